@@ -1,0 +1,36 @@
+/** Gets the built-in model once: from the cache, a local folder or the hub, and always against its pinned hashes. */
+import { createHash } from 'node:crypto';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { BUILT_IN } from '../../src/adapters/embedders/built-in';
+import { download } from '../../src/adapters/http/download';
+
+export const sha256 = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex');
+
+/** By file name within the model. */
+export async function modelFiles(cacheFolder: string): Promise<Map<string, Uint8Array>> {
+  const files = new Map<string, Uint8Array>();
+  for (const [name, hash] of Object.entries(BUILT_IN.sha256)) {
+    const cachePath = join(cacheFolder, BUILT_IN.revision, name);
+    let bytes: Uint8Array | undefined = await readFile(cachePath).catch(() => undefined);
+    if (!bytes || sha256(bytes) !== hash) {
+      bytes = await obtain(name);
+      if (sha256(bytes) !== hash)
+        throw new Error(`${name} is not the file of revision ${BUILT_IN.revision}: its hash differs.`);
+      await mkdir(dirname(cachePath), { recursive: true });
+      await writeFile(cachePath, bytes);
+    }
+    files.set(name, bytes);
+  }
+  return files;
+}
+
+async function obtain(name: string): Promise<Uint8Array> {
+  const { TIDEMARK_MODEL_DIR, HF_ENDPOINT } = process.env;
+  if (TIDEMARK_MODEL_DIR) return readFile(join(TIDEMARK_MODEL_DIR, name));
+  const url = `${(HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '')}/${BUILT_IN.id}/resolve/${BUILT_IN.revision}/${name}`;
+  console.error(`Downloading ${url}`);
+  const { response, read } = await download(url, { host: new URL(url).host, patienceMs: 120_000 });
+  if (!response.ok) throw new Error(`${url} answered ${response.status}.`);
+  return read();
+}

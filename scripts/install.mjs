@@ -1,0 +1,15 @@
+// Installs the packages unless they already match the lock file. It is plain JavaScript because it runs before any are there.
+import { execSync } from 'node:child_process';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+
+const stamp = 'node_modules/.tidemark-lock.json';
+const lock = readFileSync('package-lock.json', 'utf8');
+
+if (Number.parseInt(process.versions.node, 10) < 20) {
+  console.error(`Tidemark needs Node 20 or later; this is ${process.version}.`);
+  process.exit(1);
+}
+if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== lock) {
+  execSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund', { stdio: 'inherit' });
+  writeFileSync(stamp, lock);
+}
