@@ -1,0 +1,76 @@
+/** Turns code and queries into the same terms: `parseHTTPHeader` is found by `header` and by `parse_http_header`. */
+import { stem } from 'porter2';
+import { memoised } from '../collections';
+
+export const IDENTIFIER = /[\p{L}\p{N}\p{M}_]+/gu;
+const CJK = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}`;
+const CJK_RUN = new RegExp(`([${CJK}]+)`, 'u');
+const PART = new RegExp(
+  String.raw`[${CJK}]+|\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?(?:(?![${CJK}])[\p{Ll}\p{Lo}\p{Lm}\p{M}])+|\p{N}+`,
+  'gu',
+);
+/** Longer ones are hashes and encoded data. */
+const LONGEST_TERM = 80;
+
+export function identifiersIn(text: string): string[] {
+  return text.match(IDENTIFIER) ?? [];
+}
+
+/** `parseHTTPHeader2` gives parse, http, header, 2. */
+export function partsOf(identifier: string): string[] {
+  return (identifier.normalize('NFC').match(PART) ?? []).map((part) => part.toLowerCase());
+}
+
+export function partSpans(identifier: string): [start: number, end: number][] {
+  return [...identifier.matchAll(PART)].map(({ 0: part, index }) => [index, index + part.length]);
+}
+
+export function isUnspaced(text: string): boolean {
+  return CJK_RUN.test(text);
+}
+
+/** The parts that a model can read a meaning into: no digits and no single letters. */
+export function wordsIn(text: string): string[] {
+  return identifiersIn(text)
+    .filter((identifier) => identifier.length <= LONGEST_TERM)
+    .flatMap(partsOf)
+    .filter((part) => part.length > 1 && !/^\p{N}/u.test(part));
+}
+
+export function termOf(word: string): string {
+  return stem(word);
+}
+
+/** The same for every way of writing a name: `max_age`, `maxAge`, `MAX-AGE`. */
+export function wholeName(name: string): string {
+  return identifiersIn(name).flatMap(partsOf).join('');
+}
+
+/** An identifier's parts and the identifier whole. Text that is written without spaces gives its characters and their pairs. */
+export function termsOf(identifier: string): string[] {
+  return identifier.split(CJK_RUN).flatMap((run, index) => {
+    if (index % 2 === 1) return [...characters(run), ...pairsOf(run)];
+    if (run.length > LONGEST_TERM) return [];
+    const parts = partsOf(run);
+    return (parts.length > 1 ? [...parts, parts.join('')] : parts).map(termOf);
+  });
+}
+
+/** Splitting and stemming dominate indexing, and code repeats its identifiers. */
+export const rememberedTerms: (identifier: string) => string[] = memoised(termsOf);
+
+/** Single characters would match nearly everything, so a query uses them only when it has no pair. */
+export function queryTermsOf(identifier: string): string[] {
+  return identifier
+    .split(CJK_RUN)
+    .flatMap((run, index) => (index % 2 === 1 && characters(run).length > 1 ? pairsOf(run) : termsOf(run)));
+}
+
+function characters(run: string): string[] {
+  return [...run.normalize('NFC')];
+}
+
+function pairsOf(run: string): string[] {
+  const all = characters(run);
+  return all.slice(1).map((second, i) => all[i] + second);
+}

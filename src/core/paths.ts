@@ -1,0 +1,45 @@
+/** From the top of the source, with forward slashes; the top itself is ''. */
+export type RepoPath = string;
+
+export function joinPath(folder: RepoPath, name: string): RepoPath {
+  return folder ? `${folder}/${name}` : name;
+}
+
+export function fileName(path: RepoPath): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+export function folderOf(path: RepoPath): RepoPath {
+  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
+}
+
+/** In lower case and without the dot. A dotfile has none. */
+export function extensionOf(path: RepoPath): string {
+  const name = fileName(path);
+  const dot = name.lastIndexOf('.');
+  return dot > 0 ? name.slice(dot + 1).toLowerCase() : '';
+}
+
+export function nameWithoutExtension(path: RepoPath): string {
+  const name = fileName(path);
+  const dot = name.lastIndexOf('.');
+  return dot > 0 ? name.slice(0, dot) : name;
+}
+
+export function isWithin(path: RepoPath, folder: RepoPath): boolean {
+  return folder === '' || path === folder || path.startsWith(`${folder}/`);
+}
+
+/** Takes a folder as people type it: `./src/`, `/src`, `src\lib`. */
+export function tidyPath(typed: string): RepoPath {
+  return typed
+    .trim()
+    .split(/[\\/]/)
+    .filter((part) => part !== '' && part !== '.')
+    .join('/');
+}
+
+/** By code unit, so that an order is the same in every locale. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}

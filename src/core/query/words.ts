@@ -1,0 +1,35 @@
+/** The ranked part of a query, as terms. */
+import { identifiersIn, partsOf, queryTermsOf, termOf, wholeName } from '../keyword/terms';
+
+const STOP_WORDS = new Set(
+  `a about an and any are as at be been being by can could did do does for from has have how i if in into is it its me my of on or
+  our should so that the their them then there these they this those to us was we were what when where which while who why will with
+  would you your`.split(/\s+/),
+);
+/** Keeps a pasted file from costing more than a sentence. */
+const MOST_WORDS = 200;
+
+export interface Words {
+  text: string;
+  terms: string[];
+  /** Neighbouring words as one term, which count only where the code has that term: "query string" finds `querystring`. */
+  joined: string[];
+  /** The query's one name, if that is all it is. Of `Router::add` or `app.use`, the last part. */
+  identifier: string | undefined;
+  /** Names of several parts within a sentence. */
+  mentioned: string[];
+}
+
+export function readWords(text: string): Words {
+  const all = identifiersIn(text).slice(0, MOST_WORDS);
+  const meaningful = all.filter((word) => !STOP_WORDS.has(word.toLowerCase()));
+  const isOneName = !/\s/.test(text.trim()) && all.length > 0;
+  const kept = isOneName || meaningful.length === 0 ? all : meaningful;
+  return {
+    text,
+    terms: [...new Set(kept.flatMap(queryTermsOf))],
+    joined: all.slice(1).map((word, i) => termOf(wholeName(`${all[i]} ${word}`))),
+    identifier: isOneName ? wholeName(text.split(/::|->|[.#\\]/).findLast(wholeName) ?? '') : undefined,
+    mentioned: isOneName ? [] : all.filter((word) => partsOf(word).length > 1).map(wholeName),
+  };
+}

@@ -1,0 +1,21 @@
+export interface Bm25Shape {
+  k1: number;
+  b: number;
+}
+
+export function inverseFrequency(having: number, among: number): number {
+  return Math.log(1 + (among - having + 0.5) / (having + 0.5));
+}
+
+/** What one term adds, before its IDF. `relativeLength` is the text's length over the mean. */
+export function saturated(count: number, relativeLength: number, { k1, b }: Bm25Shape): number {
+  return (count * (k1 + 1)) / (count + k1 * (1 - b + b * relativeLength));
+}
+
+/** Scales in place so that the best is 1. */
+export function overBest(scores: Float32Array): Float32Array {
+  let best = 0;
+  for (let i = 0; i < scores.length; i++) if (scores[i] > best) best = scores[i];
+  if (best > 0) for (let i = 0; i < scores.length; i++) scores[i] /= best;
+  return scores;
+}

@@ -1,0 +1,8 @@
+/** What the page and the server behind `npm start` agree on. */
+
+/** Followed by the git host's scheme, its name and the path: `git-relay/https/github.com/owner/repo.git/info/refs`. */
+export const RELAY_PATH = 'git-relay/';
+/** On every reply of the relay: 'ok', or why it could not reach the host. */
+export const RELAY_HEADER = 'x-tidemark-relay';
+
+export const PUBLIC_GIT_PROXY = 'https://cors.isomorphic-git.org';

@@ -1,0 +1,43 @@
+/** A unit vector in 8 bits a value: `values[i] * scale`. */
+export interface Vector {
+  values: Int8Array;
+  scale: number;
+}
+
+export interface Matrix {
+  width: number;
+  values: Int8Array;
+  /** One a row; 0 for a row that has no vector. */
+  scales: Float32Array;
+}
+
+/** A matrix that is ready to be scanned. */
+export interface ScannableMatrix {
+  /** The cosine of every row with the query. */
+  cosines(query: Vector): Float32Array;
+}
+
+export function quantise(vector: Float32Array): Vector {
+  let largest = 0;
+  let squares = 0;
+  for (let i = 0; i < vector.length; i++) {
+    largest = Math.max(largest, Math.abs(vector[i]));
+    squares += vector[i] * vector[i];
+  }
+  const values = new Int8Array(vector.length);
+  if (largest === 0) return { values, scale: 0 };
+  for (let i = 0; i < vector.length; i++) values[i] = Math.round((vector[i] * 127) / largest);
+  return { values, scale: Math.fround(largest / 127 / Math.sqrt(squares)) };
+}
+
+export function matrixOf(width: number, rows: readonly (Vector | undefined)[]): Matrix {
+  const values = new Int8Array(rows.length * width);
+  rows.forEach((row, i) => {
+    if (row) values.set(row.values, i * width);
+  });
+  return { width, values, scales: Float32Array.from(rows, (row) => row?.scale ?? 0) };
+}
+
+export function rowOf({ width, values, scales }: Matrix, row: number): Vector {
+  return { values: values.subarray(row * width, (row + 1) * width), scale: scales[row] };
+}

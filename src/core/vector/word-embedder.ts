@@ -1,0 +1,70 @@
+/** Embeds text from a transformer's word table alone: no inference, so every chunk can have a vector at once. */
+import { memoised } from '../collections';
+import { identifiersIn, wordsIn } from '../keyword/terms';
+import { quantise, type Vector } from './vectors';
+
+export interface WordTable {
+  width: number;
+  /** The rows of a word's pieces; none for a word outside the vocabulary. */
+  rowsOf(word: string): number[];
+  /** Rows before this one are special tokens and single characters. The rest are in order of frequency. */
+  firstWordRow: number;
+  /** The sum of these rows, each less the table's mean and times its weight. Valid until the next call. */
+  weightedSum(rows: readonly number[], weights: readonly number[]): Float32Array;
+}
+
+interface Word {
+  text: string;
+  rows: number[];
+  /** For each of its rows: makes the word a unit vector, then scales it by its rarity. */
+  weight: number;
+}
+
+const RANK_OF_SPLIT_WORDS = 30_000;
+const RANK_AT_HALF_WEIGHT = 300;
+
+export class WordEmbedder {
+  readonly #table: WordTable;
+  readonly #wordOf = memoised((word) => this.#weigh(word));
+  readonly #wordsOf = memoised((identifier) => wordsIn(identifier).map(this.#wordOf));
+
+  constructor(table: WordTable) {
+    this.#table = table;
+  }
+
+  get width(): number {
+    return this.#table.width;
+  }
+
+  embed(text: string): Vector {
+    const counts = new Map<string, { word: Word; count: number }>();
+    for (const identifier of identifiersIn(text)) {
+      for (const word of this.#wordsOf(identifier)) {
+        const seen = counts.get(word.text);
+        if (seen) seen.count++;
+        else counts.set(word.text, { word, count: 1 });
+      }
+    }
+    const rows: number[] = [];
+    const weights: number[] = [];
+    for (const { word, count } of counts.values()) {
+      for (const row of word.rows) {
+        rows.push(row);
+        weights.push(word.weight * (1 + Math.log(count)));
+      }
+    }
+    return quantise(this.#table.weightedSum(rows, weights));
+  }
+
+  #weigh(word: string): Word {
+    const rows = this.#table.rowsOf(word);
+    const vector = this.#table.weightedSum(
+      rows,
+      rows.map(() => 1),
+    );
+    let squares = 0;
+    for (let i = 0; i < vector.length; i++) squares += vector[i] * vector[i];
+    const rank = rows.length === 1 ? Math.max(1, rows[0] - this.#table.firstWordRow + 1) : RANK_OF_SPLIT_WORDS;
+    return { text: word, rows, weight: rank / (rank + RANK_AT_HALF_WEIGHT) / Math.sqrt(squares) };
+  }
+}
