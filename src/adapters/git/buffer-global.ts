@@ -1,0 +1,4 @@
+// isomorphic-git expects Node's global.
+import { Buffer } from 'buffer';
+
+globalThis.Buffer ??= Buffer;

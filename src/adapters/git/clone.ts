@@ -1,0 +1,104 @@
+/** What is kept of a remote: a shallow pack, and the thin packs of later fetches that lean on it. */
+import { sum } from '../../core/collections';
+import { Packs } from './packs';
+
+/** The files of one clone. `commit` makes all earlier writes survive a crash. */
+export interface CloneFiles {
+  read(name: string): Promise<Uint8Array | undefined>;
+  write(name: string, data: Uint8Array): Promise<void>;
+  delete(name: string): Promise<void>;
+  commit(): Promise<void>;
+}
+
+interface State {
+  version: 1;
+  packs: { name: string; bytes: number }[];
+  /** Those whose trees the packs hold in full, oldest first. */
+  commits: string[];
+}
+
+const STATE_FILE = 'state.json';
+const EMPTY: State = { version: 1, packs: [], commits: [] };
+const MOST_PACKS = 40;
+const HAVES_SENT = 8;
+
+/** The caller holds the source's lock. A clone is only a cache: whatever is wrong with it is mended by fetching again. */
+export class Clone {
+  readonly #files: CloneFiles;
+  #state: State;
+
+  static async open(files: CloneFiles): Promise<Clone> {
+    const stored = await files.read(STATE_FILE);
+    const state: State | undefined = stored && JSON.parse(new TextDecoder().decode(stored));
+    return new Clone(files, state?.version === 1 ? state : EMPTY);
+  }
+
+  private constructor(files: CloneFiles, state: State) {
+    this.#files = files;
+    this.#state = state;
+  }
+
+  has(commit: string): boolean {
+    return this.#state.commits.includes(commit);
+  }
+
+  /** What the next fetch may lean on: nothing once the pile has doubled, so that one fresh pack replaces it. */
+  get bases(): string[] {
+    const { packs, commits } = this.#state;
+    const piledUp = packs.length >= MOST_PACKS || sum(packs.map(({ bytes }) => bytes)) > 2 * (packs[0]?.bytes ?? 0);
+    return piledUp ? [] : commits.slice(-HAVES_SENT);
+  }
+
+  /** Undefined if a pack has gone missing. */
+  async load(): Promise<Packs | undefined> {
+    const packs = new Packs();
+    for (const { name } of this.#state.packs) {
+      const [pack, index] = await Promise.all([this.#files.read(`${name}.pack`), this.#files.read(`${name}.idx`)]);
+      if (!pack || !index) return undefined;
+      packs.include(name, pack, index);
+    }
+    return packs;
+  }
+
+  /** `onto` is what `load` gave, for a thin pack; without it, the new pack replaces all others. */
+  async store(
+    commit: string,
+    pack: Uint8Array,
+    onto: Packs | undefined,
+    onProgress: (done: number, total: number) => void,
+  ): Promise<Packs> {
+    const before = this.#state;
+    const name = String(Number(before.packs.at(-1)?.name ?? 0) + 1).padStart(8, '0');
+    const packs = onto ?? new Packs();
+    const { index } = await packs.add(name, pack, onProgress);
+    await Promise.all([this.#files.write(`${name}.pack`, pack), this.#files.write(`${name}.idx`, index)]);
+    // The state may name only files that a reload would find.
+    await this.#files.commit();
+    const kept = onto ? before : EMPTY;
+    await this.#save({
+      version: 1,
+      packs: [...kept.packs, { name, bytes: pack.length }],
+      commits: [...kept.commits, commit],
+    });
+    return packs;
+  }
+
+  clear(): Promise<void> {
+    return this.#save(EMPTY);
+  }
+
+  async #save(state: State): Promise<void> {
+    const dropped = this.#state.packs.filter((pack) => !state.packs.includes(pack));
+    await this.#files.write(STATE_FILE, new TextEncoder().encode(JSON.stringify(state)));
+    this.#state = state;
+    await Promise.all(
+      dropped.flatMap(({ name }) => [this.#files.delete(`${name}.pack`), this.#files.delete(`${name}.idx`)]),
+    );
+    await this.#files.commit();
+  }
+}
+
+export interface CloneStore {
+  open(sourceId: string): CloneFiles;
+  delete(sourceId: string): Promise<void>;
+}

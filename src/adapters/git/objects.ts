@@ -1,0 +1,34 @@
+import type { Commit } from '../../core/freshness/distance';
+import { joinPath, type RepoPath } from '../../core/paths';
+import type { SourceTree, TreeEntry } from '../../engine/ports';
+
+export interface GitTreeEntry extends TreeEntry {
+  id: string;
+}
+
+/** Read access to git's objects, wherever they are kept. */
+export interface GitObjects {
+  commit(id: string): Promise<Commit & { tree: string }>;
+  tree(id: string): Promise<GitTreeEntry[]>;
+  blob(id: string): Promise<Uint8Array>;
+}
+
+export function kindOfMode(mode: string): TreeEntry['kind'] {
+  if (mode === '120000') return 'symlink';
+  if (mode === '160000') return 'submodule';
+  return mode.endsWith('40000') ? 'folder' : 'file';
+}
+
+/** A commit's files, with no checkout. A folder must be listed before anything in it is asked for. */
+export async function commitTree(objects: GitObjects, commit: string): Promise<SourceTree> {
+  const ids = new Map<RepoPath, string>([['', (await objects.commit(commit)).tree]]);
+  return {
+    async list(folder) {
+      const entries = await objects.tree(ids.get(folder) as string);
+      for (const { name, id } of entries) ids.set(joinPath(folder, name), id);
+      return entries;
+    },
+    identify: async (path) => ids.get(path) as string,
+    read: ({ blob }) => objects.blob(blob),
+  };
+}

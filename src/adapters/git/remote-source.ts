@@ -1,0 +1,92 @@
+import { Errors } from 'isomorphic-git';
+import { TidemarkError } from '../../core/errors';
+import type { Distance } from '../../core/freshness/distance';
+import { shortRef } from '../../core/source/remote-address';
+import type { Head, Job, Source, SourceTree } from '../../engine/ports';
+import type { RemoteSpec } from '../../engine/storage/records';
+import { Clone, type CloneFiles } from './clone';
+import type { GitConnection } from './connection';
+import { fetchPack } from './fetch-pack';
+import { commitTree } from './objects';
+import type { Packs } from './packs';
+import { remoteDistance } from './remote-history';
+import { resolveRef } from './remote-refs';
+
+export const MAX_DOWNLOAD_BYTES = 512 * 2 ** 20;
+
+/** Lives for one build or check, and holds the clone's packs in memory for that long. */
+export class RemoteSource implements Source {
+  readonly #spec: RemoteSpec;
+  readonly #connection: GitConnection;
+  readonly #files: CloneFiles;
+  /** For an annotated tag, the object that the server advertises; an old server gives out nothing else. */
+  readonly #advertised = new Map<string, string>();
+  #packs: Packs | undefined;
+
+  constructor(spec: RemoteSpec, connection: GitConnection, files: CloneFiles) {
+    this.#spec = spec;
+    this.#connection = connection;
+    this.#files = files;
+  }
+
+  async head(signal: AbortSignal): Promise<Head> {
+    const { oid, peeled = oid } = await resolveRef(this.#connection, this.#spec.ref, signal);
+    this.#advertised.set(peeled, oid);
+    return { commit: peeled, ref: shortRef(this.#spec.ref) };
+  }
+
+  async hasFetched(commit: string): Promise<boolean> {
+    return (await Clone.open(this.#files)).has(commit);
+  }
+
+  async withTree<T>(head: Head, job: Job, use: (tree: SourceTree) => Promise<T>): Promise<T> {
+    const commit = head.commit as string;
+    const clone = await Clone.open(this.#files);
+    for (let tries = 1; ; tries++) {
+      try {
+        this.#packs = await this.#fetch(clone, commit, job);
+        return await use(await commitTree(this.#packs, commit));
+      } catch (error) {
+        if (
+          !(
+            error instanceof Errors.NotFoundError ||
+            error instanceof Errors.InternalError ||
+            error instanceof Errors.DecompressionError
+          )
+        )
+          throw error;
+        await clone.clear();
+        if (tries === 2)
+          throw new TidemarkError(
+            'host-error',
+            `${this.#connection.host} sent a damaged or incomplete pack. Try again later.`,
+          );
+      }
+    }
+  }
+
+  async distance(indexed: string, head: string, signal: AbortSignal): Promise<Distance> {
+    const clone = await Clone.open(this.#files);
+    const packs = this.#packs ?? (await clone.load());
+    const here = [indexed, head].filter((commit) => clone.has(commit));
+    const known = packs ? await Promise.all(here.map((commit) => packs.commit(commit))) : [];
+    return remoteDistance(this.#connection, known, [indexed, head], signal);
+  }
+
+  async #fetch(clone: Clone, commit: string, { signal, report }: Job): Promise<Packs> {
+    const stored = clone.has(commit) || clone.bases.length > 0 ? await clone.load() : undefined;
+    if (stored && clone.has(commit)) return stored;
+    const pack = await fetchPack(this.#connection, {
+      want: this.#advertised.get(commit) ?? commit,
+      depth: 1,
+      have: stored ? clone.bases : [],
+      maxBytes: MAX_DOWNLOAD_BYTES,
+      signal,
+      onBytes: (done) => report({ phase: 'downloading', done }),
+    });
+    return clone.store(commit, pack, stored, (done, total) => {
+      signal.throwIfAborted();
+      report({ phase: 'unpacking', done, total });
+    });
+  }
+}

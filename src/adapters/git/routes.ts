@@ -1,0 +1,42 @@
+/** The ways by which a page can reach a git host, in the order to try them. */
+import { RELAY_HEADER, RELAY_PATH } from '../../core/source/relay';
+
+export interface Network {
+  /** The proxy in Settings; '' for none. */
+  proxy(): Promise<string>;
+  /** The relay's URL, where the site has one. */
+  relay(): Promise<string | undefined>;
+}
+
+export interface Route {
+  kind: 'direct' | 'relay' | 'proxy';
+  /** Stands in for the repository's URL. */
+  base: string;
+  /** Gitea allows pages, but not the header that asks for protocol 2. */
+  asksForV2: boolean;
+}
+
+/** Trying them first would only cost time. */
+const HOSTS_WITHOUT_CORS = new Set(['github.com', 'gitlab.com', 'bitbucket.org']);
+
+export async function* routesTo(url: string, network: Network): AsyncGenerator<Route> {
+  if (!HOSTS_WITHOUT_CORS.has(new URL(url).host)) {
+    yield { kind: 'direct', base: url, asksForV2: true };
+    yield { kind: 'direct', base: url, asksForV2: false };
+  }
+  const proxy = await network.proxy();
+  if (proxy) {
+    const base = proxy.endsWith('?') ? proxy + url : `${proxy.replace(/\/+$/, '')}/${url.replace(/^https?:\/\//, '')}`;
+    yield { kind: 'proxy', base, asksForV2: true };
+    return;
+  }
+  const relay = await network.relay();
+  if (relay) yield { kind: 'relay', base: relay + url.replace('://', '/'), asksForV2: true };
+}
+
+/** A static host answers the probe with a 404 or with its index page; only the relay sets the header. */
+export async function findRelay(siteRoot: URL): Promise<string | undefined> {
+  const url = new URL(RELAY_PATH, siteRoot).href;
+  const response = await fetch(url, { cache: 'no-store', signal: AbortSignal.timeout(5000) }).catch(() => undefined);
+  return response?.headers.has(RELAY_HEADER) ? url : undefined;
+}

@@ -1,0 +1,50 @@
+/** Turns a batch of files into one segment. It depends on their bytes alone, so its output is stored by content. */
+import { chunkAlongSeams, chunkByLines } from '../../core/chunking/chunks';
+import { Lines } from '../../core/chunking/lines';
+import { quickHash } from '../../core/hash';
+import { readContent } from '../../core/inclusion/content';
+import { languageOfShebang } from '../../core/languages';
+import { SegmentBuilder } from '../../core/segment/builder';
+import { summarise } from '../../core/vector/card';
+import { matrixOf } from '../../core/vector/vectors';
+import type { WordEmbedder } from '../../core/vector/word-embedder';
+import type { Analysis, AnalysisRequest, Parser } from '../ports';
+
+export async function analyse(
+  { files, reusable }: AnalysisRequest,
+  parser: Parser,
+  embedder: WordEmbedder | undefined,
+): Promise<Analysis> {
+  const builder = new SegmentBuilder();
+  const texts: Analysis['texts'] = [];
+  const bodies: string[] = [];
+  for (const { key, bytes, unparsed, language: byPath } of files) {
+    const content = readContent(bytes);
+    if (content.skip) {
+      builder.add({ key, language: byPath, chunkCount: 0, summaryHash: 0, skip: content.skip });
+      continue;
+    }
+    const { text } = content;
+    const language = byPath === 'other' ? languageOfShebang(text) : byPath;
+    const parsed = unparsed ? 'gave-up' : await parser.outline(language, text);
+    const outline = parsed === 'gave-up' ? undefined : parsed;
+    const chunks = outline ? chunkAlongSeams(new Lines(text), outline.seams) : chunkByLines(new Lines(text));
+    const definitions = outline?.definitions ?? [];
+    const summary = summarise(text, { definitions, comments: outline?.comments ?? [] });
+    const caveat = parsed === 'gave-up' ? 'not-parsed' : undefined;
+    builder.add(
+      { key, language, chunkCount: chunks.length, summaryHash: quickHash(summary), caveat },
+      text,
+      chunks,
+      definitions,
+    );
+    texts.push([key, { text, definitions, summary }]);
+    for (const { start, end } of chunks) bodies.push(text.slice(start, end));
+  }
+
+  const segment = builder.build();
+  if (!embedder) return { segment, texts, vectors: undefined, embeddedChunks: 0 };
+  const rows = bodies.map((body, chunk) => reusable.get(segment.hashes[chunk]) ?? embedder.embed(body));
+  const embeddedChunks = segment.hashes.filter((hash) => !reusable.has(hash)).length;
+  return { segment, texts, vectors: matrixOf(embedder.width, rows), embeddedChunks };
+}

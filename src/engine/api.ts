@@ -1,0 +1,151 @@
+/** The data that callers see. Released names and meanings never change; docs/page-api.md describes them. */
+import type { Failure } from '../core/errors';
+import type { Commit } from '../core/freshness/distance';
+import type { Language } from '../core/languages';
+import type { Delta } from '../core/snapshot/merkle';
+
+export interface Repo {
+  id: string;
+  name: string;
+  /** Shared by the repos that are refs of one source. */
+  sourceId: string;
+  source: SourceInfo;
+  ref: string | null;
+  /** The sub-folder that is indexed; '' for the whole tree. */
+  root: string;
+  settings: RepoSettings;
+  /** Null until the first build has succeeded. */
+  index: IndexSummary | null;
+  lastBuild: Build | null;
+  freshness: Freshness;
+}
+
+export type SourceInfo = { kind: 'remote'; url: string };
+
+export interface IndexSummary {
+  commit: string | null;
+  merkleRoot: string;
+  builtAt: string;
+  files: number;
+  chunks: number;
+  /** Chunks that have a vector. */
+  embedded: number;
+  /** Files that still wait for their card. */
+  cardsPending: number;
+  /** Those of them that are source code, which go first. */
+  sourceCardsPending: number;
+}
+
+export interface RepoSettings {
+  autoUpdate: 'off' | 'default-branch' | 'always';
+  checkEveryMinutes: number;
+  include: string[];
+  exclude: string[];
+  model: ModelChoice;
+}
+
+export type ModelChoice = { provider: 'built-in' };
+
+/** For all repos. */
+export interface Preferences {
+  /** A CORS proxy for git; '' for none. */
+  gitProxy: string;
+  cardsPaused: boolean;
+}
+
+export interface Freshness {
+  state: 'current' | 'behind' | 'ahead' | 'diverged' | 'unknown' | 'no-history';
+  commitsAhead: number | null;
+  commitsBehind: number | null;
+  changedFiles: number | null;
+  isStale: boolean | null;
+  indexedCommit: string | null;
+  headCommit: string | null;
+  /** Of the last check that reached the source. */
+  checkedAt: string | null;
+  hint?: string;
+  /** Why the state is unknown. */
+  error?: Failure;
+}
+
+/** What the source has and the index has not, as of the last check. */
+export interface Missing {
+  commits: Commit[];
+  files: Delta<string>;
+}
+
+export interface Build {
+  status: 'running' | 'ok' | 'failed' | 'cancelled';
+  startedAt: string;
+  durationMs: number | null;
+  commit: string | null;
+  parsedFiles: number;
+  embeddedChunks: number;
+  error?: Failure;
+}
+
+export interface Progress {
+  phase: 'connecting' | 'downloading' | 'unpacking' | 'listing' | 'indexing' | 'embedding' | 'saving';
+  /** Bytes while downloading, chunks while embedding, else files or objects. */
+  done: number;
+  total?: number;
+}
+
+export interface FileEntry {
+  path: string;
+  status: 'indexed' | 'skipped' | 'failed';
+  reason?: string;
+}
+
+export type Upstream = 'same' | 'modified' | 'removed' | 'unknown';
+
+export interface IndexedFile {
+  path: string;
+  language: Language;
+  text: string;
+  upstream: Upstream;
+}
+
+export type SearchMode = 'hybrid' | 'keyword' | 'meaning';
+
+export interface SearchOptions {
+  repoId?: string;
+  limit?: number;
+  mode?: SearchMode;
+}
+
+export interface SearchResult {
+  hits: Hit[];
+  notices: string[];
+  /** The stemmed words that were looked for, to highlight them. */
+  terms: string[];
+}
+
+export interface Hit {
+  repoId: string;
+  path: string;
+  startLine: number;
+  endLine: number;
+  text: string;
+  score: number;
+  upstream: Upstream;
+  language: Language;
+  /** The definition that the match is in. */
+  symbol?: string;
+}
+
+export interface AddRemoteOptions {
+  url: string;
+  ref?: string;
+  root?: string;
+  name?: string;
+}
+
+/** Sent to every thread of every tab. */
+export type EngineEvent =
+  | { type: 'changed' }
+  | { type: 'progress'; repoId: string; progress: Progress }
+  | { type: 'cancel'; repoId: string }
+  /** Searches would now give better results, although no repo has changed. */
+  | { type: 'search-improved' }
+  | { type: 'model'; problem: Failure | null };

@@ -1,0 +1,136 @@
+/** First index, update and resume are one operation: take a snapshot, analyse the docs not yet stored, move the pointer. */
+import { sum } from '../../core/collections';
+import { toFailure } from '../../core/errors';
+import { type DocKey, docKeyOf, RECIPE } from '../../core/segment/segment';
+import { listFiles } from '../../core/snapshot/merkle';
+import type { Snapshot } from '../../core/snapshot/snapshot';
+import { cardsToMake, countPending } from '../cards';
+import { type Context, LOCK } from '../context';
+import type { Head, Job, Source, SourceTree } from '../ports';
+import type { Placed } from '../storage/catalog';
+import type { CheckRecord, RepoRecord } from '../storage/records';
+import { analyseFiles } from './analyse-files';
+import { endBuild } from './record';
+import { scan, settle } from './scan';
+import { countEmbedded, earlierVectors, fillVectors } from './vectors';
+
+export interface BuildJob extends Job {
+  repoId: string;
+}
+
+/** The caller holds the repo's build lock and has recorded the build as running. */
+export async function buildIndex(context: Context, job: BuildJob): Promise<void> {
+  const { repos, sources, locks, analysers } = context;
+  const repo = await repos.get(job.repoId);
+  const source = sources.open(repo);
+  if (!repo.index) analysers.warm();
+  job.report({ phase: 'connecting', done: 0 });
+
+  const build = async (): Promise<void> => {
+    const { head, check } = await headToBuild(source, repo, job.signal);
+    await repos.edit(repo.id, ({ builds }) => {
+      builds[0].commit = head.commit;
+    });
+    const built = await source.withTree(head, job, (tree) => storeDocs(context, job, tree));
+    await movePointer(context, job, { ...built, head, check });
+  };
+  await locks.hold(
+    LOCK.source(repo.sourceId),
+    'exclusive',
+    () => locks.hold(LOCK.records, 'shared', build),
+    job.signal,
+  );
+}
+
+/** A check fetches the head that it finds, so that head can be built when the source is out of reach. */
+async function headToBuild(
+  source: Source,
+  repo: RepoRecord,
+  signal: AbortSignal,
+): Promise<{ head: Head; check: CheckRecord }> {
+  try {
+    const head = await source.head(signal);
+    const distance = head.commit ? { ahead: 0, behind: 0 } : null;
+    return { head, check: { checkedAt: new Date().toISOString(), headCommit: head.commit, distance, changedFiles: 0 } };
+  } catch (error) {
+    const commit = repo.check?.headCommit;
+    if (signal.aborted || !repo.check || !commit || commit === repo.index?.commit || !(await source.hasFetched(commit)))
+      throw error;
+    return {
+      head: { commit, ref: repo.ref },
+      check: { ...repo.check, distance: null, changedFiles: null, error: toFailure(error) },
+    };
+  }
+}
+
+interface Built {
+  snapshot: Snapshot;
+  placed: Map<DocKey, Placed>;
+}
+
+async function storeDocs(context: Context, job: BuildJob, tree: SourceTree): Promise<Built> {
+  const { store, repos, catalog } = context;
+  const { index, draft, root } = await repos.get(job.repoId);
+  const earlier = index?.recipe === RECIPE ? await store.get('snapshots', index.snapshot) : undefined;
+  const scanned = await scan(tree, root, earlier, job);
+
+  // The repo's own segments come first, so that it leans on another repo's only for docs that it lacks.
+  const usable = [...(index?.segments ?? []), ...(draft?.segments ?? []), ...(await catalog.segments()).keys()];
+  let placed = await catalog.place(usable);
+  const wanted = new Map(scanned.candidates.map((file) => [docKeyOf(file), file]));
+  const unseen = [...wanted].filter(([key]) => !placed.has(key)).map(([, file]) => file);
+
+  if (unseen.length > 0) {
+    const planned = settle(scanned, () => undefined);
+    await repos.edit(job.repoId, (repo, along) => {
+      along.push({ table: 'snapshots', key: planned.id, value: planned });
+      repo.draft = { snapshot: planned.id, segments: segmentsHolding(wanted.keys(), placed), recipe: RECIPE };
+    });
+    await analyseFiles(
+      context,
+      job,
+      tree,
+      unseen,
+      earlierVectors(context, index && earlier ? await catalog.filesOf(index) : []),
+    );
+    placed = await catalog.place((await repos.get(job.repoId)).draft?.segments ?? []);
+  }
+  return { snapshot: settle(scanned, (file) => placed.get(docKeyOf(file))?.doc.skip), placed };
+}
+
+function segmentsHolding(keys: Iterable<DocKey>, placed: ReadonlyMap<DocKey, Placed>): string[] {
+  return [...new Set([...keys].flatMap((key) => placed.get(key)?.segment ?? []))];
+}
+
+async function movePointer(
+  context: Context,
+  job: BuildJob,
+  { snapshot, placed, head, check }: Built & { head: Head; check: CheckRecord },
+): Promise<void> {
+  const files = listFiles(snapshot.tree).map((file) => ({ ...file, ...(placed.get(docKeyOf(file)) as Placed) }));
+  const segments = [...new Set(files.map(({ segment }) => segment))];
+  const unembedded = await fillVectors(context, job, segments);
+  job.report({ phase: 'saving', done: 0 });
+  const cards = countPending(await cardsToMake(context, files));
+  job.signal.throwIfAborted();
+
+  await context.repos.edit(job.repoId, (repo, along) => {
+    along.push({ table: 'snapshots', key: snapshot.id, value: snapshot }, { table: 'missing', key: repo.id });
+    repo.index = {
+      snapshot: snapshot.id,
+      segments,
+      recipe: RECIPE,
+      commit: head.commit,
+      merkleRoot: snapshot.tree.hash,
+      builtAt: new Date().toISOString(),
+      files: files.length,
+      chunks: sum(files.map(({ doc }) => doc.chunkCount)),
+      embedded: countEmbedded(files, unembedded),
+      ...cards,
+    };
+    repo.ref = head.ref;
+    repo.draft = null;
+    repo.check = check;
+    endBuild(repo);
+  });
+}

@@ -1,0 +1,44 @@
+import type { Context } from '../context';
+import type { RepoRecord } from '../storage/records';
+
+const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+
+/** Checks every indexed repo on opening, and then as often as its settings say. */
+export class CheckSchedule {
+  readonly #context: Context;
+  readonly #check: (repoId: string) => Promise<unknown>;
+  readonly #lastTry = new Map<string, number>();
+  readonly #underWay = new Set<string>();
+  readonly #openedAt = Date.now();
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(context: Context, check: (repoId: string) => Promise<unknown>) {
+    this.#context = context;
+    this.#check = check;
+  }
+
+  /** Call it whenever a repo or its settings may have changed. */
+  async plan(): Promise<void> {
+    const repos = (await this.#context.repos.all()).filter(({ id, index }) => index && !this.#underWay.has(id));
+    clearTimeout(this.#timer);
+    const now = Date.now();
+    for (const repo of repos) if (this.#dueAt(repo) <= now) void this.#run(repo.id);
+    const next = Math.min(...repos.map((repo) => this.#dueAt(repo)));
+    this.#timer = setTimeout(() => void this.plan(), Math.min(next - now, LONGEST_TIMEOUT_MS));
+  }
+
+  /** A check by any tab counts. */
+  #dueAt({ id, check, settings }: RepoRecord): number {
+    const last = Math.max(this.#lastTry.get(id) ?? 0, Date.parse(check?.checkedAt ?? '') || 0);
+    return last < this.#openedAt ? this.#openedAt : last + settings.checkEveryMinutes * 60_000;
+  }
+
+  async #run(repoId: string): Promise<void> {
+    this.#underWay.add(repoId);
+    this.#lastTry.set(repoId, Date.now());
+    // A check records its own failure; it rejects only if the repo is gone.
+    await this.#check(repoId).catch(() => {});
+    this.#underWay.delete(repoId);
+    await this.plan();
+  }
+}

@@ -1,0 +1,146 @@
+/** All that the engine needs from the world outside it. */
+import type { Outline } from '../core/chunking/outline';
+import type { Distance } from '../core/freshness/distance';
+import type { SkipReason } from '../core/inclusion/skip-reason';
+import type { Language } from '../core/languages';
+import type { RepoPath } from '../core/paths';
+import type { DocKey, Segment } from '../core/segment/segment';
+import type { BlobId, TreeFile } from '../core/snapshot/merkle';
+import type { RemoteAddress } from '../core/source/remote-address';
+import type { Matrix, ScannableMatrix, Vector } from '../core/vector/vectors';
+import type { EngineEvent, Progress } from './api';
+import type { DocText, RemoteSpec, RepoRecord, TableName, Tables } from './storage/records';
+
+/** A write without a value deletes. */
+export type Write = { [T in TableName]: { table: T; key: string; value?: Tables[T] } }[TableName];
+
+export interface Store {
+  get<T extends TableName>(table: T, key: string): Promise<Tables[T] | undefined>;
+  getMany<T extends TableName>(table: T, keys: readonly string[]): Promise<(Tables[T] | undefined)[]>;
+  all<T extends TableName>(table: T): Promise<Tables[T][]>;
+  keys(table: TableName): Promise<string[]>;
+  /** All or nothing. */
+  write(writes: readonly Write[]): Promise<void>;
+}
+
+/** Shared by all tabs, granted in order, and released when the holder dies. */
+export interface Locks {
+  hold<T>(name: string, mode: 'exclusive' | 'shared', work: () => Promise<T>, signal?: AbortSignal): Promise<T>;
+  /** Does nothing if the lock is taken. */
+  holdIfFree(name: string, work: () => Promise<void>): Promise<void>;
+}
+
+/** Reaches every listener, the sender's own too. */
+export interface Bus {
+  send(event: EngineEvent): void;
+  listen(listener: (event: EngineEvent) => void): () => void;
+}
+
+export interface Job {
+  signal: AbortSignal;
+  report(progress: Progress): void;
+}
+
+export interface Head {
+  commit: string | null;
+  ref: string | null;
+}
+
+export interface TreeEntry {
+  name: string;
+  kind: 'file' | 'folder' | 'symlink' | 'submodule';
+}
+
+export interface SourceTree {
+  list(folder: RepoPath): Promise<TreeEntry[]>;
+  identify(path: RepoPath): Promise<BlobId | SkipReason>;
+  /** The bytes belong to the caller. */
+  read(file: TreeFile): Promise<Uint8Array>;
+}
+
+export interface Source {
+  /** Cheap enough to poll. */
+  head(signal: AbortSignal): Promise<Head>;
+  /** Whether `withTree` would work without the source. */
+  hasFetched(commit: string): Promise<boolean>;
+  withTree<T>(head: Head, job: Job, use: (tree: SourceTree) => Promise<T>): Promise<T>;
+  /** Exact, or it rejects with the cause. */
+  distance(indexed: string, head: string, signal: AbortSignal): Promise<Distance>;
+}
+
+export interface Sources {
+  findRemoteRef(address: RemoteAddress, ref: string | undefined): Promise<{ spec: RemoteSpec; folder: RepoPath }>;
+  open(repo: RepoRecord): Source;
+  /** Frees what was kept of a source that no repo uses any more. */
+  forget(sourceId: string): Promise<void>;
+}
+
+export interface Parser {
+  /** Undefined for a language without a grammar; 'gave-up' when the parse ran past its budget. */
+  outline(language: Language, text: string): Promise<Outline | 'gave-up' | undefined>;
+}
+
+export interface AnalysisInput {
+  key: DocKey;
+  language: Language;
+  bytes: Uint8Array;
+  /** For a file that has crashed a parser. */
+  unparsed?: boolean;
+}
+
+export interface AnalysisRequest {
+  files: AnalysisInput[];
+  /** Vectors of these files' earlier versions, by chunk hash. */
+  reusable: Map<number, Vector>;
+}
+
+export interface Analysis {
+  segment: Segment;
+  texts: [DocKey, DocText][];
+  /** Missing while the word table has not loaded. */
+  vectors: Matrix | undefined;
+  embeddedChunks: number;
+}
+
+/** The pool that turns files into segments. A call rejects with 'worker-crashed' if its worker dies or hangs. */
+export interface Analysers {
+  size: number;
+  /** Starts the workers, so that they are ready when a download ends. */
+  warm(): void;
+  analyse(request: AnalysisRequest): Promise<Analysis>;
+  /** Waits for the word table. */
+  embed(texts: string[]): Promise<Matrix>;
+}
+
+export interface SentenceModel {
+  embed(text: string): Promise<Vector>;
+}
+
+/** Names a way of making vectors. Vectors under different fingerprints are never compared. */
+export interface Fingerprints {
+  chunks: string;
+  cards: string;
+}
+
+export interface Scanner {
+  load(matrix: Matrix): ScannableMatrix;
+}
+
+export interface EnginePorts {
+  store: Store;
+  locks: Locks;
+  bus: Bus;
+  sources: Sources;
+  analysers: Analysers;
+  cardModel: SentenceModel;
+  fingerprints: Fingerprints;
+}
+
+export interface SearchPorts {
+  store: Store;
+  bus: Bus;
+  fingerprints: Fingerprints;
+  loadScanner(): Promise<Scanner>;
+  loadWordEmbedder(): Promise<{ embed(text: string): Vector }>;
+  queryModel: SentenceModel;
+}

@@ -1,0 +1,56 @@
+import { describeSkip } from '../../core/inclusion/skip-reason';
+import { compareText } from '../../core/paths';
+import type { Doc } from '../../core/segment/segment';
+import type { FileEntry, Repo } from '../api';
+import type { Context } from '../context';
+import { freshnessOf } from '../freshness/describe';
+import { readRecord } from '../storage/read';
+import type { RepoRecord } from '../storage/records';
+
+export function describeRepo(repo: RepoRecord): Repo {
+  const { id, name, sourceId, source, ref, root, settings, index, builds } = repo;
+  return {
+    id,
+    name,
+    sourceId,
+    source: { kind: source.kind, url: source.url },
+    ref,
+    root,
+    settings,
+    index: index && {
+      commit: index.commit,
+      merkleRoot: index.merkleRoot,
+      builtAt: index.builtAt,
+      files: index.files,
+      chunks: index.chunks,
+      embedded: index.embedded,
+      cardsPending: index.cardsPending,
+      sourceCardsPending: index.sourceCardsPending,
+    },
+    lastBuild: builds[0] ?? null,
+    freshness: freshnessOf(repo),
+  };
+}
+
+const CAVEATS: Record<NonNullable<Doc['caveat']>, string> = {
+  'not-parsed': 'Indexed by lines: the parser gave up on it',
+  'not-utf8': 'Not valid UTF-8: some characters are unreadable',
+};
+
+export async function describeFiles({ repos, store, catalog }: Context, repoId: string): Promise<FileEntry[]> {
+  const { index } = await repos.get(repoId);
+  if (!index) return [];
+  const { skipped } = await readRecord(store, 'snapshots', index.snapshot);
+  return [
+    ...(await catalog.filesOf(index)).map(
+      ({ path, doc }): FileEntry => ({ path, status: 'indexed', ...(doc.caveat && { reason: CAVEATS[doc.caveat] }) }),
+    ),
+    ...skipped.map(
+      ({ path, reason }): FileEntry => ({
+        path,
+        status: reason.kind === 'failed' ? 'failed' : 'skipped',
+        reason: describeSkip(reason),
+      }),
+    ),
+  ].sort((a, b) => compareText(a.path, b.path));
+}

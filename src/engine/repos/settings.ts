@@ -1,0 +1,39 @@
+/** What callers may pass in. Scripts are not type-checked, so it is checked here. */
+import * as v from 'valibot';
+import { TidemarkError } from '../../core/errors';
+import type { RepoSettings } from '../api';
+
+export const REMOTE_OPTIONS = v.object({
+  url: v.string(),
+  ref: v.nullish(v.string()),
+  root: v.nullish(v.string()),
+  name: v.nullish(v.string()),
+});
+
+export const REPO_SETTINGS = v.strictObject({
+  checkEveryMinutes: v.exactOptional(v.pipe(v.number(), v.gtValue(0))),
+});
+
+export const PREFERENCES = v.strictObject({
+  gitProxy: v.exactOptional(
+    v.pipe(v.string(), v.trim(), v.regex(/^(https?:\/\/\S+)?$/, 'it must be empty or start with https:// or http://')),
+  ),
+  cardsPaused: v.exactOptional(v.boolean()),
+});
+
+export const SEARCH_OPTIONS = v.object({
+  repoId: v.optional(v.string()),
+  limit: v.optional(v.pipe(v.number(), v.minValue(0)), 50),
+  mode: v.optional(v.picklist(['hybrid', 'keyword', 'meaning']), 'hybrid'),
+});
+
+export function parsed<Schema extends v.GenericSchema>(schema: Schema, input: unknown): v.InferOutput<Schema> {
+  const result = v.safeParse(schema, input);
+  if (result.success) return result.output;
+  const [issue] = result.issues;
+  throw new TidemarkError('bad-argument', `Cannot use ${v.getDotPath(issue) ?? 'the argument'}: ${issue.message}.`);
+}
+
+export function defaultSettings(): RepoSettings {
+  return { autoUpdate: 'off', checkEveryMinutes: 5, include: [], exclude: [], model: { provider: 'built-in' } };
+}

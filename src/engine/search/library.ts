@@ -1,0 +1,103 @@
+/** Holds in memory what searches read: segments, the corpus over them, and file texts. */
+import { LRUCache } from 'lru-cache';
+import { inGroupsOf, remembered } from '../../core/collections';
+import { Corpus, type WantedFile } from '../../core/rank/corpus';
+import { type DocKey, docKeyOf, type Segment, type SegmentId } from '../../core/segment/segment';
+import { listFiles } from '../../core/snapshot/merkle';
+import type { Store } from '../ports';
+import { readRecord, readRecords, readSegment } from '../storage/read';
+import type { DocText, RepoRecord, Shelf } from '../storage/records';
+
+const CORPORA_KEPT = 3;
+const CHARACTERS_KEPT = 48_000_000;
+const TEXTS_PER_READ = 200;
+
+/** During a first build, a search covers what is stored so far. */
+export function searchedShelf({ index, draft }: RepoRecord): Shelf | null {
+  return index ?? draft;
+}
+
+export class Library {
+  readonly #store: Store;
+  readonly #segments = new Map<SegmentId, Promise<Segment>>();
+  readonly #corpora = new LRUCache<string, Promise<Corpus>>({ max: CORPORA_KEPT });
+  readonly #texts = new LRUCache<DocKey, DocText>({
+    maxSize: CHARACTERS_KEPT,
+    sizeCalculation: ({ text }) => text.length + 1,
+  });
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  /** Lets go of everything that these repos no longer use. */
+  keepOnly(repos: readonly RepoRecord[]): void {
+    const used = new Set(repos.flatMap((repo) => searchedShelf(repo)?.segments ?? []));
+    const gone = [...this.#segments.keys()].filter((id) => !used.has(id));
+    for (const id of gone) this.#segments.delete(id);
+    if (gone.length > 0) this.#corpora.clear();
+  }
+
+  corpusOf(repos: readonly RepoRecord[]): Promise<Corpus> {
+    const shelves = repos.flatMap((repo) => {
+      const shelf = searchedShelf(repo);
+      return shelf
+        ? [{ repoId: repo.id, snapshot: shelf.snapshot, segments: shelf.segments, recipe: shelf.recipe }]
+        : [];
+    });
+    return shared(this.#corpora, JSON.stringify(shelves), async () => {
+      const ids = [...new Set(shelves.flatMap((shelf) => shelf.segments))];
+      const [segments, files] = await Promise.all([
+        Promise.all(ids.map((id) => shared(this.#segments, id, () => readSegment(this.#store, id)))),
+        Promise.all(shelves.map((shelf) => this.#filesOf(shelf.repoId, shelf))),
+      ]);
+      return new Corpus(segments, files.flat());
+    });
+  }
+
+  async texts(keys: readonly DocKey[]): Promise<Map<DocKey, DocText>> {
+    const found = new Map<DocKey, DocText>();
+    const unread = [...new Set(keys)].filter((key) => {
+      const text = this.#texts.get(key);
+      if (text) found.set(key, text);
+      return !text;
+    });
+    (await readRecords(this.#store, 'texts', unread)).forEach((text, i) => {
+      found.set(unread[i], text);
+      this.#texts.set(unread[i], text);
+    });
+    return found;
+  }
+
+  /** Reads texts ahead while there is room, since reading them is most of a first search's time. */
+  async readAhead(corpus: Corpus): Promise<void> {
+    const keys = corpus.docs.map(({ doc }) => doc.key).filter((key) => !this.#texts.has(key));
+    for (const group of inGroupsOf(TEXTS_PER_READ, keys)) {
+      if (this.#texts.calculatedSize > 0.8 * CHARACTERS_KEPT) return;
+      await this.texts(group);
+    }
+  }
+
+  async #filesOf(repoId: string, { snapshot, recipe }: Shelf): Promise<WantedFile[]> {
+    const { tree } = await readRecord(this.#store, 'snapshots', snapshot);
+    return listFiles(tree).map((file) => ({ repoId, path: file.path, key: docKeyOf(file, recipe) }));
+  }
+}
+
+/** One load for all who ask, forgotten if it fails. */
+function shared<T>(
+  loads: {
+    get(key: string): Promise<T> | undefined;
+    set(key: string, load: Promise<T>): unknown;
+    delete(key: string): unknown;
+  },
+  key: string,
+  load: () => Promise<T>,
+): Promise<T> {
+  return remembered(loads, key, () =>
+    load().catch((error: unknown) => {
+      loads.delete(key);
+      throw error;
+    }),
+  );
+}

@@ -1,0 +1,31 @@
+import { cardKey } from '../../core/vector/card';
+import { type Context, LOCK } from '../context';
+import type { Write } from '../ports';
+import type { TableName } from './records';
+
+/**
+ * Deletes what no repo reaches. While anything is being written it does nothing: every writer ends by calling it,
+ * and it starts from the pointers each time, so the last one clears up for all.
+ */
+export function collectGarbage({ store, repos, catalog, locks, fingerprints }: Context): Promise<void> {
+  return locks.holdIfFree(LOCK.records, async () => {
+    const shelves = (await repos.all()).flatMap(({ index, draft }) => [index ?? [], draft ?? []].flat());
+    const snapshots = new Set(shelves.map((shelf) => shelf.snapshot));
+    const segments = new Set(shelves.flatMap((shelf) => shelf.segments));
+    const docs = await catalog.place(segments);
+    const files = (await Promise.all(shelves.map((shelf) => catalog.filesOf(shelf)))).flat();
+    const cards = new Set(files.map(({ path, doc }) => cardKey(fingerprints.cards, path, doc.summaryHash)));
+
+    const unless = async (table: TableName, isReached: (key: string) => boolean): Promise<Write[]> =>
+      (await store.keys(table)).filter((key) => !isReached(key)).map((key) => ({ table, key }));
+    const deletions = await Promise.all([
+      unless('snapshots', (id) => snapshots.has(id)),
+      unless('segments', (id) => segments.has(id)),
+      unless('segmentDocs', (id) => segments.has(id)),
+      unless('vectors', (key) => segments.has(key.split('/')[0])),
+      unless('texts', (key) => docs.has(key)),
+      unless('cards', (key) => cards.has(key)),
+    ]);
+    await store.write(deletions.flat());
+  });
+}

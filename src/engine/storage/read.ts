@@ -1,0 +1,48 @@
+/** Reads records that a pointer promises, and says so plainly when one is gone. */
+import { TidemarkError } from '../../core/errors';
+import type { Segment, SegmentId } from '../../core/segment/segment';
+import type { Preferences } from '../api';
+import type { Store, Write } from '../ports';
+import type { TableName, Tables } from './records';
+
+export function damaged(): TidemarkError {
+  return new TidemarkError(
+    'storage-damaged',
+    'A part of the index is missing from storage. Update the repo to restore it.',
+  );
+}
+
+export async function readRecord<T extends TableName>(store: Store, table: T, key: string): Promise<Tables[T]> {
+  const record = await store.get(table, key);
+  if (!record) throw damaged();
+  return record;
+}
+
+export async function readRecords<T extends TableName>(
+  store: Store,
+  table: T,
+  keys: readonly string[],
+): Promise<Tables[T][]> {
+  return (await store.getMany(table, keys)).map((record) => {
+    if (!record) throw damaged();
+    return record;
+  });
+}
+
+export async function readSegment(store: Store, id: SegmentId): Promise<Segment> {
+  const [docs, body] = await Promise.all([readRecord(store, 'segmentDocs', id), readRecord(store, 'segments', id)]);
+  return { id, docs, ...body };
+}
+
+export function segmentWrites({ id, docs, ...body }: Segment): Write[] {
+  return [
+    { table: 'segmentDocs', key: id, value: docs },
+    { table: 'segments', key: id, value: body },
+  ];
+}
+
+const DEFAULT_PREFERENCES: Preferences = { gitProxy: '', cardsPaused: false };
+
+export async function readPreferences(store: Store): Promise<Preferences> {
+  return { ...DEFAULT_PREFERENCES, ...(await store.get('preferences', 'all')) };
+}

@@ -1,0 +1,98 @@
+/** Everything that is stored. docs/storage.md describes it; a change here needs a new store version and a migration. */
+import type { Definition } from '../../core/chunking/outline';
+import type { Failure } from '../../core/errors';
+import type { Doc, SegmentBody, SegmentId } from '../../core/segment/segment';
+import type { Snapshot } from '../../core/snapshot/snapshot';
+import type { Matrix, Vector } from '../../core/vector/vectors';
+import type { Build, IndexSummary, Missing, Preferences, RepoSettings } from '../api';
+
+export interface Tables {
+  /** By repo id. The only records that change, apart from `missing` and `preferences`. */
+  repos: RepoRecord;
+  /** By repo id. */
+  missing: Missing;
+  /** One record, under 'all'. */
+  preferences: Partial<Preferences>;
+  /** By their id. */
+  snapshots: Snapshot;
+  /** By segment id. Apart from `segments`, so that a build can see what is stored without reading the postings. */
+  segmentDocs: Doc[];
+  segments: SegmentBody;
+  /** By `vectorsKey`. */
+  vectors: Matrix;
+  /** By doc key. */
+  texts: DocText;
+  /** By `cardKey`. */
+  cards: Vector;
+}
+
+export type TableName = keyof Tables;
+
+export const TABLES: readonly TableName[] = [
+  'repos',
+  'missing',
+  'preferences',
+  'snapshots',
+  'segmentDocs',
+  'segments',
+  'vectors',
+  'texts',
+  'cards',
+];
+
+export interface RemoteSpec {
+  kind: 'remote';
+  url: string;
+  /** In full (`refs/heads/main`), or a commit id. */
+  ref: string;
+  defaultBranch: string | null;
+}
+
+export type SourceSpec = RemoteSpec;
+
+export interface RepoRecord {
+  id: string;
+  name: string;
+  sourceId: string;
+  source: SourceSpec;
+  ref: string | null;
+  root: string;
+  addedAt: number;
+  settings: RepoSettings;
+  /** The pointer, which moves last. */
+  index: LiveIndex | null;
+  /** The finished part of a build that has not ended well yet. */
+  draft: Shelf | null;
+  /** Newest first. */
+  builds: Build[];
+  check: CheckRecord | null;
+}
+
+/** A snapshot and the segments that hold its docs. */
+export interface Shelf {
+  snapshot: string;
+  segments: SegmentId[];
+  recipe: number;
+}
+
+export interface LiveIndex extends Shelf, IndexSummary {}
+
+/** Always about the live index: a build replaces it. */
+export interface CheckRecord {
+  checkedAt: string | null;
+  headCommit: string | null;
+  distance: { ahead: number; behind: number } | null;
+  changedFiles: number | null;
+  /** Why something above is null. */
+  error?: Failure;
+}
+
+export interface DocText {
+  text: string;
+  definitions: Definition[];
+  summary: string;
+}
+
+export function vectorsKey(fingerprint: string, segment: SegmentId): string {
+  return `${segment}/${fingerprint}`;
+}

@@ -1,0 +1,66 @@
+import { TidemarkError } from '../../core/errors';
+import type { EnginePorts, Store, Write } from '../ports';
+import type { RepoRecord } from './records';
+
+/** In the order in which they were added. */
+export async function readRepos(store: Store): Promise<RepoRecord[]> {
+  return (await store.all('repos')).sort((a, b) => a.addedAt - b.addedAt);
+}
+
+export function unknownRepo(repoId: unknown): TidemarkError {
+  return new TidemarkError('unknown-repo', `There is no repo with the id “${repoId}”. It may have been removed.`);
+}
+
+/** Changes repo records one at a time across tabs, and tells everyone. */
+export class RepoTable {
+  readonly #ports: Pick<EnginePorts, 'store' | 'locks' | 'bus'>;
+
+  constructor(ports: Pick<EnginePorts, 'store' | 'locks' | 'bus'>) {
+    this.#ports = ports;
+  }
+
+  all(): Promise<RepoRecord[]> {
+    return readRepos(this.#ports.store);
+  }
+
+  async get(repoId: string): Promise<RepoRecord> {
+    const repo = await this.#ports.store.get('repos', String(repoId));
+    if (!repo) throw unknownRepo(repoId);
+    return repo;
+  }
+
+  /** Returns the repo that is already there under that id, if there is one. */
+  add(repo: RepoRecord): Promise<RepoRecord> {
+    return this.#changing(async () => {
+      const existing = await this.#ports.store.get('repos', repo.id);
+      if (!existing) await this.#ports.store.write([{ table: 'repos', key: repo.id, value: repo }]);
+      return existing ?? repo;
+    });
+  }
+
+  /** `change` alters the record in place, and may add writes that must land with it. */
+  edit(repoId: string, change: (repo: RepoRecord, along: Write[]) => void): Promise<RepoRecord> {
+    return this.#changing(async () => {
+      const repo = await this.get(repoId);
+      const along: Write[] = [];
+      change(repo, along);
+      await this.#ports.store.write([...along, { table: 'repos', key: repoId, value: repo }]);
+      return repo;
+    });
+  }
+
+  delete(repoId: string): Promise<void> {
+    return this.#changing(() =>
+      this.#ports.store.write([
+        { table: 'repos', key: repoId },
+        { table: 'missing', key: repoId },
+      ]),
+    );
+  }
+
+  async #changing<T>(work: () => Promise<T>): Promise<T> {
+    const result = await this.#ports.locks.hold('tidemark/repo-table', 'exclusive', work);
+    this.#ports.bus.send({ type: 'changed' });
+    return result;
+  }
+}

@@ -1,0 +1,38 @@
+import '../src/adapters/git/buffer-global';
+import { SITE_ROOT } from '../src/adapters/assets/site-assets';
+import { webLocks } from '../src/adapters/browser/locks';
+import { BUILT_IN_FINGERPRINTS } from '../src/adapters/embedders/built-in';
+import { lightningClones } from '../src/adapters/git/lightning-clones';
+import { findRelay } from '../src/adapters/git/routes';
+import { AnalyserPool } from '../src/adapters/pool/analyser-pool';
+import { modelInWorker } from '../src/adapters/pool/model-worker';
+import { createSources } from '../src/adapters/sources';
+import { IndexedDbStore } from '../src/adapters/store/indexed-db';
+import { Engine } from '../src/engine/engine';
+import { readPreferences } from '../src/engine/storage/read';
+import { broadcastBus } from '../src/threads/bus';
+import { serve } from '../src/threads/worker-link';
+
+const MOST_ANALYSERS = 6;
+const CARD_MODEL_REST_MS = 30_000;
+
+const store = new IndexedDbStore();
+const network = { proxy: async () => (await readPreferences(store)).gitProxy, relay: () => findRelay(SITE_ROOT) };
+
+serve(
+  new Engine({
+    store,
+    locks: webLocks,
+    bus: broadcastBus(),
+    sources: createSources(network, lightningClones()),
+    analysers: new AnalyserPool(
+      Math.min(navigator.hardwareConcurrency, MOST_ANALYSERS),
+      () => new Worker(new URL('./analyser.ts', import.meta.url), { type: 'module', name: 'analyser' }),
+    ),
+    cardModel: modelInWorker(
+      () => new Worker(new URL('./model.ts', import.meta.url), { type: 'module', name: 'cards' }),
+      CARD_MODEL_REST_MS,
+    ),
+    fingerprints: BUILT_IN_FINGERPRINTS,
+  }),
+);

@@ -1,0 +1,23 @@
+import { loadSiteAsset } from '../src/adapters/assets/site-assets';
+import { BUILT_IN_FINGERPRINTS } from '../src/adapters/embedders/built-in';
+import { loadWordEmbedder } from '../src/adapters/embedders/word-table';
+import { modelInWorker } from '../src/adapters/pool/model-worker';
+import { Kernel } from '../src/adapters/simd/kernel';
+import { IndexedDbStore } from '../src/adapters/store/indexed-db';
+import { Searcher } from '../src/engine/search/searcher';
+import { broadcastBus } from '../src/threads/bus';
+import { serve } from '../src/threads/worker-link';
+
+serve(
+  new Searcher({
+    store: new IndexedDbStore(),
+    bus: broadcastBus(),
+    fingerprints: BUILT_IN_FINGERPRINTS,
+    loadScanner: () => Kernel.load(loadSiteAsset),
+    loadWordEmbedder: () => loadWordEmbedder(loadSiteAsset),
+    // Apart from the worker that makes cards, so that a query never waits behind one.
+    queryModel: modelInWorker(
+      () => new Worker(new URL('./model.ts', import.meta.url), { type: 'module', name: 'queries' }),
+    ),
+  }),
+);
