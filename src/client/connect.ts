@@ -1,0 +1,81 @@
+import { toFailure } from '../core/errors';
+import type { Repo } from '../engine/api';
+import { tidemark } from './page-api';
+import * as state from './state';
+import { askSearcher, bus, startEngine } from './workers';
+
+const PARTIAL_RESULTS_EVERY_MS = 1000;
+
+/** Sets `window.tidemark`, starts the workers and follows their events. */
+export function connect(): void {
+  window.tidemark = tidemark;
+  const refresh = coalesced(readRepos);
+  bus.listen((event) => {
+    if (event.type === 'changed') refresh();
+    else if (event.type === 'progress') state.progress.set({ ...state.progress.get(), [event.repoId]: event.progress });
+    else if (event.type === 'search-improved') searchAgain();
+    else if (event.type === 'model') state.modelProblem.set(event.problem ?? undefined);
+  });
+  warmSearch();
+  startEngine().catch(reportStartProblem);
+  refresh();
+}
+
+function reportStartProblem(error: unknown): void {
+  state.startProblem.set(toFailure(error));
+}
+
+/** A search that follows reports the same failure, where the user can see it. */
+function warmSearch(): void {
+  askSearcher((searcher) => searcher.prepare(undefined, true)).catch(() => {});
+}
+
+function searchAgain(): void {
+  state.searchEpoch.set(state.searchEpoch.get() + 1);
+}
+
+async function readRepos(): Promise<void> {
+  const before = state.repos.get();
+  const [now, preferences] = await Promise.all([tidemark.repos(), tidemark.preferences()]);
+  state.repos.set(now);
+  state.preferences.set(preferences);
+  const building = now.filter(({ lastBuild }) => lastBuild?.status === 'running');
+  state.progress.set(Object.fromEntries(building.map(({ id }) => [id, state.progress.get()[id]])));
+
+  const differs = (facts: (repo: Repo) => unknown): boolean =>
+    before !== undefined && JSON.stringify(before.map(facts)) !== JSON.stringify(now.map(facts));
+  const partialTick = Math.floor(Date.now() / PARTIAL_RESULTS_EVERY_MS);
+  const grew = building.some(({ index }) => !index) && partialTick !== lastPartialTick;
+  lastPartialTick = partialTick;
+  if (now.some(({ index }) => index) && differs(({ index }) => [index?.builtAt, index?.cardsPending === 0]))
+    warmSearch();
+  if (
+    grew ||
+    differs(({ id, index, lastBuild, freshness }) => [
+      id,
+      index?.builtAt,
+      lastBuild?.status,
+      freshness.hint,
+      freshness.headCommit,
+    ])
+  ) {
+    searchAgain();
+  }
+}
+let lastPartialTick = 0;
+
+/** Runs once more after a run during which it was asked again, however often. */
+function coalesced(run: () => Promise<void>): () => void {
+  let last: Promise<void> = Promise.resolve();
+  let queued = false;
+  return () => {
+    if (queued) return;
+    queued = true;
+    last = last
+      .then(() => {
+        queued = false;
+        return run();
+      })
+      .catch(reportStartProblem);
+  };
+}

@@ -1,0 +1,47 @@
+/** `window.tidemark`. The UI is built on the same calls. docs/page-api.md describes each. */
+import type {
+  AddRemoteOptions,
+  Build,
+  FileEntry,
+  Freshness,
+  IndexedFile,
+  Preferences,
+  Repo,
+  RepoSettings,
+  SearchOptions,
+  SearchResult,
+} from '../engine/api';
+import { askEngine, askSearcher } from './workers';
+
+export const tidemark = {
+  addRemote: (options: AddRemoteOptions): Promise<Repo> => askEngine((engine) => engine.addRemote(options)),
+  repos: (): Promise<Repo[]> => askEngine((engine) => engine.repos()),
+  async settled(repoId: string, { fully = false }: { fully?: boolean } = {}): Promise<Repo> {
+    const repo = await askEngine((engine) => engine.settled(repoId, { fully }));
+    await askSearcher((searcher) => searcher.prepare(repoId, fully));
+    return repo;
+  },
+  configure: (repoId: string, settings: Partial<RepoSettings>): Promise<Repo> =>
+    askEngine((engine) => engine.configure(repoId, settings)),
+  remove: (repoId: string): Promise<void> => askEngine((engine) => engine.remove(repoId)),
+
+  check: (repoId: string): Promise<Freshness> => askEngine((engine) => engine.check(repoId)),
+  update: (repoId: string): Promise<Build> => askEngine((engine) => engine.update(repoId)),
+  cancel: (repoId: string): Promise<void> => askEngine((engine) => engine.cancel(repoId)),
+
+  files: (repoId: string): Promise<FileEntry[]> => askEngine((engine) => engine.files(repoId)),
+  readFile: (repoId: string, path: string): Promise<IndexedFile> =>
+    askSearcher((searcher) => searcher.readFile(repoId, path)),
+  search: (query: string, options?: SearchOptions): Promise<SearchResult> =>
+    askSearcher((searcher) => searcher.search(query, options)),
+
+  preferences: (): Promise<Preferences> => askEngine((engine) => engine.preferences()),
+  setPreferences: (changes: Partial<Preferences>): Promise<Preferences> =>
+    askEngine((engine) => engine.setPreferences(changes)),
+};
+
+declare global {
+  interface Window {
+    tidemark: typeof tidemark;
+  }
+}

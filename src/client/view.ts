@@ -1,0 +1,53 @@
+/** The whole view lives in the URL's fragment, so Back, Forward and a reload need no other state. */
+import type { SearchMode } from '../engine/api';
+import { Observable } from './observable';
+
+export type LineRange = [first: number, last: number];
+
+export interface View {
+  q: string;
+  mode: SearchMode;
+  /** The one repo that is searched, if not all. */
+  scope?: string;
+  /** The repo of the open file. */
+  in?: string;
+  file?: string;
+  lines?: LineRange;
+}
+
+export function parseView(fragment: string): View {
+  const params = new URLSearchParams(fragment.replace(/^#/, ''));
+  const text = (name: string): string | undefined => params.get(name) || undefined;
+  const mode = params.get('mode');
+  const lines = /^(\d+)(?:-(\d+))?$/.exec(params.get('lines') ?? '');
+  return {
+    q: text('q') ?? '',
+    mode: mode === 'keyword' || mode === 'meaning' ? mode : 'hybrid',
+    scope: text('scope'),
+    in: text('in'),
+    file: text('file'),
+    lines: lines ? [Number(lines[1]), Number(lines[2] ?? lines[1])] : undefined,
+  };
+}
+
+export function formatView({ mode, lines, ...texts }: View): string {
+  const fields = { ...texts, mode: mode === 'hybrid' ? '' : mode, lines: lines && [...new Set(lines)].join('-') };
+  const params = new URLSearchParams(
+    Object.entries(fields).filter((entry): entry is [string, string] => Boolean(entry[1])),
+  );
+  return `#${params.toString().replaceAll('%2F', '/').replaceAll('%3A', ':')}`;
+}
+
+export const view = new Observable<View>(parseView(location.hash));
+addEventListener('popstate', () => view.set(parseView(location.hash)));
+
+export function linkTo(changes: Partial<View>): string {
+  return formatView({ ...view.get(), ...changes });
+}
+
+/** With `replace`, for steps too small to go Back to, such as a keystroke. */
+export function navigate(changes: Partial<View>, { replace = false } = {}): void {
+  const link = linkTo(changes);
+  if (link !== formatView(view.get())) history[replace ? 'replaceState' : 'pushState'](null, '', link);
+  view.set({ ...view.get(), ...changes });
+}

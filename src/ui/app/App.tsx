@@ -1,0 +1,39 @@
+import { Settings } from 'lucide-react';
+import type { ReactNode } from 'react';
+import * as state from '../../client/state';
+import { useObserved } from '../controls/hooks';
+import { IconButton } from '../controls/IconButton';
+import { Problem } from '../controls/Problem';
+import { SearchBar } from '../search/SearchBar';
+import { showSettings } from '../settings/SettingsDialog';
+import { Welcome } from '../welcome/Welcome';
+import { Dialogs } from './dialogs';
+import { Workspace } from './Workspace';
+import './app.css';
+
+export function App(): ReactNode {
+  const repos = useObserved(state.repos);
+  const problem = useObserved(state.startProblem);
+  const hasRepos = repos !== undefined && repos.length > 0;
+  return (
+    <div className="app">
+      <header className="top-bar">
+        <a className="brand" href="#q=" aria-label="Tidemark">
+          <img src="icon.svg" alt="" width={22} height={22} />
+          <span>Tidemark</span>
+        </a>
+        {hasRepos && <SearchBar repos={repos} />}
+        <div className="top-actions">
+          <IconButton icon={Settings} label="Settings" onClick={showSettings} />
+        </div>
+      </header>
+      <Problem message={problem?.message}>
+        <button type="button" onClick={() => location.reload()}>
+          Reload
+        </button>
+      </Problem>
+      {hasRepos ? <Workspace repos={repos} /> : repos && <Welcome />}
+      <Dialogs />
+    </div>
+  );
+}

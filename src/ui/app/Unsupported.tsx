@@ -1,0 +1,10 @@
+import type { ReactNode } from 'react';
+import { Problem } from '../controls/Problem';
+
+export function Unsupported(): ReactNode {
+  return (
+    <main className="welcome">
+      <Problem message="Tidemark needs HTTPS or localhost, because browsers keep storage locks and hashing from other pages. Open this site with https://." />
+    </main>
+  );
+}

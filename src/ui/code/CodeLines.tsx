@@ -1,0 +1,67 @@
+import { memo, type ReactNode } from 'react';
+import { Lines } from '../../core/chunking/lines';
+import type { Span } from '../../core/keyword/highlight';
+import type { Language } from '../../core/languages';
+import { useLoaded } from '../controls/hooks';
+import type { Token } from './syntax';
+import './code.css';
+
+interface Props {
+  text: string;
+  language: Language;
+  firstLine: number;
+  marks: readonly Span[];
+  /** From one row up to another; all of them if absent. */
+  rows?: [number, number];
+}
+
+async function colour(text: string, language: Language): Promise<{ text: string; tokens: Token[] }> {
+  const { tokensOf } = await import('./syntax');
+  // A task each, so that colouring a page of results never holds up a keystroke.
+  await new Promise((resolve) => setTimeout(resolve));
+  return { text, tokens: await tokensOf(text, language) };
+}
+
+export const CodeLines = memo(function CodeLines({ text, language, firstLine, marks, rows }: Props): ReactNode {
+  const { value: coloured } = useLoaded(() => colour(text, language), [text, language]);
+  const tokens = coloured?.text === text ? coloured.tokens : [];
+  const lines = new Lines(text);
+  const shown = Array.from({ length: lines.count }, (_, row) => row).slice(...(rows ?? []));
+  const indent = Math.min(...shown.filter((row) => !lines.isBlank(row)).map((row) => lines.row(row).search(/\S/)));
+  return (
+    <div className="code-lines">
+      {shown.map((row) => (
+        <div key={row} className="code-line">
+          <span className="line-number">{firstLine + row}</span>
+          <code>
+            {pieces(text, Math.min(lines.start(row) + indent, lines.end(row)), lines.end(row), tokens, marks)}
+          </code>
+        </div>
+      ))}
+    </div>
+  );
+});
+
+/** Cuts a line wherever a colour or a mark starts or ends. */
+function pieces(
+  text: string,
+  from: number,
+  to: number,
+  allTokens: readonly Token[],
+  allMarks: readonly Span[],
+): ReactNode[] {
+  const tokens = allTokens.filter((token) => token.from < to && token.to > from);
+  const marks = allMarks.filter(([start, end]) => start < to && end > from);
+  const edges = [...tokens.flatMap((token) => [token.from, token.to]), ...marks.flat()].filter(
+    (at) => from < at && at < to,
+  );
+  const cuts = [...new Set([from, ...edges, to])].sort((a, b) => a - b);
+  return cuts.slice(0, -1).map((start, i) => {
+    const Tag = marks.some((mark) => mark[0] <= start && start < mark[1]) ? 'mark' : 'span';
+    return (
+      <Tag key={start} className={tokens.find((token) => token.from <= start && start < token.to)?.className}>
+        {text.slice(start, cuts[i + 1])}
+      </Tag>
+    );
+  });
+}

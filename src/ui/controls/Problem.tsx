@@ -1,0 +1,16 @@
+import { CircleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+
+/** What went wrong; the children are the buttons that mend it. */
+export function Problem({ message, children }: { message: string | undefined; children?: ReactNode }): ReactNode {
+  if (!message) return null;
+  return (
+    <div className="problem" role="alert">
+      <CircleAlert size={15} />
+      <div>
+        <p>{message}</p>
+        {children && <div className="row">{children}</div>}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,46 @@
+import { type DependencyList, useEffect, useState, useSyncExternalStore } from 'react';
+import type { Observable } from '../../client/observable';
+import { type Failure, toFailure } from '../../core/errors';
+
+export function useObserved<T>(observable: Observable<T>): T {
+  return useSyncExternalStore(observable.subscribe, observable.get);
+}
+
+export interface Action<Args extends unknown[]> {
+  run(...args: Args): void;
+  pending: boolean;
+  failure: Failure | undefined;
+}
+
+/** Something the user sets off, with its progress and its failure to show. */
+export function useAction<Args extends unknown[]>(act: (...args: Args) => Promise<unknown>): Action<Args> {
+  const [state, setState] = useState<{ pending: boolean; failure?: Failure }>({ pending: false });
+  const run = (...args: Args): void => {
+    setState({ pending: true });
+    act(...args).then(
+      () => setState({ pending: false }),
+      (error: unknown) => setState({ pending: false, failure: toFailure(error) }),
+    );
+  };
+  return { run, pending: state.pending, failure: state.failure };
+}
+
+/** The last answer stays until the next one arrives, so nothing flickers. */
+export function useLoaded<T>(load: () => Promise<T>, dependencies: DependencyList): { value?: T; failure?: Failure } {
+  const [state, setState] = useState<{ value?: T; failure?: Failure }>({});
+  useEffect(
+    () => {
+      let wanted = true;
+      load().then(
+        (value) => wanted && setState({ value }),
+        (error: unknown) => wanted && setState({ failure: toFailure(error) }),
+      );
+      return () => {
+        wanted = false;
+      };
+    },
+    // biome-ignore lint/correctness/useExhaustiveDependencies: the caller names them
+    dependencies,
+  );
+  return state;
+}

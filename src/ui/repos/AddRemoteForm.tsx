@@ -1,0 +1,59 @@
+import { LoaderCircle } from 'lucide-react';
+import { type ReactNode, useEffect, useRef } from 'react';
+import { tidemark } from '../../client/page-api';
+import { useAction } from '../controls/hooks';
+import { Problem } from '../controls/Problem';
+import { WayOut } from './WayOut';
+
+export function AddRemoteForm({ onAdded }: { onAdded?(): void }): ReactNode {
+  const urlField = useRef<HTMLInputElement>(null);
+  useEffect(() => urlField.current?.focus(), []);
+  const add = useAction(async (form: FormData) => {
+    const [url, ref, root] = ['url', 'ref', 'root'].map((name) => String(form.get(name)));
+    await tidemark.addRemote({ url, ref, root });
+    onAdded?.();
+  });
+  return (
+    <form
+      className="add-remote"
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (!add.pending) add.run(new FormData(event.currentTarget));
+      }}
+    >
+      <div className="add-remote-url">
+        <input
+          ref={urlField}
+          name="url"
+          required
+          data-autofocus
+          aria-label="Git repository URL"
+          placeholder="Git URL, or owner/repo on GitHub"
+          autoComplete="off"
+          autoCapitalize="off"
+          spellCheck={false}
+        />
+        <button type="submit" className="primary" disabled={add.pending}>
+          {add.pending && <LoaderCircle size={15} className="spinning" />}
+          {add.pending ? 'Connecting' : 'Index'}
+        </button>
+      </div>
+      <details>
+        <summary>Another branch, or one folder only</summary>
+        <div className="field-pair">
+          <label>
+            Branch or tag
+            <input name="ref" placeholder="the default branch" autoComplete="off" spellCheck={false} />
+          </label>
+          <label>
+            Folder
+            <input name="root" placeholder="the whole tree" autoComplete="off" spellCheck={false} />
+          </label>
+        </div>
+      </details>
+      <Problem message={add.failure?.message}>
+        <WayOut failure={add.failure} />
+      </Problem>
+    </form>
+  );
+}

@@ -1,0 +1,44 @@
+import type { ReactNode } from 'react';
+import { tidemark } from '../../client/page-api';
+import * as state from '../../client/state';
+import { byteSize } from '../../core/wording';
+import type { Progress } from '../../engine/api';
+import { useAction, useObserved } from '../controls/hooks';
+
+const PHASES: Record<Progress['phase'], string> = {
+  connecting: 'Connecting',
+  downloading: 'Downloading',
+  unpacking: 'Unpacking objects',
+  listing: 'Listing files',
+  indexing: 'Indexing files',
+  embedding: 'Embedding chunks',
+  saving: 'Saving',
+};
+
+function amount({ phase, done, total }: Progress): string {
+  if (phase === 'downloading') return byteSize(done);
+  if (total) return `${done.toLocaleString('en')} of ${total.toLocaleString('en')}`;
+  return done > 0 ? done.toLocaleString('en') : '';
+}
+
+export function BuildProgress({ repoId }: { repoId: string }): ReactNode {
+  const progress = useObserved(state.progress)[repoId] ?? { phase: 'connecting', done: 0 };
+  const cancel = useAction(() => tidemark.cancel(repoId));
+  return (
+    <div className="build-progress">
+      <div className="repo-state">
+        <span>
+          <span role="status">{PHASES[progress.phase]}</span> <span className="dim figures">{amount(progress)}</span>
+        </span>
+        <button type="button" className="quiet" disabled={cancel.pending} onClick={cancel.run}>
+          Cancel
+        </button>
+      </div>
+      <progress
+        aria-label={PHASES[progress.phase]}
+        max={progress.total}
+        value={progress.total ? progress.done : undefined}
+      />
+    </div>
+  );
+}

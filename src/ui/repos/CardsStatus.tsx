@@ -1,0 +1,43 @@
+import type { ReactNode } from 'react';
+import { tidemark } from '../../client/page-api';
+import * as state from '../../client/state';
+import { sum } from '../../core/collections';
+import type { Repo } from '../../engine/api';
+import { useAction, useObserved } from '../controls/hooks';
+import { Problem } from '../controls/Problem';
+
+export function CardsStatus({ repos }: { repos: Repo[] }): ReactNode {
+  const paused = useObserved(state.preferences)?.cardsPaused ?? false;
+  const problem = useObserved(state.modelProblem);
+  const pause = useAction((cardsPaused: boolean) => tidemark.setPreferences({ cardsPaused }));
+  const total = sum(repos.map(({ index }) => index?.files ?? 0));
+  const pending = sum(repos.map(({ index }) => index?.cardsPending ?? 0));
+  if (pending === 0) return null;
+  return (
+    <footer className="cards-status">
+      {problem ? (
+        <Problem message={`The model is not available, so search uses keywords only. ${problem.message}`}>
+          <button type="button" onClick={() => location.reload()}>
+            Try again
+          </button>
+        </Problem>
+      ) : (
+        <>
+          <div className="repo-state">
+            <span>
+              File cards{' '}
+              <span className="dim figures">
+                {(total - pending).toLocaleString('en')} of {total.toLocaleString('en')}
+              </span>
+            </span>
+            <button type="button" className="quiet" onClick={() => pause.run(!paused)}>
+              {paused ? 'Resume' : 'Pause'}
+            </button>
+          </div>
+          <progress aria-label="File cards" max={total} value={total - pending} />
+          <p className="dim">Search works now. Cards sharpen search by meaning, source files first.</p>
+        </>
+      )}
+    </footer>
+  );
+}

@@ -1,0 +1,39 @@
+import type { ReactNode } from 'react';
+import { tidemark } from '../../client/page-api';
+import * as state from '../../client/state';
+import type { Preferences } from '../../engine/api';
+import { showDialog } from '../app/dialogs';
+import { Dialog } from '../controls/Dialog';
+import { useAction, useObserved } from '../controls/hooks';
+import { Problem } from '../controls/Problem';
+import { ProxySetting } from './ProxySetting';
+
+export function showSettings(): void {
+  showDialog((close) => <SettingsDialog close={close} />);
+}
+
+function SettingsDialog({ close }: { close(): void }): ReactNode {
+  const preferences = useObserved(state.preferences);
+  const save = useAction((changes: Partial<Preferences>) => tidemark.setPreferences(changes));
+  if (!preferences) return null;
+  return (
+    <Dialog title="Settings" onClose={close}>
+      <Problem message={save.failure?.message} />
+      <ProxySetting proxy={preferences.gitProxy} save={(gitProxy) => save.run({ gitProxy })} />
+      <section>
+        <h3>File cards</h3>
+        <label className="check">
+          <input
+            type="checkbox"
+            checked={!preferences.cardsPaused}
+            onChange={({ target }) => save.run({ cardsPaused: !target.checked })}
+          />
+          Make file cards in the background
+        </label>
+        <p className="dim">
+          The model reads a short card for each file, which sharpens search by meaning. It keeps a core busy until done.
+        </p>
+      </section>
+    </Dialog>
+  );
+}
