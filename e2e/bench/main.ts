@@ -1,0 +1,19 @@
+import { existsSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { benchRemote } from './remote';
+import { movableCopy, openSession, report } from './session';
+
+const PARTS = { remote: benchRemote };
+
+const [gitDir, ...chosen] = process.argv.slice(2);
+if (!gitDir || !existsSync(gitDir) || !chosen.every((part) => part in PARTS)) {
+  console.error(`Usage: npm run bench -- <git dir> [${Object.keys(PARTS).join('] [')}]`);
+  process.exit(2);
+}
+
+report('machine', `${cpus().length} cores, ${cpus()[0].model}`);
+for (const part of chosen.length > 0 ? chosen : ['remote']) {
+  const session = await openSession();
+  console.log(`\n${part} (Chromium ${session.context.browser().version()})`);
+  await PARTS[part](session, movableCopy(gitDir)).finally(session.close);
+}

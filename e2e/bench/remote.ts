@@ -1,0 +1,56 @@
+/** The main job on one repo: clone, index, cards, reopen, search. */
+import { mineQueries, timeQueries } from './queries';
+import { report, seconds } from './session';
+
+export async function firstIndex({ page, host }, url) {
+  const { repo, phases, total } = await page.evaluate(async (url) => {
+    const began = performance.now();
+    const phases = {};
+    new BroadcastChannel('tidemark').onmessage = ({ data }) => {
+      if (data.type === 'progress') phases[data.progress.phase] ??= (performance.now() - began) / 1000;
+    };
+    const repo = await window.tidemark.settled((await window.tidemark.addRemote({ url })).id);
+    return { repo, phases, total: (performance.now() - began) / 1000 };
+  }, url);
+  if (!repo.index) throw new Error(repo.lastBuild.error.message);
+  const { files, chunks, embedded, sourceCardsPending } = repo.index;
+  report('files / chunks / with a vector / source files', [files, chunks, embedded, sourceCardsPending].join(' / '));
+  report('first download', host.bytesSent / 2 ** 20, 'MB');
+  report('clone', phases.listing, 's');
+  report(
+    'phases began at',
+    Object.entries(phases)
+      .map(([phase, at]) => `${phase} ${at.toFixed(2)}`)
+      .join(', '),
+    's',
+  );
+  report('from URL to every chunk searchable with its vector', total, 's');
+  return repo;
+}
+
+export async function benchRemote(session, source) {
+  const { page, host } = session;
+  const repo = await firstIndex(session, host.serve(source));
+  const sourceCards = async () => {
+    while (await page.evaluate(async () => (await window.tidemark.repos())[0].index.sourceCardsPending))
+      await page.waitForTimeout(250);
+  };
+  const cardSeconds = await seconds(sourceCards);
+  report('cards for the source files, after that', cardSeconds, 's');
+  report('a card', (cardSeconds * 1000) / repo.index.sourceCardsPending, 'ms');
+  await page.evaluate(() => window.tidemark.setPreferences({ cardsPaused: true }));
+  await page.waitForTimeout(2000);
+
+  const queries = mineQueries(source);
+  await timeQueries(page, 'identifier', queries.identifier);
+  await timeQueries(page, 'sentence', queries.sentence);
+  await timeQueries(page, 'sentence, keyword mode', queries.sentence, { mode: 'keyword' });
+  report('peak memory of the renderer', await session.rendererMb(), 'MB');
+
+  await page.reload({ waitUntil: 'domcontentloaded' });
+  const reopened = await page.evaluate(async (query) => {
+    const { hits } = await window.tidemark.search(query);
+    return hits.length > 0 ? performance.now() / 1000 : 'no hits';
+  }, queries.sentence[0]);
+  report('from a reload to the first hits', reopened, 's');
+}

@@ -1,0 +1,71 @@
+/** The production build in a real Chromium profile, on a host with no special headers. */
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { chromium } from '@playwright/test';
+import sirv from 'sirv';
+import { LAUNCH } from '../support/chromium';
+import { runGit, tempFolder } from '../support/git';
+import { gitHost, listen } from '../support/servers';
+
+export async function openSession() {
+  const [site, host] = await Promise.all([listen(sirv('dist', { etag: true })), gitHost()]);
+  const context = await chromium.launchPersistentContext(tempFolder('profile'), {
+    ...LAUNCH,
+    viewport: { width: 1440, height: 900 },
+  });
+  const [page] = context.pages();
+  page.on('pageerror', (error) => console.error(error));
+  // tsx wraps named functions in a helper that the page lacks.
+  await context.addInitScript('globalThis.__name = (value) => value');
+  await page.goto(site.origin);
+  // Chromium loads pages of its own for some seconds after it starts.
+  await page.waitForTimeout(4000);
+  const browser = await context.browser().newBrowserCDPSession();
+  return {
+    page,
+    context,
+    host,
+    origin: site.origin,
+    /** Of the largest renderer, workers included, as Linux reports it. `VmHWM` is the peak, `VmRSS` the present. */
+    async rendererMb(field = 'VmHWM') {
+      const { processInfo } = await browser.send('SystemInfo.getProcessInfo');
+      const sizes = processInfo
+        .filter(({ type }) => type === 'renderer')
+        .map(({ id }) => Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${id}/status`, 'utf8'))[1]));
+      return Math.round(Math.max(...sizes) / 1024);
+    },
+    async close() {
+      await context.close();
+      site.close();
+      host.close();
+    },
+  };
+}
+
+/** A bare copy that shares the objects, so that the benchmark can move its branch. */
+export function movableCopy(gitDir) {
+  const dir = tempFolder('copy.git');
+  const tip = runGit(resolve(gitDir), ['rev-parse', 'HEAD']);
+  runGit(dir, ['clone', '-q', '--bare', '--shared', '--single-branch', '--no-tags', resolve(gitDir), '.']);
+  runGit(dir, ['config', 'uploadpack.allowFilter', 'true']);
+  runGit(dir, ['symbolic-ref', 'HEAD', 'refs/heads/bench']);
+  const moveTo = (commit, branch = 'bench') => runGit(dir, ['update-ref', `refs/heads/${branch}`, commit]);
+  moveTo(tip);
+  return { dir, tip, moveTo, git: (...args) => runGit(dir, args) };
+}
+
+export function report(label, value, unit = '') {
+  const shown =
+    typeof value === 'number'
+      ? value.toLocaleString('en', { maximumSignificantDigits: Number.isInteger(value) ? 21 : 3 })
+      : value;
+  console.log(`${label.padEnd(58)} ${shown} ${unit}`);
+}
+
+export async function seconds(work) {
+  const began = performance.now();
+  await work();
+  return (performance.now() - began) / 1000;
+}
+
+export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];

@@ -1,0 +1,65 @@
+import { test as base } from '@playwright/test';
+import sirv from 'sirv';
+import { gitHost, listen } from './servers';
+
+export { expect } from '@playwright/test';
+
+const SUB_PATH = '/tools/tidemark';
+
+export const test = base.extend({
+  /** The production build on a plain static host, under a sub-path. Set `intercept` to answer in its place. */
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+  site: async ({}, use) => {
+    const files = sirv('dist');
+    const site = { requests: [], intercept: undefined };
+    const server = await listen((request, response) => {
+      site.requests.push(request.url);
+      if (!request.url.startsWith(`${SUB_PATH}/`)) return response.writeHead(404).end();
+      request.url = request.url.slice(SUB_PATH.length);
+      if (!site.intercept?.(request, response)) files(request, response);
+    });
+    await use(Object.assign(site, server, { url: `${server.origin}${SUB_PATH}/` }));
+    server.close();
+  },
+  // biome-ignore lint/correctness/noEmptyPattern: as above
+  host: async ({}, use) => {
+    const host = await gitHost();
+    await use(host);
+    host.close();
+  },
+  /** The app, open in a fresh profile. */
+  app: async ({ page, site }, use) => {
+    await page.goto(site.url);
+    await use(drive(page));
+  },
+});
+
+/** `window.tidemark` as seen from a test, with two shorthands. */
+export function drive(page) {
+  const call = async (name, ...args) => {
+    const { value, error } = await page.evaluate(
+      ([name, args]) =>
+        window.tidemark[name](...args).then(
+          (value) => ({ value }),
+          ({ code, message }) => ({ error: { code, message } }),
+        ),
+      [name, args],
+    );
+    if (error) throw Object.assign(new Error(error.message), error);
+    return value;
+  };
+  const shorthands = {
+    // biome-ignore lint/suspicious/noThenProperty: keeps `await` from taking the proxy for a promise
+    then: undefined,
+    index: async (url, options = {}) => call('settled', (await call('addRemote', { url, ...options })).id),
+    paths: async (...args) => [...new Set((await call('search', ...args)).hits.map(({ path }) => path))],
+  };
+  return new Proxy(shorthands, {
+    get: (target, name) => (name in target ? target[name] : (...args) => call(name, ...args)),
+  });
+}
+
+export async function pasteUrl(page, url) {
+  await page.getByLabel('Git repository URL').fill(url);
+  await page.keyboard.press('Enter');
+}

@@ -1,0 +1,14 @@
+import { defineConfig } from '@playwright/test';
+import { LAUNCH } from './e2e/support/chromium';
+
+export default defineConfig({
+  testDir: 'e2e',
+  testMatch: '*.spec.ts',
+  timeout: 120_000,
+  expect: { timeout: 30_000 },
+  // Each browser runs several workers of its own.
+  workers: 1,
+  forbidOnly: true,
+  reporter: 'list',
+  use: { launchOptions: LAUNCH, viewport: { width: 1400, height: 900 }, screenshot: 'only-on-failure' },
+});

@@ -1,0 +1,46 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { assets, kernel, wordEmbedder } from '../../../e2e/support/engine';
+import { matrixOf, quantise } from '../../core/vector/vectors';
+import { BUILT_IN } from '../embedders/built-in';
+
+const dot = (a, b) => a.reduce((total, value, i) => total + value * b[i], 0);
+
+test('the SIMD scan gives the cosines that plain arithmetic does', async () => {
+  const scanner = await kernel();
+  const anyVector = fc
+    .array(fc.integer({ min: -1000, max: 1000 }), { minLength: 48, maxLength: 48 })
+    .filter((values) => values.some(Boolean));
+  fc.assert(
+    fc.property(fc.array(anyVector), anyVector, (rows, query) => {
+      const small = (values) => quantise(Float32Array.from(values));
+      const cosines = scanner.load(matrixOf(48, rows.map(small))).cosines(small(query));
+      expect(cosines).toHaveLength(rows.length);
+      for (const [i, row] of rows.entries()) {
+        expect(Math.abs(cosines[i] - dot(row, query) / Math.sqrt(dot(row, row) * dot(query, query)))).toBeLessThan(
+          0.015,
+        );
+      }
+    }),
+    { seed: 1 },
+  );
+});
+
+test('the pinned offset is where the ONNX file names the word table', async () => {
+  const { offset } = BUILT_IN.wordTable;
+  const before = await (await assets.load('model/onnx/model_quantized.onnx')).slice(offset - 48, offset - 5).text();
+  expect(before).toBe('embeddings.word_embeddings.weight_quantized');
+});
+
+test('the word table puts related words together', async () => {
+  const embedder = await wordEmbedder();
+  const [near, far] = (await kernel())
+    .load(
+      matrixOf(
+        384,
+        ['parkCar(truck)', 'signCookie(secret)'].map((text) => embedder.embed(text)),
+      ),
+    )
+    .cosines(embedder.embed('automobile'));
+  expect(near).toBeGreaterThan(far + 0.2);
+});

@@ -1,0 +1,103 @@
+import { expect, test } from 'vitest';
+import { parser } from '../../../e2e/support/engine';
+import { functionsFile } from '../../../e2e/support/samples';
+import { chunkAlongSeams } from '../../core/chunking/chunks';
+import { Lines } from '../../core/chunking/lines';
+import { GRAMMAR_FILES } from './grammars';
+
+const SAMPLES = {
+  javascript: [
+    'class Cart { total() {} }\nconst add = () => { const local = 1; };\napp.use = function use() {};\nexport const MAX = 3;',
+    'class Cart, method Cart.total, function add, function use, constant MAX',
+  ],
+  typescript: [
+    'interface Cart { total(): number }\ntype Id = string;\nenum Tone { A }',
+    'type Cart, method Cart.total, type Id, type Tone',
+  ],
+  tsx: ['export function Cart() { return <p>hi</p>; }', 'function Cart'],
+  python: [
+    'MAX = 3\nclass Cart:\n    @property\n    def total(self):\n        x = 1\n',
+    'constant MAX, class Cart, method Cart.total',
+  ],
+  go: [
+    'package a\ntype Cart struct{}\nfunc (c *Cart) Total() {}\nfunc New() {}',
+    'type Cart, method Cart.Total, function New',
+  ],
+  rust: [
+    'struct Cart;\nimpl<T> Sum for Cart<T> { fn total(&self) {} }\nfn new() {}',
+    'type Cart, method Cart.total, function new',
+  ],
+  java: [
+    'class Cart { static final int MAX = 3; int total() { return 0; } }',
+    'class Cart, constant Cart.MAX, method Cart.total',
+  ],
+  c: [
+    '#define MAX 3\nstruct cart { int n; };\ntypedef int id;\nstatic char *total(struct cart *c) { }',
+    'constant MAX, type cart, type id, function total',
+  ],
+  cpp: [
+    'class Cart { int size() { return 0; } };\nint &Cart::total() { }',
+    'class Cart, method Cart.size, method Cart.total',
+  ],
+  csharp: ['namespace A { class Cart { int Total() => 0; } }', 'class Cart, method Cart.Total'],
+  scala: ['class Cart { def total: Int = 0 }\ntrait Sum', 'class Cart, method Cart.total, type Sum'],
+  ruby: [
+    'module Shop\n  class Cart\n    def total; end\n  end\nend',
+    'module Shop, class Shop.Cart, method Cart.total',
+  ],
+  php: ['<?php\nclass Cart { function total() {} }\nfunction add() {}', 'class Cart, method Cart.total, function add'],
+  elixir: ['defmodule Cart do\n  def total(a) when a > 0, do: a\nend', 'module Cart, function Cart.total'],
+  bash: ['total() { echo 1; }', 'function total'],
+  haskell: ['data Cart = Cart\ntotal :: Int -> Int\ntotal x = x', 'type Cart, function total'],
+  css: ['.cart { color: red }', ''],
+  html: ['<p>hi</p>\n<script>\nfunction total() {}\n</script>', 'function total'],
+  kotlin: ['class Cart {\n  fun total() = 0\n}\nval MAX = 3\n', 'class Cart, method Cart.total, constant MAX'],
+  lua: ['function Cart:total() end\nlocal function add() end', 'method Cart.total, function add'],
+  zig: ['const Cart = struct {\n  pub fn total() void {}\n};', 'type Cart, method Cart.total'],
+  swift: [
+    'struct Cart { }\nextension Cart {\n  func total() {}\n}\nprotocol Sum {}',
+    'class Cart, method Cart.total, type Sum',
+  ],
+  markdown: ['# Cart\n\ntext\n\n## Total\n\n```sh\n# no heading\n```\n', 'section Cart, section Cart.Total'],
+  dart: ['class Cart {\n  int total() { return 0; }\n}\nvoid add() {}', 'class Cart, method Cart.total, function add'],
+  vue: ['<template><p/></template>\n<script setup lang="ts">\nfunction total(): void {}\n</script>', 'function total'],
+};
+
+const chunksOf = async (language, text) =>
+  chunkAlongSeams(new Lines(text), (await parser.outline(language, text)).seams).map(({ start, end }) =>
+    text.slice(start, end),
+  );
+
+test.each(Object.keys(GRAMMAR_FILES))('definitions in %s', async (language) => {
+  const [text, expected] = SAMPLES[language];
+  const { definitions } = await parser.outline(language, text);
+  expect(
+    definitions.map(({ kind, container, name }) => `${kind} ${container ? `${container}.` : ''}${name}`).join(', '),
+  ).toBe(expected);
+});
+
+test.each([
+  ['at the top', functionsFile('cart', 30)],
+  ['in a class', `class Cart {\n${functionsFile('cart', 30).replaceAll('export function ', '')}}`],
+])('a function %s stays whole, with its doc comment', async (_, text) => {
+  const chunks = await chunksOf('javascript', text);
+  expect(chunks.length).toBeGreaterThan(8);
+  for (const chunk of chunks) expect(chunk).toMatch(/^(class Cart \{\n)?\/\*\*.*\}$/s);
+});
+
+test('Markdown is cut at its headings', async () => {
+  const sections = ['# One', '## Two', '## Three'].map((heading) =>
+    `${heading}\n\n${'Some words here. '.repeat(20)}`.trim(),
+  );
+  expect(await chunksOf('markdown', sections.join('\n\n'))).toEqual(sections);
+});
+
+test('an emoji and Chinese above a function shift neither its name nor its line', async () => {
+  const { definitions } = await parser.outline('python', '# 🙂 校验\ndef check():\n    pass\n');
+  expect(definitions).toEqual([{ name: 'check', kind: 'function', line: 2, startLine: 2, endLine: 3 }]);
+});
+
+test('20,000 nested parentheses leave the parser fit for the next file', async () => {
+  await parser.outline('javascript', `x = ${'(\n'.repeat(20_000)}1${')'.repeat(20_000)}`);
+  expect((await parser.outline('javascript', 'function next() {}')).definitions[0].name).toBe('next');
+});

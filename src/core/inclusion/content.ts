@@ -1,0 +1,36 @@
+/** What a file's bytes alone decide: its text, or why it has none worth indexing. */
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import type { SkipReason } from './skip-reason';
+
+export const MAX_FILE_BYTES = 2 ** 20;
+const LONG_LINE = 2000;
+const SMALLEST_BUNDLE = 10_000;
+
+export type Content = { text: string; skip?: undefined } | { skip: SkipReason };
+
+export function tooLarge(bytes: number): SkipReason | undefined {
+  return bytes > MAX_FILE_BYTES ? { kind: 'too-large', bytes, limit: MAX_FILE_BYTES } : undefined;
+}
+
+export function decodeText(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes).replaceAll('\r\n', '\n');
+}
+
+export function readContent(bytes: Uint8Array): Content {
+  const oversize = tooLarge(bytes.length);
+  if (oversize) return { skip: oversize };
+  // Git's own test, made after decoding so that UTF-16 passes it.
+  if (decodeText(bytes.subarray(0, 8000)).includes('\0')) return { skip: { kind: 'binary' } };
+  const text = decodeText(bytes);
+  if (text.startsWith('version https://git-lfs.github.com/spec/')) return { skip: { kind: 'lfs-pointer' } };
+  return isMinified(text) ? { skip: { kind: 'minified' } } : { text };
+}
+
+/** A file with one long constant among ordinary lines is not minified, nor is prose with a paragraph a line. */
+function isMinified(text: string): boolean {
+  if (text.length < SMALLEST_BUNDLE) return false;
+  const lines = text.split('\n');
+  const long = lines.filter((line) => line.length > LONG_LINE).join('');
+  const spaces = long.length - long.replaceAll(' ', '').length;
+  return long.length > 0.9 * text.length && text.length / lines.length > 500 && spaces < 0.12 * long.length;
+}
