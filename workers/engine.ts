@@ -1,3 +1,4 @@
+import { handleFolders } from '../src/adapters/folder/handle-folder';
 import '../src/adapters/git/buffer-global';
 import { SITE_ROOT } from '../src/adapters/assets/site-assets';
 import { webLocks } from '../src/adapters/browser/locks';
@@ -24,7 +25,7 @@ serve(
     store,
     locks: webLocks,
     bus: broadcastBus(),
-    sources: createSources(network, lightningClones()),
+    sources: createSources({ network, store, clones: lightningClones(), folders: handleFolders }),
     analysers: new AnalyserPool(
       Math.min(navigator.hardwareConcurrency, MOST_ANALYSERS),
       () => new Worker(new URL('./analyser.ts', import.meta.url), { type: 'module', name: 'analyser' }),

@@ -1,6 +1,6 @@
 import { assetUrl, loadSiteAsset } from '../src/adapters/assets/site-assets';
 import { loadTransformer } from '../src/adapters/embedders/transformer';
-import { untilItWorks } from '../src/core/collections';
+import { untilItWorks } from '../src/core/async';
 import type { SentenceModel } from '../src/engine/ports';
 import { serve } from '../src/threads/worker-link';
 

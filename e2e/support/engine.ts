@@ -1,11 +1,13 @@
 /** The real engine, git client, parsers and word table in one Node process: fast enough for property tests. */
+
 import { BUILT_IN_FINGERPRINTS } from '../../src/adapters/embedders/built-in';
 import { loadWordEmbedder } from '../../src/adapters/embedders/word-table';
 import { folderAssets } from '../../src/adapters/node/assets';
+import { diskFolders } from '../../src/adapters/node/disk-folder';
 import { Kernel } from '../../src/adapters/simd/kernel';
 import { createSources } from '../../src/adapters/sources';
 import { TreeSitterParser } from '../../src/adapters/syntax/parser';
-import { untilItWorks } from '../../src/core/collections';
+import { untilItWorks } from '../../src/core/async';
 import { Analyser } from '../../src/engine/analysis/analyser';
 import { Engine } from '../../src/engine/engine';
 import { Searcher } from '../../src/engine/search/searcher';
@@ -18,14 +20,19 @@ export const kernel = untilItWorks(() => Kernel.load(assets.load));
 export const analyser = new Analyser(parser, wordEmbedder);
 
 /** The word table stands in for the transformer unless `model` is given; the browser tests run the transformer. */
-export async function startEngine({ model = undefined, cards = false, ...replaced } = {}) {
+export async function startEngine({ model = undefined, cards = false, store = memoryStore(), ...replaced } = {}) {
   const sentenceModel = model ?? { embed: async (text) => (await wordEmbedder()).embed(text) };
   const clones = memoryClones();
   const ports = {
-    store: memoryStore(),
+    store,
     locks: memoryLocks(),
     bus: memoryBus(),
-    sources: createSources({ proxy: async () => '', relay: async () => undefined }, clones),
+    sources: createSources({
+      network: { proxy: async () => '', relay: async () => undefined },
+      clones,
+      store,
+      folders: diskFolders,
+    }),
     analysers: analyser,
     cardModel: sentenceModel,
     queryModel: sentenceModel,
@@ -51,6 +58,7 @@ export async function startEngine({ model = undefined, cards = false, ...replace
     clones: clones.clones,
     settled,
     index: async (url, options = {}) => settled((await engine.addRemote({ url, ...options })).id),
+    addFolder: async (location) => settled((await engine.addLocal({ kind: 'folder', location })).id),
     paths: async (query, options = undefined) => [
       ...new Set((await searcher.search(query, options)).hits.map(({ path }) => path)),
     ],

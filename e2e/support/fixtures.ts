@@ -59,6 +59,31 @@ export function drive(page) {
   });
 }
 
+/** Headless Chromium has no picker, but a drop gives a real handle. */
+export async function drop(page, path) {
+  await page.getByRole('main').waitFor();
+  const cdp = await page.context().newCDPSession(page);
+  for (const type of ['dragEnter', 'dragOver', 'drop']) {
+    await cdp.send('Input.dispatchDragEvent', {
+      type,
+      x: 700,
+      y: 700,
+      data: { items: [], files: [path], dragOperationsMask: 1 },
+    });
+  }
+}
+
+/** Resolves with the newest repo, once it is indexed. */
+export async function dropAndIndex(page, path) {
+  const app = drive(page);
+  const builds = async () =>
+    JSON.stringify((await app.repos()).map(({ lastBuild }) => lastBuild?.startedAt).filter(Boolean));
+  const before = await builds();
+  await drop(page, path);
+  while ((await builds()) === before) await page.waitForTimeout(20);
+  return app.settled((await app.repos()).at(-1).id);
+}
+
 export async function pasteUrl(page, url) {
   await page.getByLabel('Git repository URL').fill(url);
   await page.keyboard.press('Enter');

@@ -1,21 +1,24 @@
+import { coalesced } from '../core/async';
 import { toFailure } from '../core/errors';
 import type { Repo } from '../engine/api';
 import { tidemark } from './page-api';
 import * as state from './state';
-import { askSearcher, bus, startEngine } from './workers';
+import { askEngine, askSearcher, bus, startEngine } from './workers';
 
 const PARTIAL_RESULTS_EVERY_MS = 1000;
 
 /** Sets `window.tidemark`, starts the workers and follows their events. */
 export function connect(): void {
   window.tidemark = tidemark;
-  const refresh = coalesced(readRepos);
+  const refresh = coalesced(() => readRepos().catch(reportStartProblem));
   bus.listen((event) => {
     if (event.type === 'changed') refresh();
     else if (event.type === 'progress') state.progress.set({ ...state.progress.get(), [event.repoId]: event.progress });
     else if (event.type === 'search-improved') searchAgain();
     else if (event.type === 'model') state.modelProblem.set(event.problem ?? undefined);
   });
+  for (const event of ['focus', 'online'])
+    addEventListener(event, () => void askEngine((engine) => engine.checkSoon()).catch(reportStartProblem));
   warmSearch();
   startEngine().catch(reportStartProblem);
   refresh();
@@ -63,19 +66,3 @@ async function readRepos(): Promise<void> {
   }
 }
 let lastPartialTick = 0;
-
-/** Runs once more after a run during which it was asked again, however often. */
-function coalesced(run: () => Promise<void>): () => void {
-  let last: Promise<void> = Promise.resolve();
-  let queued = false;
-  return () => {
-    if (queued) return;
-    queued = true;
-    last = last
-      .then(() => {
-        queued = false;
-        return run();
-      })
-      .catch(reportStartProblem);
-  };
-}

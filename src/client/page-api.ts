@@ -1,4 +1,5 @@
 /** `window.tidemark`. The UI is built on the same calls. docs/page-api.md describes each. */
+
 import type {
   AddRemoteOptions,
   Build,
@@ -11,10 +12,20 @@ import type {
   SearchOptions,
   SearchResult,
 } from '../engine/api';
+import type { LocalInput } from '../engine/ports';
 import { askEngine, askSearcher } from './workers';
+
+export function addLocal(input: LocalInput, repoId?: string): Promise<Repo> {
+  return askEngine((engine) => engine.addLocal(input, repoId));
+}
 
 export const tidemark = {
   addRemote: (options: AddRemoteOptions): Promise<Repo> => askEngine((engine) => engine.addRemote(options)),
+  addFolder: (handle: FileSystemDirectoryHandle): Promise<Repo> => addLocal({ kind: 'folder', location: handle }),
+  /** `files` as a folder input gives them. With `repoId`, they become that repo's new content. */
+  addUpload: (files: Iterable<File>, repoId?: string): Promise<Repo> =>
+    addLocal({ kind: 'upload', files: [...files].map((file) => [file.webkitRelativePath, file]) }, repoId),
+  addArchive: (file: File, repoId?: string): Promise<Repo> => addLocal({ kind: 'archive', file }, repoId),
   repos: (): Promise<Repo[]> => askEngine((engine) => engine.repos()),
   async settled(repoId: string, { fully = false }: { fully?: boolean } = {}): Promise<Repo> {
     const repo = await askEngine((engine) => engine.settled(repoId, { fully }));

@@ -44,18 +44,6 @@ export function inGroupsOf<T>(size: number, items: readonly T[]): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, i) => items.slice(i * size, (i + 1) * size));
 }
 
-/** Shares one attempt between callers, and forgets a failed one so that the next caller tries again. */
-export function untilItWorks<T>(attempt: () => Promise<T>): () => Promise<T> {
-  let current: Promise<T> | undefined;
-  return () => {
-    current ??= attempt().catch((error: unknown) => {
-      current = undefined;
-      throw error;
-    });
-    return current;
-  };
-}
-
 export function joinBytes(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
   const joined = new Uint8Array(sum(parts.map((part) => part.length)));
   let at = 0;

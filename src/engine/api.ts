@@ -20,7 +20,7 @@ export interface Repo {
   freshness: Freshness;
 }
 
-export type SourceInfo = { kind: 'remote'; url: string };
+export type SourceInfo = { kind: 'remote'; url: string } | { kind: 'folder' | 'upload' | 'archive' };
 
 export interface IndexSummary {
   commit: string | null;
@@ -34,6 +34,8 @@ export interface IndexSummary {
   cardsPending: number;
   /** Those of them that are source code, which go first. */
   sourceCardsPending: number;
+  /** Why there are no files, if there are none. */
+  whyEmpty?: string;
 }
 
 export interface RepoSettings {
@@ -51,6 +53,8 @@ export interface Preferences {
   /** A CORS proxy for git; '' for none. */
   gitProxy: string;
   cardsPaused: boolean;
+  /** Gitignore-style patterns. */
+  exclude: string[];
 }
 
 export interface Freshness {
@@ -63,6 +67,8 @@ export interface Freshness {
   headCommit: string | null;
   /** Of the last check that reached the source. */
   checkedAt: string | null;
+  /** For a folder with git: indexable files that differ from HEAD. */
+  uncommittedFiles?: number;
   hint?: string;
   /** Why the state is unknown. */
   error?: Failure;

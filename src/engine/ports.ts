@@ -1,15 +1,17 @@
 /** All that the engine needs from the world outside it. */
+
 import type { Outline } from '../core/chunking/outline';
+import type { Failure } from '../core/errors';
 import type { Distance } from '../core/freshness/distance';
 import type { SkipReason } from '../core/inclusion/skip-reason';
 import type { Language } from '../core/languages';
 import type { RepoPath } from '../core/paths';
 import type { DocKey, Segment } from '../core/segment/segment';
-import type { BlobId, TreeFile } from '../core/snapshot/merkle';
+import type { BlobId, Delta, TreeFile } from '../core/snapshot/merkle';
 import type { RemoteAddress } from '../core/source/remote-address';
 import type { Matrix, ScannableMatrix, Vector } from '../core/vector/vectors';
 import type { EngineEvent, Progress } from './api';
-import type { DocText, RemoteSpec, RepoRecord, TableName, Tables } from './storage/records';
+import type { DocText, FolderLocation, RemoteSpec, RepoRecord, TableName, Tables } from './storage/records';
 
 /** A write without a value deletes. */
 export type Write = { [T in TableName]: { table: T; key: string; value?: Tables[T] } }[TableName];
@@ -44,35 +46,61 @@ export interface Job {
 export interface Head {
   commit: string | null;
   ref: string | null;
+  defaultBranch?: string | null;
+  /** A git operation that has left the working tree half way. */
+  operation?: 'merge' | 'rebase';
+  /** Why a folder's git history cannot be read, although its files can. */
+  historyProblem?: Failure;
 }
 
 export interface TreeEntry {
   name: string;
-  kind: 'file' | 'folder' | 'symlink' | 'submodule';
+  kind: 'file' | 'folder' | 'symlink' | 'submodule' | 'hidden';
+  /** In HEAD's tree. */
+  tracked: boolean;
 }
 
 export interface SourceTree {
   list(folder: RepoPath): Promise<TreeEntry[]>;
   identify(path: RepoPath): Promise<BlobId | SkipReason>;
-  /** The bytes belong to the caller. */
   read(file: TreeFile): Promise<Uint8Array>;
+  /** The text of .git/info/exclude. */
+  gitExclude?: string;
+  /** For a working tree: how these files, and the folders listed so far, differ from HEAD. */
+  uncommitted?(files: readonly TreeFile[]): Delta<RepoPath> | undefined;
 }
 
 export interface Source {
   /** Cheap enough to poll. */
   head(signal: AbortSignal): Promise<Head>;
   /** Whether `withTree` would work without the source. */
-  hasFetched(commit: string): Promise<boolean>;
+  hasFetched?(commit: string): Promise<boolean>;
   withTree<T>(head: Head, job: Job, use: (tree: SourceTree) => Promise<T>): Promise<T>;
   /** Exact, or it rejects with the cause. */
-  distance(indexed: string, head: string, signal: AbortSignal): Promise<Distance>;
+  distance(indexed: string | null, head: string, signal: AbortSignal): Promise<Distance>;
+  /** Calls back when files may have changed, where that can be observed. Returns how to stop. */
+  watch?(onChange: () => void): Promise<() => void>;
+  /** Makes the next scan look at everything, and not only at what the watcher has reported. */
+  distrustWatcher?(): void;
 }
+
+export type LocalInput =
+  | { kind: 'folder'; location: FolderLocation }
+  /** Paths start with the folder's own name. */
+  | { kind: 'upload'; files: [path: string, file: File][] }
+  | { kind: 'archive'; file: File };
 
 export interface Sources {
   findRemoteRef(address: RemoteAddress, ref: string | undefined): Promise<{ spec: RemoteSpec; folder: RepoPath }>;
+  /** Recognises a source that is already among `known`, or takes `input` as the new content of `into`. */
+  adopt(
+    input: LocalInput,
+    known: readonly RepoRecord[],
+    into?: RepoRecord,
+  ): Promise<Pick<RepoRecord, 'sourceId' | 'name' | 'source'>>;
   open(repo: RepoRecord): Source;
   /** Frees what was kept of a source that no repo uses any more. */
-  forget(sourceId: string): Promise<void>;
+  forget(repo: RepoRecord): Promise<void>;
 }
 
 export interface Parser {

@@ -2,7 +2,7 @@ import type { Commit } from '../../core/freshness/distance';
 import { joinPath, type RepoPath } from '../../core/paths';
 import type { SourceTree, TreeEntry } from '../../engine/ports';
 
-export interface GitTreeEntry extends TreeEntry {
+export interface GitTreeEntry extends Omit<TreeEntry, 'tracked'> {
   id: string;
 }
 
@@ -26,7 +26,7 @@ export async function commitTree(objects: GitObjects, commit: string): Promise<S
     async list(folder) {
       const entries = await objects.tree(ids.get(folder) as string);
       for (const { name, id } of entries) ids.set(joinPath(folder, name), id);
-      return entries;
+      return entries.map(({ name, kind }) => ({ name, kind, tracked: true }));
     },
     identify: async (path) => ids.get(path) as string,
     read: ({ blob }) => objects.blob(blob),

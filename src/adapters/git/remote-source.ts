@@ -32,7 +32,7 @@ export class RemoteSource implements Source {
   async head(signal: AbortSignal): Promise<Head> {
     const { oid, peeled = oid } = await resolveRef(this.#connection, this.#spec.ref, signal);
     this.#advertised.set(peeled, oid);
-    return { commit: peeled, ref: shortRef(this.#spec.ref) };
+    return { commit: peeled, ref: shortRef(this.#spec.ref), defaultBranch: this.#spec.defaultBranch };
   }
 
   async hasFetched(commit: string): Promise<boolean> {

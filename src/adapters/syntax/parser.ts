@@ -1,6 +1,6 @@
 import { type Range, Parser as TreeSitter, Language as TreeSitterLanguage } from 'web-tree-sitter';
+import { shared, untilItWorks } from '../../core/async';
 import type { Outline } from '../../core/chunking/outline';
-import { remembered, untilItWorks } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
 import type { Language } from '../../core/languages';
 import type { Parser } from '../../engine/ports';
@@ -16,7 +16,7 @@ const CPP_ONLY = /^\s*(namespace\s+[\w:]*\s*\{|template\s*<|class\s+\w[^;\n]*$)/
 
 export class TreeSitterParser implements Parser {
   readonly #loadAsset: LoadAsset;
-  readonly #parsers = new Map<Grammar, () => Promise<TreeSitter>>();
+  readonly #parsers = new Map<string, Promise<TreeSitter>>();
   readonly #startRuntime = untilItWorks(async () =>
     TreeSitter.init({ wasmBinary: await this.#bytes('tree-sitter.wasm') }),
   );
@@ -32,7 +32,7 @@ export class TreeSitterParser implements Parser {
   }
 
   async #parse(grammar: Grammar, text: string, within?: Range): Promise<Outline | 'gave-up'> {
-    const parser = await remembered(this.#parsers, grammar, () => untilItWorks(() => this.#load(grammar)))();
+    const parser = await shared(this.#parsers, grammar, () => this.#load(grammar));
     let outline: Outline;
     let scripts: Range[];
     try {

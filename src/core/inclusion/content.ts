@@ -6,7 +6,7 @@ export const MAX_FILE_BYTES = 2 ** 20;
 const LONG_LINE = 2000;
 const SMALLEST_BUNDLE = 10_000;
 
-export type Content = { text: string; skip?: undefined } | { skip: SkipReason };
+export type Content = { text: string; isUtf8: boolean; skip?: undefined } | { skip: SkipReason };
 
 export function tooLarge(bytes: number): SkipReason | undefined {
   return bytes > MAX_FILE_BYTES ? { kind: 'too-large', bytes, limit: MAX_FILE_BYTES } : undefined;
@@ -23,7 +23,13 @@ export function readContent(bytes: Uint8Array): Content {
   if (decodeText(bytes.subarray(0, 8000)).includes('\0')) return { skip: { kind: 'binary' } };
   const text = decodeText(bytes);
   if (text.startsWith('version https://git-lfs.github.com/spec/')) return { skip: { kind: 'lfs-pointer' } };
-  return isMinified(text) ? { skip: { kind: 'minified' } } : { text };
+  return isMinified(text) ? { skip: { kind: 'minified' } } : { text, isUtf8: !wasMended(text, bytes) };
+}
+
+/** The decoder puts U+FFFD for bytes that it cannot read, but a valid file can hold that character too. */
+function wasMended(text: string, bytes: Uint8Array): boolean {
+  const written = (at: number): boolean => bytes[at] === 0xef && bytes[at + 1] === 0xbf && bytes[at + 2] === 0xbd;
+  return text.includes('\ufffd') && !bytes.some((_, at) => written(at));
 }
 
 /** A file with one long constant among ordinary lines is not minified, nor is prose with a paragraph a line. */

@@ -1,11 +1,151 @@
-import { fileName, type RepoPath } from '../paths';
+/** Decides by path which files are indexed: for every kind of source, and for builds and checks alike. */
+import { fileName, isWithin, joinPath, type RepoPath, tidyPath } from '../paths';
+import { DEFAULTS } from './defaults';
+import { type Match, Patterns } from './patterns';
 import type { SkipReason } from './skip-reason';
 
-const LOCK_FILE =
-  /(\.lock|\.lockb|\.lockfile|[-.]lock\.(json|ya?ml|hcl)|^npm-shrinkwrap\.json|^go\.(work\.)?sum|^package\.resolved)$/i;
-const MINIFIED_NAME = /(\.min\.(js|mjs|css)|\.(js|mjs|cjs|css|ts)\.map)$/i;
+const OWN_IGNORE_FILES = ['.tidemarkignore', '.contextignore', '.rooignore'];
+export const IGNORE_FILES: readonly string[] = ['.gitignore', ...OWN_IGNORE_FILES];
 
-export function reasonByName(path: RepoPath): SkipReason | undefined {
-  if (LOCK_FILE.test(fileName(path))) return { kind: 'lock-file' };
-  return MINIFIED_NAME.test(path) ? { kind: 'minified' } : undefined;
+export interface UserPatterns {
+  include: readonly string[];
+  exclude: readonly string[];
+  excludeEverywhere: readonly string[];
+}
+
+const byDefault = (lines: readonly string[]): Patterns => Patterns.of(lines.join('\n'), 'the defaults');
+const SECRETS = byDefault(DEFAULTS.secrets);
+const LOCK_FILES = byDefault(DEFAULTS.lockFiles);
+const MINIFIED = byDefault(DEFAULTS.minified);
+
+/** Each layer holds its patterns from the most to the least specific; the first to match speaks for the layer. */
+interface Layers {
+  include: Patterns[];
+  git: Patterns[];
+  own: Patterns[];
+  excludeEverywhere: Patterns[];
+  exclude: Patterns[];
+  dependencies: Patterns[];
+  untrackedDependencies: Patterns[];
+}
+
+/** What holds for a path, from its own name or from a folder above it. */
+interface Standing {
+  included: boolean;
+  /** Does not apply to what git tracks. */
+  unlessTracked?: SkipReason;
+  barred?: SkipReason;
+  isDependency?: boolean;
+}
+
+/** The rules as they stand inside one folder. */
+export class Rules {
+  readonly #layers: Layers;
+  readonly #standing: Standing;
+  readonly #include: readonly string[];
+
+  static atTop({ include, exclude, excludeEverywhere }: UserPatterns, gitExclude: string): Rules {
+    const layers = {
+      include: [Patterns.of(include.join('\n'), '')],
+      git: [Patterns.of(gitExclude, '.git/info/exclude')],
+      own: [],
+      excludeEverywhere: [Patterns.of(excludeEverywhere.join('\n'), 'the exclude patterns for all repos')],
+      exclude: [Patterns.of(exclude.join('\n'), 'this repo’s exclude patterns')],
+      dependencies: [byDefault(DEFAULTS.dependencies)],
+      untrackedDependencies: [byDefault(DEFAULTS.untrackedDependencies)],
+    };
+    return new Rules(layers, { included: false }, include);
+  }
+
+  private constructor(layers: Layers, standing: Standing, include: readonly string[]) {
+    this.#layers = layers;
+    this.#standing = standing;
+    this.#include = include;
+  }
+
+  /** `texts` holds the folder's own ignore files, by name. */
+  withIgnoreFiles(folder: RepoPath, texts: ReadonlyMap<string, string>): Rules {
+    const read = (names: string[]): Patterns[] =>
+      names
+        .filter((name) => texts.has(name))
+        .map((name) => Patterns.of(texts.get(name) as string, joinPath(folder, name), folder));
+    const { git, own } = this.#layers;
+    const layers = {
+      ...this.#layers,
+      git: [...read(['.gitignore']), ...git],
+      own: [...read(OWN_IGNORE_FILES), ...own],
+    };
+    return new Rules(layers, this.#standing, this.#include);
+  }
+
+  /** The rules inside a sub-folder, or why it is not even entered. `tracked` says that git tracks something in it. */
+  enter(folder: RepoPath, tracked: boolean): Rules | SkipReason {
+    const standing = this.#standingOf(folder, true);
+    const reason = reasonFor(standing, tracked);
+    if (reason && !this.#include.some((pattern) => mayMatchInside(pattern, folder, standing))) return reason;
+    return this.inside(folder, standing);
+  }
+
+  inside(folder: RepoPath, standing: Standing = { included: false }): Rules {
+    const layers = Object.entries(this.#layers).map(([name, layer]: [string, Patterns[]]) => [
+      name,
+      layer.map((patterns) => patterns.inside(folder)),
+    ]);
+    return new Rules(Object.fromEntries(layers), standing, this.#include);
+  }
+
+  reasonAgainst(path: RepoPath, tracked: boolean): SkipReason | undefined {
+    const standing = this.#standingOf(path, false);
+    const reason = reasonFor(standing, tracked);
+    if (reason) return reason;
+    const name = fileName(path).toLowerCase();
+    const secret = SECRETS.match(name, false);
+    if (secret?.ignored && !this.#include.some((pattern) => tidyPath(pattern) === path))
+      return { kind: 'secret', rule: secret.rule };
+    if (standing.included) return undefined;
+    if (LOCK_FILES.match(name, false)) return { kind: 'lock-file' };
+    return MINIFIED.match(name, false) && { kind: 'minified' };
+  }
+
+  #standingOf(path: RepoPath, isFolder: boolean): Standing {
+    const said = (layer: keyof Layers): Match | undefined => {
+      for (const patterns of this.#layers[layer]) {
+        const match = patterns.match(path, isFolder);
+        if (match) return match;
+      }
+      return undefined;
+    };
+    const ignoredBy = (layer: keyof Layers): SkipReason | undefined => {
+      const match = said(layer);
+      return match?.ignored ? { kind: 'ignored', rule: match.rule, from: match.from } : undefined;
+    };
+
+    const above = this.#standing;
+    const include = said('include')?.ignored;
+    if (include) return { included: true };
+    // Within an included folder, only the repo's own exclude patterns still have a say.
+    const excluded = ignoredBy('exclude');
+    if (above.included && include === undefined && !excluded) return above;
+    const dependency = isFolder ? ignoredBy('dependencies') : undefined;
+    return {
+      included: false,
+      unlessTracked:
+        above.unlessTracked ?? ignoredBy('git') ?? (isFolder ? ignoredBy('untrackedDependencies') : undefined),
+      barred: above.barred ?? ignoredBy('own') ?? ignoredBy('excludeEverywhere') ?? excluded ?? dependency,
+      isDependency: above.isDependency || dependency !== undefined,
+    };
+  }
+}
+
+function reasonFor({ unlessTracked, barred }: Standing, tracked: boolean): SkipReason | undefined {
+  return (tracked ? undefined : unlessTracked) ?? barred;
+}
+
+/** A pattern that can match anywhere opens ignored folders, but not dependency folders: those must be named. */
+function mayMatchInside(pattern: string, folder: RepoPath, { isDependency }: Standing): boolean {
+  if (/^\s*($|[#!])/.test(pattern)) return false;
+  const isAnchored = pattern.replace(/\/$/, '').includes('/');
+  const start = isAnchored ? tidyPath(pattern.replace(/[^/]*[*?[].*/, '')) : '';
+  if (start === '') return !isDependency;
+  return isWithin(start, folder) || (isWithin(folder, start) && /[*?[]/.test(pattern));
 }

@@ -2,6 +2,9 @@ import { byteSize } from '../wording';
 
 export type SkipReason =
   | { kind: 'too-large'; bytes: number; limit: number }
+  | { kind: 'ignored'; rule: string; from: string }
+  | { kind: 'secret'; rule: string }
+  | { kind: 'hidden' }
   | { kind: 'binary' }
   | { kind: 'minified' }
   | { kind: 'lock-file' }
@@ -14,10 +17,16 @@ export function describeSkip(reason: SkipReason): string {
   switch (reason.kind) {
     case 'too-large':
       return `Too large: ${byteSize(reason.bytes)}, and the limit is ${byteSize(reason.limit)}`;
+    case 'ignored':
+      return `Ignored by “${reason.rule}” in ${reason.from}`;
+    case 'secret':
+      return `May hold a secret (“${reason.rule}” in the defaults); include its exact path to index it`;
+    case 'hidden':
+      return 'Tracked by git, but the browser hides files with this name';
     case 'binary':
       return 'Binary file';
     case 'minified':
-      return 'Minified: nearly all of it is on very long lines';
+      return 'Minified or generated for machines';
     case 'lock-file':
       return 'Lock file of a package manager';
     case 'lfs-pointer':

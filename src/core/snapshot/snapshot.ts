@@ -1,7 +1,7 @@
 import { contentId } from '../hash';
-import type { SkipReason } from '../inclusion/skip-reason';
+import { describeSkip, type SkipReason } from '../inclusion/skip-reason';
 import { compareText, type RepoPath } from '../paths';
-import { type BlobId, buildTree, type MerkleTree, type TreeFile } from './merkle';
+import { type BlobId, buildTree, type Delta, deltaSize, type MerkleTree, type TreeFile } from './merkle';
 
 export interface SkippedPath {
   path: RepoPath;
@@ -14,11 +14,29 @@ export interface SkippedPath {
 export interface Snapshot {
   id: string;
   tree: MerkleTree;
+  /** A folder that was not entered has a path that ends in a slash. */
   skipped: SkippedPath[];
+  /** For a folder with git: how these files differ from HEAD's. */
+  uncommitted?: Delta<RepoPath>;
 }
 
-export function takeSnapshot(files: readonly TreeFile[], skippedPaths: readonly SkippedPath[]): Snapshot {
+export function takeSnapshot(
+  files: readonly TreeFile[],
+  skippedPaths: readonly SkippedPath[],
+  uncommitted?: Delta<RepoPath>,
+): Snapshot {
   const tree = buildTree(files);
   const skipped = skippedPaths.toSorted((a, b) => compareText(a.path, b.path));
-  return { id: contentId(tree.hash + JSON.stringify(skipped)), tree, skipped };
+  return { id: contentId(tree.hash + JSON.stringify([skipped, uncommitted])), tree, skipped, uncommitted };
+}
+
+/** One sentence on why a snapshot has nothing to search. */
+export function whyEmpty({ skipped }: Snapshot): string {
+  if (skipped.length === 0) return 'Nothing to index: it holds no files.';
+  const [{ path, reason }] = skipped;
+  return `Nothing to index: everything in it was left out, such as ${path} (${describeSkip(reason)}). The Files view gives each reason.`;
+}
+
+export function uncommittedCount({ uncommitted }: Snapshot): number | undefined {
+  return uncommitted && deltaSize(uncommitted);
 }

@@ -31,7 +31,7 @@ export async function analyse(
     const chunks = outline ? chunkAlongSeams(new Lines(text), outline.seams) : chunkByLines(new Lines(text));
     const definitions = outline?.definitions ?? [];
     const summary = summarise(text, { definitions, comments: outline?.comments ?? [] });
-    const caveat = parsed === 'gave-up' ? 'not-parsed' : undefined;
+    const caveat = parsed === 'gave-up' ? 'not-parsed' : content.isUtf8 ? undefined : 'not-utf8';
     builder.add(
       { key, language, chunkCount: chunks.length, summaryHash: quickHash(summary), caveat },
       text,

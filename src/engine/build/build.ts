@@ -1,17 +1,19 @@
 /** First index, update and resume are one operation: take a snapshot, analyse the docs not yet stored, move the pointer. */
+
 import { sum } from '../../core/collections';
 import { toFailure } from '../../core/errors';
 import { type DocKey, docKeyOf, RECIPE } from '../../core/segment/segment';
 import { listFiles } from '../../core/snapshot/merkle';
-import type { Snapshot } from '../../core/snapshot/snapshot';
+import { type Snapshot, uncommittedCount, whyEmpty } from '../../core/snapshot/snapshot';
 import { cardsToMake, countPending } from '../cards';
 import { type Context, LOCK } from '../context';
+import { reached } from '../freshness/check';
 import type { Head, Job, Source, SourceTree } from '../ports';
 import type { Placed } from '../storage/catalog';
 import type { CheckRecord, RepoRecord } from '../storage/records';
 import { analyseFiles } from './analyse-files';
 import { endBuild } from './record';
-import { scan, settle } from './scan';
+import { type Scope, scan, scopeOf, settle } from './scan';
 import { countEmbedded, earlierVectors, fillVectors } from './vectors';
 
 export interface BuildJob extends Job {
@@ -31,8 +33,14 @@ export async function buildIndex(context: Context, job: BuildJob): Promise<void>
     await repos.edit(repo.id, ({ builds }) => {
       builds[0].commit = head.commit;
     });
-    const built = await source.withTree(head, job, (tree) => storeDocs(context, job, tree));
-    await movePointer(context, job, { ...built, head, check });
+    const scope = await scopeOf(context.store, await repos.get(repo.id));
+    const built = await source.withTree(head, job, (tree) => storeDocs(context, job, tree, scope));
+    await movePointer(context, job, {
+      ...built,
+      head,
+      check: { ...check, scope: JSON.stringify(scope), uncommittedFiles: uncommittedCount(built.snapshot) },
+      scope,
+    });
   };
   await locks.hold(
     LOCK.source(repo.sourceId),
@@ -51,10 +59,16 @@ async function headToBuild(
   try {
     const head = await source.head(signal);
     const distance = head.commit ? { ahead: 0, behind: 0 } : null;
-    return { head, check: { checkedAt: new Date().toISOString(), headCommit: head.commit, distance, changedFiles: 0 } };
+    return { head, check: { ...reached(head), distance, changedFiles: 0 } };
   } catch (error) {
     const commit = repo.check?.headCommit;
-    if (signal.aborted || !repo.check || !commit || commit === repo.index?.commit || !(await source.hasFetched(commit)))
+    if (
+      signal.aborted ||
+      !repo.check ||
+      !commit ||
+      commit === repo.index?.commit ||
+      !(await source.hasFetched?.(commit))
+    )
       throw error;
     return {
       head: { commit, ref: repo.ref },
@@ -68,11 +82,11 @@ interface Built {
   placed: Map<DocKey, Placed>;
 }
 
-async function storeDocs(context: Context, job: BuildJob, tree: SourceTree): Promise<Built> {
+async function storeDocs(context: Context, job: BuildJob, tree: SourceTree, scope: Scope): Promise<Built> {
   const { store, repos, catalog } = context;
-  const { index, draft, root } = await repos.get(job.repoId);
+  const { index, draft } = await repos.get(job.repoId);
   const earlier = index?.recipe === RECIPE ? await store.get('snapshots', index.snapshot) : undefined;
-  const scanned = await scan(tree, root, earlier, job);
+  const scanned = await scan(tree, scope, earlier, job);
 
   // The repo's own segments come first, so that it leans on another repo's only for docs that it lacks.
   const usable = [...(index?.segments ?? []), ...(draft?.segments ?? []), ...(await catalog.segments()).keys()];
@@ -105,7 +119,7 @@ function segmentsHolding(keys: Iterable<DocKey>, placed: ReadonlyMap<DocKey, Pla
 async function movePointer(
   context: Context,
   job: BuildJob,
-  { snapshot, placed, head, check }: Built & { head: Head; check: CheckRecord },
+  { snapshot, placed, head, check, scope }: Built & { head: Head; check: CheckRecord; scope: Scope },
 ): Promise<void> {
   const files = listFiles(snapshot.tree).map((file) => ({ ...file, ...(placed.get(docKeyOf(file)) as Placed) }));
   const segments = [...new Set(files.map(({ segment }) => segment))];
@@ -127,6 +141,8 @@ async function movePointer(
       chunks: sum(files.map(({ doc }) => doc.chunkCount)),
       embedded: countEmbedded(files, unembedded),
       ...cards,
+      scope: JSON.stringify(scope),
+      ...(files.length === 0 && { whyEmpty: whyEmpty(snapshot) }),
     };
     repo.ref = head.ref;
     repo.draft = null;

@@ -1,7 +1,9 @@
 /** Runs one build a repo at a time across tabs. The queue is the lock's own, so a tab that dies leaves nothing behind in it. */
+
 import { toFailure } from '../../core/errors';
 import type { Build, Progress } from '../api';
 import { type Context, LOCK } from '../context';
+import { needsUpdate } from '../freshness/auto-update';
 import { buildIndex } from './build';
 import { endBuild, isBuilding, startBuild } from './record';
 
@@ -18,6 +20,8 @@ export class BuildQueue {
   readonly #context: Context;
   readonly #afterBuild: (repoId: string, build: Build) => Promise<void>;
   readonly #waiting = new Map<string, BuildTicket>();
+  /** Repos whose waiting build somebody asked for. The others are built only if that is still needed when their turn comes. */
+  readonly #insisted = new Set<string>();
   readonly #running = new Map<string, AbortController>();
 
   constructor(context: Context, afterBuild: (repoId: string, build: Build) => Promise<void>) {
@@ -29,7 +33,8 @@ export class BuildQueue {
   }
 
   /** Requests that arrive while a build runs share the one build that follows it. */
-  request(repoId: string): BuildTicket {
+  request(repoId: string, { ifNeeded = false } = {}): BuildTicket {
+    if (!ifNeeded) this.#insisted.add(repoId);
     const waiting = this.#waiting.get(repoId);
     if (waiting) return waiting;
     let onStart = (): void => {};
@@ -37,6 +42,8 @@ export class BuildQueue {
       onStart = resolve;
     });
     const ended = this.#context.locks.hold(LOCK.build(repoId), 'exclusive', async () => {
+      const repo = await this.#context.repos.get(repoId).finally(() => this.#waiting.delete(repoId));
+      if (!this.#insisted.delete(repoId) && !needsUpdate(repo)) return repo.builds[0];
       const controller = new AbortController();
       this.#running.set(repoId, controller);
       const build = await this.#run(repoId, controller.signal, onStart).finally(() => this.#running.delete(repoId));
@@ -62,12 +69,10 @@ export class BuildQueue {
 
   async #run(repoId: string, signal: AbortSignal, onStart: () => void): Promise<Build> {
     const { repos } = this.#context;
-    await repos
-      .edit(repoId, (repo) => {
-        if (isBuilding(repo)) endBuild(repo, INTERRUPTED);
-        startBuild(repo);
-      })
-      .finally(() => this.#waiting.delete(repoId));
+    await repos.edit(repoId, (repo) => {
+      if (isBuilding(repo)) endBuild(repo, INTERRUPTED);
+      startBuild(repo);
+    });
     onStart();
     // Also ends the batches that are still under way when one of them fails.
     const ending = new AbortController();

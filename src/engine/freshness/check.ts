@@ -1,16 +1,19 @@
 /** Compares the live index with its source, by commits and by content. Whatever cannot be learnt is null, with the cause. */
-import { toFailure } from '../../core/errors';
+
+import { type Failure, toFailure } from '../../core/errors';
 import type { Distance } from '../../core/freshness/distance';
 import { readContent } from '../../core/inclusion/content';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
 import type { RepoPath } from '../../core/paths';
 import { type BlobId, type Delta, deltaSize, diffTrees, listFiles } from '../../core/snapshot/merkle';
+import { uncommittedCount } from '../../core/snapshot/snapshot';
 import type { Missing } from '../api';
-import { scan, settle } from '../build/scan';
+import { type Scope, scan, scopeOf, settle } from '../build/scan';
 import { type Context, LOCK, quietJob } from '../context';
 import type { Head, Job, Source } from '../ports';
 import { readRecord } from '../storage/read';
 import type { CheckRecord, LiveIndex, RepoRecord } from '../storage/records';
+import { canBeChecked } from './describe';
 
 const COMMITS_LISTED = 200;
 const NO_CHANGES: Delta<RepoPath> = { added: [], modified: [], removed: [] };
@@ -20,11 +23,12 @@ export async function checkRepo(context: Context, repoId: string): Promise<RepoR
   for (;;) {
     const repo = await context.repos.get(repoId);
     const { index } = repo;
-    if (!index) return repo;
-    const { check, missing } = await compare(context, repo, index);
+    if (!index || !canBeChecked(repo)) return repo;
+    const { check, missing, ref } = await compare(context, repo, index);
     const after = await context.repos.edit(repoId, (now, along) => {
       if (now.index?.builtAt !== index.builtAt) return;
       now.check = check;
+      if (ref !== undefined) now.ref = ref;
       if (missing) along.push({ table: 'missing', key: repoId, value: missing });
     });
     // Otherwise a build ended meanwhile, and this answer is about an index that is gone.
@@ -32,11 +36,21 @@ export async function checkRepo(context: Context, repoId: string): Promise<RepoR
   }
 }
 
+/** What any check that reached the source has learnt. */
+export function reached({
+  commit,
+  defaultBranch,
+  operation,
+  historyProblem,
+}: Head): Omit<CheckRecord, 'distance' | 'changedFiles'> {
+  return { checkedAt: new Date().toISOString(), headCommit: commit, defaultBranch, operation, error: historyProblem };
+}
+
 async function compare(
   context: Context,
   repo: RepoRecord,
   index: LiveIndex,
-): Promise<{ check: CheckRecord; missing?: Missing }> {
+): Promise<{ check: CheckRecord; missing?: Missing; ref?: string | null }> {
   const source = context.sources.open(repo);
   const job = quietJob();
   const { check: last } = repo;
@@ -47,52 +61,72 @@ async function compare(
     const known = { checkedAt: last?.checkedAt ?? null, headCommit: last?.headCommit ?? null };
     return { check: { ...known, distance: null, changedFiles: null, error: toFailure(error) } };
   }
-  const checkedAt = new Date().toISOString();
+  const scope = await scopeOf(context.store, repo);
+  const facts = { ...reached(head), scope: JSON.stringify(scope) };
+  // A commit's files never change; a folder's can, whatever its commit.
+  const isFixed = repo.source.kind !== 'folder';
   const isFinal = !last?.error || last.error.code === 'history-unavailable';
-  if (last && isFinal && last.headCommit === head.commit) return { check: { ...last, checkedAt } };
+  if (isFixed && last && isFinal && last.headCommit === head.commit && last.scope === facts.scope) {
+    return { check: { ...last, checkedAt: facts.checkedAt } };
+  }
 
   const moved = head.commit !== index.commit;
+  const mayDiffer = moved || !isFixed || index.scope !== facts.scope;
   // Content first: the commit that it fetches often settles the count with no further request.
-  const [compared] = await Promise.allSettled([
-    moved ? changedFiles(context, source, repo, index, head, job) : NO_CHANGES,
-  ]);
-  const [counted] = await Promise.allSettled([
-    moved && index.commit && head.commit ? source.distance(index.commit, head.commit, job.signal) : NO_DISTANCE,
-  ]);
-  const distance = counted.status === 'fulfilled' ? counted.value : undefined;
-  const files = compared.status === 'fulfilled' ? compared.value : undefined;
-  const failure = [compared, counted].find((outcome) => outcome.status === 'rejected');
+  const content = await attempt<ContentComparison>(
+    mayDiffer ? compareContent(context, source, repo, index, { head, scope, job }) : { files: NO_CHANGES },
+  );
+  const distance = await attempt(
+    head.commit ? (moved ? source.distance(index.commit, head.commit, job.signal) : NO_DISTANCE) : undefined,
+  );
   return {
+    ref: head.ref,
     check: {
-      checkedAt,
-      headCommit: head.commit,
-      distance: distance ? { ahead: distance.ahead, behind: distance.missing.length } : null,
-      changedFiles: files ? deltaSize(files) : null,
-      error: failure && toFailure(failure.reason),
+      ...facts,
+      distance: distance.value ? { ahead: distance.value.ahead, behind: distance.value.missing.length } : null,
+      changedFiles: content.value ? deltaSize(content.value.files) : null,
+      uncommittedFiles: content.value?.uncommittedFiles,
+      error: content.failure ?? distance.failure ?? facts.error,
     },
-    missing: { commits: distance?.missing.slice(0, COMMITS_LISTED) ?? [], files: files ?? NO_CHANGES },
+    missing: {
+      commits: distance.value?.missing.slice(0, COMMITS_LISTED) ?? [],
+      files: content.value?.files ?? NO_CHANGES,
+    },
   };
 }
 
+async function attempt<T>(work: T | Promise<T>): Promise<{ value?: T; failure?: Failure }> {
+  try {
+    return { value: await work };
+  } catch (error) {
+    return { failure: toFailure(error) };
+  }
+}
+
+interface ContentComparison {
+  files: Delta<RepoPath>;
+  uncommittedFiles?: number;
+}
+
 /** What a build would change, found by the same scan that a build makes. */
-async function changedFiles(
+async function compareContent(
   { store, locks }: Context,
   source: Source,
   repo: RepoRecord,
   index: LiveIndex,
-  head: Head,
-  job: Job,
-): Promise<Delta<RepoPath>> {
+  { head, scope, job }: { head: Head; scope: Scope; job: Job },
+): Promise<ContentComparison> {
   const live = await readRecord(store, 'snapshots', index.snapshot);
   const indexed = new Set(listFiles(live.tree).map(({ blob }) => blob));
   return locks.hold(LOCK.source(repo.sourceId), 'exclusive', () =>
     source.withTree(head, job, async (tree) => {
-      const scanned = await scan(tree, repo.root, live, job);
+      const scanned = await scan(tree, scope, live, job);
       const reasons = new Map<BlobId, SkipReason | undefined>();
       for (const file of scanned.candidates) {
         if (!indexed.has(file.blob)) reasons.set(file.blob, readContent(await tree.read(file)).skip);
       }
-      return diffTrees(live.tree, settle(scanned, ({ blob }) => reasons.get(blob)).tree);
+      const now = settle(scanned, ({ blob }) => reasons.get(blob));
+      return { files: diffTrees(live.tree, now.tree), uncommittedFiles: uncommittedCount(now) };
     }),
   );
 }

@@ -1,5 +1,6 @@
 import type { Context } from '../context';
 import type { RepoRecord } from '../storage/records';
+import { canBeChecked } from './describe';
 
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
@@ -9,7 +10,7 @@ export class CheckSchedule {
   readonly #check: (repoId: string) => Promise<unknown>;
   readonly #lastTry = new Map<string, number>();
   readonly #underWay = new Set<string>();
-  readonly #openedAt = Date.now();
+  #dueSince = Date.now();
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(context: Context, check: (repoId: string) => Promise<unknown>) {
@@ -19,7 +20,9 @@ export class CheckSchedule {
 
   /** Call it whenever a repo or its settings may have changed. */
   async plan(): Promise<void> {
-    const repos = (await this.#context.repos.all()).filter(({ id, index }) => index && !this.#underWay.has(id));
+    const repos = (await this.#context.repos.all()).filter(
+      (repo) => repo.index && canBeChecked(repo) && !this.#underWay.has(repo.id),
+    );
     clearTimeout(this.#timer);
     const now = Date.now();
     for (const repo of repos) if (this.#dueAt(repo) <= now) void this.#run(repo.id);
@@ -27,10 +30,16 @@ export class CheckSchedule {
     this.#timer = setTimeout(() => void this.plan(), Math.min(next - now, LONGEST_TIMEOUT_MS));
   }
 
+  /** For when the user comes back to the tab, or the network does. */
+  async checkSoon(): Promise<void> {
+    this.#dueSince = Date.now();
+    await this.plan();
+  }
+
   /** A check by any tab counts. */
   #dueAt({ id, check, settings }: RepoRecord): number {
     const last = Math.max(this.#lastTry.get(id) ?? 0, Date.parse(check?.checkedAt ?? '') || 0);
-    return last < this.#openedAt ? this.#openedAt : last + settings.checkEveryMinutes * 60_000;
+    return last < this.#dueSince ? this.#dueSince : last + settings.checkEveryMinutes * 60_000;
   }
 
   async #run(repoId: string): Promise<void> {

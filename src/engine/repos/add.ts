@@ -3,6 +3,7 @@ import { joinPath, tidyPath } from '../../core/paths';
 import { parseRemoteAddress, shortRef } from '../../core/source/remote-address';
 import type { AddRemoteOptions } from '../api';
 import type { Context } from '../context';
+import type { LocalInput } from '../ports';
 import type { RepoRecord } from '../storage/records';
 import { defaultSettings, parsed, REMOTE_OPTIONS } from './settings';
 
@@ -14,18 +15,27 @@ export async function addRemote({ sources, repos }: Context, options: AddRemoteO
   const address = parseRemoteAddress(url);
   const { spec, folder } = await sources.findRemoteRef(address, ref?.trim() || undefined);
   const root = tidyPath(typedRoot ?? '') || folder;
-  return repos.add({
-    id: shortId(JSON.stringify([address.identity, spec.ref, root])),
-    name: name?.trim() || (root ? joinPath(address.name, root) : address.name),
-    sourceId: shortId(address.identity),
-    source: spec,
-    ref: shortRef(spec.ref),
-    root,
-    addedAt: Date.now(),
-    settings: defaultSettings(),
-    index: null,
-    draft: null,
-    builds: [],
-    check: null,
+  return repos.add(
+    newRepo({
+      id: shortId(JSON.stringify([address.identity, spec.ref, root])),
+      name: name?.trim() || (root ? joinPath(address.name, root) : address.name),
+      sourceId: shortId(address.identity),
+      source: spec,
+      ref: shortRef(spec.ref),
+      root,
+    }),
+  );
+}
+
+/** Gives the repo that is already there for a source that is known, or that `intoId` names. */
+export function addLocal({ sources, repos, locks }: Context, input: LocalInput, intoId?: string): Promise<RepoRecord> {
+  return locks.hold('tidemark/add-local', 'exclusive', async () => {
+    const adopted = await sources.adopt(input, await repos.all(), intoId ? await repos.get(intoId) : undefined);
+    return repos.add(newRepo({ ...adopted, id: adopted.sourceId, ref: null, root: '' }));
   });
+}
+
+function newRepo(facts: Pick<RepoRecord, 'id' | 'name' | 'sourceId' | 'source' | 'ref' | 'root'>): RepoRecord {
+  const settings = defaultSettings(facts.source);
+  return { ...facts, addedAt: Date.now(), settings, index: null, draft: null, builds: [], check: null };
 }

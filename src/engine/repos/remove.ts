@@ -3,13 +3,14 @@ import { collectGarbage } from '../storage/collect';
 
 export async function removeRepo(context: Context, repoId: string): Promise<void> {
   const { repos, locks, bus, sources } = context;
-  const { sourceId } = await repos.get(repoId);
+  const removed = await repos.get(repoId);
+  const { sourceId } = removed;
   // The record goes first, so that a build that is still queued finds nothing to do.
   await repos.delete(repoId);
   bus.send({ type: 'cancel', repoId });
   await locks.hold(LOCK.build(repoId), 'exclusive', async () => {
     if ((await repos.all()).some((repo) => repo.sourceId === sourceId)) return;
-    await locks.hold(LOCK.source(sourceId), 'exclusive', () => sources.forget(sourceId));
+    await locks.hold(LOCK.source(sourceId), 'exclusive', () => sources.forget(removed));
   });
   await collectGarbage(context);
 }

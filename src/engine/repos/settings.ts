@@ -1,7 +1,9 @@
 /** What callers may pass in. Scripts are not type-checked, so it is checked here. */
+
 import * as v from 'valibot';
 import { TidemarkError } from '../../core/errors';
 import type { RepoSettings } from '../api';
+import type { SourceSpec } from '../storage/records';
 
 export const REMOTE_OPTIONS = v.object({
   url: v.string(),
@@ -10,7 +12,12 @@ export const REMOTE_OPTIONS = v.object({
   name: v.nullish(v.string()),
 });
 
+const PATTERNS = v.exactOptional(v.array(v.string()));
+
 export const REPO_SETTINGS = v.strictObject({
+  autoUpdate: v.exactOptional(v.picklist(['off', 'default-branch', 'always'])),
+  include: PATTERNS,
+  exclude: PATTERNS,
   checkEveryMinutes: v.exactOptional(v.pipe(v.number(), v.gtValue(0))),
 });
 
@@ -19,6 +26,7 @@ export const PREFERENCES = v.strictObject({
     v.pipe(v.string(), v.trim(), v.regex(/^(https?:\/\/\S+)?$/, 'it must be empty or start with https:// or http://')),
   ),
   cardsPaused: v.exactOptional(v.boolean()),
+  exclude: PATTERNS,
 });
 
 export const SEARCH_OPTIONS = v.object({
@@ -34,6 +42,12 @@ export function parsed<Schema extends v.GenericSchema>(schema: Schema, input: un
   throw new TidemarkError('bad-argument', `Cannot use ${v.getDotPath(issue) ?? 'the argument'}: ${issue.message}.`);
 }
 
-export function defaultSettings(): RepoSettings {
-  return { autoUpdate: 'off', checkEveryMinutes: 5, include: [], exclude: [], model: { provider: 'built-in' } };
+export function defaultSettings({ kind }: SourceSpec): RepoSettings {
+  return {
+    autoUpdate: kind === 'folder' ? 'always' : 'off',
+    checkEveryMinutes: 5,
+    include: [],
+    exclude: [],
+    model: { provider: 'built-in' },
+  };
 }

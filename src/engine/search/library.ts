@@ -1,6 +1,8 @@
 /** Holds in memory what searches read: segments, the corpus over them, and file texts. */
+
 import { LRUCache } from 'lru-cache';
-import { inGroupsOf, remembered } from '../../core/collections';
+import { shared } from '../../core/async';
+import { inGroupsOf } from '../../core/collections';
 import { Corpus, type WantedFile } from '../../core/rank/corpus';
 import { type DocKey, docKeyOf, type Segment, type SegmentId } from '../../core/segment/segment';
 import { listFiles } from '../../core/snapshot/merkle';
@@ -82,22 +84,4 @@ export class Library {
     const { tree } = await readRecord(this.#store, 'snapshots', snapshot);
     return listFiles(tree).map((file) => ({ repoId, path: file.path, key: docKeyOf(file, recipe) }));
   }
-}
-
-/** One load for all who ask, forgotten if it fails. */
-function shared<T>(
-  loads: {
-    get(key: string): Promise<T> | undefined;
-    set(key: string, load: Promise<T>): unknown;
-    delete(key: string): unknown;
-  },
-  key: string,
-  load: () => Promise<T>,
-): Promise<T> {
-  return remembered(loads, key, () =>
-    load().catch((error: unknown) => {
-      loads.delete(key);
-      throw error;
-    }),
-  );
 }

@@ -12,6 +12,7 @@ export function noticesAbout(repo: RepoRecord): string[] {
   }
   const { isStale, hint } = freshnessOf(repo);
   const notices = isStale === false ? [] : [`${name}: ${hint}`];
+  if (index.whyEmpty) notices.push(`${name}: ${index.whyEmpty}`);
   if (index.embedded < index.chunks) {
     notices.push(`${name}: ${counted(index.chunks - index.embedded, 'chunk')} can be found by keywords only.`);
   }

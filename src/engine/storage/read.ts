@@ -41,7 +41,7 @@ export function segmentWrites({ id, docs, ...body }: Segment): Write[] {
   ];
 }
 
-const DEFAULT_PREFERENCES: Preferences = { gitProxy: '', cardsPaused: false };
+const DEFAULT_PREFERENCES: Preferences = { gitProxy: '', cardsPaused: false, exclude: [] };
 
 export async function readPreferences(store: Store): Promise<Preferences> {
   return { ...DEFAULT_PREFERENCES, ...(await store.get('preferences', 'all')) };

@@ -24,6 +24,10 @@ export interface Tables {
   texts: DocText;
   /** By `cardKey`. */
   cards: Vector;
+  /** By source id: the way back to a folder, or a copy of an archive. */
+  locations: FolderLocation | Blob;
+  /** By source id, then by path. It only spares reading files again. */
+  fileStats: Map<string, FileStat>;
 }
 
 export type TableName = keyof Tables;
@@ -38,6 +42,8 @@ export const TABLES: readonly TableName[] = [
   'vectors',
   'texts',
   'cards',
+  'locations',
+  'fileStats',
 ];
 
 export interface RemoteSpec {
@@ -48,7 +54,20 @@ export interface RemoteSpec {
   defaultBranch: string | null;
 }
 
-export type SourceSpec = RemoteSpec;
+/** A folder can be checked and watched. An upload or an archive is only what it was when it was given. */
+export type SourceSpec = RemoteSpec | { kind: 'folder' | 'upload' | 'archive' };
+
+/** A handle in the browser, a path in Node. */
+export type FolderLocation = FileSystemDirectoryHandle | string;
+
+export interface FileStat {
+  size: number;
+  /** NaN for a file that was read so soon after a write that another write could have the same time. */
+  modified: number;
+  blob: string;
+  /** The id that git gives it in a checkout that converts line ends. */
+  blobWithLf?: string;
+}
 
 export interface RepoRecord {
   id: string;
@@ -75,7 +94,10 @@ export interface Shelf {
   recipe: number;
 }
 
-export interface LiveIndex extends Shelf, IndexSummary {}
+export interface LiveIndex extends Shelf, IndexSummary {
+  /** The patterns that it was built with, to tell when they have changed. */
+  scope: string;
+}
 
 /** Always about the live index: a build replaces it. */
 export interface CheckRecord {
@@ -83,6 +105,11 @@ export interface CheckRecord {
   headCommit: string | null;
   distance: { ahead: number; behind: number } | null;
   changedFiles: number | null;
+  uncommittedFiles?: number;
+  defaultBranch?: string | null;
+  operation?: 'merge' | 'rebase';
+  /** The scope that `changedFiles` was counted with. */
+  scope?: string;
   /** Why something above is null. */
   error?: Failure;
 }

@@ -7,6 +7,7 @@ import { Problem } from '../controls/Problem';
 import { SearchBar } from '../search/SearchBar';
 import { showSettings } from '../settings/SettingsDialog';
 import { Welcome } from '../welcome/Welcome';
+import { DropTarget } from './DropTarget';
 import { Dialogs } from './dialogs';
 import { Workspace } from './Workspace';
 import './app.css';
@@ -34,6 +35,7 @@ export function App(): ReactNode {
       </Problem>
       {hasRepos ? <Workspace repos={repos} /> : repos && <Welcome />}
       <Dialogs />
+      <DropTarget />
     </div>
   );
 }

@@ -1,8 +1,10 @@
 import { LoaderCircle } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { tidemark } from '../../client/page-api';
+import { Form } from '../controls/Form';
 import { useAction } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
+import { OpenLocal } from './OpenLocal';
 import { WayOut } from './WayOut';
 
 export function AddRemoteForm({ onAdded }: { onAdded?(): void }): ReactNode {
@@ -14,13 +16,7 @@ export function AddRemoteForm({ onAdded }: { onAdded?(): void }): ReactNode {
     onAdded?.();
   });
   return (
-    <form
-      className="add-remote"
-      onSubmit={(event) => {
-        event.preventDefault();
-        if (!add.pending) add.run(new FormData(event.currentTarget));
-      }}
-    >
+    <Form className="add-remote" onSend={add.run}>
       <div className="add-remote-url">
         <input
           ref={urlField}
@@ -54,6 +50,7 @@ export function AddRemoteForm({ onAdded }: { onAdded?(): void }): ReactNode {
       <Problem message={add.failure?.message}>
         <WayOut failure={add.failure} />
       </Problem>
-    </form>
+      <OpenLocal onAdded={onAdded} />
+    </Form>
   );
 }

@@ -1,4 +1,4 @@
-import { GitBranch, RefreshCw, Trash2 } from 'lucide-react';
+import { FileArchive, Folder, FolderUp, GitBranch, Globe, RefreshCw, SlidersHorizontal, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { tidemark } from '../../client/page-api';
 import { counted, shortCommit } from '../../core/wording';
@@ -10,26 +10,37 @@ import { Problem } from '../controls/Problem';
 import { BuildProgress } from './BuildProgress';
 import { FreshnessBadge } from './FreshnessBadge';
 import { confirmRemove } from './RemoveDialog';
+import { showRepo } from './RepoDialog';
+import { UpdateButton } from './UpdateButton';
 import { WayOut } from './WayOut';
 
+const SOURCE_ICONS = { remote: Globe, folder: Folder, upload: FolderUp, archive: FileArchive };
+
 export function RepoCard({ repo }: { repo: Repo }): ReactNode {
-  const { id, name, ref, index, lastBuild, freshness } = repo;
+  const { id, name, source, ref, index, lastBuild, freshness } = repo;
   const check = useAction(() => tidemark.check(id));
-  const update = useAction(() => tidemark.update(id));
+  const update = useAction((step: () => Promise<unknown>) => step());
   const isBuilding = lastBuild?.status === 'running';
   const failure = update.failure ?? check.failure ?? lastBuild?.error ?? freshness.error;
-  const canUpdate = !index || freshness.state !== 'current' || lastBuild?.status === 'failed';
+  const SourceIcon = SOURCE_ICONS[source.kind];
   return (
     <li className="repo">
       <div className="repo-title">
-        <h3 title={repo.source.url}>{name}</h3>
-        {index && <IconButton icon={RefreshCw} label="Check now" spinning={check.pending} onClick={check.run} />}
+        <SourceIcon size={14} aria-label={source.kind} />
+        <h3 title={source.kind === 'remote' ? source.url : source.kind}>{name}</h3>
+        {freshness.checkedAt && (
+          <IconButton icon={RefreshCw} label="Check now" spinning={check.pending} onClick={check.run} />
+        )}
+        <IconButton icon={SlidersHorizontal} label="Files and settings" onClick={() => showRepo(id, 'Files')} />
         <IconButton icon={Trash2} label="Remove" onClick={() => confirmRemove(repo)} />
       </div>
       <p className="repo-facts">
-        <GitBranch size={12} />
-        <span className="clipped">{ref}</span>
+        {ref && <GitBranch size={12} />}
+        {ref && <span className="clipped">{ref}</span>}
         {index?.commit && <code title={index.commit}>{shortCommit(index.commit)}</code>}
+        {Boolean(freshness.uncommittedFiles) && (
+          <span className="figures">{freshness.uncommittedFiles} uncommitted</span>
+        )}
       </p>
       {index && (
         <p className="repo-facts">
@@ -44,11 +55,7 @@ export function RepoCard({ repo }: { repo: Repo }): ReactNode {
         <>
           <div className="repo-state">
             {index ? <FreshnessBadge repo={repo} /> : <span className="badge">Not indexed</span>}
-            {canUpdate && (
-              <button type="button" className={freshness.isStale ? 'primary' : undefined} onClick={update.run}>
-                {index ? 'Update' : lastBuild?.status === 'cancelled' ? 'Resume' : 'Retry'}
-              </button>
-            )}
+            <UpdateButton repo={repo} run={update.run} />
           </div>
           {freshness.checkedAt && (
             <p className="repo-facts">
@@ -57,7 +64,8 @@ export function RepoCard({ repo }: { repo: Repo }): ReactNode {
               </span>
             </p>
           )}
-          <Problem message={failure?.message}>
+          {!freshness.checkedAt && index && <p className="repo-facts">{freshness.hint}</p>}
+          <Problem message={failure?.message ?? index?.whyEmpty}>
             <WayOut failure={failure} />
           </Problem>
         </>

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { PUBLIC_GIT_PROXY } from '../../core/source/relay';
+import { Form } from '../controls/Form';
 
 export function ProxySetting({ proxy, save }: { proxy: string; save(proxy: string): void }): ReactNode {
   return (
@@ -9,13 +10,7 @@ export function ProxySetting({ proxy, save }: { proxy: string; save(proxy: strin
         GitHub, GitLab and Bitbucket do not answer web pages directly. Under <code>npm start</code> your own machine
         relays the requests, and no proxy is needed. On any other host they need a CORS proxy.
       </p>
-      <form
-        className="row"
-        onSubmit={(event) => {
-          event.preventDefault();
-          save(String(new FormData(event.currentTarget).get('proxy')));
-        }}
-      >
+      <Form className="row" onSend={(form) => save(String(form.get('proxy')))}>
         <input
           key={proxy}
           name="proxy"
@@ -26,7 +21,7 @@ export function ProxySetting({ proxy, save }: { proxy: string; save(proxy: strin
           spellCheck={false}
         />
         <button type="submit">Save</button>
-      </form>
+      </Form>
       {proxy && <p role="status">Requests that a host refuses go through {proxy}.</p>}
       {proxy !== PUBLIC_GIT_PROXY && (
         <div className="aside">

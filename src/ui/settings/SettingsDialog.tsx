@@ -6,6 +6,7 @@ import { showDialog } from '../app/dialogs';
 import { Dialog } from '../controls/Dialog';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
+import { ExcludeSetting } from './ExcludeSetting';
 import { ProxySetting } from './ProxySetting';
 
 export function showSettings(): void {
@@ -20,6 +21,7 @@ function SettingsDialog({ close }: { close(): void }): ReactNode {
     <Dialog title="Settings" onClose={close}>
       <Problem message={save.failure?.message} />
       <ProxySetting proxy={preferences.gitProxy} save={(gitProxy) => save.run({ gitProxy })} />
+      <ExcludeSetting exclude={preferences.exclude} save={(exclude) => save.run({ exclude })} />
       <section>
         <h3>File cards</h3>
         <label className="check">

@@ -7,7 +7,9 @@ export function Welcome(): ReactNode {
   return (
     <main className="welcome">
       <h1>Code search that knows how fresh it is</h1>
-      <p className="lead">Paste a git URL. It is indexed in this tab, and your code stays in this browser.</p>
+      <p className="lead">
+        Paste a git URL or open a folder. It is indexed in this tab, and your code stays in this browser.
+      </p>
       <AddRemoteForm />
       <ul className="promises">
         <li>

@@ -1,0 +1,76 @@
+/** Unpacks a .zip or .tar.gz in memory, checking all of it, so that a bad one is refused before anything changes. */
+import { TidemarkError, toFailure } from '../../core/errors';
+import { MAX_FILE_BYTES } from '../../core/inclusion/content';
+import { type RepoPath, tidyPath } from '../../core/paths';
+import { isCommitId } from '../../core/source/remote-address';
+import { byteSize } from '../../core/wording';
+import { type Folder, type FolderFile, memoryFolder } from '../folder/folder';
+
+export const MAX_UNPACKED_BYTES = 2 ** 30;
+export const MAX_ARCHIVE_ENTRIES = 200_000;
+
+export interface ArchiveEntry {
+  name: string;
+  size: number;
+  kind: 'file' | 'folder' | 'symlink';
+}
+
+/** `admit` throws for an entry that is refused, and says whether its bytes are wanted. */
+export type ArchiveReader = (
+  file: Blob,
+  admit: (entry: ArchiveEntry) => boolean,
+) => Promise<{ contents: Map<string, Uint8Array<ArrayBuffer>>; comment: string }>;
+
+export interface Unpacked {
+  folder: Folder;
+  paths: RepoPath[];
+  /** The single top folder that was unwrapped. */
+  top: string | undefined;
+}
+
+export async function unpackArchive(file: Blob, name: string): Promise<Unpacked> {
+  const refuse = (why: string): TidemarkError => new TidemarkError('bad-archive', `${name} cannot be opened: ${why}`);
+  const entries: ArchiveEntry[] = [];
+  let unpacked = 0;
+  const admit = (entry: ArchiveEntry): boolean => {
+    if (/^([\\/]|[a-z]:[\\/])|(^|[\\/])\.\.([\\/]|$)/i.test(entry.name))
+      throw refuse(`its entry “${entry.name}” points outside the archive.`);
+    unpacked += entry.size;
+    if (unpacked > MAX_UNPACKED_BYTES || entries.push(entry) > MAX_ARCHIVE_ENTRIES) {
+      const limits = `${byteSize(MAX_UNPACKED_BYTES)} or ${MAX_ARCHIVE_ENTRIES.toLocaleString('en')} entries`;
+      throw new TidemarkError(
+        'too-large',
+        `${name} unpacks past the limit of ${limits}. Unpack it and open the folder instead.`,
+      );
+    }
+    return entry.kind === 'file' && entry.size <= MAX_FILE_BYTES;
+  };
+
+  const [first, second] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
+  const [isZip, isGzip] = [first === 0x50 && second === 0x4b, first === 0x1f && second === 0x8b];
+  if (!isZip && !isGzip) throw refuse('it is neither a .zip nor a .tar.gz.');
+  const read = isZip ? (await import('./zip')).readZip : (await import('./tar')).readTarGz;
+  const { contents, comment } = await read(file, admit).catch((error: unknown) => {
+    throw error instanceof TidemarkError
+      ? error
+      : refuse(`it is cut short or corrupt (${toFailure(error).message}). Download it again.`);
+  });
+
+  const kept = entries.filter(({ kind, name }) => kind !== 'folder' && tidyPath(name) && !name.startsWith('__MACOSX/'));
+  const tops = new Set(kept.map(({ name }) => /^[^/]+\//.exec(tidyPath(name))?.[0] ?? ''));
+  const [prefix = ''] = tops.size === 1 ? tops : [];
+  const files = new Map<RepoPath, FolderFile | 'symlink'>();
+  for (const { name, size, kind } of kept) {
+    const bytes = contents.get(name) ?? new Uint8Array();
+    // An export gives every file the same time, so times say nothing.
+    const content: FolderFile = { size, modified: Number.NaN, read: async (start, end) => bytes.subarray(start, end) };
+    files.set(tidyPath(name).slice(prefix.length), kind === 'symlink' ? kind : content);
+  }
+  // `git archive` writes the commit id as the comment.
+  const exportOf = isCommitId(comment) ? comment : undefined;
+  return {
+    folder: { ...memoryFolder(files), exportOf },
+    paths: [...files.keys()],
+    top: prefix.slice(0, -1) || undefined,
+  };
+}

@@ -1,0 +1,73 @@
+/** Gives a folder's files their blob ids, reading as little as it safely can. */
+import { LRUCache } from 'lru-cache';
+import { hasCode, toFailure } from '../../core/errors';
+import { tooLarge } from '../../core/inclusion/content';
+import type { SkipReason } from '../../core/inclusion/skip-reason';
+import type { RepoPath } from '../../core/paths';
+import type { BlobId, TreeFile } from '../../core/snapshot/merkle';
+import type { FileStat } from '../../engine/storage/records';
+import { blobIdOf } from '../git/blob-id';
+import { changedWhileRead, type Folder } from './folder';
+
+/** The coarsest clock of a common file system. */
+const CLOCK_TICK_MS = 2000;
+const READ_TRIES = 3;
+const [CR, LF] = [13, 10];
+
+export class FileIds {
+  readonly stats: Map<RepoPath, FileStat>;
+  /** Whether `stats` has changed since it was saved. */
+  isUnsaved = false;
+  readonly #folder: Folder;
+  /** What was hashed is what gets indexed, even if the file is written again in between. */
+  readonly #recent = new LRUCache<BlobId, Uint8Array>({
+    maxSize: 48 * 2 ** 20,
+    sizeCalculation: (bytes) => bytes.length + 100,
+  });
+
+  constructor(folder: Folder, stats: Map<RepoPath, FileStat>) {
+    this.#folder = folder;
+    this.stats = stats;
+  }
+
+  async identify(path: RepoPath): Promise<BlobId | SkipReason> {
+    for (let tries = 1; ; tries++) {
+      try {
+        const file = await this.#folder.open(path);
+        if (!file) return Promise.reject(changedWhileRead(path));
+        const known = this.stats.get(path);
+        if (known?.size === file.size && known.modified === file.modified) return known.blob;
+        return tooLarge(file.size) ?? (await this.#hash(path, await file.read(), file.modified));
+      } catch (error) {
+        if (hasCode(error, 'no-permission')) throw error;
+        if (tries === READ_TRIES) return { kind: 'failed', message: toFailure(error).message };
+      }
+    }
+  }
+
+  async read({ path, blob }: TreeFile): Promise<Uint8Array> {
+    const recent = this.#recent.get(blob);
+    if (recent) return recent;
+    const file = await this.#folder.open(path);
+    const bytes = file && !tooLarge(file.size) ? await file.read() : undefined;
+    if (file && bytes && (await this.#hash(path, bytes, file.modified)) === blob) return bytes;
+    throw changedWhileRead(path);
+  }
+
+  forgetBytes(): void {
+    this.#recent.clear();
+  }
+
+  async #hash(path: RepoPath, bytes: Uint8Array, modified: number): Promise<BlobId> {
+    const blob = await blobIdOf(bytes);
+    const hasCrLf = bytes[bytes.indexOf(LF) - 1] === CR;
+    const blobWithLf = hasCrLf
+      ? await blobIdOf(bytes.filter((byte, at) => byte !== CR || bytes[at + 1] !== LF))
+      : undefined;
+    const isSettled = Math.abs(Date.now() - modified) > CLOCK_TICK_MS;
+    this.stats.set(path, { size: bytes.length, modified: isSettled ? modified : Number.NaN, blob, blobWithLf });
+    this.isUnsaved = true;
+    this.#recent.set(blob, bytes);
+    return blob;
+  }
+}

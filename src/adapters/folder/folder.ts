@@ -1,0 +1,65 @@
+import { TidemarkError } from '../../core/errors';
+import { fileName, folderOf, type RepoPath } from '../../core/paths';
+import type { TreeEntry } from '../../engine/ports';
+import type { FolderLocation } from '../../engine/storage/records';
+
+export interface FolderFile {
+  size: number;
+  /** NaN where a time proves nothing. */
+  modified: number;
+  read(start?: number, end?: number): Promise<Uint8Array<ArrayBuffer>>;
+}
+
+export type FolderEntry = Omit<TreeEntry, 'tracked'>;
+
+/** Files that can only be read: on disk, from an upload, or out of an archive. Undefined means "not there". */
+export interface Folder {
+  list(path: RepoPath): Promise<FolderEntry[] | undefined>;
+  open(path: RepoPath): Promise<FolderFile | undefined>;
+  /** Whether something that is missing from a listing is only being kept from us. */
+  hides?(path: RepoPath): Promise<boolean>;
+  /** Reports the paths that change; '' for "anything". Undefined where changes cannot be observed. */
+  watch?(onChange: (path: RepoPath) => void, onLost: () => void): Promise<(() => void) | undefined>;
+  /** The commit that it is an export of. All its files are then tracked ones. */
+  exportOf?: string;
+}
+
+/** How this platform reaches folders on disk. */
+export interface Folders {
+  /** Rejects if it is no folder. */
+  nameOf(location: FolderLocation): Promise<string>;
+  isSame(a: FolderLocation, b: FolderLocation): Promise<boolean>;
+  open(location: FolderLocation): Folder;
+}
+
+export function changedWhileRead(path: RepoPath): TidemarkError {
+  return new TidemarkError('source-changed', `${path} kept changing while it was read. Try again.`);
+}
+
+export function blobFile(blob: Blob, modified: number): FolderFile {
+  return {
+    size: blob.size,
+    modified,
+    read: async (start, end) => new Uint8Array(await blob.slice(start, end).arrayBuffer()),
+  };
+}
+
+export function memoryFolder(files: ReadonlyMap<RepoPath, FolderFile | 'symlink'>): Folder {
+  const listings = new Map<RepoPath, FolderEntry[]>([['', []]]);
+  const place = (path: RepoPath, kind: FolderEntry['kind']): void => {
+    const parent = folderOf(path);
+    if (!listings.has(parent)) {
+      listings.set(parent, []);
+      place(parent, 'folder');
+    }
+    listings.get(parent)?.push({ name: fileName(path), kind });
+  };
+  for (const [path, file] of files) place(path, file === 'symlink' ? file : 'file');
+  return {
+    list: async (path) => listings.get(path),
+    async open(path) {
+      const file = files.get(path);
+      return file === 'symlink' ? undefined : file;
+    },
+  };
+}

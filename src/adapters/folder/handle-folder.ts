@@ -1,0 +1,107 @@
+/** A folder through the File System Access API. */
+import { TidemarkError } from '../../core/errors';
+import { fileName, folderOf, joinPath, type RepoPath } from '../../core/paths';
+import { blobFile, changedWhileRead, type Folder, type FolderEntry, type FolderFile, type Folders } from './folder';
+
+interface ChangeRecord {
+  type: string;
+  relativePathComponents: string[];
+  relativePathMovedFrom?: string[] | null;
+}
+
+declare const FileSystemObserver:
+  | (new (
+      callback: (records: ChangeRecord[]) => void,
+    ) => { observe(handle: FileSystemHandle, options: object): Promise<void>; disconnect(): void })
+  | undefined;
+
+export const handleFolders: Folders = {
+  async nameOf(location) {
+    if (location instanceof FileSystemDirectoryHandle) return location.name;
+    throw new TidemarkError(
+      'bad-argument',
+      'That is not a folder. Give a FileSystemDirectoryHandle, as the folder picker does.',
+    );
+  },
+  isSame: (a, b) => (a as FileSystemHandle).isSameEntry(b as FileSystemHandle).catch(() => false),
+  open: (location) => new HandleFolder(location as FileSystemDirectoryHandle),
+};
+
+class HandleFolder implements Folder {
+  readonly #root: FileSystemDirectoryHandle;
+  /** A handle names a path, so one that is kept stays right, and saves a round trip. */
+  readonly #handles = new Map<string, FileSystemHandle>();
+
+  constructor(root: FileSystemDirectoryHandle) {
+    this.#root = root;
+  }
+
+  list(path: RepoPath): Promise<FolderEntry[] | undefined> {
+    return this.#reading(path, async () => {
+      const entries: FolderEntry[] = [];
+      for await (const handle of (await this.#folder(path)).values()) {
+        this.#handles.set(`${handle.kind} ${joinPath(path, handle.name)}`, handle);
+        entries.push({ name: handle.name, kind: handle.kind === 'file' ? 'file' : 'folder' });
+      }
+      return entries;
+    });
+  }
+
+  open(path: RepoPath): Promise<FolderFile | undefined> {
+    return this.#reading(path, async () => {
+      const known = this.#handles.get(`file ${path}`) as FileSystemFileHandle | undefined;
+      const file = await (
+        known ?? (await (await this.#folder(folderOf(path))).getFileHandle(fileName(path)))
+      ).getFile();
+      const { read, ...stat } = blobFile(file, file.lastModified);
+      // The browser refuses to read a file that has changed since it was opened.
+      return { ...stat, read: (start, end) => read(start, end).catch(() => Promise.reject(changedWhileRead(path))) };
+    });
+  }
+
+  /** Chromium leaves names such as `aux.js` out of listings, and refuses them as arguments. */
+  async hides(path: RepoPath): Promise<boolean> {
+    const parent = await this.#folder(folderOf(path));
+    return parent.getFileHandle(fileName(path)).then(
+      () => false,
+      (error: unknown) => error instanceof TypeError,
+    );
+  }
+
+  async watch(onChange: (path: RepoPath) => void, onLost: () => void): Promise<(() => void) | undefined> {
+    if (typeof FileSystemObserver === 'undefined') return undefined;
+    const observer = new FileSystemObserver((records) => {
+      for (const { type, relativePathComponents, relativePathMovedFrom } of records) {
+        if (type === 'errored') onLost();
+        if (relativePathMovedFrom) onChange(relativePathMovedFrom.join('/'));
+        onChange(type === 'unknown' ? '' : relativePathComponents.join('/'));
+      }
+    });
+    await observer.observe(this.#root, { recursive: true });
+    return () => observer.disconnect();
+  }
+
+  async #folder(path: RepoPath): Promise<FileSystemDirectoryHandle> {
+    if (path === '') return this.#root;
+    const known = this.#handles.get(`directory ${path}`) as FileSystemDirectoryHandle | undefined;
+    const handle = known ?? (await (await this.#folder(folderOf(path))).getDirectoryHandle(fileName(path)));
+    this.#handles.set(`directory ${path}`, handle);
+    return handle;
+  }
+
+  async #reading<T>(path: RepoPath, read: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await read();
+    } catch (error) {
+      const { name, message } = error as Error;
+      if (name === 'NotFoundError' || name === 'TypeMismatchError') return undefined;
+      if (name === 'NotAllowedError' || name === 'SecurityError') {
+        throw new TidemarkError(
+          'no-permission',
+          `The browser's permission to read ${this.#root.name} has lapsed. Reconnect the folder.`,
+        );
+      }
+      throw new TidemarkError('source-missing', `Cannot read ${joinPath(this.#root.name, path)}: ${message}`);
+    }
+  }
+}

@@ -1,0 +1,94 @@
+/** Git's binary formats, as gitformat-pack(5) gives them. Damaged input gives an error, never a huge allocation. */
+import { bytesToHex } from '@noble/hashes/utils.js';
+import type { Commit } from '../../core/freshness/distance';
+import { type GitTreeEntry, kindOfMode } from './objects';
+
+export interface GitObject {
+  type: string;
+  bytes: Uint8Array;
+}
+
+const TYPES = ['', 'commit', 'tree', 'blob', 'tag', '', 'offset-delta', 'ref-delta'];
+const LARGEST_OBJECT = 64 * 2 ** 20;
+const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+
+export function checkedSize(size: number): number {
+  if (!(size <= LARGEST_OBJECT)) throw new Error('an object in a pack is too large or damaged');
+  return size;
+}
+
+/** `base` is how far back the base stands, or its id. `length` is the header's own. */
+export function readEntryHeader(bytes: Uint8Array): {
+  type: string;
+  size: number;
+  base?: number | string;
+  length: number;
+} {
+  let at = 0;
+  const type = TYPES[(bytes[0] >> 4) & 7];
+  if (!type) throw new Error('an entry in a pack has no known type');
+  let size = bytes[0] & 15;
+  for (let scale = 16; bytes[at++] & 128; scale *= 128) size += (bytes[at] & 127) * scale;
+  if (type === 'ref-delta') return { type, size, base: bytesToHex(bytes.subarray(at, at + 20)), length: at + 20 };
+  if (type !== 'offset-delta') return { type, size, length: at };
+  let base = bytes[at] & 127;
+  while (bytes[at++] & 128) base = (base + 1) * 128 + (bytes[at] & 127);
+  return { type, size, base, length: at };
+}
+
+export function applyDelta(base: Uint8Array, delta: Uint8Array): Uint8Array {
+  let at = 0;
+  const size = (): number => {
+    let value = 0;
+    for (let scale = 1; ; scale *= 128) {
+      value += (delta[at] & 127) * scale;
+      if (!(delta[at++] & 128)) return value;
+    }
+  };
+  /** A little-endian number of which only the bytes that `present` flags are written. */
+  const sparse = (present: number, width: number): number => {
+    let value = 0;
+    for (let i = 0; i < width; i++) if (present & (1 << i)) value += delta[at++] * 256 ** i;
+    return value;
+  };
+
+  if (size() !== base.length) throw new Error('a delta does not fit its base');
+  const result = new Uint8Array(checkedSize(size()));
+  let written = 0;
+  while (at < delta.length) {
+    const command = delta[at++];
+    let piece = delta.subarray(at, at + command);
+    if (command & 128) {
+      const from = sparse(command, 4);
+      piece = base.subarray(from, from + (sparse(command >> 4, 3) || 0x10000));
+    } else at += command;
+    result.set(piece, written);
+    written += piece.length;
+  }
+  if (written !== result.length) throw new Error('a delta is cut short');
+  return result;
+}
+
+export function parseTree(bytes: Uint8Array): GitTreeEntry[] {
+  const entries: GitTreeEntry[] = [];
+  for (let at = 0; at < bytes.length; ) {
+    const [space, end] = [bytes.indexOf(32, at), bytes.indexOf(0, at)];
+    if (space < 0 || end < space) throw new Error('a tree is damaged');
+    const [mode, name] = [decoder.decode(bytes.subarray(at, space)), decoder.decode(bytes.subarray(space + 1, end))];
+    entries.push({ name, kind: kindOfMode(mode), id: bytesToHex(bytes.subarray(end + 1, end + 21)) });
+    at = end + 21;
+  }
+  return entries;
+}
+
+export function parseCommit(id: string, bytes: Uint8Array): Commit & { tree: string } {
+  const [header, message = ''] = decoder.decode(bytes).split('\n\n', 2);
+  return {
+    id,
+    tree: header.slice(5, 45),
+    parents: [...header.matchAll(/^parent (\w+)$/gm)].map(([, parent]) => parent),
+    subject: message.split('\n', 1)[0],
+    author: /^author (.*?) ?</m.exec(header)?.[1] ?? '',
+    time: Number(/^committer .*> (\d+)/m.exec(header)?.[1] ?? 0),
+  };
+}

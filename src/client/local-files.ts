@@ -1,0 +1,83 @@
+/** Getting folders and archives from the user: pickers, drops and permissions, which only the page can handle. */
+import { TidemarkError } from '../core/errors';
+import type { Repo } from '../engine/api';
+import { addLocal, tidemark } from './page-api';
+import { askEngine } from './workers';
+
+declare global {
+  var showDirectoryPicker: ((options: { id: string; mode: 'read' }) => Promise<FileSystemDirectoryHandle>) | undefined;
+  interface DataTransferItem {
+    getAsFileSystemHandle?(): Promise<FileSystemHandle | null>;
+  }
+  interface FileSystemHandle {
+    requestPermission(options: { mode: 'read' }): Promise<PermissionState>;
+  }
+}
+
+/** Empty if the user thinks better of it. */
+export function chooseFiles(settings: Partial<Pick<HTMLInputElement, 'accept' | 'webkitdirectory'>>): Promise<File[]> {
+  const input = Object.assign(document.createElement('input'), { type: 'file' }, settings);
+  input.click();
+  return new Promise((resolve) => {
+    for (const event of ['change', 'cancel']) input.addEventListener(event, () => resolve([...(input.files ?? [])]));
+  });
+}
+
+export async function pickFolder(): Promise<Repo | undefined> {
+  if (!globalThis.showDirectoryPicker) return pickUpload();
+  const handle = await globalThis.showDirectoryPicker({ id: 'tidemark', mode: 'read' }).catch((error: Error) => {
+    if (error.name !== 'AbortError') throw error;
+  });
+  return handle ? tidemark.addFolder(handle) : undefined;
+}
+
+export async function pickUpload(repoId?: string): Promise<Repo | undefined> {
+  const files = await chooseFiles({ webkitdirectory: true });
+  return files.length > 0 ? tidemark.addUpload(files, repoId) : undefined;
+}
+
+export async function pickArchive(repoId?: string): Promise<Repo | undefined> {
+  const [file] = await chooseFiles({ accept: '.zip,.gz,.tgz' });
+  return file && tidemark.addArchive(file, repoId);
+}
+
+export async function reconnect(repoId: string): Promise<Repo> {
+  const handle = (await askEngine<unknown>((engine) => engine.folderLocation(repoId))) as FileSystemDirectoryHandle;
+  if ((await handle.requestPermission({ mode: 'read' })) === 'granted') return tidemark.addFolder(handle);
+  throw new TidemarkError(
+    'no-permission',
+    `Access to ${handle.name} was not granted. Try again, or drop the folder here.`,
+  );
+}
+
+/** Must be called within the drop event, after which its items are gone. */
+export function addDropped({ items }: DataTransfer): Promise<Repo[]> {
+  const dropped = [...items].filter(({ kind }) => kind === 'file');
+  return Promise.all(
+    dropped.map(async (item) => {
+      const [entry, file, pending] = [item.webkitGetAsEntry(), item.getAsFile(), item.getAsFileSystemHandle?.()];
+      if (!entry?.isDirectory) return tidemark.addArchive(file as File);
+      const handle = await pending;
+      return handle
+        ? tidemark.addFolder(handle as FileSystemDirectoryHandle)
+        : addLocal({ kind: 'upload', files: await filesUnder(entry) });
+    }),
+  );
+}
+
+async function filesUnder(entry: FileSystemEntry): Promise<[string, File][]> {
+  if (entry.isFile)
+    return [
+      [
+        entry.fullPath.slice(1),
+        await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject)),
+      ],
+    ];
+  const reader = (entry as FileSystemDirectoryEntry).createReader();
+  const found: [string, File][][] = [];
+  for (;;) {
+    const batch = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
+    if (batch.length === 0) return found.flat();
+    found.push(...(await Promise.all(batch.map(filesUnder))));
+  }
+}

@@ -1,0 +1,43 @@
+import { remembered } from './collections';
+
+/** Shares one attempt between callers, and forgets a failed one so that the next caller tries again. */
+export function untilItWorks<T>(attempt: () => Promise<T>): () => Promise<T> {
+  const attempts = new Map<string, Promise<T>>();
+  return () => shared(attempts, '', attempt);
+}
+
+/** One load for all who ask for a key, forgotten if it fails. */
+export function shared<T>(
+  loads: {
+    get(key: string): Promise<T> | undefined;
+    set(key: string, load: Promise<T>): unknown;
+    delete(key: string): unknown;
+  },
+  key: string,
+  load: () => Promise<T>,
+): Promise<T> {
+  return remembered(loads, key, () =>
+    load().catch((error: unknown) => {
+      loads.delete(key);
+      throw error;
+    }),
+  );
+}
+
+/** Runs once more after a run during which it was asked again, however often. `run` must not reject. */
+export function coalesced(run: () => Promise<unknown>): () => void {
+  let last: Promise<unknown> = Promise.resolve();
+  let queued = false;
+  return () => {
+    if (queued) return;
+    queued = true;
+    last = last.then(() => {
+      queued = false;
+      return run();
+    });
+  };
+}
+
+export function sleep(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}

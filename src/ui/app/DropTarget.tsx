@@ -1,0 +1,43 @@
+import { type ReactNode, useEffect, useState } from 'react';
+import { addDropped } from '../../client/local-files';
+import { Dialog } from '../controls/Dialog';
+import { Problem } from '../controls/Problem';
+import { showDialog } from './dialogs';
+
+/** Makes the whole window take folders and archives. */
+export function DropTarget(): ReactNode {
+  const [message, setMessage] = useState<string>();
+  useEffect(() => {
+    const listening = new AbortController();
+    const on = (
+      type: 'dragenter' | 'dragover' | 'dragleave' | 'drop',
+      handle: (data: DataTransfer, event: DragEvent) => void,
+    ): void => {
+      const listener = (event: DragEvent): void => {
+        if (!event.dataTransfer?.types.includes('Files')) return;
+        event.preventDefault();
+        handle(event.dataTransfer, event);
+      };
+      addEventListener(type, listener, { signal: listening.signal });
+    };
+    for (const type of ['dragenter', 'dragover'] as const)
+      on(type, () => setMessage('Drop a folder, a .zip or a .tar.gz'));
+    on('dragleave', (_, { relatedTarget }) => relatedTarget ?? setMessage(undefined));
+    on('drop', (data) => {
+      setMessage('Opening…');
+      addDropped(data)
+        .catch(showRefusal)
+        .finally(() => setMessage(undefined));
+    });
+    return () => listening.abort();
+  }, []);
+  return message && <div className="drop-target">{message}</div>;
+}
+
+function showRefusal({ message }: Error): void {
+  showDialog((close) => (
+    <Dialog title="That could not be added" onClose={close}>
+      <Problem message={message} />
+    </Dialog>
+  ));
+}

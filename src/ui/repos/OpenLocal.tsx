@@ -1,0 +1,24 @@
+import { FileArchive, FolderOpen } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { pickArchive, pickFolder } from '../../client/local-files';
+import type { Repo } from '../../engine/api';
+import { useAction } from '../controls/hooks';
+import { Problem } from '../controls/Problem';
+
+export function OpenLocal({ onAdded }: { onAdded?(): void }): ReactNode {
+  const open = useAction(async (pick: () => Promise<Repo | undefined>) => (await pick()) && onAdded?.());
+  return (
+    <>
+      <div className="row open-local">
+        <button type="button" onClick={() => open.run(pickFolder)}>
+          <FolderOpen size={15} /> Open folder
+        </button>
+        <button type="button" onClick={() => open.run(pickArchive)}>
+          <FileArchive size={15} /> Open archive
+        </button>
+        <span className="dim">{open.pending ? 'Opening…' : 'or drop one anywhere'}</span>
+      </div>
+      <Problem message={open.failure?.message} />
+    </>
+  );
+}

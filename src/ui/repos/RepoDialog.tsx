@@ -1,0 +1,30 @@
+import type { ReactNode } from 'react';
+import * as state from '../../client/state';
+import { showDialog } from '../app/dialogs';
+import { Dialog } from '../controls/Dialog';
+import { useObserved } from '../controls/hooks';
+import { Tabs } from '../controls/Tabs';
+import { FilesView } from '../files/FilesView';
+import { RepoSettingsForm } from './RepoSettingsForm';
+
+type Tab = 'Files' | 'Settings';
+
+export function showRepo(repoId: string, tab: Tab): void {
+  showDialog((close) => <RepoDialog repoId={repoId} tab={tab} close={close} />);
+}
+
+function RepoDialog({ repoId, tab, close }: { repoId: string; tab: Tab; close(): void }): ReactNode {
+  const repo = useObserved(state.repos)?.find(({ id }) => id === repoId);
+  if (!repo) return null;
+  return (
+    <Dialog title={repo.name} wide onClose={close}>
+      <Tabs
+        first={tab}
+        tabs={{
+          Files: <FilesView repo={repo} close={close} />,
+          Settings: <RepoSettingsForm repo={repo} close={close} />,
+        }}
+      />
+    </Dialog>
+  );
+}

@@ -1,0 +1,26 @@
+import type { ReactNode } from 'react';
+import { pickArchive, pickUpload, reconnect } from '../../client/local-files';
+import { tidemark } from '../../client/page-api';
+import type { Repo } from '../../engine/api';
+
+type Step = [label: string, run: () => Promise<unknown>];
+
+/** What brings this repo up to date, if anything is needed. */
+function nextStep({ id, source, index, lastBuild, freshness }: Repo): Step | undefined {
+  if ((index ? freshness.error : lastBuild?.error)?.code === 'no-permission') return ['Reconnect', () => reconnect(id)];
+  if (source.kind === 'upload') return ['Pick again', () => pickUpload(id)];
+  if (!index) return [lastBuild?.status === 'cancelled' ? 'Resume' : 'Retry', () => tidemark.update(id)];
+  if (source.kind === 'archive') return ['Open a newer one', () => pickArchive(id)];
+  return freshness.hint || lastBuild?.status === 'failed' ? ['Update', () => tidemark.update(id)] : undefined;
+}
+
+export function UpdateButton({ repo, run }: { repo: Repo; run(step: () => Promise<unknown>): void }): ReactNode {
+  const step = nextStep(repo);
+  return (
+    step && (
+      <button type="button" className={repo.freshness.isStale ? 'primary' : undefined} onClick={() => run(step[1])}>
+        {step[0]}
+      </button>
+    )
+  );
+}

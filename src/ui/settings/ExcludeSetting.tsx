@@ -1,0 +1,39 @@
+import type { ReactNode } from 'react';
+import { DEFAULTS } from '../../core/inclusion/defaults';
+import { Form } from '../controls/Form';
+import { PatternsField, readPatterns } from '../controls/PatternsField';
+
+const LABELS: Record<keyof typeof DEFAULTS, string> = {
+  dependencies: 'Dependencies',
+  untrackedDependencies: 'Dependencies, unless git tracks them',
+  secrets: 'Secrets',
+  lockFiles: 'Lock files',
+  minified: 'Minified files',
+};
+
+export function ExcludeSetting({ exclude, save }: { exclude: string[]; save(exclude: string[]): void }): ReactNode {
+  return (
+    <section>
+      <h3>Files left out</h3>
+      <Form className="stack" onSend={(form) => save(readPatterns(form, 'exclude'))}>
+        <PatternsField
+          label="Exclude from all repos, one gitignore pattern a line"
+          name="exclude"
+          patterns={exclude}
+          example="*.snap"
+        />
+        <div className="row end">
+          <button type="submit">Save and update repos</button>
+        </div>
+      </Form>
+      <details>
+        <summary>Left out by default</summary>
+        {Object.entries(LABELS).map(([list, label]) => (
+          <p key={list}>
+            {label}: <code className="dim">{DEFAULTS[list as keyof typeof DEFAULTS].join(' ')}</code>
+          </p>
+        ))}
+      </details>
+    </section>
+  );
+}
