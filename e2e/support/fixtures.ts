@@ -77,7 +77,11 @@ export async function drop(page, path) {
 export async function dropAndIndex(page, path) {
   const app = drive(page);
   const builds = async () =>
-    JSON.stringify((await app.repos()).map(({ lastBuild }) => lastBuild?.startedAt).filter(Boolean));
+    JSON.stringify(
+      (await app.repos()).flatMap(({ lastBuild, freshness }) =>
+        lastBuild ? [lastBuild.startedAt, freshness.error] : [],
+      ),
+    );
   const before = await builds();
   await drop(page, path);
   while ((await builds()) === before) await page.waitForTimeout(20);

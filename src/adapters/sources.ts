@@ -17,15 +17,19 @@ export interface Platform {
 export function createSources({ network, clones, folders, store }: Platform): Sources {
   const local = new LocalSources(store, folders);
   return {
-    async findRemoteRef({ url, refAndFolder }, chosen) {
-      const { ref, folder, defaultBranch } = await findRef(new GitConnection(url, network), chosen, refAndFolder);
+    async findRemoteRef({ url, refAndFolder }, chosen, token) {
+      const { ref, folder, defaultBranch } = await findRef(
+        new GitConnection(url, network, token),
+        chosen,
+        refAndFolder,
+      );
       return { spec: { kind: 'remote', url, ref, defaultBranch }, folder };
     },
     adopt: local.adopt,
-    open(repo) {
+    open(repo, token) {
       const { source, sourceId } = repo;
       if (source.kind !== 'remote') return local.open(repo);
-      return new RemoteSource(source, new GitConnection(source.url, network), clones.open(sourceId));
+      return new RemoteSource(source, new GitConnection(source.url, network, token), clones.open(sourceId));
     },
     forget: ({ source, sourceId }) => (source.kind === 'remote' ? clones.delete(sourceId) : local.forget(sourceId)),
   };

@@ -59,6 +59,7 @@ async function readRepos(): Promise<void> {
       index?.builtAt,
       lastBuild?.status,
       freshness.hint,
+      freshness.isStale && freshness.checkedAt,
       freshness.headCommit,
     ])
   ) {

@@ -6,11 +6,13 @@ import type {
   FileEntry,
   Freshness,
   IndexedFile,
+  Missing,
   Preferences,
   Repo,
   RepoSettings,
   SearchOptions,
   SearchResult,
+  Verification,
 } from '../engine/api';
 import type { LocalInput } from '../engine/ports';
 import { askEngine, askSearcher } from './workers';
@@ -38,6 +40,12 @@ export const tidemark = {
 
   check: (repoId: string): Promise<Freshness> => askEngine((engine) => engine.check(repoId)),
   update: (repoId: string): Promise<Build> => askEngine((engine) => engine.update(repoId)),
+  rebuild: (repoId: string): Promise<Build> => askEngine((engine) => engine.rebuild(repoId)),
+  verify: (repoId: string): Promise<Verification> => askEngine((engine) => engine.verify(repoId)),
+  builds: (repoId: string): Promise<Build[]> => askEngine((engine) => engine.builds(repoId)),
+  missing: (repoId: string): Promise<Missing> => askEngine((engine) => engine.missing(repoId)),
+  setToken: (repoId: string, token: string, options?: { remember?: boolean }): Promise<Freshness> =>
+    askEngine((engine) => engine.setToken(repoId, token, options)),
   cancel: (repoId: string): Promise<void> => askEngine((engine) => engine.cancel(repoId)),
 
   files: (repoId: string): Promise<FileEntry[]> => askEngine((engine) => engine.files(repoId)),

@@ -104,3 +104,10 @@ export function languageOfShebang(text: string): Language {
   const programs = shebang.split(/\s+/).map((word) => fileName(word).replace(/[\d.]+$/, ''));
   return programs.map((program) => BY_INTERPRETER.get(program)).find(Boolean) ?? 'other';
 }
+
+/** By its name or its extension, as in `lang:c++` or `lang:py`. */
+export function languageNamed(typed: string): Language | undefined {
+  const name = typed.toLowerCase().replace(/^golang$/, 'go');
+  const named = Object.entries(LANGUAGES).find(([id, { label }]) => id === name || label.toLowerCase() === name);
+  return (named?.[0] as Language | undefined) ?? BY_EXTENSION.get(name);
+}

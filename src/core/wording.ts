@@ -12,3 +12,18 @@ export function byteSize(bytes: number): string {
 export function shortCommit(commit: string): string {
   return commit.slice(0, 7);
 }
+
+/** With the date too, unless it is today. */
+export function clockTime(time: string): string {
+  const isToday = new Date(time).toDateString() === new Date().toDateString();
+  const day = isToday ? {} : ({ day: 'numeric', month: 'short' } as const);
+  return new Date(time).toLocaleString('en-GB', { ...day, hour: '2-digit', minute: '2-digit' });
+}
+
+export function failedUpdate(
+  build: { status: string; startedAt: string } | null | undefined,
+  builtAt: string,
+): string | undefined {
+  if (build?.status !== 'failed') return undefined;
+  return `Update failed at ${clockTime(build.startedAt)}; results are from the build of ${clockTime(builtAt)}.`;
+}

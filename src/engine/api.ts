@@ -18,6 +18,20 @@ export interface Repo {
   index: IndexSummary | null;
   lastBuild: Build | null;
   freshness: Freshness;
+  /** Why an automatic update has not started. */
+  updateBlocker?: UpdateBlocker;
+}
+
+export interface UpdateBlocker {
+  code: 'switched-off' | 'other-branch' | 'offline' | 'no-permission' | 'merge' | 'rebase' | 'other-tab';
+  /** Follows "because". */
+  message: string;
+}
+
+export interface Verification {
+  /** None if the index is whole. */
+  problems: string[];
+  repair: Build | null;
 }
 
 export type SourceInfo = { kind: 'remote'; url: string } | { kind: 'folder' | 'upload' | 'archive' };
@@ -40,6 +54,8 @@ export interface IndexSummary {
 
 export interface RepoSettings {
   autoUpdate: 'off' | 'default-branch' | 'always';
+  /** Replaces the detected one. */
+  defaultBranch?: string;
   checkEveryMinutes: number;
   include: string[];
   exclude: string[];
@@ -53,6 +69,8 @@ export interface Preferences {
   /** A CORS proxy for git; '' for none. */
   gitProxy: string;
   cardsPaused: boolean;
+  /** A stale index that is further behind gets the urgent badge. */
+  urgentAfterCommits: number;
   /** Gitignore-style patterns. */
   exclude: string[];
 }
@@ -145,6 +163,9 @@ export interface AddRemoteOptions {
   ref?: string;
   root?: string;
   name?: string;
+  token?: string;
+  /** Keeps the token in this browser. Otherwise it lasts until the tab is closed. */
+  rememberToken?: boolean;
 }
 
 /** Sent to every thread of every tab. */

@@ -1,15 +1,24 @@
-import type { EnginePorts, Job } from './ports';
+import type { EnginePorts, Job, Source } from './ports';
 import { Catalog } from './storage/catalog';
+import type { RepoRecord } from './storage/records';
 import { RepoTable } from './storage/repo-table';
+import { Secrets } from './storage/secrets';
 
 /** What every use case works with. */
 export interface Context extends EnginePorts {
   repos: RepoTable;
   catalog: Catalog;
+  /** A git token is kept under its source's id. */
+  secrets: Secrets;
 }
 
 export function createContext(ports: EnginePorts): Context {
-  return { ...ports, repos: new RepoTable(ports), catalog: new Catalog(ports.store) };
+  return {
+    ...ports,
+    repos: new RepoTable(ports),
+    catalog: new Catalog(ports.store),
+    secrets: new Secrets(ports.store),
+  };
 }
 
 /** Taken in this order, so that no two holders can wait for each other. */
@@ -26,4 +35,8 @@ export const LOCK = {
 /** For work that nobody watches or cancels. */
 export function quietJob(): Job {
   return { signal: new AbortController().signal, report: () => {} };
+}
+
+export async function openSource({ sources, secrets }: Context, repo: RepoRecord): Promise<Source> {
+  return sources.open(repo, await secrets.get(repo.sourceId));
 }

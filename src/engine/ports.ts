@@ -91,14 +91,18 @@ export type LocalInput =
   | { kind: 'archive'; file: File };
 
 export interface Sources {
-  findRemoteRef(address: RemoteAddress, ref: string | undefined): Promise<{ spec: RemoteSpec; folder: RepoPath }>;
+  findRemoteRef(
+    address: RemoteAddress,
+    ref: string | undefined,
+    token: string | undefined,
+  ): Promise<{ spec: RemoteSpec; folder: RepoPath }>;
   /** Recognises a source that is already among `known`, or takes `input` as the new content of `into`. */
   adopt(
     input: LocalInput,
     known: readonly RepoRecord[],
     into?: RepoRecord,
   ): Promise<Pick<RepoRecord, 'sourceId' | 'name' | 'source'>>;
-  open(repo: RepoRecord): Source;
+  open(repo: RepoRecord, token?: string): Source;
   /** Frees what was kept of a source that no repo uses any more. */
   forget(repo: RepoRecord): Promise<void>;
 }

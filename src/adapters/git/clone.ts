@@ -1,5 +1,7 @@
 /** What is kept of a remote: a shallow pack, and the thin packs of later fetches that lean on it. */
+
 import { sum } from '../../core/collections';
+import type { Commit } from '../../core/freshness/distance';
 import { Packs } from './packs';
 
 /** The files of one clone. `commit` makes all earlier writes survive a crash. */
@@ -14,7 +16,7 @@ interface State {
   version: 1;
   packs: { name: string; bytes: number }[];
   /** Those whose trees the packs hold in full, oldest first. */
-  commits: string[];
+  commits: Commit[];
 }
 
 const STATE_FILE = 'state.json';
@@ -39,14 +41,18 @@ export class Clone {
   }
 
   has(commit: string): boolean {
-    return this.#state.commits.includes(commit);
+    return this.commits.some(({ id }) => id === commit);
+  }
+
+  get commits(): readonly Commit[] {
+    return this.#state.commits;
   }
 
   /** What the next fetch may lean on: nothing once the pile has doubled, so that one fresh pack replaces it. */
   get bases(): string[] {
     const { packs, commits } = this.#state;
     const piledUp = packs.length >= MOST_PACKS || sum(packs.map(({ bytes }) => bytes)) > 2 * (packs[0]?.bytes ?? 0);
-    return piledUp ? [] : commits.slice(-HAVES_SENT);
+    return piledUp ? [] : commits.slice(-HAVES_SENT).map(({ id }) => id);
   }
 
   /** Undefined if a pack has gone missing. */
@@ -78,7 +84,7 @@ export class Clone {
     await this.#save({
       version: 1,
       packs: [...kept.packs, { name, bytes: pack.length }],
-      commits: [...kept.commits, commit],
+      commits: [...kept.commits, await packs.commit(commit)],
     });
     return packs;
   }

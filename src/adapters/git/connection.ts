@@ -1,8 +1,10 @@
 /** Smart HTTP to one repository, over whichever route works, with every failure named. */
+
 import { getRemoteInfo2, type HttpClient, listServerRefs, type ServerRef } from 'isomorphic-git';
 import { joinBytes } from '../../core/collections';
 import { hasCode, TidemarkError } from '../../core/errors';
 import { RELAY_HEADER } from '../../core/source/relay';
+import { authorization } from '../../core/source/token';
 import { type Download, type DownloadOptions, download } from '../http/download';
 import { type Network, type Route, routesTo } from './routes';
 
@@ -24,9 +26,11 @@ export class GitConnection {
   readonly host: string;
   readonly #url: string;
   readonly #network: Network;
+  readonly #token: string | undefined;
   #greeting: Greeting | undefined;
 
-  constructor(url: string, network: Network) {
+  constructor(url: string, network: Network, token: string | undefined) {
+    this.#token = token;
     this.host = new URL(url).host;
     this.#url = url;
     this.#network = network;
@@ -63,12 +67,12 @@ export class GitConnection {
 
   /** A change of proxy must take effect at once. */
   async #greetingKey(): Promise<string> {
-    return `${this.#url} ${await this.#network.proxy()}`;
+    return `${this.#url} ${await this.#network.proxy()} ${Boolean(this.#token)}`;
   }
 
   async #discover(signal: AbortSignal | undefined): Promise<Greeting> {
     let unreachable: unknown;
-    for await (const route of routesTo(this.#url, this.#network)) {
+    for await (const route of routesTo(this.#url, this.#network, Boolean(this.#token))) {
       try {
         const greeting = await this.#greetOver(route, signal);
         if (greeting.version === 2) greetings.set(await this.#greetingKey(), greeting);
@@ -115,24 +119,41 @@ export class GitConnection {
     // A browser would follow a redirected POST with a GET, so later requests go straight to where this one ended.
     const moved = route.kind === 'direct' && response.url.endsWith(DISCOVERY);
     const base = moved ? response.url.slice(0, -DISCOVERY.length) : route.base;
-    return { route: { ...route, base }, advertisement, version: info.protocolVersion, features: new Set(features) };
+    return {
+      route: { ...route, base, leftOrigin: new URL(base).origin !== new URL(route.base).origin },
+      advertisement,
+      version: info.protocolVersion,
+      features: new Set(features),
+    };
   }
 
   async #request(route: Route, path: string, options: Omit<DownloadOptions, 'host'>): Promise<Download> {
     const host = route.kind === 'proxy' ? `${this.host} through the proxy ${new URL(route.base).host}` : this.host;
-    const reply = await download(route.base + path, { ...options, host, credentials: 'omit', cache: 'no-store' }).catch(
-      (error: unknown) => {
-        if (globalThis.navigator?.onLine === false && hasCode(error, 'unreachable'))
-          throw new TidemarkError('offline', 'You are offline. Try again when you are connected.');
-        throw error;
-      },
-    );
-    if (reply.response.status !== 200) throw refusal(reply.response, host, route, this.#url);
+    const headers = new Headers(options.headers);
+    if (this.#token && !route.leftOrigin) headers.set('authorization', authorization(this.host, this.#token));
+    const reply = await download(route.base + path, {
+      ...options,
+      headers,
+      host,
+      credentials: 'omit',
+      cache: 'no-store',
+    }).catch((error: unknown) => {
+      if (globalThis.navigator?.onLine === false && hasCode(error, 'unreachable'))
+        throw new TidemarkError('offline', 'You are offline. Try again when you are connected.');
+      throw error;
+    });
+    if (reply.response.status !== 200) throw refusal(reply.response, host, route, this.#url, Boolean(this.#token));
     return reply;
   }
 }
 
-function refusal({ status, headers }: Response, host: string, route: Route, url: string): TidemarkError {
+function refusal(
+  { status, headers }: Response,
+  host: string,
+  route: Route,
+  url: string,
+  hasToken: boolean,
+): TidemarkError {
   const relayProblem = headers.get(RELAY_HEADER) ?? 'ok';
   if (relayProblem !== 'ok')
     return new TidemarkError(
@@ -142,11 +163,16 @@ function refusal({ status, headers }: Response, host: string, route: Route, url:
   if (status === 401 || status === 403 || status === 203) {
     return new TidemarkError(
       'auth-required',
-      `${host} asks for a login: the repository is private, or it does not exist. Check the URL.`,
+      hasToken
+        ? `${host} refused the token: it is wrong, has expired, or may not read this repository. Enter a new token.`
+        : `${host} asks for a login: the repository is private, or it does not exist. Enter a token, or check the URL.`,
     );
   }
   if (status === 404 || status === 410)
-    return new TidemarkError('repo-not-found', `Repository not found at ${url}. Check the spelling.`);
+    return new TidemarkError(
+      'repo-not-found',
+      `Repository not found at ${url}. Check the spelling${hasToken ? ', and that the token may read it' : ''}.`,
+    );
   const wayOut = route.kind === 'proxy' ? 'Try again later, or choose another proxy in Settings.' : 'Try again later.';
   return new TidemarkError('host-error', `The request to ${host} failed with HTTP ${status}. ${wayOut}`);
 }

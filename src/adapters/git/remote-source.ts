@@ -14,14 +14,13 @@ import { resolveRef } from './remote-refs';
 
 export const MAX_DOWNLOAD_BYTES = 512 * 2 ** 20;
 
-/** Lives for one build or check, and holds the clone's packs in memory for that long. */
+/** Lives for one build or check. */
 export class RemoteSource implements Source {
   readonly #spec: RemoteSpec;
   readonly #connection: GitConnection;
   readonly #files: CloneFiles;
   /** For an annotated tag, the object that the server advertises; an old server gives out nothing else. */
   readonly #advertised = new Map<string, string>();
-  #packs: Packs | undefined;
 
   constructor(spec: RemoteSpec, connection: GitConnection, files: CloneFiles) {
     this.#spec = spec;
@@ -44,8 +43,7 @@ export class RemoteSource implements Source {
     const clone = await Clone.open(this.#files);
     for (let tries = 1; ; tries++) {
       try {
-        this.#packs = await this.#fetch(clone, commit, job);
-        return await use(await commitTree(this.#packs, commit));
+        return await use(await commitTree(await this.#fetch(clone, commit, job), commit));
       } catch (error) {
         if (
           !(
@@ -66,10 +64,7 @@ export class RemoteSource implements Source {
   }
 
   async distance(indexed: string, head: string, signal: AbortSignal): Promise<Distance> {
-    const clone = await Clone.open(this.#files);
-    const packs = this.#packs ?? (await clone.load());
-    const here = [indexed, head].filter((commit) => clone.has(commit));
-    const known = packs ? await Promise.all(here.map((commit) => packs.commit(commit))) : [];
+    const known = (await Clone.open(this.#files)).commits.filter(({ id }) => id === indexed || id === head);
     return remoteDistance(this.#connection, known, [indexed, head], signal);
   }
 

@@ -1,5 +1,6 @@
 /** The ways by which a page can reach a git host, in the order to try them. */
-import { RELAY_HEADER, RELAY_PATH } from '../../core/source/relay';
+import { TidemarkError } from '../../core/errors';
+import { PUBLIC_GIT_PROXY, RELAY_HEADER, RELAY_PATH } from '../../core/source/relay';
 
 export interface Network {
   /** The proxy in Settings; '' for none. */
@@ -14,24 +15,33 @@ export interface Route {
   base: string;
   /** Gitea allows pages, but not the header that asks for protocol 2. */
   asksForV2: boolean;
+  /** Set when a redirect has led to another origin, which must not get the token. */
+  leftOrigin?: boolean;
 }
 
 /** Trying them first would only cost time. */
 const HOSTS_WITHOUT_CORS = new Set(['github.com', 'gitlab.com', 'bitbucket.org']);
 
-export async function* routesTo(url: string, network: Network): AsyncGenerator<Route> {
+export async function* routesTo(url: string, network: Network, hasToken: boolean): AsyncGenerator<Route> {
   if (!HOSTS_WITHOUT_CORS.has(new URL(url).host)) {
     yield { kind: 'direct', base: url, asksForV2: true };
     yield { kind: 'direct', base: url, asksForV2: false };
   }
   const proxy = await network.proxy();
-  if (proxy) {
+  const isPublic = proxy !== '' && new URL(proxy).hostname === new URL(PUBLIC_GIT_PROXY).hostname;
+  if (proxy && !(hasToken && isPublic)) {
     const base = proxy.endsWith('?') ? proxy + url : `${proxy.replace(/\/+$/, '')}/${url.replace(/^https?:\/\//, '')}`;
     yield { kind: 'proxy', base, asksForV2: true };
     return;
   }
   const relay = await network.relay();
   if (relay) yield { kind: 'relay', base: relay + url.replace('://', '/'), asksForV2: true };
+  else if (isPublic) {
+    throw new TidemarkError(
+      'proxy-needed',
+      'A token is never sent through the public proxy. Set a proxy of your own in Settings, or run Tidemark yourself with npm start.',
+    );
+  }
 }
 
 /** A static host answers the probe with a 404 or with its index page; only the relay sets the header. */

@@ -23,6 +23,8 @@ export interface Delta<T> {
   removed: T[];
 }
 
+export const NO_CHANGES: Delta<RepoPath> = { added: [], modified: [], removed: [] };
+
 export function buildTree(all: readonly TreeFile[]): MerkleTree {
   return subtree(
     all.toSorted((a, b) => compareText(a.path, b.path)),

@@ -7,6 +7,8 @@ export interface RemoteAddress {
   /** The same for every spelling of one repository. */
   identity: string;
   name: string;
+  /** Taken out of the URL, so that it is never shown or stored with it. */
+  token?: string;
   /** From a web page's address: a ref, then maybe a folder. Only the remote's refs tell where one ends. */
   refAndFolder: string[];
 }
@@ -33,6 +35,7 @@ export function parseRemoteAddress(pasted: string): RemoteAddress {
       url: `${url.protocol}//${host}/${knownHost ? `${bare}.git` : path}`,
       identity: `${host}/${knownHost ? bare.toLowerCase() : bare}`,
       name: decodeURIComponent(bare.split('/').slice(-2).join('/')),
+      token: url.password ? decodeURIComponent(`${url.username}:${url.password}`) : undefined,
       refAndFolder: page?.[2] === 'blob' ? rest.slice(0, -1) : rest,
     };
   } catch {

@@ -6,7 +6,7 @@ import { type DocKey, docKeyOf, RECIPE } from '../../core/segment/segment';
 import { listFiles } from '../../core/snapshot/merkle';
 import { type Snapshot, uncommittedCount, whyEmpty } from '../../core/snapshot/snapshot';
 import { cardsToMake, countPending } from '../cards';
-import { type Context, LOCK } from '../context';
+import { type Context, LOCK, openSource } from '../context';
 import { reached } from '../freshness/check';
 import type { Head, Job, Source, SourceTree } from '../ports';
 import type { Placed } from '../storage/catalog';
@@ -22,9 +22,9 @@ export interface BuildJob extends Job {
 
 /** The caller holds the repo's build lock and has recorded the build as running. */
 export async function buildIndex(context: Context, job: BuildJob): Promise<void> {
-  const { repos, sources, locks, analysers } = context;
+  const { repos, locks, analysers } = context;
   const repo = await repos.get(job.repoId);
-  const source = sources.open(repo);
+  const source = await openSource(context, repo);
   if (!repo.index) analysers.warm();
   job.report({ phase: 'connecting', done: 0 });
 
@@ -84,13 +84,13 @@ interface Built {
 
 async function storeDocs(context: Context, job: BuildJob, tree: SourceTree, scope: Scope): Promise<Built> {
   const { store, repos, catalog } = context;
-  const { index, draft } = await repos.get(job.repoId);
-  const earlier = index?.recipe === RECIPE ? await store.get('snapshots', index.snapshot) : undefined;
+  const { index, draft, redo } = await repos.get(job.repoId);
+  const earlier = index?.recipe === RECIPE && redo !== 'all' ? await store.get('snapshots', index.snapshot) : undefined;
   const scanned = await scan(tree, scope, earlier, job);
 
   // The repo's own segments come first, so that it leans on another repo's only for docs that it lacks.
-  const usable = [...(index?.segments ?? []), ...(draft?.segments ?? []), ...(await catalog.segments()).keys()];
-  let placed = await catalog.place(usable);
+  const stored = redo === 'all' ? [] : [...(index?.segments ?? []), ...(await catalog.segments()).keys()];
+  let placed = await catalog.place([...(draft?.segments ?? []), ...stored.filter((id) => !redo?.includes(id))]);
   const wanted = new Map(scanned.candidates.map((file) => [docKeyOf(file), file]));
   const unseen = [...wanted].filter(([key]) => !placed.has(key)).map(([, file]) => file);
 
@@ -146,6 +146,7 @@ async function movePointer(
     };
     repo.ref = head.ref;
     repo.draft = null;
+    repo.redo = undefined;
     repo.check = check;
     endBuild(repo);
   });

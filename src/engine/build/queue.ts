@@ -32,6 +32,10 @@ export class BuildQueue {
     });
   }
 
+  isRunning(repoId: string): boolean {
+    return this.#running.has(repoId);
+  }
+
   /** Requests that arrive while a build runs share the one build that follows it. */
   request(repoId: string, { ifNeeded = false } = {}): BuildTicket {
     if (!ifNeeded) this.#insisted.add(repoId);

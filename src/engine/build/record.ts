@@ -11,7 +11,10 @@ export function startBuild(repo: RepoRecord): void {
   ].slice(0, BUILDS_KEPT);
 }
 
-export function endBuild({ builds: [build] }: RepoRecord, error?: Failure): void {
+export function endBuild(repo: RepoRecord, error?: Failure): void {
+  const [build] = repo.builds;
+  // Otherwise the next small update would take up the rebuild that the user has just cancelled.
+  if (error?.code === 'cancelled' && repo.redo === 'all') repo.redo = undefined;
   build.durationMs = Date.now() - Date.parse(build.startedAt);
   build.status = !error ? 'ok' : error.code === 'cancelled' ? 'cancelled' : 'failed';
   if (error && build.status === 'failed') build.error = error;

@@ -1,4 +1,5 @@
-/** When a check leads to a build without being asked. */
+/** When a check leads to a build without being asked, and what stopped it when it does not. */
+import type { UpdateBlocker } from '../api';
 import type { RepoRecord } from '../storage/records';
 
 /** A new commit counts even if no file differs, so that the commit shown is the source's. */
@@ -8,5 +9,22 @@ export function needsUpdate({ index, check }: RepoRecord): boolean {
 }
 
 export function shouldUpdateItself(repo: RepoRecord): boolean {
-  return needsUpdate(repo) && repo.settings.autoUpdate !== 'off' && !repo.check?.operation;
+  return needsUpdate(repo) && !blockerOf(repo);
+}
+
+/** `buildsElsewhere`: another tab has a build of it running. */
+export function blockerOf(repo: RepoRecord, buildsElsewhere = false): UpdateBlocker | undefined {
+  const { settings, check, ref } = repo;
+  const because = (code: UpdateBlocker['code'], message: string): UpdateBlocker => ({ code, message });
+  if (buildsElsewhere) return because('other-tab', 'another tab is building it');
+  if (settings.autoUpdate === 'off')
+    return needsUpdate(repo) ? because('switched-off', 'automatic updates are switched off') : undefined;
+  if (check?.error?.code === 'no-permission')
+    return because('no-permission', 'there is no permission to read the folder');
+  if (check?.error?.code === 'offline') return because('offline', 'the browser is offline');
+  if (!needsUpdate(repo)) return undefined;
+  if (check?.operation) return because(check.operation, `a ${check.operation} is in progress`);
+  const defaultBranch = settings.defaultBranch || check?.defaultBranch;
+  if (settings.autoUpdate !== 'default-branch' || !defaultBranch || ref === defaultBranch) return undefined;
+  return because('other-branch', `it updates itself only on the default branch, ${defaultBranch}`);
 }

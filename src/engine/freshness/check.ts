@@ -5,18 +5,17 @@ import type { Distance } from '../../core/freshness/distance';
 import { readContent } from '../../core/inclusion/content';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
 import type { RepoPath } from '../../core/paths';
-import { type BlobId, type Delta, deltaSize, diffTrees, listFiles } from '../../core/snapshot/merkle';
+import { type BlobId, type Delta, deltaSize, diffTrees, listFiles, NO_CHANGES } from '../../core/snapshot/merkle';
 import { uncommittedCount } from '../../core/snapshot/snapshot';
 import type { Missing } from '../api';
 import { type Scope, scan, scopeOf, settle } from '../build/scan';
-import { type Context, LOCK, quietJob } from '../context';
+import { type Context, LOCK, openSource, quietJob } from '../context';
 import type { Head, Job, Source } from '../ports';
 import { readRecord } from '../storage/read';
 import type { CheckRecord, LiveIndex, RepoRecord } from '../storage/records';
 import { canBeChecked } from './describe';
 
 const COMMITS_LISTED = 200;
-const NO_CHANGES: Delta<RepoPath> = { added: [], modified: [], removed: [] };
 const NO_DISTANCE: Distance = { ahead: 0, missing: [] };
 
 export async function checkRepo(context: Context, repoId: string): Promise<RepoRecord> {
@@ -24,13 +23,14 @@ export async function checkRepo(context: Context, repoId: string): Promise<RepoR
     const repo = await context.repos.get(repoId);
     const { index } = repo;
     if (!index || !canBeChecked(repo)) return repo;
-    const { check, missing, ref } = await compare(context, repo, index);
-    const after = await context.repos.edit(repoId, (now, along) => {
-      if (now.index?.builtAt !== index.builtAt) return;
-      now.check = check;
-      if (ref !== undefined) now.ref = ref;
-      if (missing) along.push({ table: 'missing', key: repoId, value: missing });
-    });
+    const record = ({ check, missing, ref }: Finding): Promise<RepoRecord> =>
+      context.repos.edit(repoId, (now, along) => {
+        if (now.index?.builtAt !== index.builtAt) return;
+        now.check = check;
+        if (ref !== undefined) now.ref = ref;
+        if (missing) along.push({ table: 'missing', key: repoId, value: missing });
+      });
+    const after = await record(await compare(context, repo, index, record));
     // Otherwise a build ended meanwhile, and this answer is about an index that is gone.
     if (after.index?.builtAt === index.builtAt) return after;
   }
@@ -46,12 +46,19 @@ export function reached({
   return { checkedAt: new Date().toISOString(), headCommit: commit, defaultBranch, operation, error: historyProblem };
 }
 
+interface Finding {
+  check: CheckRecord;
+  missing?: Missing;
+  ref?: string | null;
+}
+
 async function compare(
   context: Context,
   repo: RepoRecord,
   index: LiveIndex,
-): Promise<{ check: CheckRecord; missing?: Missing; ref?: string | null }> {
-  const source = context.sources.open(repo);
+  recordEarly: (finding: Finding) => Promise<unknown>,
+): Promise<Finding> {
+  const source = await openSource(context, repo);
   const job = quietJob();
   const { check: last } = repo;
   let head: Head;
@@ -59,27 +66,29 @@ async function compare(
     head = await source.head(job.signal);
   } catch (error) {
     const known = { checkedAt: last?.checkedAt ?? null, headCommit: last?.headCommit ?? null };
-    return { check: { ...known, distance: null, changedFiles: null, error: toFailure(error) } };
+    return {
+      check: { ...known, distance: null, changedFiles: null, error: toFailure(error) },
+      missing: { commits: [], files: NO_CHANGES },
+    };
   }
   const scope = await scopeOf(context.store, repo);
   const facts = { ...reached(head), scope: JSON.stringify(scope) };
   // A commit's files never change; a folder's can, whatever its commit.
   const isFixed = repo.source.kind !== 'folder';
-  const isFinal = !last?.error || last.error.code === 'history-unavailable';
+  const isFinal = last?.changedFiles !== null && (!last?.error || last.error.code === 'history-unavailable');
   if (isFixed && last && isFinal && last.headCommit === head.commit && last.scope === facts.scope) {
     return { check: { ...last, checkedAt: facts.checkedAt } };
   }
 
   const moved = head.commit !== index.commit;
   const mayDiffer = moved || !isFixed || index.scope !== facts.scope;
-  // Content first: the commit that it fetches often settles the count with no further request.
-  const content = await attempt<ContentComparison>(
+  const comparing = attempt<ContentComparison>(
     mayDiffer ? compareContent(context, source, repo, index, { head, scope, job }) : { files: NO_CHANGES },
   );
   const distance = await attempt(
     head.commit ? (moved ? source.distance(index.commit, head.commit, job.signal) : NO_DISTANCE) : undefined,
   );
-  return {
+  const finding = (content: Awaited<typeof comparing>): Finding => ({
     ref: head.ref,
     check: {
       ...facts,
@@ -92,7 +101,10 @@ async function compare(
       commits: distance.value?.missing.slice(0, COMMITS_LISTED) ?? [],
       files: content.value?.files ?? NO_CHANGES,
     },
-  };
+  });
+  // The count needs commits only, so it is shown while the files are still being downloaded.
+  if (isFixed && moved && distance.value) await recordEarly(finding({}));
+  return finding(await comparing);
 }
 
 async function attempt<T>(work: T | Promise<T>): Promise<{ value?: T; failure?: Failure }> {

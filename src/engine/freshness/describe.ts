@@ -1,7 +1,9 @@
 /** Freshness is derived from the stored check each time, so it cannot disagree with it. */
+
 import { counted } from '../../core/wording';
 import type { Freshness, Missing, Upstream } from '../api';
 import type { CheckRecord, RepoRecord } from '../storage/records';
+import { blockerOf } from './auto-update';
 
 const OLD_AFTER_MS = 24 * 3_600_000;
 
@@ -50,18 +52,19 @@ function hintFor(
   }
   if (state === 'unknown')
     return `Freshness is unknown. ${check?.error?.message ?? 'The source has not been checked yet.'}`;
+  const blocker = blockerOf(repo);
+  const wayOut = blocker ? `${blocker.message}, so update to catch up` : 'update to catch up';
   if (!commitsAhead && !commitsBehind) {
-    return changedFiles
-      ? `${counted(changedFiles, 'file')} changed since the index was built; update to catch up.`
-      : undefined;
+    return changedFiles ? `${counted(changedFiles, 'file')} changed since the index was built; ${wayOut}.` : undefined;
   }
   const gaps = [
     commitsBehind && `${counted(commitsBehind, 'commit')} behind`,
     commitsAhead && `${counted(commitsAhead, 'commit')} ahead of`,
   ];
   const position = `The index is ${gaps.filter(Boolean).join(' and ')} ${ref ?? 'HEAD'}`;
+  if (changedFiles === null) return `${position}; its files have not been compared yet.`;
   return changedFiles
-    ? `${position}, with ${counted(changedFiles, 'file')} changed; update to catch up.`
+    ? `${position}, with ${counted(changedFiles, 'file')} changed; ${wayOut}.`
     : `${position}, but no indexed file differs, so results are the same.`;
 }
 

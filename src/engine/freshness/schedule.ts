@@ -2,18 +2,20 @@ import type { Context } from '../context';
 import type { RepoRecord } from '../storage/records';
 import { canBeChecked } from './describe';
 
+const MOST_DOUBLINGS = 4;
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
-/** Checks every indexed repo on opening, and then as often as its settings say. */
+/** Checks every indexed repo on opening, and then as often as its settings say; ever less often while that fails. */
 export class CheckSchedule {
   readonly #context: Context;
-  readonly #check: (repoId: string) => Promise<unknown>;
+  readonly #check: (repoId: string) => Promise<RepoRecord>;
   readonly #lastTry = new Map<string, number>();
+  readonly #failures = new Map<string, number>();
   readonly #underWay = new Set<string>();
   #dueSince = Date.now();
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(context: Context, check: (repoId: string) => Promise<unknown>) {
+  constructor(context: Context, check: (repoId: string) => Promise<RepoRecord>) {
     this.#context = context;
     this.#check = check;
   }
@@ -37,17 +39,26 @@ export class CheckSchedule {
   }
 
   /** A check by any tab counts. */
-  #dueAt({ id, check, settings }: RepoRecord): number {
+  #dueAt(repo: RepoRecord): number {
+    const { id, check, settings } = repo;
+    const failures = isFailing(repo) ? (this.#failures.get(id) ?? 0) : 0;
     const last = Math.max(this.#lastTry.get(id) ?? 0, Date.parse(check?.checkedAt ?? '') || 0);
-    return last < this.#dueSince ? this.#dueSince : last + settings.checkEveryMinutes * 60_000;
+    return last < this.#dueSince
+      ? this.#dueSince
+      : last + settings.checkEveryMinutes * 60_000 * 2 ** Math.min(failures, MOST_DOUBLINGS);
   }
 
   async #run(repoId: string): Promise<void> {
     this.#underWay.add(repoId);
     this.#lastTry.set(repoId, Date.now());
     // A check records its own failure; it rejects only if the repo is gone.
-    await this.#check(repoId).catch(() => {});
+    const repo = await this.#check(repoId).catch(() => undefined);
+    this.#failures.set(repoId, repo && isFailing(repo) ? (this.#failures.get(repoId) ?? 0) + 1 : 0);
     this.#underWay.delete(repoId);
     await this.plan();
   }
+}
+
+function isFailing({ check, builds, settings }: RepoRecord): boolean {
+  return check?.changedFiles === null || (settings.autoUpdate !== 'off' && builds[0]?.status === 'failed');
 }

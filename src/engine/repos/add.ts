@@ -10,16 +10,23 @@ import { defaultSettings, parsed, REMOTE_OPTIONS } from './settings';
 const shortId = (identity: string): string => contentId(identity).slice(0, 12);
 
 /** Ids come from what is indexed, so adding the same thing twice, even from two tabs, gives one repo. */
-export async function addRemote({ sources, repos }: Context, options: AddRemoteOptions): Promise<RepoRecord> {
-  const { url, ref, root: typedRoot, name } = parsed(REMOTE_OPTIONS, options);
+export async function addRemote({ sources, repos, secrets }: Context, options: AddRemoteOptions): Promise<RepoRecord> {
+  const { url, ref, root: typedRoot, name, token, rememberToken } = parsed(REMOTE_OPTIONS, options);
   const address = parseRemoteAddress(url);
-  const { spec, folder } = await sources.findRemoteRef(address, ref?.trim() || undefined);
+  const sourceId = shortId(address.identity);
+  const given = token?.trim() || address.token;
+  const { spec, folder } = await sources.findRemoteRef(
+    address,
+    ref?.trim() || undefined,
+    given ?? (await secrets.get(sourceId)),
+  );
+  if (given) await secrets.set(sourceId, given, rememberToken ?? false);
   const root = tidyPath(typedRoot ?? '') || folder;
   return repos.add(
     newRepo({
       id: shortId(JSON.stringify([address.identity, spec.ref, root])),
       name: name?.trim() || (root ? joinPath(address.name, root) : address.name),
-      sourceId: shortId(address.identity),
+      sourceId,
       source: spec,
       ref: shortRef(spec.ref),
       root,

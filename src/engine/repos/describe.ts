@@ -3,11 +3,13 @@ import { compareText } from '../../core/paths';
 import type { Doc } from '../../core/segment/segment';
 import type { FileEntry, Repo } from '../api';
 import type { Context } from '../context';
+import { blockerOf } from '../freshness/auto-update';
 import { freshnessOf } from '../freshness/describe';
 import { readRecord } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
 
-export function describeRepo(repo: RepoRecord): Repo {
+export function describeRepo(repo: RepoRecord, buildsElsewhere: boolean): Repo {
+  const updateBlocker = blockerOf(repo, buildsElsewhere);
   const { id, name, sourceId, source, ref, root, settings, index, builds } = repo;
   return {
     id,
@@ -30,6 +32,7 @@ export function describeRepo(repo: RepoRecord): Repo {
     },
     lastBuild: builds[0] ?? null,
     freshness: freshnessOf(repo),
+    ...(updateBlocker && { updateBlocker }),
   };
 }
 

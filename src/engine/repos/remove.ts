@@ -2,7 +2,7 @@ import { type Context, LOCK } from '../context';
 import { collectGarbage } from '../storage/collect';
 
 export async function removeRepo(context: Context, repoId: string): Promise<void> {
-  const { repos, locks, bus, sources } = context;
+  const { repos, locks, bus, sources, secrets } = context;
   const removed = await repos.get(repoId);
   const { sourceId } = removed;
   // The record goes first, so that a build that is still queued finds nothing to do.
@@ -11,6 +11,7 @@ export async function removeRepo(context: Context, repoId: string): Promise<void
   await locks.hold(LOCK.build(repoId), 'exclusive', async () => {
     if ((await repos.all()).some((repo) => repo.sourceId === sourceId)) return;
     await locks.hold(LOCK.source(sourceId), 'exclusive', () => sources.forget(removed));
+    await secrets.set(sourceId, '', false);
   });
   await collectGarbage(context);
 }

@@ -10,12 +10,15 @@ export const REMOTE_OPTIONS = v.object({
   ref: v.nullish(v.string()),
   root: v.nullish(v.string()),
   name: v.nullish(v.string()),
+  token: v.nullish(v.string('it must be text')),
+  rememberToken: v.nullish(v.boolean()),
 });
 
 const PATTERNS = v.exactOptional(v.array(v.string()));
 
 export const REPO_SETTINGS = v.strictObject({
   autoUpdate: v.exactOptional(v.picklist(['off', 'default-branch', 'always'])),
+  defaultBranch: v.exactOptional(v.pipe(v.string(), v.trim())),
   include: PATTERNS,
   exclude: PATTERNS,
   checkEveryMinutes: v.exactOptional(v.pipe(v.number(), v.gtValue(0))),
@@ -26,6 +29,7 @@ export const PREFERENCES = v.strictObject({
     v.pipe(v.string(), v.trim(), v.regex(/^(https?:\/\/\S+)?$/, 'it must be empty or start with https:// or http://')),
   ),
   cardsPaused: v.exactOptional(v.boolean()),
+  urgentAfterCommits: v.exactOptional(v.pipe(v.number(), v.minValue(0))),
   exclude: PATTERNS,
 });
 

@@ -1,4 +1,4 @@
-import { counted } from '../../core/wording';
+import { counted, failedUpdate } from '../../core/wording';
 import { isBuilding } from '../build/record';
 import { freshnessOf } from '../freshness/describe';
 import type { RepoRecord } from '../storage/records';
@@ -12,6 +12,8 @@ export function noticesAbout(repo: RepoRecord): string[] {
   }
   const { isStale, hint } = freshnessOf(repo);
   const notices = isStale === false ? [] : [`${name}: ${hint}`];
+  const failure = failedUpdate(repo.builds[0], index.builtAt);
+  if (failure) notices.push(`${name}: ${failure}`);
   if (index.whyEmpty) notices.push(`${name}: ${index.whyEmpty}`);
   if (index.embedded < index.chunks) {
     notices.push(`${name}: ${counted(index.chunks - index.embedded, 'chunk')} can be found by keywords only.`);

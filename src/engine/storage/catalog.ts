@@ -27,6 +27,10 @@ export class Catalog {
     return this.#docs;
   }
 
+  forget(): void {
+    this.#docs = new Map();
+  }
+
   /** A doc that several of these segments hold is placed in the first. */
   async place(segments: Iterable<SegmentId>): Promise<Map<DocKey, Placed>> {
     const stored = await this.segments();

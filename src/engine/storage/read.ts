@@ -8,7 +8,7 @@ import type { TableName, Tables } from './records';
 export function damaged(): TidemarkError {
   return new TidemarkError(
     'storage-damaged',
-    'A part of the index is missing from storage. Update the repo to restore it.',
+    'A part of the index is missing from storage. Verify the repo to repair it.',
   );
 }
 
@@ -41,7 +41,7 @@ export function segmentWrites({ id, docs, ...body }: Segment): Write[] {
   ];
 }
 
-const DEFAULT_PREFERENCES: Preferences = { gitProxy: '', cardsPaused: false, exclude: [] };
+const DEFAULT_PREFERENCES: Preferences = { gitProxy: '', cardsPaused: false, exclude: [], urgentAfterCommits: 50 };
 
 export async function readPreferences(store: Store): Promise<Preferences> {
   return { ...DEFAULT_PREFERENCES, ...(await store.get('preferences', 'all')) };

@@ -24,6 +24,8 @@ export interface Tables {
   texts: DocText;
   /** By `cardKey`. */
   cards: Vector;
+  /** Only those that the user asked to keep. */
+  secrets: string;
   /** By source id: the way back to a folder, or a copy of an archive. */
   locations: FolderLocation | Blob;
   /** By source id, then by path. It only spares reading files again. */
@@ -44,6 +46,7 @@ export const TABLES: readonly TableName[] = [
   'cards',
   'locations',
   'fileStats',
+  'secrets',
 ];
 
 export interface RemoteSpec {
@@ -82,6 +85,8 @@ export interface RepoRecord {
   index: LiveIndex | null;
   /** The finished part of a build that has not ended well yet. */
   draft: Shelf | null;
+  /** Stored segments that the next build must not rely on. */
+  redo?: 'all' | SegmentId[];
   /** Newest first. */
   builds: Build[];
   check: CheckRecord | null;

@@ -8,6 +8,7 @@ export function useObserved<T>(observable: Observable<T>): T {
 
 export interface Action<Args extends unknown[]> {
   run(...args: Args): void;
+  reset(): void;
   pending: boolean;
   failure: Failure | undefined;
 }
@@ -22,7 +23,7 @@ export function useAction<Args extends unknown[]>(act: (...args: Args) => Promis
       (error: unknown) => setState({ pending: false, failure: toFailure(error) }),
     );
   };
-  return { run, pending: state.pending, failure: state.failure };
+  return { run, reset: () => setState(({ pending }) => ({ pending })), pending: state.pending, failure: state.failure };
 }
 
 /** The last answer stays until the next one arrives, so nothing flickers. */

@@ -1,10 +1,11 @@
 import { LoaderCircle } from 'lucide-react';
-import { type ReactNode, useEffect, useRef } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { tidemark } from '../../client/page-api';
 import { Form } from '../controls/Form';
 import { useAction } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { OpenLocal } from './OpenLocal';
+import { TokenFields } from './TokenDialog';
 import { WayOut } from './WayOut';
 
 export function AddRemoteForm({ onAdded }: { onAdded?(): void }): ReactNode {
@@ -12,15 +13,27 @@ export function AddRemoteForm({ onAdded }: { onAdded?(): void }): ReactNode {
   useEffect(() => urlField.current?.focus(), []);
   const add = useAction(async (form: FormData) => {
     const [url, ref, root] = ['url', 'ref', 'root'].map((name) => String(form.get(name)));
-    await tidemark.addRemote({ url, ref, root });
+    await tidemark.addRemote({
+      url,
+      ref,
+      root,
+      token: form.get('token')?.toString(),
+      rememberToken: form.has('remember'),
+    });
     onAdded?.();
   });
+  const [asksForToken, setAsksForToken] = useState(false);
+  if (add.failure?.code === 'auth-required' && !asksForToken) setAsksForToken(true);
   return (
     <Form className="add-remote" onSend={add.run}>
       <div className="add-remote-url">
         <input
           ref={urlField}
           name="url"
+          onChange={() => {
+            add.reset();
+            setAsksForToken(false);
+          }}
           required
           data-autofocus
           aria-label="Git repository URL"
@@ -50,6 +63,7 @@ export function AddRemoteForm({ onAdded }: { onAdded?(): void }): ReactNode {
       <Problem message={add.failure?.message}>
         <WayOut failure={add.failure} />
       </Problem>
+      {asksForToken && <TokenFields />}
       <OpenLocal onAdded={onAdded} />
     </Form>
   );

@@ -5,9 +5,11 @@ import { Dialog } from '../controls/Dialog';
 import { useObserved } from '../controls/hooks';
 import { Tabs } from '../controls/Tabs';
 import { FilesView } from '../files/FilesView';
+import { MissingPanel } from '../freshness/MissingPanel';
+import { BuildsPanel } from './BuildsPanel';
 import { RepoSettingsForm } from './RepoSettingsForm';
 
-type Tab = 'Files' | 'Settings';
+type Tab = 'Freshness' | 'Builds' | 'Files' | 'Settings';
 
 export function showRepo(repoId: string, tab: Tab): void {
   showDialog((close) => <RepoDialog repoId={repoId} tab={tab} close={close} />);
@@ -17,10 +19,12 @@ function RepoDialog({ repoId, tab, close }: { repoId: string; tab: Tab; close():
   const repo = useObserved(state.repos)?.find(({ id }) => id === repoId);
   if (!repo) return null;
   return (
-    <Dialog title={repo.name} wide onClose={close}>
+    <Dialog title={repo.ref ? `${repo.name} · ${repo.ref}` : repo.name} wide onClose={close}>
       <Tabs
         first={tab}
         tabs={{
+          Freshness: <MissingPanel repo={repo} />,
+          Builds: <BuildsPanel repo={repo} />,
           Files: <FilesView repo={repo} close={close} />,
           Settings: <RepoSettingsForm repo={repo} close={close} />,
         }}

@@ -1,11 +1,13 @@
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { groupBy } from '../../core/collections';
 import type { Repo } from '../../engine/api';
 import { showDialog } from '../app/dialogs';
 import { Dialog } from '../controls/Dialog';
+import { UpdateAll } from '../freshness/UpdateAll';
 import { AddRemoteForm } from './AddRemoteForm';
 import { CardsStatus } from './CardsStatus';
-import { RepoCard } from './RepoCard';
+import { SourceCard } from './SourceCard';
 import './repos.css';
 
 export function showAddRepo(): void {
@@ -20,14 +22,15 @@ export function RepoList({ repos }: { repos: Repo[] }): ReactNode {
   return (
     <section className="repos" aria-label="Repos">
       <header className="pane-header">
-        <h2>Repos</h2>
+        <h2 className="grow">Repos</h2>
+        <UpdateAll repos={repos} />
         <button type="button" className="quiet" onClick={showAddRepo}>
           <Plus size={14} /> Add repo
         </button>
       </header>
       <ul className="repo-list">
-        {repos.map((repo) => (
-          <RepoCard key={repo.id} repo={repo} />
+        {[...groupBy(repos, ({ sourceId }) => sourceId)].map(([sourceId, refs]) => (
+          <SourceCard key={sourceId} repos={refs} />
         ))}
       </ul>
       <CardsStatus repos={repos} />

@@ -1,18 +1,43 @@
 import type { ReactNode } from 'react';
 import { tidemark } from '../../client/page-api';
-import type { Repo } from '../../engine/api';
+import type { Repo, RepoSettings } from '../../engine/api';
 import { Form } from '../controls/Form';
 import { useAction } from '../controls/hooks';
 import { PatternsField, readPatterns } from '../controls/PatternsField';
 import { Problem } from '../controls/Problem';
+import { askForToken } from './TokenDialog';
 
-export function RepoSettingsForm({ repo: { id, settings }, close }: { repo: Repo; close(): void }): ReactNode {
+export function RepoSettingsForm({ repo: { id, settings, source }, close }: { repo: Repo; close(): void }): ReactNode {
   const save = useAction(async (form: FormData) => {
-    await tidemark.configure(id, { include: readPatterns(form, 'include'), exclude: readPatterns(form, 'exclude') });
+    await tidemark.configure(id, {
+      autoUpdate: form.get('autoUpdate') as RepoSettings['autoUpdate'],
+      defaultBranch: String(form.get('defaultBranch')),
+      checkEveryMinutes: Number(form.get('minutes')),
+      include: readPatterns(form, 'include'),
+      exclude: readPatterns(form, 'exclude'),
+    });
     close();
   });
   return (
     <Form className="stack" onSend={save.run}>
+      <div className="field-pair" hidden={source.kind === 'upload' || source.kind === 'archive'}>
+        <label>
+          Update automatically
+          <select name="autoUpdate" defaultValue={settings.autoUpdate}>
+            <option value="off">Off</option>
+            <option value="default-branch">Only on the default branch</option>
+            <option value="always">Always</option>
+          </select>
+        </label>
+        <label>
+          Default branch
+          <input name="defaultBranch" defaultValue={settings.defaultBranch} placeholder="detected" />
+        </label>
+        <label>
+          Minutes between checks
+          <input name="minutes" type="number" step="any" min={0} required defaultValue={settings.checkEveryMinutes} />
+        </label>
+      </div>
       <div className="field-pair">
         <PatternsField label="Include" name="include" patterns={settings.include} example="dist/api.d.ts" />
         <PatternsField label="Exclude" name="exclude" patterns={settings.exclude} example="docs/archive/" />
@@ -23,6 +48,11 @@ export function RepoSettingsForm({ repo: { id, settings }, close }: { repo: Repo
       </p>
       <Problem message={save.failure?.message} />
       <div className="row end">
+        {source.kind === 'remote' && (
+          <button type="button" onClick={() => askForToken(id)}>
+            Access token
+          </button>
+        )}
         <button type="submit" className="primary">
           Save
         </button>

@@ -4,6 +4,7 @@ import { counted } from '../../core/wording';
 import type { Hit, Repo } from '../../engine/api';
 import { PathLabel } from '../controls/PathLabel';
 import { ViewLink } from '../controls/ViewLink';
+import { UpstreamMark } from '../freshness/UpstreamMark';
 import { HitView } from './HitView';
 
 /** So that one file cannot push all others off the screen. */
@@ -19,16 +20,22 @@ export function FileHits({
   highlight: Highlighter;
   repo: Repo | undefined;
 }): ReactNode {
-  const [{ repoId, path }] = hits;
+  const [{ repoId, path, upstream }] = hits;
   const [showsAll, setShowsAll] = useState(false);
   const shown = showsAll ? hits : hits.slice(0, HITS_SHOWN);
   return (
     <article className="file-hits">
       <header>
-        {repo && <span className="dim clipped repo-name">{repo.name}</span>}
+        {repo && (
+          <span className="dim clipped repo-name">
+            {repo.name}
+            {repo.ref && `@${repo.ref}`}
+          </span>
+        )}
         <ViewLink to={{ in: repoId, file: path, lines: undefined }}>
           <PathLabel path={path} />
         </ViewLink>
+        <UpstreamMark upstream={upstream} />
       </header>
       {shown.map((hit) => (
         <HitView key={`${hit.startLine} ${hit.text.slice(0, 80)}`} hit={hit} highlight={highlight} />

@@ -33,7 +33,7 @@ export function SearchBar({ repos }: { repos: Repo[] }): ReactNode {
           <option value="">All repos</option>
           {repos.map(({ id, name, ref }) => (
             <option key={id} value={id}>
-              {name} ({ref})
+              {name} {ref && `(${ref})`}
             </option>
           ))}
         </select>

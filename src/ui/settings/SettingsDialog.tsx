@@ -20,6 +20,20 @@ function SettingsDialog({ close }: { close(): void }): ReactNode {
   return (
     <Dialog title="Settings" onClose={close}>
       <Problem message={save.failure?.message} />
+      <section>
+        <h3>Freshness</h3>
+        <label className="check">
+          The badge turns urgent past{' '}
+          <input
+            type="number"
+            className="short"
+            min={0}
+            defaultValue={preferences.urgentAfterCommits}
+            onChange={({ target }) => target.value && save.run({ urgentAfterCommits: target.valueAsNumber })}
+          />{' '}
+          commits behind
+        </label>
+      </section>
       <ProxySetting proxy={preferences.gitProxy} save={(gitProxy) => save.run({ gitProxy })} />
       <ExcludeSetting exclude={preferences.exclude} save={(exclude) => save.run({ exclude })} />
       <section>

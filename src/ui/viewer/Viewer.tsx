@@ -7,6 +7,7 @@ import { useLoaded } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
 import { PathLabel } from '../controls/PathLabel';
 import { Problem } from '../controls/Problem';
+import { UpstreamMark } from '../freshness/UpstreamMark';
 import { CodeView } from './CodeView';
 import './viewer.css';
 
@@ -25,6 +26,7 @@ export default function Viewer({ repo, path, lines }: Props): ReactNode {
     <section className="viewer" aria-label="File">
       <header className="pane-header">
         <PathLabel path={path} />
+        {file && <UpstreamMark upstream={file.upstream} />}
         <span className="grow" />
         <IconButton
           icon={X}

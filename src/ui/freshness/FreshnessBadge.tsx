@@ -1,7 +1,9 @@
-import { ArrowDown, ArrowUp, Check, CircleHelp, GitFork, type LucideIcon, Pencil } from 'lucide-react';
+import { ArrowDown, ArrowUp, Check, CircleHelp, GitFork, type LucideIcon, Pencil, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import * as state from '../../client/state';
 import { counted } from '../../core/wording';
 import type { Freshness, Repo } from '../../engine/api';
+import { useObserved } from '../controls/hooks';
 
 function wordsFor({ state, commitsAhead, commitsBehind, changedFiles }: Freshness): [LucideIcon, string] {
   if (state === 'current' || state === 'no-history') {
@@ -14,17 +16,18 @@ function wordsFor({ state, commitsAhead, commitsBehind, changedFiles }: Freshnes
   return [CircleHelp, 'Freshness unknown'];
 }
 
-export function FreshnessBadge({ repo: { freshness } }: { repo: Repo }): ReactNode {
+function toneOf({ state, isStale, commitsBehind }: Freshness, urgentAfter: number): string {
+  if (isStale) return (commitsBehind ?? 0) > urgentAfter ? 'bad' : 'warn';
+  return state === 'unknown' || isStale === null ? '' : 'good';
+}
+
+export function FreshnessBadge({ repo: { freshness }, onClick }: { repo: Repo; onClick(): void }): ReactNode {
   const [Icon, words] = wordsFor(freshness);
-  const tone = freshness.isStale
-    ? 'warn'
-    : freshness.state === 'unknown' || freshness.isStale === null
-      ? 'plain'
-      : 'good';
+  const tone = toneOf(freshness, useObserved(state.preferences)?.urgentAfterCommits ?? Number.POSITIVE_INFINITY);
   return (
-    <span className={`badge ${tone}`} title={freshness.hint}>
-      <Icon size={13} />
+    <button type="button" className={`badge ${tone}`} title={freshness.hint ?? 'Show details'} onClick={onClick}>
+      {tone === 'bad' ? <TriangleAlert size={13} aria-label="Far behind" /> : <Icon size={13} />}
       {words}
-    </span>
+    </button>
   );
 }

@@ -1,0 +1,42 @@
+import { drive } from '../support/fixtures';
+import { report, seconds } from './session';
+
+export async function benchFreshness({ page, host }, source) {
+  const app = drive(page);
+  const back = (commits) => source.git('rev-parse', `${source.tip}~${commits}`);
+  const [old, recent] = [back(1010), back(10)];
+  await app.setPreferences({ cardsPaused: true });
+  source.moveTo(recent);
+  const url = host.serve(source);
+  const { id } = await app.index(url);
+  const firstDownload = host.bytesSent;
+  await page.waitForTimeout(5000);
+
+  source.moveTo(source.tip);
+  report('a 10-commit update, with no check before it', await seconds(() => app.update(id)), 's');
+  report('its share of the first download', (100 * (host.bytesSent - firstDownload)) / firstDownload, '%');
+
+  source.moveTo(old, 'old');
+  const second = await app.index(url, { ref: 'old' });
+  const differing = source
+    .git('diff', '--name-only', '--diff-filter=AM', '--no-renames', source.tip, old)
+    .split('\n').length;
+  report('a second branch: files parsed / files that differ', `${second.lastBuild.parsedFiles} / ${differing}`);
+  await app.remove(id);
+  await app.remove(second.id);
+
+  const far = await app.index(url, { ref: 'old' });
+  await page.waitForTimeout(5000);
+  source.moveTo(recent, 'old');
+  const checking = app.check(far.id);
+  const counted = async () => {
+    while ((await app.repos())[0].freshness.state === 'current') await page.waitForTimeout(20);
+  };
+  const [count, whole] = await Promise.all([seconds(counted), seconds(() => checking)]);
+  report(
+    `a count of ${(await checking).commitsBehind} commits (git: ${source.git('rev-list', '--count', `${old}..${recent}`)})`,
+    count,
+    's',
+  );
+  report('with the download and comparison of the files', whole, 's');
+}

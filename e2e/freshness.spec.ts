@@ -1,0 +1,167 @@
+import { drive, expect, pasteUrl, test } from './support/fixtures';
+import { TestRepo } from './support/git';
+import { WEB_APP } from './support/samples';
+import { gitHost } from './support/servers';
+
+const badge = (page) => page.getByRole('region', { name: 'Repos' }).locator('button.badge');
+
+function holdDownloads(host) {
+  let release;
+  const held = new Promise((resolve) => {
+    release = () => resolve(false);
+  });
+  host.intercept = (_request, _response, body) => body.includes('command=fetch') && held;
+  return release;
+}
+
+test('every state shows in the badge, the panel and the hits', async ({ page, app, host }) => {
+  const source = new TestRepo(WEB_APP);
+  const indexed = source.commit({ 'notes.txt': 'notes' });
+  const { id } = await app.index(host.serve(source));
+  const shows = async (words, freshness) => {
+    expect(await app.check(id)).toMatchObject(freshness);
+    await expect(badge(page)).toHaveText(words);
+  };
+  await shows('Up to date', { state: 'current', isStale: false });
+  source.git('commit', '--amend', '-m', 'reworded');
+  await shows('1 behind, 1 ahead', { state: 'diverged', isStale: false });
+  source.git('reset', '--hard', 'HEAD~1');
+  await shows('1 commit ahead', { state: 'ahead', changedFiles: 1 });
+  source.git('reset', '--hard', indexed);
+  source.commit({ 'new.png': '\0' }, 'Add an image');
+  await shows('1 commit behind', { state: 'behind', isStale: false });
+  expect((await app.search('cookie')).notices).toEqual([]);
+
+  source.commit(
+    { 'src/session.js': `${'\n'.repeat(20)}${WEB_APP['src/session.js']}`, 'test/session.test.js': null },
+    'Move <b>things</b>',
+  );
+  await shows('2 commits behind', { changedFiles: 2, isStale: true });
+  await page.getByLabel('Search code').fill('signCookie');
+  await expect(page.getByRole('article').filter({ hasText: 'session.test.js' })).toContainText('since removed');
+  await expect(page.locator('.notice')).toContainText('2 commits behind');
+  await page.locator('.hit-code').first().click();
+  await expect(page.getByRole('region', { name: 'File', exact: true })).toContainText('since modified');
+  expect((await app.search('signCookie')).hits[0]).toMatchObject({ startLine: 1, upstream: 'modified' });
+
+  await app.setPreferences({ urgentAfterCommits: 1 });
+  await expect(badge(page).getByLabel('Far behind')).toBeVisible();
+  await badge(page).click();
+  await expect(page.getByRole('dialog')).toContainText(/Move <b>things<\/b>Test, just now.*modifiedsrc\/session.js/);
+  await page.getByRole('dialog').getByRole('button', { name: 'Update' }).click();
+  await expect(page.getByRole('dialog')).toContainText('Nothing is missing');
+});
+
+test('a failed update keeps the last good index, and says so', async ({ page, app, host }) => {
+  const source = new TestRepo(WEB_APP);
+  const { id, index } = await app.index(host.serve(source));
+  source.commit({ 'new.txt': 'novelty' });
+  host.intercept = (_request, response, body) =>
+    body.includes('command=fetch') && response.end('000dpackfile\n0fff\x01PACK');
+  expect(await app.update(id)).toMatchObject({ status: 'failed', error: { code: 'unreachable' } });
+  await expect(page.getByRole('alert')).toContainText(/Update failed at \d\d:\d\d; results are from the build of/);
+  expect((await app.search('signCookie')).notices.join()).toMatch(/Update failed/);
+  expect((await app.repos())[0].index.merkleRoot).toBe(index.merkleRoot);
+  host.intercept = undefined;
+  await page.getByRole('button', { name: 'Update', exact: true }).click();
+  await expect.poll(async () => (await app.builds(id)).map(({ status }) => status)).toEqual(['ok', 'failed', 'ok']);
+});
+
+test('an automatic update waits while offline, and runs on coming back', async ({ page, context, app, host }) => {
+  const source = new TestRepo(WEB_APP);
+  const { id } = await app.index(host.serve(source));
+  await app.configure(id, { autoUpdate: 'default-branch' });
+  await context.setOffline(true);
+  source.commit({ 'new.txt': 'novelty' });
+  await app.check(id);
+  await expect(page.getByText('Not updating here: the browser is offline')).toBeVisible();
+  await context.setOffline(false);
+  await expect.poll(() => app.paths('novelty', { mode: 'keyword' })).toEqual(['new.txt']);
+});
+
+test('a second ref parses only what differs, and no hit leaks between refs', async ({ page, app, host }) => {
+  const source = new TestRepo(WEB_APP);
+  source.git('tag', 'v1');
+  source.commit({ 'src/retry.go': null, 'new.txt': 'novelty' });
+  const main = await app.index(host.serve(source));
+  await page.getByRole('button', { name: 'Add a branch or tag' }).click();
+  await page.getByRole('textbox', { name: 'Branch or tag' }).fill('v1');
+  await page.keyboard.press('Enter');
+  await expect(badge(page)).toHaveCount(2);
+  const tag = await app.settled((await app.repos())[1].id);
+  expect(tag).toMatchObject({ sourceId: main.sourceId, lastBuild: { parsedFiles: 1 } });
+  expect(await app.paths('novelty Retry', { mode: 'keyword' })).toEqual(['new.txt']);
+  expect(await app.paths('novelty Retry rev:v1', { mode: 'keyword' })).toEqual(['src/retry.go']);
+
+  source.commit({ 'more.txt': 'more' });
+  expect([(await app.check(main.id)).state, (await app.check(tag.id)).state]).toEqual(['behind', 'current']);
+  await page.getByRole('button', { name: 'Update all' }).click();
+  await expect(badge(page)).toHaveText(['Up to date', 'Up to date']);
+});
+
+test('a private repo asks for a token, and keeps it only if asked to', async ({ page, app, host }) => {
+  let valid = 'first-secret';
+  host.intercept = ({ headers }, response) =>
+    headers.authorization !== `Basic ${btoa(`oauth2:${valid}`)}` &&
+    response.writeHead(401, { 'www-authenticate': 'Basic realm="git"' }).end();
+  await pasteUrl(page, host.serve(new TestRepo(WEB_APP)));
+  await page.getByLabel('Access token').fill(valid);
+  await page.keyboard.press('Enter');
+  await expect(badge(page)).toHaveText('Up to date');
+  expect(JSON.stringify([await app.repos(), page.url(), host.requests.map(({ url }) => url)])).not.toContain('secret');
+
+  await page.reload();
+  await expect(badge(page)).toHaveText('Freshness unknown');
+  await page.getByRole('button', { name: 'Enter a token' }).click();
+  await page.getByRole('textbox', { name: 'Access token' }).fill(valid);
+  await page.getByLabel('Keep it').check();
+  await page.getByRole('button', { name: 'Save' }).click();
+  await expect(badge(page)).toHaveText('Up to date');
+  await page.reload();
+  const [{ id }] = await app.repos();
+  expect((await app.check(id)).state).toBe('current');
+  valid = 'second-secret';
+  expect(await app.check(id)).toMatchObject({ state: 'unknown', hint: expect.stringMatching(/refused the token/) });
+});
+
+test('a token does not cross a redirect', async ({ app, host }) => {
+  const other = await gitHost();
+  other.serve(new TestRepo(WEB_APP), 'team/app');
+  host.intercept = ({ url }, response) => response.writeHead(301, { location: other.origin + url }).end();
+  expect((await app.index(`${host.origin}/team/app.git`, { token: 'secret' })).index.files).toBe(6);
+  expect(other.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
+  other.close();
+});
+
+test('one tab builds, the other follows, and takes over when the first dies', async ({
+  page,
+  context,
+  app,
+  host,
+  site,
+}) => {
+  const second = await context.newPage();
+  await second.goto(site.url);
+  const other = drive(second);
+  const source = new TestRepo(WEB_APP);
+  const [{ id }] = await Promise.all([
+    app.index(host.serve(source)),
+    other.index(host.serve(new TestRepo({ 'a.txt': 'a' }))),
+  ]);
+  for (const tab of [page, second]) await expect(badge(tab)).toHaveText(['Up to date', 'Up to date']);
+
+  await second.getByLabel('Search code').fill('novelty');
+  source.commit({ 'new.txt': 'novelty' });
+  const release = holdDownloads(host);
+  app.update(id).catch(() => {});
+  await expect(second.getByText('another tab is building it')).toBeVisible();
+  await expect(second.getByRole('button', { name: 'Cancel' })).toBeVisible();
+  await page.close();
+  release();
+  await expect(second.getByRole('article').first()).toContainText('new.txt');
+  expect(await other.builds(id)).toMatchObject([
+    { status: 'ok' },
+    { status: 'failed', error: { code: 'interrupted' } },
+    { status: 'ok' },
+  ]);
+});

@@ -1,0 +1,34 @@
+/** What a filter's value means for a file or a repo. */
+import picomatch from 'picomatch/posix';
+import { type Language, languageNamed } from '../languages';
+import type { RepoPath } from '../paths';
+
+export const IS_VALUES = ['test', 'doc', 'changed', 'source', 'example', 'config'] as const;
+
+/** A substring, or a glob if it has a wildcard. A leading slash or `^` anchors it at the top, and `$` at the end. */
+export function pathTest(value: string): (path: RepoPath) => boolean {
+  const isAnchored = /^(\^|\.?\/)/.test(value);
+  const wanted = value
+    .replace(/^(\^|\.?\/)|\$$/g, '')
+    .replaceAll('\\.', '.')
+    .toLowerCase();
+  if (/[*?{]/.test(wanted)) {
+    const glob = picomatch(
+      [wanted, `${wanted}/**`].map((pattern) => (isAnchored ? pattern : `**/${pattern}`)),
+      { dot: true, nocase: true },
+    );
+    return (path) => glob(path);
+  }
+  const sought = `${isAnchored ? '\n' : ''}${wanted}${value.endsWith('$') ? '\n' : ''}`;
+  return (path) => `\n${path.toLowerCase()}\n`.includes(sought);
+}
+
+export function languageTest(value: string): (language: Language) => boolean {
+  const wanted = languageNamed(value);
+  return (language) => language === wanted || (language === 'tsx' && wanted === 'typescript');
+}
+
+export function extensionTest(value: string): (path: RepoPath) => boolean {
+  const ending = `.${value.replace(/^\*?\./, '').toLowerCase()}`;
+  return (path) => path.toLowerCase().endsWith(ending);
+}

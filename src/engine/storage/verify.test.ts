@@ -1,0 +1,39 @@
+import { expect, test } from 'vitest';
+import { startEngine } from '../../../e2e/support/engine';
+import { TestRepo } from '../../../e2e/support/git';
+import { manyFiles, WEB_APP } from '../../../e2e/support/samples';
+
+test.each(['snapshots', 'segments', 'segmentDocs', 'vectors', 'texts', 'cards'])(
+  'Verify finds and repairs a lost record of %s',
+  async (table) => {
+    const { engine, addFolder, ports, settled, searcher } = await startEngine({ cards: true });
+    const { id } = await addFolder(new TestRepo(WEB_APP).dir);
+    const before = await searcher.search('session cookie');
+    expect(await engine.verify(id)).toEqual({ problems: [], repair: null });
+    await ports.store.write((await ports.store.keys(table)).map((key) => ({ table, key })));
+    expect(await engine.verify(id)).toMatchObject({
+      problems: expect.arrayContaining([expect.any(String)]),
+      repair: { status: 'ok' },
+    });
+    await settled(id);
+    expect((await engine.verify(id)).problems).toEqual([]);
+    expect(await searcher.search('session cookie')).toEqual(before);
+  },
+);
+
+test('a rebuild that fails part way leaves the old index answering, and only the rest is done afterwards', async () => {
+  const { engine, addFolder, ports, paths } = await startEngine();
+  const { id, index } = await addFolder(new TestRepo(manyFiles(200)).dir);
+  const { write } = ports.store;
+  let batches = 0;
+  ports.store.write = (writes) =>
+    writes.some(({ table }) => table === 'texts') && ++batches > 2
+      ? Promise.reject(new DOMException('full', 'QuotaExceededError'))
+      : write(writes);
+  const failed = await engine.rebuild(id);
+  expect(failed).toMatchObject({ status: 'failed', error: { code: 'storage-full' } });
+  expect((await paths('unit199Step3'))[0]).toBe('src/part19/unit199.js');
+  ports.store.write = write;
+  expect((await engine.update(id)).parsedFiles).toBe(200 - failed.parsedFiles);
+  expect((await engine.repos())[0].index.merkleRoot).toBe(index.merkleRoot);
+});

@@ -1,0 +1,104 @@
+/** The work that nobody asks for: checks, watchers, automatic updates, cards, merges, and builds that a dead tab left. */
+import { hasCode } from '../core/errors';
+import type { Build } from './api';
+import { BuildQueue } from './build/queue';
+import { isBuilding } from './build/record';
+import { scopeOf } from './build/scan';
+import { fillLiveVectors } from './build/vectors';
+import { CardMaker } from './cards';
+import type { Context } from './context';
+import { shouldUpdateItself } from './freshness/auto-update';
+import { checkRepo } from './freshness/check';
+import { CheckSchedule } from './freshness/schedule';
+import { Watchers } from './freshness/watchers';
+import { collectGarbage } from './storage/collect';
+import { compact } from './storage/compact';
+import type { RepoRecord } from './storage/records';
+
+/** A build that took longer may have been overtaken by a push. */
+const RECHECK_AFTER_MS = 1000;
+
+export class Upkeep {
+  readonly builds: BuildQueue;
+  readonly cards: CardMaker;
+  readonly schedule: CheckSchedule;
+  readonly watchers: Watchers;
+  /** Ends when the merges and the collection after this tab's last build have. */
+  tidying: Promise<unknown> = Promise.resolve();
+  readonly #context: Context;
+  readonly #followed = new Set<string>();
+
+  constructor(context: Context) {
+    this.#context = context;
+    this.builds = new BuildQueue(context, (repoId, build) => this.#afterBuild(repoId, build));
+    this.cards = new CardMaker(context);
+    this.schedule = new CheckSchedule(context, (repoId) => this.checkAfresh(repoId));
+    this.watchers = new Watchers(context.sources, (repoId) => inBackground(this.#check(repoId)));
+  }
+
+  async start(): Promise<void> {
+    this.#context.bus.listen(({ type }) => {
+      if (type === 'changed') inBackground(this.#followRepos());
+    });
+    for (const { id, index } of await this.#context.repos.all()) {
+      if (index && index.embedded < index.chunks) inBackground(fillLiveVectors(this.#context, id));
+    }
+    await this.#followRepos();
+    this.cards.wake();
+  }
+
+  /** Makes the next scan look at every file, as a safety net under the watcher. */
+  async distrustWatcher(repoId: string): Promise<void> {
+    this.#context.sources.open(await this.#context.repos.get(repoId)).distrustWatcher?.();
+  }
+
+  async checkAfresh(repoId: string): Promise<RepoRecord> {
+    await this.distrustWatcher(repoId);
+    return this.#check(repoId);
+  }
+
+  /** New patterns take effect at once, and so does switching automatic updates on. */
+  async followSettings(repo: RepoRecord): Promise<void> {
+    const scope = JSON.stringify(await scopeOf(this.#context.store, repo));
+    if (repo.index && repo.index.scope !== scope) this.builds.request(repo.id);
+    else if (shouldUpdateItself(repo)) this.builds.request(repo.id, { ifNeeded: true });
+  }
+
+  async #check(repoId: string): Promise<RepoRecord> {
+    const repo = await checkRepo(this.#context, repoId);
+    if (shouldUpdateItself(repo)) this.builds.request(repoId, { ifNeeded: true });
+    return repo;
+  }
+
+  async #afterBuild(repoId: string, { status, durationMs }: Build): Promise<void> {
+    this.tidying = inBackground(
+      this.tidying.then(() => compact(this.#context, repoId)).finally(() => collectGarbage(this.#context)),
+    );
+    this.cards.wake();
+    if (status !== 'ok') return;
+    const repo = await this.#context.repos.get(repoId);
+    await this.followSettings(repo);
+    const mayBeOvertaken =
+      repo.source.kind === 'folder' || repo.settings.autoUpdate !== 'off' || (durationMs ?? 0) > RECHECK_AFTER_MS;
+    if (mayBeOvertaken) await this.#check(repoId);
+  }
+
+  /** Waits behind every running build, whichever tab has it, to take it over if that tab dies. */
+  async #followRepos(): Promise<void> {
+    const repos = await this.#context.repos.all();
+    this.watchers.follow(repos);
+    for (const { id } of repos.filter(isBuilding)) {
+      if (this.#followed.has(id)) continue;
+      this.#followed.add(id);
+      inBackground(this.builds.idle(id).finally(() => this.#followed.delete(id)));
+    }
+    await this.schedule.plan();
+  }
+}
+
+/** For work that has no caller to tell. It is tried again after the next build. */
+function inBackground(work: Promise<unknown>): Promise<unknown> {
+  return work.catch((error: unknown) => {
+    if (!hasCode(error, 'unknown-repo')) console.warn('Tidemark upkeep failed:', error);
+  });
+}

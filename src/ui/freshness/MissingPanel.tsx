@@ -1,0 +1,72 @@
+import type { ReactNode } from 'react';
+import { tidemark } from '../../client/page-api';
+import { counted, shortCommit } from '../../core/wording';
+import type { Repo } from '../../engine/api';
+import { Ago } from '../controls/Ago';
+import { useAction, useLoaded } from '../controls/hooks';
+import { Paged } from '../controls/Paged';
+import { Problem } from '../controls/Problem';
+import { ChangedFiles } from '../files/ChangedFiles';
+import { BuildProgress } from '../repos/BuildProgress';
+import { UpdateButton } from './UpdateButton';
+
+/** "What am I missing?" */
+export function MissingPanel({ repo }: { repo: Repo }): ReactNode {
+  const { hint, checkedAt, commitsBehind, changedFiles, state } = repo.freshness;
+  const { value: missing } = useLoaded(() => tidemark.missing(repo.id), [repo.id, checkedAt, state, changedFiles]);
+  const act = useAction((step: () => Promise<unknown>) => step());
+  return (
+    <>
+      <section>
+        <p>{hint ?? 'Nothing is missing: the index matches its source.'}</p>
+        {repo.lastBuild?.status === 'running' ? (
+          <BuildProgress repoId={repo.id} />
+        ) : (
+          <div className="row">
+            <UpdateButton repo={repo} run={act.run} />
+            {checkedAt && (
+              <>
+                <button type="button" disabled={act.pending} onClick={() => act.run(() => tidemark.check(repo.id))}>
+                  Check now
+                </button>
+                <span className="dim">
+                  Last checked <Ago time={checkedAt} />
+                </span>
+              </>
+            )}
+          </div>
+        )}
+        <Problem message={(act.failure ?? repo.lastBuild?.error)?.message} />
+      </section>
+      {missing && missing.commits.length > 0 && (
+        <section>
+          <h3>
+            {counted(commitsBehind ?? 0, 'commit')} not yet indexed
+            {missing.commits.length < (commitsBehind ?? 0) && `; the newest ${missing.commits.length}`}
+          </h3>
+          <div className="scroll-list">
+            <Paged items={missing.commits}>
+              {({ id, subject, author, time }) => (
+                <li key={id}>
+                  <code className="dim">{shortCommit(id)}</code>
+                  <span className="grow clipped" title={subject}>
+                    {subject}
+                  </span>
+                  <span className="dim reason">
+                    {author}, <Ago time={time * 1000} />
+                  </span>
+                </li>
+              )}
+            </Paged>
+          </div>
+        </section>
+      )}
+      {missing && Boolean(changedFiles) && (
+        <section>
+          <h3>{counted(changedFiles ?? 0, 'changed file')}</h3>
+          <ChangedFiles files={missing.files} />
+        </section>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,16 @@
+import type { ReactNode } from 'react';
+import { tidemark } from '../../client/page-api';
+import type { Repo } from '../../engine/api';
+import { useAction } from '../controls/hooks';
+
+export function UpdateAll({ repos }: { repos: Repo[] }): ReactNode {
+  const stale = repos.filter(({ freshness }) => freshness.isStale);
+  // Each repo shows how its own update went.
+  const update = useAction(() => Promise.allSettled(stale.map(({ id }) => tidemark.update(id))));
+  if (stale.length === 0 || repos.length === 1) return null;
+  return (
+    <button type="button" className="quiet" disabled={update.pending} onClick={update.run}>
+      Update all
+    </button>
+  );
+}

@@ -1,0 +1,58 @@
+import { type ReactNode, useEffect, useRef } from 'react';
+import { tidemark } from '../../client/page-api';
+import * as state from '../../client/state';
+import { TidemarkError } from '../../core/errors';
+import { PUBLIC_GIT_PROXY } from '../../core/source/relay';
+import { showDialog } from '../app/dialogs';
+import { Dialog } from '../controls/Dialog';
+import { Form } from '../controls/Form';
+import { useAction, useObserved } from '../controls/hooks';
+import { Problem } from '../controls/Problem';
+
+export function askForToken(repoId: string): void {
+  showDialog((close) => <TokenDialog repoId={repoId} close={close} />);
+}
+
+export function TokenFields(): ReactNode {
+  const field = useRef<HTMLInputElement>(null);
+  useEffect(() => field.current?.focus(), []);
+  const proxy = useObserved(state.preferences)?.gitProxy;
+  return (
+    <div className="stack">
+      <label>
+        Access token
+        <input ref={field} name="token" type="password" autoComplete="off" data-autofocus />
+      </label>
+      <label className="check">
+        <input name="remember" type="checkbox" /> Keep it in this browser
+      </label>
+      <p className="dim">
+        Read access is enough. It is sent to this git host alone
+        {proxy && proxy !== PUBLIC_GIT_PROXY && `, through your proxy ${proxy} if need be`}.
+      </p>
+    </div>
+  );
+}
+
+function TokenDialog({ repoId, close }: { repoId: string; close(): void }): ReactNode {
+  const save = useAction(async (form: FormData) => {
+    const token = String(form.get('token'));
+    const { error } = await tidemark.setToken(repoId, token, { remember: form.has('remember') });
+    if (token && error?.code === 'auth-required') throw new TidemarkError(error.code, error.message);
+    close();
+  });
+  return (
+    <Dialog title="Access token" onClose={close}>
+      <Form className="stack" onSend={save.run}>
+        <TokenFields />
+        <Problem message={save.failure?.message} />
+        <div className="row end">
+          <span className="dim grow">Saving it empty forgets the present one.</span>
+          <button type="submit" className="primary" disabled={save.pending}>
+            Save
+          </button>
+        </div>
+      </Form>
+    </Dialog>
+  );
+}
