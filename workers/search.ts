@@ -4,9 +4,14 @@ import { loadWordEmbedder } from '../src/adapters/embedders/word-table';
 import { modelInWorker } from '../src/adapters/pool/model-worker';
 import { Kernel } from '../src/adapters/simd/kernel';
 import { IndexedDbStore } from '../src/adapters/store/indexed-db';
+import type { matchLines } from '../src/core/query/pattern';
 import { Searcher } from '../src/engine/search/searcher';
 import { broadcastBus } from '../src/threads/bus';
-import { serve } from '../src/threads/worker-link';
+import { serve, WorkerLink } from '../src/threads/worker-link';
+
+const regexWorker = new WorkerLink<{ matchLines: typeof matchLines }>(
+  () => new Worker(new URL('./regex.ts', import.meta.url), { type: 'module', name: 'regex' }),
+);
 
 serve(
   new Searcher({
@@ -15,6 +20,8 @@ serve(
     fingerprints: BUILT_IN_FINGERPRINTS,
     loadScanner: () => Kernel.load(loadSiteAsset),
     loadWordEmbedder: () => loadWordEmbedder(loadSiteAsset),
+    regexRunner: (texts, patterns, timeoutMs) =>
+      regexWorker.call((worker) => worker.matchLines(texts, patterns), timeoutMs),
     // Apart from the worker that makes cards, so that a query never waits behind one.
     queryModel: modelInWorker(
       () => new Worker(new URL('./model.ts', import.meta.url), { type: 'module', name: 'queries' }),

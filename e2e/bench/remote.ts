@@ -45,6 +45,16 @@ export async function benchRemote(session, source) {
   await timeQueries(page, 'identifier', queries.identifier);
   await timeQueries(page, 'sentence', queries.sentence);
   await timeQueries(page, 'sentence, keyword mode', queries.sentence, { mode: 'keyword' });
+  await timeQueries(
+    page,
+    'phrase',
+    queries.identifier.map((name) => `"${name}("`),
+  );
+  await timeQueries(
+    page,
+    'regex',
+    queries.identifier.map((name) => `/\\b${name.slice(0, 5)}\\w*\\s*[(=]/`),
+  );
   report('peak memory of the renderer', await session.rendererMb(), 'MB');
 
   await page.reload({ waitUntil: 'domcontentloaded' });

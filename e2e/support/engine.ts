@@ -4,6 +4,7 @@ import { BUILT_IN_FINGERPRINTS } from '../../src/adapters/embedders/built-in';
 import { loadWordEmbedder } from '../../src/adapters/embedders/word-table';
 import { folderAssets } from '../../src/adapters/node/assets';
 import { diskFolders } from '../../src/adapters/node/disk-folder';
+import { interruptibleRegex } from '../../src/adapters/node/regex-runner';
 import { Kernel } from '../../src/adapters/simd/kernel';
 import { createSources } from '../../src/adapters/sources';
 import { TreeSitterParser } from '../../src/adapters/syntax/parser';
@@ -37,6 +38,7 @@ export async function startEngine({ model = undefined, cards = false, store = me
     cardModel: sentenceModel,
     queryModel: sentenceModel,
     fingerprints: BUILT_IN_FINGERPRINTS,
+    regexRunner: interruptibleRegex,
     loadScanner: kernel,
     loadWordEmbedder: wordEmbedder,
     ...replaced,

@@ -1,5 +1,6 @@
 /** The whole view lives in the URL's fragment, so Back, Forward and a reload need no other state. */
-import type { SearchMode } from '../engine/api';
+import { filterText } from '../core/query/tokens';
+import type { Repo, SearchMode } from '../engine/api';
 import { Observable } from './observable';
 
 export type LineRange = [first: number, last: number];
@@ -7,8 +8,6 @@ export type LineRange = [first: number, last: number];
 export interface View {
   q: string;
   mode: SearchMode;
-  /** The one repo that is searched, if not all. */
-  scope?: string;
   /** The repo of the open file. */
   in?: string;
   file?: string;
@@ -23,7 +22,6 @@ export function parseView(fragment: string): View {
   return {
     q: text('q') ?? '',
     mode: mode === 'keyword' || mode === 'meaning' ? mode : 'hybrid',
-    scope: text('scope'),
     in: text('in'),
     file: text('file'),
     lines: lines ? [Number(lines[1]), Number(lines[2] ?? lines[1])] : undefined,
@@ -50,4 +48,8 @@ export function navigate(changes: Partial<View>, { replace = false } = {}): void
   const link = linkTo(changes);
   if (link !== formatView(view.get())) history[replace ? 'replaceState' : 'pushState'](null, '', link);
   view.set({ ...view.get(), ...changes });
+}
+
+export function findSimilar({ name }: Repo, path: string, [first, last]: LineRange): void {
+  navigate({ q: filterText('like', `${name}/${path}:${first}-${last}`), mode: 'hybrid' });
 }

@@ -20,6 +20,7 @@ export type ErrorCode =
   | 'no-permission'
   | 'source-missing'
   | 'source-changed'
+  | 'bad-pack'
   | 'bad-archive'
   | 'too-large'
   | 'asset-unavailable'

@@ -1,7 +1,10 @@
 /** The data that callers see. Released names and meanings never change; docs/page-api.md describes them. */
+
 import type { Failure } from '../core/errors';
 import type { Commit } from '../core/freshness/distance';
 import type { Language } from '../core/languages';
+import type { Pattern } from '../core/query/pattern';
+import type { Contribution } from '../core/rank/rank';
 import type { Delta } from '../core/snapshot/merkle';
 
 export interface Repo {
@@ -136,6 +139,10 @@ export interface SearchOptions {
   repoId?: string;
   limit?: number;
   mode?: SearchMode;
+  /** Gives each hit its `why`. */
+  explain?: boolean;
+  /** Signals to switch off, to measure what they are worth. */
+  without?: string[];
 }
 
 export interface SearchResult {
@@ -143,6 +150,21 @@ export interface SearchResult {
   notices: string[];
   /** The stemmed words that were looked for, to highlight them. */
   terms: string[];
+  /** The phrases and regexes that were looked for. Each hit is then one line. */
+  patterns: Pattern[];
+  /** A higher limit would give more hits. */
+  hasMore: boolean;
+  /** Only phrases and regexes have one. */
+  total?: { lines: number; isCapped: boolean };
+  /** Over all matching lines, or over the ranked hits that were returned. */
+  facets: Record<'repos' | 'languages' | 'folders', Facet[]>;
+}
+
+export interface Facet {
+  label: string;
+  /** What to add to the query to keep only these hits. */
+  filter: string;
+  count: number;
 }
 
 export interface Hit {
@@ -156,6 +178,10 @@ export interface Hit {
   language: Language;
   /** The definition that the match is in. */
   symbol?: string;
+  /** Git's id of the file's content: identical files have the same. */
+  blob: string;
+  /** The parts of `score`. */
+  why?: Contribution[];
 }
 
 export interface AddRemoteOptions {

@@ -6,6 +6,7 @@ import type { Distance } from '../core/freshness/distance';
 import type { SkipReason } from '../core/inclusion/skip-reason';
 import type { Language } from '../core/languages';
 import type { RepoPath } from '../core/paths';
+import type { LineMatches, Pattern } from '../core/query/pattern';
 import type { DocKey, Segment } from '../core/segment/segment';
 import type { BlobId, Delta, TreeFile } from '../core/snapshot/merkle';
 import type { RemoteAddress } from '../core/source/remote-address';
@@ -175,4 +176,6 @@ export interface SearchPorts {
   loadScanner(): Promise<Scanner>;
   loadWordEmbedder(): Promise<{ embed(text: string): Vector }>;
   queryModel: SentenceModel;
+  /** Rejects with 'worker-crashed' when the time is up. */
+  regexRunner(texts: string[], patterns: Pattern[], timeoutMs: number): Promise<LineMatches[][]>;
 }

@@ -21,15 +21,18 @@ export async function loadTransformer(loadAsset: LoadAsset, runtimeScript: strin
   // The files are already here and checked, so the library's requests are answered without a network.
   Object.assign(env, {
     allowLocalModels: false,
-    useBrowserCache: false,
-    useFSCache: false,
     useWasmCache: false,
-    fetch: async (url: string | URL) => {
-      const file = String(url).endsWith('.onnx') ? weights : config;
-      return new Response(file, { headers: { 'content-length': String(file.size) } });
+    useCustomCache: true,
+    customCache: {
+      match: async (url: string) => new Response(url.endsWith('.onnx') ? weights : config),
+      put: async () => {},
     },
   });
-  const model = await AutoModel.from_pretrained(BUILT_IN.id, { dtype: 'q8', device: 'wasm' });
+  const model = await AutoModel.from_pretrained(BUILT_IN.id, {
+    dtype: 'q8',
+    device: 'auto',
+    session_options: { executionProviders: ['wasm'] },
+  });
 
   return {
     // One text a call: this model's quantisation makes a vector depend on the rest of its batch.

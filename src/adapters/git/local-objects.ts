@@ -4,7 +4,7 @@ import type { Commit } from '../../core/freshness/distance';
 import type { Folder } from '../folder/folder';
 import type { GitObjects, GitTreeEntry } from './objects';
 import { type GitObject, parseCommit, parseTree } from './pack-format';
-import { SlicedPack } from './pack-slices';
+import { firstIn, paged, SlicedPack } from './pack-slices';
 
 const OBJECTS = '.git/objects';
 
@@ -62,11 +62,7 @@ export class LocalObjects implements GitObjects {
 
   async #packed(id: string, listAgain = false): Promise<GitObject | undefined> {
     if (listAgain) await this.#listPacks();
-    for (const pack of this.#packs.values()) {
-      const object = await pack.read(id);
-      if (object) return object;
-    }
-    return undefined;
+    return firstIn(this.#packs.values(), id);
   }
 
   async #listPacks(): Promise<void> {
@@ -78,7 +74,7 @@ export class LocalObjects implements GitObjects {
       );
       if (!index || !pack) continue;
       const key = `${name} ${index.modified} ${pack.modified}`;
-      packs.set(key, this.#packs.get(key) ?? new SlicedPack(index, pack));
+      packs.set(key, this.#packs.get(key) ?? new SlicedPack(paged(index), paged(pack)));
     }
     this.#packs = packs;
   }

@@ -1,4 +1,4 @@
-/** Reads single objects out of a pack on disk. isomorphic-git would load and hash the whole pack for one commit. */
+/** Reads single objects out of a pack. isomorphic-git would load and hash the whole pack for one commit. */
 import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
 import { unzlibSync } from 'fflate';
 import { LRUCache } from 'lru-cache';
@@ -20,8 +20,10 @@ const objects = new LRUCache<string, GitObject>({
 });
 let filesOpened = 0;
 
+export type Slicer = (start: number, length: number) => Promise<Uint8Array> | Uint8Array;
+
 /** A read of a few bytes costs as much as one of a page, and related objects lie close together. */
-function paged(file: FolderFile): (start: number, length: number) => Promise<Uint8Array> {
+export function paged(file: FolderFile): Slicer {
   const key = ++filesOpened;
   return async (start, length) => {
     const end = Math.min(start + length, file.size);
@@ -37,12 +39,16 @@ function paged(file: FolderFile): (start: number, length: number) => Promise<Uin
 
 export class SlicedPack {
   readonly #key = ++filesOpened;
-  readonly #index: ReturnType<typeof paged>;
-  readonly #pack: ReturnType<typeof paged>;
+  readonly #index: Slicer;
+  readonly #pack: Slicer;
 
-  constructor(index: FolderFile, pack: FolderFile) {
-    this.#index = paged(index);
-    this.#pack = paged(pack);
+  readonly #outside: ((id: string) => Promise<GitObject | undefined>) | undefined;
+
+  /** `outside` finds the bases of a thin pack. */
+  constructor(index: Slicer, pack: Slicer, outside?: (id: string) => Promise<GitObject | undefined>) {
+    this.#index = index;
+    this.#pack = pack;
+    this.#outside = outside;
   }
 
   async read(id: string): Promise<GitObject | undefined> {
@@ -75,6 +81,13 @@ export class SlicedPack {
     return undefined;
   }
 
+  async #base(offset: number, base: number | string, depth: number): Promise<GitObject | undefined> {
+    if (typeof base === 'number') return base > 0 && base < offset ? this.#objectAt(offset - base, depth) : undefined;
+    const older = await this.#outside?.(base);
+    const at = older ? undefined : await this.#offsetOf(base);
+    return at === undefined ? older : this.#objectAt(at, depth);
+  }
+
   async #objectAt(offset: number, depth: number): Promise<GitObject> {
     const cached = objects.get(`${this.#key}/${offset}`);
     if (cached) return cached;
@@ -84,12 +97,19 @@ export class SlicedPack {
     const bytes = size === 0 ? new Uint8Array() : unzlibSync(deflated, { out: new Uint8Array(size) });
     let object: GitObject = { type, bytes };
     if (base !== undefined) {
-      const baseAt = typeof base === 'number' ? offset - base : await this.#offsetOf(base);
-      if (!baseAt || baseAt < 0 || depth > LONGEST_CHAIN) throw new Error('a delta in a pack has no base');
-      const original = await this.#objectAt(baseAt, depth + 1);
+      const original = depth > LONGEST_CHAIN ? undefined : await this.#base(offset, base, depth + 1);
+      if (!original) throw new Error('a delta in a pack has no base');
       object = { type: original.type, bytes: applyDelta(original.bytes, bytes) };
     }
-    objects.set(`${this.#key}/${offset}`, object);
+    if (depth > 0 || object.type !== 'blob') objects.set(`${this.#key}/${offset}`, object);
     return object;
   }
+}
+
+export async function firstIn(packs: Iterable<SlicedPack>, id: string): Promise<GitObject | undefined> {
+  for (const pack of packs) {
+    const object = await pack.read(id);
+    if (object) return object;
+  }
+  return undefined;
 }

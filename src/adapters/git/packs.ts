@@ -1,7 +1,11 @@
-/** Packs in memory, indexed and read by isomorphic-git. Reading through lightning-fs would cost two look-ups an object. */
-import { type CommitObject, indexPack, type PromiseFsClient, readObject, type TreeObject } from 'isomorphic-git';
+/** Packs in memory. isomorphic-git indexes them; reading through it takes three times as long as slicing them. */
+
+import { indexPack, type PromiseFsClient } from 'isomorphic-git';
+import { hasCode, TidemarkError, toFailure } from '../../core/errors';
 import type { Commit } from '../../core/freshness/distance';
-import { type GitObjects, type GitTreeEntry, kindOfMode } from './objects';
+import type { GitObjects, GitTreeEntry } from './objects';
+import { parseCommit, parseTree } from './pack-format';
+import { firstIn, SlicedPack, type Slicer } from './pack-slices';
 
 const GITDIR = '/git';
 const PACKS = `${GITDIR}/objects/pack`;
@@ -11,6 +15,7 @@ const FOLDER = { isDirectory: () => true, isFile: () => false };
 
 export class Packs implements GitObjects {
   readonly #files = new Map<string, Uint8Array>();
+  readonly #readers: SlicedPack[] = [];
   readonly #repository: { fs: PromiseFsClient; gitdir: string; cache: object };
 
   constructor() {
@@ -28,6 +33,12 @@ export class Packs implements GitObjects {
   /** Names must sort from old to new: a thin pack's bases are found only if older packs are searched first. */
   include(name: string, pack: Uint8Array, index: Uint8Array): void {
     this.#files.set(`${PACKS}/${name}.pack`, pack).set(`${PACKS}/${name}.idx`, index);
+    const slicer =
+      (bytes: Uint8Array): Slicer =>
+      (start, length) =>
+        bytes.subarray(start, start + length);
+    const older = [...this.#readers];
+    this.#readers.push(new SlicedPack(slicer(index), slicer(pack), (id) => firstIn(older, id)));
   }
 
   async add(
@@ -42,30 +53,32 @@ export class Packs implements GitObjects {
       filepath: `${name}.pack`,
       onProgress: ({ phase, loaded, total }) =>
         phase === 'Receiving objects' ? onProgress?.(loaded, total) : undefined,
-    });
-    return { index: this.#files.get(`${PACKS}/${name}.idx`) as Uint8Array, ids: oids };
+    }).catch(asDamage);
+    const index = this.#files.get(`${PACKS}/${name}.idx`) as Uint8Array;
+    this.include(name, pack, index);
+    return { index, ids: oids };
   }
 
-  async commit(id: string): Promise<Commit & { tree: string }> {
-    const { type, object } = await readObject({ ...this.#repository, oid: id });
-    if (type !== 'commit') throw new Error(`${id} is not a commit.`);
-    const { tree, parent, message, author, committer } = object as CommitObject;
-    return {
-      id,
-      tree,
-      parents: parent,
-      subject: message.split('\n', 1)[0],
-      author: author.name,
-      time: committer.timestamp,
-    };
+  commit(id: string): Promise<Commit & { tree: string }> {
+    return this.#read(id, (bytes) => parseCommit(id, bytes));
   }
 
-  async tree(id: string): Promise<GitTreeEntry[]> {
-    const { object } = await readObject({ ...this.#repository, oid: id });
-    return (object as TreeObject).map(({ mode, path, oid }) => ({ name: path, kind: kindOfMode(mode), id: oid }));
+  tree(id: string): Promise<GitTreeEntry[]> {
+    return this.#read(id, parseTree);
   }
 
-  async blob(id: string): Promise<Uint8Array> {
-    return (await readObject({ ...this.#repository, oid: id, format: 'content' })).object as Uint8Array;
+  blob(id: string): Promise<Uint8Array> {
+    return this.#read(id, (bytes) => bytes);
   }
+
+  #read<T>(id: string, parse: (bytes: Uint8Array) => T): Promise<T> {
+    return firstIn(this.#readers, id)
+      .then((object) => (object ? parse(object.bytes) : Promise.reject(new Error(`the object ${id} is missing`))))
+      .catch(asDamage);
+  }
+}
+
+function asDamage(error: unknown): never {
+  if (hasCode(error, 'cancelled')) throw error;
+  throw new TidemarkError('bad-pack', `The download is damaged or incomplete: ${toFailure(error).message}. Try again.`);
 }

@@ -1,5 +1,4 @@
-import { Errors } from 'isomorphic-git';
-import { TidemarkError } from '../../core/errors';
+import { hasCode } from '../../core/errors';
 import type { Distance } from '../../core/freshness/distance';
 import { shortRef } from '../../core/source/remote-address';
 import type { Head, Job, Source, SourceTree } from '../../engine/ports';
@@ -45,20 +44,9 @@ export class RemoteSource implements Source {
       try {
         return await use(await commitTree(await this.#fetch(clone, commit, job), commit));
       } catch (error) {
-        if (
-          !(
-            error instanceof Errors.NotFoundError ||
-            error instanceof Errors.InternalError ||
-            error instanceof Errors.DecompressionError
-          )
-        )
-          throw error;
+        if (!hasCode(error, 'bad-pack')) throw error;
         await clone.clear();
-        if (tries === 2)
-          throw new TidemarkError(
-            'host-error',
-            `${this.#connection.host} sent a damaged or incomplete pack. Try again later.`,
-          );
+        if (tries === 2) throw error;
       }
     }
   }

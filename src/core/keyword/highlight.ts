@@ -1,4 +1,5 @@
 import { remembered } from '../collections';
+import type { Pattern } from '../query/pattern';
 import { IDENTIFIER, isUnspaced, partSpans, rememberedTerms, termOf, wholeName } from './terms';
 
 /** UTF-16 offsets; the end is exclusive. */
@@ -7,7 +8,8 @@ export type Span = [start: number, end: number];
 export type Highlighter = (text: string) => Span[];
 
 /** Finds where a query's terms stand in a text: the whole name if that matches, else its matching parts. */
-export function highlighter(terms: readonly string[]): Highlighter {
+export function highlighter(terms: readonly string[], patterns: readonly Pattern[] = []): Highlighter {
+  const regexes = patterns.map(({ source, flags }) => new RegExp(source, `${flags}g`));
   const wanted = new Set(terms);
   const spansByIdentifier = new Map<string, Span[]>();
   return (text) => {
@@ -17,7 +19,9 @@ export function highlighter(terms: readonly string[]): Highlighter {
         spans.push([index + start, index + end]);
       }
     }
-    return spans;
+    for (const { 0: match, index } of regexes.flatMap((regex) => [...text.matchAll(regex)]))
+      spans.push([index, index + match.length]);
+    return joinOverlapping(spans);
   };
 }
 

@@ -3,7 +3,7 @@ import picomatch from 'picomatch/posix';
 import { type Language, languageNamed } from '../languages';
 import type { RepoPath } from '../paths';
 
-export const IS_VALUES = ['test', 'doc', 'changed', 'source', 'example', 'config'] as const;
+export const IS_VALUES = ['test', 'doc', 'changed', 'source', 'example', 'config', 'generated'] as const;
 
 /** A substring, or a glob if it has a wildcard. A leading slash or `^` anchors it at the top, and `$` at the end. */
 export function pathTest(value: string): (path: RepoPath) => boolean {

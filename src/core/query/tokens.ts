@@ -83,5 +83,5 @@ function wordToken(text: string, place: Placed): Token {
 
 /** How to write a filter so that it reads back as this value. */
 export function filterText(name: FilterName, value: string): string {
-  return `${name}:${/[\s"()]/.test(value) ? `"${value.replace(/["\\]/g, '\\$&')}"` : value}`;
+  return `${name}:${/^:|[\s"()]/.test(value) ? `"${value.replace(/["\\]/g, '\\$&')}"` : value}`;
 }

@@ -1,4 +1,5 @@
 /** The ranked part of a query, as terms. */
+import type { Role } from '../inclusion/role';
 import { identifiersIn, partsOf, queryTermsOf, termOf, wholeName } from '../keyword/terms';
 
 const STOP_WORDS = new Set(
@@ -6,12 +7,22 @@ const STOP_WORDS = new Set(
   our should so that the their them then there these they this those to us was we were what when where which while who why will with
   would you your`.split(/\s+/),
 );
+const ROLE_WORDS: [Role, RegExp][] = [
+  ['test', /\b(tests|specs|tested|test (for|of|that|case)|(unit|integration|e2e) test|fixtures?)\b/i],
+  ['doc', /\b(docs|documentation|documented|readme|guide|tutorial|how (to|do i|can i))\b/i],
+  ['example', /\b(examples?|samples?|demo|benchmarks?)\b/i],
+  ['config', /\b(workflows?|ci|github actions?|dockerfile|makefile|config(uration)? file)\b/i],
+];
 /** Keeps a pasted file from costing more than a sentence. */
 const MOST_WORDS = 200;
 
 export interface Words {
   text: string;
   terms: string[];
+  /** The last word as typed, in lower case: it may not be finished. */
+  last: string;
+  /** Kinds of file that a sentence asks for. */
+  roles: Role[];
   /** Neighbouring words as one term, which count only where the code has that term: "query string" finds `querystring`. */
   joined: string[];
   /** The query's one name, if that is all it is. Of `Router::add` or `app.use`, the last part. */
@@ -28,8 +39,14 @@ export function readWords(text: string): Words {
   return {
     text,
     terms: [...new Set(kept.flatMap(queryTermsOf))],
+    last: kept.flatMap(partsOf).at(-1) ?? '',
+    roles: isOneName ? [] : ROLE_WORDS.filter(([, asking]) => asking.test(text)).map(([role]) => role),
     joined: all.slice(1).map((word, i) => termOf(wholeName(`${all[i]} ${word}`))),
-    identifier: isOneName ? wholeName(text.split(/::|->|[.#\\]/).findLast(wholeName) ?? '') : undefined,
+    identifier: isOneName ? lastName(text) : undefined,
     mentioned: isOneName ? [] : all.filter((word) => partsOf(word).length > 1).map(wholeName),
   };
+}
+
+export function lastName(qualified: string): string {
+  return wholeName(qualified.split(/::|->|[.#\\]/).findLast(wholeName) ?? '');
 }

@@ -4,7 +4,7 @@
  */
 import { remembered, sum } from '../collections';
 import { type Role, roleOf } from '../inclusion/role';
-import { findList } from '../keyword/postings';
+import { findList, termsStartingWith } from '../keyword/postings';
 import { compareText, type RepoPath } from '../paths';
 import { type ChunkColumn, type Doc, type DocKey, docsWithChunks, type Segment } from '../segment/segment';
 import { PathIndex } from './path-index';
@@ -17,6 +17,8 @@ export interface CorpusDoc {
   first: number;
   end: number;
   length: number;
+  /** Terms in the names that it defines. */
+  names: number;
   files: CorpusFile[];
 }
 
@@ -25,6 +27,8 @@ export interface CorpusFile {
   repoId: string;
   path: RepoPath;
   role: Role;
+  /** The number of folders above it. */
+  depth: number;
   content: CorpusDoc;
 }
 
@@ -40,6 +44,11 @@ export interface WantedFile {
   key: DocKey;
 }
 
+export interface Occurrences {
+  chunks: number[];
+  counts: number[];
+}
+
 export class Corpus {
   readonly parts: CorpusPart[] = [];
   readonly docs: CorpusDoc[] = [];
@@ -48,8 +57,9 @@ export class Corpus {
   /** -1 for a chunk that no live file has. */
   readonly docOfChunk: Int32Array;
   readonly liveChunks: number;
-  readonly meanLength: { body: number; names: number; doc: number };
+  readonly meanLength: { bodyLength: number; namesLength: number; doc: number };
   readonly paths: PathIndex;
+  readonly #usualDepths = new Map<string, number>();
 
   /** A wanted file that no segment holds yet is left out. */
   constructor(segments: readonly Segment[], wanted: readonly WantedFile[]) {
@@ -70,21 +80,48 @@ export class Corpus {
       const found = stored.get(key);
       if (!found) continue;
       const content = remembered(live, key, () => {
-        const doc = { ...found, index: this.docs.length, length: total(found, 'bodyLength'), files: [] };
+        const doc = {
+          ...found,
+          index: this.docs.length,
+          length: total(found, 'bodyLength'),
+          names: total(found, 'namesLength'),
+          files: [],
+        };
         this.docOfChunk.fill(doc.index, doc.first, doc.end);
         this.docs.push(doc);
         return doc;
       });
-      const file = { index: this.files.length, repoId, path, role: roleOf(path, content.doc.language), content };
+      const file = {
+        index: this.files.length,
+        repoId,
+        path,
+        role: roleOf(path, content.doc.language),
+        depth: path.split('/').length - 1,
+        content,
+      };
       content.files.push(file);
       this.files.push(file);
     }
 
     this.liveChunks = sum(this.docs.map(({ doc }) => doc.chunkCount));
     const terms = sum(this.docs.map(({ length }) => length));
-    const names = sum(this.docs.map((doc) => total(doc, 'namesLength')));
-    this.meanLength = { body: terms / this.liveChunks, names: names / this.liveChunks, doc: terms / this.docs.length };
+    const names = sum(this.docs.map((doc) => doc.names));
+    this.meanLength = {
+      bodyLength: terms / this.liveChunks,
+      namesLength: names / this.liveChunks,
+      doc: terms / this.docs.length,
+    };
     this.paths = new PathIndex(this.files.map(({ path }) => path));
+  }
+
+  /** The median depth of a repo's source files. */
+  usualDepth(repoId: string): number {
+    return remembered(this.#usualDepths, repoId, () => {
+      const depths = this.files
+        .filter((file) => file.repoId === repoId && file.role === 'source')
+        .map(({ depth }) => depth);
+      return depths.sort((a, b) => a - b)[depths.length >> 1] ?? 0;
+    });
   }
 
   column(name: ChunkColumn, chunk: number): number {
@@ -92,9 +129,14 @@ export class Corpus {
     return segment.columns[name][chunk - base];
   }
 
+  /** In order. Some may belong to dead chunks only. */
+  termsStartingWith(prefix: string): string[] {
+    return [...new Set(this.parts.flatMap(({ segment }) => termsStartingWith(segment.postings, prefix)))].sort();
+  }
+
   /** The live chunks that have a term, with its count in each. A doc's chunks stay together. */
-  occurrences(term: string): { chunks: number[]; counts: number[] } {
-    const found = { chunks: [] as number[], counts: [] as number[] };
+  occurrences(term: string): Occurrences {
+    const found: Occurrences = { chunks: [], counts: [] };
     for (const { segment, base } of this.parts) {
       const { chunks, counts } = segment.postings;
       const [from, to] = findList(segment.postings, term);

@@ -1,18 +1,23 @@
 /** Everything that the query's terms say about the corpus, with no model. */
+import { sum } from '../collections';
 import { FIELD } from '../keyword/postings';
 import type { Words } from '../query/words';
 import { inverseFrequency, overBest, saturated } from './bm25';
-import type { Corpus } from './corpus';
+import type { Corpus, Occurrences } from './corpus';
+import { soughtTerms } from './sought-terms';
 
-const CHUNK_SHAPE = { k1: 1.2, b: 0.6 };
-const FILE_SHAPE = { k1: 2, b: 0.5 };
+const CHUNK_SHAPE = { k1: 1.2, b: 0.4 };
+const FILE_SHAPE = { k1: 2, b: 0.4 };
 
 export interface KeywordEvidence {
-  /** The terms that were looked for, to highlight them. */
+  /** The terms that were found, to highlight them. */
   terms: string[];
   /** By chunk. */
   body: Float32Array;
   names: Float32Array;
+  /** The share of the query's IDF that the chunk's terms make up. */
+  coverage: Float32Array;
+  bestCoverage: number;
   definesQuery: Map<number, number>;
   definesMention: Map<number, number>;
   /** By doc. */
@@ -23,48 +28,71 @@ export interface KeywordEvidence {
 }
 
 export function keywordEvidence(corpus: Corpus, words: Words): KeywordEvidence {
-  const terms = [...new Set([...words.terms, ...words.joined])];
-  const body = new Float32Array(corpus.docOfChunk.length);
-  const names = new Float32Array(body.length);
+  const sought = soughtTerms(corpus, words);
+  const idfTotal = sum(sought.map(({ idf, weight }) => idf * weight));
+  const [body, names, coverage] = [0, 1, 2].map(() => new Float32Array(corpus.docOfChunk.length));
   const wholeFile = new Float32Array(corpus.docs.length);
-  const found = terms
-    .map((term) => ({ term, ...corpus.occurrences(FIELD.body + term) }))
-    .filter(({ chunks }) => chunks.length > 0)
-    .map((list) => ({ ...list, idf: inverseFrequency(list.chunks.length, corpus.liveChunks) }));
-  const idfTotal = found.reduce((total, { idf }) => total + idf, 0);
-
-  for (const { term, chunks, counts, idf } of found) {
-    const countsByDoc = new Map<number, number>();
-    chunks.forEach((chunk, i) => {
-      body[chunk] +=
-        idf * saturated(counts[i], corpus.column('bodyLength', chunk) / corpus.meanLength.body, CHUNK_SHAPE);
-      const doc = corpus.docOfChunk[chunk];
-      countsByDoc.set(doc, (countsByDoc.get(doc) ?? 0) + counts[i]);
-    });
-    const fileIdf = inverseFrequency(countsByDoc.size, corpus.docs.length);
-    for (const [doc, count] of countsByDoc) {
-      wholeFile[doc] += fileIdf * saturated(count, corpus.docs[doc].length / corpus.meanLength.doc, FILE_SHAPE);
+  let bestCoverage = 0;
+  for (const { term, found, idf, weight } of sought) {
+    const share = (weight * idf) / idfTotal;
+    addChunkScores(body, corpus, found, 'bodyLength', share);
+    addChunkScores(names, corpus, corpus.occurrences(FIELD.names + term), 'namesLength', share);
+    addFileScores(wholeFile, corpus, found, weight);
+    for (const chunk of found.chunks) {
+      coverage[chunk] += share;
+      bestCoverage = Math.max(bestCoverage, coverage[chunk]);
     }
-    const named = corpus.occurrences(FIELD.names + term);
-    named.chunks.forEach((chunk, i) => {
-      const length = corpus.column('namesLength', chunk) / corpus.meanLength.names;
-      names[chunk] += (idf / idfTotal) * saturated(named.counts[i], length, CHUNK_SHAPE);
-    });
   }
 
+  const terms = sought.map(({ term }) => term);
+  // A path can hold a word that no file's text does.
+  const pathTerms = [...new Set([...words.terms, ...words.joined, ...terms])];
   return {
     terms,
     body,
     names,
+    coverage,
+    bestCoverage,
     wholeFile: overBest(wholeFile),
     definesQuery: definers(corpus, words.identifier ? [words.identifier] : []),
     definesMention: definers(corpus, words.mentioned),
-    fileName: corpus.paths.nameShares(terms),
-    folders: corpus.paths.folderScores(terms),
+    fileName: corpus.paths.nameShares(pathTerms),
+    folders: corpus.paths.folderScores(pathTerms),
   };
 }
 
-function definers(corpus: Corpus, names: readonly string[]): Map<number, number> {
+function addChunkScores(
+  scores: Float32Array,
+  corpus: Corpus,
+  { chunks, counts }: Occurrences,
+  length: 'bodyLength' | 'namesLength',
+  weight: number,
+): void {
+  const mean = corpus.meanLength[length];
+  for (let i = 0; i < chunks.length; i++)
+    scores[chunks[i]] += weight * saturated(counts[i], corpus.column(length, chunks[i]) / mean, CHUNK_SHAPE);
+}
+
+function countsByDoc(corpus: Corpus, { chunks, counts }: Occurrences): Map<number, number> {
+  const byDoc = new Map<number, number>();
+  for (let i = 0; i < chunks.length; ) {
+    const doc = corpus.docOfChunk[chunks[i]];
+    let count = 0;
+    while (i < chunks.length && corpus.docOfChunk[chunks[i]] === doc) count += counts[i++];
+    byDoc.set(doc, count);
+  }
+  return byDoc;
+}
+
+function addFileScores(scores: Float32Array, corpus: Corpus, found: Occurrences, weight: number): void {
+  const counts = countsByDoc(corpus, found);
+  const idf = inverseFrequency(counts.size, corpus.docs.length);
+  for (const [doc, count] of counts)
+    scores[doc] += weight * idf * saturated(count, corpus.docs[doc].length / corpus.meanLength.doc, FILE_SHAPE);
+}
+
+/** The chunks that define these names whole: 2 for a type, else 1. */
+export function definers(corpus: Corpus, names: readonly string[]): Map<number, number> {
   return new Map(
     names.flatMap((name) => {
       const { chunks, counts } = corpus.occurrences(FIELD.symbols + name);

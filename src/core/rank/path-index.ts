@@ -5,14 +5,13 @@ import { folderOf, nameWithoutExtension, type RepoPath } from '../paths';
 import { inverseFrequency, overBest, saturated } from './bm25';
 
 const FOLDERS_READ = 3;
-const FOLDER_SHAPE = { k1: 1.2, b: 0.6 };
+const SHAPE = { k1: 1.2, b: 0.6 };
 
 export class PathIndex {
   readonly #filesByNameTerm = new Map<string, number[]>();
   readonly #filesByFolderTerm = new Map<string, number[]>();
   readonly #nameLengths: number[] = [];
   readonly #folderLengths: number[] = [];
-  readonly #meanFolderLength: number;
 
   constructor(paths: readonly RepoPath[]) {
     const termsByFolder = new Map<string, string[]>();
@@ -30,7 +29,6 @@ export class PathIndex {
       this.#folderLengths.push(folderTerms.length);
       this.#nameLengths.push(nameTerms.length);
     });
-    this.#meanFolderLength = sum(this.#folderLengths) / paths.length;
   }
 
   /** For each file, the share of its name's words that are among the terms. */
@@ -44,12 +42,11 @@ export class PathIndex {
 
   folderScores(terms: readonly string[]): Float32Array {
     const scores = new Float32Array(this.#folderLengths.length);
+    const meanLength = sum(this.#folderLengths) / scores.length;
     for (const term of terms) {
       const files = this.#filesByFolderTerm.get(term) ?? [];
       const idf = inverseFrequency(files.length, scores.length);
-      for (const file of files) {
-        scores[file] += idf * saturated(1, this.#folderLengths[file] / this.#meanFolderLength, FOLDER_SHAPE);
-      }
+      for (const file of files) scores[file] += idf * saturated(1, this.#folderLengths[file] / meanLength, SHAPE);
     }
     return overBest(scores);
   }

@@ -1,12 +1,14 @@
 import { remembered } from '../collections';
+import type { Words } from '../query/words';
 import type { Corpus, CorpusFile } from './corpus';
 import type { KeywordEvidence } from './keyword-evidence';
-import { CHUNK_SIGNALS, type Evidence, FILE_SIGNALS, SAME_FILE_WEIGHT, type Signal } from './signals';
+import { CHUNK_SIGNALS, type Evidence, FILE_SIGNALS, SAME_FILE, type Signal } from './signals';
 import { topRanks } from './top';
 
 const SHORTLIST = 200;
 
 export interface RankInput {
+  words: Words;
   keyword?: KeywordEvidence;
   /** By chunk. */
   cosines?: Float32Array;
@@ -14,46 +16,142 @@ export interface RankInput {
   cards?: Float32Array;
 }
 
+/** What the filters leave. They apply before any list is cut. */
+export interface Admitted {
+  /** By file index: 1 to admit. */
+  files: Uint8Array;
+  chunk?(chunk: number): boolean;
+}
+
 export interface RankedChunk {
   file: CorpusFile;
   chunk: number;
   score: number;
+  /** How many better hits its file has. */
+  earlier: number;
 }
 
-export function rank(corpus: Corpus, { keyword, cosines, cards }: RankInput, limit: number): RankedChunk[] {
-  const depth = Math.max(SHORTLIST, limit);
-  const isLive = (chunk: number): boolean => corpus.docOfChunk[chunk] >= 0;
-  const evidence: Evidence = {
-    keyword,
-    cards,
-    keywordRanks: keyword ? topRanks(keyword.body, depth, isLive) : new Map(),
-    vectorRanks: cosines ? topRanks(cosines, depth, isLive) : new Map(),
-  };
+export interface Contribution {
+  signal: string;
+  label: string;
+  points: number;
+}
 
-  const fileScores = corpus.files.map((file) => weighted(FILE_SIGNALS, evidence, file));
-  const candidates = new Map<CorpusFile, Set<number>>();
-  const consider = (file: CorpusFile, chunk: number): void => {
-    remembered(candidates, file, () => new Set<number>()).add(chunk);
-  };
-  const defining = [...(keyword?.definesQuery.keys() ?? []), ...(keyword?.definesMention.keys() ?? [])];
-  for (const chunk of [...evidence.keywordRanks.keys(), ...evidence.vectorRanks.keys(), ...defining]) {
-    for (const file of corpus.docs[corpus.docOfChunk[chunk]].files) consider(file, chunk);
-  }
-  // A file can match as a whole while none of its chunks stands out.
-  const matching = corpus.files.filter((file) => file.content.doc.chunkCount > 0 && matchesAtAll(evidence, file));
-  for (const file of matching.sort((a, b) => fileScores[b.index] - fileScores[a.index]).slice(0, depth)) {
-    consider(file, bestChunk(file, keyword?.wholeFile[file.content.index] ? keyword.body : cosines));
+/** One query's scores over a corpus. */
+export class Ranking {
+  readonly #corpus: Corpus;
+  readonly #admitted: Admitted;
+  readonly #evidence: Evidence;
+  readonly #depth: number;
+  readonly #fileSignals: Signal<CorpusFile>[];
+  readonly #chunkSignals: Signal<number>[];
+  readonly #fileScores: Float64Array;
+
+  /** `without` names signals to switch off, to measure what they are worth. */
+  constructor(corpus: Corpus, input: RankInput, admitted: Admitted, limit: number, without: readonly string[] = []) {
+    this.#corpus = corpus;
+    this.#admitted = admitted;
+    this.#depth = Math.max(SHORTLIST, limit);
+    this.#fileSignals = FILE_SIGNALS.filter(({ name }) => !without.includes(name));
+    this.#chunkSignals = CHUNK_SIGNALS.filter(({ name }) => !without.includes(name));
+    this.#fileScores = new Float64Array(corpus.files.length).fill(Number.NaN);
+    const admits = (chunk: number): boolean => this.#filesWith(chunk).length > 0;
+    const { words, keyword, cosines, cards } = input;
+    const vectorRanks = cosines ? topRanks(cosines, this.#depth, admits) : new Map<number, number>();
+    const [closest] = vectorRanks.keys();
+    this.#evidence = {
+      corpus,
+      words,
+      keyword,
+      cards,
+      cosines,
+      vectorRanks,
+      bestCosine: cosines?.[closest] ?? 1,
+      keywordRanks: keyword ? topRanks(keyword.body, this.#depth, admits) : new Map(),
+    };
   }
 
-  return [...candidates]
-    .flatMap(([file, chunks]) =>
-      [...chunks]
-        .map((chunk) => ({ file, chunk, score: fileScores[file.index] + weighted(CHUNK_SIGNALS, evidence, chunk) }))
-        .sort(bestFirst)
-        .map((hit, earlier) => ({ ...hit, score: hit.score + SAME_FILE_WEIGHT * earlier })),
-    )
-    .sort(bestFirst)
-    .slice(0, limit);
+  /** The cosine of the chunk that is closest by meaning. */
+  get closest(): number | undefined {
+    return this.#evidence.vectorRanks.size > 0 ? this.#evidence.bestCosine : undefined;
+  }
+
+  score(file: CorpusFile, chunk: number): number {
+    return this.#fileScore(file) + weighted(this.#chunkSignals, this.#evidence, chunk);
+  }
+
+  /** Best first, and more than the limit where there are more. */
+  best(): RankedChunk[] {
+    return [...this.#candidates()]
+      .flatMap(([file, chunks]) =>
+        [...chunks]
+          .map((chunk) => ({ file, chunk, score: this.score(file, chunk), earlier: 0 }))
+          .sort(bestFirst)
+          .map((hit, earlier) => ({ ...hit, earlier, score: hit.score + SAME_FILE.weight * earlier })),
+      )
+      .sort(bestFirst);
+  }
+
+  /** The parts of a score, largest first. */
+  explain({ file, chunk, earlier }: RankedChunk): Contribution[] {
+    const part = <Subject>({ name, label, weight, value }: Signal<Subject>, subject: Subject): Contribution => ({
+      signal: name,
+      label,
+      points: weight * value(this.#evidence, subject),
+    });
+    return [
+      ...this.#chunkSignals.map((signal) => part(signal, chunk)),
+      ...this.#fileSignals.map((signal) => part(signal, file)),
+      part({ ...SAME_FILE, value: () => earlier }, undefined),
+    ]
+      .filter(({ points }) => points !== 0)
+      .sort((a, b) => b.points - a.points);
+  }
+
+  #fileScore(file: CorpusFile): number {
+    if (Number.isNaN(this.#fileScores[file.index]))
+      this.#fileScores[file.index] = weighted(this.#fileSignals, this.#evidence, file);
+    return this.#fileScores[file.index];
+  }
+
+  #filesWith(chunk: number): CorpusFile[] {
+    const doc = this.#corpus.docOfChunk[chunk];
+    if (doc < 0 || this.#admitted.chunk?.(chunk) === false) return [];
+    return this.#corpus.docs[doc].files.filter(({ index }) => this.#admitted.files[index]);
+  }
+
+  #candidates(): Map<CorpusFile, Set<number>> {
+    const { words, keyword, keywordRanks, vectorRanks, cosines, cards } = this.#evidence;
+    const candidates = new Map<CorpusFile, Set<number>>();
+    const consider = (file: CorpusFile, chunk: number): void =>
+      void remembered(candidates, file, () => new Set<number>()).add(chunk);
+    const defining = [...(keyword?.definesQuery.keys() ?? []), ...(keyword?.definesMention.keys() ?? [])];
+    for (const chunk of [...keywordRanks.keys(), ...vectorRanks.keys(), ...defining]) {
+      for (const file of this.#filesWith(chunk)) consider(file, chunk);
+    }
+
+    // A file can match as a whole while none of its chunks stands out. With only filters to go by, every file does.
+    const matches = ({ index, content }: CorpusFile): unknown =>
+      words.terms.length === 0 ||
+      keyword?.wholeFile[content.index] ||
+      keyword?.fileName[index] ||
+      (cards?.[index] ?? 0) > 1;
+    const matching = this.#corpus.files.filter((file) => this.#admitted.files[file.index] && matches(file));
+    for (const file of matching.sort((a, b) => this.#fileScore(b) - this.#fileScore(a)).slice(0, this.#depth + 1)) {
+      const chunk = this.#bestChunk(file, keyword?.wholeFile[file.content.index] ? keyword.body : cosines);
+      if (chunk !== undefined) consider(file, chunk);
+    }
+    return candidates;
+  }
+
+  #bestChunk({ content }: CorpusFile, scores: Float32Array | undefined): number | undefined {
+    let best: number | undefined;
+    for (let chunk = content.first; chunk < content.end; chunk++) {
+      if (this.#admitted.chunk?.(chunk) !== false && (best === undefined || (scores && scores[chunk] > scores[best])))
+        best = chunk;
+    }
+    return best;
+  }
 }
 
 function weighted<Subject>(signals: readonly Signal<Subject>[], evidence: Evidence, subject: Subject): number {
@@ -62,17 +160,7 @@ function weighted<Subject>(signals: readonly Signal<Subject>[], evidence: Eviden
   return score;
 }
 
-function matchesAtAll({ keyword, cards }: Evidence, { index, content }: CorpusFile): boolean {
-  return Boolean(keyword?.wholeFile[content.index] || keyword?.fileName[index] || (cards?.[index] ?? 0) > 1);
-}
-
-function bestChunk({ content }: CorpusFile, scores: Float32Array | undefined): number {
-  let best = content.first;
-  for (let chunk = best; scores && chunk < content.end; chunk++) if (scores[chunk] > scores[best]) best = chunk;
-  return best;
-}
-
-function bestFirst(a: RankedChunk, b: RankedChunk): number {
+export function bestFirst(a: RankedChunk, b: RankedChunk): number {
   return b.score - a.score || a.file.index - b.file.index || a.chunk - b.chunk;
 }
 

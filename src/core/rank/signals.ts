@@ -1,45 +1,148 @@
 /** The score of a hit is the weighted sum of these. docs/ranking.md says what each is worth. */
-import type { CorpusFile } from './corpus';
+import type { Role } from '../inclusion/role';
+import type { Words } from '../query/words';
+import type { Corpus, CorpusFile } from './corpus';
 import type { KeywordEvidence } from './keyword-evidence';
 
 export interface Evidence {
+  corpus: Corpus;
+  words: Words;
   keyword: KeywordEvidence | undefined;
   keywordRanks: ReadonlyMap<number, number>;
   vectorRanks: ReadonlyMap<number, number>;
+  /** By chunk. */
+  cosines: Float32Array | undefined;
+  bestCosine: number;
   /** By file: its card's cosine as a z-score, or 0 where it has no card yet. */
   cards: Float32Array | undefined;
 }
 
 export interface Signal<Subject> {
   name: string;
+  /** For "why this result?". */
+  label: string;
   weight: number;
   value(evidence: Evidence, subject: Subject): number;
 }
 
-const reciprocal = (rank: number | undefined): number => (rank === undefined ? 0 : 61 / (60 + rank));
+function reciprocal(rank: number | undefined): number {
+  return rank === undefined ? 0 : 61 / (60 + rank);
+}
+
+/** A name that the code has is better found by its letters than by what it suggests. */
+function trustInMeaning({ words, keyword }: Evidence): number {
+  return words.identifier && keyword?.terms.length ? 0.25 : 1;
+}
 
 export const CHUNK_SIGNALS: Signal<number>[] = [
   {
-    name: 'fusion',
-    weight: 3.3,
-    value: ({ keywordRanks, vectorRanks }, chunk) =>
-      (reciprocal(keywordRanks.get(chunk)) + reciprocal(vectorRanks.get(chunk))) /
-      (keywordRanks.size > 0 && vectorRanks.size > 0 ? 2 : 1),
+    name: 'keyword-rank',
+    label: 'Its rank by keywords',
+    weight: 1.2,
+    value: ({ keywordRanks }, chunk) => reciprocal(keywordRanks.get(chunk)),
   },
-  { name: 'names', weight: 1.1, value: ({ keyword }, chunk) => keyword?.names[chunk] ?? 0 },
-  { name: 'definition', weight: 1.9, value: ({ keyword }, chunk) => keyword?.definesQuery.get(chunk) ?? 0 },
-  { name: 'mention', weight: 1.6, value: ({ keyword }, chunk) => Number(keyword?.definesMention.has(chunk) ?? 0) },
+  {
+    name: 'meaning-rank',
+    label: 'Its rank by meaning',
+    weight: 1,
+    value: (evidence, chunk) => trustInMeaning(evidence) * reciprocal(evidence.vectorRanks.get(chunk)),
+  },
+  {
+    name: 'meaning',
+    label: 'How close it is by meaning',
+    weight: 1,
+    value: (evidence, chunk) => (trustInMeaning(evidence) * (evidence.cosines?.[chunk] ?? 0)) / evidence.bestCosine,
+  },
+  {
+    name: 'coverage',
+    label: 'The share of the query’s words that it has',
+    weight: 1.1,
+    value: ({ keyword }, chunk) => keyword?.coverage[chunk] ?? 0,
+  },
+  {
+    name: 'names',
+    label: 'The names that it defines match',
+    weight: 1.3,
+    value: ({ keyword }, chunk) => keyword?.names[chunk] ?? 0,
+  },
+  {
+    name: 'definition',
+    label: 'It defines the name searched for',
+    weight: 2.2,
+    value: ({ keyword }, chunk) => keyword?.definesQuery.get(chunk) ?? 0,
+  },
+  {
+    name: 'mention',
+    label: 'It defines a name in the query',
+    weight: 1.4,
+    value: ({ keyword }, chunk) => Number(keyword?.definesMention.has(chunk) ?? 0),
+  },
 ];
+
+function unasked(role: Role, label: string, weight: number): Signal<CorpusFile> {
+  return {
+    name: role,
+    label,
+    weight,
+    value: ({ words }, file) => Number(file.role === role && !words.roles.includes(role)),
+  };
+}
 
 export const FILE_SIGNALS: Signal<CorpusFile>[] = [
-  { name: 'whole-file', weight: 3, value: ({ keyword }, file) => keyword?.wholeFile[file.content.index] ?? 0 },
-  { name: 'card', weight: 1.7, value: ({ cards }, file) => (cards?.[file.index] ?? 0) / 4 },
-  { name: 'folders', weight: 1.1, value: ({ keyword }, file) => keyword?.folders[file.index] ?? 0 },
-  { name: 'file-name', weight: 1.2, value: ({ keyword }, file) => keyword?.fileName[file.index] ?? 0 },
-  { name: 'size', weight: 1.1, value: (_, file) => Math.log(Math.max(1, file.content.doc.chunkCount)) / 4 },
-  { name: 'test', weight: -3.9, value: (_, { role }) => Number(role === 'test' || role === 'example') },
-  { name: 'doc', weight: -3.4, value: (_, { role }) => Number(role === 'doc' || role === 'config') },
+  {
+    name: 'whole-file',
+    label: 'The file as a whole matches',
+    weight: 2.8,
+    value: ({ keyword }, { content }) => keyword?.wholeFile[content.index] ?? 0,
+  },
+  {
+    name: 'card',
+    label: 'The file’s card is close by meaning',
+    weight: 2.4,
+    value: ({ cards }, { index }) => (cards?.[index] ?? 0) / 4,
+  },
+  {
+    name: 'folders',
+    label: 'Its folders’ names match',
+    weight: 1.4,
+    value: ({ keyword }, { index }) => keyword?.folders[index] ?? 0,
+  },
+  {
+    name: 'file-name',
+    label: 'The file’s name matches',
+    weight: 1.2,
+    value: ({ keyword }, { index }) => keyword?.fileName[index] ?? 0,
+  },
+  {
+    name: 'size',
+    label: 'A large file, for a query in the code’s own words',
+    weight: 1.2,
+    value: ({ keyword }, { content }) => ((keyword?.bestCoverage ?? 0) * Math.log(content.doc.chunkCount || 1)) / 4,
+  },
+  {
+    name: 'depth',
+    label: 'How deep it lies, against other source files',
+    weight: -2,
+    value: ({ corpus }, { role, depth, repoId }) =>
+      role === 'source' ? Math.max(-2, Math.min(2, depth - corpus.usualDepth(repoId))) / 4 : 0,
+  },
+  {
+    name: 'declarations',
+    label: 'It only declares or re-exports',
+    weight: -1.6,
+    value: (_, { role, content, path }) => Number(role === 'source' && (content.names === 0 || path.endsWith('.d.ts'))),
+  },
+  unasked('test', 'It is a test', -3.5),
+  unasked('example', 'It is an example', -2.2),
+  unasked('generated', 'It is generated or vendored', -3),
+  unasked('doc', 'It is documentation', -3.2),
+  unasked('config', 'It is configuration or data', -1.5),
+  {
+    name: 'asked-for',
+    label: 'It is the kind of file that the query asks for',
+    weight: 1,
+    value: ({ words }, { role }) => Number(words.roles.includes(role)),
+  },
 ];
 
-/** For each better hit from the same file. */
-export const SAME_FILE_WEIGHT = -3;
+export const SAME_FILE = { name: 'same-file', label: 'Better hits in the same file', weight: -4 };

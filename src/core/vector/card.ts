@@ -4,20 +4,36 @@ import { quickHash } from '../hash';
 import { wordsIn } from '../keyword/terms';
 import { fileName, folderOf, nameWithoutExtension, type RepoPath } from '../paths';
 
-const COMMENT_WORDS = 55;
-const NAME_WORDS = 60;
+/** A card's cost grows with its length, and longer ones rank no better. */
+const COMMENT_WORDS = 28;
+const SENTENCE_WORDS = 22;
+const NAME_WORDS = 18;
 const LICENCE = /copyright|licen[sc]e|spdx-|all rights reserved/i;
+
+const firstWords = (text: string, count: number): string => text.split(' ', count).join(' ');
 
 /** The part of a card that depends on content alone. A file with no comments or names gives its first words. */
 export function summarise(text: string, { comments, definitions }: Pick<Outline, 'comments' | 'definitions'>): string {
-  const said: string[] = [];
+  const sentences = new Set<string>();
   for (const comment of commentBlocks(text, comments)) {
-    if (said.length >= COMMENT_WORDS) break;
-    if (!LICENCE.test(comment)) said.push(...wordsIn(comment.slice(0, 2000)));
+    if (sentences.size >= COMMENT_WORDS / 2) break;
+    if (!LICENCE.test(comment)) sentences.add(firstSentence(comment.slice(0, 2000)));
   }
-  const names = [...new Set(definitions.map(({ name }) => name))].slice(0, NAME_WORDS).flatMap(wordsIn);
-  if (said.length + names.length === 0) return wordsIn(text.slice(0, 2000)).slice(0, COMMENT_WORDS).join(' ');
-  return `${said.slice(0, COMMENT_WORDS).join(' ')}. ${names.slice(0, NAME_WORDS).join(' ')}`;
+  const said = firstWords([...sentences].filter(Boolean).join('. '), COMMENT_WORDS);
+  const names = [...new Set(definitions.map(({ name }) => name))]
+    .slice(0, NAME_WORDS)
+    .map((name) => wordsIn(name).join(' '));
+  if (said === '' && names.length === 0) return wordsIn(text.slice(0, 1000)).slice(0, COMMENT_WORDS).join(' ');
+  return `${said}. ${firstWords(names.join(', '), NAME_WORDS)}`;
+}
+
+/** As plain prose: without comment marks, tags or links, and with names split into words. */
+function firstSentence(comment: string): string {
+  const sentence = comment.split(/\n[ \t*/#]*[\n@]|\.\s/).find((part) => /\p{L}{2} \p{L}{2}/u.test(part)) ?? '';
+  const prose = sentence
+    .replace(/<[^>\n]*>|\{?@\w+|https?:\S+|[/*#`"{}\\|=_~-]+/g, ' ')
+    .replace(/([a-z])([A-Z])/g, '$1 $2');
+  return firstWords(prose.replace(/\s+/g, ' ').trim(), SENTENCE_WORDS);
 }
 
 /** Joins line comments that follow one another, so that a licence header is left out whole. */

@@ -130,6 +130,8 @@ async function movePointer(
 
   await context.repos.edit(job.repoId, (repo, along) => {
     along.push({ table: 'snapshots', key: snapshot.id, value: snapshot }, { table: 'missing', key: repo.id });
+    if (repo.index)
+      repo.previous = { snapshot: repo.index.snapshot, recipe: repo.index.recipe, commit: repo.index.commit };
     repo.index = {
       snapshot: snapshot.id,
       segments,

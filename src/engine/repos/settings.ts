@@ -37,6 +37,8 @@ export const SEARCH_OPTIONS = v.object({
   repoId: v.optional(v.string()),
   limit: v.optional(v.pipe(v.number(), v.minValue(0)), 50),
   mode: v.optional(v.picklist(['hybrid', 'keyword', 'meaning']), 'hybrid'),
+  explain: v.optional(v.boolean(), false),
+  without: v.optional(v.array(v.string()), []),
 });
 
 export function parsed<Schema extends v.GenericSchema>(schema: Schema, input: unknown): v.InferOutput<Schema> {

@@ -2,15 +2,17 @@
 
 import { LRUCache } from 'lru-cache';
 import { shared } from '../../core/async';
-import { inGroupsOf } from '../../core/collections';
+import { inGroupsOf, remembered } from '../../core/collections';
 import { Corpus, type WantedFile } from '../../core/rank/corpus';
 import { type DocKey, docKeyOf, type Segment, type SegmentId } from '../../core/segment/segment';
-import { listFiles } from '../../core/snapshot/merkle';
+import { diffTrees, listFiles } from '../../core/snapshot/merkle';
+import type { Upstream } from '../api';
+import { upstreamLookup } from '../freshness/describe';
 import type { Store } from '../ports';
 import { readRecord, readRecords, readSegment } from '../storage/read';
 import type { DocText, RepoRecord, Shelf } from '../storage/records';
 
-const CORPORA_KEPT = 3;
+const CORPORA_KEPT = 4;
 const CHARACTERS_KEPT = 48_000_000;
 const TEXTS_PER_READ = 200;
 
@@ -23,6 +25,7 @@ export class Library {
   readonly #store: Store;
   readonly #segments = new Map<SegmentId, Promise<Segment>>();
   readonly #corpora = new LRUCache<string, Promise<Corpus>>({ max: CORPORA_KEPT });
+  readonly #upstreams = new WeakMap<RepoRecord, Promise<(path: string) => Upstream>>();
   readonly #texts = new LRUCache<DocKey, DocText>({
     maxSize: CHARACTERS_KEPT,
     sizeCalculation: ({ text }) => text.length + 1,
@@ -57,18 +60,29 @@ export class Library {
     });
   }
 
-  async texts(keys: readonly DocKey[]): Promise<Map<DocKey, DocText>> {
-    const found = new Map<DocKey, DocText>();
-    const unread = [...new Set(keys)].filter((key) => {
-      const text = this.#texts.get(key);
-      if (text) found.set(key, text);
-      return !text;
-    });
+  async texts(keys: readonly DocKey[]): Promise<DocText[]> {
+    const found = new Map(keys.map((key) => [key, this.#texts.get(key)]));
+    const unread = [...found.keys()].filter((key) => !found.get(key));
     (await readRecords(this.#store, 'texts', unread)).forEach((text, i) => {
       found.set(unread[i], text);
       this.#texts.set(unread[i], text);
     });
-    return found;
+    return keys.map((key) => found.get(key) as DocText);
+  }
+
+  upstreamOf(repo: RepoRecord): Promise<(path: string) => Upstream> {
+    return remembered(this.#upstreams, repo, async () =>
+      upstreamLookup(repo, repo.check?.changedFiles ? await this.#store.get('missing', repo.id) : undefined),
+    );
+  }
+
+  /** A folder's uncommitted files, or else what the last update changed. */
+  async changedPaths({ index, previous }: RepoRecord): Promise<Set<string>> {
+    if (!index) return new Set();
+    const { tree, uncommitted } = await readRecord(this.#store, 'snapshots', index.snapshot);
+    const before = previous && (await this.#store.get('snapshots', previous.snapshot));
+    const { added, modified } = uncommitted ?? diffTrees(before?.tree ?? tree, tree);
+    return new Set([...added, ...modified]);
   }
 
   /** Reads texts ahead while there is room, since reading them is most of a first search's time. */

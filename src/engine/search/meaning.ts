@@ -9,7 +9,7 @@ import { cardKey } from '../../core/vector/card';
 import { matrixOf, type ScannableMatrix, type Vector } from '../../core/vector/vectors';
 import { Loadable } from '../loadable';
 import type { Scanner, SearchPorts } from '../ports';
-import { vectorsKey } from '../storage/records';
+import { type RepoRecord, vectorsKey } from '../storage/records';
 
 interface Cards {
   /** By file; undefined for a file that gets none. */
@@ -50,22 +50,22 @@ export class Meaning {
   }
 
   /** Waits for what `evidence` would do without. */
-  async prepare(corpus: Corpus, cardStamp: string, fully: boolean): Promise<void> {
+  async prepare(corpus: Corpus, repos: readonly RepoRecord[], fully: boolean): Promise<void> {
     await this.#table.settle();
     const scanner = this.#table.value?.scanner;
     if (!scanner) return;
     await this.#loadMatrices(corpus, scanner);
-    if (fully) await Promise.all([this.#transformer.settle(), this.#cardsOf(corpus, cardStamp, scanner).loading]);
+    if (fully) await Promise.all([this.#transformer.settle(), this.#cardsOf(corpus, repos, scanner).loading]);
   }
 
   async evidence(
     corpus: Corpus,
+    repos: readonly RepoRecord[],
     words: Words,
-    cardStamp: string,
   ): Promise<Pick<RankInput, 'cosines' | 'cards'> | undefined> {
     const table = this.#table.peek();
     if (!table) return undefined;
-    const cards = this.#cardsOf(corpus, cardStamp, table.scanner).matrix;
+    const cards = this.#cardsOf(corpus, repos, table.scanner).matrix;
     // Started first, so that the transformer works while this thread scans.
     const sentence =
       this.#transformer.peek() && cards && !words.identifier ? this.#embedSentence(words.text) : undefined;
@@ -96,7 +96,8 @@ export class Meaning {
     }
   }
 
-  #cardsOf(corpus: Corpus, stamp: string, scanner: Scanner): Cards {
+  #cardsOf(corpus: Corpus, repos: readonly RepoRecord[], scanner: Scanner): Cards {
+    const stamp = JSON.stringify(repos.map(({ index }) => [index?.builtAt, index?.cardsPending]));
     const cards = remembered(this.#cards, corpus, (): Cards => {
       const keys = corpus.files.map(({ path, content: { doc } }) =>
         doc.chunkCount > 0 ? cardKey(this.#ports.fingerprints.cards, path, doc.summaryHash) : undefined,

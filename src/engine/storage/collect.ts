@@ -1,3 +1,5 @@
+import { docKeyOf } from '../../core/segment/segment';
+import { EMPTY_TREE, listFiles } from '../../core/snapshot/merkle';
 import { cardKey } from '../../core/vector/card';
 import { type Context, LOCK } from '../context';
 import type { Write } from '../ports';
@@ -9,10 +11,16 @@ import type { TableName } from './records';
  */
 export function collectGarbage({ store, repos, catalog, locks, fingerprints }: Context): Promise<void> {
   return locks.holdIfFree(LOCK.records, async () => {
-    const shelves = (await repos.all()).flatMap(({ index, draft }) => [index ?? [], draft ?? []].flat());
+    const all = await repos.all();
+    const shelves = all.flatMap(({ index, draft }) => [index ?? [], draft ?? []].flat());
     const snapshots = new Set(shelves.map((shelf) => shelf.snapshot));
     const segments = new Set(shelves.flatMap((shelf) => shelf.segments));
-    const docs = await catalog.place(segments);
+    const docs = new Set((await catalog.place(segments)).keys());
+    for (const { snapshot, recipe } of all.flatMap(({ previous }) => previous ?? [])) {
+      snapshots.add(snapshot);
+      for (const file of listFiles((await store.get('snapshots', snapshot))?.tree ?? EMPTY_TREE))
+        docs.add(docKeyOf(file, recipe));
+    }
     const files = (await Promise.all(shelves.map((shelf) => catalog.filesOf(shelf)))).flat();
     const cards = new Set(files.map(({ path, doc }) => cardKey(fingerprints.cards, path, doc.summaryHash)));
 

@@ -83,6 +83,8 @@ export interface RepoRecord {
   settings: RepoSettings;
   /** The pointer, which moves last. */
   index: LiveIndex | null;
+  /** The index before the last build. Its texts are kept, to show what that build changed. */
+  previous?: Pick<LiveIndex, 'snapshot' | 'recipe' | 'commit'>;
   /** The finished part of a build that has not ended well yet. */
   draft: Shelf | null;
   /** Stored segments that the next build must not rely on. */

@@ -2,49 +2,70 @@ import { type ReactNode, useState } from 'react';
 import type { Highlighter } from '../../core/keyword/highlight';
 import { counted } from '../../core/wording';
 import type { Hit, Repo } from '../../engine/api';
+import { CodeLines } from '../code/CodeLines';
 import { PathLabel } from '../controls/PathLabel';
 import { ViewLink } from '../controls/ViewLink';
 import { UpstreamMark } from '../freshness/UpstreamMark';
-import { HitView } from './HitView';
+import type { FileGroup } from './group-hits';
+import { HitLink, HitView } from './HitView';
 
 /** So that one file cannot push all others off the screen. */
-const HITS_SHOWN = 2;
+const SHOWN = { chunks: 2, lines: 8 };
 
-/** One file's hits, best first. `repo` is given when it needs naming. */
-export function FileHits({
-  hits,
-  repo,
-  highlight,
-}: {
-  hits: Hit[];
+interface Props {
+  group: FileGroup;
+  /** The hits are the lines that a phrase or a regex matched. */
+  areLines: boolean;
   highlight: Highlighter;
-  repo: Repo | undefined;
-}): ReactNode {
-  const [{ repoId, path, upstream }] = hits;
+  repos: Repo[];
+}
+
+export function FileHits({ group: { hits, copies }, areLines, highlight, repos }: Props): ReactNode {
   const [showsAll, setShowsAll] = useState(false);
-  const shown = showsAll ? hits : hits.slice(0, HITS_SHOWN);
+  const shown = showsAll ? hits : hits.slice(0, areLines ? SHOWN.lines : SHOWN.chunks);
+  const repo = repos.find(({ id }) => id === hits[0].repoId);
+  if (!repo) return null;
   return (
     <article className="file-hits">
       <header>
-        {repo && (
-          <span className="dim clipped repo-name">
-            {repo.name}
-            {repo.ref && `@${repo.ref}`}
-          </span>
-        )}
-        <ViewLink to={{ in: repoId, file: path, lines: undefined }}>
-          <PathLabel path={path} />
-        </ViewLink>
-        <UpstreamMark upstream={upstream} />
+        <FileLink hit={hits[0]} repos={repos} />
+        <UpstreamMark upstream={hits[0].upstream} />
       </header>
-      {shown.map((hit) => (
-        <HitView key={`${hit.startLine} ${hit.text.slice(0, 80)}`} hit={hit} highlight={highlight} />
-      ))}
+      {copies.length > 0 && (
+        <details className="copies">
+          <summary>{counted(copies.length, 'identical file')}</summary>
+          {copies.map((copy) => (
+            <FileLink key={copy.repoId + copy.path} hit={copy} repos={repos} />
+          ))}
+        </details>
+      )}
+      {shown.map((hit) =>
+        areLines ? (
+          <HitLink key={hit.startLine} hit={hit} className="line-hit">
+            <CodeLines text={hit.text} language={hit.language} firstLine={hit.startLine} marks={highlight(hit.text)} />
+          </HitLink>
+        ) : (
+          <HitView key={`${hit.startLine} ${hit.text.slice(0, 80)}`} hit={hit} repo={repo} highlight={highlight} />
+        ),
+      )}
       {shown.length < hits.length && (
         <button type="button" className="quiet more-hits" onClick={() => setShowsAll(true)}>
-          {counted(hits.length - shown.length, 'more hit')} in this file
+          {counted(hits.length - shown.length, areLines ? 'more line' : 'more hit')} in this file
         </button>
       )}
     </article>
+  );
+}
+
+function FileLink({ hit: { repoId, path }, repos }: { hit: Hit; repos: Repo[] }): ReactNode {
+  const repo = repos.find(({ id }) => id === repoId);
+  const hasSiblings = repos.some((other) => other !== repo && other.sourceId === repo?.sourceId);
+  return (
+    <ViewLink className="file-link" to={{ in: repoId, file: path, lines: undefined }}>
+      {repos.length > 1 && (
+        <span className="dim clipped repo-name">{hasSiblings ? `${repo?.name}@${repo?.ref}` : repo?.name}</span>
+      )}
+      <PathLabel path={path} />
+    </ViewLink>
   );
 }

@@ -1,28 +1,65 @@
-import { ChevronsDownUp, ChevronsUpDown } from 'lucide-react';
+import { ChevronsDownUp, ChevronsUpDown, CircleHelp, ScanSearch } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
-import { view } from '../../client/view';
+import { findSimilar, view } from '../../client/view';
 import type { Highlighter } from '../../core/keyword/highlight';
-import type { Hit } from '../../engine/api';
+import type { Hit, Repo } from '../../engine/api';
 import { CodeLines } from '../code/CodeLines';
 import { useObserved } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
 import { ViewLink } from '../controls/ViewLink';
 import { EXCERPT_LINES, excerptStart } from './excerpt';
 
-export function HitView({ hit, highlight }: { hit: Hit; highlight: Highlighter }): ReactNode {
-  const { repoId, path, startLine, endLine, text, symbol } = hit;
-  const highlights = useMemo(() => highlight(text), [highlight, text]);
-  const [expanded, setExpanded] = useState(false);
+export function HitLink({
+  hit: { repoId, path, startLine, endLine },
+  className = '',
+  children,
+}: {
+  hit: Hit;
+  className?: string;
+  children: ReactNode;
+}): ReactNode {
   const open = useObserved(view);
   const isOpen = open.in === repoId && open.file === path && open.lines?.[0] === startLine;
-  const start = useMemo(() => excerptStart(text, highlights), [text, highlights]);
   return (
-    <div className="hit" aria-current={isOpen || undefined}>
+    <ViewLink
+      className={`hit-code ${className}`}
+      aria-current={isOpen || undefined}
+      to={{ in: repoId, file: path, lines: [startLine, endLine] }}
+      draggable={false}
+    >
+      {children}
+    </ViewLink>
+  );
+}
+
+export function HitView({ hit, repo, highlight }: { hit: Hit; repo: Repo; highlight: Highlighter }): ReactNode {
+  const { path, startLine, endLine, text, symbol, why = [] } = hit;
+  const [expanded, setExpanded] = useState(false);
+  const [explained, setExplained] = useState(false);
+  const highlights = useMemo(() => highlight(text), [highlight, text]);
+  const start = useMemo(() => excerptStart(text, highlights), [text, highlights]);
+  const byMeaning =
+    highlights.length === 0 && why.some(({ signal, points }) => /^(meaning|card)/.test(signal) && points > 0);
+  return (
+    <div className="hit">
       <div className="hit-bar">
         {symbol && <code className="clipped">{symbol}</code>}
         <span className="figures">{startLine === endLine ? `line ${startLine}` : `lines ${startLine}–${endLine}`}</span>
-        {highlights.length === 0 && <span className="badge">by meaning</span>}
+        {byMeaning && <span className="badge">by meaning</span>}
         <span className="grow" />
+        <span className="hit-actions">
+          <IconButton
+            icon={ScanSearch}
+            label="Find similar code"
+            onClick={() => findSimilar(repo, path, [startLine, endLine])}
+          />
+          <IconButton
+            icon={CircleHelp}
+            label="Why this result?"
+            aria-pressed={explained}
+            onClick={() => setExplained(!explained)}
+          />
+        </span>
         {endLine - startLine >= EXCERPT_LINES && (
           <IconButton
             icon={expanded ? ChevronsDownUp : ChevronsUpDown}
@@ -31,7 +68,23 @@ export function HitView({ hit, highlight }: { hit: Hit; highlight: Highlighter }
           />
         )}
       </div>
-      <ViewLink className="hit-code" to={{ in: repoId, file: path, lines: [startLine, endLine] }} draggable={false}>
+      {explained && (
+        <dl className="why">
+          {why.map(({ signal, label, points }) => (
+            <div key={signal}>
+              <dt>{label}</dt>
+              <dd className="figures">
+                {points.toLocaleString('en', {
+                  signDisplay: 'always',
+                  minimumFractionDigits: 1,
+                  maximumFractionDigits: 1,
+                })}
+              </dd>
+            </div>
+          ))}
+        </dl>
+      )}
+      <HitLink hit={hit}>
         <CodeLines
           text={text}
           language={hit.language}
@@ -39,7 +92,7 @@ export function HitView({ hit, highlight }: { hit: Hit; highlight: Highlighter }
           marks={highlights}
           rows={expanded ? undefined : [start, start + EXCERPT_LINES]}
         />
-      </ViewLink>
+      </HitLink>
     </div>
   );
 }

@@ -1,52 +1,91 @@
 import { Info } from 'lucide-react';
-import { type ReactNode, useEffect, useMemo, useRef } from 'react';
+import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { view } from '../../client/view';
-import { groupBy } from '../../core/collections';
 import { highlighter } from '../../core/keyword/highlight';
 import { counted } from '../../core/wording';
-import type { Repo } from '../../engine/api';
+import type { Repo, SearchMode, SearchResult } from '../../engine/api';
 import { useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
+import { Facets } from './Facets';
 import { FileHits } from './FileHits';
+import { groupHits } from './group-hits';
+import { NoResults } from './NoResults';
 import { SearchTips } from './SearchTips';
 import { useSearch } from './use-search';
 import './search.css';
 
+const FIRST_PAGE = 40;
+const LARGEST_PAGE = 400;
+
 export function Results({ repos }: { repos: Repo[] }): ReactNode {
-  const { q, mode, scope } = useObserved(view);
-  const answer = useSearch(q, { mode, repoId: repos.find(({ id }) => id === scope)?.id });
+  const { q, mode } = useObserved(view);
+  const [more, setMore] = useState({ q, limit: FIRST_PAGE });
+  const limit = more.q === q ? more.limit : FIRST_PAGE;
+  const answer = useSearch(q, { mode, limit });
   const pane = useRef<HTMLElement>(null);
   // biome-ignore lint/correctness/useExhaustiveDependencies: another query's results start at the top
   useEffect(() => void pane.current?.scrollTo(0, 0), [answer?.query]);
-  const highlight = useMemo(() => highlighter(answer?.result?.terms ?? []), [answer]);
-  const hits = answer?.result?.hits ?? [];
-  const files = [...groupBy(hits, ({ repoId, path }) => `${repoId}/${path}`)];
+  const result = answer?.result;
   return (
     <section ref={pane} className="results" aria-label="Results">
+      <p className="result-count" role="status">
+        {result && summary(result)}
+      </p>
       {!q.trim() && <SearchTips />}
       <Problem message={answer?.failure?.message} />
-      {answer?.result && (
-        <>
-          <p className="result-count" role="status">
-            {hits.length > 0
-              ? `Best ${counted(hits.length, 'hit')} in ${counted(files.length, 'file')}`
-              : 'No results. Try other words, or a part of a name.'}
-          </p>
-          {answer.result.notices.map((notice) => (
-            <p key={notice} className="notice">
-              <Info size={14} /> {notice}
-            </p>
-          ))}
-          {files.map(([key, inFile]) => (
-            <FileHits
-              key={key}
-              hits={inFile}
-              highlight={highlight}
-              repo={repos.length > 1 ? repos.find(({ id }) => id === inFile[0].repoId) : undefined}
-            />
-          ))}
-        </>
+      {result && <ResultList query={answer.query} mode={mode} result={result} repos={repos} />}
+      {result?.hasMore && result.hits.length >= limit && (
+        <MoreOnScroll key={limit} onReach={() => setMore({ q, limit: limit + Math.min(limit, LARGEST_PAGE) })} />
       )}
     </section>
+  );
+}
+
+function summary({ hits, total, hasMore }: SearchResult): string {
+  if (hits.length === 0) return 'No results';
+  if (total) return `${total.isCapped ? 'More than ' : ''}${counted(total.lines, 'matching line')}`;
+  return `${hasMore ? 'Best ' : ''}${counted(hits.length, 'hit')} in ${counted(new Set(hits.map(({ repoId, path }) => repoId + path)).size, 'file')}`;
+}
+
+function ResultList({
+  query,
+  mode,
+  result,
+  repos,
+}: {
+  query: string;
+  mode: SearchMode;
+  result: SearchResult;
+  repos: Repo[];
+}): ReactNode {
+  const { hits, notices, terms, patterns, facets } = result;
+  const highlight = useMemo(() => highlighter(terms, patterns), [terms, patterns]);
+  const groups = useMemo(() => groupHits(hits, patterns.length > 0), [hits, patterns]);
+  return (
+    <>
+      <Facets query={query} facets={facets} />
+      {notices.map((notice) => (
+        <p key={notice} className="notice">
+          <Info size={14} /> {notice}
+        </p>
+      ))}
+      {hits.length === 0 && <NoResults query={query} mode={mode} />}
+      {groups.map((group) => (
+        <FileHits key={group.key} group={group} areLines={patterns.length > 0} highlight={highlight} repos={repos} />
+      ))}
+    </>
+  );
+}
+
+function MoreOnScroll({ onReach }: { onReach(): void }): ReactNode {
+  const watch = (button: HTMLButtonElement): (() => void) => {
+    const observer = new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && onReach());
+    observer.observe(button);
+    return () => observer.disconnect();
+  };
+  return (
+    <button ref={watch} type="button" onClick={onReach}>
+      Show more
+    </button>
   );
 }

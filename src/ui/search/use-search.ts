@@ -12,7 +12,7 @@ export interface Answer {
 }
 
 /** One search is under way at a time; keystrokes that come meanwhile are answered together by the next. */
-export function useSearch(query: string, { repoId, mode, limit }: SearchOptions): Answer | undefined {
+export function useSearch(query: string, { mode, limit }: SearchOptions): Answer | undefined {
   const epoch = useObserved(state.searchEpoch);
   const [answer, setAnswer] = useState<Answer>();
   const queue = useRef<Promise<void>>(Promise.resolve());
@@ -22,7 +22,9 @@ export function useSearch(query: string, { repoId, mode, limit }: SearchOptions)
     queue.current = queue.current.then(async () => {
       if (overtaken) return;
       try {
-        setAnswer(query.trim() ? { query, result: await tidemark.search(query, { repoId, mode, limit }) } : undefined);
+        setAnswer(
+          query.trim() ? { query, result: await tidemark.search(query, { mode, limit, explain: true }) } : undefined,
+        );
       } catch (error) {
         setAnswer({ query, failure: toFailure(error) });
       }
@@ -30,6 +32,6 @@ export function useSearch(query: string, { repoId, mode, limit }: SearchOptions)
     return () => {
       overtaken = true;
     };
-  }, [query, repoId, mode, limit, epoch]);
+  }, [query, mode, limit, epoch]);
   return answer;
 }

@@ -1,9 +1,9 @@
 import { syntaxHighlighting } from '@codemirror/language';
 import { EditorState, StateEffect } from '@codemirror/state';
-import { EditorView, lineNumbers } from '@codemirror/view';
+import { EditorView } from '@codemirror/view';
 import { classHighlighter } from '@lezer/highlight';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import type { LineRange } from '../../client/view';
+import { type LineRange, navigate } from '../../client/view';
 import type { IndexedFile } from '../../engine/api';
 import { loadSyntax } from '../code/syntax';
 import { chosenLines, showLines } from './chosen-lines';
@@ -28,9 +28,8 @@ export function CodeView({
         EditorState.lineSeparator.of('\n'),
         EditorView.editable.of(false),
         EditorView.contentAttributes.of({ 'aria-label': `Text of ${path}`, tabindex: '0' }),
-        lineNumbers(),
         syntaxHighlighting(classHighlighter),
-        chosenLines,
+        chosenLines((lines) => navigate({ lines }, { replace: true })),
       ],
     });
     setEditor(created);

@@ -1,7 +1,7 @@
-import { X } from 'lucide-react';
+import { ScanSearch, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { tidemark } from '../../client/page-api';
-import { type LineRange, navigate } from '../../client/view';
+import { findSimilar, type LineRange, navigate } from '../../client/view';
 import type { Repo } from '../../engine/api';
 import { useLoaded } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
@@ -28,6 +28,13 @@ export default function Viewer({ repo, path, lines }: Props): ReactNode {
         <PathLabel path={path} />
         {file && <UpstreamMark upstream={file.upstream} />}
         <span className="grow" />
+        {lines && (
+          <IconButton
+            icon={ScanSearch}
+            label="Find code similar to the chosen lines"
+            onClick={() => findSimilar(repo, path, lines)}
+          />
+        )}
         <IconButton
           icon={X}
           label="Close file"

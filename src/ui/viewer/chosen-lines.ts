@@ -1,25 +1,57 @@
-/** Marks the lines that the view names. */
-import { StateEffect, StateField } from '@codemirror/state';
-import { Decoration, type DecorationSet, EditorView } from '@codemirror/view';
+/** The lines that the view names: marking them, and choosing others by their numbers or by selecting text. */
+import { type Extension, StateEffect, StateField } from '@codemirror/state';
+import { Decoration, EditorView, lineNumbers } from '@codemirror/view';
 import type { LineRange } from '../../client/view';
 
-const choose = StateEffect.define<DecorationSet>();
+const choose = StateEffect.define<LineRange | undefined>();
 const CHOSEN = Decoration.line({ class: 'chosen-line' });
 
-export const chosenLines: StateField<DecorationSet> = StateField.define<DecorationSet>({
-  create: () => Decoration.none,
-  update: (lines, { effects }) => effects.find((effect) => effect.is(choose))?.value ?? lines,
-  provide: (field) => EditorView.decorations.from(field),
+const chosen = StateField.define<LineRange | undefined>({
+  create: () => undefined,
+  update: (range, { effects }) => effects.reduce((last, effect) => (effect.is(choose) ? effect.value : last), range),
 });
 
+const marks = EditorView.decorations.compute([chosen], (state) => {
+  const [first, last] = (state.field(chosen) ?? [1, 0]).map((line) => Math.min(line, state.doc.lines));
+  return Decoration.set(
+    Array.from({ length: Math.max(0, last - first + 1) }, (_, i) => CHOSEN.range(state.doc.line(first + i).from)),
+  );
+});
+
+export function chosenLines(onChoose: (lines: LineRange) => void): Extension {
+  const report = (editor: EditorView, from: number, to: number): void => {
+    const range: LineRange = [Math.min(from, to), Math.max(from, to)];
+    editor.dispatch({ effects: choose.of(range) });
+    onChoose(range);
+  };
+  const reportSelection = (_: Event, editor: EditorView): void => {
+    const { selection, doc } = editor.state;
+    const { from, to, empty } = selection.main;
+    if (!empty) report(editor, doc.lineAt(from).number, doc.lineAt(to - 1).number);
+  };
+  return [
+    chosen,
+    marks,
+    EditorView.domEventObservers({ mouseup: reportSelection, keyup: reportSelection }),
+    lineNumbers({
+      domEventHandlers: {
+        mousedown(editor, { from }, event) {
+          const line = editor.state.doc.lineAt(from).number;
+          report(editor, ((event as MouseEvent).shiftKey && editor.state.field(chosen)?.[0]) || line, line);
+          return true;
+        },
+      },
+    }),
+  ];
+}
+
+/** Scrolls only to lines that were chosen elsewhere. */
 export function showLines(editor: EditorView, range: LineRange | undefined): void {
   const { doc } = editor.state;
-  const [first, last] = (range ?? [1, 0]).map((line) => Math.min(line, doc.lines));
-  const starts = Array.from({ length: Math.max(0, last - first + 1) }, (_, i) => doc.line(first + i).from);
+  if (String(range) === String(editor.state.field(chosen))) return;
+  const anchor = doc.line(Math.min(range?.[0] ?? 1, doc.lines)).from;
   editor.dispatch({
-    effects: [
-      choose.of(Decoration.set(starts.map((start) => CHOSEN.range(start)))),
-      ...(starts.length > 0 ? [EditorView.scrollIntoView(starts[0], { y: 'start', yMargin: 96 })] : []),
-    ],
+    selection: { anchor },
+    effects: [choose.of(range), EditorView.scrollIntoView(anchor, { y: 'start', yMargin: 96 })],
   });
 }

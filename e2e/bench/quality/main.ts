@@ -1,0 +1,58 @@
+/** Scores the real engine's ranking. docs/ranking.md has the method and the results. */
+import { parseArgs } from 'node:util';
+import { loadNodeTransformer } from '../../../src/adapters/node/transformer';
+import { groupBy, sum } from '../../../src/core/collections';
+import { CHUNK_SIGNALS, FILE_SIGNALS } from '../../../src/core/rank/signals';
+import { assets } from '../../support/engine';
+import { cachedModel, engineFor } from './indexing';
+import { mineCommits, ndcgAt10, readLabels, targetRanks } from './sets';
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { clones: { type: 'string', default: '.' }, mine: { type: 'string', multiple: true, default: [] } },
+});
+const sets = [
+  ...positionals.flatMap((folder) => readLabels(folder, values.clones)),
+  ...values.mine.map((gitDir) => mineCommits(gitDir)),
+];
+if (sets.length === 0) {
+  console.error(
+    'Usage: npm run bench:quality -- [<labels folder>... --clones <folder of clones>] [--mine <git dir>]...',
+  );
+  process.exit(2);
+}
+
+const model = cachedModel(await loadNodeTransformer(assets), '.cache/card-vectors');
+const mean = (values) => sum(values) / values.length;
+
+async function score(options) {
+  const scored = [];
+  for (const set of sets) {
+    const { searcher } = await engineFor(set, model);
+    const ranks = [];
+    for (const labels of set.queries)
+      ranks.push(targetRanks(labels, (await searcher.search(labels.query, { limit: 10, ...options })).hits, set.root));
+    const inTopThree = mean(ranks.map((found) => Number(found.some((rank) => rank >= 0 && rank < 3))));
+    scored.push({ ...set, ndcg: mean(ranks.map(ndcgAt10)), inTopThree });
+  }
+  return groupBy(scored, ({ style }) => style);
+}
+
+const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
+const means = (scored, measure = 'ndcg') =>
+  [...scored.values()].map((repos) => mean(repos.map((repo) => repo[measure])));
+const figures = (values) => values.map((value) => value.toFixed(3));
+
+const hybrid = await score({});
+for (const [style, repos] of hybrid)
+  console.log(`${style}: ${repos.map(({ name, ndcg }) => `${name} ${ndcg.toFixed(3)}`).join(', ')}\n`);
+row('NDCG@10', ...hybrid.keys());
+row('---', ...[...hybrid].map(() => '---'));
+row('hybrid', ...figures(means(hybrid)));
+row('share with a target in the top three', ...figures(means(hybrid, 'inTopThree')));
+for (const mode of ['keyword', 'meaning']) row(mode, ...figures(means(await score({ mode }))));
+for (const { name } of [...CHUNK_SIGNALS, ...FILE_SIGNALS]) {
+  const changes = means(await score({ without: [name] })).map((ndcg, i) => ndcg - means(hybrid)[i]);
+  row(`without \`${name}\``, ...changes.map((change) => (change < 0 ? '' : '+') + change.toFixed(3)));
+}
+process.exit();

@@ -1,0 +1,45 @@
+/** Widens a query's terms to the ways in which this code spells them. */
+import { FIELD } from '../keyword/postings';
+import { termOf } from '../keyword/terms';
+import type { Words } from '../query/words';
+import { inverseFrequency } from './bm25';
+import type { Corpus, Occurrences } from './corpus';
+
+const SHORTEST_STUMP = 3;
+/** For what the user did not type as such. */
+const GUESS_WEIGHT = 0.5;
+const COMPLETIONS = 4;
+
+export interface SoughtTerm {
+  term: string;
+  weight: number;
+  idf: number;
+  found: Occurrences;
+}
+
+/** Only those that the corpus has. */
+export function soughtTerms(corpus: Corpus, words: Words): SoughtTerm[] {
+  const sought = new Map<string, SoughtTerm>();
+  const seek = (term: string, weight: number): void => {
+    const found = corpus.occurrences(FIELD.body + term);
+    if (found.chunks.length > 0 && !sought.has(term))
+      sought.set(term, { term, weight, found, idf: inverseFrequency(found.chunks.length, corpus.liveChunks) });
+  };
+  for (const term of words.terms) seek(term, 1);
+  for (const term of words.joined) seek(term, GUESS_WEIGHT);
+  const last = words.last;
+  if (last.length >= SHORTEST_STUMP && !sought.has(termOf(last)))
+    for (const term of completions(corpus, last)) seek(term, GUESS_WEIGHT);
+  return [...sought.values()];
+}
+
+/** For a word that is still being typed. */
+function completions(corpus: Corpus, stump: string): string[] {
+  return corpus
+    .termsStartingWith(stump)
+    .map((term) => ({ term, chunks: corpus.occurrences(term).chunks.length }))
+    .filter(({ chunks }) => chunks > 0)
+    .sort((a, b) => b.chunks - a.chunks)
+    .slice(0, COMPLETIONS)
+    .map(({ term }) => term);
+}

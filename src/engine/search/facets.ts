@@ -1,0 +1,40 @@
+import { groupBy } from '../../core/collections';
+import { LANGUAGES } from '../../core/languages';
+import { compareText, folderOf, isWithin } from '../../core/paths';
+import { filterText } from '../../core/query/tokens';
+import type { CorpusFile } from '../../core/rank/corpus';
+import type { Facet, SearchResult } from '../api';
+import type { RepoRecord } from '../storage/records';
+
+const SHOWN = 6;
+
+/** `files` has an entry for each hit. */
+export function facetsOf(files: readonly CorpusFile[], repos: readonly RepoRecord[]): SearchResult['facets'] {
+  const count = <K extends string>(
+    keyOf: (file: CorpusFile) => K | undefined,
+    describe: (key: K) => Omit<Facet, 'count'>,
+  ): Facet[] =>
+    [...groupBy(files, keyOf)]
+      .flatMap(([key, inside]) => (key ? [{ ...describe(key), count: inside.length }] : []))
+      .sort((a, b) => b.count - a.count || compareText(a.label, b.label))
+      .slice(0, SHOWN);
+
+  // One level below the folder that all hits share, so that a click always narrows.
+  let shared = folderOf(files[0]?.path ?? '');
+  for (const { path } of files) while (!isWithin(path, shared)) shared = folderOf(shared);
+  const names = new Map(repos.map(({ id, name }) => [id, name]));
+  return {
+    repos: count(
+      ({ repoId }) => names.get(repoId),
+      (name) => ({ label: name, filter: filterText('repo', name) }),
+    ),
+    languages: count(
+      ({ content }) => content.doc.language,
+      (language) => ({ label: LANGUAGES[language].label, filter: filterText('lang', language) }),
+    ),
+    folders: count(
+      ({ path }) => path.slice(0, path.indexOf('/', shared.length + 1) + 1),
+      (folder) => ({ label: folder, filter: filterText('path', `^${folder}`) }),
+    ),
+  };
+}

@@ -1,0 +1,46 @@
+/** `like:src/app.ts:10-20` searches for code that resembles those lines. */
+import type { Corpus } from '../../core/rank/corpus';
+import type { Admitted } from '../../core/rank/rank';
+import type { RepoRecord } from '../storage/records';
+import type { Library } from './library';
+
+export interface Example {
+  text: string;
+  /** Keeps the example from being its own best hit. */
+  without(admitted: Admitted): Admitted;
+}
+
+/** The path may start with the repo's name. One line stands for the chunk around it, and no lines for the whole file. */
+export async function findExample(
+  corpus: Corpus,
+  repos: readonly RepoRecord[],
+  library: Library,
+  place: string,
+): Promise<Example | undefined> {
+  const [, path, from = '1', to] = /^(.*?)(?::(\d+)(?:-(\d+))?)?$/s.exec(place) as RegExpExecArray;
+  const names = new Map(repos.map(({ id, name }) => [id, name]));
+  const file =
+    corpus.files.find((file) => `${names.get(file.repoId)}/${file.path}` === path) ??
+    corpus.files.find((file) => file.path === path);
+  if (!file) return undefined;
+  const [first, last] = [Number(from), path === place ? Number.POSITIVE_INFINITY : Number(to ?? from)];
+  const { content } = file;
+  const own = Array.from({ length: content.doc.chunkCount }, (_, i) => content.first + i).filter(
+    (chunk) => corpus.column('startLine', chunk) <= last && first <= corpus.column('endLine', chunk),
+  );
+  if (own.length === 0) return undefined;
+  const [{ text }] = await library.texts([content.doc.key]);
+  const [start, end] = [corpus.column('start', own[0]), corpus.column('end', own[own.length - 1])];
+  return {
+    text: to
+      ? text
+          .split('\n')
+          .slice(first - 1, last)
+          .join('\n')
+      : text.slice(start, end),
+    without: ({ files, chunk: admits }) => ({
+      files,
+      chunk: (chunk) => !own.includes(chunk) && admits?.(chunk) !== false,
+    }),
+  };
+}

@@ -1,0 +1,33 @@
+/** Which repos a query searches. */
+import type { Condition, Query } from '../../core/query/query';
+import { valuesOf } from '../../core/query/query';
+import type { RepoRecord } from '../storage/records';
+
+/** Undefined for a condition that is not about repos. A whole name beats a part of one. */
+export function repoMeets(repo: RepoRecord, condition: Condition, all: readonly RepoRecord[]): boolean | undefined {
+  if (condition.name === 'rev') {
+    const isCommit = condition.value.length >= 7 && Boolean(repo.index?.commit?.startsWith(condition.value));
+    return (repo.ref === condition.value.replace(/^refs\/(heads|tags)\//, '') || isCommit) !== condition.negated;
+  }
+  if (condition.name !== 'repo') return undefined;
+  const wanted = condition.value.toLowerCase();
+  const isExactly = ({ id, name }: RepoRecord): boolean =>
+    id === wanted || `/${name.toLowerCase()}`.endsWith(`/${wanted}`);
+  const url = repo.source.kind === 'remote' ? repo.source.url : '';
+  const isPartly =
+    repo.name.toLowerCase().includes(wanted) || (wanted.includes('/') && url.toLowerCase().includes(wanted));
+  return (all.some(isExactly) ? isExactly(repo) : isPartly) !== condition.negated;
+}
+
+/** The first-added ref of every source, unless the caller or the query names others. */
+export function reposToSearch(all: readonly RepoRecord[], query: Query, repoId: string | undefined): RepoRecord[] {
+  const namesRefs = query.clauses.flat().some(({ name }) => name === 'rev');
+  const namesById = valuesOf(query, 'repo');
+  const allowed = all
+    .filter((repo) => repoId === undefined || repo.id === repoId)
+    .filter((repo) =>
+      query.clauses.every((clause) => clause.some((condition) => repoMeets(repo, condition, all) ?? true)),
+    );
+  const firstRef = (sourceId: string): unknown => allowed.find((repo) => repo.sourceId === sourceId)?.ref;
+  return allowed.filter((repo) => namesRefs || namesById.includes(repo.id) || repo.ref === firstRef(repo.sourceId));
+}

@@ -1,0 +1,103 @@
+import { cpSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { startEngine } from '../../../e2e/support/engine';
+import { TestRepo } from '../../../e2e/support/git';
+import { functionsFile, manyFiles, WEB_APP } from '../../../e2e/support/samples';
+
+describe('phrases and regexes', async () => {
+  const source = new TestRepo();
+  cpSync('src/core', `${source.dir}/core`, { recursive: true });
+  source.commit({
+    'odd.txt': `ÉCOLE école\n\n  \nlast line, no break\t${'x'.repeat(4000)} needle ${'y'.repeat(4000)}`,
+  });
+  const { addFolder, searcher } = await startEngine();
+  await addFolder(source.dir);
+
+  test.each([
+    ['"oat32arr"', '-iF', 'oat32arr'],
+    ['"ADONLY string[]"', '-iF', 'ADONLY string[]'],
+    ['"Map" case:yes', '-F', 'Map'],
+    ['"needle"', '-iF', 'needle'],
+    ['/^export (function|class) [a-f]/', '-iE', '^export (function|class) [a-f]'],
+    ['/[^;]\\s+$/', '-iE', '[^;]\\s+$'],
+    ['/^ +$/', '-E', '^ +$'],
+    ['/[[:upper:]]{4,}_/ case:yes', '-E', '[[:upper:]]{4,}_'],
+    ['/\\) {$/', '-E', '\\) \\{$'],
+    ['"throw" OR /catch \\(/', '-iE', 'throw|catch \\('],
+  ])('%s finds the lines that git grep finds', async (query, flags, pattern) => {
+    const { hits } = await searcher.search(query, { limit: 1e5 });
+    const expected = source.git('grep', '-n', flags, '-e', pattern).split('\n');
+    expect(hits.map(({ path, startLine }) => `${path}:${startLine}`).sort()).toEqual(
+      expected.map((line) => line.split(':', 2).join(':')).sort(),
+    );
+    for (const { path, startLine, text } of hits)
+      expect(expected.find((line) => line.startsWith(`${path}:${startLine}:`))).toContain(text.trimEnd());
+  });
+
+  test('a long line gives a window around its match, and a capped count says so', async () => {
+    expect((await searcher.search('"needle" ext:txt')).hits[0].text).toMatch(/^x{100,200} needle y+$/);
+    const { hits, notices, total, hasMore } = await searcher.search('"const"', { limit: 3 });
+    expect([hits.length, hasMore, notices]).toEqual([
+      3,
+      true,
+      [expect.stringContaining(`capped at 3 of ${total.lines}`)],
+    ]);
+  });
+});
+
+describe('filters', async () => {
+  const source = new TestRepo({
+    ...WEB_APP,
+    ...manyFiles(60),
+    'lib/copy.go': WEB_APP['src/retry.go'],
+    'tools/ready.py': '# The input is ready.\n',
+  });
+  const { addFolder, engine, searcher, paths } = await startEngine();
+  source.write({ 'src/wip.js': functionsFile('wip', 1) });
+  await addFolder(source.dir);
+  await addFolder(new TestRepo({ 'cookie.rb': 'def sign_cookie; end' }, { name: 'bakery' }).dir);
+
+  test.each([
+    ['input ready lang:python', ['tools/ready.py']],
+    ['cookie is:test', ['test/session.test.js']],
+    ['cookie -is:test -repo:bakery', ['src/session.js']],
+    ['cookie repo:bake', ['cookie.rb']],
+    ['nginx is:doc', ['README.md']],
+    ['input is:changed', ['src/wip.js']],
+    ['attempts ext:GO', ['lib/copy.go', 'src/retry.go']],
+    ['attempts -path:lib/', ['src/retry.go']],
+    ['symbol:signCookie', ['cookie.rb', 'src/session.js']],
+    ['"hmac" -"secret"', ['src/crypto.js']],
+    ['"hmac" "secret"', ['src/session.js']],
+    ['lang:ruby OR path:*.md', ['README.md', 'cookie.rb']],
+    ['garag', ['src/garage.py']],
+  ])('%s', async (query, expected) => expect((await paths(query, { mode: 'keyword' })).sort()).toEqual(expected));
+
+  test('every facet’s filter leaves just its hits', async () => {
+    const { facets } = await searcher.search('"cookie"');
+    const all = Object.values(facets).flat();
+    expect(all.length).toBeGreaterThan(4);
+    for (const { filter, count } of all) expect((await searcher.search(`"cookie" ${filter}`)).total.lines).toBe(count);
+  });
+
+  test('a hit’s explanation adds up to its score', async () => {
+    const { hits } = await searcher.search('sign the cookie', { explain: true });
+    for (const { why, score } of hits) expect(why.reduce((total, { points }) => total + points, 0)).toBeCloseTo(score);
+    expect(hits[0].why.length).toBeGreaterThan(3);
+  });
+
+  test('like: finds similar code, but not the example', async () => {
+    const found = await paths('like:app/src/session.js:3-6');
+    expect(found.slice(0, 3)).toContain('cookie.rb');
+    expect(found).not.toContain('src/session.js');
+  });
+
+  test('words that are nowhere give a notice, and hits never overlap', async () => {
+    expect((await searcher.search('zebra xylophone')).notices.join()).toMatch(/weak matches/);
+    source.write({ 'log.txt': 'a zebra walks by\n'.repeat(200) });
+    await engine.update((await engine.repos())[0].id);
+    const hits = (await searcher.search('zebra path:log.txt')).hits.toSorted((a, b) => a.startLine - b.startLine);
+    expect(hits.length).toBeGreaterThan(0);
+    expect(hits.slice(1).filter((hit, i) => hit.startLine <= hits[i].endLine)).toEqual([]);
+  });
+});

@@ -1,0 +1,100 @@
+import { Search } from 'lucide-react';
+import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import { flushSync } from 'react-dom';
+import { navigate, view } from '../../client/view';
+import type { Repo } from '../../engine/api';
+import { useObserved } from '../controls/hooks';
+import { useIndexedPaths } from '../files/use-paths';
+import { type Completion, completionsAt } from './completions';
+import { QueryText } from './QueryText';
+
+/** A real input with transparent text, over a coloured copy of that text. */
+export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
+  const { q } = useObserved(view);
+  const input = useRef<HTMLInputElement>(null);
+  const copy = useRef<HTMLDivElement>(null);
+  /** Undefined while no completions are wanted. */
+  const [caret, setCaret] = useState<number>();
+  const [active, setActive] = useState(-1);
+  const files = useIndexedPaths(repos, /\b(path|file|lang|language|ext):/.test(q));
+  const paths = useMemo(() => files.map(({ path }) => path), [files]);
+  const completions = caret === undefined ? [] : completionsAt(q, caret, repos, paths);
+  useEffect(() => input.current?.focus(), []);
+
+  const type = (text: string, at: number | undefined): void => {
+    navigate({ q: text }, { replace: q !== '' });
+    setCaret(at);
+    setActive(-1);
+  };
+  const complete = (completion: Completion): void => {
+    flushSync(() => type(completion.query, completion.caret));
+    input.current?.setSelectionRange(completion.caret, completion.caret);
+  };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const { key } = event;
+    if (completions.length === 0) return;
+    if (key === 'ArrowDown' || key === 'ArrowUp')
+      setActive(
+        (Math.max(active, key === 'ArrowUp' ? 0 : -1) + (key === 'ArrowUp' ? completions.length - 1 : 1)) %
+          completions.length,
+      );
+    else if ((key === 'Tab' && !event.shiftKey) || (key === 'Enter' && active >= 0))
+      complete(completions[Math.max(0, active)]);
+    else if (key === 'Escape') setCaret(undefined);
+    else return;
+    event.preventDefault();
+  };
+
+  return (
+    <div className="search-box">
+      <Search size={15} />
+      <div className="query-copy" aria-hidden>
+        <div ref={copy}>
+          <QueryText query={q} />
+        </div>
+      </div>
+      <input
+        ref={input}
+        id="query"
+        role="combobox"
+        value={q}
+        aria-label="Search code"
+        aria-expanded={completions.length > 0}
+        aria-controls="completions"
+        aria-activedescendant={active >= 0 ? `completion-${active}` : undefined}
+        placeholder="Ask a question, or type a name"
+        autoComplete="off"
+        autoCapitalize="off"
+        spellCheck={false}
+        onChange={({ target }) => type(target.value, target.selectionEnd ?? undefined)}
+        onKeyDown={onKeyDown}
+        onBlur={() => setCaret(undefined)}
+        onScroll={({ currentTarget }) => copy.current?.style.setProperty('translate', `${-currentTarget.scrollLeft}px`)}
+      />
+      <div
+        id="completions"
+        role="listbox"
+        aria-label="Completions"
+        className="options completions"
+        hidden={completions.length === 0}
+      >
+        {completions.map((completion, i) => (
+          <div
+            key={completion.text}
+            id={`completion-${i}`}
+            role="option"
+            tabIndex={-1}
+            aria-selected={i === active}
+            onMouseDown={(event) => {
+              event.preventDefault();
+              complete(completion);
+            }}
+          >
+            <code className="clipped">{completion.text}</code>
+            <span className="dim">{completion.help}</span>
+          </div>
+        ))}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,23 @@
+import { groupBy } from '../../core/collections';
+import type { Hit } from '../../engine/api';
+
+export interface FileGroup {
+  key: string;
+  hits: Hit[];
+  /** One hit of each other file with the very same content. */
+  copies: Hit[];
+}
+
+const fileKey = ({ repoId, path }: Hit): string => `${repoId}/${path}`;
+
+/** By file, with identical files folded into the best of them. Matching lines read best in their own order. */
+export function groupHits(hits: readonly Hit[], areLines: boolean): FileGroup[] {
+  return [...groupBy(hits, ({ blob }) => blob).values()].map((same) => {
+    const [best, ...others] = groupBy(same, fileKey).values();
+    return {
+      key: fileKey(best[0]),
+      hits: areLines ? best.toSorted((a, b) => a.startLine - b.startLine) : best,
+      copies: others.map(([hit]) => hit),
+    };
+  });
+}
