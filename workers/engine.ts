@@ -1,6 +1,6 @@
 import { handleFolders } from '../src/adapters/folder/handle-folder';
 import '../src/adapters/git/buffer-global';
-import { SITE_ROOT } from '../src/adapters/assets/site-assets';
+import { loadSiteAsset, SITE_ROOT } from '../src/adapters/assets/site-assets';
 import { webLocks } from '../src/adapters/browser/locks';
 import { BUILT_IN_FINGERPRINTS } from '../src/adapters/embedders/built-in';
 import { lightningClones } from '../src/adapters/git/lightning-clones';
@@ -25,7 +25,13 @@ serve(
     store,
     locks: webLocks,
     bus: broadcastBus(),
-    sources: createSources({ network, store, clones: lightningClones(), folders: handleFolders }),
+    sources: createSources({
+      network,
+      store,
+      clones: lightningClones(),
+      folders: handleFolders,
+      loadAsset: loadSiteAsset,
+    }),
     analysers: new AnalyserPool(
       Math.min(navigator.hardwareConcurrency, MOST_ANALYSERS),
       () => new Worker(new URL('./analyser.ts', import.meta.url), { type: 'module', name: 'analyser' }),

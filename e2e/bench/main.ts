@@ -2,10 +2,17 @@ import { existsSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { benchFolder, benchLargePack } from './folder';
 import { benchFreshness } from './freshness';
+import { benchPage } from './page';
 import { benchRemote } from './remote';
 import { movableCopy, openSession, report } from './session';
 
-const PARTS = { remote: benchRemote, freshness: benchFreshness, folder: benchFolder, pack: benchLargePack };
+const PARTS = {
+  remote: benchRemote,
+  freshness: benchFreshness,
+  page: benchPage,
+  folder: benchFolder,
+  pack: benchLargePack,
+};
 
 const [gitDir, ...chosen] = process.argv.slice(2);
 if (!gitDir || !existsSync(gitDir) || !chosen.every((part) => part in PARTS)) {

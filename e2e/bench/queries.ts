@@ -36,6 +36,10 @@ export async function timeQueries(page, label, queries, options = {}) {
     },
     [queries, options],
   );
+  reportTimes(label, times);
+}
+
+export function reportTimes(label, times) {
   report(
     `${label}: median / p95`,
     `${percentile(times, 0.5).toFixed(1)} / ${percentile(times, 0.95).toFixed(1)}`,

@@ -1,5 +1,5 @@
 /** The main job on one repo: clone, index, cards, reopen, search. */
-import { mineQueries, timeQueries } from './queries';
+import { mineQueries, reportTimes, timeQueries } from './queries';
 import { report, seconds } from './session';
 
 export async function firstIndex({ page, host }, url) {
@@ -55,6 +55,19 @@ export async function benchRemote(session, source) {
     'regex',
     queries.identifier.map((name) => `/\\b${name.slice(0, 5)}\\w*\\s*[(=]/`),
   );
+  const lookUps = await page.evaluate(
+    async ([id, names]) => {
+      const times = [];
+      for (const name of names) {
+        const began = performance.now();
+        await window.tidemark.symbol(id, name);
+        times.push(performance.now() - began);
+      }
+      return times;
+    },
+    [repo.id, queries.identifier],
+  );
+  reportTimes('symbol look-up', lookUps);
   report('peak memory of the renderer', await session.rendererMb(), 'MB');
 
   await page.reload({ waitUntil: 'domcontentloaded' });

@@ -33,6 +33,7 @@ export async function startEngine({ model = undefined, cards = false, store = me
       clones,
       store,
       folders: diskFolders,
+      loadAsset: assets.load,
     }),
     analysers: analyser,
     cardModel: sentenceModel,

@@ -1,4 +1,5 @@
 /** Puts the grammars, the model and the WASM runtimes under public/runtime, each named by its hash. */
+
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, extname, join } from 'node:path';
@@ -6,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import type { AssetManifest } from '../../src/adapters/assets/manifest';
 import { GRAMMAR_FILES } from '../../src/adapters/syntax/grammars';
 import { modelFiles, sha256 } from './model';
+import { bundleSample } from './sample';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const OUTPUT = join(ROOT, 'public/runtime');
@@ -20,7 +22,10 @@ const FROM_PACKAGES: Record<string, string> = {
 
 /** Without the model the app still searches by keywords, so only `needModel` makes its absence an error. */
 export async function prepareAssets({ needModel }: { needModel: boolean }): Promise<AssetManifest> {
-  const assets = new Map<string, Uint8Array>([['kernel.wasm', await compileKernel()]]);
+  const assets = new Map<string, Uint8Array>([
+    ['kernel.wasm', await compileKernel()],
+    ['sample.bin', await bundleSample(ROOT)],
+  ]);
   for (const [name, file] of Object.entries(FROM_PACKAGES))
     assets.set(name, await readFile(join(ROOT, 'node_modules', file)));
   try {

@@ -3,7 +3,7 @@ import { toFailure } from '../core/errors';
 import type { Repo } from '../engine/api';
 import { tidemark } from './page-api';
 import * as state from './state';
-import { askEngine, askSearcher, bus, startEngine } from './workers';
+import { askEngine, askSearcher, bus, startEngine, stopWorkers } from './workers';
 
 const PARTIAL_RESULTS_EVERY_MS = 1000;
 
@@ -14,6 +14,8 @@ export function connect(): void {
   bus.listen((event) => {
     if (event.type === 'changed') refresh();
     else if (event.type === 'progress') state.progress.set({ ...state.progress.get(), [event.repoId]: event.progress });
+    else if (event.type === 'erasing') stopWorkers();
+    else if (event.type === 'erased') location.replace(location.pathname);
     else if (event.type === 'search-improved') searchAgain();
     else if (event.type === 'model') state.modelProblem.set(event.problem ?? undefined);
   });

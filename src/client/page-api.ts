@@ -1,17 +1,25 @@
 /** `window.tidemark`. The UI is built on the same calls. docs/page-api.md describes each. */
 
+import type { FolderMap } from '../core/graph/folder-map';
 import type {
   AddRemoteOptions,
+  Baseline,
   Build,
+  Changes,
   FileEntry,
   Freshness,
+  GraphExport,
   IndexedFile,
   Missing,
+  Neighbourhood,
+  Place,
   Preferences,
+  Related,
   Repo,
   RepoSettings,
   SearchOptions,
   SearchResult,
+  SymbolUses,
   Verification,
 } from '../engine/api';
 import type { LocalInput } from '../engine/ports';
@@ -28,6 +36,8 @@ export const tidemark = {
   addUpload: (files: Iterable<File>, repoId?: string): Promise<Repo> =>
     addLocal({ kind: 'upload', files: [...files].map((file) => [file.webkitRelativePath, file]) }, repoId),
   addArchive: (file: File, repoId?: string): Promise<Repo> => addLocal({ kind: 'archive', file }, repoId),
+  addSample: (): Promise<Repo> => askEngine((engine) => engine.addSample()),
+  storedBytes: (repoId: string): Promise<number> => askEngine((engine) => engine.storedBytes(repoId)),
   repos: (): Promise<Repo[]> => askEngine((engine) => engine.repos()),
   async settled(repoId: string, { fully = false }: { fully?: boolean } = {}): Promise<Repo> {
     const repo = await askEngine((engine) => engine.settled(repoId, { fully }));
@@ -53,6 +63,30 @@ export const tidemark = {
     askSearcher((searcher) => searcher.readFile(repoId, path)),
   search: (query: string, options?: SearchOptions): Promise<SearchResult> =>
     askSearcher((searcher) => searcher.search(query, options)),
+
+  symbol: (repoId: string, name: string): Promise<SymbolUses> =>
+    askSearcher((searcher) => searcher.symbol(repoId, name)),
+  findSymbols: (typed: string): Promise<(Place & { repoId: string })[]> =>
+    askSearcher((searcher) => searcher.findSymbols(typed)),
+  definitionAt: (repoId: string, path: string, line: number, column: number): Promise<Related[]> =>
+    askSearcher((searcher) => searcher.definitionAt(repoId, path, line, column)),
+  neighbourhood: (repoId: string, path: string, line?: number): Promise<Neighbourhood> =>
+    askSearcher((searcher) => searcher.neighbourhood(repoId, path, line)),
+  folderMap: (repoId: string, folder?: string): Promise<FolderMap> =>
+    askSearcher((searcher) => searcher.folderMap(repoId, folder)),
+  exportGraph: (repoId: string): Promise<GraphExport> => askSearcher((searcher) => searcher.exportGraph(repoId)),
+  async changes(repoId: string, { against }: { against?: Baseline } = {}): Promise<Changes> {
+    if (against === 'HEAD') await askEngine((engine) => engine.storeCommittedFiles(repoId));
+    return askSearcher((searcher) => searcher.changes(repoId, against));
+  },
+  async changedText(
+    repoId: string,
+    path: string,
+    { against }: { against?: Baseline } = {},
+  ): Promise<{ before: string; after: string }> {
+    if (against === 'HEAD') await askEngine((engine) => engine.storeCommittedFiles(repoId));
+    return askSearcher((searcher) => searcher.changedText(repoId, path, against));
+  },
 
   preferences: (): Promise<Preferences> => askEngine((engine) => engine.preferences()),
   setPreferences: (changes: Partial<Preferences>): Promise<Preferences> =>

@@ -53,3 +53,7 @@ export function navigate(changes: Partial<View>, { replace = false } = {}): void
 export function findSimilar({ name }: Repo, path: string, [first, last]: LineRange): void {
   navigate({ q: filterText('like', `${name}/${path}:${first}-${last}`), mode: 'hybrid' });
 }
+
+export function closeFile(): void {
+  navigate({ in: undefined, file: undefined, lines: undefined });
+}

@@ -22,18 +22,29 @@ bus.listen(({ type }) => {
   reposMayHaveChanged ||= type === 'changed';
 });
 
+let isStopped = false;
+
+/** For good: later calls never answer, since the page is about to reload. */
+export function stopWorkers(): void {
+  isStopped = true;
+  engineLink.stop();
+  searchLink.stop();
+}
+
 export function startEngine(): Promise<void> {
   return askEngine((engine) => engine.start());
 }
 
 /** A reply can overtake the event about the same change, and a search that follows the reply must see that change. */
 export function askEngine<T>(use: (engine: Remote<Engine>) => Promise<T>): Promise<T> {
+  if (isStopped) return new Promise(() => {});
   return engineLink.call(use).finally(() => {
     reposMayHaveChanged = true;
   });
 }
 
 export function askSearcher<T>(use: (searcher: Remote<Searcher>) => Promise<T>): Promise<T> {
+  if (isStopped) return new Promise(() => {});
   return searchLink.call((searcher) => {
     if (reposMayHaveChanged) void searcher.invalidate();
     reposMayHaveChanged = false;

@@ -31,8 +31,8 @@ export function memoised<V>(compute: (key: string) => V, capacity = 200_000): (k
     let value = memory.get(key);
     if (value === undefined) {
       if (memory.size >= capacity) memory.clear();
-      // A substring keeps its whole file alive; a copy does not.
-      const copy = [...key].join('');
+      // A substring of 13 characters or more keeps its whole file alive; a copy does not.
+      const copy = key.length < 13 ? key : [...key].join('');
       value = compute(copy);
       memory.set(copy, value);
     }

@@ -111,3 +111,18 @@ export function languageNamed(typed: string): Language | undefined {
   const named = Object.entries(LANGUAGES).find(([id, { label }]) => id === name || label.toLowerCase() === name);
   return (named?.[0] as Language | undefined) ?? BY_EXTENSION.get(name);
 }
+
+const FAMILIES: Partial<Record<Language, Language>> = {
+  typescript: 'javascript',
+  tsx: 'javascript',
+  vue: 'javascript',
+  html: 'javascript',
+  cpp: 'c',
+  kotlin: 'java',
+  scala: 'java',
+};
+
+/** Languages of one family can refer to each other's definitions. */
+export function familyOf(language: Language): Language {
+  return FAMILIES[language] ?? language;
+}

@@ -43,3 +43,13 @@ export function tidyPath(typed: string): RepoPath {
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
+
+/** Follows `.` and `..`. */
+export function resolvePath(folder: RepoPath, relative: string): RepoPath {
+  const parts: string[] = [];
+  for (const part of `${folder}/${relative}`.split('/')) {
+    if (part === '..') parts.pop();
+    else if (part !== '' && part !== '.') parts.push(part);
+  }
+  return parts.join('/');
+}

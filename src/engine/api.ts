@@ -1,5 +1,6 @@
 /** The data that callers see. Released names and meanings never change; docs/page-api.md describes them. */
 
+import type { Definition } from '../core/chunking/outline';
 import type { Failure } from '../core/errors';
 import type { Commit } from '../core/freshness/distance';
 import type { Language } from '../core/languages';
@@ -37,7 +38,7 @@ export interface Verification {
   repair: Build | null;
 }
 
-export type SourceInfo = { kind: 'remote'; url: string } | { kind: 'folder' | 'upload' | 'archive' };
+export type SourceInfo = { kind: 'remote'; url: string } | { kind: 'folder' | 'upload' | 'archive' | 'sample' };
 
 export interface IndexSummary {
   commit: string | null;
@@ -62,6 +63,8 @@ export interface RepoSettings {
   checkEveryMinutes: number;
   include: string[];
   exclude: string[];
+  /** Where it is checked out on this machine, to open files in an editor. */
+  checkoutPath?: string;
   model: ModelChoice;
 }
 
@@ -130,6 +133,7 @@ export interface IndexedFile {
   path: string;
   language: Language;
   text: string;
+  definitions: Definition[];
   upstream: Upstream;
 }
 
@@ -184,6 +188,72 @@ export interface Hit {
   why?: Contribution[];
 }
 
+export interface Place {
+  name: string;
+  kind: string;
+  path: string;
+  line: number;
+  endLine?: number;
+  container?: string;
+}
+
+/** A reference. `resolved` is false where its target is a guess by name, or lies outside the repo. */
+export interface Mention extends Place {
+  column: number;
+  resolved: boolean;
+  text?: string;
+}
+
+export interface Related extends Place {
+  resolved: boolean;
+  isTest: boolean;
+}
+
+export interface Affected extends Related {
+  /** 1 for a direct use. */
+  distance: number;
+}
+
+export interface SymbolUses {
+  definitions: Place[];
+  references: Mention[];
+}
+
+/** For a file, callers are the files that depend on it, and callees those that it depends on. */
+export interface Neighbourhood {
+  place: Place;
+  references: Mention[];
+  callers: Related[];
+  callees: Related[];
+  impact: Affected[];
+}
+
+/** 'previous' for the index before the last build, 'HEAD' for a folder's last commit, or another repo's id. */
+export type Baseline = string;
+
+export interface Dependency {
+  from: string;
+  to: string;
+}
+
+export interface Changes {
+  files: Delta<string>;
+  symbols: Delta<Place>;
+  dependencies: { added: Dependency[]; removed: Dependency[] };
+  /** What depends on the modified and removed symbols. */
+  affected: Affected[];
+}
+
+export interface GraphExport {
+  format: 'tidemark-graph';
+  version: 1;
+  commit: string | null;
+  symbols: Place[];
+  /** `from` and `to` are positions in `symbols`. */
+  references: (Mention & { from: number | null; to: number })[];
+  dependencies: Dependency[];
+}
+
 export interface AddRemoteOptions {
   url: string;
   ref?: string;
@@ -199,6 +269,7 @@ export type EngineEvent =
   | { type: 'changed' }
   | { type: 'progress'; repoId: string; progress: Progress }
   | { type: 'cancel'; repoId: string }
+  | { type: 'erasing' | 'erased' }
   /** Searches would now give better results, although no repo has changed. */
   | { type: 'search-improved' }
   | { type: 'model'; problem: Failure | null };

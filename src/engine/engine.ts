@@ -1,4 +1,5 @@
 /** The calls that change or describe repos. Searching is apart, in `Searcher`, so that a build never delays it. */
+
 import { NO_CHANGES } from '../core/snapshot/merkle';
 import type {
   AddRemoteOptions,
@@ -14,13 +15,15 @@ import type {
 import { isBuilding } from './build/record';
 import { type Context, createContext } from './context';
 import { freshnessOf } from './freshness/describe';
+import { storeCommittedFiles } from './graph/committed';
 import type { EnginePorts, LocalInput } from './ports';
-import { addLocal, addRemote } from './repos/add';
+import { addLocal, addRemote, addSample } from './repos/add';
 import { describeFiles, describeRepo } from './repos/describe';
 import { removeRepo } from './repos/remove';
 import { PREFERENCES, parsed, REPO_SETTINGS } from './repos/settings';
 import { readPreferences } from './storage/read';
 import type { FolderLocation, RepoRecord } from './storage/records';
+import { storedBytes } from './storage/size';
 import { findDamage } from './storage/verify';
 import { Upkeep } from './upkeep';
 
@@ -38,7 +41,14 @@ export class Engine {
   }
 
   async addRemote(options: AddRemoteOptions): Promise<Repo> {
-    const repo = await addRemote(this.#context, options);
+    return this.#welcome(await addRemote(this.#context, options));
+  }
+
+  async addSample(): Promise<Repo> {
+    return this.#welcome(await addSample(this.#context));
+  }
+
+  async #welcome(repo: RepoRecord): Promise<Repo> {
     if (!repo.index && !isBuilding(repo)) await this.#upkeep.builds.request(repo.id).started;
     else if (repo.check?.error) await this.#upkeep.checkAfresh(repo.id);
     return this.#describe(await this.#context.repos.get(repo.id));
@@ -161,6 +171,15 @@ export class Engine {
 
   files(repoId: string): Promise<FileEntry[]> {
     return describeFiles(this.#context, repoId);
+  }
+
+  /** Before comparing a folder with HEAD. */
+  storeCommittedFiles(repoId: string): Promise<void> {
+    return storeCommittedFiles(this.#context, repoId);
+  }
+
+  storedBytes(repoId: string): Promise<number> {
+    return storedBytes(this.#context, repoId);
   }
 
   preferences(): Promise<Preferences> {

@@ -8,7 +8,8 @@ import type { Language } from '../core/languages';
 import type { RepoPath } from '../core/paths';
 import type { LineMatches, Pattern } from '../core/query/pattern';
 import type { DocKey, Segment } from '../core/segment/segment';
-import type { BlobId, Delta, TreeFile } from '../core/snapshot/merkle';
+import type { BlobId, TreeFile } from '../core/snapshot/merkle';
+import type { Uncommitted } from '../core/snapshot/snapshot';
 import type { RemoteAddress } from '../core/source/remote-address';
 import type { Matrix, ScannableMatrix, Vector } from '../core/vector/vectors';
 import type { EngineEvent, Progress } from './api';
@@ -68,7 +69,7 @@ export interface SourceTree {
   /** The text of .git/info/exclude. */
   gitExclude?: string;
   /** For a working tree: how these files, and the folders listed so far, differ from HEAD. */
-  uncommitted?(files: readonly TreeFile[]): Delta<RepoPath> | undefined;
+  uncommitted?(files: readonly TreeFile[]): Uncommitted | undefined;
 }
 
 export interface Source {
@@ -79,6 +80,8 @@ export interface Source {
   withTree<T>(head: Head, job: Job, use: (tree: SourceTree) => Promise<T>): Promise<T>;
   /** Exact, or it rejects with the cause. */
   distance(indexed: string | null, head: string, signal: AbortSignal): Promise<Distance>;
+  /** A blob from a folder's git history. */
+  readCommitted?(blob: BlobId): Promise<Uint8Array>;
   /** Calls back when files may have changed, where that can be observed. Returns how to stop. */
   watch?(onChange: () => void): Promise<() => void>;
   /** Makes the next scan look at everything, and not only at what the watcher has reported. */
@@ -104,6 +107,8 @@ export interface Sources {
     into?: RepoRecord,
   ): Promise<Pick<RepoRecord, 'sourceId' | 'name' | 'source'>>;
   open(repo: RepoRecord, token?: string): Source;
+  /** Of what is kept of the source itself, such as a clone. */
+  storedBytes(repo: RepoRecord): Promise<number>;
   /** Frees what was kept of a source that no repo uses any more. */
   forget(repo: RepoRecord): Promise<void>;
 }

@@ -79,7 +79,7 @@ export class Upkeep {
     const repo = await this.#context.repos.get(repoId);
     await this.followSettings(repo);
     const mayBeOvertaken =
-      repo.source.kind === 'folder' || repo.settings.autoUpdate !== 'off' || (durationMs ?? 0) > RECHECK_AFTER_MS;
+      repo.source.kind !== 'remote' || repo.settings.autoUpdate !== 'off' || (durationMs ?? 0) > RECHECK_AFTER_MS;
     if (mayBeOvertaken) await this.#check(repoId);
   }
 

@@ -70,6 +70,10 @@ export class FolderSource implements Source {
     return (await this.#opened()).git.distance(indexed, head);
   }
 
+  async readCommitted(blob: string): Promise<Uint8Array> {
+    return (await this.#opened()).git.objects.blob(blob);
+  }
+
   /** Where it cannot start, rescans on focus and on the timer are all there is. */
   async watch(onChange: () => void): Promise<() => void> {
     const lose = (): void => {

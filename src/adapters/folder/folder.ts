@@ -1,6 +1,8 @@
 import { TidemarkError } from '../../core/errors';
+import type { SkipReason } from '../../core/inclusion/skip-reason';
 import { fileName, folderOf, type RepoPath } from '../../core/paths';
-import type { TreeEntry } from '../../engine/ports';
+import type { BlobId } from '../../core/snapshot/merkle';
+import type { SourceTree, TreeEntry } from '../../engine/ports';
 import type { FolderLocation } from '../../engine/storage/records';
 
 export interface FolderFile {
@@ -44,7 +46,7 @@ export function blobFile(blob: Blob, modified: number): FolderFile {
   };
 }
 
-export function memoryFolder(files: ReadonlyMap<RepoPath, FolderFile | 'symlink'>): Folder {
+function listingsOf(kinds: Iterable<[RepoPath, FolderEntry['kind']]>): Map<RepoPath, FolderEntry[]> {
   const listings = new Map<RepoPath, FolderEntry[]>([['', []]]);
   const place = (path: RepoPath, kind: FolderEntry['kind']): void => {
     const parent = folderOf(path);
@@ -54,7 +56,25 @@ export function memoryFolder(files: ReadonlyMap<RepoPath, FolderFile | 'symlink'
     }
     listings.get(parent)?.push({ name: fileName(path), kind });
   };
-  for (const [path, file] of files) place(path, file === 'symlink' ? file : 'file');
+  for (const [path, kind] of kinds) place(path, kind);
+  return listings;
+}
+
+/** A commit's tree, from a flat list of its entries. */
+export function listedTree(
+  entries: ReadonlyMap<RepoPath, { kind: FolderEntry['kind']; blob: BlobId | SkipReason }>,
+  read: SourceTree['read'],
+): SourceTree {
+  const listings = listingsOf([...entries].map(([path, { kind }]) => [path, kind]));
+  return {
+    list: async (folder) => listings.get(folder)?.map((entry) => ({ ...entry, tracked: true })) ?? [],
+    identify: async (path) => entries.get(path)?.blob as BlobId | SkipReason,
+    read,
+  };
+}
+
+export function memoryFolder(files: ReadonlyMap<RepoPath, FolderFile | 'symlink'>): Folder {
+  const listings = listingsOf([...files].map(([path, file]) => [path, file === 'symlink' ? file : 'file']));
   return {
     list: async (path) => listings.get(path),
     async open(path) {

@@ -1,8 +1,10 @@
 /** A folder as a scan sees it: what is on disk, set against HEAD's tree. */
+
 import { shared } from '../../core/async';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
 import { fileName, folderOf, isWithin, joinPath, type RepoPath } from '../../core/paths';
 import type { BlobId, Delta, TreeFile } from '../../core/snapshot/merkle';
+import type { Uncommitted } from '../../core/snapshot/snapshot';
 import type { SourceTree, TreeEntry } from '../../engine/ports';
 import type { GitTreeEntry } from '../git/objects';
 import type { FileIds } from './file-ids';
@@ -75,15 +77,20 @@ export class WorkingTree implements SourceTree {
     return this.#ids.read(file);
   }
 
-  uncommitted(files: readonly TreeFile[]): Delta<RepoPath> | undefined {
+  uncommitted(files: readonly TreeFile[]): Uncommitted | undefined {
     if (!this.#committed) return undefined;
+    const entryAt = (path: RepoPath): GitTreeEntry | undefined =>
+      this.#committed?.get(folderOf(path))?.get(fileName(path));
     const delta: Delta<RepoPath> = { added: [], modified: [], removed: this.#removed };
     for (const { path, blob } of files) {
-      const inHead = this.#committed.get(folderOf(path))?.get(fileName(path));
+      const inHead = entryAt(path);
       if (inHead?.kind !== 'file') delta.added.push(path);
       else if (inHead.id !== blob && inHead.id !== this.#ids.stats.get(path)?.blobWithLf) delta.modified.push(path);
     }
-    return delta;
+    return {
+      uncommitted: delta,
+      committed: [...delta.modified, ...delta.removed].map((path) => ({ path, blob: entryAt(path)?.id as BlobId })),
+    };
   }
 
   #committedFiles(path: RepoPath, kind: TreeEntry['kind']): RepoPath[] {

@@ -48,10 +48,14 @@ export class Clone {
     return this.#state.commits;
   }
 
+  get bytes(): number {
+    return sum(this.#state.packs.map(({ bytes }) => bytes));
+  }
+
   /** What the next fetch may lean on: nothing once the pile has doubled, so that one fresh pack replaces it. */
   get bases(): string[] {
     const { packs, commits } = this.#state;
-    const piledUp = packs.length >= MOST_PACKS || sum(packs.map(({ bytes }) => bytes)) > 2 * (packs[0]?.bytes ?? 0);
+    const piledUp = packs.length >= MOST_PACKS || this.bytes > 2 * (packs[0]?.bytes ?? 0);
     return piledUp ? [] : commits.slice(-HAVES_SENT).map(({ id }) => id);
   }
 

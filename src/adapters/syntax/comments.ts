@@ -2,7 +2,7 @@ import type { Node } from 'web-tree-sitter';
 import type { Outline } from '../../core/chunking/outline';
 import type { Grammar } from './grammars';
 
-const COMMENT_TYPES = [
+export const COMMENT_TYPES = [
   'comment',
   'line_comment',
   'block_comment',
@@ -20,8 +20,8 @@ const PROSE: Partial<Record<Grammar, (root: Node) => Node[]>> = {
   markdown: (root) => root.descendantsOfType('paragraph'),
 };
 
-export function findComments(grammar: Grammar, root: Node): Outline['comments'] {
-  return [...root.descendantsOfType(COMMENT_TYPES), ...(PROSE[grammar]?.(root) ?? [])]
+export function findComments(grammar: Grammar, root: Node, comments: readonly Node[]): Outline['comments'] {
+  return [...comments, ...(PROSE[grammar]?.(root) ?? [])]
     .map(({ startIndex, endIndex }) => ({ start: startIndex, end: endIndex }))
     .sort((a, b) => a.start - b.start);
 }

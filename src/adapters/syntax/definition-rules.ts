@@ -74,6 +74,8 @@ const JAVASCRIPT: Rules = {
     const name = field(field(node, 'left'), 'property');
     return name && name.text !== 'exports' ? { kind: 'function', name } : undefined;
   },
+  property_signature: (node) =>
+    field(node, 'type')?.firstNamedChild?.type === 'function_type' ? { kind: 'method' } : undefined,
   pair: jsMember('key'),
   field_definition: jsMember('property'),
   public_field_definition: jsMember('name'),

@@ -6,11 +6,11 @@ import type { Grammar } from './grammars';
 const LONGEST_NAME = 200;
 
 /** In the order in which they start. */
-export function findDefinitions(grammar: Grammar, root: Node, text: string): Definition[] {
+export function findDefinitions(grammar: Grammar, nodes: readonly Node[], text: string): Definition[] {
   const rules = DEFINITION_RULES[grammar];
   const definitions: Definition[] = [];
   const open: { definition: Definition; endIndex: number }[] = [];
-  for (const node of root.descendantsOfType(Object.keys(rules))) {
+  for (const node of nodes) {
     if (!node.isNamed) continue;
     while (open.length > 0 && open[open.length - 1].endIndex <= node.startIndex) open.pop();
     const around = open.at(-1)?.definition;

@@ -5,10 +5,8 @@ import { TidemarkError } from '../../core/errors';
 import type { Language } from '../../core/languages';
 import type { Parser } from '../../engine/ports';
 import type { LoadAsset } from '../assets/manifest';
-import { findComments } from './comments';
-import { findDefinitions } from './definitions';
 import { type Grammar, hasGrammar } from './grammars';
-import { findSeams } from './seams';
+import { outlineOf } from './outline';
 
 /** In the parser's progress calls, not in seconds, so that a slow machine stores what a fast one does. */
 const budgetFor = (text: string): number => 500 + text.length / 20;
@@ -46,11 +44,7 @@ export class TreeSitterParser implements Parser {
         return 'gave-up';
       }
       const root = tree.rootNode;
-      outline = {
-        seams: findSeams(root, text),
-        definitions: findDefinitions(grammar, root, text),
-        comments: findComments(grammar, root),
-      };
+      outline = outlineOf(grammar, root, text);
       scripts = (grammar === 'vue' || grammar === 'html' ? root.descendantsOfType('script_element') : [])
         .flatMap((script) => script.namedChildren.filter(({ type }) => type === 'raw_text'))
         .map(({ startIndex, endIndex, startPosition, endPosition }) => ({
@@ -71,6 +65,8 @@ export class TreeSitterParser implements Parser {
         seams: outline.seams.concat(script.seams),
         definitions: outline.definitions.concat(script.definitions),
         comments: outline.comments.concat(script.comments),
+        links:
+          (outline.links?.imports.length ?? -1) > (script.links?.imports.length ?? 0) ? outline.links : script.links,
       };
     }
     return outline;

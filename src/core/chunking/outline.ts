@@ -1,4 +1,5 @@
 /** What a parse tells the rest of the product, free of any parser's types. */
+import type { Links } from '../graph/links';
 
 export type DefinitionKind = 'function' | 'method' | 'class' | 'type' | 'module' | 'constant' | 'section';
 
@@ -26,6 +27,8 @@ export interface Outline {
   seams: Seam[];
   definitions: Definition[];
   comments: { start: number; end: number }[];
+  /** For the languages whose references are read. */
+  links?: Links;
 }
 
 export function isTypeLike({ kind }: Definition): boolean {

@@ -9,6 +9,10 @@ const PART = new RegExp(
   String.raw`[${CJK}]+|\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?(?:(?![${CJK}])[\p{Ll}\p{Lo}\p{Lm}\p{M}])+|\p{N}+`,
   'gu',
 );
+/** Nearly all identifiers are ASCII, and Unicode classes are several times slower. */
+const ASCII = /^\w*$/;
+const ONE_PLAIN_PART = /^([a-z]+|\d+)$/;
+const ASCII_PART = /[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g;
 /** Longer ones are hashes and encoded data. */
 const LONGEST_TERM = 80;
 
@@ -18,6 +22,8 @@ export function identifiersIn(text: string): string[] {
 
 /** `parseHTTPHeader2` gives parse, http, header, 2. */
 export function partsOf(identifier: string): string[] {
+  if (ONE_PLAIN_PART.test(identifier)) return [identifier];
+  if (ASCII.test(identifier)) return (identifier.match(ASCII_PART) ?? []).map((part) => part.toLowerCase());
   return (identifier.normalize('NFC').match(PART) ?? []).map((part) => part.toLowerCase());
 }
 
@@ -37,8 +43,13 @@ export function wordsIn(text: string): string[] {
     .filter((part) => part.length > 1 && !/^\p{N}/u.test(part));
 }
 
-export function termOf(word: string): string {
-  return stem(word);
+export const termOf: (word: string) => string = memoised(stem);
+
+/** The different identifiers of a text, with how often each stands in it. */
+export function countIdentifiers(text: string): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const identifier of identifiersIn(text)) counts.set(identifier, (counts.get(identifier) ?? 0) + 1);
+  return counts;
 }
 
 /** The same for every way of writing a name: `max_age`, `maxAge`, `MAX-AGE`. */
@@ -48,7 +59,7 @@ export function wholeName(name: string): string {
 
 /** An identifier's parts and the identifier whole. Text that is written without spaces gives its characters and their pairs. */
 export function termsOf(identifier: string): string[] {
-  return identifier.split(CJK_RUN).flatMap((run, index) => {
+  return (ASCII.test(identifier) ? [identifier] : identifier.split(CJK_RUN)).flatMap((run, index) => {
     if (index % 2 === 1) return [...characters(run), ...pairsOf(run)];
     if (run.length > LONGEST_TERM) return [];
     const parts = partsOf(run);

@@ -3,15 +3,23 @@ import { type Definition, isTypeLike } from '../chunking/outline';
 import { remembered } from '../collections';
 import { quickHash } from '../hash';
 import { FIELD, type Field, PostingsBuilder } from '../keyword/postings';
-import { identifiersIn, rememberedTerms, wholeName } from '../keyword/terms';
+import { countIdentifiers, rememberedTerms, wholeName } from '../keyword/terms';
 import { type ChunkColumn, type Doc, makeColumns, type Segment, segmentIdOf } from './segment';
 
+/** Lets whoever embeds the chunks reuse the work of splitting them. */
+export type ChunkListener = (hash: number, identifiers: ReadonlyMap<string, number>) => void;
+
 export class SegmentBuilder {
+  readonly #onChunk: ChunkListener;
   readonly #docs: Doc[] = [];
   readonly #rows: Record<ChunkColumn, number>[] = [];
   readonly #hashes: number[] = [];
   readonly #postings = new PostingsBuilder();
   readonly #listsByIdentifier = new Map<Field, Map<string, number[][]>>();
+
+  constructor(onChunk: ChunkListener) {
+    this.#onChunk = onChunk;
+  }
 
   add(doc: Doc, text = '', chunks: readonly Chunk[] = [], definitions: readonly Definition[] = []): void {
     this.#docs.push(doc);
@@ -20,10 +28,12 @@ export class SegmentBuilder {
       const defined = definitions.filter(
         ({ line, name }) => chunk.startLine <= line && line <= chunk.endLine && body.includes(name),
       );
-      const bodyLength = this.#index('body', body);
-      const namesLength = this.#index('names', defined.map(({ name }) => name).join(' '));
+      const [hash, identifiers] = [quickHash(body), countIdentifiers(body)];
+      this.#onChunk(hash, identifiers);
+      const bodyLength = this.#index('body', identifiers);
+      const namesLength = this.#index('names', countIdentifiers(defined.map(({ name }) => name).join(' ')));
       this.#indexSymbols(defined);
-      this.#hashes.push(quickHash(body));
+      this.#hashes.push(hash);
       this.#rows.push({ ...chunk, bodyLength, namesLength });
     }
   }
@@ -39,18 +49,18 @@ export class SegmentBuilder {
   }
 
   /** Adds to the chunk being built, and returns the number of terms. */
-  #index(field: Field, text: string): number {
+  #index(field: Field, identifiers: ReadonlyMap<string, number>): number {
     const chunk = this.#rows.length;
     const known = remembered(this.#listsByIdentifier, field, () => new Map<string, number[][]>());
     let length = 0;
-    for (const identifier of identifiersIn(text)) {
+    for (const [identifier, count] of identifiers) {
       let lists = known.get(identifier);
       if (!lists) {
         lists = rememberedTerms(identifier).map((term) => this.#postings.listOf(FIELD[field] + term));
         known.set(identifier, lists);
       }
-      for (const list of lists) PostingsBuilder.append(list, chunk, 1);
-      length += lists.length;
+      for (const list of lists) PostingsBuilder.append(list, chunk, Math.min(count, 255));
+      length += count * lists.length;
     }
     return length;
   }

@@ -18,16 +18,20 @@ export interface Snapshot {
   skipped: SkippedPath[];
   /** For a folder with git: how these files differ from HEAD's. */
   uncommitted?: Delta<RepoPath>;
+  /** HEAD's version of those that are modified or removed. */
+  committed?: TreeFile[];
 }
+
+export type Uncommitted = Required<Pick<Snapshot, 'uncommitted' | 'committed'>>;
 
 export function takeSnapshot(
   files: readonly TreeFile[],
   skippedPaths: readonly SkippedPath[],
-  uncommitted?: Delta<RepoPath>,
+  againstHead?: Uncommitted,
 ): Snapshot {
   const tree = buildTree(files);
   const skipped = skippedPaths.toSorted((a, b) => compareText(a.path, b.path));
-  return { id: contentId(tree.hash + JSON.stringify([skipped, uncommitted])), tree, skipped, uncommitted };
+  return { id: contentId(tree.hash + JSON.stringify([skipped, againstHead])), tree, skipped, ...againstHead };
 }
 
 /** One sentence on why a snapshot has nothing to search. */

@@ -1,6 +1,6 @@
 /** Embeds text from a transformer's word table alone: no inference, so every chunk can have a vector at once. */
 import { memoised } from '../collections';
-import { identifiersIn, wordsIn } from '../keyword/terms';
+import { countIdentifiers, wordsIn } from '../keyword/terms';
 import { quantise, type Vector } from './vectors';
 
 export interface WordTable {
@@ -37,12 +37,16 @@ export class WordEmbedder {
   }
 
   embed(text: string): Vector {
+    return this.embedCounted(countIdentifiers(text));
+  }
+
+  embedCounted(identifiers: ReadonlyMap<string, number>): Vector {
     const counts = new Map<string, { word: Word; count: number }>();
-    for (const identifier of identifiersIn(text)) {
+    for (const [identifier, count] of identifiers) {
       for (const word of this.#wordsOf(identifier)) {
         const seen = counts.get(word.text);
-        if (seen) seen.count++;
-        else counts.set(word.text, { word, count: 1 });
+        if (seen) seen.count += count;
+        else counts.set(word.text, { word, count });
       }
     }
     const rows: number[] = [];

@@ -6,7 +6,7 @@ import { readContent } from '../../core/inclusion/content';
 import { languageOfShebang } from '../../core/languages';
 import { SegmentBuilder } from '../../core/segment/builder';
 import { summarise } from '../../core/vector/card';
-import { matrixOf } from '../../core/vector/vectors';
+import { matrixOf, type Vector } from '../../core/vector/vectors';
 import type { WordEmbedder } from '../../core/vector/word-embedder';
 import type { Analysis, AnalysisRequest, Parser } from '../ports';
 
@@ -15,9 +15,11 @@ export async function analyse(
   parser: Parser,
   embedder: WordEmbedder | undefined,
 ): Promise<Analysis> {
-  const builder = new SegmentBuilder();
+  const rows: (Vector | undefined)[] = [];
+  const builder = new SegmentBuilder((hash, identifiers) =>
+    rows.push(reusable.get(hash) ?? embedder?.embedCounted(identifiers)),
+  );
   const texts: Analysis['texts'] = [];
-  const bodies: string[] = [];
   for (const { key, bytes, unparsed, language: byPath } of files) {
     const content = readContent(bytes);
     if (content.skip) {
@@ -38,13 +40,11 @@ export async function analyse(
       chunks,
       definitions,
     );
-    texts.push([key, { text, definitions, summary }]);
-    for (const { start, end } of chunks) bodies.push(text.slice(start, end));
+    texts.push([key, { text, language, definitions, links: outline?.links, summary }]);
   }
 
   const segment = builder.build();
   if (!embedder) return { segment, texts, vectors: undefined, embeddedChunks: 0 };
-  const rows = bodies.map((body, chunk) => reusable.get(segment.hashes[chunk]) ?? embedder.embed(body));
   const embeddedChunks = segment.hashes.filter((hash) => !reusable.has(hash)).length;
   return { segment, texts, vectors: matrixOf(embedder.width, rows), embeddedChunks };
 }

@@ -3,9 +3,9 @@ import { TidemarkError } from '../../core/errors';
 import { decodeText } from '../../core/inclusion/content';
 import { IGNORE_FILES, Rules, type UserPatterns } from '../../core/inclusion/rules';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
-import { isWithin, joinPath, type RepoPath } from '../../core/paths';
-import type { Delta, TreeFile } from '../../core/snapshot/merkle';
-import { type SkippedPath, type Snapshot, takeSnapshot } from '../../core/snapshot/snapshot';
+import { compareText, isWithin, joinPath, type RepoPath } from '../../core/paths';
+import type { TreeFile } from '../../core/snapshot/merkle';
+import { type SkippedPath, type Snapshot, takeSnapshot, type Uncommitted } from '../../core/snapshot/snapshot';
 import type { Job, SourceTree, Store, TreeEntry } from '../ports';
 import { readPreferences } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
@@ -25,7 +25,7 @@ export interface Scan {
   /** Their content may still rule some of them out. */
   candidates: TreeFile[];
   skipped: SkippedPath[];
-  uncommitted: Delta<RepoPath> | undefined;
+  againstHead: Uncommitted | undefined;
 }
 
 /** Lists a source for a build or a check. `earlier` spares reading again what its content has already ruled out. */
@@ -43,7 +43,7 @@ export async function scan(tree: SourceTree, scope: Scope, earlier: Snapshot | u
     job.report({ phase: 'listing', done: ++done, total: admitted.length });
   };
   await pMap(admitted, identify, { concurrency: CALLS_IN_FLIGHT, signal: job.signal });
-  return { candidates, skipped, uncommitted: tree.uncommitted?.(candidates) };
+  return { candidates, skipped, againstHead: tree.uncommitted?.(candidates) };
 }
 
 async function walk(
@@ -107,7 +107,7 @@ async function ignoreFilesIn(
 
 /** The snapshot of a scan, once `reasonAgainst` knows every candidate's content. */
 export function settle(
-  { candidates, skipped, uncommitted }: Scan,
+  { candidates, skipped, againstHead }: Scan,
   reasonAgainst: (file: TreeFile) => SkipReason | undefined,
 ): Snapshot {
   const files: TreeFile[] = [];
@@ -117,15 +117,14 @@ export function settle(
     if (reason) all.push({ path: file.path, reason, blob: file.blob });
     else files.push(file);
   }
+  if (!againstHead) return takeSnapshot(files, all);
   const unindexed = new Set(all.map(({ path }) => path));
   const indexed = (paths: RepoPath[]): RepoPath[] => paths.filter((path) => !unindexed.has(path)).sort();
-  return takeSnapshot(
-    files,
-    all,
-    uncommitted && {
-      added: indexed(uncommitted.added),
-      modified: indexed(uncommitted.modified),
-      removed: indexed(uncommitted.removed),
-    },
-  );
+  const { added, modified, removed } = againstHead.uncommitted;
+  return takeSnapshot(files, all, {
+    uncommitted: { added: indexed(added), modified: indexed(modified), removed: indexed(removed) },
+    committed: againstHead.committed
+      .filter(({ path }) => !unindexed.has(path))
+      .sort((a, b) => compareText(a.path, b.path)),
+  });
 }

@@ -42,6 +42,19 @@ export function addLocal({ sources, repos, locks }: Context, input: LocalInput, 
   });
 }
 
+export function addSample({ repos }: Context): Promise<RepoRecord> {
+  return repos.add(
+    newRepo({
+      id: 'sample',
+      sourceId: 'sample',
+      name: 'tidemark (sample)',
+      source: { kind: 'sample' },
+      ref: null,
+      root: '',
+    }),
+  );
+}
+
 function newRepo(facts: Pick<RepoRecord, 'id' | 'name' | 'sourceId' | 'source' | 'ref' | 'root'>): RepoRecord {
   const settings = defaultSettings(facts.source);
   return { ...facts, addedAt: Date.now(), settings, index: null, draft: null, builds: [], check: null };

@@ -19,6 +19,7 @@ const PATTERNS = v.exactOptional(v.array(v.string()));
 export const REPO_SETTINGS = v.strictObject({
   autoUpdate: v.exactOptional(v.picklist(['off', 'default-branch', 'always'])),
   defaultBranch: v.exactOptional(v.pipe(v.string(), v.trim())),
+  checkoutPath: v.exactOptional(v.string()),
   include: PATTERNS,
   exclude: PATTERNS,
   checkEveryMinutes: v.exactOptional(v.pipe(v.number(), v.gtValue(0))),

@@ -6,6 +6,7 @@ import { inGroupsOf, remembered } from '../../core/collections';
 import { Corpus, type WantedFile } from '../../core/rank/corpus';
 import { type DocKey, docKeyOf, type Segment, type SegmentId } from '../../core/segment/segment';
 import { diffTrees, listFiles } from '../../core/snapshot/merkle';
+import type { Snapshot } from '../../core/snapshot/snapshot';
 import type { Upstream } from '../api';
 import { upstreamLookup } from '../freshness/describe';
 import type { Store } from '../ports';
@@ -25,6 +26,7 @@ export class Library {
   readonly #store: Store;
   readonly #segments = new Map<SegmentId, Promise<Segment>>();
   readonly #corpora = new LRUCache<string, Promise<Corpus>>({ max: CORPORA_KEPT });
+  readonly #snapshots = new LRUCache<string, Promise<Snapshot>>({ max: 32 });
   readonly #upstreams = new WeakMap<RepoRecord, Promise<(path: string) => Upstream>>();
   readonly #texts = new LRUCache<DocKey, DocText>({
     maxSize: CHARACTERS_KEPT,
@@ -70,6 +72,10 @@ export class Library {
     return keys.map((key) => found.get(key) as DocText);
   }
 
+  snapshot(id: string): Promise<Snapshot> {
+    return shared(this.#snapshots, id, () => readRecord(this.#store, 'snapshots', id));
+  }
+
   upstreamOf(repo: RepoRecord): Promise<(path: string) => Upstream> {
     return remembered(this.#upstreams, repo, async () =>
       upstreamLookup(repo, repo.check?.changedFiles ? await this.#store.get('missing', repo.id) : undefined),
@@ -79,23 +85,24 @@ export class Library {
   /** A folder's uncommitted files, or else what the last update changed. */
   async changedPaths({ index, previous }: RepoRecord): Promise<Set<string>> {
     if (!index) return new Set();
-    const { tree, uncommitted } = await readRecord(this.#store, 'snapshots', index.snapshot);
-    const before = previous && (await this.#store.get('snapshots', previous.snapshot));
+    const { tree, uncommitted } = await this.snapshot(index.snapshot);
+    const before = previous && (await this.snapshot(previous.snapshot));
     const { added, modified } = uncommitted ?? diffTrees(before?.tree ?? tree, tree);
     return new Set([...added, ...modified]);
   }
 
-  /** Reads texts ahead while there is room, since reading them is most of a first search's time. */
-  async readAhead(corpus: Corpus): Promise<void> {
+  /** Reads texts ahead while there is room, since reading them is most of a first search's time. Returns whether all fitted. */
+  async readAhead(corpus: Corpus): Promise<boolean> {
     const keys = corpus.docs.map(({ doc }) => doc.key).filter((key) => !this.#texts.has(key));
     for (const group of inGroupsOf(TEXTS_PER_READ, keys)) {
-      if (this.#texts.calculatedSize > 0.8 * CHARACTERS_KEPT) return;
+      if (this.#texts.calculatedSize > 0.8 * CHARACTERS_KEPT) return false;
       await this.texts(group);
     }
+    return true;
   }
 
   async #filesOf(repoId: string, { snapshot, recipe }: Shelf): Promise<WantedFile[]> {
-    const { tree } = await readRecord(this.#store, 'snapshots', snapshot);
+    const { tree } = await this.snapshot(snapshot);
     return listFiles(tree).map((file) => ({ repoId, path: file.path, key: docKeyOf(file, recipe) }));
   }
 }

@@ -1,7 +1,21 @@
 /** Answers from stored records. It only reads, and shares no thread with a build. */
+
 import { hasCode, TidemarkError } from '../../core/errors';
+import type { FolderMap } from '../../core/graph/folder-map';
 import { parseQuery } from '../../core/query/query';
-import type { IndexedFile, SearchOptions, SearchResult } from '../api';
+import type {
+  Baseline,
+  Changes,
+  GraphExport,
+  IndexedFile,
+  Neighbourhood,
+  Place,
+  Related,
+  SearchOptions,
+  SearchResult,
+  SymbolUses,
+} from '../api';
+import { Explorer } from '../graph/explorer';
 import type { SearchPorts } from '../ports';
 import { parsed, SEARCH_OPTIONS } from '../repos/settings';
 import type { RepoRecord } from '../storage/records';
@@ -15,12 +29,14 @@ import { search } from './search';
 export class Searcher {
   readonly #ports: SearchPorts;
   readonly #library: Library;
+  readonly #explorer: Explorer;
   readonly #meaning: Meaning;
   #repos: Promise<RepoRecord[]> | undefined;
 
   constructor(ports: SearchPorts) {
     this.#ports = ports;
     this.#library = new Library(ports.store);
+    this.#explorer = new Explorer(ports.store, this.#library);
     this.#meaning = new Meaning(ports);
   }
 
@@ -36,7 +52,8 @@ export class Searcher {
       for (const repos of all.length === 0 ? [] : [everyday, alone]) {
         const corpus = await this.#library.corpusOf(repos);
         await this.#meaning.prepare(corpus, repos, fully);
-        if (fully) await this.#library.readAhead(corpus);
+        if (fully && (await this.#library.readAhead(corpus)) && repos.length === 1)
+          await this.#explorer.relations(repos[0]);
       }
     });
   }
@@ -64,14 +81,55 @@ export class Searcher {
   }
 
   readFile(repoId: string, path: string): Promise<IndexedFile> {
-    return this.#reading(repoId, async (all) => {
-      const repo = all.find(({ id }) => id === repoId) as RepoRecord;
+    return this.#about(repoId, async (repo) => {
       const { files } = await this.#library.corpusOf([repo]);
       const doc = files.find((file) => file.path === path)?.content.doc;
       if (!doc) throw new TidemarkError('unknown-file', `${path} is not in the index of ${repo.name}.`);
-      const [{ text }] = await this.#library.texts([doc.key]);
-      return { path, text, language: doc.language, upstream: (await this.#library.upstreamOf(repo))(path) };
+      const [{ text, language, definitions }] = await this.#library.texts([doc.key]);
+      return { path, text, language, definitions, upstream: (await this.#library.upstreamOf(repo))(path) };
     });
+  }
+
+  symbol(repoId: string, name: string): Promise<SymbolUses> {
+    return this.#about(repoId, (repo) => this.#explorer.symbol(repo, String(name)));
+  }
+
+  findSymbols(typed: string): Promise<(Place & { repoId: string })[]> {
+    return this.#reading(undefined, (all) =>
+      this.#explorer.findSymbols(reposToSearch(all, parseQuery(''), undefined), typed),
+    );
+  }
+
+  definitionAt(repoId: string, path: string, line: number, column: number): Promise<Related[]> {
+    return this.#about(repoId, (repo) => this.#explorer.definitionAt(repo, path, line, column));
+  }
+
+  neighbourhood(repoId: string, path: string, line?: number): Promise<Neighbourhood> {
+    return this.#about(repoId, (repo) => this.#explorer.neighbourhood(repo, path, line));
+  }
+
+  folderMap(repoId: string, folder = ''): Promise<FolderMap> {
+    return this.#about(repoId, (repo) => this.#explorer.folderMap(repo, folder));
+  }
+
+  exportGraph(repoId: string): Promise<GraphExport> {
+    return this.#about(repoId, (repo) => this.#explorer.export(repo));
+  }
+
+  changes(repoId: string, against: Baseline = 'previous'): Promise<Changes> {
+    return this.#about(repoId, (repo, all) => this.#explorer.changes(repo, against, all));
+  }
+
+  changedText(
+    repoId: string,
+    path: string,
+    against: Baseline = 'previous',
+  ): Promise<{ before: string; after: string }> {
+    return this.#about(repoId, (repo, all) => this.#explorer.changedText(repo, path, against, all));
+  }
+
+  #about<T>(repoId: string, read: (repo: RepoRecord, all: RepoRecord[]) => Promise<T>): Promise<T> {
+    return this.#reading(String(repoId), (all) => read(all.find(({ id }) => id === repoId) as RepoRecord, all));
   }
 
   /** A record can be collected between reading a pointer and following it; the newer pointer then leads to all. */

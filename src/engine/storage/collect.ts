@@ -16,10 +16,10 @@ export function collectGarbage({ store, repos, catalog, locks, fingerprints }: C
     const snapshots = new Set(shelves.map((shelf) => shelf.snapshot));
     const segments = new Set(shelves.flatMap((shelf) => shelf.segments));
     const docs = new Set((await catalog.place(segments)).keys());
-    for (const { snapshot, recipe } of all.flatMap(({ previous }) => previous ?? [])) {
+    for (const { snapshot, recipe } of all.flatMap(({ index, previous }) => [index ?? [], previous ?? []].flat())) {
       snapshots.add(snapshot);
-      for (const file of listFiles((await store.get('snapshots', snapshot))?.tree ?? EMPTY_TREE))
-        docs.add(docKeyOf(file, recipe));
+      const { tree = EMPTY_TREE, committed = [] } = (await store.get('snapshots', snapshot)) ?? {};
+      for (const file of [...listFiles(tree), ...committed]) docs.add(docKeyOf(file, recipe));
     }
     const files = (await Promise.all(shelves.map((shelf) => catalog.filesOf(shelf)))).flat();
     const cards = new Set(files.map(({ path, doc }) => cardKey(fingerprints.cards, path, doc.summaryHash)));

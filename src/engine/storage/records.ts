@@ -1,6 +1,9 @@
 /** Everything that is stored. docs/storage.md describes it; a change here needs a new store version and a migration. */
+
 import type { Definition } from '../../core/chunking/outline';
 import type { Failure } from '../../core/errors';
+import type { Links } from '../../core/graph/links';
+import type { Language } from '../../core/languages';
 import type { Doc, SegmentBody, SegmentId } from '../../core/segment/segment';
 import type { Snapshot } from '../../core/snapshot/snapshot';
 import type { Matrix, Vector } from '../../core/vector/vectors';
@@ -58,7 +61,7 @@ export interface RemoteSpec {
 }
 
 /** A folder can be checked and watched. An upload or an archive is only what it was when it was given. */
-export type SourceSpec = RemoteSpec | { kind: 'folder' | 'upload' | 'archive' };
+export type SourceSpec = RemoteSpec | { kind: 'folder' | 'upload' | 'archive' | 'sample' };
 
 /** A handle in the browser, a path in Node. */
 export type FolderLocation = FileSystemDirectoryHandle | string;
@@ -123,7 +126,9 @@ export interface CheckRecord {
 
 export interface DocText {
   text: string;
+  language: Language;
   definitions: Definition[];
+  links: Links | undefined;
   summary: string;
 }
 

@@ -1,20 +1,25 @@
-import { Settings } from 'lucide-react';
+import { Command, Keyboard, Settings } from 'lucide-react';
 import type { ReactNode } from 'react';
 import * as state from '../../client/state';
+import { Guarded } from '../controls/Guarded';
 import { useObserved } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
 import { Problem } from '../controls/Problem';
 import { SearchBar } from '../search/SearchBar';
 import { showSettings } from '../settings/SettingsDialog';
 import { Welcome } from '../welcome/Welcome';
+import { showHelp, showPalette } from './commands';
 import { DropTarget } from './DropTarget';
 import { Dialogs } from './dialogs';
+import { Toast } from './toast';
+import { useKeys } from './use-keys';
 import { Workspace } from './Workspace';
 import './app.css';
 
 export function App(): ReactNode {
   const repos = useObserved(state.repos);
   const problem = useObserved(state.startProblem);
+  useKeys();
   const hasRepos = repos !== undefined && repos.length > 0;
   return (
     <div className="app">
@@ -23,8 +28,18 @@ export function App(): ReactNode {
           <img src="icon.svg" alt="" width={22} height={22} />
           <span>Tidemark</span>
         </a>
-        {hasRepos && <SearchBar repos={repos} />}
+        {hasRepos && (
+          <Guarded name="The search box">
+            <SearchBar repos={repos} />
+          </Guarded>
+        )}
         <div className="top-actions">
+          {hasRepos && (
+            <IconButton icon={Command} label="Go to a file, symbol or command (Ctrl+K)" onClick={() => showPalette()} />
+          )}
+          <span className="wide-only">
+            <IconButton icon={Keyboard} label="Keys and filters (?)" onClick={showHelp} />
+          </span>
           <IconButton icon={Settings} label="Settings" onClick={showSettings} />
         </div>
       </header>
@@ -36,6 +51,7 @@ export function App(): ReactNode {
       {hasRepos ? <Workspace repos={repos} /> : repos && <Welcome />}
       <Dialogs />
       <DropTarget />
+      <Toast />
     </div>
   );
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Observable } from '../../client/observable';
+import { Guarded } from '../controls/Guarded';
 import { useObserved } from '../controls/hooks';
 
 type Render = (close: () => void) => ReactNode;
@@ -14,6 +15,8 @@ export function showDialog(render: Render): void {
 
 export function Dialogs(): ReactNode {
   return useObserved(open).map(({ id, render }) => (
-    <div key={id}>{render(() => open.set(open.get().filter((dialog) => dialog.id !== id)))}</div>
+    <Guarded key={id} name="The dialog">
+      {render(() => open.set(open.get().filter((dialog) => dialog.id !== id)))}
+    </Guarded>
   ));
 }

@@ -4,23 +4,25 @@ import { IconButton } from './IconButton';
 
 interface Props {
   title: string;
-  wide?: boolean;
+  size?: 'wide' | 'full';
   onClose(): void;
   children: ReactNode;
 }
 
 /** Open for as long as it is rendered. */
-export function Dialog({ title, wide, onClose, children }: Props): ReactNode {
+export function Dialog({ title, size, onClose, children }: Props): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   useEffect(() => {
+    const opener = document.activeElement as HTMLElement | null;
     dialog.current?.showModal();
     dialog.current?.querySelector<HTMLElement>('[data-autofocus]')?.focus();
+    return () => opener?.focus();
   }, []);
   return (
     <dialog
       ref={dialog}
-      className={wide ? 'dialog wide' : 'dialog'}
+      className={`dialog ${size ?? ''}`}
       aria-labelledby={titleId}
       closedby="any"
       onClose={(event) => event.target === dialog.current && onClose()}
@@ -29,7 +31,10 @@ export function Dialog({ title, wide, onClose, children }: Props): ReactNode {
         <h2 id={titleId}>{title}</h2>
         <IconButton icon={X} label="Close" onClick={() => dialog.current?.close()} />
       </header>
-      <div className="dialog-body">{children}</div>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and may hold nothing else to focus */}
+      <div className="dialog-body" tabIndex={0}>
+        {children}
+      </div>
     </dialog>
   );
 }

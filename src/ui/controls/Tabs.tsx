@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { Fragment, type ReactNode, useState } from 'react';
 
 export function Tabs<Name extends string>({
   tabs,
@@ -8,23 +8,17 @@ export function Tabs<Name extends string>({
   first?: NoInfer<Name>;
 }): ReactNode {
   const names = Object.keys(tabs) as Name[];
-  const [chosen, choose] = useState(first ?? names[0]);
+  const [chosen, choose] = useState(first ? names.indexOf(first) : 0);
   return (
     <>
-      <nav className="tabs">
-        {names.map((name) => (
-          <button
-            key={name}
-            type="button"
-            className="quiet"
-            aria-pressed={name === chosen}
-            onClick={() => choose(name)}
-          >
+      <div className="tabs">
+        {names.map((name, i) => (
+          <button key={name} type="button" className="quiet" aria-pressed={i === chosen} onClick={() => choose(i)}>
             {name}
           </button>
         ))}
-      </nav>
-      {tabs[chosen]}
+      </div>
+      <Fragment key={chosen}>{tabs[names[chosen]]}</Fragment>
     </>
   );
 }

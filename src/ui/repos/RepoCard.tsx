@@ -1,6 +1,7 @@
 import { GitBranch, RefreshCw, SlidersHorizontal, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { tidemark } from '../../client/page-api';
+import { navigate } from '../../client/view';
 import { counted, failedUpdate, shortCommit } from '../../core/wording';
 import type { Repo } from '../../engine/api';
 import { Ago } from '../controls/Ago';
@@ -9,6 +10,8 @@ import { IconButton } from '../controls/IconButton';
 import { Problem } from '../controls/Problem';
 import { FreshnessBadge } from '../freshness/FreshnessBadge';
 import { UpdateButton } from '../freshness/UpdateButton';
+import { showChanges, showMap } from '../graph/open';
+import { sidePanel } from '../viewer/side-panel';
 import { BuildProgress } from './BuildProgress';
 import { confirmRemove } from './RemoveDialog';
 import { showRepo } from './RepoDialog';
@@ -18,6 +21,11 @@ export function RepoCard({ repo, showsName }: { repo: Repo; showsName: boolean }
   const { id, ref, index, lastBuild, freshness, updateBlocker } = repo;
   const check = useAction(() => tidemark.check(id));
   const update = useAction((step: () => Promise<unknown>) => step());
+  const browse = useAction(async () => {
+    const paths = (await tidemark.files(id)).filter(({ status }) => status === 'indexed').map(({ path }) => path);
+    navigate({ in: id, file: paths.find((path) => /^readme/i.test(path)) ?? paths[0], lines: undefined });
+    sidePanel.set('tree');
+  });
   const failure = update.failure ?? check.failure ?? lastBuild?.error ?? freshness.error;
   const problem = [index && failedUpdate(lastBuild, index.builtAt), failure?.message ?? index?.whyEmpty]
     .filter(Boolean)
@@ -60,6 +68,12 @@ export function RepoCard({ repo, showsName }: { repo: Repo; showsName: boolean }
           {counted(index.files, 'file')} · {counted(index.chunks, 'chunk')}
           {Boolean(freshness.uncommittedFiles) && ` · ${freshness.uncommittedFiles} uncommitted`}
           <br />
+          {lastBuild?.status === 'ok' && (
+            <>
+              last build: {counted(lastBuild.parsedFiles, 'file')} parsed in{' '}
+              {((lastBuild.durationMs ?? 0) / 1000).toFixed(1)} s<br />
+            </>
+          )}
           built <Ago time={index.builtAt} /> ·{' '}
           {freshness.checkedAt ? (
             <>
@@ -69,6 +83,22 @@ export function RepoCard({ repo, showsName }: { repo: Repo; showsName: boolean }
             freshness.hint
           )}
         </p>
+      )}
+      {index && (
+        <div className="repo-links">
+          <button type="button" className="quiet" onClick={browse.run}>
+            Browse
+          </button>
+          <button type="button" className="quiet" onClick={() => showMap(id)}>
+            Map
+          </button>
+          <button type="button" className="quiet" onClick={() => showChanges(id)}>
+            Changes
+          </button>
+          <button type="button" className="quiet" onClick={() => showRepo(id, 'Builds')}>
+            Builds
+          </button>
+        </div>
       )}
       {updateBlocker && <p className="repo-notes">Not updating here: {updateBlocker.message}.</p>}
     </div>

@@ -19,7 +19,7 @@ function RepoDialog({ repoId, tab, close }: { repoId: string; tab: Tab; close():
   const repo = useObserved(state.repos)?.find(({ id }) => id === repoId);
   if (!repo) return null;
   return (
-    <Dialog title={repo.ref ? `${repo.name} · ${repo.ref}` : repo.name} wide onClose={close}>
+    <Dialog title={repo.ref ? `${repo.name} · ${repo.ref}` : repo.name} size="wide" onClose={close}>
       <Tabs
         first={tab}
         tabs={{

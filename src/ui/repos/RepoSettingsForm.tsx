@@ -10,6 +10,7 @@ import { askForToken } from './TokenDialog';
 export function RepoSettingsForm({ repo: { id, settings, source }, close }: { repo: Repo; close(): void }): ReactNode {
   const save = useAction(async (form: FormData) => {
     await tidemark.configure(id, {
+      checkoutPath: String(form.get('checkoutPath')).trim(),
       autoUpdate: form.get('autoUpdate') as RepoSettings['autoUpdate'],
       defaultBranch: String(form.get('defaultBranch')),
       checkEveryMinutes: Number(form.get('minutes')),
@@ -46,6 +47,15 @@ export function RepoSettingsForm({ repo: { id, settings, source }, close }: { re
         One gitignore pattern a line. Include wins over ignore files and defaults, and admits a secret only by its exact
         path. New patterns update the repo.
       </p>
+      <label>
+        Checked out at, for Open in VS Code
+        <input
+          name="checkoutPath"
+          defaultValue={settings.checkoutPath}
+          placeholder="/home/me/code/project"
+          spellCheck={false}
+        />
+      </label>
       <Problem message={save.failure?.message} />
       <div className="row end">
         {source.kind === 'remote' && (

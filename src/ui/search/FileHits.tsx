@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { memo, type ReactNode, useState } from 'react';
 import type { Highlighter } from '../../core/keyword/highlight';
 import { counted } from '../../core/wording';
 import type { Hit, Repo } from '../../engine/api';
@@ -6,6 +6,7 @@ import { CodeLines } from '../code/CodeLines';
 import { PathLabel } from '../controls/PathLabel';
 import { ViewLink } from '../controls/ViewLink';
 import { UpstreamMark } from '../freshness/UpstreamMark';
+import { ExcerptActions } from './ExcerptActions';
 import type { FileGroup } from './group-hits';
 import { HitLink, HitView } from './HitView';
 
@@ -20,7 +21,12 @@ interface Props {
   repos: Repo[];
 }
 
-export function FileHits({ group: { hits, copies }, areLines, highlight, repos }: Props): ReactNode {
+export const FileHits = memo(function FileHits({
+  group: { hits, copies },
+  areLines,
+  highlight,
+  repos,
+}: Props): ReactNode {
   const [showsAll, setShowsAll] = useState(false);
   const shown = showsAll ? hits : hits.slice(0, areLines ? SHOWN.lines : SHOWN.chunks);
   const repo = repos.find(({ id }) => id === hits[0].repoId);
@@ -30,6 +36,11 @@ export function FileHits({ group: { hits, copies }, areLines, highlight, repos }
       <header>
         <FileLink hit={hits[0]} repos={repos} />
         <UpstreamMark upstream={hits[0].upstream} />
+        {areLines && (
+          <span className="hit-actions">
+            <ExcerptActions repo={repo} excerpt={hits[0]} />
+          </span>
+        )}
       </header>
       {copies.length > 0 && (
         <details className="copies">
@@ -55,7 +66,7 @@ export function FileHits({ group: { hits, copies }, areLines, highlight, repos }
       )}
     </article>
   );
-}
+});
 
 function FileLink({ hit: { repoId, path }, repos }: { hit: Hit; repos: Repo[] }): ReactNode {
   const repo = repos.find(({ id }) => id === repoId);

@@ -1,12 +1,14 @@
-import { ChevronsDownUp, ChevronsUpDown, CircleHelp, ScanSearch } from 'lucide-react';
+import { ChevronsDownUp, ChevronsUpDown, CircleHelp } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
-import { findSimilar, view } from '../../client/view';
+import { rememberSearch } from '../../client/recent';
+import { view } from '../../client/view';
 import type { Highlighter } from '../../core/keyword/highlight';
 import type { Hit, Repo } from '../../engine/api';
 import { CodeLines } from '../code/CodeLines';
 import { useObserved } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
 import { ViewLink } from '../controls/ViewLink';
+import { ExcerptActions } from './ExcerptActions';
 import { EXCERPT_LINES, excerptStart } from './excerpt';
 
 export function HitLink({
@@ -26,6 +28,7 @@ export function HitLink({
       aria-current={isOpen || undefined}
       to={{ in: repoId, file: path, lines: [startLine, endLine] }}
       draggable={false}
+      onClick={() => rememberSearch(open.q)}
     >
       {children}
     </ViewLink>
@@ -33,7 +36,7 @@ export function HitLink({
 }
 
 export function HitView({ hit, repo, highlight }: { hit: Hit; repo: Repo; highlight: Highlighter }): ReactNode {
-  const { path, startLine, endLine, text, symbol, why = [] } = hit;
+  const { startLine, endLine, text, symbol, why = [] } = hit;
   const [expanded, setExpanded] = useState(false);
   const [explained, setExplained] = useState(false);
   const highlights = useMemo(() => highlight(text), [highlight, text]);
@@ -48,11 +51,7 @@ export function HitView({ hit, repo, highlight }: { hit: Hit; repo: Repo; highli
         {byMeaning && <span className="badge">by meaning</span>}
         <span className="grow" />
         <span className="hit-actions">
-          <IconButton
-            icon={ScanSearch}
-            label="Find similar code"
-            onClick={() => findSimilar(repo, path, [startLine, endLine])}
-          />
+          <ExcerptActions repo={repo} excerpt={hit} />
           <IconButton
             icon={CircleHelp}
             label="Why this result?"

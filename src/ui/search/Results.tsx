@@ -1,9 +1,11 @@
-import { Info } from 'lucide-react';
+import { ClipboardCopy, Info } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { view } from '../../client/view';
+import { asMarkdown } from '../../core/excerpt';
 import { highlighter } from '../../core/keyword/highlight';
 import { counted } from '../../core/wording';
 import type { Repo, SearchMode, SearchResult } from '../../engine/api';
+import { copyText } from '../app/toast';
 import { useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { Facets } from './Facets';
@@ -15,6 +17,7 @@ import { useSearch } from './use-search';
 import './search.css';
 
 const FIRST_PAGE = 40;
+const HITS_COPIED = 10;
 const LARGEST_PAGE = 400;
 
 export function Results({ repos }: { repos: Repo[] }): ReactNode {
@@ -28,10 +31,23 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
   const result = answer?.result;
   return (
     <section ref={pane} className="results" aria-label="Results">
-      <p className="result-count" role="status">
-        {result && summary(result)}
-      </p>
-      {!q.trim() && <SearchTips />}
+      <header className="results-bar" hidden={!q.trim()}>
+        <p className="dim grow" role="status">
+          {result && summary(result)}
+        </p>
+        {Boolean(result?.hits.length) && (
+          <button
+            type="button"
+            className="quiet"
+            onClick={() =>
+              copyText('the top results', (result?.hits ?? []).slice(0, HITS_COPIED).map(asMarkdown).join('\n\n'))
+            }
+          >
+            <ClipboardCopy size={14} /> Copy top results
+          </button>
+        )}
+      </header>
+      {!q.trim() && <SearchTips hasSample={repos.some(({ source }) => source.kind === 'sample')} />}
       <Problem message={answer?.failure?.message} />
       {result && <ResultList query={answer.query} mode={mode} result={result} repos={repos} />}
       {result?.hasMore && result.hits.length >= limit && (

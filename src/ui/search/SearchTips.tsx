@@ -1,4 +1,8 @@
 import type { ReactNode } from 'react';
+import { forgetSearches, recentSearches } from '../../client/recent';
+import { useObserved } from '../controls/hooks';
+import { ViewLink } from '../controls/ViewLink';
+import { SAMPLE_QUESTIONS } from '../welcome/sample';
 import { QueryText } from './QueryText';
 
 const TIPS = [
@@ -11,9 +15,33 @@ const TIPS = [
   ],
 ];
 
-export function SearchTips(): ReactNode {
+export function SearchTips({ hasSample }: { hasSample: boolean }): ReactNode {
+  const recent = useObserved(recentSearches);
+  const links = (queries: string[]): ReactNode =>
+    queries.map((q) => (
+      <ViewLink key={q} className="link clipped" to={{ q }}>
+        {q}
+      </ViewLink>
+    ));
   return (
     <div className="tips">
+      {hasSample && (
+        <section className="stack">
+          <h2>Ask the sample</h2>
+          {links(SAMPLE_QUESTIONS)}
+        </section>
+      )}
+      {recent.length > 0 && (
+        <section className="stack">
+          <div className="row">
+            <h2>Recent searches</h2>
+            <button type="button" className="quiet" onClick={forgetSearches}>
+              Clear
+            </button>
+          </div>
+          {links(recent)}
+        </section>
+      )}
       <h2>What are you looking for?</h2>
       <dl>
         {TIPS.map(([query, meaning]) => (

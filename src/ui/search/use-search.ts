@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from 'react';
+import { startTransition, useEffect, useRef, useState } from 'react';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { type Failure, toFailure } from '../../core/errors';
@@ -22,9 +22,9 @@ export function useSearch(query: string, { mode, limit }: SearchOptions): Answer
     queue.current = queue.current.then(async () => {
       if (overtaken) return;
       try {
-        setAnswer(
-          query.trim() ? { query, result: await tidemark.search(query, { mode, limit, explain: true }) } : undefined,
-        );
+        const result = query.trim() ? await tidemark.search(query, { mode, limit, explain: true }) : undefined;
+        // As a transition, so that React draws the results in slices between keystrokes.
+        startTransition(() => setAnswer(result && { query, result }));
       } catch (error) {
         setAnswer({ query, failure: toFailure(error) });
       }

@@ -8,6 +8,7 @@ import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { ExcludeSetting } from './ExcludeSetting';
 import { ProxySetting } from './ProxySetting';
+import { StorageSetting } from './StorageSetting';
 
 export function showSettings(): void {
   showDialog((close) => <SettingsDialog close={close} />);
@@ -50,6 +51,7 @@ function SettingsDialog({ close }: { close(): void }): ReactNode {
           The model reads a short card for each file, which sharpens search by meaning. It keeps a core busy until done.
         </p>
       </section>
+      <StorageSetting />
     </Dialog>
   );
 }

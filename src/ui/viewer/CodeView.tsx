@@ -1,41 +1,48 @@
-import { syntaxHighlighting } from '@codemirror/language';
-import { EditorState, StateEffect } from '@codemirror/state';
-import { EditorView } from '@codemirror/view';
-import { classHighlighter } from '@lezer/highlight';
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { standardKeymap } from '@codemirror/commands';
+import { openSearchPanel, search, searchKeymap } from '@codemirror/search';
+import { EditorView, keymap } from '@codemirror/view';
+import { type ReactNode, type Ref, useEffect, useEffectEvent, useImperativeHandle, useRef, useState } from 'react';
 import { type LineRange, navigate } from '../../client/view';
 import type { IndexedFile } from '../../engine/api';
-import { loadSyntax } from '../code/syntax';
 import { chosenLines, showLines } from './chosen-lines';
+import { readOnlyEditor } from './editor';
 
-export function CodeView({
-  file: { path, text, language },
-  lines,
-}: {
+export interface CodeViewHandle {
+  find(): void;
+}
+
+interface Props {
+  ref: Ref<CodeViewHandle>;
   file: IndexedFile;
   lines: LineRange | undefined;
-}): ReactNode {
+  /** A name was clicked. `jump` asks to go straight to its definition. */
+  onName(line: number, column: number, jump: boolean): void;
+}
+
+export function CodeView({ ref, file: { path, text, language }, lines, onName }: Props): ReactNode {
   const parent = useRef<HTMLDivElement>(null);
   const [editor, setEditor] = useState<EditorView>();
+  useImperativeHandle(ref, () => ({ find: () => editor && openSearchPanel(editor) }), [editor]);
+  const pointAt = useEffectEvent(({ state }: EditorView, jump: boolean): boolean => {
+    const { head, empty } = state.selection.main;
+    const line = state.doc.lineAt(head);
+    if (empty) onName(line.number, head - line.from, jump);
+    return true;
+  });
 
   useEffect(() => {
-    const created = new EditorView({
-      parent: parent.current as HTMLElement,
-      doc: text,
-      extensions: [
-        EditorState.readOnly.of(true),
-        // Git's lines: a lone carriage return must not shift the numbers.
-        EditorState.lineSeparator.of('\n'),
-        EditorView.editable.of(false),
-        EditorView.contentAttributes.of({ 'aria-label': `Text of ${path}`, tabindex: '0' }),
-        syntaxHighlighting(classHighlighter),
-        chosenLines((lines) => navigate({ lines }, { replace: true })),
-      ],
-    });
+    const created = readOnlyEditor(parent.current as HTMLElement, { path, text, language }, [
+      chosenLines((lines) => navigate({ lines }, { replace: true })),
+      search({ top: true }),
+      keymap.of([
+        { key: 'Enter', run: (view) => pointAt(view, false) },
+        { key: 'Mod-Enter', run: (view) => pointAt(view, true) },
+        ...searchKeymap,
+        ...standardKeymap,
+      ]),
+      EditorView.domEventObservers({ click: (event, view) => void pointAt(view, event.ctrlKey || event.metaKey) }),
+    ]);
     setEditor(created);
-    void loadSyntax(language).then(
-      (syntax) => syntax && created.dispatch({ effects: StateEffect.appendConfig.of(syntax) }),
-    );
     return () => created.destroy();
   }, [path, text, language]);
 

@@ -1,33 +1,45 @@
-import { GitCommitHorizontal, Lock, Sparkles } from 'lucide-react';
+import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { tidemark } from '../../client/page-api';
+import { navigate } from '../../client/view';
+import { useAction } from '../controls/hooks';
+import { Problem } from '../controls/Problem';
 import { AddRemoteForm } from '../repos/AddRemoteForm';
+import { SAMPLE_QUESTIONS } from './sample';
 import './welcome.css';
 
 export function Welcome(): ReactNode {
+  const sample = useAction(async (q: string) => {
+    await tidemark.addSample();
+    navigate({ q });
+  });
   return (
     <main className="welcome">
       <h1>Code search that knows how fresh it is</h1>
-      <p className="lead">
-        Paste a git URL or open a folder. It is indexed in this tab, and your code stays in this browser.
-      </p>
+      <p className="lead">Your code is indexed in this tab and stays in this browser. No server, account or key.</p>
       <AddRemoteForm />
-      <ul className="promises">
-        <li>
-          <Sparkles size={16} />
-          <strong>Ask in your own words</strong>
-          Search by meaning or by name, ranked as you type.
-        </li>
-        <li>
-          <GitCommitHorizontal size={16} />
-          <strong>See what you are missing</strong>
-          Every repo shows how many commits its index is behind.
-        </li>
-        <li>
-          <Lock size={16} />
-          <strong>Nothing to sign up for</strong>
-          No server, account or key. The model runs here too.
-        </li>
-      </ul>
+      <section className="sample" aria-label="Sample">
+        <div className="row">
+          <button type="button" disabled={sample.pending} onClick={() => sample.run('')}>
+            <Play size={14} /> Try the sample
+          </button>
+          <span className="dim">Tidemark’s own source. Or start with a question:</span>
+        </div>
+        <div className="row">
+          {SAMPLE_QUESTIONS.map((question) => (
+            <button
+              key={question}
+              type="button"
+              className="badge"
+              disabled={sample.pending}
+              onClick={() => sample.run(question)}
+            >
+              {question}
+            </button>
+          ))}
+        </div>
+        <Problem message={sample.failure?.message} />
+      </section>
     </main>
   );
 }

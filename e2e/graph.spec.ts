@@ -1,0 +1,39 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from './support/fixtures';
+import { TestRepo } from './support/git';
+import { WEB_APP } from './support/samples';
+
+test('from a name to its definition, its impact, the map and what changed', async ({ page, app, host }) => {
+  const source = new TestRepo(WEB_APP);
+  const { id } = await app.index(host.serve(source));
+  const viewer = page.getByRole('region', { name: 'File', exact: true });
+  const relations = page.getByRole('region', { name: 'Relations' });
+  await page.getByLabel('Search code').fill('signCookie');
+  await page.locator('.hit-code').first().click();
+  await viewer.locator('.cm-line', { hasText: 'return' }).getByText('hmac').click();
+  await expect(relations).toContainText('src/crypto.js:4');
+  await relations.getByRole('button', { name: 'Impact' }).click();
+  await expect(relations).toContainText(/Directly 1.*signCookie.*Tests 1.*session.test.js/);
+  await relations.getByRole('button', { name: 'Show as a map' }).click();
+  await page.getByRole('dialog').getByRole('button', { name: /^hmac/ }).click();
+  await expect(viewer.locator('.chosen-line')).toContainText('export const hmac');
+
+  await page.getByRole('button', { name: 'Map', exact: true }).click();
+  await expect(page.getByRole('dialog').getByRole('button', { name: /^session.js/ })).toBeVisible();
+  const download = page.waitForEvent('download');
+  await page.getByRole('button', { name: 'Export graph as JSON' }).click();
+  expect(JSON.parse(readFileSync(await (await download).path(), 'utf8')).dependencies).toContainEqual({
+    from: 'src/session.js',
+    to: 'src/crypto.js',
+  });
+  await page.keyboard.press('Escape');
+
+  source.commit({ 'src/crypto.js': WEB_APP['src/crypto.js'].replace('sha256', 'sha512') });
+  await app.update(id);
+  expect((await app.changes(id)).symbols.modified).toMatchObject([{ name: 'hmac' }]);
+  expect((await app.symbol(id, 'hmac')).references).toMatchObject([{ path: 'src/session.js', line: 5 }]);
+  await page.getByRole('button', { name: 'Changes' }).click();
+  await page.getByRole('button', { name: 'Symbols 1' }).click();
+  await page.getByRole('dialog').getByRole('button', { name: /^hmac/ }).click();
+  await expect(page.getByRole('dialog').locator('.cm-deletedChunk')).toContainText('sha256');
+});

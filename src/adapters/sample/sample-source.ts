@@ -1,0 +1,51 @@
+import { gunzipSync, strFromU8, strToU8 } from 'fflate';
+import { untilItWorks } from '../../core/async';
+import { TidemarkError } from '../../core/errors';
+import { type Commit, measureDistance } from '../../core/freshness/distance';
+import type { Source } from '../../engine/ports';
+import type { LoadAsset } from '../assets/manifest';
+import { listedTree } from '../folder/folder';
+
+export interface SampleBundle {
+  /** Oldest first; files are paths to blob ids. */
+  versions: { commit: string | null; files: Record<string, string> }[];
+  commits: Commit[];
+  /** By blob id. */
+  texts: Record<string, string>;
+}
+
+/** Stands at the older commit until that is indexed, and at the newer one from then on. */
+export function sampleSource(loadAsset: LoadAsset, isIndexed: boolean): Source {
+  const load = untilItWorks(
+    async (): Promise<SampleBundle> =>
+      JSON.parse(strFromU8(gunzipSync(new Uint8Array(await (await loadAsset('sample.bin')).arrayBuffer())))),
+  );
+  const version = async (): Promise<SampleBundle['versions'][number]> => {
+    const { versions } = await load();
+    return versions[isIndexed ? versions.length - 1 : 0];
+  };
+  return {
+    async head() {
+      const { commit } = await version();
+      return { commit, ref: commit && 'main' };
+    },
+    async withTree(_head, _job, use) {
+      const [{ files }, { texts }] = [await version(), await load()];
+      return use(
+        listedTree(
+          new Map(Object.entries(files).map(([path, blob]) => [path, { kind: 'file', blob }])),
+          async ({ blob }) => strToU8(texts[blob]),
+        ),
+      );
+    },
+    async distance(indexed, head) {
+      const distance =
+        indexed && measureDistance(new Map((await load()).commits.map((commit) => [commit.id, commit])), indexed, head);
+      if (distance) return distance;
+      throw new TidemarkError(
+        'history-unavailable',
+        'The sample was indexed from another build of the app. Update to catch up.',
+      );
+    },
+  };
+}

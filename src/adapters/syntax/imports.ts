@@ -1,0 +1,122 @@
+/** Reads import statements. The parser has found each, so a pattern over its text is enough. */
+import type { Import } from '../../core/graph/links';
+import type { Grammar } from './grammars';
+
+type Names = Import['names'];
+export type ImportReaders = Record<string, (text: string) => Import[]>;
+
+const EVERYTHING: Names = [['*', '*']];
+const lastPart = (path: string): string => /[\w$*]*$/.exec(path)?.[0] ?? '';
+
+/** `a, b as c`, with any language's word for "as". */
+function listed(text: string): Names {
+  return text
+    .split(',')
+    .map((item) =>
+      item
+        .trim()
+        .replace(/^type\s+/, '')
+        .split(/\s+as\s+|\s*=>\s*|\s*:\s+/),
+    )
+    .flatMap(([imported, local = imported]): Names => (imported ? [[imported, local]] : []));
+}
+
+const withoutComments = (text: string): string => text.replace(/\/\*.*?\*\/|(^|\s)(\/\/|#\s)[^\n]*/gs, ' ');
+
+export function scriptBindings(clause: string, whole: string): Names {
+  const [, outside, inside = ''] = /^([^{]*)(?:\{(.*)\})?/s.exec(withoutComments(clause)) as RegExpExecArray;
+  const bare = listed(outside).map(([imported, local]): Names[number] => [imported === '*' ? '*' : whole, local]);
+  return [...bare, ...listed(inside)];
+}
+
+function script(text: string): Import[] {
+  const match = /^(?:import|export)\s*(?:type\s+(?!from))?(?:([^;'"]*?)\s*from\s*)?['"]([^'"]+)['"]/s.exec(
+    withoutComments(text),
+  );
+  return match ? [{ source: match[2], names: scriptBindings(match[1] ?? '', 'default') }] : [];
+}
+
+/** `a.b.C`, `a.b.*` and `a::{b, c::{d as e}}`: the last part is the name, and the rest its module. */
+function qualified(separator: string, keywords: RegExp): (text: string) => Import[] {
+  return (statement) => {
+    let text = withoutComments(statement).replace(keywords, '').replace(/;\s*$/, '').trim();
+    for (let depth = 0; depth < 8 && text.includes('{'); depth++) {
+      text = text.replace(/([\w:.\\]*)\{([^{}]*)\}/g, (_, prefix: string, items: string) =>
+        items
+          .split(',')
+          .flatMap((item) => (item.trim() ? prefix + item.trim() : []))
+          .join(','),
+      );
+    }
+    return listed(text).flatMap(([path, alias]) => {
+      const parts = path.split(separator).filter((part, i) => part !== '' && (part !== 'self' || i === 0));
+      const name = parts.pop()?.replace(/^_$/, '*');
+      return name ? [{ source: parts.join(separator), names: [[name, alias === path ? name : alias]] as Names }] : [];
+    });
+  };
+}
+
+const SCRIPT: ImportReaders = { import_statement: script, export_statement: script };
+const C: ImportReaders = {
+  preproc_include: (text) => [{ source: /["<](.*)[">]/.exec(text)?.[1] ?? '', names: EVERYTHING }],
+};
+const DOTTED = qualified('.', /^import\s+(static\s+)?/);
+
+export const IMPORT_READERS: Partial<Record<Grammar, ImportReaders>> = {
+  javascript: SCRIPT,
+  typescript: SCRIPT,
+  tsx: SCRIPT,
+  python: {
+    import_statement: (text) =>
+      listed(text.slice('import'.length)).map(([source, local]) => ({ source, names: [['*', local]] })),
+    import_from_statement(text) {
+      const [, source = '', names = ''] = /^from\s*([\w.]+)\s+import\b(.*)/s.exec(withoutComments(text)) ?? [];
+      return [{ source, names: listed(names.replace(/[()\\]/g, '')) }];
+    },
+  },
+  go: {
+    import_spec(text) {
+      const [, alias, source = ''] = /^([\w.]*)\s*["`](.*)["`]/.exec(text) ?? [];
+      return [{ source, names: [['*', alias === '.' ? '*' : alias || lastPart(source.replace(/[/.]v\d+$/, ''))]] }];
+    },
+  },
+  rust: {
+    use_declaration: qualified('::', /^.*?\buse\s+/s),
+    mod_item: (text) => (text.endsWith(';') ? [{ source: 'self', names: listed(lastPart(text.slice(0, -1))) }] : []),
+  },
+  java: { import_declaration: DOTTED },
+  scala: { import_declaration: DOTTED },
+  kotlin: { import: DOTTED },
+  csharp: { using_directive: (text) => [{ source: /([\w.]+)\s*;/.exec(text)?.[1] ?? '', names: EVERYTHING }] },
+  swift: { import_declaration: (text) => [{ source: lastPart(text.trim()), names: EVERYTHING }] },
+  c: C,
+  cpp: C,
+  php: {
+    namespace_use_declaration: qualified('\\', /^use\s+(function\s+|const\s+)?/),
+    ...Object.fromEntries(
+      ['require', 'require_once', 'include', 'include_once'].map((word) => [
+        `${word}_expression`,
+        (text: string) => [{ source: /['"]\/?([^'"]+\.php)['"]/.exec(text)?.[1] ?? '', names: EVERYTHING }],
+      ]),
+    ),
+  },
+};
+
+/** Imports that are written as calls. `before` and `after` are the text around the function's name. */
+export function importByCall(grammar: Grammar, name: string, before: string, after: string): Import | undefined {
+  const source = /^[\s(]*['"]([^'"\n]+)['"]/.exec(after)?.[1];
+  if (!source) return undefined;
+  if (grammar === 'ruby')
+    return { source: (name === 'require_relative' ? './' : '') + source.replace(/\.rb$/, ''), names: EVERYTHING };
+  const clause = /(?:const|let|var)\s+(\{[^{}]*\}|[\w$]+)\s*=\s*(?:await\s+)?$/.exec(before)?.[1] ?? '';
+  return IMPORT_READERS[grammar] === SCRIPT ? { source, names: scriptBindings(clause, '*') } : undefined;
+}
+
+const NAMESPACE = /^(?:package|namespace)\s+([\w.\\]+)/m;
+const DEFAULT_EXPORT =
+  /^(?:export\s+default|module\.exports\s*=)\s+(?:(?:async\s+)?function\*?\s+|(?:abstract\s+)?class\s+)?([\w$]+)/m;
+
+export function declaredNames(grammar: Grammar, text: string): { namespace?: string; defaultExport?: string } {
+  if (IMPORT_READERS[grammar] === SCRIPT) return { defaultExport: DEFAULT_EXPORT.exec(text)?.[1] };
+  return { namespace: NAMESPACE.exec(text.replace(/^<\?php\s+(declare\(.*\);\s*)?/, ''))?.[1] };
+}

@@ -1,0 +1,120 @@
+/** Resolves imports to the files of one snapshot, as far as each language allows without building it. */
+import { groupBy, remembered } from '../collections';
+import { familyOf } from '../languages';
+import { fileName, folderOf, nameWithoutExtension, type RepoPath, resolvePath } from '../paths';
+import type { GraphFile } from './links';
+import { ScriptModules } from './script-modules';
+
+export function isManifest(path: RepoPath): boolean {
+  return /^(package\.json|[jt]sconfig.*\.json|go\.mod|Cargo\.toml)$/.test(fileName(path));
+}
+
+export class Modules {
+  readonly #files: ReadonlyMap<RepoPath, GraphFile>;
+  readonly #scripts: ScriptModules;
+  readonly #byName: Map<string, GraphFile[]>;
+  readonly #byPackage: Map<string | undefined, GraphFile[]>;
+  readonly #resolved = new Map<string, GraphFile[]>();
+
+  constructor(files: ReadonlyMap<RepoPath, GraphFile>) {
+    this.#files = files;
+    this.#scripts = new ScriptModules(files);
+    this.#byName = groupBy(files.values(), ({ path }) => fileName(path));
+    this.#byPackage = groupBy(files.values(), packageOf);
+  }
+
+  /** None for what lies outside the repo; several for a package. */
+  resolve(from: GraphFile, source: string): GraphFile[] {
+    const scope = from.language === 'rust' ? from.path : folderOf(from.path);
+    return remembered(this.#resolved, `${from.language} ${scope} ${source}`, () => this.#find(from, source));
+  }
+
+  /** The files whose definitions it sees without importing them. */
+  siblings(file: GraphFile): GraphFile[] {
+    const name = packageOf(file);
+    return name === undefined ? [] : (this.#byPackage.get(name) ?? []);
+  }
+
+  #find({ path, language }: GraphFile, source: string): GraphFile[] {
+    const near = (relative: string): RepoPath => resolvePath(folderOf(path), relative);
+    const family = familyOf(language);
+    switch (family) {
+      case 'javascript':
+        return this.#first([this.#scripts.resolve(path, source)]);
+      case 'python':
+        return this.#python(path, source);
+      case 'go':
+        return this.#go(source);
+      case 'rust':
+        return this.#rust(path, source);
+      case 'c':
+        return this.#withImplementation(this.#first([near(source), ...this.#endingIn(source)]));
+      case 'ruby':
+        return this.#first(source.startsWith('.') ? [near(`${source}.rb`)] : this.#endingIn(`lib/${source}.rb`));
+      case 'swift':
+        return this.#byPackage.get(`swift ${source}`) ?? [];
+      default:
+        return source.endsWith('.php')
+          ? this.#first([near(source)])
+          : (this.#byPackage.get(`${family} ${source}`) ?? []);
+    }
+  }
+
+  #first(paths: readonly (RepoPath | undefined)[]): GraphFile[] {
+    return paths.flatMap((path) => this.#files.get(path ?? '') ?? []).slice(0, 1);
+  }
+
+  #endingIn(suffix: string): RepoPath[] {
+    const paths = (this.#byName.get(fileName(suffix)) ?? []).map(({ path }) => path);
+    return paths.filter((path) => `/${path}`.endsWith(`/${suffix}`)).sort((a, b) => a.length - b.length);
+  }
+
+  /** What a header declares is defined in the source file of the same name. */
+  #withImplementation([header]: GraphFile[]): GraphFile[] {
+    if (!header) return [];
+    const beside = resolvePath(folderOf(header.path), nameWithoutExtension(header.path));
+    return [header, ...this.#first(['c', 'cc', 'cpp', 'cxx'].map((extension) => `${beside}.${extension}`))];
+  }
+
+  #python(from: RepoPath, source: string): GraphFile[] {
+    const dots = source.search(/[^.]|$/);
+    const module = source.slice(dots).replaceAll('.', '/');
+    const forms = (path: string): string[] => [`${path}.py`, resolvePath(path, '__init__.py')];
+    if (dots > 0) return this.#first(forms(resolvePath(folderOf(from), '../'.repeat(dots - 1) + module)));
+    // `import json` does not mean some package's own json.py.
+    const isTopLevel = (path: string, form: string): boolean =>
+      !this.#files.has(`${path.slice(0, -form.length)}__init__.py`);
+    return this.#first(forms(module).flatMap((form) => this.#endingIn(form).filter((path) => isTopLevel(path, form))));
+  }
+
+  #go(source: string): GraphFile[] {
+    return (this.#byName.get('go.mod') ?? []).flatMap(({ path, text }) => {
+      const module = /^module\s+"?([^\s"]+)/m.exec(text ?? '')?.[1];
+      if (!module || !`${source}/`.startsWith(`${module}/`)) return [];
+      const files = this.#byPackage.get(`go ${resolvePath(folderOf(path), source.slice(module.length))}`) ?? [];
+      return files.filter((file) => !file.path.endsWith('_test.go'));
+    });
+  }
+
+  #rust(from: RepoPath, source: string): GraphFile[] {
+    const own = /(^|\/)(mod|lib|main)\.rs$/.test(from) ? folderOf(from) : from.replace(/\.rs$/, '');
+    const [first, ...rest] = source.split('::');
+    const crate = this.#byName
+      .get('Cargo.toml')
+      ?.find(({ text }) => /^name\s*=\s*"(.*?)"/m.exec(text ?? '')?.[1].replaceAll('-', '_') === first);
+    const steps = (parts: string[]): string =>
+      parts.map((part) => (part === 'super' ? '..' : part === 'self' ? '.' : part)).join('/');
+    let module = resolvePath(own, steps([first, ...rest]));
+    if (first === 'crate') module = resolvePath(/^(.*\/)?src(?=\/)/.exec(from)?.[0] ?? folderOf(from), steps(rest));
+    else if (crate) module = resolvePath(folderOf(crate.path), `src/${steps(rest)}`);
+    return this.#first([`${module}.rs`, ...['mod.rs', 'lib.rs', 'main.rs'].map((name) => resolvePath(module, name))]);
+  }
+}
+
+function packageOf({ path, language, links }: GraphFile): string | undefined {
+  if (language === 'go') return `go ${folderOf(path)}`;
+  if (language === 'swift')
+    return `swift ${/(?:^|\/)(?:Sources|Tests)\/([^/]+)\//.exec(path)?.[1] ?? path.split('/', 1)[0].replace(/.*\.swift$/, '')}`;
+  const family = familyOf(language);
+  return ['java', 'csharp', 'php'].includes(family) ? `${family} ${links?.namespace ?? ''}` : undefined;
+}

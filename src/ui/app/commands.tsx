@@ -1,0 +1,72 @@
+/** One table drives the keys, the palette and the help. */
+import { lazy } from 'react';
+import { tidemark } from '../../client/page-api';
+import { closeFile, navigate, view } from '../../client/view';
+import type { Repo } from '../../engine/api';
+import { showChanges, showMap } from '../graph/open';
+import { showRepo } from '../repos/RepoDialog';
+import { showAddRepo } from '../repos/RepoList';
+import { showSettings } from '../settings/SettingsDialog';
+import { showDialog } from './dialogs';
+import { HelpDialog } from './HelpDialog';
+
+const Palette = lazy(() => import('../palette/Palette'));
+
+export interface Command {
+  label: string;
+  /** A key as `KeyboardEvent.key` names it, or `Ctrl+K`, where Ctrl also stands for Cmd. */
+  keys?: string;
+  run(): void;
+}
+
+export function showPalette(start = ''): void {
+  showDialog((close) => <Palette start={start} close={close} />);
+}
+
+export function showHelp(): void {
+  showDialog((close) => <HelpDialog commands={commandsFor([])} close={close} />);
+}
+
+export function focusSearch(): void {
+  const box = document.querySelector<HTMLInputElement>('#query, [name=url]');
+  box?.focus();
+  box?.select();
+}
+
+/** A repo shows how these went, so there is nothing more to do with the outcome. */
+const inBackground = (work: Promise<unknown>): void => void work.catch(() => {});
+
+export function commandsFor(repos: readonly Repo[]): Command[] {
+  return [
+    { label: 'Search', keys: '/', run: focusSearch },
+    { label: 'Go to file', keys: 't', run: () => showPalette('/') },
+    { label: 'Go to symbol', keys: '@', run: () => showPalette('@') },
+    {
+      label: 'Move into the open file',
+      keys: 'f',
+      run: () => document.querySelector<HTMLElement>('.viewer .cm-content')?.focus(),
+    },
+    {
+      label: 'Close the file, or go back to the search box',
+      keys: 'Escape',
+      run: () => (view.get().file ? closeFile() : focusSearch()),
+    },
+    { label: 'Add a repo', keys: 'a', run: showAddRepo },
+    { label: 'Show the palette', keys: 'Ctrl+K', run: () => showPalette() },
+    { label: 'Show the keys', keys: '?', run: showHelp },
+    { label: 'Settings', keys: ',', run: showSettings },
+    ...(['hybrid', 'keyword', 'meaning'] as const).map((mode) => ({
+      label: `Search mode: ${mode}`,
+      run: () => navigate({ mode }),
+    })),
+    ...repos.flatMap(({ id, name, ref }) =>
+      Object.entries({
+        Update: () => inBackground(tidemark.update(id)),
+        Check: () => inBackground(tidemark.check(id)),
+        'Map of': () => showMap(id),
+        'Changes in': () => showChanges(id),
+        'Files of': () => showRepo(id, 'Files'),
+      }).map(([verb, run]) => ({ label: `${verb} ${name} ${ref ?? ''}`, run })),
+    ),
+  ];
+}

@@ -1,0 +1,27 @@
+import type { ReactNode } from 'react';
+import { Observable } from '../../client/observable';
+import { useObserved } from '../controls/hooks';
+
+const SHOWN_MS = 2500;
+const message = new Observable('');
+let timer: ReturnType<typeof setTimeout> | undefined;
+
+export function copyText(what: string, text: string): void {
+  const say = (words: string): void => {
+    message.set(words);
+    clearTimeout(timer);
+    timer = setTimeout(() => message.set(''), SHOWN_MS);
+  };
+  navigator.clipboard.writeText(text).then(
+    () => say(`Copied ${what}`),
+    () => say('The browser did not allow copying'),
+  );
+}
+
+export function Toast(): ReactNode {
+  return (
+    <p className="toast" role="status">
+      {useObserved(message)}
+    </p>
+  );
+}

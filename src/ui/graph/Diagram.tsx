@@ -1,0 +1,72 @@
+import { graphlib, layout } from '@dagrejs/dagre';
+import { Controls, type Edge, MarkerType, type Node, Position, ReactFlow } from '@xyflow/react';
+import { type ReactNode, useMemo } from 'react';
+import '@xyflow/react/dist/style.css';
+
+const SIZE = { width: 176, height: 42 };
+
+export interface Picture {
+  nodes: { id: string; title: string; note: string; strong: boolean; open(): void }[];
+  edges: { from: string; to: string; label?: string; isGuess?: boolean }[];
+}
+
+function arrange({ nodes, edges }: Picture): { nodes: Node[]; edges: Edge[] } {
+  const graph = new graphlib.Graph().setGraph({
+    rankdir: 'LR',
+    nodesep: 14,
+    ranksep: 56,
+    edgesep: 4,
+    ranker: 'tight-tree',
+  });
+  for (const { id } of nodes) graph.setNode(id, { ...SIZE });
+  for (const { from, to } of edges) graph.setEdge(from, to, {});
+  layout(graph);
+  return {
+    nodes: nodes.map(({ id, title, note, strong, open }) => ({
+      id,
+      ...SIZE,
+      position: { x: graph.node(id).x, y: graph.node(id).y },
+      sourcePosition: Position.Right,
+      targetPosition: Position.Left,
+      className: strong ? 'strong' : undefined,
+      data: {
+        label: (
+          <button type="button" className="nopan" title={`${title} (${note})`} onClick={open}>
+            <span className="clipped">{title}</span>
+            <small className="clipped dim">{note}</small>
+          </button>
+        ),
+      },
+    })),
+    edges: edges.map(({ from, to, label, isGuess }) => ({
+      id: `${from} ${to}`,
+      source: from,
+      target: to,
+      label,
+      style: isGuess ? { strokeDasharray: 4 } : undefined,
+      markerEnd: { type: MarkerType.ArrowClosed, width: 18, height: 18 },
+    })),
+  };
+}
+
+export function Diagram({ picture }: { picture: Picture }): ReactNode {
+  const arranged = useMemo(() => arrange(picture), [picture]);
+  return (
+    <div className="diagram">
+      <ReactFlow
+        key={arranged.nodes.map(({ id }) => id).join()}
+        {...arranged}
+        colorMode="system"
+        fitView
+        fitViewOptions={{ maxZoom: 1.1, padding: 0.04 }}
+        minZoom={0.3}
+        nodesDraggable={false}
+        nodesConnectable={false}
+        nodesFocusable={false}
+        edgesFocusable={false}
+      >
+        <Controls showInteractive={false} />
+      </ReactFlow>
+    </div>
+  );
+}

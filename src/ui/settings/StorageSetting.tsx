@@ -1,0 +1,63 @@
+import { type ReactNode, useState } from 'react';
+import { eraseEverything } from '../../client/erase';
+import { tidemark } from '../../client/page-api';
+import * as state from '../../client/state';
+import { byteSize } from '../../core/wording';
+import { useAction, useLoaded, useObserved } from '../controls/hooks';
+import { Problem } from '../controls/Problem';
+
+export function StorageSetting(): ReactNode {
+  const repos = useObserved(state.repos) ?? [];
+  const [asked, setAsked] = useState(false);
+  const [isErasing, setErasing] = useState(false);
+  const keep = useAction(() => navigator.storage.persist().then(() => setAsked(true)));
+  const erase = useAction(eraseEverything);
+  const { value: sizes } = useLoaded(
+    () => Promise.all(repos.map(({ id }) => tidemark.storedBytes(id))),
+    [repos.length],
+  );
+  const { value: browser } = useLoaded(
+    async () => ({ ...(await navigator.storage.estimate()), isKept: await navigator.storage.persisted() }),
+    [asked],
+  );
+  return (
+    <section>
+      <h3>Storage</h3>
+      <ul className="rows">
+        {repos.map(({ id, name, ref }, i) => (
+          <li key={id}>
+            <span className="grow clipped">
+              {name} <span className="dim">{ref}</span>
+            </span>
+            <span className="figures">{sizes?.[i] !== undefined && byteSize(sizes[i])}</span>
+          </li>
+        ))}
+      </ul>
+      <p className="dim" role="status">
+        {browser &&
+          `${byteSize(browser.usage ?? 0)} in all, with the app and its model. What repos share is stored once. `}
+        {browser?.isKept
+          ? 'The browser will keep it.'
+          : asked
+            ? 'The browser declined to keep it for certain; installing the app usually changes that.'
+            : 'The browser may clear it when the disk runs low.'}
+      </p>
+      <div className="row">
+        {!browser?.isKept && (
+          <button type="button" onClick={keep.run}>
+            Ask the browser to keep it
+          </button>
+        )}
+        <button
+          type="button"
+          className={isErasing ? 'danger' : undefined}
+          disabled={erase.pending}
+          onClick={isErasing ? erase.run : () => setErasing(true)}
+        >
+          {isErasing ? 'Yes, erase all repos, tokens and settings' : 'Erase everything'}
+        </button>
+      </div>
+      <Problem message={(erase.failure ?? keep.failure)?.message} />
+    </section>
+  );
+}
