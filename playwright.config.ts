@@ -10,5 +10,11 @@ export default defineConfig({
   workers: 1,
   forbidOnly: true,
   reporter: 'list',
-  use: { launchOptions: LAUNCH, viewport: { width: 1400, height: 900 }, screenshot: 'only-on-failure' },
+  // Caching the whole app takes seconds, so only the tests of it pay for that.
+  use: {
+    serviceWorkers: 'block',
+    launchOptions: LAUNCH,
+    viewport: { width: 1400, height: 900 },
+    screenshot: 'only-on-failure',
+  },
 });

@@ -5,19 +5,28 @@ import { defaultClientConditions, defineConfig, type UserConfig } from 'vite';
 
 // Through tsx, because Vite's config loader wants an extension on every import below it.
 const { prepareAssets } = await tsImport('./scripts/assets/prepare.ts', import.meta.url);
+const { sitePlugins } = await tsImport('./scripts/site-plugins.ts', import.meta.url);
 const { gitRelay } = await tsImport('./src/cli/relay.ts', import.meta.url);
 
 export default defineConfig(
   async ({ mode }): Promise<UserConfig> => ({
     base: './',
-    plugins: [react(), { name: 'git-relay', configureServer: (server) => void server.middlewares.use(gitRelay) }],
+    plugins: [
+      react(),
+      sitePlugins.main,
+      { name: 'git-relay', configureServer: (server) => void server.middlewares.use(gitRelay) },
+    ],
     define: { __ASSETS__: JSON.stringify(await prepareAssets({ needModel: mode === 'test' })) },
     // Keeps the ONNX runtime's 27 MB WASM file out of the bundle.
     resolve: { conditions: ['onnxruntime-web-use-extern-wasm', ...defaultClientConditions] },
     // web-tree-sitter holds an `eval` for a kind of WASM module that no grammar is.
-    worker: { format: 'es', rolldownOptions: { checks: { eval: false } } },
+    worker: { format: 'es', plugins: () => [sitePlugins.worker], rolldownOptions: { checks: { eval: false } } },
     optimizeDeps: { entries: ['index.html', 'workers/*.ts'] },
-    build: { target: 'es2023', chunkSizeWarningLimit: 1000 },
+    build: {
+      target: 'es2023',
+      chunkSizeWarningLimit: 1000,
+      rolldownOptions: { checks: { moduleLevelDirective: false } },
+    },
     test: { include: ['src/**/*.test.ts'], testTimeout: 60_000, hookTimeout: 60_000 },
   }),
 );

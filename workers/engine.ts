@@ -31,6 +31,7 @@ serve(
       clones: lightningClones(),
       folders: handleFolders,
       loadAsset: loadSiteAsset,
+      gitHub: { api: 'https://api.github.com', raw: 'https://raw.githubusercontent.com' },
     }),
     analysers: new AnalyserPool(
       Math.min(navigator.hardwareConcurrency, MOST_ANALYSERS),

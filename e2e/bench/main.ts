@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { benchFolder, benchLargePack } from './folder';
 import { benchFreshness } from './freshness';
+import { benchIndexFile } from './index-file';
 import { benchPage } from './page';
 import { benchRemote } from './remote';
 import { movableCopy, openSession, report } from './session';
@@ -10,6 +11,7 @@ const PARTS = {
   remote: benchRemote,
   freshness: benchFreshness,
   page: benchPage,
+  'index-file': benchIndexFile,
   folder: benchFolder,
   pack: benchLargePack,
 };

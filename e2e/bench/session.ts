@@ -18,8 +18,9 @@ export async function openSession() {
   // tsx wraps named functions in a helper that the page lacks.
   await context.addInitScript('globalThis.__name = (value) => value');
   await page.goto(site.origin);
+  await page.evaluate(() => window.tidemark.offlineReady());
   // Chromium loads pages of its own for some seconds after it starts.
-  await page.waitForTimeout(4000);
+  await page.waitForTimeout(2000);
   const browser = await context.browser().newBrowserCDPSession();
   return {
     page,

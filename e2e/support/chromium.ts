@@ -17,5 +17,11 @@ function findChromium() {
 
 export const LAUNCH = {
   executablePath: findChromium(),
-  args: ['--disable-quic', '--disable-background-networking', '--disable-component-update'],
+  // No test may reach a public host, even by mistake.
+  args: [
+    '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
+    '--disable-quic',
+    '--disable-background-networking',
+    '--disable-component-update',
+  ],
 };

@@ -10,7 +10,7 @@ export const test = base.extend({
   /** The production build on a plain static host, under a sub-path. Set `intercept` to answer in its place. */
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
   site: async ({}, use) => {
-    const files = sirv('dist');
+    const files = sirv('dist', { maxAge: 600 });
     const site = { requests: [], intercept: undefined };
     const server = await listen((request, response) => {
       site.requests.push(request.url);

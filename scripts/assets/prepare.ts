@@ -12,7 +12,7 @@ import { bundleSample } from './sample';
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const OUTPUT = join(ROOT, 'public/runtime');
 
-const FROM_PACKAGES: Record<string, string> = {
+export const FROM_PACKAGES: Record<string, string> = {
   'tree-sitter.wasm': 'web-tree-sitter/web-tree-sitter.wasm',
   'onnx-runtime.wasm': 'onnxruntime-web/dist/ort-wasm-simd-threaded.wasm',
   // Not `.mjs`, which some static hosts serve with a type that browsers refuse to import.

@@ -1,4 +1,5 @@
-import type { Sources, Store } from '../engine/ports';
+import { untilItWorks } from '../core/async';
+import type { Source, Sources, Store } from '../engine/ports';
 import type { LoadAsset } from './assets/manifest';
 import type { Folders } from './folder/folder';
 import { LocalSources } from './folder/local-sources';
@@ -6,7 +7,9 @@ import { Clone, type CloneStore } from './git/clone';
 import { GitConnection } from './git/connection';
 import { findRef } from './git/remote-refs';
 import { RemoteSource } from './git/remote-source';
-import type { Network } from './git/routes';
+import { type Network, routesTo } from './git/routes';
+import { GitHubApi, type GitHubHosts } from './github/api';
+import { findGitHubRef, GitHubSource } from './github/github-source';
 import { sampleSource } from './sample/sample-source';
 
 export interface Platform {
@@ -15,17 +18,28 @@ export interface Platform {
   folders: Folders;
   store: Store;
   loadAsset: LoadAsset;
+  /** Given where pages cannot speak git to github.com themselves. */
+  gitHub?: GitHubHosts;
 }
 
-export function createSources({ network, clones, folders, store, loadAsset }: Platform): Sources {
+export function createSources({ network, clones, folders, store, loadAsset, gitHub }: Platform): Sources {
   const local = new LocalSources(store, folders);
+  const apiFor = async (url: string, token: string | undefined): Promise<GitHubApi | undefined> => {
+    if (!gitHub || new URL(url).host !== 'github.com') return undefined;
+    const routes = routesTo(url, network, Boolean(token));
+    return (await routes.next().then(
+      ({ done }) => done,
+      () => true,
+    ))
+      ? new GitHubApi(gitHub, url, token)
+      : undefined;
+  };
   return {
     async findRemoteRef({ url, refAndFolder }, chosen, token) {
-      const { ref, folder, defaultBranch } = await findRef(
-        new GitConnection(url, network, token),
-        chosen,
-        refAndFolder,
-      );
+      const api = await apiFor(url, token);
+      const { ref, folder, defaultBranch } = await (api
+        ? findGitHubRef(api, chosen, refAndFolder)
+        : findRef(new GitConnection(url, network, token), chosen, refAndFolder));
       return { spec: { kind: 'remote', url, ref, defaultBranch }, folder };
     },
     adopt: local.adopt,
@@ -33,7 +47,21 @@ export function createSources({ network, clones, folders, store, loadAsset }: Pl
       const { source, sourceId } = repo;
       if (source.kind === 'sample') return sampleSource(loadAsset, repo.index !== null);
       if (source.kind !== 'remote') return local.open(repo);
-      return new RemoteSource(source, new GitConnection(source.url, network, token), clones.open(sourceId));
+      const choose = untilItWorks(async (): Promise<Source> => {
+        const api = await apiFor(source.url, token);
+        return (
+          local.seedFor(repo) ??
+          (api
+            ? new GitHubSource(api, source)
+            : new RemoteSource(source, new GitConnection(source.url, network, token), clones.open(sourceId)))
+        );
+      });
+      return {
+        head: async (signal) => (await choose()).head(signal),
+        hasFetched: async (commit) => (await choose()).hasFetched?.(commit) ?? false,
+        withTree: async (head, job, use) => (await choose()).withTree(head, job, use),
+        distance: async (indexed, head, signal) => (await choose()).distance(indexed, head, signal),
+      };
     },
     async storedBytes({ source, sourceId }) {
       if (source.kind === 'archive') return ((await store.get('locations', sourceId)) as Blob | undefined)?.size ?? 0;

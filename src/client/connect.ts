@@ -1,6 +1,7 @@
 import { coalesced } from '../core/async';
 import { toFailure } from '../core/errors';
 import type { Repo } from '../engine/api';
+import { prepareForOffline } from './offline';
 import { tidemark } from './page-api';
 import * as state from './state';
 import { askEngine, askSearcher, bus, startEngine, stopWorkers } from './workers';
@@ -21,6 +22,7 @@ export function connect(): void {
   });
   for (const event of ['focus', 'online'])
     addEventListener(event, () => void askEngine((engine) => engine.checkSoon()).catch(reportStartProblem));
+  prepareForOffline();
   warmSearch();
   startEngine().catch(reportStartProblem);
   refresh();

@@ -1,5 +1,7 @@
 /** Getting folders and archives from the user: pickers, drops and permissions, which only the page can handle. */
+
 import { TidemarkError } from '../core/errors';
+import { MAGIC } from '../core/index-file';
 import type { Repo } from '../engine/api';
 import { addLocal, tidemark } from './page-api';
 import { askEngine } from './workers';
@@ -37,8 +39,13 @@ export async function pickUpload(repoId?: string): Promise<Repo | undefined> {
 }
 
 export async function pickArchive(repoId?: string): Promise<Repo | undefined> {
-  const [file] = await chooseFiles({ accept: '.zip,.gz,.tgz' });
-  return file && tidemark.addArchive(file, repoId);
+  const [file] = await chooseFiles({ accept: '.zip,.gz,.tgz,.tidemark' });
+  return file && addFile(file, repoId);
+}
+
+async function addFile(file: File, repoId?: string): Promise<Repo> {
+  const isIndex = file.name.endsWith('.tidemark') || (await file.slice(0, MAGIC.length).text()) === MAGIC;
+  return isIndex ? tidemark.importIndex(file) : tidemark.addArchive(file, repoId);
 }
 
 export async function reconnect(repoId: string): Promise<Repo> {
@@ -56,7 +63,7 @@ export function addDropped({ items }: DataTransfer): Promise<Repo[]> {
   return Promise.all(
     dropped.map(async (item) => {
       const [entry, file, pending] = [item.webkitGetAsEntry(), item.getAsFile(), item.getAsFileSystemHandle?.()];
-      if (!entry?.isDirectory) return tidemark.addArchive(file as File);
+      if (!entry?.isDirectory) return addFile(file as File);
       const handle = await pending;
       return handle
         ? tidemark.addFolder(handle as FileSystemDirectoryHandle)

@@ -23,6 +23,7 @@ import type {
   Verification,
 } from '../engine/api';
 import type { LocalInput } from '../engine/ports';
+import { offlineReady } from './offline';
 import { askEngine, askSearcher } from './workers';
 
 export function addLocal(input: LocalInput, repoId?: string): Promise<Repo> {
@@ -87,6 +88,10 @@ export const tidemark = {
     if (against === 'HEAD') await askEngine((engine) => engine.storeCommittedFiles(repoId));
     return askSearcher((searcher) => searcher.changedText(repoId, path, against));
   },
+
+  exportIndex: (repoId: string): Promise<Blob> => askEngine((engine) => engine.exportIndex(repoId)),
+  importIndex: (file: Blob): Promise<Repo> => askEngine((engine) => engine.importIndex(file)),
+  offlineReady,
 
   preferences: (): Promise<Preferences> => askEngine((engine) => engine.preferences()),
   setPreferences: (changes: Partial<Preferences>): Promise<Preferences> =>

@@ -12,6 +12,11 @@ export interface View {
   in?: string;
   file?: string;
   lines?: LineRange;
+  /** From a shared link: a git URL with its ref and folder, or the URL of an index file. They last until it has been followed. */
+  repo?: string;
+  ref?: string;
+  root?: string;
+  index?: string;
 }
 
 export function parseView(fragment: string): View {
@@ -20,6 +25,10 @@ export function parseView(fragment: string): View {
   const mode = params.get('mode');
   const lines = /^(\d+)(?:-(\d+))?$/.exec(params.get('lines') ?? '');
   return {
+    repo: text('repo'),
+    ref: text('ref'),
+    root: text('root'),
+    index: text('index'),
     q: text('q') ?? '',
     mode: mode === 'keyword' || mode === 'meaning' ? mode : 'hybrid',
     in: text('in'),

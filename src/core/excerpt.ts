@@ -1,5 +1,7 @@
 /** Some lines of a file, as they are handed to a prompt, a code host or an editor. */
+
 import type { Language } from './languages';
+import { encodePath } from './paths';
 
 export interface Excerpt {
   path: string;
@@ -14,8 +16,6 @@ export function asMarkdown({ path, startLine, endLine, text, language }: Excerpt
   const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3));
   return `${path}:${startLine}-${endLine}\n${fence}${language === 'other' ? '' : language}\n${text}\n${fence}`;
 }
-
-const encodePath = (path: string): string => path.split('/').map(encodeURIComponent).join('/');
 
 export function codeHostUrl(gitUrl: string, commit: string, { path, startLine, endLine }: Excerpt): string {
   const site = gitUrl.replace(/\.git$/, '');

@@ -53,3 +53,7 @@ export function resolvePath(folder: RepoPath, relative: string): RepoPath {
   }
   return parts.join('/');
 }
+
+export function encodePath(path: string): string {
+  return path.split('/').map(encodeURIComponent).join('/');
+}

@@ -22,6 +22,8 @@ export interface Repo {
   index: IndexSummary | null;
   lastBuild: Build | null;
   freshness: Freshness;
+  /** It was imported, and its remote is contacted only once the user asks. */
+  awaitsConsent?: boolean;
   /** Why an automatic update has not started. */
   updateBlocker?: UpdateBlocker;
 }
@@ -38,7 +40,8 @@ export interface Verification {
   repair: Build | null;
 }
 
-export type SourceInfo = { kind: 'remote'; url: string } | { kind: 'folder' | 'upload' | 'archive' | 'sample' };
+export type SourceInfo =
+  { kind: 'remote'; url: string } | { kind: 'folder' | 'upload' | 'archive' | 'sample' | 'import' };
 
 export interface IndexSummary {
   commit: string | null;

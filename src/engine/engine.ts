@@ -21,6 +21,8 @@ import { addLocal, addRemote, addSample } from './repos/add';
 import { describeFiles, describeRepo } from './repos/describe';
 import { removeRepo } from './repos/remove';
 import { PREFERENCES, parsed, REPO_SETTINGS } from './repos/settings';
+import { exportIndex } from './sharing/export';
+import { importIndex } from './sharing/import';
 import { readPreferences } from './storage/read';
 import type { FolderLocation, RepoRecord } from './storage/records';
 import { storedBytes } from './storage/size';
@@ -50,7 +52,7 @@ export class Engine {
 
   async #welcome(repo: RepoRecord): Promise<Repo> {
     if (!repo.index && !isBuilding(repo)) await this.#upkeep.builds.request(repo.id).started;
-    else if (repo.check?.error) await this.#upkeep.checkAfresh(repo.id);
+    else if (repo.check?.error || repo.awaitsConsent) await this.#upkeep.checkAfresh(repo.id);
     return this.#describe(await this.#context.repos.get(repo.id));
   }
 
@@ -176,6 +178,16 @@ export class Engine {
   /** Before comparing a folder with HEAD. */
   storeCommittedFiles(repoId: string): Promise<void> {
     return storeCommittedFiles(this.#context, repoId);
+  }
+
+  exportIndex(repoId: string): Promise<Blob> {
+    return exportIndex(this.#context, repoId);
+  }
+
+  async importIndex(file: Blob): Promise<Repo> {
+    const repo = await importIndex(this.#context, file);
+    this.#upkeep.tidy(repo.id);
+    return this.#describe(repo);
   }
 
   storedBytes(repoId: string): Promise<number> {

@@ -49,6 +49,8 @@ export interface Head {
   commit: string | null;
   ref: string | null;
   defaultBranch?: string | null;
+  origin?: string;
+  restUntil?: number;
   /** A git operation that has left the working tree half way. */
   operation?: 'merge' | 'rebase';
   /** Why a folder's git history cannot be read, although its files can. */
@@ -66,6 +68,8 @@ export interface SourceTree {
   list(folder: RepoPath): Promise<TreeEntry[]>;
   identify(path: RepoPath): Promise<BlobId | SkipReason>;
   read(file: TreeFile): Promise<Uint8Array>;
+  /** For a source where each read is a download: says what will be read. Throws if that is too much. */
+  expect?(files: readonly TreeFile[]): void;
   /** The text of .git/info/exclude. */
   gitExclude?: string;
   /** For a working tree: how these files, and the folders listed so far, differ from HEAD. */
@@ -105,7 +109,7 @@ export interface Sources {
     input: LocalInput,
     known: readonly RepoRecord[],
     into?: RepoRecord,
-  ): Promise<Pick<RepoRecord, 'sourceId' | 'name' | 'source'>>;
+  ): Promise<Pick<RepoRecord, 'id' | 'sourceId' | 'name' | 'source'>>;
   open(repo: RepoRecord, token?: string): Source;
   /** Of what is kept of the source itself, such as a clone. */
   storedBytes(repo: RepoRecord): Promise<number>;

@@ -59,6 +59,7 @@ export class Upkeep {
 
   /** New patterns take effect at once, and so does switching automatic updates on. */
   async followSettings(repo: RepoRecord): Promise<void> {
+    if (repo.awaitsConsent || repo.source.kind === 'import') return;
     const scope = JSON.stringify(await scopeOf(this.#context.store, repo));
     if (repo.index && repo.index.scope !== scope) this.builds.request(repo.id);
     else if (shouldUpdateItself(repo)) this.builds.request(repo.id, { ifNeeded: true });
@@ -70,16 +71,24 @@ export class Upkeep {
     return repo;
   }
 
-  async #afterBuild(repoId: string, { status, durationMs }: Build): Promise<void> {
+  /** After a repo's pointer has moved, or failed to. */
+  tidy(repoId: string): void {
     this.tidying = inBackground(
       this.tidying.then(() => compact(this.#context, repoId)).finally(() => collectGarbage(this.#context)),
     );
     this.cards.wake();
+  }
+
+  async #afterBuild(repoId: string, { status, durationMs }: Build): Promise<void> {
+    this.tidy(repoId);
     if (status !== 'ok') return;
     const repo = await this.#context.repos.get(repoId);
     await this.followSettings(repo);
     const mayBeOvertaken =
-      repo.source.kind !== 'remote' || repo.settings.autoUpdate !== 'off' || (durationMs ?? 0) > RECHECK_AFTER_MS;
+      repo.source.kind !== 'remote' ||
+      repo.builds[1]?.error?.code === 'needs-archive' ||
+      repo.settings.autoUpdate !== 'off' ||
+      (durationMs ?? 0) > RECHECK_AFTER_MS;
     if (mayBeOvertaken) await this.#check(repoId);
   }
 

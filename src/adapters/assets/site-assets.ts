@@ -6,8 +6,10 @@ import { type AssetEntry, type AssetManifest, findAsset, type LoadAsset } from '
 
 declare const __ASSETS__: AssetManifest;
 
-/** Workers are served one folder below the site's root, in a build and in development alike. */
-export const SITE_ROOT: URL = new URL('..', self.location.href);
+/** Workers are served one folder below the site's root, in a build and in development alike; the service worker at it. */
+export const SITE_ROOT: URL = new URL('registration' in self ? '.' : '..', self.location.href);
+export const ASSET_CACHE = 'tidemark-assets';
+export const ASSET_NAMES: string[] = Object.keys(__ASSETS__);
 
 export function assetUrl(name: string): string {
   return new URL(findAsset(__ASSETS__, name).file, SITE_ROOT).href;
@@ -15,12 +17,12 @@ export function assetUrl(name: string): string {
 
 export const loadSiteAsset: LoadAsset = async (name) => {
   const url = assetUrl(name);
-  const cache = await caches.open('tidemark-assets');
+  const cache = await caches.open(ASSET_CACHE);
   const cached = async (): Promise<Blob | undefined> => (await cache.match(url))?.blob();
   const fetchOnce = async (): Promise<Blob> => {
-    const blob = await verifiedDownload(url, findAsset(__ASSETS__, name));
+    const { blob, headers } = await verifiedDownload(url, findAsset(__ASSETS__, name));
     // A full disk only means downloading it again next time.
-    await cache.put(url, new Response(blob)).catch(() => {});
+    await cache.put(url, new Response(blob, { headers })).catch(() => {});
     return blob;
   };
   return (
@@ -28,7 +30,7 @@ export const loadSiteAsset: LoadAsset = async (name) => {
   );
 };
 
-async function verifiedDownload(url: string, { file, sha256 }: AssetEntry): Promise<Blob> {
+async function verifiedDownload(url: string, { file, sha256 }: AssetEntry): Promise<{ blob: Blob; headers: Headers }> {
   try {
     const { response, read } = await download(url, { host: 'the site', patienceMs: 20_000, cache: 'no-store' });
     if (!response.ok) throw new Error(`The site answered ${response.status}.`);
@@ -38,7 +40,7 @@ async function verifiedDownload(url: string, { file, sha256 }: AssetEntry): Prom
         'The site sent something else in its place. Reload, or ask whoever hosts it to upload the whole build.',
       );
     }
-    return new Blob([bytes], { type: response.headers.get('content-type') ?? '' });
+    return { blob: new Blob([bytes]), headers: response.headers };
   } catch (error) {
     throw new TidemarkError('asset-unavailable', `Could not load ${file}. ${toFailure(error).message}`);
   }

@@ -106,7 +106,7 @@ export class FolderSource implements Source {
   }
 
   async #saveStats(ids: FileIds, listed: ReadonlySet<RepoPath>): Promise<void> {
-    if (!ids.isUnsaved) return;
+    if (!ids.isUnsaved || (await this.#opened()).folder.exportOf) return;
     ids.isUnsaved = false;
     for (const path of ids.stats.keys()) if (!listed.has(folderOf(path))) ids.stats.delete(path);
     await this.#store.write([{ table: 'fileStats', key: this.#sourceId, value: ids.stats }]);

@@ -1,7 +1,7 @@
 /** Folders, uploads and archives: recognising one that is known, and finding the way back to it. */
 import { remembered } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
-import type { RepoPath } from '../../core/paths';
+import { fileName, type RepoPath } from '../../core/paths';
 import { listFiles } from '../../core/snapshot/merkle';
 import type { LocalInput, Source, Sources, Store } from '../../engine/ports';
 import type { FolderLocation, RepoRecord } from '../../engine/storage/records';
@@ -23,6 +23,7 @@ interface Given {
 export class LocalSources {
   readonly #store: Store;
   readonly #folders: Folders;
+  readonly #seeds = new Map<string, FolderSource>();
   readonly #open = new Map<string, FolderSource>();
 
   constructor(store: Store, folders: Folders) {
@@ -31,15 +32,27 @@ export class LocalSources {
   }
 
   readonly adopt: Sources['adopt'] = async (input, known, into) => {
-    if (into && into.source.kind !== input.kind)
-      throw new TidemarkError('bad-argument', `${into.name} was not added as that kind of source.`);
     const { name, folder, location, isSameAs } = await this.#receive(input);
+    const awaitsArchive = ({ source, builds }: RepoRecord): boolean =>
+      source.kind === 'remote' &&
+      builds[0]?.error?.code === 'needs-archive' &&
+      `${name}-`.startsWith(`${fileName(source.url).replace(/\.git$/, '')}-`);
+    const remote = input.kind === 'archive' && folder.exportOf ? (into ?? known.find(awaitsArchive)) : undefined;
+    if (remote?.source.kind === 'remote') {
+      this.#seeds.set(remote.id, new FolderSource(remote.sourceId, this.#store, async () => folder));
+      return remote;
+    }
+    if (into && into.source.kind !== input.kind)
+      throw new TidemarkError(
+        'bad-argument',
+        `${into.name} cannot be updated from that. Use the kind of source that it was added as, or its host's own archive.`,
+      );
     let same = into;
     for (const repo of known) if (!same && repo.source.kind === input.kind && (await isSameAs(repo))) same = repo;
     const sourceId = same?.sourceId ?? crypto.randomUUID().replaceAll('-', '').slice(0, 12);
     await this.#store.write([{ table: 'locations', key: sourceId, value: location }]);
     this.#open.set(sourceId, new FolderSource(sourceId, this.#store, async () => folder));
-    return { sourceId, name, source: { kind: input.kind } };
+    return { id: sourceId, sourceId, name, source: { kind: input.kind } };
   };
 
   open({ sourceId, source, name }: RepoRecord): Source {
@@ -55,6 +68,18 @@ export class LocalSources {
         : this.#folders.open(location as FolderLocation);
     };
     return remembered(this.#open, sourceId, () => new FolderSource(sourceId, this.#store, reopen));
+  }
+
+  /** An archive that stands in for a remote's download, for one build. */
+  seedFor({ id, ref }: RepoRecord): Source | undefined {
+    const seed = this.#seeds.get(id);
+    return (
+      seed && {
+        head: async () => ({ ...(await seed.head()), ref }),
+        withTree: (head, job, use) => seed.withTree(head, job, use).finally(() => this.#seeds.delete(id)),
+        distance: (indexed, head) => seed.distance(indexed, head),
+      }
+    );
   }
 
   async forget(sourceId: string): Promise<void> {

@@ -4,7 +4,7 @@ import { hasCode, toFailure } from '../../core/errors';
 import { ancestry, type Commit, type Distance, measureDistance } from '../../core/freshness/distance';
 import { decodeText } from '../../core/inclusion/content';
 import { joinPath, type RepoPath } from '../../core/paths';
-import { isCommitId, shortRef } from '../../core/source/remote-address';
+import { isCommitId, parseRemoteAddress, shortRef } from '../../core/source/remote-address';
 import type { Head } from '../../engine/ports';
 import type { Folder } from '../folder/folder';
 import type { Committed } from '../folder/working-tree';
@@ -73,6 +73,7 @@ export class LocalGit {
       measureAt *= 2;
       const everything = (): Distance => ({
         ahead: 0,
+        behind: graph.size,
         missing: [...ancestry(graph, head)].flatMap((id) => graph.get(id) ?? []),
       });
       const distance = indexed ? measureDistance(graph, indexed, head) : unread.length === 0 && everything();
@@ -112,6 +113,7 @@ export class LocalGit {
     return {
       commit,
       ref: branch ? shortRef(branch) : null,
+      origin: originIn(config),
       defaultBranch:
         ofOrigin ?? ((await resolve('refs/heads/main')) ? 'main' : (await resolve('refs/heads/master')) && 'master'),
       operation: has('rebase-merge') || has('rebase-apply') ? 'rebase' : has('MERGE_HEAD') ? 'merge' : undefined,
@@ -124,5 +126,15 @@ export class LocalGit {
     return file
       ?.read()
       .then(decodeText, (error: unknown) => (tries > 1 ? this.#text(name, tries - 1) : Promise.reject(error)));
+  }
+}
+
+/** Without credentials. A remote that is a path on this machine is none that a browser could reach. */
+function originIn(config: string): string | undefined {
+  const url = /\[remote "origin"\][^[]*?^\s*url\s*=\s*(\S*[@:]\S*)/m.exec(config)?.[1];
+  try {
+    return url && parseRemoteAddress(url).url;
+  } catch {
+    return undefined;
   }
 }

@@ -39,9 +39,13 @@ export async function findRef(
     refAndFolder.length > 0 ? await resolve(refAndFolder, true) : { ref: main, folder: '', defaultBranch };
   const found = chosen ? await resolve(chosen.split('/'), false) : fromPage;
   if (found) return { ...found, folder: fromPage?.folder ?? '' };
-  throw new TidemarkError(
+  throw refNotFound(chosen ?? refAndFolder[0], defaultBranch);
+}
+
+export function refNotFound(ref: string, defaultBranch: string): TidemarkError {
+  return new TidemarkError(
     'ref-not-found',
-    `There is no branch or tag “${chosen ?? refAndFolder[0]}” in this repository. Its default branch is ${defaultBranch}.`,
+    `There is no branch or tag “${ref}” in this repository. Its default branch is ${defaultBranch}.`,
   );
 }
 

@@ -14,7 +14,9 @@ export type CommitGraph = ReadonlyMap<string, Commit>;
 export interface Distance {
   /** Commits that only the index has. */
   ahead: number;
-  /** Commits that only the source has, newest first. */
+  /** Commits that only the source has. */
+  behind: number;
+  /** The newest of those, or all of them, newest first. */
   missing: Commit[];
 }
 
@@ -43,5 +45,5 @@ export function measureDistance(graph: CommitGraph, indexed: string, head: strin
     if (!unknown.every((shared) => below.has(shared))) return null;
   }
   const missing = onlyRight.flatMap((id) => graph.get(id) ?? []).sort((a, b) => b.time - a.time);
-  return { ahead: onlyLeft.length, missing };
+  return { ahead: onlyLeft.length, behind: missing.length, missing };
 }

@@ -3,8 +3,7 @@ import { roleOf } from '../inclusion/role';
 import { isWithin, type RepoPath } from '../paths';
 import type { Relations } from './relations';
 
-const MOST_NODES = 18;
-const EDGES_PER_NODE = 3;
+const MOST_NODES = 14;
 
 export interface FolderMap {
   /** Deeper than the one asked for, where that has only one child with code. */
@@ -15,7 +14,7 @@ export interface FolderMap {
   omitted: { nodes: RepoPath[]; edges: number };
 }
 
-/** The dependencies between a folder's children: the best connected of them, each with its strongest edges. */
+/** The dependencies between a folder's children: the best connected of them, and the edges that carry their structure. */
 export function mapFolder(relations: Relations, folder: RepoPath): FolderMap {
   const childOf = (path: RepoPath): RepoPath => path.slice(0, path.indexOf('/', folder.length + 1) >>> 0);
   const code = [...relations.graph.files.values()].filter(({ path, links }) => links && isWithin(path, folder));
@@ -50,13 +49,30 @@ export function mapFolder(relations: Relations, folder: RepoPath): FolderMap {
   const between = [...edges.values()]
     .filter(({ from, to }) => shown.has(from) && shown.has(to))
     .sort((a, b) => b.count - a.count);
-  const drawn = between.filter(
-    (edge) => between.filter(({ from }) => from === edge.from).indexOf(edge) < EDGES_PER_NODE,
-  );
+  const drawn = skeleton(between);
   return {
     folder,
     nodes: ranked.slice(0, MOST_NODES).map(({ path, isFolder, files }) => ({ path, isFolder, files })),
     edges: drawn,
     omitted: { nodes: ranked.slice(MOST_NODES).map(({ path }) => path), edges: edges.size - drawn.length },
   };
+}
+
+/** Strongest first, leaves out an edge that would close a circle, and then one that a longer way already implies. */
+function skeleton(edges: FolderMap['edges']): FolderMap['edges'] {
+  const leadsTo = (among: FolderMap['edges'], start: RepoPath, goal: RepoPath): boolean => {
+    const reached = new Set([start]);
+    for (const at of reached) for (const { from, to } of among) if (from === at) reached.add(to);
+    return reached.has(goal);
+  };
+  const forward: FolderMap['edges'] = [];
+  for (const edge of edges) if (!leadsTo(forward, edge.to, edge.from)) forward.push(edge);
+  return forward.filter(
+    (edge) =>
+      !leadsTo(
+        forward.filter((other) => other !== edge),
+        edge.from,
+        edge.to,
+      ),
+  );
 }

@@ -11,10 +11,12 @@ import type { TreeFile } from '../snapshot/merkle';
 /** Raise it whenever the same bytes would give other chunks, terms, definitions or summaries. */
 export const RECIPE = 1;
 
+/** `RECIPE`, with a suffix for docs that came from an index file: other repos must not take those on trust. */
+export type Recipe = number | string;
 export type DocKey = string;
 export type SegmentId = string;
 
-export function docKeyOf({ path, blob }: TreeFile, recipe: number = RECIPE): DocKey {
+export function docKeyOf({ path, blob }: TreeFile, recipe: Recipe): DocKey {
   return `${blob}:${languageOfPath(path)}:${recipe}`;
 }
 

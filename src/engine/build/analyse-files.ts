@@ -4,7 +4,7 @@ import { hasCode } from '../../core/errors';
 import { MAX_FILE_BYTES } from '../../core/inclusion/content';
 import { languageOfPath } from '../../core/languages';
 import { compareText, extensionOf } from '../../core/paths';
-import { docKeyOf } from '../../core/segment/segment';
+import { docKeyOf, type Recipe } from '../../core/segment/segment';
 import type { TreeFile } from '../../core/snapshot/merkle';
 import type { Context } from '../context';
 import type { Analysers, Analysis, AnalysisInput, AnalysisRequest, SourceTree } from '../ports';
@@ -38,7 +38,7 @@ export async function analyseFiles(
 
   job.report({ phase: 'indexing', done, total: files.length });
   await pMap(
-    batches(tree, files),
+    batches(tree, files, job.recipe),
     async (batch) => {
       const request = {
         files: batch.map(({ input }) => input),
@@ -54,6 +54,7 @@ export async function analyseFiles(
 async function* batches(
   tree: SourceTree,
   files: readonly TreeFile[],
+  recipe: Recipe,
 ): AsyncGenerator<{ file: TreeFile; input: AnalysisInput }[]> {
   // By extension, so that few workers need to load the rarer grammars.
   const ordered = files.toSorted(
@@ -63,7 +64,7 @@ async function* batches(
   let size = 0;
   for (const file of ordered) {
     const bytes = await tree.read(file);
-    batch.push({ file, input: { key: docKeyOf(file), language: languageOfPath(file.path), bytes } });
+    batch.push({ file, input: { key: docKeyOf(file, recipe), language: languageOfPath(file.path), bytes } });
     size += Math.min(bytes.length, MAX_FILE_BYTES);
     if (size < BATCH_BYTES && batch.length < BATCH_FILES) continue;
     yield batch;

@@ -1,11 +1,9 @@
 /** First index, update and resume are one operation: take a snapshot, analyse the docs not yet stored, move the pointer. */
 
-import { sum } from '../../core/collections';
 import { toFailure } from '../../core/errors';
-import { type DocKey, docKeyOf, RECIPE } from '../../core/segment/segment';
+import { type DocKey, docKeyOf, RECIPE, type Recipe } from '../../core/segment/segment';
 import { listFiles } from '../../core/snapshot/merkle';
 import { type Snapshot, uncommittedCount, whyEmpty } from '../../core/snapshot/snapshot';
-import { cardsToMake, countPending } from '../cards';
 import { type Context, LOCK, openSource } from '../context';
 import { reached } from '../freshness/check';
 import type { Head, Job, Source, SourceTree } from '../ports';
@@ -14,10 +12,17 @@ import type { CheckRecord, RepoRecord } from '../storage/records';
 import { analyseFiles } from './analyse-files';
 import { endBuild } from './record';
 import { type Scope, scan, scopeOf, settle } from './scan';
-import { countEmbedded, earlierVectors, fillVectors } from './vectors';
+import { summariseFiles } from './summary';
+import { earlierVectors, fillVectors } from './vectors';
 
 export interface BuildJob extends Job {
   repoId: string;
+  recipe: Recipe;
+}
+
+/** An imported index is continued under its own recipe, until it is rebuilt. */
+export function recipeFor({ index, redo }: RepoRecord): Recipe {
+  return index && redo !== 'all' && String(index.recipe).startsWith(`${RECIPE}-`) ? index.recipe : RECIPE;
 }
 
 /** The caller holds the repo's build lock and has recorded the build as running. */
@@ -85,21 +90,23 @@ interface Built {
 async function storeDocs(context: Context, job: BuildJob, tree: SourceTree, scope: Scope): Promise<Built> {
   const { store, repos, catalog } = context;
   const { index, draft, redo } = await repos.get(job.repoId);
-  const earlier = index?.recipe === RECIPE && redo !== 'all' ? await store.get('snapshots', index.snapshot) : undefined;
+  const earlier =
+    index?.recipe === job.recipe && redo !== 'all' ? await store.get('snapshots', index.snapshot) : undefined;
   const scanned = await scan(tree, scope, earlier, job);
 
   // The repo's own segments come first, so that it leans on another repo's only for docs that it lacks.
   const stored = redo === 'all' ? [] : [...(index?.segments ?? []), ...(await catalog.segments()).keys()];
   let placed = await catalog.place([...(draft?.segments ?? []), ...stored.filter((id) => !redo?.includes(id))]);
-  const wanted = new Map(scanned.candidates.map((file) => [docKeyOf(file), file]));
+  const wanted = new Map(scanned.candidates.map((file) => [docKeyOf(file, job.recipe), file]));
   const unseen = [...wanted].filter(([key]) => !placed.has(key)).map(([, file]) => file);
 
   if (unseen.length > 0) {
     const planned = settle(scanned, () => undefined);
     await repos.edit(job.repoId, (repo, along) => {
       along.push({ table: 'snapshots', key: planned.id, value: planned });
-      repo.draft = { snapshot: planned.id, segments: segmentsHolding(wanted.keys(), placed), recipe: RECIPE };
+      repo.draft = { snapshot: planned.id, segments: segmentsHolding(wanted.keys(), placed), recipe: job.recipe };
     });
+    tree.expect?.(unseen);
     await analyseFiles(
       context,
       job,
@@ -109,7 +116,7 @@ async function storeDocs(context: Context, job: BuildJob, tree: SourceTree, scop
     );
     placed = await catalog.place((await repos.get(job.repoId)).draft?.segments ?? []);
   }
-  return { snapshot: settle(scanned, (file) => placed.get(docKeyOf(file))?.doc.skip), placed };
+  return { snapshot: settle(scanned, (file) => placed.get(docKeyOf(file, job.recipe))?.doc.skip), placed };
 }
 
 function segmentsHolding(keys: Iterable<DocKey>, placed: ReadonlyMap<DocKey, Placed>): string[] {
@@ -121,11 +128,14 @@ async function movePointer(
   job: BuildJob,
   { snapshot, placed, head, check, scope }: Built & { head: Head; check: CheckRecord; scope: Scope },
 ): Promise<void> {
-  const files = listFiles(snapshot.tree).map((file) => ({ ...file, ...(placed.get(docKeyOf(file)) as Placed) }));
+  const files = listFiles(snapshot.tree).map((file) => ({
+    ...file,
+    ...(placed.get(docKeyOf(file, job.recipe)) as Placed),
+  }));
   const segments = [...new Set(files.map(({ segment }) => segment))];
   const unembedded = await fillVectors(context, job, segments);
   job.report({ phase: 'saving', done: 0 });
-  const cards = countPending(await cardsToMake(context, files));
+  const summary = await summariseFiles(context, files, unembedded);
   job.signal.throwIfAborted();
 
   await context.repos.edit(job.repoId, (repo, along) => {
@@ -134,15 +144,11 @@ async function movePointer(
       repo.previous = { snapshot: repo.index.snapshot, recipe: repo.index.recipe, commit: repo.index.commit };
     repo.index = {
       snapshot: snapshot.id,
-      segments,
-      recipe: RECIPE,
+      recipe: job.recipe,
       commit: head.commit,
       merkleRoot: snapshot.tree.hash,
       builtAt: new Date().toISOString(),
-      files: files.length,
-      chunks: sum(files.map(({ doc }) => doc.chunkCount)),
-      embedded: countEmbedded(files, unembedded),
-      ...cards,
+      ...summary,
       scope: JSON.stringify(scope),
       ...(files.length === 0 && { whyEmpty: whyEmpty(snapshot) }),
     };

@@ -4,7 +4,7 @@ import { toFailure } from '../../core/errors';
 import type { Build, Progress } from '../api';
 import { type Context, LOCK } from '../context';
 import { needsUpdate } from '../freshness/auto-update';
-import { buildIndex } from './build';
+import { buildIndex, recipeFor } from './build';
 import { endBuild, isBuilding, startBuild } from './record';
 
 const PROGRESS_EVERY_MS = 150;
@@ -73,7 +73,8 @@ export class BuildQueue {
 
   async #run(repoId: string, signal: AbortSignal, onStart: () => void): Promise<Build> {
     const { repos } = this.#context;
-    await repos.edit(repoId, (repo) => {
+    const repo = await repos.edit(repoId, (repo) => {
+      repo.awaitsConsent = false;
       if (isBuilding(repo)) endBuild(repo, INTERRUPTED);
       startBuild(repo);
     });
@@ -83,6 +84,7 @@ export class BuildQueue {
     try {
       await buildIndex(this.#context, {
         repoId,
+        recipe: recipeFor(repo),
         signal: AbortSignal.any([signal, ending.signal]),
         report: this.#reporter(repoId),
       });

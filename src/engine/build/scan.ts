@@ -98,6 +98,8 @@ async function ignoreFilesIn(
 ): Promise<Map<string, string>> {
   const texts = new Map<string, string>();
   for (const { name } of entries.filter(({ name, kind }) => kind === 'file' && IGNORE_FILES.includes(name))) {
+    // Everything in a commit's tree is tracked, so its .gitignore files change nothing.
+    if (name === '.gitignore' && !tree.uncommitted) continue;
     const path = joinPath(folder, name);
     const blob = await tree.identify(path);
     if (typeof blob === 'string') texts.set(name, decodeText(await tree.read({ path, blob })));

@@ -40,7 +40,7 @@ export function earlierVectors(
 /** Embeds the segments that were made before the model had loaded. Returns those that are still without vectors. */
 export async function fillVectors(
   context: Context,
-  job: BuildJob,
+  job: Omit<BuildJob, 'recipe'>,
   segments: readonly SegmentId[],
 ): Promise<Set<SegmentId>> {
   const { store, repos, catalog, analysers, fingerprints, bus } = context;

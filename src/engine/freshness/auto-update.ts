@@ -18,7 +18,7 @@ export function blockerOf(repo: RepoRecord, buildsElsewhere = false): UpdateBloc
   const because = (code: UpdateBlocker['code'], message: string): UpdateBlocker => ({ code, message });
   if (buildsElsewhere) return because('other-tab', 'another tab is building it');
   if (settings.autoUpdate === 'off')
-    return needsUpdate(repo) ? because('switched-off', 'automatic updates are switched off') : undefined;
+    return needsUpdate(repo) ? because('switched-off', 'automatic updates are off') : undefined;
   if (check?.error?.code === 'no-permission')
     return because('no-permission', 'there is no permission to read the folder');
   if (check?.error?.code === 'offline') return because('offline', 'the browser is offline');

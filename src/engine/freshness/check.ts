@@ -4,6 +4,7 @@ import { type Failure, toFailure } from '../../core/errors';
 import type { Distance } from '../../core/freshness/distance';
 import { readContent } from '../../core/inclusion/content';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
+import { languageOfPath } from '../../core/languages';
 import type { RepoPath } from '../../core/paths';
 import { type BlobId, type Delta, deltaSize, diffTrees, listFiles, NO_CHANGES } from '../../core/snapshot/merkle';
 import { uncommittedCount } from '../../core/snapshot/snapshot';
@@ -16,7 +17,7 @@ import type { CheckRecord, LiveIndex, RepoRecord } from '../storage/records';
 import { canBeChecked } from './describe';
 
 const COMMITS_LISTED = 200;
-const NO_DISTANCE: Distance = { ahead: 0, missing: [] };
+const NO_DISTANCE: Distance = { ahead: 0, behind: 0, missing: [] };
 
 export async function checkRepo(context: Context, repoId: string): Promise<RepoRecord> {
   for (;;) {
@@ -27,6 +28,7 @@ export async function checkRepo(context: Context, repoId: string): Promise<RepoR
       context.repos.edit(repoId, (now, along) => {
         if (now.index?.builtAt !== index.builtAt) return;
         now.check = check;
+        now.awaitsConsent = false;
         if (ref !== undefined) now.ref = ref;
         if (missing) along.push({ table: 'missing', key: repoId, value: missing });
       });
@@ -39,11 +41,11 @@ export async function checkRepo(context: Context, repoId: string): Promise<RepoR
 /** What any check that reached the source has learnt. */
 export function reached({
   commit,
-  defaultBranch,
-  operation,
+  ref: _,
   historyProblem,
+  ...facts
 }: Head): Omit<CheckRecord, 'distance' | 'changedFiles'> {
-  return { checkedAt: new Date().toISOString(), headCommit: commit, defaultBranch, operation, error: historyProblem };
+  return { checkedAt: new Date().toISOString(), headCommit: commit, ...facts, error: historyProblem };
 }
 
 interface Finding {
@@ -77,7 +79,7 @@ async function compare(
   const isFixed = repo.source.kind !== 'folder';
   const isFinal = last?.changedFiles !== null && (!last?.error || last.error.code === 'history-unavailable');
   if (isFixed && last && isFinal && last.headCommit === head.commit && last.scope === facts.scope) {
-    return { check: { ...last, checkedAt: facts.checkedAt } };
+    return { check: { ...last, checkedAt: facts.checkedAt, restUntil: facts.restUntil } };
   }
 
   const moved = head.commit !== index.commit;
@@ -92,7 +94,7 @@ async function compare(
     ref: head.ref,
     check: {
       ...facts,
-      distance: distance.value ? { ahead: distance.value.ahead, behind: distance.value.missing.length } : null,
+      distance: distance.value ? { ahead: distance.value.ahead, behind: distance.value.behind } : null,
       changedFiles: content.value ? deltaSize(content.value.files) : null,
       uncommittedFiles: content.value?.uncommittedFiles,
       error: content.failure ?? distance.failure ?? facts.error,
@@ -134,9 +136,12 @@ async function compareContent(
     source.withTree(head, job, async (tree) => {
       const scanned = await scan(tree, scope, live, job);
       const reasons = new Map<BlobId, SkipReason | undefined>();
-      for (const file of scanned.candidates) {
-        if (!indexed.has(file.blob)) reasons.set(file.blob, readContent(await tree.read(file)).skip);
-      }
+      // Where a read is a download, a file in a known language is taken to be text.
+      const unseen = scanned.candidates.filter(
+        ({ blob, path }) => !indexed.has(blob) && (!tree.expect || languageOfPath(path) === 'other'),
+      );
+      tree.expect?.(unseen);
+      for (const file of unseen) reasons.set(file.blob, readContent(await tree.read(file)).skip);
       const now = settle(scanned, ({ blob }) => reasons.get(blob));
       return { files: diffTrees(live.tree, now.tree), uncommittedFiles: uncommittedCount(now) };
     }),

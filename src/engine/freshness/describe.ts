@@ -8,7 +8,7 @@ import { blockerOf } from './auto-update';
 const OLD_AFTER_MS = 24 * 3_600_000;
 
 export function canBeChecked({ source }: RepoRecord): boolean {
-  return source.kind !== 'upload' && source.kind !== 'archive';
+  return !['upload', 'archive', 'import'].includes(source.kind);
 }
 
 export function freshnessOf(repo: RepoRecord): Freshness {
@@ -45,15 +45,22 @@ function hintFor(
   if (!index) return 'There is no finished index yet.';
   if (!canBeChecked(repo)) {
     const age = Date.now() - Date.parse(index.builtAt);
-    const wayOut = source.kind === 'archive' ? 'drop a newer archive' : 'pick the folder again';
+    const wayOut =
+      source.kind === 'archive'
+        ? 'drop a newer archive'
+        : source.kind === 'import'
+          ? 'import a newer index file'
+          : 'pick the folder again';
     return age > OLD_AFTER_MS
       ? `This ${source.kind} was indexed ${counted(Math.floor(age / OLD_AFTER_MS), 'day')} ago and may be out of date; ${wayOut} to update it.`
       : `An ${source.kind} cannot be checked for changes; ${wayOut} to update it.`;
   }
+  if (repo.awaitsConsent && source.kind === 'remote')
+    return `This index came from a file; check it to ask ${source.url} how fresh it is.`;
   if (state === 'unknown')
     return `Freshness is unknown. ${check?.error?.message ?? 'The source has not been checked yet.'}`;
   const blocker = blockerOf(repo);
-  const wayOut = blocker ? `${blocker.message}, so update to catch up` : 'update to catch up';
+  const wayOut = blocker ? `press Update, as ${blocker.message}` : 'update to catch up';
   if (!commitsAhead && !commitsBehind) {
     return changedFiles ? `${counted(changedFiles, 'file')} changed since the index was built; ${wayOut}.` : undefined;
   }

@@ -23,7 +23,7 @@ export class CheckSchedule {
   /** Call it whenever a repo or its settings may have changed. */
   async plan(): Promise<void> {
     const repos = (await this.#context.repos.all()).filter(
-      (repo) => repo.index && canBeChecked(repo) && !this.#underWay.has(repo.id),
+      (repo) => repo.index && canBeChecked(repo) && !repo.awaitsConsent && !this.#underWay.has(repo.id),
     );
     clearTimeout(this.#timer);
     const now = Date.now();
@@ -43,9 +43,11 @@ export class CheckSchedule {
     const { id, check, settings } = repo;
     const failures = isFailing(repo) ? (this.#failures.get(id) ?? 0) : 0;
     const last = Math.max(this.#lastTry.get(id) ?? 0, Date.parse(check?.checkedAt ?? '') || 0);
-    return last < this.#dueSince
-      ? this.#dueSince
-      : last + settings.checkEveryMinutes * 60_000 * 2 ** Math.min(failures, MOST_DOUBLINGS);
+    const due =
+      last < this.#dueSince
+        ? this.#dueSince
+        : last + settings.checkEveryMinutes * 60_000 * 2 ** Math.min(failures, MOST_DOUBLINGS);
+    return Math.max(due, check?.restUntil ?? 0);
   }
 
   async #run(repoId: string): Promise<void> {

@@ -187,7 +187,7 @@ export class Explorer {
     };
   }
 
-  async #version(shelf: { snapshot: string; recipe: number } | null | undefined): Promise<Version> {
+  async #version(shelf: { snapshot: string; recipe: Version['recipe'] } | null | undefined): Promise<Version> {
     return shelf
       ? { tree: (await this.#library.snapshot(shelf.snapshot)).tree, recipe: shelf.recipe }
       : { tree: EMPTY_TREE, recipe: 0 };

@@ -7,7 +7,7 @@ import type { GraphFile } from '../../core/graph/links';
 import { isManifest } from '../../core/graph/modules';
 import { Relations } from '../../core/graph/relations';
 import { compareText } from '../../core/paths';
-import { type DocKey, docKeyOf } from '../../core/segment/segment';
+import { type DocKey, docKeyOf, type Recipe } from '../../core/segment/segment';
 import { listFiles, type MerkleTree } from '../../core/snapshot/merkle';
 import type { Library } from '../search/library';
 
@@ -16,7 +16,7 @@ const TEXTS_PER_READ = 300;
 /** A tree and the recipe that its docs were stored with. */
 export interface Version {
   tree: MerkleTree;
-  recipe: number;
+  recipe: Recipe;
 }
 
 export class Graphs {

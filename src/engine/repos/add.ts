@@ -7,7 +7,9 @@ import type { LocalInput } from '../ports';
 import type { RepoRecord } from '../storage/records';
 import { defaultSettings, parsed, REMOTE_OPTIONS } from './settings';
 
-const shortId = (identity: string): string => contentId(identity).slice(0, 12);
+export const shortId = (identity: string): string => contentId(identity).slice(0, 12);
+export const remoteRepoId = (identity: string, fullRef: string, root: string): string =>
+  shortId(JSON.stringify([identity, fullRef, root]));
 
 /** Ids come from what is indexed, so adding the same thing twice, even from two tabs, gives one repo. */
 export async function addRemote({ sources, repos, secrets }: Context, options: AddRemoteOptions): Promise<RepoRecord> {
@@ -24,7 +26,7 @@ export async function addRemote({ sources, repos, secrets }: Context, options: A
   const root = tidyPath(typedRoot ?? '') || folder;
   return repos.add(
     newRepo({
-      id: shortId(JSON.stringify([address.identity, spec.ref, root])),
+      id: remoteRepoId(address.identity, spec.ref, root),
       name: name?.trim() || (root ? joinPath(address.name, root) : address.name),
       sourceId,
       source: spec,
@@ -38,7 +40,7 @@ export async function addRemote({ sources, repos, secrets }: Context, options: A
 export function addLocal({ sources, repos, locks }: Context, input: LocalInput, intoId?: string): Promise<RepoRecord> {
   return locks.hold('tidemark/add-local', 'exclusive', async () => {
     const adopted = await sources.adopt(input, await repos.all(), intoId ? await repos.get(intoId) : undefined);
-    return repos.add(newRepo({ ...adopted, id: adopted.sourceId, ref: null, root: '' }));
+    return repos.add(newRepo({ ...adopted, ref: null, root: '' }));
   });
 }
 
@@ -55,7 +57,7 @@ export function addSample({ repos }: Context): Promise<RepoRecord> {
   );
 }
 
-function newRepo(facts: Pick<RepoRecord, 'id' | 'name' | 'sourceId' | 'source' | 'ref' | 'root'>): RepoRecord {
+export function newRepo(facts: Pick<RepoRecord, 'id' | 'name' | 'sourceId' | 'source' | 'ref' | 'root'>): RepoRecord {
   const settings = defaultSettings(facts.source);
   return { ...facts, addedAt: Date.now(), settings, index: null, draft: null, builds: [], check: null };
 }

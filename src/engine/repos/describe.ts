@@ -32,6 +32,7 @@ export function describeRepo(repo: RepoRecord, buildsElsewhere: boolean): Repo {
     },
     lastBuild: builds[0] ?? null,
     freshness: freshnessOf(repo),
+    ...(repo.awaitsConsent && { awaitsConsent: true }),
     ...(updateBlocker && { updateBlocker }),
   };
 }

@@ -4,7 +4,7 @@ import type { Definition } from '../../core/chunking/outline';
 import type { Failure } from '../../core/errors';
 import type { Links } from '../../core/graph/links';
 import type { Language } from '../../core/languages';
-import type { Doc, SegmentBody, SegmentId } from '../../core/segment/segment';
+import type { Doc, Recipe, SegmentBody, SegmentId } from '../../core/segment/segment';
 import type { Snapshot } from '../../core/snapshot/snapshot';
 import type { Matrix, Vector } from '../../core/vector/vectors';
 import type { Build, IndexSummary, Missing, Preferences, RepoSettings } from '../api';
@@ -61,7 +61,7 @@ export interface RemoteSpec {
 }
 
 /** A folder can be checked and watched. An upload or an archive is only what it was when it was given. */
-export type SourceSpec = RemoteSpec | { kind: 'folder' | 'upload' | 'archive' | 'sample' };
+export type SourceSpec = RemoteSpec | { kind: 'folder' | 'upload' | 'archive' | 'sample' | 'import' };
 
 /** A handle in the browser, a path in Node. */
 export type FolderLocation = FileSystemDirectoryHandle | string;
@@ -92,6 +92,8 @@ export interface RepoRecord {
   draft: Shelf | null;
   /** Stored segments that the next build must not rely on. */
   redo?: 'all' | SegmentId[];
+  /** It was imported, and the user has not yet asked for anything that contacts its remote. */
+  awaitsConsent?: boolean;
   /** Newest first. */
   builds: Build[];
   check: CheckRecord | null;
@@ -101,7 +103,7 @@ export interface RepoRecord {
 export interface Shelf {
   snapshot: string;
   segments: SegmentId[];
-  recipe: number;
+  recipe: Recipe;
 }
 
 export interface LiveIndex extends Shelf, IndexSummary {
@@ -118,6 +120,10 @@ export interface CheckRecord {
   uncommittedFiles?: number;
   defaultBranch?: string | null;
   operation?: 'merge' | 'rebase';
+  /** A folder's remote, which an export names. */
+  origin?: string;
+  /** No check before this time unless the user asks: the source allows only so many. */
+  restUntil?: number;
   /** The scope that `changedFiles` was counted with. */
   scope?: string;
   /** Why something above is null. */

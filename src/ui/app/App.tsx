@@ -1,16 +1,20 @@
-import { Command, Keyboard, Settings } from 'lucide-react';
+import { Command, Keyboard, Settings, Share2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import * as state from '../../client/state';
+import { view } from '../../client/view';
 import { Guarded } from '../controls/Guarded';
 import { useObserved } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
 import { Problem } from '../controls/Problem';
 import { SearchBar } from '../search/SearchBar';
 import { showSettings } from '../settings/SettingsDialog';
+import { LinkLanding } from '../sharing/LinkLanding';
+import { showShare } from '../sharing/ShareDialog';
 import { Welcome } from '../welcome/Welcome';
 import { showHelp, showPalette } from './commands';
 import { DropTarget } from './DropTarget';
 import { Dialogs } from './dialogs';
+import { NewVersion, OfflineMark } from './OfflineStatus';
 import { Toast } from './toast';
 import { useKeys } from './use-keys';
 import { Workspace } from './Workspace';
@@ -20,7 +24,9 @@ export function App(): ReactNode {
   const repos = useObserved(state.repos);
   const problem = useObserved(state.startProblem);
   useKeys();
-  const hasRepos = repos !== undefined && repos.length > 0;
+  const shown = useObserved(view);
+  const isLink = Boolean(shown.repo || shown.index);
+  const hasRepos = repos !== undefined && repos.length > 0 && !isLink;
   return (
     <div className="app">
       <header className="top-bar">
@@ -34,6 +40,8 @@ export function App(): ReactNode {
           </Guarded>
         )}
         <div className="top-actions">
+          <OfflineMark />
+          {hasRepos && <IconButton icon={Share2} label="Share" onClick={() => showShare(shown.in)} />}
           {hasRepos && (
             <IconButton icon={Command} label="Go to a file, symbol or command (Ctrl+K)" onClick={() => showPalette()} />
           )}
@@ -48,7 +56,8 @@ export function App(): ReactNode {
           Reload
         </button>
       </Problem>
-      {hasRepos ? <Workspace repos={repos} /> : repos && <Welcome />}
+      <NewVersion repos={repos ?? []} />
+      {repos && (isLink ? <LinkLanding repos={repos} /> : hasRepos ? <Workspace repos={repos} /> : <Welcome />)}
       <Dialogs />
       <DropTarget />
       <Toast />

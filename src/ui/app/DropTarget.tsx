@@ -21,7 +21,7 @@ export function DropTarget(): ReactNode {
       addEventListener(type, listener, { signal: listening.signal });
     };
     for (const type of ['dragenter', 'dragover'] as const)
-      on(type, () => setMessage('Drop a folder, a .zip or a .tar.gz'));
+      on(type, () => setMessage('Drop a folder, a .zip, a .tar.gz or an index file'));
     on('dragleave', (_, { relatedTarget }) => relatedTarget ?? setMessage(undefined));
     on('drop', (data) => {
       setMessage('Opening…');

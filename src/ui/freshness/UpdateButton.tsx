@@ -6,11 +6,13 @@ import type { Repo } from '../../engine/api';
 type Step = [label: string, run: () => Promise<unknown>];
 
 /** What brings this repo up to date, if anything is needed. */
-function nextStep({ id, source, index, lastBuild, freshness }: Repo): Step | undefined {
+function nextStep({ id, source, index, lastBuild, freshness, awaitsConsent }: Repo): Step | undefined {
   if ((index ? freshness.error : lastBuild?.error)?.code === 'no-permission') return ['Reconnect', () => reconnect(id)];
+  if (awaitsConsent) return ['Check', () => tidemark.check(id)];
+  if (lastBuild?.error?.code === 'needs-archive') return ['Open the zip', () => pickArchive(id)];
   if (source.kind === 'upload') return ['Pick again', () => pickUpload(id)];
   if (!index) return [lastBuild?.status === 'cancelled' ? 'Resume' : 'Retry', () => tidemark.update(id)];
-  if (source.kind === 'archive') return ['Open a newer one', () => pickArchive(id)];
+  if (source.kind === 'archive' || source.kind === 'import') return ['Open a newer one', () => pickArchive(id)];
   return freshness.hint || lastBuild?.status === 'failed' ? ['Update', () => tidemark.update(id)] : undefined;
 }
 

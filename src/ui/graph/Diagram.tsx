@@ -6,17 +6,16 @@ import '@xyflow/react/dist/style.css';
 const SIZE = { width: 176, height: 42 };
 
 export interface Picture {
+  flowsDown: boolean;
   nodes: { id: string; title: string; note: string; strong: boolean; open(): void }[];
   edges: { from: string; to: string; label?: string; isGuess?: boolean }[];
 }
 
-function arrange({ nodes, edges }: Picture): { nodes: Node[]; edges: Edge[] } {
+function arrange({ nodes, edges, flowsDown }: Picture): { nodes: Node[]; edges: Edge[] } {
   const graph = new graphlib.Graph().setGraph({
-    rankdir: 'LR',
-    nodesep: 14,
-    ranksep: 56,
-    edgesep: 4,
-    ranker: 'tight-tree',
+    rankdir: flowsDown ? 'TB' : 'LR',
+    nodesep: flowsDown ? 24 : 12,
+    ranksep: flowsDown ? 32 : 140,
   });
   for (const { id } of nodes) graph.setNode(id, { ...SIZE });
   for (const { from, to } of edges) graph.setEdge(from, to, {});
@@ -26,8 +25,8 @@ function arrange({ nodes, edges }: Picture): { nodes: Node[]; edges: Edge[] } {
       id,
       ...SIZE,
       position: { x: graph.node(id).x, y: graph.node(id).y },
-      sourcePosition: Position.Right,
-      targetPosition: Position.Left,
+      sourcePosition: flowsDown ? Position.Bottom : Position.Right,
+      targetPosition: flowsDown ? Position.Top : Position.Left,
       className: strong ? 'strong' : undefined,
       data: {
         label: (
@@ -56,7 +55,6 @@ export function Diagram({ picture }: { picture: Picture }): ReactNode {
       <ReactFlow
         key={arranged.nodes.map(({ id }) => id).join()}
         {...arranged}
-        colorMode="system"
         fitView
         fitViewOptions={{ maxZoom: 1.1, padding: 0.04 }}
         minZoom={0.3}

@@ -31,12 +31,13 @@ async function drawFolder(
   const { folder, nodes, edges, omitted } = await tidemark.folderMap(repoId, asked);
   return {
     title: 'Dependencies',
+    flowsDown: true,
     folder,
     others: omitted.nodes,
     caption:
       nodes.length === 0
         ? 'There is no code here in a language whose imports are read.'
-        : `An arrow points at what is used, and counts the dependencies between files.${omitted.edges ? ` ${counted(omitted.edges, 'weaker arrow')} left out.` : ''}`,
+        : `An arrow points at what is used, and counts the dependencies between files.${omitted.edges ? ` ${counted(omitted.edges, 'arrow')} left out, as implied by others or as the weaker part of a circle.` : ''}`,
     nodes: nodes.map(({ path, isFolder, files }) => ({
       id: path,
       title: fileName(path) + (isFolder ? '/' : ''),
@@ -67,6 +68,7 @@ async function drawNeighbourhood(repoId: string, around: Place, open: (place: Pl
     open: () => open(shown),
   });
   return {
+    flowsDown: false,
     title: `Around ${fullName(place)}`,
     caption: `${left.length} of ${callers.length} that use it, and ${right.length} of ${callees.length} that it uses. A dashed arrow is a guess by name.`,
     nodes: [

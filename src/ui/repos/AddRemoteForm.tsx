@@ -23,7 +23,8 @@ export function AddRemoteForm({ onAdded }: { onAdded?(): void }): ReactNode {
     onAdded?.();
   });
   const [asksForToken, setAsksForToken] = useState(false);
-  if (add.failure?.code === 'auth-required' && !asksForToken) setAsksForToken(true);
+  if ((add.failure?.code === 'auth-required' || add.failure?.code === 'rate-limited') && !asksForToken)
+    setAsksForToken(true);
   return (
     <Form className="add-remote" onSend={add.run}>
       <div className="add-remote-url">

@@ -14,7 +14,7 @@ export function OpenLocal({ onAdded }: { onAdded?(): void }): ReactNode {
           <FolderOpen size={15} /> Open folder
         </button>
         <button type="button" onClick={() => open.run(pickArchive)}>
-          <FileArchive size={15} /> Open archive
+          <FileArchive size={15} /> Open archive or index
         </button>
         <span className="dim">{open.pending ? 'Opening…' : 'or drop one anywhere'}</span>
       </div>

@@ -11,6 +11,7 @@ import { Problem } from '../controls/Problem';
 import { FreshnessBadge } from '../freshness/FreshnessBadge';
 import { UpdateButton } from '../freshness/UpdateButton';
 import { showChanges, showMap } from '../graph/open';
+import { showShare } from '../sharing/ShareDialog';
 import { sidePanel } from '../viewer/side-panel';
 import { BuildProgress } from './BuildProgress';
 import { confirmRemove } from './RemoveDialog';
@@ -59,7 +60,7 @@ export function RepoCard({ repo, showsName }: { repo: Repo; showsName: boolean }
             <UpdateButton repo={repo} run={update.run} />
           </div>
           <Problem message={problem}>
-            <WayOut failure={failure} repoId={id} />
+            <WayOut failure={failure} repo={repo} />
           </Problem>
         </>
       )}
@@ -98,9 +99,14 @@ export function RepoCard({ repo, showsName }: { repo: Repo; showsName: boolean }
           <button type="button" className="quiet" onClick={() => showRepo(id, 'Builds')}>
             Builds
           </button>
+          <button type="button" className="quiet" onClick={() => showShare(id)}>
+            Share
+          </button>
         </div>
       )}
-      {updateBlocker && <p className="repo-notes">Not updating here: {updateBlocker.message}.</p>}
+      {updateBlocker && updateBlocker.code !== 'switched-off' && (
+        <p className="repo-notes">Not updating here: {updateBlocker.message}.</p>
+      )}
     </div>
   );
 }

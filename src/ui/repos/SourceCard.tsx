@@ -1,11 +1,18 @@
-import { FileArchive, Folder, FolderUp, GitBranchPlus, Globe, Waves } from 'lucide-react';
+import { FileArchive, FileDown, Folder, FolderUp, GitBranchPlus, Globe, Waves } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Repo } from '../../engine/api';
 import { IconButton } from '../controls/IconButton';
 import { showAddRef } from './AddRefDialog';
 import { RepoCard } from './RepoCard';
 
-const ICONS = { remote: Globe, folder: Folder, upload: FolderUp, archive: FileArchive, sample: Waves };
+const ICONS = {
+  remote: Globe,
+  folder: Folder,
+  upload: FolderUp,
+  archive: FileArchive,
+  sample: Waves,
+  import: FileDown,
+};
 
 /** The refs of one source, together. */
 export function SourceCard({ repos }: { repos: Repo[] }): ReactNode {

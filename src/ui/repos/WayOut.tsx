@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import * as state from '../../client/state';
 import type { Failure } from '../../core/errors';
+import type { Repo } from '../../engine/api';
 import { useObserved } from '../controls/hooks';
 import { showSettings } from '../settings/SettingsDialog';
 import { askForToken } from './TokenDialog';
@@ -8,19 +9,33 @@ import { askForToken } from './TokenDialog';
 const PROXY_MAY_BE_THE_CAUSE: Failure['code'][] = ['unreachable', 'timeout', 'not-git', 'host-error'];
 
 /** The button that mends a failure to reach a source, where there is one. */
-export function WayOut({ failure, repoId }: { failure: Failure | undefined; repoId?: string }): ReactNode {
+export function WayOut({ failure, repo }: { failure: Failure | undefined; repo?: Repo }): ReactNode {
   const hasProxy = Boolean(useObserved(state.preferences)?.gitProxy);
-  if (repoId && failure?.code === 'auth-required')
+  if (repo && (failure?.code === 'auth-required' || failure?.code === 'rate-limited'))
     return (
-      <button type="button" onClick={() => askForToken(repoId)}>
+      <button type="button" onClick={() => askForToken(repo.id)}>
         Enter a token
       </button>
     );
-  if (!failure || !(failure.code === 'proxy-needed' || (hasProxy && PROXY_MAY_BE_THE_CAUSE.includes(failure.code))))
+  const zip =
+    failure?.code === 'needs-archive' &&
+    repo?.source.kind === 'remote' &&
+    `${repo.source.url.replace(/\.git$/, '')}/archive/${repo.ref}.zip`;
+  if (
+    !failure ||
+    !(zip || failure.code === 'proxy-needed' || (hasProxy && PROXY_MAY_BE_THE_CAUSE.includes(failure.code)))
+  )
     return null;
   return (
-    <button type="button" onClick={showSettings}>
-      Choose a proxy
-    </button>
+    <>
+      {zip && (
+        <a className="link" href={zip} rel="noreferrer">
+          Download the zip
+        </a>
+      )}
+      <button type="button" onClick={showSettings}>
+        Choose a proxy
+      </button>
+    </>
   );
 }

@@ -8,7 +8,8 @@ export function ProxySetting({ proxy, save }: { proxy: string; save(proxy: strin
       <h3>Git proxy</h3>
       <p className="dim">
         GitHub, GitLab and Bitbucket do not answer web pages directly. Under <code>npm start</code> your own machine
-        relays the requests, and no proxy is needed. On any other host they need a CORS proxy.
+        relays the requests, and no proxy is needed. On any other host, GitHub is read through its API, within limits,
+        and the others need a CORS proxy.
       </p>
       <Form className="row" onSend={(form) => save(String(form.get('proxy')))}>
         <input

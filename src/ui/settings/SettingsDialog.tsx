@@ -6,6 +6,7 @@ import { showDialog } from '../app/dialogs';
 import { Dialog } from '../controls/Dialog';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
+import { Bookmarklet } from '../sharing/Bookmarklet';
 import { ExcludeSetting } from './ExcludeSetting';
 import { ProxySetting } from './ProxySetting';
 import { StorageSetting } from './StorageSetting';
@@ -52,6 +53,10 @@ function SettingsDialog({ close }: { close(): void }): ReactNode {
         </p>
       </section>
       <StorageSetting />
+      <Bookmarklet />
+      <a className="link" href="licences.txt" target="_blank" rel="noreferrer">
+        Licences of the model, grammars and libraries
+      </a>
     </Dialog>
   );
 }

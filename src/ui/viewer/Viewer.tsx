@@ -76,7 +76,11 @@ export default function Viewer({ repo, path, lines }: Props): ReactNode {
         </span>
         <IconButton icon={X} label="Close file" onClick={closeFile} />
       </header>
-      <Problem message={(failure ?? lookUp.failure)?.message} />
+      {failure && !repo.index ? (
+        <p className="notice">This file opens when the repo has been indexed.</p>
+      ) : (
+        <Problem message={(failure ?? lookUp.failure)?.message} />
+      )}
       <div className="viewer-body">
         {side && (
           <nav className="viewer-side" aria-label={side === 'tree' ? 'Files' : 'Outline'}>

@@ -1,0 +1,82 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { LAUNCH } from './support/chromium';
+import { drive, dropAndIndex, expect, test } from './support/fixtures';
+import { tempFolder, writeFiles } from './support/git';
+import { WEB_APP } from './support/samples';
+
+test.use({ serviceWorkers: 'allow' });
+
+test('after one visit and a restart it works with the host gone, in a language not used before', async ({
+  playwright,
+  site,
+}) => {
+  const profile = tempFolder();
+  const visit = async () => {
+    const context = await playwright.chromium.launchPersistentContext(profile, {
+      ...LAUNCH,
+      viewport: { width: 1400, height: 900 },
+    });
+    await context.pages()[0].goto(site.url);
+    return context.pages()[0];
+  };
+  const first = await visit();
+  await drive(first).addSample();
+  await drive(first).offlineReady();
+  await expect(first.getByText('Ready offline')).toBeVisible();
+  const cdp = await first.context().newCDPSession(first);
+  expect((await cdp.send('Page.getInstallabilityErrors')).installabilityErrors).toEqual([]);
+  const large = site.requests.filter((url) => /\/(assets|runtime)\//.test(url));
+  expect(large.filter((url, i) => large.indexOf(url) !== i)).toEqual([]);
+  await drive(first).remove('sample');
+  await first.context().close();
+  site.close();
+
+  const page = await visit();
+  const folder = tempFolder();
+  writeFiles(folder, WEB_APP);
+  const app = drive(page);
+  const { id } = await dropAndIndex(page, folder);
+  expect((await app.settled(id, { fully: true })).index.cardsPending).toBe(0);
+  expect((await app.paths('automobile storage'))[0]).toBe('src/garage.py');
+  expect((await app.symbol(id, 'Retry')).definitions).toHaveLength(1);
+  await page.context().close();
+});
+
+test('a new version is offered and not forced, and old tabs keep working', async ({ page, context, app, site }) => {
+  await app.offlineReady();
+  const old = await context.newPage();
+  await old.goto(site.url);
+  const changed = (file, from, to) => readFileSync(`dist/${file}`, 'utf8').replace(from, to);
+  site.intercept = ({ url }, response) => {
+    if (url === '/sw.js')
+      return response
+        .setHeader('content-type', 'text/javascript')
+        .end(changed('sw.js', /version(["`]?:\s*["`])/, 'version$1next-'));
+    if (url === '/')
+      return response
+        .setHeader('content-type', 'text/html')
+        .end(changed('index.html', '<title>Tidemark', '<title>Next'));
+    return /^\/(assets|runtime)\//.test(url) && response.writeHead(404).end();
+  };
+  await page.evaluate(() => dispatchEvent(new Event('focus')));
+  await expect(page.getByText('A new version')).toBeVisible();
+  await expect(page).toHaveTitle('Tidemark');
+  await page.getByRole('button', { name: 'Reload to update' }).click();
+  await expect(page).toHaveTitle('Next');
+
+  await old.getByRole('button', { name: 'where are files cut into chunks' }).click();
+  await old.locator('.hit-code').first().click();
+  await expect(old.locator('.chosen-line').first()).toBeVisible();
+  await expect(old).toHaveTitle('Tidemark');
+});
+
+test('the build suits any static host, names its licences and allows no foreign script', () => {
+  expect(
+    readdirSync('dist', { recursive: true }).filter((file) => statSync(`dist/${file}`).size > 25 * 2 ** 20),
+  ).toEqual([]);
+  expect(readFileSync('dist/index.html', 'utf8').replaceAll('&#39;', "'")).toContain(
+    "script-src 'self' 'wasm-unsafe-eval';",
+  );
+  for (const name of ['all-MiniLM', 'tree-sitter-rust', 'isomorphic-git', 'react-dom', 'onnxruntime-web'])
+    expect(readFileSync('dist/licences.txt', 'utf8')).toContain(name);
+});

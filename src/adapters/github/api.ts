@@ -1,0 +1,104 @@
+/** GitHub's REST API and raw files, which answer pages where its git endpoints do not. */
+
+import { sleep } from '../../core/async';
+import { TidemarkError } from '../../core/errors';
+import { encodePath } from '../../core/paths';
+import { clockTime } from '../../core/wording';
+import { type Download, download } from '../http/download';
+
+export interface GitHubHosts {
+  api: string;
+  raw: string;
+}
+
+const RAW_TRIES = 5;
+const LONGEST_WAIT_S = 60;
+/** By API and token: when a spent allowance returns. Asking again before then can earn a ban. */
+const spentUntil = new Map<string, number>();
+
+export class GitHubApi {
+  readonly name: string;
+  readonly hasToken: boolean;
+  readonly #hosts: GitHubHosts;
+  readonly #token: string | undefined;
+
+  constructor(hosts: GitHubHosts, gitUrl: string, token: string | undefined) {
+    this.name = new URL(gitUrl).pathname.slice(1).replace(/\.git$/, '');
+    this.hasToken = Boolean(token);
+    this.#hosts = hosts;
+    this.#token = token?.split(':').at(-1);
+  }
+
+  /** Undefined for what does not exist. */
+  async get<T>(path: string, signal?: AbortSignal): Promise<T | undefined> {
+    const allowance = `${this.#hosts.api} ${this.#token}`;
+    if (Date.now() < (spentUntil.get(allowance) ?? 0)) throw this.#spent(spentUntil.get(allowance) as number);
+    const headers = {
+      accept: 'application/vnd.github+json',
+      ...(this.#token && { authorization: `Bearer ${this.#token}` }),
+    };
+    const { response, read } = await this.#download(`${this.#hosts.api}/repos/${this.name}${path}`, {
+      headers,
+      signal,
+    });
+    const { status } = response;
+    if (response.ok) return JSON.parse(new TextDecoder().decode(await read()));
+    if (status === 404 || status === 422) return undefined;
+    if (status === 409)
+      throw new TidemarkError('empty-repo', 'This repository is empty: it has no commits. Push something to it first.');
+
+    const header = (name: string): string | null => response.headers.get(name);
+    const isSpent = header('x-ratelimit-remaining') === '0';
+    if (status === 429 || (status === 403 && (isSpent || header('retry-after')))) {
+      const until = isSpent
+        ? Number(header('x-ratelimit-reset')) * 1000
+        : Date.now() + Number(header('retry-after') ?? LONGEST_WAIT_S) * 1000;
+      spentUntil.set(allowance, until);
+      throw this.#spent(until);
+    }
+    if (status === 401 || status === 403)
+      throw new TidemarkError(
+        'auth-required',
+        'GitHub refused the token: it is wrong, has expired, or may not read this repository. Enter a new token.',
+      );
+    throw new TidemarkError('host-error', `GitHub's API failed with HTTP ${status}. Try again later.`);
+  }
+
+  async file(commit: string, path: string, blob: string, signal: AbortSignal): Promise<Uint8Array> {
+    // The host of raw files does not let a page send a token.
+    const stored = this.hasToken ? await this.get<{ content: string }>(`/git/blobs/${blob}`, signal) : undefined;
+    if (stored) return Uint8Array.from(atob(stored.content), (character) => character.charCodeAt(0));
+    for (let tries = 1; ; tries++) {
+      const { response, read } = await this.#download(`${this.#hosts.raw}/${this.name}/${commit}/${encodePath(path)}`, {
+        signal,
+      });
+      if (response.ok) return read();
+      if (tries === RAW_TRIES || (response.status !== 429 && response.status < 500)) {
+        throw new TidemarkError(
+          response.status === 429 ? 'rate-limited' : 'host-error',
+          `GitHub answered HTTP ${response.status} for ${path}. Try again in a few minutes.`,
+        );
+      }
+      await sleep(1000 * Math.min(Number(response.headers.get('retry-after')) || 2 ** tries / 2, LONGEST_WAIT_S));
+    }
+  }
+
+  #download(url: string, init: RequestInit): Promise<Download> {
+    return download(url, {
+      ...init,
+      host: new URL(url).host,
+      patienceMs: 15_000,
+      maxBytes: 2 ** 26,
+      cache: 'no-store',
+      credentials: 'omit',
+    });
+  }
+
+  #spent(until: number): TidemarkError {
+    const wayOut = this.hasToken ? '' : ' A token raises it from 60 requests an hour to 5,000.';
+    return new TidemarkError(
+      'rate-limited',
+      `GitHub's rate limit for its API is spent, and returns at ${clockTime(new Date(until).toISOString())}.${wayOut}`,
+    );
+  }
+}

@@ -1,0 +1,174 @@
+/** A GitHub repository with no relay and no proxy. Requests are scarce here, so each step makes as few as it can. */
+import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
+import { shared } from '../../core/async';
+import { TidemarkError } from '../../core/errors';
+import type { Distance } from '../../core/freshness/distance';
+import { tooLarge } from '../../core/inclusion/content';
+import { encodePath, joinPath } from '../../core/paths';
+import type { TreeFile } from '../../core/snapshot/merkle';
+import { isCommitId, shortRef } from '../../core/source/remote-address';
+import { counted } from '../../core/wording';
+import type { Head, Job, Source, SourceTree } from '../../engine/ports';
+import type { RemoteSpec } from '../../engine/storage/records';
+import { listedTree } from '../folder/folder';
+import { blobIdOf } from '../git/blob-id';
+import { kindOfMode } from '../git/objects';
+import { type FoundRef, refNotFound } from '../git/remote-refs';
+import type { GitHubApi } from './api';
+
+const MOST_FILES = 300;
+const MOST_TREE_REQUESTS = 25;
+const MOST_SLASHES_IN_A_REF = 3;
+const COMMITS_PER_PAGE = 100;
+/** Four checks an hour leave most of the anonymous allowance for other repos and for updates. */
+const ANONYMOUS_REST_MS = 15 * 60_000;
+
+interface TreeEntry {
+  path: string;
+  mode: string;
+  sha: string;
+  size?: number;
+}
+
+interface Comparison {
+  ahead_by: number;
+  behind_by: number;
+  commits: {
+    sha: string;
+    commit: { message: string; author: { name: string } | null; committer: { date: string } | null };
+  }[];
+}
+
+/** So that Update does not ask again for what the check before it has seen. */
+const trees = new LRUCache<string, Promise<TreeEntry[]>>({ max: 4 });
+
+function notFound({ name, hasToken }: GitHubApi): TidemarkError {
+  return hasToken
+    ? new TidemarkError(
+        'repo-not-found',
+        `GitHub has no repository ${name} that this token may read. Check the spelling.`,
+      )
+    : new TidemarkError(
+        'auth-required',
+        `Repository ${name} was not found on GitHub: it is private, or it does not exist. Enter a token, or check the URL.`,
+      );
+}
+
+function needsArchive(why: string): TidemarkError {
+  return new TidemarkError('needs-archive', `${why} Download its zip and drop it here, or set a git proxy.`);
+}
+
+export async function findGitHubRef(
+  api: GitHubApi,
+  chosen: string | undefined,
+  refAndFolder: readonly string[],
+): Promise<FoundRef> {
+  const defaultBranch = (await api.get<{ default_branch: string }>(''))?.default_branch;
+  if (!defaultBranch) throw notFound(api);
+  const parts = chosen ? [shortRef(chosen)] : refAndFolder.length > 0 ? refAndFolder : [defaultBranch];
+  for (let length = 1; length <= Math.min(parts.length, MOST_SLASHES_IN_A_REF + 1); length++) {
+    const [name, folder] = [parts.slice(0, length).join('/'), parts.slice(length).join('/')];
+    if (name === defaultBranch || name === 'HEAD') return { ref: `refs/heads/${defaultBranch}`, folder, defaultBranch };
+    if (isCommitId(name)) return { ref: name, folder, defaultBranch };
+    for (const ref of [`heads/${name}`, `tags/${name}`]) {
+      if (await api.get(`/git/ref/${encodePath(ref)}`)) return { ref: `refs/${ref}`, folder, defaultBranch };
+    }
+  }
+  throw refNotFound(parts[0], defaultBranch);
+}
+
+export class GitHubSource implements Source {
+  readonly #api: GitHubApi;
+  readonly #spec: RemoteSpec;
+
+  constructor(api: GitHubApi, spec: RemoteSpec) {
+    this.#api = api;
+    this.#spec = spec;
+  }
+
+  async head(signal: AbortSignal): Promise<Head> {
+    const { ref, defaultBranch } = this.#spec;
+    const commit = await this.#api.get<{ sha: string }>(`/commits/${encodePath(shortRef(ref))}?per_page=1`, signal);
+    if (!commit) throw this.#api.hasToken ? refNotFound(shortRef(ref), defaultBranch ?? '') : notFound(this.#api);
+    return {
+      commit: commit.sha,
+      ref: shortRef(ref),
+      defaultBranch,
+      restUntil: this.#api.hasToken ? undefined : Date.now() + ANONYMOUS_REST_MS,
+    };
+  }
+
+  async withTree<T>(head: Head, { signal }: Job, use: (tree: SourceTree) => Promise<T>): Promise<T> {
+    const commit = head.commit as string;
+    const entries = await shared(trees, commit, () => this.#entries(commit, '', { left: MOST_TREE_REQUESTS }, signal));
+    const downloads = new Map<string, Promise<Uint8Array>>();
+    const inTurn = pLimit({ concurrency: 4, rejectOnClear: true });
+    const read = (file: TreeFile): Promise<Uint8Array> =>
+      shared(downloads, file.blob, () => inTurn(() => this.#verified(commit, file, signal)));
+    const listed = entries.map(
+      ({ path, mode, sha, size }) => [path, { kind: kindOfMode(mode), blob: tooLarge(size ?? 0) ?? sha }] as const,
+    );
+    return use({
+      ...listedTree(new Map(listed.filter(([, { kind }]) => kind !== 'folder')), read),
+      expect(files) {
+        if (files.length > MOST_FILES)
+          throw needsArchive(
+            `This needs ${counted(files.length, 'file')}, and without a proxy GitHub gives a page about ${MOST_FILES}.`,
+          );
+        // A failure is reported by the read that needs the file.
+        for (const file of files) read(file).catch(() => {});
+      },
+    }).finally(() => inTurn.clearQueue());
+  }
+
+  async distance(indexed: string | null, head: string, signal: AbortSignal): Promise<Distance> {
+    const page = (number: number): Promise<Comparison | undefined> =>
+      this.#api.get(`/compare/${indexed}...${head}?per_page=${COMMITS_PER_PAGE}&page=${number}`, signal);
+    const first = await page(1);
+    if (!first)
+      throw new TidemarkError(
+        'history-unavailable',
+        'GitHub cannot compare the indexed commit with the present one. Update to catch up.',
+      );
+    // Commits come oldest first, and the newest are the ones to show.
+    const newest =
+      first.ahead_by > first.commits.length ? await page(Math.ceil(first.ahead_by / COMMITS_PER_PAGE)) : first;
+    const missing = (newest?.commits ?? []).toReversed().map(({ sha, commit: { message, author, committer } }) => ({
+      id: sha,
+      parents: [],
+      subject: message.split('\n', 1)[0],
+      author: author?.name ?? '',
+      time: Date.parse(committer?.date ?? '') / 1000 || 0,
+    }));
+    return { ahead: first.behind_by, behind: first.ahead_by, missing };
+  }
+
+  async #verified(commit: string, { path, blob }: TreeFile, signal: AbortSignal): Promise<Uint8Array> {
+    const bytes = await this.#api.file(commit, path, blob, signal);
+    if ((await blobIdOf(bytes)) === blob) return bytes;
+    throw new TidemarkError('host-error', `What GitHub sent for ${path} does not match its blob id. Try again later.`);
+  }
+
+  /** A listing that is truncated proves nothing, so such a tree is asked for one level at a time. */
+  async #entries(tree: string, folder: string, budget: { left: number }, signal: AbortSignal): Promise<TreeEntry[]> {
+    const list = async (query: string): Promise<TreeEntry[] | undefined> => {
+      if (budget.left-- <= 0) throw needsArchive('This repository is too large to list through GitHub’s API.');
+      const listing = await this.#api.get<{ tree: TreeEntry[]; truncated: boolean }>(
+        `/git/trees/${tree}${query}`,
+        signal,
+      );
+      if (!listing) throw notFound(this.#api);
+      return listing.truncated
+        ? undefined
+        : listing.tree.map((entry) => ({ ...entry, path: joinPath(folder, entry.path) }));
+    };
+    const whole = await list('?recursive=1');
+    if (whole) return whole;
+    const entries = await list('');
+    if (!entries) throw needsArchive('This repository is too large to list through GitHub’s API.');
+    for (const { sha, path } of entries.filter(({ mode }) => kindOfMode(mode) === 'folder'))
+      entries.push(...(await this.#entries(sha, path, budget, signal)));
+    return entries;
+  }
+}

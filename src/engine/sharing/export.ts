@@ -1,0 +1,81 @@
+import { TidemarkError } from '../../core/errors';
+import { packIndexFile } from '../../core/index-file';
+import { mergeSegments } from '../../core/segment/merge';
+import { uncommittedCount } from '../../core/snapshot/snapshot';
+import { cardKey } from '../../core/vector/card';
+import { matrixOf, rowOf } from '../../core/vector/vectors';
+import { type Context, LOCK } from '../context';
+import { readRecord, readRecords, readSegment } from '../storage/read';
+import { type RepoRecord, vectorsKey } from '../storage/records';
+import type { IndexFile } from './schema';
+
+/** Only what the live snapshot reaches: no deleted code, no token, no path of this machine. */
+export function exportIndex({ store, repos, catalog, locks, fingerprints }: Context, repoId: string): Promise<Blob> {
+  return locks.hold(LOCK.records, 'shared', async () => {
+    const repo = await repos.get(repoId);
+    const { name, root, index, settings } = repo;
+    if (!index)
+      throw new TidemarkError('no-index', `${name} has no finished index to export. Let its build finish first.`);
+    const [snapshot, files] = await Promise.all([
+      readRecord(store, 'snapshots', index.snapshot),
+      catalog.filesOf(index),
+    ]);
+
+    const segments: IndexFile['segments'] = [];
+    for (const id of index.segments) {
+      const live = new Set(files.filter(({ segment }) => segment === id).map(({ doc }) => doc.key));
+      const { segment, origins } = mergeSegments([await readSegment(store, id)], live);
+      const matrix = await store.get('vectors', vectorsKey(fingerprints.chunks, id));
+      const texts = await readRecords(
+        store,
+        'texts',
+        segment.docs.map(({ key }) => key),
+      );
+      segments.push({
+        columns: segment.columns,
+        hashes: segment.hashes,
+        postings: segment.postings,
+        docs: segment.docs.map((doc, i) => ({ ...doc, ...texts[i], key: doc.key.split(':', 2).join(':') })),
+        vectors:
+          matrix &&
+          matrixOf(
+            matrix.width,
+            origins.map(([, chunk]) => rowOf(matrix, chunk)),
+          ),
+      });
+    }
+    const keys = [...new Set(files.map(({ path, doc }) => cardKey(fingerprints.cards, path, doc.summaryHash)))];
+    const cards = await store.getMany('cards', keys);
+    const made = cards.filter((card) => card !== undefined);
+
+    return packIndexFile({
+      name,
+      remote: remoteOf(repo),
+      root,
+      include: settings.include,
+      exclude: settings.exclude,
+      // With uncommitted work in it, the commit alone does not say which files it has.
+      scope: uncommittedCount(snapshot) ? '' : index.scope,
+      commit: index.commit,
+      merkleRoot: index.merkleRoot,
+      builtAt: index.builtAt,
+      recipe: Number.parseInt(String(index.recipe), 10),
+      fingerprints,
+      files: files.map(({ path, blob }) => ({ path, blob })),
+      skipped: snapshot.skipped.filter(({ reason }) => reason.kind !== 'failed'),
+      segments,
+      cards: made[0] && { keys: keys.filter((_, i) => cards[i]), vectors: matrixOf(made[0].values.length, made) },
+    } satisfies IndexFile);
+  });
+}
+
+function remoteOf({ source, check, ref, index }: RepoRecord): IndexFile['remote'] {
+  if (source.kind === 'remote') return { url: source.url, ref: source.ref, defaultBranch: source.defaultBranch };
+  const branch = ref ?? check?.defaultBranch;
+  if (!check?.origin || !index?.commit) return null;
+  return {
+    url: check.origin,
+    ref: branch ? `refs/heads/${branch}` : index.commit,
+    defaultBranch: check.defaultBranch ?? null,
+  };
+}

@@ -1,0 +1,94 @@
+import { bytesToHex } from '@noble/hashes/utils.js';
+import * as v from 'valibot';
+import { badIndexFile, unpackIndexFile } from '../../core/index-file';
+import { docKeyOf, segmentIdOf } from '../../core/segment/segment';
+import { takeSnapshot } from '../../core/snapshot/snapshot';
+import { parseRemoteAddress, shortRef } from '../../core/source/remote-address';
+import { rowOf } from '../../core/vector/vectors';
+import { summariseFiles } from '../build/summary';
+import { type Context, LOCK } from '../context';
+import type { Write } from '../ports';
+import { newRepo, remoteRepoId, shortId } from '../repos/add';
+import type { Placed } from '../storage/catalog';
+import { segmentWrites } from '../storage/read';
+import { type RepoRecord, vectorsKey } from '../storage/records';
+import { type IndexFile, indexFileSchema } from './schema';
+
+/** Everything is checked before anything is written. A repo that is already here takes the file as its new index. */
+export async function importIndex(context: Context, blob: Blob): Promise<RepoRecord> {
+  if (!(blob instanceof Blob)) throw badIndexFile('it is not a file.');
+  const { content, arrays, checksum } = await unpackIndexFile(blob);
+  const result = v.safeParse(indexFileSchema(arrays), content, { abortEarly: true });
+  if (!result.success) throw badIndexFile(`it is corrupt at ${v.getDotPath(result.issues[0]) ?? 'its top'}.`);
+  const file = result.output;
+  const snapshot = takeSnapshot(file.files, file.skipped);
+  if (snapshot.tree.hash !== file.merkleRoot) throw badIndexFile('its files do not match its Merkle root.');
+
+  const recipe = `${file.recipe}-${bytesToHex(checksum).slice(0, 16)}`;
+  const writes: Write[] = [{ table: 'snapshots', key: snapshot.id, value: snapshot }];
+  const placed = new Map<string, Placed>();
+  const unembedded = new Set<string>();
+  for (const { docs: stored, vectors, ...body } of file.segments) {
+    const docs = stored.map(({ key, language, chunkCount, summaryHash, caveat }) => ({
+      key: `${key}:${recipe}`,
+      language,
+      chunkCount,
+      summaryHash,
+      caveat,
+    }));
+    const id = segmentIdOf(docs);
+    writes.push(...segmentWrites({ id, docs, ...body }));
+    if (vectors) writes.push({ table: 'vectors', key: vectorsKey(file.fingerprints.chunks, id), value: vectors });
+    if (!vectors || file.fingerprints.chunks !== context.fingerprints.chunks) unembedded.add(id);
+    stored.forEach(({ text, language, definitions, links, summary }, i) => {
+      writes.push({ table: 'texts', key: docs[i].key, value: { text, language, definitions, links, summary } });
+      placed.set(docs[i].key, { doc: docs[i], segment: id });
+    });
+  }
+  const files = file.files.map((entry) => {
+    const found = placed.get(docKeyOf(entry, recipe));
+    if (!found) throw badIndexFile(`it lacks the content of ${entry.path}.`);
+    return { ...entry, ...found };
+  });
+  const fresh = repoFor(file);
+
+  const { store, repos, locks } = context;
+  const write = async (): Promise<RepoRecord> => {
+    const known = new Set(await store.keys('cards'));
+    file.cards?.keys.forEach((key, row) => {
+      const { values, scale } = rowOf((file.cards as NonNullable<IndexFile['cards']>).vectors, row);
+      if (!known.has(key)) writes.push({ table: 'cards', key, value: { values: values.slice(), scale } });
+    });
+    await store.write(writes);
+    const { commit, merkleRoot, builtAt, scope } = file;
+    const index = {
+      ...(await summariseFiles(context, files, unembedded)),
+      snapshot: snapshot.id,
+      recipe,
+      commit,
+      merkleRoot,
+      builtAt,
+      scope,
+    };
+    await repos.add({ ...fresh, index });
+    return repos.edit(fresh.id, (repo, along) => {
+      along.push({ table: 'missing', key: repo.id });
+      Object.assign(repo, { index, draft: null, check: null, redo: undefined, previous: undefined });
+      Object.assign(repo.settings, { include: file.include, exclude: file.exclude });
+    });
+  };
+  return locks.hold(LOCK.build(fresh.id), 'exclusive', () => locks.hold(LOCK.records, 'shared', write));
+}
+
+function repoFor({ name, remote, root }: IndexFile): RepoRecord {
+  if (!remote) {
+    const id = shortId(`import ${name}`);
+    return newRepo({ id, sourceId: id, name, root, ref: null, source: { kind: 'import' } });
+  }
+  const { url, identity } = parseRemoteAddress(remote.url);
+  const ids = { id: remoteRepoId(identity, remote.ref, root), sourceId: shortId(identity) };
+  return {
+    ...newRepo({ ...ids, name, root, ref: shortRef(remote.ref), source: { ...remote, kind: 'remote', url } }),
+    awaitsConsent: true,
+  };
+}

@@ -1,0 +1,118 @@
+import { type ReactNode, useEffect } from 'react';
+import { tidemark } from '../../client/page-api';
+import * as state from '../../client/state';
+import { navigate, type View, view } from '../../client/view';
+import { TidemarkError, toFailure } from '../../core/errors';
+import { MAX_INDEX_FILE_BYTES } from '../../core/index-file';
+import { tidyPath } from '../../core/paths';
+import { parseRemoteAddress } from '../../core/source/remote-address';
+import type { Repo } from '../../engine/api';
+import { Form } from '../controls/Form';
+import { useAction, useObserved } from '../controls/hooks';
+import { Problem } from '../controls/Problem';
+import { TokenFields } from '../repos/TokenDialog';
+import { WayOut } from '../repos/WayOut';
+
+function land(repo: Repo | undefined): void {
+  const file = repo && view.get().file;
+  navigate(
+    { repo: undefined, ref: undefined, root: undefined, index: undefined, file, in: file && repo.id },
+    { replace: true },
+  );
+}
+
+/** What a link asks for. Reading it contacts nothing. */
+function readLink(
+  { repo = '', ref, root = '', index }: View,
+  repos: readonly Repo[],
+): { url?: URL; name?: string; known?: Repo; problem?: string } {
+  try {
+    if (index) return { url: new URL(index, location.href), name: 'a published index' };
+    const address = parseRemoteAddress(repo);
+    const isIt = ({ source, ...other }: Repo): boolean =>
+      source.kind === 'remote' &&
+      parseRemoteAddress(source.url).identity === address.identity &&
+      (!ref || other.ref === ref) &&
+      other.root === tidyPath(root);
+    return {
+      url: new URL(address.url),
+      name: address.name,
+      known: address.refAndFolder.length === 0 ? repos.find(isIt) : undefined,
+    };
+  } catch (error) {
+    return { problem: toFailure(error).message };
+  }
+}
+
+async function importFrom(url: URL): Promise<Repo> {
+  const response = await fetch(url, { credentials: 'omit' }).catch(() => {
+    throw new TidemarkError(
+      'unreachable',
+      `Cannot download from ${url.host}: it is down, or does not allow other sites to (CORS). Download the file and drop it here.`,
+    );
+  });
+  if (!response.ok)
+    throw new TidemarkError(
+      'host-error',
+      `${url.host} answered HTTP ${response.status} for the index file. Check the link.`,
+    );
+  let received = 0;
+  const bounded = new TransformStream<Uint8Array>({
+    transform(part, stream) {
+      received += part.length;
+      stream.enqueue(part);
+      // Just past the limit, where the import refuses it with the reason.
+      if (received > MAX_INDEX_FILE_BYTES) stream.terminate();
+    },
+  });
+  return tidemark.importIndex(await new Response(response.body?.pipeThrough(bounded)).blob());
+}
+
+export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
+  const link = useObserved(view);
+  const proxy = useObserved(state.preferences)?.gitProxy;
+  const { url, name, known, problem } = readLink(link, repos);
+  useEffect(() => known && land(known), [known]);
+  const follow = useAction(async (form: FormData) => {
+    const token = { token: form.get('token')?.toString(), rememberToken: form.has('remember') };
+    land(
+      await (link.index
+        ? importFrom(url as URL)
+        : tidemark.addRemote({ url: link.repo ?? '', ref: link.ref, root: link.root, ...token })),
+    );
+  });
+  return (
+    <main className="welcome">
+      <h1>{name ? `Search ${name}` : 'This link cannot be opened'}</h1>
+      <Form className="add-remote" onSend={follow.run}>
+        {url && (
+          <p className="aside">
+            <span>
+              {link.index
+                ? 'An index file, with the source code in it,'
+                : `The files of ${link.ref ?? 'the default branch'}, without history,`}{' '}
+              will be downloaded from <strong>{url.host}</strong>
+              {proxy && !link.index && ` (through ${proxy} if need be)`} and kept in this browser.
+              {link.root && ` Only ${link.root}/ is indexed.`} Nothing has been contacted yet.
+            </span>
+            <code>{url.href}</code>
+          </p>
+        )}
+        <Problem message={problem ?? follow.failure?.message}>
+          <WayOut failure={follow.failure} />
+        </Problem>
+        {follow.failure?.code === 'auth-required' && <TokenFields />}
+        <div className="row end">
+          <button type="button" onClick={() => land(undefined)}>
+            Not now
+          </button>
+          {url && (
+            <button type="submit" className="primary" disabled={follow.pending}>
+              {follow.pending ? 'Downloading…' : link.index ? 'Import this index' : 'Index this repo'}
+            </button>
+          )}
+        </div>
+      </Form>
+    </main>
+  );
+}

@@ -1,0 +1,80 @@
+import { type ReactNode, useState } from 'react';
+import { tidemark } from '../../client/page-api';
+import * as state from '../../client/state';
+import { formatView, view } from '../../client/view';
+import type { Repo } from '../../engine/api';
+import { showDialog } from '../app/dialogs';
+import { copyText } from '../app/toast';
+import { Dialog } from '../controls/Dialog';
+import { saveFile } from '../controls/download';
+import { useAction, useObserved } from '../controls/hooks';
+import { Problem } from '../controls/Problem';
+
+export function showShare(repoId: string | undefined): void {
+  showDialog((close) => <ShareDialog first={repoId} close={close} />);
+}
+
+function linkFor({ id, source, ref, root }: Repo): string | undefined {
+  if (source.kind !== 'remote') return undefined;
+  const { q, mode, file, lines, in: open } = view.get();
+  return (
+    location.origin +
+    location.pathname +
+    formatView({ repo: source.url, ref: ref ?? undefined, root, q, mode, ...(open === id && { file, lines }) })
+  );
+}
+
+function ShareDialog({ first, close }: { first: string | undefined; close(): void }): ReactNode {
+  const repos = useObserved(state.repos) ?? [];
+  const [chosen, choose] = useState(first);
+  const repo = repos.find(({ id }) => id === chosen) ?? repos[0];
+  const save = useAction(async () => saveFile(`${repo.name}.tidemark`, await tidemark.exportIndex(repo.id)));
+  if (!repo) return null;
+  const link = linkFor(repo);
+  return (
+    <Dialog title={`Share ${repo.name}`} onClose={close}>
+      <select
+        aria-label="Repo to share"
+        hidden={repos.length === 1}
+        value={repo.id}
+        onChange={({ target }) => choose(target.value)}
+      >
+        {repos.map(({ id, name, ref }) => (
+          <option key={id} value={id}>
+            {name} {ref}
+          </option>
+        ))}
+      </select>
+      <section>
+        <h3>A link to this view</h3>
+        <p className="dim">
+          {link
+            ? 'Whoever opens it indexes the repo in their own browser. It holds no token.'
+            : 'This repo has no URL that another machine could open. Share an index file instead.'}
+        </p>
+        {link && (
+          <div className="row">
+            <input className="grow" readOnly aria-label="Link" value={link} onFocus={({ target }) => target.select()} />
+            <button type="button" className="primary" data-autofocus onClick={() => copyText('the link', link)}>
+              Copy
+            </button>
+          </div>
+        )}
+      </section>
+      <section>
+        <h3>An index file</h3>
+        <p>The file contains the source code of every indexed file. Share it only with people who may read that.</p>
+        <p className="dim">
+          It is searchable as soon as it is dropped on Tidemark, or opened from a static host with{' '}
+          <code>#index=&lt;its URL&gt;</code>.
+        </p>
+        <div className="row">
+          <button type="button" disabled={save.pending || !repo.index} onClick={save.run}>
+            {save.pending ? 'Exporting…' : 'Export index file'}
+          </button>
+        </div>
+        <Problem message={save.failure?.message} />
+      </section>
+    </Dialog>
+  );
+}
