@@ -10,6 +10,8 @@ if (Number.parseInt(process.versions.node, 10) < 20) {
   process.exit(1);
 }
 if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== lock) {
-  execSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund', { stdio: 'inherit' });
+  execSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund --no-global --no-dry-run', {
+    stdio: ['ignore', 2, 2],
+  });
   writeFileSync(stamp, lock);
 }

@@ -6,7 +6,7 @@ import { BUILT_IN_FINGERPRINTS } from '../src/adapters/embedders/built-in';
 import { lightningClones } from '../src/adapters/git/lightning-clones';
 import { findRelay } from '../src/adapters/git/routes';
 import { AnalyserPool } from '../src/adapters/pool/analyser-pool';
-import { modelInWorker } from '../src/adapters/pool/model-worker';
+import { chosenModels, modelInWorkers } from '../src/adapters/pool/model-worker';
 import { createSources } from '../src/adapters/sources';
 import { IndexedDbStore } from '../src/adapters/store/indexed-db';
 import { Engine } from '../src/engine/engine';
@@ -15,7 +15,12 @@ import { broadcastBus } from '../src/threads/bus';
 import { serve } from '../src/threads/worker-link';
 
 const MOST_ANALYSERS = 6;
-const CARD_MODEL_REST_MS = 30_000;
+/** Each holds its own copy of the model. */
+const CARD_WORKERS = 1 + Number(navigator.hardwareConcurrency > 3);
+const MODEL_REST_MS = 30_000;
+
+const spawnModel = (): Worker =>
+  new Worker(new URL('./model.ts', import.meta.url), { type: 'module', name: 'vectors' });
 
 const store = new IndexedDbStore();
 const network = { proxy: async () => (await readPreferences(store)).gitProxy, relay: () => findRelay(SITE_ROOT) };
@@ -37,10 +42,8 @@ serve(
       Math.min(navigator.hardwareConcurrency, MOST_ANALYSERS),
       () => new Worker(new URL('./analyser.ts', import.meta.url), { type: 'module', name: 'analyser' }),
     ),
-    cardModel: modelInWorker(
-      () => new Worker(new URL('./model.ts', import.meta.url), { type: 'module', name: 'cards' }),
-      CARD_MODEL_REST_MS,
-    ),
+    cardModel: modelInWorkers(spawnModel, CARD_WORKERS, MODEL_REST_MS),
+    models: chosenModels(spawnModel, MODEL_REST_MS),
     fingerprints: BUILT_IN_FINGERPRINTS,
   }),
 );

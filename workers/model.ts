@@ -1,9 +1,58 @@
 import { assetUrl, loadSiteAsset } from '../src/adapters/assets/site-assets';
-import { loadTransformer } from '../src/adapters/embedders/transformer';
-import { untilItWorks } from '../src/core/async';
+import { BUILT_IN, builtInFiles } from '../src/adapters/embedders/built-in';
+import { embedInTurn, loadLocalModel } from '../src/adapters/embedders/local-embedder';
+import { withCachedFiles } from '../src/adapters/embedders/model-files';
+import { loadTransformer, type Runtime } from '../src/adapters/embedders/transformer';
+import type { ModelWorker } from '../src/adapters/pool/model-worker';
+import { shared, untilItWorks } from '../src/core/async';
+import { modelUrl } from '../src/core/models/cache';
 import type { SentenceModel } from '../src/engine/ports';
+import { broadcastBus } from '../src/threads/bus';
 import { serve } from '../src/threads/worker-link';
 
-const model = untilItWorks(async () => loadTransformer(loadSiteAsset, assetUrl('onnx-runtime.js')));
+const MOST_THREADS = 4;
+const bus = broadcastBus();
 
-serve({ embed: async (text) => (await model()).embed(text) } satisfies SentenceModel);
+async function plainRuntime(threads: number): Promise<Runtime> {
+  return {
+    script: assetUrl('onnx-runtime.js'),
+    binary: await (await loadSiteAsset('onnx-runtime.wasm')).arrayBuffer(),
+    threads,
+  };
+}
+
+const fastestRuntime = untilItWorks(async (): Promise<Runtime> => {
+  const threads = crossOriginIsolated ? Math.min(navigator.hardwareConcurrency, MOST_THREADS) : 1;
+  const adapter = await navigator.gpu?.requestAdapter();
+  // A GPU that is emulated is slower than WASM.
+  if (!adapter || adapter.info.isFallbackAdapter) return plainRuntime(threads);
+  const unpacking = (await loadSiteAsset('webgpu/onnx-runtime-gpu.bin'))
+    .stream()
+    .pipeThrough(new DecompressionStream('gzip'));
+  return {
+    script: assetUrl('webgpu/onnx-runtime-gpu.js'),
+    binary: await new Response(unpacking).arrayBuffer(),
+    threads,
+    hasWebGpu: true,
+  };
+});
+
+const builtIn = untilItWorks(async () =>
+  loadTransformer(BUILT_IN.id, builtInFiles(loadSiteAsset), await plainRuntime(1), BUILT_IN.cardTokens),
+);
+const chosen = new Map<string, Promise<SentenceModel>>();
+
+serve({
+  embed: async (text) => (await builtIn()).embed(text),
+  async embedWith(model, texts, role) {
+    let reported = 0;
+    const onBytes = (bytes: number): void => {
+      if (Math.abs(bytes - reported) < 2 ** 20) return;
+      reported = bytes;
+      bus.send({ type: 'model-download', name: model.name, bytes });
+    };
+    const load = (): Promise<SentenceModel> =>
+      withCachedFiles(model, onBytes, (files) => loadLocalModel(model, files, fastestRuntime));
+    return embedInTurn(await shared(chosen, `${model.provider} ${modelUrl(model, '')}`, load), model, texts, role);
+  },
+} satisfies ModelWorker);

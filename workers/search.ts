@@ -1,7 +1,7 @@
 import { loadSiteAsset } from '../src/adapters/assets/site-assets';
 import { BUILT_IN_FINGERPRINTS } from '../src/adapters/embedders/built-in';
 import { loadWordEmbedder } from '../src/adapters/embedders/word-table';
-import { modelInWorker } from '../src/adapters/pool/model-worker';
+import { chosenModels, modelInWorkers } from '../src/adapters/pool/model-worker';
 import { Kernel } from '../src/adapters/simd/kernel';
 import { IndexedDbStore } from '../src/adapters/store/indexed-db';
 import type { matchLines } from '../src/core/query/pattern';
@@ -13,6 +13,9 @@ const regexWorker = new WorkerLink<{ matchLines: typeof matchLines }>(
   () => new Worker(new URL('./regex.ts', import.meta.url), { type: 'module', name: 'regex' }),
 );
 
+const spawnModel = (): Worker =>
+  new Worker(new URL('./model.ts', import.meta.url), { type: 'module', name: 'queries' });
+
 serve(
   new Searcher({
     store: new IndexedDbStore(),
@@ -23,8 +26,7 @@ serve(
     regexRunner: (texts, patterns, timeoutMs) =>
       regexWorker.call((worker) => worker.matchLines(texts, patterns), timeoutMs),
     // Apart from the worker that makes cards, so that a query never waits behind one.
-    queryModel: modelInWorker(
-      () => new Worker(new URL('./model.ts', import.meta.url), { type: 'module', name: 'queries' }),
-    ),
+    queryModel: modelInWorkers(spawnModel, 1),
+    models: chosenModels(spawnModel),
   }),
 );

@@ -42,7 +42,7 @@ async function cacheShell(): Promise<void> {
 async function cacheAssets(): Promise<void> {
   const isBuilding = async (): Promise<unknown> =>
     (await navigator.locks.query()).held?.some(({ name }) => name?.startsWith('tidemark/build/'));
-  for (const name of ASSET_NAMES) {
+  for (const name of ASSET_NAMES.filter((name) => !name.startsWith('webgpu/'))) {
     if (await caches.match(assetUrl(name))) continue;
     while (await isBuilding()) await sleep(300);
     await loadSiteAsset(name);

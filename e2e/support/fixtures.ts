@@ -78,8 +78,8 @@ export async function dropAndIndex(page, path) {
   const app = drive(page);
   const builds = async () =>
     JSON.stringify(
-      (await app.repos()).flatMap(({ lastBuild, freshness }) =>
-        lastBuild ? [lastBuild.startedAt, freshness.error] : [],
+      (await app.repos()).flatMap(({ index, lastBuild, freshness }) =>
+        lastBuild || index ? [lastBuild?.startedAt, freshness.error] : [],
       ),
     );
   const before = await builds();

@@ -1,6 +1,3 @@
-/** The ports that a browser supplies, for running the engine in one Node process. */
-import { EventEmitter } from 'node:events';
-
 export function memoryStore() {
   const tables = new Map();
   const table = (name) => tables.get(name) ?? tables.set(name, new Map()).get(name);
@@ -14,33 +11,6 @@ export function memoryStore() {
         if (value === undefined) table(name).delete(key);
         else table(name).set(key, value);
       }
-    },
-  };
-}
-
-export function memoryLocks() {
-  const queues = new Map();
-  const hold = async (name, mode, work) => {
-    const queue = queues.get(name) ?? queues.set(name, new Set()).get(name);
-    const blockers = [...queue].filter((other) => mode === 'exclusive' || other.mode === 'exclusive');
-    const running = Promise.allSettled(blockers.map((other) => other.running)).then(work);
-    const entry = { mode, running };
-    queue.add(entry);
-    return running.finally(() => queue.delete(entry));
-  };
-  return {
-    hold,
-    holdIfFree: async (name, work) => (queues.get(name)?.size ? undefined : hold(name, 'exclusive', work)),
-  };
-}
-
-export function memoryBus() {
-  const events = new EventEmitter().setMaxListeners(0);
-  return {
-    send: (event) => events.emit('event', event),
-    listen(listener) {
-      events.on('event', listener);
-      return () => events.off('event', listener);
     },
   };
 }

@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, extname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { gzipSync } from 'node:zlib';
 import type { AssetManifest } from '../../src/adapters/assets/manifest';
 import { GRAMMAR_FILES } from '../../src/adapters/syntax/grammars';
 import { modelFiles, sha256 } from './model';
@@ -12,18 +13,23 @@ import { bundleSample } from './sample';
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const OUTPUT = join(ROOT, 'public/runtime');
 
+/** Over some hosts' limit of 25 MiB a file, so it is served compressed. */
+const GPU_RUNTIME = 'node_modules/onnxruntime-web/dist/ort-wasm-simd-threaded.asyncify.wasm';
+
 export const FROM_PACKAGES: Record<string, string> = {
   'tree-sitter.wasm': 'web-tree-sitter/web-tree-sitter.wasm',
   'onnx-runtime.wasm': 'onnxruntime-web/dist/ort-wasm-simd-threaded.wasm',
   // Not `.mjs`, which some static hosts serve with a type that browsers refuse to import.
   'onnx-runtime.js': 'onnxruntime-web/dist/ort-wasm-simd-threaded.mjs',
+  'webgpu/onnx-runtime-gpu.js': 'onnxruntime-web/dist/ort-wasm-simd-threaded.asyncify.mjs',
   ...Object.fromEntries(Object.entries(GRAMMAR_FILES).map(([name, file]) => [`grammar/${name}.wasm`, file])),
 };
 
 /** Without the model the app still searches by keywords, so only `needModel` makes its absence an error. */
 export async function prepareAssets({ needModel }: { needModel: boolean }): Promise<AssetManifest> {
   const assets = new Map<string, Uint8Array>([
-    ['kernel.wasm', await compileKernel()],
+    ['kernel.wasm', await derived('src/adapters/simd/kernel.as', compileKernel)],
+    ['webgpu/onnx-runtime-gpu.bin', await derived(GPU_RUNTIME, async (wasm) => gzipSync(wasm))],
     ['sample.bin', await bundleSample(ROOT)],
   ]);
   for (const [name, file] of Object.entries(FROM_PACKAGES))
@@ -50,15 +56,21 @@ export async function prepareAssets({ needModel }: { needModel: boolean }): Prom
   return manifest;
 }
 
-async function compileKernel(): Promise<Uint8Array> {
-  const source = await readFile(join(ROOT, 'src/adapters/simd/kernel.as'));
-  const cached = join(ROOT, `.cache/kernel-${sha256(source).slice(0, 10)}.wasm`);
-  if (existsSync(cached)) return readFile(cached);
+/** Made once for each version of its source. */
+async function derived(path: string, make: (source: Buffer) => Promise<Uint8Array>): Promise<Uint8Array> {
+  const source = await readFile(join(ROOT, path));
+  const cached = join(ROOT, `.cache/derived-${sha256(source).slice(0, 10)}`);
+  if (!existsSync(cached)) {
+    await mkdir(join(ROOT, '.cache'), { recursive: true });
+    await writeFile(cached, await make(source));
+  }
+  return readFile(cached);
+}
+
+async function compileKernel(source: Buffer): Promise<Uint8Array> {
   const { compileString } = await import('assemblyscript/asc');
   const options = { optimizeLevel: 3, enable: ['simd'], runtime: 'minimal', noAssert: true, use: ['abort='] };
   const { error, stderr, binary } = await compileString(source.toString(), options);
   if (error || !binary) throw new Error(`The SIMD kernel does not compile:\n${stderr}`);
-  await mkdir(join(ROOT, '.cache'), { recursive: true });
-  await writeFile(cached, binary);
   return binary;
 }

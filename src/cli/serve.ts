@@ -25,6 +25,10 @@ export async function serveApp(folder: string, port: number): Promise<Server> {
       ),
   });
   const server = createServer((request, response) => {
+    // Cross-origin isolation lets a chosen model run on several threads.
+    response
+      .setHeader('cross-origin-opener-policy', 'same-origin')
+      .setHeader('cross-origin-embedder-policy', 'require-corp');
     if (!isLoopbackHost(request.headers.host ?? '')) response.writeHead(403).end('Tidemark answers only on localhost.');
     else gitRelay(request, response, () => files(request, response));
   });
@@ -33,7 +37,7 @@ export async function serveApp(folder: string, port: number): Promise<Server> {
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
     throw new Error(
-      `Port ${port} is already in use. If Tidemark is running there, open http://localhost:${port}/. Otherwise free the port, or choose another with PORT (each port has its own repos).`,
+      `Port ${port} is already in use. If Tidemark is running there, open http://localhost:${port}/. Otherwise free the port, or choose another with PORT or --port (each port has its own repos).`,
     );
   }
   return server;

@@ -15,6 +15,7 @@ export function connect(): void {
   bus.listen((event) => {
     if (event.type === 'changed') refresh();
     else if (event.type === 'progress') state.progress.set({ ...state.progress.get(), [event.repoId]: event.progress });
+    else if (event.type === 'model-download') state.modelDownload.set(event);
     else if (event.type === 'erasing') stopWorkers();
     else if (event.type === 'erased') location.replace(location.pathname);
     else if (event.type === 'search-improved') searchAgain();
@@ -54,11 +55,15 @@ async function readRepos(): Promise<void> {
   const partialTick = Math.floor(Date.now() / PARTIAL_RESULTS_EVERY_MS);
   const grew = building.some(({ index }) => !index) && partialTick !== lastPartialTick;
   lastPartialTick = partialTick;
-  if (now.some(({ index }) => index) && differs(({ index }) => [index?.builtAt, index?.cardsPending === 0]))
+  if (
+    now.some(({ index }) => index) &&
+    differs(({ index, modelWork }) => [index?.builtAt, index?.cardsPending === 0, !modelWork])
+  )
     warmSearch();
   if (
     grew ||
-    differs(({ id, index, lastBuild, freshness }) => [
+    differs(({ id, index, lastBuild, freshness, servingModel }) => [
+      servingModel,
       id,
       index?.builtAt,
       lastBuild?.status,

@@ -1,6 +1,7 @@
 /** `window.tidemark`. The UI is built on the same calls. docs/page-api.md describes each. */
 
 import type { FolderMap } from '../core/graph/folder-map';
+import { isRemote, type ModelChoice } from '../core/models/choice';
 import type {
   AddRemoteOptions,
   Baseline,
@@ -11,6 +12,7 @@ import type {
   GraphExport,
   IndexedFile,
   Missing,
+  ModelCost,
   Neighbourhood,
   Place,
   Preferences,
@@ -45,8 +47,16 @@ export const tidemark = {
     await askSearcher((searcher) => searcher.prepare(repoId, fully));
     return repo;
   },
-  configure: (repoId: string, settings: Partial<RepoSettings>): Promise<Repo> =>
-    askEngine((engine) => engine.configure(repoId, settings)),
+  async configure(repoId: string, settings: Partial<RepoSettings>): Promise<Repo> {
+    const repo = await askEngine((engine) => engine.configure(repoId, settings));
+    const { model } = settings;
+    if (model && isRemote(model) && model.key !== undefined)
+      await askSearcher((searcher) => searcher.holdKey(model, model.key?.trim() ?? ''));
+    return repo;
+  },
+  modelCost: (repoId: string, model: ModelChoice): Promise<ModelCost> =>
+    askEngine((engine) => engine.modelCost(repoId, model)),
+  testModel: (model: ModelChoice): Promise<void> => askEngine((engine) => engine.testModel(model)),
   remove: (repoId: string): Promise<void> => askEngine((engine) => engine.remove(repoId)),
 
   check: (repoId: string): Promise<Freshness> => askEngine((engine) => engine.check(repoId)),

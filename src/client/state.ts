@@ -11,3 +11,5 @@ export const progress = new Observable<Record<string, Progress | undefined>>({})
 export const searchEpoch = new Observable(0);
 export const modelProblem = new Observable<Failure | undefined>(undefined);
 export const startProblem = new Observable<Failure | undefined>(undefined);
+
+export const modelDownload = new Observable<{ name: string; bytes: number } | undefined>(undefined);

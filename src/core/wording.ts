@@ -27,3 +27,8 @@ export function failedUpdate(
   if (build?.status !== 'failed') return undefined;
   return `Update failed at ${clockTime(build.startedAt)}; results are from the build of ${clockTime(builtAt)}.`;
 }
+
+export function duration(seconds: number): string {
+  if (seconds < 90) return counted(Math.ceil(seconds), 'second');
+  return seconds < 5400 ? counted(Math.round(seconds / 60), 'minute') : counted(Math.round(seconds / 3600), 'hour');
+}

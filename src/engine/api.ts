@@ -4,6 +4,7 @@ import type { Definition } from '../core/chunking/outline';
 import type { Failure } from '../core/errors';
 import type { Commit } from '../core/freshness/distance';
 import type { Language } from '../core/languages';
+import type { ModelChoice } from '../core/models/choice';
 import type { Pattern } from '../core/query/pattern';
 import type { Contribution } from '../core/rank/rank';
 import type { Delta } from '../core/snapshot/merkle';
@@ -22,6 +23,9 @@ export interface Repo {
   index: IndexSummary | null;
   lastBuild: Build | null;
   freshness: Freshness;
+  /** The model that answers searches. It follows `settings.model` once that one's vectors are all there. */
+  servingModel: ModelChoice;
+  modelWork?: ModelWork;
   /** It was imported, and its remote is contacted only once the user asks. */
   awaitsConsent?: boolean;
   /** Why an automatic update has not started. */
@@ -71,7 +75,21 @@ export interface RepoSettings {
   model: ModelChoice;
 }
 
-export type ModelChoice = { provider: 'built-in' };
+/** A chosen model's vectors, while some are missing. */
+export interface ModelWork {
+  done: number;
+  total: number;
+  secondsLeft?: number;
+  /** The provider has asked for a pause until this time. */
+  waitingUntil?: number;
+  error?: Failure;
+}
+
+/** What a model would still have to embed. */
+export interface ModelCost {
+  texts: number;
+  tokens: number;
+}
 
 /** For all repos. */
 export interface Preferences {
@@ -272,6 +290,7 @@ export type EngineEvent =
   | { type: 'changed' }
   | { type: 'progress'; repoId: string; progress: Progress }
   | { type: 'cancel'; repoId: string }
+  | { type: 'model-download'; name: string; bytes: number }
   | { type: 'erasing' | 'erased' }
   /** Searches would now give better results, although no repo has changed. */
   | { type: 'search-improved' }

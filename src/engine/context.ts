@@ -30,6 +30,7 @@ export const LOCK = {
   /** Shared by all who write records that no repo points at yet; exclusive for collecting garbage. */
   records: 'tidemark/records',
   cards: 'tidemark/cards',
+  model: (repoId: string): string => `tidemark/model-of/${repoId}`,
 };
 
 /** For work that nobody watches or cancels. */

@@ -1,5 +1,6 @@
 /** The calls that change or describe repos. Searching is apart, in `Searcher`, so that a build never delays it. */
 
+import { isRemote, isSameModel, keyName, type ModelChoice } from '../core/models/choice';
 import { NO_CHANGES } from '../core/snapshot/merkle';
 import type {
   AddRemoteOptions,
@@ -7,6 +8,7 @@ import type {
   FileEntry,
   Freshness,
   Missing,
+  ModelCost,
   Preferences,
   Repo,
   RepoSettings,
@@ -16,11 +18,12 @@ import { isBuilding } from './build/record';
 import { type Context, createContext } from './context';
 import { freshnessOf } from './freshness/describe';
 import { storeCommittedFiles } from './graph/committed';
+import { chooseModel, costOf } from './models/filler';
 import type { EnginePorts, LocalInput } from './ports';
 import { addLocal, addRemote, addSample } from './repos/add';
 import { describeFiles, describeRepo } from './repos/describe';
 import { removeRepo } from './repos/remove';
-import { PREFERENCES, parsed, REPO_SETTINGS } from './repos/settings';
+import { MODEL, PREFERENCES, parsed, REPO_SETTINGS } from './repos/settings';
 import { exportIndex } from './sharing/export';
 import { importIndex } from './sharing/import';
 import { readPreferences } from './storage/read';
@@ -80,7 +83,7 @@ export class Engine {
 
   async settled(repoId: string, { fully = false } = {}): Promise<Repo> {
     const { repos, bus } = this.#context;
-    const { builds, cards } = this.#upkeep;
+    const { builds, cards, models } = this.#upkeep;
     if (fully) cards.wake();
     for (;;) {
       let stopListening = (): void => {};
@@ -89,6 +92,8 @@ export class Engine {
       });
       try {
         await builds.idle(repoId);
+        const { servingModel, settings } = await repos.get(repoId);
+        if (fully || (servingModel && isSameModel(servingModel, settings.model))) await models.idle(repoId);
         const repo = await repos.get(repoId);
         const waitsForCards = fully && repo.index?.cardsPending && !cards.problem;
         if (!isBuilding(repo) && !waitsForCards) return this.#describe(repo);
@@ -100,10 +105,26 @@ export class Engine {
   }
 
   async configure(repoId: string, settings: Partial<RepoSettings>): Promise<Repo> {
-    const changes = parsed(REPO_SETTINGS, settings);
+    const { model, ...changes } = parsed(REPO_SETTINGS, settings);
+    if (model) {
+      await chooseModel(this.#context, repoId, model);
+      this.#upkeep.models.restart(repoId);
+    }
     const repo = await this.#context.repos.edit(repoId, (repo) => Object.assign(repo.settings, changes));
     await this.#upkeep.followSettings(repo);
     return this.#describe(repo);
+  }
+
+  modelCost(repoId: string, model: ModelChoice): Promise<ModelCost> {
+    return costOf(this.#context, repoId, parsed(MODEL, model));
+  }
+
+  /** Sends one word and no code. Rejects with the cause if the model does not answer. */
+  async testModel(choice: ModelChoice): Promise<void> {
+    const model = parsed(MODEL, choice);
+    if (model.provider === 'built-in') return;
+    const key = (isRemote(model) && model.key) || (await this.#context.secrets.get(keyName(model)));
+    await this.#context.models(model, key).embed(['test'], 'query');
   }
 
   /** An empty token forgets the one that was there. */
@@ -119,6 +140,7 @@ export class Engine {
   }
 
   async remove(repoId: string): Promise<void> {
+    this.#upkeep.models.stop(repoId);
     await this.#upkeep.tidying;
     await removeRepo(this.#context, repoId);
     this.#upkeep.cards.wake();

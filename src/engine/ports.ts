@@ -5,6 +5,7 @@ import type { Failure } from '../core/errors';
 import type { Distance } from '../core/freshness/distance';
 import type { SkipReason } from '../core/inclusion/skip-reason';
 import type { Language } from '../core/languages';
+import type { ChosenModel } from '../core/models/choice';
 import type { RepoPath } from '../core/paths';
 import type { LineMatches, Pattern } from '../core/query/pattern';
 import type { DocKey, Segment } from '../core/segment/segment';
@@ -158,6 +159,22 @@ export interface SentenceModel {
   embed(text: string): Promise<Vector>;
 }
 
+export type TextRole = 'query' | 'document';
+
+export interface EmbedWatch {
+  signal?: AbortSignal;
+  onWait?(until: number): void;
+}
+
+/** A model that the user has chosen. */
+export interface Embedder {
+  /** How many texts to give it at once. It can shrink. */
+  readonly batchSize: number;
+  embed(texts: string[], role: TextRole, watch?: EmbedWatch): Promise<Vector[]>;
+}
+
+export type Models = (model: ChosenModel, key: string | undefined) => Embedder;
+
 /** Names a way of making vectors. Vectors under different fingerprints are never compared. */
 export interface Fingerprints {
   chunks: string;
@@ -175,6 +192,7 @@ export interface EnginePorts {
   sources: Sources;
   analysers: Analysers;
   cardModel: SentenceModel;
+  models: Models;
   fingerprints: Fingerprints;
 }
 
@@ -185,6 +203,7 @@ export interface SearchPorts {
   loadScanner(): Promise<Scanner>;
   loadWordEmbedder(): Promise<{ embed(text: string): Vector }>;
   queryModel: SentenceModel;
+  models: Models;
   /** Rejects with 'worker-crashed' when the time is up. */
   regexRunner(texts: string[], patterns: Pattern[], timeoutMs: number): Promise<LineMatches[][]>;
 }

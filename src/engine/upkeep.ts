@@ -1,4 +1,5 @@
 /** The work that nobody asks for: checks, watchers, automatic updates, cards, merges, and builds that a dead tab left. */
+
 import { hasCode } from '../core/errors';
 import type { Build } from './api';
 import { BuildQueue } from './build/queue';
@@ -11,6 +12,7 @@ import { shouldUpdateItself } from './freshness/auto-update';
 import { checkRepo } from './freshness/check';
 import { CheckSchedule } from './freshness/schedule';
 import { Watchers } from './freshness/watchers';
+import { ModelFiller } from './models/filler';
 import { collectGarbage } from './storage/collect';
 import { compact } from './storage/compact';
 import type { RepoRecord } from './storage/records';
@@ -21,6 +23,7 @@ const RECHECK_AFTER_MS = 1000;
 export class Upkeep {
   readonly builds: BuildQueue;
   readonly cards: CardMaker;
+  readonly models: ModelFiller;
   readonly schedule: CheckSchedule;
   readonly watchers: Watchers;
   /** Ends when the merges and the collection after this tab's last build have. */
@@ -32,6 +35,7 @@ export class Upkeep {
     this.#context = context;
     this.builds = new BuildQueue(context, (repoId, build) => this.#afterBuild(repoId, build));
     this.cards = new CardMaker(context);
+    this.models = new ModelFiller(context);
     this.schedule = new CheckSchedule(context, (repoId) => this.checkAfresh(repoId));
     this.watchers = new Watchers(context.sources, (repoId) => inBackground(this.#check(repoId)));
   }
@@ -40,7 +44,8 @@ export class Upkeep {
     this.#context.bus.listen(({ type }) => {
       if (type === 'changed') inBackground(this.#followRepos());
     });
-    for (const { id, index } of await this.#context.repos.all()) {
+    for (const { id, index, modelWork } of await this.#context.repos.all()) {
+      if (modelWork) this.models.restart(id);
       if (index && index.embedded < index.chunks) inBackground(fillLiveVectors(this.#context, id));
     }
     await this.#followRepos();
@@ -73,6 +78,7 @@ export class Upkeep {
 
   /** After a repo's pointer has moved, or failed to. */
   tidy(repoId: string): void {
+    this.models.restart(repoId);
     this.tidying = inBackground(
       this.tidying.then(() => compact(this.#context, repoId)).finally(() => collectGarbage(this.#context)),
     );

@@ -3,6 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { deserialize, serialize } from 'node:v8';
 import { startEngine } from '../../support/engine';
 import { tempFolder } from '../../support/git';
+import { report, seconds } from '../session';
 
 /** Keeps a model's vectors on disk by text, since making cards is nearly all of a run's time. */
 export function cachedModel(model, path) {
@@ -16,14 +17,19 @@ export function cachedModel(model, path) {
 const engines = new Map();
 
 /** Indexes only the set's root at its revision, with every card made. */
-export async function engineFor({ gitDir, revision, root }, model) {
+export async function engineFor({ gitDir, revision, root }, model, chosen = undefined) {
   const key = `${gitDir} ${revision}:${root}`;
   if (!engines.has(key)) {
     const folder = tempFolder();
     const tar = execFileSync('git', ['archive', `${revision}:${root}`], { cwd: gitDir, maxBuffer: 2 ** 30 });
     execFileSync('tar', ['-x', '-C', folder], { input: tar });
     const running = await startEngine({ model, cards: true });
-    await running.addFolder(folder);
+    const { id, index } = await running.addFolder(folder);
+    if (chosen) {
+      await running.engine.configure(id, { model: chosen });
+      const took = await seconds(() => running.settled(id));
+      report(`${index.chunks} chunks in ${index.files} files`, took, 's');
+    }
     engines.set(key, running);
   }
   return engines.get(key);

@@ -9,7 +9,11 @@ import { mineCommits, ndcgAt10, readLabels, targetRanks } from './sets';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { clones: { type: 'string', default: '.' }, mine: { type: 'string', multiple: true, default: [] } },
+  options: {
+    model: { type: 'string' },
+    clones: { type: 'string', default: '.' },
+    mine: { type: 'string', multiple: true, default: [] },
+  },
 });
 const sets = [
   ...positionals.flatMap((folder) => readLabels(folder, values.clones)),
@@ -17,7 +21,7 @@ const sets = [
 ];
 if (sets.length === 0) {
   console.error(
-    'Usage: npm run bench:quality -- [<labels folder>... --clones <folder of clones>] [--mine <git dir>]...',
+    'Usage: npm run bench:quality -- [<labels folder>... --clones <folder of clones>] [--mine <git dir>]... [--model <ModelChoice as JSON>]',
   );
   process.exit(2);
 }
@@ -28,7 +32,7 @@ const mean = (values) => sum(values) / values.length;
 async function score(options) {
   const scored = [];
   for (const set of sets) {
-    const { searcher } = await engineFor(set, model);
+    const { searcher } = await engineFor(set, model, values.model && JSON.parse(values.model));
     const ranks = [];
     for (const labels of set.queries)
       ranks.push(targetRanks(labels, (await searcher.search(labels.query, { limit: 10, ...options })).hits, set.root));
@@ -51,7 +55,7 @@ row('---', ...[...hybrid].map(() => '---'));
 row('hybrid', ...figures(means(hybrid)));
 row('share with a target in the top three', ...figures(means(hybrid, 'inTopThree')));
 for (const mode of ['keyword', 'meaning']) row(mode, ...figures(means(await score({ mode }))));
-for (const { name } of [...CHUNK_SIGNALS, ...FILE_SIGNALS]) {
+for (const { name } of values.model ? [] : [...CHUNK_SIGNALS, ...FILE_SIGNALS]) {
   const changes = means(await score({ without: [name] })).map((ndcg, i) => ndcg - means(hybrid)[i]);
   row(`without \`${name}\``, ...changes.map((change) => (change < 0 ? '' : '+') + change.toFixed(3)));
 }

@@ -1,5 +1,8 @@
 /** The one model that every build carries. All of this holds for the pinned files only. */
+
 import type { Fingerprints } from '../../engine/ports';
+import type { LoadAsset } from '../assets/manifest';
+import type { ModelFiles } from './model-files';
 
 export const BUILT_IN = {
   id: 'Xenova/all-MiniLM-L6-v2',
@@ -20,3 +23,7 @@ export const BUILT_IN_FINGERPRINTS: Fingerprints = {
   chunks: 'minilm-751bff3-words-1',
   cards: 'minilm-751bff3-cards-1',
 };
+
+export function builtInFiles(loadAsset: LoadAsset): ModelFiles {
+  return async (file) => (file in BUILT_IN.sha256 ? loadAsset(`model/${file}`) : undefined);
+}

@@ -1,7 +1,15 @@
 import { Tokenizer } from '@huggingface/tokenizers';
-import type { LoadAsset } from '../assets/manifest';
+import { type ModelFiles, readJson, required } from './model-files';
 
-export async function loadTokenizer(loadAsset: LoadAsset): Promise<Tokenizer> {
-  const read = async (file: string): Promise<object> => JSON.parse(await (await loadAsset(`model/${file}`)).text());
-  return new Tokenizer(...(await Promise.all([read('tokenizer.json'), read('tokenizer_config.json')])));
+/** It neither pads nor truncates, whatever its file asks for. */
+export async function loadTokenizer(
+  files: ModelFiles,
+): Promise<{ tokenizer: Tokenizer; settings: Record<string, unknown>; unknownId: number | undefined }> {
+  const [definition, settings] = await Promise.all([
+    required(files, 'tokenizer.json').then(readJson),
+    files('tokenizer_config.json').then(readJson),
+  ]);
+  const tokenizer = new Tokenizer(definition, settings);
+  const { unk_token = '', unk_id } = definition.model as { unk_token?: string; unk_id?: number };
+  return { tokenizer, settings, unknownId: unk_id ?? tokenizer.token_to_id(unk_token) };
 }

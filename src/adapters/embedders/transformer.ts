@@ -1,53 +1,132 @@
+/** An ONNX sentence model through @huggingface/transformers. */
 import { AutoModel, env, mean_pooling, Tensor } from '@huggingface/transformers';
-import { quantise } from '../../core/vector/vectors';
+import { inGroupsOf } from '../../core/collections';
+import { TidemarkError } from '../../core/errors';
+import { CATALOGUE } from '../../core/models/catalogue';
+import { cosineOf, meanOf, quantise, type Vector } from '../../core/vector/vectors';
 import type { SentenceModel } from '../../engine/ports';
-import type { LoadAsset } from '../assets/manifest';
-import { BUILT_IN } from './built-in';
+import { type ModelFiles, readJson, required } from './model-files';
 import { loadTokenizer } from './tokenizer';
 
-/** `runtimeScript` is the URL of the ONNX runtime's loader, which the library would otherwise take from a CDN. */
-export async function loadTransformer(loadAsset: LoadAsset, runtimeScript: string): Promise<SentenceModel> {
-  const [tokenizer, runtime, weights, config] = await Promise.all([
-    loadTokenizer(loadAsset),
-    loadAsset('onnx-runtime.wasm').then((blob) => blob.arrayBuffer()),
-    loadAsset('model/onnx/model_quantized.onnx'),
-    loadAsset('model/config.json'),
-  ]);
-  Object.assign(env.backends.onnx.wasm ?? {}, {
-    wasmPaths: { mjs: runtimeScript },
-    wasmBinary: runtime,
-    numThreads: 1,
-  });
-  // The files are already here and checked, so the library's requests are answered without a network.
-  Object.assign(env, {
-    allowLocalModels: false,
-    useWasmCache: false,
-    useCustomCache: true,
-    customCache: {
-      match: async (url: string) => new Response(url.endsWith('.onnx') ? weights : config),
-      put: async () => {},
-    },
-  });
-  const model = await AutoModel.from_pretrained(BUILT_IN.id, {
-    dtype: 'q8',
-    device: 'auto',
-    session_options: { executionProviders: ['wasm'] },
-  });
+const WEIGHTS = ['onnx/model_quantized.onnx', 'onnx/model.onnx', 'model.onnx'];
+/** Attention costs the square of the length, and few chunks are longer. */
+const LONGEST_WINDOW = 512;
+const REFERENCE_TEXT = 'function signCookie(value, secret) { return value + "." + hmac(secret, value); }';
+const LEAST_AGREEMENT = 0.98;
 
-  return {
-    // One text a call: this model's quantisation makes a vector depend on the rest of its batch.
-    async embed(text) {
-      const all = tokenizer.encode(text.slice(0, 4000)).ids;
-      const ids = all.length > BUILT_IN.cardTokens ? [...all.slice(0, BUILT_IN.cardTokens - 1), ...all.slice(-1)] : all;
+export interface Runtime {
+  /** The URL of the ONNX runtime's loader, which the library would otherwise take from a CDN. */
+  script: string;
+  binary: ArrayBuffer;
+  threads: number;
+  hasWebGpu?: boolean;
+}
+
+/** A thread has one runtime for good. `firstTokens` cuts texts off there; without it, a long text is embedded in parts. */
+export async function loadTransformer(
+  name: string,
+  files: ModelFiles,
+  runtime: Runtime,
+  firstTokens?: number,
+): Promise<SentenceModel> {
+  const config = await required(files, 'config.json');
+  const { tokenizer, settings } = await loadTokenizer(files);
+  const { weights, externalData } = await findWeights(files);
+  const known = CATALOGUE[name];
+  const poolsFirst = known
+    ? known.pooling === 'cls'
+    : (await readJson(await files('1_Pooling/config.json'))).pooling_mode_cls_token === true;
+  const limits = [
+    firstTokens,
+    known?.window,
+    settings.model_max_length,
+    (await readJson(config)).max_position_embeddings,
+  ];
+  const window = Math.min(LONGEST_WINDOW, ...limits.filter((limit) => typeof limit === 'number'));
+
+  Object.assign(env.backends.onnx.wasm ?? {}, {
+    wasmPaths: { mjs: runtime.script },
+    wasmBinary: runtime.binary,
+    numThreads: runtime.threads,
+  });
+  // The files are already here, so the library's requests are answered without a network.
+  const customCache = {
+    match: async (url: string) => new Response(url.endsWith('.onnx') ? weights : config),
+    put: async () => {},
+  };
+  Object.assign(env, { allowLocalModels: false, useWasmCache: false, useCustomCache: true, customCache });
+
+  const on = async (backend: 'wasm' | 'webgpu'): Promise<SentenceModel> => {
+    const session_options = { executionProviders: [backend], externalData };
+    const model = await AutoModel.from_pretrained('local/model', {
+      dtype: 'q8',
+      device: 'auto',
+      use_external_data_format: false,
+      session_options,
+    });
+    // One text a call: a quantised model makes a vector depend on the rest of its batch.
+    const run = async (ids: number[]): Promise<Vector> => {
       const tensor = (values: number[]): Tensor =>
         new Tensor('int64', BigInt64Array.from(values, BigInt), [1, ids.length]);
       const attention_mask = tensor(ids.map(() => 1));
-      const { last_hidden_state } = await model({
-        input_ids: tensor(ids),
-        attention_mask,
-        token_type_ids: tensor(ids.map(() => 0)),
-      });
-      return quantise(mean_pooling(last_hidden_state, attention_mask).data as Float32Array);
-    },
+      const output = await model({ input_ids: tensor(ids), attention_mask, token_type_ids: tensor(ids.map(() => 0)) });
+      const tokens: Tensor | undefined = output.last_hidden_state ?? output.token_embeddings;
+      const pooled = tokens
+        ? poolsFirst
+          ? tokens.slice(0, 0)
+          : mean_pooling(tokens, attention_mask)
+        : output.sentence_embedding;
+      return quantise(pooled.data);
+    };
+    return {
+      async embed(text) {
+        const { ids } = tokenizer.encode(text.slice(0, 8000));
+        if (ids.length <= window) return run(ids);
+        const body = ids.slice(1, -1);
+        const parts = firstTokens
+          ? [body.slice(0, window - 2)]
+          : inGroupsOf(Math.ceil(body.length / Math.ceil(body.length / (window - 2))), body);
+        const vectors: Vector[] = [];
+        for (const part of parts) vectors.push(await run([ids[0], ...part, ...ids.slice(-1)]));
+        return meanOf(vectors);
+      },
+    };
   };
+  const trusted = await on('wasm');
+  return runtime.hasWebGpu ? checkedAgainst(trusted, () => on('webgpu')) : trusted;
+}
+
+/** Some GPU drivers give vectors that look plausible and are wrong. */
+export async function checkedAgainst(
+  trusted: SentenceModel,
+  loadFaster: () => Promise<SentenceModel>,
+): Promise<SentenceModel> {
+  try {
+    const faster = await loadFaster();
+    return cosineOf(await trusted.embed(REFERENCE_TEXT), await faster.embed(REFERENCE_TEXT)) >= LEAST_AGREEMENT
+      ? faster
+      : trusted;
+  } catch {
+    return trusted;
+  }
+}
+
+async function findWeights(
+  files: ModelFiles,
+): Promise<{ weights: Blob; externalData: { path: string; data: Uint8Array }[] }> {
+  for (const path of WEIGHTS) {
+    const weights = await files(path);
+    if (!weights) continue;
+    const data = await files(`${path}_data`);
+    return {
+      weights,
+      externalData: data
+        ? [{ path: `${path.split('/').at(-1)}_data`, data: new Uint8Array(await data.arrayBuffer()) }]
+        : [],
+    };
+  }
+  throw new TidemarkError(
+    'model-failed',
+    `The model has none of ${WEIGHTS.join(', ')}. Choose one that has been exported to ONNX.`,
+  );
 }

@@ -67,7 +67,7 @@ export class GitConnection {
 
   /** A change of proxy must take effect at once. */
   async #greetingKey(): Promise<string> {
-    return `${this.#url} ${await this.#network.proxy()} ${Boolean(this.#token)}`;
+    return `${this.#url} ${this.#network === 'direct' || (await this.#network.proxy())} ${Boolean(this.#token)}`;
   }
 
   async #discover(signal: AbortSignal | undefined): Promise<Greeting> {
@@ -79,7 +79,7 @@ export class GitConnection {
         return greeting;
       } catch (error) {
         if (!hasCode(error, 'unreachable')) throw error;
-        if (route.kind !== 'direct') unreachable = error;
+        if (route.kind !== 'direct' || this.#network === 'direct') unreachable = error;
       }
     }
     throw (

@@ -2,7 +2,10 @@
 import { TidemarkError } from '../../core/errors';
 import { PUBLIC_GIT_PROXY, RELAY_HEADER, RELAY_PATH } from '../../core/source/relay';
 
-export interface Network {
+/** 'direct' outside a browser, where no host can refuse for CORS. */
+export type Network = 'direct' | PageNetwork;
+
+interface PageNetwork {
   /** The proxy in Settings; '' for none. */
   proxy(): Promise<string>;
   /** The relay's URL, where the site has one. */
@@ -23,6 +26,7 @@ export interface Route {
 const HOSTS_WITHOUT_CORS = new Set(['github.com', 'gitlab.com', 'bitbucket.org']);
 
 export async function* routesTo(url: string, network: Network, hasToken: boolean): AsyncGenerator<Route> {
+  if (network === 'direct') return yield { kind: 'direct', base: url, asksForV2: true };
   if (!HOSTS_WITHOUT_CORS.has(new URL(url).host)) {
     yield { kind: 'direct', base: url, asksForV2: true };
     yield { kind: 'direct', base: url, asksForV2: false };

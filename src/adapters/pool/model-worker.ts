@@ -1,20 +1,49 @@
-import type { SentenceModel } from '../../engine/ports';
+import type { Remote } from 'comlink';
+import { isRemote, type LocalModel } from '../../core/models/choice';
+import type { Vector } from '../../core/vector/vectors';
+import type { Models, SentenceModel, TextRole } from '../../engine/ports';
 import { WorkerLink } from '../../threads/worker-link';
+import { RemoteEmbedder } from '../providers/remote-embedder';
 
-/** A model in a worker of its own. With `restAfterMs`, the worker and its memory go when it has been idle that long. */
-export function modelInWorker(spawn: () => Worker, restAfterMs?: number): SentenceModel {
-  const link = new WorkerLink<SentenceModel>(spawn);
+export interface ModelWorker extends SentenceModel {
+  embedWith(model: LocalModel, texts: string[], role: TextRole): Promise<Vector[]>;
+}
+
+type Call = <T>(use: (worker: Remote<ModelWorker>) => Promise<T>) => Promise<T>;
+
+const BATCH_SIZE = { onnx: 8, model2vec: 512 };
+
+/** With `restAfterMs`, the worker and its memory go when it has been idle that long. */
+function resting(spawn: () => Worker, restAfterMs: number | undefined): Call {
+  const link = new WorkerLink<ModelWorker>(spawn);
   let calls = 0;
   let restTimer: ReturnType<typeof setTimeout> | undefined;
-  return {
-    async embed(text) {
-      clearTimeout(restTimer);
-      calls++;
-      try {
-        return await link.call((model) => model.embed(text));
-      } finally {
-        if (--calls === 0 && restAfterMs) restTimer = setTimeout(() => link.stop(), restAfterMs);
-      }
-    },
+  return async (use) => {
+    clearTimeout(restTimer);
+    calls++;
+    try {
+      return await link.call(use);
+    } finally {
+      if (--calls === 0 && restAfterMs) restTimer = setTimeout(() => link.stop(), restAfterMs);
+    }
   };
+}
+
+/** The built-in model, in `count` workers that take calls in turn. */
+export function modelInWorkers(spawn: () => Worker, count: number, restAfterMs?: number): SentenceModel {
+  const workers = Array.from({ length: count }, () => resting(spawn, restAfterMs));
+  let turn = 0;
+  return { embed: (text) => workers[turn++ % count]((worker) => worker.embed(text)) };
+}
+
+/** Chosen models have a worker apart from the built-in one, since they may need another ONNX runtime. */
+export function chosenModels(spawn: () => Worker, restAfterMs?: number): Models {
+  const call = resting(spawn, restAfterMs);
+  return (model, key) =>
+    isRemote(model)
+      ? new RemoteEmbedder(model, key)
+      : {
+          batchSize: BATCH_SIZE[model.provider],
+          embed: (texts, role) => call((worker) => worker.embedWith(model, texts, role)),
+        };
 }

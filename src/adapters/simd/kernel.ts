@@ -1,4 +1,5 @@
 /** The two loops that are too slow in JavaScript, over matrices that live in the kernel's memory. */
+import { TidemarkError } from '../../core/errors';
 import type { Matrix, ScannableMatrix } from '../../core/vector/vectors';
 import type { Scanner } from '../../engine/ports';
 import type { LoadAsset } from '../assets/manifest';
@@ -37,6 +38,11 @@ export class Kernel implements Scanner {
     const count = scales.length;
     const matrix: ScannableMatrix = {
       cosines: (query) => {
+        if (query.values.length !== width)
+          throw new TidemarkError(
+            'model-failed',
+            'The model now gives vectors of another width than those that are stored.',
+          );
         const queryAt = this.#copyIn(Int16Array.from(query.values));
         const out = this.#wasm.allocate(count * 4) >>> 0;
         this.#wasm.cosines(rowsAt, scalesAt, count, width, queryAt, query.scale, out);

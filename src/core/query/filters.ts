@@ -1,5 +1,5 @@
 /** What a filter's value means for a file or a repo. */
-import picomatch from 'picomatch/posix';
+import picomatch from 'picomatch/posix.js';
 import { type Language, languageNamed } from '../languages';
 import type { RepoPath } from '../paths';
 

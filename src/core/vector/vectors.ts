@@ -24,7 +24,8 @@ export function quantise(vector: Float32Array): Vector {
     largest = Math.max(largest, Math.abs(vector[i]));
     squares += vector[i] * vector[i];
   }
-  const values = new Int8Array(vector.length);
+  // The scan reads sixteen values at a time.
+  const values = new Int8Array(Math.ceil(vector.length / 16) * 16);
   if (largest === 0) return { values, scale: 0 };
   for (let i = 0; i < vector.length; i++) values[i] = Math.round((vector[i] * 127) / largest);
   return { values, scale: Math.fround(largest / 127 / Math.sqrt(squares)) };
@@ -40,4 +41,16 @@ export function matrixOf(width: number, rows: readonly (Vector | undefined)[]): 
 
 export function rowOf({ width, values, scales }: Matrix, row: number): Vector {
   return { values: values.subarray(row * width, (row + 1) * width), scale: scales[row] };
+}
+
+export function meanOf(vectors: readonly Vector[]): Vector {
+  return quantise(
+    Float32Array.from(vectors[0].values, (_, i) =>
+      vectors.reduce((total, { values, scale }) => total + values[i] * scale, 0),
+    ),
+  );
+}
+
+export function cosineOf(a: Vector, b: Vector): number {
+  return a.values.reduce((total, value, i) => total + value * b.values[i], 0) * a.scale * b.scale;
 }

@@ -153,6 +153,8 @@ async function movePointer(
       ...(files.length === 0 && { whyEmpty: whyEmpty(snapshot) }),
     };
     repo.ref = head.ref;
+    // So that a reload before the chosen model has seen the new chunks still knows to go on.
+    if (repo.settings.model.provider !== 'built-in') repo.modelWork ??= { done: 0, total: 0 };
     repo.draft = null;
     repo.redo = undefined;
     repo.check = check;

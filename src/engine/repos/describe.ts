@@ -1,4 +1,5 @@
 import { describeSkip } from '../../core/inclusion/skip-reason';
+import { embedsCards, isSameModel } from '../../core/models/choice';
 import { compareText } from '../../core/paths';
 import type { Doc } from '../../core/segment/segment';
 import type { FileEntry, Repo } from '../api';
@@ -25,13 +26,15 @@ export function describeRepo(repo: RepoRecord, buildsElsewhere: boolean): Repo {
       builtAt: index.builtAt,
       files: index.files,
       chunks: index.chunks,
-      embedded: index.embedded,
+      embedded: Math.max(0, index.embedded - chunksAwaitingModel(repo)),
       cardsPending: index.cardsPending,
       sourceCardsPending: index.sourceCardsPending,
       ...(index.whyEmpty && { whyEmpty: index.whyEmpty }),
     },
     lastBuild: builds[0] ?? null,
     freshness: freshnessOf(repo),
+    servingModel: repo.servingModel ?? { provider: 'built-in' },
+    ...(repo.modelWork && { modelWork: repo.modelWork }),
     ...(repo.awaitsConsent && { awaitsConsent: true }),
     ...(updateBlocker && { updateBlocker }),
   };
@@ -58,4 +61,9 @@ export async function describeFiles({ repos, store, catalog }: Context, repoId: 
       }),
     ),
   ].sort((a, b) => compareText(a.path, b.path));
+}
+
+function chunksAwaitingModel({ modelWork, servingModel, settings }: RepoRecord): number {
+  const isServing = servingModel && !embedsCards(servingModel) && isSameModel(servingModel, settings.model);
+  return modelWork && isServing ? modelWork.total - modelWork.done : 0;
 }

@@ -2,6 +2,7 @@
 
 import * as v from 'valibot';
 import { TidemarkError } from '../../core/errors';
+import { PROVIDERS, type RemoteModel } from '../../core/models/choice';
 import type { RepoSettings } from '../api';
 import type { SourceSpec } from '../storage/records';
 
@@ -16,7 +17,28 @@ export const REMOTE_OPTIONS = v.object({
 
 const PATTERNS = v.exactOptional(v.array(v.string()));
 
+const WHOLE = v.optional(v.pipe(v.number(), v.integer(), v.minValue(1)));
+const NAMED = {
+  name: v.pipe(v.string(), v.trim(), v.nonEmpty('it must be given')),
+  url: v.optional(v.pipe(v.string(), v.url(), v.regex(/^https?:\/\/[^@?#]+$/, 'it must be a plain http or https URL'))),
+};
+
+export const MODEL = v.variant('provider', [
+  v.object({ provider: v.literal('built-in') }),
+  v.object({ provider: v.literal('onnx'), ...NAMED, embeds: v.picklist(['cards', 'chunks']) }),
+  v.object({ provider: v.literal('model2vec'), ...NAMED }),
+  v.object({
+    provider: v.picklist(Object.keys(PROVIDERS) as RemoteModel['provider'][]),
+    ...NAMED,
+    key: v.optional(v.pipe(v.string('it must be text'), v.trim())),
+    rememberKey: v.optional(v.boolean()),
+    batchSize: WHOLE,
+    dimensions: WHOLE,
+  }),
+]);
+
 export const REPO_SETTINGS = v.strictObject({
+  model: v.exactOptional(MODEL),
   autoUpdate: v.exactOptional(v.picklist(['off', 'default-branch', 'always'])),
   defaultBranch: v.exactOptional(v.pipe(v.string(), v.trim())),
   checkoutPath: v.exactOptional(v.string()),

@@ -1,52 +1,41 @@
-/** The model's side of a search: cosines of the query with every chunk and every card that is there to compare. */
-import { remembered } from '../../core/collections';
-import { hasCode } from '../../core/errors';
+import { groupBy, remembered } from '../../core/collections';
+import { hasCode, toFailure } from '../../core/errors';
+import { type ChosenModel, chunkKey, embedsCards, fingerprintOf, isRemote, keyName } from '../../core/models/choice';
 import type { Words } from '../../core/query/words';
 import type { Corpus } from '../../core/rank/corpus';
 import { type RankInput, zScores } from '../../core/rank/rank';
 import type { Segment } from '../../core/segment/segment';
 import { cardKey } from '../../core/vector/card';
-import { matrixOf, type ScannableMatrix, type Vector } from '../../core/vector/vectors';
+import type { ScannableMatrix, Vector } from '../../core/vector/vectors';
 import { Loadable } from '../loadable';
-import type { Scanner, SearchPorts } from '../ports';
+import type { Embedder, Scanner, SearchPorts } from '../ports';
 import { type RepoRecord, vectorsKey } from '../storage/records';
+import type { Secrets } from '../storage/secrets';
+import { type KeyedMatrix, KeyedVectors } from './keyed-vectors';
 
-interface Cards {
-  /** By file; undefined for a file that gets none. */
-  keys: (string | undefined)[];
-  matrix: ScannableMatrix | undefined;
-  /** Changes whenever more cards may have been stored. */
-  stamp: string;
-  loading: Promise<void>;
-}
+type Closeness = Pick<RankInput, 'cosines' | 'cards'> & { notices: string[] };
+
+/** Brings a chosen model's cosines, whose range is its own, to the range of the word table's. */
+const COSINE_PER_Z = 0.15;
 
 export class Meaning {
   readonly #ports: SearchPorts;
+  readonly #secrets: Secrets;
   readonly #table: Loadable<{ embedder: { embed(text: string): Vector }; scanner: Scanner }>;
   readonly #transformer: Loadable<Vector>;
+  readonly #localModels = new Map<string, Loadable<Embedder>>();
   readonly #matrices = new WeakMap<Segment, ScannableMatrix>();
-  readonly #cards = new WeakMap<Corpus, Cards>();
-  #cardVectors = new Map<string, Vector>();
+  readonly #keyed: KeyedVectors;
 
-  constructor(ports: SearchPorts) {
+  constructor(ports: SearchPorts, secrets: Secrets) {
     this.#ports = ports;
-    const announced = <T>(load: () => Promise<T>): Loadable<T> =>
-      // After the value is in place, so that a search that follows the news finds it.
-      new Loadable(() => load().finally(() => setTimeout(() => ports.bus.send({ type: 'search-improved' }))));
-    this.#table = announced(async () => {
+    this.#secrets = secrets;
+    this.#keyed = new KeyedVectors(ports);
+    this.#table = this.#announced(async () => {
       const [embedder, scanner] = await Promise.all([ports.loadWordEmbedder(), ports.loadScanner()]);
       return { embedder, scanner };
     });
-    this.#transformer = announced(() => ports.queryModel.embed('ready'));
-  }
-
-  /** Why meaning plays no part just now, if it does not. */
-  get notice(): string | undefined {
-    if (this.#table.value) return undefined;
-    const { problem } = this.#table;
-    return problem
-      ? `Keywords only: the model is not available. ${problem.message}`
-      : 'Keywords only, while the model loads.';
+    this.#transformer = this.#announced(() => ports.queryModel.embed('ready'));
   }
 
   /** Waits for what `evidence` would do without. */
@@ -55,17 +44,20 @@ export class Meaning {
     const scanner = this.#table.value?.scanner;
     if (!scanner) return;
     await this.#loadMatrices(corpus, scanner);
-    if (fully) await Promise.all([this.#transformer.settle(), this.#cardsOf(corpus, repos, scanner).loading]);
+    if (fully) await Promise.all([this.#transformer.settle(), this.#vectorsOf(corpus, repos, scanner).loading]);
+    for (const { servingModel: model } of repos) {
+      if (model)
+        await Promise.all([
+          this.#vectorsOf(corpus, repos, scanner, model).loading,
+          !isRemote(model) && this.#localModel(model).settle(),
+        ]);
+    }
   }
 
-  async evidence(
-    corpus: Corpus,
-    repos: readonly RepoRecord[],
-    words: Words,
-  ): Promise<Pick<RankInput, 'cosines' | 'cards'> | undefined> {
+  async evidence(corpus: Corpus, repos: readonly RepoRecord[], words: Words): Promise<Closeness> {
     const table = this.#table.peek();
-    if (!table) return undefined;
-    const cards = this.#cardsOf(corpus, repos, table.scanner).matrix;
+    if (!table) return { notices: [unavailable('the model', this.#table.problem?.message)] };
+    const cards = this.#vectorsOf(corpus, repos, table.scanner).matrix;
     // Started first, so that the transformer works while this thread scans.
     const sentence =
       this.#transformer.peek() && cards && !words.identifier ? this.#embedSentence(words.text) : undefined;
@@ -74,7 +66,62 @@ export class Meaning {
     const cosines = new Float32Array(corpus.docOfChunk.length);
     for (const { segment, base } of corpus.parts) cosines.set(this.#matrices.get(segment)?.cosines(query) ?? [], base);
     const vector = await sentence;
-    return { cosines, cards: vector && cards && zScores(cards.cosines(vector)) };
+    const closeness = {
+      cosines,
+      cards: vector && cards ? zScores(cards.cosines(vector)) : new Float32Array(corpus.files.length),
+      notices: [],
+    };
+
+    const choosers = repos.filter(({ servingModel }) => servingModel);
+    for (const group of groupBy(choosers, ({ servingModel }) => fingerprintOf(servingModel as ChosenModel)).values()) {
+      await this.#overlay(closeness, corpus, group, words, table.scanner);
+    }
+    return closeness;
+  }
+
+  /** Puts a chosen model's figures in place of the built-in one's, for the repos that it serves. Only z-scores cross between models. */
+  async #overlay(
+    { cosines, cards, notices }: Required<Closeness>,
+    corpus: Corpus,
+    repos: RepoRecord[],
+    words: Words,
+    scanner: Scanner,
+  ): Promise<void> {
+    const model = repos[0].servingModel as ChosenModel;
+    const { matrix } = this.#vectorsOf(corpus, repos, scanner, model);
+    let scores: Float32Array | undefined;
+    let problem: string | undefined;
+    try {
+      const query = matrix && (await this.#embedQuery(model, words.text));
+      scores = query && zScores(matrix.cosines(query));
+      problem = this.#localModels.get(fingerprintOf(model))?.problem?.message;
+    } catch (error) {
+      problem = toFailure(error).message;
+    }
+    if (!scores) notices.push(unavailable(model.name, problem));
+    for (const { index, content, repoId } of corpus.files) {
+      if (!repos.some(({ id }) => id === repoId)) continue;
+      if (!scores || embedsCards(model)) cards[index] = scores?.[index] ?? 0;
+      if (scores && embedsCards(model)) continue;
+      for (let chunk = content.first; chunk < content.end; chunk++)
+        cosines[chunk] = COSINE_PER_Z * (scores?.[chunk] ?? 0);
+    }
+  }
+
+  async #embedQuery(model: ChosenModel, text: string): Promise<Vector | undefined> {
+    const embedder = isRemote(model)
+      ? this.#ports.models(model, await this.#secrets.get(keyName(model)))
+      : this.#localModel(model).peek();
+    return (await embedder?.embed([text], 'query'))?.[0];
+  }
+
+  #localModel(model: ChosenModel): Loadable<Embedder> {
+    const load = async (): Promise<Embedder> => {
+      const embedder = this.#ports.models(model, undefined);
+      await embedder.embed(['ready'], 'query');
+      return embedder;
+    };
+    return remembered(this.#localModels, fingerprintOf(model), () => this.#announced(load));
   }
 
   /** A crashed model costs this search its cards; the next one starts the model again. */
@@ -96,44 +143,36 @@ export class Meaning {
     }
   }
 
-  #cardsOf(corpus: Corpus, repos: readonly RepoRecord[], scanner: Scanner): Cards {
-    const stamp = JSON.stringify(repos.map(({ index }) => [index?.builtAt, index?.cardsPending]));
-    const cards = remembered(this.#cards, corpus, (): Cards => {
-      const keys = corpus.files.map(({ path, content: { doc } }) =>
-        doc.chunkCount > 0 ? cardKey(this.#ports.fingerprints.cards, path, doc.summaryHash) : undefined,
-      );
-      return { keys, matrix: undefined, stamp: '', loading: Promise.resolve() };
-    });
-    if (cards.stamp === stamp) return cards;
-    const assemble = (): void => {
-      const rows = cards.keys.map((key) => (key === undefined ? undefined : this.#cardVectors.get(key)));
-      const width = rows.find(Boolean)?.values.length;
-      cards.matrix = width ? scanner.load(matrixOf(width, rows)) : undefined;
-    };
-    if (!cards.matrix) assemble();
-    cards.stamp = stamp;
-    const read = async (): Promise<void> => {
-      const hadNone = !cards.matrix;
-      await this.#readCards(cards.keys);
-      assemble();
-      if (hadNone && cards.matrix) this.#ports.bus.send({ type: 'search-improved' });
-    };
-    cards.loading = cards.loading.then(read).catch(() => {
-      cards.stamp = '';
-    });
-    return cards;
+  /** A chosen model's, or else the built-in cards. */
+  #vectorsOf(corpus: Corpus, repos: readonly RepoRecord[], scanner: Scanner, model?: ChosenModel): KeyedMatrix {
+    const fingerprint = model ? fingerprintOf(model) : this.#ports.fingerprints.cards;
+    const served = repos.filter(
+      ({ servingModel }) => !model || (servingModel && fingerprintOf(servingModel) === fingerprint),
+    );
+    const stamp = JSON.stringify(
+      served.map(({ index, modelWork }) => [index?.builtAt, model ? modelWork?.done : index?.cardsPending]),
+    );
+    return this.#keyed.of(corpus, fingerprint, stamp, scanner, () =>
+      !model || embedsCards(model)
+        ? corpus.files.map(({ path, content: { doc } }) =>
+            doc.chunkCount > 0 ? cardKey(fingerprint, path, doc.summaryHash) : undefined,
+          )
+        : corpus.parts.flatMap(({ segment, base }) =>
+            Array.from(segment.hashes, (hash, i) =>
+              corpus.docOfChunk[base + i] < 0 ? undefined : chunkKey(fingerprint, hash),
+            ),
+          ),
+    );
   }
 
-  async #readCards(keys: Cards['keys']): Promise<void> {
-    const { store } = this.#ports;
-    const stored = new Set(await store.keys('cards'));
-    const unread = [...new Set(keys)].flatMap((key) =>
-      key && stored.has(key) && !this.#cardVectors.has(key) ? [key] : [],
+  /** The news comes after the value is in place, so that a search that follows it finds the value. */
+  #announced<T>(load: () => Promise<T>): Loadable<T> {
+    return new Loadable(() =>
+      load().finally(() => setTimeout(() => this.#ports.bus.send({ type: 'search-improved' }))),
     );
-    const vectors = await store.getMany('cards', unread);
-    this.#cardVectors = new Map([...this.#cardVectors].filter(([key]) => stored.has(key)));
-    vectors.forEach((vector, i) => {
-      if (vector) this.#cardVectors.set(unread[i], vector);
-    });
   }
+}
+
+function unavailable(model: string, problem: string | undefined): string {
+  return problem ? `Keywords only: ${model} is not available. ${problem}` : `Keywords only, while ${model} loads.`;
 }

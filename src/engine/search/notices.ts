@@ -1,3 +1,4 @@
+import { isSameModel } from '../../core/models/choice';
 import { counted, failedUpdate } from '../../core/wording';
 import { isBuilding } from '../build/record';
 import { freshnessOf } from '../freshness/describe';
@@ -17,6 +18,16 @@ export function noticesAbout(repo: RepoRecord): string[] {
   if (index.whyEmpty) notices.push(`${name}: ${index.whyEmpty}`);
   if (index.embedded < index.chunks) {
     notices.push(`${name}: ${counted(index.chunks - index.embedded, 'chunk')} can be found by keywords only.`);
+  }
+  const { modelWork: work, servingModel, settings } = repo;
+  if (
+    work &&
+    settings.model.provider !== 'built-in' &&
+    (work.error || (servingModel && isSameModel(servingModel, settings.model)))
+  ) {
+    notices.push(
+      `${name}: ${settings.model.name} has made ${work.done} of ${counted(work.total, 'vector')}. ${work.error?.message ?? ''}`.trim(),
+    );
   }
   return notices;
 }

@@ -100,10 +100,10 @@ async function gatherEvidence(
     mode === 'keyword' || words.terms.length === 0 || corpus.files.length === 0
       ? undefined
       : meaning.evidence(corpus, repos, words);
-  const modelNotice = byMeaning && meaning.notice;
-  if (modelNotice) notices.push(modelNotice);
-  const keyword = mode === 'meaning' && !modelNotice ? undefined : keywordEvidence(corpus, words);
-  return { words, keyword, ...(await byMeaning) };
+  const early = mode === 'meaning' ? undefined : keywordEvidence(corpus, words);
+  const { notices: lacking = [], ...closeness } = (await byMeaning) ?? {};
+  notices.push(...lacking);
+  return { words, keyword: early ?? (lacking.length > 0 ? keywordEvidence(corpus, words) : undefined), ...closeness };
 }
 
 function isWeak({ keyword }: RankInput, { closest }: Ranking): boolean {

@@ -2,6 +2,7 @@
 
 import { hasCode, TidemarkError } from '../../core/errors';
 import type { FolderMap } from '../../core/graph/folder-map';
+import { type ChosenModel, keyName } from '../../core/models/choice';
 import { parseQuery } from '../../core/query/query';
 import type {
   Baseline,
@@ -20,6 +21,7 @@ import type { SearchPorts } from '../ports';
 import { parsed, SEARCH_OPTIONS } from '../repos/settings';
 import type { RepoRecord } from '../storage/records';
 import { readRepos, unknownRepo } from '../storage/repo-table';
+import { Secrets } from '../storage/secrets';
 import { Library } from './library';
 import { Meaning } from './meaning';
 import { noticesAbout } from './notices';
@@ -30,19 +32,26 @@ export class Searcher {
   readonly #ports: SearchPorts;
   readonly #library: Library;
   readonly #explorer: Explorer;
+  readonly #secrets: Secrets;
   readonly #meaning: Meaning;
   #repos: Promise<RepoRecord[]> | undefined;
 
   constructor(ports: SearchPorts) {
     this.#ports = ports;
+    this.#secrets = new Secrets(ports.store);
     this.#library = new Library(ports.store);
     this.#explorer = new Explorer(ports.store, this.#library);
-    this.#meaning = new Meaning(ports);
+    this.#meaning = new Meaning(ports, this.#secrets);
   }
 
   /** Says that a repo may have changed. The caller does this, since only it knows which calls came before a search. */
   async invalidate(): Promise<void> {
     this.#repos = undefined;
+  }
+
+  /** A provider's key, for queries. */
+  async holdKey(model: ChosenModel, key: string): Promise<void> {
+    this.#secrets.hold(keyName(model), key);
   }
 
   /** Loads what searching needs. Without `fully`, that is all but the transformer, the cards and the texts. */

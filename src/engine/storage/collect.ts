@@ -2,6 +2,7 @@ import { docKeyOf } from '../../core/segment/segment';
 import { EMPTY_TREE, listFiles } from '../../core/snapshot/merkle';
 import { cardKey } from '../../core/vector/card';
 import { type Context, LOCK } from '../context';
+import { wantedTexts } from '../models/wanted';
 import type { Write } from '../ports';
 import type { TableName } from './records';
 
@@ -9,7 +10,8 @@ import type { TableName } from './records';
  * Deletes what no repo reaches. While anything is being written it does nothing: every writer ends by calling it,
  * and it starts from the pointers each time, so the last one clears up for all.
  */
-export function collectGarbage({ store, repos, catalog, locks, fingerprints }: Context): Promise<void> {
+export function collectGarbage(context: Context): Promise<void> {
+  const { store, repos, catalog, locks, fingerprints } = context;
   return locks.holdIfFree(LOCK.records, async () => {
     const all = await repos.all();
     const shelves = all.flatMap(({ index, draft }) => [index ?? [], draft ?? []].flat());
@@ -23,6 +25,13 @@ export function collectGarbage({ store, repos, catalog, locks, fingerprints }: C
     }
     const files = (await Promise.all(shelves.map((shelf) => catalog.filesOf(shelf)))).flat();
     const cards = new Set(files.map(({ path, doc }) => cardKey(fingerprints.cards, path, doc.summaryHash)));
+
+    for (const { index, settings, servingModel, keptModels = [] } of all) {
+      for (const model of [settings.model, servingModel, ...keptModels]) {
+        if (index && model && model.provider !== 'built-in')
+          for (const key of (await wantedTexts(context, index, model)).keys()) cards.add(key);
+      }
+    }
 
     const unless = async (table: TableName, isReached: (key: string) => boolean): Promise<Write[]> =>
       (await store.keys(table)).filter((key) => !isReached(key)).map((key) => ({ table, key }));

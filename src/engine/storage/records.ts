@@ -4,10 +4,11 @@ import type { Definition } from '../../core/chunking/outline';
 import type { Failure } from '../../core/errors';
 import type { Links } from '../../core/graph/links';
 import type { Language } from '../../core/languages';
+import type { ChosenModel } from '../../core/models/choice';
 import type { Doc, Recipe, SegmentBody, SegmentId } from '../../core/segment/segment';
 import type { Snapshot } from '../../core/snapshot/snapshot';
 import type { Matrix, Vector } from '../../core/vector/vectors';
-import type { Build, IndexSummary, Missing, Preferences, RepoSettings } from '../api';
+import type { Build, IndexSummary, Missing, ModelWork, Preferences, RepoSettings } from '../api';
 
 export interface Tables {
   /** By repo id. The only records that change, apart from `missing` and `preferences`. */
@@ -25,7 +26,7 @@ export interface Tables {
   vectors: Matrix;
   /** By doc key. */
   texts: DocText;
-  /** By `cardKey`. */
+  /** Vectors of single texts: cards by `cardKey`, and a chosen model's chunks by `chunkKey`. */
   cards: Vector;
   /** Only those that the user asked to keep. */
   secrets: string;
@@ -94,6 +95,11 @@ export interface RepoRecord {
   redo?: 'all' | SegmentId[];
   /** It was imported, and the user has not yet asked for anything that contacts its remote. */
   awaitsConsent?: boolean;
+  /** Absent for the built-in model, whose vectors are always kept. */
+  servingModel?: ChosenModel;
+  /** Earlier ones, whose vectors are kept so that switching back costs nothing. */
+  keptModels?: ChosenModel[];
+  modelWork?: ModelWork;
   /** Newest first. */
   builds: Build[];
   check: CheckRecord | null;

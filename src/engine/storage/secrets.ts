@@ -14,9 +14,13 @@ export class Secrets {
   }
 
   /** An empty value forgets it. */
-  async set(name: string, value: string, keep: boolean): Promise<void> {
+  hold(name: string, value: string): void {
     if (value) this.#held.set(name, value);
     else this.#held.delete(name);
+  }
+
+  async set(name: string, value: string, keep: boolean): Promise<void> {
+    this.hold(name, value);
     await this.#store.write([{ table: 'secrets', key: name, value: keep && value ? value : undefined }]);
   }
 }

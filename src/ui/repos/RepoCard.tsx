@@ -11,6 +11,7 @@ import { Problem } from '../controls/Problem';
 import { FreshnessBadge } from '../freshness/FreshnessBadge';
 import { UpdateButton } from '../freshness/UpdateButton';
 import { showChanges, showMap } from '../graph/open';
+import { ModelProgress } from '../models/ModelProgress';
 import { showShare } from '../sharing/ShareDialog';
 import { sidePanel } from '../viewer/side-panel';
 import { BuildProgress } from './BuildProgress';
@@ -104,6 +105,7 @@ export function RepoCard({ repo, showsName }: { repo: Repo; showsName: boolean }
           </button>
         </div>
       )}
+      <ModelProgress repo={repo} onFix={() => showRepo(id, 'Model')} />
       {updateBlocker && updateBlocker.code !== 'switched-off' && (
         <p className="repo-notes">Not updating here: {updateBlocker.message}.</p>
       )}

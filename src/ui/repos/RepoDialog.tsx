@@ -6,10 +6,11 @@ import { useObserved } from '../controls/hooks';
 import { Tabs } from '../controls/Tabs';
 import { FilesView } from '../files/FilesView';
 import { MissingPanel } from '../freshness/MissingPanel';
+import { ModelPanel } from '../models/ModelPanel';
 import { BuildsPanel } from './BuildsPanel';
 import { RepoSettingsForm } from './RepoSettingsForm';
 
-type Tab = 'Freshness' | 'Builds' | 'Files' | 'Settings';
+type Tab = 'Freshness' | 'Builds' | 'Files' | 'Model' | 'Settings';
 
 export function showRepo(repoId: string, tab: Tab): void {
   showDialog((close) => <RepoDialog repoId={repoId} tab={tab} close={close} />);
@@ -26,6 +27,7 @@ function RepoDialog({ repoId, tab, close }: { repoId: string; tab: Tab; close():
           Freshness: <MissingPanel repo={repo} />,
           Builds: <BuildsPanel repo={repo} />,
           Files: <FilesView repo={repo} close={close} />,
+          Model: <ModelPanel repo={repo} />,
           Settings: <RepoSettingsForm repo={repo} close={close} />,
         }}
       />

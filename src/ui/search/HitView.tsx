@@ -2,6 +2,7 @@ import { ChevronsDownUp, ChevronsUpDown, CircleHelp } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { rememberSearch } from '../../client/recent';
 import { view } from '../../client/view';
+import { excerptStart } from '../../core/keyword/excerpt';
 import type { Highlighter } from '../../core/keyword/highlight';
 import type { Hit, Repo } from '../../engine/api';
 import { CodeLines } from '../code/CodeLines';
@@ -9,7 +10,8 @@ import { useObserved } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
 import { ViewLink } from '../controls/ViewLink';
 import { ExcerptActions } from './ExcerptActions';
-import { EXCERPT_LINES, excerptStart } from './excerpt';
+
+const EXCERPT_LINES = 6;
 
 export function HitLink({
   hit: { repoId, path, startLine, endLine },
@@ -40,7 +42,7 @@ export function HitView({ hit, repo, highlight }: { hit: Hit; repo: Repo; highli
   const [expanded, setExpanded] = useState(false);
   const [explained, setExplained] = useState(false);
   const highlights = useMemo(() => highlight(text), [highlight, text]);
-  const start = useMemo(() => excerptStart(text, highlights), [text, highlights]);
+  const start = useMemo(() => excerptStart(text, highlights, EXCERPT_LINES), [text, highlights]);
   const byMeaning =
     highlights.length === 0 && why.some(({ signal, points }) => /^(meaning|card)/.test(signal) && points > 0);
   return (

@@ -6,6 +6,7 @@ import { showDialog } from '../app/dialogs';
 import { Dialog } from '../controls/Dialog';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
+import { ModelsSetting } from '../models/ModelsSetting';
 import { Bookmarklet } from '../sharing/Bookmarklet';
 import { ExcludeSetting } from './ExcludeSetting';
 import { ProxySetting } from './ProxySetting';
@@ -52,6 +53,7 @@ function SettingsDialog({ close }: { close(): void }): ReactNode {
           The model reads a short card for each file, which sharpens search by meaning. It keeps a core busy until done.
         </p>
       </section>
+      <ModelsSetting />
       <StorageSetting />
       <Bookmarklet />
       <a className="link" href="licences.txt" target="_blank" rel="noreferrer">

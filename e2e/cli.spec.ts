@@ -1,0 +1,142 @@
+import { execFile, execFileSync } from 'node:child_process';
+import { readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { dropAndIndex, expect, test } from './support/fixtures';
+import { TestRepo, tempFolder } from './support/git';
+import { providerServer } from './support/provider';
+import { manyFiles, WEB_APP } from './support/samples';
+
+const installed = tempFolder('installed');
+const command = join(installed, 'node_modules/.bin/tidemark');
+const env = { PATH: process.env.PATH, XDG_CACHE_HOME: tempFolder('cache') };
+
+const run = (args, more = {}) =>
+  new Promise((done) =>
+    execFile(command, args, { env: { ...env, ...more } }, (error, out, err) =>
+      done({ code: error?.code ?? 0, out, err }),
+    ),
+  );
+
+async function connect() {
+  const client = new Client({ name: 'test', version: '1' });
+  await client.connect(new StdioClientTransport({ command, args: ['mcp'], env }));
+  const call = async (name, input = {}) => {
+    const { content, isError } = await client.callTool({ name, arguments: input });
+    return (isError ? 'Error: ' : '') + content[0].text;
+  };
+  return { call, client };
+}
+
+test.beforeAll(() => {
+  const npm = (...args) =>
+    execFileSync('npm', [...args, '--silent', '--ignore-scripts'], { cwd: installed, encoding: 'utf8' });
+  writeFileSync(join(installed, 'package.json'), '{}');
+  npm('install', '--offline', npm('pack', resolve('.')).trim().split('\n').at(-1));
+});
+
+test('the packed command serves agents over MCP, follows edits, and shares one index between two servers', async () => {
+  const source = new TestRepo({ ...WEB_APP, ...manyFiles(30) });
+  const [path, alias] = [source.dir, join(tempFolder(), 'alias')];
+  symlinkSync(path, alias);
+  const [one, two] = await Promise.all([connect(), connect()]);
+  expect((await one.client.listTools()).tools).toHaveLength(7);
+  const [started, found] = await Promise.all([
+    one.call('index_codebase', { path, splitter: 'langchain', ignorePatterns: ['*.md'] }),
+    two.call('search_code', { path: `${alias}/`, query: 'where is the session cookie signed' }),
+  ]);
+  expect(started).toMatch(/background/);
+  expect(found).toMatch(/^Freshness: current \(main at \w{7}\)\.\n\nsrc\/session\.js:1-6 signCookie/);
+  expect(found.length).toBeLessThan(6000);
+  expect(await one.call('list_codebases')).toBe(path);
+
+  source.commit({ 'src/refund.py': 'def refund_order(): pass\n' });
+  expect(await one.call('search_code', { path, query: 'refund order', extensionFilter: ['.py'], limit: 1 })).toContain(
+    `at ${source.head.slice(0, 7)}).\n\nsrc/refund.py:1`,
+  );
+  expect(await two.call('search_code', { path, query: '"nginx"' })).toMatch(/No results/);
+  expect(await two.call('get_indexing_status', { path })).toMatch(/36 files.*Last build: ok/s);
+  expect(await two.call('explore_symbol', { path, symbol: 'hmac', relation: 'impact' })).toMatch(
+    /1 away: src\/session.js:4 function signCookie.*\(test\)/s,
+  );
+  expect(await two.call('find_related', { path, file: 'src/session.js', line: 4 })).toContain('src/crypto.js');
+
+  for (const [bad, cause] of [
+    ['src', /absolute/],
+    [`${path}/nope`, /does not exist/],
+    [`${path}/README.md`, /not a folder/],
+  ]) {
+    expect(await one.call('search_code', { path: bad, query: 'x' })).toMatch(cause);
+  }
+  await two.call('clear_index', { path });
+  expect(await one.call('get_indexing_status', { path })).toMatch(/not indexed/);
+  await Promise.all([one.client.close(), two.client.close()]);
+});
+
+test('the command and the browser give the same Merkle root and ranking, and the app imports its file', async ({
+  page,
+  app,
+  host,
+}) => {
+  const url = host.serve(new TestRepo({ ...WEB_APP, ...manyFiles(5) }));
+  const file = join(tempFolder(), 'app.tidemark');
+  const { index } = JSON.parse((await run(['index', url, '--json', '--out', file])).out);
+  const { id } = await app.index(url);
+  expect((await app.settled(id, { fully: true })).index.merkleRoot).toBe(index.merkleRoot);
+  for (const query of ['where is the session cookie signed', 'automobile storage', 'hmac']) {
+    expect(JSON.parse((await run(['search', query, url, '--json'])).out).hits).toEqual(
+      (await app.search(query, { limit: 10 })).hits,
+    );
+  }
+  await app.remove(id);
+  expect((await dropAndIndex(page, file)).index).toEqual(index);
+});
+
+test('exit codes, a provider, a taken port, a damaged cache and a missing model', async ({ host }) => {
+  const source = new TestRepo(WEB_APP);
+  const codeOf = async (...args) => (await run(args)).code;
+  expect([
+    await codeOf('status', source.dir),
+    await codeOf('index', source.dir),
+    await codeOf('status', source.dir),
+  ]).toEqual([2, 0, 0]);
+  source.write({ 'new.txt': 'novelty' });
+  expect([await codeOf('status', source.dir), await codeOf('--version'), await codeOf('nonsense')]).toEqual([1, 0, 2]);
+  expect(await run(['serve', '--port', String(host.port)])).toMatchObject({
+    code: 2,
+    err: expect.stringMatching(/already in use/),
+  });
+
+  const provider = await providerServer('openai');
+  await run(['index', source.dir], {
+    EMBEDDING_PROVIDER: 'OpenAI',
+    OPENAI_BASE_URL: provider.origin,
+    OPENAI_API_KEY: 'good-key',
+  });
+  expect(provider.embedded).toContain('novelty');
+  provider.close();
+
+  for (const table of ['segments', 'texts', 'repos']) {
+    const records = readdirSync(env.XDG_CACHE_HOME, { recursive: true }).filter((path) => path.includes(`/${table}/`));
+    for (const path of records) writeFileSync(join(env.XDG_CACHE_HOME, path), 'garbage');
+    expect(await run(['search', 'novelty', source.dir])).toMatchObject({
+      code: 0,
+      out: expect.stringMatching(/^new.txt/),
+      err: expect.stringMatching(/damaged/),
+    });
+  }
+
+  const runtime = join(installed, 'node_modules/tidemark/dist/runtime');
+  rmSync(
+    join(
+      runtime,
+      readdirSync(runtime).find((name) => name.endsWith('.onnx')),
+    ),
+  );
+  expect(await run(['search', 'signCookie', new TestRepo(WEB_APP).dir])).toMatchObject({
+    code: 0,
+    out: expect.stringMatching(/^src\/session/),
+    err: expect.stringMatching(/Keywords only/),
+  });
+});

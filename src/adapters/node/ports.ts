@@ -1,0 +1,49 @@
+/** The engine's ports for one Node process, apart from where things are stored. */
+import { untilItWorks } from '../../core/async';
+import { Analyser } from '../../engine/analysis/analyser';
+import type { Bus, EnginePorts, Locks, SearchPorts, SentenceModel, Store } from '../../engine/ports';
+import { BUILT_IN_FINGERPRINTS } from '../embedders/built-in';
+import { loadWordEmbedder } from '../embedders/word-table';
+import type { CloneStore } from '../git/clone';
+import { Kernel } from '../simd/kernel';
+import { createSources } from '../sources';
+import { TreeSitterParser } from '../syntax/parser';
+import type { FolderAssets } from './assets';
+import { diskFolders } from './disk-folder';
+import { interruptibleRegex } from './regex-runner';
+import { loadNodeTransformer, nodeModels } from './transformer';
+
+export interface Storage {
+  store: Store;
+  clones: CloneStore;
+  locks: Locks;
+  bus: Bus;
+}
+
+/** The parsers and models are loaded once, for all the stores that are then opened. */
+export function nodePorts(assets: FolderAssets): (storage: Storage) => EnginePorts & SearchPorts {
+  const wordEmbedder = untilItWorks(() => loadWordEmbedder(assets.load));
+  const transformer = untilItWorks(() => loadNodeTransformer(assets));
+  const model: SentenceModel = { embed: async (text) => (await transformer()).embed(text) };
+  const shared = {
+    analysers: new Analyser(new TreeSitterParser(assets.load), wordEmbedder),
+    cardModel: model,
+    queryModel: model,
+    models: nodeModels(assets),
+    fingerprints: BUILT_IN_FINGERPRINTS,
+    regexRunner: interruptibleRegex,
+    loadScanner: untilItWorks(() => Kernel.load(assets.load)),
+    loadWordEmbedder: wordEmbedder,
+  };
+  return ({ clones, ...storage }) => ({
+    ...shared,
+    ...storage,
+    sources: createSources({
+      network: 'direct',
+      clones,
+      store: storage.store,
+      folders: diskFolders,
+      loadAsset: assets.load,
+    }),
+  });
+}

@@ -1,0 +1,66 @@
+/** `index`, `search` and `status`. Each returns its exit code. */
+import { writeFile } from 'node:fs/promises';
+import { counted } from '../core/wording';
+import type { SearchMode } from '../engine/api';
+import { Codebase } from './codebase';
+import { hitsText, progressLine, statusText } from './format';
+import { targetOf } from './target';
+
+const print = (json: boolean | undefined, data: unknown, text: string): unknown =>
+  process.stdout.write(`${json ? JSON.stringify(data, null, 2) : text}\n`);
+
+async function withProgress<T>(codebase: Codebase, work: Promise<T>): Promise<T> {
+  let last = '';
+  const say = async (): Promise<void> => {
+    const repo = await codebase.repo();
+    const cards = repo?.index?.cardsPending ? `${counted(repo.index.cardsPending, 'file card')} to go` : '';
+    const line = repo?.lastBuild?.status === 'running' && codebase.progress ? progressLine(codebase.progress) : cards;
+    if (line && line !== last) console.error(line);
+    last = line;
+  };
+  const timer = setInterval(say, process.stderr.isTTY ? 1000 : 5000);
+  return work.finally(() => clearInterval(timer));
+}
+
+export async function index(
+  typed: string,
+  { out, json, cards }: { out?: string; json?: boolean; cards: boolean },
+): Promise<number> {
+  const codebase = new Codebase(targetOf(typed));
+  const { id, name } = await codebase.refresh();
+  console.error(`Indexing ${name}`);
+  const repo = await withProgress(codebase, codebase.settled(id, cards));
+  const isWhole = repo.lastBuild?.status === 'ok' && !repo.modelWork?.error;
+  if (out && isWhole) await writeFile(out, new Uint8Array(await (await codebase.engine.exportIndex(id)).arrayBuffer()));
+  print(json, repo, statusText(repo, undefined));
+  if (out && isWhole) console.error(`Wrote ${out}. It contains the source code.`);
+  return isWhole ? 0 : 2;
+}
+
+export async function search(
+  query: string,
+  typed: string,
+  { json, limit, mode }: { json?: boolean; limit: number; mode: SearchMode },
+): Promise<number> {
+  const codebase = new Codebase(targetOf(typed));
+  const { id } = await codebase.refresh();
+  const { freshness } = await withProgress(codebase, codebase.settled(id));
+  const result = await codebase.read(id, (searcher) => searcher.search(query, { limit, mode }));
+  for (const notice of result.notices) console.error(notice);
+  print(json, { ...result, freshness }, hitsText(result, 200 * limit));
+  return result.hits.length > 0 ? 0 : 1;
+}
+
+export async function status(typed: string, { json }: { json?: boolean }): Promise<number> {
+  const codebase = new Codebase(targetOf(typed));
+  const known = await codebase.repo();
+  if (known) await codebase.engine.check(known.id);
+  const repo = await codebase.repo();
+  print(
+    json,
+    repo ?? null,
+    repo ? statusText(repo, undefined) : `${typed} is not indexed. Run: tidemark index ${typed}`,
+  );
+  if (repo?.freshness.isStale) return 1;
+  return !repo || repo.freshness.state === 'unknown' ? 2 : 0;
+}

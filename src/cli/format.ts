@@ -1,0 +1,75 @@
+/** Answers as text, for people and for agents. */
+import { excerptStart } from '../core/keyword/excerpt';
+import { highlighter } from '../core/keyword/highlight';
+import { counted, shortCommit } from '../core/wording';
+import type { Place, Progress, Repo, SearchResult } from '../engine/api';
+
+const CHARACTERS_PER_TOKEN = 3.6;
+const LONGEST_LINE = 200;
+const LINES_TRIED = [40, 20, 12, 8, 5, 3, 1, 0];
+
+export function freshnessLine({ index, lastBuild, freshness: { state, hint }, ref }: Repo): string {
+  if (!index)
+    return lastBuild?.status === 'running' ? 'Freshness: partial; still indexing.' : 'Freshness: not indexed.';
+  const place = index.commit ? ` (${ref ?? 'HEAD'} at ${shortCommit(index.commit)})` : '';
+  return `Freshness: ${hint ? `${state}${place}. ${hint}` : `current${place}.`}`;
+}
+
+export function progressLine({ phase, done, total }: Progress): string {
+  return `${phase} ${done.toLocaleString('en')}${total ? ` of ${total.toLocaleString('en')} (${Math.floor((100 * done) / total)}%)` : ''}`;
+}
+
+export function statusText(repo: Repo, progress: Progress | undefined): string {
+  const { name, index, lastBuild, modelWork } = repo;
+  const running = lastBuild?.status === 'running' && progress ? `, ${progressLine(progress)}` : '';
+  return [
+    index
+      ? `${name} is indexed: ${counted(index.files, 'file')}, ${counted(index.chunks, 'chunk')}, built ${index.builtAt}.`
+      : `${name} has no finished index yet.`,
+    index?.whyEmpty,
+    lastBuild &&
+      `Last build: ${lastBuild.status}${running}; ${counted(lastBuild.parsedFiles, 'file')} parsed. ${lastBuild.error?.message ?? ''}`.trim(),
+    index &&
+      index.embedded < index.chunks &&
+      `${counted(index.chunks - index.embedded, 'chunk')} can be found by keywords only.`,
+    index?.cardsPending && `${counted(index.cardsPending, 'file card')} still to make; search works without them.`,
+    modelWork &&
+      `Chosen model: ${modelWork.done} of ${modelWork.total} vectors. ${modelWork.error?.message ?? ''}`.trim(),
+    freshnessLine(repo),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+/** Every hit is named. Each gets as many of its lines as the budget allows, and the best three get twice that. */
+export function hitsText({ hits, terms, patterns }: SearchResult, tokens: number): string {
+  if (hits.length === 0) return 'No results.';
+  const highlight = highlighter(terms, patterns);
+  const render = (lines: number): string =>
+    hits
+      .map(({ path, startLine, endLine, symbol, text }, rank) => {
+        if (patterns.length > 0) return `${path}:${startLine}: ${text.trim().slice(0, lines > 0 ? LONGEST_LINE : 0)}`;
+        const count = rank < 3 ? 2 * lines : lines;
+        const from = excerptStart(text, highlight(text), count);
+        const shown = text
+          .split('\n')
+          .slice(from, from + count)
+          .map((line, i) => `${startLine + from + i}\t${line.slice(0, LONGEST_LINE)}`);
+        return [`${path}:${startLine}-${endLine}${symbol ? ` ${symbol}` : ''}`, ...shown, ''].join('\n');
+      })
+      .join('\n');
+  return withinBudget(
+    LINES_TRIED.map(render).find((text) => text.length <= tokens * CHARACTERS_PER_TOKEN) ?? render(0),
+    tokens,
+  );
+}
+
+export function withinBudget(text: string, tokens: number): string {
+  const room = tokens * CHARACTERS_PER_TOKEN;
+  if (text.length <= room) return text.trimEnd();
+  return `${text.slice(0, Math.max(0, text.lastIndexOf('\n', room)))}\n(Cut here to keep within ${tokens} tokens.)`;
+}
+
+export function placeLine({ path, line, kind, container, name, resolved }: Place & { resolved?: boolean }): string {
+  return `${path}:${line} ${kind} ${container ? `${container}.` : ''}${name}${resolved === false ? ' (guess by name)' : ''}`;
+}

@@ -1,0 +1,180 @@
+/** The MCP server. Its first four tools keep Claude Context's names and arguments. */
+import { isAbsolute, relative, resolve } from 'node:path';
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { z } from 'zod';
+import { sleep } from '../core/async';
+import { remembered } from '../core/collections';
+import { TidemarkError, toFailure } from '../core/errors';
+import { filterText } from '../core/query/tokens';
+import type { Searcher } from '../engine/search/searcher';
+import { Codebase, cachedTargets } from './codebase';
+import { freshnessLine, hitsText, placeLine, statusText, withinBudget } from './format';
+import { folderTarget } from './target';
+
+/** Clients give up on a call after a minute. Past this, the answer comes from what is indexed so far. */
+const PATIENCE_MS = 40_000;
+const DEFINITIONS_FOLLOWED = 5;
+
+const path = z.string().describe('Absolute path of the codebase’s folder.');
+const limit = z.number().int().min(1).max(1000).default(10).describe('Most hits to return.');
+const maxTokens = z.number().int().min(50).default(1500).describe('Budget for the answer.');
+
+const open = new Map<string, Codebase>();
+
+function codebaseAt(folder: string): Codebase {
+  if (!isAbsolute(folder))
+    throw new TidemarkError('bad-argument', `The path must be absolute, and “${folder}” is not.`);
+  const target = folderTarget(folder);
+  return remembered(open, target.identity, () => new Codebase(target));
+}
+
+/** Catches up with edits and commits first, so that an answer is about the code as it is. */
+async function freshAnswer(
+  folder: string,
+  ask: (searcher: Searcher, repoId: string) => Promise<string>,
+): Promise<string> {
+  const codebase = codebaseAt(folder);
+  const { id } = await codebase.refresh();
+  const waited = new AbortController();
+  await Promise.race([codebase.settled(id), sleep(PATIENCE_MS, waited.signal)]).finally(() => waited.abort());
+  const answer = await codebase.read(id, (searcher) => ask(searcher, id));
+  const repo = await codebase.repo();
+  return `${repo && freshnessLine(repo)}\n${answer}`;
+}
+
+function search(folder: string, query: string, limit: number, tokens: number): Promise<string> {
+  return freshAnswer(folder, async (searcher) => {
+    const result = await searcher.search(query, { limit });
+    return [...result.notices, '', hitsText(result, tokens)].join('\n');
+  });
+}
+
+async function statusOf(folder: string): Promise<string> {
+  const codebase = codebaseAt(folder);
+  const known = await codebase.repo();
+  if (known?.index && known.lastBuild?.status !== 'running') await codebase.settled((await codebase.refresh()).id);
+  const repo = await codebase.repo();
+  return repo
+    ? statusText(repo, codebase.progress)
+    : `${folder} is not indexed. index_codebase or any search indexes it.`;
+}
+
+async function explore(searcher: Searcher, repoId: string, symbol: string, relation: string): Promise<string> {
+  const { definitions } = await searcher.symbol(repoId, symbol);
+  if (definitions.length === 0) return `Nothing here defines ${symbol}. Try search_code with symbol:${symbol}.`;
+  const lines: string[] = [];
+  for (const [rank, definition] of definitions.entries()) {
+    lines.push(placeLine(definition));
+    if (relation === 'definition' || rank >= DEFINITIONS_FOLLOWED) continue;
+    const { callers, callees, impact } = await searcher.neighbourhood(repoId, definition.path, definition.line);
+    const found =
+      relation === 'impact'
+        ? impact.map((place) => `${place.distance} away: ${placeLine(place)}${place.isTest ? ' (test)' : ''}`)
+        : (relation === 'callers' ? callers : callees).map(placeLine);
+    lines.push(...(found.length > 0 ? found : ['none found']).map((line) => `  ${line}`));
+  }
+  return lines.join('\n');
+}
+
+export async function serveMcp(version: string): Promise<void> {
+  const server = new McpServer({ name: 'tidemark', version });
+  const tool = <Shape extends z.ZodRawShape>(
+    name: string,
+    description: string,
+    shape: Shape,
+    run: (input: z.infer<z.ZodObject<Shape>>) => Promise<string>,
+  ): unknown =>
+    server.registerTool(name, { description, inputSchema: shape as z.ZodRawShape }, async (input) => {
+      try {
+        return { content: [{ type: 'text', text: await run(input as z.infer<z.ZodObject<Shape>>) }] };
+      } catch (error) {
+        return { isError: true, content: [{ type: 'text', text: toFailure(error).message }] };
+      }
+    });
+
+  const indexing = {
+    path,
+    force: z.boolean().optional().describe('Index every file again.'),
+    splitter: z.enum(['ast', 'langchain']).optional().describe('Has no effect.'),
+    customExtensions: z.array(z.string()).optional().describe('Has no effect: every text file is indexed.'),
+    ignorePatterns: z.array(z.string()).optional().describe('Gitignore-style patterns to leave out.'),
+  };
+  tool(
+    'index_codebase',
+    'Index or update a folder in the background. Returns at once.',
+    indexing,
+    async ({ path, force, ignorePatterns }) => {
+      await codebaseAt(path).refresh({ force, exclude: ignorePatterns });
+      return `Indexing ${path} in the background. search_code works now; get_indexing_status shows progress.`;
+    },
+  );
+
+  const query = z
+    .string()
+    .describe(
+      'A question or a name. Also "exact phrase", /regex/, path:, lang:, ext:, symbol:, is:test, is:doc, is:changed, - to negate, OR.',
+    );
+  const extensionFilter = z.array(z.string()).optional().describe('Such as [".ts", ".py"].');
+  tool(
+    'search_code',
+    'Search a folder by meaning, name, phrase or regex. It is indexed or updated first if need be.',
+    { path, query, limit, extensionFilter, maxTokens },
+    (input) =>
+      search(
+        input.path,
+        [...(input.extensionFilter ?? []).map((extension) => filterText('ext', extension)), input.query].join(' '),
+        input.limit,
+        input.maxTokens,
+      ),
+  );
+
+  tool('get_indexing_status', 'Progress, last build and freshness of a folder’s index.', { path }, (input) =>
+    statusOf(input.path),
+  );
+
+  tool('clear_index', 'Delete a folder’s index. The folder is not touched.', { path }, async (input) => {
+    const codebase = codebaseAt(input.path);
+    const repo = await codebase.repo();
+    if (repo) await codebase.engine.remove(repo.id);
+    return repo ? `Cleared the index of ${input.path}.` : `${input.path} is not indexed.`;
+  });
+
+  tool(
+    'list_codebases',
+    'The folders and URLs that have an index.',
+    {},
+    async () => (await cachedTargets()).join('\n') || 'Nothing is indexed yet.',
+  );
+
+  const place = {
+    file: z.string().describe('Path of a file in the folder.'),
+    line: z.number().int().min(1).optional().describe('Without it, the whole file.'),
+  };
+  tool('find_related', 'Find code that resembles a place in a file.', { path, ...place, limit, maxTokens }, (input) => {
+    const file = relative(input.path, resolve(input.path, input.file)).replaceAll('\\', '/');
+    return search(
+      input.path,
+      filterText('like', input.line ? `${file}:${input.line}` : file),
+      input.limit,
+      input.maxTokens,
+    );
+  });
+
+  const asked = {
+    symbol: z.string().describe('A name, or Class.method.'),
+    relation: z.enum(['definition', 'callers', 'callees', 'impact']).default('definition'),
+  };
+  tool(
+    'explore_symbol',
+    'Where a symbol is defined, what calls it, what it calls, or what a change to it affects.',
+    { path, ...asked, maxTokens },
+    (input) =>
+      freshAnswer(input.path, async (searcher, repoId) =>
+        withinBudget(await explore(searcher, repoId, input.symbol, input.relation), input.maxTokens),
+      ),
+  );
+
+  await server.connect(new StdioServerTransport());
+  await new Promise((resolve) => process.stdin.on('end', resolve));
+}

@@ -1,0 +1,136 @@
+/** Fills in a chosen model's vectors beside those that are serving, and switches the repo when all are there. */
+import { sum } from '../../core/collections';
+import { hasCode, toFailure } from '../../core/errors';
+import { type ChosenModel, isSameModel, keyName, type ModelChoice, type RemoteModel } from '../../core/models/choice';
+import type { ModelCost, ModelWork } from '../api';
+import { type Context, LOCK } from '../context';
+import { readRecords } from '../storage/read';
+import type { RepoRecord, Shelf } from '../storage/records';
+import { type WantedText, wantedTexts } from './wanted';
+
+const MODELS_KEPT = 2;
+const CHARACTERS_PER_TOKEN = 3.5;
+
+async function gaps(
+  context: Context,
+  shelf: Shelf,
+  model: ChosenModel,
+): Promise<{ total: number; lacking: [string, WantedText][] }> {
+  const [wanted, made] = [await wantedTexts(context, shelf, model), new Set(await context.store.keys('cards'))];
+  return { total: wanted.size, lacking: [...wanted].filter(([key]) => !made.has(key)) };
+}
+
+export async function costOf(context: Context, repoId: string, model: ModelChoice): Promise<ModelCost> {
+  const { index } = await context.repos.get(repoId);
+  const lacking = index && model.provider !== 'built-in' ? (await gaps(context, index, model)).lacking : [];
+  return {
+    texts: lacking.length,
+    tokens: Math.round(sum(lacking.map(([, { characters }]) => characters)) / CHARACTERS_PER_TOKEN),
+  };
+}
+
+export async function chooseModel({ repos, secrets }: Context, repoId: string, given: ModelChoice): Promise<void> {
+  const { key, rememberKey = false, ...model } = given as RemoteModel;
+  if (key !== undefined) await secrets.set(keyName(model), key, rememberKey);
+  await repos.edit(repoId, (repo) => {
+    repo.settings.model = model;
+    if (given.provider === 'built-in') switchModel(repo, given);
+    else repo.modelWork = { done: 0, total: 0 };
+  });
+}
+
+function switchModel(repo: RepoRecord, model: ModelChoice): void {
+  const earlier = [repo.servingModel, ...(repo.keptModels ?? [])].filter(
+    (kept): kept is ChosenModel => kept !== undefined && !isSameModel(kept, model),
+  );
+  repo.keptModels = earlier.slice(0, MODELS_KEPT);
+  repo.servingModel = model.provider === 'built-in' ? undefined : model;
+  repo.modelWork = undefined;
+}
+
+export class ModelFiller {
+  readonly #context: Context;
+  readonly #runs = new Map<string, { stop: AbortController; ended: Promise<void> }>();
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  /** Call it when the repo's index or its choice of model has changed. */
+  restart(repoId: string): void {
+    this.stop(repoId);
+    const stop = new AbortController();
+    const { locks, repos } = this.#context;
+    const ended = locks
+      .hold(LOCK.model(repoId), 'exclusive', () => this.#fill(repoId, stop.signal))
+      .catch(async (error: unknown) => {
+        if (stop.signal.aborted || hasCode(error, 'unknown-repo')) return;
+        const failed = (repo: RepoRecord): unknown =>
+          Object.assign(repo, {
+            modelWork: { done: 0, total: 0, ...repo.modelWork, waitingUntil: undefined, error: toFailure(error) },
+          });
+        // If even that cannot be stored, the switch simply has not happened.
+        await repos.edit(repoId, failed).catch(() => {});
+      });
+    this.#runs.set(repoId, { stop, ended });
+  }
+
+  stop(repoId: string): void {
+    this.#runs.get(repoId)?.stop.abort();
+  }
+
+  /** Resolves when the vectors are all there, or when trying has failed. */
+  async idle(repoId: string): Promise<void> {
+    for (let run: unknown; run !== this.#runs.get(repoId); ) {
+      run = this.#runs.get(repoId);
+      await this.#runs.get(repoId)?.ended;
+    }
+    await this.#context.locks.hold(LOCK.model(repoId), 'shared', async () => {});
+  }
+
+  async #fill(repoId: string, signal: AbortSignal): Promise<void> {
+    const { store, repos, models, secrets } = this.#context;
+    const {
+      index,
+      settings: { model },
+    } = await repos.get(repoId);
+    if (!index || model.provider === 'built-in') return;
+    const { total, lacking } = await gaps(this.#context, index, model);
+    const embedder = models(model, await secrets.get(keyName(model)));
+    let work: ModelWork = { done: total - lacking.length, total };
+    const record = (change: Parameters<typeof repos.edit>[1]): Promise<unknown> =>
+      repos.edit(repoId, (repo, along) => (isSameModel(repo.settings.model, model) ? change(repo, along) : undefined));
+    const report = (more?: Partial<ModelWork>): Promise<unknown> =>
+      record((repo) => Object.assign(repo, { modelWork: { ...work, ...more } }));
+
+    // The first batch also pays for loading the model, so the pace is taken from the end of it.
+    let paced: { at: number; done: number } | undefined;
+    if (lacking.length > 0) await report();
+    while (lacking.length > 0) {
+      signal.throwIfAborted();
+      const batch = lacking.splice(0, embedder.batchSize);
+      const stored = await readRecords(
+        store,
+        'texts',
+        batch.map(([, { doc }]) => doc),
+      );
+      const onWait = (waitingUntil: number): void => void report({ waitingUntil }).catch(() => {});
+      const vectors = await embedder.embed(
+        batch.map(([, { from }], i) => from(stored[i])),
+        'document',
+        { signal, onWait },
+      );
+      const done = work.done + batch.length;
+      paced ??= { at: Date.now(), done };
+      work = {
+        done,
+        total,
+        secondsLeft:
+          done > paced.done ? (lacking.length * (Date.now() - paced.at)) / 1000 / (done - paced.done) : undefined,
+      };
+      await store.write(batch.map(([key], i) => ({ table: 'cards', key, value: vectors[i] })));
+      await report();
+    }
+    await record((repo) => switchModel(repo, model));
+  }
+}

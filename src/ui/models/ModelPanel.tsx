@@ -1,0 +1,152 @@
+import { type ComponentProps, type ReactNode, useState } from 'react';
+import { chooseFiles } from '../../client/local-files';
+import { storeModelFolder } from '../../client/model-cache';
+import { tidemark } from '../../client/page-api';
+import { CATALOGUE } from '../../core/models/catalogue';
+import { baseUrl, DISK_HUB, embedsCards, HUB, isRemote, type ModelChoice, PROVIDERS } from '../../core/models/choice';
+import { counted, duration } from '../../core/wording';
+import type { ModelCost, Repo } from '../../engine/api';
+import { Form } from '../controls/Form';
+import { useAction, useLoaded } from '../controls/hooks';
+import { Problem } from '../controls/Problem';
+import { ModelProgress } from './ModelProgress';
+
+/** A card is about this many times shorter than a chunk. */
+const CARDS_PER_CHUNK = 3;
+
+function startingPoint(option: string): ModelChoice {
+  const provider = CATALOGUE[option]?.provider ?? option;
+  const name = CATALOGUE[option] ? option : (PROVIDERS[option as keyof typeof PROVIDERS]?.example ?? '');
+  return (
+    provider === 'built-in' ? { provider } : { provider, name, ...(provider === 'onnx' && { embeds: 'cards' }) }
+  ) as ModelChoice;
+}
+
+function consequence(model: ModelChoice, { texts, tokens }: ModelCost): string {
+  if (model.provider === 'built-in' || texts === 0) return 'Its vectors are already here, so switching costs nothing.';
+  const { host } = new URL(baseUrl(model));
+  if (isRemote(model))
+    return `${host} will receive this repo’s code, about ${counted(tokens, 'token')}, then whatever changes, and your queries.`;
+  const known = CATALOGUE[model.name];
+  const download =
+    model.url === DISK_HUB ? '' : `${known ? `${known.megabytes} MB` : 'The model'} will be downloaded from ${host}. `;
+  const time = known
+    ? `roughly ${duration(texts / known.chunksPerSecond / (embedsCards(model) ? CARDS_PER_CHUNK : 1))} on one core`
+    : 'a time that is shown once it runs';
+  return `${download}The code stays here. Embedding ${counted(texts, 'text')} takes ${time}; search works meanwhile.`;
+}
+
+export function ModelPanel({ repo }: { repo: Repo }): ReactNode {
+  const [model, setModel] = useState(repo.settings.model);
+  const [works, setWorks] = useState<ModelChoice>();
+  const change = (changes: object): void => setModel({ ...model, ...changes });
+  const { value: said } = useLoaded(
+    async () => consequence(model, await tidemark.modelCost(repo.id, model)),
+    [repo.id, model, repo.servingModel.provider],
+  );
+  const act = useAction((step: () => Promise<unknown>) => step());
+  const openFolder = async (): Promise<void> => {
+    const files = await chooseFiles({ webkitdirectory: true });
+    if (files.length > 0) setModel(await storeModelFolder(files));
+  };
+  const field = (
+    label: string,
+    name: 'name' | 'url' | 'key' | 'batchSize' | 'dimensions',
+    input: ComponentProps<'input'>,
+  ): ReactNode => (
+    <label>
+      {label}
+      <input
+        {...input}
+        value={(model as Partial<Record<typeof name, string | number>>)[name] ?? ''}
+        autoComplete="off"
+        spellCheck={false}
+        onChange={({ target }) =>
+          change({ [name]: (input.type === 'number' ? target.valueAsNumber : target.value) || undefined })
+        }
+      />
+    </label>
+  );
+
+  return (
+    <Form className="stack" onSend={() => act.run(() => tidemark.configure(repo.id, { model }))}>
+      <p>Searches use {repo.servingModel.provider === 'built-in' ? 'the built-in model' : repo.servingModel.name}.</p>
+      <ModelProgress repo={repo} />
+      <label>
+        Model
+        <select
+          value={'name' in model && CATALOGUE[model.name] ? model.name : model.provider}
+          onChange={({ target }) => setModel(startingPoint(target.value))}
+        >
+          <option value="built-in">Built-in: instant and private</option>
+          <optgroup label="In this browser">
+            {Object.entries(CATALOGUE).map(([name, known]) => (
+              <option key={name} value={name}>
+                {known?.label}, {known?.megabytes} MB
+              </option>
+            ))}
+            <option value="onnx">Another ONNX model</option>
+            <option value="model2vec">Another Model2Vec model</option>
+          </optgroup>
+          <optgroup label="Through a provider">
+            {Object.entries(PROVIDERS).map(([provider, { label }]) => (
+              <option key={provider} value={provider}>
+                {label}
+              </option>
+            ))}
+          </optgroup>
+        </select>
+      </label>
+      {model.provider !== 'built-in' && (
+        <div className="field-pair">
+          {field(isRemote(model) ? 'Name' : 'Hub id', 'name', { required: true })}
+          {field(isRemote(model) ? 'Base URL' : 'Mirror', 'url', {
+            type: 'url',
+            placeholder: isRemote(model) ? PROVIDERS[model.provider].url : HUB,
+          })}
+          {model.provider === 'onnx' && (
+            <label>
+              Embeds
+              <select value={model.embeds} onChange={({ target }) => change({ embeds: target.value })}>
+                <option value="cards">File cards (quick)</option>
+                <option value="chunks">Every chunk (thorough)</option>
+              </select>
+            </label>
+          )}
+        </div>
+      )}
+      {isRemote(model) && (
+        <>
+          <div className="field-pair">
+            {field('Key', 'key', { type: 'password' })}
+            {field('Batch size', 'batchSize', { type: 'number', min: 1, placeholder: 'the provider’s usual' })}
+            {field('Dimensions', 'dimensions', { type: 'number', min: 1, placeholder: 'the model’s own' })}
+          </div>
+          <label className="check">
+            <input type="checkbox" onChange={({ target }) => change({ rememberKey: target.checked })} /> Keep the key in
+            this browser
+          </label>
+        </>
+      )}
+      {said && <p className="aside">{said}</p>}
+      <Problem message={act.failure?.message} />
+      <div className="row end">
+        <span role="status" className="grow">
+          {works === model && 'The connection works.'}
+        </span>
+        <button
+          type="button"
+          disabled={act.pending}
+          onClick={() =>
+            act.run(isRemote(model) ? () => tidemark.testModel(model).then(() => setWorks(model)) : openFolder)
+          }
+        >
+          {isRemote(model) ? 'Test connection' : 'Open a model folder'}
+        </button>
+        <button type="submit" className="primary" disabled={act.pending || !said}>
+          Use this model
+        </button>
+      </div>
+    </Form>
+  );
+}

@@ -1,0 +1,31 @@
+import type { ReactNode } from 'react';
+import * as state from '../../client/state';
+import { byteSize, duration } from '../../core/wording';
+import type { Repo } from '../../engine/api';
+import { useObserved } from '../controls/hooks';
+import { Problem } from '../controls/Problem';
+
+export function ModelProgress({ repo: { modelWork, settings }, onFix }: { repo: Repo; onFix?(): void }): ReactNode {
+  const download = useObserved(state.modelDownload);
+  const { model } = settings;
+  if (!modelWork || model.provider === 'built-in') return null;
+  const { done, total, secondsLeft, waitingUntil, error } = modelWork;
+  let note = secondsLeft === undefined ? '' : `about ${duration(secondsLeft)} left`;
+  if (done === 0 && download?.name === model.name) note = `downloading, ${byteSize(download.bytes)}`;
+  if (waitingUntil) note = `waiting for the provider until ${new Date(waitingUntil).toLocaleTimeString()}`;
+  return (
+    <div className="build-progress">
+      <p className="repo-notes">
+        {model.name}: {done.toLocaleString('en')} of {total.toLocaleString('en')} vectors{note && !error && `; ${note}`}
+      </p>
+      <progress aria-label="Vectors of the chosen model" max={total || 1} value={done} />
+      <Problem message={error?.message}>
+        {onFix && (
+          <button type="button" onClick={onFix}>
+            Model settings
+          </button>
+        )}
+      </Problem>
+    </div>
+  );
+}
