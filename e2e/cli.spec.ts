@@ -47,7 +47,7 @@ test('the packed command serves agents over MCP, follows edits, and shares one i
     two.call('search_code', { path: `${alias}/`, query: 'where is the session cookie signed' }),
   ]);
   expect(started).toMatch(/background/);
-  expect(found).toMatch(/^Freshness: current \(main at \w{7}\)\.\n\nsrc\/session\.js:1-6 signCookie/);
+  expect(found).toMatch(/^Freshness: current \(main at \w{7}\)\.\n\nsrc\/session\.js:1-6\n/);
   expect(found.length).toBeLessThan(6000);
   expect(await one.call('list_codebases')).toBe(path);
 
@@ -82,6 +82,7 @@ test('the command and the browser give the same Merkle root and ranking, and the
   const url = host.serve(new TestRepo({ ...WEB_APP, ...manyFiles(5) }));
   const file = join(tempFolder(), 'app.tidemark');
   const { index } = JSON.parse((await run(['index', url, '--json', '--out', file])).out);
+  expect(index.cardsPending).toBe(0);
   const { id } = await app.index(url);
   expect((await app.settled(id, { fully: true })).index.merkleRoot).toBe(index.merkleRoot);
   for (const query of ['where is the session cookie signed', 'automobile storage', 'hmac']) {

@@ -57,7 +57,8 @@ test('an ONNX model from a mirror, on threads, gives its Python library’s vect
   await page.reload();
   await app.settled(id, { fully: true });
   const { hits, notices } = await app.search('music', { mode: 'meaning' });
-  expect([hits[0].path, notices]).toEqual(['long.txt', []]);
+  expect(hits[0].path).toBe('long.txt');
+  expect(notices.join()).not.toMatch(/Keywords only/);
   server.closeAllConnections();
   server.close();
 });

@@ -4,6 +4,16 @@ import { defineConfig } from 'vite';
 export default defineConfig({
   publicDir: false,
   ssr: { noExternal: true },
+  plugins: [
+    {
+      // The library requires the native runtime in a way that no bundler follows. It is given the WASM one instead.
+      name: 'no-native-runtime',
+      transform: {
+        filter: { id: /transformers\.node/ },
+        handler: (code) => ({ code: code.replace('requireFromHere("onnxruntime-node")', '{}'), map: null }),
+      },
+    },
+  ],
   build: {
     ssr: 'src/cli/main.ts',
     outDir: 'build/cli',

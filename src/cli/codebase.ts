@@ -59,6 +59,7 @@ export class Codebase {
     this.#searcher = new Searcher(ports);
     bus.listen((event) => {
       if (event.type === 'progress') this.progress = event.progress;
+      if (event.type === 'model' && event.problem) console.error(`File cards cannot be made. ${event.problem.message}`);
     });
   }
 
