@@ -54,7 +54,8 @@ export async function search(
 export async function status(typed: string, { json }: { json?: boolean }): Promise<number> {
   const codebase = new Codebase(targetOf(typed));
   const known = await codebase.repo();
-  if (known) await codebase.engine.check(known.id);
+  const token = codebase.target.kind === 'folder' ? undefined : process.env.TIDEMARK_GIT_TOKEN;
+  if (known) await (token ? codebase.engine.setToken(known.id, token) : codebase.engine.check(known.id));
   const repo = await codebase.repo();
   print(
     json,
@@ -62,5 +63,5 @@ export async function status(typed: string, { json }: { json?: boolean }): Promi
     repo ? statusText(repo, undefined) : `${typed} is not indexed. Run: tidemark index ${typed}`,
   );
   if (repo?.freshness.isStale) return 1;
-  return !repo || repo.freshness.state === 'unknown' ? 2 : 0;
+  return repo?.freshness.isStale === false ? 0 : 2;
 }

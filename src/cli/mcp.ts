@@ -29,15 +29,20 @@ function codebaseAt(folder: string): Codebase {
   return remembered(open, target.identity, () => new Codebase(target));
 }
 
-/** Catches up with edits and commits first, so that an answer is about the code as it is. */
+/** Catches up with edits and commits, so that an answer is about the code as it is. Returns the repo's id. */
+async function catchUp(codebase: Codebase): Promise<string> {
+  const { id } = await codebase.refresh();
+  const waited = new AbortController();
+  await Promise.race([codebase.settled(id), sleep(PATIENCE_MS, waited.signal)]).finally(() => waited.abort());
+  return id;
+}
+
 async function freshAnswer(
   folder: string,
   ask: (searcher: Searcher, repoId: string) => Promise<string>,
 ): Promise<string> {
   const codebase = codebaseAt(folder);
-  const { id } = await codebase.refresh();
-  const waited = new AbortController();
-  await Promise.race([codebase.settled(id), sleep(PATIENCE_MS, waited.signal)]).finally(() => waited.abort());
+  const id = await catchUp(codebase);
   const answer = await codebase.read(id, (searcher) => ask(searcher, id));
   const repo = await codebase.repo();
   return `${repo && freshnessLine(repo)}\n${answer}`;
@@ -53,7 +58,7 @@ function search(folder: string, query: string, limit: number, tokens: number): P
 async function statusOf(folder: string): Promise<string> {
   const codebase = codebaseAt(folder);
   const known = await codebase.repo();
-  if (known?.index && known.lastBuild?.status !== 'running') await codebase.settled((await codebase.refresh()).id);
+  if (known?.index && known.lastBuild?.status !== 'running') await catchUp(codebase);
   const repo = await codebase.repo();
   return repo
     ? statusText(repo, codebase.progress)

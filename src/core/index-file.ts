@@ -28,13 +28,14 @@ export async function packIndexFile(content: object): Promise<Blob> {
       return [offset - value.byteLength, value.byteLength];
     }),
   );
-  if (json.length + offset > MAX_UNPACKED_BYTES)
-    throw new TidemarkError(
-      'too-large',
-      `An index file holds ${byteSize(MAX_UNPACKED_BYTES)} at most. Export a sub-folder.`,
-    );
+  const tooLarge = new TidemarkError(
+    'too-large',
+    `An index file can be ${byteSize(MAX_INDEX_FILE_BYTES)} at most, and ${byteSize(MAX_UNPACKED_BYTES)} unpacked. Export a sub-folder.`,
+  );
+  if (json.length + offset > MAX_UNPACKED_BYTES) throw tooLarge;
   const packing = new Blob([json, joinBytes(arrays)]).stream().pipeThrough(new CompressionStream('gzip'));
   const payload = new Uint8Array(await new Response(packing).arrayBuffer());
+  if (AT.payload + payload.length > MAX_INDEX_FILE_BYTES) throw tooLarge;
   const numbers = new Uint32Array([VERSION, payload.length, json.length + offset, json.length]);
   return new Blob([MAGIC, numbers, joinBytes([await sha256(payload)]), payload], { type: 'application/octet-stream' });
 }

@@ -24,7 +24,7 @@ export interface Store {
   getMany<T extends TableName>(table: T, keys: readonly string[]): Promise<(Tables[T] | undefined)[]>;
   all<T extends TableName>(table: T): Promise<Tables[T][]>;
   keys(table: TableName): Promise<string[]>;
-  /** All or nothing. */
+  /** No repo record is ever stored without the other writes that came with it. */
   write(writes: readonly Write[]): Promise<void>;
 }
 

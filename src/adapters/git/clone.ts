@@ -31,7 +31,7 @@ export class Clone {
 
   static async open(files: CloneFiles): Promise<Clone> {
     const stored = await files.read(STATE_FILE);
-    const state: State | undefined = stored && JSON.parse(new TextDecoder().decode(stored));
+    const state: State | undefined = await new Response(stored && new Uint8Array(stored)).json().catch(() => undefined);
     return new Clone(files, state?.version === 1 ? state : EMPTY);
   }
 

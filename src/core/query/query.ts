@@ -30,7 +30,7 @@ export function parseQuery(typed: string): Query {
     typed.length > LONGEST_QUERY ? [`Only the first ${LONGEST_QUERY} characters of the query were searched.`] : [];
   const tokens = tokenise(typed.slice(0, LONGEST_QUERY));
   const setting = (name: FilterName): string | undefined =>
-    tokens.findLast((token) => token.kind === 'filter' && token.name === name)?.value;
+    tokens.findLast((token) => token.kind === 'filter' && token.name === name && !token.negated)?.value;
   const matchCase = /^(yes|true)$/i.test(setting('case') ?? '');
   const asText = (value: string, negated: boolean): Condition => ({
     name: 'text',
@@ -78,7 +78,10 @@ export function parseQuery(typed: string): Query {
 }
 
 function readFilter({ name, value, negated }: Token & { kind: 'filter' }, notices: string[]): Condition | undefined {
-  if (name === 'case' || name === 'like') return undefined;
+  if (name === 'case' || name === 'like') {
+    if (negated) notices.push(`-${name}:${value} was left out, since ${name}: cannot be negated.`);
+    return undefined;
+  }
   if (name === 'lang' && !languageNamed(value)) notices.push(`No language is called “${value}”. Try ext:${value}.`);
   if (name === 'is' && !IS_VALUES.some((known) => known === value.toLowerCase())) {
     notices.push(`is:${value} was left out. It can be ${IS_VALUES.join(', ')}.`);

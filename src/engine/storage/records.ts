@@ -11,7 +11,7 @@ import type { Matrix, Vector } from '../../core/vector/vectors';
 import type { Build, IndexSummary, Missing, ModelWork, Preferences, RepoSettings } from '../api';
 
 export interface Tables {
-  /** By repo id. The only records that change, apart from `missing` and `preferences`. */
+  /** By repo id. It points at an index's records, which never change. */
   repos: RepoRecord;
   /** By repo id. */
   missing: Missing;

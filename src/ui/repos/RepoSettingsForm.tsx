@@ -21,7 +21,7 @@ export function RepoSettingsForm({ repo: { id, settings, source }, close }: { re
   });
   return (
     <Form className="stack" onSend={save.run}>
-      <div className="field-pair" hidden={source.kind === 'upload' || source.kind === 'archive'}>
+      <div className="field-pair" hidden={['upload', 'archive', 'import'].includes(source.kind)}>
         <label>
           Update automatically
           <select name="autoUpdate" defaultValue={settings.autoUpdate}>

@@ -1,12 +1,11 @@
 import { ChevronsDownUp, ChevronsUpDown, CircleHelp } from 'lucide-react';
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useMemo, useState, useSyncExternalStore } from 'react';
 import { rememberSearch } from '../../client/recent';
 import { view } from '../../client/view';
 import { excerptStart } from '../../core/keyword/excerpt';
 import type { Highlighter } from '../../core/keyword/highlight';
 import type { Hit, Repo } from '../../engine/api';
 import { CodeLines } from '../code/CodeLines';
-import { useObserved } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
 import { ViewLink } from '../controls/ViewLink';
 import { ExcerptActions } from './ExcerptActions';
@@ -22,15 +21,18 @@ export function HitLink({
   className?: string;
   children: ReactNode;
 }): ReactNode {
-  const open = useObserved(view);
-  const isOpen = open.in === repoId && open.file === path && open.lines?.[0] === startLine;
+  // Not the whole view, or every keystroke would draw every hit again.
+  const isOpen = useSyncExternalStore(view.subscribe, () => {
+    const open = view.get();
+    return open.in === repoId && open.file === path && open.lines?.[0] === startLine;
+  });
   return (
     <ViewLink
       className={`hit-code ${className}`}
       aria-current={isOpen || undefined}
       to={{ in: repoId, file: path, lines: [startLine, endLine] }}
       draggable={false}
-      onClick={() => rememberSearch(open.q)}
+      onClick={() => rememberSearch(view.get().q)}
     >
       {children}
     </ViewLink>

@@ -1,5 +1,5 @@
 import { ClipboardCopy, Info } from 'lucide-react';
-import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import { memo, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { view } from '../../client/view';
 import { asMarkdown } from '../../core/excerpt';
 import { highlighter } from '../../core/keyword/highlight';
@@ -16,7 +16,7 @@ import { SearchTips } from './SearchTips';
 import { useSearch } from './use-search';
 import './search.css';
 
-const FIRST_PAGE = 40;
+const FIRST_PAGE = 20;
 const HITS_COPIED = 10;
 const LARGEST_PAGE = 400;
 
@@ -63,7 +63,7 @@ function summary({ hits, total, hasMore }: SearchResult): string {
   return `${hasMore ? 'Best ' : ''}${counted(hits.length, 'hit')} in ${counted(new Set(hits.map(({ repoId, path }) => repoId + path)).size, 'file')}`;
 }
 
-function ResultList({
+const ResultList = memo(function ResultList({
   query,
   mode,
   result,
@@ -91,7 +91,7 @@ function ResultList({
       ))}
     </>
   );
-}
+});
 
 function MoreOnScroll({ onReach }: { onReach(): void }): ReactNode {
   const watch = (button: HTMLButtonElement): (() => void) => {

@@ -1,0 +1,74 @@
+/** What a release stored must open whole. A fixture is never rewritten: a new format gets a new folder. */
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { drive, dropAndIndex, expect, test } from './support/fixtures';
+import { runGit, TestRepo } from './support/git';
+import { dumpProfile, restoreProfile } from './support/profile-dump';
+
+const VERSIONS = ['stored-v1'];
+const STORED_ORIGIN = 'http://git.invalid';
+
+/** The same commit each time, so that a stored clone can go on from it. */
+function storedRepo() {
+  const source = new TestRepo();
+  source.write({
+    'src/garage.py': 'from .doors import unlock\n\ndef park_car(car):\n    """Parks a car."""\n    unlock()\n',
+    'src/doors.py': 'def unlock():\n    return True\n',
+    'README.md': '# Recipes\n\nBake the bread for an hour.\n',
+  });
+  source.git('add', '-A');
+  const date = '2026-01-01T00:00:00Z';
+  runGit(source.dir, ['commit', '-qm', 'first'], { env: { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date } });
+  return source;
+}
+
+async function expectWhole(app, source) {
+  const [{ id, index }] = await app.repos();
+  expect(index).toMatchObject({ commit: source.head, files: 3, embedded: index.chunks, cardsPending: 0 });
+  await app.settled(id);
+  expect((await app.paths('automobile', { mode: 'meaning' }))[0]).toBe('src/garage.py');
+  expect(await app.paths('/the br.ad/')).toEqual(['README.md']);
+  expect((await app.symbol(id, 'unlock')).references.map(({ path }) => path)).toContain('src/garage.py');
+  expect((await app.verify(id)).problems).toEqual([]);
+  return id;
+}
+
+for (const version of VERSIONS) {
+  const folder = resolve('e2e/fixtures', version);
+
+  if (process.env.WRITE_FIXTURES && !existsSync(folder)) {
+    test(`${version} is written`, async ({ page, app, host }) => {
+      const source = storedRepo();
+      await app.settled((await app.index(host.serve(source))).id, { fully: true });
+      const bytes = await page.evaluate(
+        async (id) => [...(await (await window.tidemark.exportIndex(id)).bytes())],
+        await expectWhole(app, source),
+      );
+      const profile = (await dumpProfile(page)).replaceAll(host.origin, STORED_ORIGIN);
+      mkdirSync(folder);
+      writeFileSync(`${folder}/app.tidemark`, Uint8Array.from(bytes));
+      writeFileSync(`${folder}/profile.json.gz`, gzipSync(profile));
+    });
+  }
+
+  test(`a ${version} profile opens whole, and updates by the difference`, async ({ page, site, host }) => {
+    const source = storedRepo();
+    host.serve(source);
+    await page.goto(`${site.url}icon.svg`);
+    const profile = gunzipSync(readFileSync(`${folder}/profile.json.gz`)).toString();
+    await restoreProfile(page, profile.replaceAll(STORED_ORIGIN, host.origin));
+    await page.goto(site.url);
+    const app = drive(page);
+    const id = await expectWhole(app, source);
+
+    source.commit({ 'src/boat.py': 'def moor_boat(): pass\n' });
+    expect(await app.check(id)).toMatchObject({ state: 'behind', commitsBehind: 1 });
+    expect(await app.update(id)).toMatchObject({ status: 'ok', parsedFiles: 1 });
+  });
+
+  test(`a ${version} index file opens whole`, async ({ page, app }) => {
+    await dropAndIndex(page, `${folder}/app.tidemark`);
+    await expectWhole(app, storedRepo());
+  });
+}
