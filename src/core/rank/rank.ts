@@ -2,7 +2,7 @@ import { remembered } from '../collections';
 import type { Words } from '../query/words';
 import type { Corpus, CorpusFile } from './corpus';
 import type { KeywordEvidence } from './keyword-evidence';
-import { CHUNK_SIGNALS, type Evidence, FILE_SIGNALS, SAME_FILE, type Signal } from './signals';
+import { CHUNK_SIGNALS, type Evidence, FILE_SIGNALS, SAME_FILE, type Signal, trustInMeaning } from './signals';
 import { topRanks } from './top';
 
 const SHORTLIST = 200;
@@ -67,6 +67,7 @@ export class Ranking {
       cosines,
       vectorRanks,
       bestCosine: cosines?.[closest] ?? 1,
+      trustInMeaning: trustInMeaning(words, keyword),
       keywordRanks: keyword ? topRanks(keyword.body, this.#depth, admits) : new Map(),
     };
   }

@@ -1,5 +1,7 @@
 /** The score of a hit is the weighted sum of these. docs/ranking.md says what each is worth. */
+
 import type { Role } from '../inclusion/role';
+import { termOf } from '../keyword/terms';
 import type { Words } from '../query/words';
 import type { Corpus, CorpusFile } from './corpus';
 import type { KeywordEvidence } from './keyword-evidence';
@@ -13,6 +15,7 @@ export interface Evidence {
   /** By chunk. */
   cosines: Float32Array | undefined;
   bestCosine: number;
+  trustInMeaning: number;
   /** By file: its card's cosine as a z-score, or 0 where it has no card yet. */
   cards: Float32Array | undefined;
 }
@@ -29,9 +32,12 @@ function reciprocal(rank: number | undefined): number {
   return rank === undefined ? 0 : 61 / (60 + rank);
 }
 
-/** A name that the code has is better found by its letters than by what it suggests. */
-function trustInMeaning({ words, keyword }: Evidence): number {
-  return words.identifier && keyword?.terms.length ? 0.25 : 1;
+/** A query in the code's own words is better served by its letters than by what they suggest. */
+export function trustInMeaning(words: Words, keyword: KeywordEvidence | undefined): number {
+  if (!keyword?.terms.length) return 1;
+  if (words.identifier) return 0.25;
+  if (words.mentioned.some((name) => keyword.terms.includes(termOf(name)))) return 0.1;
+  return 1 - (0.5 * Math.max(0, keyword.bestCoverage - 0.7)) / 0.3;
 }
 
 export const CHUNK_SIGNALS: Signal<number>[] = [
@@ -45,13 +51,13 @@ export const CHUNK_SIGNALS: Signal<number>[] = [
     name: 'meaning-rank',
     label: 'Its rank by meaning',
     weight: 1,
-    value: (evidence, chunk) => trustInMeaning(evidence) * reciprocal(evidence.vectorRanks.get(chunk)),
+    value: (evidence, chunk) => evidence.trustInMeaning * reciprocal(evidence.vectorRanks.get(chunk)),
   },
   {
     name: 'meaning',
     label: 'How close it is by meaning',
     weight: 1,
-    value: (evidence, chunk) => (trustInMeaning(evidence) * (evidence.cosines?.[chunk] ?? 0)) / evidence.bestCosine,
+    value: (evidence, chunk) => (evidence.trustInMeaning * (evidence.cosines?.[chunk] ?? 0)) / evidence.bestCosine,
   },
   {
     name: 'coverage',
@@ -99,7 +105,7 @@ export const FILE_SIGNALS: Signal<CorpusFile>[] = [
     name: 'card',
     label: 'The file’s card is close by meaning',
     weight: 2.4,
-    value: ({ cards }, { index }) => (cards?.[index] ?? 0) / 4,
+    value: ({ cards, trustInMeaning }, { index }) => (trustInMeaning * (cards?.[index] ?? 0)) / 4,
   },
   {
     name: 'folders',
