@@ -21,6 +21,7 @@ test('imports point one way', () => {
     );
     for (const file of files.map((name) => join('src', layer, name))) {
       for (const [, typeOnly, path] of readFileSync(file, 'utf8').matchAll(/^import (type )?[^;]*?'(\.[^']*)';/gm)) {
+        if (path.endsWith('/package.json')) continue;
         const [target] = relative('src', join(dirname(file), path)).split('/');
         const usesEngineTypes = typeOnly && target === 'engine' && layer !== 'core';
         if (target !== layer && !allowed.includes(target) && !usesEngineTypes) wrong.push(`${file} imports ${path}`);

@@ -6,15 +6,19 @@ export async function benchFreshness({ page, host }, source) {
   const back = (commits) => source.git('rev-parse', `${source.tip}~${commits}`);
   const [old, recent] = [back(1010), back(10)];
   await app.setPreferences({ cardsPaused: true });
-  source.moveTo(recent);
+  source.moveTo(back(30));
   const url = host.serve(source);
   const { id } = await app.index(url);
   const firstDownload = host.bytesSent;
-  await page.waitForTimeout(5000);
 
-  source.moveTo(source.tip);
-  report('a 10-commit update, with no check before it', await seconds(() => app.update(id)), 's');
-  report('its share of the first download', (100 * (host.bytesSent - firstDownload)) / firstDownload, '%');
+  for (const commit of [back(20), recent, source.tip]) {
+    await page.waitForTimeout(5000);
+    source.moveTo(commit);
+    const sentBefore = host.bytesSent;
+    const took = await seconds(() => app.update(id));
+    report(`a 10-commit update that parses ${(await app.builds(id))[0].parsedFiles} files`, took, 's');
+    report('its share of the first download', (100 * (host.bytesSent - sentBefore)) / firstDownload, '%');
+  }
 
   source.moveTo(old, 'old');
   const second = await app.index(url, { ref: 'old' });

@@ -26,7 +26,7 @@ function consequence(model: ModelChoice, { texts, tokens }: ModelCost): string {
   if (model.provider === 'built-in' || texts === 0) return 'Its vectors are already here, so switching costs nothing.';
   const { host } = new URL(baseUrl(model));
   if (isRemote(model))
-    return `${host} will receive this repo’s code, about ${counted(tokens, 'token')}, then whatever changes, and your queries.`;
+    return `${host} will receive this repo’s code, about ${counted(Number(tokens.toPrecision(2)), 'token')}, then whatever changes, and your queries.`;
   const known = CATALOGUE[model.name];
   const download =
     model.url === DISK_HUB ? '' : `${known ? `${known.megabytes} MB` : 'The model'} will be downloaded from ${host}. `;
