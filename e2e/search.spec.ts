@@ -21,6 +21,7 @@ test('completion, facets, explanations and similar code', async ({ page, app, ho
   await page.getByRole('navigation', { name: 'Filters' }).getByText('src/').click();
   await expect(box).toHaveValue('cookie path:^src/');
   await expect(results).toHaveCount(1);
+  await results.locator('.hit').hover();
   await results.getByRole('button', { name: 'Why this result?' }).click();
   await expect(results.locator('.why')).toContainText(/\+\d\.\d/);
   await results.getByRole('button', { name: 'Find similar code' }).click();
