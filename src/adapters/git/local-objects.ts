@@ -1,10 +1,9 @@
 import { unzlibSync } from 'fflate';
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
-import type { Commit } from '../../core/freshness/distance';
 import type { Folder } from '../folder/folder';
-import type { GitObjects, GitTreeEntry } from './objects';
-import { type GitObject, parseCommit, parseTree } from './pack-format';
+import type { GitObject } from './pack-format';
 import { firstIn, paged, SlicedPack } from './pack-slices';
+import { RawObjects } from './raw-objects';
 
 const OBJECTS = '.git/objects';
 
@@ -13,27 +12,16 @@ export function historyUnavailable(cause: string): TidemarkError {
 }
 
 /** The objects in a folder's .git, loose or packed. */
-export class LocalObjects implements GitObjects {
+export class LocalObjects extends RawObjects {
   readonly #folder: Folder;
   #packs = new Map<string, SlicedPack>();
 
   constructor(folder: Folder) {
+    super();
     this.#folder = folder;
   }
 
-  commit(id: string): Promise<Commit & { tree: string }> {
-    return this.#read(id, (bytes) => parseCommit(id, bytes));
-  }
-
-  tree(id: string): Promise<GitTreeEntry[]> {
-    return this.#read(id, parseTree);
-  }
-
-  blob(id: string): Promise<Uint8Array> {
-    return this.#read(id, (bytes) => bytes);
-  }
-
-  async #read<T>(id: string, parse: (bytes: Uint8Array) => T): Promise<T> {
+  protected async read<T>(id: string, parse: (bytes: Uint8Array) => T): Promise<T> {
     try {
       // Git may have repacked since the packs were listed.
       const object =

@@ -2,10 +2,8 @@
 
 import { indexPack, type PromiseFsClient } from 'isomorphic-git';
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
-import type { Commit } from '../../core/freshness/distance';
-import type { GitObjects, GitTreeEntry } from './objects';
-import { parseCommit, parseTree } from './pack-format';
 import { firstIn, SlicedPack, type Slicer } from './pack-slices';
+import { RawObjects } from './raw-objects';
 
 const GITDIR = '/git';
 const PACKS = `${GITDIR}/objects/pack`;
@@ -13,12 +11,13 @@ const PACKS = `${GITDIR}/objects/pack`;
 const NO_SUCH_FILE = Object.assign(new Error('No such file'), { code: 'ENOENT' });
 const FOLDER = { isDirectory: () => true, isFile: () => false };
 
-export class Packs implements GitObjects {
+export class Packs extends RawObjects {
   readonly #files = new Map<string, Uint8Array>();
   readonly #readers: SlicedPack[] = [];
   readonly #repository: { fs: PromiseFsClient; gitdir: string; cache: object };
 
   constructor() {
+    super();
     const refuse = async (): Promise<never> => Promise.reject(NO_SUCH_FILE);
     const promises = {
       readFile: async (path?: string) => this.#files.get(path ?? '') ?? refuse(),
@@ -59,19 +58,7 @@ export class Packs implements GitObjects {
     return { index, ids: oids };
   }
 
-  commit(id: string): Promise<Commit & { tree: string }> {
-    return this.#read(id, (bytes) => parseCommit(id, bytes));
-  }
-
-  tree(id: string): Promise<GitTreeEntry[]> {
-    return this.#read(id, parseTree);
-  }
-
-  blob(id: string): Promise<Uint8Array> {
-    return this.#read(id, (bytes) => bytes);
-  }
-
-  #read<T>(id: string, parse: (bytes: Uint8Array) => T): Promise<T> {
+  protected read<T>(id: string, parse: (bytes: Uint8Array) => T): Promise<T> {
     return firstIn(this.#readers, id)
       .then((object) => (object ? parse(object.bytes) : Promise.reject(new Error(`the object ${id} is missing`))))
       .catch(asDamage);
