@@ -5,6 +5,7 @@ import { benchFreshness } from './freshness';
 import { benchIndexFile } from './index-file';
 import { benchPage } from './page';
 import { benchRemote } from './remote';
+import { benchSemble } from './semble';
 import { movableCopy, openSession, report } from './session';
 
 const PARTS = {
@@ -14,6 +15,7 @@ const PARTS = {
   'index-file': benchIndexFile,
   folder: benchFolder,
   pack: benchLargePack,
+  semble: benchSemble,
 };
 
 const [gitDir, ...chosen] = process.argv.slice(2);
@@ -24,6 +26,11 @@ if (!gitDir || !existsSync(gitDir) || !chosen.every((part) => part in PARTS)) {
 
 report('machine', `${cpus().length} cores, ${cpus()[0].model}`);
 for (const part of chosen.length > 0 ? chosen : ['remote']) {
+  if (part === 'semble') {
+    console.log('\nsemble');
+    benchSemble(movableCopy(gitDir));
+    continue;
+  }
   const session = await openSession();
   console.log(`\n${part} (Chromium ${session.context.browser().version()})`);
   await PARTS[part](session, movableCopy(gitDir)).finally(session.close);

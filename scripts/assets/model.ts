@@ -34,3 +34,13 @@ async function obtain(name: string): Promise<Uint8Array> {
   if (!response.ok) throw new Error(`${url} answered ${response.status}.`);
   return read();
 }
+
+/** A token a line, in order of id. */
+export function vocabularyOf(tokenizer: Uint8Array): Uint8Array {
+  const ids: Record<string, number> = JSON.parse(new TextDecoder().decode(tokenizer)).model.vocab;
+  return Buffer.from(
+    Object.keys(ids)
+      .sort((a, b) => ids[a] - ids[b])
+      .join('\n'),
+  );
+}

@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import type { AssetManifest } from '../../src/adapters/assets/manifest';
 import { GRAMMAR_FILES } from '../../src/adapters/syntax/grammars';
-import { modelFiles, sha256 } from './model';
+import { modelFiles, sha256, vocabularyOf } from './model';
 import { bundleSample } from './sample';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -36,6 +36,7 @@ export async function prepareAssets({ needModel }: { needModel: boolean }): Prom
     assets.set(name, await readFile(join(ROOT, 'node_modules', file)));
   try {
     for (const [name, bytes] of await modelFiles(join(ROOT, '.cache/model'))) assets.set(`model/${name}`, bytes);
+    assets.set('model/vocabulary.txt', vocabularyOf(assets.get('model/tokenizer.json') as Uint8Array));
   } catch (error) {
     const problem = `The model could not be had. ${(error as Error).message}\nSet HF_ENDPOINT to a mirror, or TIDEMARK_MODEL_DIR to a copy of it.`;
     if (needModel) throw new Error(problem);

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'fflate';
-import { blobIdOf } from '../../src/adapters/git/blob-id';
+import { blobIdOf } from '../../src/adapters/git/object-id';
 import type { SampleBundle } from '../../src/adapters/sample/sample-source';
 
 const COMMITS_BACK = 3;

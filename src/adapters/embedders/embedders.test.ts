@@ -3,10 +3,14 @@ import { expect, test } from 'vitest';
 import reference from '../../../e2e/fixtures/reference-vectors.json';
 import { assets, wordEmbedder } from '../../../e2e/support/engine';
 import { tinyModel } from '../../../e2e/support/tiny-model';
+import { wordsIn } from '../../core/keyword/terms';
 import { cosineOf, quantise } from '../../core/vector/vectors';
 import { loadNodeTransformer } from '../node/transformer';
+import { builtInFiles } from './built-in';
 import { loadModel2Vec } from './model2vec';
 import { readSafetensors } from './safetensors';
+import { loadTokenizer } from './tokenizer';
+import { wordPieces } from './word-pieces';
 
 async function agreement(model, text, expected) {
   const [ours, theirs] = [await model.embed(text), quantise(Float32Array.from(expected))];
@@ -43,4 +47,19 @@ test('a back end with plausible but wrong vectors, or none, loses to the one tha
   expect(await checkedAgainst(trusted, async () => right)).toBe(right);
   expect(await checkedAgainst(trusted, async () => wrong)).toBe(trusted);
   expect(await checkedAgainst(trusted, () => Promise.reject(new Error('no adapter')))).toBe(trusted);
+});
+
+test('words are cut into the pieces that the library’s tokenizer gives', async () => {
+  const { tokenizer, unknownId } = await loadTokenizer(builtInFiles(assets.load));
+  const piecesOf = wordPieces((await (await assets.load('model/vocabulary.txt')).text()).split('\n'));
+  const unit = fc.constantFrom(...'abcdeinorstuxyzéñßøıİжяλς中文字豈のカが한글मैं𝐚𠀀', 'ing', 'tion', 'e\u0301');
+  fc.assert(
+    fc.property(fc.string({ unit, maxLength: 12 }), (text) => {
+      for (const word of wordsIn(text)) {
+        const { ids } = tokenizer.encode(word, { add_special_tokens: false });
+        expect(piecesOf(word), word).toEqual(ids.filter((id) => id !== unknownId));
+      }
+    }),
+    { seed: 1, numRuns: 3000 },
+  );
 });

@@ -6,7 +6,7 @@ import type { SkipReason } from '../../core/inclusion/skip-reason';
 import type { RepoPath } from '../../core/paths';
 import type { BlobId, TreeFile } from '../../core/snapshot/merkle';
 import type { FileStat } from '../../engine/storage/records';
-import { blobIdOf } from '../git/blob-id';
+import { blobIdOf } from '../git/object-id';
 import { changedWhileRead, type Folder } from './folder';
 
 /** The coarsest clock of a common file system. */

@@ -2,6 +2,7 @@
 
 import { sum } from '../../core/collections';
 import type { Commit } from '../../core/freshness/distance';
+import { writeIndex } from './pack-index';
 import { Packs } from './packs';
 
 /** The files of one clone. `commit` makes all earlier writes survive a crash. */
@@ -65,7 +66,7 @@ export class Clone {
     for (const { name } of this.#state.packs) {
       const [pack, index] = await Promise.all([this.#files.read(`${name}.pack`), this.#files.read(`${name}.idx`)]);
       if (!pack || !index) return undefined;
-      packs.include(name, pack, index);
+      packs.include(pack, index);
     }
     return packs;
   }
@@ -73,14 +74,14 @@ export class Clone {
   /** `onto` is what `load` gave, for a thin pack; without it, the new pack replaces all others. */
   async store(
     commit: string,
-    pack: Uint8Array,
+    pack: Uint8Array<ArrayBuffer>,
     onto: Packs | undefined,
     onProgress: (done: number, total: number) => void,
   ): Promise<Packs> {
     const before = this.#state;
     const name = String(Number(before.packs.at(-1)?.name ?? 0) + 1).padStart(8, '0');
     const packs = onto ?? new Packs();
-    const { index } = await packs.add(name, pack, onProgress);
+    const index = writeIndex(await packs.add(pack, onProgress));
     await Promise.all([this.#files.write(`${name}.pack`, pack), this.#files.write(`${name}.idx`, index)]);
     // The state may name only files that a reload would find.
     await this.#files.commit();

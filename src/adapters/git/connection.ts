@@ -49,7 +49,7 @@ export class GitConnection {
     return listServerRefs({ http, url: this.#url, prefix, symrefs: true, peelTags: true });
   }
 
-  async post(body: BodyInit, options: Omit<DownloadOptions, 'host'>): Promise<Uint8Array> {
+  async post(body: BodyInit, options: Omit<DownloadOptions, 'host'>): Promise<Uint8Array<ArrayBuffer>> {
     const { route, version } = await this.greet(options.signal ?? undefined);
     const headers = {
       'content-type': 'application/x-git-upload-pack-request',

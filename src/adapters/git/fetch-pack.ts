@@ -1,6 +1,6 @@
 /**
  * Asks for a pack. isomorphic-git's own `fetch` cannot ask for a thin pack or for commits only, and starts by
- * downloading every ref; docs/architecture.md has the cost of each. It still indexes and reads what arrives.
+ * downloading every ref; docs/architecture.md has the cost of each.
  */
 import type { GitConnection } from './connection';
 import { DELIMITER, FLUSH, packFromReply, pktLine } from './pkt-line';
@@ -19,7 +19,7 @@ export interface PackRequest {
   onBytes?(received: number): void;
 }
 
-export async function fetchPack(connection: GitConnection, request: PackRequest): Promise<Uint8Array> {
+export async function fetchPack(connection: GitConnection, request: PackRequest): Promise<Uint8Array<ArrayBuffer>> {
   const { want, depth, have, commitsOnly, ...limits } = request;
   const { version, features } = await connection.greet(limits.signal);
   const shallow = features.has('shallow') ? [...have.map((commit) => `shallow ${commit}`), `deepen ${depth}`] : [];

@@ -2,6 +2,7 @@ import { unzlibSync } from 'fflate';
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
 import type { Folder } from '../folder/folder';
 import type { GitObject } from './pack-format';
+import { offsetIn } from './pack-index';
 import { firstIn, paged, SlicedPack } from './pack-slices';
 import { RawObjects } from './raw-objects';
 
@@ -62,7 +63,7 @@ export class LocalObjects extends RawObjects {
       );
       if (!index || !pack) continue;
       const key = `${name} ${index.modified} ${pack.modified}`;
-      packs.set(key, this.#packs.get(key) ?? new SlicedPack(paged(index), paged(pack)));
+      packs.set(key, this.#packs.get(key) ?? new SlicedPack(offsetIn.bind(undefined, paged(index)), paged(pack)));
     }
     this.#packs = packs;
   }

@@ -1,5 +1,8 @@
 /** Git's binary formats, as gitformat-pack(5) gives them. Damaged input gives an error, never a huge allocation. */
+
 import { bytesToHex } from '@noble/hashes/utils.js';
+import { Z_FINISH, Z_STREAM_END, ZStream, zlibInflate, zlibInflateInit, zlibInflateReset } from 'pako';
+import { joinBytes } from '../../core/collections';
 import type { Commit } from '../../core/freshness/distance';
 import { type GitTreeEntry, kindOfMode } from './objects';
 
@@ -9,7 +12,8 @@ export interface GitObject {
 }
 
 const TYPES = ['', 'commit', 'tree', 'blob', 'tag', '', 'offset-delta', 'ref-delta'];
-const LARGEST_OBJECT = 64 * 2 ** 20;
+const LARGEST_OBJECT = 256 * 2 ** 20;
+const DEFLATE_BEST_RATIO = 1032;
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
 export function checkedSize(size: number): number {
@@ -36,6 +40,23 @@ export function readEntryHeader(bytes: Uint8Array): {
   return { type, size, base, length: at };
 }
 
+/** One for all: setting it up costs more than inflating most objects. */
+const stream = new ZStream();
+zlibInflateInit(stream);
+
+/** A pack does not say how long an entry's data is, so `used` is the only way to the next entry. */
+export function inflate(input: Uint8Array, size: number): { bytes: Uint8Array; used: number } {
+  if (size > input.length * DEFLATE_BEST_RATIO) throw new Error('an object in a pack is cut short');
+  const bytes = new Uint8Array(size);
+  zlibInflateReset(stream);
+  Object.assign(stream, { input, next_in: 0, avail_in: input.length, output: bytes, next_out: 0, avail_out: size });
+  const status = zlibInflate(stream, Z_FINISH);
+  // Otherwise the stream would keep the whole pack in memory.
+  stream.input = stream.output = new Uint8Array();
+  if (status !== Z_STREAM_END || stream.avail_out > 0) throw new Error('an object in a pack is damaged');
+  return { bytes, used: stream.next_in };
+}
+
 export function applyDelta(base: Uint8Array, delta: Uint8Array): Uint8Array {
   let at = 0;
   const size = (): number => {
@@ -53,7 +74,8 @@ export function applyDelta(base: Uint8Array, delta: Uint8Array): Uint8Array {
   };
 
   if (size() !== base.length) throw new Error('a delta does not fit its base');
-  const result = new Uint8Array(checkedSize(size()));
+  const length = checkedSize(size());
+  const pieces: Uint8Array[] = [];
   let written = 0;
   while (at < delta.length) {
     const command = delta[at++];
@@ -62,11 +84,12 @@ export function applyDelta(base: Uint8Array, delta: Uint8Array): Uint8Array {
       const from = sparse(command, 4);
       piece = base.subarray(from, from + (sparse(command >> 4, 3) || 0x10000));
     } else at += command;
-    result.set(piece, written);
+    if (piece.length === 0) throw new Error('a delta is damaged');
+    pieces.push(piece);
     written += piece.length;
   }
-  if (written !== result.length) throw new Error('a delta is cut short');
-  return result;
+  if (written !== length) throw new Error('a delta is cut short');
+  return joinBytes(pieces);
 }
 
 export function parseTree(bytes: Uint8Array): GitTreeEntry[] {

@@ -1,5 +1,3 @@
-/** Git's framing: four hex digits of length, then the data. */
-import { joinBytes } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
 
 export const FLUSH = '0000';
@@ -13,9 +11,9 @@ export function pktLine(text: string): string {
 const SIDE_BAND = { pack: 1, error: 3 };
 const decoder = new TextDecoder();
 
-/** Takes the pack out of an upload-pack reply, of either protocol version. */
-export function packFromReply(reply: Uint8Array, host: string): Uint8Array {
-  const parts: Uint8Array[] = [];
+/** Takes the pack out of an upload-pack reply, of either protocol version. It works in place, as a reply can be large. */
+export function packFromReply(reply: Uint8Array<ArrayBuffer>, host: string): Uint8Array<ArrayBuffer> {
+  let packLength = 0;
   for (let at = 0; at < reply.length; ) {
     const length = Number(`0x${decoder.decode(reply.subarray(at, at + 4))}`);
     if (Number.isNaN(length) || at + length > reply.length) {
@@ -23,8 +21,10 @@ export function packFromReply(reply: Uint8Array, host: string): Uint8Array {
     }
     const data = reply.subarray(at + 4, at + length);
     at += Math.max(4, length);
-    if (data[0] === SIDE_BAND.pack) parts.push(data.subarray(1));
-    else if (data[0] === SIDE_BAND.error || decoder.decode(data.subarray(0, 4)) === 'ERR ') {
+    if (data[0] === SIDE_BAND.pack) {
+      reply.set(data.subarray(1), packLength);
+      packLength += data.length - 1;
+    } else if (data[0] === SIDE_BAND.error || decoder.decode(data.subarray(0, 4)) === 'ERR ') {
       const said = decoder.decode(data.subarray(data[0] === SIDE_BAND.error ? 1 : 4)).trim();
       throw new TidemarkError(
         /not our ref/.test(said) ? 'ref-not-found' : 'host-error',
@@ -32,8 +32,8 @@ export function packFromReply(reply: Uint8Array, host: string): Uint8Array {
       );
     }
   }
-  if (parts.length === 0 || decoder.decode(reply.subarray(-4)) !== FLUSH) {
+  if (packLength === 0 || decoder.decode(reply.subarray(-4)) !== FLUSH) {
     throw new TidemarkError('unreachable', `${host} did not send the whole download. Try again.`);
   }
-  return joinBytes(parts);
+  return reply.subarray(0, packLength);
 }

@@ -28,7 +28,7 @@ export async function remoteDistance(
     const pack = await fetchPack(connection, { want, depth, have, commitsOnly, maxBytes: budget, signal });
     budget -= pack.length;
     const packs = new Packs();
-    const arrived = new Set((await packs.add('history', pack)).ids);
+    const arrived = await packs.add(pack);
     const reached = new Set([want]);
     for (const id of reached) {
       if (!graph.has(id) && arrived.has(id)) graph.set(id, await packs.commit(id));

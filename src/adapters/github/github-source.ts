@@ -12,7 +12,7 @@ import { counted } from '../../core/wording';
 import type { Head, Job, Source, SourceTree } from '../../engine/ports';
 import type { RemoteSpec } from '../../engine/storage/records';
 import { listedTree } from '../folder/folder';
-import { blobIdOf } from '../git/blob-id';
+import { blobIdOf } from '../git/object-id';
 import { kindOfMode } from '../git/objects';
 import { type FoundRef, refNotFound } from '../git/remote-refs';
 import type { GitHubApi } from './api';

@@ -45,13 +45,6 @@ export function wordsIn(text: string): string[] {
 
 export const termOf: (word: string) => string = memoised(stem);
 
-/** The different identifiers of a text, with how often each stands in it. */
-export function countIdentifiers(text: string): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const identifier of identifiersIn(text)) counts.set(identifier, (counts.get(identifier) ?? 0) + 1);
-  return counts;
-}
-
 /** The same for every way of writing a name: `max_age`, `maxAge`, `MAX-AGE`. */
 export function wholeName(name: string): string {
   return identifiersIn(name).flatMap(partsOf).join('');

@@ -1,13 +1,13 @@
 import type { Chunk } from '../chunking/chunks';
 import { type Definition, isTypeLike } from '../chunking/outline';
-import { remembered } from '../collections';
 import { quickHash } from '../hash';
+import type { Lexicon, Tally } from '../keyword/lexicon';
 import { FIELD, type Field, PostingsBuilder } from '../keyword/postings';
-import { countIdentifiers, rememberedTerms, wholeName } from '../keyword/terms';
+import { rememberedTerms, wholeName } from '../keyword/terms';
 import { type ChunkColumn, type Doc, makeColumns, type Segment, segmentIdOf } from './segment';
 
 /** Lets whoever embeds the chunks reuse the work of splitting them. */
-export type ChunkListener = (hash: number, identifiers: ReadonlyMap<string, number>) => void;
+export type ChunkListener = (hash: number, tally: Tally) => void;
 
 export class SegmentBuilder {
   readonly #onChunk: ChunkListener;
@@ -15,9 +15,16 @@ export class SegmentBuilder {
   readonly #rows: Record<ChunkColumn, number>[] = [];
   readonly #hashes: number[] = [];
   readonly #postings = new PostingsBuilder();
-  readonly #listsByIdentifier = new Map<Field, Map<string, number[][]>>();
+  readonly #lexicon: Lexicon;
+  readonly #listsOf: Record<'body' | 'names', (identifier: number) => number[][]>;
 
-  constructor(onChunk: ChunkListener) {
+  constructor(lexicon: Lexicon, onChunk: ChunkListener) {
+    const listsIn = (field: Field): ((identifier: number) => number[][]) =>
+      lexicon.table((identifier) =>
+        rememberedTerms(identifier).map((term) => this.#postings.listOf(FIELD[field] + term)),
+      );
+    this.#listsOf = { body: listsIn('body'), names: listsIn('names') };
+    this.#lexicon = lexicon;
     this.#onChunk = onChunk;
   }
 
@@ -28,10 +35,10 @@ export class SegmentBuilder {
       const defined = definitions.filter(
         ({ line, name }) => chunk.startLine <= line && line <= chunk.endLine && body.includes(name),
       );
-      const [hash, identifiers] = [quickHash(body), countIdentifiers(body)];
-      this.#onChunk(hash, identifiers);
-      const bodyLength = this.#index('body', identifiers);
-      const namesLength = this.#index('names', countIdentifiers(defined.map(({ name }) => name).join(' ')));
+      const [hash, tally] = [quickHash(body), this.#lexicon.tally(body)];
+      this.#onChunk(hash, tally);
+      const bodyLength = this.#index('body', tally);
+      const namesLength = this.#index('names', this.#lexicon.tally(defined.map(({ name }) => name).join(' ')));
       this.#indexSymbols(defined);
       this.#hashes.push(hash);
       this.#rows.push({ ...chunk, bodyLength, namesLength });
@@ -49,18 +56,13 @@ export class SegmentBuilder {
   }
 
   /** Adds to the chunk being built, and returns the number of terms. */
-  #index(field: Field, identifiers: ReadonlyMap<string, number>): number {
-    const chunk = this.#rows.length;
-    const known = remembered(this.#listsByIdentifier, field, () => new Map<string, number[][]>());
+  #index(field: 'body' | 'names', { numbers, counts }: Tally): number {
+    const [chunk, listsOf] = [this.#rows.length, this.#listsOf[field]];
     let length = 0;
-    for (const [identifier, count] of identifiers) {
-      let lists = known.get(identifier);
-      if (!lists) {
-        lists = rememberedTerms(identifier).map((term) => this.#postings.listOf(FIELD[field] + term));
-        known.set(identifier, lists);
-      }
-      for (const list of lists) PostingsBuilder.append(list, chunk, Math.min(count, 255));
-      length += count * lists.length;
+    for (let i = 0; i < numbers.length; i++) {
+      const lists = listsOf(numbers[i]);
+      for (const list of lists) PostingsBuilder.append(list, chunk, Math.min(counts[i], 255));
+      length += counts[i] * lists.length;
     }
     return length;
   }

@@ -1,6 +1,8 @@
 /** Embeds text from a transformer's word table alone: no inference, so every chunk can have a vector at once. */
-import { memoised } from '../collections';
-import { countIdentifiers, wordsIn } from '../keyword/terms';
+
+import { memoised, remembered } from '../collections';
+import { Lexicon, type Tally } from '../keyword/lexicon';
+import { wordsIn } from '../keyword/terms';
 import { quantise, type Vector } from './vectors';
 
 export interface WordTable {
@@ -14,10 +16,10 @@ export interface WordTable {
 }
 
 interface Word {
-  text: string;
   rows: number[];
   /** For each of its rows: makes the word a unit vector, then scales it by its rarity. */
   weight: number;
+  text: string;
 }
 
 const RANK_OF_SPLIT_WORDS = 30_000;
@@ -37,27 +39,37 @@ export class WordEmbedder {
   }
 
   embed(text: string): Vector {
-    return this.embedCounted(countIdentifiers(text));
+    const lexicon = new Lexicon();
+    return this.over(lexicon)(lexicon.tally(text));
   }
 
-  embedCounted(identifiers: ReadonlyMap<string, number>): Vector {
-    const counts = new Map<string, { word: Word; count: number }>();
-    for (const [identifier, count] of identifiers) {
-      for (const word of this.#wordsOf(identifier)) {
-        const seen = counts.get(word.text);
-        if (seen) seen.count += count;
-        else counts.set(word.text, { word, count });
+  /** For texts that are already split into identifiers. */
+  over(lexicon: Lexicon): (tally: Tally) => Vector {
+    // The memo can forget a word at any time, and each must be counted in one place.
+    const counters = new Map<string, { word: Word; count: number }>();
+    const countersOf = lexicon.table((identifier) =>
+      this.#wordsOf(identifier).map((word) => remembered(counters, word.text, () => ({ word, count: 0 }))),
+    );
+    return ({ numbers, counts }) => {
+      const met: { word: Word; count: number }[] = [];
+      for (let i = 0; i < numbers.length; i++) {
+        for (const counter of countersOf(numbers[i])) {
+          if (counter.count === 0) met.push(counter);
+          counter.count += counts[i];
+        }
       }
-    }
-    const rows: number[] = [];
-    const weights: number[] = [];
-    for (const { word, count } of counts.values()) {
-      for (const row of word.rows) {
-        rows.push(row);
-        weights.push(word.weight * (1 + Math.log(count)));
+      const rows: number[] = [];
+      const weights: number[] = [];
+      for (const counter of met) {
+        const weight = counter.word.weight * (1 + Math.log(counter.count));
+        for (const row of counter.word.rows) {
+          rows.push(row);
+          weights.push(weight);
+        }
+        counter.count = 0;
       }
-    }
-    return quantise(this.#table.weightedSum(rows, weights));
+      return quantise(this.#table.weightedSum(rows, weights));
+    };
   }
 
   #weigh(word: string): Word {

@@ -1,8 +1,10 @@
 /** Turns a batch of files into one segment. It depends on their bytes alone, so its output is stored by content. */
+
 import { chunkAlongSeams, chunkByLines } from '../../core/chunking/chunks';
 import { Lines } from '../../core/chunking/lines';
 import { quickHash } from '../../core/hash';
 import { readContent } from '../../core/inclusion/content';
+import { Lexicon } from '../../core/keyword/lexicon';
 import { languageOfShebang } from '../../core/languages';
 import { SegmentBuilder } from '../../core/segment/builder';
 import { summarise } from '../../core/vector/card';
@@ -16,9 +18,9 @@ export async function analyse(
   embedder: WordEmbedder | undefined,
 ): Promise<Analysis> {
   const rows: (Vector | undefined)[] = [];
-  const builder = new SegmentBuilder((hash, identifiers) =>
-    rows.push(reusable.get(hash) ?? embedder?.embedCounted(identifiers)),
-  );
+  const lexicon = new Lexicon();
+  const embed = embedder?.over(lexicon);
+  const builder = new SegmentBuilder(lexicon, (hash, tally) => rows.push(reusable.get(hash) ?? embed?.(tally)));
   const texts: Analysis['texts'] = [];
   for (const { key, bytes, unparsed, language: byPath } of files) {
     const content = readContent(bytes);

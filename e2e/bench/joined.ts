@@ -1,0 +1,31 @@
+import { writeFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { runGit, tempFolder } from '../support/git';
+
+/** One repo with a folder for each of these. `every` 10 takes each tenth file, for a smaller repo of the same kind. */
+export function joinRepos(gitDirs, every = 1, dir = tempFolder('joined.git')) {
+  const git = (...args) => runGit(dir, args);
+  git('init', '-q', '--bare', '-b', 'main');
+  git('config', 'uploadpack.allowFilter', 'true');
+  const objects = gitDirs.map((gitDir) => resolve(gitDir, runGit(gitDir, ['rev-parse', '--git-path', 'objects'])));
+  writeFileSync(join(dir, 'objects/info/alternates'), objects.join('\n'));
+  const entries = gitDirs.flatMap((gitDir) => {
+    const name = basename(resolve(gitDir).replace(/\/(repo|\.git)$/, ''));
+    const lines = runGit(gitDir, ['ls-tree', '-rzl', 'HEAD']).split('\0').filter(Boolean);
+    // A partial clone lacks some blobs, which then have no size.
+    return lines.filter((line) => /^[^\t]* \d+\t/.test(line)).map((line) => line.replace(/ +\d+\t/, `\t${name}/`));
+  });
+  runGit(dir, ['update-index', '--index-info'], { input: entries.filter((_, i) => i % every === 0).join('\n') });
+  git('update-ref', 'HEAD', git('commit-tree', git('write-tree'), '-m', 'Join'));
+  // So that the clone does not wait for git to look for deltas, which takes minutes.
+  git('repack', '-adq', '--window=0');
+  return { dir, git };
+}
+
+/** Commits one more line in one file. */
+export function appendTo(dir, path, line) {
+  const git = (args, input) => runGit(dir, args, { input });
+  const blob = git(['hash-object', '-w', '--stdin'], `${git(['show', `HEAD:${path}`])}\n${line}\n`);
+  git(['update-index', '--cacheinfo', `100644,${blob},${path}`]);
+  git(['update-ref', 'HEAD', git(['commit-tree', git(['write-tree']), '-p', 'HEAD', '-m', `Change ${path}`])]);
+}

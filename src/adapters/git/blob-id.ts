@@ -1,7 +1,0 @@
-import { bytesToHex } from '@noble/hashes/utils.js';
-import { joinBytes } from '../../core/collections';
-
-export async function blobIdOf(bytes: Uint8Array): Promise<string> {
-  const object = joinBytes([new TextEncoder().encode(`blob ${bytes.length}\0`), bytes]);
-  return bytesToHex(new Uint8Array(await crypto.subtle.digest('SHA-1', object)));
-}

@@ -1,0 +1,56 @@
+/** Finds the objects of a downloaded pack. isomorphic-git's `indexPack` takes three times as long, and keeps nothing it inflates. */
+import { objectIdOf } from './object-id';
+import type { GitObject } from './pack-format';
+import { type Finder, inMemory, SlicedPack } from './pack-slices';
+
+const HEADER_BYTES = 12;
+const CHECKSUM_BYTES = 20;
+/** Git writes a base before its deltas. Others need not, but each round over those left costs time. */
+const MOST_ROUNDS = 64;
+/** Hashing runs beside inflating, for this many bytes at most. */
+const BYTES_IN_FLIGHT = 2 ** 21;
+
+export async function indexPack(
+  pack: Uint8Array<ArrayBuffer>,
+  outside: Finder,
+  onProgress?: (done: number, total: number) => void,
+): Promise<{ offsets: Map<string, number>; reader: SlicedPack }> {
+  const body = pack.subarray(0, -CHECKSUM_BYTES);
+  const checksum = new Uint8Array(await crypto.subtle.digest('SHA-1', body));
+  if (String(checksum) !== String(pack.subarray(body.length))) throw new Error('its checksum does not match');
+
+  const offsets = new Map<string, number>();
+  let [hashing, bytesHashing]: [Promise<unknown>[], number] = [[], 0];
+  const hashed = async (): Promise<void> => {
+    await Promise.all(hashing);
+    [hashing, bytesHashing] = [[], 0];
+  };
+  const reader = new SlicedPack(async (id) => hashed().then(() => offsets.get(id)), inMemory(body), outside);
+  const note = (offset: number, { type, bytes }: GitObject): void => {
+    // Of an object that is there twice, the later copy can be a delta against itself.
+    hashing.push(objectIdOf(type, bytes).then((id) => offsets.set(id, Math.min(offset, offsets.get(id) ?? offset))));
+    bytesHashing += bytes.length + 1000;
+  };
+
+  const total = new DataView(pack.buffer, pack.byteOffset).getUint32(8);
+  let waiting: number[] = [];
+  const visit = async (offset: number): Promise<number> => {
+    const { object, end } = await reader.entryAt(offset);
+    if (object) note(offset, object);
+    else waiting.push(offset);
+    if (bytesHashing > BYTES_IN_FLIGHT) await hashed();
+    return end;
+  };
+  for (let done = 0, offset = HEADER_BYTES; done < total; done++) {
+    offset = await visit(offset);
+    onProgress?.(done, total);
+  }
+  for (let round = 0, before = total + 1; waiting.length > 0; round++) {
+    if (round === MOST_ROUNDS || waiting.length === before) throw new Error('a delta in a pack has no base');
+    const again = waiting;
+    [before, waiting] = [again.length, []];
+    for (const offset of again) await visit(offset);
+  }
+  await hashed();
+  return { offsets, reader };
+}
