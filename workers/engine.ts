@@ -18,6 +18,7 @@ const MOST_ANALYSERS = 6;
 /** Each holds its own copy of the model. */
 const CARD_WORKERS = 1 + Number(navigator.hardwareConcurrency > 3);
 const MODEL_REST_MS = 30_000;
+const UPKEEP_DELAY_MS = 800;
 
 const spawnModel = (): Worker =>
   new Worker(new URL('./model.ts', import.meta.url), { type: 'module', name: 'vectors' });
@@ -45,5 +46,6 @@ serve(
     cardModel: modelInWorkers(spawnModel, CARD_WORKERS, MODEL_REST_MS),
     models: chosenModels(spawnModel, MODEL_REST_MS),
     fingerprints: BUILT_IN_FINGERPRINTS,
+    upkeepDelayMs: UPKEEP_DELAY_MS,
   }),
 );

@@ -44,9 +44,9 @@ export async function benchLargePack({ page, rendererMb }) {
   await app.settled(id, { fully: false });
   await page.waitForTimeout(10_000);
 
-  const before = await rendererMb('VmRSS');
+  const before = await rendererMb();
   let peak = before;
-  const sampler = setInterval(async () => (peak = Math.max(peak, await rendererMb('VmRSS'))), 50);
+  const sampler = setInterval(async () => (peak = Math.max(peak, await rendererMb())), 50);
   const commit = (n) =>
     `commit refs/heads/main\ncommitter T <t@example.com> ${2e9 + n} +0000\ndata 1\nc\n${n ? '' : `from ${source.head}\n`}`;
   const blobs = Array.from({ length: 200 }, (_, n) => [

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { runGit, tempFolder } from '../support/git';
 
@@ -8,7 +8,8 @@ export function joinRepos(gitDirs, every = 1, dir = tempFolder('joined.git')) {
   git('init', '-q', '--bare', '-b', 'main');
   git('config', 'uploadpack.allowFilter', 'true');
   const objects = gitDirs.map((gitDir) => resolve(gitDir, runGit(gitDir, ['rev-parse', '--git-path', 'objects'])));
-  writeFileSync(join(dir, 'objects/info/alternates'), objects.join('\n'));
+  const alternates = join(dir, 'objects/info/alternates');
+  writeFileSync(alternates, objects.join('\n'));
   const entries = gitDirs.flatMap((gitDir) => {
     const name = basename(resolve(gitDir).replace(/\/(repo|\.git)$/, ''));
     const lines = runGit(gitDir, ['ls-tree', '-rzl', 'HEAD']).split('\0').filter(Boolean);
@@ -17,8 +18,9 @@ export function joinRepos(gitDirs, every = 1, dir = tempFolder('joined.git')) {
   });
   runGit(dir, ['update-index', '--index-info'], { input: entries.filter((_, i) => i % every === 0).join('\n') });
   git('update-ref', 'HEAD', git('commit-tree', git('write-tree'), '-m', 'Join'));
-  // So that the clone does not wait for git to look for deltas, which takes minutes.
-  git('repack', '-adq', '--window=0');
+  // As a host keeps it, so that the clone does not wait for git to look for deltas.
+  runGit(dir, ['pack-objects', '-q', '--revs', '--delta-base-offset', 'objects/pack/pack'], { input: 'HEAD\n' });
+  rmSync(alternates);
   return { dir, git };
 }
 

@@ -1,6 +1,6 @@
 /** The main job on one repo: clone, index, cards, reopen, search. */
 import { mineQueries, reportTimes, timeQueries } from './queries';
-import { report, seconds } from './session';
+import { percentile, report, seconds } from './session';
 
 export async function firstIndex({ page, host }, url) {
   const { repo, phases, total } = await page.evaluate(async (url) => {
@@ -68,12 +68,20 @@ export async function benchRemote(session, source) {
     [repo.id, queries.identifier],
   );
   reportTimes('symbol look-up', lookUps);
-  report('peak memory of the renderer', await session.rendererMb(), 'MB');
+  report('peak memory of the renderer', await session.peakMb(), 'MB');
 
-  await page.reload({ waitUntil: 'domcontentloaded' });
-  const reopened = await page.evaluate(async (query) => {
-    const { hits } = await window.tidemark.search(query);
-    return hits.length > 0 ? performance.now() / 1000 : 'no hits';
-  }, queries.sentence[0]);
-  report('from a reload to the first hits', reopened, 's');
+  await timeReload(page, queries.sentence[0]);
+}
+
+export async function timeReload(page, query, rounds = 5) {
+  const times = [];
+  for (let round = 0; round < rounds; round++) {
+    await page.waitForTimeout(3000);
+    await page.reload({ waitUntil: 'commit' });
+    await page.waitForFunction('window.tidemark', undefined, { polling: 5 });
+    const firstHits = async (query) =>
+      (await window.tidemark.search(query)).hits.length > 0 ? performance.now() / 1000 : Number.NaN;
+    times.push(await page.evaluate(firstHits, query));
+  }
+  report(`from a reload to the first hits, median of ${rounds}`, percentile(times, 0.5), 's');
 }

@@ -25,20 +25,33 @@ export async function openSession({ profile = tempFolder('profile'), ports = [0,
   // Chromium loads pages of its own for some seconds after it starts.
   await page.waitForTimeout(2000);
   const browser = await context.browser().newBrowserCDPSession();
+  const renderers = async () =>
+    (await browser.send('SystemInfo.getProcessInfo')).processInfo.filter(({ type }) => type === 'renderer');
+  /** Of the largest renderer, workers included, as Linux reports it. */
+  const rendererMb = async (field = 'VmRSS') => {
+    const kilobytes = ({ id }) =>
+      Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${id}/status`, 'utf8'))[1]);
+    return Math.round(Math.max(...(await renderers()).map(kilobytes)) / 1024);
+  };
+  // Chromium resets Linux's own peak from time to time.
+  let peak = 0;
+  const peakMb = async () => (peak = Math.max(await rendererMb('VmHWM'), peak));
+  const sampler = setInterval(() => peakMb().catch(() => {}), 1000);
   return {
     page,
     context,
     host,
     origin: site.origin,
-    /** Of the largest renderer, workers included, as Linux reports it. `VmHWM` is the peak, `VmRSS` the present. */
-    async rendererMb(field = 'VmHWM') {
-      const { processInfo } = await browser.send('SystemInfo.getProcessInfo');
-      const sizes = processInfo
-        .filter(({ type }) => type === 'renderer')
-        .map(({ id }) => Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${id}/status`, 'utf8'))[1]));
-      return Math.round(Math.max(...sizes) / 1024);
+    rendererMb,
+    peakMb,
+    /** Resolves when the app has done next to nothing for a second and a half. */
+    async quiet() {
+      const cpuSeconds = async () => (await renderers()).reduce((total, { cpuTime }) => total + cpuTime, 0);
+      for (let before = -1; (await cpuSeconds()) - before > 0.15; await page.waitForTimeout(1500))
+        before = await cpuSeconds();
     },
     async close() {
+      clearInterval(sampler);
       await context.close();
       site.close();
       host.close();

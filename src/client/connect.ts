@@ -1,6 +1,7 @@
 import { coalesced } from '../core/async';
 import { toFailure } from '../core/errors';
 import type { Repo } from '../engine/api';
+import { noteRepos } from './known-repos';
 import { prepareForOffline } from './offline';
 import { tidemark } from './page-api';
 import * as state from './state';
@@ -52,6 +53,7 @@ async function readRepos(): Promise<void> {
 
   const differs = (facts: (repo: Repo) => unknown): boolean =>
     before !== undefined && JSON.stringify(before.map(facts)) !== JSON.stringify(now.map(facts));
+  if (now.length > 0 && (!before || differs(({ name }) => name))) noteRepos(now.map(({ name }) => name));
   const partialTick = Math.floor(Date.now() / PARTIAL_RESULTS_EVERY_MS);
   const grew = building.some(({ index }) => !index) && partialTick !== lastPartialTick;
   lastPartialTick = partialTick;

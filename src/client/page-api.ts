@@ -25,6 +25,7 @@ import type {
   Verification,
 } from '../engine/api';
 import type { LocalInput } from '../engine/ports';
+import { noteRepos } from './known-repos';
 import { offlineReady } from './offline';
 import { askEngine, askSearcher } from './workers';
 
@@ -57,7 +58,12 @@ export const tidemark = {
   modelCost: (repoId: string, model: ModelChoice): Promise<ModelCost> =>
     askEngine((engine) => engine.modelCost(repoId, model)),
   testModel: (model: ModelChoice): Promise<void> => askEngine((engine) => engine.testModel(model)),
-  remove: (repoId: string): Promise<void> => askEngine((engine) => engine.remove(repoId)),
+  async remove(repoId: string): Promise<void> {
+    // First, so that no tab takes the last repo's going for a loss.
+    noteRepos((await tidemark.repos()).filter(({ id }) => id !== repoId).map(({ name }) => name));
+    await askEngine((engine) => engine.remove(repoId));
+    noteRepos((await tidemark.repos()).map(({ name }) => name));
+  },
 
   check: (repoId: string): Promise<Freshness> => askEngine((engine) => engine.check(repoId)),
   update: (repoId: string): Promise<Build> => askEngine((engine) => engine.update(repoId)),

@@ -57,3 +57,10 @@ export function resolvePath(folder: RepoPath, relative: string): RepoPath {
 export function encodePath(path: string): string {
   return path.split('/').map(encodeURIComponent).join('/');
 }
+
+/** The number of folders above it. */
+export function depthOf(path: RepoPath): number {
+  let depth = 0;
+  for (let at = path.indexOf('/'); at >= 0; at = path.indexOf('/', at + 1)) depth++;
+  return depth;
+}

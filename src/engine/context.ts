@@ -1,3 +1,6 @@
+import { LRUCache } from 'lru-cache';
+import { LIMITS, type Limits } from './build/limits';
+import type { WalkedFolder } from './build/walk';
 import type { EnginePorts, Job, Source } from './ports';
 import { Catalog } from './storage/catalog';
 import type { RepoRecord } from './storage/records';
@@ -8,13 +11,18 @@ import { Secrets } from './storage/secrets';
 export interface Context extends EnginePorts {
   repos: RepoTable;
   catalog: Catalog;
+  limits: Limits;
+  /** The last walks over commits, by repo and scope, so that the next one reads only the folders that differ. */
+  walks: LRUCache<string, WalkedFolder>;
   /** A git token is kept under its source's id. */
   secrets: Secrets;
 }
 
 export function createContext(ports: EnginePorts): Context {
   return {
+    limits: LIMITS,
     ...ports,
+    walks: new LRUCache({ max: 4 }),
     repos: new RepoTable(ports),
     catalog: new Catalog(ports.store),
     secrets: new Secrets(ports.store),

@@ -92,6 +92,7 @@ export class Engine {
       });
       try {
         await builds.idle(repoId);
+        if (fully) await this.#upkeep.tidying;
         const { servingModel, settings } = await repos.get(repoId);
         if (fully || (servingModel && isSameModel(servingModel, settings.model))) await models.idle(repoId);
         const repo = await repos.get(repoId);
@@ -111,6 +112,10 @@ export class Engine {
       this.#upkeep.models.restart(repoId);
     }
     const repo = await this.#context.repos.edit(repoId, (repo) => Object.assign(repo.settings, changes));
+    // Other patterns are the way out of a first build that was refused for its size.
+    const mayNowFit =
+      !repo.index && repo.builds[0]?.error?.code === 'too-large' && (changes.exclude || changes.include);
+    if (mayNowFit) this.#upkeep.builds.request(repoId);
     await this.#upkeep.followSettings(repo);
     return this.#describe(repo);
   }

@@ -14,6 +14,7 @@ import type { Uncommitted } from '../core/snapshot/snapshot';
 import type { RemoteAddress } from '../core/source/remote-address';
 import type { Matrix, ScannableMatrix, Vector } from '../core/vector/vectors';
 import type { EngineEvent, Progress } from './api';
+import type { Limits } from './build/limits';
 import type { DocText, FolderLocation, RemoteSpec, RepoRecord, TableName, Tables } from './storage/records';
 
 /** A write without a value deletes. */
@@ -67,6 +68,8 @@ export interface TreeEntry {
 
 export interface SourceTree {
   list(folder: RepoPath): Promise<TreeEntry[]>;
+  /** For a commit's tree: it changes whenever anything below the folder does. */
+  folderId?(folder: RepoPath): string | undefined;
   identify(path: RepoPath): Promise<BlobId | SkipReason>;
   read(file: TreeFile): Promise<Uint8Array>;
   /** For a source where each read is a download: says what will be read. Throws if that is too much. */
@@ -148,8 +151,8 @@ export interface Analysis {
 /** The pool that turns files into segments. A call rejects with 'worker-crashed' if its worker dies or hangs. */
 export interface Analysers {
   size: number;
-  /** Starts the workers, so that they are ready when a download ends. */
-  warm(): void;
+  /** Starts workers, so that they are ready when a download ends. */
+  warm(count: number): void;
   analyse(request: AnalysisRequest): Promise<Analysis>;
   /** Waits for the word table. */
   embed(texts: string[]): Promise<Matrix>;
@@ -194,6 +197,9 @@ export interface EnginePorts {
   cardModel: SentenceModel;
   models: Models;
   fingerprints: Fingerprints;
+  /** How long the work that follows a build leaves the cores to the first searches. */
+  upkeepDelayMs?: number;
+  limits?: Limits;
 }
 
 export interface SearchPorts {

@@ -1,5 +1,6 @@
 /** The work that nobody asks for: checks, watchers, automatic updates, cards, merges, and builds that a dead tab left. */
 
+import { sleep } from '../core/async';
 import { hasCode } from '../core/errors';
 import type { Build } from './api';
 import { BuildQueue } from './build/queue';
@@ -79,10 +80,13 @@ export class Upkeep {
   /** After a repo's pointer has moved, or failed to. */
   tidy(repoId: string): void {
     this.models.restart(repoId);
+    const pause = sleep(this.#context.upkeepDelayMs ?? 0);
     this.tidying = inBackground(
-      this.tidying.then(() => compact(this.#context, repoId)).finally(() => collectGarbage(this.#context)),
+      Promise.all([this.tidying, pause])
+        .then(() => compact(this.#context, repoId))
+        .finally(() => collectGarbage(this.#context)),
     );
-    this.cards.wake();
+    void pause.then(() => this.cards.wake());
   }
 
   async #afterBuild(repoId: string, { status, durationMs }: Build): Promise<void> {

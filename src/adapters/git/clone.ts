@@ -22,7 +22,8 @@ interface State {
 
 const STATE_FILE = 'state.json';
 const EMPTY: State = { version: 1, packs: [], commits: [] };
-const MOST_PACKS = 40;
+const MOST_PACKS = 250;
+const MOST_GROWTH = 1.4;
 const HAVES_SENT = 8;
 
 /** The caller holds the source's lock. A clone is only a cache: whatever is wrong with it is mended by fetching again. */
@@ -53,10 +54,10 @@ export class Clone {
     return sum(this.#state.packs.map(({ bytes }) => bytes));
   }
 
-  /** What the next fetch may lean on: nothing once the pile has doubled, so that one fresh pack replaces it. */
+  /** What the next fetch may lean on: nothing once the pile has grown too much, so that one fresh pack replaces it. */
   get bases(): string[] {
     const { packs, commits } = this.#state;
-    const piledUp = packs.length >= MOST_PACKS || this.bytes > 2 * (packs[0]?.bytes ?? 0);
+    const piledUp = packs.length >= MOST_PACKS || this.bytes > MOST_GROWTH * (packs[0]?.bytes ?? 0);
     return piledUp ? [] : commits.slice(-HAVES_SENT).map(({ id }) => id);
   }
 

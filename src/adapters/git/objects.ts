@@ -28,6 +28,7 @@ export async function commitTree(objects: GitObjects, commit: string): Promise<S
       for (const { name, id } of entries) ids.set(joinPath(folder, name), id);
       return entries.map(({ name, kind }) => ({ name, kind, tracked: true }));
     },
+    folderId: (folder) => ids.get(folder),
     identify: async (path) => ids.get(path) as string,
     read: ({ blob }) => objects.blob(blob),
   };

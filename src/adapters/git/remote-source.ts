@@ -1,4 +1,4 @@
-import { hasCode } from '../../core/errors';
+import { hasCode, TidemarkError, toFailure } from '../../core/errors';
 import type { Distance } from '../../core/freshness/distance';
 import { shortRef } from '../../core/source/remote-address';
 import type { Head, Job, Source, SourceTree } from '../../engine/ports';
@@ -66,6 +66,13 @@ export class RemoteSource implements Source {
       maxBytes: MAX_DOWNLOAD_BYTES,
       signal,
       onBytes: (done) => report({ phase: 'downloading', done }),
+    }).catch((error: unknown) => {
+      if (!hasCode(error, 'too-large')) throw error;
+      // Git sends a commit's files all together, whatever part of them is wanted.
+      throw new TidemarkError(
+        'too-large',
+        `${toFailure(error).message} Clone it with git, then open a sub-folder, or the whole folder with exclude patterns.`,
+      );
     });
     return clone.store(commit, pack, stored, (done, total) => {
       signal.throwIfAborted();

@@ -20,10 +20,10 @@ export class AnalyserPool implements Analysers {
     this.#idle = Array.from({ length: size }, () => new WorkerLink<Analysers>(spawn));
   }
 
-  warm(): void {
-    clearTimeout(this.#restTimer);
+  warm(count: number): void {
+    if (count > 1) clearTimeout(this.#restTimer);
     // A worker that cannot start says so again when it is given work.
-    for (const link of this.#idle) link.call((analyser) => analyser.warm()).catch(() => {});
+    for (const link of this.#idle.slice(-count)) link.call((analyser) => analyser.warm(1)).catch(() => {});
   }
 
   analyse(request: AnalysisRequest): Promise<Analysis> {

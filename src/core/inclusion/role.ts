@@ -1,6 +1,7 @@
 /** What a file is for, judged by its path as a person would. */
+import { memoised } from '../collections';
 import { LANGUAGES, type Language } from '../languages';
-import { fileName, type RepoPath } from '../paths';
+import { fileName, folderOf, type RepoPath } from '../paths';
 
 /** In the order in which their cards are made. */
 export const ROLES = ['source', 'doc', 'example', 'config', 'test', 'generated'] as const;
@@ -13,18 +14,29 @@ const TEST_NAME =
 const EXAMPLE_FOLDER = /(^|\/)(_?examples?|samples?|demos?|playgrounds?|bench(es|marks?)?|sandbox|templates?-[^/]+)\//i;
 /** Java and its kin spell out a package as folders, and `com/example` is no example. */
 const PACKAGE_FOLDERS = /(?<=src\/main\/).*\//;
-const GENERATED =
-  /(^|\/)(dist|vendor|third[_-]?party|_*generated_*)\/|(\.(pb|gen|g|generated|designer|bundle)\.\w+|_pb2(_grpc)?\.py)$/i;
+const GENERATED_FOLDER = /(^|\/)(dist|vendor|third[_-]?party|_*generated_*)\//i;
+const GENERATED_NAME = /(\.(pb|gen|g|generated|designer|bundle)\.\w+|_pb2(_grpc)?\.py)$/i;
 const DOC_FOLDER = /(^|\/)(docs?|documentation|website|www)\//i;
 const CONFIG_NAME = /^\.|[.-](config|conf)\.[cm]?[jt]s$/;
 
-export function roleOf(fullPath: RepoPath, language: Language): Role {
-  const path = fullPath.replace(PACKAGE_FOLDERS, '');
-  const { kind } = LANGUAGES[language];
-  if (GENERATED.test(path)) return 'generated';
-  if (TEST_FOLDER.test(path) || (kind === 'code' && TEST_NAME.test(fileName(path)))) return 'test';
+const FOLDERS: [Role, RegExp][] = [
+  ['generated', GENERATED_FOLDER],
+  ['test', TEST_FOLDER],
+  ['example', EXAMPLE_FOLDER],
+  ['doc', DOC_FOLDER],
+];
+
+/** A repo has far fewer folders than files. */
+const roleOfFolder = memoised((full): Role | 'none' => {
+  const folder = `${full}/`.replace(PACKAGE_FOLDERS, '');
+  return FOLDERS.find(([, pattern]) => pattern.test(folder))?.[0] ?? 'none';
+});
+
+export function roleOf(path: RepoPath, language: Language): Role {
+  const [byFolder, name, { kind }] = [roleOfFolder(folderOf(path)), fileName(path), LANGUAGES[language]];
+  if (byFolder === 'generated' || GENERATED_NAME.test(name)) return 'generated';
+  if (byFolder === 'test' || (kind === 'code' && TEST_NAME.test(name))) return 'test';
   if (kind === 'prose') return 'doc';
-  if (EXAMPLE_FOLDER.test(path)) return 'example';
-  if (DOC_FOLDER.test(path)) return 'doc';
-  return kind === 'data' || CONFIG_NAME.test(fileName(path)) ? 'config' : 'source';
+  if (byFolder !== 'none') return byFolder;
+  return kind === 'data' || CONFIG_NAME.test(name) ? 'config' : 'source';
 }

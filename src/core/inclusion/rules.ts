@@ -45,12 +45,13 @@ export class Rules {
   readonly #include: readonly string[];
 
   static atTop({ include, exclude, excludeEverywhere }: UserPatterns, gitExclude: string): Rules {
+    const given = (text: string, from: string): Patterns[] => (text ? [Patterns.of(text, from)] : []);
     const layers = {
-      include: [Patterns.of(include.join('\n'), '')],
-      git: [Patterns.of(gitExclude, '.git/info/exclude')],
+      include: given(include.join('\n'), ''),
+      git: given(gitExclude, '.git/info/exclude'),
       own: [],
-      excludeEverywhere: [Patterns.of(excludeEverywhere.join('\n'), 'the exclude patterns for all repos')],
-      exclude: [Patterns.of(exclude.join('\n'), 'this repo’s exclude patterns')],
+      excludeEverywhere: given(excludeEverywhere.join('\n'), 'the exclude patterns for all repos'),
+      exclude: given(exclude.join('\n'), 'this repo’s exclude patterns'),
       dependencies: [byDefault(DEFAULTS.dependencies)],
       untrackedDependencies: [byDefault(DEFAULTS.untrackedDependencies)],
     };
@@ -65,6 +66,7 @@ export class Rules {
 
   /** `texts` holds the folder's own ignore files, by name. */
   withIgnoreFiles(folder: RepoPath, texts: ReadonlyMap<string, string>): Rules {
+    if (texts.size === 0) return this;
     const read = (names: string[]): Patterns[] =>
       names
         .filter((name) => texts.has(name))
@@ -78,8 +80,18 @@ export class Rules {
     return new Rules(layers, this.#standing, this.#include);
   }
 
-  /** The rules inside a sub-folder, or why it is not even entered. `tracked` says that git tracks something in it. */
-  enter(folder: RepoPath, tracked: boolean): Rules | SkipReason {
+  /** For a folder that is entered, the rules inside it. For anything that is left out, the reason. */
+  verdictOn(
+    path: RepoPath,
+    kind: 'file' | 'folder' | 'symlink' | 'submodule' | 'hidden',
+    tracked: boolean,
+  ): Rules | SkipReason | undefined {
+    if (kind === 'folder') return this.#enter(path, tracked);
+    return kind === 'file' ? this.#reasonAgainst(path, tracked) : { kind };
+  }
+
+  /** `tracked` says that git tracks something in it. */
+  #enter(folder: RepoPath, tracked: boolean): Rules | SkipReason {
     const standing = this.#standingOf(folder, true);
     const reason = reasonFor(standing, tracked);
     if (reason && !this.#include.some((pattern) => mayMatchInside(pattern, folder, standing))) return reason;
@@ -94,7 +106,7 @@ export class Rules {
     return new Rules(Object.fromEntries(layers), standing, this.#include);
   }
 
-  reasonAgainst(path: RepoPath, tracked: boolean): SkipReason | undefined {
+  #reasonAgainst(path: RepoPath, tracked: boolean): SkipReason | undefined {
     const standing = this.#standingOf(path, false);
     const reason = reasonFor(standing, tracked);
     if (reason) return reason;

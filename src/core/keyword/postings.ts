@@ -42,10 +42,13 @@ export function findList(postings: Postings, term: string): [from: number, to: n
   return found ? [postings.listStarts[index], postings.listStarts[index + 1]] : [0, 0];
 }
 
-export function termsStartingWith(postings: Postings, prefix: string): string[] {
+export function* listsStartingWith(
+  postings: Postings,
+  prefix: string,
+): Generator<[term: string, from: number, to: number]> {
   const from = firstNotBefore(postings, prefix);
   const to = firstNotBefore(postings, `${prefix}\uffff`);
-  return Array.from({ length: to - from }, (_, i) => termAt(postings, from + i));
+  for (let i = from; i < to; i++) yield [termAt(postings, i), postings.listStarts[i], postings.listStarts[i + 1]];
 }
 
 /** Entries must be added in the order of their chunks for each term. */

@@ -4,9 +4,9 @@
  */
 import { remembered, sum } from '../collections';
 import { type Role, roleOf } from '../inclusion/role';
-import { findList, termsStartingWith } from '../keyword/postings';
-import { compareText, type RepoPath } from '../paths';
-import { type ChunkColumn, type Doc, type DocKey, docsWithChunks, type Segment } from '../segment/segment';
+import { findList, listsStartingWith } from '../keyword/postings';
+import { compareText, depthOf, type RepoPath } from '../paths';
+import type { ChunkColumn, Doc, DocKey, Segment } from '../segment/segment';
 import { PathIndex } from './path-index';
 
 export interface CorpusDoc {
@@ -27,7 +27,6 @@ export interface CorpusFile {
   repoId: string;
   path: RepoPath;
   role: Role;
-  /** The number of folders above it. */
   depth: number;
   content: CorpusDoc;
 }
@@ -45,8 +44,8 @@ export interface WantedFile {
 }
 
 export interface Occurrences {
-  chunks: number[];
-  counts: number[];
+  chunks: Int32Array;
+  counts: Uint8Array;
 }
 
 export class Corpus {
@@ -56,6 +55,8 @@ export class Corpus {
   readonly files: CorpusFile[] = [];
   /** -1 for a chunk that no live file has. */
   readonly docOfChunk: Int32Array;
+  /** By chunk: its number of terms, and of those in the names that it defines. */
+  readonly lengths: Record<'bodyLength' | 'namesLength', Uint32Array>;
   readonly liveChunks: number;
   readonly meanLength: { bodyLength: number; namesLength: number; doc: number };
   readonly paths: PathIndex;
@@ -63,42 +64,29 @@ export class Corpus {
 
   /** A wanted file that no segment holds yet is left out. */
   constructor(segments: readonly Segment[], wanted: readonly WantedFile[]) {
-    const stored = new Map<DocKey, Pick<CorpusDoc, 'doc' | 'part' | 'first' | 'end'>>();
+    const stored = new Map<DocKey, CorpusDoc>();
+    const chunkCount = sum(segments.map(({ hashes }) => hashes.length));
+    this.lengths = { bodyLength: new Uint32Array(chunkCount), namesLength: new Uint32Array(chunkCount) };
     let base = 0;
     for (const segment of segments) {
       const part = { segment, base };
       this.parts.push(part);
-      for (const { doc, first, end } of docsWithChunks(segment.docs)) {
-        if (!doc.skip) stored.set(doc.key, { doc, part, first: base + first, end: base + end });
+      this.lengths.bodyLength.set(segment.columns.bodyLength, base);
+      this.lengths.namesLength.set(segment.columns.namesLength, base);
+      for (const doc of segment.docs) {
+        const [first, end] = [base, base + doc.chunkCount];
+        if (!doc.skip) stored.set(doc.key, { doc, index: -1, part, first, end, length: 0, names: 0, files: [] });
+        base = end;
       }
-      base += segment.hashes.length;
     }
 
-    this.docOfChunk = new Int32Array(base).fill(-1);
-    const live = new Map<DocKey, CorpusDoc>();
+    this.docOfChunk = new Int32Array(chunkCount).fill(-1);
     for (const { repoId, path, key } of wanted.toSorted((a, b) => compareText(a.path, b.path))) {
-      const found = stored.get(key);
-      if (!found) continue;
-      const content = remembered(live, key, () => {
-        const doc = {
-          ...found,
-          index: this.docs.length,
-          length: total(found, 'bodyLength'),
-          names: total(found, 'namesLength'),
-          files: [],
-        };
-        this.docOfChunk.fill(doc.index, doc.first, doc.end);
-        this.docs.push(doc);
-        return doc;
-      });
-      const file = {
-        index: this.files.length,
-        repoId,
-        path,
-        role: roleOf(path, content.doc.language),
-        depth: path.split('/').length - 1,
-        content,
-      };
+      const content = stored.get(key);
+      if (!content) continue;
+      if (content.index < 0) this.#bringToLife(content);
+      const role = roleOf(path, content.doc.language);
+      const file = { index: this.files.length, repoId, path, role, depth: depthOf(path), content };
       content.files.push(file);
       this.files.push(file);
     }
@@ -129,27 +117,43 @@ export class Corpus {
     return segment.columns[name][chunk - base];
   }
 
-  /** In order. Some may belong to dead chunks only. */
-  termsStartingWith(prefix: string): string[] {
-    return [...new Set(this.parts.flatMap(({ segment }) => termsStartingWith(segment.postings, prefix)))].sort();
-  }
-
-  /** The live chunks that have a term, with its count in each. A doc's chunks stay together. */
-  occurrences(term: string): Occurrences {
-    const found: Occurrences = { chunks: [], counts: [] };
+  /** The terms that start so, with the number of live chunks that have each. */
+  termsStartingWith(prefix: string): Map<string, number> {
+    const found = new Map<string, number>();
     for (const { segment, base } of this.parts) {
-      const { chunks, counts } = segment.postings;
-      const [from, to] = findList(segment.postings, term);
-      for (let at = from; at < to; at++) {
-        if (this.docOfChunk[base + chunks[at]] < 0) continue;
-        found.chunks.push(base + chunks[at]);
-        found.counts.push(counts[at]);
+      for (const [term, from, to] of listsStartingWith(segment.postings, prefix)) {
+        let live = 0;
+        for (let at = from; at < to; at++) if (this.docOfChunk[base + segment.postings.chunks[at]] >= 0) live++;
+        if (live > 0) found.set(term, (found.get(term) ?? 0) + live);
       }
     }
     return found;
   }
-}
 
-function total({ part, first, end }: Pick<CorpusDoc, 'part' | 'first' | 'end'>, column: ChunkColumn): number {
-  return sum(part.segment.columns[column].subarray(first - part.base, end - part.base));
+  /** The live chunks that have a term, with its count in each. A doc's chunks stay together. */
+  occurrences(term: string): Occurrences {
+    const lists = this.parts.map(({ segment }) => findList(segment.postings, term));
+    const most = sum(lists.map(([from, to]) => to - from));
+    const [chunks, counts] = [new Int32Array(most), new Uint8Array(most)];
+    let live = 0;
+    this.parts.forEach(({ segment: { postings }, base }, i) => {
+      const [from, to] = lists[i];
+      for (let at = from; at < to; at++) {
+        const chunk = base + postings.chunks[at];
+        if (this.docOfChunk[chunk] < 0) continue;
+        chunks[live] = chunk;
+        counts[live++] = postings.counts[at];
+      }
+    });
+    return { chunks: chunks.subarray(0, live), counts: counts.subarray(0, live) };
+  }
+
+  #bringToLife(doc: CorpusDoc): void {
+    doc.index = this.docs.push(doc) - 1;
+    for (let chunk = doc.first; chunk < doc.end; chunk++) {
+      this.docOfChunk[chunk] = doc.index;
+      doc.length += this.lengths.bodyLength[chunk];
+      doc.names += this.lengths.namesLength[chunk];
+    }
+  }
 }

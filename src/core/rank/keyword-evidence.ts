@@ -38,10 +38,7 @@ export function keywordEvidence(corpus: Corpus, words: Words): KeywordEvidence {
     addChunkScores(body, corpus, found, 'bodyLength', share);
     addChunkScores(names, corpus, corpus.occurrences(FIELD.names + term), 'namesLength', share);
     addFileScores(wholeFile, corpus, found, weight);
-    for (const chunk of found.chunks) {
-      coverage[chunk] += share;
-      bestCoverage = Math.max(bestCoverage, coverage[chunk]);
-    }
+    bestCoverage = Math.max(bestCoverage, addCoverage(coverage, found, share));
   }
 
   const terms = sought.map(({ term }) => term);
@@ -68,27 +65,35 @@ function addChunkScores(
   length: 'bodyLength' | 'namesLength',
   weight: number,
 ): void {
-  const mean = corpus.meanLength[length];
+  const [lengths, mean] = [corpus.lengths[length], corpus.meanLength[length]];
   for (let i = 0; i < chunks.length; i++)
-    scores[chunks[i]] += weight * saturated(counts[i], corpus.column(length, chunks[i]) / mean, CHUNK_SHAPE);
+    scores[chunks[i]] += weight * saturated(counts[i], lengths[chunks[i]] / mean, CHUNK_SHAPE);
 }
 
-function countsByDoc(corpus: Corpus, { chunks, counts }: Occurrences): Map<number, number> {
-  const byDoc = new Map<number, number>();
+/** Returns the highest that it has raised. */
+function addCoverage(coverage: Float32Array, { chunks }: Occurrences, share: number): number {
+  let best = 0;
+  for (let i = 0; i < chunks.length; i++) {
+    coverage[chunks[i]] += share;
+    if (coverage[chunks[i]] > best) best = coverage[chunks[i]];
+  }
+  return best;
+}
+
+function addFileScores(scores: Float32Array, corpus: Corpus, { chunks, counts }: Occurrences, weight: number): void {
+  const docs: number[] = [];
+  const totals: number[] = [];
   for (let i = 0; i < chunks.length; ) {
     const doc = corpus.docOfChunk[chunks[i]];
-    let count = 0;
-    while (i < chunks.length && corpus.docOfChunk[chunks[i]] === doc) count += counts[i++];
-    byDoc.set(doc, count);
+    let total = 0;
+    while (i < chunks.length && corpus.docOfChunk[chunks[i]] === doc) total += counts[i++];
+    docs.push(doc);
+    totals.push(total);
   }
-  return byDoc;
-}
-
-function addFileScores(scores: Float32Array, corpus: Corpus, found: Occurrences, weight: number): void {
-  const counts = countsByDoc(corpus, found);
-  const idf = inverseFrequency(counts.size, corpus.docs.length);
-  for (const [doc, count] of counts)
-    scores[doc] += weight * idf * saturated(count, corpus.docs[doc].length / corpus.meanLength.doc, FILE_SHAPE);
+  const idf = inverseFrequency(docs.length, corpus.docs.length);
+  for (let i = 0; i < docs.length; i++)
+    scores[docs[i]] +=
+      weight * idf * saturated(totals[i], corpus.docs[docs[i]].length / corpus.meanLength.doc, FILE_SHAPE);
 }
 
 /** The chunks that define these names whole: 2 for a type, else 1. */
@@ -96,7 +101,7 @@ export function definers(corpus: Corpus, names: readonly string[]): Map<number, 
   return new Map(
     names.flatMap((name) => {
       const { chunks, counts } = corpus.occurrences(FIELD.symbols + name);
-      return chunks.map((chunk, i) => [chunk, counts[i]] as const);
+      return Array.from(chunks, (chunk, i) => [chunk, counts[i]] as const);
     }),
   );
 }

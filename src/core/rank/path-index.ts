@@ -1,34 +1,34 @@
 /** Paths are no part of a segment, since content is shared between them. They are few enough to index on opening. */
-import { remembered, sum } from '../collections';
-import { identifiersIn, partsOf, termOf, termsOf } from '../keyword/terms';
+import { memoised, remembered, sum } from '../collections';
+import { identifiersIn, partsOf, rememberedTerms, termOf } from '../keyword/terms';
 import { folderOf, nameWithoutExtension, type RepoPath } from '../paths';
 import { inverseFrequency, overBest, saturated } from './bm25';
 
 const FOLDERS_READ = 3;
 const SHAPE = { k1: 1.2, b: 0.6 };
 
+// Remembered, since the index is made anew after each update.
+const termsOfFolder = memoised((folder) => [
+  ...new Set(identifiersIn(folder.split('/').slice(-FOLDERS_READ).join(' ')).flatMap(rememberedTerms)),
+]);
+const termsOfName = memoised((name) => [...new Set(identifiersIn(name).flatMap(partsOf).map(termOf))]);
+
 export class PathIndex {
   readonly #filesByNameTerm = new Map<string, number[]>();
   readonly #filesByFolderTerm = new Map<string, number[]>();
   readonly #nameLengths: number[] = [];
   readonly #folderLengths: number[] = [];
+  readonly #meanFolderLength: number;
 
   constructor(paths: readonly RepoPath[]) {
-    const termsByFolder = new Map<string, string[]>();
-    const termsByName = new Map<string, string[]>();
     paths.forEach((path, file) => {
-      const [folder, name] = [folderOf(path), nameWithoutExtension(path)];
-      const folderTerms = remembered(termsByFolder, folder, () => [
-        ...new Set(identifiersIn(folder.split('/').slice(-FOLDERS_READ).join(' ')).flatMap(termsOf)),
-      ]);
-      const nameTerms = remembered(termsByName, name, () => [
-        ...new Set(identifiersIn(name).flatMap(partsOf).map(termOf)),
-      ]);
+      const [folderTerms, nameTerms] = [termsOfFolder(folderOf(path)), termsOfName(nameWithoutExtension(path))];
       for (const term of folderTerms) remembered(this.#filesByFolderTerm, term, () => []).push(file);
       for (const term of nameTerms) remembered(this.#filesByNameTerm, term, () => []).push(file);
       this.#folderLengths.push(folderTerms.length);
       this.#nameLengths.push(nameTerms.length);
     });
+    this.#meanFolderLength = sum(this.#folderLengths) / paths.length;
   }
 
   /** For each file, the share of its name's words that are among the terms. */
@@ -42,11 +42,11 @@ export class PathIndex {
 
   folderScores(terms: readonly string[]): Float32Array {
     const scores = new Float32Array(this.#folderLengths.length);
-    const meanLength = sum(this.#folderLengths) / scores.length;
     for (const term of terms) {
       const files = this.#filesByFolderTerm.get(term) ?? [];
       const idf = inverseFrequency(files.length, scores.length);
-      for (const file of files) scores[file] += idf * saturated(1, this.#folderLengths[file] / meanLength, SHAPE);
+      for (const file of files)
+        scores[file] += idf * saturated(1, this.#folderLengths[file] / this.#meanFolderLength, SHAPE);
     }
     return overBest(scores);
   }

@@ -3,7 +3,7 @@ import type { Words } from '../query/words';
 import type { Corpus, CorpusFile } from './corpus';
 import type { KeywordEvidence } from './keyword-evidence';
 import { CHUNK_SIGNALS, type Evidence, FILE_SIGNALS, SAME_FILE, type Signal, trustInMeaning } from './signals';
-import { topRanks } from './top';
+import { bestOf, topRanks } from './top';
 
 const SHORTLIST = 200;
 
@@ -138,7 +138,7 @@ export class Ranking {
       keyword?.fileName[index] ||
       (cards?.[index] ?? 0) > 1;
     const matching = this.#corpus.files.filter((file) => this.#admitted.files[file.index] && matches(file));
-    for (const file of matching.sort((a, b) => this.#fileScore(b) - this.#fileScore(a)).slice(0, this.#depth + 1)) {
+    for (const file of bestOf(matching, this.#depth + 1, (file) => this.#fileScore(file))) {
       const chunk = this.#bestChunk(file, keyword?.wholeFile[file.content.index] ? keyword.body : cosines);
       if (chunk !== undefined) consider(file, chunk);
     }

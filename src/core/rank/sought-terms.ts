@@ -1,6 +1,8 @@
 /** Widens a query's terms to the ways in which this code spells them. */
+
 import { FIELD } from '../keyword/postings';
 import { termOf } from '../keyword/terms';
+import { compareText } from '../paths';
 import type { Words } from '../query/words';
 import { inverseFrequency } from './bm25';
 import type { Corpus, Occurrences } from './corpus';
@@ -35,11 +37,8 @@ export function soughtTerms(corpus: Corpus, words: Words): SoughtTerm[] {
 
 /** For a word that is still being typed. */
 function completions(corpus: Corpus, stump: string): string[] {
-  return corpus
-    .termsStartingWith(stump)
-    .map((term) => ({ term, chunks: corpus.occurrences(term).chunks.length }))
-    .filter(({ chunks }) => chunks > 0)
-    .sort((a, b) => b.chunks - a.chunks)
+  return [...corpus.termsStartingWith(stump)]
+    .sort(([a, inA], [b, inB]) => inB - inA || compareText(a, b))
     .slice(0, COMPLETIONS)
-    .map(({ term }) => term);
+    .map(([term]) => term);
 }

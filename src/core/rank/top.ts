@@ -25,3 +25,19 @@ export function topRanks(scores: Float32Array, count: number, admits: (index: nu
   });
   return ranks;
 }
+
+/** The `count` best, best first. Of equal ones, the earlier comes first. */
+export function bestOf<T>(items: readonly T[], count: number, scoreOf: (item: T) => number): T[] {
+  const kept: { item: T; score: number }[] = [];
+  let least = Number.NEGATIVE_INFINITY;
+  const cut = (): void => {
+    kept.sort((a, b) => b.score - a.score).splice(count);
+    if (kept.length === count) least = kept[count - 1].score;
+  };
+  for (const item of items) {
+    const score = scoreOf(item);
+    if (score > least && kept.push({ item, score }) >= 2 * count) cut();
+  }
+  cut();
+  return kept.map(({ item }) => item);
+}

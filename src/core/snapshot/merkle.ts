@@ -1,7 +1,7 @@
 /** An immutable tree of paths to blob ids, hashed so that a comparison skips equal folders. */
-import { groupBy } from '../collections';
+import { remembered } from '../collections';
 import { contentId } from '../hash';
-import { compareText, joinPath, type RepoPath } from '../paths';
+import { compareText, fileName, folderOf, joinPath, type RepoPath } from '../paths';
 
 /** Git's id for a file's bytes. */
 export type BlobId = string;
@@ -25,22 +25,37 @@ export interface Delta<T> {
 
 export const NO_CHANGES: Delta<RepoPath> = { added: [], modified: [], removed: [] };
 
-export function buildTree(all: readonly TreeFile[]): MerkleTree {
-  return subtree(
-    all.toSorted((a, b) => compareText(a.path, b.path)),
-    0,
-  );
+/** A folder that is the same in `earlier` is taken from there, and not hashed again. */
+export function buildTree(all: readonly TreeFile[], earlier?: MerkleTree): MerkleTree {
+  const top: Outline = { files: [], folders: [] };
+  const outlines = new Map<RepoPath, Outline>([['', top]]);
+  const outlineOf = (folder: RepoPath): Outline =>
+    remembered(outlines, folder, () => {
+      const outline: Outline = { files: [], folders: [] };
+      outlineOf(folderOf(folder)).folders.push([fileName(folder), outline]);
+      return outline;
+    });
+  for (const { path, blob } of all) outlineOf(folderOf(path)).files.push([fileName(path), blob]);
+  return hashed(top, earlier);
 }
 
-function subtree(sorted: readonly TreeFile[], offset: number): MerkleTree {
-  const byFolder = groupBy(sorted, ({ path }) => path.slice(offset, Math.max(offset, path.indexOf('/', offset))));
-  const files: MerkleTree['files'] = (byFolder.get('') ?? []).map(({ path, blob }) => [path.slice(offset), blob]);
-  byFolder.delete('');
-  const folders: MerkleTree['folders'] = [...byFolder].map(([name, inside]) => [
-    name,
-    subtree(inside, offset + name.length + 1),
-  ]);
+interface Outline {
+  files: MerkleTree['files'];
+  folders: [name: string, outline: Outline][];
+}
+
+function hashed({ files, folders: inside }: Outline, earlier: MerkleTree | undefined): MerkleTree {
+  const before = new Map(inside.length > 0 ? earlier?.folders : []);
+  // In the order of their files' paths.
+  files.sort(([a], [b]) => compareText(a, b));
+  inside.sort(([a], [b]) => compareText(`${a}/`, `${b}/`));
+  const folders: MerkleTree['folders'] = inside.map(([name, outline]) => [name, hashed(outline, before.get(name))]);
+  if (earlier && isSameList(files, earlier.files) && isSameList(folders, earlier.folders)) return earlier;
   return { hash: contentId(JSON.stringify([files, folders.map(([name, tree]) => [name, tree.hash])])), files, folders };
+}
+
+function isSameList<T>(left: [string, T][], right: [string, T][]): boolean {
+  return left.length === right.length && left.every((entry, i) => entry[0] === right[i][0] && entry[1] === right[i][1]);
 }
 
 export const EMPTY_TREE: MerkleTree = buildTree([]);
@@ -75,4 +90,12 @@ function paired<T>(left: [string, T][], right: [string, T][]): [string, T | unde
 
 export function deltaSize({ added, modified, removed }: Delta<unknown>): number {
   return added.length + modified.length + removed.length;
+}
+
+export function blobAt(tree: MerkleTree, path: RepoPath): BlobId | undefined {
+  const named = <T>(entries: [string, T][] | undefined, wanted: string): T | undefined =>
+    entries?.find(([name]) => name === wanted)?.[1];
+  const folders = path.split('/').slice(0, -1);
+  const home = folders.reduce<MerkleTree | undefined>((outer, name) => named(outer?.folders, name), tree);
+  return named(home?.files, fileName(path));
 }

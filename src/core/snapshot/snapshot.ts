@@ -1,7 +1,7 @@
 import { contentId } from '../hash';
 import { describeSkip, type SkipReason } from '../inclusion/skip-reason';
 import { compareText, type RepoPath } from '../paths';
-import { type BlobId, buildTree, type Delta, deltaSize, type MerkleTree, type TreeFile } from './merkle';
+import { type BlobId, type Delta, deltaSize, type MerkleTree, type TreeFile } from './merkle';
 
 export interface SkippedPath {
   path: RepoPath;
@@ -25,11 +25,10 @@ export interface Snapshot {
 export type Uncommitted = Required<Pick<Snapshot, 'uncommitted' | 'committed'>>;
 
 export function takeSnapshot(
-  files: readonly TreeFile[],
+  tree: MerkleTree,
   skippedPaths: readonly SkippedPath[],
   againstHead?: Uncommitted,
 ): Snapshot {
-  const tree = buildTree(files);
   const skipped = skippedPaths.toSorted((a, b) => compareText(a.path, b.path));
   return { id: contentId(tree.hash + JSON.stringify([skipped, againstHead])), tree, skipped, ...againstHead };
 }

@@ -1,5 +1,7 @@
 /** A card is the one short text a file that the whole transformer reads: where the file is, and what it says of itself. */
+
 import type { Outline } from '../chunking/outline';
+import { memoised } from '../collections';
 import { quickHash } from '../hash';
 import { wordsIn } from '../keyword/terms';
 import { fileName, folderOf, nameWithoutExtension, type RepoPath } from '../paths';
@@ -55,7 +57,9 @@ export function cardText(path: RepoPath, summary: string): string {
   return `${heading(path)}. ${summary}`;
 }
 
+const hashOfHeading = memoised((path) => quickHash(heading(path)).toString(36));
+
 /** A hash of the card's text, made without reading the summary. Most edits leave it as it was. */
 export function cardKey(fingerprint: string, path: RepoPath, summaryHash: number): string {
-  return `${fingerprint}/${quickHash(heading(path)).toString(36)}.${summaryHash.toString(36)}`;
+  return `${fingerprint}/${hashOfHeading(path)}.${summaryHash.toString(36)}`;
 }

@@ -4,7 +4,7 @@ import { hasCode } from '../../core/errors';
 import { MAX_FILE_BYTES } from '../../core/inclusion/content';
 import { languageOfPath } from '../../core/languages';
 import { compareText, extensionOf } from '../../core/paths';
-import { docKeyOf, type Recipe } from '../../core/segment/segment';
+import { docKeyOf, type Recipe, type Segment } from '../../core/segment/segment';
 import type { TreeFile } from '../../core/snapshot/merkle';
 import type { Context } from '../context';
 import type { Analysers, Analysis, AnalysisInput, AnalysisRequest, SourceTree } from '../ports';
@@ -21,6 +21,7 @@ export async function analyseFiles(
   tree: SourceTree,
   files: readonly TreeFile[],
   reusableFor: (files: TreeFile[]) => Promise<AnalysisRequest['reusable']>,
+  onStored: (segment: Segment) => void,
 ): Promise<void> {
   let done = 0;
   const store = async ({ segment, texts, vectors, embeddedChunks }: Analysis): Promise<void> => {
@@ -32,6 +33,7 @@ export async function analyseFiles(
       repo.builds[0].parsedFiles += texts.length;
       repo.builds[0].embeddedChunks += embeddedChunks;
     });
+    onStored(segment);
     done += segment.docs.length;
     job.report({ phase: 'indexing', done, total: files.length });
   };

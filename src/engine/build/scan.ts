@@ -1,16 +1,15 @@
-import pMap from 'p-map';
-import { TidemarkError } from '../../core/errors';
-import { decodeText } from '../../core/inclusion/content';
-import { IGNORE_FILES, Rules, type UserPatterns } from '../../core/inclusion/rules';
+import { sum } from '../../core/collections';
+import type { UserPatterns } from '../../core/inclusion/rules';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
-import { compareText, isWithin, joinPath, type RepoPath } from '../../core/paths';
-import type { TreeFile } from '../../core/snapshot/merkle';
+import { compareText, type RepoPath } from '../../core/paths';
+import { buildTree, type TreeFile } from '../../core/snapshot/merkle';
 import { type SkippedPath, type Snapshot, takeSnapshot, type Uncommitted } from '../../core/snapshot/snapshot';
-import type { Job, SourceTree, Store, TreeEntry } from '../ports';
+import type { Context } from '../context';
+import type { Job, SourceTree, Store } from '../ports';
 import { readPreferences } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
-
-const CALLS_IN_FLIGHT = 32;
+import { enforce } from './limits';
+import { walk } from './walk';
 
 /** Everything besides the source that decides which files are indexed. */
 export interface Scope extends UserPatterns {
@@ -26,90 +25,35 @@ export interface Scan {
   candidates: TreeFile[];
   skipped: SkippedPath[];
   againstHead: Uncommitted | undefined;
+  earlier: Snapshot | undefined;
 }
 
 /** Lists a source for a build or a check. `earlier` spares reading again what its content has already ruled out. */
-export async function scan(tree: SourceTree, scope: Scope, earlier: Snapshot | undefined, job: Job): Promise<Scan> {
-  const { admitted, skipped } = await walk(tree, scope, job);
+export async function scan(
+  { walks, limits }: Context,
+  tree: SourceTree,
+  { repoId, scope, earlier, job }: { repoId: string; scope: Scope; earlier: Snapshot | undefined; job: Job },
+): Promise<Scan> {
+  const key = JSON.stringify([repoId, scope]);
+  const folders = await walk(tree, scope, { earlier: walks.get(key), limits, job });
+  if (tree.folderId) walks.set(key, folders[0]);
   const ruledOut = new Map(earlier?.skipped.map(({ blob, reason }) => [blob, reason]));
   const candidates: TreeFile[] = [];
-  let done = 0;
-  const identify = async (path: RepoPath): Promise<void> => {
-    const blob = await tree.identify(path);
-    const reason = typeof blob === 'string' ? ruledOut.get(blob) : undefined;
-    if (typeof blob !== 'string') skipped.push({ path, reason: blob });
-    else if (reason) skipped.push({ path, reason, blob });
-    else candidates.push({ path, blob });
-    job.report({ phase: 'listing', done: ++done, total: admitted.length });
-  };
-  await pMap(admitted, identify, { concurrency: CALLS_IN_FLIGHT, signal: job.signal });
-  return { candidates, skipped, againstHead: tree.uncommitted?.(candidates) };
-}
-
-async function walk(
-  tree: SourceTree,
-  scope: Scope,
-  job: Job,
-): Promise<{ admitted: RepoPath[]; skipped: SkippedPath[] }> {
-  const { root } = scope;
-  const admitted: RepoPath[] = [];
-  const skipped: SkippedPath[] = [];
-  let foundRoot = false;
-
-  const visit = async ([folder, outer]: [RepoPath, Rules]): Promise<[RepoPath, Rules][]> => {
-    foundRoot ||= folder === root;
-    const entries = await tree.list(folder);
-    const rules = outer.withIgnoreFiles(folder, await ignoreFilesIn(tree, folder, entries));
-    const deeper: [RepoPath, Rules][] = [];
-    for (const { name, kind, tracked } of entries) {
-      const path = joinPath(folder, name);
-      const leadsToRoot = kind === 'folder' && isWithin(root, path);
-      if (!leadsToRoot && !isWithin(path, root)) continue;
-      const verdict =
-        kind === 'folder'
-          ? rules.enter(path, tracked)
-          : kind === 'file'
-            ? rules.reasonAgainst(path, tracked)
-            : { kind };
-      // A root that the user chose is entered whatever the rules say of it.
-      if (leadsToRoot) deeper.push([path, rules.inside(path)]);
-      else if (verdict instanceof Rules) deeper.push([path, verdict]);
-      else if (verdict) skipped.push({ path: kind === 'folder' ? `${path}/` : path, reason: verdict });
-      else admitted.push(path);
+  const skipped = folders.flatMap((folder) => folder.skipped);
+  for (const { files } of folders) {
+    for (const file of files) {
+      const reason = ruledOut.get(file.blob);
+      if (reason) skipped.push({ path: file.path, reason, blob: file.blob });
+      else candidates.push(file);
     }
-    job.report({ phase: 'listing', done: admitted.length });
-    return deeper;
-  };
-
-  let level: [RepoPath, Rules][] = [['', Rules.atTop(scope, tree.gitExclude ?? '')]];
-  while (level.length > 0)
-    level = (await pMap(level, visit, { concurrency: CALLS_IN_FLIGHT, signal: job.signal })).flat();
-  if (foundRoot) return { admitted, skipped };
-  throw new TidemarkError(
-    'root-not-found',
-    `There is no folder “${root}” in this ref. Check its spelling and letter case.`,
-  );
-}
-
-async function ignoreFilesIn(
-  tree: SourceTree,
-  folder: RepoPath,
-  entries: readonly TreeEntry[],
-): Promise<Map<string, string>> {
-  const texts = new Map<string, string>();
-  for (const { name } of entries.filter(({ name, kind }) => kind === 'file' && IGNORE_FILES.includes(name))) {
-    // Everything in a commit's tree is tracked, so its .gitignore files change nothing.
-    if (name === '.gitignore' && !tree.uncommitted) continue;
-    const path = joinPath(folder, name);
-    const blob = await tree.identify(path);
-    if (typeof blob === 'string') texts.set(name, decodeText(await tree.read({ path, blob })));
   }
-  return texts;
+  enforce(limits, 'files', sum(folders.map(({ files }) => files.length)));
+  return { candidates, skipped, againstHead: tree.uncommitted?.(candidates), earlier };
 }
 
 /** The snapshot of a scan, once `reasonAgainst` knows every candidate's content. */
 export function settle(
-  { candidates, skipped, againstHead }: Scan,
+  { candidates, skipped, againstHead, earlier }: Scan,
   reasonAgainst: (file: TreeFile) => SkipReason | undefined,
 ): Snapshot {
   const files: TreeFile[] = [];
@@ -119,11 +63,12 @@ export function settle(
     if (reason) all.push({ path: file.path, reason, blob: file.blob });
     else files.push(file);
   }
-  if (!againstHead) return takeSnapshot(files, all);
+  const tree = buildTree(files, earlier?.tree);
+  if (!againstHead) return takeSnapshot(tree, all);
   const unindexed = new Set(all.map(({ path }) => path));
   const indexed = (paths: RepoPath[]): RepoPath[] => paths.filter((path) => !unindexed.has(path)).sort();
   const { added, modified, removed } = againstHead.uncommitted;
-  return takeSnapshot(files, all, {
+  return takeSnapshot(tree, all, {
     uncommitted: { added: indexed(added), modified: indexed(modified), removed: indexed(removed) },
     committed: againstHead.committed
       .filter(({ path }) => !unindexed.has(path))

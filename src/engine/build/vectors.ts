@@ -1,9 +1,12 @@
 /** Chunk vectors beyond those made during analysis: reusing earlier ones, and filling gaps. */
+
 import pMap from 'p-map';
 import { remembered, sum } from '../../core/collections';
 import { hasCode, toFailure } from '../../core/errors';
-import { docsWithChunks, type SegmentId } from '../../core/segment/segment';
+import { type DocKey, docKeyOf, docsWithChunks, type Recipe, type SegmentId } from '../../core/segment/segment';
 import type { TreeFile } from '../../core/snapshot/merkle';
+import { blobAt } from '../../core/snapshot/merkle';
+import type { Snapshot } from '../../core/snapshot/snapshot';
 import { rowOf, type Vector } from '../../core/vector/vectors';
 import { type Context, LOCK, quietJob } from '../context';
 import type { Placed } from '../storage/catalog';
@@ -15,16 +18,21 @@ import { isBuilding } from './record';
 /** Offers a changed file the vectors of the version that was indexed at its path. */
 export function earlierVectors(
   { store, fingerprints }: Context,
-  earlier: readonly (TreeFile & Placed)[],
+  earlier: Snapshot | undefined,
+  recipe: Recipe,
+  placed: ReadonlyMap<DocKey, Placed>,
 ): (files: TreeFile[]) => Promise<Map<number, Vector>> {
-  const byPath = new Map(earlier.map((file) => [file.path, file]));
+  const earlierAt = ({ path }: TreeFile): Placed | undefined => {
+    const blob = earlier && blobAt(earlier.tree, path);
+    return blob ? placed.get(docKeyOf({ path, blob }, recipe)) : undefined;
+  };
   const load = (id: SegmentId) =>
     Promise.all([readSegment(store, id), store.get('vectors', vectorsKey(fingerprints.chunks, id))]);
   const loaded = new Map<SegmentId, ReturnType<typeof load>>();
 
   return async (files) => {
     const vectors = new Map<number, Vector>();
-    for (const old of files.flatMap(({ path }) => byPath.get(path) ?? [])) {
+    for (const old of files.flatMap((file) => earlierAt(file) ?? [])) {
       const [segment, matrix] = await remembered(loaded, old.segment, () => load(old.segment));
       const range = [...docsWithChunks(segment.docs)].find(({ doc }) => doc.key === old.doc.key);
       if (!matrix || !range) continue;

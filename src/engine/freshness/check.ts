@@ -12,7 +12,7 @@ import type { Missing } from '../api';
 import { type Scope, scan, scopeOf, settle } from '../build/scan';
 import { type Context, LOCK, openSource, quietJob } from '../context';
 import type { Head, Job, Source } from '../ports';
-import { readRecord } from '../storage/read';
+import { damaged } from '../storage/read';
 import type { CheckRecord, LiveIndex, RepoRecord } from '../storage/records';
 import { canBeChecked } from './describe';
 
@@ -124,17 +124,18 @@ interface ContentComparison {
 
 /** What a build would change, found by the same scan that a build makes. */
 async function compareContent(
-  { store, locks }: Context,
+  context: Context,
   source: Source,
   repo: RepoRecord,
   index: LiveIndex,
   { head, scope, job }: { head: Head; scope: Scope; job: Job },
 ): Promise<ContentComparison> {
-  const live = await readRecord(store, 'snapshots', index.snapshot);
+  const live = await context.catalog.snapshot(index.snapshot);
+  if (!live) throw damaged();
   const indexed = new Set(listFiles(live.tree).map(({ blob }) => blob));
-  return locks.hold(LOCK.source(repo.sourceId), 'exclusive', () =>
+  return context.locks.hold(LOCK.source(repo.sourceId), 'exclusive', () =>
     source.withTree(head, job, async (tree) => {
-      const scanned = await scan(tree, scope, live, job);
+      const scanned = await scan(context, tree, { repoId: repo.id, scope, earlier: live, job });
       const reasons = new Map<BlobId, SkipReason | undefined>();
       // Where a read is a download, a file in a known language is taken to be text.
       const unseen = scanned.candidates.filter(

@@ -111,7 +111,9 @@ function chunksDefining(corpus: Corpus, typed: string): Map<number, number> {
   const name = lastName(typed);
   const exactly = definers(corpus, [name]);
   if (exactly.size > 0 || name === '') return exactly;
-  const names = corpus.termsStartingWith(FIELD.symbols).map((term) => term.slice(FIELD.symbols.length));
+  const names = [...corpus.termsStartingWith(FIELD.symbols).keys()]
+    .sort()
+    .map((term) => term.slice(FIELD.symbols.length));
   return definers(
     corpus,
     names.filter((known) => known.includes(name)),

@@ -2,6 +2,7 @@
 
 import { LRUCache } from 'lru-cache';
 import { shared } from '../../core/async';
+import { TARGET_CHUNK } from '../../core/chunking/chunks';
 import { inGroupsOf, remembered } from '../../core/collections';
 import { Corpus, type WantedFile } from '../../core/rank/corpus';
 import { type DocKey, docKeyOf, type Segment, type SegmentId } from '../../core/segment/segment';
@@ -26,7 +27,7 @@ export class Library {
   readonly #store: Store;
   readonly #segments = new Map<SegmentId, Promise<Segment>>();
   readonly #corpora = new LRUCache<string, Promise<Corpus>>({ max: CORPORA_KEPT });
-  readonly #snapshots = new LRUCache<string, Promise<Snapshot>>({ max: 32 });
+  readonly #snapshots = new Map<string, Promise<Snapshot>>();
   readonly #upstreams = new WeakMap<RepoRecord, Promise<(path: string) => Upstream>>();
   readonly #texts = new LRUCache<DocKey, DocText>({
     maxSize: CHARACTERS_KEPT,
@@ -42,7 +43,10 @@ export class Library {
     const used = new Set(repos.flatMap((repo) => searchedShelf(repo)?.segments ?? []));
     const gone = [...this.#segments.keys()].filter((id) => !used.has(id));
     for (const id of gone) this.#segments.delete(id);
-    if (gone.length > 0) this.#corpora.clear();
+    const snapshots = new Set(repos.flatMap((repo) => [searchedShelf(repo)?.snapshot, repo.previous?.snapshot]));
+    const outdated = [...this.#snapshots.keys()].filter((id) => !snapshots.has(id));
+    for (const id of outdated) this.#snapshots.delete(id);
+    if (gone.length + outdated.length > 0) this.#corpora.clear();
   }
 
   corpusOf(repos: readonly RepoRecord[]): Promise<Corpus> {
@@ -93,6 +97,7 @@ export class Library {
 
   /** Reads texts ahead while there is room, since reading them is most of a first search's time. Returns whether all fitted. */
   async readAhead(corpus: Corpus): Promise<boolean> {
+    if (corpus.liveChunks * TARGET_CHUNK > CHARACTERS_KEPT) return false;
     const keys = corpus.docs.map(({ doc }) => doc.key).filter((key) => !this.#texts.has(key));
     for (const group of inGroupsOf(TEXTS_PER_READ, keys)) {
       if (this.#texts.calculatedSize > 0.8 * CHARACTERS_KEPT) return false;

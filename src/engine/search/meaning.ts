@@ -1,8 +1,9 @@
+import pMap from 'p-map';
 import { groupBy, remembered } from '../../core/collections';
 import { hasCode, toFailure } from '../../core/errors';
 import { type ChosenModel, chunkKey, embedsCards, fingerprintOf, isRemote, keyName } from '../../core/models/choice';
 import type { Words } from '../../core/query/words';
-import type { Corpus } from '../../core/rank/corpus';
+import type { Corpus, CorpusPart } from '../../core/rank/corpus';
 import { type RankInput, zScores } from '../../core/rank/rank';
 import type { Segment } from '../../core/segment/segment';
 import { cardKey } from '../../core/vector/card';
@@ -69,7 +70,7 @@ export class Meaning {
     const closeness = {
       cosines,
       cards: vector && cards ? zScores(cards.cosines(vector)) : new Float32Array(corpus.files.length),
-      notices: [],
+      notices: this.#aboutLostVectors(corpus, repos),
     };
 
     const choosers = repos.filter(({ servingModel }) => servingModel);
@@ -77,6 +78,18 @@ export class Meaning {
       await this.#overlay(closeness, corpus, group, words, table.scanner);
     }
     return closeness;
+  }
+
+  #aboutLostVectors({ parts }: Corpus, repos: readonly RepoRecord[]): string[] {
+    const lacking = parts.filter(({ segment }) => !this.#matrices.has(segment)).map(({ segment }) => segment.id);
+    return repos
+      .filter(
+        ({ index }) => index && index.embedded === index.chunks && lacking.some((id) => index.segments.includes(id)),
+      )
+      .map(
+        ({ name }) =>
+          `${name}: some vectors are missing from storage, so parts can be found by keywords only. Verify or update the repo to repair it.`,
+      );
   }
 
   /** Puts a chosen model's figures in place of the built-in one's, for the repos that it serves. Only z-scores cross between models. */
@@ -136,11 +149,16 @@ export class Meaning {
 
   async #loadMatrices(corpus: Corpus, scanner: Scanner): Promise<void> {
     const { store, fingerprints } = this.#ports;
-    for (const { segment } of corpus.parts) {
-      if (this.#matrices.has(segment)) continue;
+    const load = async ({ segment }: CorpusPart): Promise<void> => {
       const matrix = await store.get('vectors', vectorsKey(fingerprints.chunks, segment.id));
       if (matrix && !this.#matrices.has(segment)) this.#matrices.set(segment, scanner.load(matrix));
-    }
+    };
+    // A few at a time, since each is in memory twice while it loads.
+    await pMap(
+      corpus.parts.filter(({ segment }) => !this.#matrices.has(segment)),
+      load,
+      { concurrency: 4 },
+    );
   }
 
   /** A chosen model's, or else the built-in cards. */

@@ -2,6 +2,7 @@ import { bytesToHex } from '@noble/hashes/utils.js';
 import * as v from 'valibot';
 import { badIndexFile, unpackIndexFile } from '../../core/index-file';
 import { docKeyOf, segmentIdOf } from '../../core/segment/segment';
+import { buildTree } from '../../core/snapshot/merkle';
 import { takeSnapshot } from '../../core/snapshot/snapshot';
 import { parseRemoteAddress, shortRef } from '../../core/source/remote-address';
 import { rowOf } from '../../core/vector/vectors';
@@ -21,7 +22,7 @@ export async function importIndex(context: Context, blob: Blob): Promise<RepoRec
   const result = v.safeParse(indexFileSchema(arrays), content, { abortEarly: true });
   if (!result.success) throw badIndexFile(`it is corrupt at ${v.getDotPath(result.issues[0]) ?? 'its top'}.`);
   const file = result.output;
-  const snapshot = takeSnapshot(file.files, file.skipped);
+  const snapshot = takeSnapshot(buildTree(file.files), file.skipped);
   if (snapshot.tree.hash !== file.merkleRoot) throw badIndexFile('its files do not match its Merkle root.');
 
   const recipe = `${file.recipe}-${bytesToHex(checksum).slice(0, 16)}`;

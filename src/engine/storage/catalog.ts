@@ -1,8 +1,10 @@
+import { LRUCache } from 'lru-cache';
 import type { Doc, DocKey, SegmentId } from '../../core/segment/segment';
 import { docKeyOf } from '../../core/segment/segment';
 import { listFiles, type TreeFile } from '../../core/snapshot/merkle';
-import type { Store } from '../ports';
-import { readRecord } from './read';
+import type { Snapshot } from '../../core/snapshot/snapshot';
+import type { Store, Write } from '../ports';
+import { damaged } from './read';
 import type { Shelf } from './records';
 
 export interface Placed {
@@ -10,9 +12,10 @@ export interface Placed {
   segment: SegmentId;
 }
 
-/** Which docs are stored, and in which segment. Segments never change, so each is read once. */
+/** Which docs are stored, and in which segment. Segments and snapshots never change, so each is read once. */
 export class Catalog {
   readonly #store: Store;
+  readonly #snapshots = new LRUCache<string, Snapshot>({ max: 3 });
   #docs = new Map<SegmentId, Doc[]>();
 
   constructor(store: Store) {
@@ -20,7 +23,9 @@ export class Catalog {
   }
 
   async segments(): Promise<Map<SegmentId, Doc[]>> {
-    const ids = await this.#store.keys('segments');
+    const [bodies, lists] = await Promise.all([this.#store.keys('segments'), this.#store.keys('segmentDocs')]);
+    const hasList = new Set(lists);
+    const ids = bodies.filter((id) => hasList.has(id));
     const known = this.#docs;
     const docs = await Promise.all(ids.map((id) => known.get(id) ?? this.#store.get('segmentDocs', id)));
     this.#docs = new Map(ids.flatMap((id, i) => (docs[i] ? [[id, docs[i]] as const] : [])));
@@ -29,6 +34,18 @@ export class Catalog {
 
   forget(): void {
     this.#docs = new Map();
+  }
+
+  async snapshot(id: string): Promise<Snapshot | undefined> {
+    const snapshot = this.#snapshots.get(id) ?? (await this.#store.get('snapshots', id));
+    this.#snapshots.set(id, snapshot);
+    return snapshot;
+  }
+
+  /** The write that stores a snapshot. */
+  writeOf(snapshot: Snapshot): Write {
+    this.#snapshots.set(snapshot.id, snapshot);
+    return { table: 'snapshots', key: snapshot.id, value: snapshot };
   }
 
   /** A doc that several of these segments hold is placed in the first. */
@@ -43,13 +60,11 @@ export class Catalog {
 
   /** The shelf's files that have their doc. */
   async filesOf(shelf: Shelf): Promise<(TreeFile & Placed)[]> {
-    const [{ tree }, placed] = await Promise.all([
-      readRecord(this.#store, 'snapshots', shelf.snapshot),
-      this.place(shelf.segments),
-    ]);
-    return listFiles(tree).flatMap((file) => {
+    const [snapshot, placed] = await Promise.all([this.snapshot(shelf.snapshot), this.place(shelf.segments)]);
+    if (!snapshot) throw damaged();
+    return listFiles(snapshot.tree).flatMap((file) => {
       const found = placed.get(docKeyOf(file, shelf.recipe));
-      return found ? [{ ...file, ...found }] : [];
+      return found ? [{ path: file.path, blob: file.blob, doc: found.doc, segment: found.segment }] : [];
     });
   }
 }

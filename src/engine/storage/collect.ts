@@ -20,7 +20,7 @@ export function collectGarbage(context: Context): Promise<void> {
     const docs = new Set((await catalog.place(segments)).keys());
     for (const { snapshot, recipe } of all.flatMap(({ index, previous }) => [index ?? [], previous ?? []].flat())) {
       snapshots.add(snapshot);
-      const { tree = EMPTY_TREE, committed = [] } = (await store.get('snapshots', snapshot)) ?? {};
+      const { tree = EMPTY_TREE, committed = [] } = (await catalog.snapshot(snapshot)) ?? {};
       for (const file of [...listFiles(tree), ...committed]) docs.add(docKeyOf(file, recipe));
     }
     const files = (await Promise.all(shelves.map((shelf) => catalog.filesOf(shelf)))).flat();

@@ -8,7 +8,7 @@ import type { TableName, Tables } from './records';
 export function damaged(): TidemarkError {
   return new TidemarkError(
     'storage-damaged',
-    'A part of the index is missing from storage. Verify the repo to repair it.',
+    'A part of the index is missing from storage. Verify or update the repo to repair it.',
   );
 }
 

@@ -1,11 +1,11 @@
-import { docKeyOf, type SegmentId } from '../../core/segment/segment';
+import { docKeyOf } from '../../core/segment/segment';
 import { buildTree, listFiles } from '../../core/snapshot/merkle';
 import { counted } from '../../core/wording';
 import { cardsToMake } from '../cards';
 import { type Context, LOCK } from '../context';
 import { vectorsKey } from './records';
 
-/** Checks that all that a repo's pointer promises is stored, and marks what the next build must not rely on. */
+/** Checks that all that a repo's pointer promises is stored. The next build makes again whatever is not. */
 export function findDamage(context: Context, repoId: string): Promise<string[]> {
   const { store, repos, catalog, locks, fingerprints } = context;
   return locks.hold(LOCK.records, 'shared', async () => {
@@ -19,12 +19,7 @@ export function findDamage(context: Context, repoId: string): Promise<string[]> 
     catalog.forget();
     const placed = await catalog.place(index.segments);
     const [texts, vectors] = [new Set(await store.keys('texts')), new Set(await store.keys('vectors'))];
-    const broken = new Set<SegmentId>();
-    const lost = files.filter((file) => {
-      const found = placed.get(docKeyOf(file, index.recipe));
-      if (found && !texts.has(found.doc.key)) broken.add(found.segment);
-      return !found || !texts.has(found.doc.key);
-    });
+    const lost = files.map((file) => docKeyOf(file, index.recipe)).filter((key) => !placed.has(key) || !texts.has(key));
     if (lost.length > 0) problems.push(`The records of ${counted(lost.length, 'file')} are missing.`);
     if (
       index.embedded === index.chunks &&
@@ -35,7 +30,6 @@ export function findDamage(context: Context, repoId: string): Promise<string[]> 
     if (snapshot && (await cardsToMake(context, await catalog.filesOf(index))).length > index.cardsPending) {
       problems.push('Some file cards are missing.');
     }
-    if (broken.size > 0) await repos.edit(repoId, (repo) => Object.assign(repo, { redo: [...broken], draft: null }));
     return problems;
   });
 }

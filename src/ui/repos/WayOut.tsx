@@ -4,6 +4,7 @@ import type { Failure } from '../../core/errors';
 import type { Repo } from '../../engine/api';
 import { useObserved } from '../controls/hooks';
 import { showSettings } from '../settings/SettingsDialog';
+import { showRepo } from './RepoDialog';
 import { askForToken } from './TokenDialog';
 
 const PROXY_MAY_BE_THE_CAUSE: Failure['code'][] = ['unreachable', 'timeout', 'not-git', 'host-error'];
@@ -15,6 +16,12 @@ export function WayOut({ failure, repo }: { failure: Failure | undefined; repo?:
     return (
       <button type="button" onClick={() => askForToken(repo.id)}>
         Enter a token
+      </button>
+    );
+  if (repo && failure?.code === 'too-large' && !/download/.test(failure.message))
+    return (
+      <button type="button" onClick={() => showRepo(repo.id, 'Settings')}>
+        Add exclude patterns
       </button>
     );
   const zip =

@@ -1,12 +1,13 @@
 import { ClipboardCopy, Info } from 'lucide-react';
 import { memo, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import { tidemark } from '../../client/page-api';
 import { view } from '../../client/view';
 import { asMarkdown } from '../../core/excerpt';
 import { highlighter } from '../../core/keyword/highlight';
 import { counted } from '../../core/wording';
 import type { Repo, SearchMode, SearchResult } from '../../engine/api';
 import { copyText } from '../app/toast';
-import { useObserved } from '../controls/hooks';
+import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { Facets } from './Facets';
 import { FileHits } from './FileHits';
@@ -25,12 +26,13 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
   const [more, setMore] = useState({ q, limit: FIRST_PAGE });
   const limit = more.q === q ? more.limit : FIRST_PAGE;
   const answer = useSearch(q, { mode, limit });
+  const repair = useAction(() => Promise.all(repos.map(({ id }) => tidemark.verify(id))));
   const pane = useRef<HTMLElement>(null);
   // biome-ignore lint/correctness/useExhaustiveDependencies: another query's results start at the top
   useEffect(() => void pane.current?.scrollTo(0, 0), [answer?.query]);
   const result = answer?.result;
   return (
-    <section ref={pane} className="results" aria-label="Results">
+    <section ref={pane} className="results" aria-label="Results" aria-busy={answer?.isEarly}>
       <header className="results-bar" hidden={!q.trim()}>
         <p className="dim grow" role="status">
           {result && summary(result)}
@@ -48,7 +50,13 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
         )}
       </header>
       {!q.trim() && <SearchTips hasSample={repos.some(({ source }) => source.kind === 'sample')} />}
-      <Problem message={answer?.failure?.message} />
+      <Problem message={answer?.failure?.message}>
+        {answer?.failure?.code === 'storage-damaged' && (
+          <button type="button" disabled={repair.pending} onClick={repair.run}>
+            Repair
+          </button>
+        )}
+      </Problem>
       {result && <ResultList query={answer.query} mode={mode} result={result} repos={repos} />}
       {result?.hasMore && result.hits.length >= limit && (
         <MoreOnScroll key={limit} onReach={() => setMore({ q, limit: limit + Math.min(limit, LARGEST_PAGE) })} />
@@ -76,11 +84,13 @@ const ResultList = memo(function ResultList({
 }): ReactNode {
   const { hits, notices, terms, patterns, facets } = result;
   const highlight = useMemo(() => highlighter(terms, patterns), [terms, patterns]);
+  // Here the rest come on scrolling, and the bar above has the count.
+  const shownNotices = notices.filter((notice) => !notice.startsWith('Results are capped'));
   const groups = useMemo(() => groupHits(hits, patterns.length > 0), [hits, patterns]);
   return (
     <>
       <Facets query={query} facets={facets} />
-      {notices.map((notice) => (
+      {shownNotices.map((notice) => (
         <p key={notice} className="notice">
           <Info size={14} /> {notice}
         </p>

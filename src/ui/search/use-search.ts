@@ -8,6 +8,8 @@ import { useObserved } from '../controls/hooks';
 export interface Answer {
   query: string;
   result?: SearchResult;
+  /** These are the hits by keywords, and those by meaning are on their way. */
+  isEarly?: boolean;
   failure?: Failure;
 }
 
@@ -15,6 +17,7 @@ export interface Answer {
 export function useSearch(query: string, { mode, limit }: SearchOptions): Answer | undefined {
   const epoch = useObserved(state.searchEpoch);
   const [answer, setAnswer] = useState<Answer>();
+  const lastAsked = useRef('');
   const queue = useRef<Promise<void>>(Promise.resolve());
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new epoch asks for the same search again
   useEffect(() => {
@@ -22,9 +25,21 @@ export function useSearch(query: string, { mode, limit }: SearchOptions): Answer
     queue.current = queue.current.then(async () => {
       if (overtaken) return;
       try {
-        const result = query.trim() ? await tidemark.search(query, { mode, limit, explain: true }) : undefined;
-        // As a transition, so that React draws the results in slices between keystrokes.
-        startTransition(() => setAnswer(result && { query, result }));
+        const ask = (mode: SearchOptions['mode']): Promise<SearchResult> =>
+          tidemark.search(query, { mode, limit, explain: true });
+        // As transitions, so that React draws the results in slices between keystrokes.
+        const show = (shown: Answer | undefined): void => startTransition(() => setAnswer(shown));
+        const isNew = lastAsked.current !== query;
+        lastAsked.current = query;
+        if (!query.trim()) return show(undefined);
+        if (mode === 'hybrid' && isNew) {
+          const result = await ask('keyword');
+          // Meaning plays no part in the hits of a phrase or a regex.
+          if (result.patterns.length > 0) return show({ query, result });
+          if (result.hits.length > 0) show({ query, result, isEarly: true });
+          if (overtaken && result.hits.length > 0) return;
+        }
+        show({ query, result: await ask(mode) });
       } catch (error) {
         setAnswer({ query, failure: toFailure(error) });
       }

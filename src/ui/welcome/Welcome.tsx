@@ -5,6 +5,7 @@ import { navigate } from '../../client/view';
 import { useAction } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { AddRemoteForm } from '../repos/AddRemoteForm';
+import { LostRepos } from './LostRepos';
 import { SAMPLE_QUESTIONS } from './sample';
 import './welcome.css';
 
@@ -17,6 +18,7 @@ export function Welcome(): ReactNode {
     <main className="welcome">
       <h1>Code search that knows how fresh it is</h1>
       <p className="lead">Your code is indexed in this tab and stays in this browser. No server, account or key.</p>
+      <LostRepos />
       <AddRemoteForm />
       <section className="sample" aria-label="Sample">
         <div className="row">

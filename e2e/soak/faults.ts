@@ -1,0 +1,128 @@
+/**
+ * Each fault calls `work`, which starts updates and searches and returns in the middle of them, with the promise of their end.
+ * When the fault returns it is over. `losesData` lets the app say that something is lost, where it must otherwise answer.
+ */
+import { drive } from '../support/fixtures';
+
+const TABLES = ['snapshots', 'segmentDocs', 'segments', 'vectors', 'texts', 'missing', 'fileStats'];
+
+const eviction =
+  (evict) =>
+  async ({ browser, random, work }) => {
+    const { ended } = await work();
+    const what = await evict(browser.page, random);
+    await ended;
+    // What is still in memory would hide the loss.
+    if (random.below(3) > 0) await browser.page.reload();
+    return { what, losesData: true };
+  };
+
+const deleteDatabases = (page, pattern) =>
+  page.evaluate(async (pattern) => {
+    for (const { name } of (await indexedDB.databases()).filter(({ name }) => name.match(pattern)))
+      await new Promise((resolve) => indexedDB.deleteDatabase(name).addEventListener('success', resolve));
+  }, pattern);
+
+export const FAULTS = {
+  async 'browser killed'({ browser, work }) {
+    await work();
+    await browser.kill();
+    await browser.launch();
+  },
+
+  async 'tab reloaded'({ browser, work }) {
+    await work();
+    await browser.page.reload();
+  },
+
+  async 'worker crashed'({ browser, random, work }) {
+    const what = random.pick(['engine', 'analyser', 'search']);
+    const { ended } = await work();
+    const victims = browser.page.workers().filter((worker) => worker.url().includes(what));
+    await Promise.allSettled(victims.map((worker) => worker.evaluate(() => self.close())));
+    await ended;
+    return { what };
+  },
+
+  async 'connection cut'({ host, random, work }) {
+    const share = random.below(100) / 100;
+    host.intercept = (_request, response, body) => {
+      if (!body.includes('command=fetch')) return;
+      const write = response.write.bind(response);
+      response.write = (part) => {
+        const packAt = part.indexOf('PACK');
+        if (packAt < 0) return write(part);
+        write(part.subarray(0, packAt + Math.floor(share * (part.length - packAt))), () => response.destroy());
+        response.write = response.end = () => {};
+      };
+    };
+    await (await work()).ended;
+    host.intercept = undefined;
+  },
+
+  async 'quota reached'({ browser: { context, page, origin }, random, work }) {
+    const cdp = await context.newCDPSession(page);
+    const { usage } = await cdp.send('Storage.getUsageAndQuota', { origin });
+    await cdp.send('Storage.overrideQuotaForOrigin', {
+      origin,
+      quotaSize: random.pick([1, usage + random.below(200_000)]),
+    });
+    // Chromium remembers for half a minute how much room there was, until a write asks for more than that.
+    await page.evaluate(
+      () =>
+        new Promise((resolve) => {
+          const request = indexedDB.open('ballast');
+          request.onupgradeneeded = () => request.result.createObjectStore('ballast');
+          request.onerror = resolve;
+          request.onsuccess = () => {
+            request.result.close();
+            resolve();
+          };
+        }),
+    );
+    await (await work()).ended;
+    await cdp.send('Storage.overrideQuotaForOrigin', { origin });
+    await cdp.detach();
+  },
+
+  'table evicted': eviction((page, random) =>
+    page.evaluate(
+      (table) =>
+        new Promise((resolve) => {
+          indexedDB.open('tidemark').onsuccess = ({ target: { result: database } }) => {
+            database.transaction(table, 'readwrite').objectStore(table).clear().onsuccess = () => resolve(table);
+            database.close();
+          };
+        }),
+      random.pick(TABLES),
+    ),
+  ),
+
+  'database evicted': eviction((page) => deleteDatabases(page, '^tidemark$')),
+
+  'clone evicted': async (setting) => ({
+    ...(await eviction((page) => deleteDatabases(page, '^tidemark-git'))(setting)),
+    losesData: false,
+  }),
+
+  async 'cache evicted'({ browser: { page }, random, work }) {
+    const what = random.pick(['tidemark-assets', 'tidemark-shell']);
+    await work();
+    await page.evaluate(async (what) => {
+      for (const name of await caches.keys()) if (name.startsWith(what)) await caches.delete(name);
+    }, what);
+    await page.reload();
+    return { what };
+  },
+
+  async 'two tabs'({ browser, random, work }) {
+    const [first, second] = [browser.page, await browser.context.newPage()];
+    await second.goto(browser.origin);
+    const [, { ended }] = await Promise.all([work(drive(first)), work(drive(second))]);
+    const what = random.pick(['both finish', 'one closes']);
+    if (what === 'both finish') await ended;
+    await first.close();
+    browser.use(second);
+    return { what };
+  },
+};

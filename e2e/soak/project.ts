@@ -1,0 +1,48 @@
+import { TestRepo } from '../support/git';
+import { functionsFile } from '../support/samples';
+
+const PATHS = 90;
+/** Each version of a file has one such line of its own, so the lines found tell which snapshot has answered. */
+export const STAMPS = '/^.. stamp \\d+$/';
+
+/** A repository that keeps changing, with git as the oracle for what it held. */
+export class Project {
+  repo = new TestRepo();
+  /** The stamps of every state in which the working tree was left. */
+  workingStates = new Set();
+  #random;
+  #stamps = 0;
+
+  constructor(random) {
+    this.#random = random;
+    this.repo.commit(this.#edits(PATHS));
+    this.workingStates.add(this.stampsAt());
+  }
+
+  change() {
+    const random = this.#random;
+    const how = random.pick(['commit', 'commits', 'force-push']);
+    const depth = Number(this.repo.git('rev-list', '--count', 'HEAD'));
+    if (how === 'force-push') this.repo.git('reset', '-q', '--hard', `HEAD~${random.below(Math.min(depth, 4))}`);
+    for (let n = how === 'commits' ? 3 : 1; n > 0; n--) this.repo.commit(this.#edits(random.pick([1, 5, 60])));
+    this.repo.write(this.#edits(random.pick([0, 1, 20])));
+    this.workingStates.add(this.stampsAt());
+    return how;
+  }
+
+  /** Of a commit, or of the working tree. */
+  stampsAt(commit = undefined) {
+    const lines = this.repo.git('grep', '-E', '^.. stamp [0-9]+$', commit ?? '--untracked').split('\n');
+    return String(lines.map((line) => line.replace(`${commit}:`, '')).sort());
+  }
+
+  #edits(count) {
+    const random = this.#random;
+    const edit = (_, i) => {
+      const n = count === PATHS ? i : random.below(PATHS);
+      const text = `// stamp ${++this.#stamps}\n${functionsFile(random.pick(['cart', 'order', 'invoice', 'parcel']), 1 + random.below(30))}`;
+      return [`src/part${n % 7}/unit${n}.${n % 3 ? 'js' : 'ts'}`, random.below(8) === 0 ? null : text];
+    };
+    return Object.fromEntries(Array.from({ length: count }, edit));
+  }
+}

@@ -1,0 +1,135 @@
+/** Changes a repository, breaks something while the app follows it, and checks what is left. */
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import sirv from 'sirv';
+import { startEngine } from '../support/engine';
+import { drop, expect } from '../support/fixtures';
+import { gitHost, listen } from '../support/servers';
+import { Browser } from './browser';
+import { FAULTS } from './faults';
+import { Project, STAMPS } from './project';
+
+const QUERIES = ['cart input ready', 'orderStep3', 'bill for a purchase', STAMPS];
+const LONGEST_HEAD_START_MS = 300;
+
+function seeded(seed) {
+  let state = seed;
+  const below = (bound) => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return Math.floor((state / 2 ** 32) * bound);
+  };
+  return { below, pick: (choices) => choices[below(choices.length)] };
+}
+
+/** The seed fixes the changes, the faults and their moments. Each kind of fault comes once in every ten. */
+export async function soak({ faults, seed, onRound = (_) => {} }) {
+  const random = seeded(seed);
+  const [site, host] = await Promise.all([listen(sirv('dist', { etag: true })), gitHost()]);
+  const [project, browser] = [new Project(random), new Browser(site.origin)];
+  const url = host.serve(project.repo);
+  try {
+    await browser.launch();
+    await recover(browser, project, url);
+    for (let round = 1, left = []; round <= faults; round++) {
+      if (left.length === 0) left = Object.keys(FAULTS);
+      const [fault] = left.splice(random.below(left.length), 1);
+      const change = project.change();
+      const updates = [];
+      const work = async (app = browser.app) => {
+        const headStart = random.below(LONGEST_HEAD_START_MS);
+        const started = (await app.repos()).map(({ id }) =>
+          app.update(id).then(
+            ({ status, error }) => error?.code ?? status,
+            ({ code }) => code ?? 'cut off',
+          ),
+        );
+        updates.push(...started);
+        const ended = Promise.allSettled([...started, app.search(QUERIES[0])]);
+        await sleep(headStart);
+        return { ended };
+      };
+      const { what, losesData } = (await FAULTS[fault]({ browser, host, random, work })) ?? {};
+      const outcome = { round, change, fault, what, updates: await Promise.all(updates) };
+      try {
+        outcome.saidLost = await answersWhole(browser, project, losesData);
+        await recover(browser, project, url);
+      } finally {
+        onRound(outcome);
+      }
+    }
+  } finally {
+    await browser.context?.close();
+    site.close();
+    host.close();
+  }
+}
+
+/** Returns whether the app said that something is lost. */
+async function answersWhole({ app, page }, project, losesData) {
+  await page.getByRole('main').waitFor();
+  const repos = await app.repos();
+  if (repos.length < 2) {
+    assert(losesData, 'a repo is gone');
+    await expect(page.getByRole('alert').filter({ hasText: 'has cleared' })).toBeVisible();
+    return true;
+  }
+  let saidLost = false;
+  for (const { id, source } of repos) {
+    const indexed = async () => (await app.repos()).find((repo) => repo.id === id).index.commit;
+    try {
+      // A build that was cut off goes on by itself, so the pointer can move meanwhile.
+      const [before, { hits, notices }, after] = [
+        await indexed(),
+        await app.search(STAMPS, { repoId: id, limit: 1000 }),
+        await indexed(),
+      ];
+      const found = String(hits.map(({ path, text }) => `${path}:${text}`).sort());
+      const wholes =
+        source.kind === 'folder'
+          ? [...project.workingStates]
+          : [before, after].map((commit) => project.stampsAt(commit));
+      assert(wholes.includes(found), `the ${source.kind} answered from no whole snapshot: ${notices}`);
+    } catch (error) {
+      if (!losesData || error.code !== 'storage-damaged') throw error;
+      saidLost = true;
+    }
+  }
+  return saidLost;
+}
+
+/** Does what a user would, and compares one update of each repo with a fresh build. */
+async function recover({ app, page }, project, url) {
+  await app.setPreferences({ cardsPaused: true });
+  await app.addRemote({ url });
+  const folder = async () => (await app.repos()).find(({ source }) => source.kind === 'folder');
+  const isConnected = async () =>
+    (await folder()) && (await app.check((await folder()).id)).error?.code !== 'no-permission';
+  if (!(await isConnected())) {
+    await drop(page, project.repo.dir);
+    await expect.poll(isConnected, { intervals: [50], timeout: 20_000 }).toBe(true);
+  }
+  for (const { id, source } of await app.repos()) {
+    await app.configure(id, { autoUpdate: 'off' });
+    const { status, error } = await app.update(id);
+    assert.equal(status, 'ok', error?.message);
+    const fresh = await startEngine();
+    const expected = await (source.kind === 'folder' ? fresh.addFolder(project.repo.dir) : fresh.index(url));
+    assert.deepEqual(
+      await contents(await app.settled(id), app, app),
+      await contents(expected, fresh.engine, fresh.searcher),
+    );
+    assert.deepEqual((await app.verify(id)).problems, []);
+  }
+}
+
+async function contents({ id, index: { builtAt: _, ...index } }, engine, searcher) {
+  const results = [];
+  for (const query of QUERIES) {
+    const { hits, notices } = await searcher.search(query, { repoId: id, limit: 200 });
+    results.push(
+      notices,
+      hits.map(({ path, startLine, text, score }) => [path, startLine, text, score.toFixed(4)]),
+    );
+  }
+  return { index, files: await engine.files(id), results };
+}

@@ -1,0 +1,37 @@
+/** How large one repo may be. At these sizes a tab still has memory to spare; docs/benchmarks.md has the figures. */
+import { TidemarkError } from '../../core/errors';
+import { readContent } from '../../core/inclusion/content';
+import type { TreeFile } from '../../core/snapshot/merkle';
+import { counted } from '../../core/wording';
+import type { SourceTree } from '../ports';
+
+export interface Limits {
+  files: number;
+  chunks: number;
+}
+
+export const LIMITS: Limits = { files: 100_000, chunks: 750_000 };
+
+const FILES_SAMPLED = 1000;
+/** Well above the mean, so that only a repo that is clearly too large is refused on an estimate. */
+const CHARACTERS_PER_CHUNK = 1200;
+
+export function enforce(limits: Limits, what: keyof Limits, count: number): void {
+  if (count <= limits[what]) return;
+  throw new TidemarkError(
+    'too-large',
+    `This repo has more than ${counted(limits[what], what.slice(0, -1))} to index, which is the limit. Index a sub-folder, or add exclude patterns.`,
+  );
+}
+
+/** From a sample, to refuse in seconds what would take minutes to count. It is 0 for too few files to sample. */
+export async function leastChunksIn(tree: SourceTree, files: readonly TreeFile[]): Promise<number> {
+  const step = Math.floor(files.length / FILES_SAMPLED);
+  if (step < 4) return 0;
+  let characters = 0;
+  for (let i = 0; i < files.length; i += step) {
+    const content = readContent(await tree.read(files[i]));
+    if (!content.skip) characters += content.text.length;
+  }
+  return (characters * step) / CHARACTERS_PER_CHUNK;
+}

@@ -1,0 +1,109 @@
+/** Finds the files that the rules admit, and their blob ids. */
+import pMap from 'p-map';
+import { TidemarkError } from '../../core/errors';
+import { decodeText } from '../../core/inclusion/content';
+import { IGNORE_FILES, Rules } from '../../core/inclusion/rules';
+import { isWithin, joinPath, type RepoPath } from '../../core/paths';
+import type { TreeFile } from '../../core/snapshot/merkle';
+import type { SkippedPath } from '../../core/snapshot/snapshot';
+import type { Job, SourceTree, TreeEntry } from '../ports';
+import { enforce, type Limits } from './limits';
+import type { Scope } from './scan';
+
+const CALLS_IN_FLIGHT = 32;
+
+export interface WalkedFolder {
+  id: string | undefined;
+  ignoreFiles: string;
+  files: TreeFile[];
+  skipped: SkippedPath[];
+  inside: Map<RepoPath, WalkedFolder>;
+}
+
+interface Visit {
+  path: RepoPath;
+  rules: Rules;
+  /** What an earlier walk found there under the same rules. */
+  earlier: WalkedFolder | undefined;
+  into: WalkedFolder['inside'];
+}
+
+/** Returns every folder that was entered, the top first. One with the same id as in `earlier` is not read again. */
+export async function walk(
+  tree: SourceTree,
+  scope: Scope,
+  { earlier, limits, job }: { earlier: WalkedFolder | undefined; limits: Limits; job: Job },
+): Promise<WalkedFolder[]> {
+  const { root } = scope;
+  const admitted: [RepoPath, WalkedFolder][] = [];
+  const visit = async ({ path: folder, rules: outer, earlier, into }: Visit): Promise<Visit[]> => {
+    const id = tree.folderId?.(folder);
+    if (id && earlier?.id === id) {
+      into.set(folder, earlier);
+      return [];
+    }
+    const entries = await tree.list(folder);
+    const ignoreFiles = await ignoreFilesIn(tree, folder, entries);
+    const rules = outer.withIgnoreFiles(folder, ignoreFiles);
+    const found: WalkedFolder = {
+      id,
+      ignoreFiles: JSON.stringify([...ignoreFiles]),
+      files: [],
+      skipped: [],
+      inside: new Map(),
+    };
+    into.set(folder, found);
+    const known = earlier?.ignoreFiles === found.ignoreFiles ? earlier.inside : undefined;
+    const deeper: Visit[] = [];
+    for (const { name, kind, tracked } of entries) {
+      const path = joinPath(folder, name);
+      const leadsToRoot = kind === 'folder' && isWithin(root, path);
+      if (!leadsToRoot && !isWithin(path, root)) continue;
+      // A root that the user chose is entered whatever the rules say of it.
+      const verdict = leadsToRoot ? rules.inside(path) : rules.verdictOn(path, kind, tracked);
+      if (verdict instanceof Rules)
+        deeper.push({ path, rules: verdict, earlier: known?.get(path), into: found.inside });
+      else if (verdict) found.skipped.push({ path: kind === 'folder' ? `${path}/` : path, reason: verdict });
+      else admitted.push([path, found]);
+    }
+    enforce(limits, 'files', admitted.length);
+    job.report({ phase: 'listing', done: admitted.length });
+    return deeper;
+  };
+  const inTurn = { concurrency: CALLS_IN_FLIGHT, signal: job.signal };
+  const folders: WalkedFolder['inside'] = new Map();
+  let level: Visit[] = [{ path: '', rules: Rules.atTop(scope, tree.gitExclude ?? ''), earlier, into: folders }];
+  while (level.length > 0) level = (await pMap(level, visit, inTurn)).flat();
+  for (const { inside } of folders.values()) for (const [path, folder] of inside) folders.set(path, folder);
+  if (!folders.has(root))
+    throw new TidemarkError(
+      'root-not-found',
+      `There is no folder “${root}” in this ref. Check its spelling and letter case.`,
+    );
+
+  let done = 0;
+  const identify = async ([path, { files, skipped }]: [RepoPath, WalkedFolder]): Promise<void> => {
+    const blob = await tree.identify(path);
+    if (typeof blob === 'string') files.push({ path, blob });
+    else skipped.push({ path, reason: blob });
+    job.report({ phase: 'listing', done: ++done, total: admitted.length });
+  };
+  await pMap(admitted, identify, inTurn);
+  return [...folders.values()];
+}
+
+async function ignoreFilesIn(
+  tree: SourceTree,
+  folder: RepoPath,
+  entries: readonly TreeEntry[],
+): Promise<Map<string, string>> {
+  const texts = new Map<string, string>();
+  for (const { name } of entries.filter(({ name, kind }) => kind === 'file' && IGNORE_FILES.includes(name))) {
+    // Everything in a commit's tree is tracked, so its .gitignore files change nothing.
+    if (name === '.gitignore' && !tree.uncommitted) continue;
+    const path = joinPath(folder, name);
+    const blob = await tree.identify(path);
+    if (typeof blob === 'string') texts.set(name, decodeText(await tree.read({ path, blob })));
+  }
+  return texts;
+}

@@ -1,0 +1,22 @@
+import type { ReactNode } from 'react';
+import { knownRepos, noteRepos } from '../../client/known-repos';
+import { useObserved } from '../controls/hooks';
+import { Problem } from '../controls/Problem';
+
+/** For a page without repos, in a browser that had some. */
+export function LostRepos(): ReactNode {
+  const names = useObserved(knownRepos);
+  const list = new Intl.ListFormat('en').format(names.split('\n'));
+  return (
+    <Problem
+      message={
+        names &&
+        `The browser has cleared Tidemark’s storage, and with it the index of ${list}. Your code is untouched: add it again.`
+      }
+    >
+      <button type="button" onClick={() => noteRepos([])}>
+        Dismiss
+      </button>
+    </Problem>
+  );
+}
