@@ -16,7 +16,7 @@ import { serve } from '../src/threads/worker-link';
 
 const MOST_ANALYSERS = 6;
 /** Each holds its own copy of the model. */
-const CARD_WORKERS = 1 + Number(navigator.hardwareConcurrency > 3);
+const CARD_WORKERS = Math.min(navigator.hardwareConcurrency, 2);
 const MODEL_REST_MS = 30_000;
 const UPKEEP_DELAY_MS = 800;
 

@@ -5,9 +5,12 @@ import { pasteUrl } from '../support/fixtures';
 import { report } from './session';
 
 export async function benchPage({ page, host }, source) {
-  const scripts = [...readFileSync('dist/index.html', 'utf8').matchAll(/"\.\/(assets\/[^"]+\.js)"/g)].map(
-    ([, path]) => `dist/${path}`,
+  const loaded = await page.evaluate(() =>
+    performance.getEntriesByType('resource').map(({ name }) => new URL(name).pathname),
   );
+  const scripts = loaded
+    .filter((path) => path.endsWith('.js') && !/engine-|search-/.test(path))
+    .map((path) => `dist${path}`);
   const engine = page
     .workers()
     .map((worker) => `dist${new URL(worker.url()).pathname}`)

@@ -77,8 +77,7 @@ export async function timeReload(page, query, rounds = 5) {
   const times = [];
   for (let round = 0; round < rounds; round++) {
     await page.waitForTimeout(3000);
-    await page.reload({ waitUntil: 'commit' });
-    await page.waitForFunction('window.tidemark', undefined, { polling: 5 });
+    await page.reload({ waitUntil: 'domcontentloaded' });
     const firstHits = async (query) =>
       (await window.tidemark.search(query)).hits.length > 0 ? performance.now() / 1000 : Number.NaN;
     times.push(await page.evaluate(firstHits, query));

@@ -1,4 +1,5 @@
 /** The production build in a real Chromium profile, on a host with no special headers. */
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { chromium } from '@playwright/test';
@@ -22,6 +23,8 @@ export async function openSession({ profile = tempFolder('profile'), ports = [0,
   await context.addInitScript('globalThis.__name = (value) => value');
   await page.goto(site.origin);
   await page.evaluate(() => window.tidemark.offlineReady());
+  // Otherwise the kernel writes the cached app to disk during the first measurement.
+  execFileSync('sync');
   // Chromium loads pages of its own for some seconds after it starts.
   await page.waitForTimeout(2000);
   const browser = await context.browser().newBrowserCDPSession();

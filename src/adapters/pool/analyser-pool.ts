@@ -6,7 +6,7 @@ import { WorkerLink } from '../../threads/worker-link';
 
 /** For a parser that never returns. A batch takes well under a second. */
 const HANG_MS = 45_000;
-const REST_AFTER_MS = 5000;
+const REST_AFTER_MS = 1000;
 
 export class AnalyserPool implements Analysers {
   readonly size: number;

@@ -1,20 +1,20 @@
-import type { Node } from 'web-tree-sitter';
 import { type Definition, isTypeLike } from '../../core/chunking/outline';
 import { DEFINITION_RULES, nameOf } from './definition-rules';
 import type { Grammar } from './grammars';
+import type { TypedNode } from './outline';
 
 const LONGEST_NAME = 200;
 
 /** In the order in which they start. */
-export function findDefinitions(grammar: Grammar, nodes: readonly Node[], text: string): Definition[] {
+export function findDefinitions(grammar: Grammar, nodes: readonly TypedNode[], text: string): Definition[] {
   const rules = DEFINITION_RULES[grammar];
   const definitions: Definition[] = [];
   const open: { definition: Definition; endIndex: number }[] = [];
-  for (const node of nodes) {
+  for (const { node, type } of nodes) {
     if (!node.isNamed) continue;
     while (open.length > 0 && open[open.length - 1].endIndex <= node.startIndex) open.pop();
     const around = open.at(-1)?.definition;
-    const rule = rules[node.type];
+    const rule = rules[type];
     const found = typeof rule === 'string' ? { kind: rule } : rule(node, around);
     const nameNode = found && (found.name ?? nameOf(node));
     if (!found || !nameNode) continue;

@@ -1,10 +1,13 @@
 /** Finds a file's references and imports. Calls and types come from the tree; other uses from the text between strings and comments. */
+
 import type { Node } from 'web-tree-sitter';
 import { Lines } from '../../core/chunking/lines';
 import type { Definition, Outline } from '../../core/chunking/outline';
+import { groupBy } from '../../core/collections';
 import { type Import, type Links, packReferences, qualifierBefore, type Reference } from '../../core/graph/links';
 import type { Grammar } from './grammars';
 import { declaredNames, IMPORT_READERS, importByCall } from './imports';
+import type { TypedNode } from './outline';
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
@@ -49,7 +52,7 @@ export function linkNodeTypes(grammar: Grammar): string[] {
 export function findLinks(
   grammar: Grammar,
   root: Node,
-  nodes: readonly Node[],
+  nodes: readonly TypedNode[],
   text: string,
   { definitions, comments }: Pick<Outline, 'definitions' | 'comments'>,
 ): Links {
@@ -61,8 +64,8 @@ export function findLinks(
   const [ownerType, supertypesField] = HERITAGE_FIELDS[grammar] ?? [];
 
   for (const { start, end } of comments) masked.fill(1, start, end);
-  for (const node of nodes) {
-    const { type, startIndex } = node;
+  for (const { node, type } of nodes) {
+    const { startIndex } = node;
     const readImport = IMPORT_READERS[grammar]?.[type];
     if (CALLS.has(type)) {
       const callee = calleeOf(node);
@@ -139,16 +142,24 @@ function placed(
   definitions: readonly Definition[],
 ): Reference[] {
   const lines = new Lines(text);
-  const unmet = new Set(definitions.map(({ line, name }) => `${line} ${name}`));
+  const definedOn = groupBy(definitions, ({ line }) => line);
+  const references: Reference[] = [];
   let row = 0;
-  return [...found]
-    .sort(([a], [b]) => a - b)
-    .flatMap(([start, { name, kind }]) => {
-      while (lines.end(row) < start) row++;
-      const column = start - lines.start(row);
-      const isFirstOnLine =
-        unmet.has(`${row + 1} ${name}`) &&
-        lines.row(row).search(new RegExp(`(?<![\\w$])${name.replace(/[$?]/g, '\\$&')}(?![\\w$])`)) === column;
-      return isFirstOnLine ? [] : { name, kind, line: row + 1, column, qualifier: qualifierBefore(text, start) };
-    });
+  for (const start of Uint32Array.from(found.keys()).sort()) {
+    const { name, kind } = found.get(start) as Pick<Reference, 'name' | 'kind'>;
+    while (lines.end(row) < start) row++;
+    const column = start - lines.start(row);
+    const isFirstOnLine =
+      definedOn.get(row + 1)?.some((definition) => definition.name === name) &&
+      firstWholeWord(lines.row(row), name) === column;
+    if (!isFirstOnLine) references.push({ name, kind, line: row + 1, column, qualifier: qualifierBefore(text, start) });
+  }
+  return references;
+}
+
+function firstWholeWord(line: string, word: string): number {
+  const isInWord = (at: number): boolean => /[\w$]/.test(line[at] ?? '');
+  let at = line.indexOf(word);
+  while (at >= 0 && (isInWord(at - 1) || isInWord(at + word.length))) at = line.indexOf(word, at + 1);
+  return at;
 }

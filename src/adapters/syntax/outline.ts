@@ -8,6 +8,12 @@ import type { Grammar } from './grammars';
 import { findLinks, linkNodeTypes } from './links';
 import { findSeams } from './seams';
 
+/** Asking a node for its type is a call into WASM. */
+export interface TypedNode {
+  node: Node;
+  type: string;
+}
+
 const typesByGrammar = new Map<Grammar, Record<'comments' | 'definitions' | 'links', Set<string>>>();
 
 /** One walk of the tree finds the nodes for everything, since a walk costs a sixth of the parse. */
@@ -17,10 +23,12 @@ export function outlineOf(grammar: Grammar, root: Node, text: string): Outline {
     definitions: new Set(Object.keys(DEFINITION_RULES[grammar])),
     links: new Set(linkNodeTypes(grammar)),
   }));
-  const nodes = { comments: [] as Node[], definitions: [] as Node[], links: [] as Node[] };
+  const nodes = { comments: [] as Node[], definitions: [] as TypedNode[], links: [] as TypedNode[] };
   for (const node of root.descendantsOfType([...new Set(Object.values(types).flatMap((set) => [...set]))])) {
     const { type } = node;
-    for (const use of ['comments', 'definitions', 'links'] as const) if (types[use].has(type)) nodes[use].push(node);
+    if (types.comments.has(type)) nodes.comments.push(node);
+    if (types.definitions.has(type)) nodes.definitions.push({ node, type });
+    if (types.links.has(type)) nodes.links.push({ node, type });
   }
   const named = {
     definitions: findDefinitions(grammar, nodes.definitions, text),

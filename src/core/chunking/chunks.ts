@@ -21,7 +21,10 @@ const SEAM_COST: Record<Seam['kind'], number> = { section: -0.8, block: 0, state
 const COST_PER_DEPTH = 0.12;
 const COST_OFF_SEAM = 4;
 
-const sizeCost = (size: number): number => ((size - TARGET_CHUNK) / TARGET_CHUNK) ** 2;
+function sizeCost(size: number): number {
+  const off = (size - TARGET_CHUNK) / TARGET_CHUNK;
+  return off * off;
+}
 
 /** The cheapest way to cut the file, where a cut costs more the more syntax it breaks. */
 export function chunkAlongSeams(lines: Lines, seams: readonly Seam[]): Chunk[] {

@@ -68,8 +68,10 @@ export function referencesIn({ links }: GraphFile, named?: string): Reference[] 
 }
 
 export function qualifierBefore(text: string, start: number): string {
-  if (!/[\s.:>]/.test(text[start - 1] ?? '')) return '';
-  const before = /([\w$]*)[?!&]?\s*(?:(?<!\.)\.|::|->)\s*$/.exec(text.slice(Math.max(0, start - 60), start));
+  const lead = text.slice(Math.max(0, start - 60), start);
+  // Most names have no qualifier, and the pattern below is slow to find that out.
+  if (!'.:>'.includes(lead.trimEnd().at(-1) ?? ' ')) return '';
+  const before = /([\w$]*)[?!&]?\s*(?:(?<!\.)\.|::|->)\s*$/.exec(lead);
   // With a space after it, a dot ends a sentence in a comment and an arrow leads to a return type.
   if (!before || (/\s$/.test(before[0]) && !/\S\.\n\s+$/.test(before[0]))) return '';
   // In `a.b.c` the qualifier is a property, which no import or definition explains.

@@ -2,10 +2,20 @@ import { remembered } from '../collections';
 import type { Words } from '../query/words';
 import type { Corpus, CorpusFile } from './corpus';
 import type { KeywordEvidence } from './keyword-evidence';
-import { CHUNK_SIGNALS, type Evidence, FILE_SIGNALS, SAME_FILE, type Signal, trustInMeaning } from './signals';
-import { bestOf, topRanks } from './top';
+import {
+  CHUNK_SIGNALS,
+  type Evidence,
+  FILE_SIGNALS,
+  SAME_FILE,
+  type Signal,
+  STANDING_SIGNALS,
+  trustInMeaning,
+} from './signals';
+import { bestIndexes, topRanks } from './top';
 
 const SHORTLIST = 200;
+/** By the kinds of file asked for and the signals switched off, then by file. */
+const standings = new WeakMap<Corpus, Map<string, Float64Array>>();
 
 export interface RankInput {
   words: Words;
@@ -45,7 +55,8 @@ export class Ranking {
   readonly #depth: number;
   readonly #fileSignals: Signal<CorpusFile>[];
   readonly #chunkSignals: Signal<number>[];
-  readonly #fileScores: Float64Array;
+  readonly #standingSignals: Signal<CorpusFile>[];
+  readonly #standings: Float64Array;
 
   /** `without` names signals to switch off, to measure what they are worth. */
   constructor(corpus: Corpus, input: RankInput, admitted: Admitted, limit: number, without: readonly string[] = []) {
@@ -54,8 +65,8 @@ export class Ranking {
     this.#depth = Math.max(SHORTLIST, limit);
     this.#fileSignals = FILE_SIGNALS.filter(({ name }) => !without.includes(name));
     this.#chunkSignals = CHUNK_SIGNALS.filter(({ name }) => !without.includes(name));
-    this.#fileScores = new Float64Array(corpus.files.length).fill(Number.NaN);
-    const admits = (chunk: number): boolean => this.#filesWith(chunk).length > 0;
+    this.#standingSignals = STANDING_SIGNALS.filter(({ name }) => !without.includes(name));
+    const admits = (chunk: number): boolean => this.#holdersOf(chunk).some(({ index }) => admitted.files[index]);
     const { words, keyword, cosines, cards } = input;
     const vectorRanks = cosines ? topRanks(cosines, this.#depth, admits) : new Map<number, number>();
     const [closest] = vectorRanks.keys();
@@ -70,6 +81,11 @@ export class Ranking {
       trustInMeaning: trustInMeaning(words, keyword),
       keywordRanks: keyword ? topRanks(keyword.body, this.#depth, admits) : new Map(),
     };
+    this.#standings = remembered(
+      remembered(standings, corpus, () => new Map()),
+      `${words.roles} ${without}`,
+      () => Float64Array.from(corpus.files, (file) => weighted(this.#standingSignals, this.#evidence, file)),
+    );
   }
 
   /** The cosine of the chunk that is closest by meaning. */
@@ -83,14 +99,18 @@ export class Ranking {
 
   /** Best first, and more than the limit where there are more. */
   best(): RankedChunk[] {
-    return [...this.#candidates()]
-      .flatMap(([file, chunks]) =>
-        [...chunks]
-          .map((chunk) => ({ file, chunk, score: this.score(file, chunk), earlier: 0 }))
-          .sort(bestFirst)
-          .map((hit, earlier) => ({ ...hit, earlier, score: hit.score + SAME_FILE.weight * earlier })),
-      )
-      .sort(bestFirst);
+    const all: RankedChunk[] = [];
+    for (const [file, chunks] of this.#candidates()) {
+      const hits: RankedChunk[] = [];
+      for (const chunk of chunks) hits.push({ file, chunk, score: this.score(file, chunk), earlier: 0 });
+      if (hits.length > 1) hits.sort(bestFirst);
+      hits.forEach((hit, earlier) => {
+        hit.earlier = earlier;
+        hit.score += SAME_FILE.weight * earlier;
+        all.push(hit);
+      });
+    }
+    return all.sort(bestFirst);
   }
 
   /** The parts of a score, largest first. */
@@ -102,7 +122,7 @@ export class Ranking {
     });
     return [
       ...this.#chunkSignals.map((signal) => part(signal, chunk)),
-      ...this.#fileSignals.map((signal) => part(signal, file)),
+      ...[...this.#fileSignals, ...this.#standingSignals].map((signal) => part(signal, file)),
       part({ ...SAME_FILE, value: () => earlier }, undefined),
     ]
       .filter(({ points }) => points !== 0)
@@ -110,15 +130,14 @@ export class Ranking {
   }
 
   #fileScore(file: CorpusFile): number {
-    if (Number.isNaN(this.#fileScores[file.index]))
-      this.#fileScores[file.index] = weighted(this.#fileSignals, this.#evidence, file);
-    return this.#fileScores[file.index];
+    return weighted(this.#fileSignals, this.#evidence, file) + this.#standings[file.index];
   }
 
-  #filesWith(chunk: number): CorpusFile[] {
+  /** None for a chunk that is dead, or is not admitted. */
+  #holdersOf(chunk: number): CorpusFile[] {
     const doc = this.#corpus.docOfChunk[chunk];
     if (doc < 0 || this.#admitted.chunk?.(chunk) === false) return [];
-    return this.#corpus.docs[doc].files.filter(({ index }) => this.#admitted.files[index]);
+    return this.#corpus.docs[doc].files;
   }
 
   #candidates(): Map<CorpusFile, Set<number>> {
@@ -128,7 +147,7 @@ export class Ranking {
       void remembered(candidates, file, () => new Set<number>()).add(chunk);
     const defining = [...(keyword?.definesQuery.keys() ?? []), ...(keyword?.definesMention.keys() ?? [])];
     for (const chunk of [...keywordRanks.keys(), ...vectorRanks.keys(), ...defining]) {
-      for (const file of this.#filesWith(chunk)) consider(file, chunk);
+      for (const file of this.#holdersOf(chunk)) if (this.#admitted.files[file.index]) consider(file, chunk);
     }
 
     // A file can match as a whole while none of its chunks stands out. With only filters to go by, every file does.
@@ -137,8 +156,12 @@ export class Ranking {
       keyword?.wholeFile[content.index] ||
       keyword?.fileName[index] ||
       (cards?.[index] ?? 0) > 1;
-    const matching = this.#corpus.files.filter((file) => this.#admitted.files[file.index] && matches(file));
-    for (const file of bestOf(matching, this.#depth + 1, (file) => this.#fileScore(file))) {
+    const { files } = this.#corpus;
+    const scores = new Float64Array(files.length).fill(Number.NEGATIVE_INFINITY);
+    for (const file of files)
+      if (this.#admitted.files[file.index] && matches(file)) scores[file.index] = this.#fileScore(file);
+    for (const index of bestIndexes(scores, this.#depth + 1, -Number.MAX_VALUE, () => true).slice(0, this.#depth + 1)) {
+      const file = files[index];
       const chunk = this.#bestChunk(file, keyword?.wholeFile[file.content.index] ? keyword.body : cosines);
       if (chunk !== undefined) consider(file, chunk);
     }

@@ -125,6 +125,10 @@ export const FILE_SIGNALS: Signal<CorpusFile>[] = [
     weight: 1.2,
     value: ({ keyword }, { content }) => ((keyword?.bestCoverage ?? 0) * Math.log(content.doc.chunkCount || 1)) / 4,
   },
+];
+
+/** Of the query, these depend only on the kinds of file that it asks for, so their sum can be kept between queries. */
+export const STANDING_SIGNALS: Signal<CorpusFile>[] = [
   {
     name: 'depth',
     label: 'How deep it lies, against other source files',

@@ -1,43 +1,57 @@
-/**
- * The ranks, from 1, of the `count` best positive scores. Equal scores share a rank and are kept or dropped together,
- * so the outcome does not depend on the order in which they are stored.
- */
-export function topRanks(scores: Float32Array, count: number, admits: (index: number) => boolean): Map<number, number> {
-  let kept: number[] = [];
-  let least = Number.MIN_VALUE;
-  let room = 2 * count;
-  const cut = (): void => {
-    kept.sort((a, b) => scores[b] - scores[a]);
-    if (kept.length > count) least = scores[kept[count - 1]];
-    kept = kept.filter((index) => scores[index] >= least);
-    room = 2 * Math.max(count, kept.length);
-  };
-  for (let index = 0; index < scores.length; index++) {
-    if (scores[index] >= least && admits(index) && kept.push(index) >= room) cut();
-  }
-  cut();
+/** Picking the best few of many, without sorting them all. */
 
+/** The least of the highest scores that it has been given. It keeps those in a heap, with the least on top. */
+class Bar {
+  readonly #heap: Float64Array;
+
+  constructor(count: number, start: number) {
+    this.#heap = new Float64Array(count).fill(start);
+  }
+
+  get height(): number {
+    return this.#heap[0];
+  }
+
+  /** For a score above the bar. */
+  raise(score: number): void {
+    const heap = this.#heap;
+    let at = 0;
+    for (let child = 1; child < heap.length; child = 2 * at + 1) {
+      if (child + 1 < heap.length && heap[child + 1] < heap[child]) child++;
+      if (heap[child] >= score) break;
+      heap[at] = heap[child];
+      at = child;
+    }
+    heap[at] = score;
+  }
+}
+
+/** The indexes of the `count` best scores from `least` up, best first. Equal scores are kept or dropped together. */
+export function bestIndexes(
+  scores: Float32Array | Float64Array,
+  count: number,
+  least: number,
+  admits: (index: number) => boolean,
+): number[] {
+  const bar = new Bar(Math.min(count, scores.length), least);
+  const kept: number[] = [];
+  let height = least;
+  for (let index = 0; index < scores.length; index++) {
+    if (!(scores[index] >= height && admits(index))) continue;
+    kept.push(index);
+    bar.raise(scores[index]);
+    height = bar.height;
+  }
+  return kept.filter((index) => scores[index] >= height).sort((a, b) => scores[b] - scores[a]);
+}
+
+/** The ranks, from 1, of the best positive scores. Equal scores share one, so it does not depend on how they are stored. */
+export function topRanks(scores: Float32Array, count: number, admits: (index: number) => boolean): Map<number, number> {
   const ranks = new Map<number, number>();
   let rank = 0;
-  kept.forEach((index, place) => {
-    if (place === 0 || scores[index] < scores[kept[place - 1]]) rank = place + 1;
+  bestIndexes(scores, count, Number.MIN_VALUE, admits).forEach((index, place, best) => {
+    if (place === 0 || scores[index] < scores[best[place - 1]]) rank = place + 1;
     ranks.set(index, rank);
   });
   return ranks;
-}
-
-/** The `count` best, best first. Of equal ones, the earlier comes first. */
-export function bestOf<T>(items: readonly T[], count: number, scoreOf: (item: T) => number): T[] {
-  const kept: { item: T; score: number }[] = [];
-  let least = Number.NEGATIVE_INFINITY;
-  const cut = (): void => {
-    kept.sort((a, b) => b.score - a.score).splice(count);
-    if (kept.length === count) least = kept[count - 1].score;
-  };
-  for (const item of items) {
-    const score = scoreOf(item);
-    if (score > least && kept.push({ item, score }) >= 2 * count) cut();
-  }
-  cut();
-  return kept.map(({ item }) => item);
 }

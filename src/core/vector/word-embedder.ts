@@ -61,7 +61,7 @@ export class WordEmbedder {
       const rows: number[] = [];
       const weights: number[] = [];
       for (const counter of met) {
-        const weight = counter.word.weight * (1 + Math.log(counter.count));
+        const weight = counter.word.weight * (counter.count > 1 ? 1 + Math.log(counter.count) : 1);
         for (const row of counter.word.rows) {
           rows.push(row);
           weights.push(weight);

@@ -26,7 +26,8 @@ export function rankedPlaces(corpus: Corpus, ranked: readonly RankedChunk[], lim
         ? []
         : places.filter((place) => place.file === hit.file && place.start < end && start < place.end);
     if (overlapped.length === 0) {
-      if (places.push({ ...hit, start, end, startLine, endLine }) > limit) break;
+      const { file, chunk, score, earlier } = hit;
+      if (places.push({ file, chunk, score, earlier, start, end, startLine, endLine }) > limit) break;
       continue;
     }
     const [place] = overlapped;

@@ -1,0 +1,9 @@
+import { StrictMode } from 'react';
+import { createRoot } from 'react-dom/client';
+import { App } from './App';
+import { Unsupported } from './Unsupported';
+import '../styles/base.css';
+
+createRoot(document.getElementById('root') as HTMLElement).render(
+  <StrictMode>{window.isSecureContext ? <App /> : <Unsupported />}</StrictMode>,
+);
