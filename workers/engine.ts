@@ -23,14 +23,15 @@ const UPKEEP_DELAY_MS = 800;
 const spawnModel = (): Worker =>
   new Worker(new URL('./model.ts', import.meta.url), { type: 'module', name: 'vectors' });
 
-const store = new IndexedDbStore();
+const bus = broadcastBus();
+const store = new IndexedDbStore(() => bus.send({ type: 'changed' }));
 const network = { proxy: async () => (await readPreferences(store)).gitProxy, relay: () => findRelay(SITE_ROOT) };
 
 serve(
   new Engine({
     store,
     locks: webLocks,
-    bus: broadcastBus(),
+    bus,
     sources: createSources({
       network,
       store,

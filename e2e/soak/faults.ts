@@ -61,25 +61,16 @@ export const FAULTS = {
   },
 
   async 'quota reached'({ browser: { context, page, origin }, random, work }) {
+    // Chromium remembers how much room there was, until the site's databases have been closed for two seconds.
+    await page.goto(`${origin}/icon.svg`);
+    await page.waitForTimeout(3000);
     const cdp = await context.newCDPSession(page);
     const { usage } = await cdp.send('Storage.getUsageAndQuota', { origin });
     await cdp.send('Storage.overrideQuotaForOrigin', {
       origin,
       quotaSize: random.pick([1, usage + random.below(200_000)]),
     });
-    // Chromium remembers for half a minute how much room there was, until a write asks for more than that.
-    await page.evaluate(
-      () =>
-        new Promise((resolve) => {
-          const request = indexedDB.open('ballast');
-          request.onupgradeneeded = () => request.result.createObjectStore('ballast');
-          request.onerror = resolve;
-          request.onsuccess = () => {
-            request.result.close();
-            resolve();
-          };
-        }),
-    );
+    await page.goto(origin);
     await (await work()).ended;
     await cdp.send('Storage.overrideQuotaForOrigin', { origin });
     await cdp.detach();

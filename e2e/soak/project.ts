@@ -32,7 +32,7 @@ export class Project {
 
   /** Of a commit, or of the working tree. */
   stampsAt(commit = undefined) {
-    const lines = this.repo.git('grep', '-E', '^.. stamp [0-9]+$', commit ?? '--untracked').split('\n');
+    const lines = this.repo.git('grep', '-Ee', '^.. stamp [0-9]+$', commit ?? '--untracked').split('\n');
     return String(lines.map((line) => line.replace(`${commit}:`, '')).sort());
   }
 

@@ -8,7 +8,13 @@ const NAME = 'tidemark';
 const VERSION = 1;
 
 export class IndexedDbStore implements Store {
+  readonly #onClosed: () => void;
   #database: Promise<IDBPDatabase> | undefined;
+
+  /** `onClosed` is told when the database is deleted, upgraded or evicted from outside. */
+  constructor(onClosed: () => void = () => {}) {
+    this.#onClosed = onClosed;
+  }
 
   async get<T extends TableName>(table: T, key: string): Promise<Tables[T] | undefined> {
     return (await this.#open()).get(table, key);
@@ -42,6 +48,7 @@ export class IndexedDbStore implements Store {
   #open(): Promise<IDBPDatabase> {
     const forget = (): void => {
       this.#database = undefined;
+      this.#onClosed();
     };
     this.#database ??= openDB(NAME, VERSION, {
       upgrade(database) {
@@ -54,7 +61,7 @@ export class IndexedDbStore implements Store {
       },
       terminated: forget,
     }).catch((error: Error) => {
-      forget();
+      this.#database = undefined;
       throw new TidemarkError(
         'storage-unavailable',
         error.name === 'VersionError'
