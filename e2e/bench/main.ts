@@ -1,37 +1,47 @@
 import { existsSync } from 'node:fs';
 import { cpus } from 'node:os';
+import { benchFloors } from './floors';
 import { benchFolder, benchLargePack } from './folder';
 import { benchFreshness } from './freshness';
 import { benchIndexFile } from './index-file';
 import { benchPage } from './page';
 import { benchRemote } from './remote';
+import { benchScale } from './scale';
 import { benchSemble } from './semble';
 import { movableCopy, openSession, report } from './session';
+import { benchCreep, benchManyRepos } from './storage';
 
+const inBrowser =
+  (bench) =>
+  async ([gitDir]) => {
+    const session = await openSession();
+    report('Chromium', session.context.browser().version());
+    await bench(session, movableCopy(gitDir)).finally(session.close);
+  };
 const PARTS = {
-  remote: benchRemote,
-  freshness: benchFreshness,
-  page: benchPage,
-  'index-file': benchIndexFile,
-  folder: benchFolder,
-  pack: benchLargePack,
-  semble: benchSemble,
+  remote: inBrowser(benchRemote),
+  semble: ([gitDir]) => benchSemble(movableCopy(gitDir)),
+  floors: inBrowser(benchFloors),
+  freshness: inBrowser(benchFreshness),
+  page: inBrowser(benchPage),
+  'index-file': inBrowser(benchIndexFile),
+  folder: inBrowser(benchFolder),
+  pack: inBrowser(benchLargePack),
+  creep: inBrowser(benchCreep),
+  'many-repos': inBrowser(benchManyRepos),
+  scale: benchScale,
 };
-
-const [gitDir, ...chosen] = process.argv.slice(2);
-if (!gitDir || !existsSync(gitDir) || !chosen.every((part) => part in PARTS)) {
-  console.error(`Usage: npm run bench -- <git dir> [${Object.keys(PARTS).join('] [')}]`);
+const words = process.argv.slice(2);
+const [chosen, gitDirs] = [words.filter((word) => word in PARTS), words.filter((word) => !(word in PARTS))];
+if (gitDirs.length === 0 || !gitDirs.every(existsSync)) {
+  console.error(
+    `Usage: npm run bench -- <git dir>... [${Object.keys(PARTS).join('] [')}]\nOnly scale uses more than the first git dir.`,
+  );
   process.exit(2);
 }
 
 report('machine', `${cpus().length} cores, ${cpus()[0].model}`);
 for (const part of chosen.length > 0 ? chosen : ['remote']) {
-  if (part === 'semble') {
-    console.log('\nsemble');
-    benchSemble(movableCopy(gitDir));
-    continue;
-  }
-  const session = await openSession();
-  console.log(`\n${part} (Chromium ${session.context.browser().version()})`);
-  await PARTS[part](session, movableCopy(gitDir)).finally(session.close);
+  console.log(`\n${part}`);
+  await PARTS[part](gitDirs);
 }

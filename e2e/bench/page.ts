@@ -25,12 +25,23 @@ export async function benchPage({ page, host }, source) {
       window.longTasks.push(...list.getEntries().map(({ duration }) => duration)),
     ).observe({ type: 'longtask' });
   });
+  await page.evaluate(() => {
+    addEventListener('submit', () => performance.mark('pasted'), { capture: true, once: true });
+    new MutationObserver(
+      (_, observer) => document.querySelector('article') && performance.mark('hits') && observer.disconnect(),
+    ).observe(document.body, { childList: true, subtree: true });
+  });
   await pasteUrl(page, host.serve(source));
   const box = page.getByLabel('Search code');
   for (let round = 0; round < 2 || !(await page.getByText('Up to date').isVisible()); round++) {
     await box.fill('');
     await box.pressSequentially('where is the dev server config resolved', { delay: 110 });
   }
+  report(
+    'from the URL to the first hits on screen',
+    await page.evaluate(() => performance.measure('', 'pasted', 'hits').duration / 1000),
+    's',
+  );
   const tasks = await page.evaluate(() => window.longTasks);
   report('longest main-thread task while indexing and typing', Math.max(0, ...tasks), 'ms');
   report('tasks over 100 ms', tasks.filter((ms) => ms > 100).length);

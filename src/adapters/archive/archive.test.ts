@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { gzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import fc from 'fast-check';
 import { zipSync } from 'fflate';
 import { packTar } from 'modern-tar';
 import { describe, expect, test, vi } from 'vitest';
+import { anyDamage, withoutHugeAllocations } from '../../../e2e/support/damage';
 import { startEngine } from '../../../e2e/support/engine';
 import { TestRepo, tempFolder } from '../../../e2e/support/git';
 import { WEB_APP } from '../../../e2e/support/samples';
@@ -49,6 +51,14 @@ describe.each(['zip', 'tar.gz'])('a %s', (format) => {
       /1 day ago and may be out of date/,
     );
     vi.useRealTimers();
+  });
+
+  test('is opened or refused after any damage', async () => {
+    const whole = await pack[format]({ 'a/one.js': WEB_APP['src/session.js'], 'a/two.md': WEB_APP['README.md'] });
+    // A .tar.gz is damaged under its gzip, whose checksum would catch everything.
+    const damaged = format === 'zip' ? anyDamage(whole) : anyDamage(gunzipSync(whole)).map((tar) => gzipSync(tar));
+    const isHandled = async (bytes) => /^(accepted|bad-archive|too-large)/.test(await refusal(bytes));
+    await withoutHugeAllocations(() => fc.assert(fc.asyncProperty(damaged, isHandled), { seed: 1, numRuns: 300 }));
   });
 
   test('that is cut, corrupt or points outside itself is refused', async () => {

@@ -50,6 +50,18 @@ test('updating commit by commit equals indexing the last commit afresh', async (
   );
 });
 
+test('a new ignore file applies to folders that have not changed, and so does its removal', async () => {
+  const source = new TestRepo({ 'lib/deep/a.js': 'a', 'lib/deep/b.txt': 'b' });
+  const { engine, index } = await startEngine();
+  const { id } = await index(host.serve(source));
+  const statusAfter = async (ignored) => {
+    source.commit({ '.tidemarkignore': ignored });
+    await engine.update(id);
+    return (await engine.files(id)).find(({ path }) => path === 'lib/deep/b.txt').status;
+  };
+  expect([await statusAfter('*.txt'), await statusAfter(null)]).toEqual(['skipped', 'indexed']);
+});
+
 test('an update parses only changed files, embeds only changed chunks, and downloads little', async () => {
   const files = manyFiles(60);
   const source = new TestRepo({ ...files, 'noise.bin': crypto.getRandomValues(new Uint8Array(60_000)) });

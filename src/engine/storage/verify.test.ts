@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
 import { manyFiles, WEB_APP } from '../../../e2e/support/samples';
+import { Searcher } from '../search/searcher';
 
 test.each(['snapshots', 'segments', 'segmentDocs', 'vectors', 'texts', 'cards'])(
   'Verify finds and repairs a lost record of %s',
@@ -18,6 +19,24 @@ test.each(['snapshots', 'segments', 'segmentDocs', 'vectors', 'texts', 'cards'])
     await settled(id);
     expect((await engine.verify(id)).problems).toEqual([]);
     expect(await searcher.search('session cookie')).toEqual(before);
+  },
+);
+
+test.each(['snapshots', 'segments', 'segmentDocs', 'vectors', 'texts'])(
+  'a search says that %s are lost, and any update repairs them',
+  async (table) => {
+    const { engine, addFolder, ports, searcher } = await startEngine();
+    const { id } = await addFolder(new TestRepo(WEB_APP).dir);
+    const before = await searcher.search('session cookie');
+    const afterReload = async () => {
+      const reopened = new Searcher(ports);
+      await reopened.prepare(id, true);
+      return reopened.search('session cookie');
+    };
+    await ports.store.write((await ports.store.keys(table)).map((key) => ({ table, key })));
+    expect(await afterReload().then(({ notices }) => notices.join(), String)).toMatch(/missing from storage/);
+    expect((await engine.update(id)).status).toBe('ok');
+    expect(await afterReload()).toEqual(before);
   },
 );
 
