@@ -1,4 +1,5 @@
 /** The main job on one repo: clone, index, cards, reopen, search. */
+import { drive } from '../support/fixtures';
 import { mineQueries, reportTimes, timeQueries } from './queries';
 import { percentile, report, seconds } from './session';
 
@@ -31,13 +32,17 @@ export async function firstIndex({ page, host }, url) {
 export async function benchRemote(session, source) {
   const { page, host } = session;
   const repo = await firstIndex(session, host.serve(source));
-  const sourceCards = async () => {
-    while (await page.evaluate(async () => (await window.tidemark.repos())[0].index.sourceCardsPending))
-      await page.waitForTimeout(250);
+  const pendingBelow = async (bar) => {
+    for (; ; await page.waitForTimeout(100)) {
+      const [{ index }] = await drive(page).repos();
+      if (index.sourceCardsPending < bar) return index.cardsPending;
+    }
   };
-  const cardSeconds = await seconds(sourceCards);
-  report('cards for the source files, after that', cardSeconds, 's');
-  report('a card', (cardSeconds * 1000) / repo.index.sourceCardsPending, 'ms');
+  let [first, last] = [];
+  const loading = await seconds(async () => (first = await pendingBelow(repo.index.sourceCardsPending)));
+  const making = await seconds(async () => (last = await pendingBelow(1)));
+  report('cards for the source files, after that', loading + making, 's');
+  report('a card, once the model has loaded', (making * 1000) / (first - last), 'ms');
   await page.evaluate(() => window.tidemark.setPreferences({ cardsPaused: true }));
   await page.waitForTimeout(2000);
 

@@ -1,4 +1,5 @@
 /** The same job on joined repos and on a tenth of their files. */
+import assert from 'node:assert/strict';
 import { drive } from '../support/fixtures';
 import { appendTo, joinRepos } from './joined';
 import { mineQueries, timeQueries } from './queries';
@@ -23,7 +24,6 @@ export async function benchScale(gitDirs) {
 export async function afterIndexing(session, id, source, queries) {
   const { page } = session;
   const app = drive(page);
-  // With cards paused it has nothing to wait for, so only merging is waited out.
   await session.quiet();
   await timeQueries(page, 'identifier', queries.identifier);
   await timeQueries(page, 'sentence', queries.sentence);
@@ -32,23 +32,37 @@ export async function afterIndexing(session, id, source, queries) {
   const paths = (await app.files(id))
     .filter(({ status, path }) => status === 'indexed' && path.endsWith('.java'))
     .map(({ path }) => path);
-  const [updates, searchable] = [[], []];
-  for (let round = 0; round < 7; round++) {
-    await session.quiet();
-    const word = `mark${'abcdefg'[round]}${Date.now().toString(36).replace(/\d/g, 'x')}`;
-    appendTo(source.dir, paths[Math.floor((paths.length * round) / 7)], `// ${word}`);
-    updates.push(await seconds(() => app.update(id)));
-    searchable.push(
-      updates[round] +
-        (await seconds(async () => {
-          if ((await app.paths(word)).length === 0) throw new Error(`${word} was not found`);
-        })),
+  let round = 0;
+  const update = async () => {
+    const word = `mark${'abcdefghijk'[round]}zq`;
+    appendTo(source.dir, paths[Math.floor((paths.length * round++) / 11)], `// ${word}`);
+    const took = await seconds(() => app.update(id));
+    return [
+      took,
+      took + (await seconds(async () => assert((await app.search(word)).hits.some(({ text }) => text.includes(word))))),
+    ];
+  };
+  const times = [];
+  while (times.length < 7) times.push(await session.quiet().then(update));
+  for (const [i, label] of ['a one-file update', 'with the search that finds it'].entries())
+    report(
+      `${label}: median / worst of 7`,
+      [0.5, 1]
+        .map((share) =>
+          percentile(
+            times.map((pair) => pair[i]),
+            share,
+          ).toFixed(2),
+        )
+        .join(' / '),
+      's',
     );
-  }
-  const spread = (times) => `${percentile(times, 0.5).toFixed(2)} / ${percentile(times, 1).toFixed(2)}`;
-  report('a one-file update: median / worst of 7', spread(updates), 's');
-  report('with the first search that finds it', spread(searchable), 's');
   report('peak memory of the renderer', await session.peakMb(), 'MB');
+
+  await app.setPreferences({ cardsPaused: false });
+  while (round < 11) await page.waitForTimeout(10_000).then(update);
+  report('and after four more updates while cards are made', await session.peakMb(), 'MB');
+  await app.setPreferences({ cardsPaused: true });
   await session.quiet();
   await timeReload(page, queries.sentence[0], 3);
 }

@@ -12,7 +12,7 @@ import type { Write } from './ports';
 import { readPreferences, readRecord } from './storage/read';
 import type { RepoRecord } from './storage/records';
 
-const CARDS_PER_WRITE = 8;
+const CARDS_PER_WRITE = 16;
 
 interface Card {
   key: string;
@@ -26,11 +26,12 @@ export async function cardsToMake(
   files: readonly { path: RepoPath; doc: Doc }[],
 ): Promise<Card[]> {
   const made = new Set(await store.keys('cards'));
-  return files
-    .filter(({ doc }) => doc.chunkCount > 0)
-    .map(({ path, doc }) => ({ key: cardKey(fingerprints.cards, path, doc.summaryHash), path, doc }))
-    .filter(({ key }) => !made.has(key))
-    .map((card) => ({ ...card, role: roleOf(card.path, card.doc.language) }));
+  const cards: Card[] = [];
+  for (const { path, doc } of files) {
+    const key = cardKey(fingerprints.cards, path, doc);
+    if (doc.chunkCount > 0 && !made.has(key)) cards.push({ key, path, doc, role: roleOf(path, doc.language) });
+  }
+  return cards;
 }
 
 export function countPending(cards: readonly Card[]): Pick<IndexSummary, 'cardsPending' | 'sourceCardsPending'> {
@@ -96,7 +97,8 @@ export class CardMaker {
           return { table: 'cards', key, value: await cardModel.embed(cardText(path, summary)) };
         }),
       );
-      pending = pending.filter((card) => !group.some(({ key }) => key === card.key));
+      const made = new Set(group.map(({ key }) => key));
+      pending = pending.filter(({ key }) => !made.has(key));
       await record(writes);
       const next = await this.#nextRepo();
       if (next?.id !== repo.id || next.index?.snapshot !== snapshot) break;

@@ -86,7 +86,8 @@ export class Upkeep {
         .then(() => compact(this.#context, repoId))
         .finally(() => collectGarbage(this.#context)),
     );
-    void pause.then(() => this.cards.wake());
+    // Merging and the model each take much memory.
+    void this.tidying.then(() => this.cards.wake());
   }
 
   async #afterBuild(repoId: string, { status, durationMs }: Build): Promise<void> {

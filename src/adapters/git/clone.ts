@@ -1,8 +1,10 @@
 /** What is kept of a remote: a shallow pack, and the thin packs of later fetches that lean on it. */
 
+import pMap from 'p-map';
 import { sum } from '../../core/collections';
 import type { Commit } from '../../core/freshness/distance';
 import { writeIndex } from './pack-index';
+import { PART_BYTES, partNames, partSlicer, type StoredPack } from './pack-parts';
 import { Packs } from './packs';
 
 /** The files of one clone. `commit` makes all earlier writes survive a crash. */
@@ -14,14 +16,14 @@ export interface CloneFiles {
 }
 
 interface State {
-  version: 1;
-  packs: { name: string; bytes: number }[];
+  version: 1 | 2;
+  packs: StoredPack[];
   /** Those whose trees the packs hold in full, oldest first. */
   commits: Commit[];
 }
 
 const STATE_FILE = 'state.json';
-const EMPTY: State = { version: 1, packs: [], commits: [] };
+const EMPTY: State = { version: 2, packs: [], commits: [] };
 const MOST_PACKS = 250;
 const MOST_GROWTH = 1.4;
 const HAVES_SENT = 8;
@@ -34,7 +36,7 @@ export class Clone {
   static async open(files: CloneFiles): Promise<Clone> {
     const stored = await files.read(STATE_FILE);
     const state: State | undefined = await new Response(stored && new Uint8Array(stored)).json().catch(() => undefined);
-    return new Clone(files, state?.version === 1 ? state : EMPTY);
+    return new Clone(files, state?.version === 1 || state?.version === 2 ? state : EMPTY);
   }
 
   private constructor(files: CloneFiles, state: State) {
@@ -61,13 +63,13 @@ export class Clone {
     return piledUp ? [] : commits.slice(-HAVES_SENT).map(({ id }) => id);
   }
 
-  /** Undefined if a pack has gone missing. */
+  /** Undefined if an index has gone missing. A pack that has is found out when it is read. */
   async load(): Promise<Packs | undefined> {
     const packs = new Packs();
-    for (const { name } of this.#state.packs) {
-      const [pack, index] = await Promise.all([this.#files.read(`${name}.pack`), this.#files.read(`${name}.idx`)]);
-      if (!pack || !index) return undefined;
-      packs.include(pack, index);
+    const indexes = await Promise.all(this.#state.packs.map(({ name }) => this.#files.read(`${name}.idx`)));
+    for (const [i, index] of indexes.entries()) {
+      if (!index) return undefined;
+      packs.include(partSlicer(this.#files, this.#state.packs[i]), index);
     }
     return packs;
   }
@@ -83,13 +85,19 @@ export class Clone {
     const name = String(Number(before.packs.at(-1)?.name ?? 0) + 1).padStart(8, '0');
     const packs = onto ?? new Packs();
     const index = writeIndex(await packs.add(pack, onProgress));
-    await Promise.all([this.#files.write(`${name}.pack`, pack), this.#files.write(`${name}.idx`, index)]);
+    const stored = { name, bytes: pack.length, partBytes: PART_BYTES };
+    const writePart = (file: string, part: number): Promise<void> =>
+      this.#files.write(file, pack.slice(part * PART_BYTES, (part + 1) * PART_BYTES));
+    await Promise.all([
+      pMap(partNames(stored), writePart, { concurrency: 8 }),
+      this.#files.write(`${name}.idx`, index),
+    ]);
     // The state may name only files that a reload would find.
     await this.#files.commit();
     const kept = onto ? before : EMPTY;
     await this.#save({
-      version: 1,
-      packs: [...kept.packs, { name, bytes: pack.length }],
+      version: 2,
+      packs: [...kept.packs, stored],
       commits: [...kept.commits, await packs.commit(commit)],
     });
     return packs;
@@ -104,7 +112,7 @@ export class Clone {
     await this.#files.write(STATE_FILE, new TextEncoder().encode(JSON.stringify(state)));
     this.#state = state;
     await Promise.all(
-      dropped.flatMap(({ name }) => [this.#files.delete(`${name}.pack`), this.#files.delete(`${name}.idx`)]),
+      dropped.flatMap((pack) => [...partNames(pack), `${pack.name}.idx`]).map((file) => this.#files.delete(file)),
     );
     await this.#files.commit();
   }

@@ -10,6 +10,7 @@ import { functionsFile } from '../../../e2e/support/samples';
 import { objectIdOf } from './object-id';
 import { applyDelta, parseTree } from './pack-format';
 import { writeIndex } from './pack-index';
+import { inMemory } from './pack-slices';
 import { Packs } from './packs';
 import { packFromReply, pktLine } from './pkt-line';
 
@@ -37,7 +38,7 @@ describe.each([
   const index = writeIndex(await new Packs().add(pack));
   const readAll = (pack, index) => {
     const packs = new Packs();
-    packs.include(pack, index);
+    packs.include(inMemory(pack), index);
     return Promise.all(ids.map((id) => packs.blob(id)));
   };
 
@@ -78,7 +79,7 @@ test('a delta may come before its base, but deltas that only lead to each other 
   await expect(new Packs().add(circle)).rejects.toThrow(/no base/);
   const stored = new Packs();
   stored.include(
-    circle,
+    inMemory(circle),
     writeIndex(
       new Map([
         [abc, 12],

@@ -1,15 +1,15 @@
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
 import { indexPack } from './index-pack';
 import { offsetIn } from './pack-index';
-import { type Finder, firstIn, inMemory, SlicedPack } from './pack-slices';
+import { type Finder, firstIn, inMemory, SlicedPack, type Slicer } from './pack-slices';
 import { RawObjects } from './raw-objects';
 
-/** Packs in memory, from old to new: a thin pack's bases are looked for in those before it. */
+/** A remote's packs, from old to new: a thin pack's bases are looked for in those before it. */
 export class Packs extends RawObjects {
   readonly #readers: SlicedPack[] = [];
 
-  include(pack: Uint8Array, index: Uint8Array): void {
-    this.#readers.push(new SlicedPack((id) => offsetIn(inMemory(index), id), inMemory(pack), this.#older()));
+  include(pack: Slicer, index: Uint8Array): void {
+    this.#readers.push(new SlicedPack((id) => offsetIn(inMemory(index), id), pack, this.#older()));
   }
 
   /** Returns where each of its objects lies. */

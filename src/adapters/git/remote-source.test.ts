@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { afterAll, afterEach, describe, expect, test } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
@@ -39,6 +40,23 @@ describe.each([2, 0])('over protocol %i', async (protocol) => {
       await engine.update(id);
       expect((await searcher.readFile(id, 'a.js')).text).toBe(text);
     }
+  });
+
+  test('an update leans on a pack of several parts, and fetches again if one is lost', async () => {
+    const noise = (name) => [`${name}.txt`, randomBytes(700_000).toString('base64').replace(/.{70}/g, '$&\n')];
+    const files = Object.fromEntries(['a', 'b', 'c'].map(noise));
+    const source = new TestRepo(files);
+    const { engine, index, clones } = await startEngine();
+    const { id, sourceId } = await index(host.serve(source));
+    const sentFor = async (changed) => {
+      source.commit(changed);
+      host.bytesSent = 0;
+      expect((await engine.update(id)).status).toBe('ok');
+      return host.bytesSent;
+    };
+    expect(await sentFor({ 'b.txt': `${files['b.txt']}more` })).toBeLessThan(5000);
+    expect(clones.get(sourceId).delete('00000001.pack.2')).toBe(true);
+    expect(await sentFor({ 'c.txt': `${files['c.txt']}more` })).toBeGreaterThan(2_000_000);
   });
 
   test('a damaged clone is fetched again', async () => {

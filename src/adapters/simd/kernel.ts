@@ -37,23 +37,26 @@ export class Kernel implements Scanner {
     const [rowsAt, scalesAt] = [this.#copyIn(values), this.#copyIn(scales)];
     const count = scales.length;
     const matrix: ScannableMatrix = {
-      cosines: (query) => {
+      cosines: (query, into = new Float32Array(count)) => {
         if (query.values.length !== width)
           throw new TidemarkError(
             'model-failed',
             'The model now gives vectors of another width than those that are stored.',
           );
-        const queryAt = this.#copyIn(Int16Array.from(query.values));
+        const queryAt = this.#copyIn(new Int16Array(query.values));
         const out = this.#wasm.allocate(count * 4) >>> 0;
         this.#wasm.cosines(rowsAt, scalesAt, count, width, queryAt, query.scale, out);
-        const cosines = new Float32Array(this.#wasm.memory.buffer, out, count).slice();
+        into.set(new Float32Array(this.#wasm.memory.buffer, out, count));
         this.#wasm.release(out);
         this.#wasm.release(queryAt);
-        return cosines;
+        return into;
+      },
+      release: () => {
+        if (this.#unused.unregister(matrix)) for (const pointer of [rowsAt, scalesAt]) this.#wasm.release(pointer);
       },
     };
-    this.#unused.register(matrix, rowsAt);
-    this.#unused.register(matrix, scalesAt);
+    this.#unused.register(matrix, rowsAt, matrix);
+    this.#unused.register(matrix, scalesAt, matrix);
     return matrix;
   }
 

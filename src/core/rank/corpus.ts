@@ -2,12 +2,14 @@
  * The live files of the searched repos over their segments, as one collection. Statistics count each live doc once
  * and dead chunks not at all, so a result never depends on how the segments came to be.
  */
+
 import { remembered, sum } from '../collections';
 import { type Role, roleOf } from '../inclusion/role';
 import { findList, listsStartingWith } from '../keyword/postings';
 import { compareText, depthOf, type RepoPath } from '../paths';
+import type { KeyedFile } from '../segment/listing';
 import type { ChunkColumn, Doc, DocKey, Segment } from '../segment/segment';
-import { PathIndex } from './path-index';
+import { PathIndex, type PathTerms, termsOfPath } from './path-index';
 
 export interface CorpusDoc {
   doc: Doc;
@@ -35,17 +37,18 @@ export interface CorpusPart {
   segment: Segment;
   /** The corpus-wide number of its first chunk. */
   base: number;
+  deadChunks: number;
 }
 
-export interface WantedFile {
-  repoId: string;
-  path: RepoPath;
-  key: DocKey;
-}
+/** By the listed file, which stays the same object from one snapshot to the next. */
+const knownFacts = new WeakMap<KeyedFile, { role: Role; depth: number; terms: PathTerms }>();
 
-export interface Occurrences {
-  chunks: Int32Array;
+/** A term's entries in one part. Some may be of dead chunks. */
+export interface PartList {
+  base: number;
+  chunks: Uint16Array;
   counts: Uint8Array;
+  isAllLive: boolean;
 }
 
 export class Corpus {
@@ -57,19 +60,21 @@ export class Corpus {
   readonly docOfChunk: Int32Array;
   /** By chunk: its number of terms, and of those in the names that it defines. */
   readonly lengths: Record<'bodyLength' | 'namesLength', Uint32Array>;
+  /** By doc, over the mean. */
+  readonly relativeLengths: Float64Array;
   readonly liveChunks: number;
-  readonly meanLength: { bodyLength: number; namesLength: number; doc: number };
+  readonly meanLength: { bodyLength: number; namesLength: number };
   readonly paths: PathIndex;
   readonly #usualDepths = new Map<string, number>();
 
   /** A wanted file that no segment holds yet is left out. */
-  constructor(segments: readonly Segment[], wanted: readonly WantedFile[]) {
+  constructor(segments: readonly Segment[], wanted: readonly { repoId: string; listed: KeyedFile }[]) {
     const stored = new Map<DocKey, CorpusDoc>();
     const chunkCount = sum(segments.map(({ hashes }) => hashes.length));
     this.lengths = { bodyLength: new Uint32Array(chunkCount), namesLength: new Uint32Array(chunkCount) };
     let base = 0;
     for (const segment of segments) {
-      const part = { segment, base };
+      const part = { segment, base, deadChunks: segment.hashes.length };
       this.parts.push(part);
       this.lengths.bodyLength.set(segment.columns.bodyLength, base);
       this.lengths.namesLength.set(segment.columns.namesLength, base);
@@ -81,14 +86,21 @@ export class Corpus {
     }
 
     this.docOfChunk = new Int32Array(chunkCount).fill(-1);
-    for (const { repoId, path, key } of wanted.toSorted((a, b) => compareText(a.path, b.path))) {
+    const pathTerms: PathTerms[] = [];
+    for (const { repoId, listed } of wanted.toSorted((a, b) => compareText(a.listed.path, b.listed.path))) {
+      const { path, key } = listed;
       const content = stored.get(key);
       if (!content) continue;
       if (content.index < 0) this.#bringToLife(content);
-      const role = roleOf(path, content.doc.language);
-      const file = { index: this.files.length, repoId, path, role, depth: depthOf(path), content };
+      const { role, depth, terms } = remembered(knownFacts, listed, () => ({
+        role: roleOf(path, content.doc.language),
+        depth: depthOf(path),
+        terms: termsOfPath(path),
+      }));
+      const file = { index: this.files.length, repoId, path, role, depth, content };
       content.files.push(file);
       this.files.push(file);
+      pathTerms.push(terms);
     }
 
     this.liveChunks = sum(this.docs.map(({ doc }) => doc.chunkCount));
@@ -97,9 +109,9 @@ export class Corpus {
     this.meanLength = {
       bodyLength: terms / this.liveChunks,
       namesLength: names / this.liveChunks,
-      doc: terms / this.docs.length,
     };
-    this.paths = new PathIndex(this.files.map(({ path }) => path));
+    this.relativeLengths = new Float64Array(this.docs.map(({ length }) => length / (terms / this.docs.length)));
+    this.paths = new PathIndex(pathTerms);
   }
 
   /** The median depth of a repo's source files. */
@@ -130,26 +142,38 @@ export class Corpus {
     return found;
   }
 
-  /** The live chunks that have a term, with its count in each. A doc's chunks stay together. */
-  occurrences(term: string): Occurrences {
-    const lists = this.parts.map(({ segment }) => findList(segment.postings, term));
-    const most = sum(lists.map(([from, to]) => to - from));
-    const [chunks, counts] = [new Int32Array(most), new Uint8Array(most)];
+  /** A doc's chunks stay together. */
+  listsOf(term: string): PartList[] {
+    const lists: PartList[] = [];
+    for (const {
+      segment: { postings },
+      base,
+      deadChunks,
+    } of this.parts) {
+      const [from, to] = findList(postings, term);
+      if (from < to)
+        lists.push({
+          base,
+          chunks: postings.chunks.subarray(from, to),
+          counts: postings.counts.subarray(from, to),
+          isAllLive: deadChunks === 0,
+        });
+    }
+    return lists;
+  }
+
+  countLive(lists: readonly PartList[]): number {
     let live = 0;
-    this.parts.forEach(({ segment: { postings }, base }, i) => {
-      const [from, to] = lists[i];
-      for (let at = from; at < to; at++) {
-        const chunk = base + postings.chunks[at];
-        if (this.docOfChunk[chunk] < 0) continue;
-        chunks[live] = chunk;
-        counts[live++] = postings.counts[at];
-      }
-    });
-    return { chunks: chunks.subarray(0, live), counts: counts.subarray(0, live) };
+    for (const { base, chunks, isAllLive } of lists) {
+      live += chunks.length;
+      if (!isAllLive) for (let i = 0; i < chunks.length; i++) if (this.docOfChunk[base + chunks[i]] < 0) live--;
+    }
+    return live;
   }
 
   #bringToLife(doc: CorpusDoc): void {
     doc.index = this.docs.push(doc) - 1;
+    doc.part.deadChunks -= doc.doc.chunkCount;
     for (let chunk = doc.first; chunk < doc.end; chunk++) {
       this.docOfChunk[chunk] = doc.index;
       doc.length += this.lengths.bodyLength[chunk];

@@ -1,9 +1,11 @@
 /** Everything that the query's terms say about the corpus, with no model. */
+
 import { sum } from '../collections';
 import { FIELD } from '../keyword/postings';
 import type { Words } from '../query/words';
 import { inverseFrequency, overBest, saturated } from './bm25';
-import type { Corpus, Occurrences } from './corpus';
+import type { Corpus, PartList } from './corpus';
+import type { Scratch } from './scratch';
 import { soughtTerms } from './sought-terms';
 
 const CHUNK_SHAPE = { k1: 1.2, b: 0.4 };
@@ -27,18 +29,18 @@ export interface KeywordEvidence {
   folders: Float32Array;
 }
 
-export function keywordEvidence(corpus: Corpus, words: Words): KeywordEvidence {
+export function keywordEvidence(corpus: Corpus, words: Words, scratch: Scratch): KeywordEvidence {
   const sought = soughtTerms(corpus, words);
   const idfTotal = sum(sought.map(({ idf, weight }) => idf * weight));
-  const [body, names, coverage] = [0, 1, 2].map(() => new Float32Array(corpus.docOfChunk.length));
-  const wholeFile = new Float32Array(corpus.docs.length);
+  const [body, names, coverage] = [0, 1, 2].map(() => scratch.zeros(corpus.docOfChunk.length));
+  const [wholeFile, docCounts] = [0, 1].map(() => scratch.zeros(corpus.docs.length));
   let bestCoverage = 0;
-  for (const { term, found, idf, weight } of sought) {
+  for (const { term, lists, idf, weight } of sought) {
     const share = (weight * idf) / idfTotal;
-    addChunkScores(body, corpus, found, 'bodyLength', share);
-    addChunkScores(names, corpus, corpus.occurrences(FIELD.names + term), 'namesLength', share);
-    addFileScores(wholeFile, corpus, found, weight);
-    bestCoverage = Math.max(bestCoverage, addCoverage(coverage, found, share));
+    addChunkScores(body, corpus, lists, 'bodyLength', share);
+    addChunkScores(names, corpus, corpus.listsOf(FIELD.names + term), 'namesLength', share);
+    bestCoverage = Math.max(bestCoverage, addCoverage(coverage, docCounts, corpus, lists, share));
+    addFileScores(wholeFile, corpus, docCounts, weight);
   }
 
   const terms = sought.map(({ term }) => term);
@@ -53,55 +55,70 @@ export function keywordEvidence(corpus: Corpus, words: Words): KeywordEvidence {
     wholeFile: overBest(wholeFile),
     definesQuery: definers(corpus, words.identifier ? [words.identifier] : []),
     definesMention: definers(corpus, words.mentioned),
-    fileName: corpus.paths.nameShares(pathTerms),
-    folders: corpus.paths.folderScores(pathTerms),
+    fileName: corpus.paths.nameShares(pathTerms, scratch),
+    folders: corpus.paths.folderScores(pathTerms, scratch),
   };
 }
 
+/** Dead chunks get a score too, which costs less than telling them apart. */
 function addChunkScores(
   scores: Float32Array,
   corpus: Corpus,
-  { chunks, counts }: Occurrences,
+  lists: readonly PartList[],
   length: 'bodyLength' | 'namesLength',
   weight: number,
 ): void {
-  const [lengths, mean] = [corpus.lengths[length], corpus.meanLength[length]];
-  for (let i = 0; i < chunks.length; i++)
-    scores[chunks[i]] += weight * saturated(counts[i], lengths[chunks[i]] / mean, CHUNK_SHAPE);
+  const [lengths, perMean] = [corpus.lengths[length], 1 / corpus.meanLength[length]];
+  for (const { base, chunks, counts } of lists) {
+    for (let i = 0; i < chunks.length; i++) {
+      const chunk = base + chunks[i];
+      scores[chunk] += weight * saturated(counts[i], lengths[chunk] * perMean, CHUNK_SHAPE);
+    }
+  }
 }
 
-/** Returns the highest that it has raised. */
-function addCoverage(coverage: Float32Array, { chunks }: Occurrences, share: number): number {
+/** On the same pass it counts the term in each doc. Returns the highest coverage that it has raised. */
+function addCoverage(
+  coverage: Float32Array,
+  docCounts: Float32Array,
+  { docOfChunk }: Corpus,
+  lists: readonly PartList[],
+  share: number,
+): number {
   let best = 0;
-  for (let i = 0; i < chunks.length; i++) {
-    coverage[chunks[i]] += share;
-    if (coverage[chunks[i]] > best) best = coverage[chunks[i]];
+  for (const { base, chunks, counts } of lists) {
+    for (let i = 0; i < chunks.length; i++) {
+      const chunk = base + chunks[i];
+      if (docOfChunk[chunk] < 0) continue;
+      docCounts[docOfChunk[chunk]] += counts[i];
+      coverage[chunk] += share;
+      if (coverage[chunk] > best) best = coverage[chunk];
+    }
   }
   return best;
 }
 
-function addFileScores(scores: Float32Array, corpus: Corpus, { chunks, counts }: Occurrences, weight: number): void {
-  const docs: number[] = [];
-  const totals: number[] = [];
-  for (let i = 0; i < chunks.length; ) {
-    const doc = corpus.docOfChunk[chunks[i]];
-    let total = 0;
-    while (i < chunks.length && corpus.docOfChunk[chunks[i]] === doc) total += counts[i++];
-    docs.push(doc);
-    totals.push(total);
-  }
-  const idf = inverseFrequency(docs.length, corpus.docs.length);
-  for (let i = 0; i < docs.length; i++)
-    scores[docs[i]] +=
-      weight * idf * saturated(totals[i], corpus.docs[docs[i]].length / corpus.meanLength.doc, FILE_SHAPE);
+/** Leaves `docCounts` zero for the next term. */
+function addFileScores(
+  scores: Float32Array,
+  { relativeLengths }: Corpus,
+  docCounts: Float32Array,
+  weight: number,
+): void {
+  let having = 0;
+  for (let doc = 0; doc < docCounts.length; doc++) if (docCounts[doc] > 0) having++;
+  const worth = weight * inverseFrequency(having, docCounts.length);
+  for (let doc = 0; doc < docCounts.length; doc++)
+    if (docCounts[doc] > 0) scores[doc] += worth * saturated(docCounts[doc], relativeLengths[doc], FILE_SHAPE);
+  docCounts.fill(0);
 }
 
 /** The chunks that define these names whole: 2 for a type, else 1. */
 export function definers(corpus: Corpus, names: readonly string[]): Map<number, number> {
-  return new Map(
-    names.flatMap((name) => {
-      const { chunks, counts } = corpus.occurrences(FIELD.symbols + name);
-      return Array.from(chunks, (chunk, i) => [chunk, counts[i]] as const);
-    }),
-  );
+  const found = new Map<number, number>();
+  for (const { base, chunks, counts } of names.flatMap((name) => corpus.listsOf(FIELD.symbols + name))) {
+    for (let i = 0; i < chunks.length; i++)
+      if (corpus.docOfChunk[base + chunks[i]] >= 0) found.set(base + chunks[i], counts[i]);
+  }
+  return found;
 }

@@ -1,17 +1,27 @@
 /** Paths are no part of a segment, since content is shared between them. They are few enough to index on opening. */
+
 import { memoised, remembered, sum } from '../collections';
 import { identifiersIn, partsOf, rememberedTerms, termOf } from '../keyword/terms';
 import { folderOf, nameWithoutExtension, type RepoPath } from '../paths';
 import { inverseFrequency, overBest, saturated } from './bm25';
+import type { Scratch } from './scratch';
 
 const FOLDERS_READ = 3;
 const SHAPE = { k1: 1.2, b: 0.6 };
 
-// Remembered, since the index is made anew after each update.
+export interface PathTerms {
+  folders: string[];
+  name: string[];
+}
+
 const termsOfFolder = memoised((folder) => [
   ...new Set(identifiersIn(folder.split('/').slice(-FOLDERS_READ).join(' ')).flatMap(rememberedTerms)),
 ]);
 const termsOfName = memoised((name) => [...new Set(identifiersIn(name).flatMap(partsOf).map(termOf))]);
+
+export function termsOfPath(path: RepoPath): PathTerms {
+  return { folders: termsOfFolder(folderOf(path)), name: termsOfName(nameWithoutExtension(path)) };
+}
 
 export class PathIndex {
   readonly #filesByNameTerm = new Map<string, number[]>();
@@ -20,9 +30,8 @@ export class PathIndex {
   readonly #folderLengths: number[] = [];
   readonly #meanFolderLength: number;
 
-  constructor(paths: readonly RepoPath[]) {
-    paths.forEach((path, file) => {
-      const [folderTerms, nameTerms] = [termsOfFolder(folderOf(path)), termsOfName(nameWithoutExtension(path))];
+  constructor(paths: readonly PathTerms[]) {
+    paths.forEach(({ folders: folderTerms, name: nameTerms }, file) => {
       for (const term of folderTerms) remembered(this.#filesByFolderTerm, term, () => []).push(file);
       for (const term of nameTerms) remembered(this.#filesByNameTerm, term, () => []).push(file);
       this.#folderLengths.push(folderTerms.length);
@@ -32,16 +41,16 @@ export class PathIndex {
   }
 
   /** For each file, the share of its name's words that are among the terms. */
-  nameShares(terms: readonly string[]): Float32Array {
-    const shares = new Float32Array(this.#nameLengths.length);
+  nameShares(terms: readonly string[], scratch: Scratch): Float32Array {
+    const shares = scratch.zeros(this.#nameLengths.length);
     for (const term of terms) {
       for (const file of this.#filesByNameTerm.get(term) ?? []) shares[file] += 1 / this.#nameLengths[file];
     }
     return shares;
   }
 
-  folderScores(terms: readonly string[]): Float32Array {
-    const scores = new Float32Array(this.#folderLengths.length);
+  folderScores(terms: readonly string[], scratch: Scratch): Float32Array {
+    const scores = scratch.zeros(this.#folderLengths.length);
     for (const term of terms) {
       const files = this.#filesByFolderTerm.get(term) ?? [];
       const idf = inverseFrequency(files.length, scores.length);

@@ -2,6 +2,7 @@ import { remembered } from '../collections';
 import type { Words } from '../query/words';
 import type { Corpus, CorpusFile } from './corpus';
 import type { KeywordEvidence } from './keyword-evidence';
+import type { Scratch } from './scratch';
 import {
   CHUNK_SIGNALS,
   type Evidence,
@@ -18,6 +19,7 @@ const SHORTLIST = 200;
 const standings = new WeakMap<Corpus, Map<string, Float64Array>>();
 
 export interface RankInput {
+  scratch: Scratch;
   words: Words;
   keyword?: KeywordEvidence;
   /** By chunk. */
@@ -53,6 +55,7 @@ export class Ranking {
   readonly #admitted: Admitted;
   readonly #evidence: Evidence;
   readonly #depth: number;
+  readonly #scratch: Scratch;
   readonly #fileSignals: Signal<CorpusFile>[];
   readonly #chunkSignals: Signal<number>[];
   readonly #standingSignals: Signal<CorpusFile>[];
@@ -62,6 +65,7 @@ export class Ranking {
   constructor(corpus: Corpus, input: RankInput, admitted: Admitted, limit: number, without: readonly string[] = []) {
     this.#corpus = corpus;
     this.#admitted = admitted;
+    this.#scratch = input.scratch;
     this.#depth = Math.max(SHORTLIST, limit);
     this.#fileSignals = FILE_SIGNALS.filter(({ name }) => !without.includes(name));
     this.#chunkSignals = CHUNK_SIGNALS.filter(({ name }) => !without.includes(name));
@@ -84,7 +88,7 @@ export class Ranking {
     this.#standings = remembered(
       remembered(standings, corpus, () => new Map()),
       `${words.roles} ${without}`,
-      () => Float64Array.from(corpus.files, (file) => weighted(this.#standingSignals, this.#evidence, file)),
+      () => new Float64Array(corpus.files.map((file) => weighted(this.#standingSignals, this.#evidence, file))),
     );
   }
 
@@ -157,7 +161,7 @@ export class Ranking {
       keyword?.fileName[index] ||
       (cards?.[index] ?? 0) > 1;
     const { files } = this.#corpus;
-    const scores = new Float64Array(files.length).fill(Number.NEGATIVE_INFINITY);
+    const scores = this.#scratch.zeros(files.length).fill(Number.NEGATIVE_INFINITY);
     for (const file of files)
       if (this.#admitted.files[file.index] && matches(file)) scores[file.index] = this.#fileScore(file);
     for (const index of bestIndexes(scores, this.#depth + 1, -Number.MAX_VALUE, () => true).slice(0, this.#depth + 1)) {
@@ -188,10 +192,16 @@ export function bestFirst(a: RankedChunk, b: RankedChunk): number {
   return b.score - a.score || a.file.index - b.file.index || a.chunk - b.chunk;
 }
 
-/** Cosines of files without a card are exactly 0. They stay 0, which is neutral. */
+/** In place. Cosines of files without a card are exactly 0. They stay 0, which is neutral. */
 export function zScores(cosines: Float32Array): Float32Array {
-  const known = cosines.filter((cosine) => cosine !== 0);
-  const mean = known.reduce((total, cosine) => total + cosine, 0) / known.length;
-  const spread = Math.sqrt(known.reduce((total, cosine) => total + (cosine - mean) ** 2, 0) / known.length);
-  return cosines.map((cosine) => (cosine === 0 || !spread ? 0 : (cosine - mean) / spread));
+  let [known, total, squares] = [0, 0, 0];
+  for (let i = 0; i < cosines.length; i++) {
+    if (cosines[i] !== 0) known++;
+    total += cosines[i];
+  }
+  const mean = total / known;
+  for (let i = 0; i < cosines.length; i++) if (cosines[i] !== 0) squares += (cosines[i] - mean) ** 2;
+  const spread = Math.sqrt(squares / known);
+  for (let i = 0; i < cosines.length; i++) cosines[i] = cosines[i] === 0 || !spread ? 0 : (cosines[i] - mean) / spread;
+  return cosines;
 }

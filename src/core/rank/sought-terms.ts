@@ -5,7 +5,7 @@ import { termOf } from '../keyword/terms';
 import { compareText } from '../paths';
 import type { Words } from '../query/words';
 import { inverseFrequency } from './bm25';
-import type { Corpus, Occurrences } from './corpus';
+import type { Corpus, PartList } from './corpus';
 
 const SHORTEST_STUMP = 3;
 /** For what the user did not type as such. */
@@ -16,16 +16,17 @@ export interface SoughtTerm {
   term: string;
   weight: number;
   idf: number;
-  found: Occurrences;
+  lists: PartList[];
 }
 
 /** Only those that the corpus has. */
 export function soughtTerms(corpus: Corpus, words: Words): SoughtTerm[] {
   const sought = new Map<string, SoughtTerm>();
   const seek = (term: string, weight: number): void => {
-    const found = corpus.occurrences(FIELD.body + term);
-    if (found.chunks.length > 0 && !sought.has(term))
-      sought.set(term, { term, weight, found, idf: inverseFrequency(found.chunks.length, corpus.liveChunks) });
+    if (sought.has(term)) return;
+    const lists = corpus.listsOf(FIELD.body + term);
+    const having = corpus.countLive(lists);
+    if (having > 0) sought.set(term, { term, weight, lists, idf: inverseFrequency(having, corpus.liveChunks) });
   };
   for (const term of words.terms) seek(term, 1);
   for (const term of words.joined) seek(term, GUESS_WEIGHT);

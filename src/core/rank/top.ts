@@ -28,7 +28,7 @@ class Bar {
 
 /** The indexes of the `count` best scores from `least` up, best first. Equal scores are kept or dropped together. */
 export function bestIndexes(
-  scores: Float32Array | Float64Array,
+  scores: Float32Array,
   count: number,
   least: number,
   admits: (index: number) => boolean,

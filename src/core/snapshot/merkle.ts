@@ -35,7 +35,14 @@ export function buildTree(all: readonly TreeFile[], earlier?: MerkleTree): Merkl
       outlineOf(folderOf(folder)).folders.push([fileName(folder), outline]);
       return outline;
     });
-  for (const { path, blob } of all) outlineOf(folderOf(path)).files.push([fileName(path), blob]);
+  let [prefix, outline] = ['', top];
+  for (const { path, blob } of all) {
+    const nameAt = path.lastIndexOf('/') + 1;
+    // A folder's files mostly come together.
+    if (nameAt !== prefix.length || !path.startsWith(prefix))
+      [prefix, outline] = [path.slice(0, nameAt), outlineOf(folderOf(path))];
+    outline.files.push([path.slice(nameAt), blob]);
+  }
   return hashed(top, earlier);
 }
 

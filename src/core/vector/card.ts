@@ -1,10 +1,10 @@
 /** A card is the one short text a file that the whole transformer reads: where the file is, and what it says of itself. */
 
 import type { Outline } from '../chunking/outline';
-import { memoised } from '../collections';
 import { quickHash } from '../hash';
 import { wordsIn } from '../keyword/terms';
 import { fileName, folderOf, nameWithoutExtension, type RepoPath } from '../paths';
+import type { Doc } from '../segment/segment';
 
 /** A card's cost grows with its length, and longer ones rank no better. */
 const COMMENT_WORDS = 28;
@@ -57,9 +57,14 @@ export function cardText(path: RepoPath, summary: string): string {
   return `${heading(path)}. ${summary}`;
 }
 
-const hashOfHeading = memoised((path) => quickHash(heading(path)).toString(36));
+/** Every file's key is needed after each update, and a doc seldom has two paths. */
+const lastKeys = new WeakMap<Doc, { fingerprint: string; path: RepoPath; key: string }>();
 
 /** A hash of the card's text, made without reading the summary. Most edits leave it as it was. */
-export function cardKey(fingerprint: string, path: RepoPath, summaryHash: number): string {
-  return `${fingerprint}/${hashOfHeading(path)}.${summaryHash.toString(36)}`;
+export function cardKey(fingerprint: string, path: RepoPath, doc: Doc): string {
+  const last = lastKeys.get(doc);
+  if (last?.path === path && last.fingerprint === fingerprint) return last.key;
+  const key = `${fingerprint}/${quickHash(heading(path)).toString(36)}.${doc.summaryHash.toString(36)}`;
+  lastKeys.set(doc, { fingerprint, path, key });
+  return key;
 }

@@ -14,7 +14,9 @@ export interface Matrix {
 /** A matrix that is ready to be scanned. */
 export interface ScannableMatrix {
   /** The cosine of every row with the query. */
-  cosines(query: Vector): Float32Array;
+  cosines(query: Vector, into?: Float32Array): Float32Array;
+  /** Frees its memory now, which the garbage collector would do only some time later. */
+  release(): void;
 }
 
 export function quantise(vector: Float32Array): Vector {
@@ -36,7 +38,7 @@ export function matrixOf(width: number, rows: readonly (Vector | undefined)[]): 
   rows.forEach((row, i) => {
     if (row) values.set(row.values, i * width);
   });
-  return { width, values, scales: Float32Array.from(rows, (row) => row?.scale ?? 0) };
+  return { width, values, scales: new Float32Array(rows.map((row) => row?.scale ?? 0)) };
 }
 
 export function rowOf({ width, values, scales }: Matrix, row: number): Vector {

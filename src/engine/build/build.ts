@@ -37,7 +37,7 @@ export async function buildIndex(context: Context, job: BuildJob): Promise<void>
       builds[0].commit = head.commit;
     });
     const scope = await scopeOf(context.store, await repos.get(repo.id));
-    const built = await storeDocs(context, job, scope, (use) => source.withTree(head, job, use));
+    const built = await source.withTree(head, job, (tree) => storeDocs(context, job, tree, scope));
     await movePointer(context, job, {
       ...built,
       head,

@@ -10,7 +10,7 @@ export interface Limits {
   chunks: number;
 }
 
-export const LIMITS: Limits = { files: 100_000, chunks: 750_000 };
+export const LIMITS: Limits = { files: 100_000, chunks: 600_000 };
 
 const FILES_SAMPLED = 1000;
 /** Well above the mean, so that only a repo that is clearly too large is refused on an estimate. */

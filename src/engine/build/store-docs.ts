@@ -1,14 +1,16 @@
 import { sum } from '../../core/collections';
-import { type DocKey, docKeyOf } from '../../core/segment/segment';
+import { docKeyOf } from '../../core/segment/segment';
 import type { TreeFile } from '../../core/snapshot/merkle';
 import type { Snapshot } from '../../core/snapshot/snapshot';
 import type { Context } from '../context';
 import type { SourceTree } from '../ports';
-import type { Placed } from '../storage/catalog';
+import { type Placed, placeFiles } from '../storage/catalog';
+import { lostTexts } from '../storage/lost-texts';
 import { analyseFiles } from './analyse-files';
 import type { BuildJob } from './build';
 import { enforce, leastChunksIn } from './limits';
 import { type Scope, scan, settle } from './scan';
+import { countChunks } from './summary';
 import { earlierVectors } from './vectors';
 
 export interface Built {
@@ -19,74 +21,44 @@ export interface Built {
 }
 
 /** Sees to it that every file of the source has its doc in the store. What storage has lost is made again. */
-export function storeDocs(
-  context: Context,
-  job: BuildJob,
-  scope: Scope,
-  withTree: (use: (tree: SourceTree) => Promise<Built>) => Promise<Built>,
-): Promise<Built> {
+export async function storeDocs(context: Context, job: BuildJob, tree: SourceTree, scope: Scope): Promise<Built> {
   const { store, repos, catalog, limits } = context;
-  // Asked for first, so that the store answers during the download.
-  const storedTexts = store.keys('texts').then((keys) => new Set(keys));
-  storedTexts.catch(() => {});
+  const { repoId, recipe } = job;
+  const { index, draft, redo } = await repos.get(repoId);
+  const earlier = index?.recipe === recipe && redo !== 'all' ? await catalog.snapshot(index.snapshot) : undefined;
+  const scanned = await scan(context, tree, { repoId, scope, earlier, job });
+  const planned = settle(scanned, () => undefined);
+  const listed = catalog.list(planned.tree, recipe);
 
-  return withTree(async (tree) => {
-    const { repoId, recipe } = job;
-    const { index, draft, redo } = await repos.get(repoId);
-    const earlier = index?.recipe === recipe && redo !== 'all' ? await catalog.snapshot(index.snapshot) : undefined;
-    const scanned = await scan(context, tree, { repoId, scope, earlier, job });
-    const keys = new Map(scanned.candidates.map((file) => [file, docKeyOf(file, recipe)]));
+  // The repo's own segments come first, so that it leans on another repo's only for docs that it lacks.
+  const others = redo === 'all' ? [] : [...(index?.segments ?? []), ...(await catalog.segments()).keys()];
+  const placed = await catalog.place([...(draft?.segments ?? []), ...others]);
+  const indexed = (): Built['files'] => placeFiles(listed, placed).filter(({ doc }) => !doc.skip);
+  const known = indexed();
+  const lost = await lostTexts(
+    store,
+    known.map(({ doc }) => doc.key),
+    Boolean(redo),
+  );
+  const lacking = listed.filter(({ key }) => !placed.has(key) || lost.has(key));
+  const unseen = [...new Map(lacking.map((file) => [file.key, file])).values()];
 
-    // The repo's own segments come first, so that it leans on another repo's only for docs that it lacks.
-    const others = redo === 'all' ? [] : [...(index?.segments ?? []), ...(await catalog.segments()).keys()];
-    const placed = await catalog.place([...(draft?.segments ?? []), ...others]);
-    const placeOf = (file: TreeFile): Placed | undefined => placed.get(keys.get(file) as DocKey);
-    const files = (): Built['files'] => {
-      const found: Built['files'] = [];
-      for (const file of scanned.candidates) {
-        const place = placeOf(file);
-        if (place && !place.doc.skip)
-          found.push({ path: file.path, blob: file.blob, doc: place.doc, segment: place.segment });
-      }
-      const chunks = sum(found.map(({ doc }) => doc.chunkCount));
-      enforce(limits, 'chunks', chunks);
-      return found;
-    };
-
-    const texts = await storedTexts;
-    const lacking = new Map<DocKey, TreeFile>();
-    const holding = new Set<string>();
-    let chunks = 0;
-    for (const [file, key] of keys) {
-      const place = placed.get(key);
-      if (place && (place.doc.skip || texts.has(key))) {
-        holding.add(place.segment);
-        chunks += place.doc.chunkCount;
-      } else lacking.set(key, file);
-    }
-    const unseen = [...lacking.values()];
-    const planned = settle(scanned, (file) => placeOf(file)?.doc.skip);
-    if (unseen.length === 0) return { snapshot: planned, isStored: false, files: files() };
-
+  if (unseen.length > 0) {
     tree.expect?.(unseen);
+    let chunks = countChunks(known.filter(({ doc }) => !lost.has(doc.key)));
     enforce(limits, 'chunks', chunks + (await leastChunksIn(tree, unseen)));
     await repos.edit(repoId, (repo, along) => {
       along.push(catalog.writeOf(planned));
-      repo.draft = { snapshot: planned.id, segments: [...holding], recipe };
+      repo.draft = { snapshot: planned.id, segments: [...new Set(known.map(({ segment }) => segment))], recipe };
     });
     await analyseFiles(context, job, tree, unseen, earlierVectors(context, earlier, recipe, placed), ({ id, docs }) => {
-      for (const doc of docs) {
-        placed.set(doc.key, { doc, segment: id });
-        texts.add(doc.key);
-      }
+      for (const doc of docs) placed.set(doc.key, { doc, segment: id });
       chunks += sum(docs.map(({ chunkCount }) => chunkCount));
       enforce(limits, 'chunks', chunks);
     });
-    const isAsPlanned = unseen.every((file) => !placeOf(file)?.doc.skip);
-    return {
-      snapshot: isAsPlanned ? planned : settle(scanned, (file) => placeOf(file)?.doc.skip),
-      isStored: isAsPlanned,
-      files: files(),
-    };
-  });
+  }
+  const files = indexed();
+  enforce(limits, 'chunks', countChunks(files));
+  if (files.length === listed.length) return { snapshot: planned, isStored: unseen.length > 0, files };
+  return { snapshot: settle(scanned, (file) => placed.get(docKeyOf(file, recipe))?.doc.skip), isStored: false, files };
 }

@@ -16,8 +16,12 @@ export async function summariseFiles(
   return {
     segments: [...new Set(files.map(({ segment }) => segment))],
     files: files.length,
-    chunks: sum(files.map(({ doc }) => doc.chunkCount)),
+    chunks: countChunks(files),
     embedded: countEmbedded(files, unembedded),
     ...countPending(await cardsToMake(context, files)),
   };
+}
+
+export function countChunks(files: readonly Placed[]): number {
+  return sum(files.map(({ doc }) => doc.chunkCount));
 }

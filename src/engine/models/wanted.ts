@@ -25,7 +25,7 @@ export async function wantedTexts(
   const wanted = new Map<string, WantedText>();
   if (embedsCards(model)) {
     for (const { path, doc } of files) {
-      wanted.set(cardKey(fingerprint, path, doc.summaryHash), {
+      wanted.set(cardKey(fingerprint, path, doc), {
         doc: doc.key,
         characters: CARD_CHARACTERS,
         from: ({ summary }) => cardText(path, summary),

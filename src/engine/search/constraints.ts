@@ -53,7 +53,8 @@ export async function constrain(setting: Setting, query: Query, limit: number): 
   const lines: Constrained['lines'] = new Map();
   const admitted: Admitted = { files: new Uint8Array(corpus.files.length) };
   let stopped: Constrained['stopped'];
-  if (textual.length === 0) for (const file of corpus.files) admitted.files[file.index] = Number(passes(file));
+  if (conditions.length === 0) admitted.files.fill(1);
+  else if (textual.length === 0) for (const file of corpus.files) admitted.files[file.index] = Number(passes(file));
   else {
     const docs = corpus.docs.filter(({ files }) => files.some(passes));
     const found = new Map<CorpusDoc, LineMatches[]>();

@@ -4,9 +4,10 @@ import { LRUCache } from 'lru-cache';
 import { shared } from '../../core/async';
 import { TARGET_CHUNK } from '../../core/chunking/chunks';
 import { inGroupsOf, remembered } from '../../core/collections';
-import { Corpus, type WantedFile } from '../../core/rank/corpus';
-import { type DocKey, docKeyOf, type Segment, type SegmentId } from '../../core/segment/segment';
-import { diffTrees, listFiles } from '../../core/snapshot/merkle';
+import { Corpus } from '../../core/rank/corpus';
+import { type KeyedFile, Listing } from '../../core/segment/listing';
+import type { DocKey, Segment, SegmentId } from '../../core/segment/segment';
+import { diffTrees } from '../../core/snapshot/merkle';
 import type { Snapshot } from '../../core/snapshot/snapshot';
 import type { Upstream } from '../api';
 import { upstreamLookup } from '../freshness/describe';
@@ -28,6 +29,8 @@ export class Library {
   readonly #segments = new Map<SegmentId, Promise<Segment>>();
   readonly #corpora = new LRUCache<string, Promise<Corpus>>({ max: CORPORA_KEPT });
   readonly #snapshots = new Map<string, Promise<Snapshot>>();
+  /** The last one of each repo. */
+  readonly #listings = new Map<string, Listing>();
   readonly #upstreams = new WeakMap<RepoRecord, Promise<(path: string) => Upstream>>();
   readonly #texts = new LRUCache<DocKey, DocText>({
     maxSize: CHARACTERS_KEPT,
@@ -38,15 +41,18 @@ export class Library {
     this.#store = store;
   }
 
-  /** Lets go of everything that these repos no longer use. */
-  keepOnly(repos: readonly RepoRecord[]): void {
+  /** Lets go of everything that these repos no longer use. Returns the segments that they do use. */
+  keepOnly(repos: readonly RepoRecord[]): Set<SegmentId> {
     const used = new Set(repos.flatMap((repo) => searchedShelf(repo)?.segments ?? []));
     const gone = [...this.#segments.keys()].filter((id) => !used.has(id));
     for (const id of gone) this.#segments.delete(id);
     const snapshots = new Set(repos.flatMap((repo) => [searchedShelf(repo)?.snapshot, repo.previous?.snapshot]));
     const outdated = [...this.#snapshots.keys()].filter((id) => !snapshots.has(id));
     for (const id of outdated) this.#snapshots.delete(id);
+    for (const repoId of this.#listings.keys())
+      if (!repos.some(({ id }) => id === repoId)) this.#listings.delete(repoId);
     if (gone.length + outdated.length > 0) this.#corpora.clear();
+    return used;
   }
 
   corpusOf(repos: readonly RepoRecord[]): Promise<Corpus> {
@@ -106,8 +112,10 @@ export class Library {
     return true;
   }
 
-  async #filesOf(repoId: string, { snapshot, recipe }: Shelf): Promise<WantedFile[]> {
+  async #filesOf(repoId: string, { snapshot, recipe }: Shelf): Promise<{ repoId: string; listed: KeyedFile }[]> {
     const { tree } = await this.snapshot(snapshot);
-    return listFiles(tree).map((file) => ({ repoId, path: file.path, key: docKeyOf(file, recipe) }));
+    const listing = Listing.of(tree, recipe, this.#listings.get(repoId));
+    this.#listings.set(repoId, listing);
+    return listing.files().map((listed) => ({ repoId, listed }));
   }
 }

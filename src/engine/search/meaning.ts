@@ -5,7 +5,8 @@ import { type ChosenModel, chunkKey, embedsCards, fingerprintOf, isRemote, keyNa
 import type { Words } from '../../core/query/words';
 import type { Corpus, CorpusPart } from '../../core/rank/corpus';
 import { type RankInput, zScores } from '../../core/rank/rank';
-import type { Segment } from '../../core/segment/segment';
+import type { Scratch } from '../../core/rank/scratch';
+import type { SegmentId } from '../../core/segment/segment';
 import { cardKey } from '../../core/vector/card';
 import type { ScannableMatrix, Vector } from '../../core/vector/vectors';
 import { Loadable } from '../loadable';
@@ -25,7 +26,7 @@ export class Meaning {
   readonly #table: Loadable<{ embedder: { embed(text: string): Vector }; scanner: Scanner }>;
   readonly #transformer: Loadable<Vector>;
   readonly #localModels = new Map<string, Loadable<Embedder>>();
-  readonly #matrices = new WeakMap<Segment, ScannableMatrix>();
+  readonly #matrices = new Map<SegmentId, ScannableMatrix>();
   readonly #keyed: KeyedVectors;
 
   constructor(ports: SearchPorts, secrets: Secrets) {
@@ -37,6 +38,11 @@ export class Meaning {
       return { embedder, scanner };
     });
     this.#transformer = this.#announced(() => ports.queryModel.embed('ready'));
+  }
+
+  /** No search may be under way. */
+  keepOnly(segments: ReadonlySet<SegmentId>): void {
+    for (const [id, matrix] of this.#matrices) if (!segments.has(id) && this.#matrices.delete(id)) matrix.release();
   }
 
   /** Waits for what `evidence` would do without. */
@@ -55,7 +61,7 @@ export class Meaning {
     }
   }
 
-  async evidence(corpus: Corpus, repos: readonly RepoRecord[], words: Words): Promise<Closeness> {
+  async evidence(corpus: Corpus, repos: readonly RepoRecord[], words: Words, scratch: Scratch): Promise<Closeness> {
     const table = this.#table.peek();
     if (!table) return { notices: [unavailable('the model', this.#table.problem?.message)] };
     const cards = this.#vectorsOf(corpus, repos, table.scanner).matrix;
@@ -64,12 +70,13 @@ export class Meaning {
       this.#transformer.peek() && cards && !words.identifier ? this.#embedSentence(words.text) : undefined;
     await this.#loadMatrices(corpus, table.scanner);
     const query = table.embedder.embed(words.text);
-    const cosines = new Float32Array(corpus.docOfChunk.length);
-    for (const { segment, base } of corpus.parts) cosines.set(this.#matrices.get(segment)?.cosines(query) ?? [], base);
+    const [cosines, byCard] = [scratch.zeros(corpus.docOfChunk.length), scratch.zeros(corpus.files.length)];
+    for (const { segment, base } of corpus.parts)
+      this.#matrices.get(segment.id)?.cosines(query, cosines.subarray(base));
     const vector = await sentence;
     const closeness = {
       cosines,
-      cards: vector && cards ? zScores(cards.cosines(vector)) : new Float32Array(corpus.files.length),
+      cards: vector && cards ? zScores(cards.cosines(vector, byCard)) : byCard,
       notices: this.#aboutLostVectors(corpus, repos),
     };
 
@@ -81,7 +88,7 @@ export class Meaning {
   }
 
   #aboutLostVectors({ parts }: Corpus, repos: readonly RepoRecord[]): string[] {
-    const lacking = parts.filter(({ segment }) => !this.#matrices.has(segment)).map(({ segment }) => segment.id);
+    const lacking = parts.filter(({ segment }) => !this.#matrices.has(segment.id)).map(({ segment }) => segment.id);
     return repos
       .filter(
         ({ index }) => index && index.embedded === index.chunks && lacking.some((id) => index.segments.includes(id)),
@@ -151,11 +158,11 @@ export class Meaning {
     const { store, fingerprints } = this.#ports;
     const load = async ({ segment }: CorpusPart): Promise<void> => {
       const matrix = await store.get('vectors', vectorsKey(fingerprints.chunks, segment.id));
-      if (matrix && !this.#matrices.has(segment)) this.#matrices.set(segment, scanner.load(matrix));
+      if (matrix && !this.#matrices.has(segment.id)) this.#matrices.set(segment.id, scanner.load(matrix));
     };
     // A few at a time, since each is in memory twice while it loads.
     await pMap(
-      corpus.parts.filter(({ segment }) => !this.#matrices.has(segment)),
+      corpus.parts.filter(({ segment }) => !this.#matrices.has(segment.id)),
       load,
       { concurrency: 4 },
     );
@@ -173,7 +180,7 @@ export class Meaning {
     return this.#keyed.of(corpus, fingerprint, stamp, scanner, () =>
       !model || embedsCards(model)
         ? corpus.files.map(({ path, content: { doc } }) =>
-            doc.chunkCount > 0 ? cardKey(fingerprint, path, doc.summaryHash) : undefined,
+            doc.chunkCount > 0 ? cardKey(fingerprint, path, doc) : undefined,
           )
         : corpus.parts.flatMap(({ segment, base }) =>
             Array.from(segment.hashes, (hash, i) =>

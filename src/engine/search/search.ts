@@ -1,10 +1,12 @@
 /** One search, from the parsed query to its hits. */
+
 import { definitionAround } from '../../core/chunking/outline';
 import { type Query, soughtPatterns, valuesOf } from '../../core/query/query';
 import { readWords, type Words } from '../../core/query/words';
 import type { Corpus } from '../../core/rank/corpus';
 import { keywordEvidence } from '../../core/rank/keyword-evidence';
 import { type RankInput, Ranking } from '../../core/rank/rank';
+import type { Scratch } from '../../core/rank/scratch';
 import { counted } from '../../core/wording';
 import type { Hit, SearchMode, SearchResult } from '../api';
 import type { SearchPorts } from '../ports';
@@ -24,6 +26,7 @@ export interface SearchSetting {
   corpus: Corpus;
   library: Library;
   meaning: Meaning;
+  scratch: Scratch;
   regexRunner: SearchPorts['regexRunner'];
 }
 
@@ -90,7 +93,7 @@ function wordsToRankBy(query: Query, example: Example | undefined): Words {
 }
 
 async function gatherEvidence(
-  { corpus, repos, meaning }: SearchSetting,
+  { corpus, repos, meaning, scratch }: SearchSetting,
   words: Words,
   mode: SearchMode,
   notices: string[],
@@ -99,11 +102,16 @@ async function gatherEvidence(
   const byMeaning =
     mode === 'keyword' || words.terms.length === 0 || corpus.files.length === 0
       ? undefined
-      : meaning.evidence(corpus, repos, words);
-  const early = mode === 'meaning' ? undefined : keywordEvidence(corpus, words);
+      : meaning.evidence(corpus, repos, words, scratch);
+  const early = mode === 'meaning' ? undefined : keywordEvidence(corpus, words, scratch);
   const { notices: lacking = [], ...closeness } = (await byMeaning) ?? {};
   notices.push(...lacking);
-  return { words, keyword: early ?? (lacking.length > 0 ? keywordEvidence(corpus, words) : undefined), ...closeness };
+  return {
+    scratch,
+    words,
+    keyword: early ?? (lacking.length > 0 ? keywordEvidence(corpus, words, scratch) : undefined),
+    ...closeness,
+  };
 }
 
 function isWeak({ keyword }: RankInput, { closest }: Ranking): boolean {

@@ -4,6 +4,7 @@ import { hasCode, TidemarkError } from '../../core/errors';
 import type { FolderMap } from '../../core/graph/folder-map';
 import { type ChosenModel, keyName } from '../../core/models/choice';
 import { parseQuery } from '../../core/query/query';
+import { Scratch } from '../../core/rank/scratch';
 import type {
   Baseline,
   Changes,
@@ -35,6 +36,7 @@ export class Searcher {
   readonly #secrets: Secrets;
   readonly #meaning: Meaning;
   #repos: Promise<RepoRecord[]> | undefined;
+  #readers = 0;
 
   constructor(ports: SearchPorts) {
     this.#ports = ports;
@@ -78,9 +80,12 @@ export class Searcher {
         corpus,
         library: this.#library,
         meaning: this.#meaning,
+        scratch: new Scratch(),
         regexRunner: this.#ports.regexRunner,
       };
       const result = await search(setting, query, wishes);
+      // Not after a failure, when a part of the search may still be writing to them.
+      setting.scratch.giveBack();
       const noRepo =
         repos.length === 0 && all.length > 0
           ? ['No indexed repo or ref matches the query’s repo: and rev: filters.']
@@ -147,9 +152,11 @@ export class Searcher {
       this.#repos ??= readRepos(this.#ports.store);
       try {
         const all = await this.#repos;
-        this.#library.keepOnly(all);
+        const segments = this.#library.keepOnly(all);
+        if (this.#readers === 0) this.#meaning.keepOnly(segments);
         if (repoId !== undefined && !all.some(({ id }) => id === repoId)) throw unknownRepo(repoId);
-        return await read(all);
+        this.#readers++;
+        return await read(all).finally(() => this.#readers--);
       } catch (error) {
         this.#repos = undefined;
         if (tries === 3 || !hasCode(error, 'storage-damaged', 'unknown-repo')) throw error;

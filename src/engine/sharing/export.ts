@@ -44,7 +44,7 @@ export function exportIndex({ store, repos, catalog, locks, fingerprints }: Cont
           ),
       });
     }
-    const keys = [...new Set(files.map(({ path, doc }) => cardKey(fingerprints.cards, path, doc.summaryHash)))];
+    const keys = [...new Set(files.map(({ path, doc }) => cardKey(fingerprints.cards, path, doc)))];
     const cards = await store.getMany('cards', keys);
     const made = cards.filter((card) => card !== undefined);
 

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import type { Doc, DocKey, SegmentId } from '../../core/segment/segment';
-import { docKeyOf } from '../../core/segment/segment';
-import { listFiles, type TreeFile } from '../../core/snapshot/merkle';
+import { type KeyedFile, Listing } from '../../core/segment/listing';
+import type { Doc, DocKey, Recipe, SegmentId } from '../../core/segment/segment';
+import type { MerkleTree, TreeFile } from '../../core/snapshot/merkle';
 import type { Snapshot } from '../../core/snapshot/snapshot';
 import type { Store, Write } from '../ports';
 import { damaged } from './read';
@@ -17,6 +17,8 @@ export class Catalog {
   readonly #store: Store;
   readonly #snapshots = new LRUCache<string, Snapshot>({ max: 3 });
   #docs = new Map<SegmentId, Doc[]>();
+  /** The last one, which the next is nearly always much like. */
+  #listing: Listing | undefined;
 
   constructor(store: Store) {
     this.#store = store;
@@ -42,6 +44,11 @@ export class Catalog {
     return snapshot;
   }
 
+  list(tree: MerkleTree, recipe: Recipe): KeyedFile[] {
+    this.#listing = Listing.of(tree, recipe, this.#listing);
+    return this.#listing.files();
+  }
+
   /** The write that stores a snapshot. */
   writeOf(snapshot: Snapshot): Write {
     this.#snapshots.set(snapshot.id, snapshot);
@@ -62,9 +69,16 @@ export class Catalog {
   async filesOf(shelf: Shelf): Promise<(TreeFile & Placed)[]> {
     const [snapshot, placed] = await Promise.all([this.snapshot(shelf.snapshot), this.place(shelf.segments)]);
     if (!snapshot) throw damaged();
-    return listFiles(snapshot.tree).flatMap((file) => {
-      const found = placed.get(docKeyOf(file, shelf.recipe));
-      return found ? [{ path: file.path, blob: file.blob, doc: found.doc, segment: found.segment }] : [];
-    });
+    return placeFiles(this.list(snapshot.tree, shelf.recipe), placed);
   }
+}
+
+/** Those that have their doc. */
+export function placeFiles(files: readonly KeyedFile[], placed: ReadonlyMap<DocKey, Placed>): (TreeFile & Placed)[] {
+  const found: (TreeFile & Placed)[] = [];
+  for (const { path, blob, key } of files) {
+    const place = placed.get(key);
+    if (place) found.push({ path, blob, doc: place.doc, segment: place.segment });
+  }
+  return found;
 }

@@ -1,5 +1,5 @@
 import { docKeyOf } from '../../core/segment/segment';
-import { EMPTY_TREE, listFiles } from '../../core/snapshot/merkle';
+import { EMPTY_TREE } from '../../core/snapshot/merkle';
 import { cardKey } from '../../core/vector/card';
 import { type Context, LOCK } from '../context';
 import { wantedTexts } from '../models/wanted';
@@ -21,10 +21,11 @@ export function collectGarbage(context: Context): Promise<void> {
     for (const { snapshot, recipe } of all.flatMap(({ index, previous }) => [index ?? [], previous ?? []].flat())) {
       snapshots.add(snapshot);
       const { tree = EMPTY_TREE, committed = [] } = (await catalog.snapshot(snapshot)) ?? {};
-      for (const file of [...listFiles(tree), ...committed]) docs.add(docKeyOf(file, recipe));
+      for (const { key } of catalog.list(tree, recipe)) docs.add(key);
+      for (const file of committed) docs.add(docKeyOf(file, recipe));
     }
     const files = (await Promise.all(shelves.map((shelf) => catalog.filesOf(shelf)))).flat();
-    const cards = new Set(files.map(({ path, doc }) => cardKey(fingerprints.cards, path, doc.summaryHash)));
+    const cards = new Set(files.map(({ path, doc }) => cardKey(fingerprints.cards, path, doc)));
 
     for (const { index, settings, servingModel, keptModels = [] } of all) {
       for (const model of [settings.model, servingModel, ...keptModels]) {

@@ -91,8 +91,8 @@ export interface RepoRecord {
   previous?: Pick<LiveIndex, 'snapshot' | 'recipe' | 'commit'>;
   /** The finished part of a build that has not ended well yet. */
   draft: Shelf | null;
-  /** The next build must not rely on stored segments. Any other value means nothing. */
-  redo?: 'all';
+  /** 'all': the next build must not rely on stored segments. A list: these segments have lost texts. */
+  redo?: 'all' | SegmentId[];
   /** It was imported, and the user has not yet asked for anything that contacts its remote. */
   awaitsConsent?: boolean;
   /** Absent for the built-in model, whose vectors are always kept. */

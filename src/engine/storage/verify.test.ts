@@ -40,6 +40,16 @@ test.each(['snapshots', 'segments', 'segmentDocs', 'vectors', 'texts'])(
   },
 );
 
+test('Verify finds and repairs one lost text among many', async () => {
+  const { engine, addFolder, ports } = await startEngine();
+  const { id } = await addFolder(new TestRepo(manyFiles(600, 1)).dir);
+  await ports.store.write([{ table: 'texts', key: (await ports.store.keys('texts'))[7] }]);
+  expect(await engine.verify(id)).toMatchObject({
+    problems: [expect.stringContaining('1 file')],
+    repair: { parsedFiles: 1 },
+  });
+});
+
 test('a rebuild that fails part way leaves the old index answering, and only the rest is done afterwards', async () => {
   const { engine, addFolder, ports, paths } = await startEngine();
   const { id, index } = await addFolder(new TestRepo(manyFiles(200)).dir);

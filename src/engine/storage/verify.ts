@@ -5,7 +5,7 @@ import { cardsToMake } from '../cards';
 import { type Context, LOCK } from '../context';
 import { vectorsKey } from './records';
 
-/** Checks that all that a repo's pointer promises is stored. The next build makes again whatever is not. */
+/** Checks that all that a repo's pointer promises is stored, and tells the next build where to look twice. */
 export function findDamage(context: Context, repoId: string): Promise<string[]> {
   const { store, repos, catalog, locks, fingerprints } = context;
   return locks.hold(LOCK.records, 'shared', async () => {
@@ -30,6 +30,8 @@ export function findDamage(context: Context, repoId: string): Promise<string[]> 
     if (snapshot && (await cardsToMake(context, await catalog.filesOf(index))).length > index.cardsPending) {
       problems.push('Some file cards are missing.');
     }
+    const broken = new Set(lost.flatMap((key) => placed.get(key)?.segment ?? []));
+    if (broken.size > 0) await repos.edit(repoId, (repo) => Object.assign(repo, { redo: repo.redo ?? [...broken] }));
     return problems;
   });
 }
