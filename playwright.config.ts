@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test';
-import { LAUNCH } from './e2e/support/chromium';
+import { LAUNCH } from './e2e/support/browsers';
 
 export default defineConfig({
   testDir: 'e2e',

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { LAUNCH } from './support/chromium';
+import { LAUNCH } from './support/browsers';
 import { drive, dropAndIndex, expect, test } from './support/fixtures';
 import { tempFolder, writeFiles } from './support/git';
 import { WEB_APP } from './support/samples';

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { chromium } from '@playwright/test';
 import sirv from 'sirv';
-import { LAUNCH } from '../support/chromium';
+import { LAUNCH } from '../support/browsers';
 import { runGit, tempFolder } from '../support/git';
 import { gitHost, listen } from '../support/servers';
 

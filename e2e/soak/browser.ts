@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { chromium } from '@playwright/test';
-import { LAUNCH } from '../support/chromium';
+import { LAUNCH } from '../support/browsers';
 import { drive } from '../support/fixtures';
 import { tempFolder } from '../support/git';
 

@@ -32,7 +32,7 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
   useEffect(() => void pane.current?.scrollTo(0, 0), [answer?.query]);
   const result = answer?.result;
   return (
-    <section ref={pane} className="results" aria-label="Results" aria-busy={answer?.isEarly}>
+    <section ref={pane} className="results" aria-label="Results" aria-busy={Boolean(answer?.isEarly)}>
       <header className="results-bar" hidden={!q.trim()}>
         <p className="dim grow" role="status">
           {result && summary(result)}
