@@ -1,3 +1,4 @@
+import { clearTable } from './support/databases';
 import { expect, pasteUrl, test } from './support/fixtures';
 import { TestRepo } from './support/git';
 import { WEB_APP } from './support/samples';
@@ -85,4 +86,14 @@ test('a worker that dies in mid-build is replaced', async ({ page, app, host }) 
   expect(await waiting).toBe('worker-crashed');
   release(false);
   expect((await app.settled(id)).index.files).toBe(6);
+});
+
+test('a search that meets lost records offers the repair', async ({ page, app, host }) => {
+  await app.index(host.serve(new TestRepo(WEB_APP)));
+  await clearTable(page, 'segments');
+  await page.reload();
+  await page.getByLabel('Search code').fill('signCookie');
+  await expect(page.getByRole('alert')).toContainText('missing from storage');
+  await page.getByRole('button', { name: 'Repair' }).click();
+  await expect(page.getByRole('article').first()).toContainText('src/session.js');
 });

@@ -82,7 +82,7 @@ test('a model folder from disk can be used and deleted', async ({ page, app, hos
   await expect(page.getByRole('button', { name: /^Delete its/ })).toBeHidden();
 });
 
-test('a provider: who gets the code, CORS told from a bad key, and a key that is not kept', async ({
+test('a provider: who gets the code, CORS told from a bad key, keyword hits before its answer, and a key that is not kept', async ({
   page,
   app,
   host,
@@ -110,6 +110,17 @@ test('a provider: who gets the code, CORS told from a bad key, and a key that is
   await expect(page.getByText('Searches use nomic-embed-text')).toBeVisible();
   await app.settled(id, { fully: true });
   expect((await app.paths('automobile', { mode: 'meaning' }))[0]).toBe('src/garage.py');
+
+  await page.keyboard.press('Escape');
+  let answer;
+  provider.held = new Promise((resolve) => (answer = resolve));
+  await page.getByLabel('Search code').fill('session cookie');
+  const results = page.getByRole('region', { name: 'Results' });
+  await expect(results).toContainText('src/session.js');
+  await expect(results).toHaveAttribute('aria-busy', 'true');
+  answer();
+  await expect(results).toHaveAttribute('aria-busy', 'false');
+
   await page.reload();
   await app.settled(id, { fully: true });
   expect((await app.search('cookie')).notices.join()).toMatch(/Keywords only.*refused the key/);

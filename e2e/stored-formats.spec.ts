@@ -1,12 +1,15 @@
 /** What a release stored must open whole. A fixture is never rewritten: a new format gets a new folder. */
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { fileStore } from '../src/adapters/node/file-store';
+import { contentId } from '../src/core/hash';
+import { dumpProfile, restoreProfile } from './support/databases';
 import { drive, dropAndIndex, expect, test } from './support/fixtures';
-import { runGit, TestRepo } from './support/git';
-import { dumpProfile, restoreProfile } from './support/profile-dump';
+import { runGit, TestRepo, tempFolder, writeFiles } from './support/git';
 
-const VERSIONS = ['stored-v1'];
+const VERSIONS = ['stored-v1', 'stored-v2'];
 const STORED_ORIGIN = 'http://git.invalid';
 
 /** The same commit each time, so that a stored clone can go on from it. */
@@ -65,10 +68,43 @@ for (const version of VERSIONS) {
     source.commit({ 'src/boat.py': 'def moor_boat(): pass\n' });
     expect(await app.check(id)).toMatchObject({ state: 'behind', commitsBehind: 1 });
     expect(await app.update(id)).toMatchObject({ status: 'ok', parsedFiles: 1 });
+    const fetches = host.requests.filter(({ body }) => body.includes('command=fetch') && !body.includes('filter'));
+    expect(fetches.map(({ body }) => body.includes('have '))).toEqual([true]);
   });
 
+  // A version that leaves the index file as it was keeps none.
+  if (!existsSync(`${folder}/app.tidemark`)) continue;
   test(`a ${version} index file opens whole`, async ({ page, app }) => {
     await dropAndIndex(page, `${folder}/app.tidemark`);
     await expectWhole(app, storedRepo());
   });
 }
+
+test('a v1 cache of the command opens whole, and updates by the difference', async () => {
+  const fixture = resolve('e2e/fixtures/command-cache-v1.json.gz');
+  const [source, home] = [storedRepo(), tempFolder()];
+  const cache = join(home, 'tidemark/v1', contentId(realpathSync(source.dir)).slice(0, 16));
+  const options = { cwd: source.dir, env: { XDG_CACHE_HOME: home }, stdio: 'pipe' };
+  const run = (...args) =>
+    JSON.parse(execFileSync(process.execPath, [resolve('build/cli/main.js'), ...args, '.', '--json'], options));
+  if (process.env.WRITE_FIXTURES && !existsSync(fixture)) {
+    // A relative location holds wherever the test makes the folder.
+    await fileStore(cache, () => {}).write([{ table: 'locations', key: run('index').sourceId, value: '.' }]);
+    const names = readdirSync(cache, { recursive: true }).filter(
+      (name) => !name.startsWith('locks') && statSync(join(cache, name)).isFile(),
+    );
+    writeFileSync(
+      fixture,
+      gzipSync(JSON.stringify(names.map((name) => [name, readFileSync(join(cache, name), 'base64')]))),
+    );
+  }
+  const stored = JSON.parse(gunzipSync(readFileSync(fixture)));
+  writeFiles(cache, Object.fromEntries(stored.map(([name, bytes]) => [name, Buffer.from(bytes, 'base64')])));
+  expect(run('status')).toMatchObject({
+    index: { commit: source.head, files: 3, cardsPending: 0 },
+    freshness: { state: 'current' },
+  });
+  source.commit({ 'src/boat.py': 'def moor_boat(): pass\n' });
+  expect(run('search', 'automobile').hits[0].path).toBe('src/garage.py');
+  expect(run('status').lastBuild).toMatchObject({ status: 'ok', parsedFiles: 1 });
+});

@@ -2,6 +2,7 @@
  * Each fault calls `work`, which starts updates and searches and returns in the middle of them, with the promise of their end.
  * When the fault returns it is over. `losesData` lets the app say that something is lost, where it must otherwise answer.
  */
+import { clearTable } from '../support/databases';
 import { drive } from '../support/fixtures';
 
 const TABLES = ['snapshots', 'segmentDocs', 'segments', 'vectors', 'texts', 'missing', 'fileStats'];
@@ -76,18 +77,7 @@ export const FAULTS = {
     await cdp.detach();
   },
 
-  'table evicted': eviction((page, random) =>
-    page.evaluate(
-      (table) =>
-        new Promise((resolve) => {
-          indexedDB.open('tidemark').onsuccess = ({ target: { result: database } }) => {
-            database.transaction(table, 'readwrite').objectStore(table).clear().onsuccess = () => resolve(table);
-            database.close();
-          };
-        }),
-      random.pick(TABLES),
-    ),
-  ),
+  'table evicted': eviction((page, random) => clearTable(page, random.pick(TABLES))),
 
   'database evicted': eviction((page) => deleteDatabases(page, '^tidemark$')),
 

@@ -34,7 +34,7 @@ const DIALECTS = {
 export async function providerServer(provider, width = 300) {
   const dialect = DIALECTS[provider];
   const embedder = await wordEmbedder();
-  const state = { bodies: [], embedded: [], cors: true, refuse: undefined };
+  const state = { bodies: [], embedded: [], cors: true, refuse: undefined, held: undefined };
   const server = await listen(async (request, response) => {
     if (state.cors)
       response
@@ -44,6 +44,7 @@ export async function providerServer(provider, width = 300) {
     const body = JSON.parse(Buffer.concat(await request.toArray()).toString());
     const texts = dialect.texts(body);
     state.bodies.push(body);
+    await state.held;
     const [status, answer, headers] = (request.url !== dialect.path && [404, {}]) ||
       (dialect.key(request.headers) !== 'good-key' && dialect.badKey) ||
       state.refuse?.(texts) || [200];

@@ -30,6 +30,7 @@ export async function index(
   const { id, name } = await codebase.refresh();
   console.error(`Indexing ${name}`);
   const repo = await withProgress(codebase, codebase.settled(id, cards));
+  await codebase.engine.tidied();
   const isWhole = repo.lastBuild?.status === 'ok' && !repo.modelWork?.error;
   if (out && isWhole) await writeFile(out, new Uint8Array(await (await codebase.engine.exportIndex(id)).arrayBuffer()));
   print(json, repo, statusText(repo, undefined));

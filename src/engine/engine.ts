@@ -105,6 +105,11 @@ export class Engine {
     }
   }
 
+  /** For a process that is about to end: merging and garbage collection follow a build in the background. */
+  async tidied(): Promise<void> {
+    await this.#upkeep.tidying;
+  }
+
   async configure(repoId: string, settings: Partial<RepoSettings>): Promise<Repo> {
     const { model, ...changes } = parsed(REPO_SETTINGS, settings);
     if (model) {

@@ -1,4 +1,4 @@
-/** Every IndexedDB database of a page's origin, as JSON and back. It knows nothing of the app's formats. */
+/** Every IndexedDB database of a page's origin, as JSON and back, and a way to lose a part. */
 
 export const dumpProfile = (page) =>
   page.evaluate(async () => {
@@ -40,3 +40,17 @@ export const restoreProfile = (page, json) =>
       request.result.close();
     }
   }, json);
+
+export const clearTable = (page, table) =>
+  page.evaluate(
+    (table) =>
+      new Promise((resolve) => {
+        indexedDB.open('tidemark').onsuccess = ({ target: { result: database } }) => {
+          const transaction = database.transaction(table, 'readwrite');
+          transaction.objectStore(table).clear();
+          transaction.oncomplete = () => resolve(table);
+          database.close();
+        };
+      }),
+    table,
+  );
