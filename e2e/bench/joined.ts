@@ -3,7 +3,8 @@ import { basename, join, resolve } from 'node:path';
 import { runGit, tempFolder } from '../support/git';
 
 /** One repo with a folder for each of these. `every` 10 takes each tenth file, for a smaller repo of the same kind. */
-export function joinRepos(gitDirs, every = 1, dir = tempFolder('joined.git')) {
+export function joinRepos(gitDirs, every) {
+  const dir = tempFolder('joined.git');
   const git = (...args) => runGit(dir, args);
   git('init', '-q', '--bare', '-b', 'main');
   git('config', 'uploadpack.allowFilter', 'true');
@@ -21,7 +22,7 @@ export function joinRepos(gitDirs, every = 1, dir = tempFolder('joined.git')) {
   // As a host keeps it, so that the clone does not wait for git to look for deltas.
   runGit(dir, ['pack-objects', '-q', '--revs', '--delta-base-offset', 'objects/pack/pack'], { input: 'HEAD\n' });
   rmSync(alternates);
-  return { dir, git };
+  return { dir };
 }
 
 /** Commits one more line in one file. */

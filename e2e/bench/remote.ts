@@ -44,7 +44,7 @@ export async function benchRemote(session, source) {
   report('cards for the source files, after that', loading + making, 's');
   report('a card, once the model has loaded', (making * 1000) / (first - last), 'ms');
   await page.evaluate(() => window.tidemark.setPreferences({ cardsPaused: true }));
-  await page.waitForTimeout(2000);
+  await session.quiet();
 
   const queries = mineQueries(source);
   await timeQueries(page, 'identifier', queries.identifier);

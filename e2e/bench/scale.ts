@@ -21,7 +21,7 @@ export async function benchScale(gitDirs) {
   }
 }
 
-export async function afterIndexing(session, id, source, queries) {
+async function afterIndexing(session, id, source, queries) {
   const { page } = session;
   const app = drive(page);
   await session.quiet();
@@ -30,7 +30,7 @@ export async function afterIndexing(session, id, source, queries) {
   await timeQueries(page, 'sentence, keyword mode', queries.sentence, { mode: 'keyword' });
 
   const paths = (await app.files(id))
-    .filter(({ status, path }) => status === 'indexed' && path.endsWith('.java'))
+    .filter(({ status, path }) => status === 'indexed' && /\.(java|ts|js|go|cs|c|rs|php)$/.test(path))
     .map(({ path }) => path);
   let round = 0;
   const update = async () => {

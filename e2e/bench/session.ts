@@ -8,12 +8,9 @@ import { LAUNCH } from '../support/browsers';
 import { runGit, tempFolder } from '../support/git';
 import { gitHost, listen } from '../support/servers';
 
-export async function openSession({ profile = tempFolder('profile'), ports = [0, 0] } = {}) {
-  const [site, host] = await Promise.all([
-    listen(sirv(process.env.DIST ?? 'dist', { etag: true }), ports[0]),
-    gitHost({ port: ports[1] }),
-  ]);
-  const context = await chromium.launchPersistentContext(profile, {
+export async function openSession() {
+  const [site, host] = await Promise.all([listen(sirv('dist', { etag: true })), gitHost()]);
+  const context = await chromium.launchPersistentContext(tempFolder('profile'), {
     ...LAUNCH,
     viewport: { width: 1440, height: 900 },
   });

@@ -15,7 +15,7 @@ export async function listen(handler, port = 0) {
 }
 
 /** `git http-backend` on loopback. Set `intercept` to answer a request in its place, by returning true. */
-export async function gitHost({ cors = true, protocol = 2, port = 0 } = {}) {
+export async function gitHost({ cors = true, protocol = 2 } = {}) {
   const folders = new Map();
   const host = {
     requests: [],
@@ -77,6 +77,6 @@ export async function gitHost({ cors = true, protocol = 2, port = 0 } = {}) {
       response.write(part);
     }
     response.end();
-  }, port);
+  });
   return Object.assign(host, server);
 }

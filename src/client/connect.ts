@@ -8,6 +8,8 @@ import * as state from './state';
 import { askEngine, askSearcher, bus, startEngine, stopWorkers } from './workers';
 
 const PARTIAL_RESULTS_EVERY_MS = 1000;
+/** For the first screen and the first search, before the work that grows with the number of repos: loading and checking each. */
+const HEAD_START_MS = 400;
 
 /** Sets `window.tidemark`, starts the workers and follows their events. */
 export function connect(): void {
@@ -25,8 +27,15 @@ export function connect(): void {
   for (const event of ['focus', 'online'])
     addEventListener(event, () => void askEngine((engine) => engine.checkSoon()).catch(reportStartProblem));
   prepareForOffline();
-  warmSearch();
-  startEngine().catch(reportStartProblem);
+  // Only starts the worker.
+  askSearcher((searcher) => searcher.invalidate()).catch(() => {});
+  const stopWaiting = state.repos.subscribe(() => {
+    stopWaiting();
+    setTimeout(() => {
+      warmSearch();
+      startEngine().catch(reportStartProblem);
+    }, HEAD_START_MS);
+  });
   refresh();
 }
 

@@ -1,8 +1,10 @@
+import pLimit from 'p-limit';
 import type { Context } from '../context';
 import type { RepoRecord } from '../storage/records';
 import { canBeChecked } from './describe';
 
 const MOST_DOUBLINGS = 4;
+const CHECKS_AT_ONCE = 4;
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** Checks every indexed repo on opening, and then as often as its settings say; ever less often while that fails. */
@@ -12,6 +14,7 @@ export class CheckSchedule {
   readonly #lastTry = new Map<string, number>();
   readonly #failures = new Map<string, number>();
   readonly #underWay = new Set<string>();
+  readonly #inTurn = pLimit(CHECKS_AT_ONCE);
   #dueSince = Date.now();
   #timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -54,7 +57,7 @@ export class CheckSchedule {
     this.#underWay.add(repoId);
     this.#lastTry.set(repoId, Date.now());
     // A check records its own failure; it rejects only if the repo is gone.
-    const repo = await this.#check(repoId).catch(() => undefined);
+    const repo = await this.#inTurn(() => this.#check(repoId)).catch(() => undefined);
     this.#failures.set(repoId, repo && isFailing(repo) ? (this.#failures.get(repoId) ?? 0) + 1 : 0);
     this.#underWay.delete(repoId);
     await this.plan();
