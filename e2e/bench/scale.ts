@@ -25,6 +25,7 @@ async function afterIndexing(session, id, source, queries) {
   const { page } = session;
   const app = drive(page);
   await session.quiet();
+  report('peak memory of the renderer so far', await session.peakMb(), 'MB');
   await timeQueries(page, 'identifier', queries.identifier);
   await timeQueries(page, 'sentence', queries.sentence);
   await timeQueries(page, 'sentence, keyword mode', queries.sentence, { mode: 'keyword' });
@@ -65,4 +66,11 @@ async function afterIndexing(session, id, source, queries) {
   await app.setPreferences({ cardsPaused: true });
   await session.quiet();
   await timeReload(page, queries.sentence[0], 3);
+
+  const [name] = queries.identifier;
+  await app.settled(id);
+  await session.quiet();
+  report('after that, a first phrase', await seconds(() => app.search(`"${name}("`)), 's');
+  report('and a first symbol look-up', await seconds(() => app.symbol(id, name)), 's');
+  report('memory of the renderer with the graph loaded', await session.rendererMb(), 'MB');
 }

@@ -1,4 +1,4 @@
-/** BERT's tokenizer, for single words in lower case. The library's takes ten times as long to load, in every worker. */
+/** BERT's tokenizer, for single words in lower case. The library's is slow to load, and every worker needs one. */
 
 const ASCII = /^[a-z]*$/;
 const IDEOGRAPH = /([\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff])/;

@@ -1,6 +1,6 @@
 /**
  * Asks for a pack. isomorphic-git's own `fetch` cannot ask for a thin pack or for commits only, and starts by
- * downloading every ref; docs/architecture.md has the cost of each.
+ * downloading every ref; docs/git.md has the cost of each.
  */
 import type { GitConnection } from './connection';
 import { DELIMITER, FLUSH, packFromReply, pktLine } from './pkt-line';

@@ -1,4 +1,4 @@
-/** Finds the objects of a downloaded pack. isomorphic-git's `indexPack` takes three times as long, and keeps nothing it inflates. */
+/** Finds the objects of a downloaded pack. isomorphic-git's `indexPack` is slower, and keeps nothing that it inflates. */
 import { objectIdOf } from './object-id';
 import type { GitObject } from './pack-format';
 import { type Finder, inMemory, SlicedPack } from './pack-slices';

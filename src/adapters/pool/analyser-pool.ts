@@ -7,12 +7,15 @@ import { WorkerLink } from '../../threads/worker-link';
 /** For a parser that never returns. A batch takes well under a second. */
 const HANG_MS = 45_000;
 const REST_AFTER_MS = 1000;
+/** A worker's heap and its parsers' memory never shrink, so after this many batches it is replaced when it rests. */
+const WORN_AFTER_BATCHES = 50;
 
 export class AnalyserPool implements Analysers {
   readonly size: number;
   /** A stack, so that small jobs keep using the one worker that is warm. */
   readonly #idle: WorkerLink<Analysers>[];
   readonly #waiting: ((link: WorkerLink<Analysers>) => void)[] = [];
+  #batches = 0;
   #restTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(size: number, spawn: () => Worker) {
@@ -27,6 +30,7 @@ export class AnalyserPool implements Analysers {
   }
 
   analyse(request: AnalysisRequest): Promise<Analysis> {
+    this.#batches++;
     return this.#run((analyser) => analyser.analyse(request), HANG_MS);
   }
 
@@ -54,7 +58,10 @@ export class AnalyserPool implements Analysers {
     if (next) return next(link);
     if (this.#idle.push(link) < this.size) return;
     this.#restTimer = setTimeout(() => {
-      for (const spare of this.#idle.slice(0, -1)) spare.stop();
+      const isWorn = this.#batches > WORN_AFTER_BATCHES;
+      for (const spare of isWorn ? this.#idle : this.#idle.slice(0, -1)) spare.stop();
+      if (isWorn) this.#batches = 0;
+      this.warm(1);
     }, REST_AFTER_MS);
   }
 }

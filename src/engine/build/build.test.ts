@@ -79,6 +79,21 @@ test('an update parses only changed files, embeds only changed chunks, and downl
   expect(host.bytesSent).toBeLessThan(3000);
 });
 
+test('a build of very many segments merges them before it ends, and finds what a small one does', async () => {
+  const source = new TestRepo(manyFiles(260, 1));
+  // Crashes make it halve each batch down to single files.
+  const analyse = (request) =>
+    request.files.length > 1 ? Promise.reject(new TidemarkError('worker-crashed', '')) : analyser.analyse(request);
+  const [usual, split] = [
+    await startEngine(),
+    await startEngine({ analysers: { size: 1, warm() {}, analyse }, upkeepDelayMs: 60_000 }),
+  ];
+  const url = host.serve(source);
+  const [{ id }] = [await usual.index(url), await split.index(url)];
+  expect((await split.ports.store.get('repos', id)).index.segments).toHaveLength(1);
+  expect(await split.searcher.search('unit7 input ready')).toEqual(await usual.searcher.search('unit7 input ready'));
+});
+
 test('a root limits the index, and paths stay relative to the top', async () => {
   const { engine, index } = await startEngine();
   const url = host.serve(new TestRepo(WEB_APP));

@@ -6,12 +6,16 @@ import { uncommittedCount, whyEmpty } from '../../core/snapshot/snapshot';
 import { type Context, LOCK, openSource } from '../context';
 import { reached } from '../freshness/check';
 import type { Head, Job, Source } from '../ports';
+import { afterMerge, storeMerges } from '../storage/compact';
 import type { CheckRecord, RepoRecord } from '../storage/records';
 import { endBuild } from './record';
 import { type Scope, scopeOf } from './scan';
 import { type Built, storeDocs } from './store-docs';
 import { summariseFiles } from './summary';
 import { fillVectors } from './vectors';
+
+/** Past this, merging comes before the pointer moves: a search would load them all, and soon the merged ones beside them. */
+const MOST_SEGMENTS = 200;
 
 export interface BuildJob extends Job {
   repoId: string;
@@ -89,8 +93,11 @@ async function movePointer(
   const unembedded = await fillVectors(context, job, segments);
   job.report({ phase: 'saving', done: 0 });
   const summary = await summariseFiles(context, files, unembedded);
+  for await (const merge of segments.length > MOST_SEGMENTS ? storeMerges(context, segments, files) : []) {
+    job.signal.throwIfAborted();
+    summary.segments = afterMerge(summary.segments, merge);
+  }
   job.signal.throwIfAborted();
-
   await context.repos.edit(job.repoId, (repo, along) => {
     if (!isStored) along.push(context.catalog.writeOf(snapshot));
     along.push({ table: 'missing', key: repo.id });

@@ -50,7 +50,8 @@ function SettingsDialog({ close }: { close(): void }): ReactNode {
           Make file cards in the background
         </label>
         <p className="dim">
-          The model reads a short card for each file, which sharpens search by meaning. It keeps a core busy until done.
+          The model reads a short card for each file, which sharpens search by meaning. It keeps two cores busy until
+          done.
         </p>
       </section>
       <ModelsSetting />
