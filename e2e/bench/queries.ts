@@ -22,19 +22,28 @@ export function mineQueries(repo) {
   };
 }
 
+export function timeQueries(page, label, queries, options = {}) {
+  return timeCalls(
+    page,
+    label,
+    'search',
+    queries.map((query) => [query, options]),
+  );
+}
+
 /** Measured in the page, from the call to its answer. */
-export async function timeQueries(page, label, queries, options = {}) {
+export async function timeCalls(page, label, method, calls) {
   const times = await page.evaluate(
-    async ([queries, options]) => {
+    async ([method, calls]) => {
       const times = [];
-      for (const query of queries) {
+      for (const args of calls) {
         const began = performance.now();
-        await window.tidemark.search(query, options);
+        await window.tidemark[method](...args);
         times.push(performance.now() - began);
       }
       return times;
     },
-    [queries, options],
+    [method, calls],
   );
   reportTimes(label, times);
 }

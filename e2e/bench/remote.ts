@@ -1,6 +1,6 @@
 /** The main job on one repo: clone, index, cards, reopen, search. */
 import { drive } from '../support/fixtures';
-import { mineQueries, reportTimes, timeQueries } from './queries';
+import { mineQueries, timeCalls, timeQueries } from './queries';
 import { percentile, report, seconds } from './session';
 
 export async function firstIndex({ page, host }, url) {
@@ -60,19 +60,12 @@ export async function benchRemote(session, source) {
     'regex',
     queries.identifier.map((name) => `/\\b${name.slice(0, 5)}\\w*\\s*[(=]/`),
   );
-  const lookUps = await page.evaluate(
-    async ([id, names]) => {
-      const times = [];
-      for (const name of names) {
-        const began = performance.now();
-        await window.tidemark.symbol(id, name);
-        times.push(performance.now() - began);
-      }
-      return times;
-    },
-    [repo.id, queries.identifier],
+  await timeCalls(
+    page,
+    'symbol look-up',
+    'symbol',
+    queries.identifier.map((name) => [repo.id, name]),
   );
-  reportTimes('symbol look-up', lookUps);
   report('peak memory of the renderer', await session.peakMb(), 'MB');
 
   await timeReload(page, queries.sentence[0]);

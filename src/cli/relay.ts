@@ -10,7 +10,7 @@ const LARGEST_REQUEST = 2 ** 20;
 const FORWARDED_HEADERS = ['content-type', 'git-protocol', 'authorization'];
 
 /** The Host check stops DNS rebinding; the others stop other sites and other ports of this machine. */
-export function isFromOwnPage({ headers }: IncomingMessage): boolean {
+function isFromOwnPage({ headers }: IncomingMessage): boolean {
   const { host = '', origin, 'sec-fetch-site': site } = headers;
   return (
     isLoopbackHost(host) &&

@@ -4,7 +4,7 @@ import sirv from 'sirv';
 import { gitRelay, isLoopbackHost } from './relay';
 
 /** Fixed, because browser storage belongs to the origin: on another port the user's repos would seem lost. */
-export const DEFAULT_PORT = 7420;
+const DEFAULT_PORT = 7420;
 
 export function parsePort(text: string | undefined): number {
   if (!text) return DEFAULT_PORT;

@@ -19,7 +19,7 @@ export interface View {
   index?: string;
 }
 
-export function parseView(fragment: string): View {
+function parseView(fragment: string): View {
   const params = new URLSearchParams(fragment.replace(/^#/, ''));
   const text = (name: string): string | undefined => params.get(name) || undefined;
   const mode = params.get('mode');

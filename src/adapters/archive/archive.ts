@@ -6,8 +6,8 @@ import { isCommitId } from '../../core/source/remote-address';
 import { byteSize } from '../../core/wording';
 import { type Folder, type FolderFile, memoryFolder } from '../folder/folder';
 
-export const MAX_UNPACKED_BYTES = 2 ** 30;
-export const MAX_ARCHIVE_ENTRIES = 200_000;
+const MAX_UNPACKED_BYTES = 2 ** 30;
+const MAX_ARCHIVE_ENTRIES = 200_000;
 
 export interface ArchiveEntry {
   name: string;

@@ -11,7 +11,7 @@ import type { Packs } from './packs';
 import { remoteDistance } from './remote-history';
 import { resolveRef } from './remote-refs';
 
-export const MAX_DOWNLOAD_BYTES = 512 * 2 ** 20;
+const MAX_DOWNLOAD_BYTES = 512 * 2 ** 20;
 
 /** Lives for one build or check. */
 export class RemoteSource implements Source {

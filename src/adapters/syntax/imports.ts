@@ -23,7 +23,7 @@ function listed(text: string): Names {
 
 const withoutComments = (text: string): string => text.replace(/\/\*.*?\*\/|(^|\s)(\/\/|#\s)[^\n]*/gs, ' ');
 
-export function scriptBindings(clause: string, whole: string): Names {
+function scriptBindings(clause: string, whole: string): Names {
   const [, outside, inside = ''] = /^([^{]*)(?:\{(.*)\})?/s.exec(withoutComments(clause)) as RegExpExecArray;
   const bare = listed(outside).map(([imported, local]): Names[number] => [imported === '*' ? '*' : whole, local]);
   return [...bare, ...listed(inside)];

@@ -3,7 +3,7 @@ import type { Definition } from '../chunking/outline';
 import { remembered } from '../collections';
 import type { Language } from '../languages';
 
-export const REFERENCE_KINDS = ['call', 'type', 'inherits', 'use'] as const;
+const REFERENCE_KINDS = ['call', 'type', 'inherits', 'use'] as const;
 
 export interface Reference {
   name: string;

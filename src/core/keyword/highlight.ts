@@ -40,7 +40,7 @@ function within(identifier: string, wanted: ReadonlySet<string>): Span[] {
   return joinOverlapping(spans);
 }
 
-export function joinOverlapping(spans: readonly Span[]): Span[] {
+function joinOverlapping(spans: readonly Span[]): Span[] {
   const joined: Span[] = [];
   for (const [start, end] of spans.toSorted((a, b) => a[0] - b[0])) {
     const last = joined.at(-1);

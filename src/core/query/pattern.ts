@@ -23,7 +23,7 @@ const POSIX_CLASSES: Record<string, string> = {
   punct: '!-\\/:-@\\[-`\\{-~',
 };
 
-export function escapeRegex(text: string): string {
+function escapeRegex(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 }
 

@@ -1,6 +1,6 @@
 /** Cuts a query into its pieces. Any text is a query: what is not valid syntax is a word. */
 
-export const FILTERS = ['repo', 'rev', 'path', 'lang', 'ext', 'symbol', 'is', 'case', 'like'] as const;
+const FILTERS = ['repo', 'rev', 'path', 'lang', 'ext', 'symbol', 'is', 'case', 'like'] as const;
 export type FilterName = (typeof FILTERS)[number];
 
 const ALIASES = new Map<string, FilterName>([

@@ -1,4 +1,4 @@
-/** How large one repo may be. At these sizes a tab still has memory to spare; docs/benchmarks.md has the figures. */
+/** How large one repo may be. Near these sizes a tab needs about 2 GB; docs/benchmarks.md has the figures. */
 import { TidemarkError } from '../../core/errors';
 import { readContent } from '../../core/inclusion/content';
 import type { TreeFile } from '../../core/snapshot/merkle';

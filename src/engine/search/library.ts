@@ -20,7 +20,7 @@ const CHARACTERS_KEPT = 48_000_000;
 const TEXTS_PER_READ = 200;
 
 /** During a first build, a search covers what is stored so far. */
-export function searchedShelf({ index, draft }: RepoRecord): Shelf | null {
+function searchedShelf({ index, draft }: RepoRecord): Shelf | null {
   return index ?? draft;
 }
 
