@@ -69,7 +69,7 @@ export const FAULTS = {
     const { usage } = await cdp.send('Storage.getUsageAndQuota', { origin });
     await cdp.send('Storage.overrideQuotaForOrigin', {
       origin,
-      quotaSize: random.pick([1, usage + random.below(200_000)]),
+      quotaSize: random.pick([1, usage + random.below(40_000)]),
     });
     await page.goto(origin);
     await (await work()).ended;

@@ -59,13 +59,18 @@ export class Searcher {
   /** Loads what searching needs. Without `fully`, that is all but the transformer, the cards and the texts. */
   prepare(repoId: string | undefined, fully: boolean): Promise<void> {
     return this.#reading(repoId, async (all) => {
-      const [everyday, alone] = [undefined, repoId].map((id) => reposToSearch(all, parseQuery(''), id));
-      for (const repos of all.length === 0 ? [] : [everyday, alone]) {
+      const load = async (id: string | undefined): Promise<void> => {
+        const repos = reposToSearch(all, parseQuery(''), id);
         const corpus = await this.#library.corpusOf(repos);
         await this.#meaning.prepare(corpus, repos, fully);
         if (fully && (await this.#library.readAhead(corpus)) && repos.length === 1)
           await this.#explorer.relations(repos[0]);
-      }
+      };
+      if (all.length === 0) return;
+      await load(repoId);
+      if (repoId === undefined) return;
+      // Another repo's damage is for a search over that repo to report.
+      await load(undefined).catch((error: unknown) => hasCode(error, 'storage-damaged') || Promise.reject(error));
     });
   }
 

@@ -40,6 +40,15 @@ test.each(['snapshots', 'segments', 'segmentDocs', 'vectors', 'texts'])(
   },
 );
 
+test('a repo that has lost its records does not keep another from settling', async () => {
+  const { addFolder, ports } = await startEngine();
+  await addFolder(new TestRepo({ 'a.txt': 'lost' }).dir);
+  const lost = await ports.store.keys('segments');
+  const { id } = await addFolder(new TestRepo(WEB_APP).dir);
+  await ports.store.write(lost.map((key) => ({ table: 'segments', key })));
+  await expect(new Searcher(ports).prepare(id, true)).resolves.toBeUndefined();
+});
+
 test('Verify finds and repairs one lost text among many', async () => {
   const { engine, addFolder, ports } = await startEngine();
   const { id } = await addFolder(new TestRepo(manyFiles(600, 1)).dir);
