@@ -1,7 +1,9 @@
 /** Feeds files to the analysers in batches, and stores each batch as it is finished, so that no crash loses more than one. */
+
 import pMap from 'p-map';
 import { hasCode } from '../../core/errors';
 import { MAX_FILE_BYTES } from '../../core/inclusion/content';
+import { roleOf } from '../../core/inclusion/role';
 import { languageOfPath } from '../../core/languages';
 import { compareText, extensionOf } from '../../core/paths';
 import { docKeyOf, type Recipe, type Segment } from '../../core/segment/segment';
@@ -58,13 +60,16 @@ async function* batches(
   files: readonly TreeFile[],
   recipe: Recipe,
 ): AsyncGenerator<{ file: TreeFile; input: AnalysisInput }[]> {
-  // By extension, so that few workers need to load the rarer grammars.
-  const ordered = files.toSorted(
-    (a, b) => compareText(extensionOf(b.path), extensionOf(a.path)) || compareText(a.path, b.path),
-  );
+  // Source code first, for the searches made meanwhile. Then by extension, so that few workers load the rarer grammars.
+  const ordered = files
+    .map((file) => ({
+      file,
+      order: `${Number(roleOf(file.path, languageOfPath(file.path)) !== 'source')} ${extensionOf(file.path)} ${file.path}`,
+    }))
+    .sort((a, b) => compareText(a.order, b.order));
   let batch: { file: TreeFile; input: AnalysisInput }[] = [];
   let size = 0;
-  for (const file of ordered) {
+  for (const { file } of ordered) {
     const bytes = await tree.read(file);
     batch.push({ file, input: { key: docKeyOf(file, recipe), language: languageOfPath(file.path), bytes } });
     size += Math.min(bytes.length, MAX_FILE_BYTES);
