@@ -3,7 +3,12 @@ import { LAUNCH } from './e2e/support/browsers';
 
 export default defineConfig({
   testDir: 'e2e',
-  testMatch: '*.spec.ts',
+  projects: [
+    { name: 'app', testMatch: '*.spec.ts', testIgnore: ['real/*', 'firefox.spec.ts'] },
+    { name: 'real', testMatch: 'real/*.spec.ts', timeout: 300_000 },
+    // It is not steady enough for every run: see docs/guide.md.
+    { name: 'firefox', testMatch: 'firefox.spec.ts' },
+  ],
   timeout: 120_000,
   expect: { timeout: 20_000 },
   // Each browser runs several workers of its own.

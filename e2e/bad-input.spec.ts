@@ -2,7 +2,7 @@ import { clearTable } from './support/databases';
 import { expect, pasteUrl, test } from './support/fixtures';
 import { TestRepo } from './support/git';
 import { WEB_APP } from './support/samples';
-import { gitHost } from './support/servers';
+import { gitHost, isFetch } from './support/servers';
 
 test('what cannot be indexed is named, and no repo is left behind', async ({ page, app, host }) => {
   for (const [url, message] of [
@@ -40,7 +40,7 @@ test('on a static host, a git host without CORS leads to the proxy setting', asy
 });
 
 test('Cancel ends a download that is going nowhere', async ({ page, app, host }) => {
-  host.intercept = (_request, _response, body) => body.includes('command=fetch');
+  host.intercept = (_request, _response, body) => isFetch(body);
   await pasteUrl(page, host.serve(new TestRepo(WEB_APP)));
   await page.getByRole('button', { name: 'Cancel' }).click();
   await expect(page.getByText('Not indexed')).toBeVisible();
@@ -76,7 +76,7 @@ test('a worker that dies in mid-build is replaced', async ({ page, app, host }) 
   const held = new Promise((resolve) => {
     release = resolve;
   });
-  host.intercept = (_request, _response, body) => body.includes('command=fetch') && held;
+  host.intercept = (_request, _response, body) => isFetch(body) && held;
   const { id } = await app.addRemote({ url: host.serve(new TestRepo(WEB_APP)) });
   const waiting = app.settled(id).catch(({ code }) => code);
   await page

@@ -5,8 +5,6 @@ import { drive, expect, test } from './support/fixtures';
 import { TestRepo } from './support/git';
 import { WEB_APP } from './support/samples';
 
-test.skip(!process.env.FIREFOX, 'Set FIREFOX=1 to run it. It is not steady enough for every run: see docs/guide.md.');
-
 test('the main journey in Firefox, then an archive, an index file and going offline', async ({ site, host }) => {
   const browser = await puppeteer.launch(FIREFOX);
   try {

@@ -1,7 +1,7 @@
 import { drive, expect, pasteUrl, test } from './support/fixtures';
 import { TestRepo } from './support/git';
 import { WEB_APP } from './support/samples';
-import { gitHost } from './support/servers';
+import { gitHost, isFetch } from './support/servers';
 
 const badge = (page) => page.getByRole('region', { name: 'Repos' }).locator('button.badge');
 
@@ -10,7 +10,7 @@ function holdDownloads(host) {
   const held = new Promise((resolve) => {
     release = () => resolve(false);
   });
-  host.intercept = (_request, _response, body) => body.includes('command=fetch') && held;
+  host.intercept = (_request, _response, body) => isFetch(body) && held;
   return release;
 }
 
@@ -56,8 +56,7 @@ test('a failed update keeps the last good index, and says so', async ({ page, ap
   const source = new TestRepo(WEB_APP);
   const { id, index } = await app.index(host.serve(source));
   source.commit({ 'new.txt': 'novelty' });
-  host.intercept = (_request, response, body) =>
-    body.includes('command=fetch') && response.end('000dpackfile\n0fff\x01PACK');
+  host.intercept = (_request, response, body) => isFetch(body) && response.end('0008NAK\n0fff\x01PACK');
   expect(await app.update(id)).toMatchObject({ status: 'failed', error: { code: 'unreachable' } });
   await expect(page.getByRole('alert')).toContainText(/Update failed at \d\d:\d\d; results are from the build of/);
   expect((await app.search('signCookie')).notices.join()).toMatch(/Update failed/);
@@ -77,6 +76,53 @@ test('an automatic update waits while offline, and runs on coming back', async (
   await expect(page.getByText('Not updating here: the browser is offline')).toBeVisible();
   await context.setOffline(false);
   await expect.poll(() => app.paths('novelty', { mode: 'keyword' })).toEqual(['new.txt']);
+});
+
+test('offline, the gap stays on show with its age; a branch that is gone is never green', async ({
+  page,
+  context,
+  app,
+  host,
+}) => {
+  const source = new TestRepo(WEB_APP);
+  const { id } = await app.index(host.serve(source));
+  for (const n of [1, 2]) source.commit({ 'src/session.js': `// ${n}` });
+  await app.check(id);
+  await context.setOffline(true);
+  await app.check(id);
+  const card = page.getByRole('region', { name: 'Repos' });
+  await expect(card).toContainText(/2 commits behindas of just now.*You are offline.*last good check/);
+  await page.getByLabel('Search code').fill('"function signCookie"');
+  await expect(page.getByRole('article')).toContainText('since modified');
+
+  await context.setOffline(false);
+  await app.update(id);
+  source.git('branch', '-m', 'trunk');
+  await app.rebuild(id);
+  await expect(badge(page)).toHaveText('Freshness unknown');
+  await expect(card.getByRole('alert')).toContainText('main no longer exists');
+  source.git('branch', '-m', 'main');
+  await page.getByRole('button', { name: 'Check now' }).click();
+  await expect(badge(page)).toHaveText('Up to date');
+  await expect(card.getByRole('alert')).toHaveCount(0);
+});
+
+test('a submodule is offered, and a host that denies knowing it gets a token', async ({ page, app, host }) => {
+  const library = new TestRepo({ 'lib.js': 'export const borrowed = 1;' });
+  const source = new TestRepo({
+    '.gitmodules': `[submodule "lib"]\npath = lib\nurl = ${host.serve(library, 'team/lib')}\n`,
+  });
+  source.git('update-index', '--add', '--cacheinfo', `160000,${library.head},lib`);
+  source.git('commit', '-qm', 'submodule');
+  await app.index(host.serve(source));
+  host.intercept = ({ url, headers }, response) =>
+    url.includes('/lib') && !headers.authorization && response.writeHead(404).end();
+  await page.getByRole('button', { name: '1 submodule' }).click();
+  await page.getByRole('button', { name: 'Add lib' }).click();
+  await page.getByLabel('Access token').fill('secret');
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('button', { name: 'Added lib' })).toBeDisabled();
+  await expect.poll(() => app.paths('borrowed', { mode: 'keyword' })).toEqual(['lib.js']);
 });
 
 test('a second ref parses only what differs, and no hit leaks between refs', async ({ page, app, host }) => {

@@ -1,4 +1,5 @@
 /** What a release stored must open whole. A fixture is never rewritten: a new format gets a new folder. */
+
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -8,8 +9,9 @@ import { contentId } from '../src/core/hash';
 import { dumpProfile, restoreProfile } from './support/databases';
 import { drive, dropAndIndex, expect, test } from './support/fixtures';
 import { runGit, TestRepo, tempFolder, writeFiles } from './support/git';
+import { isFetch } from './support/servers';
 
-const VERSIONS = ['stored-v1', 'stored-v2'];
+const VERSIONS = ['stored-v1', 'stored-v2', 'stored-v3'];
 const STORED_ORIGIN = 'http://git.invalid';
 
 /** The same commit each time, so that a stored clone can go on from it. */
@@ -43,7 +45,13 @@ for (const version of VERSIONS) {
   if (process.env.WRITE_FIXTURES && !existsSync(folder)) {
     test(`${version} is written`, async ({ page, app, host }) => {
       const source = storedRepo();
-      await app.settled((await app.index(host.serve(source))).id, { fully: true });
+      const { id } = await app.settled((await app.index(host.serve(source))).id, { fully: true });
+      // A count leaves the commits that it has seen. The files are kept back, so that the clone stays as it is.
+      source.commit({}, 'taken back');
+      host.intercept = (_request, response, body) => body.includes('deepen 1\n') && response.writeHead(503).end();
+      await app.check(id);
+      source.git('reset', '-q', '--hard', 'HEAD~1');
+      await app.check(id);
       const bytes = await page.evaluate(
         async (id) => [...(await (await window.tidemark.exportIndex(id)).bytes())],
         await expectWhole(app, source),
@@ -68,7 +76,7 @@ for (const version of VERSIONS) {
     source.commit({ 'src/boat.py': 'def moor_boat(): pass\n' });
     expect(await app.check(id)).toMatchObject({ state: 'behind', commitsBehind: 1 });
     expect(await app.update(id)).toMatchObject({ status: 'ok', parsedFiles: 1 });
-    const fetches = host.requests.filter(({ body }) => body.includes('command=fetch') && !body.includes('filter'));
+    const fetches = host.requests.filter(({ body }) => isFetch(body) && !body.includes('tree:0'));
     expect(fetches.map(({ body }) => body.includes('have '))).toEqual([true]);
   });
 

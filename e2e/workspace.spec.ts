@@ -18,7 +18,7 @@ test('the sample works with one click, falls behind, and updates by the differen
   ).toBeVisible();
   expect([...origins]).toEqual([site.origin]);
 
-  test.skip(first.freshness.state !== 'behind', 'A build without git history bundles one version.');
+  expect(first.freshness.state, 'a build bundles two versions only from a checkout with history').toBe('behind');
   await expect(page.getByRole('button', { name: /\d commits? behind/ })).toBeVisible();
   await page.getByRole('button', { name: 'Update', exact: true }).click();
   await expect(page.getByText('Up to date')).toBeVisible();

@@ -2,8 +2,10 @@
  * Each fault calls `work`, which starts updates and searches and returns in the middle of them, with the promise of their end.
  * When the fault returns it is over. `losesData` lets the app say that something is lost, where it must otherwise answer.
  */
+
 import { clearTable } from '../support/databases';
 import { drive } from '../support/fixtures';
+import { cutPack, isFetch } from '../support/servers';
 
 const TABLES = ['snapshots', 'segmentDocs', 'segments', 'vectors', 'texts', 'missing', 'fileStats'];
 
@@ -47,16 +49,7 @@ export const FAULTS = {
 
   async 'connection cut'({ host, random, work }) {
     const share = random.below(100) / 100;
-    host.intercept = (_request, response, body) => {
-      if (!body.includes('command=fetch')) return;
-      const write = response.write.bind(response);
-      response.write = (part) => {
-        const packAt = part.indexOf('PACK');
-        if (packAt < 0) return write(part);
-        write(part.subarray(0, packAt + Math.floor(share * (part.length - packAt))), () => response.destroy());
-        response.write = response.end = () => {};
-      };
-    };
+    host.intercept = (_request, response, body) => void (isFetch(body) && cutPack(response, share));
     await (await work()).ended;
     host.intercept = undefined;
   },

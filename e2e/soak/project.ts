@@ -1,9 +1,17 @@
 import { TestRepo } from '../support/git';
 import { functionsFile } from '../support/samples';
 
-const PATHS = 90;
 /** Each version of a file has one such line of its own, so the lines found tell which snapshot has answered. */
 export const STAMPS = '/^.. stamp \\d+$/';
+
+export function seeded(seed) {
+  let state = seed;
+  const below = (bound) => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return Math.floor((state / 2 ** 32) * bound);
+  };
+  return { below, pick: (choices) => choices[below(choices.length)] };
+}
 
 /** A repository that keeps changing, with git as the oracle for what it held. */
 export class Project {
@@ -11,11 +19,13 @@ export class Project {
   /** The stamps of every state in which the working tree was left. */
   workingStates = new Set();
   #random;
+  #paths;
   #stamps = 0;
 
-  constructor(random) {
+  constructor(random, paths) {
+    this.#paths = paths;
     this.#random = random;
-    this.repo.commit(this.#edits(PATHS));
+    this.repo.commit(this.#edits(this.#paths));
     this.workingStates.add(this.stampsAt());
   }
 
@@ -39,7 +49,7 @@ export class Project {
   #edits(count) {
     const random = this.#random;
     const edit = (_, i) => {
-      const n = count === PATHS ? i : random.below(PATHS);
+      const n = count === this.#paths ? i : random.below(this.#paths);
       const text = `// stamp ${++this.#stamps}\n${functionsFile(random.pick(['cart', 'order', 'invoice', 'parcel']), 1 + random.below(30))}`;
       return [`src/part${n % 7}/unit${n}.${n % 3 ? 'js' : 'ts'}`, random.below(8) === 0 ? null : text];
     };

@@ -6,32 +6,23 @@ import { startEngine } from '../support/engine';
 import { drop, expect } from '../support/fixtures';
 import { gitHost, listen } from '../support/servers';
 import { Browser } from './browser';
+import { contents, QUERIES } from './contents';
 import { FAULTS } from './faults';
-import { Project, STAMPS } from './project';
+import { Project, STAMPS, seeded } from './project';
 
-const QUERIES = ['cart input ready', 'orderStep3', 'bill for a purchase', STAMPS];
 const LONGEST_HEAD_START_MS = 300;
 
-function seeded(seed) {
-  let state = seed;
-  const below = (bound) => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return Math.floor((state / 2 ** 32) * bound);
-  };
-  return { below, pick: (choices) => choices[below(choices.length)] };
-}
-
-/** The seed fixes the changes, the faults and their moments. Each kind of fault comes once in every ten. */
-export async function soak({ faults, seed, onRound = (_) => {} }) {
+/** The seed fixes the changes, the faults and their moments. Each kind of fault comes once before any comes again. */
+export async function soak({ faults, seed, kinds = Object.keys(FAULTS), files = 90, onRound = (_) => {} }) {
   const random = seeded(seed);
   const [site, host] = await Promise.all([listen(sirv('dist', { etag: true })), gitHost()]);
-  const [project, browser] = [new Project(random), new Browser(site.origin)];
+  const [project, browser] = [new Project(random, files), new Browser(site.origin)];
   const url = host.serve(project.repo);
   try {
     await browser.launch();
     await recover(browser, project, url);
     for (let round = 1, left = []; round <= faults; round++) {
-      if (left.length === 0) left = Object.keys(FAULTS);
+      if (left.length === 0) left = [...kinds];
       const [fault] = left.splice(random.below(left.length), 1);
       const change = project.change();
       const updates = [];
@@ -120,16 +111,4 @@ async function recover({ app, page }, project, url) {
     );
     assert.deepEqual((await app.verify(id)).problems, []);
   }
-}
-
-async function contents({ id, index: { builtAt: _, ...index } }, engine, searcher) {
-  const results = [];
-  for (const query of QUERIES) {
-    const { hits, notices } = await searcher.search(query, { repoId: id, limit: 200 });
-    results.push(
-      notices,
-      hits.map(({ path, startLine, text, score }) => [path, startLine, text, score.toFixed(4)]),
-    );
-  }
-  return { index, files: await engine.files(id), results };
 }

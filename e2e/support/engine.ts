@@ -1,8 +1,10 @@
 /** The real engine, git client, parsers and word table in one Node process: fast enough for property tests. */
 
 import { folderAssets } from '../../src/adapters/node/assets';
+import { diskFolders } from '../../src/adapters/node/disk-folder';
 import { processBus, processLocks } from '../../src/adapters/node/in-process';
 import { nodePorts } from '../../src/adapters/node/ports';
+import { createSources } from '../../src/adapters/sources';
 import { TreeSitterParser } from '../../src/adapters/syntax/parser';
 import { Engine } from '../../src/engine/engine';
 import { Searcher } from '../../src/engine/search/searcher';
@@ -20,10 +22,21 @@ const storage = (clones = memoryClones()) => ({
 export const { loadWordEmbedder: wordEmbedder, loadScanner: kernel, analysers: analyser } = portsOver(storage());
 
 /** The word table stands in for the transformer unless `model` is given; the browser tests run the transformer. */
-export async function startEngine({ model = undefined, cards = false, ...replaced } = {}) {
+export async function startEngine({ model = undefined, cards = false, network, gitHub, folders, ...replaced } = {}) {
   const sentenceModel = model ?? { embed: async (text) => (await wordEmbedder()).embed(text) };
   const clones = memoryClones();
   const ports = { ...portsOver(storage(clones)), cardModel: sentenceModel, queryModel: sentenceModel, ...replaced };
+  if (network || folders) {
+    const platform = {
+      network,
+      gitHub,
+      folders: folders ?? diskFolders,
+      clones,
+      store: ports.store,
+      loadAsset: assets.load,
+    };
+    ports.sources = createSources(platform);
+  }
   const engine = new Engine(ports);
   const searcher = new Searcher(ports);
   ports.bus.listen(({ type }) => type === 'changed' && searcher.invalidate());
@@ -40,6 +53,12 @@ export async function startEngine({ model = undefined, cards = false, ...replace
     ports,
     clones: clones.clones,
     settled,
+    /** The calls that it shares with `window.tidemark`. */
+    app: {
+      ...Object.fromEntries(['addRemote', 'check', 'update', 'files'].map((name) => [name, engine[name].bind(engine)])),
+      settled,
+      search: searcher.search.bind(searcher),
+    },
     index: async (url, options = {}) => settled((await engine.addRemote({ url, ...options })).id),
     addFolder: async (location) => settled((await engine.addLocal({ kind: 'folder', location })).id),
     paths: async (query, options = undefined) => [

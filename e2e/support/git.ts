@@ -13,11 +13,11 @@ export const tempFolder = (name = 'folder') => {
   return folder;
 };
 
+// The engine reads git's global ignore file, so the tests' own process must not see the developer's either.
+Object.assign(process.env, { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', XDG_CONFIG_HOME: scratch });
+
 export const GIT_ENV = {
   ...process.env,
-  GIT_CONFIG_GLOBAL: '/dev/null',
-  GIT_CONFIG_NOSYSTEM: '1',
-  XDG_CONFIG_HOME: scratch,
   GIT_AUTHOR_NAME: 'Test',
   GIT_AUTHOR_EMAIL: 'test@example.com',
   GIT_COMMITTER_NAME: 'Test',
@@ -47,10 +47,11 @@ export function writeFiles(folder, files) {
 }
 
 export class TestRepo {
-  constructor(files, { name = 'app', init = [] } = {}) {
+  /** `filters`: as a host, it offers partial clone, which git does not by default. */
+  constructor(files, { name = 'app', init = [], filters = true } = {}) {
     this.dir = tempFolder(name);
     this.git('init', '-q', '-b', 'main', ...init);
-    this.git('config', 'uploadpack.allowFilter', 'true');
+    if (filters) this.git('config', 'uploadpack.allowFilter', 'true');
     if (files) this.commit(files, 'first');
   }
 

@@ -10,6 +10,9 @@ export async function gitHubServer(repo) {
     treeLimit: 100_000,
     busyFor: 0,
     tampers: false,
+    /** A status and a message, in place of every answer of the API. */
+    refusal: undefined,
+    authorization: undefined,
   };
   const api = ({ pathname, searchParams }) => {
     const [, route = '', rest = ''] = /^\/api\/repos\/team\/app(?:\/(commits|compare|git\/\w+)\/(.*))?$/.exec(
@@ -64,6 +67,8 @@ export async function gitHubServer(repo) {
         .setHeader('x-ratelimit-remaining', Math.max(0, --state.remaining))
         .setHeader('x-ratelimit-reset', state.resetAt);
       if (state.remaining < 0) return response.writeHead(403).end('{"message":"API rate limit exceeded"}');
+      state.authorization = request.headers.authorization;
+      if (state.refusal) return response.writeHead(state.refusal[0]).end(JSON.stringify({ message: state.refusal[1] }));
       response.end(JSON.stringify(api(url)));
     } catch {
       response.writeHead(404).end('{"message":"Not Found"}');

@@ -11,7 +11,21 @@ export async function listen(handler, port = 0) {
     server.closeAllConnections();
     server.close();
   };
-  return { origin: `http://127.0.0.1:${server.address().port}`, port: server.address().port, close };
+  return { origin: `http://127.0.0.1:${server.address().port}`, port: server.address().port, server, close };
+}
+
+/** Whether a request's body asks for a pack. */
+export const isFetch = (body) => body.includes('want ');
+
+/** Ends the connection after that share of the first part that holds a pack. */
+export function cutPack(response, share) {
+  const write = response.write.bind(response);
+  response.write = (part) => {
+    const packAt = part.indexOf('PACK');
+    if (packAt < 0) return write(part);
+    write(part.subarray(0, packAt + Math.floor(share * (part.length - packAt))), () => response.destroy());
+    response.write = response.end = () => {};
+  };
 }
 
 /** `git http-backend` on loopback. Set `intercept` to answer a request in its place, by returning true. */

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { gzipSync } from 'fflate';
+import { gzipSync } from 'node:zlib';
 import { blobIdOf } from '../../src/adapters/git/object-id';
 import type { SampleBundle } from '../../src/adapters/sample/sample-source';
 
@@ -10,7 +10,7 @@ const COMMITS_BACK = 3;
 const IS_SAMPLED = /^(README\.md|(src|workers|scripts|docs|e2e)\/.*\.(tsx?|css|md))$/;
 
 export async function bundleSample(root: string): Promise<Uint8Array> {
-  return gzipSync(Buffer.from(JSON.stringify(fromHistory(root) ?? (await fromFiles(root)))), { mtime: 0 });
+  return gzipSync(JSON.stringify(fromHistory(root) ?? (await fromFiles(root))));
 }
 
 function fromHistory(root: string): SampleBundle | undefined {

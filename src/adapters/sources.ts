@@ -1,15 +1,18 @@
 import { untilItWorks } from '../core/async';
+import { isPartial } from '../engine/freshness/evidence';
 import type { Source, Sources, Store } from '../engine/ports';
 import type { LoadAsset } from './assets/manifest';
 import type { Folders } from './folder/folder';
 import { LocalSources } from './folder/local-sources';
 import { Clone, type CloneStore } from './git/clone';
 import { GitConnection } from './git/connection';
-import { findRef } from './git/remote-refs';
+import { findRef } from './git/find-ref';
+import { gitRefs } from './git/remote-refs';
 import { RemoteSource } from './git/remote-source';
 import { type Network, routesTo } from './git/routes';
 import { GitHubApi, type GitHubHosts } from './github/api';
-import { findGitHubRef, GitHubSource } from './github/github-source';
+import { gitHubRefs } from './github/github-refs';
+import { GitHubSource } from './github/github-source';
 import { sampleSource } from './sample/sample-source';
 
 export interface Platform {
@@ -35,12 +38,14 @@ export function createSources({ network, clones, folders, store, loadAsset, gitH
       : undefined;
   };
   return {
-    async findRemoteRef({ url, refAndFolder }, chosen, token) {
-      const api = await apiFor(url, token);
-      const { ref, folder, defaultBranch } = await (api
-        ? findGitHubRef(api, chosen, refAndFolder)
-        : findRef(new GitConnection(url, network, token), chosen, refAndFolder));
-      return { spec: { kind: 'remote', url, ref, defaultBranch }, folder };
+    async findRemoteRef(address, chosen, login, sourceId) {
+      const { url } = address;
+      const api = await apiFor(url, login.token);
+      const lookup = api
+        ? gitHubRefs(api)
+        : gitRefs(new GitConnection(url, network, login), () => Clone.open(clones.open(sourceId)));
+      const { ref, folder, defaultBranch } = await findRef(lookup, address, chosen);
+      return { spec: { kind: 'remote', url, ref, defaultBranch, ...(login.user && { user: login.user }) }, folder };
     },
     adopt: local.adopt,
     open(repo, token) {
@@ -52,8 +57,12 @@ export function createSources({ network, clones, folders, store, loadAsset, gitH
         return (
           local.seedFor(repo) ??
           (api
-            ? new GitHubSource(api, source)
-            : new RemoteSource(source, new GitConnection(source.url, network, token), clones.open(sourceId)))
+            ? new GitHubSource(api, source, isPartial(repo))
+            : new RemoteSource(
+                source,
+                new GitConnection(source.url, network, { token, user: source.user }),
+                clones.open(sourceId),
+              ))
         );
       });
       return {

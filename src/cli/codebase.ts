@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { folderAssets } from '../adapters/node/assets';
+import { diskFolders } from '../adapters/node/disk-folder';
 import { fileLocks } from '../adapters/node/file-locks';
 import { fileClones, fileStore } from '../adapters/node/file-store';
 import { processBus } from '../adapters/node/in-process';
@@ -11,6 +12,8 @@ import { memoised } from '../core/collections';
 import { hasCode, TidemarkError } from '../core/errors';
 import { contentId } from '../core/hash';
 import { isRemote, isSameModel } from '../core/models/choice';
+import { parseRemoteAddress } from '../core/source/remote-address';
+import { loginsFor } from '../core/source/token';
 import type { Progress, Repo } from '../engine/api';
 import { Engine } from '../engine/engine';
 import { Searcher } from '../engine/search/searcher';
@@ -23,6 +26,15 @@ export const SITE_FOLDER: string = fileURLToPath(new URL('../../dist', import.me
 
 const portsFor = memoised((site) => nodePorts(folderAssets(site)));
 
+/**
+ * The folders of one checkout share a store, so that none parses or embeds what another has. A sub-folder that the first
+ * release gave a store of its own keeps it.
+ */
+function cacheFolderOf({ identity, top = identity }: Target): string {
+  const [own, shared] = [identity, top].map((name) => join(cacheFolder(), contentId(name).slice(0, 16)));
+  return existsSync(join(own, 'repos')) && readdirSync(join(own, 'repos')).length > 0 ? own : shared;
+}
+
 export class Codebase {
   readonly target: Target;
   readonly engine: Engine;
@@ -32,7 +44,7 @@ export class Codebase {
 
   constructor(target: Target) {
     this.target = target;
-    const folder = join(cacheFolder(), contentId(target.identity).slice(0, 16));
+    const folder = cacheFolderOf(target);
     const bus = processBus();
     const onDamage = (): void => {
       if (!this.#isDamaged) console.error(`The cached index in ${folder} is damaged. What is lost is made again.`);
@@ -64,7 +76,47 @@ export class Codebase {
   }
 
   async repo(): Promise<Repo | undefined> {
-    return (await this.engine.repos())[0];
+    const { engine, target } = this;
+    await engine.endAbandonedBuilds();
+    return target.kind === 'folder' ? this.#repoAt(target.where) : (await engine.repos()).at(-1);
+  }
+
+  /** For a sub-folder: the repo of its whole checkout. */
+  async enclosingRepo(): Promise<Repo | undefined> {
+    const { where, top = where } = this.target;
+    return top === where ? undefined : this.#repoAt(top);
+  }
+
+  async #repoAt(folder: string): Promise<Repo | undefined> {
+    for (const repo of await this.engine.repos()) {
+      const location = (await this.engine.folderLocation(repo.id)) as string | undefined;
+      if (location && (await diskFolders.isSame(location, folder))) return repo;
+    }
+    return undefined;
+  }
+
+  /** The URL may by now mean another ref, as after a change of the default branch. Out of reach, the index still answers. */
+  async #addRemote(known: Repo | undefined): Promise<Repo> {
+    const { engine, target } = this;
+    try {
+      const repo = await engine.addRemote({ url: target.where, token: process.env.TIDEMARK_GIT_TOKEN });
+      if (known && known.id !== repo.id && (await engine.settled(repo.id)).index) await engine.remove(known.id);
+      return repo;
+    } catch (error) {
+      if (known?.index && hasCode(error, 'unreachable', 'timeout', 'host-error')) return known;
+      throw error;
+    }
+  }
+
+  /** Compares an index with its source, and changes nothing else. */
+  async check({ id, index }: Repo): Promise<void> {
+    const { engine, target } = this;
+    if (!index || target.kind === 'folder') return void (await engine.check(id));
+    const { user, token } = parseRemoteAddress(target.where);
+    for (const login of loginsFor(user, process.env.TIDEMARK_GIT_TOKEN || token)) {
+      const { error } = await engine.setToken(id, login.token ?? '');
+      if (error?.code !== 'auth-required' && error?.code !== 'repo-not-found') return;
+    }
   }
 
   /** Starts whatever build is needed, and does not wait for it. */
@@ -72,15 +124,16 @@ export class Codebase {
     const { engine, target } = this;
     const model = modelFromEnvironment();
     const known = await this.repo();
+    const excludeAbove = (await this.enclosingRepo())?.settings.exclude;
+    // Only a command updates it, so that `status` can report without changing anything.
+    const settings = { autoUpdate: 'off' as const, ...(exclude && { exclude }), ...(excludeAbove && { excludeAbove }) };
     const repo =
-      (target.kind === 'folder' && known) ||
-      (await (target.kind === 'folder'
-        ? engine.addLocal({ kind: 'folder', location: target.where })
-        : engine.addRemote({ url: target.where, token: process.env.TIDEMARK_GIT_TOKEN })));
+      target.kind === 'remote'
+        ? await this.#addRemote(known)
+        : (known ?? (await engine.addLocal({ kind: 'folder', location: target.where }, undefined, settings)));
     if (isRemote(model) && model.key) await this.#searcher.holdKey(model, model.key);
     const changesModel = isRemote(model) || !isSameModel(model, repo.settings.model);
-    // Only a command updates it, so that `status` can report without changing anything.
-    await engine.configure(repo.id, { autoUpdate: 'off', ...(exclude && { exclude }), ...(changesModel && { model }) });
+    await engine.configure(repo.id, { ...settings, ...(changesModel && { model }) });
     if (!known) return repo;
 
     const freshness = repo.index && repo.lastBuild?.status !== 'running' ? await engine.check(repo.id) : undefined;
@@ -104,7 +157,7 @@ export class Codebase {
   async read<T>(repoId: string, use: (searcher: Searcher) => Promise<T>): Promise<T> {
     const attempt = async (): Promise<T> => {
       await this.#searcher.invalidate();
-      await this.#searcher.prepare(repoId, true);
+      await this.#searcher.prepare(repoId, true, { alone: true });
       return use(this.#searcher);
     };
     try {

@@ -1,7 +1,7 @@
 /** `index`, `search` and `status`. Each returns its exit code. */
 import { writeFile } from 'node:fs/promises';
 import { counted } from '../core/wording';
-import type { SearchMode } from '../engine/api';
+import type { Repo, SearchMode } from '../engine/api';
 import { Codebase } from './codebase';
 import { hitsText, progressLine, statusText } from './format';
 import { targetOf } from './target';
@@ -46,7 +46,7 @@ export async function search(
   const codebase = new Codebase(targetOf(typed));
   const { id } = await codebase.refresh();
   const { freshness } = await withProgress(codebase, codebase.settled(id));
-  const result = await codebase.read(id, (searcher) => searcher.search(query, { limit, mode }));
+  const result = await codebase.read(id, (searcher) => searcher.search(query, { repoId: id, limit, mode }));
   for (const notice of result.notices) console.error(notice);
   print(json, { ...result, freshness }, hitsText(result, 200 * limit));
   return result.hits.length > 0 ? 0 : 1;
@@ -54,15 +54,16 @@ export async function search(
 
 export async function status(typed: string, { json }: { json?: boolean }): Promise<number> {
   const codebase = new Codebase(targetOf(typed));
-  const known = await codebase.repo();
-  const token = codebase.target.kind === 'folder' ? undefined : process.env.TIDEMARK_GIT_TOKEN;
-  if (known) await (token ? codebase.engine.setToken(known.id, token) : codebase.engine.check(known.id));
-  const repo = await codebase.repo();
+  const find = async (): Promise<Repo | undefined> => (await codebase.repo()) ?? codebase.enclosingRepo();
+  const known = await find();
+  if (known) await codebase.check(known);
+  const repo = await find();
+  const shown = typed.replace(/(?<=:\/\/)[^/@]*@/, '');
   print(
     json,
     repo ?? null,
-    repo ? statusText(repo, undefined) : `${typed} is not indexed. Run: tidemark index ${typed}`,
+    repo ? statusText(repo, undefined) : `${shown} is not indexed. Run: tidemark index ${shown}`,
   );
   if (repo?.freshness.isStale) return 1;
-  return repo?.freshness.isStale === false ? 0 : 2;
+  return repo?.freshness.isStale === false && repo.freshness.state !== 'unknown' ? 0 : 2;
 }

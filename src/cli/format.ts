@@ -12,7 +12,9 @@ export function freshnessLine({ index, lastBuild, freshness: { state, hint }, re
   if (!index)
     return lastBuild?.status === 'running' ? 'Freshness: partial; still indexing.' : 'Freshness: not indexed.';
   const place = index.commit ? ` (${ref ?? 'HEAD'} at ${shortCommit(index.commit)})` : '';
-  return `Freshness: ${hint ? `${state}${place}. ${hint}` : `current${place}.`}`;
+  if (!hint) return `Freshness: current${place}.`;
+  // The hint for an unknown state names that itself.
+  return `Freshness: ${state}${place}. ${hint.replace(/^Freshness is unknown\. /, '')}`;
 }
 
 export function progressLine({ phase, done, total }: Progress): string {
@@ -21,6 +23,7 @@ export function progressLine({ phase, done, total }: Progress): string {
 
 export function statusText(repo: Repo, progress: Progress | undefined): string {
   const { name, index, lastBuild, modelWork } = repo;
+  const buildError = index ? repo.updateError : lastBuild?.error;
   const running = lastBuild?.status === 'running' && progress ? `, ${progressLine(progress)}` : '';
   return [
     index
@@ -28,11 +31,15 @@ export function statusText(repo: Repo, progress: Progress | undefined): string {
       : `${name} has no finished index yet.`,
     index?.whyEmpty,
     lastBuild &&
-      `Last build: ${lastBuild.status}${running}; ${counted(lastBuild.parsedFiles, 'file')} parsed. ${lastBuild.error?.message ?? ''}`.trim(),
+      `Last build: ${lastBuild.status}${running}; ${counted(lastBuild.parsedFiles, 'file')} parsed. ${buildError?.message ?? ''}`.trim(),
     index &&
       index.embedded < index.chunks &&
       `${counted(index.chunks - index.embedded, 'chunk')} can be found by keywords only.`,
     index?.cardsPending && `${counted(index.cardsPending, 'file card')} still to make; search works without them.`,
+    ...(index?.submodules ?? []).map(
+      ({ path, url, commit }) =>
+        `The submodule ${path} is not in it. To index that: tidemark index ${url}/commit/${commit}`,
+    ),
     modelWork &&
       `Chosen model: ${modelWork.done} of ${modelWork.total} vectors. ${modelWork.error?.message ?? ''}`.trim(),
     freshnessLine(repo),

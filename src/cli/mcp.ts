@@ -49,8 +49,8 @@ async function freshAnswer(
 }
 
 function search(folder: string, query: string, limit: number, tokens: number): Promise<string> {
-  return freshAnswer(folder, async (searcher) => {
-    const result = await searcher.search(query, { limit });
+  return freshAnswer(folder, async (searcher, repoId) => {
+    const result = await searcher.search(query, { repoId, limit });
     return [...result.notices, '', hitsText(result, tokens)].join('\n');
   });
 }
@@ -58,7 +58,9 @@ function search(folder: string, query: string, limit: number, tokens: number): P
 async function statusOf(folder: string): Promise<string> {
   const codebase = codebaseAt(folder);
   const known = await codebase.repo();
-  if (known?.index && known.lastBuild?.status !== 'running') await catchUp(codebase);
+  const isIndexed = known?.index ?? (await codebase.enclosingRepo())?.index;
+  const isLeftOver = known?.lastBuild?.error?.code === 'interrupted';
+  if ((isIndexed || isLeftOver) && known?.lastBuild?.status !== 'running') await catchUp(codebase);
   const repo = await codebase.repo();
   return repo
     ? statusText(repo, codebase.progress)

@@ -3,11 +3,13 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { ReadableStream } from 'node:stream/web';
-import { RELAY_HEADER, RELAY_PATH } from '../core/source/relay';
+import { sendAsGit } from '../adapters/node/git-network';
+import { REDIRECT_HEADER, RELAY_HEADER, RELAY_PATH } from '../core/source/relay';
 
 const MOST_REDIRECTS = 5;
 const LARGEST_REQUEST = 2 ** 20;
-const FORWARDED_HEADERS = ['content-type', 'git-protocol', 'authorization'];
+const LONGEST_REASON = 1000;
+const FORWARDED_HEADERS = ['accept', 'content-type', 'git-protocol', 'authorization'];
 
 /** The Host check stops DNS rebinding; the others stop other sites and other ports of this machine. */
 function isFromOwnPage({ headers }: IncomingMessage): boolean {
@@ -56,15 +58,18 @@ async function forward(request: IncomingMessage, response: ServerResponse, targe
   response.on('close', () => left.abort());
   const { method } = request;
   const body = method === 'POST' ? await readBody(request) : undefined;
-  // Some hosts speak the smart protocol only to a client that calls itself git.
-  const headers = new Headers({ 'user-agent': 'git/tidemark' });
+  const headers = new Headers();
   for (const name of FORWARDED_HEADERS) if (request.headers[name]) headers.set(name, String(request.headers[name]));
 
   let url = target;
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-    const reply = await fetch(url, { method, headers, body, redirect: 'manual', signal: left.signal });
+    const reply = await sendAsGit(url, { method, headers, body, redirect: 'manual', signal: left.signal });
     const location = reply.headers.get('location');
-    if (!location || reply.status < 300 || reply.status >= 400) return passBack(reply, response);
+    if (!location || reply.status < 300 || reply.status >= 400) {
+      // Git sends its later requests to where the first one ended, and some hosts redirect only that one.
+      if (redirects > 0) response.setHeader(REDIRECT_HEADER, url.href);
+      return passBack(reply, response);
+    }
     await reply.body?.cancel();
     url = new URL(location, url);
     // Such as to a sign-in page.
@@ -74,9 +79,15 @@ async function forward(request: IncomingMessage, response: ServerResponse, targe
   throw new Error('too many redirects');
 }
 
-/** Only git's own replies have their body passed on, so the relay cannot be used to read other pages. */
+/** Only git's own replies and the start of a refusal in plain text are passed on, so the relay cannot be used to read other pages. */
 async function passBack(reply: Response, response: ServerResponse): Promise<void> {
   const type = reply.headers.get('content-type') ?? '';
+  if (reply.status >= 400 && type.startsWith('text/plain')) {
+    const start = await reply.body?.getReader().read();
+    return void response
+      .writeHead(reply.status, { 'content-type': 'text/plain' })
+      .end(start?.value?.subarray(0, LONGEST_REASON));
+  }
   if (!reply.body || !type.startsWith('application/x-git-upload-pack-'))
     return void response.writeHead(reply.status).end();
   response.writeHead(reply.status, { 'content-type': type });

@@ -1,5 +1,6 @@
 import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { checkoutTop } from '../adapters/node/surroundings';
 import { TidemarkError } from '../core/errors';
 import { parseRemoteAddress } from '../core/source/remote-address';
 
@@ -8,6 +9,8 @@ export interface Target {
   kind: 'folder' | 'remote';
   where: string;
   identity: string;
+  /** For a folder: the top of the checkout that it belongs to, or else itself. */
+  top?: string;
 }
 
 export function folderTarget(path: string): Target {
@@ -16,7 +19,7 @@ export function folderTarget(path: string): Target {
   if (!stats.isDirectory())
     throw new TidemarkError('bad-argument', `${path} is a file, not a folder. Give the folder that holds it.`);
   const where = realpathSync.native(path);
-  return { kind: 'folder', where, identity: where };
+  return { kind: 'folder', where, identity: where, top: checkoutTop(where) };
 }
 
 /** `owner/repo` is a path here, so that a mistyped folder never contacts GitHub. */

@@ -20,15 +20,27 @@ export function clockTime(time: string): string {
   return new Date(time).toLocaleString('en-GB', { ...day, hour: '2-digit', minute: '2-digit' });
 }
 
-export function failedUpdate(
-  build: { status: string; startedAt: string } | null | undefined,
-  builtAt: string,
+export function failedUpdate(startedAt: string, builtAt: string): string {
+  return `Update failed at ${clockTime(startedAt)}; results are from the build of ${clockTime(builtAt)}.`;
+}
+
+/** A few words for how an index stands to its source. Undefined if nothing is known to differ. */
+export function staleness(
+  gap: Record<'commitsAhead' | 'commitsBehind' | 'changedFiles', number | null>,
 ): string | undefined {
-  if (build?.status !== 'failed') return undefined;
-  return `Update failed at ${clockTime(build.startedAt)}; results are from the build of ${clockTime(builtAt)}.`;
+  const { commitsAhead: ahead, commitsBehind: behind, changedFiles } = gap;
+  if (ahead) return behind ? `${behind} behind, ${ahead} ahead` : `${counted(ahead, 'commit')} ahead`;
+  if (behind) return `${counted(behind, 'commit')} behind`;
+  return changedFiles ? `${counted(changedFiles, 'file')} changed` : undefined;
 }
 
 export function duration(seconds: number): string {
   if (seconds < 90) return counted(Math.ceil(seconds), 'second');
   return seconds < 5400 ? counted(Math.round(seconds / 60), 'minute') : counted(Math.round(seconds / 3600), 'hour');
+}
+
+/** A host's own words, to follow a sentence of ours: on one line, short, and without control characters. */
+export function quotedReason(text: string): string {
+  const reason = text.replace(/[\p{C}\s]+/gu, ' ').trim();
+  return reason && ` It said: “${reason.length > 400 ? `${reason.slice(0, 400)}…` : reason}”`;
 }

@@ -22,6 +22,8 @@ export interface Repo {
   /** Null until the first build has succeeded. */
   index: IndexSummary | null;
   lastBuild: Build | null;
+  /** Why the last update failed, until a later check or build takes its place. */
+  updateError?: Failure;
   freshness: Freshness;
   /** The model that answers searches. It follows `settings.model` once that one's vectors are all there. */
   servingModel: ModelChoice;
@@ -45,7 +47,8 @@ export interface Verification {
 }
 
 export type SourceInfo =
-  { kind: 'remote'; url: string } | { kind: 'folder' | 'upload' | 'archive' | 'sample' | 'import' };
+  /** `ref` is in full, such as `refs/tags/v1`, or a commit id. */
+  { kind: 'remote'; url: string; ref: string } | { kind: 'folder' | 'upload' | 'archive' | 'sample' | 'import' };
 
 export interface IndexSummary {
   commit: string | null;
@@ -61,6 +64,15 @@ export interface IndexSummary {
   sourceCardsPending: number;
   /** Why there are no files, if there are none. */
   whyEmpty?: string;
+  /** Of a remote. Their files are not in the index. */
+  submodules?: Submodule[];
+}
+
+export interface Submodule {
+  path: string;
+  url: string;
+  /** The one that the indexed commit pins. */
+  commit: string;
 }
 
 export interface RepoSettings {
@@ -70,6 +82,8 @@ export interface RepoSettings {
   checkEveryMinutes: number;
   include: string[];
   exclude: string[];
+  /** For the command's sub-folder of a checkout: the exclude patterns of the whole, relative to its top. */
+  excludeAbove?: string[];
   /** Where it is checked out on this machine, to open files in an editor. */
   checkoutPath?: string;
   model: ModelChoice;
@@ -110,6 +124,10 @@ export interface Freshness {
   isStale: boolean | null;
   indexedCommit: string | null;
   headCommit: string | null;
+  /** The branch that a folder has been switched to, while that is not the index's. */
+  headRef?: string | null;
+  /** `changedFiles` includes files that a zip left out, and that the index has never had. */
+  isPartial?: boolean;
   /** Of the last check that reached the source. */
   checkedAt: string | null;
   /** For a folder with git: indexable files that differ from HEAD. */
@@ -117,6 +135,8 @@ export interface Freshness {
   hint?: string;
   /** Why the state is unknown. */
   error?: Failure;
+  /** While `state` is 'unknown': the last check that succeeded, if it was of this index. */
+  lastKnown?: Pick<Freshness, 'state' | 'commitsAhead' | 'commitsBehind' | 'changedFiles' | 'checkedAt'>;
 }
 
 /** What the source has and the index has not, as of the last check. */

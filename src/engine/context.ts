@@ -33,6 +33,8 @@ export function createContext(ports: EnginePorts): Context {
 export const LOCK = {
   /** One build a repo, across tabs. */
   build: (repoId: string): string => `tidemark/build/${repoId}`,
+  /** One check a repo, so that a slow one cannot overwrite a newer one's answer. */
+  check: (repoId: string): string => `tidemark/check/${repoId}`,
   /** One reader of a source's files at a time, so that its second ref finds the first one's work. */
   source: (sourceId: string): string => `tidemark/source/${sourceId}`,
   /** Shared by all who write records that no repo points at yet; exclusive for collecting garbage. */

@@ -1,7 +1,6 @@
 /** The calls that change or describe repos. Searching is apart, in `Searcher`, so that a build never delays it. */
 
 import { isRemote, isSameModel, keyName, type ModelChoice } from '../core/models/choice';
-import { NO_CHANGES } from '../core/snapshot/merkle';
 import type {
   AddRemoteOptions,
   Build,
@@ -16,7 +15,7 @@ import type {
 } from './api';
 import { isBuilding } from './build/record';
 import { type Context, createContext } from './context';
-import { freshnessOf } from './freshness/describe';
+import { freshnessOf, missingOf } from './freshness/describe';
 import { storeCommittedFiles } from './graph/committed';
 import { chooseModel, costOf } from './models/filler';
 import type { EnginePorts, LocalInput } from './ports';
@@ -45,6 +44,12 @@ export class Engine {
     return this.#upkeep.start();
   }
 
+  /** For a host that does not `start`, and so takes over no build that a killed process left. */
+  async endAbandonedBuilds(): Promise<void> {
+    for (const { id } of (await this.#context.repos.all()).filter(isBuilding))
+      await this.#upkeep.builds.endIfAbandoned(id);
+  }
+
   async addRemote(options: AddRemoteOptions): Promise<Repo> {
     return this.#welcome(await addRemote(this.#context, options));
   }
@@ -55,13 +60,13 @@ export class Engine {
 
   async #welcome(repo: RepoRecord): Promise<Repo> {
     if (!repo.index && !isBuilding(repo)) await this.#upkeep.builds.request(repo.id).started;
-    else if (repo.check?.error || repo.awaitsConsent) await this.#upkeep.checkAfresh(repo.id);
+    else if (repo.check?.error || repo.updateError || repo.awaitsConsent) await this.#upkeep.checkAfresh(repo.id);
     return this.#describe(await this.#context.repos.get(repo.id));
   }
 
   /** A folder, an upload or an archive. Giving one again, or giving `intoId`, updates the repo that is there. */
-  async addLocal(input: LocalInput, intoId?: string): Promise<Repo> {
-    const repo = await addLocal(this.#context, input, intoId);
+  async addLocal(input: LocalInput, intoId?: string, settings?: Partial<RepoSettings>): Promise<Repo> {
+    const repo = await addLocal(this.#context, input, intoId, settings);
     this.#upkeep.watchers.restart(repo);
     // A folder that is only reconnected keeps to its setting for updates.
     if (repo.index && input.kind === 'folder') await this.#upkeep.checkAfresh(repo.id);
@@ -166,8 +171,8 @@ export class Engine {
   }
 
   async missing(repoId: string): Promise<Missing> {
-    const { id } = await this.#context.repos.get(repoId);
-    return (await this.#context.store.get('missing', id)) ?? { commits: [], files: NO_CHANGES };
+    const repo = await this.#context.repos.get(repoId);
+    return missingOf(repo, await this.#context.store.get('missing', repo.id));
   }
 
   async update(repoId: string): Promise<Build> {

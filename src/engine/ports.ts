@@ -3,6 +3,7 @@
 import type { Outline } from '../core/chunking/outline';
 import type { Failure } from '../core/errors';
 import type { Distance } from '../core/freshness/distance';
+import type { GitRules } from '../core/inclusion/rules';
 import type { SkipReason } from '../core/inclusion/skip-reason';
 import type { Language } from '../core/languages';
 import type { ChosenModel } from '../core/models/choice';
@@ -12,6 +13,7 @@ import type { DocKey, Segment } from '../core/segment/segment';
 import type { BlobId, TreeFile } from '../core/snapshot/merkle';
 import type { Uncommitted } from '../core/snapshot/snapshot';
 import type { RemoteAddress } from '../core/source/remote-address';
+import type { Login } from '../core/source/token';
 import type { Matrix, ScannableMatrix, Vector } from '../core/vector/vectors';
 import type { EngineEvent, Progress } from './api';
 import type { Limits } from './build/limits';
@@ -57,13 +59,17 @@ export interface Head {
   operation?: 'merge' | 'rebase';
   /** Why a folder's git history cannot be read, although its files can. */
   historyProblem?: Failure;
+  /** The files come from an archive of the commit, which may leave some out (`export-ignore`). */
+  isExport?: boolean;
 }
 
 export interface TreeEntry {
   name: string;
   kind: 'file' | 'folder' | 'symlink' | 'submodule' | 'hidden';
-  /** In HEAD's tree. */
+  /** By git. */
   tracked: boolean;
+  /** Why it cannot be read. */
+  unavailable?: string;
 }
 
 export interface SourceTree {
@@ -72,12 +78,17 @@ export interface SourceTree {
   folderId?(folder: RepoPath): string | undefined;
   identify(path: RepoPath): Promise<BlobId | SkipReason>;
   read(file: TreeFile): Promise<Uint8Array>;
-  /** For a source where each read is a download: says what will be read. Throws if that is too much. */
-  expect?(files: readonly TreeFile[]): void;
-  /** The text of .git/info/exclude. */
-  gitExclude?: string;
+  /**
+   * For a source where each read is a download: says what will be read. If that is too much, it throws, or returns the
+   * files that must wait for a later build.
+   */
+  expect?(files: readonly TreeFile[]): TreeFile[];
+  /** For a commit's tree, once the folder that holds the submodule has been listed. */
+  submoduleCommit?(path: RepoPath): string | undefined;
+  /** For a working tree: at its top, and at each listed folder where another checkout begins. */
+  gitRules?(folder: RepoPath): Promise<GitRules | undefined>;
   /** For a working tree: how these files, and the folders listed so far, differ from HEAD. */
-  uncommitted?(files: readonly TreeFile[]): Uncommitted | undefined;
+  uncommitted?(files: readonly TreeFile[]): Promise<Uncommitted | undefined>;
 }
 
 export interface Source {
@@ -88,8 +99,8 @@ export interface Source {
   withTree<T>(head: Head, job: Job, use: (tree: SourceTree) => Promise<T>): Promise<T>;
   /** Exact, or it rejects with the cause. */
   distance(indexed: string | null, head: string, signal: AbortSignal): Promise<Distance>;
-  /** A blob from a folder's git history. */
-  readCommitted?(blob: BlobId): Promise<Uint8Array>;
+  /** HEAD's version of one of a folder's files. */
+  readCommitted?(file: TreeFile): Promise<Uint8Array>;
   /** Calls back when files may have changed, where that can be observed. Returns how to stop. */
   watch?(onChange: () => void): Promise<() => void>;
   /** Makes the next scan look at everything, and not only at what the watcher has reported. */
@@ -106,7 +117,8 @@ export interface Sources {
   findRemoteRef(
     address: RemoteAddress,
     ref: string | undefined,
-    token: string | undefined,
+    login: Login,
+    sourceId: string,
   ): Promise<{ spec: RemoteSpec; folder: RepoPath }>;
   /** Recognises a source that is already among `known`, or takes `input` as the new content of `into`. */
   adopt(

@@ -96,11 +96,12 @@ export class Upkeep {
     const repo = await this.#context.repos.get(repoId);
     await this.followSettings(repo);
     const mayBeOvertaken =
-      repo.source.kind !== 'remote' ||
-      repo.builds[1]?.error?.code === 'needs-archive' ||
-      repo.settings.autoUpdate !== 'off' ||
-      (durationMs ?? 0) > RECHECK_AFTER_MS;
-    if (mayBeOvertaken) await this.#check(repoId);
+      repo.source.kind !== 'remote' || repo.settings.autoUpdate !== 'off' || (durationMs ?? 0) > RECHECK_AFTER_MS;
+    if (!mayBeOvertaken && !repo.index?.isPartial) return;
+    const checked = await this.#check(repoId);
+    // Whoever gave a zip meant the whole of its commit, so what it left out is fetched without asking.
+    if (!repo.check && checked.check?.headCommit === checked.index?.commit)
+      this.builds.request(repoId, { ifNeeded: true });
   }
 
   /** Waits behind every running build, whichever tab has it, to take it over if that tab dies. */

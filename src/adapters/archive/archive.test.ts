@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { TextReader, Uint8ArrayWriter, ZipWriter } from '@zip.js/zip.js';
 import fc from 'fast-check';
-import { zipSync } from 'fflate';
 import { packTar } from 'modern-tar';
 import { describe, expect, test, vi } from 'vitest';
 import { anyDamage, withoutHugeAllocations } from '../../../e2e/support/damage';
@@ -11,8 +11,11 @@ import { WEB_APP } from '../../../e2e/support/samples';
 import { unpackArchive } from './archive';
 
 const pack = {
-  zip: async (files) =>
-    zipSync(Object.fromEntries(Object.entries(files).map(([name, text]) => [name, Buffer.from(text)]))),
+  async zip(files) {
+    const writer = new ZipWriter(new Uint8ArrayWriter(), { useWebWorkers: false, lastModDate: new Date(2026, 0, 1) });
+    for (const [name, text] of Object.entries(files)) await writer.add(name, new TextReader(String(text)));
+    return writer.close();
+  },
   'tar.gz': async (files) =>
     gzipSync(
       await packTar(Object.entries(files).map(([name, body]) => ({ header: { name, size: body.length }, body }))),

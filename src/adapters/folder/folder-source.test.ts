@@ -79,27 +79,16 @@ const derived = (...args) => {
   return dir;
 };
 
-test.each([
-  [/worktree/, () => derived('worktree', 'add', '-q', '$to')],
-  [/alternates/, () => derived('clone', '-q', '--shared', '.', '$to')],
-  [/SHA-256/, () => new TestRepo(WEB_APP, { init: ['--object-format=sha256'] }).dir],
-  [
-    /reftable/,
-    () => {
-      // Git before 2.45 cannot make one, and the setting is all that is read.
-      const source = new TestRepo(WEB_APP);
-      source.git('config', 'extensions.refStorage', 'reftable');
-      return source.dir;
-    },
-  ],
-])('with %s the files are indexed and the history is unknown', async (cause, make) => {
-  const { repo, check } = await open(make());
-  expect(repo.index.files).toBe(6);
+test('with SHA-256 ids the files are indexed, tracked ones too, and the history is unknown', async () => {
+  const source = new TestRepo(WEB_APP, { init: ['--object-format=sha256'] });
+  source.commit({ '.gitignore': '*.js\n' });
+  const { repo, check } = await open(source.dir);
+  expect(repo.index.files).toBe(7);
   expect(await check()).toMatchObject({
     state: 'unknown',
     commitsBehind: null,
     isStale: false,
-    hint: expect.stringMatching(cause),
+    hint: expect.stringMatching(/SHA-256/),
   });
 });
 

@@ -1,25 +1,31 @@
 import { sleep, untilItWorks } from '../../core/async';
+import { remembered } from '../../core/collections';
 import { hasCode, TidemarkError } from '../../core/errors';
 import type { Distance } from '../../core/freshness/distance';
-import { folderOf, type RepoPath } from '../../core/paths';
+import { folderOf, isWithin, type RepoPath } from '../../core/paths';
+import type { TreeFile } from '../../core/snapshot/merkle';
 import type { Head, Job, Source, SourceTree, Store } from '../../engine/ports';
 import { LocalGit } from '../git/local-git';
+import { Checkout } from './checkout';
 import { FileIds } from './file-ids';
 import type { Folder } from './folder';
-import { Sightings, WorkingTree } from './working-tree';
+import { FolderWatch } from './folder-watch';
+import { ScanCache } from './scan-cache';
+import { WorkingTree } from './working-tree';
 
 const SCAN_TRIES = 5;
 const KEEP_BYTES_MS = 10_000;
-const GIT_STATE = /^\.git($|\/(HEAD$|packed-refs$|refs\/|info\/exclude$|MERGE_HEAD$|rebase-))/;
 
 /** Lives as long as its repo, so that it can remember what it has seen between saves. */
 export class FolderSource implements Source {
   readonly #sourceId: string;
   readonly #store: Store;
-  readonly #opened: () => Promise<{ folder: Folder; git: LocalGit; ids: FileIds }>;
-  readonly #seen = new Sightings();
-  #entered = new Set<RepoPath>(['']);
-  #isWatched = false;
+  readonly #opened: () => Promise<{ folder: Folder; ids: FileIds }>;
+  readonly #cache = new ScanCache();
+  /** By the checkout's top. */
+  readonly #gits = new Map<RepoPath, LocalGit>();
+  #lastScan: { head?: Head; entered: ReadonlySet<RepoPath>; fullMs: number } = { entered: new Set(['']), fullMs: 0 };
+  #watch: FolderWatch | undefined;
   #forgetTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(sourceId: string, store: Store, openFolder: () => Promise<Folder>) {
@@ -27,82 +33,102 @@ export class FolderSource implements Source {
     this.#store = store;
     this.#opened = untilItWorks(async () => {
       const [folder, stats] = await Promise.all([openFolder(), store.get('fileStats', sourceId)]);
-      return { folder, git: new LocalGit(folder), ids: new FileIds(folder, stats ?? new Map()) };
+      return { folder, ids: new FileIds(folder, stats ?? new Map()) };
     });
   }
 
   async head(): Promise<Head> {
-    const { folder, git } = await this.#opened();
+    const { folder } = await this.#opened();
     if (!(await folder.list(''))) {
       throw new TidemarkError(
         'source-missing',
         'The folder is no longer there. Put it back, or remove this repo and add the folder from its new place.',
       );
     }
-    return folder.exportOf ? { commit: folder.exportOf, ref: null } : git.head();
+    if (folder.exportOf) return { commit: folder.exportOf, ref: null };
+    const { git, prefix } = await this.#ownGit();
+    // The remote's paths are not those of a sub-folder.
+    return { ...(await git.head()), ...(prefix && { origin: undefined }) };
   }
 
   async withTree<T>(head: Head, _job: Job, use: (tree: SourceTree) => Promise<T>): Promise<T> {
-    const { folder, git, ids } = await this.#opened();
-    const [committed, exclude] = await Promise.all([
-      head.commit && !folder.exportOf ? git.treeOf(head.commit) : undefined,
-      git.exclude(),
-    ]);
+    const { folder, ids } = await this.#opened();
+    const { git, prefix } = await this.#ownGit();
+    const checkout = await Checkout.read(folder, git, folder.exportOf ? null : head.commit, prefix);
+    const checkoutAt = async (top: RepoPath): Promise<Checkout> => {
+      const inner = this.#gitAt(folder, top);
+      return Checkout.read(folder, inner, (await inner.head()).commit);
+    };
+    const { head: before } = this.#lastScan;
+    const hasMoved = before?.commit !== head.commit || before.ref !== head.ref;
     clearTimeout(this.#forgetTimer);
     for (let tries = 1; ; tries++) {
-      if (!this.#isWatched || tries > 1) this.distrustWatcher();
-      const tree = new WorkingTree(folder, ids, this.#seen, { committed, exclude });
+      if (!this.#watch?.isTrusted || hasMoved || tries > 1) this.distrustWatcher();
+      const [isFull, began] = [this.#cache.ids.size === 0, Date.now()];
+      const tree = new WorkingTree({ folder, ids, cache: this.#cache, checkout, checkoutAt });
       try {
         const result = await use(tree);
-        this.#entered = tree.listed;
-        await this.#saveStats(ids, tree.listed);
+        const fullMs = isFull ? tree.lastSeenAt - began : this.#lastScan.fullMs;
+        this.#lastScan = { head, entered: new Set(tree.listed.keys()), fullMs };
+        await this.#saveStats(ids, this.#lastScan.entered);
         return result;
       } catch (error) {
         if (!hasCode(error, 'source-changed') || tries === SCAN_TRIES) throw error;
         await sleep(50 * tries);
       } finally {
+        clearTimeout(this.#forgetTimer);
         this.#forgetTimer = setTimeout(() => ids.forgetBytes(), KEEP_BYTES_MS);
       }
     }
   }
 
   async distance(indexed: string | null, head: string): Promise<Distance> {
-    return (await this.#opened()).git.distance(indexed, head);
+    return (await this.#ownGit()).git.distance(indexed, head);
   }
 
-  async readCommitted(blob: string): Promise<Uint8Array> {
-    return (await this.#opened()).git.objects.blob(blob);
+  async readCommitted({ path, blob }: TreeFile): Promise<Uint8Array> {
+    const { folder } = await this.#opened();
+    let top = folderOf(path);
+    while (top !== '' && !(await new LocalGit(folder, top).gitDir())) top = folderOf(top);
+    const git = top ? this.#gitAt(folder, top) : (await this.#ownGit()).git;
+    return (await git.objects()).blob(blob);
   }
 
   /** Where it cannot start, rescans on focus and on the timer are all there is. */
   async watch(onChange: () => void): Promise<() => void> {
-    const lose = (): void => {
-      this.#isWatched = false;
-    };
-    const start = async (): Promise<(() => void) | undefined> => {
-      const { folder, ids } = await this.#opened();
-      return folder.watch?.((path) => {
-        if (path.split('/')[0] === '.git') return GIT_STATE.test(path) ? onChange() : undefined;
-        if (!this.#entered.has(folderOf(path)) && !this.#seen.listings.has(folderOf(path))) return;
-        this.#seen.forget(path);
-        // A write can leave both size and time as they were.
-        ids.stats.delete(path);
-        onChange();
-      }, lose);
-    };
-    const stop = await start().catch(() => undefined);
-    this.distrustWatcher();
-    this.#isWatched = stop !== undefined;
-    // For whatever was written while the watcher was starting.
-    if (stop) onChange();
-    return () => {
-      lose();
-      stop?.();
-    };
+    const opened = await this.#opened().catch(() => undefined);
+    if (!opened?.folder.watch) return () => {};
+    const { stats } = opened.ids;
+    const isFolder = (path: RepoPath): boolean => this.#lastScan.entered.has(path) || this.#cache.listings.has(path);
+    const watch = new FolderWatch(opened.folder, {
+      covers: (path) => isFolder(folderOf(path)),
+      isFolder,
+      forget: (path) => {
+        // A write or a move can leave both size and time as they were.
+        const beneath = path !== '' && isFolder(path) ? [...stats.keys()].filter((file) => isWithin(file, path)) : [];
+        for (const file of [path, ...beneath]) stats.delete(file);
+        this.#cache.forget(path);
+      },
+      lastFullScanMs: () => this.#lastScan.fullMs,
+      onChange,
+    });
+    this.#watch = watch;
+    return () => watch.stop();
   }
 
   distrustWatcher(): void {
-    this.#seen.forget('');
+    this.#cache.forget('');
+  }
+
+  /** The checkout that the folder itself belongs to, and where in it the folder lies. */
+  async #ownGit(): Promise<{ git: LocalGit; prefix: RepoPath }> {
+    const { folder } = await this.#opened();
+    const prefix = folder.surroundings?.placeInCheckout() ?? '';
+    return { git: this.#gitAt(folder, prefix.replace(/[^/]+/g, '..')), prefix };
+  }
+
+  #gitAt(folder: Folder, top: RepoPath): LocalGit {
+    return remembered(this.#gits, top, () => new LocalGit(folder, top));
   }
 
   async #saveStats(ids: FileIds, listed: ReadonlySet<RepoPath>): Promise<void> {

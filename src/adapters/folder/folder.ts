@@ -12,7 +12,23 @@ export interface FolderFile {
   read(start?: number, end?: number): Promise<Uint8Array<ArrayBuffer>>;
 }
 
-export type FolderEntry = Omit<TreeEntry, 'tracked'>;
+export type FolderEntry = Pick<TreeEntry, 'name' | 'kind'>;
+
+export interface FolderChange {
+  /** '' for "anything". */
+  path: RepoPath;
+  isFolder: boolean;
+}
+
+/** What only a platform that can read the whole disk knows. Its folders also take paths that start with `..`. */
+export interface Surroundings {
+  /** The folder's path in the git checkout that holds it; '' for its top, or if there is none. */
+  placeInCheckout(): RepoPath;
+  /** `target` is absolute, or relative to the folder `from`. */
+  locate(from: RepoPath, target: string): RepoPath;
+  /** The text of git's global ignore file, as it is set for the checkout at `top`. */
+  globalIgnoreRules(top: RepoPath): Promise<string>;
+}
 
 /** Files that can only be read: on disk, from an upload, or out of an archive. Undefined means "not there". */
 export interface Folder {
@@ -20,8 +36,9 @@ export interface Folder {
   open(path: RepoPath): Promise<FolderFile | undefined>;
   /** Whether something that is missing from a listing is only being kept from us. */
   hides?(path: RepoPath): Promise<boolean>;
-  /** Reports the paths that change; '' for "anything". Undefined where changes cannot be observed. */
-  watch?(onChange: (path: RepoPath) => void, onLost: () => void): Promise<(() => void) | undefined>;
+  surroundings?: Surroundings;
+  /** Resolves with how to stop, or with undefined where changes cannot be observed. */
+  watch?(onChange: (change: FolderChange) => void, onLost: () => void): Promise<(() => void) | undefined>;
   /** The commit that it is an export of. All its files are then tracked ones. */
   exportOf?: string;
 }
@@ -69,6 +86,7 @@ export function listedTree(
   return {
     list: async (folder) => listings.get(folder)?.map((entry) => ({ ...entry, tracked: true })) ?? [],
     identify: async (path) => entries.get(path)?.blob as BlobId | SkipReason,
+    submoduleCommit: (path) => entries.get(path)?.blob as string,
     read,
   };
 }

@@ -1,10 +1,19 @@
 /** A folder through the File System Access API. */
 import { TidemarkError } from '../../core/errors';
 import { fileName, folderOf, joinPath, type RepoPath } from '../../core/paths';
-import { blobFile, changedWhileRead, type Folder, type FolderEntry, type FolderFile, type Folders } from './folder';
+import {
+  blobFile,
+  changedWhileRead,
+  type Folder,
+  type FolderChange,
+  type FolderEntry,
+  type FolderFile,
+  type Folders,
+} from './folder';
 
 interface ChangeRecord {
   type: string;
+  changedHandle?: FileSystemHandle | null;
   relativePathComponents: string[];
   relativePathMovedFrom?: string[] | null;
 }
@@ -68,13 +77,14 @@ class HandleFolder implements Folder {
     );
   }
 
-  async watch(onChange: (path: RepoPath) => void, onLost: () => void): Promise<(() => void) | undefined> {
+  async watch(onChange: (change: FolderChange) => void, onLost: () => void): Promise<(() => void) | undefined> {
     if (typeof FileSystemObserver === 'undefined') return undefined;
     const observer = new FileSystemObserver((records) => {
-      for (const { type, relativePathComponents, relativePathMovedFrom } of records) {
-        if (type === 'errored') onLost();
-        if (relativePathMovedFrom) onChange(relativePathMovedFrom.join('/'));
-        onChange(type === 'unknown' ? '' : relativePathComponents.join('/'));
+      for (const { type, changedHandle, relativePathComponents, relativePathMovedFrom } of records) {
+        if (type === 'errored') return onLost();
+        const isFolder = changedHandle?.kind === 'directory';
+        if (relativePathMovedFrom) onChange({ path: relativePathMovedFrom.join('/'), isFolder });
+        onChange({ path: type === 'unknown' ? '' : relativePathComponents.join('/'), isFolder });
       }
     });
     await observer.observe(this.#root, { recursive: true });
@@ -89,13 +99,19 @@ class HandleFolder implements Folder {
     return handle;
   }
 
+  async #isPermitted(): Promise<boolean> {
+    const root: FileSystemDirectoryHandle & { queryPermission?(): Promise<PermissionState> } = this.#root;
+    return (await root.queryPermission?.()) === 'granted';
+  }
+
   async #reading<T>(path: RepoPath, read: () => Promise<T>): Promise<T | undefined> {
     try {
       return await read();
     } catch (error) {
       const { name, message } = error as Error;
       if (name === 'NotFoundError' || name === 'TypeMismatchError') return undefined;
-      if (name === 'NotAllowedError' || name === 'SecurityError') {
+      // The same errors come for one entry that the operating system will not let the browser read.
+      if ((name === 'NotAllowedError' || name === 'SecurityError') && !(await this.#isPermitted())) {
         throw new TidemarkError(
           'no-permission',
           `The browser's permission to read ${this.#root.name} has lapsed. Reconnect the folder.`,

@@ -75,7 +75,7 @@ export class LocalSources {
     const seed = this.#seeds.get(id);
     return (
       seed && {
-        head: async () => ({ ...(await seed.head()), ref }),
+        head: async () => ({ ...(await seed.head()), ref, isExport: true }),
         withTree: (head, job, use) => seed.withTree(head, job, use).finally(() => this.#seeds.delete(id)),
         distance: (indexed, head) => seed.distance(indexed, head),
       }

@@ -1,102 +1,149 @@
-/** A folder as a scan sees it: what is on disk, set against HEAD's tree. */
+/** A folder as a scan sees it: what is on disk, set against the git checkouts that it lies in and that lie in it. */
 
+import pMap from 'p-map';
 import { shared } from '../../core/async';
+import type { GitRules } from '../../core/inclusion/rules';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
-import { fileName, folderOf, isWithin, joinPath, type RepoPath } from '../../core/paths';
+import { fileName, folderOf, joinPath, type RepoPath } from '../../core/paths';
 import type { BlobId, Delta, TreeFile } from '../../core/snapshot/merkle';
 import type { Uncommitted } from '../../core/snapshot/snapshot';
 import type { SourceTree, TreeEntry } from '../../engine/ports';
+import { unlessForbidden } from '../git/local-git';
 import type { GitTreeEntry } from '../git/objects';
+import type { Checkout } from './checkout';
 import type { FileIds } from './file-ids';
 import { changedWhileRead, type Folder, type FolderEntry } from './folder';
+import type { ScanCache } from './scan-cache';
 
-/** HEAD's entries by folder, then by name. */
-export type Committed = ReadonlyMap<RepoPath, ReadonlyMap<string, GitTreeEntry>>;
+const READS_IN_FLIGHT = 16;
+const NOT_UTF8 = 'Its name is not valid UTF-8, so it cannot be opened';
+const SPARSE = 'Tracked by git, but outside this sparse checkout';
 
-/** What earlier scans saw. While a watcher reports every change, a save costs one listing and one read. */
-export class Sightings {
-  readonly listings = new Map<RepoPath, Promise<FolderEntry[] | undefined>>();
-  readonly ids = new Map<RepoPath, Promise<BlobId | SkipReason>>();
-
-  forget(path: RepoPath): void {
-    this.listings.delete(folderOf(path));
-    this.ids.delete(path);
-    if (!this.listings.has(path) && path !== '') return;
-    for (const seen of [this.listings, this.ids])
-      for (const key of seen.keys()) if (isWithin(key, path)) seen.delete(key);
-  }
+export interface WorkingTreeParts {
+  folder: Folder;
+  ids: FileIds;
+  cache: ScanCache;
+  checkout: Checkout;
+  /** For a submodule, or any other folder with a .git of its own. */
+  checkoutAt(top: RepoPath): Promise<Checkout>;
 }
 
 export class WorkingTree implements SourceTree {
-  readonly gitExclude: string;
-  /** The folders that this scan has entered. */
-  readonly listed = new Set<RepoPath>();
-  readonly #folder: Folder;
-  readonly #ids: FileIds;
-  readonly #seen: Sightings;
-  readonly #committed: Committed | undefined;
-  readonly #removed: RepoPath[] = [];
+  /** The folders that this scan has entered, each with the checkout that it belongs to. */
+  readonly listed = new Map<RepoPath, Checkout>();
+  /** When the scan last looked at a file. */
+  lastSeenAt = Date.now();
+  readonly #parts: WorkingTreeParts;
+  readonly #removed: TreeFile[] = [];
 
-  constructor(folder: Folder, ids: FileIds, seen: Sightings, git: { committed?: Committed; exclude: string }) {
-    this.#folder = folder;
-    this.#ids = ids;
-    this.#seen = seen;
-    this.#committed = git.committed;
-    this.gitExclude = git.exclude;
+  constructor(parts: WorkingTreeParts) {
+    this.#parts = parts;
   }
 
   async list(folder: RepoPath): Promise<TreeEntry[]> {
-    this.listed.add(folder);
-    const onDisk = await shared(this.#seen.listings, folder, () => this.#folder.list(folder));
+    const onDisk = await this.#onDisk(folder);
     if (!onDisk) throw changedWhileRead(folder);
-    const committed = this.#committed?.get(folder) ?? new Map<string, GitTreeEntry>();
+    const checkout = await this.#checkoutOf(folder, onDisk);
+    this.listed.set(folder, checkout);
+    const committed = await checkout.committedIn(folder);
     const entries = new Map<string, TreeEntry>();
     for (const { name, kind } of onDisk) {
-      const inHead = committed.get(name)?.kind;
-      const tracked = inHead === kind || this.#folder.exportOf !== undefined;
-      if (name !== '.git')
-        entries.set(name, { name, kind: inHead === 'submodule' && kind === 'folder' ? inHead : kind, tracked });
+      if (name === '.git') continue;
+      const [path, inHead] = [joinPath(folder, name), committed.get(name)?.kind];
+      const isSubmodule = inHead === 'submodule' && kind === 'folder';
+      const isEmpty = isSubmodule && !(await this.#onDisk(path).catch(unlessForbidden))?.length;
+      entries.set(name, {
+        name,
+        kind: isEmpty ? 'submodule' : kind,
+        tracked: this.#parts.folder.exportOf !== undefined || checkout.tracks(path, inHead === kind || isSubmodule),
+        unavailable: name.includes('\ufffd') && !(await this.#opens(path, kind)) ? NOT_UTF8 : undefined,
+      });
     }
-    for (const { name, kind } of committed.values()) {
-      if (entries.has(name)) continue;
-      const path = joinPath(folder, name);
-      // A browser lists no symlinks, so their absence proves nothing.
-      if (kind === 'submodule' || (kind === 'symlink' && this.#folder.hides))
-        entries.set(name, { name, kind, tracked: true });
-      else if (await this.#folder.hides?.(path)) entries.set(name, { name, kind: 'hidden', tracked: true });
-      else this.#removed.push(...this.#committedFiles(path, kind));
+    for (const entry of committed.values()) {
+      const absent = entries.has(entry.name) ? undefined : await this.#absent(checkout, folder, entry);
+      if (absent) entries.set(entry.name, { name: entry.name, tracked: true, ...absent });
     }
     return [...entries.values()];
   }
 
-  identify(path: RepoPath): Promise<BlobId | SkipReason> {
-    return shared(this.#seen.ids, path, () => this.#ids.identify(path));
+  async gitRules(folder: RepoPath): Promise<GitRules | undefined> {
+    const checkout = this.listed.get(folder);
+    return folder === '' || checkout !== this.listed.get(folderOf(folder)) ? checkout?.rules() : undefined;
+  }
+
+  async identify(path: RepoPath): Promise<BlobId | SkipReason> {
+    const id = await shared(this.#parts.cache.ids, path, () => this.#parts.ids.identify(path));
+    this.lastSeenAt = Date.now();
+    return id;
   }
 
   read(file: TreeFile): Promise<Uint8Array> {
-    return this.#ids.read(file);
+    return this.#parts.ids.read(file);
   }
 
-  uncommitted(files: readonly TreeFile[]): Uncommitted | undefined {
-    if (!this.#committed) return undefined;
-    const entryAt = (path: RepoPath): GitTreeEntry | undefined =>
-      this.#committed?.get(folderOf(path))?.get(fileName(path));
-    const delta: Delta<RepoPath> = { added: [], modified: [], removed: this.#removed };
-    for (const { path, blob } of files) {
-      const inHead = entryAt(path);
-      if (inHead?.kind !== 'file') delta.added.push(path);
-      else if (inHead.id !== blob && inHead.id !== this.#ids.stats.get(path)?.blobWithLf) delta.modified.push(path);
+  /** The files of a submodule or a nested repo are set against its own HEAD. */
+  async uncommitted(files: readonly TreeFile[]): Promise<Uncommitted | undefined> {
+    if (!this.#parts.checkout.commit || [...this.listed.values()].some(({ isIncomplete }) => isIncomplete))
+      return undefined;
+    const delta: Delta<RepoPath> = { added: [], modified: [], removed: this.#removed.map(({ path }) => path) };
+    const committed = [...this.#removed];
+    const differing: [TreeFile, Checkout, GitTreeEntry][] = [];
+    for (const file of files) {
+      const checkout = this.listed.get(folderOf(file.path)) as Checkout;
+      const inHead = (await checkout.committedIn(folderOf(file.path))).get(fileName(file.path));
+      if (inHead?.kind !== 'file') delta.added.push(file.path);
+      else if (inHead.id !== file.blob && inHead.id !== this.#parts.ids.stats.get(file.path)?.blobWithLf)
+        differing.push([file, checkout, inHead]);
     }
-    return {
-      uncommitted: delta,
-      committed: [...delta.modified, ...delta.removed].map((path) => ({ path, blob: entryAt(path)?.id as BlobId })),
+    const compare = async ([file, checkout, inHead]: (typeof differing)[number]): Promise<void> => {
+      if (await checkout.isCheckoutOf(file, inHead).catch(unlessForbidden)) return;
+      delta.modified.push(file.path);
+      committed.push({ path: file.path, blob: inHead.id });
     };
+    await pMap(differing, compare, { concurrency: READS_IN_FLIGHT });
+    return { uncommitted: delta, committed };
   }
 
-  #committedFiles(path: RepoPath, kind: TreeEntry['kind']): RepoPath[] {
-    if (kind === 'file') return [path];
-    return [...(this.#committed?.get(path)?.values() ?? [])].flatMap((entry) =>
-      this.#committedFiles(joinPath(path, entry.name), entry.kind),
-    );
+  #onDisk(folder: RepoPath): Promise<FolderEntry[] | undefined> {
+    return shared(this.#parts.cache.listings, folder, () => this.#parts.folder.list(folder));
+  }
+
+  async #checkoutOf(folder: RepoPath, entries: readonly FolderEntry[]): Promise<Checkout> {
+    if (folder === '') return this.#parts.checkout;
+    const outer = this.listed.get(folderOf(folder)) as Checkout;
+    const dotGit = entries.find(({ name }) => name === '.git');
+    if (!dotGit) return outer;
+    const inner = await this.#parts.checkoutAt(folder);
+    // A file leads to a repository, even if that is out of reach. A folder may be none.
+    return inner.isRepository || dotGit.kind === 'file' ? inner : outer;
+  }
+
+  async #opens(path: RepoPath, kind: FolderEntry['kind']): Promise<boolean> {
+    const opening = kind === 'folder' ? this.#onDisk(path) : this.#parts.folder.open(path);
+    return (await opening.catch(unlessForbidden)) !== undefined;
+  }
+
+  /** How to list what HEAD has and the disk has not. Undefined if it has been removed. */
+  async #absent(
+    checkout: Checkout,
+    folder: RepoPath,
+    entry: GitTreeEntry,
+  ): Promise<Pick<TreeEntry, 'kind' | 'unavailable'> | undefined> {
+    const [path, { kind }, disk] = [joinPath(folder, entry.name), entry, this.#parts.folder];
+    if (checkout.leavesOut(path)) return { kind, unavailable: SPARSE };
+    // A browser lists no symlinks, so their absence proves nothing.
+    if (kind === 'submodule' || (kind === 'symlink' && disk.hides)) return { kind };
+    if (disk.hides && entry.name.includes('\ufffd')) return { kind, unavailable: NOT_UTF8 };
+    if (await disk.hides?.(path)) return { kind: 'hidden' };
+    await this.#noteRemoved(checkout, path, entry);
+    return undefined;
+  }
+
+  async #noteRemoved(checkout: Checkout, path: RepoPath, { kind, id }: GitTreeEntry): Promise<void> {
+    if (checkout.leavesOut(path)) return;
+    if (kind === 'file') this.#removed.push({ path, blob: id });
+    if (kind !== 'folder') return;
+    for (const entry of (await checkout.committedIn(path)).values())
+      await this.#noteRemoved(checkout, joinPath(path, entry.name), entry);
   }
 }

@@ -16,17 +16,21 @@ export interface CloneFiles {
 }
 
 interface State {
-  version: 1 | 2;
+  version: 1 | 2 | 3;
   packs: StoredPack[];
   /** Those whose trees the packs hold in full, oldest first. */
   commits: Commit[];
+  /** The packs lack the files that are too large to index. */
+  isFiltered?: boolean;
 }
 
 const STATE_FILE = 'state.json';
-const EMPTY: State = { version: 2, packs: [], commits: [] };
+const HISTORY_FILE = 'history.json';
+const EMPTY: State = { version: 3, packs: [], commits: [] };
 const MOST_PACKS = 250;
 const MOST_GROWTH = 1.4;
 const HAVES_SENT = 8;
+const COMMITS_REMEMBERED = 2000;
 
 /** The caller holds the source's lock. A clone is only a cache: whatever is wrong with it is mended by fetching again. */
 export class Clone {
@@ -34,9 +38,8 @@ export class Clone {
   #state: State;
 
   static async open(files: CloneFiles): Promise<Clone> {
-    const stored = await files.read(STATE_FILE);
-    const state: State | undefined = await new Response(stored && new Uint8Array(stored)).json().catch(() => undefined);
-    return new Clone(files, state?.version === 1 || state?.version === 2 ? state : EMPTY);
+    const state = await readJson<State>(files, STATE_FILE);
+    return new Clone(files, state && [1, 2, 3].includes(state.version) ? state : EMPTY);
   }
 
   private constructor(files: CloneFiles, state: State) {
@@ -50,6 +53,25 @@ export class Clone {
 
   get commits(): readonly Commit[] {
     return this.#state.commits;
+  }
+
+  get isFiltered(): boolean {
+    return this.#state.isFiltered ?? false;
+  }
+
+  /** Every commit that is known here, with or without its files. */
+  async history(): Promise<Commit[]> {
+    const counted = await readJson<{ version: 1; commits: Commit[] }>(this.#files, HISTORY_FILE);
+    return [...(counted?.version === 1 ? counted.commits : []), ...this.commits];
+  }
+
+  /** Keeps the newest, which a host may no longer give out after a force-push. It needs no lock, as commits never change. */
+  async remember(all: Iterable<Commit>): Promise<void> {
+    const commits = [...all].sort((a, b) => b.time - a.time).slice(0, COMMITS_REMEMBERED);
+    // The source may have been removed while the commits were fetched.
+    if (!(await this.#files.read(STATE_FILE))) return;
+    await writeJson(this.#files, HISTORY_FILE, { version: 1, commits });
+    await this.#files.commit();
   }
 
   get bytes(): number {
@@ -76,8 +98,7 @@ export class Clone {
 
   /** `onto` is what `load` gave, for a thin pack; without it, the new pack replaces all others. */
   async store(
-    commit: string,
-    pack: Uint8Array<ArrayBuffer>,
+    { commit, pack, isFiltered }: { commit: string; pack: Uint8Array<ArrayBuffer>; isFiltered: boolean },
     onto: Packs | undefined,
     onProgress: (done: number, total: number) => void,
   ): Promise<Packs> {
@@ -96,9 +117,10 @@ export class Clone {
     await this.#files.commit();
     const kept = onto ? before : EMPTY;
     await this.#save({
-      version: 2,
+      version: 3,
       packs: [...kept.packs, stored],
       commits: [...kept.commits, await packs.commit(commit)],
+      isFiltered: isFiltered || kept.isFiltered,
     });
     return packs;
   }
@@ -109,13 +131,22 @@ export class Clone {
 
   async #save(state: State): Promise<void> {
     const dropped = this.#state.packs.filter((pack) => !state.packs.includes(pack));
-    await this.#files.write(STATE_FILE, new TextEncoder().encode(JSON.stringify(state)));
+    await writeJson(this.#files, STATE_FILE, state);
     this.#state = state;
     await Promise.all(
       dropped.flatMap((pack) => [...partNames(pack), `${pack.name}.idx`]).map((file) => this.#files.delete(file)),
     );
     await this.#files.commit();
   }
+}
+
+async function readJson<T>(files: CloneFiles, name: string): Promise<T | undefined> {
+  const stored = await files.read(name);
+  return new Response(stored && new Uint8Array(stored)).json().catch(() => undefined);
+}
+
+function writeJson(files: CloneFiles, name: string, value: object): Promise<void> {
+  return files.write(name, new TextEncoder().encode(JSON.stringify(value)));
 }
 
 export interface CloneStore {

@@ -1,39 +1,49 @@
-/** Smart HTTP to one repository, over whichever route works, with every failure named. */
+/** Smart HTTP to one repository, over whichever route and login works. */
 
-import { getRemoteInfo2, type HttpClient, listServerRefs, type ServerRef } from 'isomorphic-git';
-import { joinBytes } from '../../core/collections';
+import { getRemoteInfo2, listServerRefs, type ServerRef } from 'isomorphic-git';
 import { hasCode, TidemarkError } from '../../core/errors';
-import { RELAY_HEADER } from '../../core/source/relay';
-import { authorization } from '../../core/source/token';
+import { REDIRECT_HEADER } from '../../core/source/relay';
+import { authorizations, type Login, withFirstAccepted } from '../../core/source/token';
 import { type Download, type DownloadOptions, download } from '../http/download';
+import { httpPlugin } from './http-plugin';
+import { endOf } from './pkt-line';
+import { cutShort, gitRefusal, httpRefusal } from './refusals';
 import { type Network, type Route, routesTo } from './routes';
 
 const DISCOVERY = '/info/refs?service=git-upload-pack';
-const ANSWER_PATIENCE_MS = 8000;
-const LISTING_LIMIT = 64 * 2 ** 20;
+const LISTING = { patienceMs: 8000, maxBytes: 64 * 2 ** 20 };
 
-interface Greeting {
+/** How requests reach the repository. */
+interface Channel {
   route: Route;
+  /** Stands in for the repository's URL. */
+  base: string;
+  authorization: string | undefined;
+}
+
+interface Greeting extends Channel {
   advertisement: Uint8Array;
   version: 1 | 2;
   features: Set<string>;
 }
 
+type RequestOptions = Omit<DownloadOptions, 'host'>;
+
 /** Protocol 2 greets with its features alone. Remembering them makes a poll one tiny request. */
 const greetings = new Map<string, Greeting>();
 
 export class GitConnection {
+  readonly url: string;
   readonly host: string;
-  readonly #url: string;
   readonly #network: Network;
-  readonly #token: string | undefined;
+  readonly #authorizations: string[];
   #greeting: Greeting | undefined;
 
-  constructor(url: string, network: Network, token: string | undefined) {
-    this.#token = token;
+  constructor(url: string, network: Network, login: Login) {
+    this.url = url;
     this.host = new URL(url).host;
-    this.#url = url;
     this.#network = network;
+    this.#authorizations = authorizations(url, login);
   }
 
   async greet(signal?: AbortSignal): Promise<Greeting> {
@@ -42,44 +52,47 @@ export class GitConnection {
   }
 
   async listRefs(prefix: string, signal?: AbortSignal): Promise<ServerRef[]> {
-    const { advertisement } = await this.greet(signal);
-    const http = replaying(advertisement, (body) =>
-      this.post(body, { signal, patienceMs: ANSWER_PATIENCE_MS, maxBytes: LISTING_LIMIT }),
-    );
-    return listServerRefs({ http, url: this.#url, prefix, symrefs: true, peelTags: true });
+    const { advertisement, features } = await this.greet(signal);
+    // In protocol 0, features come with the first ref, so an empty repository has none.
+    if (features.size === 0) return [];
+    const http = httpPlugin(advertisement, async (request) => [
+      this.#whole(await (await this.post(request, 2, { signal, ...LISTING })).read()),
+    ]);
+    return listServerRefs({ http, url: this.url, prefix, symrefs: true, peelTags: true });
   }
 
-  async post(body: BodyInit, options: Omit<DownloadOptions, 'host'>): Promise<Uint8Array<ArrayBuffer>> {
-    const { route, version } = await this.greet(options.signal ?? undefined);
+  async post(body: string, version: 1 | 2, options: RequestOptions): Promise<Download> {
+    const channel = await this.greet(options.signal ?? undefined);
     const headers = {
       'content-type': 'application/x-git-upload-pack-request',
+      accept: 'application/x-git-upload-pack-result',
       ...(version === 2 && { 'git-protocol': 'version=2' }),
     };
     try {
-      return await (
-        await this.#request(route, '/git-upload-pack', { ...options, method: 'POST', body, headers })
-      ).read();
+      return await this.#request(channel, '/git-upload-pack', { ...options, method: 'POST', body, headers });
     } catch (error) {
       greetings.delete(await this.#greetingKey());
       throw error;
     }
   }
 
-  /** A change of proxy must take effect at once. */
+  /** A change of proxy or token must take effect at once. */
   async #greetingKey(): Promise<string> {
-    return `${this.#url} ${this.#network === 'direct' || (await this.#network.proxy())} ${Boolean(this.#token)}`;
+    return `${this.url} ${'send' in this.#network || (await this.#network.proxy())} ${this.#authorizations}`;
   }
 
   async #discover(signal: AbortSignal | undefined): Promise<Greeting> {
     let unreachable: unknown;
-    for await (const route of routesTo(this.#url, this.#network, Boolean(this.#token))) {
+    for await (const route of routesTo(this.url, this.#network, this.#authorizations.length > 0)) {
       try {
-        const greeting = await this.#greetOver(route, signal);
+        const greeting = await withFirstAccepted(this.#authorizations, (authorization: string | undefined) =>
+          this.#greetOver({ route, base: route.to(this.url), authorization }, signal),
+        );
         if (greeting.version === 2) greetings.set(await this.#greetingKey(), greeting);
         return greeting;
       } catch (error) {
         if (!hasCode(error, 'unreachable')) throw error;
-        if (route.kind !== 'direct' || this.#network === 'direct') unreachable = error;
+        if (route.kind !== 'direct' || route.send) unreachable = error;
       }
     }
     throw (
@@ -91,23 +104,21 @@ export class GitConnection {
     );
   }
 
-  async #greetOver(route: Route, signal: AbortSignal | undefined): Promise<Greeting> {
+  async #greetOver(channel: Channel, signal: AbortSignal | undefined): Promise<Greeting> {
+    const { route } = channel;
     const headers: HeadersInit = route.asksForV2 ? { 'git-protocol': 'version=2' } : {};
-    const { response, read } = await this.#request(route, DISCOVERY, {
-      headers,
-      signal,
-      patienceMs: ANSWER_PATIENCE_MS,
-      maxBytes: LISTING_LIMIT,
-    });
+    const { response, read } = await this.#request(channel, DISCOVERY, { headers, signal, ...LISTING });
     const advertisement = await read();
-    if (new TextDecoder().decode(advertisement.subarray(0, 2000)).includes('object-format=sha256')) {
+    const start = new TextDecoder().decode(advertisement.subarray(0, 2000));
+    if (start.includes('object-format=sha256')) {
       throw new TidemarkError(
         'unsupported-git',
         'This repository uses SHA-256 object ids, which Tidemark cannot fetch. Open a clone of it as a folder.',
       );
     }
-    const info = await getRemoteInfo2({ http: replaying(advertisement), url: this.#url }).catch(() => {
-      const who = route.kind === 'proxy' ? `The proxy ${new URL(route.base).host}` : this.host;
+    if (/^[0-9a-f]{4}(# service|version|ERR)/.test(start)) this.#whole(advertisement);
+    const info = await getRemoteInfo2({ http: httpPlugin(advertisement), url: this.url }).catch(() => {
+      const who = route.kind === 'proxy' ? `The proxy ${new URL(channel.base).host}` : this.host;
       throw new TidemarkError(
         'not-git',
         `${who} answered with something other than a git repository, such as a web page. Check the URL${route.kind === 'proxy' ? ' and the proxy in Settings' : ''}.`,
@@ -116,25 +127,40 @@ export class GitConnection {
     const features = Object.entries(info.capabilities).flatMap(([name, value]) =>
       name === 'fetch' ? String(value).split(' ') : [name],
     );
-    // A browser would follow a redirected POST with a GET, so later requests go straight to where this one ended.
-    const moved = route.kind === 'direct' && response.url.endsWith(DISCOVERY);
-    const base = moved ? response.url.slice(0, -DISCOVERY.length) : route.base;
+    // A host may redirect only this request, and a browser follows a redirected POST with a GET.
+    const base = redirectedBase(route, response) ?? channel.base;
     return {
-      route: { ...route, base, leftOrigin: new URL(base).origin !== new URL(route.base).origin },
+      route,
+      base,
+      authorization: this.#isOwn(route, base) ? channel.authorization : undefined,
       advertisement,
       version: info.protocolVersion,
       features: new Set(features),
     };
   }
 
-  async #request(route: Route, path: string, options: Omit<DownloadOptions, 'host'>): Promise<Download> {
-    const host = route.kind === 'proxy' ? `${this.host} through the proxy ${new URL(route.base).host}` : this.host;
+  #isOwn(route: Route, base: string): boolean {
+    return base.startsWith(route.to(`${new URL(this.url).origin}/`));
+  }
+
+  /** isomorphic-git would take an `ERR` line for a ref, and a reply that breaks off for a short list. */
+  #whole(listing: Uint8Array): Uint8Array {
+    const { isWhole, refusal } = endOf(listing);
+    if (refusal !== undefined) throw gitRefusal(this.host, refusal);
+    if (!isWhole) throw cutShort(this.host);
+    return listing;
+  }
+
+  async #request({ route, base, authorization }: Channel, path: string, options: RequestOptions): Promise<Download> {
+    const isProxied = route.kind === 'proxy';
+    const host = isProxied ? `${this.host} through the proxy ${new URL(base).host}` : this.host;
     const headers = new Headers(options.headers);
-    if (this.#token && !route.leftOrigin) headers.set('authorization', authorization(this.host, this.#token));
-    const reply = await download(route.base + path, {
+    if (authorization) headers.set('authorization', authorization);
+    const reply = await download(base + path, {
       ...options,
       headers,
       host,
+      send: route.send,
       credentials: 'omit',
       cache: 'no-store',
     }).catch((error: unknown) => {
@@ -142,55 +168,25 @@ export class GitConnection {
         throw new TidemarkError('offline', 'You are offline. Try again when you are connected.');
       throw error;
     });
-    if (reply.response.status !== 200) throw refusal(reply.response, host, route, this.#url, Boolean(this.#token));
-    return reply;
+    if (reply.response.status === 200) return reply;
+    const moved = redirectedBase(route, reply.response);
+    throw await httpRefusal(reply, {
+      host,
+      url: this.url,
+      hasToken: this.#authorizations.length > 0,
+      isProxied,
+      movedTo: moved && !this.#isOwn(route, moved) ? endOfRedirects(reply.response) : undefined,
+    });
   }
 }
 
-function refusal(
-  { status, headers }: Response,
-  host: string,
-  route: Route,
-  url: string,
-  hasToken: boolean,
-): TidemarkError {
-  const relayProblem = headers.get(RELAY_HEADER) ?? 'ok';
-  if (relayProblem !== 'ok')
-    return new TidemarkError(
-      'unreachable',
-      `Cannot reach ${host} (${relayProblem}). Check the address and the connection.`,
-    );
-  if (status === 401 || status === 403 || status === 203) {
-    return new TidemarkError(
-      'auth-required',
-      hasToken
-        ? `${host} refused the token: it is wrong, has expired, or may not read this repository. Enter a new token.`
-        : `${host} asks for a login: the repository is private, or it does not exist. Enter a token, or check the URL.`,
-    );
-  }
-  if (status === 404 || status === 410)
-    return new TidemarkError(
-      'repo-not-found',
-      `Repository not found at ${url}. Check the spelling${hasToken ? ', and that the token may read it' : ''}.`,
-    );
-  const wayOut = route.kind === 'proxy' ? 'Try again later, or choose another proxy in Settings.' : 'Try again later.';
-  return new TidemarkError('host-error', `The request to ${host} failed with HTTP ${status}. ${wayOut}`);
+function endOfRedirects({ headers, url }: Response): string {
+  return (headers.get(REDIRECT_HEADER) ?? url).replace(DISCOVERY, '');
 }
 
-/** An HTTP plugin for isomorphic-git that answers its discovery with the one already made. */
-function replaying(
-  advertisement: Uint8Array,
-  post?: (body: Uint8Array<ArrayBuffer>) => Promise<Uint8Array>,
-): HttpClient {
-  return {
-    async request({ url, method, body }) {
-      const sent: Uint8Array[] = [];
-      for await (const part of body ?? []) sent.push(part);
-      const answer = method === 'POST' && post ? await post(joinBytes(sent)) : advertisement;
-      const parts = async function* (): AsyncGenerator<Uint8Array> {
-        yield answer;
-      };
-      return { url, statusCode: 200, statusMessage: 'OK', headers: {}, body: parts() };
-    },
-  };
+/** The relay and some proxies follow redirects themselves, and say where they ended. */
+function redirectedBase(route: Route, { headers, url }: Response): string | undefined {
+  const followed = route.kind === 'direct' ? null : headers.get(REDIRECT_HEADER);
+  const ended = followed ? route.to(followed) : url;
+  return ended.endsWith(DISCOVERY) ? ended.slice(0, -DISCOVERY.length) : undefined;
 }

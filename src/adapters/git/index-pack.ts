@@ -1,6 +1,7 @@
-/** Finds the objects of a downloaded pack. isomorphic-git's `indexPack` is slower, and keeps nothing that it inflates. */
+/** Finds the objects of a downloaded pack. isomorphic-git's own indexing is slower; docs/git.md has the figures. */
+import type { Commit } from '../../core/freshness/distance';
 import { objectIdOf } from './object-id';
-import type { GitObject } from './pack-format';
+import { applyDelta, checkedSize, type GitObject, inflate, parseCommit, readEntryHeader } from './pack-format';
 import { type Finder, inMemory, SlicedPack } from './pack-slices';
 
 const HEADER_BYTES = 12;
@@ -10,15 +11,39 @@ const MOST_ROUNDS = 64;
 /** Hashing runs beside inflating, for this many bytes at most. */
 const BYTES_IN_FLIGHT = 2 ** 21;
 
+async function unsealed(pack: Uint8Array<ArrayBuffer>): Promise<{ body: Uint8Array; total: number }> {
+  const body = pack.subarray(0, -CHECKSUM_BYTES);
+  const checksum = new Uint8Array(await crypto.subtle.digest('SHA-1', body));
+  if (String(checksum) !== String(pack.subarray(body.length))) throw new Error('its checksum does not match');
+  return { body, total: new DataView(pack.buffer, pack.byteOffset).getUint32(8) };
+}
+
+/** A commit is a delta only against another commit, so the trees and files that a thin pack leans on are not needed. */
+export async function commitsIn(pack: Uint8Array<ArrayBuffer>): Promise<Commit[]> {
+  const { body, total } = await unsealed(pack);
+  const found = new Map<number | string, Uint8Array>();
+  const commits: Commit[] = [];
+  for (let done = 0, offset = HEADER_BYTES; done < total; done++) {
+    const { type, size, base = 0, length } = readEntryHeader(body.subarray(offset));
+    const { bytes, used } = inflate(body.subarray(offset + length), checkedSize(size));
+    const original = found.get(typeof base === 'string' ? base : offset - base);
+    const commit = type === 'commit' ? bytes : original && applyDelta(original, bytes);
+    if (commit) {
+      const id = await objectIdOf('commit', commit);
+      found.set(offset, commit).set(id, commit);
+      commits.push(parseCommit(id, commit));
+    }
+    offset += length + used;
+  }
+  return commits;
+}
+
 export async function indexPack(
   pack: Uint8Array<ArrayBuffer>,
   outside: Finder,
   onProgress?: (done: number, total: number) => void,
 ): Promise<{ offsets: Map<string, number>; reader: SlicedPack }> {
-  const body = pack.subarray(0, -CHECKSUM_BYTES);
-  const checksum = new Uint8Array(await crypto.subtle.digest('SHA-1', body));
-  if (String(checksum) !== String(pack.subarray(body.length))) throw new Error('its checksum does not match');
-
+  const { body, total } = await unsealed(pack);
   const offsets = new Map<string, number>();
   let [hashing, bytesHashing]: [Promise<unknown>[], number] = [[], 0];
   const hashed = async (): Promise<void> => {
@@ -32,7 +57,6 @@ export async function indexPack(
     bytesHashing += bytes.length + 1000;
   };
 
-  const total = new DataView(pack.buffer, pack.byteOffset).getUint32(8);
   let waiting: number[] = [];
   const visit = async (offset: number): Promise<number> => {
     const { object, end } = await reader.entryAt(offset);

@@ -1,140 +1,128 @@
-/** What a folder's .git says, read without its index file, whose newer forms no library for the browser reads. */
-import pMap from 'p-map';
+/** What git's own files say of one checkout. They are read and never written, and no git program is needed. */
+import { LRUCache } from 'lru-cache';
+import { shared } from '../../core/async';
 import { hasCode, toFailure } from '../../core/errors';
-import { ancestry, type Commit, type Distance, measureDistance } from '../../core/freshness/distance';
-import { decodeText } from '../../core/inclusion/content';
-import { joinPath, type RepoPath } from '../../core/paths';
-import { isCommitId, parseRemoteAddress, shortRef } from '../../core/source/remote-address';
+import type { Distance } from '../../core/freshness/distance';
+import type { RepoPath } from '../../core/paths';
+import { isCommitId, shortRef, webUrlOfRemote } from '../../core/source/remote-address';
 import type { Head } from '../../engine/ports';
 import type { Folder } from '../folder/folder';
-import type { Committed } from '../folder/working-tree';
+import { GitDir } from './git-dir';
+import { GitIndex } from './git-index';
+import { localDistance } from './local-history';
 import { historyUnavailable, LocalObjects } from './local-objects';
 import type { GitTreeEntry } from './objects';
 
-const MOST_COMMITS = 200_000;
-const READS_IN_FLIGHT = 16;
+export type TreeEntries = ReadonlyMap<string, GitTreeEntry>;
+
+const NO_HISTORY: Head = { commit: null, ref: null };
+const TREES_KEPT = 50_000;
 
 export class LocalGit {
-  readonly objects: LocalObjects;
+  /** The checkout's top, from the folder that was given. */
+  readonly top: RepoPath;
   readonly #folder: Folder;
-  /** By tree id: those of the last HEAD, nearly all of which the next HEAD shares. */
-  #trees = new Map<string, Map<string, GitTreeEntry>>();
+  /** By tree id. Nearly all that one HEAD has, the next has too. */
+  readonly #trees = new LRUCache<string, Promise<TreeEntries>>({ maxSize: TREES_KEPT, sizeCalculation: () => 1 });
+  #objects: LocalObjects | undefined;
+  #index: { stamp: string; index: GitIndex } | undefined;
   #lastCount: { between: string; distance: Distance } | undefined;
 
-  constructor(folder: Folder) {
+  constructor(folder: Folder, top: RepoPath) {
     this.#folder = folder;
-    this.objects = new LocalObjects(folder);
+    this.top = top;
+  }
+
+  gitDir(): Promise<GitDir | undefined> {
+    return GitDir.of(this.#folder, this.top).catch(unlessForbidden);
   }
 
   /** Trouble with the history is reported and not thrown, since the files can be indexed without it. */
   async head(): Promise<Head> {
     try {
-      return await this.#readHead();
+      const gitDir = await GitDir.of(this.#folder, this.top);
+      return gitDir ? await this.#readHead(gitDir) : NO_HISTORY;
     } catch (error) {
       if (hasCode(error, 'no-permission')) throw error;
-      return { commit: null, ref: null, historyProblem: toFailure(error) };
+      const named = hasCode(error, 'history-unavailable') ? error : historyUnavailable(toFailure(error).message);
+      return { ...NO_HISTORY, historyProblem: toFailure(named) };
     }
   }
 
-  async exclude(): Promise<string> {
-    return (await this.#text('info/exclude')) ?? '';
-  }
-
-  async treeOf(commit: string): Promise<Committed> {
-    const committed = new Map<RepoPath, Map<string, GitTreeEntry>>();
-    const trees = new Map<string, Map<string, GitTreeEntry>>();
-    const read = async ([path, id]: [RepoPath, string]): Promise<[RepoPath, string][]> => {
-      const entries = this.#trees.get(id) ?? new Map((await this.objects.tree(id)).map((entry) => [entry.name, entry]));
-      trees.set(id, entries);
-      committed.set(path, entries);
-      return [...entries.values()]
-        .filter(({ kind }) => kind === 'folder')
-        .map((entry) => [joinPath(path, entry.name), entry.id]);
+  /** Undefined where it cannot be read. HEAD then tells what is tracked. */
+  async index(gitDir: GitDir): Promise<GitIndex | undefined> {
+    const read = async (): Promise<GitIndex | undefined> => {
+      const file = await this.#folder.open(`${gitDir.own}/index`);
+      if (!file) return undefined;
+      // The file ends with its own checksum, or with zeros under `index.skipHash`.
+      const stamp = `${file.size} ${file.modified} ${await file.read(file.size - 20)}`;
+      if (this.#index?.stamp !== stamp)
+        this.#index = { stamp, index: new GitIndex(await file.read(), gitDir.isSha256 ? 32 : 20) };
+      return this.#index.index;
     };
-    let level: [RepoPath, string][] = [['', (await this.objects.commit(commit)).tree]];
-    while (level.length > 0) level = (await pMap(level, read, { concurrency: READS_IN_FLIGHT })).flat();
-    this.#trees = trees;
-    return committed;
+    return read().catch(unlessForbidden);
   }
 
-  /** Reads ever more generations behind both commits until the count is exact. */
+  async rootTree(commit: string): Promise<TreeEntries> {
+    return this.tree((await (await this.objects()).commit(commit)).tree);
+  }
+
+  tree(id: string): Promise<TreeEntries> {
+    return shared(this.#trees, id, async () => {
+      const entries = await (await this.objects()).tree(id);
+      return new Map(entries.map((entry) => [entry.name, entry]));
+    });
+  }
+
+  async objects(): Promise<LocalObjects> {
+    if (!this.#objects) await this.head();
+    return this.#objects ?? Promise.reject(historyUnavailable('its .git is gone'));
+  }
+
   async distance(indexed: string | null, head: string): Promise<Distance> {
-    const between = `${indexed} ${head}`;
-    if (this.#lastCount?.between === between) return this.#lastCount.distance;
-    const shallow = new Set((await this.#text('shallow'))?.split('\n'));
-    const graph = new Map<string, Commit>();
-    let unread = indexed ? [indexed, head] : [head];
-    for (let generation = 1, measureAt = 1; graph.size < MOST_COMMITS; generation++) {
-      for (const commit of await pMap(unread, (id) => this.objects.commit(id), { concurrency: READS_IN_FLIGHT })) {
-        graph.set(commit.id, shallow.has(commit.id) ? { ...commit, parents: [] } : commit);
-      }
-      unread = [...new Set(unread.flatMap((id) => graph.get(id)?.parents ?? []))].filter((id) => !graph.has(id));
-      if (generation < measureAt && unread.length > 0) continue;
-      measureAt *= 2;
-      const everything = (): Distance => ({
-        ahead: 0,
-        behind: graph.size,
-        missing: [...ancestry(graph, head)].flatMap((id) => graph.get(id) ?? []),
-      });
-      const distance = indexed ? measureDistance(graph, indexed, head) : unread.length === 0 && everything();
-      if (!distance) continue;
+    const shallow = (await (await this.gitDir())?.text('shallow')) ?? '';
+    const between = `${indexed} ${head} ${shallow}`;
+    if (this.#lastCount?.between !== between) {
+      const distance = await localDistance(await this.objects(), new Set(shallow.split('\n')), indexed, head);
       this.#lastCount = { between, distance };
-      return distance;
     }
-    throw historyUnavailable(`the count needs more than ${MOST_COMMITS.toLocaleString('en')} commits`);
+    return this.#lastCount.distance;
   }
 
-  async #readHead(): Promise<Head> {
-    const [head, config = '', entries] = await Promise.all([
-      this.#text('HEAD'),
-      this.#text('config'),
-      this.#folder.list('.git'),
+  async #readHead(gitDir: GitDir): Promise<Head> {
+    if (gitDir.isSha256) throw historyUnavailable('it uses SHA-256 object ids');
+    const objectsAt = `${gitDir.common}/objects`;
+    const objects = this.#objects?.path === objectsAt ? this.#objects : new LocalObjects(this.#folder, objectsAt);
+    const [head, entries] = await Promise.all([
+      gitDir.ref('HEAD'),
+      this.#folder.list(gitDir.own),
+      objects.findAlternates(),
     ]);
-    if (await this.#folder.open('.git'))
-      throw historyUnavailable('it is a linked worktree or a submodule, whose history lies outside the folder');
-    if (head === undefined) return { commit: null, ref: null };
-    if (/^\s*objectformat\s*=\s*sha256/im.test(config)) throw historyUnavailable('it uses SHA-256 object ids');
-    if (/^\s*refstorage\s*=\s*reftable/im.test(config)) throw historyUnavailable('it keeps its refs in a reftable');
+    this.#objects = objects;
+    if (objects.borrowsOutOfReach) return NO_HISTORY;
 
-    const packed = (await this.#text('packed-refs')) ?? '';
-    const resolve = async (ref: string): Promise<string | null> => {
-      const packedAt = packed.indexOf(` ${ref}\n`);
-      return (await this.#text(ref))?.trim() ?? (packedAt < 0 ? null : packed.slice(packedAt - 40, packedAt));
-    };
-    const branch = /^ref: (.+)/.exec(head)?.[1];
-    const commit = branch ? await resolve(branch) : head.trim();
+    const branch = /^ref: (.+)/.exec(head ?? '')?.[1];
+    const commit = branch ? await gitDir.ref(branch) : (head ?? '');
     if (commit !== null && !isCommitId(commit)) throw historyUnavailable('HEAD is damaged');
-    if (commit) await this.treeOf(commit);
+    if (commit) await this.rootTree(commit);
 
     const has = (name: string): boolean => entries?.some((entry) => entry.name === name) ?? false;
     const ofOrigin = /^ref: refs\/remotes\/origin\/(.+)/.exec(
-      (await this.#text('refs/remotes/origin/HEAD')) ?? '',
+      (await gitDir.ref('refs/remotes/origin/HEAD')) ?? '',
     )?.[1];
     return {
       commit,
       ref: branch ? shortRef(branch) : null,
-      origin: originIn(config),
+      origin: webUrlOfRemote(gitDir.config.get('remote.origin.url') ?? ''),
       defaultBranch:
-        ofOrigin ?? ((await resolve('refs/heads/main')) ? 'main' : (await resolve('refs/heads/master')) && 'master'),
+        ofOrigin ??
+        ((await gitDir.ref('refs/heads/main')) ? 'main' : (await gitDir.ref('refs/heads/master')) && 'master'),
       operation: has('rebase-merge') || has('rebase-apply') ? 'rebase' : has('MERGE_HEAD') ? 'merge' : undefined,
     };
   }
-
-  /** Git replaces these files by renaming, which can fall between opening and reading. */
-  async #text(name: string, tries = 3): Promise<string | undefined> {
-    const file = await this.#folder.open(`.git/${name}`);
-    return file
-      ?.read()
-      .then(decodeText, (error: unknown) => (tries > 1 ? this.#text(name, tries - 1) : Promise.reject(error)));
-  }
 }
 
-/** Without credentials. A remote that is a path on this machine is none that a browser could reach. */
-function originIn(config: string): string | undefined {
-  const url = /\[remote "origin"\][^[]*?^\s*url\s*=\s*(\S*[@:]\S*)/m.exec(config)?.[1];
-  try {
-    return url && parseRemoteAddress(url).url;
-  } catch {
-    return undefined;
-  }
+export function unlessForbidden(error: unknown): undefined {
+  if (hasCode(error, 'no-permission')) throw error;
+  return undefined;
 }

@@ -1,25 +1,42 @@
-import { unzlibSync } from 'fflate';
+import pako from 'pako';
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
+import type { RepoPath } from '../../core/paths';
 import type { Folder } from '../folder/folder';
+import { follow, readGitText } from './git-dir';
 import type { GitObject } from './pack-format';
 import { offsetIn } from './pack-index';
 import { firstIn, paged, SlicedPack } from './pack-slices';
 import { RawObjects } from './raw-objects';
 
-const OBJECTS = '.git/objects';
-
 export function historyUnavailable(cause: string): TidemarkError {
   return new TidemarkError('history-unavailable', `The folder's git history cannot be read: ${cause}.`);
 }
 
-/** The objects in a folder's .git, loose or packed. */
+/** The objects of a repository on disk, loose or packed, and those that it borrows through alternates. */
 export class LocalObjects extends RawObjects {
+  readonly path: RepoPath;
+  /** It borrows objects from a place that cannot be read from here. */
+  borrowsOutOfReach = false;
   readonly #folder: Folder;
+  #stores: RepoPath[];
   #packs = new Map<string, SlicedPack>();
 
-  constructor(folder: Folder) {
+  constructor(folder: Folder, path: RepoPath) {
     super();
     this.#folder = folder;
+    this.path = path;
+    this.#stores = [path];
+  }
+
+  async findAlternates(): Promise<void> {
+    const stores = new Set<RepoPath | undefined>([this.path]);
+    for (const store of stores) {
+      if (store === undefined) continue;
+      for (const line of (await readGitText(this.#folder, `${store}/info/alternates`))?.match(/^[^#\n].*/gm) ?? [])
+        stores.add(follow(this.#folder, store, line));
+    }
+    this.borrowsOutOfReach = stores.has(undefined);
+    this.#stores = [...stores].filter((store) => store !== undefined);
   }
 
   protected async read<T>(id: string, parse: (bytes: Uint8Array) => T): Promise<T> {
@@ -31,22 +48,20 @@ export class LocalObjects extends RawObjects {
     } catch (error) {
       throw hasCode(error, 'no-permission') ? error : historyUnavailable(toFailure(error).message);
     }
-    const borrows = await this.#folder.open(`${OBJECTS}/info/alternates`);
-    throw historyUnavailable(
-      borrows
-        ? 'it borrows objects from outside the folder (alternates)'
-        : `the object ${id.slice(0, 7)} is no longer in it`,
-    );
+    throw historyUnavailable(`the object ${id.slice(0, 7)} is no longer in it`);
   }
 
   async #loose(id: string): Promise<GitObject | undefined> {
-    const file = await this.#folder.open(`${OBJECTS}/${id.slice(0, 2)}/${id.slice(2)}`);
-    if (!file) return undefined;
-    const wrapped = unzlibSync(await file.read());
-    return {
-      type: new TextDecoder().decode(wrapped.subarray(0, wrapped.indexOf(32))),
-      bytes: wrapped.subarray(wrapped.indexOf(0) + 1),
-    };
+    for (const store of this.#stores) {
+      const file = await this.#folder.open(`${store}/${id.slice(0, 2)}/${id.slice(2)}`);
+      if (!file) continue;
+      const wrapped = pako.inflate(await file.read());
+      return {
+        type: new TextDecoder().decode(wrapped.subarray(0, wrapped.indexOf(32))),
+        bytes: wrapped.subarray(wrapped.indexOf(0) + 1),
+      };
+    }
+    return undefined;
   }
 
   async #packed(id: string, listAgain = false): Promise<GitObject | undefined> {
@@ -56,14 +71,16 @@ export class LocalObjects extends RawObjects {
 
   async #listPacks(): Promise<void> {
     const packs = new Map<string, SlicedPack>();
-    for (const { name } of (await this.#folder.list(`${OBJECTS}/pack`)) ?? []) {
-      if (!name.endsWith('.idx')) continue;
-      const [index, pack] = await Promise.all(
-        [name, name.replace(/idx$/, 'pack')].map((file) => this.#folder.open(`${OBJECTS}/pack/${file}`)),
-      );
-      if (!index || !pack) continue;
-      const key = `${name} ${index.modified} ${pack.modified}`;
-      packs.set(key, this.#packs.get(key) ?? new SlicedPack(offsetIn.bind(undefined, paged(index)), paged(pack)));
+    for (const store of this.#stores) {
+      for (const { name } of (await this.#folder.list(`${store}/pack`)) ?? []) {
+        if (!name.endsWith('.idx')) continue;
+        const [index, pack] = await Promise.all(
+          [name, name.replace(/idx$/, 'pack')].map((file) => this.#folder.open(`${store}/pack/${file}`)),
+        );
+        if (!index || !pack) continue;
+        const key = `${name} ${index.modified} ${pack.modified}`;
+        packs.set(key, this.#packs.get(key) ?? new SlicedPack(offsetIn.bind(undefined, paged(index)), paged(pack)));
+      }
     }
     this.#packs = packs;
   }

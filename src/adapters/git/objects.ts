@@ -1,8 +1,11 @@
 import type { Commit } from '../../core/freshness/distance';
+import type { SkipReason } from '../../core/inclusion/skip-reason';
 import { joinPath, type RepoPath } from '../../core/paths';
 import type { SourceTree, TreeEntry } from '../../engine/ports';
 
-export interface GitTreeEntry extends Omit<TreeEntry, 'tracked'> {
+export interface GitTreeEntry {
+  name: string;
+  kind: TreeEntry['kind'];
   id: string;
 }
 
@@ -20,7 +23,11 @@ export function kindOfMode(mode: string): TreeEntry['kind'] {
 }
 
 /** A commit's files, with no checkout. A folder must be listed before anything in it is asked for. */
-export async function commitTree(objects: GitObjects, commit: string): Promise<SourceTree> {
+export async function commitTree(
+  objects: GitObjects,
+  commit: string,
+  whyAbsent: (blob: string) => Promise<SkipReason | undefined>,
+): Promise<SourceTree> {
   const ids = new Map<RepoPath, string>([['', (await objects.commit(commit)).tree]]);
   return {
     async list(folder) {
@@ -29,7 +36,8 @@ export async function commitTree(objects: GitObjects, commit: string): Promise<S
       return entries.map(({ name, kind }) => ({ name, kind, tracked: true }));
     },
     folderId: (folder) => ids.get(folder),
-    identify: async (path) => ids.get(path) as string,
+    identify: async (path) => (await whyAbsent(ids.get(path) as string)) ?? (ids.get(path) as string),
+    submoduleCommit: (path) => ids.get(path),
     read: ({ blob }) => objects.blob(blob),
   };
 }

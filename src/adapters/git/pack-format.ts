@@ -1,7 +1,9 @@
 /** Git's binary formats, as gitformat-pack(5) gives them. Damaged input gives an error, never a huge allocation. */
 
 import { bytesToHex } from '@noble/hashes/utils.js';
-import { Z_FINISH, Z_STREAM_END, ZStream, zlibInflate, zlibInflateInit, zlibInflateReset } from 'pako';
+import zlib from 'pako/lib/zlib/constants.js';
+import { inflateInit, inflateReset, inflate as inflateStream } from 'pako/lib/zlib/inflate.js';
+import ZStream from 'pako/lib/zlib/zstream.js';
 import { joinBytes } from '../../core/collections';
 import type { Commit } from '../../core/freshness/distance';
 import { type GitTreeEntry, kindOfMode } from './objects';
@@ -35,25 +37,31 @@ export function readEntryHeader(bytes: Uint8Array): {
   for (let scale = 16; bytes[at++] & 128; scale *= 128) size += (bytes[at] & 127) * scale;
   if (type === 'ref-delta') return { type, size, base: bytesToHex(bytes.subarray(at, at + 20)), length: at + 20 };
   if (type !== 'offset-delta') return { type, size, length: at };
-  let base = bytes[at] & 127;
-  while (bytes[at++] & 128) base = (base + 1) * 128 + (bytes[at] & 127);
-  return { type, size, base, length: at };
+  const [base, length] = readOffsetNumber(bytes, at);
+  return { type, size, base, length };
+}
+
+/** The number of varying length that packs, the index and reftables share. */
+export function readOffsetNumber(bytes: Uint8Array, start: number): [value: number, end: number] {
+  let [value, at] = [bytes[start] & 127, start];
+  while (bytes[at++] & 128) value = (value + 1) * 128 + (bytes[at] & 127);
+  return [value, at];
 }
 
 /** One for all: setting it up costs more than inflating most objects. */
 const stream = new ZStream();
-zlibInflateInit(stream);
+inflateInit(stream);
 
 /** A pack does not say how long an entry's data is, so `used` is the only way to the next entry. */
 export function inflate(input: Uint8Array, size: number): { bytes: Uint8Array; used: number } {
   if (size > input.length * DEFLATE_BEST_RATIO) throw new Error('an object in a pack is cut short');
   const bytes = new Uint8Array(size);
-  zlibInflateReset(stream);
+  inflateReset(stream);
   Object.assign(stream, { input, next_in: 0, avail_in: input.length, output: bytes, next_out: 0, avail_out: size });
-  const status = zlibInflate(stream, Z_FINISH);
+  const status = inflateStream(stream, zlib.Z_FINISH);
   // Otherwise the stream would keep the whole pack in memory.
   stream.input = stream.output = new Uint8Array();
-  if (status !== Z_STREAM_END || stream.avail_out > 0) throw new Error('an object in a pack is damaged');
+  if (status !== zlib.Z_STREAM_END || stream.avail_out > 0) throw new Error('an object in a pack is damaged');
   return { bytes, used: stream.next_in };
 }
 

@@ -51,6 +51,10 @@ export class SlicedPack {
     this.#outside = outside;
   }
 
+  async has(id: string): Promise<boolean> {
+    return (await this.#offsetOf(id)) !== undefined;
+  }
+
   async read(id: string): Promise<GitObject | undefined> {
     const offset = await this.#offsetOf(id);
     if (offset === undefined) return undefined;

@@ -7,12 +7,13 @@ import { describe, expect, test } from 'vitest';
 import { anyDamage, withoutHugeAllocations } from '../../../e2e/support/damage';
 import { GIT_ENV, TestRepo, tempFolder } from '../../../e2e/support/git';
 import { functionsFile } from '../../../e2e/support/samples';
+import { GitIndex } from './git-index';
+import { commitsIn } from './index-pack';
 import { objectIdOf } from './object-id';
 import { applyDelta, parseTree } from './pack-format';
 import { writeIndex } from './pack-index';
 import { inMemory } from './pack-slices';
-import { Packs } from './packs';
-import { packFromReply, pktLine } from './pkt-line';
+import { asDamage, Packs } from './packs';
 
 const source = new TestRepo({ 'empty.txt': '' });
 for (let size = 8; size < 14; size++) source.commit({ 'lib/cart.js': functionsFile('cart', size) });
@@ -50,6 +51,9 @@ describe.each([
     expect(listed(index)).toBe(listed(readFileSync(`${path}.idx`)));
     const objects = ids.map((id) => Uint8Array.from(git(['cat-file', source.git('cat-file', '-t', id), id])));
     expect(await readAll(pack, index)).toEqual(objects);
+    expect((await commitsIn(pack)).map(({ id }) => id).sort()).toEqual(
+      source.git('rev-list', 'HEAD').split('\n').sort(),
+    );
   });
 
   test('is refused or read after any damage, to it or to its index', () =>
@@ -57,6 +61,7 @@ describe.each([
       fc.assert(
         fc.asyncProperty(anyDamage(pack.subarray(0, -20)), anyDamage(index), async (body, badIndex) => {
           await new Packs().add(sealed(body)).catch(refusedAs('bad-pack'));
+          await commitsIn(sealed(body)).catch(asDamage).catch(refusedAs('bad-pack'));
           await readAll(body, index).catch(refusedAs('bad-pack'));
           await readAll(pack, badIndex).catch(refusedAs('bad-pack'));
         }),
@@ -90,15 +95,15 @@ test('a delta may come before its base, but deltas that only lead to each other 
   await expect(stored.blob(ab)).rejects.toThrow(/circle/);
 });
 
-test('a damaged delta, tree or reply gives an error or a small result', () => {
+test('a damaged delta, tree or index file gives an error or a small result', () => {
   const base = new Uint8Array(300).fill(7);
   const delta = Uint8Array.of(0xac, 2, 0xae, 2, 0xb0, 0x2c, 1, 2, 1, 2);
   const tree = git(['cat-file', 'tree', 'HEAD^{tree}']);
-  const reply = Buffer.from(`${pktLine('packfile')}${pktLine('\x01PACK and more')}0000`);
+  const index = readFileSync(`${source.dir}/.git/index`);
   const readers = [
     [delta, (bytes) => applyDelta(base, bytes)],
     [tree, parseTree],
-    [reply, (bytes) => packFromReply(bytes, 'host')],
+    [index, (bytes) => ['empty.txt', 'lib'].map((path) => new GitIndex(bytes, 20).tracks(path))],
   ];
   return withoutHugeAllocations(async () => {
     for (const [whole, read] of readers) {

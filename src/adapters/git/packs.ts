@@ -22,6 +22,11 @@ export class Packs extends RawObjects {
     return offsets;
   }
 
+  async has(id: string): Promise<boolean> {
+    for (const reader of this.#readers) if (await reader.has(id).catch(asDamage)) return true;
+    return false;
+  }
+
   protected read<T>(id: string, parse: (bytes: Uint8Array) => T): Promise<T> {
     return firstIn(this.#readers, id)
       .then((object) => (object ? parse(object.bytes) : Promise.reject(new Error(`the object ${id} is missing`))))
@@ -34,7 +39,7 @@ export class Packs extends RawObjects {
   }
 }
 
-function asDamage(error: unknown): never {
+export function asDamage(error: unknown): never {
   if (hasCode(error, 'cancelled')) throw error;
   throw new TidemarkError('bad-pack', `The download is damaged or incomplete: ${toFailure(error).message}. Try again.`);
 }

@@ -1,39 +1,37 @@
-import { TidemarkError } from '../../core/errors';
+/** Git's framing of requests and replies, as gitprotocol-common(5) gives it. */
 
 export const FLUSH = '0000';
 export const DELIMITER = '0001';
+const ERROR_MARKS = ['ERR ', '\x03'];
 
 /** For ASCII text. */
-export function pktLine(text: string): string {
-  return `${(text.length + 5).toString(16).padStart(4, '0')}${text}\n`;
+export function pktLines(texts: readonly string[]): string {
+  return texts.map((text) => `${(text.length + 5).toString(16).padStart(4, '0')}${text}\n`).join('');
 }
 
-const SIDE_BAND = { pack: 1, error: 3 };
-const decoder = new TextDecoder();
+/** The lines of a request, which holds ASCII alone. */
+export function linesOf(request: string): string[] {
+  const lines: string[] = [];
+  for (let at = 0, length = 0; at < request.length; at += Math.max(4, length)) {
+    length = Number.parseInt(request.slice(at, at + 4), 16);
+    if (length > 4) lines.push(request.slice(at + 4, at + length).trimEnd());
+  }
+  return lines;
+}
 
-/** Takes the pack out of an upload-pack reply, of either protocol version. It works in place, as a reply can be large. */
-export function packFromReply(reply: Uint8Array<ArrayBuffer>, host: string): Uint8Array<ArrayBuffer> {
-  let packLength = 0;
-  for (let at = 0; at < reply.length; ) {
-    const length = Number(`0x${decoder.decode(reply.subarray(at, at + 4))}`);
-    if (Number.isNaN(length) || at + length > reply.length) {
-      throw new TidemarkError('unreachable', `The download from ${host} was cut short or garbled. Try again.`);
-    }
-    const data = reply.subarray(at + 4, at + length);
-    at += Math.max(4, length);
-    if (data[0] === SIDE_BAND.pack) {
-      reply.set(data.subarray(1), packLength);
-      packLength += data.length - 1;
-    } else if (data[0] === SIDE_BAND.error || decoder.decode(data.subarray(0, 4)) === 'ERR ') {
-      const said = decoder.decode(data.subarray(data[0] === SIDE_BAND.error ? 1 : 4)).trim();
-      throw new TidemarkError(
-        /not our ref/.test(said) ? 'ref-not-found' : 'host-error',
-        `${host} refused the download: ${said}`,
-      );
-    }
+/** Enough of a reply's end for `endOf`. */
+export const END_BYTES = 2000;
+
+/** How a reply ends: with a flush if it is whole, or with the host's reason, in an `ERR` line or on the side band for errors. */
+export function endOf(reply: Uint8Array): { isWhole: boolean; refusal?: string } {
+  const bytes = reply.subarray(-END_BYTES);
+  const text = String.fromCharCode(...bytes);
+  const isWhole = text.endsWith(FLUSH);
+  const end = text.length - (isWhole ? FLUSH.length : 0);
+  for (let at = end - 5; at >= 0; at--) {
+    const mark = ERROR_MARKS.find((mark) => text.startsWith(mark, at + 4));
+    if (mark && Number(`0x${text.slice(at, at + 4)}`) === end - at)
+      return { isWhole, refusal: new TextDecoder().decode(bytes.subarray(at + 4 + mark.length, end)) };
   }
-  if (packLength === 0 || decoder.decode(reply.subarray(-4)) !== FLUSH) {
-    throw new TidemarkError('unreachable', `${host} did not send the whole download. Try again.`);
-  }
-  return reply.subarray(0, packLength);
+  return { isWhole };
 }

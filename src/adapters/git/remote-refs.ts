@@ -1,52 +1,34 @@
 /** Finds the ref that a user means. Every listing has a prefix, since a busy repository has megabytes of refs. */
 import type { ServerRef } from 'isomorphic-git';
 import { TidemarkError } from '../../core/errors';
-import type { RepoPath } from '../../core/paths';
 import { isCommitId, shortRef } from '../../core/source/remote-address';
+import type { Clone } from './clone';
 import type { GitConnection } from './connection';
+import type { RefLookup } from './find-ref';
+import { RemoteHistory } from './remote-history';
 
-const NAMESPACES = ['refs/heads/', 'refs/tags/'];
+/** A request for many more would be too large for some hosts. */
+const MOST_TIPS = 500;
 
-export interface FoundRef {
-  ref: string;
-  folder: RepoPath;
-  defaultBranch: string | null;
-}
-
-export async function findRef(
-  connection: GitConnection,
-  chosen: string | undefined,
-  refAndFolder: readonly string[],
-): Promise<FoundRef> {
-  const main = await defaultRef(connection);
-  const defaultBranch = shortRef(main);
-  const resolve = async (parts: readonly string[], mayHaveFolder: boolean): Promise<FoundRef | undefined> => {
-    const path = parts.join('/');
-    const prefixes = path.startsWith('refs/') ? [''] : NAMESPACES;
-    if (parts[0] === 'HEAD' || isCommitId(parts[0])) {
-      return { ref: parts[0] === 'HEAD' ? main : parts[0], folder: parts.slice(1).join('/'), defaultBranch };
-    }
-    for (const prefix of prefixes) {
-      const listed = await connection.listRefs(prefix ? prefix + parts[0] : parts.slice(0, 3).join('/'));
-      const full = prefix + path;
-      const match = listed.find(({ ref }) => full === ref || (mayHaveFolder && full.startsWith(`${ref}/`)));
-      if (match) return { ref: match.ref, folder: full.slice(match.ref.length + 1), defaultBranch };
-    }
-    return undefined;
+export function gitRefs(connection: GitConnection, openClone: () => Promise<Clone>): RefLookup {
+  return {
+    defaultRef: () => defaultRef(connection),
+    async refAtStartOf(path) {
+      const listed = await connection.listRefs(path.split('/').slice(0, 3).join('/'));
+      return listed.find(({ ref }) => `${path}/`.startsWith(`${ref}/`))?.ref;
+    },
+    async commitsStarting(start) {
+      const listed = await Promise.all(
+        ['HEAD', 'refs/heads/', 'refs/tags/'].map((prefix) => connection.listRefs(prefix)),
+      );
+      const tips = [...new Set(listed.flat().map(({ oid, peeled = oid }) => peeled))];
+      const named = tips.filter((id) => id.startsWith(start));
+      if (named.length > 0) return named;
+      const history = await RemoteHistory.open(connection, await openClone(), new AbortController().signal);
+      const branches = [...new Set([...listed[0], ...listed[1]].map(({ oid }) => oid))];
+      return history.commitsStarting(start, branches.slice(0, MOST_TIPS));
+    },
   };
-
-  const fromPage =
-    refAndFolder.length > 0 ? await resolve(refAndFolder, true) : { ref: main, folder: '', defaultBranch };
-  const found = chosen ? await resolve(chosen.split('/'), false) : fromPage;
-  if (found) return { ...found, folder: fromPage?.folder ?? '' };
-  throw refNotFound(chosen ?? refAndFolder[0], defaultBranch);
-}
-
-export function refNotFound(ref: string, defaultBranch: string): TidemarkError {
-  return new TidemarkError(
-    'ref-not-found',
-    `There is no branch or tag “${ref}” in this repository. Its default branch is ${defaultBranch}.`,
-  );
 }
 
 async function defaultRef(connection: GitConnection): Promise<string> {
@@ -65,8 +47,12 @@ export async function resolveRef(connection: GitConnection, ref: string, signal:
   if (isCommitId(ref)) return { ref, oid: ref };
   const found = (await connection.listRefs(ref, signal)).find((listed) => listed.ref === ref);
   if (found) return found;
-  throw new TidemarkError(
+  throw refGone(ref, connection.host);
+}
+
+export function refGone(ref: string, host: string): TidemarkError {
+  return new TidemarkError(
     'ref-not-found',
-    `${shortRef(ref)} no longer exists on ${connection.host}. Add another ref, or remove this one.`,
+    `${shortRef(ref)} no longer exists on ${host}. Add another ref, or remove this one.`,
   );
 }

@@ -43,20 +43,21 @@ describe.each([2, 0])('over protocol %i', async (protocol) => {
   });
 
   test('an update leans on a pack of several parts, and fetches again if one is lost', async () => {
-    const noise = (name) => [`${name}.txt`, randomBytes(700_000).toString('base64').replace(/.{70}/g, '$&\n')];
+    const noise = (name) => [`${name}.bin`, Buffer.concat([Buffer.of(0), randomBytes(700_000)])];
     const files = Object.fromEntries(['a', 'b', 'c'].map(noise));
     const source = new TestRepo(files);
     const { engine, index, clones } = await startEngine();
     const { id, sourceId } = await index(host.serve(source));
+    const longer = (name) => ({ [name]: Buffer.concat([files[name], Buffer.from('more')]) });
     const sentFor = async (changed) => {
       source.commit(changed);
       host.bytesSent = 0;
       expect((await engine.update(id)).status).toBe('ok');
       return host.bytesSent;
     };
-    expect(await sentFor({ 'b.txt': `${files['b.txt']}more` })).toBeLessThan(5000);
+    expect(await sentFor(longer('b.bin'))).toBeLessThan(5000);
     expect(clones.get(sourceId).delete('00000001.pack.2')).toBe(true);
-    expect(await sentFor({ 'c.txt': `${files['c.txt']}more` })).toBeGreaterThan(2_000_000);
+    expect(await sentFor(longer('c.bin'))).toBeGreaterThan(2_000_000);
   });
 
   test('a damaged clone is fetched again', async () => {

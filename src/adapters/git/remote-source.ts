@@ -1,6 +1,8 @@
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
 import type { Distance } from '../../core/freshness/distance';
-import { shortRef } from '../../core/source/remote-address';
+import { MAX_FILE_BYTES, tooLarge } from '../../core/inclusion/content';
+import type { SkipReason } from '../../core/inclusion/skip-reason';
+import { isCommitId, shortRef } from '../../core/source/remote-address';
 import type { Head, Job, Source, SourceTree } from '../../engine/ports';
 import type { RemoteSpec } from '../../engine/storage/records';
 import { Clone, type CloneFiles } from './clone';
@@ -8,10 +10,13 @@ import type { GitConnection } from './connection';
 import { fetchPack } from './fetch-pack';
 import { commitTree } from './objects';
 import type { Packs } from './packs';
-import { remoteDistance } from './remote-history';
+import { cutShort } from './refusals';
+import { RemoteHistory } from './remote-history';
 import { resolveRef } from './remote-refs';
 
 const MAX_DOWNLOAD_BYTES = 512 * 2 ** 20;
+/** Git leaves out the files of this size or more. */
+const FILTERED_FROM = MAX_FILE_BYTES + 1;
 
 /** Lives for one build or check. */
 export class RemoteSource implements Source {
@@ -42,7 +47,10 @@ export class RemoteSource implements Source {
     const clone = await Clone.open(this.#files);
     for (let tries = 1; ; tries++) {
       try {
-        return await use(await commitTree(await this.#fetch(clone, commit, job), commit));
+        const packs = await this.#fetch(clone, commit, job);
+        const whyAbsent = async (blob: string): Promise<SkipReason | undefined> =>
+          clone.isFiltered && !(await packs.has(blob)) ? tooLarge(FILTERED_FROM) : undefined;
+        return await use(await commitTree(packs, commit, whyAbsent));
       } catch (error) {
         if (!hasCode(error, 'bad-pack')) throw error;
         await clone.clear();
@@ -52,29 +60,40 @@ export class RemoteSource implements Source {
   }
 
   async distance(indexed: string, head: string, signal: AbortSignal): Promise<Distance> {
-    const known = (await Clone.open(this.#files)).commits.filter(({ id }) => id === indexed || id === head);
-    return remoteDistance(this.#connection, known, [indexed, head], signal);
+    const history = await RemoteHistory.open(this.#connection, await Clone.open(this.#files), signal);
+    return history.distance(indexed, head);
   }
 
   async #fetch(clone: Clone, commit: string, { signal, report }: Job): Promise<Packs> {
     const stored = clone.has(commit) || clone.bases.length > 0 ? await clone.load() : undefined;
     if (stored && clone.has(commit)) return stored;
-    const pack = await fetchPack(this.#connection, {
-      want: this.#advertised.get(commit) ?? commit,
-      depth: 1,
-      have: stored ? clone.bases : [],
-      maxBytes: MAX_DOWNLOAD_BYTES,
-      signal,
-      onBytes: (done) => report({ phase: 'downloading', done }),
-    }).catch((error: unknown) => {
-      if (!hasCode(error, 'too-large')) throw error;
-      // Git sends a commit's files all together, whatever part of them is wanted.
-      throw new TidemarkError(
-        'too-large',
-        `${toFailure(error).message} Clone it with git, then open a sub-folder, or the whole folder with exclude patterns.`,
-      );
-    });
-    return clone.store(commit, pack, stored, (done, total) => {
+    const download = async (isFiltered: boolean): Promise<{ pack: Uint8Array<ArrayBuffer>; isFiltered: boolean }> => {
+      try {
+        const pack = await fetchPack(this.#connection, {
+          wants: [this.#advertised.get(commit) ?? commit],
+          depth: 1,
+          have: stored ? clone.bases : [],
+          filter: isFiltered ? `blob:limit=${FILTERED_FROM}` : undefined,
+          mayBeUnreachable: isCommitId(this.#spec.ref) || !this.#advertised.has(commit),
+          maxBytes: MAX_DOWNLOAD_BYTES,
+          signal,
+          onBytes: (done) => report({ phase: 'downloading', done }),
+        });
+        if (pack) return { pack, isFiltered };
+        throw cutShort(this.#connection.host);
+      } catch (error) {
+        // A host can offer filters and still forbid this one.
+        if (isFiltered && hasCode(error, 'host-error')) return download(false);
+        if (!hasCode(error, 'too-large')) throw error;
+        // Git sends a commit's files all together, whatever part of them is wanted.
+        throw new TidemarkError(
+          'too-large',
+          `${toFailure(error).message} Clone it with git, then open a sub-folder, or the whole folder with exclude patterns.`,
+        );
+      }
+    };
+    const fetched = await download((await this.#connection.greet(signal)).features.has('filter'));
+    return clone.store({ commit, ...fetched }, stored, (done, total) => {
       signal.throwIfAborted();
       report({ phase: 'unpacking', done, total });
     });

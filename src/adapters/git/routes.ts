@@ -1,9 +1,13 @@
-/** The ways by which a page can reach a git host, in the order to try them. */
+/** The ways by which a git host can be reached, in the order to try them. */
 import { TidemarkError } from '../../core/errors';
 import { PUBLIC_GIT_PROXY, RELAY_HEADER, RELAY_PATH } from '../../core/source/relay';
 
-/** 'direct' outside a browser, where no host can refuse for CORS. */
-export type Network = 'direct' | PageNetwork;
+export type Network = ProgramNetwork | PageNetwork;
+
+/** Outside a browser, where no host can refuse for CORS. */
+interface ProgramNetwork {
+  send: typeof fetch;
+}
 
 interface PageNetwork {
   /** The proxy in Settings; '' for none. */
@@ -14,32 +18,33 @@ interface PageNetwork {
 
 export interface Route {
   kind: 'direct' | 'relay' | 'proxy';
-  /** Stands in for the repository's URL. */
-  base: string;
+  /** Where to ask for a URL of the host. */
+  to(url: string): string;
   /** Gitea allows pages, but not the header that asks for protocol 2. */
   asksForV2: boolean;
-  /** Set when a redirect has led to another origin, which must not get the token. */
-  leftOrigin?: boolean;
+  send?: typeof fetch;
 }
 
 /** Trying them first would only cost time. */
 const HOSTS_WITHOUT_CORS = new Set(['github.com', 'gitlab.com', 'bitbucket.org']);
+const DIRECT: Route = { kind: 'direct', to: (url) => url, asksForV2: true };
 
 export async function* routesTo(url: string, network: Network, hasToken: boolean): AsyncGenerator<Route> {
-  if (network === 'direct') return yield { kind: 'direct', base: url, asksForV2: true };
+  if ('send' in network) return yield { ...DIRECT, send: network.send };
   if (!HOSTS_WITHOUT_CORS.has(new URL(url).host)) {
-    yield { kind: 'direct', base: url, asksForV2: true };
-    yield { kind: 'direct', base: url, asksForV2: false };
+    yield DIRECT;
+    yield { ...DIRECT, asksForV2: false };
   }
   const proxy = await network.proxy();
   const isPublic = proxy !== '' && new URL(proxy).hostname === new URL(PUBLIC_GIT_PROXY).hostname;
   if (proxy && !(hasToken && isPublic)) {
-    const base = proxy.endsWith('?') ? proxy + url : `${proxy.replace(/\/+$/, '')}/${url.replace(/^https?:\/\//, '')}`;
-    yield { kind: 'proxy', base, asksForV2: true };
+    const to = (url: string): string =>
+      proxy.endsWith('?') ? proxy + url : `${proxy.replace(/\/+$/, '')}/${url.replace(/^https?:\/\//, '')}`;
+    yield { kind: 'proxy', to, asksForV2: true };
     return;
   }
   const relay = await network.relay();
-  if (relay) yield { kind: 'relay', base: relay + url.replace('://', '/'), asksForV2: true };
+  if (relay) yield { kind: 'relay', to: (url) => relay + url.replace('://', '/'), asksForV2: true };
   else if (isPublic) {
     throw new TidemarkError(
       'proxy-needed',

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { PUBLIC_GIT_PROXY } from '../../core/source/relay';
-import { authorization } from '../../core/source/token';
+import { authorizations } from '../../core/source/token';
 import { routesTo } from './routes';
 
 test.each([
@@ -10,7 +10,7 @@ test.each([
   ['bitbucket.org', 'ATATabc', 'x-bitbucket-api-token-auth:ATATabc'],
   ['git.example.com', 'me:pässword', 'me:pässword'],
 ])('%s gets %s as %s', (host, token, pair) => {
-  expect(authorization(host, token)).toBe(`Basic ${Buffer.from(pair).toString('base64')}`);
+  expect(authorizations(`https://${host}/a/b.git`, { token })[0]).toBe(`Basic ${Buffer.from(pair).toString('base64')}`);
 });
 
 test('no route takes a token through the public proxy', async () => {

@@ -3,7 +3,8 @@
 import { sleep } from '../../core/async';
 import { TidemarkError } from '../../core/errors';
 import { encodePath } from '../../core/paths';
-import { clockTime } from '../../core/wording';
+import { secretOf } from '../../core/source/token';
+import { clockTime, quotedReason } from '../../core/wording';
 import { type Download, download } from '../http/download';
 
 export interface GitHubHosts {
@@ -26,7 +27,7 @@ export class GitHubApi {
     this.name = new URL(gitUrl).pathname.slice(1).replace(/\.git$/, '');
     this.hasToken = Boolean(token);
     this.#hosts = hosts;
-    this.#token = token?.split(':').at(-1);
+    this.#token = token && secretOf(token);
   }
 
   /** Undefined for what does not exist. */
@@ -49,19 +50,22 @@ export class GitHubApi {
 
     const header = (name: string): string | null => response.headers.get(name);
     const isSpent = header('x-ratelimit-remaining') === '0';
-    if (status === 429 || (status === 403 && (isSpent || header('retry-after')))) {
+    const { message = '' } = await new Response(await read()).json().catch(() => ({}));
+    // GitHub documents no other sign of a secondary limit than its message.
+    if (status === 429 || (status === 403 && (isSpent || header('retry-after') || /rate limit/i.test(message)))) {
       const until = isSpent
         ? Number(header('x-ratelimit-reset')) * 1000
         : Date.now() + Number(header('retry-after') ?? LONGEST_WAIT_S) * 1000;
       spentUntil.set(allowance, until);
       throw this.#spent(until);
     }
-    if (status === 401 || status === 403)
+    const said = quotedReason(String(message));
+    if (this.hasToken && (status === 401 || status === 403))
       throw new TidemarkError(
         'auth-required',
-        'GitHub refused the token: it is wrong, has expired, or may not read this repository. Enter a new token.',
+        `GitHub refused the token: it is wrong, has expired, or may not read this repository. Enter a new token.${said}`,
       );
-    throw new TidemarkError('host-error', `GitHub's API failed with HTTP ${status}. Try again later.`);
+    throw new TidemarkError('host-error', `GitHub's API failed with HTTP ${status}. Try again later.${said}`);
   }
 
   async file(commit: string, path: string, blob: string, signal: AbortSignal): Promise<Uint8Array> {
@@ -81,6 +85,18 @@ export class GitHubApi {
       }
       await sleep(1000 * Math.min(Number(response.headers.get('retry-after')) || 2 ** tries / 2, LONGEST_WAIT_S));
     }
+  }
+
+  notFound(): TidemarkError {
+    return this.hasToken
+      ? new TidemarkError(
+          'repo-not-found',
+          `GitHub has no repository ${this.name} that this token may read. Check the spelling.`,
+        )
+      : new TidemarkError(
+          'auth-required',
+          `Repository ${this.name} was not found on GitHub: it is private, or it does not exist. Enter a token, or check the URL.`,
+        );
   }
 
   #download(url: string, init: RequestInit): Promise<Download> {

@@ -7,19 +7,18 @@ import type { Distance } from '../../core/freshness/distance';
 import { tooLarge } from '../../core/inclusion/content';
 import { encodePath, joinPath } from '../../core/paths';
 import type { TreeFile } from '../../core/snapshot/merkle';
-import { isCommitId, shortRef } from '../../core/source/remote-address';
+import { shortRef } from '../../core/source/remote-address';
 import { counted } from '../../core/wording';
 import type { Head, Job, Source, SourceTree } from '../../engine/ports';
 import type { RemoteSpec } from '../../engine/storage/records';
 import { listedTree } from '../folder/folder';
 import { blobIdOf } from '../git/object-id';
 import { kindOfMode } from '../git/objects';
-import { type FoundRef, refNotFound } from '../git/remote-refs';
+import { refGone } from '../git/remote-refs';
 import type { GitHubApi } from './api';
 
 const MOST_FILES = 300;
 const MOST_TREE_REQUESTS = 25;
-const MOST_SLASHES_IN_A_REF = 3;
 const COMMITS_PER_PAGE = 100;
 /** Four checks an hour leave most of the anonymous allowance for other repos and for updates. */
 const ANONYMOUS_REST_MS = 15 * 60_000;
@@ -43,54 +42,28 @@ interface Comparison {
 /** So that Update does not ask again for what the check before it has seen. */
 const trees = new LRUCache<string, Promise<TreeEntry[]>>({ max: 4 });
 
-function notFound({ name, hasToken }: GitHubApi): TidemarkError {
-  return hasToken
-    ? new TidemarkError(
-        'repo-not-found',
-        `GitHub has no repository ${name} that this token may read. Check the spelling.`,
-      )
-    : new TidemarkError(
-        'auth-required',
-        `Repository ${name} was not found on GitHub: it is private, or it does not exist. Enter a token, or check the URL.`,
-      );
-}
-
 function needsArchive(why: string): TidemarkError {
   return new TidemarkError('needs-archive', `${why} Download its zip and drop it here, or set a git proxy.`);
-}
-
-export async function findGitHubRef(
-  api: GitHubApi,
-  chosen: string | undefined,
-  refAndFolder: readonly string[],
-): Promise<FoundRef> {
-  const defaultBranch = (await api.get<{ default_branch: string }>(''))?.default_branch;
-  if (!defaultBranch) throw notFound(api);
-  const parts = chosen ? [shortRef(chosen)] : refAndFolder.length > 0 ? refAndFolder : [defaultBranch];
-  for (let length = 1; length <= Math.min(parts.length, MOST_SLASHES_IN_A_REF + 1); length++) {
-    const [name, folder] = [parts.slice(0, length).join('/'), parts.slice(length).join('/')];
-    if (name === defaultBranch || name === 'HEAD') return { ref: `refs/heads/${defaultBranch}`, folder, defaultBranch };
-    if (isCommitId(name)) return { ref: name, folder, defaultBranch };
-    for (const ref of [`heads/${name}`, `tags/${name}`]) {
-      if (await api.get(`/git/ref/${encodePath(ref)}`)) return { ref: `refs/${ref}`, folder, defaultBranch };
-    }
-  }
-  throw refNotFound(parts[0], defaultBranch);
 }
 
 export class GitHubSource implements Source {
   readonly #api: GitHubApi;
   readonly #spec: RemoteSpec;
+  readonly #isPartial: boolean;
 
-  constructor(api: GitHubApi, spec: RemoteSpec) {
+  /** `isPartial`: the index came from a zip, so another zip would not bring what it lacks. */
+  constructor(api: GitHubApi, spec: RemoteSpec, isPartial: boolean) {
+    this.#isPartial = isPartial;
     this.#api = api;
     this.#spec = spec;
   }
 
   async head(signal: AbortSignal): Promise<Head> {
     const { ref, defaultBranch } = this.#spec;
-    const commit = await this.#api.get<{ sha: string }>(`/commits/${encodePath(shortRef(ref))}?per_page=1`, signal);
-    if (!commit) throw this.#api.hasToken ? refNotFound(shortRef(ref), defaultBranch ?? '') : notFound(this.#api);
+    // `heads/v1` and `tags/v1` can both exist.
+    const name = encodePath(ref.replace(/^refs\//, ''));
+    const commit = await this.#api.get<{ sha: string }>(`/commits/${name}?per_page=1`, signal);
+    if (!commit) throw (await this.#api.get('', signal)) ? refGone(ref, 'GitHub') : this.#api.notFound();
     return {
       commit: commit.sha,
       ref: shortRef(ref),
@@ -111,13 +84,14 @@ export class GitHubSource implements Source {
     );
     return use({
       ...listedTree(new Map(listed.filter(([, { kind }]) => kind !== 'folder')), read),
-      expect(files) {
-        if (files.length > MOST_FILES)
+      expect: (files) => {
+        if (files.length > MOST_FILES && !this.#isPartial)
           throw needsArchive(
             `This needs ${counted(files.length, 'file')}, and without a proxy GitHub gives a page about ${MOST_FILES}.`,
           );
         // A failure is reported by the read that needs the file.
-        for (const file of files) read(file).catch(() => {});
+        for (const file of files.slice(0, MOST_FILES)) read(file).catch(() => {});
+        return files.slice(MOST_FILES);
       },
     }).finally(() => inTurn.clearQueue());
   }
@@ -131,16 +105,19 @@ export class GitHubSource implements Source {
         'history-unavailable',
         'GitHub cannot compare the indexed commit with the present one. Update to catch up.',
       );
-    // Commits come oldest first, and the newest are the ones to show.
-    const newest =
-      first.ahead_by > first.commits.length ? await page(Math.ceil(first.ahead_by / COMMITS_PER_PAGE)) : first;
-    const missing = (newest?.commits ?? []).toReversed().map(({ sha, commit: { message, author, committer } }) => ({
-      id: sha,
-      parents: [],
-      subject: message.split('\n', 1)[0],
-      author: author?.name ?? '',
-      time: Date.parse(committer?.date ?? '') / 1000 || 0,
-    }));
+    // Commits come oldest first, and the newest are the ones to show. The last page may hold just one.
+    const last = Math.ceil(first.ahead_by / COMMITS_PER_PAGE);
+    const newest = await Promise.all([last - 1, last].filter((n) => n > 0).map((n) => (n === 1 ? first : page(n))));
+    const missing = newest
+      .flatMap((found) => found?.commits ?? [])
+      .toReversed()
+      .map(({ sha, commit: { message, author, committer } }) => ({
+        id: sha,
+        parents: [],
+        subject: message.split('\n', 1)[0],
+        author: author?.name ?? '',
+        time: Date.parse(committer?.date ?? '') / 1000 || 0,
+      }));
     return { ahead: first.behind_by, behind: first.ahead_by, missing };
   }
 
@@ -158,7 +135,7 @@ export class GitHubSource implements Source {
         `/git/trees/${tree}${query}`,
         signal,
       );
-      if (!listing) throw notFound(this.#api);
+      if (!listing) throw this.#api.notFound();
       return listing.truncated
         ? undefined
         : listing.tree.map((entry) => ({ ...entry, path: joinPath(folder, entry.path) }));

@@ -9,16 +9,20 @@ export interface DownloadOptions extends RequestInit {
   patienceMs: number;
   maxBytes?: number;
   onBytes?(received: number): void;
+  /** In place of the global one. */
+  send?: typeof fetch;
 }
 
 export interface Download {
   response: Response;
+  /** The body as it arrives. */
+  parts(): AsyncGenerator<Uint8Array>;
   read(): Promise<Uint8Array<ArrayBuffer>>;
 }
 
 /** Rejects with 'unreachable' where the browser gives no reason: no network, no such host, or no CORS headers. */
 export async function download(url: string, options: DownloadOptions): Promise<Download> {
-  const { host, patienceMs, maxBytes = Number.POSITIVE_INFINITY, onBytes, signal, ...init } = options;
+  const { host, patienceMs, maxBytes = Number.POSITIVE_INFINITY, onBytes, signal, send = fetch, ...init } = options;
   const giveUp = new AbortController();
   const patiently = async <T>(step: Promise<T>, broken: string): Promise<T> => {
     const silent = `${host} sent nothing for ${patienceMs / 1000} seconds. Check the connection and try again.`;
@@ -36,25 +40,31 @@ export async function download(url: string, options: DownloadOptions): Promise<D
 
   const either = AbortSignal.any(signal ? [signal, giveUp.signal] : [giveUp.signal]);
   const response = await patiently(
-    fetch(url, { referrerPolicy: 'no-referrer', ...init, signal: either }),
+    send(url, { referrerPolicy: 'no-referrer', ...init, signal: either }),
     `Cannot reach ${host}. Check the address and the connection.`,
   );
-  const read = async (): Promise<Uint8Array<ArrayBuffer>> => {
+  async function* parts(): AsyncGenerator<Uint8Array> {
     const reader = response.body?.getReader();
-    const parts: Uint8Array[] = [];
     let received = 0;
     while (reader) {
       const { done, value } = await patiently(reader.read(), `The connection to ${host} was cut. Try again.`);
       if (done) break;
-      parts.push(value);
       received += value.length;
       onBytes?.(received);
       if (received > maxBytes) {
         giveUp.abort();
         throw new TidemarkError('too-large', `The download from ${host} is over the limit of ${byteSize(maxBytes)}.`);
       }
+      yield value;
     }
-    return joinBytes(parts);
-  };
-  return { response, read };
+  }
+  return { response, parts, read: () => allBytes(parts()) };
+}
+
+export async function allBytes(
+  parts: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+): Promise<Uint8Array<ArrayBuffer>> {
+  const all: Uint8Array[] = [];
+  for await (const part of parts) all.push(part);
+  return joinBytes(all);
 }

@@ -1,9 +1,10 @@
 /** A folder through Node's file system. */
 import type { Dirent } from 'node:fs';
 import { open, readdir, realpath, stat } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { TidemarkError } from '../../core/errors';
 import { changedWhileRead, type Folder, type FolderEntry, type Folders } from '../folder/folder';
+import { surroundingsOf } from './surroundings';
 
 export const diskFolders: Folders = {
   nameOf: async (location) => basename(await realpath(location as string)),
@@ -14,9 +15,12 @@ export const diskFolders: Folders = {
   open: (location) => diskFolder(location as string),
 };
 
-function unlessMissing(error: NodeJS.ErrnoException): undefined {
-  if (error.code === 'ENOENT' || error.code === 'ENOTDIR') return undefined;
-  throw new TidemarkError('source-missing', `Cannot read ${error.path} (${error.code}).`);
+/** The message may be stored and exported, so it holds no path of the machine. */
+function unlessMissing(path: string): (error: NodeJS.ErrnoException) => undefined {
+  return ({ code }) => {
+    if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
+    throw new TidemarkError('source-missing', `Cannot read ${path || 'the folder'} (${code}).`);
+  };
 }
 
 /** Sockets, pipes and devices are left out: reading one could block for ever. */
@@ -33,13 +37,14 @@ function entryOf(dirent: Dirent): FolderEntry[] {
 
 function diskFolder(root: string): Folder {
   return {
+    surroundings: surroundingsOf(root),
     list: async (path) =>
-      (await readdir(join(root, path), { withFileTypes: true }).catch(unlessMissing))?.flatMap(entryOf),
+      (await readdir(resolve(root, path), { withFileTypes: true }).catch(unlessMissing(path)))?.flatMap(entryOf),
     async open(path) {
-      const stats = await stat(join(root, path)).catch(unlessMissing);
+      const stats = await stat(resolve(root, path)).catch(unlessMissing(path));
       if (!stats?.isFile()) return undefined;
       const read = async (start = 0, end = stats.size): Promise<Uint8Array<ArrayBuffer>> => {
-        const handle = await open(join(root, path)).catch(unlessMissing);
+        const handle = await open(resolve(root, path)).catch(unlessMissing(path));
         if (!handle) throw changedWhileRead(path);
         const bytes = new Uint8Array(Math.max(0, Math.min(end, stats.size) - start));
         const { bytesRead } = await handle.read(bytes, 0, bytes.length, start).finally(() => handle.close());

@@ -1,5 +1,5 @@
 /** Locks across processes, shared ones too. A holder is a file named by its process, so a process that dies holds nothing. */
-import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { sleep } from '../../core/async';
@@ -8,9 +8,19 @@ import { processLocks } from './in-process';
 
 let claims = 0;
 
+/** On Linux. It tells a process from a later one with its id, as in a restarted container, and is empty for a zombie. */
+function startTimeOf(processId: number): string {
+  const [state, ...fields] = readFileSync(`/proc/${processId}/stat`, 'utf8').replace(/.*\) /s, '').split(' ');
+  return state === 'Z' ? '' : fields[18];
+}
+
+const OWN_START_TIME = existsSync('/proc/self/stat') ? startTimeOf(process.pid) : '';
+
 function isHeld(path: string, processId: number): boolean {
   try {
     process.kill(processId, 0);
+    const startTime = readFileSync(path, 'utf8');
+    if (startTime && startTime !== startTimeOf(processId)) return false;
     // After a restart, another process can have the same id.
     return statSync(path).mtimeMs > Date.now() - uptime() * 1000;
   } catch {
@@ -26,7 +36,7 @@ export function fileLocks(folder: string): Locks {
     const own = `${process.pid}.${++claims}.${mode}`;
     const release = (): void => rmSync(join(holders, own), { force: true });
     mkdirSync(holders, { recursive: true });
-    writeFileSync(join(holders, own), '');
+    writeFileSync(join(holders, own), OWN_START_TIME);
     const rivals = readdirSync(holders).filter(
       (other) => other !== own && (mode === 'exclusive' || other.endsWith('exclusive')),
     );

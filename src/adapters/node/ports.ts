@@ -10,6 +10,7 @@ import { createSources } from '../sources';
 import { TreeSitterParser } from '../syntax/parser';
 import type { FolderAssets } from './assets';
 import { diskFolders } from './disk-folder';
+import { sendAsGit } from './git-network';
 import { interruptibleRegex } from './regex-runner';
 import { loadNodeTransformer, nodeModels } from './transformer';
 
@@ -39,7 +40,7 @@ export function nodePorts(assets: FolderAssets): (storage: Storage) => EnginePor
     ...shared,
     ...storage,
     sources: createSources({
-      network: 'direct',
+      network: { send: sendAsGit },
       clones,
       store: storage.store,
       folders: diskFolders,

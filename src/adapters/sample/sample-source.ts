@@ -1,4 +1,4 @@
-import { gunzipSync, strFromU8, strToU8 } from 'fflate';
+import pako from 'pako';
 import { untilItWorks } from '../../core/async';
 import { TidemarkError } from '../../core/errors';
 import { type Commit, measureDistance } from '../../core/freshness/distance';
@@ -18,7 +18,9 @@ export interface SampleBundle {
 export function sampleSource(loadAsset: LoadAsset, isIndexed: boolean): Source {
   const load = untilItWorks(
     async (): Promise<SampleBundle> =>
-      JSON.parse(strFromU8(gunzipSync(new Uint8Array(await (await loadAsset('sample.bin')).arrayBuffer())))),
+      JSON.parse(
+        new TextDecoder().decode(pako.inflate(new Uint8Array(await (await loadAsset('sample.bin')).arrayBuffer()))),
+      ),
   );
   const version = async (): Promise<SampleBundle['versions'][number]> => {
     const { versions } = await load();
@@ -34,7 +36,7 @@ export function sampleSource(loadAsset: LoadAsset, isIndexed: boolean): Source {
       return use(
         listedTree(
           new Map(Object.entries(files).map(([path, blob]) => [path, { kind: 'file', blob }])),
-          async ({ blob }) => strToU8(texts[blob]),
+          async ({ blob }) => new TextEncoder().encode(texts[blob]),
         ),
       );
     },

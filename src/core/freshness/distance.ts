@@ -20,9 +20,9 @@ export interface Distance {
   missing: Commit[];
 }
 
-/** Includes the tip, and the ids of parents that the graph does not hold. */
-export function ancestry(graph: CommitGraph, tip: string): Set<string> {
-  const reached = new Set([tip]);
+/** Includes the tips, and the ids of parents that the graph does not hold. */
+export function ancestry(graph: CommitGraph, ...tips: string[]): Set<string> {
+  const reached = new Set(tips);
   for (const id of reached) for (const parent of graph.get(id)?.parents ?? []) reached.add(parent);
   return reached;
 }

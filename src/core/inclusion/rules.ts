@@ -11,8 +11,27 @@ export interface UserPatterns {
   include: readonly string[];
   exclude: readonly string[];
   excludeEverywhere: readonly string[];
+  /** For a sub-folder of a checkout: the exclude patterns of the whole, relative to its top. */
+  excludeAbove?: readonly string[];
 }
 
+/** What a checkout ignores, besides the .gitignore files that a walk meets. */
+export interface GitRules {
+  /** From the most to the least specific. */
+  excludes: { text: string; from: string }[];
+  ignoresCase: boolean;
+  /** For a source that is a sub-folder of the checkout. These paths are from the checkout's top. */
+  above?: {
+    prefix: RepoPath;
+    /** Git tracks something in the source. */
+    isTracked: boolean;
+    folders: { path: RepoPath; ignoreFiles: ReadonlyMap<string, string> }[];
+  };
+}
+
+type Settings = UserPatterns & { ignoresCase: boolean };
+
+const given = (text: string, from: string): Patterns[] => (text ? [Patterns.of(text, from)] : []);
 const byDefault = (lines: readonly string[]): Patterns => Patterns.of(lines.join('\n'), 'the defaults');
 const SECRETS = byDefault(DEFAULTS.secrets);
 const LOCK_FILES = byDefault(DEFAULTS.lockFiles);
@@ -42,42 +61,70 @@ interface Standing {
 export class Rules {
   readonly #layers: Layers;
   readonly #standing: Standing;
-  readonly #include: readonly string[];
+  readonly #settings: Settings;
 
-  static atTop({ include, exclude, excludeEverywhere }: UserPatterns, gitExclude: string): Rules {
-    const given = (text: string, from: string): Patterns[] => (text ? [Patterns.of(text, from)] : []);
+  static atTop(patterns: UserPatterns): Rules {
+    const { include, exclude, excludeEverywhere } = patterns;
     const layers = {
       include: given(include.join('\n'), ''),
-      git: given(gitExclude, '.git/info/exclude'),
+      git: [],
       own: [],
       excludeEverywhere: given(excludeEverywhere.join('\n'), 'the exclude patterns for all repos'),
       exclude: given(exclude.join('\n'), 'this repo’s exclude patterns'),
       dependencies: [byDefault(DEFAULTS.dependencies)],
       untrackedDependencies: [byDefault(DEFAULTS.untrackedDependencies)],
     };
-    return new Rules(layers, { included: false }, include);
+    return new Rules(layers, { included: false }, { ...patterns, ignoresCase: false });
   }
 
-  private constructor(layers: Layers, standing: Standing, include: readonly string[]) {
+  private constructor(layers: Layers, standing: Standing, settings: Settings) {
     this.#layers = layers;
     this.#standing = standing;
-    this.#include = include;
+    this.#settings = settings;
+  }
+
+  /** At the top of a checkout, where the git rules of one around it end. `tracked`: that one has it as a submodule. */
+  inCheckout(folder: RepoPath, { excludes, ignoresCase, above }: GitRules, tracked: boolean): Rules {
+    const git = excludes.flatMap(({ text, from }) => (text ? Patterns.of(text, from, folder, ignoresCase) : []));
+    const { unlessTracked, ...standing } = this.#standing;
+    const barred = standing.barred ?? (tracked ? undefined : unlessTracked);
+    const rules = new Rules({ ...this.#layers, git }, { ...standing, barred }, { ...this.#settings, ignoresCase });
+    return above ? rules.#below(above) : rules;
+  }
+
+  /** Takes in the ignore files from the checkout's top down to the source. */
+  #below({ prefix, isTracked, folders }: NonNullable<GitRules['above']>): Rules {
+    let { git } = this.#layers;
+    let own = given(this.#settings.excludeAbove?.join('\n') ?? '', 'the exclude patterns of the whole repository');
+    let unlessTracked: SkipReason | undefined;
+    folders.forEach(({ path, ignoreFiles }, depth) => {
+      const next = folders[depth + 1]?.path ?? prefix;
+      const found = this.#read(path, ignoreFiles, ' of the repository');
+      git = [...found.git, ...git];
+      const ignored = asReason(firstMatch(git, next, true));
+      // Whoever names an ignored folder means to search it, as with ripgrep. Where git tracks files in it, those are meant.
+      if (ignored && !isTracked) git = git.map((patterns) => patterns.sparing(next));
+      else unlessTracked ??= ignored;
+      [git, own] = [git, [...found.own, ...own]].map((layer) => layer.map((patterns) => patterns.inside(next)));
+    });
+    [git, own] = [git, own].map((layer) => layer.map((patterns) => patterns.below(prefix)));
+    return new Rules({ ...this.#layers, git, own }, { included: false, unlessTracked }, this.#settings);
   }
 
   /** `texts` holds the folder's own ignore files, by name. */
   withIgnoreFiles(folder: RepoPath, texts: ReadonlyMap<string, string>): Rules {
     if (texts.size === 0) return this;
-    const read = (names: string[]): Patterns[] =>
+    const { git, own } = this.#read(folder, texts);
+    const layers = { ...this.#layers, git: [...git, ...this.#layers.git], own: [...own, ...this.#layers.own] };
+    return new Rules(layers, this.#standing, this.#settings);
+  }
+
+  #read(folder: RepoPath, texts: ReadonlyMap<string, string>, whose = ''): Pick<Layers, 'git' | 'own'> {
+    const read = (names: string[], ignoresCase: boolean): Patterns[] =>
       names
         .filter((name) => texts.has(name))
-        .map((name) => Patterns.of(texts.get(name) as string, joinPath(folder, name), folder));
-    const { git, own } = this.#layers;
-    const layers = {
-      ...this.#layers,
-      git: [...read(['.gitignore']), ...git],
-      own: [...read(OWN_IGNORE_FILES), ...own],
-    };
-    return new Rules(layers, this.#standing, this.#include);
+        .map((name) => Patterns.of(texts.get(name) as string, joinPath(folder, name) + whose, folder, ignoresCase));
+    return { git: read(['.gitignore'], this.#settings.ignoresCase), own: read(OWN_IGNORE_FILES, false) };
   }
 
   /** For a folder that is entered, the rules inside it. For anything that is left out, the reason. */
@@ -94,7 +141,7 @@ export class Rules {
   #enter(folder: RepoPath, tracked: boolean): Rules | SkipReason {
     const standing = this.#standingOf(folder, true);
     const reason = reasonFor(standing, tracked);
-    if (reason && !this.#include.some((pattern) => mayMatchInside(pattern, folder, standing))) return reason;
+    if (reason && !this.#settings.include.some((pattern) => mayMatchInside(pattern, folder, standing))) return reason;
     return this.inside(folder, standing);
   }
 
@@ -103,7 +150,7 @@ export class Rules {
       name,
       layer.map((patterns) => patterns.inside(folder)),
     ]);
-    return new Rules(Object.fromEntries(layers), standing, this.#include);
+    return new Rules(Object.fromEntries(layers), standing, this.#settings);
   }
 
   #reasonAgainst(path: RepoPath, tracked: boolean): SkipReason | undefined {
@@ -112,7 +159,7 @@ export class Rules {
     if (reason) return reason;
     const name = fileName(path).toLowerCase();
     const secret = SECRETS.match(name, false);
-    if (secret?.ignored && !this.#include.some((pattern) => tidyPath(pattern) === path))
+    if (secret?.ignored && !this.#settings.include.some((pattern) => tidyPath(pattern) === path))
       return { kind: 'secret', rule: secret.rule };
     if (standing.included) return undefined;
     if (LOCK_FILES.match(name, false)) return { kind: 'lock-file' };
@@ -120,20 +167,10 @@ export class Rules {
   }
 
   #standingOf(path: RepoPath, isFolder: boolean): Standing {
-    const said = (layer: keyof Layers): Match | undefined => {
-      for (const patterns of this.#layers[layer]) {
-        const match = patterns.match(path, isFolder);
-        if (match) return match;
-      }
-      return undefined;
-    };
-    const ignoredBy = (layer: keyof Layers): SkipReason | undefined => {
-      const match = said(layer);
-      return match?.ignored ? { kind: 'ignored', rule: match.rule, from: match.from } : undefined;
-    };
-
+    const ignoredBy = (layer: keyof Layers): SkipReason | undefined =>
+      asReason(firstMatch(this.#layers[layer], path, isFolder));
     const above = this.#standing;
-    const include = said('include')?.ignored;
+    const include = firstMatch(this.#layers.include, path, isFolder)?.ignored;
     if (include) return { included: true };
     // Within an included folder, only the repo's own exclude patterns still have a say.
     const excluded = ignoredBy('exclude');
@@ -147,6 +184,18 @@ export class Rules {
       isDependency: above.isDependency || dependency !== undefined,
     };
   }
+}
+
+function firstMatch(layer: readonly Patterns[], path: RepoPath, isFolder: boolean): Match | undefined {
+  for (const patterns of layer) {
+    const match = patterns.match(path, isFolder);
+    if (match) return match;
+  }
+  return undefined;
+}
+
+function asReason(match: Match | undefined): SkipReason | undefined {
+  return match?.ignored ? { kind: 'ignored', rule: match.rule, from: match.from } : undefined;
 }
 
 function reasonFor({ unlessTracked, barred }: Standing, tracked: boolean): SkipReason | undefined {

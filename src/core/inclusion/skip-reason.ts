@@ -11,12 +11,17 @@ export type SkipReason =
   | { kind: 'lfs-pointer' }
   | { kind: 'symlink' }
   | { kind: 'submodule' }
+  /** The source has it, but it cannot be had from there. A later scan tries again. */
+  | { kind: 'unavailable'; cause: string }
   | { kind: 'failed'; message: string };
 
 export function describeSkip(reason: SkipReason): string {
   switch (reason.kind) {
     case 'too-large':
-      return `Too large: ${byteSize(reason.bytes)}, and the limit is ${byteSize(reason.limit)}`;
+      // A host that filters files by size does not say how large they are.
+      return byteSize(reason.bytes) === byteSize(reason.limit)
+        ? `Too large: over the limit of ${byteSize(reason.limit)}`
+        : `Too large: ${byteSize(reason.bytes)}, and the limit is ${byteSize(reason.limit)}`;
     case 'ignored':
       return `Ignored by “${reason.rule}” in ${reason.from}`;
     case 'secret':
@@ -34,7 +39,9 @@ export function describeSkip(reason: SkipReason): string {
     case 'symlink':
       return 'Symlink: links are not followed';
     case 'submodule':
-      return 'Submodule: add its repository to search it';
+      return 'Submodule: check it out, or add its repository, to search it';
+    case 'unavailable':
+      return reason.cause;
     case 'failed':
       return `Could not be read: ${reason.message}`;
   }

@@ -1,5 +1,7 @@
 /** Reads whatever people paste for a repository. */
 import { TidemarkError } from '../errors';
+import { readCloneCommand } from './clone-command';
+import { type RefKind, readHostPage, webAddressOf } from './host-pages';
 
 export interface RemoteAddress {
   /** What git is asked: http or https, without credentials. */
@@ -7,36 +9,39 @@ export interface RemoteAddress {
   /** The same for every spelling of one repository. */
   identity: string;
   name: string;
-  /** Taken out of the URL, so that it is never shown or stored with it. */
+  /** `USER:PASSWORD`, taken out of the URL so that it is never shown or stored with it. */
   token?: string;
-  /** From a web page's address: a ref, then maybe a folder. Only the remote's refs tell where one ends. */
+  /** What stood alone before the `@`, which can be a user's name or a token. */
+  user?: string;
+  /** From a web page's address: a ref, then maybe a path. Only the remote's refs tell where one ends. */
   refAndFolder: string[];
+  refKind?: RefKind;
 }
 
 /** Their paths ignore case, and their pages can be told from their repositories. */
 const TWO_PART_HOSTS = new Set(['github.com', 'bitbucket.org', 'codeberg.org']);
-const PAGE = /^(.+?\/.+?)\/(?:-\/)?(tree|blob|commit|releases\/tag|src\/(?:branch|tag|commit))\/(.+)$/;
-const BITBUCKET_PAGE = /^([^/]+\/[^/]+)\/(src)\/(.+)$/;
 
 export function parseRemoteAddress(pasted: string): RemoteAddress {
-  const url = toWebUrl(pasted.trim().replace(/^git clone\s+/, ''));
+  const { address, branch } = readCloneCommand(pasted.trim());
+  const url = toWebUrl(address);
   const host = url?.host.replace(/^www\.(?=github\.com$|gitlab\.com$)/, '');
   const fullPath = url?.pathname.split('/').filter(Boolean).join('/');
   if (!url || !host || !fullPath || (TWO_PART_HOSTS.has(host) && !fullPath.includes('/'))) throw notAnAddress(pasted);
 
-  const page = (host === 'bitbucket.org' ? BITBUCKET_PAGE : PAGE).exec(fullPath);
-  const parts = (page?.[1] ?? fullPath).replace(/\/-(\/.*)?$/, '').split('/');
-  const path = (TWO_PART_HOSTS.has(host) ? parts.slice(0, 2) : parts).join('/');
+  const { repo, shown = '', refKind } = readHostPage(host, fullPath, url.searchParams);
+  const path = TWO_PART_HOSTS.has(host) ? repo.split('/').slice(0, 2).join('/') : repo;
   const bare = path.replace(/\.git$/i, '');
   const knownHost = TWO_PART_HOSTS.has(host) || host === 'gitlab.com';
   try {
-    const rest = page?.[3].split('/').map(decodeURIComponent) ?? [];
+    const [user, password] = [url.username, url.password].map(decodeURIComponent);
+    const rest = shown.split('/').filter(Boolean).map(decodeURIComponent);
     return {
       url: `${url.protocol}//${host}/${knownHost ? `${bare}.git` : path}`,
       identity: `${host}/${knownHost ? bare.toLowerCase() : bare}`,
-      name: decodeURIComponent(bare.split('/').slice(-2).join('/')),
-      token: url.password ? decodeURIComponent(`${url.username}:${url.password}`) : undefined,
-      refAndFolder: page?.[2] === 'blob' ? rest.slice(0, -1) : rest,
+      name: decodeURIComponent(bare.replace('_git/', '').split('/').slice(-2).join('/')),
+      ...(password ? { token: `${user}:${password}` } : user && { user }),
+      refAndFolder: branch?.split('/') ?? (String(rest) === 'HEAD' ? [] : rest),
+      refKind,
     };
   } catch {
     throw notAnAddress(pasted);
@@ -44,11 +49,11 @@ export function parseRemoteAddress(pasted: string): RemoteAddress {
 }
 
 function toWebUrl(text: string): URL | undefined {
-  const ssh = /^(?:git\+)?(?:ssh|git):\/\/(?:[^@/]+@)?([^/:]+)(?::\d+)?\/(.+)$/i.exec(text);
+  const ssh = /^(?:git\+)?(?:ssh|git):\/\/(?:[^@/]+@)?([^/:]+)(?::(\d+))?\/(.+)$/i.exec(text);
   const scp = /^[\w.-]+@([^/:]+):(.+)$/.exec(text);
-  const overSsh = ssh ?? scp;
   let candidate = text.replace(/^git\+/, '');
-  if (overSsh) candidate = `https://${overSsh[1]}/${overSsh[2]}`;
+  if (ssh) candidate = webAddressOf(ssh[1], ssh[2], ssh[3]);
+  else if (scp) candidate = webAddressOf(scp[1], undefined, scp[2]);
   else if (/^(localhost|127\.0\.0\.1)(:\d+)?\//.test(text)) candidate = `http://${text}`;
   else if (/^[\w-]+\/[\w.-]+(\/|$)/.test(text)) candidate = `https://github.com/${text}`;
   else if (/^[\w-]+(\.[\w-]+)+(:\d+)?\//.test(text)) candidate = `https://${text}`;
@@ -72,4 +77,18 @@ export function shortRef(fullRef: string): string {
 
 export function isCommitId(ref: string): boolean {
   return /^[0-9a-f]{40}$/.test(ref);
+}
+
+/** A whole commit id or its start, of at least the length that git shows. */
+export function mayBeCommitId(ref: string): boolean {
+  return /^[0-9a-f]{7,40}$/i.test(ref);
+}
+
+/** For a URL in git's own files, without its credentials. A path on some machine is none that a browser could reach. */
+export function webUrlOfRemote(url: string): string | undefined {
+  try {
+    return /[@:]/.test(url) ? parseRemoteAddress(url).url : undefined;
+  } catch {
+    return undefined;
+  }
 }

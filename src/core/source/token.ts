@@ -1,3 +1,13 @@
+/** How a token is presented to a git host. */
+import { hasCode } from '../errors';
+
+export interface Login {
+  /** A token, or `USER:PASSWORD`. */
+  token?: string;
+  /** The user's name from the URL. */
+  user?: string;
+}
+
 /** Git hosts take a token as the password of HTTP Basic authentication, each with a user name of its own. */
 function userFor(host: string, token: string): string {
   if (host === 'github.com') return 'x-access-token';
@@ -7,8 +17,45 @@ function userFor(host: string, token: string): string {
   return 'oauth2';
 }
 
-/** `user:password` is sent as it is, for a server that wants both. */
-export function authorization(host: string, token: string): string {
-  const pair = token.includes(':') ? token : `${userFor(host, token)}:${token}`;
-  return `Basic ${btoa(String.fromCharCode(...new TextEncoder().encode(pair)))}`;
+/** The secret itself. In `TOKEN:` and `TOKEN:x-oauth-basic` it stands in the user's place. */
+export function secretOf(token: string): string {
+  return token.replace(/:(x-oauth-basic)?$/, '').replace(/^[^:]*:/, '');
+}
+
+/** Values of the Authorization header, the likeliest first. A host that refuses one may take the next. */
+export function authorizations(url: string, { token, user }: Login): string[] {
+  if (!token) return [];
+  const { host, pathname } = new URL(url);
+  const secret = secretOf(token);
+  const given = token.includes(':') ? token : user && `${user}:${token}`;
+  // Bitbucket Data Center takes project and repository tokens only as Bearer, which is for printable ASCII.
+  const bearer = /^[!-~]+$/.test(secret) ? [`Bearer ${secret}`] : [];
+  const basic = [given || [], `${userFor(host, secret)}:${secret}`]
+    .flat()
+    .map((pair) => `Basic ${btoa(String.fromCharCode(...new TextEncoder().encode(pair)))}`);
+  return [...new Set(!given && pathname.includes('/scm/') ? [...bearer, ...basic] : [...basic, ...bearer])];
+}
+
+/**
+ * The logins to try for an address. A lone name before its `@` can be a token, as in `https://TOKEN@github.com/…`, or
+ * a user's, as in the addresses that Azure DevOps and Bitbucket hand out. Only the latter may be stored.
+ */
+export function loginsFor(name: string | undefined, token: string | undefined): Login[] {
+  if (!name) return [{ token }];
+  if (/^(?=.*\d)[\w+/=.-]{20,}$/.test(name)) return [{ token: `${name}:` }, { token }];
+  return token ? [{ token, user: name }, { token: `${name}:` }] : [{}, { token: `${name}:` }];
+}
+
+/** Tries each way to log in. If all are refused, the first refusal is the one that tells most. */
+export async function withFirstAccepted<Way, T>([way, ...others]: Way[], use: (way: Way) => Promise<T>): Promise<T> {
+  const isRefusal = (error: unknown): boolean => hasCode(error, 'auth-required', 'repo-not-found');
+  try {
+    return await use(way);
+  } catch (first) {
+    if (others.length === 0 || !isRefusal(first)) throw first;
+    return withFirstAccepted(others, use).catch((later: unknown) =>
+      // A browser hides why it could not send another kind of header, or through which proxy.
+      Promise.reject(isRefusal(later) || hasCode(later, 'unreachable', 'proxy-needed') ? first : later),
+    );
+  }
 }

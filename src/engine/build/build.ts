@@ -1,14 +1,17 @@
 /** First index, update and resume are one operation: take a snapshot, analyse the docs not yet stored, move the pointer. */
 
-import { toFailure } from '../../core/errors';
+import { type Failure, toFailure } from '../../core/errors';
+import { folderOf } from '../../core/paths';
 import { RECIPE, type Recipe } from '../../core/segment/segment';
 import { uncommittedCount, whyEmpty } from '../../core/snapshot/snapshot';
+import type { Submodule } from '../api';
 import { type Context, LOCK, openSource } from '../context';
-import { reached } from '../freshness/check';
+import { learn, noteHead, reached, unreached } from '../freshness/evidence';
 import type { Head, Job, Source } from '../ports';
 import { afterMerge, storeMerges } from '../storage/compact';
 import type { CheckRecord, RepoRecord } from '../storage/records';
 import { endBuild } from './record';
+import { findSubmodules, namesAFile } from './remote-layout';
 import { type Scope, scopeOf } from './scan';
 import { type Built, storeDocs } from './store-docs';
 import { summariseFiles } from './summary';
@@ -20,6 +23,16 @@ const MOST_SEGMENTS = 200;
 export interface BuildJob extends Job {
   repoId: string;
   recipe: Recipe;
+  /** The source has said what is to be built. */
+  onHead(): void;
+}
+
+interface Outcome extends Built {
+  head: Head;
+  /** Why the source could not say whether that is still its head. */
+  failure?: Failure;
+  scope: Scope;
+  submodules: Submodule[];
 }
 
 /** An imported index is continued under its own recipe, until it is rebuilt. */
@@ -36,18 +49,23 @@ export async function buildIndex(context: Context, job: BuildJob): Promise<void>
   job.report({ phase: 'connecting', done: 0 });
 
   const build = async (): Promise<void> => {
-    const { head, check } = await headToBuild(source, repo, job.signal);
-    await repos.edit(repo.id, ({ builds }) => {
-      builds[0].commit = head.commit;
+    const { head, failure } = await headToBuild(source, await repos.get(repo.id), job.signal);
+    const planned = JSON.stringify(await scopeOf(context.store, repo));
+    await repos.edit(repo.id, (repo) => {
+      repo.builds[0].commit = head.commit;
+      if (failure) learn(repo, unreached(repo.check, failure));
+      else if (!head.isExport) noteHead(repo, head, planned);
     });
-    const scope = await scopeOf(context.store, await repos.get(repo.id));
-    const built = await source.withTree(head, job, (tree) => storeDocs(context, job, tree, scope));
-    await movePointer(context, job, {
-      ...built,
-      head,
-      check: { ...check, scope: JSON.stringify(scope), uncommittedFiles: uncommittedCount(built.snapshot) },
-      scope,
+    job.onHead();
+    const built = await source.withTree(head, job, async (tree) => {
+      if (!repo.index && (await namesAFile(tree, repo.root))) await repos.edit(repo.id, moveRootUp);
+      const scope = await scopeOf(context.store, await repos.get(repo.id));
+      const built = await storeDocs(context, job, tree, scope);
+      const { source } = repo;
+      const submodules = source.kind === 'remote' ? await findSubmodules(tree, built.snapshot.skipped, source.url) : [];
+      return { ...built, scope, submodules };
     });
+    await movePointer(context, job, { ...built, head, failure });
   };
   await locks.hold(
     LOCK.source(repo.sourceId),
@@ -57,38 +75,45 @@ export async function buildIndex(context: Context, job: BuildJob): Promise<void>
   );
 }
 
+function moveRootUp(repo: RepoRecord): void {
+  if (repo.name.endsWith(`/${repo.root}`)) repo.name = folderOf(repo.name);
+  repo.root = folderOf(repo.root);
+}
+
 /** A check fetches the head that it finds, so that head can be built when the source is out of reach. */
 async function headToBuild(
   source: Source,
   repo: RepoRecord,
   signal: AbortSignal,
-): Promise<{ head: Head; check: CheckRecord }> {
+): Promise<Pick<Outcome, 'head' | 'failure'>> {
   try {
-    const head = await source.head(signal);
-    const distance = head.commit ? { ahead: 0, behind: 0 } : null;
-    return { head, check: { ...reached(head), distance, changedFiles: 0 } };
+    return { head: await source.head(signal) };
   } catch (error) {
     const commit = repo.check?.headCommit;
-    if (
-      signal.aborted ||
-      !repo.check ||
-      !commit ||
-      commit === repo.index?.commit ||
-      !(await source.hasFetched?.(commit))
-    )
-      throw error;
-    return {
-      head: { commit, ref: repo.ref },
-      check: { ...repo.check, distance: null, changedFiles: null, error: toFailure(error) },
-    };
+    if (signal.aborted || !commit || commit === repo.index?.commit || !(await source.hasFetched?.(commit))) throw error;
+    return { head: { commit, ref: repo.ref }, failure: toFailure(error) };
   }
 }
 
-async function movePointer(
-  context: Context,
-  job: BuildJob,
-  { snapshot, isStored, files, head, check, scope }: Built & { head: Head; check: CheckRecord; scope: Scope },
-): Promise<void> {
+/** What a build that has ended well tells of the source. An archive tells nothing: it may be old, or lack files. */
+function checkAfter(
+  { head, failure, scope, snapshot, isPartial }: Outcome,
+  last: CheckRecord | null,
+): CheckRecord | null {
+  if (head.isExport) return null;
+  if (failure) return { ...unreached(last, failure), lastKnown: undefined };
+  if (isPartial) return reached(head);
+  return {
+    ...reached(head),
+    distance: head.commit ? { ahead: 0, behind: 0 } : null,
+    changedFiles: 0,
+    scope: JSON.stringify(scope),
+    uncommittedFiles: uncommittedCount(snapshot),
+  };
+}
+
+async function movePointer(context: Context, job: BuildJob, outcome: Outcome): Promise<void> {
+  const { snapshot, isStored, files, head, scope, submodules } = outcome;
   const segments = [...new Set(files.map(({ segment }) => segment))];
   const unembedded = await fillVectors(context, job, segments);
   job.report({ phase: 'saving', done: 0 });
@@ -112,13 +137,15 @@ async function movePointer(
       ...summary,
       scope: JSON.stringify(scope),
       ...(files.length === 0 && { whyEmpty: whyEmpty(snapshot) }),
+      ...(submodules.length > 0 && { submodules }),
+      isPartial: outcome.isPartial || Boolean(head.isExport),
     };
     repo.ref = head.ref;
     // So that a reload before the chosen model has seen the new chunks still knows to go on.
     if (repo.settings.model.provider !== 'built-in') repo.modelWork ??= { done: 0, total: 0 };
     repo.draft = null;
     repo.redo = undefined;
-    repo.check = check;
+    repo.check = checkAfter(outcome, repo.check);
     endBuild(repo);
   });
 }

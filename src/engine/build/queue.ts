@@ -4,11 +4,15 @@ import { toFailure } from '../../core/errors';
 import type { Build, Progress } from '../api';
 import { type Context, LOCK } from '../context';
 import { needsUpdate } from '../freshness/auto-update';
+import { noteUnfinishedBuild } from '../freshness/evidence';
 import { buildIndex, recipeFor } from './build';
 import { endBuild, isBuilding, startBuild } from './record';
 
 const PROGRESS_EVERY_MS = 150;
-const INTERRUPTED = { code: 'interrupted', message: 'The tab that ran this build was closed or reloaded.' } as const;
+const INTERRUPTED = {
+  code: 'interrupted',
+  message: 'The tab or process that ran this build ended before it did.',
+} as const;
 
 export interface BuildTicket {
   /** The build is recorded as running. */
@@ -71,6 +75,14 @@ export class BuildQueue {
     }
   }
 
+  /** Records that a build whose tab or process has died is over, and does not take it over. */
+  async endIfAbandoned(repoId: string): Promise<void> {
+    const { locks, repos } = this.#context;
+    await locks.holdIfFree(LOCK.build(repoId), async () => {
+      await repos.edit(repoId, (repo) => isBuilding(repo) && endBuild(repo, INTERRUPTED));
+    });
+  }
+
   async #run(repoId: string, signal: AbortSignal, onStart: () => void): Promise<Build> {
     const { repos } = this.#context;
     const repo = await repos.edit(repoId, (repo) => {
@@ -81,16 +93,23 @@ export class BuildQueue {
     onStart();
     // Also ends the batches that are still under way when one of them fails.
     const ending = new AbortController();
+    let heardHead = false;
     try {
       await buildIndex(this.#context, {
         repoId,
         recipe: recipeFor(repo),
         signal: AbortSignal.any([signal, ending.signal]),
         report: this.#reporter(repoId),
+        onHead: () => {
+          heardHead = true;
+        },
       });
     } catch (error) {
       ending.abort();
-      await repos.edit(repoId, (repo) => endBuild(repo, toFailure(signal.aborted ? signal.reason : error)));
+      await repos.edit(repoId, (repo) => {
+        endBuild(repo, toFailure(signal.aborted ? signal.reason : error));
+        noteUnfinishedBuild(repo, repo.builds[0].error, heardHead);
+      });
     }
     return (await repos.get(repoId)).builds[0];
   }

@@ -4,6 +4,7 @@ import type { RepoRecord } from '../storage/records';
 const BUILDS_KEPT = 20;
 
 export function startBuild(repo: RepoRecord): void {
+  repo.updateError = undefined;
   const startedAt = new Date().toISOString();
   repo.builds = [
     { status: 'running' as const, startedAt, durationMs: null, commit: null, parsedFiles: 0, embeddedChunks: 0 },

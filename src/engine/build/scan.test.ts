@@ -103,7 +103,7 @@ test('a folder’s name alone never drops tracked source, and what is no file is
   });
   repo.git('update-index', '--add', '--cacheinfo', `160000,${repo.head},module`);
   repo.git('commit', '-qm', 'submodule');
-  repo.write(named('src/build/out.js', 'vendor/more/e.go', 'module/f.c'));
+  repo.write(named('src/build/out.js', 'vendor/more/e.go'));
   expect((await filesOf(repo.dir)).map(({ path, reason }) => `${path} ${reason?.split(':')[0] ?? ''}`.trim())).toEqual([
     '.gitignore',
     'big.txt Too large',

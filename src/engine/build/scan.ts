@@ -16,8 +16,10 @@ export interface Scope extends UserPatterns {
   root: RepoPath;
 }
 
-export async function scopeOf(store: Store, { root, settings: { include, exclude } }: RepoRecord): Promise<Scope> {
-  return { root, include, exclude, excludeEverywhere: (await readPreferences(store)).exclude };
+export async function scopeOf(store: Store, { root, settings }: RepoRecord): Promise<Scope> {
+  const { include, exclude, excludeAbove } = settings;
+  const excludeEverywhere = (await readPreferences(store)).exclude;
+  return { root, include, exclude, excludeEverywhere, ...(excludeAbove?.length && { excludeAbove }) };
 }
 
 export interface Scan {
@@ -48,7 +50,7 @@ export async function scan(
     }
   }
   enforce(limits, 'files', sum(folders.map(({ files }) => files.length)));
-  return { candidates, skipped, againstHead: tree.uncommitted?.(candidates), earlier };
+  return { candidates, skipped, againstHead: await tree.uncommitted?.(candidates), earlier };
 }
 
 /** The snapshot of a scan, once `reasonAgainst` knows every candidate's content. */
@@ -60,7 +62,7 @@ export function settle(
   const all = [...skipped];
   for (const file of candidates) {
     const reason = reasonAgainst(file);
-    if (reason) all.push({ path: file.path, reason, blob: file.blob });
+    if (reason) all.push({ path: file.path, reason, ...(reason.kind !== 'unavailable' && { blob: file.blob }) });
     else files.push(file);
   }
   const tree = buildTree(files, earlier?.tree);

@@ -18,7 +18,11 @@ export interface Built {
   /** The snapshot is already stored, as the draft's. */
   isStored: boolean;
   files: (TreeFile & Placed)[];
+  /** The source could not give all its files in one build. */
+  isPartial: boolean;
 }
+
+const NOT_DOWNLOADED = { skip: { kind: 'unavailable', cause: 'Not downloaded yet: the next update goes on' } } as const;
 
 /** Sees to it that every file of the source has its doc in the store. What storage has lost is made again. */
 export async function storeDocs(context: Context, job: BuildJob, tree: SourceTree, scope: Scope): Promise<Built> {
@@ -41,10 +45,11 @@ export async function storeDocs(context: Context, job: BuildJob, tree: SourceTre
     Boolean(redo),
   );
   const lacking = listed.filter(({ key }) => !placed.has(key) || lost.has(key));
-  const unseen = [...new Map(lacking.map((file) => [file.key, file])).values()];
+  const distinct = [...new Map(lacking.map((file) => [file.key, file])).values()];
+  const deferred = new Set(tree.expect?.(distinct));
+  const unseen = distinct.filter((file) => !deferred.has(file));
 
   if (unseen.length > 0) {
-    tree.expect?.(unseen);
     let chunks = countChunks(known.filter(({ doc }) => !lost.has(doc.key)));
     enforce(limits, 'chunks', chunks + (await leastChunksIn(tree, unseen)));
     await repos.edit(repoId, (repo, along) => {
@@ -59,6 +64,8 @@ export async function storeDocs(context: Context, job: BuildJob, tree: SourceTre
   }
   const files = indexed();
   enforce(limits, 'chunks', countChunks(files));
-  if (files.length === listed.length) return { snapshot: planned, isStored: unseen.length > 0, files };
-  return { snapshot: settle(scanned, (file) => placed.get(docKeyOf(file, recipe))?.doc.skip), isStored: false, files };
+  const isPartial = deferred.size > 0;
+  if (files.length === listed.length) return { snapshot: planned, isStored: unseen.length > 0, files, isPartial };
+  const snapshot = settle(scanned, (file) => (placed.get(docKeyOf(file, recipe))?.doc ?? NOT_DOWNLOADED).skip);
+  return { snapshot, isStored: false, files, isPartial };
 }

@@ -48,7 +48,7 @@ export function earlierVectors(
 /** Embeds the segments that were made before the model had loaded. Returns those that are still without vectors. */
 export async function fillVectors(
   context: Context,
-  job: Omit<BuildJob, 'recipe'>,
+  job: Omit<BuildJob, 'recipe' | 'onHead'>,
   segments: readonly SegmentId[],
 ): Promise<Set<SegmentId>> {
   const { store, repos, catalog, analysers, fingerprints, bus } = context;

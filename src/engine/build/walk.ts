@@ -1,9 +1,9 @@
 /** Finds the files that the rules admit, and their blob ids. */
 import pMap from 'p-map';
-import { TidemarkError } from '../../core/errors';
+import { hasCode, TidemarkError, toFailure } from '../../core/errors';
 import { decodeText } from '../../core/inclusion/content';
 import { IGNORE_FILES, Rules } from '../../core/inclusion/rules';
-import { isWithin, joinPath, type RepoPath } from '../../core/paths';
+import { depthOf, isWithin, joinPath, type RepoPath } from '../../core/paths';
 import type { TreeFile } from '../../core/snapshot/merkle';
 import type { SkippedPath } from '../../core/snapshot/snapshot';
 import type { Job, SourceTree, TreeEntry } from '../ports';
@@ -11,6 +11,8 @@ import { enforce, type Limits } from './limits';
 import type { Scope } from './scan';
 
 const CALLS_IN_FLIGHT = 32;
+/** A snapshot nests as its folders do, and storage refuses a record that nests some thousand levels. */
+const DEEPEST = 128;
 
 export interface WalkedFolder {
   id: string | undefined;
@@ -23,9 +25,10 @@ export interface WalkedFolder {
 interface Visit {
   path: RepoPath;
   rules: Rules;
+  tracked: boolean;
   /** What an earlier walk found there under the same rules. */
   earlier: WalkedFolder | undefined;
-  into: WalkedFolder['inside'];
+  outer: Pick<WalkedFolder, 'inside' | 'skipped'>;
 }
 
 /** Returns every folder that was entered, the top first. One with the same id as in `earlier` is not read again. */
@@ -36,15 +39,20 @@ export async function walk(
 ): Promise<WalkedFolder[]> {
   const { root } = scope;
   const admitted: [RepoPath, WalkedFolder][] = [];
-  const visit = async ({ path: folder, rules: outer, earlier, into }: Visit): Promise<Visit[]> => {
+  const visit = async ({ path: folder, rules: around, tracked, earlier, outer }: Visit): Promise<Visit[]> => {
     const id = tree.folderId?.(folder);
     if (id && earlier?.id === id) {
-      into.set(folder, earlier);
+      outer.inside.set(folder, earlier);
       return [];
     }
-    const entries = await tree.list(folder);
+    const entries = await tree.list(folder).catch((error: unknown) => {
+      if (isWithin(root, folder) || !hasCode(error, 'source-missing')) throw error;
+      outer.skipped.push({ path: `${folder}/`, reason: { kind: 'unavailable', cause: toFailure(error).message } });
+    });
+    if (!entries) return [];
+    const git = await tree.gitRules?.(folder);
     const ignoreFiles = await ignoreFilesIn(tree, folder, entries);
-    const rules = outer.withIgnoreFiles(folder, ignoreFiles);
+    const rules = (git ? around.inCheckout(folder, git, tracked) : around).withIgnoreFiles(folder, ignoreFiles);
     const found: WalkedFolder = {
       id,
       ignoreFiles: JSON.stringify([...ignoreFiles]),
@@ -52,17 +60,20 @@ export async function walk(
       skipped: [],
       inside: new Map(),
     };
-    into.set(folder, found);
+    outer.inside.set(folder, found);
     const known = earlier?.ignoreFiles === found.ignoreFiles ? earlier.inside : undefined;
     const deeper: Visit[] = [];
-    for (const { name, kind, tracked } of entries) {
+    for (const { name, kind, tracked, unavailable } of entries) {
       const path = joinPath(folder, name);
       const leadsToRoot = kind === 'folder' && isWithin(root, path);
       if (!leadsToRoot && !isWithin(path, root)) continue;
       // A root that the user chose is entered whatever the rules say of it.
-      const verdict = leadsToRoot ? rules.inside(path) : rules.verdictOn(path, kind, tracked);
+      let verdict = leadsToRoot ? rules.inside(path) : rules.verdictOn(path, kind, tracked);
+      const cause =
+        unavailable ?? (kind === 'folder' && depthOf(path) >= DEEPEST && `More than ${DEEPEST} folders deep`);
+      if (cause && (!verdict || verdict instanceof Rules)) verdict = { kind: 'unavailable', cause };
       if (verdict instanceof Rules)
-        deeper.push({ path, rules: verdict, earlier: known?.get(path), into: found.inside });
+        deeper.push({ path, rules: verdict, tracked, earlier: known?.get(path), outer: found });
       else if (verdict) found.skipped.push({ path: kind === 'folder' ? `${path}/` : path, reason: verdict });
       else admitted.push([path, found]);
     }
@@ -72,7 +83,8 @@ export async function walk(
   };
   const inTurn = { concurrency: CALLS_IN_FLIGHT, signal: job.signal };
   const folders: WalkedFolder['inside'] = new Map();
-  let level: Visit[] = [{ path: '', rules: Rules.atTop(scope, tree.gitExclude ?? ''), earlier, into: folders }];
+  const outer = { inside: folders, skipped: [] };
+  let level: Visit[] = [{ path: '', rules: Rules.atTop(scope), tracked: true, earlier, outer }];
   while (level.length > 0) level = (await pMap(level, visit, inTurn)).flat();
   for (const { inside } of folders.values()) for (const [path, folder] of inside) folders.set(path, folder);
   if (!folders.has(root))
@@ -98,9 +110,10 @@ async function ignoreFilesIn(
   entries: readonly TreeEntry[],
 ): Promise<Map<string, string>> {
   const texts = new Map<string, string>();
-  for (const { name } of entries.filter(({ name, kind }) => kind === 'file' && IGNORE_FILES.includes(name))) {
+  for (const { name, kind, unavailable } of entries) {
+    if (kind !== 'file' || unavailable || !IGNORE_FILES.includes(name)) continue;
     // Everything in a commit's tree is tracked, so its .gitignore files change nothing.
-    if (name === '.gitignore' && !tree.uncommitted) continue;
+    if (name === '.gitignore' && !tree.gitRules) continue;
     const path = joinPath(folder, name);
     const blob = await tree.identify(path);
     if (typeof blob === 'string') texts.set(name, decodeText(await tree.read({ path, blob })));

@@ -14,7 +14,8 @@ export function shouldUpdateItself(repo: RepoRecord): boolean {
 
 /** `buildsElsewhere`: another tab has a build of it running. */
 export function blockerOf(repo: RepoRecord, buildsElsewhere = false): UpdateBlocker | undefined {
-  const { settings, check, ref } = repo;
+  const { settings, check } = repo;
+  const ref = check?.headRef === undefined ? repo.ref : check.headRef;
   const because = (code: UpdateBlocker['code'], message: string): UpdateBlocker => ({ code, message });
   if (buildsElsewhere) return because('other-tab', 'another tab is building it');
   if (settings.autoUpdate === 'off')

@@ -3,7 +3,7 @@ import { afterAll, expect, test } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
 import { runGit, TestRepo } from '../../../e2e/support/git';
 import { WEB_APP } from '../../../e2e/support/samples';
-import { gitHost } from '../../../e2e/support/servers';
+import { gitHost, isFetch } from '../../../e2e/support/servers';
 
 const [host, oldHost] = await Promise.all([gitHost(), gitHost({ protocol: 0 })]);
 afterAll(() => {
@@ -12,12 +12,12 @@ afterAll(() => {
 });
 
 /** Any two commits of a random graph stand for every merge, rebase, amend, reset and force-push. */
-function makeHistory(commits) {
+function makeHistory(commits, refEvery = 1) {
   const repo = new TestRepo();
   const script = commits.map(({ back, merged, skew }, i) => {
     const parents = new Set([i - back, merged === null ? 0 : merged % (i + 1)].filter((mark) => mark > 0));
     const links = [...parents].map((mark, nth) => `${nth ? 'merge' : 'from'} :${mark}\n`).join('');
-    return `commit refs/kept/${i}\nmark :${i + 1}\ncommitter Test <t@example.com> ${1.7e9 + i * 60 + skew} +0000\ndata 1\nc\n${links}M 644 inline f.txt\ndata ${`${i}`.length}\n${i}\n`;
+    return `commit refs/kept/${Math.ceil(i / refEvery) * refEvery}\nmark :${i + 1}\ncommitter Test <t@example.com> ${1.7e9 + i * 60 + skew} +0000\ndata 1\nc\n${links}M 644 inline f.txt\ndata ${`${i}`.length}\n${i}\n`;
   });
   runGit(repo.dir, ['fast-import', '--quiet'], { input: script.join('\n') });
   return { repo, moveTo: (n) => repo.git('reset', '-q', '--hard', `refs/kept/${n % commits.length}`) };
@@ -71,42 +71,63 @@ test.each([
 );
 
 test('without partial clone it deepens in bounded steps, then says unknown', async () => {
-  const { repo, moveTo } = makeHistory(Array(1300).fill({ back: 0, merged: null, skew: 0 }));
+  const { repo, moveTo } = makeHistory(Array(16_500).fill({ back: 0, merged: null, skew: 0 }), 100);
   repo.git('config', 'uploadpack.allowFilter', 'false');
-  moveTo(100);
+  moveTo(0);
   const { engine, index } = await startEngine();
   const { id } = await index(host.serve(repo));
-  moveTo(1299);
+  moveTo(16_400);
   expect(await engine.check(id)).toMatchObject({
     state: 'unknown',
     commitsBehind: null,
     isStale: true,
     hint: expect.stringMatching(/partial clone/),
   });
+  moveTo(1200);
+  expect((await engine.check(id)).commitsBehind).toBe(1200);
 });
 
-test('a rewritten commit that the server has dropped is still counted after an amend, and unknown after a reset', async () => {
-  const source = new TestRepo(WEB_APP);
+test.each([
+  [
+    'an amend',
+    [['commit', '--amend', '-m', 'reworded']],
+    { state: 'diverged', commitsAhead: 1, commitsBehind: 1, isStale: false },
+  ],
+  ['a reset', [['reset', '--hard', 'HEAD~3']], { state: 'unknown', commitsAhead: null, isStale: true }],
+  [
+    'a reset over commits that an earlier count has seen',
+    [
+      ['commit', '--allow-empty', '-m', 'one'],
+      ['reset', '--hard', 'HEAD~2'],
+      ['reset', '--hard', 'HEAD~2'],
+    ],
+    { state: 'ahead', commitsAhead: 3, isStale: true },
+  ],
+])(
+  'once the server has dropped the indexed commit in %s, the count is exact or absent',
+  async (_, rewrites, expected) => {
+    const source = new TestRepo(WEB_APP);
+    for (const n of [1, 2, 3]) source.commit({ 'n.txt': `${n}` });
+    const { engine, index } = await startEngine();
+    const { id } = await index(host.serve(source));
+    for (const args of rewrites) {
+      source.git(...args);
+      source.git('reflog', 'expire', '--expire=now', '--all');
+      source.git('gc', '-q', '--prune=now');
+      await engine.check(id);
+    }
+    expect(await engine.check(id)).toMatchObject(expected);
+  },
+);
+
+test('a force-push is counted on git’s default settings, where no ref leads to the indexed commit', async () => {
+  const source = new TestRepo(WEB_APP, { filters: false });
   for (const n of [1, 2, 3]) source.commit({ 'n.txt': `${n}` });
   const { engine, index } = await startEngine();
   const { id } = await index(host.serve(source));
-  const rewrite = (...args) => {
-    source.git(...args);
-    source.git('reflog', 'expire', '--expire=now', '--all');
-    source.git('gc', '-q', '--prune=now');
-    return engine.check(id);
-  };
-  expect(await rewrite('commit', '--amend', '-m', 'reworded')).toMatchObject({
-    state: 'diverged',
-    commitsAhead: 1,
-    commitsBehind: 1,
-    isStale: false,
-  });
-  expect(await rewrite('reset', '--hard', 'HEAD~3')).toMatchObject({
-    state: 'unknown',
-    commitsAhead: null,
-    isStale: true,
-  });
+  source.git('reset', '--hard', 'HEAD~3');
+  source.commit({ 'n.txt': 'other' });
+  expect(await engine.check(id)).toMatchObject({ commitsAhead: 3, commitsBehind: 1 });
 });
 
 test('an unchanged remote costs one tiny request, and Update after a check needs no network', async () => {
@@ -159,7 +180,7 @@ test('changes that arrive during a build cause one more build', async () => {
   source.commit({ 'one.txt': '1' });
   const checks = [];
   host.intercept = (_request, _response, body) => {
-    if (!body.includes('command=fetch')) return;
+    if (!isFetch(body)) return;
     host.intercept = undefined;
     for (const n of [2, 3, 4]) {
       source.commit({ 'one.txt': `${n}` });

@@ -15,43 +15,49 @@ import type { Head, Job, Source } from '../ports';
 import { damaged } from '../storage/read';
 import type { CheckRecord, LiveIndex, RepoRecord } from '../storage/records';
 import { canBeChecked } from './describe';
+import { isPartial, learn, reached, stillHolds, supersedeUpdateError, unreached } from './evidence';
 
 const COMMITS_LISTED = 200;
 const NO_DISTANCE: Distance = { ahead: 0, behind: 0, missing: [] };
 
-export async function checkRepo(context: Context, repoId: string): Promise<RepoRecord> {
-  for (;;) {
-    const repo = await context.repos.get(repoId);
-    const { index } = repo;
-    if (!index || !canBeChecked(repo)) return repo;
-    const record = ({ check, missing, ref }: Finding): Promise<RepoRecord> =>
-      context.repos.edit(repoId, (now, along) => {
-        if (now.index?.builtAt !== index.builtAt) return;
-        now.check = check;
-        now.awaitsConsent = false;
-        if (ref !== undefined) now.ref = ref;
-        if (missing) along.push({ table: 'missing', key: repoId, value: missing });
-      });
-    const after = await record(await compare(context, repo, index, record));
-    // Otherwise a build ended meanwhile, and this answer is about an index that is gone.
-    if (after.index?.builtAt === index.builtAt) return after;
-  }
+export function checkRepo(context: Context, repoId: string): Promise<RepoRecord> {
+  return context.locks.hold(LOCK.check(repoId), 'exclusive', async () => {
+    for (;;) {
+      const repo = await context.repos.get(repoId);
+      const { index } = repo;
+      if (!index || !canBeChecked(repo)) return repo;
+      const record = (finding: Finding): Promise<RepoRecord> =>
+        context.repos.edit(repoId, (now, along) => {
+          if (buildState(now) !== buildState(repo)) return;
+          apply(finding, now, repo);
+          if (finding.missing) along.push({ table: 'missing', key: repoId, value: finding.missing });
+        });
+      const after = await record(await compare(context, repo, index, record));
+      // Otherwise a build has meanwhile learnt something newer, or replaced the index that this answer is about.
+      if (buildState(after) === buildState(repo)) return after;
+    }
+  });
 }
 
-/** What any check that reached the source has learnt. */
-export function reached({
-  commit,
-  ref: _,
-  historyProblem,
-  ...facts
-}: Head): Omit<CheckRecord, 'distance' | 'changedFiles'> {
-  return { checkedAt: new Date().toISOString(), headCommit: commit, ...facts, error: historyProblem };
+function buildState({ index, builds: [build] }: RepoRecord): string {
+  return [index?.builtAt, build?.startedAt, build?.commit, build?.status].join();
 }
 
 interface Finding {
   check: CheckRecord;
+  /** Without it, what an earlier check found is kept, to be shown with its age. */
   missing?: Missing;
-  ref?: string | null;
+}
+
+/** `before` is the repo as it was when the check began. */
+function apply({ check }: Finding, repo: RepoRecord, before: RepoRecord): void {
+  learn(repo, check, before.check);
+  supersedeUpdateError(repo);
+  repo.awaitsConsent = false;
+  if (!repo.index || check.changedFiles !== 0 || check.headCommit !== repo.index.commit) return;
+  // The index is just what a build would make, so it is that of a branch that was made or renamed in place.
+  if (check.headRef !== undefined) repo.ref = check.headRef;
+  repo.index.isPartial = false;
 }
 
 async function compare(
@@ -62,36 +68,24 @@ async function compare(
 ): Promise<Finding> {
   const source = await openSource(context, repo);
   const job = quietJob();
-  const { check: last } = repo;
-  let head: Head;
-  try {
-    head = await source.head(job.signal);
-  } catch (error) {
-    const known = { checkedAt: last?.checkedAt ?? null, headCommit: last?.headCommit ?? null };
-    return {
-      check: { ...known, distance: null, changedFiles: null, error: toFailure(error) },
-      missing: { commits: [], files: NO_CHANGES },
-    };
-  }
+  const { value: head, failure } = await attempt(source.head(job.signal));
+  if (!head) return { check: unreached(repo.check, failure) };
   const scope = await scopeOf(context.store, repo);
   const facts = { ...reached(head), scope: JSON.stringify(scope) };
-  // A commit's files never change; a folder's can, whatever its commit.
-  const isFixed = repo.source.kind !== 'folder';
-  const isFinal = last?.changedFiles !== null && (!last?.error || last.error.code === 'history-unavailable');
-  if (isFixed && last && isFinal && last.headCommit === head.commit && last.scope === facts.scope) {
-    return { check: { ...last, checkedAt: facts.checkedAt, restUntil: facts.restUntil } };
-  }
+  if (repo.check && stillHolds(repo, head, facts.scope))
+    return { check: { ...repo.check, checkedAt: facts.checkedAt, restUntil: facts.restUntil } };
 
+  const isFolder = repo.source.kind === 'folder';
   const moved = head.commit !== index.commit;
-  const mayDiffer = moved || !isFixed || index.scope !== facts.scope;
+  const mayDiffer = moved || isFolder || index.scope !== facts.scope || isPartial(repo);
   const comparing = attempt<ContentComparison>(
     mayDiffer ? compareContent(context, source, repo, index, { head, scope, job }) : { files: NO_CHANGES },
   );
   const distance = await attempt(
     head.commit ? (moved ? source.distance(index.commit, head.commit, job.signal) : NO_DISTANCE) : undefined,
   );
+  const earlier = await context.store.get('missing', repo.id);
   const finding = (content: Awaited<typeof comparing>): Finding => ({
-    ref: head.ref,
     check: {
       ...facts,
       distance: distance.value ? { ahead: distance.value.ahead, behind: distance.value.behind } : null,
@@ -100,12 +94,12 @@ async function compare(
       error: content.failure ?? distance.failure ?? facts.error,
     },
     missing: {
-      commits: distance.value?.missing.slice(0, COMMITS_LISTED) ?? [],
-      files: content.value?.files ?? NO_CHANGES,
+      commits: (distance.failure ? earlier?.commits : distance.value?.missing.slice(0, COMMITS_LISTED)) ?? [],
+      files: content.value?.files ?? earlier?.files ?? NO_CHANGES,
     },
   });
   // The count needs commits only, so it is shown while the files are still being downloaded.
-  if (isFixed && moved && distance.value) await recordEarly(finding({}));
+  if (!isFolder && moved && distance.value) await recordEarly(finding({}));
   return finding(await comparing);
 }
 
@@ -141,8 +135,9 @@ async function compareContent(
       const unseen = scanned.candidates.filter(
         ({ blob, path }) => !indexed.has(blob) && (!tree.expect || languageOfPath(path) === 'other'),
       );
-      tree.expect?.(unseen);
-      for (const file of unseen) reasons.set(file.blob, readContent(await tree.read(file)).skip);
+      const deferred = new Set(tree.expect?.(unseen));
+      for (const file of unseen)
+        if (!deferred.has(file)) reasons.set(file.blob, readContent(await tree.read(file)).skip);
       const now = settle(scanned, ({ blob }) => reasons.get(blob));
       return { files: diffTrees(live.tree, now.tree), uncommittedFiles: uncommittedCount(now) };
     }),

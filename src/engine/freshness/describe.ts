@@ -1,9 +1,11 @@
 /** Freshness is derived from the stored check each time, so it cannot disagree with it. */
 
-import { counted } from '../../core/wording';
+import { NO_CHANGES } from '../../core/snapshot/merkle';
+import { clockTime, counted, shortCommit, staleness } from '../../core/wording';
 import type { Freshness, Missing, Upstream } from '../api';
-import type { CheckRecord, RepoRecord } from '../storage/records';
+import type { RepoRecord } from '../storage/records';
 import { blockerOf } from './auto-update';
+import { isPartial, stateOf } from './evidence';
 
 const OLD_AFTER_MS = 24 * 3_600_000;
 
@@ -24,24 +26,17 @@ export function freshnessOf(repo: RepoRecord): Freshness {
     headCommit: check?.headCommit ?? null,
     checkedAt: check?.checkedAt ?? null,
     ...(check?.uncommittedFiles !== undefined && { uncommittedFiles: check.uncommittedFiles }),
+    ...(check?.headRef !== undefined && check.headRef !== repo.ref && { headRef: check.headRef }),
+    ...(check?.changedFiles && isPartial(repo) && { isPartial: true }),
+    ...(check?.lastKnown && { lastKnown: check.lastKnown }),
   };
   const hint = hintFor(repo, freshness);
   return { ...freshness, ...(hint && { hint }), ...(check?.error && { error: check.error }) };
 }
 
-function stateOf(check: CheckRecord | null): Freshness['state'] {
-  if (!check || check.error) return 'unknown';
-  if (!check.distance) return 'no-history';
-  const { ahead, behind } = check.distance;
-  if (ahead > 0) return behind > 0 ? 'diverged' : 'ahead';
-  return behind > 0 ? 'behind' : 'current';
-}
-
-function hintFor(
-  repo: RepoRecord,
-  { state, commitsAhead, commitsBehind, changedFiles }: Freshness,
-): string | undefined {
-  const { index, check, ref, source } = repo;
+function hintFor(repo: RepoRecord, freshness: Freshness): string | undefined {
+  const { state, commitsAhead, commitsBehind, changedFiles, headRef } = freshness;
+  const { index, ref, source } = repo;
   if (!index) return 'There is no finished index yet.';
   if (!canBeChecked(repo)) {
     const age = Date.now() - Date.parse(index.builtAt);
@@ -57,27 +52,53 @@ function hintFor(
   }
   if (repo.awaitsConsent && source.kind === 'remote')
     return `This index came from a file; check it to ask ${source.url} how fresh it is.`;
-  if (state === 'unknown')
-    return `Freshness is unknown. ${check?.error?.message ?? 'The source has not been checked yet.'}`;
+  if (state === 'unknown') return `Freshness is unknown. ${whyUnknown(repo, freshness)}`;
   const blocker = blockerOf(repo);
   const wayOut = blocker ? `press Update, as ${blocker.message}` : 'update to catch up';
   if (!commitsAhead && !commitsBehind) {
+    if (freshness.isPartial)
+      return `The index lacks ${counted(changedFiles ?? 0, 'file')} that the zip left out; ${wayOut}.`;
     return changedFiles ? `${counted(changedFiles, 'file')} changed since the index was built; ${wayOut}.` : undefined;
   }
   const gaps = [
     commitsBehind && `${counted(commitsBehind, 'commit')} behind`,
     commitsAhead && `${counted(commitsAhead, 'commit')} ahead of`,
   ];
-  const position = `The index is ${gaps.filter(Boolean).join(' and ')} ${ref ?? 'HEAD'}`;
+  const [subject, compared] =
+    headRef === undefined ? ['The index', ref] : [`The index${ref ? ` of ${ref}` : ''}`, headRef];
+  const position = `${subject} is ${gaps.filter(Boolean).join(' and ')} ${compared ?? 'HEAD'}`;
   if (changedFiles === null) return `${position}; its files have not been compared yet.`;
   return changedFiles
     ? `${position}, with ${counted(changedFiles, 'file')} changed; ${wayOut}.`
     : `${position}, but no indexed file differs, so results are the same.`;
 }
 
-/** For one repo, tells how each indexed file stands in the source. */
-export function upstreamLookup(repo: RepoRecord, missing: Missing | undefined): (path: string) => Upstream {
-  if (freshnessOf(repo).changedFiles === null) return () => 'unknown';
-  const [modified, removed] = [new Set(missing?.files.modified), new Set(missing?.files.removed)];
-  return (path) => (modified.has(path) ? 'modified' : removed.has(path) ? 'removed' : 'same');
+function whyUnknown({ check, index }: RepoRecord, { changedFiles, lastKnown }: Freshness): string {
+  const hasMoved = check?.headCommit && check.headCommit !== index?.commit;
+  const unchecked = hasMoved
+    ? `The source is at ${shortCommit(check.headCommit as string)}, which the index has not been compared with.`
+    : 'The source has not been checked yet.';
+  const was = lastKnown && staleness(lastKnown);
+  return [
+    check?.error?.message ?? unchecked,
+    changedFiles && `${counted(changedFiles, 'file')} changed since the index was built.`,
+    was && lastKnown.checkedAt && `Last known, at ${clockTime(lastKnown.checkedAt)}: ${was}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+/** The stored findings, as far as the last check, or the last one that succeeded, vouches for them. */
+export function missingOf({ check }: RepoRecord, stored: Missing | undefined): Missing {
+  const hasCommits = check?.distance ?? check?.lastKnown?.commitsBehind;
+  const hasFiles = check?.changedFiles ?? check?.lastKnown?.changedFiles;
+  return { commits: hasCommits && stored ? stored.commits : [], files: hasFiles && stored ? stored.files : NO_CHANGES };
+}
+
+/** For one repo, tells how each indexed file stands in the source. A file that had changed when last seen stays marked. */
+export function upstreamLookup(repo: RepoRecord, stored: Missing | undefined): (path: string) => Upstream {
+  const { files } = missingOf(repo, stored);
+  const [modified, removed] = [new Set(files.modified), new Set(files.removed)];
+  const otherwise = freshnessOf(repo).changedFiles === null ? 'unknown' : 'same';
+  return (path) => (modified.has(path) ? 'modified' : removed.has(path) ? 'removed' : otherwise);
 }

@@ -17,8 +17,7 @@ export class Watchers {
   }
 
   follow(repos: readonly RepoRecord[]): void {
-    // One that has lost its folder is started again when a check has reached it.
-    const wanted = repos.filter(({ source, check }) => source.kind === 'folder' && check?.changedFiles !== null);
+    const wanted = repos.filter(({ source }) => source.kind === 'folder');
     for (const id of this.#stops.keys()) if (!wanted.some((repo) => repo.id === id)) this.#stop(id);
     for (const repo of wanted) if (!this.#stops.has(repo.id)) this.restart(repo);
   }

@@ -24,7 +24,7 @@ export function storeCommittedFiles(
         group.map(async (file) => ({
           key: docKeyOf(file, recipe),
           language: languageOfPath(file.path),
-          bytes: (await source.readCommitted?.(file.blob)) ?? new Uint8Array(),
+          bytes: (await source.readCommitted?.(file)) ?? new Uint8Array(),
         })),
       );
       const { texts } = await analysers.analyse({ files, reusable: new Map() });

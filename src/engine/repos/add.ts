@@ -1,7 +1,8 @@
 import { contentId } from '../../core/hash';
 import { joinPath, tidyPath } from '../../core/paths';
 import { parseRemoteAddress, shortRef } from '../../core/source/remote-address';
-import type { AddRemoteOptions } from '../api';
+import { loginsFor, withFirstAccepted } from '../../core/source/token';
+import type { AddRemoteOptions, RepoSettings } from '../api';
 import type { Context } from '../context';
 import type { LocalInput } from '../ports';
 import type { RepoRecord } from '../storage/records';
@@ -16,13 +17,18 @@ export async function addRemote({ sources, repos, secrets }: Context, options: A
   const { url, ref, root: typedRoot, name, token, rememberToken } = parsed(REMOTE_OPTIONS, options);
   const address = parseRemoteAddress(url);
   const sourceId = shortId(address.identity);
-  const given = token?.trim() || address.token;
-  const { spec, folder } = await sources.findRemoteRef(
-    address,
-    ref?.trim() || undefined,
-    given ?? (await secrets.get(sourceId)),
+  const [given, held] = [token?.trim() || address.token, await secrets.get(sourceId)];
+  const knownUser = (await repos.all())
+    .map(({ source, ...repo }) => repo.sourceId === sourceId && source.kind === 'remote' && source.user)
+    .find(Boolean);
+  const { spec, folder, login } = await withFirstAccepted(
+    loginsFor(address.user ?? (knownUser || undefined), given ?? held),
+    async (login) => ({
+      ...(await sources.findRemoteRef(address, ref?.trim() || undefined, login, sourceId)),
+      login,
+    }),
   );
-  if (given) await secrets.set(sourceId, given, rememberToken ?? false);
+  if (login.token && (given || login.token !== held)) await secrets.set(sourceId, login.token, rememberToken ?? false);
   const root = tidyPath(typedRoot ?? '') || folder;
   return repos.add(
     newRepo({
@@ -36,11 +42,17 @@ export async function addRemote({ sources, repos, secrets }: Context, options: A
   );
 }
 
-/** Gives the repo that is already there for a source that is known, or that `intoId` names. */
-export function addLocal({ sources, repos, locks }: Context, input: LocalInput, intoId?: string): Promise<RepoRecord> {
+/** Gives the repo that is already there for a source that is known, or that `intoId` names. A new one starts with `settings`. */
+export function addLocal(
+  { sources, repos, locks }: Context,
+  input: LocalInput,
+  intoId?: string,
+  settings?: Partial<RepoSettings>,
+): Promise<RepoRecord> {
   return locks.hold('tidemark/add-local', 'exclusive', async () => {
     const adopted = await sources.adopt(input, await repos.all(), intoId ? await repos.get(intoId) : undefined);
-    return repos.add(newRepo({ ...adopted, ref: null, root: '' }));
+    const repo = newRepo({ ...adopted, ref: null, root: '' });
+    return repos.add({ ...repo, settings: { ...repo.settings, ...settings } });
   });
 }
 

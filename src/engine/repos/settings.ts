@@ -44,6 +44,7 @@ export const REPO_SETTINGS = v.strictObject({
   checkoutPath: v.exactOptional(v.string()),
   include: PATTERNS,
   exclude: PATTERNS,
+  excludeAbove: PATTERNS,
   checkEveryMinutes: v.exactOptional(v.pipe(v.number(), v.gtValue(0))),
 });
 

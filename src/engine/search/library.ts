@@ -88,7 +88,7 @@ export class Library {
 
   upstreamOf(repo: RepoRecord): Promise<(path: string) => Upstream> {
     return remembered(this.#upstreams, repo, async () =>
-      upstreamLookup(repo, repo.check?.changedFiles ? await this.#store.get('missing', repo.id) : undefined),
+      upstreamLookup(repo, repo.check?.changedFiles === 0 ? undefined : await this.#store.get('missing', repo.id)),
     );
   }
 

@@ -13,8 +13,7 @@ export function noticesAbout(repo: RepoRecord): string[] {
   }
   const { isStale, hint } = freshnessOf(repo);
   const notices = isStale === false ? [] : [`${name}: ${hint}`];
-  const failure = failedUpdate(repo.builds[0], index.builtAt);
-  if (failure) notices.push(`${name}: ${failure}`);
+  if (repo.updateError) notices.push(`${name}: ${failedUpdate(repo.builds[0].startedAt, index.builtAt)}`);
   if (index.whyEmpty) notices.push(`${name}: ${index.whyEmpty}`);
   if (index.embedded < index.chunks) {
     notices.push(`${name}: ${counted(index.chunks - index.embedded, 'chunk')} can be found by keywords only.`);

@@ -3,11 +3,16 @@ import type { Condition, Query } from '../../core/query/query';
 import { valuesOf } from '../../core/query/query';
 import type { RepoRecord } from '../storage/records';
 
+/** A tag and a branch can share their short name. */
+function fullRef({ source, ref }: RepoRecord): string | null {
+  return source.kind === 'remote' ? source.ref : ref && `refs/heads/${ref}`;
+}
+
 /** Undefined for a condition that is not about repos. A whole name beats a part of one. */
 export function repoMeets(repo: RepoRecord, condition: Condition, all: readonly RepoRecord[]): boolean | undefined {
   if (condition.name === 'rev') {
     const isCommit = condition.value.length >= 7 && Boolean(repo.index?.commit?.startsWith(condition.value));
-    return (repo.ref === condition.value.replace(/^refs\/(heads|tags)\//, '') || isCommit) !== condition.negated;
+    return (repo.ref === condition.value || fullRef(repo) === condition.value || isCommit) !== condition.negated;
   }
   if (condition.name !== 'repo') return undefined;
   const wanted = condition.value.toLowerCase();
@@ -28,6 +33,9 @@ export function reposToSearch(all: readonly RepoRecord[], query: Query, repoId: 
     .filter((repo) =>
       query.clauses.every((clause) => clause.some((condition) => repoMeets(repo, condition, all) ?? true)),
     );
-  const firstRef = (sourceId: string): unknown => allowed.find((repo) => repo.sourceId === sourceId)?.ref;
-  return allowed.filter((repo) => namesRefs || namesById.includes(repo.id) || repo.ref === firstRef(repo.sourceId));
+  const firstRef = (sourceId: string): unknown =>
+    fullRef(allowed.find((repo) => repo.sourceId === sourceId) as RepoRecord);
+  return allowed.filter(
+    (repo) => namesRefs || namesById.includes(repo.id) || fullRef(repo) === firstRef(repo.sourceId),
+  );
 }

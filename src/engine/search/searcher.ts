@@ -56,8 +56,8 @@ export class Searcher {
     this.#secrets.hold(keyName(model), key);
   }
 
-  /** Loads what searching needs. Without `fully`, that is all but the transformer, the cards and the texts. */
-  prepare(repoId: string | undefined, fully: boolean): Promise<void> {
+  /** Loads what searching needs. Without `fully`, that is all but the transformer, the cards and the texts. Unless `alone`, the other repos follow. */
+  prepare(repoId: string | undefined, fully: boolean, { alone = false } = {}): Promise<void> {
     return this.#reading(repoId, async (all) => {
       const load = async (id: string | undefined): Promise<void> => {
         const repos = reposToSearch(all, parseQuery(''), id);
@@ -68,7 +68,7 @@ export class Searcher {
       };
       if (all.length === 0) return;
       await load(repoId);
-      if (repoId === undefined) return;
+      if (repoId === undefined || alone) return;
       // Another repo's damage is for a search over that repo to report.
       await load(undefined).catch((error: unknown) => hasCode(error, 'storage-damaged') || Promise.reject(error));
     });

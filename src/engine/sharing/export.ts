@@ -1,10 +1,11 @@
 import { TidemarkError } from '../../core/errors';
 import { packIndexFile } from '../../core/index-file';
 import { mergeSegments } from '../../core/segment/merge';
-import { uncommittedCount } from '../../core/snapshot/snapshot';
+import { type SkippedPath, uncommittedCount } from '../../core/snapshot/snapshot';
 import { cardKey } from '../../core/vector/card';
 import { matrixOf, rowOf } from '../../core/vector/vectors';
 import { type Context, LOCK } from '../context';
+import { isPartial } from '../freshness/evidence';
 import { readRecord, readRecords, readSegment } from '../storage/read';
 import { type RepoRecord, vectorsKey } from '../storage/records';
 import type { IndexFile } from './schema';
@@ -54,19 +55,25 @@ export function exportIndex({ store, repos, catalog, locks, fingerprints }: Cont
       root,
       include: settings.include,
       exclude: settings.exclude,
-      // With uncommitted work in it, the commit alone does not say which files it has.
-      scope: uncommittedCount(snapshot) ? '' : index.scope,
+      // With uncommitted work in it, or files lacking, the commit alone does not say which files it has.
+      scope: uncommittedCount(snapshot) || isPartial(repo) ? '' : index.scope,
       commit: index.commit,
       merkleRoot: index.merkleRoot,
       builtAt: index.builtAt,
       recipe: Number.parseInt(String(index.recipe), 10),
       fingerprints,
       files: files.map(({ path, blob }) => ({ path, blob })),
-      skipped: snapshot.skipped.filter(({ reason }) => reason.kind !== 'failed'),
+      skipped: snapshot.skipped.flatMap(exported),
       segments,
       cards: made[0] && { keys: keys.filter((_, i) => cards[i]), vectors: matrixOf(made[0].values.length, made) },
     } satisfies IndexFile);
   });
+}
+
+/** A failure's message can hold a path of this machine. The format has no other kind for what was unavailable. */
+function exported({ reason, ...entry }: SkippedPath): IndexFile['skipped'] {
+  if (reason.kind === 'failed') return [];
+  return [{ ...entry, reason: reason.kind === 'unavailable' ? { kind: 'failed', message: reason.cause } : reason }];
 }
 
 function remoteOf({ source, check, ref, index }: RepoRecord): IndexFile['remote'] {

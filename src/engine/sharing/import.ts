@@ -70,11 +70,19 @@ export async function importIndex(context: Context, blob: Blob): Promise<RepoRec
       merkleRoot,
       builtAt,
       scope,
+      isPartial: false,
     };
     await repos.add({ ...fresh, index });
     return repos.edit(fresh.id, (repo, along) => {
       along.push({ table: 'missing', key: repo.id });
-      Object.assign(repo, { index, draft: null, check: null, redo: undefined, previous: undefined });
+      Object.assign(repo, {
+        index,
+        draft: null,
+        check: null,
+        updateError: undefined,
+        redo: undefined,
+        previous: undefined,
+      });
       Object.assign(repo.settings, { include: file.include, exclude: file.exclude });
     });
   };

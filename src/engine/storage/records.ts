@@ -1,4 +1,4 @@
-/** Everything that is stored. docs/storage.md describes it; a change here needs a new store version and a migration. */
+/** Everything that is stored. docs/storage.md describes it; any change but a new optional field needs a new store version and a migration. */
 
 import type { Definition } from '../../core/chunking/outline';
 import type { Failure } from '../../core/errors';
@@ -8,7 +8,7 @@ import type { ChosenModel } from '../../core/models/choice';
 import type { Doc, Recipe, SegmentBody, SegmentId } from '../../core/segment/segment';
 import type { Snapshot } from '../../core/snapshot/snapshot';
 import type { Matrix, Vector } from '../../core/vector/vectors';
-import type { Build, IndexSummary, Missing, ModelWork, Preferences, RepoSettings } from '../api';
+import type { Build, Freshness, IndexSummary, Missing, ModelWork, Preferences, RepoSettings } from '../api';
 
 export interface Tables {
   /** By repo id. It points at an index's records, which never change. */
@@ -59,6 +59,8 @@ export interface RemoteSpec {
   /** In full (`refs/heads/main`), or a commit id. */
   ref: string;
   defaultBranch: string | null;
+  /** The name that goes with a token, where the address gave one. */
+  user?: string;
 }
 
 /** A folder can be checked and watched. An upload or an archive is only what it was when it was given. */
@@ -81,6 +83,7 @@ export interface RepoRecord {
   name: string;
   sourceId: string;
   source: SourceSpec;
+  /** What the live index was built from. A folder may since have been switched to another. */
   ref: string | null;
   root: string;
   addedAt: number;
@@ -103,6 +106,8 @@ export interface RepoRecord {
   /** Newest first. */
   builds: Build[];
   check: CheckRecord | null;
+  /** Why the last update failed, until newer evidence takes its place. */
+  updateError?: Failure;
 }
 
 /** A snapshot and the segments that hold its docs. */
@@ -115,12 +120,15 @@ export interface Shelf {
 export interface LiveIndex extends Shelf, IndexSummary {
   /** The patterns that it was built with, to tell when they have changed. */
   scope: string;
+  /** It may lack files that its commit has, so only comparing them can show that it is current. */
+  isPartial?: boolean;
 }
 
 /** Always about the live index: a build replaces it. */
 export interface CheckRecord {
   checkedAt: string | null;
   headCommit: string | null;
+  headRef?: string | null;
   distance: { ahead: number; behind: number } | null;
   changedFiles: number | null;
   uncommittedFiles?: number;
@@ -134,6 +142,7 @@ export interface CheckRecord {
   scope?: string;
   /** Why something above is null. */
   error?: Failure;
+  lastKnown?: Freshness['lastKnown'];
 }
 
 export interface DocText {

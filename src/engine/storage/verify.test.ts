@@ -22,23 +22,30 @@ test.each(['snapshots', 'segments', 'segmentDocs', 'vectors', 'texts', 'cards'])
   },
 );
 
-test.each(['snapshots', 'segments', 'segmentDocs', 'vectors', 'texts'])(
-  'a search says that %s are lost, and any update repairs them',
-  async (table) => {
-    const { engine, addFolder, ports, searcher } = await startEngine();
-    const { id } = await addFolder(new TestRepo(WEB_APP).dir);
-    const before = await searcher.search('session cookie');
-    const afterReload = async () => {
-      const reopened = new Searcher(ports);
-      await reopened.prepare(id, true);
-      return reopened.search('session cookie');
-    };
-    await ports.store.write((await ports.store.keys(table)).map((key) => ({ table, key })));
-    expect(await afterReload().then(({ notices }) => notices.join(), String)).toMatch(/missing from storage/);
-    expect((await engine.update(id)).status).toBe('ok');
-    expect(await afterReload()).toEqual(before);
-  },
-);
+test.each([
+  ['snapshots', 'an error'],
+  ['segments', 'an error'],
+  ['segmentDocs', 'an error'],
+  ['texts', 'an error'],
+  ['vectors', 'a notice'],
+])('a search says that %s are lost, in %s, and any update repairs them', async (table, how) => {
+  const { engine, addFolder, ports, searcher } = await startEngine();
+  const { id } = await addFolder(new TestRepo(WEB_APP).dir);
+  const before = await searcher.search('session cookie');
+  const afterReload = async () => {
+    const reopened = new Searcher(ports);
+    await reopened.prepare(id, true);
+    return reopened.search('session cookie');
+  };
+  await ports.store.write((await ports.store.keys(table)).map((key) => ({ table, key })));
+  const said = await afterReload().then(
+    ({ notices }) => ['a notice', notices.join()],
+    ({ message }) => ['an error', message],
+  );
+  expect(said).toEqual([how, expect.stringMatching(/missing from storage/)]);
+  expect((await engine.update(id)).status).toBe('ok');
+  expect(await afterReload()).toEqual(before);
+});
 
 test('a repo that has lost its records does not keep another from settling', async () => {
   const { addFolder, ports } = await startEngine();

@@ -1,33 +1,51 @@
 import { ArrowDown, ArrowUp, Check, CircleHelp, GitFork, type LucideIcon, Pencil, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import * as state from '../../client/state';
-import { counted } from '../../core/wording';
+import { counted, staleness } from '../../core/wording';
 import type { Freshness, Repo } from '../../engine/api';
+import { Ago } from '../controls/Ago';
 import { useObserved } from '../controls/hooks';
 
-function wordsFor({ state, commitsAhead, commitsBehind, changedFiles }: Freshness): [LucideIcon, string] {
-  if (state === 'current' || state === 'no-history') {
-    if (changedFiles === null) return [CircleHelp, 'Cannot be checked'];
-    return changedFiles > 0 ? [Pencil, `${counted(changedFiles, 'file')} changed`] : [Check, 'Up to date'];
-  }
-  if (state === 'behind') return [ArrowDown, `${counted(commitsBehind ?? 0, 'commit')} behind`];
-  if (state === 'ahead') return [ArrowUp, `${counted(commitsAhead ?? 0, 'commit')} ahead`];
-  if (state === 'diverged') return [GitFork, `${commitsBehind} behind, ${commitsAhead} ahead`];
-  return [CircleHelp, 'Freshness unknown'];
+const ICONS: Partial<Record<Freshness['state'], LucideIcon>> = { behind: ArrowDown, ahead: ArrowUp, diverged: GitFork };
+
+/** A gap that was last known stays on show. That it was up to date does not, since that may no longer hold. */
+export function rememberedGap({ state, changedFiles, lastKnown }: Freshness): Freshness['lastKnown'] {
+  return state === 'unknown' && changedFiles === null && lastKnown && staleness(lastKnown) ? lastKnown : undefined;
 }
 
-function toneOf({ state, isStale, commitsBehind }: Freshness, urgentAfter: number): string {
-  if (isStale) return (commitsBehind ?? 0) > urgentAfter ? 'bad' : 'warn';
-  return state === 'unknown' || isStale === null ? '' : 'good';
+function wordsFor(freshness: Freshness): [LucideIcon, string] {
+  const { state, changedFiles, isPartial } = freshness;
+  if (state === 'unknown') {
+    const remembered = rememberedGap(freshness);
+    return [CircleHelp, (remembered && staleness(remembered)) ?? 'Freshness unknown'];
+  }
+  if (state === 'current' && isPartial) return [ArrowDown, `${counted(changedFiles ?? 0, 'file')} missing`];
+  const gap = staleness(freshness);
+  if (gap) return [ICONS[state] ?? Pencil, gap];
+  return changedFiles === null ? [CircleHelp, 'Cannot be checked'] : [Check, 'Up to date'];
+}
+
+function toneOf(freshness: Freshness, urgentAfter: number): string {
+  const { changedFiles, commitsBehind } = rememberedGap(freshness) ?? freshness;
+  if (changedFiles) return (commitsBehind ?? 0) > urgentAfter ? 'bad' : 'warn';
+  return freshness.state === 'unknown' || changedFiles === null ? '' : 'good';
 }
 
 export function FreshnessBadge({ repo: { freshness }, onClick }: { repo: Repo; onClick(): void }): ReactNode {
   const [Icon, words] = wordsFor(freshness);
   const tone = toneOf(freshness, useObserved(state.preferences)?.urgentAfterCommits ?? Number.POSITIVE_INFINITY);
+  const asOf = rememberedGap(freshness)?.checkedAt;
   return (
-    <button type="button" className={`badge ${tone}`} title={freshness.hint ?? 'Show details'} onClick={onClick}>
-      {tone === 'bad' ? <TriangleAlert size={13} aria-label="Far behind" /> : <Icon size={13} />}
-      {words}
-    </button>
+    <span className="freshness">
+      <button type="button" className={`badge ${tone}`} title={freshness.hint ?? 'Show details'} onClick={onClick}>
+        {tone === 'bad' ? <TriangleAlert size={13} aria-label="Far behind" /> : <Icon size={13} />}
+        {words}
+      </button>
+      {asOf && (
+        <span className="dim">
+          as of <Ago time={asOf} />
+        </span>
+      )}
+    </span>
   );
 }

@@ -8,13 +8,19 @@ import { Paged } from '../controls/Paged';
 import { Problem } from '../controls/Problem';
 import { ChangedFiles } from '../files/ChangedFiles';
 import { BuildProgress } from '../repos/BuildProgress';
+import { rememberedGap } from './FreshnessBadge';
+import { canBeChecked, problemOf } from './problem';
 import { UpdateButton } from './UpdateButton';
 
 /** "What am I missing?" */
 export function MissingPanel({ repo }: { repo: Repo }): ReactNode {
-  const { hint, checkedAt, commitsBehind, changedFiles, state } = repo.freshness;
+  const { hint, state, lastKnown } = repo.freshness;
+  const { checkedAt, commitsBehind, changedFiles } = rememberedGap(repo.freshness) ?? repo.freshness;
+  const goodCheckAt = state === 'unknown' ? lastKnown?.checkedAt : checkedAt;
   const { value: missing } = useLoaded(() => tidemark.missing(repo.id), [repo.id, checkedAt, state, changedFiles]);
   const act = useAction((step: () => Promise<unknown>) => step());
+  // The hint already gives the cause of a failed check.
+  const problem = problemOf(repo);
   return (
     <>
       <section>
@@ -24,21 +30,23 @@ export function MissingPanel({ repo }: { repo: Repo }): ReactNode {
         ) : (
           <div className="row">
             <UpdateButton repo={repo} run={act.run} />
-            {checkedAt && (
-              <>
-                <button type="button" disabled={act.pending} onClick={() => act.run(() => tidemark.check(repo.id))}>
-                  Check now
-                </button>
-                <span className="dim">
-                  Last checked <Ago time={checkedAt} />
-                </span>
-              </>
+            {canBeChecked(repo) && !repo.awaitsConsent && (
+              <button type="button" disabled={act.pending} onClick={() => act.run(() => tidemark.check(repo.id))}>
+                Check now
+              </button>
+            )}
+            {goodCheckAt && (
+              <span className="dim">
+                {state === 'unknown' ? 'Last good check' : 'Last checked'} <Ago time={goodCheckAt} />
+              </span>
             )}
           </div>
         )}
-        <Problem message={(act.failure ?? repo.lastBuild?.error)?.message} />
+        <Problem
+          message={(act.failure ?? (problem?.message === repo.freshness.error?.message ? undefined : problem))?.message}
+        />
       </section>
-      {missing && missing.commits.length > 0 && (
+      {missing && missing.commits.length > 0 && Boolean(commitsBehind) && (
         <section>
           <h3>
             {counted(commitsBehind ?? 0, 'commit')} not yet indexed

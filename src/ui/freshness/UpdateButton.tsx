@@ -2,18 +2,21 @@ import type { ReactNode } from 'react';
 import { pickArchive, pickUpload, reconnect } from '../../client/local-files';
 import { tidemark } from '../../client/page-api';
 import type { Repo } from '../../engine/api';
+import { problemOf } from './problem';
 
 type Step = [label: string, run: () => Promise<unknown>];
 
 /** What brings this repo up to date, if anything is needed. */
-function nextStep({ id, source, index, lastBuild, freshness, awaitsConsent }: Repo): Step | undefined {
-  if ((index ? freshness.error : lastBuild?.error)?.code === 'no-permission') return ['Reconnect', () => reconnect(id)];
+function nextStep(repo: Repo): Step | undefined {
+  const { id, source, index, lastBuild, freshness, awaitsConsent, updateError } = repo;
+  const problem = problemOf(repo)?.code;
+  if (problem === 'no-permission') return ['Reconnect', () => reconnect(id)];
   if (awaitsConsent) return ['Check', () => tidemark.check(id)];
-  if (lastBuild?.error?.code === 'needs-archive') return ['Open the zip', () => pickArchive(id)];
+  if (problem === 'needs-archive') return ['Open the zip', () => pickArchive(id)];
   if (source.kind === 'upload') return ['Pick again', () => pickUpload(id)];
   if (!index) return [lastBuild?.status === 'cancelled' ? 'Resume' : 'Retry', () => tidemark.update(id)];
   if (source.kind === 'archive' || source.kind === 'import') return ['Open a newer one', () => pickArchive(id)];
-  return freshness.hint || lastBuild?.status === 'failed' ? ['Update', () => tidemark.update(id)] : undefined;
+  return freshness.hint || updateError ? ['Update', () => tidemark.update(id)] : undefined;
 }
 
 export function UpdateButton({ repo, run }: { repo: Repo; run(step: () => Promise<unknown>): void }): ReactNode {

@@ -5,7 +5,7 @@ import { Form } from '../controls/Form';
 import { useAction } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { OpenLocal } from './OpenLocal';
-import { TokenFields } from './TokenDialog';
+import { mayNeedToken, TokenFields, tokenIn } from './TokenDialog';
 import { WayOut } from './WayOut';
 
 export function AddRemoteForm({ onAdded }: { onAdded?(): void }): ReactNode {
@@ -13,18 +13,11 @@ export function AddRemoteForm({ onAdded }: { onAdded?(): void }): ReactNode {
   useEffect(() => urlField.current?.focus(), []);
   const add = useAction(async (form: FormData) => {
     const [url, ref, root] = ['url', 'ref', 'root'].map((name) => String(form.get(name)));
-    await tidemark.addRemote({
-      url,
-      ref,
-      root,
-      token: form.get('token')?.toString(),
-      rememberToken: form.has('remember'),
-    });
+    await tidemark.addRemote({ url, ref, root, ...tokenIn(form) });
     onAdded?.();
   });
   const [asksForToken, setAsksForToken] = useState(false);
-  if ((add.failure?.code === 'auth-required' || add.failure?.code === 'rate-limited') && !asksForToken)
-    setAsksForToken(true);
+  if (mayNeedToken(add.failure) && !asksForToken) setAsksForToken(true);
   return (
     <Form className="add-remote" onSend={add.run}>
       <div className="add-remote-url">
@@ -52,7 +45,7 @@ export function AddRemoteForm({ onAdded }: { onAdded?(): void }): ReactNode {
         <summary>Another branch, or one folder only</summary>
         <div className="field-pair">
           <label>
-            Branch or tag
+            Branch, tag or commit
             <input name="ref" placeholder="the default branch" autoComplete="off" spellCheck={false} />
           </label>
           <label>

@@ -1,14 +1,15 @@
-import { GitBranch, RefreshCw, SlidersHorizontal, Trash2 } from 'lucide-react';
+import { GitBranch, RefreshCw, SlidersHorizontal, Tag, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { tidemark } from '../../client/page-api';
 import { navigate } from '../../client/view';
 import { counted, failedUpdate, shortCommit } from '../../core/wording';
-import type { Repo } from '../../engine/api';
+import type { Freshness, Repo } from '../../engine/api';
 import { Ago } from '../controls/Ago';
 import { useAction } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
 import { Problem } from '../controls/Problem';
 import { FreshnessBadge } from '../freshness/FreshnessBadge';
+import { canBeChecked, problemOf } from '../freshness/problem';
 import { UpdateButton } from '../freshness/UpdateButton';
 import { showChanges, showMap } from '../graph/open';
 import { ModelProgress } from '../models/ModelProgress';
@@ -17,10 +18,12 @@ import { sidePanel } from '../viewer/side-panel';
 import { BuildProgress } from './BuildProgress';
 import { confirmRemove } from './RemoveDialog';
 import { showRepo } from './RepoDialog';
+import { showSubmodules } from './SubmodulesDialog';
 import { WayOut } from './WayOut';
 
 export function RepoCard({ repo, showsName }: { repo: Repo; showsName: boolean }): ReactNode {
   const { id, ref, index, lastBuild, freshness, updateBlocker } = repo;
+  const isTag = repo.source.kind === 'remote' && repo.source.ref.startsWith('refs/tags/');
   const check = useAction(() => tidemark.check(id));
   const update = useAction((step: () => Promise<unknown>) => step());
   const browse = useAction(async () => {
@@ -28,20 +31,23 @@ export function RepoCard({ repo, showsName }: { repo: Repo; showsName: boolean }
     navigate({ in: id, file: paths.find((path) => /^readme/i.test(path)) ?? paths[0], lines: undefined });
     sidePanel.set('tree');
   });
-  const failure = update.failure ?? check.failure ?? lastBuild?.error ?? freshness.error;
-  const problem = [index && failedUpdate(lastBuild, index.builtAt), failure?.message ?? index?.whyEmpty]
+  const failure = update.failure ?? check.failure ?? problemOf(repo);
+  const problem = [
+    index && lastBuild && repo.updateError && failedUpdate(lastBuild.startedAt, index.builtAt),
+    failure?.message ?? index?.whyEmpty,
+  ]
     .filter(Boolean)
     .join(' ');
   return (
     <div className="repo">
       {showsName && <strong className="clipped">{repo.name}</strong>}
       <div className="repo-facts">
-        {ref && <GitBranch size={12} />}
-        {ref && <span className="clipped">{ref}</span>}
+        {ref && (isTag ? <Tag size={12} aria-label="Tag" /> : <GitBranch size={12} />)}
+        {ref && <span className="clipped">{ref === index?.commit ? 'pinned' : ref}</span>}
         {index?.commit && <code title={index.commit}>{shortCommit(index.commit)}</code>}
         <span className="grow" />
         <span className="repo-actions">
-          {freshness.checkedAt && (
+          {canBeChecked(repo) && (
             <IconButton icon={RefreshCw} label="Check now" spinning={check.pending} onClick={check.run} />
           )}
           <IconButton icon={SlidersHorizontal} label="Files and settings" onClick={() => showRepo(id, 'Files')} />
@@ -76,14 +82,7 @@ export function RepoCard({ repo, showsName }: { repo: Repo; showsName: boolean }
               {((lastBuild.durationMs ?? 0) / 1000).toFixed(1)} s<br />
             </>
           )}
-          built <Ago time={index.builtAt} /> ·{' '}
-          {freshness.checkedAt ? (
-            <>
-              checked <Ago time={freshness.checkedAt} />
-            </>
-          ) : (
-            freshness.hint
-          )}
+          built <Ago time={index.builtAt} /> · <LastCheck freshness={freshness} />
         </p>
       )}
       {index && (
@@ -103,12 +102,30 @@ export function RepoCard({ repo, showsName }: { repo: Repo; showsName: boolean }
           <button type="button" className="quiet" onClick={() => showShare(id)}>
             Share
           </button>
+          {index.submodules && (
+            <button type="button" className="quiet" onClick={() => showSubmodules(repo)}>
+              {counted(index.submodules.length, 'submodule')}
+            </button>
+          )}
         </div>
+      )}
+      {freshness.headRef !== undefined && lastBuild?.status !== 'running' && (
+        <p className="repo-notes">The folder is now on {freshness.headRef ?? 'no branch'}.</p>
       )}
       <ModelProgress repo={repo} onFix={() => showRepo(id, 'Model')} />
       {updateBlocker && updateBlocker.code !== 'switched-off' && (
         <p className="repo-notes">Not updating here: {updateBlocker.message}.</p>
       )}
     </div>
+  );
+}
+
+function LastCheck({ freshness: { state, checkedAt, lastKnown, hint, error } }: { freshness: Freshness }): ReactNode {
+  const time = state === 'unknown' ? lastKnown?.checkedAt : checkedAt;
+  if (!time) return error ? 'the check failed' : hint;
+  return (
+    <>
+      {state === 'unknown' ? 'last good check' : 'checked'} <Ago time={time} />
+    </>
   );
 }

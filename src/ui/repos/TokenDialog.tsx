@@ -1,8 +1,9 @@
 import { type ReactNode, useEffect, useRef } from 'react';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
-import { TidemarkError } from '../../core/errors';
+import { type Failure, TidemarkError } from '../../core/errors';
 import { PUBLIC_GIT_PROXY } from '../../core/source/relay';
+import type { AddRemoteOptions } from '../../engine/api';
 import { showDialog } from '../app/dialogs';
 import { Dialog } from '../controls/Dialog';
 import { Form } from '../controls/Form';
@@ -11,6 +12,15 @@ import { Problem } from '../controls/Problem';
 
 export function askForToken(repoId: string): void {
   showDialog((close) => <TokenDialog repoId={repoId} close={close} />);
+}
+
+/** To an anonymous user, many hosts answer that a private repository does not exist. */
+export function mayNeedToken(failure: Failure | undefined): boolean {
+  return ['auth-required', 'repo-not-found', 'rate-limited'].includes(failure?.code ?? '');
+}
+
+export function tokenIn(form: FormData): Pick<AddRemoteOptions, 'token' | 'rememberToken'> {
+  return { token: form.get('token')?.toString(), rememberToken: form.has('remember') };
 }
 
 export function TokenFields(): ReactNode {
@@ -38,7 +48,7 @@ function TokenDialog({ repoId, close }: { repoId: string; close(): void }): Reac
   const save = useAction(async (form: FormData) => {
     const token = String(form.get('token'));
     const { error } = await tidemark.setToken(repoId, token, { remember: form.has('remember') });
-    if (token && error?.code === 'auth-required') throw new TidemarkError(error.code, error.message);
+    if (token && error && mayNeedToken(error)) throw new TidemarkError(error.code, error.message);
     close();
   });
   return (

@@ -1,18 +1,19 @@
 import type { ReactNode } from 'react';
 import * as state from '../../client/state';
 import type { Failure } from '../../core/errors';
+import { encodePath } from '../../core/paths';
 import type { Repo } from '../../engine/api';
 import { useObserved } from '../controls/hooks';
 import { showSettings } from '../settings/SettingsDialog';
 import { showRepo } from './RepoDialog';
-import { askForToken } from './TokenDialog';
+import { askForToken, mayNeedToken } from './TokenDialog';
 
 const PROXY_MAY_BE_THE_CAUSE: Failure['code'][] = ['unreachable', 'timeout', 'not-git', 'host-error'];
 
 /** The button that mends a failure to reach a source, where there is one. */
 export function WayOut({ failure, repo }: { failure: Failure | undefined; repo?: Repo }): ReactNode {
   const hasProxy = Boolean(useObserved(state.preferences)?.gitProxy);
-  if (repo && (failure?.code === 'auth-required' || failure?.code === 'rate-limited'))
+  if (repo && mayNeedToken(failure))
     return (
       <button type="button" onClick={() => askForToken(repo.id)}>
         Enter a token
@@ -27,7 +28,7 @@ export function WayOut({ failure, repo }: { failure: Failure | undefined; repo?:
   const zip =
     failure?.code === 'needs-archive' &&
     repo?.source.kind === 'remote' &&
-    `${repo.source.url.replace(/\.git$/, '')}/archive/${repo.ref}.zip`;
+    `${repo.source.url.replace(/\.git$/, '')}/archive/${encodePath(repo.source.ref)}.zip`;
   if (
     !failure ||
     !(zip || failure.code === 'proxy-needed' || (hasProxy && PROXY_MAY_BE_THE_CAUSE.includes(failure.code)))

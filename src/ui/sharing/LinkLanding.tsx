@@ -10,7 +10,7 @@ import type { Repo } from '../../engine/api';
 import { Form } from '../controls/Form';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
-import { TokenFields } from '../repos/TokenDialog';
+import { mayNeedToken, TokenFields, tokenIn } from '../repos/TokenDialog';
 import { WayOut } from '../repos/WayOut';
 
 function land(repo: Repo | undefined): void {
@@ -32,7 +32,7 @@ function readLink(
     const isIt = ({ source, ...other }: Repo): boolean =>
       source.kind === 'remote' &&
       parseRemoteAddress(source.url).identity === address.identity &&
-      (!ref || other.ref === ref) &&
+      (!ref || other.ref === ref || source.ref === ref) &&
       other.root === tidyPath(root);
     return {
       url: new URL(address.url),
@@ -74,11 +74,10 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
   const { url, name, known, problem } = readLink(link, repos);
   useEffect(() => known && land(known), [known]);
   const follow = useAction(async (form: FormData) => {
-    const token = { token: form.get('token')?.toString(), rememberToken: form.has('remember') };
     land(
       await (link.index
         ? importFrom(url as URL)
-        : tidemark.addRemote({ url: link.repo ?? '', ref: link.ref, root: link.root, ...token })),
+        : tidemark.addRemote({ url: link.repo ?? '', ref: link.ref, root: link.root, ...tokenIn(form) })),
     );
   });
   return (
@@ -101,7 +100,7 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
         <Problem message={problem ?? follow.failure?.message}>
           <WayOut failure={follow.failure} />
         </Problem>
-        {follow.failure?.code === 'auth-required' && <TokenFields />}
+        {!link.index && mayNeedToken(follow.failure) && <TokenFields />}
         <div className="row end">
           <button type="button" onClick={() => land(undefined)}>
             Not now

@@ -14,13 +14,20 @@ export function showShare(repoId: string | undefined): void {
   showDialog((close) => <ShareDialog first={repoId} close={close} />);
 }
 
-function linkFor({ id, source, ref, root }: Repo): string | undefined {
+function linkFor({ id, source, root }: Repo): string | undefined {
   if (source.kind !== 'remote') return undefined;
   const { q, mode, file, lines, in: open } = view.get();
   return (
     location.origin +
     location.pathname +
-    formatView({ repo: source.url, ref: ref ?? undefined, root, q, mode, ...(open === id && { file, lines }) })
+    formatView({
+      repo: source.url,
+      ref: source.ref.replace(/^refs\/heads\//, ''),
+      root,
+      q,
+      mode,
+      ...(open === id && { file, lines }),
+    })
   );
 }
 

@@ -1,0 +1,59 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { project, REACHING_OUTSIDE } from './support/checkouts';
+import { COMMAND, commandLine } from './support/command';
+import { expect, test } from './support/fixtures';
+import { runGit, TestRepo } from './support/git';
+import { isFetch } from './support/servers';
+
+test('a sub-folder has its repo’s rules, commit and stored work, and paths of its own', async () => {
+  const [repo, { run, json, env }] = [project(), commandLine()];
+  const web = join(repo.dir, 'web');
+  await run('index', repo.dir, '--no-cards');
+  expect(await run('status', web)).toMatchObject({ code: 0, out: expect.stringContaining('Freshness: current') });
+  const { hits, freshness } = await json('search', '"greeting"', web);
+  expect(hits.map(({ path }) => path).sort()).toEqual(['dist/kept.js', 'src/app.js', 'src/keep.log', 'top-only.txt']);
+  expect(freshness).toMatchObject({ state: 'current', indexedCommit: repo.head });
+  expect((await json('status', web)).lastBuild.parsedFiles).toBe(0);
+  expect(readdirSync(join(env.XDG_CACHE_HOME, 'tidemark/v1'))).toHaveLength(1);
+});
+
+test('a worktree is counted, and a state that is unknown says why and exits with 2', async () => {
+  const { run } = commandLine();
+  const worktree = REACHING_OUTSIDE['a linked worktree']();
+  await run('index', worktree, '--no-cards');
+  runGit(worktree, ['commit', '-qm', 'nothing', '--allow-empty']);
+  expect(await run('status', worktree)).toMatchObject({
+    code: 0,
+    out: expect.stringMatching(/behind \(copy at \w+\).*1 commit behind/),
+  });
+  const { dir } = new TestRepo({ 'a.txt': 'a' }, { init: ['--object-format=sha256'] });
+  await run('index', dir, '--no-cards');
+  expect(await run('status', dir)).toMatchObject({
+    code: 2,
+    out: expect.stringMatching(/Freshness: unknown\. The folder's .*SHA-256/),
+  });
+});
+
+test('a URL: after kill -9, with its host down, and once its default branch is another', async ({ host }) => {
+  const [source, { run, json, env }] = [new TestRepo({ 'a.txt': 'alder' }), commandLine()];
+  const url = host.serve(source);
+  const building = spawn(process.execPath, [COMMAND, 'index', url], { env, stdio: 'ignore' });
+  host.intercept = (_request, _response, body) => isFetch(body) && building.kill('SIGKILL');
+  await once(building, 'exit');
+  host.intercept = undefined;
+  expect((await json('status', url)).lastBuild).toMatchObject({ status: 'failed', error: { code: 'interrupted' } });
+  expect((await run('search', '"alder"', url)).code).toBe(0);
+
+  host.intercept = (_request, response) => response.writeHead(503).end();
+  expect(await run('search', '"alder"', url)).toMatchObject({
+    code: 0,
+    err: expect.stringMatching(/Freshness is unknown.*503/),
+  });
+  host.intercept = undefined;
+  source.git('branch', '-m', 'trunk');
+  source.commit({ 'a.txt': 'birch' });
+  expect((await run('search', '"birch"', url)).out).toBe('a.txt:1: birch\n');
+});

@@ -1,0 +1,91 @@
+/** Third-party programs, as install.sh leaves them. */
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { delimiter, join, resolve } from 'node:path';
+import { expect } from '@playwright/test';
+import { GIT_ENV, runGit, tempFolder, writeFiles } from '../support/git';
+import { gitHost, listen } from '../support/servers';
+
+const TOOLS = resolve('.cache/real');
+if (!existsSync(join(TOOLS, 'installed'))) throw new Error('The programs are not installed. Run e2e/real/install.sh.');
+
+/** With a git that is new enough for reftables, and Git LFS. */
+export const TOOLS_ENV = { ...GIT_ENV, PATH: join(TOOLS, 'bin') + delimiter + process.env.PATH };
+
+export async function freePort() {
+  const { port, server } = await listen();
+  await once(server.close(), 'close');
+  return port;
+}
+
+/** Resolves with how to stop it, once `url` answers. */
+export async function startServer(url, command, args, env = {}) {
+  const server = spawn(command, args, { env: { ...TOOLS_ENV, ...env }, stdio: 'ignore' });
+  const stop = () => server.kill('SIGKILL');
+  process.on('exit', stop);
+  await expect
+    .poll(() => fetch(url).then(Boolean, () => false), { timeout: 90_000, message: `${command} answers` })
+    .toBe(true);
+  return stop;
+}
+
+const pushTo = (repo, remote) => () => repo.git('push', '-q', '--force', remote, 'HEAD:refs/heads/main');
+
+function bareRepo(parent) {
+  runGit(parent, ['init', '-q', '--bare', '-b', 'main', 'app.git']);
+  return join(parent, 'app.git');
+}
+
+/** Each serves an empty repository, to which `publish` pushes. */
+export const GIT_HOSTS = {
+  async 'git http-backend'(repo) {
+    const [host, bare] = [await gitHost({ cors: false }), bareRepo(tempFolder())];
+    return { url: host.serve(bare), publish: pushTo(repo, bare), stop: host.close };
+  },
+
+  async JGit(repo) {
+    const [folder, port] = [tempFolder(), await freePort()];
+    const [bare, url] = [bareRepo(folder), `http://127.0.0.1:${port}/app.git`];
+    const stop = await startServer(url, 'java', ['-cp', `${TOOLS}/jgit/*`, 'e2e/real/jgit/Host.java', folder, port]);
+    return { url, publish: pushTo(repo, bare), stop };
+  },
+
+  /** The repository is private, and is read with an access token. */
+  async Gitea(repo) {
+    const [home, port] = [tempFolder(), await freePort()];
+    const origin = `http://127.0.0.1:${port}`;
+    writeFiles(home, {
+      'app.ini': `I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
+        [server]
+        HTTP_ADDR = 127.0.0.1
+        HTTP_PORT = ${port}
+        ROOT_URL = ${origin}/
+        DISABLE_SSH = true
+        OFFLINE_MODE = true
+        [database]
+        DB_TYPE = sqlite3
+        [security]
+        INSTALL_LOCK = true
+        [repository]
+        ENABLE_PUSH_CREATE_USER = true
+        [cron.update_checker]
+        ENABLED = false`.replace(/^ +/gm, ''),
+    });
+    const settings = ['--work-path', home, '--config', join(home, 'app.ini')];
+    // Gitea writes settings of its own into the global git config of the home that it makes.
+    const env = { GIT_CONFIG_GLOBAL: undefined, XDG_CONFIG_HOME: undefined, HOME: home };
+    const gitea = (args) =>
+      execFileSync('gitea', [...settings, ...args.split(' ')], { env: { ...TOOLS_ENV, ...env }, encoding: 'utf8' });
+    gitea('migrate');
+    gitea(
+      'admin user create --username team --password not-a-secret --email team@example.com --must-change-password=false',
+    );
+    const token = /\w{40}/.exec(
+      gitea('admin user generate-access-token --username team --scopes read:repository --raw'),
+    )[0];
+    const stop = await startServer(origin, 'gitea', [...settings, 'web'], env);
+    const url = `${origin}/team/app`;
+    return { url, token, publish: pushTo(repo, url.replace('://', '://team:not-a-secret@')), stop };
+  },
+};

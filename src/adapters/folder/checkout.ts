@@ -1,0 +1,126 @@
+/** What git knows of one checkout during one scan. Every path here is from the folder that was given. */
+import { bytesToHex } from '@noble/hashes/utils.js';
+import { shared } from '../../core/async';
+import { decodeText } from '../../core/inclusion/content';
+import { type GitRules, IGNORE_FILES } from '../../core/inclusion/rules';
+import { fileName, folderOf, joinPath, type RepoPath } from '../../core/paths';
+import type { TreeFile } from '../../core/snapshot/merkle';
+import { type GitDir, readGitText } from '../git/git-dir';
+import type { GitIndex } from '../git/git-index';
+import { type LocalGit, type TreeEntries, unlessForbidden } from '../git/local-git';
+import type { GitTreeEntry } from '../git/objects';
+import type { Folder } from './folder';
+
+const NO_ENTRIES: TreeEntries = new Map();
+
+export class Checkout {
+  readonly commit: string | null;
+  /** A tree of HEAD could not be read, so what differs from HEAD is not known. */
+  isIncomplete = false;
+  readonly #folder: Folder;
+  readonly #git: LocalGit;
+  readonly #gitDir: GitDir | undefined;
+  readonly #index: GitIndex | undefined;
+  /** Where the folder lies in the checkout, if the checkout's top is above it. */
+  readonly #prefix: RepoPath;
+  readonly #trees = new Map<RepoPath, Promise<TreeEntries>>();
+
+  static async read(folder: Folder, git: LocalGit, commit: string | null, prefix: RepoPath = ''): Promise<Checkout> {
+    const gitDir = await git.gitDir();
+    return new Checkout(folder, git, { gitDir, index: gitDir && (await git.index(gitDir)), commit, prefix });
+  }
+
+  private constructor(
+    folder: Folder,
+    git: LocalGit,
+    state: { gitDir?: GitDir; index?: GitIndex; commit: string | null; prefix: RepoPath },
+  ) {
+    this.#folder = folder;
+    this.#git = git;
+    this.#gitDir = state.gitDir;
+    this.#index = state.index;
+    this.commit = state.commit;
+    this.#prefix = state.prefix;
+  }
+
+  get isRepository(): boolean {
+    return this.#gitDir !== undefined;
+  }
+
+  /** HEAD's entries in a folder. */
+  committedIn(folder: RepoPath): Promise<TreeEntries> {
+    return this.#treeAt(this.#inCheckout(folder));
+  }
+
+  /** By the index, so that staged files count. Without one, by whether HEAD has the path. */
+  tracks(path: RepoPath, isInHead: boolean): boolean {
+    return this.#index?.tracks(this.#inCheckout(path)) ?? isInHead;
+  }
+
+  leavesOut(path: RepoPath): boolean {
+    return this.#index?.leavesOut(this.#inCheckout(path)) ?? false;
+  }
+
+  /** Whether a file is HEAD's, although git's filters store other bytes than they check out. */
+  async isCheckoutOf({ path }: TreeFile, { id }: GitTreeEntry): Promise<boolean> {
+    const file = await this.#folder.open(path);
+    if (!file) return false;
+    if (this.#index?.blobOf(this.#inCheckout(path), file) === id) return true;
+    if (!this.#gitDir?.config.has('lfs.repositoryformatversion')) return false;
+    const pointer = decodeText((await (await this.#git.objects()).blob(id)).subarray(0, 1024));
+    const digest = /^version https:\/\/git-lfs.*^oid sha256:(\w+)/ms.exec(pointer)?.[1];
+    return (
+      digest !== undefined &&
+      digest === bytesToHex(new Uint8Array(await crypto.subtle.digest('SHA-256', await file.read())))
+    );
+  }
+
+  async rules(): Promise<GitRules> {
+    const [local, global] = await Promise.all([
+      this.#gitDir?.text('info/exclude').catch(unlessForbidden),
+      this.#gitDir && this.#folder.surroundings?.globalIgnoreRules(this.#git.top),
+    ]);
+    return {
+      excludes: [
+        { text: local ?? '', from: '.git/info/exclude' },
+        { text: global ?? '', from: 'git’s global ignore file' },
+      ],
+      ignoresCase: this.#gitDir?.config.get('core.ignorecase') === 'true',
+      above: this.#prefix ? await this.#above() : undefined,
+    };
+  }
+
+  async #above(): Promise<GitRules['above']> {
+    const [prefix, steps] = [this.#prefix, this.#prefix.split('/')];
+    const folders = steps.map(async (_, depth) => {
+      const path = steps.slice(0, depth).join('/');
+      const ignoreFiles = new Map<string, string>();
+      for (const name of IGNORE_FILES) {
+        const text = await readGitText(this.#folder, joinPath(this.#git.top, joinPath(path, name)));
+        if (text) ignoreFiles.set(name, text);
+      }
+      return { path, ignoreFiles };
+    });
+    const isTracked = this.tracks('', (await this.committedIn('')).size > 0);
+    return { prefix, isTracked, folders: await Promise.all(folders) };
+  }
+
+  #inCheckout(path: RepoPath): RepoPath {
+    if (this.#prefix) return path ? joinPath(this.#prefix, path) : this.#prefix;
+    return this.#git.top ? path.slice(this.#git.top.length + 1) : path;
+  }
+
+  #treeAt(path: RepoPath): Promise<TreeEntries> {
+    const read = async (): Promise<TreeEntries> => {
+      if (path === '') return this.commit ? this.#git.rootTree(this.commit) : NO_ENTRIES;
+      const entry = (await this.#treeAt(folderOf(path))).get(fileName(path));
+      return entry?.kind === 'folder' ? this.#git.tree(entry.id) : NO_ENTRIES;
+    };
+    return shared(this.#trees, path, () =>
+      read().catch((error: unknown) => {
+        this.isIncomplete = true;
+        return unlessForbidden(error) ?? NO_ENTRIES;
+      }),
+    );
+  }
+}

@@ -1,0 +1,123 @@
+/**
+ * Turns a folder's change events into scans. Chromium drops events without saying so, above all around renamed folders,
+ * so an event only makes an update sooner: every run of events ends in a scan of all files.
+ */
+import type { RepoPath } from '../../core/paths';
+import type { Folder, FolderChange } from './folder';
+
+/** More changes than this without a pause are not a person saving files. */
+const BURST = 8;
+const QUIET_AFTER_BURST_MS = 500;
+const QUIET_AFTER_SAVE_MS = 2000;
+/** The scans that follow single saves take at most this share of the time. */
+const SCAN_SHARE = 0.05;
+const POLL_MS = 2000;
+const GIT_STATE =
+  /(^|\/)\.git\/(.*\/)?(HEAD$|index$|packed-refs$|refs\/|reftable\/|info\/exclude$|MERGE_HEAD$|rebase-)/;
+
+export interface Watched {
+  /** Whether a scan lists the path, or the folder that holds it. */
+  covers(path: RepoPath): boolean;
+  isFolder(path: RepoPath): boolean;
+  /** Makes the next scan look at the path again; '' for everything. */
+  forget(path: RepoPath): void;
+  lastFullScanMs(): number;
+  onChange(): void;
+}
+
+export class FolderWatch {
+  readonly #folder: Folder;
+  readonly #watched: Watched;
+  #disconnect: (() => void) | undefined;
+  #changes = 0;
+  #isUpheaval = false;
+  #headStamp: string | undefined;
+  #isStopped = false;
+  #quietTimer: ReturnType<typeof setTimeout> | undefined;
+  #pollTimer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(folder: Folder, watched: Watched) {
+    this.#folder = folder;
+    this.#watched = watched;
+    void this.#poll();
+  }
+
+  /** Whether a scan may look at the reported paths alone. */
+  get isTrusted(): boolean {
+    return this.#disconnect !== undefined;
+  }
+
+  stop(): void {
+    this.#isStopped = true;
+    clearTimeout(this.#quietTimer);
+    clearTimeout(this.#pollTimer);
+    this.#lose();
+  }
+
+  #onEvent({ path, isFolder }: FolderChange): void {
+    if (this.#isStopped) return;
+    const watched = this.#watched;
+    if (GIT_STATE.test(path)) watched.onChange();
+    // Events about what is not indexed can still crowd out others.
+    if (/(^|\/)\.git\//.test(path) || !watched.covers(path)) return this.#scanLater(false);
+    this.#isUpheaval ||= isFolder || watched.isFolder(path) || ++this.#changes > BURST;
+    watched.forget(path);
+    if (this.#isUpheaval) watched.forget('');
+    watched.onChange();
+    this.#scanLater(true);
+  }
+
+  #scanLater(mayPostpone: boolean): void {
+    if (this.#quietTimer && !mayPostpone) return;
+    clearTimeout(this.#quietTimer);
+    const afterSave = Math.max(QUIET_AFTER_SAVE_MS, this.#watched.lastFullScanMs() / SCAN_SHARE);
+    this.#quietTimer = setTimeout(
+      async () => {
+        const wasUpheaval = this.#isUpheaval;
+        [this.#changes, this.#isUpheaval, this.#quietTimer] = [0, false, undefined];
+        // A folder that was made or moved meanwhile may have been left unobserved.
+        if (wasUpheaval) await this.#observe();
+        this.#rescan();
+      },
+      this.#isUpheaval ? QUIET_AFTER_BURST_MS : afterSave,
+    );
+  }
+
+  /** Finds what no event tells: a folder that has come back, and a switch of which every event was dropped. */
+  async #poll(): Promise<void> {
+    const stamp = await this.#readHeadStamp();
+    const hasMoved = this.#headStamp !== undefined && stamp !== this.#headStamp;
+    this.#headStamp = stamp;
+    if (hasMoved) this.#onEvent({ path: '', isFolder: true });
+    else if (!this.#disconnect && (await this.#observe())) this.#rescan();
+    if (!this.#isStopped) this.#pollTimer = setTimeout(() => void this.#poll(), POLL_MS);
+  }
+
+  async #readHeadStamp(): Promise<string> {
+    const files = ['.git/HEAD', '.git/logs/HEAD'].map((path) => this.#folder.open(path).catch(() => undefined));
+    return (await Promise.all(files)).map((file) => file?.modified).join();
+  }
+
+  async #observe(): Promise<boolean> {
+    this.#lose();
+    const onLost = (): void => {
+      this.#lose();
+      this.#onEvent({ path: '', isFolder: true });
+    };
+    const disconnect = await this.#folder.watch?.((change) => this.#onEvent(change), onLost).catch(() => undefined);
+    if (this.#isStopped || this.#disconnect) disconnect?.();
+    else this.#disconnect = disconnect;
+    return disconnect !== undefined;
+  }
+
+  #lose(): void {
+    this.#disconnect?.();
+    this.#disconnect = undefined;
+  }
+
+  #rescan(): void {
+    if (this.#isStopped) return;
+    this.#watched.forget('');
+    this.#watched.onChange();
+  }
+}

@@ -1,0 +1,43 @@
+import type { PromiseFsClient } from 'isomorphic-git';
+
+/**
+ * The git directory that one `fetch` of isomorphic-git works in. It shows the commits that the clone has, as shallow
+ * ones, and keeps nothing but the pack: `fetch` moves its refs before the pack has arrived, so they cannot be trusted.
+ */
+export class FetchGitdir {
+  static readonly PATH = '/fetch';
+  pack: Uint8Array<ArrayBuffer> | undefined;
+  readonly fs: PromiseFsClient;
+
+  constructor(have: readonly string[]) {
+    const files = new Map([
+      ['shallow', have.map((id) => `${id}\n`).join('')],
+      ['packed-refs', have.map((id) => `${id} refs/have/${id}\n`).join('')],
+      ...have.map((id) => [`objects/${id.slice(0, 2)}/${id.slice(2)}`, ''] as const),
+    ]);
+    const missing = (): Promise<never> => Promise.reject(Object.assign(new Error('no such file'), { code: 'ENOENT' }));
+    const read = async (path = ''): Promise<string> => files.get(path.slice(FetchGitdir.PATH.length + 1)) ?? missing();
+    const stat = (path: string): Promise<object> => read(path).then(() => ({ isDirectory: () => false }));
+    const nothing = async (): Promise<void> => {};
+    const writeFile = async (path: string, data: Uint8Array<ArrayBuffer>): Promise<void> => {
+      if (!path.endsWith('.pack')) return;
+      this.pack = new Uint8Array(data.buffer, data.byteOffset, data.length);
+      // All that `fetch` has left to do is to index the pack, which `indexPack` does in a fraction of the time.
+      throw new Error('the pack has been taken');
+    };
+    this.fs = {
+      promises: {
+        readFile: read,
+        writeFile,
+        stat,
+        lstat: stat,
+        readdir: async () => [],
+        mkdir: nothing,
+        rmdir: nothing,
+        unlink: nothing,
+        readlink: missing,
+        symlink: nothing,
+      },
+    };
+  }
+}

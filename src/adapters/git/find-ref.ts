@@ -1,0 +1,55 @@
+/** Works out which ref and folder a user means, the same way over git and over GitHub's API. */
+import { TidemarkError } from '../../core/errors';
+import type { RepoPath } from '../../core/paths';
+import { isCommitId, mayBeCommitId, type RemoteAddress, shortRef } from '../../core/source/remote-address';
+
+/** Refs are in full, such as `refs/heads/main`. */
+export interface RefLookup {
+  defaultRef(): Promise<string>;
+  /** The ref that is `path`, or that `path` lies within. */
+  refAtStartOf(path: string): Promise<string | undefined>;
+  commitsStarting(start: string): Promise<string[]>;
+}
+
+export interface FoundRef {
+  ref: string;
+  folder: RepoPath;
+  defaultBranch: string;
+}
+
+/** A ref that is `chosen` takes the place of the address's own. A branch goes before a tag, and both before a commit. */
+export async function findRef(
+  lookup: RefLookup,
+  { refAndFolder, refKind }: RemoteAddress,
+  chosen: string | undefined,
+): Promise<FoundRef> {
+  const main = await lookup.defaultRef();
+  const defaultBranch = shortRef(main);
+  const resolve = async (path: string, kinds: string[]): Promise<FoundRef | undefined> => {
+    const [first, ...rest] = path.split('/');
+    const atFirst = (ref: string): FoundRef => ({ ref, folder: rest.join('/'), defaultBranch });
+    if (first === 'HEAD') return atFirst(main);
+    if (isCommitId(first.toLowerCase())) return atFirst(first.toLowerCase());
+    for (const full of first === 'refs' ? [path] : kinds.map((kind) => `refs/${kind}/${path}`)) {
+      const ref = `${full}/`.startsWith(`${main}/`) ? main : await lookup.refAtStartOf(full);
+      if (ref) return { ref, folder: full.slice(ref.length + 1), defaultBranch };
+    }
+    const commits = mayBeCommitId(first) ? await lookup.commitsStarting(first.toLowerCase()) : [];
+    if (commits.length > 1)
+      throw new TidemarkError('ref-not-found', `More than one commit starts with ${first}. Give more of its id.`);
+    return commits.map(atFirst)[0];
+  };
+
+  const either = ['heads', 'tags'];
+  const fromPage = await resolve(refAndFolder.join('/') || 'HEAD', refKind ? [refKind] : either);
+  const found = chosen ? await resolve(chosen, either) : fromPage;
+  if (found && !(chosen && found.folder)) return { ...found, folder: fromPage?.folder ?? '' };
+  const typed = chosen ?? refAndFolder[0];
+  const asCommit = mayBeCommitId(typed)
+    ? ' No commit that starts so was found either; its whole id may still work.'
+    : '';
+  throw new TidemarkError(
+    'ref-not-found',
+    `There is no branch or tag “${typed}” in this repository. Its default branch is ${defaultBranch}.${asCommit}`,
+  );
+}

@@ -1,0 +1,92 @@
+/** Where a checkout keeps its git files, as gitrepository-layout(5) gives it, and the refs among them. */
+import { decodeText } from '../../core/inclusion/content';
+import { joinPath, type RepoPath, resolvePath } from '../../core/paths';
+import { parseGitConfig } from '../../core/source/git-config';
+import type { Folder } from '../folder/folder';
+import { refsInTable } from './reftable';
+
+/** Follows a path that one of git's files gives. In a browser there is no way to one outside the folder. */
+export function follow(folder: Folder, from: RepoPath, target: string): RepoPath | undefined {
+  if (folder.surroundings) return folder.surroundings.locate(from, target);
+  const leaves = /^(\/|\w:)/.test(target) || !resolvePath(`\0/${from}`, target).startsWith('\0');
+  return leaves ? undefined : resolvePath(from, target);
+}
+
+/** Git replaces its files by renaming, which can fall between opening and reading. */
+export async function readGitFile(folder: Folder, path: RepoPath, tries = 3): Promise<Uint8Array | undefined> {
+  const file = await folder.open(path);
+  return file
+    ?.read()
+    .catch((error: unknown) => (tries > 1 ? readGitFile(folder, path, tries - 1) : Promise.reject(error)));
+}
+
+export async function readGitText(folder: Folder, path: RepoPath): Promise<string | undefined> {
+  const bytes = await readGitFile(folder, path);
+  return bytes && decodeText(bytes);
+}
+
+/** It describes one moment, and is not kept. */
+export class GitDir {
+  /** Holds what belongs to this checkout alone: HEAD, the index, a merge under way. */
+  readonly own: RepoPath;
+  /** Holds what all worktrees share. */
+  readonly common: RepoPath;
+  readonly config: ReadonlyMap<string, string>;
+  readonly #folder: Folder;
+  #packedRefs: Promise<string | undefined> | undefined;
+  #tableRefs: Promise<Map<string, string | null>> | undefined;
+
+  /** Undefined if there is none within reach. */
+  static async of(folder: Folder, top: RepoPath): Promise<GitDir | undefined> {
+    const dotGit = joinPath(top, '.git');
+    const link = /^gitdir: (.+)/.exec((await readGitText(folder, dotGit)) ?? '')?.[1];
+    const own = link ? follow(folder, top, link) : dotGit;
+    if (own === undefined || !(await folder.open(`${own}/HEAD`))) return undefined;
+    const shared = (await readGitText(folder, `${own}/commondir`))?.trim();
+    const common = shared ? follow(folder, own, shared) : own;
+    if (common === undefined) return undefined;
+    return new GitDir(folder, own, common, parseGitConfig((await readGitText(folder, `${common}/config`)) ?? ''));
+  }
+
+  private constructor(folder: Folder, own: RepoPath, common: RepoPath, config: Map<string, string>) {
+    this.#folder = folder;
+    this.own = own;
+    this.common = common;
+    this.config = config;
+  }
+
+  get isSha256(): boolean {
+    return this.config.get('extensions.objectformat') === 'sha256';
+  }
+
+  text(name: string): Promise<string | undefined> {
+    return readGitText(this.#folder, `${this.common}/${name}`);
+  }
+
+  /** A commit id, `ref: ` and another ref's name, or null if there is no such ref. */
+  async ref(name: string): Promise<string | null> {
+    if (this.config.get('extensions.refstorage') === 'reftable') {
+      this.#tableRefs ??= this.#readTables();
+      return (await this.#tableRefs).get(name) ?? null;
+    }
+    const loose = await readGitText(this.#folder, `${name === 'HEAD' ? this.own : this.common}/${name}`);
+    if (loose !== undefined) return loose.trim();
+    this.#packedRefs ??= this.text('packed-refs');
+    const packed = (await this.#packedRefs) ?? '';
+    const at = packed.indexOf(` ${name}\n`);
+    return at < 0 ? null : packed.slice(at - 40, at);
+  }
+
+  /** Later tables overrule earlier ones, and a worktree's own come last. */
+  async #readTables(): Promise<Map<string, string | null>> {
+    const refs = new Map<string, string | null>();
+    for (const home of new Set([this.common, this.own])) {
+      for (const name of (await readGitText(this.#folder, `${home}/reftable/tables.list`))?.match(/.+/g) ?? []) {
+        const table = await readGitFile(this.#folder, `${home}/reftable/${name}`);
+        if (!table) throw new Error('a file of its reftable is missing');
+        for (const [ref, value] of refsInTable(table)) refs.set(ref, value);
+      }
+    }
+    return refs;
+  }
+}

@@ -1,0 +1,63 @@
+/** Names a git host's refusal, and passes on the reason that the host gave. */
+import { TidemarkError } from '../../core/errors';
+import { RELAY_HEADER } from '../../core/source/relay';
+import { quotedReason } from '../../core/wording';
+import type { Download } from '../http/download';
+import { endOf } from './pkt-line';
+
+export interface Asked {
+  /** Who is named: the host, and the proxy if there is one. */
+  host: string;
+  url: string;
+  hasToken: boolean;
+  isProxied: boolean;
+  /** Where a redirect led, if that is another origin and so did not get the token. */
+  movedTo?: string;
+}
+
+export async function httpRefusal(reply: Download, asked: Asked): Promise<TidemarkError> {
+  const { host, url, hasToken, isProxied, movedTo } = asked;
+  const { status, headers } = reply.response;
+  const relayProblem = headers.get(RELAY_HEADER) ?? 'ok';
+  if (relayProblem !== 'ok')
+    return new TidemarkError(
+      'unreachable',
+      `Cannot reach ${host} (${relayProblem}). Check the address and the connection.`,
+    );
+  const said = quotedReason(await reasonIn(reply));
+  if (status === 401 || status === 403 || status === 203) {
+    const advice = movedTo
+      ? `${host} redirects to ${movedTo}, which asks for a login. A token does not follow a redirect, so add that address instead.`
+      : hasToken
+        ? `${host} refused the token: it is wrong, has expired, or may not read this repository. Enter a new token.`
+        : `${host} asks for a login: the repository is private, or it does not exist. Enter a token, or check the URL.`;
+    return new TidemarkError('auth-required', advice + said);
+  }
+  if (status === 404 || status === 410) {
+    const advice = hasToken ? 'and that the token may read it' : 'or enter a token if it is private';
+    return new TidemarkError('repo-not-found', `Repository not found at ${url}. Check the spelling, ${advice}.${said}`);
+  }
+  const wayOut = isProxied ? 'Try again later, or choose another proxy in Settings.' : 'Try again later.';
+  return new TidemarkError('host-error', `The request to ${host} failed with HTTP ${status}. ${wayOut}${said}`);
+}
+
+/** Like git, it shows plain text and never a web page. */
+async function reasonIn({ response, parts }: Download): Promise<string> {
+  const type = response.headers.get('content-type') ?? 'text/plain';
+  if (!/^(text\/plain|application\/x-git-)/.test(type)) return '';
+  const { value: start = new Uint8Array() } = await parts()
+    .next()
+    .catch(() => ({ value: undefined }));
+  return endOf(start).refusal ?? new TextDecoder().decode(start);
+}
+
+/** For a refusal inside a reply whose status was 200. */
+export function gitRefusal(host: string, reason: string): TidemarkError {
+  // The protocol has no code for a commit that is not given out; these are git's and JGit's words for it.
+  const code = /not our ref|want \w+ not valid/.test(reason) ? 'ref-not-found' : 'host-error';
+  return new TidemarkError(code, `${host} refused the request.${quotedReason(reason)}`);
+}
+
+export function cutShort(host: string): TidemarkError {
+  return new TidemarkError('unreachable', `The reply from ${host} was empty, cut short or garbled. Try again.`);
+}

@@ -1,0 +1,54 @@
+import { type ReactNode, useState } from 'react';
+import { tidemark } from '../../client/page-api';
+import * as state from '../../client/state';
+import { parseRemoteAddress } from '../../core/source/remote-address';
+import { shortCommit } from '../../core/wording';
+import type { Repo, Submodule } from '../../engine/api';
+import { showDialog } from '../app/dialogs';
+import { Dialog } from '../controls/Dialog';
+import { Form } from '../controls/Form';
+import { useAction, useObserved } from '../controls/hooks';
+import { Problem } from '../controls/Problem';
+import { mayNeedToken, TokenFields, tokenIn } from './TokenDialog';
+import { WayOut } from './WayOut';
+
+export function showSubmodules({ name, index }: Repo): void {
+  showDialog((close) => (
+    <Dialog title={`Submodules of ${name}`} size="wide" onClose={close}>
+      <p className="dim">
+        Their files are not in this index. Each can be added as a repo, at the commit that this one pins.
+      </p>
+      {index?.submodules?.map((submodule) => (
+        <SubmoduleRow key={submodule.path} {...submodule} />
+      ))}
+    </Dialog>
+  ));
+}
+
+function SubmoduleRow({ path, url, commit }: Submodule): ReactNode {
+  const { identity } = parseRemoteAddress(url);
+  const isAdded = useObserved(state.repos)?.some(
+    ({ source }) =>
+      source.kind === 'remote' && source.ref === commit && parseRemoteAddress(source.url).identity === identity,
+  );
+  const add = useAction((form: FormData) => tidemark.addRemote({ url, ref: commit, ...tokenIn(form) }));
+  const [asksForToken, setAsksForToken] = useState(false);
+  if (mayNeedToken(add.failure) && !asksForToken) setAsksForToken(true);
+  return (
+    <Form className="stack" onSend={add.run}>
+      <div className="row">
+        <strong>{path}</strong>
+        <span className="dim grow clipped" title={url}>
+          {url} at <code>{shortCommit(commit)}</code>
+        </span>
+        <button type="submit" aria-label={`${isAdded ? 'Added' : 'Add'} ${path}`} disabled={add.pending || isAdded}>
+          {isAdded ? 'Added' : 'Add'}
+        </button>
+      </div>
+      <Problem message={add.failure?.message}>
+        <WayOut failure={add.failure} />
+      </Problem>
+      {asksForToken && !isAdded && <TokenFields />}
+    </Form>
+  );
+}
