@@ -2,7 +2,7 @@ import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { filesByGit, indexedPaths, REACHING_OUTSIDE, SELF_CONTAINED } from './support/checkouts';
 import { startEngine } from './support/engine';
-import { dropAndIndex, expect, test } from './support/fixtures';
+import { dropAndIndex, expect, firstCurrentAt, test } from './support/fixtures';
 import { runGit, TestRepo, tempFolder, writeFiles } from './support/git';
 import { WEB_APP } from './support/samples';
 
@@ -30,16 +30,7 @@ test('thirty large switches of branch, with renamed folders, each equal a fresh 
     const branch = ['main', 'new'][round % 2];
     source.git('checkout', '-q', branch);
     // The first index that is called current at the new commit must be right, and not only a later one.
-    const index = await page.evaluate(
-      async ([id, commit]) => {
-        for (;;) {
-          const { index, freshness } = await window.tidemark.settled(id);
-          if (index.commit === commit && freshness.state === 'current' && !freshness.isStale) return index;
-          await new Promise((resolve) => setTimeout(resolve, 20));
-        }
-      },
-      [id, fresh[branch].commit],
-    );
+    const index = await firstCurrentAt(page, id, fresh[branch].commit);
     expect(index.merkleRoot, `switch ${round}`).toBe(fresh[branch].merkleRoot);
   }
   source.write({ 'samples/part1/deep1/file1.txt': 'afterwards' });

@@ -1,8 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { drive, dropAndIndex } from '../support/fixtures';
+import { startEngine } from '../support/engine';
+import { drive, dropAndIndex, firstCurrentAt } from '../support/fixtures';
 import { runGit, TestRepo, tempFolder, writeFiles } from '../support/git';
 import { manyFiles } from '../support/samples';
 import { percentile, report, seconds } from './session';
+
+const spread = (times) => `${percentile(times, 0.5).toFixed(2)} / ${percentile(times, 1).toFixed(2)}`;
 
 export async function benchFolder({ page }, source) {
   const app = drive(page);
@@ -30,7 +33,6 @@ export async function benchFolder({ page }, source) {
       }),
     );
   }
-  const spread = (times) => `${percentile(times, 0.5).toFixed(2)} / ${percentile(times, 1).toFixed(2)}`;
   report('a rescan with no change: median / worst', spread(rescans), 's');
   report('from a save to searchable: median / worst', spread(saves), 's');
 }
@@ -60,4 +62,33 @@ export async function benchLargePack({ page, rendererMb }) {
   await page.waitForTimeout(200);
   clearInterval(sampler);
   report(`memory added by counting ${commitsBehind} commits in a 200 MB pack`, peak - before, 'MB');
+}
+
+/** Between the tip and 200 commits before it. */
+export async function benchSwitches({ page }, source) {
+  const app = drive(page);
+  const folder = tempFolder('checkout');
+  runGit(folder, ['clone', '-q', '--no-local', source.dir, '.']);
+  runGit(folder, ['branch', 'old', 'HEAD~200']);
+  const fresh = {};
+  for (const branch of ['old', 'bench']) {
+    runGit(folder, ['checkout', '-q', branch]);
+    fresh[branch] = (await (await startEngine()).addFolder(folder)).index;
+  }
+  report('files that differ', runGit(folder, ['diff', '--name-only', '--no-renames', 'old']).split('\n').length);
+  await app.setPreferences({ cardsPaused: true });
+  const { id } = await dropAndIndex(page, folder);
+  const [times, equal] = [[], []];
+  for (let round = 0; round < 30; round++) {
+    const branch = ['old', 'bench'][round % 2];
+    await page.waitForTimeout([0, 300, 1500][round % 3]);
+    runGit(folder, ['checkout', '-q', branch]);
+    times.push(
+      await seconds(async () =>
+        equal.push((await firstCurrentAt(page, id, fresh[branch].commit)).merkleRoot === fresh[branch].merkleRoot),
+      ),
+    );
+  }
+  report('switches that equal a fresh build when first called current', `${equal.filter(Boolean).length} of 30`);
+  report('from a switch to current: median / worst', spread(times), 's');
 }

@@ -17,7 +17,11 @@ export async function benchFreshness({ page, host }, source) {
     const sentBefore = host.bytesSent;
     const took = await seconds(() => app.update(id));
     report(`a 10-commit update that parses ${(await app.builds(id))[0].parsedFiles} files`, took, 's');
-    report('its share of the first download', (100 * (host.bytesSent - sentBefore)) / firstDownload, '%');
+    report(
+      `its download, against ${Math.round(firstDownload / 1024)} KB for the first`,
+      (host.bytesSent - sentBefore) / 1024,
+      'KB',
+    );
   }
 
   source.moveTo(old, 'old');
@@ -29,18 +33,26 @@ export async function benchFreshness({ page, host }, source) {
   await app.remove(id);
   await app.remove(second.id);
 
-  const far = await app.index(url, { ref: 'old' });
-  await page.waitForTimeout(5000);
-  source.moveTo(recent, 'old');
-  const checking = app.check(far.id);
-  const counted = async () => {
-    while ((await app.repos())[0].freshness.state === 'current') await page.waitForTimeout(20);
-  };
-  const [count, whole] = await Promise.all([seconds(counted), seconds(() => checking)]);
-  report(
-    `a count of ${(await checking).commitsBehind} commits (git: ${source.git('rev-list', '--count', `${old}..${recent}`)})`,
-    count,
-    's',
-  );
-  report('with the download and comparison of the files', whole, 's');
+  for (const filters of [true, false]) {
+    source.git('config', 'uploadpack.allowFilter', String(filters));
+    source.moveTo(old, 'old');
+    const far = await app.index(host.serve(source), { ref: 'old' });
+    await page.waitForTimeout(5000);
+    source.moveTo(recent, 'old');
+    host.bytesSent = 0;
+    const checking = app.check(far.id);
+    const counted = async () => {
+      while ((await app.repos())[0].freshness.state === 'current') await page.waitForTimeout(20);
+    };
+    const [count, whole] = await Promise.all([seconds(counted), seconds(() => checking)]);
+    const byGit = source.git('rev-list', '--count', `${old}..${recent}`);
+    report(
+      `a count of ${(await checking).commitsBehind} commits (git: ${byGit}), ${filters ? 'with' : 'without'} partial clone`,
+      count,
+      's',
+    );
+    report('  with the download and comparison of the files', whole, 's');
+    report('  downloaded for both', host.bytesSent / 2 ** 20, 'MB');
+    await app.remove(far.id);
+  }
 }

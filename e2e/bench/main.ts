@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { benchFloors } from './floors';
-import { benchFolder, benchLargePack } from './folder';
+import { benchFolder, benchLargePack, benchSwitches } from './folder';
 import { benchFreshness } from './freshness';
+import { benchBinaries, benchPacks } from './git';
 import { benchIndexFile } from './index-file';
 import { benchPage } from './page';
 import { benchRemote } from './remote';
@@ -27,6 +28,9 @@ const PARTS = {
   'index-file': inBrowser(benchIndexFile),
   folder: inBrowser(benchFolder),
   pack: inBrowser(benchLargePack),
+  switches: inBrowser(benchSwitches),
+  packs: ([gitDir]) => benchPacks(movableCopy(gitDir)),
+  binaries: inBrowser(benchBinaries),
   creep: inBrowser(benchCreep),
   'many-repos': inBrowser(benchManyRepos),
   scale: benchScale,

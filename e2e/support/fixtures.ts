@@ -92,3 +92,16 @@ export async function pasteUrl(page, url) {
   await page.getByLabel('Git repository URL').fill(url);
   await page.keyboard.press('Enter');
 }
+
+/** The first index that the app calls up to date at that commit. */
+export const firstCurrentAt = (page, id, commit) =>
+  page.evaluate(
+    async ([id, commit]) => {
+      for (;;) {
+        const { index, freshness } = await window.tidemark.settled(id);
+        if (index.commit === commit && freshness.state === 'current' && !freshness.isStale) return index;
+        await new Promise((resolve) => setTimeout(resolve, 20));
+      }
+    },
+    [id, commit],
+  );

@@ -30,7 +30,7 @@ const EMPTY: State = { version: 3, packs: [], commits: [] };
 const MOST_PACKS = 250;
 const MOST_GROWTH = 1.4;
 const HAVES_SENT = 8;
-const COMMITS_REMEMBERED = 2000;
+const COMMITS_REMEMBERED = 5000;
 
 /** The caller holds the source's lock. A clone is only a cache: whatever is wrong with it is mended by fetching again. */
 export class Clone {

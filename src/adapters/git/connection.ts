@@ -71,9 +71,14 @@ export class GitConnection {
     try {
       return await this.#request(channel, '/git-upload-pack', { ...options, method: 'POST', body, headers });
     } catch (error) {
-      greetings.delete(await this.#greetingKey());
+      await this.forgetGreeting();
       throw error;
     }
+  }
+
+  /** After a failure, which may come of the host having changed its settings. */
+  async forgetGreeting(): Promise<void> {
+    greetings.delete(await this.#greetingKey());
   }
 
   /** A change of proxy or token must take effect at once. */

@@ -1,17 +1,17 @@
 import type { PromiseFsClient } from 'isomorphic-git';
 
 /**
- * The git directory that one `fetch` of isomorphic-git works in. It shows the commits that the clone has, as shallow
- * ones, and keeps nothing but the pack: `fetch` moves its refs before the pack has arrived, so they cannot be trusted.
+ * The git directory that one `fetch` of isomorphic-git works in. It shows which commits are here,
+ * and keeps nothing but the pack: `fetch` moves its refs before the pack has arrived, so they cannot be trusted.
  */
 export class FetchGitdir {
   static readonly PATH = '/fetch';
   pack: Uint8Array<ArrayBuffer> | undefined;
   readonly fs: PromiseFsClient;
 
-  constructor(have: readonly string[]) {
+  constructor(have: readonly string[], shallow: readonly string[]) {
     const files = new Map([
-      ['shallow', have.map((id) => `${id}\n`).join('')],
+      ['shallow', shallow.map((id) => `${id}\n`).join('')],
       ['packed-refs', have.map((id) => `${id} refs/have/${id}\n`).join('')],
       ...have.map((id) => [`objects/${id.slice(0, 2)}/${id.slice(2)}`, ''] as const),
     ]);

@@ -16,8 +16,10 @@ const V2_HEADING = pktLines(['shallow-info']);
 export interface PackRequest {
   wants: readonly string[];
   depth: number;
-  /** Commits whose trees are here, without their parents. */
+  /** Commits that are here with their files. */
   have: readonly string[];
+  /** Where their history ends. By default it is they themselves whose parents are not here. */
+  shallow?: readonly string[];
   /** As git's `--filter`. Only for a host that has the feature. */
   filter?: string;
   /** No ref need lead to what is wanted. */
@@ -30,7 +32,7 @@ export interface PackRequest {
 /** Undefined if the host had nothing to send. */
 export async function fetchPack(
   connection: GitConnection,
-  { wants, depth, have, filter, mayBeUnreachable, signal, ...limits }: PackRequest,
+  { wants, depth, have, shallow = have, filter, mayBeUnreachable, signal, ...limits }: PackRequest,
 ): Promise<Uint8Array<ArrayBuffer> | undefined> {
   const { version, features } = await connection.greet(signal);
   const capabilities = [...features, ...(version === 2 ? IMPLIED_BY_V2 : [])];
@@ -44,17 +46,18 @@ export async function fetchPack(
     const parts = untilItsEnd(reply.parts(), connection.host);
     return protocol === 2 ? withoutHeading(parts) : parts;
   });
-  const gitdir = new FetchGitdir(have);
+  const gitdir = new FetchGitdir(have, shallow);
   try {
-    const shallow = features.has('shallow') && { depth };
-    await fetch({ fs: gitdir.fs, gitdir: FetchGitdir.PATH, http, url: connection.url, ref: 'HEAD', ...shallow });
+    const deepen = features.has('shallow') && { depth };
+    await fetch({ fs: gitdir.fs, gitdir: FetchGitdir.PATH, http, url: connection.url, ref: 'HEAD', ...deepen });
   } catch (error) {
-    const isNamed = error instanceof TidemarkError || hasCode(error, 'cancelled');
-    if (!gitdir.pack) throw isNamed ? error : cutShort(connection.host);
+    if (gitdir.pack) return gitdir.pack;
+    await connection.forgetGreeting();
+    throw error instanceof TidemarkError || hasCode(error, 'cancelled') ? error : cutShort(connection.host);
   } finally {
     done.abort();
   }
-  return gitdir.pack;
+  return undefined;
 }
 
 /** `fetch` wants every branch that it is told of, and the host's own list can run to megabytes. */

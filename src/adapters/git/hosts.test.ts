@@ -68,6 +68,19 @@ test('without partial clone, commits that arrive beside deltas are counted, and 
   expect(host.bytesSent).toBeLessThan(3000);
 });
 
+test('a commit that arrives as a delta against the indexed one is counted', async () => {
+  const subject = randomBytes(900).toString('hex');
+  const source = new TestRepo(undefined, { filters: false });
+  source.commit({ 'a.txt': 'a' }, `${subject} ${'so long that it is the base '.repeat(9)}`);
+  const { engine, index } = await startEngine();
+  const { id } = await index(host.serve(source));
+  for (const n of [1, 2]) source.commit({ 'a.txt': `${n}` }, subject);
+  source.git('repack', '-adfq', '--write-bitmap-index');
+  host.requests.length = 0;
+  expect(await engine.check(id)).toMatchObject({ state: 'behind', commitsBehind: 2 });
+  expect(host.requests.filter(({ body }) => isFetch(body) && !body.includes('have '))).toHaveLength(1);
+});
+
 describe('a login', () => {
   const TOKEN = 'ghp_0123456789abcdefghijklmnop';
   test.each([
@@ -226,6 +239,16 @@ describe.each([
     const { id } = await index(host.serve(source));
     for (const n of [1, 2, 3]) source.commit({ 'n.txt': `${n}` });
     expect(await engine.check(id)).toMatchObject({ commitsBehind: 3, changedFiles: 1 });
+  });
+
+  test('a host that stops offering filters is greeted again', async () => {
+    const source = new TestRepo(WEB_APP);
+    const { engine, index } = await startEngine();
+    const { id } = await index(host.serve(source));
+    source.git('config', 'uploadpack.allowFilter', 'false');
+    source.commit({ 'n.txt': 'n' });
+    await engine.check(id);
+    expect(await engine.update(id)).toMatchObject({ status: 'ok', commit: source.head });
   });
 
   test('a short commit id, a file’s page, and a tag and a branch of one name', async () => {

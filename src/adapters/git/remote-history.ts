@@ -4,12 +4,17 @@ import { ancestry, type Commit, type Distance, measureDistance } from '../../cor
 import { shortCommit } from '../../core/wording';
 import type { Clone } from './clone';
 import type { GitConnection } from './connection';
-import { fetchPack } from './fetch-pack';
+import { fetchPack, type PackRequest } from './fetch-pack';
 import { commitsIn } from './index-pack';
 import { asDamage } from './packs';
 
-/** Without partial clone, each commit brings its changed files along, so the steps are smaller. */
-const DEPTHS = { commitsOnly: [32, 256, 2048, 16_384, 131_072], withFiles: [4, 16, 64, 256, 1024, 4096, 16_384] };
+/** The ways to get commits, from the cheapest, each with the depths to try. */
+const DEPTHS = {
+  commitsOnly: [32, 256, 2048, 16_384, 131_072],
+  // Each step brings only what is new, so one that goes too far is what costs most.
+  withChanges: [4, 16, 64, 128, 256, 384, 512, 768, 1024, 1536, 2048, 3072, 4096, 8192, 16_384],
+  withAllFiles: [4, 16, 64, 256, 1024, 4096, 16_384],
+};
 const MAX_BYTES = 96 * 2 ** 20;
 
 export class RemoteHistory {
@@ -17,7 +22,7 @@ export class RemoteHistory {
   readonly #clone: Clone;
   readonly #signal: AbortSignal;
   readonly #graph: Map<string, Commit>;
-  #commitsOnly: boolean;
+  #way: keyof typeof DEPTHS;
   #bytesLeft = MAX_BYTES;
 
   static async open(connection: GitConnection, clone: Clone, signal: AbortSignal): Promise<RemoteHistory> {
@@ -30,19 +35,19 @@ export class RemoteHistory {
     this.#clone = clone;
     this.#signal = signal;
     this.#graph = new Map(known.map((commit) => [commit.id, commit]));
-    this.#commitsOnly = filters;
+    this.#way = filters ? 'commitsOnly' : 'withChanges';
   }
 
   async distance(indexed: string, head: string): Promise<Distance> {
     const [graph, { host }] = [this.#graph, this.#connection];
     const measure = (): Distance | null => measureDistance(graph, indexed, head);
-    const have = [indexed, head].filter((commit) => this.#clone.has(commit));
+    const known = [indexed, head];
     let isGone = false;
     const distance = await this.#deepening(measure, async (depth, isLast) => {
-      if (!isWhole(graph, head)) await this.#fetch({ wants: [head], depth, have });
+      if (depthKnown(graph, [head]) < depth) await this.#fetch({ wants: [head], depth }, known);
       if (measure() || !(isLast || looksRewritten(graph, indexed, head))) return true;
-      if (!isGone && !isWhole(graph, indexed)) {
-        await this.#fetch({ wants: [indexed], depth, have, mayBeUnreachable: true }).catch((error: unknown) => {
+      if (!isGone && depthKnown(graph, [indexed]) < depth) {
+        await this.#fetch({ wants: [indexed], depth, mayBeUnreachable: true }, known).catch((error: unknown) => {
           if (!hasCode(error, 'ref-not-found', 'host-error')) throw error;
           isGone = true;
         });
@@ -55,7 +60,7 @@ export class RemoteHistory {
       'history-unavailable',
       isGone
         ? `The history was rewritten and ${host} no longer gives out the indexed commit ${shortCommit(indexed)}, so commits cannot be counted. Update to catch up.`
-        : `Counting the commits would take too large a download${this.#commitsOnly ? '' : `, since ${host} has no partial clone`}. Update to catch up.`,
+        : `Counting the commits would take too large a download${this.#way === 'commitsOnly' ? '' : `, since ${host} has no partial clone`}. Update to catch up.`,
     );
   }
 
@@ -66,7 +71,7 @@ export class RemoteHistory {
       return found.length > 0 ? found : null;
     };
     const found = await this.#deepening(find, async (depth) => {
-      await this.#fetch({ wants: tips, depth, have: [] });
+      await this.#fetch({ wants: tips, depth }, tips);
       return !isWhole(this.#graph, ...tips);
     });
     return found ?? [];
@@ -79,10 +84,10 @@ export class RemoteHistory {
   ): Promise<T | null> {
     const known = this.#graph.size;
     try {
-      for (let round = 0, goesOn = true; goesOn && !answer(); round++) {
-        const depths = DEPTHS[this.#commitsOnly ? 'commitsOnly' : 'withFiles'];
-        const isLast = round === depths.length - 1;
-        goesOn = (await step(depths[round], isLast)) && !isLast;
+      for (let depth = 0, goesOn = true; goesOn && !answer(); ) {
+        const deeper = DEPTHS[this.#way].filter((next) => next > depth);
+        depth = deeper[0];
+        goesOn = deeper.length > 0 && (await step(depth, deeper.length === 1));
       }
     } catch (error) {
       if (!hasCode(error, 'too-large')) throw error;
@@ -91,29 +96,55 @@ export class RemoteHistory {
     return answer();
   }
 
-  async #fetch(request: {
-    wants: readonly string[];
-    depth: number;
-    have: string[];
-    mayBeUnreachable?: boolean;
-  }): Promise<void> {
-    const limits = { maxBytes: this.#bytesLeft, signal: this.#signal };
-    const scope = this.#commitsOnly && { filter: 'tree:0', have: [] };
-    try {
-      const pack = await fetchPack(this.#connection, { ...request, ...limits, ...scope });
-      this.#bytesLeft -= pack?.length ?? 0;
-      for (const commit of pack ? await commitsIn(pack).catch(asDamage) : []) this.#graph.set(commit.id, commit);
-    } catch (error) {
-      // A host can offer filters and still forbid this one.
-      if (!this.#commitsOnly || request.mayBeUnreachable || !hasCode(error, 'host-error')) throw error;
-      this.#commitsOnly = false;
-      await this.#fetch(request);
+  /** `known` are commits in the graph that the host may take to be here. */
+  async #fetch(
+    request: Pick<PackRequest, 'wants' | 'depth' | 'mayBeUnreachable'>,
+    known: readonly string[],
+  ): Promise<void> {
+    const graph = this.#graph;
+    if (this.#way === 'commitsOnly') {
+      try {
+        return await this.#download({ ...request, have: [], filter: 'tree:0' });
+      } catch (error) {
+        // A host can offer filters and still forbid this one.
+        if (request.mayBeUnreachable || !hasCode(error, 'host-error')) throw error;
+        this.#way = 'withChanges';
+      }
     }
+    const have = known.filter((id) => graph.has(id));
+    if (this.#way === 'withChanges') {
+      // Their files are not here, but saying that they are brings only small deltas, which are skipped.
+      const shallow = [...ancestry(graph, ...have)].filter((id) =>
+        graph.get(id)?.parents.some((parent) => !graph.has(parent)),
+      );
+      await this.#download({ ...request, have, shallow });
+      if (have.length === 0 || depthKnown(graph, request.wants) >= request.depth) return;
+      // JGit leaves gaps when it deepens over merges, and a commit can come as a delta against one that is said to be here.
+      this.#way = 'withAllFiles';
+    }
+    await this.#download({ ...request, have: [] });
+  }
+
+  async #download(request: Omit<PackRequest, 'maxBytes' | 'signal'>): Promise<void> {
+    const pack = await fetchPack(this.#connection, { ...request, maxBytes: this.#bytesLeft, signal: this.#signal });
+    this.#bytesLeft -= pack?.length ?? 0;
+    for (const commit of pack ? await commitsIn(pack).catch(asDamage) : []) this.#graph.set(commit.id, commit);
   }
 }
 
+/** How many generations from `tips` the graph holds without a gap. */
+function depthKnown(graph: ReadonlyMap<string, Commit>, tips: readonly string[]): number {
+  const depths = new Map(tips.map((id) => [id, 0]));
+  for (const [id, depth] of depths) {
+    const commit = graph.get(id);
+    if (!commit) return depth;
+    for (const parent of commit.parents) if (!depths.has(parent)) depths.set(parent, depth + 1);
+  }
+  return Number.POSITIVE_INFINITY;
+}
+
 function isWhole(graph: ReadonlyMap<string, Commit>, ...tips: string[]): boolean {
-  return [...ancestry(graph, ...tips)].every((id) => graph.has(id));
+  return depthKnown(graph, tips) === Number.POSITIVE_INFINITY;
 }
 
 /** Whether the head's history has gone past the indexed commit without meeting it. Dates only choose what to fetch. */
