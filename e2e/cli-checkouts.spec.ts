@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { project, REACHING_OUTSIDE } from './support/checkouts';
 import { COMMAND, commandLine } from './support/command';
 import { expect, test } from './support/fixtures';
-import { runGit, TestRepo } from './support/git';
+import { runGit, TestRepo, writeFiles } from './support/git';
 import { isFetch } from './support/servers';
 
 test('a sub-folder has its repo’s rules, commit and stored work, and paths of its own', async () => {
@@ -53,7 +53,31 @@ test('a URL: after kill -9, with its host down, and once its default branch is a
     err: expect.stringMatching(/Freshness is unknown.*503/),
   });
   host.intercept = undefined;
-  source.git('branch', '-m', 'trunk');
+  source.git('checkout', '-qb', 'trunk');
   source.commit({ 'a.txt': 'birch' });
-  expect((await run('search', '"birch"', url)).out).toBe('a.txt:1: birch\n');
+  const err = expect.stringContaining('now means trunk, not main');
+  expect(await run('status', url)).toMatchObject({ code: 1, err });
+  expect(await run('search', '"birch"', url)).toMatchObject({ out: 'a.txt:1: birch\n', err });
+});
+
+test('Claude Context’s exclusions hold, what is left out is told, and no file can write to the terminal', async () => {
+  const { run, env } = commandLine({ CUSTOM_IGNORE_PATTERNS: 'temp/**, *.backup' });
+  writeFiles(env.HOME, { '.context/.contextignore': '# mine\r\nprivate/\r\n' });
+  const { dir } = new TestRepo({
+    ...Object.fromEntries(['temp/a.txt', 'b.backup', 'private/c.txt'].map((path) => [path, 'needle'])),
+    'x\nFreshness: current.txt': 'needle \x1b[2J\x9b\rFreshness: forged\n\n',
+    'big\x1b[2J.csv': 'needle\n'.repeat(200_000),
+  });
+  expect(await run('search', '"needle"', dir)).toEqual({
+    code: 0,
+    out: '"x\\nFreshness: current.txt":1: needle \\x1b[2J\\x9b\\x0dFreshness: forged\n',
+    err: expect.stringMatching(/^1 file was not searched.*big\\x1b\[2J.csv. Run tidemark skipped to list them.\n$/),
+  });
+  const everything = await Promise.all([
+    run('skipped', dir),
+    run('search', 'needle', dir),
+    run('search', 'needle', dir, '--json'),
+  ]);
+  expect(everything[0].out).toMatch(/^private\/\tIgnored by “private\/” in CUSTOM_IGNORE_PATTERNS or/m);
+  expect(everything.map(({ out, err }) => out + err).join()).not.toMatch(/^Freshness|(?![\t\n])\p{Cc}/mu);
 });

@@ -41,7 +41,7 @@ test('the packed command serves agents over MCP, follows edits, and shares one i
   const [path, alias] = [source.dir, join(tempFolder(), 'alias')];
   symlinkSync(path, alias);
   const [one, two] = await Promise.all([connect(), connect()]);
-  expect((await one.client.listTools()).tools).toHaveLength(7);
+  expect((await one.client.listTools()).tools).toHaveLength(8);
   const [started, found] = await Promise.all([
     one.call('index_codebase', { path, splitter: 'langchain', ignorePatterns: ['*.md'] }),
     two.call('search_code', { path: `${alias}/`, query: 'where is the session cookie signed' }),
@@ -56,11 +56,19 @@ test('the packed command serves agents over MCP, follows edits, and shares one i
     `at ${source.head.slice(0, 7)}).\n\nsrc/refund.py:1`,
   );
   expect(await two.call('search_code', { path, query: '"nginx"' })).toMatch(/No results/);
-  expect(await two.call('get_indexing_status', { path })).toMatch(/36 files.*Last build: ok/s);
+  expect(await two.call('get_indexing_status', { path })).toMatch(
+    /36 files.*Last build: ok.*The pattern \*.md matches 1 file/s,
+  );
   expect(await two.call('explore_symbol', { path, symbol: 'hmac', relation: 'impact' })).toMatch(
     /1 away: src\/session.js:4 function signCookie.*\(test\)/s,
   );
   expect(await two.call('find_related', { path, file: 'src/session.js', line: 4 })).toContain('src/crypto.js');
+
+  source.write({ 'big.csv': 'rain\n'.repeat(300_000) });
+  expect(await one.call('search_code', { path, query: '"rain"' })).toMatch(
+    /1 file was not searched.*big.csv. list_skipped_files/,
+  );
+  expect(await one.call('list_skipped_files', { path })).toMatch(/^big.csv\tToo large/m);
 
   for (const [bad, cause] of [
     ['src', /absolute/],
@@ -69,7 +77,9 @@ test('the packed command serves agents over MCP, follows edits, and shares one i
   ]) {
     expect(await one.call('search_code', { path: bad, query: 'x' })).toMatch(cause);
   }
+  await two.call('search_code', { path: `${path}/src`, query: 'cookie' });
   await two.call('clear_index', { path });
+  expect(await one.call('list_codebases')).toMatch(/^Nothing/);
   expect(await one.call('get_indexing_status', { path })).toMatch(/not indexed/);
   await Promise.all([one.client.close(), two.client.close()]);
 });

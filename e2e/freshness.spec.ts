@@ -155,6 +155,11 @@ test('a private repo asks for a token, and keeps it only if asked to', async ({ 
   await page.keyboard.press('Enter');
   await expect(badge(page)).toHaveText('Up to date');
   expect(JSON.stringify([await app.repos(), page.url(), host.requests.map(({ url }) => url)])).not.toContain('secret');
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  expect((await drive(other).check((await app.repos())[0].id)).error.code).toBe('auth-required');
+  await expect(badge(other)).toHaveText('Up to date');
+  await other.close();
 
   await page.reload();
   await expect(badge(page)).toHaveText('Freshness unknown');

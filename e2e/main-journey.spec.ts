@@ -80,8 +80,8 @@ test('checks on opening and on the timer, and a failed check is unknown', async 
   await expect(page.getByText('1 commit behind')).toBeVisible();
   await app.configure(id, { checkEveryMinutes: 0.005 });
   host.intercept = (_, response) => response.writeHead(503).end();
-  await expect(page.getByText('Freshness unknown')).toBeVisible();
   await expect(page.getByRole('alert')).toContainText('503');
+  expect((await app.repos())[0].freshness).toMatchObject({ state: 'unknown', lastKnown: { state: 'behind' } });
 });
 
 test('a host without CORS is reached through the relay', async ({ page }) => {

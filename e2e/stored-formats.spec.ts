@@ -11,7 +11,7 @@ import { drive, dropAndIndex, expect, test } from './support/fixtures';
 import { runGit, TestRepo, tempFolder, writeFiles } from './support/git';
 import { isFetch } from './support/servers';
 
-const VERSIONS = ['stored-v1', 'stored-v2', 'stored-v3'];
+const VERSIONS = ['stored-v1', 'stored-v2', 'stored-v3', 'stored-v4'];
 const STORED_ORIGIN = 'http://git.invalid';
 
 /** The same commit each time, so that a stored clone can go on from it. */

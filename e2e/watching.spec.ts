@@ -1,4 +1,4 @@
-import { renameSync, rmSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { filesByGit, indexedPaths, REACHING_OUTSIDE, SELF_CONTAINED } from './support/checkouts';
 import { startEngine } from './support/engine';
@@ -106,4 +106,32 @@ test('submodules, nested repos and sparse checkouts give git’s files, and a wo
   writeFiles(worktree, { 'new.txt': 'novelty' });
   await finds(app, 'novelty', 'new.txt');
   await expect(page.getByRole('alert')).toHaveCount(0);
+});
+
+test('Latin-1 names are skipped, and files of one size and time are told apart', async ({ page, app }) => {
+  const source = new TestRepo({ 'p.txt': 'needle', 'q.txt': 'noodle', 'v.txt': 'alder' });
+  const latin1 = (name) => Buffer.concat([Buffer.from(`${source.dir}/`), Buffer.from(name, 'latin1')]);
+  const setTime = (path, time) => utimesSync(join(source.dir, path), time, time);
+  writeFileSync(latin1('café.txt'), 'c');
+  source.commit({ 'web/a.txt': 'a' });
+  mkdirSync(latin1('web/dé'));
+  for (const path of ['p.txt', 'q.txt']) setTime(path, 499_162_500.25);
+  setTime('v.txt', 499_162_500);
+  await app.repos();
+  const engine = page.workers().find((worker) => worker.url().includes('engine'));
+  await engine.evaluate(() => delete self.FileSystemObserver);
+  const { id } = await dropAndIndex(page, source.dir);
+  expect((await app.files(id)).filter(({ reason }) => reason)).toEqual(
+    ['caf\ufffd.txt', 'web/\ufffd/'].map((path) => ({
+      path,
+      status: 'skipped',
+      reason: expect.stringMatching(/UTF-8/),
+    })),
+  );
+  source.git('mv', '-f', 'q.txt', 'p.txt');
+  source.write({ 'v.txt': 'birch' });
+  setTime('v.txt', 499_162_500);
+  await app.check(id);
+  await finds(app, 'noodle', 'p.txt');
+  await finds(app, 'birch', 'v.txt');
 });

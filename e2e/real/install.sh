@@ -1,16 +1,21 @@
 #!/usr/bin/env bash
-# Installs the third-party programs that `npm run test:real` runs, under .cache/real. It needs micromamba, Maven and Java 17.
+# Installs the third-party programs that `npm run test:real` runs, under .cache/real. It needs micromamba, Maven, Java 17 and curl.
 set -euo pipefail
 cd "$(dirname "$0")"
 tools="$(cd ../.. && pwd)/.cache/real"
 
-for program in micromamba mvn java; do
+for program in micromamba mvn java curl; do
   command -v "$program" >/dev/null || { echo "The tests against real programs need $program on PATH." >&2; exit 1; }
 done
 wanted=$(cat install.sh jgit/pom.xml | cksum)
 [ "$(cat "$tools/installed" 2>/dev/null)" = "$wanted" ] && exit
 
 rm -rf "$tools"
-micromamba create --yes --quiet --prefix "$tools" --override-channels --channel conda-forge gitea 'git>=2.45' git-lfs
+micromamba create --yes --quiet --prefix "$tools" --override-channels --channel conda-forge gitea 'git>=2.45' git-lfs 'ollama=*=cpu*'
 mvn --quiet --batch-mode --file jgit/pom.xml dependency:copy-dependencies -DoutputDirectory="$tools/jgit"
+for file in config.json model.safetensors modules.json 1_Pooling/config.json tokenizer.json tokenizer_config.json; do
+  curl --fail --silent --show-error --location --retry 3 --create-dirs --output "$tools/minilm/$file" \
+    "${HF_ENDPOINT:-https://huggingface.co}/sentence-transformers/all-MiniLM-L6-v2/resolve/main/$file"
+done
+echo 'FROM .' >"$tools/minilm/Modelfile"
 echo "$wanted" >"$tools/installed"

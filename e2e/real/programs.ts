@@ -13,6 +13,9 @@ if (!existsSync(join(TOOLS, 'installed'))) throw new Error('The programs are not
 /** With a git that is new enough for reftables, and Git LFS. */
 export const TOOLS_ENV = { ...GIT_ENV, PATH: join(TOOLS, 'bin') + delimiter + process.env.PATH };
 
+/** The hub's files, and a Modelfile that names them. */
+export const MINILM_FOLDER = join(TOOLS, 'minilm');
+
 export async function freePort() {
   const { port, server } = await listen();
   await once(server.close(), 'close');
@@ -22,7 +25,7 @@ export async function freePort() {
 /** Resolves with how to stop it, once `url` answers. */
 export async function startServer(url, command, args, env = {}) {
   const server = spawn(command, args, { env: { ...TOOLS_ENV, ...env }, stdio: 'ignore' });
-  const stop = () => server.kill('SIGKILL');
+  const stop = () => server.kill();
   process.on('exit', stop);
   await expect
     .poll(() => fetch(url).then(Boolean, () => false), { timeout: 90_000, message: `${command} answers` })

@@ -72,6 +72,10 @@ export const SELF_CONTAINED = {
     library().git('clone', '-q', '.', join(repo.dir, 'nested'));
     repo.write(named('nested/scratch.tmp'));
   }),
+  'a .git in a tracked folder': changed((repo) => runGit(repo.dir, ['init', '-q', 'web'])),
+  'a .git that leads nowhere': changed((repo) =>
+    repo.write({ 'copied/.git': 'gitdir: /gone/.git/modules/copied\n', ...named('copied/debug.log') }),
+  ),
   'files that a filter stores in another form': () => {
     const repo = project();
     for (const way of ['clean', 'smudge']) repo.git('config', `filter.hide.${way}`, 'tr a-z n-za-m');

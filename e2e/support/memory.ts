@@ -1,13 +1,16 @@
+/** Node's clone of a File has no name, and a browser's has. */
+const copy = (value) => (value instanceof Blob ? value : structuredClone(value));
+
 export function memoryStore() {
   const tables = new Map();
   const table = (name) => tables.get(name) ?? tables.set(name, new Map()).get(name);
   return {
-    get: async (name, key) => structuredClone(table(name).get(key)),
-    getMany: async (name, keys) => keys.map((key) => structuredClone(table(name).get(key))),
+    get: async (name, key) => copy(table(name).get(key)),
+    getMany: async (name, keys) => keys.map((key) => copy(table(name).get(key))),
     all: async (name) => structuredClone([...table(name).values()]),
     keys: async (name) => [...table(name).keys()].sort(),
     async write(writes) {
-      for (const { table: name, key, value } of structuredClone(writes)) {
+      for (const { table: name, key, value } of writes.map((write) => ({ ...write, value: copy(write.value) }))) {
         if (value === undefined) table(name).delete(key);
         else table(name).set(key, value);
       }

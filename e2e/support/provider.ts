@@ -45,10 +45,13 @@ export async function providerServer(provider, width = 300) {
     const texts = dialect.texts(body);
     state.bodies.push(body);
     await state.held;
-    const [status, answer, headers] = (request.url !== dialect.path && [404, {}]) ||
+    const refusal =
+      (request.url !== dialect.path && [404, {}]) ||
       (dialect.key(request.headers) !== 'good-key' && dialect.badKey) ||
-      state.refuse?.(texts) || [200];
-    if (status === 200) state.embedded.push(...texts);
+      state.refuse?.(texts);
+    if (refusal === 'drop' || response.destroyed) return response.destroy();
+    const [status, answer, headers] = refusal || [200];
+    if (!refusal) state.embedded.push(...texts);
     response
       .writeHead(status, headers)
       .end(

@@ -57,3 +57,24 @@ export const manyFiles = (count, functions = 20) =>
   Object.fromEntries(
     Array.from({ length: count }, (_, i) => [`src/part${i % 20}/unit${i}.js`, functionsFile(`unit${i}`, functions)]),
   );
+
+/** As Jupyter saves it, with one plot. */
+export const NOTEBOOK = JSON.stringify(
+  {
+    cells: [
+      { cell_type: 'markdown', metadata: {}, source: ['# Rainfall\n', 'It’s wetter in *autumn*.'] },
+      {
+        cell_type: 'code',
+        metadata: {},
+        outputs: [{ output_type: 'display_data', data: { 'image/png': 'iVBORw0K'.repeat(4000) } }],
+        source: ['%matplotlib inline\n', 'def monthly_mean(rows):\n', '    return sum(rows) / 12'],
+      },
+      { cell_type: 'code', metadata: {}, outputs: [], source: 'monthly_mean([1, 2])' },
+    ],
+    metadata: { kernelspec: { language: 'python', name: 'python3' } },
+    nbformat: 4,
+    nbformat_minor: 5,
+  },
+  null,
+  1,
+);

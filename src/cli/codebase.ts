@@ -1,6 +1,6 @@
 /** One folder or URL with its index in the cache, over the same engine as the app. */
 import { existsSync, mkdirSync, readdirSync, watch } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { folderAssets } from '../adapters/node/assets';
 import { diskFolders } from '../adapters/node/disk-folder';
@@ -13,12 +13,14 @@ import { hasCode, TidemarkError } from '../core/errors';
 import { contentId } from '../core/hash';
 import { isRemote, isSameModel } from '../core/models/choice';
 import { parseRemoteAddress } from '../core/source/remote-address';
-import { loginsFor } from '../core/source/token';
+import { isLoginRefused, loginsFor } from '../core/source/token';
+import { printable } from '../core/wording';
 import type { Progress, Repo } from '../engine/api';
 import { Engine } from '../engine/engine';
 import { Searcher } from '../engine/search/searcher';
 import { readRepos } from '../engine/storage/repo-table';
-import { cacheFolder, modelFromEnvironment } from './environment';
+import { cacheFolder, modelFromEnvironment, patternsFromEnvironment } from './environment';
+import { refChange } from './format';
 import type { Target } from './target';
 
 /** The built app, whose model and grammars the command shares. The source and the bundle lie equally deep. */
@@ -71,7 +73,8 @@ export class Codebase {
     this.#searcher = new Searcher(ports);
     bus.listen((event) => {
       if (event.type === 'progress') this.progress = event.progress;
-      if (event.type === 'model' && event.problem) console.error(`File cards cannot be made. ${event.problem.message}`);
+      if (event.type === 'model' && event.problem)
+        console.error(printable(`File cards cannot be made. ${event.problem.message}`));
     });
   }
 
@@ -87,6 +90,19 @@ export class Codebase {
     return top === where ? undefined : this.#repoAt(top);
   }
 
+  /** Removes its index and those of its sub-folders. False if there was none. */
+  async clear(): Promise<boolean> {
+    const own = await this.repo();
+    let isCleared = false;
+    for (const { id } of await this.engine.repos()) {
+      const isInside = String(await this.engine.folderLocation(id)).startsWith(join(this.target.where, sep));
+      if (id !== own?.id && !isInside) continue;
+      await this.engine.remove(id);
+      isCleared = true;
+    }
+    return isCleared;
+  }
+
   async #repoAt(folder: string): Promise<Repo | undefined> {
     for (const repo of await this.engine.repos()) {
       const location = (await this.engine.folderLocation(repo.id)) as string | undefined;
@@ -100,7 +116,9 @@ export class Codebase {
     const { engine, target } = this;
     try {
       const repo = await engine.addRemote({ url: target.where, token: process.env.TIDEMARK_GIT_TOKEN });
-      if (known && known.id !== repo.id && (await engine.settled(repo.id)).index) await engine.remove(known.id);
+      if (!known || known.id === repo.id) return repo;
+      console.error(printable(refChange(known, repo.ref)));
+      if ((await engine.settled(repo.id)).index) await engine.remove(known.id);
       return repo;
     } catch (error) {
       if (known?.index && hasCode(error, 'unreachable', 'timeout', 'host-error')) return known;
@@ -115,8 +133,15 @@ export class Codebase {
     const { user, token } = parseRemoteAddress(target.where);
     for (const login of loginsFor(user, process.env.TIDEMARK_GIT_TOKEN || token)) {
       const { error } = await engine.setToken(id, login.token ?? '');
-      if (error?.code !== 'auth-required' && error?.code !== 'repo-not-found') return;
+      if (!isLoginRefused(error)) return;
     }
+  }
+
+  /** The ref that the next build is of, if that is not the index's. A host that is out of reach is for `check` to report. */
+  async otherRef({ ref }: Repo): Promise<string | undefined> {
+    if (this.target.kind === 'folder') return undefined;
+    const meant = await this.engine.refMeantBy({ url: this.target.where }).catch(() => null);
+    return meant && meant !== ref ? meant : undefined;
   }
 
   /** Starts whatever build is needed, and does not wait for it. */
@@ -126,18 +151,24 @@ export class Codebase {
     const known = await this.repo();
     const excludeAbove = (await this.enclosingRepo())?.settings.exclude;
     // Only a command updates it, so that `status` can report without changing anything.
-    const settings = { autoUpdate: 'off' as const, ...(exclude && { exclude }), ...(excludeAbove && { excludeAbove }) };
+    const settings = {
+      autoUpdate: 'off' as const,
+      ...(exclude && { exclude }),
+      ...(excludeAbove && { excludeAbove }),
+      excludeByEnvironment: patternsFromEnvironment(),
+    };
     const repo =
       target.kind === 'remote'
         ? await this.#addRemote(known)
-        : (known ?? (await engine.addLocal({ kind: 'folder', location: target.where }, undefined, settings)));
+        : (known ?? (await engine.addLocal({ kind: 'folder', location: target.where }, { settings })));
     if (isRemote(model) && model.key) await this.#searcher.holdKey(model, model.key);
     const changesModel = isRemote(model) || !isSameModel(model, repo.settings.model);
     await engine.configure(repo.id, { ...settings, ...(changesModel && { model }) });
     if (!known) return repo;
 
     const freshness = repo.index && repo.lastBuild?.status !== 'running' ? await engine.check(repo.id) : undefined;
-    const isCurrent = freshness?.isStale === false && freshness.headCommit === freshness.indexedCommit;
+    const isCurrent =
+      freshness?.isStale === false && !freshness.leftOutDiffers && freshness.headCommit === freshness.indexedCommit;
     // How it ends is in the repo's last build.
     if (force || !isCurrent) (force ? engine.rebuild(repo.id) : engine.update(repo.id)).catch(() => {});
     return repo;

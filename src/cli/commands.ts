@@ -1,13 +1,19 @@
-/** `index`, `search` and `status`. Each returns its exit code. */
+/** `index`, `search`, `status` and `skipped`. Each returns its exit code. */
 import { writeFile } from 'node:fs/promises';
-import { counted } from '../core/wording';
+import { TidemarkError } from '../core/errors';
+import { counted, printable } from '../core/wording';
 import type { Repo, SearchMode } from '../engine/api';
 import { Codebase } from './codebase';
-import { hitsText, progressLine, statusText } from './format';
+import { hitsText, noticeLines, progressLine, refChange, statusText } from './format';
+import { skippedText, withReasons } from './skipped';
 import { targetOf } from './target';
 
+/** JSON leaves these control characters as they are. */
+const asJson = (data: unknown): string =>
+  JSON.stringify(data, null, 2).replace(/[\x7f-\x9f]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
+
 const print = (json: boolean | undefined, data: unknown, text: string): unknown =>
-  process.stdout.write(`${json ? JSON.stringify(data, null, 2) : text}\n`);
+  process.stdout.write(`${json ? asJson(data) : text}\n`);
 
 async function withProgress<T>(codebase: Codebase, work: Promise<T>): Promise<T> {
   let last = '';
@@ -28,11 +34,20 @@ export async function index(
 ): Promise<number> {
   const codebase = new Codebase(targetOf(typed));
   const { id, name } = await codebase.refresh();
-  console.error(`Indexing ${name}`);
+  console.error(`Indexing ${printable(name)}`);
   const repo = await withProgress(codebase, codebase.settled(id, cards));
   await codebase.engine.tidied();
   const isWhole = repo.lastBuild?.status === 'ok' && !repo.modelWork?.error;
-  if (out && isWhole) await writeFile(out, new Uint8Array(await (await codebase.engine.exportIndex(id)).arrayBuffer()));
+  if (out && isWhole) {
+    await writeFile(out, new Uint8Array(await (await codebase.engine.exportIndex(id)).arrayBuffer())).catch(
+      ({ code }) => {
+        throw new TidemarkError(
+          'bad-argument',
+          `Cannot write ${out} (${code}). Give a file in a folder that exists and can be written.`,
+        );
+      },
+    );
+  }
   print(json, repo, statusText(repo, undefined));
   if (out && isWhole) console.error(`Wrote ${out}. It contains the source code.`);
   return isWhole ? 0 : 2;
@@ -47,7 +62,7 @@ export async function search(
   const { id } = await codebase.refresh();
   const { freshness } = await withProgress(codebase, codebase.settled(id));
   const result = await codebase.read(id, (searcher) => searcher.search(query, { repoId: id, limit, mode }));
-  for (const notice of result.notices) console.error(notice);
+  for (const line of noticeLines(result, 'Run tidemark skipped to list them.')) console.error(line);
   print(json, { ...result, freshness }, hitsText(result, 200 * limit));
   return result.hits.length > 0 ? 0 : 1;
 }
@@ -58,12 +73,23 @@ export async function status(typed: string, { json }: { json?: boolean }): Promi
   const known = await find();
   if (known) await codebase.check(known);
   const repo = await find();
-  const shown = typed.replace(/(?<=:\/\/)[^/@]*@/, '');
+  const shown = printable(typed.replace(/(?<=:\/\/)[^/@]*@/, ''));
   print(
     json,
     repo ?? null,
     repo ? statusText(repo, undefined) : `${shown} is not indexed. Run: tidemark index ${shown}`,
   );
-  if (repo?.freshness.isStale) return 1;
+  const otherRef = repo && (await codebase.otherRef(repo));
+  if (otherRef) console.error(printable(refChange(repo, otherRef)));
+  if (otherRef || repo?.freshness.isStale) return 1;
   return repo?.freshness.isStale === false && repo.freshness.state !== 'unknown' ? 0 : 2;
+}
+
+export async function skipped(typed: string, { json }: { json?: boolean }): Promise<number> {
+  const codebase = new Codebase(targetOf(typed));
+  const { id } = await codebase.refresh();
+  await withProgress(codebase, codebase.settled(id));
+  const files = await codebase.engine.files(id);
+  print(json, withReasons(files), skippedText(files));
+  return 0;
 }

@@ -1,7 +1,9 @@
 /** What the environment decides. The names for providers are those that other MCP code search servers use. */
+import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { TidemarkError } from '../core/errors';
+import { decodeText } from '../core/inclusion/content';
 import { type ModelChoice, PROVIDERS, type RemoteModel } from '../core/models/choice';
 
 const CACHE_VERSION = 'v1';
@@ -26,9 +28,28 @@ export function modelFromEnvironment({ env } = process): ModelChoice {
     env[`${provider.toUpperCase()}_${suffix}`] || env[`${provider.toUpperCase()}AI_${suffix}`] || undefined;
   return {
     provider,
-    name: env.EMBEDDING_MODEL || PROVIDERS[provider].example,
-    url: own('BASE_URL') ?? own('HOST')?.replace(/^(?!https?:)/, 'http://'),
+    name: (provider === 'ollama' && env.OLLAMA_MODEL) || env.EMBEDDING_MODEL || PROVIDERS[provider].example,
+    url: own('BASE_URL') ?? urlOfHost(own('HOST'), provider === 'ollama' ? '11434' : ''),
     key: own('API_KEY'),
     batchSize: Number(env.EMBEDDING_BATCH_SIZE) || undefined,
   };
+}
+
+/** As Ollama reads OLLAMA_HOST: without a scheme the port is its own, and without a name the host is this machine. */
+function urlOfHost(typed: string | undefined, ownPort: string): string | undefined {
+  if (!typed || /^https?:/.test(typed)) return typed;
+  const [, name, port = ownPort, path] = /^(\[.*\]|[^:/]*)(?::(\d+))?(\/.*|)$/.exec(typed.trim()) ?? [
+    '',
+    `[${typed}]`,
+    undefined,
+    '',
+  ];
+  return `http://${name || '127.0.0.1'}${port && `:${port}`}${path}`;
+}
+
+/** The two places in which Claude Context keeps exclusions for all codebases. */
+export function patternsFromEnvironment({ env } = process): string[] {
+  const file = join(homedir(), '.context', '.contextignore');
+  const lines = existsSync(file) ? decodeText(readFileSync(file)).split('\n') : [];
+  return [...lines, ...(env.CUSTOM_IGNORE_PATTERNS?.split(',') ?? [])].map((line) => line.trim()).filter(Boolean);
 }

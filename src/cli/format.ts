@@ -1,20 +1,28 @@
 /** Answers as text, for people and for agents. */
+import type { Failure } from '../core/errors';
 import { excerptStart } from '../core/keyword/excerpt';
 import { highlighter } from '../core/keyword/highlight';
-import { counted, shortCommit } from '../core/wording';
+import { isLoginRefused } from '../core/source/token';
+import { counted, printable, shortCommit } from '../core/wording';
 import type { Place, Progress, Repo, SearchResult } from '../engine/api';
 
 const CHARACTERS_PER_TOKEN = 3.6;
 const LONGEST_LINE = 200;
 const LINES_TRIED = [40, 20, 12, 8, 5, 3, 1, 0];
 
-export function freshnessLine({ index, lastBuild, freshness: { state, hint }, ref }: Repo): string {
+export function freshnessLine({ index, lastBuild, freshness: { state, hint, error }, ref }: Repo): string {
   if (!index)
     return lastBuild?.status === 'running' ? 'Freshness: partial; still indexing.' : 'Freshness: not indexed.';
-  const place = index.commit ? ` (${ref ?? 'HEAD'} at ${shortCommit(index.commit)})` : '';
-  if (!hint) return `Freshness: current${place}.`;
-  // The hint for an unknown state names that itself.
-  return `Freshness: ${state}${place}. ${hint.replace(/^Freshness is unknown\. /, '')}`;
+  const place = index.commit ? ` (${ref ? `${ref} at` : 'commit'} ${shortCommit(index.commit)})` : '';
+  return printable(`Freshness: ${hint ? `${state}${place}. ${hint}${tokenAdvice(error)}` : `current${place}.`}`);
+}
+
+export function tokenAdvice(failure: Failure | undefined): string {
+  return isLoginRefused(failure) ? ' The command takes a token from TIDEMARK_GIT_TOKEN.' : '';
+}
+
+export function refChange({ ref }: Repo, meant: string | null): string {
+  return `The URL now means ${meant}, not ${ref}. A search replaces the index of ${ref}.`;
 }
 
 export function progressLine({ phase, done, total }: Progress): string {
@@ -27,8 +35,8 @@ export function statusText(repo: Repo, progress: Progress | undefined): string {
   const running = lastBuild?.status === 'running' && progress ? `, ${progressLine(progress)}` : '';
   return [
     index
-      ? `${name} is indexed: ${counted(index.files, 'file')}, ${counted(index.chunks, 'chunk')}, built ${index.builtAt}.`
-      : `${name} has no finished index yet.`,
+      ? `${pathText(name)} is indexed: ${counted(index.files, 'file')}, ${counted(index.chunks, 'chunk')}, built ${index.builtAt}.`
+      : `${pathText(name)} has no finished index yet.`,
     index?.whyEmpty,
     lastBuild &&
       `Last build: ${lastBuild.status}${running}; ${counted(lastBuild.parsedFiles, 'file')} parsed. ${buildError?.message ?? ''}`.trim(),
@@ -44,8 +52,20 @@ export function statusText(repo: Repo, progress: Progress | undefined): string {
       `Chosen model: ${modelWork.done} of ${modelWork.total} vectors. ${modelWork.error?.message ?? ''}`.trim(),
     freshnessLine(repo),
   ]
-    .filter(Boolean)
+    .flatMap((line) => (line ? printable(line) : []))
     .join('\n');
+}
+
+/** In quotes if it could pass for anything else at the start of a line, such as one about freshness. */
+export function pathText(path: string): string {
+  return printable(path) === path && !/:\s|^["\s]|\t/.test(path) ? path : printable(JSON.stringify(path));
+}
+
+/** `howToList` says how this surface lists the files that are left out. */
+export function noticeLines({ notes }: SearchResult, howToList: string): string[] {
+  return notes.map(({ kind, message }) =>
+    printable(kind === 'left-out' || kind === 'not-utf8' ? `${message} ${howToList}` : message),
+  );
 }
 
 /** Every hit is named. Each gets as many of its lines as the budget allows, and the best three get twice that. */
@@ -54,15 +74,17 @@ export function hitsText({ hits, terms, patterns }: SearchResult, tokens: number
   const highlight = highlighter(terms, patterns);
   const render = (lines: number): string =>
     hits
-      .map(({ path, startLine, endLine, symbol, text }, rank) => {
-        if (patterns.length > 0) return `${path}:${startLine}: ${text.trim().slice(0, lines > 0 ? LONGEST_LINE : 0)}`;
+      .map(({ path, startLine, endLine, symbol, cell, text }, rank) => {
+        const [place, inCell] = [`${pathText(path)}:${startLine}`, cell ? ` (cell ${cell})` : ''];
+        if (patterns.length > 0)
+          return `${place}:${inCell} ${printable(text.trim().slice(0, lines > 0 ? LONGEST_LINE : 0))}`;
         const count = rank < 3 ? 2 * lines : lines;
         const from = excerptStart(text, highlight(text), count);
         const shown = text
           .split('\n')
           .slice(from, from + count)
-          .map((line, i) => `${startLine + from + i}\t${line.slice(0, LONGEST_LINE)}`);
-        return [`${path}:${startLine}-${endLine}${symbol ? ` ${symbol}` : ''}`, ...shown, ''].join('\n');
+          .map((line, i) => `${startLine + from + i}\t${printable(line.slice(0, LONGEST_LINE))}`);
+        return [`${place}-${endLine}${inCell}${symbol ? ` ${printable(symbol)}` : ''}`, ...shown, ''].join('\n');
       })
       .join('\n');
   return withinBudget(
@@ -78,5 +100,7 @@ export function withinBudget(text: string, tokens: number): string {
 }
 
 export function placeLine({ path, line, kind, container, name, resolved }: Place & { resolved?: boolean }): string {
-  return `${path}:${line} ${kind} ${container ? `${container}.` : ''}${name}${resolved === false ? ' (guess by name)' : ''}`;
+  return printable(
+    `${pathText(path)}:${line} ${kind} ${container ? `${container}.` : ''}${name}${resolved === false ? ' (guess by name)' : ''}`,
+  );
 }

@@ -2,8 +2,10 @@ import type { AddressInfo } from 'node:net';
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { toFailure } from '../core/errors';
+import { printable } from '../core/wording';
 import { SITE_FOLDER } from './codebase';
-import { index, search, status } from './commands';
+import { index, search, skipped, status } from './commands';
+import { tokenAdvice } from './format';
 import { parsePort, serveApp } from './serve';
 
 const FAILED = 2;
@@ -51,6 +53,10 @@ withJson('status', 'say how fresh the index is; exits 1 when stale, 2 when unkno
   .argument('[source]', 'a folder or a git URL', '.')
   .action(async (source, options) => finish(await status(source, options)));
 
+withJson('skipped', 'update the index and list the files that it leaves out, with the reasons')
+  .argument('[source]', 'a folder or a git URL', '.')
+  .action(async (source, options) => finish(await skipped(source, options)));
+
 program
   .command('mcp')
   .description('run an MCP server on standard input and output')
@@ -60,6 +66,8 @@ program
   });
 
 program.parseAsync().catch((error: unknown) => {
-  if (!(error instanceof CommanderError)) console.error(`tidemark: ${toFailure(error).message}`);
+  const failure = toFailure(error);
+  if (!(error instanceof CommanderError))
+    console.error(`tidemark: ${printable(failure.message)}${tokenAdvice(failure)}`);
   finish(error instanceof CommanderError && error.exitCode === 0 ? 0 : FAILED);
 });

@@ -7,9 +7,11 @@ import { sleep } from '../core/async';
 import { remembered } from '../core/collections';
 import { TidemarkError, toFailure } from '../core/errors';
 import { filterText } from '../core/query/tokens';
+import { printable } from '../core/wording';
 import type { Searcher } from '../engine/search/searcher';
 import { Codebase, cachedTargets } from './codebase';
-import { freshnessLine, hitsText, placeLine, statusText, withinBudget } from './format';
+import { freshnessLine, hitsText, noticeLines, pathText, placeLine, statusText, withinBudget } from './format';
+import { patternLines, skippedText } from './skipped';
 import { folderTarget } from './target';
 
 /** Clients give up on a call after a minute. Past this, the answer comes from what is indexed so far. */
@@ -51,7 +53,7 @@ async function freshAnswer(
 function search(folder: string, query: string, limit: number, tokens: number): Promise<string> {
   return freshAnswer(folder, async (searcher, repoId) => {
     const result = await searcher.search(query, { repoId, limit });
-    return [...result.notices, '', hitsText(result, tokens)].join('\n');
+    return [...noticeLines(result, 'list_skipped_files lists them.'), '', hitsText(result, tokens)].join('\n');
   });
 }
 
@@ -62,14 +64,16 @@ async function statusOf(folder: string): Promise<string> {
   const isLeftOver = known?.lastBuild?.error?.code === 'interrupted';
   if ((isIndexed || isLeftOver) && known?.lastBuild?.status !== 'running') await catchUp(codebase);
   const repo = await codebase.repo();
-  return repo
-    ? statusText(repo, codebase.progress)
-    : `${folder} is not indexed. index_codebase or any search indexes it.`;
+  if (!repo) return `${pathText(folder)} is not indexed. index_codebase or any search indexes it.`;
+  const patterns =
+    repo.index && repo.settings.exclude.length > 0 ? patternLines(repo, await codebase.engine.files(repo.id)) : [];
+  return [statusText(repo, codebase.progress), ...patterns].join('\n');
 }
 
 async function explore(searcher: Searcher, repoId: string, symbol: string, relation: string): Promise<string> {
   const { definitions } = await searcher.symbol(repoId, symbol);
-  if (definitions.length === 0) return `Nothing here defines ${symbol}. Try search_code with symbol:${symbol}.`;
+  if (definitions.length === 0)
+    return printable(`Nothing here defines ${symbol}. Try search_code with symbol:${symbol}.`);
   const lines: string[] = [];
   for (const [rank, definition] of definitions.entries()) {
     lines.push(placeLine(definition));
@@ -96,7 +100,7 @@ export async function serveMcp(version: string): Promise<void> {
       try {
         return { content: [{ type: 'text', text: await run(input as z.infer<z.ZodObject<Shape>>) }] };
       } catch (error) {
-        return { isError: true, content: [{ type: 'text', text: toFailure(error).message }] };
+        return { isError: true, content: [{ type: 'text', text: printable(toFailure(error).message) }] };
       }
     });
 
@@ -113,7 +117,7 @@ export async function serveMcp(version: string): Promise<void> {
     indexing,
     async ({ path, force, ignorePatterns }) => {
       await codebaseAt(path).refresh({ force, exclude: ignorePatterns });
-      return `Indexing ${path} in the background. search_code works now; get_indexing_status shows progress.`;
+      return `Indexing ${pathText(path)} in the background. search_code works now; get_indexing_status shows progress.`;
     },
   );
 
@@ -140,18 +144,31 @@ export async function serveMcp(version: string): Promise<void> {
     statusOf(input.path),
   );
 
-  tool('clear_index', 'Delete a folder’s index. The folder is not touched.', { path }, async (input) => {
-    const codebase = codebaseAt(input.path);
-    const repo = await codebase.repo();
-    if (repo) await codebase.engine.remove(repo.id);
-    return repo ? `Cleared the index of ${input.path}.` : `${input.path} is not indexed.`;
-  });
+  tool(
+    'list_skipped_files',
+    'The files of a folder that are not searched, each with the reason.',
+    { path, maxTokens },
+    (input) =>
+      freshAnswer(input.path, async (_searcher, repoId) =>
+        withinBudget(skippedText(await codebaseAt(input.path).engine.files(repoId)), input.maxTokens),
+      ),
+  );
+
+  tool(
+    'clear_index',
+    'Delete the index of a folder and of its sub-folders. The folder is not touched.',
+    { path },
+    async (input) =>
+      (await codebaseAt(input.path).clear())
+        ? `Cleared the index of ${pathText(input.path)}.`
+        : `${pathText(input.path)} is not indexed.`,
+  );
 
   tool(
     'list_codebases',
     'The folders and URLs that have an index.',
     {},
-    async () => (await cachedTargets()).join('\n') || 'Nothing is indexed yet.',
+    async () => (await cachedTargets()).map(pathText).join('\n') || 'Nothing is indexed yet.',
   );
 
   const place = {

@@ -1,12 +1,14 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { afterAll, expect, test } from 'vitest';
-import { runGit, TestRepo, tempFolder } from '../../e2e/support/git';
+import { runGit, TestRepo, tempFolder, writeFiles } from '../../e2e/support/git';
 import { gitHost, listen } from '../../e2e/support/servers';
 import { serveApp } from './serve';
 
 const host = await gitHost({ cors: false });
-const server = await serveApp(tempFolder(), 0);
+const site = tempFolder();
+writeFiles(site, { 'index.html': 'the whole page' });
+const server = await serveApp(site, 0);
 const { port } = server.address();
 const source = new TestRepo({ 'a.txt': 'a' });
 const relayed = (url) => `/git-relay/${url.replace('://', '/')}`;
@@ -46,6 +48,10 @@ test('follows a redirect, but takes no credentials to another origin', async () 
   expect((await ask(relayed(`${old.origin}/old.git`) + REFS, { authorization: 'Basic eDp5' })).status).toBe(200);
   expect(host.requests.at(-1).headers.authorization).toBeUndefined();
   old.close();
+});
+
+test('a range that makes no sense gets the whole file', async () => {
+  expect(await ask('/', { range: 'bytes=9-1' })).toEqual({ status: 200, body: 'the whole page' });
 });
 
 test('says so when the port is taken', async () => {

@@ -45,7 +45,7 @@ export function gitRelay(request: IncomingMessage, response: ServerResponse, nex
     return refuse(response, 'The relay passes on only git fetches.');
   forward(request, response, new URL(target)).catch((error: Error & { cause?: { code?: string } }) => {
     if (response.headersSent) response.destroy();
-    else response.writeHead(502, { [RELAY_HEADER]: (error.cause?.code ?? error.message).replace(/[^ -~]/g, '') }).end();
+    else response.writeHead(502, { [RELAY_HEADER]: causeOf(error) }).end();
   });
 }
 
@@ -103,4 +103,10 @@ async function readBody(request: IncomingMessage): Promise<Uint8Array<ArrayBuffe
     parts.push(part);
   }
   return Buffer.concat(parts);
+}
+
+/** The system's codes, such as ECONNREFUSED, are known to users. Those of the HTTP library are not. */
+function causeOf({ message, cause }: Error & { cause?: { code?: string } }): string {
+  if (cause?.code?.startsWith('UND_')) return cause.code.endsWith('TIMEOUT') ? 'it timed out' : 'the connection broke';
+  return (cause?.code ?? message).replace(/[^ -~]/g, '');
 }

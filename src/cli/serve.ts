@@ -25,10 +25,13 @@ export async function serveApp(folder: string, port: number): Promise<Server> {
       ),
   });
   const server = createServer((request, response) => {
-    // Cross-origin isolation lets a chosen model run on several threads.
+    // Cross-origin isolation lets a chosen model run on several threads. Under `require-corp`, a page could not tell a
+    // provider that refuses it from one that is down.
     response
       .setHeader('cross-origin-opener-policy', 'same-origin')
-      .setHeader('cross-origin-embedder-policy', 'require-corp');
+      .setHeader('cross-origin-embedder-policy', 'credentialless');
+    // The app asks for no ranges, and sirv throws on one that ends before it starts.
+    delete request.headers.range;
     if (!isLoopbackHost(request.headers.host ?? '')) response.writeHead(403).end('Tidemark answers only on localhost.');
     else gitRelay(request, response, () => files(request, response));
   });

@@ -54,9 +54,10 @@ function searchAgain(): void {
 
 async function readRepos(): Promise<void> {
   const before = state.repos.get();
-  const [now, preferences] = await Promise.all([tidemark.repos(), tidemark.preferences()]);
+  const [now, preferences, secrets] = await Promise.all([tidemark.repos(), tidemark.preferences(), tidemark.secrets()]);
   state.repos.set(now);
   state.preferences.set(preferences);
+  state.secrets.set(secrets);
   const building = now.filter(({ lastBuild }) => lastBuild?.status === 'running');
   state.progress.set(Object.fromEntries(building.map(({ id }) => [id, state.progress.get()[id]])));
 

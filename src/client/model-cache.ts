@@ -26,7 +26,7 @@ export async function storeModelFolder(files: readonly File[]): Promise<LocalMod
   const pathOf = (file: File): string => file.webkitRelativePath.replace(/^[^/]*\//, '');
   const isOnnx = files.some(({ name }) => name.endsWith('.onnx'));
   const needed = files.filter((file) =>
-    (isOnnx ? /\.json$|model(_quantized)?\.onnx(_data)?$/ : /\.json$|^model\.safetensors$/).test(pathOf(file)),
+    (isOnnx ? /\.json$|model(_quantized|_fp16)?\.onnx(_data)?$/ : /\.json$|^model\.safetensors$/).test(pathOf(file)),
   );
   const place = {
     name: `${files[0].webkitRelativePath.split('/')[0]}-${sum(needed.map(({ size }) => size)).toString(36)}`,

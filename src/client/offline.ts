@@ -21,7 +21,10 @@ function reaches(worker: ServiceWorker, state: ServiceWorkerState): Promise<bool
 }
 
 async function activeWorker(): Promise<ServiceWorker> {
-  const registration = import.meta.env.PROD ? await navigator.serviceWorker?.register('sw.js') : undefined;
+  const registering = import.meta.env.PROD ? navigator.serviceWorker?.register('sw.js') : undefined;
+  const registration = await registering?.catch(() =>
+    Promise.reject(unavailable('its service worker could not be loaded.')),
+  );
   if (!registration) throw unavailable('there is no service worker here.');
   const offer = async (): Promise<void> => {
     const next = registration.active && (registration.installing ?? registration.waiting);

@@ -17,10 +17,12 @@ import type {
   Place,
   Preferences,
   Related,
+  ReplaceOptions,
   Repo,
   RepoSettings,
   SearchOptions,
   SearchResult,
+  Secret,
   SymbolUses,
   Verification,
 } from '../engine/api';
@@ -29,17 +31,23 @@ import { noteRepos } from './known-repos';
 import { offlineReady } from './offline';
 import { askEngine, askSearcher } from './workers';
 
-export function addLocal(input: LocalInput, repoId?: string): Promise<Repo> {
-  return askEngine((engine) => engine.addLocal(input, repoId));
+export function addLocal(input: LocalInput, options: ReplaceOptions & { into?: string } = {}): Promise<Repo> {
+  return askEngine((engine) => engine.addLocal(input, options));
+}
+
+/** `files` as a folder input gives them. */
+export function uploadOf(files: Iterable<File>): LocalInput {
+  return { kind: 'upload', files: [...files].map((file) => [file.webkitRelativePath, file]) };
 }
 
 export const tidemark = {
   addRemote: (options: AddRemoteOptions): Promise<Repo> => askEngine((engine) => engine.addRemote(options)),
   addFolder: (handle: FileSystemDirectoryHandle): Promise<Repo> => addLocal({ kind: 'folder', location: handle }),
-  /** `files` as a folder input gives them. With `repoId`, they become that repo's new content. */
+  /** With `repoId`, the files become that repo's new content. */
   addUpload: (files: Iterable<File>, repoId?: string): Promise<Repo> =>
-    addLocal({ kind: 'upload', files: [...files].map((file) => [file.webkitRelativePath, file]) }, repoId),
-  addArchive: (file: File, repoId?: string): Promise<Repo> => addLocal({ kind: 'archive', file }, repoId),
+    addLocal(uploadOf(files), { into: repoId, replace: true }),
+  addArchive: (file: File, repoId?: string): Promise<Repo> =>
+    addLocal({ kind: 'archive', file }, { into: repoId, replace: true }),
   addSample: (): Promise<Repo> => askEngine((engine) => engine.addSample()),
   storedBytes: (repoId: string): Promise<number> => askEngine((engine) => engine.storedBytes(repoId)),
   repos: (): Promise<Repo[]> => askEngine((engine) => engine.repos()),
@@ -73,6 +81,8 @@ export const tidemark = {
   missing: (repoId: string): Promise<Missing> => askEngine((engine) => engine.missing(repoId)),
   setToken: (repoId: string, token: string, options?: { remember?: boolean }): Promise<Freshness> =>
     askEngine((engine) => engine.setToken(repoId, token, options)),
+  secrets: (): Promise<Secret[]> => askEngine((engine) => engine.secrets()),
+  forgetSecret: (id: string): Promise<void> => askEngine((engine) => engine.forgetSecret(id)),
   cancel: (repoId: string): Promise<void> => askEngine((engine) => engine.cancel(repoId)),
 
   files: (repoId: string): Promise<FileEntry[]> => askEngine((engine) => engine.files(repoId)),
@@ -106,7 +116,8 @@ export const tidemark = {
   },
 
   exportIndex: (repoId: string): Promise<Blob> => askEngine((engine) => engine.exportIndex(repoId)),
-  importIndex: (file: Blob): Promise<Repo> => askEngine((engine) => engine.importIndex(file)),
+  importIndex: (file: Blob, options?: ReplaceOptions & { into?: string }): Promise<Repo> =>
+    askEngine((engine) => engine.importIndex(file, options)),
   offlineReady,
 
   preferences: (): Promise<Preferences> => askEngine((engine) => engine.preferences()),

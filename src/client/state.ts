@@ -1,11 +1,12 @@
 /** What the page knows of the engine, kept current by the events of all tabs. */
 import type { Failure } from '../core/errors';
-import type { Preferences, Progress, Repo } from '../engine/api';
+import type { Preferences, Progress, Repo, Secret } from '../engine/api';
 import { Observable } from './observable';
 
 /** Undefined until the first answer. */
 export const repos = new Observable<Repo[] | undefined>(undefined);
 export const preferences = new Observable<Preferences | undefined>(undefined);
+export const secrets = new Observable<Secret[]>([]);
 export const progress = new Observable<Record<string, Progress | undefined>>({});
 /** Rises whenever the same query might give other results. */
 export const searchEpoch = new Observable(0);

@@ -22,6 +22,7 @@ export type ErrorCode =
   | 'source-changed'
   | 'bad-index-file'
   | 'newer-index-file'
+  | 'would-replace'
   | 'bad-key'
   | 'cors-refused'
   | 'model-failed'
@@ -45,20 +46,25 @@ export type ErrorCode =
 export interface Failure {
   code: ErrorCode;
   message: string;
+  /** For 'too-large', where it is the download that is too large, and so patterns would not help. */
+  limit?: 'download';
 }
 
 export class TidemarkError extends Error {
   readonly code: ErrorCode;
+  readonly limit: Failure['limit'];
 
-  constructor(code: ErrorCode, message: string) {
+  constructor(code: ErrorCode, message: string, limit?: Failure['limit']) {
     super(message);
     this.name = 'TidemarkError';
     this.code = code;
+    this.limit = limit;
   }
 }
 
 export function toFailure(error: unknown): Failure {
-  if (error instanceof TidemarkError) return { code: error.code, message: error.message };
+  if (error instanceof TidemarkError)
+    return { code: error.code, message: error.message, ...(error.limit && { limit: error.limit }) };
   const name = error instanceof Error ? error.name : '';
   if (name === 'AbortError') return { code: 'cancelled', message: 'Cancelled.' };
   if (name === 'QuotaExceededError') {
@@ -67,9 +73,26 @@ export function toFailure(error: unknown): Failure {
       message: 'The browser has no storage left for Tidemark. Remove a repo or free disk space, then try again.',
     };
   }
-  return { code: 'internal', message: error instanceof Error ? error.message : String(error) };
+  if (name === 'NotReadableError' || name === 'NotFoundError')
+    return {
+      code: 'source-missing',
+      message: 'The file has been moved or changed since it was chosen. Choose it again.',
+    };
+  const message = error instanceof Error ? error.message : String(error);
+  // A plain Error has been worded for users. Any other is the platform's own.
+  return {
+    code: 'internal',
+    message:
+      name === 'Error'
+        ? message
+        : `Tidemark met a fault that it did not expect. Try again, and report it if it stays (${message}).`,
+  };
 }
 
 export function hasCode(error: unknown, ...codes: ErrorCode[]): boolean {
   return codes.includes(toFailure(error).code);
+}
+
+export function partNotLoaded(): TidemarkError {
+  return new TidemarkError('asset-unavailable', 'A part of the app could not be loaded. Reload the page.');
 }

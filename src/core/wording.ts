@@ -29,7 +29,10 @@ export function staleness(
   gap: Record<'commitsAhead' | 'commitsBehind' | 'changedFiles', number | null>,
 ): string | undefined {
   const { commitsAhead: ahead, commitsBehind: behind, changedFiles } = gap;
-  if (ahead) return behind ? `${behind} behind, ${ahead} ahead` : `${counted(ahead, 'commit')} ahead`;
+  if (ahead)
+    return behind
+      ? `${behind.toLocaleString('en')} behind, ${ahead.toLocaleString('en')} ahead`
+      : `${counted(ahead, 'commit')} ahead`;
   if (behind) return `${counted(behind, 'commit')} behind`;
   return changedFiles ? `${counted(changedFiles, 'file')} changed` : undefined;
 }
@@ -43,4 +46,26 @@ export function duration(seconds: number): string {
 export function quotedReason(text: string): string {
   const reason = text.replace(/[\p{C}\s]+/gu, ' ').trim();
   return reason && ` It said: “${reason.length > 400 ? `${reason.slice(0, 400)}…` : reason}”`;
+}
+
+/** `src`, then `src (2)`, and so on. */
+export function unusedName(name: string, taken: readonly string[]): string {
+  for (let nth = 1; ; nth++) {
+    const numbered = nth === 1 ? name : `${name} (${nth})`;
+    if (!taken.includes(numbered)) return numbered;
+  }
+}
+
+/** For a terminal or an agent: characters that would move the cursor, end the line or turn the text round are spelt out. */
+export function printable(text: string): string {
+  return text.replace(/(?!\t)[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, (character) => {
+    const code = character.charCodeAt(0).toString(16);
+    return character === '\n' ? '\\n' : code.length > 2 ? `\\u${code}` : `\\x${code.padStart(2, '0')}`;
+  });
+}
+
+/** `folders` were not entered, so their files cannot be counted. */
+export function matchCount({ files, folders }: { files: number; folders: number }): string {
+  const parts = [files && counted(files, 'file'), folders && `${counted(folders, 'folder')} not read`];
+  return parts.filter(Boolean).join(' and ') || 'no file';
 }

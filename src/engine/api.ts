@@ -84,6 +84,8 @@ export interface RepoSettings {
   exclude: string[];
   /** For the command's sub-folder of a checkout: the exclude patterns of the whole, relative to its top. */
   excludeAbove?: string[];
+  /** For the command: the patterns that its environment gives. */
+  excludeByEnvironment?: string[];
   /** Where it is checked out on this machine, to open files in an editor. */
   checkoutPath?: string;
   model: ModelChoice;
@@ -126,8 +128,10 @@ export interface Freshness {
   headCommit: string | null;
   /** The branch that a folder has been switched to, while that is not the index's. */
   headRef?: string | null;
-  /** `changedFiles` includes files that a zip left out, and that the index has never had. */
+  /** `changedFiles` includes files of the indexed commit itself, such as those that a zip left out. */
   isPartial?: boolean;
+  /** Files that cannot be searched have come or gone, so what a search says it left out is out of date. */
+  leftOutDiffers?: boolean;
   /** Of the last check that reached the source. */
   checkedAt: string | null;
   /** For a folder with git: indexable files that differ from HEAD. */
@@ -152,6 +156,8 @@ export interface Build {
   commit: string | null;
   parsedFiles: number;
   embeddedChunks: number;
+  /** It applies new patterns to the state that is indexed, and does not catch up with the source. */
+  patternsOnly?: boolean;
   error?: Failure;
 }
 
@@ -193,6 +199,9 @@ export interface SearchOptions {
 export interface SearchResult {
   hits: Hit[];
   notices: string[];
+  /** The notices again, each with its kind. */
+  notes: Note[];
+  leftOut: LeftOut;
   /** The stemmed words that were looked for, to highlight them. */
   terms: string[];
   /** The phrases and regexes that were looked for. Each hit is then one line. */
@@ -203,6 +212,36 @@ export interface SearchResult {
   total?: { lines: number; isCapped: boolean };
   /** Over all matching lines, or over the ranked hits that were returned. */
   facets: Record<'repos' | 'languages' | 'folders', Facet[]>;
+}
+
+export interface Note {
+  kind: 'query' | 'index' | 'meaning' | 'capped' | 'too-slow' | 'left-out' | 'not-utf8' | 'damaged' | 'notebook';
+  message: string;
+}
+
+/** What lies in a search's scope and was not searched. */
+export interface LeftOut {
+  /** Files that are too large, not plain text or not readable. Images, fonts, sound and video are not counted. */
+  count: number;
+  /** The first of them. */
+  files: { repoId: string; path: string; reason: string }[];
+  /** Files in another encoding, if the query has characters that cannot be found in those. */
+  notUtf8: number;
+  /** Ids of the repos that have lost records. */
+  damagedRepos: string[];
+}
+
+/** A token or a key that is kept in the browser. */
+export interface Secret {
+  id: string;
+  kind: 'token' | 'key';
+  /** The repository's URL, or the provider's origin. */
+  for: string;
+}
+
+export interface ReplaceOptions {
+  /** Replace the index even with an earlier state, or with another project. */
+  replace?: boolean;
 }
 
 export interface Facet {
@@ -223,6 +262,8 @@ export interface Hit {
   language: Language;
   /** The definition that the match is in. */
   symbol?: string;
+  /** In a notebook, from 1. Its lines count in the text of its cells, and not in its JSON. */
+  cell?: number;
   /** Git's id of the file's content: identical files have the same. */
   blob: string;
   /** The parts of `score`. */
@@ -311,6 +352,9 @@ export type EngineEvent =
   | { type: 'progress'; repoId: string; progress: Progress }
   | { type: 'cancel'; repoId: string }
   | { type: 'model-download'; name: string; bytes: number }
+  | { type: 'secret-forgotten'; id: string }
+  /** A tab that has no token was refused. One that holds a token knows better, and checks again. */
+  | { type: 'token-wanted'; repoId: string }
   | { type: 'erasing' | 'erased' }
   /** Searches would now give better results, although no repo has changed. */
   | { type: 'search-improved' }

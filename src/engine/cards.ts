@@ -10,7 +10,7 @@ import { isBuilding } from './build/record';
 import { type Context, LOCK } from './context';
 import type { Write } from './ports';
 import { readPreferences, readRecord } from './storage/read';
-import type { RepoRecord } from './storage/records';
+import type { LiveIndex, RepoRecord } from './storage/records';
 
 const CARDS_PER_WRITE = 16;
 
@@ -39,28 +39,34 @@ export function countPending(cards: readonly Card[]): Pick<IndexSummary, 'cardsP
 }
 
 export class CardMaker {
-  /** Why the last try stopped. */
-  problem: Failure | undefined;
   readonly #context: Context;
+  /** By repo id, when the index that has lost records was built. It is passed over until the next wake. */
+  readonly #damaged = new Map<string, string>();
+  /** Why the last try stopped. */
+  #problem: Failure | undefined;
   #queued = false;
 
   constructor(context: Context) {
     this.#context = context;
   }
 
+  /** Whether waiting for the repo's cards would be in vain. */
+  isStuckOn({ id, index }: RepoRecord): boolean {
+    return this.#problem !== undefined || this.#damaged.get(id) === index?.builtAt;
+  }
+
   wake(): void {
     if (this.#queued) return;
     this.#queued = true;
-    this.problem = undefined;
+    this.#problem = undefined;
+    this.#damaged.clear();
     void this.#context.locks.hold(LOCK.cards, 'exclusive', async () => {
       this.#queued = false;
       try {
         while (await this.#makeSome());
       } catch (error) {
-        // A repo can be removed or updated under it; whoever did that wakes it again.
-        if (hasCode(error, 'unknown-repo', 'storage-damaged')) return;
-        this.problem = toFailure(error);
-        this.#context.bus.send({ type: 'model', problem: this.problem });
+        this.#problem = toFailure(error);
+        this.#context.bus.send({ type: 'model', problem: this.#problem });
       }
     });
   }
@@ -72,19 +78,32 @@ export class CardMaker {
       this.#context.repos.all(),
     ]);
     if (cardsPaused || repos.some(isBuilding)) return undefined;
-    return repos.find(({ index }) => index?.sourceCardsPending) ?? repos.find(({ index }) => index?.cardsPending);
+    const whole = repos.filter((repo) => !this.isStuckOn(repo));
+    return whole.find(({ index }) => index?.sourceCardsPending) ?? whole.find(({ index }) => index?.cardsPending);
   }
 
   /** Works on one repo for as long as it is the next one. Returns whether to look again. */
   async #makeSome(): Promise<boolean> {
-    const { store, repos, catalog, cardModel } = this.#context;
     const repo = await this.#nextRepo();
     if (!repo?.index) return false;
-    const { snapshot } = repo.index;
-    let pending = await cardsToMake(this.#context, await catalog.filesOf(repo.index));
+    try {
+      await this.#makeFor(repo.id, repo.index);
+    } catch (error) {
+      // It can also have been removed or updated meanwhile.
+      if (!hasCode(error, 'unknown-repo', 'storage-damaged')) throw error;
+      this.#damaged.set(repo.id, repo.index.builtAt);
+      this.#context.bus.send({ type: 'changed' });
+    }
+    return true;
+  }
+
+  async #makeFor(repoId: string, live: LiveIndex): Promise<void> {
+    const { store, repos, catalog, cardModel } = this.#context;
+    const { snapshot } = live;
+    let pending = await cardsToMake(this.#context, await catalog.filesOf(live));
     pending.sort((a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role) || b.doc.chunkCount - a.doc.chunkCount);
     const record = (writes: Write[]): Promise<unknown> =>
-      repos.edit(repo.id, ({ index }, along) => {
+      repos.edit(repoId, ({ index }, along) => {
         along.push(...writes);
         if (index?.snapshot === snapshot) Object.assign(index, countPending(pending));
       });
@@ -101,8 +120,7 @@ export class CardMaker {
       pending = pending.filter(({ key }) => !made.has(key));
       await record(writes);
       const next = await this.#nextRepo();
-      if (next?.id !== repo.id || next.index?.snapshot !== snapshot) break;
+      if (next?.id !== repoId || next.index?.snapshot !== snapshot) break;
     }
-    return true;
   }
 }

@@ -25,7 +25,7 @@ export function createContext(ports: EnginePorts): Context {
     walks: new LRUCache({ max: 4 }),
     repos: new RepoTable(ports),
     catalog: new Catalog(ports.store),
-    secrets: new Secrets(ports.store),
+    secrets: new Secrets(ports),
   };
 }
 
@@ -40,6 +40,7 @@ export const LOCK = {
   /** Shared by all who write records that no repo points at yet; exclusive for collecting garbage. */
   records: 'tidemark/records',
   cards: 'tidemark/cards',
+  preferences: 'tidemark/preferences',
   model: (repoId: string): string => `tidemark/model-of/${repoId}`,
 };
 

@@ -9,20 +9,24 @@ import type {
   Missing,
   ModelCost,
   Preferences,
+  ReplaceOptions,
   Repo,
   RepoSettings,
+  Secret,
   Verification,
 } from './api';
 import { isBuilding } from './build/record';
-import { type Context, createContext } from './context';
+import { type Context, createContext, LOCK } from './context';
 import { freshnessOf, missingOf } from './freshness/describe';
+import { unreached } from './freshness/evidence';
 import { storeCommittedFiles } from './graph/committed';
 import { chooseModel, costOf } from './models/filler';
 import type { EnginePorts, LocalInput } from './ports';
-import { addLocal, addRemote, addSample } from './repos/add';
+import { addLocal, addRemote, addSample, findRemote, type LocalOptions } from './repos/add';
 import { describeFiles, describeRepo } from './repos/describe';
 import { removeRepo } from './repos/remove';
 import { MODEL, PREFERENCES, parsed, REPO_SETTINGS } from './repos/settings';
+import { listSecrets, offerToken } from './repos/token';
 import { exportIndex } from './sharing/export';
 import { importIndex } from './sharing/import';
 import { readPreferences } from './storage/read';
@@ -51,7 +55,18 @@ export class Engine {
   }
 
   async addRemote(options: AddRemoteOptions): Promise<Repo> {
-    return this.#welcome(await addRemote(this.#context, options));
+    const repo = await this.#welcome(await addRemote(this.#context, options));
+    // A mistyped folder has left a repo with nothing in it, and this is the user's next try.
+    for (const { id, sourceId, ref, index, builds } of await this.#context.repos.all()) {
+      const isDead = !index && builds[0]?.error?.code === 'root-not-found';
+      if (isDead && id !== repo.id && sourceId === repo.sourceId && ref === repo.ref) await this.remove(id);
+    }
+    return repo;
+  }
+
+  /** Adds nothing. An address without a ref means whichever is the default branch. */
+  async refMeantBy(options: AddRemoteOptions): Promise<string | null> {
+    return (await findRemote(this.#context, options)).ref;
   }
 
   async addSample(): Promise<Repo> {
@@ -64,9 +79,9 @@ export class Engine {
     return this.#describe(await this.#context.repos.get(repo.id));
   }
 
-  /** A folder, an upload or an archive. Giving one again, or giving `intoId`, updates the repo that is there. */
-  async addLocal(input: LocalInput, intoId?: string, settings?: Partial<RepoSettings>): Promise<Repo> {
-    const repo = await addLocal(this.#context, input, intoId, settings);
+  /** A folder, an upload or an archive. Giving a later state of one, or giving `into`, updates the repo that is there. */
+  async addLocal(input: LocalInput, options: LocalOptions = {}): Promise<Repo> {
+    const repo = await addLocal(this.#context, input, options);
     this.#upkeep.watchers.restart(repo);
     // A folder that is only reconnected keeps to its setting for updates.
     if (repo.index && input.kind === 'folder') await this.#upkeep.checkAfresh(repo.id);
@@ -101,7 +116,7 @@ export class Engine {
         const { servingModel, settings } = await repos.get(repoId);
         if (fully || (servingModel && isSameModel(servingModel, settings.model))) await models.idle(repoId);
         const repo = await repos.get(repoId);
-        const waitsForCards = fully && repo.index?.cardsPending && !cards.problem;
+        const waitsForCards = fully && repo.index?.cardsPending && !cards.isStuckOn(repo);
         if (!isBuilding(repo) && !waitsForCards) return this.#describe(repo);
         await news;
       } finally {
@@ -117,14 +132,14 @@ export class Engine {
 
   async configure(repoId: string, settings: Partial<RepoSettings>): Promise<Repo> {
     const { model, ...changes } = parsed(REPO_SETTINGS, settings);
-    if (model) {
-      await chooseModel(this.#context, repoId, model);
-      this.#upkeep.models.restart(repoId);
-    }
+    if (model) await chooseModel(this.#context, repoId, model);
     const repo = await this.#context.repos.edit(repoId, (repo) => Object.assign(repo.settings, changes));
-    // Other patterns are the way out of a first build that was refused for its size.
+    // Only now, so that a provider gets nothing that the same call excludes.
+    if (model) this.#upkeep.models.restart(repoId);
+    // Other patterns are the way out of a build that was asked for, and refused for its size.
+    const refusal = repo.index ? repo.updateError : repo.builds[0]?.error;
     const mayNowFit =
-      !repo.index && repo.builds[0]?.error?.code === 'too-large' && (changes.exclude || changes.include);
+      refusal?.code === 'too-large' && !repo.builds[0].patternsOnly && (changes.exclude || changes.include);
     if (mayNowFit) this.#upkeep.builds.request(repoId);
     await this.#upkeep.followSettings(repo);
     return this.#describe(repo);
@@ -142,16 +157,25 @@ export class Engine {
     await this.#context.models(model, key).embed(['test'], 'query');
   }
 
-  /** An empty token forgets the one that was there. */
+  /** An empty token forgets the one that was there. One that does not work never takes another's place. */
   async setToken(repoId: string, token: string, { remember = false } = {}): Promise<Freshness> {
-    const { repos, secrets } = this.#context;
-    const { sourceId } = await repos.get(repoId);
-    await secrets.set(sourceId, token.trim(), remember);
-    for (const repo of (await repos.all()).filter((repo) => repo.sourceId === sourceId)) {
-      if (repo.index) await this.#upkeep.checkAfresh(repo.id);
-      else if (token) this.#upkeep.builds.request(repo.id);
+    const { repos } = this.#context;
+    const repo = await repos.get(repoId);
+    const error = await offerToken(this.#context, repo, token.trim(), remember);
+    if (error) return freshnessOf({ ...repo, check: unreached(repo.check, error) });
+    for (const { id, index } of (await repos.all()).filter(({ sourceId }) => sourceId === repo.sourceId)) {
+      if (index) await this.#upkeep.checkAfresh(id);
+      else if (token) this.#upkeep.builds.request(id);
     }
     return freshnessOf(await repos.get(repoId));
+  }
+
+  secrets(): Promise<Secret[]> {
+    return listSecrets(this.#context);
+  }
+
+  forgetSecret(id: string): Promise<void> {
+    return this.#context.secrets.set(String(id), '');
   }
 
   async remove(repoId: string): Promise<void> {
@@ -166,8 +190,8 @@ export class Engine {
   }
 
   /** For when the user comes back to the tab, or the network does. */
-  checkSoon(): Promise<void> {
-    return this.#upkeep.schedule.checkSoon();
+  async checkSoon(): Promise<void> {
+    await Promise.all([this.#upkeep.schedule.checkSoon(), this.#upkeep.models.resumeUnreached()]);
   }
 
   async missing(repoId: string): Promise<Missing> {
@@ -221,9 +245,9 @@ export class Engine {
     return exportIndex(this.#context, repoId);
   }
 
-  async importIndex(file: Blob): Promise<Repo> {
-    const repo = await importIndex(this.#context, file);
-    this.#upkeep.tidy(repo.id);
+  async importIndex(file: Blob, options: ReplaceOptions & { into?: string } = {}): Promise<Repo> {
+    const repo = await importIndex(this.#context, file, options);
+    this.#upkeep.afterImport(repo);
     return this.#describe(repo);
   }
 
@@ -236,9 +260,12 @@ export class Engine {
   }
 
   async setPreferences(changes: Partial<Preferences>): Promise<Preferences> {
-    const { store, bus, repos } = this.#context;
-    const value = { ...(await store.get('preferences', 'all')), ...parsed(PREFERENCES, changes) };
-    await store.write([{ table: 'preferences', key: 'all', value }]);
+    const { store, bus, repos, locks } = this.#context;
+    const checked = parsed(PREFERENCES, changes);
+    await locks.hold(LOCK.preferences, 'exclusive', async () => {
+      const value = { ...(await store.get('preferences', 'all')), ...checked };
+      await store.write([{ table: 'preferences', key: 'all', value }]);
+    });
     for (const repo of await repos.all()) await this.#upkeep.followSettings(repo);
     bus.send({ type: 'changed' });
     this.#upkeep.cards.wake();

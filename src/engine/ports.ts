@@ -15,7 +15,7 @@ import type { Uncommitted } from '../core/snapshot/snapshot';
 import type { RemoteAddress } from '../core/source/remote-address';
 import type { Login } from '../core/source/token';
 import type { Matrix, ScannableMatrix, Vector } from '../core/vector/vectors';
-import type { EngineEvent, Progress } from './api';
+import type { EngineEvent, Progress, ReplaceOptions } from './api';
 import type { Limits } from './build/limits';
 import type { DocText, FolderLocation, RemoteSpec, RepoRecord, TableName, Tables } from './storage/records';
 
@@ -120,11 +120,11 @@ export interface Sources {
     login: Login,
     sourceId: string,
   ): Promise<{ spec: RemoteSpec; folder: RepoPath }>;
-  /** Recognises a source that is already among `known`, or takes `input` as the new content of `into`. */
+  /** Recognises a later state of a source among `known`, or takes `input` as the new content of `into`. */
   adopt(
     input: LocalInput,
     known: readonly RepoRecord[],
-    into?: RepoRecord,
+    into?: { repo: RepoRecord } & ReplaceOptions,
   ): Promise<Pick<RepoRecord, 'id' | 'sourceId' | 'name' | 'source'>>;
   open(repo: RepoRecord, token?: string): Source;
   /** Of what is kept of the source itself, such as a clone. */
@@ -221,6 +221,8 @@ export interface SearchPorts {
   loadScanner(): Promise<Scanner>;
   loadWordEmbedder(): Promise<{ embed(text: string): Vector }>;
   queryModel: SentenceModel;
+  /** How long a search waits for a provider. */
+  providerPatienceMs: number;
   models: Models;
   /** Rejects with 'worker-crashed' when the time is up. */
   regexRunner(texts: string[], patterns: Pattern[], timeoutMs: number): Promise<LineMatches[][]>;

@@ -2,10 +2,11 @@
 
 import { sleep } from '../core/async';
 import { hasCode } from '../core/errors';
+import { isLoginRefused } from '../core/source/token';
 import type { Build } from './api';
 import { BuildQueue } from './build/queue';
 import { isBuilding } from './build/record';
-import { scopeOf } from './build/scan';
+import { awaitsPatterns } from './build/scan';
 import { fillLiveVectors } from './build/vectors';
 import { CardMaker } from './cards';
 import type { Context } from './context';
@@ -42,8 +43,9 @@ export class Upkeep {
   }
 
   async start(): Promise<void> {
-    this.#context.bus.listen(({ type }) => {
-      if (type === 'changed') inBackground(this.#followRepos());
+    this.#context.bus.listen((event) => {
+      if (event.type === 'changed') inBackground(this.#followRepos());
+      if (event.type === 'token-wanted') inBackground(this.#checkWithToken(event.repoId));
     });
     for (const { id, index, modelWork } of await this.#context.repos.all()) {
       if (modelWork) this.models.restart(id);
@@ -65,16 +67,29 @@ export class Upkeep {
 
   /** New patterns take effect at once, and so does switching automatic updates on. */
   async followSettings(repo: RepoRecord): Promise<void> {
-    if (repo.awaitsConsent || repo.source.kind === 'import') return;
-    const scope = JSON.stringify(await scopeOf(this.#context.store, repo));
-    if (repo.index && repo.index.scope !== scope) this.builds.request(repo.id);
+    if (await awaitsPatterns(this.#context.store, repo)) this.builds.request(repo.id, { patternsOnly: true });
     else if (shouldUpdateItself(repo)) this.builds.request(repo.id, { ifNeeded: true });
+  }
+
+  /** The repo's own patterns still hold, and one that is followed is compared with its source again. */
+  afterImport(repo: RepoRecord): void {
+    this.tidy(repo.id);
+    if (repo.builds.length > 0) inBackground(this.followSettings(repo));
+    if (!repo.awaitsConsent) inBackground(this.#check(repo.id));
   }
 
   async #check(repoId: string): Promise<RepoRecord> {
     const repo = await checkRepo(this.#context, repoId);
     if (shouldUpdateItself(repo)) this.builds.request(repoId, { ifNeeded: true });
+    const { secrets, bus } = this.#context;
+    if (isLoginRefused(repo.check?.error) && !(await secrets.get(repo.sourceId)))
+      bus.send({ type: 'token-wanted', repoId });
     return repo;
+  }
+
+  async #checkWithToken(repoId: string): Promise<void> {
+    const { repos, secrets } = this.#context;
+    if (await secrets.get((await repos.get(repoId)).sourceId)) await this.#check(repoId);
   }
 
   /** After a repo's pointer has moved, or failed to. */
@@ -90,17 +105,17 @@ export class Upkeep {
     void this.tidying.then(() => this.cards.wake());
   }
 
-  async #afterBuild(repoId: string, { status, durationMs }: Build): Promise<void> {
+  async #afterBuild(repoId: string, { status, durationMs, patternsOnly }: Build): Promise<void> {
     this.tidy(repoId);
     if (status !== 'ok') return;
     const repo = await this.#context.repos.get(repoId);
     await this.followSettings(repo);
     const mayBeOvertaken =
       repo.source.kind !== 'remote' || repo.settings.autoUpdate !== 'off' || (durationMs ?? 0) > RECHECK_AFTER_MS;
-    if (!mayBeOvertaken && !repo.index?.isPartial) return;
+    if (repo.awaitsConsent || !(mayBeOvertaken || patternsOnly || repo.index?.isPartial)) return;
     const checked = await this.#check(repoId);
     // Whoever gave a zip meant the whole of its commit, so what it left out is fetched without asking.
-    if (!repo.check && checked.check?.headCommit === checked.index?.commit)
+    if (!repo.check && !patternsOnly && checked.check?.headCommit === checked.index?.commit)
       this.builds.request(repoId, { ifNeeded: true });
   }
 

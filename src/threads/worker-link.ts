@@ -1,6 +1,6 @@
 /** Calls between threads that either succeed or reject with a coded error. They never hang on a worker that is gone. */
 import { expose, type Remote, transferHandlers, wrap } from 'comlink';
-import { type Failure, TidemarkError, toFailure } from '../core/errors';
+import { type Failure, partNotLoaded, TidemarkError, toFailure } from '../core/errors';
 
 // Comlink's own handler keeps only an error's name, message and stack.
 const thrown = transferHandlers.get('throw');
@@ -8,7 +8,8 @@ transferHandlers.set('throw', {
   canHandle: (value): value is { value: unknown } => Boolean(thrown?.canHandle(value)),
   serialize: (caught) => [toFailure((caught as { value: unknown }).value), []],
   deserialize: (failure) => {
-    throw new TidemarkError((failure as Failure).code, (failure as Failure).message);
+    const { code, message, limit } = failure as Failure;
+    throw new TidemarkError(code, message, limit);
   },
 });
 
@@ -80,8 +81,7 @@ export class WorkerLink<Api> {
     const isCurrent = (): boolean => this.#connection?.worker === worker;
     const ready = new Promise<void>((resolve) => {
       const failToStart = (): void => {
-        if (isCurrent())
-          this.#end(new TidemarkError('asset-unavailable', 'A part of the app could not be loaded. Reload the page.'));
+        if (isCurrent()) this.#end(partNotLoaded());
       };
       const onReady = ({ data }: MessageEvent<{ lifeLock: string }>): void => {
         worker.removeEventListener('error', failToStart);

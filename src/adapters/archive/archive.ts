@@ -1,5 +1,5 @@
 /** Unpacks a .zip or .tar.gz in memory, checking all of it, so that a bad one is refused before anything changes. */
-import { TidemarkError, toFailure } from '../../core/errors';
+import { partNotLoaded, TidemarkError } from '../../core/errors';
 import { MAX_FILE_BYTES } from '../../core/inclusion/content';
 import { type RepoPath, tidyPath } from '../../core/paths';
 import { isCommitId } from '../../core/source/remote-address';
@@ -12,6 +12,7 @@ const MAX_ARCHIVE_ENTRIES = 200_000;
 export interface ArchiveEntry {
   name: string;
   size: number;
+  modified: Date | undefined;
   kind: 'file' | 'folder' | 'symlink';
 }
 
@@ -23,7 +24,8 @@ export type ArchiveReader = (
 
 export interface Unpacked {
   folder: Folder;
-  paths: RepoPath[];
+  /** The latest time that a file in it has. */
+  newest: number;
   /** The single top folder that was unwrapped. */
   top: string | undefined;
 }
@@ -49,11 +51,12 @@ export async function unpackArchive(file: Blob, name: string): Promise<Unpacked>
   const [first, second] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
   const [isZip, isGzip] = [first === 0x50 && second === 0x4b, first === 0x1f && second === 0x8b];
   if (!isZip && !isGzip) throw refuse('it is neither a .zip nor a .tar.gz.');
-  const read = isZip ? (await import('./zip')).readZip : (await import('./tar')).readTarGz;
+  const loading = isZip
+    ? import('./zip').then(({ readZip }) => readZip)
+    : import('./tar').then(({ readTarGz }) => readTarGz);
+  const read = await loading.catch(() => Promise.reject(partNotLoaded()));
   const { contents, comment } = await read(file, admit).catch((error: unknown) => {
-    throw error instanceof TidemarkError
-      ? error
-      : refuse(`it is cut short or corrupt (${toFailure(error).message}). Download it again.`);
+    throw error instanceof TidemarkError ? error : refuse('it is cut short or corrupt. Download it again.');
   });
 
   const kept = entries.filter(({ kind, name }) => kind !== 'folder' && tidyPath(name) && !name.startsWith('__MACOSX/'));
@@ -70,7 +73,7 @@ export async function unpackArchive(file: Blob, name: string): Promise<Unpacked>
   const exportOf = isCommitId(comment) ? comment : undefined;
   return {
     folder: { ...memoryFolder(files), exportOf },
-    paths: [...files.keys()],
+    newest: kept.reduce((newest, { modified }) => Math.max(newest, modified?.getTime() || 0), 0),
     top: prefix.slice(0, -1) || undefined,
   };
 }

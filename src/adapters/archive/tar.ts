@@ -10,7 +10,7 @@ export const readTarGz: ArchiveReader = async (file, admit) => {
       comment ||= header.pax?.comment ?? '';
       const kind =
         header.type === 'file' ? 'file' : header.type === 'symlink' || header.type === 'link' ? 'symlink' : 'folder';
-      if (admit({ name: header.name, size: header.size, kind }))
+      if (admit({ name: header.name, size: header.size, modified: header.mtime, kind }))
         contents.set(header.name, new Uint8Array(await new Response(body).arrayBuffer()));
       else await body.cancel();
     }

@@ -13,8 +13,13 @@ export const readZip: ArchiveReader = async (file, admit) => {
   if (entries.some(({ encrypted }) => encrypted)) {
     throw new TidemarkError('bad-archive', 'The archive has a password. Unpack it and open the folder instead.');
   }
-  const wanted = entries.filter(({ filename, uncompressedSize, directory, symlink }) =>
-    admit({ name: filename, size: uncompressedSize, kind: directory ? 'folder' : symlink ? 'symlink' : 'file' }),
+  const wanted = entries.filter(({ filename, uncompressedSize, directory, symlink, lastModDate }) =>
+    admit({
+      name: filename,
+      size: uncompressedSize,
+      modified: lastModDate,
+      kind: directory ? 'folder' : symlink ? 'symlink' : 'file',
+    }),
   );
   const contents = new Map<string, Uint8Array<ArrayBuffer>>();
   await pMap(

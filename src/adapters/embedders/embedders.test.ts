@@ -4,10 +4,12 @@ import reference from '../../../e2e/fixtures/reference-vectors.json';
 import { assets, wordEmbedder } from '../../../e2e/support/engine';
 import { tinyModel } from '../../../e2e/support/tiny-model';
 import { wordsIn } from '../../core/keyword/terms';
+import { prefixFor } from '../../core/models/catalogue';
 import { cosineOf, quantise } from '../../core/vector/vectors';
 import { loadNodeTransformer } from '../node/transformer';
 import { builtInFiles } from './built-in';
 import { loadModel2Vec } from './model2vec';
+import { pool, poolingModeIn } from './pooling';
 import { readSafetensors } from './safetensors';
 import { loadTokenizer } from './tokenizer';
 import { wordPieces } from './word-pieces';
@@ -47,6 +49,53 @@ test('a back end with plausible but wrong vectors, or none, loses to the one tha
   expect(await checkedAgainst(trusted, async () => right)).toBe(right);
   expect(await checkedAgainst(trusted, async () => wrong)).toBe(trusted);
   expect(await checkedAgainst(trusted, () => Promise.reject(new Error('no adapter')))).toBe(trusted);
+});
+
+test.each([
+  [{}, [3, 2]],
+  [{ pooling_mode_cls_token: true, pooling_mode_mean_tokens: false }, [1, 4]],
+  [{ pooling_mode: 'cls' }, [1, 4]],
+  [{ pooling_mode: 'lasttoken' }, [2, 2]],
+  [{ pooling_mode_lasttoken: true }, [2, 2]],
+  [{ pooling_mode: 'max' }, [6, 4]],
+])('the pooling config %j is obeyed, unless the model pools by itself', (config, expected) => {
+  const output = { last_hidden_state: { dims: [1, 3, 2], data: [1, 4, 6, 0, 2, 2] } };
+  const pooling = { mode: poolingModeIn(config), prefersOwn: true };
+  expect([...pool(output, pooling)]).toEqual(expected);
+  expect([...pool({ ...output, sentence_embedding: { data: [7] } }, pooling)]).toEqual([7]);
+});
+
+test('a pooling that is not known is refused, and Arctic’s second version has its own prefix', () => {
+  expect(() => poolingModeIn({ pooling_mode: 'weightedmean' })).toThrow(/weightedmean/);
+  const names = [
+    'Snowflake/snowflake-arctic-embed-l-v2.0',
+    'snowflake-arctic-embed2',
+    'Snowflake/snowflake-arctic-embed-m-v1.5',
+  ];
+  expect(names.map((name) => prefixFor(name, 'query').slice(0, 9))).toEqual(['query: ', 'query: ', 'Represent']);
+});
+
+test('a GPU gets fp16 or fp32 weights, and never int8 ones', async () => {
+  // The library takes its runtime when it is first imported.
+  await loadNodeTransformer(assets);
+  const { findWeights } = await import('./transformer');
+  const typeFor = (use, ...names) =>
+    findWeights(
+      async (path) => (names.some((name) => path === `onnx/model${name}.onnx`) ? new Blob() : undefined),
+      use,
+    ).then(
+      ({ dtype }) => dtype,
+      () => 'none',
+    );
+  const all = ['', '_fp16', '_quantized'];
+  const types = [
+    typeFor('cpu', ...all),
+    typeFor('fp16', ...all),
+    typeFor('fp32', ...all),
+    typeFor('fp16', ''),
+    typeFor('fp16', '_quantized'),
+  ];
+  expect(await Promise.all(types)).toEqual(['q8', 'fp16', 'fp32', 'fp32', 'none']);
 });
 
 test('words are cut into the pieces that the library’s tokenizer gives', async () => {

@@ -8,14 +8,15 @@ import { loadModel2Vec } from './model2vec';
 import { loadTransformer, type Runtime } from './transformer';
 
 export async function loadLocalModel(
-  { provider, name }: LocalModel,
+  model: LocalModel,
   files: ModelFiles,
   runtime: () => Promise<Runtime>,
 ): Promise<SentenceModel> {
   try {
-    return await (provider === 'onnx' ? loadTransformer(name, files, await runtime()) : loadModel2Vec(files));
+    if (model.provider === 'model2vec') return await loadModel2Vec(files);
+    return await loadTransformer(model.name, files, await runtime(), { readsPooling: model.pooling === 'from-files' });
   } catch (error) {
-    throw new TidemarkError('model-failed', `${name} could not be loaded. ${toFailure(error).message}`);
+    throw new TidemarkError('model-failed', `${model.name} could not be loaded. ${toFailure(error).message}`);
   }
 }
 

@@ -1,14 +1,21 @@
 /** An ONNX sentence model through @huggingface/transformers. */
-import { AutoModel, env, mean_pooling, Tensor } from '@huggingface/transformers';
+import { AutoModel, env, Tensor } from '@huggingface/transformers';
 import { inGroupsOf } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
 import { CATALOGUE } from '../../core/models/catalogue';
 import { cosineOf, meanOf, quantise, type Vector } from '../../core/vector/vectors';
 import type { SentenceModel } from '../../engine/ports';
 import { type ModelFiles, readJson, required } from './model-files';
+import { type Pooling, type PoolingMode, pool, poolingModeIn } from './pooling';
 import { loadTokenizer } from './tokenizer';
 
-const WEIGHTS = ['onnx/model_quantized.onnx', 'onnx/model.onnx', 'model.onnx'];
+const FULL_WEIGHTS = ['onnx/model.onnx', 'model.onnx'];
+/** WebGPU has no int8 operators, and would hand each of them back to the CPU. */
+const WEIGHTS = {
+  cpu: ['onnx/model_quantized.onnx', ...FULL_WEIGHTS],
+  fp16: ['onnx/model_fp16.onnx', ...FULL_WEIGHTS],
+  fp32: FULL_WEIGHTS,
+};
 /** Attention costs the square of the length, and few chunks are longer. */
 const LONGEST_WINDOW = 512;
 const REFERENCE_TEXT = 'function signCookie(value, secret) { return value + "." + hmac(secret, value); }';
@@ -19,7 +26,14 @@ export interface Runtime {
   script: string;
   binary: ArrayBuffer;
   threads: number;
-  hasWebGpu?: boolean;
+  /** The smallest numbers that the GPU has, if there is one. */
+  gpu?: 'fp16' | 'fp32';
+}
+
+interface Weights {
+  weights: Blob;
+  dtype: 'q8' | 'fp16' | 'fp32';
+  externalData: { path: string; data: Uint8Array }[];
 }
 
 /** A thread has one runtime for good. `firstTokens` cuts texts off there; without it, a long text is embedded in parts. */
@@ -27,15 +41,13 @@ export async function loadTransformer(
   name: string,
   files: ModelFiles,
   runtime: Runtime,
-  firstTokens?: number,
+  { firstTokens, readsPooling = false }: { firstTokens?: number; readsPooling?: boolean },
 ): Promise<SentenceModel> {
   const config = await required(files, 'config.json');
   const { tokenizer, settings } = await loadTokenizer(files);
-  const { weights, externalData } = await findWeights(files);
+  const forCpu = await findWeights(files, 'cpu');
   const known = CATALOGUE[name];
-  const poolsFirst = known
-    ? known.pooling === 'cls'
-    : (await readJson(await files('1_Pooling/config.json'))).pooling_mode_cls_token === true;
+  const pooling = await poolingOf(files, known?.pooling, readsPooling);
   const limits = [
     firstTokens,
     known?.window,
@@ -49,17 +61,16 @@ export async function loadTransformer(
     wasmBinary: runtime.binary,
     numThreads: runtime.threads,
   });
-  // The files are already here, so the library's requests are answered without a network.
-  const customCache = {
-    match: async (url: string) => new Response(url.endsWith('.onnx') ? weights : config),
-    put: async () => {},
-  };
-  Object.assign(env, { allowLocalModels: false, useWasmCache: false, useCustomCache: true, customCache });
-
-  const on = async (backend: 'wasm' | 'webgpu'): Promise<SentenceModel> => {
+  const on = async (backend: 'wasm' | 'webgpu', { weights, externalData, dtype }: Weights): Promise<SentenceModel> => {
+    // The files are already here, so the library's requests are answered without a network.
+    const customCache = {
+      match: async (url: string) => new Response(url.endsWith('.onnx') ? weights : config),
+      put: async () => {},
+    };
+    Object.assign(env, { allowLocalModels: false, useWasmCache: false, useCustomCache: true, customCache });
     const session_options = { executionProviders: [backend], externalData };
     const model = await AutoModel.from_pretrained('local/model', {
-      dtype: 'q8',
+      dtype,
       device: 'auto',
       use_external_data_format: false,
       session_options,
@@ -70,13 +81,7 @@ export async function loadTransformer(
         new Tensor('int64', BigInt64Array.from(values, BigInt), [1, ids.length]);
       const attention_mask = tensor(ids.map(() => 1));
       const output = await model({ input_ids: tensor(ids), attention_mask, token_type_ids: tensor(ids.map(() => 0)) });
-      const tokens: Tensor | undefined = output.last_hidden_state ?? output.token_embeddings;
-      const pooled = tokens
-        ? poolsFirst
-          ? tokens.slice(0, 0)
-          : mean_pooling(tokens, attention_mask)
-        : output.sentence_embedding;
-      return quantise(pooled.data);
+      return quantise(pool(output, pooling));
     };
     return {
       async embed(text) {
@@ -92,8 +97,8 @@ export async function loadTransformer(
       },
     };
   };
-  const trusted = await on('wasm');
-  return runtime.hasWebGpu ? checkedAgainst(trusted, () => on('webgpu')) : trusted;
+  const [trusted, { gpu }] = [await on('wasm', forCpu), runtime];
+  return gpu ? checkedAgainst(trusted, async () => on('webgpu', await findWeights(files, gpu))) : trusted;
 }
 
 /** Some GPU drivers give vectors that look plausible and are wrong. */
@@ -111,15 +116,22 @@ export async function checkedAgainst(
   }
 }
 
-async function findWeights(
-  files: ModelFiles,
-): Promise<{ weights: Blob; externalData: { path: string; data: Uint8Array }[] }> {
-  for (const path of WEIGHTS) {
+async function poolingOf(files: ModelFiles, known: PoolingMode | undefined, readsPooling: boolean): Promise<Pooling> {
+  if (known) return { mode: known, prefersOwn: false };
+  const config = await readJson(await files('1_Pooling/config.json'));
+  if (readsPooling) return { mode: poolingModeIn(config), prefersOwn: true };
+  return { mode: config.pooling_mode_cls_token === true ? 'cls' : 'mean', prefersOwn: false };
+}
+
+/** The first of those files that the model has. */
+export async function findWeights(files: ModelFiles, use: keyof typeof WEIGHTS): Promise<Weights> {
+  for (const path of WEIGHTS[use]) {
     const weights = await files(path);
     if (!weights) continue;
     const data = await files(`${path}_data`);
     return {
       weights,
+      dtype: path.includes('quantized') ? 'q8' : path.includes('fp16') ? 'fp16' : 'fp32',
       externalData: data
         ? [{ path: `${path.split('/').at(-1)}_data`, data: new Uint8Array(await data.arrayBuffer()) }]
         : [],
@@ -127,6 +139,6 @@ async function findWeights(
   }
   throw new TidemarkError(
     'model-failed',
-    `The model has none of ${WEIGHTS.join(', ')}. Choose one that has been exported to ONNX.`,
+    `The model has none of ${WEIGHTS[use].join(', ')}. Choose one that has been exported to ONNX.`,
   );
 }

@@ -57,6 +57,15 @@ export class Checkout {
     return this.#index?.tracks(this.#inCheckout(path)) ?? isInHead;
   }
 
+  /** As a plain folder, not as a submodule. */
+  async tracksInside(folder: RepoPath): Promise<boolean> {
+    return this.#index?.tracksInside(this.#inCheckout(folder)) ?? (await this.committedIn(folder)).size > 0;
+  }
+
+  staged(path: RepoPath): string | undefined {
+    return this.#index?.staged(this.#inCheckout(path));
+  }
+
   leavesOut(path: RepoPath): boolean {
     return this.#index?.leavesOut(this.#inCheckout(path)) ?? false;
   }

@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import {
@@ -155,4 +155,30 @@ test('with updates held back, the index keeps the name of the branch that it was
   expect([await paths('path:README rev:trunk'), await paths('path:README rev:side')]).toEqual([['README.md'], []]);
   await engine.update(repo.id);
   expect((await engine.repos())[0].ref).toBe('side');
+});
+
+test('a file is read again when another of its size and time takes its place', async () => {
+  const source = new TestRepo({ 'version.txt': '1.0.1' });
+  const backdate = () => utimesSync(join(source.dir, 'version.txt'), 499_162_500, 499_162_500);
+  backdate();
+  const { check } = await open(source.dir);
+  source.write({ 'version.txt': '1.0.2' });
+  backdate();
+  expect((await check()).changedFiles).toBe(1);
+});
+
+test('a shallow clone is counted as its whole history would be, or not at all', async () => {
+  const source = project();
+  const dir = derived(source, 'clone', '-q', '--no-local', '--depth=1', '.', '$to');
+  const { check } = await open(dir);
+  const afterFetching = (commits) => {
+    for (let nth = 0; nth < commits; nth++) source.git('commit', '-qm', 'more', '--allow-empty');
+    runGit(dir, ['fetch', '-q', '--depth=1']);
+    runGit(dir, ['checkout', '-q', 'origin/main']);
+    return check();
+  };
+  expect(await afterFetching(1)).toMatchObject({ commitsBehind: 1, commitsAhead: 0 });
+  expect(await afterFetching(2)).toMatchObject({ state: 'unknown', hint: expect.stringMatching(/is shallow/) });
+  runGit(dir, ['fetch', '-q', '--unshallow']);
+  expect(await check()).toMatchObject({ commitsBehind: 3, commitsAhead: 0 });
 });

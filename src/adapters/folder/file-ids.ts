@@ -7,7 +7,7 @@ import type { RepoPath } from '../../core/paths';
 import type { BlobId, TreeFile } from '../../core/snapshot/merkle';
 import type { FileStat } from '../../engine/storage/records';
 import { blobIdOf } from '../git/object-id';
-import { changedWhileRead, type Folder } from './folder';
+import { changedWhileRead, type Folder, type FolderFile } from './folder';
 
 /** The coarsest clock of a common file system. */
 const CLOCK_TICK_MS = 2000;
@@ -30,14 +30,17 @@ export class FileIds {
     this.stats = stats;
   }
 
-  async identify(path: RepoPath): Promise<BlobId | SkipReason> {
+  /** `staged` is what git's index has for the path. Git sees inodes, so it tells of changes that a browser hides. */
+  async identify(path: RepoPath, staged: BlobId | undefined): Promise<BlobId | SkipReason> {
     for (let tries = 1; ; tries++) {
       try {
         const file = await this.#folder.open(path);
         if (!file) return Promise.reject(changedWhileRead(path));
         const known = this.stats.get(path);
-        if (known?.size === file.size && known.modified === file.modified) return known.blob;
-        return tooLarge(file.size) ?? (await this.#hash(path, await file.read(), file.modified));
+        const witness = file.inode ? `${file.inode.id} ${file.inode.changed}` : staged;
+        if (known?.size === file.size && known.modified === file.modified && known.witness === witness)
+          return known.blob;
+        return tooLarge(file.size) ?? (await this.#hash(path, await file.read(), file, witness));
       } catch (error) {
         if (hasCode(error, 'no-permission')) throw error;
         if (tries === READ_TRIES) return { kind: 'failed', message: toFailure(error).message };
@@ -50,7 +53,7 @@ export class FileIds {
     if (recent) return recent;
     const file = await this.#folder.open(path);
     const bytes = file && !tooLarge(file.size) ? await file.read() : undefined;
-    if (file && bytes && (await this.#hash(path, bytes, file.modified)) === blob) return bytes;
+    if (file && bytes && (await this.#hash(path, bytes, file, this.stats.get(path)?.witness)) === blob) return bytes;
     throw changedWhileRead(path);
   }
 
@@ -58,14 +61,25 @@ export class FileIds {
     this.#recent.clear();
   }
 
-  async #hash(path: RepoPath, bytes: Uint8Array, modified: number): Promise<BlobId> {
+  async #hash(
+    path: RepoPath,
+    bytes: Uint8Array,
+    { modified }: FolderFile,
+    witness: string | undefined,
+  ): Promise<BlobId> {
     const blob = await blobIdOf(bytes);
     const hasCrLf = bytes[bytes.indexOf(LF) - 1] === CR;
     const blobWithLf = hasCrLf
       ? await blobIdOf(bytes.filter((byte, at) => byte !== CR || bytes[at + 1] !== LF))
       : undefined;
     const isSettled = Math.abs(Date.now() - modified) > CLOCK_TICK_MS;
-    this.stats.set(path, { size: bytes.length, modified: isSettled ? modified : Number.NaN, blob, blobWithLf });
+    this.stats.set(path, {
+      size: bytes.length,
+      modified: isSettled ? modified : Number.NaN,
+      witness,
+      blob,
+      blobWithLf,
+    });
     this.isUnsaved = true;
     this.#recent.set(blob, bytes);
     return blob;

@@ -9,10 +9,15 @@ export interface FolderFile {
   size: number;
   /** NaN where a time proves nothing. */
   modified: number;
+  /** Its inode's number and time of change, which no program can set. A browser does not tell them. */
+  inode?: { id: number; changed: number };
   read(start?: number, end?: number): Promise<Uint8Array<ArrayBuffer>>;
 }
 
 export type FolderEntry = Pick<TreeEntry, 'name' | 'kind'>;
+
+/** Stands for the name of an entry where the platform will not give it. */
+export const UNKNOWN_NAME = '\ufffd';
 
 export interface FolderChange {
   /** '' for "anything". */
@@ -52,7 +57,7 @@ export interface Folders {
 }
 
 export function changedWhileRead(path: RepoPath): TidemarkError {
-  return new TidemarkError('source-changed', `${path} kept changing while it was read. Try again.`);
+  return new TidemarkError('source-changed', `${path || 'The folder'} kept changing while it was read. Try again.`);
 }
 
 export function blobFile(blob: Blob, modified: number): FolderFile {

@@ -9,6 +9,7 @@ import {
   type FolderEntry,
   type FolderFile,
   type Folders,
+  UNKNOWN_NAME,
 } from './folder';
 
 interface ChangeRecord {
@@ -49,8 +50,9 @@ class HandleFolder implements Folder {
     return this.#reading(path, async () => {
       const entries: FolderEntry[] = [];
       for await (const handle of (await this.#folder(path)).values()) {
-        this.#handles.set(`${handle.kind} ${joinPath(path, handle.name)}`, handle);
-        entries.push({ name: handle.name, kind: handle.kind === 'file' ? 'file' : 'folder' });
+        // Chromium gives a name that is not UTF-8 as an empty one, with a handle that leads back to this folder.
+        if (handle.name) this.#handles.set(`${handle.kind} ${joinPath(path, handle.name)}`, handle);
+        entries.push({ name: handle.name || UNKNOWN_NAME, kind: handle.kind === 'file' ? 'file' : 'folder' });
       }
       return entries;
     });
@@ -62,7 +64,8 @@ class HandleFolder implements Folder {
       const file = await (
         known ?? (await (await this.#folder(folderOf(path))).getFileHandle(fileName(path)))
       ).getFile();
-      const { read, ...stat } = blobFile(file, file.lastModified);
+      // A time in whole seconds was set by an archive or a build tool, which can set the same one again.
+      const { read, ...stat } = blobFile(file, file.lastModified % 1000 === 0 ? Number.NaN : file.lastModified);
       // The browser refuses to read a file that has changed since it was opened.
       return { ...stat, read: (start, end) => read(start, end).catch(() => Promise.reject(changedWhileRead(path))) };
     });

@@ -1,23 +1,24 @@
 /** Folders, uploads and archives: recognising one that is known, and finding the way back to it. */
 import { remembered } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
-import { fileName, type RepoPath } from '../../core/paths';
-import { listFiles } from '../../core/snapshot/merkle';
+import { fileName } from '../../core/paths';
+import { type Succession, wouldReplace } from '../../core/snapshot/succession';
+import { unusedName } from '../../core/wording';
 import type { LocalInput, Source, Sources, Store } from '../../engine/ports';
 import type { FolderLocation, RepoRecord } from '../../engine/storage/records';
 import { unpackArchive } from '../archive/archive';
 import { blobFile, type Folder, type Folders, memoryFolder } from './folder';
 import { FolderSource } from './folder-source';
-
-/** What a code host or a browser adds to an archive's name: `-main`, `-v2.1.0`, `-3f2a9c1`, ` (1)`. */
-const VERSION_SUFFIX = /(-(main|master|dev\w*|trunk|v?\d[\w.-]*|[0-9a-f]{7,40}))?( \(\d+\))?$/i;
+import { archiveStem, archiveSuccession, uploadSuccession, withoutVersion } from './succession';
 
 interface Given {
   name: string;
+  /** With its version, to tell it from a namesake. */
+  fullName: string;
   folder: Folder;
   /** Stored, to reach it again after a reload. An upload has none. */
   location?: FolderLocation | Blob;
-  isSameAs(repo: RepoRecord): Promise<boolean>;
+  successionTo(repo: RepoRecord): Promise<Succession>;
 }
 
 export class LocalSources {
@@ -32,27 +33,40 @@ export class LocalSources {
   }
 
   readonly adopt: Sources['adopt'] = async (input, known, into) => {
-    const { name, folder, location, isSameAs } = await this.#receive(input);
+    const { name, fullName, folder, location, successionTo } = await this.#receive(input);
     const awaitsArchive = ({ source, builds }: RepoRecord): boolean =>
       source.kind === 'remote' &&
       builds[0]?.error?.code === 'needs-archive' &&
       `${name}-`.startsWith(`${fileName(source.url).replace(/\.git$/, '')}-`);
-    const remote = input.kind === 'archive' && folder.exportOf ? (into ?? known.find(awaitsArchive)) : undefined;
+    const remote = input.kind === 'archive' && folder.exportOf ? (into?.repo ?? known.find(awaitsArchive)) : undefined;
     if (remote?.source.kind === 'remote') {
       this.#seeds.set(remote.id, new FolderSource(remote.sourceId, this.#store, async () => folder));
       return remote;
     }
-    if (into && into.source.kind !== input.kind)
+    const { repo: chosen, replace } = into ?? {};
+    if (chosen && chosen.source.kind !== input.kind)
       throw new TidemarkError(
         'bad-argument',
-        `${into.name} cannot be updated from that. Use the kind of source that it was added as, or its host's own archive.`,
+        `${chosen.name} cannot be updated from that. Use the kind of source that it was added as, or its host's own archive.`,
       );
-    let same = into;
-    for (const repo of known) if (!same && repo.source.kind === input.kind && (await isSameAs(repo))) same = repo;
+    const succession = chosen?.index && !replace ? await successionTo(chosen) : 'later';
+    if (chosen && succession !== 'later')
+      throw new TidemarkError('would-replace', wouldReplace(chosen.name, fullName, succession));
+    let same = chosen;
+    for (const repo of known)
+      if (!same && repo.source.kind === input.kind && (await successionTo(repo)) === 'later') same = repo;
     const sourceId = same?.sourceId ?? crypto.randomUUID().replaceAll('-', '').slice(0, 12);
+    // Another upload can have a file of the same path, size and time.
+    if (input.kind === 'upload') await this.#store.write([{ table: 'fileStats', key: sourceId }]);
     await this.#store.write([{ table: 'locations', key: sourceId, value: location }]);
     this.#open.set(sourceId, new FolderSource(sourceId, this.#store, async () => folder));
-    return { id: sourceId, sourceId, name, source: { kind: input.kind } };
+    const taken = known.map((repo) => repo.name);
+    return {
+      id: sourceId,
+      sourceId,
+      name: input.kind === 'folder' ? name : unusedName(taken.includes(name) ? fullName : name, taken),
+      source: { kind: input.kind },
+    };
   };
 
   open({ sourceId, source, name }: RepoRecord): Source {
@@ -94,11 +108,11 @@ export class LocalSources {
     if (input.kind === 'folder') {
       const { location } = input;
       const name = await this.#folders.nameOf(location);
-      const isSameAs = async ({ sourceId }: RepoRecord): Promise<boolean> => {
+      const successionTo = async ({ sourceId }: RepoRecord): Promise<Succession> => {
         const stored = await this.#store.get('locations', sourceId);
-        return stored !== undefined && this.#folders.isSame(location, stored as FolderLocation);
+        return stored && (await this.#folders.isSame(location, stored as FolderLocation)) ? 'later' : 'unrelated';
       };
-      return { name, location, folder: this.#folders.open(location), isSameAs };
+      return { name, fullName: name, location, folder: this.#folders.open(location), successionTo };
     }
     if (input.kind === 'upload') {
       if (input.files.length === 0)
@@ -107,23 +121,25 @@ export class LocalSources {
       const files = new Map(
         input.files.map(([path, file]) => [path.slice(name.length + 1), blobFile(file, file.lastModified)]),
       );
-      return { name, folder: memoryFolder(files), isSameAs: (repo) => this.#resembles(repo, name, [...files.keys()]) };
+      const folder = memoryFolder(files);
+      return {
+        name,
+        fullName: name,
+        folder,
+        successionTo: (repo) => uploadSuccession(this.#store, repo, name, folder),
+      };
     }
     const { file } = input;
     if (!(file instanceof Blob))
       throw new TidemarkError('bad-argument', 'That is not a file. Give a .zip or a .tar.gz.');
-    const { folder, paths, top } = await unpackArchive(file, file.name ?? 'The archive');
-    const name =
-      (top ?? file.name?.replace(/\.(zip|tgz|tar\.gz)$/i, '') ?? '').replace(VERSION_SUFFIX, '') || 'archive';
-    return { name, folder, location: new Blob([file]), isSameAs: (repo) => this.#resembles(repo, name, paths) };
-  }
-
-  /** With no handle to compare, the same name and mostly the same paths have to do. */
-  async #resembles(repo: RepoRecord, name: string, paths: readonly RepoPath[]): Promise<boolean> {
-    if (repo.name !== name) return false;
-    const snapshot = repo.index && (await this.#store.get('snapshots', repo.index.snapshot));
-    const before = snapshot ? listFiles(snapshot.tree) : [];
-    const now = new Set(paths);
-    return before.filter(({ path }) => now.has(path)).length >= Math.min(before.length, now.size) / 2;
+    const unpacked = await unpackArchive(file, file.name ?? 'The archive');
+    const name = withoutVersion(unpacked.top ?? archiveStem(file)) || 'archive';
+    return {
+      name,
+      fullName: archiveStem(file) || name,
+      folder: unpacked.folder,
+      location: new File([file], file.name ?? ''),
+      successionTo: (repo) => archiveSuccession(this.#store, repo, file, unpacked),
+    };
   }
 }

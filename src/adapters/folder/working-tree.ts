@@ -12,12 +12,14 @@ import { unlessForbidden } from '../git/local-git';
 import type { GitTreeEntry } from '../git/objects';
 import type { Checkout } from './checkout';
 import type { FileIds } from './file-ids';
-import { changedWhileRead, type Folder, type FolderEntry } from './folder';
+import { changedWhileRead, type Folder, type FolderEntry, UNKNOWN_NAME } from './folder';
 import type { ScanCache } from './scan-cache';
 
 const READS_IN_FLIGHT = 16;
 const NOT_UTF8 = 'Its name is not valid UTF-8, so it cannot be opened';
 const SPARSE = 'Tracked by git, but outside this sparse checkout';
+
+const isNotUtf8 = (name: string): boolean => name.includes('\ufffd');
 
 export interface WorkingTreeParts {
   folder: Folder;
@@ -48,7 +50,8 @@ export class WorkingTree implements SourceTree {
     const committed = await checkout.committedIn(folder);
     const entries = new Map<string, TreeEntry>();
     for (const { name, kind } of onDisk) {
-      if (name === '.git') continue;
+      // Git knows more of such a name, if it tracks it.
+      if (name === '.git' || (name === UNKNOWN_NAME && [...committed.keys()].some(isNotUtf8))) continue;
       const [path, inHead] = [joinPath(folder, name), committed.get(name)?.kind];
       const isSubmodule = inHead === 'submodule' && kind === 'folder';
       const isEmpty = isSubmodule && !(await this.#onDisk(path).catch(unlessForbidden))?.length;
@@ -56,7 +59,7 @@ export class WorkingTree implements SourceTree {
         name,
         kind: isEmpty ? 'submodule' : kind,
         tracked: this.#parts.folder.exportOf !== undefined || checkout.tracks(path, inHead === kind || isSubmodule),
-        unavailable: name.includes('\ufffd') && !(await this.#opens(path, kind)) ? NOT_UTF8 : undefined,
+        unavailable: isNotUtf8(name) && !(await this.#opens(path, kind)) ? NOT_UTF8 : undefined,
       });
     }
     for (const entry of committed.values()) {
@@ -72,7 +75,8 @@ export class WorkingTree implements SourceTree {
   }
 
   async identify(path: RepoPath): Promise<BlobId | SkipReason> {
-    const id = await shared(this.#parts.cache.ids, path, () => this.#parts.ids.identify(path));
+    const { cache, ids } = this.#parts;
+    const id = await shared(cache.ids, path, () => ids.identify(path, this.listed.get(folderOf(path))?.staged(path)));
     this.lastSeenAt = Date.now();
     return id;
   }
@@ -111,11 +115,11 @@ export class WorkingTree implements SourceTree {
   async #checkoutOf(folder: RepoPath, entries: readonly FolderEntry[]): Promise<Checkout> {
     if (folder === '') return this.#parts.checkout;
     const outer = this.listed.get(folderOf(folder)) as Checkout;
-    const dotGit = entries.find(({ name }) => name === '.git');
-    if (!dotGit) return outer;
+    // Git looks for no repository in a folder whose files it tracks.
+    if (!entries.some(({ name }) => name === '.git') || (await outer.tracksInside(folder))) return outer;
     const inner = await this.#parts.checkoutAt(folder);
-    // A file leads to a repository, even if that is out of reach. A folder may be none.
-    return inner.isRepository || dotGit.kind === 'file' ? inner : outer;
+    // A submodule is one even if its repository is out of reach. Any other .git may lead nowhere.
+    return inner.isRepository || outer.tracks(folder, false) ? inner : outer;
   }
 
   async #opens(path: RepoPath, kind: FolderEntry['kind']): Promise<boolean> {
@@ -133,7 +137,7 @@ export class WorkingTree implements SourceTree {
     if (checkout.leavesOut(path)) return { kind, unavailable: SPARSE };
     // A browser lists no symlinks, so their absence proves nothing.
     if (kind === 'submodule' || (kind === 'symlink' && disk.hides)) return { kind };
-    if (disk.hides && entry.name.includes('\ufffd')) return { kind, unavailable: NOT_UTF8 };
+    if (disk.hides && isNotUtf8(entry.name)) return { kind, unavailable: NOT_UTF8 };
     if (await disk.hides?.(path)) return { kind: 'hidden' };
     await this.#noteRemoved(checkout, path, entry);
     return undefined;

@@ -49,6 +49,10 @@ export class GitIndex {
     return this.#isCheckedOut.has(path);
   }
 
+  tracksInside(folder: RepoPath): boolean {
+    return this.tracks(folder) && !this.#entries.has(folder);
+  }
+
   /** As in a sparse checkout. */
   leavesOut(path: RepoPath): boolean {
     return this.#isCheckedOut.get(path) === false;
@@ -60,7 +64,14 @@ export class GitIndex {
     if (at === undefined) return undefined;
     const modified = view.getUint32(at + 8) * 1000 + view.getUint32(at + 12) / 1e6;
     if (view.getUint32(at + 36) !== file.size || !(Math.abs(modified - file.modified) < 1)) return undefined;
-    return bytesToHex(new Uint8Array(view.buffer, view.byteOffset + at + STAT_BYTES, this.#idBytes));
+    return this.staged(path);
+  }
+
+  staged(path: RepoPath): string | undefined {
+    const [{ buffer, byteOffset }, at] = [this.#view, this.#entries.get(path)];
+    return at === undefined
+      ? undefined
+      : bytesToHex(new Uint8Array(buffer, byteOffset + at + STAT_BYTES, this.#idBytes));
   }
 
   #note(file: RepoPath, start: number, isCheckedOut: boolean): void {

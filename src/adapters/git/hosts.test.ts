@@ -89,6 +89,7 @@ describe('a login', () => {
     ['one there, for a host that wants it as the password', TOKEN, undefined, basic(`oauth2:${TOKEN}`)],
     ['TOKEN:x-oauth-basic', `${TOKEN}:x-oauth-basic`, undefined, basic(`${TOKEN}:x-oauth-basic`)],
     ['a user in the address and a token in the field', 'ada%40example.com', 'secret', basic('ada@example.com:secret')],
+    ['the same, with a colon in the password', 'ada', 'se:cret', basic('ada:se:cret')],
     ['a token that works only as Bearer', '', 'secret', 'Bearer secret'],
     ['the same, with a user in the address', 'ada', 'secret', 'Bearer secret'],
     ['a user in the address of a public repo', 'ada', undefined, undefined],

@@ -1,4 +1,4 @@
-import pMap from 'p-map';
+import pMap, { pMapSkip } from 'p-map';
 import { ancestry, type Commit, type Distance, measureDistance } from '../../core/freshness/distance';
 import { historyUnavailable } from './local-objects';
 import type { GitObjects } from './objects';
@@ -6,7 +6,7 @@ import type { GitObjects } from './objects';
 const MOST_COMMITS = 200_000;
 const READS_IN_FLIGHT = 16;
 
-/** Reads ever more generations behind both commits until the count is exact. `shallow` commits have no parents here. */
+/** Reads ever more generations behind both commits until the count is exact. The parents of `shallow` commits may be absent. */
 export async function localDistance(
   objects: GitObjects,
   shallow: ReadonlySet<string>,
@@ -14,12 +14,17 @@ export async function localDistance(
   head: string,
 ): Promise<Distance> {
   const graph = new Map<string, Commit>();
+  const [beyondCut, tried] = [new Set<string>(), new Set<string>()];
+  const read = (id: string): Promise<Commit | typeof pMapSkip> =>
+    objects.commit(id).catch((error: unknown) => (beyondCut.has(id) ? pMapSkip : Promise.reject(error)));
   let unread = indexed ? [indexed, head] : [head];
   for (let generation = 1, measureAt = 1; graph.size < MOST_COMMITS; generation++) {
-    for (const commit of await pMap(unread, (id) => objects.commit(id), { concurrency: READS_IN_FLIGHT })) {
-      graph.set(commit.id, shallow.has(commit.id) ? { ...commit, parents: [] } : commit);
+    for (const commit of await pMap(unread, read, { concurrency: READS_IN_FLIGHT })) {
+      graph.set(commit.id, commit);
+      if (shallow.has(commit.id)) for (const parent of commit.parents) beyondCut.add(parent);
     }
-    unread = [...new Set(unread.flatMap((id) => graph.get(id)?.parents ?? []))].filter((id) => !graph.has(id));
+    for (const id of unread) tried.add(id);
+    unread = [...new Set(unread.flatMap((id) => graph.get(id)?.parents ?? []))].filter((id) => !tried.has(id));
     if (generation < measureAt && unread.length > 0) continue;
     measureAt *= 2;
     const everything = (): Distance => ({
@@ -29,6 +34,10 @@ export async function localDistance(
     });
     const distance = indexed ? measureDistance(graph, indexed, head) : unread.length === 0 && everything();
     if (distance) return distance;
+    if (unread.length === 0)
+      throw historyUnavailable(
+        'it is shallow, and lacks commits that the count needs. git fetch --unshallow gets them',
+      );
   }
   throw historyUnavailable(`the count needs more than ${MOST_COMMITS.toLocaleString('en')} commits`);
 }

@@ -25,6 +25,12 @@ export async function httpRefusal(reply: Download, asked: Asked): Promise<Tidema
       `Cannot reach ${host} (${relayProblem}). Check the address and the connection.`,
     );
   const said = quotedReason(await reasonIn(reply));
+  // A 403 is as often about the address or the network as about the login, and then says so.
+  if (status === 403 && said && !movedTo)
+    return new TidemarkError(
+      'auth-required',
+      `${host} refused access.${said} If that is about the login, enter ${hasToken ? 'another' : 'a'} token.`,
+    );
   if (status === 401 || status === 403 || status === 203) {
     const advice = movedTo
       ? `${host} redirects to ${movedTo}, which asks for a login. A token does not follow a redirect, so add that address instead.`

@@ -85,7 +85,7 @@ test('what a zip leaves out is fetched, and is missing until it has been', async
     index: { files: 302 },
     freshness: { isStale: true, isPartial: true, changedFiles: 1 },
   });
-  expect((await searcher.search('text')).notices.join()).toMatch(/lacks 1 file that the zip left out/);
+  expect((await searcher.search('text')).notices.join()).toMatch(/lacks 1 file of its commit/);
   expect((await engine.files(id)).filter(({ reason }) => /Not downloaded yet/.test(reason))).toHaveLength(1);
   await engine.update(id);
   expect(await settled(id)).toMatchObject({ index: { files: 303 }, freshness: { state: 'current', isStale: false } });

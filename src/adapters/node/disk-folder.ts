@@ -50,7 +50,7 @@ function diskFolder(root: string): Folder {
         const { bytesRead } = await handle.read(bytes, 0, bytes.length, start).finally(() => handle.close());
         return bytes.subarray(0, bytesRead);
       };
-      return { size: stats.size, modified: stats.mtimeMs, read };
+      return { size: stats.size, modified: stats.mtimeMs, inode: { id: stats.ino, changed: stats.ctimeMs }, read };
     },
   };
 }

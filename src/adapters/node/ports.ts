@@ -30,6 +30,8 @@ export function nodePorts(assets: FolderAssets): (storage: Storage) => EnginePor
     analysers: new Analyser(new TreeSitterParser(assets.load), wordEmbedder),
     cardModel: model,
     queryModel: model,
+    // A command has no later search to gain from a model that has loaded meanwhile.
+    providerPatienceMs: 45_000,
     models: nodeModels(assets),
     fingerprints: BUILT_IN_FINGERPRINTS,
     regexRunner: interruptibleRegex,

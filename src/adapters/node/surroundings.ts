@@ -1,6 +1,6 @@
 /** What lies around a folder on disk: the checkout that it is in, and git's settings for the user. */
 import { execFile } from 'node:child_process';
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
@@ -12,7 +12,9 @@ const withSlashes = (path: string): string => path.replaceAll(sep, '/');
 
 function isCheckoutTop(folder: string): boolean {
   const dotGit = join(folder, '.git');
-  return existsSync(join(dotGit, 'HEAD')) || (existsSync(dotGit) && statSync(dotGit).isFile());
+  const isLink = statSync(dotGit, { throwIfNoEntry: false })?.isFile();
+  const link = isLink ? /^gitdir: (.+)/.exec(readFileSync(dotGit, 'utf8'))?.[1] : undefined;
+  return existsSync(resolve(folder, link ?? '.git', 'HEAD'));
 }
 
 /** The top of the checkout that holds a folder, or the folder itself if none does. `folder` is a real path. */

@@ -22,7 +22,7 @@ async function runtimeOf(assets: FolderAssets): Promise<Runtime> {
 export async function loadNodeTransformer(assets: FolderAssets): Promise<SentenceModel> {
   const runtime = await runtimeOf(assets);
   const { loadTransformer } = await import('../embedders/transformer');
-  return loadTransformer(BUILT_IN.id, builtInFiles(assets.load), runtime, BUILT_IN.cardTokens);
+  return loadTransformer(BUILT_IN.id, builtInFiles(assets.load), runtime, { firstTokens: BUILT_IN.cardTokens });
 }
 
 export function nodeModels(assets: FolderAssets): Models {

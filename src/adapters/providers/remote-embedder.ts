@@ -1,24 +1,30 @@
-/** Embeds through a provider: waits when told to, halves what is too large, and stops at once on a bad key. */
+/** Embeds through a provider: waits when told to, halves what is too large, and stops at once on a bad key or a spent quota. */
 import { sleep } from '../../core/async';
 import { hasCode, TidemarkError } from '../../core/errors';
 import { prefixFor } from '../../core/models/catalogue';
 import { baseUrl, type RemoteModel } from '../../core/models/choice';
 import { meanOf, quantise, type Vector } from '../../core/vector/vectors';
+import { quotedReason } from '../../core/wording';
 import type { Embedder, EmbedWatch, TextRole } from '../../engine/ports';
 import { download } from '../http/download';
+import { type Refusal, refusalIn } from './refusals';
 import { DIALECTS, type Reply, requestFor } from './requests';
 
+/** The waits between eight tries add up to over a minute, which is the window of most rate limits. */
 const TRIES = { document: 8, query: 1 };
-const PATIENCE_MS = { document: 120_000, query: 6000 };
+const TRIES_TO_CONNECT = { document: 4, query: 2 };
+const PATIENCE_MS = 120_000;
 const FIRST_WAIT_MS = 500;
 const SHORTEST_HALVED = 64;
-const SAYS_TOO_LARGE = /too (large|long|many)|exceed|maximum|max(imum)?.allowed|at most|context length/i;
+/** A batch that a rate limit refuses for a whole minute may have more tokens than it allows. One of this size has not. */
+const SMALL_BATCH = 8;
 
 export class RemoteEmbedder implements Embedder {
   batchSize: number;
   readonly #model: RemoteModel;
   readonly #key: string | undefined;
   readonly #host: string;
+  #hasAnswered = false;
 
   constructor(model: RemoteModel, key: string | undefined) {
     this.#model = model;
@@ -58,38 +64,41 @@ export class RemoteEmbedder implements Embedder {
       role,
     );
     for (let tries = 1; ; tries++) {
-      const { response, read } = await download(url, {
-        ...init,
-        signal,
-        host: this.#host,
-        patienceMs: PATIENCE_MS[role],
-      }).catch((error: unknown) => this.#explain(error));
-      const reply: Reply = (await new Response(await read()).json().catch(() => undefined)) ?? {};
-      if (response.ok) return this.#vectorsIn(reply, texts.length);
-
-      const { status } = response;
-      const words = String(
-        (typeof reply.error === 'object' ? reply.error?.message : reply.error) ?? reply.detail ?? '',
-      );
-      const said = `HTTP ${status}${words && `: ${(this.#key ? words.replaceAll(this.#key, '…') : words).slice(0, 300)}`}`;
-      if (status === 401 || status === 403 || /api.key/i.test(status === 400 ? words : ''))
-        throw new TidemarkError('bad-key', `${this.#host} refused the key (${said}). Enter a valid one.`);
-      if (status === 413 || (status !== 429 && SAYS_TOO_LARGE.test(words)))
-        throw new TidemarkError('too-large', `${this.#host} refused a text as too large (${said}).`);
-      const mayPass = status >= 500 || (status === 429 && !/billing|credit/i.test(words));
-      if (!mayPass || tries === TRIES[role])
-        throw new TidemarkError(
-          status === 429 ? 'rate-limited' : 'model-failed',
-          `${this.#host} could not embed with ${this.#model.name} (${said}).`,
-        );
-      const retryAfter = response.headers.get('retry-after') ?? '';
-      const waitMs = Math.max(
-        FIRST_WAIT_MS,
-        Number(retryAfter) * 1000 || Date.parse(retryAfter) - Date.now() || FIRST_WAIT_MS * 2 ** (tries - 1),
-      );
+      const backOffMs = FIRST_WAIT_MS * 2 ** (tries - 1);
+      const answer = await this.#post(url, { ...init, signal }).catch(async (error: unknown) => {
+        if (!hasCode(error, 'unreachable') || tries >= TRIES_TO_CONNECT[role]) throw await this.#explained(error);
+        if (role === 'document') await sleep(backOffMs, signal);
+      });
+      if (!answer) continue;
+      const refusal = refusalIn(...answer);
+      if (!refusal) return this.#vectorsIn(answer[1], texts.length);
+      if (refusal.kind !== 'passing') throw this.#named(refusal);
+      if (tries >= TRIES[role]) {
+        const mayBeTooLarge = refusal.status === 429 && texts.length > SMALL_BATCH;
+        throw this.#named(mayBeTooLarge ? { ...refusal, kind: 'too-large' } : refusal);
+      }
+      const waitMs = Math.max(FIRST_WAIT_MS, refusal.waitMs ?? backOffMs);
       onWait?.(Date.now() + waitMs);
       await sleep(waitMs, signal);
     }
+  }
+
+  async #post(url: string, init: RequestInit): Promise<[Response, Reply]> {
+    const { response, read } = await download(url, { ...init, host: this.#host, patienceMs: PATIENCE_MS });
+    this.#hasAnswered = true;
+    return [response, (await new Response(await read()).json().catch(() => undefined)) ?? {}];
+  }
+
+  #named({ kind, status, words }: Refusal): TidemarkError {
+    const [host, { name }] = [this.#host, this.#model];
+    const said = ` (HTTP ${status}).${quotedReason(this.#key ? words.replaceAll(this.#key, '…') : words)}`;
+    if (kind === 'bad-key') return new TidemarkError('bad-key', `${host} refused the key${said} Enter a valid one.`);
+    if (kind === 'too-large') return new TidemarkError('too-large', `${host} refused a text as too large${said}`);
+    if (kind === 'no-quota') return new TidemarkError('rate-limited', `The quota or credit at ${host} is spent${said}`);
+    return new TidemarkError(
+      status === 429 ? 'rate-limited' : 'model-failed',
+      `${host} could not embed with ${name}${said}`,
+    );
   }
 
   #vectorsIn(reply: Reply, count: number): Vector[] {
@@ -108,18 +117,19 @@ export class RemoteEmbedder implements Embedder {
   }
 
   /** A page is not told why a request failed, but one that needs no CORS shows whether the host is there. */
-  async #explain(error: unknown): Promise<never> {
+  async #explained(error: unknown): Promise<unknown> {
     const probe = { mode: 'no-cors', credentials: 'omit', signal: AbortSignal.timeout(3000) } as const;
     const isThere =
       hasCode(error, 'unreachable') &&
+      !this.#hasAnswered &&
       globalThis.location &&
       (await fetch(baseUrl(this.#model), probe).catch(() => undefined));
-    if (!isThere) throw error;
+    if (!isThere) return error;
     const fix =
       this.#model.provider === 'ollama'
         ? `Start Ollama with OLLAMA_ORIGINS=${location.origin}.`
         : `Allow ${location.origin} there. Some hosts also answer a wrong key this way.`;
-    throw new TidemarkError(
+    return new TidemarkError(
       'cors-refused',
       `${this.#host} is running, but does not let this page call it (CORS). ${fix}`,
     );

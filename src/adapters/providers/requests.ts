@@ -10,10 +10,18 @@ interface Dialect {
   vectors(reply: Reply): number[][] | undefined;
 }
 
+/** OpenAI's fields, and Google's `details`. */
+export interface ErrorBody {
+  message?: string;
+  code?: string | number | null;
+  type?: string;
+  details?: { reason?: string; retryDelay?: string; violations?: { quotaId?: string }[] }[];
+}
+
 export interface Reply {
   data?: { index: number; embedding: number[] }[];
   embeddings?: (number[] | { values: number[] })[];
-  error?: string | { message?: string };
+  error?: string | ErrorBody | null;
   detail?: string;
 }
 

@@ -31,8 +31,11 @@ export function sampleSource(loadAsset: LoadAsset, isIndexed: boolean): Source {
       const { commit } = await version();
       return { commit, ref: commit && 'main' };
     },
-    async withTree(_head, _job, use) {
-      const [{ files }, { texts }] = [await version(), await load()];
+    async withTree(head, _job, use) {
+      const { versions, texts } = await load();
+      const files = versions.find(({ commit }) => commit === head.commit)?.files;
+      if (!files)
+        throw new TidemarkError('source-missing', 'This build of the app has another sample. Update to catch up.');
       return use(
         listedTree(
           new Map(Object.entries(files).map(([path, blob]) => [path, { kind: 'file', blob }])),

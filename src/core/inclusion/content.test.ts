@@ -1,12 +1,15 @@
 import { expect, test } from 'vitest';
 import { readContent } from './content';
 
-const reasonFor = (text) => readContent(Buffer.from(text)).skip?.kind;
+const reasonFor = (text) => readContent(Buffer.from(text), 'other').skip?.kind;
 
 test.each([
   ['a 2 MB bundle', 'a=1;'.repeat(2 ** 19), 'too-large'],
   ['a small bundle', 'function(a){return a+1};'.repeat(2000), 'minified'],
   ['bytes with a NUL', 'PK\0\0', 'binary'],
+  ['code with one NUL in a string', 'const separator = "\0";\n', undefined],
+  ['a video stream with the extension of TypeScript', Buffer.from('47401110004200ffffff'.repeat(90), 'hex'), 'binary'],
+  ['UTF-16 without its mark', Buffer.from('const a = 1;', 'utf16le'), 'binary'],
   ['an LFS pointer', 'version https://git-lfs.github.com/spec/v1\noid sha256:0\n', 'lfs-pointer'],
   ['code with one long line', `const a = 1;\nconst data = "${'x'.repeat(5000)}";\n`, undefined],
   ['prose with a paragraph a line', `${'It is a long story. '.repeat(300)}\n`.repeat(4), undefined],

@@ -1,29 +1,43 @@
 /** What a file's bytes alone decide: its text, or why it has none worth indexing. */
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import type { Language } from '../languages';
+import { readNotebook } from './notebook';
 import type { SkipReason } from './skip-reason';
 
 export const MAX_FILE_BYTES = 2 ** 20;
 const LONG_LINE = 2000;
 const SMALLEST_BUNDLE = 10_000;
 
-export type Content = { text: string; isUtf8: boolean; skip?: undefined } | { skip: SkipReason };
+/** `kernel` is the language of a notebook's code. */
+export type Content = { text: string; isUtf8: boolean; kernel?: Language; skip?: undefined } | { skip: SkipReason };
 
 export function tooLarge(bytes: number): SkipReason | undefined {
   return bytes > MAX_FILE_BYTES ? { kind: 'too-large', bytes, limit: MAX_FILE_BYTES } : undefined;
 }
 
+/** A lone carriage return ends a line only in a file that has no other line ends, so that lines count as git's do. */
 export function decodeText(bytes: Uint8Array): string {
-  return legacyHookDecode(bytes).replaceAll('\r\n', '\n');
+  const text = legacyHookDecode(bytes).replaceAll('\r\n', '\n');
+  return [-1, text.length - 1].includes(text.indexOf('\n')) ? text.replaceAll('\r', '\n') : text;
 }
 
-export function readContent(bytes: Uint8Array): Content {
+export function readContent(bytes: Uint8Array, language: Language): Content {
   const oversize = tooLarge(bytes.length);
   if (oversize) return { skip: oversize };
-  // Git's own test, made after decoding so that UTF-16 passes it.
-  if (decodeText(bytes.subarray(0, 8000)).includes('\0')) return { skip: { kind: 'binary' } };
+  if (isBinary(decodeText(bytes.subarray(0, 8000)))) return { skip: { kind: 'binary' } };
   const text = decodeText(bytes);
   if (text.startsWith('version https://git-lfs.github.com/spec/')) return { skip: { kind: 'lfs-pointer' } };
-  return isMinified(text) ? { skip: { kind: 'minified' } } : { text, isUtf8: !wasMended(text, bytes) };
+  const notebook = language === 'notebook' ? readNotebook(text) : undefined;
+  if (!notebook && isMinified(text)) return { skip: { kind: 'minified' } };
+  return { text: notebook?.text ?? text, isUtf8: !wasMended(text, bytes), kernel: notebook?.language };
+}
+
+/** Git's test for a NUL, made after decoding so that UTF-16 passes it, and sparing text that has a stray one. */
+function isBinary(start: string): boolean {
+  if (!start.includes('\0')) return false;
+  // The last character may have been cut in two.
+  const odd = start.replace(/\ufffd$/, '').match(/(?!\s)[\p{Cc}\ufffd]/gu)?.length ?? 0;
+  return odd > start.length / 5 || odd > 1 + start.length / 100;
 }
 
 /** The decoder puts U+FFFD for bytes that it cannot read, but a valid file can hold that character too. */

@@ -1,10 +1,11 @@
 /** Decides by path which files are indexed: for every kind of source, and for builds and checks alike. */
-import { fileName, isWithin, joinPath, type RepoPath, tidyPath } from '../paths';
+import { fileName, joinPath, type RepoPath, tidyPath } from '../paths';
 import { DEFAULTS } from './defaults';
 import { type Match, Patterns } from './patterns';
 import type { SkipReason } from './skip-reason';
+import { asGitignore, mayMatchInside } from './typed-patterns';
 
-const OWN_IGNORE_FILES = ['.tidemarkignore', '.contextignore', '.rooignore'];
+const OWN_IGNORE_FILES = ['.tidemarkignore', '.contextignore', '.cursorignore', '.rooignore'];
 export const IGNORE_FILES: readonly string[] = ['.gitignore', ...OWN_IGNORE_FILES];
 
 export interface UserPatterns {
@@ -13,6 +14,7 @@ export interface UserPatterns {
   excludeEverywhere: readonly string[];
   /** For a sub-folder of a checkout: the exclude patterns of the whole, relative to its top. */
   excludeAbove?: readonly string[];
+  excludeByEnvironment?: readonly string[];
 }
 
 /** What a checkout ignores, besides the .gitignore files that a walk meets. */
@@ -31,7 +33,8 @@ export interface GitRules {
 
 type Settings = UserPatterns & { ignoresCase: boolean };
 
-const given = (text: string, from: string): Patterns[] => (text ? [Patterns.of(text, from)] : []);
+const given = (typed: readonly string[] = [], from: string): Patterns[] =>
+  typed.length > 0 ? [Patterns.of(asGitignore(typed), from)] : [];
 const byDefault = (lines: readonly string[]): Patterns => Patterns.of(lines.join('\n'), 'the defaults');
 const SECRETS = byDefault(DEFAULTS.secrets);
 const LOCK_FILES = byDefault(DEFAULTS.lockFiles);
@@ -66,11 +69,14 @@ export class Rules {
   static atTop(patterns: UserPatterns): Rules {
     const { include, exclude, excludeEverywhere } = patterns;
     const layers = {
-      include: given(include.join('\n'), ''),
+      include: given(include, ''),
       git: [],
       own: [],
-      excludeEverywhere: given(excludeEverywhere.join('\n'), 'the exclude patterns for all repos'),
-      exclude: given(exclude.join('\n'), 'this repo’s exclude patterns'),
+      excludeEverywhere: [
+        ...given(excludeEverywhere, 'the exclude patterns for all repos'),
+        ...given(patterns.excludeByEnvironment, 'CUSTOM_IGNORE_PATTERNS or ~/.context/.contextignore'),
+      ],
+      exclude: given(exclude, 'this repo’s exclude patterns'),
       dependencies: [byDefault(DEFAULTS.dependencies)],
       untrackedDependencies: [byDefault(DEFAULTS.untrackedDependencies)],
     };
@@ -95,7 +101,7 @@ export class Rules {
   /** Takes in the ignore files from the checkout's top down to the source. */
   #below({ prefix, isTracked, folders }: NonNullable<GitRules['above']>): Rules {
     let { git } = this.#layers;
-    let own = given(this.#settings.excludeAbove?.join('\n') ?? '', 'the exclude patterns of the whole repository');
+    let own = given(this.#settings.excludeAbove, 'the exclude patterns of the whole repository');
     let unlessTracked: SkipReason | undefined;
     folders.forEach(({ path, ignoreFiles }, depth) => {
       const next = folders[depth + 1]?.path ?? prefix;
@@ -120,11 +126,13 @@ export class Rules {
   }
 
   #read(folder: RepoPath, texts: ReadonlyMap<string, string>, whose = ''): Pick<Layers, 'git' | 'own'> {
-    const read = (names: string[], ignoresCase: boolean): Patterns[] =>
-      names
-        .filter((name) => texts.has(name))
-        .map((name) => Patterns.of(texts.get(name) as string, joinPath(folder, name) + whose, folder, ignoresCase));
-    return { git: read(['.gitignore'], this.#settings.ignoresCase), own: read(OWN_IGNORE_FILES, false) };
+    const read = (name: string, isGits: boolean): Patterns[] => {
+      const text = texts.get(name);
+      if (text === undefined) return [];
+      const patterns = isGits ? text : asGitignore(text.split('\n'));
+      return [Patterns.of(patterns, joinPath(folder, name) + whose, folder, isGits && this.#settings.ignoresCase)];
+    };
+    return { git: read('.gitignore', true), own: OWN_IGNORE_FILES.flatMap((name) => read(name, false)) };
   }
 
   /** For a folder that is entered, the rules inside it. For anything that is left out, the reason. */
@@ -141,7 +149,11 @@ export class Rules {
   #enter(folder: RepoPath, tracked: boolean): Rules | SkipReason {
     const standing = this.#standingOf(folder, true);
     const reason = reasonFor(standing, tracked);
-    if (reason && !this.#settings.include.some((pattern) => mayMatchInside(pattern, folder, standing))) return reason;
+    if (
+      reason &&
+      !this.#settings.include.some((pattern) => mayMatchInside(pattern, folder, standing.isDependency ?? false))
+    )
+      return reason;
     return this.inside(folder, standing);
   }
 
@@ -173,14 +185,14 @@ export class Rules {
     const include = firstMatch(this.#layers.include, path, isFolder)?.ignored;
     if (include) return { included: true };
     // Within an included folder, only the repo's own exclude patterns still have a say.
-    const excluded = ignoredBy('exclude');
+    const excluded = asSetting(ignoredBy('exclude'));
     if (above.included && include === undefined && !excluded) return above;
     const dependency = isFolder ? ignoredBy('dependencies') : undefined;
     return {
       included: false,
       unlessTracked:
         above.unlessTracked ?? ignoredBy('git') ?? (isFolder ? ignoredBy('untrackedDependencies') : undefined),
-      barred: above.barred ?? ignoredBy('own') ?? ignoredBy('excludeEverywhere') ?? excluded ?? dependency,
+      barred: above.barred ?? ignoredBy('own') ?? asSetting(ignoredBy('excludeEverywhere')) ?? excluded ?? dependency,
       isDependency: above.isDependency || dependency !== undefined,
     };
   }
@@ -198,15 +210,10 @@ function asReason(match: Match | undefined): SkipReason | undefined {
   return match?.ignored ? { kind: 'ignored', rule: match.rule, from: match.from } : undefined;
 }
 
-function reasonFor({ unlessTracked, barred }: Standing, tracked: boolean): SkipReason | undefined {
-  return (tracked ? undefined : unlessTracked) ?? barred;
+function asSetting(reason: SkipReason | undefined): SkipReason | undefined {
+  return reason?.kind === 'ignored' ? { ...reason, isSetting: true } : reason;
 }
 
-/** A pattern that can match anywhere opens ignored folders, but not dependency folders: those must be named. */
-function mayMatchInside(pattern: string, folder: RepoPath, { isDependency }: Standing): boolean {
-  if (/^\s*($|[#!])/.test(pattern)) return false;
-  const isAnchored = pattern.replace(/\/$/, '').includes('/');
-  const start = isAnchored ? tidyPath(pattern.replace(/[^/]*[*?[].*/, '')) : '';
-  if (start === '') return !isDependency;
-  return isWithin(start, folder) || (isWithin(folder, start) && /[*?[]/.test(pattern));
+function reasonFor({ unlessTracked, barred }: Standing, tracked: boolean): SkipReason | undefined {
+  return (tracked ? undefined : unlessTracked) ?? barred;
 }

@@ -2,7 +2,8 @@ import { byteSize } from '../wording';
 
 export type SkipReason =
   | { kind: 'too-large'; bytes: number; limit: number }
-  | { kind: 'ignored'; rule: string; from: string }
+  /** `isSetting`: the rule is an exclude pattern from the settings, and not a line of a file. */
+  | { kind: 'ignored'; rule: string; from: string; isSetting?: boolean }
   | { kind: 'secret'; rule: string }
   | { kind: 'hidden' }
   | { kind: 'binary' }

@@ -56,6 +56,7 @@ export const CATALOGUE: Record<string, KnownModel | undefined> = {
 export function prefixFor(name: string, role: 'query' | 'document'): string {
   if (/nomic-embed-text/i.test(name)) return `search_${role}: `;
   if (/(^|[/-])e5-(small|base|large)/i.test(name)) return role === 'query' ? 'query: ' : 'passage: ';
-  const asksInWords = /bge-\w+-en|mxbai-embed-large|snowflake-arctic-embed(?!2)/i.test(name);
+  if (/snowflake-arctic-embed(2|-\w+-v2)/i.test(name)) return role === 'query' ? 'query: ' : '';
+  const asksInWords = /bge-\w+-en|mxbai-embed-large|snowflake-arctic-embed/i.test(name);
   return asksInWords && role === 'query' ? 'Represent this sentence for searching relevant passages: ' : '';
 }

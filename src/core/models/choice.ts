@@ -13,7 +13,8 @@ export const HUB = 'https://huggingface.co';
 export const DISK_HUB = 'https://disk.invalid';
 
 export type LocalModel =
-  | { provider: 'onnx'; name: string; url?: string; embeds: 'cards' | 'chunks' }
+  /** Without `pooling`, it is read as the first release read it, so that its queries fit the vectors that are stored. */
+  | { provider: 'onnx'; name: string; url?: string; embeds: 'cards' | 'chunks'; pooling?: 'from-files' }
   | { provider: 'model2vec'; name: string; url?: string };
 
 export interface RemoteModel {
@@ -51,6 +52,7 @@ export function fingerprintOf(choice: ChosenModel): string {
       baseUrl(choice),
       embedsCards(choice),
       isRemote(choice) && choice.dimensions,
+      ...(choice.provider === 'onnx' && choice.pooling ? [choice.pooling] : []),
     ]),
   ).slice(0, 12);
 }

@@ -11,16 +11,17 @@ export function pathTest(value: string): (path: RepoPath) => boolean {
   const wanted = value
     .replace(/^(\^|\.?\/)|\$$/g, '')
     .replaceAll('\\.', '.')
-    .toLowerCase();
+    .toLowerCase()
+    .normalize();
   if (/[*?{]/.test(wanted)) {
     const glob = picomatch(
       [wanted, `${wanted}/**`].map((pattern) => (isAnchored ? pattern : `**/${pattern}`)),
       { dot: true, nocase: true },
     );
-    return (path) => glob(path);
+    return (path) => glob(path.normalize());
   }
   const sought = `${isAnchored ? '\n' : ''}${wanted}${value.endsWith('$') ? '\n' : ''}`;
-  return (path) => `\n${path.toLowerCase()}\n`.includes(sought);
+  return (path) => `\n${path.toLowerCase().normalize()}\n`.includes(sought);
 }
 
 export function languageTest(value: string): (language: Language) => boolean {

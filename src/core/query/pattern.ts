@@ -5,6 +5,8 @@ export interface Pattern {
   flags: string;
   /** A phrase takes time in proportion to the text; only a regex can run away. */
   isLiteral: boolean;
+  /** As it was typed, for a phrase. */
+  phrase?: string;
 }
 
 /** For each matching line: its number, where it starts, and where its first match starts. */
@@ -27,13 +29,21 @@ function escapeRegex(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 }
 
+/** An accented letter is stored as one character or as several, and both must be found. Classes and escapes stay as they are. */
+function inEitherForm(source: string): string {
+  return source.normalize('NFC').replace(/\\.|\[(?:\\.|[^\]\\])*\]|(\P{ASCII})/gsu, (whole, letter?: string) => {
+    const decomposed = letter?.normalize('NFD');
+    return decomposed === letter ? whole : `(?:${letter}|${decomposed})`;
+  });
+}
+
 export function phrasePattern(phrase: string, matchCase: boolean): Pattern {
-  return { source: escapeRegex(phrase), flags: matchCase ? 'u' : 'iu', isLiteral: true };
+  return { source: inEitherForm(escapeRegex(phrase)), flags: matchCase ? 'u' : 'iu', isLiteral: true, phrase };
 }
 
 /** Throws a SyntaxError for an invalid one. */
 export function regexPattern(typed: string, matchCase: boolean): Pattern {
-  const source = typed
+  const source = inEitherForm(typed)
     .replace(/\[:(\w+):\]/g, (whole, name) => (Object.hasOwn(POSIX_CLASSES, name) ? POSIX_CLASSES[name] : whole))
     .replace(/\\./gs, (escaped) => (/^\\[ "'#%&,:;=@_`~]/.test(escaped) ? escaped[1] : escaped));
   const flags = matchCase ? 's' : 'is';

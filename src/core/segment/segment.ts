@@ -9,7 +9,7 @@ import { type Language, languageOfPath } from '../languages';
 import type { TreeFile } from '../snapshot/merkle';
 
 /** Raise it whenever the same bytes would give other chunks, terms, definitions or summaries. */
-export const RECIPE = 1;
+export const RECIPE = 2;
 
 /** `RECIPE`, with a suffix for docs that came from an index file: other repos must not take those on trust. */
 export type Recipe = number | string;
@@ -17,7 +17,9 @@ export type DocKey = string;
 export type SegmentId = string;
 
 export function docKeyOf({ path, blob }: TreeFile, recipe: Recipe): DocKey {
-  return `${blob}:${languageOfPath(path)}:${recipe}`;
+  const language = languageOfPath(path);
+  // The first recipe took notebooks for JSON.
+  return `${blob}:${language === 'notebook' && Number.parseInt(String(recipe), 10) === 1 ? 'json' : language}:${recipe}`;
 }
 
 export interface Doc {

@@ -37,7 +37,7 @@ export function takeSnapshot(
 export function whyEmpty({ skipped }: Snapshot): string {
   if (skipped.length === 0) return 'Nothing to index: it holds no files.';
   const [{ path, reason }] = skipped;
-  return `Nothing to index: everything in it was left out, such as ${path} (${describeSkip(reason)}). The Files view gives each reason.`;
+  return `Nothing to index: everything in it was left out, such as ${path} (${describeSkip(reason)}). The list of skipped files gives each reason.`;
 }
 
 export function uncommittedCount({ uncommitted }: Snapshot): number | undefined {

@@ -1,5 +1,5 @@
 /** How a token is presented to a git host. */
-import { hasCode } from '../errors';
+import { type Failure, hasCode, toFailure } from '../errors';
 
 export interface Login {
   /** A token, or `USER:PASSWORD`. */
@@ -27,13 +27,14 @@ export function authorizations(url: string, { token, user }: Login): string[] {
   if (!token) return [];
   const { host, pathname } = new URL(url);
   const secret = secretOf(token);
-  const given = token.includes(':') ? token : user && `${user}:${token}`;
+  // With a colon it is a name and a password, or else only the user's password.
+  const given = [token.includes(':') && token, user && `${user}:${token}`].filter((pair) => pair) as string[];
   // Bitbucket Data Center takes project and repository tokens only as Bearer, which is for printable ASCII.
   const bearer = /^[!-~]+$/.test(secret) ? [`Bearer ${secret}`] : [];
-  const basic = [given || [], `${userFor(host, secret)}:${secret}`]
-    .flat()
-    .map((pair) => `Basic ${btoa(String.fromCharCode(...new TextEncoder().encode(pair)))}`);
-  return [...new Set(!given && pathname.includes('/scm/') ? [...bearer, ...basic] : [...basic, ...bearer])];
+  const basic = [...given, `${userFor(host, secret)}:${secret}`].map(
+    (pair) => `Basic ${btoa(String.fromCharCode(...new TextEncoder().encode(pair)))}`,
+  );
+  return [...new Set(given.length === 0 && pathname.includes('/scm/') ? [...bearer, ...basic] : [...basic, ...bearer])];
 }
 
 /**
@@ -46,9 +47,14 @@ export function loginsFor(name: string | undefined, token: string | undefined): 
   return token ? [{ token, user: name }, { token: `${name}:` }] : [{}, { token: `${name}:` }];
 }
 
+/** A host may hide a private repository by denying that it exists. */
+export function isLoginRefused(failure: Failure | undefined): boolean {
+  return failure?.code === 'auth-required' || failure?.code === 'repo-not-found';
+}
+
 /** Tries each way to log in. If all are refused, the first refusal is the one that tells most. */
 export async function withFirstAccepted<Way, T>([way, ...others]: Way[], use: (way: Way) => Promise<T>): Promise<T> {
-  const isRefusal = (error: unknown): boolean => hasCode(error, 'auth-required', 'repo-not-found');
+  const isRefusal = (error: unknown): boolean => isLoginRefused(toFailure(error));
   try {
     return await use(way);
   } catch (first) {

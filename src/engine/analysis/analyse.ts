@@ -11,6 +11,7 @@ import { summarise } from '../../core/vector/card';
 import { matrixOf, type Vector } from '../../core/vector/vectors';
 import type { WordEmbedder } from '../../core/vector/word-embedder';
 import type { Analysis, AnalysisRequest, Parser } from '../ports';
+import { notebookOutline } from './notebook-outline';
 
 export async function analyse(
   { files, reusable }: AnalysisRequest,
@@ -23,14 +24,16 @@ export async function analyse(
   const builder = new SegmentBuilder(lexicon, (hash, tally) => rows.push(reusable.get(hash) ?? embed?.(tally)));
   const texts: Analysis['texts'] = [];
   for (const { key, bytes, unparsed, language: byPath } of files) {
-    const content = readContent(bytes);
+    const content = readContent(bytes, byPath);
     if (content.skip) {
       builder.add({ key, language: byPath, chunkCount: 0, summaryHash: 0, skip: content.skip });
       continue;
     }
-    const { text } = content;
-    const language = byPath === 'other' ? languageOfShebang(text) : byPath;
-    const parsed = unparsed ? 'gave-up' : await parser.outline(language, text);
+    const { text, kernel } = content;
+    const language = kernel ?? (byPath === 'other' ? languageOfShebang(text) : byPath);
+    const parsed = unparsed
+      ? 'gave-up'
+      : await (kernel ? notebookOutline(parser, kernel, text) : parser.outline(language, text));
     const outline = parsed === 'gave-up' ? undefined : parsed;
     const chunks = outline ? chunkAlongSeams(new Lines(text), outline.seams) : chunkByLines(new Lines(text));
     const definitions = outline?.definitions ?? [];

@@ -2,16 +2,17 @@
 
 import { type Failure, toFailure } from '../../core/errors';
 import { folderOf } from '../../core/paths';
-import { RECIPE, type Recipe } from '../../core/segment/segment';
+import type { Recipe } from '../../core/segment/segment';
 import { uncommittedCount, whyEmpty } from '../../core/snapshot/snapshot';
 import type { Submodule } from '../api';
 import { type Context, LOCK, openSource } from '../context';
 import { learn, noteHead, reached, unreached } from '../freshness/evidence';
 import type { Head, Job, Source } from '../ports';
 import { afterMerge, storeMerges } from '../storage/compact';
-import type { CheckRecord, RepoRecord } from '../storage/records';
+import type { CheckRecord, LiveIndex, RepoRecord } from '../storage/records';
 import { endBuild } from './record';
 import { findSubmodules, namesAFile } from './remote-layout';
+import { indexedHead, isOutOfReach, narrowIndex } from './rescope';
 import { type Scope, scopeOf } from './scan';
 import { type Built, storeDocs } from './store-docs';
 import { summariseFiles } from './summary';
@@ -23,6 +24,7 @@ const MOST_SEGMENTS = 200;
 export interface BuildJob extends Job {
   repoId: string;
   recipe: Recipe;
+  patternsOnly: boolean;
   /** The source has said what is to be built. */
   onHead(): void;
 }
@@ -35,44 +37,70 @@ interface Outcome extends Built {
   submodules: Submodule[];
 }
 
-/** An imported index is continued under its own recipe, until it is rebuilt. */
-export function recipeFor({ index, redo }: RepoRecord): Recipe {
-  return index && redo !== 'all' && String(index.recipe).startsWith(`${RECIPE}-`) ? index.recipe : RECIPE;
-}
-
 /** The caller holds the repo's build lock and has recorded the build as running. */
 export async function buildIndex(context: Context, job: BuildJob): Promise<void> {
   const { repos, locks, analysers } = context;
-  const repo = await repos.get(job.repoId);
-  const source = await openSource(context, repo);
-  analysers.warm(repo.index ? 1 : analysers.size);
+  const { sourceId, index } = await repos.get(job.repoId);
+  analysers.warm(index ? 1 : analysers.size);
   job.report({ phase: 'connecting', done: 0 });
-
   const build = async (): Promise<void> => {
-    const { head, failure } = await headToBuild(source, await repos.get(repo.id), job.signal);
-    const planned = JSON.stringify(await scopeOf(context.store, repo));
-    await repos.edit(repo.id, (repo) => {
-      repo.builds[0].commit = head.commit;
-      if (failure) learn(repo, unreached(repo.check, failure));
-      else if (!head.isExport) noteHead(repo, head, planned);
-    });
-    job.onHead();
-    const built = await source.withTree(head, job, async (tree) => {
-      if (!repo.index && (await namesAFile(tree, repo.root))) await repos.edit(repo.id, moveRootUp);
-      const scope = await scopeOf(context.store, await repos.get(repo.id));
-      const built = await storeDocs(context, job, tree, scope);
-      const { source } = repo;
-      const submodules = source.kind === 'remote' ? await findSubmodules(tree, built.snapshot.skipped, source.url) : [];
-      return { ...built, scope, submodules };
-    });
-    await movePointer(context, job, { ...built, head, failure });
+    const repo = await repos.get(job.repoId);
+    const outcome = await (job.patternsOnly ? applyPatterns : catchUp)(
+      context,
+      job,
+      repo,
+      await openSource(context, repo),
+    );
+    await movePointer(context, job, outcome);
   };
-  await locks.hold(
-    LOCK.source(repo.sourceId),
-    'exclusive',
-    () => locks.hold(LOCK.records, 'shared', build),
-    job.signal,
-  );
+  await locks.hold(LOCK.source(sourceId), 'exclusive', () => locks.hold(LOCK.records, 'shared', build), job.signal);
+}
+
+async function catchUp(context: Context, job: BuildJob, repo: RepoRecord, source: Source): Promise<Outcome> {
+  const { head, failure } = await headToBuild(source, repo, job.signal);
+  const scope = JSON.stringify(await scopeOf(context.store, repo));
+  await context.repos.edit(repo.id, (repo) => {
+    repo.builds[0].commit = head.commit;
+    if (failure) learn(repo, unreached(repo.check, failure));
+    else if (!head.isExport) noteHead(repo, head, scope);
+  });
+  job.onHead();
+  return { ...(await readSource(context, job, source, head)), failure };
+}
+
+/** From the source if that can still give the indexed state, and otherwise from the index alone. */
+async function applyPatterns(context: Context, job: BuildJob, repo: RepoRecord, source: Source): Promise<Outcome> {
+  const index = repo.index as LiveIndex;
+  await context.repos.edit(repo.id, ({ builds }) => Object.assign(builds[0], { commit: index.commit }));
+  try {
+    const head = await indexedHead(context, source, repo, job);
+    if (head) return await readSource(context, job, source, head);
+  } catch (error) {
+    if (!isOutOfReach(error)) throw error;
+  }
+  const scope = await scopeOf(context.store, repo);
+  const narrowed = await narrowIndex(context, index, scope);
+  const isPartial = repo.source.kind === 'remote' || repo.source.kind === 'sample';
+  return {
+    ...narrowed,
+    isPartial,
+    head: { commit: index.commit, ref: repo.ref },
+    scope,
+    submodules: index.submodules ?? [],
+  };
+}
+
+function readSource(context: Context, job: BuildJob, source: Source, head: Head): Promise<Outcome> {
+  const { repos, store } = context;
+  return source.withTree(head, job, async (tree) => {
+    let repo = await repos.get(job.repoId);
+    if (!repo.index && (await namesAFile(tree, repo.root))) repo = await repos.edit(repo.id, moveRootUp);
+    const scope = await scopeOf(store, repo);
+    const built = await storeDocs(context, job, tree, scope);
+    const submodules =
+      repo.source.kind === 'remote' ? await findSubmodules(tree, built.snapshot.skipped, repo.source.url) : [];
+    return { ...built, head, scope, submodules };
+  });
 }
 
 function moveRootUp(repo: RepoRecord): void {
@@ -125,7 +153,6 @@ async function movePointer(context: Context, job: BuildJob, outcome: Outcome): P
   job.signal.throwIfAborted();
   await context.repos.edit(job.repoId, (repo, along) => {
     if (!isStored) along.push(context.catalog.writeOf(snapshot));
-    along.push({ table: 'missing', key: repo.id });
     if (repo.index)
       repo.previous = { snapshot: repo.index.snapshot, recipe: repo.index.recipe, commit: repo.index.commit };
     repo.index = {
@@ -144,8 +171,14 @@ async function movePointer(context: Context, job: BuildJob, outcome: Outcome): P
     // So that a reload before the chosen model has seen the new chunks still knows to go on.
     if (repo.settings.model.provider !== 'built-in') repo.modelWork ??= { done: 0, total: 0 };
     repo.draft = null;
-    repo.redo = undefined;
-    repo.check = checkAfter(outcome, repo.check);
+    if (job.patternsOnly) {
+      // What was known of the source was counted under other patterns.
+      if (repo.check) learn(repo, unreached(repo.check, repo.check.error));
+    } else {
+      along.push({ table: 'missing', key: repo.id });
+      repo.redo = undefined;
+      repo.check = checkAfter(outcome, repo.check);
+    }
     endBuild(repo);
   });
 }

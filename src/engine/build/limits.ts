@@ -1,6 +1,7 @@
 /** How large one repo may be. Near these sizes a tab needs about 2 GB; docs/benchmarks.md has the figures. */
 import { TidemarkError } from '../../core/errors';
 import { readContent } from '../../core/inclusion/content';
+import { languageOfPath } from '../../core/languages';
 import type { TreeFile } from '../../core/snapshot/merkle';
 import { counted } from '../../core/wording';
 import type { SourceTree } from '../ports';
@@ -30,7 +31,7 @@ export async function leastChunksIn(tree: SourceTree, files: readonly TreeFile[]
   if (step < 4) return 0;
   let characters = 0;
   for (let i = 0; i < files.length; i += step) {
-    const content = readContent(await tree.read(files[i]));
+    const content = readContent(await tree.read(files[i]), languageOfPath(files[i].path));
     if (!content.skip) characters += content.text.length;
   }
   return (characters * step) / CHARACTERS_PER_CHUNK;

@@ -1,11 +1,13 @@
 /** Runs one build a repo at a time across tabs. The queue is the lock's own, so a tab that dies leaves nothing behind in it. */
 
+import { remembered } from '../../core/collections';
 import { toFailure } from '../../core/errors';
 import type { Build, Progress } from '../api';
 import { type Context, LOCK } from '../context';
 import { needsUpdate } from '../freshness/auto-update';
 import { noteUnfinishedBuild } from '../freshness/evidence';
-import { buildIndex, recipeFor } from './build';
+import { buildIndex } from './build';
+import { recipeFor } from './recipe';
 import { endBuild, isBuilding, startBuild } from './record';
 
 const PROGRESS_EVERY_MS = 150;
@@ -20,19 +22,27 @@ export interface BuildTicket {
   ended: Promise<Build>;
 }
 
+/** A waiting build, with all that it has been asked for. */
+interface Request extends BuildTicket {
+  controller: AbortController;
+  /** Without an 'update', it catches up only if that is still needed when its turn comes. */
+  asked: Set<'update' | 'update-if-needed' | 'patterns'>;
+}
+
 export class BuildQueue {
   readonly #context: Context;
   readonly #afterBuild: (repoId: string, build: Build) => Promise<void>;
-  readonly #waiting = new Map<string, BuildTicket>();
-  /** Repos whose waiting build somebody asked for. The others are built only if that is still needed when their turn comes. */
-  readonly #insisted = new Set<string>();
+  readonly #waiting = new Map<string, Request>();
   readonly #running = new Map<string, AbortController>();
 
   constructor(context: Context, afterBuild: (repoId: string, build: Build) => Promise<void>) {
     this.#context = context;
     this.#afterBuild = afterBuild;
     context.bus.listen((event) => {
-      if (event.type === 'cancel') this.#running.get(event.repoId)?.abort();
+      if (event.type !== 'cancel') return;
+      this.#running.get(event.repoId)?.abort();
+      this.#waiting.get(event.repoId)?.controller.abort();
+      this.#waiting.delete(event.repoId);
     });
   }
 
@@ -41,38 +51,45 @@ export class BuildQueue {
   }
 
   /** Requests that arrive while a build runs share the one build that follows it. */
-  request(repoId: string, { ifNeeded = false } = {}): BuildTicket {
-    if (!ifNeeded) this.#insisted.add(repoId);
-    const waiting = this.#waiting.get(repoId);
-    if (waiting) return waiting;
-    let onStart = (): void => {};
-    const started = new Promise<void>((resolve) => {
-      onStart = resolve;
-    });
-    const ended = this.#context.locks.hold(LOCK.build(repoId), 'exclusive', async () => {
-      const repo = await this.#context.repos.get(repoId).finally(() => this.#waiting.delete(repoId));
-      if (!this.#insisted.delete(repoId) && !needsUpdate(repo)) return repo.builds[0];
-      const controller = new AbortController();
-      this.#running.set(repoId, controller);
-      const build = await this.#run(repoId, controller.signal, onStart).finally(() => this.#running.delete(repoId));
-      await this.#afterBuild(repoId, build);
-      return build;
-    });
-    const ticket = { started: Promise.race([started, ended]), ended };
-    // The repo may be removed while it waits, and few callers wait for both.
-    ticket.started.catch(() => {});
-    this.#waiting.set(repoId, ticket);
-    return ticket;
+  request(repoId: string, { ifNeeded = false, patternsOnly = false } = {}): BuildTicket {
+    const request = remembered(this.#waiting, repoId, () => this.#enqueue(repoId));
+    request.asked.add(patternsOnly ? 'patterns' : ifNeeded ? 'update-if-needed' : 'update');
+    return request;
   }
 
   /** Resolves when no tab is building the repo, and takes over a build whose tab has died. */
   async idle(repoId: string): Promise<void> {
     const { locks, repos } = this.#context;
     for (;;) {
-      const abandoned = await locks.hold(LOCK.build(repoId), 'shared', async () => isBuilding(await repos.get(repoId)));
-      if (!abandoned && !this.#waiting.has(repoId)) return;
-      await (this.#waiting.get(repoId) ?? this.request(repoId)).ended;
+      const repo = await locks.hold(LOCK.build(repoId), 'shared', () => repos.get(repoId));
+      if (!isBuilding(repo) && !this.#waiting.has(repoId)) return;
+      await (this.#waiting.get(repoId) ?? this.request(repoId, { patternsOnly: repo.builds[0].patternsOnly })).ended;
     }
+  }
+
+  #enqueue(repoId: string): Request {
+    const [controller, asked]: [AbortController, Request['asked']] = [new AbortController(), new Set()];
+    let onStart = (): void => {};
+    const started = new Promise<void>((resolve) => {
+      onStart = resolve;
+    });
+    const ended = this.#context.locks.hold(LOCK.build(repoId), 'exclusive', async () => {
+      const repo = await this.#context.repos.get(repoId).finally(() => {
+        if (this.#waiting.get(repoId)?.asked === asked) this.#waiting.delete(repoId);
+      });
+      const catchesUp = asked.has('update') || (asked.has('update-if-needed') && needsUpdate(repo));
+      const isCancelled = controller.signal.aborted && repo.builds[0]?.status === 'cancelled';
+      if (isCancelled || !(catchesUp || asked.has('patterns'))) return repo.builds[0];
+      this.#running.set(repoId, controller);
+      const running = this.#run(repoId, !catchesUp && repo.index !== null, controller.signal, onStart);
+      const build = await running.finally(() => this.#running.delete(repoId));
+      await this.#afterBuild(repoId, build);
+      return build;
+    });
+    const request = { started: Promise.race([started, ended]), ended, controller, asked };
+    // The repo may be removed while it waits, and few callers wait for both.
+    request.started.catch(() => {});
+    return request;
   }
 
   /** Records that a build whose tab or process has died is over, and does not take it over. */
@@ -83,21 +100,23 @@ export class BuildQueue {
     });
   }
 
-  async #run(repoId: string, signal: AbortSignal, onStart: () => void): Promise<Build> {
+  async #run(repoId: string, patternsOnly: boolean, signal: AbortSignal, onStart: () => void): Promise<Build> {
     const { repos } = this.#context;
     const repo = await repos.edit(repoId, (repo) => {
-      repo.awaitsConsent = false;
+      if (!patternsOnly) repo.awaitsConsent = false;
       if (isBuilding(repo)) endBuild(repo, INTERRUPTED);
-      startBuild(repo);
+      startBuild(repo, patternsOnly);
     });
     onStart();
     // Also ends the batches that are still under way when one of them fails.
     const ending = new AbortController();
     let heardHead = false;
     try {
+      signal.throwIfAborted();
       await buildIndex(this.#context, {
         repoId,
-        recipe: recipeFor(repo),
+        patternsOnly,
+        recipe: await recipeFor(this.#context, repo, patternsOnly),
         signal: AbortSignal.any([signal, ending.signal]),
         report: this.#reporter(repoId),
         onHead: () => {

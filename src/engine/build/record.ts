@@ -3,11 +3,19 @@ import type { RepoRecord } from '../storage/records';
 
 const BUILDS_KEPT = 20;
 
-export function startBuild(repo: RepoRecord): void {
+export function startBuild(repo: RepoRecord, patternsOnly: boolean): void {
   repo.updateError = undefined;
   const startedAt = new Date().toISOString();
   repo.builds = [
-    { status: 'running' as const, startedAt, durationMs: null, commit: null, parsedFiles: 0, embeddedChunks: 0 },
+    {
+      status: 'running' as const,
+      startedAt,
+      durationMs: null,
+      commit: null,
+      parsedFiles: 0,
+      embeddedChunks: 0,
+      ...(patternsOnly && { patternsOnly }),
+    },
     ...repo.builds,
   ].slice(0, BUILDS_KEPT);
 }

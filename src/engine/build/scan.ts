@@ -17,9 +17,16 @@ export interface Scope extends UserPatterns {
 }
 
 export async function scopeOf(store: Store, { root, settings }: RepoRecord): Promise<Scope> {
-  const { include, exclude, excludeAbove } = settings;
+  const { include, exclude, excludeAbove, excludeByEnvironment } = settings;
   const excludeEverywhere = (await readPreferences(store)).exclude;
-  return { root, include, exclude, excludeEverywhere, ...(excludeAbove?.length && { excludeAbove }) };
+  return {
+    root,
+    include,
+    exclude,
+    excludeEverywhere,
+    ...(excludeAbove?.length && { excludeAbove }),
+    ...(excludeByEnvironment?.length && { excludeByEnvironment }),
+  };
 }
 
 export interface Scan {
@@ -76,4 +83,14 @@ export function settle(
       .filter(({ path }) => !unindexed.has(path))
       .sort((a, b) => compareText(a.path, b.path)),
   });
+}
+
+/** Whether the index was built under other patterns than the present ones. */
+export async function awaitsPatterns(store: Store, repo: RepoRecord): Promise<boolean> {
+  const { index } = repo;
+  if (!index) return false;
+  const scope = await scopeOf(store, repo);
+  // An index file with uncommitted work names no scope, and a check tells what differs.
+  if (index.scope === '') return scope.exclude.length + scope.excludeEverywhere.length > 0;
+  return index.scope !== JSON.stringify(scope);
 }

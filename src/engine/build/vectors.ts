@@ -9,10 +9,10 @@ import { blobAt } from '../../core/snapshot/merkle';
 import type { Snapshot } from '../../core/snapshot/snapshot';
 import { rowOf, type Vector } from '../../core/vector/vectors';
 import { type Context, LOCK, quietJob } from '../context';
+import type { Job } from '../ports';
 import type { Placed } from '../storage/catalog';
 import { readRecords, readSegment } from '../storage/read';
 import { vectorsKey } from '../storage/records';
-import type { BuildJob } from './build';
 import { isBuilding } from './record';
 
 /** Offers a changed file the vectors of the version that was indexed at its path. */
@@ -48,7 +48,7 @@ export function earlierVectors(
 /** Embeds the segments that were made before the model had loaded. Returns those that are still without vectors. */
 export async function fillVectors(
   context: Context,
-  job: Omit<BuildJob, 'recipe' | 'onHead'>,
+  job: Job & { repoId: string },
   segments: readonly SegmentId[],
 ): Promise<Set<SegmentId>> {
   const { store, repos, catalog, analysers, fingerprints, bus } = context;

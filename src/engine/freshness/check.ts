@@ -8,6 +8,7 @@ import { languageOfPath } from '../../core/languages';
 import type { RepoPath } from '../../core/paths';
 import { type BlobId, type Delta, deltaSize, diffTrees, listFiles, NO_CHANGES } from '../../core/snapshot/merkle';
 import { uncommittedCount } from '../../core/snapshot/snapshot';
+import { unreadIn } from '../../core/snapshot/unread';
 import type { Missing } from '../api';
 import { type Scope, scan, scopeOf, settle } from '../build/scan';
 import { type Context, LOCK, openSource, quietJob } from '../context';
@@ -79,7 +80,11 @@ async function compare(
   const moved = head.commit !== index.commit;
   const mayDiffer = moved || isFolder || index.scope !== facts.scope || isPartial(repo);
   const comparing = attempt<ContentComparison>(
-    mayDiffer ? compareContent(context, source, repo, index, { head, scope, job }) : { files: NO_CHANGES },
+    mayDiffer
+      ? context.locks.hold(LOCK.source(repo.sourceId), 'exclusive', () =>
+          compareContent(context, source, repo, index, { head, scope, job }),
+        )
+      : { files: NO_CHANGES },
   );
   const distance = await attempt(
     head.commit ? (moved ? source.distance(index.commit, head.commit, job.signal) : NO_DISTANCE) : undefined,
@@ -91,6 +96,7 @@ async function compare(
       distance: distance.value ? { ahead: distance.value.ahead, behind: distance.value.behind } : null,
       changedFiles: content.value ? deltaSize(content.value.files) : null,
       uncommittedFiles: content.value?.uncommittedFiles,
+      leftOutDiffers: content.value?.leftOutDiffers,
       error: content.failure ?? distance.failure ?? facts.error,
     },
     missing: {
@@ -114,10 +120,11 @@ async function attempt<T>(work: T | Promise<T>): Promise<{ value?: T; failure?: 
 interface ContentComparison {
   files: Delta<RepoPath>;
   uncommittedFiles?: number;
+  leftOutDiffers?: boolean;
 }
 
-/** What a build would change, found by the same scan that a build makes. */
-async function compareContent(
+/** What a build would change, found by the same scan that a build makes. The caller holds the source's lock. */
+export async function compareContent(
   context: Context,
   source: Source,
   repo: RepoRecord,
@@ -127,19 +134,27 @@ async function compareContent(
   const live = await context.catalog.snapshot(index.snapshot);
   if (!live) throw damaged();
   const indexed = new Set(listFiles(live.tree).map(({ blob }) => blob));
-  return context.locks.hold(LOCK.source(repo.sourceId), 'exclusive', () =>
-    source.withTree(head, job, async (tree) => {
-      const scanned = await scan(context, tree, { repoId: repo.id, scope, earlier: live, job });
-      const reasons = new Map<BlobId, SkipReason | undefined>();
-      // Where a read is a download, a file in a known language is taken to be text.
-      const unseen = scanned.candidates.filter(
-        ({ blob, path }) => !indexed.has(blob) && (!tree.expect || languageOfPath(path) === 'other'),
-      );
-      const deferred = new Set(tree.expect?.(unseen));
-      for (const file of unseen)
-        if (!deferred.has(file)) reasons.set(file.blob, readContent(await tree.read(file)).skip);
-      const now = settle(scanned, ({ blob }) => reasons.get(blob));
-      return { files: diffTrees(live.tree, now.tree), uncommittedFiles: uncommittedCount(now) };
-    }),
-  );
+  return source.withTree(head, job, async (tree) => {
+    const scanned = await scan(context, tree, { repoId: repo.id, scope, earlier: live, job });
+    const reasons = new Map<BlobId, SkipReason | undefined>();
+    // Where a read is a download, a file in a known language is taken to be text.
+    const unseen = scanned.candidates.filter(
+      ({ blob, path }) => !indexed.has(blob) && (!tree.expect || languageOfPath(path) === 'other'),
+    );
+    const deferred = new Set(tree.expect?.(unseen));
+    for (const file of unseen)
+      if (!deferred.has(file))
+        reasons.set(file.blob, readContent(await tree.read(file), languageOfPath(file.path)).skip);
+    const now = settle(scanned, ({ blob }) => reasons.get(blob));
+    const [was, is] = [live, now].map((snapshot) =>
+      unreadIn(snapshot)
+        .map(({ path }) => path)
+        .join('\0'),
+    );
+    return {
+      files: diffTrees(live.tree, now.tree),
+      uncommittedFiles: uncommittedCount(now),
+      leftOutDiffers: was !== is,
+    };
+  });
 }

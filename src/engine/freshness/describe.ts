@@ -28,6 +28,7 @@ export function freshnessOf(repo: RepoRecord): Freshness {
     ...(check?.uncommittedFiles !== undefined && { uncommittedFiles: check.uncommittedFiles }),
     ...(check?.headRef !== undefined && check.headRef !== repo.ref && { headRef: check.headRef }),
     ...(check?.changedFiles && isPartial(repo) && { isPartial: true }),
+    ...(check?.leftOutDiffers && { leftOutDiffers: true }),
     ...(check?.lastKnown && { lastKnown: check.lastKnown }),
   };
   const hint = hintFor(repo, freshness);
@@ -52,13 +53,13 @@ function hintFor(repo: RepoRecord, freshness: Freshness): string | undefined {
   }
   if (repo.awaitsConsent && source.kind === 'remote')
     return `This index came from a file; check it to ask ${source.url} how fresh it is.`;
-  if (state === 'unknown') return `Freshness is unknown. ${whyUnknown(repo, freshness)}`;
+  if (state === 'unknown') return whyUnknown(repo, freshness);
   const blocker = blockerOf(repo);
-  const wayOut = blocker ? `press Update, as ${blocker.message}` : 'update to catch up';
+  const wayOut = blocker ? `it has not been updated, as ${blocker.message}` : 'update to catch up';
   if (!commitsAhead && !commitsBehind) {
-    if (freshness.isPartial)
-      return `The index lacks ${counted(changedFiles ?? 0, 'file')} that the zip left out; ${wayOut}.`;
-    return changedFiles ? `${counted(changedFiles, 'file')} changed since the index was built; ${wayOut}.` : undefined;
+    if (freshness.isPartial) return `The index lacks ${counted(changedFiles ?? 0, 'file')} of its commit; ${wayOut}.`;
+    if (changedFiles) return `${counted(changedFiles, 'file')} changed since the index was built; ${wayOut}.`;
+    return freshness.leftOutDiffers ? `Files that cannot be searched have come or gone; ${wayOut}.` : undefined;
   }
   const gaps = [
     commitsBehind && `${counted(commitsBehind, 'commit')} behind`,

@@ -52,12 +52,15 @@ test('after any sequence of checks, builds and failures, the state is what the n
       const repo = await current();
       host.intercept = undefined;
       const { freshness, index, updateError } = repo;
-      if (index.builtAt !== before.index.builtAt) lastGood = undefined;
+      if (action === 'pattern') expect(index.commit).toBe(before.index.commit);
+      else if (index.builtAt !== before.index.builtAt) lastGood = undefined;
 
-      const unreached = fault === 'down' || fault === 'locked' ? fault : isGone && 'gone';
+      // New patterns are applied first, and the source is asked only once that has worked.
+      const isAsked = !(action === 'pattern' && fault === 'full');
+      const unreached = isAsked && (fault === 'down' || fault === 'locked' ? fault : isGone && 'gone');
       if (unreached)
         expect(freshness).toMatchObject({ state: 'unknown', isStale: null, error: { code: CAUSES[unreached] } });
-      else expect(freshness.headCommit).toBe(source.head);
+      else if (isAsked) expect(freshness.headCommit).toBe(source.head);
       if (fault === 'none' && !isGone) expect(freshness.state).not.toBe('unknown');
       if (freshness.state === 'unknown') {
         const { state, commitsAhead, commitsBehind, changedFiles } = lastGood?.freshness ?? {};

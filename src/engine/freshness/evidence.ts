@@ -30,7 +30,7 @@ export function reached({ commit, ref, historyProblem, isExport: _, ...facts }: 
 }
 
 export function unreached(last: CheckRecord | null, error: Failure | undefined): CheckRecord {
-  const unknown = { distance: null, changedFiles: null, uncommittedFiles: undefined };
+  const unknown = { distance: null, changedFiles: null, uncommittedFiles: undefined, leftOutDiffers: undefined };
   return { checkedAt: null, headCommit: null, ...last, ...unknown, error };
 }
 
@@ -81,8 +81,8 @@ export function noteUnfinishedBuild(repo: RepoRecord, failure: Failure | undefin
   const mayHaveMoved =
     repo.source.kind === 'folder'
       ? !needsUpdate(repo) || Boolean(repo.check?.error)
-      : repo.check?.changedFiles === null;
-  if (heardHead ? mayHaveMoved : failure) learn(repo, unreached(repo.check, failure));
+      : repo.check?.changedFiles === null && !repo.check.error;
+  if (heardHead ? mayHaveMoved : failure || repo.builds[0].patternsOnly) learn(repo, unreached(repo.check, failure));
 }
 
 /** After a check that began once the last build had ended. */

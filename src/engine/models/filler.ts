@@ -1,8 +1,17 @@
 /** Fills in a chosen model's vectors beside those that are serving, and switches the repo when all are there. */
 import { sum } from '../../core/collections';
 import { hasCode, toFailure } from '../../core/errors';
-import { type ChosenModel, isSameModel, keyName, type ModelChoice, type RemoteModel } from '../../core/models/choice';
+import {
+  type ChosenModel,
+  fingerprintOf,
+  isRemote,
+  isSameModel,
+  keyName,
+  type ModelChoice,
+  type RemoteModel,
+} from '../../core/models/choice';
 import type { ModelCost, ModelWork } from '../api';
+import { awaitsPatterns, scopeOf } from '../build/scan';
 import { type Context, LOCK } from '../context';
 import { readRecords } from '../storage/read';
 import type { RepoRecord, Shelf } from '../storage/records';
@@ -29,9 +38,18 @@ export async function costOf(context: Context, repoId: string, model: ModelChoic
   };
 }
 
-export async function chooseModel({ repos, secrets }: Context, repoId: string, given: ModelChoice): Promise<void> {
-  const { key, rememberKey = false, ...model } = given as RemoteModel;
-  if (key !== undefined) await secrets.set(keyName(model), key, rememberKey);
+export async function chooseModel(
+  { repos, secrets, models }: Context,
+  repoId: string,
+  given: ModelChoice,
+): Promise<void> {
+  const { key, rememberKey, ...model } = given as RemoteModel;
+  if (isRemote(given) && (key !== undefined || rememberKey !== undefined)) {
+    const [kept, present] = [await secrets.kept(keyName(model)), await secrets.get(keyName(model))];
+    // A mistyped key must not take the place of one that is kept.
+    if (key && kept && key !== kept) await models(model, key).embed(['test'], 'query');
+    await secrets.set(keyName(model), key ?? present ?? '', rememberKey);
+  }
   await repos.edit(repoId, (repo) => {
     repo.settings.model = model;
     if (given.provider === 'built-in') switchModel(repo, given);
@@ -48,21 +66,41 @@ function switchModel(repo: RepoRecord, model: ModelChoice): void {
   repo.modelWork = undefined;
 }
 
+interface Run {
+  stop: AbortController;
+  ended?: Promise<void>;
+  /** While it embeds. */
+  plan?: string;
+}
+
 export class ModelFiller {
   readonly #context: Context;
-  readonly #runs = new Map<string, { stop: AbortController; ended: Promise<void> }>();
+  readonly #runs = new Map<string, Run>();
 
   constructor(context: Context) {
     this.#context = context;
+    // Another tab can choose another model, exclude files or remove the repo, even while a request waits for its retry.
+    context.bus.listen(({ type }) => {
+      if (type === 'changed') for (const [repoId, run] of this.#runs) if (run.plan) void this.#follow(repoId, run);
+    });
+  }
+
+  /** Starts again where the provider could not be reached. */
+  async resumeUnreached(): Promise<void> {
+    for (const { id, modelWork } of await this.#context.repos.all())
+      if (modelWork?.error && ['unreachable', 'offline', 'timeout'].includes(modelWork.error.code)) this.restart(id);
   }
 
   /** Call it when the repo's index or its choice of model has changed. */
   restart(repoId: string): void {
     this.stop(repoId);
     const stop = new AbortController();
+    const run: Run = { stop };
     const { locks, repos } = this.#context;
-    const ended = locks
-      .hold(LOCK.model(repoId), 'exclusive', () => this.#fill(repoId, stop.signal))
+    run.ended = locks
+      .hold(LOCK.model(repoId), 'exclusive', () =>
+        this.#fill(repoId, run).finally(() => Object.assign(run, { plan: undefined })),
+      )
       .catch(async (error: unknown) => {
         if (stop.signal.aborted || hasCode(error, 'unknown-repo')) return;
         const failed = (repo: RepoRecord): unknown =>
@@ -72,7 +110,7 @@ export class ModelFiller {
         // If even that cannot be stored, the switch simply has not happened.
         await repos.edit(repoId, failed).catch(() => {});
       });
-    this.#runs.set(repoId, { stop, ended });
+    this.#runs.set(repoId, run);
   }
 
   stop(repoId: string): void {
@@ -88,13 +126,32 @@ export class ModelFiller {
     await this.#context.locks.hold(LOCK.model(repoId), 'shared', async () => {});
   }
 
-  async #fill(repoId: string, signal: AbortSignal): Promise<void> {
+  /** What a run's texts and their destination follow from. */
+  async #planFor(repo: RepoRecord | undefined): Promise<string> {
+    const model = repo?.settings.model;
+    if (!repo || !model || model.provider === 'built-in') return '';
+    const { store, secrets } = this.#context;
+    return JSON.stringify([
+      fingerprintOf(model),
+      repo.index?.snapshot,
+      await scopeOf(store, repo),
+      await secrets.get(keyName(model)),
+    ]);
+  }
+
+  async #follow(repoId: string, run: Run): Promise<void> {
+    const plan = await this.#planFor(await this.#context.store.get('repos', repoId));
+    if (run.plan && plan !== run.plan && !run.stop.signal.aborted) this.restart(repoId);
+  }
+
+  async #fill(repoId: string, run: Run): Promise<void> {
     const { store, repos, models, secrets } = this.#context;
-    const {
-      index,
-      settings: { model },
-    } = await repos.get(repoId);
-    if (!index || model.provider === 'built-in') return;
+    const { signal } = run.stop;
+    const repo = await repos.get(repoId);
+    const [{ index }, { model }] = [repo, repo.settings];
+    // The build that applies new patterns starts it again.
+    if (!index || model.provider === 'built-in' || (await awaitsPatterns(store, repo))) return;
+    run.plan = await this.#planFor(repo);
     const { total, lacking } = await gaps(this.#context, index, model);
     const embedder = models(model, await secrets.get(keyName(model)));
     let work: ModelWork = { done: total - lacking.length, total };
@@ -107,6 +164,7 @@ export class ModelFiller {
     let paced: { at: number; done: number } | undefined;
     if (lacking.length > 0) await report();
     while (lacking.length > 0) {
+      await this.#follow(repoId, run);
       signal.throwIfAborted();
       const batch = lacking.splice(0, embedder.batchSize);
       const stored = await readRecords(

@@ -2,18 +2,30 @@ import { contentId } from '../../core/hash';
 import { joinPath, tidyPath } from '../../core/paths';
 import { parseRemoteAddress, shortRef } from '../../core/source/remote-address';
 import { loginsFor, withFirstAccepted } from '../../core/source/token';
-import type { AddRemoteOptions, RepoSettings } from '../api';
+import type { AddRemoteOptions, ReplaceOptions, RepoSettings } from '../api';
 import type { Context } from '../context';
 import type { LocalInput } from '../ports';
 import type { RepoRecord } from '../storage/records';
 import { defaultSettings, parsed, REMOTE_OPTIONS } from './settings';
+
+export interface LocalOptions extends ReplaceOptions {
+  /** The id of the repo that is to get the files. */
+  into?: string;
+  /** What a new repo starts with. */
+  settings?: Partial<RepoSettings>;
+}
 
 export const shortId = (identity: string): string => contentId(identity).slice(0, 12);
 export const remoteRepoId = (identity: string, fullRef: string, root: string): string =>
   shortId(JSON.stringify([identity, fullRef, root]));
 
 /** Ids come from what is indexed, so adding the same thing twice, even from two tabs, gives one repo. */
-export async function addRemote({ sources, repos, secrets }: Context, options: AddRemoteOptions): Promise<RepoRecord> {
+export async function addRemote(context: Context, options: AddRemoteOptions): Promise<RepoRecord> {
+  return context.repos.add(await findRemote(context, options));
+}
+
+/** The repo that an address means now. Only a token that works is stored. */
+export async function findRemote({ sources, repos, secrets }: Context, options: AddRemoteOptions): Promise<RepoRecord> {
   const { url, ref, root: typedRoot, name, token, rememberToken } = parsed(REMOTE_OPTIONS, options);
   const address = parseRemoteAddress(url);
   const sourceId = shortId(address.identity);
@@ -28,29 +40,31 @@ export async function addRemote({ sources, repos, secrets }: Context, options: A
       login,
     }),
   );
-  if (login.token && (given || login.token !== held)) await secrets.set(sourceId, login.token, rememberToken ?? false);
+  if (login.token && (given || login.token !== held))
+    await secrets.set(sourceId, login.token, rememberToken ?? undefined);
   const root = tidyPath(typedRoot ?? '') || folder;
-  return repos.add(
-    newRepo({
-      id: remoteRepoId(address.identity, spec.ref, root),
-      name: name?.trim() || (root ? joinPath(address.name, root) : address.name),
-      sourceId,
-      source: spec,
-      ref: shortRef(spec.ref),
-      root,
-    }),
-  );
+  return newRepo({
+    id: remoteRepoId(address.identity, spec.ref, root),
+    name: name?.trim() || (root ? joinPath(address.name, root) : address.name),
+    sourceId,
+    source: spec,
+    ref: shortRef(spec.ref),
+    root,
+  });
 }
 
-/** Gives the repo that is already there for a source that is known, or that `intoId` names. A new one starts with `settings`. */
+/** Gives the repo that is already there for a source that is known, or that `into` names. */
 export function addLocal(
   { sources, repos, locks }: Context,
   input: LocalInput,
-  intoId?: string,
-  settings?: Partial<RepoSettings>,
+  { into, replace, settings }: LocalOptions,
 ): Promise<RepoRecord> {
   return locks.hold('tidemark/add-local', 'exclusive', async () => {
-    const adopted = await sources.adopt(input, await repos.all(), intoId ? await repos.get(intoId) : undefined);
+    const adopted = await sources.adopt(
+      input,
+      await repos.all(),
+      into ? { repo: await repos.get(into), replace } : undefined,
+    );
     const repo = newRepo({ ...adopted, ref: null, root: '' });
     return repos.add({ ...repo, settings: { ...repo.settings, ...settings } });
   });

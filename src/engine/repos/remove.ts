@@ -11,7 +11,7 @@ export async function removeRepo(context: Context, repoId: string): Promise<void
   await locks.hold(LOCK.build(repoId), 'exclusive', async () => {
     if ((await repos.all()).some((repo) => repo.sourceId === sourceId)) return;
     await locks.hold(LOCK.source(sourceId), 'exclusive', () => sources.forget(removed));
-    await secrets.set(sourceId, '', false);
+    await secrets.set(sourceId, '');
   });
   await collectGarbage(context);
 }

@@ -2,7 +2,8 @@
 
 import * as v from 'valibot';
 import { TidemarkError } from '../../core/errors';
-import { PROVIDERS, type RemoteModel } from '../../core/models/choice';
+import { CATALOGUE } from '../../core/models/catalogue';
+import { type ModelChoice, PROVIDERS, type RemoteModel } from '../../core/models/choice';
 import type { RepoSettings } from '../api';
 import type { SourceSpec } from '../storage/records';
 
@@ -11,7 +12,7 @@ export const REMOTE_OPTIONS = v.object({
   ref: v.nullish(v.string()),
   root: v.nullish(v.string()),
   name: v.nullish(v.string()),
-  token: v.nullish(v.string('it must be text')),
+  token: v.nullish(v.string()),
   rememberToken: v.nullish(v.boolean()),
 });
 
@@ -19,23 +20,32 @@ const PATTERNS = v.exactOptional(v.array(v.string()));
 
 const WHOLE = v.optional(v.pipe(v.number(), v.integer(), v.minValue(1)));
 const NAMED = {
-  name: v.pipe(v.string(), v.trim(), v.nonEmpty('it must be given')),
-  url: v.optional(v.pipe(v.string(), v.url(), v.regex(/^https?:\/\/[^@?#]+$/, 'it must be a plain http or https URL'))),
+  name: v.pipe(v.string(), v.trim(), v.nonEmpty()),
+  url: v.optional(v.pipe(v.string(), v.url(), v.regex(/^https?:\/\/[^@?#]+$/))),
 };
 
-export const MODEL = v.variant('provider', [
+const CHOICE = v.variant('provider', [
   v.object({ provider: v.literal('built-in') }),
   v.object({ provider: v.literal('onnx'), ...NAMED, embeds: v.picklist(['cards', 'chunks']) }),
   v.object({ provider: v.literal('model2vec'), ...NAMED }),
   v.object({
     provider: v.picklist(Object.keys(PROVIDERS) as RemoteModel['provider'][]),
     ...NAMED,
-    key: v.optional(v.pipe(v.string('it must be text'), v.trim())),
+    key: v.optional(v.pipe(v.string(), v.trim())),
     rememberKey: v.optional(v.boolean()),
     batchSize: WHOLE,
     dimensions: WHOLE,
   }),
 ]);
+
+/** The catalogue gives its own models' pooling. */
+export const MODEL = v.pipe(
+  CHOICE,
+  v.transform(
+    (model): ModelChoice =>
+      model.provider === 'onnx' && !CATALOGUE[model.name] ? { ...model, pooling: 'from-files' } : model,
+  ),
+);
 
 export const REPO_SETTINGS = v.strictObject({
   model: v.exactOptional(MODEL),
@@ -45,13 +55,12 @@ export const REPO_SETTINGS = v.strictObject({
   include: PATTERNS,
   exclude: PATTERNS,
   excludeAbove: PATTERNS,
+  excludeByEnvironment: PATTERNS,
   checkEveryMinutes: v.exactOptional(v.pipe(v.number(), v.gtValue(0))),
 });
 
 export const PREFERENCES = v.strictObject({
-  gitProxy: v.exactOptional(
-    v.pipe(v.string(), v.trim(), v.regex(/^(https?:\/\/\S+)?$/, 'it must be empty or start with https:// or http://')),
-  ),
+  gitProxy: v.exactOptional(v.pipe(v.string(), v.trim(), v.regex(/^(https?:\/\/\S+)?$/))),
   cardsPaused: v.exactOptional(v.boolean()),
   urgentAfterCommits: v.exactOptional(v.pipe(v.number(), v.minValue(0))),
   exclude: PATTERNS,
@@ -65,11 +74,38 @@ export const SEARCH_OPTIONS = v.object({
   without: v.optional(v.array(v.string()), []),
 });
 
+/** For the fields that people fill in, by the names that they know them by. */
+const DEMANDS = new Map([
+  ['checkEveryMinutes', 'The minutes between checks must be a number above 0.'],
+  ['urgentAfterCommits', 'The number of commits must be 0 or more.'],
+  ['gitProxy', 'The git proxy must be empty, or a URL that starts with https:// or http://.'],
+  ['url', 'The URL must start with https:// or http://. A model’s may have no login, query or fragment.'],
+  ['name', 'The name must be text, and a model needs one.'],
+  ['batchSize', 'The batch size must be a whole number above 0.'],
+  ['dimensions', 'The dimensions must be a whole number above 0.'],
+  ['limit', 'The limit must be a number, 0 or more.'],
+  ['include', 'The patterns to include must be a list of texts.'],
+  ['exclude', 'The patterns to exclude must be a list of texts.'],
+]);
+const NOUNS: Record<string, string> = {
+  string: 'text',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'an object',
+  strict_object: 'an object',
+};
+
 export function parsed<Schema extends v.GenericSchema>(schema: Schema, input: unknown): v.InferOutput<Schema> {
   const result = v.safeParse(schema, input);
   if (result.success) return result.output;
   const [issue] = result.issues;
-  throw new TidemarkError('bad-argument', `Cannot use ${v.getDotPath(issue) ?? 'the argument'}: ${issue.message}.`);
+  const path = v.getDotPath(issue)?.replace(/\.\d+$/, '');
+  const name = path?.split('.').at(-1) ?? '';
+  const plain =
+    issue.expected === 'never'
+      ? `There is no setting called “${name}”.`
+      : `${path ? `The value of “${path}”` : 'The argument'} must be ${NOUNS[issue.type] ?? issue.expected}.`;
+  throw new TidemarkError('bad-argument', DEMANDS.get(name) ?? plain);
 }
 
 export function defaultSettings({ kind }: SourceSpec): RepoSettings {

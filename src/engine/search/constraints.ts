@@ -2,6 +2,7 @@
 import { inGroupsOf } from '../../core/collections';
 import { hasCode } from '../../core/errors';
 import { FIELD } from '../../core/keyword/postings';
+import { languageNamed } from '../../core/languages';
 import { extensionTest, languageTest, pathTest } from '../../core/query/filters';
 import { type LineMatches, MATCH_FIELDS, matchLines, type Pattern } from '../../core/query/pattern';
 import type { Condition, Query } from '../../core/query/query';
@@ -133,6 +134,8 @@ async function testFor(
       test(of(file)) !== negated;
   if (name === 'path') return when(pathTest(value), ({ path }) => path);
   if (name === 'ext') return when(extensionTest(value), ({ path }) => path);
+  // A notebook has the language of its code.
+  if (name === 'lang' && languageNamed(value) === 'notebook') return when(extensionTest('ipynb'), ({ path }) => path);
   if (name === 'lang') return when(languageTest(value), ({ content }) => content.doc.language);
   if (defining) {
     const docs = new Set([...defining.keys()].map((chunk) => corpus.docOfChunk[chunk]));

@@ -12,7 +12,7 @@ import type { Snapshot } from '../../core/snapshot/snapshot';
 import type { Upstream } from '../api';
 import { upstreamLookup } from '../freshness/describe';
 import type { Store } from '../ports';
-import { readRecord, readRecords, readSegment } from '../storage/read';
+import { readRecord, readRecords, readSegment, unlessDamaged } from '../storage/read';
 import type { DocText, RepoRecord, Shelf } from '../storage/records';
 
 const CORPORA_KEPT = 4;
@@ -70,6 +70,19 @@ export class Library {
       ]);
       return new Corpus(segments, files.flat());
     });
+  }
+
+  /** A repo whose pointer has moved meanwhile is not damaged: what it pointed at has been collected. */
+  async damagedAmong(repos: readonly RepoRecord[]): Promise<RepoRecord[]> {
+    const texts = new Set(await this.#store.keys('texts'));
+    const damaged: RepoRecord[] = [];
+    for (const repo of repos) {
+      const corpus = await this.corpusOf([repo]).catch(unlessDamaged);
+      if (corpus?.docs.every(({ doc }) => texts.has(doc.key))) continue;
+      const now = await this.#store.get('repos', repo.id);
+      if (JSON.stringify(now && searchedShelf(now)) === JSON.stringify(searchedShelf(repo))) damaged.push(repo);
+    }
+    return damaged;
   }
 
   async texts(keys: readonly DocKey[]): Promise<DocText[]> {

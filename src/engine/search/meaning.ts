@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import { sleep } from '../../core/async';
 import { groupBy, remembered } from '../../core/collections';
 import { hasCode, toFailure } from '../../core/errors';
 import { type ChosenModel, chunkKey, embedsCards, fingerprintOf, isRemote, keyName } from '../../core/models/choice';
@@ -28,6 +29,8 @@ export class Meaning {
   readonly #localModels = new Map<string, Loadable<Embedder>>();
   readonly #matrices = new Map<SegmentId, ScannableMatrix>();
   readonly #keyed: KeyedVectors;
+  /** Providers whose last answer came too late for its search. */
+  readonly #overdue = new Set<string>();
 
   constructor(ports: SearchPorts, secrets: Secrets) {
     this.#ports = ports;
@@ -129,10 +132,24 @@ export class Meaning {
   }
 
   async #embedQuery(model: ChosenModel, text: string): Promise<Vector | undefined> {
-    const embedder = isRemote(model)
-      ? this.#ports.models(model, await this.#secrets.get(keyName(model)))
-      : this.#localModel(model).peek();
-    return (await embedder?.embed([text], 'query'))?.[0];
+    if (!isRemote(model)) return (await this.#localModel(model).peek()?.embed([text], 'query'))?.[0];
+    const { models, bus, providerPatienceMs } = this.#ports;
+    const asking = models(model, await this.#secrets.get(keyName(model))).embed([text], 'query');
+    const answered = new AbortController();
+    const vectors = await Promise.race([asking, sleep(providerPatienceMs, answered.signal)]).finally(() =>
+      answered.abort(),
+    );
+    // The request goes on, since Ollama stops loading a model when its caller leaves. One more search then has the model.
+    const fingerprint = fingerprintOf(model);
+    if (vectors) this.#overdue.delete(fingerprint);
+    else if (!this.#overdue.has(fingerprint)) {
+      this.#overdue.add(fingerprint);
+      asking.then(
+        () => bus.send({ type: 'search-improved' }),
+        () => {},
+      );
+    }
+    return vectors?.[0];
   }
 
   #localModel(model: ChosenModel): Loadable<Embedder> {

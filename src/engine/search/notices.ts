@@ -11,8 +11,11 @@ export function noticesAbout(repo: RepoRecord): string[] {
     const cause = isBuilding(repo) ? 'is still being indexed' : 'has no finished index';
     return [`${name} ${cause}, so results are partial.`];
   }
-  const { isStale, hint } = freshnessOf(repo);
-  const notices = isStale === false ? [] : [`${name}: ${hint}`];
+  const { state, isStale, leftOutDiffers, hint } = freshnessOf(repo);
+  const notices =
+    isStale === false && !leftOutDiffers
+      ? []
+      : [`${name}: ${state === 'unknown' ? 'Freshness is unknown. ' : ''}${hint}`];
   if (repo.updateError) notices.push(`${name}: ${failedUpdate(repo.builds[0].startedAt, index.builtAt)}`);
   if (index.whyEmpty) notices.push(`${name}: ${index.whyEmpty}`);
   if (index.embedded < index.chunks) {

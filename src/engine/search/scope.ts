@@ -28,7 +28,13 @@ export function repoMeets(repo: RepoRecord, condition: Condition, all: readonly 
 export function reposToSearch(all: readonly RepoRecord[], query: Query, repoId: string | undefined): RepoRecord[] {
   const namesRefs = query.clauses.flat().some(({ name }) => name === 'rev');
   const namesById = valuesOf(query, 'repo');
+  // A repo whose first build has failed must not stand for its source, if another does.
+  const isDead = ({ index, draft, builds }: RepoRecord): boolean => !index && !draft && builds[0]?.status !== 'running';
   const allowed = all
+    .filter(
+      (repo) =>
+        repo.id === repoId || !isDead(repo) || all.every((other) => other.sourceId !== repo.sourceId || isDead(other)),
+    )
     .filter((repo) => repoId === undefined || repo.id === repoId)
     .filter((repo) =>
       query.clauses.every((clause) => clause.some((condition) => repoMeets(repo, condition, all) ?? true)),

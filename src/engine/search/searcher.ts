@@ -11,6 +11,7 @@ import type {
   GraphExport,
   IndexedFile,
   Neighbourhood,
+  Note,
   Place,
   Related,
   SearchOptions,
@@ -40,7 +41,7 @@ export class Searcher {
 
   constructor(ports: SearchPorts) {
     this.#ports = ports;
-    this.#secrets = new Secrets(ports.store);
+    this.#secrets = new Secrets(ports);
     this.#library = new Library(ports.store);
     this.#explorer = new Explorer(ports.store, this.#library);
     this.#meaning = new Meaning(ports, this.#secrets);
@@ -59,13 +60,13 @@ export class Searcher {
   /** Loads what searching needs. Without `fully`, that is all but the transformer, the cards and the texts. Unless `alone`, the other repos follow. */
   prepare(repoId: string | undefined, fully: boolean, { alone = false } = {}): Promise<void> {
     return this.#reading(repoId, async (all) => {
-      const load = async (id: string | undefined): Promise<void> => {
-        const repos = reposToSearch(all, parseQuery(''), id);
-        const corpus = await this.#library.corpusOf(repos);
-        await this.#meaning.prepare(corpus, repos, fully);
-        if (fully && (await this.#library.readAhead(corpus)) && repos.length === 1)
-          await this.#explorer.relations(repos[0]);
-      };
+      const load = (id: string | undefined): Promise<void> =>
+        this.#overWholeRepos(reposToSearch(all, parseQuery(''), id), async (repos) => {
+          const corpus = await this.#library.corpusOf(repos);
+          await this.#meaning.prepare(corpus, repos, fully);
+          if (fully && (await this.#library.readAhead(corpus)) && repos.length === 1)
+            await this.#explorer.relations(repos[0]);
+        });
       if (all.length === 0) return;
       await load(repoId);
       if (repoId === undefined || alone) return;
@@ -77,26 +78,35 @@ export class Searcher {
   async search(typed: string, options: SearchOptions = {}): Promise<SearchResult> {
     const { repoId, ...wishes } = parsed(SEARCH_OPTIONS, options);
     const query = parseQuery(String(typed ?? ''));
-    return this.#reading(repoId, async (all) => {
-      const repos = reposToSearch(all, query, repoId);
-      const corpus = await this.#library.corpusOf(repos);
-      const setting = {
-        repos,
-        corpus,
-        library: this.#library,
-        meaning: this.#meaning,
-        scratch: new Scratch(),
-        regexRunner: this.#ports.regexRunner,
-      };
-      const result = await search(setting, query, wishes);
-      // Not after a failure, when a part of the search may still be writing to them.
-      setting.scratch.giveBack();
-      const noRepo =
-        repos.length === 0 && all.length > 0
-          ? ['No indexed repo or ref matches the query’s repo: and rev: filters.']
-          : [];
-      return { ...result, notices: [...query.notices, ...noRepo, ...repos.flatMap(noticesAbout), ...result.notices] };
-    });
+    return this.#reading(repoId, (all) =>
+      this.#overWholeRepos(reposToSearch(all, query, repoId), async (repos, damaged) => {
+        const setting = {
+          repos,
+          corpus: await this.#library.corpusOf(repos),
+          library: this.#library,
+          meaning: this.#meaning,
+          scratch: new Scratch(),
+          regexRunner: this.#ports.regexRunner,
+        };
+        const result = await search(setting, query, wishes);
+        // Not after a failure, when a part of the search may still be writing to them.
+        setting.scratch.giveBack();
+        const of = (kind: Note['kind'], messages: string[]): Note[] => messages.map((message) => ({ kind, message }));
+        const matchesNoRepo = repos.length === 0 && all.length > 0;
+        const notes = [
+          ...of('query', query.notices),
+          ...of('query', matchesNoRepo ? ['No indexed repo or ref matches the query’s repo: and rev: filters.'] : []),
+          ...of(
+            'damaged',
+            damaged.map(({ name }) => `${name} was not searched: a part of its index is missing from storage.`),
+          ),
+          ...of('index', repos.flatMap(noticesAbout)),
+          ...result.notes,
+        ];
+        const leftOut = { ...result.leftOut, damagedRepos: damaged.map(({ id }) => id) };
+        return { ...result, leftOut, notes, notices: notes.map(({ message }) => message) };
+      }),
+    );
   }
 
   readFile(repoId: string, path: string): Promise<IndexedFile> {
@@ -115,7 +125,9 @@ export class Searcher {
 
   findSymbols(typed: string): Promise<(Place & { repoId: string })[]> {
     return this.#reading(undefined, (all) =>
-      this.#explorer.findSymbols(reposToSearch(all, parseQuery(''), undefined), typed),
+      this.#overWholeRepos(reposToSearch(all, parseQuery(''), undefined), (repos) =>
+        this.#explorer.findSymbols(repos, typed),
+      ),
     );
   }
 
@@ -145,6 +157,24 @@ export class Searcher {
     against: Baseline = 'previous',
   ): Promise<{ before: string; after: string }> {
     return this.#about(repoId, (repo, all) => this.#explorer.changedText(repo, path, against, all));
+  }
+
+  /** Reads without the repos that turn out to have lost records, unless that leaves none. */
+  async #overWholeRepos<T>(
+    repos: RepoRecord[],
+    read: (whole: RepoRecord[], damaged: RepoRecord[]) => Promise<T>,
+  ): Promise<T> {
+    try {
+      return await read(repos, []);
+    } catch (error) {
+      if (repos.length < 2 || !hasCode(error, 'storage-damaged')) throw error;
+      const damaged = await this.#library.damagedAmong(repos);
+      if (damaged.length === 0 || damaged.length === repos.length) throw error;
+      return read(
+        repos.filter((repo) => !damaged.includes(repo)),
+        damaged,
+      );
+    }
   }
 
   #about<T>(repoId: string, read: (repo: RepoRecord, all: RepoRecord[]) => Promise<T>): Promise<T> {

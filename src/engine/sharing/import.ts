@@ -4,19 +4,23 @@ import { badIndexFile, unpackIndexFile } from '../../core/index-file';
 import { docKeyOf, segmentIdOf } from '../../core/segment/segment';
 import { buildTree } from '../../core/snapshot/merkle';
 import { takeSnapshot } from '../../core/snapshot/snapshot';
-import { parseRemoteAddress, shortRef } from '../../core/source/remote-address';
 import { rowOf } from '../../core/vector/vectors';
+import type { ReplaceOptions } from '../api';
 import { summariseFiles } from '../build/summary';
 import { type Context, LOCK } from '../context';
 import type { Write } from '../ports';
-import { newRepo, remoteRepoId, shortId } from '../repos/add';
 import type { Placed } from '../storage/catalog';
 import { segmentWrites } from '../storage/read';
 import { type RepoRecord, vectorsKey } from '../storage/records';
+import { repoFor } from './replace';
 import { type IndexFile, indexFileSchema } from './schema';
 
-/** Everything is checked before anything is written. A repo that is already here takes the file as its new index. */
-export async function importIndex(context: Context, blob: Blob): Promise<RepoRecord> {
+/** Everything is checked before anything is written. A repo that takes the file as its new index keeps its settings. */
+export async function importIndex(
+  context: Context,
+  blob: Blob,
+  options: ReplaceOptions & { into?: string },
+): Promise<RepoRecord> {
   if (!(blob instanceof Blob)) throw badIndexFile('it is not a file.');
   const { content, arrays, checksum } = await unpackIndexFile(blob);
   const result = v.safeParse(indexFileSchema(arrays), content, { abortEarly: true });
@@ -51,7 +55,7 @@ export async function importIndex(context: Context, blob: Blob): Promise<RepoRec
     if (!found) throw badIndexFile(`it lacks the content of ${entry.path}.`);
     return { ...entry, ...found };
   });
-  const fresh = repoFor(file);
+  const fresh = await repoFor(context, file, options);
 
   const { store, repos, locks } = context;
   const write = async (): Promise<RepoRecord> => {
@@ -83,21 +87,7 @@ export async function importIndex(context: Context, blob: Blob): Promise<RepoRec
         redo: undefined,
         previous: undefined,
       });
-      Object.assign(repo.settings, { include: file.include, exclude: file.exclude });
     });
   };
   return locks.hold(LOCK.build(fresh.id), 'exclusive', () => locks.hold(LOCK.records, 'shared', write));
-}
-
-function repoFor({ name, remote, root }: IndexFile): RepoRecord {
-  if (!remote) {
-    const id = shortId(`import ${name}`);
-    return newRepo({ id, sourceId: id, name, root, ref: null, source: { kind: 'import' } });
-  }
-  const { url, identity } = parseRemoteAddress(remote.url);
-  const ids = { id: remoteRepoId(identity, remote.ref, root), sourceId: shortId(identity) };
-  return {
-    ...newRepo({ ...ids, name, root, ref: shortRef(remote.ref), source: { ...remote, kind: 'remote', url } }),
-    awaitsConsent: true,
-  };
 }

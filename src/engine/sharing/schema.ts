@@ -18,7 +18,7 @@ const ascending = (values: Uint32Array, last: number): boolean =>
 
 const skipReason = v.variant('kind', [
   v.object({ kind: v.literal('too-large'), bytes: count, limit: count }),
-  v.object({ kind: v.literal('ignored'), rule: v.string(), from: v.string() }),
+  v.object({ kind: v.literal('ignored'), rule: v.string(), from: v.string(), isSetting: v.optional(v.boolean()) }),
   v.object({ kind: v.literal('secret'), rule: v.string() }),
   v.object({ kind: v.literal('failed'), message: v.string() }),
   v.object({ kind: v.picklist(['hidden', 'binary', 'minified', 'lock-file', 'lfs-pointer', 'symlink', 'submodule']) }),

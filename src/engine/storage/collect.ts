@@ -1,9 +1,11 @@
+import { fingerprintOf } from '../../core/models/choice';
 import { docKeyOf } from '../../core/segment/segment';
 import { EMPTY_TREE } from '../../core/snapshot/merkle';
 import { cardKey } from '../../core/vector/card';
 import { type Context, LOCK } from '../context';
 import { wantedTexts } from '../models/wanted';
 import type { Write } from '../ports';
+import { unlessDamaged } from './read';
 import type { TableName } from './records';
 
 /**
@@ -24,13 +26,19 @@ export function collectGarbage(context: Context): Promise<void> {
       for (const { key } of catalog.list(tree, recipe)) docs.add(key);
       for (const file of committed) docs.add(docKeyOf(file, recipe));
     }
-    const files = (await Promise.all(shelves.map((shelf) => catalog.filesOf(shelf)))).flat();
+    const files = (await Promise.all(shelves.map((shelf) => catalog.filesOf(shelf).catch(unlessDamaged)))).flatMap(
+      (found) => found ?? [],
+    );
     const cards = new Set(files.map(({ path, doc }) => cardKey(fingerprints.cards, path, doc)));
 
+    // A damaged repo cannot say which vectors are its own, and a provider's have been paid for.
+    const spared = new Set<string>();
     for (const { index, settings, servingModel, keptModels = [] } of all) {
       for (const model of [settings.model, servingModel, ...keptModels]) {
-        if (index && model && model.provider !== 'built-in')
-          for (const key of (await wantedTexts(context, index, model)).keys()) cards.add(key);
+        if (!index || !model || model.provider === 'built-in') continue;
+        const wanted = await wantedTexts(context, index, model).catch(unlessDamaged);
+        if (!wanted) spared.add(fingerprintOf(model));
+        for (const key of wanted?.keys() ?? []) cards.add(key);
       }
     }
 
@@ -42,7 +50,7 @@ export function collectGarbage(context: Context): Promise<void> {
       unless('segmentDocs', (id) => segments.has(id)),
       unless('vectors', (key) => segments.has(key.split('/')[0])),
       unless('texts', (key) => docs.has(key)),
-      unless('cards', (key) => cards.has(key)),
+      unless('cards', (key) => cards.has(key) || spared.has(key.split('/')[0])),
     ]);
     await store.write(deletions.flat());
   });

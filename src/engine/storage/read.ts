@@ -1,5 +1,5 @@
 /** Reads records that a pointer promises, and says so plainly when one is gone. */
-import { TidemarkError } from '../../core/errors';
+import { hasCode, TidemarkError } from '../../core/errors';
 import type { Segment, SegmentId } from '../../core/segment/segment';
 import type { Preferences } from '../api';
 import type { Store, Write } from '../ports';
@@ -10,6 +10,11 @@ export function damaged(): TidemarkError {
     'storage-damaged',
     'A part of the index is missing from storage. Verify or update the repo to repair it.',
   );
+}
+
+export function unlessDamaged(error: unknown): undefined {
+  if (!hasCode(error, 'storage-damaged')) throw error;
+  return undefined;
 }
 
 export async function readRecord<T extends TableName>(store: Store, table: T, key: string): Promise<Tables[T]> {

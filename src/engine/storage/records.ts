@@ -73,6 +73,8 @@ export interface FileStat {
   size: number;
   /** NaN for a file that was read so soon after a write that another write could have the same time. */
   modified: number;
+  /** What else changes when the file does. A move or an unpacked archive can leave size and time as they were. */
+  witness?: string;
   blob: string;
   /** The id that git gives it in a checkout that converts line ends. */
   blobWithLf?: string;
@@ -132,6 +134,7 @@ export interface CheckRecord {
   distance: { ahead: number; behind: number } | null;
   changedFiles: number | null;
   uncommittedFiles?: number;
+  leftOutDiffers?: boolean;
   defaultBranch?: string | null;
   operation?: 'merge' | 'rebase';
   /** A folder's remote, which an export names. */

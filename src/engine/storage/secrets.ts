@@ -1,16 +1,23 @@
-import type { Store } from '../ports';
+import type { Bus, Store } from '../ports';
 
 /** Tokens and keys. They stay in this tab's memory unless the user asks to keep one. */
 export class Secrets {
   readonly #store: Store;
+  readonly #bus: Bus;
   readonly #held = new Map<string, string>();
 
-  constructor(store: Store) {
+  constructor({ store, bus }: { store: Store; bus: Bus }) {
     this.#store = store;
+    this.#bus = bus;
+    bus.listen((event) => event.type === 'secret-forgotten' && this.#held.delete(event.id));
   }
 
   async get(name: string): Promise<string | undefined> {
-    return this.#held.get(name) ?? this.#store.get('secrets', name);
+    return this.#held.get(name) ?? this.kept(name);
+  }
+
+  kept(name: string): Promise<string | undefined> {
+    return this.#store.get('secrets', name);
   }
 
   /** An empty value forgets it. */
@@ -19,8 +26,12 @@ export class Secrets {
     else this.#held.delete(name);
   }
 
-  async set(name: string, value: string, keep: boolean): Promise<void> {
-    this.hold(name, value);
-    await this.#store.write([{ table: 'secrets', key: name, value: keep && value ? value : undefined }]);
+  /** Without `keep`, it is kept if the one before it was. An empty value forgets it, in every tab. */
+  async set(name: string, value: string, keep?: boolean): Promise<void> {
+    const isKept = value !== '' && (keep ?? (await this.kept(name)) !== undefined);
+    await this.#store.write([{ table: 'secrets', key: name, value: isKept ? value : undefined }]);
+    this.hold(name, isKept ? '' : value);
+    if (!value) this.#bus.send({ type: 'secret-forgotten', id: name });
+    this.#bus.send({ type: 'changed' });
   }
 }

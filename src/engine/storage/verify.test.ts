@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
+import { providerServer } from '../../../e2e/support/provider';
 import { manyFiles, WEB_APP } from '../../../e2e/support/samples';
+import { Engine } from '../engine';
 import { Searcher } from '../search/searcher';
 
 test.each(['snapshots', 'segments', 'segmentDocs', 'vectors', 'texts', 'cards'])(
@@ -47,13 +49,41 @@ test.each([
   expect(await afterReload()).toEqual(before);
 });
 
-test('a repo that has lost its records does not keep another from settling', async () => {
-  const { addFolder, ports } = await startEngine();
-  await addFolder(new TestRepo({ 'a.txt': 'lost' }).dir);
-  const lost = await ports.store.keys('segments');
-  const { id } = await addFolder(new TestRepo(WEB_APP).dir);
-  await ports.store.write(lost.map((key) => ({ table: 'segments', key })));
-  await expect(new Searcher(ports).prepare(id, true)).resolves.toBeUndefined();
+test.each(['snapshots', 'segments', 'texts'])('a repo that has lost its %s harms no other', async (table) => {
+  const { engine, addFolder, ports } = await startEngine();
+  const provider = await providerServer('openai');
+  const damaged = await addFolder(new TestRepo({ 'a.txt': 'a lost cookie' }).dir);
+  await engine.configure(damaged.id, { model: provider.model });
+  await engine.setPreferences({ cardsPaused: false });
+  await engine.settled(damaged.id, { fully: true }).finally(provider.close);
+  await engine.setPreferences({ cardsPaused: true });
+  await engine.configure(damaged.id, { model: { provider: 'built-in' }, autoUpdate: 'off' });
+  const [paidFor] = (await ports.store.keys('cards')).filter((key) => !key.startsWith('minilm'));
+  await ports.store.write(
+    (await ports.store.keys('cards')).filter((key) => key !== paidFor).map((key) => ({ table: 'cards', key })),
+  );
+  await engine.update(damaged.id);
+  await engine.tidied();
+  const lost = await ports.store.keys(table);
+  const [whole, removed] = [
+    await addFolder(new TestRepo(WEB_APP).dir),
+    await addFolder(new TestRepo({ 'b.txt': 'withdrawn' }).dir),
+  ];
+  await engine.tidied();
+  await ports.store.write(lost.map((key) => ({ table, key })));
+
+  const [reloaded, searcher] = [new Engine(ports), new Searcher(ports)];
+  await searcher.prepare(whole.id, true);
+  const { hits, notes, leftOut } = await searcher.search('cookie');
+  expect([hits[0].repoId, notes[0].kind, leftOut.damagedRepos]).toEqual([whole.id, 'damaged', [damaged.id]]);
+  expect((await searcher.findSymbols('signCookie'))[0].repoId).toBe(whole.id);
+
+  await reloaded.remove(removed.id);
+  expect(JSON.stringify(await ports.store.all('texts'))).not.toContain('withdrawn');
+  expect(await ports.store.keys('cards')).toContain(paidFor);
+  await reloaded.setPreferences({ cardsPaused: false });
+  expect((await reloaded.settled(whole.id, { fully: true })).index.cardsPending).toBe(0);
+  await reloaded.settled(damaged.id, { fully: true });
 });
 
 test('Verify finds and repairs one lost text among many', async () => {

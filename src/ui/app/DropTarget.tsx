@@ -1,7 +1,8 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import { addDropped } from '../../client/local-files';
+import { toFailure } from '../../core/errors';
 import { Dialog } from '../controls/Dialog';
 import { Problem } from '../controls/Problem';
+import { addDropped } from '../repos/local-files';
 import { showDialog } from './dialogs';
 
 /** Makes the whole window take folders and archives. */
@@ -34,7 +35,8 @@ export function DropTarget(): ReactNode {
   return message && <div className="drop-target">{message}</div>;
 }
 
-function showRefusal({ message }: Error): void {
+function showRefusal(error: unknown): void {
+  const { message } = toFailure(error);
   showDialog((close) => (
     <Dialog title="That could not be added" onClose={close}>
       <Problem message={message} />

@@ -51,7 +51,7 @@ export function commandsFor(repos: readonly Repo[]): Command[] {
       keys: 'Escape',
       run: () => (view.get().file ? closeFile() : focusSearch()),
     },
-    { label: 'Add a repo', keys: 'a', run: showAddRepo },
+    { label: 'Add a repo', keys: 'a', run: () => showAddRepo() },
     { label: 'Show the palette', keys: 'Ctrl+K', run: () => showPalette() },
     { label: 'Show the keys', keys: '?', run: showHelp },
     { label: 'Settings', keys: ',', run: showSettings },

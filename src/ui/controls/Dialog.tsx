@@ -5,12 +5,14 @@ import { IconButton } from './IconButton';
 interface Props {
   title: string;
   size?: 'wide' | 'full';
+  /** A click beside it does not close it, since the second half of a double click would. */
+  isQuestion?: boolean;
   onClose(): void;
   children: ReactNode;
 }
 
 /** Open for as long as it is rendered. */
-export function Dialog({ title, size, onClose, children }: Props): ReactNode {
+export function Dialog({ title, size, isQuestion, onClose, children }: Props): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   useEffect(() => {
@@ -24,7 +26,7 @@ export function Dialog({ title, size, onClose, children }: Props): ReactNode {
       ref={dialog}
       className={`dialog ${size ?? ''}`}
       aria-labelledby={titleId}
-      closedby="any"
+      closedby={isQuestion ? 'closerequest' : 'any'}
       onClose={(event) => event.target === dialog.current && onClose()}
     >
       <header>

@@ -1,6 +1,5 @@
 import { type ReactNode, Suspense } from 'react';
 import { ErrorBoundary } from 'react-error-boundary';
-import { toFailure } from '../../core/errors';
 import { Problem } from './Problem';
 
 /** Keeps a crash, or a part that could not be loaded, from blanking the rest of the page. */
@@ -16,9 +15,9 @@ export function Guarded({
   return (
     <ErrorBoundary
       resetKeys={[resetKey]}
-      fallbackRender={({ error }) => (
+      fallbackRender={() => (
         <div className="crashed">
-          <Problem message={`${name} could not be shown: ${toFailure(error).message}`}>
+          <Problem message={`${name} could not be shown. A part of the app may have failed to load.`}>
             <button type="button" onClick={() => location.reload()}>
               Reload
             </button>

@@ -45,3 +45,10 @@ export function useLoaded<T>(load: () => Promise<T>, dependencies: DependencyLis
   );
   return state;
 }
+
+/** A field's text while it is edited. It follows the saved value, which another tab can change. */
+export function useDraft<T>(saved: T): [T, (draft: T) => void] {
+  const [state, setState] = useState({ saved, draft: saved });
+  if (state.saved !== saved) setState({ saved, draft: saved });
+  return [state.draft, (draft) => setState({ saved, draft })];
+}

@@ -7,8 +7,10 @@ import { Paged } from '../controls/Paged';
 import { PathLabel } from '../controls/PathLabel';
 import { Problem } from '../controls/Problem';
 import { ViewLink } from '../controls/ViewLink';
+import { HIDDEN_NAMES } from './hidden-names';
 
 const STATUSES = ['all', 'indexed', 'skipped', 'failed'] as const;
+type Status = (typeof STATUSES)[number];
 const TONES = { indexed: 'good', skipped: '', failed: 'bad' };
 
 /** A path inside a folder that was never entered is answered by that folder's entry. */
@@ -17,10 +19,10 @@ function answers({ path }: FileEntry, typed: string): boolean {
   return entry.includes(wanted) || (entry.endsWith('/') && wanted.startsWith(entry));
 }
 
-export function FilesView({ repo, close }: { repo: Repo; close(): void }): ReactNode {
+export function FilesView({ repo, first, close }: { repo: Repo; first: Status; close(): void }): ReactNode {
   const { value: files, failure } = useLoaded(() => tidemark.files(repo.id), [repo.id, repo.index?.builtAt]);
   const [typed, setTyped] = useState('');
-  const [status, setStatus] = useState<(typeof STATUSES)[number]>('all');
+  const [status, setStatus] = useState(first);
   const matching = files?.filter((file) => answers(file, typed)) ?? [];
   const having = (wanted: typeof status): FileEntry[] =>
     matching.filter((file) => wanted === 'all' || file.status === wanted);
@@ -69,6 +71,7 @@ export function FilesView({ repo, close }: { repo: Repo; close(): void }): React
           </li>
         )}
       </Paged>
+      {repo.source.kind === 'folder' && <p className="dim">{HIDDEN_NAMES}</p>}
     </section>
   );
 }

@@ -24,7 +24,10 @@ export function MissingPanel({ repo }: { repo: Repo }): ReactNode {
   return (
     <>
       <section>
-        <p>{hint ?? 'Nothing is missing: the index matches its source.'}</p>
+        <p>
+          {state === 'unknown' && 'Freshness is unknown. '}
+          {hint ?? 'Nothing is missing: the index matches its source.'}
+        </p>
         {repo.lastBuild?.status === 'running' ? (
           <BuildProgress repoId={repo.id} />
         ) : (

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { pickArchive, pickUpload, reconnect } from '../../client/local-files';
 import { tidemark } from '../../client/page-api';
 import type { Repo } from '../../engine/api';
+import { pickArchive, pickUpload, reconnect } from '../repos/local-files';
 import { problemOf } from './problem';
 
 type Step = [label: string, run: () => Promise<unknown>];

@@ -1,14 +1,24 @@
 import { type ComponentProps, type ReactNode, useState } from 'react';
-import { chooseFiles } from '../../client/local-files';
 import { storeModelFolder } from '../../client/model-cache';
 import { tidemark } from '../../client/page-api';
+import * as state from '../../client/state';
 import { CATALOGUE } from '../../core/models/catalogue';
-import { baseUrl, DISK_HUB, embedsCards, HUB, isRemote, type ModelChoice, PROVIDERS } from '../../core/models/choice';
+import {
+  baseUrl,
+  DISK_HUB,
+  embedsCards,
+  HUB,
+  isRemote,
+  keyName,
+  type ModelChoice,
+  PROVIDERS,
+} from '../../core/models/choice';
 import { counted, duration } from '../../core/wording';
 import type { ModelCost, Repo } from '../../engine/api';
 import { Form } from '../controls/Form';
-import { useAction, useLoaded } from '../controls/hooks';
+import { useAction, useLoaded, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
+import { chooseFiles } from '../repos/local-files';
 import { ModelProgress } from './ModelProgress';
 
 /** A card is about this many times shorter than a chunk. */
@@ -22,28 +32,42 @@ function startingPoint(option: string): ModelChoice {
   ) as ModelChoice;
 }
 
-function consequence(model: ModelChoice, { texts, tokens }: ModelCost): string {
-  if (model.provider === 'built-in' || texts === 0) return 'Its vectors are already here, so switching costs nothing.';
+function consequence(model: ModelChoice, { texts, tokens }: ModelCost, isIndexed: boolean): string {
+  const free = 'Its vectors are already here, so switching costs nothing.';
+  if (model.provider === 'built-in') return free;
   const { host } = new URL(baseUrl(model));
-  if (isRemote(model))
-    return `${host} will receive this repo’s code, about ${counted(Number(tokens.toPrecision(2)), 'token')}, then whatever changes, and your queries.`;
+  if (isRemote(model)) {
+    const now = isIndexed ? `about ${counted(Number(tokens.toPrecision(2)), 'token')}` : 'all of it once it is indexed';
+    return isIndexed && texts === 0
+      ? `Its vectors are already here. From now on ${host} will receive whatever code changes, and your queries.`
+      : `${host} will receive this repo’s code, ${now}, then whatever changes, and your queries.`;
+  }
+  if (isIndexed && texts === 0) return free;
   const known = CATALOGUE[model.name];
   const download =
     model.url === DISK_HUB ? '' : `${known ? `${known.megabytes} MB` : 'The model'} will be downloaded from ${host}. `;
-  const time = known
-    ? `roughly ${duration(texts / known.chunksPerSecond / (embedsCards(model) ? CARDS_PER_CHUNK : 1))} on one core`
-    : 'a time that is shown once it runs';
-  return `${download}The code stays here. Embedding ${counted(texts, 'text')} takes ${time}; search works meanwhile.`;
+  const time =
+    known && isIndexed
+      ? `roughly ${duration(texts / known.chunksPerSecond / (embedsCards(model) ? CARDS_PER_CHUNK : 1))} on one core`
+      : 'a time that is shown once it runs';
+  return `${download}The code stays here. Embedding ${isIndexed ? counted(texts, 'text') : 'it'} takes ${time}; search works meanwhile.`;
 }
 
 export function ModelPanel({ repo }: { repo: Repo }): ReactNode {
   const [model, setModel] = useState(repo.settings.model);
   const [works, setWorks] = useState<ModelChoice>();
   const change = (changes: object): void => setModel({ ...model, ...changes });
-  const { value: said } = useLoaded(
-    async () => consequence(model, await tidemark.modelCost(repo.id, model)),
-    [repo.id, model, repo.servingModel.provider],
+  const { value: priced, failure } = useLoaded(
+    async () => ({ model, words: consequence(model, await tidemark.modelCost(repo.id, model), repo.index !== null) }),
+    [repo.id, model, repo.servingModel.provider, repo.index?.builtAt],
   );
+  const keyId = isRemote(model) && URL.canParse(baseUrl(model)) ? keyName(model) : undefined;
+  const isKeyKept = useObserved(state.secrets).some(({ id }) => id === keyId);
+  const test = async (): Promise<void> => {
+    setWorks(undefined);
+    await tidemark.testModel(model);
+    setWorks(model);
+  };
   const act = useAction((step: () => Promise<unknown>) => step());
   const openFolder = async (): Promise<void> => {
     const files = await chooseFiles({ webkitdirectory: true });
@@ -118,32 +142,30 @@ export function ModelPanel({ repo }: { repo: Repo }): ReactNode {
       {isRemote(model) && (
         <>
           <div className="field-pair">
-            {field('Key', 'key', { type: 'password' })}
+            {field('Key', 'key', { type: 'password', placeholder: isKeyKept ? 'kept in this browser' : undefined })}
             {field('Batch size', 'batchSize', { type: 'number', min: 1, placeholder: 'the provider’s usual' })}
             {field('Dimensions', 'dimensions', { type: 'number', min: 1, placeholder: 'the model’s own' })}
           </div>
           <label className="check">
-            <input type="checkbox" onChange={({ target }) => change({ rememberKey: target.checked })} /> Keep the key in
-            this browser
+            <input
+              type="checkbox"
+              checked={model.rememberKey ?? isKeyKept}
+              onChange={({ target }) => change({ rememberKey: target.checked })}
+            />{' '}
+            Keep the key in this browser
           </label>
         </>
       )}
-      {said && <p className="aside">{said}</p>}
-      <Problem message={act.failure?.message} />
+      {priced && <p className="aside">{priced.words}</p>}
+      <Problem message={(act.failure ?? ('name' in model && model.name ? failure : undefined))?.message} />
       <div className="row end">
         <span role="status" className="grow">
-          {works === model && 'The connection works.'}
+          {works === model && !act.failure && 'The connection works.'}
         </span>
-        <button
-          type="button"
-          disabled={act.pending}
-          onClick={() =>
-            act.run(isRemote(model) ? () => tidemark.testModel(model).then(() => setWorks(model)) : openFolder)
-          }
-        >
+        <button type="button" disabled={act.pending} onClick={() => act.run(isRemote(model) ? test : openFolder)}>
           {isRemote(model) ? 'Test connection' : 'Open a model folder'}
         </button>
-        <button type="submit" className="primary" disabled={act.pending || !said}>
+        <button type="submit" className="primary" disabled={act.pending || priced?.model !== model}>
           Use this model
         </button>
       </div>

@@ -1,13 +1,15 @@
 import type { ReactNode } from 'react';
+import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { byteSize, duration } from '../../core/wording';
 import type { Repo } from '../../engine/api';
-import { useObserved } from '../controls/hooks';
+import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 
-export function ModelProgress({ repo: { modelWork, settings }, onFix }: { repo: Repo; onFix?(): void }): ReactNode {
+export function ModelProgress({ repo: { id, modelWork, settings }, onFix }: { repo: Repo; onFix?(): void }): ReactNode {
   const download = useObserved(state.modelDownload);
   const { model } = settings;
+  const retry = useAction(() => tidemark.configure(id, { model }));
   if (!modelWork || model.provider === 'built-in') return null;
   const { done, total, secondsLeft, waitingUntil, error } = modelWork;
   let note = secondsLeft === undefined ? '' : `about ${duration(secondsLeft)} left`;
@@ -19,7 +21,10 @@ export function ModelProgress({ repo: { modelWork, settings }, onFix }: { repo: 
         {model.name}: {done.toLocaleString('en')} of {total.toLocaleString('en')} vectors{note && !error && `; ${note}`}
       </p>
       <progress aria-label="Vectors of the chosen model" max={total || 1} value={done} />
-      <Problem message={error?.message}>
+      <Problem message={(retry.failure ?? error)?.message}>
+        <button type="button" disabled={retry.pending} onClick={retry.run}>
+          Retry
+        </button>
         {onFix && (
           <button type="button" onClick={onFix}>
             Model settings

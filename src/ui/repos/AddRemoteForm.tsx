@@ -1,6 +1,7 @@
 import { LoaderCircle } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { tidemark } from '../../client/page-api';
+import type { AddRemoteOptions } from '../../engine/api';
 import { Form } from '../controls/Form';
 import { useAction } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
@@ -8,7 +9,7 @@ import { OpenLocal } from './OpenLocal';
 import { mayNeedToken, TokenFields, tokenIn } from './TokenDialog';
 import { WayOut } from './WayOut';
 
-export function AddRemoteForm({ onAdded }: { onAdded?(): void }): ReactNode {
+export function AddRemoteForm({ first, onAdded }: { first?: AddRemoteOptions; onAdded?(): void }): ReactNode {
   const urlField = useRef<HTMLInputElement>(null);
   useEffect(() => urlField.current?.focus(), []);
   const add = useAction(async (form: FormData) => {
@@ -24,6 +25,7 @@ export function AddRemoteForm({ onAdded }: { onAdded?(): void }): ReactNode {
         <input
           ref={urlField}
           name="url"
+          defaultValue={first?.url}
           onChange={() => {
             add.reset();
             setAsksForToken(false);
@@ -41,16 +43,28 @@ export function AddRemoteForm({ onAdded }: { onAdded?(): void }): ReactNode {
           {add.pending ? 'Connecting' : 'Index'}
         </button>
       </div>
-      <details>
+      <details open={first && true}>
         <summary>Another branch, or one folder only</summary>
         <div className="field-pair">
           <label>
             Branch, tag or commit
-            <input name="ref" placeholder="the default branch" autoComplete="off" spellCheck={false} />
+            <input
+              name="ref"
+              defaultValue={first?.ref}
+              placeholder="the default branch"
+              autoComplete="off"
+              spellCheck={false}
+            />
           </label>
           <label>
             Folder
-            <input name="root" placeholder="the whole tree" autoComplete="off" spellCheck={false} />
+            <input
+              name="root"
+              defaultValue={first?.root}
+              placeholder="the whole tree"
+              autoComplete="off"
+              spellCheck={false}
+            />
           </label>
         </div>
       </details>

@@ -1,9 +1,9 @@
 import { FileArchive, FolderOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { pickArchive, pickFolder } from '../../client/local-files';
 import type { Repo } from '../../engine/api';
 import { useAction } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
+import { pickArchive, pickFolder } from './local-files';
 
 export function OpenLocal({ onAdded }: { onAdded?(): void }): ReactNode {
   const open = useAction(async (pick: () => Promise<Repo | undefined>) => (await pick()) && onAdded?.());

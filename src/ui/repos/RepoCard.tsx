@@ -16,7 +16,7 @@ import { ModelProgress } from '../models/ModelProgress';
 import { showShare } from '../sharing/ShareDialog';
 import { sidePanel } from '../viewer/side-panel';
 import { BuildProgress } from './BuildProgress';
-import { confirmRemove } from './RemoveDialog';
+import { confirmRemove } from './questions';
 import { showRepo } from './RepoDialog';
 import { showSubmodules } from './SubmodulesDialog';
 import { WayOut } from './WayOut';

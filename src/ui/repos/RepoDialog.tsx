@@ -16,7 +16,18 @@ export function showRepo(repoId: string, tab: Tab): void {
   showDialog((close) => <RepoDialog repoId={repoId} tab={tab} close={close} />);
 }
 
-function RepoDialog({ repoId, tab, close }: { repoId: string; tab: Tab; close(): void }): ReactNode {
+export function showSkipped(repoId: string): void {
+  showDialog((close) => <RepoDialog repoId={repoId} tab="Files" skippedOnly close={close} />);
+}
+
+interface Props {
+  repoId: string;
+  tab: Tab;
+  skippedOnly?: boolean;
+  close(): void;
+}
+
+function RepoDialog({ repoId, tab, skippedOnly, close }: Props): ReactNode {
   const repo = useObserved(state.repos)?.find(({ id }) => id === repoId);
   if (!repo) return null;
   return (
@@ -26,7 +37,7 @@ function RepoDialog({ repoId, tab, close }: { repoId: string; tab: Tab; close():
         tabs={{
           Freshness: <MissingPanel repo={repo} />,
           Builds: <BuildsPanel repo={repo} />,
-          Files: <FilesView repo={repo} close={close} />,
+          Files: <FilesView repo={repo} first={skippedOnly ? 'skipped' : 'all'} close={close} />,
           Model: <ModelPanel repo={repo} />,
           Settings: <RepoSettingsForm repo={repo} close={close} />,
         }}

@@ -1,7 +1,7 @@
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { groupBy } from '../../core/collections';
-import type { Repo } from '../../engine/api';
+import type { AddRemoteOptions, Repo } from '../../engine/api';
 import { showDialog } from '../app/dialogs';
 import { Dialog } from '../controls/Dialog';
 import { UpdateAll } from '../freshness/UpdateAll';
@@ -10,10 +10,10 @@ import { CardsStatus } from './CardsStatus';
 import { SourceCard } from './SourceCard';
 import './repos.css';
 
-export function showAddRepo(): void {
+export function showAddRepo(first?: AddRemoteOptions): void {
   showDialog((close) => (
     <Dialog title="Add a repo" onClose={close}>
-      <AddRemoteForm onAdded={close} />
+      <AddRemoteForm first={first} onAdded={close} />
     </Dialog>
   ));
 }
@@ -24,7 +24,7 @@ export function RepoList({ repos }: { repos: Repo[] }): ReactNode {
       <header className="pane-header">
         <h2 className="grow">Repos</h2>
         <UpdateAll repos={repos} />
-        <button type="button" className="quiet" onClick={showAddRepo}>
+        <button type="button" className="quiet" onClick={() => showAddRepo()}>
           <Plus size={14} /> Add repo
         </button>
       </header>

@@ -7,7 +7,8 @@ import { PatternsField, readPatterns } from '../controls/PatternsField';
 import { Problem } from '../controls/Problem';
 import { askForToken } from './TokenDialog';
 
-export function RepoSettingsForm({ repo: { id, settings, source }, close }: { repo: Repo; close(): void }): ReactNode {
+export function RepoSettingsForm({ repo, close }: { repo: Repo; close(): void }): ReactNode {
+  const { id, settings, source } = repo;
   const save = useAction(async (form: FormData) => {
     await tidemark.configure(id, {
       checkoutPath: String(form.get('checkoutPath')).trim(),
@@ -24,7 +25,7 @@ export function RepoSettingsForm({ repo: { id, settings, source }, close }: { re
       <div className="field-pair" hidden={['upload', 'archive', 'import'].includes(source.kind)}>
         <label>
           Update automatically
-          <select name="autoUpdate" defaultValue={settings.autoUpdate}>
+          <select key={settings.autoUpdate} name="autoUpdate" defaultValue={settings.autoUpdate}>
             <option value="off">Off</option>
             <option value="default-branch">Only on the default branch</option>
             <option value="always">Always</option>
@@ -32,24 +33,50 @@ export function RepoSettingsForm({ repo: { id, settings, source }, close }: { re
         </label>
         <label>
           Default branch
-          <input name="defaultBranch" defaultValue={settings.defaultBranch} placeholder="detected" />
+          <input
+            key={settings.defaultBranch}
+            name="defaultBranch"
+            defaultValue={settings.defaultBranch}
+            placeholder="detected"
+          />
         </label>
         <label>
           Minutes between checks
-          <input name="minutes" type="number" step="any" min={0} required defaultValue={settings.checkEveryMinutes} />
+          <input
+            key={settings.checkEveryMinutes}
+            name="minutes"
+            type="number"
+            step="any"
+            min={0}
+            required
+            defaultValue={settings.checkEveryMinutes}
+          />
         </label>
       </div>
       <div className="field-pair">
-        <PatternsField label="Include" name="include" patterns={settings.include} example="dist/api.d.ts" />
-        <PatternsField label="Exclude" name="exclude" patterns={settings.exclude} example="docs/archive/" />
+        <PatternsField
+          label="Include"
+          name="include"
+          patterns={settings.include}
+          example="dist/api.d.ts"
+          repos={[repo]}
+        />
+        <PatternsField
+          label="Exclude"
+          name="exclude"
+          patterns={settings.exclude}
+          example="docs/archive/"
+          repos={[repo]}
+        />
       </div>
       <p className="dim">
         One gitignore pattern a line. Include wins over ignore files and defaults, and admits a secret only by its exact
-        path. New patterns update the repo.
+        path. New patterns apply at once, to the state that is indexed.
       </p>
       <label>
         Checked out at, for Open in VS Code
         <input
+          key={settings.checkoutPath}
           name="checkoutPath"
           defaultValue={settings.checkoutPath}
           placeholder="/home/me/code/project"

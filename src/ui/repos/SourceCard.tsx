@@ -16,7 +16,7 @@ const ICONS = {
 
 /** The refs of one source, together. */
 export function SourceCard({ repos }: { repos: Repo[] }): ReactNode {
-  const [first] = repos;
+  const first = repos.find(({ index }) => index) ?? repos[0];
   const { source, name } = first;
   const Icon = ICONS[source.kind];
   return (

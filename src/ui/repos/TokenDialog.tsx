@@ -20,10 +20,10 @@ export function mayNeedToken(failure: Failure | undefined): boolean {
 }
 
 export function tokenIn(form: FormData): Pick<AddRemoteOptions, 'token' | 'rememberToken'> {
-  return { token: form.get('token')?.toString(), rememberToken: form.has('remember') };
+  return { token: form.get('token')?.toString(), rememberToken: form.has('remember') || undefined };
 }
 
-export function TokenFields(): ReactNode {
+export function TokenFields({ isKept = false }: { isKept?: boolean }): ReactNode {
   const field = useRef<HTMLInputElement>(null);
   useEffect(() => field.current?.focus(), []);
   const proxy = useObserved(state.preferences)?.gitProxy;
@@ -31,10 +31,17 @@ export function TokenFields(): ReactNode {
     <div className="stack">
       <label>
         Access token
-        <input ref={field} name="token" type="password" autoComplete="off" data-autofocus />
+        <input
+          ref={field}
+          name="token"
+          type="password"
+          placeholder={isKept ? 'A token is kept; enter another to replace it' : undefined}
+          autoComplete="off"
+          data-autofocus
+        />
       </label>
       <label className="check">
-        <input name="remember" type="checkbox" /> Keep it in this browser
+        <input name="remember" type="checkbox" defaultChecked={isKept} /> Keep it in this browser
       </label>
       <p className="dim">
         Read access is enough. It is sent to this git host alone
@@ -45,19 +52,26 @@ export function TokenFields(): ReactNode {
 }
 
 function TokenDialog({ repoId, close }: { repoId: string; close(): void }): ReactNode {
+  const sourceId = useObserved(state.repos)?.find(({ id }) => id === repoId)?.sourceId ?? '';
+  const isKept = useObserved(state.secrets).some(({ id }) => id === sourceId);
+  const forget = useAction(() => tidemark.setToken(repoId, '').then(close));
   const save = useAction(async (form: FormData) => {
-    const token = String(form.get('token'));
+    const token = String(form.get('token')).trim();
+    if (!token) return form.has('remember') || !isKept ? close() : forget.run();
     const { error } = await tidemark.setToken(repoId, token, { remember: form.has('remember') });
-    if (token && error && mayNeedToken(error)) throw new TidemarkError(error.code, error.message);
+    if (error && error.code !== 'history-unavailable' && error.code !== 'ref-not-found')
+      throw new TidemarkError(error.code, error.message);
     close();
   });
   return (
     <Dialog title="Access token" onClose={close}>
       <Form className="stack" onSend={save.run}>
-        <TokenFields />
+        <TokenFields isKept={isKept} />
         <Problem message={save.failure?.message} />
         <div className="row end">
-          <span className="dim grow">Saving it empty forgets the present one.</span>
+          <button type="button" disabled={forget.pending} onClick={forget.run}>
+            Forget the token
+          </button>
           <button type="submit" className="primary" disabled={save.pending}>
             Save
           </button>

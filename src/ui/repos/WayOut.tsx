@@ -6,6 +6,7 @@ import type { Repo } from '../../engine/api';
 import { useObserved } from '../controls/hooks';
 import { showSettings } from '../settings/SettingsDialog';
 import { showRepo } from './RepoDialog';
+import { showAddRepo } from './RepoList';
 import { askForToken, mayNeedToken } from './TokenDialog';
 
 const PROXY_MAY_BE_THE_CAUSE: Failure['code'][] = ['unreachable', 'timeout', 'not-git', 'host-error'];
@@ -19,12 +20,23 @@ export function WayOut({ failure, repo }: { failure: Failure | undefined; repo?:
         Enter a token
       </button>
     );
-  if (repo && failure?.code === 'too-large' && !/download/.test(failure.message))
+  if (repo && failure?.code === 'too-large' && failure.limit !== 'download')
     return (
       <button type="button" onClick={() => showRepo(repo.id, 'Settings')}>
         Add exclude patterns
       </button>
     );
+  if (repo?.source.kind === 'remote' && !repo.index && failure?.code === 'root-not-found') {
+    const { url, ref } = repo.source;
+    return (
+      <button
+        type="button"
+        onClick={() => showAddRepo({ url, ref: ref.replace(/^refs\/heads\//, ''), root: repo.root })}
+      >
+        Choose another folder
+      </button>
+    );
+  }
   const zip =
     failure?.code === 'needs-archive' &&
     repo?.source.kind === 'remote' &&

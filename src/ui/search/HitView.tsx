@@ -52,6 +52,7 @@ export function HitView({ hit, repo, highlight }: { hit: Hit; repo: Repo; highli
       <div className="hit-bar">
         {symbol && <code className="clipped">{symbol}</code>}
         <span className="figures">{startLine === endLine ? `line ${startLine}` : `lines ${startLine}–${endLine}`}</span>
+        {hit.cell && <span className="figures">cell {hit.cell}</span>}
         {byMeaning && <span className="badge">by meaning</span>}
         <span className="grow" />
         <span className="hit-actions">

@@ -6,6 +6,7 @@ import { counted } from '../../core/wording';
 import type { SearchMode } from '../../engine/api';
 import { useLoaded } from '../controls/hooks';
 import { ViewLink } from '../controls/ViewLink';
+import { HIDDEN_NAMES } from '../files/hidden-names';
 
 const TRIED = 4;
 
@@ -32,7 +33,15 @@ async function waysOn(query: string, mode: SearchMode): Promise<{ label: string;
   return ways;
 }
 
-export function NoResults({ query, mode }: { query: string; mode: SearchMode }): ReactNode {
+export function NoResults({
+  query,
+  mode,
+  hasFolder,
+}: {
+  query: string;
+  mode: SearchMode;
+  hasFolder: boolean;
+}): ReactNode {
   const { value: ways } = useLoaded(() => waysOn(query, mode), [query, mode]);
   return (
     <div className="stack">
@@ -44,6 +53,7 @@ export function NoResults({ query, mode }: { query: string; mode: SearchMode }):
       {ways?.length === 0 && (
         <p className="dim">Try other words. If a file seems to be missing, its repo’s Files view says why.</p>
       )}
+      {ways?.length === 0 && hasFolder && <p className="dim">{HIDDEN_NAMES}</p>}
     </div>
   );
 }

@@ -1,4 +1,4 @@
-import { ClipboardCopy, Info } from 'lucide-react';
+import { ClipboardCopy } from 'lucide-react';
 import { memo, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { tidemark } from '../../client/page-api';
 import { view } from '../../client/view';
@@ -13,6 +13,7 @@ import { Facets } from './Facets';
 import { FileHits } from './FileHits';
 import { groupHits } from './group-hits';
 import { NoResults } from './NoResults';
+import { Notices } from './Notices';
 import { SearchTips } from './SearchTips';
 import { useSearch } from './use-search';
 import './search.css';
@@ -82,20 +83,16 @@ const ResultList = memo(function ResultList({
   result: SearchResult;
   repos: Repo[];
 }): ReactNode {
-  const { hits, notices, terms, patterns, facets } = result;
+  const { hits, terms, patterns, facets } = result;
   const highlight = useMemo(() => highlighter(terms, patterns), [terms, patterns]);
-  // Here the rest come on scrolling, and the bar above has the count.
-  const shownNotices = notices.filter((notice) => !notice.startsWith('Results are capped'));
   const groups = useMemo(() => groupHits(hits, patterns.length > 0), [hits, patterns]);
   return (
     <>
       <Facets query={query} facets={facets} />
-      {shownNotices.map((notice) => (
-        <p key={notice} className="notice">
-          <Info size={14} /> {notice}
-        </p>
-      ))}
-      {hits.length === 0 && <NoResults query={query} mode={mode} />}
+      <Notices result={result} repos={repos} />
+      {hits.length === 0 && (
+        <NoResults query={query} mode={mode} hasFolder={repos.some(({ source }) => source.kind === 'folder')} />
+      )}
       {groups.map((group) => (
         <FileHits key={group.key} group={group} areLines={patterns.length > 0} highlight={highlight} repos={repos} />
       ))}

@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react';
+import * as state from '../../client/state';
 import { DEFAULTS } from '../../core/inclusion/defaults';
 import { Form } from '../controls/Form';
+import { useObserved } from '../controls/hooks';
 import { PatternsField, readPatterns } from '../controls/PatternsField';
 
 const LABELS: Record<keyof typeof DEFAULTS, string> = {
@@ -12,6 +14,7 @@ const LABELS: Record<keyof typeof DEFAULTS, string> = {
 };
 
 export function ExcludeSetting({ exclude, save }: { exclude: string[]; save(exclude: string[]): void }): ReactNode {
+  const repos = useObserved(state.repos) ?? [];
   return (
     <section>
       <h3>Files left out</h3>
@@ -21,9 +24,10 @@ export function ExcludeSetting({ exclude, save }: { exclude: string[]; save(excl
           name="exclude"
           patterns={exclude}
           example="*.snap"
+          repos={repos}
         />
         <div className="row end">
-          <button type="submit">Save and update repos</button>
+          <button type="submit">Save and apply to all repos</button>
         </div>
       </Form>
       <details>

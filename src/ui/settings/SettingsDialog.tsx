@@ -4,12 +4,13 @@ import * as state from '../../client/state';
 import type { Preferences } from '../../engine/api';
 import { showDialog } from '../app/dialogs';
 import { Dialog } from '../controls/Dialog';
-import { useAction, useObserved } from '../controls/hooks';
+import { useAction, useDraft, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { ModelsSetting } from '../models/ModelsSetting';
 import { Bookmarklet } from '../sharing/Bookmarklet';
 import { ExcludeSetting } from './ExcludeSetting';
 import { ProxySetting } from './ProxySetting';
+import { SecretsSetting } from './SecretsSetting';
 import { StorageSetting } from './StorageSetting';
 
 export function showSettings(): void {
@@ -19,6 +20,7 @@ export function showSettings(): void {
 function SettingsDialog({ close }: { close(): void }): ReactNode {
   const preferences = useObserved(state.preferences);
   const save = useAction((changes: Partial<Preferences>) => tidemark.setPreferences(changes));
+  const [urgentAfter, setUrgentAfter] = useDraft(String(preferences?.urgentAfterCommits));
   if (!preferences) return null;
   return (
     <Dialog title="Settings" onClose={close}>
@@ -31,8 +33,11 @@ function SettingsDialog({ close }: { close(): void }): ReactNode {
             type="number"
             className="short"
             min={0}
-            defaultValue={preferences.urgentAfterCommits}
-            onChange={({ target }) => target.value && save.run({ urgentAfterCommits: target.valueAsNumber })}
+            value={urgentAfter}
+            onChange={({ target }) => {
+              setUrgentAfter(target.value);
+              if (target.value) save.run({ urgentAfterCommits: target.valueAsNumber });
+            }}
           />{' '}
           commits behind
         </label>
@@ -55,6 +60,7 @@ function SettingsDialog({ close }: { close(): void }): ReactNode {
         </p>
       </section>
       <ModelsSetting />
+      <SecretsSetting />
       <StorageSetting />
       <Bookmarklet />
       <a className="link" href="licences.txt" target="_blank" rel="noreferrer">

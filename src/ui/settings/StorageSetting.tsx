@@ -3,15 +3,23 @@ import { eraseEverything } from '../../client/erase';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { byteSize } from '../../core/wording';
+import { confirm } from '../controls/confirm';
 import { useAction, useLoaded, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
+
+function confirmErase(): void {
+  confirm({
+    title: 'Erase everything?',
+    consequence: 'All repos, tokens, keys and settings are deleted from this browser. No source is touched.',
+    verb: 'Yes, erase it all',
+    act: eraseEverything,
+  });
+}
 
 export function StorageSetting(): ReactNode {
   const repos = useObserved(state.repos) ?? [];
   const [asked, setAsked] = useState(false);
-  const [isErasing, setErasing] = useState(false);
   const keep = useAction(() => navigator.storage.persist().then(() => setAsked(true)));
-  const erase = useAction(eraseEverything);
   const { value: sizes } = useLoaded(
     () => Promise.all(repos.map(({ id }) => tidemark.storedBytes(id))),
     [repos.length],
@@ -48,16 +56,11 @@ export function StorageSetting(): ReactNode {
             Ask the browser to keep it
           </button>
         )}
-        <button
-          type="button"
-          className={isErasing ? 'danger' : undefined}
-          disabled={erase.pending}
-          onClick={isErasing ? erase.run : () => setErasing(true)}
-        >
-          {isErasing ? 'Yes, erase all repos, tokens and settings' : 'Erase everything'}
+        <button type="button" onClick={confirmErase}>
+          Erase everything
         </button>
       </div>
-      <Problem message={(erase.failure ?? keep.failure)?.message} />
+      <Problem message={keep.failure?.message} />
     </section>
   );
 }

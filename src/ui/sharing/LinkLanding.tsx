@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect } from 'react';
+import { type ReactNode, useEffect, useRef } from 'react';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { navigate, type View, view } from '../../client/view';
@@ -10,6 +10,7 @@ import type { Repo } from '../../engine/api';
 import { Form } from '../controls/Form';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
+import { askingToReplace } from '../repos/questions';
 import { mayNeedToken, TokenFields, tokenIn } from '../repos/TokenDialog';
 import { WayOut } from '../repos/WayOut';
 
@@ -40,12 +41,12 @@ function readLink(
       known: address.refAndFolder.length === 0 ? repos.find(isIt) : undefined,
     };
   } catch (error) {
-    return { problem: toFailure(error).message };
+    return { problem: index ? 'The address of its index file is not a URL.' : toFailure(error).message };
   }
 }
 
-async function importFrom(url: URL): Promise<Repo> {
-  const response = await fetch(url, { credentials: 'omit' }).catch(() => {
+async function downloadIndex(url: URL, signal: AbortSignal): Promise<Blob> {
+  const response = await fetch(url, { credentials: 'omit', signal }).catch(() => {
     throw new TidemarkError(
       'unreachable',
       `Cannot download from ${url.host}: it is down, or does not allow other sites to (CORS). Download the file and drop it here.`,
@@ -65,20 +66,37 @@ async function importFrom(url: URL): Promise<Repo> {
       if (received > MAX_INDEX_FILE_BYTES) stream.terminate();
     },
   });
-  return tidemark.importIndex(await new Response(response.body?.pipeThrough(bounded)).blob());
+  return new Response(response.body?.pipeThrough(bounded)).blob().catch(() => {
+    throw new TidemarkError('unreachable', `The download from ${url.host} was cut off. Try again.`);
+  });
 }
 
 export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
   const link = useObserved(view);
   const proxy = useObserved(state.preferences)?.gitProxy;
   const { url, name, known, problem } = readLink(link, repos);
-  useEffect(() => known && land(known), [known]);
+  const hasLanded = useRef(false);
+  useEffect(() => {
+    hasLanded.current = known !== undefined;
+    if (known) land(known);
+  }, [known]);
+  const leaving = useRef(new AbortController());
+  // "Not now", Back and another link all end what this one has begun.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: as above
+  useEffect(() => {
+    leaving.current = new AbortController();
+    return () => leaving.current.abort();
+  }, [link.index, link.repo]);
   const follow = useAction(async (form: FormData) => {
-    land(
-      await (link.index
-        ? importFrom(url as URL)
-        : tidemark.addRemote({ url: link.repo ?? '', ref: link.ref, root: link.root, ...tokenIn(form) })),
-    );
+    const { signal } = leaving.current;
+    if (link.index) {
+      const file = await downloadIndex(url as URL, signal);
+      const repo = await askingToReplace((options) => tidemark.importIndex(file, options), land);
+      return repo && !signal.aborted && land(repo);
+    }
+    const repo = await tidemark.addRemote({ url: link.repo ?? '', ref: link.ref, root: link.root, ...tokenIn(form) });
+    if (!signal.aborted) land(repo);
+    else if (!hasLanded.current && !repos.some(({ id }) => id === repo.id)) await tidemark.remove(repo.id);
   });
   return (
     <main className="welcome">

@@ -2,8 +2,10 @@ import { syntaxHighlighting } from '@codemirror/language';
 import { EditorState, type Extension, StateEffect } from '@codemirror/state';
 import { EditorView } from '@codemirror/view';
 import { classHighlighter } from '@lezer/highlight';
-import type { Language } from '../../core/languages';
+import { cellsIn } from '../../core/inclusion/notebook';
+import { type Language, languageOfPath } from '../../core/languages';
 import { loadSyntax } from '../code/syntax';
+import { cellColours } from './notebook-cells';
 import '../code/code.css';
 import './viewer.css';
 
@@ -25,7 +27,8 @@ export function readOnlyEditor(
       extensions,
     ],
   });
-  void loadSyntax(file.language).then(
+  const cells = languageOfPath(file.path) === 'notebook' ? cellsIn(file.text) : [];
+  void (cells.length > 0 ? cellColours(file.text, file.language, cells) : loadSyntax(file.language)).then(
     (syntax) => syntax && editor.dispatch({ effects: StateEffect.appendConfig.of(syntax) }),
   );
   return editor;

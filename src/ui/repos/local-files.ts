@@ -1,10 +1,11 @@
 /** Getting folders and archives from the user: pickers, drops and permissions, which only the page can handle. */
 
-import { TidemarkError } from '../core/errors';
-import { MAGIC } from '../core/index-file';
-import type { Repo } from '../engine/api';
-import { addLocal, tidemark } from './page-api';
-import { askEngine } from './workers';
+import { addLocal, tidemark, uploadOf } from '../../client/page-api';
+import { askEngine } from '../../client/workers';
+import { TidemarkError } from '../../core/errors';
+import { MAGIC } from '../../core/index-file';
+import type { Repo } from '../../engine/api';
+import { askingToReplace } from './questions';
 
 declare global {
   var showDirectoryPicker: ((options: { id: string; mode: 'read' }) => Promise<FileSystemDirectoryHandle>) | undefined;
@@ -33,9 +34,9 @@ export async function pickFolder(): Promise<Repo | undefined> {
   return handle ? tidemark.addFolder(handle) : undefined;
 }
 
-export async function pickUpload(repoId?: string): Promise<Repo | undefined> {
+export async function pickUpload(into?: string): Promise<Repo | undefined> {
   const files = await chooseFiles({ webkitdirectory: true });
-  return files.length > 0 ? tidemark.addUpload(files, repoId) : undefined;
+  return files.length > 0 ? askingToReplace((options) => addLocal(uploadOf(files), { ...options, into })) : undefined;
 }
 
 export async function pickArchive(repoId?: string): Promise<Repo | undefined> {
@@ -43,9 +44,13 @@ export async function pickArchive(repoId?: string): Promise<Repo | undefined> {
   return file && addFile(file, repoId);
 }
 
-async function addFile(file: File, repoId?: string): Promise<Repo> {
+async function addFile(file: File, into?: string): Promise<Repo | undefined> {
   const isIndex = file.name.endsWith('.tidemark') || (await file.slice(0, MAGIC.length).text()) === MAGIC;
-  return isIndex ? tidemark.importIndex(file) : tidemark.addArchive(file, repoId);
+  return askingToReplace((options) =>
+    isIndex
+      ? tidemark.importIndex(file, { ...options, into })
+      : addLocal({ kind: 'archive', file }, { ...options, into }),
+  );
 }
 
 export async function reconnect(repoId: string): Promise<Repo> {
@@ -58,7 +63,7 @@ export async function reconnect(repoId: string): Promise<Repo> {
 }
 
 /** Must be called within the drop event, after which its items are gone. */
-export function addDropped({ items }: DataTransfer): Promise<Repo[]> {
+export function addDropped({ items }: DataTransfer): Promise<unknown> {
   const dropped = [...items].filter(({ kind }) => kind === 'file');
   return Promise.all(
     dropped.map(async (item) => {

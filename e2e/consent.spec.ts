@@ -1,0 +1,123 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { serveApp } from '../src/cli/serve';
+import { startEngine } from './support/engine';
+import { drive, drop, expect, test } from './support/fixtures';
+import { TestRepo, tempFolder } from './support/git';
+import { providerServer } from './support/provider';
+import { NOTEBOOK, WEB_APP } from './support/samples';
+import { isFetch, listen } from './support/servers';
+
+const topDialog = (page) => page.getByRole('dialog').last();
+
+test('an older index file asks first, and "Not now" ends the download of one', async ({ page, app, host, site }) => {
+  const source = new TestRepo(WEB_APP);
+  const [url, old, exporter] = [host.serve(source), source.head, await startEngine()];
+  const file = join(tempFolder(), 'app.tidemark');
+  writeFileSync(
+    file,
+    Buffer.from(await (await exporter.engine.exportIndex((await exporter.index(url)).id)).arrayBuffer()),
+  );
+  source.commit({ 'new.txt': 'novelty' });
+  await app.setPreferences({ cardsPaused: true });
+  await app.index(url);
+  for (const [answer, commit] of [
+    ['Cancel', source.head],
+    ['Replace', old],
+  ]) {
+    await drop(page, file);
+    await expect(topDialog(page)).toContainText('is older than the index of team/app');
+    await page.getByRole('button', { name: answer }).click();
+    await expect(page.getByRole('dialog')).toHaveCount(0);
+    expect((await app.repos())[0].index.commit).toBe(commit);
+  }
+  await expect(page.getByText('1 commit behind')).toBeVisible();
+
+  const download = { hasBegun: false, hasEnded: false };
+  const slow = await listen((_request, response) => {
+    response
+      .on('close', () => (download.hasEnded = true))
+      .writeHead(200, { 'access-control-allow-origin': '*' })
+      .write('TIDEMARK');
+    download.hasBegun = true;
+  });
+  await page.goto(`${site.url}#index=${slow.origin}/app.tidemark`);
+  await page.getByRole('button', { name: 'Import this index' }).click();
+  await expect.poll(() => download.hasBegun).toBe(true);
+  await page.getByRole('button', { name: 'Not now' }).click();
+  await expect.poll(() => download.hasEnded).toBe(true);
+  slow.close();
+});
+
+test('Settings follow another tab, list what is kept, and survive a double click on Erase', async ({
+  page,
+  context,
+  app,
+  host,
+  site,
+}) => {
+  await app.setPreferences({ cardsPaused: true });
+  const url = host.serve(new TestRepo(WEB_APP));
+  await app.index(url, { token: 'secret', rememberToken: true });
+  await page.getByRole('button', { name: 'Remove' }).click();
+  await expect(topDialog(page)).toContainText('Remove team/app at main?');
+  await page.keyboard.press('Enter');
+  await page.getByRole('button', { name: 'Settings', exact: true }).click();
+
+  const second = await context.newPage();
+  await second.goto(site.url);
+  await drive(second).setPreferences({ urgentAfterCommits: 7, exclude: ['./src/*.js', 'typo/'] });
+  await second.close();
+  await expect(page.getByLabel('The badge turns urgent')).toHaveValue('7');
+  await expect(topDialog(page)).toContainText('./src/*.js matches 2 filestypo/ matches no file');
+
+  await page.getByRole('button', { name: 'Erase everything' }).dblclick();
+  await page.getByRole('button', { name: 'Cancel' }).click();
+  await page.getByRole('button', { name: `Forget the token for ${url}` }).click();
+  await expect(topDialog(page)).toContainText('None is kept');
+  expect(await app.repos()).toHaveLength(1);
+});
+
+test('during a first build a provider is still named, and under npm start a CORS refusal is told from an outage', async ({
+  page,
+  host,
+}) => {
+  const [server, provider] = [await serveApp('dist', 0), await providerServer('ollama')];
+  await page.goto(`http://localhost:${server.address().port}/`);
+  host.intercept = (_request, _response, body) => isFetch(body);
+  await drive(page).addRemote({ url: host.serve(new TestRepo(WEB_APP)) });
+  await page.getByRole('button', { name: 'Files and settings' }).click();
+  await page.getByRole('button', { name: 'Model', exact: true }).click();
+  await topDialog(page).getByRole('combobox').selectOption('ollama');
+  await page.getByLabel('Base URL').fill(provider.origin);
+  await page.getByLabel('Key', { exact: true }).fill('good-key');
+  await expect(topDialog(page)).toContainText(
+    `:${provider.port} will receive this repo’s code, all of it once it is indexed`,
+  );
+
+  const testing = async (outcome) => {
+    await page.getByRole('button', { name: 'Test connection' }).click();
+    await expect(topDialog(page)).toContainText(outcome);
+  };
+  await testing('The connection works.');
+  Object.assign(provider, { cors: false, refuse: () => [403, {}] });
+  await testing(/does not let this page call it \(CORS\)/);
+  await expect(topDialog(page)).not.toContainText('The connection works.');
+  provider.close();
+  await testing('Cannot reach');
+  server.closeAllConnections();
+  server.close();
+});
+
+test('a notebook shows as cells, and a search lists what it left out', async ({ page, app, host }) => {
+  await app.setPreferences({ cardsPaused: true });
+  await app.index(host.serve(new TestRepo({ 'study.ipynb': NOTEBOOK, 'big.csv': 'rain\n'.repeat(300_000) })));
+  await page.getByLabel('Search code').fill('"def monthly"');
+  await page.locator('.hit-code').click();
+  const viewer = page.getByRole('region', { name: 'File', exact: true });
+  await expect(viewer.locator('.cell-heading')).toHaveCount(3);
+  await expect(viewer.locator('.tok-heading').last()).toContainText('Rainfall');
+  await expect(viewer.locator('.tok-keyword').first()).toHaveText('def');
+  await page.getByRole('button', { name: 'List them' }).click();
+  await expect(topDialog(page).getByRole('listitem')).toHaveText(/big.csv.*Too large/);
+});

@@ -1,0 +1,63 @@
+/** A Jupyter notebook as text: its cells in order, each under a heading line, without outputs. Lines count in this text. */
+import * as v from 'valibot';
+import { type Language, languageNamed } from '../languages';
+
+const SOURCE = v.union([v.string(), v.array(v.string())]);
+const NOTEBOOK = v.object({
+  cells: v.array(v.object({ cell_type: v.string(), source: SOURCE })),
+  metadata: v.optional(
+    v.object({
+      kernelspec: v.nullish(v.object({ language: v.optional(v.string()) })),
+      language_info: v.nullish(v.object({ name: v.optional(v.string()) })),
+    }),
+    {},
+  ),
+});
+const HEADING = /^# %% cell (\d+) \[(\w+)\]$/gm;
+
+export interface Cell {
+  /** From 1. */
+  number: number;
+  language: Language;
+  /** Where its heading line starts, where its own text starts, and where that ends. */
+  heading: number;
+  start: number;
+  end: number;
+}
+
+/** Undefined for what is not a notebook of format 4. `language` is that of its code. */
+export function readNotebook(json: string): { text: string; language: Language } | undefined {
+  const notebook = v.safeParse(v.pipe(v.string(), v.parseJson(), NOTEBOOK), json);
+  if (!notebook.success) return undefined;
+  const { cells, metadata } = notebook.output;
+  const language = languageNamed(metadata.kernelspec?.language ?? metadata.language_info?.name ?? 'python') ?? 'other';
+  const texts = cells.map(({ cell_type: type, source }, i) => {
+    const own = [source].flat().join('').replace(/\r\n?/g, '\n').trimEnd();
+    return `# %% cell ${i + 1} [${type === 'code' ? language : type === 'markdown' ? type : 'text'}]\n${own}\n`;
+  });
+  return { text: texts.join('\n'), language };
+}
+
+/** Of a notebook's text, or of a part of it. */
+export function cellsIn(text: string): Cell[] {
+  const headings = [...text.matchAll(HEADING)];
+  return headings.map(({ 0: line, 1: number, 2: language, index }, i) => ({
+    number: Number(number),
+    language: languageNamed(language) ?? 'other',
+    heading: index,
+    start: Math.min(index + line.length + 1, text.length),
+    end: headings[i + 1]?.index ?? text.length,
+  }));
+}
+
+/** Blanks all but the cells of one language, so that a parser sees them where they stand. IPython's magics are no code. */
+export function onlyCellsOf(language: Language, text: string): string {
+  const blank = (part: string): string => part.replace(/[^\n]/g, ' ');
+  const own = (part: string): string => (language === 'python' ? part.replace(/^[%!].*/gm, blank) : part);
+  return cellsIn(text)
+    .map(
+      ({ heading, start, end, ...cell }) =>
+        blank(text.slice(heading, start)) + (cell.language === language ? own : blank)(text.slice(start, end)),
+    )
+    .join('');
+}

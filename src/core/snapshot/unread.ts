@@ -1,0 +1,30 @@
+import { remembered } from '../collections';
+import type { SkipReason } from '../inclusion/skip-reason';
+import { extensionOf } from '../paths';
+import type { SkippedPath, Snapshot } from './snapshot';
+
+/** The other reasons are rules, which somebody has chosen. */
+const UNREAD: SkipReason['kind'][] = [
+  'too-large',
+  'binary',
+  'minified',
+  'lfs-pointer',
+  'hidden',
+  'unavailable',
+  'failed',
+];
+/** Nobody looks for text in these, and nearly every repo has some. */
+const MEDIA = new Set(
+  'png jpg jpeg gif webp avif ico icns bmp tif tiff psd woff woff2 ttf otf eot mp3 mp4 m4a ogg wav flac webm mov avi'.split(
+    ' ',
+  ),
+);
+
+const found = new WeakMap<Snapshot, SkippedPath[]>();
+
+/** The files that could hold what a search is for, and cannot be looked into. */
+export function unreadIn(snapshot: Snapshot): SkippedPath[] {
+  return remembered(found, snapshot, () =>
+    snapshot.skipped.filter(({ path, reason }) => UNREAD.includes(reason.kind) && !MEDIA.has(extensionOf(path))),
+  );
+}

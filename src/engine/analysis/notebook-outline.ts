@@ -1,0 +1,34 @@
+import type { Outline } from '../../core/chunking/outline';
+import { cellsIn, onlyCellsOf } from '../../core/inclusion/notebook';
+import type { Language } from '../../core/languages';
+import type { Parser } from '../ports';
+
+/** The code and the Markdown are parsed apart, and a chunk is best cut where a cell starts. */
+export async function notebookOutline(parser: Parser, language: Language, text: string): Promise<Outline | 'gave-up'> {
+  const code = await parser.outline(language, onlyCellsOf(language, text));
+  const prose = await parser.outline('markdown', onlyCellsOf('markdown', text));
+  if (code === 'gave-up' || prose === 'gave-up') return 'gave-up';
+  let [row, at] = [0, 0];
+  const cellRows = cellsIn(text).map(({ heading }) => {
+    for (; at < heading; at++) if (text[at] === '\n') row++;
+    return row;
+  });
+  // A section would otherwise run on over the code below it.
+  const sections = (prose?.definitions ?? []).map((section) => ({
+    ...section,
+    endLine: Math.min(section.endLine, cellRows.find((row) => row >= section.startLine) ?? section.endLine),
+  }));
+  return {
+    seams: [
+      ...(code?.seams ?? []),
+      ...(prose?.seams ?? []),
+      ...cellRows.flatMap((row): Outline['seams'] => [
+        { row, depth: 0, kind: 'section' },
+        { row: row + 1, depth: 0, kind: 'attached' },
+      ]),
+    ],
+    definitions: [...sections, ...(code?.definitions ?? [])].sort((a, b) => a.startLine - b.startLine),
+    comments: code?.comments ?? [],
+    links: code?.links,
+  };
+}

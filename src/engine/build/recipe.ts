@@ -1,0 +1,31 @@
+import { languageOfPath } from '../../core/languages';
+import { RECIPE, type Recipe } from '../../core/segment/segment';
+import { listFiles } from '../../core/snapshot/merkle';
+import type { Snapshot } from '../../core/snapshot/snapshot';
+import type { Context } from '../context';
+import type { RepoRecord } from '../storage/records';
+
+/**
+ * An index goes on under its own recipe, an imported one too, until it is rebuilt. One of the first recipe is made
+ * again only if that is likely to have misread a file, since all its files would have to be fetched and parsed.
+ */
+export async function recipeFor(
+  { catalog }: Context,
+  { index, redo }: RepoRecord,
+  patternsOnly: boolean,
+): Promise<Recipe> {
+  if (index && patternsOnly) return index.recipe;
+  if (!index || redo === 'all') return RECIPE;
+  const number = Number.parseInt(String(index.recipe), 10);
+  if (number === RECIPE) return index.recipe;
+  const snapshot = number === 1 ? await catalog.snapshot(index.snapshot) : undefined;
+  return snapshot && !isMisreadByFirst(snapshot) ? index.recipe : RECIPE;
+}
+
+/** It took notebooks for JSON, and code with one NUL for binary. */
+function isMisreadByFirst({ tree, skipped }: Snapshot): boolean {
+  return (
+    [...listFiles(tree), ...skipped].some(({ path }) => languageOfPath(path) === 'notebook') ||
+    skipped.some(({ path, reason }) => reason.kind === 'binary' && languageOfPath(path) !== 'other')
+  );
+}

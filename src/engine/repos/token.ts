@@ -1,0 +1,36 @@
+import { type Failure, toFailure } from '../../core/errors';
+import type { Secret } from '../api';
+import { type Context, quietJob } from '../context';
+import type { RepoRecord } from '../storage/records';
+
+/** Stores a token, unless it would take the place of another and does not work. Returns why it does not. */
+export async function offerToken(
+  { sources, secrets }: Context,
+  repo: RepoRecord,
+  token: string,
+  keep: boolean,
+): Promise<Failure | undefined> {
+  const present = await secrets.get(repo.sourceId);
+  if (token && present && token !== present) {
+    const failure = await sources
+      .open(repo, token)
+      .head(quietJob().signal)
+      .then(() => undefined, toFailure);
+    // A host that tells of a missing ref has taken the token.
+    if (failure && failure.code !== 'ref-not-found')
+      return { ...failure, message: `${failure.message} The earlier token is kept.` };
+  }
+  await secrets.set(repo.sourceId, token, keep);
+  return undefined;
+}
+
+/** Never their values. */
+export async function listSecrets({ store, repos }: Context): Promise<Secret[]> {
+  const all = await repos.all();
+  return (await store.keys('secrets')).map((id) => {
+    const source = all.find(({ sourceId }) => sourceId === id)?.source;
+    return source?.kind === 'remote'
+      ? { id, kind: 'token', for: source.url }
+      : { id, kind: 'key', for: id.replace(/^key /, '') };
+  });
+}

@@ -1,0 +1,80 @@
+/** The files in a search's scope that it could not look into. */
+import { roleOf } from '../../core/inclusion/role';
+import { describeSkip } from '../../core/inclusion/skip-reason';
+import { languageOfPath } from '../../core/languages';
+import type { RepoPath } from '../../core/paths';
+import { extensionTest, languageTest, pathTest } from '../../core/query/filters';
+import { type Condition, type Query, soughtPatterns, valuesOf } from '../../core/query/query';
+import type { SkippedPath } from '../../core/snapshot/snapshot';
+import { unreadIn } from '../../core/snapshot/unread';
+import { counted } from '../../core/wording';
+import type { LeftOut, Note } from '../api';
+import type { RepoRecord } from '../storage/records';
+import { repoMeets } from './scope';
+import type { SearchSetting } from './search';
+
+const FILES_LISTED = 50;
+const FILES_NAMED = 3;
+
+export async function findLeftOut({ repos, corpus, library }: SearchSetting, query: Query): Promise<LeftOut> {
+  const inScope = scopeTest(query, repos);
+  const unread: { repo: RepoRecord; skipped: SkippedPath }[] = [];
+  for (const repo of repos) {
+    if (!repo.index) continue;
+    const snapshot = await library.snapshot(repo.index.snapshot);
+    for (const skipped of unreadIn(snapshot)) if (inScope(repo, skipped.path)) unread.push({ repo, skipped });
+  }
+  // ASCII reads the same in every encoding, so only other characters can be missed.
+  const typed = [query.text, ...valuesOf(query, 'symbol'), ...soughtPatterns(query).map(({ source }) => source)].join();
+  const repoOf = (id: string): RepoRecord => repos.find((repo) => repo.id === id) as RepoRecord;
+  const notUtf8 = /[^\p{ASCII}]|\\[pPux]/u.test(typed)
+    ? corpus.files.filter(
+        ({ content, repoId, path }) => content.doc.caveat === 'not-utf8' && inScope(repoOf(repoId), path),
+      )
+    : [];
+  return {
+    count: unread.length,
+    files: unread
+      .slice(0, FILES_LISTED)
+      .map(({ repo, skipped: { path, reason } }) => ({ repoId: repo.id, path, reason: describeSkip(reason) })),
+    notUtf8: notUtf8.length,
+    damagedRepos: [],
+  };
+}
+
+/** What only a file's content could decide is taken to be met, and so is anything about the files in a folder. */
+function scopeTest({ clauses }: Query, repos: readonly RepoRecord[]): (repo: RepoRecord, path: RepoPath) => boolean {
+  const pathTestFor = (condition: Condition): ((path: RepoPath) => boolean) | undefined => {
+    if (condition.name === 'text') return undefined;
+    const { name, value } = condition;
+    if (name === 'path') return pathTest(value);
+    if (name === 'ext') return (path) => path.endsWith('/') || extensionTest(value)(path);
+    if (name === 'lang') return (path) => path.endsWith('/') || languageTest(value)(languageOfPath(path));
+    const role = value.toLowerCase();
+    return name === 'is' && role !== 'changed' ? (path) => roleOf(path, languageOfPath(path)) === role : undefined;
+  };
+  const tests = clauses.map((clause) => clause.map((condition) => ({ condition, test: pathTestFor(condition) })));
+  return (repo, path) =>
+    tests.every((clause) =>
+      clause.some(({ condition, test }) =>
+        test ? test(path) !== condition.negated : (repoMeets(repo, condition, repos) ?? true),
+      ),
+    );
+}
+
+export function notesOnLeftOut({ count, files, notUtf8 }: LeftOut): Note[] {
+  const notes: Note[] = [];
+  const named = files.slice(0, FILES_NAMED).map(({ path }) => path);
+  const others = count > named.length ? ` and ${(count - named.length).toLocaleString('en')} more` : '';
+  if (count > 0)
+    notes.push({
+      kind: 'left-out',
+      message: `${counted(count, 'file was', 'files were')} not searched, being too large, not plain text or not readable: ${named.join(', ')}${others}.`,
+    });
+  if (notUtf8 > 0)
+    notes.push({
+      kind: 'not-utf8',
+      message: `${counted(notUtf8, 'file is', 'files are')} not UTF-8, so only ASCII text can be found there.`,
+    });
+  return notes;
+}

@@ -1,0 +1,38 @@
+import type { MouseEvent, ReactNode } from 'react';
+import { showDialog } from '../app/dialogs';
+import { Dialog } from './Dialog';
+import { useAction } from './hooks';
+import { Problem } from './Problem';
+
+interface Question {
+  title: string;
+  consequence: string;
+  /** The label of the button that does it. */
+  verb: string;
+  act(): Promise<unknown>;
+}
+
+/** Asks before something that cannot be undone. */
+export function confirm(question: Question): void {
+  showDialog((close) => <Confirmation {...question} close={close} />);
+}
+
+function Confirmation({ title, consequence, verb, act, close }: Question & { close(): void }): ReactNode {
+  const action = useAction(() => act().then(close));
+  // The second half of the double click that opened it is no answer.
+  const onClick = ({ detail }: MouseEvent): unknown => detail < 2 && action.run();
+  return (
+    <Dialog title={title} isQuestion onClose={close}>
+      <p>{consequence}</p>
+      <Problem message={action.failure?.message} />
+      <div className="row end">
+        <button type="button" onClick={close} data-autofocus>
+          Cancel
+        </button>
+        <button type="button" className="danger" disabled={action.pending} onClick={onClick}>
+          {verb}
+        </button>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,33 @@
+import { Info } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { tidemark } from '../../client/page-api';
+import type { Repo, SearchResult } from '../../engine/api';
+import { useAction } from '../controls/hooks';
+import { showSkipped } from '../repos/RepoDialog';
+
+export function Notices({ result: { notes, leftOut }, repos }: { result: SearchResult; repos: Repo[] }): ReactNode {
+  const repair = useAction(() => Promise.all(leftOut.damagedRepos.map((id) => tidemark.verify(id))));
+  const withSkipped = repos.filter(({ id }) => leftOut.files.some(({ repoId }) => repoId === id));
+  // Here the rest of capped hits come on scrolling, and the bar above has the count.
+  return notes
+    .filter(({ kind }) => kind !== 'capped')
+    .map(({ kind, message }) => (
+      <p key={message} className="notice">
+        <Info size={14} />
+        <span>
+          {message}{' '}
+          {kind === 'damaged' && (
+            <button type="button" className="link" disabled={repair.pending} onClick={repair.run}>
+              Repair
+            </button>
+          )}
+          {kind === 'left-out' &&
+            withSkipped.map(({ id, name }) => (
+              <button key={id} type="button" className="link" onClick={() => showSkipped(id)}>
+                {withSkipped.length > 1 ? `List those of ${name}` : 'List them'}
+              </button>
+            ))}
+        </span>
+      </p>
+    ));
+}
