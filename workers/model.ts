@@ -5,7 +5,7 @@ import { withCachedFiles } from '../src/adapters/embedders/model-files';
 import { loadTransformer, type Runtime } from '../src/adapters/embedders/transformer';
 import type { ModelWorker } from '../src/adapters/pool/model-worker';
 import { shared, untilItWorks } from '../src/core/async';
-import { modelUrl } from '../src/core/models/cache';
+import { fingerprintOf } from '../src/core/models/choice';
 import type { SentenceModel } from '../src/engine/ports';
 import { broadcastBus } from '../src/threads/bus';
 import { serve } from '../src/threads/worker-link';
@@ -33,12 +33,14 @@ const fastestRuntime = untilItWorks(async (): Promise<Runtime> => {
     script: assetUrl('webgpu/onnx-runtime-gpu.js'),
     binary: await new Response(unpacking).arrayBuffer(),
     threads,
-    hasWebGpu: true,
+    gpu: adapter.features.has('shader-f16') ? 'fp16' : 'fp32',
   };
 });
 
 const builtIn = untilItWorks(async () =>
-  loadTransformer(BUILT_IN.id, builtInFiles(loadSiteAsset), await plainRuntime(1), BUILT_IN.cardTokens),
+  loadTransformer(BUILT_IN.id, builtInFiles(loadSiteAsset), await plainRuntime(1), {
+    firstTokens: BUILT_IN.cardTokens,
+  }),
 );
 const chosen = new Map<string, Promise<SentenceModel>>();
 
@@ -53,6 +55,6 @@ serve({
     };
     const load = (): Promise<SentenceModel> =>
       withCachedFiles(model, onBytes, (files) => loadLocalModel(model, files, fastestRuntime));
-    return embedInTurn(await shared(chosen, `${model.provider} ${modelUrl(model, '')}`, load), model, texts, role);
+    return embedInTurn(await shared(chosen, fingerprintOf(model), load), model, texts, role);
   },
 } satisfies ModelWorker);

@@ -20,6 +20,7 @@ serve(
   new Searcher({
     store: new IndexedDbStore(),
     bus: broadcastBus(),
+    providerPatienceMs: 6000,
     fingerprints: BUILT_IN_FINGERPRINTS,
     loadScanner: () => Kernel.load(loadSiteAsset),
     loadWordEmbedder: () => loadWordEmbedder(loadSiteAsset),
