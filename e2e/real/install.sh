@@ -17,5 +17,4 @@ for file in config.json model.safetensors modules.json 1_Pooling/config.json tok
   curl --fail --silent --show-error --location --retry 3 --create-dirs --output "$tools/minilm/$file" \
     "${HF_ENDPOINT:-https://huggingface.co}/sentence-transformers/all-MiniLM-L6-v2/resolve/main/$file"
 done
-echo 'FROM .' >"$tools/minilm/Modelfile"
 echo "$wanted" >"$tools/installed"

@@ -13,7 +13,6 @@ if (!existsSync(join(TOOLS, 'installed'))) throw new Error('The programs are not
 /** With a git that is new enough for reftables, and Git LFS. */
 export const TOOLS_ENV = { ...GIT_ENV, PATH: join(TOOLS, 'bin') + delimiter + process.env.PATH };
 
-/** The hub's files, and a Modelfile that names them. */
 export const MINILM_FOLDER = join(TOOLS, 'minilm');
 
 export async function freePort() {

@@ -1,18 +1,31 @@
-import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { RemoteEmbedder } from '../../src/adapters/providers/remote-embedder';
 import { cosineOf, quantise } from '../../src/core/vector/vectors';
 import { commandLine } from '../support/command';
 import { expect, test } from '../support/fixtures';
 import { TestRepo, tempFolder } from '../support/git';
 import { WEB_APP } from '../support/samples';
-import { freePort, MINILM_FOLDER, startServer, TOOLS_ENV } from './programs';
+import { freePort, MINILM_FOLDER, startServer } from './programs';
+
+/** `ollama create` drops the files' folders, and so confuses the model's two config.json. Its API keeps them. */
+async function convertMiniLm(api) {
+  const files = {};
+  for (const path of readdirSync(MINILM_FOLDER, { recursive: true }).filter((name) => name.includes('.'))) {
+    const body = readFileSync(join(MINILM_FOLDER, path));
+    files[path] = `sha256:${createHash('sha256').update(body).digest('hex')}`;
+    await fetch(`${api}/blobs/${files[path]}`, { method: 'POST', body });
+  }
+  const body = JSON.stringify({ model: 'minilm', files, stream: false });
+  expect(await (await fetch(`${api}/create`, { method: 'POST', body })).json()).toEqual({ status: 'success' });
+}
 
 test('Ollama, with MiniLM converted from the hub, serves the page and the command', async ({ app, host }) => {
   const OLLAMA_HOST = `127.0.0.1:${await freePort()}`;
   const env = { OLLAMA_HOST, HOME: tempFolder(), OLLAMA_NO_CLOUD: '1' };
   const stop = await startServer(`http://${OLLAMA_HOST}`, 'ollama', ['serve'], env);
-  execFileSync('ollama', ['create', 'minilm'], { cwd: MINILM_FOLDER, env: { ...TOOLS_ENV, ...env }, stdio: 'pipe' });
+  await convertMiniLm(`http://${OLLAMA_HOST}/api`);
   const model = { provider: 'ollama', name: 'minilm', url: `http://${OLLAMA_HOST}` };
 
   // The second text is past the model's window, which Ollama refuses when it is told not to cut it.
@@ -37,7 +50,7 @@ test('Ollama, with MiniLM converted from the hub, serves the page and the comman
 
   const { json } = commandLine({ EMBEDDING_PROVIDER: 'ollama', OLLAMA_HOST, OLLAMA_MODEL: 'minilm' });
   expect((await json('index', source.dir)).servingModel.name).toBe('minilm');
-  expect(await json('search', 'automobile storage', source.dir, '--limit', '1')).toMatchObject({
+  expect(await json('search', 'automobile storage', source.dir, '--mode', 'meaning', '--limit', '1')).toMatchObject({
     hits: [{ path: 'src/garage.py' }],
     notices: [],
   });
