@@ -1,5 +1,6 @@
 /** Answers as text, for people and for agents. */
 import type { Failure } from '../core/errors';
+import { cellLabel } from '../core/inclusion/notebook';
 import { excerptStart } from '../core/keyword/excerpt';
 import { highlighter } from '../core/keyword/highlight';
 import { isLoginRefused } from '../core/source/token';
@@ -75,7 +76,7 @@ export function hitsText({ hits, terms, patterns }: SearchResult, tokens: number
   const render = (lines: number): string =>
     hits
       .map(({ path, startLine, endLine, symbol, cell, text }, rank) => {
-        const [place, inCell] = [`${pathText(path)}:${startLine}`, cell ? ` (cell ${cell})` : ''];
+        const [place, inCell] = [`${pathText(path)}:${startLine}`, cell ? ` (${cellLabel(cell, text)})` : ''];
         if (patterns.length > 0)
           return `${place}:${inCell} ${printable(text.trim().slice(0, lines > 0 ? LONGEST_LINE : 0))}`;
         const count = rank < 3 ? 2 * lines : lines;

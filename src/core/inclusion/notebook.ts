@@ -50,6 +50,12 @@ export function cellsIn(text: string): Cell[] {
   }));
 }
 
+/** For some lines that start in `cell`. */
+export function cellLabel(cell: number, text: string): string {
+  const last = cellsIn(text).at(-1)?.number ?? cell;
+  return last > cell ? `cells ${cell}–${last}` : `cell ${cell}`;
+}
+
 /** Blanks all but the cells of one language, so that a parser sees them where they stand. IPython's magics are no code. */
 export function onlyCellsOf(language: Language, text: string): string {
   const blank = (part: string): string => part.replace(/[^\n]/g, ' ');

@@ -3,6 +3,7 @@ import { startEngine } from '../../../e2e/support/engine';
 import { tempFolder, writeFiles } from '../../../e2e/support/git';
 import { NOTEBOOK, WEB_APP } from '../../../e2e/support/samples';
 import { asMarkdown } from '../../core/excerpt';
+import { cellLabel } from '../../core/inclusion/notebook';
 import { countMatches } from '../../core/inclusion/typed-patterns';
 
 async function open(files, settings = {}) {
@@ -31,6 +32,11 @@ test('a notebook is read as its cells, with their symbols, and without its plot'
   });
   expect((await searcher.symbol(id, 'monthly_mean')).references).toMatchObject([{ line: 11 }]);
   expect((await search('"rainfall" lang:ipynb')).hits).toHaveLength(2);
+  expect(cellLabel(1, text)).toBe('cells 1–3');
+  expect([(await search('"absent"')).notes, (await search('"absent" ext:md')).notes]).toMatchObject([
+    [{ kind: 'notebook' }],
+    [],
+  ]);
 });
 
 test('a NUL in a string, CR line ends and decomposed accents change nothing', async () => {

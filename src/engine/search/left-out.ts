@@ -42,6 +42,14 @@ export async function findLeftOut({ repos, corpus, library }: SearchSetting, que
   };
 }
 
+export function hasNotebookInScope({ repos, corpus }: SearchSetting, query: Query): boolean {
+  const inScope = scopeTest(query, repos);
+  return corpus.files.some(
+    ({ repoId, path }) =>
+      path.toLowerCase().endsWith('.ipynb') && repos.some((repo) => repo.id === repoId && inScope(repo, path)),
+  );
+}
+
 /** What only a file's content could decide is taken to be met, and so is anything about the files in a folder. */
 function scopeTest({ clauses }: Query, repos: readonly RepoRecord[]): (repo: RepoRecord, path: RepoPath) => boolean {
   const pathTestFor = (condition: Condition): ((path: RepoPath) => boolean) | undefined => {

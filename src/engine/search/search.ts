@@ -15,7 +15,7 @@ import type { SearchPorts } from '../ports';
 import type { RepoRecord } from '../storage/records';
 import { type Constrained, constrain } from './constraints';
 import { facetsOf } from './facets';
-import { findLeftOut, notesOnLeftOut } from './left-out';
+import { findLeftOut, hasNotebookInScope, notesOnLeftOut } from './left-out';
 import type { Library } from './library';
 import { type Example, findExample } from './like';
 import type { Meaning } from './meaning';
@@ -80,7 +80,7 @@ export async function search(
     note('meaning', 'Only weak matches by meaning were found. Try other words.');
   if (asksForSomething) notes.push(...notesOnLeftOut(leftOut));
   const hits = await toHits(setting, shown, wishes.explain ? ranking : undefined);
-  if (hits.some(({ cell }) => cell))
+  if (hits.some(({ cell }) => cell) || (asksForSomething && hits.length === 0 && hasNotebookInScope(setting, query)))
     note('notebook', 'In a notebook, lines count in the text of its cells. Outputs are not searched.');
   return {
     hits,

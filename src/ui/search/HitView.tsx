@@ -2,6 +2,7 @@ import { ChevronsDownUp, ChevronsUpDown, CircleHelp } from 'lucide-react';
 import { type ReactNode, useMemo, useState, useSyncExternalStore } from 'react';
 import { rememberSearch } from '../../client/recent';
 import { view } from '../../client/view';
+import { cellLabel } from '../../core/inclusion/notebook';
 import { excerptStart } from '../../core/keyword/excerpt';
 import type { Highlighter } from '../../core/keyword/highlight';
 import type { Hit, Repo } from '../../engine/api';
@@ -52,7 +53,7 @@ export function HitView({ hit, repo, highlight }: { hit: Hit; repo: Repo; highli
       <div className="hit-bar">
         {symbol && <code className="clipped">{symbol}</code>}
         <span className="figures">{startLine === endLine ? `line ${startLine}` : `lines ${startLine}–${endLine}`}</span>
-        {hit.cell && <span className="figures">cell {hit.cell}</span>}
+        {hit.cell && <span className="figures">{cellLabel(hit.cell, hit.text)}</span>}
         {byMeaning && <span className="badge">by meaning</span>}
         <span className="grow" />
         <span className="hit-actions">
