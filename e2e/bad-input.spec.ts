@@ -97,3 +97,31 @@ test('a search that meets lost records offers the repair', async ({ page, app, h
   await page.getByRole('button', { name: 'Repair' }).click();
   await expect(page.getByRole('article').first()).toContainText('src/session.js');
 });
+
+test('a database that is cleared between the reading and the writing of a repo is reported as lost', async ({
+  page,
+  app,
+  host,
+}) => {
+  const { id } = await app.settled((await app.index(host.serve(new TestRepo({ 'a.txt': 'a' })))).id, { fully: true });
+  const engine = page.workers().find((worker) => worker.url().includes('engine'));
+  await engine.evaluate(() => {
+    const { assign } = Object;
+    const { get } = IDBObjectStore.prototype;
+    let database;
+    IDBObjectStore.prototype.get = function (key) {
+      database = this.transaction.db;
+      return get.call(this, key);
+    };
+    Object.assign = (target, ...sources) => {
+      if (sources[0]?.checkoutPath === '/clear' && target.autoUpdate) {
+        database.dispatchEvent(new IDBVersionChangeEvent('versionchange'));
+        indexedDB.deleteDatabase(database.name);
+      }
+      return assign(target, ...sources);
+    };
+  });
+  await app.configure(id, { checkoutPath: '/clear' });
+  expect(await app.repos()).toEqual([]);
+  await expect(page.getByRole('alert')).toContainText('has cleared');
+});

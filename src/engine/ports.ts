@@ -19,8 +19,11 @@ import type { EngineEvent, Progress, ReplaceOptions } from './api';
 import type { Limits } from './build/limits';
 import type { DocText, FolderLocation, RemoteSpec, RepoRecord, TableName, Tables } from './storage/records';
 
-/** A write without a value deletes. */
-export type Write = { [T in TableName]: { table: T; key: string; value?: Tables[T] } }[TableName];
+/**
+ * A write without a value deletes. One that `isEdit` is dropped, with those beside it, if the browser has cleared the
+ * record since it was read: one repo that came back would hide the loss of the others.
+ */
+export type Write = { [T in TableName]: { table: T; key: string; value?: Tables[T]; isEdit?: boolean } }[TableName];
 
 export interface Store {
   get<T extends TableName>(table: T, key: string): Promise<Tables[T] | undefined>;

@@ -37,6 +37,8 @@ export class IndexedDbStore implements Store {
   async write(writes: readonly Write[]): Promise<void> {
     if (writes.length === 0) return;
     const transaction = (await this.#open()).transaction([...new Set(writes.map(({ table }) => table))], 'readwrite');
+    const edit = writes.find(({ isEdit }) => isEdit);
+    if (edit && (await transaction.objectStore(edit.table).getKey(edit.key)) === undefined) return;
     for (const { table, key, value } of writes) {
       const store = transaction.objectStore(table);
       // The transaction's own failure names the cause; those of its requests only say that it was aborted.

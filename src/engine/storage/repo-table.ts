@@ -44,7 +44,7 @@ export class RepoTable {
       const repo = await this.get(repoId);
       const along: Write[] = [];
       change(repo, along);
-      await this.#ports.store.write([...along, { table: 'repos', key: repoId, value: repo }]);
+      await this.#ports.store.write([...along, { table: 'repos', key: repoId, value: repo, isEdit: true }]);
       return repo;
     });
   }
