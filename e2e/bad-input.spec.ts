@@ -115,8 +115,8 @@ test('a database that is cleared between the reading and the writing of a repo i
     };
     Object.assign = (target, ...sources) => {
       if (sources[0]?.checkoutPath === '/clear' && target.autoUpdate) {
-        database.dispatchEvent(new IDBVersionChangeEvent('versionchange'));
         indexedDB.deleteDatabase(database.name);
+        database.dispatchEvent(new IDBVersionChangeEvent('versionchange'));
       }
       return assign(target, ...sources);
     };

@@ -68,6 +68,8 @@ test('the packed command serves agents over MCP, follows edits, and shares one i
   expect(await one.call('search_code', { path, query: '"rain"' })).toMatch(
     /1 file was not searched.*big.csv. list_skipped_files/,
   );
+  for (const [tool, input] of Object.entries({ explore_symbol: { symbol: 'rain' }, find_related: { file: 'big.csv' } }))
+    expect(await one.call(tool, { path, ...input })).toMatch(/not searched.*big.csv/);
   expect(await one.call('list_skipped_files', { path })).toMatch(/^big.csv\tToo large/m);
 
   for (const [bad, cause] of [
@@ -117,6 +119,11 @@ test('exit codes, a provider, a taken port, a damaged cache and a missing model'
   expect(await run(['serve', '--port', String(host.port)])).toMatchObject({
     code: 2,
     err: expect.stringMatching(/already in use/),
+  });
+
+  expect(await run(['index', source.dir, '--out', join(source.dir, 'new.txt')])).toMatchObject({
+    code: 2,
+    err: expect.stringMatching(/is no index file/),
   });
 
   const provider = await providerServer('openai');

@@ -109,6 +109,18 @@ test('during a first build a provider is still named, and under npm start a CORS
   server.close();
 });
 
+test('while code is sent, the card names the host and can stop it', async ({ page, app, host }) => {
+  const provider = await providerServer('openai');
+  provider.held = new Promise(() => {});
+  const { id } = await app.index(host.serve(new TestRepo(WEB_APP)));
+  await app.configure(id, { model: provider.model });
+  await expect(page.getByText(`Sending code to 127.0.0.1:${provider.port}`)).toBeVisible();
+  await page.getByRole('button', { name: 'Stop sending' }).click();
+  await expect(page.getByText('Sending code')).toHaveCount(0);
+  expect((await app.settled(id, { fully: true })).settings.model).toEqual({ provider: 'built-in' });
+  provider.close();
+});
+
 test('a notebook shows as cells, and a search lists what it left out', async ({ page, app, host }) => {
   await app.setPreferences({ cardsPaused: true });
   await app.index(host.serve(new TestRepo({ 'study.ipynb': NOTEBOOK, 'big.csv': 'rain\n'.repeat(300_000) })));

@@ -99,3 +99,17 @@ test('a host that allows pages but not protocol 2, as Gitea does, is reached dir
   expect((await app.index(host.serve(new TestRepo(WEB_APP)))).index.files).toBe(6);
   host.close();
 });
+
+test('a repo that has only been checked, here and in another tab, is removed with its clone', async ({
+  page,
+  app,
+  host,
+}) => {
+  const { id } = await app.index(host.serve(new TestRepo({ 'a.txt': 'a' })));
+  await page.reload();
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  await Promise.all([app.check(id), drive(other).check(id)]);
+  await app.remove(id);
+  expect(await page.evaluate(() => indexedDB.databases())).toMatchObject([{ name: 'tidemark' }]);
+});

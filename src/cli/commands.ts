@@ -1,10 +1,12 @@
 /** `index`, `search`, `status` and `skipped`. Each returns its exit code. */
-import { writeFile } from 'node:fs/promises';
+import { openAsBlob } from 'node:fs';
+import { stat, writeFile } from 'node:fs/promises';
 import { TidemarkError } from '../core/errors';
+import { MAGIC } from '../core/index-file';
 import { counted, printable } from '../core/wording';
 import type { Repo, SearchMode } from '../engine/api';
 import { Codebase } from './codebase';
-import { hitsText, noticeLines, progressLine, refChange, statusText } from './format';
+import { hitsText, modelLine, noticeLines, progressLine, refChange, statusText } from './format';
 import { skippedText, withReasons } from './skipped';
 import { targetOf } from './target';
 
@@ -20,7 +22,10 @@ async function withProgress<T>(codebase: Codebase, work: Promise<T>): Promise<T>
   const say = async (): Promise<void> => {
     const repo = await codebase.repo();
     const cards = repo?.index?.cardsPending ? `${counted(repo.index.cardsPending, 'file card')} to go` : '';
-    const line = repo?.lastBuild?.status === 'running' && codebase.progress ? progressLine(codebase.progress) : cards;
+    const line =
+      repo?.lastBuild?.status === 'running' && codebase.progress
+        ? progressLine(codebase.progress)
+        : (repo && modelLine(repo)) || cards;
     if (line && line !== last) console.error(line);
     last = line;
   };
@@ -28,10 +33,18 @@ async function withProgress<T>(codebase: Codebase, work: Promise<T>): Promise<T>
   return work.finally(() => clearInterval(timer));
 }
 
+async function refuseToOverwrite(out: string): Promise<void> {
+  const stats = await stat(out).catch(() => undefined);
+  if (!stats?.isFile() || stats.size === 0) return;
+  if ((await (await openAsBlob(out)).slice(0, MAGIC.length).text()) !== MAGIC)
+    throw new TidemarkError('would-replace', `${out} exists and is no index file. Delete it, or give another name.`);
+}
+
 export async function index(
   typed: string,
   { out, json, cards }: { out?: string; json?: boolean; cards: boolean },
 ): Promise<number> {
+  if (out) await refuseToOverwrite(out);
   const codebase = new Codebase(targetOf(typed));
   const { id, name } = await codebase.refresh();
   console.error(`Indexing ${printable(name)}`);

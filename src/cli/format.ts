@@ -3,6 +3,7 @@ import type { Failure } from '../core/errors';
 import { cellLabel } from '../core/inclusion/notebook';
 import { excerptStart } from '../core/keyword/excerpt';
 import { highlighter } from '../core/keyword/highlight';
+import { baseUrl, isRemote } from '../core/models/choice';
 import { isLoginRefused } from '../core/source/token';
 import { counted, printable, shortCommit } from '../core/wording';
 import type { Place, Progress, Repo, SearchResult } from '../engine/api';
@@ -28,6 +29,13 @@ export function refChange({ ref }: Repo, meant: string | null): string {
 
 export function progressLine({ phase, done, total }: Progress): string {
   return `${phase} ${done.toLocaleString('en')}${total ? ` of ${total.toLocaleString('en')} (${Math.floor((100 * done) / total)}%)` : ''}`;
+}
+
+export function modelLine({ modelWork, settings: { model } }: Repo): string | undefined {
+  if (!modelWork || !isRemote(model)) return undefined;
+  const { done, total, waitingUntil } = modelWork;
+  const waiting = waitingUntil ? `; it asks to wait until ${new Date(waitingUntil).toLocaleTimeString('en-GB')}` : '';
+  return `Sending code to ${new URL(baseUrl(model)).host}: ${done} of ${counted(total, 'vector')}${waiting}`;
 }
 
 export function statusText(repo: Repo, progress: Progress | undefined): string {
@@ -63,7 +71,7 @@ export function pathText(path: string): string {
 }
 
 /** `howToList` says how this surface lists the files that are left out. */
-export function noticeLines({ notes }: SearchResult, howToList: string): string[] {
+export function noticeLines({ notes }: Pick<SearchResult, 'notes'>, howToList: string): string[] {
   return notes.map(({ kind, message }) =>
     printable(kind === 'left-out' || kind === 'not-utf8' ? `${message} ${howToList}` : message),
   );

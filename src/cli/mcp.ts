@@ -8,6 +8,7 @@ import { remembered } from '../core/collections';
 import { TidemarkError, toFailure } from '../core/errors';
 import { filterText } from '../core/query/tokens';
 import { printable } from '../core/wording';
+import { notesOnLeftOut } from '../engine/search/left-out';
 import type { Searcher } from '../engine/search/searcher';
 import { Codebase, cachedTargets } from './codebase';
 import { freshnessLine, hitsText, noticeLines, pathText, placeLine, statusText, withinBudget } from './format';
@@ -17,6 +18,8 @@ import { folderTarget } from './target';
 /** Clients give up on a call after a minute. Past this, the answer comes from what is indexed so far. */
 const PATIENCE_MS = 40_000;
 const DEFINITIONS_FOLLOWED = 5;
+
+const HOW_TO_LIST = 'list_skipped_files lists them.';
 
 const path = z.string().describe('Absolute path of the codebase’s folder.');
 const limit = z.number().int().min(1).max(1000).default(10).describe('Most hits to return.');
@@ -53,7 +56,7 @@ async function freshAnswer(
 function search(folder: string, query: string, limit: number, tokens: number): Promise<string> {
   return freshAnswer(folder, async (searcher, repoId) => {
     const result = await searcher.search(query, { repoId, limit });
-    return [...noticeLines(result, 'list_skipped_files lists them.'), '', hitsText(result, tokens)].join('\n');
+    return [...noticeLines(result, HOW_TO_LIST), '', hitsText(result, tokens)].join('\n');
   });
 }
 
@@ -72,9 +75,10 @@ async function statusOf(folder: string): Promise<string> {
 
 async function explore(searcher: Searcher, repoId: string, symbol: string, relation: string): Promise<string> {
   const { definitions } = await searcher.symbol(repoId, symbol);
+  const { leftOut } = await searcher.search('', { repoId, mode: 'keyword' });
+  const lines = noticeLines({ notes: notesOnLeftOut(leftOut) }, HOW_TO_LIST);
   if (definitions.length === 0)
-    return printable(`Nothing here defines ${symbol}. Try search_code with symbol:${symbol}.`);
-  const lines: string[] = [];
+    lines.push(printable(`Nothing here defines ${symbol}. Try search_code with symbol:${symbol}.`));
   for (const [rank, definition] of definitions.entries()) {
     lines.push(placeLine(definition));
     if (relation === 'definition' || rank >= DEFINITIONS_FOLLOWED) continue;

@@ -9,8 +9,8 @@ import { type Unpacked, unpackArchive } from '../archive/archive';
 import { blobIdOf } from '../git/object-id';
 import type { Folder } from './folder';
 
-/** What a code host or a browser adds to an archive's name: `-main`, `-v2.1.0`, `-3f2a9c1`, ` (1)`. */
-const VERSION_SUFFIX = /(-(main|master|dev\w*|trunk|v?\d[\w.-]*|[0-9a-f]{7,40}))?( \(\d+\))?$/i;
+/** What a code host or a browser adds to an archive's name: `-main`, `-v2`, `-2.1.0`, `-3f2a9c1`, ` (1)`. A lone number tells projects apart as often as versions. */
+const VERSION_SUFFIX = /(-(main|master|dev\w*|trunk|(v|\d+\.)\d[\w.-]*|(?=\d*[a-f])[0-9a-f]{7,40}))?( \(\d+\))?$/i;
 /** A zip keeps times to two seconds. */
 const CLOCK_TICK_MS = 2000;
 
@@ -64,9 +64,12 @@ export async function archiveSuccession(
   const earlier = await unpackArchive(stored, repo.name);
   const [was, now] = [versionOf(stored, earlier), versionOf(file, given)];
   const order = was && now ? now.localeCompare(was, 'en', { numeric: true }) : 0;
-  return order < 0 || (order === 0 && given.newest < earlier.newest - CLOCK_TICK_MS) ? 'earlier' : 'later';
+  return order < 0 || given.newest < earlier.newest - CLOCK_TICK_MS ? 'earlier' : 'later';
 }
 
+/** It sorts as versions do: a pre-release comes before its release. */
 function versionOf(file: Blob, { top = '' }: Unpacked): string | undefined {
-  return /-v?(\d+(?:\.\d+)*)(?![0-9a-f])/.exec(`${archiveStem(file)} ${top}`)?.[1];
+  const [, number, stage = 'z'] =
+    /-(?:v|(?=\d+\.))(\d+(?:\.\d+)*)[.-]?([a-z][\w.]*)?/i.exec(`${archiveStem(file)} ${top}`) ?? [];
+  return number && `${number} ${stage}`;
 }

@@ -15,12 +15,14 @@ export function lightningClones(): CloneStore {
   const opened = new Map<string, LightningFS.PromisifiedFS>();
   return {
     open(sourceId) {
-      const fs = remembered(opened, sourceId, () => new LightningFS(databaseOf(sourceId), { defer: true }).promises);
+      // Only its first use opens it. One that is never used would never close, and would block its deletion.
+      const fs = (): LightningFS.PromisifiedFS =>
+        remembered(opened, sourceId, () => new LightningFS(databaseOf(sourceId), { defer: true }).promises);
       return {
-        read: (name) => fs.readFile(`/${name}`).catch(ifMissing),
-        write: (name, data) => fs.writeFile(`/${name}`, data),
-        delete: (name) => fs.unlink(`/${name}`).catch(ifMissing),
-        commit: () => fs.flush(),
+        read: (name) => fs().readFile(`/${name}`).catch(ifMissing),
+        write: (name, data) => fs().writeFile(`/${name}`, data),
+        delete: (name) => fs().unlink(`/${name}`).catch(ifMissing),
+        commit: () => fs().flush(),
       };
     },
     async delete(sourceId) {

@@ -32,12 +32,12 @@ export function readContent(bytes: Uint8Array, language: Language): Content {
   return { text: notebook?.text ?? text, isUtf8: !wasMended(text, bytes), kernel: notebook?.language };
 }
 
-/** Git's test for a NUL, made after decoding so that UTF-16 passes it, and sparing text that has a stray one. */
+/** Git's test for a NUL, made after decoding so that UTF-16 passes it, and sparing text that has a few. */
 function isBinary(start: string): boolean {
   if (!start.includes('\0')) return false;
   // The last character may have been cut in two.
   const odd = start.replace(/\ufffd$/, '').match(/(?!\s)[\p{Cc}\ufffd]/gu)?.length ?? 0;
-  return odd > start.length / 5 || odd > 1 + start.length / 100;
+  return odd > start.length / 5 || odd > 8 + start.length / 100;
 }
 
 /** The decoder puts U+FFFD for bytes that it cannot read, but a valid file can hold that character too. */

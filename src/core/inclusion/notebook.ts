@@ -3,8 +3,11 @@ import * as v from 'valibot';
 import { type Language, languageNamed } from '../languages';
 
 const SOURCE = v.union([v.string(), v.array(v.string())]);
+const CELLS = v.array(v.object({ cell_type: v.string(), source: v.optional(SOURCE), input: v.optional(SOURCE) }));
 const NOTEBOOK = v.object({
-  cells: v.array(v.object({ cell_type: v.string(), source: SOURCE })),
+  cells: v.optional(CELLS),
+  // Format 3 keeps its cells in worksheets, and a code cell's text in `input`.
+  worksheets: v.optional(v.array(v.object({ cells: CELLS }))),
   metadata: v.optional(
     v.object({
       kernelspec: v.nullish(v.object({ language: v.optional(v.string()) })),
@@ -13,6 +16,7 @@ const NOTEBOOK = v.object({
     {},
   ),
 });
+const PASTED_IMAGE = /(?<=;base64,)[\w+/=]{200,}/g;
 const HEADING = /^# %% cell (\d+) \[(\w+)\]$/gm;
 
 export interface Cell {
@@ -25,14 +29,15 @@ export interface Cell {
   end: number;
 }
 
-/** Undefined for what is not a notebook of format 4. `language` is that of its code. */
+/** Undefined for what is not a notebook of format 3 or 4. `language` is that of its code. */
 export function readNotebook(json: string): { text: string; language: Language } | undefined {
   const notebook = v.safeParse(v.pipe(v.string(), v.parseJson(), NOTEBOOK), json);
   if (!notebook.success) return undefined;
-  const { cells, metadata } = notebook.output;
+  const { worksheets, cells = worksheets?.flatMap((sheet) => sheet.cells), metadata } = notebook.output;
+  if (!cells) return undefined;
   const language = languageNamed(metadata.kernelspec?.language ?? metadata.language_info?.name ?? 'python') ?? 'other';
-  const texts = cells.map(({ cell_type: type, source }, i) => {
-    const own = [source].flat().join('').replace(/\r\n?/g, '\n').trimEnd();
+  const texts = cells.map(({ cell_type: type, input = '', source = input }, i) => {
+    const own = [source].flat().join('').replace(/\r\n?/g, '\n').replace(PASTED_IMAGE, '…').trimEnd();
     return `# %% cell ${i + 1} [${type === 'code' ? language : type === 'markdown' ? type : 'text'}]\n${own}\n`;
   });
   return { text: texts.join('\n'), language };

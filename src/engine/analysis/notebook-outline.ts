@@ -1,4 +1,4 @@
-import type { Outline } from '../../core/chunking/outline';
+import type { Definition, Outline } from '../../core/chunking/outline';
 import { cellsIn, onlyCellsOf } from '../../core/inclusion/notebook';
 import type { Language } from '../../core/languages';
 import type { Parser } from '../ports';
@@ -9,7 +9,8 @@ export async function notebookOutline(parser: Parser, language: Language, text: 
   const prose = await parser.outline('markdown', onlyCellsOf('markdown', text));
   if (code === 'gave-up' || prose === 'gave-up') return 'gave-up';
   let [row, at] = [0, 0];
-  const cellRows = cellsIn(text).map(({ heading }) => {
+  const cells = cellsIn(text);
+  const cellRows = cells.map(({ heading }) => {
     for (; at < heading; at++) if (text[at] === '\n') row++;
     return row;
   });
@@ -18,6 +19,21 @@ export async function notebookOutline(parser: Parser, language: Language, text: 
     ...section,
     endLine: Math.min(section.endLine, cellRows.find((row) => row >= section.startLine) ?? section.endLine),
   }));
+  // A cell that is left unfinished would hide the definitions in those below it.
+  const definitions: Definition[] = [];
+  for (const [i, cell] of cells.entries()) {
+    const own =
+      cell.language === language &&
+      (await parser.outline(language, onlyCellsOf(language, text.slice(cell.heading, cell.end))));
+    if (own === 'gave-up') return own;
+    for (const { line, startLine, endLine, ...rest } of own ? own.definitions : [])
+      definitions.push({
+        ...rest,
+        line: line + cellRows[i],
+        startLine: startLine + cellRows[i],
+        endLine: endLine + cellRows[i],
+      });
+  }
   return {
     seams: [
       ...(code?.seams ?? []),
@@ -27,7 +43,7 @@ export async function notebookOutline(parser: Parser, language: Language, text: 
         { row: row + 1, depth: 0, kind: 'attached' },
       ]),
     ],
-    definitions: [...sections, ...(code?.definitions ?? [])].sort((a, b) => a.startLine - b.startLine),
+    definitions: [...sections, ...definitions].sort((a, b) => a.startLine - b.startLine),
     comments: code?.comments ?? [],
     links: code?.links,
   };

@@ -33,6 +33,7 @@ interface Outcome extends Built {
   head: Head;
   /** Why the source could not say whether that is still its head. */
   failure?: Failure;
+  unnarrowed?: LiveIndex;
   scope: Scope;
   submodules: Submodule[];
 }
@@ -79,10 +80,12 @@ async function applyPatterns(context: Context, job: BuildJob, repo: RepoRecord, 
     if (!isOutOfReach(error)) throw error;
   }
   const scope = await scopeOf(context.store, repo);
-  const narrowed = await narrowIndex(context, index, scope);
+  const unnarrowed = repo.unnarrowed ?? index;
+  const narrowed = await narrowIndex(context, unnarrowed, scope);
   const isPartial = repo.source.kind === 'remote' || repo.source.kind === 'sample';
   return {
     ...narrowed,
+    unnarrowed,
     isPartial,
     head: { commit: index.commit, ref: repo.ref },
     scope,
@@ -168,6 +171,7 @@ async function movePointer(context: Context, job: BuildJob, outcome: Outcome): P
       isPartial: outcome.isPartial || Boolean(head.isExport),
     };
     repo.ref = head.ref;
+    repo.unnarrowed = outcome.unnarrowed;
     // So that a reload before the chosen model has seen the new chunks still knows to go on.
     if (repo.settings.model.provider !== 'built-in') repo.modelWork ??= { done: 0, total: 0 };
     repo.draft = null;

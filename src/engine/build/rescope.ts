@@ -39,7 +39,7 @@ export function isOutOfReach(error: unknown): boolean {
   return !hasCode(error, 'cancelled', 'too-large', 'storage-full', 'worker-crashed', 'asset-unavailable', 'internal');
 }
 
-/** With nothing but the stored index, files can be taken out. Those that the new patterns admit have to wait. */
+/** With nothing but the stored index, files can be taken out. Those that it never had have to wait. */
 export async function narrowIndex(
   { catalog }: Context,
   index: LiveIndex,

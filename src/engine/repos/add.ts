@@ -21,7 +21,13 @@ export const remoteRepoId = (identity: string, fullRef: string, root: string): s
 
 /** Ids come from what is indexed, so adding the same thing twice, even from two tabs, gives one repo. */
 export async function addRemote(context: Context, options: AddRemoteOptions): Promise<RepoRecord> {
-  return context.repos.add(await findRemote(context, options));
+  const repo = await findRemote(context, options);
+  // What is excluded from one branch, such as a folder of secrets, is not wanted from another.
+  const sibling = (await context.repos.all()).find(
+    ({ sourceId, root }) => sourceId === repo.sourceId && root === repo.root,
+  );
+  const { include, exclude } = (sibling ?? repo).settings;
+  return context.repos.add({ ...repo, settings: { ...repo.settings, include, exclude } });
 }
 
 /** The repo that an address means now. Only a token that works is stored. */

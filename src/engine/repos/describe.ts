@@ -44,7 +44,7 @@ export function describeRepo(repo: RepoRecord, buildsElsewhere: boolean): Repo {
 
 const CAVEATS: Record<NonNullable<Doc['caveat']>, string> = {
   'not-parsed': 'Indexed by lines: the parser gave up on it',
-  'not-utf8': 'Not valid UTF-8: some characters are unreadable',
+  'not-utf8': 'Indexed, but not valid UTF-8: some characters are unreadable',
 };
 
 export async function describeFiles({ repos, store, catalog }: Context, repoId: string): Promise<FileEntry[]> {

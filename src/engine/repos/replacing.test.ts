@@ -7,6 +7,7 @@ import { providerServer } from '../../../e2e/support/provider';
 import { WEB_APP } from '../../../e2e/support/samples';
 import { gitHost, isFetch } from '../../../e2e/support/servers';
 import { acceptsOnly, basic } from '../../../e2e/support/stand-ins';
+import { unpackIndexFile } from '../../core/index-file';
 import { Engine } from '../engine';
 
 const host = await gitHost();
@@ -62,6 +63,22 @@ test.each([
     () => [archive('app-2.0.zip', one), archive('app-1.0.zip', two, { year: 2026 })],
     ['app: one', 'app-1.0: two'],
   ],
+  [
+    'numbered clients',
+    () => [archive('client-1.zip', one), archive('client-2.zip', two)],
+    ['app: one', 'client-2: two'],
+  ],
+  [
+    'a beta after its release',
+    () => [archive('app-v2.0.zip', one), archive('app-v2.0-beta.1.zip', two)],
+    ['app: one', 'app-v2.0-beta.1: two'],
+  ],
+  ['a release after its beta', () => [archive('app-v2.0-beta.1.zip', one), archive('app-v2.0.zip', two)], ['app: two']],
+  [
+    'a date that reads as a later version',
+    () => [archive('app-01.02.zip', one), archive('app-15.01.zip', two, { year: 2020 })],
+    ['app: one', 'app-15.01: two'],
+  ],
   ['version 2.10 after 2.9', () => [archive('app-2.9.zip', one), archive('app-2.10.tar.gz', two)], ['app: two']],
   [
     'an older archive of a branch',
@@ -91,18 +108,33 @@ describe('an index file', () => {
     const exporter = await startEngine();
     return exporter.engine.exportIndex((await add(exporter)).id);
   }
-  const ofFolder = (files) => {
-    const folder = tempFolder('backend');
+  const ofFolder = (files, folder = tempFolder('backend')) => {
     writeFiles(folder, files);
     return exportOf(({ addFolder }) => addFolder(folder));
   };
 
   test('with no remote replaces only an earlier state of its project', async () => {
-    const [first, other, later] = [await ofFolder(one), await ofFolder({ 'z.txt': 'z' }), await ofFolder(two)];
+    const folder = tempFolder('backend');
+    const [first, other, later] = [await ofFolder(one, folder), await ofFolder(two), await ofFolder(two, folder)];
     const { engine } = await startEngine();
     const names = [];
     for (const file of [first, other, later, first]) names.push((await engine.importIndex(file)).name);
     expect(names).toEqual(['backend', 'backend (2)', 'backend', 'backend (3)']);
+  });
+
+  test('gets back what a pattern took out, and does not export it meanwhile', async () => {
+    const { engine, settled, paths } = await startEngine();
+    const { id } = await engine.importIndex(await ofFolder(one));
+    const excluding = async (...exclude) => {
+      await engine.configure(id, { exclude });
+      await settled(id);
+      await engine.tidied();
+      return paths('/alder|birch/');
+    };
+    expect(await excluding('a.txt')).toEqual(['b.txt']);
+    expect(JSON.stringify((await unpackIndexFile(await engine.exportIndex(id))).content)).not.toContain('alder');
+    expect(await excluding('b.txt')).toEqual(['a.txt']);
+    expect(await excluding()).toEqual(['a.txt', 'b.txt']);
   });
 
   test('of an earlier commit is refused until asked, however late it was built, and patterns are kept', async () => {
@@ -192,6 +224,15 @@ describe('with updates off, new patterns leave the index at its state', () => {
     expect((await settled(id)).freshness).toMatchObject({ changedFiles: 1 });
     expect(await paths('/nginx|novelty|Parks/')).toEqual(['src/garage.py']);
   });
+});
+
+test('another ref starts with the patterns of the first', async () => {
+  const source = new TestRepo(WEB_APP);
+  source.git('branch', 'dev');
+  const [{ engine, index, paths }, url] = [await startEngine(), host.serve(source)];
+  await engine.configure((await index(url)).id, { exclude: ['*.md'] });
+  await index(url, { ref: 'dev' });
+  expect(await paths('/nginx|Parks/ rev:dev')).toEqual(['src/garage.py']);
 });
 
 test('two preferences that are set at once are both kept', async () => {

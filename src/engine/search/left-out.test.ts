@@ -124,3 +124,21 @@ test('a file that cannot be searched is told of, though nothing else changed wit
   expect((await search('rain')).leftOut.files).toMatchObject([{ path: 'big.csv' }]);
   expect((await engine.check(id)).leftOutDiffers).toBeUndefined();
 });
+
+test('an unfinished cell, a pasted image, format 3 and several NULs hide nothing', async () => {
+  const image = `![plot](data:image/png;base64,${'iVBOR'.repeat(6000)})`;
+  const cells = ['x = (1,', 'def later(): pass'].map((source) => ({ cell_type: 'code', source }));
+  const { search } = await open({
+    'new.ipynb': JSON.stringify({ cells: [{ cell_type: 'markdown', source: image }, ...cells] }),
+    'old.ipynb': JSON.stringify({
+      worksheets: [{ cells: [{ cell_type: 'code', input: ['def later(): pass'], outputs: [image] }] }],
+    }),
+    'nul.ts': 'export const a = "\0", b = "\0", c = "\0"; export function later() {}',
+  });
+  expect((await search('symbol:later')).hits.map(({ path }) => path).sort()).toEqual([
+    'new.ipynb',
+    'nul.ts',
+    'old.ipynb',
+  ]);
+  expect((await search('"iVBOR"')).hits).toEqual([]);
+});

@@ -74,10 +74,13 @@ export function notesOnLeftOut({ count, files, notUtf8 }: LeftOut): Note[] {
   const notes: Note[] = [];
   const named = files.slice(0, FILES_NAMED).map(({ path }) => path);
   const others = count > named.length ? ` and ${(count - named.length).toLocaleString('en')} more` : '';
+  const what = files.some(({ path }) => path.endsWith('/'))
+    ? counted(count, 'folder was', 'files or folders were')
+    : counted(count, 'file was', 'files were');
   if (count > 0)
     notes.push({
       kind: 'left-out',
-      message: `${counted(count, 'file was', 'files were')} not searched, being too large, not plain text or not readable: ${named.join(', ')}${others}.`,
+      message: `${what} not searched, being too large, not plain text or not readable: ${named.join(', ')}${others}.`,
     });
   if (notUtf8 > 0)
     notes.push({

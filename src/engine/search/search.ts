@@ -52,7 +52,10 @@ export async function search(
   const patterns = soughtPatterns(query);
   const example = query.like ? await findExample(corpus, repos, library, query.like) : undefined;
   if (query.like && !example)
-    note('query', `like:${query.like} names no indexed lines. Write it as like:path/to/file.ts:10-20.`);
+    note(
+      'query',
+      `like:${query.like} names no indexed lines: that file is skipped or absent, or it is not written as like:path/to/file.ts:10-20.`,
+    );
   const words = wordsToRankBy(query, example);
   const asksForSomething = words.terms.length > 0 || query.clauses.length > 0;
 
@@ -78,7 +81,7 @@ export async function search(
   if (patterns.length > 0) notes.push(...aboutCount(constrained, places.length, shown.length));
   else if (shown.length > 0 && isWeak(input, ranking))
     note('meaning', 'Only weak matches by meaning were found. Try other words.');
-  if (asksForSomething) notes.push(...notesOnLeftOut(leftOut));
+  if (asksForSomething || query.like) notes.push(...notesOnLeftOut(leftOut));
   const hits = await toHits(setting, shown, wishes.explain ? ranking : undefined);
   if (hits.some(({ cell }) => cell) || (asksForSomething && hits.length === 0 && hasNotebookInScope(setting, query)))
     note('notebook', 'In a notebook, lines count in the text of its cells. Outputs are not searched.');

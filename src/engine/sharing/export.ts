@@ -6,6 +6,7 @@ import { cardKey } from '../../core/vector/card';
 import { matrixOf, rowOf } from '../../core/vector/vectors';
 import { type Context, LOCK } from '../context';
 import { isPartial } from '../freshness/evidence';
+import { shortId } from '../repos/add';
 import { readRecord, readRecords, readSegment } from '../storage/read';
 import { type RepoRecord, vectorsKey } from '../storage/records';
 import type { IndexFile } from './schema';
@@ -49,8 +50,10 @@ export function exportIndex({ store, repos, catalog, locks, fingerprints }: Cont
     const cards = await store.getMany('cards', keys);
     const made = cards.filter((card) => card !== undefined);
 
+    const location = await store.get('locations', repo.sourceId);
     return packIndexFile({
       name,
+      lineage: repo.lineage ?? shortId(typeof location === 'string' ? location : repo.sourceId),
       remote: remoteOf(repo),
       root,
       include: settings.include,

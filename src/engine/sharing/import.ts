@@ -86,6 +86,8 @@ export async function importIndex(
         updateError: undefined,
         redo: undefined,
         previous: undefined,
+        unnarrowed: undefined,
+        lineage: file.lineage,
       });
     });
   };

@@ -57,8 +57,10 @@ async function successionOf(context: Context, known: RepoRecord, file: IndexFile
   if (!index || (index.merkleRoot === file.merkleRoot && index.commit === file.commit)) return 'later';
   const byTime = Date.parse(file.builtAt) < Date.parse(index.builtAt) ? 'earlier' : 'later';
   if (source.kind === 'import') {
+    // Projects from one template share most of their files.
+    if (known.lineage && file.lineage && known.lineage !== file.lineage) return 'unrelated';
     const blobs = new Map(file.files.map(({ path, blob }) => [path, blob]));
-    const snapshot = await context.catalog.snapshot(index.snapshot);
+    const snapshot = await context.catalog.snapshot((known.unnarrowed ?? index).snapshot);
     return snapshot && (await isSameProject(listFiles(snapshot.tree), async (path) => blobs.get(path)))
       ? byTime
       : 'unrelated';

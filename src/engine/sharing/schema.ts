@@ -119,6 +119,7 @@ export function indexFileSchema(arrays: ArrayBuffer) {
     root: v.pipe(v.string(), v.transform(tidyPath)),
     include: texts,
     exclude: texts,
+    lineage: v.optional(v.pipe(v.string(), v.maxLength(40))),
     scope: v.string(),
     commit: v.nullable(id),
     merkleRoot: id,

@@ -16,7 +16,7 @@ export function collectGarbage(context: Context): Promise<void> {
   const { store, repos, catalog, locks, fingerprints } = context;
   return locks.holdIfFree(LOCK.records, async () => {
     const all = await repos.all();
-    const shelves = all.flatMap(({ index, draft }) => [index ?? [], draft ?? []].flat());
+    const shelves = all.flatMap(({ index, draft, unnarrowed }) => [index ?? [], draft ?? [], unnarrowed ?? []].flat());
     const snapshots = new Set(shelves.map((shelf) => shelf.snapshot));
     const segments = new Set(shelves.flatMap((shelf) => shelf.segments));
     const docs = new Set((await catalog.place(segments)).keys());

@@ -98,6 +98,10 @@ export interface RepoRecord {
   draft: Shelf | null;
   /** 'all': the next build must not rely on stored segments. A list: these segments have lost texts. */
   redo?: 'all' | SegmentId[];
+  /** The index as it was before patterns took files out of it that its source could not give again. */
+  unnarrowed?: LiveIndex;
+  /** For an import: the same in all index files that were made from one folder or repo. */
+  lineage?: string;
   /** It was imported, and the user has not yet asked for anything that contacts its remote. */
   awaitsConsent?: boolean;
   /** Absent for the built-in model, whose vectors are always kept. */

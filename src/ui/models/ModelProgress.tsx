@@ -1,15 +1,25 @@
 import type { ReactNode } from 'react';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
+import { baseUrl, isRemote } from '../../core/models/choice';
 import { byteSize, duration } from '../../core/wording';
 import type { Repo } from '../../engine/api';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 
-export function ModelProgress({ repo: { id, modelWork, settings }, onFix }: { repo: Repo; onFix?(): void }): ReactNode {
+export function ModelProgress({
+  repo: { id, modelWork, settings, servingModel },
+  onFix,
+}: {
+  repo: Repo;
+  onFix?(): void;
+}): ReactNode {
   const download = useObserved(state.modelDownload);
   const { model } = settings;
   const retry = useAction(() => tidemark.configure(id, { model }));
+  const stop = useAction(() =>
+    tidemark.configure(id, { model: isRemote(servingModel) ? { provider: 'built-in' } : servingModel }),
+  );
   if (!modelWork || model.provider === 'built-in') return null;
   const { done, total, secondsLeft, waitingUntil, error } = modelWork;
   let note = secondsLeft === undefined ? '' : `about ${duration(secondsLeft)} left`;
@@ -21,7 +31,15 @@ export function ModelProgress({ repo: { id, modelWork, settings }, onFix }: { re
         {model.name}: {done.toLocaleString('en')} of {total.toLocaleString('en')} vectors{note && !error && `; ${note}`}
       </p>
       <progress aria-label="Vectors of the chosen model" max={total || 1} value={done} />
-      <Problem message={(retry.failure ?? error)?.message}>
+      {isRemote(model) && !error && (
+        <p className="repo-notes row">
+          <span className="grow">Sending code to {new URL(baseUrl(model)).host}</span>
+          <button type="button" disabled={stop.pending} onClick={stop.run}>
+            Stop sending
+          </button>
+        </p>
+      )}
+      <Problem message={(stop.failure ?? retry.failure ?? error)?.message}>
         <button type="button" disabled={retry.pending} onClick={retry.run}>
           Retry
         </button>

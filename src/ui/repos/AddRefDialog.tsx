@@ -33,7 +33,8 @@ function AddRefDialog({ repo: { name, root }, url, close }: { repo: Repo; url: s
       </Form>
       <Problem message={add.failure?.message} />
       <p className="dim">
-        Only the files that differ are indexed. Search it with <code>rev:name</code>.
+        It starts with the first ref’s patterns, and only the files that differ are indexed. Search it with{' '}
+        <code>rev:name</code>.
       </p>
     </Dialog>
   );

@@ -29,7 +29,9 @@ export function BuildsPanel({ repo: { id, lastBuild } }: { repo: Repo }): ReactN
           Rebuild
         </button>
         <span className="dim" role="status">
-          {verification ? verdict(verification) : 'The present index keeps answering during a rebuild.'}
+          {verification
+            ? verdict(verification)
+            : 'A rebuild or a repair reads the source as it is now, so it also updates. The present index answers meanwhile.'}
         </span>
       </div>
       {lastBuild?.status === 'running' && <BuildProgress repoId={id} />}

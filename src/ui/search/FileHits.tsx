@@ -53,6 +53,7 @@ export const FileHits = memo(function FileHits({
       {shown.map((hit) =>
         areLines ? (
           <HitLink key={hit.startLine} hit={hit} className="line-hit">
+            {hit.cell && <span className="dim cell-label">cell {hit.cell}</span>}
             <CodeLines text={hit.text} language={hit.language} firstLine={hit.startLine} marks={highlight(hit.text)} />
           </HitLink>
         ) : (
