@@ -57,6 +57,7 @@ test('a page in place of the model costs only meaning, until the host is repaire
   site,
 }) => {
   site.intercept = (request, response) => request.url.endsWith('.onnx') && response.end('<!doctype html>');
+  await app.setPreferences({ cardsPaused: false });
   const { id, index } = await app.index(host.serve(new TestRepo(WEB_APP)));
   expect(index.embedded).toBe(0);
   const { hits, notices } = await app.search('signCookie');
@@ -103,7 +104,7 @@ test('a database that is cleared between the reading and the writing of a repo i
   app,
   host,
 }) => {
-  const { id } = await app.settled((await app.index(host.serve(new TestRepo({ 'a.txt': 'a' })))).id, { fully: true });
+  const { id } = await app.index(host.serve(new TestRepo({ 'a.txt': 'a' })));
   const engine = page.workers().find((worker) => worker.url().includes('engine'));
   await engine.evaluate(() => {
     const { assign } = Object;

@@ -8,6 +8,8 @@ import { TestRepo, tempFolder } from './support/git';
 import { providerServer } from './support/provider';
 import { manyFiles, WEB_APP } from './support/samples';
 
+test.use({ cards: true });
+
 const installed = tempFolder('installed');
 const command = join(installed, 'node_modules/.bin/tidemark');
 const env = { PATH: process.env.PATH, XDG_CACHE_HOME: tempFolder('cache') };

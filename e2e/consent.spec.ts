@@ -19,7 +19,6 @@ test('an older index file asks first, and "Not now" ends the download of one', a
     Buffer.from(await (await exporter.engine.exportIndex((await exporter.index(url)).id)).arrayBuffer()),
   );
   source.commit({ 'new.txt': 'novelty' });
-  await app.setPreferences({ cardsPaused: true });
   await app.index(url);
   for (const [answer, commit] of [
     ['Cancel', source.head],
@@ -56,7 +55,6 @@ test('Settings follow another tab, list what is kept, and survive a double click
   host,
   site,
 }) => {
-  await app.setPreferences({ cardsPaused: true });
   const url = host.serve(new TestRepo(WEB_APP));
   await app.index(url, { token: 'secret', rememberToken: true });
   await page.getByRole('button', { name: 'Remove' }).click();
@@ -117,12 +115,11 @@ test('while code is sent, the card names the host and can stop it', async ({ pag
   await expect(page.getByText(`Sending code to 127.0.0.1:${provider.port}`)).toBeVisible();
   await page.getByRole('button', { name: 'Stop sending' }).click();
   await expect(page.getByText('Sending code')).toHaveCount(0);
-  expect((await app.settled(id, { fully: true })).settings.model).toEqual({ provider: 'built-in' });
+  expect((await app.settled(id)).settings.model).toEqual({ provider: 'built-in' });
   provider.close();
 });
 
 test('a notebook shows as cells, and a search lists what it left out', async ({ page, app, host }) => {
-  await app.setPreferences({ cardsPaused: true });
   await app.index(host.serve(new TestRepo({ 'study.ipynb': NOTEBOOK, 'big.csv': 'rain\n'.repeat(300_000) })));
   await page.getByLabel('Search code').fill('"def monthly"');
   await page.locator('.hit-code').click();

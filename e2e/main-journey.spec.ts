@@ -44,7 +44,6 @@ test('paste a URL, search, fall behind, update, remove', async ({ page, app, hos
 });
 
 test('the model finds code that shares no word with the question, also after a reload', async ({ page, app, host }) => {
-  await app.setPreferences({ cardsPaused: true });
   const { id, index } = await app.index(host.serve(new TestRepo(WEB_APP)));
   expect(index).toMatchObject({ files: 6, embedded: index.chunks, cardsPending: 6 });
   const question = 'automobile storage';

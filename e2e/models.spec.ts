@@ -10,6 +10,8 @@ import { WEB_APP } from './support/samples';
 import { listen } from './support/servers';
 import { tinyModel } from './support/tiny-model';
 
+test.use({ cards: true });
+
 async function openModelSettings(page) {
   await page.getByRole('button', { name: 'Files and settings' }).click();
   await page.getByRole('button', { name: 'Model', exact: true }).click();

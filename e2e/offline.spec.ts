@@ -4,6 +4,8 @@ import { drive, dropAndIndex, expect, test } from './support/fixtures';
 import { tempFolder, writeFiles } from './support/git';
 import { WEB_APP } from './support/samples';
 
+test.use({ cards: true });
+
 test.use({ serviceWorkers: 'allow' });
 
 test('after one visit and a restart it works with the host gone, in a language not used before', async ({

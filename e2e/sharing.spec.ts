@@ -3,6 +3,8 @@ import { drive, drop, expect, test } from './support/fixtures';
 import { TestRepo, tempFolder } from './support/git';
 import { WEB_APP } from './support/samples';
 
+test.use({ cards: true });
+
 test('a link opens the same view in a clean profile, and contacts nothing until asked', async ({
   page,
   browser,

@@ -11,6 +11,8 @@ import { drive, dropAndIndex, expect, test } from './support/fixtures';
 import { runGit, TestRepo, tempFolder, writeFiles } from './support/git';
 import { isFetch } from './support/servers';
 
+test.use({ cards: true });
+
 const VERSIONS = ['stored-v1', 'stored-v2', 'stored-v3', 'stored-v4'];
 const STORED_ORIGIN = 'http://git.invalid';
 

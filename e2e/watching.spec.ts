@@ -90,7 +90,6 @@ test('submodules, nested repos and sparse checkouts give git’s files, and a wo
   page,
   app,
 }) => {
-  await app.setPreferences({ cardsPaused: true });
   for (const kind of ['a sparse index', 'files that a filter stores in another form', 'a nested repo', 'a submodule']) {
     const dir = SELF_CONTAINED[kind]();
     const { id, freshness } = await dropAndIndex(page, dir);

@@ -30,6 +30,7 @@ test('a whole journey by keyboard, with Back, Forward and a reload', async ({ pa
   const { keyboard } = page;
   const viewer = viewerOf(page);
   await context.grantPermissions(['clipboard-read', 'clipboard-write']);
+  await app.setPreferences({ cardsPaused: false });
   await expect(page.getByLabel('Git repository URL')).toBeFocused();
   await keyboard.type(`${host.serve(new TestRepo(WEB_APP))}\n`);
   await expect(page.getByText('Up to date')).toBeVisible();
@@ -104,7 +105,6 @@ for (const [colorScheme, width] of [
     await inspect();
     const markup = '<img id=injected src=x>';
     const path = `${'a-long-folder-name/'.repeat(12)}${markup}.md`;
-    await app.setPreferences({ cardsPaused: true });
     await app.index(
       host.serve(new TestRepo({ ...WEB_APP, [path]: `# ${markup}\n\nsession cookie ${'x'.repeat(3000)}\n` })),
       { name: markup.repeat(4) },

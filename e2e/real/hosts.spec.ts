@@ -10,7 +10,6 @@ for (const [name, start] of Object.entries(GIT_HOSTS)) {
     const [host, site] = await Promise.all([start(repo), serveApp('dist', 0)]);
     await page.goto(`http://localhost:${site.address().port}/`);
     const app = drive(page);
-    await app.setPreferences({ cardsPaused: true });
     await mainJourney(app, { repo, ...host });
     await expect(page.getByText('Up to date')).toBeVisible();
 

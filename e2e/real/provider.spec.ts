@@ -9,6 +9,8 @@ import { TestRepo, tempFolder } from '../support/git';
 import { WEB_APP } from '../support/samples';
 import { freePort, MINILM_FOLDER, startServer } from './programs';
 
+test.use({ cards: true });
+
 /** `ollama create` drops the files' folders, and so confuses the model's two config.json. Its API keeps them. */
 async function convertMiniLm(api) {
   const files = {};

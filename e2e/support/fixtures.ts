@@ -27,9 +27,12 @@ export const test = base.extend({
     await use(host);
     host.close();
   },
+  /** File cards load the model twice more, which takes longer than most tests do. */
+  cards: [false, { option: true }],
   /** The app, open in a fresh profile. */
-  app: async ({ page, site }, use) => {
+  app: async ({ page, site, cards }, use) => {
     await page.goto(site.url);
+    if (!cards) await drive(page).setPreferences({ cardsPaused: true });
     await use(drive(page));
   },
 });
