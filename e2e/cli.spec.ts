@@ -137,7 +137,7 @@ test('exit codes, a provider, a taken port, a damaged cache and a missing model'
   expect(provider.embedded).toContain('novelty');
   provider.close();
 
-  for (const table of ['segments', 'texts', 'repos']) {
+  for (const table of ['segmentFiles', 'treeNodes', 'repos']) {
     const records = readdirSync(env.XDG_CACHE_HOME, { recursive: true }).filter((path) => path.includes(`/${table}/`));
     for (const path of records) writeFileSync(join(env.XDG_CACHE_HOME, path), 'garbage');
     expect(await run(['search', 'novelty', source.dir])).toMatchObject({

@@ -38,8 +38,13 @@ test('more hits come on scroll', async ({ page, app, host }) => {
   }).toPass();
 });
 
-test('a runaway regex is stopped, and the next search works', async ({ app, host }) => {
-  await app.index(host.serve(new TestRepo({ ...WEB_APP, 'a.txt': `${'a'.repeat(60)}!` })));
-  expect((await app.search('/^(a+)+$/')).notices.join()).toMatch(/took too long/);
+test('a runaway regex is stopped with what it has found, and the next search works', async ({ app, host }) => {
+  await app.index(host.serve(new TestRepo({ ...WEB_APP, 'a.txt': `${'a'.repeat(60)}!`, 'b.txt': 'aa' })));
+  expect(await app.search('/^(a+)+$/')).toMatchObject({ hits: [{ path: 'b.txt' }], notices: [] });
+  expect(await app.search('/^(a+)+(?!.)/')).toMatchObject({
+    hits: [{ path: 'b.txt' }],
+    total: { isCapped: true },
+    notices: [expect.stringMatching(/took too long/)],
+  });
   expect(await app.paths('/^a+!$/')).toEqual(['a.txt']);
 });

@@ -1,7 +1,16 @@
 import { loadSiteAsset } from '../src/adapters/assets/site-assets';
+import { BUILT_IN_FINGERPRINTS } from '../src/adapters/embedders/built-in';
 import { loadWordEmbedder } from '../src/adapters/embedders/word-table';
+import { IndexedDbStore } from '../src/adapters/store/indexed-db';
 import { TreeSitterParser } from '../src/adapters/syntax/parser';
 import { Analyser } from '../src/engine/analysis/analyser';
 import { serve } from '../src/threads/worker-link';
 
-serve(new Analyser(new TreeSitterParser(loadSiteAsset), () => loadWordEmbedder(loadSiteAsset)));
+serve(
+  new Analyser({
+    store: new IndexedDbStore(),
+    fingerprints: BUILT_IN_FINGERPRINTS,
+    parser: new TreeSitterParser(loadSiteAsset),
+    loadWordEmbedder: () => loadWordEmbedder(loadSiteAsset),
+  }),
+);

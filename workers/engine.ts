@@ -10,6 +10,7 @@ import { chosenModels, modelInWorkers } from '../src/adapters/pool/model-worker'
 import { createSources } from '../src/adapters/sources';
 import { IndexedDbStore } from '../src/adapters/store/indexed-db';
 import { Engine } from '../src/engine/engine';
+import { migratingStore } from '../src/engine/storage/migrate';
 import { readPreferences } from '../src/engine/storage/read';
 import { broadcastBus } from '../src/threads/bus';
 import { serve } from '../src/threads/worker-link';
@@ -24,7 +25,7 @@ const spawnModel = (): Worker =>
   new Worker(new URL('./model.ts', import.meta.url), { type: 'module', name: 'vectors' });
 
 const bus = broadcastBus();
-const store = new IndexedDbStore(() => bus.send({ type: 'changed' }));
+const store = migratingStore({ store: new IndexedDbStore(() => bus.send({ type: 'changed' })), locks: webLocks, bus });
 const network = { proxy: async () => (await readPreferences(store)).gitProxy, relay: () => findRelay(SITE_ROOT) };
 
 serve(

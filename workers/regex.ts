@@ -1,4 +1,4 @@
-import { matchLines } from '../src/core/query/pattern';
+import { backtrack } from '../src/core/query/backtrack';
 import { serve } from '../src/threads/worker-link';
 
-serve({ matchLines });
+serve({ backtrack });

@@ -1,31 +1,32 @@
 import { loadSiteAsset } from '../src/adapters/assets/site-assets';
+import { webLocks } from '../src/adapters/browser/locks';
 import { BUILT_IN_FINGERPRINTS } from '../src/adapters/embedders/built-in';
 import { loadWordEmbedder } from '../src/adapters/embedders/word-table';
 import { chosenModels, modelInWorkers } from '../src/adapters/pool/model-worker';
+import { backtrackInWorker } from '../src/adapters/pool/regex-worker';
 import { Kernel } from '../src/adapters/simd/kernel';
 import { IndexedDbStore } from '../src/adapters/store/indexed-db';
-import type { matchLines } from '../src/core/query/pattern';
 import { Searcher } from '../src/engine/search/searcher';
+import { migratingStore } from '../src/engine/storage/migrate';
 import { broadcastBus } from '../src/threads/bus';
-import { serve, WorkerLink } from '../src/threads/worker-link';
+import { serve } from '../src/threads/worker-link';
 
-const regexWorker = new WorkerLink<{ matchLines: typeof matchLines }>(
-  () => new Worker(new URL('./regex.ts', import.meta.url), { type: 'module', name: 'regex' }),
-);
-
+const spawnRegex = (): Worker => new Worker(new URL('./regex.ts', import.meta.url), { type: 'module', name: 'regex' });
 const spawnModel = (): Worker =>
   new Worker(new URL('./model.ts', import.meta.url), { type: 'module', name: 'queries' });
 
+const bus = broadcastBus();
+
 serve(
   new Searcher({
-    store: new IndexedDbStore(),
-    bus: broadcastBus(),
+    store: migratingStore({ store: new IndexedDbStore(), locks: webLocks, bus }),
+    bus,
+    scanPatienceMs: 10_000,
     providerPatienceMs: 6000,
     fingerprints: BUILT_IN_FINGERPRINTS,
     loadScanner: () => Kernel.load(loadSiteAsset),
     loadWordEmbedder: () => loadWordEmbedder(loadSiteAsset),
-    regexRunner: (texts, patterns, timeoutMs) =>
-      regexWorker.call((worker) => worker.matchLines(texts, patterns), timeoutMs),
+    backtrack: backtrackInWorker(spawnRegex),
     // Apart from the worker that makes cards, so that a query never waits behind one.
     queryModel: modelInWorkers(spawnModel, 1),
     models: chosenModels(spawnModel),

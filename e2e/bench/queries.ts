@@ -33,19 +33,23 @@ export function timeQueries(page, label, queries, options = {}) {
 
 /** Measured in the page, from the call to its answer. */
 export async function timeCalls(page, label, method, calls) {
-  const times = await page.evaluate(
+  const { times, stages } = await page.evaluate(
     async ([method, calls]) => {
-      const times = [];
+      const [times, stages] = [[], {}];
       for (const args of calls) {
         const began = performance.now();
-        await window.tidemark[method](...args);
+        const { stats } = await window.tidemark[method](...args);
         times.push(performance.now() - began);
+        for (const [name, value] of Object.entries({ ...stats?.ms, reads: stats?.reads, files: stats?.filesScanned }))
+          if (value) stages[name] = (stages[name] ?? 0) + value / calls.length;
       }
-      return times;
+      return { times, stages };
     },
     [method, calls],
   );
   reportTimes(label, times);
+  const means = Object.entries(stages).map(([name, mean]) => `${name} ${mean.toFixed(1)}`);
+  if (means.length > 0) report('  means', means.join(', '));
 }
 
 export function reportTimes(label, times) {

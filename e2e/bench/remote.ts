@@ -43,11 +43,14 @@ export async function benchRemote(session, source) {
   const making = await seconds(async () => (last = await pendingBelow(1)));
   report('cards for the source files, after that', loading + making, 's');
   report('a card, once the model has loaded', (making * 1000) / (first - last), 'ms');
+  report('peak memory of the renderer, with cards running', await session.peakMb(), 'MB');
   await page.evaluate(() => window.tidemark.setPreferences({ cardsPaused: true }));
   await session.quiet();
 
   const queries = mineQueries(source);
   await timeQueries(page, 'identifier', queries.identifier);
+  await drive(page).search('the first sentence loads the transformer');
+  await session.quiet();
   await timeQueries(page, 'sentence', queries.sentence);
   await timeQueries(page, 'sentence, keyword mode', queries.sentence, { mode: 'keyword' });
   await timeQueries(

@@ -1,6 +1,7 @@
 /** The same job on joined repos and on a tenth of their files. */
 import assert from 'node:assert/strict';
 import { drive } from '../support/fixtures';
+import { benchExact } from './exact';
 import { appendTo, joinRepos } from './joined';
 import { mineQueries, timeQueries } from './queries';
 import { firstIndex, timeReload } from './remote';
@@ -9,8 +10,8 @@ import { movableCopy, openSession, percentile, report, seconds } from './session
 export async function benchScale(gitDirs) {
   const mined = gitDirs.map((gitDir) => mineQueries(movableCopy(gitDir)));
   const mixed = (kind) => mined.flatMap((queries) => queries[kind]).filter((_, i) => i % mined.length === 0);
-  for (const every of [10, 1]) {
-    console.log(every === 1 ? '\nall files' : '\na tenth of the files');
+  for (const every of (process.env.EVERY ?? '10,1').split(',').map(Number)) {
+    console.log(every === 1 ? '\nall files' : `\none file in ${every}`);
     const source = joinRepos(gitDirs, every);
     const session = await openSession();
     await drive(session.page).setPreferences({ cardsPaused: true });
@@ -66,11 +67,5 @@ async function afterIndexing(session, id, source, queries) {
   await app.setPreferences({ cardsPaused: true });
   await session.quiet();
   await timeReload(page, queries.sentence[0], 3);
-
-  const [name] = queries.identifier;
-  await app.settled(id);
-  await session.quiet();
-  report('after that, a first phrase', await seconds(() => app.search(`"${name}("`)), 's');
-  report('and a first symbol look-up', await seconds(() => app.symbol(id, name)), 's');
-  report('memory of the renderer with the graph loaded', await session.rendererMb(), 'MB');
+  await benchExact(session, id, source, queries.identifier);
 }

@@ -10,21 +10,28 @@ import { gitHost, listen } from '../support/servers';
 
 export async function openSession() {
   const [site, host] = await Promise.all([listen(sirv('dist', { etag: true })), gitHost()]);
-  const context = await chromium.launchPersistentContext(tempFolder('profile'), {
-    ...LAUNCH,
-    viewport: { width: 1440, height: 900 },
-  });
-  const [page] = context.pages();
-  page.on('pageerror', (error) => console.error(error));
-  // tsx wraps named functions in a helper that the page lacks.
-  await context.addInitScript('globalThis.__name = (value) => value');
-  await page.goto(site.origin);
-  await page.evaluate(() => window.tidemark.offlineReady());
+  const profile = tempFolder('profile');
+  const session = { host, origin: site.origin };
+  let browser;
+  const launch = async () => {
+    const context = await chromium.launchPersistentContext(profile, {
+      ...LAUNCH,
+      viewport: { width: 1440, height: 900 },
+    });
+    const [page] = context.pages();
+    page.on('pageerror', (error) => console.error(error));
+    // tsx wraps named functions in a helper that the page lacks.
+    await context.addInitScript('globalThis.__name = (value) => value');
+    browser = await context.browser().newBrowserCDPSession();
+    Object.assign(session, { context, page });
+  };
+  await launch();
+  await session.page.goto(site.origin);
+  await session.page.evaluate(() => window.tidemark.offlineReady());
   // Otherwise the kernel writes the cached app to disk during the first measurement.
   execFileSync('sync');
   // Chromium loads pages of its own for some seconds after it starts.
-  await page.waitForTimeout(2000);
-  const browser = await context.browser().newBrowserCDPSession();
+  await session.page.waitForTimeout(2000);
   const renderers = async () =>
     (await browser.send('SystemInfo.getProcessInfo')).processInfo.filter(({ type }) => type === 'renderer');
   /** Of the largest renderer, workers included, as Linux reports it. */
@@ -37,26 +44,29 @@ export async function openSession() {
   let peak = 0;
   const peakMb = async () => (peak = Math.max(await rendererMb('VmHWM'), peak));
   const sampler = setInterval(() => peakMb().catch(() => {}), 1000);
-  return {
-    page,
-    context,
-    host,
-    origin: site.origin,
+  return Object.assign(session, {
+    /** A new browser process on the same profile. */
+    async restart() {
+      await session.context.close();
+      await launch();
+      await session.page.waitForTimeout(1500);
+      await session.page.goto(site.origin, { waitUntil: 'domcontentloaded' });
+    },
     rendererMb,
     peakMb,
     /** Resolves when the app has done next to nothing for a second and a half. */
     async quiet() {
       const cpuSeconds = async () => (await renderers()).reduce((total, { cpuTime }) => total + cpuTime, 0);
-      for (let before = -1; (await cpuSeconds()) - before > 0.15; await page.waitForTimeout(1500))
+      for (let before = -1; (await cpuSeconds()) - before > 0.15; await session.page.waitForTimeout(1500))
         before = await cpuSeconds();
     },
     async close() {
       clearInterval(sampler);
-      await context.close();
+      await session.context.close();
       site.close();
       host.close();
     },
-  };
+  });
 }
 
 /** A bare copy that shares the objects, so that the benchmark can move its branch. */

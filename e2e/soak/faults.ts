@@ -7,7 +7,7 @@ import { clearTable } from '../support/databases';
 import { drive } from '../support/fixtures';
 import { cutPack, isFetch } from '../support/servers';
 
-const TABLES = ['snapshots', 'segmentDocs', 'segments', 'vectors', 'texts', 'missing', 'fileStats'];
+const TABLES = ['snapshotRoots', 'treeNodes', 'segmentFiles', 'vectorFiles', 'missing', 'fileStats'];
 
 const eviction =
   (evict) =>

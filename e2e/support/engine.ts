@@ -19,13 +19,28 @@ const storage = (clones = memoryClones()) => ({
   locks: processLocks(),
   bus: processBus(),
 });
-export const { loadWordEmbedder: wordEmbedder, loadScanner: kernel, analysers: analyser } = portsOver(storage());
+export const { loadWordEmbedder: wordEmbedder, loadScanner: kernel } = portsOver(storage());
+
+/** A result without what differs from run to run. */
+export const answerOf = ({ stats: _, ...result }) => result;
 
 /** The word table stands in for the transformer unless `model` is given; the browser tests run the transformer. */
-export async function startEngine({ model = undefined, cards = false, network, gitHub, folders, ...replaced } = {}) {
+export async function startEngine({
+  model = undefined,
+  cards = false,
+  network,
+  gitHub,
+  folders,
+  analyse,
+  ...replaced
+} = {}) {
   const sentenceModel = model ?? { embed: async (text) => (await wordEmbedder()).embed(text) };
   const clones = memoryClones();
   const ports = { ...portsOver(storage(clones)), cardModel: sentenceModel, queryModel: sentenceModel, ...replaced };
+  if (analyse) {
+    const analyser = ports.analysers;
+    ports.analysers = { size: 1, warm() {}, analyse: (request) => analyse(request, analyser) };
+  }
   if (network || folders) {
     const platform = {
       network,
@@ -44,7 +59,8 @@ export async function startEngine({ model = undefined, cards = false, network, g
 
   const settled = async (id) => {
     const repo = await engine.settled(id, { fully: cards });
-    await searcher.prepare(id, true);
+    await searcher.waitForModels();
+    await searcher.prepare(id);
     return repo;
   };
   return {

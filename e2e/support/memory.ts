@@ -9,6 +9,10 @@ export function memoryStore() {
     getMany: async (name, keys) => keys.map((key) => copy(table(name).get(key))),
     all: async (name) => structuredClone([...table(name).values()]),
     keys: async (name) => [...table(name).keys()].sort(),
+    read: async (name, key, offset, length) =>
+      table(name)
+        .get(key)
+        ?.slice(offset, offset + length),
     async write(writes) {
       for (const { table: name, key, value } of writes.map((write) => ({ ...write, value: copy(write.value) }))) {
         if (value === undefined) table(name).delete(key);

@@ -58,6 +58,7 @@ export class Codebase {
       throw new TidemarkError(
         'storage-unavailable',
         `Cannot use the cache folder (${(error as Error).message}). Set XDG_CACHE_HOME to a folder that can be written.`,
+        { cause: error },
       );
     }
     // Another process's changes arrive the way another tab's do.
@@ -73,6 +74,8 @@ export class Codebase {
     this.#searcher = new Searcher(ports);
     bus.listen((event) => {
       if (event.type === 'progress') this.progress = event.progress;
+      if (event.type === 'migration' && event.done === 0)
+        console.error('Bringing the cached index to this version’s format.');
       if (event.type === 'model' && event.problem)
         console.error(printable(`File cards cannot be made. ${event.problem.message}`));
     });
@@ -188,7 +191,7 @@ export class Codebase {
   async read<T>(repoId: string, use: (searcher: Searcher) => Promise<T>): Promise<T> {
     const attempt = async (): Promise<T> => {
       await this.#searcher.invalidate();
-      await this.#searcher.prepare(repoId, true, { alone: true });
+      await this.#searcher.waitForModels();
       return use(this.#searcher);
     };
     try {

@@ -77,6 +77,7 @@ export async function search(
   const result = await codebase.read(id, (searcher) => searcher.search(query, { repoId: id, limit, mode }));
   for (const line of noticeLines(result, 'Run tidemark skipped to list them.')) console.error(line);
   print(json, { ...result, freshness }, hitsText(result, 200 * limit));
+  if (result.notes.some(({ kind }) => kind === 'too-slow')) return 2;
   return result.hits.length > 0 ? 0 : 1;
 }
 

@@ -78,9 +78,9 @@ export function noticeLines({ notes }: Pick<SearchResult, 'notes'>, howToList: s
 }
 
 /** Every hit is named. Each gets as many of its lines as the budget allows, and the best three get twice that. */
-export function hitsText({ hits, terms, patterns }: SearchResult, tokens: number): string {
-  if (hits.length === 0) return 'No results.';
-  const highlight = highlighter(terms, patterns);
+export function hitsText({ hits, terms, patterns, leftOut }: SearchResult, tokens: number): string {
+  if (hits.length === 0) return leftOut.unsearched > 0 ? 'No results before the search was stopped.' : 'No results.';
+  const highlight = highlighter(terms);
   const render = (lines: number): string =>
     hits
       .map(({ path, startLine, endLine, symbol, cell, text }, rank) => {

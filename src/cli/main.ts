@@ -42,7 +42,7 @@ withJson('index', 'build or update an index in the cache')
   .option('--no-cards', 'do not wait for the file cards')
   .action(async (source, options) => finish(await index(source, options)));
 
-withJson('search', 'update the index and search it; exits 1 when nothing is found')
+withJson('search', 'update the index and search it; exits 1 when nothing is found, 2 when cut short')
   .argument('<query>')
   .argument('[source]', 'a folder or a git URL', '.')
   .option('--limit <N>', 'most hits', Number, 10)

@@ -19,6 +19,8 @@ export function connect(): void {
     if (event.type === 'changed') refresh();
     else if (event.type === 'progress') state.progress.set({ ...state.progress.get(), [event.repoId]: event.progress });
     else if (event.type === 'model-download') state.modelDownload.set(event);
+    else if (event.type === 'migration') state.migration.set(event);
+    else if (event.type === 'migration-ended') state.migration.set(undefined);
     else if (event.type === 'erasing') stopWorkers();
     else if (event.type === 'erased') location.replace(location.pathname);
     else if (event.type === 'search-improved') searchAgain();
@@ -45,7 +47,7 @@ function reportStartProblem(error: unknown): void {
 
 /** A search that follows reports the same failure, where the user can see it. */
 function warmSearch(): void {
-  askSearcher((searcher) => searcher.prepare(undefined, true)).catch(() => {});
+  askSearcher((searcher) => searcher.prepare(undefined, { readsAhead: true })).catch(() => {});
 }
 
 function searchAgain(): void {

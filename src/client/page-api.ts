@@ -53,7 +53,8 @@ export const tidemark = {
   repos: (): Promise<Repo[]> => askEngine((engine) => engine.repos()),
   async settled(repoId: string, { fully = false }: { fully?: boolean } = {}): Promise<Repo> {
     const repo = await askEngine((engine) => engine.settled(repoId, { fully }));
-    await askSearcher((searcher) => searcher.prepare(repoId, fully));
+    if (fully) await askSearcher((searcher) => searcher.waitForModels());
+    await askSearcher((searcher) => searcher.prepare(repoId));
     return repo;
   },
   async configure(repoId: string, settings: Partial<RepoSettings>): Promise<Repo> {

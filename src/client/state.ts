@@ -14,3 +14,5 @@ export const modelProblem = new Observable<Failure | undefined>(undefined);
 export const startProblem = new Observable<Failure | undefined>(undefined);
 
 export const modelDownload = new Observable<{ name: string; bytes: number } | undefined>(undefined);
+/** While what an earlier release stored is brought to this one's formats. */
+export const migration = new Observable<{ done: number; total: number } | undefined>(undefined);

@@ -54,8 +54,8 @@ export class TidemarkError extends Error {
   readonly code: ErrorCode;
   readonly limit: Failure['limit'];
 
-  constructor(code: ErrorCode, message: string, limit?: Failure['limit']) {
-    super(message);
+  constructor(code: ErrorCode, message: string, { limit, ...options }: ErrorOptions & Pick<Failure, 'limit'> = {}) {
+    super(message, options);
     this.name = 'TidemarkError';
     this.code = code;
     this.limit = limit;

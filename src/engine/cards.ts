@@ -3,13 +3,13 @@ import { inGroupsOf } from '../core/collections';
 import { type Failure, hasCode, toFailure } from '../core/errors';
 import { ROLES, type Role, roleOf } from '../core/inclusion/role';
 import type { RepoPath } from '../core/paths';
-import type { Doc } from '../core/segment/segment';
+import type { StoredDoc } from '../core/segment/reader';
 import { cardKey, cardText } from '../core/vector/card';
 import type { IndexSummary } from './api';
 import { isBuilding } from './build/record';
-import { type Context, LOCK } from './context';
+import { LOCK, type Needs } from './context';
 import type { Write } from './ports';
-import { readPreferences, readRecord } from './storage/read';
+import { readPreferences } from './storage/read';
 import type { LiveIndex, RepoRecord } from './storage/records';
 
 const CARDS_PER_WRITE = 16;
@@ -18,12 +18,12 @@ interface Card {
   key: string;
   path: RepoPath;
   role: Role;
-  doc: Doc;
+  doc: StoredDoc;
 }
 
 export async function cardsToMake(
-  { store, fingerprints }: Context,
-  files: readonly { path: RepoPath; doc: Doc }[],
+  { store, fingerprints }: Needs<'store' | 'fingerprints'>,
+  files: readonly { path: RepoPath; doc: StoredDoc }[],
 ): Promise<Card[]> {
   const made = new Set(await store.keys('cards'));
   const cards: Card[] = [];
@@ -39,14 +39,16 @@ export function countPending(cards: readonly Card[]): Pick<IndexSummary, 'cardsP
 }
 
 export class CardMaker {
-  readonly #context: Context;
+  readonly #context: Needs<'store' | 'repos' | 'locks' | 'bus' | 'catalog' | 'reader' | 'cardModel' | 'fingerprints'>;
   /** By repo id, when the index that has lost records was built. It is passed over until the next wake. */
   readonly #damaged = new Map<string, string>();
   /** Why the last try stopped. */
   #problem: Failure | undefined;
   #queued = false;
 
-  constructor(context: Context) {
+  constructor(
+    context: Needs<'store' | 'repos' | 'locks' | 'bus' | 'catalog' | 'reader' | 'cardModel' | 'fingerprints'>,
+  ) {
     this.#context = context;
   }
 
@@ -98,7 +100,7 @@ export class CardMaker {
   }
 
   async #makeFor(repoId: string, live: LiveIndex): Promise<void> {
-    const { store, repos, catalog, cardModel } = this.#context;
+    const { reader, repos, catalog, cardModel } = this.#context;
     const { snapshot } = live;
     let pending = await cardsToMake(this.#context, await catalog.filesOf(live));
     pending.sort((a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role) || b.doc.chunkCount - a.doc.chunkCount);
@@ -112,7 +114,7 @@ export class CardMaker {
     for (const group of inGroupsOf(CARDS_PER_WRITE, [...new Map(pending.map((card) => [card.key, card])).values()])) {
       const writes = await Promise.all(
         group.map(async ({ key, path, doc }): Promise<Write> => {
-          const { summary } = await readRecord(store, 'texts', doc.key);
+          const { summary } = await reader.outline(doc);
           return { table: 'cards', key, value: await cardModel.embed(cardText(path, summary)) };
         }),
       );

@@ -1,16 +1,21 @@
 import { LRUCache } from 'lru-cache';
+import type { SegmentReader } from '../core/segment/reader';
 import { LIMITS, type Limits } from './build/limits';
 import type { WalkedFolder } from './build/walk';
 import type { EnginePorts, Job, Source } from './ports';
+import { BlockCache } from './storage/block-cache';
 import { Catalog } from './storage/catalog';
 import type { RepoRecord } from './storage/records';
 import { RepoTable } from './storage/repo-table';
 import { Secrets } from './storage/secrets';
+import { Snapshots } from './storage/snapshots';
 
-/** What every use case works with. */
+/** All that the engine works with. A function names its part of it with `Needs`. */
 export interface Context extends EnginePorts {
   repos: RepoTable;
   catalog: Catalog;
+  snapshots: Snapshots;
+  reader: SegmentReader;
   limits: Limits;
   /** The last walks over commits, by repo and scope, so that the next one reads only the folders that differ. */
   walks: LRUCache<string, WalkedFolder>;
@@ -18,13 +23,22 @@ export interface Context extends EnginePorts {
   secrets: Secrets;
 }
 
+export type Needs<Part extends keyof Context> = Pick<Context, Part>;
+
+/** A build reads texts only for cards and for a chosen model. */
+const CACHED_BYTES = { terms: 2 ** 20, rest: 4 * 2 ** 20 };
+
 export function createContext(ports: EnginePorts): Context {
+  const reader = new BlockCache(ports.store, CACHED_BYTES).reader();
+  const snapshots = new Snapshots(ports.store);
   return {
     limits: LIMITS,
     ...ports,
     walks: new LRUCache({ max: 4 }),
     repos: new RepoTable(ports),
-    catalog: new Catalog(ports.store),
+    reader,
+    snapshots,
+    catalog: new Catalog(ports.store, reader, snapshots),
     secrets: new Secrets(ports),
   };
 }
@@ -49,6 +63,9 @@ export function quietJob(): Job {
   return { signal: new AbortController().signal, report: () => {} };
 }
 
-export async function openSource({ sources, secrets }: Context, repo: RepoRecord): Promise<Source> {
+export async function openSource(
+  { sources, secrets }: Needs<'sources' | 'secrets'>,
+  repo: RepoRecord,
+): Promise<Source> {
   return sources.open(repo, await secrets.get(repo.sourceId));
 }

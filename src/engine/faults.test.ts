@@ -4,6 +4,7 @@ import { contents } from '../../e2e/soak/contents';
 import { Project, STAMPS, seeded } from '../../e2e/soak/project';
 import { startEngine } from '../../e2e/support/engine';
 import { cutPack, gitHost, isFetch } from '../../e2e/support/servers';
+import { Analyser } from './analysis/analyser';
 import { Engine } from './engine';
 import { Searcher } from './search/searcher';
 
@@ -12,7 +13,7 @@ afterAll(host.close);
 vi.spyOn(console, 'warn').mockImplementation(() => {});
 
 const ROUNDS = Number(process.env.FAULT_ROUNDS ?? 3);
-const TABLES = ['snapshots', 'segmentDocs', 'segments', 'vectors', 'texts', 'cards', 'missing', 'fileStats'];
+const TABLES = ['snapshotRoots', 'treeNodes', 'segmentFiles', 'vectorFiles', 'cards', 'missing', 'fileStats'];
 const never = () => new Promise(() => {});
 
 /** One more tab over the same storage. Once killed it does nothing more, and its locks come free, as a dead tab's do. */
@@ -37,12 +38,14 @@ async function openTab(ports) {
     await tab.beforeWrite(writes);
     return whileAlive(ports.store.write)(writes);
   };
+  const store = {
+    ...Object.fromEntries(Object.entries(ports.store).map(([name, call]) => [name, whileAlive(call)])),
+    write,
+  };
   const engine = new Engine({
     ...ports,
-    store: {
-      ...Object.fromEntries(Object.entries(ports.store).map(([name, call]) => [name, whileAlive(call)])),
-      write,
-    },
+    store,
+    analysers: new Analyser({ ...ports, store }),
     locks: { hold: whileAlive(locking(ports.locks.hold)), holdIfFree: whileAlive(locking(ports.locks.holdIfFree)) },
   });
   await engine.start();
@@ -133,7 +136,7 @@ test.each(Object.keys(FAULTS))(
       for (const { id } of repos) expect((await tab.engine.update(id)).status).toBe('ok');
       for (const [i, { id }] of repos.entries()) {
         const [repo, searcher] = [await tab.engine.settled(id, { fully: true }), new Searcher(ports)];
-        await searcher.prepare(id, true);
+        await searcher.waitForModels();
         expect(await contents(repo, tab.engine, searcher)).toEqual(
           await contents(expected[i], fresh.engine, fresh.searcher),
         );

@@ -6,23 +6,23 @@ const RETRY_AFTER_MS = 10_000;
 export class Loadable<T> {
   value: T | undefined;
   problem: Failure | undefined;
-  readonly #load: () => Promise<T>;
+  readonly #start: () => Promise<T>;
   #attempt: Promise<void> | undefined;
   #failedAt = 0;
 
-  constructor(load: () => Promise<T>) {
-    this.#load = load;
+  constructor(start: () => Promise<T>) {
+    this.#start = start;
   }
 
   /** Starts loading if that is due. */
   peek(): T | undefined {
-    if (Date.now() - this.#failedAt > RETRY_AFTER_MS) void this.settle();
+    if (Date.now() - this.#failedAt > RETRY_AFTER_MS) void this.load();
     return this.value;
   }
 
   /** Never rejects: a failure is kept in `problem`. */
-  settle(): Promise<void> {
-    this.#attempt ??= this.#load().then(
+  load(): Promise<void> {
+    this.#attempt ??= this.#start().then(
       (value) => {
         this.value = value;
         this.problem = undefined;

@@ -8,8 +8,9 @@ import type { SkipReason } from '../core/inclusion/skip-reason';
 import type { Language } from '../core/languages';
 import type { ChosenModel } from '../core/models/choice';
 import type { RepoPath } from '../core/paths';
-import type { LineMatches, Pattern } from '../core/query/pattern';
-import type { DocKey, Segment } from '../core/segment/segment';
+import type { Backtracked } from '../core/query/backtrack';
+import type { Pattern } from '../core/query/pattern';
+import type { DocKey, SegmentId } from '../core/segment/segment';
 import type { BlobId, TreeFile } from '../core/snapshot/merkle';
 import type { Uncommitted } from '../core/snapshot/snapshot';
 import type { RemoteAddress } from '../core/source/remote-address';
@@ -17,20 +18,37 @@ import type { Login } from '../core/source/token';
 import type { Matrix, ScannableMatrix, Vector } from '../core/vector/vectors';
 import type { EngineEvent, Progress, ReplaceOptions } from './api';
 import type { Limits } from './build/limits';
-import type { DocText, FolderLocation, RemoteSpec, RepoRecord, TableName, Tables } from './storage/records';
+import type {
+  FileTable,
+  FolderLocation,
+  Records,
+  RecordTable,
+  RemoteSpec,
+  RepoRecord,
+  TableName,
+} from './storage/records';
 
 /**
  * A write without a value deletes. One that `isEdit` is dropped, with those beside it, if the browser has cleared the
  * record since it was read: one repo that came back would hide the loss of the others.
  */
-export type Write = { [T in TableName]: { table: T; key: string; value?: Tables[T]; isEdit?: boolean } }[TableName];
+export type Write = {
+  [T in TableName]: {
+    table: T;
+    key: string;
+    value?: T extends RecordTable ? Records[T] : Uint8Array;
+    isEdit?: boolean;
+  };
+}[TableName];
 
 export interface Store {
-  get<T extends TableName>(table: T, key: string): Promise<Tables[T] | undefined>;
-  getMany<T extends TableName>(table: T, keys: readonly string[]): Promise<(Tables[T] | undefined)[]>;
-  all<T extends TableName>(table: T): Promise<Tables[T][]>;
+  get<T extends RecordTable>(table: T, key: string): Promise<Records[T] | undefined>;
+  getMany<T extends RecordTable>(table: T, keys: readonly string[]): Promise<(Records[T] | undefined)[]>;
+  all<T extends RecordTable>(table: T): Promise<Records[T][]>;
   keys(table: TableName): Promise<string[]>;
-  /** No repo record is ever stored without the other writes that came with it. */
+  /** A range of a file, or what there is of it. Undefined if the file is not stored. */
+  read(table: FileTable, key: string, offset: number, length: number): Promise<Uint8Array | undefined>;
+  /** None is ever stored without those before it. */
   write(writes: readonly Write[]): Promise<void>;
 }
 
@@ -155,22 +173,23 @@ export interface AnalysisRequest {
   reusable: Map<number, Vector>;
 }
 
+/** A segment that has been stored, with its vectors unless the word table had not loaded. */
 export interface Analysis {
-  segment: Segment;
-  texts: [DocKey, DocText][];
-  /** Missing while the word table has not loaded. */
-  vectors: Matrix | undefined;
+  segment: SegmentId;
+  parsedFiles: number;
+  chunks: number;
   embeddedChunks: number;
 }
 
-/** The pool that turns files into segments. A call rejects with 'worker-crashed' if its worker dies or hangs. */
+/** The pool that turns files into stored segments. A call rejects with 'worker-crashed' if its worker dies or hangs. */
 export interface Analysers {
   size: number;
   /** Starts workers, so that they are ready when a download ends. */
   warm(count: number): void;
-  analyse(request: AnalysisRequest): Promise<Analysis>;
-  /** Waits for the word table. */
-  embed(texts: string[]): Promise<Matrix>;
+  /** Once it has rejected for an abort, it writes nothing more. */
+  analyse(request: AnalysisRequest, signal?: AbortSignal): Promise<Analysis>;
+  /** Waits for the word table, and stores the segment's vectors. */
+  embed(segment: SegmentId): Promise<void>;
 }
 
 export interface SentenceModel {
@@ -227,6 +246,8 @@ export interface SearchPorts {
   /** How long a search waits for a provider. */
   providerPatienceMs: number;
   models: Models;
-  /** Rejects with 'worker-crashed' when the time is up. */
-  regexRunner(texts: string[], patterns: Pattern[], timeoutMs: number): Promise<LineMatches[][]>;
+  /** How long a search may read texts for a phrase or a regex. */
+  scanPatienceMs: number;
+  /** Runs a regex that can run away. When the time is up, it gives what it has found. */
+  backtrack(pattern: Pattern, texts: string[], timeoutMs: number): Promise<{ found: Backtracked; isWhole: boolean }>;
 }

@@ -1,15 +1,15 @@
 /** Calls between threads that either succeed or reject with a coded error. They never hang on a worker that is gone. */
 import { expose, type Remote, transferHandlers, wrap } from 'comlink';
-import { type Failure, partNotLoaded, TidemarkError, toFailure } from '../core/errors';
+import { partNotLoaded, TidemarkError } from '../core/errors';
+import { fromWire, toWire, type WireError } from './wire-error';
 
 // Comlink's own handler keeps only an error's name, message and stack.
 const thrown = transferHandlers.get('throw');
 transferHandlers.set('throw', {
   canHandle: (value): value is { value: unknown } => Boolean(thrown?.canHandle(value)),
-  serialize: (caught) => [toFailure((caught as { value: unknown }).value), []],
-  deserialize: (failure) => {
-    const { code, message, limit } = failure as Failure;
-    throw new TidemarkError(code, message, limit);
+  serialize: (caught) => [toWire((caught as { value: unknown }).value), []],
+  deserialize: (wire) => {
+    throw fromWire(wire as WireError);
   },
 });
 

@@ -2,7 +2,7 @@
 import { parseArgs } from 'node:util';
 import { loadNodeTransformer } from '../../../src/adapters/node/transformer';
 import { groupBy, sum } from '../../../src/core/collections';
-import { CHUNK_SIGNALS, FILE_SIGNALS, STANDING_SIGNALS } from '../../../src/core/rank/signals';
+import { CHUNK_SIGNALS, FILE_SIGNALS, PRIOR_SIGNALS } from '../../../src/core/rank/signals';
 import { assets } from '../../support/engine';
 import { cachedModel, engineFor } from './indexing';
 import { mineCommits, ndcgAt10, readLabels, targetRanks } from './sets';
@@ -55,7 +55,7 @@ row('---', ...[...hybrid].map(() => '---'));
 row('hybrid', ...figures(means(hybrid)));
 row('share with a target in the top three', ...figures(means(hybrid, 'inTopThree')));
 for (const mode of ['keyword', 'meaning']) row(mode, ...figures(means(await score({ mode }))));
-for (const { name } of values.model ? [] : [...CHUNK_SIGNALS, ...FILE_SIGNALS, ...STANDING_SIGNALS]) {
+for (const { name } of values.model ? [] : [...CHUNK_SIGNALS, ...FILE_SIGNALS, ...PRIOR_SIGNALS]) {
   const changes = means(await score({ without: [name] })).map((ndcg, i) => ndcg - means(hybrid)[i]);
   row(`without \`${name}\``, ...changes.map((change) => (change < 0 ? '' : '+') + change.toFixed(3)));
 }

@@ -42,6 +42,8 @@ async function verifiedDownload(url: string, { file, sha256 }: AssetEntry): Prom
     }
     return { blob: new Blob([bytes]), headers: response.headers };
   } catch (error) {
-    throw new TidemarkError('asset-unavailable', `Could not load ${file}. ${toFailure(error).message}`);
+    throw new TidemarkError('asset-unavailable', `Could not load ${file}. ${toFailure(error).message}`, {
+      cause: error,
+    });
   }
 }

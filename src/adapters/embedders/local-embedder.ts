@@ -16,7 +16,9 @@ export async function loadLocalModel(
     if (model.provider === 'model2vec') return await loadModel2Vec(files);
     return await loadTransformer(model.name, files, await runtime(), { readsPooling: model.pooling === 'from-files' });
   } catch (error) {
-    throw new TidemarkError('model-failed', `${model.name} could not be loaded. ${toFailure(error).message}`);
+    throw new TidemarkError('model-failed', `${model.name} could not be loaded. ${toFailure(error).message}`, {
+      cause: error,
+    });
   }
 }
 

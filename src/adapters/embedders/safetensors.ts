@@ -49,6 +49,8 @@ export function readSafetensors(file: ArrayBuffer): Map<string, Tensor> {
       ),
     );
   } catch (error) {
-    throw new TidemarkError('model-failed', `model.safetensors is damaged: ${(error as Error).message}.`);
+    throw new TidemarkError('model-failed', `model.safetensors is damaged: ${(error as Error).message}.`, {
+      cause: error,
+    });
   }
 }

@@ -118,6 +118,7 @@ class HandleFolder implements Folder {
         throw new TidemarkError(
           'no-permission',
           `The browser's permission to read ${this.#root.name} has lapsed. Reconnect the folder.`,
+          { cause: error },
         );
       }
       throw new TidemarkError('source-missing', `Cannot read ${joinPath(this.#root.name, path)}: ${message}`);

@@ -4,7 +4,9 @@ import type { RepoPath } from '../../core/paths';
 import { listFiles } from '../../core/snapshot/merkle';
 import { isSameProject, type Succession } from '../../core/snapshot/succession';
 import type { Store } from '../../engine/ports';
+import { unlessDamaged } from '../../engine/storage/read';
 import type { RepoRecord } from '../../engine/storage/records';
+import { Snapshots } from '../../engine/storage/snapshots';
 import { type Unpacked, unpackArchive } from '../archive/archive';
 import { blobIdOf } from '../git/object-id';
 import type { Folder } from './folder';
@@ -19,7 +21,7 @@ export const archiveStem = ({ name = '' }: Blob & { name?: string }): string =>
   name.replace(/\.(zip|tgz|tar\.gz)$/i, '');
 
 async function hasSameFiles(store: Store, { index }: RepoRecord, folder: Folder): Promise<boolean> {
-  const snapshot = index && (await store.get('snapshots', index.snapshot));
+  const snapshot = index && (await new Snapshots(store).get(index.snapshot).catch(unlessDamaged));
   const blobAt = async (path: RepoPath): Promise<string | undefined> => {
     const file = await folder.open(path);
     return file && !tooLarge(file.size) ? blobIdOf(await file.read()) : undefined;

@@ -170,7 +170,7 @@ export class GitConnection {
       cache: 'no-store',
     }).catch((error: unknown) => {
       if (globalThis.navigator?.onLine === false && hasCode(error, 'unreachable'))
-        throw new TidemarkError('offline', 'You are offline. Try again when you are connected.');
+        throw new TidemarkError('offline', 'You are offline. Try again when you are connected.', { cause: error });
       throw error;
     });
     if (reply.response.status === 200) return reply;

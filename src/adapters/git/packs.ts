@@ -41,5 +41,9 @@ export class Packs extends RawObjects {
 
 export function asDamage(error: unknown): never {
   if (hasCode(error, 'cancelled')) throw error;
-  throw new TidemarkError('bad-pack', `The download is damaged or incomplete: ${toFailure(error).message}. Try again.`);
+  throw new TidemarkError(
+    'bad-pack',
+    `The download is damaged or incomplete: ${toFailure(error).message}. Try again.`,
+    { cause: error },
+  );
 }

@@ -89,7 +89,7 @@ export class RemoteSource implements Source {
         throw new TidemarkError(
           'too-large',
           `${toFailure(error).message} Clone it with git, then open a sub-folder, or the whole folder with exclude patterns.`,
-          'download',
+          { limit: 'download', cause: error },
         );
       }
     };

@@ -29,10 +29,10 @@ export async function download(url: string, options: DownloadOptions): Promise<D
     const timer = setTimeout(() => giveUp.abort(new TidemarkError('timeout', silent)), patienceMs);
     try {
       return await step;
-    } catch {
+    } catch (error) {
       signal?.throwIfAborted();
       giveUp.signal.throwIfAborted();
-      throw new TidemarkError('unreachable', broken);
+      throw new TidemarkError('unreachable', broken, { cause: error });
     } finally {
       clearTimeout(timer);
     }

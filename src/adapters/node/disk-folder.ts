@@ -17,9 +17,10 @@ export const diskFolders: Folders = {
 
 /** The message may be stored and exported, so it holds no path of the machine. */
 function unlessMissing(path: string): (error: NodeJS.ErrnoException) => undefined {
-  return ({ code }) => {
+  return (cause) => {
+    const { code } = cause;
     if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
-    throw new TidemarkError('source-missing', `Cannot read ${path || 'the folder'} (${code}).`);
+    throw new TidemarkError('source-missing', `Cannot read ${path || 'the folder'} (${code}).`, { cause });
   };
 }
 

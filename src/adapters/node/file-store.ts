@@ -1,51 +1,57 @@
-/** The store as a folder a table and a file a record. Each file appears whole, and a repo's pointer is written last. */
-import { createHash } from 'node:crypto';
+/** The store as a folder a table and a file a record. Each file appears whole, in the order of the writes. */
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { deserialize, serialize } from 'node:v8';
 import { TidemarkError } from '../../core/errors';
 import type { Store } from '../../engine/ports';
-import type { TableName, Tables } from '../../engine/storage/records';
+import { isFileTable, PAGE_BYTES, type Records, type RecordTable, type TableName } from '../../engine/storage/records';
 import type { CloneStore } from '../git/clone';
-
-const CHECKSUM_BYTES = 20;
-const checksum = (bytes: Uint8Array): Buffer => createHash('sha1').update(bytes).digest();
+import { CHECKSUM_BYTES, checksum, readPaged, withChecksums } from './paged-file';
 
 function writeWhole(path: string, bytes: Uint8Array): void {
   const draft = `${path}.${process.pid}~`;
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(draft, Buffer.concat([checksum(bytes), bytes]));
+    writeFileSync(draft, bytes);
     renameSync(draft, path);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     throw new TidemarkError(
       code === 'ENOSPC' ? 'storage-full' : 'storage-unavailable',
       `Cannot write to ${dirname(path)} (${code}). Free some space, or set XDG_CACHE_HOME.`,
+      { cause: error },
     );
   }
 }
 
 /** A damaged file is deleted, and so counts as missing: the engine knows how to make what is missing again. */
-function readWhole(path: string, onDamage: () => void): Buffer | undefined {
-  let file: Buffer;
+function unlessLost<T>(path: string, onDamage: () => void, readIfSound: () => T | undefined): T | undefined {
   try {
-    file = readFileSync(path);
+    const content = readIfSound();
+    if (content) return content;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
     throw error;
   }
-  const bytes = file.subarray(CHECKSUM_BYTES);
-  if (checksum(bytes).equals(file.subarray(0, CHECKSUM_BYTES))) return bytes;
   rmSync(path, { force: true });
   onDamage();
   return undefined;
 }
 
+const sealed = (bytes: Uint8Array): Buffer => Buffer.concat([checksum(bytes), bytes]);
+
+function readWhole(path: string, onDamage: () => void): Buffer | undefined {
+  return unlessLost(path, onDamage, () => {
+    const file = readFileSync(path);
+    const bytes = file.subarray(CHECKSUM_BYTES);
+    return checksum(bytes).equals(file.subarray(0, CHECKSUM_BYTES)) ? bytes : undefined;
+  });
+}
+
 export function fileStore(folder: string, onDamage: () => void): Store {
   const pathOf = (table: TableName, key: string): string => join(folder, table, encodeURIComponent(key));
-  const read = <T extends TableName>(table: T, key: string): Tables[T] | undefined => {
+  const read = <T extends RecordTable>(table: T, key: string): Records[T] | undefined => {
     const bytes = readWhole(pathOf(table, key), onDamage);
     return bytes && deserialize(bytes);
   };
@@ -63,14 +69,16 @@ export function fileStore(folder: string, onDamage: () => void): Store {
         .map((key) => read(table, key))
         .filter((record) => record !== undefined),
     keys: async (table) => keys(table),
+    read: async (table, key, offset, length) =>
+      unlessLost(pathOf(table, key), onDamage, () => readPaged(pathOf(table, key), PAGE_BYTES[table], offset, length)),
     async write(writes) {
       // A build and its cards run on this thread, and must let requests in between their steps.
       await yieldToOthers();
-      // A segment counts as stored once its body is, so that comes after its texts and vectors.
-      const order = (table: TableName): number => ['segments', 'repos'].indexOf(table);
-      for (const { table, key, value } of writes.toSorted((a, b) => order(a.table) - order(b.table))) {
+      for (const { table, key, value } of writes) {
         if (value === undefined) rmSync(pathOf(table, key), { force: true });
-        else writeWhole(pathOf(table, key), serialize(value));
+        else if (isFileTable(table))
+          writeWhole(pathOf(table, key), withChecksums(value as Uint8Array, PAGE_BYTES[table]));
+        else writeWhole(pathOf(table, key), sealed(serialize(value)));
       }
     },
   };
@@ -80,7 +88,7 @@ export function fileClones(folder: string, onDamage: () => void): CloneStore {
   return {
     open: (sourceId) => ({
       read: async (name) => readWhole(join(folder, sourceId, name), onDamage),
-      write: async (name, data) => writeWhole(join(folder, sourceId, name), data),
+      write: async (name, data) => writeWhole(join(folder, sourceId, name), sealed(data)),
       delete: async (name) => rmSync(join(folder, sourceId, name), { force: true }),
       commit: async () => {},
     }),

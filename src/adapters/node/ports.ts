@@ -2,6 +2,7 @@
 import { untilItWorks } from '../../core/async';
 import { Analyser } from '../../engine/analysis/analyser';
 import type { Bus, EnginePorts, Locks, SearchPorts, SentenceModel, Store } from '../../engine/ports';
+import { migratingStore } from '../../engine/storage/migrate';
 import { BUILT_IN_FINGERPRINTS } from '../embedders/built-in';
 import { loadWordEmbedder } from '../embedders/word-table';
 import type { CloneStore } from '../git/clone';
@@ -11,7 +12,7 @@ import { TreeSitterParser } from '../syntax/parser';
 import type { FolderAssets } from './assets';
 import { diskFolders } from './disk-folder';
 import { sendAsGit } from './git-network';
-import { interruptibleRegex } from './regex-runner';
+import { backtrackInterruptibly } from './regex-runner';
 import { loadNodeTransformer, nodeModels } from './transformer';
 
 export interface Storage {
@@ -27,26 +28,32 @@ export function nodePorts(assets: FolderAssets): (storage: Storage) => EnginePor
   const transformer = untilItWorks(() => loadNodeTransformer(assets));
   const model: SentenceModel = { embed: async (text) => (await transformer()).embed(text) };
   const shared = {
-    analysers: new Analyser(new TreeSitterParser(assets.load), wordEmbedder),
+    parser: new TreeSitterParser(assets.load),
     cardModel: model,
     queryModel: model,
     // A command has no later search to gain from a model that has loaded meanwhile.
     providerPatienceMs: 45_000,
     models: nodeModels(assets),
     fingerprints: BUILT_IN_FINGERPRINTS,
-    regexRunner: interruptibleRegex,
+    scanPatienceMs: 120_000,
+    backtrack: backtrackInterruptibly,
     loadScanner: untilItWorks(() => Kernel.load(assets.load)),
     loadWordEmbedder: wordEmbedder,
   };
-  return ({ clones, ...storage }) => ({
-    ...shared,
-    ...storage,
-    sources: createSources({
-      network: { send: sendAsGit },
-      clones,
-      store: storage.store,
-      folders: diskFolders,
-      loadAsset: assets.load,
-    }),
-  });
+  return ({ clones, ...storage }) => {
+    const store = migratingStore(storage);
+    return {
+      ...shared,
+      ...storage,
+      store,
+      analysers: new Analyser({ ...shared, store }),
+      sources: createSources({
+        network: { send: sendAsGit },
+        clones,
+        store,
+        folders: diskFolders,
+        loadAsset: assets.load,
+      }),
+    };
+  };
 }

@@ -1,13 +1,15 @@
 import { runInNewContext } from 'node:vm';
-import { TidemarkError } from '../../core/errors';
-import { matchLines } from '../../core/query/pattern';
+import { type Backtracked, backtrack } from '../../core/query/backtrack';
 import type { SearchPorts } from '../../engine/ports';
 
 /** Node can interrupt a regex on its own thread; a browser has to end a worker. */
-export const interruptibleRegex: SearchPorts['regexRunner'] = async (texts, patterns, timeout) => {
+export const backtrackInterruptibly: SearchPorts['backtrack'] = async (pattern, texts, timeout) => {
+  const reported: Backtracked[] = [];
+  const run = (): Backtracked => backtrack(pattern, texts, (found) => reported.push(found));
   try {
-    return runInNewContext('run()', { run: () => matchLines(texts, patterns) }, { timeout });
-  } catch {
-    throw new TidemarkError('worker-crashed', 'The regex did not finish in time.');
+    return { found: runInNewContext('run()', { run }, { timeout }), isWhole: true };
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    return { found: reported.flat(), isWhole: false };
   }
 };

@@ -1,14 +1,15 @@
-import type { Remote } from 'comlink';
+import { type Remote, transfer } from 'comlink';
+import { joinBytes } from '../../core/collections';
 import { hasCode } from '../../core/errors';
-import type { Matrix } from '../../core/vector/vectors';
+import type { SegmentId } from '../../core/segment/segment';
 import type { Analysers, Analysis, AnalysisRequest } from '../../engine/ports';
 import { WorkerLink } from '../../threads/worker-link';
 
-/** For a parser that never returns. A batch takes well under a second. */
+/** For a parser that never returns. A batch takes a second or two. */
 const HANG_MS = 45_000;
 const REST_AFTER_MS = 1000;
 /** A worker's heap and its parsers' memory never shrink, so after this many batches it is replaced when it rests. */
-const WORN_AFTER_BATCHES = 50;
+const REPLACED_AFTER_BATCHES = 20;
 
 export class AnalyserPool implements Analysers {
   readonly size: number;
@@ -29,26 +30,35 @@ export class AnalyserPool implements Analysers {
     for (const link of this.#idle.slice(-count)) link.call((analyser) => analyser.warm(1)).catch(() => {});
   }
 
-  analyse(request: AnalysisRequest): Promise<Analysis> {
+  analyse(request: AnalysisRequest, signal?: AbortSignal): Promise<Analysis> {
     this.#batches++;
-    return this.#run((analyser) => analyser.analyse(request), HANG_MS);
+    return this.#run((analyser) => analyser.analyse(transferable(request)), HANG_MS, signal);
   }
 
-  embed(texts: string[]): Promise<Matrix> {
-    return this.#run((analyser) => analyser.embed(texts));
+  embed(segment: SegmentId): Promise<void> {
+    return this.#run((analyser) => analyser.embed(segment));
   }
 
-  async #run<T>(use: (analyser: Remote<Analysers>) => Promise<T>, timeoutMs?: number): Promise<T> {
+  async #run<T>(
+    use: (analyser: Remote<Analysers>) => Promise<T>,
+    timeoutMs?: number,
+    signal?: AbortSignal,
+  ): Promise<T> {
     clearTimeout(this.#restTimer);
     const link =
       this.#idle.pop() ?? (await new Promise<WorkerLink<Analysers>>((resolve) => this.#waiting.push(resolve)));
+    const stop = (): void => link.stop();
+    signal?.addEventListener('abort', stop);
     try {
+      signal?.throwIfAborted();
       return await link.call(use, timeoutMs);
     } catch (error) {
+      signal?.throwIfAborted();
       // After a parser has aborted, its WASM instance cannot be trusted with another file.
       if (hasCode(error, 'worker-crashed')) link.stop();
       throw error;
     } finally {
+      signal?.removeEventListener('abort', stop);
       this.#release(link);
     }
   }
@@ -58,10 +68,21 @@ export class AnalyserPool implements Analysers {
     if (next) return next(link);
     if (this.#idle.push(link) < this.size) return;
     this.#restTimer = setTimeout(() => {
-      const isWorn = this.#batches > WORN_AFTER_BATCHES;
-      for (const spare of isWorn ? this.#idle : this.#idle.slice(0, -1)) spare.stop();
-      if (isWorn) this.#batches = 0;
+      const replacesAll = this.#batches > REPLACED_AFTER_BATCHES;
+      for (const spare of replacesAll ? this.#idle : this.#idle.slice(0, -1)) spare.stop();
+      if (replacesAll) this.#batches = 0;
       this.warm(1);
     }, REST_AFTER_MS);
   }
+}
+
+/** The files' own buffers may lie in a cache, or be views of a whole pack. So they are joined in a new one, which is given away. */
+function transferable({ files, reusable }: AnalysisRequest): AnalysisRequest {
+  const joined = joinBytes(files.map(({ bytes }) => bytes));
+  let end = 0;
+  const views = files.map((file) => {
+    end += file.bytes.length;
+    return { ...file, bytes: joined.subarray(end - file.bytes.length, end) };
+  });
+  return transfer({ files: views, reusable }, [joined.buffer]);
 }

@@ -1,14 +1,32 @@
-import { type IDBPDatabase, openDB } from 'idb';
+import { type IDBPDatabase, type IDBPObjectStore, openDB } from 'idb';
+import { joinBytes, remembered } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
 import type { Store, Write } from '../../engine/ports';
-import { TABLES, type TableName, type Tables } from '../../engine/storage/records';
+import {
+  type FileTable,
+  isFileTable,
+  PAGE_BYTES,
+  type Records,
+  type RecordTable,
+  TABLES,
+  type TableName,
+} from '../../engine/storage/records';
 
 const NAME = 'tidemark';
-/** A new version adds a step to `upgrade`, and a fixture of the version before it to the tests. */
-const VERSION = 1;
+/** `upgrade` only adds tables, and the engine's migration moves the records. A new version needs a fixture too. */
+const VERSION = 2;
+
+/**
+ * A file is a record of its length under its key, and its pages under `[key, number]`. A page is read in a fifth of the
+ * time of a Blob's slice.
+ */
+const pagesOf = (key: string, first = 0, last = Number.POSITIVE_INFINITY): IDBKeyRange =>
+  IDBKeyRange.bound([key, first], [key, last]);
 
 export class IndexedDbStore implements Store {
   readonly #onClosed: () => void;
+  /** Reads that are asked for together share a transaction, which costs more than a read. */
+  readonly #reading = new Map<FileTable, IDBPObjectStore<unknown, [FileTable], FileTable>>();
   #database: Promise<IDBPDatabase> | undefined;
 
   /** `onClosed` is told when the database is deleted, upgraded or evicted from outside. */
@@ -16,22 +34,39 @@ export class IndexedDbStore implements Store {
     this.#onClosed = onClosed;
   }
 
-  async get<T extends TableName>(table: T, key: string): Promise<Tables[T] | undefined> {
+  async get<T extends RecordTable>(table: T, key: string): Promise<Records[T] | undefined> {
     return (await this.#open()).get(table, key);
   }
 
-  async getMany<T extends TableName>(table: T, keys: readonly string[]): Promise<(Tables[T] | undefined)[]> {
+  async getMany<T extends RecordTable>(table: T, keys: readonly string[]): Promise<(Records[T] | undefined)[]> {
     if (keys.length === 0) return [];
     const { store } = (await this.#open()).transaction(table);
     return Promise.all(keys.map((key) => store.get(key)));
   }
 
-  async all<T extends TableName>(table: T): Promise<Tables[T][]> {
+  async all<T extends RecordTable>(table: T): Promise<Records[T][]> {
     return (await this.#open()).getAll(table);
   }
 
   async keys(table: TableName): Promise<string[]> {
-    return (await (await this.#open()).getAllKeys(table)) as string[];
+    // Arrays sort after strings, so this leaves out pages.
+    return (await (await this.#open()).getAllKeys(table, IDBKeyRange.upperBound([], true))) as string[];
+  }
+
+  async read(table: FileTable, key: string, offset: number, length: number): Promise<Uint8Array | undefined> {
+    const database = await this.#open();
+    const store = remembered(this.#reading, table, () => {
+      queueMicrotask(() => this.#reading.delete(table));
+      return database.transaction(table).store;
+    });
+    const size = PAGE_BYTES[table];
+    const first = Math.floor(offset / size);
+    const last = Math.max(first, Math.ceil((offset + length) / size) - 1);
+    const pages: (Uint8Array | undefined)[] =
+      first === last ? [await store.get([key, first])] : await store.getAll(pagesOf(key, first, last));
+    if (!pages[0]) return undefined;
+    const bytes = pages.length === 1 ? pages[0] : joinBytes(pages as Uint8Array[]);
+    return bytes.subarray(offset - first * size, offset - first * size + length);
   }
 
   async write(writes: readonly Write[]): Promise<void> {
@@ -41,8 +76,18 @@ export class IndexedDbStore implements Store {
     if (edit && (await transaction.objectStore(edit.table).getKey(edit.key)) === undefined) return;
     for (const { table, key, value } of writes) {
       const store = transaction.objectStore(table);
+      const requests: Promise<unknown>[] = [];
+      if (value === undefined)
+        requests.push(store.delete(key), ...(isFileTable(table) ? [store.delete(pagesOf(key))] : []));
+      else if (!isFileTable(table)) requests.push(store.put(value, key));
+      else {
+        const [file, size] = [value as Uint8Array, PAGE_BYTES[table]];
+        for (let at = 0; at <= file.length; at += size)
+          requests.push(store.put(file.slice(at, at + size), [key, at / size]));
+        requests.push(store.put(file.length, key));
+      }
       // The transaction's own failure names the cause; those of its requests only say that it was aborted.
-      (value === undefined ? store.delete(key) : store.put(value, key)).catch(() => {});
+      for (const request of requests) request.catch(() => {});
     }
     await transaction.done;
   }
@@ -54,7 +99,7 @@ export class IndexedDbStore implements Store {
     };
     this.#database ??= openDB(NAME, VERSION, {
       upgrade(database) {
-        for (const table of TABLES) database.createObjectStore(table);
+        for (const table of TABLES) if (!database.objectStoreNames.contains(table)) database.createObjectStore(table);
       },
       // Never stand in the way of a newer version, or of the user erasing the data.
       blocking(_current, _wanted, event) {
@@ -69,6 +114,7 @@ export class IndexedDbStore implements Store {
         error.name === 'VersionError'
           ? 'A newer version of Tidemark has stored its data here. Reload the page to use that version.'
           : `The browser's storage cannot be opened (${error.message}). Allow this site to store data, then reload.`,
+        { cause: error },
       );
     });
     return this.#database;

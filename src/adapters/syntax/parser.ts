@@ -55,7 +55,7 @@ export class TreeSitterParser implements Parser {
         }));
       tree.delete();
     } catch (error) {
-      throw new TidemarkError('worker-crashed', `The ${grammar} parser crashed: ${error}`);
+      throw new TidemarkError('worker-crashed', `The ${grammar} parser crashed: ${error}`, { cause: error });
     }
 
     for (const range of scripts) {

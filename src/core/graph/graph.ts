@@ -1,10 +1,11 @@
 /** The definitions and references of one snapshot. A reference is resolved in its own file, then by imports, then guessed by name. */
 import { type Definition, isTypeLike } from '../chunking/outline';
-import { groupBy, remembered } from '../collections';
+import { remembered } from '../collections';
 import { familyOf } from '../languages';
-import type { RepoPath } from '../paths';
+import { compareText, type RepoPath } from '../paths';
 import { type GraphFile, type Import, type Reference, referencesIn } from './links';
-import { Modules } from './modules';
+import type { Modules } from './modules';
+import { importsDefault, NAME_KEY } from './names';
 
 export interface CodeSymbol extends Definition {
   file: GraphFile;
@@ -32,44 +33,46 @@ const EVERYDAY_METHODS = new Set(
 const MOST_REEXPORTS = 6;
 const NOTHING: Resolution = { targets: [], resolved: false };
 
+/** Where a graph finds its files. It looks only at those that a question leads to. */
+export interface GraphSource {
+  /** In order of path. */
+  files: ReadonlyMap<RepoPath, GraphFile>;
+  modules: Modules;
+  /** By a key of `NAME_KEY`, in order of path. */
+  filesWith(key: string): readonly GraphFile[];
+}
+
 export class Graph {
   readonly files: ReadonlyMap<RepoPath, GraphFile>;
-  readonly symbols: CodeSymbol[];
   readonly modules: Modules;
-  readonly #byName: Map<string, CodeSymbol[]>;
-  readonly #byFile: Map<GraphFile, CodeSymbol[]>;
-  readonly #filesByWord = new Map<string, [file: GraphFile, writtenAs: string][]>();
+  readonly #source: GraphSource;
+  readonly #byName = new Map<string, CodeSymbol[]>();
+  readonly #byFile = new Map<GraphFile, CodeSymbol[]>();
 
-  constructor(files: readonly GraphFile[]) {
-    this.files = new Map(files.map((file) => [file.path, file]));
-    this.modules = new Modules(this.files);
-    this.symbols = files.flatMap((file) =>
-      file.definitions.filter(({ kind }) => kind !== 'section').map((definition) => ({ ...definition, file })),
-    );
-    this.#byName = groupBy(this.symbols, ({ name }) => name);
-    this.#byFile = groupBy(this.symbols, ({ file }) => file);
-    for (const file of files) {
-      const note = (name: string, writtenAs: string): number =>
-        remembered(this.#filesByWord, name, () => []).push([file, writtenAs]);
-      for (const word of file.links?.references.words ?? []) note(word, word);
-      for (const { source, names } of file.links?.imports ?? []) {
-        for (const [imported, local] of names) {
-          const original =
-            imported === 'default' || imported === '*'
-              ? this.modules.resolve(file, source)[0]?.links?.defaultExport
-              : imported;
-          if (original && original !== local) note(original, local);
-        }
-      }
-    }
+  constructor(source: GraphSource) {
+    this.files = source.files;
+    this.modules = source.modules;
+    this.#source = source;
+  }
+
+  allSymbols(): CodeSymbol[] {
+    return [...this.files.values()].flatMap((file) => this.symbolsIn(file));
   }
 
   named(name: string): CodeSymbol[] {
-    return this.#byName.get(name) ?? [];
+    return remembered(this.#byName, name, () =>
+      this.filesDefining(name).flatMap((file) => this.symbolsIn(file).filter((symbol) => symbol.name === name)),
+    );
+  }
+
+  filesDefining(name: string): readonly GraphFile[] {
+    return this.#source.filesWith(NAME_KEY.defines + name);
   }
 
   symbolsIn(file: GraphFile): CodeSymbol[] {
-    return this.#byFile.get(file) ?? [];
+    return remembered(this.#byFile, file, () =>
+      file.definitions.filter(({ kind }) => kind !== 'section').map((definition) => ({ ...definition, file })),
+    );
   }
 
   /** The innermost one. */
@@ -79,9 +82,27 @@ export class Graph {
 
   /** Every reference with this name, and those that an import has given another. */
   usesOf(name: string): Use[] {
-    return (this.#filesByWord.get(name) ?? []).flatMap(([file, writtenAs]) =>
-      referencesIn(file, writtenAs).map((reference) => ({ ...reference, file })),
+    const exporters = this.#source.filesWith(NAME_KEY.exportsAsDefault + name);
+    const importers = (exporters.length > 0 ? this.#source.filesWith(NAME_KEY.importsDefault) : []).filter(
+      ({ language }) => familyOf(language) === familyOf(exporters[0].language),
     );
+    const files = [...new Set([...this.#source.filesWith(NAME_KEY.mentions + name), ...importers])];
+    const aliasesIn = (file: GraphFile): string[] =>
+      (file.links?.imports ?? []).flatMap(({ source, names }) =>
+        names.flatMap(([imported, local]) => {
+          const isOfIt = importsDefault(imported)
+            ? exporters.length > 0 && exporters.includes(this.modules.resolve(file, source)[0])
+            : imported === name;
+          return isOfIt && local !== name ? local : [];
+        }),
+      );
+    return files
+      .sort((a, b) => compareText(a.path, b.path))
+      .flatMap((file) =>
+        [name, ...aliasesIn(file)].flatMap((word) =>
+          referencesIn(file, word).map((reference) => ({ ...reference, file })),
+        ),
+      );
   }
 
   resolve(use: Use): Resolution {

@@ -39,8 +39,9 @@ export interface PackedReferences {
 export interface GraphFile {
   path: string;
   language: Language;
-  definitions: Definition[];
-  links: Links | undefined;
+  namespace?: string;
+  readonly definitions: Definition[];
+  readonly links: Links | undefined;
   /** Kept only for the manifests that imports are resolved with. */
   text?: string;
 }

@@ -111,10 +111,10 @@ export class Modules {
   }
 }
 
-function packageOf({ path, language, links }: GraphFile): string | undefined {
+function packageOf({ path, language, namespace }: GraphFile): string | undefined {
   if (language === 'go') return `go ${folderOf(path)}`;
   if (language === 'swift')
     return `swift ${/(?:^|\/)(?:Sources|Tests)\/([^/]+)\//.exec(path)?.[1] ?? path.split('/', 1)[0].replace(/.*\.swift$/, '')}`;
   const family = familyOf(language);
-  return ['java', 'csharp', 'php'].includes(family) ? `${family} ${links?.namespace ?? ''}` : undefined;
+  return ['java', 'csharp', 'php'].includes(family) ? `${family} ${namespace ?? ''}` : undefined;
 }

@@ -1,26 +1,23 @@
 import { remembered } from '../collections';
-import type { Pattern } from '../query/pattern';
 import { IDENTIFIER, isUnspaced, partSpans, rememberedTerms, termOf, wholeName } from './terms';
 
 /** UTF-16 offsets; the end is exclusive. */
 export type Span = [start: number, end: number];
 
-export type Highlighter = (text: string) => Span[];
+/** `matches` are those of a hit's phrases and regexes. */
+export type Highlighter = (text: string, matches?: readonly Span[]) => Span[];
 
 /** Finds where a query's terms stand in a text: the whole name if that matches, else its matching parts. */
-export function highlighter(terms: readonly string[], patterns: readonly Pattern[] = []): Highlighter {
-  const regexes = patterns.map(({ source, flags }) => new RegExp(source, `${flags}g`));
+export function highlighter(terms: readonly string[]): Highlighter {
   const wanted = new Set(terms);
   const spansByIdentifier = new Map<string, Span[]>();
-  return (text) => {
-    const spans: Span[] = [];
+  return (text, matches = []) => {
+    const spans = [...matches];
     for (const { 0: identifier, index } of text.matchAll(IDENTIFIER)) {
       for (const [start, end] of remembered(spansByIdentifier, identifier, () => within(identifier, wanted))) {
         spans.push([index + start, index + end]);
       }
     }
-    for (const { 0: match, index } of regexes.flatMap((regex) => [...text.matchAll(regex)]))
-      spans.push([index, index + match.length]);
     return joinOverlapping(spans);
   };
 }
@@ -40,7 +37,7 @@ function within(identifier: string, wanted: ReadonlySet<string>): Span[] {
   return joinOverlapping(spans);
 }
 
-function joinOverlapping(spans: readonly Span[]): Span[] {
+export function joinOverlapping(spans: readonly Span[]): Span[] {
   const joined: Span[] = [];
   for (const [start, end] of spans.toSorted((a, b) => a[0] - b[0])) {
     const last = joined.at(-1);

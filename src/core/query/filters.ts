@@ -14,11 +14,12 @@ export function pathTest(value: string): (path: RepoPath) => boolean {
     .toLowerCase()
     .normalize();
   if (/[*?{]/.test(wanted)) {
-    const glob = picomatch(
-      [wanted, `${wanted}/**`].map((pattern) => (isAnchored ? pattern : `**/${pattern}`)),
-      { dot: true, nocase: true },
-    );
-    return (path) => glob(path.normalize());
+    const escaped = wanted.replace(/[()|+@!]/g, '\\$&');
+    const glob = (start: string, options = {}): ((path: string) => boolean) =>
+      picomatch([start + escaped, `${start}${escaped}/**`], { dot: true, nocase: true, ...options });
+    // To git, a glob starts at the top and its star runs through folders. Within one name, it may start anywhere.
+    const [asGit, anywhere] = [glob('', { bash: true }), glob(isAnchored ? '' : '**/')];
+    return (path) => asGit(path.normalize()) || anywhere(path.normalize());
   }
   const sought = `${isAnchored ? '\n' : ''}${wanted}${value.endsWith('$') ? '\n' : ''}`;
   return (path) => `\n${path.toLowerCase().normalize()}\n`.includes(sought);

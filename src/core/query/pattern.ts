@@ -1,17 +1,14 @@
-/** Phrases and regexes, matched line by line as `git grep` does. */
+/** Phrases and regexes as people type them, in JavaScript's syntax. */
 
 export interface Pattern {
   source: string;
   flags: string;
-  /** A phrase takes time in proportion to the text; only a regex can run away. */
   isLiteral: boolean;
+  /** A regex that is matched against whole files, and not line by line. */
+  isMultiline?: true;
   /** As it was typed, for a phrase. */
   phrase?: string;
 }
-
-/** For each matching line: its number, where it starts, and where its first match starts. */
-export type LineMatches = number[];
-export const MATCH_FIELDS = 3;
 
 const POSIX_CLASSES: Record<string, string> = {
   alpha: 'a-zA-Z',
@@ -25,7 +22,7 @@ const POSIX_CLASSES: Record<string, string> = {
   punct: '!-\\/:-@\\[-`\\{-~',
 };
 
-function escapeRegex(text: string): string {
+export function escapeRegex(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 }
 
@@ -41,35 +38,45 @@ export function phrasePattern(phrase: string, matchCase: boolean): Pattern {
   return { source: inEitherForm(escapeRegex(phrase)), flags: matchCase ? 'u' : 'iu', isLiteral: true, phrase };
 }
 
-/** Throws a SyntaxError for an invalid one. */
-export function regexPattern(typed: string, matchCase: boolean): Pattern {
-  const source = inEitherForm(typed)
-    .replace(/\[:(\w+):\]/g, (whole, name) => (Object.hasOwn(POSIX_CLASSES, name) ? POSIX_CLASSES[name] : whole))
-    .replace(/\\./gs, (escaped) => (/^\\[ "'#%&,:;=@_`~]/.test(escaped) ? escaped[1] : escaped));
-  const flags = matchCase ? 's' : 'is';
-  try {
-    return { source, flags: new RegExp(source, `${flags}u`).flags, isLiteral: false };
-  } catch {
-    // Unicode mode refuses habits that grep allows, such as a bare `{`.
-    return { source, flags: new RegExp(source, flags).flags, isLiteral: false };
-  }
+/** grep's edges of a word. Beside punctuation, as in `\<\/a` and `=\>`, they can only be escaped brackets. */
+function withWordEdges(source: string): string {
+  return source.replace(/\\.|\[(?:\\.|[^\]\\])*\]/gs, (piece, at: number) => {
+    const startsWord = piece === '\\<' && /^([\w[(.]|\\[wdp])/.test(source.slice(at + 2));
+    const endsWord = piece === '\\>' && /(?<!\\(?=[^wd]))[\w\])}.*+?]$/.test(source.slice(0, at));
+    return startsWord || endsWord ? '\\b' : piece;
+  });
 }
 
-/** By text, then by pattern. */
-export function matchLines(texts: readonly string[], patterns: readonly Pattern[]): LineMatches[][] {
-  const regexes = patterns.map(({ source, flags }) => new RegExp(source, flags));
-  return texts.map((text) =>
-    regexes.map((regex, i) => {
-      const found: LineMatches = [];
-      if (patterns[i].isLiteral && !regex.test(text)) return found;
-      for (let start = 0, line = 1; start < text.length; line++) {
-        const lineBreak = text.indexOf('\n', start);
-        const end = lineBreak < 0 ? text.length : lineBreak;
-        const column = text.slice(start, end).search(regex);
-        if (column >= 0) found.push(line, start, start + column);
-        start = end + 1;
-      }
-      return found;
-    }),
+/** It has a line break outside a negated class, or the usual way to write "anything at all". */
+function reachesAcrossLines(source: string): boolean {
+  return (source.match(/\\.|\[(?:\\.|[^\]\\])*\]/gs) ?? []).some((piece) =>
+    /^\\n$|^\[(?!\^)(\\.|[^\\])*?\\n|^\[(\\s\\S|\\S\\s|\\w\\W|\\d\\D|\^)\]$/.test(piece),
   );
+}
+
+/** Throws a SyntaxError for an invalid one. */
+export function regexPattern(typed: string, typedFlags: string, matchCase: boolean): Pattern {
+  const [prefix, on = '', off = ''] = /^\(\?([ims]*)(?:-([ims]+))?\)/.exec(typed) ?? [''];
+  const source = withWordEdges(
+    inEitherForm(typed.slice(prefix.length)).replace(/\[:(\w+):\]/g, (whole, name) =>
+      Object.hasOwn(POSIX_CLASSES, name) ? POSIX_CLASSES[name] : whole,
+    ),
+  ).replace(/\\./gs, (escaped) => (/^\\[ "'#%&,:;=@_`~]/.test(escaped) ? escaped[1] : escaped));
+  const has = (flag: string): boolean => (typedFlags + on).includes(flag);
+  const isMultiline = has('s') || reachesAcrossLines(source);
+  const ignoresCase = has('i') || !(matchCase || off.includes('i'));
+  // Within one line, a dot stands for a lone carriage return too.
+  const flags = (ignoresCase ? 'i' : '') + (isMultiline ? (has('s') ? 'ms' : 'm') : 's');
+  const compiled = (all: string): Pattern => ({
+    source,
+    flags: new RegExp(source, all).flags,
+    isLiteral: false,
+    ...(isMultiline && { isMultiline }),
+  });
+  try {
+    return compiled(`${flags}u`);
+  } catch {
+    // Unicode mode refuses habits that grep allows, such as a bare `{`.
+    return compiled(flags);
+  }
 }

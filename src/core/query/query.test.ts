@@ -1,14 +1,20 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { conditionsIn } from './expression';
 import { pathTest } from './filters';
 import { parseQuery } from './query';
 import { filterText, tokenise } from './tokens';
 
+function written({ name, value, pattern, operand, operands }) {
+  if (operand) return `-${written(operand)}`;
+  if (!operands) return `${name}=${value ?? `${pattern.source}/${pattern.flags}`}`;
+  return name === 'or' ? operands.map(written).join('|') : `(${operands.map(written).join(' ')})`;
+}
+
 const shape = (typed) => {
-  const { text, clauses, notices } = parseQuery(typed);
-  const written = ({ negated, name, value, pattern }) =>
-    `${negated ? '-' : ''}${name}=${value ?? `${pattern.source}/${pattern.flags}`}`;
-  return [text, ...clauses.map((clause) => clause.map(written).join('|')), ...notices.map(() => '!')].join(' ; ');
+  const { text, expression, notices } = parseQuery(typed);
+  const parts = expression.name === 'and' ? expression.operands : [expression];
+  return [text, ...parts.map(written), ...notices.map(() => '!')].join(' ; ');
 };
 
 test.each([
@@ -26,6 +32,20 @@ test.each([
   ['"half a quo', '"half a quo ; !'],
   ['/unclosed(/', 'unclosed( ; !'],
   ['cart lang: is:nonsense', 'cart ; !'],
+  ['(lang:go cache) OR (ext:rs -"x")', ' ; (lang=go text=cache/iu)|(ext=rs -text=x/iu)'],
+  ['a -(path:x OR (path:y/(z) ext:c))', 'a ; -path=x|(path=y/(z) ext=c)'],
+  ['NOT NULL AND NOT ext:sql AND "x"', 'NOT NULL AND ; -ext=sql ; text=x/iu'],
+  ['(ext:c OR ext:h', ' ; ext=c|ext=h ; !'],
+  ['if (a && b) f(x)', 'if (a && b) f(x)'],
+  ['(auth)/page ({ path:app/(auth)/*.tsx', '(auth)/page ({ ; path=app/(auth)/*.tsx'],
+  ['/word/i case:yes', ' ; text=word/isu'],
+  ['/(?i)a/ /(?-i)b/', ' ; text=a/isu ; text=b/su'],
+  ['/src/ui /assets/img', '/src/ui /assets/img'],
+  ['/\\<word\\>/ /=\\> \\<\\/a/', ' ; text=\\bword\\b/isu ; text==\\> \\<\\/a/is'],
+  ['/a\\n.b/ /a[^\\n]\\\\n/ /a.*b/s', ' ; text=a\\n.b/imu ; text=a[^\\n]\\\\n/isu ; text=a.*b/imsu'],
+  ['/a+ b/x', ' ; text=a+ b/isu ; !'],
+  ['/a/b.*/', '/a/b.*/ ; !'],
+  ['path:a|b', ' ; path=a|b ; !'],
 ])('%s', (typed, expected) => expect(shape(typed)).toBe(expected));
 
 test.each([
@@ -38,9 +58,26 @@ test.each([
   expect(['src/a.ts', 'lib/src/b.js', '.ci/c.js', 'd.json'].filter(pathTest(value))).toEqual(expected),
 );
 
+test.each([
+  ['src/*.py', ['src/a.py', 'src/flask/b.py']],
+  ['app/(auth)/*.tsx', ['app/(auth)/login/page.tsx']],
+  ['app/[id]/*', ['app/[id]/page.tsx']],
+  ['a?.py', []],
+])('path:%s is read as git reads it', (value, expected) => {
+  const paths = [
+    'src/a.py',
+    'src/flask/b.py',
+    'x/src/y/c.py',
+    'app/(auth)/login/page.tsx',
+    'app/auth/page.tsx',
+    'app/[id]/page.tsx',
+  ];
+  expect(paths.filter(pathTest(value))).toEqual(expected);
+});
+
 test('any text is a query, whose tokens are in order and whose patterns compile', () => {
   const piece = fc.oneof(
-    fc.constantFrom(...'"/\\-()[]*:{ \n', ' OR ', 'path:', 'is:', 'case:yes', 'constructor:', '\ud83d'),
+    fc.constantFrom(...'"/\\-()[]*:{ \n', ' OR ', 'NOT ', 'path:', 'is:', 'case:yes', 'constructor:', '\ud83d'),
     fc.string({ unit: 'binary', maxLength: 3 }),
   );
   fc.assert(
@@ -48,7 +85,7 @@ test('any text is a query, whose tokens are in order and whose patterns compile'
       const typed = pieces.join('');
       const edges = tokenise(typed).flatMap(({ start, end }) => [start, end]);
       expect(edges).toEqual(edges.toSorted((a, b) => a - b));
-      for (const { name, value, pattern } of parseQuery(typed).clauses.flat()) {
+      for (const { name, value, pattern } of conditionsIn(parseQuery(typed).expression)) {
         if (pattern) expect(new RegExp(pattern.source, pattern.flags)).toBeInstanceOf(RegExp);
         if (name === 'path') expect(pathTest(value)('a/b.ts')).toBeTypeOf('boolean');
       }

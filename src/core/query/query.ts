@@ -1,7 +1,8 @@
-/** Reads a query into words to rank by and constraints to obey. docs/query-language.md is its manual. */
+/** Reads a query into words to rank by and conditions to obey. docs/query-language.md is its manual. */
 import { groupBy } from '../collections';
 import { identifiersIn } from '../keyword/terms';
 import { languageNamed } from '../languages';
+import { type Condition, conditionsIn, type Expression, join, negate } from './expression';
 import { IS_VALUES } from './filters';
 import { type Pattern, phrasePattern, regexPattern } from './pattern';
 import { type FilterName, type Token, tokenise } from './tokens';
@@ -10,113 +11,137 @@ const LONGEST_QUERY = 2000;
 /** A file has only one of these, so two of a kind can only mean "either". */
 const SINGLE_VALUED: readonly FilterName[] = ['repo', 'rev', 'lang', 'ext'];
 
-export type Condition = { negated: boolean } & (
-  | { name: FilterName; value: string }
-  | { name: 'text'; pattern: Pattern }
-);
-
 export interface Query {
   /** The words that are ranked. */
   text: string;
-  /** A file must meet one condition of every clause. */
-  clauses: Condition[][];
+  /** What a file must meet. */
+  expression: Expression;
   /** The place that `like:` names. */
   like: string | undefined;
   notices: string[];
 }
 
+/** Pieces that must all hold. A string is a word to rank by, until OR or a negation makes a phrase of it. */
+type Conjunction = (Expression | string)[];
+
 export function parseQuery(typed: string): Query {
-  const notices =
-    typed.length > LONGEST_QUERY ? [`Only the first ${LONGEST_QUERY} characters of the query were searched.`] : [];
   const tokens = tokenise(typed.slice(0, LONGEST_QUERY));
   const setting = (name: FilterName): string | undefined =>
     tokens.findLast((token) => token.kind === 'filter' && token.name === name && !token.negated)?.value;
-  const matchCase = /^(yes|true)$/i.test(setting('case') ?? '');
-  const asText = (value: string, negated: boolean): Condition => ({
-    name: 'text',
-    negated,
-    pattern: phrasePattern(value, matchCase),
-  });
-
-  /** A condition, text to rank by, or nothing. */
-  const read = (token: Token): Condition | string | undefined => {
-    const { value, negated } = token;
-    if (token.kind === 'word') {
-      if (token.mistake) notices.push(token.mistake);
-      return negated ? asText(value, true) : value;
-    }
-    if (value === '') return undefined;
-    if (token.kind === 'filter') return readFilter(token, notices);
-    if (token.kind === 'phrase') return asText(value, negated);
-    try {
-      return { name: 'text', negated, pattern: regexPattern(value, matchCase) };
-    } catch (error) {
-      notices.push(
-        `/${value}/ is not a valid regex (${(error as Error).message.split(': ').at(-1)}), so it was searched as text.`,
-      );
-      return negated ? asText(value, true) : value;
-    }
-  };
-
-  const words: string[] = [];
-  const clauses: Condition[][] = [];
-  for (const alternatives of joinedByOr(tokens)) {
-    const pieces = alternatives.flatMap((token) => read(token) ?? []);
-    if (pieces.every((piece) => typeof piece === 'string')) words.push(...pieces);
-    else clauses.push(pieces.map((piece) => (typeof piece === 'string' ? asText(piece, false) : piece)));
-  }
-  const text = words.join(' ');
+  const parser = new Parser(tokens, /^(yes|true)$/i.test(setting('case') ?? ''));
+  if (typed.length > LONGEST_QUERY)
+    parser.notices.add(`Only the first ${LONGEST_QUERY} characters of the query were searched.`);
+  const pieces = tokens.every(({ kind }) => kind === 'or') ? tokens.map(({ value }) => value) : parser.conjunction();
+  const text = pieces.filter((piece) => typeof piece === 'string').join(' ');
   // Nothing in `=>` can be ranked, but it can be found.
   const isPunctuation = text !== '' && identifiersIn(text).length === 0;
-  if (isPunctuation) clauses.push([asText(text, false)]);
   return {
     text: isPunctuation ? '' : text,
-    clauses: joinRepeats(clauses),
+    expression: parser.all([...pieces.filter((piece) => typeof piece !== 'string'), ...(isPunctuation ? [text] : [])]),
     like: setting('like') || undefined,
-    notices: [...new Set(notices)],
+    notices: [...parser.notices],
   };
 }
 
-function readFilter({ name, value, negated }: Token & { kind: 'filter' }, notices: string[]): Condition | undefined {
-  if (name === 'case' || name === 'like') {
-    if (negated) notices.push(`-${name}:${value} was left out, since ${name}: cannot be negated.`);
-    return undefined;
-  }
-  if (name === 'lang' && !languageNamed(value)) notices.push(`No language is called “${value}”. Try ext:${value}.`);
-  if (name === 'is' && !IS_VALUES.some((known) => known === value.toLowerCase())) {
-    notices.push(`is:${value} was left out. It can be ${IS_VALUES.join(', ')}.`);
-    return undefined;
-  }
-  return { name, value, negated };
-}
+/** OR binds more tightly than standing side by side does. */
+class Parser {
+  readonly notices = new Set<string>();
+  readonly #tokens: Token[];
+  readonly #matchCase: boolean;
 
-/** `OR` joins the two pieces beside it. */
-function joinedByOr(tokens: readonly Token[]): Token[][] {
-  if (tokens.every(({ kind }) => kind === 'or')) return tokens.map((token) => [{ ...token, kind: 'word' }]);
-  const groups: Token[][] = [];
-  tokens.forEach((token, i) => {
-    if (token.kind === 'or') return;
-    if (tokens[i - 1]?.kind === 'or' && groups.length > 0) groups[groups.length - 1].push(token);
-    else groups.push([token]);
-  });
-  return groups;
-}
+  constructor(tokens: readonly Token[], matchCase: boolean) {
+    this.#tokens = tokens.filter(({ kind }) => kind !== 'and');
+    this.#matchCase = matchCase;
+  }
 
-function joinRepeats(clauses: readonly Condition[][]): Condition[][] {
-  const kindOf = (clause: Condition[]): unknown =>
-    SINGLE_VALUED.find((name) => clause.every((condition) => condition.name === name && !condition.negated)) ?? clause;
-  return [...groupBy(clauses, kindOf).values()].map((same) => same.flat());
+  /** Up to a closing bracket, or the end. */
+  conjunction(): Conjunction {
+    const groups: Conjunction[][] = [];
+    for (let isJoined = false; this.#tokens.length > 0 && this.#tokens[0].kind !== 'close'; ) {
+      const isOr = this.#tokens[0].kind === 'or';
+      if (isOr) this.#tokens.shift();
+      else if (isJoined && groups.length > 0) groups[groups.length - 1].push(this.#operand());
+      else groups.push([this.#operand()]);
+      isJoined = isOr;
+    }
+    return groups.flatMap((group) => {
+      const alternatives = group.filter(({ length }) => length > 0);
+      const pieces = alternatives.flat();
+      if (alternatives.length < 2 || pieces.every((piece) => typeof piece === 'string')) return pieces;
+      return join(
+        'or',
+        alternatives.map((alternative) => this.all(alternative)),
+      );
+    });
+  }
+
+  all(pieces: Conjunction): Expression {
+    const kindOf = (operand: Expression): unknown =>
+      SINGLE_VALUED.find((kind) =>
+        (operand.name === 'or' ? operand.operands : [operand]).every(({ name }) => name === kind),
+      ) ?? operand;
+    const operands = pieces.map((piece) => (typeof piece === 'string' ? this.#phrase(piece) : piece));
+    return join(
+      'and',
+      [...groupBy(operands, kindOf).values()].map((same) => join('or', same)),
+    );
+  }
+
+  #operand(): Conjunction {
+    const token = this.#tokens.shift() as Token;
+    const pieces = token.kind === 'not' ? this.#operand() : token.kind === 'open' ? this.#group() : this.#piece(token);
+    return (token.negated || token.kind === 'not') && pieces.length > 0 ? [negate(this.all(pieces))] : pieces;
+  }
+
+  #group(): Conjunction {
+    const pieces = this.conjunction();
+    if (!this.#tokens.shift()) this.notices.add('A bracket is not closed, so it groups the rest of the query.');
+    return pieces;
+  }
+
+  #piece(token: Token): Conjunction {
+    const { value } = token;
+    if (token.kind === 'word' && token.mistake) this.notices.add(token.mistake);
+    if (value === '') return [];
+    if (token.kind === 'filter') return this.#filter(token);
+    if (token.kind === 'phrase') return [this.#phrase(value)];
+    if (token.kind !== 'regex') return [value];
+    if (token.flags.includes('x')) this.notices.add(`The flag x of /${value}/ was left out, so its spaces count.`);
+    try {
+      return [{ name: 'text', pattern: regexPattern(value, token.flags, this.#matchCase) }];
+    } catch (error) {
+      const why = (error as Error).message.split(': ').at(-1);
+      this.notices.add(`/${value}/ is not a valid regex (${why}), so it was searched as text.`);
+      return [value];
+    }
+  }
+
+  #phrase(text: string): Condition {
+    return { name: 'text', pattern: phrasePattern(text, this.#matchCase) };
+  }
+
+  #filter({ name, value, negated }: Token & { kind: 'filter' }): Condition[] {
+    if (name === 'case' || name === 'like') {
+      if (negated) this.notices.add(`-${name}:${value} was left out, since ${name}: cannot be negated.`);
+      return [];
+    }
+    if (name === 'lang' && !languageNamed(value))
+      this.notices.add(`No language is called “${value}”. Try ext:${value}.`);
+    if (name === 'path' && /\||\.\+|\\[^.]|\$\/$/.test(value))
+      this.notices.add(`path:${value} was read as text or a glob, with / between folders. It cannot be a regex.`);
+    if (name === 'is' && !IS_VALUES.some((known) => known === value.toLowerCase())) {
+      this.notices.add(`is:${value} was left out. It can be ${IS_VALUES.join(', ')}.`);
+      return [];
+    }
+    return [{ name, value }];
+  }
 }
 
 /** The patterns whose lines are hits. */
-export function soughtPatterns({ clauses }: Query): Pattern[] {
-  return clauses
-    .flat()
-    .flatMap((condition) => (condition.name === 'text' && !condition.negated ? [condition.pattern] : []));
+export function soughtPatterns({ expression }: Query): Pattern[] {
+  return conditionsIn(expression, { sought: true }).flatMap((one) => (one.name === 'text' ? [one.pattern] : []));
 }
 
-export function valuesOf({ clauses }: Query, name: FilterName): string[] {
-  return clauses
-    .flat()
-    .flatMap((condition) => (condition.name === name && !condition.negated ? [condition.value] : []));
+export function valuesOf({ expression }: Query, name: FilterName): string[] {
+  return conditionsIn(expression, { sought: true }).flatMap((one) => (one.name === name ? [one.value] : []));
 }

@@ -10,75 +10,135 @@ const ALIASES = new Map<string, FilterName>([
   ['sym', 'symbol'],
 ]);
 
-interface Placed {
+interface Extent {
   start: number;
   end: number;
   negated: boolean;
 }
 
-export type Token = Placed &
+export type Token = Extent &
   (
     | { kind: 'word'; value: string; mistake?: string }
-    | { kind: 'phrase' | 'regex' | 'or'; value: string }
+    | { kind: 'phrase' | 'or' | 'and' | 'not' | 'open' | 'close'; value: string }
+    | { kind: 'regex'; value: string; flags: string }
     | { kind: 'filter'; name: FilterName; value: string }
   );
 
 const QUOTED = String.raw`"((?:\\.|[^"\\])*)"`;
-const SLASHED = String.raw`/((?:\\.|\[(?:\[:\w+:\]|\\.|[^\]\\])*\]|[^/\\])+)/`;
+const SLASHED = String.raw`/((?:\\.|\[(?:\[:\w+:\]|\\.|[^\]\\])*\]|[^/\\])+)/([gimsuxy]{0,4})`;
 const ENDS = String.raw`(?=\)*(?:\s|$))`;
-const PIECE = new RegExp(
-  String.raw`\(*(-?)(?:${QUOTED}|${SLASHED}${ENDS}|([a-z]+):(?!:)(?:${QUOTED}|(\S*)))|\S+`,
-  'giy',
-);
+const CONDITION = new RegExp(String.raw`(-?)(?:${QUOTED}|${SLASHED}${ENDS}|([a-z]+):(?!:)(?:${QUOTED}|(\S*)))`, 'iy');
+const OPENINGS = /(?:-?\()*/y;
+const UNSPACED = /\S*/y;
+/** What a path does not have. */
+const REGEX_SYNTAX = /[\\^$*+?|[({]/;
 
 const unescaped = (quoted: string): string => quoted.replace(/\\(["\\])/g, '$1');
+const isCondition = ({ kind }: Token): boolean => kind === 'phrase' || kind === 'regex' || kind === 'filter';
 
+function matchAt(pattern: RegExp, query: string, at: number): RegExpExecArray | null {
+  pattern.lastIndex = at;
+  return pattern.exec(query);
+}
+
+/** Code is full of brackets, so one groups only if it starts a condition, or is closed in a query that has any. */
 export function tokenise(query: string): Token[] {
+  const tentative = scan(query, () => true);
+  const hasConditions = tentative.some((token) => isCondition(token) || token.negated);
+  const [grouping, open]: [Set<number>, number[]] = [new Set(), []];
+  tentative.forEach(({ kind, start }, i) => {
+    if (kind === 'close' && hasConditions) grouping.add(open.pop() as number);
+    if (kind !== 'open') return;
+    open.push(start);
+    const first = tentative.slice(i).find((token) => token.kind !== 'open');
+    if (first && isCondition(first)) grouping.add(start);
+  });
+  return withOperators(scan(query, (at) => grouping.has(at)));
+}
+
+function scan(query: string, mayGroup: (at: number) => boolean): Token[] {
   const tokens: Token[] = [];
-  let openBrackets = 0;
+  let depth = 0;
   for (let at = 0; at < query.length; ) {
-    PIECE.lastIndex = at;
-    const match = PIECE.exec(query);
-    // Brackets around filters are allowed, as people write them, and group nothing.
-    if (!match || (openBrackets > 0 && query[at] === ')' && openBrackets--)) {
+    if (/\s/.test(query[at])) {
       at++;
       continue;
     }
-    const [text, minus, phrase, regex, key, quotedValue, bareValue] = match;
-    const place = { start: at, end: at + text.length, negated: minus === '-' };
-    const name = ALIASES.get(key?.toLowerCase());
-    at = place.end;
-    if (phrase === undefined && regex === undefined && !name) {
-      tokens.push(text === 'OR' ? { ...place, kind: 'or', value: text } : wordToken(text, place));
-      continue;
-    }
-    openBrackets += text.search(/[^(]/);
-    if (name) {
-      const value =
-        quotedValue === undefined
-          ? openBrackets > 0
-            ? bareValue.replace(/\)+$/, '')
-            : bareValue
-          : unescaped(quotedValue);
-      openBrackets -= Math.min(openBrackets, (bareValue ?? value).length - value.length);
-      tokens.push({ ...place, kind: 'filter', name, value });
-    } else
-      tokens.push(
-        phrase === undefined
-          ? { ...place, kind: 'regex', value: regex }
-          : { ...place, kind: 'phrase', value: unescaped(phrase) },
-      );
+    const token = bracketAt(query, at, depth, mayGroup) ?? conditionAt(query, at, depth) ?? wordAt(query, at, depth);
+    depth += Number(token.kind === 'open') - Number(token.kind === 'close');
+    tokens.push(token);
+    at = token.end;
   }
   return tokens;
 }
 
-function wordToken(text: string, place: Placed): Token {
+function bracketAt(query: string, start: number, depth: number, mayGroup: (at: number) => boolean): Token | undefined {
+  if (query[start] === ')' && depth > 0) return { kind: 'close', value: ')', start, end: start + 1, negated: false };
+  const openings = matchAt(OPENINGS, query, start)?.[0];
+  if (!openings || !mayGroup(start)) return undefined;
+  // A word such as `(auth)/page` keeps the brackets that it closes itself.
+  if (!conditionAt(query, start + openings.length, 0) && balanceOf(matchAt(UNSPACED, query, start)?.[0] ?? '') <= 0)
+    return undefined;
+  const negated = query[start] === '-';
+  return { kind: 'open', value: '(', start, end: start + 1 + Number(negated), negated };
+}
+
+function balanceOf(text: string): number {
+  return text.split('(').length - text.split(')').length;
+}
+
+/** Without the brackets at its end that close groups. */
+function unbracketed(text: string, depth: number): string {
+  const closings = Math.min(depth, -balanceOf(text), text.length - text.search(/\)*$/));
+  return closings > 0 ? text.slice(0, -closings) : text;
+}
+
+function conditionAt(query: string, start: number, depth: number): Token | undefined {
+  const match = matchAt(CONDITION, query, start);
+  if (!match) return undefined;
+  const [text, minus, phrase, regex, flags, key, quotedValue, bareValue] = match;
+  const extent = { start, end: start + text.length, negated: minus === '-' };
+  if (phrase !== undefined) return { ...extent, kind: 'phrase', value: unescaped(phrase) };
+  if (regex !== undefined) {
+    // `/src/ui` and `/assets/img` are paths.
+    const isRegex = /^(i?g?|gi)$/.test(flags) || REGEX_SYNTAX.test(regex);
+    return isRegex ? { ...extent, kind: 'regex', value: regex, flags: flags.toLowerCase() } : undefined;
+  }
+  const name = ALIASES.get(key.toLowerCase());
+  if (!name) return undefined;
+  if (quotedValue !== undefined) return { ...extent, kind: 'filter', name, value: unescaped(quotedValue) };
+  const value = unbracketed(bareValue, depth);
+  return { ...extent, end: extent.end - (bareValue.length - value.length), kind: 'filter', name, value };
+}
+
+function wordAt(query: string, start: number, depth: number): Token {
+  const text = unbracketed(matchAt(UNSPACED, query, start)?.[0] ?? '', depth);
   const negated = /^-[\p{L}_]/u.test(text);
   const value = negated ? text.slice(1) : text;
-  const key = /^(\w+):\S/.exec(value)?.[1];
-  const unclosed = /^-?"/.test(text) ? 'A quote is not closed, so its words were searched as text.' : undefined;
-  const mistake = key ? `“${key}:” is not a filter, so ${value} was searched as text.` : unclosed;
-  return { ...place, negated, kind: 'word', value, mistake };
+  const extent = { start, end: start + text.length, negated };
+  return text === 'OR'
+    ? { ...extent, kind: 'or', value }
+    : { ...extent, kind: 'word', value, mistake: mistakeIn(value) };
+}
+
+function mistakeIn(word: string): string | undefined {
+  const key = /^(\w+):\S/.exec(word)?.[1];
+  if (key) return `“${key}:” is not a filter, so ${word} was searched as text.`;
+  if (/^-?"/.test(word)) return 'A quote is not closed, so its words were searched as text.';
+  if (!/^-?\/[^/*]/.test(word) || !/[\\^$*+|]/.test(word)) return undefined;
+  return `${word} was searched as text. A regex ends with a slash, and has \\/ for a slash within it.`;
+}
+
+/** `NOT NULL` is two words, so these are operators only beside a condition or a group. */
+function withOperators(tokens: Token[]): Token[] {
+  const isOperand = (token: Token | undefined, bracket: 'open' | 'close'): boolean =>
+    token !== undefined && (isCondition(token) || token.kind === bracket);
+  return tokens.map((token, i) => {
+    if (token.kind !== 'word' || token.negated) return token;
+    const leads = isOperand(tokens[i + 1], 'open');
+    if (token.value === 'NOT' && leads) return { ...token, kind: 'not' };
+    return token.value === 'AND' && (leads || isOperand(tokens[i - 1], 'close')) ? { ...token, kind: 'and' } : token;
+  });
 }
 
 /** How to write a filter so that it reads back as this value. */

@@ -5,14 +5,14 @@
 
 import { remembered, sum } from '../collections';
 import { type Role, roleOf } from '../inclusion/role';
-import { findList, listsStartingWith } from '../keyword/postings';
 import { compareText, depthOf, type RepoPath } from '../paths';
 import type { KeyedFile } from '../segment/listing';
-import type { ChunkColumn, Doc, DocKey, Segment } from '../segment/segment';
+import type { Segment, StoredDoc } from '../segment/reader';
+import type { ChunkColumn, ChunkColumns } from '../segment/segment';
 import { PathIndex, type PathTerms, termsOfPath } from './path-index';
 
 export interface CorpusDoc {
-  doc: Doc;
+  doc: StoredDoc;
   index: number;
   part: CorpusPart;
   /** Chunk numbers across the whole corpus. */
@@ -35,31 +35,30 @@ export interface CorpusFile {
 
 export interface CorpusPart {
   segment: Segment;
+  columns: ChunkColumns;
+  /** By ordinal; undefined for a doc that no live file has. */
+  docs: (CorpusDoc | undefined)[];
   /** The corpus-wide number of its first chunk. */
   base: number;
   deadChunks: number;
 }
 
+export interface WantedFile {
+  repoId: string;
+  listed: KeyedFile;
+  doc: StoredDoc;
+}
+
 /** By the listed file, which stays the same object from one snapshot to the next. */
 const knownFacts = new WeakMap<KeyedFile, { role: Role; depth: number; terms: PathTerms }>();
 
-/** A term's entries in one part. Some may be of dead chunks. */
-export interface PartList {
-  base: number;
-  chunks: Uint16Array;
-  counts: Uint8Array;
-  isAllLive: boolean;
-}
-
 export class Corpus {
-  readonly parts: CorpusPart[] = [];
+  readonly parts: CorpusPart[];
   readonly docs: CorpusDoc[] = [];
   /** In order of path, which is how ties are broken. */
   readonly files: CorpusFile[] = [];
   /** -1 for a chunk that no live file has. */
   readonly docOfChunk: Int32Array;
-  /** By chunk: its number of terms, and of those in the names that it defines. */
-  readonly lengths: Record<'bodyLength' | 'namesLength', Uint32Array>;
   /** By doc, over the mean. */
   readonly relativeLengths: Float64Array;
   readonly liveChunks: number;
@@ -67,31 +66,23 @@ export class Corpus {
   readonly paths: PathIndex;
   readonly #usualDepths = new Map<string, number>();
 
-  /** A wanted file that no segment holds yet is left out. */
-  constructor(segments: readonly Segment[], wanted: readonly { repoId: string; listed: KeyedFile }[]) {
-    const stored = new Map<DocKey, CorpusDoc>();
-    const chunkCount = sum(segments.map(({ hashes }) => hashes.length));
-    this.lengths = { bodyLength: new Uint32Array(chunkCount), namesLength: new Uint32Array(chunkCount) };
-    let base = 0;
-    for (const segment of segments) {
-      const part = { segment, base, deadChunks: segment.hashes.length };
-      this.parts.push(part);
-      this.lengths.bodyLength.set(segment.columns.bodyLength, base);
-      this.lengths.namesLength.set(segment.columns.namesLength, base);
-      for (const doc of segment.docs) {
-        const [first, end] = [base, base + doc.chunkCount];
-        if (!doc.skip) stored.set(doc.key, { doc, index: -1, part, first, end, length: 0, names: 0, files: [] });
-        base = end;
-      }
+  /** Each file's doc lies in one of the segments. */
+  constructor(segments: readonly { segment: Segment; columns: ChunkColumns }[], wanted: readonly WantedFile[]) {
+    const parts = new Map<Segment, CorpusPart>();
+    let chunkCount = 0;
+    for (const { segment, columns } of segments) {
+      const docs = Array<CorpusDoc | undefined>(segment.docs.length).fill(undefined);
+      parts.set(segment, { segment, columns, docs, base: chunkCount, deadChunks: segment.chunkCount });
+      chunkCount += segment.chunkCount;
     }
+    this.parts = [...parts.values()];
 
     this.docOfChunk = new Int32Array(chunkCount).fill(-1);
     const pathTerms: PathTerms[] = [];
-    for (const { repoId, listed } of wanted.toSorted((a, b) => compareText(a.listed.path, b.listed.path))) {
-      const { path, key } = listed;
-      const content = stored.get(key);
-      if (!content) continue;
-      if (content.index < 0) this.#bringToLife(content);
+    for (const { repoId, listed, doc } of wanted.toSorted((a, b) => compareText(a.listed.path, b.listed.path))) {
+      const { path } = listed;
+      const part = parts.get(doc.segment) as CorpusPart;
+      const content = part.docs[doc.ordinal] ?? this.#bringToLife(doc, part);
       const { role, depth, terms } = remembered(knownFacts, listed, () => ({
         role: roleOf(path, content.doc.language),
         depth: depthOf(path),
@@ -125,59 +116,21 @@ export class Corpus {
   }
 
   column(name: ChunkColumn, chunk: number): number {
-    const { segment, base } = this.docs[this.docOfChunk[chunk]].part;
-    return segment.columns[name][chunk - base];
+    const { columns, base } = this.docs[this.docOfChunk[chunk]].part;
+    return columns[name][chunk - base];
   }
 
-  /** The terms that start so, with the number of live chunks that have each. */
-  termsStartingWith(prefix: string): Map<string, number> {
-    const found = new Map<string, number>();
-    for (const { segment, base } of this.parts) {
-      for (const [term, from, to] of listsStartingWith(segment.postings, prefix)) {
-        let live = 0;
-        for (let at = from; at < to; at++) if (this.docOfChunk[base + segment.postings.chunks[at]] >= 0) live++;
-        if (live > 0) found.set(term, (found.get(term) ?? 0) + live);
-      }
-    }
-    return found;
-  }
-
-  /** A doc's chunks stay together. */
-  listsOf(term: string): PartList[] {
-    const lists: PartList[] = [];
-    for (const {
-      segment: { postings },
-      base,
-      deadChunks,
-    } of this.parts) {
-      const [from, to] = findList(postings, term);
-      if (from < to)
-        lists.push({
-          base,
-          chunks: postings.chunks.subarray(from, to),
-          counts: postings.counts.subarray(from, to),
-          isAllLive: deadChunks === 0,
-        });
-    }
-    return lists;
-  }
-
-  countLive(lists: readonly PartList[]): number {
-    let live = 0;
-    for (const { base, chunks, isAllLive } of lists) {
-      live += chunks.length;
-      if (!isAllLive) for (let i = 0; i < chunks.length; i++) if (this.docOfChunk[base + chunks[i]] < 0) live--;
+  #bringToLife(doc: StoredDoc, part: CorpusPart): CorpusDoc {
+    const [index, first] = [this.docs.length, part.base + doc.firstChunk];
+    const live: CorpusDoc = { doc, index, part, first, end: first + doc.chunkCount, length: 0, names: 0, files: [] };
+    this.docs.push(live);
+    part.docs[doc.ordinal] = live;
+    part.deadChunks -= doc.chunkCount;
+    for (let chunk = first; chunk < live.end; chunk++) {
+      this.docOfChunk[chunk] = index;
+      live.length += part.columns.bodyLength[chunk - part.base];
+      live.names += part.columns.namesLength[chunk - part.base];
     }
     return live;
-  }
-
-  #bringToLife(doc: CorpusDoc): void {
-    doc.index = this.docs.push(doc) - 1;
-    doc.part.deadChunks -= doc.doc.chunkCount;
-    for (let chunk = doc.first; chunk < doc.end; chunk++) {
-      this.docOfChunk[chunk] = doc.index;
-      doc.length += this.lengths.bodyLength[chunk];
-      doc.names += this.lengths.namesLength[chunk];
-    }
   }
 }

@@ -1,12 +1,15 @@
 /** Everything that the query's terms say about the corpus, with no model. */
 
 import { sum } from '../collections';
-import { FIELD } from '../keyword/postings';
+import { FIELD } from '../keyword/fields';
 import type { Words } from '../query/words';
+import { itemOf, valueIn, valueOfItem } from '../segment/postings';
 import { inverseFrequency, overBest, saturated } from './bm25';
-import type { Corpus, PartList } from './corpus';
+import type { Corpus } from './corpus';
+import { type Retriever, retrieverOver } from './retriever';
 import type { Scratch } from './scratch';
 import { soughtTerms } from './sought-terms';
+import type { PartList, TermIndex } from './term-index';
 
 const CHUNK_SHAPE = { k1: 1.2, b: 0.4 };
 const FILE_SHAPE = { k1: 2, b: 0.4 };
@@ -14,10 +17,11 @@ const FILE_SHAPE = { k1: 2, b: 0.4 };
 export interface KeywordEvidence {
   /** The terms that were found, to highlight them. */
   terms: string[];
-  /** By chunk. */
-  body: Float32Array;
-  names: Float32Array;
-  /** The share of the query's IDF that the chunk's terms make up. */
+  /** By BM25 of a chunk's text. */
+  retriever: Retriever;
+  /** BM25 of the names that a chunk defines. */
+  names(chunk: number): number;
+  /** By chunk: the share of the query's IDF that its terms make up. */
   coverage: Float32Array;
   bestCoverage: number;
   definesQuery: Map<number, number>;
@@ -29,73 +33,80 @@ export interface KeywordEvidence {
   folders: Float32Array;
 }
 
-export function keywordEvidence(corpus: Corpus, words: Words, scratch: Scratch): KeywordEvidence {
-  const sought = soughtTerms(corpus, words);
+type Accumulators = Record<'body' | 'coverage' | 'docCounts', Float32Array>;
+
+export async function keywordEvidence(index: TermIndex, words: Words, scratch: Scratch): Promise<KeywordEvidence> {
+  const { corpus } = index;
+  const [sought, definesQuery, definesMention] = await Promise.all([
+    soughtTerms(index, words),
+    definers(index, words.identifier ? [words.identifier] : []),
+    definers(index, words.mentioned),
+  ]);
+  const nameLists = await Promise.all(sought.map(({ term }) => index.listsOf(FIELD.names + term)));
   const idfTotal = sum(sought.map(({ idf, weight }) => idf * weight));
-  const [body, names, coverage] = [0, 1, 2].map(() => scratch.zeros(corpus.docOfChunk.length));
+  const shares = sought.map(({ idf, weight }) => (weight * idf) / idfTotal);
+  const [body, coverage] = [0, 1].map(() => scratch.zeros(corpus.docOfChunk.length));
   const [wholeFile, docCounts] = [0, 1].map(() => scratch.zeros(corpus.docs.length));
   let bestCoverage = 0;
-  for (const { term, lists, idf, weight } of sought) {
-    const share = (weight * idf) / idfTotal;
-    addChunkScores(body, corpus, lists, 'bodyLength', share);
-    addChunkScores(names, corpus, corpus.listsOf(FIELD.names + term), 'namesLength', share);
-    bestCoverage = Math.max(bestCoverage, addCoverage(coverage, docCounts, corpus, lists, share));
+  sought.forEach(({ lists, weight }, i) => {
+    for (const list of lists)
+      bestCoverage = Math.max(bestCoverage, accumulate({ body, coverage, docCounts }, corpus, list, shares[i]));
     addFileScores(wholeFile, corpus, docCounts, weight);
-  }
+  });
 
   const terms = sought.map(({ term }) => term);
   // A path can hold a word that no file's text does.
   const pathTerms = [...new Set([...words.terms, ...words.joined, ...terms])];
   return {
     terms,
-    body,
-    names,
+    retriever: retrieverOver(body),
+    names: (chunk) => namesScore(corpus, nameLists, shares, chunk),
     coverage,
     bestCoverage,
     wholeFile: overBest(wholeFile),
-    definesQuery: definers(corpus, words.identifier ? [words.identifier] : []),
-    definesMention: definers(corpus, words.mentioned),
+    definesQuery,
+    definesMention,
     fileName: corpus.paths.nameShares(pathTerms, scratch),
     folders: corpus.paths.folderScores(pathTerms, scratch),
   };
 }
 
-/** Dead chunks get a score too, which costs less than telling them apart. */
-function addChunkScores(
-  scores: Float32Array,
-  corpus: Corpus,
-  lists: readonly PartList[],
-  length: 'bodyLength' | 'namesLength',
-  weight: number,
-): void {
-  const [lengths, perMean] = [corpus.lengths[length], 1 / corpus.meanLength[length]];
-  for (const { base, chunks, counts } of lists) {
-    for (let i = 0; i < chunks.length; i++) {
-      const chunk = base + chunks[i];
-      scores[chunk] += weight * saturated(counts[i], lengths[chunk] * perMean, CHUNK_SHAPE);
-    }
-  }
-}
-
-/** On the same pass it counts the term in each doc. Returns the highest coverage that it has raised. */
-function addCoverage(
-  coverage: Float32Array,
-  docCounts: Float32Array,
-  { docOfChunk }: Corpus,
-  lists: readonly PartList[],
+/** Returns the highest coverage that it has raised. */
+function accumulate(
+  { body, coverage, docCounts }: Accumulators,
+  { docOfChunk, meanLength }: Corpus,
+  { part: { base, columns }, entries }: PartList,
   share: number,
 ): number {
+  const lengths = columns.bodyLength;
+  const perMean = 1 / meanLength.bodyLength;
   let best = 0;
-  for (const { base, chunks, counts } of lists) {
-    for (let i = 0; i < chunks.length; i++) {
-      const chunk = base + chunks[i];
-      if (docOfChunk[chunk] < 0) continue;
-      docCounts[docOfChunk[chunk]] += counts[i];
-      coverage[chunk] += share;
-      if (coverage[chunk] > best) best = coverage[chunk];
-    }
+  for (let i = 0; i < entries.length; i++) {
+    const item = itemOf(entries[i]);
+    const count = valueIn(entries[i]);
+    const chunk = base + item;
+    const doc = docOfChunk[chunk];
+    if (doc < 0) continue;
+    body[chunk] += share * saturated(count, lengths[item] * perMean, CHUNK_SHAPE);
+    docCounts[doc] += count;
+    coverage[chunk] += share;
+    if (coverage[chunk] > best) best = coverage[chunk];
   }
   return best;
+}
+
+/** `lists` and `shares` are by term. */
+function namesScore(corpus: Corpus, lists: readonly PartList[][], shares: readonly number[], chunk: number): number {
+  const part = corpus.docs[corpus.docOfChunk[chunk]]?.part;
+  const length = part?.columns.namesLength[chunk - part.base];
+  if (!length) return 0;
+  let score = 0;
+  for (let term = 0; term < lists.length; term++) {
+    const list = lists[term].find((one) => one.part === part);
+    const count = list ? valueOfItem(list.entries, chunk - part.base) : 0;
+    score += shares[term] * saturated(count, length / corpus.meanLength.namesLength, CHUNK_SHAPE);
+  }
+  return score;
 }
 
 /** Leaves `docCounts` zero for the next term. */
@@ -114,11 +125,17 @@ function addFileScores(
 }
 
 /** The chunks that define these names whole: 2 for a type, else 1. */
-export function definers(corpus: Corpus, names: readonly string[]): Map<number, number> {
+export async function definers(index: TermIndex, names: readonly string[]): Promise<Map<number, number>> {
+  const lists = await Promise.all(names.map((name) => index.listsOf(FIELD.symbols + name)));
+  return liveEntries(index.corpus, lists.flat());
+}
+
+/** By chunk. */
+export function liveEntries({ docOfChunk }: Corpus, lists: readonly PartList[]): Map<number, number> {
   const found = new Map<number, number>();
-  for (const { base, chunks, counts } of names.flatMap((name) => corpus.listsOf(FIELD.symbols + name))) {
-    for (let i = 0; i < chunks.length; i++)
-      if (corpus.docOfChunk[base + chunks[i]] >= 0) found.set(base + chunks[i], counts[i]);
+  for (const { part, entries } of lists) {
+    for (const entry of entries)
+      if (docOfChunk[part.base + itemOf(entry)] >= 0) found.set(part.base + itemOf(entry), valueIn(entry));
   }
   return found;
 }

@@ -2,37 +2,39 @@ import { remembered } from '../collections';
 import type { Words } from '../query/words';
 import type { Corpus, CorpusFile } from './corpus';
 import type { KeywordEvidence } from './keyword-evidence';
+import { type Retriever, ranksOf } from './retriever';
 import type { Scratch } from './scratch';
 import {
   CHUNK_SIGNALS,
   type Evidence,
   FILE_SIGNALS,
+  PRIOR_SIGNALS,
   SAME_FILE,
   type Signal,
-  STANDING_SIGNALS,
   trustInMeaning,
 } from './signals';
-import { bestIndexes, topRanks } from './top';
+import { bestIndexes } from './top';
 
 const SHORTLIST = 200;
 /** By the kinds of file asked for and the signals switched off, then by file. */
-const standings = new WeakMap<Corpus, Map<string, Float64Array>>();
+const priors = new WeakMap<Corpus, Map<string, Float64Array>>();
 
 export interface RankInput {
   scratch: Scratch;
   words: Words;
   keyword?: KeywordEvidence;
-  /** By chunk. */
-  cosines?: Float32Array;
+  vectors?: Retriever;
   /** By file. */
   cards?: Float32Array;
 }
 
-/** What the filters leave. They apply before any list is cut. */
-export interface Admitted {
+/** What the query's conditions leave. It applies before any list is cut. */
+export interface Filter {
   /** By file index: 1 to admit. */
   files: Uint8Array;
-  chunk?(chunk: number): boolean;
+  chunk?(file: CorpusFile, chunk: number): boolean;
+  /** The conditions are all that is asked, so an admitted file is a hit whatever the words say of it. */
+  isSufficient: boolean;
 }
 
 export interface RankedChunk {
@@ -49,46 +51,67 @@ export interface Contribution {
   points: number;
 }
 
-/** One query's scores over a corpus. */
+export interface RankOptions {
+  limit: number;
+  /** Signals to switch off, to measure what they are worth. */
+  without: readonly string[];
+}
+
+const admits = ({ files, chunk: admitsChunk }: Filter, file: CorpusFile, chunk: number): boolean =>
+  files[file.index] === 1 && (admitsChunk?.(file, chunk) ?? true);
+
+/** One query's scores over a corpus: the retrievers find candidates, and the signals rank those. */
 export class Ranking {
-  readonly #corpus: Corpus;
-  readonly #admitted: Admitted;
+  readonly #input: RankInput;
+  readonly #filter: Filter;
   readonly #evidence: Evidence;
+  readonly #cosines: Map<number, number>;
   readonly #depth: number;
-  readonly #scratch: Scratch;
   readonly #fileSignals: Signal<CorpusFile>[];
   readonly #chunkSignals: Signal<number>[];
-  readonly #standingSignals: Signal<CorpusFile>[];
-  readonly #standings: Float64Array;
+  readonly #priorSignals: Signal<CorpusFile>[];
+  readonly #priors: Float64Array;
 
-  /** `without` names signals to switch off, to measure what they are worth. */
-  constructor(corpus: Corpus, input: RankInput, admitted: Admitted, limit: number, without: readonly string[] = []) {
-    this.#corpus = corpus;
-    this.#admitted = admitted;
-    this.#scratch = input.scratch;
-    this.#depth = Math.max(SHORTLIST, limit);
+  static async of(corpus: Corpus, input: RankInput, filter: Filter, { limit, without }: RankOptions): Promise<Ranking> {
+    const depth = Math.max(SHORTLIST, limit);
+    const isHeld = (chunk: number): boolean => holdersOf(corpus, chunk).some((file) => admits(filter, file, chunk));
+    const [byKeywords, cosines] = await Promise.all(
+      [input.keyword?.retriever, input.vectors].map((retriever) => retriever?.best(depth, isHeld) ?? new Map()),
+    );
+    return new Ranking(corpus, input, filter, { depth, byKeywords, cosines }, without);
+  }
+
+  private constructor(
+    corpus: Corpus,
+    input: RankInput,
+    filter: Filter,
+    { depth, byKeywords, cosines }: { depth: number } & Record<'byKeywords' | 'cosines', Map<number, number>>,
+    without: readonly string[],
+  ) {
+    const { words, keyword, cards } = input;
+    const [bestCosine = 1] = cosines.values();
+    this.#input = input;
+    this.#filter = filter;
+    this.#depth = depth;
+    this.#cosines = cosines;
     this.#fileSignals = FILE_SIGNALS.filter(({ name }) => !without.includes(name));
     this.#chunkSignals = CHUNK_SIGNALS.filter(({ name }) => !without.includes(name));
-    this.#standingSignals = STANDING_SIGNALS.filter(({ name }) => !without.includes(name));
-    const admits = (chunk: number): boolean => this.#holdersOf(chunk).some(({ index }) => admitted.files[index]);
-    const { words, keyword, cosines, cards } = input;
-    const vectorRanks = cosines ? topRanks(cosines, this.#depth, admits) : new Map<number, number>();
-    const [closest] = vectorRanks.keys();
+    this.#priorSignals = PRIOR_SIGNALS.filter(({ name }) => !without.includes(name));
     this.#evidence = {
       corpus,
       words,
       keyword,
       cards,
       cosines,
-      vectorRanks,
-      bestCosine: cosines?.[closest] ?? 1,
+      bestCosine,
+      vectorRanks: ranksOf(cosines),
+      keywordRanks: ranksOf(byKeywords),
       trustInMeaning: trustInMeaning(words, keyword),
-      keywordRanks: keyword ? topRanks(keyword.body, this.#depth, admits) : new Map(),
     };
-    this.#standings = remembered(
-      remembered(standings, corpus, () => new Map()),
+    this.#priors = remembered(
+      remembered(priors, corpus, () => new Map()),
       `${words.roles} ${without}`,
-      () => new Float64Array(corpus.files.map((file) => weighted(this.#standingSignals, this.#evidence, file))),
+      () => new Float64Array(corpus.files.map((file) => weighted(this.#priorSignals, this.#evidence, file))),
     );
   }
 
@@ -102,9 +125,13 @@ export class Ranking {
   }
 
   /** Best first, and more than the limit where there are more. */
-  best(): RankedChunk[] {
+  async best(): Promise<RankedChunk[]> {
+    const candidates = await this.#candidates();
+    const wanted = [...candidates.values()].flatMap((chunks) => [...chunks]);
+    for (const [i, cosine] of (await this.#input.vectors?.scores(wanted))?.entries() ?? [])
+      this.#cosines.set(wanted[i], cosine);
     const all: RankedChunk[] = [];
-    for (const [file, chunks] of this.#candidates()) {
+    for (const [file, chunks] of candidates) {
       const hits: RankedChunk[] = [];
       for (const chunk of chunks) hits.push({ file, chunk, score: this.score(file, chunk), earlier: 0 });
       if (hits.length > 1) hits.sort(bestFirst);
@@ -126,7 +153,7 @@ export class Ranking {
     });
     return [
       ...this.#chunkSignals.map((signal) => part(signal, chunk)),
-      ...[...this.#fileSignals, ...this.#standingSignals].map((signal) => part(signal, file)),
+      ...[...this.#fileSignals, ...this.#priorSignals].map((signal) => part(signal, file)),
       part({ ...SAME_FILE, value: () => earlier }, undefined),
     ]
       .filter(({ points }) => points !== 0)
@@ -134,52 +161,68 @@ export class Ranking {
   }
 
   #fileScore(file: CorpusFile): number {
-    return weighted(this.#fileSignals, this.#evidence, file) + this.#standings[file.index];
+    return weighted(this.#fileSignals, this.#evidence, file) + this.#priors[file.index];
   }
 
-  /** None for a chunk that is dead, or is not admitted. */
-  #holdersOf(chunk: number): CorpusFile[] {
-    const doc = this.#corpus.docOfChunk[chunk];
-    if (doc < 0 || this.#admitted.chunk?.(chunk) === false) return [];
-    return this.#corpus.docs[doc].files;
-  }
-
-  #candidates(): Map<CorpusFile, Set<number>> {
-    const { words, keyword, keywordRanks, vectorRanks, cosines, cards } = this.#evidence;
+  async #candidates(): Promise<Map<CorpusFile, Set<number>>> {
+    const { corpus, keyword, keywordRanks, vectorRanks } = this.#evidence;
     const candidates = new Map<CorpusFile, Set<number>>();
     const consider = (file: CorpusFile, chunk: number): void =>
       void remembered(candidates, file, () => new Set<number>()).add(chunk);
     const defining = [...(keyword?.definesQuery.keys() ?? []), ...(keyword?.definesMention.keys() ?? [])];
-    for (const chunk of [...keywordRanks.keys(), ...vectorRanks.keys(), ...defining]) {
-      for (const file of this.#holdersOf(chunk)) if (this.#admitted.files[file.index]) consider(file, chunk);
-    }
+    for (const chunk of [...keywordRanks.keys(), ...vectorRanks.keys(), ...defining])
+      for (const file of holdersOf(corpus, chunk)) if (admits(this.#filter, file, chunk)) consider(file, chunk);
 
-    // A file can match as a whole while none of its chunks stands out. With only filters to go by, every file does.
+    const files = this.#bestFiles();
+    const hasTerms = ({ content }: CorpusFile): boolean => Boolean(keyword?.wholeFile[content.index]);
+    const bestChunks = await Promise.all([
+      this.#bestChunks(files.filter(hasTerms), keyword?.retriever),
+      this.#bestChunks(
+        files.filter((file) => !hasTerms(file)),
+        this.#input.vectors,
+      ),
+    ]);
+    for (const [file, chunk] of bestChunks.flat()) consider(file, chunk);
+    return candidates;
+  }
+
+  /** A file can match as a whole while none of its chunks stands out. */
+  #bestFiles(): CorpusFile[] {
+    const { corpus, words, keyword, cards } = this.#evidence;
+    const { files: admitted, isSufficient } = this.#filter;
     const matches = ({ index, content }: CorpusFile): unknown =>
+      isSufficient ||
       words.terms.length === 0 ||
       keyword?.wholeFile[content.index] ||
       keyword?.fileName[index] ||
       (cards?.[index] ?? 0) > 1;
-    const { files } = this.#corpus;
-    const scores = this.#scratch.zeros(files.length).fill(Number.NEGATIVE_INFINITY);
-    for (const file of files)
-      if (this.#admitted.files[file.index] && matches(file)) scores[file.index] = this.#fileScore(file);
-    for (const index of bestIndexes(scores, this.#depth + 1, -Number.MAX_VALUE, () => true).slice(0, this.#depth + 1)) {
-      const file = files[index];
-      const chunk = this.#bestChunk(file, keyword?.wholeFile[file.content.index] ? keyword.body : cosines);
-      if (chunk !== undefined) consider(file, chunk);
-    }
-    return candidates;
+    const scores = this.#input.scratch.zeros(corpus.files.length).fill(Number.NEGATIVE_INFINITY);
+    for (const file of corpus.files)
+      if (admitted[file.index] && matches(file)) scores[file.index] = this.#fileScore(file);
+    return bestIndexes(scores, this.#depth + 1, -Number.MAX_VALUE, () => true)
+      .slice(0, this.#depth + 1)
+      .map((index) => corpus.files[index]);
   }
 
-  #bestChunk({ content }: CorpusFile, scores: Float32Array | undefined): number | undefined {
-    let best: number | undefined;
-    for (let chunk = content.first; chunk < content.end; chunk++) {
-      if (this.#admitted.chunk?.(chunk) !== false && (best === undefined || (scores && scores[chunk] > scores[best])))
-        best = chunk;
-    }
-    return best;
+  async #bestChunks(files: readonly CorpusFile[], by: Retriever | undefined): Promise<[CorpusFile, number][]> {
+    const chunks: number[] = [];
+    const ends = files.map((file) => {
+      for (let chunk = file.content.first; chunk < file.content.end; chunk++)
+        if (admits(this.#filter, file, chunk)) chunks.push(chunk);
+      return chunks.length;
+    });
+    const scores = (await by?.scores(chunks)) ?? [];
+    return files.flatMap((file, i): [CorpusFile, number][] => {
+      let best = ends[i - 1] ?? 0;
+      for (let at = best; at < ends[i]; at++) if (scores[at] > scores[best]) best = at;
+      return best < ends[i] ? [[file, chunks[best]]] : [];
+    });
   }
+}
+
+/** None for a chunk that is dead. */
+function holdersOf({ docs, docOfChunk }: Corpus, chunk: number): CorpusFile[] {
+  return docOfChunk[chunk] < 0 ? [] : docs[docOfChunk[chunk]].files;
 }
 
 function weighted<Subject>(signals: readonly Signal<Subject>[], evidence: Evidence, subject: Subject): number {

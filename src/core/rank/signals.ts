@@ -12,8 +12,8 @@ export interface Evidence {
   keyword: KeywordEvidence | undefined;
   keywordRanks: ReadonlyMap<number, number>;
   vectorRanks: ReadonlyMap<number, number>;
-  /** By chunk. */
-  cosines: Float32Array | undefined;
+  /** Of the candidates. */
+  cosines: ReadonlyMap<number, number>;
   bestCosine: number;
   trustInMeaning: number;
   /** By file: its card's cosine as a z-score, or 0 where it has no card yet. */
@@ -57,7 +57,7 @@ export const CHUNK_SIGNALS: Signal<number>[] = [
     name: 'meaning',
     label: 'How close it is by meaning',
     weight: 1,
-    value: (evidence, chunk) => (evidence.trustInMeaning * (evidence.cosines?.[chunk] ?? 0)) / evidence.bestCosine,
+    value: (evidence, chunk) => (evidence.trustInMeaning * (evidence.cosines.get(chunk) ?? 0)) / evidence.bestCosine,
   },
   {
     name: 'coverage',
@@ -69,7 +69,7 @@ export const CHUNK_SIGNALS: Signal<number>[] = [
     name: 'names',
     label: 'The names that it defines match',
     weight: 1.3,
-    value: ({ keyword }, chunk) => keyword?.names[chunk] ?? 0,
+    value: ({ keyword }, chunk) => keyword?.names(chunk) ?? 0,
   },
   {
     name: 'definition',
@@ -128,7 +128,7 @@ export const FILE_SIGNALS: Signal<CorpusFile>[] = [
 ];
 
 /** Of the query, these depend only on the kinds of file that it asks for, so their sum can be kept between queries. */
-export const STANDING_SIGNALS: Signal<CorpusFile>[] = [
+export const PRIOR_SIGNALS: Signal<CorpusFile>[] = [
   {
     name: 'depth',
     label: 'How deep it lies, against other source files',

@@ -1,11 +1,11 @@
 /** Widens a query's terms to the ways in which this code spells them. */
 
-import { FIELD } from '../keyword/postings';
+import { FIELD } from '../keyword/fields';
 import { termOf } from '../keyword/terms';
 import { compareText } from '../paths';
 import type { Words } from '../query/words';
 import { inverseFrequency } from './bm25';
-import type { Corpus, PartList } from './corpus';
+import type { PartList, TermIndex } from './term-index';
 
 const SHORTEST_STUMP = 3;
 /** For what the user did not type as such. */
@@ -20,26 +20,26 @@ export interface SoughtTerm {
 }
 
 /** Only those that the corpus has. */
-export function soughtTerms(corpus: Corpus, words: Words): SoughtTerm[] {
+export async function soughtTerms(index: TermIndex, { terms, joined, last }: Words): Promise<SoughtTerm[]> {
   const sought = new Map<string, SoughtTerm>();
-  const seek = (term: string, weight: number): void => {
-    if (sought.has(term)) return;
-    const lists = corpus.listsOf(FIELD.body + term);
-    const having = corpus.countLive(lists);
-    if (having > 0) sought.set(term, { term, weight, lists, idf: inverseFrequency(having, corpus.liveChunks) });
+  const seek = (term: string, lists: PartList[]): void => {
+    const having = sought.has(term) ? 0 : index.countLive(lists);
+    if (having === 0) return;
+    const weight = terms.includes(term) ? 1 : GUESS_WEIGHT;
+    sought.set(term, { term, weight, lists, idf: inverseFrequency(having, index.corpus.liveChunks) });
   };
-  for (const term of words.terms) seek(term, 1);
-  for (const term of words.joined) seek(term, GUESS_WEIGHT);
-  const last = words.last;
+  const asked = [...new Set([...terms, ...joined])];
+  const lists = await Promise.all(asked.map((term) => index.listsOf(FIELD.body + term)));
+  for (const [i, term] of asked.entries()) seek(term, lists[i]);
   if (last.length >= SHORTEST_STUMP && !sought.has(termOf(last)))
-    for (const term of completions(corpus, last)) seek(term, GUESS_WEIGHT);
+    for (const { term, lists } of await completions(index, last)) seek(term, lists);
   return [...sought.values()];
 }
 
 /** For a word that is still being typed. */
-function completions(corpus: Corpus, stump: string): string[] {
-  return [...corpus.termsStartingWith(stump)]
-    .sort(([a, inA], [b, inB]) => inB - inA || compareText(a, b))
-    .slice(0, COMPLETIONS)
-    .map(([term]) => term);
+async function completions(index: TermIndex, stump: string): Promise<{ term: string; lists: PartList[] }[]> {
+  return [...(await index.startingWith(stump))]
+    .map(([term, lists]) => ({ term, lists, having: index.countLive(lists) }))
+    .sort((a, b) => b.having - a.having || compareText(a.term, b.term))
+    .slice(0, COMPLETIONS);
 }

@@ -44,14 +44,3 @@ export function bestIndexes(
   }
   return kept.filter((index) => scores[index] >= height).sort((a, b) => scores[b] - scores[a]);
 }
-
-/** The ranks, from 1, of the best positive scores. Equal scores share one, so it does not depend on how they are stored. */
-export function topRanks(scores: Float32Array, count: number, admits: (index: number) => boolean): Map<number, number> {
-  const ranks = new Map<number, number>();
-  let rank = 0;
-  bestIndexes(scores, count, Number.MIN_VALUE, admits).forEach((index, place, best) => {
-    if (place === 0 || scores[index] < scores[best[place - 1]]) rank = place + 1;
-    ranks.set(index, rank);
-  });
-  return ranks;
-}

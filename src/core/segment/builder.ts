@@ -1,10 +1,12 @@
 import type { Chunk } from '../chunking/chunks';
 import { type Definition, isTypeLike } from '../chunking/outline';
 import { quickHash } from '../hash';
+import { FIELD } from '../keyword/fields';
 import type { Lexicon, Tally } from '../keyword/lexicon';
-import { FIELD, type Field, PostingsBuilder } from '../keyword/postings';
 import { rememberedTerms, wholeName } from '../keyword/terms';
-import { type ChunkColumn, type Doc, makeColumns, type Segment, segmentIdOf } from './segment';
+import { assembleSegment, type SegmentData } from './format';
+import { PostingsBuilder } from './postings';
+import { type Doc, type DocContent, makeColumns, NO_CONTENT } from './segment';
 
 /** Lets whoever embeds the chunks reuse the work of splitting them. */
 export type ChunkListener = (hash: number, tally: Tally) => void;
@@ -12,14 +14,15 @@ export type ChunkListener = (hash: number, tally: Tally) => void;
 export class SegmentBuilder {
   readonly #onChunk: ChunkListener;
   readonly #docs: Doc[] = [];
-  readonly #rows: Record<ChunkColumn, number>[] = [];
+  readonly #contents: DocContent[] = [];
+  readonly #rows: (Chunk & { bodyLength: number; namesLength: number })[] = [];
   readonly #hashes: number[] = [];
   readonly #postings = new PostingsBuilder();
   readonly #lexicon: Lexicon;
-  readonly #listsOf: Record<'body' | 'names', (identifier: number) => number[][]>;
+  readonly #listsOf: Record<'body' | 'names', (identifier: number) => number[]>;
 
   constructor(lexicon: Lexicon, onChunk: ChunkListener) {
-    const listsIn = (field: Field): ((identifier: number) => number[][]) =>
+    const listsIn = (field: 'body' | 'names'): ((identifier: number) => number[]) =>
       lexicon.table((identifier) =>
         rememberedTerms(identifier).map((term) => this.#postings.listOf(FIELD[field] + term)),
       );
@@ -28,8 +31,10 @@ export class SegmentBuilder {
     this.#onChunk = onChunk;
   }
 
-  add(doc: Doc, text = '', chunks: readonly Chunk[] = [], definitions: readonly Definition[] = []): void {
+  add(doc: Doc, content = NO_CONTENT, chunks: readonly Chunk[] = []): void {
+    const { text, definitions } = content;
     this.#docs.push(doc);
+    this.#contents.push(content);
     for (const chunk of chunks) {
       const body = text.slice(chunk.start, chunk.end);
       const defined = definitions.filter(
@@ -45,14 +50,12 @@ export class SegmentBuilder {
     }
   }
 
-  build(): Segment {
-    return {
-      id: segmentIdOf(this.#docs),
-      docs: this.#docs,
+  build(): SegmentData {
+    return assembleSegment(this.#docs, this.#contents, {
       columns: makeColumns((column) => Uint32Array.from(this.#rows, (row) => row[column])),
       hashes: Float64Array.from(this.#hashes),
-      postings: this.#postings.build(),
-    };
+      terms: this.#postings.build(),
+    });
   }
 
   /** Adds to the chunk being built, and returns the number of terms. */
@@ -61,7 +64,7 @@ export class SegmentBuilder {
     let length = 0;
     for (let i = 0; i < numbers.length; i++) {
       const lists = listsOf(numbers[i]);
-      for (const list of lists) PostingsBuilder.append(list, chunk, Math.min(counts[i], 255));
+      for (const list of lists) this.#postings.append(list, chunk, counts[i]);
       length += counts[i] * lists.length;
     }
     return length;
@@ -75,7 +78,7 @@ export class SegmentBuilder {
       weights.set(name, Math.max(weights.get(name) ?? 0, isTypeLike(definition) ? 2 : 1));
     }
     for (const [name, weight] of weights) {
-      PostingsBuilder.append(this.#postings.listOf(FIELD.symbols + name), this.#rows.length, weight);
+      this.#postings.append(this.#postings.listOf(FIELD.symbols + name), this.#rows.length, weight);
     }
   }
 }

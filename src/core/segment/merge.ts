@@ -1,18 +1,12 @@
 /** Keeps a repo's segments few and dense, without ever reading a file again. */
 import { sum } from '../collections';
-import { PostingsBuilder } from '../keyword/postings';
-import {
-  type Doc,
-  type DocKey,
-  docsWithChunks,
-  makeColumns,
-  type Segment,
-  type SegmentId,
-  segmentIdOf,
-} from './segment';
+import { mapIndexes, mapRecords, type SegmentData } from './format';
+import { mergePostings } from './postings';
+import type { Segment } from './reader';
+import { type Doc, type DocKey, makeColumns } from './segment';
 
-/** Bounds the cost of one merge, and keeps chunk numbers within 16 bits. */
-const LARGEST = 16_384;
+/** A search reads once for each term and segment, and a merge holds its segments in memory. */
+const LARGEST = 32_768;
 const FULL = LARGEST / 2;
 const SMALL_SEGMENTS_ALLOWED = 6;
 const LEAST_LIVE_SHARE = 0.8;
@@ -20,52 +14,71 @@ const LEAST_LIVE_SHARE = 0.8;
 const weigh = (docs: readonly Doc[]): number => sum(docs.map((doc) => Math.max(1, doc.chunkCount)));
 
 /** Groups of segments to rewrite as one each. A segment joins those near its own size, so a chunk is rewritten rarely. */
-export function planMerges(segments: ReadonlyMap<SegmentId, readonly Doc[]>, live: ReadonlySet<DocKey>): SegmentId[][] {
-  const sized = [...segments]
-    .map(([id, docs]) => ({ id, total: weigh(docs), size: weigh(docs.filter((doc) => live.has(doc.key))) }))
+export function planMerges(segments: readonly Segment[], live: ReadonlySet<DocKey>): Segment[][] {
+  const sized = segments
+    .map((segment) => ({
+      segment,
+      total: weigh(segment.docs),
+      size: weigh(segment.docs.filter((doc) => live.has(doc.key))),
+    }))
     .sort((a, b) => a.size - b.size);
   const crowded = sized.filter(({ size }) => size < FULL).length > SMALL_SEGMENTS_ALLOWED;
-  const groups: { ids: SegmentId[]; size: number }[] = [];
+  const groups: { parts: Segment[]; size: number }[] = [];
   let smallerTogether = 0;
-  sized.forEach(({ id, size, total }, place) => {
+  sized.forEach(({ segment, size, total }, place) => {
     const sparse = size < LEAST_LIVE_SHARE * total;
     const small = crowded && size < FULL && (place < SMALL_SEGMENTS_ALLOWED / 2 || size <= 2 * smallerTogether);
     if (!sparse && !small) return;
     smallerTogether += size;
     const open = groups.at(-1);
     if (open && open.size + size <= LARGEST) {
-      open.ids.push(id);
+      open.parts.push(segment);
       open.size += size;
-    } else groups.push({ ids: [id], size });
+    } else groups.push({ parts: [segment], size });
   });
-  return groups.map(({ ids }) => ids);
+  return groups.map(({ parts }) => parts);
 }
 
-/** Where a merged segment's chunk came from. */
-export type Origin = [part: number, chunk: number];
+/** Where a merged segment's chunk or doc came from. */
+export type Origin = [part: number, number: number];
 
+/** A doc that several parts hold is taken from the first that can be searched. `origins` is by chunk. */
 export function mergeSegments(
-  parts: readonly Segment[],
+  parts: readonly SegmentData[],
   live: ReadonlySet<DocKey>,
-): { segment: Segment; origins: Origin[] } {
-  const docs = new Map<DocKey, Doc>();
-  const origins: Origin[] = [];
-  const postings = new PostingsBuilder();
-  parts.forEach((part, index) => {
-    const renumbered = new Int32Array(part.hashes.length).fill(-1);
-    for (const { doc, first, end } of docsWithChunks(part.docs)) {
-      if (!live.has(doc.key) || docs.has(doc.key)) continue;
-      docs.set(doc.key, doc);
-      for (let chunk = first; chunk < end; chunk++) renumbered[chunk] = origins.push([index, chunk]) - 1;
-    }
-    postings.include(part.postings, renumbered);
+): { segment: SegmentData; origins: Origin[] } {
+  const chosen = new Map<DocKey, Doc>();
+  for (const doc of parts.flatMap(({ docs }) => docs))
+    if (live.has(doc.key) && (!chosen.has(doc.key) || chosen.get(doc.key)?.isUnsearchable)) chosen.set(doc.key, doc);
+  const [origins, docOrigins]: Origin[][] = [[], []];
+  const numbers = parts.map(({ docs, hashes }, part) => {
+    const renumbered = { chunks: new Int32Array(hashes.length).fill(-1), docs: new Int32Array(docs.length).fill(-1) };
+    let first = 0;
+    docs.forEach((doc, ordinal) => {
+      if (chosen.get(doc.key) === doc) {
+        renumbered.docs[ordinal] = docOrigins.push([part, ordinal]) - 1;
+        for (let chunk = first; chunk < first + doc.chunkCount; chunk++)
+          renumbered.chunks[chunk] = origins.push([part, chunk]) - 1;
+      }
+      first += doc.chunkCount;
+    });
+    return renumbered;
   });
-  const segment: Segment = {
-    id: segmentIdOf([...docs.values()]),
-    docs: [...docs.values()],
-    columns: makeColumns((column) => Uint32Array.from(origins, ([part, chunk]) => parts[part].columns[column][chunk])),
-    hashes: Float64Array.from(origins, ([part, chunk]) => parts[part].hashes[chunk]),
-    postings: postings.build(),
+  const segment: SegmentData = {
+    docs: docOrigins.map(([part, ordinal]) => parts[part].docs[ordinal]),
+    columns: makeColumns(
+      (column) => new Uint32Array(origins.map(([part, chunk]) => parts[part].columns[column][chunk])),
+    ),
+    hashes: new Float64Array(origins.map(([part, chunk]) => parts[part].hashes[chunk])),
+    ...mapIndexes((index) =>
+      mergePostings(
+        parts.map((part, i) => ({
+          postings: part[index],
+          renumbered: numbers[i][index === 'terms' ? 'chunks' : 'docs'],
+        })),
+      ),
+    ),
+    ...mapRecords((section) => docOrigins.map(([part, ordinal]) => parts[part][section][ordinal])),
   };
   return { segment, origins };
 }

@@ -2,9 +2,9 @@
  * A segment is the immutable search structure of some docs, and a doc is one blob read as one language.
  * Neither knows a path or a repo, so branches, renames and forks share them.
  */
-import { contentId } from '../hash';
+import type { Definition } from '../chunking/outline';
+import type { Links } from '../graph/links';
 import type { SkipReason } from '../inclusion/skip-reason';
-import type { Postings } from '../keyword/postings';
 import { type Language, languageOfPath } from '../languages';
 import type { TreeFile } from '../snapshot/merkle';
 
@@ -32,35 +32,26 @@ export interface Doc {
   skip?: SkipReason;
   /** Set when the file is indexed, but not as well as it could be. */
   caveat?: 'not-utf8' | 'not-parsed';
+  /** Of its links. Resolving any import needs that of every file. */
+  namespace?: string;
+  /** Database 1 kept an earlier version of a file without its chunks. It can be read, and no build may take it. */
+  isUnsearchable?: true;
 }
 
 export const CHUNK_COLUMNS = ['startLine', 'endLine', 'start', 'end', 'bodyLength', 'namesLength'] as const;
 export type ChunkColumn = (typeof CHUNK_COLUMNS)[number];
+export type ChunkColumns = Record<ChunkColumn, Uint32Array>;
 
-export interface SegmentBody {
-  columns: Record<ChunkColumn, Uint32Array>;
-  /** Of each chunk's text, to reuse its vector. */
-  hashes: Float64Array;
-  postings: Postings;
+/** What is kept of a doc besides its chunks. */
+export interface DocContent {
+  text: string;
+  definitions: Definition[];
+  links: Links | undefined;
+  summary: string;
 }
 
-export interface Segment extends SegmentBody {
-  id: SegmentId;
-  docs: Doc[];
-}
+export const NO_CONTENT: DocContent = { text: '', definitions: [], links: undefined, summary: '' };
 
-export function segmentIdOf(docs: readonly Doc[]): SegmentId {
-  return contentId(docs.map((doc) => doc.key).join());
-}
-
-export function makeColumns(fill: (column: ChunkColumn) => Uint32Array): SegmentBody['columns'] {
-  return Object.fromEntries(CHUNK_COLUMNS.map((column) => [column, fill(column)])) as SegmentBody['columns'];
-}
-
-export function* docsWithChunks(docs: readonly Doc[]): Generator<{ doc: Doc; first: number; end: number }> {
-  let first = 0;
-  for (const doc of docs) {
-    yield { doc, first, end: first + doc.chunkCount };
-    first += doc.chunkCount;
-  }
+export function makeColumns(fill: (column: ChunkColumn, place: number) => Uint32Array): ChunkColumns {
+  return Object.fromEntries(CHUNK_COLUMNS.map((column, place) => [column, fill(column, place)])) as ChunkColumns;
 }

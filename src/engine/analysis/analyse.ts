@@ -7,23 +7,31 @@ import { readContent } from '../../core/inclusion/content';
 import { Lexicon } from '../../core/keyword/lexicon';
 import { languageOfShebang } from '../../core/languages';
 import { SegmentBuilder } from '../../core/segment/builder';
+import type { SegmentData } from '../../core/segment/format';
 import { summarise } from '../../core/vector/card';
-import { matrixOf, type Vector } from '../../core/vector/vectors';
+import { type Matrix, matrixOf, type Vector } from '../../core/vector/vectors';
 import type { WordEmbedder } from '../../core/vector/word-embedder';
-import type { Analysis, AnalysisRequest, Parser } from '../ports';
+import type { AnalysisRequest, Parser } from '../ports';
 import { notebookOutline } from './notebook-outline';
+
+export interface Analysed {
+  segment: SegmentData;
+  /** Missing while the word table has not loaded. */
+  vectors: Matrix | undefined;
+}
 
 export async function analyse(
   { files, reusable }: AnalysisRequest,
   parser: Parser,
   embedder: WordEmbedder | undefined,
-): Promise<Analysis> {
+  signal?: AbortSignal,
+): Promise<Analysed> {
   const rows: (Vector | undefined)[] = [];
   const lexicon = new Lexicon();
   const embed = embedder?.over(lexicon);
   const builder = new SegmentBuilder(lexicon, (hash, tally) => rows.push(reusable.get(hash) ?? embed?.(tally)));
-  const texts: Analysis['texts'] = [];
   for (const { key, bytes, unparsed, language: byPath } of files) {
+    signal?.throwIfAborted();
     const content = readContent(bytes, byPath);
     if (content.skip) {
       builder.add({ key, language: byPath, chunkCount: 0, summaryHash: 0, skip: content.skip });
@@ -41,15 +49,9 @@ export async function analyse(
     const caveat = parsed === 'gave-up' ? 'not-parsed' : content.isUtf8 ? undefined : 'not-utf8';
     builder.add(
       { key, language, chunkCount: chunks.length, summaryHash: quickHash(summary), caveat },
-      text,
+      { text, definitions, links: outline?.links, summary },
       chunks,
-      definitions,
     );
-    texts.push([key, { text, language, definitions, links: outline?.links, summary }]);
   }
-
-  const segment = builder.build();
-  if (!embedder) return { segment, texts, vectors: undefined, embeddedChunks: 0 };
-  const embeddedChunks = segment.hashes.filter((hash) => !reusable.has(hash)).length;
-  return { segment, texts, vectors: matrixOf(embedder.width, rows), embeddedChunks };
+  return { segment: builder.build(), vectors: embedder && matrixOf(embedder.width, rows) };
 }

@@ -1,45 +1,71 @@
 import { TidemarkError } from '../../core/errors';
-import { type Matrix, matrixOf } from '../../core/vector/vectors';
+import { unpackText } from '../../core/segment/bytes';
+import type { SegmentId } from '../../core/segment/segment';
+import { matrixOf, type Vector } from '../../core/vector/vectors';
 import type { WordEmbedder } from '../../core/vector/word-embedder';
 import { Loadable } from '../loadable';
-import type { Analysers, Analysis, AnalysisRequest, Parser } from '../ports';
+import type { Analysers, Analysis, AnalysisRequest, Fingerprints, Parser, Store } from '../ports';
+import { BlockCache } from '../storage/block-cache';
+import { segmentWrites, vectorsKey, vectorsWrite } from '../storage/segment-files';
 import { analyse } from './analyse';
 
 /** Long enough to load a cached word table. A slow download must not hold up keyword search. */
 const TABLE_PATIENCE_MS = 3000;
 
-/** One member of the pool. */
+export interface AnalyserPorts {
+  store: Store;
+  fingerprints: Fingerprints;
+  parser: Parser;
+  loadWordEmbedder(): Promise<WordEmbedder>;
+}
+
+/** One member of the pool. It stores what it makes, so that only an id goes back. */
 export class Analyser implements Analysers {
   readonly size = 1;
-  readonly #parser: Parser;
+  readonly #ports: AnalyserPorts;
   readonly #embedder: Loadable<WordEmbedder>;
   #warming: Promise<void> | undefined;
 
-  constructor(parser: Parser, loadEmbedder: () => Promise<WordEmbedder>) {
-    this.#parser = parser;
-    this.#embedder = new Loadable(loadEmbedder);
+  constructor(ports: AnalyserPorts) {
+    this.#ports = ports;
+    this.#embedder = new Loadable(ports.loadWordEmbedder);
   }
 
   warm(): Promise<void> {
     this.#warming ??= new Promise((resolve) => {
       const timer = setTimeout(resolve, TABLE_PATIENCE_MS);
-      void this.#embedder.settle().then(() => resolve(clearTimeout(timer)));
+      void this.#embedder.load().then(() => resolve(clearTimeout(timer)));
     });
     return this.#warming;
   }
 
-  async analyse(request: AnalysisRequest): Promise<Analysis> {
+  async analyse(request: AnalysisRequest, signal?: AbortSignal): Promise<Analysis> {
+    const { store, parser, fingerprints } = this.#ports;
     await this.warm();
-    return analyse(request, this.#parser, this.#embedder.value);
+    const { segment, vectors } = await analyse(request, parser, this.#embedder.value, signal);
+    const { id, writes } = await segmentWrites(segment, fingerprints.chunks, vectors);
+    await store.write(writes);
+    return {
+      segment: id,
+      parsedFiles: segment.docs.filter(({ skip }) => !skip).length,
+      chunks: segment.hashes.length,
+      embeddedChunks: vectors ? segment.hashes.filter((hash) => !request.reusable.has(hash)).length : 0,
+    };
   }
 
-  async embed(texts: string[]): Promise<Matrix> {
-    await this.#embedder.settle();
+  async embed(id: SegmentId): Promise<void> {
+    const { store, fingerprints } = this.#ports;
+    await this.#embedder.load();
     const { value: embedder, problem } = this.#embedder;
     if (!embedder) throw new TidemarkError('asset-unavailable', problem?.message ?? 'The model is not available.');
-    return matrixOf(
-      embedder.width,
-      texts.map((text) => embedder.embed(text)),
-    );
+    const reader = new BlockCache(store, { terms: 1, rest: 1 }).reader();
+    const { docs, texts, columns } = await reader.whole(await reader.open(id));
+    const rows: Vector[] = [];
+    docs.forEach(({ chunkCount }, ordinal) => {
+      const text = unpackText(texts[ordinal]);
+      for (const end = rows.length + chunkCount; rows.length < end; )
+        rows.push(embedder.embed(text.slice(columns.start[rows.length], columns.end[rows.length])));
+    });
+    await store.write([vectorsWrite(vectorsKey(fingerprints.chunks, id), matrixOf(embedder.width, rows))]);
   }
 }

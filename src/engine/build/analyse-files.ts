@@ -1,4 +1,4 @@
-/** Feeds files to the analysers in batches, and stores each batch as it is finished, so that no crash loses more than one. */
+/** Feeds files to the analysers in batches, and adds each finished segment to the draft, so that a crash loses little. */
 
 import pMap from 'p-map';
 import { hasCode } from '../../core/errors';
@@ -6,60 +6,57 @@ import { MAX_FILE_BYTES } from '../../core/inclusion/content';
 import { roleOf } from '../../core/inclusion/role';
 import { languageOfPath } from '../../core/languages';
 import { compareText, extensionOf } from '../../core/paths';
-import { docKeyOf, type Recipe, type Segment } from '../../core/segment/segment';
-import type { TreeFile } from '../../core/snapshot/merkle';
-import type { Context } from '../context';
+import type { KeyedFile } from '../../core/segment/listing';
+import type { Needs } from '../context';
 import type { Analysers, Analysis, AnalysisInput, AnalysisRequest, SourceTree } from '../ports';
-import { segmentWrites } from '../storage/read';
-import { vectorsKey } from '../storage/records';
 import type { BuildJob } from './build';
 
-const BATCH_BYTES = 400_000;
-const BATCH_FILES = 250;
+/** Batches start small, for the first hits, and grow, since every segment costs a write and a part in a merge. */
+const BATCH_BYTES = { first: 60_000, most: 2_000_000 };
+const BATCH_FILES = { least: 100, most: 2000 };
+
+type Batch = { file: KeyedFile; input: AnalysisInput }[];
 
 export async function analyseFiles(
-  { analysers, repos, fingerprints }: Context,
+  { analysers, repos }: Needs<'repos' | 'analysers'>,
   job: BuildJob,
   tree: SourceTree,
-  files: readonly TreeFile[],
-  reusableFor: (files: TreeFile[]) => Promise<AnalysisRequest['reusable']>,
-  onStored: (segment: Segment) => void,
+  files: readonly KeyedFile[],
+  reusableFor: (files: KeyedFile[]) => Promise<AnalysisRequest['reusable']>,
+  onStored: (analysis: Analysis) => void,
 ): Promise<void> {
   let done = 0;
-  const store = async ({ segment, texts, vectors, embeddedChunks }: Analysis): Promise<void> => {
-    job.signal.throwIfAborted();
-    await repos.edit(job.repoId, (repo, along) => {
-      along.push(...segmentWrites(segment), ...texts.map(([key, value]) => ({ table: 'texts' as const, key, value })));
-      if (vectors) along.push({ table: 'vectors', key: vectorsKey(fingerprints.chunks, segment.id), value: vectors });
-      repo.draft?.segments.push(segment.id);
-      repo.builds[0].parsedFiles += texts.length;
-      repo.builds[0].embeddedChunks += embeddedChunks;
+  const failed = new AbortController();
+  const signal = AbortSignal.any([job.signal, failed.signal]);
+  const record = async (analysis: Analysis, count: number): Promise<void> => {
+    await repos.edit(job.repoId, (repo) => {
+      repo.draft?.segments.push(analysis.segment);
+      repo.builds[0].parsedFiles += analysis.parsedFiles;
+      repo.builds[0].embeddedChunks += analysis.embeddedChunks;
     });
-    onStored(segment);
-    done += segment.docs.length;
+    onStored(analysis);
+    done += count;
     job.report({ phase: 'indexing', done, total: files.length });
+  };
+  const running: Promise<void>[] = [];
+  const run = async (batch: Batch): Promise<void> => {
+    const reusable = await reusableFor(batch.map(({ file }) => file));
+    await analyseAroundCrashes(analysers, { files: batch.map(({ input }) => input), reusable }, signal, record);
   };
 
   job.report({ phase: 'indexing', done, total: files.length });
-  await pMap(
-    batches(tree, files, job.recipe),
-    async (batch) => {
-      const request = {
-        files: batch.map(({ input }) => input),
-        reusable: await reusableFor(batch.map(({ file }) => file)),
-      };
-      await analyseAroundCrashes(analysers, request, store);
-    },
-    // One more than there are workers, so that none waits for a read or a write.
-    { concurrency: analysers.size + 1, signal: job.signal },
-  );
+  try {
+    // One more than there are workers, so that none waits for a read.
+    const options = { concurrency: analysers.size + 1, signal };
+    await pMap(batches(tree, files, analysers.size), (batch) => running[running.push(run(batch)) - 1], options);
+  } finally {
+    // A worker that wrote after the build's lock is gone would leave a segment that no collection follows.
+    failed.abort();
+    await Promise.allSettled(running);
+  }
 }
 
-async function* batches(
-  tree: SourceTree,
-  files: readonly TreeFile[],
-  recipe: Recipe,
-): AsyncGenerator<{ file: TreeFile; input: AnalysisInput }[]> {
+async function* batches(tree: SourceTree, files: readonly KeyedFile[], workers: number): AsyncGenerator<Batch> {
   // Source code first, for the searches made meanwhile. Then by extension, so that few workers load the rarer grammars.
   const ordered = files
     .map((file) => ({
@@ -67,15 +64,18 @@ async function* batches(
       order: `${Number(roleOf(file.path, languageOfPath(file.path)) !== 'source')} ${extensionOf(file.path)} ${file.path}`,
     }))
     .sort((a, b) => compareText(a.order, b.order));
-  let batch: { file: TreeFile; input: AnalysisInput }[] = [];
-  let size = 0;
-  for (const { file } of ordered) {
+  let batch: Batch = [];
+  let [size, bytesSent] = [0, 0];
+  for (const [i, { file }] of ordered.entries()) {
     const bytes = await tree.read(file);
-    batch.push({ file, input: { key: docKeyOf(file, recipe), language: languageOfPath(file.path), bytes } });
+    batch.push({ file, input: { key: file.key, language: languageOfPath(file.path), bytes } });
     size += Math.min(bytes.length, MAX_FILE_BYTES);
-    if (size < BATCH_BYTES && batch.length < BATCH_FILES) continue;
+    // They shrink again towards the end, so that the workers finish together.
+    const share = Math.max(BATCH_FILES.least, (ordered.length - i) / (2 * workers));
+    const room = Math.min(BATCH_BYTES.most, BATCH_BYTES.first + bytesSent / workers);
+    if (size < room && batch.length < Math.min(share, BATCH_FILES.most)) continue;
     yield batch;
-    [batch, size] = [[], 0];
+    [batch, size, bytesSent] = [[], 0, bytesSent + size];
   }
   if (batch.length > 0) yield batch;
 }
@@ -84,14 +84,15 @@ async function* batches(
 async function analyseAroundCrashes(
   analysers: Analysers,
   request: AnalysisRequest,
-  store: (analysis: Analysis) => Promise<void>,
+  signal: AbortSignal,
+  record: (analysis: Analysis, files: number) => Promise<void>,
   crashedAlone = false,
 ): Promise<void> {
   const { files } = request;
   const again = (part: AnalysisInput[]): Promise<void> =>
-    analyseAroundCrashes(analysers, { ...request, files: part }, store, files.length === 1);
+    analyseAroundCrashes(analysers, { ...request, files: part }, signal, record, files.length === 1);
   try {
-    await store(await analysers.analyse(request));
+    await record(await analysers.analyse(request, signal), files.length);
   } catch (error) {
     if (!hasCode(error, 'worker-crashed') || files[0].unparsed) throw error;
     // A worker can also die by chance, and what is stored must not depend on that: a file gets a second try.

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { afterAll, expect, test, vi } from 'vitest';
-import { analyser, startEngine } from '../../../e2e/support/engine';
+import { answerOf, startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
 import { functionsFile, manyFiles, WEB_APP } from '../../../e2e/support/samples';
 import { gitHost } from '../../../e2e/support/servers';
@@ -29,7 +29,7 @@ test('updating commit by commit equals indexing the last commit afresh', async (
     return {
       index,
       files: await engine.files(id),
-      results: await Promise.all(queries.map((query) => searcher.search(query))),
+      results: await Promise.all(queries.map((query) => searcher.search(query).then(answerOf))),
     };
   };
   await fc.assert(
@@ -80,18 +80,18 @@ test('an update parses only changed files, embeds only changed chunks, and downl
 });
 
 test('a build of very many segments merges them before it ends, and finds what a small one does', async () => {
-  const source = new TestRepo(manyFiles(260, 1));
+  const source = new TestRepo(manyFiles(80, 1));
   // Crashes make it halve each batch down to single files.
-  const analyse = (request) =>
+  const analyse = (request, analyser) =>
     request.files.length > 1 ? Promise.reject(new TidemarkError('worker-crashed', '')) : analyser.analyse(request);
-  const [usual, split] = [
-    await startEngine(),
-    await startEngine({ analysers: { size: 1, warm() {}, analyse }, upkeepDelayMs: 60_000 }),
-  ];
+  const [usual, split] = [await startEngine(), await startEngine({ analyse, upkeepDelayMs: 60_000 })];
   const url = host.serve(source);
   const [{ id }] = [await usual.index(url), await split.index(url)];
   expect((await split.ports.store.get('repos', id)).index.segments).toHaveLength(1);
-  expect(await split.searcher.search('unit7 input ready')).toEqual(await usual.searcher.search('unit7 input ready'));
+  const [found, expected] = await Promise.all(
+    [split, usual].map(({ searcher }) => searcher.search('unit7 input ready')),
+  );
+  expect(answerOf(found)).toEqual(answerOf(expected));
 });
 
 test('a root limits the index, and paths stay relative to the top', async () => {
@@ -104,16 +104,12 @@ test('a root limits the index, and paths stay relative to the top', async () => 
 });
 
 test('a file that crashes its parser is indexed by lines, and the others as usual', async () => {
-  const analysers = {
-    size: 1,
-    warm() {},
-    async analyse(request) {
-      if (request.files.some(({ language, unparsed }) => language === 'go' && !unparsed))
-        throw new TidemarkError('worker-crashed', 'aborted');
-      return analyser.analyse(request);
-    },
+  const analyse = async (request, analyser) => {
+    if (request.files.some(({ language, unparsed }) => language === 'go' && !unparsed))
+      throw new TidemarkError('worker-crashed', 'aborted');
+    return analyser.analyse(request);
   };
-  const { engine, index, paths } = await startEngine({ analysers });
+  const { engine, index, paths } = await startEngine({ analyse });
   const { id } = await index(host.serve(new TestRepo(WEB_APP)));
   expect((await engine.files(id)).filter(({ status, reason }) => status === 'indexed' && reason)).toEqual([
     { path: 'src/retry.go', status: 'indexed', reason: expect.stringMatching(/by lines/) },

@@ -5,9 +5,10 @@ import { folderOf } from '../../core/paths';
 import type { Recipe } from '../../core/segment/segment';
 import { uncommittedCount, whyEmpty } from '../../core/snapshot/snapshot';
 import type { Submodule } from '../api';
-import { type Context, LOCK, openSource } from '../context';
+import { type Context, LOCK, type Needs, openSource } from '../context';
 import { learn, noteHead, reached, unreached } from '../freshness/evidence';
 import type { Head, Job, Source } from '../ports';
+import { segmentsOf } from '../storage/catalog';
 import { afterMerge, storeMerges } from '../storage/compact';
 import type { CheckRecord, LiveIndex, RepoRecord } from '../storage/records';
 import { endBuild } from './record';
@@ -18,8 +19,8 @@ import { type Built, storeDocs } from './store-docs';
 import { summariseFiles } from './summary';
 import { fillVectors } from './vectors';
 
-/** Past this, merging comes before the pointer moves: a search would load them all, and soon the merged ones beside them. */
-const MOST_SEGMENTS = 200;
+/** Past this, merging comes before the pointer moves: a search reads from every segment. */
+const MOST_SEGMENTS = 64;
 
 export interface BuildJob extends Job {
   repoId: string;
@@ -143,19 +144,26 @@ function checkAfter(
   };
 }
 
-async function movePointer(context: Context, job: BuildJob, outcome: Outcome): Promise<void> {
-  const { snapshot, isStored, files, head, scope, submodules } = outcome;
-  const segments = [...new Set(files.map(({ segment }) => segment))];
+async function movePointer(
+  context: Needs<'store' | 'repos' | 'bus' | 'snapshots' | 'reader' | 'analysers' | 'fingerprints'>,
+  job: BuildJob,
+  outcome: Outcome,
+): Promise<void> {
+  const { snapshot, files, head, scope, submodules } = outcome;
+  const segments = segmentsOf(files);
   const unembedded = await fillVectors(context, job, segments);
   job.report({ phase: 'saving', done: 0 });
   const summary = await summariseFiles(context, files, unembedded);
-  for await (const merge of segments.length > MOST_SEGMENTS ? storeMerges(context, segments, files) : []) {
+  const merges =
+    segments.length > MOST_SEGMENTS ? storeMerges(context, segments, new Set(files.map(({ key }) => key))) : [];
+  for await (const merge of merges) {
     job.signal.throwIfAborted();
     summary.segments = afterMerge(summary.segments, merge);
   }
+  const writes = await context.snapshots.writesOf(snapshot);
   job.signal.throwIfAborted();
   await context.repos.edit(job.repoId, (repo, along) => {
-    if (!isStored) along.push(context.catalog.writeOf(snapshot));
+    along.push(...writes);
     if (repo.index)
       repo.previous = { snapshot: repo.index.snapshot, recipe: repo.index.recipe, commit: repo.index.commit };
     repo.index = {

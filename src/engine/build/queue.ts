@@ -108,8 +108,6 @@ export class BuildQueue {
       startBuild(repo, patternsOnly);
     });
     onStart();
-    // Also ends the batches that are still under way when one of them fails.
-    const ending = new AbortController();
     let heardHead = false;
     try {
       signal.throwIfAborted();
@@ -117,14 +115,13 @@ export class BuildQueue {
         repoId,
         patternsOnly,
         recipe: await recipeFor(this.#context, repo, patternsOnly),
-        signal: AbortSignal.any([signal, ending.signal]),
+        signal,
         report: this.#reporter(repoId),
         onHead: () => {
           heardHead = true;
         },
       });
     } catch (error) {
-      ending.abort();
       await repos.edit(repoId, (repo) => {
         endBuild(repo, toFailure(signal.aborted ? signal.reason : error));
         noteUnfinishedBuild(repo, repo.builds[0].error, heardHead);

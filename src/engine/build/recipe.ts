@@ -2,7 +2,8 @@ import { languageOfPath } from '../../core/languages';
 import { RECIPE, type Recipe } from '../../core/segment/segment';
 import { listFiles } from '../../core/snapshot/merkle';
 import type { Snapshot } from '../../core/snapshot/snapshot';
-import type { Context } from '../context';
+import type { Needs } from '../context';
+import { unlessDamaged } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
 
 /**
@@ -10,7 +11,7 @@ import type { RepoRecord } from '../storage/records';
  * again only if that is likely to have misread a file, since all its files would have to be fetched and parsed.
  */
 export async function recipeFor(
-  { catalog }: Context,
+  { snapshots }: Needs<'snapshots'>,
   { index, redo }: RepoRecord,
   patternsOnly: boolean,
 ): Promise<Recipe> {
@@ -18,7 +19,7 @@ export async function recipeFor(
   if (!index || redo === 'all') return RECIPE;
   const number = Number.parseInt(String(index.recipe), 10);
   if (number === RECIPE) return index.recipe;
-  const snapshot = number === 1 ? await catalog.snapshot(index.snapshot) : undefined;
+  const snapshot = number === 1 ? await snapshots.get(index.snapshot).catch(unlessDamaged) : undefined;
   return snapshot && !isMisreadByFirst(snapshot) ? index.recipe : RECIPE;
 }
 

@@ -7,7 +7,7 @@ import type { SkipReason } from '../../core/inclusion/skip-reason';
 import { folderOf, isWithin, type RepoPath } from '../../core/paths';
 import { buildTree, deltaSize, listFiles } from '../../core/snapshot/merkle';
 import { type SkippedPath, type Snapshot, takeSnapshot } from '../../core/snapshot/snapshot';
-import type { Context } from '../context';
+import type { Needs } from '../context';
 import { compareContent } from '../freshness/check';
 import type { Head, Job, Source } from '../ports';
 import { damaged } from '../storage/read';
@@ -19,7 +19,7 @@ const NOT_READ: SkipReason = { kind: 'unavailable', cause: 'Left out by earlier 
 
 /** The head at which the source gives the indexed state, if it can. A folder can only for as long as it has not changed. */
 export async function indexedHead(
-  context: Context,
+  context: Needs<'snapshots' | 'limits' | 'walks'>,
   source: Source,
   repo: RepoRecord,
   job: Job,
@@ -41,12 +41,11 @@ export function isOutOfReach(error: unknown): boolean {
 
 /** With nothing but the stored index, files can be taken out. Those that it never had have to wait. */
 export async function narrowIndex(
-  { catalog }: Context,
+  { catalog, snapshots }: Needs<'catalog' | 'snapshots'>,
   index: LiveIndex,
   scope: Scope,
 ): Promise<Omit<Built, 'isPartial'>> {
-  const earlier = await catalog.snapshot(index.snapshot);
-  if (!earlier) throw damaged();
+  const earlier = await snapshots.get(index.snapshot);
   const leavesOut = reasonsUnder(scope);
   const kept = listFiles(earlier.tree).filter(({ path }) => !leavesOut(path));
   const dropped = listFiles(earlier.tree).flatMap(({ path }) => leavesOut(path) ?? []);
@@ -62,7 +61,7 @@ export async function narrowIndex(
   );
   const files = (await catalog.filesOf(index)).filter(({ path }) => !leavesOut(path));
   if (files.length < kept.length) throw damaged();
-  return { snapshot, isStored: false, files };
+  return { snapshot, files };
 }
 
 /** For a path, the entry that leaves it out: its own, or a folder's above it. */

@@ -4,7 +4,7 @@ import type { SkipReason } from '../../core/inclusion/skip-reason';
 import { compareText, type RepoPath } from '../../core/paths';
 import { buildTree, type TreeFile } from '../../core/snapshot/merkle';
 import { type SkippedPath, type Snapshot, takeSnapshot, type Uncommitted } from '../../core/snapshot/snapshot';
-import type { Context } from '../context';
+import type { Needs } from '../context';
 import type { Job, SourceTree, Store } from '../ports';
 import { readPreferences } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
@@ -39,7 +39,7 @@ export interface Scan {
 
 /** Lists a source for a build or a check. `earlier` spares reading again what its content has already ruled out. */
 export async function scan(
-  { walks, limits }: Context,
+  { walks, limits }: Needs<'limits' | 'walks'>,
   tree: SourceTree,
   { repoId, scope, earlier, job }: { repoId: string; scope: Scope; earlier: Snapshot | undefined; job: Job },
 ): Promise<Scan> {
@@ -61,7 +61,7 @@ export async function scan(
 }
 
 /** The snapshot of a scan, once `reasonAgainst` knows every candidate's content. */
-export function settle(
+export function snapshotOf(
   { candidates, skipped, againstHead, earlier }: Scan,
   reasonAgainst: (file: TreeFile) => SkipReason | undefined,
 ): Snapshot {

@@ -1,23 +1,19 @@
-import { sum } from '../../core/collections';
 import { docKeyOf } from '../../core/segment/segment';
-import type { TreeFile } from '../../core/snapshot/merkle';
 import type { Snapshot } from '../../core/snapshot/snapshot';
 import type { Context } from '../context';
 import type { SourceTree } from '../ports';
-import { type Placed, placeFiles } from '../storage/catalog';
-import { lostTexts } from '../storage/lost-texts';
+import { locateFiles, type StoredFile, segmentsOf } from '../storage/catalog';
+import { damaged, unlessDamaged } from '../storage/read';
 import { analyseFiles } from './analyse-files';
 import type { BuildJob } from './build';
 import { enforce, leastChunksIn } from './limits';
-import { type Scope, scan, settle } from './scan';
+import { type Scope, scan, snapshotOf } from './scan';
 import { countChunks } from './summary';
 import { earlierVectors } from './vectors';
 
 export interface Built {
   snapshot: Snapshot;
-  /** The snapshot is already stored, as the draft's. */
-  isStored: boolean;
-  files: (TreeFile & Placed)[];
+  files: StoredFile[];
   /** The source could not give all its files in one build. */
   isPartial: boolean;
 }
@@ -26,46 +22,53 @@ const NOT_DOWNLOADED = { skip: { kind: 'unavailable', cause: 'Not downloaded yet
 
 /** Sees to it that every file of the source has its doc in the store. What storage has lost is made again. */
 export async function storeDocs(context: Context, job: BuildJob, tree: SourceTree, scope: Scope): Promise<Built> {
-  const { store, repos, catalog, limits } = context;
+  const { repos, catalog, snapshots, limits } = context;
   const { repoId, recipe } = job;
   const { index, draft, redo } = await repos.get(repoId);
-  const earlier = index?.recipe === recipe && redo !== 'all' ? await catalog.snapshot(index.snapshot) : undefined;
+  const goesOn = index?.recipe === recipe && redo !== 'all';
+  const earlier = goesOn ? await snapshots.get(index.snapshot).catch(unlessDamaged) : undefined;
   const scanned = await scan(context, tree, { repoId, scope, earlier, job });
-  const planned = settle(scanned, () => undefined);
+  const planned = snapshotOf(scanned, () => undefined);
   const listed = catalog.list(planned.tree, recipe);
 
   // The repo's own segments come first, so that it leans on another repo's only for docs that it lacks.
-  const others = redo === 'all' ? [] : [...(index?.segments ?? []), ...(await catalog.segments()).keys()];
-  const placed = await catalog.place([...(draft?.segments ?? []), ...others]);
-  const indexed = (): Built['files'] => placeFiles(listed, placed).filter(({ doc }) => !doc.skip);
-  const known = indexed();
-  const lost = await lostTexts(
-    store,
-    known.map(({ doc }) => doc.key),
-    Boolean(redo),
-  );
-  const lacking = listed.filter(({ key }) => !placed.has(key) || lost.has(key));
+  const segments = await catalog.stored([
+    ...(draft?.segments ?? []),
+    ...(redo === 'all' ? [] : (index?.segments ?? [])),
+  ]);
+  if (redo !== 'all') segments.push(...(await catalog.stored()));
+  let locate = catalog.locator(segments);
+  const indexed = (): StoredFile[] => locateFiles(listed, locate).filter(({ doc }) => !doc.skip);
+  const lacking = listed.filter(({ key }) => !locate(key));
   const distinct = [...new Map(lacking.map((file) => [file.key, file])).values()];
   const deferred = new Set(tree.expect?.(distinct));
   const unseen = distinct.filter((file) => !deferred.has(file));
 
   if (unseen.length > 0) {
-    let chunks = countChunks(known.filter(({ doc }) => !lost.has(doc.key)));
+    const known = indexed();
+    let chunks = countChunks(known);
     enforce(limits, 'chunks', chunks + (await leastChunksIn(tree, unseen)));
+    const writes = await snapshots.writesOf(planned);
     await repos.edit(repoId, (repo, along) => {
-      along.push(catalog.writeOf(planned));
-      repo.draft = { snapshot: planned.id, segments: [...new Set(known.map(({ segment }) => segment))], recipe };
+      along.push(...writes);
+      repo.draft = { snapshot: planned.id, segments: segmentsOf(known).map(({ id }) => id), recipe };
     });
-    await analyseFiles(context, job, tree, unseen, earlierVectors(context, earlier, recipe, placed), ({ id, docs }) => {
-      for (const doc of docs) placed.set(doc.key, { doc, segment: id });
-      chunks += sum(docs.map(({ chunkCount }) => chunkCount));
+    const made: string[] = [];
+    await analyseFiles(context, job, tree, unseen, earlierVectors(context, earlier, recipe, locate), (analysis) => {
+      made.push(analysis.segment);
+      chunks += analysis.chunks;
       enforce(limits, 'chunks', chunks);
     });
+    locate = catalog.locator([...(await Promise.all(made.map((id) => catalog.open(id)))), ...segments]);
   }
   const files = indexed();
   enforce(limits, 'chunks', countChunks(files));
   const isPartial = deferred.size > 0;
-  if (files.length === listed.length) return { snapshot: planned, isStored: unseen.length > 0, files, isPartial };
-  const snapshot = settle(scanned, (file) => (placed.get(docKeyOf(file, recipe))?.doc ?? NOT_DOWNLOADED).skip);
-  return { snapshot, isStored: false, files, isPartial };
+  if (files.length === listed.length) return { snapshot: planned, files, isPartial };
+  const snapshot = snapshotOf(scanned, (file) => {
+    const doc = locate(docKeyOf(file, recipe));
+    if (!doc && !isPartial) throw damaged();
+    return (doc ?? NOT_DOWNLOADED).skip;
+  });
+  return { snapshot, files, isPartial };
 }

@@ -10,10 +10,9 @@ import { type BlobId, type Delta, deltaSize, diffTrees, listFiles, NO_CHANGES } 
 import { uncommittedCount } from '../../core/snapshot/snapshot';
 import { unreadIn } from '../../core/snapshot/unread';
 import type { Missing } from '../api';
-import { type Scope, scan, scopeOf, settle } from '../build/scan';
-import { type Context, LOCK, openSource, quietJob } from '../context';
+import { type Scope, scan, scopeOf, snapshotOf } from '../build/scan';
+import { LOCK, type Needs, openSource, quietJob } from '../context';
 import type { Head, Job, Source } from '../ports';
-import { damaged } from '../storage/read';
 import type { CheckRecord, LiveIndex, RepoRecord } from '../storage/records';
 import { canBeChecked } from './describe';
 import { isPartial, learn, reached, stillHolds, supersedeUpdateError, unreached } from './evidence';
@@ -21,7 +20,10 @@ import { isPartial, learn, reached, stillHolds, supersedeUpdateError, unreached 
 const COMMITS_LISTED = 200;
 const NO_DISTANCE: Distance = { ahead: 0, behind: 0, missing: [] };
 
-export function checkRepo(context: Context, repoId: string): Promise<RepoRecord> {
+export function checkRepo(
+  context: Needs<'store' | 'repos' | 'locks' | 'sources' | 'secrets' | 'snapshots' | 'limits' | 'walks'>,
+  repoId: string,
+): Promise<RepoRecord> {
   return context.locks.hold(LOCK.check(repoId), 'exclusive', async () => {
     for (;;) {
       const repo = await context.repos.get(repoId);
@@ -62,7 +64,7 @@ function apply({ check }: Finding, repo: RepoRecord, before: RepoRecord): void {
 }
 
 async function compare(
-  context: Context,
+  context: Needs<'store' | 'locks' | 'sources' | 'secrets' | 'snapshots' | 'limits' | 'walks'>,
   repo: RepoRecord,
   index: LiveIndex,
   recordEarly: (finding: Finding) => Promise<unknown>,
@@ -125,14 +127,13 @@ interface ContentComparison {
 
 /** What a build would change, found by the same scan that a build makes. The caller holds the source's lock. */
 export async function compareContent(
-  context: Context,
+  context: Needs<'snapshots' | 'limits' | 'walks'>,
   source: Source,
   repo: RepoRecord,
   index: LiveIndex,
   { head, scope, job }: { head: Head; scope: Scope; job: Job },
 ): Promise<ContentComparison> {
-  const live = await context.catalog.snapshot(index.snapshot);
-  if (!live) throw damaged();
+  const live = await context.snapshots.get(index.snapshot);
   const indexed = new Set(listFiles(live.tree).map(({ blob }) => blob));
   return source.withTree(head, job, async (tree) => {
     const scanned = await scan(context, tree, { repoId: repo.id, scope, earlier: live, job });
@@ -145,7 +146,7 @@ export async function compareContent(
     for (const file of unseen)
       if (!deferred.has(file))
         reasons.set(file.blob, readContent(await tree.read(file), languageOfPath(file.path)).skip);
-    const now = settle(scanned, ({ blob }) => reasons.get(blob));
+    const now = snapshotOf(scanned, ({ blob }) => reasons.get(blob));
     const [was, is] = [live, now].map((snapshot) =>
       unreadIn(snapshot)
         .map(({ path }) => path)

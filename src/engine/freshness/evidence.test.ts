@@ -45,7 +45,7 @@ test('after any sequence of checks, builds and failures, the state is what the n
       if (upstream === 'force-push') source.commit({}, `rewritten ${n}`);
       host.intercept = FAULTS[fault];
       ports.store.write = (writes) =>
-        fault === 'full' && writes.some(({ table, value }) => table === 'snapshots' && value)
+        fault === 'full' && writes.some(({ table, value }) => table === 'snapshotRoots' && value)
           ? Promise.reject(new DOMException('full', 'QuotaExceededError'))
           : write(writes);
       await (action === 'pattern' ? engine.configure(id, { exclude: [`unused${n}`] }) : engine[action](id));

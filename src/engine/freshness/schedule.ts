@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import type { Context } from '../context';
+import type { Needs } from '../context';
 import type { RepoRecord } from '../storage/records';
 import { canBeChecked } from './describe';
 
@@ -9,7 +9,7 @@ const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** Checks every indexed repo on opening, and then as often as its settings say; ever less often while that fails. */
 export class CheckSchedule {
-  readonly #context: Context;
+  readonly #context: Needs<'repos'>;
   readonly #check: (repoId: string) => Promise<RepoRecord>;
   readonly #lastTry = new Map<string, number>();
   readonly #failures = new Map<string, number>();
@@ -18,7 +18,7 @@ export class CheckSchedule {
   #dueSince = Date.now();
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(context: Context, check: (repoId: string) => Promise<RepoRecord>) {
+  constructor(context: Needs<'repos'>, check: (repoId: string) => Promise<RepoRecord>) {
     this.#context = context;
     this.#check = check;
   }

@@ -1,36 +1,27 @@
 import type { CodeSymbol } from '../../core/graph/graph';
 import type { Relations } from '../../core/graph/relations';
 import { compareSymbols } from '../../core/graph/symbol-changes';
-import { docKeyOf } from '../../core/segment/segment';
-import { type Delta, diffTrees, listFiles } from '../../core/snapshot/merkle';
+import { type Delta, diffTrees } from '../../core/snapshot/merkle';
 import type { Changes } from '../api';
-import type { Library } from '../search/library';
-import type { Graphs, Version } from './graphs';
+import type { IndexCache } from '../search/index-cache';
+import { type Graphs, textsIn, type Version } from './graphs';
 import { affectedOf, placeOf } from './places';
-
-/** '' for a path that the version does not have. */
-export async function textsIn(
-  library: Library,
-  { tree, recipe }: Version,
-  paths: readonly string[],
-): Promise<string[]> {
-  const wanted = new Set(paths);
-  const files = listFiles(tree).filter(({ path }) => wanted.has(path));
-  const texts = await library.texts(files.map((file) => docKeyOf(file, recipe)));
-  const byPath = new Map(files.map(({ path }, i) => [path, texts[i].text]));
-  return paths.map((path) => byPath.get(path) ?? '');
-}
+import { ask } from './stored-graph';
 
 export async function changesBetween(
-  library: Library,
+  cache: IndexCache,
   graphs: Graphs,
   before: Version,
   after: Version,
 ): Promise<Changes> {
   const files = diffTrees(before.tree, after.tree);
+  const both = await Promise.all([graphs.of(before), graphs.of(after)]);
+  const texts = await Promise.all(both.map((graph) => textsIn(cache, graph, Object.values(files).flat())));
+  return ask(both, (old, now) => compare(files, old, now, texts));
+}
+
+function compare(files: Delta<string>, old: Relations, now: Relations, [oldTexts, newTexts]: string[][]): Changes {
   const paths = Object.values(files).flat();
-  const [old, now] = await Promise.all([graphs.of(before), graphs.of(after)]);
-  const [oldTexts, newTexts] = await Promise.all([before, after].map((version) => textsIn(library, version, paths)));
   const symbolsAt = ({ graph }: Relations, path: string): CodeSymbol[] => {
     const file = graph.files.get(path);
     return file ? graph.symbolsIn(file) : [];

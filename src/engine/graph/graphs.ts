@@ -1,57 +1,52 @@
-/** Loads the graph of a list of files. It is derived from stored outlines each time, so it is exactly as fresh as the index. */
+/** Opens the graph of a list of files. It is derived from stored outlines each time, so it is exactly as fresh as the index. */
 import { LRUCache } from 'lru-cache';
 import { shared } from '../../core/async';
-import { inGroupsOf } from '../../core/collections';
-import { Graph } from '../../core/graph/graph';
-import type { GraphFile } from '../../core/graph/links';
-import { isManifest } from '../../core/graph/modules';
-import { Relations } from '../../core/graph/relations';
-import { compareText } from '../../core/paths';
-import { type DocKey, docKeyOf, type Recipe } from '../../core/segment/segment';
-import { listFiles, type MerkleTree } from '../../core/snapshot/merkle';
-import type { Library } from '../search/library';
+import type { Recipe, SegmentId } from '../../core/segment/segment';
+import type { MerkleTree } from '../../core/snapshot/merkle';
+import type { IndexCache } from '../search/index-cache';
+import { locateFiles } from '../storage/catalog';
+import { damaged } from '../storage/read';
+import { StoredGraph } from './stored-graph';
 
-const TEXTS_PER_READ = 300;
-
-/** A tree and the recipe that its docs were stored with. */
+/** A tree and how its docs were stored. */
 export interface Version {
   tree: MerkleTree;
   recipe: Recipe;
+  /** Those of its repo's index. A baseline's docs can lie in any others too. */
+  segments: SegmentId[];
 }
 
 export class Graphs {
-  readonly #library: Library;
-  readonly #loaded = new LRUCache<string, Promise<Relations>>({ max: 6 });
-  /** Without their texts, so that a save does not mean reading a large repo again. */
-  readonly #outlines = new LRUCache<DocKey, Omit<GraphFile, 'path'>>({ max: 100_000 });
+  readonly #cache: IndexCache;
+  readonly #opened = new LRUCache<string, Promise<StoredGraph>>({ max: 4 });
 
-  constructor(library: Library) {
-    this.#library = library;
+  constructor(cache: IndexCache) {
+    this.#cache = cache;
   }
 
-  of({ tree, recipe }: Version): Promise<Relations> {
-    return shared(this.#loaded, `${tree.hash} ${recipe}`, async () => {
-      const files: GraphFile[] = [];
-      const all = listFiles(tree).sort((a, b) => compareText(a.path, b.path));
-      for (const group of inGroupsOf(
-        TEXTS_PER_READ,
-        all.map((file) => ({ path: file.path, key: docKeyOf(file, recipe) })),
-      )) {
-        const unread = group.filter(({ key, path }) => isManifest(path) || !this.#outlines.has(key));
-        (await this.#library.texts(unread.map(({ key }) => key))).forEach(
-          ({ language, definitions, links, text }, i) => {
-            this.#outlines.set(unread[i].key, {
-              language,
-              definitions,
-              links,
-              text: isManifest(unread[i].path) ? text : undefined,
-            });
-          },
-        );
-        for (const { path, key } of group)
-          files.push({ ...(this.#outlines.get(key) as Omit<GraphFile, 'path'>), path });
-      }
-      return new Relations(new Graph(files));
+  of({ tree, recipe, segments }: Version): Promise<StoredGraph> {
+    const { catalog, blocks } = this.#cache;
+    return shared(this.#opened, `${tree.hash} ${recipe} ${segments}`, async () => {
+      const listed = catalog.list(tree, recipe);
+      const own = await catalog.stored(segments);
+      let files = locateFiles(listed, catalog.locator(own, { searchable: false }));
+      if (files.length < listed.length)
+        files = locateFiles(listed, catalog.locator([...own, ...(await catalog.stored())], { searchable: false }));
+      if (files.length < listed.length) throw damaged();
+      return StoredGraph.open(files, blocks.reader());
     });
   }
+
+  /** For when a segment that a graph reads has been collected. */
+  clear(): void {
+    this.#opened.clear();
+  }
+}
+
+/** '' for a path that the graph does not have. */
+export async function textsIn(cache: IndexCache, { files }: StoredGraph, paths: readonly string[]): Promise<string[]> {
+  const found = paths.flatMap((path) => files.get(path) ?? []);
+  const texts = await cache.texts(found.map(({ doc }) => doc));
+  const byPath = new Map(found.map(({ path }, i) => [path, texts[i]]));
+  return paths.map((path) => byPath.get(path) ?? '');
 }

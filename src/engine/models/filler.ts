@@ -12,24 +12,27 @@ import {
 } from '../../core/models/choice';
 import type { ModelCost, ModelWork } from '../api';
 import { awaitsPatterns, scopeOf } from '../build/scan';
-import { type Context, LOCK } from '../context';
-import { readRecords } from '../storage/read';
-import type { RepoRecord, Shelf } from '../storage/records';
+import { LOCK, type Needs } from '../context';
+import type { LiveIndex, RepoRecord } from '../storage/records';
 import { type WantedText, wantedTexts } from './wanted';
 
 const MODELS_KEPT = 2;
 const CHARACTERS_PER_TOKEN = 3.5;
 
 async function gaps(
-  context: Context,
-  shelf: Shelf,
+  context: Needs<'store' | 'catalog' | 'reader'>,
+  index: LiveIndex,
   model: ChosenModel,
 ): Promise<{ total: number; lacking: [string, WantedText][] }> {
-  const [wanted, made] = [await wantedTexts(context, shelf, model), new Set(await context.store.keys('cards'))];
+  const [wanted, made] = [await wantedTexts(context, index, model), new Set(await context.store.keys('cards'))];
   return { total: wanted.size, lacking: [...wanted].filter(([key]) => !made.has(key)) };
 }
 
-export async function costOf(context: Context, repoId: string, model: ModelChoice): Promise<ModelCost> {
+export async function costOf(
+  context: Needs<'store' | 'repos' | 'catalog' | 'reader'>,
+  repoId: string,
+  model: ModelChoice,
+): Promise<ModelCost> {
   const { index } = await context.repos.get(repoId);
   const lacking = index && model.provider !== 'built-in' ? (await gaps(context, index, model)).lacking : [];
   return {
@@ -39,7 +42,7 @@ export async function costOf(context: Context, repoId: string, model: ModelChoic
 }
 
 export async function chooseModel(
-  { repos, secrets, models }: Context,
+  { repos, secrets, models }: Needs<'repos' | 'secrets' | 'models'>,
   repoId: string,
   given: ModelChoice,
 ): Promise<void> {
@@ -74,10 +77,10 @@ interface Run {
 }
 
 export class ModelFiller {
-  readonly #context: Context;
+  readonly #context: Needs<'store' | 'repos' | 'locks' | 'bus' | 'secrets' | 'catalog' | 'reader' | 'models'>;
   readonly #runs = new Map<string, Run>();
 
-  constructor(context: Context) {
+  constructor(context: Needs<'store' | 'repos' | 'locks' | 'bus' | 'secrets' | 'catalog' | 'reader' | 'models'>) {
     this.#context = context;
     // Another tab can choose another model, exclude files or remove the repo, even while a request waits for its retry.
     context.bus.listen(({ type }) => {
@@ -145,7 +148,7 @@ export class ModelFiller {
   }
 
   async #fill(repoId: string, run: Run): Promise<void> {
-    const { store, repos, models, secrets } = this.#context;
+    const { store, reader, repos, models, secrets } = this.#context;
     const { signal } = run.stop;
     const repo = await repos.get(repoId);
     const [{ index }, { model }] = [repo, repo.settings];
@@ -167,17 +170,9 @@ export class ModelFiller {
       await this.#follow(repoId, run);
       signal.throwIfAborted();
       const batch = lacking.splice(0, embedder.batchSize);
-      const stored = await readRecords(
-        store,
-        'texts',
-        batch.map(([, { doc }]) => doc),
-      );
+      const texts = await Promise.all(batch.map(([, { read }]) => read(reader)));
       const onWait = (waitingUntil: number): void => void report({ waitingUntil }).catch(() => {});
-      const vectors = await embedder.embed(
-        batch.map(([, { from }], i) => from(stored[i])),
-        'document',
-        { signal, onWait },
-      );
+      const vectors = await embedder.embed(texts, 'document', { signal, onWait });
       const done = work.done + batch.length;
       paced ??= { at: Date.now(), done };
       work = {

@@ -3,7 +3,7 @@ import { joinPath, tidyPath } from '../../core/paths';
 import { parseRemoteAddress, shortRef } from '../../core/source/remote-address';
 import { loginsFor, withFirstAccepted } from '../../core/source/token';
 import type { AddRemoteOptions, ReplaceOptions, RepoSettings } from '../api';
-import type { Context } from '../context';
+import type { Needs } from '../context';
 import type { LocalInput } from '../ports';
 import type { RepoRecord } from '../storage/records';
 import { defaultSettings, parsed, REMOTE_OPTIONS } from './settings';
@@ -20,7 +20,10 @@ export const remoteRepoId = (identity: string, fullRef: string, root: string): s
   shortId(JSON.stringify([identity, fullRef, root]));
 
 /** Ids come from what is indexed, so adding the same thing twice, even from two tabs, gives one repo. */
-export async function addRemote(context: Context, options: AddRemoteOptions): Promise<RepoRecord> {
+export async function addRemote(
+  context: Needs<'repos' | 'sources' | 'secrets'>,
+  options: AddRemoteOptions,
+): Promise<RepoRecord> {
   const repo = await findRemote(context, options);
   // What is excluded from one branch, such as a folder of secrets, is not wanted from another.
   const sibling = (await context.repos.all()).find(
@@ -31,7 +34,10 @@ export async function addRemote(context: Context, options: AddRemoteOptions): Pr
 }
 
 /** The repo that an address means now. Only a token that works is stored. */
-export async function findRemote({ sources, repos, secrets }: Context, options: AddRemoteOptions): Promise<RepoRecord> {
+export async function findRemote(
+  { sources, repos, secrets }: Needs<'repos' | 'sources' | 'secrets'>,
+  options: AddRemoteOptions,
+): Promise<RepoRecord> {
   const { url, ref, root: typedRoot, name, token, rememberToken } = parsed(REMOTE_OPTIONS, options);
   const address = parseRemoteAddress(url);
   const sourceId = shortId(address.identity);
@@ -61,7 +67,7 @@ export async function findRemote({ sources, repos, secrets }: Context, options: 
 
 /** Gives the repo that is already there for a source that is known, or that `into` names. */
 export function addLocal(
-  { sources, repos, locks }: Context,
+  { sources, repos, locks }: Needs<'repos' | 'locks' | 'sources'>,
   input: LocalInput,
   { into, replace, settings }: LocalOptions,
 ): Promise<RepoRecord> {
@@ -76,7 +82,7 @@ export function addLocal(
   });
 }
 
-export function addSample({ repos }: Context): Promise<RepoRecord> {
+export function addSample({ repos }: Needs<'repos'>): Promise<RepoRecord> {
   return repos.add(
     newRepo({
       id: 'sample',

@@ -3,10 +3,9 @@ import { embedsCards, isSameModel } from '../../core/models/choice';
 import { compareText } from '../../core/paths';
 import type { Doc } from '../../core/segment/segment';
 import type { FileEntry, Repo } from '../api';
-import type { Context } from '../context';
+import type { Needs } from '../context';
 import { blockerOf } from '../freshness/auto-update';
 import { freshnessOf } from '../freshness/describe';
-import { readRecord } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
 
 export function describeRepo(repo: RepoRecord, buildsElsewhere: boolean): Repo {
@@ -47,10 +46,13 @@ const CAVEATS: Record<NonNullable<Doc['caveat']>, string> = {
   'not-utf8': 'Indexed, but not valid UTF-8: some characters are unreadable',
 };
 
-export async function describeFiles({ repos, store, catalog }: Context, repoId: string): Promise<FileEntry[]> {
+export async function describeFiles(
+  { repos, snapshots, catalog }: Needs<'repos' | 'catalog' | 'snapshots'>,
+  repoId: string,
+): Promise<FileEntry[]> {
   const { index } = await repos.get(repoId);
   if (!index) return [];
-  const { skipped } = await readRecord(store, 'snapshots', index.snapshot);
+  const { skipped } = await snapshots.get(index.snapshot);
   return [
     ...(await catalog.filesOf(index)).map(
       ({ path, doc }): FileEntry => ({ path, status: 'indexed', ...(doc.caveat && { reason: CAVEATS[doc.caveat] }) }),

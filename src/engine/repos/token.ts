@@ -1,11 +1,11 @@
 import { type Failure, toFailure } from '../../core/errors';
 import type { Secret } from '../api';
-import { type Context, quietJob } from '../context';
+import { type Needs, quietJob } from '../context';
 import type { RepoRecord } from '../storage/records';
 
 /** Stores a token, unless it would take the place of another and does not work. Returns why it does not. */
 export async function offerToken(
-  { sources, secrets }: Context,
+  { sources, secrets }: Needs<'sources' | 'secrets'>,
   repo: RepoRecord,
   token: string,
   keep: boolean,
@@ -25,7 +25,7 @@ export async function offerToken(
 }
 
 /** Never their values. */
-export async function listSecrets({ store, repos }: Context): Promise<Secret[]> {
+export async function listSecrets({ store, repos }: Needs<'store' | 'repos'>): Promise<Secret[]> {
   const all = await repos.all();
   return (await store.keys('secrets')).map((id) => {
     const source = all.find(({ sourceId }) => sourceId === id)?.source;

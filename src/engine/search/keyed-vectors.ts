@@ -1,4 +1,5 @@
 /** Matrices of vectors that are stored one by one: cards, and all that a chosen model makes. They load in the background. */
+import { untilItWorks } from '../../core/async';
 import { remembered } from '../../core/collections';
 import type { Corpus } from '../../core/rank/corpus';
 import { matrixOf, type ScannableMatrix, type Vector } from '../../core/vector/vectors';
@@ -7,15 +8,19 @@ import type { Scanner, SearchPorts } from '../ports';
 export interface KeyedMatrix {
   /** Undefined until any of its vectors has loaded. */
   matrix: ScannableMatrix | undefined;
+  /** `matrix` has the vectors that were in memory already. */
+  assembled: Promise<void>;
+  /** It has all that are stored. */
   loading: Promise<void>;
-  /** By row; undefined for a row that gets no vector. */
-  keys: (string | undefined)[];
   stamp: string;
 }
 
+/** By row; undefined for a row that gets no vector. */
+type Keys = (string | undefined)[];
+
 export class KeyedVectors {
   readonly #ports: SearchPorts;
-  readonly #matrices = new WeakMap<Corpus, Map<string, KeyedMatrix>>();
+  readonly #matrices = new WeakMap<Corpus, Map<string, { keyed: KeyedMatrix; keys(): Promise<Keys> }>>();
   #vectors = new Map<string, Vector>();
 
   constructor(ports: SearchPorts) {
@@ -23,44 +28,43 @@ export class KeyedVectors {
   }
 
   /** `stamp` changes whenever more vectors may have been stored. */
-  of(corpus: Corpus, name: string, stamp: string, scanner: Scanner, keysOf: () => KeyedMatrix['keys']): KeyedMatrix {
-    const byName = remembered(this.#matrices, corpus, () => new Map<string, KeyedMatrix>());
-    const keyed = remembered(
-      byName,
-      name,
-      (): KeyedMatrix => ({ keys: keysOf(), matrix: undefined, stamp: '', loading: Promise.resolve() }),
+  of(corpus: Corpus, name: string, stamp: string, scanner: Scanner, keysOf: () => Promise<Keys>): KeyedMatrix {
+    const byName = remembered(
+      this.#matrices,
+      corpus,
+      () => new Map<string, { keyed: KeyedMatrix; keys(): Promise<Keys> }>(),
     );
+    const { keyed, keys } = remembered(byName, name, () => {
+      const [done, keys] = [Promise.resolve(), untilItWorks(keysOf)];
+      return { keys, keyed: { matrix: undefined, stamp: '', assembled: done, loading: done } };
+    });
     if (keyed.stamp === stamp) return keyed;
-    const assemble = (): void => {
-      const rows = keyed.keys.map((key) => (key === undefined ? undefined : this.#vectors.get(key)));
-      const width = rows.find(Boolean)?.values.length;
-      keyed.matrix = width
-        ? scanner.load(
-            matrixOf(
-              width,
-              rows.map((row) => (row?.values.length === width ? row : undefined)),
-            ),
-          )
-        : undefined;
-    };
-    if (!keyed.matrix) assemble();
     keyed.stamp = stamp;
+    const assemble = async (): Promise<void> => {
+      if (this.#vectors.size === 0) return;
+      const rows = (await keys()).map((key) => (key === undefined ? undefined : this.#vectors.get(key)));
+      const width = rows.find(Boolean)?.values.length;
+      const sameWidth = rows.map((row) => (row?.values.length === width ? row : undefined));
+      keyed.matrix = width ? scanner.load(matrixOf(width, sameWidth)) : undefined;
+    };
     const read = async (): Promise<void> => {
       const hadNone = !keyed.matrix;
-      await this.#read(keyed.keys);
-      assemble();
+      await this.#read(keys);
+      await assemble();
       if (hadNone && keyed.matrix) this.#ports.bus.send({ type: 'search-improved' });
     };
-    keyed.loading = keyed.loading.then(read).catch(() => {
+    const tryAgainLater = (): void => {
       keyed.stamp = '';
-    });
+    };
+    if (!keyed.matrix) keyed.assembled = assemble().catch(tryAgainLater);
+    keyed.loading = Promise.all([keyed.assembled, keyed.loading]).then(read).catch(tryAgainLater);
     return keyed;
   }
 
-  async #read(keys: KeyedMatrix['keys']): Promise<void> {
+  async #read(keys: () => Promise<Keys>): Promise<void> {
     const { store } = this.#ports;
     const stored = new Set(await store.keys('cards'));
-    const unread = [...new Set(keys)].flatMap((key) =>
+    const unread = [...new Set(stored.size > 0 ? await keys() : [])].flatMap((key) =>
       key && stored.has(key) && !this.#vectors.has(key) ? [key] : [],
     );
     const vectors = await store.getMany('cards', unread);

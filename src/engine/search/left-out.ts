@@ -3,25 +3,29 @@ import { roleOf } from '../../core/inclusion/role';
 import { describeSkip } from '../../core/inclusion/skip-reason';
 import { languageOfPath } from '../../core/languages';
 import type { RepoPath } from '../../core/paths';
+import { type Condition, conditionsIn, evaluate } from '../../core/query/expression';
 import { extensionTest, languageTest, pathTest } from '../../core/query/filters';
-import { type Condition, type Query, soughtPatterns, valuesOf } from '../../core/query/query';
+import { type Query, soughtPatterns, valuesOf } from '../../core/query/query';
 import type { SkippedPath } from '../../core/snapshot/snapshot';
 import { unreadIn } from '../../core/snapshot/unread';
 import { counted } from '../../core/wording';
 import type { LeftOut, Note } from '../api';
 import type { RepoRecord } from '../storage/records';
+import type { Needs } from './context';
 import { repoMeets } from './scope';
-import type { SearchSetting } from './search';
 
 const FILES_LISTED = 50;
 const FILES_NAMED = 3;
 
-export async function findLeftOut({ repos, corpus, library }: SearchSetting, query: Query): Promise<LeftOut> {
+export async function findLeftOut(
+  { repos, corpus, cache }: Needs<'repos' | 'corpus' | 'cache'>,
+  query: Query,
+): Promise<LeftOut> {
   const inScope = scopeTest(query, repos);
   const unread: { repo: RepoRecord; skipped: SkippedPath }[] = [];
   for (const repo of repos) {
     if (!repo.index) continue;
-    const snapshot = await library.snapshot(repo.index.snapshot);
+    const snapshot = await cache.snapshots.get(repo.index.snapshot);
     for (const skipped of unreadIn(snapshot)) if (inScope(repo, skipped.path)) unread.push({ repo, skipped });
   }
   // ASCII reads the same in every encoding, so only other characters can be missed.
@@ -39,10 +43,11 @@ export async function findLeftOut({ repos, corpus, library }: SearchSetting, que
       .map(({ repo, skipped: { path, reason } }) => ({ repoId: repo.id, path, reason: describeSkip(reason) })),
     notUtf8: notUtf8.length,
     damagedRepos: [],
+    unsearched: 0,
   };
 }
 
-export function hasNotebookInScope({ repos, corpus }: SearchSetting, query: Query): boolean {
+export function hasNotebookInScope({ repos, corpus }: Needs<'repos' | 'corpus'>, query: Query): boolean {
   const inScope = scopeTest(query, repos);
   return corpus.files.some(
     ({ repoId, path }) =>
@@ -51,23 +56,19 @@ export function hasNotebookInScope({ repos, corpus }: SearchSetting, query: Quer
 }
 
 /** What only a file's content could decide is taken to be met, and so is anything about the files in a folder. */
-function scopeTest({ clauses }: Query, repos: readonly RepoRecord[]): (repo: RepoRecord, path: RepoPath) => boolean {
-  const pathTestFor = (condition: Condition): ((path: RepoPath) => boolean) | undefined => {
+function scopeTest({ expression }: Query, repos: readonly RepoRecord[]): (repo: RepoRecord, path: RepoPath) => boolean {
+  const pathTestFor = (condition: Condition): ((path: RepoPath) => boolean | undefined) | undefined => {
     if (condition.name === 'text') return undefined;
     const { name, value } = condition;
     if (name === 'path') return pathTest(value);
-    if (name === 'ext') return (path) => path.endsWith('/') || extensionTest(value)(path);
-    if (name === 'lang') return (path) => path.endsWith('/') || languageTest(value)(languageOfPath(path));
+    if (name === 'ext') return (path) => (path.endsWith('/') ? undefined : extensionTest(value)(path));
+    if (name === 'lang') return (path) => (path.endsWith('/') ? undefined : languageTest(value)(languageOfPath(path)));
     const role = value.toLowerCase();
     return name === 'is' && role !== 'changed' ? (path) => roleOf(path, languageOfPath(path)) === role : undefined;
   };
-  const tests = clauses.map((clause) => clause.map((condition) => ({ condition, test: pathTestFor(condition) })));
+  const tests = new Map(conditionsIn(expression).map((condition) => [condition, pathTestFor(condition)]));
   return (repo, path) =>
-    tests.every((clause) =>
-      clause.some(({ condition, test }) =>
-        test ? test(path) !== condition.negated : (repoMeets(repo, condition, repos) ?? true),
-      ),
-    );
+    evaluate(expression, (condition) => tests.get(condition)?.(path) ?? repoMeets(repo, condition, repos)) !== false;
 }
 
 export function notesOnLeftOut({ count, files, notUtf8 }: LeftOut): Note[] {

@@ -1,20 +1,16 @@
 /** `like:src/app.ts:10-20` searches for code that resembles those lines. */
-import type { Corpus } from '../../core/rank/corpus';
-import type { Admitted } from '../../core/rank/rank';
-import type { RepoRecord } from '../storage/records';
-import type { Library } from './library';
+import type { Filter } from '../../core/rank/rank';
+import type { Needs } from './context';
 
 export interface Example {
   text: string;
   /** Keeps the example from being its own best hit. */
-  without(admitted: Admitted): Admitted;
+  without(filter: Filter): Filter;
 }
 
 /** The path may start with the repo's name. One line stands for the chunk around it, and no lines for the whole file. */
 export async function findExample(
-  corpus: Corpus,
-  repos: readonly RepoRecord[],
-  library: Library,
+  { corpus, repos, cache, reader }: Needs<'corpus' | 'repos' | 'cache' | 'reader'>,
   place: string,
 ): Promise<Example | undefined> {
   const [, path, from = '1', to] = /^(.*?)(?::(\d+)(?:-(\d+))?)?$/s.exec(place) as RegExpExecArray;
@@ -29,7 +25,7 @@ export async function findExample(
     (chunk) => corpus.column('startLine', chunk) <= last && first <= corpus.column('endLine', chunk),
   );
   if (own.length === 0) return undefined;
-  const [{ text }] = await library.texts([content.doc.key]);
+  const [text] = await cache.texts([content.doc], reader);
   const [start, end] = [corpus.column('start', own[0]), corpus.column('end', own[own.length - 1])];
   return {
     text: to
@@ -38,9 +34,9 @@ export async function findExample(
           .slice(first - 1, last)
           .join('\n')
       : text.slice(start, end),
-    without: ({ files, chunk: admits }) => ({
-      files,
-      chunk: (chunk) => !own.includes(chunk) && admits?.(chunk) !== false,
+    without: (filter) => ({
+      ...filter,
+      chunk: (file, chunk) => !own.includes(chunk) && filter.chunk?.(file, chunk) !== false,
     }),
   };
 }

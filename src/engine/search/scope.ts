@@ -1,6 +1,6 @@
 /** Which repos a query searches. */
-import type { Condition, Query } from '../../core/query/query';
-import { valuesOf } from '../../core/query/query';
+import { type Condition, conditionsIn, evaluate } from '../../core/query/expression';
+import { type Query, valuesOf } from '../../core/query/query';
 import type { RepoRecord } from '../storage/records';
 
 /** A tag and a branch can share their short name. */
@@ -12,7 +12,7 @@ function fullRef({ source, ref }: RepoRecord): string | null {
 export function repoMeets(repo: RepoRecord, condition: Condition, all: readonly RepoRecord[]): boolean | undefined {
   if (condition.name === 'rev') {
     const isCommit = condition.value.length >= 7 && Boolean(repo.index?.commit?.startsWith(condition.value));
-    return (repo.ref === condition.value || fullRef(repo) === condition.value || isCommit) !== condition.negated;
+    return repo.ref === condition.value || fullRef(repo) === condition.value || isCommit;
   }
   if (condition.name !== 'repo') return undefined;
   const wanted = condition.value.toLowerCase();
@@ -21,12 +21,12 @@ export function repoMeets(repo: RepoRecord, condition: Condition, all: readonly 
   const url = repo.source.kind === 'remote' ? repo.source.url : '';
   const isPartly =
     repo.name.toLowerCase().includes(wanted) || (wanted.includes('/') && url.toLowerCase().includes(wanted));
-  return (all.some(isExactly) ? isExactly(repo) : isPartly) !== condition.negated;
+  return all.some(isExactly) ? isExactly(repo) : isPartly;
 }
 
 /** The first-added ref of every source, unless the caller or the query names others. */
 export function reposToSearch(all: readonly RepoRecord[], query: Query, repoId: string | undefined): RepoRecord[] {
-  const namesRefs = query.clauses.flat().some(({ name }) => name === 'rev');
+  const namesRefs = conditionsIn(query.expression).some(({ name }) => name === 'rev');
   const namesById = valuesOf(query, 'repo');
   // A repo whose first build has failed must not stand for its source, if another does.
   const isDead = ({ index, draft, builds }: RepoRecord): boolean => !index && !draft && builds[0]?.status !== 'running';
@@ -36,9 +36,7 @@ export function reposToSearch(all: readonly RepoRecord[], query: Query, repoId: 
         repo.id === repoId || !isDead(repo) || all.every((other) => other.sourceId !== repo.sourceId || isDead(other)),
     )
     .filter((repo) => repoId === undefined || repo.id === repoId)
-    .filter((repo) =>
-      query.clauses.every((clause) => clause.some((condition) => repoMeets(repo, condition, all) ?? true)),
-    );
+    .filter((repo) => evaluate(query.expression, (condition) => repoMeets(repo, condition, all)) !== false);
   const firstRef = (sourceId: string): unknown =>
     fullRef(allowed.find((repo) => repo.sourceId === sourceId) as RepoRecord);
   return allowed.filter(

@@ -1,102 +1,90 @@
-/** One search, from the parsed query to its hits. */
+/** One search, from the parsed query to its hits: retrieve, then rank. */
 
-import { definitionAround } from '../../core/chunking/outline';
-import { cellsIn } from '../../core/inclusion/notebook';
-import { languageOfPath } from '../../core/languages';
+import { conditionsIn } from '../../core/query/expression';
 import { type Query, soughtPatterns, valuesOf } from '../../core/query/query';
 import { readWords, type Words } from '../../core/query/words';
-import type { Corpus } from '../../core/rank/corpus';
 import { keywordEvidence } from '../../core/rank/keyword-evidence';
-import { type RankInput, Ranking } from '../../core/rank/rank';
-import type { Scratch } from '../../core/rank/scratch';
+import { type RankInput, Ranking, type RankOptions } from '../../core/rank/rank';
 import { counted } from '../../core/wording';
-import type { Hit, Note, SearchMode, SearchResult } from '../api';
-import type { SearchPorts } from '../ports';
-import type { RepoRecord } from '../storage/records';
-import { type Constrained, constrain } from './constraints';
+import type { Note, SearchMode, SearchResult } from '../api';
+import { type Needs, type SearchContext, timed } from './context';
 import { facetsOf } from './facets';
+import { applyConditions, type Filtered } from './filter';
+import { toHits } from './hits';
 import { findLeftOut, hasNotebookInScope, notesOnLeftOut } from './left-out';
-import type { Library } from './library';
 import { type Example, findExample } from './like';
-import type { Meaning } from './meaning';
-import { matchingPlaces, type Place, rankedPlaces, textAt } from './places';
+import { type ChunkMatch, chunkMatches, type LineMatch, lineMatches } from './matches';
 
 /** The word table gives unrelated texts a cosine of up to about this. */
 const WEAK_COSINE = 0.3;
 
-export interface SearchSetting {
-  repos: RepoRecord[];
-  corpus: Corpus;
-  library: Library;
-  meaning: Meaning;
-  scratch: Scratch;
-  regexRunner: SearchPorts['regexRunner'];
-}
-
-export interface Wishes {
-  limit: number;
+export interface SearchParams extends RankOptions {
   mode: SearchMode;
   explain: boolean;
-  without: string[];
 }
 
 export async function search(
-  setting: SearchSetting,
+  context: SearchContext,
   query: Query,
-  wishes: Wishes,
+  params: SearchParams,
 ): Promise<Omit<SearchResult, 'notices'>> {
-  const { corpus, repos, library } = setting;
-  const { limit } = wishes;
+  const { corpus, repos, stats } = context;
+  const { limit } = params;
   const notes: Note[] = [];
   const note = (kind: Note['kind'], message: string): unknown => notes.push({ kind, message });
   const patterns = soughtPatterns(query);
-  const example = query.like ? await findExample(corpus, repos, library, query.like) : undefined;
+  const example = query.like ? await findExample(context, query.like) : undefined;
   if (query.like && !example)
     note(
       'query',
       `like:${query.like} names no indexed lines: that file is skipped or absent, or it is not written as like:path/to/file.ts:10-20.`,
     );
   const words = wordsToRankBy(query, example);
-  const asksForSomething = words.terms.length > 0 || query.clauses.length > 0;
+  const asksForSomething = words.terms.length > 0 || conditionsIn(query.expression).length > 0;
 
   // A phrase, a regex or a symbol says exactly what is wanted; words then only order the hits.
   const isExact = patterns.length > 0 || valuesOf(query, 'symbol').length > 0;
-  const [input, constrained, leftOut] = await Promise.all([
-    gatherEvidence(setting, words, isExact ? 'keyword' : wishes.mode, notes),
-    constrain(setting, query, limit),
-    findLeftOut(setting, query),
-  ]);
-  const ranking = new Ranking(
-    corpus,
-    input,
-    example?.without(constrained.admitted) ?? constrained.admitted,
-    limit,
-    wishes.without,
+  const [input, filtered, leftOut] = await timed(stats, 'retrieve', () =>
+    Promise.all([
+      gatherEvidence(context, words, isExact ? 'keyword' : params.mode, notes),
+      applyConditions(context, query, limit),
+      findLeftOut(context, query),
+    ]),
   );
-  let places: Place[] = [];
-  if (patterns.length > 0) places = matchingPlaces(corpus, constrained, ranking);
-  else if (asksForSomething) places = rankedPlaces(corpus, ranking.best(), limit);
+  const filter = example?.without(filtered.filter) ?? filtered.filter;
+  const ranking = await timed(stats, 'retrieve', () => Ranking.of(corpus, input, filter, params));
+  const matches = await timed(stats, 'rank', async (): Promise<(ChunkMatch | LineMatch)[]> => {
+    if (patterns.length > 0) return lineMatches(corpus, filtered.lines, ranking);
+    const ranked = asksForSomething ? await ranking.best() : [];
+    stats.candidates = ranked.length;
+    return chunkMatches(corpus, ranked, limit);
+  });
 
-  const shown = places.slice(0, limit);
-  if (patterns.length > 0) notes.push(...aboutCount(constrained, places.length, shown.length));
-  else if (shown.length > 0 && isWeak(input, ranking))
+  const shown = matches.slice(0, limit);
+  const { stopped } = filtered;
+  notes.push(...aboutStop(stopped));
+  if (patterns.length > 0) {
+    stats.candidates = matches.length;
+    notes.push(...aboutCount(matches, shown.length, stopped !== undefined));
+  } else if (shown.length > 0 && isWeak(input, ranking))
     note('meaning', 'Only weak matches by meaning were found. Try other words.');
   if (asksForSomething || query.like) notes.push(...notesOnLeftOut(leftOut));
-  const hits = await toHits(setting, shown, wishes.explain ? ranking : undefined);
-  if (hits.some(({ cell }) => cell) || (asksForSomething && hits.length === 0 && hasNotebookInScope(setting, query)))
+  const hits = await timed(stats, 'excerpts', () => toHits(context, shown, params.explain ? ranking : undefined));
+  if (hits.some(({ cell }) => cell) || (asksForSomething && hits.length === 0 && hasNotebookInScope(context, query)))
     note('notebook', 'In a notebook, lines count in the text of its cells. Outputs are not searched.');
   return {
     hits,
     notes,
-    leftOut,
+    leftOut: { ...leftOut, unsearched: stopped?.files ?? 0 },
     terms: example || (patterns.length > 0 && !query.text) ? [] : (input.keyword?.terms ?? []),
     patterns,
-    hasMore: places.length > shown.length || constrained.stopped === 'enough',
-    ...(patterns.length > 0 && { total: { lines: places.length, isCapped: constrained.stopped !== undefined } }),
+    hasMore: matches.length > shown.length || stopped?.why === 'enough',
+    ...(patterns.length > 0 && { total: { lines: matches.length, isCapped: stopped !== undefined } }),
     facets: facetsOf(
-      (patterns.length > 0 ? places : shown).map(({ file }) => file),
+      (patterns.length > 0 ? matches : shown).map(({ file }) => file),
       repos,
     ),
+    stats,
   };
 }
 
@@ -108,24 +96,24 @@ function wordsToRankBy(query: Query, example: Example | undefined): Words {
 }
 
 async function gatherEvidence(
-  { corpus, repos, meaning, scratch }: SearchSetting,
+  { corpus, repos, terms, vectorSearch, scratch }: Needs<'corpus' | 'repos' | 'terms' | 'vectorSearch' | 'scratch'>,
   words: Words,
   mode: SearchMode,
   notes: Note[],
 ): Promise<RankInput> {
-  // Started first, so that the model works while the keywords are looked up.
-  const byMeaning =
-    mode === 'keyword' || words.terms.length === 0 || corpus.files.length === 0
-      ? undefined
-      : meaning.evidence(corpus, repos, words, scratch);
-  const early = mode === 'meaning' ? undefined : keywordEvidence(corpus, words, scratch);
-  const { notices: lacking = [], ...closeness } = (await byMeaning) ?? {};
-  notes.push(...lacking.map((message): Note => ({ kind: 'meaning', message })));
+  const usesVectors = mode !== 'keyword' && words.terms.length > 0 && corpus.files.length > 0;
+  // Side by side, so that the model works while the keywords are looked up.
+  const [closeness, keyword] = await Promise.all([
+    usesVectors ? vectorSearch.evidence(corpus, repos, words, scratch) : undefined,
+    mode === 'meaning' ? undefined : keywordEvidence(terms, words, scratch),
+  ]);
+  const { notices = [], isDegraded, ...byMeaning } = closeness ?? {};
+  notes.push(...notices.map((message): Note => ({ kind: 'meaning', message })));
   return {
     scratch,
     words,
-    keyword: early ?? (lacking.length > 0 ? keywordEvidence(corpus, words, scratch) : undefined),
-    ...closeness,
+    keyword: keyword ?? (isDegraded ? await keywordEvidence(terms, words, scratch) : undefined),
+    ...byMeaning,
   };
 }
 
@@ -133,51 +121,21 @@ function isWeak({ keyword }: RankInput, { closest }: Ranking): boolean {
   return closest !== undefined && (keyword ? keyword.terms.length === 0 : closest < WEAK_COSINE);
 }
 
-function aboutCount({ stopped }: Constrained, found: number, shown: number): Note[] {
-  if (stopped === 'too-slow')
-    return [
-      {
-        kind: 'too-slow',
-        message:
-          'The regex took too long and was stopped, so results are incomplete. Avoid nested repeats such as (a+)+.',
-      },
-    ];
-  if (found === shown) return [];
-  return [
-    {
-      kind: 'capped',
-      message: `Results are capped at ${shown.toLocaleString('en')} of ${stopped ? 'more than ' : ''}${counted(found, 'matching line')}.`,
-    },
-  ];
+function aboutStop(stopped: Filtered['stopped']): Note[] {
+  if (!stopped || stopped.why === 'enough') return [];
+  const left = `so results are incomplete: ${counted(stopped.files, 'file was', 'files were')} not searched in full.`;
+  const message =
+    stopped.why === 'runaway'
+      ? `The regex took too long and was stopped, ${left} Without lookarounds and backreferences, it would not be.`
+      : `The search took too long and was stopped, ${left} A filter, or three letters in a row, would narrow it.`;
+  return [{ kind: 'too-slow', message }];
 }
 
-async function toHits(
-  { library, repos }: SearchSetting,
-  places: readonly Place[],
-  explaining: Ranking | undefined,
-): Promise<Hit[]> {
-  const texts = await library.texts(places.map(({ file }) => file.content.doc.key));
-  const upstreams = new Map(
-    await Promise.all(repos.map(async (repo) => [repo.id, await library.upstreamOf(repo)] as const)),
-  );
-  return places.map((place, i) => {
-    const { file, startLine, endLine, score } = place;
-    const { repoId, path, content } = file;
-    const cells = languageOfPath(path) === 'notebook' ? cellsIn(texts[i].text) : [];
-    const cell = cells.findLast(({ heading }) => heading <= place.start);
-    return {
-      repoId,
-      path,
-      startLine,
-      endLine,
-      text: textAt(texts[i].text, place),
-      score,
-      upstream: upstreams.get(repoId)?.(path) ?? 'unknown',
-      language: cell?.language ?? content.doc.language,
-      ...(cell && { cell: cell.number }),
-      blob: content.doc.key.split(':')[0],
-      symbol: definitionAround(texts[i].definitions, (startLine + endLine) >> 1)?.name,
-      ...(explaining && { why: explaining.explain(place) }),
-    };
-  });
+function aboutCount(matches: readonly (ChunkMatch | LineMatch)[], shown: number, isCapped: boolean): Note[] {
+  if (matches.length === shown) return [];
+  const { file } = matches[shown];
+  const rest = matches.slice(shown).filter((match) => match.file === file).length;
+  const cut = matches[shown - 1]?.file === file ? ` ${file.path} has ${counted(rest, 'more line')}.` : '';
+  const of = `${isCapped ? 'more than ' : ''}${counted(matches.length, 'matching line')}`;
+  return [{ kind: 'capped', message: `Results are capped at ${shown.toLocaleString('en')} of ${of}.${cut}` }];
 }

@@ -5,6 +5,7 @@ import type { FolderMap } from '../../core/graph/folder-map';
 import { type ChosenModel, keyName } from '../../core/models/choice';
 import { parseQuery } from '../../core/query/query';
 import { Scratch } from '../../core/rank/scratch';
+import { TermIndex } from '../../core/rank/term-index';
 import type {
   Baseline,
   Changes,
@@ -21,30 +22,32 @@ import type {
 import { Explorer } from '../graph/explorer';
 import type { SearchPorts } from '../ports';
 import { parsed, SEARCH_OPTIONS } from '../repos/settings';
+import { unlessDamaged } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
 import { readRepos, unknownRepo } from '../storage/repo-table';
 import { Secrets } from '../storage/secrets';
-import { Library } from './library';
-import { Meaning } from './meaning';
+import { emptyStats, timed } from './context';
+import { IndexCache } from './index-cache';
 import { noticesAbout } from './notices';
 import { reposToSearch } from './scope';
 import { search } from './search';
+import { VectorSearch } from './vector-search';
 
 export class Searcher {
   readonly #ports: SearchPorts;
-  readonly #library: Library;
+  readonly #cache: IndexCache;
   readonly #explorer: Explorer;
   readonly #secrets: Secrets;
-  readonly #meaning: Meaning;
+  readonly #vectorSearch: VectorSearch;
   #repos: Promise<RepoRecord[]> | undefined;
   #readers = 0;
 
   constructor(ports: SearchPorts) {
     this.#ports = ports;
     this.#secrets = new Secrets(ports);
-    this.#library = new Library(ports.store);
-    this.#explorer = new Explorer(ports.store, this.#library);
-    this.#meaning = new Meaning(ports, this.#secrets);
+    this.#cache = new IndexCache(ports.store);
+    this.#explorer = new Explorer(this.#cache);
+    this.#vectorSearch = new VectorSearch(ports, this.#secrets, this.#cache.blocks.reader());
   }
 
   /** Says that a repo may have changed. The caller does this, since only it knows which calls came before a search. */
@@ -57,40 +60,52 @@ export class Searcher {
     this.#secrets.hold(keyName(model), key);
   }
 
-  /** Loads what searching needs. Without `fully`, that is all but the transformer, the cards and the texts. Unless `alone`, the other repos follow. */
-  prepare(repoId: string | undefined, fully: boolean, { alone = false } = {}): Promise<void> {
+  /** From now on, a search waits for the models and cards that it needs. Otherwise it does without, and says so. */
+  async waitForModels(): Promise<void> {
+    this.#vectorSearch.isPatient = true;
+  }
+
+  /** Loads what a search of this repo needs, and then what one of all repos does. The transformer waits for a sentence. */
+  prepare(repoId: string | undefined, { readsAhead = false } = {}): Promise<void> {
     return this.#reading(repoId, async (all) => {
       const load = (id: string | undefined): Promise<void> =>
         this.#overWholeRepos(reposToSearch(all, parseQuery(''), id), async (repos) => {
-          const corpus = await this.#library.corpusOf(repos);
-          await this.#meaning.prepare(corpus, repos, fully);
-          if (fully && (await this.#library.readAhead(corpus)) && repos.length === 1)
-            await this.#explorer.relations(repos[0]);
+          const corpus = await this.#cache.corpusOf(repos);
+          await this.#vectorSearch.prepare(corpus, repos);
+          if (readsAhead) await this.#cache.readAhead(corpus);
         });
       if (all.length === 0) return;
       await load(repoId);
-      if (repoId === undefined || alone) return;
       // Another repo's damage is for a search over that repo to report.
-      await load(undefined).catch((error: unknown) => hasCode(error, 'storage-damaged') || Promise.reject(error));
+      if (repoId !== undefined) await load(undefined).catch(unlessDamaged);
     });
   }
 
   async search(typed: string, options: SearchOptions = {}): Promise<SearchResult> {
-    const { repoId, ...wishes } = parsed(SEARCH_OPTIONS, options);
-    const query = parseQuery(String(typed ?? ''));
+    const { repoId, ...params } = parsed(SEARCH_OPTIONS, options);
+    const [query, stats] = [parseQuery(String(typed ?? '')), emptyStats()];
     return this.#reading(repoId, (all) =>
       this.#overWholeRepos(reposToSearch(all, query, repoId), async (repos, damaged) => {
-        const setting = {
+        const reader = this.#cache.blocks.reader(stats);
+        const corpus = await timed(stats, 'open', () => this.#cache.corpusOf(repos, reader));
+        const { backtrack, scanPatienceMs } = this.#ports;
+        const [cache, vectorSearch, scratch] = [this.#cache, this.#vectorSearch, new Scratch()];
+        const terms = new TermIndex(corpus, reader);
+        const context = {
           repos,
-          corpus: await this.#library.corpusOf(repos),
-          library: this.#library,
-          meaning: this.#meaning,
-          scratch: new Scratch(),
-          regexRunner: this.#ports.regexRunner,
+          corpus,
+          terms,
+          cache,
+          reader,
+          vectorSearch,
+          scratch,
+          stats,
+          backtrack,
+          scanPatienceMs,
         };
-        const result = await search(setting, query, wishes);
+        const result = await search(context, query, params);
         // Not after a failure, when a part of the search may still be writing to them.
-        setting.scratch.giveBack();
+        scratch.giveBack();
         const of = (kind: Note['kind'], messages: string[]): Note[] => messages.map((message) => ({ kind, message }));
         const matchesNoRepo = repos.length === 0 && all.length > 0;
         const notes = [
@@ -111,11 +126,11 @@ export class Searcher {
 
   readFile(repoId: string, path: string): Promise<IndexedFile> {
     return this.#about(repoId, async (repo) => {
-      const { files } = await this.#library.corpusOf([repo]);
+      const { files } = await this.#cache.corpusOf([repo]);
       const doc = files.find((file) => file.path === path)?.content.doc;
       if (!doc) throw new TidemarkError('unknown-file', `${path} is not in the index of ${repo.name}.`);
-      const [{ text, language, definitions }] = await this.#library.texts([doc.key]);
-      return { path, text, language, definitions, upstream: (await this.#library.upstreamOf(repo))(path) };
+      const [[text], [definitions]] = await Promise.all([this.#cache.texts([doc]), this.#cache.definitions([doc])]);
+      return { path, text, language: doc.language, definitions, upstream: (await this.#cache.upstreamOf(repo))(path) };
     });
   }
 
@@ -168,7 +183,7 @@ export class Searcher {
       return await read(repos, []);
     } catch (error) {
       if (repos.length < 2 || !hasCode(error, 'storage-damaged')) throw error;
-      const damaged = await this.#library.damagedAmong(repos);
+      const damaged = await this.#cache.damagedAmong(repos);
       if (damaged.length === 0 || damaged.length === repos.length) throw error;
       return read(
         repos.filter((repo) => !damaged.includes(repo)),
@@ -187,13 +202,13 @@ export class Searcher {
       this.#repos ??= readRepos(this.#ports.store);
       try {
         const all = await this.#repos;
-        const segments = this.#library.keepOnly(all);
-        if (this.#readers === 0) this.#meaning.keepOnly(segments);
+        if (this.#readers === 0) this.#vectorSearch.keepOnly(this.#cache.keepOnly(all));
         if (repoId !== undefined && !all.some(({ id }) => id === repoId)) throw unknownRepo(repoId);
         this.#readers++;
         return await read(all).finally(() => this.#readers--);
       } catch (error) {
         this.#repos = undefined;
+        if (hasCode(error, 'storage-damaged')) this.#explorer.forget();
         if (tries === 3 || !hasCode(error, 'storage-damaged', 'unknown-repo')) throw error;
       }
     }

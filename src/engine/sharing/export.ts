@@ -1,49 +1,53 @@
+import { groupBy } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
 import { packIndexFile } from '../../core/index-file';
+import { toFlat } from '../../core/segment/flat';
 import { mergeSegments } from '../../core/segment/merge';
 import { type SkippedPath, uncommittedCount } from '../../core/snapshot/snapshot';
 import { cardKey } from '../../core/vector/card';
-import { matrixOf, rowOf } from '../../core/vector/vectors';
-import { type Context, LOCK } from '../context';
+import { matrixOf } from '../../core/vector/vectors';
+import { LOCK, type Needs } from '../context';
 import { isPartial } from '../freshness/evidence';
 import { shortId } from '../repos/add';
-import { readRecord, readRecords, readSegment } from '../storage/read';
-import { type RepoRecord, vectorsKey } from '../storage/records';
+import { damaged } from '../storage/read';
+import type { RepoRecord } from '../storage/records';
+import { mergeVectors, readVectors, vectorsKey } from '../storage/segment-files';
 import type { IndexFile } from './schema';
 
 /** Only what the live snapshot reaches: no deleted code, no token, no path of this machine. */
-export function exportIndex({ store, repos, catalog, locks, fingerprints }: Context, repoId: string): Promise<Blob> {
+export function exportIndex(
+  {
+    store,
+    repos,
+    catalog,
+    snapshots,
+    reader,
+    locks,
+    fingerprints,
+  }: Needs<'store' | 'repos' | 'locks' | 'catalog' | 'snapshots' | 'reader' | 'fingerprints'>,
+  repoId: string,
+): Promise<Blob> {
   return locks.hold(LOCK.records, 'shared', async () => {
     const repo = await repos.get(repoId);
     const { name, root, index, settings } = repo;
     if (!index)
       throw new TidemarkError('no-index', `${name} has no finished index to export. Let its build finish first.`);
-    const [snapshot, files] = await Promise.all([
-      readRecord(store, 'snapshots', index.snapshot),
-      catalog.filesOf(index),
-    ]);
+    const [snapshot, files] = await Promise.all([snapshots.get(index.snapshot), catalog.filesOf(index)]);
+    if (files.length < index.files) throw damaged();
 
     const segments: IndexFile['segments'] = [];
-    for (const id of index.segments) {
-      const live = new Set(files.filter(({ segment }) => segment === id).map(({ doc }) => doc.key));
-      const { segment, origins } = mergeSegments([await readSegment(store, id)], live);
-      const matrix = await store.get('vectors', vectorsKey(fingerprints.chunks, id));
-      const texts = await readRecords(
-        store,
-        'texts',
-        segment.docs.map(({ key }) => key),
-      );
+    for (const [stored, inside] of groupBy(files, ({ doc }) => doc.segment)) {
+      const { segment, origins } = mergeSegments([await reader.whole(stored)], new Set(inside.map(({ key }) => key)));
+      const matrix = await readVectors(store, vectorsKey(fingerprints.chunks, stored.id));
+      const { contents, ...chunks } = toFlat(segment);
       segments.push({
-        columns: segment.columns,
-        hashes: segment.hashes,
-        postings: segment.postings,
-        docs: segment.docs.map((doc, i) => ({ ...doc, ...texts[i], key: doc.key.split(':', 2).join(':') })),
-        vectors:
-          matrix &&
-          matrixOf(
-            matrix.width,
-            origins.map(([, chunk]) => rowOf(matrix, chunk)),
-          ),
+        ...chunks,
+        docs: segment.docs.map(({ namespace: _, key, ...doc }, i) => ({
+          ...doc,
+          ...contents[i],
+          key: key.split(':', 2).join(':'),
+        })),
+        vectors: matrix && mergeVectors([matrix], origins),
       });
     }
     const keys = [...new Set(files.map(({ path, doc }) => cardKey(fingerprints.cards, path, doc)))];

@@ -44,7 +44,7 @@ test('a cut, corrupt, oversized or newer file is refused with the reason, and ch
     ),
     { seed: 1, numRuns: 200 },
   );
-  expect([await engine.repos(), await ports.store.keys('texts')]).toEqual([[], []]);
+  expect([await engine.repos(), await ports.store.keys('segmentFiles')]).toEqual([[], []]);
 });
 
 test('a file with a right checksum and any wrong value is refused, or is safe to search', async () => {
@@ -66,7 +66,7 @@ test('a file with a right checksum and any wrong value is refused, or is safe to
           .importIndex(await repacked(changed))
           .catch(({ code }) => void expect(code).toMatch(/^bad-(index-file|url)$/));
         if (!repo) return;
-        await searcher.prepare(repo.id, true);
+        await searcher.waitForModels();
         expect((await searcher.search('session cookie')).hits.length).toBeLessThanOrEqual(50);
       },
     ),

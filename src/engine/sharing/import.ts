@@ -1,23 +1,22 @@
 import { bytesToHex } from '@noble/hashes/utils.js';
 import * as v from 'valibot';
 import { badIndexFile, unpackIndexFile } from '../../core/index-file';
-import { docKeyOf, segmentIdOf } from '../../core/segment/segment';
+import { fromFlat } from '../../core/segment/flat';
+import { docKeyOf, type Recipe, type SegmentId } from '../../core/segment/segment';
 import { buildTree } from '../../core/snapshot/merkle';
 import { takeSnapshot } from '../../core/snapshot/snapshot';
 import { rowOf } from '../../core/vector/vectors';
 import type { ReplaceOptions } from '../api';
 import { summariseFiles } from '../build/summary';
-import { type Context, LOCK } from '../context';
-import type { Write } from '../ports';
-import type { Placed } from '../storage/catalog';
-import { segmentWrites } from '../storage/read';
-import { type RepoRecord, vectorsKey } from '../storage/records';
+import { LOCK, type Needs } from '../context';
+import type { RepoRecord } from '../storage/records';
+import { segmentWrites } from '../storage/segment-files';
 import { repoFor } from './replace';
 import { type IndexFile, indexFileSchema } from './schema';
 
 /** Everything is checked before anything is written. A repo that takes the file as its new index keeps its settings. */
 export async function importIndex(
-  context: Context,
+  context: Needs<'store' | 'repos' | 'locks' | 'sources' | 'secrets' | 'catalog' | 'snapshots' | 'fingerprints'>,
   blob: Blob,
   options: ReplaceOptions & { into?: string },
 ): Promise<RepoRecord> {
@@ -30,41 +29,22 @@ export async function importIndex(
   if (snapshot.tree.hash !== file.merkleRoot) throw badIndexFile('its files do not match its Merkle root.');
 
   const recipe = `${file.recipe}-${bytesToHex(checksum).slice(0, 16)}`;
-  const writes: Write[] = [{ table: 'snapshots', key: snapshot.id, value: snapshot }];
-  const placed = new Map<string, Placed>();
-  const unembedded = new Set<string>();
-  for (const { docs: stored, vectors, ...body } of file.segments) {
-    const docs = stored.map(({ key, language, chunkCount, summaryHash, caveat }) => ({
-      key: `${key}:${recipe}`,
-      language,
-      chunkCount,
-      summaryHash,
-      caveat,
-    }));
-    const id = segmentIdOf(docs);
-    writes.push(...segmentWrites({ id, docs, ...body }));
-    if (vectors) writes.push({ table: 'vectors', key: vectorsKey(file.fingerprints.chunks, id), value: vectors });
-    if (!vectors || file.fingerprints.chunks !== context.fingerprints.chunks) unembedded.add(id);
-    stored.forEach(({ text, language, definitions, links, summary }, i) => {
-      writes.push({ table: 'texts', key: docs[i].key, value: { text, language, definitions, links, summary } });
-      placed.set(docs[i].key, { doc: docs[i], segment: id });
-    });
-  }
-  const files = file.files.map((entry) => {
-    const found = placed.get(docKeyOf(entry, recipe));
-    if (!found) throw badIndexFile(`it lacks the content of ${entry.path}.`);
-    return { ...entry, ...found };
-  });
+  const keys = new Set(file.segments.flatMap(({ docs }) => docs.map(({ key }) => `${key}:${recipe}`)));
+  const lacking = file.files.find((entry) => !keys.has(docKeyOf(entry, recipe)));
+  if (lacking) throw badIndexFile(`it lacks the content of ${lacking.path}.`);
   const fresh = await repoFor(context, file, options);
 
-  const { store, repos, locks } = context;
+  const { store, repos, locks, catalog, snapshots } = context;
   const write = async (): Promise<RepoRecord> => {
+    const { segments, unembedded } = await storeSegments(context, file, recipe);
+    const writes = await snapshots.writesOf(snapshot);
     const known = new Set(await store.keys('cards'));
     file.cards?.keys.forEach((key, row) => {
       const { values, scale } = rowOf((file.cards as NonNullable<IndexFile['cards']>).vectors, row);
       if (!known.has(key)) writes.push({ table: 'cards', key, value: { values: values.slice(), scale } });
     });
     await store.write(writes);
+    const files = await catalog.filesOf({ snapshot: snapshot.id, segments, recipe });
     const { commit, merkleRoot, builtAt, scope } = file;
     const index = {
       ...(await summariseFiles(context, files, unembedded)),
@@ -92,4 +72,27 @@ export async function importIndex(
     });
   };
   return locks.hold(LOCK.build(fresh.id), 'exclusive', () => locks.hold(LOCK.records, 'shared', write));
+}
+
+async function storeSegments(
+  { store, fingerprints }: Needs<'store' | 'fingerprints'>,
+  file: IndexFile,
+  recipe: Recipe,
+): Promise<{ segments: SegmentId[]; unembedded: Set<SegmentId> }> {
+  const [segments, unembedded]: [SegmentId[], Set<SegmentId>] = [[], new Set()];
+  for (const { docs: given, vectors, ...chunks } of file.segments) {
+    const docs = given.map(({ key, language, chunkCount, summaryHash, caveat }) => ({
+      key: `${key}:${recipe}`,
+      language,
+      chunkCount,
+      summaryHash,
+      caveat,
+    }));
+    const contents = given.map(({ text, definitions, links, summary }) => ({ text, definitions, links, summary }));
+    const { id, writes } = await segmentWrites(fromFlat(docs, contents, chunks), file.fingerprints.chunks, vectors);
+    await store.write(writes);
+    segments.push(id);
+    if (!vectors || file.fingerprints.chunks !== fingerprints.chunks) unembedded.add(id);
+  }
+  return { segments, unembedded };
 }

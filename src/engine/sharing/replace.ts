@@ -5,14 +5,15 @@ import { isSameProject, type Succession, wouldReplace } from '../../core/snapsho
 import { parseRemoteAddress, shortRef } from '../../core/source/remote-address';
 import { unusedName } from '../../core/wording';
 import type { ReplaceOptions } from '../api';
-import { type Context, openSource, quietJob } from '../context';
+import { type Needs, openSource, quietJob } from '../context';
 import { newRepo, remoteRepoId, shortId } from '../repos/add';
+import { unlessDamaged } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
 import type { IndexFile } from './schema';
 
 /** A repo that is already here, or a new one. A file with no remote can stand beside a namesake, and one with a remote cannot. */
 export async function repoFor(
-  context: Context,
+  context: Needs<'repos' | 'sources' | 'secrets' | 'snapshots'>,
   file: IndexFile,
   { replace, into }: ReplaceOptions & { into?: string },
 ): Promise<RepoRecord> {
@@ -52,7 +53,11 @@ export async function repoFor(
   return fresh({ id, sourceId: id, name: ownName, ref: null, source: { kind: 'import' } });
 }
 
-async function successionOf(context: Context, known: RepoRecord, file: IndexFile): Promise<Succession> {
+async function successionOf(
+  context: Needs<'sources' | 'secrets' | 'snapshots'>,
+  known: RepoRecord,
+  file: IndexFile,
+): Promise<Succession> {
   const { index, source, awaitsConsent } = known;
   if (!index || (index.merkleRoot === file.merkleRoot && index.commit === file.commit)) return 'later';
   const byTime = Date.parse(file.builtAt) < Date.parse(index.builtAt) ? 'earlier' : 'later';
@@ -60,7 +65,7 @@ async function successionOf(context: Context, known: RepoRecord, file: IndexFile
     // Projects from one template share most of their files.
     if (known.lineage && file.lineage && known.lineage !== file.lineage) return 'unrelated';
     const blobs = new Map(file.files.map(({ path, blob }) => [path, blob]));
-    const snapshot = await context.catalog.snapshot((known.unnarrowed ?? index).snapshot);
+    const snapshot = await context.snapshots.get((known.unnarrowed ?? index).snapshot).catch(unlessDamaged);
     return snapshot && (await isSameProject(listFiles(snapshot.tree), async (path) => blobs.get(path)))
       ? byTime
       : 'unrelated';

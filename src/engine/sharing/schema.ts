@@ -15,6 +15,7 @@ const language = v.picklist(Object.keys(LANGUAGES) as Language[]);
 const texts = v.array(v.string());
 const ascending = (values: Uint32Array, last: number): boolean =>
   values.at(-1) === last && values.every((value, i) => i === 0 || values[i - 1] <= value);
+const isRising = (list: Uint16Array): boolean => list.every((chunk, i) => i === 0 || list[i - 1] < chunk);
 
 const skipReason = v.variant('kind', [
   v.object({ kind: v.literal('too-large'), bytes: count, limit: count }),
@@ -103,7 +104,8 @@ export function indexFileSchema(arrays: ArrayBuffer) {
         lengths.every((each) => each === length) &&
         isIndexSound &&
         counts.length === chunks.length &&
-        chunks.every((chunk) => chunk < length)
+        chunks.every((chunk) => chunk < length) &&
+        listStarts.every((start, i) => isRising(chunks.subarray(start, listStarts[i + 1])))
       );
     }, 'its parts do not fit together'),
   );

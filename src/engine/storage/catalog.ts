@@ -1,47 +1,81 @@
-import { LRUCache } from 'lru-cache';
+import { shared } from '../../core/async';
+import { remembered } from '../../core/collections';
 import { type KeyedFile, Listing } from '../../core/segment/listing';
-import type { Doc, DocKey, Recipe, SegmentId } from '../../core/segment/segment';
-import type { MerkleTree, TreeFile } from '../../core/snapshot/merkle';
-import type { Snapshot } from '../../core/snapshot/snapshot';
-import type { Store, Write } from '../ports';
-import { damaged } from './read';
-import type { Shelf } from './records';
+import type { Segment, SegmentReader, StoredDoc } from '../../core/segment/reader';
+import type { DocKey, Recipe, SegmentId } from '../../core/segment/segment';
+import type { MerkleTree } from '../../core/snapshot/merkle';
+import type { Store } from '../ports';
+import { unlessDamaged } from './read';
+import type { IndexVersion } from './records';
+import type { Snapshots } from './snapshots';
 
-export interface Placed {
-  doc: Doc;
-  segment: SegmentId;
+export interface StoredFile extends KeyedFile {
+  doc: StoredDoc;
 }
 
-/** Which docs are stored, and in which segment. Segments and snapshots never change, so each is read once. */
+export type DocLocator = (key: DocKey) => StoredDoc | undefined;
+
+/** Which docs are stored, and in which segment. A segment never changes, so it is opened once. */
 export class Catalog {
   readonly #store: Store;
-  readonly #snapshots = new LRUCache<string, Snapshot>({ max: 3 });
-  #docs = new Map<SegmentId, Doc[]>();
+  readonly #reader: SegmentReader;
+  readonly #snapshots: Snapshots;
+  readonly #opened = new Map<SegmentId, Promise<Segment>>();
+  /** Over the opened segments. */
+  readonly #copies = new Map<DocKey, StoredDoc[]>();
   /** The last one, which the next is nearly always much like. */
   #listing: Listing | undefined;
 
-  constructor(store: Store) {
+  constructor(store: Store, reader: SegmentReader, snapshots: Snapshots) {
     this.#store = store;
+    this.#reader = reader;
+    this.#snapshots = snapshots;
   }
 
-  async segments(): Promise<Map<SegmentId, Doc[]>> {
-    const [bodies, lists] = await Promise.all([this.#store.keys('segments'), this.#store.keys('segmentDocs')]);
-    const hasList = new Set(lists);
-    const ids = bodies.filter((id) => hasList.has(id));
-    const known = this.#docs;
-    const docs = await Promise.all(ids.map((id) => known.get(id) ?? this.#store.get('segmentDocs', id)));
-    this.#docs = new Map(ids.flatMap((id, i) => (docs[i] ? [[id, docs[i]] as const] : [])));
-    return this.#docs;
+  /** Rejects with 'storage-damaged' if it is lost. */
+  open(id: SegmentId, reader = this.#reader): Promise<Segment> {
+    return shared(this.#opened, id, async () => {
+      const segment = await reader.open(id);
+      for (const doc of segment.docs) this.#copies.set(doc.key, [...(this.#copies.get(doc.key) ?? []), doc]);
+      return segment;
+    });
   }
 
-  forget(): void {
-    this.#docs = new Map();
+  /** Those of these, or of all, that are in storage now. */
+  async stored(among?: Iterable<SegmentId>): Promise<Segment[]> {
+    const ids = new Set(await this.#store.keys('segmentFiles'));
+    const wanted = [...new Set(among ?? ids)].filter((id) => ids.has(id));
+    const segments = await Promise.all(wanted.map((id) => this.open(id).catch(unlessDamaged)));
+    return segments.filter((segment) => segment !== undefined);
   }
 
-  async snapshot(id: string): Promise<Snapshot | undefined> {
-    const snapshot = this.#snapshots.get(id) ?? (await this.#store.get('snapshots', id));
-    this.#snapshots.set(id, snapshot);
-    return snapshot;
+  /** Closes the others. A locator that is in use no longer finds their docs. */
+  keepOnly(ids: ReadonlySet<SegmentId>): void {
+    const close = ({ docs }: Segment): void => {
+      for (const doc of docs) {
+        const others = this.#copies.get(doc.key)?.filter((copy) => copy !== doc);
+        if (others?.length) this.#copies.set(doc.key, others);
+        else this.#copies.delete(doc.key);
+      }
+    };
+    for (const [id, opening] of this.#opened)
+      if (!ids.has(id) && this.#opened.delete(id)) opening.then(close, () => {});
+  }
+
+  /** A doc that several of these opened segments hold is taken from the first. */
+  locator(segments: readonly Segment[], { searchable = true } = {}): DocLocator {
+    const ranks = new Map<Segment, number>();
+    for (const segment of segments) remembered(ranks, segment, () => ranks.size);
+    return (key) => {
+      let [best, bestRank]: [StoredDoc | undefined, number] = [undefined, ranks.size];
+      for (const doc of this.#copies.get(key) ?? []) {
+        const rank = ranks.get(doc.segment) ?? bestRank;
+        if (rank >= bestRank || (searchable && doc.isUnsearchable)) continue;
+        best = doc;
+        bestRank = rank;
+      }
+      return best;
+    };
   }
 
   list(tree: MerkleTree, recipe: Recipe): KeyedFile[] {
@@ -49,36 +83,25 @@ export class Catalog {
     return this.#listing.files();
   }
 
-  /** The write that stores a snapshot. */
-  writeOf(snapshot: Snapshot): Write {
-    this.#snapshots.set(snapshot.id, snapshot);
-    return { table: 'snapshots', key: snapshot.id, value: snapshot };
-  }
-
-  /** A doc that several of these segments hold is placed in the first. */
-  async place(segments: Iterable<SegmentId>): Promise<Map<DocKey, Placed>> {
-    const stored = await this.segments();
-    const placed = new Map<DocKey, Placed>();
-    for (const segment of new Set(segments)) {
-      for (const doc of stored.get(segment) ?? []) if (!placed.has(doc.key)) placed.set(doc.key, { doc, segment });
-    }
-    return placed;
-  }
-
-  /** The shelf's files that have their doc. */
-  async filesOf(shelf: Shelf): Promise<(TreeFile & Placed)[]> {
-    const [snapshot, placed] = await Promise.all([this.snapshot(shelf.snapshot), this.place(shelf.segments)]);
-    if (!snapshot) throw damaged();
-    return placeFiles(this.list(snapshot.tree, shelf.recipe), placed);
+  /** Its files that have their doc. */
+  async filesOf({ snapshot, segments, recipe }: IndexVersion): Promise<StoredFile[]> {
+    const [{ tree }, stored] = await Promise.all([this.#snapshots.get(snapshot), this.stored(segments)]);
+    return locateFiles(this.list(tree, recipe), this.locator(stored));
   }
 }
 
 /** Those that have their doc. */
-export function placeFiles(files: readonly KeyedFile[], placed: ReadonlyMap<DocKey, Placed>): (TreeFile & Placed)[] {
-  const found: (TreeFile & Placed)[] = [];
+export function locateFiles(files: readonly KeyedFile[], locate: DocLocator): StoredFile[] {
+  const found: StoredFile[] = [];
   for (const { path, blob, key } of files) {
-    const place = placed.get(key);
-    if (place) found.push({ path, blob, doc: place.doc, segment: place.segment });
+    const doc = locate(key);
+    if (doc) found.push({ path, blob, key, doc });
   }
   return found;
+}
+
+export function segmentsOf(files: readonly StoredFile[]): Segment[] {
+  const segments = new Set<Segment>();
+  for (const { doc } of files) segments.add(doc.segment);
+  return [...segments];
 }

@@ -1,57 +1,82 @@
 import { fingerprintOf } from '../../core/models/choice';
-import { docKeyOf } from '../../core/segment/segment';
-import { EMPTY_TREE } from '../../core/snapshot/merkle';
+import type { SegmentId } from '../../core/segment/segment';
 import { cardKey } from '../../core/vector/card';
-import { type Context, LOCK } from '../context';
+import { LOCK, type Needs } from '../context';
 import { wantedTexts } from '../models/wanted';
 import type { Write } from '../ports';
+import { baselineDocs } from './baselines';
 import { unlessDamaged } from './read';
-import type { TableName } from './records';
+import { type RepoRecord, type TableName, versionsOf } from './records';
 
 /**
  * Deletes what no repo reaches. While anything is being written it does nothing: every writer ends by calling it,
  * and it starts from the pointers each time, so the last one clears up for all.
  */
-export function collectGarbage(context: Context): Promise<void> {
-  const { store, repos, catalog, locks, fingerprints } = context;
+export function collectGarbage(
+  context: Needs<'store' | 'repos' | 'locks' | 'catalog' | 'snapshots' | 'reader' | 'fingerprints'>,
+): Promise<void> {
+  const { store, repos, catalog, locks } = context;
   return locks.holdIfFree(LOCK.records, async () => {
     const all = await repos.all();
-    const shelves = all.flatMap(({ index, draft, unnarrowed }) => [index ?? [], draft ?? [], unnarrowed ?? []].flat());
-    const snapshots = new Set(shelves.map((shelf) => shelf.snapshot));
-    const segments = new Set(shelves.flatMap((shelf) => shelf.segments));
-    const docs = new Set((await catalog.place(segments)).keys());
-    for (const { snapshot, recipe } of all.flatMap(({ index, previous }) => [index ?? [], previous ?? []].flat())) {
-      snapshots.add(snapshot);
-      const { tree = EMPTY_TREE, committed = [] } = (await catalog.snapshot(snapshot)) ?? {};
-      for (const { key } of catalog.list(tree, recipe)) docs.add(key);
-      for (const file of committed) docs.add(docKeyOf(file, recipe));
-    }
-    const files = (await Promise.all(shelves.map((shelf) => catalog.filesOf(shelf).catch(unlessDamaged)))).flatMap(
-      (found) => found ?? [],
+    const roots = new Set(
+      all.flatMap((repo) => [...versionsOf(repo), repo.previous].flatMap((version) => version?.snapshot ?? [])),
     );
-    const cards = new Set(files.map(({ path, doc }) => cardKey(fingerprints.cards, path, doc)));
-
-    // A damaged repo cannot say which vectors are its own, and a provider's have been paid for.
-    const spared = new Set<string>();
-    for (const { index, settings, servingModel, keptModels = [] } of all) {
-      for (const model of [settings.model, servingModel, ...keptModels]) {
-        if (!index || !model || model.provider === 'built-in') continue;
-        const wanted = await wantedTexts(context, index, model).catch(unlessDamaged);
-        if (!wanted) spared.add(fingerprintOf(model));
-        for (const key of wanted?.keys() ?? []) cards.add(key);
-      }
-    }
+    const nodes = new Set((await store.getMany('snapshotRoots', [...roots])).flatMap((root) => root?.nodes ?? []));
+    const segments = await reachedSegments(context, all);
+    const isCardReached = await reachedCards(context, all);
 
     const unless = async (table: TableName, isReached: (key: string) => boolean): Promise<Write[]> =>
       (await store.keys(table)).filter((key) => !isReached(key)).map((key) => ({ table, key }));
     const deletions = await Promise.all([
-      unless('snapshots', (id) => snapshots.has(id)),
-      unless('segments', (id) => segments.has(id)),
-      unless('segmentDocs', (id) => segments.has(id)),
-      unless('vectors', (key) => segments.has(key.split('/')[0])),
-      unless('texts', (key) => docs.has(key)),
-      unless('cards', (key) => cards.has(key) || spared.has(key.split('/')[0])),
+      unless('snapshotRoots', (id) => roots.has(id)),
+      unless('treeNodes', (hash) => nodes.has(hash)),
+      unless('segmentFiles', (id) => segments.has(id)),
+      unless('vectorFiles', (key) => segments.has(key.split('/')[0])),
+      unless('cards', isCardReached),
     ]);
     await store.write(deletions.flat());
+    catalog.keepOnly(segments);
+    context.snapshots.keepOnly(roots);
   });
+}
+
+/** A baseline names no segments, so one is kept for each of its docs that the others lack. */
+async function reachedSegments(
+  context: Needs<'catalog' | 'snapshots'>,
+  repos: readonly RepoRecord[],
+): Promise<Set<SegmentId>> {
+  const { catalog } = context;
+  const reached = new Set(repos.flatMap(versionsOf).flatMap(({ segments }) => segments));
+  const bySize = (await catalog.stored()).sort((a, b) => a.size - b.size);
+  const locate = catalog.locator([...bySize.filter(({ id }) => reached.has(id)), ...bySize], { searchable: false });
+  for (const repo of repos) {
+    for (const key of await baselineDocs(context, repo)) {
+      const doc = locate(key);
+      if (doc) reached.add(doc.segment.id);
+    }
+  }
+  return reached;
+}
+
+async function reachedCards(
+  context: Needs<'catalog' | 'reader' | 'fingerprints'>,
+  repos: readonly RepoRecord[],
+): Promise<(key: string) => boolean> {
+  const { catalog, fingerprints } = context;
+  const cards = new Set<string>();
+  for (const version of repos.flatMap(versionsOf))
+    for (const { path, doc } of (await catalog.filesOf(version).catch(unlessDamaged)) ?? [])
+      cards.add(cardKey(fingerprints.cards, path, doc));
+
+  // A damaged repo cannot say which vectors are its own, and a provider's have been paid for.
+  const spared = new Set<string>();
+  for (const { index, settings, servingModel, keptModels = [] } of repos) {
+    for (const model of [settings.model, servingModel, ...keptModels]) {
+      if (!index || !model || model.provider === 'built-in') continue;
+      const wanted = await wantedTexts(context, index, model).catch(unlessDamaged);
+      if (!wanted) spared.add(fingerprintOf(model));
+      for (const key of wanted?.keys() ?? []) cards.add(key);
+    }
+  }
+  return (key) => cards.has(key) || spared.has(key.split('/')[0]);
 }

@@ -1,18 +1,24 @@
 import { mergeSegments, planMerges } from '../../core/segment/merge';
-import type { SegmentId } from '../../core/segment/segment';
-import { matrixOf, rowOf } from '../../core/vector/vectors';
-import { type Context, LOCK } from '../context';
-import type { Placed } from './catalog';
-import { readSegment, segmentWrites } from './read';
-import { vectorsKey } from './records';
+import type { Segment } from '../../core/segment/reader';
+import type { DocKey, SegmentId } from '../../core/segment/segment';
+import { LOCK, type Needs } from '../context';
+import { baselineDocs } from './baselines';
+import { mergeVectors, readVectors, segmentWrites, vectorsKey } from './segment-files';
 
 /** Merges a repo's small and sparse segments. Results stay the same, so nothing has to wait for it. */
-export function compact(context: Context, repoId: string): Promise<void> {
+export function compact(
+  context: Needs<'store' | 'repos' | 'locks' | 'catalog' | 'snapshots' | 'reader' | 'fingerprints'>,
+  repoId: string,
+): Promise<void> {
   const { repos, catalog, locks } = context;
   return locks.hold(LOCK.records, 'shared', async () => {
-    const { index } = await repos.get(repoId);
+    const repo = await repos.get(repoId);
+    const { index } = repo;
     if (!index) return;
-    for await (const merge of storeMerges(context, index.segments, await catalog.filesOf(index))) {
+    // With the baselines' docs, which would otherwise keep the old segments whole.
+    const live = new Set(await baselineDocs(context, repo));
+    for (const { key } of await catalog.filesOf(index)) live.add(key);
+    for await (const merge of storeMerges(context, await catalog.stored(index.segments), live)) {
       await repos.edit(repoId, ({ index: now }) => {
         // A newer snapshot may have revived a doc that this merge left out.
         if (now?.snapshot === index.snapshot && merge.from.every((id) => now.segments.includes(id)))
@@ -33,22 +39,19 @@ export function afterMerge(segments: readonly SegmentId[], { from, into }: Merge
 
 /** The caller holds the lock on records, since nothing points at a merged segment yet. */
 export async function* storeMerges(
-  { store, catalog, fingerprints }: Context,
-  segments: readonly SegmentId[],
-  files: readonly Placed[],
+  { store, reader, fingerprints }: Needs<'store' | 'reader' | 'fingerprints'>,
+  segments: readonly Segment[],
+  live: ReadonlySet<DocKey>,
 ): AsyncGenerator<Merge> {
-  const live = new Set(files.map(({ doc }) => doc.key));
-  const stored = await catalog.segments();
-  const keyOf = (id: SegmentId): string => vectorsKey(fingerprints.chunks, id);
-  for (const from of planMerges(new Map(segments.map((id) => [id, stored.get(id) ?? []])), live)) {
-    const { segment, origins } = mergeSegments(await Promise.all(from.map((id) => readSegment(store, id))), live);
-    const writes = segmentWrites(segment);
-    const matrices = await store.getMany('vectors', from.map(keyOf));
-    if (matrices.every((matrix) => matrix !== undefined)) {
-      const rows = origins.map(([part, chunk]) => rowOf(matrices[part], chunk));
-      writes.push({ table: 'vectors', key: keyOf(segment.id), value: matrixOf(matrices[0].width, rows) });
-    } else if (matrices.some(Boolean)) continue;
+  for (const group of planMerges(segments, live)) {
+    const from = group.map(({ id }) => id);
+    const read = await Promise.all(from.map((id) => readVectors(store, vectorsKey(fingerprints.chunks, id))));
+    const matrices = read.filter((matrix) => matrix !== undefined);
+    if (matrices.length > 0 && matrices.length < from.length) continue;
+    const { segment, origins } = mergeSegments(await Promise.all(group.map((part) => reader.whole(part))), live);
+    const vectors = matrices.length > 0 ? mergeVectors(matrices, origins) : undefined;
+    const { id, writes } = await segmentWrites(segment, fingerprints.chunks, vectors);
     await store.write(writes);
-    yield { from, into: segment.id };
+    yield { from, into: id };
   }
 }

@@ -1,9 +1,8 @@
 /** Reads records that a pointer promises, and says so plainly when one is gone. */
 import { hasCode, TidemarkError } from '../../core/errors';
-import type { Segment, SegmentId } from '../../core/segment/segment';
 import type { Preferences } from '../api';
-import type { Store, Write } from '../ports';
-import type { TableName, Tables } from './records';
+import type { Store } from '../ports';
+import type { Records, RecordTable } from './records';
 
 export function damaged(): TidemarkError {
   return new TidemarkError(
@@ -17,33 +16,21 @@ export function unlessDamaged(error: unknown): undefined {
   return undefined;
 }
 
-export async function readRecord<T extends TableName>(store: Store, table: T, key: string): Promise<Tables[T]> {
+export async function readRecord<T extends RecordTable>(store: Store, table: T, key: string): Promise<Records[T]> {
   const record = await store.get(table, key);
   if (!record) throw damaged();
   return record;
 }
 
-export async function readRecords<T extends TableName>(
+export async function readRecords<T extends RecordTable>(
   store: Store,
   table: T,
   keys: readonly string[],
-): Promise<Tables[T][]> {
+): Promise<Records[T][]> {
   return (await store.getMany(table, keys)).map((record) => {
     if (!record) throw damaged();
     return record;
   });
-}
-
-export async function readSegment(store: Store, id: SegmentId): Promise<Segment> {
-  const [docs, body] = await Promise.all([readRecord(store, 'segmentDocs', id), readRecord(store, 'segments', id)]);
-  return { id, docs, ...body };
-}
-
-export function segmentWrites({ id, docs, ...body }: Segment): Write[] {
-  return [
-    { table: 'segmentDocs', key: id, value: docs },
-    { table: 'segments', key: id, value: body },
-  ];
 }
 
 const DEFAULT_PREFERENCES: Preferences = { gitProxy: '', cardsPaused: false, exclude: [], urgentAfterCommits: 50 };

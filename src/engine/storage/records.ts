@@ -1,31 +1,26 @@
 /** Everything that is stored. docs/storage.md describes it; any change but a new optional field needs a new store version and a migration. */
 
-import type { Definition } from '../../core/chunking/outline';
 import type { Failure } from '../../core/errors';
-import type { Links } from '../../core/graph/links';
 import type { Language } from '../../core/languages';
 import type { ChosenModel } from '../../core/models/choice';
-import type { Doc, Recipe, SegmentBody, SegmentId } from '../../core/segment/segment';
+import type { FlatChunks } from '../../core/segment/flat';
+import type { Doc, DocContent, Recipe, SegmentId } from '../../core/segment/segment';
+import type { TreeNode } from '../../core/snapshot/nodes';
 import type { Snapshot } from '../../core/snapshot/snapshot';
 import type { Matrix, Vector } from '../../core/vector/vectors';
 import type { Build, Freshness, IndexSummary, Missing, ModelWork, Preferences, RepoSettings } from '../api';
 
-export interface Tables {
+export interface Records extends LegacyRecords {
   /** By repo id. It points at an index's records, which never change. */
   repos: RepoRecord;
   /** By repo id. */
   missing: Missing;
   /** One record, under 'all'. */
   preferences: Partial<Preferences>;
-  /** By their id. */
-  snapshots: Snapshot;
-  /** By segment id. Apart from `segments`, so that a build can see what is stored without reading the postings. */
-  segmentDocs: Doc[];
-  segments: SegmentBody;
-  /** By `vectorsKey`. */
-  vectors: Matrix;
-  /** By doc key. */
-  texts: DocText;
+  /** By snapshot id. `nodes` has the hashes of all its tree's nodes, the top first. */
+  snapshotRoots: Omit<Snapshot, 'tree'> & { nodes: string[] };
+  /** By hash. */
+  treeNodes: TreeNode;
   /** Vectors of single texts: cards by `cardKey`, and a chosen model's chunks by `chunkKey`. */
   cards: Vector;
   /** Only those that the user asked to keep. */
@@ -36,21 +31,48 @@ export interface Tables {
   fileStats: Map<string, FileStat>;
 }
 
-export type TableName = keyof Tables;
+/** Database 1 kept an index in these. The migration empties them. */
+interface LegacyRecords {
+  snapshots: Snapshot;
+  segmentDocs: Doc[];
+  segments: FlatChunks;
+  vectors: Matrix;
+  texts: DocContent & { language: Language };
+}
 
-export const TABLES: readonly TableName[] = [
-  'repos',
-  'missing',
-  'preferences',
+/**
+ * The tables of files, which are read by range: by segment id, and by `vectorsKey`. A store keeps a file in pages of this
+ * size. Small pages are quick to read one by one, and large ones all together.
+ */
+export const PAGE_BYTES = { segmentFiles: 2 ** 15, vectorFiles: 2 ** 19 } as const;
+
+export type RecordTable = keyof Records;
+export type FileTable = keyof typeof PAGE_BYTES;
+export type TableName = RecordTable | FileTable;
+
+export const isFileTable = (table: TableName): table is FileTable => table in PAGE_BYTES;
+
+export const LEGACY_TABLES: readonly (keyof LegacyRecords)[] = [
   'snapshots',
   'segmentDocs',
   'segments',
   'vectors',
   'texts',
+];
+
+export const TABLES: readonly TableName[] = [
+  'repos',
+  'missing',
+  'preferences',
+  'snapshotRoots',
+  'treeNodes',
+  'segmentFiles',
+  'vectorFiles',
   'cards',
   'locations',
   'fileStats',
   'secrets',
+  ...LEGACY_TABLES,
 ];
 
 export interface RemoteSpec {
@@ -95,8 +117,8 @@ export interface RepoRecord {
   /** The index before the last build. Its texts are kept, to show what that build changed. */
   previous?: Pick<LiveIndex, 'snapshot' | 'recipe' | 'commit'>;
   /** The finished part of a build that has not ended well yet. */
-  draft: Shelf | null;
-  /** 'all': the next build must not rely on stored segments. A list: these segments have lost texts. */
+  draft: IndexVersion | null;
+  /** 'all': the next build must not rely on stored segments. Database 1 could also have a list, which means nothing now. */
   redo?: 'all' | SegmentId[];
   /** The index as it was before patterns took files out of it that its source could not give again. */
   unnarrowed?: LiveIndex;
@@ -117,13 +139,13 @@ export interface RepoRecord {
 }
 
 /** A snapshot and the segments that hold its docs. */
-export interface Shelf {
+export interface IndexVersion {
   snapshot: string;
   segments: SegmentId[];
   recipe: Recipe;
 }
 
-export interface LiveIndex extends Shelf, IndexSummary {
+export interface LiveIndex extends IndexVersion, IndexSummary {
   /** The patterns that it was built with, to tell when they have changed. */
   scope: string;
   /** It may lack files that its commit has, so only comparing them can show that it is current. */
@@ -152,14 +174,7 @@ export interface CheckRecord {
   lastKnown?: Freshness['lastKnown'];
 }
 
-export interface DocText {
-  text: string;
-  language: Language;
-  definitions: Definition[];
-  links: Links | undefined;
-  summary: string;
-}
-
-export function vectorsKey(fingerprint: string, segment: SegmentId): string {
-  return `${segment}/${fingerprint}`;
+/** Those whose snapshot and segments must be kept. */
+export function versionsOf({ index, draft, unnarrowed }: RepoRecord): IndexVersion[] {
+  return [index ?? [], draft ?? [], unnarrowed ?? []].flat();
 }

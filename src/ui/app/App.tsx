@@ -23,6 +23,7 @@ import './app.css';
 export function App(): ReactNode {
   const repos = useObserved(state.repos);
   const problem = useObserved(state.startProblem);
+  const migration = useObserved(state.migration);
   useKeys();
   const shown = useObserved(view);
   const isLink = Boolean(shown.repo || shown.index);
@@ -56,6 +57,12 @@ export function App(): ReactNode {
           Reload
         </button>
       </Problem>
+      {migration && (
+        <div className="row new-version" role="status">
+          Bringing the stored indexes to this version’s format: {Math.floor((100 * migration.done) / migration.total)}%.
+          Searches wait for it.
+        </div>
+      )}
       <NewVersion repos={repos ?? []} />
       {repos && (isLink ? <LinkLanding repos={repos} /> : hasRepos ? <Workspace repos={repos} /> : <Welcome />)}
       <Dialogs />

@@ -19,6 +19,8 @@ interface Props {
   areLines: boolean;
   highlight: Highlighter;
   repos: Repo[];
+  /** Asks for this many more hits, for a file that the limit has cut. */
+  onMore(count: number): void;
 }
 
 export const FileHits = memo(function FileHits({
@@ -26,9 +28,15 @@ export const FileHits = memo(function FileHits({
   areLines,
   highlight,
   repos,
+  onMore,
 }: Props): ReactNode {
   const [showsAll, setShowsAll] = useState(false);
   const shown = showsAll ? hits : hits.slice(0, areLines ? SHOWN.lines : SHOWN.chunks);
+  const inFile = hits[0].linesInFile ?? hits.length;
+  const showAll = (): void => {
+    setShowsAll(true);
+    if (inFile > hits.length) onMore(inFile - hits.length);
+  };
   const repo = repos.find(({ id }) => id === hits[0].repoId);
   if (!repo) return null;
   return (
@@ -54,15 +62,20 @@ export const FileHits = memo(function FileHits({
         areLines ? (
           <HitLink key={hit.startLine} hit={hit} className="line-hit">
             {hit.cell && <span className="dim cell-label">cell {hit.cell}</span>}
-            <CodeLines text={hit.text} language={hit.language} firstLine={hit.startLine} marks={highlight(hit.text)} />
+            <CodeLines
+              text={hit.text}
+              language={hit.language}
+              firstLine={hit.startLine}
+              marks={highlight(hit.text, hit.matches)}
+            />
           </HitLink>
         ) : (
           <HitView key={`${hit.startLine} ${hit.text.slice(0, 80)}`} hit={hit} repo={repo} highlight={highlight} />
         ),
       )}
-      {shown.length < hits.length && (
-        <button type="button" className="quiet more-hits" onClick={() => setShowsAll(true)}>
-          {counted(hits.length - shown.length, areLines ? 'more line' : 'more hit')} in this file
+      {shown.length < inFile && (
+        <button type="button" className="quiet more-hits" onClick={showAll}>
+          {counted(inFile - shown.length, areLines ? 'more line' : 'more hit')} in this file
         </button>
       )}
     </article>

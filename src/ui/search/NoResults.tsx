@@ -13,7 +13,7 @@ const TRIED = 4;
 /** Wider searches that do find something. */
 async function waysOn(query: string, mode: SearchMode): Promise<{ label: string; to: Partial<View> }[]> {
   const wider = tokenise(query)
-    .filter(({ kind, negated }) => kind === 'filter' || kind === 'phrase' || negated)
+    .filter(({ kind, negated }) => kind === 'filter' || kind === 'phrase' || (negated && kind !== 'open'))
     .slice(0, TRIED)
     .map(({ kind, negated, value, start, end }) => {
       const unquotes = kind === 'phrase' && !negated;

@@ -1,5 +1,5 @@
 import { ClipboardCopy } from 'lucide-react';
-import { memo, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import { memo, type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from 'react';
 import { tidemark } from '../../client/page-api';
 import { view } from '../../client/view';
 import { asMarkdown } from '../../core/excerpt';
@@ -32,6 +32,11 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
   // biome-ignore lint/correctness/useExhaustiveDependencies: another query's results start at the top
   useEffect(() => void pane.current?.scrollTo(0, 0), [answer?.query]);
   const result = answer?.result;
+  const [shownQuery, shownHits] = [answer?.query ?? '', result?.hits.length ?? 0];
+  const showMore = useCallback(
+    (count: number) => setMore({ q: shownQuery, limit: shownHits + count }),
+    [shownQuery, shownHits],
+  );
   return (
     <section ref={pane} className="results" aria-label="Results" aria-busy={Boolean(answer?.isEarly)}>
       <header className="results-bar" hidden={!q.trim()}>
@@ -58,7 +63,7 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
           </button>
         )}
       </Problem>
-      {result && <ResultList query={answer.query} mode={mode} result={result} repos={repos} />}
+      {result && <ResultList query={answer.query} mode={mode} result={result} repos={repos} onMore={showMore} />}
       {result?.hasMore && result.hits.length >= limit && (
         <MoreOnScroll key={limit} onReach={() => setMore({ q, limit: limit + Math.min(limit, LARGEST_PAGE) })} />
       )}
@@ -66,9 +71,9 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
   );
 }
 
-function summary({ hits, total, hasMore }: SearchResult): string {
-  if (hits.length === 0) return 'No results';
-  if (total) return `${total.isCapped ? 'More than ' : ''}${counted(total.lines, 'matching line')}`;
+function summary({ hits, total, hasMore, leftOut }: SearchResult): string {
+  if (hits.length === 0) return leftOut.unsearched > 0 ? 'No results before the search was stopped' : 'No results';
+  if (total) return `${total.isCapped ? 'At least ' : ''}${counted(total.lines, 'matching line')}`;
   return `${hasMore ? 'Best ' : ''}${counted(hits.length, 'hit')} in ${counted(new Set(hits.map(({ repoId, path }) => repoId + path)).size, 'file')}`;
 }
 
@@ -77,15 +82,17 @@ const ResultList = memo(function ResultList({
   mode,
   result,
   repos,
+  onMore,
 }: {
   query: string;
   mode: SearchMode;
   result: SearchResult;
   repos: Repo[];
+  onMore(count: number): void;
 }): ReactNode {
   const { hits, terms, patterns, facets } = result;
-  const highlight = useMemo(() => highlighter(terms, patterns), [terms, patterns]);
-  const groups = useMemo(() => groupHits(hits, patterns.length > 0), [hits, patterns]);
+  const highlight = useMemo(() => highlighter(terms), [terms]);
+  const groups = useMemo(() => groupHits(hits), [hits]);
   return (
     <>
       <Facets query={query} facets={facets} />
@@ -94,7 +101,14 @@ const ResultList = memo(function ResultList({
         <NoResults query={query} mode={mode} hasFolder={repos.some(({ source }) => source.kind === 'folder')} />
       )}
       {groups.map((group) => (
-        <FileHits key={group.key} group={group} areLines={patterns.length > 0} highlight={highlight} repos={repos} />
+        <FileHits
+          key={group.key}
+          group={group}
+          areLines={patterns.length > 0}
+          highlight={highlight}
+          repos={repos}
+          onMore={onMore}
+        />
       ))}
     </>
   );

@@ -10,13 +10,13 @@ export interface FileGroup {
 
 const fileKey = ({ repoId, path }: Hit): string => `${repoId}/${path}`;
 
-/** By file, with identical files folded into the best of them. Matching lines read best in their own order. */
-export function groupHits(hits: readonly Hit[], areLines: boolean): FileGroup[] {
+/** By file, with identical files folded into the best of them. */
+export function groupHits(hits: readonly Hit[]): FileGroup[] {
   return [...groupBy(hits, ({ blob }) => blob).values()].map((same) => {
     const [best, ...others] = groupBy(same, fileKey).values();
     return {
       key: fileKey(best[0]),
-      hits: areLines ? best.toSorted((a, b) => a.startLine - b.startLine) : best,
+      hits: best,
       copies: others.map(([hit]) => hit),
     };
   });

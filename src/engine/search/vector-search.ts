@@ -1,3 +1,4 @@
+/** What the models say about a query: the closeness of chunks, and of file cards. */
 import pMap from 'p-map';
 import { sleep } from '../../core/async';
 import { groupBy, remembered } from '../../core/collections';
@@ -6,24 +7,32 @@ import { type ChosenModel, chunkKey, embedsCards, fingerprintOf, isRemote, keyNa
 import type { Words } from '../../core/query/words';
 import type { Corpus, CorpusPart } from '../../core/rank/corpus';
 import { type RankInput, zScores } from '../../core/rank/rank';
+import { retrieverOver } from '../../core/rank/retriever';
 import type { Scratch } from '../../core/rank/scratch';
+import type { SegmentReader } from '../../core/segment/reader';
 import type { SegmentId } from '../../core/segment/segment';
 import { cardKey } from '../../core/vector/card';
 import type { ScannableMatrix, Vector } from '../../core/vector/vectors';
 import { Loadable } from '../loadable';
 import type { Embedder, Scanner, SearchPorts } from '../ports';
-import { type RepoRecord, vectorsKey } from '../storage/records';
+import type { RepoRecord } from '../storage/records';
 import type { Secrets } from '../storage/secrets';
+import { readVectors, vectorsKey } from '../storage/segment-files';
 import { type KeyedMatrix, KeyedVectors } from './keyed-vectors';
 
-type Closeness = Pick<RankInput, 'cosines' | 'cards'> & { notices: string[] };
+interface Closeness extends Pick<RankInput, 'vectors' | 'cards'> {
+  notices: string[];
+  /** Some chunks cannot be found by meaning. */
+  isDegraded: boolean;
+}
 
 /** Brings a chosen model's cosines, whose range is its own, to the range of the word table's. */
 const COSINE_PER_Z = 0.15;
 
-export class Meaning {
+export class VectorSearch {
   readonly #ports: SearchPorts;
   readonly #secrets: Secrets;
+  readonly #reader: SegmentReader;
   readonly #table: Loadable<{ embedder: { embed(text: string): Vector }; scanner: Scanner }>;
   readonly #transformer: Loadable<Vector>;
   readonly #localModels = new Map<string, Loadable<Embedder>>();
@@ -31,8 +40,11 @@ export class Meaning {
   readonly #keyed: KeyedVectors;
   /** Providers whose last answer came too late for its search. */
   readonly #overdue = new Set<string>();
+  /** A search waits for models and cards to load. Otherwise it does without, and is told to try again. */
+  isPatient = false;
 
-  constructor(ports: SearchPorts, secrets: Secrets) {
+  constructor(ports: SearchPorts, secrets: Secrets, reader: SegmentReader) {
+    this.#reader = reader;
     this.#ports = ports;
     this.#secrets = secrets;
     this.#keyed = new KeyedVectors(ports);
@@ -48,46 +60,46 @@ export class Meaning {
     for (const [id, matrix] of this.#matrices) if (!segments.has(id) && this.#matrices.delete(id)) matrix.release();
   }
 
-  /** Waits for what `evidence` would do without. */
-  async prepare(corpus: Corpus, repos: readonly RepoRecord[], fully: boolean): Promise<void> {
-    await this.#table.settle();
+  /** Loads what a search by meaning needs, but for the transformer, which only a sentence does. */
+  async prepare(corpus: Corpus, repos: readonly RepoRecord[]): Promise<void> {
+    await this.#table.load();
     const scanner = this.#table.value?.scanner;
     if (!scanner) return;
-    await this.#loadMatrices(corpus, scanner);
-    if (fully) await Promise.all([this.#transformer.settle(), this.#vectorsOf(corpus, repos, scanner).loading]);
+    await Promise.all([this.#loadMatrices(corpus, scanner), this.#vectorsOf(corpus, repos, scanner).loading]);
     for (const { servingModel: model } of repos) {
       if (model)
         await Promise.all([
           this.#vectorsOf(corpus, repos, scanner, model).loading,
-          !isRemote(model) && this.#localModel(model).settle(),
+          !isRemote(model) && this.#localModel(model).load(),
         ]);
     }
   }
 
   async evidence(corpus: Corpus, repos: readonly RepoRecord[], words: Words, scratch: Scratch): Promise<Closeness> {
+    if (this.isPatient) await this.prepare(corpus, repos);
     const table = this.#table.peek();
-    if (!table) return { notices: [unavailable('the model', this.#table.problem?.message)] };
-    const cards = this.#vectorsOf(corpus, repos, table.scanner).matrix;
+    if (!table) return { notices: [unavailable('the model', this.#table.problem?.message)], isDegraded: true };
+    const keyed = words.identifier ? undefined : this.#vectorsOf(corpus, repos, table.scanner);
+    await keyed?.assembled;
+    const cards = keyed?.matrix;
+    if (cards && this.isPatient) await this.#transformer.load();
     // Started first, so that the transformer works while this thread scans.
-    const sentence =
-      this.#transformer.peek() && cards && !words.identifier ? this.#embedSentence(words.text) : undefined;
+    const sentence = cards && this.#transformer.peek() ? this.#embedSentence(words.text) : undefined;
     await this.#loadMatrices(corpus, table.scanner);
     const query = table.embedder.embed(words.text);
     const [cosines, byCard] = [scratch.zeros(corpus.docOfChunk.length), scratch.zeros(corpus.files.length)];
     for (const { segment, base } of corpus.parts)
       this.#matrices.get(segment.id)?.cosines(query, cosines.subarray(base));
     const vector = await sentence;
-    const closeness = {
-      cosines,
-      cards: vector && cards ? zScores(cards.cosines(vector, byCard)) : byCard,
-      notices: this.#aboutLostVectors(corpus, repos),
-    };
+    if (vector && cards) zScores(cards.cosines(vector, byCard));
 
+    const notices = this.#aboutLostVectors(corpus, repos);
     const choosers = repos.filter(({ servingModel }) => servingModel);
-    for (const group of groupBy(choosers, ({ servingModel }) => fingerprintOf(servingModel as ChosenModel)).values()) {
-      await this.#overlay(closeness, corpus, group, words, table.scanner);
-    }
-    return closeness;
+    for (const group of groupBy(choosers, ({ servingModel }) => fingerprintOf(servingModel as ChosenModel)).values())
+      await this.#overlay({ cosines, cards: byCard, notices }, corpus, group, words, table.scanner);
+    const isDegraded = notices.length > 0;
+    if (cards && !sentence && !isDegraded) notices.push(withoutCards(this.#transformer.problem?.message));
+    return { vectors: retrieverOver(cosines), cards: byCard, notices, isDegraded };
   }
 
   #aboutLostVectors({ parts }: Corpus, repos: readonly RepoRecord[]): string[] {
@@ -104,14 +116,16 @@ export class Meaning {
 
   /** Puts a chosen model's figures in place of the built-in one's, for the repos that it serves. Only z-scores cross between models. */
   async #overlay(
-    { cosines, cards, notices }: Required<Closeness>,
+    { cosines, cards, notices }: { cosines: Float32Array; cards: Float32Array; notices: string[] },
     corpus: Corpus,
     repos: RepoRecord[],
     words: Words,
     scanner: Scanner,
   ): Promise<void> {
     const model = repos[0].servingModel as ChosenModel;
-    const { matrix } = this.#vectorsOf(corpus, repos, scanner, model);
+    const keyed = this.#vectorsOf(corpus, repos, scanner, model);
+    await keyed.assembled;
+    const { matrix } = keyed;
     let scores: Float32Array | undefined;
     let problem: string | undefined;
     try {
@@ -174,14 +188,14 @@ export class Meaning {
   async #loadMatrices(corpus: Corpus, scanner: Scanner): Promise<void> {
     const { store, fingerprints } = this.#ports;
     const load = async ({ segment }: CorpusPart): Promise<void> => {
-      const matrix = await store.get('vectors', vectorsKey(fingerprints.chunks, segment.id));
+      const matrix = await readVectors(store, vectorsKey(fingerprints.chunks, segment.id));
       if (matrix && !this.#matrices.has(segment.id)) this.#matrices.set(segment.id, scanner.load(matrix));
     };
     // A few at a time, since each is in memory twice while it loads.
     await pMap(
       corpus.parts.filter(({ segment }) => !this.#matrices.has(segment.id)),
       load,
-      { concurrency: 4 },
+      { concurrency: 2 },
     );
   }
 
@@ -194,17 +208,18 @@ export class Meaning {
     const stamp = JSON.stringify(
       served.map(({ index, modelWork }) => [index?.builtAt, model ? modelWork?.done : index?.cardsPending]),
     );
-    return this.#keyed.of(corpus, fingerprint, stamp, scanner, () =>
-      !model || embedsCards(model)
-        ? corpus.files.map(({ path, content: { doc } }) =>
-            doc.chunkCount > 0 ? cardKey(fingerprint, path, doc) : undefined,
-          )
-        : corpus.parts.flatMap(({ segment, base }) =>
-            Array.from(segment.hashes, (hash, i) =>
-              corpus.docOfChunk[base + i] < 0 ? undefined : chunkKey(fingerprint, hash),
-            ),
-          ),
-    );
+    return this.#keyed.of(corpus, fingerprint, stamp, scanner, async () => {
+      if (!model || embedsCards(model))
+        return corpus.files.map(({ path, content: { doc } }) =>
+          doc.chunkCount > 0 ? cardKey(fingerprint, path, doc) : undefined,
+        );
+      const hashes = await Promise.all(corpus.parts.map(({ segment }) => this.#reader.hashes(segment)));
+      return corpus.parts.flatMap(({ base }, part) =>
+        Array.from(hashes[part], (hash, i) =>
+          corpus.docOfChunk[base + i] < 0 ? undefined : chunkKey(fingerprint, hash),
+        ),
+      );
+    });
   }
 
   /** The news comes after the value is in place, so that a search that follows it finds the value. */
@@ -217,4 +232,10 @@ export class Meaning {
 
 function unavailable(model: string, problem: string | undefined): string {
   return problem ? `Keywords only: ${model} is not available. ${problem}` : `Keywords only, while ${model} loads.`;
+}
+
+function withoutCards(problem: string | undefined): string {
+  return problem
+    ? `File cards are not used: their model is not available. ${problem}`
+    : 'File cards are not used yet, while their model loads.';
 }

@@ -1,0 +1,38 @@
+/** A file that is read by range. Each page is followed by its checksum, and the last page is never full, so a cut shows too. */
+import { createHash } from 'node:crypto';
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+
+export const CHECKSUM_BYTES = 20;
+export const checksum = (bytes: Uint8Array): Buffer => createHash('sha1').update(bytes).digest();
+
+export function withChecksums(bytes: Uint8Array, pageBytes: number): Buffer {
+  const pieces: Uint8Array[] = [];
+  for (let at = 0; at <= bytes.length; at += pageBytes) {
+    const page = bytes.subarray(at, at + pageBytes);
+    pieces.push(page, checksum(page));
+  }
+  return Buffer.concat(pieces);
+}
+
+/** Fewer bytes come at the end of the file, and none if the file is damaged. */
+export function readPaged(path: string, pageBytes: number, offset: number, length: number): Uint8Array | undefined {
+  const stride = pageBytes + CHECKSUM_BYTES;
+  const first = Math.floor(offset / pageBytes);
+  const file = openSync(path, 'r');
+  const raw = Buffer.allocUnsafeSlow((Math.ceil((offset + length) / pageBytes) - first) * stride);
+  let size: number;
+  try {
+    if (fstatSync(file).size % stride < CHECKSUM_BYTES) return undefined;
+    size = readSync(file, raw, 0, raw.length, first * stride);
+  } finally {
+    closeSync(file);
+  }
+  let end = 0;
+  for (let at = 0; at < size; at += stride) {
+    const pageEnd = Math.min(at + stride, size) - CHECKSUM_BYTES;
+    if (!checksum(raw.subarray(at, pageEnd)).equals(raw.subarray(pageEnd, pageEnd + CHECKSUM_BYTES))) return undefined;
+    end += raw.copy(raw, end, at, pageEnd);
+  }
+  const start = offset - first * pageBytes;
+  return new Uint8Array(raw.buffer, 0, end).subarray(start, start + length);
+}

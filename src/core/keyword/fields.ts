@@ -1,0 +1,8 @@
+/** All fields share one dictionary, told apart by a prefix that no term contains. */
+export const FIELD = {
+  body: '',
+  /** The terms of the names that a chunk defines. */
+  names: '#',
+  /** Those names whole. The count is 2 for a type, else 1. */
+  symbols: '=',
+} as const;

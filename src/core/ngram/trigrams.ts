@@ -1,0 +1,117 @@
+/**
+ * Which docs can hold a text. The index lists the docs of each trigram, without regard to case, with an 8-bit Bloom
+ * filter of the characters that follow it there. That filter spares two thirds of the bytes that trigrams alone would read.
+ */
+import { groupByList, itemOf, type PostingList, type Postings, PostingsWriter, valueIn } from '../segment/postings';
+
+const HASH_BITS = 18;
+const MULTIPLIER = 0x9e3779b1 | 0;
+/** More of a long text's trigrams cost a read each, and rule out little more. */
+const MOST_LOOKUPS = 10;
+
+/**
+ * This is a part of the stored format, so it must not follow the platform's Unicode version. All blocks that have letter
+ * case, or could gain it, fold to one symbol.
+ */
+const FOLDED = new Uint16Array(2 ** 16).map((_, unit) => (unit >= 65 && unit <= 90 ? unit + 32 : unit));
+for (const [from, to] of [
+  [0x80, 0x2e00],
+  [0xa640, 0xac00],
+  [0xd800, 0x10000],
+])
+  FOLDED.fill(0x80, from, to);
+// The long s and the Kelvin sign match ASCII letters when case is ignored.
+FOLDED[0x17f] = FOLDED[0x73];
+FOLDED[0x212a] = FOLDED[0x6b];
+
+const hashOf = (a: number, b: number, c: number): number =>
+  Math.imul((a << 16) ^ (b << 8) ^ c, MULTIPLIER) >>> (32 - HASH_BITS);
+const bitOf = (next: number): number => 1 << (Math.imul(next, MULTIPLIER) >>> 29);
+const keyOf = (hash: number): string =>
+  String.fromCharCode(48 + (hash >>> 12), 48 + ((hash >>> 6) & 63), 48 + (hash & 63));
+
+export function indexTrigrams(texts: readonly string[]): Postings {
+  const followers = new Uint8Array(2 ** HASH_BITS);
+  const pairs = new Uint32Array(2 * texts.reduce((total, { length }) => total + length, 0));
+  let end = 0;
+  texts.forEach((text, doc) => {
+    const start = end;
+    end = noteTrigrams(text, followers, pairs, start);
+    for (let at = start; at < end; at += 2) {
+      pairs[at + 1] = (doc << 8) | followers[pairs[at]];
+      followers[pairs[at]] = 0;
+    }
+  });
+  const { entries, starts } = groupByList(pairs.subarray(0, end), followers.length);
+  const writer = new PostingsWriter();
+  for (let hash = 0; hash < followers.length; hash++)
+    if (starts[hash] < starts[hash + 1]) writer.add(keyOf(hash), entries, starts[hash], starts[hash + 1]);
+  return writer.finish();
+}
+
+/** Starts a pair for each new trigram, and returns where the pairs end. */
+function noteTrigrams(text: string, followers: Uint8Array, pairs: Uint32Array, start: number): number {
+  if (text.length < 3) return start;
+  let end = start;
+  let a = FOLDED[text.charCodeAt(0)];
+  let b = FOLDED[text.charCodeAt(1)];
+  let c = FOLDED[text.charCodeAt(2)];
+  for (let at = 3; at <= text.length; at++) {
+    const next = at < text.length ? FOLDED[text.charCodeAt(at)] : 0;
+    const hash = hashOf(a, b, c);
+    if (followers[hash] === 0) {
+      pairs[end] = hash;
+      end += 2;
+    }
+    followers[hash] |= bitOf(next);
+    a = b;
+    b = c;
+    c = next;
+  }
+  return end;
+}
+
+/** The texts that every match of a pattern has. `{ all: [] }` asks for nothing. */
+export type Literals = string | { all: Literals[] } | { any: Literals[] };
+
+/** The docs of one segment that may hold the literals, or undefined if any may. */
+export async function docsHolding(
+  literals: Literals,
+  listOf: (key: string) => Promise<PostingList>,
+): Promise<number[] | undefined> {
+  if (typeof literals === 'string') {
+    const probes = probesFor(literals).map(async ({ key, follower }) => {
+      const docs: number[] = [];
+      for (const entry of await listOf(key)) if (valueIn(entry) & follower) docs.push(itemOf(entry));
+      return docs;
+    });
+    return intersection(await Promise.all(probes));
+  }
+  const each = await Promise.all(
+    ('all' in literals ? literals.all : literals.any).map((inner) => docsHolding(inner, listOf)),
+  );
+  const known = each.filter((docs) => docs !== undefined);
+  if ('all' in literals) return intersection(known);
+  return known.length < each.length ? undefined : [...new Set(known.flat())];
+}
+
+function probesFor(text: string): { key: string; follower: number }[] {
+  const unit = (at: number): number => FOLDED[text.charCodeAt(at)];
+  const count = Math.min(text.length - 2, MOST_LOOKUPS);
+  return Array.from({ length: count }, (_, i) => {
+    const at = Math.round((i * (text.length - 3)) / Math.max(1, count - 1));
+    return {
+      key: keyOf(hashOf(unit(at), unit(at + 1), unit(at + 2))),
+      follower: at + 3 < text.length ? bitOf(unit(at + 3)) : 255,
+    };
+  });
+}
+
+function intersection(lists: number[][]): number[] | undefined {
+  let [docs] = lists.sort((a, b) => a.length - b.length);
+  for (const list of lists.slice(1)) {
+    const kept = new Set(docs);
+    docs = list.filter((doc) => kept.has(doc));
+  }
+  return docs;
+}

@@ -1,0 +1,86 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { docsHolding, indexTrigrams } from '../ngram/trigrams';
+import { decodeList, listsIn } from '../segment/postings';
+import { backtrack } from './backtrack';
+import { Matcher } from './matcher';
+import { phrasePattern, regexPattern } from './pattern';
+
+const inThread = async (pattern, texts) => ({ found: backtrack(pattern, texts, () => {}), isWhole: true });
+const joined = (piece, maxLength) =>
+  fc.array(piece, { minLength: 1, maxLength, size: 'max' }).map((all) => all.join(''));
+
+const WORDS = ['abc', 'ABd', 'bcd', 'kiss', 'é', 'É', 'e\u0301', 'σος', 'ΣΟΣ', '日本語', '🎉', ' ', '1', '_', '-'];
+const anyText = joined(fc.constantFrom(...WORDS, '\n', '\n', '\u00a0', '\r', '{'), 14);
+const { regex: anyRegex } = fc.letrec((tie) => ({
+  atom: fc.oneof(
+    { maxDepth: 1 },
+    fc.constantFrom(
+      ...WORDS,
+      ...WORDS,
+      '.',
+      '\\w',
+      '\\s',
+      '\\S',
+      '[^a\\s]',
+      '[\\S-]',
+      '\\d',
+      '\\n',
+      '[^]',
+      '\\p{Lu}',
+      '\\u0061',
+    ),
+    fc.tuple(tie('regex'), tie('regex')).map(([a, b]) => `(${a}|${b})`),
+  ),
+  piece: fc.oneof(
+    {
+      weight: 6,
+      arbitrary: fc.tuple(tie('atom'), fc.constantFrom('', '', '', '?', '*', '+?', '{2}')).map((all) => all.join('')),
+    },
+    { weight: 1, arbitrary: fc.constantFrom('^', '$', '\\b', '(?!b)', '(?<=c)', '(.)\\1') },
+  ),
+  regex: joined(tie('piece'), 3),
+}));
+const anyPattern = fc.oneof(
+  fc.tuple(anyRegex, fc.boolean()).map(([source, matchCase]) => regexPattern(source, '', matchCase)),
+  fc.tuple(joined(fc.constantFrom(...WORDS), 3), fc.boolean()).map((args) => phrasePattern(...args)),
+);
+
+/** JavaScript's own engine, on every line. */
+function linesByBruteForce(text, { source, flags, isMultiline }) {
+  const rows = text.replace(/\n$/, '').split('\n');
+  if (!isMultiline) return rows.flatMap((row, i) => (new RegExp(source, flags).test(row) ? i + 1 : []));
+  const lineAt = (at) => text.slice(0, at).split('\n').length;
+  const spans = [...text.matchAll(new RegExp(source, `${flags}g`))].map(({ 0: { length }, index }) => [
+    lineAt(index),
+    lineAt(index + Math.max(0, length - 1)),
+  ]);
+  return rows.flatMap((_, i) => (spans.some(([first, last]) => first <= i + 1 && i + 1 <= last) ? i + 1 : []));
+}
+
+test('a pattern matches the lines that JavaScript’s engine does, and the trigrams rule none of them out', () =>
+  fc.assert(
+    fc.asyncProperty(anyPattern, fc.array(anyText, { minLength: 12, maxLength: 12 }), async (pattern, given) => {
+      // Across lines, JavaScript takes a carriage return for a line break, and git does not.
+      const texts = pattern.isMultiline ? given.map((text) => text.replaceAll('\r', ' ')) : given;
+      const matcher = new Matcher(pattern);
+      const { lines } = await matcher.match(texts, inThread);
+      const expected = texts.map((text) => linesByBruteForce(text, pattern));
+      expect(lines.map((matched) => [...matched.keys()].sort((a, b) => a - b))).toEqual(expected);
+      const lists = new Map(listsIn(indexTrigrams(texts).bytes));
+      const docs = await docsHolding(matcher.literals, async (key) => decodeList(lists.get(key) ?? new Uint8Array()));
+      expect([...texts.keys()].filter((doc) => expected[doc].length > 0 && docs && !docs.includes(doc))).toEqual([]);
+    }),
+    { seed: 1, numRuns: Number(process.env.REGEX_RUNS ?? 600) },
+  ));
+
+test.each(['.*TODO', '.+\\.vue', '^(a+)+$', '(\\w+\\s?)*;'])('/%s/ needs no backtracking', async (source) => {
+  const refuse = () => Promise.reject(new Error('It backtracked.'));
+  const { lines } = await new Matcher(regexPattern(source, '', false)).match([`${'a'.repeat(200_000)}!`], refuse);
+  expect(lines[0].size).toBe(0);
+});
+
+test('the long s and the Kelvin sign are found by the letters that they fold to', async () => {
+  const lists = new Map(listsIn(indexTrigrams(['\u212aiſſ', 'miss']).bytes));
+  expect(await docsHolding('kiss', async (key) => decodeList(lists.get(key)))).toEqual([0]);
+});

@@ -1,0 +1,145 @@
+/** A segment as one immutable file: a table of contents, then sections that are read apart. docs/storage.md describes it. */
+import { joinBytes, sum } from '../collections';
+import { TidemarkError } from '../errors';
+import type { Links } from '../graph/links';
+import { nameKeysOf } from '../graph/names';
+import { indexTrigrams } from '../ngram/trigrams';
+import { bufferOf, bytesOf, compress, expand, packText, unpackText } from './bytes';
+import { type BlockIndex, type Postings, PostingsBuilder } from './postings';
+import { CHUNK_COLUMNS, type ChunkColumns, type Doc, type DocContent, makeColumns } from './segment';
+
+const VERSION = 1;
+/** Inverted indexes: of chunks by term, and of docs by name and by trigram. */
+const INDEXES = ['terms', 'names', 'trigrams'] as const;
+/** These hold one compressed record for each doc. */
+const RECORDS = ['outlines', 'links', 'texts'] as const;
+const SECTIONS = ['directory', 'columns', 'hashes', ...INDEXES, ...RECORDS] as const;
+
+export type IndexSection = (typeof INDEXES)[number];
+export type RecordSection = (typeof RECORDS)[number];
+export type Section = (typeof SECTIONS)[number];
+export type TableOfContents = Record<Section, { offset: number; length: number }>;
+
+export const HEADER_BYTES = 4 * (1 + SECTIONS.length);
+
+/** Where things lie within the other sections. A section of records has one more start than there are docs. */
+export interface Directory extends Record<IndexSection, BlockIndex>, Record<RecordSection, number[]> {
+  docs: Doc[];
+}
+
+interface ChunkData {
+  columns: ChunkColumns;
+  /** Of each chunk's text, to reuse its vector. */
+  hashes: Float64Array;
+  terms: Postings;
+}
+
+/** A whole segment in memory, for those who write one. */
+export interface SegmentData extends ChunkData, Record<IndexSection, Postings>, Record<RecordSection, Uint8Array[]> {
+  docs: Doc[];
+}
+
+function mapOf<Key extends string, T>(keys: readonly Key[], make: (key: Key) => T): Record<Key, T> {
+  return Object.fromEntries(keys.map((key) => [key, make(key)])) as Record<Key, T>;
+}
+
+export const mapIndexes = <T>(make: (index: IndexSection) => T): Record<IndexSection, T> => mapOf(INDEXES, make);
+export const mapRecords = <T>(make: (section: RecordSection) => T): Record<RecordSection, T> => mapOf(RECORDS, make);
+
+export function assembleSegment(docs: readonly Doc[], contents: readonly DocContent[], chunks: ChunkData): SegmentData {
+  const names = new PostingsBuilder();
+  contents.forEach((content, ordinal) => {
+    for (const key of nameKeysOf(content)) names.append(names.listOf(key), ordinal, 1);
+  });
+  return {
+    ...chunks,
+    docs: docs.map((doc, i) => ({ ...doc, namespace: contents[i].links?.namespace })),
+    names: names.build(),
+    trigrams: indexTrigrams(contents.map(({ text }) => text)),
+    outlines: contents.map(({ definitions, summary }) => packText(JSON.stringify({ definitions, summary }))),
+    links: contents.map(({ links }) => packLinks(links)),
+    texts: contents.map(({ text }) => packText(text)),
+  };
+}
+
+export function unpackOutline(record: Uint8Array): Pick<DocContent, 'definitions' | 'summary'> {
+  return JSON.parse(unpackText(record));
+}
+
+function packLinks(links: Links | undefined): Uint8Array {
+  if (!links) return new Uint8Array();
+  const { words, values } = links.references;
+  return packText(JSON.stringify({ ...links, references: { words, values: Array.from(values) } }));
+}
+
+export function unpackLinks(record: Uint8Array): Links | undefined {
+  if (record.length === 0) return undefined;
+  const links = JSON.parse(unpackText(record));
+  links.references.values = new Uint32Array(links.references.values);
+  return links;
+}
+
+export function encodeSegment(data: SegmentData): Uint8Array<ArrayBuffer> {
+  const directory: Directory = {
+    docs: data.docs,
+    ...mapIndexes((index) => ({ firstKeys: data[index].firstKeys, starts: data[index].starts })),
+    ...mapRecords((section) => {
+      const starts = [0];
+      for (const { length } of data[section]) starts.push(starts[starts.length - 1] + length);
+      return starts;
+    }),
+  };
+  const pieces: Record<Section, Uint8Array[]> = {
+    directory: [packText(JSON.stringify(directory))],
+    columns: [compress(joinBytes(CHUNK_COLUMNS.map((column) => bytesOf(data.columns[column]))))],
+    hashes: [bytesOf(data.hashes)],
+    ...mapIndexes((index) => [data[index].bytes]),
+    ...mapRecords((section) => data[section]),
+  };
+  const lengths = SECTIONS.map((section) => sum(pieces[section].map(({ length }) => length)));
+  return joinBytes([
+    bytesOf(new Uint32Array([VERSION, ...lengths])),
+    ...SECTIONS.flatMap((section) => pieces[section]),
+  ]);
+}
+
+export function decodeHeader(header: Uint8Array): { contents: TableOfContents; size: number } {
+  const [version, ...lengths] = new Uint32Array(bufferOf(header.subarray(0, HEADER_BYTES)));
+  if (version !== VERSION)
+    throw new TidemarkError(
+      'storage-unavailable',
+      'A newer version of Tidemark has stored this index. Use that version.',
+    );
+  let size = HEADER_BYTES;
+  const contents = mapOf(SECTIONS, (section) => {
+    const length = lengths[SECTIONS.indexOf(section)];
+    size += length;
+    return { offset: size - length, length };
+  });
+  return { contents, size };
+}
+
+export function decodeDirectory(section: Uint8Array): Directory {
+  return JSON.parse(unpackText(section));
+}
+
+export function decodeColumns(section: Uint8Array): ChunkColumns {
+  const values = new Uint32Array(bufferOf(expand(section)));
+  const count = values.length / CHUNK_COLUMNS.length;
+  return makeColumns((_, place) => values.subarray(place * count, (place + 1) * count));
+}
+
+export function decodeSegment(file: Uint8Array): SegmentData {
+  const { contents } = decodeHeader(file);
+  const sections = mapOf(SECTIONS, (name) => file.subarray(contents[name].offset).subarray(0, contents[name].length));
+  const directory = decodeDirectory(sections.directory);
+  return {
+    docs: directory.docs,
+    columns: decodeColumns(sections.columns),
+    hashes: new Float64Array(bufferOf(sections.hashes)),
+    ...mapIndexes((index) => ({ ...directory[index], bytes: sections[index] })),
+    ...mapRecords((name) =>
+      directory.docs.map((_, i) => sections[name].subarray(directory[name][i], directory[name][i + 1])),
+    ),
+  };
+}

@@ -1,0 +1,209 @@
+/**
+ * An inverted index as a sorted string table: blocks of keys with their lists. With the first key of each block in
+ * memory, one read finds any list.
+ */
+import { remembered } from '../collections';
+import { ByteReader, ByteWriter, fromUtf8, toUtf8 } from './bytes';
+
+const BLOCK_BYTES = 2048;
+const SEPARATOR = '\n';
+
+/** In order of item. An entry packs its item, which is a chunk or a doc, above an 8-bit value. */
+export type PostingList = Uint32Array;
+export const itemOf = (entry: number): number => entry >>> 8;
+export const valueIn = (entry: number): number => entry & 255;
+
+export interface BlockIndex {
+  firstKeys: string[];
+  /** One more than there are blocks. */
+  starts: number[];
+}
+
+export interface Postings extends BlockIndex {
+  bytes: Uint8Array;
+}
+
+/** Keys must come in order. */
+export class PostingsWriter {
+  readonly #index: BlockIndex = { firstKeys: [], starts: [0] };
+  readonly #output = new ByteWriter();
+  readonly #lists = new ByteWriter();
+  #keys: string[] = [];
+  #sizes: number[] = [];
+  #keyBytes = 0;
+
+  add(key: string, entries: PostingList, from = 0, to = entries.length): void {
+    if (from === to || key.includes(SEPARATOR)) return;
+    // So that finding a rare key never means reading a long list.
+    if (this.#keyBytes + this.#lists.length + (to - from) > BLOCK_BYTES) this.#endBlock();
+    const lists = this.#lists;
+    const start = lists.length;
+    for (let at = from, last = 0; at < to; at++) {
+      const item = itemOf(entries[at]);
+      const value = valueIn(entries[at]);
+      lists.varint(((item - last) << 1) | (value === 1 ? 0 : 1));
+      if (value !== 1) lists.byte(value);
+      last = item;
+    }
+    this.#keys.push(key);
+    this.#sizes.push(lists.length - start);
+    this.#keyBytes += key.length + 2;
+  }
+
+  finish(): Postings {
+    this.#endBlock();
+    return { ...this.#index, bytes: this.#output.bytes };
+  }
+
+  #endBlock(): void {
+    if (this.#keys.length === 0) return;
+    const keys = toUtf8(this.#keys.join(SEPARATOR));
+    this.#output.varint(keys.length);
+    this.#output.append(keys);
+    for (const size of this.#sizes) this.#output.varint(size);
+    this.#output.append(this.#lists.bytes);
+    this.#index.firstKeys.push(this.#keys[0]);
+    this.#index.starts.push(this.#output.length);
+    this.#keys = [];
+    this.#sizes = [];
+    this.#keyBytes = 0;
+    this.#lists.length = 0;
+  }
+}
+
+/** The block that would hold a key; -1 if it is before the first. */
+export function blockOf({ firstKeys }: BlockIndex, key: string): number {
+  let [low, high] = [0, firstKeys.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (firstKeys[middle] <= key) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}
+
+/** The wanted keys of some whole blocks, with their lists still encoded. */
+export function* listsIn(
+  blocks: Uint8Array,
+  isWanted: (key: string) => boolean = () => true,
+): Generator<[key: string, list: Uint8Array]> {
+  for (const reader = new ByteReader(blocks); reader.at < blocks.length; ) {
+    const keys = fromUtf8(reader.take(reader.varint())).split(SEPARATOR);
+    const sizes = keys.map(() => reader.varint());
+    for (let i = 0; i < keys.length; i++) {
+      if (isWanted(keys[i])) yield [keys[i], reader.take(sizes[i])];
+      else reader.at += sizes[i];
+    }
+  }
+}
+
+/** Returns where the decoded entries end. There are at most as many as the list has bytes. */
+function decodeInto(entries: PostingList, from: number, list: Uint8Array): number {
+  let end = from;
+  for (let at = 0, item = 0; at < list.length; ) {
+    let code = list[at++];
+    if (code > 127) {
+      code &= 127;
+      for (let shift = 7, more = true; more; shift += 7) {
+        more = list[at] > 127;
+        code |= (list[at++] & 127) << shift;
+      }
+    }
+    item += code >>> 1;
+    entries[end++] = (item << 8) | (code & 1 ? list[at++] : 1);
+  }
+  return end;
+}
+
+export function decodeList(list: Uint8Array): PostingList {
+  const entries = new Uint32Array(list.length);
+  return entries.subarray(0, decodeInto(entries, 0, list));
+}
+
+/** 0 for an item that the list lacks. */
+export function valueOfItem(entries: PostingList, item: number): number {
+  let [low, high] = [0, entries.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (itemOf(entries[middle]) < item) low = middle + 1;
+    else high = middle;
+  }
+  return low < entries.length && itemOf(entries[low]) === item ? valueIn(entries[low]) : 0;
+}
+
+/** Each part's items take the numbers in its `renumbered`, which must rise from part to part; -1 drops an item. */
+export function mergePostings(parts: readonly { postings: Postings; renumbered: Int32Array }[]): Postings {
+  const cursors = parts.map(({ postings, renumbered }) => {
+    const lists = listsIn(postings.bytes);
+    return { lists, renumbered, next: lists.next().value as [string, Uint8Array] | undefined };
+  });
+  const entries = new Uint32Array(parts.reduce((total, { renumbered }) => total + renumbered.length, 0));
+  const writer = new PostingsWriter();
+  for (;;) {
+    let key: string | undefined;
+    for (const { next } of cursors) if (next && (key === undefined || next[0] < key)) key = next[0];
+    if (key === undefined) return writer.finish();
+    let end = 0;
+    for (const cursor of cursors) {
+      if (cursor.next?.[0] !== key) continue;
+      for (let at = end, to = decodeInto(entries, end, cursor.next[1]); at < to; at++) {
+        const item = cursor.renumbered[itemOf(entries[at])];
+        if (item >= 0) entries[end++] = (item << 8) | valueIn(entries[at]);
+      }
+      cursor.next = cursor.lists.next().value;
+    }
+    writer.add(key, entries, 0, end);
+  }
+}
+
+/** Collects entries in the order of their items, and sorts them by key at the end. */
+export class PostingsBuilder {
+  readonly #lists = new Map<string, number>();
+  /** By list. */
+  readonly #lastEntries: number[] = [];
+  /** Pairs of a list and an entry. */
+  #pairs = new Uint32Array(1024);
+  #length = 0;
+
+  /** The number of a key's list, for `append`. */
+  listOf(key: string): number {
+    return remembered(this.#lists, key, () => this.#lastEntries.push(-1) - 1);
+  }
+
+  /** The counts of one item add up, to 255 at most. */
+  append(list: number, item: number, count: number): void {
+    const last = this.#lastEntries[list];
+    if (last >= 0 && itemOf(this.#pairs[last]) === item) {
+      this.#pairs[last] = (item << 8) | Math.min(255, valueIn(this.#pairs[last]) + count);
+      return;
+    }
+    if (this.#length === this.#pairs.length) {
+      const larger = new Uint32Array(2 * this.#length);
+      larger.set(this.#pairs);
+      this.#pairs = larger;
+    }
+    this.#pairs[this.#length++] = list;
+    this.#lastEntries[list] = this.#length;
+    this.#pairs[this.#length++] = (item << 8) | Math.min(255, count);
+  }
+
+  build(): Postings {
+    const { entries, starts } = groupByList(this.#pairs.subarray(0, this.#length), this.#lastEntries.length);
+    const writer = new PostingsWriter();
+    for (const key of [...this.#lists.keys()].sort()) {
+      const list = this.listOf(key);
+      writer.add(key, entries, starts[list], starts[list + 1]);
+    }
+    return writer.finish();
+  }
+}
+
+/** A counting sort of pairs of a list and an entry, which keeps each list's order. */
+export function groupByList(pairs: Uint32Array, lists: number): { entries: PostingList; starts: Uint32Array } {
+  const starts = new Uint32Array(lists + 1);
+  for (let at = 0; at < pairs.length; at += 2) starts[pairs[at]]++;
+  for (let list = 1; list <= lists; list++) starts[list] += starts[list - 1];
+  const entries = new Uint32Array(pairs.length / 2);
+  for (let at = pairs.length - 2; at >= 0; at -= 2) entries[--starts[pairs[at]]] = pairs[at + 1];
+  return { entries, starts };
+}

@@ -1,0 +1,126 @@
+/** Reads the parts of segment files that are asked for, and no more. */
+import type { Links } from '../graph/links';
+import { bufferOf, unpackText } from './bytes';
+import {
+  type Directory,
+  decodeColumns,
+  decodeDirectory,
+  decodeHeader,
+  decodeSegment,
+  HEADER_BYTES,
+  type IndexSection,
+  type RecordSection,
+  type Section,
+  type SegmentData,
+  type TableOfContents,
+  unpackLinks,
+  unpackOutline,
+} from './format';
+import { blockOf, decodeList, listsIn, type PostingList } from './postings';
+import type { ChunkColumns, Doc, DocContent, SegmentId } from './segment';
+
+/** Gives all the bytes, or rejects. `section` tells a cache what they are; it is absent for a header or a whole file. */
+export type ReadRange = (id: SegmentId, offset: number, length: number, section?: Section) => Promise<Uint8Array>;
+
+/** An opened segment: what it holds, and where. */
+export interface Segment extends Directory {
+  id: SegmentId;
+  size: number;
+  contents: TableOfContents;
+  docs: StoredDoc[];
+  chunkCount: number;
+}
+
+export interface StoredDoc extends Doc {
+  segment: Segment;
+  ordinal: number;
+  /** Within its segment. */
+  firstChunk: number;
+}
+
+const NO_ENTRIES: PostingList = new Uint32Array();
+
+export class SegmentReader {
+  readonly #readRange: ReadRange;
+
+  constructor(readRange: ReadRange) {
+    this.#readRange = readRange;
+  }
+
+  async open(id: SegmentId): Promise<Segment> {
+    const { contents, size } = decodeHeader(await this.#readRange(id, 0, HEADER_BYTES));
+    const directory = decodeDirectory(await this.section({ id, contents }, 'directory'));
+    const segment: Segment = { ...directory, id, size, contents, docs: [], chunkCount: 0 };
+    // Every field is named, so that all docs have one shape.
+    for (const { key, language, chunkCount, summaryHash, skip, caveat, namespace, isUnsearchable } of directory.docs) {
+      segment.docs.push({
+        key,
+        language,
+        chunkCount,
+        summaryHash,
+        skip,
+        caveat,
+        namespace,
+        isUnsearchable,
+        segment,
+        ordinal: segment.docs.length,
+        firstChunk: segment.chunkCount,
+      });
+      segment.chunkCount += chunkCount;
+    }
+    return segment;
+  }
+
+  async whole({ id, size }: Segment): Promise<SegmentData> {
+    return decodeSegment(await this.#readRange(id, 0, size));
+  }
+
+  section(
+    { id, contents }: Pick<Segment, 'id' | 'contents'>,
+    name: Section,
+    from = 0,
+    to = contents[name].length,
+  ): Promise<Uint8Array> {
+    return this.#readRange(id, contents[name].offset + from, to - from, name);
+  }
+
+  async columns(segment: Segment): Promise<ChunkColumns> {
+    return decodeColumns(await this.section(segment, 'columns'));
+  }
+
+  async hashes(segment: Segment, first = 0, count = segment.chunkCount): Promise<Float64Array> {
+    return new Float64Array(bufferOf(await this.section(segment, 'hashes', 8 * first, 8 * (first + count))));
+  }
+
+  async list(segment: Segment, index: IndexSection, key: string): Promise<PostingList> {
+    const block = blockOf(segment[index], key);
+    if (block < 0) return NO_ENTRIES;
+    const { starts } = segment[index];
+    const [found] = listsIn(await this.section(segment, index, starts[block], starts[block + 1]), (one) => one === key);
+    return found ? decodeList(found[1]) : NO_ENTRIES;
+  }
+
+  /** The lists are still encoded, since most callers want few of them. */
+  async listsStartingWith(segment: Segment, index: IndexSection, prefix: string): Promise<[string, Uint8Array][]> {
+    const [first, last] = [prefix, `${prefix}\uffff`].map((key) => blockOf(segment[index], key));
+    const { starts } = segment[index];
+    const blocks = await this.section(segment, index, starts[Math.max(0, first)], starts[last + 1]);
+    return [...listsIn(blocks, (key) => key.startsWith(prefix))];
+  }
+
+  async text(doc: StoredDoc): Promise<string> {
+    return unpackText(await this.#record(doc, 'texts'));
+  }
+
+  async outline(doc: StoredDoc): Promise<Pick<DocContent, 'definitions' | 'summary'>> {
+    return unpackOutline(await this.#record(doc, 'outlines'));
+  }
+
+  async links(doc: StoredDoc): Promise<Links | undefined> {
+    return unpackLinks(await this.#record(doc, 'links'));
+  }
+
+  #record({ segment, ordinal }: StoredDoc, name: RecordSection): Promise<Uint8Array> {
+    return this.section(segment, name, segment[name][ordinal], segment[name][ordinal + 1]);
+  }
+}

@@ -1,0 +1,97 @@
+import type { Span } from '../../core/keyword/highlight';
+import type { Language } from '../../core/languages';
+import type { Pattern } from '../../core/query/pattern';
+import type { Contribution } from '../../core/rank/rank';
+import type { Upstream } from './repos';
+
+export type SearchMode = 'hybrid' | 'keyword' | 'meaning';
+
+export interface SearchOptions {
+  repoId?: string;
+  limit?: number;
+  mode?: SearchMode;
+  /** Gives each hit its `why`. */
+  explain?: boolean;
+  /** Signals to switch off, to measure what they are worth. */
+  without?: string[];
+}
+
+export interface SearchResult {
+  hits: Hit[];
+  notices: string[];
+  /** The notices again, each with its kind. */
+  notes: Note[];
+  leftOut: LeftOut;
+  /** The stemmed words that were looked for, to highlight them. */
+  terms: string[];
+  /** The phrases and regexes that were looked for. Each hit is then one line. */
+  patterns: Pattern[];
+  /** A higher limit would give more hits. */
+  hasMore: boolean;
+  /** Only phrases and regexes have one. */
+  total?: { lines: number; isCapped: boolean };
+  /** Over all matching lines, or over the ranked hits that were returned. */
+  facets: Record<'repos' | 'languages' | 'folders', Facet[]>;
+  stats: SearchStats;
+}
+
+/** What a search has cost. */
+export interface SearchStats {
+  /** Of segment files in storage. What was in memory does not count. */
+  reads: number;
+  bytesRead: number;
+  /** Texts that a phrase or a regex was run on. */
+  filesScanned: number;
+  /** Chunks or lines that were ranked. */
+  candidates: number;
+  ms: Record<'open' | 'retrieve' | 'rank' | 'excerpts', number>;
+}
+
+export interface Note {
+  kind: 'query' | 'index' | 'meaning' | 'capped' | 'too-slow' | 'left-out' | 'not-utf8' | 'damaged' | 'notebook';
+  message: string;
+}
+
+/** What lies in a search's scope and was not searched. */
+export interface LeftOut {
+  /** Files that are too large, not plain text or not readable. Images, fonts, sound and video are not counted. */
+  count: number;
+  /** The first of them. */
+  files: { repoId: string; path: string; reason: string }[];
+  /** Files in another encoding, if the query has characters that cannot be found in those. */
+  notUtf8: number;
+  /** Ids of the repos that have lost records. */
+  damagedRepos: string[];
+  /** Files that can match, and that a search which ended early has not searched in full. */
+  unsearched: number;
+}
+
+export interface Facet {
+  label: string;
+  /** What to add to the query to keep only these hits. */
+  filter: string;
+  count: number;
+}
+
+export interface Hit {
+  repoId: string;
+  path: string;
+  startLine: number;
+  endLine: number;
+  text: string;
+  score: number;
+  upstream: Upstream;
+  language: Language;
+  /** The definition that the match is in. */
+  symbol?: string;
+  /** In a notebook, from 1. Its lines count in the text of its cells, and not in its JSON. */
+  cell?: number;
+  /** Git's id of the file's content: identical files have the same. */
+  blob: string;
+  /** For a matching line: where in `text` the phrases and regexes match. */
+  matches?: Span[];
+  /** For a matching line: how many its file has. Only the last file of a result can have more than it shows. */
+  linesInFile?: number;
+  /** The parts of `score`. */
+  why?: Contribution[];
+}

@@ -1,0 +1,80 @@
+/** What the index alone says about each of a query's conditions, before any text is read. */
+import { remembered } from '../../core/collections';
+import { FIELD } from '../../core/keyword/fields';
+import { languageNamed } from '../../core/languages';
+import { docsHolding } from '../../core/ngram/trigrams';
+import type { Condition } from '../../core/query/expression';
+import { extensionTest, languageTest, pathTest } from '../../core/query/filters';
+import { Matcher } from '../../core/query/matcher';
+import { lastName } from '../../core/query/words';
+import type { CorpusDoc, CorpusFile, CorpusPart } from '../../core/rank/corpus';
+import { definers, liveEntries } from '../../core/rank/keyword-evidence';
+import type { Needs } from './context';
+import { repoMeets } from './scope';
+
+export type ConditionTest =
+  | { kind: 'file'; test(file: CorpusFile): boolean }
+  /** By doc, the chunks that define one of `names`. */
+  | { kind: 'symbol'; names: Set<string>; chunks: Map<CorpusDoc, number[]> }
+  /** By doc index: 1 where the trigrams allow a match. */
+  | { kind: 'text'; matcher: Matcher; candidates: Uint8Array };
+
+export async function testFor(
+  context: Needs<'corpus' | 'terms' | 'reader' | 'repos' | 'cache'>,
+  condition: Condition,
+): Promise<ConditionTest> {
+  if (condition.name === 'text') return textTest(context, new Matcher(condition.pattern));
+  if (condition.name === 'symbol') return symbolTest(context, lastName(condition.value));
+  return { kind: 'file', test: await fileTest(context, condition) };
+}
+
+async function textTest({ corpus, reader }: Needs<'corpus' | 'reader'>, matcher: Matcher): Promise<ConditionTest> {
+  const candidates = new Uint8Array(corpus.docs.length);
+  const mark = async ({ segment, docs }: CorpusPart): Promise<void> => {
+    const ordinals = await docsHolding(matcher.literals, (key) => reader.list(segment, 'trigrams', key));
+    for (const doc of ordinals?.map((ordinal) => docs[ordinal]) ?? docs) if (doc) candidates[doc.index] = 1;
+  };
+  await Promise.all(corpus.parts.map(mark));
+  return { kind: 'text', matcher, candidates };
+}
+
+/** The name itself where something has it, else every name that contains it. */
+async function symbolTest({ corpus, terms }: Needs<'corpus' | 'terms'>, name: string): Promise<ConditionTest> {
+  let [names, defining] = [[name], await definers(terms, [name])];
+  if (defining.size === 0 && name !== '') {
+    const lists = await terms.startingWith(FIELD.symbols, (term) => term.includes(name));
+    names = [...lists.keys()].map((term) => term.slice(FIELD.symbols.length));
+    defining = liveEntries(corpus, [...lists.values()].flat());
+  }
+  const chunks = new Map<CorpusDoc, number[]>();
+  for (const chunk of defining.keys()) remembered(chunks, corpus.docs[corpus.docOfChunk[chunk]], () => []).push(chunk);
+  return { kind: 'symbol', names: new Set(names), chunks };
+}
+
+async function fileTest(
+  { repos, cache }: Needs<'repos' | 'cache'>,
+  condition: Condition & { value: string },
+): Promise<(file: CorpusFile) => boolean> {
+  const { name, value } = condition;
+  const ofPath =
+    (test: (path: string) => boolean) =>
+    ({ path }: CorpusFile): boolean =>
+      test(path);
+  if (name === 'path') return ofPath(pathTest(value));
+  if (name === 'ext') return ofPath(extensionTest(value));
+  if (name === 'lang') {
+    // A notebook has the language of its code.
+    if (languageNamed(value) === 'notebook') return ofPath(extensionTest('ipynb'));
+    const test = languageTest(value);
+    return ({ content }) => test(content.doc.language);
+  }
+  if (name === 'is' && value.toLowerCase() === 'changed') {
+    const changed = new Map(
+      await Promise.all(repos.map(async (repo) => [repo.id, await cache.changedPaths(repo)] as const)),
+    );
+    return ({ repoId, path }) => Boolean(changed.get(repoId)?.has(path));
+  }
+  if (name === 'is') return ({ role }) => role === value.toLowerCase();
+  const meeting = new Set(repos.filter((repo) => repoMeets(repo, condition, repos)).map(({ id }) => id));
+  return ({ repoId }) => meeting.has(repoId);
+}

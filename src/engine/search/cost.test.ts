@@ -1,0 +1,67 @@
+/** What searches and updates read and write, by counting. */
+import { expect, test, vi } from 'vitest';
+import { startEngine } from '../../../e2e/support/engine';
+import { TestRepo } from '../../../e2e/support/git';
+import { functionsFile } from '../../../e2e/support/samples';
+import { sum } from '../../core/collections';
+import { Searcher } from './searcher';
+
+const source = new TestRepo(
+  Object.fromEntries(
+    Array.from({ length: 1200 }, (_, i) => [`part${i % 4}/unit${i}.js`, functionsFile(`unit${i}`, 3)]),
+  ),
+);
+const { addFolder, engine, ports } = await startEngine();
+const { id } = await addFolder(source.dir);
+await engine.tidied();
+const sizes = (await ports.store.keys('segmentFiles')).map((key) => ports.store.read('segmentFiles', key, 0, 2 ** 30));
+const stored = sum((await Promise.all(sizes)).map(({ length }) => length));
+
+test.each(['"unit777Step2("', '/function unit777st\\w+\\(/', '/(?<=function )unit777step2/'])(
+  'after a restart, %s reads one text and a small part of the index',
+  async (query) => {
+    const searcher = new Searcher(ports);
+    const { hits, stats } = await searcher.search(query);
+    expect([hits[0].path, stats.filesScanned]).toEqual(['part1/unit777.js', 1]);
+    expect(stats.bytesRead).toBeLessThan(stored / 2);
+    expect((await searcher.search(query)).stats).toMatchObject({ reads: 0, bytesRead: 0 });
+  },
+);
+
+test('a ranked search scores its candidates alone, and neither it nor a symbol reads the whole index', async () => {
+  const { stats } = await new Searcher(ports).search('unit777Step2', { mode: 'keyword', limit: 3 });
+  expect(stats.candidates).toBeLessThan(1500);
+  expect(stats.bytesRead).toBeLessThan(stored / 3);
+  const read = vi.spyOn(ports.store, 'read');
+  expect((await new Searcher(ports).symbol(id, 'unit777Step2')).definitions).toHaveLength(1);
+  expect(sum(read.mock.calls.map(([, , , length]) => length))).toBeLessThan(stored / 6);
+  read.mockRestore();
+});
+
+test('a one-file update writes one path of the tree, and one small segment', async () => {
+  const write = vi.spyOn(ports.store, 'write');
+  source.write({ 'part2/unit2.js': 'changed' });
+  await engine.update(id);
+  const written = (name) =>
+    write.mock.calls.flatMap(([writes]) => writes).filter(({ table, value }) => table === name && value);
+  expect([written('treeNodes').length, written('segmentFiles').length]).toEqual([2, 1]);
+  write.mockRestore();
+});
+
+test('only a sentence loads the transformer', async () => {
+  const embed = vi.fn(ports.queryModel.embed);
+  const { addFolder, searcher } = await startEngine({ cards: true, queryModel: { embed } });
+  await addFolder(new TestRepo({ 'a.js': functionsFile('cart', 2) }).dir);
+  for (const query of ['cartStep1', '"the input"', 'symbol:cartStep1']) await searcher.search(query);
+  expect(embed).not.toHaveBeenCalled();
+  await searcher.search('where is the input checked');
+  expect(embed).toHaveBeenCalledWith('where is the input checked');
+});
+
+test('a search that runs out of time keeps its lines, and counts the files that it has not read', async () => {
+  const { hits, total, leftOut, notes } = await new Searcher({ ...ports, scanPatienceMs: 0 }).search('/^export.*p0/', {
+    limit: 5000,
+  });
+  expect([hits.length + leftOut.unsearched, total.isCapped]).toEqual([1199, true]);
+  expect(notes).toMatchObject([{ kind: 'too-slow', message: expect.stringContaining(`${leftOut.unsearched} files`) }]);
+});

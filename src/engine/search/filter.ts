@@ -1,0 +1,174 @@
+/** Applies a query's conditions to the files of a corpus. It reads only the texts that the index cannot rule out. */
+import type { Definition } from '../../core/chunking/outline';
+import { wholeName } from '../../core/keyword/terms';
+import { type Condition, conditionsIn, evaluate } from '../../core/query/expression';
+import type { MatchedLines, Matcher } from '../../core/query/matcher';
+import { type Query, soughtPatterns } from '../../core/query/query';
+import { linesOf, type Selection, select, WHOLE_FILE } from '../../core/query/selection';
+import type { Corpus, CorpusDoc, CorpusFile } from '../../core/rank/corpus';
+import type { Filter } from '../../core/rank/rank';
+import { type ConditionTest, testFor } from './conditions';
+import type { Needs } from './context';
+
+const BATCH = { docs: 500, chunks: 2500 };
+/** For each batch. With the time to start a worker, a runaway regex is stopped within two seconds. */
+const BACKTRACK_MS = 1400;
+const LINES_COUNTED = 20_000;
+
+/** A file's hits, in a query with a phrase or a regex. */
+export interface FileLines {
+  /** In order. */
+  lines: number[];
+  matches: [Matcher, MatchedLines][];
+}
+
+export interface Filtered {
+  filter: Filter;
+  lines: Map<CorpusFile, FileLines>;
+  /** Why the search ended early, and how many files that can match it has not searched in full. */
+  stopped?: { why: 'enough' | 'runaway' | 'time'; files: number };
+}
+
+/** What has been read of a doc. A condition in `unfinished` may match more lines than `matched` has. */
+interface Scanned {
+  matched: Map<Condition, MatchedLines>;
+  unfinished: Set<Condition>;
+  definitions: Definition[];
+}
+
+type Tests = ReadonlyMap<Condition, ConditionTest>;
+type ScanContext = Needs<'cache' | 'reader' | 'backtrack' | 'stats'>;
+
+export async function applyConditions(
+  context: ScanContext & Needs<'corpus' | 'terms' | 'repos' | 'scanPatienceMs'>,
+  query: Query,
+  limit: number,
+): Promise<Filtered> {
+  const { corpus } = context;
+  const { expression } = query;
+  const scopes = new Map<CorpusFile, Selection['scope']>();
+  const filter: Filter = { files: new Uint8Array(corpus.files.length), isSufficient: !query.text && !query.like };
+  const filtered: Filtered = { filter, lines: new Map() };
+  const conditions = conditionsIn(expression);
+  if (conditions.length === 0) {
+    filter.files.fill(1);
+    return filtered;
+  }
+  const tests = new Map(await Promise.all(conditions.map(async (one) => [one, await testFor(context, one)] as const)));
+  const wantsLines = soughtPatterns(query).length > 0;
+  const sought = conditionsIn(expression, { sought: true });
+  if (sought.some(({ name }) => name === 'symbol'))
+    filter.chunk = (file, chunk) => scopes.get(file)?.some((defining) => defining.chunk === chunk) ?? true;
+
+  let counted = 0;
+  /** Returns whether the file's hits are all known. */
+  const admit = (file: CorpusFile, scanned?: Scanned): boolean => {
+    const selection = select(expression, (condition) => selectionBy(corpus, tests, condition, file, scanned));
+    if (!selection) return selection === false;
+    filter.files[file.index] = 1;
+    if (selection.scope) scopes.set(file, selection.scope);
+    if (!wantsLines) return true;
+    const lines = [...new Set(linesOf(selection))].sort((a, b) => a - b);
+    // A file that only a filter has admitted, as in `"x" OR lang:go`, is shown by its first line.
+    if (lines.length === 0 && file.content.doc.chunkCount > 0)
+      lines.push(corpus.column('startLine', file.content.first));
+    filtered.lines.set(file, { lines, matches: matchesOf(tests, sought, scanned) });
+    counted += lines.length;
+    return !scanned?.unfinished.size;
+  };
+
+  const pending: CorpusFile[] = [];
+  for (const file of corpus.files) {
+    const verdict = evaluate(expression, (condition) => verdictOn(tests.get(condition) as ConditionTest, file));
+    if (verdict === undefined || (verdict && wantsLines)) pending.push(file);
+    else if (verdict) admit(file);
+  }
+  const deadline = performance.now() + context.scanPatienceMs;
+  for (let done = 0; done < pending.length && !filtered.stopped; ) {
+    const batch = nextBatch(pending, done);
+    const scanned = await scan(context, tests, [...new Set(batch.map(({ content }) => content))]);
+    const unfinished = batch.filter((file) => !admit(file, scanned.get(file.content))).length;
+    done += batch.length;
+    const files = pending.length - done + unfinished;
+    if (unfinished > 0) filtered.stopped = { why: 'runaway', files };
+    else if (files > 0 && counted > Math.max(limit, LINES_COUNTED)) filtered.stopped = { why: 'enough', files };
+    else if (files > 0 && performance.now() > deadline) filtered.stopped = { why: 'time', files };
+  }
+  return filtered;
+}
+
+function nextBatch(files: readonly CorpusFile[], from: number): CorpusFile[] {
+  let end = from;
+  for (let chunks = 0; end < files.length && end - from < BATCH.docs && chunks < BATCH.chunks; end++)
+    chunks += files[end].content.doc.chunkCount;
+  return files.slice(from, end);
+}
+
+/** Undefined where only the text can tell. */
+function verdictOn(test: ConditionTest, file: CorpusFile): boolean | undefined {
+  if (test.kind === 'file') return test.test(file);
+  if (test.kind === 'symbol') return test.chunks.has(file.content);
+  return test.candidates[file.content.index] ? undefined : false;
+}
+
+function selectionBy(
+  corpus: Corpus,
+  tests: Tests,
+  condition: Condition,
+  file: CorpusFile,
+  scanned: Scanned | undefined,
+): Selection | false | undefined {
+  const test = tests.get(condition) as ConditionTest;
+  if (verdictOn(test, file) === false) return false;
+  if (test.kind === 'file') return WHOLE_FILE;
+  if (test.kind === 'text') {
+    const matched = scanned?.matched.get(condition);
+    if (matched?.size) return { lines: [...matched.keys()] };
+    return !scanned || scanned.unfinished.has(condition) ? undefined : false;
+  }
+  const defined = (scanned?.definitions ?? []).filter(({ name }) => test.names.has(wholeName(name)));
+  const scope = (test.chunks.get(file.content) ?? []).map((chunk) => {
+    const [startLine, endLine] = [corpus.column('startLine', chunk), corpus.column('endLine', chunk)];
+    const lines = defined.map(({ line }) => line).filter((line) => startLine <= line && line <= endLine);
+    return { chunk, startLine, endLine, lines };
+  });
+  return { lines: [], scope };
+}
+
+function matchesOf(tests: Tests, sought: readonly Condition[], scanned: Scanned | undefined): FileLines['matches'] {
+  return sought.flatMap((condition): FileLines['matches'] => {
+    const [test, matched] = [tests.get(condition), scanned?.matched.get(condition)];
+    return test?.kind === 'text' && matched ? [[test.matcher, matched]] : [];
+  });
+}
+
+async function scan(
+  { cache, reader, backtrack, stats }: ScanContext,
+  tests: Tests,
+  docs: readonly CorpusDoc[],
+): Promise<Map<CorpusDoc, Scanned>> {
+  const scanned = docs.map((): Scanned => ({ matched: new Map(), unfinished: new Set(), definitions: [] }));
+  const read = new Set<number>();
+  for (const [condition, test] of tests) {
+    if (test.kind === 'file') continue;
+    const wanted = [...docs.keys()].filter((i) =>
+      test.kind === 'text' ? test.candidates[docs[i].index] : test.chunks.has(docs[i]),
+    );
+    const stored = wanted.map((i) => docs[i].doc);
+    if (test.kind === 'symbol') {
+      for (const [n, definitions] of (await cache.definitions(stored, reader)).entries())
+        scanned[wanted[n]].definitions = definitions;
+      continue;
+    }
+    const { lines, isWhole } = await test.matcher.match(await cache.texts(stored, reader), (pattern, texts) =>
+      backtrack(pattern, texts, BACKTRACK_MS),
+    );
+    wanted.forEach((i, n) => {
+      read.add(i);
+      scanned[i].matched.set(condition, lines[n]);
+      if (!isWhole) scanned[i].unfinished.add(condition);
+    });
+  }
+  stats.filesScanned += read.size;
+  return new Map(docs.map((doc, i) => [doc, scanned[i]]));
+}

@@ -1,0 +1,170 @@
+/** What searches keep in memory: the corpus over the searched repos, blocks of segments, and the texts of recent hits. */
+
+import { LRUCache } from 'lru-cache';
+import { shared, sleep } from '../../core/async';
+import { TARGET_CHUNK } from '../../core/chunking/chunks';
+import type { Definition } from '../../core/chunking/outline';
+import { inGroupsOf, remembered, sum } from '../../core/collections';
+import { Corpus, type WantedFile } from '../../core/rank/corpus';
+import type { Section } from '../../core/segment/format';
+import { Listing } from '../../core/segment/listing';
+import type { StoredDoc } from '../../core/segment/reader';
+import type { ChunkColumns, DocKey, SegmentId } from '../../core/segment/segment';
+import { diffTrees } from '../../core/snapshot/merkle';
+import type { Upstream } from '../api';
+import { upstreamLookup } from '../freshness/describe';
+import type { Store } from '../ports';
+import { BlockCache } from '../storage/block-cache';
+import { Catalog } from '../storage/catalog';
+import { damaged, unlessDamaged } from '../storage/read';
+import type { IndexVersion, RepoRecord } from '../storage/records';
+import { Snapshots } from '../storage/snapshots';
+
+const CORPORA_KEPT = 4;
+const CACHED_BYTES = { terms: 96 * 2 ** 20, rest: 64 * 2 ** 20 };
+const CHARACTERS_KEPT = 12_000_000;
+const OUTLINES_KEPT = 4000;
+const READ_AHEAD = { bytes: 2 ** 20, docs: 200 };
+
+/** During a first build, a search covers what is stored so far. */
+function searchedVersion({ index, draft }: RepoRecord): IndexVersion | null {
+  return index ?? draft;
+}
+
+export class IndexCache {
+  readonly blocks: BlockCache;
+  readonly snapshots: Snapshots;
+  readonly catalog: Catalog;
+  readonly #store: Store;
+  readonly #columns = new Map<SegmentId, Promise<ChunkColumns>>();
+  readonly #corpora = new LRUCache<string, Promise<Corpus>>({ max: CORPORA_KEPT });
+  /** The last one of each repo. */
+  readonly #listings = new Map<string, Listing>();
+  readonly #upstreams = new WeakMap<RepoRecord, Promise<(path: string) => Upstream>>();
+  readonly #texts = new LRUCache<DocKey, string>({
+    maxSize: CHARACTERS_KEPT,
+    sizeCalculation: (text) => text.length + 1,
+  });
+  readonly #definitions = new LRUCache<DocKey, Promise<Definition[]>>({ max: OUTLINES_KEPT });
+  #inUse = '';
+
+  constructor(store: Store) {
+    this.#store = store;
+    this.blocks = new BlockCache(store, CACHED_BYTES);
+    this.snapshots = new Snapshots(store);
+    this.catalog = new Catalog(store, this.blocks.reader(), this.snapshots);
+  }
+
+  /** Lets go of everything that these repos no longer use, and returns their segments. No search may be under way. */
+  keepOnly(repos: readonly RepoRecord[]): Set<SegmentId> {
+    const used = new Set(repos.flatMap((repo) => searchedVersion(repo)?.segments ?? []));
+    const snapshots = new Set(repos.flatMap((repo) => [searchedVersion(repo)?.snapshot, repo.previous?.snapshot]));
+    const inUse = [...used, ...snapshots, ...repos.map(({ id }) => id)].join();
+    if (inUse === this.#inUse) return used;
+    this.#inUse = inUse;
+    this.catalog.keepOnly(used);
+    this.snapshots.keepOnly(snapshots);
+    this.#corpora.clear();
+    for (const id of this.#columns.keys()) if (!used.has(id)) this.#columns.delete(id);
+    for (const repoId of this.#listings.keys())
+      if (!repos.some(({ id }) => id === repoId)) this.#listings.delete(repoId);
+    return used;
+  }
+
+  corpusOf(repos: readonly RepoRecord[], reader = this.blocks.reader()): Promise<Corpus> {
+    const versions = repos.flatMap((repo) => {
+      const { snapshot, segments, recipe } = searchedVersion(repo) ?? {};
+      return snapshot && segments && recipe
+        ? { repoId: repo.id, isDraft: !repo.index, snapshot, segments, recipe }
+        : [];
+    });
+    const open = async (id: SegmentId) => {
+      const segment = await this.catalog.open(id, reader);
+      return { segment, columns: await shared(this.#columns, id, () => reader.columns(segment)) };
+    };
+    return shared(this.#corpora, JSON.stringify(versions), async () => {
+      const [parts, snapshots] = await Promise.all([
+        Promise.all([...new Set(versions.flatMap(({ segments }) => segments))].map(open)),
+        Promise.all(versions.map(({ snapshot }) => this.snapshots.get(snapshot))),
+      ]);
+      const locate = this.catalog.locator(parts.map(({ segment }) => segment));
+      const wanted: WantedFile[] = [];
+      versions.forEach(({ repoId, recipe, isDraft }, i) => {
+        const listing = Listing.of(snapshots[i].tree, recipe, this.#listings.get(repoId));
+        this.#listings.set(repoId, listing);
+        for (const listed of listing.files()) {
+          const doc = locate(listed.key);
+          if (!doc && !isDraft) throw damaged();
+          if (doc && !doc.skip) wanted.push({ repoId, listed, doc });
+        }
+      });
+      return new Corpus(parts, wanted);
+    });
+  }
+
+  /** A repo whose pointer has moved meanwhile is not damaged: what it pointed at has been collected. */
+  async damagedAmong(repos: readonly RepoRecord[]): Promise<RepoRecord[]> {
+    const stored = new Set(await this.#store.keys('segmentFiles'));
+    const found: RepoRecord[] = [];
+    for (const repo of repos) {
+      const corpus = await this.corpusOf([repo]).catch(unlessDamaged);
+      if (corpus?.parts.every(({ segment }) => stored.has(segment.id))) continue;
+      const now = await this.#store.get('repos', repo.id);
+      if (JSON.stringify(now && searchedVersion(now)) === JSON.stringify(searchedVersion(repo))) found.push(repo);
+    }
+    return found;
+  }
+
+  async texts(docs: readonly StoredDoc[], reader = this.blocks.reader()): Promise<string[]> {
+    const found = new Map(docs.map((doc) => [doc, this.#texts.get(doc.key)]));
+    const read = async (doc: StoredDoc): Promise<void> => {
+      const text = await reader.text(doc);
+      found.set(doc, text);
+      this.#texts.set(doc.key, text);
+    };
+    await Promise.all([...found.keys()].filter((doc) => found.get(doc) === undefined).map(read));
+    return docs.map((doc) => found.get(doc) as string);
+  }
+
+  definitions(docs: readonly StoredDoc[], reader = this.blocks.reader()): Promise<Definition[][]> {
+    const read = async (doc: StoredDoc): Promise<Definition[]> => (await reader.outline(doc)).definitions;
+    return Promise.all(docs.map((doc) => shared(this.#definitions, doc.key, () => read(doc))));
+  }
+
+  upstreamOf(repo: RepoRecord): Promise<(path: string) => Upstream> {
+    return remembered(this.#upstreams, repo, async () =>
+      upstreamLookup(repo, repo.check?.changedFiles === 0 ? undefined : await this.#store.get('missing', repo.id)),
+    );
+  }
+
+  /** A folder's uncommitted files, or else what the last update changed. */
+  async changedPaths({ index, previous }: RepoRecord): Promise<Set<string>> {
+    if (!index) return new Set();
+    const { tree, uncommitted } = await this.snapshots.get(index.snapshot);
+    const before = previous && (await this.snapshots.get(previous.snapshot));
+    const { added, modified } = uncommitted ?? diffTrees(before?.tree ?? tree, tree);
+    return new Set([...added, ...modified]);
+  }
+
+  /** Reads the kinds of section that fit in the cache, in steps between which a search gets its turn. */
+  async readAhead({ parts, docs, liveChunks }: Corpus): Promise<void> {
+    const reader = this.blocks.reader();
+    const readIfAllFit = async (sections: Section[], budget: number): Promise<void> => {
+      const wanted = sections.flatMap((name) =>
+        parts.map(({ segment }) => ({ segment, name, length: segment.contents[name].length })),
+      );
+      if (sum(wanted.map(({ length }) => length)) > 0.9 * budget) return;
+      for (const { segment, name, length } of wanted)
+        for (let at = 0; at < length; at += READ_AHEAD.bytes)
+          await reader.section(segment, name, at, Math.min(length, at + READ_AHEAD.bytes));
+    };
+    await readIfAllFit(['terms'], this.blocks.budgets.terms);
+    await readIfAllFit(['texts', 'outlines', 'trigrams', 'names'], this.blocks.budgets.rest);
+    if (liveChunks * TARGET_CHUNK > 0.8 * CHARACTERS_KEPT || docs.length > OUTLINES_KEPT) return;
+    for (const group of inGroupsOf(
+      READ_AHEAD.docs,
+      docs.map(({ doc }) => doc),
+    ))
+      await Promise.all([this.texts(group, reader), this.definitions(group, reader), sleep(0)]);
+  }
+}

@@ -1,0 +1,85 @@
+/** From scored chunks and matching lines to the ranges of files that become hits. */
+import { MAX_CHUNK, TARGET_CHUNK } from '../../core/chunking/chunks';
+import type { Lines } from '../../core/chunking/lines';
+import { joinOverlapping, type Span } from '../../core/keyword/highlight';
+import type { Corpus, CorpusFile } from '../../core/rank/corpus';
+import type { RankedChunk, Ranking } from '../../core/rank/rank';
+import type { FileLines } from './filter';
+
+export interface ChunkMatch extends RankedChunk {
+  startLine: number;
+  endLine: number;
+  start: number;
+  end: number;
+}
+
+export interface LineMatch extends RankedChunk {
+  line: number;
+  inFile: FileLines;
+}
+
+/** Chunks of plain text overlap. One that overlaps a better hit extends that hit. */
+export function chunkMatches(corpus: Corpus, ranked: readonly RankedChunk[], limit: number): ChunkMatch[] {
+  const matches: ChunkMatch[] = [];
+  for (const hit of ranked) {
+    const [start, end, startLine, endLine] = (['start', 'end', 'startLine', 'endLine'] as const).map((column) =>
+      corpus.column(column, hit.chunk),
+    );
+    const overlapped =
+      hit.earlier === 0
+        ? []
+        : matches.filter((match) => match.file === hit.file && match.start < end && start < match.end);
+    if (overlapped.length === 0) {
+      const { file, chunk, score, earlier } = hit;
+      if (matches.push({ file, chunk, score, earlier, start, end, startLine, endLine }) > limit) break;
+      continue;
+    }
+    const [match] = overlapped;
+    // Joining two hits, or growing past a chunk's limit, would bury the match; the better hit stands for it.
+    if (overlapped.length > 1 || Math.max(end, match.end) - Math.min(start, match.start) > 2 * MAX_CHUNK) continue;
+    Object.assign(match, start < match.start ? { start, startLine } : { end, endLine });
+  }
+  return matches;
+}
+
+/** File by file, each with its lines in order. They all have the score of the file's best chunk among theirs. */
+export function lineMatches(corpus: Corpus, found: ReadonlyMap<CorpusFile, FileLines>, ranking: Ranking): LineMatch[] {
+  const files = [...found].map(([file, inFile]) => {
+    const { first, end } = file.content;
+    // A file of blank lines has no chunks.
+    let best = { file, inFile, chunk: -1, score: first < end ? Number.NEGATIVE_INFINITY : ranking.score(file, -1) };
+    for (let [chunk, at] = [first, 0]; chunk < end && at < inFile.lines.length; chunk++) {
+      const lastLine = chunk + 1 < end ? corpus.column('endLine', chunk) : Number.POSITIVE_INFINITY;
+      if (inFile.lines[at] > lastLine) continue;
+      while (inFile.lines[at] <= lastLine) at++;
+      const score = ranking.score(file, chunk);
+      if (score > best.score) best = { file, inFile, chunk, score };
+    }
+    return best;
+  });
+  return files
+    .sort((a, b) => b.score - a.score || a.file.index - b.file.index)
+    .flatMap(({ file, inFile, chunk, score }) =>
+      inFile.lines.map((line) => ({ file, chunk, score, earlier: 0, line, inFile })),
+    );
+}
+
+/** Of a long line, a window around its first match. */
+export function lineExcerpt(lines: Lines, { line, inFile }: LineMatch): { text: string; matches: Span[] } {
+  const whole = lines.row(line - 1);
+  const spans = joinOverlapping(
+    inFile.matches.flatMap(([matcher, matched]) =>
+      matched.has(line) ? (matched.get(line) ?? matcher.spansIn(whole)) : [],
+    ),
+  );
+  if (whole.length <= MAX_CHUNK) return { text: whole, matches: spans };
+  const wholeCharacters = (at: number): number => ((whole.codePointAt(at - 1) ?? 0) > 0xffff ? at + 1 : at);
+  const [start, end] = spans[0] ?? [0, 0];
+  // What `.*word` looks for lies at the end of its match.
+  const from = wholeCharacters(
+    Math.max(0, (end - start > TARGET_CHUNK && start === 0 ? end : start) - TARGET_CHUNK / 5),
+  );
+  const text = whole.slice(from, wholeCharacters(from + TARGET_CHUNK));
+  const clipped = spans.map(([a, b]): Span => [Math.max(0, a - from), Math.min(text.length, b - from)]);
+  return { text, matches: clipped.filter(([a, b]) => a < b) };
+}

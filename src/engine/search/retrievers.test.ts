@@ -1,0 +1,73 @@
+/** The retrievers read packed lists by range. Their oracle scores every chunk from its text. */
+import { cpSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { startEngine, wordEmbedder } from '../../../e2e/support/engine';
+import { TestRepo } from '../../../e2e/support/git';
+import { sum } from '../../core/collections';
+import { identifiersIn, termsOf } from '../../core/keyword/terms';
+import { readWords } from '../../core/query/words';
+import { inverseFrequency, saturated } from '../../core/rank/bm25';
+import { keywordEvidence } from '../../core/rank/keyword-evidence';
+import { Scratch } from '../../core/rank/scratch';
+import { TermIndex } from '../../core/rank/term-index';
+import { cosineOf } from '../../core/vector/vectors';
+import { Secrets } from '../storage/secrets';
+import { IndexCache } from './index-cache';
+import { VectorSearch } from './vector-search';
+
+const source = new TestRepo();
+cpSync('src/core', `${source.dir}/core`, { recursive: true });
+const { addFolder, engine, ports } = await startEngine({ upkeepDelayMs: 60_000 });
+const { id } = await addFolder(source.dir);
+// So that there are several segments, and dead chunks.
+source.write({ 'core/paths.ts': null, 'core/errors.ts': 'export const folderPath = "merge the segment";' });
+await engine.update(id);
+
+const [cache, repos] = [new IndexCache(ports.store), await ports.store.all('repos')];
+const corpus = await cache.corpusOf(repos);
+const chunks = [];
+for (const { doc, first, end } of corpus.docs) {
+  const [whole] = await cache.texts([doc]);
+  for (let chunk = first; chunk < end; chunk++) {
+    const text = whole.slice(corpus.column('start', chunk), corpus.column('end', chunk));
+    chunks.push({ chunk, text, terms: identifiersIn(text).flatMap(termsOf) });
+  }
+}
+const QUERIES = ['merge the segment', 'folder path', 'string', 'a regex that takes linear time'];
+const isAdmitted = (chunk) => chunk % 3 !== 0 && corpus.docOfChunk[chunk] >= 0;
+
+async function expectBest(retriever, scoreOf) {
+  const expected = chunks.map((one) => ({ chunk: one.chunk, score: scoreOf(one) }));
+  const scores = await retriever.scores(expected.map(({ chunk }) => chunk));
+  expect(scores).toEqual(expected.map(({ score }) => expect.closeTo(score, 4)));
+  const best = expected.filter(({ chunk }) => isAdmitted(chunk)).sort((a, b) => b.score - a.score);
+  expect([...(await retriever.best(10, isAdmitted)).values()].slice(0, 10)).toEqual(
+    best.slice(0, 10).map(({ score }) => expect.closeTo(score, 4)),
+  );
+}
+
+test.each(QUERIES)('keywords give the best chunks by BM25 for “%s”', async (query) => {
+  expect(corpus.parts.filter(({ deadChunks }) => deadChunks > 0).length).toBeGreaterThan(0);
+  const words = readWords(query);
+  const { retriever, terms } = await keywordEvidence(
+    new TermIndex(corpus, cache.blocks.reader()),
+    words,
+    new Scratch(),
+  );
+  const weights = terms.map(
+    (term) =>
+      (words.terms.includes(term) ? 1 : 0.5) *
+      inverseFrequency(chunks.filter((one) => one.terms.includes(term)).length, chunks.length),
+  );
+  const mean = sum(chunks.map((one) => one.terms.length)) / chunks.length;
+  const bm25 = (own, term) =>
+    saturated(own.filter((one) => one === term).length, own.length / mean, { k1: 1.2, b: 0.4 });
+  await expectBest(retriever, (one) => sum(terms.map((term, i) => weights[i] * bm25(one.terms, term))) / sum(weights));
+});
+
+test.each(QUERIES)('vectors give the closest chunks for “%s”', async (query) => {
+  const search = Object.assign(new VectorSearch(ports, new Secrets(ports), cache.blocks.reader()), { isPatient: true });
+  const { vectors } = await search.evidence(corpus, repos, readWords(query), new Scratch());
+  const embedder = await wordEmbedder();
+  await expectBest(vectors, ({ text }) => cosineOf(embedder.embed(text), embedder.embed(query)));
+});

@@ -1,0 +1,49 @@
+import { LRUCache } from 'lru-cache';
+import { shared } from '../../core/async';
+import { remembered } from '../../core/collections';
+import type { MerkleTree } from '../../core/snapshot/merkle';
+import { joinNode, splitTree, type TreeNode } from '../../core/snapshot/nodes';
+import type { Snapshot } from '../../core/snapshot/snapshot';
+import type { Store, Write } from '../ports';
+import { readRecord, readRecords } from './read';
+
+/** Stores snapshots as tree nodes by hash. They never change, so a node that is in memory is not read again. */
+export class Snapshots {
+  readonly #store: Store;
+  readonly #snapshots = new LRUCache<string, Promise<Snapshot>>({ max: 24 });
+  readonly #trees = new LRUCache<string, MerkleTree>({ max: 2000 });
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  /** Rejects with 'storage-damaged' if a part of it is lost. */
+  get(id: string): Promise<Snapshot> {
+    return shared(this.#snapshots, id, async () => {
+      const { nodes, ...rest } = await readRecord(this.#store, 'snapshotRoots', id);
+      const trees = new Map(nodes.map((hash) => [hash, this.#trees.get(hash)]));
+      const unread = nodes.filter((hash) => !trees.get(hash));
+      const read = new Map((await readRecords(this.#store, 'treeNodes', unread)).map((node) => [node.hash, node]));
+      const treeOf = (hash: string): MerkleTree =>
+        remembered(trees, hash, () => joinNode(read.get(hash) as TreeNode, treeOf)) as MerkleTree;
+      for (const hash of unread) this.#trees.set(hash, treeOf(hash));
+      return { ...rest, tree: treeOf(nodes[0]) };
+    });
+  }
+
+  /** The caller holds the lock on records, so that the nodes that are stored already stay. */
+  async writesOf(snapshot: Snapshot): Promise<Write[]> {
+    const { tree, ...rest } = snapshot;
+    const nodes = new Map(splitTree(tree).map((node) => [node.hash, node]));
+    const stored = new Set(await this.#store.keys('treeNodes'));
+    this.#snapshots.set(snapshot.id, Promise.resolve(snapshot));
+    return [
+      ...[...nodes].flatMap(([key, value]): Write[] => (stored.has(key) ? [] : [{ table: 'treeNodes', key, value }])),
+      { table: 'snapshotRoots', key: snapshot.id, value: { ...rest, nodes: [...nodes.keys()] } },
+    ];
+  }
+
+  keepOnly(ids: ReadonlySet<string | undefined>): void {
+    for (const id of [...this.#snapshots.keys()]) if (!ids.has(id)) this.#snapshots.delete(id);
+  }
+}

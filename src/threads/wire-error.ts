@@ -1,0 +1,29 @@
+/** An error on its way between threads, with its code, its stack and its causes. */
+import { type Failure, TidemarkError, toFailure } from '../core/errors';
+
+type Link = Pick<Error, 'name' | 'message' | 'stack'>;
+
+export interface WireError extends Failure {
+  stack: string | undefined;
+  /** The nearest first. */
+  causes: Link[];
+}
+
+const MOST_CAUSES = 8;
+
+export function toWire(error: unknown): WireError {
+  const causes: Link[] = [];
+  // An error without a code gets another message, and so becomes the cause of what is thrown.
+  let cause = error instanceof TidemarkError ? error.cause : error;
+  for (; cause instanceof Error && causes.length < MOST_CAUSES; cause = cause.cause)
+    causes.push({ name: cause.name, message: cause.message, stack: cause.stack });
+  return { ...toFailure(error), stack: error instanceof Error ? error.stack : undefined, causes };
+}
+
+export function fromWire({ code, message, limit, stack, causes }: WireError): TidemarkError {
+  const options = causes.reduceRight<ErrorOptions>(
+    (inner, link) => ({ cause: Object.assign(new Error(link.message, inner), link) }),
+    {},
+  );
+  return Object.assign(new TidemarkError(code, message, { ...options, limit }), stack && { stack });
+}
