@@ -17,7 +17,6 @@ const PROSE: Partial<Record<Grammar, (root: Node) => Node[]>> = {
     root.descendantsOfType('expression_statement').filter(({ firstChild }) => firstChild?.type === 'string'),
   elixir: (root) =>
     root.descendantsOfType('unary_operator').filter(({ text }) => /^@(module|type)?doc\s+["~]/.test(text)),
-  markdown: (root) => root.descendantsOfType('paragraph'),
 };
 
 export function findComments(grammar: Grammar, root: Node, comments: readonly Node[]): Outline['comments'] {

@@ -247,10 +247,6 @@ export const DEFINITION_RULES: Record<Grammar, Rules> = {
     ...all('type', 'enum_declaration type_alias'),
     ...all(dartFunction, 'function_signature getter_signature setter_signature'),
   },
-  markdown: {
-    section: ({ firstNamedChild: heading }) =>
-      heading?.type === 'atx_heading' ? { kind: 'section', name: field(heading, 'heading_content') } : undefined,
-  },
   css: {},
   html: {},
   vue: {},

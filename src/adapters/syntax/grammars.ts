@@ -26,7 +26,6 @@ export const GRAMMAR_FILES = {
   lua: `@tree-sitter-grammars/${makers('lua')}`,
   zig: `@tree-sitter-grammars/${makers('zig')}`,
   swift: '@cursorless/tree-sitter-wasms/out/tree-sitter-swift.wasm',
-  markdown: '@cursorless/tree-sitter-wasms/out/tree-sitter-markdown.wasm',
   dart: '@repomix/tree-sitter-wasms/out/tree-sitter-dart.wasm',
   vue: '@repomix/tree-sitter-wasms/out/tree-sitter-vue.wasm',
 } satisfies Partial<Record<Language, string>>;

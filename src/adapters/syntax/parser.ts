@@ -6,6 +6,7 @@ import type { Language } from '../../core/languages';
 import type { Parser } from '../../engine/ports';
 import type { LoadAsset } from '../assets/manifest';
 import { type Grammar, hasGrammar } from './grammars';
+import { markdownOutline } from './markdown';
 import { outlineOf } from './outline';
 
 /** In the parser's progress calls, not in seconds, so that a slow machine stores what a fast one does. */
@@ -24,6 +25,7 @@ export class TreeSitterParser implements Parser {
   }
 
   async outline(language: Language, text: string): Promise<Outline | 'gave-up' | undefined> {
+    if (language === 'markdown') return markdownOutline(text);
     if (!hasGrammar(language)) return undefined;
     // `.h` is the header of both languages.
     return this.#parse(language === 'c' && CPP_ONLY.test(text) ? 'cpp' : language, text);

@@ -14,15 +14,14 @@ export function findSeams(root: Node, text: string): Seam[] {
     let previous: Node | undefined;
     let start = leadStart;
     for (const node of parent.children) {
-      const { type, startIndex, endIndex } = node;
+      const { startIndex, endIndex } = node;
       const attached = previous ? leadsInto(previous, node, text) : false;
       if (previous && !attached) start = startIndex;
       const { row, column } = node.startPosition;
       if (row !== seams.at(-1)?.row && startsItsLine(text, startIndex, column)) {
         seams.push({ row, depth, kind: attached ? 'attached' : kindOf(node, depth) });
       }
-      const isSection = type === 'section';
-      if (depth < DEEPEST && (isSection || endIndex - start > MAX_CHUNK)) enter(node, depth + 1, start);
+      if (depth < DEEPEST && endIndex - start > MAX_CHUNK) enter(node, depth + 1, start);
       previous = node;
     }
   };
@@ -35,7 +34,6 @@ function startsItsLine(text: string, index: number, column: number): boolean {
 }
 
 function leadsInto(previous: Node, node: Node, text: string): boolean {
-  if (previous.type.endsWith('_heading')) return true;
   if (
     !LEADS_INTO_NEXT.test(previous.type) &&
     !ELIXIR_DOC.test(text.slice(previous.startIndex, previous.startIndex + 9))
@@ -47,8 +45,7 @@ function leadsInto(previous: Node, node: Node, text: string): boolean {
 }
 
 function kindOf(node: Node, depth: number): Seam['kind'] {
-  if (node.type === 'section' || node.type === 'setext_heading') return 'section';
-  if (!node.isNamed || (BODY.test(node.type) && !/code_block|html_block/.test(node.type))) return 'attached';
+  if (!node.isNamed || BODY.test(node.type)) return 'attached';
   const isBlock = depth === 0 || LEADS_INTO_NEXT.test(node.type) || node.endPosition.row > node.startPosition.row + 1;
   return isBlock ? 'block' : 'statement';
 }

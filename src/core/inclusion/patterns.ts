@@ -1,5 +1,8 @@
 import ignore, { type Ignore } from 'ignore';
+import { LRUCache } from 'lru-cache';
+import { remembered } from '../collections';
 import { joinPath, type RepoPath } from '../paths';
+import { RuleIndex } from './rule-index';
 
 export interface Match {
   ignored: boolean;
@@ -17,24 +20,56 @@ interface Origin {
   prefix: RepoPath;
 }
 
-/** The patterns of one ignore file or setting, asked about one path at a time on the way down. */
-export class Patterns {
-  readonly #text: string;
-  readonly #matcher: Ignore;
-  readonly #origin: Origin;
+/** The lines of one ignore file, with a matcher for each set of them that a path has needed. */
+class RuleFile {
+  readonly lines: string[];
+  readonly #index: RuleIndex;
+  readonly #ignoresCase: boolean;
+  readonly #matchers = new LRUCache<string, Ignore>({ max: 256 });
 
-  static of(text: string, from: string, folder: RepoPath = '', ignoresCase = false): Patterns {
-    return new Patterns(text, { from, folder, ignoresCase, prefix: '' });
+  constructor(lines: string[], ignoresCase: boolean) {
+    this.lines = lines.filter((line) => line.trim() !== '' && !line.startsWith('#'));
+    this.#index = new RuleIndex(this.lines);
+    this.#ignoresCase = ignoresCase;
   }
 
-  private constructor(text: string, origin: Origin, rules: string | (string | Ignore)[] = text) {
-    this.#text = text;
+  /** `after` are further rules. Undefined if none can match. */
+  matcherFor(path: string, after: readonly string[]): Ignore | undefined {
+    const places = this.#index.rulesFor(path);
+    if (places.length + after.length === 0) return undefined;
+    return remembered(this.#matchers, `${places} ${after.join('\n')}`, () =>
+      ignore({ ignorecase: this.#ignoresCase, allowRelativePaths: true }).add([
+        ...places.map((place) => this.lines[place]),
+        ...after,
+      ]),
+    );
+  }
+}
+
+/** The patterns of one ignore file or setting, asked about one path at a time on the way down. */
+export class Patterns {
+  readonly #file: RuleFile;
+  readonly #origin: Origin;
+  /** For the ignored folders that have been entered. */
+  readonly #exceptions: readonly string[];
+
+  static of(text: string, from: string, folder: RepoPath = '', ignoresCase = false): Patterns {
+    return new Patterns(new RuleFile(text.split(/\r?\n/), ignoresCase), { from, folder, ignoresCase, prefix: '' }, []);
+  }
+
+  private constructor(file: RuleFile, origin: Origin, exceptions: readonly string[]) {
+    this.#file = file;
     this.#origin = origin;
-    this.#matcher = ignore({ ignorecase: origin.ignoresCase, allowRelativePaths: true }).add(rules);
+    this.#exceptions = exceptions;
   }
 
   match(path: RepoPath, isFolder: boolean): Match | undefined {
-    const { ignored, unignored, rule } = this.#matcher.test(this.#relative(path) + (isFolder ? '/' : ''));
+    const relative = this.#relative(path) + (isFolder ? '/' : '');
+    const {
+      ignored = false,
+      unignored,
+      rule,
+    } = this.#file.matcherFor(relative, this.#exceptions)?.test(relative) ?? {};
     return ignored || unignored ? { ignored, rule: rule?.pattern ?? '', from: this.#origin.from } : undefined;
   }
 
@@ -42,22 +77,20 @@ export class Patterns {
   inside(folder: RepoPath): Patterns {
     if (!this.match(folder, true)?.ignored) return this;
     const exception = `!/${this.#relative(folder).replace(/[\\*?[\] ]/g, '\\$&')}/`;
-    return new Patterns(`${this.#text}\n${exception}`, this.#origin, [this.#matcher, exception]);
+    return new Patterns(this.#file, this.#origin, [...this.#exceptions, exception]);
   }
 
   /** Without the patterns that ignore a folder. */
   sparing(folder: RepoPath): Patterns {
     const match = this.match(folder, true);
-    const text = this.#text
-      .split('\n')
-      .filter((line) => line !== match?.rule)
-      .join('\n');
-    return match?.ignored && text !== this.#text ? new Patterns(text, this.#origin).sparing(folder) : this;
+    const lines = this.#file.lines.filter((line) => line !== match?.rule);
+    if (!match?.ignored || lines.length === this.#file.lines.length) return this;
+    return new Patterns(new RuleFile(lines, this.#origin.ignoresCase), this.#origin, this.#exceptions).sparing(folder);
   }
 
   /** The same patterns, for paths that are relative to `prefix`. */
   below(prefix: RepoPath): Patterns {
-    return new Patterns(this.#text, { ...this.#origin, prefix }, [this.#matcher]);
+    return new Patterns(this.#file, { ...this.#origin, prefix }, this.#exceptions);
   }
 
   #relative(path: RepoPath): string {
