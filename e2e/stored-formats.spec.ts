@@ -13,7 +13,7 @@ import { isFetch } from './support/servers';
 
 test.use({ cards: true });
 
-const VERSIONS = ['stored-v1', 'stored-v2', 'stored-v3', 'stored-v4'];
+const VERSIONS = ['stored-v1', 'stored-v2', 'stored-v3', 'stored-v4', 'stored-v5'];
 const STORED_ORIGIN = 'http://git.invalid';
 
 /** The same commit each time, so that a stored clone can go on from it. */
@@ -90,31 +90,33 @@ for (const version of VERSIONS) {
   });
 }
 
-test('a v1 cache of the command opens whole, and updates by the difference', async () => {
-  const fixture = resolve('e2e/fixtures/command-cache-v1.json.gz');
-  const [source, home] = [storedRepo(), tempFolder()];
-  const cache = join(home, 'tidemark/v1', contentId(realpathSync(source.dir)).slice(0, 16));
-  const options = { cwd: source.dir, env: { XDG_CACHE_HOME: home }, stdio: 'pipe' };
-  const run = (...args) =>
-    JSON.parse(execFileSync(process.execPath, [resolve('build/cli/main.js'), ...args, '.', '--json'], options));
-  if (process.env.WRITE_FIXTURES && !existsSync(fixture)) {
-    // A relative location holds wherever the test makes the folder.
-    await fileStore(cache, () => {}).write([{ table: 'locations', key: run('index').sourceId, value: '.' }]);
-    const names = readdirSync(cache, { recursive: true }).filter(
-      (name) => !name.startsWith('locks') && statSync(join(cache, name)).isFile(),
-    );
-    writeFileSync(
-      fixture,
-      gzipSync(JSON.stringify(names.map((name) => [name, readFileSync(join(cache, name), 'base64')]))),
-    );
-  }
-  const stored = JSON.parse(gunzipSync(readFileSync(fixture)));
-  writeFiles(cache, Object.fromEntries(stored.map(([name, bytes]) => [name, Buffer.from(bytes, 'base64')])));
-  expect(run('status')).toMatchObject({
-    index: { commit: source.head, files: 3, cardsPending: 0 },
-    freshness: { state: 'current' },
+for (const version of ['v1', 'v2']) {
+  test(`a ${version} cache of the command opens whole, and updates by the difference`, async () => {
+    const fixture = resolve(`e2e/fixtures/command-cache-${version}.json.gz`);
+    const [source, home] = [storedRepo(), tempFolder()];
+    const cache = join(home, 'tidemark', version, contentId(realpathSync(source.dir)).slice(0, 16));
+    const options = { cwd: source.dir, env: { XDG_CACHE_HOME: home }, stdio: 'pipe' };
+    const run = (...args) =>
+      JSON.parse(execFileSync(process.execPath, [resolve('build/cli/main.js'), ...args, '.', '--json'], options));
+    if (process.env.WRITE_FIXTURES && !existsSync(fixture)) {
+      // A relative location holds wherever the test makes the folder.
+      await fileStore(cache, () => {}).write([{ table: 'locations', key: run('index').sourceId, value: '.' }]);
+      const names = readdirSync(cache, { recursive: true }).filter(
+        (name) => !name.startsWith('locks') && statSync(join(cache, name)).isFile(),
+      );
+      writeFileSync(
+        fixture,
+        gzipSync(JSON.stringify(names.map((name) => [name, readFileSync(join(cache, name), 'base64')]))),
+      );
+    }
+    const stored = JSON.parse(gunzipSync(readFileSync(fixture)));
+    writeFiles(cache, Object.fromEntries(stored.map(([name, bytes]) => [name, Buffer.from(bytes, 'base64')])));
+    expect(run('status')).toMatchObject({
+      index: { commit: source.head, files: 3, cardsPending: 0 },
+      freshness: { state: 'current' },
+    });
+    source.commit({ 'src/boat.py': 'def moor_boat(): pass\n' });
+    expect(run('search', 'automobile').hits[0].path).toBe('src/garage.py');
+    expect(run('status').lastBuild).toMatchObject({ status: 'ok', parsedFiles: 1 });
   });
-  source.commit({ 'src/boat.py': 'def moor_boat(): pass\n' });
-  expect(run('search', 'automobile').hits[0].path).toBe('src/garage.py');
-  expect(run('status').lastBuild).toMatchObject({ status: 'ok', parsedFiles: 1 });
-});
+}

@@ -6,7 +6,7 @@ import { BUILT_IN_FINGERPRINTS } from '../src/adapters/embedders/built-in';
 import { lightningClones } from '../src/adapters/git/lightning-clones';
 import { findRelay } from '../src/adapters/git/routes';
 import { AnalyserPool } from '../src/adapters/pool/analyser-pool';
-import { chosenModels, modelInWorkers } from '../src/adapters/pool/model-worker';
+import { chosenModels, modelInWorker } from '../src/adapters/pool/model-worker';
 import { createSources } from '../src/adapters/sources';
 import { IndexedDbStore } from '../src/adapters/store/indexed-db';
 import { Engine } from '../src/engine/engine';
@@ -16,8 +16,6 @@ import { broadcastBus } from '../src/threads/bus';
 import { serve } from '../src/threads/worker-link';
 
 const MOST_ANALYSERS = 6;
-/** Each holds its own copy of the model. */
-const CARD_WORKERS = Math.min(navigator.hardwareConcurrency, 2);
 const MODEL_REST_MS = 30_000;
 const UPKEEP_DELAY_MS = 800;
 
@@ -45,7 +43,7 @@ serve(
       Math.min(navigator.hardwareConcurrency, MOST_ANALYSERS),
       () => new Worker(new URL('./analyser.ts', import.meta.url), { type: 'module', name: 'analyser' }),
     ),
-    cardModel: modelInWorkers(spawnModel, CARD_WORKERS, MODEL_REST_MS),
+    cardModel: modelInWorker(spawnModel, MODEL_REST_MS),
     models: chosenModels(spawnModel, MODEL_REST_MS),
     fingerprints: BUILT_IN_FINGERPRINTS,
     upkeepDelayMs: UPKEEP_DELAY_MS,

@@ -2,7 +2,7 @@ import { loadSiteAsset } from '../src/adapters/assets/site-assets';
 import { webLocks } from '../src/adapters/browser/locks';
 import { BUILT_IN_FINGERPRINTS } from '../src/adapters/embedders/built-in';
 import { loadWordEmbedder } from '../src/adapters/embedders/word-table';
-import { chosenModels, modelInWorkers } from '../src/adapters/pool/model-worker';
+import { chosenModels, modelInWorker } from '../src/adapters/pool/model-worker';
 import { backtrackInWorker } from '../src/adapters/pool/regex-worker';
 import { Kernel } from '../src/adapters/simd/kernel';
 import { IndexedDbStore } from '../src/adapters/store/indexed-db';
@@ -28,7 +28,7 @@ serve(
     loadWordEmbedder: () => loadWordEmbedder(loadSiteAsset),
     backtrack: backtrackInWorker(spawnRegex),
     // Apart from the worker that makes cards, so that a query never waits behind one.
-    queryModel: modelInWorkers(spawnModel, 1),
+    queryModel: modelInWorker(spawnModel),
     models: chosenModels(spawnModel),
   }),
 );

@@ -10,8 +10,8 @@ import { movableCopy, openSession, percentile, report, seconds } from './session
 export async function benchScale(gitDirs) {
   const mined = gitDirs.map((gitDir) => mineQueries(movableCopy(gitDir)));
   const mixed = (kind) => mined.flatMap((queries) => queries[kind]).filter((_, i) => i % mined.length === 0);
-  for (const every of (process.env.EVERY ?? '10,1').split(',').map(Number)) {
-    console.log(every === 1 ? '\nall files' : `\none file in ${every}`);
+  for (const every of [10, 1]) {
+    console.log(every === 1 ? '\nall files' : '\na tenth of the files');
     const source = joinRepos(gitDirs, every);
     const session = await openSession();
     await drive(session.page).setPreferences({ cardsPaused: true });

@@ -128,7 +128,7 @@ export async function serveMcp(version: string): Promise<void> {
   const query = z
     .string()
     .describe(
-      'A question or a name. Also "exact phrase", /regex/, path:, lang:, ext:, symbol:, is:test, is:doc, is:changed, - to negate, OR.',
+      'A question or a name. Also "exact phrase", /regex/, path:, lang:, ext:, symbol:, is:test, is:doc, is:changed, - to negate, OR, (brackets).',
     );
   const extensionFilter = z.array(z.string()).optional().describe('Such as [".ts", ".py"].');
   tool(

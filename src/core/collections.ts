@@ -25,7 +25,7 @@ export function remembered<K, V>(
 }
 
 /** Forgets everything at once when full: on the paths that use it, an LRU's bookkeeping would cost more than it saves. */
-export function memoised<V>(compute: (key: string) => V, capacity = 200_000): (key: string) => V {
+export function memoised<V>(compute: (key: string) => V, capacity = 100_000): (key: string) => V {
   const memory = new Map<string, V>();
   return (key) => {
     let value = memory.get(key);

@@ -21,6 +21,9 @@ interface Card {
   doc: StoredDoc;
 }
 
+/** Every file's card is looked for after each update. */
+const lastCards = new WeakMap<StoredDoc, Card>();
+
 export async function cardsToMake(
   { store, fingerprints }: Needs<'store' | 'fingerprints'>,
   files: readonly { path: RepoPath; doc: StoredDoc }[],
@@ -28,8 +31,12 @@ export async function cardsToMake(
   const made = new Set(await store.keys('cards'));
   const cards: Card[] = [];
   for (const { path, doc } of files) {
-    const key = cardKey(fingerprints.cards, path, doc);
-    if (doc.chunkCount > 0 && !made.has(key)) cards.push({ key, path, doc, role: roleOf(path, doc.language) });
+    let card = lastCards.get(doc);
+    if (card?.path !== path) {
+      card = { key: cardKey(fingerprints.cards, path, doc), path, doc, role: roleOf(path, doc.language) };
+      lastCards.set(doc, card);
+    }
+    if (doc.chunkCount > 0 && !made.has(card.key)) cards.push(card);
   }
   return cards;
 }

@@ -1,5 +1,5 @@
 import { type Remote, transfer } from 'comlink';
-import { joinBytes } from '../../core/collections';
+import { joinBytes, sum } from '../../core/collections';
 import { hasCode } from '../../core/errors';
 import type { SegmentId } from '../../core/segment/segment';
 import type { Analysers, Analysis, AnalysisRequest } from '../../engine/ports';
@@ -7,16 +7,16 @@ import { WorkerLink } from '../../threads/worker-link';
 
 /** For a parser that never returns. A batch takes a second or two. */
 const HANG_MS = 45_000;
-const REST_AFTER_MS = 1000;
-/** A worker's heap and its parsers' memory never shrink, so after this many batches it is replaced when it rests. */
-const REPLACED_AFTER_BATCHES = 20;
+const REST_AFTER_MS = 400;
+/** A worker's heap and its parsers' memory never shrink, so one that has been given this many bytes is replaced. */
+const REPLACED_AFTER = { resting: 1_000_000, working: 40_000_000 };
 
 export class AnalyserPool implements Analysers {
   readonly size: number;
   /** A stack, so that small jobs keep using the one worker that is warm. */
   readonly #idle: WorkerLink<Analysers>[];
   readonly #waiting: ((link: WorkerLink<Analysers>) => void)[] = [];
-  #batches = 0;
+  readonly #bytesGiven = new Map<WorkerLink<Analysers>, number>();
   #restTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(size: number, spawn: () => Worker) {
@@ -31,18 +31,17 @@ export class AnalyserPool implements Analysers {
   }
 
   analyse(request: AnalysisRequest, signal?: AbortSignal): Promise<Analysis> {
-    this.#batches++;
-    return this.#run((analyser) => analyser.analyse(transferable(request)), HANG_MS, signal);
+    const bytes = sum(request.files.map((file) => file.bytes.length));
+    return this.#run((analyser) => analyser.analyse(transferable(request)), { bytes, timeoutMs: HANG_MS, signal });
   }
 
   embed(segment: SegmentId): Promise<void> {
-    return this.#run((analyser) => analyser.embed(segment));
+    return this.#run((analyser) => analyser.embed(segment), { bytes: REPLACED_AFTER.resting });
   }
 
   async #run<T>(
     use: (analyser: Remote<Analysers>) => Promise<T>,
-    timeoutMs?: number,
-    signal?: AbortSignal,
+    { bytes, timeoutMs, signal }: { bytes: number; timeoutMs?: number; signal?: AbortSignal },
   ): Promise<T> {
     clearTimeout(this.#restTimer);
     const link =
@@ -59,8 +58,16 @@ export class AnalyserPool implements Analysers {
       throw error;
     } finally {
       signal?.removeEventListener('abort', stop);
+      this.#bytesGiven.set(link, (this.#bytesGiven.get(link) ?? 0) + bytes);
+      this.#stopAfter(link, REPLACED_AFTER.working);
       this.#release(link);
     }
+  }
+
+  #stopAfter(link: WorkerLink<Analysers>, bytes: number): void {
+    if ((this.#bytesGiven.get(link) ?? 0) < bytes) return;
+    link.stop();
+    this.#bytesGiven.delete(link);
   }
 
   #release(link: WorkerLink<Analysers>): void {
@@ -68,9 +75,7 @@ export class AnalyserPool implements Analysers {
     if (next) return next(link);
     if (this.#idle.push(link) < this.size) return;
     this.#restTimer = setTimeout(() => {
-      const replacesAll = this.#batches > REPLACED_AFTER_BATCHES;
-      for (const spare of replacesAll ? this.#idle : this.#idle.slice(0, -1)) spare.stop();
-      if (replacesAll) this.#batches = 0;
+      for (const spare of this.#idle) this.#stopAfter(spare, spare === this.#idle.at(-1) ? REPLACED_AFTER.resting : 0);
       this.warm(1);
     }, REST_AFTER_MS);
   }

@@ -29,11 +29,10 @@ function resting(spawn: () => Worker, restAfterMs: number | undefined): Call {
   };
 }
 
-/** The built-in model, in `count` workers that take calls in turn. */
-export function modelInWorkers(spawn: () => Worker, count: number, restAfterMs?: number): SentenceModel {
-  const workers = Array.from({ length: count }, () => resting(spawn, restAfterMs));
-  let turn = 0;
-  return { embed: (text) => workers[turn++ % count]((worker) => worker.embed(text)) };
+/** The built-in model. A second worker would make cards twice as fast, for 200 MB more. */
+export function modelInWorker(spawn: () => Worker, restAfterMs?: number): SentenceModel {
+  const call = resting(spawn, restAfterMs);
+  return { embed: (text) => call((worker) => worker.embed(text)) };
 }
 
 /** Chosen models have a worker apart from the built-in one, since they may need another ONNX runtime. */

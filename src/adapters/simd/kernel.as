@@ -36,3 +36,24 @@ export function addRow(total: usize, row: usize, centre: usize, width: usize, we
     v128.store(total + offset, f32x4.add(v128.load(total + offset), f32x4.mul(centred, factor)));
   }
 }
+
+// One bit for each value of the rows: set where it is negative.
+export function signs(rows: usize, values: usize, out: usize): void {
+  for (let at: usize = 0; at < values; at += 16) store<u16>(out + (at >> 3), <u16>i8x16.bitmask(v128.load(rows + at)));
+}
+
+// out[row] = how many of its signs differ from the query's, where those in `strong` count three times. `bytes` is a multiple of 16.
+export function signDistances(rows: usize, count: i32, bytes: usize, query: usize, strong: usize, out: usize): void {
+  for (let row = 0; row < count; row++) {
+    let sums = i16x8.splat(0);
+    for (let at: usize = 0; at < bytes; at += 16) {
+      const differing = v128.xor(v128.load(rows + at), v128.load(query + at));
+      const strongly = i8x16.popcnt(v128.and(differing, v128.load(strong + at)));
+      sums = i16x8.add(sums, i16x8.extadd_pairwise_i8x16_u(i8x16.add(i8x16.popcnt(differing), i8x16.add(strongly, strongly))));
+    }
+    // The product adds the four 16-bit lanes up in its highest.
+    const lanes = i64x2.extract_lane(sums, 0) + i64x2.extract_lane(sums, 1);
+    store<u16>(out + (row << 1), <u16>((lanes * 0x0001000100010001) >>> 48));
+    rows += bytes;
+  }
+}

@@ -1,6 +1,7 @@
-/** The two loops that are too slow in JavaScript, over matrices that live in the kernel's memory. */
+/** The loops that are too slow in JavaScript, over matrices that live in the kernel's memory. */
+import { remembered } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
-import type { Matrix, ScannableMatrix } from '../../core/vector/vectors';
+import type { Matrix, ScannableMatrix, Vector } from '../../core/vector/vectors';
 import type { Scanner } from '../../engine/ports';
 import type { LoadAsset } from '../assets/manifest';
 
@@ -17,6 +18,8 @@ interface Exports {
     queryScale: number,
     out: number,
   ): void;
+  signs(rows: number, values: number, out: number): void;
+  signDistances(rows: number, count: number, bytes: number, query: number, strong: number, out: number): void;
   addRow(total: number, row: number, centre: number, width: number, weight: number): void;
 }
 
@@ -34,29 +37,43 @@ export class Kernel implements Scanner {
   }
 
   load({ width, values, scales }: Matrix): ScannableMatrix {
-    const [rowsAt, scalesAt] = [this.#copyIn(values), this.#copyIn(scales)];
+    const wasm = this.#wasm;
     const count = scales.length;
+    const rowsAt = wasm.allocate(values.length + scales.byteLength + values.length / 8) >>> 0;
+    const [scalesAt, signsAt] = [rowsAt + values.length, rowsAt + values.length + scales.byteLength];
+    new Int8Array(wasm.memory.buffer).set(values, rowsAt);
+    new Float32Array(wasm.memory.buffer, scalesAt, count).set(scales);
+    wasm.signs(rowsAt, values.length, signsAt);
+    const widened = (query: Vector): Int16Array => {
+      if (query.values.length === width) return new Int16Array(query.values);
+      throw new TidemarkError(
+        'model-failed',
+        'The model now gives vectors of another width than those that are stored.',
+      );
+    };
     const matrix: ScannableMatrix = {
-      cosines: (query, into = new Float32Array(count)) => {
-        if (query.values.length !== width)
-          throw new TidemarkError(
-            'model-failed',
-            'The model now gives vectors of another width than those that are stored.',
-          );
-        const queryAt = this.#copyIn(new Int16Array(query.values));
-        const out = this.#wasm.allocate(count * 4) >>> 0;
-        this.#wasm.cosines(rowsAt, scalesAt, count, width, queryAt, query.scale, out);
-        into.set(new Float32Array(this.#wasm.memory.buffer, out, count));
-        this.#wasm.release(out);
-        this.#wasm.release(queryAt);
-        return into;
-      },
+      cosines: (query, into = new Float32Array(count)) =>
+        this.#borrowing(widened(query), 4 * count, (queryAt, out) => {
+          wasm.cosines(rowsAt, scalesAt, count, width, queryAt, query.scale, out);
+          into.set(new Float32Array(wasm.memory.buffer, out, count));
+          return into;
+        }),
+      cosinesOf: (query, rows) =>
+        this.#borrowing(widened(query), 4 * rows.length, (queryAt, out) => {
+          for (let i = 0; i < rows.length; i++)
+            wasm.cosines(rowsAt + rows[i] * width, scalesAt + 4 * rows[i], 1, width, queryAt, query.scale, out + 4 * i);
+          return new Float32Array(wasm.memory.buffer, out, rows.length).slice();
+        }),
+      signDistances: (query, into) =>
+        this.#borrowing(signMasksOf(query), 2 * count, (masksAt, out) => {
+          wasm.signDistances(signsAt, count, width / 8, masksAt, masksAt + width / 8, out);
+          into.set(new Uint16Array(wasm.memory.buffer, out, count));
+        }),
       release: () => {
-        if (this.#unused.unregister(matrix)) for (const pointer of [rowsAt, scalesAt]) this.#wasm.release(pointer);
+        if (this.#unused.unregister(matrix)) wasm.release(rowsAt);
       },
     };
     this.#unused.register(matrix, rowsAt, matrix);
-    this.#unused.register(matrix, scalesAt, matrix);
     return matrix;
   }
 
@@ -80,9 +97,33 @@ export class Kernel implements Scanner {
     return sum;
   }
 
+  /** Lends `use` a copy of the input, and room for an output. */
+  #borrowing<T>(input: ArrayBufferView, outputBytes: number, use: (input: number, output: number) => T): T {
+    const pointers = [this.#copyIn(input), this.#wasm.allocate(outputBytes) >>> 0];
+    const result = use(pointers[0], pointers[1]);
+    for (const pointer of pointers) this.#wasm.release(pointer);
+    return result;
+  }
+
   #copyIn(data: ArrayBufferView): number {
     const at = this.#wasm.allocate(data.byteLength) >>> 0;
     new Uint8Array(this.#wasm.memory.buffer).set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength), at);
     return at;
   }
+}
+
+const signMasks = new WeakMap<Vector, Uint8Array>();
+
+/** A bit for each negative value, and then one for each in the larger half. */
+function signMasksOf(query: Vector): Uint8Array {
+  return remembered(signMasks, query, () => {
+    const { values } = query;
+    const median = values.map(Math.abs).sort()[values.length / 2];
+    const masks = new Uint8Array(values.length / 4);
+    values.forEach((value, i) => {
+      if (value < 0) masks[i >> 3] |= 1 << (i & 7);
+      if (Math.abs(value) > median) masks[(values.length + i) >> 3] |= 1 << (i & 7);
+    });
+    return masks;
+  });
 }

@@ -61,6 +61,9 @@ export class Corpus {
   readonly docOfChunk: Int32Array;
   /** By doc, over the mean. */
   readonly relativeLengths: Float64Array;
+  /** By file, since every search scores every file: its doc's index, and the logarithm of its number of chunks. */
+  readonly docOfFile: Int32Array;
+  readonly logSizes: Float64Array;
   readonly liveChunks: number;
   readonly meanLength: { bodyLength: number; namesLength: number };
   readonly paths: PathIndex;
@@ -94,6 +97,8 @@ export class Corpus {
       pathTerms.push(terms);
     }
 
+    this.docOfFile = new Int32Array(this.files.map(({ content }) => content.index));
+    this.logSizes = new Float64Array(this.files.map(({ content }) => Math.log(content.doc.chunkCount || 1)));
     this.liveChunks = sum(this.docs.map(({ doc }) => doc.chunkCount));
     const terms = sum(this.docs.map(({ length }) => length));
     const names = sum(this.docs.map((doc) => doc.names));

@@ -33,7 +33,8 @@ export interface KeywordEvidence {
   folders: Float32Array;
 }
 
-type Accumulators = Record<'body' | 'coverage' | 'docCounts', Float32Array>;
+/** `docCounts` and `having` are of one term: its count in each doc, and the docs that have it. */
+type Accumulators = Record<'body' | 'coverage' | 'docCounts', Float32Array> & { having: number[] };
 
 export async function keywordEvidence(index: TermIndex, words: Words, scratch: Scratch): Promise<KeywordEvidence> {
   const { corpus } = index;
@@ -49,9 +50,9 @@ export async function keywordEvidence(index: TermIndex, words: Words, scratch: S
   const [wholeFile, docCounts] = [0, 1].map(() => scratch.zeros(corpus.docs.length));
   let bestCoverage = 0;
   sought.forEach(({ lists, weight }, i) => {
-    for (const list of lists)
-      bestCoverage = Math.max(bestCoverage, accumulate({ body, coverage, docCounts }, corpus, list, shares[i]));
-    addFileScores(wholeFile, corpus, docCounts, weight);
+    const accumulators = { body, coverage, docCounts, having: [] };
+    for (const list of lists) bestCoverage = Math.max(bestCoverage, accumulate(accumulators, corpus, list, shares[i]));
+    addFileScores(wholeFile, corpus, accumulators, weight);
   });
 
   const terms = sought.map(({ term }) => term);
@@ -73,7 +74,7 @@ export async function keywordEvidence(index: TermIndex, words: Words, scratch: S
 
 /** Returns the highest coverage that it has raised. */
 function accumulate(
-  { body, coverage, docCounts }: Accumulators,
+  { body, coverage, docCounts, having }: Accumulators,
   { docOfChunk, meanLength }: Corpus,
   { part: { base, columns }, entries }: PartList,
   share: number,
@@ -88,6 +89,7 @@ function accumulate(
     const doc = docOfChunk[chunk];
     if (doc < 0) continue;
     body[chunk] += share * saturated(count, lengths[item] * perMean, CHUNK_SHAPE);
+    if (docCounts[doc] === 0) having.push(doc);
     docCounts[doc] += count;
     coverage[chunk] += share;
     if (coverage[chunk] > best) best = coverage[chunk];
@@ -113,15 +115,14 @@ function namesScore(corpus: Corpus, lists: readonly PartList[][], shares: readon
 function addFileScores(
   scores: Float32Array,
   { relativeLengths }: Corpus,
-  docCounts: Float32Array,
+  { docCounts, having }: Accumulators,
   weight: number,
 ): void {
-  let having = 0;
-  for (let doc = 0; doc < docCounts.length; doc++) if (docCounts[doc] > 0) having++;
-  const worth = weight * inverseFrequency(having, docCounts.length);
-  for (let doc = 0; doc < docCounts.length; doc++)
-    if (docCounts[doc] > 0) scores[doc] += worth * saturated(docCounts[doc], relativeLengths[doc], FILE_SHAPE);
-  docCounts.fill(0);
+  const worth = weight * inverseFrequency(having.length, docCounts.length);
+  for (const doc of having) {
+    scores[doc] += worth * saturated(docCounts[doc], relativeLengths[doc], FILE_SHAPE);
+    docCounts[doc] = 0;
+  }
 }
 
 /** The chunks that define these names whole: 2 for a type, else 1. */

@@ -67,7 +67,7 @@ export class Ranking {
   readonly #evidence: Evidence;
   readonly #cosines: Map<number, number>;
   readonly #depth: number;
-  readonly #fileSignals: Signal<CorpusFile>[];
+  readonly #fileSignals: Signal<number>[];
   readonly #chunkSignals: Signal<number>[];
   readonly #priorSignals: Signal<CorpusFile>[];
   readonly #priors: Float64Array;
@@ -121,7 +121,7 @@ export class Ranking {
   }
 
   score(file: CorpusFile, chunk: number): number {
-    return this.#fileScore(file) + weighted(this.#chunkSignals, this.#evidence, chunk);
+    return this.#fileScore(file.index) + weighted(this.#chunkSignals, this.#evidence, chunk);
   }
 
   /** Best first, and more than the limit where there are more. */
@@ -153,15 +153,16 @@ export class Ranking {
     });
     return [
       ...this.#chunkSignals.map((signal) => part(signal, chunk)),
-      ...[...this.#fileSignals, ...this.#priorSignals].map((signal) => part(signal, file)),
+      ...this.#fileSignals.map((signal) => part(signal, file.index)),
+      ...this.#priorSignals.map((signal) => part(signal, file)),
       part({ ...SAME_FILE, value: () => earlier }, undefined),
     ]
       .filter(({ points }) => points !== 0)
       .sort((a, b) => b.points - a.points);
   }
 
-  #fileScore(file: CorpusFile): number {
-    return weighted(this.#fileSignals, this.#evidence, file) + this.#priors[file.index];
+  #fileScore(file: number): number {
+    return weighted(this.#fileSignals, this.#evidence, file) + this.#priors[file];
   }
 
   async #candidates(): Promise<Map<CorpusFile, Set<number>>> {
@@ -190,15 +191,15 @@ export class Ranking {
   #bestFiles(): CorpusFile[] {
     const { corpus, words, keyword, cards } = this.#evidence;
     const { files: admitted, isSufficient } = this.#filter;
-    const matches = ({ index, content }: CorpusFile): unknown =>
+    const matches = (index: number): unknown =>
       isSufficient ||
       words.terms.length === 0 ||
-      keyword?.wholeFile[content.index] ||
+      keyword?.wholeFile[corpus.docOfFile[index]] ||
       keyword?.fileName[index] ||
       (cards?.[index] ?? 0) > 1;
     const scores = this.#input.scratch.zeros(corpus.files.length).fill(Number.NEGATIVE_INFINITY);
-    for (const file of corpus.files)
-      if (admitted[file.index] && matches(file)) scores[file.index] = this.#fileScore(file);
+    for (let file = 0; file < scores.length; file++)
+      if (admitted[file] && matches(file)) scores[file] = this.#fileScore(file);
     return bestIndexes(scores, this.#depth + 1, -Number.MAX_VALUE, () => true)
       .slice(0, this.#depth + 1)
       .map((index) => corpus.files[index]);

@@ -94,36 +94,37 @@ function unasked(role: Role, label: string, weight: number): Signal<CorpusFile> 
   };
 }
 
-export const FILE_SIGNALS: Signal<CorpusFile>[] = [
+/** By a file's index. */
+export const FILE_SIGNALS: Signal<number>[] = [
   {
     name: 'whole-file',
     label: 'The file as a whole matches',
     weight: 2.8,
-    value: ({ keyword }, { content }) => keyword?.wholeFile[content.index] ?? 0,
+    value: ({ corpus, keyword }, index) => keyword?.wholeFile[corpus.docOfFile[index]] ?? 0,
   },
   {
     name: 'card',
     label: 'The file’s card is close by meaning',
     weight: 2.4,
-    value: ({ cards, trustInMeaning }, { index }) => (trustInMeaning * (cards?.[index] ?? 0)) / 4,
+    value: ({ cards, trustInMeaning }, index) => (trustInMeaning * (cards?.[index] ?? 0)) / 4,
   },
   {
     name: 'folders',
     label: 'Its folders’ names match',
     weight: 1.4,
-    value: ({ keyword }, { index }) => keyword?.folders[index] ?? 0,
+    value: ({ keyword }, index) => keyword?.folders[index] ?? 0,
   },
   {
     name: 'file-name',
     label: 'The file’s name matches',
     weight: 1.2,
-    value: ({ keyword }, { index }) => keyword?.fileName[index] ?? 0,
+    value: ({ keyword }, index) => keyword?.fileName[index] ?? 0,
   },
   {
     name: 'size',
     label: 'A large file, for a query in the code’s own words',
     weight: 1.2,
-    value: ({ keyword }, { content }) => ((keyword?.bestCoverage ?? 0) * Math.log(content.doc.chunkCount || 1)) / 4,
+    value: ({ corpus, keyword }, index) => ((keyword?.bestCoverage ?? 0) * corpus.logSizes[index]) / 4,
   },
 ];
 

@@ -26,6 +26,12 @@ class Bar {
   }
 }
 
+/** Apart, so that the loop over all scores is compiled with no call in it. */
+function nextReaching(scores: Float32Array, from: number, height: number): number {
+  for (let index = from; index < scores.length; index++) if (scores[index] >= height) return index;
+  return -1;
+}
+
 /** The indexes of the `count` best scores from `least` up, best first. Equal scores are kept or dropped together. */
 export function bestIndexes(
   scores: Float32Array,
@@ -36,8 +42,8 @@ export function bestIndexes(
   const bar = new Bar(Math.min(count, scores.length), least);
   const kept: number[] = [];
   let height = least;
-  for (let index = 0; index < scores.length; index++) {
-    if (!(scores[index] >= height && admits(index))) continue;
+  for (let index = nextReaching(scores, 0, height); index >= 0; index = nextReaching(scores, index + 1, height)) {
+    if (!admits(index)) continue;
     kept.push(index);
     bar.raise(scores[index]);
     height = bar.height;

@@ -1,6 +1,7 @@
 /** A segment as plain arrays, as index files hold it and database 1 did. */
-import { unpackText } from './bytes';
+
 import { assembleSegment, type SegmentData, unpackLinks, unpackOutline } from './format';
+import { unpackFrames } from './frames';
 import { decodeList, itemOf, listsIn, PostingsWriter, valueIn } from './postings';
 import type { ChunkColumns, Doc, DocContent } from './segment';
 
@@ -51,7 +52,7 @@ export function toFlat(data: SegmentData): FlatChunks & { contents: DocContent[]
       counts: new Uint8Array(all.map(valueIn)),
     },
     contents: data.docs.map((_, i) => ({
-      text: unpackText(data.texts[i]),
+      text: unpackFrames(data.texts[i]),
       ...unpackOutline(data.outlines[i]),
       links: unpackLinks(data.links[i]),
     })),

@@ -5,6 +5,7 @@ import type { Links } from '../graph/links';
 import { nameKeysOf } from '../graph/names';
 import { indexTrigrams } from '../ngram/trigrams';
 import { bufferOf, bytesOf, compress, expand, packText, unpackText } from './bytes';
+import { packFrames } from './frames';
 import { type BlockIndex, type Postings, PostingsBuilder } from './postings';
 import { CHUNK_COLUMNS, type ChunkColumns, type Doc, type DocContent, makeColumns } from './segment';
 
@@ -58,7 +59,7 @@ export function assembleSegment(docs: readonly Doc[], contents: readonly DocCont
     trigrams: indexTrigrams(contents.map(({ text }) => text)),
     outlines: contents.map(({ definitions, summary }) => packText(JSON.stringify({ definitions, summary }))),
     links: contents.map(({ links }) => packLinks(links)),
-    texts: contents.map(({ text }) => packText(text)),
+    texts: contents.map(({ text }) => packFrames(text)),
   };
 }
 

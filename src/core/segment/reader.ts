@@ -1,6 +1,6 @@
 /** Reads the parts of segment files that are asked for, and no more. */
 import type { Links } from '../graph/links';
-import { bufferOf, unpackText } from './bytes';
+import { bufferOf } from './bytes';
 import {
   type Directory,
   decodeColumns,
@@ -16,6 +16,7 @@ import {
   unpackLinks,
   unpackOutline,
 } from './format';
+import { FRAME_TABLE_BYTES, framesIn, textOfFrames, unpackFrames } from './frames';
 import { blockOf, decodeList, listsIn, type PostingList } from './postings';
 import type { ChunkColumns, Doc, DocContent, SegmentId } from './segment';
 
@@ -109,7 +110,16 @@ export class SegmentReader {
   }
 
   async text(doc: StoredDoc): Promise<string> {
-    return unpackText(await this.#record(doc, 'texts'));
+    return unpackFrames(await this.#record(doc, 'texts'));
+  }
+
+  async excerpt({ segment, ordinal }: StoredDoc, start: number, end: number): Promise<string> {
+    const [at, recordEnd] = [segment.texts[ordinal], segment.texts[ordinal + 1]];
+    const table = await this.section(segment, 'texts', at, Math.min(recordEnd, at + FRAME_TABLE_BYTES));
+    const frames = framesIn(table).filter((frame) => frame.start < end && start < frame.end);
+    if (frames.length === 0) return '';
+    const bytes = await this.section(segment, 'texts', at + frames[0].from, at + frames[frames.length - 1].to);
+    return textOfFrames(frames, bytes).slice(start - frames[0].start, end - frames[0].start);
   }
 
   async outline(doc: StoredDoc): Promise<Pick<DocContent, 'definitions' | 'summary'>> {

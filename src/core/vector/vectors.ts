@@ -15,6 +15,9 @@ export interface Matrix {
 export interface ScannableMatrix {
   /** The cosine of every row with the query. */
   cosines(query: Vector, into?: Float32Array): Float32Array;
+  cosinesOf(query: Vector, rows: readonly number[]): Float32Array;
+  /** How far each row's signs are from the query's. The width must be a multiple of 128. */
+  signDistances(query: Vector, into: Uint16Array): void;
   /** Frees its memory now, which the garbage collector would do only some time later. */
   release(): void;
 }

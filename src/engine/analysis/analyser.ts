@@ -1,5 +1,5 @@
 import { TidemarkError } from '../../core/errors';
-import { unpackText } from '../../core/segment/bytes';
+import { unpackFrames } from '../../core/segment/frames';
 import type { SegmentId } from '../../core/segment/segment';
 import { matrixOf, type Vector } from '../../core/vector/vectors';
 import type { WordEmbedder } from '../../core/vector/word-embedder';
@@ -62,7 +62,7 @@ export class Analyser implements Analysers {
     const { docs, texts, columns } = await reader.whole(await reader.open(id));
     const rows: Vector[] = [];
     docs.forEach(({ chunkCount }, ordinal) => {
-      const text = unpackText(texts[ordinal]);
+      const text = unpackFrames(texts[ordinal]);
       for (const end = rows.length + chunkCount; rows.length < end; )
         rows.push(embedder.embed(text.slice(columns.start[rows.length], columns.end[rows.length])));
     });

@@ -13,7 +13,7 @@ import type { BuildJob } from './build';
 
 /** Batches start small, for the first hits, and grow, since every segment costs a write and a part in a merge. */
 const BATCH_BYTES = { first: 60_000, most: 2_000_000 };
-const BATCH_FILES = { least: 100, most: 2000 };
+const BATCH_FILES = { least: 250, most: 2000 };
 
 type Batch = { file: KeyedFile; input: AnalysisInput }[];
 

@@ -1,9 +1,7 @@
 import { Lines } from '../../core/chunking/lines';
 import { definitionAround } from '../../core/chunking/outline';
-import { remembered } from '../../core/collections';
 import { cellsIn } from '../../core/inclusion/notebook';
 import { languageOfPath } from '../../core/languages';
-import type { CorpusFile } from '../../core/rank/corpus';
 import type { Ranking } from '../../core/rank/rank';
 import type { Hit } from '../api';
 import type { Needs } from './context';
@@ -15,26 +13,33 @@ export async function toHits(
   explaining: Ranking | undefined,
 ): Promise<Hit[]> {
   const docs = matches.map(({ file }) => file.content.doc);
-  const [texts, definitions, upstreams] = await Promise.all([
-    cache.texts(docs, reader),
+  // A line is found by counting, and so is a notebook's cell. A chunk needs only its own text.
+  const isPartial = (match: ChunkMatch | LineMatch): match is ChunkMatch =>
+    !('line' in match) && languageOfPath(match.file.path) !== 'notebook';
+  const wholeDocs = [...new Set(docs.filter((_, i) => !isPartial(matches[i])))];
+  const [parts, wholes, definitions, upstreams] = await Promise.all([
+    Promise.all(
+      matches.map((match, i) => (isPartial(match) ? cache.excerpt(docs[i], match.start, match.end, reader) : '')),
+    ),
+    cache.texts(wholeDocs, reader),
     cache.definitions(docs, reader),
     Promise.all(repos.map((repo) => cache.upstreamOf(repo))),
   ]);
-  const linesOf = new Map<CorpusFile, Lines>();
-  const excerpt = (match: ChunkMatch | LineMatch, text: string) => {
+  const linesOf = new Map(wholeDocs.map((doc, i) => [doc, new Lines(wholes[i])]));
+  const excerpt = (match: ChunkMatch | LineMatch, i: number) => {
+    const lines = linesOf.get(docs[i]) as Lines;
     if (!('line' in match)) {
       const { start, end, startLine, endLine } = match;
-      return { start, startLine, endLine, text: text.slice(start, end) };
+      return { start, startLine, endLine, text: parts[i] || (lines?.text.slice(start, end) ?? '') };
     }
-    const { file, line, inFile } = match;
-    const lines = remembered(linesOf, file, () => new Lines(text));
+    const { line, inFile } = match;
     const place = { start: lines.start(line - 1), startLine: line, endLine: line };
     return { ...place, ...lineExcerpt(lines, match), linesInFile: inFile.lines.length };
   };
   return matches.map((match, i) => {
     const { repoId, path } = match.file;
-    const { start, ...shown } = excerpt(match, texts[i]);
-    const cells = languageOfPath(path) === 'notebook' ? cellsIn(texts[i]) : [];
+    const { start, ...shown } = excerpt(match, i);
+    const cells = languageOfPath(path) === 'notebook' ? cellsIn(linesOf.get(docs[i])?.text ?? '') : [];
     const cell = cells.findLast(({ heading }) => heading <= start);
     return {
       repoId,

@@ -8,7 +8,7 @@ import { inGroupsOf, remembered, sum } from '../../core/collections';
 import { Corpus, type WantedFile } from '../../core/rank/corpus';
 import type { Section } from '../../core/segment/format';
 import { Listing } from '../../core/segment/listing';
-import type { StoredDoc } from '../../core/segment/reader';
+import type { SegmentReader, StoredDoc } from '../../core/segment/reader';
 import type { ChunkColumns, DocKey, SegmentId } from '../../core/segment/segment';
 import { diffTrees } from '../../core/snapshot/merkle';
 import type { Upstream } from '../api';
@@ -37,7 +37,15 @@ export class IndexCache {
   readonly catalog: Catalog;
   readonly #store: Store;
   readonly #columns = new Map<SegmentId, Promise<ChunkColumns>>();
-  readonly #corpora = new LRUCache<string, Promise<Corpus>>({ max: CORPORA_KEPT });
+  readonly #open = new Set<Corpus>();
+  readonly #corpora = new LRUCache<string, Promise<Corpus>>({
+    max: CORPORA_KEPT,
+    dispose: (opening) =>
+      void opening.then(
+        (corpus) => this.#open.delete(corpus),
+        () => {},
+      ),
+  });
   /** The last one of each repo. */
   readonly #listings = new Map<string, Listing>();
   readonly #upstreams = new WeakMap<RepoRecord, Promise<(path: string) => Upstream>>();
@@ -65,11 +73,14 @@ export class IndexCache {
     this.catalog.keepOnly(used);
     this.snapshots.keepOnly(snapshots);
     this.#corpora.clear();
+    this.#open.clear();
     for (const id of this.#columns.keys()) if (!used.has(id)) this.#columns.delete(id);
     for (const repoId of this.#listings.keys())
       if (!repos.some(({ id }) => id === repoId)) this.#listings.delete(repoId);
     return used;
   }
+
+  readonly isOpen = (corpus: Corpus): boolean => this.#open.has(corpus);
 
   corpusOf(repos: readonly RepoRecord[], reader = this.blocks.reader()): Promise<Corpus> {
     const versions = repos.flatMap((repo) => {
@@ -98,7 +109,9 @@ export class IndexCache {
           if (doc && !doc.skip) wanted.push({ repoId, listed, doc });
         }
       });
-      return new Corpus(parts, wanted);
+      const corpus = new Corpus(parts, wanted);
+      this.#open.add(corpus);
+      return corpus;
     });
   }
 
@@ -124,6 +137,10 @@ export class IndexCache {
     };
     await Promise.all([...found.keys()].filter((doc) => found.get(doc) === undefined).map(read));
     return docs.map((doc) => found.get(doc) as string);
+  }
+
+  excerpt(doc: StoredDoc, start: number, end: number, reader: SegmentReader): Promise<string> | string {
+    return this.#texts.get(doc.key)?.slice(start, end) ?? reader.excerpt(doc, start, end);
   }
 
   definitions(docs: readonly StoredDoc[], reader = this.blocks.reader()): Promise<Definition[][]> {

@@ -23,8 +23,16 @@ export class KeyedVectors {
   readonly #matrices = new WeakMap<Corpus, Map<string, { keyed: KeyedMatrix; keys(): Promise<Keys> }>>();
   #vectors = new Map<string, Vector>();
 
+  readonly #loaded = new Map<ScannableMatrix, { corpus: Corpus; keyed: KeyedMatrix }>();
+
   constructor(ports: SearchPorts) {
     this.#ports = ports;
+  }
+
+  /** No search may be under way. The kernel's memory never shrinks, so this cannot wait for the garbage collector. */
+  releaseUnused(isOpen: (corpus: Corpus) => boolean): void {
+    for (const [matrix, { corpus, keyed }] of this.#loaded)
+      if ((keyed.matrix !== matrix || !isOpen(corpus)) && this.#loaded.delete(matrix)) matrix.release();
   }
 
   /** `stamp` changes whenever more vectors may have been stored. */
@@ -46,6 +54,7 @@ export class KeyedVectors {
       const width = rows.find(Boolean)?.values.length;
       const sameWidth = rows.map((row) => (row?.values.length === width ? row : undefined));
       keyed.matrix = width ? scanner.load(matrixOf(width, sameWidth)) : undefined;
+      if (keyed.matrix) this.#loaded.set(keyed.matrix, { corpus, keyed });
     };
     const read = async (): Promise<void> => {
       const hadNone = !keyed.matrix;

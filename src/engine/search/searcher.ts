@@ -202,7 +202,7 @@ export class Searcher {
       this.#repos ??= readRepos(this.#ports.store);
       try {
         const all = await this.#repos;
-        if (this.#readers === 0) this.#vectorSearch.keepOnly(this.#cache.keepOnly(all));
+        if (this.#readers === 0) this.#vectorSearch.keepOnly(this.#cache.keepOnly(all), this.#cache.isOpen);
         if (repoId !== undefined && !all.some(({ id }) => id === repoId)) throw unknownRepo(repoId);
         this.#readers++;
         return await read(all).finally(() => this.#readers--);

@@ -9,6 +9,7 @@ import type { Corpus, CorpusPart } from '../../core/rank/corpus';
 import { type RankInput, zScores } from '../../core/rank/rank';
 import { retrieverOver } from '../../core/rank/retriever';
 import type { Scratch } from '../../core/rank/scratch';
+import { allCosines, retrieverBySigns } from '../../core/rank/vector-retriever';
 import type { SegmentReader } from '../../core/segment/reader';
 import type { SegmentId } from '../../core/segment/segment';
 import { cardKey } from '../../core/vector/card';
@@ -28,6 +29,8 @@ interface Closeness extends Pick<RankInput, 'vectors' | 'cards'> {
 
 /** Brings a chosen model's cosines, whose range is its own, to the range of the word table's. */
 const COSINE_PER_Z = 0.15;
+/** Up to here, taking every cosine costs a few milliseconds. */
+const EXACT_BELOW_CHUNKS = 100_000;
 
 export class VectorSearch {
   readonly #ports: SearchPorts;
@@ -56,7 +59,8 @@ export class VectorSearch {
   }
 
   /** No search may be under way. */
-  keepOnly(segments: ReadonlySet<SegmentId>): void {
+  keepOnly(segments: ReadonlySet<SegmentId>, isOpen: (corpus: Corpus) => boolean): void {
+    this.#keyed.releaseUnused(isOpen);
     for (const [id, matrix] of this.#matrices) if (!segments.has(id) && this.#matrices.delete(id)) matrix.release();
   }
 
@@ -87,19 +91,25 @@ export class VectorSearch {
     const sentence = cards && this.#transformer.peek() ? this.#embedSentence(words.text) : undefined;
     await this.#loadMatrices(corpus, table.scanner);
     const query = table.embedder.embed(words.text);
-    const [cosines, byCard] = [scratch.zeros(corpus.docOfChunk.length), scratch.zeros(corpus.files.length)];
-    for (const { segment, base } of corpus.parts)
-      this.#matrices.get(segment.id)?.cosines(query, cosines.subarray(base));
+    const matrices = corpus.parts.map(({ segment }) => this.#matrices.get(segment.id));
+    const choosers = repos.filter(({ servingModel }) => servingModel);
+    const isExact = choosers.length > 0 || corpus.liveChunks < EXACT_BELOW_CHUNKS;
+    const cosines = isExact ? allCosines(corpus, matrices, query, scratch) : undefined;
+    const byCard = scratch.zeros(corpus.files.length);
     const vector = await sentence;
     if (vector && cards) zScores(cards.cosines(vector, byCard));
 
     const notices = this.#aboutLostVectors(corpus, repos);
-    const choosers = repos.filter(({ servingModel }) => servingModel);
     for (const group of groupBy(choosers, ({ servingModel }) => fingerprintOf(servingModel as ChosenModel)).values())
-      await this.#overlay({ cosines, cards: byCard, notices }, corpus, group, words, table.scanner);
+      if (cosines) await this.#overlay({ cosines, cards: byCard, notices }, corpus, group, words, table.scanner);
     const isDegraded = notices.length > 0;
     if (cards && !sentence && !isDegraded) notices.push(withoutCards(this.#transformer.problem?.message));
-    return { vectors: retrieverOver(cosines), cards: byCard, notices, isDegraded };
+    return {
+      vectors: cosines ? retrieverOver(cosines) : retrieverBySigns(corpus, matrices, query, scratch),
+      cards: byCard,
+      notices,
+      isDegraded,
+    };
   }
 
   #aboutLostVectors({ parts }: Corpus, repos: readonly RepoRecord[]): string[] {

@@ -3,6 +3,7 @@ import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { type Failure, TidemarkError } from '../../core/errors';
 import { PUBLIC_GIT_PROXY } from '../../core/source/relay';
+import { isLoginRefused } from '../../core/source/token';
 import type { AddRemoteOptions } from '../../engine/api';
 import { showDialog } from '../app/dialogs';
 import { Dialog } from '../controls/Dialog';
@@ -16,7 +17,7 @@ export function askForToken(repoId: string): void {
 
 /** To an anonymous user, many hosts answer that a private repository does not exist. */
 export function mayNeedToken(failure: Failure | undefined): boolean {
-  return ['auth-required', 'repo-not-found', 'rate-limited'].includes(failure?.code ?? '');
+  return isLoginRefused(failure) || failure?.code === 'rate-limited';
 }
 
 export function tokenIn(form: FormData): Pick<AddRemoteOptions, 'token' | 'rememberToken'> {

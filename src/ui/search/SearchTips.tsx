@@ -11,7 +11,7 @@ const TIPS = [
   ['"exact phrase"  /reg(ex)?/', 'Every line that matches, as git grep finds them.'],
   [
     'retry with backoff lang:go -is:test',
-    'Filter with repo:, rev:, path:, lang:, ext:, symbol: and is:. A minus negates, OR joins.',
+    'Filter with repo:, rev:, path:, lang:, ext:, symbol: and is:. A minus negates, OR joins, brackets group.',
   ],
 ];
 

@@ -1,0 +1,52 @@
+/** A text as frames that are compressed apart, so that an excerpt of a large file does not cost the whole of it. */
+import { joinBytes } from '../collections';
+import { ByteReader, ByteWriter, packText, unpackText } from './bytes';
+
+const FRAME_CHARACTERS = 16_384;
+/** Enough for the table of the largest file. */
+export const FRAME_TABLE_BYTES = 1024;
+
+/** `start` and `end` are offsets in the text, `from` and `to` in the record. */
+export interface Frame {
+  start: number;
+  end: number;
+  from: number;
+  to: number;
+}
+
+/** The number of frames, the characters and bytes of each, and then the frames. */
+export function packFrames(text: string): Uint8Array {
+  const pieces: string[] = [];
+  for (let start = 0; start < text.length; start += pieces[pieces.length - 1].length) {
+    // An imported text can be longer than a file may be.
+    const end = pieces.length === FRAME_TABLE_BYTES / 8 ? text.length : start + FRAME_CHARACTERS;
+    pieces.push(text.slice(start, (text.codePointAt(end - 1) ?? 0) > 0xffff ? end + 1 : end));
+  }
+  const [frames, table] = [pieces.map(packText), new ByteWriter()];
+  table.varint(frames.length);
+  for (const [i, frame] of frames.entries()) {
+    table.varint(pieces[i].length);
+    table.varint(frame.length);
+  }
+  return joinBytes([table.bytes, ...frames]);
+}
+
+export function framesIn(recordStart: Uint8Array): Frame[] {
+  const reader = new ByteReader(recordStart);
+  const sizes = Array.from({ length: reader.varint() }, () => [reader.varint(), reader.varint()]);
+  let [end, to] = [0, reader.at];
+  return sizes.map(([characters, bytes]) => {
+    [end, to] = [end + characters, to + bytes];
+    return { start: end - characters, end, from: to - bytes, to };
+  });
+}
+
+/** `bytes` start at the first of the frames. */
+export function textOfFrames(frames: readonly Frame[], bytes: Uint8Array): string {
+  return frames.map(({ from, to }) => unpackText(bytes.subarray(from - frames[0].from, to - frames[0].from))).join('');
+}
+
+export function unpackFrames(record: Uint8Array): string {
+  const frames = framesIn(record);
+  return textOfFrames(frames, record.subarray(frames[0]?.from));
+}
