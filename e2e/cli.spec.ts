@@ -137,6 +137,13 @@ test('exit codes, a provider, a taken port, a damaged cache and a missing model'
   expect(provider.embedded).toContain('novelty');
   provider.close();
 
+  source.write({ 'runaway.txt': `aa\n${'a'.repeat(60)}!` });
+  expect(await run(['search', '/^(a+)+(?!.)/', source.dir])).toMatchObject({
+    code: 2,
+    out: expect.stringMatching(/^runaway.txt:1/),
+    err: expect.stringMatching(/took too long/),
+  });
+
   for (const table of ['segmentFiles', 'treeNodes', 'repos']) {
     const records = readdirSync(env.XDG_CACHE_HOME, { recursive: true }).filter((path) => path.includes(`/${table}/`));
     for (const path of records) writeFileSync(join(env.XDG_CACHE_HOME, path), 'garbage');

@@ -38,6 +38,22 @@ test('more hits come on scroll', async ({ page, app, host }) => {
   }).toPass();
 });
 
+test('a file that the first page cuts says how many lines it has, and shows them all in order', async ({
+  page,
+  app,
+  host,
+}) => {
+  await app.index(
+    host.serve(new TestRepo({ 'a.txt': Array.from({ length: 30 }, (_, i) => `needle ${i + 1};`).join('\n') })),
+  );
+  await page.getByLabel('Search code').fill('/ne+dle/');
+  await page.getByRole('button', { name: '22 more lines in this file' }).click();
+  await expect(page.locator('.line-hit')).toHaveText(
+    Array.from({ length: 30 }, (_, i) => new RegExp(`needle ${i + 1};`)),
+  );
+  await expect(page.locator('.line-hit mark').first()).toHaveText('needle');
+});
+
 test('a runaway regex is stopped with what it has found, and the next search works', async ({ app, host }) => {
   await app.index(host.serve(new TestRepo({ ...WEB_APP, 'a.txt': `${'a'.repeat(60)}!`, 'b.txt': 'aa' })));
   expect(await app.search('/^(a+)+$/')).toMatchObject({ hits: [{ path: 'b.txt' }], notices: [] });

@@ -6,6 +6,7 @@ import { benchFreshness } from './freshness';
 import { benchBinaries, benchPacks } from './git';
 import { benchIndexFile } from './index-file';
 import { benchPage } from './page';
+import { benchRecall } from './recall';
 import { benchRemote } from './remote';
 import { benchScale } from './scale';
 import { benchSemble } from './semble';
@@ -34,12 +35,13 @@ const PARTS = {
   creep: inBrowser(benchCreep),
   'many-repos': inBrowser(benchManyRepos),
   scale: benchScale,
+  recall: benchRecall,
 };
 const words = process.argv.slice(2);
 const [chosen, gitDirs] = [words.filter((word) => word in PARTS), words.filter((word) => !(word in PARTS))];
 if (gitDirs.length === 0 || !gitDirs.every(existsSync)) {
   console.error(
-    `Usage: npm run bench -- <git dir>... [${Object.keys(PARTS).join('] [')}]\nOnly scale uses more than the first git dir.`,
+    `Usage: npm run bench -- <git dir>... [${Object.keys(PARTS).join('] [')}]\nOnly scale and recall use more than the first git dir.`,
   );
   process.exit(2);
 }

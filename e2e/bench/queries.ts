@@ -1,5 +1,5 @@
 /** Queries mined from the repo itself, each asked once, so that no cache can flatter the times. */
-import { percentile, report } from './session';
+import { movableCopy, percentile, report } from './session';
 
 const spread = (all, count) => all.filter((_, i) => i % Math.ceil(all.length / count) === 0);
 
@@ -20,6 +20,13 @@ export function mineQueries(repo) {
       100,
     ),
   };
+}
+
+/** As many as of one repo, from all of these. */
+export function mineMixedQueries(gitDirs) {
+  const mined = gitDirs.map((gitDir) => mineQueries(movableCopy(gitDir)));
+  const mixed = (kind) => mined.flatMap((queries) => queries[kind]).filter((_, i) => i % mined.length === 0);
+  return { identifier: mixed('identifier'), sentence: mixed('sentence') };
 }
 
 export function timeQueries(page, label, queries, options = {}) {

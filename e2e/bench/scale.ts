@@ -3,22 +3,19 @@ import assert from 'node:assert/strict';
 import { drive } from '../support/fixtures';
 import { benchExact } from './exact';
 import { appendTo, joinRepos } from './joined';
-import { mineQueries, timeQueries } from './queries';
+import { mineMixedQueries, timeQueries } from './queries';
 import { firstIndex, timeReload } from './remote';
-import { movableCopy, openSession, percentile, report, seconds } from './session';
+import { openSession, percentile, report, seconds } from './session';
 
 export async function benchScale(gitDirs) {
-  const mined = gitDirs.map((gitDir) => mineQueries(movableCopy(gitDir)));
-  const mixed = (kind) => mined.flatMap((queries) => queries[kind]).filter((_, i) => i % mined.length === 0);
+  const queries = mineMixedQueries(gitDirs);
   for (const every of [10, 1]) {
     console.log(every === 1 ? '\nall files' : '\na tenth of the files');
     const source = joinRepos(gitDirs, every);
     const session = await openSession();
     await drive(session.page).setPreferences({ cardsPaused: true });
     const { id } = await firstIndex(session, session.host.serve(source));
-    await afterIndexing(session, id, source, { identifier: mixed('identifier'), sentence: mixed('sentence') }).finally(
-      session.close,
-    );
+    await afterIndexing(session, id, source, queries).finally(session.close);
   }
 }
 

@@ -1,7 +1,7 @@
 /** The retrievers read packed lists by range. Their oracle scores every chunk from its text. */
 import { cpSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { startEngine, wordEmbedder } from '../../../e2e/support/engine';
+import { kernel, startEngine, wordEmbedder } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
 import { sum } from '../../core/collections';
 import { identifiersIn, termsOf } from '../../core/keyword/terms';
@@ -10,8 +10,10 @@ import { inverseFrequency, saturated } from '../../core/rank/bm25';
 import { keywordEvidence } from '../../core/rank/keyword-evidence';
 import { Scratch } from '../../core/rank/scratch';
 import { TermIndex } from '../../core/rank/term-index';
+import { retrieverBySigns } from '../../core/rank/vector-retriever';
 import { cosineOf } from '../../core/vector/vectors';
 import { Secrets } from '../storage/secrets';
+import { readVectors, vectorsKey } from '../storage/segment-files';
 import { IndexCache } from './index-cache';
 import { VectorSearch } from './vector-search';
 
@@ -36,13 +38,13 @@ for (const { doc, first, end } of corpus.docs) {
 const QUERIES = ['merge the segment', 'folder path', 'string', 'a regex that takes linear time'];
 const isAdmitted = (chunk) => chunk % 3 !== 0 && corpus.docOfChunk[chunk] >= 0;
 
-async function expectBest(retriever, scoreOf) {
+async function expectBest(retriever, scoreOf, count = 10) {
   const expected = chunks.map((one) => ({ chunk: one.chunk, score: scoreOf(one) }));
   const scores = await retriever.scores(expected.map(({ chunk }) => chunk));
   expect(scores).toEqual(expected.map(({ score }) => expect.closeTo(score, 4)));
   const best = expected.filter(({ chunk }) => isAdmitted(chunk)).sort((a, b) => b.score - a.score);
-  expect([...(await retriever.best(10, isAdmitted)).values()].slice(0, 10)).toEqual(
-    best.slice(0, 10).map(({ score }) => expect.closeTo(score, 4)),
+  expect([...(await retriever.best(count, isAdmitted)).values()].slice(0, count)).toEqual(
+    best.slice(0, count).map(({ score }) => expect.closeTo(score, 4)),
   );
 }
 
@@ -70,4 +72,16 @@ test.each(QUERIES)('vectors give the closest chunks for “%s”', async (query)
   const { vectors } = await search.evidence(corpus, repos, readWords(query), new Scratch());
   const embedder = await wordEmbedder();
   await expectBest(vectors, ({ text }) => cosineOf(embedder.embed(text), embedder.embed(query)));
+});
+
+test.each(QUERIES)('so does the shortlist by signs, for “%s”', async (query) => {
+  const [embedder, scanner] = await Promise.all([wordEmbedder(), kernel()]);
+  const stored = corpus.parts.map(({ segment }) =>
+    readVectors(ports.store, vectorsKey(ports.fingerprints.chunks, segment.id)),
+  );
+  const matrices = (await Promise.all(stored)).map((matrix) => scanner.load(matrix));
+  const retriever = retrieverBySigns(corpus, matrices, embedder.embed(query), new Scratch());
+  // It passes on 30 for each that is wanted, and that must leave most out.
+  expect(chunks.filter(({ chunk }) => isAdmitted(chunk)).length).toBeGreaterThan(2 * 30 * 2);
+  await expectBest(retriever, ({ text }) => cosineOf(embedder.embed(text), embedder.embed(query)), 2);
 });

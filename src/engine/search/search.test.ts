@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
 import { functionsFile, manyFiles, WEB_APP } from '../../../e2e/support/samples';
+import { groupBy } from '../../core/collections';
 
 describe('phrases and regexes', async () => {
   const source = new TestRepo();
@@ -23,6 +24,9 @@ describe('phrases and regexes', async () => {
     ['/^ +$/', '-E', '^ +$'],
     ['/[[:upper:]]{4,}_/ case:yes', '-E', '[[:upper:]]{4,}_'],
     ['/\\) {$/', '-E', '\\) \\{$'],
+    ['/.*regex/', '-iE', '.*regex'],
+    ['/\\<span\\>/i case:yes', '-iE', '\\<span\\>'],
+    ['/(?<!\\w)Map(?!<)/ case:yes', '-P', '(?<!\\w)Map(?!<)'],
     ['"throw" OR /catch \\(/', '-iE', 'throw|catch \\('],
   ])('%s finds the lines that git grep finds', async (query, flags, pattern) => {
     const { hits } = await searcher.search(query, { limit: 1e5 });
@@ -32,6 +36,29 @@ describe('phrases and regexes', async () => {
     );
     for (const { path, startLine, text } of hits)
       expect(expected.find((line) => line.startsWith(`${path}:${startLine}:`))).toContain(text.trimEnd());
+  });
+
+  test('a file’s lines come whole and in order, and the one file that a limit cuts is named', async () => {
+    const all = (await searcher.search('"remembered("', { limit: 1e5 })).hits;
+    const files = [...groupBy(all, ({ path }) => path).values()];
+    expect(files.flatMap((hits) => hits.toSorted((a, b) => a.startLine - b.startLine))).toEqual(all);
+    expect(files.map(([{ linesInFile }]) => linesInFile)).toEqual(files.map(({ length }) => length));
+    const cut = all.findIndex(({ linesInFile }) => linesInFile > 1);
+    const { hits, notices } = await searcher.search('"remembered("', { limit: cut + 1 });
+    expect([hits.length, notices.join()]).toEqual([
+      cut + 1,
+      expect.stringContaining(`${all[cut].path} has ${all[cut].linesInFile - 1} more line`),
+    ]);
+  });
+
+  test('a regex across lines gives each line of a match, with its part of it', async () => {
+    const { hits } = await searcher.search('/école\\n\\s+last/');
+    expect(hits.map(({ startLine, matches }) => [startLine, matches])).toEqual([
+      [1, [[6, 11]]],
+      [2, [[0, 0]]],
+      [3, [[0, 2]]],
+      [4, [[0, 4]]],
+    ]);
   });
 
   test('a long line gives a window around its match, and a capped count says so', async () => {
