@@ -91,7 +91,7 @@ test('a worker that dies in mid-build is replaced', async ({ page, app, host }) 
 
 test('a search that meets lost records offers the repair', async ({ page, app, host }) => {
   await app.index(host.serve(new TestRepo(WEB_APP)));
-  await clearTable(page, 'segments');
+  await clearTable(page, 'segmentFiles');
   await page.reload();
   await page.getByLabel('Search code').fill('signCookie');
   await expect(page.getByRole('alert')).toContainText('missing from storage');

@@ -17,7 +17,7 @@ test('a sub-folder has its repo’s rules, commit and stored work, and paths of 
   expect(hits.map(({ path }) => path).sort()).toEqual(['dist/kept.js', 'src/app.js', 'src/keep.log', 'top-only.txt']);
   expect(freshness).toMatchObject({ state: 'current', indexedCommit: repo.head });
   expect((await json('status', web)).lastBuild.parsedFiles).toBe(0);
-  expect(readdirSync(join(env.XDG_CACHE_HOME, 'tidemark/v1'))).toHaveLength(1);
+  expect(readdirSync(join(env.XDG_CACHE_HOME, 'tidemark/v2'))).toHaveLength(1);
 });
 
 test('a worktree is counted, and a state that is unknown says why and exits with 2', async () => {

@@ -57,7 +57,7 @@ test('the model finds code that shares no word with the question, also after a r
   expect(withCards.hits[0].score).toBeGreaterThan(withoutCards.hits[0].score);
   await page.reload();
   await app.settled(id, { fully: true });
-  expect(await app.search(question)).toEqual(withCards);
+  expect(await app.search(question)).toEqual({ ...withCards, stats: expect.any(Object) });
 });
 
 test('a build that a reload cuts off goes on from where it was', async ({ page, app, host }) => {

@@ -232,7 +232,7 @@ function weighted<Subject>(signals: readonly Signal<Subject>[], evidence: Eviden
   return score;
 }
 
-export function bestFirst(a: RankedChunk, b: RankedChunk): number {
+function bestFirst(a: RankedChunk, b: RankedChunk): number {
   return b.score - a.score || a.file.index - b.file.index || a.chunk - b.chunk;
 }
 

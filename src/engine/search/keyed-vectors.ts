@@ -18,12 +18,16 @@ export interface KeyedMatrix {
 /** By row; undefined for a row that gets no vector. */
 type Keys = (string | undefined)[];
 
+interface Entry {
+  keyed: KeyedMatrix;
+  keys(): Promise<Keys>;
+}
+
 export class KeyedVectors {
   readonly #ports: SearchPorts;
-  readonly #matrices = new WeakMap<Corpus, Map<string, { keyed: KeyedMatrix; keys(): Promise<Keys> }>>();
-  #vectors = new Map<string, Vector>();
-
+  readonly #matrices = new WeakMap<Corpus, Map<string, Entry>>();
   readonly #loaded = new Map<ScannableMatrix, { corpus: Corpus; keyed: KeyedMatrix }>();
+  #vectors = new Map<string, Vector>();
 
   constructor(ports: SearchPorts) {
     this.#ports = ports;
@@ -37,11 +41,7 @@ export class KeyedVectors {
 
   /** `stamp` changes whenever more vectors may have been stored. */
   of(corpus: Corpus, name: string, stamp: string, scanner: Scanner, keysOf: () => Promise<Keys>): KeyedMatrix {
-    const byName = remembered(
-      this.#matrices,
-      corpus,
-      () => new Map<string, { keyed: KeyedMatrix; keys(): Promise<Keys> }>(),
-    );
+    const byName = remembered(this.#matrices, corpus, () => new Map<string, Entry>());
     const { keyed, keys } = remembered(byName, name, () => {
       const [done, keys] = [Promise.resolve(), untilItWorks(keysOf)];
       return { keys, keyed: { matrix: undefined, stamp: '', assembled: done, loading: done } };

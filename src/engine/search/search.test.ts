@@ -67,7 +67,7 @@ describe('phrases and regexes', async () => {
     expect([hits.length, hasMore, notices]).toEqual([
       3,
       true,
-      [expect.stringContaining(`capped at 3 of ${total.lines}`)],
+      [expect.stringContaining(`capped at 3 of ${total.lines.toLocaleString('en')}`)],
     ]);
   });
 });
