@@ -5,13 +5,17 @@ import { Lines } from '../../core/chunking/lines';
 import type { Definition, Outline } from '../../core/chunking/outline';
 
 const LONGEST_NAME = 200;
+const FRONT_MATTER = /^(---|\+\+\+)\n(?:.*\n)*?\1$/my;
 const blockParser = new MarkdownIt({ html: true });
 // What lies within a block is not needed, and normalising would move the offsets.
 blockParser.core.ruler.enableOnly(['block']);
 
 export function markdownOutline(text: string): Outline {
   const lines = new Lines(text);
-  const tokens = blockParser.parse(text, {});
+  const tokens = blockParser.parse(
+    text.replace(FRONT_MATTER, (all) => all.replace(/[^\n]/g, '')),
+    {},
+  );
   const outline: Outline = { seams: [], definitions: [], comments: [] };
   const sections: { level: number; definition: Definition }[] = [];
   /** By level of nesting: whether the block that is open there is too large for one chunk. */

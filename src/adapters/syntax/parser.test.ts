@@ -58,7 +58,10 @@ const SAMPLES = {
     'struct Cart { }\nextension Cart {\n  func total() {}\n}\nprotocol Sum {}',
     'class Cart, method Cart.total, type Sum',
   ],
-  markdown: ['# Cart\n\ntext\n\n## Total\n\n```sh\n# no heading\n```\n', 'section Cart, section Cart.Total'],
+  markdown: [
+    '---\n# no heading\na: b\n---\n# Cart\n\ntext\n\n## Total\n\n```sh\n# no heading\n```\n',
+    'section Cart, section Cart.Total',
+  ],
   dart: ['class Cart {\n  int total() { return 0; }\n}\nvoid add() {}', 'class Cart, method Cart.total, function add'],
   vue: ['<template><p/></template>\n<script setup lang="ts">\nfunction total(): void {}\n</script>', 'function total'],
 };

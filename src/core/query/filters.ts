@@ -13,16 +13,17 @@ export function pathTest(value: string): (path: RepoPath) => boolean {
     .replaceAll('\\.', '.')
     .toLowerCase()
     .normalize();
-  if (/[*?{]/.test(wanted)) {
-    const escaped = wanted.replace(/[()|+@!]/g, '\\$&');
-    const glob = (start: string, options = {}): ((path: string) => boolean) =>
-      picomatch([start + escaped, `${start}${escaped}/**`], { dot: true, nocase: true, ...options });
-    // To git, a glob starts at the top and its star runs through folders. Within one name, it may start anywhere.
-    const [asGit, anywhere] = [glob('', { bash: true }), glob(isAnchored ? '' : '**/')];
-    return (path) => asGit(path.normalize()) || anywhere(path.normalize());
-  }
   const sought = `${isAnchored ? '\n' : ''}${wanted}${value.endsWith('$') ? '\n' : ''}`;
-  return (path) => `\n${path.toLowerCase().normalize()}\n`.includes(sought);
+  const contains = (path: RepoPath): boolean => `\n${path.toLowerCase().normalize()}\n`.includes(sought);
+  if (!/[*?{[]/.test(wanted)) return contains;
+  const escaped = wanted.replaceAll('[!', '[^').replace(/[()|+@!]/g, '\\$&');
+  const glob = (start: string, options = {}): ((path: string) => boolean) =>
+    picomatch([start + escaped, `${start}${escaped}/**`], { dot: true, nocase: true, ...options });
+  // To git, a glob starts at the top and its star runs through folders. Within one name, it may start anywhere.
+  const [asGit, anywhere] = [glob('', { bash: true }), glob(isAnchored ? '' : '**/')];
+  // Frameworks name folders `[id]`, so with no other wildcard a class counts only as git reads it.
+  const otherwise = /[*?{]/.test(wanted) ? (path: RepoPath) => anywhere(path.normalize()) : contains;
+  return (path) => asGit(path.normalize()) || otherwise(path);
 }
 
 export function languageTest(value: string): (language: Language) => boolean {

@@ -84,3 +84,21 @@ test('the long s and the Kelvin sign are found by the letters that they fold to'
   const lists = new Map(listsIn(indexTrigrams(['\u212aiſſ', 'miss']).bytes));
   expect(await docsHolding('kiss', async (key) => decodeList(lists.get(key)))).toEqual([0]);
 });
+
+test.each([
+  ['\\<мир\\>', 'мир!', 'мирный'],
+  ['\\bмир\\b', 'да мир', 'примир'],
+  ['\\<caf\\>', 'a caf', 'café'],
+  ['\\<a\\> {', 'a {', 'ba {'],
+  ['a[[:graph:]]', 'a🎉', 'a b'],
+  ['[^[:print:]]', 'a\tb', 'é b'],
+  ['[[:cntrl:]]', '\x07', 'args[1:]'],
+  ['\\[[^]]+\\]', 'a[0]', 'a[]'],
+  ['[]a]', ']', 'b'],
+  ['\\Aa\\hb\\z', 'a b', 'a bc'],
+  ['\\p{Han}\\x{e9}', '語é', 'aé'],
+  ['a\\x0ab', 'a\nb', 'ab'],
+])('/%s/ is read as grep or ripgrep reads it', async (source, matching, other) => {
+  const { lines } = await new Matcher(regexPattern(source, '', false)).match([matching, other], inThread);
+  expect(lines.map(({ size }) => size > 0)).toEqual([true, false]);
+});

@@ -1,4 +1,5 @@
 /** Phrases and regexes as people type them, in JavaScript's syntax. */
+import { asJavaScript, ESCAPE_OR_CLASS } from './dialects';
 
 export interface Pattern {
   source: string;
@@ -9,18 +10,6 @@ export interface Pattern {
   /** As it was typed, for a phrase. */
   phrase?: string;
 }
-
-const POSIX_CLASSES: Record<string, string> = {
-  alpha: 'a-zA-Z',
-  digit: '0-9',
-  alnum: 'a-zA-Z0-9',
-  upper: 'A-Z',
-  lower: 'a-z',
-  xdigit: '0-9a-fA-F',
-  space: '\\s',
-  blank: ' \\t',
-  punct: '!-\\/:-@\\[-`\\{-~',
-};
 
 export function escapeRegex(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
@@ -38,45 +27,30 @@ export function phrasePattern(phrase: string, matchCase: boolean): Pattern {
   return { source: inEitherForm(escapeRegex(phrase)), flags: matchCase ? 'u' : 'iu', isLiteral: true, phrase };
 }
 
-/** grep's edges of a word. Beside punctuation, as in `\<\/a` and `=\>`, they can only be escaped brackets. */
-function withWordEdges(source: string): string {
-  return source.replace(/\\.|\[(?:\\.|[^\]\\])*\]/gs, (piece, at: number) => {
-    const startsWord = piece === '\\<' && /^([\w[(.]|\\[wdp])/.test(source.slice(at + 2));
-    const endsWord = piece === '\\>' && /(?<!\\(?=[^wd]))[\w\])}.*+?]$/.test(source.slice(0, at));
-    return startsWord || endsWord ? '\\b' : piece;
-  });
-}
-
 /** It has a line break outside a negated class, or the usual way to write "anything at all". */
 function reachesAcrossLines(source: string): boolean {
-  return (source.match(/\\.|\[(?:\\.|[^\]\\])*\]/gs) ?? []).some((piece) =>
-    /^\\n$|^\[(?!\^)(\\.|[^\\])*?\\n|^\[(\\s\\S|\\S\\s|\\w\\W|\\d\\D|\^)\]$/.test(piece),
-  );
+  const pieces = source.replace(/\\x0a/gi, '\\n').match(ESCAPE_OR_CLASS) ?? [];
+  return pieces.some((piece) => /^\\n$|^\[(?!\^)(\\.|[^\\])*?\\n|^\[(\\s\\S|\\S\\s|\\w\\W|\\d\\D|\^)\]$/.test(piece));
 }
 
 /** Throws a SyntaxError for an invalid one. */
 export function regexPattern(typed: string, typedFlags: string, matchCase: boolean): Pattern {
   const [prefix, on = '', off = ''] = /^\(\?([ims]*)(?:-([ims]+))?\)/.exec(typed) ?? [''];
-  const source = withWordEdges(
-    inEitherForm(typed.slice(prefix.length)).replace(/\[:(\w+):\]/g, (whole, name) =>
-      Object.hasOwn(POSIX_CLASSES, name) ? POSIX_CLASSES[name] : whole,
-    ),
-  ).replace(/\\./gs, (escaped) => (/^\\[ "'#%&,:;=@_`~]/.test(escaped) ? escaped[1] : escaped));
+  const body = inEitherForm(typed.slice(prefix.length));
   const has = (flag: string): boolean => (typedFlags + on).includes(flag);
-  const isMultiline = has('s') || reachesAcrossLines(source);
+  const isMultiline = has('s') || reachesAcrossLines(body);
   const ignoresCase = has('i') || !(matchCase || off.includes('i'));
   // Within one line, a dot stands for a lone carriage return too.
-  const flags = (ignoresCase ? 'i' : '') + (isMultiline ? (has('s') ? 'ms' : 'm') : 's');
-  const compiled = (all: string): Pattern => ({
-    source,
-    flags: new RegExp(source, all).flags,
-    isLiteral: false,
-    ...(isMultiline && { isMultiline }),
-  });
+  const shared = (ignoresCase ? 'i' : '') + (isMultiline ? (has('s') ? 'ms' : 'm') : 's');
+  const compiled = (unicode: boolean): Pattern => {
+    const source = asJavaScript(body, unicode);
+    const { flags } = new RegExp(source, unicode ? `${shared}u` : shared);
+    return { source, flags, isLiteral: false, ...(isMultiline && { isMultiline }) };
+  };
   try {
-    return compiled(`${flags}u`);
+    return compiled(true);
   } catch {
     // Unicode mode refuses habits that grep allows, such as a bare `{`.
-    return compiled(flags);
+    return compiled(false);
   }
 }

@@ -21,8 +21,18 @@ export interface Query {
   notices: string[];
 }
 
-/** Pieces that must all hold. A string is a word to rank by, until OR or a negation makes a phrase of it. */
-type Conjunction = (Expression | string)[];
+/** Words rank, until OR beside a condition or a negation makes phrases of them. */
+interface Words {
+  name: 'words';
+  text: string;
+  asPhrases: Expression;
+}
+
+/** Pieces that must all hold. */
+type Conjunction = (Expression | Words)[];
+
+const textOf = (pieces: Conjunction): string =>
+  pieces.flatMap((piece) => (piece.name === 'words' ? piece.text : [])).join(' ');
 
 export function parseQuery(typed: string): Query {
   const tokens = tokenise(typed.slice(0, LONGEST_QUERY));
@@ -31,13 +41,18 @@ export function parseQuery(typed: string): Query {
   const parser = new Parser(tokens, /^(yes|true)$/i.test(setting('case') ?? ''));
   if (typed.length > LONGEST_QUERY)
     parser.notices.add(`Only the first ${LONGEST_QUERY} characters of the query were searched.`);
-  const pieces = tokens.every(({ kind }) => kind === 'or') ? tokens.map(({ value }) => value) : parser.conjunction();
-  const text = pieces.filter((piece) => typeof piece === 'string').join(' ');
+  const pieces = tokens.every(({ kind }) => kind === 'or')
+    ? tokens.map(({ value }) => parser.word(value))
+    : parser.conjunction();
+  const text = textOf(pieces);
   // Nothing in `=>` can be ranked, but it can be found.
   const isPunctuation = text !== '' && identifiersIn(text).length === 0;
   return {
     text: isPunctuation ? '' : text,
-    expression: parser.all([...pieces.filter((piece) => typeof piece !== 'string'), ...(isPunctuation ? [text] : [])]),
+    expression: parser.all([
+      ...pieces.filter((piece) => piece.name !== 'words'),
+      ...(isPunctuation ? [parser.word(text)] : []),
+    ]),
     like: setting('like') || undefined,
     notices: [...parser.notices],
   };
@@ -64,14 +79,17 @@ class Parser {
       else groups.push([this.#operand()]);
       isJoined = isOr;
     }
-    return groups.flatMap((group) => {
+    return groups.flatMap((group): Conjunction[number] | Conjunction => {
       const alternatives = group.filter(({ length }) => length > 0);
       const pieces = alternatives.flat();
-      if (alternatives.length < 2 || pieces.every((piece) => typeof piece === 'string')) return pieces;
-      return join(
+      if (alternatives.length < 2) return pieces;
+      const either = join(
         'or',
         alternatives.map((alternative) => this.all(alternative)),
       );
+      return pieces.every(({ name }) => name === 'words')
+        ? { name: 'words', text: textOf(pieces), asPhrases: either }
+        : either;
     });
   }
 
@@ -80,11 +98,15 @@ class Parser {
       SINGLE_VALUED.find((kind) =>
         (operand.name === 'or' ? operand.operands : [operand]).every(({ name }) => name === kind),
       ) ?? operand;
-    const operands = pieces.map((piece) => (typeof piece === 'string' ? this.#phrase(piece) : piece));
+    const operands = pieces.map((piece) => (piece.name === 'words' ? piece.asPhrases : piece));
     return join(
       'and',
       [...groupBy(operands, kindOf).values()].map((same) => join('or', same)),
     );
+  }
+
+  word(text: string): Words {
+    return { name: 'words', text, asPhrases: this.#phrase(text) };
   }
 
   #operand(): Conjunction {
@@ -105,14 +127,14 @@ class Parser {
     if (value === '') return [];
     if (token.kind === 'filter') return this.#filter(token);
     if (token.kind === 'phrase') return [this.#phrase(value)];
-    if (token.kind !== 'regex') return [value];
+    if (token.kind !== 'regex') return [this.word(value)];
     if (token.flags.includes('x')) this.notices.add(`The flag x of /${value}/ was left out, so its spaces count.`);
     try {
       return [{ name: 'text', pattern: regexPattern(value, token.flags, this.#matchCase) }];
     } catch (error) {
       const why = (error as Error).message.split(': ').at(-1);
       this.notices.add(`/${value}/ is not a valid regex (${why}), so it was searched as text.`);
-      return [value];
+      return [this.word(value)];
     }
   }
 
@@ -129,6 +151,8 @@ class Parser {
       this.notices.add(`No language is called “${value}”. Try ext:${value}.`);
     if (name === 'path' && /\||\.\+|\\[^.]|\$\/$/.test(value))
       this.notices.add(`path:${value} was read as text or a glob, with / between folders. It cannot be a regex.`);
+    if (/^\([^)]*$/.test(value))
+      this.notices.add(`${name}:${value} was read as one value. For either of two, write (${name}:a OR ${name}:b).`);
     if (name === 'is' && !IS_VALUES.some((known) => known === value.toLowerCase())) {
       this.notices.add(`is:${value} was left out. It can be ${IS_VALUES.join(', ')}.`);
       return [];

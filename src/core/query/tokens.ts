@@ -101,7 +101,7 @@ function conditionAt(query: string, start: number, depth: number): Token | undef
   if (phrase !== undefined) return { ...extent, kind: 'phrase', value: unescaped(phrase) };
   if (regex !== undefined) {
     // `/src/ui` and `/assets/img` are paths.
-    const isRegex = /^(i?g?|gi)$/.test(flags) || REGEX_SYNTAX.test(regex);
+    const isRegex = /^(.?|gi|ig|gm|gim|im|mi|is|si|ms|iu)$/.test(flags) || REGEX_SYNTAX.test(regex);
     return isRegex ? { ...extent, kind: 'regex', value: regex, flags: flags.toLowerCase() } : undefined;
   }
   const name = ALIASES.get(key.toLowerCase());
@@ -133,12 +133,24 @@ function mistakeIn(word: string): string | undefined {
 function withOperators(tokens: Token[]): Token[] {
   const isOperand = (token: Token | undefined, bracket: 'open' | 'close'): boolean =>
     token !== undefined && (isCondition(token) || token.kind === bracket);
-  return tokens.map((token, i) => {
-    if (token.kind !== 'word' || token.negated) return token;
-    const leads = isOperand(tokens[i + 1], 'open');
-    if (token.value === 'NOT' && leads) return { ...token, kind: 'not' };
-    return token.value === 'AND' && (leads || isOperand(tokens[i - 1], 'close')) ? { ...token, kind: 'and' } : token;
-  });
+  for (let i = tokens.length - 1; i >= 0; i--) {
+    const token = tokens[i];
+    if (token.kind !== 'word' || token.negated) continue;
+    const { value } = token;
+    const [follows, leads] = [
+      isOperand(tokens[i - 1], 'close'),
+      isOperand(tokens[i + 1], 'open') || tokens[i + 1]?.kind === 'not',
+    ];
+    if (value === 'NOT' && leads) tokens[i] = { ...token, kind: 'not' };
+    else if (value === 'AND' && (leads || follows)) tokens[i] = { ...token, kind: 'and' };
+    else if (value === 'NOT' && follows && tokens[i + 1])
+      token.mistake = `NOT was searched as a word. To drop files with the next word, write -${tokens[i + 1].value}.`;
+    else if (value === 'or' && follows && leads)
+      token.mistake = '“or” was searched as a word. For either side, write OR.';
+    else if (/^\)+$/.test(value) && follows && tokens[i - 1].end === token.start)
+      tokens[i] = { ...token, value: '', mistake: 'A bracket that closes nothing was left out.' };
+  }
+  return tokens;
 }
 
 /** How to write a filter so that it reads back as this value. */

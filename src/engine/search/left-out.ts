@@ -3,6 +3,7 @@ import { roleOf } from '../../core/inclusion/role';
 import { describeSkip } from '../../core/inclusion/skip-reason';
 import { languageOfPath } from '../../core/languages';
 import type { RepoPath } from '../../core/paths';
+import { LETTER } from '../../core/query/dialects';
 import { type Condition, conditionsIn, evaluate } from '../../core/query/expression';
 import { extensionTest, languageTest, pathTest } from '../../core/query/filters';
 import { type Query, soughtPatterns, valuesOf } from '../../core/query/query';
@@ -29,7 +30,11 @@ export async function findLeftOut(
     for (const skipped of unreadIn(snapshot)) if (inScope(repo, skipped.path)) unread.push({ repo, skipped });
   }
   // ASCII reads the same in every encoding, so only other characters can be missed.
-  const typed = [query.text, ...valuesOf(query, 'symbol'), ...soughtPatterns(query).map(({ source }) => source)].join();
+  const typed = [
+    query.text,
+    ...valuesOf(query, 'symbol'),
+    ...soughtPatterns(query).map(({ source }) => source.replaceAll(LETTER, '')),
+  ].join();
   const repoOf = (id: string): RepoRecord => repos.find((repo) => repo.id === id) as RepoRecord;
   const notUtf8 = /[^\p{ASCII}]|\\[pPux]/u.test(typed)
     ? corpus.files.filter(

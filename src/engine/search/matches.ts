@@ -77,7 +77,10 @@ export function lineExcerpt(lines: Lines, { line, inFile }: LineMatch): { text: 
   const [start, end] = spans[0] ?? [0, 0];
   // What `.*word` looks for lies at the end of its match.
   const from = wholeCharacters(
-    Math.max(0, (end - start > TARGET_CHUNK && start === 0 ? end : start) - TARGET_CHUNK / 5),
+    Math.min(
+      whole.length - TARGET_CHUNK,
+      Math.max(0, (end - start > TARGET_CHUNK && start === 0 ? end : start) - TARGET_CHUNK / 5),
+    ),
   );
   const text = whole.slice(from, wholeCharacters(from + TARGET_CHUNK));
   const clipped = spans.map(([a, b]): Span => [Math.max(0, a - from), Math.min(text.length, b - from)]);

@@ -25,6 +25,7 @@ const byLine = (typed, regex) => ({ typed, regex, holds: ({ lines }) => lines.so
 const byPath = (typed, regex) => ({ typed, holds: ({ path }) => regex.test(path) });
 const LEAVES = [
   ...WORDS.map((word) => byLine(`"${word}"`, new RegExp(word, 'i'))),
+  byLine('(needle OR pin) OR "absent"', /needle|pin/),
   byLine('/(needle|pin) \\w/', /(needle|pin) \w/),
   byLine('/thread(?! cl)/', /thread(?! cl)/i),
   ...NAMES.map((name) => ({ typed: `symbol:${name}`, holds: ({ lines }) => lines.join().includes(name) })),

@@ -123,7 +123,7 @@ function isWeak({ keyword }: RankInput, { closest }: Ranking): boolean {
 
 function aboutStop(stopped: Filtered['stopped']): Note[] {
   if (!stopped || stopped.why === 'enough') return [];
-  const left = `so results are incomplete: ${counted(stopped.files, 'file was', 'files were')} not searched in full.`;
+  const left = `so results are incomplete: up to ${counted(stopped.files, 'file was', 'files were')} not searched in full.`;
   const message =
     stopped.why === 'runaway'
       ? `The regex took too long and was stopped, ${left} Without lookarounds and backreferences, it would not be.`
