@@ -22,3 +22,18 @@ test('a diff of two trees equals a comparison of every path', () => {
     { seed: 1 },
   );
 });
+
+test('a tree that is made by editing an earlier one equals one that is built afresh', () => {
+  const paths = ['a', 'x/a', 'x/y/a', 'x/y/b', 'z/x'];
+  const anyState = fc.array(fc.constantFrom('1', '2'), { minLength: 5, maxLength: 5 });
+  fc.assert(
+    fc.property(fc.array(anyState), (states) => {
+      let tree;
+      for (const files of states.map((blobs) => paths.map((path, i) => ({ path, blob: blobs[i] })))) {
+        tree = buildTree(files, tree);
+        expect(tree).toEqual(buildTree(files));
+      }
+    }),
+    { seed: 1 },
+  );
+});

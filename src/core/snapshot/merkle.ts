@@ -25,8 +25,38 @@ export interface Delta<T> {
 
 export const NO_CHANGES: Delta<RepoPath> = { added: [], modified: [], removed: [] };
 
+const builtFrom = new WeakMap<MerkleTree, readonly TreeFile[]>();
+const MOST_EDITS = 50;
+
 /** A folder that is the same in `earlier` is taken from there, and not hashed again. */
 export function buildTree(all: readonly TreeFile[], earlier?: MerkleTree): MerkleTree {
+  const tree = (earlier && edited(earlier, all)) ?? grouped(all, earlier);
+  builtFrom.set(tree, [...all]);
+  return tree;
+}
+
+/** Most updates change a few files and no path, and then only the folders above those are looked at. */
+function edited(earlier: MerkleTree, all: readonly TreeFile[]): MerkleTree | undefined {
+  const before = builtFrom.get(earlier);
+  if (before?.length !== all.length || all.some(({ path }, i) => path !== before[i].path)) return undefined;
+  const edits = all.filter(({ blob }, i) => blob !== before[i].blob);
+  if (edits.length > MOST_EDITS) return undefined;
+  return edits.reduce((tree, { path, blob }) => withBlob(tree, path.split('/'), blob), earlier);
+}
+
+function withBlob({ files, folders }: MerkleTree, [name, ...rest]: string[], blob: BlobId): MerkleTree {
+  return rest.length === 0
+    ? nodeOf(
+        files.map((file) => (file[0] === name ? [name, blob] : file)),
+        folders,
+      )
+    : nodeOf(
+        files,
+        folders.map((folder) => (folder[0] === name ? [name, withBlob(folder[1], rest, blob)] : folder)),
+      );
+}
+
+function grouped(all: readonly TreeFile[], earlier: MerkleTree | undefined): MerkleTree {
   const top: Outline = { files: [], folders: [] };
   const outlines = new Map<RepoPath, Outline>([['', top]]);
   const outlineOf = (folder: RepoPath): Outline =>
@@ -58,6 +88,10 @@ function hashed({ files, folders: inside }: Outline, earlier: MerkleTree | undef
   inside.sort(([a], [b]) => compareText(`${a}/`, `${b}/`));
   const folders: MerkleTree['folders'] = inside.map(([name, outline]) => [name, hashed(outline, before.get(name))]);
   if (earlier && isSameList(files, earlier.files) && isSameList(folders, earlier.folders)) return earlier;
+  return nodeOf(files, folders);
+}
+
+function nodeOf(files: MerkleTree['files'], folders: MerkleTree['folders']): MerkleTree {
   return { hash: contentId(JSON.stringify([files, folders.map(([name, tree]) => [name, tree.hash])])), files, folders };
 }
 

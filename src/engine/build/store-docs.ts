@@ -1,3 +1,4 @@
+import type { KeyedFile } from '../../core/segment/listing';
 import { docKeyOf } from '../../core/segment/segment';
 import type { Snapshot } from '../../core/snapshot/snapshot';
 import type { Context } from '../context';
@@ -38,14 +39,17 @@ export async function storeDocs(context: Context, job: BuildJob, tree: SourceTre
   ]);
   if (redo !== 'all') segments.push(...(await catalog.stored()));
   let locate = catalog.locator(segments);
-  const indexed = (): StoredFile[] => locateFiles(listed, locate).filter(({ doc }) => !doc.skip);
-  const lacking = listed.filter(({ key }) => !locate(key));
+  const [known, lacking]: [StoredFile[], KeyedFile[]] = [[], []];
+  for (const file of listed) {
+    const doc = locate(file.key);
+    if (!doc) lacking.push(file);
+    else if (!doc.skip) known.push({ path: file.path, blob: file.blob, key: file.key, doc });
+  }
   const distinct = [...new Map(lacking.map((file) => [file.key, file])).values()];
   const deferred = new Set(tree.expect?.(distinct));
   const unseen = distinct.filter((file) => !deferred.has(file));
 
   if (unseen.length > 0) {
-    const known = indexed();
     let chunks = countChunks(known);
     enforce(limits, 'chunks', chunks + (await leastChunksIn(tree, unseen)));
     const writes = await snapshots.writesOf(planned);
@@ -61,7 +65,7 @@ export async function storeDocs(context: Context, job: BuildJob, tree: SourceTre
     });
     locate = catalog.locator([...(await Promise.all(made.map((id) => catalog.open(id)))), ...segments]);
   }
-  const files = indexed();
+  const files = known.concat(locateFiles(lacking, locate).filter(({ doc }) => !doc.skip));
   enforce(limits, 'chunks', countChunks(files));
   const isPartial = deferred.size > 0;
   if (files.length === listed.length) return { snapshot: planned, files, isPartial };
