@@ -49,8 +49,10 @@ export async function benchRemote(session, source) {
 
   const queries = mineQueries(source);
   await timeQueries(page, 'identifier', queries.identifier);
-  await drive(page).search('the first sentence loads the transformer');
-  await session.quiet();
+  for (const query of ['one sentence loads the cards', 'and the next one their model']) {
+    await drive(page).search(query);
+    await session.quiet();
+  }
   await timeQueries(page, 'sentence', queries.sentence);
   await timeQueries(page, 'sentence, keyword mode', queries.sentence, { mode: 'keyword' });
   await timeQueries(

@@ -4,7 +4,7 @@ import type { Corpus } from './corpus';
 import { type Retriever, retrieverOver } from './retriever';
 import type { Scratch } from './scratch';
 
-/** How many times the wanted number of chunks the signs pass on. docs/benchmarks.md has the recall. */
+/** How many times the wanted number of chunks the signs pass on. The benchmark `recall` measures what that loses. */
 const OVERSAMPLING = 30;
 const FARTHEST = 4095;
 

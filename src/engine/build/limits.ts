@@ -1,4 +1,4 @@
-/** How large one repo may be. Near these sizes a tab needs about 2 GB; docs/benchmarks.md has the figures. */
+/** How large one repo may be. Near these sizes a tab needs about 1.6 GB; docs/benchmarks.md has the figures. */
 import { TidemarkError } from '../../core/errors';
 import { readContent } from '../../core/inclusion/content';
 import { languageOfPath } from '../../core/languages';
