@@ -15,7 +15,7 @@ export function benchRecall(gitDirs) {
   return measureRecall(joinRepos(gitDirs, 10), mineMixedQueries(gitDirs));
 }
 
-export async function measureRecall(source, queries) {
+async function measureRecall(source, queries) {
   const [host, { index, engine, ports }] = await Promise.all([gitHost(), startEngine()]);
   await index(host.serve(source)).finally(host.close);
   await engine.tidied();
