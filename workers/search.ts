@@ -6,6 +6,7 @@ import { chosenModels, modelInWorker } from '../src/adapters/pool/model-worker';
 import { backtrackInWorker } from '../src/adapters/pool/regex-worker';
 import { Kernel } from '../src/adapters/simd/kernel';
 import { IndexedDbStore } from '../src/adapters/store/indexed-db';
+import { untilItWorks } from '../src/core/async';
 import { Searcher } from '../src/engine/search/searcher';
 import { migratingStore } from '../src/engine/storage/migrate';
 import { broadcastBus } from '../src/threads/bus';
@@ -14,6 +15,11 @@ import { serve } from '../src/threads/worker-link';
 const spawnRegex = (): Worker => new Worker(new URL('./regex.ts', import.meta.url), { type: 'module', name: 'regex' });
 const spawnModel = (): Worker =>
   new Worker(new URL('./model.ts', import.meta.url), { type: 'module', name: 'queries' });
+
+// Only the graph needs it, and a first search should not wait for its code.
+const loadParser = untilItWorks(
+  async () => new (await import('../src/adapters/syntax/parser')).TreeSitterParser(loadSiteAsset),
+);
 
 const bus = broadcastBus();
 
@@ -24,6 +30,7 @@ serve(
     scanPatienceMs: 10_000,
     providerPatienceMs: 6000,
     fingerprints: BUILT_IN_FINGERPRINTS,
+    parser: { scopes: async (file, text) => (await loadParser()).scopes(file, text) },
     loadScanner: () => Kernel.load(loadSiteAsset),
     loadWordEmbedder: () => loadWordEmbedder(loadSiteAsset),
     backtrack: backtrackInWorker(spawnRegex),

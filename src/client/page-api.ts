@@ -3,9 +3,11 @@
 import type { FolderMap } from '../core/graph/folder-map';
 import { isRemote, type ModelChoice } from '../core/models/choice';
 import type {
+  Abortable,
   AddRemoteOptions,
   Baseline,
   Build,
+  CallPath,
   Changes,
   FileEntry,
   Freshness,
@@ -14,6 +16,8 @@ import type {
   Missing,
   ModelCost,
   Neighbourhood,
+  NeighbourhoodOptions,
+  Noticed,
   Place,
   Preferences,
   Related,
@@ -92,20 +96,27 @@ export const tidemark = {
   search: (query: string, options?: SearchOptions): Promise<SearchResult> =>
     askSearcher((searcher) => searcher.search(query, options)),
 
-  symbol: (repoId: string, name: string): Promise<SymbolUses> =>
-    askSearcher((searcher) => searcher.symbol(repoId, name)),
+  symbol: (repoId: string, name: string, options?: Abortable): Promise<SymbolUses> =>
+    askSearcher((searcher) => searcher.symbol(repoId, name, options)),
   findSymbols: (typed: string): Promise<(Place & { repoId: string })[]> =>
     askSearcher((searcher) => searcher.findSymbols(typed)),
   definitionAt: (repoId: string, path: string, line: number, column: number): Promise<Related[]> =>
     askSearcher((searcher) => searcher.definitionAt(repoId, path, line, column)),
-  neighbourhood: (repoId: string, path: string, line?: number): Promise<Neighbourhood> =>
-    askSearcher((searcher) => searcher.neighbourhood(repoId, path, line)),
-  folderMap: (repoId: string, folder?: string): Promise<FolderMap> =>
-    askSearcher((searcher) => searcher.folderMap(repoId, folder)),
-  exportGraph: (repoId: string): Promise<GraphExport> => askSearcher((searcher) => searcher.exportGraph(repoId)),
-  async changes(repoId: string, { against }: { against?: Baseline } = {}): Promise<Changes> {
+  neighbourhood: (
+    repoId: string,
+    path: string,
+    line?: number,
+    options?: NeighbourhoodOptions,
+  ): Promise<Neighbourhood> => askSearcher((searcher) => searcher.neighbourhood(repoId, path, line, options)),
+  callPath: (repoId: string, from: string, to: string, options?: Abortable): Promise<CallPath> =>
+    askSearcher((searcher) => searcher.callPath(repoId, from, to, options)),
+  folderMap: (repoId: string, folder?: string, options?: Abortable): Promise<FolderMap & Noticed> =>
+    askSearcher((searcher) => searcher.folderMap(repoId, folder, options)),
+  exportGraph: (repoId: string, options?: Abortable): Promise<GraphExport> =>
+    askSearcher((searcher) => searcher.exportGraph(repoId, options)),
+  async changes(repoId: string, { against, signal }: { against?: Baseline } & Abortable = {}): Promise<Changes> {
     if (against === 'HEAD') await askEngine((engine) => engine.storeCommittedFiles(repoId));
-    return askSearcher((searcher) => searcher.changes(repoId, against));
+    return askSearcher((searcher) => searcher.changes(repoId, against, { signal }));
   },
   async changedText(
     repoId: string,

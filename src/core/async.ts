@@ -7,13 +7,13 @@ export function untilItWorks<T>(attempt: () => Promise<T>): () => Promise<T> {
 }
 
 /** One load for all who ask for a key, forgotten if it fails. */
-export function shared<T>(
+export function shared<Key, T>(
   loads: {
-    get(key: string): Promise<T> | undefined;
-    set(key: string, load: Promise<T>): unknown;
-    delete(key: string): unknown;
+    get(key: Key): Promise<T> | undefined;
+    set(key: Key, load: Promise<T>): unknown;
+    delete(key: Key): unknown;
   },
-  key: string,
+  key: Key,
   load: () => Promise<T>,
 ): Promise<T> {
   return remembered(loads, key, () =>

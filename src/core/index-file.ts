@@ -5,7 +5,8 @@ import { byteSize } from './wording';
 
 export const MAGIC = 'TIDEMARK';
 export const MAX_INDEX_FILE_BYTES = 2 ** 29;
-const VERSION = 1;
+/** Version 1 differs only in what its JSON may hold, so one reader serves both. */
+const VERSION = 2;
 const MAX_UNPACKED_BYTES = 2 ** 30;
 const AT = { version: 8, packed: 12, unpacked: 16, json: 20, checksum: 24, payload: 56 };
 
@@ -60,11 +61,7 @@ export async function unpackIndexFile(
   const payload = file.slice(AT.payload);
   const checksum = await sha256(new Uint8Array(await payload.arrayBuffer()));
   const corrupt = badIndexFile('it is corrupt, as its checksum or its sizes do not match. Download it again.');
-  if (
-    version !== VERSION ||
-    payload.size !== packed ||
-    String(checksum) !== String(new Uint8Array(header, AT.checksum))
-  )
+  if (version === 0 || payload.size !== packed || String(checksum) !== String(new Uint8Array(header, AT.checksum)))
     throw corrupt;
 
   try {

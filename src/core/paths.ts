@@ -64,3 +64,14 @@ export function depthOf(path: RepoPath): number {
   for (let at = path.indexOf('/'); at >= 0; at = path.indexOf('/', at + 1)) depth++;
   return depth;
 }
+
+/** By how many folders they share with `from`, and otherwise as they were. */
+export function nearestFirst(from: RepoPath, paths: readonly RepoPath[]): RepoPath[] {
+  const folders = from.split('/');
+  const shared = (path: RepoPath): number =>
+    path === from ? folders.length : path.split('/').findIndex((name, i) => name !== folders[i]);
+  return paths
+    .map((path) => ({ path, near: shared(path) }))
+    .sort((a, b) => b.near - a.near)
+    .map(({ path }) => path);
+}

@@ -3,6 +3,8 @@
 import type { Outline } from '../core/chunking/outline';
 import type { Failure } from '../core/errors';
 import type { Distance } from '../core/freshness/distance';
+import type { GraphFile } from '../core/graph/links';
+import type { FileScopes } from '../core/graph/scopes';
 import type { GitRules } from '../core/inclusion/rules';
 import type { SkipReason } from '../core/inclusion/skip-reason';
 import type { Language } from '../core/languages';
@@ -157,6 +159,8 @@ export interface Sources {
 export interface Parser {
   /** Undefined for a language without a grammar; 'gave-up' when the parse ran past its budget. */
   outline(language: Language, text: string): Promise<Outline | 'gave-up' | undefined>;
+  /** Undefined in both those cases. */
+  scopes(file: GraphFile, text: string): Promise<FileScopes | undefined>;
 }
 
 export interface AnalysisInput {
@@ -240,6 +244,7 @@ export interface SearchPorts {
   store: Store;
   bus: Bus;
   fingerprints: Fingerprints;
+  parser: Pick<Parser, 'scopes'>;
   loadScanner(): Promise<Scanner>;
   loadWordEmbedder(): Promise<{ embed(text: string): Vector }>;
   queryModel: SentenceModel;

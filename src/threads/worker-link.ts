@@ -13,6 +13,28 @@ transferHandlers.set('throw', {
   },
 });
 
+// A signal cannot be cloned, so its abort travels over a port.
+transferHandlers.set('abortable', {
+  canHandle: (value): value is { signal: AbortSignal } =>
+    (value as { signal?: unknown })?.signal instanceof AbortSignal,
+  serialize(options) {
+    const { signal, ...rest } = options as { signal: AbortSignal };
+    const { port1, port2 } = new MessageChannel();
+    signal.addEventListener('abort', () => port1.postMessage(null), { once: true });
+    return [{ rest, isAborted: signal.aborted, port: port2 }, [port2]];
+  },
+  deserialize(wire) {
+    const { rest, isAborted, port } = wire as { rest: object; isAborted: boolean; port: MessagePort };
+    const controller = new AbortController();
+    if (isAborted) controller.abort();
+    port.onmessage = () => {
+      controller.abort();
+      port.close();
+    };
+    return { ...rest, signal: controller.signal };
+  },
+});
+
 /** Called once by a worker. It holds a lock for life, since a dying worker sends no event. */
 export function serve(api: object): void {
   const lifeLock = `tidemark/worker/${crypto.randomUUID()}`;

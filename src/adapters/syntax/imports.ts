@@ -1,9 +1,11 @@
 /** Reads import statements. The parser has found each, so a pattern over its text is enough. */
-import type { Import } from '../../core/graph/links';
+import type { Node } from 'web-tree-sitter';
+import type { Import, Links } from '../../core/graph/links';
+import type { TypedNode } from './definitions/find';
 import type { Grammar } from './grammars';
 
 type Names = Import['names'];
-export type ImportReaders = Record<string, (text: string) => Import[]>;
+type ImportReaders = Record<string, (text: string) => Import[]>;
 
 const EVERYTHING: Names = [['*', '*']];
 const lastPart = (path: string): string => /[\w$*]*$/.exec(path)?.[0] ?? '';
@@ -30,10 +32,13 @@ function scriptBindings(clause: string, whole: string): Names {
 }
 
 function script(text: string): Import[] {
-  const match = /^(?:import|export)\s*(?:type\s+(?!from))?(?:([^;'"]*?)\s*from\s*)?['"]([^'"]+)['"]/s.exec(
+  const match = /^(?:import|export)\s*(type\s+(?!from))?(?:([^;'"]*?)\s*from\s*)?['"]([^'"]+)['"]/s.exec(
     withoutComments(text),
   );
-  return match ? [{ source: match[2], names: scriptBindings(match[1] ?? '', 'default') }] : [];
+  if (!match) return [];
+  const [, type, clause = '', source] = match;
+  const isTypeOnly = type !== undefined || /^\{(\s*type\s[^,]*,?)+\s*\}$/.test(clause);
+  return [{ source, names: scriptBindings(clause, 'default'), ...(isTypeOnly && { isTypeOnly }) }];
 }
 
 /** `a.b.C`, `a.b.*` and `a::{b, c::{d as e}}`: the last part is the name, and the rest its module. */
@@ -89,6 +94,7 @@ export const IMPORT_READERS: Partial<Record<Grammar, ImportReaders>> = {
   kotlin: { import: DOTTED },
   csharp: { using_directive: (text) => [{ source: /([\w.]+)\s*;/.exec(text)?.[1] ?? '', names: EVERYTHING }] },
   swift: { import_declaration: (text) => [{ source: lastPart(text.trim()), names: EVERYTHING }] },
+  ruby: {},
   c: C,
   cpp: C,
   php: {
@@ -102,21 +108,35 @@ export const IMPORT_READERS: Partial<Record<Grammar, ImportReaders>> = {
   },
 };
 
-/** Imports that are written as calls. `before` and `after` are the text around the function's name. */
-export function importByCall(grammar: Grammar, name: string, before: string, after: string): Import | undefined {
-  const source = /^[\s(]*['"]([^'"\n]+)['"]/.exec(after)?.[1];
-  if (!source) return undefined;
-  if (grammar === 'ruby')
-    return { source: (name === 'require_relative' ? './' : '') + source.replace(/\.rb$/, ''), names: EVERYTHING };
-  const clause = /(?:const|let|var)\s+(\{[^{}]*\}|[\w$]+)\s*=\s*(?:await\s+)?$/.exec(before)?.[1] ?? '';
-  return IMPORT_READERS[grammar] === SCRIPT ? { source, names: scriptBindings(clause, '*') } : undefined;
+const IMPORTING_CALL = /\b(require|require_relative|import)[ (]+['"]([^'"\n]+)['"]/g;
+
+/** Found in the text, since asking the tree for every call would cost a tenth of a build. */
+function importsByCall(grammar: Grammar, root: Node, text: string): Import[] {
+  return [...text.matchAll(IMPORTING_CALL)].flatMap(({ 1: name, 2: source, index }) => {
+    if (!root.descendantForIndex(index, index + name.length)?.parent?.type.match(/^(call|import$)/)) return [];
+    if (grammar === 'ruby')
+      return { source: (name === 'require_relative' ? './' : '') + source.replace(/\.rb$/, ''), names: EVERYTHING };
+    const before = text.slice(Math.max(0, index - 300), index);
+    const clause = /(?:const|let|var)\s+(\{[^{}]*\}|[\w$]+)\s*=\s*(?:await\s+)?$/.exec(before)?.[1] ?? '';
+    return { source, names: scriptBindings(clause, '*') };
+  });
 }
 
 const NAMESPACE = /^(?:package|namespace)\s+([\w.\\]+)/m;
-const DEFAULT_EXPORT =
-  /^(?:export\s+default|module\.exports\s*=)\s+(?:(?:async\s+)?function\*?\s+|(?:abstract\s+)?class\s+)?([\w$]+)/m;
 
-export function declaredNames(grammar: Grammar, text: string): { namespace?: string; defaultExport?: string } {
-  if (IMPORT_READERS[grammar] === SCRIPT) return { defaultExport: DEFAULT_EXPORT.exec(text)?.[1] };
-  return { namespace: NAMESPACE.exec(text.replace(/^<\?php\s+(declare\(.*\);\s*)?/, ''))?.[1] };
+function isForTypeChecker({ parent }: Node): boolean {
+  return /\bTYPE_CHECKING$/.test(parent?.parent?.childForFieldName('condition')?.text ?? '');
+}
+
+/** Undefined for a language whose imports are not read. */
+export function findLinks(grammar: Grammar, root: Node, nodes: readonly TypedNode[], text: string): Links | undefined {
+  const readers = IMPORT_READERS[grammar];
+  if (!readers) return undefined;
+  const imports = nodes.flatMap(({ node, type }) => {
+    if (!node.isNamed || (type === 'export_statement' && !node.childForFieldName('source'))) return [];
+    const read = readers[type](text.slice(node.startIndex, node.endIndex)).filter(({ source }) => source !== '');
+    return grammar === 'python' && isForTypeChecker(node) ? read.map((one) => ({ ...one, isTypeOnly: true })) : read;
+  });
+  if (readers === SCRIPT || grammar === 'ruby') return { imports: [...imports, ...importsByCall(grammar, root, text)] };
+  return { imports, namespace: NAMESPACE.exec(text.replace(/^<\?php\s+(declare\(.*\);\s*)?/, ''))?.[1] };
 }

@@ -8,11 +8,11 @@ import { GRAMMAR_FILES } from './grammars';
 const SAMPLES = {
   javascript: [
     'class Cart { total() {} }\nconst add = () => { const local = 1; };\napp.use = function use() {};\nexport const MAX = 3;',
-    'class Cart, method Cart.total, function add, function use, constant MAX',
+    'class Cart, method Cart.total, function add, method app.use, constant MAX',
   ],
   typescript: [
     'interface Cart { total(): number }\ntype Id = string;\nenum Tone { A }',
-    'type Cart, method Cart.total, type Id, type Tone',
+    'type Cart, method Cart.total, type Id, type Tone, variant Tone.A',
   ],
   tsx: ['export function Cart() { return <p>hi</p>; }', 'function Cart'],
   python: [
@@ -33,7 +33,7 @@ const SAMPLES = {
   ],
   c: [
     '#define MAX 3\nstruct cart { int n; };\ntypedef int id;\nstatic char *total(struct cart *c) { }',
-    'constant MAX, type cart, type id, function total',
+    'constant MAX, type cart, field cart.n, type id, function total',
   ],
   cpp: [
     'class Cart { int size() { return 0; } };\nint &Cart::total() { }',

@@ -1,17 +1,26 @@
-import { type Range, Parser as TreeSitter, Language as TreeSitterLanguage } from 'web-tree-sitter';
+import { type Node, type Range, Parser as TreeSitter, Language as TreeSitterLanguage } from 'web-tree-sitter';
 import { shared, untilItWorks } from '../../core/async';
 import type { Outline } from '../../core/chunking/outline';
 import { TidemarkError } from '../../core/errors';
+import type { GraphFile } from '../../core/graph/links';
+import type { FileScopes } from '../../core/graph/scopes';
 import type { Language } from '../../core/languages';
 import type { Parser } from '../../engine/ports';
 import type { LoadAsset } from '../assets/manifest';
+import { declarationsIn } from './declarations';
+import { isCpp, MARKUP, scriptsIn, withoutMacros } from './embedded';
 import { type Grammar, hasGrammar } from './grammars';
-import { markdownOutline } from './markdown';
-import { outlineOf } from './outline';
+import { findSeams } from './seams';
 
 /** In the parser's progress calls, not in seconds, so that a slow machine stores what a fast one does. */
 const budgetFor = (text: string): number => 500 + text.length / 20;
-const CPP_ONLY = /^\s*(namespace\s+[\w:]*\s*\{|template\s*<|class\s+\w[^;\n]*$)/m;
+
+type Read<T> = (grammar: Grammar, root: Node, text: string) => T;
+
+const outlineOf: Read<Outline> = (grammar, root, text) => {
+  const { definitions, ...rest } = declarationsIn(grammar, root, text);
+  return { ...rest, definitions: [...definitions.values()], seams: findSeams(root, text) };
+};
 
 export class TreeSitterParser implements Parser {
   readonly #loadAsset: LoadAsset;
@@ -25,53 +34,51 @@ export class TreeSitterParser implements Parser {
   }
 
   async outline(language: Language, text: string): Promise<Outline | 'gave-up' | undefined> {
-    if (language === 'markdown') return markdownOutline(text);
-    if (!hasGrammar(language)) return undefined;
-    // `.h` is the header of both languages.
-    return this.#parse(language === 'c' && CPP_ONLY.test(text) ? 'cpp' : language, text);
+    if (language === 'markdown') return (await import('./markdown')).markdownOutline(text);
+    const code = await this.#readCode(language, text, outlineOf);
+    if (!MARKUP.has(language) || !hasGrammar(language)) return code;
+    const markup = await this.#read(language, text, outlineOf);
+    if (markup === 'gave-up' || typeof code !== 'object') return markup;
+    return { ...code, seams: markup.seams.concat(code.seams), comments: markup.comments.concat(code.comments) };
   }
 
-  async #parse(grammar: Grammar, text: string, within?: Range): Promise<Outline | 'gave-up'> {
+  async scopes(
+    { path, language }: Pick<GraphFile, 'path' | 'language'>,
+    text: string,
+  ): Promise<FileScopes | undefined> {
+    const { scopesOf } = await import('./scopes/scopes');
+    const scripts = MARKUP.has(language) ? scriptsIn(language, text) : undefined;
+    const scopes = await this.#readCode(language, text, (grammar, root, code) =>
+      scopesOf(grammar, root, code, { path, language, scripts }),
+    );
+    return scopes === 'gave-up' ? undefined : scopes;
+  }
+
+  async #readCode<T>(language: Language, text: string, read: Read<T>): Promise<T | 'gave-up' | undefined> {
+    if (MARKUP.has(language)) {
+      const scripts = scriptsIn(language, text);
+      return scripts.length > 0 ? this.#read('typescript', text, read, scripts) : undefined;
+    }
+    if (!hasGrammar(language)) return undefined;
+    return this.#read(language === 'c' && isCpp(text) ? 'cpp' : language, text, read);
+  }
+
+  async #read<T>(grammar: Grammar, written: string, read: Read<T>, includedRanges?: Range[]): Promise<T | 'gave-up'> {
     const parser = await shared(this.#parsers, grammar, () => this.#load(grammar));
-    let outline: Outline;
-    let scripts: Range[];
+    const text = withoutMacros(grammar, written);
     try {
       let budget = budgetFor(text);
-      const tree = parser.parse(text, null, {
-        progressCallback: () => --budget < 0,
-        includedRanges: within && [within],
-      });
+      const tree = parser.parse(text, null, { progressCallback: () => --budget < 0, includedRanges });
       if (!tree) {
         parser.reset();
         return 'gave-up';
       }
-      const root = tree.rootNode;
-      outline = outlineOf(grammar, root, text);
-      scripts = (grammar === 'vue' || grammar === 'html' ? root.descendantsOfType('script_element') : [])
-        .flatMap((script) => script.namedChildren.filter(({ type }) => type === 'raw_text'))
-        .map(({ startIndex, endIndex, startPosition, endPosition }) => ({
-          startIndex,
-          endIndex,
-          startPosition,
-          endPosition,
-        }));
+      const result = read(grammar, tree.rootNode, text);
       tree.delete();
+      return result;
     } catch (error) {
       throw new TidemarkError('worker-crashed', `The ${grammar} parser crashed: ${error}`, { cause: error });
     }
-
-    for (const range of scripts) {
-      const script = await this.#parse('typescript', text, range);
-      if (script === 'gave-up') continue;
-      outline = {
-        seams: outline.seams.concat(script.seams),
-        definitions: outline.definitions.concat(script.definitions),
-        comments: outline.comments.concat(script.comments),
-        links:
-          (outline.links?.imports.length ?? -1) > (script.links?.imports.length ?? 0) ? outline.links : script.links,
-      };
-    }
-    return outline;
   }
 
   async #load(grammar: Grammar): Promise<TreeSitter> {

@@ -1,7 +1,19 @@
 /** What a parse tells the rest of the product, free of any parser's types. */
 import type { Links } from '../graph/links';
 
-export type DefinitionKind = 'function' | 'method' | 'class' | 'type' | 'module' | 'constant' | 'section';
+export const DEFINITION_KINDS = [
+  'function',
+  'method',
+  'class',
+  'type',
+  'module',
+  'constant',
+  'section',
+  'field',
+  'variant',
+  'variable',
+] as const;
+export type DefinitionKind = (typeof DEFINITION_KINDS)[number];
 
 export interface Definition {
   name: string;
@@ -27,7 +39,7 @@ export interface Outline {
   seams: Seam[];
   definitions: Definition[];
   comments: { start: number; end: number }[];
-  /** For the languages whose references are read. */
+  /** For the languages whose imports are read. */
   links?: Links;
 }
 
@@ -35,7 +47,12 @@ export function isTypeLike({ kind }: Definition): boolean {
   return kind === 'class' || kind === 'type' || kind === 'module';
 }
 
-/** The innermost one. */
+/** A field, an enum's member or a global. It can be looked up, but says little about what the code around it does. */
+export function isMinor({ kind }: Definition): boolean {
+  return kind === 'field' || kind === 'variant' || kind === 'variable';
+}
+
+/** The innermost one that is not minor. */
 export function definitionAround(definitions: readonly Definition[], line: number): Definition | undefined {
-  return definitions.findLast(({ startLine, endLine }) => startLine <= line && line <= endLine);
+  return definitions.findLast((one) => one.startLine <= line && line <= one.endLine && !isMinor(one));
 }

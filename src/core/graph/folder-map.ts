@@ -1,78 +1,124 @@
+/** The dependencies between a folder's children, in layers. */
 import { remembered } from '../collections';
 import { roleOf } from '../inclusion/role';
-import { isWithin, type RepoPath } from '../paths';
+import { fileName, folderOf, isWithin, type RepoPath } from '../paths';
 import type { Relations } from './relations';
 
-const MOST_NODES = 14;
+const MOST_NODES = 24;
+const PACKAGE_INDEX = /^(__init__\.py|index\.[cm]?[jt]sx?|(mod|lib)\.rs)$/;
+
+interface Arrow {
+  from: RepoPath;
+  to: RepoPath;
+  count: number;
+}
 
 export interface FolderMap {
   /** Deeper than the one asked for, where that has only one child with code. */
   folder: RepoPath;
   nodes: { path: RepoPath; isFolder: boolean; files: number }[];
-  edges: { from: RepoPath; to: RepoPath; count: number }[];
-  /** Children and dependencies that were left out to keep the picture readable. */
+  /** Those that give the layers. */
+  edges: Arrow[];
+  /** The other arrows between `nodes`. */
+  otherEdges: (Arrow & { why: 'implied' | 'circular' | 'type-only' | 'package-index' })[];
+  /** Children that were left out to keep the picture readable, and the number of all arrows that are not in `edges`. */
   omitted: { nodes: RepoPath[]; edges: number };
 }
 
-/** The dependencies between a folder's children: the best connected of them, and the edges that carry their structure. */
-export function mapFolder(relations: Relations, folder: RepoPath): FolderMap {
+interface Weighed extends Arrow {
+  /** Of its dependencies, those that hold when the program runs. */
+  weight: number;
+  isBase: boolean;
+}
+
+export async function mapFolder(relations: Relations, folder: RepoPath): Promise<FolderMap> {
   const childOf = (path: RepoPath): RepoPath => path.slice(0, path.indexOf('/', folder.length + 1) >>> 0);
-  const code = [...relations.graph.files.values()].filter(({ path, links }) => links && isWithin(path, folder));
+  const within = [...relations.graph.source.files.values()].filter(({ path }) => isWithin(path, folder));
+  const links = await relations.graph.source.linksOf(within);
+  const code = within.filter((_, i) => links[i]);
   const source = code.filter(({ path, language }) => roleOf(path, language) === 'source');
   const files = source.length > 0 ? source : code;
   const nodes = new Map<RepoPath, FolderMap['nodes'][number] & { links: number }>();
-  for (const { path } of files)
-    remembered(nodes, childOf(path), () => ({
-      path: childOf(path),
-      isFolder: childOf(path) !== path,
-      files: 0,
-      links: 0,
-    })).files++;
+  for (const { path } of files) {
+    const child = childOf(path);
+    remembered(nodes, child, () => ({ path: child, isFolder: child !== path, files: 0, links: 0 })).files++;
+  }
   const [first] = nodes.values();
   if (nodes.size === 1 && first.isFolder) return mapFolder(relations, first.path);
 
-  const edges = new Map<string, FolderMap['edges'][number]>();
-  for (const file of files) {
-    for (const { node } of relations.dependencies(file)) {
-      const [from, to] = [
-        nodes.get(childOf(file.path)),
-        isWithin(node.path, folder) ? nodes.get(childOf(node.path)) : undefined,
-      ];
+  const arrows = new Map<string, Weighed>();
+  for (const file of files)
+    for (const { node, isTypeOnly, isBase } of await relations.dependencies.of(file)) {
+      const from = nodes.get(childOf(file.path));
+      const to = isWithin(node.path, folder) ? nodes.get(childOf(node.path)) : undefined;
       if (!from || !to || from === to) continue;
-      remembered(edges, `${from.path}\0${to.path}`, () => ({ from: from.path, to: to.path, count: 0 })).count++;
+      const arrow = remembered(arrows, `${from.path}\0${to.path}`, () => ({
+        from: from.path,
+        to: to.path,
+        count: 0,
+        weight: 0,
+        isBase: false,
+      }));
+      arrow.count++;
+      arrow.weight += Number(!isTypeOnly);
+      arrow.isBase ||= isBase;
       from.links++;
       to.links++;
     }
-  }
   const ranked = [...nodes.values()].sort((a, b) => b.links - a.links || b.files - a.files);
   const shown = new Set(ranked.slice(0, MOST_NODES).map(({ path }) => path));
-  const between = [...edges.values()]
-    .filter(({ from, to }) => shown.has(from) && shown.has(to))
-    .sort((a, b) => b.count - a.count);
-  const drawn = skeleton(between);
+  const isIndex = (path: RepoPath): boolean => folderOf(path) === folder && PACKAGE_INDEX.test(fileName(path));
+  const { edges, otherEdges } = layered(
+    [...arrows.values()].filter(({ from, to }) => shown.has(from) && shown.has(to)),
+    isIndex,
+  );
   return {
     folder,
     nodes: ranked.slice(0, MOST_NODES).map(({ path, isFolder, files }) => ({ path, isFolder, files })),
-    edges: drawn,
-    omitted: { nodes: ranked.slice(MOST_NODES).map(({ path }) => path), edges: edges.size - drawn.length },
+    edges,
+    otherEdges,
+    omitted: { nodes: ranked.slice(MOST_NODES).map(({ path }) => path), edges: arrows.size - edges.length },
   };
 }
 
-/** Strongest first, leaves out an edge that would close a circle, and then one that a longer way already implies. */
-function skeleton(edges: FolderMap['edges']): FolderMap['edges'] {
-  const leadsTo = (among: FolderMap['edges'], start: RepoPath, goal: RepoPath): boolean => {
-    const reached = new Set([start]);
-    for (const at of reached) for (const { from, to } of among) if (from === at) reached.add(to);
-    return reached.has(goal);
-  };
-  const forward: FolderMap['edges'] = [];
-  for (const edge of edges) if (!leadsTo(forward, edge.to, edge.from)) forward.push(edge);
-  return forward.filter(
-    (edge) =>
-      !leadsTo(
-        forward.filter((other) => other !== edge),
-        edge.from,
-        edge.to,
-      ),
+function leadsTo(arrows: readonly Arrow[], start: RepoPath, goal: RepoPath): boolean {
+  const reached = new Set([start]);
+  for (const at of reached) for (const { from, to } of arrows) if (from === at) reached.add(to);
+  return reached.has(goal);
+}
+
+/** Bases first and then the strongest, it leaves out an arrow that would close a circle, and then one that a longer way implies. */
+function layered(all: Weighed[], isIndex: (path: RepoPath) => boolean): Pick<FolderMap, 'edges' | 'otherEdges'> {
+  // In a tie, what uses much and is used little goes on top.
+  const height = (path: RepoPath): number =>
+    all.reduce(
+      (sum, { from, to, weight }) => sum + Math.sign(weight) * (Number(from === path) - Number(to === path)),
+      0,
+    );
+  const drop = ({ from, to }: Arrow): number => height(from) - height(to);
+  const arrows = all.toSorted(
+    (a, b) => Number(b.isBase) - Number(a.isBase) || b.weight - a.weight || drop(b) - drop(a),
   );
+  const [forward, edges, otherEdges] = [[] as Weighed[], [] as Arrow[], [] as FolderMap['otherEdges']];
+  for (const arrow of arrows) {
+    const { from, to, count, weight } = arrow;
+    // A package's index stands above its files, though they may import through it.
+    const isUpward = isIndex(to) && all.some((other) => other.from === to);
+    const why = weight === 0 ? 'type-only' : isUpward ? 'package-index' : leadsTo(forward, to, from) && 'circular';
+    if (why) otherEdges.push({ from, to, count, why });
+    else forward.push(arrow);
+  }
+  for (const arrow of forward) {
+    const { from, to, count, isBase } = arrow;
+    const isImplied =
+      !isBase &&
+      leadsTo(
+        forward.filter((other) => other !== arrow),
+        from,
+        to,
+      );
+    if (isImplied) otherEdges.push({ from, to, count, why: 'implied' });
+    else edges.push({ from, to, count });
+  }
+  return { edges, otherEdges };
 }

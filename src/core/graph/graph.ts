@@ -1,221 +1,129 @@
-/** The definitions and references of one snapshot. A reference is resolved in its own file, then by imports, then guessed by name. */
-import { type Definition, isTypeLike } from '../chunking/outline';
+/** The definitions and references of one snapshot, as far as one question has needed them. */
 import { remembered } from '../collections';
-import { familyOf } from '../languages';
-import { compareText, type RepoPath } from '../paths';
-import { type GraphFile, type Import, type Reference, referencesIn } from './links';
-import type { Modules } from './modules';
-import { importsDefault, NAME_KEY } from './names';
+import { escapeRegex } from '../query/pattern';
+import type { GraphFile } from './links';
+import { symbolsNamed, usesNamed } from './positions';
+import { type Resolution, Resolver } from './resolver';
+import type { CodeSymbol, FileScopes, Use } from './scopes';
+import { type GraphSource, mapWhenRead, whenRead } from './source';
 
-export interface CodeSymbol extends Definition {
-  file: GraphFile;
-}
-
-export interface Resolution {
-  targets: CodeSymbol[];
-  /** False for a guess by name. */
+export interface Reference {
+  use: Use;
+  /** False for a likely one. */
   resolved: boolean;
 }
 
-export interface Use extends Reference {
-  file: GraphFile;
+/** Code at the top level of a file belongs to the file. */
+export type GraphNode = CodeSymbol | GraphFile;
+
+export interface Edge<Node = GraphNode> {
+  node: Node;
+  resolved: boolean;
+  /** Nothing is known to use the symbol, but this file imports the one that it is in. */
+  isImporter?: boolean;
 }
 
-const SELF = new Set(['this', 'self', '$this', 'Self', 'cls', 'static']);
-/** Where `save()` can mean `this.save()`. */
-const IMPLICIT_SELF = new Set(['java', 'c', 'csharp', 'ruby', 'swift']);
-const SEPARATORS: Record<string, string | undefined> = { python: '.', rust: '::' };
-/** Methods of the standard collections and strings. A guess for one of these is nearly always wrong. */
-const EVERYDAY_METHODS = new Set(
-  `add append catch clear close concat contains delete entries equals filter find forEach format get has includes indexOf items join keys length map
-  match next pop push remove replace set size slice some sort split test then toString trim values write`.split(/\s+/),
-);
-const MOST_REEXPORTS = 6;
-const NOTHING: Resolution = { targets: [], resolved: false };
+export const isSymbolNode = (node: GraphNode): node is CodeSymbol => 'definition' in node;
 
-/** Where a graph finds its files. It looks only at those that a question leads to. */
-export interface GraphSource {
-  /** In order of path. */
-  files: ReadonlyMap<RepoPath, GraphFile>;
-  modules: Modules;
-  /** By a key of `NAME_KEY`, in order of path. */
-  filesWith(key: string): readonly GraphFile[];
-}
+/** As `git grep -w` finds it. */
+export const wordPattern = (word: string): RegExp => new RegExp(`(?<!\\w)${escapeRegex(word)}(?!\\w)`, 'g');
 
 export class Graph {
-  readonly files: ReadonlyMap<RepoPath, GraphFile>;
-  readonly modules: Modules;
-  readonly #source: GraphSource;
-  readonly #byName = new Map<string, CodeSymbol[]>();
-  readonly #byFile = new Map<GraphFile, CodeSymbol[]>();
+  readonly source: GraphSource;
+  readonly resolver: Resolver;
+  readonly #named = new Map<string, Promise<CodeSymbol[]>>();
+  readonly #holders = new Map<string, Promise<GraphFile[]>>();
+  readonly #uses = new Map<string, Promise<Use[]>>();
+  readonly #references = new Map<string, Promise<Map<CodeSymbol, Reference[]>>>();
 
   constructor(source: GraphSource) {
-    this.files = source.files;
-    this.modules = source.modules;
-    this.#source = source;
+    this.source = source;
+    this.resolver = new Resolver(source);
   }
 
-  allSymbols(): CodeSymbol[] {
-    return [...this.files.values()].flatMap((file) => this.symbolsIn(file));
+  fileOf(node: GraphNode): GraphFile {
+    return isSymbolNode(node) ? this.resolver.lookup.fileOf(node.file) : node;
   }
 
-  named(name: string): CodeSymbol[] {
-    return remembered(this.#byName, name, () =>
-      this.filesDefining(name).flatMap((file) => this.symbolsIn(file).filter((symbol) => symbol.name === name)),
-    );
+  resolve(uses: readonly Use[]): Promise<Resolution[]> {
+    return mapWhenRead(this.source, uses, this.resolver.resolve);
   }
 
-  filesDefining(name: string): readonly GraphFile[] {
-    return this.#source.filesWith(NAME_KEY.defines + name);
+  named(name: string): Promise<CodeSymbol[]> {
+    return remembered(this.#named, name, async () => {
+      const homes = await this.parseAll(await whenRead(() => this.source.filesDefining(name)));
+      return homes.flatMap((file) => symbolsNamed(file, name));
+    });
   }
 
-  symbolsIn(file: GraphFile): CodeSymbol[] {
-    return remembered(this.#byFile, file, () =>
-      file.definitions.filter(({ kind }) => kind !== 'section').map((definition) => ({ ...definition, file })),
-    );
-  }
-
-  /** The innermost one. */
-  symbolAround(file: GraphFile, line: number): CodeSymbol | undefined {
-    return this.symbolsIn(file).findLast(({ startLine, endLine }) => startLine <= line && line <= endLine);
-  }
-
-  /** Every reference with this name, and those that an import has given another. */
-  usesOf(name: string): Use[] {
-    const exporters = this.#source.filesWith(NAME_KEY.exportsAsDefault + name);
-    const importers = (exporters.length > 0 ? this.#source.filesWith(NAME_KEY.importsDefault) : []).filter(
-      ({ language }) => familyOf(language) === familyOf(exporters[0].language),
-    );
-    const files = [...new Set([...this.#source.filesWith(NAME_KEY.mentions + name), ...importers])];
-    const aliasesIn = (file: GraphFile): string[] =>
-      (file.links?.imports ?? []).flatMap(({ source, names }) =>
-        names.flatMap(([imported, local]) => {
-          const isOfIt = importsDefault(imported)
-            ? exporters.length > 0 && exporters.includes(this.modules.resolve(file, source)[0])
-            : imported === name;
-          return isOfIt && local !== name ? local : [];
-        }),
-      );
-    return files
-      .sort((a, b) => compareText(a.path, b.path))
-      .flatMap((file) =>
-        [name, ...aliasesIn(file)].flatMap((word) =>
-          referencesIn(file, word).map((reference) => ({ ...reference, file })),
-        ),
-      );
-  }
-
-  resolve(use: Use): Resolution {
-    const certain = this.#certainly(use);
-    if (certain === 'outside') return NOTHING;
-    if (certain.length > 0) return { targets: certain, resolved: true };
-    const family = familyOf(use.file.language);
-    // In a language with modules, a name that is neither here nor imported is a local or a built-in, and so is a capitalised owner.
-    const hasModules = use.file.links?.imports.length && (family === 'javascript' || family === 'python');
-    if ((hasModules && /^([A-Z]|$)/.test(use.qualifier)) || (use.qualifier !== '' && EVERYDAY_METHODS.has(use.name)))
-      return NOTHING;
-    const targets = this.named(use.name).filter(
-      (symbol) => familyOf(symbol.file.language) === family && mayBe(symbol, use),
-    );
-    const here = targets.filter(({ file }) => file === use.file);
-    return { targets: here.length > 0 ? here : targets, resolved: false };
-  }
-
-  #certainly(use: Use): CodeSymbol[] | 'outside' {
-    const { file, name, qualifier, line } = use;
-    if (qualifier === '') return this.#bareName(use);
-    if (SELF.has(qualifier)) {
-      const owner = this.symbolsIn(file).findLast(
-        (around) => around.kind === 'method' && around.startLine <= line && line <= around.endLine,
-      )?.container;
-      return this.named(name).filter(
-        (symbol) => symbol.file === file && owner !== undefined && symbol.container === owner,
-      );
+  async parseAll(files: readonly GraphFile[]): Promise<FileScopes[]> {
+    const parsed: FileScopes[] = [];
+    for (const file of files) {
+      const scopes = await this.source.parse(file);
+      if (scopes) parsed.push(scopes);
     }
-    const modules = this.#modulesCalled(file, qualifier);
-    if (modules.length > 0) return modules.flatMap((module) => this.#exported(module, name, 0));
-    const owners = this.#bareName({ ...use, name: qualifier, qualifier: '', kind: 'use' });
-    if (owners === 'outside') return owners;
-    const belongs = ({ container, file: home }: CodeSymbol): boolean =>
-      owners.some((owner) => owner.name === container && (owner.file === home || isTypeLike(owner)));
-    return this.named(name).filter(belongs);
+    return parsed;
   }
 
-  #bareName(use: Use): CodeSymbol[] | 'outside' {
-    const { file, name, line } = use;
-    const seesMembers = IMPLICIT_SELF.has(familyOf(file.language));
-    const own = this.symbolsIn(file);
-    const scopeOf = (symbol: CodeSymbol): CodeSymbol | undefined =>
-      own.findLast(
-        (outer) =>
-          outer.name === symbol.container && outer.startLine <= symbol.startLine && symbol.endLine <= outer.endLine,
-      );
-    const visible = this.named(name).filter((symbol) => {
-      if (symbol.file !== file || !mayBe(symbol, use) || (symbol.kind === 'method' && !seesMembers)) return false;
-      const scope = scopeOf(symbol);
-      return !scope || (scope.startLine <= line && line <= scope.endLine);
-    });
-    if (visible.length > 0)
-      return visible.filter(
-        ({ container }) => container === (visible.findLast((symbol) => symbol.container) ?? visible[0]).container,
-      );
-
-    const imports = file.links?.imports ?? [];
-    const imported = this.#throughImports(file, imports, name, 0);
-    if (imported.length > 0) return imported;
-    if (
-      imports.some(
-        ({ source, names }) =>
-          names.some(([, local]) => local === name) && this.modules.resolve(file, source).length === 0,
-      )
-    )
-      return 'outside';
-    const siblings = this.modules.siblings(file);
-    return this.named(name).filter((symbol) => !symbol.container && siblings.includes(symbol.file));
+  /** The files that have it as a word. */
+  holders(word: string): Promise<GraphFile[]> {
+    return remembered(this.#holders, word, () => this.source.filesMatching(word, wordPattern(word)));
   }
 
-  #throughImports(file: GraphFile, imports: readonly Import[], name: string, depth: number): CodeSymbol[] {
-    return imports.flatMap(({ source, names }) => {
-      const binding = names.find(([, local]) => local === name) ?? names.find(([, local]) => local === '*');
-      if (!binding) return [];
-      const wanted = binding[1] === '*' ? name : binding[0] === '*' ? 'default' : binding[0];
-      const modules = this.modules.resolve(file, source);
-      // A package's files are searched all at once; only a single module can pass a name on.
-      if (modules.length === 1) return this.#exported(modules[0], wanted, depth + 1);
-      return this.named(wanted).filter((symbol) => !symbol.container && modules.includes(symbol.file));
+  /** Every use with this name, and with any that an import or an export has given it. */
+  usesOf(name: string): Promise<Use[]> {
+    return remembered(this.#uses, name, async () => {
+      const uses = new Set<Use>();
+      const sought = new Map<string, { word: string; files: () => Promise<readonly GraphFile[]> }>();
+      sought.set(name, { word: name, files: () => this.holders(name) });
+      // C# lets `[Cached]` stand for `CachedAttribute`.
+      if (/.Attribute$/.test(name))
+        sought.set('', { word: name, files: () => this.holders(name.replace(/Attribute$/, '')) });
+      for (const { word, files } of sought.values())
+        for (const file of await this.parseAll(await files())) {
+          const words = new Set([word]);
+          for (const known of words) {
+            for (const use of usesNamed(file, known)) uses.add(use);
+            const passesOn =
+              known === 'default' && file.exports.names?.has(known) ? [{ to: known, isExported: true }] : [];
+            for (const { to, isExported } of [...file.renames.filter(({ from }) => from === known), ...passesOn]) {
+              if (to !== 'default' && to !== '_') words.add(to);
+              const key = `${file.path} ${to}`;
+              if (isExported && to !== '_' && !sought.has(key))
+                sought.set(key, { word: to, files: () => this.#takers(file, to) });
+            }
+          }
+        }
+      return [...uses];
     });
   }
 
-  #exported(module: GraphFile, wanted: string, depth: number): CodeSymbol[] {
-    const name = wanted === 'default' ? (module.links?.defaultExport ?? wanted) : wanted;
-    const isOuter = ({ container, kind }: CodeSymbol): boolean =>
-      !container || (module.language === 'ruby' && kind !== 'method');
-    const own = this.named(name).filter((symbol) => symbol.file === module && isOuter(symbol));
-    const isPassedOn =
-      depth < (['javascript', 'python', 'rust'].includes(familyOf(module.language)) ? MOST_REEXPORTS : 0);
-    return own.length > 0 || !isPassedOn ? own : this.#throughImports(module, module.links?.imports ?? [], name, depth);
-  }
-
-  /** The files that a name stands for, where it is a module's. */
-  #modulesCalled(file: GraphFile, name: string): GraphFile[] {
-    return (file.links?.imports ?? []).flatMap(({ source, names }) => {
-      const imported = names.find(([, local]) => local === name)?.[0];
-      if (imported === undefined) return [];
-      return imported === '*' ? this.modules.resolve(file, source) : this.submodule(file, source, imported);
+  async referencesTo(symbol: CodeSymbol): Promise<Reference[]> {
+    const bySymbol = await remembered(this.#references, symbol.name, async () => {
+      const uses = await this.usesOf(symbol.name);
+      const found = new Map<CodeSymbol, Reference[]>();
+      for (const [i, { targets, certainty }] of (await this.resolve(uses)).entries())
+        for (const target of targets)
+          remembered(found, target, () => []).push({ use: uses[i], resolved: certainty === 'certain' });
+      return found;
     });
+    return bySymbol.get(symbol) ?? [];
   }
 
-  /** `from package import module` names a file, not a definition. */
-  submodule(file: GraphFile, source: string, name: string): GraphFile[] {
-    const separator = SEPARATORS[file.language];
-    return separator
-      ? this.modules.resolve(file, source.endsWith('.') ? source + name : source + separator + name)
-      : [];
+  /** The files that may take `name` from `exporter`. */
+  async #takers(exporter: FileScopes, name: string): Promise<GraphFile[]> {
+    const { modules } = this.source;
+    const files = name === 'default' ? await this.source.filesImportingDefaults() : await this.holders(name);
+    const links = await this.source.linksOf(files);
+    const isExporter = (file: GraphFile, source: string): boolean =>
+      (modules.resolve(file, source)[0] ?? modules.guess(file, source)[0])?.path === exporter.path;
+    // A short alias is a word in most files, and few of those import it.
+    return files.filter((file, i) =>
+      links[i]?.imports.some(({ source, names }) =>
+        name === 'default'
+          ? isExporter(file, source)
+          : names.some(([imported]) => imported === name) || name.length > 3 || isExporter(file, source),
+      ),
+    );
   }
-}
-
-/** A constructor shares its class's name, and only a call can mean a function. */
-function mayBe(symbol: CodeSymbol, { kind, qualifier }: Reference): boolean {
-  if (kind === 'type' || kind === 'inherits') return isTypeLike(symbol);
-  return symbol.name !== symbol.container && (qualifier !== '' || kind === 'call' || symbol.kind !== 'method');
 }

@@ -1,7 +1,7 @@
 /** Resolves imports to the files of one snapshot, as far as each language allows without building it. */
 import { groupBy, remembered } from '../collections';
 import { familyOf } from '../languages';
-import { fileName, folderOf, nameWithoutExtension, type RepoPath, resolvePath } from '../paths';
+import { fileName, folderOf, nameWithoutExtension, nearestFirst, type RepoPath, resolvePath } from '../paths';
 import type { GraphFile } from './links';
 import { ScriptModules } from './script-modules';
 
@@ -15,6 +15,7 @@ export class Modules {
   readonly #byName: Map<string, GraphFile[]>;
   readonly #byPackage: Map<string | undefined, GraphFile[]>;
   readonly #resolved = new Map<string, GraphFile[]>();
+  #crateFolders: Map<string | undefined, RepoPath> | undefined;
 
   constructor(files: ReadonlyMap<RepoPath, GraphFile>) {
     this.#files = files;
@@ -29,10 +30,23 @@ export class Modules {
     return remembered(this.#resolved, `${from.language} ${scope} ${source}`, () => this.#find(from, source));
   }
 
-  /** The files whose definitions it sees without importing them. */
-  siblings(file: GraphFile): GraphFile[] {
+  /** For an alias that no indexed config maps, such as `$lib/stock`: the files whose paths end as it does. */
+  guess(from: GraphFile, source: string): GraphFile[] {
+    if (familyOf(from.language) !== 'javascript') return [];
+    return remembered(this.#resolved, `guess ${folderOf(from.path)} ${source}`, () => {
+      const tails = ScriptModules.tailsOf(source).map((tail) => tail.flatMap((suffix) => this.#endingIn(suffix)));
+      return this.#first(nearestFirst(from.path, tails.find((paths) => paths.length > 0) ?? []));
+    });
+  }
+
+  /** The packages whose definitions it sees without importing them, nearest first. */
+  packagesAround(file: GraphFile): GraphFile[][] {
     const name = packageOf(file);
-    return name === undefined ? [] : (this.#byPackage.get(name) ?? []);
+    if (name === undefined) return [];
+    const outer =
+      file.language === 'csharp' ? [...name.matchAll(/[. ]/g)].map(({ index }) => name.slice(0, index)) : [];
+    const names = [name, ...outer.reverse().map((one) => (one === 'csharp' ? 'csharp ' : one))];
+    return names.map((one) => this.#byPackage.get(one) ?? []);
   }
 
   #find({ path, language }: GraphFile, source: string): GraphFile[] {
@@ -84,7 +98,8 @@ export class Modules {
     // `import json` does not mean some package's own json.py.
     const isTopLevel = (path: string, form: string): boolean =>
       !this.#files.has(`${path.slice(0, -form.length)}__init__.py`);
-    return this.#first(forms(module).flatMap((form) => this.#endingIn(form).filter((path) => isTopLevel(path, form))));
+    const found = forms(module).flatMap((form) => this.#endingIn(form).filter((path) => isTopLevel(path, form)));
+    return this.#first(nearestFirst(from, found));
   }
 
   #go(source: string): GraphFile[] {
@@ -97,22 +112,34 @@ export class Modules {
   }
 
   #rust(from: RepoPath, source: string): GraphFile[] {
-    const own = /(^|\/)(mod|lib|main)\.rs$/.test(from) ? folderOf(from) : from.replace(/\.rs$/, '');
+    // A file in tests, examples or bin is a crate's root, as lib.rs is.
+    const isRoot = /(^|\/)((mod|lib|main|build)|(tests|examples|benches|bin)\/[^/]+)\.rs$/;
+    const own =
+      isRoot.test(from) && !/src\/.*tests\/(?!mod\.rs)/.test(from) ? folderOf(from) : from.replace(/\.rs$/, '');
     const [first, ...rest] = source.split('::');
-    const crate = this.#byName
-      .get('Cargo.toml')
-      ?.find(({ text }) => /^name\s*=\s*"(.*?)"/m.exec(text ?? '')?.[1].replaceAll('-', '_') === first);
     const steps = (parts: string[]): string =>
       parts.map((part) => (part === 'super' ? '..' : part === 'self' ? '.' : part)).join('/');
+    const crate = this.#crates().get(first);
     let module = resolvePath(own, steps([first, ...rest]));
     if (first === 'crate') module = resolvePath(/^(.*\/)?src(?=\/)/.exec(from)?.[0] ?? folderOf(from), steps(rest));
-    else if (crate) module = resolvePath(folderOf(crate.path), `src/${steps(rest)}`);
+    else if (crate !== undefined) module = resolvePath(crate, `src/${steps(rest)}`);
+    else if (first !== 'self' && first !== 'super') return [];
     return this.#first([`${module}.rs`, ...['mod.rs', 'lib.rs', 'main.rs'].map((name) => resolvePath(module, name))]);
+  }
+
+  #crates(): Map<string | undefined, RepoPath> {
+    this.#crateFolders ??= new Map(
+      (this.#byName.get('Cargo.toml') ?? []).map(({ path, text }) => [
+        /^name\s*=\s*"(.*?)"/m.exec(text ?? '')?.[1].replaceAll('-', '_'),
+        folderOf(path),
+      ]),
+    );
+    return this.#crateFolders;
   }
 }
 
 function packageOf({ path, language, namespace }: GraphFile): string | undefined {
-  if (language === 'go') return `go ${folderOf(path)}`;
+  if (language === 'go') return `go ${folderOf(path)}${namespace?.endsWith('_test') ? ' test' : ''}`;
   if (language === 'swift')
     return `swift ${/(?:^|\/)(?:Sources|Tests)\/([^/]+)\//.exec(path)?.[1] ?? path.split('/', 1)[0].replace(/.*\.swift$/, '')}`;
   const family = familyOf(language);

@@ -1,119 +1,96 @@
-/** Who uses a symbol or a file, what it uses, and how far a change to it could reach. */
-import { remembered } from '../collections';
-import type { CodeSymbol, Graph, Use } from './graph';
-import { type GraphFile, referencesIn } from './links';
-
-/** A name with more possible targets says nothing about any of them. */
-const MOST_GUESSES = 3;
-const FURTHEST = 4;
-const MOST_AFFECTED = 1000;
-
-/** Code at the top level of a file belongs to the file. */
-export type GraphNode = CodeSymbol | GraphFile;
-
-export interface Edge<Node = GraphNode> {
-  node: Node;
-  resolved: boolean;
-}
-
-export const isSymbol = (node: GraphNode): node is CodeSymbol => 'file' in node;
-export const fileOf = (node: GraphNode): GraphFile => (isSymbol(node) ? node.file : node);
+/** Who uses a symbol or a file, and what it uses. */
+import { isMinor } from '../chunking/outline';
+import { Dependencies } from './dependencies';
+import { type Edge, Graph, type GraphNode, isSymbolNode, type Reference } from './graph';
+import { Hierarchy } from './hierarchy';
+import { symbolsNamed, userOf, usesBetween } from './positions';
+import { type CodeSymbol, isSymbol } from './scopes';
+import { isConstructor, semanticsOf } from './semantics';
+import type { GraphSource } from './source';
 
 export class Relations {
   readonly graph: Graph;
-  readonly #dependencies = new Map<GraphFile, Edge<GraphFile>[]>();
-  #dependents: Map<GraphFile, Edge<GraphFile>[]> | undefined;
+  readonly hierarchy: Hierarchy;
+  readonly dependencies: Dependencies;
 
-  constructor(graph: Graph) {
-    this.graph = graph;
+  constructor(source: GraphSource) {
+    this.graph = new Graph(source);
+    this.hierarchy = new Hierarchy(this.graph);
+    this.dependencies = new Dependencies(this.graph);
   }
 
-  referencesTo(symbol: CodeSymbol): (Use & { resolved: boolean; rivals: number })[] {
-    return this.graph.usesOf(symbol.name).flatMap((use) => {
-      const { targets, resolved } = this.graph.resolve(use);
-      return targets.includes(symbol) ? [{ ...use, resolved, rivals: resolved ? 1 : targets.length }] : [];
-    });
+  /** A use of a member that it overrides is a likely use of it, since the call can end there. */
+  async references(symbol: CodeSymbol): Promise<Reference[]> {
+    const references = await this.graph.referencesTo(symbol);
+    const all = new Map(references.map((reference) => [reference.use, reference]));
+    for (const base of await this.hierarchy.overridden(symbol))
+      for (const { use } of await this.graph.referencesTo(base))
+        if (!all.has(use) && !use.isKey && use.of?.op !== 'bases') all.set(use, { use, resolved: false });
+    return [...all.values()];
   }
 
-  callers(node: GraphNode): Edge[] {
-    if (!isSymbol(node)) return this.#dependentsOf(node);
-    const uses = this.referencesTo(node).filter(({ rivals }) => rivals <= MOST_GUESSES);
-    return distinct(
-      uses.map(({ file, line, resolved }) => ({ node: this.graph.symbolAround(file, line) ?? file, resolved })),
-      node,
+  async callers(node: GraphNode): Promise<Edge[]> {
+    if (!isSymbolNode(node))
+      return (await this.dependencies.dependentsOf(node)).map((file) => ({ node: file, resolved: true }));
+    const references = await this.references(node);
+    // A constructor is called by its class's name.
+    if (isConstructor(node) && node.owner && node.name !== node.owner.name && isSymbol(node.owner))
+      references.push(
+        ...(await this.graph.referencesTo(node.owner)).filter(({ use }) => /^(call|inherits)$/.test(use.kind)),
+      );
+    const edges = references
+      .filter(({ use }) => use.kind !== 'import' && use.kind !== 'implements')
+      .map(({ use, resolved }) => ({
+        node: userOf(use) ?? this.graph.resolver.lookup.fileOf(use.scope.file),
+        resolved,
+      }));
+    return distinct(edges, node);
+  }
+
+  /** For a symbol with no known caller: the importers of its file that could reach it without a link being found. */
+  async possibleCallers(symbol: CodeSymbol): Promise<Edge[]> {
+    const uses = await this.graph.usesOf(symbol.name);
+    const resolutions = await this.graph.resolve(uses);
+    const unsure = new Set(
+      uses.filter((_, i) => resolutions[i].certainty === 'ambiguous').map(({ scope }) => scope.file.path),
     );
+    const { isDynamic } = semanticsOf(symbol.file);
+    return (await this.dependencies.importersOf(this.graph.fileOf(symbol)))
+      .filter(({ node, isWhole }) => unsure.has(node.path) || (isWhole && isDynamic))
+      .map(({ node }) => ({ node, resolved: false, isImporter: true }));
   }
 
-  callees(node: GraphNode): Edge[] {
-    if (!isSymbol(node)) return this.dependencies(node);
-    return distinct(this.usedBetween(node.file, node.startLine, node.endLine), node);
+  async callees(node: GraphNode): Promise<Edge[]> {
+    if (!isSymbolNode(node))
+      return (await this.dependencies.of(node)).map((one) => ({ node: one.node, resolved: true }));
+    return distinct(await this.usedBy(node), node);
   }
 
-  usedBetween(file: GraphFile, first: number, last: number): (Edge<CodeSymbol> & { use: Use })[] {
-    return referencesIn(file)
-      .filter(({ line }) => first <= line && line <= last)
-      .flatMap((reference) => {
-        const use = { ...reference, file };
-        const { targets, resolved } = this.graph.resolve(use);
-        return resolved || targets.length <= MOST_GUESSES ? targets.map((node) => ({ node, resolved, use })) : [];
-      });
-  }
-
-  /** The files that it imports or certainly refers to. An import of a whole package counts for the files that are used. */
-  dependencies(file: GraphFile): Edge<GraphFile>[] {
-    return remembered(this.#dependencies, file, () => {
-      const used = this.usedBetween(file, 1, Number.POSITIVE_INFINITY).flatMap(({ node, resolved }) =>
-        resolved ? node.file : [],
-      );
-      const imported = (file.links?.imports ?? []).flatMap(({ source, names }) => {
-        const modules = this.graph.modules.resolve(file, source);
-        const named = modules.filter((module) =>
-          names.some(([name]) => module.definitions.some((defined) => defined.name === name && !defined.container)),
-        );
-        const submodules = names.flatMap(([name]) => this.graph.submodule(file, source, name));
-        const isWhole =
-          modules.length === 1 || (file.language === 'go' && !modules.some((module) => used.includes(module)));
-        return [...(isWhole ? modules : /^c(pp)?$/.test(file.language) ? modules.slice(0, 1) : named), ...submodules];
-      });
-      return distinct(
-        [...imported, ...used].map((node) => ({ node, resolved: true })),
-        file,
-      );
-    });
-  }
-
-  /** What depends on these, nearest first. */
-  impact(changed: readonly GraphNode[]): (Edge & { distance: number })[] {
-    const reached = new Map(changed.map((node) => [node, { node, distance: 0, resolved: true }]));
-    for (const { node, distance, resolved } of reached.values()) {
-      // Top-level code that uses a symbol is affected by it; the files that import that file are not, as such.
-      const isEnd = distance > 0 && !isSymbol(node) && changed.some(isSymbol);
-      if (distance === FURTHEST || reached.size > changed.length + MOST_AFFECTED || isEnd) continue;
-      for (const caller of this.callers(node)) {
-        if (!reached.has(caller.node))
-          reached.set(caller.node, {
-            node: caller.node,
-            distance: distance + 1,
-            resolved: resolved && caller.resolved,
-          });
-      }
-    }
-    return [...reached.values()].filter(({ distance }) => distance > 0);
-  }
-
-  #dependentsOf(wanted: GraphFile): Edge<GraphFile>[] {
-    if (!this.#dependents) {
-      this.#dependents = new Map();
-      for (const file of this.graph.files.values()) {
-        for (const { node, resolved } of this.dependencies(file))
-          remembered(this.#dependents, node, () => []).push({ node: file, resolved });
-      }
-    }
-    return this.#dependents.get(wanted) ?? [];
+  /** Without the fields that it only reads or writes. */
+  async usedBy({ file, definition }: CodeSymbol): Promise<(Edge<CodeSymbol> & Reference)[]> {
+    const uses = usesBetween(file, definition.startLine, definition.endLine).filter(
+      ({ kind }) => kind !== 'implements',
+    );
+    return (await this.graph.resolve(uses)).flatMap(({ targets, certainty }, i) =>
+      targets
+        .filter((target) => !isMinor(target.definition) || uses[i].kind === 'call')
+        .map((node) => ({ node, resolved: certainty === 'certain', use: uses[i] })),
+    );
   }
 }
 
-function distinct<Node>(edges: readonly Edge<Node>[], except: GraphNode): Edge<Node>[] {
+/** Declarations that are one symbol: a function's signatures, a getter and its setter, or the parts of an interface. */
+export function twinsOf(symbol: CodeSymbol): CodeSymbol[] {
+  if (symbol.signature && semanticsOf(symbol.file).hasOverloads) return [symbol];
+  return symbolsNamed(symbol.file, symbol.name).filter(
+    (other) =>
+      other === symbol ||
+      (other.owner?.members === symbol.owner?.members &&
+        (symbol.owner || !(symbol.definition.container ?? other.definition.container))),
+  );
+}
+
+export function distinct<Node>(edges: readonly Edge<Node>[], except: GraphNode): Edge<Node>[] {
   const resolved = new Map<Node, boolean>();
   for (const edge of edges)
     if (edge.node !== except) resolved.set(edge.node, edge.resolved || (resolved.get(edge.node) ?? false));

@@ -4,7 +4,7 @@ import { remembered } from '../collections';
 import { fileName, folderOf, type RepoPath, resolvePath } from '../paths';
 import type { GraphFile } from './links';
 
-const ENDINGS = ['.ts', '.tsx', '.js', '.jsx', '.mjs', '.mts', '.cjs', '.cts', '.d.ts', '.vue', '.json'];
+const ENDINGS = ['.ts', '.tsx', '.js', '.jsx', '.mjs', '.mts', '.cjs', '.cts', '.d.ts', '.vue', '.svelte', '.json'];
 
 type Json = Record<string, unknown>;
 const asObject = (value: unknown): Json => (typeof value === 'object' && value !== null ? (value as Json) : {});
@@ -37,6 +37,15 @@ export class ScriptModules {
     // Fixtures reuse real packages' names, and lie deeper.
     for (const path of manifests.sort((a, b) => b.length - a.length))
       this.#packages.set(this.#json(path).name, folderOf(path));
+  }
+
+  /** How the path behind an unmapped alias could end, likeliest first. A plain name is a package's. */
+  static tailsOf(specifier: string): RepoPath[][] {
+    const path = specifier.replace(/^[$~#@]\/?/, '');
+    const isAlias = /^([$~#]|@\/)/.test(specifier);
+    if (path === '' || path.startsWith('.') || (!isAlias && !path.includes('/'))) return [];
+    const rest = path.slice(path.indexOf('/') + 1);
+    return (isAlias && /^\W\w/.test(specifier) ? [path, rest] : [path]).map(spellings);
   }
 
   resolve(from: RepoPath, written: string): RepoPath | undefined {

@@ -1,44 +1,53 @@
+import { type Definition, isMinor } from '../chunking/outline';
 import { groupBy } from '../collections';
 import type { Delta } from '../snapshot/merkle';
-import type { CodeSymbol } from './graph';
 
 export interface Version {
-  symbols: readonly CodeSymbol[];
+  definitions: readonly Definition[];
   text: string;
 }
 
-/** By text, so a symbol that only moved is not modified; and without its members', so a class is not modified by its method. */
-export function compareSymbols(before: Version, after: Version): Delta<CodeSymbol> {
-  const [old, now] = [ownTexts(before), ownTexts(after)];
-  const delta: Delta<CodeSymbol> = { added: [], modified: [], removed: [] };
-  for (const key of new Set([...now.keys(), ...old.keys()])) {
-    // Overloads share a key. Those with the same text on both sides are the unchanged ones.
-    const differing = (own = old, other = now): CodeSymbol[] =>
-      (own.get(key) ?? [])
-        .filter(({ text }) => !other.get(key)?.some((twin) => twin.text === text))
-        .map(({ symbol }) => symbol);
-    const [gone, come] = [differing(old, now), differing(now, old)];
-    delta.modified.push(...come.slice(0, gone.length));
-    delta.added.push(...come.slice(gone.length));
-    delta.removed.push(...gone.slice(come.length));
-  }
-  return delta;
+interface Texts {
+  byName: Map<string, { definition: Definition; text: string }[]>;
+  /** What belongs to no symbol. */
+  rest: string;
 }
 
-function ownTexts({ symbols, text }: Version): Map<string, { symbol: CodeSymbol; text: string }[]> {
+/** By text, so a symbol that only moved is not modified; and without its members', so a class is not modified by its method. */
+export function compareSymbols(before: Version, after: Version): Delta<Definition> & { isRestChanged: boolean } {
+  const [old, now] = [ownTexts(before), ownTexts(after)];
+  const delta = { added: [], modified: [], removed: [] } as Delta<Definition>;
+  for (const key of new Set([...now.byName.keys(), ...old.byName.keys()])) {
+    // Overloads share a key. Those with the same text on both sides are the unchanged ones.
+    const differing = (own: Texts, other: Texts): Definition[] => {
+      const same = new Set(other.byName.get(key)?.map(({ text }) => text));
+      return (own.byName.get(key) ?? []).filter(({ text }) => !same.has(text)).map(({ definition }) => definition);
+    };
+    const [gone, come] = [differing(old, now), differing(now, old)];
+    for (const [i, definition] of come.entries()) delta[i < gone.length ? 'modified' : 'added'].push(definition);
+    for (const definition of gone.slice(come.length)) delta.removed.push(definition);
+  }
+  return { ...delta, isRestChanged: old.rest !== now.rest };
+}
+
+function ownTexts({ definitions, text }: Version): Texts {
   const lines = text.split('\n');
-  const withText = symbols.map((symbol) => {
-    const { name, kind, startLine, endLine } = symbol;
+  // Where the innermost definition on each line starts. A field does not count, since it is a part of its type.
+  const starts = new Uint32Array(lines.length + 1);
+  for (const one of definitions)
+    if (!isMinor(one) || !one.container) starts.fill(one.startLine, one.startLine, one.endLine + 1);
+  const textOf = (first: number, last: number, isOwn: (start: number) => boolean): string =>
+    lines
+      .slice(first - 1, last)
+      .filter((line, i) => line.trim() !== '' && isOwn(starts[first + i]))
+      .join('\n');
+  const withText = definitions.map((definition) => {
+    const { kind, startLine, endLine } = definition;
     const hasMembers = kind !== 'function' && kind !== 'method';
-    const members = hasMembers
-      ? symbols.filter((other) => other.container === name && other.startLine > startLine)
-      : [];
-    const own = lines
-      .slice(startLine - 1, endLine)
-      .filter(
-        (_, i) => !members.some((member) => member.startLine <= startLine + i && startLine + i <= member.endLine),
-      );
-    return { symbol, text: own.filter((line) => line.trim() !== '').join('\n') };
+    return { definition, text: textOf(startLine, endLine, (start) => !hasMembers || start <= startLine) };
   });
-  return groupBy(withText, ({ symbol }) => `${symbol.container}.${symbol.name}`);
+  return {
+    byName: groupBy(withText, ({ definition }) => `${definition.container}.${definition.name}`),
+    rest: textOf(1, lines.length, (start) => start === 0),
+  };
 }

@@ -5,4 +5,6 @@ export const FIELD = {
   names: '#',
   /** Those names whole. The count is 2 for a type, else 1. */
   symbols: '=',
+  /** Likewise for fields and their kin, which `symbol:` finds and ranking does not favour. */
+  minorSymbols: '.',
 } as const;

@@ -1,5 +1,6 @@
 import type { Chunk } from '../chunking/chunks';
-import { type Definition, isTypeLike } from '../chunking/outline';
+import { type Definition, isMinor, isTypeLike } from '../chunking/outline';
+import { groupBy } from '../collections';
 import { quickHash } from '../hash';
 import { FIELD } from '../keyword/fields';
 import type { Lexicon, Tally } from '../keyword/lexicon';
@@ -35,15 +36,17 @@ export class SegmentBuilder {
     const { text, definitions } = content;
     this.#docs.push(doc);
     this.#contents.push(content);
+    const byLine = groupBy(definitions, ({ line }) => line);
     for (const chunk of chunks) {
       const body = text.slice(chunk.start, chunk.end);
-      const defined = definitions.filter(
-        ({ line, name }) => chunk.startLine <= line && line <= chunk.endLine && body.includes(name),
-      );
+      const defined: Definition[] = [];
+      for (let line = chunk.startLine; line <= chunk.endLine; line++)
+        for (const definition of byLine.get(line) ?? []) if (body.includes(definition.name)) defined.push(definition);
       const [hash, tally] = [quickHash(body), this.#lexicon.tally(body)];
       this.#onChunk(hash, tally);
       const bodyLength = this.#index('body', tally);
-      const namesLength = this.#index('names', this.#lexicon.tally(defined.map(({ name }) => name).join(' ')));
+      const names = defined.flatMap((definition) => (isMinor(definition) ? [] : definition.name));
+      const namesLength = this.#index('names', this.#lexicon.tally(names.join(' ')));
       this.#indexSymbols(defined);
       this.#hashes.push(hash);
       this.#rows.push({ ...chunk, bodyLength, namesLength });
@@ -74,11 +77,9 @@ export class SegmentBuilder {
     const weights = new Map<string, number>();
     for (const definition of defined) {
       if (definition.kind === 'section') continue;
-      const name = wholeName(definition.name);
-      weights.set(name, Math.max(weights.get(name) ?? 0, isTypeLike(definition) ? 2 : 1));
+      const key = FIELD[isMinor(definition) ? 'minorSymbols' : 'symbols'] + wholeName(definition.name);
+      weights.set(key, Math.max(weights.get(key) ?? 0, isTypeLike(definition) ? 2 : 1));
     }
-    for (const [name, weight] of weights) {
-      this.#postings.append(this.#postings.listOf(FIELD.symbols + name), this.#rows.length, weight);
-    }
+    for (const [key, weight] of weights) this.#postings.append(this.#postings.listOf(key), this.#rows.length, weight);
   }
 }

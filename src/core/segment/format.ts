@@ -67,17 +67,12 @@ export function unpackOutline(record: Uint8Array): Pick<DocContent, 'definitions
   return JSON.parse(unpackText(record));
 }
 
-function packLinks(links: Links | undefined): Uint8Array {
-  if (!links) return new Uint8Array();
-  const { words, values } = links.references;
-  return packText(JSON.stringify({ ...links, references: { words, values: Array.from(values) } }));
+export function unpackLinks(record: Uint8Array): Links | undefined {
+  return record.length === 0 ? undefined : JSON.parse(unpackText(record));
 }
 
-export function unpackLinks(record: Uint8Array): Links | undefined {
-  if (record.length === 0) return undefined;
-  const links = JSON.parse(unpackText(record));
-  links.references.values = new Uint32Array(links.references.values);
-  return links;
+function packLinks(links: Links | undefined): Uint8Array {
+  return links ? packText(JSON.stringify({ imports: links.imports, namespace: links.namespace })) : new Uint8Array();
 }
 
 export function encodeSegment(data: SegmentData): Uint8Array<ArrayBuffer> {

@@ -9,17 +9,23 @@ import { type Language, languageOfPath } from '../languages';
 import type { TreeFile } from '../snapshot/merkle';
 
 /** Raise it whenever the same bytes would give other chunks, terms, definitions or summaries. */
-export const RECIPE = 2;
+export const RECIPE = 3;
 
 /** `RECIPE`, with a suffix for docs that came from an index file: other repos must not take those on trust. */
 export type Recipe = number | string;
 export type DocKey = string;
 export type SegmentId = string;
 
+/** The recipe that first knew a language, and what such files were taken for until then. */
+const NEWER_LANGUAGES: Partial<Record<Language, [since: number, before: Language]>> = {
+  notebook: [2, 'json'],
+  astro: [3, 'other'],
+};
+
 export function docKeyOf({ path, blob }: TreeFile, recipe: Recipe): DocKey {
   const language = languageOfPath(path);
-  // The first recipe took notebooks for JSON.
-  return `${blob}:${language === 'notebook' && Number.parseInt(String(recipe), 10) === 1 ? 'json' : language}:${recipe}`;
+  const newer = NEWER_LANGUAGES[language];
+  return `${blob}:${newer && Number.parseInt(String(recipe), 10) < newer[0] ? newer[1] : language}:${recipe}`;
 }
 
 export interface Doc {

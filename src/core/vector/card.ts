@@ -1,6 +1,6 @@
 /** A card is the one short text a file that the whole transformer reads: where the file is, and what it says of itself. */
 
-import type { Outline } from '../chunking/outline';
+import { isMinor, type Outline } from '../chunking/outline';
 import { quickHash } from '../hash';
 import { wordsIn } from '../keyword/terms';
 import { fileName, folderOf, nameWithoutExtension, type RepoPath } from '../paths';
@@ -22,7 +22,7 @@ export function summarise(text: string, { comments, definitions }: Pick<Outline,
     if (!LICENCE.test(comment)) sentences.add(firstSentence(comment.slice(0, 2000)));
   }
   const said = firstWords([...sentences].filter(Boolean).join('. '), COMMENT_WORDS);
-  const names = [...new Set(definitions.map(({ name }) => name))]
+  const names = [...new Set(definitions.flatMap((definition) => (isMinor(definition) ? [] : definition.name)))]
     .slice(0, NAME_WORDS)
     .map((name) => wordsIn(name).join(' '));
   if (said === '' && names.length === 0) return wordsIn(text.slice(0, 1000)).slice(0, COMMENT_WORDS).join(' ');

@@ -1,3 +1,4 @@
+import type { UnlinkedLine } from '../../core/graph/unlinked';
 import type { Delta } from '../../core/snapshot/merkle';
 
 export interface Place {
@@ -9,7 +10,7 @@ export interface Place {
   container?: string;
 }
 
-/** A reference. `resolved` is false where its target is a guess by name, or lies outside the repo. */
+/** A reference. `resolved` is false for a likely one, and where the repo does not define the name. */
 export interface Mention extends Place {
   column: number;
   resolved: boolean;
@@ -19,6 +20,8 @@ export interface Mention extends Place {
 export interface Related extends Place {
   resolved: boolean;
   isTest: boolean;
+  /** No use was found in this file. It only imports the file that the symbol is in. */
+  isImporter?: true;
 }
 
 export interface Affected extends Related {
@@ -26,18 +29,55 @@ export interface Affected extends Related {
   distance: number;
 }
 
-export interface SymbolUses {
-  definitions: Place[];
+export interface AffectedFile {
+  path: string;
+  /** Of the affected places in it. */
+  count: number;
+  distance: number;
+  resolved: boolean;
+  hasTests: boolean;
+}
+
+export interface Abortable {
+  signal?: AbortSignal;
+}
+
+export interface Noticed {
+  /** What the answer leaves out. */
+  notices: string[];
+}
+
+export interface Uses extends Noticed {
   references: Mention[];
+  /** Every other line that has the name as a word. */
+  unlinked: UnlinkedLine[];
+  /** Subtypes and implementers of a type; overrides and implementations of a method. */
+  implementations: Related[];
+}
+
+export interface SymbolUses extends Uses {
+  definitions: Place[];
+}
+
+export interface NeighbourhoodOptions extends Abortable {
+  /** Chooses among the symbols of one line. */
+  name?: string;
+  /** How many steps the impact follows. */
+  depth?: number;
 }
 
 /** For a file, callers are the files that depend on it, and callees those that it depends on. */
-export interface Neighbourhood {
+export interface Neighbourhood extends Uses {
   place: Place;
-  references: Mention[];
   callers: Related[];
   callees: Related[];
   impact: Affected[];
+  affectedFiles: AffectedFile[];
+}
+
+export interface CallPath extends Noticed {
+  /** From the first symbol to the second. `usedAt` is where the step before uses this one. */
+  steps: (Related & { usedAt?: { path: string; line: number } })[];
 }
 
 /** 'previous' for the index before the last build, 'HEAD' for a folder's last commit, or another repo's id. */
@@ -48,15 +88,16 @@ export interface Dependency {
   to: string;
 }
 
-export interface Changes {
+export interface Changes extends Noticed {
   files: Delta<string>;
   symbols: Delta<Place>;
   dependencies: { added: Dependency[]; removed: Dependency[] };
   /** What depends on the modified and removed symbols. */
   affected: Affected[];
+  affectedFiles: AffectedFile[];
 }
 
-export interface GraphExport {
+export interface GraphExport extends Noticed {
   format: 'tidemark-graph';
   version: 1;
   commit: string | null;

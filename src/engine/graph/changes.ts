@@ -1,82 +1,112 @@
-import type { CodeSymbol } from '../../core/graph/graph';
+/** What differs between two versions, down to symbols and dependencies, and what that affects. */
+import type { Definition } from '../../core/chunking/outline';
+import { impactOf } from '../../core/graph/impact';
+import type { GraphFile } from '../../core/graph/links';
 import type { Relations } from '../../core/graph/relations';
-import { compareSymbols } from '../../core/graph/symbol-changes';
-import { type Delta, diffTrees } from '../../core/snapshot/merkle';
-import type { Changes } from '../api';
-import type { IndexCache } from '../search/index-cache';
-import { type Graphs, textsIn, type Version } from './graphs';
-import { affectedOf, placeOf } from './places';
-import { ask } from './stored-graph';
+import type { CodeSymbol } from '../../core/graph/scopes';
+import { whenRead } from '../../core/graph/source';
+import { compareSymbols, type Version } from '../../core/graph/symbol-changes';
+import type { Delta } from '../../core/snapshot/merkle';
+import { counted } from '../../core/wording';
+import type { Changes, Place } from '../api';
+import { affectedFiles, affectedOf, impactNotices, placeOfDefinition } from './places';
 
-export async function changesBetween(
-  cache: IndexCache,
-  graphs: Graphs,
-  before: Version,
-  after: Version,
-): Promise<Changes> {
-  const files = diffTrees(before.tree, after.tree);
-  const both = await Promise.all([graphs.of(before), graphs.of(after)]);
-  const texts = await Promise.all(both.map((graph) => textsIn(cache, graph, Object.values(files).flat())));
-  return ask(both, (old, now) => compare(files, old, now, texts));
+async function versionOf(
+  { graph: { source } }: Relations,
+  path: string,
+): Promise<Version & { symbols: Map<Definition, CodeSymbol> }> {
+  const file = source.files.get(path);
+  if (!file) return { definitions: [], text: '', symbols: new Map() };
+  const [[text], scopes] = await Promise.all([source.textsOf([file]), source.parse(file)]);
+  const symbols = new Map(scopes?.symbols.map((symbol) => [symbol.definition, symbol]));
+  const [definitions] = scopes ? [[...symbols.keys()]] : await whenRead(() => source.definitionsOf([file]));
+  return { definitions, text, symbols };
 }
 
-function compare(files: Delta<string>, old: Relations, now: Relations, [oldTexts, newTexts]: string[][]): Changes {
-  const paths = Object.values(files).flat();
-  const symbolsAt = ({ graph }: Relations, path: string): CodeSymbol[] => {
-    const file = graph.files.get(path);
-    return file ? graph.symbolsIn(file) : [];
-  };
-  const deltas = paths.map((path, i) =>
-    compareSymbols(
-      { symbols: symbolsAt(old, path), text: oldTexts[i] },
-      { symbols: symbolsAt(now, path), text: newTexts[i] },
-    ),
-  );
-  const all = (change: keyof Delta<unknown>): CodeSymbol[] => deltas.flatMap((delta) => delta[change]);
+export async function changesBetween(files: Delta<string>, old: Relations, now: Relations): Promise<Changes> {
+  const symbols: Delta<Place> = { added: [], modified: [], removed: [] };
+  const [modified, removed, edited, gone] = [[], [], [], []] as [CodeSymbol[], CodeSymbol[], GraphFile[], GraphFile[]];
+  for (const path of Object.values(files).flat()) {
+    const [before, after] = [await versionOf(old, path), await versionOf(now, path)];
+    const delta = compareSymbols(before, after);
+    for (const change of ['added', 'modified', 'removed'] as const)
+      for (const definition of delta[change]) symbols[change].push(placeOfDefinition(path, definition));
+    for (const definition of delta.modified) modified.push(...[after.symbols.get(definition) ?? []].flat());
+    for (const definition of delta.removed) removed.push(...[before.symbols.get(definition) ?? []].flat());
+    const [oldFile, newFile] = [old, now].map(({ graph }) => graph.source.files.get(path));
+    const isUnparsed = after.symbols.size < after.definitions.length;
+    if (oldFile && !newFile) gone.push(oldFile);
+    else if (oldFile && newFile && (delta.isRestChanged || isUnparsed)) edited.push(newFile);
+    await now.graph.source.pace();
+  }
 
   // What used a removed symbol no longer resolves to it, so those uses are looked up in the old graph.
-  const affected = [
-    ...now.impact(all('modified')),
-    ...old.impact(all('removed')).filter(({ node }) => now.graph.files.has(placeOf(node).path)),
-  ].map(affectedOf);
+  const impacts = [
+    await impactOf(now, modified, { alsoChanged: edited }),
+    await impactOf(old, removed, { alsoChanged: gone }),
+  ];
+  const all = impacts
+    .flatMap(({ reached }) => reached.map(affectedOf))
+    .filter(({ path }) => now.graph.source.files.has(path))
+    .sort((a, b) => a.distance - b.distance);
+  const linked = new Set(all.filter(({ isImporter }) => !isImporter).map(({ path }) => path));
+  const seen = new Set<string>();
+  const affected = all.filter(
+    ({ path, container, name, isImporter }) =>
+      !(isImporter && linked.has(path)) && seen.size < seen.add(`${path} ${container} ${name}`).size,
+  );
+  const unsure = (await ambiguousUses(now, modified)) + (await ambiguousUses(old, removed));
   return {
     files,
-    symbols: {
-      added: all('added').map(placeOf),
-      modified: all('modified').map(placeOf),
-      removed: all('removed').map(placeOf),
-    },
-    dependencies: changedDependencies(old, now, paths, files),
-    affected: [
-      ...new Map(affected.reverse().map((place) => [`${place.path} ${place.container} ${place.name}`, place])).values(),
-    ]
-      .reverse()
-      .sort((a, b) => a.distance - b.distance),
+    symbols,
+    dependencies: await changedDependencies(old, now, files),
+    affected,
+    affectedFiles: affectedFiles(affected),
+    notices: [
+      ...impacts.flatMap(impactNotices),
+      ...(unsure > 0
+        ? [`${counted(unsure, 'use')} of a changed name could not be resolved, and may be affected too.`]
+        : []),
+    ],
   };
+}
+
+async function ambiguousUses({ graph }: Relations, symbols: readonly CodeSymbol[]): Promise<number> {
+  let count = 0;
+  for (const name of new Set(symbols.map((symbol) => symbol.name)))
+    count += (await graph.resolve(await graph.usesOf(name))).filter(
+      ({ certainty }) => certainty === 'ambiguous',
+    ).length;
+  return count;
 }
 
 /** An unchanged file gains or loses a dependency too, when the file that it imports appears or goes. */
-function changedDependencies(
+async function changedDependencies(
   old: Relations,
   now: Relations,
-  changed: readonly string[],
-  { added, removed }: Delta<string>,
-): Changes['dependencies'] {
-  const importers = (relations: Relations, paths: readonly string[]): string[] =>
-    paths
-      .flatMap((path) => relations.graph.files.get(path) ?? [])
-      .flatMap((file) => relations.callers(file).map(({ node }) => placeOf(node).path));
-  const sources = new Set([...changed, ...importers(now, added), ...importers(old, removed)]);
-  const only = (own: Relations, other: Relations): { from: string; to: string }[] =>
-    [...sources].flatMap((from) => {
-      const targets = (relations: Relations): string[] => {
-        const file = relations.graph.files.get(from);
-        return file ? relations.dependencies(file).map(({ node }) => node.path) : [];
-      };
-      const others = new Set(targets(other));
-      return targets(own)
-        .filter((to) => !others.has(to))
-        .map((to) => ({ from, to }));
-    });
-  return { added: only(now, old), removed: only(old, now) };
+  files: Delta<string>,
+): Promise<Changes['dependencies']> {
+  const sources = new Set(Object.values(files).flat());
+  // With nothing to compare with, every file is among them already.
+  const isFirst = old.graph.source.files.size === 0;
+  for (const [relations, paths] of isFirst
+    ? []
+    : ([
+        [now, files.added],
+        [old, files.removed],
+      ] as const))
+    for (const file of paths.flatMap((path) => relations.graph.source.files.get(path) ?? []))
+      for (const { path } of await relations.dependencies.dependentsOf(file)) sources.add(path);
+
+  const targets = async ({ graph, dependencies }: Relations, path: string): Promise<Set<string>> => {
+    const file = graph.source.files.get(path);
+    return new Set((file ? await dependencies.of(file) : []).map(({ node }) => node.path));
+  };
+  const changed: Changes['dependencies'] = { added: [], removed: [] };
+  for (const from of sources) {
+    const [before, after] = [await targets(old, from), await targets(now, from)];
+    for (const to of after) if (!before.has(to)) changed.added.push({ from, to });
+    for (const to of before) if (!after.has(to)) changed.removed.push({ from, to });
+  }
+  return changed;
 }

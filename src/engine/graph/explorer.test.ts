@@ -127,7 +127,7 @@ test.each([
   const { searcher, id } = await open({ [libPath]: lib, [path]: user, [`other/decoy.${extension}`]: decoy, ...more });
   const { definitions, references } = await searcher.symbol(id, 'help');
   expect(definitions).toHaveLength(2);
-  expect(references).toMatchObject([{ path, kind: 'call', resolved: true }]);
+  expect(references.filter(({ kind }) => kind !== 'import')).toMatchObject([{ path, kind: 'call', resolved: true }]);
   expect(await searcher.definitionAt(id, path, references[0].line, references[0].column)).toMatchObject([
     { path: libPath, name: 'help' },
   ]);
@@ -163,9 +163,12 @@ test('callers, callees, impact, the map and the export', async () => {
   expect((await searcher.findSymbols('cche'))[0].name).toBe('Cache');
   const { symbols, references } = await searcher.exportGraph(id);
   expect(references.map(({ from, to }) => `${symbols[from]?.name} ${symbols[to].name}`)).toEqual([
+    'undefined save',
     'place save',
     'place evict',
+    'undefined place',
     'post place',
+    'undefined post',
     'undefined post',
   ]);
 });

@@ -1,112 +1,135 @@
 /** The questions that people ask of a repo's graph. */
 import fuzzysort from 'fuzzysort';
+import { isMinor } from '../../core/chunking/outline';
 import { TidemarkError } from '../../core/errors';
+import { callPath, MOST_VISITED } from '../../core/graph/call-path';
 import { type FolderMap, mapFolder } from '../../core/graph/folder-map';
-import type { CodeSymbol, Use } from '../../core/graph/graph';
-import { type GraphFile, qualifierBefore, referencesIn } from '../../core/graph/links';
-import type { Relations } from '../../core/graph/relations';
-import { ROLES, roleOf } from '../../core/inclusion/role';
+import { impactOf } from '../../core/graph/impact';
+import type { GraphFile } from '../../core/graph/links';
+import { NAME_KEY } from '../../core/graph/names';
+import { positionOf, symbolAround } from '../../core/graph/positions';
+import { Relations, twinsOf } from '../../core/graph/relations';
+import type { CodeSymbol } from '../../core/graph/scopes';
 import { docKeyOf } from '../../core/segment/segment';
-import { buildTree, EMPTY_TREE, listFiles } from '../../core/snapshot/merkle';
-import type { Baseline, Changes, GraphExport, Mention, Neighbourhood, Place, Related, SymbolUses } from '../api';
+import { buildTree, diffTrees, EMPTY_TREE, listFiles } from '../../core/snapshot/merkle';
+import { unreadIn } from '../../core/snapshot/unread';
+import { counted } from '../../core/wording';
+import type {
+  Abortable,
+  Baseline,
+  CallPath,
+  Changes,
+  GraphExport,
+  Neighbourhood,
+  NeighbourhoodOptions,
+  Noticed,
+  Place,
+  Related,
+  SymbolUses,
+} from '../api';
+import type { Parser } from '../ports';
 import type { IndexCache } from '../search/index-cache';
+import { notSearched } from '../search/left-out';
 import type { RepoRecord } from '../storage/records';
 import { unknownRepo } from '../storage/repo-table';
 import { changesBetween } from './changes';
+import { definitionAt } from './definition-at';
+import { exportGraph } from './export';
 import { Graphs, textsIn, type Version } from './graphs';
-import { affectedOf, placeOf, relatedOf } from './places';
-import { ask, type StoredGraph } from './stored-graph';
+import {
+  affectedFiles,
+  affectedOf,
+  impactNotices,
+  placeOf,
+  placeOfDefinition,
+  relatedOf,
+  significance,
+} from './places';
+import { PARSE_LIMITS, ParsedFiles, Question } from './question';
+import type { StoredGraph } from './stored-graph';
+import { symbolsCalled, symbolUses, usesOf } from './uses';
 
 const SYMBOLS_FOUND = 50;
 
 export class Explorer {
   readonly #cache: IndexCache;
   readonly #graphs: Graphs;
+  readonly #parsed: ParsedFiles;
 
-  constructor(cache: IndexCache) {
+  constructor(cache: IndexCache, parser: Pick<Parser, 'scopes'>) {
     this.#cache = cache;
     this.#graphs = new Graphs(cache);
+    this.#parsed = new ParsedFiles(parser);
   }
 
   forget(): void {
     this.#graphs.clear();
   }
 
-  /** `name` may be qualified by its container, as in `Router.add`. */
-  async symbol(repo: RepoRecord, typed: string): Promise<SymbolUses> {
-    return ask([await this.#graphOf(repo)], ({ graph }) => {
-      const [name, container] = graph.named(typed).length > 0 ? [typed] : typed.split(/\.|::|#/).reverse();
-      const definitions = graph
-        .named(name)
-        .filter((symbol) => container === undefined || symbol.container === container);
-      const references = graph.usesOf(name).flatMap((use) => {
-        const { targets, resolved } = graph.resolve(use);
-        const isOfThese = targets.some((target) => definitions.includes(target));
-        return isOfThese || (container === undefined && use.name === name) ? [mentionOf(use, resolved)] : [];
-      });
-      return { definitions: definitions.sort(bySignificance).map(placeOf), references };
-    });
+  symbol(repo: RepoRecord, typed: string, { signal }: Abortable): Promise<SymbolUses> {
+    return this.#ask(repo, signal, (relations) => symbolUses(relations, typed));
   }
 
-  /** What the name at this place stands for. On a definition, that is the definition itself. */
   async definitionAt(repo: RepoRecord, path: string, line: number, column: number): Promise<Related[]> {
-    const stored = await this.#graphOf(repo);
-    const file = fileIn(stored.relations, path);
-    const [text] = await textsIn(this.#cache, stored, [path]);
-    const row = text.split('\n')[line - 1] ?? '';
-    const word = [...row.matchAll(/[\p{L}\p{N}_$]+/gu)].find(
-      ({ 0: name, index }) => index <= column && column <= index + name.length,
-    );
-    if (!word) return [];
-    return ask([stored], ({ graph }) => {
-      const known = referencesIn(file).find((reference) => reference.line === line && reference.column === word.index);
-      const defined = graph
-        .symbolsIn(file)
-        .find((symbol) => symbol.line === line && symbol.name.replace(/[?!]$/, '') === word[0]);
-      if (!known && defined) return [relatedOf({ node: defined, resolved: true })];
-      const reference = known ?? {
-        name: word[0],
-        kind: 'use' as const,
-        line,
-        column,
-        qualifier: qualifierBefore(row, word.index),
-      };
-      const { targets, resolved } = graph.resolve({ ...reference, file });
-      return targets.toSorted(bySignificance).map((node) => relatedOf({ node, resolved }));
-    });
+    const relations = new Relations(this.#question(await this.#graphOf(repo)));
+    return definitionAt(relations, fileIn(relations, path), line, column);
   }
 
   /** Of the symbol that is defined on `line`, or of the whole file. */
-  async neighbourhood(repo: RepoRecord, path: string, line?: number): Promise<Neighbourhood> {
-    const stored = await this.#graphOf(repo);
-    const file = fileIn(stored.relations, path);
-    // First, so that a symbol is never taken for its file, whose dependents mean reading everything.
-    await ask([stored], ({ graph }) => graph.symbolsIn(file));
-    const found = await ask([stored], (relations) => {
+  neighbourhood(
+    repo: RepoRecord,
+    path: string,
+    line: number | undefined,
+    options: NeighbourhoodOptions,
+  ): Promise<Neighbourhood> {
+    return this.#ask(repo, options.signal, async (relations) => {
+      const file = fileIn(relations, path);
+      const scopes = await relations.graph.source.parse(file);
+      const onLine = scopes?.symbols.filter(({ definition }) => definition.line === line) ?? [];
       const symbol =
-        line === undefined
-          ? undefined
-          : (relations.graph.symbolsIn(file).find((symbol) => symbol.line === line) ??
-            relations.graph.symbolAround(file, line));
-      const node = symbol ?? file;
+        onLine.find(({ name }) => name === options.name) ?? onLine[0] ?? (line && scopes && symbolAround(scopes, line));
+      const node = symbol || file;
+      const uses = symbol
+        ? await usesOf(relations, symbol.name, twinsOf(symbol), [placeOf(symbol)])
+        : { references: [], unlinked: [], implementations: [], notices: [] };
+      const known = await relations.callers(node);
+      const callers = symbol && known.length === 0 ? await relations.possibleCallers(symbol) : known;
+      const callees = await relations.callees(node);
+      const reach =
+        options.depth === 0 ? { reached: [] } : await impactOf(relations, [node], { furthest: options.depth });
+      const impact = reach.reached.map(affectedOf);
       return {
         place: placeOf(node),
-        references: (symbol ? relations.referencesTo(symbol) : []).map((use) => mentionOf(use, use.resolved)),
-        callers: relations.callers(node).map(relatedOf),
-        callees: relations.callees(node).map(relatedOf),
-        impact: relations.impact([node]).map(affectedOf),
+        ...uses,
+        callers: callers.map(relatedOf),
+        callees: callees.map(relatedOf),
+        impact,
+        affectedFiles: affectedFiles(impact),
+        notices: [...uses.notices, ...impactNotices(reach)],
       };
     });
-    const paths = [...new Set(found.references.map((reference) => reference.path))];
-    const texts = await textsIn(this.#cache, stored, paths);
-    const rows = new Map(paths.map((path, i) => [path, texts[i].split('\n')]));
-    return {
-      ...found,
-      references: found.references.map((reference) => ({
-        ...reference,
-        text: rows.get(reference.path)?.[reference.line - 1].trim().slice(0, 200),
-      })),
-    };
+  }
+
+  callPath(repo: RepoRecord, from: string, to: string, { signal }: Abortable): Promise<CallPath> {
+    return this.#ask(repo, signal, async (relations) => {
+      const called = async (typed: string): Promise<CodeSymbol[]> => {
+        const { symbols } = await symbolsCalled(relations, typed);
+        if (symbols.length === 0)
+          throw new TidemarkError('bad-argument', `Nothing in ${repo.name} defines “${typed}”.`);
+        return symbols;
+      };
+      const { steps, gaveUp } = await callPath(relations, await called(from), await called(to));
+      const none = gaveUp
+        ? `The search stopped after ${counted(MOST_VISITED, 'symbol')}.`
+        : 'Only linked uses were followed. A call through a variable, a callback or a library can still lead there.';
+      return {
+        steps: steps.map(({ use, ...edge }) => ({
+          ...relatedOf(edge),
+          ...(use && { usedAt: { path: use.scope.file.path, line: positionOf(use.scope.file, use.at).line } }),
+        })),
+        notices: steps.length === 0 ? [none] : [],
+      };
+    });
   }
 
   async findSymbols(repos: readonly RepoRecord[], typed: string): Promise<(Place & { repoId: string })[]> {
@@ -122,61 +145,56 @@ export class Explorer {
       const names = (await stored.definedNames()).filter(mayMatch);
       const matches = fuzzysort.go(typed, names, { threshold: 0.2, limit: 2 * SYMBOLS_FOUND });
       fuzzysort.cleanup();
-      const homes = await ask([stored], ({ graph }) =>
-        matches.flatMap(({ target: name, score }) =>
-          graph.filesDefining(name).map((file) => ({ name, file, score: score - significance({ file }) / 40 })),
-        ),
-      );
+      const homes = [];
+      for (const { target: name, score } of matches)
+        for (const file of await stored.filesWith(NAME_KEY.defines + name))
+          homes.push({ name, file, score: score - significance(file) / 40 });
       const best = homes.sort((a, b) => b.score - a.score).slice(0, SYMBOLS_FOUND);
-      const symbols = await ask([stored], ({ graph }) =>
-        best.flatMap(({ name, file, score }) =>
-          graph.symbolsIn(file).flatMap((symbol) => (symbol.name === name ? { repoId: repo.id, symbol, score } : [])),
-        ),
-      );
-      found.push(...symbols);
+      const outlines = await stored.definitionsOf(best.map(({ file }) => file));
+      for (const [i, { name, file, score }] of best.entries())
+        for (const definition of outlines[i].filter((one) => one.name === name))
+          found.push({
+            place: { ...placeOfDefinition(file.path, definition), repoId: repo.id },
+            score: score - Number(isMinor(definition)) / 20,
+          });
     }
     return found
       .sort((a, b) => b.score - a.score)
       .slice(0, SYMBOLS_FOUND)
-      .map(({ repoId, symbol }) => ({ ...placeOf(symbol), repoId }));
+      .map(({ place }) => place);
   }
 
-  async folderMap(repo: RepoRecord, folder: string): Promise<FolderMap> {
-    return ask([await this.#graphOf(repo)], (relations) => mapFolder(relations, folder));
-  }
-
-  async export(repo: RepoRecord): Promise<GraphExport> {
-    return ask([await this.#graphOf(repo)], (relations) => {
-      const { graph } = relations;
-      const symbols = graph.allSymbols();
-      const ids = new Map(symbols.map((symbol, id) => [symbol, id]));
-      const files = [...graph.files.values()];
-      return {
-        format: 'tidemark-graph',
-        version: 1,
-        commit: repo.index?.commit ?? null,
-        symbols: symbols.map(placeOf),
-        references: files.flatMap((file) =>
-          relations.usedBetween(file, 1, Number.POSITIVE_INFINITY).map(({ node, resolved, use }) => ({
-            ...mentionOf(use, resolved),
-            from: ids.get(graph.symbolAround(file, use.line) as CodeSymbol) ?? null,
-            to: ids.get(node) as number,
-          })),
-        ),
-        dependencies: files.flatMap((file) =>
-          relations.dependencies(file).map(({ node }) => ({ from: file.path, to: node.path })),
-        ),
-      };
-    });
-  }
-
-  async changes(repo: RepoRecord, against: Baseline, all: readonly RepoRecord[]): Promise<Changes> {
-    return changesBetween(
-      this.#cache,
-      this.#graphs,
-      await this.#baseline(repo, against, all),
-      await this.#version(repo),
+  folderMap(repo: RepoRecord, folder: string, { signal }: Abortable): Promise<FolderMap & Noticed> {
+    return this.#ask(
+      repo,
+      signal,
+      async (relations) => ({ ...(await mapFolder(relations, folder)), notices: [] }),
+      PARSE_LIMITS.map,
     );
+  }
+
+  export(repo: RepoRecord, { signal }: Abortable): Promise<GraphExport> {
+    const about = { format: 'tidemark-graph', version: 1, commit: repo.index?.commit ?? null } as const;
+    return this.#ask(
+      repo,
+      signal,
+      async (relations) => ({ ...about, ...(await exportGraph(relations)), notices: [] }),
+      PARSE_LIMITS.export,
+    );
+  }
+
+  async changes(
+    repo: RepoRecord,
+    against: Baseline,
+    all: readonly RepoRecord[],
+    { signal }: Abortable,
+  ): Promise<Changes> {
+    const [before, after] = [await this.#baseline(repo, against, all), await this.#version(repo)];
+    const old = this.#question(await this.#graphs.of(before), signal);
+    return this.#ask(repo, signal, async (now) => {
+      const changes = await changesBetween(diffTrees(before.tree, after.tree), new Relations(old), now);
+      return { ...changes, notices: [...changes.notices, ...old.notices] };
+    });
   }
 
   async changedText(
@@ -188,6 +206,30 @@ export class Explorer {
     const graphs = [await this.#graphs.of(await this.#baseline(repo, against, all)), await this.#graphOf(repo)];
     const [[before], [after]] = await Promise.all(graphs.map((graph) => textsIn(this.#cache, graph, [path])));
     return { before, after };
+  }
+
+  #question(stored: StoredGraph, signal?: AbortSignal, limit = PARSE_LIMITS.question): Question {
+    return new Question(stored, { cache: this.#cache, parsed: this.#parsed, limit, signal });
+  }
+
+  /** Adds what every answer must say: which files were not parsed, and which are not in the index at all. */
+  async #ask<T extends Noticed>(
+    repo: RepoRecord,
+    signal: AbortSignal | undefined,
+    answer: (relations: Relations) => Promise<T>,
+    limit?: number,
+  ): Promise<T> {
+    signal?.throwIfAborted();
+    const question = this.#question(await this.#graphOf(repo), signal, limit);
+    const found = await answer(new Relations(question));
+    const unread = repo.index ? unreadIn(await this.#cache.snapshots.get(repo.index.snapshot)) : [];
+    const notices = [
+      ...(repo.index ? [] : [`${repo.name} has no finished index yet.`]),
+      ...found.notices,
+      ...question.notices,
+      ...(unread.length > 0 ? [notSearched({ count: unread.length, files: unread })] : []),
+    ];
+    return { ...found, notices: [...new Set(notices)] };
   }
 
   async #graphOf(repo: RepoRecord): Promise<StoredGraph> {
@@ -230,19 +272,7 @@ export class Explorer {
 }
 
 function fileIn({ graph }: Relations, path: string): GraphFile {
-  const file = graph.files.get(path);
+  const file = graph.source.files.get(path);
   if (!file) throw new TidemarkError('unknown-file', `${path} is not in the index.`);
   return file;
-}
-
-function mentionOf({ name, kind, file, line, column }: Use, resolved: boolean): Mention {
-  return { name, kind, path: file.path, line, column, resolved };
-}
-
-function significance({ file }: Pick<CodeSymbol, 'file'>): number {
-  return ROLES.indexOf(roleOf(file.path, file.language));
-}
-
-function bySignificance(a: CodeSymbol, b: CodeSymbol): number {
-  return significance(a) - significance(b);
 }

@@ -1,19 +1,66 @@
-import { type Edge, fileOf, type GraphNode, isSymbol } from '../../core/graph/relations';
-import { roleOf } from '../../core/inclusion/role';
-import { fileName } from '../../core/paths';
-import type { Affected, Place, Related } from '../api';
+/** From the graph's nodes to the places of the API. */
+import type { Definition } from '../../core/chunking/outline';
+import { groupBy } from '../../core/collections';
+import { type Edge, type GraphNode, isSymbolNode, type Reference } from '../../core/graph/graph';
+import { type Impact, MOST_AFFECTED, type Reached } from '../../core/graph/impact';
+import type { GraphFile } from '../../core/graph/links';
+import { positionOf } from '../../core/graph/positions';
+import { isTestFile } from '../../core/graph/resolver';
+import type { Binding } from '../../core/graph/scopes';
+import { ROLES, roleOf } from '../../core/inclusion/role';
+import { languageOfPath } from '../../core/languages';
+import { fileName, type RepoPath } from '../../core/paths';
+import { counted } from '../../core/wording';
+import type { Affected, AffectedFile, Mention, Place, Related } from '../api';
+
+export function placeOfDefinition(path: RepoPath, { name, kind, line, endLine, container }: Definition): Place {
+  return { name, kind, path, line, endLine, ...(container && { container }) };
+}
 
 export function placeOf(node: GraphNode): Place {
-  if (!isSymbol(node)) return { name: fileName(node.path), kind: 'file', path: node.path, line: 1 };
-  const { name, kind, file, line, endLine, container } = node;
-  return { name, kind, path: file.path, line, endLine, ...(container && { container }) };
+  if (isSymbolNode(node)) return placeOfDefinition(node.file.path, node.definition);
+  return { name: fileName(node.path), kind: 'file', path: node.path, line: 1 };
 }
 
-export function relatedOf({ node, resolved }: Edge): Related {
-  const { path, language } = fileOf(node);
-  return { ...placeOf(node), resolved, isTest: roleOf(path, language) === 'test' };
+/** Rust keeps tests beside the code, in a module of their own. */
+const isInTests = (binding: Binding | undefined): boolean =>
+  binding !== undefined &&
+  ((binding.definition?.kind === 'module' && /^tests?$/.test(binding.name)) || isInTests(binding.owner));
+
+export function relatedOf({ node, resolved, isImporter }: Edge): Related {
+  const isTest = isSymbolNode(node) ? isTestFile(node.file) || isInTests(node) : isTestFile(node);
+  return { ...placeOf(node), resolved, isTest, ...(isImporter && { isImporter }) };
 }
 
-export function affectedOf(edge: Edge & { distance: number }): Affected {
-  return { ...relatedOf(edge), distance: edge.distance };
+export function affectedOf(reached: Reached): Affected {
+  return { ...relatedOf(reached), distance: reached.distance };
 }
+
+/** `affected` is in order of distance, and so is the result. */
+export function affectedFiles(affected: readonly Affected[]): AffectedFile[] {
+  return [...groupBy(affected, ({ path }) => path)].map(([path, places]) => ({
+    path,
+    count: places.length,
+    distance: places[0].distance,
+    resolved: places.some(({ resolved }) => resolved),
+    hasTests: places.some(({ isTest }) => isTest),
+  }));
+}
+
+export function impactNotices({ reached, stoppedBy }: Impact): string[] {
+  if (stoppedBy === 'count')
+    return [`Impact stops following callers after ${counted(MOST_AFFECTED, 'place')}. More may be affected.`];
+  return stoppedBy
+    ? [`Impact stops after ${counted(reached.at(-1)?.distance ?? 0, 'step')}. More may be affected.`]
+    : [];
+}
+
+export function mentionOf({ use: { name, kind, at, scope }, resolved }: Reference): Mention {
+  return { name, kind, path: scope.file.path, ...positionOf(scope.file, at), resolved };
+}
+
+export function significance({ path }: Pick<GraphFile, 'path'>): number {
+  return ROLES.indexOf(roleOf(path, languageOfPath(path)));
+}
+
+export const bySignificance = (a: Place, b: Place): number => significance(a) - significance(b);

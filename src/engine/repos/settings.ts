@@ -74,6 +74,8 @@ export const SEARCH_OPTIONS = v.object({
   without: v.optional(v.array(v.string()), []),
 });
 
+export const IMPACT_DEPTH = v.optional(v.pipe(v.number(), v.integer(), v.minValue(0)));
+
 /** For the fields that people fill in, by the names that they know them by. */
 const DEMANDS = new Map([
   ['checkEveryMinutes', 'The minutes between checks must be a number above 0.'],

@@ -8,7 +8,7 @@ import { extensionTest, languageTest, pathTest } from '../../core/query/filters'
 import { Matcher } from '../../core/query/matcher';
 import { lastName } from '../../core/query/words';
 import type { CorpusDoc, CorpusFile, CorpusPart } from '../../core/rank/corpus';
-import { definers, liveEntries } from '../../core/rank/keyword-evidence';
+import { liveEntries } from '../../core/rank/keyword-evidence';
 import type { Needs } from './context';
 import { repoMeets } from './scope';
 
@@ -40,11 +40,17 @@ async function textTest({ corpus, reader }: Needs<'corpus' | 'reader'>, matcher:
 
 /** The name itself where something has it, else every name that contains it. */
 async function symbolTest({ corpus, terms }: Needs<'corpus' | 'terms'>, name: string): Promise<ConditionTest> {
-  let [names, defining] = [[name], await definers(terms, [name])];
+  const fields = [FIELD.symbols, FIELD.minorSymbols];
+  const whole = await Promise.all(fields.map((field) => terms.listsOf(field + name)));
+  let [names, defining] = [[name], liveEntries(corpus, whole.flat())];
   if (defining.size === 0 && name !== '') {
-    const lists = await terms.startingWith(FIELD.symbols, (term) => term.includes(name));
-    names = [...lists.keys()].map((term) => term.slice(FIELD.symbols.length));
-    defining = liveEntries(corpus, [...lists.values()].flat());
+    const found = await Promise.all(fields.map((field) => terms.startingWith(field, (term) => term.includes(name))));
+    const lists = found.flatMap((byTerm) => [...byTerm]);
+    names = lists.map(([term]) => term.slice(FIELD.symbols.length));
+    defining = liveEntries(
+      corpus,
+      lists.flatMap(([, parts]) => parts),
+    );
   }
   const chunks = new Map<CorpusDoc, number[]>();
   for (const chunk of defining.keys()) remembered(chunks, corpus.docs[corpus.docOfChunk[chunk]], () => []).push(chunk);

@@ -76,18 +76,17 @@ function scopeTest({ expression }: Query, repos: readonly RepoRecord[]): (repo: 
     evaluate(expression, (condition) => tests.get(condition)?.(path) ?? repoMeets(repo, condition, repos)) !== false;
 }
 
-export function notesOnLeftOut({ count, files, notUtf8 }: LeftOut): Note[] {
-  const notes: Note[] = [];
+export function notSearched({ count, files }: { count: number; files: readonly { path: RepoPath }[] }): string {
   const named = files.slice(0, FILES_NAMED).map(({ path }) => path);
   const others = count > named.length ? ` and ${(count - named.length).toLocaleString('en')} more` : '';
   const what = files.some(({ path }) => path.endsWith('/'))
     ? counted(count, 'folder was', 'files or folders were')
     : counted(count, 'file was', 'files were');
-  if (count > 0)
-    notes.push({
-      kind: 'left-out',
-      message: `${what} not searched, being too large, not plain text or not readable: ${named.join(', ')}${others}.`,
-    });
+  return `${what} not searched, being too large, not plain text or not readable: ${named.join(', ')}${others}.`;
+}
+
+export function notesOnLeftOut({ count, files, notUtf8 }: LeftOut): Note[] {
+  const notes: Note[] = count > 0 ? [{ kind: 'left-out', message: notSearched({ count, files }) }] : [];
   if (notUtf8 > 0)
     notes.push({
       kind: 'not-utf8',

@@ -7,12 +7,16 @@ import { parseQuery } from '../../core/query/query';
 import { Scratch } from '../../core/rank/scratch';
 import { TermIndex } from '../../core/rank/term-index';
 import type {
+  Abortable,
   Baseline,
+  CallPath,
   Changes,
   GraphExport,
   IndexedFile,
   Neighbourhood,
+  NeighbourhoodOptions,
   Note,
+  Noticed,
   Place,
   Related,
   SearchOptions,
@@ -21,7 +25,7 @@ import type {
 } from '../api';
 import { Explorer } from '../graph/explorer';
 import type { SearchPorts } from '../ports';
-import { parsed, SEARCH_OPTIONS } from '../repos/settings';
+import { IMPACT_DEPTH, parsed, SEARCH_OPTIONS } from '../repos/settings';
 import { unlessDamaged } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
 import { readRepos, unknownRepo } from '../storage/repo-table';
@@ -46,7 +50,7 @@ export class Searcher {
     this.#ports = ports;
     this.#secrets = new Secrets(ports);
     this.#cache = new IndexCache(ports.store);
-    this.#explorer = new Explorer(this.#cache);
+    this.#explorer = new Explorer(this.#cache, ports.parser);
     this.#vectorSearch = new VectorSearch(ports, this.#secrets, this.#cache.blocks.reader());
   }
 
@@ -134,8 +138,8 @@ export class Searcher {
     });
   }
 
-  symbol(repoId: string, name: string): Promise<SymbolUses> {
-    return this.#about(repoId, (repo) => this.#explorer.symbol(repo, String(name)));
+  symbol(repoId: string, name: string, options: Abortable = {}): Promise<SymbolUses> {
+    return this.#about(repoId, (repo) => this.#explorer.symbol(repo, String(name), options));
   }
 
   findSymbols(typed: string): Promise<(Place & { repoId: string })[]> {
@@ -150,20 +154,34 @@ export class Searcher {
     return this.#about(repoId, (repo) => this.#explorer.definitionAt(repo, path, line, column));
   }
 
-  neighbourhood(repoId: string, path: string, line?: number): Promise<Neighbourhood> {
-    return this.#about(repoId, (repo) => this.#explorer.neighbourhood(repo, path, line));
+  neighbourhood(
+    repoId: string,
+    path: string,
+    line?: number,
+    options: NeighbourhoodOptions = {},
+  ): Promise<Neighbourhood> {
+    return this.#about(repoId, (repo) =>
+      this.#explorer.neighbourhood(repo, path, line ?? undefined, {
+        ...options,
+        depth: parsed(IMPACT_DEPTH, options.depth),
+      }),
+    );
   }
 
-  folderMap(repoId: string, folder = ''): Promise<FolderMap> {
-    return this.#about(repoId, (repo) => this.#explorer.folderMap(repo, folder));
+  callPath(repoId: string, from: string, to: string, options: Abortable = {}): Promise<CallPath> {
+    return this.#about(repoId, (repo) => this.#explorer.callPath(repo, String(from), String(to), options));
   }
 
-  exportGraph(repoId: string): Promise<GraphExport> {
-    return this.#about(repoId, (repo) => this.#explorer.export(repo));
+  folderMap(repoId: string, folder = '', options: Abortable = {}): Promise<FolderMap & Noticed> {
+    return this.#about(repoId, (repo) => this.#explorer.folderMap(repo, folder, options));
   }
 
-  changes(repoId: string, against: Baseline = 'previous'): Promise<Changes> {
-    return this.#about(repoId, (repo, all) => this.#explorer.changes(repo, against, all));
+  exportGraph(repoId: string, options: Abortable = {}): Promise<GraphExport> {
+    return this.#about(repoId, (repo) => this.#explorer.export(repo, options));
+  }
+
+  changes(repoId: string, against: Baseline = 'previous', options: Abortable = {}): Promise<Changes> {
+    return this.#about(repoId, (repo, all) => this.#explorer.changes(repo, against, all, options));
   }
 
   changedText(

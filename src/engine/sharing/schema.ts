@@ -1,5 +1,6 @@
 /** What an index file holds. It comes from outside, so everything that a search relies on is checked on the way in. */
 import * as v from 'valibot';
+import { DEFINITION_KINDS } from '../../core/chunking/outline';
 import { sum } from '../../core/collections';
 import { LANGUAGES, type Language } from '../../core/languages';
 import { tidyPath } from '../../core/paths';
@@ -27,11 +28,22 @@ const skipReason = v.variant('kind', [
 
 const definition = v.object({
   name: v.string(),
-  kind: v.picklist(['function', 'method', 'class', 'type', 'module', 'constant', 'section']),
+  kind: v.picklist(DEFINITION_KINDS),
   line: count,
   startLine: count,
   endLine: count,
   container: v.optional(v.string()),
+});
+
+const links = v.object({
+  imports: v.array(
+    v.object({
+      source: v.string(),
+      names: v.array(v.tuple([v.string(), v.string()])),
+      isTypeOnly: v.optional(v.boolean()),
+    }),
+  ),
+  namespace: v.optional(v.string()),
 });
 
 export function indexFileSchema(arrays: ArrayBuffer) {
@@ -42,18 +54,6 @@ export function indexFileSchema(arrays: ArrayBuffer) {
       v.transform(([offset, bytes]) => new Type(arrays.slice(offset, offset + bytes))),
     );
   const words = array<Uint32Array>(Uint32Array);
-  const links = v.object({
-    imports: v.array(v.object({ source: v.string(), names: v.array(v.tuple([v.string(), v.string()])) })),
-    namespace: v.optional(v.string()),
-    defaultExport: v.optional(v.string()),
-    references: v.pipe(
-      v.object({ words: texts, values: words }),
-      v.check(
-        ({ words, values }) =>
-          values.length % 5 === 0 && values.every((value, i) => (i % 5 !== 0 && i % 5 !== 4) || value < words.length),
-      ),
-    ),
-  });
   const doc = v.object({
     key: v.pipe(v.string(), v.regex(/^[0-9a-f]{40}:\w+$/)),
     language,

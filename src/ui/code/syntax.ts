@@ -12,7 +12,12 @@ export interface Token {
 }
 
 export async function loadSyntax(language: Language): Promise<LanguageSupport | undefined> {
-  const name = language === 'javascript' ? 'JSX' : language === 'svelte' ? 'HTML' : LANGUAGES[language].label;
+  const name =
+    language === 'javascript'
+      ? 'JSX'
+      : language === 'svelte' || language === 'astro'
+        ? 'HTML'
+        : LANGUAGES[language].label;
   return LanguageDescription.matchLanguageName(languages, name, false)?.load();
 }
 

@@ -1,0 +1,57 @@
+import type { Node } from 'web-tree-sitter';
+import { type Definition, isTypeLike } from '../../../core/chunking/outline';
+import type { Grammar } from '../grammars';
+import { nameOf } from './rule';
+import { DEFINITION_RULES } from './rules';
+
+const LONGEST_NAME = 200;
+
+/** Asking a node for its type is a call into WASM. */
+export interface TypedNode {
+  node: Node;
+  type: string;
+}
+
+/** By the offset of each one's name, in the order in which they start. */
+export function findDefinitions(grammar: Grammar, nodes: readonly TypedNode[], text: string): Map<number, Definition> {
+  const rules = DEFINITION_RULES[grammar];
+  const definitions = new Map<number, Definition>();
+  const open: { definition: Definition; endIndex: number }[] = [];
+  const fields = new Set<string>();
+  for (const { node, type } of nodes) {
+    while (open.length > 0 && open[open.length - 1].endIndex <= node.startIndex) open.pop();
+    const around = open.at(-1)?.definition;
+    const rule = rules[type];
+    const result = typeof rule === 'string' ? { kind: rule } : rule(node, around, text);
+    if (!result || !node.isNamed) continue;
+    for (const found of Array.isArray(result) ? result : [result]) {
+      const nameNode = found.name === undefined ? nameOf(node) : found.name;
+      if (!nameNode) continue;
+      const { startIndex } = nameNode;
+      // Ruby's `:name` defines `name`.
+      const start = text[startIndex] === ':' ? startIndex + 1 : startIndex;
+      const name = text.slice(start, nameNode.endIndex).trim();
+      if (name === '' || name === '_' || name.length > LONGEST_NAME || name.includes('\n')) continue;
+
+      const container = found.container ?? around?.name;
+      if (found.isAssigned && fields.has(`${container} ${name}`)) continue;
+      fields.add(`${container} ${name}`);
+      // A node that lists several names says nothing of the extent of each.
+      const whole = Array.isArray(result) && result.length > 1 ? nameNode : node;
+      const { endPosition, endIndex } = found.through ?? whole;
+      const isMember = found.container !== undefined || (around && isTypeLike(around) && around.kind !== 'module');
+      const line = nameNode.startPosition.row + 1;
+      const definition: Definition = {
+        name,
+        kind: found.kind === 'function' && isMember ? 'method' : found.kind,
+        line,
+        startLine: whole.startPosition.row + 1,
+        endLine: Math.max(line, endPosition.row + Number(endPosition.column > 0)),
+        ...(container && { container }),
+      };
+      if (!found.extendsOnly) definitions.set(start, definition);
+      open.push({ definition, endIndex });
+    }
+  }
+  return definitions;
+}

@@ -1,0 +1,49 @@
+/** What a grammar is given of a file: its scripts, if it is markup, and its text without the macros that would mislead a parser. */
+import type { Point, Range } from 'web-tree-sitter';
+import type { Language } from '../../core/languages';
+import type { Grammar } from './grammars';
+
+export const MARKUP: ReadonlySet<Language> = new Set(['html', 'vue', 'svelte', 'astro']);
+
+const SCRIPT = /<!--.*?-->|<script\b((?:"[^"]*"|'[^']*'|[^>"'])*)(?<!\/)>(.*?)<\/script\s*>/dgis;
+const DATA_SCRIPT = /\btype\s*=\s*["']?(?!module|["']|[\w/]*(java|type)script|text\/babel)/i;
+const FRONT_MATTER = /^\s*---[ \t]*\n(.*?)\n---/ds;
+
+/** They are parsed as one program, since the two scripts of a component see each other's names. */
+export function scriptsIn(language: Language, text: string): Range[] {
+  const front = language === 'astro' ? FRONT_MATTER.exec(text)?.indices?.[1] : undefined;
+  const spans = [...text.matchAll(SCRIPT)].flatMap(({ 1: attributes, indices }) =>
+    indices?.[2] && !DATA_SCRIPT.test(attributes) && indices[2][0] > (front?.[1] ?? 0) ? [indices[2]] : [],
+  );
+  let [row, rowStart] = [0, 0];
+  const pointAt = (index: number): Point => {
+    for (let end = text.indexOf('\n', rowStart); end >= 0 && end < index; end = text.indexOf('\n', rowStart))
+      [row, rowStart] = [row + 1, end + 1];
+    return { row, column: index - rowStart };
+  };
+  return [...(front ? [front] : []), ...spans].map(([startIndex, endIndex]) => ({
+    startIndex,
+    startPosition: pointAt(startIndex),
+    endIndex,
+    endPosition: pointAt(endIndex),
+  }));
+}
+
+/** As in `class CLAY_API Kiln {`, which would otherwise be a function. */
+const EXPORT_MACRO = /(?<=\b(?:class|struct)\s+)[A-Z][A-Z\d]*_[A-Z\d_]+(?=\s+\w+\s*(?:final\s*)?(?::[^:]|\{))/g;
+/** A macro call whose body is plainly a list of items, as in `pin_project! { pub struct … }`. */
+const ITEM_MACRO =
+  /^((?!macro_rules)[\w:]+!) \{(\n(?:\s*(?:#\[|\/\/).*\n)*\s+(?:pub|struct|enum|impl|fn|use|mod|trait|type|const|static)\b.*\n(?:[ \t].*\n|\n)*)\}/gm;
+
+/** Every offset stays as it is. */
+export function withoutMacros(grammar: Grammar, text: string): string {
+  if (grammar === 'c' || grammar === 'cpp') return text.replace(EXPORT_MACRO, (macro) => ' '.repeat(macro.length));
+  if (grammar !== 'rust') return text;
+  return text.replace(ITEM_MACRO, (_, call, items) => `${call}{}${items.replaceAll('static ref ', 'static     ')} `);
+}
+
+const CPP_ONLY =
+  /^\s*(namespace\s+[\w:]*\s*\{|template\s*<|class\s+\w[^;\n]*(\{|$)|struct\s+\w+\s*(final\s*)?:\s*\w|(public|private|protected):|virtual\s|using\s+\w)/m;
+
+/** `.h` is the header of both languages. */
+export const isCpp = (text: string): boolean => CPP_ONLY.test(text);

@@ -1,0 +1,55 @@
+/** Declares what an import brings in, by what the readers of `../imports` make of it. */
+import { type Expression, NOTHING } from '../../../core/graph/scopes';
+import { IMPORT_READERS } from '../imports';
+import type { SyntaxNode } from './tree';
+import { addWildcard, type Rule, type Walk } from './walk';
+
+/** Where imports go, so that other files see them only in languages where they do. */
+export function importing(walk: Walk): Walk {
+  const { top, dialect } = walk.reading;
+  return walk.around.home === top && !dialect.shows && top.parent ? walk.with({ home: top.parent }) : walk;
+}
+
+export function declareAlias(name: SyntaxNode, value: Expression, walk: Walk, local = name.text): void {
+  walk.declare(name, { role: 'alias', value }, local);
+  const from = value.op === 'use' ? value.name : value.op === 'module' ? 'default' : local;
+  if (from === local) return;
+  walk.file.renames.push({ from, to: local, isExported: walk.reading.dialect.shows === 'imports' });
+  // The new name may be the only one that is written here.
+  if (from === 'default' && name.text === local) walk.use(name, undefined, { kind: 'import' });
+}
+
+export const imports: Rule = (node, outer) => {
+  const walk = importing(outer);
+  const { grammar } = walk.reading;
+  const words = node.leaves().filter(({ type }) => !type.includes('string'));
+  const written = (word: string): SyntaxNode | undefined => words.findLast(({ text }) => text === word);
+  const imported = (word: string, of: Expression): Expression => {
+    const at = written(word);
+    return at ? walk.use(at, of, { kind: 'import' }) : walk.unlistedUse(word, node.start, of, { kind: 'import' });
+  };
+  /** `a.b.Outer.Inner`: the package ends where the first type's name starts. */
+  const sourceOf = (source: string): Expression => {
+    const types = /^(java|kotlin|scala)$/.test(grammar) ? /\.\p{Lu}.*/u.exec(source) : null;
+    if (!types) return walk.module(source);
+    return types[0]
+      .split('.')
+      .slice(1)
+      .reduce((of, word) => imported(word, of), walk.module(source.slice(0, types.index)));
+  };
+  for (const { source, names } of IMPORT_READERS[grammar]?.[node.type](node.text) ?? []) {
+    const from = sourceOf(source);
+    for (const [name, local] of names) {
+      // Python's `import a.b` declares `a`.
+      const [first] = local.split('.');
+      if (local === '*') addWildcard(walk.around.home, from);
+      else if (name !== '*') declareAlias(written(local) ?? node, imported(name, from), walk, local);
+      else declareAlias(written(first) ?? node, first === local ? from : walk.module(first), walk, first);
+    }
+  }
+  for (const leaf of node.leaves()) {
+    if (words.includes(leaf)) walk.file.declared.add(leaf.start);
+    else walk.file.prose.push({ start: leaf.start, end: leaf.end, kind: 'string' });
+  }
+  return walk.skip(node) ?? NOTHING;
+};

@@ -1,0 +1,171 @@
+/** The scopes of Python. */
+import { type Expression, NOTHING, UNKNOWN } from '../../../../core/graph/scopes';
+import { declareFunction, declareType, fn, inherited, loop, type, variable } from '../declarations';
+import {
+  assignedName,
+  assignTo,
+  asType,
+  call,
+  callOf,
+  chain,
+  collection,
+  each,
+  either,
+  generic,
+  list,
+  literal,
+  member,
+  name,
+  namedArgument,
+  narrowTo,
+  nothing,
+  returns,
+  same,
+  skip,
+  string,
+  tuplePattern,
+} from '../expressions';
+import { imports } from '../imports';
+import { wordsIn } from '../tokens';
+import type { SyntaxNode } from '../tree';
+import { addTo, type Dialect, eitherOf, libraryType, type Pattern, type Rule, ref, type Walk } from '../walk';
+
+const attribute = member('object', 'attribute');
+
+const functionDefinition: Rule = (node, walk) => {
+  const decorators = node.parent?.type === 'decorated_definition' ? node.parent.textBefore(node) : '';
+  const isMethod = walk.around.owner && !decorators.includes('@staticmethod');
+  const parts = {
+    name: 'name',
+    typeParameters: 'type_parameters/*/0',
+    parameters: 'parameters/*',
+    returns: 'return_type',
+  };
+  const traits = { isGetter: /^\s*@[\w.]*property\s*$/m.test(decorators) };
+  return ref(
+    declareFunction(node, walk, { ...parts, body: 'body' }, { first: isMethod ? walk.around.self : undefined, traits }),
+  );
+};
+
+const classDefinition: Rule = (node, walk) => {
+  const { binding, inside } = declareType(node, walk, { name: 'name', typeParameters: 'type_parameters/*/0' });
+  for (const base of node.all('superclasses/*')) {
+    const type = walk.type(base);
+    if (base.type !== 'keyword_argument') binding.bases?.push(inherited(type, binding));
+  }
+  return inside.rest(node);
+};
+
+/** `"list[Request]"`, as an annotation. Its first name stands for the whole. */
+function quotedType(node: SyntaxNode, walk: Walk): Expression {
+  const types: Expression[] = [];
+  for (const word of node.all('.string_content').flatMap((content) => wordsIn(content))) {
+    const of = word.source[word.start - 1] === '.' ? types.pop() : undefined;
+    types.push(walk.use(word, of));
+  }
+  if (types.length > 1 && node.text.includes('[')) return { op: 'generic', of: types[0], args: types.slice(1) };
+  return eitherOf(types);
+}
+
+const subscript: Rule = (node, walk) => {
+  const isLiteral = /^(\w+\.)?Literal\[/.test(node.text.slice(0, 30));
+  if (isLiteral) return walk.with({ isType: false }).rest(node) ?? libraryType('str');
+  if (node.type === 'generic_type') return generic('0', '1/*')(node, walk);
+  return walk.around.isType
+    ? generic('value', 'subscript')(node, walk)
+    : { op: 'element', of: walk.value(node.one('value')) };
+};
+
+const plainCall = call('function', 'arguments/*');
+
+const callRule: Rule = (node, walk) => {
+  const callee = node.children[0].end - node.start < 20 ? node.children[0].text : '';
+  const [first, second] = node.all('arguments/*');
+  if (node.one('arguments')?.type === 'generator_expression') return call('function', 'arguments')(node, walk);
+  if (callee === 'super' && walk.around.self) return { op: 'bases', of: walk.around.self };
+  if (/^(\w+\.)?cast$/.test(callee)) walk.type(first);
+  if (callee === 'isinstance' && second)
+    for (const type of second.type === 'tuple' ? second.children : [second])
+      narrowTo(walk.value(first), walk.value(type), walk);
+  return plainCall(node, walk.around.isType ? walk.with({ isType: false }) : walk);
+};
+
+const comprehension: Rule = (node, outer) => {
+  const walk = outer.enter();
+  for (const clause of node.all('.for_in_clause')) walk.value(clause);
+  const body = walk.value(node.one('body'));
+  return walk.rest(node) ?? libraryType('list', body);
+};
+
+const attributeTarget: Pattern = (node, walk, value, traits) => {
+  const key = node.one('attribute');
+  const { selfType } = walk.around;
+  if (key && selfType && walk.isDefinition(key))
+    walk.with({ home: walk.membersOf(selfType), owner: selfType }).declare(key, { ...traits, value });
+  else assignTo(attribute(node, walk) ?? UNKNOWN, value, walk);
+};
+
+/** `with open() as file` and `except Error as error`. */
+const asPattern: Rule = (node, walk) => {
+  const value = walk.value(node.one('0'));
+  const target = node.one('alias|1');
+  if (target) walk.bind(target, eitherOf([value, { op: 'element', of: value }]));
+  return value;
+};
+
+export const PYTHON: Dialect = {
+  shows: 'imports',
+  bareMembers: 'outside-methods',
+  parameter: { name: 'name|.identifier|.list_splat_pattern|.dictionary_splat_pattern', type: 'type', value: 'value' },
+  restParameter: /^\*/,
+  patterns: {
+    identifier: assignedName,
+    ...each(tuplePattern, 'pattern_list tuple_pattern list_pattern tuple'),
+    attribute: attributeTarget,
+    ...each<Pattern>(() => {}, 'subscript keyword_separator positional_separator'),
+  },
+  rules: {
+    identifier: (node, walk) => (node.text === 'Self' ? walk.around.self : undefined) ?? name(node, walk),
+    none: nothing,
+    ...each(literal('int'), 'integer float true false comparison_operator not_operator'),
+    string: (node, walk) => (walk.around.isType ? quotedType(node, walk) : string('str')(node, walk)),
+    attribute: (node, walk) => (/^\w+\.Self$/.test(node.text.slice(0, 30)) ? walk.around.self : attribute(node, walk)),
+    dotted_name: chain('*'),
+    member_type: member('0', '-1'),
+    ...each(subscript, 'subscript generic_type'),
+    call: callRule,
+    keyword_argument: namedArgument('name', 'value'),
+    decorator(node, walk) {
+      const decorator = walk.value(node.one('0'));
+      return decorator.op === 'use' ? callOf(decorator, [], walk) : decorator;
+    },
+    type: asType('0'),
+    ...each(same('-1'), 'parenthesized_expression await'),
+    ...each(either('*'), 'boolean_operator union_type'),
+    binary_operator: (node, walk) => (walk.around.isType ? either('*')(node, walk) : undefined),
+    conditional_expression: either('0+2'),
+    ...each(list, 'list set'),
+    ...each(collection('tuple', '*'), 'tuple expression_list'),
+    dictionary: () => libraryType('dict', UNKNOWN, UNKNOWN),
+    ...each(comprehension, 'list_comprehension set_comprehension dictionary_comprehension generator_expression'),
+    ...each(loop({ name: 'left', value: 'right' }, { isScoped: false }), 'for_statement for_in_clause'),
+    assignment: variable({ name: 'left', type: 'type', value: 'right' }),
+    named_expression: variable({ name: 'name', value: 'value' }),
+    as_pattern: asPattern,
+    ...each<Rule>((node, walk) => {
+      for (const { text } of node.children) {
+        const outer = walk.lookUp(text);
+        if (outer) addTo(walk.around.home, text, outer);
+      }
+      return NOTHING;
+    }, 'global_statement nonlocal_statement'),
+    block: nothing,
+    return_statement: returns,
+    lambda: fn({ parameters: 'parameters/*', body: 'body' }),
+    function_definition: functionDefinition,
+    class_definition: classDefinition,
+    type_alias_statement: type({ name: 'left/.identifier', aliased: 'right' }),
+    ...each(imports, 'import_statement import_from_statement'),
+    future_import_statement: skip,
+  },
+};

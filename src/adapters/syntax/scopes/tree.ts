@@ -1,0 +1,116 @@
+/** A syntax tree as plain objects, since each look at one of tree-sitter's nodes is a call into WASM. */
+import type { Node } from 'web-tree-sitter';
+import { memoised } from '../../../core/collections';
+import type { Expression } from '../../../core/graph/scopes';
+import { COMMENT_TYPES } from '../comments';
+
+/** Deeper nodes would overflow the stack. Their names are reported as not parsed. */
+const DEEPEST = 400;
+
+/**
+ * A way from a node to others. Steps are joined by `/`: a field's name, `.type`, a child's position (-1 is the last),
+ * `*` for all children, or `..` for the parent. Of ways joined by `|`, the first that finds anything counts; of those
+ * joined by `+`, all do.
+ */
+export type Selector = string;
+
+const parseSelector = memoised((selector) =>
+  selector.split('+').map((part) => part.split('|').map((way) => way.split('/'))),
+);
+
+export class SyntaxNode {
+  readonly type: string;
+  readonly field: string | null;
+  readonly start: number;
+  readonly end: number;
+  readonly parent: SyntaxNode | undefined;
+  readonly source: string;
+  readonly children: SyntaxNode[] = [];
+  /** 'entered': a rule has read something below it. */
+  state: 'unread' | 'entered' | 'read' = 'unread';
+  result: Expression | undefined;
+
+  constructor(type: string, field: string | null, start: number, end: number, source: string, parent?: SyntaxNode) {
+    this.type = type;
+    this.field = field;
+    this.start = start;
+    this.end = end;
+    this.source = source;
+    this.parent = parent;
+  }
+
+  get text(): string {
+    return this.source.slice(this.start, this.end);
+  }
+
+  /** A range of it that the grammar has no node for. */
+  part(start: number, length: number): SyntaxNode {
+    return new SyntaxNode('identifier', null, start, start + length, this.source, this);
+  }
+
+  /** What stands before one of its children, such as `static get`. */
+  textBefore(child: SyntaxNode | undefined): string {
+    return this.source.slice(this.start, child?.start ?? this.start);
+  }
+
+  all(selector: Selector | undefined): SyntaxNode[] {
+    if (!selector) return [];
+    let found: SyntaxNode[] = [];
+    for (const ways of parseSelector(selector))
+      for (const steps of ways) {
+        let nodes = this.#step(steps[0]);
+        for (let i = 1; i < steps.length; i++) nodes = nodes.flatMap((node) => node.#step(steps[i]));
+        if (nodes.length === 0) continue;
+        found = found.length > 0 ? found.concat(nodes) : nodes;
+        break;
+      }
+    return found;
+  }
+
+  one(selector: Selector | undefined): SyntaxNode | undefined {
+    return this.all(selector)[0];
+  }
+
+  leaves(): SyntaxNode[] {
+    return this.children.length > 0 ? this.children.flatMap((child) => child.leaves()) : [this];
+  }
+
+  markRead(): this {
+    this.state = 'read';
+    for (let node = this.parent; node?.state === 'unread'; node = node.parent) node.state = 'entered';
+    return this;
+  }
+
+  #step(step: string): SyntaxNode[] {
+    if (step >= 'a') return this.children.filter(({ field }) => field === step);
+    if (step === '*') return this.children;
+    if (step === '..') return this.parent ? [this.parent] : [];
+    if (step[0] === '.')
+      return this.children.filter(({ type }) => type.length === step.length - 1 && step.endsWith(type));
+    const child = this.children.at(Number(step));
+    return child ? [child] : [];
+  }
+}
+
+/** Only named nodes, and no comments. */
+export function plainTree(root: Node, source: string): SyntaxNode {
+  const { language } = root.tree;
+  const kept: (boolean | undefined)[] = [];
+  const cursor = root.walk();
+  const fill = (parent: SyntaxNode, depth: number): SyntaxNode => {
+    if (depth > DEEPEST || !cursor.gotoFirstChild()) return parent;
+    do {
+      const id = cursor.nodeTypeId;
+      const type = language.types[id] ?? 'ERROR';
+      kept[id] ??= cursor.nodeIsNamed && !COMMENT_TYPES.includes(type);
+      if (!kept[id]) continue;
+      const node = new SyntaxNode(type, cursor.currentFieldName, cursor.startIndex, cursor.endIndex, source, parent);
+      parent.children.push(fill(node, depth + 1));
+    } while (cursor.gotoNextSibling());
+    cursor.gotoParent();
+    return parent;
+  };
+  const tree = fill(new SyntaxNode('root', null, 0, source.length, source), 0);
+  cursor.delete();
+  return tree;
+}

@@ -1,0 +1,133 @@
+/** Which files depend on which: by importing them, or by certainly using what they declare at their top. */
+import { remembered } from '../collections';
+import { familyOf, type Language } from '../languages';
+import { nameWithoutExtension } from '../paths';
+import type { Graph } from './graph';
+import type { GraphFile, Import } from './links';
+import { isKin } from './lookup';
+import type { CodeSymbol, Use } from './scopes';
+import { semanticsOf } from './semantics';
+
+export interface Dependency {
+  node: GraphFile;
+  /** Gone when the program runs. */
+  isTypeOnly: boolean;
+  /** A type there is the base of one here. */
+  isBase: boolean;
+  /** The imported module is held as a whole, so any of its names can be looked up at run time. */
+  isWhole: boolean;
+}
+
+/** For a file with more names than this, going through all files is quicker than looking each name up. */
+const MOST_LOOKUPS = 200;
+
+const isOuter = ({ owner }: CodeSymbol): boolean =>
+  !owner || owner.extended !== undefined || owner.definition?.kind === 'module';
+
+export class Dependencies {
+  readonly #graph: Graph;
+  readonly #of = new Map<GraphFile, Promise<Dependency[]>>();
+  readonly #importers = new Map<Language, Promise<Map<GraphFile, Dependency[]>>>();
+
+  constructor(graph: Graph) {
+    this.#graph = graph;
+  }
+
+  of(file: GraphFile): Promise<Dependency[]> {
+    return remembered(this.#of, file, async () => {
+      const [[links], scopes] = await Promise.all([this.#graph.source.linksOf([file]), this.#graph.source.parse(file)]);
+      const used = await this.#used(scopes?.uses ?? []);
+      const isUsed = new Set(used.map(({ node }) => node));
+      const imported = (links?.imports ?? []).flatMap((one) => {
+        const files = this.#imported(file, one);
+        // An import of a whole package counts for the files that are used.
+        return file.language === 'go' && files.some(({ node }) => isUsed.has(node)) ? [] : files;
+      });
+      return merged([...imported, ...used], file);
+    });
+  }
+
+  /** By imports alone, so that no file is parsed. `node` is the importer. */
+  async importersOf(file: GraphFile): Promise<Dependency[]> {
+    const byFile = await remembered(this.#importers, familyOf(file.language), async () => {
+      const { source } = this.#graph;
+      const files = [...source.files.values()].filter((other) => isKin(other, file));
+      const importers = new Map<GraphFile, Dependency[]>();
+      for (const [i, links] of (await source.linksOf(files)).entries()) {
+        const imported = (links?.imports ?? []).flatMap((one) => this.#imported(files[i], one));
+        for (const one of merged(imported, files[i]))
+          remembered(importers, one.node, () => []).push({ ...one, node: files[i] });
+        await source.pace();
+      }
+      return importers;
+    });
+    return byFile.get(file) ?? [];
+  }
+
+  async dependentsOf(file: GraphFile): Promise<GraphFile[]> {
+    const { source } = this.#graph;
+    const names = new Set((await source.parse(file))?.symbols.filter(isOuter).map(({ name }) => name));
+    const importers = (await this.importersOf(file)).map(({ node }) => node);
+    const candidates = new Set(names.size > MOST_LOOKUPS ? source.files.values() : []);
+    for (const name of names.size > MOST_LOOKUPS ? [] : names)
+      for (const holder of await this.#graph.holders(name)) candidates.add(holder);
+    const dependents = new Set(file.language === 'go' ? [] : importers);
+    for (const other of candidates) {
+      if (other === file || dependents.has(other) || !isKin(other, file)) continue;
+      const uses = (await source.parse(other))?.uses.filter(({ name }) => names.has(name)) ?? [];
+      if ((await this.#used(uses)).some(({ node }) => node === file)) dependents.add(other);
+    }
+    for (const other of file.language === 'go' ? importers : [])
+      if (!dependents.has(other) && (await this.of(other)).some(({ node }) => node === file)) dependents.add(other);
+    return [...dependents];
+  }
+
+  async #used(uses: readonly Use[]): Promise<Dependency[]> {
+    return (await this.#graph.resolve(uses)).flatMap(({ targets, certainty }, i) => {
+      const { kind, scope } = uses[i];
+      const isTypeOnly =
+        Boolean(semanticsOf(scope.file).isDynamic) &&
+        (kind === 'type' || kind === 'import' || uses[i].of !== undefined);
+      return (certainty === 'certain' ? targets.filter(isOuter) : []).map((target) => ({
+        node: this.#graph.fileOf(target),
+        isTypeOnly,
+        isBase: kind === 'inherits',
+        isWhole: false,
+      }));
+    });
+  }
+
+  #imported(file: GraphFile, { source, names, isTypeOnly = false }: Import): Dependency[] {
+    const { modules } = this.#graph.source;
+    const { separator, sees } = semanticsOf(file);
+    const resolved = modules.resolve(file, source);
+    let files = resolved.length > 0 ? resolved : modules.guess(file, source);
+    if (sees === 'everything') files = files.slice(0, 1);
+    else if (sees === 'package' && file.language !== 'go' && !source.endsWith('.php'))
+      files = files.filter(({ path }) => names.some(([name]) => name === nameWithoutExtension(path)));
+    else if (separator && sees === 'nothing') {
+      // `from package import module` names a file, not a definition.
+      const within = names.map(([name]) =>
+        modules.resolve(file, source + (source.endsWith('.') ? '' : separator) + name),
+      );
+      files = [...(within.every((one) => one.length > 0) ? [] : files), ...within.flat()];
+    }
+    const isWhole = names.some(([name]) => name === '*');
+    return files.map((node) => ({ node, isTypeOnly, isBase: false, isWhole }));
+  }
+}
+
+function merged(dependencies: readonly Dependency[], from: GraphFile): Dependency[] {
+  const byFile = new Map<GraphFile, Dependency>();
+  for (const one of dependencies) {
+    const { isTypeOnly, isBase, isWhole } = byFile.get(one.node) ?? one;
+    byFile.set(one.node, {
+      node: one.node,
+      isTypeOnly: isTypeOnly && one.isTypeOnly,
+      isBase: isBase || one.isBase,
+      isWhole: isWhole || one.isWhole,
+    });
+  }
+  byFile.delete(from);
+  return [...byFile.values()];
+}

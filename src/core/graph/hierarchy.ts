@@ -1,0 +1,122 @@
+/** Which types extend or implement which, and which methods override which. */
+import { remembered } from '../collections';
+import type { Edge, Graph } from './graph';
+import { shapeOf } from './overloads';
+import { positionOf } from './positions';
+import { type Binding, type CodeSymbol, isSymbol } from './scopes';
+import { isConstructor, semanticsOf } from './semantics';
+import { mapWhenRead, whenRead } from './source';
+import { declared } from './values';
+
+export class Hierarchy {
+  readonly #graph: Graph;
+  readonly #overridden = new Map<CodeSymbol, Promise<CodeSymbol[]>>();
+  readonly #overrides = new Map<string, Promise<Map<CodeSymbol, CodeSymbol[]>>>();
+  readonly #interfaceMethods = new Map<string, Promise<CodeSymbol[]>>();
+
+  constructor(graph: Graph) {
+    this.#graph = graph;
+  }
+
+  /** Subtypes and implementers of a type; overrides and implementations of a method. */
+  async implementations(symbol: CodeSymbol): Promise<Edge<CodeSymbol>[]> {
+    if (symbol.role === 'type') return this.#subtypes(symbol);
+    if (!symbol.owner) return [];
+    const overrides = await remembered(this.#overrides, symbol.name, async () => {
+      const found = new Map<CodeSymbol, CodeSymbol[]>();
+      for (const namesake of await this.#graph.named(symbol.name))
+        for (const base of await this.overridden(namesake)) remembered(found, base, () => []).push(namesake);
+      return found;
+    });
+    return (overrides.get(symbol) ?? []).map((node) => ({ node, resolved: true }));
+  }
+
+  /** The members through which a call can come to this one. */
+  overridden(member: CodeSymbol): Promise<CodeSymbol[]> {
+    return remembered(this.#overridden, member, async () => {
+      const { owner, name, file } = member;
+      if (!owner || isConstructor(member) || member.definition.kind === 'variant') return [];
+      const { lookup } = this.#graph.resolver;
+      if (file.language === 'go') {
+        const methods = await remembered(this.#interfaceMethods, name, async () =>
+          (await this.#graph.named(name)).filter((one) => one.owner?.isStructural),
+        );
+        const isMet = (method: CodeSymbol): boolean =>
+          method !== member && this.#typesOf(owner).some((type) => this.#satisfies(type, method.owner as Binding));
+        return whenRead(() => methods.filter(isMet));
+      }
+      return whenRead(() => {
+        // A method of Rust implements only the trait of its own `impl`.
+        const bases =
+          file.language === 'rust'
+            ? (owner.extended ? (owner.bases ?? []) : []).flatMap(lookup.types.evaluate)
+            : this.#typesOf(owner).flatMap((type) => lookup.types.basesOf(declared(type)).flat());
+        const inherited = bases.flatMap((base) => lookup.membersOf(base, name, true)).map(({ binding }) => binding);
+        const isOverridden = (base: Binding): boolean =>
+          base !== member && (!semanticsOf(file).hasOverloads || hasSameParameters(member, base));
+        return [...new Set(inherited)].filter(isOverridden).filter(isSymbol);
+      });
+    });
+  }
+
+  /** What an extension extends. */
+  #typesOf(owner: Binding): Binding[] {
+    if (!owner.extended) return [owner];
+    return this.#graph.resolver.lookup.find(owner.extended).map(({ binding }) => binding);
+  }
+
+  /** Without those of an interface from outside the repo that it embeds. */
+  #methodsOf(wanted: Binding): Binding[] {
+    return this.#graph.resolver.lookup.types
+      .ancestorsOf(declared(wanted))
+      .flatMap((type) => (type.is === 'declared' ? [...(type.binding.members?.names?.values() ?? [])].flat() : []))
+      .filter(({ signature }) => signature);
+  }
+
+  #satisfies(type: Binding, wanted: Binding): boolean {
+    return this.#methodsOf(wanted).every((method) =>
+      this.#graph.resolver.lookup
+        .membersOf(declared(type), method.name)
+        .some(({ binding }) => binding.signature && hasSameParameters(binding, method)),
+    );
+  }
+
+  async #subtypes(base: CodeSymbol): Promise<Edge<CodeSymbol>[]> {
+    const found = new Map<Binding, Edge<CodeSymbol>>([[base, { node: base, resolved: true }]]);
+    for (const type of base.isStructural ? await this.#implementers(base) : [])
+      if (!found.has(type)) found.set(type, { node: type, resolved: true });
+    for (const [binding, { node, resolved: isSure }] of found) {
+      for (const { use, resolved } of binding === node ? await this.#graph.referencesTo(node) : []) {
+        const { heir } = use;
+        if (!heir) continue;
+        const [type = heir] = await whenRead(() => this.#typesOf(heir).filter(isSymbol));
+        if (!found.has(type))
+          found.set(type, { node: isSymbol(type) ? type : standIn(type, base), resolved: resolved && isSure });
+      }
+    }
+    return [...found.values()].slice(1);
+  }
+
+  /** Go's types do not say which interfaces they implement. */
+  async #implementers(wanted: CodeSymbol): Promise<CodeSymbol[]> {
+    const [method] = await whenRead(() => this.#methodsOf(wanted));
+    const owners = (method ? await this.#graph.named(method.name) : []).flatMap(({ owner }) => owner ?? []);
+    const found = await mapWhenRead(this.#graph.source, owners, (owner) =>
+      this.#typesOf(owner).filter((type) => !type.isStructural && this.#satisfies(type, wanted)),
+    );
+    return found.flat().filter(isSymbol);
+  }
+}
+
+/** A type parameter of the base can have been filled in. */
+function hasSameParameters(member: Binding, base: Binding): boolean {
+  const [own, wanted] = [member, base].map((binding) => shapeOf({ binding }).split(','));
+  return own.length === wanted.length && wanted.every((type, i) => type === own[i] || (type === 'T' && own[i] !== ''));
+}
+
+/** For a class with no name, or a library's type that is given a trait here. */
+function standIn(type: Binding, base: CodeSymbol): CodeSymbol {
+  const { line } = positionOf(type.file, type.at);
+  const name = type.name || `anonymous ${base.name}`;
+  return { ...type, name, definition: { name, kind: 'type', line, startLine: line, endLine: line } };
+}

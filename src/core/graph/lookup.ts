@@ -1,0 +1,247 @@
+/** Finds the declarations of a name by the rules of its language: through scopes, imports, members and bases. It never guesses by name. */
+import { remembered } from '../collections';
+import { familyOf } from '../languages';
+import type { GraphFile } from './links';
+import { Memo } from './memo';
+import type { Binding, FileScopes, Scope, Use } from './scopes';
+import { semanticsOf } from './semantics';
+import type { GraphSource } from './source';
+import { Types } from './types';
+import type { Declared, Module, Value } from './values';
+
+export interface Found {
+  binding: Binding;
+  /** For a member. */
+  receiver?: Declared;
+  /** It was reached through an import that could only be guessed, or is one of several globals. */
+  isGuess?: boolean;
+}
+
+/** A namespace or a Ruby module can be declared in every file. */
+const MOST_GLOBALS = 8;
+
+export class Lookup {
+  readonly source: GraphSource;
+  readonly types = new Types(this);
+  readonly #found = new Memo<Use, Found[]>([]);
+  readonly #sets = new Map<readonly GraphFile[], Set<GraphFile>>();
+  readonly #foreign = new Memo<string, Binding[]>([]);
+
+  constructor(source: GraphSource) {
+    this.source = source;
+  }
+
+  fileOf({ path }: FileScopes): GraphFile {
+    return this.source.files.get(path) as GraphFile;
+  }
+
+  /** Past imports and re-exports. An alias stays only if it leads to a module or out of the repo. */
+  find(use: Use): Found[] {
+    return this.#found.of(use, () => {
+      const direct = use.of
+        ? this.types.evaluate(use.of).flatMap((value) => this.membersOf(value, use.name))
+        : this.#inScope(use);
+      return fittest(use, distinct(direct.flatMap((found) => this.#pastAlias(found))));
+    });
+  }
+
+  /** With `isThorough`, also those that its own hide. */
+  membersOf(value: Value, name: string, isThorough = false, seen = new Set<unknown>()): Found[] {
+    if (value.is === 'module') return this.#exported(value, name, seen);
+    if (value.is === 'library') return this.#addedToLibrary(value.name, name);
+    if (value.is !== 'declared' || seen.has(value.binding)) return [];
+    seen.add(value.binding);
+    const own = this.#ownMembers(value.binding, name, seen).map((binding) => ({ binding, receiver: value }));
+    // Assigning to an attribute that a base has makes no new one.
+    const isOpen =
+      isThorough ||
+      own.every(({ binding }) => binding.definition?.kind === 'field' && !binding.isTyped) ||
+      (semanticsOf(value.binding.file).hasOverloads && own[0].binding.signature);
+    if (!isOpen) return own;
+    const found: Found[] = own;
+    for (const base of this.types.basesOf(value)) {
+      const inherited = base.flatMap((option) => this.membersOf(option, name, isThorough, seen));
+      found.push(...inherited);
+      if (inherited.length > 0 && !isThorough && !semanticsOf(value.binding.file).hasOverloads) break;
+    }
+    return found;
+  }
+
+  /** Those in the type's own file. */
+  extensionsOf(type: Binding): Binding[] {
+    return (type.file.extensions.get(type.name) ?? []).filter((extension) => this.#extends(extension, type));
+  }
+
+  #extends({ extended }: Binding, type: Binding): boolean {
+    return extended !== undefined && this.find(extended).some(({ binding }) => binding === type);
+  }
+
+  #pastAlias(found: Found): Found[] {
+    const { role, value } = found.binding;
+    if (role !== 'alias' || !value) return [found];
+    if (value.op === 'binding') return [{ ...found, binding: value.binding }];
+    if (value.op === 'module') {
+      const module = this.types.moduleOf(value.file, value.source);
+      const isWhole = module.files.length === 1 && this.source.scopesOf(module.files[0])?.wholeExport;
+      return [found, ...(isWhole ? this.#exported(module, 'default', new Set()) : []).flatMap(this.#pastAliasOnce)];
+    }
+    const targets = value.op === 'use' ? this.find(value) : [];
+    return targets.length > 0
+      ? targets.map((target) => (found.isGuess ? { ...target, isGuess: true } : target))
+      : [found];
+  }
+
+  readonly #pastAliasOnce = (found: Found): Found[] =>
+    found.binding.value?.op === 'module' ? [found] : this.#pastAlias(found);
+
+  #inScope(use: Use): Found[] {
+    const { name, scope: innermost } = use;
+    const fits = (binding: Binding): boolean => canBe(use, binding);
+    const wildcards: Scope[] = [];
+    for (let scope: Scope | undefined = innermost; scope; scope = scope.parent) {
+      const named = scope.names?.get(name)?.filter(fits) ?? [];
+      // A later `let` hides an earlier one.
+      const last = named.findLast(({ from }) => from !== undefined);
+      if (named.length > 0) return (last ? [last] : named).map((binding) => ({ binding }));
+      const members = (scope.self ? this.types.evaluate(scope.self) : [])
+        .flatMap((self) => this.membersOf(self, name))
+        .filter(({ binding }) => fits(binding));
+      if (members.length > 0) return members;
+      if (scope.wildcards) wildcards.push(scope);
+    }
+    const { sees } = semanticsOf(innermost.file);
+    const file = this.fileOf(innermost.file);
+    if (sees === 'everything') return this.#globals(use, file);
+    for (const files of sees === 'package' ? this.source.modules.packagesAround(file) : []) {
+      const found = this.#declaredIn(files, name, new Set()).filter(({ binding }) => fits(binding));
+      if (found.length > 0) return found;
+    }
+    return wildcards.flatMap((scope) => this.#throughWildcards(scope, name, new Set()));
+  }
+
+  #throughWildcards({ wildcards = [] }: Scope, name: string, seen: Set<unknown>): Found[] {
+    for (const wildcard of wildcards) {
+      const found = this.types.evaluate(wildcard).flatMap((value) => this.membersOf(value, name, false, seen));
+      if (found.length > 0) return found;
+    }
+    return [];
+  }
+
+  #exported({ files, isGuess }: Module, name: string, seen: Set<unknown>): Found[] {
+    const found = this.#declaredIn(files, name, seen);
+    return isGuess ? found.map((one) => ({ ...one, isGuess })) : found;
+  }
+
+  /** Of a package, only the files that define the name are parsed. */
+  #declaredIn(files: readonly GraphFile[], name: string, seen: Set<unknown>): Found[] {
+    const among = remembered(this.#sets, files, () => new Set(files));
+    const homes = files.length < 2 ? files : this.source.filesDefining(name).filter((file) => among.has(file));
+    return homes.flatMap((file) => {
+      const exports = this.source.scopesOf(file)?.exports;
+      if (!exports || seen.has(exports)) return [];
+      seen.add(exports);
+      return exports.names?.get(name)?.map((binding) => ({ binding })) ?? this.#throughWildcards(exports, name, seen);
+    });
+  }
+
+  /** Where all files share one namespace, the ones that are included win. */
+  #globals(use: Use, from: GraphFile): Found[] {
+    const definers = this.source.filesDefining(use.name).filter((file) => isKin(file, from));
+    if (definers.length === 0) return [];
+    const included = new Set(
+      (use.scope.file.exports.parent?.wildcards ?? []).flatMap((wildcard) =>
+        wildcard.op === 'module' ? this.source.modules.resolve(from, wildcard.source) : [],
+      ),
+    );
+    const within = (files: readonly GraphFile[]): Binding[] =>
+      files
+        .flatMap((file) => this.source.scopesOf(file)?.exports.names?.get(use.name) ?? [])
+        .filter((binding) => canBe(use, binding) && (!binding.isPrivate || included.has(this.fileOf(binding.file))));
+    const near = within(definers.filter((file) => included.has(file)));
+    if (near.length > 0) return near.map((binding) => ({ binding }));
+    const outlines = this.source.definitionsOf(definers);
+    const homes = definers.filter((_, i) => outlines[i].some(({ name, container }) => name === use.name && !container));
+    const found = within(homes.slice(0, MOST_GLOBALS));
+    const isNamespace = found.every(({ definition }) => definition?.kind === 'module');
+    if (homes.length > MOST_GLOBALS && !isNamespace) return [];
+    const isOneThing = isNamespace || new Set(found.map(({ file }) => file)).size === 1;
+    return found.map((binding) => ({ binding, isGuess: !isOneThing || !semanticsOf(from).opens }));
+  }
+
+  #ownMembers(type: Binding, name: string, seen: Set<unknown>): Binding[] {
+    const near = [type, ...this.extensionsOf(type)].flatMap(({ members }) => members?.names?.get(name) ?? []);
+    const { opens, hasOverloads } = semanticsOf(type.file);
+    const isDeclaredAgain = (owner: Binding): boolean =>
+      opens === 'redeclares' &&
+      owner.owner?.name === type.owner?.name &&
+      this.fileOf(owner.file).namespace === this.fileOf(type.file).namespace;
+    const far =
+      opens && type.definition && (near.length === 0 || hasOverloads)
+        ? this.#membersAnywhere(type.name, name).filter(
+            ({ owner, file }) =>
+              owner && file !== type.file && (owner.extended ? this.#extends(owner, type) : isDeclaredAgain(owner)),
+          )
+        : [];
+    if (near.length + far.length > 0 || !type.members?.wildcards) return [...near, ...far];
+    return this.#throughWildcards(type.members, name, seen).map(({ binding }) => binding);
+  }
+
+  /** As by `impl Trait for String`. */
+  #addedToLibrary(type: string, name: string): Found[] {
+    if (!/^\w/.test(type)) return [];
+    return this.#membersAnywhere(type, name)
+      .filter(
+        ({ owner, file }) => semanticsOf(file).opens && owner?.extended && this.find(owner.extended).every(isAlias),
+      )
+      .map((binding) => ({ binding, isGuess: true }));
+  }
+
+  #membersAnywhere(container: string, name: string): Binding[] {
+    return this.#foreign.of(`${container} ${name}`, () => {
+      const definers = this.source.filesDefining(name).filter((file) => semanticsOf(file).opens);
+      const outlines = this.source.definitionsOf(definers);
+      return definers
+        .filter((_, i) => outlines[i].some((one) => one.name === name && one.container === container))
+        .flatMap((file) => this.source.scopesOf(file)?.symbols ?? [])
+        .filter((symbol) => symbol.name === name && symbol.owner?.name === container);
+    });
+  }
+}
+
+export const isKin = (a: Pick<GraphFile, 'language'>, b: Pick<GraphFile, 'language'>): boolean =>
+  familyOf(a.language) === familyOf(b.language);
+
+const isAlias = ({ binding }: Found): boolean => binding.role === 'alias';
+const wantsType = ({ kind }: Use): boolean => kind === 'type' || kind === 'inherits';
+
+function canBe(use: Use, { role, from, value, definition, name, owner }: Binding): boolean {
+  // `use a::b` must not find the `b` that it declares.
+  if ((from !== undefined && use.at < from) || (role === 'alias' && value === use)) return false;
+  const { hasTypeNames, hasMethodNames } = semanticsOf(use.scope.file);
+  if (role === 'function' && name === owner?.name) return false;
+  if (hasTypeNames && wantsType(use))
+    return role !== 'value' && role !== 'function' ? true : isVariant(use, definition);
+  if (!hasMethodNames || role === 'alias') return true;
+  return use.kind === 'call' ? role === 'function' || use.args === undefined || role === 'type' : role !== 'function';
+}
+
+/** JavaScript can extend any value, and Rust writes a variant where a type stands. */
+const isVariant = ({ kind, scope }: Use, definition: Binding['definition']): boolean =>
+  definition?.kind === 'variant' || (kind === 'inherits' && semanticsOf(scope.file).isDynamic === true);
+
+/** Where a field and a method, or a type and a value, share a name. */
+function fittest(use: Use, found: Found[]): Found[] {
+  if (found.length < 2 || use.kind === 'import') return found;
+  const isFit = ({ binding: { role, isGetter } }: Found): boolean => {
+    if (role === 'alias') return true;
+    if (wantsType(use)) return role === 'type';
+    if (semanticsOf(use.scope.file).isDynamic)
+      return role !== 'type' || found.every((one) => one.binding.role === 'type');
+    return use.kind === 'call' ? role !== 'value' : role !== 'function' || isGetter === true;
+  };
+  return found.some(isFit) ? found.filter(isFit) : found;
+}
+
+function distinct(found: Found[]): Found[] {
+  return found.length < 2 ? found : [...new Map(found.map((one) => [one.binding, one])).values()];
+}

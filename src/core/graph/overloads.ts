@@ -1,0 +1,78 @@
+/** Chooses among methods of one name, by the number of arguments and then by what is known of their types. */
+import type { Found } from './lookup';
+import { type Expression, headOf, type Use } from './scopes';
+import { semanticsOf } from './semantics';
+import type { Types } from './types';
+import { isOutside, type Value } from './values';
+
+/** Library types that nothing extends, each with those that it converts to. */
+const FINAL: Record<string, string[] | undefined> = {
+  String: ['string', 'CharSequence'],
+  boolean: ['Boolean', 'bool'],
+  char: ['Character', 'int', 'long', 'double'],
+  int: ['long', 'float', 'double', 'Integer', 'Number', 'Int'],
+  long: ['float', 'double', 'Long', 'Number'],
+  float: ['double', 'Float', 'Number'],
+  double: ['Double', 'Number'],
+  Class: ['Type'],
+  Array: [],
+};
+const [EXACT, CONVERTS, POSSIBLE, IMPOSSIBLE] = [3, 2, 1, Number.NEGATIVE_INFINITY];
+
+export function chooseOverloads(types: Types, use: Use, all: Found[]): { found: Found[]; isCertain: boolean } {
+  const { args } = use;
+  const isOverloaded =
+    all.length > 1 && semanticsOf(use.scope.file).hasOverloads && all.every(({ binding }) => binding.signature);
+  if (!isOverloaded) return { found: all, isCertain: true };
+  const scores = all.map(({ binding: { signature } }) => {
+    if (!args || !signature) return 0;
+    if (args.length < signature.least || args.length > signature.most) return IMPOSSIBLE;
+    const fits = args.map((arg, i) => fit(types, arg, signature.parameters[i]));
+    return fits.reduce((a, b) => a + b, signature.most === args.length ? 0.5 : 0);
+  });
+  const best = Math.max(...scores);
+  // An override hides the method with the same parameters that it inherits.
+  const chosen = all.filter((_, i) => scores[i] === best);
+  const found = chosen.filter(
+    (one) => chosen.find((other) => shapeOf(other) === shapeOf(one))?.receiver?.binding === one.receiver?.binding,
+  );
+  const isOneMethod = new Set(found.map(shapeOf)).size === 1;
+  const isKnown = (arg: Expression): boolean => types.evaluate(arg).every((value) => nameOf(value) !== '');
+  const possible = new Set(all.filter((_, i) => scores[i] > IMPOSSIBLE).map(shapeOf));
+  return {
+    found,
+    isCertain: isOneMethod && best > IMPOSSIBLE && (possible.size === 1 || Boolean(args?.every(isKnown))),
+  };
+}
+
+/** Its parameters' types as they are written, with every type parameter alike. */
+export function shapeOf({ binding: { signature } }: Pick<Found, 'binding'>): string {
+  return (signature?.parameters ?? [])
+    .map((type) => (headOf(type)?.name ?? (type.op === 'library' ? type.name : '')).replace(/^[A-Z]$/, 'T'))
+    .join();
+}
+
+function nameOf(value: Value | undefined): string {
+  if (value?.is === 'declared') return value.binding.role === 'type' ? value.binding.name : '';
+  if (value?.is === 'module') return /\w*$/.exec(value.source)?.[0] ?? '';
+  return value?.is === 'library' ? value.name : '';
+}
+
+function fit(types: Types, arg: Expression, parameter: Expression | undefined): number {
+  const [[given], [wanted]] = [types.evaluate(arg), parameter ? types.evaluate(parameter) : []];
+  const [givenName, wantedName] = [nameOf(given), nameOf(wanted)];
+  if (givenName === '' || wantedName === '') return POSSIBLE;
+  if (givenName === wantedName) return EXACT;
+  if (given.is === 'declared') {
+    const ancestors = types.ancestorsOf(given);
+    if (ancestors.some((ancestor) => nameOf(ancestor) === wantedName)) return CONVERTS;
+    return isOutside(wanted) && !FINAL[wantedName] && ancestors.some(isOutside) ? POSSIBLE : IMPOSSIBLE;
+  }
+  if (
+    FINAL[givenName]?.includes(wantedName) ||
+    (FINAL[wantedName]?.includes(givenName) && !FINAL[givenName] && givenName !== 'Type')
+  )
+    return CONVERTS;
+  if (FINAL[givenName] || FINAL[wantedName] || wanted.is === 'declared') return IMPOSSIBLE;
+  return givenName.endsWith(wantedName) ? CONVERTS : POSSIBLE;
+}

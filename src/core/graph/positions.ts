@@ -1,0 +1,60 @@
+/** Finds things in a parsed file by their place or name, without going through all of them each time. */
+import { isMinor } from '../chunking/outline';
+import { groupBy, remembered } from '../collections';
+import type { CodeSymbol, FileScopes, Use } from './scopes';
+
+const symbolsByLine = new WeakMap<FileScopes, (CodeSymbol | undefined)[]>();
+const usesByName = new WeakMap<FileScopes, Map<string, Use[]>>();
+const symbolsByName = new WeakMap<FileScopes, Map<string, CodeSymbol[]>>();
+
+/** How many of these ascending offsets lie before `at`. */
+function countBefore(length: number, offsetOf: (i: number) => number, at: number): number {
+  let [low, high] = [0, length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (offsetOf(middle) < at) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+export function positionOf({ lineStarts }: FileScopes, at: number): { line: number; column: number } {
+  const line = countBefore(lineStarts.length, (i) => lineStarts[i], at + 1);
+  return { line, column: at - lineStarts[line - 1] };
+}
+
+export function usesBetween({ uses, lineStarts }: FileScopes, firstLine: number, lastLine: number): Use[] {
+  const before = (at = Number.POSITIVE_INFINITY): number => countBefore(uses.length, (i) => uses[i].at, at);
+  return uses.slice(before(lineStarts[firstLine - 1]), before(lineStarts[lastLine]));
+}
+
+export function usesNamed(file: FileScopes, name: string): Use[] {
+  return remembered(usesByName, file, () => groupBy(file.uses, (use) => use.name)).get(name) ?? [];
+}
+
+export function symbolsNamed(file: FileScopes, name: string): CodeSymbol[] {
+  return remembered(symbolsByName, file, () => groupBy(file.symbols, (symbol) => symbol.name)).get(name) ?? [];
+}
+
+/** The innermost one that is not minor. */
+export function symbolAround(file: FileScopes, line: number): CodeSymbol | undefined {
+  return remembered(symbolsByLine, file, () => {
+    const byLine = new Array<CodeSymbol | undefined>(file.lineStarts.length + 1);
+    for (const symbol of file.symbols)
+      if (!isMinor(symbol.definition)) byLine.fill(symbol, symbol.definition.startLine, symbol.definition.endLine + 1);
+    return byLine;
+  })[line];
+}
+
+/** The symbol whose code it is in. Several can share its line. */
+export function userOf({ at, scope: { file } }: Use): CodeSymbol | undefined {
+  const { line } = positionOf(file, at);
+  const last = symbolAround(file, line);
+  if (!last || last.at <= at || last.definition.line !== line) return last;
+  for (let i = countBefore(file.symbols.length, (n) => file.symbols[n].at, at + 1) - 1; i >= 0; i--) {
+    const { definition } = file.symbols[i];
+    if (definition.line !== line) break;
+    if (!isMinor(definition)) return file.symbols[i];
+  }
+  return last;
+}

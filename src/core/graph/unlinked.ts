@@ -1,0 +1,71 @@
+/** Accounts for every line that has a name and is neither one of its definitions nor a reference to one. */
+import { type Graph, wordPattern } from './graph';
+import type { GraphFile } from './links';
+import { usesNamed } from './positions';
+import type { FileScopes } from './scopes';
+
+/** Of several reasons on one line, the first is given, as the one that most needs a look. */
+export const REASONS = ['ambiguous', 'not-parsed', 'other-symbol', 'string', 'comment'] as const;
+export type Reason = (typeof REASONS)[number];
+
+export interface UnlinkedLine {
+  path: string;
+  line: number;
+  text: string;
+  why: Reason;
+}
+
+const LONGEST_LINE = 200;
+
+/** A long line is cut around the name. */
+export function lineAround(text: string, at: number): string {
+  const start = text.lastIndexOf('\n', at - 1) + 1;
+  const end = text.indexOf('\n', at) >>> 0;
+  const from = Math.min(end, text.length) - start > LONGEST_LINE ? Math.max(start, at - LONGEST_LINE / 2) : start;
+  const cut = text.slice(from, Math.min(end, from + LONGEST_LINE)).trim();
+  return `${from > start ? '…' : ''}${cut}${Math.min(end, text.length) > from + LONGEST_LINE ? '…' : ''}`;
+}
+
+async function reasonsIn(graph: Graph, file: FileScopes, name: string, text: string): Promise<(at: number) => Reason> {
+  const uses = usesNamed(file, name);
+  const byUse = new Map<number, Reason>();
+  for (const [i, { certainty }] of (await graph.resolve(uses)).entries())
+    if (byUse.get(uses[i].at) !== 'ambiguous')
+      byUse.set(uses[i].at, certainty === 'certain' ? 'other-symbol' : 'ambiguous');
+  const prose = new Uint8Array(text.length).fill(REASONS.indexOf('not-parsed'));
+  for (const { start, end, kind } of file.prose) prose.fill(REASONS.indexOf(kind), start, end);
+  return (at) => {
+    const inProse = REASONS[prose[at]];
+    // Git's words end at `$` and at an accented letter, where a name does not.
+    const isPartOfName =
+      inProse === 'not-parsed' && /[$@#\p{L}]/u.test((text[at - 1] ?? '') + (text[at + name.length] ?? ''));
+    return byUse.get(at) ?? (file.declared.has(at) || isPartOfName ? 'other-symbol' : inProse);
+  };
+}
+
+/** In order of path and line. It stops after the file in which it has found `most`, and says how many files are left. */
+export async function unlinkedLines(
+  graph: Graph,
+  name: string,
+  isListed: (file: GraphFile, line: number) => boolean,
+  most: number,
+): Promise<{ lines: UnlinkedLine[]; filesLeft: number }> {
+  const lines: UnlinkedLine[] = [];
+  const files = await graph.holders(name);
+  for (const [done, file] of files.entries()) {
+    if (lines.length >= most) return { lines, filesLeft: files.length - done };
+    const [[text], scopes] = await Promise.all([graph.source.textsOf([file]), graph.source.parse(file)]);
+    const reasonAt = scopes ? await reasonsIn(graph, scopes, name, text) : (): Reason => 'not-parsed';
+    let [line, lineEnd, last] = [0, -1, undefined as UnlinkedLine | undefined];
+    for (const { index } of text.matchAll(wordPattern(name))) {
+      for (; lineEnd < index; line++) lineEnd = text.indexOf('\n', lineEnd + 1) >>> 0;
+      if (isListed(file, line)) continue;
+      const why = reasonAt(index);
+      if (last?.line !== line) {
+        last = { path: file.path, line, text: lineAround(text, index), why };
+        lines.push(last);
+      } else if (REASONS.indexOf(why) < REASONS.indexOf(last.why)) last.why = why;
+    }
+  }
+  return { lines, filesLeft: 0 };
+}

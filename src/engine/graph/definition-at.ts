@@ -1,0 +1,51 @@
+import type { GraphFile } from '../../core/graph/links';
+import { isKin } from '../../core/graph/lookup';
+import { usesBetween } from '../../core/graph/positions';
+import type { Relations } from '../../core/graph/relations';
+import { isTestFile } from '../../core/graph/resolver';
+import { whenRead } from '../../core/graph/source';
+import type { Related } from '../api';
+import { bySignificance, placeOfDefinition, relatedOf } from './places';
+
+const MOST_GUESSES = 50;
+
+/** What the name at this place stands for. On a definition, that is the definition itself. */
+export async function definitionAt(
+  { graph }: Relations,
+  file: GraphFile,
+  line: number,
+  column: number,
+): Promise<Related[]> {
+  const [[text], scopes] = await Promise.all([graph.source.textsOf([file]), graph.source.parse(file)]);
+  const word = [...(text.split('\n', line)[line - 1] ?? '').matchAll(/[\p{L}\p{N}_$]+/gu)].find(
+    ({ 0: name, index }) => index <= column && column <= index + name.length,
+  );
+  if (!word) return [];
+  if (scopes) {
+    // A name can have a sign before it, as `#count` and `@count` do, or leave its `$` out.
+    const at = scopes.lineStarts[line - 1] + word.index + word[0].length - 1;
+    const isHere = (named: { at: number; name: string }): boolean =>
+      named.at <= at && at < named.at + named.name.length;
+    const defined = scopes.symbols.find(isHere);
+    if (defined) return [relatedOf({ node: defined, resolved: true })];
+    const resolutions = await graph.resolve(usesBetween(scopes, line, line).filter(isHere).reverse());
+    const found = resolutions.flatMap(({ targets, certainty }) =>
+      targets.map((node) => relatedOf({ node, resolved: certainty === 'certain' })).sort(bySignificance),
+    );
+    const isKnown =
+      resolutions.length > 0
+        ? resolutions.every(({ certainty }) => certainty === 'certain')
+        : scopes.declared.has(at + 1 - word[0].length);
+    if (found.length > 0 || isKnown) return found;
+  }
+  const homes = (await whenRead(() => graph.source.filesDefining(word[0])))
+    .filter((home) => !scopes || isKin(home, file))
+    .slice(0, MOST_GUESSES);
+  return (await whenRead(() => graph.source.definitionsOf(homes)))
+    .flatMap((outline, i) =>
+      outline
+        .filter(({ name }) => name === word[0])
+        .map((one) => ({ ...placeOfDefinition(homes[i].path, one), resolved: false, isTest: isTestFile(homes[i]) })),
+    )
+    .sort(bySignificance);
+}

@@ -1,0 +1,175 @@
+/** One question's view of a stored graph. It parses the files that the question leads to, up to a limit. */
+import { LRUCache } from 'lru-cache';
+import { shared, sleep } from '../../core/async';
+import type { Definition } from '../../core/chunking/outline';
+import { inGroupsOf } from '../../core/collections';
+import { hasCode } from '../../core/errors';
+import type { GraphFile, Links } from '../../core/graph/links';
+import type { Modules } from '../../core/graph/modules';
+import { NAME_KEY } from '../../core/graph/names';
+import type { FileScopes } from '../../core/graph/scopes';
+import { type GraphSource, Pending } from '../../core/graph/source';
+import { onlyCellsOf } from '../../core/inclusion/notebook';
+import { LANGUAGES, languageOfPath } from '../../core/languages';
+import type { RepoPath } from '../../core/paths';
+import { counted } from '../../core/wording';
+import type { Parser } from '../ports';
+import type { IndexCache } from '../search/index-cache';
+import { docOf, type StoredGraph } from './stored-graph';
+
+/** In characters. A parsed file takes about 20 bytes for each. */
+export const PARSE_LIMITS = { question: 8_000_000, map: 4_000_000, export: 24_000_000 };
+const KEPT = { characters: 8_000_000, ms: 5 * 60_000 };
+/** The share of a limit that may be added for the files that those within it refer to. */
+const RESERVE = 0.5;
+const TURN_MS = 25;
+const TEXTS_AT_ONCE = 100;
+
+/** Parsed files, which outlive a question and a snapshot. */
+export class ParsedFiles {
+  readonly #parser: Pick<Parser, 'scopes'>;
+  readonly #kept = new LRUCache<string, { scopes: FileScopes | undefined; length: number }>({
+    maxSize: KEPT.characters,
+    sizeCalculation: ({ length }) => length + 1,
+    ttl: KEPT.ms,
+    ttlAutopurge: true,
+  });
+
+  constructor(parser: Pick<Parser, 'scopes'>) {
+    this.#parser = parser;
+  }
+
+  async of(
+    file: GraphFile,
+    readText: () => Promise<string>,
+  ): Promise<{ scopes: FileScopes | undefined; length: number }> {
+    const key = `${docOf(file).key} ${file.path}`;
+    const kept = this.#kept.get(key);
+    if (kept) return kept;
+    const text = await readText();
+    const code = languageOfPath(file.path) === 'notebook' ? onlyCellsOf(file.language, text) : text;
+    const scopes = await this.#parser.scopes(file, code).catch((error) => {
+      // Its lines are then listed as not parsed.
+      if (!hasCode(error, 'worker-crashed')) throw error;
+      return undefined;
+    });
+    const parsed = { scopes, length: scopes ? text.length : 0 };
+    this.#kept.set(key, parsed);
+    return parsed;
+  }
+}
+
+export interface Asking {
+  cache: IndexCache;
+  parsed: ParsedFiles;
+  limit: number;
+  signal?: AbortSignal;
+}
+
+export class Question implements GraphSource {
+  readonly files: ReadonlyMap<RepoPath, GraphFile>;
+  readonly modules: Modules;
+  readonly stored: StoredGraph;
+  readonly #asking: Asking;
+  readonly #scopes = new Map<GraphFile, FileScopes | undefined>();
+  readonly #parsing = new Map<GraphFile, Promise<FileScopes | undefined>>();
+  readonly #definers = new Map<string, GraphFile[]>();
+  readonly #outlines = new Map<GraphFile, Definition[]>();
+  readonly #unparsed = new Set<GraphFile>();
+  #spent = 0;
+  #turnEnds = performance.now() + TURN_MS;
+  isCut = false;
+
+  constructor(stored: StoredGraph, asking: Asking) {
+    this.stored = stored;
+    this.files = stored.files;
+    this.modules = stored.modules;
+    this.#asking = asking;
+  }
+
+  /** What the limit has left out. */
+  get notices(): string[] {
+    const count = [...this.#unparsed].filter((file) => !this.#scopes.get(file)).length;
+    const limit = `one question parses at most ${this.#asking.limit / 1e6} million characters`;
+    return count > 0
+      ? [`${counted(count, 'file was', 'files were')} not parsed, since ${limit}. Uses there are not linked.`]
+      : [];
+  }
+
+  scopesOf(file: GraphFile): FileScopes | undefined {
+    if (this.#scopes.has(file) || !isCode(file)) return this.#scopes.get(file);
+    if (this.#spent < this.#asking.limit * (1 + RESERVE)) throw new Pending(this.#parse(file));
+    this.isCut = true;
+    this.#unparsed.add(file);
+    return undefined;
+  }
+
+  async parse(file: GraphFile): Promise<FileScopes | undefined> {
+    if (this.#scopes.has(file) || !isCode(file)) return this.#scopes.get(file);
+    if (this.#spent < this.#asking.limit) return this.#parse(file);
+    this.#unparsed.add(file);
+    return undefined;
+  }
+
+  filesDefining(name: string): readonly GraphFile[] {
+    const files = this.#definers.get(name);
+    if (files) return files;
+    throw new Pending(this.stored.filesWith(NAME_KEY.defines + name).then((found) => this.#definers.set(name, found)));
+  }
+
+  definitionsOf(files: readonly GraphFile[]): Definition[][] {
+    const unread = files.filter((file) => !this.#outlines.has(file));
+    if (unread.length === 0) return files.map((file) => this.#outlines.get(file) as Definition[]);
+    throw new Pending(
+      this.stored.definitionsOf(unread).then((outlines) => {
+        for (const [i, file] of unread.entries()) this.#outlines.set(file, outlines[i]);
+      }),
+    );
+  }
+
+  linksOf(files: readonly GraphFile[]): Promise<(Links | undefined)[]> {
+    return this.stored.linksOf(files);
+  }
+
+  textsOf(files: readonly GraphFile[]): Promise<string[]> {
+    return this.#asking.cache.texts(files.map(docOf));
+  }
+
+  async filesMatching(literal: string, pattern: RegExp): Promise<GraphFile[]> {
+    const found: GraphFile[] = [];
+    for (const files of inGroupsOf(TEXTS_AT_ONCE, await this.stored.filesHolding(literal))) {
+      const texts = await this.textsOf(files);
+      found.push(...files.filter((_, i) => texts[i].includes(literal) && texts[i].search(pattern) >= 0));
+      await this.pace();
+    }
+    return found;
+  }
+
+  filesImportingDefaults(): Promise<readonly GraphFile[]> {
+    return this.stored.filesWith(NAME_KEY.importsDefault);
+  }
+
+  pace(): Promise<void> | undefined {
+    this.#asking.signal?.throwIfAborted();
+    if (performance.now() < this.#turnEnds) return undefined;
+    return sleep(0).then(() => {
+      this.#turnEnds = performance.now() + TURN_MS;
+    });
+  }
+
+  #parse(file: GraphFile): Promise<FileScopes | undefined> {
+    return shared(this.#parsing, file, async () => {
+      await this.pace();
+      // What is kept from earlier counts too, so that an answer does not depend on the questions before it.
+      const { scopes, length } = await this.#asking.parsed.of(file, async () => (await this.textsOf([file]))[0]);
+      this.#spent += length;
+      this.#scopes.set(file, scopes);
+      return scopes;
+    });
+  }
+}
+
+function isCode(file: GraphFile): boolean {
+  const { skip, caveat, language } = docOf(file);
+  return !skip && caveat !== 'not-parsed' && LANGUAGES[language].kind === 'code' && language !== 'css';
+}

@@ -1,0 +1,124 @@
+/** Sorts every line that has a name into definitions, references and the rest. */
+import { groupBy } from '../../core/collections';
+import type { Reference } from '../../core/graph/graph';
+import type { GraphFile } from '../../core/graph/links';
+import { positionOf, symbolsNamed } from '../../core/graph/positions';
+import type { Relations } from '../../core/graph/relations';
+import type { CodeSymbol, Use } from '../../core/graph/scopes';
+import { mapWhenRead, whenRead } from '../../core/graph/source';
+import { lineAround, unlinkedLines } from '../../core/graph/unlinked';
+import { compareText } from '../../core/paths';
+import { counted } from '../../core/wording';
+import type { Mention, Place, SymbolUses, Uses } from '../api';
+import { bySignificance, mentionOf, placeOf, placeOfDefinition, relatedOf } from './places';
+
+const MOST_UNLINKED = 50_000;
+
+/** `typed` may be qualified by its container, as in `Router.add`. */
+export async function symbolsCalled(
+  { graph }: Relations,
+  typed: string,
+): Promise<{ name: string; container?: string; symbols: CodeSymbol[] }> {
+  const isWhole = (await whenRead(() => graph.source.filesDefining(typed))).length > 0;
+  const [name = typed, container] = isWhole
+    ? [typed]
+    : typed
+        .split(/\.|::|(?<=\w)#/)
+        .filter(Boolean)
+        .reverse();
+  // An index of an earlier recipe does not list every kind of definition.
+  const homes = new Set([
+    ...(await graph.named(name)).map(({ file }) => file),
+    ...(await graph.parseAll(await graph.holders(name))),
+  ]);
+  const all = [...homes].flatMap((file) => symbolsNamed(file, name));
+  return {
+    name,
+    container,
+    symbols: all.filter(({ definition }) => container === undefined || definition.container === container),
+  };
+}
+
+export async function symbolUses(relations: Relations, typed: string): Promise<SymbolUses> {
+  const { graph } = relations;
+  const { name, container, symbols } = await symbolsCalled(relations, typed);
+  const parsed = new Set(symbols.map(({ file }) => file.path));
+  const unparsed = (await whenRead(() => graph.source.filesDefining(name))).filter(({ path }) => !parsed.has(path));
+  const stored = (await whenRead(() => graph.source.definitionsOf(unparsed))).flatMap((outline, i) =>
+    outline
+      .filter((one) => one.name === name && (container === undefined || one.container === container))
+      .map((one) => placeOfDefinition(unparsed[i].path, one)),
+  );
+  const definitions = [...symbols.map(placeOf), ...stored].sort(bySignificance);
+  const outside = definitions.length === 0 && container === undefined ? await usesOfOutside(relations, name) : [];
+  return { definitions, ...(await usesOf(relations, name, symbols, definitions, outside)) };
+}
+
+/** A name that the repo does not define, such as a library's function, still has its uses. */
+async function usesOfOutside({ graph }: Relations, name: string): Promise<Reference[]> {
+  const uses = await graph.usesOf(name);
+  const isLocal = await mapWhenRead(
+    graph.source,
+    uses,
+    (use) => use.isKey || graph.resolver.lookup.find(use).some(({ binding }) => binding.role !== 'alias'),
+  );
+  return uses.filter((_, i) => !isLocal[i]).map((use) => ({ use, resolved: false }));
+}
+
+/** The lines of `definitions` count as listed. Those of other `symbols` become references. */
+export async function usesOf(
+  relations: Relations,
+  name: string,
+  symbols: readonly CodeSymbol[],
+  definitions: readonly Place[],
+  more: readonly Reference[] = [],
+): Promise<Uses> {
+  const { graph, hierarchy } = relations;
+  const byUse = new Map<Use, Reference>(more.map((reference) => [reference.use, reference]));
+  const implementations = new Map<CodeSymbol, boolean>();
+  for (const symbol of symbols) {
+    for (const reference of await relations.references(symbol))
+      if (!byUse.get(reference.use)?.resolved) byUse.set(reference.use, reference);
+    for (const { node, resolved } of await hierarchy.implementations(symbol)) implementations.set(node, resolved);
+    await graph.source.pace();
+  }
+  const listed = new Set(definitions.map(({ path, line }) => `${line} ${path}`));
+  const declarations = symbols
+    .filter(({ file, definition }) => !listed.has(`${definition.line} ${file.path}`))
+    .map(({ file, at }) => ({
+      file,
+      at,
+      mention: { name, kind: 'declaration', path: file.path, ...positionOf(file, at), resolved: true },
+    }));
+  const mentions = [...byUse.values()].map((one) => ({
+    file: one.use.scope.file,
+    at: one.use.at,
+    mention: mentionOf(one),
+  }));
+
+  const references: Mention[] = [];
+  const byFile = groupBy([...declarations, ...mentions], ({ file }) => graph.resolver.lookup.fileOf(file));
+  for (const [file, found] of [...byFile].sort(([a], [b]) => compareText(a.path, b.path))) {
+    const [text] = await graph.source.textsOf([file]);
+    found.sort((a, b) => a.at - b.at || Number(b.mention.resolved) - Number(a.mention.resolved));
+    for (const [i, { at, mention }] of found.entries()) {
+      // `{ name }` is two uses in one word.
+      if (found[i - 1]?.at !== at) references.push({ ...mention, text: lineAround(text, at) });
+      listed.add(`${mention.line} ${file.path}`);
+    }
+  }
+  const isListed = ({ path }: GraphFile, line: number): boolean => listed.has(`${line} ${path}`);
+  const { lines, filesLeft } = await unlinkedLines(graph, name, isListed, MOST_UNLINKED);
+  return {
+    // Imports say least about how it is used.
+    references: references.sort((a, b) => Number(a.kind === 'import') - Number(b.kind === 'import')),
+    unlinked: lines,
+    implementations: [...implementations].map(([node, resolved]) => relatedOf({ node, resolved })),
+    notices:
+      filesLeft > 0
+        ? [
+            `The list stops after ${counted(lines.length, 'other line')}. ${counted(filesLeft, 'more file has', 'more files have')} the name.`,
+          ]
+        : [],
+  };
+}
