@@ -22,7 +22,7 @@ function remembering(folder, oracle, paths) {
 
 export async function againstTools({ name, folder, paths, graph, searcher, id }) {
   const [oracle] = ORACLES.toSorted((a, b) => paths.filter(b.takes).length - paths.filter(a.takes).length);
-  if (paths.filter(oracle.takes).length < paths.length / 20) return;
+  if (paths.filter(oracle.takes).length < 20) return;
   const truths = groupBy(remembering(folder, oracle, paths.filter(oracle.takes)), keyOf);
   const ours = groupBy(graph.references, keyOf);
   const targetOf = ({ to }) => `${graph.symbols[to].path}:${graph.symbols[to].line}`;

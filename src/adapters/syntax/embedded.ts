@@ -33,13 +33,16 @@ export function scriptsIn(language: Language, text: string): Range[] {
 const EXPORT_MACRO = /(?<=\b(?:class|struct)\s+)[A-Z][A-Z\d]*_[A-Z\d_]+(?=\s+\w+\s*(?:final\s*)?(?::[^:]|\{))/g;
 /** A macro call whose body is plainly a list of items, as in `pin_project! { pub struct … }`. */
 const ITEM_MACRO =
-  /^((?!macro_rules)[\w:]+!) \{(\n(?:\s*(?:#\[|\/\/).*\n)*\s+(?:pub|struct|enum|impl|fn|use|mod|trait|type|const|static)\b.*\n(?:[ \t].*\n|\n)*)\}/gm;
+  /^(( *)(?!macro_rules|quote)[\w:]+!) \{(\n(?:\s*(?:#\[|\/\/).*\n)*\s+(?:pub|struct|enum|impl|fn|use|mod|trait|type|const|static)\b.*\n(?:\2[ \t].*\n|\n)*\2)\}/gm;
 
 /** Every offset stays as it is. */
 export function withoutMacros(grammar: Grammar, text: string): string {
   if (grammar === 'c' || grammar === 'cpp') return text.replace(EXPORT_MACRO, (macro) => ' '.repeat(macro.length));
   if (grammar !== 'rust') return text;
-  return text.replace(ITEM_MACRO, (_, call, items) => `${call}{}${items.replaceAll('static ref ', 'static     ')} `);
+  return text.replace(
+    ITEM_MACRO,
+    (_, call, _indent, items) => `${call}{}${items.replaceAll('static ref ', 'static     ')} `,
+  );
 }
 
 const CPP_ONLY =

@@ -1,7 +1,7 @@
 /** Which types extend or implement which, and which methods override which. */
 import { remembered } from '../collections';
 import type { Edge, Graph } from './graph';
-import { shapeOf } from './overloads';
+import { hasSameParameters } from './overloads';
 import { positionOf } from './positions';
 import { type Binding, type CodeSymbol, isSymbol } from './scopes';
 import { isConstructor, semanticsOf } from './semantics';
@@ -106,12 +106,6 @@ export class Hierarchy {
     );
     return found.flat().filter(isSymbol);
   }
-}
-
-/** A type parameter of the base can have been filled in. */
-function hasSameParameters(member: Binding, base: Binding): boolean {
-  const [own, wanted] = [member, base].map((binding) => shapeOf({ binding }).split(','));
-  return own.length === wanted.length && wanted.every((type, i) => type === own[i] || (type === 'T' && own[i] !== ''));
 }
 
 /** For a class with no name, or a library's type that is given a trait here. */

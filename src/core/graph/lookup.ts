@@ -7,7 +7,7 @@ import type { Binding, FileScopes, Scope, Use } from './scopes';
 import { semanticsOf } from './semantics';
 import type { GraphSource } from './source';
 import { Types } from './types';
-import type { Declared, Module, Value } from './values';
+import { type Declared, isOutside, type Module, type Value } from './values';
 
 export interface Found {
   binding: Binding;
@@ -38,15 +38,14 @@ export class Lookup {
   /** Past imports and re-exports. An alias stays only if it leads to a module or out of the repo. */
   find(use: Use): Found[] {
     return this.#found.of(use, () => {
-      const direct = use.of
-        ? this.types.evaluate(use.of).flatMap((value) => this.membersOf(value, use.name))
-        : this.#inScope(use);
+      const direct = use.of ? this.types.evaluate(use.of).flatMap((value) => this.#membersFor(use, value)) : this.#inScope(use);
       return fittest(use, distinct(direct.flatMap((found) => this.#pastAlias(found))));
     });
   }
 
   /** With `isThorough`, also those that its own hide. */
   membersOf(value: Value, name: string, isThorough = false, seen = new Set<unknown>()): Found[] {
+    if (value.is === 'module' && isOutside(value)) return this.#addedToLibrary(/\b[A-Z]\w*$/.exec(value.source)?.[0] ?? '', name);
     if (value.is === 'module') return this.#exported(value, name, seen);
     if (value.is === 'library') return this.#addedToLibrary(value.name, name);
     if (value.is !== 'declared' || seen.has(value.binding)) return [];
@@ -70,6 +69,13 @@ export class Lookup {
   /** Those in the type's own file. */
   extensionsOf(type: Binding): Binding[] {
     return (type.file.extensions.get(type.name) ?? []).filter((extension) => this.#extends(extension, type));
+  }
+
+  #membersFor(use: Use, value: Value): Found[] {
+    // A keyword argument names a parameter of the constructor, where there is one.
+    if (use.isKey && use.scope.file.language === 'python' && this.membersOf(value, '__init__').length > 0) return [];
+    // `from . import json` must not find the `json` that it declares.
+    return this.membersOf(value, use.name).filter(({ binding }) => binding.role !== 'alias' || binding.value !== use);
   }
 
   #extends({ extended }: Binding, type: Binding): boolean {
@@ -212,7 +218,8 @@ export const isKin = (a: Pick<GraphFile, 'language'>, b: Pick<GraphFile, 'langua
   familyOf(a.language) === familyOf(b.language);
 
 const isAlias = ({ binding }: Found): boolean => binding.role === 'alias';
-const wantsType = ({ kind }: Use): boolean => kind === 'type' || kind === 'inherits';
+const wantsType = ({ kind, isQualifier }: Use): boolean =>
+  kind === 'type' || kind === 'inherits' || isQualifier === true;
 
 function canBe(use: Use, { role, from, value, definition, name, owner }: Binding): boolean {
   // `use a::b` must not find the `b` that it declares.
@@ -231,7 +238,13 @@ const isVariant = ({ kind, scope }: Use, definition: Binding['definition']): boo
 
 /** Where a field and a method, or a type and a value, share a name. */
 function fittest(use: Use, found: Found[]): Found[] {
-  if (found.length < 2 || use.kind === 'import') return found;
+  if (found.length < 2 || (use.kind === 'import' && !use.isQualifier)) return found;
+  // Each of a type's `impl` blocks can give it an associated type of one name.
+  const own = found.findLast(
+    ({ binding: { role, owner } }) =>
+      role === 'type' && owner?.extended && owner.file === use.scope.file && owner.at < use.at,
+  );
+  if (own) return [own];
   const isFit = ({ binding: { role, isGetter } }: Found): boolean => {
     if (role === 'alias') return true;
     if (wantsType(use)) return role === 'type';

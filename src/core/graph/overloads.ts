@@ -1,6 +1,6 @@
 /** Chooses among methods of one name, by the number of arguments and then by what is known of their types. */
 import type { Found } from './lookup';
-import { type Expression, headOf, type Use } from './scopes';
+import { type Binding, type Expression, headOf, type Use } from './scopes';
 import { semanticsOf } from './semantics';
 import type { Types } from './types';
 import { isOutside, type Value } from './values';
@@ -19,11 +19,17 @@ const FINAL: Record<string, string[] | undefined> = {
 };
 const [EXACT, CONVERTS, POSSIBLE, IMPOSSIBLE] = [3, 2, 1, Number.NEGATIVE_INFINITY];
 
-export function chooseOverloads(types: Types, use: Use, all: Found[]): { found: Found[]; isCertain: boolean } {
+export function chooseOverloads(types: Types, use: Use, inherited: Found[]): { found: Found[]; isCertain: boolean } {
   const { args } = use;
   const isOverloaded =
-    all.length > 1 && semanticsOf(use.scope.file).hasOverloads && all.every(({ binding }) => binding.signature);
-  if (!isOverloaded) return { found: all, isCertain: true };
+    inherited.length > 1 &&
+    semanticsOf(use.scope.file).hasOverloads &&
+    inherited.every(({ binding }) => binding.signature);
+  if (!isOverloaded) return { found: inherited, isCertain: true };
+  // An override hides the method with the same parameters that it inherits.
+  const hides = (one: Found, base: Found): boolean =>
+    one.receiver?.binding !== base.receiver?.binding && hasSameParameters(one.binding, base.binding);
+  const all = inherited.filter((base, i) => !inherited.slice(0, i).some((one) => hides(one, base)));
   const scores = all.map(({ binding: { signature } }) => {
     if (!args || !signature) return 0;
     if (args.length < signature.least || args.length > signature.most) return IMPOSSIBLE;
@@ -31,11 +37,7 @@ export function chooseOverloads(types: Types, use: Use, all: Found[]): { found: 
     return fits.reduce((a, b) => a + b, signature.most === args.length ? 0.5 : 0);
   });
   const best = Math.max(...scores);
-  // An override hides the method with the same parameters that it inherits.
-  const chosen = all.filter((_, i) => scores[i] === best);
-  const found = chosen.filter(
-    (one) => chosen.find((other) => shapeOf(other) === shapeOf(one))?.receiver?.binding === one.receiver?.binding,
-  );
+  const found = all.filter((_, i) => scores[i] === best);
   const isOneMethod = new Set(found.map(shapeOf)).size === 1;
   const isKnown = (arg: Expression): boolean => types.evaluate(arg).every((value) => nameOf(value) !== '');
   const possible = new Set(all.filter((_, i) => scores[i] > IMPOSSIBLE).map(shapeOf));
@@ -45,8 +47,14 @@ export function chooseOverloads(types: Types, use: Use, all: Found[]): { found: 
   };
 }
 
+/** A type parameter of the base can have been filled in. */
+export function hasSameParameters(member: Binding, base: Binding): boolean {
+  const [own, wanted] = [member, base].map((binding) => shapeOf({ binding }).split(','));
+  return own.length === wanted.length && wanted.every((type, i) => type === own[i] || (type === 'T' && own[i] !== ''));
+}
+
 /** Its parameters' types as they are written, with every type parameter alike. */
-export function shapeOf({ binding: { signature } }: Pick<Found, 'binding'>): string {
+function shapeOf({ binding: { signature } }: Pick<Found, 'binding'>): string {
   return (signature?.parameters ?? [])
     .map((type) => (headOf(type)?.name ?? (type.op === 'library' ? type.name : '')).replace(/^[A-Z]$/, 'T'))
     .join();

@@ -56,7 +56,9 @@ export class Resolver {
     if (found.length === 0)
       return use.of ? this.#guessMember(use, this.lookup.types.evaluate(use.of)) : this.#guessGlobal(use);
     const bindings = found.map(({ binding }) => binding);
-    const targets = [...bindings, ...this.#constructors(use, bindings)].filter(isSymbol);
+    const targets = [...bindings, ...this.#constructors(use, bindings), ...this.#declarations(bindings)].filter(
+      isSymbol,
+    );
     if (targets.length > 0)
       return {
         targets,
@@ -102,7 +104,8 @@ export class Resolver {
     const { language } = use.scope.file;
     const { isDynamic } = semanticsOf(use.scope.file);
     const isKnown = receivers.length > 0 && receivers.every((value) => isOutside(value) || this.#isNominal(value));
-    if (use.isKey) return isKnown ? NONE : AMBIGUOUS;
+    const isParameter = receivers.length > 0 && receivers.every((one) => one.is === 'declared' && one.binding.signature);
+    if (use.isKey) return isKnown || isParameter ? NONE : AMBIGUOUS;
     const hasExtensions = language === 'kotlin' || language === 'csharp';
     if (isKnown && receivers.every(isOutside) && language !== 'rust' && !hasExtensions) return NONE;
     const members = this.#named(use).filter(({ definition: { container, kind } }) => container || kind === 'method');
@@ -117,10 +120,28 @@ export class Resolver {
       return targets.length > 0 ? { targets, certainty: 'likely' } : NONE;
     }
     if (isKnown) return isDynamic ? this.#inSubtypes(receivers, members) : NONE;
-    if (receivers.every((value) => value.is === 'module') && receivers.length > 0) return AMBIGUOUS;
+    if (receivers.every((value) => value.is === 'module') && receivers.length > 0) return this.#guessExport(use);
     const isFromLibrary = receivers.length > 0 && receivers.every((value) => value.is === 'opaque' || isOutside(value));
     if (isFromLibrary && !/[a-z][A-Z_]/.test(use.name)) return AMBIGUOUS;
     return this.#narrow(use, members.length > 0 || !isDynamic ? members : this.#named(use));
+  }
+
+  /** For a name that a module of the repo does not seem to have. */
+  #guessExport(use: Use): Resolution {
+    if (this.lookup.types.evaluate(use).every((value) => value.is === 'module')) return NONE;
+    // An exported macro of Rust is at the top of its crate, wherever it is written.
+    const named = use.scope.file.language === 'rust' ? this.#named(use).slice(0, MOST_RIVALS + 1) : [];
+    const targets = this.#symbolsOf(named).filter(({ role, signature }) => role === 'function' && !signature);
+    return targets.length === 1 ? { targets, certainty: 'likely' } : AMBIGUOUS;
+  }
+
+  /** The trait's declaration of an associated type, which is renamed with it. */
+  #declarations(bindings: readonly Binding[]): Binding[] {
+    return bindings.flatMap(({ role, owner, name }) =>
+      (role === 'type' && owner?.extended ? (owner.bases ?? []) : [])
+        .flatMap(this.lookup.types.evaluate)
+        .flatMap((trait) => this.lookup.membersOf(trait, name).map(({ binding }) => binding)),
+    );
   }
 
   /** A type whose members are all declared, here or in a library. */

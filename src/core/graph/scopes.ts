@@ -25,6 +25,8 @@ export interface Use {
   isKey?: boolean;
   /** It stands in text that is not parsed, such as a template or a macro's body. */
   isGuess?: boolean;
+  /** It is a module's or a type's name, in a path. */
+  isQualifier?: boolean;
   /** The type that inherits from it. */
   heir?: Binding;
 }

@@ -89,9 +89,7 @@ export class Types {
       case 'item':
         return this.#elements(this.evaluate(expression.of), expression.op === 'item');
       case 'awaited':
-        return this.evaluate(expression.of).flatMap((value) =>
-          value.is === 'library' && /Future$/.test(value.name) ? (value.args.at(-1) ?? OPAQUE) : value,
-        );
+        return this.evaluate(expression.of).flatMap((value) => this.#awaited(value));
       case 'nth':
         return this.#nth(this.evaluate(expression.of), expression.n);
       case 'bases':
@@ -229,6 +227,8 @@ export class Types {
     const qualifier = of && headOf(of)?.name;
     const isWrapper = !qualifier || TRANSPARENT_TYPES.has(qualifier) || /^(Objects?|Array|copy|mem)$/.test(qualifier);
     if (KEEPING_FUNCTIONS.has(name) && isWrapper && args[0]) return this.evaluate(args[0]);
+    if (qualifier === 'Object' && name === 'values' && args[0])
+      return [{ is: 'library', name: 'Array', args: [this.#elements(this.evaluate(args[0]), false)] }];
     if (name === 'cast' && args[0]) return this.evaluate(args[0]);
     if (/^(Some|Ok)$/.test(name)) return [{ is: 'library', name: 'Option', args: args.map(this.evaluate) }];
     // Without generics, a library can give back the repo's types only as interfaces.
@@ -249,6 +249,13 @@ export class Types {
       const isMap = args.length === 2 && /map|dict|record/i.test(name);
       return isMap && isLooped ? [{ is: 'library', name: 'tuple', args }] : args[isMap ? 1 : 0];
     });
+  }
+
+  /** An `async fn` is taken to return what awaiting it gives. */
+  #awaited(value: Value): Value[] {
+    if (value.is === 'library' && /Future$/.test(value.name)) return value.args.at(-1) ?? OPAQUE;
+    const outputs = value.is === 'declared' ? this.#lookup.membersOf(value, 'Output') : [];
+    return outputs.length > 0 ? this.#valueOf(outputs[0]) : [value];
   }
 
   #nth(values: Value[], n: number): Value[] {

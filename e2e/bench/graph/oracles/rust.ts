@@ -27,6 +27,12 @@ export function rustUses(folder, paths) {
       vertices.get(id).start.line
     ];
   const nameAt = (id) => lineAt(id).slice(vertices.get(id).start.character, vertices.get(id).end.character);
+  /** It takes `Self::Item` for the trait's declaration, and the graph for the `impl`'s own as well. */
+  const ownType = (id) => {
+    const lines = texts.get(pathOf.get(id)).slice(0, vertices.get(id).start.line + 1);
+    const at = lines.findLastIndex((line) => line.trim().startsWith(`type ${nameAt(id)} =`));
+    return lineAt(id).includes(`Self::${nameAt(id)}`) && at >= 0 ? [`${pathOf.get(id)}:${at + 1}`] : [];
+  };
   return [...pathOf].flatMap(([id, path]) => {
     const [result] = wanted.has(path) ? follow('next', id) : [];
     const definitions = follow('textDocument/definition', result).flatMap((one) => follow('item', one));
@@ -44,7 +50,7 @@ export function rustUses(folder, paths) {
         line: vertices.get(id).start.line + 1,
         name: nameAt(id),
         targets: definitions.filter(isSymbol).map(placeOf),
-        others: definitions.map(placeOf),
+        others: [...definitions.map(placeOf), ...ownType(id)],
       },
     ];
   });

@@ -7,6 +7,7 @@ import type { DefinitionKind } from '../../../core/chunking/outline';
 import type { Grammar } from '../grammars';
 import { C, CPP } from './c';
 import { all, eachName, type Found, field, firstOfType, isLocal, type Rule, type Rules, withBody } from './rule';
+import { rustMacroItems } from './rust-macros';
 import { JAVASCRIPT, TYPESCRIPT } from './script';
 
 /** A name at the top of a file, or else a field. */
@@ -14,26 +15,6 @@ const value =
   (nameIn: (node: Node) => Node | null | undefined): Rule =>
   (node, around) =>
     isLocal(around) ? undefined : { kind: around ? 'field' : 'constant', name: nameIn(node) };
-
-const RUST_ITEMS: Record<string, DefinitionKind | undefined> = {
-  struct: 'type',
-  enum: 'type',
-  trait: 'type',
-  type: 'type',
-  fn: 'function',
-  const: 'constant',
-  static: 'constant',
-};
-
-/** `define_id!(pub struct UserId)`. Within a function, such tokens are code that is being generated. */
-const rustMacroItems: Rule = (node, around) =>
-  around && around.kind !== 'module'
-    ? undefined
-    : (node.lastNamedChild?.children ?? []).flatMap((token, i, tokens): Found[] => {
-        const kind =
-          i > 0 && token.type === 'identifier' && tokens[i - 2]?.type !== "'" && RUST_ITEMS[tokens[i - 1].type];
-        return kind ? [{ kind, name: token }] : [];
-      });
 
 const pythonAssignment: Rule = (node, around, text) => {
   const left = field(node, 'left');

@@ -86,6 +86,12 @@ export const collection =
   (node, walk) =>
     libraryType(type, ...node.all(args).map((arg) => walk.value(arg)));
 
+/** Its length is a value. */
+export const arrayType: Rule = (node, walk) => {
+  walk.with({ isType: false }).value(node.one('length'));
+  return libraryType('Array', walk.type(node.one('element|value')));
+};
+
 export const list: Rule = (node, walk, expected) => {
   const wanted: Expression | undefined = expected && { op: 'element', of: expected };
   const elements = node.children.map((child) => walk.value(child, wanted));

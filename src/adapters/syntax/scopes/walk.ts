@@ -177,6 +177,9 @@ export class Walk {
     const { file, around, reading } = this;
     const definition = traits.role === 'alias' ? undefined : reading.definitions.get(node.start);
     const binding: Binding = { name, at: node.start, file, role: 'value', definition, owner: around.owner, ...traits };
+    // A function that declares a name again means the new one from there on.
+    if (around.results && !around.owner && definition && around.home.names?.has(name) && file.language === 'python')
+      binding.from = node.start;
     this.skip(node);
     addTo(around.home, name, binding);
     if (around.home === reading.top) reading.topBindings.push(binding);

@@ -2,6 +2,7 @@
 import { type Expression, headOf, NOTHING, UNKNOWN } from '../../../../core/graph/scopes';
 import { declareFunction, declareType, fn, inherited, localTraits, type } from '../declarations';
 import {
+  arrayType,
   block,
   call,
   collection,
@@ -154,7 +155,7 @@ export const GO: Dialect = {
       (node.source.startsWith('<-', node.start) ? element : same)('operand')(node, walk),
     index_expression: element('operand'),
     type_assertion_expression: same('type'),
-    ...each(collection('Array', 'element|value'), 'slice_type array_type implicit_length_array_type channel_type'),
+    ...each(arrayType, 'slice_type array_type implicit_length_array_type channel_type'),
     map_type: collection('Map', 'key+value'),
     composite_literal: (node, walk) =>
       readLiteral(node.children[1], node.one('type'), walk.type(node.one('type')), walk),

@@ -52,6 +52,8 @@ const classDefinition: Rule = (node, walk) => {
   for (const base of node.all('superclasses/*')) {
     const type = walk.type(base);
     if (base.type !== 'keyword_argument') binding.bases?.push(inherited(type, binding));
+    const parameters = base.all('subscript').flatMap(({ text }) => walk.lookUp(text) ?? []);
+    if (parameters[0]?.role === 'type-parameter') binding.typeParameters = parameters;
   }
   return inside.rest(node);
 };
@@ -88,6 +90,16 @@ const callRule: Rule = (node, walk) => {
     for (const type of second.type === 'tuple' ? second.children : [second])
       narrowTo(walk.value(first), walk.value(type), walk);
   return plainCall(node, walk.around.isType ? walk.with({ isType: false }) : walk);
+};
+
+const plainAssignment = variable({ name: 'left', type: 'type', value: 'right' });
+
+/** `T = TypeVar('T', bound=Base)` declares a type parameter. */
+const assignment: Rule = (node, walk) => {
+  const [left, right] = [node.one('left'), node.one('right')];
+  if (!left || !right?.one('function')?.text.endsWith('TypeVar')) return plainAssignment(node, walk);
+  const bounds = right.all('arguments/.keyword_argument').filter(({ text }) => text.startsWith('bound'));
+  return ref(walk.declare(left, { role: 'type-parameter', bases: bounds.map((bound) => walk.type(bound.one('value'))) }));
 };
 
 const comprehension: Rule = (node, outer) => {
@@ -149,7 +161,7 @@ export const PYTHON: Dialect = {
     dictionary: () => libraryType('dict', UNKNOWN, UNKNOWN),
     ...each(comprehension, 'list_comprehension set_comprehension dictionary_comprehension generator_expression'),
     ...each(loop({ name: 'left', value: 'right' }, { isScoped: false }), 'for_statement for_in_clause'),
-    assignment: variable({ name: 'left', type: 'type', value: 'right' }),
+    assignment,
     named_expression: variable({ name: 'name', value: 'value' }),
     as_pattern: asPattern,
     ...each<Rule>((node, walk) => {

@@ -88,10 +88,13 @@ export const macroCall: Rule = (node, walk) => {
   const macro = walk.value(node.one('macro'));
   if (macro.op === 'use') Object.assign(macro, { kind: 'call' });
   const name = macro.op === 'use' ? macro.name : '';
-  const first = readTokens(
-    node.children[node.children.length - 1],
-    QUOTING.test(name) ? walk.with({ isGuess: true }) : walk,
-  );
+  const tokens = node.children[node.children.length - 1];
+  for (const token of tokens.children) {
+    const kind = walk.reading.definitions.get(token.start)?.kind;
+    if (kind) walk.declare(token, { role: kind === 'type' ? 'type' : kind === 'constant' ? 'value' : 'function' });
+  }
+  // Outside a function, a macro does with its names what it likes.
+  const first = readTokens(tokens, QUOTING.test(name) || !walk.around.results ? walk.with({ isGuess: true }) : walk);
   if (name === 'vec') return libraryType('Array', first);
   if (/^(panic|todo|unreachable|unimplemented)$/.test(name)) return NOTHING;
   return name === 'format' ? libraryType('String') : name === 'ready' ? { op: 'element', of: first } : UNKNOWN;

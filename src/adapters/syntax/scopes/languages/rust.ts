@@ -12,6 +12,7 @@ import {
   variable,
 } from '../declarations';
 import {
+  arrayType,
   assignment,
   asType,
   call,
@@ -39,11 +40,17 @@ import { macroCall, macroDefinition, pathStart, readTokens } from './rust-macros
 const NAMED = { name: 'name', typeParameters: 'type_parameters/*' };
 const FUNCTION = { ...NAMED, parameters: 'parameters/.parameter', returns: 'return_type', body: 'body' };
 
+/** Before `::` stands a module or a type, though a function can have the same name. */
+function qualifier(path: Expression | undefined): Expression | undefined {
+  if (path?.op === 'use') path.isQualifier = true;
+  return path;
+}
+
 /** `prefix` is what stands before the braces that it is in. */
 function importedPath(node: SyntaxNode, prefix: Expression | undefined, walk: Walk): Expression {
   const [path, last] =
     node.markRead().type === 'scoped_identifier' ? [node.one('path'), node.one('name') ?? node] : [undefined, node];
-  const of = path ? importedPath(path, prefix, walk) : prefix;
+  const of = qualifier(path ? importedPath(path, prefix, walk) : prefix);
   if (last.markRead().type === 'self' && of) return of;
   return last.type === 'identifier' || of ? walk.use(last, of, { kind: 'import' }) : (pathStart(last, walk) ?? UNKNOWN);
 }
@@ -158,8 +165,13 @@ const structPattern: Pattern = (node, walk, _, traits) => {
 
 const named: Rule = (node, walk) =>
   pathStart(node, walk) ?? walk.use(node, undefined, node.type === 'type_identifier' ? { kind: 'type' } : undefined);
-const scoped: Rule = (node, walk) =>
-  node.one('path') ? member('path', 'name')(node, walk) : walk.value(node.one('name'));
+const scoped: Rule = (node, walk) => {
+  const [path, last] = [node.one('path'), node.one('name')];
+  const { self, selfType } = walk.around;
+  // The `impl` has its own members even where its type is a library's.
+  if (last && self && selfType?.extended && path?.text === 'Self') return walk.use(last, eitherOf([self, ref(selfType)]));
+  return path && last ? walk.use(last, qualifier(walk.value(path))) : walk.value(last);
+};
 
 export const RUST: Dialect = {
   shows: 'imports',
@@ -214,13 +226,15 @@ export const RUST: Dialect = {
       same('-1'),
       'reference_type pointer_type bracketed_type dynamic_type abstract_type higher_ranked_trait_bound',
     ),
-    ...each(same('-1'), 'parenthesized_expression reference_expression unary_expression async_block unsafe_block'),
+    ...each(same('-1'), 'reference_expression unary_expression async_block unsafe_block'),
+    // `(self.f)()` calls a field, and not a method.
+    parenthesized_expression: (node, walk) => ({ op: 'either', options: [walk.value(node.one('0'))] }),
     await_expression: (node, walk) => ({ op: 'awaited', of: walk.value(node.one('0')) }),
     expression_statement: (node, walk, expected) =>
       node.source[node.end - 1] === ';' ? NOTHING : walk.value(node.one('0'), expected),
     bounded_type: either('*'),
     ...each(collection('tuple', '*'), 'tuple_type tuple_expression'),
-    array_type: collection('Array', 'element'),
+    array_type: arrayType,
     array_expression: list,
     ...each(element('0'), 'try_expression index_expression'),
     type_cast_expression: asType('type'),
@@ -259,6 +273,10 @@ export const RUST: Dialect = {
     use_declaration: (node, walk) => void importTree(node.one('argument') ?? node, undefined, walk),
     macro_invocation: macroCall,
     macro_definition: macroDefinition,
-    attribute: (node, walk) => void readTokens(node, walk.with({ isGuess: true })),
+    attribute: (node, walk) => {
+      const [path, args] = [walk.value(node.one('0')), node.one('arguments')];
+      if (path.op === 'use') path.kind = 'call';
+      return args && readTokens(args, walk.with({ isGuess: true }));
+    },
   },
 };

@@ -28,21 +28,13 @@ import { declareAlias, imports } from '../imports';
 import type { SyntaxNode } from '../tree';
 import { type Dialect, eitherOf, libraryType, type Pattern, type Rule, ref, type Walk } from '../walk';
 import { assigned, definedByCall, exported, isImported, moduleCalled, SCRIPT_MODULE_NAMES } from './script-modules';
-import { SIGNATURE, TYPE_RULES } from './typescript';
+import { SIGNATURE, TYPE_RULES, withOwnThis } from './typescript';
 
 const FUNCTION = { ...SIGNATURE, parameters: 'parameters/*|parameter', body: 'body' };
 const KEY = /property_identifier$|^string_fragment$/;
 
 const keyOf = (node: SyntaxNode | undefined): SyntaxNode | undefined =>
   [node, node?.type === 'string' ? node.one('0') : undefined].find((key) => key && KEY.test(key.type));
-
-/** A function has its own `this`, which TypeScript declares as a first parameter. */
-function withOwnThis(node: SyntaxNode, walk: Walk, otherwise: Expression | undefined): Walk {
-  const first = node.one('parameters/0');
-  if (first?.one('pattern')?.type !== 'this') return walk.with({ self: otherwise });
-  first.parent?.children.shift();
-  return walk.with({ self: walk.type(first.one('type')) });
-}
 
 const functionDeclaration: Rule = (node, walk) =>
   ref(declareFunction(node, withOwnThis(node, walk, undefined), { ...FUNCTION, name: 'name' }));

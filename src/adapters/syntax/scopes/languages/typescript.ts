@@ -1,5 +1,5 @@
 /** TypeScript's types. */
-import { NOTHING, UNKNOWN } from '../../../../core/graph/scopes';
+import { type Expression, NOTHING, UNKNOWN } from '../../../../core/graph/scopes';
 import { declareFunction, declareType, fn, type, variant } from '../declarations';
 import {
   asType,
@@ -14,11 +14,20 @@ import {
   self,
   typeName,
 } from '../expressions';
-import { libraryType, type Rule, type Rules, ref } from '../walk';
+import type { SyntaxNode } from '../tree';
+import { libraryType, type Rule, type Rules, ref, type Walk } from '../walk';
 
 export const SIGNATURE = { typeParameters: 'type_parameters/*', parameters: 'parameters/*', returns: 'return_type' };
 
 const NAMED = { name: 'name', typeParameters: 'type_parameters/*' };
+
+/** A function has its own `this`, which TypeScript declares as a first parameter. */
+export function withOwnThis(node: SyntaxNode, walk: Walk, otherwise: Expression | undefined): Walk {
+  const first = node.one('parameters/0');
+  if (first?.one('pattern')?.type !== 'this') return walk.with({ self: otherwise });
+  first.parent?.children.shift();
+  return walk.with({ self: walk.type(first.one('type')) });
+}
 
 const lookupType: Rule = (node, walk) => {
   const of = walk.type(node.one('0'));
@@ -63,13 +72,13 @@ export const TYPE_RULES: Rules = {
   infer_type: (node, walk) => ref(walk.declare(node.children[0], { role: 'type-parameter' })),
   array_type: collection('Array', '0'),
   tuple_type: collection('tuple', '*'),
-  ...each((node: Parameters<Rule>[0], walk: Parameters<Rule>[1]) => {
+  ...each<Rule>((node, walk) => {
     for (const label of node.all('name')) walk.file.declared.add(label.markRead().start);
     return node.one('name') && walk.type(node.one('type'));
   }, 'required_parameter optional_parameter'),
   type_query: (node, walk) => walk.with({ isType: false }).value(node.one('0')),
   lookup_type: lookupType,
-  function_type: fn(SIGNATURE),
+  function_type: (node, walk) => fn(SIGNATURE)(node, withOwnThis(node, walk, walk.around.self)),
   ...each(fn({ ...SIGNATURE, returns: 'type' }), 'constructor_type construct_signature'),
   call_signature(node, walk) {
     walk.around.owner?.bases?.push(ref(declareFunction(node, walk, SIGNATURE)));

@@ -1,0 +1,36 @@
+/** The names that a call of a Rust macro plainly defines. */
+import type { DefinitionKind } from '../../../core/chunking/outline';
+import { type Found, field, isLocal, type Rule } from './rule';
+
+const ITEMS = new Map<string | undefined, DefinitionKind>([
+  ['struct', 'type'],
+  ['enum', 'type'],
+  ['trait', 'type'],
+  ['type', 'type'],
+  ['fn', 'function'],
+  ['const', 'constant'],
+  ['static', 'constant'],
+]);
+const LONGEST_MACRO = 20_000;
+
+/** What a macro of the same file makes of its first name, as `fn $name` makes a function. */
+function kindMadeBy(macro: string, text: string): DefinitionKind | undefined {
+  const start = text.indexOf(`macro_rules! ${macro} `);
+  const [rules] = start < 0 ? [''] : text.slice(start, start + LONGEST_MACRO).split('\n}', 1);
+  const name = /\$(\w+):\s*ident/.exec(rules)?.[1];
+  return name
+    ? ITEMS.get(new RegExp(`\\b(${[...ITEMS.keys()].join('|')})\\s+\\$${name}\\b`).exec(rules)?.[1])
+    : undefined;
+}
+
+/** `define_id!(pub struct UserId)` and `getter!(width)`. Within a function, such tokens are code that is being generated. */
+export const rustMacroItems: Rule = (node, around, text) => {
+  if (isLocal(around)) return undefined;
+  const tokens = node.lastNamedChild?.children ?? [];
+  const written = tokens.flatMap((name, i): Found[] => {
+    const kind = name.type === 'identifier' && tokens[i - 2]?.type !== "'" && ITEMS.get(tokens[i - 1]?.type);
+    return kind ? [{ kind, name }] : [];
+  });
+  const made = written.length === 0 && kindMadeBy(field(node, 'macro')?.text ?? '', text);
+  return made ? { kind: made, name: tokens.find(({ type }) => type === 'identifier') ?? null } : written;
+};
