@@ -5,7 +5,7 @@ import { excerptStart } from '../core/keyword/excerpt';
 import { highlighter } from '../core/keyword/highlight';
 import { baseUrl, isRemote } from '../core/models/choice';
 import { isLoginRefused } from '../core/source/token';
-import { counted, printable, shortCommit } from '../core/wording';
+import { counted, doubtAbout, printable, shortCommit } from '../core/wording';
 import type { Place, Progress, Repo, SearchResult } from '../engine/api';
 
 const CHARACTERS_PER_TOKEN = 3.6;
@@ -108,8 +108,10 @@ export function withinBudget(text: string, tokens: number): string {
   return `${text.slice(0, Math.max(0, text.lastIndexOf('\n', room)))}\n(Cut here to keep within ${tokens} tokens.)`;
 }
 
-export function placeLine({ path, line, kind, container, name, resolved }: Place & { resolved?: boolean }): string {
+export function placeLine(place: Place & { resolved?: boolean; isImporter?: boolean }): string {
+  const { path, line, kind, container, name } = place;
+  const doubt = doubtAbout(place).replace('likely', 'likely, a guess by name');
   return printable(
-    `${pathText(path)}:${line} ${kind} ${container ? `${container}.` : ''}${name}${resolved === false ? ' (guess by name)' : ''}`,
+    `${pathText(path)}:${line} ${kind} ${container ? `${container}.` : ''}${name}${doubt && ` (${doubt})`}`,
   );
 }

@@ -8,16 +8,15 @@ import { remembered } from '../core/collections';
 import { TidemarkError, toFailure } from '../core/errors';
 import { filterText } from '../core/query/tokens';
 import { printable } from '../core/wording';
-import { notesOnLeftOut } from '../engine/search/left-out';
 import type { Searcher } from '../engine/search/searcher';
 import { Codebase, cachedTargets } from './codebase';
-import { freshnessLine, hitsText, noticeLines, pathText, placeLine, statusText, withinBudget } from './format';
+import { explore, RELATIONS } from './explore';
+import { freshnessLine, hitsText, noticeLines, pathText, statusText, withinBudget } from './format';
 import { patternLines, skippedText } from './skipped';
 import { folderTarget } from './target';
 
 /** Clients give up on a call after a minute. Past this, the answer comes from what is indexed so far. */
 const PATIENCE_MS = 40_000;
-const DEFINITIONS_FOLLOWED = 5;
 
 const HOW_TO_LIST = 'list_skipped_files lists them.';
 
@@ -71,25 +70,6 @@ async function statusOf(folder: string): Promise<string> {
   const patterns =
     repo.index && repo.settings.exclude.length > 0 ? patternLines(repo, await codebase.engine.files(repo.id)) : [];
   return [statusText(repo, codebase.progress), ...patterns].join('\n');
-}
-
-async function explore(searcher: Searcher, repoId: string, symbol: string, relation: string): Promise<string> {
-  const { definitions } = await searcher.symbol(repoId, symbol);
-  const { leftOut } = await searcher.search('', { repoId, mode: 'keyword' });
-  const lines = noticeLines({ notes: notesOnLeftOut(leftOut) }, HOW_TO_LIST);
-  if (definitions.length === 0)
-    lines.push(printable(`Nothing here defines ${symbol}. Try search_code with symbol:${symbol}.`));
-  for (const [rank, definition] of definitions.entries()) {
-    lines.push(placeLine(definition));
-    if (relation === 'definition' || rank >= DEFINITIONS_FOLLOWED) continue;
-    const { callers, callees, impact } = await searcher.neighbourhood(repoId, definition.path, definition.line);
-    const found =
-      relation === 'impact'
-        ? impact.map((place) => `${place.distance} away: ${placeLine(place)}${place.isTest ? ' (test)' : ''}`)
-        : (relation === 'callers' ? callers : callees).map(placeLine);
-    lines.push(...(found.length > 0 ? found : ['none found']).map((line) => `  ${line}`));
-  }
-  return lines.join('\n');
 }
 
 export async function serveMcp(version: string): Promise<void> {
@@ -191,15 +171,16 @@ export async function serveMcp(version: string): Promise<void> {
 
   const asked = {
     symbol: z.string().describe('A name, or Class.method.'),
-    relation: z.enum(['definition', 'callers', 'callees', 'impact']).default('definition'),
+    relation: z.enum(RELATIONS).default('definition'),
+    to: z.string().optional().describe('For the relation "path": the symbol to reach.'),
   };
   tool(
     'explore_symbol',
-    'Where a symbol is defined, what calls it, what it calls, or what a change to it affects.',
+    'Where a symbol is defined, every line that has its name (references), what calls or implements it, what it calls, what a change to it affects, or how it reaches another.',
     { path, ...asked, maxTokens },
     (input) =>
       freshAnswer(input.path, async (searcher, repoId) =>
-        withinBudget(await explore(searcher, repoId, input.symbol, input.relation), input.maxTokens),
+        withinBudget(await explore(searcher, repoId, input), input.maxTokens),
       ),
   );
 

@@ -69,3 +69,8 @@ export function matchCount({ files, folders }: { files: number; folders: number 
   const parts = [files && counted(files, 'file'), folders && `${counted(folders, 'folder')} not read`];
   return parts.filter(Boolean).join(' and ') || 'no file';
 }
+
+/** Empty for a certain edge of the graph. */
+export function doubtAbout({ resolved, isImporter }: { resolved?: boolean; isImporter?: boolean }): string {
+  return isImporter ? 'imports its file' : resolved === false ? 'likely' : '';
+}

@@ -4,9 +4,8 @@ import { familyOf, type Language } from '../languages';
 import { nameWithoutExtension } from '../paths';
 import type { Graph } from './graph';
 import type { GraphFile, Import } from './links';
-import { isKin } from './lookup';
 import type { CodeSymbol, Use } from './scopes';
-import { semanticsOf } from './semantics';
+import { isKin, semanticsOf } from './semantics';
 
 export interface Dependency {
   node: GraphFile;

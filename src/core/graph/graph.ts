@@ -1,5 +1,7 @@
 /** The definitions and references of one snapshot, as far as one question has needed them. */
 import { remembered } from '../collections';
+import { ROLES, roleOf } from '../inclusion/role';
+import { languageOfPath } from '../languages';
 import { escapeRegex } from '../query/pattern';
 import type { GraphFile } from './links';
 import { symbolsNamed, usesNamed } from './positions';
@@ -24,6 +26,11 @@ export interface Edge<Node = GraphNode> {
 }
 
 export const isSymbolNode = (node: GraphNode): node is CodeSymbol => 'definition' in node;
+
+/** 0 for source code, and more for what matters less. */
+export function significance({ path }: Pick<GraphFile, 'path'>): number {
+  return ROLES.indexOf(roleOf(path, languageOfPath(path)));
+}
 
 /** As `git grep -w` finds it. */
 export const wordPattern = (word: string): RegExp => new RegExp(`(?<!\\w)${escapeRegex(word)}(?!\\w)`, 'g');
@@ -56,13 +63,12 @@ export class Graph {
     });
   }
 
+  /** If not all can be parsed, generated pages and vendored code are the ones to go without. */
   async parseAll(files: readonly GraphFile[]): Promise<FileScopes[]> {
-    const parsed: FileScopes[] = [];
-    for (const file of files) {
-      const scopes = await this.source.parse(file);
-      if (scopes) parsed.push(scopes);
-    }
-    return parsed;
+    const parsed = new Map<GraphFile, FileScopes | undefined>();
+    const ranked = files.map((file) => ({ file, rank: file.language === 'html' ? ROLES.length : significance(file) }));
+    for (const { file } of ranked.sort((a, b) => a.rank - b.rank)) parsed.set(file, await this.source.parse(file));
+    return files.flatMap((file) => parsed.get(file) ?? []);
   }
 
   /** The files that have it as a word. */

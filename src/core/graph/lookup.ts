@@ -1,10 +1,9 @@
 /** Finds the declarations of a name by the rules of its language: through scopes, imports, members and bases. It never guesses by name. */
 import { remembered } from '../collections';
-import { familyOf } from '../languages';
 import type { GraphFile } from './links';
 import { Memo } from './memo';
 import type { Binding, FileScopes, Scope, Use } from './scopes';
-import { semanticsOf } from './semantics';
+import { isKin, semanticsOf } from './semantics';
 import type { GraphSource } from './source';
 import { Types } from './types';
 import { type Declared, isOutside, type Module, type Value } from './values';
@@ -38,14 +37,17 @@ export class Lookup {
   /** Past imports and re-exports. An alias stays only if it leads to a module or out of the repo. */
   find(use: Use): Found[] {
     return this.#found.of(use, () => {
-      const direct = use.of ? this.types.evaluate(use.of).flatMap((value) => this.#membersFor(use, value)) : this.#inScope(use);
+      const direct = use.of
+        ? this.types.evaluate(use.of).flatMap((value) => this.#membersFor(use, value))
+        : this.#inScope(use);
       return fittest(use, distinct(direct.flatMap((found) => this.#pastAlias(found))));
     });
   }
 
   /** With `isThorough`, also those that its own hide. */
   membersOf(value: Value, name: string, isThorough = false, seen = new Set<unknown>()): Found[] {
-    if (value.is === 'module' && isOutside(value)) return this.#addedToLibrary(/\b[A-Z]\w*$/.exec(value.source)?.[0] ?? '', name);
+    if (value.is === 'module' && isOutside(value))
+      return this.#addedToLibrary(/\b[A-Z]\w*$/.exec(value.source)?.[0] ?? '', name);
     if (value.is === 'module') return this.#exported(value, name, seen);
     if (value.is === 'library') return this.#addedToLibrary(value.name, name);
     if (value.is !== 'declared' || seen.has(value.binding)) return [];
@@ -122,7 +124,9 @@ export class Lookup {
       const found = this.#declaredIn(files, name, new Set()).filter(({ binding }) => fits(binding));
       if (found.length > 0) return found;
     }
-    return wildcards.flatMap((scope) => this.#throughWildcards(scope, name, new Set()));
+    const imported = wildcards.flatMap((scope) => this.#throughWildcards(scope, name, new Set()));
+    // Which folders make a module of Swift is a matter of its build.
+    return imported.length === 0 && file.language === 'swift' ? this.#globals(use, file) : imported;
   }
 
   #throughWildcards({ wildcards = [] }: Scope, name: string, seen: Set<unknown>): Found[] {
@@ -213,9 +217,6 @@ export class Lookup {
     });
   }
 }
-
-export const isKin = (a: Pick<GraphFile, 'language'>, b: Pick<GraphFile, 'language'>): boolean =>
-  familyOf(a.language) === familyOf(b.language);
 
 const isAlias = ({ binding }: Found): boolean => binding.role === 'alias';
 const wantsType = ({ kind, isQualifier }: Use): boolean =>

@@ -33,7 +33,7 @@ export function chooseOverloads(types: Types, use: Use, inherited: Found[]): { f
   const scores = all.map(({ binding: { signature } }) => {
     if (!args || !signature) return 0;
     if (args.length < signature.least || args.length > signature.most) return IMPOSSIBLE;
-    const fits = args.map((arg, i) => fit(types, arg, signature.parameters[i]));
+    const fits = args.map((arg, i) => fitOf(types, arg, signature.parameters[i]));
     return fits.reduce((a, b) => a + b, signature.most === args.length ? 0.5 : 0);
   });
   const best = Math.max(...scores);
@@ -66,7 +66,7 @@ function nameOf(value: Value | undefined): string {
   return value?.is === 'library' ? value.name : '';
 }
 
-function fit(types: Types, arg: Expression, parameter: Expression | undefined): number {
+function fitOf(types: Types, arg: Expression, parameter: Expression | undefined): number {
   const [[given], [wanted]] = [types.evaluate(arg), parameter ? types.evaluate(parameter) : []];
   const [givenName, wantedName] = [nameOf(given), nameOf(wanted)];
   if (givenName === '' || wantedName === '') return POSSIBLE;

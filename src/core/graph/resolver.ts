@@ -3,10 +3,10 @@ import type { Definition } from '../chunking/outline';
 import { remembered } from '../collections';
 import { roleOf } from '../inclusion/role';
 import type { GraphFile } from './links';
-import { isKin, Lookup } from './lookup';
+import { Lookup } from './lookup';
 import { chooseOverloads } from './overloads';
 import { type Binding, type CodeSymbol, headOf, isSymbol, type Use } from './scopes';
-import { EVERYDAY_MEMBERS, semanticsOf } from './semantics';
+import { EVERYDAY_MEMBERS, isKin, semanticsOf } from './semantics';
 import type { GraphSource } from './source';
 import { type Declared, declared, isOutside, type Value } from './values';
 
@@ -104,7 +104,8 @@ export class Resolver {
     const { language } = use.scope.file;
     const { isDynamic } = semanticsOf(use.scope.file);
     const isKnown = receivers.length > 0 && receivers.every((value) => isOutside(value) || this.#isNominal(value));
-    const isParameter = receivers.length > 0 && receivers.every((one) => one.is === 'declared' && one.binding.signature);
+    const isParameter =
+      receivers.length > 0 && receivers.every((one) => one.is === 'declared' && one.binding.signature);
     if (use.isKey) return isKnown || isParameter ? NONE : AMBIGUOUS;
     const hasExtensions = language === 'kotlin' || language === 'csharp';
     if (isKnown && receivers.every(isOutside) && language !== 'rust' && !hasExtensions) return NONE;
@@ -117,9 +118,11 @@ export class Resolver {
       const candidates = this.#named(use);
       if (candidates.length > MOST_DEFINERS) return AMBIGUOUS;
       const targets = this.#symbolsOf(candidates).filter(({ isExtension }) => isExtension);
-      return targets.length > 0 ? { targets, certainty: 'likely' } : NONE;
+      return targets.length > 0 ? { targets, certainty: 'likely' } : this.#absent(receivers, members);
     }
-    if (isKnown) return isDynamic ? this.#inSubtypes(receivers, members) : NONE;
+    if (isKnown && isDynamic) return this.#inSubtypes(receivers, members);
+    if (isKnown && /^(swift|scala)$/.test(language) && !receivers.every(isOutside)) return this.#narrow(use, members);
+    if (isKnown) return this.#absent(receivers, members);
     if (receivers.every((value) => value.is === 'module') && receivers.length > 0) return this.#guessExport(use);
     const isFromLibrary = receivers.length > 0 && receivers.every((value) => value.is === 'opaque' || isOutside(value));
     if (isFromLibrary && !/[a-z][A-Z_]/.test(use.name)) return AMBIGUOUS;
@@ -150,6 +153,13 @@ export class Resolver {
     return this.lookup.types
       .ancestorsOf(value)
       .every((type) => isOutside(type) || (type.is === 'declared' && type.binding.role !== 'type-parameter'));
+  }
+
+  /** The code compiles, so a type of the repo's that has no base elsewhere and lacks the member was inferred wrongly. */
+  #absent(receivers: readonly Value[], members: readonly Candidate[]): Resolution {
+    const isClosed = (type: Value): boolean =>
+      type.is === 'declared' && !this.lookup.types.ancestorsOf(type).some(isOutside);
+    return members.length > 0 && receivers.every(isClosed) ? AMBIGUOUS : NONE;
   }
 
   /** The code may have checked for a subtype first. */

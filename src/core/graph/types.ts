@@ -4,6 +4,7 @@ import { Memo } from './memo';
 import { chooseOverloads } from './overloads';
 import { type Binding, type Expression, type FileScopes, headOf, type Signature, type Use } from './scopes';
 import {
+  isKin,
   KEEPING_FUNCTIONS,
   KEEPING_METHODS,
   semanticsOf,
@@ -115,7 +116,10 @@ export class Types {
       return [this.moduleOf(use.scope.file, use.name)];
     // Such a name can be inherited from a base that could not be followed.
     if (sees === 'everything' && use.kind !== 'type' && /^[a-z@_]/.test(use.name)) return OPAQUE;
-    return [{ is: 'library', name: use.name, args: [] }];
+    const isOurs =
+      /^\p{Lu}/u.test(use.name) &&
+      this.#lookup.source.filesDefining(use.name).some((file) => isKin(file, use.scope.file));
+    return isOurs && sees !== 'nothing' ? ANYTHING : [{ is: 'library', name: use.name, args: [] }];
   }
 
   #absentMember(value: Value, name: string, separator: string | undefined): Value[] {

@@ -1,8 +1,8 @@
 import type { GraphFile } from '../../core/graph/links';
-import { isKin } from '../../core/graph/lookup';
 import { usesBetween } from '../../core/graph/positions';
 import type { Relations } from '../../core/graph/relations';
 import { isTestFile } from '../../core/graph/resolver';
+import { isKin } from '../../core/graph/semantics';
 import { whenRead } from '../../core/graph/source';
 import type { Related } from '../api';
 import { bySignificance, placeOfDefinition, relatedOf } from './places';

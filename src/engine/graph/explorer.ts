@@ -4,6 +4,7 @@ import { isMinor } from '../../core/chunking/outline';
 import { TidemarkError } from '../../core/errors';
 import { callPath, MOST_VISITED } from '../../core/graph/call-path';
 import { type FolderMap, mapFolder } from '../../core/graph/folder-map';
+import { significance } from '../../core/graph/graph';
 import { impactOf } from '../../core/graph/impact';
 import type { GraphFile } from '../../core/graph/links';
 import { NAME_KEY } from '../../core/graph/names';
@@ -36,15 +37,7 @@ import { changesBetween } from './changes';
 import { definitionAt } from './definition-at';
 import { exportGraph } from './export';
 import { Graphs, textsIn, type Version } from './graphs';
-import {
-  affectedFiles,
-  affectedOf,
-  impactNotices,
-  placeOf,
-  placeOfDefinition,
-  relatedOf,
-  significance,
-} from './places';
+import { affectedFiles, affectedOf, impactNotices, placeOf, placeOfDefinition, relatedOf } from './places';
 import { PARSE_LIMITS, ParsedFiles, Question } from './question';
 import type { StoredGraph } from './stored-graph';
 import { symbolsCalled, symbolUses, usesOf } from './uses';

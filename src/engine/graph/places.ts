@@ -1,14 +1,11 @@
 /** From the graph's nodes to the places of the API. */
 import type { Definition } from '../../core/chunking/outline';
 import { groupBy } from '../../core/collections';
-import { type Edge, type GraphNode, isSymbolNode, type Reference } from '../../core/graph/graph';
+import { type Edge, type GraphNode, isSymbolNode, type Reference, significance } from '../../core/graph/graph';
 import { type Impact, MOST_AFFECTED, type Reached } from '../../core/graph/impact';
-import type { GraphFile } from '../../core/graph/links';
 import { positionOf } from '../../core/graph/positions';
 import { isTestFile } from '../../core/graph/resolver';
 import type { Binding } from '../../core/graph/scopes';
-import { ROLES, roleOf } from '../../core/inclusion/role';
-import { languageOfPath } from '../../core/languages';
 import { fileName, type RepoPath } from '../../core/paths';
 import { counted } from '../../core/wording';
 import type { Affected, AffectedFile, Mention, Place, Related } from '../api';
@@ -57,10 +54,6 @@ export function impactNotices({ reached, stoppedBy }: Impact): string[] {
 
 export function mentionOf({ use: { name, kind, at, scope }, resolved }: Reference): Mention {
   return { name, kind, path: scope.file.path, ...positionOf(scope.file, at), resolved };
-}
-
-export function significance({ path }: Pick<GraphFile, 'path'>): number {
-  return ROLES.indexOf(roleOf(path, languageOfPath(path)));
 }
 
 export const bySignificance = (a: Place, b: Place): number => significance(a) - significance(b);

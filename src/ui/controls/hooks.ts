@@ -27,18 +27,20 @@ export function useAction<Args extends unknown[]>(act: (...args: Args) => Promis
 }
 
 /** The last answer stays until the next one arrives, so nothing flickers. */
-export function useLoaded<T>(load: () => Promise<T>, dependencies: DependencyList): { value?: T; failure?: Failure } {
+export function useLoaded<T>(
+  load: (signal: AbortSignal) => Promise<T>,
+  dependencies: DependencyList,
+): { value?: T; failure?: Failure } {
   const [state, setState] = useState<{ value?: T; failure?: Failure }>({});
   useEffect(
     () => {
-      let wanted = true;
-      load().then(
-        (value) => wanted && setState({ value }),
-        (error: unknown) => wanted && setState({ failure: toFailure(error) }),
+      const unwanted = new AbortController();
+      const { signal } = unwanted;
+      load(signal).then(
+        (value) => signal.aborted || setState({ value }),
+        (error: unknown) => signal.aborted || setState({ failure: toFailure(error) }),
       );
-      return () => {
-        wanted = false;
-      };
+      return () => unwanted.abort();
     },
     // biome-ignore lint/correctness/useExhaustiveDependencies: the caller names them
     dependencies,

@@ -7,12 +7,12 @@ import { Dialog } from '../controls/Dialog';
 import { useLoaded, useObserved } from '../controls/hooks';
 import { Paged } from '../controls/Paged';
 import { PathLabel } from '../controls/PathLabel';
-import { Problem } from '../controls/Problem';
 import { Tabs } from '../controls/Tabs';
 import { ChangeBadge, changesIn } from '../files/ChangedFiles';
 import { DiffView } from '../viewer/DiffView';
 import { Impact } from './Impact';
 import { fullName } from './PlaceLink';
+import { Progress } from './Progress';
 import './graph.css';
 
 export default function ChangesDialog({ repoId, close }: { repoId: string; close(): void }): ReactNode {
@@ -21,7 +21,7 @@ export default function ChangesDialog({ repoId, close }: { repoId: string; close
   const [against, setAgainst] = useState(repo?.freshness.uncommittedFiles ? 'HEAD' : 'previous');
   const [diffed, setDiffed] = useState<string>();
   const { value: changes, failure } = useLoaded(
-    () => tidemark.changes(repoId, { against }),
+    (signal) => tidemark.changes(repoId, { against, signal }),
     [repoId, against, repo?.index?.builtAt],
   );
   if (!repo) return null;
@@ -53,8 +53,8 @@ export default function ChangesDialog({ repoId, close }: { repoId: string; close
           </select>
         </label>
       )}
-      <Problem message={failure?.message} />
       <section hidden={diffed !== undefined}>
+        <Progress loaded={{ value: changes, failure }} />
         {changes && <ChangeLists repo={repo} changes={changes} showDiff={setDiffed} close={close} />}
       </section>
     </Dialog>
@@ -72,7 +72,7 @@ function ChangeLists({
   showDiff(path: string): void;
   close(): void;
 }): ReactNode {
-  const { files, symbols, affected } = changes;
+  const { files, symbols, affected, affectedFiles } = changes;
   const dependencies = { ...changes.dependencies, modified: [] };
   if (deltaSize(files) === 0) return <p>No indexed file differs.</p>;
   const rows = <T,>(
@@ -114,7 +114,9 @@ function ChangeLists({
             </>
           ),
         ),
-        [`Affected ${affected.length}`]: <Impact repoId={repo.id} affected={affected} onOpen={close} />,
+        [`Affected ${affected.length}`]: (
+          <Impact repoId={repo.id} affected={affected} files={affectedFiles} onOpen={close} />
+        ),
       }}
     />
   );

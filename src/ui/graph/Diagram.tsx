@@ -5,13 +5,25 @@ import '@xyflow/react/dist/style.css';
 
 const SIZE = { width: 176, height: 42 };
 
+interface Arrow {
+  from: string;
+  to: string;
+  label?: string;
+  isDashed?: boolean;
+}
+
 export interface Picture {
   flowsDown: boolean;
   nodes: { id: string; title: string; note: string; strong: boolean; open(): void }[];
-  edges: { from: string; to: string; label?: string; isGuess?: boolean }[];
+  edges: Arrow[];
+  /** They have no say in the layout. */
+  otherEdges?: Arrow[];
 }
 
-function arrange({ nodes, edges, flowsDown }: Picture): { nodes: Node[]; edges: Edge[] } {
+function arrange(
+  { nodes, edges, otherEdges = [], flowsDown }: Picture,
+  showsAll: boolean,
+): { nodes: Node[]; edges: Edge[] } {
   const graph = new graphlib.Graph().setGraph({
     rankdir: flowsDown ? 'TB' : 'LR',
     nodesep: flowsDown ? 24 : 12,
@@ -37,19 +49,19 @@ function arrange({ nodes, edges, flowsDown }: Picture): { nodes: Node[]; edges: 
         ),
       },
     })),
-    edges: edges.map(({ from, to, label, isGuess }) => ({
+    edges: [...edges, ...(showsAll ? otherEdges : [])].map(({ from, to, label, isDashed }) => ({
       id: `${from} ${to}`,
       source: from,
       target: to,
       label,
-      style: isGuess ? { strokeDasharray: 4 } : undefined,
+      style: isDashed ? { strokeDasharray: 4 } : undefined,
       markerEnd: { type: MarkerType.ArrowClosed, width: 18, height: 18 },
     })),
   };
 }
 
-export function Diagram({ picture }: { picture: Picture }): ReactNode {
-  const arranged = useMemo(() => arrange(picture), [picture]);
+export function Diagram({ picture, showsAll }: { picture: Picture; showsAll: boolean }): ReactNode {
+  const arranged = useMemo(() => arrange(picture, showsAll), [picture, showsAll]);
   return (
     <div className="diagram">
       <ReactFlow

@@ -1,36 +1,62 @@
 import type { ReactNode } from 'react';
 import { groupBy } from '../../core/collections';
-import type { Affected } from '../../engine/api';
+import { counted, doubtAbout } from '../../core/wording';
+import type { Affected, AffectedFile } from '../../engine/api';
 import { Paged } from '../controls/Paged';
+import { PathLabel } from '../controls/PathLabel';
 import { PlaceLink } from './PlaceLink';
 
-/** What depends on something, by distance, with tests set apart. */
-export function Impact({
-  repoId,
-  affected,
-  onOpen,
-}: {
+/** Up to this many places, every file starts open. */
+const FEW = 12;
+
+interface Props {
   repoId: string;
   affected: Affected[];
+  files: AffectedFile[];
   onOpen?(): void;
-}): ReactNode {
-  if (affected.length === 0) return <p className="dim">Nothing in this repo is known to depend on it.</p>;
-  const heading = ({ isTest, distance }: Affected): string =>
-    isTest ? 'Tests' : distance === 1 ? 'Directly' : `${distance} steps away`;
-  return [
-    ...groupBy(
-      affected.toSorted((a, b) => Number(a.isTest) - Number(b.isTest)),
-      heading,
-    ),
-  ].map(([title, places]) => (
-    <div key={title}>
+}
+
+const howFar = (distance: number): string => (distance === 1 ? 'directly' : `${distance} steps away`);
+
+/** What depends on something, by file, with the tests to run set apart. */
+export function Impact({ repoId, affected, files, onOpen }: Props): ReactNode {
+  if (affected.length === 0) return <p className="dim">No use is linked to it, and no file imports its file.</p>;
+  const byFile = groupBy(affected, ({ path }) => path);
+  const groups = {
+    'Affected files': files.filter(({ path }) => byFile.get(path)?.some(({ isTest }) => !isTest)),
+    'Tests to run': files.filter(({ hasTests }) => hasTests),
+  };
+  return Object.entries(groups).map(([title, group]) => (
+    <div key={title} className="affected">
       <h4>
-        {title} <span className="dim">{places.length}</span>
+        {title} <span className="dim">{group.length}</span>
       </h4>
-      <Paged items={places}>
-        {(place) => (
-          <li key={`${place.path} ${place.line} ${place.name}`}>
-            <PlaceLink repoId={repoId} place={place} onClick={onOpen} />
+      <Paged items={group}>
+        {({ path, count, distance, resolved }) => (
+          <li key={path}>
+            <details className="grow" open={affected.length <= FEW}>
+              <summary>
+                <PathLabel path={path} />
+                <span className="dim">
+                  {counted(count, 'place')}, {howFar(distance)}
+                </span>{' '}
+                {!resolved && <span className="badge">likely</span>}
+              </summary>
+              <Paged items={byFile.get(path) ?? []}>
+                {(place) => (
+                  <li key={`${place.line} ${place.name}`}>
+                    <PlaceLink
+                      repoId={repoId}
+                      place={place}
+                      badge={[place.distance > 1 && howFar(place.distance), doubtAbout(place)]
+                        .filter(Boolean)
+                        .join(', ')}
+                      onClick={onOpen}
+                    />
+                  </li>
+                )}
+              </Paged>
+            </details>
           </li>
         )}
       </Paged>

@@ -10,6 +10,8 @@ import { useAction, useLoaded } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { Diagram, type Picture } from './Diagram';
 import { fullName, viewOf } from './PlaceLink';
+import { Progress } from './Progress';
+import { surroundingsOf } from './surroundings';
 import './graph.css';
 
 const NEIGHBOURS_SHOWN = 10;
@@ -17,6 +19,7 @@ const NEIGHBOURS_SHOWN = 10;
 interface Drawn extends Picture {
   title: string;
   caption: string;
+  notices: string[];
   /** For a folder's map: where it is, and its children that were not drawn. */
   folder?: string;
   others?: string[];
@@ -25,19 +28,26 @@ interface Drawn extends Picture {
 async function drawFolder(
   repoId: string,
   asked: string,
-  enter: (folder: string) => void,
-  open: (place: Place) => void,
+  { enter, open, signal }: { enter(folder: string): void; open(place: Place): void; signal: AbortSignal },
 ): Promise<Drawn> {
-  const { folder, nodes, edges, omitted } = await tidemark.folderMap(repoId, asked);
+  const { folder, nodes, edges, otherEdges, omitted, notices } = await tidemark.folderMap(repoId, asked, { signal });
+  const label = (count: number): string | undefined => (count > 1 ? String(count) : undefined);
   return {
     title: 'Dependencies',
     flowsDown: true,
     folder,
+    notices,
     others: omitted.nodes,
     caption:
       nodes.length === 0
         ? 'There is no code here in a language whose imports are read.'
-        : `An arrow points at what is used, and counts the dependencies between files.${omitted.edges ? ` ${counted(omitted.edges, 'arrow')} left out, as implied by others or as the weaker part of a circle.` : ''}`,
+        : 'An arrow points at what is used, and counts the dependencies between files. The other arrows are implied by these, close a circle, hold for types only, or lead to the package’s index.',
+    otherEdges: otherEdges.map(({ from, to, count, why }) => ({
+      from,
+      to,
+      label: label(count),
+      isDashed: why !== 'implied',
+    })),
     nodes: nodes.map(({ path, isFolder, files }) => ({
       id: path,
       title: fileName(path) + (isFolder ? '/' : ''),
@@ -45,16 +55,17 @@ async function drawFolder(
       strong: isFolder,
       open: () => (isFolder ? enter(path) : open({ name: path, kind: 'file', path, line: 1 })),
     })),
-    edges: edges.map(({ from, to, count }) => ({ from, to, label: count > 1 ? String(count) : undefined })),
+    edges: edges.map(({ from, to, count }) => ({ from, to, label: label(count) })),
   };
 }
 
-async function drawNeighbourhood(repoId: string, around: Place, open: (place: Place) => void): Promise<Drawn> {
-  const { place, callers, callees } = await tidemark.neighbourhood(
-    repoId,
-    around.path,
-    around.kind === 'file' ? undefined : around.line,
-  );
+async function drawNeighbourhood(
+  repoId: string,
+  around: Place,
+  open: (place: Place) => void,
+  signal: AbortSignal,
+): Promise<Drawn> {
+  const { place, callers, callees, notices } = await surroundingsOf(repoId, around, { depth: 0, signal });
   const surest = (all: Related[]): Related[] =>
     all
       .toSorted((a, b) => Number(b.resolved) - Number(a.resolved) || Number(a.isTest) - Number(b.isTest))
@@ -69,16 +80,17 @@ async function drawNeighbourhood(repoId: string, around: Place, open: (place: Pl
   });
   return {
     flowsDown: false,
+    notices,
     title: `Around ${fullName(place)}`,
-    caption: `${left.length} of ${callers.length} that use it, and ${right.length} of ${callees.length} that it uses. A dashed arrow is a guess by name.`,
+    caption: `${left.length} of ${callers.length} that use it, and ${right.length} of ${callees.length} that it uses. A dashed arrow is likely, and not certain.`,
     nodes: [
       node('centre', place),
       ...left.map((caller, i) => node(`in${i}`, caller)),
       ...right.map((callee, i) => node(`out${i}`, callee)),
     ],
     edges: [
-      ...left.map(({ resolved }, i) => ({ from: `in${i}`, to: 'centre', isGuess: !resolved })),
-      ...right.map(({ resolved }, i) => ({ from: 'centre', to: `out${i}`, isGuess: !resolved })),
+      ...left.map(({ resolved }, i) => ({ from: `in${i}`, to: 'centre', isDashed: !resolved })),
+      ...right.map(({ resolved }, i) => ({ from: 'centre', to: `out${i}`, isDashed: !resolved })),
     ],
   };
 }
@@ -93,15 +105,16 @@ export default function MapDialog({
   close(): void;
 }): ReactNode {
   const [subject, setSubject] = useState(first);
+  const [showsAll, setShowsAll] = useState(false);
   const open = (place: Place): void => {
     navigate(viewOf(repoId, place));
     close();
   };
   const { value: drawn, failure } = useLoaded(
-    () =>
+    (signal) =>
       typeof subject === 'string'
-        ? drawFolder(repoId, subject, setSubject, open)
-        : drawNeighbourhood(repoId, subject, open),
+        ? drawFolder(repoId, subject, { enter: setSubject, open, signal })
+        : drawNeighbourhood(repoId, subject, open, signal),
     [repoId, subject],
   );
   const save = useAction(async () =>
@@ -111,7 +124,6 @@ export default function MapDialog({
     ),
   );
   const parts = drawn?.folder?.split('/').filter(Boolean);
-  const otherFolders = drawn?.others?.filter((path) => !fileName(path).includes('.')) ?? [];
   return (
     <Dialog title={drawn?.title ?? 'Map'} size="full" onClose={close}>
       <div className="row">
@@ -128,25 +140,37 @@ export default function MapDialog({
             </button>
           ))}
         <span className="grow" />
-        {otherFolders.length > 0 && (
-          <select aria-label="Folders not drawn" value="" onChange={({ target }) => setSubject(target.value)}>
-            <option value="">Other folders</option>
-            {otherFolders.map((path) => (
-              <option key={path}>{path}</option>
-            ))}
-          </select>
+        {drawn?.otherEdges && drawn.otherEdges.length > 0 && (
+          <label className="check">
+            <input type="checkbox" checked={showsAll} onChange={({ target }) => setShowsAll(target.checked)} />
+            Show {counted(drawn.otherEdges.length, 'other arrow')}
+          </label>
         )}
         <button type="button" disabled={save.pending} onClick={save.run}>
           Export graph as JSON
         </button>
       </div>
-      <Problem message={(failure ?? save.failure)?.message} />
-      {drawn && <Diagram picture={drawn} />}
-      <p className="dim">
-        {drawn?.caption}{' '}
-        {Boolean(drawn?.others?.length) &&
-          `${counted(drawn?.others?.length ?? 0, 'less connected entry', 'less connected entries')} not drawn.`}
-      </p>
+      <Problem message={save.failure?.message} />
+      <Progress loaded={{ value: drawn, failure }} />
+      {drawn && <Diagram picture={drawn} showsAll={showsAll} />}
+      <p className="dim">{drawn?.caption}</p>
+      {drawn?.others && drawn.others.length > 0 && (
+        <p className="not-drawn">
+          <span className="dim">Not drawn, being less connected:</span>
+          {drawn.others.map((path) => (
+            <button
+              key={path}
+              type="button"
+              className="quiet"
+              onClick={() =>
+                fileName(path).includes('.') ? open({ name: path, kind: 'file', path, line: 1 }) : setSubject(path)
+              }
+            >
+              {fileName(path)}
+            </button>
+          ))}
+        </p>
+      )}
     </Dialog>
   );
 }

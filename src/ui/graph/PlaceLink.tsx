@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { View } from '../../client/view';
+import { doubtAbout } from '../../core/wording';
 import type { Place } from '../../engine/api';
 import { PathLabel } from '../controls/PathLabel';
 import { ViewLink } from '../controls/ViewLink';
@@ -14,20 +15,18 @@ export function fullName({ name, container }: Pick<Place, 'name' | 'container'>)
 
 interface Props {
   repoId: string;
-  place: Place & { resolved?: boolean; text?: string };
+  place: Place & { resolved?: boolean; isImporter?: boolean; text?: string };
+  /** In place of the one that says how sure it is. */
+  badge?: string;
   onClick?(): void;
 }
 
-export function PlaceLink({ repoId, place, onClick }: Props): ReactNode {
+export function PlaceLink({ repoId, place, badge = doubtAbout(place), onClick }: Props): ReactNode {
   const isFile = place.kind === 'file';
   return (
     <ViewLink className="place" to={viewOf(repoId, place)} onClick={onClick}>
       {!isFile && <code className="clipped">{place.text ?? fullName(place)}</code>}
-      {place.resolved === false && (
-        <span className="badge" title="Matched by name only">
-          guess
-        </span>
-      )}
+      {badge && <span className="badge">{badge}</span>}
       <PathLabel path={isFile ? place.path : `${place.path}:${place.line}`} />
     </ViewLink>
   );

@@ -99,7 +99,9 @@ const assignment: Rule = (node, walk) => {
   const [left, right] = [node.one('left'), node.one('right')];
   if (!left || !right?.one('function')?.text.endsWith('TypeVar')) return plainAssignment(node, walk);
   const bounds = right.all('arguments/.keyword_argument').filter(({ text }) => text.startsWith('bound'));
-  return ref(walk.declare(left, { role: 'type-parameter', bases: bounds.map((bound) => walk.type(bound.one('value'))) }));
+  return ref(
+    walk.declare(left, { role: 'type-parameter', bases: bounds.map((bound) => walk.type(bound.one('value'))) }),
+  );
 };
 
 const comprehension: Rule = (node, outer) => {

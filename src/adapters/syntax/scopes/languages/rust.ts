@@ -169,7 +169,8 @@ const scoped: Rule = (node, walk) => {
   const [path, last] = [node.one('path'), node.one('name')];
   const { self, selfType } = walk.around;
   // The `impl` has its own members even where its type is a library's.
-  if (last && self && selfType?.extended && path?.text === 'Self') return walk.use(last, eitherOf([self, ref(selfType)]));
+  if (last && self && selfType?.extended && path?.text === 'Self')
+    return walk.use(last, eitherOf([self, ref(selfType)]));
   return path && last ? walk.use(last, qualifier(walk.value(path))) : walk.value(last);
 };
 

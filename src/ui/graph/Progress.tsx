@@ -1,0 +1,24 @@
+import type { ReactNode } from 'react';
+import type { Failure } from '../../core/errors';
+import type { Noticed } from '../../engine/api';
+import { Problem } from '../controls/Problem';
+
+/** That an answer is on its way, why it failed, or what it leaves out. */
+export function Progress({
+  loaded: { value, failure },
+}: {
+  loaded: { value?: Noticed; failure?: Failure };
+}): ReactNode {
+  if (failure) return <Problem message={failure.message} />;
+  if (!value)
+    return (
+      <p className="dim" role="status">
+        Reading the code…
+      </p>
+    );
+  return value.notices.map((notice) => (
+    <p key={notice} className="dim">
+      {notice}
+    </p>
+  ));
+}
