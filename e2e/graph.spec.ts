@@ -12,8 +12,17 @@ test('from a name to its definition, its impact, the map and what changed', asyn
   await page.locator('.hit-code').first().click();
   await viewer.locator('.cm-line', { hasText: 'return' }).getByText('hmac').click();
   await expect(relations).toContainText('src/crypto.js:4');
+  await expect(relations).toContainText('2 certain, 0 likely, 0 other lines');
+  await relations.getByRole('button', { name: 'Callers', exact: true }).click();
+  await relations.getByRole('button', { name: 'Callers of signCookie' }).click();
+  await expect(relations).toContainText('session.test.js');
+  await relations.getByRole('button', { name: 'Path' }).click();
+  await relations.getByLabel('From').fill('signCookie');
+  await relations.getByLabel('To', { exact: true }).fill('hmac');
+  await page.keyboard.press('Enter');
+  await expect(relations.getByRole('list', { name: 'Path' })).toContainText(/signCookie.*session.js:5.*hmac/);
   await relations.getByRole('button', { name: 'Impact' }).click();
-  await expect(relations).toContainText(/Directly 1.*signCookie.*Tests 1.*session.test.js/);
+  await expect(relations).toContainText(/Affected files 1.*signCookie.*Tests to run 1.*session.test.js/);
   await relations.getByRole('button', { name: 'Show as a map' }).click();
   await page.getByRole('dialog').getByRole('button', { name: /^hmac/ }).click();
   await expect(viewer.locator('.chosen-line')).toContainText('export const hmac');
@@ -31,7 +40,15 @@ test('from a name to its definition, its impact, the map and what changed', asyn
   source.commit({ 'src/crypto.js': WEB_APP['src/crypto.js'].replace('sha256', 'sha512') });
   await app.update(id);
   expect((await app.changes(id)).symbols.modified).toMatchObject([{ name: 'hmac' }]);
-  expect((await app.symbol(id, 'hmac')).references).toMatchObject([{ path: 'src/session.js', line: 5 }]);
+  expect((await app.symbol(id, 'hmac')).references).toMatchObject([
+    { path: 'src/session.js', line: 5, kind: 'call' },
+    { path: 'src/session.js', kind: 'import' },
+  ]);
+  const aborted = page.evaluate(
+    (id) => window.tidemark.changes(id, { signal: AbortSignal.abort() }).catch(({ code }) => code),
+    id,
+  );
+  expect(await aborted).toBe('cancelled');
   await page.getByRole('button', { name: 'Changes' }).click();
   await page.getByRole('button', { name: 'Symbols 1' }).click();
   await page.getByRole('dialog').getByRole('button', { name: /^hmac/ }).click();

@@ -40,10 +40,11 @@ export function chooseOverloads(types: Types, use: Use, inherited: Found[]): { f
   const found = all.filter((_, i) => scores[i] === best);
   const isOneMethod = new Set(found.map(shapeOf)).size === 1;
   const isKnown = (arg: Expression): boolean => types.evaluate(arg).every((value) => nameOf(value) !== '');
+  const isClear = scores.every((score) => score === best || score <= best - 1);
   const possible = new Set(all.filter((_, i) => scores[i] > IMPOSSIBLE).map(shapeOf));
   return {
     found,
-    isCertain: isOneMethod && best > IMPOSSIBLE && (possible.size === 1 || Boolean(args?.every(isKnown))),
+    isCertain: isOneMethod && best > IMPOSSIBLE && (possible.size === 1 || (isClear && Boolean(args?.every(isKnown)))),
   };
 }
 
@@ -62,7 +63,8 @@ function shapeOf({ binding: { signature } }: Pick<Found, 'binding'>): string {
 
 function nameOf(value: Value | undefined): string {
   if (value?.is === 'declared') return value.binding.role === 'type' ? value.binding.name : '';
-  if (value?.is === 'module') return /\w*$/.exec(value.source)?.[0] ?? '';
+  // A library's constant is taken to be of the type that has it.
+  if (value?.is === 'module') return /(\w*)(\.[A-Z_\d]{2,})?$/.exec(value.source)?.[1] ?? '';
   return value?.is === 'library' ? value.name : '';
 }
 

@@ -1,4 +1,5 @@
 /** Follows types locally: through annotations, assignments, calls, fields and bases. What it cannot follow is unknown. */
+import { familyOf } from '../languages';
 import type { Found, Lookup } from './lookup';
 import { Memo } from './memo';
 import { chooseOverloads } from './overloads';
@@ -116,6 +117,9 @@ export class Types {
       return [this.moduleOf(use.scope.file, use.name)];
     // Such a name can be inherited from a base that could not be followed.
     if (sees === 'everything' && use.kind !== 'type' && /^[a-z@_]/.test(use.name)) return OPAQUE;
+    // Another script can have declared it.
+    if (familyOf(use.scope.file.language) === 'javascript' && /^(?!console$|process$|document$)[a-z$_]/.test(use.name))
+      return OPAQUE;
     const isOurs =
       /^\p{Lu}/u.test(use.name) &&
       this.#lookup.source.filesDefining(use.name).some((file) => isKin(file, use.scope.file));

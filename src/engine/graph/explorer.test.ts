@@ -1,12 +1,7 @@
 import { expect, test } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
-
-async function open(files) {
-  const source = new TestRepo(files);
-  const running = await startEngine();
-  return { ...running, source, id: (await running.addFolder(source.dir)).id };
-}
+import { openFolder } from '../../../e2e/support/graph';
 
 /** In each, `user` extends `Base` and calls `help` from `lib`; `decoy` has a namesake; a comment and a string name it too. */
 test.each([
@@ -124,7 +119,12 @@ test.each([
   ],
 ])('references and imports in .%s', async (extension, libPath, lib, user, decoy, more = {}) => {
   const path = `user.${extension}`;
-  const { searcher, id } = await open({ [libPath]: lib, [path]: user, [`other/decoy.${extension}`]: decoy, ...more });
+  const { searcher, id } = await openFolder({
+    [libPath]: lib,
+    [path]: user,
+    [`other/decoy.${extension}`]: decoy,
+    ...more,
+  });
   const { definitions, references } = await searcher.symbol(id, 'help');
   expect(definitions).toHaveLength(2);
   expect(references.filter(({ kind }) => kind !== 'import')).toMatchObject([{ path, kind: 'call', resolved: true }]);
@@ -149,7 +149,7 @@ const CHAIN = {
 const names = (places) => places.map(({ name }) => name);
 
 test('callers, callees, impact, the map and the export', async () => {
-  const { searcher, id } = await open(CHAIN);
+  const { searcher, id } = await openFolder(CHAIN);
   expect((await searcher.neighbourhood(id, 'app/orders.js', 2)).callees).toMatchObject([
     { name: 'save', resolved: true },
     { name: 'evict', resolved: false },
@@ -174,7 +174,7 @@ test('callers, callees, impact, the map and the export', async () => {
 });
 
 test('changes name what was edited and not what moved, after a build and against HEAD', async () => {
-  const { searcher, engine, source, id, addFolder } = await open(CHAIN);
+  const { searcher, engine, source, id, addFolder } = await openFolder(CHAIN);
   source.write({
     'db/store.js': `import './log.js';\n\n\n${CHAIN['db/store.js'].replace('return 1', 'return 2').replace('  get() {}\n', '')}`,
     'db/log.js': 'export function log() {}',

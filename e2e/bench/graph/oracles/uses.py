@@ -15,7 +15,7 @@ def is_symbol(name):
         return False
     if name.type in ("function", "class", "property"):
         return True
-    if name.type != "statement":
+    if name.type not in ("statement", "instance"):
         return False
     before = name.get_line_code()[: name.column]
     return before.endswith("self.") or (name.parent().type in ("module", "class") and not before.endswith("."))
@@ -41,7 +41,9 @@ def first_assignment(name):
 
 for path in json.load(sys.stdin):
     script = jedi.Script(path=os.path.join(root, path), project=project)
-    for name in script.get_names(all_scopes=True, definitions=False, references=True):
+    for name in script.get_names(all_scopes=True, definitions=True, references=True):
+        if name.is_definition() and not name.get_line_code()[: name.column].endswith("."):
+            continue
         try:
             found = script.goto(name.line, name.column, follow_imports=True)
         except Exception:
@@ -55,4 +57,6 @@ for path in json.load(sys.stdin):
             if is_symbol(one)
             for line in (one.line, first_assignment(one))
         ]
+        if f"{path}:{name.line}" in targets[1::2] and name.is_definition():
+            continue
         print(json.dumps({"path": path, "line": name.line, "name": name.name, "targets": targets}))

@@ -34,8 +34,10 @@ export function findDefinitions(grammar: Grammar, nodes: readonly TypedNode[], t
       if (name === '' || name === '_' || name.length > LONGEST_NAME || name.includes('\n')) continue;
 
       const container = found.container ?? around?.name;
-      if (found.isAssigned && fields.has(`${container} ${name}`)) continue;
-      fields.add(`${container} ${name}`);
+      // A file can have several classes of one name.
+      const key = `${open.findLast(({ definition }) => definition.name === container)?.endIndex ?? container} ${name}`;
+      if (found.isAssigned && fields.has(key)) continue;
+      fields.add(key);
       // A node that lists several names says nothing of the extent of each.
       const whole = Array.isArray(result) && result.length > 1 ? nameNode : node;
       const { endPosition, endIndex } = found.through ?? whole;

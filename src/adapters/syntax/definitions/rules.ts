@@ -59,7 +59,7 @@ export const DEFINITION_RULES: Record<Grammar, Rules> = {
       container: firstOfType(field(node, 'receiver'), 'type_identifier')?.text,
     }),
     ...all('type', 'type_spec type_alias'),
-    ...all((node, around) => (isLocal(around) ? undefined : eachName(node, 'constant')), 'const_spec var_spec'),
+    ...all((node, around) => (around ? undefined : eachName(node, 'constant')), 'const_spec var_spec'),
     field_declaration: (node) => eachName(node, 'field'),
   },
   rust: {

@@ -134,7 +134,9 @@ export const GO: Dialect = {
   restParameter: /^\w+\s+\.\.\./,
   typeParameter: { name: 'name', bounds: 'type' },
   rules: {
-    ...each(name, 'identifier package_identifier'),
+    identifier: name,
+    // The grammar takes `a.b[c.d](e)` for a conversion, so this can be a variable.
+    package_identifier: (node, walk) => walk.use(node, undefined, { kind: 'use' }),
     type_identifier: typeName,
     nil: nothing,
     ...each(literal('int'), 'int_literal float_literal true false rune_literal iota'),

@@ -77,6 +77,7 @@ export const TYPE_RULES: Rules = {
     return node.one('name') && walk.type(node.one('type'));
   }, 'required_parameter optional_parameter'),
   type_query: (node, walk) => walk.with({ isType: false }).value(node.one('0')),
+  computed_property_name: (node, walk) => walk.with({ isType: false }).value(node.one('0')),
   lookup_type: lookupType,
   function_type: (node, walk) => fn(SIGNATURE)(node, withOwnThis(node, walk, walk.around.self)),
   ...each(fn({ ...SIGNATURE, returns: 'type' }), 'constructor_type construct_signature'),

@@ -1,0 +1,309 @@
+import { expect, test } from 'vitest';
+import { labels, openFolder } from '../../../e2e/support/graph';
+
+/**
+ * A line that has the name says what it is in a comment: `=def`, `=certain`, `=likely`, or the reason that it is not
+ * linked. Every line that has the name must say so, and no other may be listed.
+ */
+async function check(name, files) {
+  const { searcher, id } = await openFolder(files);
+  const { definitions, references, unlinked } = await searcher.symbol(id, name);
+  const found = Object.fromEntries([
+    ...unlinked.map(({ path, line, why }) => [`${path}:${line}`, why]),
+    ...references.map(({ path, line, resolved }) => [`${path}:${line}`, resolved ? 'certain' : 'likely']),
+    ...definitions.map(({ path, line }) => [`${path}:${line}`, 'def']),
+  ]);
+  const marked = Object.entries(files).flatMap(([path, text]) =>
+    text
+      .split('\n')
+      .flatMap((line, i) =>
+        / =[a-z-]+( -->)?$/.test(line) ? [[`${path}:${i + 1}`, /=([a-z-]+)( -->)?$/.exec(line)[1]]] : [],
+      ),
+  );
+  expect(found).toEqual(Object.fromEntries(marked));
+}
+
+test.each([
+  [
+    'a function that is passed as a value, and a parameter that hides it',
+    'format',
+    {
+      'format.js': 'export function format(n) {} // =def',
+      'app.js': `import { format } from './format.js'; // =certain
+app.use(format); // =certain
+items.map(format); // =certain
+const all = { format }; // =certain
+function other(format) { // =other-symbol
+  return format(1); // =other-symbol
+}
+// format is slow =comment
+log('format'); // =string
+thing.format(); // =ambiguous`,
+      'README.md': 'Call format. =not-parsed',
+    },
+  ],
+  [
+    'a constant in arithmetic',
+    'rate',
+    { 'tax.js': 'const rate = 2; // =def\nconst tax = (n) => n * rate; // =certain' },
+  ],
+  [
+    'a decorator',
+    'setupmethod',
+    {
+      'pkg/scaffold.py': 'def setupmethod(f):  # =def\n    return f\n',
+      'pkg/app.py':
+        'from .scaffold import setupmethod  # =certain\nclass App:\n    @setupmethod  # =certain\n    def route(self): pass\n',
+    },
+  ],
+  [
+    'a method through self, a base, an annotation and a constructor',
+    'Base.ensure_sync',
+    {
+      'base.py':
+        'class Base:\n    def ensure_sync(self, f): pass  # =def\nclass Other:\n    def ensure_sync(self): pass  # =other-symbol\n',
+      'app.py': `from base import Base, Other
+class App(Base):
+    def run(self, other: Other, maybe: "Base | None"):
+        wrap(self.ensure_sync)  # =certain
+        other.ensure_sync()  # =other-symbol
+        maybe.ensure_sync(1)  # =certain
+        self.inner = Base()
+    def again(self):
+        self.inner.ensure_sync(1)  # =certain
+`,
+    },
+  ],
+  [
+    'a member that is assigned to an object, called on this',
+    'app.set',
+    {
+      'application.js': `var app = exports = module.exports = {};
+app.set = function set(key) {}; // =def
+app.init = function init() {
+  this.set('etag'); // =certain
+};`,
+      'response.js': `var res = Object.create(null);
+res.set = // =other-symbol
+res.header = function header() {};
+res.send = function () { this.set('type'); }; // =other-symbol`,
+    },
+  ],
+  [
+    'a getter that a helper defines',
+    'req.fresh',
+    {
+      'request.js': `var req = {};
+defineGetter(req, 'fresh', function () {}); // =def
+defineGetter(req, 'stale', function () { return !this.fresh; }); // =certain`,
+    },
+  ],
+  [
+    'a package with a member’s name',
+    'res.send',
+    {
+      'response.js': `var send = require('send'); // =other-symbol
+var res = {};
+res.send = function send(body) {}; // =def
+res.sendFile = function (path) { return send(path); }; // =other-symbol`,
+    },
+  ],
+  [
+    'a method as a value, and a namesake on a library’s type',
+    'Mux.Get',
+    {
+      'mux.go': `package chi
+import "sync"
+type Mux struct { pool *sync.Pool }
+func (mx *Mux) Get() {} // =def
+func (mx *Mux) serve() {
+	mx.pool.Get() // =other-symbol
+	handle(mx.Get) // =certain
+}`,
+      'mux_test.go': 'package chi\nfunc use() { for _, m := range []*Mux{} { m.Get() } } // =certain',
+    },
+  ],
+  [
+    'a written qualifier',
+    'Buffer::from_err',
+    {
+      'src/lib.rs': `mod other;
+pub struct Buffer;
+impl Buffer {
+    fn from_err() -> Self { Buffer } // =def
+    fn again() { Self::from_err(); } // =certain
+}
+fn main() { other::Json::from_err(); } // =other-symbol`,
+      'src/other.rs': `pub struct Json;
+impl Json { pub fn from_err() {} } // =other-symbol
+fn go() { crate::Buffer::from_err(); } // =certain`,
+    },
+  ],
+  [
+    'a re-export under another name',
+    'parseRows',
+    {
+      'csv.js': 'export function parseRows() {} // =def',
+      'index.js': "export { parseRows as readCsv } from './csv.js'; // =certain",
+      'app.js': "import { readCsv as read } from './index.js'; // =certain\nread(); // =certain",
+    },
+  ],
+  [
+    'a default export',
+    'parseRows',
+    {
+      'csv.js': 'export default function parseRows() {} // =def',
+      'app.js': "import read from './csv.js'; // =certain\nread(); // =certain",
+    },
+  ],
+  [
+    'a macro’s arguments',
+    'depth',
+    { 'main.rs': 'fn depth() -> u8 { 1 } // =def\nfn show() { println!("{}", depth()); } // =certain' },
+  ],
+  [
+    'a function that a macro defines',
+    'get',
+    {
+      'lib.rs': `macro_rules! handler {
+    ($name:ident) => { pub fn $name() {} };
+}
+handler!(get); // =def
+fn route() { get(); } // =certain`,
+    },
+  ],
+  [
+    'both scripts of a Vue file, and its template',
+    'total',
+    {
+      'sum.js': 'export function total() {} // =def',
+      'Cart.vue': `<script>
+import { total } from './sum.js'; // =certain
+total(); // =certain
+</script>
+<script setup>
+total(); // =certain
+</script>
+<template><p>{{ total() }}</p> <!-- =likely -->
+<p>The total</p></template> <!-- =not-parsed -->`,
+    },
+  ],
+  [
+    'an alias that no indexed file maps, in Svelte and Astro',
+    'countStock',
+    {
+      'src/lib/stock.ts': 'export function countStock() {} // =def',
+      'src/routes/page.svelte': `<script lang="ts">
+import { countStock } from '$lib/stock'; // =likely
+countStock(); // =likely
+</script>`,
+      'src/pages/index.astro': `---
+import { countStock } from '../lib/stock'; // =certain
+countStock(); // =certain
+---`,
+    },
+  ],
+  [
+    'a field through declared types, literals and patterns',
+    'Options.port',
+    {
+      'options.ts': `export interface Options { port: number } // =def
+export interface Address { port: number } // =other-symbol
+export class Server {
+  constructor(private options?: Options) {}
+  all(): Promise<Options[]> {}
+  async run(address: Address) {
+    this.options?.port; // =certain
+    address.port; // =other-symbol
+    for (const { port: first } of await this.all()); // =certain
+    new Server({ port: 80 }); // =certain
+  }
+}`,
+    },
+  ],
+  [
+    'an enum’s member in a switch',
+    'Tone.RED',
+    {
+      'Tone.java': 'enum Tone { RED } // =def\nenum Wine { RED } // =other-symbol',
+      'App.java': `class App { void paint(Tone tone, Wine wine) {
+  switch (tone) { case RED: break; } // =certain
+  switch (wine) { case RED: break; } // =other-symbol
+} }`,
+    },
+  ],
+  [
+    'a test double, which is no rival',
+    'Store.flushAll',
+    {
+      'store.py':
+        'class Store:\n    def flushAll(self): pass  # =def\ndef close(thing):\n    thing.flushAll()  # =likely\n',
+      'tests/test_store.py': [1, 2, 3, 4]
+        .map((n) => `class Fake${n}:\n    def flushAll(self): pass  # =other-symbol\n`)
+        .join(''),
+    },
+  ],
+  [
+    'a call through an interface',
+    'Disk.save',
+    {
+      'store.ts': `interface Store { save(): void } // =other-symbol
+class Disk implements Store { save() {} } // =def
+class Cloud implements Store { save() {} } // =other-symbol
+const any = (store: Store) => store.save(); // =likely
+const cloud = (store: Cloud) => store.save(); // =other-symbol`,
+    },
+  ],
+  [
+    'an extension method of C#',
+    'Shout',
+    {
+      'Text.cs': 'static class Text { public static void Shout(this string s) {} } // =def',
+      'App.cs': 'class App { void Run(string s) { s.Shout(); } } // =likely',
+    },
+  ],
+  [
+    'a prototype and a macro’s body in C',
+    'start',
+    {
+      'loop.h': 'int start(void); // =certain\n#define GO() start() // =likely',
+      'loop.c': '#include "loop.h"\nint start(void) { return 0; } // =def',
+      'main.c': '#include "loop.h"\nint main() { return start(); } // =certain',
+    },
+  ],
+])('%s', (_, name, files) => check(name, files));
+
+test.each([
+  ['shapes.h', 'struct Square : Shape { int edge; };', 'type Square, field Square.edge'],
+  ['kiln.h', 'class CLAY_API Kiln { public: int fire() { return 1; } };', 'class Kiln, method Kiln.fire'],
+  ['test-tcp.c', 'TEST_IMPL(tcp_close) {\n  return 0;\n}', 'function tcp_close'],
+  ['ids.rs', 'define_id!(pub struct UserId);', 'type UserId'],
+])('what %s defines', async (path, text, expected) => {
+  const { searcher, id } = await openFolder({ [path]: text });
+  const { symbols } = await searcher.exportGraph(id);
+  expect(
+    labels(symbols)
+      .map((label, i) => `${symbols[i].kind} ${label}`)
+      .join(', '),
+  ).toBe(expected);
+});
+
+test('go-to-definition passes through re-exports, and finds nothing for a local', async () => {
+  const { searcher, id } = await openFolder({
+    'csv.js': 'export function parseRows() {}',
+    'index.js': "export { parseRows as readCsv } from './csv.js';",
+    'app.js': "import { readCsv } from './index.js';\nreadCsv();\n(parseRows) => parseRows;",
+  });
+  expect(await searcher.definitionAt(id, 'app.js', 2, 3)).toMatchObject([
+    { name: 'parseRows', path: 'csv.js', resolved: true },
+  ]);
+  expect(await searcher.definitionAt(id, 'app.js', 3, 17)).toEqual([]);
+});
+
+test('an overload is chosen by its arguments', async () => {
+  const { searcher, id } = await openFolder({
+    'Out.java':
+      'class Out {\n void put(int n) {}\n void put(String s) {}\n void a() { put(1); }\n void b() { put("x"); }\n}',
+  });
+  expect(labels((await searcher.neighbourhood(id, 'Out.java', 3)).callers)).toEqual(['Out.b']);
+});
