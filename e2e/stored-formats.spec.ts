@@ -13,7 +13,7 @@ import { isFetch } from './support/servers';
 
 test.use({ cards: true });
 
-const VERSIONS = ['stored-v1', 'stored-v2', 'stored-v3', 'stored-v4', 'stored-v5'];
+const VERSIONS = ['stored-v1', 'stored-v2', 'stored-v3', 'stored-v4', 'stored-v5', 'stored-v6'];
 const STORED_ORIGIN = 'http://git.invalid';
 
 /** The same commit each time, so that a stored clone can go on from it. */

@@ -7,6 +7,7 @@ import { benchBinaries, benchPacks } from './git';
 import { benchIndexFile } from './index-file';
 import { benchPage } from './page';
 import { benchRecall } from './recall';
+import { benchReferences } from './references';
 import { benchRemote } from './remote';
 import { benchScale } from './scale';
 import { benchSemble } from './semble';
@@ -25,6 +26,7 @@ const PARTS = {
   semble: ([gitDir]) => benchSemble(movableCopy(gitDir)),
   floors: inBrowser(benchFloors),
   freshness: inBrowser(benchFreshness),
+  references: inBrowser(benchReferences),
   page: inBrowser(benchPage),
   'index-file': inBrowser(benchIndexFile),
   folder: inBrowser(benchFolder),

@@ -70,6 +70,8 @@ export class Lookup {
 
   /** Those in the type's own file. */
   extensionsOf(type: Binding): Binding[] {
+    // `impl Trait for &T` adds nothing to `T`.
+    if (type.role === 'type-parameter') return [];
     return (type.file.extensions.get(type.name) ?? []).filter((extension) => this.#extends(extension, type));
   }
 

@@ -121,10 +121,18 @@ export class Modules {
       parts.map((part) => (part === 'super' ? '..' : part === 'self' ? '.' : part)).join('/');
     const crate = this.#crates().get(first);
     let module = resolvePath(own, steps([first, ...rest]));
-    if (first === 'crate') module = resolvePath(/^(.*\/)?src(?=\/)/.exec(from)?.[0] ?? folderOf(from), steps(rest));
+    if (first === 'crate') module = resolvePath(this.#crateRoot(from), steps(rest));
     else if (crate !== undefined) module = resolvePath(crate, `src/${steps(rest)}`);
     else if (first !== 'self' && first !== 'super') return [];
     return this.#first([`${module}.rs`, ...['mod.rs', 'lib.rs', 'main.rs'].map((name) => resolvePath(module, name))]);
+  }
+
+  #crateRoot(from: RepoPath): RepoPath {
+    for (let folder = folderOf(from); ; folder = folderOf(folder)) {
+      const has = (name: string): boolean => this.#files.has(resolvePath(folder, name));
+      if (has('lib.rs') || has('main.rs') || fileName(folder) === 'src') return folder;
+      if (folder === '' || has('Cargo.toml')) return folderOf(from);
+    }
   }
 
   #crates(): Map<string | undefined, RepoPath> {

@@ -85,9 +85,9 @@ export class Resolver {
     const { language } = use.scope.file;
     const { sees, isDynamic } = semanticsOf(use.scope.file);
     const candidates = this.#named(use);
-    if (use.isGuess) return candidates.length > 0 ? AMBIGUOUS : NONE;
     // A macro is in scope wherever its module has been declared.
     const isMacro = language === 'rust' && use.kind === 'call' && !use.args;
+    if (use.isGuess && !isMacro) return candidates.length > 0 ? AMBIGUOUS : NONE;
     if (sees === 'everything' || isMacro || language === 'swift' || language === 'kotlin' || language === 'scala')
       return this.#narrow(use, candidates);
     if (!isDynamic) return NONE;
@@ -190,8 +190,8 @@ export class Resolver {
     const prefer = (among: readonly Candidate[], test: (one: Candidate) => boolean): readonly Candidate[] =>
       among.some(test) ? among.filter(test) : among;
     // A test double is no rival of what it stands in for.
-    let rivals: readonly Candidate[] = all.filter(({ file }) => file === here || !isTestFile(file));
-    if (rivals.length === 0 && isTestFile(here)) rivals = all;
+    const isReal = ({ file }: Candidate): boolean => file === here || !isTestFile(file);
+    let rivals = isTestFile(here) ? prefer(prefer(all, isHinted), isReal) : all.filter(isReal);
     rivals = prefer(
       rivals,
       ({ definition: { kind } }) =>

@@ -43,6 +43,7 @@ import type { StoredGraph } from './stored-graph';
 import { symbolsCalled, symbolUses, usesOf } from './uses';
 
 const SYMBOLS_FOUND = 50;
+const FIRST_RECIPE_WITH_FIELDS = 3;
 
 export class Explorer {
   readonly #cache: IndexCache;
@@ -218,6 +219,9 @@ export class Explorer {
     const unread = repo.index ? unreadIn(await this.#cache.snapshots.get(repo.index.snapshot)) : [];
     const notices = [
       ...(repo.index ? [] : [`${repo.name} has no finished index yet.`]),
+      ...(Number.parseInt(String(repo.index?.recipe), 10) < FIRST_RECIPE_WITH_FIELDS
+        ? ['An earlier version built this index, and listed fewer definitions. Rebuild it to link more uses.']
+        : []),
       ...found.notices,
       ...question.notices,
       ...(unread.length > 0 ? [notSearched({ count: unread.length, files: unread })] : []),

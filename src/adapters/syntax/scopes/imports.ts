@@ -12,7 +12,8 @@ export function importing(walk: Walk): Walk {
 
 export function declareAlias(name: SyntaxNode, value: Expression, walk: Walk, local = name.text): void {
   walk.declare(name, { role: 'alias', value }, local);
-  const from = value.op === 'use' ? value.name : value.op === 'module' ? 'default' : local;
+  const from =
+    value.op === 'use' ? value.name : value.op === 'module' && walk.file.language !== 'rust' ? 'default' : local;
   if (from === local) return;
   walk.file.renames.push({ from, to: local, isExported: walk.reading.dialect.shows === 'imports' });
   // The new name may be the only one that is written here.

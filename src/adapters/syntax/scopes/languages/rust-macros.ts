@@ -68,7 +68,11 @@ export function readTokens(tree: SyntaxNode, outer: Walk, struct?: Expression): 
       walk.isDefinition(token) ||
       (/^[a-z_]/.test(token.text) && (isInParameters || /\b(let|for|fn)$|'$/.test(gap)))
     ) {
-      if (!walk.isDefinition(token)) walk.declare(token, { value: UNKNOWN });
+      const type = /^:\s*&?$/.test(after)
+        ? tokens.slice(i + 1, i + 3).find(({ type }) => type === 'identifier')
+        : undefined;
+      const value = type && /^\p{Lu}/u.test(type.text) ? walk.unlistedUse(type.text, type.start) : UNKNOWN;
+      if (!walk.isDefinition(token)) walk.declare(token, { value });
       current = UNKNOWN;
     } else if (struct && /^:(?!:)/.test(after)) {
       current = walk.use(token, struct, { isKey: true });

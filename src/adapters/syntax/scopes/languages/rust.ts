@@ -272,6 +272,11 @@ export const RUST: Dialect = {
     where_predicate: whereBound,
     mod_item: modItem,
     use_declaration: (node, walk) => void importTree(node.one('argument') ?? node, undefined, walk),
+    extern_crate_declaration(node, walk) {
+      const [name, alias = name] = node.all('name+alias');
+      declareAlias(alias, walk.module(name.markRead().text), walk);
+      return NOTHING;
+    },
     macro_invocation: macroCall,
     macro_definition: macroDefinition,
     attribute: (node, walk) => {
