@@ -124,8 +124,14 @@ function importsByCall(grammar: Grammar, root: Node, text: string): Import[] {
 
 const NAMESPACE = /^(?:package|namespace)\s+([\w.\\]+)/m;
 
-function isForTypeChecker({ parent }: Node): boolean {
-  return /\bTYPE_CHECKING$/.test(parent?.parent?.childForFieldName('condition')?.text ?? '');
+function timingOf(node: Node): Pick<Import, 'isTypeOnly' | 'isDeferred'> {
+  for (let around = node.parent; around; around = around.parent) {
+    if (around.type === 'function_definition') return { isDeferred: true };
+    const isChecked =
+      around.type === 'block' && around.parent?.childForFieldName('condition')?.text.endsWith('TYPE_CHECKING');
+    if (isChecked) return { isTypeOnly: true };
+  }
+  return {};
 }
 
 /** Undefined for a language whose imports are not read. */
@@ -135,7 +141,7 @@ export function findLinks(grammar: Grammar, root: Node, nodes: readonly TypedNod
   const imports = nodes.flatMap(({ node, type }) => {
     if (!node.isNamed || (type === 'export_statement' && !node.childForFieldName('source'))) return [];
     const read = readers[type](text.slice(node.startIndex, node.endIndex)).filter(({ source }) => source !== '');
-    return grammar === 'python' && isForTypeChecker(node) ? read.map((one) => ({ ...one, isTypeOnly: true })) : read;
+    return grammar === 'python' ? read.map((one) => ({ ...one, ...timingOf(node) })) : read;
   });
   if (readers === SCRIPT || grammar === 'ruby') return { imports: [...imports, ...importsByCall(grammar, root, text)] };
   return { imports, namespace: NAMESPACE.exec(text.replace(/^<\?php\s+(declare\(.*\);\s*)?/, ''))?.[1] };

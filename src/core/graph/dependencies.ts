@@ -9,8 +9,8 @@ import { isKin, semanticsOf } from './semantics';
 
 export interface Dependency {
   node: GraphFile;
-  /** Gone when the program runs. */
-  isTypeOnly: boolean;
+  /** How much it says about layers: 0 if it is gone when the program runs, and little if it is put off. */
+  weight: number;
   /** A type there is the base of one here. */
   isBase: boolean;
   /** The imported module is held as a whole, so any of its names can be looked up at run time. */
@@ -19,6 +19,7 @@ export interface Dependency {
 
 /** For a file with more names than this, going through all files is quicker than looking each name up. */
 const MOST_LOOKUPS = 200;
+const DEFERRED_WEIGHT = 0.1;
 
 const isOuter = ({ owner }: CodeSymbol): boolean =>
   !owner || owner.extended !== undefined || owner.definition?.kind === 'module';
@@ -42,7 +43,14 @@ export class Dependencies {
         // An import of a whole package counts for the files that are used.
         return file.language === 'go' && files.some(({ node }) => isUsed.has(node)) ? [] : files;
       });
-      return merged([...imported, ...used], file);
+      // Where a file is imported, the import says when it is needed.
+      const weights = new Map(
+        semanticsOf(file).isDynamic ? merged(imported, file).map(({ node, weight }) => [node, weight]) : [],
+      );
+      return merged([...imported, ...used], file).map((one) => ({
+        ...one,
+        weight: weights.get(one.node) ?? one.weight,
+      }));
     });
   }
 
@@ -89,14 +97,14 @@ export class Dependencies {
         (kind === 'type' || kind === 'import' || uses[i].of !== undefined);
       return (certainty === 'certain' ? targets.filter(isOuter) : []).map((target) => ({
         node: this.#graph.fileOf(target),
-        isTypeOnly,
+        weight: Number(!isTypeOnly),
         isBase: kind === 'inherits',
         isWhole: false,
       }));
     });
   }
 
-  #imported(file: GraphFile, { source, names, isTypeOnly = false }: Import): Dependency[] {
+  #imported(file: GraphFile, { source, names, isTypeOnly, isDeferred }: Import): Dependency[] {
     const { modules } = this.#graph.source;
     const { separator, sees } = semanticsOf(file);
     const resolved = modules.resolve(file, source);
@@ -112,17 +120,18 @@ export class Dependencies {
       files = [...(within.every((one) => one.length > 0) ? [] : files), ...within.flat()];
     }
     const isWhole = names.some(([name]) => name === '*');
-    return files.map((node) => ({ node, isTypeOnly, isBase: false, isWhole }));
+    const weight = isTypeOnly ? 0 : isDeferred ? DEFERRED_WEIGHT : 1;
+    return files.map((node) => ({ node, weight, isBase: false, isWhole }));
   }
 }
 
 function merged(dependencies: readonly Dependency[], from: GraphFile): Dependency[] {
   const byFile = new Map<GraphFile, Dependency>();
   for (const one of dependencies) {
-    const { isTypeOnly, isBase, isWhole } = byFile.get(one.node) ?? one;
+    const { weight, isBase, isWhole } = byFile.get(one.node) ?? one;
     byFile.set(one.node, {
       node: one.node,
-      isTypeOnly: isTypeOnly && one.isTypeOnly,
+      weight: Math.max(weight, one.weight),
       isBase: isBase || one.isBase,
       isWhole: isWhole || one.isWhole,
     });

@@ -26,7 +26,6 @@ export interface FolderMap {
 }
 
 interface Weighed extends Arrow {
-  /** Of its dependencies, those that hold when the program runs. */
   weight: number;
   isBase: boolean;
 }
@@ -48,7 +47,7 @@ export async function mapFolder(relations: Relations, folder: RepoPath): Promise
 
   const arrows = new Map<string, Weighed>();
   for (const file of files)
-    for (const { node, isTypeOnly, isBase } of await relations.dependencies.of(file)) {
+    for (const { node, weight, isBase } of await relations.dependencies.of(file)) {
       const from = nodes.get(childOf(file.path));
       const to = isWithin(node.path, folder) ? nodes.get(childOf(node.path)) : undefined;
       if (!from || !to || from === to) continue;
@@ -60,7 +59,7 @@ export async function mapFolder(relations: Relations, folder: RepoPath): Promise
         isBase: false,
       }));
       arrow.count++;
-      arrow.weight += Number(!isTypeOnly);
+      arrow.weight += weight;
       arrow.isBase ||= isBase;
       from.links++;
       to.links++;

@@ -9,6 +9,8 @@ export interface Import {
   names: [imported: string, local: string][];
   /** Gone when the program runs: `import type`, or under Python's `TYPE_CHECKING`. */
   isTypeOnly?: boolean;
+  /** Within a function of Python, which is how a circle of imports is broken. */
+  isDeferred?: boolean;
 }
 
 export interface Links {

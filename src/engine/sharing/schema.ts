@@ -41,6 +41,7 @@ const links = v.object({
       source: v.string(),
       names: v.array(v.tuple([v.string(), v.string()])),
       isTypeOnly: v.optional(v.boolean()),
+      isDeferred: v.optional(v.boolean()),
     }),
   ),
   namespace: v.optional(v.string()),
