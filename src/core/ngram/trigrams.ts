@@ -8,6 +8,7 @@ const HASH_BITS = 18;
 const MULTIPLIER = 0x9e3779b1 | 0;
 /** More of a long text's trigrams cost a read each, and rule out little more. */
 const MOST_LOOKUPS = 10;
+const FEW_DOCS = 1;
 
 /**
  * This is a part of the stored format, so it must not follow the platform's Unicode version. All blocks that have letter
@@ -80,12 +81,17 @@ export async function docsHolding(
   listOf: (key: string) => Promise<PostingList>,
 ): Promise<number[] | undefined> {
   if (typeof literals === 'string') {
-    const probes = probesFor(literals).map(async ({ key, follower }) => {
+    const docsOf = async ({ key, follower }: Probe): Promise<number[]> => {
       const docs: number[] = [];
       for (const entry of await listOf(key)) if (valueIn(entry) & follower) docs.push(itemOf(entry));
       return docs;
-    });
-    return intersection(await Promise.all(probes));
+    };
+    // A few probes from all over the literal often leave less to read than the others would take.
+    const probes = probesFor(literals);
+    const isEarly = (_: Probe, i: number): boolean => i % 3 === 0;
+    const early = intersection(await Promise.all(probes.filter(isEarly).map(docsOf)));
+    if (!early || early.length <= FEW_DOCS) return early;
+    return intersection([early, ...(await Promise.all(probes.filter((one, i) => !isEarly(one, i)).map(docsOf)))]);
   }
   const each = await Promise.all(
     ('all' in literals ? literals.all : literals.any).map((inner) => docsHolding(inner, listOf)),
@@ -95,7 +101,12 @@ export async function docsHolding(
   return known.length < each.length ? undefined : [...new Set(known.flat())];
 }
 
-function probesFor(text: string): { key: string; follower: number }[] {
+interface Probe {
+  key: string;
+  follower: number;
+}
+
+function probesFor(text: string): Probe[] {
   const unit = (at: number): number => FOLDED[text.charCodeAt(at)];
   const count = Math.min(text.length - 2, MOST_LOOKUPS);
   return Array.from({ length: count }, (_, i) => {

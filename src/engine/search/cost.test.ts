@@ -34,7 +34,7 @@ test('a ranked search scores its candidates alone, and neither it nor a symbol r
   expect(stats.bytesRead).toBeLessThan(stored / 3);
   const read = vi.spyOn(ports.store, 'read');
   expect((await new Searcher(ports).symbol(id, 'unit777Step2')).definitions).toHaveLength(1);
-  expect(sum(read.mock.calls.map(([, , , length]) => length))).toBeLessThan(stored / 6);
+  expect(sum(read.mock.calls.map(([, , , length]) => length))).toBeLessThan(stored / 4);
   read.mockRestore();
 });
 

@@ -32,7 +32,7 @@ test('a cut, corrupt, oversized or newer file is refused with the reason, and ch
     );
   expect(await refusal(bytes.subarray(0, -9))).toMatch(/cut short/);
   expect(await refusal(bytes.with(300, bytes[300] ^ 1))).toMatch(/corrupt/);
-  expect(await refusal(bytes.with(8, 2))).toMatch(/newer/);
+  expect(await refusal(bytes.with(8, 3))).toMatch(/newer/);
   expect(await refusal(bytes.with(19, 127))).toMatch(/limit of 1 GB/);
   await fc.assert(
     fc.asyncProperty(
