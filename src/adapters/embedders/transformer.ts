@@ -1,5 +1,6 @@
 /** An ONNX sentence model through @huggingface/transformers. */
 import { AutoModel, env, Tensor } from '@huggingface/transformers';
+import pLimit from 'p-limit';
 import { inGroupsOf } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
 import { CATALOGUE } from '../../core/models/catalogue';
@@ -20,6 +21,9 @@ const WEIGHTS = {
 const LONGEST_WINDOW = 512;
 const REFERENCE_TEXT = 'function signCookie(value, secret) { return value + "." + hmac(secret, value); }';
 const LEAST_AGREEMENT = 0.98;
+
+/** Two runs at once corrupt the runtime's memory, and the library keeps them apart only in a browser. */
+const inTurn = pLimit(1);
 
 export interface Runtime {
   /** The URL of the ONNX runtime's loader, which the library would otherwise take from a CDN. */
@@ -80,7 +84,9 @@ export async function loadTransformer(
       const tensor = (values: number[]): Tensor =>
         new Tensor('int64', BigInt64Array.from(values, BigInt), [1, ids.length]);
       const attention_mask = tensor(ids.map(() => 1));
-      const output = await model({ input_ids: tensor(ids), attention_mask, token_type_ids: tensor(ids.map(() => 0)) });
+      const output = await inTurn(() =>
+        model({ input_ids: tensor(ids), attention_mask, token_type_ids: tensor(ids.map(() => 0)) }),
+      );
       return quantise(pool(output, pooling));
     };
     return {
