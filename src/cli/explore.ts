@@ -1,7 +1,7 @@
 /** The answers of `explore_symbol`. Counts and notices come first, since a budget cuts the end. */
 import { groupBy } from '../core/collections';
 import { TidemarkError } from '../core/errors';
-import { REASONS } from '../core/graph/unlinked';
+import { groupOf, UNLINKED_GROUPS } from '../core/graph/unlinked';
 import { counted, printable } from '../core/wording';
 import type { Neighbourhood, Uses } from '../engine/api';
 import type { Searcher } from '../engine/search/searcher';
@@ -22,8 +22,8 @@ const DEFINITIONS_FOLLOWED = 5;
 
 function countsLine({ references, unlinked }: Uses): string {
   const likely = references.filter(({ resolved }) => !resolved).length;
-  const byReason = groupBy(unlinked, ({ why }) => why);
-  const reasons = REASONS.flatMap((why) => (byReason.has(why) ? `${byReason.get(why)?.length} ${why}` : []));
+  const byReason = groupBy(unlinked, groupOf);
+  const reasons = UNLINKED_GROUPS.flatMap((why) => (byReason.has(why) ? `${byReason.get(why)?.length} ${why}` : []));
   const others = `${counted(unlinked.length, 'other line')} with this name${reasons.length > 0 ? ` (${reasons.join(', ')})` : ''}`;
   return `References: ${references.length - likely} certain, ${likely} likely, ${others}.`;
 }
@@ -32,7 +32,13 @@ function referenceLines({ references, unlinked }: Uses): string[] {
   const groups = [
     ['Certain', references.filter(({ resolved }) => resolved)] as const,
     ['Likely', references.filter(({ resolved }) => !resolved)] as const,
-    ...REASONS.map((reason) => [`Not linked, ${reason}`, unlinked.filter(({ why }) => why === reason)] as const),
+    ...UNLINKED_GROUPS.map(
+      (reason) =>
+        [
+          reason === 'override' ? 'Overrides and their uses, to rename with it' : `Not linked, ${reason}`,
+          unlinked.filter((line) => groupOf(line) === reason),
+        ] as const,
+    ),
   ];
   return groups.flatMap(([title, lines]) =>
     lines.length > 0
@@ -89,7 +95,7 @@ export async function explore(
     lines.push(
       countsLine(uses),
       ...definitions.map(placeLine),
-      ...(relation === 'references' ? referenceLines(uses) : []),
+      ...(relation !== 'definition' ? referenceLines(uses) : []),
     );
   } else {
     if (definitions.length > DEFINITIONS_FOLLOWED)

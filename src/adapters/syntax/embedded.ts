@@ -29,15 +29,23 @@ export function scriptsIn(language: Language, text: string): Range[] {
   }));
 }
 
-/** As in `class CLAY_API Kiln {`, which would otherwise be a function. */
-const EXPORT_MACRO = /(?<=\b(?:class|struct)\s+)[A-Z][A-Z\d]*_[A-Z\d_]+(?=\s+\w+\s*(?:final\s*)?(?::[^:]|\{))/g;
+/** As in `class CLAY_API Kiln {`, which would otherwise be a function, and `UV_EXTERN int run();`. */
+const EXPORT_MACRO =
+  /(?<=\b(?:class|struct) +)[A-Z][A-Z\d]*_[A-Z\d_]+(?=\s+\w+\s*(?:final\s*)?(?::[^:]|\{))|^[A-Z][A-Z\d_]*_(?:API|EXTERN|EXPORT)(?= +\w+[ *]+\w)/gm;
+/** On a line of its own among a struct's fields, where it would swallow the declarations after it. */
+const FIELDS_MACRO =
+  /^[ \t]+[A-Z][A-Z\d]*_[A-Z\d_]+$(?<=(?:;|\b(?:struct|union|class)\b[^\n]*\{|^[ \t]+[A-Z\d_]+)\s*?(?:\/\*[^\n]*\*\/\s*?)?\n[ \t]+\w+)/gm;
 /** A macro call whose body is plainly a list of items, as in `pin_project! { pub struct … }`. */
 const ITEM_MACRO =
   /^(( *)(?!macro_rules|quote)[\w:]+!) \{(\n(?:\s*(?:#\[|\/\/).*\n)*\s+(?:pub|struct|enum|impl|fn|use|mod|trait|type|const|static)\b.*\n(?:\2[ \t].*\n|\n)*\2)\}/gm;
 
 /** Every offset stays as it is. */
 export function withoutMacros(grammar: Grammar, text: string): string {
-  if (grammar === 'c' || grammar === 'cpp') return text.replace(EXPORT_MACRO, (macro) => ' '.repeat(macro.length));
+  if (grammar === 'c' || grammar === 'cpp')
+    return [EXPORT_MACRO, FIELDS_MACRO].reduce(
+      (code, macros) => code.replace(macros, (macro) => ' '.repeat(macro.length)),
+      text,
+    );
   if (grammar !== 'rust') return text;
   return text.replace(
     ITEM_MACRO,

@@ -32,7 +32,13 @@ export async function callPath(
       }
     }
   }
-  return { steps: [], gaveUp };
+  return {
+    steps: from
+      .filter((node) => goals.has(node))
+      .slice(0, 1)
+      .map((node) => ({ node, resolved: true })),
+    gaveUp,
+  };
 }
 
 async function stepsFrom(relations: Relations, previous: Step, onlyCertain: boolean): Promise<Step[]> {

@@ -119,7 +119,7 @@ export class Dependencies {
       );
       files = [...(within.every((one) => one.length > 0) ? [] : files), ...within.flat()];
     }
-    const isWhole = names.some(([name]) => name === '*');
+    const isWhole = names.length === 0 || names.some(([name]) => name === '*');
     const weight = isTypeOnly ? 0 : isDeferred ? DEFERRED_WEIGHT : 1;
     return files.map((node) => ({ node, weight, isBase: false, isWhole }));
   }

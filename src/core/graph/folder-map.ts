@@ -1,5 +1,6 @@
 /** The dependencies between a folder's children, in layers. */
 import { remembered } from '../collections';
+import { TidemarkError } from '../errors';
 import { roleOf } from '../inclusion/role';
 import { fileName, folderOf, isWithin, type RepoPath } from '../paths';
 import type { Relations } from './relations';
@@ -33,6 +34,7 @@ interface Weighed extends Arrow {
 export async function mapFolder(relations: Relations, folder: RepoPath): Promise<FolderMap> {
   const childOf = (path: RepoPath): RepoPath => path.slice(0, path.indexOf('/', folder.length + 1) >>> 0);
   const within = [...relations.graph.source.files.values()].filter(({ path }) => isWithin(path, folder));
+  if (within.length === 0 && folder !== '') throw new TidemarkError('unknown-file', `No indexed file is in ${folder}.`);
   const links = await relations.graph.source.linksOf(within);
   const code = within.filter((_, i) => links[i]);
   const source = code.filter(({ path, language }) => roleOf(path, language) === 'source');

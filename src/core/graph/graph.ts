@@ -3,9 +3,10 @@ import { remembered } from '../collections';
 import { ROLES, roleOf } from '../inclusion/role';
 import { languageOfPath } from '../languages';
 import { escapeRegex } from '../query/pattern';
+import type { Resolution } from './guesser';
 import type { GraphFile } from './links';
 import { symbolsNamed, usesNamed } from './positions';
-import { type Resolution, Resolver } from './resolver';
+import { Resolver } from './resolver';
 import type { CodeSymbol, FileScopes, Use } from './scopes';
 import { type GraphSource, mapWhenRead, whenRead } from './source';
 

@@ -83,7 +83,7 @@ export class Hierarchy {
 
   async #subtypes(base: CodeSymbol): Promise<Edge<CodeSymbol>[]> {
     const found = new Map<Binding, Edge<CodeSymbol>>([[base, { node: base, resolved: true }]]);
-    for (const type of base.isStructural ? await this.#implementers(base) : [])
+    for (const type of base.isStructural && base.file.language === 'go' ? await this.#implementers(base) : [])
       if (!found.has(type)) found.set(type, { node: type, resolved: true });
     for (const [binding, { node, resolved: isSure }] of found) {
       for (const { use, resolved } of binding === node ? await this.#graph.referencesTo(node) : []) {

@@ -78,6 +78,11 @@ export class Lookup {
   #membersFor(use: Use, value: Value): Found[] {
     // A keyword argument names a parameter of the constructor, where there is one.
     if (use.isKey && use.scope.file.language === 'python' && this.membersOf(value, '__init__').length > 0) return [];
+    // A named type of Go can be a map, whose keys are constants.
+    if (use.isKey && use.scope.file.language === 'go' && this.membersOf(value, use.name).length === 0)
+      return this.#inScope(use)
+        .filter(({ binding }) => binding.definition?.kind === 'constant')
+        .map((found) => ({ ...found, isGuess: true }));
     // `from . import json` must not find the `json` that it declares.
     return this.membersOf(value, use.name).filter(({ binding }) => binding.role !== 'alias' || binding.value !== use);
   }

@@ -5,6 +5,10 @@ import { fileName, folderOf, nameWithoutExtension, nearestFirst, type RepoPath, 
 import type { GraphFile } from './links';
 import { ScriptModules } from './script-modules';
 
+/** Modules of Python's library, and of others, that a package often has its own namesake of. */
+const SHADOWED_MODULES =
+  /^(abc|asyncio|collections|datetime|email|enum|html|http|io|json|logging|math|os|queue|random|re|signal|socket|ssl|string|time|token|types|typing|warnings)$/;
+
 export function isManifest(path: RepoPath): boolean {
   return /^(package\.json|[jt]sconfig.*\.json|go\.mod|Cargo\.toml)$/.test(fileName(path));
 }
@@ -37,6 +41,22 @@ export class Modules {
       const tails = ScriptModules.tailsOf(source).map((tail) => tail.flatMap((suffix) => this.#endingIn(suffix)));
       return this.#first(nearestFirst(from.path, tails.find((paths) => paths.length > 0) ?? []));
     });
+  }
+
+  /** For a source that leads to no file, as one that is generated or chosen by the build does. */
+  seemsOwn({ language }: GraphFile, source: string): boolean {
+    if (language === 'rust') return /^(self|super|crate)::/.test(source);
+    if (language === 'python')
+      return (
+        source.startsWith('.') ||
+        (!SHADOWED_MODULES.test(source) && this.#endingIn(`${source.replaceAll('.', '/')}.py`).length > 0)
+      );
+    if (familyOf(language) !== 'javascript') return false;
+    const isDependency = (): boolean =>
+      (this.#byName.get('package.json') ?? []).some(({ text }) =>
+        text?.includes(`"${source.split('/', 2).join('/')}"`),
+      );
+    return source.startsWith('.') || (/^[@~#$]/.test(source) && !isDependency());
   }
 
   /** The packages whose definitions it sees without importing them, nearest first. */

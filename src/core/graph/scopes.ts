@@ -78,7 +78,7 @@ export interface Binding {
   isGetter?: boolean;
   /** A function that is called as if it were a member of its first argument. */
   isExtension?: boolean;
-  /** Any type with its methods implements it. */
+  /** Any type with its methods implements it, as with the interfaces of Go and TypeScript. */
   isStructural?: boolean;
   /** Other files cannot see it. */
   isPrivate?: boolean;
@@ -107,6 +107,8 @@ export interface FileScopes {
   exports: Scope;
   /** JavaScript that exports nothing, so its names may be globals. */
   isScript?: boolean;
+  /** The parser has had to guess at some of it. */
+  hasErrors: boolean;
   /** CommonJS: what the module itself is. */
   wholeExport?: Expression;
   /** In order of place, as are `uses` and `prose`. */

@@ -59,7 +59,7 @@ export const TAKING_METHODS = words(`
 
 /** Methods that give what they are called on, or another of its kind. */
 export const KEEPING_METHODS = words(`
-  filter slice concat sort toSorted reverse toReversed splice copy items entries entrySet iterator stream catch finally
+  filter slice concat sort toSorted reverse toReversed splice copy entries entrySet iterator stream catch finally
   clone cloned copied to_owned as_ref as_mut as_deref as_slice iter iter_mut into_iter rev take skip ok ok_or ok_or_else map_err lock read write`);
 
 /** Functions that give their first argument, or another of its kind. */

@@ -1,5 +1,4 @@
 /** Follows types locally: through annotations, assignments, calls, fields and bases. What it cannot follow is unknown. */
-import { familyOf } from '../languages';
 import type { Found, Lookup } from './lookup';
 import { Memo } from './memo';
 import { chooseOverloads } from './overloads';
@@ -49,7 +48,8 @@ export class Types {
     const from = this.#lookup.fileOf(file);
     const files = modules.resolve(from, source);
     const guessed = files.length > 0 ? [] : modules.guess(from, source);
-    return { is: 'module', source, from, ...(guessed.length > 0 ? { files: guessed, isGuess: true } : { files }) };
+    if (guessed.length > 0) return { is: 'module', source, from, files: guessed, isGuess: true };
+    return { is: 'module', source, from, files, isLost: files.length === 0 && modules.seemsOwn(from, source) };
   }
 
   /** In order. Each can be one of several types. */
@@ -113,13 +113,12 @@ export class Types {
     if (TOP_TYPES.has(use.name) && use.kind === 'type') return ANYTHING;
     const { separator, sees } = semanticsOf(use.scope.file);
     if (use.of) return this.evaluate(use.of).flatMap((value) => this.#absentMember(value, use.name, separator));
-    if (separator && !/^\p{Lu}/u.test(use.name) && use.scope.file.language !== 'python')
-      return [this.moduleOf(use.scope.file, use.name)];
-    // Such a name can be inherited from a base that could not be followed.
-    if (sees === 'everything' && use.kind !== 'type' && /^[a-z@_]/.test(use.name)) return OPAQUE;
-    // Another script can have declared it.
-    if (familyOf(use.scope.file.language) === 'javascript' && /^(?!console$|process$|document$)[a-z$_]/.test(use.name))
-      return OPAQUE;
+    const { language } = use.scope.file;
+    // Python's are its built-ins. Any other can be a package, a global of another script, or inherited from a library.
+    if (language !== 'python' && language !== 'go' && !/^(\p{Lu}|(console|process|document)$)/u.test(use.name)) {
+      const module = separator ? [this.moduleOf(use.scope.file, use.name)] : [];
+      return language === 'rust' ? module : [...module, ...OPAQUE];
+    }
     const isOurs =
       /^\p{Lu}/u.test(use.name) &&
       this.#lookup.source.filesDefining(use.name).some((file) => isKin(file, use.scope.file));
@@ -132,7 +131,7 @@ export class Types {
         return name === 'default' ? [value] : isOutside(value) ? [{ is: 'library', name, args: [] }] : ANYTHING;
       const source = value.source + (value.source.endsWith('.') ? '' : separator) + name;
       const files = this.#lookup.source.modules.resolve(value.from, source);
-      return files.length > 0 || isOutside(value) ? [{ ...value, source, files }] : ANYTHING;
+      return files.length > 0 || isOutside(value) ? [{ ...value, source, files, isLost: false }] : ANYTHING;
     }
     if (value.is === 'library' && value.name === 'Record') return value.args[1] ?? ANYTHING;
     if (value.is === 'library') return isWhollyOutside([value]) ? FOREIGN : OPAQUE;
@@ -223,6 +222,8 @@ export class Types {
   #libraryCall({ name, of, scope }: Use, { args, of: callee }: Call, callees: Value[]): Value[] {
     const receiver = of ? this.evaluate(of) : [];
     const holdsSomething = receiver.some((value) => value.is === 'library' && value.args.length > 0);
+    if (name === 'items' && holdsSomething)
+      return receiver.map((value) => (value.is === 'library' ? { ...value, name: 'map' } : value));
     if (KEEPING_METHODS.has(name) && (holdsSomething || (of && /^(clone|to_owned|as_ref|as_mut)$/.test(name))))
       return receiver;
     if (holdsSomething && (TAKING_METHODS.has(name) || name === 'values')) {
@@ -241,7 +242,9 @@ export class Types {
     if (/^(Some|Ok)$/.test(name)) return [{ is: 'library', name: 'Option', args: args.map(this.evaluate) }];
     // Without generics, a library can give back the repo's types only as interfaces.
     if (scope.file.language === 'go') return FOREIGN;
-    const isConstructed = /^\p{Lu}/u.test(name === 'new' ? (qualifier ?? '') : name);
+    // The methods of C# have capitals too.
+    const isConstructed =
+      scope.file.language !== 'csharp' && /^\p{Lu}/u.test(name === 'new' ? (qualifier ?? '') : name);
     if (isConstructed && callee.op === 'generic') return callees;
     const given = [...callees, ...receiver, ...args.flatMap(this.evaluate)];
     if (isConstructed) return [{ is: 'library', name: name === 'new' ? (qualifier ?? '') : name, args: [OPAQUE] }];
@@ -255,6 +258,8 @@ export class Types {
       if (args.length === 0) return /^(str|string)$/i.test(name) ? [value] : OPAQUE;
       if (/^tuple$/i.test(name)) return args.flat();
       const isMap = args.length === 2 && /map|dict|record/i.test(name);
+      // Python goes through the keys.
+      if (isMap && isLooped && /(dict|mapping)$/i.test(name)) return args[0];
       return isMap && isLooped ? [{ is: 'library', name: 'tuple', args }] : args[isMap ? 1 : 0];
     });
   }
@@ -293,6 +298,9 @@ export class Types {
     const holders = receiver.filter((value) => value.is === 'library' && value.args.length > 0);
     if (method.op !== 'use') return ANYTHING;
     if (method.name === 'then' && method !== of) return receiver;
+    const [pair] = holders.flatMap((value) => (value.is === 'library' && /map/i.test(value.name) ? [value.args] : []));
+    // JavaScript gives a map's callback the value first, and other languages the key.
+    if (pair && method !== of && !semanticsOf(method.scope.file).isDynamic) return pair[n] ?? ANYTHING;
     const takesElement =
       method === of ? /^(push|unshift|add)$/.test(method.name) : n === 0 || /sort/i.test(method.name);
     const isOfElements = holders.length > 0 && takesElement && !/reduce|fold|_err|or_else/.test(method.name);

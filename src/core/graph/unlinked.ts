@@ -1,19 +1,27 @@
 /** Accounts for every line that has a name and is neither one of its definitions nor a reference to one. */
 import { type Graph, wordPattern } from './graph';
+import { OUTSIDE } from './guesser';
 import type { GraphFile } from './links';
 import { usesNamed } from './positions';
 import type { FileScopes } from './scopes';
 
 /** Of several reasons on one line, the first is given, as the one that most needs a look. */
-export const REASONS = ['ambiguous', 'not-parsed', 'other-symbol', 'string', 'comment'] as const;
-export type Reason = (typeof REASONS)[number];
+const REASONS = ['ambiguous', 'not-parsed', 'other-symbol', 'string', 'comment'] as const;
+type Reason = (typeof REASONS)[number];
 
 export interface UnlinkedLine {
   path: string;
   line: number;
   text: string;
   why: Reason;
+  /** It is of a member that overrides this one or is overridden by it, and so must be renamed with it. */
+  isOverride?: true;
 }
+
+/** As they are shown: those that a rename must touch come first. */
+export const UNLINKED_GROUPS = ['override', ...REASONS] as const;
+export const groupOf = ({ why, isOverride }: UnlinkedLine): (typeof UNLINKED_GROUPS)[number] =>
+  isOverride ? 'override' : why;
 
 const LONGEST_LINE = 200;
 
@@ -26,16 +34,28 @@ export function lineAround(text: string, at: number): string {
   return `${from > start ? '…' : ''}${cut}${Math.min(end, text.length) > from + LONGEST_LINE ? '…' : ''}`;
 }
 
-async function reasonsIn(graph: Graph, file: FileScopes, name: string, text: string): Promise<(at: number) => Reason> {
+/** `isShaky`: a definition of the name is in a file with syntax errors, so its type may have been misread. */
+async function reasonsIn(
+  graph: Graph,
+  file: FileScopes,
+  { name, isShaky }: { name: string; isShaky: boolean },
+  text: string,
+): Promise<(at: number) => Reason> {
   const uses = usesNamed(file, name);
   const byUse = new Map<number, Reason>();
-  for (const [i, { certainty }] of (await graph.resolve(uses)).entries())
-    if (byUse.get(uses[i].at) !== 'ambiguous')
-      byUse.set(uses[i].at, certainty === 'certain' ? 'other-symbol' : 'ambiguous');
+  for (const [i, resolution] of (await graph.resolve(uses)).entries()) {
+    // Any class with such a method can stand in for a TypeScript interface, without saying so.
+    const isStructural =
+      file.language !== 'go' && uses[i].kind === 'call' && resolution.targets.some(({ owner }) => owner?.isStructural);
+    const isSure = resolution.certainty === 'certain' && !isStructural && !(isShaky && resolution === OUTSIDE);
+    if (byUse.get(uses[i].at) !== 'ambiguous') byUse.set(uses[i].at, isSure ? 'other-symbol' : 'ambiguous');
+  }
   const prose = new Uint8Array(text.length).fill(REASONS.indexOf('not-parsed'));
   for (const { start, end, kind } of file.prose) prose.fill(REASONS.indexOf(kind), start, end);
   return (at) => {
     const inProse = REASONS[prose[at]];
+    // Ruby's `attr_reader :name` reads `@name`.
+    if (inProse === 'not-parsed' && file.language === 'ruby' && text[at - 1] === '@') return 'ambiguous';
     // Git's words end at `$` and at an accented letter, where a name does not.
     const isPartOfName =
       inProse === 'not-parsed' && /[$@#\p{L}]/u.test((text[at - 1] ?? '') + (text[at + name.length] ?? ''));
@@ -52,10 +72,11 @@ export async function unlinkedLines(
 ): Promise<{ lines: UnlinkedLine[]; filesLeft: number }> {
   const lines: UnlinkedLine[] = [];
   const files = await graph.holders(name);
+  const isShaky = (await graph.named(name)).some(({ file }) => file.hasErrors);
   for (const [done, file] of files.entries()) {
     if (lines.length >= most) return { lines, filesLeft: files.length - done };
     const [[text], scopes] = await Promise.all([graph.source.textsOf([file]), graph.source.parse(file)]);
-    const reasonAt = scopes ? await reasonsIn(graph, scopes, name, text) : (): Reason => 'not-parsed';
+    const reasonAt = scopes ? await reasonsIn(graph, scopes, { name, isShaky }, text) : (): Reason => 'not-parsed';
     let [line, lineEnd, last] = [0, -1, undefined as UnlinkedLine | undefined];
     for (const { index } of text.matchAll(wordPattern(name))) {
       for (; lineEnd < index; line++) lineEnd = text.indexOf('\n', lineEnd + 1) >>> 0;

@@ -17,6 +17,8 @@ export interface Module {
   /** None for one outside the repo. */
   files: readonly GraphFile[];
   isGuess?: boolean;
+  /** It has no files, but seems to be the repo's. */
+  isLost?: boolean;
 }
 
 export interface Library {
@@ -40,7 +42,7 @@ export const declared = (binding: Binding, receiver?: Declared): Declared => ({
 });
 
 export function isOutside(value: Value): boolean {
-  return value.is === 'library' || (value.is === 'module' && value.files.length === 0);
+  return value.is === 'library' || (value.is === 'module' && value.files.length === 0 && !value.isLost);
 }
 
 /** Nothing of the repo's can be in it. */

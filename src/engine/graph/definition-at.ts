@@ -1,7 +1,7 @@
+import { isTestFile } from '../../core/graph/guesser';
 import type { GraphFile } from '../../core/graph/links';
 import { usesBetween } from '../../core/graph/positions';
 import type { Relations } from '../../core/graph/relations';
-import { isTestFile } from '../../core/graph/resolver';
 import { isKin } from '../../core/graph/semantics';
 import { whenRead } from '../../core/graph/source';
 import type { Related } from '../api';

@@ -45,6 +45,11 @@ import { symbolsCalled, symbolUses, usesOf } from './uses';
 const SYMBOLS_FOUND = 50;
 const FIRST_RECIPE_WITH_FIELDS = 3;
 
+export interface GraphArguments extends NeighbourhoodOptions {
+  line?: number;
+  folder: string;
+}
+
 export class Explorer {
   readonly #cache: IndexCache;
   readonly #graphs: Graphs;
@@ -70,15 +75,12 @@ export class Explorer {
   }
 
   /** Of the symbol that is defined on `line`, or of the whole file. */
-  neighbourhood(
-    repo: RepoRecord,
-    path: string,
-    line: number | undefined,
-    options: NeighbourhoodOptions,
-  ): Promise<Neighbourhood> {
+  neighbourhood(repo: RepoRecord, path: string, { line, ...options }: GraphArguments): Promise<Neighbourhood> {
     return this.#ask(repo, options.signal, async (relations) => {
       const file = fileIn(relations, path);
       const scopes = await relations.graph.source.parse(file);
+      if (line !== undefined && scopes && line > scopes.lineStarts.length)
+        throw new TidemarkError('bad-argument', `${path} has no line ${line}.`);
       const onLine = scopes?.symbols.filter(({ definition }) => definition.line === line) ?? [];
       const symbol =
         onLine.find(({ name }) => name === options.name) ?? onLine[0] ?? (line && scopes && symbolAround(scopes, line));
@@ -158,7 +160,7 @@ export class Explorer {
       .map(({ place }) => place);
   }
 
-  folderMap(repo: RepoRecord, folder: string, { signal }: Abortable): Promise<FolderMap & Noticed> {
+  folderMap(repo: RepoRecord, { folder, signal }: GraphArguments): Promise<FolderMap & Noticed> {
     return this.#ask(
       repo,
       signal,

@@ -2,9 +2,9 @@
 import type { Definition } from '../../core/chunking/outline';
 import { groupBy } from '../../core/collections';
 import { type Edge, type GraphNode, isSymbolNode, type Reference, significance } from '../../core/graph/graph';
+import { isTestFile } from '../../core/graph/guesser';
 import { type Impact, MOST_AFFECTED, type Reached } from '../../core/graph/impact';
 import { positionOf } from '../../core/graph/positions';
-import { isTestFile } from '../../core/graph/resolver';
 import type { Binding } from '../../core/graph/scopes';
 import { fileName, type RepoPath } from '../../core/paths';
 import { counted } from '../../core/wording';
@@ -40,7 +40,7 @@ export function affectedFiles(affected: readonly Affected[]): AffectedFile[] {
     count: places.length,
     distance: places[0].distance,
     resolved: places.some(({ resolved }) => resolved),
-    hasTests: places.some(({ isTest }) => isTest),
+    hasTests: places.some(({ isTest }) => isTest) && fileName(path) !== 'conftest.py',
   }));
 }
 

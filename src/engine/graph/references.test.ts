@@ -255,6 +255,127 @@ const cloud = (store: Cloud) => store.save(); // =other-symbol`,
     },
   ],
   [
+    'a map’s keys',
+    'Dog.speak',
+    {
+      'pets.py':
+        'class Dog:\n    def speak(self): pass  # =def\nclass Cat: pass\ndef all(d: dict[Dog, Cat]):\n    for k in d: k.speak()  # =certain\n    for k, v in d.items(): k.speak()  # =certain\n',
+      'Pets.java':
+        'class Dog { void speak() {} } // =def\nclass App { void all(Map<Dog, App> m) { m.forEach((k, v) -> k.speak()); } } // =certain',
+    },
+  ],
+  [
+    'a default value, which is not the only type',
+    'Dog.speak',
+    {
+      'pets.py':
+        'class Dog:\n    def speak(self): pass  # =def\nclass Cat:\n    def speak(self): pass  # =other-symbol\ndef hear(pet=Cat()):\n    pet.speak()  # =ambiguous\n',
+    },
+  ],
+  [
+    'a field after a macro among a struct’s fields',
+    'opts_s.count',
+    {
+      'u.h':
+        'struct a_s {\n  UV_A\n};\n\nUV_EXTERN int f(int a);\n\ntypedef struct opts_s {\n  int count; // =def\n} opts_t;',
+      'a.c': '#include "u.h"\nvoid g(opts_t* o) { o->count = 1; } // =certain',
+    },
+  ],
+  [
+    'what a library gives for a type argument',
+    'Age',
+    {
+      'Row.cs':
+        'class Row { public int Age; } // =def\nclass App { int A(Services s) { return s.Get<Row>().Age; } } // =ambiguous',
+    },
+  ],
+  [
+    'a closure’s shorthand, and an extension of a library’s type',
+    'postIt',
+    {
+      'a.swift':
+        'extension NotificationCenter { func postIt() {} } // =def\nfunc f() { NotificationCenter.default.postIt() } // =likely\nfunc g(l: [Thing]) { l.forEach { $0.postIt() } } // =likely',
+    },
+  ],
+  [
+    'an import that leads to no file',
+    'tap',
+    {
+      'button.ios.js': 'export function tap() {} // =def',
+      'app.js': "import { tap } from './button'; // =likely\ntap(); // =likely",
+      'other.js': "import { tap } from 'rxjs'; // =other-symbol",
+    },
+  ],
+  [
+    'CommonJS under another name',
+    'pad',
+    {
+      'c.js': 'function pad() {} // =def\nmodule.exports = { format: pad }; // =certain',
+      'd.js': "const { format } = require('./c'); // =certain\nformat(); // =certain",
+    },
+  ],
+  [
+    'a store of Svelte',
+    'count',
+    {
+      'store.js': 'export const count = writable(0); // =def',
+      'App.svelte':
+        "<script>\nimport { count } from './store'; // =certain\n$: twice = $count * 2; // =certain\n</script>\n<p>{$count}</p> <!-- =likely -->",
+    },
+  ],
+  [
+    'a fixture of pytest',
+    'client',
+    {
+      'tests/conftest.py': '@pytest.fixture\ndef client(): pass  # =def\n',
+      'tests/web/test_a.py': 'def test_a(client): pass  # =likely\n',
+    },
+  ],
+  [
+    'Deref',
+    'speak',
+    {
+      'lib.rs':
+        'struct Dog; impl Dog { fn speak(&self) {} } // =def\nstruct W(Dog); impl std::ops::Deref for W { type Target = Dog; }\nfn f(w: W) { w.speak(); } // =certain',
+    },
+  ],
+  [
+    'an interface that a class fits without saying so',
+    'Service.load',
+    {
+      'a.ts':
+        'class Service { load() {} } // =def\ninterface Loader { load(): void } // =other-symbol\nconst go = (l: Loader) => l.load(); // =ambiguous',
+    },
+  ],
+  [
+    'a lambda with a receiver, and a template',
+    'Dog.bark',
+    {
+      'a.kt':
+        'class Dog {\n  val bark = 1 // =def\n}\nclass Other {\n  val bark = 2 // =other-symbol\n  fun g(d: Dog) {\n    d.apply { println("$bark") } // =certain\n  }\n}',
+    },
+  ],
+  [
+    'a symbol of Ruby that names a method',
+    'check',
+    { 'a.rb': 'class A\n  before_save :check # =likely\n  def check; end # =def\nend' },
+  ],
+  [
+    'code that is nested too deeply to walk',
+    'deep',
+    { 'a.js': `function deep() {} // =def\nx = deep() + // =likely\n${'1 +\n'.repeat(600)}1;` },
+  ],
+  [
+    'an inherited member',
+    'App.route()',
+    { 'a.py': 'class Base:\n    def route(self): pass  # =def\nclass App(Base): pass\nApp().route()  # =certain\n' },
+  ],
+  [
+    'a name in a module',
+    'helpers.url_for',
+    { 'helpers.py': 'def url_for(): pass  # =def\n', 'b.py': 'def url_for(): pass  # =other-symbol\n' },
+  ],
+  [
     'an extension method of C#',
     'Shout',
     {

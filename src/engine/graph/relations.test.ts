@@ -139,3 +139,40 @@ test('past the limit on parsing, lines are listed as not parsed, and the answer 
   expect(unlinked.map(({ why }) => why)).toEqual(Array(7).fill('not-parsed'));
   expect(notices).toEqual([expect.stringMatching(/^7 files were not parsed/)]);
 });
+
+test('the lines of overrides are marked, since a rename must touch them', async () => {
+  const { searcher, id } = await openFolder({
+    'a.py': 'class Base:\n  def open(self): pass\nclass Disk(Base):\n  def open(self): pass\nDisk().open()\nopen()\n',
+  });
+  const { unlinked } = await searcher.symbol(id, 'Base.open');
+  expect(unlinked.map(({ line, isOverride }) => [line, isOverride])).toEqual([
+    [4, true],
+    [5, true],
+    [6, undefined],
+  ]);
+});
+
+test('a decorator is a part of its function, and a lazy import a possible caller', async () => {
+  const { searcher, id } = await openFolder({
+    'a.py': 'def cached(f): pass\n@cached\ndef load(): pass\n',
+    'Page.tsx': 'export default function Page() {}',
+    'App.tsx': "const Lazy = lazy(() => import('./Page'));",
+  });
+  expect(labels((await searcher.neighbourhood(id, 'a.py', 1)).callers)).toEqual(['load']);
+  expect((await searcher.neighbourhood(id, 'Page.tsx', 1)).callers).toMatchObject([
+    { path: 'App.tsx', isImporter: true },
+  ]);
+});
+
+test('bad arguments are refused with their cause', async () => {
+  const { searcher, id } = await openFolder({ 'src/a.py': 'def f(): pass\n' });
+  for (const [ask, cause] of [
+    [() => searcher.symbol(id, ' '), /name of a symbol/],
+    [() => searcher.exportGraph(id, { signal: 1 }), /signal/],
+    [() => searcher.neighbourhood(id, 'src/a.py', 'abc'), /line/],
+    [() => searcher.neighbourhood(id, 'src/a.py', 99), /no line 99/],
+    [() => searcher.folderMap(id, 'nope'), /No indexed file is in nope/],
+  ])
+    await expect(ask()).rejects.toThrow(cause);
+  expect((await searcher.folderMap(id, 'src/')).nodes).toHaveLength(1);
+});

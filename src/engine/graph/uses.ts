@@ -1,5 +1,6 @@
 /** Sorts every line that has a name into definitions, references and the rest. */
 import { groupBy } from '../../core/collections';
+import { TidemarkError } from '../../core/errors';
 import type { Reference } from '../../core/graph/graph';
 import type { GraphFile } from '../../core/graph/links';
 import { positionOf, symbolsNamed } from '../../core/graph/positions';
@@ -7,6 +8,7 @@ import type { Relations } from '../../core/graph/relations';
 import type { CodeSymbol, Use } from '../../core/graph/scopes';
 import { mapWhenRead, whenRead } from '../../core/graph/source';
 import { lineAround, unlinkedLines } from '../../core/graph/unlinked';
+import { declared } from '../../core/graph/values';
 import { compareText } from '../../core/paths';
 import { counted } from '../../core/wording';
 import type { Mention, Place, SymbolUses, Uses } from '../api';
@@ -14,28 +16,36 @@ import { bySignificance, mentionOf, placeOf, placeOfDefinition, relatedOf } from
 
 const MOST_UNLINKED = 50_000;
 
-/** `typed` may be qualified by its container, as in `Router.add`. */
+/** `typed` may be qualified: by its container, as in `Router.add`, by a subtype of that, or by its module. */
 export async function symbolsCalled(
   { graph }: Relations,
-  typed: string,
+  written: string,
 ): Promise<{ name: string; container?: string; symbols: CodeSymbol[] }> {
+  const typed = written.trim().replace(/\(\)$/, '');
   const isWhole = (await whenRead(() => graph.source.filesDefining(typed))).length > 0;
-  const [name = typed, container] = isWhole
+  const [name, container] = isWhole
     ? [typed]
     : typed
         .split(/\.|::|(?<=\w)#/)
         .filter(Boolean)
         .reverse();
+  if (!name) throw new TidemarkError('bad-argument', 'Give the name of a symbol.');
   // An index of an earlier recipe does not list every kind of definition.
-  const homes = new Set([
-    ...(await graph.named(name)).map(({ file }) => file),
-    ...(await graph.parseAll(await graph.holders(name))),
-  ]);
+  const holders = await graph.parseAll(await graph.holders(name));
+  const homes = new Set([...(await graph.named(name)).map(({ file }) => file), ...holders]);
   const all = [...homes].flatMap((file) => symbolsNamed(file, name));
+  if (container === undefined) return { name, symbols: all };
+  const own = all.filter(({ definition }) => definition.container === container);
+  if (own.length > 0) return { name, container, symbols: own };
+  const types = await graph.named(container);
+  const inherited = await whenRead(() =>
+    types.flatMap((type) => graph.resolver.lookup.membersOf(declared(type), name)),
+  );
+  const isInModule = ({ file, owner }: CodeSymbol): boolean => !owner && file.path.split(/[/.]/).includes(container);
   return {
     name,
     container,
-    symbols: all.filter(({ definition }) => container === undefined || definition.container === container),
+    symbols: all.filter((one) => isInModule(one) || inherited.some(({ binding }) => binding === one)),
   };
 }
 
@@ -109,10 +119,11 @@ export async function usesOf(
   }
   const isListed = ({ path }: GraphFile, line: number): boolean => listed.has(`${line} ${path}`);
   const { lines, filesLeft } = await unlinkedLines(graph, name, isListed, MOST_UNLINKED);
+  const ofOverrides = await overrideLines(relations, symbols);
   return {
     // Imports say least about how it is used.
     references: references.sort((a, b) => Number(a.kind === 'import') - Number(b.kind === 'import')),
-    unlinked: lines,
+    unlinked: lines.map((one) => (ofOverrides.has(`${one.line} ${one.path}`) ? { ...one, isOverride: true } : one)),
     implementations: [...implementations].map(([node, resolved]) => relatedOf({ node, resolved })),
     notices:
       filesLeft > 0
@@ -121,4 +132,20 @@ export async function usesOf(
           ]
         : [],
   };
+}
+
+/** Those that declare or use a member above or below these in a hierarchy. */
+async function overrideLines({ graph, hierarchy }: Relations, symbols: readonly CodeSymbol[]): Promise<Set<string>> {
+  const family = new Set(symbols.filter(({ role }) => role !== 'type'));
+  for (const member of family) {
+    for (const base of await hierarchy.overridden(member)) family.add(base);
+    for (const { node } of await hierarchy.implementations(member)) family.add(node);
+  }
+  for (const symbol of symbols) family.delete(symbol);
+  const lines = new Set<string>();
+  for (const member of family) {
+    lines.add(`${member.definition.line} ${member.file.path}`);
+    for (const { line, path } of (await graph.referencesTo(member)).map(mentionOf)) lines.add(`${line} ${path}`);
+  }
+  return lines;
 }

@@ -74,7 +74,16 @@ export const SEARCH_OPTIONS = v.object({
   without: v.optional(v.array(v.string()), []),
 });
 
-export const IMPACT_DEPTH = v.optional(v.pipe(v.number(), v.integer(), v.minValue(0)));
+const whole = (least: number) => v.nullish(v.pipe(v.number(), v.integer(), v.minValue(least)));
+
+/** The arguments of any question to the graph. */
+export const GRAPH_ARGUMENTS = v.object({
+  line: whole(1),
+  depth: whole(0),
+  name: v.nullish(v.string()),
+  folder: v.nullish(v.string(), ''),
+  signal: v.nullish(v.instance(AbortSignal)),
+});
 
 /** For the fields that people fill in, by the names that they know them by. */
 const DEMANDS = new Map([

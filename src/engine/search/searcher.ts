@@ -3,6 +3,7 @@
 import { hasCode, TidemarkError } from '../../core/errors';
 import type { FolderMap } from '../../core/graph/folder-map';
 import { type ChosenModel, keyName } from '../../core/models/choice';
+import { tidyPath } from '../../core/paths';
 import { parseQuery } from '../../core/query/query';
 import { Scratch } from '../../core/rank/scratch';
 import { TermIndex } from '../../core/rank/term-index';
@@ -23,9 +24,9 @@ import type {
   SearchResult,
   SymbolUses,
 } from '../api';
-import { Explorer } from '../graph/explorer';
+import { Explorer, type GraphArguments } from '../graph/explorer';
 import type { SearchPorts } from '../ports';
-import { IMPACT_DEPTH, parsed, SEARCH_OPTIONS } from '../repos/settings';
+import { GRAPH_ARGUMENTS, parsed, SEARCH_OPTIONS } from '../repos/settings';
 import { unlessDamaged } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
 import { readRepos, unknownRepo } from '../storage/repo-table';
@@ -139,7 +140,7 @@ export class Searcher {
   }
 
   symbol(repoId: string, name: string, options: Abortable = {}): Promise<SymbolUses> {
-    return this.#about(repoId, (repo) => this.#explorer.symbol(repo, String(name), options));
+    return this.#about(repoId, (repo) => this.#explorer.symbol(repo, String(name), checked(options)));
   }
 
   findSymbols(typed: string): Promise<(Place & { repoId: string })[]> {
@@ -160,28 +161,23 @@ export class Searcher {
     line?: number,
     options: NeighbourhoodOptions = {},
   ): Promise<Neighbourhood> {
-    return this.#about(repoId, (repo) =>
-      this.#explorer.neighbourhood(repo, path, line ?? undefined, {
-        ...options,
-        depth: parsed(IMPACT_DEPTH, options.depth),
-      }),
-    );
+    return this.#about(repoId, (repo) => this.#explorer.neighbourhood(repo, path, checked({ ...options, line })));
   }
 
   callPath(repoId: string, from: string, to: string, options: Abortable = {}): Promise<CallPath> {
-    return this.#about(repoId, (repo) => this.#explorer.callPath(repo, String(from), String(to), options));
+    return this.#about(repoId, (repo) => this.#explorer.callPath(repo, String(from), String(to), checked(options)));
   }
 
   folderMap(repoId: string, folder = '', options: Abortable = {}): Promise<FolderMap & Noticed> {
-    return this.#about(repoId, (repo) => this.#explorer.folderMap(repo, folder, options));
+    return this.#about(repoId, (repo) => this.#explorer.folderMap(repo, checked({ ...options, folder })));
   }
 
   exportGraph(repoId: string, options: Abortable = {}): Promise<GraphExport> {
-    return this.#about(repoId, (repo) => this.#explorer.export(repo, options));
+    return this.#about(repoId, (repo) => this.#explorer.export(repo, checked(options)));
   }
 
   changes(repoId: string, against: Baseline = 'previous', options: Abortable = {}): Promise<Changes> {
-    return this.#about(repoId, (repo, all) => this.#explorer.changes(repo, against, all, options));
+    return this.#about(repoId, (repo, all) => this.#explorer.changes(repo, against, all, checked(options)));
   }
 
   changedText(
@@ -231,4 +227,15 @@ export class Searcher {
       }
     }
   }
+}
+
+function checked(asked: object | null): GraphArguments {
+  const { line, depth, name, folder, signal } = parsed(GRAPH_ARGUMENTS, asked ?? {});
+  return {
+    line: line ?? undefined,
+    depth: depth ?? undefined,
+    name: name ?? undefined,
+    signal: signal ?? undefined,
+    folder: tidyPath(folder),
+  };
 }

@@ -23,7 +23,9 @@ export function Impact({ repoId, affected, files, onOpen }: Props): ReactNode {
   if (affected.length === 0) return <p className="dim">No use is linked to it, and no file imports its file.</p>;
   const byFile = groupBy(affected, ({ path }) => path);
   const groups = {
-    'Affected files': files.filter(({ path }) => byFile.get(path)?.some(({ isTest }) => !isTest)),
+    'Affected files': files.filter(
+      ({ path, hasTests }) => !hasTests || byFile.get(path)?.some(({ isTest }) => !isTest),
+    ),
     'Tests to run': files.filter(({ hasTests }) => hasTests),
   };
   return Object.entries(groups).map(([title, group]) => (
@@ -38,7 +40,8 @@ export function Impact({ repoId, affected, files, onOpen }: Props): ReactNode {
               <summary>
                 <PathLabel path={path} />
                 <span className="dim">
-                  {counted(count, 'place')}, {howFar(distance)}
+                  {counted(count, 'place')}, {count > 1 && 'the nearest '}
+                  {howFar(distance)}
                 </span>{' '}
                 {!resolved && <span className="badge">likely</span>}
               </summary>

@@ -1,12 +1,13 @@
 import type { ReactNode } from 'react';
 import { groupBy } from '../../core/collections';
-import { REASONS, type Reason } from '../../core/graph/unlinked';
+import { groupOf, UNLINKED_GROUPS } from '../../core/graph/unlinked';
 import { counted } from '../../core/wording';
 import type { Uses } from '../../engine/api';
 import { Paged } from '../controls/Paged';
 import { PlaceLink } from './PlaceLink';
 
-const REASON_TITLES: Record<Reason, string> = {
+const REASON_TITLES: Record<(typeof UNLINKED_GROUPS)[number], string> = {
+  override: 'Overrides and their uses, to rename with it',
   ambiguous: 'Could be this or a namesake',
   'not-parsed': 'In text that is not parsed',
   'other-symbol': 'Of another symbol',
@@ -39,7 +40,7 @@ export function References({ repoId, uses: { references, unlinked } }: { repoId:
     </Paged>
   );
   const linked = groupBy(references, ({ resolved }) => (resolved ? 'Certain' : 'Likely'));
-  const others = groupBy(unlinked, ({ why }) => why);
+  const others = groupBy(unlinked, groupOf);
   return (
     <>
       {(['Certain', 'Likely'] as const).map((title) => (
@@ -54,8 +55,8 @@ export function References({ repoId, uses: { references, unlinked } }: { repoId:
         <h4>
           Other lines with this name <span className="dim">{count(unlinked)}</span>
         </h4>
-        {REASONS.filter((why) => others.has(why)).map((why) => (
-          <details key={why} open={why === 'ambiguous' || references.length === 0}>
+        {UNLINKED_GROUPS.filter((why) => others.has(why)).map((why) => (
+          <details key={why} open={why === 'override' || why === 'ambiguous' || references.length === 0}>
             <summary>
               {REASON_TITLES[why]} <span className="dim">{count(others.get(why) ?? [])}</span>
             </summary>

@@ -47,7 +47,7 @@ export function findDefinitions(grammar: Grammar, nodes: readonly TypedNode[], t
         name,
         kind: found.kind === 'function' && isMember ? 'method' : found.kind,
         line,
-        startLine: whole.startPosition.row + 1,
+        startLine: (found.from ?? whole).startPosition.row + 1,
         endLine: Math.max(line, endPosition.row + Number(endPosition.column > 0)),
         ...(container && { container }),
       };

@@ -9,6 +9,8 @@ export interface Found {
   container?: string;
   /** The last node of the definition, where that is a sibling. */
   through?: Node;
+  /** Where it starts, if that is before the node. */
+  from?: Node | null;
   /** It adds members to a type that is defined elsewhere. */
   extendsOnly?: boolean;
   /** Defined by assigning to it, so a later assignment is a use. */

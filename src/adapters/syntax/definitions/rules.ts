@@ -16,6 +16,15 @@ const value =
   (node, around) =>
     isLocal(around) ? undefined : { kind: around ? 'field' : 'constant', name: nameIn(node) };
 
+/** Its decorators are a part of it. Asking for a node's parent is slow, so the line above decides first. */
+const decorated =
+  (kind: DefinitionKind): Rule =>
+  (node, _, text) => {
+    const above = text.slice(Math.max(0, node.startIndex - 200), node.startIndex);
+    const parent = /(@[^\n]*|\))\n[ \t]*$/.test(above) ? node.parent : null;
+    return { kind, from: parent?.type === 'decorated_definition' ? parent : null };
+  };
+
 const pythonAssignment: Rule = (node, around, text) => {
   const left = field(node, 'left');
   const names = left?.type === 'pattern_list' ? left.namedChildren : [left];
@@ -47,8 +56,8 @@ export const DEFINITION_RULES: Record<Grammar, Rules> = {
   typescript: TYPESCRIPT,
   tsx: TYPESCRIPT,
   python: {
-    function_definition: 'function',
-    class_definition: 'class',
+    function_definition: decorated('function'),
+    class_definition: decorated('class'),
     assignment: pythonAssignment,
     type_alias_statement: (node) => ({ kind: 'type', name: firstOfType(node, 'identifier') }),
   },

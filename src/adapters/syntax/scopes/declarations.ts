@@ -39,11 +39,10 @@ function declaredType(node: SyntaxNode, selector: Selector | undefined, walk: Wa
   return type && walk.type(type);
 }
 
-/** `implied` gives the type of one that has none written. */
 function declareParameters(
   nodes: readonly SyntaxNode[],
   [header, body]: [Walk, Walk],
-  implied: (n: number) => Expression,
+  implied: (n: number, name: SyntaxNode) => Expression,
 ): Omit<Signature, 'returns'> {
   const { parameter, restParameter, bareMembers } = body.reading.dialect;
   const signature = { parameters: [] as Expression[], least: 0, most: 0 };
@@ -54,7 +53,8 @@ function declareParameters(
     const isRest = restParameter?.test(node.text) === true;
     const named = node.all(parameter?.name);
     for (const name of named.length > 0 ? named : [type ? undefined : node]) {
-      const value = type ?? eitherOf([implied(signature.parameters.length), ...(initial ? [initial] : [])]);
+      const value =
+        type ?? eitherOf([implied(signature.parameters.length, name ?? node), ...(initial ? [initial] : [])]);
       // JavaScript writes the type of the list, and others that of an element.
       const held = isRest && !node.text.startsWith('...') ? libraryType('Array', value) : value;
       const { selfType } = body.around;
@@ -77,11 +77,18 @@ function adopt(field: Binding, type: Binding, walk: Walk): void {
   field.owner = type;
 }
 
+interface FunctionOptions {
+  expected?: Expression;
+  /** The type of a parameter that has none written. */
+  implied?(n: number, name: SyntaxNode): Expression | undefined;
+  traits?: Traits;
+}
+
 export function declareFunction(
   node: SyntaxNode,
   walk: Walk,
   parts: FunctionParts,
-  { expected, first, traits }: { expected?: Expression; first?: Expression; traits?: Traits } = {},
+  { expected, implied, traits }: FunctionOptions = {},
 ): Binding {
   const name = node.one(parts.name);
   const own: Traits = { role: 'function', ...traits };
@@ -92,8 +99,10 @@ export function declareFunction(
   binding.typeParameters = declareTypeParameters(typeParameters, header);
   const hidesMembers = owner && scope === home && walk.reading.dialect.bareMembers === 'outside-methods';
   const inner = header.enter(hidesMembers ? scope.parent : undefined).with({ isType: false });
-  const signature = declareParameters(node.all(parts.parameters), [header, inner], (n) =>
-    n === 0 && first ? first : expected ? { op: 'parameter', of: expected, n } : UNKNOWN,
+  const signature = declareParameters(
+    node.all(parts.parameters),
+    [header, inner],
+    (n, name) => implied?.(n, name) ?? (expected ? { op: 'parameter', of: expected, n } : UNKNOWN),
   );
   const written = node.one(parts.returns);
   const declared = written && (walk.reading.dialect.bareMembers === 'outside-methods' ? header : inner).type(written);

@@ -1,5 +1,5 @@
 /** Declares what an import brings in, by what the readers of `../imports` make of it. */
-import { type Expression, NOTHING } from '../../../core/graph/scopes';
+import { type Expression, NOTHING, UNKNOWN } from '../../../core/graph/scopes';
 import { IMPORT_READERS } from '../imports';
 import type { SyntaxNode } from './tree';
 import { addWildcard, type Rule, type Walk } from './walk';
@@ -15,7 +15,11 @@ export function declareAlias(name: SyntaxNode, value: Expression, walk: Walk, lo
   const from =
     value.op === 'use' ? value.name : value.op === 'module' && walk.file.language !== 'rust' ? 'default' : local;
   if (from === local) return;
-  walk.file.renames.push({ from, to: local, isExported: walk.reading.dialect.shows === 'imports' });
+  walk.file.renames.push({
+    from,
+    to: local,
+    isExported: walk.reading.dialect.shows === 'imports' || walk.around.owner !== undefined,
+  });
   // The new name may be the only one that is written here.
   if (from === 'default' && name.text === local) walk.use(name, undefined, { kind: 'import' });
 }
@@ -25,18 +29,16 @@ export const imports: Rule = (node, outer) => {
   const { grammar } = walk.reading;
   const words = node.leaves().filter(({ type }) => !type.includes('string'));
   const written = (word: string): SyntaxNode | undefined => words.findLast(({ text }) => text === word);
-  const imported = (word: string, of: Expression): Expression => {
+  const imported = (word: string, of: Expression | undefined): Expression => {
     const at = written(word);
     return at ? walk.use(at, of, { kind: 'import' }) : walk.unlistedUse(word, node.start, of, { kind: 'import' });
   };
   /** `a.b.Outer.Inner`: the package ends where the first type's name starts. */
   const sourceOf = (source: string): Expression => {
-    const types = /^(java|kotlin|scala)$/.test(grammar) ? /\.\p{Lu}.*/u.exec(source) : null;
+    const types = /^(java|kotlin|scala)$/.test(grammar) ? /(^|\.)(\p{Lu}.*)/u.exec(source) : null;
     if (!types) return walk.module(source);
-    return types[0]
-      .split('.')
-      .slice(1)
-      .reduce((of, word) => imported(word, of), walk.module(source.slice(0, types.index)));
+    const inPackage = types.index > 0 ? walk.module(source.slice(0, types.index)) : undefined;
+    return types[2].split('.').reduce<Expression | undefined>((of, word) => imported(word, of), inPackage) ?? UNKNOWN;
   };
   for (const { source, names } of IMPORT_READERS[grammar]?.[node.type](node.text) ?? []) {
     const from = sourceOf(source);

@@ -2,7 +2,7 @@
 import type { Node, Range } from 'web-tree-sitter';
 import type { Definition } from '../../../core/chunking/outline';
 import type { GraphFile } from '../../../core/graph/links';
-import type { CodeSymbol, FileScopes, Scope } from '../../../core/graph/scopes';
+import { type CodeSymbol, type FileScopes, type Scope, UNKNOWN } from '../../../core/graph/scopes';
 import { declarationsIn } from '../declarations';
 import type { Grammar } from '../grammars';
 import { C } from './languages/c';
@@ -47,10 +47,15 @@ export function scopesOf(
   { path, language, scripts }: Pick<GraphFile, 'path' | 'language'> & { scripts?: Range[] },
 ): FileScopes {
   const { definitions, comments, links } = declarationsIn(grammar, root, text);
-  const dialect = DIALECTS[grammar] ?? { rules: {} };
+  const own = DIALECTS[grammar];
+  const dialect: Dialect = {
+    ...own,
+    rules: { ...own?.rules, deep: (node, walk) => void readWords(wordsIn(node), walk) },
+  };
   const file = {
     path,
     language,
+    hasErrors: root.hasError,
     symbols: [] as CodeSymbol[],
     uses: [] as FileScopes['uses'],
     extensions: new Map(),
@@ -64,7 +69,7 @@ export function scopesOf(
   const walk = new Walk({ grammar, dialect, file, top, definitions, topBindings: [] }, { scope: top, home: top });
   const tree = plainTree(root, text);
 
-  if (DIALECTS[grammar]) walk.rest(tree);
+  if (own) walk.rest(tree);
   else readLeaves(tree, walk);
   // Ruby requires a file by calling a method.
   for (const { source } of grammar === 'ruby' ? (links?.imports ?? []) : [])
@@ -109,6 +114,7 @@ function declareRemaining(definitions: ReadonlyMap<number, Definition>, { file, 
 /** A component's markup can use what its scripts declare. */
 function readTemplate(tree: SyntaxNode, scripts: readonly Range[], walk: Walk): void {
   const starts = [0, ...scripts.map(({ endIndex }) => endIndex)];
+  const members = new Set(walk.file.symbols.map(({ name }) => name));
   starts.forEach((start, i) => {
     const end = scripts[i]?.startIndex ?? tree.end;
     walk.file.prose.push({ start, end, kind: 'not-parsed' });
@@ -118,9 +124,15 @@ function readTemplate(tree: SyntaxNode, scripts: readonly Range[], walk: Walk): 
       const before = markup.slice(Math.max(0, word.start - start - 200), word.start - start);
       return /(\{[^}]*|[@:#]\S*="[^"]*|v-\S+="[^"]*|<\/?|\w:)$/.test(before) && !/[\w)\]]\.$/.test(before);
     };
-    readWords(
-      wordsIn(tree, start, end).filter((word) => walk.lookUp(word.text) && isCode(word)),
-      walk,
-    );
+    for (const whole of wordsIn(tree, start, end)) {
+      // Svelte reads a store as `$name`, and Vue's markup names the members of the component's options.
+      const word = whole.text.startsWith('$') ? whole.part(whole.start + 1, whole.text.length - 1) : whole;
+      const isBound = walk.lookUp(word.text) !== undefined;
+      if (!(isBound || members.has(word.text)) || !isCode(whole)) continue;
+      walk.use(word, isBound ? undefined : UNKNOWN, {
+        isGuess: true,
+        kind: tree.source[word.end] === '(' ? 'call' : 'use',
+      });
+    }
   });
 }

@@ -4,7 +4,7 @@ import { memoised } from '../../../core/collections';
 import type { Expression } from '../../../core/graph/scopes';
 import { COMMENT_TYPES } from '../comments';
 
-/** Deeper nodes would overflow the stack. Their names are reported as not parsed. */
+/** Deeper nodes would overflow the stack. They become one of the type 'deep'. */
 const DEEPEST = 400;
 
 /**
@@ -104,7 +104,14 @@ export function plainTree(root: Node, source: string): SyntaxNode {
       const type = language.types[id] ?? 'ERROR';
       kept[id] ??= cursor.nodeIsNamed && !COMMENT_TYPES.includes(type);
       if (!kept[id]) continue;
-      const node = new SyntaxNode(type, cursor.currentFieldName, cursor.startIndex, cursor.endIndex, source, parent);
+      const node = new SyntaxNode(
+        depth < DEEPEST ? type : 'deep',
+        cursor.currentFieldName,
+        cursor.startIndex,
+        cursor.endIndex,
+        source,
+        parent,
+      );
       parent.children.push(fill(node, depth + 1));
     } while (cursor.gotoNextSibling());
     cursor.gotoParent();

@@ -61,11 +61,22 @@ const property: Rule = (node, outer) => {
   return walk.rest(node);
 };
 
-/** A lambda can have any receiver, whose members it then uses without naming it. */
+/** A lambda can have a receiver, whose members it then uses without naming it. */
 const lambda: Rule = (node, outer, expected) => {
-  const walk = outer.enter(undefined, UNKNOWN);
+  const callee = expected?.op === 'parameter' && expected.of.op === 'use' ? expected.of : undefined;
+  const receiver = /^(apply|run)$/.test(callee?.name ?? '') ? callee?.of : undefined;
+  const walk = outer
+    .enter(undefined, receiver)
+    .with({ self: receiver ?? outer.around.self, isGuess: callee?.name === 'with' });
   if (!node.one('.lambda_parameters')) walk.declare(node.part(node.start, 0), { value: UNKNOWN }, 'it');
   return fn({ parameters: '.lambda_parameters/*' })(node, walk, expected);
+};
+
+/** The grammar has no node for `$name`. */
+const template: Rule = (node, walk) => {
+  for (const { 1: name, index } of node.text.matchAll(/(?<!\\)\$([a-z_]\w*)/gi))
+    walk.use(node.part(node.start + index + 1, name.length));
+  return string('String')(node, walk);
 };
 
 export const KOTLIN: Dialect = {
@@ -77,7 +88,7 @@ export const KOTLIN: Dialect = {
     identifier: (node, walk) => walk.use(node),
     this_expression: self,
     super_expression: bases,
-    ...each(string('String'), 'string_literal multiline_string_literal'),
+    ...each(template, 'string_literal multiline_string_literal'),
     ...each(skip, 'package_header label'),
     user_type: (node, walk) =>
       withArguments(

@@ -32,6 +32,13 @@ import { addTo, type Dialect, eitherOf, libraryType, type Pattern, type Rule, re
 
 const attribute = member('object', 'attribute');
 
+/** pytest passes a test the fixture that its parameter is named for, from its own file or a conftest above it. */
+function fixture(parameter: SyntaxNode, walk: Walk): Expression {
+  const wildcards = ['.', '..', '...', '....'].map((dots) => walk.module(`${dots}conftest`));
+  const scope = { file: walk.file, parent: walk.reading.top, wildcards };
+  return { op: 'call', of: walk.with({ scope }).use(parameter, undefined, { isGuess: true }), args: [] };
+}
+
 const functionDefinition: Rule = (node, walk) => {
   const decorators = node.parent?.type === 'decorated_definition' ? node.parent.textBefore(node) : '';
   const isMethod = walk.around.owner && !decorators.includes('@staticmethod');
@@ -41,10 +48,11 @@ const functionDefinition: Rule = (node, walk) => {
     parameters: 'parameters/*',
     returns: 'return_type',
   };
+  const takesFixtures = node.one('name')?.text.startsWith('test') || decorators.includes('fixture');
+  const implied = (n: number, parameter: SyntaxNode): Expression | undefined =>
+    isMethod && n === 0 ? walk.around.self : takesFixtures ? fixture(parameter, walk) : undefined;
   const traits = { isGetter: /^\s*@[\w.]*property\s*$/m.test(decorators) };
-  return ref(
-    declareFunction(node, walk, { ...parts, body: 'body' }, { first: isMethod ? walk.around.self : undefined, traits }),
-  );
+  return ref(declareFunction(node, walk, { ...parts, body: 'body' }, { implied, traits }));
 };
 
 const classDefinition: Rule = (node, walk) => {
@@ -106,6 +114,7 @@ const assignment: Rule = (node, walk) => {
 
 const comprehension: Rule = (node, outer) => {
   const walk = outer.enter();
+  outer.value(node.one('.for_in_clause/right'));
   for (const clause of node.all('.for_in_clause')) walk.value(clause);
   const body = walk.value(node.one('body'));
   return walk.rest(node) ?? libraryType('list', body);
@@ -123,7 +132,7 @@ const attributeTarget: Pattern = (node, walk, value, traits) => {
 const asPattern: Rule = (node, walk) => {
   const value = walk.value(node.one('0'));
   const target = node.one('alias|1');
-  if (target) walk.bind(target, eitherOf([value, { op: 'element', of: value }]));
+  if (target) walk.bind(target, value);
   return value;
 };
 
@@ -166,6 +175,7 @@ export const PYTHON: Dialect = {
     assignment,
     named_expression: variable({ name: 'name', value: 'value' }),
     as_pattern: asPattern,
+    keyword_pattern: (node, walk) => walk.use(node.children[0], walk.value(node.parent?.parent?.one('.dotted_name'))),
     ...each<Rule>((node, walk) => {
       for (const { text } of node.children) {
         const outer = walk.lookUp(text);

@@ -29,6 +29,13 @@ const callRule: Rule = (node, walk) => {
   for (const field of method.text.startsWith('attr_') ? args : [])
     if (field.type === 'simple_symbol')
       walk.declare(field.markRead().part(field.start + 1, field.text.length - 1), { value: UNKNOWN });
+  // A symbol can name a method, as in `before_save :check` and `map(&:name)`.
+  for (const symbol of [...(receiver ? [] : args), ...node.all('arguments/.block_argument/0')])
+    if (symbol.type === 'simple_symbol' && symbol.state === 'unread')
+      walk.use(symbol.part(symbol.start + 1, symbol.text.length - 1), receiver && UNKNOWN, {
+        kind: 'call',
+        isGuess: true,
+      });
   const result = callOf(walk.use(method, of), args, walk);
   if (of && method.text === 'new' && of.op === 'use') Object.assign(of, { kind: 'call' });
   return of && method.text === 'new' ? of : result;

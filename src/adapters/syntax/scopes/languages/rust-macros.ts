@@ -61,7 +61,7 @@ export function readTokens(tree: SyntaxNode, outer: Walk, struct?: Expression): 
         : current;
       current = walk.use(
         token,
-        gap.endsWith('>::') || i === 0 ? UNKNOWN : of,
+        /[^:]::$/.test(gap) || i === 0 ? UNKNOWN : of,
         after.startsWith('!') ? { kind: 'call' } : undefined,
       );
     } else if (

@@ -86,7 +86,11 @@ const implItem: Rule = (node, outer) => {
   const extended = headOf(self) ?? header.unlistedUse(node.one('type')?.text ?? '', node.start);
   const extension = outer.extensionOf(extended, traits);
   for (const trait of traits) inherited(trait, extension);
-  return header.inside(extension, self).rest(node);
+  header.inside(extension, self).rest(node);
+  // What it dereferences to lends it its members, as a base does.
+  const target = headOf(traits[0] ?? UNKNOWN)?.name === 'Deref' ? extension.members?.names?.get('Target') : undefined;
+  extension.bases?.push(...(target ?? []).map(ref));
+  return NOTHING;
 };
 
 const whereBound: Rule = (node, walk) => {

@@ -2,7 +2,7 @@
 import { type Binding, type Expression, NOTHING } from '../../../../core/graph/scopes';
 import { assignment, callOf } from '../expressions';
 import type { SyntaxNode } from '../tree';
-import { addTo, addWildcard, type Rule, type Rules, ref, type Walk } from '../walk';
+import { addTo, addWildcard, type Rule, ref, type Walk } from '../walk';
 
 const EXPORTS = /^(module\.)?exports$/;
 
@@ -53,16 +53,13 @@ export const moduleCalled: Rule = (node, walk) => {
 export const isImported = (value: SyntaxNode): boolean =>
   value.end - value.start < 300 && /^(require|await import)\(['"][^'"]*['"]\)[\w.]*$/.test(value.text);
 
-export const SCRIPT_MODULE_NAMES: Rules = Object.assign(Object.create(null), {
-  exports: (node: SyntaxNode, walk: Walk) =>
-    walk.lookUp('exports') ? undefined : ref(walk.anonymous(node, { members: walk.file.exports })),
-});
+export const ownExports = (node: SyntaxNode, walk: Walk): Expression =>
+  ref(walk.anonymous(node, { members: walk.file.exports }));
 
 /** Where `object.name = …` puts a member: on the exports, on `this`, or on whatever `object` names. */
 function holderOf(object: SyntaxNode, walk: Walk): Walk {
   const { selfType, self } = walk.around;
-  if (EXPORTS.test(object.text))
-    return exporting(walk).with({ self: ref(walk.anonymous(object, { members: walk.file.exports })) });
+  if (EXPORTS.test(object.text)) return exporting(walk).with({ self: ownExports(object, walk) });
   if (object.type === 'this') return selfType ? walk.inside(selfType, self) : walk.enter();
   const isPrototype = object.one('property')?.text === 'prototype';
   const owner = walk.value(isPrototype ? object.one('object') : object);

@@ -27,7 +27,7 @@ import {
 import { declareAlias, imports } from '../imports';
 import type { SyntaxNode } from '../tree';
 import { type Dialect, eitherOf, libraryType, type Pattern, type Rule, ref, type Walk } from '../walk';
-import { assigned, definedByCall, exported, isImported, moduleCalled, SCRIPT_MODULE_NAMES } from './script-modules';
+import { assigned, definedByCall, exported, isImported, moduleCalled, ownExports } from './script-modules';
 import { SIGNATURE, TYPE_RULES, withOwnThis } from './typescript';
 
 const FUNCTION = { ...SIGNATURE, parameters: 'parameters/*|parameter', body: 'body' };
@@ -80,7 +80,7 @@ const object: Rule = (node, walk, expected) => {
     if (!key) continue;
     const isDefined = walk.isDefinition(key);
     const traits = { isKey: true, kind: isDefined ? 'implements' : 'use' } as const;
-    const wanted = isDefined && !expected ? undefined : walk.use(key, expected ?? UNKNOWN, traits);
+    const wanted = walk.use(key, expected ?? UNKNOWN, traits);
     if (child.type === 'method_definition') members.value(child, wanted);
     else if (child === key) members.declare(key, { role: 'alias', value: walk.use(key) });
     else {
@@ -97,12 +97,13 @@ const object: Rule = (node, walk, expected) => {
 };
 
 const objectPattern: Pattern = (node, walk, of, traits) => {
+  const isModule = (of.op === 'use' && !of.of ? walk.lookUp(of.name)?.value : of)?.op === 'module';
   for (const child of node.children) {
     const key = child.one('key|left') ?? child;
     const target = child.one('value') ?? key;
     if (child.type === 'rest_pattern') walk.bind(child, of, traits);
     else if (key.children.length > 0) walk.bind(target, UNKNOWN, traits);
-    else if (of.op === 'module' && target.children.length === 0)
+    else if (isModule && target.children.length === 0)
       declareAlias(target, walk.use(key, of, { kind: 'import' }), walk);
     else walk.bind(target, walk.use(key, of), traits);
   }
@@ -158,6 +159,14 @@ const jsxTag: Rule = (node, walk) => {
   return libraryType('element');
 };
 
+const identifier: Rule = (node, walk) => {
+  const { text } = node;
+  if (text === 'exports' && !walk.lookUp(text)) return ownExports(node, walk);
+  // Svelte reads a store as `$name`.
+  const isStore = walk.file.language === 'svelte' && text[0] === '$' && walk.lookUp(text.slice(1));
+  return walk.use(isStore ? node.part(node.start + 1, text.length - 1) : node);
+};
+
 const plainCall = call('function', 'arguments/*', 'type_arguments/*');
 
 export const SCRIPT: Dialect = {
@@ -175,7 +184,7 @@ export const SCRIPT: Dialect = {
   },
   rules: {
     ...TYPE_RULES,
-    identifier: (node, walk) => SCRIPT_MODULE_NAMES[node.text]?.(node, walk) ?? name(node, walk),
+    identifier,
     shorthand_property_identifier_pattern: name,
     this: self,
     super: bases,

@@ -1,6 +1,6 @@
 /** TypeScript's types. */
 import { type Expression, NOTHING, UNKNOWN } from '../../../../core/graph/scopes';
-import { declareFunction, declareType, fn, type, variant } from '../declarations';
+import { declareFunction, declareType, fn, type TypeParts, type, variant } from '../declarations';
 import {
   asType,
   collection,
@@ -14,7 +14,7 @@ import {
   self,
   typeName,
 } from '../expressions';
-import type { SyntaxNode } from '../tree';
+import type { Selector, SyntaxNode } from '../tree';
 import { libraryType, type Rule, type Rules, ref, type Walk } from '../walk';
 
 export const SIGNATURE = { typeParameters: 'type_parameters/*', parameters: 'parameters/*', returns: 'return_type' };
@@ -28,6 +28,14 @@ export function withOwnThis(node: SyntaxNode, walk: Walk, otherwise: Expression 
   first.parent?.children.shift();
   return walk.with({ self: walk.type(first.one('type')) });
 }
+
+const structural =
+  (parts: TypeParts, body?: Selector): Rule =>
+  (node, walk) => {
+    const { binding, inside } = declareType(node, walk, parts);
+    binding.isStructural = true;
+    return inside.rest(node.one(body)?.markRead() ?? node) ?? ref(binding);
+  };
 
 const lookupType: Rule = (node, walk) => {
   const of = walk.type(node.one('0'));
@@ -86,13 +94,13 @@ export const TYPE_RULES: Rules = {
     return NOTHING;
   },
   index_signature: indexSignature,
-  object_type: type({}),
-  interface_declaration: type({ ...NAMED, bases: '.extends_type_clause/*' }),
+  object_type: structural({}),
+  interface_declaration: structural({ ...NAMED, bases: '.extends_type_clause/*' }),
   type_alias_declaration(node, walk) {
     // The members of a literal type belong to the name that it is given.
     const isLiteral = node.one('value')?.type === 'object_type';
     if (!isLiteral) return type({ ...NAMED, aliased: 'value' })(node, walk);
-    return declareType(node, walk, NAMED).inside.rest(node.one('value')?.markRead());
+    return structural(NAMED, 'value')(node, walk);
   },
   enum_declaration: type(NAMED),
   enum_body: variant('name+.enum_assignment/name'),
