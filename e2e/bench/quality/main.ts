@@ -5,23 +5,20 @@ import { groupBy, sum } from '../../../src/core/collections';
 import { CHUNK_SIGNALS, FILE_SIGNALS, PRIOR_SIGNALS } from '../../../src/core/rank/signals';
 import { assets } from '../../support/engine';
 import { cachedModel, engineFor } from './indexing';
-import { mineCommits, ndcgAt10, readLabels, targetRanks } from './sets';
+import { metricOf, readLabels } from './sets';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     model: { type: 'string' },
     clones: { type: 'string', default: '.' },
-    mine: { type: 'string', multiple: true, default: [] },
+    signals: { type: 'boolean' },
   },
 });
-const sets = [
-  ...positionals.flatMap((folder) => readLabels(folder, values.clones)),
-  ...values.mine.map((gitDir) => mineCommits(gitDir)),
-];
+const sets = positionals.flatMap((folder) => readLabels(folder, values.clones));
 if (sets.length === 0) {
   console.error(
-    'Usage: npm run bench:quality -- [<labels folder>... --clones <folder of clones>] [--mine <git dir>]... [--model <ModelChoice as JSON>]',
+    'Usage: npm run bench:quality -- <labels folder>... [--clones <folder of clones>] [--signals] [--model <ModelChoice as JSON>]',
   );
   process.exit(2);
 }
@@ -33,29 +30,26 @@ async function score(options) {
   const scored = [];
   for (const set of sets) {
     const { searcher } = await engineFor(set, model, values.model && JSON.parse(values.model));
-    const ranks = [];
+    const scores = [];
     for (const labels of set.queries)
-      ranks.push(targetRanks(labels, (await searcher.search(labels.query, { limit: 10, ...options })).hits, set.root));
-    const inTopThree = mean(ranks.map((found) => Number(found.some((rank) => rank >= 0 && rank < 3))));
-    scored.push({ ...set, ndcg: mean(ranks.map(ndcgAt10)), inTopThree });
+      scores.push(metricOf(set.style)(labels, (await searcher.search(labels.query, options)).hits, set.root));
+    scored.push({ ...set, score: mean(scores) });
   }
   return groupBy(scored, ({ style }) => style);
 }
 
 const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
-const means = (scored, measure = 'ndcg') =>
-  [...scored.values()].map((repos) => mean(repos.map((repo) => repo[measure])));
+const means = (scored) => [...scored.values()].map((repos) => mean(repos.map((repo) => repo.score)));
 const figures = (values) => values.map((value) => value.toFixed(3));
 
 const hybrid = await score({});
 for (const [style, repos] of hybrid)
-  console.log(`${style}: ${repos.map(({ name, ndcg }) => `${name} ${ndcg.toFixed(3)}`).join(', ')}\n`);
-row('NDCG@10', ...hybrid.keys());
+  console.log(`${style}: ${repos.map(({ name, score }) => `${name} ${score.toFixed(3)}`).join(', ')}\n`);
+row('NDCG@10 by file, or recall by line', ...hybrid.keys());
 row('---', ...[...hybrid].map(() => '---'));
 row('hybrid', ...figures(means(hybrid)));
-row('share with a target in the top three', ...figures(means(hybrid, 'inTopThree')));
 for (const mode of ['keyword', 'meaning']) row(mode, ...figures(means(await score({ mode }))));
-for (const { name } of values.model ? [] : [...CHUNK_SIGNALS, ...FILE_SIGNALS, ...PRIOR_SIGNALS]) {
+for (const { name } of values.signals ? [...CHUNK_SIGNALS, ...FILE_SIGNALS, ...PRIOR_SIGNALS] : []) {
   const changes = means(await score({ without: [name] })).map((ndcg, i) => ndcg - means(hybrid)[i]);
   row(`without \`${name}\``, ...changes.map((change) => (change < 0 ? '' : '+') + change.toFixed(3)));
 }

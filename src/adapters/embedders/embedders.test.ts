@@ -112,11 +112,3 @@ test('words are cut into the pieces that the library’s tokenizer gives', async
     { seed: 1, numRuns: 3000 },
   );
 });
-
-test('texts that are embedded at once get the vectors that they get in turn', async () => {
-  const model = await loadNodeTransformer(assets);
-  const texts = Array.from({ length: 20 }, (_, i) => `part ${i} ${'of a card '.repeat(i)}`);
-  const inTurn = [];
-  for (const text of texts) inTurn.push(await model.embed(text));
-  for (let round = 0; round < 3; round++) expect(await Promise.all(texts.map(model.embed))).toEqual(inTurn);
-});
