@@ -6,7 +6,8 @@ import { MAGIC } from '../core/index-file';
 import { counted, printable } from '../core/wording';
 import type { Repo, SearchMode } from '../engine/api';
 import { Codebase } from './codebase';
-import { hitsText, modelLine, noticeLines, progressLine, refChange, statusText } from './format';
+import { budgetOf, modelLine, noticeLines, progressLine, refChange, statusText } from './format';
+import { hitsText } from './hits-text';
 import { skippedText, withReasons } from './skipped';
 import { targetOf } from './target';
 
@@ -69,14 +70,14 @@ export async function index(
 export async function search(
   query: string,
   typed: string,
-  { json, limit, mode }: { json?: boolean; limit: number; mode: SearchMode },
+  { json, limit, mode, weak }: { json?: boolean; limit: number; mode: SearchMode; weak?: boolean },
 ): Promise<number> {
   const codebase = new Codebase(targetOf(typed));
   const { id } = await codebase.refresh();
   const { freshness } = await withProgress(codebase, codebase.settled(id));
-  const result = await codebase.read(id, (searcher) => searcher.search(query, { repoId: id, limit, mode }));
+  const result = await codebase.read(id, (searcher) => searcher.search(query, { repoId: id, limit, mode, weak }));
   for (const line of noticeLines(result, 'Run tidemark skipped to list them.')) console.error(line);
-  print(json, { ...result, freshness }, hitsText(result, 200 * limit));
+  print(json, { ...result, freshness }, hitsText(result, budgetOf(200 * Math.max(limit, 10))));
   if (result.notes.some(({ kind }) => kind === 'too-slow')) return 2;
   return result.hits.length > 0 ? 0 : 1;
 }

@@ -1,16 +1,13 @@
 /** Answers as text, for people and for agents. */
+import { qualifiedName } from '../core/chunking/outline';
+import { sum } from '../core/collections';
 import type { Failure } from '../core/errors';
-import { cellLabel } from '../core/inclusion/notebook';
-import { excerptStart } from '../core/keyword/excerpt';
-import { highlighter } from '../core/keyword/highlight';
 import { baseUrl, isRemote } from '../core/models/choice';
 import { isLoginRefused } from '../core/source/token';
 import { counted, doubtAbout, printable, shortCommit } from '../core/wording';
 import type { Place, Progress, Repo, SearchResult } from '../engine/api';
 
 const CHARACTERS_PER_TOKEN = 3.6;
-const LONGEST_LINE = 200;
-const LINES_TRIED = [40, 20, 12, 8, 5, 3, 1, 0];
 
 export function freshnessLine({ index, lastBuild, freshness: { state, hint, error }, ref }: Repo): string {
   if (!index)
@@ -77,41 +74,27 @@ export function noticeLines({ notes }: Pick<SearchResult, 'notes'>, howToList: s
   );
 }
 
-/** Every hit is named. Each gets as many of its lines as the budget allows, and the best three get twice that. */
-export function hitsText({ hits, terms, patterns, leftOut }: SearchResult, tokens: number): string {
-  if (hits.length === 0) return leftOut.unsearched > 0 ? 'No results before the search was stopped.' : 'No results.';
-  const highlight = highlighter(terms);
-  const render = (lines: number): string =>
-    hits
-      .map(({ path, startLine, endLine, symbol, cell, text }, rank) => {
-        const [place, inCell] = [`${pathText(path)}:${startLine}`, cell ? ` (${cellLabel(cell, text)})` : ''];
-        if (patterns.length > 0)
-          return `${place}:${inCell} ${printable(text.trim().slice(0, lines > 0 ? LONGEST_LINE : 0))}`;
-        const count = rank < 3 ? 2 * lines : lines;
-        const from = excerptStart(text, highlight(text), count);
-        const shown = text
-          .split('\n')
-          .slice(from, from + count)
-          .map((line, i) => `${startLine + from + i}\t${printable(line.slice(0, LONGEST_LINE))}`);
-        return [`${place}-${endLine}${inCell}${symbol ? ` ${printable(symbol)}` : ''}`, ...shown, ''].join('\n');
-      })
-      .join('\n');
-  return withinBudget(
-    LINES_TRIED.map(render).find((text) => text.length <= tokens * CHARACTERS_PER_TOKEN) ?? render(0),
-    tokens,
-  );
+export interface Budget {
+  tokens: number;
+  /** What is left of it. */
+  characters: number;
 }
 
-export function withinBudget(text: string, tokens: number): string {
-  const room = tokens * CHARACTERS_PER_TOKEN;
-  if (text.length <= room) return text.trimEnd();
-  return `${text.slice(0, Math.max(0, text.lastIndexOf('\n', room)))}\n(Cut here to keep within ${tokens} tokens.)`;
+/** `spent` is what the answer holds already. */
+export function budgetOf(tokens: number, ...spent: string[]): Budget {
+  return { tokens, characters: tokens * CHARACTERS_PER_TOKEN - sum(spent.map((text) => text.length + 1)) };
+}
+
+export function withinBudget(text: string, { tokens, characters }: Budget): string {
+  if (text.length <= characters) return text.trimEnd();
+  const cut = (lines: number): string => `(Cut here to keep within ${tokens} tokens: ${counted(lines, 'more line')}.)`;
+  const all = text.trimEnd().split('\n');
+  const kept = text.slice(0, text.lastIndexOf('\n', characters - cut(all.length).length - 1) + 1);
+  return kept + cut(all.length - kept.split('\n').length + 1);
 }
 
 export function placeLine(place: Place & { resolved?: boolean; isImporter?: boolean }): string {
-  const { path, line, kind, container, name } = place;
+  const { path, line, kind } = place;
   const doubt = doubtAbout(place).replace('likely', 'likely, a guess by name');
-  return printable(
-    `${pathText(path)}:${line} ${kind} ${container ? `${container}.` : ''}${name}${doubt && ` (${doubt})`}`,
-  );
+  return printable(`${pathText(path)}:${line} ${kind} ${qualifiedName(place)}${doubt && ` (${doubt})`}`);
 }

@@ -47,6 +47,7 @@ withJson('search', 'update the index and search it; exits 1 when nothing is foun
   .argument('[source]', 'a folder or a git URL', '.')
   .option('--limit <N>', 'most hits', Number, 10)
   .addOption(new Option('--mode <mode>').choices(['hybrid', 'keyword', 'meaning']).default('hybrid'))
+  .option('--weak', 'keep the hits that are much weaker than the best')
   .action(async (query, source, options) => finish(await search(query, source, options)));
 
 withJson('status', 'say how fresh the index is; exits 1 when stale, 2 when unknown')

@@ -11,7 +11,8 @@ import { printable } from '../core/wording';
 import type { Searcher } from '../engine/search/searcher';
 import { Codebase, cachedTargets } from './codebase';
 import { explore, RELATIONS } from './explore';
-import { freshnessLine, hitsText, noticeLines, pathText, statusText, withinBudget } from './format';
+import { type Budget, budgetOf, freshnessLine, noticeLines, pathText, statusText, withinBudget } from './format';
+import { hitsText } from './hits-text';
 import { patternLines, skippedText } from './skipped';
 import { folderTarget } from './target';
 
@@ -41,22 +42,36 @@ async function catchUp(codebase: Codebase): Promise<string> {
   return id;
 }
 
-async function freshAnswer(
-  folder: string,
-  ask: (searcher: Searcher, repoId: string) => Promise<string>,
+/** `write` gets what the line about freshness leaves of the budget. */
+async function freshAnswer<T>(
+  { path: folder, maxTokens: tokens }: { path: string; maxTokens: number },
+  ask: (searcher: Searcher, repoId: string) => Promise<T>,
+  write: (answer: T, budget: Budget) => string,
 ): Promise<string> {
   const codebase = codebaseAt(folder);
   const id = await catchUp(codebase);
   const answer = await codebase.read(id, (searcher) => ask(searcher, id));
   const repo = await codebase.repo();
-  return `${repo && freshnessLine(repo)}\n${answer}`;
+  const freshness = repo ? freshnessLine(repo) : '';
+  return `${freshness}\n${write(answer, budgetOf(tokens, freshness))}`;
 }
 
-function search(folder: string, query: string, limit: number, tokens: number): Promise<string> {
-  return freshAnswer(folder, async (searcher, repoId) => {
-    const result = await searcher.search(query, { repoId, limit });
-    return [...noticeLines(result, HOW_TO_LIST), '', hitsText(result, tokens)].join('\n');
-  });
+function search(
+  input: { path: string; limit: number; maxTokens: number; weak?: boolean },
+  query: string,
+): Promise<string> {
+  const { limit, weak } = input;
+  return freshAnswer(
+    input,
+    (searcher, repoId) => searcher.search(query, { repoId, limit, weak, limitBy: 'definition' }),
+    (result, budget) => {
+      const notices = [...noticeLines(result, HOW_TO_LIST), '', ''].join('\n');
+      return withinBudget(
+        notices + hitsText(result, { ...budget, characters: budget.characters - notices.length }),
+        budget,
+      );
+    },
+  );
 }
 
 async function statusOf(folder: string): Promise<string> {
@@ -110,17 +125,16 @@ export async function serveMcp(version: string): Promise<void> {
     .describe(
       'A question or a name. Also "exact phrase", /regex/, path:, lang:, ext:, symbol:, is:test, is:doc, is:changed, - to negate, OR, (brackets).',
     );
+  const weak = z.boolean().optional().describe('Keep the hits that are much weaker than the best.');
   const extensionFilter = z.array(z.string()).optional().describe('Such as [".ts", ".py"].');
   tool(
     'search_code',
     'Search a folder by meaning, name, phrase or regex. It is indexed or updated first if need be.',
-    { path, query, limit, extensionFilter, maxTokens },
+    { path, query, limit, extensionFilter, maxTokens, weak },
     (input) =>
       search(
-        input.path,
+        input,
         [...(input.extensionFilter ?? []).map((extension) => filterText('ext', extension)), input.query].join(' '),
-        input.limit,
-        input.maxTokens,
       ),
   );
 
@@ -133,8 +147,10 @@ export async function serveMcp(version: string): Promise<void> {
     'The files of a folder that are not searched, each with the reason.',
     { path, maxTokens },
     (input) =>
-      freshAnswer(input.path, async (_searcher, repoId) =>
-        withinBudget(skippedText(await codebaseAt(input.path).engine.files(repoId)), input.maxTokens),
+      freshAnswer(
+        input,
+        async (_searcher, repoId) => skippedText(await codebaseAt(input.path).engine.files(repoId)),
+        withinBudget,
       ),
   );
 
@@ -161,12 +177,7 @@ export async function serveMcp(version: string): Promise<void> {
   };
   tool('find_related', 'Find code that resembles a place in a file.', { path, ...place, limit, maxTokens }, (input) => {
     const file = relative(input.path, resolve(input.path, input.file)).replaceAll('\\', '/');
-    return search(
-      input.path,
-      filterText('like', input.line ? `${file}:${input.line}` : file),
-      input.limit,
-      input.maxTokens,
-    );
+    return search(input, filterText('like', input.line ? `${file}:${input.line}` : file));
   });
 
   const asked = {
@@ -178,10 +189,7 @@ export async function serveMcp(version: string): Promise<void> {
     'explore_symbol',
     'Where a symbol is defined, every line that has its name (references), what calls or implements it, what it calls, what a change to it affects, or how it reaches another.',
     { path, ...asked, maxTokens },
-    (input) =>
-      freshAnswer(input.path, async (searcher, repoId) =>
-        withinBudget(await explore(searcher, repoId, input), input.maxTokens),
-      ),
+    (input) => freshAnswer(input, (searcher, repoId) => explore(searcher, repoId, input), withinBudget),
   );
 
   await server.connect(new StdioServerTransport());

@@ -16,13 +16,19 @@ export function cachedModel(model, path) {
 
 const engines = new Map();
 
-/** Indexes only the set's root at its revision, with every card made. */
-export async function engineFor({ gitDir, revision, root }, model, chosen = undefined) {
-  const key = `${gitDir} ${revision}:${root}`;
+/** Only the set's root, at its revision. */
+export function checkOut({ gitDir, revision, root }) {
+  const folder = tempFolder();
+  const tar = execFileSync('git', ['archive', `${revision}:${root}`], { cwd: gitDir, maxBuffer: 2 ** 30 });
+  execFileSync('tar', ['-x', '-C', folder], { input: tar });
+  return folder;
+}
+
+/** With every card made. */
+export async function engineFor(set, model, chosen = undefined) {
+  const key = `${set.gitDir} ${set.revision}:${set.root}`;
   if (!engines.has(key)) {
-    const folder = tempFolder();
-    const tar = execFileSync('git', ['archive', `${revision}:${root}`], { cwd: gitDir, maxBuffer: 2 ** 30 });
-    execFileSync('tar', ['-x', '-C', folder], { input: tar });
+    const folder = checkOut(set);
     const running = await startEngine({ model, cards: true });
     const { id, index } = await running.addFolder(folder);
     if (chosen) {

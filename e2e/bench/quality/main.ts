@@ -2,7 +2,6 @@
 import { parseArgs } from 'node:util';
 import { loadNodeTransformer } from '../../../src/adapters/node/transformer';
 import { groupBy, sum } from '../../../src/core/collections';
-import { CHUNK_SIGNALS, FILE_SIGNALS, PRIOR_SIGNALS } from '../../../src/core/rank/signals';
 import { assets } from '../../support/engine';
 import { cachedModel, engineFor } from './indexing';
 import { metricOf, readLabels } from './sets';
@@ -12,13 +11,12 @@ const { values, positionals } = parseArgs({
   options: {
     model: { type: 'string' },
     clones: { type: 'string', default: '.' },
-    signals: { type: 'boolean' },
   },
 });
 const sets = positionals.flatMap((folder) => readLabels(folder, values.clones));
 if (sets.length === 0) {
   console.error(
-    'Usage: npm run bench:quality -- <labels folder>... [--clones <folder of clones>] [--signals] [--model <ModelChoice as JSON>]',
+    'Usage: npm run bench:quality -- <labels folder>... [--clones <folder of clones>] [--model <ModelChoice as JSON>]',
   );
   process.exit(2);
 }
@@ -49,8 +47,4 @@ row('NDCG@10 by file, or recall by line', ...hybrid.keys());
 row('---', ...[...hybrid].map(() => '---'));
 row('hybrid', ...figures(means(hybrid)));
 for (const mode of ['keyword', 'meaning']) row(mode, ...figures(means(await score({ mode }))));
-for (const { name } of values.signals ? [...CHUNK_SIGNALS, ...FILE_SIGNALS, ...PRIOR_SIGNALS] : []) {
-  const changes = means(await score({ without: [name] })).map((ndcg, i) => ndcg - means(hybrid)[i]);
-  row(`without \`${name}\``, ...changes.map((change) => (change < 0 ? '' : '+') + change.toFixed(3)));
-}
 process.exit();

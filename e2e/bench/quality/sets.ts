@@ -20,13 +20,11 @@ export function readLabels(folder, clones) {
     });
 }
 
-const overlaps = (hit, root, { path, start_line = 0, end_line = Number.POSITIVE_INFINITY }) =>
+export const overlaps = (hit, root, { path, start_line = 0, end_line = Number.POSITIVE_INFINITY }) =>
   join(root, hit.path) === path && hit.startLine <= end_line && start_line <= hit.endLine;
 
 export const targetsOf = ({ relevant, secondary = [] }) =>
   [...relevant, ...secondary].map((target) => (typeof target === 'string' ? { path: target } : target));
-
-export const isOnTarget = (hit, labels, root) => targetsOf(labels).some((target) => overlaps(hit, root, target));
 
 /** Files are ranked in the order of their first hits, as the app groups them. */
 export function ndcgByFile(labels, hits, root) {

@@ -56,3 +56,8 @@ export function isMinor({ kind }: Definition): boolean {
 export function definitionAround(definitions: readonly Definition[], line: number): Definition | undefined {
   return definitions.findLast((one) => one.startLine <= line && line <= one.endLine && !isMinor(one));
 }
+
+/** `Router.add`. A section's heading stands alone. */
+export function qualifiedName({ name, container, kind }: { name: string; container?: string; kind?: string }): string {
+  return container && kind !== 'section' ? `${container}.${name}` : name;
+}

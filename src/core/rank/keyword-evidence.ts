@@ -2,10 +2,12 @@
 
 import { sum } from '../collections';
 import { FIELD } from '../keyword/fields';
+import { termOf } from '../keyword/terms';
 import type { Words } from '../query/words';
-import { itemOf, valueIn, valueOfItem } from '../segment/postings';
+import { entriesBefore, itemOf, valueIn, valueOfItem } from '../segment/postings';
 import { inverseFrequency, overBest, saturated } from './bm25';
-import type { Corpus } from './corpus';
+import { companionScores } from './companions';
+import type { Corpus, CorpusDoc } from './corpus';
 import { type Retriever, retrieverOver } from './retriever';
 import type { Scratch } from './scratch';
 import { soughtTerms } from './sought-terms';
@@ -17,6 +19,14 @@ const FILE_SHAPE = { k1: 2, b: 0.4 };
 export interface KeywordEvidence {
   /** The terms that were found, to highlight them. */
   terms: string[];
+  /** By term: its share of the query's IDF. */
+  shares: number[];
+  /** The same, where a term that is all over the doc counts for little. */
+  sharesWithin(doc: CorpusDoc): number[];
+  /** The query is one name that the code has, and not just a word. */
+  isName: boolean;
+  /** Whether a chunk has that name whole. */
+  hasName(chunk: number): boolean;
   /** By BM25 of a chunk's text. */
   retriever: Retriever;
   /** BM25 of the names that a chunk defines. */
@@ -29,6 +39,7 @@ export interface KeywordEvidence {
   /** By doc. */
   wholeFile: Float32Array;
   /** By file. */
+  companions: Map<number, number>;
   fileName: Float32Array;
   folders: Float32Array;
 }
@@ -56,15 +67,34 @@ export async function keywordEvidence(index: TermIndex, words: Words, scratch: S
   });
 
   const terms = sought.map(({ term }) => term);
+  const ofName = sought.find(({ term }) => term === termOf(words.identifier ?? ''))?.lists ?? [];
   // A path can hold a word that no file's text does.
   const pathTerms = [...new Set([...words.terms, ...words.joined, ...terms])];
   return {
     terms,
+    shares,
+    sharesWithin({ part, first, end }) {
+      const worths = sought.map(({ lists }, i) => {
+        const entries = lists.find((list) => list.part === part)?.entries;
+        const having = entries
+          ? entriesBefore(entries, end - part.base) - entriesBefore(entries, first - part.base)
+          : 0;
+        return having > 0 ? shares[i] * Math.log(1 + (end - first) / having) : 0;
+      });
+      const total = sum(worths) || 1;
+      return worths.map((worth) => worth / total);
+    },
+    isName: ofName.length > 0 && (definesQuery.size > 0 || words.terms.length > 1),
+    hasName(chunk) {
+      const { part } = corpus.docs[corpus.docOfChunk[chunk]] ?? {};
+      return ofName.some((list) => list.part === part && valueOfItem(list.entries, chunk - part.base) > 0);
+    },
     retriever: retrieverOver(body),
     names: (chunk) => namesScore(corpus, nameLists, shares, chunk),
     coverage,
     bestCoverage,
     wholeFile: overBest(wholeFile),
+    companions: companionScores(corpus, wholeFile),
     definesQuery,
     definesMention,
     fileName: corpus.paths.nameShares(pathTerms, scratch),

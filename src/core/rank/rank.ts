@@ -2,20 +2,25 @@ import { remembered } from '../collections';
 import type { Words } from '../query/words';
 import type { Corpus, CorpusFile } from './corpus';
 import type { KeywordEvidence } from './keyword-evidence';
+import type { PassageEvidence } from './passage-evidence';
 import { type Retriever, ranksOf } from './retriever';
 import type { Scratch } from './scratch';
 import {
   CHUNK_SIGNALS,
   type Evidence,
   FILE_SIGNALS,
+  ORDER_SIGNALS,
+  PASSAGE_SIGNALS,
   PRIOR_SIGNALS,
-  SAME_FILE,
   type Signal,
+  type Subject,
   trustInMeaning,
 } from './signals';
 import { bestIndexes } from './top';
 
 const SHORTLIST = 200;
+const FILES_READ_WHOLE = 5;
+const WEAK_MARGIN = 5;
 /** By the kinds of file asked for and the signals switched off, then by file. */
 const priors = new WeakMap<Corpus, Map<string, Float64Array>>();
 
@@ -37,12 +42,13 @@ export interface Filter {
   isSufficient: boolean;
 }
 
-export interface RankedChunk {
+export interface RankedChunk extends Subject {
   file: CorpusFile;
-  chunk: number;
   score: number;
   /** How many better hits its file has. */
   earlier: number;
+  /** In points, behind the best of them. */
+  behind?: number;
 }
 
 export interface Contribution {
@@ -68,7 +74,9 @@ export class Ranking {
   readonly #cosines: Map<number, number>;
   readonly #depth: number;
   readonly #fileSignals: Signal<number>[];
-  readonly #chunkSignals: Signal<number>[];
+  readonly #chunkSignals: Signal<Subject>[];
+  readonly #passageSignals: Signal<PassageEvidence>[];
+  readonly #orderSignals: Signal<RankedChunk>[];
   readonly #priorSignals: Signal<CorpusFile>[];
   readonly #priors: Float64Array;
 
@@ -94,9 +102,12 @@ export class Ranking {
     this.#filter = filter;
     this.#depth = depth;
     this.#cosines = cosines;
-    this.#fileSignals = FILE_SIGNALS.filter(({ name }) => !without.includes(name));
-    this.#chunkSignals = CHUNK_SIGNALS.filter(({ name }) => !without.includes(name));
-    this.#priorSignals = PRIOR_SIGNALS.filter(({ name }) => !without.includes(name));
+    const isOn = ({ name }: { name: string }): boolean => !without.includes(name);
+    this.#fileSignals = FILE_SIGNALS.filter(isOn);
+    this.#chunkSignals = CHUNK_SIGNALS.filter(isOn);
+    this.#passageSignals = PASSAGE_SIGNALS.filter(isOn);
+    this.#priorSignals = PRIOR_SIGNALS.filter(isOn);
+    this.#orderSignals = ORDER_SIGNALS.filter(isOn);
     this.#evidence = {
       corpus,
       words,
@@ -104,7 +115,7 @@ export class Ranking {
       cards,
       cosines,
       bestCosine,
-      vectorRanks: ranksOf(cosines),
+      vectorCandidates: [...cosines.keys()],
       keywordRanks: ranksOf(byKeywords),
       trustInMeaning: trustInMeaning(words, keyword),
     };
@@ -117,11 +128,15 @@ export class Ranking {
 
   /** The cosine of the chunk that is closest by meaning. */
   get closest(): number | undefined {
-    return this.#evidence.vectorRanks.size > 0 ? this.#evidence.bestCosine : undefined;
+    return this.#evidence.vectorCandidates.length > 0 ? this.#evidence.bestCosine : undefined;
   }
 
   score(file: CorpusFile, chunk: number): number {
-    return this.#fileScore(file.index) + weighted(this.#chunkSignals, this.#evidence, chunk);
+    return this.#fileScore(file.index) + weighted(this.#chunkSignals, this.#evidence, { chunk });
+  }
+
+  hasTerms(chunk: number): boolean {
+    return Boolean(this.#evidence.keyword?.coverage[chunk]);
   }
 
   /** Best first, and more than the limit where there are more. */
@@ -130,32 +145,52 @@ export class Ranking {
     const wanted = [...candidates.values()].flatMap((chunks) => [...chunks]);
     for (const [i, cosine] of (await this.#input.vectors?.scores(wanted))?.entries() ?? [])
       this.#cosines.set(wanted[i], cosine);
-    const all: RankedChunk[] = [];
-    for (const [file, chunks] of candidates) {
-      const hits: RankedChunk[] = [];
-      for (const chunk of chunks) hits.push({ file, chunk, score: this.score(file, chunk), earlier: 0 });
+    return this.order(
+      [...candidates].map(([file, chunks]) => Array.from(chunks, (chunk) => ({ file, chunk, score: 0, earlier: 0 }))),
+    );
+  }
+
+  /** Scores the hits of each file, and gives them all with the best first. */
+  order<Hit extends RankedChunk>(byFile: readonly Hit[][]): Hit[] {
+    const all: Hit[] = [];
+    for (const hits of byFile) {
+      const ofFile = hits.length > 0 ? this.#fileScore(hits[0].file.index) : 0;
+      for (const hit of hits) {
+        const ofPassage = hit.evidence ? weighted(this.#passageSignals, this.#evidence, hit.evidence) : 0;
+        hit.score = ofFile + weighted(this.#chunkSignals, this.#evidence, hit) + ofPassage;
+      }
       if (hits.length > 1) hits.sort(bestFirst);
+      const best = hits[0]?.score;
       hits.forEach((hit, earlier) => {
+        hit.behind = best - hit.score;
         hit.earlier = earlier;
-        hit.score += SAME_FILE.weight * earlier;
+        hit.score += weighted(this.#orderSignals, this.#evidence, hit);
         all.push(hit);
       });
     }
     return all.sort(bestFirst);
   }
 
+  /** Leaves out the weak tail: what lacks a name that the code has, or else what is far behind the best. */
+  strong<Hit extends RankedChunk>(hits: readonly Hit[]): Hit[] {
+    const named = this.#evidence.keyword?.isName ? hits.filter(({ evidence }) => evidence?.hasName) : [];
+    return named.length > 0 ? named : hits.filter(({ score }) => score >= hits[0].score - WEAK_MARGIN);
+  }
+
   /** The parts of a score, largest first. */
-  explain({ file, chunk, earlier }: RankedChunk): Contribution[] {
-    const part = <Subject>({ name, label, weight, value }: Signal<Subject>, subject: Subject): Contribution => ({
-      signal: name,
-      label,
-      points: weight * value(this.#evidence, subject),
-    });
+  explain(hit: RankedChunk): Contribution[] {
+    const parts = <Of>(signals: readonly Signal<Of>[], subject: Of): Contribution[] =>
+      signals.map(({ name, label, weight, value }) => ({
+        signal: name,
+        label,
+        points: weight * value(this.#evidence, subject),
+      }));
     return [
-      ...this.#chunkSignals.map((signal) => part(signal, chunk)),
-      ...this.#fileSignals.map((signal) => part(signal, file.index)),
-      ...this.#priorSignals.map((signal) => part(signal, file)),
-      part({ ...SAME_FILE, value: () => earlier }, undefined),
+      ...parts(this.#chunkSignals, hit),
+      ...(hit.evidence ? parts(this.#passageSignals, hit.evidence) : []),
+      ...parts(this.#fileSignals, hit.file.index),
+      ...parts(this.#priorSignals, hit.file),
+      ...parts(this.#orderSignals, hit),
     ]
       .filter(({ points }) => points !== 0)
       .sort((a, b) => b.points - a.points);
@@ -166,12 +201,12 @@ export class Ranking {
   }
 
   async #candidates(): Promise<Map<CorpusFile, Set<number>>> {
-    const { corpus, keyword, keywordRanks, vectorRanks } = this.#evidence;
+    const { corpus, keyword, keywordRanks, vectorCandidates } = this.#evidence;
     const candidates = new Map<CorpusFile, Set<number>>();
     const consider = (file: CorpusFile, chunk: number): void =>
       void remembered(candidates, file, () => new Set<number>()).add(chunk);
     const defining = [...(keyword?.definesQuery.keys() ?? []), ...(keyword?.definesMention.keys() ?? [])];
-    for (const chunk of [...keywordRanks.keys(), ...vectorRanks.keys(), ...defining])
+    for (const chunk of [...keywordRanks.keys(), ...vectorCandidates, ...defining])
       for (const file of holdersOf(corpus, chunk)) if (admits(this.#filter, file, chunk)) consider(file, chunk);
 
     const files = this.#bestFiles();
@@ -184,6 +219,10 @@ export class Ranking {
       ),
     ]);
     for (const [file, chunk] of bestChunks.flat()) consider(file, chunk);
+    // In a large repo, the right file's chunks can all be below the retrievers' cut.
+    for (const file of files.slice(0, FILES_READ_WHOLE))
+      for (let chunk = file.content.first; chunk < file.content.end; chunk++)
+        if (this.hasTerms(chunk) && admits(this.#filter, file, chunk)) consider(file, chunk);
     return candidates;
   }
 
@@ -226,7 +265,7 @@ function holdersOf({ docs, docOfChunk }: Corpus, chunk: number): CorpusFile[] {
   return docOfChunk[chunk] < 0 ? [] : docs[docOfChunk[chunk]].files;
 }
 
-function weighted<Subject>(signals: readonly Signal<Subject>[], evidence: Evidence, subject: Subject): number {
+function weighted<Of>(signals: readonly Signal<Of>[], evidence: Evidence, subject: Of): number {
   let score = 0;
   for (const signal of signals) score += signal.weight * signal.value(evidence, subject);
   return score;

@@ -1,17 +1,18 @@
 /** The score of a hit is the weighted sum of these. docs/ranking.md says what each is worth. */
 
 import type { Role } from '../inclusion/role';
-import { termOf } from '../keyword/terms';
+import { termOf, wholeName } from '../keyword/terms';
 import type { Words } from '../query/words';
 import type { Corpus, CorpusFile } from './corpus';
 import type { KeywordEvidence } from './keyword-evidence';
+import type { PassageEvidence } from './passage-evidence';
 
 export interface Evidence {
   corpus: Corpus;
   words: Words;
   keyword: KeywordEvidence | undefined;
   keywordRanks: ReadonlyMap<number, number>;
-  vectorRanks: ReadonlyMap<number, number>;
+  vectorCandidates: readonly number[];
   /** Of the candidates. */
   cosines: ReadonlyMap<number, number>;
   bestCosine: number;
@@ -20,13 +21,16 @@ export interface Evidence {
   cards: Float32Array | undefined;
 }
 
-export interface Signal<Subject> {
+export interface Signal<Of> {
   name: string;
   /** For "why this result?". */
   label: string;
   weight: number;
-  value(evidence: Evidence, subject: Subject): number;
+  value(evidence: Evidence, subject: Of): number;
 }
+
+/** How much more meaning counts where there are no keywords, so that the files' priors do not drown it. */
+const ALONE = 6;
 
 function reciprocal(rank: number | undefined): number {
   return rank === undefined ? 0 : 61 / (60 + rank);
@@ -40,48 +44,94 @@ export function trustInMeaning(words: Words, keyword: KeywordEvidence | undefine
   return 1 - (0.5 * Math.max(0, keyword.bestCoverage - 0.7)) / 0.3;
 }
 
-export const CHUNK_SIGNALS: Signal<number>[] = [
+/** A chunk, or a passage of it once that has been read. */
+export interface Subject {
+  chunk: number;
+  evidence?: PassageEvidence;
+}
+
+const defines = ({ passage }: PassageEvidence, names: readonly (string | undefined)[]): boolean =>
+  passage.defined.some(({ name }) => names.includes(wholeName(name)));
+
+export const CHUNK_SIGNALS: Signal<Subject>[] = [
   {
     name: 'keyword-rank',
     label: 'Its rank by keywords',
-    weight: 1.2,
-    value: ({ keywordRanks }, chunk) => reciprocal(keywordRanks.get(chunk)),
-  },
-  {
-    name: 'meaning-rank',
-    label: 'Its rank by meaning',
-    weight: 1,
-    value: (evidence, chunk) => evidence.trustInMeaning * reciprocal(evidence.vectorRanks.get(chunk)),
+    weight: 0.6,
+    value: ({ keywordRanks }, { chunk }) => reciprocal(keywordRanks.get(chunk)),
   },
   {
     name: 'meaning',
     label: 'How close it is by meaning',
-    weight: 1,
-    value: (evidence, chunk) => (evidence.trustInMeaning * (evidence.cosines.get(chunk) ?? 0)) / evidence.bestCosine,
+    weight: 1.2,
+    value: ({ keyword, trustInMeaning, cosines, bestCosine }, { chunk }) =>
+      ((keyword ? trustInMeaning : ALONE) * (cosines.get(chunk) ?? 0)) / bestCosine,
   },
   {
     name: 'coverage',
     label: 'The share of the query’s words that it has',
-    weight: 1.1,
-    value: ({ keyword }, chunk) => keyword?.coverage[chunk] ?? 0,
+    weight: 1.3,
+    value: ({ keyword }, { chunk }) => keyword?.coverage[chunk] ?? 0,
   },
   {
     name: 'names',
     label: 'The names that it defines match',
-    weight: 1.3,
-    value: ({ keyword }, chunk) => keyword?.names(chunk) ?? 0,
+    weight: 0.9,
+    value: ({ keyword }, { chunk }) => keyword?.names(chunk) ?? 0,
   },
   {
     name: 'definition',
     label: 'It defines the name searched for',
-    weight: 2.2,
-    value: ({ keyword }, chunk) => keyword?.definesQuery.get(chunk) ?? 0,
+    weight: 3,
+    value: ({ keyword, words }, { chunk, evidence }) =>
+      evidence && !defines(evidence, [words.identifier]) ? 0 : (keyword?.definesQuery.get(chunk) ?? 0),
+  },
+  {
+    name: 'use',
+    label: 'It has the name searched for',
+    weight: 6,
+    value: ({ keyword }, { chunk, evidence }) =>
+      keyword?.isName ? Number(evidence?.hasName ?? keyword.hasName(chunk)) : 0,
   },
   {
     name: 'mention',
     label: 'It defines a name in the query',
-    weight: 1.4,
-    value: ({ keyword }, chunk) => Number(keyword?.definesMention.has(chunk) ?? 0),
+    weight: 1.8,
+    value: ({ keyword, words }, { chunk, evidence }) =>
+      Number(Boolean(keyword?.definesMention.has(chunk)) && (!evidence || defines(evidence, words.mentioned))),
+  },
+];
+
+export const PASSAGE_SIGNALS: Signal<PassageEvidence>[] = [
+  { name: 'passage-bm25', label: 'How often these lines have them', weight: 0.8, value: (_, { bm25 }) => bm25 },
+  {
+    name: 'in-file',
+    label: 'It has the words that are rare in its file',
+    weight: 0.5,
+    value: (_, { inFile }) => inFile,
+  },
+  { name: 'one-line', label: 'One line has many of them', weight: 0.5, value: (_, { bestRow }) => bestRow },
+  { name: 'nearness', label: 'Neighbouring words stand together', weight: 0.5, value: (_, { pairs }) => pairs },
+  { name: 'function-name', label: 'Its function’s name has them', weight: 0.5, value: (_, { name }) => name },
+  { name: 'whole-name', label: 'The query has most of that name', weight: 0.7, value: (_, { ofName }) => ofName ** 2 },
+  { name: 'container', label: 'Its class’s name has them', weight: 1, value: (_, { container }) => container },
+  {
+    name: 'branches',
+    label: 'It has conditions, where behaviour is decided',
+    weight: 0.3,
+    value: (_, { passage }) =>
+      Math.min(
+        3,
+        passage.rows.filter(
+          (row, i) => !passage.isComment[i] && /\b(if|unless|case|match|switch|catch|except|rescue)\b/.test(row),
+        ).length,
+      ) / 3,
+  },
+  {
+    name: 'comments',
+    label: 'It is mostly comments',
+    weight: -0.9,
+    value: (_, { passage: { isComment } }) => isComment.filter(Boolean).length / isComment.length,
   },
 ];
 
@@ -99,31 +149,37 @@ export const FILE_SIGNALS: Signal<number>[] = [
   {
     name: 'whole-file',
     label: 'The file as a whole matches',
-    weight: 2.8,
+    weight: 2.6,
     value: ({ corpus, keyword }, index) => keyword?.wholeFile[corpus.docOfFile[index]] ?? 0,
   },
   {
     name: 'card',
     label: 'The file’s card is close by meaning',
-    weight: 2.4,
+    weight: 2.2,
     value: ({ cards, trustInMeaning }, index) => (trustInMeaning * (cards?.[index] ?? 0)) / 4,
+  },
+  {
+    name: 'companion',
+    label: 'Its test or its doc matches',
+    weight: 0.6,
+    value: ({ keyword }, index) => keyword?.companions.get(index) ?? 0,
   },
   {
     name: 'folders',
     label: 'Its folders’ names match',
-    weight: 1.4,
+    weight: 0.6,
     value: ({ keyword }, index) => keyword?.folders[index] ?? 0,
   },
   {
     name: 'file-name',
     label: 'The file’s name matches',
-    weight: 1.2,
+    weight: 1,
     value: ({ keyword }, index) => keyword?.fileName[index] ?? 0,
   },
   {
     name: 'size',
     label: 'A large file, for a query in the code’s own words',
-    weight: 1.2,
+    weight: 0.8,
     value: ({ corpus, keyword }, index) => ((keyword?.bestCoverage ?? 0) * corpus.logSizes[index]) / 4,
   },
 ];
@@ -133,15 +189,9 @@ export const PRIOR_SIGNALS: Signal<CorpusFile>[] = [
   {
     name: 'depth',
     label: 'How deep it lies, against other source files',
-    weight: -2,
+    weight: -1.6,
     value: ({ corpus }, { role, depth, repoId }) =>
       role === 'source' ? Math.max(-2, Math.min(2, depth - corpus.usualDepth(repoId))) / 4 : 0,
-  },
-  {
-    name: 'declarations',
-    label: 'It only declares or re-exports',
-    weight: -1.6,
-    value: (_, { role, content, path }) => Number(role === 'source' && (content.names === 0 || path.endsWith('.d.ts'))),
   },
   unasked('test', 'It is a test', -3.5),
   unasked('example', 'It is an example', -2.2),
@@ -156,4 +206,20 @@ export const PRIOR_SIGNALS: Signal<CorpusFile>[] = [
   },
 ];
 
-export const SAME_FILE = { name: 'same-file', label: 'Better hits in the same file', weight: -4 };
+/** These depend on the hits above it, so they are added last. */
+export const ORDER_SIGNALS: Signal<{ earlier: number; behind?: number }>[] = [
+  {
+    name: 'file-best',
+    label: 'It shares in its file’s best match',
+    weight: 0.4,
+    value: (_, { behind = 0 }) => behind,
+  },
+  {
+    name: 'same-file',
+    label: 'Better hits in the same file',
+    weight: -0.8,
+    value: (_, { earlier }) => Math.log(1 + earlier),
+  },
+];
+
+export const ALL_SIGNALS = [...CHUNK_SIGNALS, ...PASSAGE_SIGNALS, ...FILE_SIGNALS, ...PRIOR_SIGNALS, ...ORDER_SIGNALS];

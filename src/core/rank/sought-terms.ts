@@ -12,6 +12,13 @@ const SHORTEST_STUMP = 3;
 const GUESS_WEIGHT = 0.5;
 const COMPLETIONS = 4;
 
+/** In a sentence, these say what is to be done to some code, and little about which. */
+const CHANGE_WORDS = new Set(
+  'fix add support allow make ensure avoid improve use only now also instead not don t no bug issue properly correctly'
+    .split(' ')
+    .map(termOf),
+);
+
 export interface SoughtTerm {
   term: string;
   weight: number;
@@ -20,12 +27,12 @@ export interface SoughtTerm {
 }
 
 /** Only those that the corpus has. */
-export async function soughtTerms(index: TermIndex, { terms, joined, last }: Words): Promise<SoughtTerm[]> {
+export async function soughtTerms(index: TermIndex, { terms, joined, last, identifier }: Words): Promise<SoughtTerm[]> {
   const sought = new Map<string, SoughtTerm>();
   const seek = (term: string, lists: PartList[]): void => {
     const having = sought.has(term) ? 0 : index.countLive(lists);
     if (having === 0) return;
-    const weight = terms.includes(term) ? 1 : GUESS_WEIGHT;
+    const weight = terms.includes(term) && (identifier || !CHANGE_WORDS.has(term)) ? 1 : GUESS_WEIGHT;
     sought.set(term, { term, weight, lists, idf: inverseFrequency(having, index.corpus.liveChunks) });
   };
   const asked = [...new Set([...terms, ...joined])];

@@ -122,13 +122,18 @@ export function decodeList(list: Uint8Array): PostingList {
 
 /** 0 for an item that the list lacks. */
 export function valueOfItem(entries: PostingList, item: number): number {
+  const at = entriesBefore(entries, item);
+  return at < entries.length && itemOf(entries[at]) === item ? valueIn(entries[at]) : 0;
+}
+
+export function entriesBefore(entries: PostingList, item: number): number {
   let [low, high] = [0, entries.length];
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (itemOf(entries[middle]) < item) low = middle + 1;
     else high = middle;
   }
-  return low < entries.length && itemOf(entries[low]) === item ? valueIn(entries[low]) : 0;
+  return low;
 }
 
 /** Each part's items take the numbers in its `renumbered`, which must rise from part to part; -1 drops an item. */

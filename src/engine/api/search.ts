@@ -9,9 +9,13 @@ export type SearchMode = 'hybrid' | 'keyword' | 'meaning';
 export interface SearchOptions {
   repoId?: string;
   limit?: number;
+  /** With 'definition', the ranked hits in one function count as one. */
+  limitBy?: 'hit' | 'definition';
   mode?: SearchMode;
   /** Gives each hit its `why`. */
   explain?: boolean;
+  /** Keeps the hits that are far weaker than the best. */
+  weak?: boolean;
   /** Signals to switch off, to measure what they are worth. */
   without?: string[];
 }
@@ -28,6 +32,8 @@ export interface SearchResult {
   patterns: Pattern[];
   /** A higher limit would give more hits. */
   hasMore: boolean;
+  /** Hits that are far weaker than the best were left out. */
+  hasWeak: boolean;
   /** Only phrases and regexes have one. */
   total?: { lines: number; isCapped: boolean };
   /** Over all matching lines, or over the ranked hits that were returned. */
@@ -84,6 +90,12 @@ export interface Hit {
   language: Language;
   /** The definition that the match is in. */
   symbol?: string;
+  /** With its container: `AppContext.pop`. */
+  qualifiedName?: string;
+  /** The line that names that definition, which can lie outside the hit. */
+  signature?: { line: number; text: string };
+  /** On the first hit of each of the best files: its other definitions that match, past the limit. */
+  otherSymbols?: { name: string; line: number }[];
   /** In a notebook, from 1. Its lines count in the text of its cells, and not in its JSON. */
   cell?: number;
   /** Git's id of the file's content: identical files have the same. */

@@ -71,6 +71,8 @@ export const SEARCH_OPTIONS = v.object({
   limit: v.optional(v.pipe(v.number(), v.minValue(0)), 50),
   mode: v.optional(v.picklist(['hybrid', 'keyword', 'meaning']), 'hybrid'),
   explain: v.optional(v.boolean(), false),
+  weak: v.optional(v.boolean(), false),
+  limitBy: v.optional(v.picklist(['hit', 'definition']), 'hit'),
   without: v.optional(v.array(v.string()), []),
 });
 

@@ -1,28 +1,38 @@
+/** From matches to the hits that callers get. */
 import { shared } from '../../core/async';
 import { Lines } from '../../core/chunking/lines';
-import { definitionAround } from '../../core/chunking/outline';
+import { type Definition, definitionAround, qualifiedName } from '../../core/chunking/outline';
 import { cellsIn } from '../../core/inclusion/notebook';
 import { languageOfPath } from '../../core/languages';
+import type { CorpusFile } from '../../core/rank/corpus';
 import type { Ranking } from '../../core/rank/rank';
 import type { StoredDoc } from '../../core/segment/reader';
 import type { Hit } from '../api';
 import type { Needs } from './context';
 import { type ChunkMatch, type LineMatch, lineExcerpt } from './matches';
 
+const OTHER_SYMBOLS = { files: 3, each: 4 };
+const LONGEST_SIGNATURE = 200;
+
+type Match = ChunkMatch | LineMatch;
 type Excerpt = Pick<Hit, 'startLine' | 'endLine' | 'text' | 'matches' | 'linesInFile'> & { start: number };
 
 export async function toHits(
-  { cache, reader, repos }: Needs<'cache' | 'reader' | 'repos'>,
-  matches: readonly (ChunkMatch | LineMatch)[],
+  context: Needs<'cache' | 'reader' | 'repos' | 'corpus'>,
+  all: readonly Match[],
+  limit: number,
   explaining: Ranking | undefined,
 ): Promise<Hit[]> {
+  const { cache, reader, repos } = context;
+  const matches = all.slice(0, limit);
   const wholeTexts = new Map<string, Promise<Lines>>();
   const wholeText = (doc: StoredDoc): Promise<Lines> =>
     shared(wholeTexts, doc.key, async () => new Lines((await cache.texts([doc], reader))[0]));
-  const excerptOf = async (match: ChunkMatch | LineMatch, doc: StoredDoc): Promise<Excerpt> => {
+  const excerptOf = async (match: Match, doc: StoredDoc): Promise<Excerpt> => {
     if (!('line' in match)) {
-      const { start, end, startLine, endLine } = match;
-      return { start, startLine, endLine, text: await cache.excerpt(doc, start, end, reader) };
+      const { start, end, startLine, endLine, evidence } = match;
+      const text = evidence?.passage.rows.join('\n') ?? (await cache.excerpt(doc, start, end, reader));
+      return { start, startLine, endLine, text };
     }
     const [{ line, inFile }, lines] = [match, await wholeText(doc)];
     const place = { start: lines.start(line - 1), startLine: line, endLine: line };
@@ -30,14 +40,24 @@ export async function toHits(
   };
 
   const docs = matches.map(({ file }) => file.content.doc);
-  const [excerpts, definitions, upstreams] = await Promise.all([
+  const [excerpts, outlines, upstreams] = await Promise.all([
     Promise.all(matches.map((match, i) => excerptOf(match, docs[i]))),
     cache.definitions(docs, reader),
     Promise.all(repos.map((repo) => cache.upstreamOf(repo))),
   ]);
+  const definitions = matches.map(({ evidence }, i) =>
+    evidence ? evidence.definition : definitionAround(outlines[i], (excerpts[i].startLine + excerpts[i].endLine) >> 1),
+  );
+  const signatures = await Promise.all(
+    matches.map(
+      (match, i) =>
+        definitions[i] && !('line' in match) && signatureOf(context, match.file, definitions[i], excerpts[i]),
+    ),
+  );
+  const others = otherSymbols(all, matches);
   const hits: Hit[] = [];
   for (const [i, match] of matches.entries()) {
-    const [{ repoId, path }, { start, ...shown }, doc] = [match.file, excerpts[i], docs[i]];
+    const [{ repoId, path }, { start, ...shown }, doc, definition] = [match.file, excerpts[i], docs[i], definitions[i]];
     const cells = languageOfPath(path) === 'notebook' ? cellsIn((await wholeText(doc)).text) : [];
     const cell = cells.findLast(({ heading }) => heading <= start);
     hits.push({
@@ -49,9 +69,45 @@ export async function toHits(
       language: cell?.language ?? doc.language,
       ...(cell && { cell: cell.number }),
       blob: doc.key.slice(0, doc.key.indexOf(':')),
-      symbol: definitionAround(definitions[i], (shown.startLine + shown.endLine) >> 1)?.name,
+      symbol: definition?.name,
+      qualifiedName: definition && qualifiedName(definition),
+      signature: signatures[i] || undefined,
+      otherSymbols: others.get(match),
       ...(explaining && { why: explaining.explain(match) }),
     });
   }
   return hits;
+}
+
+async function signatureOf(
+  { cache, reader, corpus }: Needs<'cache' | 'reader' | 'corpus'>,
+  { content }: CorpusFile,
+  { line }: Definition,
+  excerpt: Excerpt,
+): Promise<Hit['signature']> {
+  let { startLine, text } = excerpt;
+  if (line < startLine || line > excerpt.endLine) {
+    let chunk = content.first;
+    while (chunk + 1 < content.end && corpus.column('endLine', chunk) < line) chunk++;
+    startLine = corpus.column('startLine', chunk);
+    text = await cache.excerpt(content.doc, corpus.column('start', chunk), corpus.column('end', chunk), reader);
+  }
+  const row = text.split('\n', line - startLine + 1)[line - startLine];
+  return row === undefined ? undefined : { line, text: row.slice(0, LONGEST_SIGNATURE) };
+}
+
+/** By the first hit of each of the best files. */
+function otherSymbols(all: readonly Match[], shown: readonly Match[]): Map<Match, Hit['otherSymbols']> {
+  const firsts = shown.filter(({ evidence, earlier }) => evidence && earlier === 0).slice(0, OTHER_SYMBOLS.files);
+  return new Map(
+    firsts.flatMap((first) => {
+      const named = new Set(shown.map(({ evidence }) => evidence?.definition));
+      const others = all
+        .slice(shown.length)
+        .flatMap(({ file, evidence }) => (file === first.file && evidence?.terms && evidence.definition) || [])
+        .filter((definition) => named.size < named.add(definition).size)
+        .slice(0, OTHER_SYMBOLS.each);
+      return others.length > 0 ? [[first, others.map((one) => ({ name: qualifiedName(one), line: one.line }))]] : [];
+    }),
+  );
 }

@@ -4,6 +4,7 @@ import { conditionsIn } from '../../core/query/expression';
 import { type Query, soughtPatterns, valuesOf } from '../../core/query/query';
 import { readWords, type Words } from '../../core/query/words';
 import { keywordEvidence } from '../../core/rank/keyword-evidence';
+import { PassageReader } from '../../core/rank/passage-evidence';
 import { type RankInput, Ranking, type RankOptions } from '../../core/rank/rank';
 import { counted } from '../../core/wording';
 import type { Note, SearchMode, SearchResult } from '../api';
@@ -14,6 +15,7 @@ import { toHits } from './hits';
 import { findLeftOut, hasNotebookInScope, notesOnLeftOut } from './left-out';
 import { type Example, findExample } from './like';
 import { type ChunkMatch, chunkMatches, type LineMatch, lineMatches } from './matches';
+import { CHUNKS_READ, countInDefinitions, passageMatches } from './passages';
 
 /** The word table gives unrelated texts a cosine of up to about this. */
 const WEAK_COSINE = 0.3;
@@ -21,6 +23,8 @@ const WEAK_COSINE = 0.3;
 export interface SearchParams extends RankOptions {
   mode: SearchMode;
   explain: boolean;
+  weak: boolean;
+  limitBy: 'hit' | 'definition';
 }
 
 export async function search(
@@ -53,14 +57,19 @@ export async function search(
   );
   const filter = example?.without(filtered.filter) ?? filtered.filter;
   const ranking = await timed(stats, 'retrieve', () => Ranking.of(corpus, input, filter, params));
-  const matches = await timed(stats, 'rank', async (): Promise<(ChunkMatch | LineMatch)[]> => {
+  const passageReader =
+    !isExact && !example && input.keyword?.terms.length ? new PassageReader(words, input.keyword) : undefined;
+  const all = await timed(stats, 'rank', async (): Promise<(ChunkMatch | LineMatch)[]> => {
     if (patterns.length > 0) return lineMatches(corpus, filtered.lines, ranking);
     const ranked = asksForSomething ? await ranking.best() : [];
     stats.candidates = ranked.length;
-    return chunkMatches(corpus, ranked, limit);
+    if (!passageReader) return chunkMatches(corpus, ranked, limit);
+    return passageMatches(context, ranking, passageReader, chunkMatches(corpus, ranked, Math.max(limit, CHUNKS_READ)));
   });
 
-  const shown = matches.slice(0, limit);
+  const isCut = passageReader && !params.weak && !filter.isSufficient;
+  const matches = isCut ? ranking.strong(all) : all;
+  const shown = matches.slice(0, params.limitBy === 'definition' ? countInDefinitions(matches, limit) : limit);
   const { stopped } = filtered;
   notes.push(...aboutStop(stopped));
   if (patterns.length > 0) {
@@ -69,7 +78,9 @@ export async function search(
   } else if (shown.length > 0 && isWeak(input, ranking))
     note('meaning', 'Only weak matches by meaning were found. Try other words.');
   if (asksForSomething || query.like) notes.push(...notesOnLeftOut(leftOut));
-  const hits = await timed(stats, 'excerpts', () => toHits(context, shown, params.explain ? ranking : undefined));
+  const hits = await timed(stats, 'excerpts', () =>
+    toHits(context, matches, shown.length, params.explain ? ranking : undefined),
+  );
   if (hits.some(({ cell }) => cell) || (asksForSomething && hits.length === 0 && hasNotebookInScope(context, query)))
     note('notebook', 'In a notebook, lines count in the text of its cells. Outputs are not searched.');
   return {
@@ -78,6 +89,7 @@ export async function search(
     leftOut: { ...leftOut, unsearched: stopped?.files ?? 0 },
     terms: example || (patterns.length > 0 && !query.text) ? [] : (input.keyword?.terms ?? []),
     patterns,
+    hasWeak: all.length > matches.length,
     hasMore: matches.length > shown.length || stopped?.why === 'enough',
     ...(patterns.length > 0 && { total: { lines: matches.length, isCapped: stopped !== undefined } }),
     facets: facetsOf(

@@ -11,8 +11,8 @@ interface Props {
   language: Language;
   firstLine: number;
   marks: readonly Span[];
-  /** From one row up to another; all of them if absent. */
-  rows?: [number, number];
+  /** In order; all of them if absent. A rule marks where code between them is left out. */
+  rows?: number[];
 }
 
 async function colour(text: string, language: Language): Promise<{ text: string; tokens: Token[] }> {
@@ -26,12 +26,14 @@ export const CodeLines = memo(function CodeLines({ text, language, firstLine, ma
   const { value: coloured } = useLoaded(() => colour(text, language), [text, language]);
   const tokens = coloured?.text === text ? coloured.tokens : [];
   const lines = new Lines(text);
-  const shown = Array.from({ length: lines.count }, (_, row) => row).slice(...(rows ?? []));
+  const shown = rows ?? Array.from({ length: lines.count }, (_, row) => row);
+  const followsGap = (row: number, i: number): boolean =>
+    i > 0 && text.slice(lines.end(shown[i - 1]), lines.start(row)).trim() !== '';
   const indent = Math.min(...shown.filter((row) => !lines.isBlank(row)).map((row) => lines.row(row).search(/\S/)));
   return (
     <div className="code-lines">
-      {shown.map((row) => (
-        <div key={row} className="code-line">
+      {shown.map((row, i) => (
+        <div key={row} className={followsGap(row, i) ? 'code-line after-gap' : 'code-line'}>
           <span className="line-number">{firstLine + row}</span>
           <code>
             {pieces(text, Math.min(lines.start(row) + indent, lines.end(row)), lines.end(row), tokens, marks)}

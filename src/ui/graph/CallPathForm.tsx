@@ -1,13 +1,14 @@
 import { type ReactNode, useState } from 'react';
 import { tidemark } from '../../client/page-api';
+import { qualifiedName } from '../../core/chunking/outline';
 import type { Place } from '../../engine/api';
 import { useLoaded } from '../controls/hooks';
-import { fullName, PlaceLink } from './PlaceLink';
+import { PlaceLink } from './PlaceLink';
 import { Progress } from './Progress';
 
 /** How one symbol reaches another. */
 export function CallPathForm({ repoId, place }: { repoId: string; place: Place }): ReactNode {
-  const [ends, setEnds] = useState({ from: fullName(place), to: '' });
+  const [ends, setEnds] = useState({ from: qualifiedName(place), to: '' });
   const [asked, setAsked] = useState<typeof ends>();
   const field = (end: keyof typeof ends, label: string): ReactNode => (
     <input

@@ -1,10 +1,11 @@
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { qualifiedName } from '../../core/chunking/outline';
 import { counted } from '../../core/wording';
 import type { Neighbourhood, Related } from '../../engine/api';
 import { useLoaded } from '../controls/hooks';
 import { Paged } from '../controls/Paged';
-import { fullName, PlaceLink } from './PlaceLink';
+import { PlaceLink } from './PlaceLink';
 import { Progress } from './Progress';
 import { surroundingsOf } from './surroundings';
 
@@ -44,7 +45,7 @@ function Branch({ place, ...along }: Along & { place: Related }): ReactNode {
         <button
           type="button"
           className="quiet twisty"
-          aria-label={`${along.direction === 'callers' ? 'Callers' : 'Callees'} of ${fullName(place)}`}
+          aria-label={`${along.direction === 'callers' ? 'Callers' : 'Callees'} of ${qualifiedName(place)}`}
           aria-expanded={isOpen}
           onClick={() => setOpen(!isOpen)}
         >

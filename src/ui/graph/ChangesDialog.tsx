@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
+import { qualifiedName } from '../../core/chunking/outline';
 import { deltaSize } from '../../core/snapshot/merkle';
 import type { Changes, Repo } from '../../engine/api';
 import { Dialog } from '../controls/Dialog';
@@ -11,7 +12,6 @@ import { Tabs } from '../controls/Tabs';
 import { ChangeBadge, changesIn } from '../files/ChangedFiles';
 import { DiffView } from '../viewer/DiffView';
 import { Impact } from './Impact';
-import { fullName } from './PlaceLink';
 import { Progress } from './Progress';
 import './graph.css';
 
@@ -100,7 +100,7 @@ function ChangeLists({
           ({ path }) => path,
           (symbol) => (
             <>
-              <code className="clipped">{fullName(symbol)}</code>
+              <code className="clipped">{qualifiedName(symbol)}</code>
               <PathLabel path={symbol.path} />
             </>
           ),

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { tidemark } from '../../client/page-api';
 import { navigate } from '../../client/view';
+import { qualifiedName } from '../../core/chunking/outline';
 import { fileName } from '../../core/paths';
 import { counted } from '../../core/wording';
 import type { Place, Related } from '../../engine/api';
@@ -9,7 +10,7 @@ import { saveFile } from '../controls/download';
 import { useAction, useLoaded } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { Diagram, type Picture } from './Diagram';
-import { fullName, viewOf } from './PlaceLink';
+import { viewOf } from './PlaceLink';
 import { Progress } from './Progress';
 import { surroundingsOf } from './surroundings';
 import './graph.css';
@@ -73,7 +74,7 @@ async function drawNeighbourhood(
   const [left, right] = [surest(callers), surest(callees)];
   const node = (id: string, shown: Place): Picture['nodes'][number] => ({
     id,
-    title: fullName(shown),
+    title: qualifiedName(shown),
     note: shown.kind === 'file' ? shown.path : fileName(shown.path),
     strong: shown === place,
     open: () => open(shown),
@@ -81,7 +82,7 @@ async function drawNeighbourhood(
   return {
     flowsDown: false,
     notices,
-    title: `Around ${fullName(place)}`,
+    title: `Around ${qualifiedName(place)}`,
     caption: `${left.length} of ${callers.length} that use it, and ${right.length} of ${callees.length} that it uses. A dashed arrow is likely, and not certain.`,
     nodes: [
       node('centre', place),

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { View } from '../../client/view';
+import { qualifiedName } from '../../core/chunking/outline';
 import { doubtAbout } from '../../core/wording';
 import type { Place } from '../../engine/api';
 import { PathLabel } from '../controls/PathLabel';
@@ -7,10 +8,6 @@ import { ViewLink } from '../controls/ViewLink';
 
 export function viewOf(repoId: string, { path, line, kind }: Place): Partial<View> {
   return { in: repoId, file: path, lines: kind === 'file' ? undefined : [line, line] };
-}
-
-export function fullName({ name, container }: Pick<Place, 'name' | 'container'>): string {
-  return container ? `${container}.${name}` : name;
 }
 
 interface Props {
@@ -25,7 +22,7 @@ export function PlaceLink({ repoId, place, badge = doubtAbout(place), onClick }:
   const isFile = place.kind === 'file';
   return (
     <ViewLink className="place" to={viewOf(repoId, place)} onClick={onClick}>
-      {!isFile && <code className="clipped">{place.text ?? fullName(place)}</code>}
+      {!isFile && <code className="clipped">{place.text ?? qualifiedName(place)}</code>}
       {badge && <span className="badge">{badge}</span>}
       <PathLabel path={isFile ? place.path : `${place.path}:${place.line}`} />
     </ViewLink>

@@ -1,5 +1,6 @@
 import { Waypoints, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { qualifiedName } from '../../core/chunking/outline';
 import type { Neighbourhood, Place, Related, Repo } from '../../engine/api';
 import { useLoaded } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
@@ -9,7 +10,7 @@ import { CallPathForm } from './CallPathForm';
 import { CallTree } from './CallTree';
 import { Impact } from './Impact';
 import { showMap } from './open';
-import { fullName, PlaceLink } from './PlaceLink';
+import { PlaceLink } from './PlaceLink';
 import { Progress } from './Progress';
 import { ReferenceCounts, References } from './References';
 import { surroundingsOf } from './surroundings';
@@ -73,7 +74,7 @@ function Relations({
     <section className="relations" aria-label="Relations">
       <header className="pane-header">
         <span className="dim">{target.kind}</span>
-        <code className="clipped">{fullName(target)}</code>
+        <code className="clipped">{qualifiedName(target)}</code>
         {loaded.value && target.kind !== 'file' && <ReferenceCounts uses={loaded.value} />}
         <span className="grow" />
         <IconButton icon={Waypoints} label="Show as a map" onClick={() => showMap(repo.id, target)} />

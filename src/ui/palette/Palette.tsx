@@ -3,13 +3,14 @@ import { type KeyboardEvent, type ReactNode, useState } from 'react';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { navigate } from '../../client/view';
+import { qualifiedName } from '../../core/chunking/outline';
 import { fileName, folderOf } from '../../core/paths';
 import { commandsFor } from '../app/commands';
 import { Dialog } from '../controls/Dialog';
 import { useLoaded, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { useIndexedPaths } from '../files/use-paths';
-import { fullName, viewOf } from '../graph/PlaceLink';
+import { viewOf } from '../graph/PlaceLink';
 
 const SHOWN = 40;
 
@@ -49,7 +50,7 @@ export default function Palette({ start, close }: { start: string; close(): void
   }
   for (const symbol of sigil === '@' ? (symbols.value ?? []) : []) {
     choices.push({
-      label: fullName(symbol),
+      label: qualifiedName(symbol),
       note: `${symbol.kind} · ${symbol.path}:${symbol.line}`,
       run: () => navigate(viewOf(symbol.repoId, symbol)),
     });

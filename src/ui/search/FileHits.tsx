@@ -11,7 +11,7 @@ import type { FileGroup } from './group-hits';
 import { HitLink, HitView } from './HitView';
 
 /** So that one file cannot push all others off the screen. */
-const SHOWN = { chunks: 2, lines: 8 };
+const SHOWN = { chunks: 2, lines: 8, symbols: 4 };
 
 interface Props {
   group: FileGroup;
@@ -73,6 +73,7 @@ export const FileHits = memo(function FileHits({
           <HitView key={`${hit.startLine} ${hit.text.slice(0, 80)}`} hit={hit} repo={repo} highlight={highlight} />
         ),
       )}
+      {!areLines && <OtherSymbols hits={hits} shown={shown} />}
       {shown.length < inFile && (
         <button type="button" className="quiet more-hits" onClick={showAll}>
           {counted(inFile - shown.length, areLines ? 'more line' : 'more hit')} in this file
@@ -81,6 +82,24 @@ export const FileHits = memo(function FileHits({
     </article>
   );
 });
+
+/** The file's matching definitions that have no excerpt on screen, in a line each. */
+function OtherSymbols({ hits, shown }: { hits: Hit[]; shown: Hit[] }): ReactNode {
+  const { repoId, path, otherSymbols = [] } = hits[0];
+  const folded = hits
+    .slice(shown.length)
+    .flatMap(({ qualifiedName: name, startLine: line }) => (name ? { name, line } : []));
+  const names = new Set(shown.map(({ qualifiedName }) => qualifiedName));
+  return [...folded, ...otherSymbols]
+    .filter(({ name }) => names.size < names.add(name).size)
+    .slice(0, SHOWN.symbols)
+    .map(({ name, line }) => (
+      <ViewLink key={name} className="other-symbol" to={{ in: repoId, file: path, lines: [line, line] }}>
+        <code className="clipped">{name}</code>
+        <span className="figures">line {line}</span>
+      </ViewLink>
+    ));
+}
 
 function FileLink({ hit: { repoId, path }, repos }: { hit: Hit; repos: Repo[] }): ReactNode {
   const repo = repos.find(({ id }) => id === repoId);

@@ -3,7 +3,7 @@ import { type ReactNode, useMemo, useState, useSyncExternalStore } from 'react';
 import { rememberSearch } from '../../client/recent';
 import { view } from '../../client/view';
 import { cellLabel } from '../../core/inclusion/notebook';
-import { excerptStart } from '../../core/keyword/excerpt';
+import { excerptLines } from '../../core/keyword/excerpt';
 import type { Highlighter } from '../../core/keyword/highlight';
 import type { Hit, Repo } from '../../engine/api';
 import { CodeLines } from '../code/CodeLines';
@@ -11,7 +11,7 @@ import { IconButton } from '../controls/IconButton';
 import { ViewLink } from '../controls/ViewLink';
 import { ExcerptActions } from './ExcerptActions';
 
-const EXCERPT_LINES = 6;
+const EXCERPT_LINES = 7;
 
 export function HitLink({
   hit: { repoId, path, startLine, endLine },
@@ -41,17 +41,23 @@ export function HitLink({
 }
 
 export function HitView({ hit, repo, highlight }: { hit: Hit; repo: Repo; highlight: Highlighter }): ReactNode {
-  const { startLine, endLine, text, symbol, why = [] } = hit;
+  const { startLine, endLine, text, qualifiedName, signature, why = [] } = hit;
   const [expanded, setExpanded] = useState(false);
   const [explained, setExplained] = useState(false);
   const highlights = useMemo(() => highlight(text), [highlight, text]);
-  const start = useMemo(() => excerptStart(text, highlights, EXCERPT_LINES), [text, highlights]);
+  const rows = useMemo(
+    () =>
+      excerptLines(hit, highlight, EXCERPT_LINES).flatMap(({ line }) =>
+        hit.startLine <= line && line <= hit.endLine ? line - hit.startLine : [],
+      ),
+    [hit, highlight],
+  );
   const byMeaning =
     highlights.length === 0 && why.some(({ signal, points }) => /^(meaning|card)/.test(signal) && points > 0);
   return (
     <div className="hit">
       <div className="hit-bar">
-        {symbol && <code className="clipped">{symbol}</code>}
+        {qualifiedName && <code className="clipped">{qualifiedName}</code>}
         <span className="figures">{startLine === endLine ? `line ${startLine}` : `lines ${startLine}–${endLine}`}</span>
         {hit.cell && <span className="figures">{cellLabel(hit.cell, hit.text)}</span>}
         {byMeaning && <span className="badge">by meaning</span>}
@@ -65,7 +71,7 @@ export function HitView({ hit, repo, highlight }: { hit: Hit; repo: Repo; highli
             onClick={() => setExplained(!explained)}
           />
         </span>
-        {endLine - startLine >= EXCERPT_LINES && (
+        {endLine - startLine >= rows.length && (
           <IconButton
             icon={expanded ? ChevronsDownUp : ChevronsUpDown}
             label={expanded ? 'Show less' : 'Show all lines'}
@@ -90,12 +96,20 @@ export function HitView({ hit, repo, highlight }: { hit: Hit; repo: Repo; highli
         </dl>
       )}
       <HitLink hit={hit}>
+        {signature && signature.line < startLine && (
+          <CodeLines
+            text={signature.text}
+            language={hit.language}
+            firstLine={signature.line}
+            marks={highlight(signature.text)}
+          />
+        )}
         <CodeLines
           text={text}
           language={hit.language}
           firstLine={startLine}
           marks={highlights}
-          rows={expanded ? undefined : [start, start + EXCERPT_LINES]}
+          rows={expanded ? undefined : rows}
         />
       </HitLink>
     </div>

@@ -26,7 +26,8 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
   const { q, mode } = useObserved(view);
   const [more, setMore] = useState({ q, limit: FIRST_PAGE });
   const limit = more.q === q ? more.limit : FIRST_PAGE;
-  const answer = useSearch(q, { mode, limit });
+  const [weakFor, setWeakFor] = useState<string>();
+  const answer = useSearch(q, { mode, limit, weak: weakFor === q });
   const repair = useAction(() => Promise.all(repos.map(({ id }) => tidemark.verify(id))));
   const pane = useRef<HTMLElement>(null);
   // biome-ignore lint/correctness/useExhaustiveDependencies: another query's results start at the top
@@ -66,6 +67,11 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
       {result && <ResultList query={answer.query} mode={mode} result={result} repos={repos} onMore={showMore} />}
       {result?.hasMore && result.hits.length >= limit && (
         <MoreOnScroll key={limit} onReach={() => setMore({ q, limit: limit + Math.min(limit, LARGEST_PAGE) })} />
+      )}
+      {result?.hasWeak && !result.hasMore && (
+        <button type="button" onClick={() => setWeakFor(q)}>
+          Show weaker matches
+        </button>
       )}
     </section>
   );

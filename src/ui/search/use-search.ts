@@ -14,7 +14,7 @@ export interface Answer {
 }
 
 /** One search is under way at a time; keystrokes that come meanwhile are answered together by the next. */
-export function useSearch(query: string, { mode, limit }: SearchOptions): Answer | undefined {
+export function useSearch(query: string, { mode, limit, weak }: SearchOptions): Answer | undefined {
   const epoch = useObserved(state.searchEpoch);
   const [answer, setAnswer] = useState<Answer>();
   const lastAsked = useRef('');
@@ -26,7 +26,7 @@ export function useSearch(query: string, { mode, limit }: SearchOptions): Answer
       if (overtaken) return;
       try {
         const ask = (mode: SearchOptions['mode']): Promise<SearchResult> =>
-          tidemark.search(query, { mode, limit, explain: true });
+          tidemark.search(query, { mode, limit, weak, explain: true });
         // As transitions, so that React draws the results in slices between keystrokes.
         const show = (shown: Answer | undefined): void => startTransition(() => setAnswer(shown));
         const isNew = lastAsked.current !== query;
@@ -47,6 +47,6 @@ export function useSearch(query: string, { mode, limit }: SearchOptions): Answer
     return () => {
       overtaken = true;
     };
-  }, [query, mode, limit, epoch]);
+  }, [query, mode, limit, weak, epoch]);
   return answer;
 }

@@ -1,0 +1,129 @@
+/** A search's hits as text, within a budget. What the budget leaves out is said. */
+import { groupBy, sum } from '../core/collections';
+import { cellLabel } from '../core/inclusion/notebook';
+import { type ExcerptLine, excerptLines } from '../core/keyword/excerpt';
+import { type Highlighter, highlighter } from '../core/keyword/highlight';
+import { counted, printable } from '../core/wording';
+import type { Hit, SearchResult } from '../engine/api';
+import { type Budget, pathText } from './format';
+
+const LONGEST_LINE = 200;
+const LONGEST_NAME = 100;
+const MOST_LINES = 40;
+const LEAST_LINES = 3;
+const GAP = '…';
+
+/** A long line is cut around its first match, with marks. */
+function lineText(text: string, at = 0): string {
+  const from = text.length > LONGEST_LINE && at > LONGEST_LINE / 2 ? at - LONGEST_LINE / 4 : 0;
+  return printable(
+    `${from > 0 ? GAP : ''}${text.slice(from, from + LONGEST_LINE)}${text.length > from + LONGEST_LINE ? GAP : ''}`,
+  );
+}
+
+export function hitsText(result: SearchResult, budget: Budget): string {
+  const { hits, patterns, leftOut } = result;
+  if (hits.length === 0) return leftOut.unsearched > 0 ? 'No results before the search was stopped.' : 'No results.';
+  return patterns.length > 0 ? matchingLines(hits, budget) : rankedHits(result, budget);
+}
+
+function matchingLines(hits: readonly Hit[], { characters, tokens }: Budget): string {
+  const rows = hits.map(({ path, startLine, cell, text, matches }) => {
+    const indent = text.length - text.trimStart().length;
+    return `${pathText(path)}:${startLine}:${cell ? ` (${cellLabel(cell, text)})` : ''} ${lineText(text.trim(), (matches?.[0]?.[0] ?? 0) - indent)}`;
+  });
+  let length = sum(rows.map((row) => row.length + 1));
+  if (length <= characters) return rows.join('\n');
+  const rest = (shown: number): string => {
+    const files = new Set(hits.slice(shown).map(({ path }) => path)).size;
+    return `(${counted(hits.length - shown, 'more line')} in ${counted(files, 'file')} not shown, to keep within ${tokens} tokens.)`;
+  };
+  for (const room = characters - rest(0).length; rows.length > 0 && length > room; )
+    length -= (rows.pop()?.length ?? 0) + 1;
+  return [...rows, rest(rows.length)].join('\n');
+}
+
+/** Excerpts shrink first, and the best hits' least. Then the last hits are only named, and then left out. */
+function rankedHits({ hits, terms, hasWeak }: SearchResult, { characters, tokens }: Budget): string {
+  const highlight = highlighter(terms);
+  const fits = (text: string): boolean => text.length <= characters;
+  const render = (lines: number, withText: number, named: number): string => {
+    const share = (rank: number): number =>
+      rank < withText ? Math.max(LEAST_LINES, Math.round(lines / (1 + rank / 8))) : 0;
+    const files = groupBy(hits.slice(0, named), ({ repoId, path }) => `${repoId} ${path}`);
+    const blocks = [...files.values()].map((own) => fileText(own, (hit) => share(hits.indexOf(hit)), highlight));
+    const cuts = [
+      ...(withText < named ? [`${counted(named - withText, 'hit is', 'hits are')} named without text`] : []),
+      ...(named < hits.length ? [`${counted(hits.length - named, 'more hit is', 'more hits are')} not shown`] : []),
+    ];
+    const notes = [
+      ...(cuts.length > 0 ? [`(${cuts.join(' and ')}, to keep within ${tokens} tokens.)`] : []),
+      ...(hasWeak && cuts.length === 0 ? ['(Much weaker hits are left out.)'] : []),
+    ];
+    return [...blocks, ...notes].join('\n\n');
+  };
+  /** The largest count for which it fits, or the least. */
+  const largest = (least: number, most: number, text: (count: number) => string): number => {
+    let [low, high] = [least, most];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if (fits(text(middle))) low = middle;
+      else high = middle - 1;
+    }
+    return low;
+  };
+  const all = hits.length;
+  if (fits(render(0, all, all)))
+    return render(
+      largest(0, MOST_LINES, (lines) => render(lines, all, all)),
+      all,
+      all,
+    );
+  // Half of the room goes to text, so that a small budget is not all names.
+  const withText = largest(0, all, (count) => render(0, count, Math.min(all, 2 * count)));
+  return render(
+    0,
+    withText,
+    largest(withText, all, (named) => render(0, withText, named)),
+  );
+}
+
+/** Hits in one function share a heading. */
+function fileText(hits: readonly Hit[], linesFor: (hit: Hit) => number, highlight: Highlighter): string {
+  const { path, otherSymbols = [] } = hits[0];
+  const sections = [...groupBy(hits, (hit) => hit.signature?.line ?? hit).values()].map((parts) => {
+    const { qualifiedName, cell, text } = parts[0];
+    const [first, last] = [
+      Math.min(...parts.map(({ startLine }) => startLine)),
+      Math.max(...parts.map(({ endLine }) => endLine)),
+    ];
+    const heading = `${pathText(path)}:${first}-${last}${cell ? ` (${cellLabel(cell, text)})` : ''}${qualifiedName ? ` ${printable(qualifiedName.slice(0, LONGEST_NAME))}` : ''}`;
+    const lines = parts.flatMap((hit) => (linesFor(hit) > 0 ? excerptLines(hit, highlight, linesFor(hit)) : []));
+    return [heading, ...numbered(lines, parts, highlight)].join('\n');
+  });
+  const others = otherSymbols.map(({ name, line }) => `Also ${printable(name.slice(0, LONGEST_NAME))}, line ${line}`);
+  return [...sections, ...(linesFor(hits[0]) > 0 ? others : [])].join('\n');
+}
+
+/** Without their common indent. A gap that holds only blank lines and closing brackets is not marked. */
+function numbered(all: readonly ExcerptLine[], parts: readonly Hit[], highlight: Highlighter): string[] {
+  const blank = new Set(
+    parts.flatMap(({ startLine, text }) =>
+      text.split('\n').flatMap((row, i) => (/^[\s)}\];,]*$/.test(row) ? startLine + i : [])),
+    ),
+  );
+  const lines = [...new Map(all.map((one) => [`${one.line} ${one.text}`, one])).values()]
+    .filter(({ text }) => text.trim() !== '')
+    .sort((a, b) => a.line - b.line);
+  const indent = Math.min(...lines.map(({ text }) => text.search(/\S/)));
+  const gap = (from: number, to: number): string[] => {
+    for (let line = from + 1; line < to; line++) if (!blank.has(line)) return [GAP];
+    return [];
+  };
+  const end = Math.max(...parts.map(({ endLine }) => endLine)) + 1;
+  return lines.flatMap(({ line, text }, i) => [
+    ...(i === 0 ? gap(Math.min(...parts.map(({ startLine }) => startLine)) - 1, line) : []),
+    `${line}\t${lineText(text.slice(indent), (highlight(text)[0]?.[0] ?? 0) - indent)}`,
+    ...gap(line, lines[i + 1]?.line ?? end),
+  ]);
+}

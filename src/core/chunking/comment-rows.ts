@@ -1,0 +1,31 @@
+import type { Language } from '../languages';
+
+const SLASHES = /^\s*(\/\/|\/\*|\*(\s|\/|$))/;
+const HASH = /^\s*#/;
+const MARKS: Partial<Record<Language, RegExp>> = {
+  python: HASH,
+  ruby: HASH,
+  bash: HASH,
+  elixir: HASH,
+  perl: HASH,
+  r: HASH,
+  lua: /^\s*--/,
+  haskell: /^\s*--/,
+  sql: /^\s*--/,
+};
+const QUOTES = /"""|'''/g;
+
+/** Which rows of some code are only a comment or a docstring. It goes by their looks, since the code can start anywhere. */
+export function commentRows(rows: readonly string[], language: Language): boolean[] {
+  const mark = MARKS[language] ?? SLASHES;
+  if (language !== 'python' && language !== 'elixir') return rows.map((row) => mark.test(row));
+  const quotes = rows.map((row) => row.match(QUOTES)?.length ?? 0);
+  // Quotes that end a row, and follow no header, close a string that began above.
+  const first = quotes.indexOf(1);
+  let isInside = first > 0 && /^[^=(@]*("""|''')\s*$/.test(rows[first]) && !/:\s*(#.*)?$/.test(rows[first - 1]);
+  return rows.map((row, i) => {
+    const wasInside = isInside;
+    if (quotes[i] % 2 === 1) isInside = !isInside;
+    return wasInside || mark.test(row) || (quotes[i] > 0 && /^\s*(@\w*doc\s+|[rR])?("""|''')/.test(row));
+  });
+}

@@ -1,0 +1,104 @@
+/** Cuts a chunk into passages: one function each, or a part of a long one. A chunk is the unit of the index, and a passage that of a hit. */
+import { LANGUAGES, type Language } from '../languages';
+import type { Chunk } from './chunks';
+import { commentRows } from './comment-rows';
+import { type Definition, definitionAround, isMinor } from './outline';
+
+const LONGEST = 13;
+/** A longer doc is a passage of its own, so that it does not stand between the reader and the code. */
+const LONGEST_DOC = 6;
+const LEADS_INTO_NEXT = /^\s*(@|#\[|\[\w)/;
+
+export interface Passage extends Chunk {
+  rows: string[];
+  /** By row. */
+  isComment: boolean[];
+  /** Those whose names stand in it. */
+  defined: Definition[];
+  /** The one that it is a part of, or the doc of. */
+  around: Definition | undefined;
+}
+
+/** Prose and data stay whole, as does a part of one long line. */
+export function passagesOf(
+  chunk: Chunk,
+  text: string,
+  all: readonly Definition[],
+  language: Language,
+  isCut = true,
+): Passage[] {
+  const { startLine } = chunk;
+  const rows = text.split('\n');
+  const definitions = all.filter((one) => one.endLine >= startLine && one.startLine <= chunk.endLine + 1);
+  const isCode = LANGUAGES[language].kind === 'code';
+  const isComment = isCode ? commentRows(rows, language) : rows.map(() => false);
+  const cuts = isCode && isCut ? cutsIn(rows, isComment, definitions, startLine) : [0, rows.length];
+
+  const offsets = [chunk.start];
+  for (const row of rows) offsets.push(offsets[offsets.length - 1] + row.length + 1);
+  const passages: Passage[] = [];
+  for (let i = 1; i < cuts.length; i++) {
+    let [first, last] = [cuts[i - 1], cuts[i] - 1];
+    while (first < last && rows[first].trim() === '') first++;
+    while (first < last && rows[last].trim() === '') last--;
+    const own = rows.slice(first, last + 1);
+    // Closing brackets alone are nothing to read.
+    if (cuts.length > 2 && !own.some((row) => /[\p{L}\p{N}]/u.test(row) && row.trim() !== 'end')) continue;
+    let code = first;
+    while (code < rows.length && (isComment[code] || LEADS_INTO_NEXT.test(rows[code]))) code++;
+    passages.push({
+      startLine: startLine + first,
+      endLine: startLine + last,
+      start: offsets[first],
+      end: offsets[last + 1] - 1,
+      rows: own,
+      isComment: isComment.slice(first, last + 1),
+      defined: definitions.filter(({ line }) => startLine + first <= line && line <= startLine + last),
+      around: definitionAround(definitions, startLine + code) ?? definitionAround(definitions, startLine + first),
+    });
+  }
+  return passages;
+}
+
+/** The rows that start a passage, and then the number of rows. */
+function cutsIn(
+  rows: readonly string[],
+  isComment: readonly boolean[],
+  definitions: readonly Definition[],
+  firstLine: number,
+): number[] {
+  const cuts = new Set([0, rows.length]);
+  const cut = (row: number): unknown => row > 0 && row < rows.length && cuts.add(row);
+  for (const definition of definitions) {
+    let start = definition.startLine - firstLine;
+    while (start > 0 && (isComment[start - 1] || LEADS_INTO_NEXT.test(rows[start - 1]))) start--;
+    // A run of one-line definitions reads as one thing.
+    if (isMinor(definition) || start === definition.endLine - firstLine) continue;
+    cut(start);
+    cut(definition.endLine - firstLine + 1);
+  }
+  for (let row = 0, run = 0; row <= rows.length; row++) {
+    if (isComment[row]) run++;
+    else {
+      if (run > LONGEST_DOC) cut(row);
+      run = 0;
+    }
+  }
+  const sorted = [...cuts].sort((a, b) => a - b);
+  return sorted.flatMap((row, i) => [row, ...(i + 1 < sorted.length ? evenCuts(rows, row, sorted[i + 1]) : [])]);
+}
+
+/** Near equal parts, at a blank row or else the least indented one. */
+function evenCuts(rows: readonly string[], from: number, to: number): number[] {
+  const parts = Math.ceil((to - from) / LONGEST);
+  const cost = (row: number, aim: number): number =>
+    Math.abs(row - aim) +
+    (rows[row - 1].trim() === '' ? 0 : 4) +
+    (/^\s*([)}\].]|else|end\b|$)/.test(rows[row]) ? 8 : rows[row].search(/\S/) / 2);
+  return Array.from({ length: parts - 1 }, (_, i) => {
+    const aim = from + Math.round(((i + 1) * (to - from)) / parts);
+    return [-2, -1, 0, 1, 2]
+      .map((off) => aim + off)
+      .reduce((best, row) => (cost(row, aim) < cost(best, aim) ? row : best));
+  });
+}

@@ -1,0 +1,110 @@
+/** What a passage's own text says about a query. A set of terms is a mask, with a bit for each of the query's. */
+import { type Definition, isMinor } from '../chunking/outline';
+import type { Passage } from '../chunking/passages';
+import { identifiersIn, partsOf, rememberedTerms, termOf } from '../keyword/terms';
+import type { Words } from '../query/words';
+import { saturated } from './bm25';
+import type { CorpusDoc } from './corpus';
+import type { KeywordEvidence } from './keyword-evidence';
+
+const MOST_TERMS = 30;
+const SHAPE = { k1: 1, b: 0.3 };
+const USUAL_ROWS = 10;
+
+/** Each share is of the query's IDF, from 0 to 1. */
+export interface PassageEvidence {
+  passage: Passage;
+  /** What it is called: of the definitions in it, the one that matches best, or else the one around it. */
+  definition: Definition | undefined;
+  terms: number;
+  bm25: number;
+  /** By the terms' rarity within its file. */
+  inFile: number;
+  bestRow: number;
+  /** The share of the query's neighbouring words that it has on one row. */
+  pairs: number;
+  name: number;
+  /** The share of the name's parts that the query has. */
+  ofName: number;
+  container: number;
+  /** Whether it has the query's one name whole. */
+  hasName: boolean;
+}
+
+export class PassageReader {
+  readonly #keyword: KeywordEvidence;
+  readonly #bits: Map<string, number>;
+  readonly #masks = new Map<string, number>();
+  readonly #pairs: number[];
+  readonly #nameBit: number;
+
+  constructor(words: Words, keyword: KeywordEvidence) {
+    this.#keyword = keyword;
+    this.#bits = new Map(keyword.terms.slice(0, MOST_TERMS).map((term, i) => [term, 1 << i]));
+    const inOrder = identifiersIn(words.text)
+      .flatMap(partsOf)
+      .flatMap((part) => this.#bits.get(termOf(part)) ?? []);
+    this.#pairs = inOrder.slice(1).flatMap((bit, i) => (bit === inOrder[i] ? [] : bit | inOrder[i]));
+    this.#nameBit = this.#bits.get(termOf(words.identifier ?? '')) ?? 0;
+  }
+
+  #termsIn(text: string): number {
+    let terms = 0;
+    for (const identifier of identifiersIn(text)) {
+      let mask = this.#masks.get(identifier);
+      if (mask === undefined) {
+        mask = 0;
+        for (const term of rememberedTerms(identifier)) mask |= this.#bits.get(term) ?? 0;
+        this.#masks.set(identifier, mask);
+      }
+      terms |= mask;
+    }
+    return terms;
+  }
+
+  /** For all the passages of one doc that are ranked. */
+  read(doc: CorpusDoc, passages: readonly Passage[]): PassageEvidence[] {
+    const rarities = this.#keyword.sharesWithin(doc);
+    return passages.map((passage) => this.#readOne(passage, rarities));
+  }
+
+  #share(terms: number, shares = this.#keyword.shares): number {
+    let share = 0;
+    for (let i = 0, left = terms; left !== 0; i++, left >>>= 1) if (left & 1) share += shares[i];
+    return share;
+  }
+
+  #readOne(passage: Passage, rarities: number[]): PassageEvidence {
+    const { rows, defined, around } = passage;
+    const byRow = rows.map((row) => this.#termsIn(row));
+    let [terms, bestRow, bm25] = [0, 0, 0];
+    for (const mask of byRow) {
+      terms |= mask;
+      if (mask !== 0) bestRow = Math.max(bestRow, this.#share(mask));
+    }
+    for (let i = 0; terms >>> i !== 0; i++) {
+      const count = terms & (1 << i) ? byRow.filter((mask) => mask & (1 << i)).length : 0;
+      bm25 += (this.#keyword.shares[i] * saturated(count, rows.length / USUAL_ROWS, SHAPE)) / (SHAPE.k1 + 1);
+    }
+    const nameShare = (one: Definition | undefined): number => (one ? this.#share(this.#termsIn(one.name)) : 0);
+    const definition = defined
+      .filter((one) => !isMinor(one))
+      .reduce((best, one) => (nameShare(one) > nameShare(best) ? one : best), around);
+    const parts = identifiersIn(definition?.name ?? '').flatMap(partsOf);
+    const shareOf = <T>(items: readonly T[], test: (item: T) => unknown): number =>
+      items.filter(test).length / (items.length || 1);
+    return {
+      passage,
+      definition,
+      terms,
+      bm25,
+      inFile: this.#share(terms, rarities),
+      bestRow,
+      pairs: shareOf(this.#pairs, (pair) => (terms & pair) === pair && byRow.some((mask) => (mask & pair) === pair)),
+      name: nameShare(definition),
+      ofName: shareOf(parts, (part) => this.#bits.has(termOf(part))),
+      container: this.#share(this.#termsIn(definition?.container ?? '')),
+      hasName: (terms & this.#nameBit) !== 0,
+    };
+  }
+}

@@ -1,0 +1,52 @@
+/** The second step of ranking: it reads the best chunks, and ranks the passages in them. */
+import { passagesOf } from '../../core/chunking/passages';
+import { groupBy } from '../../core/collections';
+import type { PassageReader } from '../../core/rank/passage-evidence';
+import type { RankedChunk, Ranking } from '../../core/rank/rank';
+import type { Needs } from './context';
+import type { ChunkMatch } from './matches';
+
+/** For any limit up to this, so that asking for more hits does not reorder the first. */
+export const CHUNKS_READ = 50;
+
+export async function passageMatches(
+  { cache, reader }: Needs<'cache' | 'reader'>,
+  ranking: Ranking,
+  passageReader: PassageReader,
+  chunks: readonly ChunkMatch[],
+): Promise<ChunkMatch[]> {
+  const inFile = async (matches: ChunkMatch[]): Promise<ChunkMatch[]> => {
+    const { content } = matches[0].file;
+    const [[definitions], ...texts] = await Promise.all([
+      cache.definitions([content.doc], reader),
+      ...matches.map(({ start, end }) => cache.excerpt(content.doc, start, end, reader)),
+    ]);
+    const cut = matches.flatMap((match, i) => {
+      // What matches by meaning alone gives no sign of which part does.
+      const hasTerms = ranking.hasTerms(match.chunk);
+      return passagesOf(match, texts[i], definitions, content.doc.language, hasTerms).map((passage) => ({
+        match,
+        passage,
+      }));
+    });
+    const evidence = passageReader.read(
+      content,
+      cut.map(({ passage }) => passage),
+    );
+    // A passage with none of the words is a hit only as a part of a function that has some.
+    const matching = new Set(evidence.map(({ terms, passage }) => (terms ? passage.around : undefined)));
+    return cut.flatMap(({ match: { file, chunk }, passage: { start, end, startLine, endLine, around } }, i) =>
+      evidence[i].terms || !ranking.hasTerms(chunk) || (around && matching.has(around))
+        ? { file, chunk, score: 0, earlier: 0, evidence: evidence[i], start, end, startLine, endLine }
+        : [],
+    );
+  };
+  return ranking.order(await Promise.all([...groupBy(chunks, ({ file }) => file).values()].map(inFile)));
+}
+
+/** How many of the best matches lie within `limit` definitions. One that is in none counts as one. */
+export function countInDefinitions(matches: readonly RankedChunk[], limit: number): number {
+  const seen = new Set<unknown>();
+  const beyond = matches.findIndex((match) => seen.add(match.evidence?.definition ?? match).size > limit);
+  return beyond < 0 ? matches.length : beyond;
+}
