@@ -1,0 +1,62 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { openFolder } from '../../e2e/support/graph';
+import { budgetOf } from './format';
+import { hitsText } from './hits-text';
+
+const steps = (name, count) => Array.from({ length: count }, (_, i) => `        self.${name}_${i}(token)`).join('\n');
+const FILES = {
+  'ctx.py': `class AppContext:
+    def pop(self, exc):
+        """Pop the context.
+
+${Array.from({ length: 12 }, (_, i) => `        Paragraph ${i} of the story of a token.`).join('\n')}
+        """
+${steps('before', 25)}
+        self.teardown_callbacks.run(token)
+${steps('after', 5)}
+
+    def teardown_later(self):
+        return self.callbacks
+`,
+  ...Object.fromEntries(
+    Array.from({ length: 40 }, (_, i) => [`m${i}.py`, `def use_${i}(token):\r\n${steps('step', 3)}\r\n`]),
+  ),
+};
+const { searcher } = await openFolder(FILES);
+
+test('an excerpt has the qualified name, the signature and the matching code, and names the file’s other symbols', async () => {
+  const text = hitsText(await searcher.search('run the teardown callbacks in pop', { limit: 1 }), budgetOf(100));
+  expect(text).toMatch(/^ctx.py:\d+-\d+ AppContext.pop\n2\tdef pop\(self, exc\):\n…\n/);
+  expect(text).toContain('43\t    self.teardown_callbacks.run(token)');
+  expect(text).toContain('Also AppContext.teardown_later, line 50');
+  expect(text).not.toContain('Paragraph');
+});
+
+test('within any budget, every line is the file’s own, and what is left out is said', () =>
+  fc.assert(
+    fc.asyncProperty(
+      fc.constantFrom('token step', '"token"'),
+      fc.integer({ min: 1, max: 300 }),
+      fc.integer({ min: 40, max: 3000 }),
+      async (query, limit, tokens) => {
+        const result = await searcher.search(query, { limit });
+        const text = hitsText(result, budgetOf(tokens));
+        expect(text.length).toBeLessThanOrEqual(budgetOf(tokens).characters);
+        let path;
+        const shown = new Set();
+        for (const row of text.split('\n')) {
+          path = /^(\w+\.py):/.exec(row)?.[1] ?? path;
+          const [, line, code] = /^(?:\w+\.py:)?(\d+)(?:\t|: )(.*)/.exec(row) ?? [];
+          if (line) expect(FILES[path].split('\n')[line - 1].trim()).toBe(code.trim());
+          if (line) shown.add(`${path} ${line}`);
+        }
+        const isShown = ({ path, startLine, endLine }) =>
+          Array.from({ length: endLine - startLine + 1 }, (_, i) => `${path} ${startLine + i}`).some((key) =>
+            shown.has(key),
+          );
+        expect(/to keep within/.test(text)).toBe(!result.hits.every(isShown));
+      },
+    ),
+    { seed: 1, numRuns: 60 },
+  ));
