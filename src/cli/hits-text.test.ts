@@ -26,7 +26,7 @@ ${steps('after', 5)}
 const { searcher } = await openFolder(FILES);
 
 test('an excerpt has the qualified name, the signature and the matching code, and names the file’s other symbols', async () => {
-  const text = hitsText(await searcher.search('run the teardown callbacks in pop', { limit: 1 }), budgetOf(100));
+  const text = hitsText(await searcher.search('run the teardown callbacks in pop', { limit: 1 }), budgetOf(110));
   expect(text).toMatch(/^ctx.py:\d+-\d+ AppContext.pop\n2\tdef pop\(self, exc\):\n…\n/);
   expect(text).toContain('43\t    self.teardown_callbacks.run(token)');
   expect(text).toContain('Also AppContext.teardown_later, line 50');
@@ -60,3 +60,19 @@ test('within any budget, every line is the file’s own, and what is left out is
     ),
     { seed: 1, numRuns: 60 },
   ));
+
+test.each(['pop', 'AppContext.pop', 'symbol:pop'])(
+  '%s shows the function’s code before its docstring',
+  async (query) => {
+    const text = hitsText(await searcher.search(query, { limit: 1 }), budgetOf(100));
+    expect(text).toMatch(/^ctx.py:.* AppContext.pop\n/);
+    expect(text).toContain('self.before_0(token)');
+    expect(text).not.toContain('Paragraph');
+  },
+);
+
+test('uses past the limit are not called weak', async () => {
+  expect(hitsText(await searcher.search('step_1', { limit: 3 }), budgetOf(1000))).toMatch(
+    /A higher limit gives more hits\.\)$/,
+  );
+});

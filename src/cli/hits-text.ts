@@ -9,7 +9,7 @@ import { type Budget, pathText } from './format';
 
 const LONGEST_LINE = 200;
 const LONGEST_NAME = 100;
-const MOST_LINES = 40;
+const MOST_LINES = 500;
 const LEAST_LINES = 3;
 const GAP = '…';
 
@@ -44,7 +44,7 @@ function matchingLines(hits: readonly Hit[], { characters, tokens }: Budget): st
 }
 
 /** Excerpts shrink first, and the best hits' least. Then the last hits are only named, and then left out. */
-function rankedHits({ hits, terms, hasWeak }: SearchResult, { characters, tokens }: Budget): string {
+function rankedHits({ hits, terms, hasMore, hasWeak }: SearchResult, { characters, tokens }: Budget): string {
   const highlight = highlighter(terms);
   const fits = (text: string): boolean => text.length <= characters;
   const render = (lines: number, withText: number, named: number): string => {
@@ -58,7 +58,11 @@ function rankedHits({ hits, terms, hasWeak }: SearchResult, { characters, tokens
     ];
     const notes = [
       ...(cuts.length > 0 ? [`(${cuts.join(' and ')}, to keep within ${tokens} tokens.)`] : []),
-      ...(hasWeak && cuts.length === 0 ? ['(Much weaker hits are left out.)'] : []),
+      ...(hasMore
+        ? ['(A higher limit gives more hits.)']
+        : hasWeak
+          ? ['(Much weaker hits are left out; "weak" keeps them.)']
+          : []),
     ];
     return [...blocks, ...notes].join('\n\n');
   };
@@ -105,11 +109,11 @@ function fileText(hits: readonly Hit[], linesFor: (hit: Hit) => number, highligh
   return [...sections, ...(linesFor(hits[0]) > 0 ? others : [])].join('\n');
 }
 
-/** Without their common indent. A gap that holds only blank lines and closing brackets is not marked. */
+/** Without their common indent. A gap that holds only blank lines is not marked. */
 function numbered(all: readonly ExcerptLine[], parts: readonly Hit[], highlight: Highlighter): string[] {
   const blank = new Set(
     parts.flatMap(({ startLine, text }) =>
-      text.split('\n').flatMap((row, i) => (/^[\s)}\];,]*$/.test(row) ? startLine + i : [])),
+      text.split('\n').flatMap((row, i) => (row.trim() === '' ? startLine + i : [])),
     ),
   );
   const lines = [...new Map(all.map((one) => [`${one.line} ${one.text}`, one])).values()]
@@ -120,7 +124,7 @@ function numbered(all: readonly ExcerptLine[], parts: readonly Hit[], highlight:
     for (let line = from + 1; line < to; line++) if (!blank.has(line)) return [GAP];
     return [];
   };
-  const end = Math.max(...parts.map(({ endLine }) => endLine)) + 1;
+  const end = Math.max(...parts.map(({ endLine, signature }) => Math.max(endLine, signature?.endLine ?? 0))) + 1;
   return lines.flatMap(({ line, text }, i) => [
     ...(i === 0 ? gap(Math.min(...parts.map(({ startLine }) => startLine)) - 1, line) : []),
     `${line}\t${lineText(text.slice(indent), (highlight(text)[0]?.[0] ?? 0) - indent)}`,

@@ -8,7 +8,18 @@ import { cachedModel, engineFor } from './indexing';
 import { overlaps, readLabels, targetsOf } from './sets';
 
 /** No mined target is a test, a doc or a name alone, so the sets cannot speak for these. */
-const FIXED = new Set(['test', 'example', 'generated', 'doc', 'config', 'asked-for', 'definition', 'use']);
+const FIXED = new Set([
+  'test',
+  'inline-test',
+  'qualifier',
+  'example',
+  'generated',
+  'doc',
+  'config',
+  'asked-for',
+  'definition',
+  'use',
+]);
 /** The styles that are fitted on. Any other is only reported. */
 const SHARES = { 'mined-lines': 0.45, 'mined-commits': 0.25, topics: 0.12, 'plain-words': 0.18 };
 const PULL = 0.0015;

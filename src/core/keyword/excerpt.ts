@@ -1,11 +1,14 @@
 /** Which lines of a hit to show, for the page, the command and agents alike. */
 import { commentRows } from '../chunking/comment-rows';
+import { sum } from '../collections';
 import { LANGUAGES, type Language } from '../languages';
 import type { Highlighter } from './highlight';
 
 /** Of a matching line's worth, what each step away from it keeps. */
 const NEARNESS = 0.6;
 const IN_COMMENT = 0.35;
+/** Further lines of comment come after all the code. */
+const MOST_COMMENTS = 2;
 
 export interface ExcerptLine {
   line: number;
@@ -28,15 +31,17 @@ export function excerptLines(
   const rows = text.split('\n');
   const isComment = LANGUAGES[language].kind === 'code' ? commentRows(rows, language) : [];
   const words = rows.map((row) => new Set(highlight(row).map(([start, end]) => row.slice(start, end).toLowerCase())));
-  // A word that is on every line says little about any.
-  const rowsWith = (word: string): number => words.filter((own) => own.has(word)).length;
-  const matches = words.map(
-    (own, i) => [...own].reduce((sum, word) => sum + rowsWith(word) ** -0.5, 0) * (isComment[i] ? IN_COMMENT : 1),
-  );
+  // A word that is on every line says little about any, and a whole name says more than a part of it.
+  const worthOf = (word: string): number =>
+    Math.min(3, word.length / 4) / words.filter((own) => own.has(word)).length ** 0.25;
+  const matches = words.map((own, i) => sum([...own].map(worthOf)) * (isComment[i] ? IN_COMMENT : 1));
+  const comments = rows
+    .flatMap((_, row) => (isComment[row] && matches[row] > 0 ? row : []))
+    .sort((a, b) => matches[b] - matches[a]);
   const worth = (row: number): number => {
     if (startLine + row === signature?.line) return Number.POSITIVE_INFINITY;
     if (rows[row].trim() === '') return -2;
-    if (isComment[row]) return matches[row] || -1;
+    if (isComment[row]) return comments.slice(0, MOST_COMMENTS).includes(row) ? matches[row] : matches[row] / 100 - 1;
     const near = Math.max(...matches.map((match, i) => match * NEARNESS ** Math.abs(i - row)));
     return /[\p{L}\p{N}]/u.test(rows[row]) ? near : near / 4;
   };

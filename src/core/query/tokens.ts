@@ -122,7 +122,7 @@ function wordAt(query: string, start: number, depth: number): Token {
 }
 
 function mistakeIn(word: string): string | undefined {
-  const key = /^(\w+):\S/.exec(word)?.[1];
+  const key = /^(\w+):[^\s:]/.exec(word)?.[1];
   if (key) return `“${key}:” is not a filter, so ${word} was searched as text.`;
   if (/^-?"/.test(word)) return 'A quote is not closed, so its words were searched as text.';
   if (!/^-?\/[^/*]/.test(word) || !/[\\^$*+|]/.test(word)) return undefined;

@@ -27,6 +27,8 @@ export interface Words {
   joined: string[];
   /** The query's one name, if that is all it is. Of `Router::add` or `app.use`, the last part. */
   identifier: string | undefined;
+  /** What stands before that part. */
+  container: string | undefined;
   /** Names of several parts within a sentence. */
   mentioned: string[];
 }
@@ -43,6 +45,7 @@ export function readWords(text: string): Words {
     roles: isOneName ? [] : ROLE_WORDS.filter(([, asking]) => asking.test(text)).map(([role]) => role),
     joined: all.slice(1).map((word, i) => termOf(wholeName(`${all[i]} ${word}`))),
     identifier: isOneName ? lastName(text) : undefined,
+    container: isOneName && all.length > 1 ? wholeName(all[all.length - 2]) : undefined,
     mentioned: isOneName ? [] : all.filter((word) => partsOf(word).length > 1).map(wholeName),
   };
 }

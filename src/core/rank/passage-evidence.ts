@@ -1,5 +1,5 @@
 /** What a passage's own text says about a query. A set of terms is a mask, with a bit for each of the query's. */
-import { type Definition, isMinor } from '../chunking/outline';
+import { type Definition, definitionAround, isMinor } from '../chunking/outline';
 import type { Passage } from '../chunking/passages';
 import { identifiersIn, partsOf, rememberedTerms, termOf } from '../keyword/terms';
 import type { Words } from '../query/words';
@@ -27,7 +27,7 @@ export interface PassageEvidence {
   /** The share of the name's parts that the query has. */
   ofName: number;
   container: number;
-  /** Whether it has the query's one name whole. */
+  /** Whether it has one of the query's names whole. */
   hasName: boolean;
 }
 
@@ -36,7 +36,7 @@ export class PassageReader {
   readonly #bits: Map<string, number>;
   readonly #masks = new Map<string, number>();
   readonly #pairs: number[];
-  readonly #nameBit: number;
+  readonly #nameBits: number;
 
   constructor(words: Words, keyword: KeywordEvidence) {
     this.#keyword = keyword;
@@ -45,7 +45,10 @@ export class PassageReader {
       .flatMap(partsOf)
       .flatMap((part) => this.#bits.get(termOf(part)) ?? []);
     this.#pairs = inOrder.slice(1).flatMap((bit, i) => (bit === inOrder[i] ? [] : bit | inOrder[i]));
-    this.#nameBit = this.#bits.get(termOf(words.identifier ?? '')) ?? 0;
+    this.#nameBits = [words.identifier ?? '', ...words.mentioned].reduce(
+      (bits, name) => bits | (this.#bits.get(termOf(name)) ?? 0),
+      0,
+    );
   }
 
   #termsIn(text: string): number {
@@ -87,9 +90,13 @@ export class PassageReader {
       bm25 += (this.#keyword.shares[i] * saturated(count, rows.length / USUAL_ROWS, SHAPE)) / (SHAPE.k1 + 1);
     }
     const nameShare = (one: Definition | undefined): number => (one ? this.#share(this.#termsIn(one.name)) : 0);
+    const bestLine = passage.startLine + byRow.findIndex((mask) => this.#share(mask) === bestRow);
     const definition = defined
       .filter((one) => !isMinor(one))
-      .reduce((best, one) => (nameShare(one) > nameShare(best) ? one : best), around);
+      .reduce(
+        (best, one) => (nameShare(one) > nameShare(best) ? one : best),
+        definitionAround(defined, bestLine) ?? around,
+      );
     const parts = identifiersIn(definition?.name ?? '').flatMap(partsOf);
     const shareOf = <T>(items: readonly T[], test: (item: T) => unknown): number =>
       items.filter(test).length / (items.length || 1);
@@ -104,7 +111,7 @@ export class PassageReader {
       name: nameShare(definition),
       ofName: shareOf(parts, (part) => this.#bits.has(termOf(part))),
       container: this.#share(this.#termsIn(definition?.container ?? '')),
-      hasName: (terms & this.#nameBit) !== 0,
+      hasName: (terms & this.#nameBits) !== 0,
     };
   }
 }

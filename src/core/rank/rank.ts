@@ -1,4 +1,5 @@
 import { remembered } from '../collections';
+import { wholeName } from '../keyword/terms';
 import type { Words } from '../query/words';
 import type { Corpus, CorpusFile } from './corpus';
 import type { KeywordEvidence } from './keyword-evidence';
@@ -173,8 +174,14 @@ export class Ranking {
 
   /** Leaves out the weak tail: what lacks a name that the code has, or else what is far behind the best. */
   strong<Hit extends RankedChunk>(hits: readonly Hit[]): Hit[] {
-    const named = this.#evidence.keyword?.isName ? hits.filter(({ evidence }) => evidence?.hasName) : [];
-    return named.length > 0 ? named : hits.filter(({ score }) => score >= hits[0].score - WEAK_MARGIN);
+    const named = this.#evidence.words.identifier ? hits.filter(({ evidence }) => evidence?.hasName) : [];
+    return named.length > 0
+      ? named
+      : hits.filter(({ score, evidence }) => evidence?.hasName || score >= hits[0].score - WEAK_MARGIN);
+  }
+
+  isAskedFor({ name }: { name: string }): boolean {
+    return wholeName(name) === this.#evidence.words.identifier;
   }
 
   /** The parts of a score, largest first. */

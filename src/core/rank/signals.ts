@@ -128,6 +128,22 @@ export const PASSAGE_SIGNALS: Signal<PassageEvidence>[] = [
       ) / 3,
   },
   {
+    name: 'qualifier',
+    label: 'It is in the class that the query names',
+    weight: 4,
+    value: ({ words }, { definition }) =>
+      Number(
+        wholeName(definition?.container ?? '') === words.container &&
+          wholeName(definition?.name ?? '') === words.identifier,
+      ),
+  },
+  {
+    name: 'inline-test',
+    label: 'It is a test beside the code',
+    weight: -2,
+    value: ({ words }, { definition }) => Number(definition?.container === 'tests' && !words.roles.includes('test')),
+  },
+  {
     name: 'comments',
     label: 'It is mostly comments',
     weight: -0.9,

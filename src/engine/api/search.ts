@@ -92,8 +92,8 @@ export interface Hit {
   symbol?: string;
   /** With its container: `AppContext.pop`. */
   qualifiedName?: string;
-  /** The line that names that definition, which can lie outside the hit. */
-  signature?: { line: number; text: string };
+  /** The line that names that definition, which can lie outside the hit. `endLine` is the definition's last. */
+  signature?: { line: number; text: string; endLine: number };
   /** On the first hit of each of the best files: its other definitions that match, past the limit. */
   otherSymbols?: { name: string; line: number }[];
   /** In a notebook, from 1. Its lines count in the text of its cells, and not in its JSON. */

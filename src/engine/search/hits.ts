@@ -9,6 +9,7 @@ import type { Ranking } from '../../core/rank/rank';
 import type { StoredDoc } from '../../core/segment/reader';
 import type { Hit } from '../api';
 import type { Needs } from './context';
+import { intoCode } from './into-code';
 import { type ChunkMatch, type LineMatch, lineExcerpt } from './matches';
 
 const OTHER_SYMBOLS = { files: 3, each: 4 };
@@ -21,7 +22,7 @@ export async function toHits(
   context: Needs<'cache' | 'reader' | 'repos' | 'corpus'>,
   all: readonly Match[],
   limit: number,
-  explaining: Ranking | undefined,
+  { ranking, explain }: { ranking: Ranking; explain: boolean },
 ): Promise<Hit[]> {
   const { cache, reader, repos } = context;
   const matches = all.slice(0, limit);
@@ -45,9 +46,21 @@ export async function toHits(
     cache.definitions(docs, reader),
     Promise.all(repos.map((repo) => cache.upstreamOf(repo))),
   ]);
-  const definitions = matches.map(({ evidence }, i) =>
-    evidence ? evidence.definition : definitionAround(outlines[i], (excerpts[i].startLine + excerpts[i].endLine) >> 1),
-  );
+  const definitions = matches.map((match, i) => {
+    if (match.evidence) return match.evidence.definition;
+    const { startLine, endLine } = excerpts[i];
+    const named = outlines[i].find((one) => startLine <= one.line && one.line <= endLine && ranking.isAskedFor(one));
+    return named ?? definitionAround(outlines[i], (startLine + endLine) >> 1);
+  });
+  const reachInto = async (excerpt: Excerpt, i: number): Promise<unknown> => {
+    const [definition, doc] = [definitions[i], docs[i]];
+    const isNamed = definition !== undefined && definition.line >= excerpt.startLine && ranking.isAskedFor(definition);
+    return Object.assign(
+      excerpt,
+      await intoCode(excerpt, definition, { isNamed, language: doc.language, whole: () => wholeText(doc) }),
+    );
+  };
+  if (!matches.some((match) => 'line' in match)) await Promise.all(excerpts.map(reachInto));
   const signatures = await Promise.all(
     matches.map(
       (match, i) =>
@@ -58,6 +71,13 @@ export async function toHits(
   const hits: Hit[] = [];
   for (const [i, match] of matches.entries()) {
     const [{ repoId, path }, { start, ...shown }, doc, definition] = [match.file, excerpts[i], docs[i], definitions[i]];
+    const isWithin = (hit: Hit): boolean =>
+      hit.path === path &&
+      hit.repoId === repoId &&
+      hit.startLine <= shown.startLine &&
+      shown.endLine <= hit.endLine &&
+      hit.text.includes(shown.text);
+    if (!('line' in match) && hits.some(isWithin)) continue;
     const cells = languageOfPath(path) === 'notebook' ? cellsIn((await wholeText(doc)).text) : [];
     const cell = cells.findLast(({ heading }) => heading <= start);
     hits.push({
@@ -73,7 +93,7 @@ export async function toHits(
       qualifiedName: definition && qualifiedName(definition),
       signature: signatures[i] || undefined,
       otherSymbols: others.get(match),
-      ...(explaining && { why: explaining.explain(match) }),
+      ...(explain && { why: ranking.explain(match) }),
     });
   }
   return hits;
@@ -82,7 +102,7 @@ export async function toHits(
 async function signatureOf(
   { cache, reader, corpus }: Needs<'cache' | 'reader' | 'corpus'>,
   { content }: CorpusFile,
-  { line }: Definition,
+  { line, endLine }: Definition,
   excerpt: Excerpt,
 ): Promise<Hit['signature']> {
   let { startLine, text } = excerpt;
@@ -93,7 +113,7 @@ async function signatureOf(
     text = await cache.excerpt(content.doc, corpus.column('start', chunk), corpus.column('end', chunk), reader);
   }
   const row = text.split('\n', line - startLine + 1)[line - startLine];
-  return row === undefined ? undefined : { line, text: row.slice(0, LONGEST_SIGNATURE) };
+  return row === undefined ? undefined : { line, endLine, text: row.slice(0, LONGEST_SIGNATURE) };
 }
 
 /** By the first hit of each of the best files. */

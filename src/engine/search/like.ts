@@ -1,4 +1,5 @@
 /** `like:src/app.ts:10-20` searches for code that resembles those lines. */
+import { definitionAround } from '../../core/chunking/outline';
 import type { Filter } from '../../core/rank/rank';
 import type { Needs } from './context';
 
@@ -25,6 +26,15 @@ export async function findExample(
     (chunk) => corpus.column('startLine', chunk) <= last && first <= corpus.column('endLine', chunk),
   );
   if (own.length === 0) return undefined;
+  // The rest of its function would be the closest thing to it.
+  const around = definitionAround((await cache.definitions([content.doc], reader))[0], first);
+  const isOwn = (chunk: number): boolean =>
+    own.includes(chunk) ||
+    (around !== undefined &&
+      /function|method/.test(around.kind) &&
+      corpus.docOfChunk[chunk] === content.index &&
+      corpus.column('startLine', chunk) <= around.endLine &&
+      around.startLine <= corpus.column('endLine', chunk));
   const [text] = await cache.texts([content.doc], reader);
   const [start, end] = [corpus.column('start', own[0]), corpus.column('end', own[own.length - 1])];
   return {
@@ -36,7 +46,7 @@ export async function findExample(
       : text.slice(start, end),
     without: (filter) => ({
       ...filter,
-      chunk: (file, chunk) => !own.includes(chunk) && filter.chunk?.(file, chunk) !== false,
+      chunk: (file, chunk) => !isOwn(chunk) && filter.chunk?.(file, chunk) !== false,
     }),
   };
 }

@@ -41,7 +41,7 @@ export async function search(
   if (query.like && !example)
     note(
       'query',
-      `like:${query.like} names no indexed lines: that file is skipped or absent, or it is not written as like:path/to/file.ts:10-20.`,
+      `like:${query.like} names no indexed lines: that file is skipped, absent or shorter, or it is not written as like:path/to/file.ts:10-20.`,
     );
   const words = wordsToRankBy(query, example);
   const asksForSomething = words.terms.length > 0 || conditionsIn(query.expression).length > 0;
@@ -79,7 +79,7 @@ export async function search(
     note('meaning', 'Only weak matches by meaning were found. Try other words.');
   if (asksForSomething || query.like) notes.push(...notesOnLeftOut(leftOut));
   const hits = await timed(stats, 'excerpts', () =>
-    toHits(context, matches, shown.length, params.explain ? ranking : undefined),
+    toHits(context, matches, shown.length, { ranking, explain: params.explain }),
   );
   if (hits.some(({ cell }) => cell) || (asksForSomething && hits.length === 0 && hasNotebookInScope(context, query)))
     note('notebook', 'In a notebook, lines count in the text of its cells. Outputs are not searched.');

@@ -13,6 +13,8 @@ interface Props {
   marks: readonly Span[];
   /** In order; all of them if absent. A rule marks where code between them is left out. */
   rows?: number[];
+  /** The most indent to take off, so that they line up with lines shown above. */
+  outdent?: number;
 }
 
 async function colour(text: string, language: Language): Promise<{ text: string; tokens: Token[] }> {
@@ -22,14 +24,24 @@ async function colour(text: string, language: Language): Promise<{ text: string;
   return { text, tokens: await tokensOf(text, language) };
 }
 
-export const CodeLines = memo(function CodeLines({ text, language, firstLine, marks, rows }: Props): ReactNode {
+export const CodeLines = memo(function CodeLines({
+  text,
+  language,
+  firstLine,
+  marks,
+  rows,
+  outdent = Number.POSITIVE_INFINITY,
+}: Props): ReactNode {
   const { value: coloured } = useLoaded(() => colour(text, language), [text, language]);
   const tokens = coloured?.text === text ? coloured.tokens : [];
   const lines = new Lines(text);
   const shown = rows ?? Array.from({ length: lines.count }, (_, row) => row);
   const followsGap = (row: number, i: number): boolean =>
     i > 0 && text.slice(lines.end(shown[i - 1]), lines.start(row)).trim() !== '';
-  const indent = Math.min(...shown.filter((row) => !lines.isBlank(row)).map((row) => lines.row(row).search(/\S/)));
+  const indent = Math.min(
+    outdent,
+    ...shown.filter((row) => !lines.isBlank(row)).map((row) => lines.row(row).search(/\S/)),
+  );
   return (
     <div className="code-lines">
       {shown.map((row, i) => (

@@ -88,7 +88,7 @@ function OtherSymbols({ hits, shown }: { hits: Hit[]; shown: Hit[] }): ReactNode
   const { repoId, path, otherSymbols = [] } = hits[0];
   const folded = hits
     .slice(shown.length)
-    .flatMap(({ qualifiedName: name, startLine: line }) => (name ? { name, line } : []));
+    .flatMap(({ qualifiedName: name, signature }) => (name && signature ? { name, line: signature.line } : []));
   const names = new Set(shown.map(({ qualifiedName }) => qualifiedName));
   return [...folded, ...otherSymbols]
     .filter(({ name }) => names.size < names.add(name).size)

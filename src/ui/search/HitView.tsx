@@ -109,6 +109,7 @@ export function HitView({ hit, repo, highlight }: { hit: Hit; repo: Repo; highli
           language={hit.language}
           firstLine={startLine}
           marks={highlights}
+          outdent={signature?.text.search(/\S/)}
           rows={expanded ? undefined : rows}
         />
       </HitLink>
