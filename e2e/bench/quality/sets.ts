@@ -27,7 +27,7 @@ export const targetsOf = ({ relevant, secondary = [] }) =>
   [...relevant, ...secondary].map((target) => (typeof target === 'string' ? { path: target } : target));
 
 /** Files are ranked in the order of their first hits, as the app groups them. */
-export function ndcgByFile(labels, hits, root) {
+function ndcgByFile(labels, hits, root) {
   const files = [...new Set(hits.map(({ path }) => path))];
   const ranks = targetsOf(labels).map((target) => files.indexOf(hits.find((hit) => overlaps(hit, root, target))?.path));
   const gain = (places) =>
@@ -36,7 +36,7 @@ export function ndcgByFile(labels, hits, root) {
 }
 
 /** The share of targets in the first 200 lines of hits. */
-export function recallByLine(labels, hits, root) {
+function recallByLine(labels, hits, root) {
   let left = 200;
   const read = hits.flatMap(({ path, startLine, endLine }) => {
     const count = Math.min(left, endLine - startLine + 1);

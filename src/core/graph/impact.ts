@@ -4,7 +4,7 @@ import type { GraphFile } from './links';
 import type { Relations } from './relations';
 import { semanticsOf } from './semantics';
 
-export const FURTHEST = 4;
+const FURTHEST = 4;
 export const MOST_AFFECTED = 1000;
 
 export interface Reached extends Edge {

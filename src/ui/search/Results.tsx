@@ -65,7 +65,7 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
         )}
       </Problem>
       {result && <ResultList query={answer.query} mode={mode} result={result} repos={repos} onMore={showMore} />}
-      {result?.hasMore && result.hits.length >= limit && (
+      {result?.hasMore && answer?.limit === limit && (
         <MoreOnScroll key={limit} onReach={() => setMore({ q, limit: limit + Math.min(limit, LARGEST_PAGE) })} />
       )}
       {result?.hasWeak && !result.hasMore && (

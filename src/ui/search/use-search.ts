@@ -7,6 +7,8 @@ import { useObserved } from '../controls/hooks';
 
 export interface Answer {
   query: string;
+  /** That it was asked with. A hit that lies within another is dropped, so there can be fewer. */
+  limit?: number;
   result?: SearchResult;
   /** These are the hits by keywords, and those by meaning are on their way. */
   isEarly?: boolean;
@@ -28,7 +30,8 @@ export function useSearch(query: string, { mode, limit, weak }: SearchOptions): 
         const ask = (mode: SearchOptions['mode']): Promise<SearchResult> =>
           tidemark.search(query, { mode, limit, weak, explain: true });
         // As transitions, so that React draws the results in slices between keystrokes.
-        const show = (shown: Answer | undefined): void => startTransition(() => setAnswer(shown));
+        const show = (shown: Answer | undefined): void =>
+          startTransition(() => setAnswer(shown && { ...shown, limit }));
         const isNew = lastAsked.current !== query;
         lastAsked.current = query;
         if (!query.trim()) return show(undefined);

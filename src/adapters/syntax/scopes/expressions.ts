@@ -123,7 +123,7 @@ export const namedArgument =
   };
 
 /** The variable or field can also be this. */
-export function widen(binding: Binding | undefined, value: Expression): void {
+function widen(binding: Binding | undefined, value: Expression): void {
   if (binding?.role !== 'value') return;
   const { value: old = UNKNOWN } = binding;
   const options = old.op === 'either' ? old.options : [old];
