@@ -65,7 +65,6 @@ function ordered({ values, files }, weights) {
     const above = {
       behind: best[files[row]] - scores[row],
       earlier: counts[files[row]]++,
-      isRepeat: seen[functions[row]]++ > 0,
     };
     for (let i = 0; i < ORDER_SIGNALS.length; i++)
       scores[row] += weights[OWN + i] * ORDER_SIGNALS[i].value(undefined, above);
