@@ -28,7 +28,7 @@ test.each([
   ['cart OR basket', 'cart basket'],
   ['/api/users --force a - b', '/api/users --force a - b'],
   ['=>', ' ; text==>/iu'],
-  ['std::vector', 'std::vector ; !'],
+  ['std::vector', 'std::vector'],
   ['"half a quo', '"half a quo ; !'],
   ['/unclosed(/', 'unclosed( ; !'],
   ['cart lang: is:nonsense', 'cart ; !'],
