@@ -49,7 +49,7 @@ test('the packed command serves agents over MCP, follows edits, and shares one i
     two.call('search_code', { path: `${alias}/`, query: 'where is the session cookie signed' }),
   ]);
   expect(started).toMatch(/background/);
-  expect(found).toMatch(/^Freshness: current \(main at \w{7}\)\.\n\nsrc\/session\.js:1-6\n/);
+  expect(found).toMatch(/^Freshness: current \(main at \w{7}\)\.\n\nsrc\/session\.js:3-6 signCookie\n/);
   expect(found.length).toBeLessThan(6000);
   expect(await one.call('list_codebases')).toBe(path);
 

@@ -42,7 +42,7 @@ test('every state shows in the badge, the panel and the hits', async ({ page, ap
   await expect(page.locator('.notice')).toContainText('2 commits behind');
   await page.locator('.hit-code').first().click();
   await expect(page.getByRole('region', { name: 'File', exact: true })).toContainText('since modified');
-  expect((await app.search('signCookie')).hits[0]).toMatchObject({ startLine: 1, upstream: 'modified' });
+  expect((await app.search('signCookie')).hits[0]).toMatchObject({ startLine: 3, upstream: 'modified' });
 
   await app.setPreferences({ urgentAfterCommits: 1 });
   await expect(badge(page).getByLabel('Far behind')).toBeVisible();

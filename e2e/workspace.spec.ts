@@ -39,12 +39,12 @@ test('a whole journey by keyboard, with Back, Forward and a reload', async ({ pa
   await keyboard.type('session cookie');
   await expect(page.getByRole('article').nth(1)).toContainText('session.test.js');
   for (const key of ['ArrowDown', 'ArrowDown', 'ArrowUp', 'Enter']) await keyboard.press(key);
-  await expect(viewer.locator('.chosen-line').first()).toContainText('import { hmac }');
+  await expect(viewer.locator('.chosen-line').first()).toContainText('Signs the session cookie');
   for (let step = 0; step < 5; step++) await keyboard.press('Shift+Tab');
   await keyboard.press('Enter');
   await expect
     .poll(() => page.evaluate(() => navigator.clipboard.readText()))
-    .toMatch(/^src\/session.js:1-6\n```javascript\nimport/);
+    .toMatch(/^src\/session.js:3-6\n```javascript\n\/\*\* Signs/);
 
   await keyboard.press('@');
   await expect(page.getByRole('combobox', { name: /File, symbol/ })).toBeFocused();

@@ -165,7 +165,8 @@ export class Ranking {
       hits.forEach((hit, earlier) => {
         hit.behind = best - hit.score;
         hit.earlier = earlier;
-        hit.score += weighted(this.#orderSignals, this.#evidence, hit);
+        // Engines differ in the last bit of a logarithm, and the command must rank as the page does.
+        hit.score = Math.fround(hit.score + weighted(this.#orderSignals, this.#evidence, hit));
         all.push(hit);
       });
     }

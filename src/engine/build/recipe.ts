@@ -18,7 +18,7 @@ export async function recipeFor(
   if (index && patternsOnly) return index.recipe;
   if (!index || redo === 'all') return RECIPE;
   const number = Number.parseInt(String(index.recipe), 10);
-  if (number === RECIPE) return index.recipe;
+  if (number > 1 && number <= RECIPE) return index.recipe;
   const snapshot = number === 1 ? await snapshots.get(index.snapshot).catch(unlessDamaged) : undefined;
   return snapshot && !isMisreadByFirst(snapshot) ? index.recipe : RECIPE;
 }
