@@ -1,6 +1,7 @@
 /** What a passage's own text says about a query. A set of terms is a mask, with a bit for each of the query's. */
 import { type Definition, definitionAround, isMinor } from '../chunking/outline';
 import type { Passage } from '../chunking/passages';
+import { remembered } from '../collections';
 import { identifiersIn, partsOf, rememberedTerms, termOf } from '../keyword/terms';
 import type { Words } from '../query/words';
 import { saturated } from './bm25';
@@ -31,6 +32,21 @@ export interface PassageEvidence {
   hasName: boolean;
 }
 
+/** The same passages come back with each keystroke, and splitting their rows is most of the work. */
+const indexes = new WeakMap<Passage, Map<string, number[]>>();
+
+function indexRows(rows: readonly string[]): Map<string, number[]> {
+  const byTerm = new Map<string, number[]>();
+  for (const [row, text] of rows.entries())
+    for (const identifier of identifiersIn(text))
+      for (const term of rememberedTerms(identifier)) {
+        const known = byTerm.get(term);
+        if (known) known.push(row);
+        else byTerm.set(term, [row]);
+      }
+  return byTerm;
+}
+
 export class PassageReader {
   readonly #keyword: KeywordEvidence;
   readonly #bits: Map<string, number>;
@@ -52,17 +68,11 @@ export class PassageReader {
   }
 
   #termsIn(text: string): number {
-    let terms = 0;
-    for (const identifier of identifiersIn(text)) {
-      let mask = this.#masks.get(identifier);
-      if (mask === undefined) {
-        mask = 0;
-        for (const term of rememberedTerms(identifier)) mask |= this.#bits.get(term) ?? 0;
-        this.#masks.set(identifier, mask);
-      }
-      terms |= mask;
-    }
-    return terms;
+    return remembered(this.#masks, text, () =>
+      identifiersIn(text)
+        .flatMap((identifier) => rememberedTerms(identifier))
+        .reduce((terms, term) => terms | (this.#bits.get(term) ?? 0), 0),
+    );
   }
 
   /** For all the passages of one doc that are ranked. */
@@ -79,7 +89,9 @@ export class PassageReader {
 
   #readOne(passage: Passage, rarities: number[]): PassageEvidence {
     const { rows, defined, around } = passage;
-    const byRow = rows.map((row) => this.#termsIn(row));
+    const byRow = new Array<number>(rows.length).fill(0);
+    const rowsByTerm = remembered(indexes, passage, () => indexRows(rows));
+    for (const [term, bit] of this.#bits) for (const row of rowsByTerm.get(term) ?? []) byRow[row] |= bit;
     let [terms, bestRow, bm25] = [0, 0, 0];
     for (const mask of byRow) {
       terms |= mask;

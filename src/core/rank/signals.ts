@@ -133,7 +133,8 @@ export const PASSAGE_SIGNALS: Signal<PassageEvidence>[] = [
     weight: 4,
     value: ({ words }, { definition }) =>
       Number(
-        wholeName(definition?.container ?? '') === words.container &&
+        words.container !== undefined &&
+          wholeName(definition?.container ?? '') === words.container &&
           wholeName(definition?.name ?? '') === words.identifier,
       ),
   },

@@ -4,6 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { shared, sleep } from '../../core/async';
 import { TARGET_CHUNK } from '../../core/chunking/chunks';
 import type { Definition } from '../../core/chunking/outline';
+import type { Passage } from '../../core/chunking/passages';
 import { inGroupsOf, remembered, sum } from '../../core/collections';
 import { Corpus, type WantedFile } from '../../core/rank/corpus';
 import type { Section } from '../../core/segment/format';
@@ -24,6 +25,7 @@ const CORPORA_KEPT = 4;
 const CACHED_BYTES = { terms: 96 * 2 ** 20, rest: 64 * 2 ** 20 };
 const CHARACTERS_KEPT = 12_000_000;
 const OUTLINES_KEPT = 4000;
+const CUT_CHUNKS_KEPT = 2000;
 const READ_AHEAD = { bytes: 2 ** 20, docs: 200 };
 
 /** During a first build, a search covers what is stored so far. */
@@ -35,6 +37,9 @@ export class IndexCache {
   readonly blocks: BlockCache;
   readonly snapshots: Snapshots;
   readonly catalog: Catalog;
+  readonly passages = new LRUCache<string, { definitions: Definition[]; passages: Passage[] }>({
+    max: CUT_CHUNKS_KEPT,
+  });
   readonly #store: Store;
   readonly #columns = new Map<SegmentId, Promise<ChunkColumns>>();
   readonly #open = new Set<Corpus>();

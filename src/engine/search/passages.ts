@@ -1,5 +1,5 @@
 /** The second step of ranking: it reads the best chunks, and ranks the passages in them. */
-import { passagesOf } from '../../core/chunking/passages';
+import { type Passage, passagesOf } from '../../core/chunking/passages';
 import { groupBy } from '../../core/collections';
 import type { PassageReader } from '../../core/rank/passage-evidence';
 import type { RankedChunk, Ranking } from '../../core/rank/rank';
@@ -17,18 +17,22 @@ export async function passageMatches(
 ): Promise<ChunkMatch[]> {
   const inFile = async (matches: ChunkMatch[]): Promise<ChunkMatch[]> => {
     const { content } = matches[0].file;
-    const [[definitions], ...texts] = await Promise.all([
-      cache.definitions([content.doc], reader),
-      ...matches.map(({ start, end }) => cache.excerpt(content.doc, start, end, reader)),
-    ]);
-    const cut = matches.flatMap((match, i) => {
+    const { doc } = content;
+    const [definitions] = await cache.definitions([doc], reader);
+    const cutUp = async (match: ChunkMatch): Promise<{ match: ChunkMatch; passage: Passage }[]> => {
       // What matches by meaning alone gives no sign of which part does.
       const hasTerms = ranking.hasTerms(match.chunk);
-      return passagesOf(match, texts[i], definitions, content.doc.language, hasTerms).map((passage) => ({
-        match,
-        passage,
-      }));
-    });
+      const key = `${doc.key} ${match.start} ${match.end} ${hasTerms}`;
+      let kept = cache.passages.get(key);
+      // Definitions are told apart by identity, so passages last only as long as their outline.
+      if (kept?.definitions !== definitions) {
+        const text = await cache.excerpt(doc, match.start, match.end, reader);
+        kept = { definitions, passages: passagesOf(match, text, definitions, doc.language, hasTerms) };
+        cache.passages.set(key, kept);
+      }
+      return kept.passages.map((passage) => ({ match, passage }));
+    };
+    const cut = (await Promise.all(matches.map(cutUp))).flat();
     const evidence = passageReader.read(
       content,
       cut.map(({ passage }) => passage),
