@@ -76,3 +76,21 @@ test('uses past the limit are not called weak', async () => {
     /A higher limit gives more hits\.\)$/,
   );
 });
+
+test('a signature of several lines is shown whole, also above a later part of its function', async () => {
+  const head = ['def deliver(', '    parcel,', '    note="(",', '    *,', '    retries=3,', ') -> Receipt:'];
+  const { searcher } = await openFolder({
+    'post.py': `${head.join('\n')}\n${steps('walk', 40).replaceAll('        ', '    ')}\n    ring_doorbell()\n`,
+  });
+  const text = hitsText(await searcher.search('ring the doorbell', { limit: 1 }), budgetOf(150));
+  expect(text).toContain(`${head.map((row, i) => `${i + 1}\t${row}`).join('\n')}\n…\n`);
+  expect(text).toContain('47\t    ring_doorbell()');
+});
+
+test('a hit that grows over a later one leaves its place to the next', async () => {
+  const calls = Array.from({ length: 36 }, (_, i) => `    relay(${i})`).join('\n');
+  const users = Array.from({ length: 4 }, (_, i) => [`u${i}_test.py`, `def check_${i}():\n    relay(0)\n`]);
+  const { searcher } = await openFolder({ 'relay.py': `def relay(n):\n${calls}\n`, ...Object.fromEntries(users) });
+  const { hits, hasMore } = await searcher.search('relay', { limit: 3 });
+  expect([hits.map(({ endLine }) => endLine), hasMore]).toEqual([[37, 2, 2], true]);
+});

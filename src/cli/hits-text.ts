@@ -3,23 +3,16 @@ import { groupBy, sum } from '../core/collections';
 import { cellLabel } from '../core/inclusion/notebook';
 import { type ExcerptLine, excerptLines } from '../core/keyword/excerpt';
 import { type Highlighter, highlighter } from '../core/keyword/highlight';
-import { counted, printable } from '../core/wording';
+import { counted, cutAround, printable } from '../core/wording';
 import type { Hit, SearchResult } from '../engine/api';
 import { type Budget, pathText } from './format';
 
-const LONGEST_LINE = 200;
 const LONGEST_NAME = 100;
 const MOST_LINES = 500;
 const LEAST_LINES = 3;
 const GAP = '…';
 
-/** A long line is cut around its first match, with marks. */
-function lineText(text: string, at = 0): string {
-  const from = text.length > LONGEST_LINE && at > LONGEST_LINE / 2 ? at - LONGEST_LINE / 4 : 0;
-  return printable(
-    `${from > 0 ? GAP : ''}${text.slice(from, from + LONGEST_LINE)}${text.length > from + LONGEST_LINE ? GAP : ''}`,
-  );
-}
+const lineText = (text: string, at: number): string => printable(cutAround(text, at));
 
 export function hitsText(result: SearchResult, budget: Budget): string {
   const { hits, patterns, leftOut } = result;

@@ -74,3 +74,9 @@ export function matchCount({ files, folders }: { files: number; folders: number 
 export function doubtAbout({ resolved, isImporter }: { resolved?: boolean; isImporter?: boolean }): string {
   return isImporter ? 'imports its file' : resolved === false ? 'likely' : '';
 }
+
+/** A long line is cut around `at`, with marks. */
+export function cutAround(line: string, at = 0, longest = 200): string {
+  const from = line.length > longest && at > longest / 2 ? at - longest / 4 : 0;
+  return `${from > 0 ? '…' : ''}${line.slice(from, from + longest)}${line.length > from + longest ? '…' : ''}`;
+}

@@ -1,4 +1,5 @@
 /** Accounts for every line that has a name and is neither one of its definitions nor a reference to one. */
+import { cutAround } from '../wording';
 import { type Graph, wordPattern } from './graph';
 import { OUTSIDE } from './guesser';
 import type { GraphFile } from './links';
@@ -23,15 +24,9 @@ export const UNLINKED_GROUPS = ['override', ...REASONS] as const;
 export const groupOf = ({ why, isOverride }: UnlinkedLine): (typeof UNLINKED_GROUPS)[number] =>
   isOverride ? 'override' : why;
 
-const LONGEST_LINE = 200;
-
-/** A long line is cut around the name. */
 export function lineAround(text: string, at: number): string {
   const start = text.lastIndexOf('\n', at - 1) + 1;
-  const end = text.indexOf('\n', at) >>> 0;
-  const from = Math.min(end, text.length) - start > LONGEST_LINE ? Math.max(start, at - LONGEST_LINE / 2) : start;
-  const cut = text.slice(from, Math.min(end, from + LONGEST_LINE)).trim();
-  return `${from > start ? '…' : ''}${cut}${Math.min(end, text.length) > from + LONGEST_LINE ? '…' : ''}`;
+  return cutAround(text.slice(start, text.indexOf('\n', at) >>> 0), at - start).trim();
 }
 
 /** `isShaky`: a definition of the name is in a file with syntax errors, so its type may have been misread. */

@@ -9,6 +9,8 @@ const NEARNESS = 0.6;
 const IN_COMMENT = 0.35;
 /** Further lines of comment come after all the code. */
 const MOST_COMMENTS = 2;
+/** A shorter excerpt has only the first line of a signature. */
+const ROOM_FOR_SIGNATURE = 5;
 
 export interface ExcerptLine {
   line: number;
@@ -22,7 +24,7 @@ export interface Excerpted {
   signature?: ExcerptLine;
 }
 
-/** In order: the signature, and the lines that match best with those around them. Comments go first, and blank lines before them. */
+/** In order: the signature, which counts as one line, and the lines that match best with those around them. Comments go first, and blank lines before them. */
 export function excerptLines(
   { startLine, text, language, signature }: Excerpted,
   highlight: Highlighter,
@@ -39,18 +41,20 @@ export function excerptLines(
     .flatMap((_, row) => (isComment[row] && matches[row] > 0 ? row : []))
     .sort((a, b) => matches[b] - matches[a]);
   const worth = (row: number): number => {
-    if (startLine + row === signature?.line) return Number.POSITIVE_INFINITY;
     if (rows[row].trim() === '') return -2;
     if (isComment[row]) return comments.slice(0, MOST_COMMENTS).includes(row) ? matches[row] : matches[row] / 100 - 1;
     const near = Math.max(...matches.map((match, i) => match * NEARNESS ** Math.abs(i - row)));
     return /[\p{L}\p{N}]/u.test(rows[row]) ? near : near / 4;
   };
-  const outside =
-    signature && (signature.line < startLine || signature.line >= startLine + rows.length) ? [signature] : [];
+  const head = (signature?.text.split('\n', most < ROOM_FOR_SIGNATURE ? 1 : undefined) ?? []).map((own, i) => {
+    const line = (signature?.line ?? 0) + i;
+    return { line, text: rows[line - startLine] ?? own };
+  });
   const chosen = rows
     .map((own, row) => ({ line: startLine + row, text: own, worth: worth(row) }))
+    .filter(({ line }) => !head.some((one) => one.line === line))
     .sort((a, b) => b.worth - a.worth || a.line - b.line)
-    .slice(0, Math.max(1, most - outside.length))
+    .slice(0, signature ? most - 1 : most)
     .map(({ line, text }) => ({ line, text }));
-  return [...(most > 1 ? outside : []), ...chosen].sort((a, b) => a.line - b.line);
+  return [...head, ...chosen].sort((a, b) => a.line - b.line);
 }

@@ -173,6 +173,13 @@ export class Ranking {
     return all.sort(bestFirst);
   }
 
+  /** Leaves out the chunks in which `strong` would keep nothing, so that they need not be read. */
+  mayBeStrong(chunks: readonly RankedChunk[]): readonly RankedChunk[] {
+    const { keyword } = this.#evidence;
+    const named = keyword?.isName ? chunks.filter(({ chunk }) => keyword.hasName(chunk)) : [];
+    return named.length > 0 ? named : chunks;
+  }
+
   /** Leaves out the weak tail: what lacks a name that the code has, or else what is far behind the best. */
   strong<Hit extends RankedChunk>(hits: readonly Hit[]): Hit[] {
     const named = this.#evidence.words.identifier ? hits.filter(({ evidence }) => evidence?.hasName) : [];

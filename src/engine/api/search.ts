@@ -92,7 +92,7 @@ export interface Hit {
   symbol?: string;
   /** With its container: `AppContext.pop`. */
   qualifiedName?: string;
-  /** The line that names that definition, which can lie outside the hit. `endLine` is the definition's last. */
+  /** From the line that names that definition to the end of its parameters, which can lie outside the hit. `endLine` is the definition's last. */
   signature?: { line: number; text: string; endLine: number };
   /** On the first hit of each of the best files: its other definitions that match, past the limit. */
   otherSymbols?: { name: string; line: number }[];

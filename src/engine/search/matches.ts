@@ -18,6 +18,8 @@ export interface LineMatch extends RankedChunk {
   inFile: FileLines;
 }
 
+export type Match = ChunkMatch | LineMatch;
+
 /** Chunks of plain text overlap. One that overlaps a better hit extends that hit. */
 export function chunkMatches(corpus: Corpus, ranked: readonly RankedChunk[], limit: number): ChunkMatch[] {
   const matches: ChunkMatch[] = [];

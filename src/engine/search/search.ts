@@ -9,12 +9,13 @@ import { type RankInput, Ranking, type RankOptions } from '../../core/rank/rank'
 import { counted } from '../../core/wording';
 import type { Note, SearchMode, SearchResult } from '../api';
 import { type Needs, type SearchContext, timed } from './context';
+import { ExcerptReader } from './excerpts';
 import { facetsOf } from './facets';
 import { applyConditions, type Filtered } from './filter';
 import { toHits } from './hits';
 import { findLeftOut, hasNotebookInScope, notesOnLeftOut } from './left-out';
 import { type Example, findExample } from './like';
-import { type ChunkMatch, chunkMatches, type LineMatch, lineMatches } from './matches';
+import { chunkMatches, lineMatches, type Match } from './matches';
 import { CHUNKS_READ, countInDefinitions, passageMatches } from './passages';
 
 /** The word table gives unrelated texts a cosine of up to about this. */
@@ -59,17 +60,26 @@ export async function search(
   const ranking = await timed(stats, 'retrieve', () => Ranking.of(corpus, input, filter, params));
   const passageReader =
     !isExact && !example && input.keyword?.terms.length ? new PassageReader(words, input.keyword) : undefined;
-  const all = await timed(stats, 'rank', async (): Promise<(ChunkMatch | LineMatch)[]> => {
+  const isCut = passageReader && !params.weak && !filter.isSufficient;
+  let hasUnread = false;
+  const all = await timed(stats, 'rank', async (): Promise<Match[]> => {
     if (patterns.length > 0) return lineMatches(corpus, filtered.lines, ranking);
     const ranked = asksForSomething ? await ranking.best() : [];
     stats.candidates = ranked.length;
-    if (!passageReader) return chunkMatches(corpus, ranked, limit);
-    return passageMatches(context, ranking, passageReader, chunkMatches(corpus, ranked, Math.max(limit, CHUNKS_READ)));
+    if (!passageReader) return chunkMatches(corpus, ranked, limit + CHUNKS_READ);
+    const worthReading = isCut ? ranking.mayBeStrong(ranked) : ranked;
+    hasUnread = worthReading.length < ranked.length;
+    const chunks = chunkMatches(corpus, worthReading, Math.max(limit, CHUNKS_READ));
+    return passageMatches(context, ranking, passageReader, chunks);
   });
 
-  const isCut = passageReader && !params.weak && !filter.isSufficient;
-  const matches = isCut ? ranking.strong(all) : all;
-  const shown = matches.slice(0, params.limitBy === 'definition' ? countInDefinitions(matches, limit) : limit);
+  const strong = isCut ? ranking.strong(all) : all;
+  const { excerpts, matches } = await timed(stats, 'excerpts', () =>
+    new ExcerptReader(context, ranking).best(strong, (left) =>
+      params.limitBy === 'definition' ? countInDefinitions(left, limit) : limit,
+    ),
+  );
+  const shown = matches.slice(0, excerpts.length);
   const { stopped } = filtered;
   notes.push(...aboutStop(stopped));
   if (patterns.length > 0) {
@@ -78,9 +88,7 @@ export async function search(
   } else if (shown.length > 0 && isWeak(input, ranking))
     note('meaning', 'Only weak matches by meaning were found. Try other words.');
   if (asksForSomething || query.like) notes.push(...notesOnLeftOut(leftOut));
-  const hits = await timed(stats, 'excerpts', () =>
-    toHits(context, matches, shown.length, { ranking, explain: params.explain }),
-  );
+  const hits = await toHits(context, excerpts, matches.slice(shown.length), params.explain ? ranking : undefined);
   if (hits.some(({ cell }) => cell) || (asksForSomething && hits.length === 0 && hasNotebookInScope(context, query)))
     note('notebook', 'In a notebook, lines count in the text of its cells. Outputs are not searched.');
   return {
@@ -89,7 +97,7 @@ export async function search(
     leftOut: { ...leftOut, unsearched: stopped?.files ?? 0 },
     terms: example || (patterns.length > 0 && !query.text) ? [] : (input.keyword?.terms ?? []),
     patterns,
-    hasWeak: all.length > matches.length,
+    hasWeak: hasUnread || all.length > strong.length,
     hasMore: matches.length > shown.length || stopped?.why === 'enough',
     ...(patterns.length > 0 && { total: { lines: matches.length, isCapped: stopped !== undefined } }),
     facets: facetsOf(
@@ -143,7 +151,7 @@ function aboutStop(stopped: Filtered['stopped']): Note[] {
   return [{ kind: 'too-slow', message }];
 }
 
-function aboutCount(matches: readonly (ChunkMatch | LineMatch)[], shown: number, isCapped: boolean): Note[] {
+function aboutCount(matches: readonly Match[], shown: number, isCapped: boolean): Note[] {
   if (matches.length === shown) return [];
   const { file } = matches[shown];
   const rest = matches.slice(shown).filter((match) => match.file === file).length;

@@ -52,6 +52,7 @@ export function HitView({ hit, repo, highlight }: { hit: Hit; repo: Repo; highli
       ),
     [hit, highlight],
   );
+  const above = signature?.text.split('\n', Math.max(0, startLine - signature.line)).join('\n');
   const byMeaning =
     highlights.length === 0 && why.some(({ signal, points }) => /^(meaning|card)/.test(signal) && points > 0);
   return (
@@ -96,13 +97,8 @@ export function HitView({ hit, repo, highlight }: { hit: Hit; repo: Repo; highli
         </dl>
       )}
       <HitLink hit={hit}>
-        {signature && signature.line < startLine && (
-          <CodeLines
-            text={signature.text}
-            language={hit.language}
-            firstLine={signature.line}
-            marks={highlight(signature.text)}
-          />
+        {signature && above && (
+          <CodeLines text={above} language={hit.language} firstLine={signature.line} marks={highlight(above)} />
         )}
         <CodeLines
           text={text}

@@ -1,0 +1,20 @@
+const MOST_ROWS = 14;
+const LONGEST_ROW = 200;
+const STRINGS = /"[^"]*"|'[^']*'/g;
+/** What follows is the body, or an argument that is one, as in `test('x', () => {`. */
+const OPENS_BODY = /(\)|=>|\bdo)[^()]*\{\s*$|\bdo(\s*\|.*\|)?\s*$/;
+
+/** The rows from the one that names a definition until its parameters close. Undefined if they run past `rows`. */
+export function signatureIn(rows: readonly string[]): string | undefined {
+  let depth = 0;
+  for (const [i, row] of rows.entries()) {
+    const code = row.replace(STRINGS, '');
+    depth += code.split('(').length - code.split(')').length;
+    if (depth <= 0 || OPENS_BODY.test(code.slice(-LONGEST_ROW)) || i + 1 === MOST_ROWS)
+      return rows
+        .slice(0, i + 1)
+        .map((own) => own.slice(0, LONGEST_ROW))
+        .join('\n');
+  }
+  return undefined;
+}
