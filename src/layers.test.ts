@@ -8,9 +8,10 @@ const MAY_IMPORT = {
   engine: ['core'],
   threads: ['core'],
   adapters: ['engine', 'threads', 'core'],
-  client: ['threads', 'core'],
+  service: ['core'],
+  client: ['service', 'threads', 'core'],
   ui: ['client', 'core'],
-  cli: ['adapters', 'engine', 'core'],
+  cli: ['service', 'adapters', 'engine', 'core'],
 };
 
 test('imports point one way', () => {

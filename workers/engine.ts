@@ -3,12 +3,15 @@ import '../src/adapters/git/buffer-global';
 import { loadSiteAsset, SITE_ROOT } from '../src/adapters/assets/site-assets';
 import { webLocks } from '../src/adapters/browser/locks';
 import { BUILT_IN_FINGERPRINTS } from '../src/adapters/embedders/built-in';
+import { loadWordEmbedder } from '../src/adapters/embedders/word-table';
 import { lightningClones } from '../src/adapters/git/lightning-clones';
 import { findRelay } from '../src/adapters/git/routes';
 import { AnalyserPool } from '../src/adapters/pool/analyser-pool';
 import { chosenModels, modelInWorker } from '../src/adapters/pool/model-worker';
+import { backtrackInWorker } from '../src/adapters/pool/regex-worker';
 import { createSources } from '../src/adapters/sources';
 import { IndexedDbStore } from '../src/adapters/store/indexed-db';
+import { untilItWorks } from '../src/core/async';
 import { Engine } from '../src/engine/engine';
 import { migratingStore } from '../src/engine/storage/migrate';
 import { readPreferences } from '../src/engine/storage/read';
@@ -45,6 +48,10 @@ serve(
     ),
     cardModel: modelInWorker(spawnModel, MODEL_REST_MS),
     models: chosenModels(spawnModel, MODEL_REST_MS),
+    loadWordEmbedder: untilItWorks(() => loadWordEmbedder(loadSiteAsset)),
+    backtrack: backtrackInWorker(
+      () => new Worker(new URL('./regex.ts', import.meta.url), { type: 'module', name: 'regex' }),
+    ),
     fingerprints: BUILT_IN_FINGERPRINTS,
     upkeepDelayMs: UPKEEP_DELAY_MS,
   }),

@@ -8,6 +8,7 @@ import { createSources } from '../../src/adapters/sources';
 import { TreeSitterParser } from '../../src/adapters/syntax/parser';
 import { Engine } from '../../src/engine/engine';
 import { Searcher } from '../../src/engine/search/searcher';
+import { questionsOver } from '../../src/service/questions';
 import { memoryClones, memoryStore } from './memory';
 
 export const assets = folderAssets('public');
@@ -63,6 +64,11 @@ export async function startEngine({
     await searcher.prepare(id);
     return repo;
   };
+  const questions = questionsOver({
+    engine: (use) => use(engine),
+    history: (use) => use(engine.history),
+    searcher: (use) => use(searcher),
+  });
   return {
     engine,
     searcher,
@@ -73,7 +79,10 @@ export async function startEngine({
     app: {
       ...Object.fromEntries(['addRemote', 'check', 'update', 'files'].map((name) => [name, engine[name].bind(engine)])),
       settled,
-      search: searcher.search.bind(searcher),
+      ...questions,
+      log: async (...args) => (await engine.history.log(...args)).commits,
+      history: (...args) => engine.history.log(...args),
+      blame: (...args) => engine.history.blame(...args),
     },
     index: async (url, options = {}) => settled((await engine.addRemote({ url, ...options })).id),
     addFolder: async (location) => settled((await engine.addLocal({ kind: 'folder', location })).id),

@@ -1,4 +1,7 @@
+import { LRUCache } from 'lru-cache';
 import { untilItWorks } from '../core/async';
+import { remembered } from '../core/collections';
+import { TidemarkError } from '../core/errors';
 import { isPartial } from '../engine/freshness/evidence';
 import type { Source, Sources, Store } from '../engine/ports';
 import type { LoadAsset } from './assets/manifest';
@@ -7,13 +10,20 @@ import { LocalSources } from './folder/local-sources';
 import { Clone, type CloneStore } from './git/clone';
 import { GitConnection } from './git/connection';
 import { findRef } from './git/find-ref';
-import { gitRefs } from './git/remote-refs';
+import { GitHistory } from './git/git-history';
+import { HistoryPacks, historyBytes } from './git/history-packs';
+import { RemoteObjects } from './git/remote-objects';
+import { gitRefs, refNames } from './git/remote-refs';
 import { RemoteSource } from './git/remote-source';
 import { type Network, routesTo } from './git/routes';
 import { GitHubApi, type GitHubHosts } from './github/api';
-import { gitHubRefs } from './github/github-refs';
+import { GitHubHistory } from './github/github-history';
+import { gitHubRefNames, gitHubRefs } from './github/github-refs';
 import { GitHubSource } from './github/github-source';
 import { sampleSource } from './sample/sample-source';
+
+/** In memory, a history takes several times its download. */
+const HISTORY_KEPT_MS = 10 * 60_000;
 
 export interface Platform {
   network: Network;
@@ -27,6 +37,12 @@ export interface Platform {
 
 export function createSources({ network, clones, folders, store, loadAsset, gitHub }: Platform): Sources {
   const local = new LocalSources(store, folders);
+  const histories = new LRUCache<string, HistoryPacks>({
+    max: 3,
+    ttl: HISTORY_KEPT_MS,
+    ttlAutopurge: true,
+    updateAgeOnGet: true,
+  });
   const apiFor = async (url: string, token: string | undefined): Promise<GitHubApi | undefined> => {
     if (!gitHub || new URL(url).host !== 'github.com') return undefined;
     const routes = routesTo(url, network, Boolean(token));
@@ -51,6 +67,7 @@ export function createSources({ network, clones, folders, store, loadAsset, gitH
     open(repo, token) {
       const { source, sourceId } = repo;
       if (source.kind === 'sample') return sampleSource(loadAsset, repo.index !== null);
+      if (source.kind === 'revision') return local.open(repo).atRevision(source.ref);
       if (source.kind !== 'remote') return local.open(repo);
       const choose = untilItWorks(async (): Promise<Source> => {
         const api = await apiFor(source.url, token);
@@ -72,10 +89,34 @@ export function createSources({ network, clones, folders, store, loadAsset, gitH
         distance: async (indexed, head, signal) => (await choose()).distance(indexed, head, signal),
       };
     },
+    async remoteRefs({ url }, login) {
+      const api = await apiFor(url, login.token);
+      return api ? gitHubRefNames(api) : refNames(new GitConnection(url, network, login));
+    },
+    async history(repo, token, job) {
+      const { source, sourceId, name } = repo;
+      if (source.kind === 'folder' || source.kind === 'revision') return local.open(repo).history(job.signal);
+      if (source.kind !== 'remote')
+        throw new TidemarkError(
+          'history-unavailable',
+          `${name} has no git history here. Only a git URL or a folder has one.`,
+        );
+      const [api, files] = [await apiFor(source.url, token), clones.open(sourceId)];
+      if (api) return new GitHubHistory(api, files, job);
+      const connection = new GitConnection(source.url, network, { token, user: source.user });
+      const packs = remembered(histories, sourceId, () => new HistoryPacks(files));
+      const lookup = gitRefs(connection, () => Clone.open(files));
+      return new GitHistory(await RemoteObjects.open(packs, connection, lookup, job), job.signal);
+    },
     async storedBytes({ source, sourceId }) {
       if (source.kind === 'archive') return ((await store.get('locations', sourceId)) as Blob | undefined)?.size ?? 0;
-      return source.kind === 'remote' ? (await Clone.open(clones.open(sourceId))).bytes : 0;
+      if (source.kind !== 'remote') return 0;
+      const files = clones.open(sourceId);
+      return (await Clone.open(files)).bytes + (await historyBytes(files));
     },
-    forget: ({ source, sourceId }) => (source.kind === 'remote' ? clones.delete(sourceId) : local.forget(sourceId)),
+    forget({ source, sourceId }) {
+      histories.delete(sourceId);
+      return source.kind === 'remote' ? clones.delete(sourceId) : local.forget(sourceId);
+    },
   };
 }

@@ -18,6 +18,8 @@ export function connect(): void {
   bus.listen((event) => {
     if (event.type === 'changed') refresh();
     else if (event.type === 'progress') state.progress.set({ ...state.progress.get(), [event.repoId]: event.progress });
+    else if (event.type === 'history-progress')
+      state.historyProgress.set({ ...state.historyProgress.get(), [event.repoId]: event.progress });
     else if (event.type === 'model-download') state.modelDownload.set(event);
     else if (event.type === 'migration') state.migration.set(event);
     else if (event.type === 'migration-ended') state.migration.set(undefined);

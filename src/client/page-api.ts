@@ -5,14 +5,15 @@ import { isRemote, type ModelChoice } from '../core/models/choice';
 import type {
   Abortable,
   AddRemoteOptions,
-  Baseline,
+  BlameRange,
   Build,
   CallPath,
-  Changes,
   FileEntry,
   Freshness,
   GraphExport,
   IndexedFile,
+  Log,
+  LogOptions,
   Missing,
   ModelCost,
   Neighbourhood,
@@ -20,20 +21,21 @@ import type {
   Noticed,
   Place,
   Preferences,
+  Ref,
   Related,
   ReplaceOptions,
   Repo,
   RepoSettings,
-  SearchOptions,
-  SearchResult,
+  Revisable,
   Secret,
   SymbolUses,
   Verification,
 } from '../engine/api';
 import type { LocalInput } from '../engine/ports';
+import { questionsOver } from '../service/questions';
 import { noteRepos } from './known-repos';
 import { offlineReady } from './offline';
-import { askEngine, askSearcher } from './workers';
+import { askEngine, askHistory, askSearcher } from './workers';
 
 export function addLocal(input: LocalInput, options: ReplaceOptions & { into?: string } = {}): Promise<Repo> {
   return askEngine((engine) => engine.addLocal(input, options));
@@ -93,8 +95,6 @@ export const tidemark = {
   files: (repoId: string): Promise<FileEntry[]> => askEngine((engine) => engine.files(repoId)),
   readFile: (repoId: string, path: string): Promise<IndexedFile> =>
     askSearcher((searcher) => searcher.readFile(repoId, path)),
-  search: (query: string, options?: SearchOptions): Promise<SearchResult> =>
-    askSearcher((searcher) => searcher.search(query, options)),
 
   symbol: (repoId: string, name: string, options?: Abortable): Promise<SymbolUses> =>
     askSearcher((searcher) => searcher.symbol(repoId, name, options)),
@@ -114,18 +114,22 @@ export const tidemark = {
     askSearcher((searcher) => searcher.folderMap(repoId, folder, options)),
   exportGraph: (repoId: string, options?: Abortable): Promise<GraphExport> =>
     askSearcher((searcher) => searcher.exportGraph(repoId, options)),
-  async changes(repoId: string, { against, signal }: { against?: Baseline } & Abortable = {}): Promise<Changes> {
-    if (against === 'HEAD') await askEngine((engine) => engine.storeCommittedFiles(repoId));
-    return askSearcher((searcher) => searcher.changes(repoId, against, { signal }));
-  },
-  async changedText(
-    repoId: string,
-    path: string,
-    { against }: { against?: Baseline } = {},
-  ): Promise<{ before: string; after: string }> {
-    if (against === 'HEAD') await askEngine((engine) => engine.storeCommittedFiles(repoId));
-    return askSearcher((searcher) => searcher.changedText(repoId, path, against));
-  },
+  ...questionsOver({ engine: askEngine, history: askHistory, searcher: askSearcher }),
+
+  log: async (repoId: string, options?: LogOptions): Promise<Log['commits']> =>
+    (await tidemark.history(repoId, options)).commits,
+  history: (repoId: string, options?: LogOptions): Promise<Log> =>
+    askHistory((history) => history.log(repoId, options)),
+  blame: (repoId: string, path: string, options?: Revisable): Promise<BlameRange[]> =>
+    askHistory((history) => history.blame(repoId, path, options)),
+  textAt: (repoId: string, path: string, at: string, options?: Abortable): Promise<string> =>
+    askHistory((history) => history.textAt(repoId, path, { ...options, at })),
+  refs: (repoId: string, options?: Abortable): Promise<Ref[]> => askHistory((history) => history.refs(repoId, options)),
+  refsAt: (address: AddRemoteOptions): Promise<Ref[]> => askHistory((history) => history.refsAt(address)),
+  addRef: (repoId: string, ref: string): Promise<Repo> => askEngine((engine) => engine.addRef(repoId, ref)),
+  deepenHistory: (repoId: string, options?: Revisable): Promise<void> =>
+    askHistory((history) => history.deepen(repoId, options)),
+  cancelHistory: (repoId: string): Promise<void> => askHistory((history) => history.cancel(repoId)),
 
   exportIndex: (repoId: string): Promise<Blob> => askEngine((engine) => engine.exportIndex(repoId)),
   importIndex: (file: Blob, options?: ReplaceOptions & { into?: string }): Promise<Repo> =>

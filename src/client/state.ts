@@ -8,6 +8,9 @@ export const repos = new Observable<Repo[] | undefined>(undefined);
 export const preferences = new Observable<Preferences | undefined>(undefined);
 export const secrets = new Observable<Secret[]>([]);
 export const progress = new Observable<Record<string, Progress | undefined>>({});
+export const historyProgress = new Observable<Record<string, Progress | null>>({});
+/** Rises when more of a history has been downloaded at the user's wish. */
+export const historyEpoch = new Observable(0);
 /** Rises whenever the same query might give other results. */
 export const searchEpoch = new Observable(0);
 export const modelProblem = new Observable<Failure | undefined>(undefined);

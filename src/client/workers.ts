@@ -1,6 +1,7 @@
 /** The page's two workers. One changes repos and one searches them, so a build never delays a search. */
 import type { Remote } from 'comlink';
 import type { Engine } from '../engine/engine';
+import type { Histories } from '../engine/history/histories';
 import type { Bus } from '../engine/ports';
 import type { Searcher } from '../engine/search/searcher';
 import { broadcastBus } from '../threads/bus';
@@ -41,6 +42,11 @@ export function askEngine<T>(use: (engine: Remote<Engine>) => Promise<T>): Promi
   return engineLink.call(use).finally(() => {
     reposMayHaveChanged = true;
   });
+}
+
+export function askHistory<T>(use: (history: Remote<Histories>) => Promise<T>): Promise<T> {
+  // Comlink reaches a property's methods, though its types say that the property is copied.
+  return askEngine((engine) => use(engine.history as unknown as Remote<Histories>));
 }
 
 export function askSearcher<T>(use: (searcher: Remote<Searcher>) => Promise<T>): Promise<T> {

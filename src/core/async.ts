@@ -45,3 +45,17 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
     signal?.addEventListener('abort', () => resolve(clearTimeout(timer)), { once: true });
   });
 }
+
+const TURN_MS = 25;
+
+/** For long work: what it returns is awaited between steps, and lets other calls and an abort in now and then. */
+export function pacer(signal?: AbortSignal): () => Promise<void> | undefined {
+  let turnEnds = performance.now() + TURN_MS;
+  return () => {
+    signal?.throwIfAborted();
+    if (performance.now() < turnEnds) return undefined;
+    return sleep(0).then(() => {
+      turnEnds = performance.now() + TURN_MS;
+    });
+  };
+}

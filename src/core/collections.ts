@@ -12,7 +12,7 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 }
 
 export function remembered<K, V>(
-  memory: { get(key: K): V | undefined; set(key: K, value: V): unknown },
+  memory: { get(key: K): V | undefined; set(key: K, value: NoInfer<V>): unknown },
   key: K,
   make: () => V,
 ): V {

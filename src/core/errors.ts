@@ -46,8 +46,8 @@ export type ErrorCode =
 export interface Failure {
   code: ErrorCode;
   message: string;
-  /** For 'too-large', where it is the download that is too large, and so patterns would not help. */
-  limit?: 'download';
+  /** What is too large, where patterns would not help: a download, or a history that `deepenHistory` would get. */
+  limit?: 'download' | 'history';
 }
 
 export class TidemarkError extends Error {

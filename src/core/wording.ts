@@ -80,3 +80,12 @@ export function cutAround(line: string, at = 0, longest = 200): string {
   const from = line.length > longest && at > longest / 2 ? at - longest / 4 : 0;
   return `${from > 0 ? '…' : ''}${line.slice(from, from + longest)}${line.length > from + longest ? '…' : ''}`;
 }
+
+/** In UTC, as a query writes it. */
+export function dayOf(seconds: number): string {
+  return new Date(seconds * 1000).toJSON()?.slice(0, 10) ?? 'an unknown day';
+}
+
+export function whereItStops({ commit, reason }: { commit: { id: string; time: number }; reason: string }): string {
+  return `The history stops at ${shortCommit(commit.id)} (${dayOf(commit.time)}), because ${reason}.`;
+}

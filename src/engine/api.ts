@@ -1,5 +1,6 @@
 /** The data that callers see. Released names and meanings never change; docs/page-api.md describes them. */
 
 export type * from './api/graph';
+export type * from './api/history';
 export type * from './api/repos';
 export type * from './api/search';

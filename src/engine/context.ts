@@ -51,6 +51,8 @@ export const LOCK = {
   check: (repoId: string): string => `tidemark/check/${repoId}`,
   /** One reader of a source's files at a time, so that its second ref finds the first one's work. */
   source: (sourceId: string): string => `tidemark/source/${sourceId}`,
+  /** One download of a source's history at a time. */
+  history: (sourceId: string): string => `tidemark/history/${sourceId}`,
   /** Shared by all who write records that no repo points at yet; exclusive for collecting garbage. */
   records: 'tidemark/records',
   cards: 'tidemark/cards',

@@ -20,9 +20,10 @@ import { type Context, createContext, LOCK } from './context';
 import { freshnessOf, missingOf } from './freshness/describe';
 import { unreached } from './freshness/evidence';
 import { storeCommittedFiles } from './graph/committed';
+import { Histories } from './history/histories';
 import { chooseModel, costOf } from './models/filler';
 import type { EnginePorts, LocalInput } from './ports';
-import { addLocal, addRemote, addSample, findRemote, type LocalOptions } from './repos/add';
+import { addLocal, addRemote, addRevision, addSample, findRemote, type LocalOptions } from './repos/add';
 import { describeFiles, describeRepo } from './repos/describe';
 import { removeRepo } from './repos/remove';
 import { MODEL, PREFERENCES, parsed, REPO_SETTINGS } from './repos/settings';
@@ -36,12 +37,14 @@ import { findDamage } from './storage/verify';
 import { Upkeep } from './upkeep';
 
 export class Engine {
+  readonly history: Histories;
   readonly #context: Context;
   readonly #upkeep: Upkeep;
 
   constructor(ports: EnginePorts) {
     this.#context = createContext(ports);
-    this.#upkeep = new Upkeep(this.#context);
+    this.history = new Histories(this.#context);
+    this.#upkeep = new Upkeep(this.#context, this.history);
   }
 
   start(): Promise<void> {
@@ -69,6 +72,17 @@ export class Engine {
     return (await findRemote(this.#context, options)).ref;
   }
 
+  /** Indexes another branch, tag or commit of a repo's source, beside it. */
+  async addRef(repoId: string, ref: string): Promise<Repo> {
+    const repo = await this.#context.repos.get(repoId);
+    const { source, root, name } = repo;
+    if (source.kind === 'remote' && !/[~^]/.test(ref)) return this.addRemote({ url: source.url, root, name, ref });
+    const full = await this.history.fullName(repoId, ref);
+    return source.kind === 'remote'
+      ? this.addRef(repoId, full)
+      : this.#welcome(await addRevision(this.#context, repo, full));
+  }
+
   async addSample(): Promise<Repo> {
     return this.#welcome(await addSample(this.#context));
   }
@@ -92,7 +106,7 @@ export class Engine {
   /** For asking the user to grant access again, which only the page can do. */
   async folderLocation(repoId: string): Promise<FolderLocation | undefined> {
     const { sourceId, source } = await this.#context.repos.get(repoId);
-    return source.kind === 'folder'
+    return source.kind === 'folder' || source.kind === 'revision'
       ? ((await this.#context.store.get('locations', sourceId)) as FolderLocation)
       : undefined;
   }

@@ -20,6 +20,7 @@ import type { Login } from '../core/source/token';
 import type { Matrix, ScannableMatrix, Vector } from '../core/vector/vectors';
 import type { EngineEvent, Progress, ReplaceOptions } from './api';
 import type { Limits } from './build/limits';
+import type { History, HistoryJob } from './history/port';
 import type {
   FileTable,
   FolderLocation,
@@ -149,7 +150,10 @@ export interface Sources {
     known: readonly RepoRecord[],
     into?: { repo: RepoRecord } & ReplaceOptions,
   ): Promise<Pick<RepoRecord, 'id' | 'sourceId' | 'name' | 'source'>>;
+  /** Its branches and tags, in full. */
+  remoteRefs(address: RemoteAddress, login: Login): Promise<string[]>;
   open(repo: RepoRecord, token?: string): Source;
+  history(repo: RepoRecord, token: string | undefined, job: HistoryJob): Promise<History>;
   /** Of what is kept of the source itself, such as a clone. */
   storedBytes(repo: RepoRecord): Promise<number>;
   /** Frees what was kept of a source that no repo uses any more. */
@@ -226,7 +230,7 @@ export interface Scanner {
   load(matrix: Matrix): ScannableMatrix;
 }
 
-export interface EnginePorts {
+export interface EnginePorts extends Pick<SearchPorts, 'loadWordEmbedder' | 'backtrack'> {
   store: Store;
   locks: Locks;
   bus: Bus;

@@ -14,6 +14,7 @@ import { shouldUpdateItself } from './freshness/auto-update';
 import { checkRepo } from './freshness/check';
 import { CheckSchedule } from './freshness/schedule';
 import { Watchers } from './freshness/watchers';
+import type { Histories } from './history/histories';
 import { ModelFiller } from './models/filler';
 import { collectGarbage } from './storage/collect';
 import { compact } from './storage/compact';
@@ -31,9 +32,11 @@ export class Upkeep {
   /** Ends when the merges and the collection after this tab's last build have. */
   tidying: Promise<unknown> = Promise.resolve();
   readonly #context: Context;
+  readonly #histories: Histories;
   readonly #followed = new Set<string>();
 
-  constructor(context: Context) {
+  constructor(context: Context, histories: Histories) {
+    this.#histories = histories;
     this.#context = context;
     this.builds = new BuildQueue(context, (repoId, build) => this.#afterBuild(repoId, build));
     this.cards = new CardMaker(context);
@@ -110,6 +113,7 @@ export class Upkeep {
     if (status !== 'ok') return;
     const repo = await this.#context.repos.get(repoId);
     await this.followSettings(repo);
+    if (repo.previous && !repo.awaitsConsent) await this.#histories.catchUp(repo);
     const mayBeOvertaken =
       repo.source.kind !== 'remote' || repo.settings.autoUpdate !== 'off' || (durationMs ?? 0) > RECHECK_AFTER_MS;
     if (repo.awaitsConsent || !(mayBeOvertaken || patternsOnly || repo.index?.isPartial)) return;

@@ -4,8 +4,13 @@ import { hasCode, TidemarkError } from '../../core/errors';
 import type { Distance } from '../../core/freshness/distance';
 import { folderOf, isWithin, type RepoPath } from '../../core/paths';
 import type { TreeFile } from '../../core/snapshot/merkle';
+import { shortRef } from '../../core/source/remote-address';
+import type { History } from '../../engine/history/port';
 import type { Head, Job, Source, SourceTree, Store } from '../../engine/ports';
+import { checkoutObjects } from '../git/checkout-objects';
+import { GitHistory } from '../git/git-history';
 import { LocalGit } from '../git/local-git';
+import { commitTree } from '../git/objects';
 import { Checkout } from './checkout';
 import { FileIds } from './file-ids';
 import type { Folder } from './folder';
@@ -92,6 +97,28 @@ export class FolderSource implements Source {
     while (top !== '' && !(await new LocalGit(folder, top).gitDir())) top = folderOf(top);
     const git = top ? this.#gitAt(folder, top) : (await this.#ownGit()).git;
     return (await git.objects()).blob(blob);
+  }
+
+  async history(signal: AbortSignal): Promise<History> {
+    const { historyProblem } = await this.head();
+    if (historyProblem) throw new TidemarkError(historyProblem.code, historyProblem.message);
+    const { git, prefix } = await this.#ownGit();
+    return new GitHistory(await checkoutObjects(git, prefix), signal);
+  }
+
+  /** The files of one of its refs or commits, in place of the working tree. */
+  atRevision(ref: string): Source {
+    return {
+      head: async (signal) => ({
+        commit: (await (await this.history(signal)).resolve(ref)).commit,
+        ref: shortRef(ref),
+      }),
+      withTree: async ({ commit }, _job, use) => {
+        const objects = await (await this.#ownGit()).git.objects();
+        return use(await commitTree(objects, commit as string, async () => undefined));
+      },
+      distance: (indexed, head) => this.distance(indexed, head),
+    };
   }
 
   /** Where it cannot start, rescans on focus and on the timer are all there is. */

@@ -69,7 +69,7 @@ export class LocalSources {
     };
   };
 
-  open({ sourceId, source, name }: RepoRecord): Source {
+  open({ sourceId, source, name }: RepoRecord): FolderSource {
     const reopen = async (): Promise<Folder> => {
       const location = await this.#store.get('locations', sourceId);
       if (!location)

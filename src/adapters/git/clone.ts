@@ -1,10 +1,8 @@
 /** What is kept of a remote: a shallow pack, and the thin packs of later fetches that lean on it. */
 
-import pMap from 'p-map';
 import { sum } from '../../core/collections';
 import type { Commit } from '../../core/freshness/distance';
-import { writeIndex } from './pack-index';
-import { PART_BYTES, partNames, partSlicer, type StoredPack } from './pack-parts';
+import { packFiles, partSlicer, type StoredPack, storePack } from './pack-parts';
 import { Packs } from './packs';
 
 /** The files of one clone. `commit` makes all earlier writes survive a crash. */
@@ -105,16 +103,7 @@ export class Clone {
     const before = this.#state;
     const name = String(Number(before.packs.at(-1)?.name ?? 0) + 1).padStart(8, '0');
     const packs = onto ?? new Packs();
-    const index = writeIndex(await packs.add(pack, onProgress));
-    const stored = { name, bytes: pack.length, partBytes: PART_BYTES };
-    const writePart = (file: string, part: number): Promise<void> =>
-      this.#files.write(file, pack.slice(part * PART_BYTES, (part + 1) * PART_BYTES));
-    await Promise.all([
-      pMap(partNames(stored), writePart, { concurrency: 8 }),
-      this.#files.write(`${name}.idx`, index),
-    ]);
-    // The state may name only files that a reload would find.
-    await this.#files.commit();
+    const stored = await storePack(this.#files, name, pack, await packs.add(pack, onProgress));
     const kept = onto ? before : EMPTY;
     await this.#save({
       version: 3,
@@ -133,19 +122,17 @@ export class Clone {
     const dropped = this.#state.packs.filter((pack) => !state.packs.includes(pack));
     await writeJson(this.#files, STATE_FILE, state);
     this.#state = state;
-    await Promise.all(
-      dropped.flatMap((pack) => [...partNames(pack), `${pack.name}.idx`]).map((file) => this.#files.delete(file)),
-    );
+    await Promise.all(dropped.flatMap(packFiles).map((file) => this.#files.delete(file)));
     await this.#files.commit();
   }
 }
 
-async function readJson<T>(files: CloneFiles, name: string): Promise<T | undefined> {
+export async function readJson<T>(files: CloneFiles, name: string): Promise<T | undefined> {
   const stored = await files.read(name);
   return new Response(stored && new Uint8Array(stored)).json().catch(() => undefined);
 }
 
-function writeJson(files: CloneFiles, name: string, value: object): Promise<void> {
+export function writeJson(files: CloneFiles, name: string, value: object): Promise<void> {
   return files.write(name, new TextEncoder().encode(JSON.stringify(value)));
 }
 

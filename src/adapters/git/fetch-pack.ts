@@ -15,7 +15,8 @@ const V2_HEADING = pktLines(['shallow-info']);
 
 export interface PackRequest {
   wants: readonly string[];
-  depth: number;
+  /** None for single files. */
+  depth?: number;
   /** Commits that are here with their files. */
   have: readonly string[];
   /** Where their history ends. By default it is they themselves whose parents are not here. */

@@ -20,7 +20,7 @@ export interface FoundRef {
 /** A ref that is `chosen` takes the place of the address's own. A branch goes before a tag, and both before a commit. */
 export async function findRef(
   lookup: RefLookup,
-  { refAndFolder, refKind }: RemoteAddress,
+  { refAndFolder, refKind }: Pick<RemoteAddress, 'refAndFolder' | 'refKind'>,
   chosen: string | undefined,
 ): Promise<FoundRef> {
   const main = await lookup.defaultRef();

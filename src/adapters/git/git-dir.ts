@@ -65,16 +65,33 @@ export class GitDir {
 
   /** A commit id, `ref: ` and another ref's name, or null if there is no such ref. */
   async ref(name: string): Promise<string | null> {
-    if (this.config.get('extensions.refstorage') === 'reftable') {
-      this.#tableRefs ??= this.#readTables();
-      return (await this.#tableRefs).get(name) ?? null;
-    }
+    const inTables = await this.#refsInTables();
+    if (inTables) return inTables.get(name) ?? null;
     const loose = await readGitText(this.#folder, `${name === 'HEAD' ? this.own : this.common}/${name}`);
     if (loose !== undefined) return loose.trim();
     this.#packedRefs ??= this.text('packed-refs');
     const packed = (await this.#packedRefs) ?? '';
     const at = packed.indexOf(` ${name}\n`);
     return at < 0 ? null : packed.slice(at - 40, at);
+  }
+
+  async refNames(): Promise<string[]> {
+    const inTables = await this.#refsInTables();
+    if (inTables) return [...inTables].flatMap(([name, value]) => (value ? name : []));
+    const names = new Set((await this.text('packed-refs'))?.match(/(?<=^\w+ )refs\/.+/gm));
+    const folders = ['refs'];
+    for (const folder of folders) {
+      for (const { name, kind } of (await this.#folder.list(`${this.common}/${folder}`)) ?? []) {
+        if (kind === 'folder') folders.push(`${folder}/${name}`);
+        else if (!name.endsWith('.lock')) names.add(`${folder}/${name}`);
+      }
+    }
+    return [...names].sort();
+  }
+
+  #refsInTables(): Promise<Map<string, string | null>> | undefined {
+    if (this.config.get('extensions.refstorage') === 'reftable') this.#tableRefs ??= this.#readTables();
+    return this.#tableRefs;
   }
 
   /** Later tables overrule earlier ones, and a worktree's own come last. */

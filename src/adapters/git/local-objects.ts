@@ -4,8 +4,8 @@ import type { RepoPath } from '../../core/paths';
 import type { Folder } from '../folder/folder';
 import { follow, readGitText } from './git-dir';
 import type { GitObject } from './pack-format';
-import { offsetIn } from './pack-index';
-import { firstIn, paged, SlicedPack } from './pack-slices';
+import { idsStartingIn, offsetIn } from './pack-index';
+import { firstIn, paged, SlicedPack, type Slicer } from './pack-slices';
 import { RawObjects } from './raw-objects';
 
 export function historyUnavailable(cause: string): TidemarkError {
@@ -19,7 +19,8 @@ export class LocalObjects extends RawObjects {
   borrowsOutOfReach = false;
   readonly #folder: Folder;
   #stores: RepoPath[];
-  #packs = new Map<string, SlicedPack>();
+  #packs = new Map<string, { index: Slicer; reader: SlicedPack }>();
+  #readers: SlicedPack[] = [];
 
   constructor(folder: Folder, path: RepoPath) {
     super();
@@ -37,6 +38,16 @@ export class LocalObjects extends RawObjects {
     }
     this.borrowsOutOfReach = stores.has(undefined);
     this.#stores = [...stores].filter((store) => store !== undefined);
+  }
+
+  async idsStarting(start: string): Promise<string[]> {
+    await this.#listPacks();
+    const ids = await Promise.all([...this.#packs.values()].map(({ index }) => idsStartingIn(index, start)));
+    for (const store of this.#stores) {
+      const loose = (await this.#folder.list(`${store}/${start.slice(0, 2)}`)) ?? [];
+      ids.push(loose.map(({ name }) => start.slice(0, 2) + name).filter((id) => id.startsWith(start)));
+    }
+    return ids.flat();
   }
 
   protected async read<T>(id: string, parse: (bytes: Uint8Array) => T): Promise<T> {
@@ -66,11 +77,11 @@ export class LocalObjects extends RawObjects {
 
   async #packed(id: string, listAgain = false): Promise<GitObject | undefined> {
     if (listAgain) await this.#listPacks();
-    return firstIn(this.#packs.values(), id);
+    return firstIn(this.#readers, id);
   }
 
   async #listPacks(): Promise<void> {
-    const packs = new Map<string, SlicedPack>();
+    const packs = new Map<string, { index: Slicer; reader: SlicedPack }>();
     for (const store of this.#stores) {
       for (const { name } of (await this.#folder.list(`${store}/pack`)) ?? []) {
         if (!name.endsWith('.idx')) continue;
@@ -79,9 +90,14 @@ export class LocalObjects extends RawObjects {
         );
         if (!index || !pack) continue;
         const key = `${name} ${index.modified} ${pack.modified}`;
-        packs.set(key, this.#packs.get(key) ?? new SlicedPack(offsetIn.bind(undefined, paged(index)), paged(pack)));
+        const ids = paged(index);
+        packs.set(
+          key,
+          this.#packs.get(key) ?? { index: ids, reader: new SlicedPack((id) => offsetIn(ids, id), paged(pack)) },
+        );
       }
     }
     this.#packs = packs;
+    this.#readers = [...packs.values()].map(({ reader }) => reader);
   }
 }

@@ -6,6 +6,7 @@ import type { SourceTree, TreeEntry } from '../../engine/ports';
 export interface GitTreeEntry {
   name: string;
   kind: TreeEntry['kind'];
+  mode: string;
   id: string;
 }
 

@@ -6,6 +6,7 @@ import { inflateInit, inflateReset, inflate as inflateStream } from 'pako/lib/zl
 import ZStream from 'pako/lib/zlib/zstream.js';
 import { joinBytes } from '../../core/collections';
 import type { Commit } from '../../core/freshness/distance';
+import type { LogEntry } from '../../core/history/commit';
 import { type GitTreeEntry, kindOfMode } from './objects';
 
 export interface GitObject {
@@ -106,20 +107,43 @@ export function parseTree(bytes: Uint8Array): GitTreeEntry[] {
     const [space, end] = [bytes.indexOf(32, at), bytes.indexOf(0, at)];
     if (space < 0 || end < space) throw new Error('a tree is damaged');
     const [mode, name] = [decoder.decode(bytes.subarray(at, space)), decoder.decode(bytes.subarray(space + 1, end))];
-    entries.push({ name, kind: kindOfMode(mode), id: bytesToHex(bytes.subarray(end + 1, end + 21)) });
+    entries.push({ name, kind: kindOfMode(mode), mode, id: bytesToHex(bytes.subarray(end + 1, end + 21)) });
     at = end + 21;
   }
   return entries;
 }
 
-export function parseCommit(id: string, bytes: Uint8Array): Commit & { tree: string } {
-  const [header, message = ''] = decoder.decode(bytes).split('\n\n', 2);
+/** As git's `%s` and `%b`: the subject is the first paragraph, on one line. */
+export function splitMessage(message: string): { subject: string; body: string } {
+  const text = message.trim();
+  const end = text.search(/\n[ \t\r]*\n|$/);
+  return {
+    subject: text
+      .slice(0, end)
+      .replace(/[ \t\r]*\n/g, ' ')
+      .trimEnd(),
+    body: text.slice(end).replace(/^\s*\n/, ''),
+  };
+}
+
+export function parseLogEntry(id: string, bytes: Uint8Array): LogEntry & { tree: string } {
+  const text = decoder.decode(bytes);
+  const header = text.slice(0, text.indexOf('\n\n') >>> 0);
+  const [, author = '', email = '', authorTime = 0] = /^author (.*?) ?<(.*?)> ?(\d*)/m.exec(header) ?? [];
   return {
     id,
     tree: header.slice(5, 45),
     parents: [...header.matchAll(/^parent (\w+)$/gm)].map(([, parent]) => parent),
-    subject: message.split('\n', 1)[0],
-    author: /^author (.*?) ?</m.exec(header)?.[1] ?? '',
+    ...splitMessage(text.slice(header.length)),
+    author,
+    email,
     time: Number(/^committer .*> (\d+)/m.exec(header)?.[1] ?? 0),
+    authorTime: Number(authorTime),
   };
+}
+
+/** Only what is stored with a count. */
+export function parseCommit(id: string, bytes: Uint8Array): Commit & { tree: string } {
+  const { tree, parents, subject, author, time } = parseLogEntry(id, bytes);
+  return { id, tree, parents, subject, author, time };
 }

@@ -6,28 +6,39 @@ const SIGNATURE = 0xff744f63;
 const FANOUT_AT = 8;
 const IDS_AT = FANOUT_AT + 256 * 4;
 
+const wordIn = (bytes: Uint8Array, at = 0): number =>
+  bytes[at] * 2 ** 24 + (bytes[at + 1] << 16) + (bytes[at + 2] << 8) + bytes[at + 3];
+
+/** The ids that share a first byte lie together, and are read at once. `first` is the place of the first of them. */
+async function bucketOf(index: Slicer, firstByte: number): Promise<{ ids: Uint8Array; first: number; count: number }> {
+  const fanout = await index(FANOUT_AT, 256 * 4);
+  const first = firstByte === 0 ? 0 : wordIn(fanout, (firstByte - 1) * 4);
+  const ids = await index(IDS_AT + first * 20, (wordIn(fanout, firstByte * 4) - first) * 20);
+  return { ids, first, count: wordIn(fanout, 255 * 4) };
+}
+
 export async function offsetIn(index: Slicer, id: string): Promise<number | undefined> {
-  const word = async (at: number): Promise<number> => {
-    const bytes = await index(at, 4);
-    return new DataView(bytes.buffer, bytes.byteOffset, bytes.length).getUint32(0);
-  };
-  const [firstByte] = hexToBytes(id.slice(0, 2));
-  const count = await word(IDS_AT - 4);
-  let low = firstByte === 0 ? 0 : await word(FANOUT_AT + (firstByte - 1) * 4);
-  let high = await word(FANOUT_AT + firstByte * 4);
-  while (low < high) {
-    const middle = Math.floor((low + high) / 2);
-    const found = bytesToHex(await index(IDS_AT + middle * 20, 20));
-    if (found < id) low = middle + 1;
-    else if (found > id) high = middle;
+  const wanted = hexToBytes(id);
+  const { ids, first, count } = await bucketOf(index, wanted[0]);
+  for (let low = 0, high = ids.length / 20; low < high; ) {
+    const middle = (low + high) >> 1;
+    let order = 0;
+    for (let i = 1; i < 20 && order === 0; i++) order = ids[middle * 20 + i] - wanted[i];
+    if (order < 0) low = middle + 1;
+    else if (order > 0) high = middle;
     else {
-      const offset = await word(IDS_AT + count * 24 + middle * 4);
+      const offset = wordIn(await index(IDS_AT + count * 24 + (first + middle) * 4, 4));
       if (offset < 2 ** 31) return offset;
-      const largeAt = IDS_AT + count * 28 + (offset - 2 ** 31) * 8;
-      return (await word(largeAt)) * 2 ** 32 + (await word(largeAt + 4));
+      const large = await index(IDS_AT + count * 28 + (offset - 2 ** 31) * 8, 8);
+      return wordIn(large) * 2 ** 32 + wordIn(large, 4);
     }
   }
   return undefined;
+}
+
+export async function idsStartingIn(index: Slicer, start: string): Promise<string[]> {
+  const { ids } = await bucketOf(index, Number.parseInt(start.slice(0, 2), 16));
+  return (bytesToHex(ids).match(/.{40}/g) ?? []).filter((id) => id.startsWith(start));
 }
 
 /** For a pack under 2 GiB. The CRCs stay zero and the trailer is left off: only `offsetIn` reads it, and zlib checks each object. */

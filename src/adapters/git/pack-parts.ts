@@ -1,10 +1,12 @@
 /** A stored pack is several files, so that an update reads only the few parts that it needs. */
+import pMap from 'p-map';
 import { shared } from '../../core/async';
 import { joinBytes } from '../../core/collections';
 import type { CloneFiles } from './clone';
+import { writeIndex } from './pack-index';
 import type { Slicer } from './pack-slices';
 
-export const PART_BYTES = 2 ** 20;
+const PART_BYTES = 2 ** 20;
 
 export interface StoredPack {
   name: string;
@@ -13,8 +15,30 @@ export interface StoredPack {
   partBytes?: number;
 }
 
-export function partNames({ name, bytes, partBytes = bytes }: StoredPack): string[] {
+function partNames({ name, bytes, partBytes = bytes }: StoredPack): string[] {
   return Array.from({ length: Math.ceil(bytes / partBytes) }, (_, part) => `${name}.pack${part ? `.${part}` : ''}`);
+}
+
+export function packFiles(pack: StoredPack): string[] {
+  return [...partNames(pack), `${pack.name}.idx`];
+}
+
+/** Once it has resolved, a reload would find the files, and so a state may name them. */
+export async function storePack(
+  files: CloneFiles,
+  name: string,
+  pack: Uint8Array,
+  offsets: ReadonlyMap<string, number>,
+): Promise<StoredPack> {
+  const stored = { name, bytes: pack.length, partBytes: PART_BYTES };
+  const writePart = (file: string, part: number): Promise<void> =>
+    files.write(file, pack.slice(part * PART_BYTES, (part + 1) * PART_BYTES));
+  await Promise.all([
+    pMap(partNames(stored), writePart, { concurrency: 8 }),
+    files.write(`${name}.idx`, writeIndex(offsets)),
+  ]);
+  await files.commit();
+  return stored;
 }
 
 /** A part that has been read stays in memory for as long as the slicer does. */

@@ -8,6 +8,13 @@ import { RawObjects } from './raw-objects';
 export class Packs extends RawObjects {
   readonly #readers: SlicedPack[] = [];
 
+  /** To add to, while others go on reading this one. */
+  copy(): Packs {
+    const copy = new Packs();
+    copy.#readers.push(...this.#readers);
+    return copy;
+  }
+
   include(pack: Slicer, index: Uint8Array): void {
     this.#readers.push(new SlicedPack((id) => offsetIn(inMemory(index), id), pack, this.#older()));
   }

@@ -98,7 +98,7 @@ export class RemoteHistory {
 
   /** `known` are commits in the graph that the host may take to be here. */
   async #fetch(
-    request: Pick<PackRequest, 'wants' | 'depth' | 'mayBeUnreachable'>,
+    request: Pick<PackRequest, 'wants' | 'mayBeUnreachable'> & { depth: number },
     known: readonly string[],
   ): Promise<void> {
     const graph = this.#graph;

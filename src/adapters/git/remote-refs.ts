@@ -56,3 +56,9 @@ export function refGone(ref: string, host: string): TidemarkError {
     `${shortRef(ref)} no longer exists on ${host}. Add another ref, or remove this one.`,
   );
 }
+
+/** The branches and tags, in full. */
+export async function refNames(connection: GitConnection, signal?: AbortSignal): Promise<string[]> {
+  const listed = await Promise.all(['refs/heads/', 'refs/tags/'].map((prefix) => connection.listRefs(prefix, signal)));
+  return listed.flat().map(({ ref }) => ref);
+}

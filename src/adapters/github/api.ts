@@ -17,6 +17,15 @@ const LONGEST_WAIT_S = 60;
 /** By API and token: when a spent allowance returns. Asking again before then can earn a ban. */
 const spentUntil = new Map<string, number>();
 
+const fromBase64 = (text: string): Uint8Array => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+
+function rawRefusal(status: number, path: string): TidemarkError {
+  return new TidemarkError(
+    status === 429 ? 'rate-limited' : 'host-error',
+    `GitHub answered HTTP ${status} for ${path}. Try again in a few minutes.`,
+  );
+}
+
 export class GitHubApi {
   readonly name: string;
   readonly hasToken: boolean;
@@ -68,21 +77,40 @@ export class GitHubApi {
     throw new TidemarkError('host-error', `GitHub's API failed with HTTP ${status}. Try again later.${said}`);
   }
 
+  /** `ref` is in full, since `heads/v1` and `tags/v1` can both exist. */
+  async commitAt(ref: string, signal: AbortSignal): Promise<string | undefined> {
+    const name = encodePath(ref.replace(/^refs\/(?=heads\/|tags\/)/, ''));
+    return (await this.get<{ sha: string }>(`/commits/${name}?per_page=1`, signal))?.sha;
+  }
+
   async file(commit: string, path: string, blob: string, signal: AbortSignal): Promise<Uint8Array> {
     // The host of raw files does not let a page send a token.
     const stored = this.hasToken ? await this.get<{ content: string }>(`/git/blobs/${blob}`, signal) : undefined;
-    if (stored) return Uint8Array.from(atob(stored.content), (character) => character.charCodeAt(0));
+    if (stored) return fromBase64(stored.content);
+    return (await this.#raw(commit, path, signal)) ?? Promise.reject(rawRefusal(404, path));
+  }
+
+  /** Undefined if the commit has no such file. */
+  async fileAt(commit: string, path: string, signal: AbortSignal): Promise<Uint8Array | undefined> {
+    if (!this.hasToken) return this.#raw(commit, path, signal);
+    const found = await this.get<{ type?: string; sha: string; content: string; encoding: string }>(
+      `/contents/${encodePath(path)}?ref=${commit}`,
+      signal,
+    );
+    if (found?.type !== 'file') return undefined;
+    // A file of over 1 MB comes without its content.
+    return found.encoding === 'base64' ? fromBase64(found.content) : this.file(commit, path, found.sha, signal);
+  }
+
+  async #raw(commit: string, path: string, signal: AbortSignal): Promise<Uint8Array | undefined> {
     for (let tries = 1; ; tries++) {
       const { response, read } = await this.#download(`${this.#hosts.raw}/${this.name}/${commit}/${encodePath(path)}`, {
         signal,
       });
       if (response.ok) return read();
-      if (tries === RAW_TRIES || (response.status !== 429 && response.status < 500)) {
-        throw new TidemarkError(
-          response.status === 429 ? 'rate-limited' : 'host-error',
-          `GitHub answered HTTP ${response.status} for ${path}. Try again in a few minutes.`,
-        );
-      }
+      if (response.status === 404) return undefined;
+      if (tries === RAW_TRIES || (response.status !== 429 && response.status < 500))
+        throw rawRefusal(response.status, path);
       await sleep(1000 * Math.min(Number(response.headers.get('retry-after')) || 2 ** tries / 2, LONGEST_WAIT_S));
     }
   }

@@ -25,3 +25,11 @@ export function gitHubRefs(api: GitHubApi): RefLookup {
     },
   };
 }
+
+/** The branches and tags, in full. */
+export async function gitHubRefNames(api: GitHubApi, signal?: AbortSignal): Promise<string[]> {
+  const listed = await Promise.all(
+    ['heads', 'tags'].map((kind) => api.get<{ ref: string }[]>(`/git/matching-refs/${kind}/`, signal)),
+  );
+  return listed.flatMap((refs) => refs?.map(({ ref }) => ref) ?? []);
+}

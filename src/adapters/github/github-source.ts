@@ -5,7 +5,7 @@ import { shared } from '../../core/async';
 import { TidemarkError } from '../../core/errors';
 import type { Distance } from '../../core/freshness/distance';
 import { tooLarge } from '../../core/inclusion/content';
-import { encodePath, joinPath } from '../../core/paths';
+import { joinPath } from '../../core/paths';
 import type { TreeFile } from '../../core/snapshot/merkle';
 import { shortRef } from '../../core/source/remote-address';
 import { counted } from '../../core/wording';
@@ -60,12 +60,10 @@ export class GitHubSource implements Source {
 
   async head(signal: AbortSignal): Promise<Head> {
     const { ref, defaultBranch } = this.#spec;
-    // `heads/v1` and `tags/v1` can both exist.
-    const name = encodePath(ref.replace(/^refs\//, ''));
-    const commit = await this.#api.get<{ sha: string }>(`/commits/${name}?per_page=1`, signal);
+    const commit = await this.#api.commitAt(ref, signal);
     if (!commit) throw (await this.#api.get('', signal)) ? refGone(ref, 'GitHub') : this.#api.notFound();
     return {
-      commit: commit.sha,
+      commit,
       ref: shortRef(ref),
       defaultBranch,
       restUntil: this.#api.hasToken ? undefined : Date.now() + ANONYMOUS_REST_MS,

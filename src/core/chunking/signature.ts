@@ -18,3 +18,26 @@ export function signatureIn(rows: readonly string[]): string | undefined {
   }
   return undefined;
 }
+
+/** On one line, without comments or the start of the body. */
+export function plainSignature(rows: readonly string[], { line, endLine }: { line: number; endLine: number }): string {
+  const own = rows
+    .slice(line - 1, Math.min(endLine, line - 1 + 4 * MOST_ROWS))
+    .map((row) => row.replace(/\s(#|\/\/)\s.*/, ''));
+  const text = own.join('\n');
+  let depth = 0;
+  for (const { 0: mark, index } of text.matchAll(
+    /"[^"\n]*"|'[^'\n]*'|[()[\]{;\n]|=>|:(?= *(?:return|pass|raise)\b)/g,
+  )) {
+    if (mark === '(' || mark === '[') depth++;
+    else if (mark === ')' || mark === ']') depth--;
+    else if (depth <= 0 && !/^["']/.test(mark)) return onOneLine(text.slice(0, index));
+  }
+  return onOneLine(text);
+}
+
+const onOneLine = (text: string): string =>
+  text
+    .replace(/(?<=\()\s+|,?\s+(?=\))/g, '')
+    .replace(/\s+/g, ' ')
+    .trim();

@@ -1,10 +1,17 @@
 import { type Definition, isMinor } from '../chunking/outline';
+import { plainSignature } from '../chunking/signature';
 import { groupBy } from '../collections';
 import type { Delta } from '../snapshot/merkle';
 
 export interface Version {
   definitions: readonly Definition[];
   text: string;
+}
+
+export interface SymbolChanges extends Delta<Definition> {
+  /** Of the modified functions, those whose signatures differ. */
+  signatures: Map<Definition, { before: string; after: string }>;
+  isRestChanged: boolean;
 }
 
 interface Texts {
@@ -14,9 +21,11 @@ interface Texts {
 }
 
 /** By text, so a symbol that only moved is not modified; and without its members', so a class is not modified by its method. */
-export function compareSymbols(before: Version, after: Version): Delta<Definition> & { isRestChanged: boolean } {
+export function compareSymbols(before: Version, after: Version): SymbolChanges {
   const [old, now] = [ownTexts(before), ownTexts(after)];
   const delta = { added: [], modified: [], removed: [] } as Delta<Definition>;
+  const signatures: SymbolChanges['signatures'] = new Map();
+  const [oldRows, newRows] = [before.text.split('\n'), after.text.split('\n')];
   for (const key of new Set([...now.byName.keys(), ...old.byName.keys()])) {
     // Overloads share a key. Those with the same text on both sides are the unchanged ones.
     const differing = (own: Texts, other: Texts): Definition[] => {
@@ -25,9 +34,15 @@ export function compareSymbols(before: Version, after: Version): Delta<Definitio
     };
     const [gone, come] = [differing(old, now), differing(now, old)];
     for (const [i, definition] of come.entries()) delta[i < gone.length ? 'modified' : 'added'].push(definition);
+    for (const [i, definition] of come.slice(0, gone.length).entries()) {
+      if (definition.kind !== 'function' && definition.kind !== 'method') continue;
+      const [was, is] = [plainSignature(oldRows, gone[i]), plainSignature(newRows, definition)];
+      const bare = (text: string): string => text.replace(/\s|,(?=\s*\))/g, '');
+      if (bare(was) !== bare(is)) signatures.set(definition, { before: was, after: is });
+    }
     for (const definition of gone.slice(come.length)) delta.removed.push(definition);
   }
-  return { ...delta, isRestChanged: old.rest !== now.rest };
+  return { ...delta, signatures, isRestChanged: old.rest !== now.rest };
 }
 
 function ownTexts({ definitions, text }: Version): Texts {

@@ -1,10 +1,12 @@
 /** What a file's bytes alone decide: its text, or why it has none worth indexing. */
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import type { Language } from '../languages';
+import { type Language, languageOfPath } from '../languages';
+import type { RepoPath } from '../paths';
 import { readNotebook } from './notebook';
 import type { SkipReason } from './skip-reason';
 
 export const MAX_FILE_BYTES = 2 ** 20;
+const MAX_VERSION_BYTES = 8 * 2 ** 20;
 const LONG_LINE = 2000;
 const SMALLEST_BUNDLE = 10_000;
 
@@ -15,10 +17,24 @@ export function tooLarge(bytes: number): SkipReason | undefined {
   return bytes > MAX_FILE_BYTES ? { kind: 'too-large', bytes, limit: MAX_FILE_BYTES } : undefined;
 }
 
+export const withLf = (text: string): string => text.replaceAll('\r\n', '\n');
+
 /** A lone carriage return ends a line only in a file that has no other line ends, so that lines count as git's do. */
+function decodeWithCrLf(bytes: Uint8Array): string {
+  const text = legacyHookDecode(bytes);
+  return [-1, text.length - 1].includes(text.indexOf('\n')) ? text.replace(/\r(?!\n)/g, '\n') : text;
+}
+
 export function decodeText(bytes: Uint8Array): string {
-  const text = legacyHookDecode(bytes).replaceAll('\r\n', '\n');
-  return [-1, text.length - 1].includes(text.indexOf('\n')) ? text.replaceAll('\r', '\n') : text;
+  return withLf(decodeWithCrLf(bytes));
+}
+
+/** For a diff or a blame. It has the lines of the indexed text, but keeps their ends, since a change of those counts for git. */
+export function textOfVersion(bytes: Uint8Array, path: RepoPath): string | undefined {
+  if (bytes.length > MAX_VERSION_BYTES) return undefined;
+  const text = decodeWithCrLf(bytes);
+  if (isBinary(text.slice(0, 8000))) return undefined;
+  return (languageOfPath(path) === 'notebook' ? readNotebook(text)?.text : undefined) ?? text;
 }
 
 export function readContent(bytes: Uint8Array, language: Language): Content {

@@ -5,11 +5,11 @@ import { languageNamed } from '../languages';
 import { type Condition, conditionsIn, type Expression, join, negate } from './expression';
 import { IS_VALUES } from './filters';
 import { type Pattern, phrasePattern, regexPattern } from './pattern';
-import { type FilterName, type Token, tokenise } from './tokens';
+import { type FilterName, historyTypeIn, type Token, tokenise } from './tokens';
 
 const LONGEST_QUERY = 2000;
-/** A file has only one of these, so two of a kind can only mean "either". */
-const SINGLE_VALUED: readonly FilterName[] = ['repo', 'rev', 'lang', 'ext'];
+/** A file or a commit has only one of these, so two of a kind can only mean "either". */
+const SINGLE_VALUED: readonly FilterName[] = ['repo', 'rev', 'lang', 'ext', 'author'];
 
 export interface Query {
   /** The words that are ranked. */
@@ -18,6 +18,8 @@ export interface Query {
   expression: Expression;
   /** The place that `like:` names. */
   like: string | undefined;
+  /** What is searched in place of the code: commits' messages, or their changes. */
+  type?: 'commit' | 'diff';
   notices: string[];
 }
 
@@ -45,15 +47,17 @@ export function parseQuery(typed: string): Query {
     ? tokens.map(({ value }) => parser.word(value))
     : parser.conjunction();
   const text = textOf(pieces);
-  // Nothing in `=>` can be ranked, but it can be found.
-  const isPunctuation = text !== '' && identifiersIn(text).length === 0;
+  const type = historyTypeIn(tokens);
+  // Nothing in `=>` or in a diff can be ranked, but it can be found.
+  const isLiteral = text !== '' && (type === 'diff' || identifiersIn(text).length === 0);
   return {
-    text: isPunctuation ? '' : text,
+    text: isLiteral ? '' : text,
     expression: parser.all([
       ...pieces.filter((piece) => piece.name !== 'words'),
-      ...(isPunctuation ? [parser.word(text)] : []),
+      ...(isLiteral ? [parser.word(text)] : []),
     ]),
     like: setting('like') || undefined,
+    ...(type && { type }),
     notices: [...parser.notices],
   };
 }
@@ -143,7 +147,7 @@ class Parser {
   }
 
   #filter({ name, value, negated }: Token & { kind: 'filter' }): Condition[] {
-    if (name === 'case' || name === 'like') {
+    if (name === 'case' || name === 'like' || name === 'type') {
       if (negated) this.notices.add(`-${name}:${value} was left out, since ${name}: cannot be negated.`);
       return [];
     }

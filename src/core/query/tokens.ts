@@ -1,14 +1,28 @@
 /** Cuts a query into its pieces. Any text is a query: what is not valid syntax is a word. */
 
-const FILTERS = ['repo', 'rev', 'path', 'lang', 'ext', 'symbol', 'is', 'case', 'like'] as const;
-export type FilterName = (typeof FILTERS)[number];
+const FILTERS = ['repo', 'rev', 'path', 'lang', 'ext', 'symbol', 'is', 'case', 'like', 'changed'] as const;
+/** Code is full of `type:string` and `before:absolute`, so these are filters only with `type:commit` or `type:diff`. */
+const HISTORY_FILTERS = ['type', 'author', 'after', 'before'] as const;
+export type FilterName = (typeof FILTERS)[number] | (typeof HISTORY_FILTERS)[number];
 
-const ALIASES = new Map<string, FilterName>([
+type Names = ReadonlyMap<string, FilterName>;
+
+const CODE_NAMES: Names = new Map<string, FilterName>([
   ...FILTERS.map((name) => [name, name] as const),
   ['file', 'path'],
   ['language', 'lang'],
   ['sym', 'symbol'],
 ]);
+const ALL_NAMES: Names = new Map([...CODE_NAMES, ...HISTORY_FILTERS.map((name) => [name, name] as const)]);
+
+export const isHistoryFilter = (name: string): boolean => ALL_NAMES.has(name) && !CODE_NAMES.has(name);
+
+export function historyTypeIn(tokens: readonly Token[]): 'commit' | 'diff' | undefined {
+  const types = tokens.map(
+    (token) => token.kind === 'filter' && token.name === 'type' && !token.negated && token.value.toLowerCase(),
+  );
+  return types.findLast((type) => type === 'commit' || type === 'diff');
+}
 
 interface Extent {
   start: number;
@@ -43,7 +57,8 @@ function matchAt(pattern: RegExp, query: string, at: number): RegExpExecArray | 
 
 /** Code is full of brackets, so one groups only if it starts a condition, or is closed in a query that has any. */
 export function tokenise(query: string): Token[] {
-  const tentative = scan(query, () => true);
+  const names = /type:/i.test(query) && historyTypeIn(scan(query, ALL_NAMES, () => true)) ? ALL_NAMES : CODE_NAMES;
+  const tentative = scan(query, names, () => true);
   const hasConditions = tentative.some((token) => isCondition(token) || token.negated);
   const [grouping, open]: [Set<number>, number[]] = [new Set(), []];
   tentative.forEach(({ kind, start }, i) => {
@@ -53,10 +68,10 @@ export function tokenise(query: string): Token[] {
     const first = tentative.slice(i).find((token) => token.kind !== 'open');
     if (first && isCondition(first)) grouping.add(start);
   });
-  return withOperators(scan(query, (at) => grouping.has(at)));
+  return withOperators(scan(query, names, (at) => grouping.has(at)));
 }
 
-function scan(query: string, mayGroup: (at: number) => boolean): Token[] {
+function scan(query: string, names: Names, mayGroup: (at: number) => boolean): Token[] {
   const tokens: Token[] = [];
   let depth = 0;
   for (let at = 0; at < query.length; ) {
@@ -64,7 +79,8 @@ function scan(query: string, mayGroup: (at: number) => boolean): Token[] {
       at++;
       continue;
     }
-    const token = bracketAt(query, at, depth, mayGroup) ?? conditionAt(query, at, depth) ?? wordAt(query, at, depth);
+    const token =
+      bracketAt(query, names, at, depth, mayGroup) ?? conditionAt(query, names, at, depth) ?? wordAt(query, at, depth);
     depth += Number(token.kind === 'open') - Number(token.kind === 'close');
     tokens.push(token);
     at = token.end;
@@ -72,12 +88,21 @@ function scan(query: string, mayGroup: (at: number) => boolean): Token[] {
   return tokens;
 }
 
-function bracketAt(query: string, start: number, depth: number, mayGroup: (at: number) => boolean): Token | undefined {
+function bracketAt(
+  query: string,
+  names: Names,
+  start: number,
+  depth: number,
+  mayGroup: (at: number) => boolean,
+): Token | undefined {
   if (query[start] === ')' && depth > 0) return { kind: 'close', value: ')', start, end: start + 1, negated: false };
   const openings = matchAt(OPENINGS, query, start)?.[0];
   if (!openings || !mayGroup(start)) return undefined;
   // A word such as `(auth)/page` keeps the brackets that it closes itself.
-  if (!conditionAt(query, start + openings.length, 0) && balanceOf(matchAt(UNSPACED, query, start)?.[0] ?? '') <= 0)
+  if (
+    !conditionAt(query, names, start + openings.length, 0) &&
+    balanceOf(matchAt(UNSPACED, query, start)?.[0] ?? '') <= 0
+  )
     return undefined;
   const negated = query[start] === '-';
   return { kind: 'open', value: '(', start, end: start + 1 + Number(negated), negated };
@@ -93,7 +118,7 @@ function unbracketed(text: string, depth: number): string {
   return closings > 0 ? text.slice(0, -closings) : text;
 }
 
-function conditionAt(query: string, start: number, depth: number): Token | undefined {
+function conditionAt(query: string, names: Names, start: number, depth: number): Token | undefined {
   const match = matchAt(CONDITION, query, start);
   if (!match) return undefined;
   const [text, minus, phrase, regex, flags, key, quotedValue, bareValue] = match;
@@ -104,7 +129,7 @@ function conditionAt(query: string, start: number, depth: number): Token | undef
     const isRegex = /^(.?|gi|ig|gm|gim|im|mi|is|si|ms|iu)$/.test(flags) || REGEX_SYNTAX.test(regex);
     return isRegex ? { ...extent, kind: 'regex', value: regex, flags: flags.toLowerCase() } : undefined;
   }
-  const name = ALIASES.get(key.toLowerCase());
+  const name = names.get(key.toLowerCase());
   if (!name) return undefined;
   if (quotedValue !== undefined) return { ...extent, kind: 'filter', name, value: unescaped(quotedValue) };
   const value = unbracketed(bareValue, depth);
@@ -123,6 +148,8 @@ function wordAt(query: string, start: number, depth: number): Token {
 
 function mistakeIn(word: string): string | undefined {
   const key = /^(\w+):[^\s:]/.exec(word)?.[1];
+  if (key && isHistoryFilter(key))
+    return `${word} was searched as text. To search commits, write type:commit or type:diff.`;
   if (key) return `“${key}:” is not a filter, so ${word} was searched as text.`;
   if (/^-?"/.test(word)) return 'A quote is not closed, so its words were searched as text.';
   if (!/^-?\/[^/*]/.test(word) || !/[\\^$*+|]/.test(word)) return undefined;

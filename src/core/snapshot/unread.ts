@@ -20,11 +20,13 @@ const MEDIA = new Set(
   ),
 );
 
+export const isMedia = (path: string): boolean => MEDIA.has(extensionOf(path));
+
 const found = new WeakMap<Snapshot, SkippedPath[]>();
 
 /** The files that could hold what a search is for, and cannot be looked into. */
 export function unreadIn(snapshot: Snapshot): SkippedPath[] {
   return remembered(found, snapshot, () =>
-    snapshot.skipped.filter(({ path, reason }) => UNREAD.includes(reason.kind) && !MEDIA.has(extensionOf(path))),
+    snapshot.skipped.filter(({ path, reason }) => UNREAD.includes(reason.kind) && !isMedia(path)),
   );
 }

@@ -9,6 +9,7 @@ export interface HostPage {
   shown?: string;
   /** Where the page says whether its ref is a branch or a tag. */
   refKind?: RefKind;
+  pull?: string | null;
 }
 
 type Reader = (parts: string[], query: URLSearchParams) => HostPage;
@@ -72,8 +73,25 @@ const PAGES: [RegExp, Reader][] = [
   [/^[^/]+\/(.+?\/.+?)\/(tree|blob|commit|releases\/tag)\/(.+)$/, treeOrFile],
 ];
 
+/** Each gives the repository's page and the number. The ref has `#` for that number. */
+const PULL_PAGES: [RegExp, string | null][] = [
+  [/^(.+?)\/-\/merge_requests\/(\d+)(?:\/|$)/, 'refs/merge-requests/#/head'],
+  [/^(.*_git\/[^/]+)\/pullrequest\/(\d+)(?:\/|$)/, 'refs/pull/#/merge'],
+  [/^(.+\/repos\/[^/]+)\/pull-requests\/(\d+)(?:\/|$)/, 'refs/pull-requests/#/from'],
+  [/^([^/]+\/[^/]+)\/pull-requests\/(\d+)(?:\/|$)/, null],
+  [/^((?:(?!\/(?:tree|blob|src)\/).)+?\/[^/]+)\/pulls?\/(\d+)(?:\/|\.diff$|\.patch$|$)/, 'refs/pull/#/head'],
+];
+
+export function pullNumberOf(ref: string): string | undefined {
+  return /^refs\/(?:pull|merge-requests|pull-requests)\/(\d+)\//.exec(ref)?.[1];
+}
+
 /** `path` has no slash at either end. */
 export function readHostPage(host: string, path: string, query: URLSearchParams): HostPage {
+  for (const [pattern, ref] of PULL_PAGES) {
+    const [, page, number] = pattern.exec(path) ?? [];
+    if (page) return { repo: readHostPage(host, page, query).repo, pull: ref?.replace('#', number) ?? null };
+  }
   for (const [pattern, read] of PAGES) {
     const parts = pattern.exec(`${host}/${path}`);
     if (parts) return read(parts.slice(1), query);

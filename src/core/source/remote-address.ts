@@ -16,6 +16,8 @@ export interface RemoteAddress {
   /** From a web page's address: a ref, then maybe a path. Only the remote's refs tell where one ends. */
   refAndFolder: string[];
   refKind?: RefKind;
+  /** For the page of a pull or merge request: its ref, or null where the host gives it none. */
+  pull?: string | null;
 }
 
 /** Their paths ignore case, and their pages can be told from their repositories. */
@@ -28,7 +30,7 @@ export function parseRemoteAddress(pasted: string): RemoteAddress {
   const fullPath = url?.pathname.split('/').filter(Boolean).join('/');
   if (!url || !host || !fullPath || (TWO_PART_HOSTS.has(host) && !fullPath.includes('/'))) throw notAnAddress(pasted);
 
-  const { repo, shown = '', refKind } = readHostPage(host, fullPath, url.searchParams);
+  const { repo, shown = '', refKind, pull } = readHostPage(host, fullPath, url.searchParams);
   const path = TWO_PART_HOSTS.has(host) ? repo.split('/').slice(0, 2).join('/') : repo;
   const bare = path.replace(/\.git$/i, '');
   const knownHost = TWO_PART_HOSTS.has(host) || host === 'gitlab.com';
@@ -42,6 +44,7 @@ export function parseRemoteAddress(pasted: string): RemoteAddress {
       ...(password ? { token: `${user}:${password}` } : user && { user }),
       refAndFolder: branch?.split('/') ?? (String(rest) === 'HEAD' ? [] : rest),
       refKind,
+      ...(pull !== undefined && { pull }),
     };
   } catch {
     throw notAnAddress(pasted);
@@ -73,6 +76,16 @@ function notAnAddress(pasted: string): TidemarkError {
 
 export function shortRef(fullRef: string): string {
   return fullRef.replace(/^refs\/(heads|tags)\//, '');
+}
+
+/** Undefined for what is no branch or tag. */
+export function refOf(
+  fullName: string,
+): { name: string; fullName: string; kind: 'branch' | 'tag' | 'remote' } | undefined {
+  const [, space, name] = /^refs\/(heads|tags|remotes)\/(.+)(?<!\/HEAD)$/.exec(fullName) ?? [];
+  return name
+    ? { name, fullName, kind: space === 'heads' ? 'branch' : space === 'tags' ? 'tag' : 'remote' }
+    : undefined;
 }
 
 export function isCommitId(ref: string): boolean {

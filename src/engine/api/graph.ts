@@ -80,7 +80,10 @@ export interface CallPath extends Noticed {
   steps: (Related & { usedAt?: { path: string; line: number } })[];
 }
 
-/** 'previous' for the index before the last build, 'HEAD' for a folder's last commit, or another repo's id. */
+/**
+ * From the index: 'previous' for its state before the last change, 'HEAD' for a folder's last commit, or another repo's id.
+ * From history: 'ref:NAME', 'parent' for the head's first parent, or 'target' for what a pull request is meant for.
+ */
 export type Baseline = string;
 
 export interface Dependency {
@@ -88,9 +91,14 @@ export interface Dependency {
   to: string;
 }
 
+export interface ChangedSymbol extends Place {
+  /** For a function whose parameters or result have changed. */
+  signature?: { before: string; after: string };
+}
+
 export interface Changes extends Noticed {
   files: Delta<string>;
-  symbols: Delta<Place>;
+  symbols: Delta<ChangedSymbol>;
   dependencies: { added: Dependency[]; removed: Dependency[] };
   /** What depends on the modified and removed symbols. */
   affected: Affected[];

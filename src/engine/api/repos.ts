@@ -44,7 +44,10 @@ export interface Verification {
 
 export type SourceInfo =
   /** `ref` is in full, such as `refs/tags/v1`, or a commit id. */
-  { kind: 'remote'; url: string; ref: string } | { kind: 'folder' | 'upload' | 'archive' | 'sample' | 'import' };
+  | { kind: 'remote'; url: string; ref: string }
+  /** One of a folder's refs or commits. */
+  | { kind: 'revision'; ref: string }
+  | { kind: 'folder' | 'upload' | 'archive' | 'sample' | 'import' };
 
 export interface IndexSummary {
   commit: string | null;
@@ -207,7 +210,9 @@ export interface AddRemoteOptions {
 export type EngineEvent =
   | { type: 'changed' }
   | { type: 'progress'; repoId: string; progress: Progress }
-  | { type: 'cancel'; repoId: string }
+  | { type: 'cancel' | 'cancel-history'; repoId: string }
+  /** Null when the question that downloads has ended. */
+  | { type: 'history-progress'; repoId: string; progress: Progress | null }
   | { type: 'model-download'; name: string; bytes: number }
   | { type: 'secret-forgotten'; id: string }
   /** A tab that has no token was refused. One that holds a token knows better, and checks again. */

@@ -2,6 +2,7 @@ import type { Span } from '../../core/keyword/highlight';
 import type { Language } from '../../core/languages';
 import type { Pattern } from '../../core/query/pattern';
 import type { Contribution } from '../../core/rank/rank';
+import type { CommitHit } from './history';
 import type { Upstream } from './repos';
 
 export type SearchMode = 'hybrid' | 'keyword' | 'meaning';
@@ -22,6 +23,8 @@ export interface SearchOptions {
 
 export interface SearchResult {
   hits: Hit[];
+  /** For `type:commit` and `type:diff`, in place of `hits`. */
+  commits?: CommitHit[];
   notices: string[];
   /** The notices again, each with its kind. */
   notes: Note[];
@@ -54,8 +57,20 @@ export interface SearchStats {
 }
 
 export interface Note {
-  kind: 'query' | 'index' | 'meaning' | 'capped' | 'too-slow' | 'left-out' | 'not-utf8' | 'damaged' | 'notebook';
+  kind:
+    | 'query'
+    | 'index'
+    | 'meaning'
+    | 'capped'
+    | 'too-slow'
+    | 'left-out'
+    | 'not-utf8'
+    | 'damaged'
+    | 'notebook'
+    | 'history';
   message: string;
+  /** The id of a repo of which `deepenHistory` would get more. */
+  canDeepen?: string;
 }
 
 /** What lies in a search's scope and was not searched. */

@@ -164,7 +164,7 @@ async function movePointer(
   job.signal.throwIfAborted();
   await context.repos.edit(job.repoId, (repo, along) => {
     along.push(...writes);
-    if (repo.index)
+    if (repo.index && repo.index.merkleRoot !== snapshot.tree.hash)
       repo.previous = { snapshot: repo.index.snapshot, recipe: repo.index.recipe, commit: repo.index.commit };
     repo.index = {
       snapshot: snapshot.id,

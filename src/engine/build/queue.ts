@@ -2,15 +2,15 @@
 
 import { remembered } from '../../core/collections';
 import { toFailure } from '../../core/errors';
-import type { Build, Progress } from '../api';
+import type { Build } from '../api';
 import { type Context, LOCK } from '../context';
 import { needsUpdate } from '../freshness/auto-update';
 import { noteUnfinishedBuild } from '../freshness/evidence';
 import { buildIndex } from './build';
+import { throttled } from './progress';
 import { recipeFor } from './recipe';
 import { endBuild, isBuilding, startBuild } from './record';
 
-const PROGRESS_EVERY_MS = 150;
 const INTERRUPTED = {
   code: 'interrupted',
   message: 'The tab or process that ran this build ended before it did.',
@@ -116,7 +116,7 @@ export class BuildQueue {
         patternsOnly,
         recipe: await recipeFor(this.#context, repo, patternsOnly),
         signal,
-        report: this.#reporter(repoId),
+        report: throttled((progress) => this.#context.bus.send({ type: 'progress', repoId, progress })),
         onHead: () => {
           heardHead = true;
         },
@@ -128,14 +128,5 @@ export class BuildQueue {
       });
     }
     return (await repos.get(repoId)).builds[0];
-  }
-
-  #reporter(repoId: string): (progress: Progress) => void {
-    let last: { at: number; phase?: Progress['phase'] } = { at: 0 };
-    return (progress) => {
-      if (progress.phase === last.phase && Date.now() - last.at < PROGRESS_EVERY_MS) return;
-      last = { at: Date.now(), phase: progress.phase };
-      this.#context.bus.send({ type: 'progress', repoId, progress });
-    };
   }
 }

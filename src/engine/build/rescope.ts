@@ -27,7 +27,7 @@ export async function indexedHead(
   const index = repo.index as LiveIndex;
   const { kind } = repo.source;
   if (repo.awaitsConsent || kind === 'import') return undefined;
-  if (kind === 'remote' || kind === 'sample') return { commit: index.commit, ref: repo.ref };
+  if (kind === 'remote' || kind === 'sample' || kind === 'revision') return { commit: index.commit, ref: repo.ref };
   const head = await source.head(job.signal);
   if (kind !== 'folder') return head;
   if (head.commit !== index.commit) return undefined;

@@ -8,7 +8,7 @@ import { whenRead } from '../../core/graph/source';
 import { compareSymbols, type Version } from '../../core/graph/symbol-changes';
 import type { Delta } from '../../core/snapshot/merkle';
 import { counted } from '../../core/wording';
-import type { Changes, Place } from '../api';
+import type { ChangedSymbol, Changes } from '../api';
 import { affectedFiles, affectedOf, impactNotices, placeOfDefinition } from './places';
 
 async function versionOf(
@@ -24,13 +24,16 @@ async function versionOf(
 }
 
 export async function changesBetween(files: Delta<string>, old: Relations, now: Relations): Promise<Changes> {
-  const symbols: Delta<Place> = { added: [], modified: [], removed: [] };
+  const symbols: Delta<ChangedSymbol> = { added: [], modified: [], removed: [] };
   const [modified, removed, edited, gone] = [[], [], [], []] as [CodeSymbol[], CodeSymbol[], GraphFile[], GraphFile[]];
   for (const path of Object.values(files).flat()) {
     const [before, after] = [await versionOf(old, path), await versionOf(now, path)];
     const delta = compareSymbols(before, after);
     for (const change of ['added', 'modified', 'removed'] as const)
-      for (const definition of delta[change]) symbols[change].push(placeOfDefinition(path, definition));
+      for (const definition of delta[change]) {
+        const signature = delta.signatures.get(definition);
+        symbols[change].push({ ...placeOfDefinition(path, definition), ...(signature && { signature }) });
+      }
     for (const definition of delta.modified) modified.push(...[after.symbols.get(definition) ?? []].flat());
     for (const definition of delta.removed) removed.push(...[before.symbols.get(definition) ?? []].flat());
     const [oldFile, newFile] = [old, now].map(({ graph }) => graph.source.files.get(path));
@@ -87,14 +90,10 @@ async function changedDependencies(
   files: Delta<string>,
 ): Promise<Changes['dependencies']> {
   const sources = new Set(Object.values(files).flat());
-  // With nothing to compare with, every file is among them already.
-  const isFirst = old.graph.source.files.size === 0;
-  for (const [relations, paths] of isFirst
-    ? []
-    : ([
-        [now, files.added],
-        [old, files.removed],
-      ] as const))
+  for (const [relations, paths] of [
+    [now, files.added],
+    [old, files.removed],
+  ] as const)
     for (const file of paths.flatMap((path) => relations.graph.source.files.get(path) ?? []))
       for (const { path } of await relations.dependencies.dependentsOf(file)) sources.add(path);
 

@@ -185,7 +185,7 @@ test('changes name what was edited and not what moved, after a build and against
   expect(Object.values(changes.symbols).map(names)).toEqual([['log'], ['save'], ['get']]);
   expect(changes.dependencies).toEqual({ added: [{ from: 'db/store.js', to: 'db/log.js' }], removed: [] });
   expect(names(changes.affected)).toEqual(['place', 'post', 'web.test.js']);
-  expect((await searcher.changedText(id, 'db/store.js')).before).toBe(CHAIN['db/store.js']);
+  expect((await searcher.diff(id, 'db/store.js')).before).toBe(CHAIN['db/store.js']);
   expect(await searcher.changes(id, (await addFolder(new TestRepo(CHAIN).dir)).id)).toEqual(changes);
 
   const fresh = await startEngine();

@@ -11,8 +11,10 @@ import { NAME_KEY } from '../../core/graph/names';
 import { positionOf, symbolAround } from '../../core/graph/positions';
 import { Relations, twinsOf } from '../../core/graph/relations';
 import type { CodeSymbol } from '../../core/graph/scopes';
-import { docKeyOf } from '../../core/segment/segment';
-import { buildTree, diffTrees, EMPTY_TREE, listFiles } from '../../core/snapshot/merkle';
+import { describeChanges, diffOf } from '../../core/history/changed-files';
+import type { FileChange, Texts } from '../../core/history/commit';
+import type { StoredDoc } from '../../core/segment/reader';
+import { blobAt, deltaSize, diffTrees } from '../../core/snapshot/merkle';
 import { unreadIn } from '../../core/snapshot/unread';
 import { counted } from '../../core/wording';
 import type {
@@ -20,6 +22,8 @@ import type {
   Baseline,
   CallPath,
   Changes,
+  Comparison,
+  FileDiff,
   GraphExport,
   Neighbourhood,
   NeighbourhoodOptions,
@@ -32,11 +36,11 @@ import type { Parser } from '../ports';
 import type { IndexCache } from '../search/index-cache';
 import { notSearched } from '../search/left-out';
 import type { RepoRecord } from '../storage/records';
-import { unknownRepo } from '../storage/repo-table';
+import { baselineSide, type Overlay, versionOf, versionsToCompare } from './baselines';
 import { changesBetween } from './changes';
 import { definitionAt } from './definition-at';
 import { exportGraph } from './export';
-import { Graphs, textsIn, type Version } from './graphs';
+import { Graphs, type Version } from './graphs';
 import { affectedFiles, affectedOf, impactNotices, placeOf, placeOfDefinition, relatedOf } from './places';
 import { PARSE_LIMITS, ParsedFiles, Question } from './question';
 import type { StoredGraph } from './stored-graph';
@@ -50,10 +54,16 @@ export interface GraphArguments extends NeighbourhoodOptions {
   folder: string;
 }
 
+type DocContent = { id: string; doc: StoredDoc };
+
 export class Explorer {
   readonly #cache: IndexCache;
   readonly #graphs: Graphs;
   readonly #parsed: ParsedFiles;
+  readonly #texts: Texts<DocContent> = {
+    fetch: async () => {},
+    read: async ({ doc }) => (await this.#cache.texts([doc]))[0],
+  };
 
   constructor(cache: IndexCache, parser: Pick<Parser, 'scopes'>) {
     this.#cache = cache;
@@ -161,12 +171,9 @@ export class Explorer {
   }
 
   folderMap(repo: RepoRecord, { folder, signal }: GraphArguments): Promise<FolderMap & Noticed> {
-    return this.#ask(
-      repo,
-      signal,
-      async (relations) => ({ ...(await mapFolder(relations, folder)), notices: [] }),
-      PARSE_LIMITS.map,
-    );
+    return this.#ask(repo, signal, async (relations) => ({ ...(await mapFolder(relations, folder)), notices: [] }), {
+      limit: PARSE_LIMITS.map,
+    });
   }
 
   export(repo: RepoRecord, { signal }: Abortable): Promise<GraphExport> {
@@ -175,33 +182,61 @@ export class Explorer {
       repo,
       signal,
       async (relations) => ({ ...about, ...(await exportGraph(relations)), notices: [] }),
-      PARSE_LIMITS.export,
+      { limit: PARSE_LIMITS.export },
     );
   }
 
   async changes(
     repo: RepoRecord,
-    against: Baseline,
+    against: Baseline | Overlay,
     all: readonly RepoRecord[],
     { signal }: Abortable,
   ): Promise<Changes> {
-    const [before, after] = [await this.#baseline(repo, against, all), await this.#version(repo)];
+    const { before, after, files, notices } = await versionsToCompare(this.#cache, repo, against, all);
     const old = this.#question(await this.#graphs.of(before), signal);
-    return this.#ask(repo, signal, async (now) => {
+    const answer = async (now: Relations): Promise<Changes> => {
       const changes = await changesBetween(diffTrees(before.tree, after.tree), new Relations(old), now);
-      return { ...changes, notices: [...changes.notices, ...old.notices] };
-    });
+      return { ...changes, files, notices: [...notices, ...changes.notices, ...old.notices] };
+    };
+    return this.#ask(repo, signal, answer, { version: after });
   }
 
-  async changedText(
+  async compare(repo: RepoRecord, against: Baseline, all: readonly RepoRecord[]): Promise<Comparison> {
+    const { files, notices, ...versions } = await versionsToCompare(this.#cache, repo, against, all);
+    const changeAt = await this.#changeReader(versions);
+    const changes = Object.values(files)
+      .flat()
+      .map((path) => changeAt(path, path));
+    return {
+      base: baselineSide(repo, against, all),
+      head: { name: repo.ref ?? repo.name, commit: repo.index?.commit ?? null },
+      commits: [],
+      commitCount: 0,
+      files: await describeChanges(changes, { texts: this.#texts }, Number.POSITIVE_INFINITY),
+      notices: deltaSize(files) > 0 ? [...notices, 'Only indexed files are compared.'] : notices,
+    };
+  }
+
+  async diff(
     repo: RepoRecord,
-    path: string,
+    { path, oldPath }: { path: string; oldPath: string },
     against: Baseline,
     all: readonly RepoRecord[],
-  ): Promise<{ before: string; after: string }> {
-    const graphs = [await this.#graphs.of(await this.#baseline(repo, against, all)), await this.#graphOf(repo)];
-    const [[before], [after]] = await Promise.all(graphs.map((graph) => textsIn(this.#cache, graph, [path])));
-    return { before, after };
+  ): Promise<FileDiff> {
+    const changeAt = await this.#changeReader(await versionsToCompare(this.#cache, repo, against, all));
+    return diffOf(changeAt(path, oldPath), { texts: this.#texts });
+  }
+
+  async #changeReader({
+    before,
+    after,
+  }: Record<'before' | 'after', Version>): Promise<(path: string, oldPath: string) => FileChange<DocContent>> {
+    const [old, now] = await Promise.all([this.#graphs.of(before), this.#graphs.of(after)]);
+    const contentIn = ({ files }: StoredGraph, { tree }: Version, path: string): DocContent | undefined => {
+      const doc = files.get(path)?.doc;
+      return doc && { id: blobAt(tree, path) as string, doc };
+    };
+    return (path, oldPath) => ({ path, before: contentIn(old, before, oldPath), after: contentIn(now, after, path) });
   }
 
   #question(stored: StoredGraph, signal?: AbortSignal, limit = PARSE_LIMITS.question): Question {
@@ -213,10 +248,10 @@ export class Explorer {
     repo: RepoRecord,
     signal: AbortSignal | undefined,
     answer: (relations: Relations) => Promise<T>,
-    limit?: number,
+    { limit, version }: { limit?: number; version?: Version } = {},
   ): Promise<T> {
     signal?.throwIfAborted();
-    const question = this.#question(await this.#graphOf(repo), signal, limit);
+    const question = this.#question(await (version ? this.#graphs.of(version) : this.#graphOf(repo)), signal, limit);
     const found = await answer(new Relations(question));
     const unread = repo.index ? unreadIn(await this.#cache.snapshots.get(repo.index.snapshot)) : [];
     const notices = [
@@ -232,41 +267,7 @@ export class Explorer {
   }
 
   async #graphOf(repo: RepoRecord): Promise<StoredGraph> {
-    return this.#graphs.of(await this.#version(repo));
-  }
-
-  async #baseline(repo: RepoRecord, against: Baseline, all: readonly RepoRecord[]): Promise<Version> {
-    const { index, previous = null } = repo;
-    const { snapshots, catalog } = this.#cache;
-    if (against === 'previous') return this.#version(repo, previous);
-    if (against !== 'HEAD') {
-      const other = all.find(({ id }) => id === against);
-      if (!other) throw unknownRepo(against);
-      return this.#version(other);
-    }
-    const snapshot = index && (await snapshots.get(index.snapshot));
-    if (!index || !snapshot?.uncommitted)
-      throw new TidemarkError(
-        'bad-argument',
-        'Only a folder with git history has uncommitted work to compare with HEAD.',
-      );
-    const differing = new Set(Object.values(snapshot.uncommitted).flat());
-    const locate = catalog.locator(await catalog.stored(), { searchable: false });
-    const inHead = (snapshot.committed ?? []).filter((file) => {
-      const doc = locate(docKeyOf(file, index.recipe));
-      // HEAD's version of a file has no text if it is binary.
-      return doc && !doc.skip;
-    });
-    return {
-      tree: buildTree([...listFiles(snapshot.tree).filter(({ path }) => !differing.has(path)), ...inHead]),
-      recipe: index.recipe,
-      segments: index.segments,
-    };
-  }
-
-  async #version({ index }: RepoRecord, of: RepoRecord['previous'] | null = index): Promise<Version> {
-    const tree = of ? (await this.#cache.snapshots.get(of.snapshot)).tree : EMPTY_TREE;
-    return { tree, recipe: of?.recipe ?? 0, segments: index?.segments ?? [] };
+    return this.#graphs.of(await versionOf(this.#cache, repo));
   }
 }
 

@@ -42,11 +42,3 @@ export class Graphs {
     this.#opened.clear();
   }
 }
-
-/** '' for a path that the graph does not have. */
-export async function textsIn(cache: IndexCache, { files }: StoredGraph, paths: readonly string[]): Promise<string[]> {
-  const found = paths.flatMap((path) => files.get(path) ?? []);
-  const texts = await cache.texts(found.map(({ doc }) => doc));
-  const byPath = new Map(found.map(({ path }, i) => [path, texts[i]]));
-  return paths.map((path) => byPath.get(path) ?? '');
-}

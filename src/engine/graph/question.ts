@@ -1,6 +1,6 @@
 /** One question's view of a stored graph. It parses the files that the question leads to, up to a limit. */
 import { LRUCache } from 'lru-cache';
-import { shared, sleep } from '../../core/async';
+import { pacer, shared } from '../../core/async';
 import type { Definition } from '../../core/chunking/outline';
 import { inGroupsOf } from '../../core/collections';
 import { hasCode } from '../../core/errors';
@@ -22,7 +22,6 @@ export const PARSE_LIMITS = { question: 8_000_000, map: 4_000_000, export: 24_00
 const KEPT = { characters: 8_000_000, ms: 5 * 60_000 };
 /** The share of a limit that may be added for the files that those within it refer to. */
 const RESERVE = 0.5;
-const TURN_MS = 25;
 const TEXTS_AT_ONCE = 100;
 
 /** Parsed files, which outlive a question and a snapshot. */
@@ -70,6 +69,7 @@ export class Question implements GraphSource {
   readonly files: ReadonlyMap<RepoPath, GraphFile>;
   readonly modules: Modules;
   readonly stored: StoredGraph;
+  readonly pace: () => Promise<void> | undefined;
   readonly #asking: Asking;
   readonly #scopes = new Map<GraphFile, FileScopes | undefined>();
   readonly #parsing = new Map<GraphFile, Promise<FileScopes | undefined>>();
@@ -77,7 +77,6 @@ export class Question implements GraphSource {
   readonly #outlines = new Map<GraphFile, Definition[]>();
   readonly #unparsed = new Set<GraphFile>();
   #spent = 0;
-  #turnEnds = performance.now() + TURN_MS;
   isCut = false;
 
   constructor(stored: StoredGraph, asking: Asking) {
@@ -85,6 +84,7 @@ export class Question implements GraphSource {
     this.files = stored.files;
     this.modules = stored.modules;
     this.#asking = asking;
+    this.pace = pacer(asking.signal);
   }
 
   /** What the limit has left out. */
@@ -147,14 +147,6 @@ export class Question implements GraphSource {
 
   filesImportingDefaults(): Promise<readonly GraphFile[]> {
     return this.stored.filesWith(NAME_KEY.importsDefault);
-  }
-
-  pace(): Promise<void> | undefined {
-    this.#asking.signal?.throwIfAborted();
-    if (performance.now() < this.#turnEnds) return undefined;
-    return sleep(0).then(() => {
-      this.#turnEnds = performance.now() + TURN_MS;
-    });
   }
 
   #parse(file: GraphFile): Promise<FileScopes | undefined> {

@@ -82,6 +82,23 @@ export function addLocal(
   });
 }
 
+/** `ref` is in full, or a commit's id. */
+export function addRevision(
+  { repos }: Needs<'repos'>,
+  { sourceId, name, settings }: RepoRecord,
+  ref: string,
+): Promise<RepoRecord> {
+  const repo = newRepo({
+    id: remoteRepoId(sourceId, ref, ''),
+    name,
+    sourceId,
+    source: { kind: 'revision', ref },
+    ref: shortRef(ref),
+    root: '',
+  });
+  return repos.add({ ...repo, settings: { ...repo.settings, include: settings.include, exclude: settings.exclude } });
+}
+
 export function addSample({ repos }: Needs<'repos'>): Promise<RepoRecord> {
   return repos.add(
     newRepo({

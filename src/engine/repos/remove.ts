@@ -8,9 +8,12 @@ export async function removeRepo(context: Context, repoId: string): Promise<void
   // The record goes first, so that a build that is still queued finds nothing to do.
   await repos.delete(repoId);
   bus.send({ type: 'cancel', repoId });
+  bus.send({ type: 'cancel-history', repoId });
   await locks.hold(LOCK.build(repoId), 'exclusive', async () => {
     if ((await repos.all()).some((repo) => repo.sourceId === sourceId)) return;
-    await locks.hold(LOCK.source(sourceId), 'exclusive', () => sources.forget(removed));
+    await locks.hold(LOCK.source(sourceId), 'exclusive', () =>
+      locks.hold(LOCK.history(sourceId), 'exclusive', () => sources.forget(removed)),
+    );
     await secrets.set(sourceId, '');
   });
   await collectGarbage(context);

@@ -87,6 +87,22 @@ export const GRAPH_ARGUMENTS = v.object({
   signal: v.nullish(v.instance(AbortSignal)),
 });
 
+const TEXT = v.optional(v.string());
+const LINE = v.pipe(v.number(), v.integer(), v.minValue(1));
+
+/** The arguments of any question to a history. */
+export const HISTORY_ARGUMENTS = v.object({
+  path: TEXT,
+  oldPath: TEXT,
+  lines: v.optional(v.strictTuple([LINE, LINE])),
+  limit: v.optional(v.pipe(v.number(), v.minValue(0), v.transform(Math.floor))),
+  at: TEXT,
+  against: TEXT,
+  head: TEXT,
+  direct: v.optional(v.boolean()),
+  signal: v.optional(v.instance(AbortSignal)),
+});
+
 /** For the fields that people fill in, by the names that they know them by. */
 const DEMANDS = new Map([
   ['checkEveryMinutes', 'The minutes between checks must be a number above 0.'],
@@ -97,6 +113,7 @@ const DEMANDS = new Map([
   ['batchSize', 'The batch size must be a whole number above 0.'],
   ['dimensions', 'The dimensions must be a whole number above 0.'],
   ['limit', 'The limit must be a number, 0 or more.'],
+  ['lines', 'The lines must be a first and a last one, counted from 1.'],
   ['include', 'The patterns to include must be a list of texts.'],
   ['exclude', 'The patterns to exclude must be a list of texts.'],
 ]);

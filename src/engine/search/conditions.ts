@@ -9,6 +9,7 @@ import { Matcher } from '../../core/query/matcher';
 import { lastName } from '../../core/query/words';
 import type { CorpusDoc, CorpusFile, CorpusPart } from '../../core/rank/corpus';
 import { liveEntries } from '../../core/rank/keyword-evidence';
+import type { RepoRecord } from '../storage/records';
 import type { Needs } from './context';
 import { repoMeets } from './scope';
 
@@ -20,7 +21,7 @@ export type ConditionTest =
   | { kind: 'text'; matcher: Matcher; candidates: Uint8Array };
 
 export async function testFor(
-  context: Needs<'corpus' | 'terms' | 'reader' | 'repos' | 'cache'>,
+  context: Needs<'corpus' | 'terms' | 'reader' | 'repos' | 'cache' | 'changed'>,
   condition: Condition,
 ): Promise<ConditionTest> {
   if (condition.name === 'text') return textTest(context, new Matcher(condition.pattern));
@@ -58,7 +59,7 @@ async function symbolTest({ corpus, terms }: Needs<'corpus' | 'terms'>, name: st
 }
 
 async function fileTest(
-  { repos, cache }: Needs<'repos' | 'cache'>,
+  { repos, cache, changed }: Needs<'repos' | 'cache' | 'changed'>,
   condition: Condition & { value: string },
 ): Promise<(file: CorpusFile) => boolean> {
   const { name, value } = condition;
@@ -74,11 +75,11 @@ async function fileTest(
     const test = languageTest(value);
     return ({ content }) => test(content.doc.language);
   }
-  if (name === 'is' && value.toLowerCase() === 'changed') {
-    const changed = new Map(
-      await Promise.all(repos.map(async (repo) => [repo.id, await cache.changedPaths(repo)] as const)),
-    );
-    return ({ repoId, path }) => Boolean(changed.get(repoId)?.has(path));
+  if (name === 'changed' || (name === 'is' && value.toLowerCase() === 'changed')) {
+    const pathsOf = async (repo: RepoRecord): Promise<Set<string>> =>
+      name === 'is' ? cache.changedPaths(repo) : new Set(changed[value]?.[repo.id]);
+    const byRepo = new Map(await Promise.all(repos.map(async (repo) => [repo.id, await pathsOf(repo)] as const)));
+    return ({ repoId, path }) => Boolean(byRepo.get(repoId)?.has(path));
   }
   if (name === 'is') return ({ role }) => role === value.toLowerCase();
   const meeting = new Set(repos.filter((repo) => repoMeets(repo, condition, repos)).map(({ id }) => id));

@@ -3,6 +3,7 @@ import type { Scratch } from '../../core/rank/scratch';
 import type { TermIndex } from '../../core/rank/term-index';
 import type { SegmentReader } from '../../core/segment/reader';
 import type { SearchStats } from '../api';
+import type { ChangedPaths } from '../history/histories';
 import type { SearchPorts } from '../ports';
 import type { RepoRecord } from '../storage/records';
 import type { IndexCache } from './index-cache';
@@ -19,6 +20,7 @@ export interface SearchContext extends Pick<SearchPorts, 'backtrack' | 'scanPati
   vectorSearch: VectorSearch;
   scratch: Scratch;
   stats: SearchStats;
+  changed: ChangedPaths;
 }
 
 export type Needs<Part extends keyof SearchContext> = Pick<SearchContext, Part>;

@@ -40,7 +40,7 @@ type Tests = ReadonlyMap<Condition, ConditionTest>;
 type ScanContext = Needs<'cache' | 'reader' | 'backtrack' | 'stats'>;
 
 export async function applyConditions(
-  context: ScanContext & Needs<'corpus' | 'terms' | 'repos' | 'scanPatienceMs'>,
+  context: ScanContext & Needs<'corpus' | 'terms' | 'repos' | 'scanPatienceMs' | 'changed'>,
   query: Query,
   limit: number,
 ): Promise<Filtered> {

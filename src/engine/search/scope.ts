@@ -3,9 +3,11 @@ import { type Condition, conditionsIn, evaluate } from '../../core/query/express
 import { type Query, valuesOf } from '../../core/query/query';
 import type { RepoRecord } from '../storage/records';
 
+export const NO_SUCH_REPO = 'No indexed repo or ref matches the query’s repo: and rev: filters.';
+
 /** A tag and a branch can share their short name. */
 function fullRef({ source, ref }: RepoRecord): string | null {
-  return source.kind === 'remote' ? source.ref : ref && `refs/heads/${ref}`;
+  return 'ref' in source ? source.ref : ref && `refs/heads/${ref}`;
 }
 
 /** Undefined for a condition that is not about repos. A whole name beats a part of one. */

@@ -12,6 +12,8 @@ import type {
   Baseline,
   CallPath,
   Changes,
+  Comparison,
+  FileDiff,
   GraphExport,
   IndexedFile,
   Neighbourhood,
@@ -24,7 +26,9 @@ import type {
   SearchResult,
   SymbolUses,
 } from '../api';
+import type { Overlay } from '../graph/baselines';
 import { Explorer, type GraphArguments } from '../graph/explorer';
+import type { ChangedPaths } from '../history/histories';
 import type { SearchPorts } from '../ports';
 import { GRAPH_ARGUMENTS, parsed, SEARCH_OPTIONS } from '../repos/settings';
 import { unlessDamaged } from '../storage/read';
@@ -34,7 +38,7 @@ import { Secrets } from '../storage/secrets';
 import { emptyStats, timed } from './context';
 import { IndexCache } from './index-cache';
 import { noticesAbout } from './notices';
-import { reposToSearch } from './scope';
+import { NO_SUCH_REPO, reposToSearch } from './scope';
 import { search } from './search';
 import { VectorSearch } from './vector-search';
 
@@ -86,7 +90,12 @@ export class Searcher {
     });
   }
 
-  async search(typed: string, options: SearchOptions = {}): Promise<SearchResult> {
+  /** `changed` says what the query's `changed:` filters stand for. */
+  async search(
+    typed: string,
+    options: SearchOptions = {},
+    changed?: { paths: ChangedPaths; notes: Note[] },
+  ): Promise<SearchResult> {
     const { repoId, ...params } = parsed(SEARCH_OPTIONS, options);
     const [query, stats] = [parseQuery(String(typed ?? '')), emptyStats()];
     return this.#reading(repoId, (all) =>
@@ -107,6 +116,7 @@ export class Searcher {
           stats,
           backtrack,
           scanPatienceMs,
+          changed: changed?.paths ?? {},
         };
         const result = await search(context, query, params);
         // Not after a failure, when a part of the search may still be writing to them.
@@ -115,12 +125,13 @@ export class Searcher {
         const matchesNoRepo = repos.length === 0 && all.length > 0;
         const notes = [
           ...of('query', query.notices),
-          ...of('query', matchesNoRepo ? ['No indexed repo or ref matches the query’s repo: and rev: filters.'] : []),
+          ...of('query', matchesNoRepo ? [NO_SUCH_REPO] : []),
           ...of(
             'damaged',
             damaged.map(({ name }) => `${name} was not searched: a part of its index is missing from storage.`),
           ),
           ...of('index', repos.flatMap(noticesAbout)),
+          ...(changed?.notes ?? []),
           ...result.notes,
         ];
         const leftOut = { ...result.leftOut, damagedRepos: damaged.map(({ id }) => id) };
@@ -176,16 +187,16 @@ export class Searcher {
     return this.#about(repoId, (repo) => this.#explorer.export(repo, checked(options)));
   }
 
-  changes(repoId: string, against: Baseline = 'previous', options: Abortable = {}): Promise<Changes> {
+  changes(repoId: string, against: Baseline | Overlay = 'previous', options: Abortable = {}): Promise<Changes> {
     return this.#about(repoId, (repo, all) => this.#explorer.changes(repo, against, all, checked(options)));
   }
 
-  changedText(
-    repoId: string,
-    path: string,
-    against: Baseline = 'previous',
-  ): Promise<{ before: string; after: string }> {
-    return this.#about(repoId, (repo, all) => this.#explorer.changedText(repo, path, against, all));
+  compare(repoId: string, against: Baseline = 'previous'): Promise<Comparison> {
+    return this.#about(repoId, (repo, all) => this.#explorer.compare(repo, against, all));
+  }
+
+  diff(repoId: string, path: string, against: Baseline = 'previous', oldPath = path): Promise<FileDiff> {
+    return this.#about(repoId, (repo, all) => this.#explorer.diff(repo, { path, oldPath }, against, all));
   }
 
   /** Reads without the repos that turn out to have lost records, unless that leaves none. */

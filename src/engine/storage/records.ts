@@ -85,8 +85,9 @@ export interface RemoteSpec {
   user?: string;
 }
 
-/** A folder can be checked and watched. An upload or an archive is only what it was when it was given. */
-export type SourceSpec = RemoteSpec | { kind: 'folder' | 'upload' | 'archive' | 'sample' | 'import' };
+/** A folder can be checked and watched, and a revision is one of its refs or commits. An upload or an archive is only what it was when it was given. */
+export type SourceSpec =
+  RemoteSpec | { kind: 'revision'; ref: string } | { kind: 'folder' | 'upload' | 'archive' | 'sample' | 'import' };
 
 /** A handle in the browser, a path in Node. */
 export type FolderLocation = FileSystemDirectoryHandle | string;
@@ -114,7 +115,7 @@ export interface RepoRecord {
   settings: RepoSettings;
   /** The pointer, which moves last. */
   index: LiveIndex | null;
-  /** The index before the last build. Its texts are kept, to show what that build changed. */
+  /** The index before the last build that changed a file. Its texts are kept, to show what that build changed. */
   previous?: Pick<LiveIndex, 'snapshot' | 'recipe' | 'commit'>;
   /** The finished part of a build that has not ended well yet. */
   draft: IndexVersion | null;

@@ -8,6 +8,7 @@ import { RepoCard } from './RepoCard';
 const ICONS = {
   remote: Globe,
   folder: Folder,
+  revision: Folder,
   upload: FolderUp,
   archive: FileArchive,
   sample: Waves,

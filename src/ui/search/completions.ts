@@ -2,7 +2,7 @@
 import { LANGUAGES, languageOfPath } from '../../core/languages';
 import { extensionOf } from '../../core/paths';
 import { IS_VALUES } from '../../core/query/filters';
-import { type FilterName, filterText, tokenise } from '../../core/query/tokens';
+import { type FilterName, filterText, historyTypeIn, isHistoryFilter, tokenise } from '../../core/query/tokens';
 import type { Repo } from '../../engine/api';
 
 const SHOWN = 8;
@@ -17,6 +17,11 @@ export const FILTER_HELP: Record<FilterName, string> = {
   is: 'tests, docs or changed files',
   case: 'phrases and regexes match case',
   like: 'code similar to path:10-20',
+  changed: 'in the files that differ from a branch',
+  type: 'commit or diff, to search the history',
+  author: 'commits by a name or an address',
+  after: 'commits from a date on: 2024-05, 2w',
+  before: 'commits before a date',
 };
 
 export interface Completion {
@@ -30,6 +35,7 @@ export interface Completion {
 function valuesFor(name: FilterName, typed: string, repos: readonly Repo[], paths: readonly string[]): string[] {
   if (name === 'repo') return repos.map((repo) => repo.name);
   if (name === 'rev') return repos.flatMap(({ ref }) => ref ?? []);
+  if (name === 'type') return ['commit', 'diff'];
   if (name === 'is') return [...IS_VALUES];
   if (name === 'case') return ['yes', 'no'];
   if (name === 'lang') return [...paths.map(languageOfPath), ...Object.keys(LANGUAGES)];
@@ -48,7 +54,8 @@ export function completionsAt(
   repos: readonly Repo[],
   paths: readonly string[],
 ): Completion[] {
-  const token = tokenise(query).find(({ end }) => end === caret);
+  const tokens = tokenise(query);
+  const token = tokens.find(({ end }) => end === caret);
   if (!token) return [];
   const typed = token.value.toLowerCase();
   const inPlace = (text: string, help?: string): Completion => {
@@ -66,9 +73,21 @@ export function completionsAt(
     };
   };
   if (token.kind === 'word') {
-    return Object.entries(FILTER_HELP).flatMap(([name, help]) =>
-      typed.length > 1 && name.startsWith(typed) && name !== 'is' ? inPlace(`${name}:`, help) : [],
-    );
+    const isHistory = historyTypeIn(tokens) !== undefined;
+    const starts = Object.entries(FILTER_HELP).flatMap(([name, help]) => {
+      if (name === 'type')
+        return isHistory
+          ? []
+          : [
+              ['type:commit', 'search commit messages'],
+              ['type:diff', 'commits that added or removed text'],
+            ];
+      return name === 'is' || (isHistoryFilter(name) && !isHistory) ? [] : [[`${name}:`, help]];
+    });
+    // `type` is a common word, so it is completed only from its colon on.
+    const isWanted = (text: string): boolean =>
+      text.startsWith(typed) && typed.length > (text.startsWith('type:') ? 4 : 1);
+    return starts.flatMap(([text, help]) => (isWanted(text) ? inPlace(text, help) : []));
   }
   if (token.kind !== 'filter') return [];
   const values = [...new Set(valuesFor(token.name, typed, repos, paths))].filter((value) =>

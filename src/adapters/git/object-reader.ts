@@ -1,0 +1,82 @@
+/** Commits, paths and changes from git's objects. It outlives a question, since what an id stands for never changes. */
+import { LRUCache } from 'lru-cache';
+import { remembered } from '../../core/collections';
+import type { FileChange, LogEntry } from '../../core/history/commit';
+import { compareText, joinPath, type RepoPath } from '../../core/paths';
+import type { GitTreeEntry } from './objects';
+import { parseLogEntry } from './pack-format';
+import { entryNamed, unsharedEntries } from './tree-diff';
+
+const NO_TREE = new Uint8Array();
+const NAMES_KEPT = 48;
+
+export class ObjectReader {
+  readonly bytes: (id: string) => Promise<Uint8Array>;
+  #commits = new Map<string, { commit: LogEntry; tree: string }>();
+  /** By an entry's name, then by tree. Files of one folder share all but their last step. */
+  readonly #entries = new LRUCache<string, { encoded: Uint8Array; byTree: Map<string, GitTreeEntry | null> }>({
+    max: NAMES_KEPT,
+  });
+
+  constructor(bytes: (id: string) => Promise<Uint8Array>) {
+    this.bytes = bytes;
+  }
+
+  /** One that reads from elsewhere, and shares the commits that either has parsed. */
+  over(bytes: (id: string) => Promise<Uint8Array>): ObjectReader {
+    const other = new ObjectReader(bytes);
+    other.#commits = this.#commits;
+    return other;
+  }
+
+  async commit(id: string): Promise<LogEntry> {
+    return (this.#commits.get(id) ?? (await this.#read(id))).commit;
+  }
+
+  async entryAt(commit: string, path: RepoPath): Promise<GitTreeEntry | undefined> {
+    const { tree } = this.#commits.get(commit) ?? (await this.#read(commit));
+    let entry: GitTreeEntry | null = { name: '', kind: 'folder', mode: '40000', id: tree };
+    for (const name of path ? path.split('/') : []) {
+      if (entry?.kind !== 'folder') return undefined;
+      const { id }: GitTreeEntry = entry;
+      const { encoded, byTree } = remembered(this.#entries, name, () => ({
+        encoded: new TextEncoder().encode(` ${name}\0`),
+        byTree: new Map(),
+      }));
+      if (!byTree.has(id)) byTree.set(id, entryNamed(await this.bytes(id), encoded) ?? null);
+      entry = byTree.get(id) ?? null;
+    }
+    return entry ?? undefined;
+  }
+
+  async changes(before: string | undefined, after: string): Promise<FileChange[]> {
+    const changes: FileChange[] = [];
+    const compare = async (folder: RepoPath, trees: (string | undefined)[]): Promise<void> => {
+      const [a, b] = await Promise.all(trees.map((id) => (id ? this.bytes(id) : NO_TREE)));
+      const pairs = new Map<string, (GitTreeEntry | undefined)[]>();
+      for (const [side, entries] of unsharedEntries(a, b).entries())
+        for (const entry of entries) remembered(pairs, entry.name, () => [undefined, undefined])[side] = entry;
+      for (const [name, sides] of pairs) {
+        if (sides[0]?.id === sides[1]?.id && sides[0]?.mode === sides[1]?.mode) continue;
+        const path = joinPath(folder, name);
+        const folders = sides.map((entry) => (entry?.kind === 'folder' ? entry.id : undefined));
+        if (folders.some(Boolean)) await compare(path, folders);
+        const [old, now] = sides.map((entry) => (entry?.kind === 'folder' ? undefined : entry));
+        if (!old && !now) continue;
+        changes.push({
+          path,
+          before: old && { id: old.id, commit: before as string, path },
+          after: now && { id: now.id, commit: after, path },
+          isSubmodule: old?.kind === 'submodule' || now?.kind === 'submodule',
+        });
+      }
+    };
+    await compare('', await Promise.all([before, after].map(async (id) => id && (await this.entryAt(id, ''))?.id)));
+    return changes.sort((a, b) => compareText(a.path, b.path));
+  }
+
+  async #read(id: string): Promise<{ commit: LogEntry; tree: string }> {
+    const { tree, ...commit } = parseLogEntry(id, await this.bytes(id));
+    return remembered(this.#commits, id, () => ({ commit, tree }));
+  }
+}

@@ -1,0 +1,258 @@
+/** Downloads a remote's history as questions need it: commits and trees by filter, and then single files. */
+import { inGroupsOf } from '../../core/collections';
+import { hasCode, TidemarkError, toFailure } from '../../core/errors';
+import { isCommitId, mayBeCommitId } from '../../core/source/remote-address';
+import { byteSize, shortCommit } from '../../core/wording';
+import type { HistoryCut } from '../../engine/api';
+import type { HistoryJob, Resolved } from '../../engine/history/port';
+import type { GitConnection } from './connection';
+import { fetchPack, type PackRequest } from './fetch-pack';
+import { findRef, type RefLookup } from './find-ref';
+import type { ObjectSource } from './git-history';
+import type { HistoryPacks, HistoryState } from './history-packs';
+import type { ObjectReader } from './object-reader';
+import { cutShort } from './refusals';
+import { refNames, resolveRef } from './remote-refs';
+
+/** What git asks for to get all. */
+const WHOLE = 2 ** 31 - 1;
+const DEPTHS = { filtered: [256, 16_384, WHOLE], withFiles: [32, 256, 2048, 16_384, WHOLE] };
+/** For one request, without a question and after one. */
+const MOST_BYTES = { filtered: 96 * 2 ** 20, withFiles: 32 * 2 ** 20, agreed: 256 * 2 ** 20 };
+const BLOBS_PER_REQUEST = 5000;
+const TIPS_KEPT = 16;
+
+const isOutOfReach = (error: unknown): boolean =>
+  hasCode(error, 'offline', 'unreachable', 'timeout', 'proxy-needed', 'auth-required', 'host-error', 'repo-not-found');
+
+export class RemoteObjects implements ObjectSource {
+  readonly prefix = '';
+  whyShallow: Omit<HistoryCut, 'commit'>;
+  readonly #packs: HistoryPacks;
+  readonly #connection: GitConnection;
+  readonly #lookup: RefLookup;
+  readonly #job: HistoryJob;
+
+  static async open(
+    packs: HistoryPacks,
+    connection: GitConnection,
+    lookup: RefLookup,
+    job: HistoryJob,
+  ): Promise<RemoteObjects> {
+    await packs.refresh();
+    if (packs.isDamaged) await job.exclusively(() => packs.clear());
+    return new RemoteObjects(packs, connection, lookup, job);
+  }
+
+  private constructor(packs: HistoryPacks, connection: GitConnection, lookup: RefLookup, job: HistoryJob) {
+    this.#packs = packs;
+    this.#connection = connection;
+    this.#lookup = lookup;
+    this.#job = job;
+    this.whyShallow = { reason: `${connection.host} gives out nothing older`, canDeepen: false };
+  }
+
+  get reader(): ObjectReader {
+    return this.#packs.reader;
+  }
+
+  get shallow(): ReadonlySet<string> {
+    return this.#packs.shallow;
+  }
+
+  async kept(): ReturnType<Required<ObjectSource>['kept']> {
+    const { tips } = this.#packs.state;
+    return tips.length > 0 ? { tips, has: (id) => this.#packs.has(id) } : undefined;
+  }
+
+  async *deepening(tips: readonly string[]): AsyncGenerator<void> {
+    const lacking = async (): Promise<string[]> => {
+      const here = await Promise.all(tips.map((id) => this.#packs.has(id)));
+      return tips.filter((_, i) => !here[i]);
+    };
+    if ((await lacking()).length > 0) await this.#fetchTips(lacking);
+    yield;
+    try {
+      for (let depth = 0; depth < WHOLE; ) {
+        const { filter, maxBytes, depths } = await this.#way();
+        const known = (await frontierOf(tips, this.reader, (id) => this.#packs.has(id))).depth;
+        if (known === Number.POSITIVE_INFINITY) return yield;
+        if ((this.#packs.state.tooLargeFor ?? 0) >= maxBytes) return this.#stopForSize(filter, maxBytes);
+        const before = this.#packs.state.packs.length;
+        depth = depths.find((next) => next > Math.max(depth, known)) ?? WHOLE;
+        await this.#writing(async () => {
+          // Another tab may have done it meanwhile.
+          if (this.#packs.state.packs.length > before) depth = 0;
+          else await this.#fetchCommits(tips, depth).catch((error: unknown) => this.#noteIfTooLarge(error, maxBytes));
+        });
+        yield;
+      }
+    } catch (error) {
+      if (!isOutOfReach(error)) throw error;
+      this.whyShallow = { reason: `the rest could not be downloaded (${toFailure(error).message})`, canDeepen: false };
+    }
+  }
+
+  async fetchBlobs(ids: readonly string[]): Promise<void> {
+    const lacking = async (): Promise<string[]> => {
+      const absent: string[] = [];
+      for (const id of new Set(ids)) if (!(await this.#packs.has(id))) absent.push(id);
+      return absent;
+    };
+    if ((await lacking()).length === 0) return;
+    await this.#writing(async () => {
+      for (const wants of inGroupsOf(BLOBS_PER_REQUEST, await lacking())) {
+        try {
+          await this.#download({ wants, have: [], maxBytes: MOST_BYTES.agreed }, async () => ({}));
+        } catch (error) {
+          if (!hasCode(error, 'ref-not-found')) throw error;
+          if ((await this.#connection.greet()).version === 2)
+            throw new TidemarkError(
+              'history-unavailable',
+              `${this.#connection.host} no longer gives out the files of that commit.`,
+            );
+          await this.#packs.clear({ refusesFilters: true });
+          throw new TidemarkError('storage-damaged', `${this.#connection.host} gives out no single files. Try again.`);
+        }
+      }
+    });
+  }
+
+  refNames(): Promise<string[]> {
+    return refNames(this.#connection, this.#job.signal).catch((error: unknown) => {
+      const known = Object.keys(this.#packs.state.refs);
+      return isOutOfReach(error) && known.length > 0 ? known : Promise.reject(error);
+    });
+  }
+
+  async resolve(name: string): Promise<Resolved> {
+    if (isCommitId(name)) return { ref: name, commit: name };
+    try {
+      const { ref } = await findRef(this.#lookup, { refAndFolder: [] }, name);
+      const { oid, peeled: commit = oid } = await resolveRef(this.#connection, ref, this.#job.signal);
+      const seen = name === 'HEAD' ? { [ref]: commit, HEAD: commit } : { [isCommitId(ref) ? name : ref]: commit };
+      if (Object.keys(seen).some((key) => this.#packs.state.refs[key] !== commit))
+        await this.#writing(() => this.#packs.update({ refs: { ...this.#packs.state.refs, ...seen } }));
+      return { ref, commit };
+    } catch (error) {
+      const { refs } = this.#packs.state;
+      const ref = [`refs/heads/${name}`, `refs/tags/${name}`, name].find((full) => Object.hasOwn(refs, full));
+      if (ref && (isOutOfReach(error) || mayBeCommitId(ref)))
+        return { ref, commit: refs[ref], staleBecause: isOutOfReach(error) ? toFailure(error).message : undefined };
+      throw error;
+    }
+  }
+
+  #writing(work: () => Promise<void>): Promise<void> {
+    return this.#job.exclusively(() => this.#packs.refresh().then(work));
+  }
+
+  async #way(): Promise<{ filter: string | undefined; maxBytes: number; depths: number[] }> {
+    const { features } = await this.#connection.greet(this.#job.signal);
+    const way = features.has('filter') && !this.#packs.state.refusesFilters ? 'filtered' : 'withFiles';
+    return {
+      filter: way === 'filtered' ? 'blob:none' : undefined,
+      maxBytes: MOST_BYTES[this.#job.mayBeLarge ? 'agreed' : way],
+      depths: DEPTHS[way],
+    };
+  }
+
+  async #fetchTips(lacking: () => Promise<string[]>): Promise<void> {
+    await this.#writing(async () => {
+      const wants = await lacking();
+      if (wants.length === 0) return;
+      const { filter, maxBytes, depths } = await this.#way();
+      await this.#fetchCommits(wants, depths[0]).catch((error: unknown) => {
+        if (hasCode(error, 'ref-not-found'))
+          throw new TidemarkError(
+            'ref-not-found',
+            `${this.#connection.host} does not give out the commit ${shortCommit(wants[0])}. It may have gone in a force-push; update to catch up.`,
+          );
+        if (!hasCode(error, 'too-large')) throw error;
+        this.#stopForSize(filter, maxBytes);
+        const { reason, canDeepen } = this.whyShallow;
+        throw new TidemarkError('too-large', `The history was not downloaded, because ${reason}.`, {
+          limit: canDeepen ? 'history' : 'download',
+        });
+      });
+    });
+  }
+
+  async #noteIfTooLarge(error: unknown, maxBytes: number): Promise<void> {
+    if (!hasCode(error, 'too-large')) throw error;
+    await this.#packs.update({ tooLargeFor: maxBytes });
+  }
+
+  #stopForSize(filter: string | undefined, maxBytes: number): void {
+    const cause = filter ? '' : `${this.#connection.host} has no partial clone, and `;
+    const canDeepen = Math.max(maxBytes, this.#packs.state.tooLargeFor ?? 0) < MOST_BYTES.agreed;
+    this.whyShallow = { reason: `${cause}more of it is a download of over ${byteSize(maxBytes)}`, canDeepen };
+  }
+
+  async #fetchCommits(wants: readonly string[], depth: number, isThin = true): Promise<void> {
+    const { filter, maxBytes } = await this.#way();
+    const { tips, shallow, isFiltered } = this.#packs.state;
+    // A host that is told of commits takes their files to be here too.
+    const leans = isThin && tips.length > 0 && (filter !== undefined || !isFiltered);
+    let reached = 0;
+    try {
+      const request = { wants, depth, filter, maxBytes, have: leans ? tips : [], shallow: leans ? shallow : [] };
+      await this.#download(request, async (has, reader) => {
+        const frontier = await frontierOf(wants, reader, has);
+        reached = frontier.depth;
+        const ends = [...shallow, ...frontier.ends];
+        const isOpen = async (id: string): Promise<boolean> =>
+          (await Promise.all((await reader.commit(id)).parents.map(has))).includes(false);
+        const open = await Promise.all(ends.map(isOpen));
+        return {
+          tips: [...tips.filter((id) => !wants.includes(id)), ...wants].slice(-TIPS_KEPT),
+          shallow: [...new Set(ends.filter((_, i) => open[i]))],
+          isFiltered: isFiltered || filter !== undefined,
+        };
+      });
+    } catch (error) {
+      // A host can offer filters and still forbid this one.
+      if (filter && hasCode(error, 'host-error') && /filter/i.test(toFailure(error).message)) {
+        await this.#packs.update({ refusesFilters: true });
+        return this.#fetchCommits(wants, Math.min(depth, DEPTHS.withFiles[0]));
+      }
+      if (!leans || !hasCode(error, 'bad-pack')) throw error;
+    }
+    // JGit leaves gaps when it deepens over merges.
+    if (leans && reached < depth) await this.#fetchCommits(wants, depth, false);
+  }
+
+  async #download(
+    request: Omit<PackRequest, 'signal'>,
+    describe: (has: (id: string) => Promise<boolean>, reader: ObjectReader) => Promise<Partial<HistoryState>>,
+  ): Promise<void> {
+    const { signal, report } = this.#job;
+    report({ phase: 'connecting', done: 0 });
+    const onBytes = (done: number): void => report({ phase: 'downloading', done });
+    const pack = await fetchPack(this.#connection, { ...request, mayBeUnreachable: true, signal, onBytes });
+    if (!pack) throw cutShort(this.#connection.host);
+    const onProgress = (done: number, total: number): void => {
+      signal.throwIfAborted();
+      report({ phase: 'unpacking', done, total });
+    };
+    await this.#packs.add(pack, onProgress, describe);
+  }
+}
+
+/** How many generations from `tips` are here without a gap, and the commits that lack a parent. */
+async function frontierOf(
+  tips: readonly string[],
+  reader: ObjectReader,
+  has: (id: string) => Promise<boolean>,
+): Promise<{ depth: number; ends: string[] }> {
+  const depths = new Map(tips.map((id) => [id, 1]));
+  const frontier = { depth: Number.POSITIVE_INFINITY, ends: [] as string[] };
+  for (const [id, depth] of depths) {
+    for (const parent of (await reader.commit(id)).parents) {
+      if (depths.has(parent)) continue;
+      if (await has(parent)) depths.set(parent, depth + 1);
+      else Object.assign(frontier, { depth: Math.min(frontier.depth, depth), ends: [...frontier.ends, id] });
+    }
+  }
+  return frontier;
+}

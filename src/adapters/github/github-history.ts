@@ -1,0 +1,258 @@
+/** History through GitHub's API. An answer about a commit never changes, so each is kept and asked for only once. */
+import pMap from 'p-map';
+import { shared } from '../../core/async';
+import { joinBytes } from '../../core/collections';
+import { hasCode, TidemarkError, toFailure } from '../../core/errors';
+import { contentId } from '../../core/hash';
+import type { Blob, FileChange, FileVersion, LogEntry } from '../../core/history/commit';
+import { textOfVersion } from '../../core/inclusion/content';
+import { compareText, type RepoPath } from '../../core/paths';
+import { isMedia } from '../../core/snapshot/unread';
+import { isCommitId } from '../../core/source/remote-address';
+import { counted, shortCommit } from '../../core/wording';
+import type { HistoryCut } from '../../engine/api';
+import type { History, HistoryJob, Walk } from '../../engine/history/port';
+import { type CloneFiles, readJson, writeJson } from '../git/clone';
+import { findRef } from '../git/find-ref';
+import { blobIdOf } from '../git/object-id';
+import { kindOfMode } from '../git/objects';
+import { splitMessage } from '../git/pack-format';
+import type { GitHubApi } from './api';
+import { gitHubRefNames, gitHubRefs } from './github-refs';
+
+const PER_PAGE = 100;
+const MOST_PAGES = 10;
+/** Of one file. Each costs up to two requests for its text. */
+const MOST_VERSIONS = 100;
+const AT_ONCE = { concurrency: 4 };
+
+interface ApiCommit {
+  sha: string;
+  parents: { sha: string }[];
+  commit: Record<'author' | 'committer', { name: string; email: string; date: string } | null> & { message: string };
+  files?: { filename: string; status: string; previous_filename?: string }[];
+}
+
+function entryOf({ sha, parents, commit: { message, author, committer } }: ApiCommit): LogEntry {
+  const seconds = (date = ''): number => Date.parse(date) / 1000 || 0;
+  return {
+    id: sha,
+    parents: parents.map((parent) => parent.sha),
+    ...splitMessage(message),
+    author: author?.name ?? '',
+    email: author?.email ?? '',
+    time: seconds(committer?.date),
+    authorTime: seconds(author?.date),
+  };
+}
+
+const rationed = (commit: LogEntry, what: string): HistoryCut => ({
+  commit,
+  reason: `without a git proxy, at most ${what} are read through GitHub’s API`,
+  canDeepen: false,
+});
+
+export class GitHubHistory implements History {
+  readonly limits = { messages: 500, changes: 10, files: 140 };
+  readonly isRationed = true;
+  readonly prefix = '';
+  readonly #api: GitHubApi;
+  readonly #files: CloneFiles;
+  readonly #job: HistoryJob;
+  readonly #loads = new Map<string, Promise<Uint8Array>>();
+
+  constructor(api: GitHubApi, files: CloneFiles, job: HistoryJob) {
+    this.#api = api;
+    this.#files = files;
+    this.#job = job;
+  }
+
+  refNames(): Promise<string[]> {
+    return gitHubRefNames(this.#api, this.#job.signal);
+  }
+
+  async resolve(name: string): ReturnType<History['resolve']> {
+    if (isCommitId(name)) return { ref: name, commit: name };
+    const file = `api-v1-${contentId(`ref ${name}`)}`;
+    try {
+      const { ref } = name.startsWith('refs/')
+        ? { ref: name }
+        : await findRef(gitHubRefs(this.#api), { refAndFolder: [] }, name);
+      const commit = await this.#api.commitAt(ref, this.#job.signal);
+      if (!commit) throw new TidemarkError('ref-not-found', `GitHub has no ${ref} in this repository.`);
+      const resolved = { ref, commit };
+      await this.#job.exclusively(() => writeJson(this.#files, file, resolved).then(() => this.#files.commit()));
+      return resolved;
+    } catch (error) {
+      const kept = hasCode(error, 'ref-not-found', 'cancelled')
+        ? undefined
+        : await readJson<{ ref: string; commit: string }>(this.#files, file);
+      if (!kept) throw error;
+      return { ...kept, staleBecause: toFailure(error).message };
+    }
+  }
+
+  async targetOf(pullRef: string): Promise<string | undefined> {
+    return (await this.#api.get<{ base: { sha: string } }>(`/pulls/${pullRef.split('/')[2]}`, this.#job.signal))?.base
+      .sha;
+  }
+
+  async commit(id: string): Promise<LogEntry> {
+    return entryOf(await this.#get<ApiCommit>(`/commits/${id}`));
+  }
+
+  async log(tip: string, limit: number): Promise<Walk<LogEntry>> {
+    const most = Math.min(limit, MOST_PAGES * PER_PAGE);
+    const items = await this.#list(`sha=${tip}`, most);
+    const last = items[most - 1];
+    return {
+      items,
+      cut: most < limit && last?.parents.length > 0 ? rationed(last, counted(most, 'commit')) : undefined,
+    };
+  }
+
+  /** The API lists the commits of a path, but neither what each changed it from nor its earlier name. */
+  async versions(
+    tip: string,
+    path: RepoPath,
+    { limit, untilAdded }: { limit: number; untilAdded: boolean },
+  ): Promise<Walk<FileVersion>> {
+    const most = Math.min(limit, untilAdded ? MOST_VERSIONS : MOST_PAGES * PER_PAGE);
+    const items: FileVersion[] = [];
+    const oldPaths = new Map<FileVersion, RepoPath>();
+    for (let [from, name]: (string | undefined)[] = [tip, path]; from && name && items.length <= most; ) {
+      const commits = await this.#list(`sha=${from}&path=${encodeURIComponent(name)}`, most + 1 - items.length);
+      for (const commit of commits) items.push({ commit, path: name, blob: undefined, parents: [] });
+      const oldest = items[items.length - 1];
+      if (commits.length === 0 || items.length > most || oldest.commit.parents.length === 0) break;
+      const { files = [] } = await this.#get<ApiCommit>(`/commits/${oldest.commit.id}`);
+      [from, name] = [
+        oldest.commit.parents[0],
+        files.find(({ filename, status }) => filename === oldest.path && status === 'renamed')?.previous_filename,
+      ];
+      if (name) oldPaths.set(oldest, name);
+    }
+    const isCut = items.splice(most).length > 0 && most < limit;
+    const lacking = untilAdded ? await this.#link(items, oldPaths) : [];
+    const last = lacking[0] ?? (isCut ? items[items.length - 1] : undefined);
+    return { items, cut: last && rationed(last.commit, `${most} versions of a file`) };
+  }
+
+  async divergence(base: string, head: string): ReturnType<History['divergence']> {
+    type Compared = { merge_base_commit: { sha: string }; ahead_by: number; commits: ApiCommit[] };
+    // Without paging, the list ends with the newest commit.
+    const compared = await this.#get<Compared>(`/compare/${base}...${head}`);
+    return {
+      mergeBase: compared.merge_base_commit.sha,
+      commits: compared.commits.map(entryOf).toReversed(),
+      count: compared.ahead_by,
+    };
+  }
+
+  async changes(before: string | undefined, after: string): Promise<FileChange[]> {
+    const filesAt = async (commit: string | undefined): Promise<Map<RepoPath, { mode: string; blob: Blob }>> => {
+      if (!commit) return new Map();
+      type Listing = { tree: { path: string; mode: string; sha: string }[]; truncated: boolean };
+      const { tree, truncated } = await this.#get<Listing>(`/git/trees/${commit}?recursive=1`);
+      if (truncated)
+        throw new TidemarkError(
+          'proxy-needed',
+          'This repository is too large to compare through GitHub’s API. Set a git proxy.',
+        );
+      const files = tree.filter(({ mode }) => kindOfMode(mode) !== 'folder');
+      return new Map(files.map(({ path, mode, sha }) => [path, { mode, blob: { id: sha, commit, path } }]));
+    };
+    const [old, now] = await Promise.all([before, after].map(filesAt));
+    return [...new Set([...old.keys(), ...now.keys()])].sort(compareText).flatMap((path) => {
+      const [was, is] = [old.get(path), now.get(path)];
+      if (was?.blob.id === is?.blob.id && was?.mode === is?.mode) return [];
+      const isSubmodule = [was, is].some((side) => side && kindOfMode(side.mode) === 'submodule');
+      return { path, before: was?.blob, after: is?.blob, isSubmodule };
+    });
+  }
+
+  async fetch(blobs: readonly Blob[]): Promise<void> {
+    await this.#withProgress(blobs, (blob) => this.bytes(blob));
+  }
+
+  async blobAt(commit: string, path: RepoPath): Promise<Blob | undefined> {
+    const bytes = await this.#file(commit, path);
+    return bytes && { id: await blobIdOf(bytes), commit, path };
+  }
+
+  async bytes({ commit, path }: Blob): Promise<Uint8Array | undefined> {
+    return isMedia(path) ? undefined : this.#file(commit, path);
+  }
+
+  async read(blob: Blob): Promise<string | undefined> {
+    return this.bytes(blob).then((bytes) => bytes && textOfVersion(bytes, blob.path));
+  }
+
+  /** Requests are too scarce to make unasked. */
+  async catchUp(): Promise<void> {}
+
+  /** Finds each version's parents by their contents. Returns those whose parents are past the end of the list. */
+  async #link(versions: readonly FileVersion[], oldPaths: ReadonlyMap<FileVersion, RepoPath>): Promise<FileVersion[]> {
+    const earlier = await this.#withProgress(versions, async (version) => {
+      const { commit, path } = version;
+      version.blob = await this.blobAt(commit.id, path);
+      return Promise.all(
+        commit.parents.map(async (parent) => (await this.blobAt(parent, oldPaths.get(version) ?? path))?.id),
+      );
+    });
+    return versions.filter((version, i) => {
+      const parents = earlier[i].flatMap((id) =>
+        id ? [versions.slice(i + 1).find(({ blob }) => blob?.id === id)] : [],
+      );
+      version.parents = parents.filter((parent) => parent !== undefined);
+      if (version.parents.length < parents.length) version.commit = { ...version.commit, isBoundary: true };
+      return version.commit.isBoundary;
+    });
+  }
+
+  #withProgress<T, R>(items: readonly T[], load: (item: T) => Promise<R>): Promise<R[]> {
+    let done = 0;
+    const report = (): void => this.#job.report({ phase: 'listing', done: ++done, total: items.length });
+    return pMap(items, (item) => load(item).finally(report), AT_ONCE);
+  }
+
+  async #list(query: string, most: number): Promise<LogEntry[]> {
+    const commits: ApiCommit[] = [];
+    for (let page = 1; commits.length < most && commits.length === (page - 1) * PER_PAGE; page++)
+      commits.push(...(await this.#get<ApiCommit[]>(`/commits?${query}&per_page=${PER_PAGE}&page=${page}`)));
+    return commits.slice(0, most).map(entryOf);
+  }
+
+  async #get<T>(path: string): Promise<T> {
+    const kept = await this.#kept(path, async () => {
+      const answer = await this.#api.get(path, this.#job.signal);
+      if (answer) return new TextEncoder().encode(JSON.stringify(answer));
+      const commits = (path.match(/[0-9a-f]{40}/g) ?? []).map(shortCommit).join(' and ');
+      throw new TidemarkError(
+        'history-unavailable',
+        `GitHub has no history for ${commits}. It may have gone in a force-push.`,
+      );
+    });
+    return JSON.parse(new TextDecoder().decode(kept));
+  }
+
+  /** It is kept behind one byte, which says whether the commit has the file. */
+  async #file(commit: string, path: RepoPath): Promise<Uint8Array | undefined> {
+    const kept = await this.#kept(`${commit}:${path}`, async () => {
+      const bytes = await this.#api.fileAt(commit, path, this.#job.signal);
+      return joinBytes([Uint8Array.of(bytes ? 1 : 0), bytes ?? new Uint8Array()]);
+    });
+    return kept[0] ? kept.subarray(1) : undefined;
+  }
+
+  #kept(key: string, download: () => Promise<Uint8Array>): Promise<Uint8Array> {
+    const name = `api-v1-${contentId(key)}`;
+    return shared(this.#loads, name, async () => {
+      const kept = await this.#files.read(name);
+      if (kept) return kept;
+      const bytes = await download();
+      await this.#job.exclusively(() => this.#files.write(name, bytes).then(() => this.#files.commit()));
+      return bytes;
+    });
+  }
+}

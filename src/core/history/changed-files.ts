@@ -1,0 +1,85 @@
+/** The files of a comparison, with their line counts. */
+
+import { sum } from '../collections';
+import { withLf } from '../inclusion/content';
+import { roleOf } from '../inclusion/role';
+import { languageOfPath } from '../languages';
+import { compareText, type RepoPath } from '../paths';
+import type { FileChange, Texts } from './commit';
+import { diffTexts, type Hunk } from './diff';
+import { withRenames } from './renames';
+
+/** In the order in which a reviewer wants them. */
+const ROLES = ['source', 'test', 'config', 'example', 'doc', 'generated'];
+
+export interface ChangedFile {
+  path: RepoPath;
+  oldPath?: RepoPath;
+  change: 'added' | 'modified' | 'removed' | 'renamed';
+  /** Null where the lines were not compared. */
+  additions: number | null;
+  deletions: number | null;
+  whyNoDiff?: string;
+}
+
+export interface FileDiff {
+  before: string;
+  after: string;
+  hunks: Hunk[];
+  whyNoDiff?: string;
+}
+
+export interface Diffing<Content> {
+  texts: Texts<Content>;
+  /** For a file whose text must not be shown. */
+  whyWithheld?(path: RepoPath): string | undefined;
+}
+
+export async function diffOf<Content>(
+  change: FileChange<Content>,
+  { texts, whyWithheld }: Diffing<Content>,
+): Promise<FileDiff> {
+  const none = (whyNoDiff: string): FileDiff => ({ before: '', after: '', hunks: [], whyNoDiff });
+  const withheld = change.isSubmodule ? 'Submodule' : whyWithheld?.(change.path);
+  if (withheld) return none(withheld);
+  await texts.fetch(contentsOf([change]));
+  const [before, after] = await Promise.all(
+    [change.before, change.after].map((side) => (side ? texts.read(side) : '')),
+  );
+  if (before === undefined || after === undefined) return none('Binary, or too large to compare');
+  return { before: withLf(before), after: withLf(after), hunks: diffTexts(before, after) };
+}
+
+export function contentsOf<Content>(changes: readonly FileChange<Content>[]): Content[] {
+  return changes.flatMap(({ before, after, isSubmodule }) =>
+    isSubmodule ? [] : [before ?? [], after ?? []].flat(),
+  ) as Content[];
+}
+
+/** Source first. Only the first `most` are read. */
+export async function describeChanges<Content extends { id: string }>(
+  changes: readonly FileChange<Content>[],
+  diffing: Diffing<Content>,
+  most: number,
+): Promise<ChangedFile[]> {
+  const ordered = changes
+    .map((change) => ({ change, rank: ROLES.indexOf(roleOf(change.path, languageOfPath(change.path))) }))
+    .sort((a, b) => a.rank - b.rank || compareText(a.change.path, b.change.path))
+    .map(({ change }) => change);
+  const read = ordered.slice(0, most);
+  await diffing.texts.fetch(contentsOf(read.filter(({ path }) => !diffing.whyWithheld?.(path))));
+  const named = ({ path, oldPath, before, after }: FileChange<Content>): ChangedFile => ({
+    path,
+    ...(oldPath && { oldPath }),
+    change: oldPath ? 'renamed' : !before ? 'added' : !after ? 'removed' : 'modified',
+    additions: null,
+    deletions: null,
+  });
+  const files: ChangedFile[] = [];
+  for (const change of await withRenames(read, diffing.texts)) {
+    const { hunks, whyNoDiff } = await diffOf(change, diffing);
+    const [additions, deletions] = [sum(hunks.map(({ added }) => added)), sum(hunks.map(({ removed }) => removed))];
+    files.push({ ...named(change), ...(whyNoDiff ? { whyNoDiff } : { additions, deletions }) });
+  }
+  return [...files, ...ordered.slice(most).map(named)];
+}

@@ -1,0 +1,85 @@
+/** The lines that differ between two texts, as `git diff` finds them. */
+import { changedLines } from './myers';
+import { BLANK, placeSliders } from './sliders';
+
+const DEEPEST_INDENT = 200;
+
+/** `removed` lines from row `before` give way to `added` lines from row `after`. Rows count from 0. */
+export interface Hunk {
+  before: number;
+  removed: number;
+  after: number;
+  added: number;
+}
+
+export function rowsOf(text: string): string[] {
+  const rows = text.split('\n');
+  if (rows.at(-1) === '') rows.pop();
+  return rows;
+}
+
+/** Numbers the lines of a file's versions, so that each version is hashed once however often it is compared. */
+export class LineTable {
+  readonly #numbers = new Map<string, number>();
+  readonly #indents: number[] = [];
+
+  numbered(text: string): Int32Array {
+    const rows = rowsOf(text);
+    // A last line without its line end differs from the same line with one.
+    if (rows.length > 0 && !text.endsWith('\n')) rows[rows.length - 1] += '\n';
+    const lines = new Int32Array(rows.length);
+    for (let i = 0; i < rows.length; i++) {
+      let number = this.#numbers.get(rows[i]);
+      if (number === undefined) {
+        number = this.#indents.push(indentOf(rows[i])) - 1;
+        // A copy, since a substring keeps its whole version alive.
+        this.#numbers.set(structuredClone(rows[i]), number);
+      }
+      lines[i] = number;
+    }
+    return lines;
+  }
+
+  /** `git log -L` goes without the indent heuristic. */
+  diff(before: Int32Array, after: Int32Array, { byIndent = true } = {}): Hunk[] {
+    const [removed, added] = changedLines(before, after);
+    placeSliders(before, removed, added, byIndent ? (row) => this.#indents[before[row]] : undefined);
+    placeSliders(after, added, removed, byIndent ? (row) => this.#indents[after[row]] : undefined);
+    const hunks: Hunk[] = [];
+    for (let i = 0, j = 0; i < before.length || j < after.length; i++, j++) {
+      if (!removed[i] && !added[j]) continue;
+      const start = { before: i, after: j };
+      while (removed[i]) i++;
+      while (added[j]) j++;
+      hunks.push({ ...start, removed: i - start.before, added: j - start.after });
+    }
+    return hunks;
+  }
+}
+
+export function diffTexts(before: string, after: string): Hunk[] {
+  const table = new LineTable();
+  return table.diff(table.numbered(before), table.numbered(after));
+}
+
+function indentOf(row: string): number {
+  let indent = 0;
+  for (const character of row) {
+    if (character === ' ') indent++;
+    else if (character === '\t') indent += 8 - (indent % 8);
+    else if (character !== '\r' && character !== '\n') return indent;
+    if (indent >= DEEPEST_INDENT) return DEEPEST_INDENT;
+  }
+  return BLANK;
+}
+
+/** Follows rows of the later text, which must come in order, back over the hunks. A changed one leads to its hunk's start. */
+export function rowsBefore(hunks: readonly Hunk[]): (row: number) => { row: number; isChanged: boolean } {
+  let [next, shift] = [0, 0];
+  return (row) => {
+    for (; next < hunks.length && hunks[next].after + hunks[next].added <= row; next++)
+      shift += hunks[next].removed - hunks[next].added;
+    const isChanged = next < hunks.length && hunks[next].after <= row;
+    return { row: isChanged ? hunks[next].before : row + shift, isChanged };
+  };
+}

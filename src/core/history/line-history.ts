@@ -1,0 +1,151 @@
+/** Follows lines back through the versions of a file: all of them for a blame, and some for their log. */
+import { LRUCache } from 'lru-cache';
+import { remembered } from '../collections';
+import type { Blob, FileVersion, Texts } from './commit';
+import { type Hunk, LineTable, rowsBefore } from './diff';
+
+/** Most lines are explained by recent versions, so downloads start small and grow. */
+const VERSIONS_FETCHED = { first: 150, growth: 8 };
+
+/** Where a line came from. `before` is the place that it took, in the version that it changed. */
+export interface Origin {
+  version: FileVersion;
+  row: number;
+  before?: { version: FileVersion; row: number };
+}
+
+/** From its first row to the one after its last. */
+export type RowRange = [start: number, end: number];
+
+export class LineHistory {
+  readonly #versions: readonly FileVersion[];
+  readonly #places: Map<FileVersion, number>;
+  readonly #texts: Texts;
+  readonly #table = new LineTable();
+  readonly #lines = new LRUCache<string, Int32Array>({ max: 64 });
+  #fetched = 0;
+
+  /** `versions` has the newest first. */
+  constructor(versions: readonly FileVersion[], texts: Texts) {
+    this.#versions = versions;
+    this.#places = new Map(versions.map((version, place) => [version, place]));
+    this.#texts = texts;
+  }
+
+  async newestText(): Promise<string | undefined> {
+    return this.#textOf(this.#versions[0]);
+  }
+
+  /** By row of the newest version. */
+  async blame(): Promise<Origin[]> {
+    const origins: Origin[] = [];
+    const rows = Array.from(await this.#linesOf(this.#versions[0]), (_, row) => ({ final: row, row }));
+    await this.#passingBack(rows, async (version, own, pass) => {
+      let left = own.sort((a, b) => a.row - b.row);
+      const parents = version.parents.filter(({ blob }) => blob);
+      const same = parents.find(({ blob }) => blob?.id === version.blob?.id);
+      if (same) return pass(same, left);
+      const replaced = new Map<number, Origin['before']>();
+      for (const parent of parents) {
+        if (left.length === 0) break;
+        const back = rowsBefore(await this.#diff(parent, version));
+        const [kept, changed]: (typeof left)[] = [[], []];
+        for (const line of left) {
+          const { row, isChanged } = back(line.row);
+          if (isChanged && parent === parents[0]) replaced.set(line.final, { version: parent, row });
+          if (isChanged) changed.push(line);
+          else kept.push({ final: line.final, row });
+        }
+        pass(parent, kept);
+        left = changed;
+      }
+      for (const { final, row } of left) origins[final] = { version, row, before: replaced.get(final) };
+    });
+    return origins;
+  }
+
+  /** The versions that changed these rows of the newest one, as `git log -L` picks them. */
+  async touching(rows: RowRange[]): Promise<Set<FileVersion>> {
+    const found = new Set<FileVersion>();
+    await this.#passingBack(rows, async (version, own, pass) => {
+      const ranges = joined(own);
+      const ways = [];
+      for (const parent of version.parents.filter(({ blob }) => blob)) {
+        const way = { parent, ...rangesBefore(ranges, await this.#diff(parent, version, { byIndent: false })) };
+        if (!way.isTouched) return pass(parent, way.ranges);
+        ways.push(way);
+      }
+      found.add(version);
+      for (const way of ways) pass(way.parent, way.ranges);
+    });
+    return found;
+  }
+
+  /** Visits the newest version that holds anything, until none does. */
+  async #passingBack<T>(
+    first: T[],
+    visit: (version: FileVersion, own: T[], pass: (parent: FileVersion, items: T[]) => void) => Promise<void>,
+  ): Promise<void> {
+    const held = new Map(first.length > 0 ? [[0, first]] : []);
+    const pass = (parent: FileVersion, items: T[]): void => {
+      const place = this.#places.get(parent) as number;
+      if (items.length > 0) held.set(place, remembered(held, place, () => []).concat(items));
+    };
+    while (held.size > 0) {
+      const place = Math.min(...held.keys());
+      const own = held.get(place) as T[];
+      held.delete(place);
+      await visit(this.#versions[place], own, pass);
+    }
+  }
+
+  async #diff(before: FileVersion, after: FileVersion, options?: { byIndent: boolean }): Promise<Hunk[]> {
+    return this.#table.diff(await this.#linesOf(before), await this.#linesOf(after), options);
+  }
+
+  async #linesOf(version: FileVersion): Promise<Int32Array> {
+    const { id } = version.blob as Blob;
+    const lines = this.#lines.get(id) ?? this.#table.numbered((await this.#textOf(version)) ?? '');
+    this.#lines.set(id, lines);
+    return lines;
+  }
+
+  async #textOf(version: FileVersion): Promise<string | undefined> {
+    const place = this.#places.get(version) as number;
+    if (place >= this.#fetched) {
+      const end = Math.max(place + 1, VERSIONS_FETCHED.first, this.#fetched * VERSIONS_FETCHED.growth);
+      await this.#texts.fetch(this.#versions.slice(this.#fetched, end).flatMap(({ blob }) => blob ?? []));
+      this.#fetched = end;
+    }
+    return this.#texts.read(version.blob as Blob);
+  }
+}
+
+/** What some rows were before a change: those that it kept, and all that it replaced by any of the others. */
+export function rangesBefore(
+  ranges: readonly RowRange[],
+  hunks: readonly Hunk[],
+): { ranges: RowRange[]; isTouched: boolean } {
+  const touching = hunks.filter(({ after, added }) =>
+    ranges.some(([start, end]) => after < end && start < after + added),
+  );
+  const earlier = touching.map(({ before, removed }): RowRange => [before, before + removed]);
+  const back = rowsBefore(hunks);
+  for (const [start, end] of ranges) {
+    for (let at = start; at < end; at++) {
+      const { row, isChanged } = back(at);
+      if (!isChanged) earlier.push([row, row + 1]);
+    }
+  }
+  return { ranges: joined(earlier), isTouched: touching.length > 0 };
+}
+
+function joined(ranges: readonly RowRange[]): RowRange[] {
+  const whole: RowRange[] = [];
+  for (const [start, end] of ranges.toSorted((a, b) => a[0] - b[0])) {
+    const last = whole.at(-1);
+    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
+    else if (start < end) whole.push([start, end]);
+  }
+  return whole;
+}

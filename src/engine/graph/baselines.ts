@@ -1,0 +1,102 @@
+/** The two lists of files that a comparison is between. */
+import { TidemarkError } from '../../core/errors';
+import type { RepoPath } from '../../core/paths';
+import { docKeyOf } from '../../core/segment/segment';
+import { buildTree, type Delta, diffTrees, EMPTY_TREE, listFiles, type TreeFile } from '../../core/snapshot/merkle';
+import type { Baseline, Noticed, Side } from '../api';
+import type { IndexCache } from '../search/index-cache';
+import type { RepoRecord } from '../storage/records';
+import { unknownRepo } from '../storage/repo-table';
+import type { Version } from './graphs';
+
+/** A comparison from history. Each side is the index with that side's versions of the changed files, whose docs are stored. */
+export interface Overlay extends Noticed {
+  files: Delta<RepoPath>;
+  before: TreeFile[];
+  after: TreeFile[];
+  /** False if there are too many files, and so none has been stored. */
+  isRead: boolean;
+}
+
+interface Versions extends Noticed {
+  before: Version;
+  after: Version;
+  files: Delta<RepoPath>;
+}
+
+export async function versionOf(
+  cache: IndexCache,
+  { index }: RepoRecord,
+  of: RepoRecord['previous'] | null = index,
+): Promise<Version> {
+  const tree = of ? (await cache.snapshots.get(of.snapshot)).tree : EMPTY_TREE;
+  return { tree, recipe: of?.recipe ?? 0, segments: index?.segments ?? [] };
+}
+
+export async function versionsToCompare(
+  cache: IndexCache,
+  repo: RepoRecord,
+  against: Baseline | Overlay,
+  all: readonly RepoRecord[],
+): Promise<Versions> {
+  const indexed = await versionOf(cache, repo);
+  if (typeof against === 'object' && against?.files) {
+    const { files, notices, isRead } = against;
+    const paths = isRead ? Object.values(files).flat() : [];
+    const [before, after] = await Promise.all(
+      [against.before, against.after].map((own) => replacing(cache, indexed, paths, own)),
+    );
+    return { before, after, files, notices };
+  }
+  const isFirst = against === 'previous' && !repo.previous;
+  const before = isFirst ? indexed : await baselineOf(cache, repo, indexed, String(against), all);
+  const notices = isFirst
+    ? ['No update has changed a file since the first build, so there is no earlier index to compare with.']
+    : [];
+  return { before, after: indexed, files: diffTrees(before.tree, indexed.tree), notices };
+}
+
+export function baselineSide({ index, previous }: RepoRecord, against: Baseline, all: readonly RepoRecord[]): Side {
+  if (against === 'previous') return { name: 'before the last update', commit: previous?.commit ?? null };
+  if (against === 'HEAD') return { name: 'HEAD', commit: index?.commit ?? null };
+  const other = all.find(({ id }) => id === against);
+  return { name: [other?.name, other?.ref].filter(Boolean).join(' '), commit: other?.index?.commit ?? null };
+}
+
+async function baselineOf(
+  cache: IndexCache,
+  repo: RepoRecord,
+  indexed: Version,
+  against: Baseline,
+  all: readonly RepoRecord[],
+): Promise<Version> {
+  if (against === 'previous') return versionOf(cache, repo, repo.previous);
+  if (against !== 'HEAD') {
+    const other = all.find(({ id }) => id === against);
+    if (!other) throw unknownRepo(against);
+    return versionOf(cache, other);
+  }
+  const snapshot = repo.index && (await cache.snapshots.get(repo.index.snapshot));
+  if (!snapshot?.uncommitted)
+    throw new TidemarkError(
+      'bad-argument',
+      'Only a folder with git history has uncommitted work to compare with HEAD.',
+    );
+  return replacing(cache, indexed, Object.values(snapshot.uncommitted).flat(), snapshot.committed ?? []);
+}
+
+async function replacing(
+  { catalog }: IndexCache,
+  version: Version,
+  paths: readonly RepoPath[],
+  files: readonly TreeFile[],
+): Promise<Version> {
+  const locate = catalog.locator(await catalog.stored(), { searchable: false });
+  const replaced = new Set(paths);
+  // A version that is binary has no text. One that is not stored at all is reported as lost when it is opened.
+  const withText = files.filter((file) => !locate(docKeyOf(file, version.recipe))?.skip);
+  return {
+    ...version,
+    tree: buildTree([...listFiles(version.tree).filter(({ path }) => !replaced.has(path)), ...withText]),
+  };
+}

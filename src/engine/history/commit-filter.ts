@@ -1,0 +1,118 @@
+/** What a query's conditions mean for a commit. */
+import { memoised } from '../../core/collections';
+import type { LogEntry } from '../../core/history/commit';
+import { roleOf } from '../../core/inclusion/role';
+import { languageOfPath } from '../../core/languages';
+import { type RepoPath, tidyPath } from '../../core/paths';
+import { readDate } from '../../core/query/dates';
+import { type Condition, conditionsIn, type Expression, evaluate } from '../../core/query/expression';
+import { extensionTest, languageTest, pathTest } from '../../core/query/filters';
+import { repoMeets } from '../search/scope';
+import type { RepoRecord } from '../storage/records';
+import { type Asked, indexedCommit, inIndex } from './revisions';
+
+type Test<T> = (subject: T) => boolean;
+
+/** By commit id: the paths that it changed. A merge has none of its own. */
+export type PathsByCommit = Map<string, RepoPath[]>;
+
+export class CommitFilter {
+  readonly notices: string[] = [];
+  readonly #asked: Asked;
+  readonly #expression: Expression;
+  readonly #paths: PathsByCommit;
+  readonly #ofCommit = new Map<Condition, Test<LogEntry>>();
+  readonly #ofPath = new Map<Condition, Test<RepoPath>>();
+
+  static async of(
+    asked: Asked,
+    expression: Expression,
+    repos: readonly RepoRecord[],
+    paths: PathsByCommit,
+  ): Promise<CommitFilter> {
+    const filter = new CommitFilter(asked, expression, paths);
+    for (const condition of conditionsIn(expression))
+      if (condition.name !== 'text') await filter.#learn(condition, repos);
+    return filter;
+  }
+
+  private constructor(asked: Asked, expression: Expression, paths: PathsByCommit) {
+    this.#asked = asked;
+    this.#expression = expression;
+    this.#paths = paths;
+  }
+
+  /** Undefined if that turns on a phrase or a regex that `ofText` cannot decide. It reads changes only where it must. */
+  async admits(commit: LogEntry, ofText: (condition: Condition) => boolean | undefined): Promise<boolean | undefined> {
+    const verdict = (paths: RepoPath[] | undefined): boolean | undefined =>
+      evaluate(this.#expression, (condition) => {
+        const ofPath = this.#ofPath.get(condition);
+        return ofPath ? paths?.some(ofPath) : (this.#ofCommit.get(condition)?.(commit) ?? ofText(condition));
+      });
+    const { history } = this.#asked;
+    const known = verdict(undefined);
+    if (known !== undefined || this.#ofPath.size === 0) return known;
+    if (!this.#paths.has(commit.id)) {
+      const changes =
+        commit.parents.length > 1 || commit.isBoundary ? [] : await history.changes(commit.parents[0], commit.id);
+      this.#paths.set(
+        commit.id,
+        changes.map(({ path }) => inIndex(history, path)),
+      );
+    }
+    return verdict(this.#paths.get(commit.id));
+  }
+
+  /** For a change to one file. */
+  admitsFile(
+    commit: LogEntry,
+    path: RepoPath,
+    ofText: (condition: Condition) => boolean | undefined,
+  ): boolean | undefined {
+    return evaluate(
+      this.#expression,
+      (condition) =>
+        this.#ofPath.get(condition)?.(path) ?? this.#ofCommit.get(condition)?.(commit) ?? ofText(condition),
+    );
+  }
+
+  async #learn(condition: Condition & { value: string }, repos: readonly RepoRecord[]): Promise<void> {
+    const { history, repo } = this.#asked;
+    const { name, value } = condition;
+    const never = (notice: string): void => {
+      this.notices.push(notice);
+      this.#ofCommit.set(condition, () => false);
+    };
+    const ofPath = fileTest(condition);
+    if (name === 'author') {
+      const wanted = value.toLowerCase();
+      this.#ofCommit.set(condition, ({ author, email }) => `${author} <${email}>`.toLowerCase().includes(wanted));
+    } else if (name === 'after' || name === 'before') {
+      const date = readDate(value);
+      if (date === undefined)
+        never(`${name}:${value} is no date. Write 2024-05-31, 2024-05, 2024, or an age such as 2w.`);
+      else this.#ofCommit.set(condition, ({ time }) => time >= date === (name === 'after'));
+    } else if (name === 'repo' || name === 'rev')
+      this.#ofCommit.set(condition, () => Boolean(repoMeets(repo, condition, repos)));
+    else if (!ofPath) never(`${name}:${value} is about the code as it is now, so no commit meets it.`);
+    else if (!history.isRationed) this.#ofPath.set(condition, memoised(ofPath));
+    else if (name !== 'path') never(`Without a git proxy, commits cannot be filtered by ${name}:.`);
+    else {
+      const { items } = await history.versions(indexedCommit(repo), tidyPath(value), {
+        limit: history.limits.messages,
+        untilAdded: false,
+      });
+      const touching = new Set(items.map(({ commit }) => commit.id));
+      this.notices.push('Without a git proxy, path: must be a whole path from the top of the repository.');
+      this.#ofCommit.set(condition, ({ id }) => touching.has(id));
+    }
+  }
+}
+
+function fileTest({ name, value }: Condition & { value: string }): Test<RepoPath> | undefined {
+  if (name === 'path') return pathTest(value);
+  if (name === 'ext') return extensionTest(value);
+  if (name === 'lang') return (path) => languageTest(value)(languageOfPath(path));
+  if (name !== 'is' || value.toLowerCase() === 'changed') return undefined;
+  return (path) => roleOf(path, languageOfPath(path)) === value.toLowerCase();
+}

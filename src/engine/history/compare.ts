@@ -1,0 +1,235 @@
+/** Compares two commits, or a commit and the index, without indexing either. */
+import { inGroupsOf } from '../../core/collections';
+import { TidemarkError } from '../../core/errors';
+import { contentsOf, type Diffing, describeChanges, diffOf } from '../../core/history/changed-files';
+import type { Blob, FileChange, LogEntry, Texts } from '../../core/history/commit';
+import { textOfVersion, withLf } from '../../core/inclusion/content';
+import { languageOfPath } from '../../core/languages';
+import { isWithin, type RepoPath } from '../../core/paths';
+import { docKeyOf } from '../../core/segment/segment';
+import { blobAt, type Delta, deltaSize, NO_CHANGES, type TreeFile } from '../../core/snapshot/merkle';
+import { isMedia } from '../../core/snapshot/unread';
+import { pullNumberOf } from '../../core/source/host-pages';
+import { isCommitId, shortRef } from '../../core/source/remote-address';
+import { counted, shortCommit } from '../../core/wording';
+import type { CompareOptions, Comparison, FileDiff, Side } from '../api';
+import { LOCK, type Needs } from '../context';
+import type { Overlay } from '../graph/baselines';
+import { exclusionsOf } from './exclusions';
+import type { History, Resolved } from './port';
+import { type Asked, indexedCommit, indexedText, indexOf, inIndex, inRepository, resolveRevision } from './revisions';
+
+type Context = Needs<'store' | 'snapshots' | 'catalog' | 'reader' | 'sources'>;
+export type Sides = Omit<CompareOptions, 'signal'> & { against: string };
+
+const COMMITS_LISTED = 1000;
+const FILES_ANALYSED = 1500;
+/** In the place of a commit, for the two contents of a file that is not committed. */
+const [INDEXED, COMMITTED] = ['indexed', 'committed'];
+
+interface Span {
+  base: Side;
+  head: Side;
+  /** Undefined stands for no files. */
+  from: string | undefined;
+  to: string;
+  hasUncommitted: boolean;
+  notices: string[];
+}
+
+function sideOf({ ref, commit }: Resolved): Side {
+  const pull = pullNumberOf(ref);
+  return {
+    name: pull ? `#${pull}` : isCommitId(ref) ? shortCommit(ref) : shortRef(ref).replace(/^refs\/remotes\//, ''),
+    commit,
+  };
+}
+
+async function spanOf({ history, repo }: Asked, { against, head, direct }: Sides): Promise<Span> {
+  const notices: string[] = [];
+  const resolve = async (name: string): Promise<Resolved> => {
+    const resolved = await resolveRevision(history, name);
+    if (resolved.staleBecause) notices.push(`${name} is taken as it was last seen. ${resolved.staleBecause}`);
+    return resolved;
+  };
+  const later =
+    head === undefined ? { ref: repo.ref ?? indexedCommit(repo), commit: indexedCommit(repo) } : await resolve(head);
+  const span = { head: sideOf(later), to: later.commit, hasUncommitted: head === undefined, notices };
+  if (against === 'parent') {
+    const [parent, ...merged] = (await history.commit(later.commit)).parents;
+    if (merged.length > 0) notices.push('This is a merge, shown against its first parent.');
+    return {
+      ...span,
+      base: parent ? sideOf({ ref: parent, commit: parent }) : { name: 'nothing', commit: null },
+      from: parent,
+    };
+  }
+  const earlier =
+    against === 'target'
+      ? await targetOf(history, later, resolve, notices)
+      : await resolve(against.slice('ref:'.length));
+  const from = direct ? earlier.commit : (await history.divergence(earlier.commit, later.commit)).mergeBase;
+  const base = sideOf(earlier);
+  if (!from)
+    throw new TidemarkError(
+      'history-unavailable',
+      `${base.name} and ${span.head.name} have no commit in common, so they can only be compared directly.`,
+    );
+  return { ...span, base, from };
+}
+
+/** What a pull request is to be merged into. Once it has been, that is the branch as it stood before the merge. */
+async function targetOf(
+  history: History,
+  pull: Resolved,
+  resolve: (name: string) => Promise<Resolved>,
+  notices: string[],
+): Promise<Resolved> {
+  const main = await resolve('HEAD');
+  const named = pullNumberOf(pull.ref) && !pull.staleBecause ? await history.targetOf(pull.ref) : undefined;
+  if (named) return named === main.commit ? main : { ref: named, commit: named };
+  notices.push(`The host does not say which branch this is meant for, so it is compared with ${shortRef(main.ref)}.`);
+  if ((await history.divergence(main.commit, pull.commit)).count > 0) return main;
+  const since = (await history.divergence(pull.commit, main.commit)).commits;
+  const merge = since.findLast(({ parents }) => parents.indexOf(pull.commit) > 0);
+  return merge ? { ref: merge.parents[0], commit: merge.parents[0] } : main;
+}
+
+interface Difference extends Diffing<Blob> {
+  changes: FileChange[];
+  bytes(blob: Blob): Promise<Uint8Array | undefined>;
+  isIndexable(path: RepoPath): boolean;
+}
+
+/** Its paths are the index's. It adds to the span's notices. */
+async function differenceOver(context: Context, { history, repo }: Asked, span: Span): Promise<Difference> {
+  const all = await history.changes(span.from, span.to);
+  const inside = all.filter(({ path }) => isWithin(path, inRepository(history, repo.root)));
+  if (inside.length < all.length)
+    span.notices.push(`${counted(all.length - inside.length, 'changed file')} outside the indexed folder not shown.`);
+  const changes = new Map(
+    inside.map((change) => [inIndex(history, change.path), { ...change, path: inIndex(history, change.path) }]),
+  );
+
+  const snapshot = span.hasUncommitted ? await context.snapshots.get(indexOf(repo).snapshot) : undefined;
+  const edited = new Set(Object.values(snapshot?.uncommitted ?? NO_CHANGES).flat());
+  for (const path of edited) {
+    const content = (id: string | undefined, commit: string): Blob | undefined =>
+      id ? { id, commit, path } : undefined;
+    const committed = content(snapshot?.committed?.find((file) => file.path === path)?.blob, COMMITTED);
+    const [before, after] = [
+      changes.has(path) ? changes.get(path)?.before : committed,
+      content(snapshot && blobAt(snapshot.tree, path), INDEXED),
+    ];
+    if (before?.id === after?.id) changes.delete(path);
+    else changes.set(path, { path, before, after });
+  }
+  if (edited.size > 0) span.notices.push(`This includes ${counted(edited.size, 'file')} with uncommitted changes.`);
+
+  const bytes = async (blob: Blob): Promise<Uint8Array | undefined> =>
+    blob.commit === COMMITTED
+      ? context.sources.open(repo).readCommitted?.({ path: blob.path, blob: blob.id })
+      : history.bytes(blob);
+  const texts: Texts = {
+    fetch: (blobs) => history.fetch(blobs.filter(({ commit }) => isCommitId(commit))),
+    async read(blob) {
+      if (blob.commit === INDEXED) return indexedText(context, indexOf(repo), blob.path);
+      const text = await bytes(blob).then((found) => found && textOfVersion(found, blob.path));
+      // The index does not keep line ends.
+      return text && (blob.commit === COMMITTED || edited.has(inIndex(history, blob.path))) ? withLf(text) : text;
+    },
+  };
+  const { reasonAgainst, whyWithheld } = await exclusionsOf(context, repo);
+  return { changes: [...changes.values()], texts, bytes, whyWithheld, isIndexable: (path) => !reasonAgainst(path) };
+}
+
+export async function compare(context: Context, asked: Asked, sides: Sides): Promise<Comparison> {
+  const { history } = asked;
+  const span = await spanOf(asked, sides);
+  const { base, head, from = null, to, notices } = span;
+  const difference = await differenceOver(context, asked, span);
+  const files = await describeChanges(difference.changes, difference, history.limits.files);
+  if (difference.changes.length > history.limits.files)
+    notices.push(
+      `Only the first ${history.limits.files.toLocaleString('en')} files have line counts and are checked for renames.`,
+    );
+  const listed: { commits: LogEntry[]; count: number } =
+    sides.against === 'parent' || !base.commit
+      ? { commits: [await history.commit(to)], count: 1 }
+      : await history.divergence(base.commit, to);
+  return {
+    base,
+    head,
+    from,
+    commits: listed.commits.slice(0, COMMITS_LISTED),
+    commitCount: listed.count,
+    files,
+    notices,
+  };
+}
+
+export async function diffFile(
+  context: Context,
+  asked: Asked,
+  sides: Sides,
+  path: RepoPath,
+  oldPath = path,
+): Promise<FileDiff> {
+  const span = await spanOf(asked, sides);
+  const difference = await differenceOver(context, asked, span);
+  const [was, is] = [oldPath, path].map((name) => difference.changes.find((change) => change.path === name));
+  if (was || is) return diffOf({ ...is, path, before: was?.before }, difference);
+  const same = await asked.history.blobAt(span.to, inRepository(asked.history, path));
+  return diffOf({ path, before: same, after: same }, difference);
+}
+
+export async function changedPaths(context: Context, asked: Asked, sides: Sides): Promise<RepoPath[]> {
+  return (await differenceOver(context, asked, await spanOf(asked, sides))).changes.map(({ path }) => path);
+}
+
+/** Stores both versions of the changed files as docs, for the graph. No repo points at them, so a later collection takes them. */
+export async function storeOverlay(
+  context: Context & Needs<'analysers' | 'locks'>,
+  asked: Asked,
+  sides: Sides,
+): Promise<Overlay> {
+  const { catalog, analysers, locks } = context;
+  const { recipe, commit } = indexOf(asked.repo);
+  const span = await spanOf(asked, sides);
+  const { changes, texts, bytes, isIndexable } = await differenceOver(context, asked, span);
+  const files: Delta<RepoPath> = { added: [], modified: [], removed: [] };
+  for (const { path, before, after } of changes) files[!before ? 'added' : !after ? 'removed' : 'modified'].push(path);
+  const most = Math.min(FILES_ANALYSED, asked.history.limits.files);
+  if (deltaSize(files) > most) {
+    const notice = `Symbols and affected code are not worked out for more than ${counted(most, 'changed file')}.`;
+    return { files, before: [], after: [], isRead: false, notices: [...span.notices, notice] };
+  }
+  const code = changes.filter(({ path, isSubmodule }) => !isSubmodule && !isMedia(path) && isIndexable(path));
+  const sideFiles = (side: 'before' | 'after'): (TreeFile & { content: Blob })[] =>
+    code.flatMap(({ path, [side]: content }) => (content ? { path, blob: content.id, content } : []));
+  const [before, after] = [sideFiles('before'), sideFiles('after')];
+  await texts.fetch(contentsOf(code));
+  await locks.hold(LOCK.records, 'shared', async () => {
+    const locate = catalog.locator(await catalog.stored(), { searchable: false });
+    const lacking = new Map(
+      [...before, ...after].map((file) => [docKeyOf(file, recipe), file]).filter(([key]) => !locate(key as string)) as [
+        string,
+        (typeof before)[number],
+      ][],
+    );
+    for (const group of inGroupsOf(100, [...lacking])) {
+      const inputs = [];
+      for (const [key, { path, content }] of group) {
+        const read = await bytes(content);
+        if (read) inputs.push({ key, language: languageOfPath(path), bytes: read });
+      }
+      if (inputs.length > 0) await analysers.analyse({ files: inputs, reusable: new Map() }, asked.signal);
+    }
+  });
+  if (commit !== span.to && commit !== span.from && changes.length > 0)
+    span.notices.push(
+      `Affected code is looked for in the index${commit ? ` (${shortCommit(commit)})` : ''}, with these files put in.`,
+    );
+  const listed = (side: TreeFile[]): TreeFile[] => side.map(({ path, blob }) => ({ path, blob }));
+  return { files, before: listed(before), after: listed(after), isRead: true, notices: span.notices };
+}

@@ -1,0 +1,166 @@
+/** The log of a repo, a path or some lines, and the blame of a file. */
+import { TidemarkError } from '../../core/errors';
+import type { FileVersion } from '../../core/history/commit';
+import { inTopologicalOrder } from '../../core/history/commit-order';
+import { diffTexts, type Hunk, rowsBefore, rowsOf } from '../../core/history/diff';
+import { LineHistory, type Origin, rangesBefore } from '../../core/history/line-history';
+import { withLf } from '../../core/inclusion/content';
+import type { RepoPath } from '../../core/paths';
+import { counted, shortCommit, whereItStops } from '../../core/wording';
+import type { BlameRange, HistoryCut, Log } from '../api';
+import type { Needs } from '../context';
+import type { Walk } from './port';
+import { type Asked, indexedText, indexOf, inIndex, inRepository, tipOf } from './revisions';
+
+type Context = Needs<'snapshots' | 'catalog' | 'reader'>;
+
+const ALL = Number.POSITIVE_INFINITY;
+
+interface Followed extends Walk<FileVersion> {
+  tip: string;
+  /** Undefined for a file that is not committed at all. */
+  lines: LineHistory | undefined;
+  rowCount: number;
+  /** From the committed text to the indexed one. */
+  uncommitted: Hunk[];
+}
+
+async function follow(context: Context, asked: Asked, path: RepoPath, at: string | undefined): Promise<Followed> {
+  const { history, repo } = asked;
+  const tip = await tipOf(asked, at);
+  const indexed = at === undefined ? await indexedText(context, indexOf(repo), path) : undefined;
+  if (at === undefined && indexed === undefined)
+    throw new TidemarkError('unknown-file', `${path} is not in the index of ${repo.name}.`);
+  const walk = await history.versions(tip, inRepository(history, path), { limit: ALL, untilAdded: true });
+  const lines = walk.items[0]?.blob && new LineHistory(walk.items, history);
+  const committed = await lines?.newestText();
+  if (committed === undefined) {
+    if (indexed === undefined) throw noText(path, tip, lines !== undefined);
+    const { uncommitted } = await context.snapshots.get(indexOf(repo).snapshot);
+    if (!lines && !uncommitted?.added.includes(path))
+      throw new TidemarkError(
+        'history-unavailable',
+        `${path} is not in this repository’s commits. If it is in a submodule or a nested repo, open that as a folder.`,
+      );
+  }
+  const text = withLf(committed ?? '');
+  return {
+    ...walk,
+    tip,
+    lines: committed === undefined ? undefined : lines,
+    rowCount: rowsOf(indexed ?? text).length,
+    uncommitted: diffTexts(text, indexed ?? text),
+  };
+}
+
+function noText(path: RepoPath, commit: string, exists: boolean): TidemarkError {
+  const why = exists ? 'is binary or too large' : 'is not a file';
+  return new TidemarkError('unknown-file', `${path} ${why} at ${shortCommit(commit)}.`);
+}
+
+export async function textAt(asked: Asked, path: RepoPath, at: string): Promise<string> {
+  const { history } = asked;
+  const tip = await tipOf(asked, at);
+  const blob = await history.blobAt(tip, inRepository(history, path));
+  const text = blob && (await history.fetch([blob]).then(() => history.read(blob)));
+  if (text === undefined) throw noText(path, tip, blob !== undefined);
+  return withLf(text);
+}
+
+export async function blame(
+  context: Context,
+  asked: Asked,
+  path: RepoPath,
+  at: string | undefined,
+): Promise<BlameRange[]> {
+  const { lines, rowCount, uncommitted, cut } = await follow(context, asked, path, at);
+  const [origins, back] = [(await lines?.blame()) ?? [], rowsBefore(uncommitted)];
+  const ranges: BlameRange[] = [];
+  let last: Origin | undefined;
+  for (let row = 0; row < rowCount; row++) {
+    const committed = back(row);
+    const origin: Origin | undefined = committed.isChanged ? undefined : origins[committed.row];
+    const goesOn = origin ? origin.version === last?.version && origin.row === last.row + 1 : !last;
+    if (row > 0 && goesOn) ranges[ranges.length - 1].endLine++;
+    else ranges.push({ startLine: row + 1, endLine: row + 1, ...describeOrigin(asked, origin, cut) });
+    last = origin;
+  }
+  return ranges;
+}
+
+function describeOrigin(
+  { history }: Asked,
+  origin: Origin | undefined,
+  cut: HistoryCut | undefined,
+): Omit<BlameRange, 'startLine' | 'endLine'> {
+  if (!origin) return { commit: null };
+  const { version, row, before } = origin;
+  const placeOf = ({ path }: FileVersion, row: number) => ({ path: inIndex(history, path), line: row + 1 });
+  return {
+    commit: version.commit,
+    origin: placeOf(version, row),
+    ...(before && { before: { commit: before.version.commit.id, ...placeOf(before.version, before.row) } }),
+    ...(version.commit.isBoundary && cut && { cut: { ...cut, commit: version.commit } }),
+  };
+}
+
+export interface LogArguments {
+  path: RepoPath;
+  lines?: [from: number, to: number];
+  limit: number;
+  at?: string;
+}
+
+export async function log(context: Context, asked: Asked, { path, lines, limit, at }: LogArguments): Promise<Log> {
+  const { history } = asked;
+  const page = (commits: Log['commits'], cut: HistoryCut | undefined, notices: string[] = []): Log => ({
+    commits: commits.slice(0, limit),
+    hasMore: commits.length > limit,
+    ...(cut && { cut }),
+    notices: [...notices, ...(cut ? [whereItStops(cut)] : [])],
+  });
+  const named = (versions: readonly FileVersion[]): Log['commits'] => {
+    const seen = new Set<string>();
+    return versions.flatMap(({ commit, path }) =>
+      seen.size < seen.add(commit.id).size ? { ...commit, path: inIndex(history, path) } : [],
+    );
+  };
+  if (lines) {
+    const { versions, cut, notices } = await lineLog(context, asked, { path, lines, at });
+    return page(named(versions), cut, notices);
+  }
+  const tip = await tipOf(asked, at);
+  if (path === '') return history.log(tip, limit + 1).then(({ items, cut }) => page(items, cut));
+  const { items, cut } = await history.versions(tip, inRepository(history, path), {
+    limit: limit + 1,
+    untilAdded: false,
+  });
+  return page(named(items), cut, items.length === 0 && !cut ? [`No commit has had ${path}.`] : []);
+}
+
+async function lineLog(
+  context: Context,
+  asked: Asked,
+  { path, lines: [from, to], at }: { path: RepoPath; lines: [number, number]; at?: string },
+): Promise<{ versions: FileVersion[]; cut?: HistoryCut; notices: string[] }> {
+  const { history } = asked;
+  if (path === '' || from > to)
+    throw new TidemarkError('bad-argument', 'A log of lines needs a path, and its first line before its last.');
+  const { items, tip, lines, rowCount, uncommitted, cut } = await follow(context, asked, path, at);
+  if (from > rowCount) throw new TidemarkError('bad-argument', `${path} has only ${counted(rowCount, 'line')}.`);
+  const { ranges, isTouched } = rangesBefore([[from - 1, Math.min(to, rowCount)]], uncommitted);
+  const touching = (await lines?.touching(ranges)) ?? new Set();
+  let versions = items.filter((version) => touching.has(version));
+  if (!history.isRationed && items.some(({ parents }) => parents.length > 1)) {
+    const order = new Map(inTopologicalOrder((await history.log(tip, ALL)).items).map(({ id }, i) => [id, i]));
+    versions = versions.toSorted(
+      (a, b) => (order.get(a.commit.id) ?? order.size) - (order.get(b.commit.id) ?? order.size),
+    );
+  }
+  const boundary = versions.find(({ commit }) => commit.isBoundary)?.commit;
+  return {
+    versions,
+    cut: cut && boundary && { ...cut, commit: boundary },
+    notices: isTouched ? ['Some of these lines have changes that are not committed.'] : [],
+  };
+}
