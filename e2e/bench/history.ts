@@ -1,76 +1,81 @@
-/** How far the log, blame and comparisons agree with git's on real repos. docs/history.md has the method and the results. */
-import { resolve } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
-import { startEngine } from '../support/engine';
-import { runGit, tempFolder } from '../support/git';
-import { byLine, gitBlame, gitLog, gitNumstat, idsOf, numstat } from '../support/git-oracle';
-import { gitHost } from '../support/servers';
+/** What a history costs in the browser, from a URL: its first use, later ones, and those after a reload. */
+import { execFileSync } from 'node:child_process';
+import { drive } from '../support/fixtures';
+import { percentile, report, seconds } from './session';
 
-const [FILES, COMPARISONS] = [25, 12];
-const spread = (items, count) => items.filter((_, i) => i % Math.ceil(items.length / count) === 0);
+const LATER_FILES = 12;
+const QUERIES = 30;
 
-async function measure({ app, engine }, id, dir) {
-  const tallies = {};
-  const tally = (name, agreeing, all = 1, about = '') => {
-    tallies[name] ??= [0, 0];
-    tallies[name][0] += Number(agreeing);
-    tallies[name][1] += all;
-    if (agreeing < 0.97 * all) console.error(`  differs: ${name} ${about}`);
+export async function benchHistory(session, source) {
+  const { host } = session;
+  const app = () => drive(session.page);
+  await app().setPreferences({ cardsPaused: true });
+  const { id } = await app().index(host.serve(source));
+  await session.quiet();
+  const changes = source.git('log', '--format=', '--name-only', '-3000').split('\n');
+  const indexed = (await app().files(id)).filter(
+    ({ status, path }) => status === 'indexed' && /\.(?!json|md)\w+$/.test(path),
+  );
+  const counts = Object.fromEntries(
+    indexed.map(({ path }) => [path, changes.filter((changed) => changed === path).length]),
+  );
+  const [busiest, ...others] = Object.keys(counts).sort((a, b) => counts[b] - counts[a]);
+  const timed = (call, ...args) =>
+    session.page.evaluate(
+      async ([call, args]) => {
+        const began = performance.now();
+        await window.tidemark[call](...args);
+        return performance.now() - began;
+      },
+      [call, args],
+    );
+  const spread = (times, unit) => `${percentile(times, 0.5).toFixed(0)} / ${Math.max(...times).toFixed(0)} ${unit}`;
+
+  const [bytes, requests] = [host.bytesSent, host.requests.length];
+  report(`first blame, of ${busiest}`, await seconds(() => app().blame(id, busiest)), 's');
+  const clone = execFileSync('git', ['pack-objects', '-q', '--revs', '--stdout', '--delta-base-offset'], {
+    cwd: source.dir,
+    input: 'HEAD\n',
+    maxBuffer: 2 ** 31,
+  });
+  report('  its download', (host.bytesSent - bytes) / 2 ** 20, `MB in ${host.requests.length - requests} requests`);
+  report('  a full clone', clone.length / 2 ** 20, 'MB');
+  report('the same again', await timed('blame', id, busiest), 'ms');
+  const later = [];
+  for (const path of [
+    ...others.slice(0, LATER_FILES / 2),
+    ...others.filter((_, i) => i % 300 === 299).slice(0, LATER_FILES / 2),
+  ])
+    later.push(await timed('blame', id, path));
+  report('a blame of another file: median / worst', spread(later, 'ms'));
+
+  const subjects = source
+    .git('log', '--format=%s', '-3000')
+    .split('\n')
+    .filter((_, i) => i % (3000 / QUERIES) === 0);
+  const queries = subjects.map(
+    (subject) =>
+      `type:commit ${
+        subject
+          .match(/[a-z]{4,}/g)
+          ?.slice(-3)
+          .join(' ') ?? 'fix'
+      }`,
+  );
+  report('first commit search', await timed('search', queries[0]), 'ms');
+  const searches = async (filter) => {
+    const times = [];
+    for (const query of queries) times.push(await timed('search', `${query} ${filter}`));
+    return spread(times, 'ms');
   };
-  const all = gitLog(dir);
-  tally('repo log', isDeepStrictEqual(idsOf(await app.log(id)), all));
-  const paths = (await engine.files(id)).filter(({ status }) => status === 'indexed').map(({ path }) => path);
-  for (const path of spread(paths, FILES)) {
-    const log = await app.log(id, { path });
-    // Under each of its names, a file's log is git's for that name from where it was last seen.
-    const isRenamed = log.some((commit) => commit.path !== path);
-    const own = idsOf(log.filter((commit) => commit.path === path));
-    const gits = gitLog(dir, '--', path);
-    tally('file logs', isDeepStrictEqual(own, isRenamed ? gits.slice(0, own.length) : gits), 1, path);
-    if (isRenamed) {
-      const followed = gitLog(dir, '--follow', '--', path);
-      tally('commits of --follow', followed.filter((one) => idsOf(log).includes(one)).length, followed.length, path);
-    }
-    const [ours, theirs] = [byLine(await app.blame(id, path)), gitBlame(dir, path)];
-    tally('blamed lines', theirs.filter((commit, i) => commit === ours[i]).length, theirs.length, path);
-    const lines = [Math.ceil(theirs.length / 2), Math.min(theirs.length, Math.ceil(theirs.length / 2) + 15)];
-    if (theirs.length > 0)
-      tally(
-        'line logs',
-        isDeepStrictEqual(idsOf(await app.log(id, { path, lines })), gitLog(dir, `-L${lines}:${path}`)),
-        1,
-        `${lines}:${path}`,
-      );
-  }
-  for (const head of spread(all.slice(0, -30), COMPARISONS)) {
-    const base = all[all.indexOf(head) + 25];
-    const comparison = await app.compare(id, { against: `ref:${base}`, head });
-    const [ours, theirs] = [numstat(comparison), gitNumstat(dir, `${base}...${head}`)];
-    tally(
-      'compared files',
-      theirs.filter((file) => ours.includes(file)).length,
-      Math.max(ours.length, theirs.length),
-      `${base}...${head}`,
-    );
-    tally(
-      'commit lists',
-      isDeepStrictEqual(idsOf(comparison.commits), gitLog(dir, `${base}..${head}`)),
-      1,
-      `${base}..${head}`,
-    );
-  }
-  return Object.entries(tallies)
-    .map(([name, [agreeing, all]]) => `${name} ${agreeing}/${all}`)
-    .join(', ');
+  report('commit search: median / worst', await searches(''));
+  report('  with author: and after:', await searches('author:a after:2022'));
+  report('  with path:', await searches(`path:${others[20]}`));
+  report('first type:diff', await timed('search', 'type:diff "sourcemap"'), 'ms');
+  report('another', await timed('search', 'type:diff "normalizePath("'), 'ms');
+  report('a comparison over 100 commits', await timed('compare', id, { against: 'ref:HEAD~100' }), 'ms');
+  report('  its symbols and affected code', await timed('changes', id, { against: 'ref:HEAD~100' }), 'ms');
+  report('peak memory of the renderer', await session.peakMb(), 'MB');
+  await session.restart();
+  report('the first blame after a restart', await timed('blame', id, busiest), 'ms');
 }
-
-const host = await gitHost();
-for (const gitDir of process.argv.slice(2)) {
-  const dir = tempFolder();
-  runGit(dir, ['clone', '-q', resolve(gitDir), '.']);
-  runGit(dir, ['config', 'uploadpack.allowFilter', 'true']);
-  const running = await startEngine();
-  console.log(`${gitDir}, from a URL: ${await measure(running, (await running.index(host.serve(dir))).id, dir)}`);
-  console.log(`${gitDir}, from a folder: ${await measure(running, (await running.addFolder(dir)).id, dir)}`);
-}
-process.exit();

@@ -4,6 +4,7 @@ import { benchFloors } from './floors';
 import { benchFolder, benchLargePack, benchSwitches } from './folder';
 import { benchFreshness } from './freshness';
 import { benchBinaries, benchPacks } from './git';
+import { benchHistory } from './history';
 import { benchIndexFile } from './index-file';
 import { benchPage } from './page';
 import { benchRecall } from './recall';
@@ -26,6 +27,7 @@ const PARTS = {
   semble: ([gitDir]) => benchSemble(movableCopy(gitDir)),
   floors: inBrowser(benchFloors),
   freshness: inBrowser(benchFreshness),
+  history: inBrowser(benchHistory),
   references: inBrowser(benchReferences),
   page: inBrowser(benchPage),
   'index-file': inBrowser(benchIndexFile),

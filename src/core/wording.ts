@@ -13,6 +13,11 @@ export function shortCommit(commit: string): string {
   return commit.slice(0, 7);
 }
 
+/** A ref as it is, and a commit's id shortened. */
+export function revisionName(revision: string): string {
+  return revision.replace(/^[0-9a-f]{40}/, shortCommit);
+}
+
 /** With the date too, unless it is today. */
 export function clockTime(time: string): string {
   const isToday = new Date(time).toDateString() === new Date().toDateString();

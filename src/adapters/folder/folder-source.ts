@@ -112,6 +112,7 @@ export class FolderSource implements Source {
       head: async (signal) => ({
         commit: (await (await this.history(signal)).resolve(ref)).commit,
         ref: shortRef(ref),
+        defaultBranch: (await this.head()).defaultBranch,
       }),
       withTree: async ({ commit }, _job, use) => {
         const objects = await (await this.#ownGit()).git.objects();

@@ -12,6 +12,8 @@ export interface Repo {
   sourceId: string;
   source: SourceInfo;
   ref: string | null;
+  /** Of its source, where that is known. */
+  defaultBranch?: string;
   /** The sub-folder that is indexed; '' for the whole tree. */
   root: string;
   settings: RepoSettings;

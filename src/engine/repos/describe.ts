@@ -15,6 +15,10 @@ export function describeRepo(repo: RepoRecord, buildsElsewhere: boolean): Repo {
     id,
     name,
     sourceId,
+    defaultBranch:
+      repo.settings.defaultBranch ||
+      (repo.check?.defaultBranch ?? (source.kind === 'remote' && source.defaultBranch)) ||
+      undefined,
     source: source.kind === 'remote' ? { kind: source.kind, url: source.url, ref: source.ref } : source,
     ref,
     root,

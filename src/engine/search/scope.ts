@@ -13,7 +13,8 @@ function fullRef({ source, ref }: RepoRecord): string | null {
 /** Undefined for a condition that is not about repos. A whole name beats a part of one. */
 export function repoMeets(repo: RepoRecord, condition: Condition, all: readonly RepoRecord[]): boolean | undefined {
   if (condition.name === 'rev') {
-    const isCommit = condition.value.length >= 7 && Boolean(repo.index?.commit?.startsWith(condition.value));
+    const isCommit =
+      condition.value.length >= 7 && Boolean((repo.index?.commit ?? repo.ref)?.startsWith(condition.value));
     return repo.ref === condition.value || fullRef(repo) === condition.value || isCommit;
   }
   if (condition.name !== 'repo') return undefined;

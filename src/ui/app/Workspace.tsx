@@ -6,9 +6,11 @@ import { Guarded } from '../controls/Guarded';
 import { useObserved } from '../controls/hooks';
 import { RepoList } from '../repos/RepoList';
 import { Results } from '../search/Results';
+import { narrow } from './narrow';
 
 const Viewer = lazy(() => import('../viewer/Viewer'));
-const narrow = matchMedia('(width < 860px)');
+const ComparePage = lazy(() => import('../history/ComparePage'));
+const LogPage = lazy(() => import('../history/LogPage'));
 
 function onWidthChange(listener: () => void): () => void {
   narrow.addEventListener('change', listener);
@@ -16,12 +18,13 @@ function onWidthChange(listener: () => void): () => void {
 }
 
 export function Workspace({ repos }: { repos: Repo[] }): ReactNode {
-  const { q, file, lines, in: repoId } = useObserved(view);
+  const shown = useObserved(view);
+  const { q, file, lines, at, blame, in: repoId } = shown;
   const isNarrow = useSyncExternalStore(onWidthChange, () => narrow.matches);
   const repo = repos.find(({ id }) => id === repoId);
   const viewer = repo && file && (
     <Guarded name="The file" resetKey={file}>
-      <Viewer key={repo.id} repo={repo} path={file} lines={lines} />
+      <Viewer key={repo.id} repo={repo} path={file} lines={lines} at={at} isBlamed={Boolean(blame)} />
     </Guarded>
   );
   const repoList = (
@@ -29,7 +32,21 @@ export function Workspace({ repos }: { repos: Repo[] }): ReactNode {
       <RepoList repos={repos} />
     </Guarded>
   );
-  const results = (
+  const [compared, logged] = [shown.compare, shown.log].map((wanted) => repos.find(({ id }) => id === wanted));
+  const pageKey = JSON.stringify([
+    compared?.id,
+    logged?.id,
+    shown.base,
+    shown.head,
+    Boolean(shown.direct),
+    shown.of,
+    shown.range,
+  ]);
+  const results = logged ? (
+    <Guarded name="The log" resetKey={pageKey}>
+      <LogPage key={pageKey} repo={logged} view={shown} />
+    </Guarded>
+  ) : (
     <Guarded name="The results" resetKey={q}>
       <Results repos={repos} />
     </Guarded>
@@ -43,11 +60,15 @@ export function Workspace({ repos }: { repos: Repo[] }): ReactNode {
   return (
     <main className="workspace">
       <h1 className="unseen">Tidemark</h1>
-      {isNarrow ? (
+      {compared ? (
+        <Guarded name="The comparison" resetKey={pageKey}>
+          <ComparePage key={pageKey} repo={compared} repos={repos} view={shown} viewer={viewer} />
+        </Guarded>
+      ) : isNarrow ? (
         <>
           {/* Kept, so that closing a file returns to the same place in the results. */}
-          <div className={q ? 'pane' : 'pane stacked'} hidden={Boolean(viewer)}>
-            {!q && repoList}
+          <div className={q || logged ? 'pane' : 'pane stacked'} hidden={Boolean(viewer)}>
+            {!q && !logged && repoList}
             {results}
           </div>
           {viewer}

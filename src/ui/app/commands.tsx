@@ -1,9 +1,10 @@
 /** One table drives the keys, the palette and the help. */
 import { lazy } from 'react';
 import { tidemark } from '../../client/page-api';
-import { closeFile, navigate, view } from '../../client/view';
+import { closeFile, closePage, navigate, view } from '../../client/view';
 import type { Repo } from '../../engine/api';
-import { showChanges, showMap } from '../graph/open';
+import { showMap } from '../graph/open';
+import { compareView, hasHistory, logView } from '../history/links';
 import { showRepo } from '../repos/RepoDialog';
 import { showAddRepo } from '../repos/RepoList';
 import { showSettings } from '../settings/SettingsDialog';
@@ -36,6 +37,8 @@ export function focusSearch(): void {
 /** A repo shows how these went, so there is nothing more to do with the outcome. */
 const inBackground = (work: Promise<unknown>): void => void work.catch(() => {});
 
+const press = (button: string): void => document.querySelector<HTMLElement>(button)?.click();
+
 export function commandsFor(repos: readonly Repo[]): Command[] {
   return [
     { label: 'Search', keys: '/', run: focusSearch },
@@ -47,10 +50,13 @@ export function commandsFor(repos: readonly Repo[]): Command[] {
       run: () => document.querySelector<HTMLElement>('.viewer .cm-content')?.focus(),
     },
     {
-      label: 'Close the file, or go back to the search box',
+      label: 'Close the file, then the comparison or the log, or go back to the search box',
       keys: 'Escape',
-      run: () => (view.get().file ? closeFile() : focusSearch()),
+      run: () => (view.get().file ? closeFile() : view.get().compare || view.get().log ? closePage() : focusSearch()),
     },
+    { label: 'Blame the open file, or stop', keys: 'b', run: () => press('#blame') },
+    { label: 'Next changed file', keys: 'n', run: () => press('#next-file') },
+    { label: 'Previous changed file', keys: 'p', run: () => press('#previous-file') },
     { label: 'Add a repo', keys: 'a', run: () => showAddRepo() },
     { label: 'Show the palette', keys: 'Ctrl+K', run: () => showPalette() },
     { label: 'Show the keys', keys: '?', run: showHelp },
@@ -59,12 +65,13 @@ export function commandsFor(repos: readonly Repo[]): Command[] {
       label: `Search mode: ${mode}`,
       run: () => navigate({ mode }),
     })),
-    ...repos.flatMap(({ id, name, ref }) =>
+    ...repos.flatMap(({ id, name, ref }, i) =>
       Object.entries({
         Update: () => inBackground(tidemark.update(id)),
         Check: () => inBackground(tidemark.check(id)),
         'Map of': () => showMap(id),
-        'Changes in': () => showChanges(id),
+        Compare: () => navigate(compareView(id)),
+        ...(hasHistory(repos[i]) && { 'Log of': () => navigate(logView(id)) }),
         'Files of': () => showRepo(id, 'Files'),
       }).map(([verb, run]) => ({ label: `${verb} ${name} ${ref ?? ''}`, run })),
     ),

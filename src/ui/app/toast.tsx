@@ -6,15 +6,16 @@ const SHOWN_MS = 2500;
 const message = new Observable('');
 let timer: ReturnType<typeof setTimeout> | undefined;
 
+export function toast(words: string): void {
+  message.set(words);
+  clearTimeout(timer);
+  timer = setTimeout(() => message.set(''), SHOWN_MS);
+}
+
 export function copyText(what: string, text: string): void {
-  const say = (words: string): void => {
-    message.set(words);
-    clearTimeout(timer);
-    timer = setTimeout(() => message.set(''), SHOWN_MS);
-  };
   navigator.clipboard.writeText(text).then(
-    () => say(`Copied ${what}`),
-    () => say('The browser did not allow copying'),
+    () => toast(`Copied ${what}`),
+    () => toast('The browser did not allow copying'),
   );
 }
 

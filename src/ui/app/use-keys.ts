@@ -5,7 +5,7 @@ import { commandsFor, focusSearch } from './commands';
 
 /** Arrows move the focus itself along the hits, so Enter, Tab and screen readers need nothing more. */
 function moveAlongHits({ key, target }: KeyboardEvent): boolean {
-  const hits = [...document.querySelectorAll<HTMLElement>('.hit-code')];
+  const hits = [...document.querySelectorAll<HTMLElement>('.hit-code, .commits .commit-subject')];
   const isInBox = (target as HTMLElement).id === 'query';
   const at = hits.indexOf(target as HTMLElement);
   if (!isInBox && at < 0 && target !== document.body) return false;

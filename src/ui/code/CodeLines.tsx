@@ -6,6 +6,8 @@ import { useLoaded } from '../controls/hooks';
 import type { Token } from './syntax';
 import './code.css';
 
+const LONGEST_COLOURED = 300_000;
+
 interface Props {
   text: string;
   language: Language;
@@ -24,6 +26,15 @@ async function colour(text: string, language: Language): Promise<{ text: string;
   return { text, tokens: await tokensOf(text, language) };
 }
 
+/** None until they are ready, or for a text so long that colouring it would hold up the page. */
+export function useTokens(text: string, language: Language): Token[] {
+  const { value } = useLoaded(
+    async () => (text.length > LONGEST_COLOURED ? undefined : colour(text, language)),
+    [text, language],
+  );
+  return value?.text === text ? value.tokens : [];
+}
+
 export const CodeLines = memo(function CodeLines({
   text,
   language,
@@ -32,8 +43,7 @@ export const CodeLines = memo(function CodeLines({
   rows,
   outdent = Number.POSITIVE_INFINITY,
 }: Props): ReactNode {
-  const { value: coloured } = useLoaded(() => colour(text, language), [text, language]);
-  const tokens = coloured?.text === text ? coloured.tokens : [];
+  const tokens = useTokens(text, language);
   const lines = new Lines(text);
   const shown = rows ?? Array.from({ length: lines.count }, (_, row) => row);
   const followsGap = (row: number, i: number): boolean =>
@@ -57,14 +67,17 @@ export const CodeLines = memo(function CodeLines({
 });
 
 /** Cuts a line wherever a colour or a mark starts or ends. */
-function pieces(
+export function pieces(
   text: string,
   from: number,
   to: number,
   allTokens: readonly Token[],
   allMarks: readonly Span[],
 ): ReactNode[] {
-  const tokens = allTokens.filter((token) => token.from < to && token.to > from);
+  const tokens = allTokens.slice(
+    firstWhere(allTokens, (token) => token.to > from),
+    firstWhere(allTokens, (token) => token.from >= to),
+  );
   const marks = allMarks.filter(([start, end]) => start < to && end > from);
   const edges = [...tokens.flatMap((token) => [token.from, token.to]), ...marks.flat()].filter(
     (at) => from < at && at < to,
@@ -78,4 +91,15 @@ function pieces(
       </Tag>
     );
   });
+}
+
+/** By halving, for a test that holds from some token on. */
+function firstWhere(tokens: readonly Token[], holds: (token: Token) => boolean): number {
+  let [low, high] = [0, tokens.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (holds(tokens[middle])) high = middle;
+    else low = middle + 1;
+  }
+  return low;
 }

@@ -7,6 +7,7 @@ function ago(time: number): string {
   if (minutes < 60) return `${minutes} min ago`;
   const days = Math.floor(minutes / 1440);
   if (days < 1) return `${Math.floor(minutes / 60)} h ago`;
+  if (days >= 730) return `${Math.floor(days / 365.25)} years ago`;
   return `${days < 60 ? counted(days, 'day') : counted(Math.floor(days / 30.4), 'month')} ago`;
 }
 

@@ -5,12 +5,15 @@ const PAGE = 100;
 /** A list that may be very long. */
 export function Paged<T>({
   items,
+  atLeast = 0,
   children: render,
 }: {
   items: readonly T[];
+  atLeast?: number;
   children(item: T): ReactNode;
 }): ReactNode {
-  const [shown, setShown] = useState(PAGE);
+  const [asked, setShown] = useState(PAGE);
+  const shown = Math.max(asked, atLeast);
   return (
     <ul className="rows">
       {items.slice(0, shown).map(render)}

@@ -9,27 +9,39 @@ interface Question {
   consequence: string;
   /** The label of the button that does it. */
   verb: string;
+  /** It destroys nothing, and is asked about for its cost. */
+  isHarmless?: boolean;
+  whileActing?: ReactNode;
   act(): Promise<unknown>;
 }
 
-/** Asks before something that cannot be undone. */
+/** Asks before something that cannot be undone, or that costs much. */
 export function confirm(question: Question): void {
   showDialog((close) => <Confirmation {...question} close={close} />);
 }
 
-function Confirmation({ title, consequence, verb, act, close }: Question & { close(): void }): ReactNode {
+function Confirmation({
+  title,
+  consequence,
+  verb,
+  isHarmless,
+  whileActing,
+  act,
+  close,
+}: Question & { close(): void }): ReactNode {
   const action = useAction(() => act().then(close));
   // The second half of the double click that opened it is no answer.
   const onClick = ({ detail }: MouseEvent): unknown => detail < 2 && action.run();
   return (
     <Dialog title={title} isQuestion onClose={close}>
       <p>{consequence}</p>
+      {action.pending && whileActing}
       <Problem message={action.failure?.message} />
       <div className="row end">
         <button type="button" onClick={close} data-autofocus>
           Cancel
         </button>
-        <button type="button" className="danger" disabled={action.pending} onClick={onClick}>
+        <button type="button" className={isHarmless ? 'primary' : 'danger'} disabled={action.pending} onClick={onClick}>
           {verb}
         </button>
       </div>

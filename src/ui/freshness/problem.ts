@@ -7,5 +7,5 @@ export function problemOf({ index, lastBuild, updateError, freshness }: Repo): F
 }
 
 export function canBeChecked({ index, source }: Repo): boolean {
-  return index !== null && ['remote', 'folder', 'sample'].includes(source.kind);
+  return index !== null && ['remote', 'folder', 'revision', 'sample'].includes(source.kind);
 }

@@ -13,14 +13,15 @@ interface Props {
   repoId: string;
   affected: Affected[];
   files: AffectedFile[];
-  onOpen?(): void;
+  /** What to say if nothing is affected. */
+  none: string;
 }
 
 const howFar = (distance: number): string => (distance === 1 ? 'directly' : `${distance} steps away`);
 
 /** What depends on something, by file, with the tests to run set apart. */
-export function Impact({ repoId, affected, files, onOpen }: Props): ReactNode {
-  if (affected.length === 0) return <p className="dim">No use is linked to it, and no file imports its file.</p>;
+export function Impact({ repoId, affected, files, none }: Props): ReactNode {
+  if (affected.length === 0) return <p className="dim">{none}</p>;
   const byFile = groupBy(affected, ({ path }) => path);
   const groups = {
     'Affected files': files.filter(
@@ -54,7 +55,6 @@ export function Impact({ repoId, affected, files, onOpen }: Props): ReactNode {
                       badge={[place.distance > 1 && howFar(place.distance), doubtAbout(place)]
                         .filter(Boolean)
                         .join(', ')}
-                      onClick={onOpen}
                     />
                   </li>
                 )}

@@ -1,11 +1,13 @@
-import { Waypoints, X } from 'lucide-react';
+import { History, Waypoints, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { navigate } from '../../client/view';
 import { qualifiedName } from '../../core/chunking/outline';
 import type { Neighbourhood, Place, Related, Repo } from '../../engine/api';
 import { useLoaded } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
 import { Paged } from '../controls/Paged';
 import { Tabs } from '../controls/Tabs';
+import { hasHistory, logView } from '../history/links';
 import { CallPathForm } from './CallPathForm';
 import { CallTree } from './CallTree';
 import { Impact } from './Impact';
@@ -40,6 +42,7 @@ function Relations({
     (signal) => surroundingsOf(repo.id, target, { depth: 0, signal }),
     [repo.id, repo.index?.merkleRoot],
   );
+  const place = loaded.value?.place;
   const list = (places: Props['targets'], onClick?: (place: Place) => void): ReactNode => (
     <Paged items={places}>
       {(place) => (
@@ -77,6 +80,21 @@ function Relations({
         <code className="clipped">{qualifiedName(target)}</code>
         {loaded.value && target.kind !== 'file' && <ReferenceCounts uses={loaded.value} />}
         <span className="grow" />
+        {hasHistory(repo) && place && place.kind !== 'file' && (
+          <IconButton
+            icon={History}
+            label="Log of this symbol"
+            onClick={() =>
+              navigate(
+                logView(repo.id, {
+                  path: place.path,
+                  lines: [place.line, place.endLine ?? place.line],
+                  name: qualifiedName(place),
+                }),
+              )
+            }
+          />
+        )}
         <IconButton icon={Waypoints} label="Show as a map" onClick={() => showMap(repo.id, target)} />
         <IconButton icon={X} label="Close relations" onClick={onClose} />
       </header>
@@ -95,7 +113,14 @@ function LoadedImpact({ repo, found }: { repo: Repo; found: Neighbourhood }): Re
   return (
     <>
       <Progress loaded={{ value: notices && { notices }, failure }} />
-      {value && <Impact repoId={repo.id} affected={value.impact} files={value.affectedFiles} />}
+      {value && (
+        <Impact
+          repoId={repo.id}
+          affected={value.impact}
+          files={value.affectedFiles}
+          none="No use is linked to it, and no file imports its file."
+        />
+      )}
     </>
   );
 }

@@ -1,11 +1,12 @@
 import fuzzysort from 'fuzzysort';
-import { type KeyboardEvent, type ReactNode, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { navigate } from '../../client/view';
 import { qualifiedName } from '../../core/chunking/outline';
 import { fileName, folderOf } from '../../core/paths';
 import { commandsFor } from '../app/commands';
+import { type Choice, ChoiceList } from '../controls/ChoiceList';
 import { Dialog } from '../controls/Dialog';
 import { useLoaded, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
@@ -14,17 +15,10 @@ import { viewOf } from '../graph/PlaceLink';
 
 const SHOWN = 40;
 
-interface Choice {
-  label: string;
-  note: string;
-  run(): void;
-}
-
 /** Files by default, symbols after `@`, commands after `>`; with nothing typed, the commands. */
 export default function Palette({ start, close }: { start: string; close(): void }): ReactNode {
   const repos = useObserved(state.repos) ?? [];
   const [typed, setTyped] = useState(start);
-  const [active, setActive] = useState(0);
   const [, sigil, wanted] = /^([@>/]?)\s*(.*)/s.exec(typed) as RegExpExecArray;
   const files = useIndexedPaths(repos);
   const symbols = useLoaded(async () => (sigil === '@' && wanted ? tidemark.findSymbols(wanted) : []), [typed]);
@@ -56,65 +50,25 @@ export default function Palette({ start, close }: { start: string; close(): void
     });
   }
 
-  const choose = (choice: Choice | undefined): void => {
-    if (!choice) return;
+  const choose = (choice: Choice): void => {
     close();
     // After the dialog has gone, so that the choice can move the focus.
     setTimeout(choice.run);
   };
-  const onKeyDown = (event: KeyboardEvent): void => {
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (step) setActive((active + step + choices.length) % Math.max(1, choices.length));
-    else if (event.key === 'Enter') choose(choices[active]);
-    else return;
-    event.preventDefault();
-  };
 
   return (
     <Dialog title="Go to" onClose={close}>
-      <section>
-        <input
-          role="combobox"
-          aria-label="File, symbol or command"
-          aria-expanded={choices.length > 0}
-          aria-controls="choices"
-          aria-activedescendant={choices[active] ? `choice-${active}` : undefined}
-          placeholder="A file, @ for a symbol, > for a command"
-          value={typed}
-          spellCheck={false}
-          data-autofocus
-          onKeyDown={onKeyDown}
-          onChange={({ target }) => {
-            setTyped(target.value);
-            setActive(0);
-          }}
-        />
+      <ChoiceList
+        label="File, symbol or command"
+        placeholder="A file, @ for a symbol, > for a command"
+        typed={typed}
+        onType={setTyped}
+        choices={choices}
+        onChoose={choose}
+      >
         <Problem message={symbols.failure?.message} />
         {choices.length === 0 && <p className="dim">{wanted ? 'Nothing matches.' : 'Type a part of its name.'}</p>}
-        <div
-          id="choices"
-          role="listbox"
-          aria-label="Choices"
-          className="options scroll-list"
-          hidden={choices.length === 0}
-        >
-          {choices.map((choice, i) => (
-            <div
-              // biome-ignore lint/suspicious/noArrayIndexKey: the same file can be in several refs, and a row holds no state
-              key={i}
-              id={`choice-${i}`}
-              ref={(row) => void (i === active && row?.scrollIntoView({ block: 'nearest' }))}
-              role="option"
-              tabIndex={-1}
-              aria-selected={i === active}
-              onMouseDown={() => choose(choice)}
-            >
-              <span className="clipped choice">{choice.label}</span>
-              <span className="dim clipped">{choice.note}</span>
-            </div>
-          ))}
-        </div>
-      </section>
+      </ChoiceList>
     </Dialog>
   );
 }

@@ -1,10 +1,12 @@
 import { LoaderCircle } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { tidemark } from '../../client/page-api';
-import type { AddRemoteOptions } from '../../engine/api';
+import { navigate } from '../../client/view';
+import type { AddRemoteOptions, Ref } from '../../engine/api';
 import { Form } from '../controls/Form';
 import { useAction } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
+import { pullIn, pullView } from '../history/links';
 import { OpenLocal } from './OpenLocal';
 import { mayNeedToken, TokenFields, tokenIn } from './TokenDialog';
 import { WayOut } from './WayOut';
@@ -14,9 +16,16 @@ export function AddRemoteForm({ first, onAdded }: { first?: AddRemoteOptions; on
   useEffect(() => urlField.current?.focus(), []);
   const add = useAction(async (form: FormData) => {
     const [url, ref, root] = ['url', 'ref', 'root'].map((name) => String(form.get(name)));
-    await tidemark.addRemote({ url, ref, root, ...tokenIn(form) });
+    const [{ id }, pull] = [await tidemark.addRemote({ url, ref, root, ...tokenIn(form) }), pullIn(url)];
+    if (pull) navigate(pullView(id, pull.ref));
     onAdded?.();
   });
+  const [refs, setRefs] = useState<Ref[]>([]);
+  // If they cannot be listed, adding the repo says why.
+  const listRefs = (form: HTMLFormElement | null): void => {
+    const data = new FormData(form ?? undefined);
+    tidemark.refsAt({ url: String(data.get('url')), ...tokenIn(data) }).then(setRefs, () => setRefs([]));
+  };
   const [asksForToken, setAsksForToken] = useState(false);
   if (mayNeedToken(add.failure) && !asksForToken) setAsksForToken(true);
   return (
@@ -50,11 +59,18 @@ export function AddRemoteForm({ first, onAdded }: { first?: AddRemoteOptions; on
             Branch, tag or commit
             <input
               name="ref"
+              list="refs"
+              onFocus={({ target }) => listRefs(target.form)}
               defaultValue={first?.ref}
               placeholder="the default branch"
               autoComplete="off"
               spellCheck={false}
             />
+            <datalist id="refs">
+              {refs.map(({ name, fullName, kind }) => (
+                <option key={fullName} value={name} label={kind} />
+              ))}
+            </datalist>
           </label>
           <label>
             Folder

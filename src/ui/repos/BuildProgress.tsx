@@ -23,12 +23,28 @@ function amount({ phase, done, total }: Progress): string {
 
 export function BuildProgress({ repoId }: { repoId: string }): ReactNode {
   const progress = useObserved(state.progress)[repoId] ?? { phase: 'connecting', done: 0 };
-  const cancel = useAction(() => tidemark.cancel(repoId));
+  return <ProgressBar progress={progress} cancel={() => tidemark.cancel(repoId)} />;
+}
+
+export function ProgressBar({
+  subject,
+  progress,
+  cancel: stop,
+}: {
+  subject?: string;
+  progress: Progress;
+  cancel(): Promise<void>;
+}): ReactNode {
+  const cancel = useAction(stop);
   return (
     <div className="build-progress">
       <div className="repo-state">
         <span>
-          <span role="status">{PHASES[progress.phase]}</span> <span className="dim figures">{amount(progress)}</span>
+          <span role="status">
+            {subject}
+            {PHASES[progress.phase]}
+          </span>{' '}
+          <span className="dim figures">{amount(progress)}</span>
         </span>
         <button type="button" className="quiet" disabled={cancel.pending} onClick={cancel.run}>
           Cancel

@@ -11,7 +11,8 @@ import { Problem } from '../controls/Problem';
 import { FreshnessBadge } from '../freshness/FreshnessBadge';
 import { canBeChecked, problemOf } from '../freshness/problem';
 import { UpdateButton } from '../freshness/UpdateButton';
-import { showChanges, showMap } from '../graph/open';
+import { showMap } from '../graph/open';
+import { compareView, hasHistory, logView, missingView } from '../history/links';
 import { ModelProgress } from '../models/ModelProgress';
 import { showShare } from '../sharing/ShareDialog';
 import { sidePanel } from '../viewer/side-panel';
@@ -23,7 +24,8 @@ import { WayOut } from './WayOut';
 
 export function RepoCard({ repo, showsName }: { repo: Repo; showsName: boolean }): ReactNode {
   const { id, ref, index, lastBuild, freshness, updateBlocker } = repo;
-  const isTag = repo.source.kind === 'remote' && repo.source.ref.startsWith('refs/tags/');
+  const isTag = 'ref' in repo.source && repo.source.ref.startsWith('refs/tags/');
+  const missing = missingView(repo);
   const check = useAction(() => tidemark.check(id));
   const update = useAction((step: () => Promise<unknown>) => step());
   const browse = useAction(async () => {
@@ -60,7 +62,7 @@ export function RepoCard({ repo, showsName }: { repo: Repo; showsName: boolean }
         <>
           <div className="repo-state">
             {index ? (
-              <FreshnessBadge repo={repo} onClick={() => showRepo(id, 'Freshness')} />
+              <FreshnessBadge repo={repo} onClick={() => (missing ? navigate(missing) : showRepo(id, 'Freshness'))} />
             ) : (
               <span className="badge">Not indexed</span>
             )}
@@ -93,9 +95,14 @@ export function RepoCard({ repo, showsName }: { repo: Repo; showsName: boolean }
           <button type="button" className="quiet" onClick={() => showMap(id)}>
             Map
           </button>
-          <button type="button" className="quiet" onClick={() => showChanges(id)}>
-            Changes
+          <button type="button" className="quiet" onClick={() => navigate(compareView(id))}>
+            Compare
           </button>
+          {hasHistory(repo) && (
+            <button type="button" className="quiet" onClick={() => navigate(logView(id))}>
+              Log
+            </button>
+          )}
           <button type="button" className="quiet" onClick={() => showRepo(id, 'Builds')}>
             Builds
           </button>

@@ -1,8 +1,10 @@
 import { FileArchive, FileDown, Folder, FolderUp, GitBranchPlus, Globe, Waves } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { tidemark } from '../../client/page-api';
 import type { Repo } from '../../engine/api';
 import { IconButton } from '../controls/IconButton';
-import { showAddRef } from './AddRefDialog';
+import { hasHistory } from '../history/links';
+import { pickRef } from '../history/RefPicker';
 import { RepoCard } from './RepoCard';
 
 const ICONS = {
@@ -20,14 +22,16 @@ export function SourceCard({ repos }: { repos: Repo[] }): ReactNode {
   const first = repos.find(({ index }) => index) ?? repos[0];
   const { source, name } = first;
   const Icon = ICONS[source.kind];
+  const addRef = (): void =>
+    pickRef(first, `Another ref of ${name}`, (ref) => tidemark.addRef(first.id, ref), {
+      hint: 'It starts with the first ref’s patterns, and only the files that differ are indexed. Search it with rev:name.',
+    });
   return (
     <li className="source">
       <div className="repo-title">
         <Icon size={14} />
         <h3 title={source.kind === 'remote' ? source.url : source.kind}>{name}</h3>
-        {source.kind === 'remote' && (
-          <IconButton icon={GitBranchPlus} label="Add a branch or tag" onClick={() => showAddRef(first, source.url)} />
-        )}
+        {hasHistory(first) && <IconButton icon={GitBranchPlus} label="Add a branch or tag" onClick={addRef} />}
       </div>
       {repos.map((repo) => (
         <RepoCard key={repo.id} repo={repo} showsName={repo.name !== name} />

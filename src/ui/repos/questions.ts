@@ -4,7 +4,7 @@ import type { ReplaceOptions, Repo } from '../../engine/api';
 import { confirm } from '../controls/confirm';
 
 export function confirmRemove({ id, name, ref, source }: Repo): void {
-  const isTag = source.kind === 'remote' && source.ref.startsWith('refs/tags/');
+  const isTag = 'ref' in source && source.ref.startsWith('refs/tags/');
   confirm({
     title: `Remove ${name}${ref ? ` at ${isTag ? 'the tag ' : ''}${ref}` : ''}?`,
     consequence: 'Its index is deleted from this browser. The source itself is not touched.',

@@ -1,8 +1,9 @@
-import { Info } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { tidemark } from '../../client/page-api';
 import type { Repo, SearchResult } from '../../engine/api';
 import { useAction } from '../controls/hooks';
+import { Notice } from '../controls/Notice';
+import { Deepen } from '../history/HistoryStatus';
 import { showSkipped } from '../repos/RepoDialog';
 
 export function Notices({ result: { notes, leftOut }, repos }: { result: SearchResult; repos: Repo[] }): ReactNode {
@@ -11,23 +12,20 @@ export function Notices({ result: { notes, leftOut }, repos }: { result: SearchR
   // Here the rest of capped hits come on scrolling, and the bar above has the count.
   return notes
     .filter(({ kind }) => kind !== 'capped')
-    .map(({ kind, message }) => (
-      <p key={message} className="notice">
-        <Info size={14} />
-        <span>
-          {message}{' '}
-          {kind === 'damaged' && (
-            <button type="button" className="link" disabled={repair.pending} onClick={repair.run}>
-              Repair
+    .map(({ kind, message, canDeepen }) => (
+      <Notice key={message}>
+        {message} {canDeepen && <Deepen repoId={canDeepen} />}
+        {kind === 'damaged' && (
+          <button type="button" className="link" disabled={repair.pending} onClick={repair.run}>
+            Repair
+          </button>
+        )}
+        {kind === 'left-out' &&
+          withSkipped.map(({ id, name }) => (
+            <button key={id} type="button" className="link" onClick={() => showSkipped(id)}>
+              {withSkipped.length > 1 ? `List those of ${name}` : 'List them'}
             </button>
-          )}
-          {kind === 'left-out' &&
-            withSkipped.map(({ id, name }) => (
-              <button key={id} type="button" className="link" onClick={() => showSkipped(id)}>
-                {withSkipped.length > 1 ? `List those of ${name}` : 'List them'}
-              </button>
-            ))}
-        </span>
-      </p>
+          ))}
+      </Notice>
     ));
 }

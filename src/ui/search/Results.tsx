@@ -4,11 +4,14 @@ import { tidemark } from '../../client/page-api';
 import { view } from '../../client/view';
 import { asMarkdown } from '../../core/excerpt';
 import { highlighter } from '../../core/keyword/highlight';
+import { parseQuery } from '../../core/query/query';
 import { counted } from '../../core/wording';
 import type { Repo, SearchMode, SearchResult } from '../../engine/api';
 import { copyText } from '../app/toast';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
+import { CommitHits } from '../history/CommitHits';
+import { Deepen, HistoryDownload } from '../history/HistoryStatus';
 import { Facets } from './Facets';
 import { FileHits } from './FileHits';
 import { groupHits } from './group-hits';
@@ -57,7 +60,9 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
         )}
       </header>
       {!q.trim() && <SearchTips hasSample={repos.some(({ source }) => source.kind === 'sample')} />}
+      {q.trim() && repos.map(({ id }) => <HistoryDownload key={id} repoId={id} />)}
       <Problem message={answer?.failure?.message}>
+        {answer?.failure?.limit === 'history' && <Deepen repoId={repos[0].id} />}
         {answer?.failure?.code === 'storage-damaged' && (
           <button type="button" disabled={repair.pending} onClick={repair.run}>
             Repair
@@ -77,7 +82,9 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
   );
 }
 
-function summary({ hits, total, hasMore, leftOut }: SearchResult): string {
+function summary({ hits, commits, total, hasMore, leftOut }: SearchResult): string {
+  if (commits)
+    return commits.length === 0 ? 'No commits' : `${hasMore ? 'First ' : ''}${counted(commits.length, 'commit')}`;
   if (hits.length === 0) return leftOut.unsearched > 0 ? 'No results before the search was stopped' : 'No results';
   if (total) return `${total.isCapped ? 'At least ' : ''}${counted(total.lines, 'matching line')}`;
   return `${hasMore ? 'Best ' : ''}${counted(hits.length, 'hit')} in ${counted(new Set(hits.map(({ repoId, path }) => repoId + path)).size, 'file')}`;
@@ -96,14 +103,17 @@ const ResultList = memo(function ResultList({
   repos: Repo[];
   onMore(count: number): void;
 }): ReactNode {
-  const { hits, terms, patterns, facets } = result;
+  const { hits, commits, terms, patterns, facets } = result;
   const highlight = useMemo(() => highlighter(terms), [terms]);
   const groups = useMemo(() => groupHits(hits), [hits]);
   return (
     <>
       <Facets query={query} facets={facets} />
       <Notices result={result} repos={repos} />
-      {hits.length === 0 && (
+      {commits && (
+        <CommitHits commits={commits} repos={repos} highlight={highlight} isRanked={parseQuery(query).text !== ''} />
+      )}
+      {hits.length === 0 && !commits && (
         <NoResults query={query} mode={mode} hasFolder={repos.some(({ source }) => source.kind === 'folder')} />
       )}
       {groups.map((group) => (

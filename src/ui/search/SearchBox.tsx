@@ -1,16 +1,19 @@
 import { Search } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { navigate, view } from '../../client/view';
+import { parseRemoteAddress } from '../../core/source/remote-address';
 import type { Repo } from '../../engine/api';
 import { useObserved } from '../controls/hooks';
 import { useIndexedPaths } from '../files/use-paths';
+import { pullIn, pullView } from '../history/links';
+import { showAddRepo } from '../repos/RepoList';
 import { type Completion, completionsAt } from './completions';
 import { QueryText } from './QueryText';
 
 /** A real input with transparent text, over a coloured copy of that text. */
 export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
-  const { q } = useObserved(view);
+  const { q, compare, log } = useObserved(view);
   const input = useRef<HTMLInputElement>(null);
   const copy = useRef<HTMLDivElement>(null);
   /** Undefined while no completions are wanted. */
@@ -22,13 +25,25 @@ export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
   useEffect(() => input.current?.focus(), []);
 
   const type = (text: string, at: number | undefined): void => {
-    navigate({ q: text }, { replace: q !== '' });
+    navigate({ q: text }, { replace: q !== '' && !compare && !log });
     setCaret(at);
     setActive(-1);
   };
   const complete = (completion: Completion): void => {
     flushSync(() => type(completion.query, completion.caret));
     input.current?.setSelectionRange(completion.caret, completion.caret);
+  };
+  const onPaste = (event: ClipboardEvent): void => {
+    const url = event.clipboardData.getData('text').trim();
+    // Within a query, an address is text to search for.
+    const pull = /\S/.test(q) && input.current?.selectionStart !== 0 ? undefined : pullIn(url);
+    if (!pull) return;
+    event.preventDefault();
+    const known = repos.find(
+      ({ source }) => source.kind === 'remote' && parseRemoteAddress(source.url).identity === pull.identity,
+    );
+    if (known && pull.ref) navigate(pullView(known.id, pull.ref));
+    else showAddRepo({ url });
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     const { key } = event;
@@ -67,6 +82,7 @@ export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
         autoCapitalize="off"
         spellCheck={false}
         onChange={({ target }) => type(target.value, target.selectionEnd ?? undefined)}
+        onPaste={onPaste}
         onKeyDown={onKeyDown}
         onBlur={() => setCaret(undefined)}
         onScroll={({ currentTarget }) => copy.current?.style.setProperty('translate', `${-currentTarget.scrollLeft}px`)}

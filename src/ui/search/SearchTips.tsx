@@ -13,6 +13,10 @@ const TIPS = [
     'retry with backoff lang:go -is:test',
     'Filter with repo:, rev:, path:, lang:, ext:, symbol: and is:. A minus negates, OR joins, brackets group.',
   ],
+  [
+    'type:commit timeout author:ada after:2024',
+    'Commits by their messages. type:diff "text" finds those that added or removed it.',
+  ],
 ];
 
 export function SearchTips({ hasSample }: { hasSample: boolean }): ReactNode {

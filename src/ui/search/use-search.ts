@@ -1,13 +1,19 @@
 import { startTransition, useEffect, useRef, useState } from 'react';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
+import { sleep } from '../../core/async';
 import { type Failure, toFailure } from '../../core/errors';
+import { conditionsIn } from '../../core/query/expression';
+import { parseQuery } from '../../core/query/query';
 import type { SearchOptions, SearchResult } from '../../engine/api';
 import { useObserved } from '../controls/hooks';
 
+/** A search of the history cannot be taken back, so it waits for a pause in the typing. */
+const HISTORY_PAUSE_MS = 120;
+
 export interface Answer {
   query: string;
-  /** That it was asked with. A hit that lies within another is dropped, so there can be fewer. */
+  /** That it was asked with. */
   limit?: number;
   result?: SearchResult;
   /** These are the hits by keywords, and those by meaning are on their way. */
@@ -18,13 +24,17 @@ export interface Answer {
 /** One search is under way at a time; keystrokes that come meanwhile are answered together by the next. */
 export function useSearch(query: string, { mode, limit, weak }: SearchOptions): Answer | undefined {
   const epoch = useObserved(state.searchEpoch);
+  const historyEpoch = useObserved(state.historyEpoch);
   const [answer, setAnswer] = useState<Answer>();
   const lastAsked = useRef('');
   const queue = useRef<Promise<void>>(Promise.resolve());
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new epoch asks for the same search again
   useEffect(() => {
     let overtaken = false;
-    queue.current = queue.current.then(async () => {
+    const { type, expression } = parseQuery(query);
+    // It may wait for a download, which the next query must not.
+    const needsHistory = type !== undefined || conditionsIn(expression).some(({ name }) => name === 'changed');
+    const search = async (): Promise<void> => {
       if (overtaken) return;
       try {
         const ask = (mode: SearchOptions['mode']): Promise<SearchResult> =>
@@ -35,6 +45,10 @@ export function useSearch(query: string, { mode, limit, weak }: SearchOptions): 
         const isNew = lastAsked.current !== query;
         lastAsked.current = query;
         if (!query.trim()) return show(undefined);
+        if (needsHistory) {
+          const result = await ask(mode);
+          return overtaken ? undefined : show({ query, result });
+        }
         if (mode === 'hybrid' && isNew) {
           const result = await ask('keyword');
           // Meaning plays no part in the hits of a phrase or a regex.
@@ -44,12 +58,14 @@ export function useSearch(query: string, { mode, limit, weak }: SearchOptions): 
         }
         show({ query, result: await ask(mode) });
       } catch (error) {
-        setAnswer({ query, failure: toFailure(error) });
+        if (!(needsHistory && overtaken)) setAnswer({ query, failure: toFailure(error) });
       }
-    });
+    };
+    if (needsHistory) void Promise.all([queue.current, sleep(HISTORY_PAUSE_MS)]).then(search);
+    else queue.current = queue.current.then(search);
     return () => {
       overtaken = true;
     };
-  }, [query, mode, limit, weak, epoch]);
+  }, [query, mode, limit, weak, epoch, historyEpoch]);
   return answer;
 }

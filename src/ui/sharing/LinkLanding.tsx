@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useRef } from 'react';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
-import { navigate, type View, view } from '../../client/view';
+import { NO_PAGE, navigate, type View, view } from '../../client/view';
 import { TidemarkError, toFailure } from '../../core/errors';
 import { MAX_INDEX_FILE_BYTES } from '../../core/index-file';
 import { tidyPath } from '../../core/paths';
@@ -10,16 +10,25 @@ import type { Repo } from '../../engine/api';
 import { Form } from '../controls/Form';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
+import { pullIn, pullView } from '../history/links';
 import { askingToReplace } from '../repos/questions';
 import { mayNeedToken, TokenFields, tokenIn } from '../repos/TokenDialog';
 import { WayOut } from '../repos/WayOut';
 
 function land(repo: Repo | undefined): void {
-  const file = repo && view.get().file;
-  navigate(
-    { repo: undefined, ref: undefined, root: undefined, index: undefined, file, in: file && repo.id },
-    { replace: true },
-  );
+  const { file, at, compare, log, repo: address = '' } = view.get();
+  const pull = pullIn(address)?.ref;
+  const shown = repo
+    ? {
+        file,
+        at,
+        in: file && repo.id,
+        compare: compare && repo.id,
+        log: log && repo.id,
+        ...(pull && pullView(repo.id, pull)),
+      }
+    : { ...NO_PAGE, file: undefined, in: undefined };
+  navigate({ repo: undefined, ref: undefined, root: undefined, index: undefined, ...shown }, { replace: true });
 }
 
 /** What a link asks for. Reading it contacts nothing. */
@@ -107,7 +116,7 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
             <span>
               {link.index
                 ? 'An index file, with the source code in it,'
-                : `The files of ${link.ref ?? 'the default branch'}, without history,`}{' '}
+                : `The files of ${link.ref ?? 'the default branch'}${link.compare || link.log || link.blame || link.at || pullIn(link.repo ?? '') ? ', and the history that the link needs,' : ', without history,'}`}{' '}
               will be downloaded from <strong>{url.host}</strong>
               {proxy && !link.index && ` (through ${proxy} if need be)`} and kept in this browser.
               {link.root && ` Only ${link.root}/ is indexed.`} Nothing has been contacted yet.

@@ -16,17 +16,20 @@ export function showShare(repoId: string | undefined): void {
 
 function linkFor({ id, source, root }: Repo): string | undefined {
   if (source.kind !== 'remote') return undefined;
-  const { q, mode, file, lines, in: open } = view.get();
+  const { q, mode, file, lines, at, blame, in: open, ...page } = view.get();
+  // A comparison with an earlier index, or with another repo, exists only in this browser.
+  const isPortable = page.log === id || (page.compare === id && /^(ref:|parent$|target$)/.test(page.base ?? 'ref:'));
   return (
     location.origin +
     location.pathname +
     formatView({
+      ...(isPortable && page),
       repo: source.url,
       ref: source.ref.replace(/^refs\/heads\//, ''),
       root,
       q,
       mode,
-      ...(open === id && { file, lines }),
+      ...(open === id && { file, lines, at, blame }),
     })
   );
 }

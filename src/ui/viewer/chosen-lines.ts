@@ -37,6 +37,7 @@ export function chosenLines(onChoose: (lines: LineRange) => void): Extension {
       domEventHandlers: {
         mousedown(editor, { from }, event) {
           const line = editor.state.doc.lineAt(from).number;
+          editor.dispatch({ selection: { anchor: from } });
           report(editor, ((event as MouseEvent).shiftKey && editor.state.field(chosen)?.[0]) || line, line);
           return true;
         },

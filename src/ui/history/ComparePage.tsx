@@ -1,0 +1,118 @@
+/** Two sides of a repo: their commits, files and symbols, one file's diff, and what the change affects. */
+import { type ReactNode, useEffect, useRef } from 'react';
+import { tidemark } from '../../client/page-api';
+import type { View } from '../../client/view';
+import type { CompareOptions, Comparison, Repo } from '../../engine/api';
+import { useLoaded } from '../controls/hooks';
+import { Notice } from '../controls/Notice';
+import { Impact } from '../graph/Impact';
+import { Progress } from '../graph/Progress';
+import { ChangeLists, useFileFilter } from './ChangeLists';
+import { CompareHeader } from './CompareHeader';
+import { FileDiffPane } from './FileDiffPane';
+import { HistoryStatus, useHistory } from './HistoryStatus';
+import { usualBaseline } from './links';
+import '../graph/graph.css';
+
+interface Props {
+  repo: Repo;
+  repos: Repo[];
+  view: View;
+  /** A file that has been opened from here. It takes the place of the affected code. */
+  viewer: ReactNode;
+}
+
+/** With the commits that were compared, so that a branch that moves meanwhile cannot mix two comparisons. */
+function pinned(sides: CompareOptions, { from, head }: Comparison): CompareOptions {
+  if (from === undefined) return sides;
+  return { against: from ? `ref:${from}` : 'parent', head: sides.head && (head.commit as string), direct: true };
+}
+
+export default function ComparePage({ repo, repos, view, viewer }: Props): ReactNode {
+  const sides = { against: view.base ?? usualBaseline(repo), head: view.head, direct: view.direct };
+  const indexState = `${repo.index?.commit} ${repo.index?.merkleRoot}`;
+  const asking = useHistory(
+    (signal) => tidemark.compare(repo.id, { ...sides, signal }),
+    [sides.against, !sides.head && indexState],
+  );
+  const comparison = asking.value;
+  const page = useRef<HTMLElement>(null);
+  useEffect(() => page.current?.focus(), []);
+  return (
+    <section ref={page} className="compare" aria-label="Comparison" tabIndex={-1}>
+      <CompareHeader repo={repo} repos={repos} sides={sides} comparison={comparison} />
+      <div className="compare-notes">
+        <HistoryStatus repo={repo} asking={asking} at={sides.head} />
+        {comparison?.notices.map((notice) => (
+          <Notice key={notice}>{notice}</Notice>
+        ))}
+        {comparison?.files.length === 0 && <p>No file differs.</p>}
+      </div>
+      {comparison && comparison.files.length + comparison.commits.length > 0 && (
+        <Review
+          repo={repo}
+          view={view}
+          viewer={viewer}
+          comparison={comparison}
+          sides={pinned(sides, comparison)}
+          indexState={indexState}
+        />
+      )}
+    </section>
+  );
+}
+
+function Review({
+  repo,
+  view,
+  viewer,
+  comparison,
+  sides,
+  indexState,
+}: Omit<Props, 'repos'> & { comparison: Comparison; sides: CompareOptions; indexState: string }): ReactNode {
+  const changes = useLoaded(
+    async (signal) => (repo.index ? tidemark.changes(repo.id, { ...sides, signal }) : undefined),
+    [comparison, indexState],
+  );
+  const filter = useFileFilter(comparison.files);
+  const file =
+    comparison.files.find(({ path, oldPath }) => view.diff !== undefined && [path, oldPath].includes(view.diff)) ??
+    filter.files[0];
+  const notices = changes.value?.notices.filter((notice) => !comparison.notices.includes(notice));
+  return (
+    <div className="compare-body">
+      <ChangeLists repo={repo} comparison={comparison} changes={changes} filter={filter} current={file} />
+      {file ? (
+        <FileDiffPane
+          key={file.path}
+          repo={repo}
+          sides={sides}
+          comparison={comparison}
+          file={file}
+          files={filter.files}
+          line={view.line}
+        />
+      ) : (
+        <div className="grow" />
+      )}
+      {viewer || (
+        <aside className="compare-affected" aria-label="Affected code">
+          <h3>Affected code</h3>
+          {repo.index ? (
+            <Progress loaded={{ value: notices && { notices }, failure: changes.failure }} />
+          ) : (
+            <p className="dim">It is worked out once the repo has been indexed.</p>
+          )}
+          {changes.value && (
+            <Impact
+              repoId={repo.id}
+              affected={changes.value.affected}
+              files={changes.value.affectedFiles}
+              none="No code was found that uses what changed."
+            />
+          )}
+        </aside>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,103 @@
+import { ChevronDown, ChevronUp, Columns2, FileText } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { Observable } from '../../client/observable';
+import { tidemark } from '../../client/page-api';
+import { navigate } from '../../client/view';
+import type { ChangedFile, CompareOptions, Comparison, Place, Repo } from '../../engine/api';
+import { toast } from '../app/toast';
+import { useAction, useObserved } from '../controls/hooks';
+import { IconButton } from '../controls/IconButton';
+import { PathLabel } from '../controls/PathLabel';
+import { Problem } from '../controls/Problem';
+import { viewOf } from '../graph/PlaceLink';
+import { RelationsPanel } from '../graph/RelationsPanel';
+import { LineCounts } from './ChangeLists';
+import { DiffView, type NameInDiff } from './DiffView';
+import { useHistory } from './HistoryStatus';
+
+const isSideBySide = new Observable(false);
+
+interface Props {
+  repo: Repo;
+  sides: CompareOptions;
+  comparison: Comparison;
+  file: ChangedFile;
+  /** Those that next and previous move along. */
+  files: ChangedFile[];
+  line: string | undefined;
+}
+
+export function FileDiffPane({ repo, sides, comparison, file, files, line }: Props): ReactNode {
+  const { path, oldPath, change } = file;
+  const {
+    value: diff,
+    failure,
+    retry,
+  } = useHistory((signal) => tidemark.diff(repo.id, path, { ...sides, oldPath, signal }), [comparison]);
+  const isSplit = useObserved(isSideBySide);
+  const [targets, setTargets] = useState<Place[]>();
+  const follow = useAction(async ({ name, side, line, column, jump }: NameInDiff) => {
+    // Only a line that the index has can be resolved. Any other name is looked up as a word.
+    const indexed = await tidemark.readFile(repo.id, path).catch(() => undefined);
+    const found =
+      indexed?.text === diff?.[side]
+        ? await tidemark.definitionAt(repo.id, path, line, column)
+        : (await tidemark.symbol(repo.id, name)).definitions.map((place) => ({ ...place, resolved: false }));
+    if (found.length === 0) toast(`No definition of ${name} was found in the index.`);
+    else if (jump) navigate(viewOf(repo.id, found[0]));
+    else setTargets(found);
+  });
+  const step = (by: number) => {
+    const next = files[files.indexOf(file) + by];
+    return { disabled: !next, onClick: () => navigate({ diff: next.path, line: undefined }, { replace: true }) };
+  };
+  const open = (): void => navigate({ in: repo.id, file: path, lines: undefined, at: sides.head });
+  const sameLines = oldPath
+    ? 'It was renamed, and its lines are the same.'
+    : change === 'modified'
+      ? 'Its lines are the same. Only its mode, its encoding or a notebook’s outputs differ.'
+      : 'It is empty.';
+  return (
+    <section className="file-diff" aria-label="Diff">
+      <header className="pane-header">
+        {oldPath && (
+          <>
+            <PathLabel path={oldPath} /> →
+          </>
+        )}
+        <PathLabel path={path} />
+        <LineCounts {...file} />
+        <span className="grow" />
+        <IconButton icon={FileText} label="Open the file" disabled={change === 'removed'} onClick={open} />
+        <IconButton
+          icon={Columns2}
+          label="Side by side"
+          aria-pressed={isSplit}
+          onClick={() => isSideBySide.set(!isSplit)}
+        />
+        <IconButton icon={ChevronUp} label="Previous file (p)" id="previous-file" {...step(-1)} />
+        <IconButton icon={ChevronDown} label="Next file (n)" id="next-file" {...step(1)} />
+      </header>
+      <Problem message={(failure ?? follow.failure)?.message}>
+        {failure && (
+          <button type="button" onClick={retry}>
+            Try again
+          </button>
+        )}
+      </Problem>
+      {diff && diff.hunks.length > 0 ? (
+        <DiffView key={diff.after} path={path} diff={diff} isSplit={isSplit} line={line} onName={follow.run} />
+      ) : (
+        <p className="dim no-diff">{diff && (diff.whyNoDiff ? `No diff is shown. ${diff.whyNoDiff}.` : sameLines)}</p>
+      )}
+      {targets && (
+        <RelationsPanel
+          key={JSON.stringify(targets)}
+          repo={repo}
+          targets={targets}
+          onClose={() => setTargets(undefined)}
+        />
+      )}
+    </section>
+  );
+}

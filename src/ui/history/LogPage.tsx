@@ -1,0 +1,81 @@
+import { GitBranch, Search, X } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { tidemark } from '../../client/page-api';
+import { closePage, navigate, type View } from '../../client/view';
+import { filterText } from '../../core/query/tokens';
+import { revisionName } from '../../core/wording';
+import type { Repo } from '../../engine/api';
+import { IconButton } from '../controls/IconButton';
+import { Notice } from '../controls/Notice';
+import { PathLabel } from '../controls/PathLabel';
+import { CommitRow } from './CommitRow';
+import { Deepen, HistoryStatus, useHistory } from './HistoryStatus';
+import { scopeText, startSearch } from './links';
+import { pickRef } from './RefPicker';
+
+const FIRST_PAGE = 100;
+
+export default function LogPage({
+  repo,
+  view: { of: path, range, name, head: at },
+}: {
+  repo: Repo;
+  view: View;
+}): ReactNode {
+  const [limit, setLimit] = useState(FIRST_PAGE);
+  const asking = useHistory(
+    (signal) => tidemark.history(repo.id, { path, lines: range, at, limit, signal }),
+    [limit, repo.index?.commit, range && repo.index?.merkleRoot],
+  );
+  const log = asking.value;
+  const search = (): void =>
+    startSearch(`${scopeText(repo)}type:commit ${path ? `${filterText('path', `/${path}`)} ` : ''}`);
+  return (
+    <section className="log" aria-label="Log">
+      <header className="pane-header">
+        <h2>Log</h2>
+        {name && <code className="clipped">{name}</code>}
+        {path ? (
+          <PathLabel path={range ? `${path}:${[...new Set(range)].join('–')}` : path} />
+        ) : (
+          <span className="clipped">{repo.name}</span>
+        )}
+        <span className="grow" />
+        <button
+          type="button"
+          className="quiet"
+          title="Start from another branch, tag or commit"
+          disabled={range !== undefined}
+          onClick={() => pickRef(repo, 'Log from', (head) => navigate({ head }))}
+        >
+          <GitBranch size={13} />
+          {revisionName(at ?? repo.ref ?? 'HEAD')}
+        </button>
+        <IconButton icon={Search} label="Search these commits" onClick={search} />
+        <IconButton icon={X} label="Close the log" onClick={closePage} />
+      </header>
+      <div className="log-body">
+        <HistoryStatus repo={repo} asking={asking} at={at} />
+        <ul className="commits">
+          {log?.commits.map((commit, i) => (
+            <CommitRow key={commit.id} repo={repo} commit={commit} path={commit.path}>
+              {i > 0 && commit.path !== log.commits[i - 1].path && (
+                <span className="dim clipped">Then called {commit.path}</span>
+              )}
+            </CommitRow>
+          ))}
+        </ul>
+        {log?.notices.map((notice, i) => (
+          <Notice key={notice}>
+            {notice} {log.cut?.canDeepen && i === log.notices.length - 1 && <Deepen repoId={repo.id} at={at} />}
+          </Notice>
+        ))}
+        {log?.hasMore && (
+          <button type="button" disabled={log.commits.length < limit} onClick={() => setLimit(3 * limit)}>
+            Show older commits
+          </button>
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,88 @@
+/** Where the history's pages are, and which repos have them. */
+import { tidemark } from '../../client/page-api';
+import * as state from '../../client/state';
+import { type LineRange, NO_PAGE, navigate, type View } from '../../client/view';
+import { TidemarkError } from '../../core/errors';
+import { filterText } from '../../core/query/tokens';
+import { isCommitId, parseRemoteAddress } from '../../core/source/remote-address';
+import { shortCommit } from '../../core/wording';
+import type { Repo } from '../../engine/api';
+
+const NO_FILE = { in: undefined, file: undefined, lines: undefined };
+
+export function hasHistory({ source, index }: Repo): boolean {
+  return source.kind === 'remote' || (['folder', 'revision'].includes(source.kind) && Boolean(index?.commit));
+}
+
+export function compareView(
+  repoId: string,
+  sides: Pick<View, 'base' | 'head' | 'direct' | 'diff'> = {},
+): Partial<View> {
+  return { ...NO_PAGE, ...NO_FILE, compare: repoId, ...sides };
+}
+
+export function commitView(repoId: string, commit: string, path?: string): Partial<View> {
+  return compareView(repoId, { base: 'parent', head: commit, diff: path });
+}
+
+export function logView(
+  repoId: string,
+  of: { path?: string; lines?: LineRange; name?: string; from?: string } = {},
+): Partial<View> {
+  return { ...NO_PAGE, log: repoId, of: of.path, range: of.lines, name: of.name, head: of.from };
+}
+
+/** A branch's work, or else uncommitted work, or else the last update. */
+export function usualBaseline(repo: Repo): string {
+  const { ref, defaultBranch, freshness } = repo;
+  if (hasHistory(repo) && defaultBranch && ref !== defaultBranch) return `ref:${defaultBranch}`;
+  return freshness.uncommittedFiles ? 'HEAD' : 'previous';
+}
+
+/** The commits that the index lacks, if it is known to lack any. */
+export function missingView(repo: Repo): Partial<View> | undefined {
+  const { commitsBehind, indexedCommit, headCommit } = repo.freshness;
+  if (!commitsBehind || !indexedCommit || !headCommit || !hasHistory(repo)) return undefined;
+  return compareView(repo.id, { base: `ref:${indexedCommit}`, head: headCommit });
+}
+
+/** Undefined for any other text. Null for a request that has no ref. */
+export function pullIn(pasted: string): { ref: string | null; identity: string } | undefined {
+  try {
+    const { pull, identity } = parseRemoteAddress(pasted);
+    return pull === undefined ? undefined : { ref: pull, identity };
+  } catch {
+    return undefined;
+  }
+}
+
+export function pullView(repoId: string, ref: string | null): Partial<View> {
+  if (ref) return compareView(repoId, { base: 'target', head: ref });
+  throw new TidemarkError(
+    'ref-not-found',
+    'The repo was added, but this host gives pull requests no ref. Choose its branch under Compare.',
+  );
+}
+
+/** The filters that narrow a search to one repo, as far as others make that necessary. */
+export function scopeText({ id, name, sourceId, ref }: Repo, { namesRef = false } = {}): string {
+  const others = (state.repos.get() ?? []).filter((other) => other.id !== id);
+  const revision = ref && (namesRef || others.some((other) => other.sourceId === sourceId));
+  return [
+    ...(others.some((other) => other.sourceId !== sourceId) ? [filterText('repo', name)] : []),
+    ...(revision ? [filterText('rev', isCommitId(ref) ? shortCommit(ref) : ref)] : []),
+    '',
+  ].join(' ');
+}
+
+export function startSearch(q: string): void {
+  navigate({ ...NO_PAGE, ...NO_FILE, q });
+  document.querySelector<HTMLInputElement>('#query')?.focus();
+}
+
+/** Indexes it beside the repo, which parses only the files that differ. */
+export async function searchRevision(repo: Repo, commit: string, filters = ''): Promise<void> {
+  const pinned =
+    commit === repo.index?.commit && !repo.freshness.uncommittedFiles ? repo : await tidemark.addRef(repo.id, commit);
+  startSearch(scopeText(pinned, { namesRef: pinned !== repo }) + filters);
+}
