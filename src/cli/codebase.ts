@@ -19,6 +19,7 @@ import type { Progress, Repo } from '../engine/api';
 import { Engine } from '../engine/engine';
 import { Searcher } from '../engine/search/searcher';
 import { readRepos } from '../engine/storage/repo-table';
+import { type Questions, questionsOver } from '../service/questions';
 import { cacheFolder, modelFromEnvironment, patternsFromEnvironment } from './environment';
 import { refChange } from './format';
 import type { Target } from './target';
@@ -185,6 +186,15 @@ export class Codebase {
     if (!repo.index && repo.lastBuild?.error)
       throw new TidemarkError(repo.lastBuild.error.code, repo.lastBuild.error.message);
     return repo;
+  }
+
+  questions(repoId: string): Questions {
+    const { engine } = this;
+    return questionsOver({
+      engine: (use) => use(engine),
+      history: (use) => use(engine.history),
+      searcher: (use) => this.read(repoId, use),
+    });
   }
 
   /** Reads the index as it now stands, and mends it first if a part of it turns out to be lost. */

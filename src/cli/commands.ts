@@ -15,7 +15,7 @@ import { targetOf } from './target';
 const asJson = (data: unknown): string =>
   JSON.stringify(data, null, 2).replace(/[\x7f-\x9f]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
 
-const print = (json: boolean | undefined, data: unknown, text: string): unknown =>
+export const print = (json: boolean | undefined, data: unknown, text: string): unknown =>
   process.stdout.write(`${json ? asJson(data) : text}\n`);
 
 async function withProgress<T>(codebase: Codebase, work: Promise<T>): Promise<T> {
@@ -32,6 +32,13 @@ async function withProgress<T>(codebase: Codebase, work: Promise<T>): Promise<T>
   };
   const timer = setInterval(say, process.stderr.isTTY ? 1000 : 5000);
   return work.finally(() => clearInterval(timer));
+}
+
+/** With its index built or brought up to date. */
+export async function indexed(typed: string): Promise<{ codebase: Codebase; repo: Repo }> {
+  const codebase = new Codebase(targetOf(typed));
+  const { id } = await codebase.refresh();
+  return { codebase, repo: await withProgress(codebase, codebase.settled(id)) };
 }
 
 async function refuseToOverwrite(out: string): Promise<void> {
@@ -72,14 +79,12 @@ export async function search(
   typed: string,
   { json, limit, mode, weak }: { json?: boolean; limit: number; mode: SearchMode; weak?: boolean },
 ): Promise<number> {
-  const codebase = new Codebase(targetOf(typed));
-  const { id } = await codebase.refresh();
-  const { freshness } = await withProgress(codebase, codebase.settled(id));
-  const result = await codebase.read(id, (searcher) => searcher.search(query, { repoId: id, limit, mode, weak }));
+  const { codebase, repo } = await indexed(typed);
+  const result = await codebase.questions(repo.id).search(query, { repoId: repo.id, limit, mode, weak });
   for (const line of noticeLines(result, 'Run tidemark skipped to list them.')) console.error(line);
-  print(json, { ...result, freshness }, hitsText(result, budgetOf(200 * Math.max(limit, 10))));
+  print(json, { ...result, freshness: repo.freshness }, hitsText(result, budgetOf(200 * Math.max(limit, 10))));
   if (result.notes.some(({ kind }) => kind === 'too-slow')) return 2;
-  return result.hits.length > 0 ? 0 : 1;
+  return (result.commits ?? result.hits).length > 0 ? 0 : 1;
 }
 
 export async function status(typed: string, { json }: { json?: boolean }): Promise<number> {
@@ -101,10 +106,8 @@ export async function status(typed: string, { json }: { json?: boolean }): Promi
 }
 
 export async function skipped(typed: string, { json }: { json?: boolean }): Promise<number> {
-  const codebase = new Codebase(targetOf(typed));
-  const { id } = await codebase.refresh();
-  await withProgress(codebase, codebase.settled(id));
-  const files = await codebase.engine.files(id);
+  const { codebase, repo } = await indexed(typed);
+  const files = await codebase.engine.files(repo.id);
   print(json, withReasons(files), skippedText(files));
   return 0;
 }

@@ -4,8 +4,8 @@ import { sum } from '../core/collections';
 import type { Failure } from '../core/errors';
 import { baseUrl, isRemote } from '../core/models/choice';
 import { isLoginRefused } from '../core/source/token';
-import { counted, doubtAbout, printable, shortCommit } from '../core/wording';
-import type { Place, Progress, Repo, SearchResult } from '../engine/api';
+import { counted, dayOf, doubtAbout, printable, shortCommit } from '../core/wording';
+import type { LogEntry, Place, Progress, Repo, SearchResult } from '../engine/api';
 
 const CHARACTERS_PER_TOKEN = 3.6;
 
@@ -13,10 +13,11 @@ export function freshnessLine({ index, lastBuild, freshness: { state, hint, erro
   if (!index)
     return lastBuild?.status === 'running' ? 'Freshness: partial; still indexing.' : 'Freshness: not indexed.';
   const place = index.commit ? ` (${ref ? `${ref} at` : 'commit'} ${shortCommit(index.commit)})` : '';
-  return printable(`Freshness: ${hint ? `${state}${place}. ${hint}${tokenAdvice(error)}` : `current${place}.`}`);
+  return printable(`Freshness: ${hint ? `${state}${place}. ${hint}${adviceOn(error)}` : `current${place}.`}`);
 }
 
-export function tokenAdvice(failure: Failure | undefined): string {
+export function adviceOn(failure: Failure | undefined): string {
+  if (failure?.limit === 'history') return ' tidemark log --deep downloads it.';
   return isLoginRefused(failure) ? ' The command takes a token from TIDEMARK_GIT_TOKEN.' : '';
 }
 
@@ -97,4 +98,8 @@ export function placeLine(place: Place & { resolved?: boolean; isImporter?: bool
   const { path, line, kind } = place;
   const doubt = doubtAbout(place).replace('likely', 'likely, a guess by name');
   return printable(`${pathText(path)}:${line} ${kind} ${qualifiedName(place)}${doubt && ` (${doubt})`}`);
+}
+
+export function commitLine({ id, authorTime, author, subject }: LogEntry): string {
+  return printable(`${shortCommit(id)} ${dayOf(authorTime)} ${author}: ${subject}`);
 }

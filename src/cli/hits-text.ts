@@ -4,8 +4,8 @@ import { cellLabel } from '../core/inclusion/notebook';
 import { type ExcerptLine, excerptLines } from '../core/keyword/excerpt';
 import { type Highlighter, highlighter } from '../core/keyword/highlight';
 import { counted, cutAround, printable } from '../core/wording';
-import type { Hit, SearchResult } from '../engine/api';
-import { type Budget, pathText } from './format';
+import type { CommitHit, Hit, SearchResult } from '../engine/api';
+import { type Budget, commitLine, pathText, withinBudget } from './format';
 
 const LONGEST_NAME = 100;
 const MOST_LINES = 500;
@@ -15,9 +15,21 @@ const GAP = '…';
 const lineText = (text: string, at: number): string => printable(cutAround(text, at));
 
 export function hitsText(result: SearchResult, budget: Budget): string {
-  const { hits, patterns, leftOut } = result;
+  const { hits, commits, patterns, leftOut } = result;
+  if (commits?.length) return withinBudget(commitsText(commits, result.hasMore), budget);
   if (hits.length === 0) return leftOut.unsearched > 0 ? 'No results before the search was stopped.' : 'No results.';
   return patterns.length > 0 ? matchingLines(hits, budget) : rankedHits(result, budget);
+}
+
+function commitsText(commits: readonly CommitHit[], hasMore: boolean): string {
+  const lines = commits.flatMap(({ files = [], ...commit }) => [
+    commitLine(commit),
+    ...files.map(
+      ({ path, added, removed }) =>
+        `  ${pathText(path)}: ${[added && `${added} added`, removed && `${removed} removed`].filter(Boolean).join(', ')}`,
+    ),
+  ]);
+  return [...lines, ...(hasMore ? ['(A higher limit gives more commits.)'] : [])].join('\n');
 }
 
 function matchingLines(hits: readonly Hit[], { characters, tokens }: Budget): string {

@@ -5,7 +5,8 @@ import { toFailure } from '../core/errors';
 import { printable } from '../core/wording';
 import { SITE_FOLDER } from './codebase';
 import { index, search, skipped, status } from './commands';
-import { tokenAdvice } from './format';
+import { adviceOn } from './format';
+import { blame, log } from './history';
 import { parsePort, serveApp } from './serve';
 
 const FAILED = 2;
@@ -50,6 +51,23 @@ withJson('search', 'update the index and search it; exits 1 when nothing is foun
   .option('--weak', 'keep the hits that are much weaker than the best')
   .action(async (query, source, options) => finish(await search(query, source, options)));
 
+const aboutHistory = (name: string, description: string): Command =>
+  withJson(name, description)
+    .option('--at <REV>', 'from this branch, tag or commit, and not from the index')
+    .option('--deep', 'download the history even if that is large');
+
+aboutHistory('log', 'list the commits of a repo, a path or some lines, through renames')
+  .argument('[source]', 'a folder or a git URL', '.')
+  .option('--path <PATH>', 'a file or a folder in it')
+  .option('--lines <FROM,TO>', 'only these lines of the file')
+  .option('--limit <N>', 'most commits', Number, 20)
+  .action(async (source, options) => finish(await log(source, options)));
+
+aboutHistory('blame', 'say which commit each line of a file comes from')
+  .argument('<file>', 'its path in the source')
+  .argument('[source]', 'a folder or a git URL', '.')
+  .action(async (file, source, options) => finish(await blame(file, source, options)));
+
 withJson('status', 'say how fresh the index is; exits 1 when stale, 2 when unknown')
   .argument('[source]', 'a folder or a git URL', '.')
   .action(async (source, options) => finish(await status(source, options)));
@@ -68,7 +86,6 @@ program
 
 program.parseAsync().catch((error: unknown) => {
   const failure = toFailure(error);
-  if (!(error instanceof CommanderError))
-    console.error(`tidemark: ${printable(failure.message)}${tokenAdvice(failure)}`);
+  if (!(error instanceof CommanderError)) console.error(`tidemark: ${printable(failure.message)}${adviceOn(failure)}`);
   finish(error instanceof CommanderError && error.exitCode === 0 ? 0 : FAILED);
 });

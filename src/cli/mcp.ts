@@ -8,7 +8,6 @@ import { remembered } from '../core/collections';
 import { TidemarkError, toFailure } from '../core/errors';
 import { filterText } from '../core/query/tokens';
 import { printable } from '../core/wording';
-import type { Searcher } from '../engine/search/searcher';
 import { Codebase, cachedTargets } from './codebase';
 import { explore, RELATIONS } from './explore';
 import { type Budget, budgetOf, freshnessLine, noticeLines, pathText, statusText, withinBudget } from './format';
@@ -45,12 +44,12 @@ async function catchUp(codebase: Codebase): Promise<string> {
 /** `write` gets what the line about freshness leaves of the budget. */
 async function freshAnswer<T>(
   { path: folder, maxTokens: tokens }: { path: string; maxTokens: number },
-  ask: (searcher: Searcher, repoId: string) => Promise<T>,
+  ask: (codebase: Codebase, repoId: string) => Promise<T>,
   write: (answer: T, budget: Budget) => string,
 ): Promise<string> {
   const codebase = codebaseAt(folder);
   const id = await catchUp(codebase);
-  const answer = await codebase.read(id, (searcher) => ask(searcher, id));
+  const answer = await ask(codebase, id);
   const repo = await codebase.repo();
   const freshness = repo ? freshnessLine(repo) : '';
   return `${freshness}\n${write(answer, budgetOf(tokens, freshness))}`;
@@ -63,7 +62,7 @@ function search(
   const { limit, weak } = input;
   return freshAnswer(
     input,
-    (searcher, repoId) => searcher.search(query, { repoId, limit, weak, limitBy: 'definition' }),
+    (codebase, repoId) => codebase.questions(repoId).search(query, { repoId, limit, weak, limitBy: 'definition' }),
     (result, budget) => {
       const notices = [...noticeLines(result, HOW_TO_LIST), '', ''].join('\n');
       return withinBudget(
@@ -123,7 +122,7 @@ export async function serveMcp(version: string): Promise<void> {
   const query = z
     .string()
     .describe(
-      'A question or a name. Also "exact phrase", /regex/, path:, lang:, ext:, symbol:, is:test, is:doc, is:changed, - to negate, OR, (brackets).',
+      'A question or a name. Also "exact phrase", /regex/, path:, lang:, ext:, symbol:, is:test, is:doc, is:changed, - to negate, OR, (brackets), changed:BRANCH. type:commit (with author:, after:, before:) searches commit messages, and type:diff "text" their changes.',
     );
   const weak = z.boolean().optional().describe('Keep the hits that are much weaker than the best.');
   const extensionFilter = z.array(z.string()).optional().describe('Such as [".ts", ".py"].');
@@ -147,11 +146,7 @@ export async function serveMcp(version: string): Promise<void> {
     'The files of a folder that are not searched, each with the reason.',
     { path, maxTokens },
     (input) =>
-      freshAnswer(
-        input,
-        async (_searcher, repoId) => skippedText(await codebaseAt(input.path).engine.files(repoId)),
-        withinBudget,
-      ),
+      freshAnswer(input, async (codebase, repoId) => skippedText(await codebase.engine.files(repoId)), withinBudget),
   );
 
   tool(
@@ -189,7 +184,12 @@ export async function serveMcp(version: string): Promise<void> {
     'explore_symbol',
     'Where a symbol is defined, every line that has its name (references), what calls or implements it, what it calls, what a change to it affects, or how it reaches another.',
     { path, ...asked, maxTokens },
-    (input) => freshAnswer(input, (searcher, repoId) => explore(searcher, repoId, input), withinBudget),
+    (input) =>
+      freshAnswer(
+        input,
+        (codebase, repoId) => codebase.read(repoId, (searcher) => explore(searcher, repoId, input)),
+        withinBudget,
+      ),
   );
 
   await server.connect(new StdioServerTransport());

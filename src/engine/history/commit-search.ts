@@ -16,6 +16,7 @@ import { type Asked, indexedCommit } from './revisions';
 
 /** A commit with less than this share of the best score is much weaker. */
 const WEAK_SHARE = 0.4;
+const MERGE_SHARE = 0.8;
 export const BACKTRACK_MS = 1400;
 export const RUNAWAY: Note = {
   kind: 'too-slow',
@@ -109,6 +110,8 @@ export async function searchMessages(
       notes.push({ kind: 'meaning', message: `Commits were searched by keywords only. ${toFailure(error).message}` });
     }
   }
+  // A merge mostly repeats the message of a commit that it brings.
+  for (const [i, { parents }] of commits.entries()) if (parents.length > 1) scores[i] *= MERGE_SHARE;
   const order = [...commits.keys()]
     .filter((i) => !isRanked || scores[i] > 0)
     .sort((a, b) => scores[b] - scores[a] || a - b);

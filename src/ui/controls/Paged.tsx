@@ -10,7 +10,7 @@ export function Paged<T>({
 }: {
   items: readonly T[];
   atLeast?: number;
-  children(item: T): ReactNode;
+  children(item: T, index: number): ReactNode;
 }): ReactNode {
   const [asked, setShown] = useState(PAGE);
   const shown = Math.max(asked, atLeast);

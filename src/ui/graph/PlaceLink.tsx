@@ -15,13 +15,15 @@ interface Props {
   place: Place & { resolved?: boolean; isImporter?: boolean; text?: string };
   /** In place of the one that says how sure it is. */
   badge?: string;
+  /** The revision that its line is counted in, if that is not the index. */
+  at?: string;
   onClick?(): void;
 }
 
-export function PlaceLink({ repoId, place, badge = doubtAbout(place), onClick }: Props): ReactNode {
+export function PlaceLink({ repoId, place, badge = doubtAbout(place), at, onClick }: Props): ReactNode {
   const isFile = place.kind === 'file';
   return (
-    <ViewLink className="place" to={viewOf(repoId, place)} onClick={onClick}>
+    <ViewLink className="place" to={{ ...viewOf(repoId, place), at }} onClick={onClick}>
       {!isFile && <code className="clipped">{place.text ?? qualifiedName(place)}</code>}
       {badge && <span className="badge">{badge}</span>}
       <PathLabel path={isFile ? place.path : `${place.path}:${place.line}`} />

@@ -127,8 +127,13 @@ function Symbols({ changes: { symbols, dependencies }, files }: { changes: Chang
   return (
     <>
       <Paged items={rows}>
-        {({ change, item }) => (
+        {({ change, item }, i) => (
           <li key={`${change} ${item.path} ${item.line} ${item.name}`}>
+            {item.path !== rows[i - 1]?.item.path && (
+              <div className="symbols-of">
+                <PathLabel path={item.path} />
+              </div>
+            )}
             <ViewLink
               className="change"
               to={{ diff: item.path, line: `${change === 'removed' ? 'L' : 'R'}${item.line}` }}
@@ -140,9 +145,6 @@ function Symbols({ changes: { symbols, dependencies }, files }: { changes: Chang
                   signature
                 </span>
               )}
-              <span className="dim clipped where" title={item.path}>
-                {item.path.split('/').at(-1)}
-              </span>
             </ViewLink>
           </li>
         )}

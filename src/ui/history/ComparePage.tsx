@@ -108,6 +108,7 @@ function Review({
               repoId={repo.id}
               affected={changes.value.affected}
               files={changes.value.affectedFiles}
+              revisionOf={(path) => (comparison.files.some((one) => one.path === path) ? sides.head : undefined)}
               none="No code was found that uses what changed."
             />
           )}

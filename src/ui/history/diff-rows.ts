@@ -20,9 +20,11 @@ export function diffRows(hunks: readonly Hunk[], rowsAfter: number, { isSplit, i
   let [before, after] = [0, 0];
   const unchanged = (end: number, hasNext: boolean): void => {
     const start = rows.length > 0 ? after : Number.NEGATIVE_INFINITY;
+    // A gap takes a row itself.
+    const isShort = end - after <= 2 * CONTEXT + 1;
     for (; after < end; before++, after++) {
       const last = rows.at(-1);
-      if (after < start + CONTEXT || (hasNext && after >= end - CONTEXT) || isShown(before, after))
+      if (isShort || after < start + CONTEXT || (hasNext && after >= end - CONTEXT) || isShown(before, after))
         rows.push({ kind: 'same', before, after });
       else if (last?.kind === 'gap') last.length++;
       else rows.push({ kind: 'gap', after, length: 1 });
