@@ -131,8 +131,7 @@ test('a second ref parses only what differs, and no hit leaks between refs', asy
   source.commit({ 'src/retry.go': null, 'new.txt': 'novelty' });
   const main = await app.index(host.serve(source));
   await page.getByRole('button', { name: 'Add a branch or tag' }).click();
-  await page.getByRole('textbox', { name: 'Branch or tag' }).fill('v1');
-  await page.keyboard.press('Enter');
+  await page.getByRole('option', { name: 'v1 tag' }).click();
   await expect(badge(page)).toHaveCount(2);
   const tag = await app.settled((await app.repos())[1].id);
   expect(tag).toMatchObject({ sourceId: main.sourceId, lastBuild: { parsedFiles: 1 } });

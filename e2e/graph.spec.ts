@@ -49,8 +49,8 @@ test('from a name to its definition, its impact, the map and what changed', asyn
     id,
   );
   expect(await aborted).toBe('cancelled');
-  await page.getByRole('button', { name: 'Changes' }).click();
+  await page.getByRole('button', { name: 'Compare' }).click();
   await page.getByRole('button', { name: 'Symbols 1' }).click();
-  await page.getByRole('dialog').getByRole('button', { name: /^hmac/ }).click();
-  await expect(page.getByRole('dialog').locator('.cm-deletedChunk')).toContainText('sha256');
+  await page.getByRole('link', { name: /hmac$/ }).click();
+  await expect(page.locator('.diff code.removed')).toContainText('sha256');
 });

@@ -13,7 +13,8 @@ import { isFetch } from './support/servers';
 
 test.use({ cards: true });
 
-const VERSIONS = ['stored-v1', 'stored-v2', 'stored-v3', 'stored-v4', 'stored-v5', 'stored-v6'];
+const VERSIONS = ['stored-v1', 'stored-v2', 'stored-v3', 'stored-v4', 'stored-v5', 'stored-v6', 'stored-v7'];
+const FIRST_WITH_HISTORY = 'stored-v7';
 const STORED_ORIGIN = 'http://git.invalid';
 
 /** The same commit each time, so that a stored clone can go on from it. */
@@ -43,11 +44,13 @@ async function expectWhole(app, source) {
 
 for (const version of VERSIONS) {
   const folder = resolve('e2e/fixtures', version);
+  const hasHistory = VERSIONS.indexOf(version) >= VERSIONS.indexOf(FIRST_WITH_HISTORY);
 
   if (process.env.WRITE_FIXTURES && !existsSync(folder)) {
     test(`${version} is written`, async ({ page, app, host }) => {
       const source = storedRepo();
       const { id } = await app.settled((await app.index(host.serve(source))).id, { fully: true });
+      await app.blame(id, 'src/doors.py');
       // A count leaves the commits that it has seen. The files are kept back, so that the clone stays as it is.
       source.commit({}, 'taken back');
       host.intercept = (_request, response, body) => body.includes('deepen 1\n') && response.writeHead(503).end();
@@ -74,12 +77,15 @@ for (const version of VERSIONS) {
     await page.goto(site.url);
     const app = drive(page);
     const id = await expectWhole(app, source);
+    // A history that had to be downloaded again would be among the fetches below.
+    if (hasHistory)
+      expect(await app.blame(id, 'src/doors.py')).toMatchObject([{ endLine: 2, commit: { id: source.head } }]);
 
     source.commit({ 'src/boat.py': 'def moor_boat(): pass\n' });
     expect(await app.check(id)).toMatchObject({ state: 'behind', commitsBehind: 1 });
     expect(await app.update(id)).toMatchObject({ status: 'ok', parsedFiles: 1 });
     const fetches = host.requests.filter(({ body }) => isFetch(body) && !body.includes('tree:0'));
-    expect(fetches.map(({ body }) => body.includes('have '))).toEqual([true]);
+    expect(fetches.map(({ body }) => body.includes('have '))).toEqual(hasHistory ? [true, true] : [true]);
   });
 
   // A version that leaves the index file as it was keeps none.

@@ -14,8 +14,8 @@ import { memoryClones, memoryStore } from './memory';
 export const assets = folderAssets('public');
 export const parser = new TreeSitterParser(assets.load);
 const portsOver = nodePorts(assets);
-const storage = (clones = memoryClones()) => ({
-  store: memoryStore(),
+const storage = (clones = memoryClones(), store = memoryStore()) => ({
+  store,
   clones,
   locks: processLocks(),
   bus: processBus(),
@@ -33,11 +33,17 @@ export async function startEngine({
   gitHub,
   folders,
   analyse,
+  clones = memoryClones(),
+  store = memoryStore(),
   ...replaced
 } = {}) {
   const sentenceModel = model ?? { embed: async (text) => (await wordEmbedder()).embed(text) };
-  const clones = memoryClones();
-  const ports = { ...portsOver(storage(clones)), cardModel: sentenceModel, queryModel: sentenceModel, ...replaced };
+  const ports = {
+    ...portsOver(storage(clones, store)),
+    cardModel: sentenceModel,
+    queryModel: sentenceModel,
+    ...replaced,
+  };
   if (analyse) {
     const analyser = ports.analysers;
     ports.analysers = { size: 1, warm() {}, analyse: (request) => analyse(request, analyser) };
@@ -75,6 +81,8 @@ export async function startEngine({
     ports,
     clones: clones.clones,
     settled,
+    /** Another engine on the same storage, as after a reload. */
+    reload: () => startEngine({ clones, store }),
     /** The calls that it shares with `window.tidemark`. */
     app: {
       ...Object.fromEntries(['addRemote', 'check', 'update', 'files'].map((name) => [name, engine[name].bind(engine)])),

@@ -10,16 +10,60 @@ export async function gitHubServer(repo) {
     treeLimit: 100_000,
     busyFor: 0,
     tampers: false,
+    /** By a pull request's number. */
+    pullBases: {},
     /** A status and a message, in place of every answer of the API. */
     refusal: undefined,
     authorization: undefined,
   };
+  const commitsOf = (...args) =>
+    repo
+      .git('log', '-z', '--format=%H%n%P%n%an%n%ae%n%aI%n%cI%n%B', ...args)
+      .split('\0')
+      .filter(Boolean)
+      .map((text) => {
+        const [sha, parents, name, email, authored, date, ...message] = text.trimEnd().split('\n');
+        return {
+          sha,
+          parents: parents.match(/\w+/g)?.map((sha) => ({ sha })) ?? [],
+          commit: { message: message.join('\n'), author: { name, email, date: authored }, committer: { date } },
+        };
+      });
+  const filesOf = (sha) =>
+    repo
+      .git('show', '--format=', '--name-status', '--first-parent', sha)
+      .split('\n')
+      .filter(Boolean)
+      .map((line) => {
+        const [letter, ...paths] = line.split('\t');
+        const status = { A: 'added', D: 'removed', R: 'renamed' }[letter[0]] ?? 'modified';
+        return { filename: paths.at(-1), status, ...(paths.length > 1 && { previous_filename: paths[0] }) };
+      });
   const api = ({ pathname, searchParams }) => {
-    const [, route = '', rest = ''] = /^\/api\/repos\/team\/app(?:\/(commits|compare|git\/\w+)\/(.*))?$/.exec(
-      decodeURIComponent(pathname),
-    );
+    const [, route = '', rest = ''] =
+      /^\/api\/repos\/team\/app(?:\/(commits|compare|contents|pulls|git\/[\w-]+)(?:\/(.*))?)?$/.exec(
+        decodeURIComponent(pathname),
+      );
+    const [size, page] = ['per_page', 'page'].map((name) => Number(searchParams.get(name)));
+    const paged = (items) => items.slice((page - 1) * size, page * size);
     if (route === '') return { default_branch: 'main' };
-    if (route === 'commits') return { sha: repo.git('rev-parse', `${rest}^{commit}`) };
+    if (route === 'commits' && rest === '')
+      return paged(commitsOf(searchParams.get('sha'), '--', ...searchParams.getAll('path')));
+    if (route === 'commits') return { ...commitsOf('-1', `${rest}^{commit}`)[0], files: filesOf(`${rest}^{commit}`) };
+    if (route === 'pulls') return { base: { sha: repo.git('rev-parse', state.pullBases[rest]) } };
+    if (route === 'contents') {
+      const object = `${searchParams.get('ref')}:${rest}`;
+      const content = execFileSync('git', ['cat-file', 'blob', object], { cwd: repo.dir, stdio: 'pipe' }).toString(
+        'base64',
+      );
+      return { type: 'file', encoding: 'base64', sha: repo.git('rev-parse', object), content };
+    }
+    if (route === 'git/matching-refs')
+      return repo
+        .git('for-each-ref', '--format=%(refname)', `refs/${rest}`)
+        .split('\n')
+        .filter(Boolean)
+        .map((ref) => ({ ref }));
     if (route === 'git/ref')
       return { ref: `refs/${rest}`, object: { sha: repo.git('show-ref', '--verify', '-s', `refs/${rest}`) } };
     if (route === 'git/trees') {
@@ -33,20 +77,13 @@ export async function gitHubServer(repo) {
       return { tree: tree.slice(0, state.treeLimit), truncated: tree.length > state.treeLimit };
     }
     const { commitsAhead, commitsBehind } = repo.distance(...rest.split('...'));
-    const [size, page] = ['per_page', 'page'].map((name) => Number(searchParams.get(name)));
-    const commits = repo
-      .git('log', '--reverse', '--format=%H\t%an\t%cI\t%s', rest.replace('...', '..'))
-      .split('\n')
-      .filter(Boolean)
-      .map((line) => {
-        const [sha, name, date, message] = line.split('\t');
-        return { sha, commit: { message, author: { name }, committer: { date } } };
-      });
+    const commits = commitsOf('--reverse', rest.replace('...', '..'));
     return {
       ahead_by: commitsBehind,
       behind_by: commitsAhead,
       total_commits: commits.length,
-      commits: commits.slice((page - 1) * size, page * size),
+      merge_base_commit: { sha: repo.git('merge-base', ...rest.split('...')) },
+      commits: page ? paged(commits) : commits.slice(-250),
     };
   };
   const server = await listen((request, response) => {
@@ -60,7 +97,7 @@ export async function gitHubServer(repo) {
         if (state.busyFor-- > 0) return response.writeHead(429, { 'retry-after': '1' }).end();
         const object = decodeURIComponent(url.pathname).replace(/^\/raw\/team\/app\/(\w+)\//, '$1:');
         return response.end(
-          state.tampers ? 'other' : execFileSync('git', ['cat-file', 'blob', object], { cwd: repo.dir }),
+          state.tampers ? 'other' : execFileSync('git', ['cat-file', 'blob', object], { cwd: repo.dir, stdio: 'pipe' }),
         );
       }
       response

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { resolve } from 'node:path';
 import { runGit, TestRepo } from './git';
+import { byLine, gitBlame, gitLog, idsOf } from './git-oracle';
 
 const FIRST_RELEASE = '90763d0';
 
@@ -16,7 +17,7 @@ export function realHistory() {
 }
 
 /**
- * Adds, searches, counts and updates, before and after a force-push. `publish` makes the checkout's HEAD the host's
+ * Adds, searches, blames, counts and updates, before and after a force-push. `publish` makes the checkout's HEAD the host's
  * main branch. Only one folder is indexed, which spares parsing and changes nothing that is downloaded.
  */
 export async function mainJourney(app, { repo, url, publish, token = undefined }) {
@@ -40,6 +41,9 @@ export async function mainJourney(app, { repo, url, publish, token = undefined }
       hits.map(({ path, startLine }) => `${path}:${startLine}`).sort(),
       lines.map((line) => line.split(':', 2).join(':')).sort(),
     );
+    const [path] = lines[0].split(':');
+    assert.deepEqual(idsOf(await app.log(id)), gitLog(repo.dir));
+    assert.deepEqual(byLine(await app.blame(id, path)), gitBlame(repo.dir, path));
     indexed = index.commit;
   };
   const countsAndUpdates = async (state) => {

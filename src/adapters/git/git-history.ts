@@ -11,7 +11,7 @@ import type { RepoPath } from '../../core/paths';
 import { isMedia } from '../../core/snapshot/unread';
 import { counted, whereItStops } from '../../core/wording';
 import type { HistoryCut } from '../../engine/api';
-import type { History, Resolved, Walk } from '../../engine/history/port';
+import type { Following, History, Resolved, Walk } from '../../engine/history/port';
 import type { ObjectReader } from './object-reader';
 import type { GitTreeEntry } from './objects';
 
@@ -91,8 +91,8 @@ export class GitHistory implements History {
     });
   }
 
-  versions(tip: string, path: RepoPath, options: { limit: number; untilAdded: boolean }): Promise<Walk<FileVersion>> {
-    return this.#untilWhole([tip], () => this.#follow(tip, path, options));
+  versions(tip: string, path: RepoPath, following: Following): Promise<Walk<FileVersion>> {
+    return this.#untilWhole([tip], () => this.#follow(tip, path, following));
   }
 
   async divergence(base: string, head: string): ReturnType<History['divergence']> {
@@ -191,11 +191,7 @@ export class GitHistory implements History {
   }
 
   /** As git simplifies history: a commit that has the file just as a parent has it leads to that parent alone. */
-  async #follow(
-    tip: string,
-    path: RepoPath,
-    { limit, untilAdded }: { limit: number; untilAdded: boolean },
-  ): Promise<Walk<FileVersion>> {
+  async #follow(tip: string, path: RepoPath, { limit, purpose }: Following): Promise<Walk<FileVersion>> {
     const [queue, steps] = [new DateQueue<Step>(), new Map<string, Step>()];
     const stepTo = async (id: string, path: RepoPath, entry: GitTreeEntry | undefined): Promise<Step> => {
       const commit = await this.#commit(id);
@@ -217,7 +213,7 @@ export class GitHistory implements History {
       const parents: { id: string; entry: GitTreeEntry | undefined }[] = [];
       for (const id of isLast ? [] : commit.parents) parents.push({ id, entry: await this.#reader.entryAt(id, path) });
       const same = parents.find((parent) => parent.entry?.id === entry?.id && parent.entry?.mode === entry?.mode);
-      if (same) {
+      if (same && (purpose !== 'lines' || same === parents[0])) {
         step.next.push(await stepTo(same.id, path, entry));
         continue;
       }
@@ -226,10 +222,10 @@ export class GitHistory implements History {
       const isBoundary = isLast && commit.parents.length > 0;
       step.version = { commit: isBoundary ? { ...commit, isBoundary } : commit, path, blob, parents: [] };
       changing.push(step);
-      for (const parent of parents) {
+      for (const parent of same ? parents.slice(0, parents.indexOf(same) + 1) : parents) {
         const oldPath = blob && !parent.entry ? await this.#renamedFrom(parent.id, commit.id, path) : undefined;
         const earlier = oldPath ? await this.#reader.entryAt(parent.id, oldPath) : parent.entry;
-        if (earlier || !untilAdded) step.next.push(await stepTo(parent.id, oldPath ?? path, earlier));
+        if (earlier || purpose === 'log') step.next.push(await stepTo(parent.id, oldPath ?? path, earlier));
       }
     }
     return { items: changing.map(withParents), cut };

@@ -85,6 +85,8 @@ export class RemoteObjects implements ObjectSource {
           if (this.#packs.state.packs.length > before) depth = 0;
           else await this.#fetchCommits(tips, depth).catch((error: unknown) => this.#noteIfTooLarge(error, maxBytes));
         });
+        if ((this.#packs.state.tooLargeFor ?? 0) >= maxBytes) return this.#stopForSize(filter, maxBytes);
+        if (this.#packs.state.packs.length === before) return;
         yield;
       }
     } catch (error) {
@@ -194,7 +196,7 @@ export class RemoteObjects implements ObjectSource {
     const { tips, shallow, isFiltered } = this.#packs.state;
     // A host that is told of commits takes their files to be here too.
     const leans = isThin && tips.length > 0 && (filter !== undefined || !isFiltered);
-    let reached = 0;
+    let reached = depth;
     try {
       const request = { wants, depth, filter, maxBytes, have: leans ? tips : [], shallow: leans ? shallow : [] };
       await this.#download(request, async (has, reader) => {
@@ -217,6 +219,7 @@ export class RemoteObjects implements ObjectSource {
         return this.#fetchCommits(wants, Math.min(depth, DEPTHS.withFiles[0]));
       }
       if (!leans || !hasCode(error, 'bad-pack')) throw error;
+      reached = 0;
     }
     // JGit leaves gaps when it deepens over merges.
     if (leans && reached < depth) await this.#fetchCommits(wants, depth, false);
@@ -230,6 +233,8 @@ export class RemoteObjects implements ObjectSource {
     report({ phase: 'connecting', done: 0 });
     const onBytes = (done: number): void => report({ phase: 'downloading', done });
     const pack = await fetchPack(this.#connection, { ...request, mayBeUnreachable: true, signal, onBytes });
+    // A host that is shallow itself has nothing to send when it is asked to go deeper.
+    if (!pack && (await this.#packs.has(request.wants[0]))) return;
     if (!pack) throw cutShort(this.#connection.host);
     const onProgress = (done: number, total: number): void => {
       signal.throwIfAborted();

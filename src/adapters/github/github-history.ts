@@ -11,7 +11,7 @@ import { isMedia } from '../../core/snapshot/unread';
 import { isCommitId } from '../../core/source/remote-address';
 import { counted, shortCommit } from '../../core/wording';
 import type { HistoryCut } from '../../engine/api';
-import type { History, HistoryJob, Walk } from '../../engine/history/port';
+import type { Following, History, HistoryJob, Walk } from '../../engine/history/port';
 import { type CloneFiles, readJson, writeJson } from '../git/clone';
 import { findRef } from '../git/find-ref';
 import { blobIdOf } from '../git/object-id';
@@ -112,12 +112,8 @@ export class GitHubHistory implements History {
   }
 
   /** The API lists the commits of a path, but neither what each changed it from nor its earlier name. */
-  async versions(
-    tip: string,
-    path: RepoPath,
-    { limit, untilAdded }: { limit: number; untilAdded: boolean },
-  ): Promise<Walk<FileVersion>> {
-    const most = Math.min(limit, untilAdded ? MOST_VERSIONS : MOST_PAGES * PER_PAGE);
+  async versions(tip: string, path: RepoPath, { limit, purpose }: Following): Promise<Walk<FileVersion>> {
+    const most = Math.min(limit, purpose !== 'log' ? MOST_VERSIONS : MOST_PAGES * PER_PAGE);
     const items: FileVersion[] = [];
     const oldPaths = new Map<FileVersion, RepoPath>();
     for (let [from, name]: (string | undefined)[] = [tip, path]; from && name && items.length <= most; ) {
@@ -133,7 +129,7 @@ export class GitHubHistory implements History {
       if (name) oldPaths.set(oldest, name);
     }
     const isCut = items.splice(most).length > 0 && most < limit;
-    const lacking = untilAdded ? await this.#link(items, oldPaths) : [];
+    const lacking = purpose !== 'log' ? await this.#link(items, oldPaths) : [];
     const last = lacking[0] ?? (isCut ? items[items.length - 1] : undefined);
     return { items, cut: last && rationed(last.commit, `${most} versions of a file`) };
   }

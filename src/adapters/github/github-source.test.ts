@@ -1,21 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import { startEngine } from '../../../e2e/support/engine';
+import { expect, test } from 'vitest';
 import { TestRepo, tempFolder } from '../../../e2e/support/git';
-import { gitHubServer } from '../../../e2e/support/github';
+import { onGitHub } from '../../../e2e/support/on-github';
 import { WEB_APP } from '../../../e2e/support/samples';
-
-/** A page on a static host, with neither relay nor proxy. */
-async function onGitHub(source) {
-  const gitHub = await gitHubServer(source);
-  onTestFinished(gitHub.close);
-  const hosts = { api: `${gitHub.origin}/api`, raw: `${gitHub.origin}/raw` };
-  return {
-    gitHub,
-    ...(await startEngine({ network: { proxy: async () => '', relay: async () => undefined }, gitHub: hosts })),
-  };
-}
 
 test('from the first index to an update and a spent allowance', async () => {
   const source = new TestRepo(WEB_APP);

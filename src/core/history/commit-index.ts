@@ -11,8 +11,8 @@ const SHAPE = { k1: 1.2, b: 0.5 };
 const SUBJECT_WEIGHT = 3;
 const CHARACTERS = { read: 2000, embedded: 200 };
 const WEIGHTS = { bm25: 1, coverage: 1, meaning: 1.5 };
-/** The word table gives unrelated texts a cosine of up to about 0.3. */
-const LEAST_COSINE = 0.4;
+/** The word table gives unrelated texts a cosine of up to about this. */
+const LEAST_COSINE = 0.3;
 
 export interface TextEmbedder {
   embed(text: string): Vector;

@@ -84,3 +84,25 @@ test.each([
   'a b/c',
   'a/b/tree/%E0',
 ])('refuses “%s”', (pasted) => expect(() => parseRemoteAddress(pasted)).toThrow(/is not a git repository URL/));
+
+test.each([
+  ['https://github.com/pallets/flask/pull/12/files#diff-1', FLASK, 'refs/pull/12/head'],
+  ['pallets/flask/pull/12', FLASK, 'refs/pull/12/head'],
+  ['https://git.example.com/team/app/pulls/3', 'https://git.example.com/team/app', 'refs/pull/3/head'],
+  [
+    'https://gitlab.com/group/sub/app/-/merge_requests/7/diffs',
+    'https://gitlab.com/group/sub/app.git',
+    'refs/merge-requests/7/head',
+  ],
+  [`${AZURE}/pullrequest/5`, AZURE, 'refs/pull/5/merge'],
+  [
+    'https://code.example.com/projects/KEY/repos/app/pull-requests/9/overview',
+    BITBUCKET_SERVER,
+    'refs/pull-requests/9/from',
+  ],
+  ['https://bitbucket.org/team/app/pull-requests/2', 'https://bitbucket.org/team/app.git', null],
+  ['https://github.com/pallets/flask/tree/main/docs/pull/12', FLASK, undefined],
+])('the request at %s', (pasted, url, pull) => {
+  const address = parseRemoteAddress(pasted);
+  expect([address.url, address.pull]).toEqual([url, pull]);
+});

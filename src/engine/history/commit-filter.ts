@@ -100,7 +100,7 @@ export class CommitFilter {
     else {
       const { items } = await history.versions(indexedCommit(repo), tidyPath(value), {
         limit: history.limits.messages,
-        untilAdded: false,
+        purpose: 'log',
       });
       const touching = new Set(items.map(({ commit }) => commit.id));
       this.notices.push('Without a git proxy, path: must be a whole path from the top of the repository.');

@@ -57,15 +57,17 @@ export class MessageCache {
   async of({ history, repo }: Asked): Promise<Messages> {
     const [tip, { messages: most }] = [indexedCommit(repo), history.limits];
     const key = `${repo.id} ${tip}`;
-    const messages = await shared(this.#kept, key, async () => {
+    const read = async (known?: Messages): Promise<Messages> => {
       const { items, cut } = await history.log(tip, most + 1);
       const reason = `only the newest ${counted(most, 'commit')} are searched`;
       const end = items.splice(most).length > 0 ? { commit: items[most - 1], reason, canDeepen: false } : cut;
+      if (known?.index.commits.length === items.length) return { ...known, cut: end };
       return { index: await CommitIndex.of(items, pacer()), paths: new Map(), cut: end };
-    });
-    // The next question may get further.
-    if (messages.cut?.commit.isBoundary) this.#kept.delete(key);
-    return messages;
+    };
+    const known = await this.#kept.get(key);
+    // A history that was cut short may have grown since.
+    if (known?.cut?.commit.isBoundary) this.#kept.delete(key);
+    return shared(this.#kept, key, () => read(known));
   }
 }
 
@@ -123,5 +125,7 @@ export async function searchMessages(
     if (found.hasWeak) break;
     found.hits.push({ ...commits[i], repoId: asked.repo.id, score: scores[i] });
   }
+  if (mode === 'hybrid' && isRanked && terms.length === 0 && found.hits.length > 0 && found.hits[0].score < 1)
+    notes.push({ kind: 'meaning', message: 'No commit has these words. These are the closest by meaning.' });
   return found;
 }

@@ -25,13 +25,19 @@ interface Followed extends Walk<FileVersion> {
   uncommitted: Hunk[];
 }
 
-async function follow(context: Context, asked: Asked, path: RepoPath, at: string | undefined): Promise<Followed> {
+async function follow(
+  context: Context,
+  asked: Asked,
+  path: RepoPath,
+  at: string | undefined,
+  purpose: 'blame' | 'lines',
+): Promise<Followed> {
   const { history, repo } = asked;
   const tip = await tipOf(asked, at);
   const indexed = at === undefined ? await indexedText(context, indexOf(repo), path) : undefined;
   if (at === undefined && indexed === undefined)
     throw new TidemarkError('unknown-file', `${path} is not in the index of ${repo.name}.`);
-  const walk = await history.versions(tip, inRepository(history, path), { limit: ALL, untilAdded: true });
+  const walk = await history.versions(tip, inRepository(history, path), { limit: ALL, purpose });
   const lines = walk.items[0]?.blob && new LineHistory(walk.items, history);
   const committed = await lines?.newestText();
   if (committed === undefined) {
@@ -73,7 +79,7 @@ export async function blame(
   path: RepoPath,
   at: string | undefined,
 ): Promise<BlameRange[]> {
-  const { lines, rowCount, uncommitted, cut } = await follow(context, asked, path, at);
+  const { lines, rowCount, uncommitted, cut } = await follow(context, asked, path, at, 'blame');
   const [origins, back] = [(await lines?.blame()) ?? [], rowsBefore(uncommitted)];
   const ranges: BlameRange[] = [];
   let last: Origin | undefined;
@@ -133,7 +139,7 @@ export async function log(context: Context, asked: Asked, { path, lines, limit, 
   if (path === '') return history.log(tip, limit + 1).then(({ items, cut }) => page(items, cut));
   const { items, cut } = await history.versions(tip, inRepository(history, path), {
     limit: limit + 1,
-    untilAdded: false,
+    purpose: 'log',
   });
   return page(named(items), cut, items.length === 0 && !cut ? [`No commit has had ${path}.`] : []);
 }
@@ -146,7 +152,7 @@ async function lineLog(
   const { history } = asked;
   if (path === '' || from > to)
     throw new TidemarkError('bad-argument', 'A log of lines needs a path, and its first line before its last.');
-  const { items, tip, lines, rowCount, uncommitted, cut } = await follow(context, asked, path, at);
+  const { items, tip, lines, rowCount, uncommitted, cut } = await follow(context, asked, path, at, 'lines');
   if (from > rowCount) throw new TidemarkError('bad-argument', `${path} has only ${counted(rowCount, 'line')}.`);
   const { ranges, isTouched } = rangesBefore([[from - 1, Math.min(to, rowCount)]], uncommitted);
   const touching = (await lines?.touching(ranges)) ?? new Set();

@@ -26,6 +26,15 @@ export interface Resolved {
   staleBecause?: string;
 }
 
+/**
+ * How a file is followed. 'log' goes on to an earlier file of its name, which was deleted, and needs no parents. 'lines' also
+ * keeps a merge's earlier parents where a later one has the same file, since some lines may be the same there too.
+ */
+export interface Following {
+  purpose: 'log' | 'blame' | 'lines';
+  limit: number;
+}
+
 export interface History extends Texts {
   /** The most commits to search by message and by change, and files to compare. */
   readonly limits: { messages: number; changes: number; files: number };
@@ -41,8 +50,8 @@ export interface History extends Texts {
   targetOf(pullRef: string): Promise<string | undefined>;
   commit(id: string): Promise<LogEntry>;
   log(tip: string, limit: number): Promise<Walk<LogEntry>>;
-  /** Through renames. `untilAdded` leaves out an earlier file of that name, which was deleted. */
-  versions(tip: string, path: RepoPath, options: { limit: number; untilAdded: boolean }): Promise<Walk<FileVersion>>;
+  /** Through renames. */
+  versions(tip: string, path: RepoPath, following: Following): Promise<Walk<FileVersion>>;
   /** `commits` are the newest of the `count` that only the head has. */
   divergence(
     base: string,
