@@ -113,7 +113,7 @@ export class Upkeep {
     if (status !== 'ok') return;
     const repo = await this.#context.repos.get(repoId);
     await this.followSettings(repo);
-    if (repo.previous && !repo.awaitsConsent) await this.#histories.catchUp(repo);
+    if (repo.builds.length > 1 && !repo.awaitsConsent) await this.#histories.catchUp(repo);
     const mayBeOvertaken =
       repo.source.kind !== 'remote' || repo.settings.autoUpdate !== 'off' || (durationMs ?? 0) > RECHECK_AFTER_MS;
     if (repo.awaitsConsent || !(mayBeOvertaken || patternsOnly || repo.index?.isPartial)) return;

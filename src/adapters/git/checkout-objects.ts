@@ -21,36 +21,29 @@ export async function checkoutObjects(git: LocalGit, prefix: RepoPath): Promise<
   if (!gitDir) throw historyUnavailable('it has no .git within reach');
   const objects = await git.objects();
 
+  const reader = remembered(readers, objects, () => new ObjectReader((id) => objects.blob(id)));
   const target = async (ref: string, links = 0): Promise<string | undefined> => {
     const value = await gitDir.ref(ref);
     const link = /^ref: (.+)/.exec(value ?? '')?.[1];
     if (link) return links < MOST_LINKS ? target(link, links + 1) : undefined;
     return value && isCommitId(value) ? value : undefined;
   };
-  /** An annotated tag is an object that names another. */
-  const commitOf = async (id: string): Promise<string | undefined> => {
-    const start = new TextDecoder().decode((await objects.blob(id)).subarray(0, 48));
-    const [, kind, named] = /^(object|tree) ([0-9a-f]{40})\n/.exec(start) ?? [];
-    return kind === 'object' ? commitOf(named) : kind && id;
-  };
   const resolve = async (name: string): Promise<Resolved> => {
     const isName = !/\.\.|[\0-\x20\\]/.test(name);
     const own =
       name === 'HEAD' || name.startsWith('refs/') ? [name] : PLACES.map((place) => place.split('%').join(name));
     for (const ref of isName ? own : []) {
-      const commit = await target(ref).then((id) => id && commitOf(id));
+      const commit = await target(ref).then((id) => id && reader.onlyCommit(name, [id]));
       if (commit) return { ref, commit };
     }
     const ids = mayBeCommitId(name) ? await objects.idsStarting(name.toLowerCase()) : [];
-    const commits = new Set((await Promise.all(ids.map(commitOf))).filter((id) => id !== undefined));
-    if (commits.size > 1)
-      throw new TidemarkError('ref-not-found', `More than one commit starts with ${name}. Give more of its id.`);
-    for (const commit of commits) return { ref: commit, commit };
+    const commit = await reader.onlyCommit(name, ids);
+    if (commit) return { ref: commit, commit };
     throw new TidemarkError('ref-not-found', `There is no branch, tag or commit “${name}” in this folder.`);
   };
   return {
     prefix,
-    reader: remembered(readers, objects, () => new ObjectReader((id) => objects.blob(id))),
+    reader,
     shallow: new Set((await gitDir.text('shallow'))?.split('\n')),
     whyShallow: { reason: 'the checkout is shallow; git fetch --unshallow gets the rest', canDeepen: false },
     deepening: () => [undefined],

@@ -35,8 +35,7 @@ export async function findRef(
       if (ref) return { ref, folder: full.slice(ref.length + 1), defaultBranch };
     }
     const commits = mayBeCommitId(first) ? await lookup.commitsStarting(first.toLowerCase()) : [];
-    if (commits.length > 1)
-      throw new TidemarkError('ref-not-found', `More than one commit starts with ${first}. Give more of its id.`);
+    if (commits.length > 1) throw ambiguousCommit(first);
     return commits.map(atFirst)[0];
   };
 
@@ -52,4 +51,8 @@ export async function findRef(
     'ref-not-found',
     `There is no branch or tag “${typed}” in this repository. Its default branch is ${defaultBranch}.${asCommit}`,
   );
+}
+
+export function ambiguousCommit(start: string): TidemarkError {
+  return new TidemarkError('ref-not-found', `More than one commit starts with ${start}. Give more of its id.`);
 }

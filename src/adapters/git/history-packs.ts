@@ -53,6 +53,10 @@ export class HistoryPacks {
     return this.#packs.has(id).catch((error: unknown) => this.#fail(error));
   }
 
+  idsStarting(start: string): Promise<string[]> {
+    return this.#packs.idsStarting(start);
+  }
+
   /** Takes in what other tabs have stored. */
   refresh(): Promise<void> {
     return this.#inTurn(async () => {

@@ -1,8 +1,12 @@
 /** Commits, paths and changes from git's objects. It outlives a question, since what an id stands for never changes. */
 import { LRUCache } from 'lru-cache';
 import { remembered } from '../../core/collections';
+import { TidemarkError } from '../../core/errors';
 import type { FileChange, LogEntry } from '../../core/history/commit';
 import { compareText, joinPath, type RepoPath } from '../../core/paths';
+import { isCommitId } from '../../core/source/remote-address';
+import { shortCommit } from '../../core/wording';
+import { ambiguousCommit } from './find-ref';
 import type { GitTreeEntry } from './objects';
 import { parseLogEntry } from './pack-format';
 import { entryNamed, unsharedEntries } from './tree-diff';
@@ -31,6 +35,18 @@ export class ObjectReader {
 
   async commit(id: string): Promise<LogEntry> {
     return (this.#commits.get(id) ?? (await this.#read(id))).commit;
+  }
+
+  /** The one commit among the objects whose ids start as typed. An annotated tag stands for what it names. */
+  async onlyCommit(typed: string, ids: readonly string[]): Promise<string | undefined> {
+    const peeled = async (id: string): Promise<string | undefined> => {
+      const start = new TextDecoder().decode((await this.bytes(id)).subarray(0, 48));
+      const [, kind, named] = /^(object|tree) ([0-9a-f]{40})\n/.exec(start) ?? [];
+      return kind === 'object' ? peeled(named) : kind && id;
+    };
+    const [commit, other] = new Set((await Promise.all(ids.map(peeled))).filter((id) => id !== undefined));
+    if (other) throw ambiguousCommit(typed);
+    return commit;
   }
 
   async entryAt(commit: string, path: RepoPath): Promise<GitTreeEntry | undefined> {
@@ -77,6 +93,7 @@ export class ObjectReader {
 
   async #read(id: string): Promise<{ commit: LogEntry; tree: string }> {
     const { tree, ...commit } = parseLogEntry(id, await this.bytes(id));
+    if (!isCommitId(tree)) throw new TidemarkError('ref-not-found', `${shortCommit(id)} is no commit.`);
     return remembered(this.#commits, id, () => ({ commit, tree }));
   }
 }

@@ -1,22 +1,26 @@
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
 import { indexPack } from './index-pack';
-import { offsetIn } from './pack-index';
+import { idsStartingIn, offsetIn } from './pack-index';
 import { type Finder, firstIn, inMemory, SlicedPack, type Slicer } from './pack-slices';
 import { RawObjects } from './raw-objects';
 
 /** A remote's packs, from old to new: a thin pack's bases are looked for in those before it. */
 export class Packs extends RawObjects {
   readonly #readers: SlicedPack[] = [];
+  /** By pack. */
+  readonly #finders: ((start: string) => Promise<string[]>)[] = [];
 
   /** To add to, while others go on reading this one. */
   copy(): Packs {
     const copy = new Packs();
     copy.#readers.push(...this.#readers);
+    copy.#finders.push(...this.#finders);
     return copy;
   }
 
   include(pack: Slicer, index: Uint8Array): void {
     this.#readers.push(new SlicedPack((id) => offsetIn(inMemory(index), id), pack, this.#older()));
+    this.#finders.push((start) => idsStartingIn(inMemory(index), start));
   }
 
   /** Returns where each of its objects lies. */
@@ -26,7 +30,12 @@ export class Packs extends RawObjects {
   ): Promise<ReadonlyMap<string, number>> {
     const { offsets, reader } = await indexPack(pack, this.#older(), onProgress).catch(asDamage);
     this.#readers.push(reader);
+    this.#finders.push(async (start) => [...offsets.keys()].filter((id) => id.startsWith(start)));
     return offsets;
+  }
+
+  async idsStarting(start: string): Promise<string[]> {
+    return (await Promise.all(this.#finders.map((find) => find(start)))).flat();
   }
 
   async has(id: string): Promise<boolean> {

@@ -91,7 +91,7 @@ export class RemoteObjects implements ObjectSource {
       }
     } catch (error) {
       if (!isOutOfReach(error)) throw error;
-      this.whyShallow = { reason: `the rest could not be downloaded (${toFailure(error).message})`, canDeepen: false };
+      this.whyShallow = { reason: `the rest could not be downloaded (${toFailure(error).message})`, canDeepen: true };
     }
   }
 
@@ -128,19 +128,20 @@ export class RemoteObjects implements ObjectSource {
   }
 
   async resolve(name: string): Promise<Resolved> {
-    if (isCommitId(name)) return { ref: name, commit: name };
+    const held = mayBeCommitId(name) ? await this.#packs.idsStarting(name.toLowerCase()) : [];
+    const id = (await this.reader.onlyCommit(name, held)) ?? (isCommitId(name) ? name : undefined);
+    if (id) return { ref: id, commit: id };
     try {
       const { ref } = await findRef(this.#lookup, { refAndFolder: [] }, name);
       const { oid, peeled: commit = oid } = await resolveRef(this.#connection, ref, this.#job.signal);
-      const seen = name === 'HEAD' ? { [ref]: commit, HEAD: commit } : { [isCommitId(ref) ? name : ref]: commit };
-      if (Object.keys(seen).some((key) => this.#packs.state.refs[key] !== commit))
+      const seen = name === 'HEAD' ? { [ref]: commit, HEAD: commit } : { [ref]: commit };
+      if (!isCommitId(ref) && Object.keys(seen).some((key) => this.#packs.state.refs[key] !== commit))
         await this.#writing(() => this.#packs.update({ refs: { ...this.#packs.state.refs, ...seen } }));
       return { ref, commit };
     } catch (error) {
       const { refs } = this.#packs.state;
       const ref = [`refs/heads/${name}`, `refs/tags/${name}`, name].find((full) => Object.hasOwn(refs, full));
-      if (ref && (isOutOfReach(error) || mayBeCommitId(ref)))
-        return { ref, commit: refs[ref], staleBecause: isOutOfReach(error) ? toFailure(error).message : undefined };
+      if (ref && isOutOfReach(error)) return { ref, commit: refs[ref], staleBecause: toFailure(error).message };
       throw error;
     }
   }

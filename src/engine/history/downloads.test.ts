@@ -50,7 +50,10 @@ describe.each([2, 0])('over protocol %i', async (protocol) => {
       await app.update(id);
       goOffline();
       expect(idsOf(await app.log(id))).toEqual(gitLog(source.dir));
-      expect(idsOf(await app.log(id, { at: logged[0] }))).toEqual(logged);
+      await expect(app.log(id, { at: source.git('rev-parse', 'HEAD^{tree}') })).rejects.toMatchObject({
+        code: 'ref-not-found',
+      });
+      expect(idsOf(await app.log(id, { at: logged[0].slice(0, 7) }))).toEqual(logged);
     },
   );
 

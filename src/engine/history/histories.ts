@@ -1,4 +1,6 @@
 /** The questions about a repo's history. Each downloads what it needs, with progress, and can be cancelled from any tab. */
+import { LRUCache } from 'lru-cache';
+import { shared } from '../../core/async';
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
 import { type RepoPath, tidyPath } from '../../core/paths';
 import { conditionsIn } from '../../core/query/expression';
@@ -40,6 +42,8 @@ export type ChangedPaths = Record<string, Record<string, RepoPath[]>>;
 export class Histories {
   readonly #context: Context;
   readonly #messages = new MessageCache();
+  /** So that typing beside a `changed:` filter does not ask the host for its refs at each key. */
+  readonly #changed = new LRUCache<string, Promise<RepoPath[]>>({ max: 8, ttl: 5000 });
 
   constructor(context: Context) {
     this.#context = context;
@@ -174,7 +178,9 @@ export class Histories {
       const [base, dots, head] = value.split(/(\.\.\.?)/);
       const sides = { against: `ref:${base}`, head: head || undefined, direct: dots === '..' };
       const { answers, notes } = await this.#askEach(query, repoId, (asked) =>
-        changedPaths(this.#context, asked, sides),
+        shared(this.#changed, `${asked.repo.id} ${asked.repo.index?.builtAt} ${value}`, () =>
+          changedPaths(this.#context, asked, sides),
+        ),
       );
       found.paths[value] = Object.fromEntries(answers);
       found.notes.push(...notes);
