@@ -1,4 +1,6 @@
 /** `log` and `blame`, and commits as text. */
+import { existsSync, realpathSync } from 'node:fs';
+import { isAbsolute, relative } from 'node:path';
 import { TidemarkError } from '../core/errors';
 import { rowsOf } from '../core/history/diff';
 import { tidyPath } from '../core/paths';
@@ -6,6 +8,7 @@ import { dayOf, printable, shortCommit, whereItStops } from '../core/wording';
 import type { LogEntry } from '../engine/api';
 import { indexed, print } from './commands';
 import { commitLine } from './format';
+import type { Target } from './target';
 
 interface Options {
   json?: boolean;
@@ -23,6 +26,11 @@ async function opened(typed: string, { at, deep }: Options): ReturnType<typeof i
   return { codebase, repo };
 }
 
+function pathIn({ kind, where }: Target, typed: string): string {
+  if (kind !== 'folder' || !isAbsolute(typed)) return tidyPath(typed);
+  return tidyPath(relative(where, existsSync(typed) ? realpathSync.native(typed) : typed));
+}
+
 function linesIn(typed: string): [number, number] {
   const [, from, to = from] = /^(\d+)(?:[,-](\d+))?$/.exec(typed) ?? [];
   if (!from) throw new TidemarkError('bad-argument', `“${typed}” is no range of lines. Write it as 10,20.`);
@@ -33,9 +41,10 @@ export async function log(
   typed: string,
   options: Options & { path?: string; lines?: string; limit: number },
 ): Promise<number> {
-  const { json, at, path, limit } = options;
+  const { json, at, limit } = options;
   const lines = options.lines === undefined ? undefined : linesIn(options.lines);
   const { codebase, repo } = await opened(typed, options);
+  const path = options.path && pathIn(codebase.target, options.path);
   const found = await codebase.engine.history.log(repo.id, { path, lines, limit, at });
   for (const notice of found.notices) console.error(printable(notice));
   if (found.cut?.canDeepen) console.error(ADVICE.trim());
@@ -45,8 +54,8 @@ export async function log(
 }
 
 export async function blame(file: string, typed: string, options: Options): Promise<number> {
-  const [{ json, at }, path] = [options, tidyPath(file)];
   const { codebase, repo } = await opened(typed, options);
+  const [{ json, at }, path] = [options, pathIn(codebase.target, file)];
   const { history } = codebase.engine;
   const ranges = await history.blame(repo.id, path, { at });
   const rows = rowsOf(

@@ -1,7 +1,7 @@
 /** A checkout's history, which is all here already. */
 
 import { remembered } from '../../core/collections';
-import { TidemarkError } from '../../core/errors';
+import { hasCode, TidemarkError } from '../../core/errors';
 import type { RepoPath } from '../../core/paths';
 import { isCommitId, mayBeCommitId } from '../../core/source/remote-address';
 import type { Resolved } from '../../engine/history/port';
@@ -10,8 +10,8 @@ import type { LocalGit } from './local-git';
 import { historyUnavailable, type LocalObjects } from './local-objects';
 import { ObjectReader } from './object-reader';
 
-/** Where git looks for a name, in this order. */
-const PLACES = ['refs/%', 'refs/tags/%', 'refs/heads/%', 'refs/remotes/%', 'refs/remotes/%/HEAD'];
+/** Where a name is looked for. A branch goes before a tag, as for a remote. */
+const PLACES = ['refs/%', 'refs/heads/%', 'refs/tags/%', 'refs/remotes/%', 'refs/remotes/%/HEAD'];
 const MOST_LINKS = 5;
 
 const readers = new WeakMap<LocalObjects, ObjectReader>();
@@ -21,7 +21,11 @@ export async function checkoutObjects(git: LocalGit, prefix: RepoPath): Promise<
   if (!gitDir) throw historyUnavailable('it has no .git within reach');
   const objects = await git.objects();
 
-  const reader = remembered(readers, objects, () => new ObjectReader((id) => objects.blob(id)));
+  const reader = remembered(
+    readers,
+    objects,
+    () => new ObjectReader((id) => objects.blob(id).catch((error: unknown) => explainAbsence(git, error))),
+  );
   const target = async (ref: string, links = 0): Promise<string | undefined> => {
     const value = await gitDir.ref(ref);
     const link = /^ref: (.+)/.exec(value ?? '')?.[1];
@@ -51,4 +55,16 @@ export async function checkoutObjects(git: LocalGit, prefix: RepoPath): Promise<
     refNames: () => gitDir.refNames(),
     resolve,
   };
+}
+
+/** A checkout can lack objects by design, which is no damage. */
+async function explainAbsence(git: LocalGit, error: unknown): Promise<never> {
+  const gitDir = hasCode(error, 'history-unavailable') ? await git.gitDir() : undefined;
+  if ([...(gitDir?.config.keys() ?? [])].some((key) => /\.promisor$|^extensions\.partialclone$/.test(key)))
+    throw historyUnavailable(
+      'it is a partial clone, and lacks files that this needs. git fetch --refetch --no-filter gets them',
+    );
+  if (await gitDir?.text('shallow'))
+    throw historyUnavailable('it is shallow, and lacks commits that this needs. git fetch --unshallow gets them');
+  throw error;
 }

@@ -6,7 +6,7 @@ import { measureDistance } from '../../core/freshness/distance';
 import type { Blob, FileChange, FileVersion, LogEntry } from '../../core/history/commit';
 import { DateQueue, mergeBaseOf } from '../../core/history/commit-order';
 import { withRenames } from '../../core/history/renames';
-import { textOfVersion } from '../../core/inclusion/content';
+import { type VersionText, versionText } from '../../core/history/version-text';
 import type { RepoPath } from '../../core/paths';
 import { isMedia } from '../../core/snapshot/unread';
 import { counted, whereItStops } from '../../core/wording';
@@ -136,8 +136,8 @@ export class GitHistory implements History {
     return isMedia(path) ? undefined : this.#reader.bytes(id);
   }
 
-  async read(blob: Blob): Promise<string | undefined> {
-    return this.bytes(blob).then((bytes) => bytes && textOfVersion(bytes, blob.path));
+  async read(blob: Blob): Promise<VersionText | undefined> {
+    return this.bytes(blob).then((bytes) => bytes && versionText(bytes, blob.path));
   }
 
   /** A file whose versions are kept gets its new ones too, so that its blame still works offline. */

@@ -14,6 +14,7 @@ export interface HistoryState {
   shallow: string[];
   /** By full name, the commits of the refs that were last seen, for when the host is out of reach. */
   refs: Record<string, string>;
+  defaultRef?: string;
   /** Some commits came without their files. */
   isFiltered?: boolean;
   /** The host has refused a filter, or single files. */
@@ -40,6 +41,8 @@ export class HistoryPacks {
   shallow: ReadonlySet<string> = new Set();
   /** A read has failed, so the next writer is to start afresh. */
   isDamaged = false;
+  /** By commit that is not here: the bytes that its first download has exceeded. */
+  readonly oversized = new Map<string, number>();
   reader = this.#newReader();
   readonly #files: CloneFiles;
   #packs = new Packs();
@@ -96,9 +99,9 @@ export class HistoryPacks {
 
   clear(kept: Partial<HistoryState> = {}): Promise<void> {
     return this.#inTurn(async () => {
-      const { packs, refs, refusesFilters } = this.state;
+      const { packs, refs, defaultRef, refusesFilters } = this.state;
       this.#forget();
-      await this.#save({ ...EMPTY, refs, refusesFilters, ...kept });
+      await this.#save({ ...EMPTY, refs, defaultRef, refusesFilters, ...kept });
       await Promise.all(packs.flatMap(packFiles).map((name) => this.#files.delete(name)));
       await this.#files.commit();
     });

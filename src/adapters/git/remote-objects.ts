@@ -121,10 +121,7 @@ export class RemoteObjects implements ObjectSource {
   }
 
   refNames(): Promise<string[]> {
-    return refNames(this.#connection, this.#job.signal).catch((error: unknown) => {
-      const known = Object.keys(this.#packs.state.refs);
-      return isOutOfReach(error) && known.length > 0 ? known : Promise.reject(error);
-    });
+    return refNames(this.#connection, this.#job.signal);
   }
 
   async resolve(name: string): Promise<Resolved> {
@@ -134,13 +131,20 @@ export class RemoteObjects implements ObjectSource {
     try {
       const { ref } = await findRef(this.#lookup, { refAndFolder: [] }, name);
       const { oid, peeled: commit = oid } = await resolveRef(this.#connection, ref, this.#job.signal);
-      const seen = name === 'HEAD' ? { [ref]: commit, HEAD: commit } : { [ref]: commit };
-      if (!isCommitId(ref) && Object.keys(seen).some((key) => this.#packs.state.refs[key] !== commit))
-        await this.#writing(() => this.#packs.update({ refs: { ...this.#packs.state.refs, ...seen } }));
+      const { refs, defaultRef } = this.#packs.state;
+      const isNews = refs[ref] !== commit || (name === 'HEAD' && defaultRef !== ref);
+      if (isNews && !isCommitId(ref))
+        await this.#writing(() =>
+          this.#packs.update({
+            refs: { ...this.#packs.state.refs, [ref]: commit },
+            ...(name === 'HEAD' && { defaultRef: ref }),
+          }),
+        );
       return { ref, commit };
     } catch (error) {
-      const { refs } = this.#packs.state;
-      const ref = [`refs/heads/${name}`, `refs/tags/${name}`, name].find((full) => Object.hasOwn(refs, full));
+      const { refs, defaultRef = '' } = this.#packs.state;
+      const meant = name === 'HEAD' ? [defaultRef] : [`refs/heads/${name}`, `refs/tags/${name}`, name];
+      const ref = meant.find((full) => Object.hasOwn(refs, full));
       if (ref && isOutOfReach(error)) return { ref, commit: refs[ref], staleBecause: toFailure(error).message };
       throw error;
     }
@@ -165,18 +169,21 @@ export class RemoteObjects implements ObjectSource {
       const wants = await lacking();
       if (wants.length === 0) return;
       const { filter, maxBytes, depths } = await this.#way();
-      await this.#fetchCommits(wants, depths[0]).catch((error: unknown) => {
+      try {
+        if ((this.#packs.oversized.get(wants[0]) ?? 0) < maxBytes) return await this.#fetchCommits(wants, depths[0]);
+      } catch (error) {
         if (hasCode(error, 'ref-not-found'))
           throw new TidemarkError(
             'ref-not-found',
             `${this.#connection.host} does not give out the commit ${shortCommit(wants[0])}. It may have gone in a force-push; update to catch up.`,
           );
         if (!hasCode(error, 'too-large')) throw error;
-        this.#stopForSize(filter, maxBytes);
-        const { reason, canDeepen } = this.whyShallow;
-        throw new TidemarkError('too-large', `The history was not downloaded, because ${reason}.`, {
-          limit: canDeepen ? 'history' : 'download',
-        });
+        this.#packs.oversized.set(wants[0], maxBytes);
+      }
+      this.#stopForSize(filter, maxBytes);
+      const { reason, canDeepen } = this.whyShallow;
+      throw new TidemarkError('too-large', `The history was not downloaded, because ${reason}.`, {
+        limit: canDeepen ? 'history' : 'download',
       });
     });
   }

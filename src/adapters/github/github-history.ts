@@ -5,7 +5,7 @@ import { joinBytes } from '../../core/collections';
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
 import { contentId } from '../../core/hash';
 import type { Blob, FileChange, FileVersion, LogEntry } from '../../core/history/commit';
-import { textOfVersion } from '../../core/inclusion/content';
+import { type VersionText, versionText } from '../../core/history/version-text';
 import { compareText, type RepoPath } from '../../core/paths';
 import { isMedia } from '../../core/snapshot/unread';
 import { isCommitId } from '../../core/source/remote-address';
@@ -180,8 +180,8 @@ export class GitHubHistory implements History {
     return isMedia(path) ? undefined : this.#file(commit, path);
   }
 
-  async read(blob: Blob): Promise<string | undefined> {
-    return this.bytes(blob).then((bytes) => bytes && textOfVersion(bytes, blob.path));
+  async read(blob: Blob): Promise<VersionText | undefined> {
+    return this.bytes(blob).then((bytes) => bytes && versionText(bytes, blob.path));
   }
 
   /** Requests are too scarce to make unasked. */

@@ -1,16 +1,18 @@
 /** The files of a comparison, with their line counts. */
 
 import { sum } from '../collections';
-import { withLf } from '../inclusion/content';
 import { roleOf } from '../inclusion/role';
 import { languageOfPath } from '../languages';
 import { compareText, type RepoPath } from '../paths';
 import type { FileChange, Texts } from './commit';
 import { diffTexts, type Hunk } from './diff';
 import { withRenames } from './renames';
+import type { VersionText } from './version-text';
 
 /** In the order in which a reviewer wants them. */
 const ROLES = ['source', 'test', 'config', 'example', 'doc', 'generated'];
+
+const NO_TEXT: VersionText = { text: '', exact: '' };
 
 export interface ChangedFile {
   path: RepoPath;
@@ -44,10 +46,15 @@ export async function diffOf<Content>(
   if (withheld) return none(withheld);
   await texts.fetch(contentsOf([change]));
   const [before, after] = await Promise.all(
-    [change.before, change.after].map((side) => (side ? texts.read(side) : '')),
+    [change.before, change.after].map((side) => (side ? texts.read(side) : NO_TEXT)),
   );
   if (before === undefined || after === undefined) return none('Binary, or too large to compare');
-  return { before: withLf(before), after: withLf(after), hunks: diffTexts(before, after) };
+  const [was, is] = [before.exact, after.exact];
+  const shown = { before: before.text, after: after.text };
+  return {
+    ...shown,
+    hunks: was === undefined || is === undefined ? diffTexts(shown.before, shown.after) : diffTexts(was, is),
+  };
 }
 
 export function contentsOf<Content>(changes: readonly FileChange<Content>[]): Content[] {

@@ -1,6 +1,7 @@
 import type { Commit } from '../freshness/distance';
 import type { RepoPath } from '../paths';
 import type { BlobId } from '../snapshot/merkle';
+import type { VersionText } from './version-text';
 
 /** A commit, as a log shows it. */
 export interface LogEntry extends Commit {
@@ -42,6 +43,6 @@ export interface FileChange<Content = Blob> {
 /** Texts that may have to be downloaded. Asking for many at once spares requests. */
 export interface Texts<Content = Blob> {
   fetch(contents: readonly Content[]): Promise<void>;
-  /** With its own line ends. Undefined for what is not text, or is too large. */
-  read(content: Content): Promise<string | undefined>;
+  /** Undefined for what is not text, or is too large. */
+  read(content: Content): Promise<VersionText | undefined>;
 }

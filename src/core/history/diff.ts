@@ -3,6 +3,7 @@ import { changedLines } from './myers';
 import { BLANK, placeSliders } from './sliders';
 
 const DEEPEST_INDENT = 200;
+const TAIL_BLOCK = 1024;
 
 /** `removed` lines from row `before` give way to `added` lines from row `after`. Rows count from 0. */
 export interface Hunk {
@@ -21,6 +22,7 @@ export function rowsOf(text: string): string[] {
 /** Numbers the lines of a file's versions, so that each version is hashed once however often it is compared. */
 export class LineTable {
   readonly #numbers = new Map<string, number>();
+  readonly #rows: string[] = [];
   readonly #indents: number[] = [];
 
   numbered(text: string): Int32Array {
@@ -33,11 +35,32 @@ export class LineTable {
       if (number === undefined) {
         number = this.#indents.push(indentOf(rows[i])) - 1;
         // A copy, since a substring keeps its whole version alive.
-        this.#numbers.set(structuredClone(rows[i]), number);
+        this.#rows.push(structuredClone(rows[i]));
+        this.#numbers.set(this.#rows[number], number);
       }
       lines[i] = number;
     }
     return lines;
+  }
+
+  /** For a diff without context, git first drops the common end in whole blocks, and that changes which lines it pairs. */
+  withoutTail(before: Int32Array, after: Int32Array): [Int32Array, Int32Array] {
+    const fromEnd = (lines: Int32Array, count: number): string | undefined =>
+      this.#rows[lines[lines.length - 1 - count]];
+    let [same, bytes] = [0, 0];
+    for (
+      const most = Math.min(before.length, after.length);
+      same < most && before.at(-1 - same) === after.at(-1 - same);
+      same++
+    )
+      bytes += (fromEnd(before, same) as string).length + 1;
+    const [was, is] = [before, after].map((lines) => fromEnd(lines, same)?.concat('\n') ?? '');
+    let partly = 0;
+    while (partly < Math.min(was.length, is.length) && was.at(-1 - partly) === is.at(-1 - partly)) partly++;
+    const dropped = bytes + partly - ((bytes + partly) % TAIL_BLOCK);
+    // The line that the blocks start in is kept.
+    while (same > 0 && bytes >= dropped) bytes -= (fromEnd(before, --same) as string).length + 1;
+    return [before.subarray(0, before.length - same), after.subarray(0, after.length - same)];
   }
 
   /** `git log -L` goes without the indent heuristic. */

@@ -3,6 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { remembered } from '../collections';
 import type { Blob, FileVersion, Texts } from './commit';
 import { type Hunk, LineTable, rowsBefore } from './diff';
+import type { VersionText } from './version-text';
 
 /** Most lines are explained by recent versions, so downloads start small and grow. */
 const VERSIONS_FETCHED = { first: 150, growth: 8 };
@@ -33,7 +34,7 @@ export class LineHistory {
   }
 
   async newestText(): Promise<string | undefined> {
-    return this.#textOf(this.#versions[0]);
+    return (await this.#textOf(this.#versions[0]))?.text;
   }
 
   /** By row of the newest version. */
@@ -100,17 +101,21 @@ export class LineHistory {
   }
 
   async #diff(before: FileVersion, after: FileVersion, options?: { byIndent: boolean }): Promise<Hunk[]> {
-    return this.#table.diff(await this.#linesOf(before), await this.#linesOf(after), options);
+    return this.#table.diff(
+      ...this.#table.withoutTail(await this.#linesOf(before), await this.#linesOf(after)),
+      options,
+    );
   }
 
   async #linesOf(version: FileVersion): Promise<Int32Array> {
     const { id } = version.blob as Blob;
-    const lines = this.#lines.get(id) ?? this.#table.numbered((await this.#textOf(version)) ?? '');
-    this.#lines.set(id, lines);
-    return lines;
+    const known = this.#lines.get(id);
+    if (known) return known;
+    const read = await this.#textOf(version);
+    return remembered(this.#lines, id, () => this.#table.numbered(read?.exact ?? read?.text ?? ''));
   }
 
-  async #textOf(version: FileVersion): Promise<string | undefined> {
+  async #textOf(version: FileVersion): Promise<VersionText | undefined> {
     const place = this.#places.get(version) as number;
     if (place >= this.#fetched) {
       const end = Math.max(place + 1, VERSIONS_FETCHED.first, this.#fetched * VERSIONS_FETCHED.growth);

@@ -14,7 +14,7 @@ type Sided<Content> = { change: FileChange<Content>; content: Content };
 /** By piece of text, how many characters the file has in pieces like it. */
 function fingerprintOf(text: string): { pieces: Map<string, number>; size: number } {
   const pieces = new Map<string, number>();
-  for (const [piece] of text.replaceAll('\r\n', '\n').matchAll(/[^\n]{64}|[^\n]*\n/g))
+  for (const [piece] of text.matchAll(/[^\n]{64}|[^\n]*\n/g))
     pieces.set(piece, (pieces.get(piece) ?? 0) + piece.length);
   return { pieces, size: text.length };
 }
@@ -50,7 +50,7 @@ export async function withRenames<Content extends { id: string }>(
     const sides = [...new Set(pairs.flat())];
     await texts.fetch(sides.map(({ content }) => content));
     const prints = new Map<Sided<Content>, ReturnType<typeof fingerprintOf>>();
-    for (const side of sides) prints.set(side, fingerprintOf((await texts.read(side.content)) ?? ''));
+    for (const side of sides) prints.set(side, fingerprintOf((await texts.read(side.content))?.text ?? ''));
     const printOf = (side: Sided<Content>) => prints.get(side) as ReturnType<typeof fingerprintOf>;
     const scored = pairs
       .map(([from, to]) => ({ from, to, score: likeness(printOf(from), printOf(to)) }))

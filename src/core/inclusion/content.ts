@@ -1,12 +1,10 @@
 /** What a file's bytes alone decide: its text, or why it has none worth indexing. */
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { type Language, languageOfPath } from '../languages';
-import type { RepoPath } from '../paths';
+import type { Language } from '../languages';
 import { readNotebook } from './notebook';
 import type { SkipReason } from './skip-reason';
 
 export const MAX_FILE_BYTES = 2 ** 20;
-const MAX_VERSION_BYTES = 8 * 2 ** 20;
 const LONG_LINE = 2000;
 const SMALLEST_BUNDLE = 10_000;
 
@@ -17,24 +15,10 @@ export function tooLarge(bytes: number): SkipReason | undefined {
   return bytes > MAX_FILE_BYTES ? { kind: 'too-large', bytes, limit: MAX_FILE_BYTES } : undefined;
 }
 
-export const withLf = (text: string): string => text.replaceAll('\r\n', '\n');
-
 /** A lone carriage return ends a line only in a file that has no other line ends, so that lines count as git's do. */
-function decodeWithCrLf(bytes: Uint8Array): string {
-  const text = legacyHookDecode(bytes);
-  return [-1, text.length - 1].includes(text.indexOf('\n')) ? text.replace(/\r(?!\n)/g, '\n') : text;
-}
-
 export function decodeText(bytes: Uint8Array): string {
-  return withLf(decodeWithCrLf(bytes));
-}
-
-/** For a diff or a blame. It has the lines of the indexed text, but keeps their ends, since a change of those counts for git. */
-export function textOfVersion(bytes: Uint8Array, path: RepoPath): string | undefined {
-  if (bytes.length > MAX_VERSION_BYTES) return undefined;
-  const text = decodeWithCrLf(bytes);
-  if (isBinary(text.slice(0, 8000))) return undefined;
-  return (languageOfPath(path) === 'notebook' ? readNotebook(text)?.text : undefined) ?? text;
+  const text = legacyHookDecode(bytes).replaceAll('\r\n', '\n');
+  return [-1, text.length - 1].includes(text.indexOf('\n')) ? text.replaceAll('\r', '\n') : text;
 }
 
 export function readContent(bytes: Uint8Array, language: Language): Content {
@@ -49,7 +33,7 @@ export function readContent(bytes: Uint8Array, language: Language): Content {
 }
 
 /** Git's test for a NUL, made after decoding so that UTF-16 passes it, and sparing text that has a few. */
-function isBinary(start: string): boolean {
+export function isBinary(start: string): boolean {
   if (!start.includes('\0')) return false;
   // The last character may have been cut in two.
   const odd = start.replace(/\ufffd$/, '').match(/(?!\s)[\p{Cc}\ufffd]/gu)?.length ?? 0;

@@ -62,7 +62,7 @@ export class Explorer {
   readonly #parsed: ParsedFiles;
   readonly #texts: Texts<DocContent> = {
     fetch: async () => {},
-    read: async ({ doc }) => (await this.#cache.texts([doc]))[0],
+    read: async ({ doc }) => ({ text: (await this.#cache.texts([doc]))[0] }),
   };
 
   constructor(cache: IndexCache, parser: Pick<Parser, 'scopes'>) {

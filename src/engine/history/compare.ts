@@ -3,7 +3,7 @@ import { inGroupsOf } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
 import { contentsOf, type Diffing, describeChanges, diffOf } from '../../core/history/changed-files';
 import type { Blob, FileChange, LogEntry, Texts } from '../../core/history/commit';
-import { textOfVersion, withLf } from '../../core/inclusion/content';
+import { versionText } from '../../core/history/version-text';
 import { languageOfPath } from '../../core/languages';
 import { isWithin, type RepoPath } from '../../core/paths';
 import { docKeyOf } from '../../core/segment/segment';
@@ -49,7 +49,8 @@ async function spanOf({ history, repo }: Asked, { against, head, direct }: Sides
   const notices: string[] = [];
   const resolve = async (name: string): Promise<Resolved> => {
     const resolved = await resolveRevision(history, name);
-    if (resolved.staleBecause) notices.push(`${name} is taken as it was last seen. ${resolved.staleBecause}`);
+    const stale = `Refs are taken as they were last seen. ${resolved.staleBecause}`;
+    if (resolved.staleBecause && !notices.includes(stale)) notices.push(stale);
     return resolved;
   };
   const later =
@@ -124,7 +125,10 @@ async function differenceOver(context: Context, { history, repo }: Asked, span: 
     if (before?.id === after?.id) changes.delete(path);
     else changes.set(path, { path, before, after });
   }
-  if (edited.size > 0) span.notices.push(`This includes ${counted(edited.size, 'file')} with uncommitted changes.`);
+  if (snapshot?.uncommitted)
+    span.notices.push(
+      `${edited.size > 0 ? `This includes uncommitted changes to ${counted(edited.size, 'file')}. Those` : 'Uncommitted changes'} to files that are not indexed, or to modes, are not seen.`,
+    );
 
   const bytes = async (blob: Blob): Promise<Uint8Array | undefined> =>
     blob.commit === COMMITTED
@@ -133,10 +137,8 @@ async function differenceOver(context: Context, { history, repo }: Asked, span: 
   const texts: Texts = {
     fetch: (blobs) => history.fetch(blobs.filter(({ commit }) => isCommitId(commit))),
     async read(blob) {
-      if (blob.commit === INDEXED) return indexedText(context, indexOf(repo), blob.path);
-      const text = await bytes(blob).then((found) => found && textOfVersion(found, blob.path));
-      // The index does not keep line ends.
-      return text && (blob.commit === COMMITTED || edited.has(inIndex(history, blob.path))) ? withLf(text) : text;
+      if (blob.commit === INDEXED) return { text: (await indexedText(context, indexOf(repo), blob.path)) ?? '' };
+      return bytes(blob).then((found) => found && versionText(found, blob.path));
     },
   };
   const { reasonAgainst, whyWithheld } = await exclusionsOf(context, repo);

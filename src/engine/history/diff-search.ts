@@ -4,7 +4,6 @@ import { contentsOf } from '../../core/history/changed-files';
 import type { Blob, FileChange, LogEntry } from '../../core/history/commit';
 import { rowsOf } from '../../core/history/diff';
 import { withRenames } from '../../core/history/renames';
-import { withLf } from '../../core/inclusion/content';
 import { isWithin } from '../../core/paths';
 import { type Condition, conditionsIn } from '../../core/query/expression';
 import { Matcher } from '../../core/query/matcher';
@@ -108,7 +107,7 @@ async function countMatches(
   );
   for (const group of inGroupsOf(TEXTS_AT_ONCE, blobs)) {
     const texts: string[] = [];
-    for (const blob of group) texts.push(withLf((await history.read(blob)) ?? ''));
+    for (const blob of group) texts.push((await history.read(blob))?.text ?? '');
     for (const { matcher, byBlob } of matchers) {
       const matched = await matcher.match(texts, (pattern, some) => backtrack(pattern, some, BACKTRACK_MS));
       if (!matched.isWhole) return { counts: new Map(), isWhole: false };

@@ -42,7 +42,7 @@ describe.each([2, 0])('over protocol %i', async (protocol) => {
       expect(idsOf(await reloaded.app.log(id))).toEqual(logged);
       expect(await reloaded.app.compare(id, { against: 'ref:main', head: 'discount' })).toMatchObject({
         commitCount: 1,
-        notices: [expect.stringMatching(/^discount is taken as it was last seen/), expect.stringMatching(/^main is/)],
+        notices: [expect.stringContaining('as they were last seen')],
       });
 
       host.intercept = undefined;

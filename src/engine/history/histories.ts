@@ -39,9 +39,13 @@ import { type Asked, indexedCommit, resolveRevision } from './revisions';
 /** By the value of a `changed:` filter, then by repo id. */
 export type ChangedPaths = Record<string, Record<string, RepoPath[]>>;
 
+const LOCK_PATIENCE_MS = 300;
+
 export class Histories {
   readonly #context: Context;
   readonly #messages = new MessageCache();
+  /** The sources for which the user has agreed to large downloads, until the tab closes. */
+  readonly #mayBeLarge = new Set<string>();
   /** So that typing beside a `changed:` filter does not ask the host for its refs at each key. */
   readonly #changed = new LRUCache<string, Promise<RepoPath[]>>({ max: 8, ttl: 5000 });
 
@@ -106,7 +110,8 @@ export class Histories {
   /** Downloads what was too large to download unasked. */
   async deepen(repoId: string, options: Revisable = {}): Promise<void> {
     const { at, signal } = checked(options);
-    await this.#ask(repoId, { signal, mayBeLarge: true }, async ({ history, repo }) => {
+    this.#mayBeLarge.add((await this.#context.repos.get(repoId)).sourceId);
+    await this.#ask(repoId, { signal }, async ({ history, repo }) => {
       const tip = at === undefined ? indexedCommit(repo) : (await resolveRevision(history, at)).commit;
       await history.log(tip, Number.POSITIVE_INFINITY);
     });
@@ -228,19 +233,11 @@ export class Histories {
     return { answers, notes };
   }
 
-  async #ask<T>(
-    repoId: string,
-    options: Abortable & { mayBeLarge?: boolean },
-    use: (asked: Asked) => Promise<T>,
-  ): Promise<T> {
+  async #ask<T>(repoId: string, options: Abortable, use: (asked: Asked) => Promise<T>): Promise<T> {
     return this.#about(await this.#context.repos.get(repoId), options, use);
   }
 
-  async #about<T>(
-    repo: RepoRecord,
-    options: Abortable & { mayBeLarge?: boolean },
-    use: (asked: Asked) => Promise<T>,
-  ): Promise<T> {
+  async #about<T>(repo: RepoRecord, options: Abortable, use: (asked: Asked) => Promise<T>): Promise<T> {
     const { bus, locks, repos, sources, secrets } = this.#context;
     const cancelled = new AbortController();
     const signal = AbortSignal.any([cancelled.signal, ...(options.signal ? [options.signal] : [])]);
@@ -253,11 +250,18 @@ export class Histories {
       bus.send({ type: 'history-progress', repoId: repo.id, progress });
     });
     // A write after the repo's removal would bring its clone back.
-    const exclusively = <R>(work: () => Promise<R>): Promise<R> =>
-      locks.hold(LOCK.history(repo.sourceId), 'exclusive', () => repos.get(repo.id).then(work), signal);
+    const exclusively = <R>(work: () => Promise<R>): Promise<R> => {
+      // Another tab's download may hold the lock, and this one must be able to cancel that too.
+      const waiting = setTimeout(() => report({ phase: 'connecting', done: 0 }), LOCK_PATIENCE_MS);
+      const locked = (): Promise<R> => {
+        clearTimeout(waiting);
+        return repos.get(repo.id).then(work);
+      };
+      return locks.hold(LOCK.history(repo.sourceId), 'exclusive', locked, signal).finally(() => clearTimeout(waiting));
+    };
     const attempt = async (): Promise<T> => {
       signal.throwIfAborted();
-      const job = { signal, report, exclusively, mayBeLarge: options.mayBeLarge ?? false };
+      const job = { signal, report, exclusively, mayBeLarge: this.#mayBeLarge.has(repo.sourceId) };
       return use({ history: await sources.history(repo, await secrets.get(repo.sourceId), job), repo, signal });
     };
     try {

@@ -1,16 +1,17 @@
 /** The log of a repo, a path or some lines, and the blame of a file. */
 import { TidemarkError } from '../../core/errors';
-import type { FileVersion } from '../../core/history/commit';
+import type { FileChange, FileVersion } from '../../core/history/commit';
 import { inTopologicalOrder } from '../../core/history/commit-order';
 import { diffTexts, type Hunk, rowsBefore, rowsOf } from '../../core/history/diff';
 import { LineHistory, type Origin, rangesBefore } from '../../core/history/line-history';
-import { withLf } from '../../core/inclusion/content';
+import { withRenames } from '../../core/history/renames';
 import type { RepoPath } from '../../core/paths';
+import { blobAt } from '../../core/snapshot/merkle';
 import { counted, shortCommit, whereItStops } from '../../core/wording';
 import type { BlameRange, HistoryCut, Log } from '../api';
 import type { Needs } from '../context';
 import type { Walk } from './port';
-import { type Asked, indexedText, indexOf, inIndex, inRepository, tipOf } from './revisions';
+import { type Asked, indexedCommit, indexedText, indexOf, inIndex, inRepository, tipOf } from './revisions';
 
 type Context = Needs<'snapshots' | 'catalog' | 'reader'>;
 
@@ -37,7 +38,7 @@ async function follow(
   const indexed = at === undefined ? await indexedText(context, indexOf(repo), path) : undefined;
   if (at === undefined && indexed === undefined)
     throw new TidemarkError('unknown-file', `${path} is not in the index of ${repo.name}.`);
-  const walk = await history.versions(tip, inRepository(history, path), { limit: ALL, purpose });
+  const walk = await history.versions(tip, await committedName(context, asked, path, at), { limit: ALL, purpose });
   const lines = walk.items[0]?.blob && new LineHistory(walk.items, history);
   const committed = await lines?.newestText();
   if (committed === undefined) {
@@ -49,7 +50,7 @@ async function follow(
         `${path} is not in this repository’s commits. If it is in a submodule or a nested repo, open that as a folder.`,
       );
   }
-  const text = withLf(committed ?? '');
+  const text = committed ?? '';
   return {
     ...walk,
     tip,
@@ -57,6 +58,27 @@ async function follow(
     rowCount: rowsOf(indexed ?? text).length,
     uncommitted: diffTexts(text, indexed ?? text),
   };
+}
+
+/** Its path in the repository. A file that has been renamed since the last commit has its old one there. */
+async function committedName(
+  context: Context,
+  { history, repo }: Asked,
+  path: RepoPath,
+  at: string | undefined,
+): Promise<RepoPath> {
+  const snapshot = at === undefined ? await context.snapshots.get(indexOf(repo).snapshot) : undefined;
+  if (!snapshot?.uncommitted?.added.includes(path)) return inRepository(history, path);
+  const now = { id: blobAt(snapshot.tree, path) as string, commit: '', path };
+  const changes: FileChange[] = [{ path, after: now }];
+  for (const old of snapshot.uncommitted.removed)
+    changes.push({ path: old, before: await history.blobAt(indexedCommit(repo), inRepository(history, old)) });
+  const text = (await indexedText(context, indexOf(repo), path)) ?? '';
+  const [{ oldPath = path }] = await withRenames(changes, {
+    fetch: async () => {},
+    read: async (blob) => (blob === now ? { text } : history.read(blob)),
+  });
+  return inRepository(history, oldPath);
 }
 
 function noText(path: RepoPath, commit: string, exists: boolean): TidemarkError {
@@ -68,9 +90,9 @@ export async function textAt(asked: Asked, path: RepoPath, at: string): Promise<
   const { history } = asked;
   const tip = await tipOf(asked, at);
   const blob = await history.blobAt(tip, inRepository(history, path));
-  const text = blob && (await history.fetch([blob]).then(() => history.read(blob)));
+  const text = blob && (await history.fetch([blob]).then(() => history.read(blob)))?.text;
   if (text === undefined) throw noText(path, tip, blob !== undefined);
-  return withLf(text);
+  return text;
 }
 
 export async function blame(
@@ -136,8 +158,16 @@ export async function log(context: Context, asked: Asked, { path, lines, limit, 
     return page(named(versions), cut, notices);
   }
   const tip = await tipOf(asked, at);
-  if (path === '') return history.log(tip, limit + 1).then(({ items, cut }) => page(items, cut));
-  const { items, cut } = await history.versions(tip, inRepository(history, path), {
+  if (path === '') {
+    const { items, cut } = await history.log(tip, limit + 1);
+    const isPart = asked.repo.root !== '' || history.prefix !== '';
+    return page(
+      items,
+      cut,
+      isPart ? ['These are the commits of the whole repository, and not only of the indexed folder.'] : [],
+    );
+  }
+  const { items, cut } = await history.versions(tip, await committedName(context, asked, path, at), {
     limit: limit + 1,
     purpose: 'log',
   });

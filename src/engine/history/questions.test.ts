@@ -2,7 +2,7 @@ import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
-import { TestRepo } from '../../../e2e/support/git';
+import { runGit, TestRepo, tempFolder } from '../../../e2e/support/git';
 import { byLine, gitBlame, gitLog, gitNumstat, idsOf, numstat } from '../../../e2e/support/git-oracle';
 import { gitHost } from '../../../e2e/support/servers';
 import { cart, story } from '../../../e2e/support/story';
@@ -210,4 +210,32 @@ test('a pull request is compared with its target, also once it has been merged',
   });
   expect(await pull(3)).toMatchObject({ from: source.ids.start, notices: [] });
   await expect(pull(4)).rejects.toMatchObject({ code: 'ref-not-found' });
+});
+
+test('changes that only the bytes show count as they do for git', async () => {
+  const latin1 = (letter) => Buffer.from(`# One\nname = 'caf${letter}'\n`, 'latin1');
+  const source = new TestRepo({ 'a.py': latin1('é'), 'b.py': '\ufeffa\nb\n', 'c.py': 'a\r\nb\r\n' });
+  source.commit({ 'a.py': latin1('è'), 'b.py': 'a\nb', 'c.py': 'a\nb\n' });
+  const { app, id } = await opened(source);
+  expect(numstat(await app.compare(id, { against: 'parent' }))).toEqual(gitNumstat(source.dir, 'HEAD^', 'HEAD'));
+  for (const path of ['a.py', 'b.py', 'c.py'])
+    expect(byLine(await app.blame(id, path))).toEqual(gitBlame(source.dir, path));
+});
+
+test('a rename that is not committed keeps the file’s history', async () => {
+  const source = story();
+  source.git('mv', PATH, 'basket.js');
+  source.write({ 'basket.js': `// Moved\n${source.git('show', `HEAD:${PATH}`)}\n` });
+  const { app, id } = await opened(source);
+  expect(byLine(await app.blame(id, 'basket.js'))).toEqual([null, ...gitBlame(source.dir, PATH, 'HEAD')]);
+  expect(idsOf(await app.log(id, { path: 'basket.js' }))).toEqual(gitLog(source.dir, '--follow', '--', PATH));
+});
+
+test('a partial clone says what it lacks, and how to get it', async () => {
+  const [source, dir] = [story(), tempFolder()];
+  runGit(dir, ['clone', '-q', '--filter=blob:none', `file://${source.dir}`, '.']);
+  const { app, id } = await opened({ dir });
+  const { message } = await app.blame(id, PATH).catch((error) => error);
+  runGit(dir, /partial clone.* git (.*) gets them/.exec(message)[1].split(' '));
+  expect(byLine(await app.blame(id, PATH))).toEqual(gitBlame(source.dir, PATH));
 });

@@ -1,7 +1,7 @@
 import { Command, Keyboard, Settings, Share2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import * as state from '../../client/state';
-import { view } from '../../client/view';
+import { closePage, view } from '../../client/view';
 import { Guarded } from '../controls/Guarded';
 import { useObserved } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
@@ -27,6 +27,7 @@ export function App(): ReactNode {
   useKeys();
   const shown = useObserved(view);
   const isLink = Boolean(shown.repo || shown.index);
+  const page = shown.compare ?? shown.log;
   const hasRepos = repos !== undefined && repos.length > 0 && !isLink;
   return (
     <div className="app">
@@ -42,7 +43,7 @@ export function App(): ReactNode {
         )}
         <div className="top-actions">
           <OfflineMark />
-          {hasRepos && <IconButton icon={Share2} label="Share" onClick={() => showShare(shown.in)} />}
+          {hasRepos && <IconButton icon={Share2} label="Share" onClick={() => showShare(page ?? shown.in)} />}
           {hasRepos && (
             <IconButton icon={Command} label="Go to a file, symbol or command (Ctrl+K)" onClick={() => showPalette()} />
           )}
@@ -57,6 +58,13 @@ export function App(): ReactNode {
           Reload
         </button>
       </Problem>
+      {repos && page && !isLink && !repos.some(({ id }) => id === page) && (
+        <Problem message="This address is of a repo that is not in this browser. Add the repo first, or ask for the link that Share gives.">
+          <button type="button" onClick={closePage}>
+            Dismiss
+          </button>
+        </Problem>
+      )}
       {migration && (
         <div className="row new-version" role="status">
           Bringing the stored indexes to this version’s format: {Math.floor((100 * migration.done) / migration.total)}%.

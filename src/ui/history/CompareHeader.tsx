@@ -58,7 +58,7 @@ export function CompareHeader({ repo, repos, sides, comparison }: Props): ReactN
     );
   });
   const update = useAction((step: () => Promise<unknown>) => step());
-  const missing = missingView(repo);
+  const [missing, { commitsAhead }] = [missingView(repo), repo.freshness];
   const commit = against === 'parent' ? comparison?.commits[0] : undefined;
   return (
     <header className="compare-header">
@@ -100,10 +100,12 @@ export function CompareHeader({ repo, repos, sides, comparison }: Props): ReactN
         )}
         <IconButton icon={X} label="Close the comparison" onClick={closePage} />
       </div>
-      {missing && missing.base === against && missing.head === head && (
+      {missing && missing.base === against && missing.head === head && (direct || !missing.direct) && (
         <div className="row">
           <span>
-            The index lacks {counted(repo.freshness.commitsBehind ?? 0, 'commit')}. This is what an update would bring.
+            The index lacks {counted(repo.freshness.commitsBehind ?? 0, 'commit')}
+            {commitsAhead ? `, and has ${commitsAhead} that the source has not` : ''}. This is what an update would
+            change.
           </span>
           {repo.lastBuild?.status !== 'running' && <UpdateButton repo={repo} run={update.run} />}
           <button type="button" className="quiet" onClick={() => showRepo(repo.id, 'Freshness')}>

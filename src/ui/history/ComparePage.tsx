@@ -2,7 +2,7 @@
 import { type ReactNode, useEffect, useRef } from 'react';
 import { tidemark } from '../../client/page-api';
 import type { View } from '../../client/view';
-import type { CompareOptions, Comparison, Repo } from '../../engine/api';
+import type { ChangedFile, CompareOptions, Comparison, Repo } from '../../engine/api';
 import { useLoaded } from '../controls/hooks';
 import { Notice } from '../controls/Notice';
 import { Impact } from '../graph/Impact';
@@ -28,6 +28,10 @@ function pinned(sides: CompareOptions, { from, head }: Comparison): CompareOptio
   return { against: from ? `ref:${from}` : 'parent', head: sides.head && (head.commit as string), direct: true };
 }
 
+function fileNamed({ files }: Comparison, name: string): ChangedFile | undefined {
+  return files.find(({ path }) => path === name) ?? files.find(({ oldPath }) => oldPath === name);
+}
+
 export default function ComparePage({ repo, repos, view, viewer }: Props): ReactNode {
   const sides = { against: view.base ?? usualBaseline(repo), head: view.head, direct: view.direct };
   const indexState = `${repo.index?.commit} ${repo.index?.merkleRoot}`;
@@ -47,6 +51,9 @@ export default function ComparePage({ repo, repos, view, viewer }: Props): React
           <Notice key={notice}>{notice}</Notice>
         ))}
         {comparison?.files.length === 0 && <p>No file differs.</p>}
+        {comparison && view.diff && !fileNamed(comparison, view.diff) && (
+          <Notice>{view.diff} is not among the changed files.</Notice>
+        )}
       </div>
       {comparison && comparison.files.length + comparison.commits.length > 0 && (
         <Review
@@ -75,9 +82,7 @@ function Review({
     [comparison, indexState],
   );
   const filter = useFileFilter(comparison.files);
-  const file =
-    comparison.files.find(({ path, oldPath }) => view.diff !== undefined && [path, oldPath].includes(view.diff)) ??
-    filter.files[0];
+  const file = (view.diff && fileNamed(comparison, view.diff)) || filter.files[0];
   const notices = changes.value?.notices.filter((notice) => !comparison.notices.includes(notice));
   return (
     <div className="compare-body">

@@ -1,5 +1,5 @@
 import { ChevronDown, ChevronUp, Columns2, FileText } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import { Observable } from '../../client/observable';
 import { tidemark } from '../../client/page-api';
 import { navigate } from '../../client/view';
@@ -7,12 +7,14 @@ import type { ChangedFile, CompareOptions, Comparison, Place, Repo } from '../..
 import { toast } from '../app/toast';
 import { useAction, useObserved } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
+import { Notice } from '../controls/Notice';
 import { PathLabel } from '../controls/PathLabel';
 import { Problem } from '../controls/Problem';
 import { viewOf } from '../graph/PlaceLink';
 import { RelationsPanel } from '../graph/RelationsPanel';
 import { LineCounts } from './ChangeLists';
 import { DiffView, type NameInDiff } from './DiffView';
+import { looksUnchanged } from './diff-rows';
 import { useHistory } from './HistoryStatus';
 
 const isSideBySide = new Observable(false);
@@ -34,6 +36,7 @@ export function FileDiffPane({ repo, sides, comparison, file, files, line }: Pro
     failure,
     retry,
   } = useHistory((signal) => tidemark.diff(repo.id, path, { ...sides, oldPath, signal }), [comparison]);
+  const hasUnseenChanges = useMemo(() => diff && looksUnchanged(diff), [diff]);
   const isSplit = useObserved(isSideBySide);
   const [targets, setTargets] = useState<Place[]>();
   const follow = useAction(async ({ name, side, line, column, jump }: NameInDiff) => {
@@ -55,7 +58,7 @@ export function FileDiffPane({ repo, sides, comparison, file, files, line }: Pro
   const sameLines = oldPath
     ? 'It was renamed, and its lines are the same.'
     : change === 'modified'
-      ? 'Its lines are the same. Only its mode, its encoding or a notebook’s outputs differ.'
+      ? 'Its lines are the same. It differs in its mode, in how it is saved, or in a notebook’s outputs.'
       : 'It is empty.';
   return (
     <section className="file-diff" aria-label="Diff">
@@ -85,6 +88,11 @@ export function FileDiffPane({ repo, sides, comparison, file, files, line }: Pro
           </button>
         )}
       </Problem>
+      {hasUnseenChanges && (
+        <Notice>
+          Some lines differ only in what is not shown: a line end, a byte order mark, or bytes that are not UTF-8.
+        </Notice>
+      )}
       {diff && diff.hunks.length > 0 ? (
         <DiffView key={diff.after} path={path} diff={diff} isSplit={isSplit} line={line} onName={follow.run} />
       ) : (

@@ -1,7 +1,9 @@
 import { GitBranch, Search, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { tidemark } from '../../client/page-api';
-import { closePage, navigate, type View } from '../../client/view';
+import { closePage, type LineRange, navigate, type View } from '../../client/view';
+import { qualifiedName } from '../../core/chunking/outline';
+import { TidemarkError } from '../../core/errors';
 import { filterText } from '../../core/query/tokens';
 import { revisionName } from '../../core/wording';
 import type { Repo } from '../../engine/api';
@@ -15,18 +17,32 @@ import { pickRef } from './RefPicker';
 
 const FIRST_PAGE = 100;
 
+/** An update can move a symbol, so the lines in the link only choose among namesakes. */
+async function linesOfSymbol(repoId: string, path: string, name: string, [near]: LineRange): Promise<LineRange> {
+  const [found] = (await tidemark.readFile(repoId, path)).definitions
+    .filter((one) => qualifiedName(one) === name)
+    .sort((a, b) => Math.abs(a.line - near) - Math.abs(b.line - near));
+  if (!found) throw new TidemarkError('bad-argument', `${path} no longer defines ${name}.`);
+  return [found.line, found.endLine];
+}
+
 export default function LogPage({
   repo,
-  view: { of: path, range, name, head: at },
+  view: { of: path, range: typedRange, name, head: at },
 }: {
   repo: Repo;
   view: View;
 }): ReactNode {
   const [limit, setLimit] = useState(FIRST_PAGE);
   const asking = useHistory(
-    (signal) => tidemark.history(repo.id, { path, lines: range, at, limit, signal }),
-    [limit, repo.index?.commit, range && repo.index?.merkleRoot],
+    async (signal) => {
+      const lines =
+        path && name && typedRange && !at ? await linesOfSymbol(repo.id, path, name, typedRange) : typedRange;
+      return { lines, ...(await tidemark.history(repo.id, { path: path ?? repo.root, lines, at, limit, signal })) };
+    },
+    [limit, repo.index?.commit, typedRange && repo.index?.merkleRoot],
   );
+  const range = asking.value?.lines ?? typedRange;
   const log = asking.value;
   const search = (): void =>
     startSearch(`${scopeText(repo)}type:commit ${path ? `${filterText('path', `/${path}`)} ` : ''}`);

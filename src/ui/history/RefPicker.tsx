@@ -49,6 +49,7 @@ function RefPicker({ repo, title, choose, others = [], hint, close }: Props & { 
       run: () => choose(refs?.some((other) => other.name === name && other.kind !== kind) ? fullName : name),
     })),
   ];
+  // Offline, the refs that have been compared before can still be typed.
   if (wanted && hasHistory(repo) && !matching.some(({ name }) => name === wanted))
     choices.push({ label: wanted, note: 'as typed', run: () => choose(wanted) });
   return (

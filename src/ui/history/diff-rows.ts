@@ -1,5 +1,6 @@
 /** Lays out a diff: its changed lines, a few around them, and gaps for the rest. */
-import type { Hunk } from '../../core/history/diff';
+import { type Hunk, rowsOf } from '../../core/history/diff';
+import type { FileDiff } from '../../engine/api';
 
 const CONTEXT = 3;
 
@@ -62,4 +63,14 @@ export function editedPart(line: string, other: string): [start: number, end: nu
     line.length - tail + line.slice(line.length - tail).search(/\W|$/),
   ];
   return from < to && to - from < 0.7 * line.trim().length ? [from, to] : undefined;
+}
+
+/** Whether a hunk starts or ends with a line that reads the same on both sides. */
+export function looksUnchanged(diff: FileDiff): boolean {
+  const [was, is] = [rowsOf(diff.before), rowsOf(diff.after)];
+  const isSame = (before: number, after: number): boolean => was[before] === is[after] && /\S/.test(is[after]);
+  return diff.hunks.some(
+    ({ before, removed, after, added }) =>
+      removed > 0 && added > 0 && (isSame(before, after) || isSame(before + removed - 1, after + added - 1)),
+  );
 }

@@ -41,9 +41,10 @@ export function usualBaseline(repo: Repo): string {
 
 /** The commits that the index lacks, if it is known to lack any. */
 export function missingView(repo: Repo): Partial<View> | undefined {
-  const { commitsBehind, indexedCommit, headCommit } = repo.freshness;
+  const { commitsAhead, commitsBehind, indexedCommit, headCommit } = repo.freshness;
   if (!commitsBehind || !indexedCommit || !headCommit || !hasHistory(repo)) return undefined;
-  return compareView(repo.id, { base: `ref:${indexedCommit}`, head: headCommit });
+  // An update also takes away what only the index has.
+  return compareView(repo.id, { base: `ref:${indexedCommit}`, head: headCommit, direct: Boolean(commitsAhead) });
 }
 
 /** Undefined for any other text. Null for a request that has no ref. */

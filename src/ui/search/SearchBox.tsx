@@ -33,20 +33,24 @@ export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
     flushSync(() => type(completion.query, completion.caret));
     input.current?.setSelectionRange(completion.caret, completion.caret);
   };
-  const onPaste = (event: ClipboardEvent): void => {
-    const url = event.clipboardData.getData('text').trim();
-    // Within a query, an address is text to search for.
-    const pull = /\S/.test(q) && input.current?.selectionStart !== 0 ? undefined : pullIn(url);
-    if (!pull) return;
-    event.preventDefault();
+  const openedAsPull = (url: string): boolean => {
+    const pull = pullIn(url);
+    if (!pull) return false;
     const known = repos.find(
       ({ source }) => source.kind === 'remote' && parseRemoteAddress(source.url).identity === pull.identity,
     );
-    if (known && pull.ref) navigate(pullView(known.id, pull.ref));
+    if (known && pull.ref) navigate({ q: '', ...pullView(known.id, pull.ref) });
     else showAddRepo({ url });
+    return true;
+  };
+  const onPaste = (event: ClipboardEvent): void => {
+    const url = event.clipboardData.getData('text').trim();
+    // Within a query, an address is text to search for.
+    if ((!q.trim() || input.current?.selectionStart === 0) && openedAsPull(url)) event.preventDefault();
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     const { key } = event;
+    if (key === 'Enter' && openedAsPull(q.trim())) event.preventDefault();
     if (completions.length === 0) return;
     if (key === 'ArrowDown' || key === 'ArrowUp')
       setActive(

@@ -1,5 +1,5 @@
 import { FolderTree, GitCommitVertical, History, ListRestart, ListTree, Network, TextSearch, X } from 'lucide-react';
-import { type ReactNode, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { tidemark } from '../../client/page-api';
 import { closeFile, type LineRange, navigate } from '../../client/view';
 import { languageOfPath } from '../../core/languages';
@@ -52,6 +52,8 @@ export default function Viewer({ repo, path, lines, at, isBlamed }: Props): Reac
   const blame = useBlame(repo, isBlamed && hasHistory(repo) ? file : undefined);
   const side = useObserved(sidePanel);
   const [targets, setTargets] = useState<Place[]>();
+  // biome-ignore lint/correctness/useExhaustiveDependencies: after an update, their lines may be another symbol's
+  useEffect(() => setTargets(undefined), [repo.index?.merkleRoot]);
   const code = useRef<CodeViewHandle>(null);
   const lookUp = useAction(async (line: number, column: number, jump: boolean) => {
     // The graph is that of the index, whose lines are others.
