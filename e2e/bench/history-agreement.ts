@@ -1,12 +1,13 @@
 /** How far the log, blame and comparisons agree with git's on real repos. docs/history.md has the method and the results. */
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { groupBy } from '../../src/core/collections';
 import { startEngine } from '../support/engine';
 import { runGit, tempFolder } from '../support/git';
 import { byLine, gitBlame, gitLog, gitNumstat, idsOf, numstat } from '../support/git-oracle';
 import { gitHost } from '../support/servers';
 
-const [FILES, COMPARISONS] = [25, 12];
+const [BUSIEST, FILES, COMPARISONS] = [8, 20, 12];
 const spread = (items, count) => items.filter((_, i) => i % Math.ceil(items.length / count) === 0);
 
 async function measure({ app, engine }, id, dir) {
@@ -20,7 +21,11 @@ async function measure({ app, engine }, id, dir) {
   const all = gitLog(dir);
   tally('repo log', isDeepStrictEqual(idsOf(await app.log(id)), all));
   const paths = (await engine.files(id)).filter(({ status }) => status === 'indexed').map(({ path }) => path);
-  for (const path of spread(paths, FILES)) {
+  const changed = groupBy(runGit(dir, ['log', '--format=', '--name-only']).split('\n'), (path) => path);
+  const busiest = paths
+    .toSorted((a, b) => (changed.get(b)?.length ?? 0) - (changed.get(a)?.length ?? 0))
+    .slice(0, BUSIEST);
+  for (const path of new Set([...busiest, ...spread(paths, FILES)])) {
     const log = await app.log(id, { path });
     // Git's log for a path equals it until the first rename.
     const renamedAt = log.findIndex((commit) => commit.path !== path);

@@ -1,6 +1,7 @@
-/** What a history costs in the browser, from a URL: its first use, later ones, and those after a reload. */
+/** What a history costs in the browser, from a URL and from a folder: its first use, and later ones. */
 import { execFileSync } from 'node:child_process';
-import { drive } from '../support/fixtures';
+import { drive, dropAndIndex } from '../support/fixtures';
+import { runGit, tempFolder } from '../support/git';
 import { percentile, report, seconds } from './session';
 
 const LATER_FILES = 12;
@@ -78,4 +79,11 @@ export async function benchHistory(session, source) {
   report('peak memory of the renderer', await session.peakMb(), 'MB');
   await session.restart();
   report('the first blame after a restart', await timed('blame', id, busiest), 'ms');
+
+  const dir = tempFolder();
+  runGit(dir, ['clone', '-q', '--no-local', source.dir, '.']);
+  const folder = await dropAndIndex(session.page, dir);
+  await session.quiet();
+  report('from a folder: the first blame', await timed('blame', folder.id, busiest), 'ms');
+  report('  another', await timed('blame', folder.id, others[0]), 'ms');
 }

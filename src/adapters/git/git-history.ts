@@ -3,7 +3,7 @@ import { pacer } from '../../core/async';
 import { remembered } from '../../core/collections';
 import { hasCode, TidemarkError } from '../../core/errors';
 import { measureDistance } from '../../core/freshness/distance';
-import type { Blob, FileChange, FileVersion, LogEntry } from '../../core/history/commit';
+import { type Blob, type FileChange, type FileVersion, type LogEntry, submoduleBytes } from '../../core/history/commit';
 import { DateQueue, mergeBaseOf } from '../../core/history/commit-order';
 import { withRenames } from '../../core/history/renames';
 import { type VersionText, versionText } from '../../core/history/version-text';
@@ -123,7 +123,9 @@ export class GitHistory implements History {
   }
 
   fetch(blobs: readonly Blob[]): Promise<void> {
-    return this.#source.fetchBlobs(blobs.filter(({ path }) => !isMedia(path)).map(({ id }) => id));
+    return this.#source.fetchBlobs(
+      blobs.filter(({ path, isSubmodule }) => !isSubmodule && !isMedia(path)).map(({ id }) => id),
+    );
   }
 
   async blobAt(commit: string, path: RepoPath): Promise<Blob | undefined> {
@@ -131,9 +133,10 @@ export class GitHistory implements History {
     return blobOf(await this.#reader.entryAt(commit, path), commit, path);
   }
 
-  async bytes({ id, path }: Blob): Promise<Uint8Array | undefined> {
+  async bytes(blob: Blob): Promise<Uint8Array | undefined> {
     await this.#pace();
-    return isMedia(path) ? undefined : this.#reader.bytes(id);
+    if (blob.isSubmodule) return submoduleBytes(blob);
+    return isMedia(blob.path) ? undefined : this.#reader.bytes(blob.id);
   }
 
   async read(blob: Blob): Promise<VersionText | undefined> {
@@ -147,9 +150,8 @@ export class GitHistory implements History {
     const { commits } = await this.divergence(kept.tips[kept.tips.length - 1], tip);
     const wanted = new Map<string, Blob>();
     for (const { id, parents } of commits.slice(0, COMMITS_CAUGHT_UP).toReversed())
-      for (const { before, after, isSubmodule } of await this.changes(parents[0], id))
-        if (before && after && !isSubmodule && (wanted.has(before.id) || (await kept.has(before.id))))
-          wanted.set(after.id, after);
+      for (const { before, after } of await this.changes(parents[0], id))
+        if (before && after && (wanted.has(before.id) || (await kept.has(before.id)))) wanted.set(after.id, after);
     await this.fetch([...wanted.values()]);
   }
 

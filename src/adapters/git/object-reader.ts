@@ -81,9 +81,8 @@ export class ObjectReader {
         if (!old && !now) continue;
         changes.push({
           path,
-          before: old && { id: old.id, commit: before as string, path },
-          after: now && { id: now.id, commit: after, path },
-          isSubmodule: old?.kind === 'submodule' || now?.kind === 'submodule',
+          before: old && { id: old.id, commit: before as string, path, isSubmodule: old.kind === 'submodule' },
+          after: now && { id: now.id, commit: after, path, isSubmodule: now.kind === 'submodule' },
         });
       }
     };

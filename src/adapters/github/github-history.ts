@@ -4,7 +4,7 @@ import { shared } from '../../core/async';
 import { joinBytes } from '../../core/collections';
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
 import { contentId } from '../../core/hash';
-import type { Blob, FileChange, FileVersion, LogEntry } from '../../core/history/commit';
+import { type Blob, type FileChange, type FileVersion, type LogEntry, submoduleBytes } from '../../core/history/commit';
 import { type VersionText, versionText } from '../../core/history/version-text';
 import { compareText, type RepoPath } from '../../core/paths';
 import { isMedia } from '../../core/snapshot/unread';
@@ -156,14 +156,18 @@ export class GitHubHistory implements History {
           'This repository is too large to compare through GitHub’s API. Set a git proxy.',
         );
       const files = tree.filter(({ mode }) => kindOfMode(mode) !== 'folder');
-      return new Map(files.map(({ path, mode, sha }) => [path, { mode, blob: { id: sha, commit, path } }]));
+      return new Map(
+        files.map(({ path, mode, sha }) => [
+          path,
+          { mode, blob: { id: sha, commit, path, isSubmodule: kindOfMode(mode) === 'submodule' } },
+        ]),
+      );
     };
     const [old, now] = await Promise.all([before, after].map(filesAt));
     return [...new Set([...old.keys(), ...now.keys()])].sort(compareText).flatMap((path) => {
       const [was, is] = [old.get(path), now.get(path)];
       if (was?.blob.id === is?.blob.id && was?.mode === is?.mode) return [];
-      const isSubmodule = [was, is].some((side) => side && kindOfMode(side.mode) === 'submodule');
-      return { path, before: was?.blob, after: is?.blob, isSubmodule };
+      return { path, before: was?.blob, after: is?.blob };
     });
   }
 
@@ -176,8 +180,9 @@ export class GitHubHistory implements History {
     return bytes && { id: await blobIdOf(bytes), commit, path };
   }
 
-  async bytes({ commit, path }: Blob): Promise<Uint8Array | undefined> {
-    return isMedia(path) ? undefined : this.#file(commit, path);
+  async bytes(blob: Blob): Promise<Uint8Array | undefined> {
+    if (blob.isSubmodule) return submoduleBytes(blob);
+    return isMedia(blob.path) ? undefined : this.#file(blob.commit, blob.path);
   }
 
   async read(blob: Blob): Promise<VersionText | undefined> {

@@ -42,7 +42,7 @@ export async function diffOf<Content>(
   { texts, whyWithheld }: Diffing<Content>,
 ): Promise<FileDiff> {
   const none = (whyNoDiff: string): FileDiff => ({ before: '', after: '', hunks: [], whyNoDiff });
-  const withheld = change.isSubmodule ? 'Submodule' : whyWithheld?.(change.path);
+  const withheld = whyWithheld?.(change.path);
   if (withheld) return none(withheld);
   await texts.fetch(contentsOf([change]));
   const [before, after] = await Promise.all(
@@ -58,9 +58,7 @@ export async function diffOf<Content>(
 }
 
 export function contentsOf<Content>(changes: readonly FileChange<Content>[]): Content[] {
-  return changes.flatMap(({ before, after, isSubmodule }) =>
-    isSubmodule ? [] : [before ?? [], after ?? []].flat(),
-  ) as Content[];
+  return changes.flatMap(({ before, after }) => [before, after]).filter((content) => content !== undefined);
 }
 
 /** Source first. Only the first `most` are read. */

@@ -18,6 +18,8 @@ export interface Blob {
   id: BlobId;
   commit: string;
   path: RepoPath;
+  /** Its id is that of a commit in another repository. */
+  isSubmodule?: boolean;
 }
 
 /** A file as a commit that changed it left it. */
@@ -37,7 +39,6 @@ export interface FileChange<Content = Blob> {
   oldPath?: RepoPath;
   before?: Content;
   after?: Content;
-  isSubmodule?: boolean;
 }
 
 /** Texts that may have to be downloaded. Asking for many at once spares requests. */
@@ -45,4 +46,9 @@ export interface Texts<Content = Blob> {
   fetch(contents: readonly Content[]): Promise<void>;
   /** Undefined for what is not text, or is too large. */
   read(content: Content): Promise<VersionText | undefined>;
+}
+
+/** The line that git shows for a submodule. */
+export function submoduleBytes({ id }: Blob): Uint8Array {
+  return new TextEncoder().encode(`Subproject commit ${id}\n`);
 }

@@ -34,7 +34,7 @@ export async function withRenames<Content extends { id: string }>(
     new Set(
       changes.flatMap((change) => {
         const content = change[side];
-        return content && !change[other] && !change.isSubmodule ? { change, content } : [];
+        return content && !change[other] ? { change, content } : [];
       }),
     );
   const [removed, added] = [alone('before', 'after'), alone('after', 'before')];

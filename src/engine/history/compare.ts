@@ -206,9 +206,11 @@ export async function storeOverlay(
     const notice = `Symbols and affected code are not worked out for more than ${counted(most, 'changed file')}.`;
     return { files, before: [], after: [], isRead: false, notices: [...span.notices, notice] };
   }
-  const code = changes.filter(({ path, isSubmodule }) => !isSubmodule && !isMedia(path) && isIndexable(path));
+  const code = changes.filter(({ path }) => !isMedia(path) && isIndexable(path));
   const sideFiles = (side: 'before' | 'after'): (TreeFile & { content: Blob })[] =>
-    code.flatMap(({ path, [side]: content }) => (content ? { path, blob: content.id, content } : []));
+    code.flatMap(({ path, [side]: content }) =>
+      content && !content.isSubmodule ? { path, blob: content.id, content } : [],
+    );
   const [before, after] = [sideFiles('before'), sideFiles('after')];
   await texts.fetch(contentsOf(code));
   await locks.hold(LOCK.records, 'shared', async () => {

@@ -43,7 +43,7 @@ export async function searchDiffs(
       window.length === history.limits.changes || changeCount >= Math.min(MOST_CHANGES, 2 * history.limits.files);
     if (isFull) break;
     const inScope = (await history.changes(commit.parents[0], commit.id))
-      .filter(({ path, isSubmodule }) => !isSubmodule && isWithin(path, inRepository(history, repo.root)))
+      .filter(({ path }) => isWithin(path, inRepository(history, repo.root)))
       .map((change) => ({ ...change, path: inIndex(history, change.path) }))
       .filter(({ path }) => filter.admitsFile(commit, path, () => undefined) !== false);
     const changes = inScope.filter(({ path }) => !reasonAgainst(path));

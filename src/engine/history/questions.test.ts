@@ -212,10 +212,12 @@ test('a pull request is compared with its target, also once it has been merged',
   await expect(pull(4)).rejects.toMatchObject({ code: 'ref-not-found' });
 });
 
-test('changes that only the bytes show count as they do for git', async () => {
+test('submodules, and changes that only the bytes show, count as they do for git', async () => {
   const latin1 = (letter) => Buffer.from(`# One\nname = 'caf${letter}'\n`, 'latin1');
   const source = new TestRepo({ 'a.py': latin1('é'), 'b.py': '\ufeffa\nb\n', 'c.py': 'a\r\nb\r\n' });
   source.commit({ 'a.py': latin1('è'), 'b.py': 'a\nb', 'c.py': 'a\nb\n' });
+  source.git('update-index', '--add', '--cacheinfo', `160000,${source.head},lib`);
+  source.git('commit', '-q', '--amend', '--no-edit');
   const { app, id } = await opened(source);
   expect(numstat(await app.compare(id, { against: 'parent' }))).toEqual(gitNumstat(source.dir, 'HEAD^', 'HEAD'));
   for (const path of ['a.py', 'b.py', 'c.py'])
