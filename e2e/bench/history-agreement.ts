@@ -6,9 +6,9 @@ import { startEngine } from '../support/engine';
 import { runGit, tempFolder } from '../support/git';
 import { byLine, gitBlame, gitLog, gitNumstat, idsOf, numstat } from '../support/git-oracle';
 import { gitHost } from '../support/servers';
+import { spread } from './queries';
 
 const [BUSIEST, FILES, COMPARISONS] = [8, 20, 12];
-const spread = (items, count) => items.filter((_, i) => i % Math.ceil(items.length / count) === 0);
 
 async function measure({ app, engine }, id, dir) {
   const tallies = {};
@@ -16,7 +16,7 @@ async function measure({ app, engine }, id, dir) {
     tallies[name] ??= [0, 0];
     tallies[name][0] += Number(agreeing);
     tallies[name][1] += all;
-    if (agreeing < 0.97 * all) console.error(`  differs: ${name} ${about}`);
+    if (agreeing < all) console.error(`  differs: ${name} ${about}`);
   };
   const all = gitLog(dir);
   tally('repo log', isDeepStrictEqual(idsOf(await app.log(id)), all));
@@ -56,7 +56,7 @@ async function measure({ app, engine }, id, dir) {
       'compared files',
       theirs.filter((file) => ours.includes(file)).length,
       Math.max(ours.length, theirs.length),
-      `${base}...${head}`,
+      ours.filter((file) => !theirs.includes(file)).join(', '),
     );
     tally(
       'commit lists',

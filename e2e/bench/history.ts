@@ -8,7 +8,7 @@ const LATER_FILES = 12;
 const QUERIES = 30;
 
 export async function benchHistory(session, source) {
-  const { host } = session;
+  const { host, timed } = session;
   const app = () => drive(session.page);
   await app().setPreferences({ cardsPaused: true });
   const { id } = await app().index(host.serve(source));
@@ -21,16 +21,8 @@ export async function benchHistory(session, source) {
     indexed.map(({ path }) => [path, changes.filter((changed) => changed === path).length]),
   );
   const [busiest, ...others] = Object.keys(counts).sort((a, b) => counts[b] - counts[a]);
-  const timed = (call, ...args) =>
-    session.page.evaluate(
-      async ([call, args]) => {
-        const began = performance.now();
-        await window.tidemark[call](...args);
-        return performance.now() - began;
-      },
-      [call, args],
-    );
-  const spread = (times, unit) => `${percentile(times, 0.5).toFixed(0)} / ${Math.max(...times).toFixed(0)} ${unit}`;
+  const medianAndWorst = (times, unit) =>
+    `${percentile(times, 0.5).toFixed(0)} / ${Math.max(...times).toFixed(0)} ${unit}`;
 
   const [bytes, requests] = [host.bytesSent, host.requests.length];
   report(`first blame, of ${busiest}`, await seconds(() => app().blame(id, busiest)), 's');
@@ -48,7 +40,7 @@ export async function benchHistory(session, source) {
     ...others.filter((_, i) => i % 300 === 299).slice(0, LATER_FILES / 2),
   ])
     later.push(await timed('blame', id, path));
-  report('a blame of another file: median / worst', spread(later, 'ms'));
+  report('a blame of another file: median / worst', medianAndWorst(later, 'ms'));
 
   const subjects = source
     .git('log', '--format=%s', '-3000')
@@ -67,7 +59,7 @@ export async function benchHistory(session, source) {
   const searches = async (filter) => {
     const times = [];
     for (const query of queries) times.push(await timed('search', `${query} ${filter}`));
-    return spread(times, 'ms');
+    return medianAndWorst(times, 'ms');
   };
   report('commit search: median / worst', await searches(''));
   report('  with author: and after:', await searches('author:a after:2022'));

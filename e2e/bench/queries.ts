@@ -1,7 +1,7 @@
 /** Queries mined from the repo itself, each asked once, so that no cache can flatter the times. */
 import { movableCopy, percentile, report } from './session';
 
-const spread = (all, count) => all.filter((_, i) => i % Math.ceil(all.length / count) === 0);
+export const spread = (all, count) => all.filter((_, i) => i % Math.ceil(all.length / count) === 0);
 
 export function mineQueries(repo) {
   const names = repo.git('grep', '-ohIE', '(function|class|def|func|fn|struct) [A-Za-z_]{6,}', 'HEAD').split('\n');

@@ -17,16 +17,7 @@ export async function benchReferences(session, { dir }) {
     for (const one of (await app.readFile(id, path)).definitions)
       if (/function|method/.test(one.kind)) symbols.push({ ...one, path });
   const asked = symbols.filter((_, i) => i % Math.ceil(symbols.length / NAMES) === 0);
-  // Timed in the page, so that carrying the answer out of it does not count.
-  const timed = (call, ...args) =>
-    session.page.evaluate(
-      async ([call, args]) => {
-        const began = performance.now();
-        await window.tidemark[call](...args);
-        return performance.now() - began;
-      },
-      [call, args],
-    );
+  const { timed } = session;
   const each = async (label, ask) => {
     const times = [];
     for (const symbol of asked) times.push(await ask(symbol));

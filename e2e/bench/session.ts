@@ -52,6 +52,16 @@ export async function openSession() {
       await session.page.waitForTimeout(1500);
       await session.page.goto(site.origin, { waitUntil: 'domcontentloaded' });
     },
+    /** In ms, measured in the page, so that carrying the answer out of it does not count. */
+    timed: (call, ...args) =>
+      session.page.evaluate(
+        async ([call, args]) => {
+          const began = performance.now();
+          await window.tidemark[call](...args);
+          return performance.now() - began;
+        },
+        [call, args],
+      ),
     rendererMb,
     peakMb,
     /** Resolves when the app has done next to nothing for a second and a half. */
