@@ -46,16 +46,14 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   });
 }
 
-const TURN_MS = 25;
-
 /** For long work: what it returns is awaited between steps, and lets other calls and an abort in now and then. */
-export function pacer(signal?: AbortSignal): () => Promise<void> | undefined {
-  let turnEnds = performance.now() + TURN_MS;
+export function pacer(signal?: AbortSignal, turnMs = 25): () => Promise<void> | undefined {
+  let turnEnds = performance.now() + turnMs;
   return () => {
     signal?.throwIfAborted();
     if (performance.now() < turnEnds) return undefined;
     return sleep(0).then(() => {
-      turnEnds = performance.now() + TURN_MS;
+      turnEnds = performance.now() + turnMs;
     });
   };
 }

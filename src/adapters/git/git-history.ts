@@ -16,6 +16,8 @@ import type { ObjectReader } from './object-reader';
 import type { GitTreeEntry } from './objects';
 
 const MOST_COMMITS = 100_000;
+/** No search shares this thread, and each pause costs 4 ms in a browser. */
+const TURN_MS = 80;
 const COMMITS_CAUGHT_UP = 500;
 
 /** Where the objects come from. */
@@ -55,7 +57,7 @@ export class GitHistory implements History {
     this.#source = source;
     this.#reader = source.reader;
     this.prefix = source.prefix;
-    this.#pace = pacer(signal);
+    this.#pace = pacer(signal, TURN_MS);
   }
 
   refNames(): Promise<string[]> {

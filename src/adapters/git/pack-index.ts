@@ -5,25 +5,40 @@ import type { Slicer } from './pack-slices';
 const SIGNATURE = 0xff744f63;
 const FANOUT_AT = 8;
 const IDS_AT = FANOUT_AT + 256 * 4;
+const IDS_AT_ONCE = 256;
+/** Of ids that share their first seven digits. */
+const MOST_NAMESAKES = 16;
 
 const wordIn = (bytes: Uint8Array, at = 0): number =>
   bytes[at] * 2 ** 24 + (bytes[at + 1] << 16) + (bytes[at + 2] << 8) + bytes[at + 3];
 
-/** The ids that share a first byte lie together, and are read at once. `first` is the place of the first of them. */
-async function bucketOf(index: Slicer, firstByte: number): Promise<{ ids: Uint8Array; first: number; count: number }> {
+/** Below 0 if the id at `at` sorts before `wanted`. */
+function orderAt(ids: Uint8Array, at: number, wanted: Uint8Array): number {
+  let order = 0;
+  for (let i = 0; i < wanted.length && order === 0; i++) order = ids[at + i] - wanted[i];
+  return order;
+}
+
+/** Some ids, among which is the first that does not sort before `start`, and the place of the first of them. */
+async function idsAround(index: Slicer, start: Uint8Array): Promise<{ ids: Uint8Array; first: number; count: number }> {
   const fanout = await index(FANOUT_AT, 256 * 4);
-  const first = firstByte === 0 ? 0 : wordIn(fanout, (firstByte - 1) * 4);
-  const ids = await index(IDS_AT + first * 20, (wordIn(fanout, firstByte * 4) - first) * 20);
-  return { ids, first, count: wordIn(fanout, 255 * 4) };
+  const end = wordIn(fanout, start[0] * 4);
+  let [low, high] = [start[0] === 0 ? 0 : wordIn(fanout, (start[0] - 1) * 4), end];
+  while (high - low > IDS_AT_ONCE) {
+    const middle = (low + high) >> 1;
+    if (orderAt(await index(IDS_AT + middle * 20, 20), 0, start) < 0) low = middle + 1;
+    else high = middle;
+  }
+  const ids = await index(IDS_AT + low * 20, (Math.min(end, high + MOST_NAMESAKES) - low) * 20);
+  return { ids, first: low, count: wordIn(fanout, 255 * 4) };
 }
 
 export async function offsetIn(index: Slicer, id: string): Promise<number | undefined> {
   const wanted = hexToBytes(id);
-  const { ids, first, count } = await bucketOf(index, wanted[0]);
+  const { ids, first, count } = await idsAround(index, wanted);
   for (let low = 0, high = ids.length / 20; low < high; ) {
     const middle = (low + high) >> 1;
-    let order = 0;
-    for (let i = 1; i < 20 && order === 0; i++) order = ids[middle * 20 + i] - wanted[i];
+    const order = orderAt(ids, middle * 20, wanted);
     if (order < 0) low = middle + 1;
     else if (order > 0) high = middle;
     else {
@@ -37,7 +52,7 @@ export async function offsetIn(index: Slicer, id: string): Promise<number | unde
 }
 
 export async function idsStartingIn(index: Slicer, start: string): Promise<string[]> {
-  const { ids } = await bucketOf(index, Number.parseInt(start.slice(0, 2), 16));
+  const { ids } = await idsAround(index, hexToBytes(start.padEnd(40, '0')));
   return (bytesToHex(ids).match(/.{40}/g) ?? []).filter((id) => id.startsWith(start));
 }
 

@@ -4,11 +4,11 @@ import { joinBytes } from '../../core/collections';
 import type { FolderFile } from '../folder/folder';
 import { applyDelta, checkedSize, type GitObject, inflate, readEntryHeader } from './pack-format';
 
-const PAGE = 32 * 1024;
+const PAGE = 96 * 1024;
 const LONGEST_CHAIN = 5000;
 
 /** Shared by all packs, so that memory stays the same however many there are. */
-const pages = new LRUCache<string, Promise<Uint8Array>>({ max: 256 });
+const pages = new LRUCache<number, Promise<Uint8Array>>({ max: 256 });
 const objects = new LRUCache<string, GitObject>({
   maxSize: 32 * 2 ** 20,
   sizeCalculation: ({ bytes }) => bytes.length + 100,
@@ -20,15 +20,18 @@ export type Slicer = (start: number, length: number) => Promise<Uint8Array> | Ui
 /** A read of a few bytes costs as much as one of a page, and related objects lie close together. */
 export function paged(file: FolderFile): Slicer {
   const key = ++filesOpened;
+  const pageAt = (page: number): Promise<Uint8Array> =>
+    shared(pages, key * 2 ** 24 + page, () => file.read(page * PAGE, (page + 1) * PAGE));
   return async (start, length) => {
     const end = Math.min(start + length, file.size);
     if (end - start > 4 * PAGE) return file.read(start, end);
     const first = Math.floor(start / PAGE);
-    const numbers = Array.from({ length: Math.max(0, Math.ceil(end / PAGE) - first) }, (_, i) => first + i);
-    const parts = await Promise.all(
-      numbers.map((page) => shared(pages, `${key}/${page}`, () => file.read(page * PAGE, (page + 1) * PAGE))),
-    );
-    return (parts.length === 1 ? parts[0] : joinBytes(parts)).subarray(start - first * PAGE, end - first * PAGE);
+    const count = Math.max(0, Math.ceil(end / PAGE) - first);
+    const bytes =
+      count === 1
+        ? await pageAt(first)
+        : joinBytes(await Promise.all(Array.from({ length: count }, (_, i) => pageAt(first + i))));
+    return bytes.subarray(start - first * PAGE, end - first * PAGE);
   };
 }
 

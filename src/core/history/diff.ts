@@ -35,7 +35,7 @@ export class LineTable {
       if (number === undefined) {
         number = this.#indents.push(indentOf(rows[i])) - 1;
         // A copy, since a substring keeps its whole version alive.
-        this.#rows.push(structuredClone(rows[i]));
+        this.#rows.push(` ${rows[i]}`.slice(1));
         this.#numbers.set(this.#rows[number], number);
       }
       lines[i] = number;
