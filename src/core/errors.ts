@@ -96,3 +96,8 @@ export function hasCode(error: unknown, ...codes: ErrorCode[]): boolean {
 export function partNotLoaded(): TidemarkError {
   return new TidemarkError('asset-unavailable', 'A part of the app could not be loaded. Reload the page.');
 }
+
+/** For work that can meet records that were lost or collected meanwhile, and that makes them again when it starts. */
+export function onceMoreIfDamaged<T>(attempt: () => Promise<T>): Promise<T> {
+  return attempt().catch((error: unknown) => (hasCode(error, 'storage-damaged') ? attempt() : Promise.reject(error)));
+}

@@ -1,5 +1,5 @@
 /** The questions that need both the engine and the searcher, answered in the same way for the page, the command and agents. */
-import { hasCode } from '../core/errors';
+import { onceMoreIfDamaged } from '../core/errors';
 import { conditionsIn } from '../core/query/expression';
 import { parseQuery } from '../core/query/query';
 import type { Changes, CompareOptions, Comparison, FileDiff, SearchOptions, SearchResult } from '../engine/api';
@@ -62,9 +62,7 @@ export function questionsOver({ engine, history, searcher }: Parts): Questions {
         return searcher((part) => part.changes(repoId, baseline, { signal: options.signal }));
       };
       // The docs that were stored for it can be collected before they are read.
-      return attempt().catch((error: unknown) =>
-        hasCode(error, 'storage-damaged') ? attempt() : Promise.reject(error),
-      );
+      return onceMoreIfDamaged(attempt);
     },
     diff,
     changedText: (repoId, path, options) =>

@@ -42,7 +42,7 @@ export async function diffOf<Content>(
   { texts, whyWithheld }: Diffing<Content>,
 ): Promise<FileDiff> {
   const none = (whyNoDiff: string): FileDiff => ({ before: '', after: '', hunks: [], whyNoDiff });
-  const withheld = whyWithheld?.(change.path);
+  const withheld = whyWithheld?.(change.path) ?? whyWithheld?.(change.oldPath ?? change.path);
   if (withheld) return none(withheld);
   await texts.fetch(contentsOf([change]));
   const [before, after] = await Promise.all(

@@ -1,39 +1,42 @@
+/** Stores versions of files that a comparison needs and a build does not. */
 import { inGroupsOf } from '../../core/collections';
 import { languageOfPath } from '../../core/languages';
-import { docKeyOf } from '../../core/segment/segment';
+import { docKeyOf, type Recipe } from '../../core/segment/segment';
+import type { TreeFile } from '../../core/snapshot/merkle';
 import { LOCK, type Needs } from '../context';
 
-/** Stores HEAD's version of a folder's uncommitted files, which a build has no need to read. */
+const FILES_AT_ONCE = 100;
+
+/** The caller holds the lock on records. A file that `read` cannot give is left out. */
+export async function storeBaselineDocs(
+  { catalog, analysers }: Needs<'catalog' | 'analysers'>,
+  files: readonly TreeFile[],
+  recipe: Recipe,
+  read: (file: TreeFile) => Promise<Uint8Array | undefined> | undefined,
+): Promise<void> {
+  const locate = catalog.locator(await catalog.stored(), { searchable: false });
+  const lacking = [...new Map(files.map((file) => [docKeyOf(file, recipe), file]))].filter(([key]) => !locate(key));
+  for (const group of inGroupsOf(FILES_AT_ONCE, lacking)) {
+    const inputs = await Promise.all(
+      group.map(async ([key, file]) => {
+        const bytes = await read(file);
+        return bytes ? { key, language: languageOfPath(file.path), bytes } : [];
+      }),
+    );
+    if (inputs.flat().length > 0) await analysers.analyse({ files: inputs.flat(), reusable: new Map() });
+  }
+}
+
+/** HEAD's version of a folder's uncommitted files. */
 export function storeCommittedFiles(
-  {
-    snapshots,
-    catalog,
-    repos,
-    sources,
-    analysers,
-    locks,
-  }: Needs<'repos' | 'locks' | 'sources' | 'catalog' | 'snapshots' | 'analysers'>,
+  context: Needs<'repos' | 'locks' | 'sources' | 'catalog' | 'snapshots' | 'analysers'>,
   repoId: string,
 ): Promise<void> {
-  return locks.hold(LOCK.records, 'shared', async () => {
-    const repo = await repos.get(repoId);
+  return context.locks.hold(LOCK.records, 'shared', async () => {
+    const repo = await context.repos.get(repoId);
     if (!repo.index) return;
-    const { snapshot, recipe } = repo.index;
-    const { committed = [] } = await snapshots.get(snapshot);
-    const locate = catalog.locator(await catalog.stored(), { searchable: false });
-    const source = sources.open(repo);
-    for (const group of inGroupsOf(
-      100,
-      committed.filter((file) => !locate(docKeyOf(file, recipe))),
-    )) {
-      const files = await Promise.all(
-        group.map(async (file) => ({
-          key: docKeyOf(file, recipe),
-          language: languageOfPath(file.path),
-          bytes: (await source.readCommitted?.(file)) ?? new Uint8Array(),
-        })),
-      );
-      await analysers.analyse({ files, reusable: new Map() });
-    }
+    const { committed = [] } = await context.snapshots.get(repo.index.snapshot);
+    const source = context.sources.open(repo);
+    await storeBaselineDocs(context, committed, repo.index.recipe, (file) => source.readCommitted?.(file));
   });
 }

@@ -1,20 +1,14 @@
-/** Compares two commits, or a commit and the index, without indexing either. */
-import { inGroupsOf } from '../../core/collections';
-import { TidemarkError } from '../../core/errors';
-import { contentsOf, type Diffing, describeChanges, diffOf } from '../../core/history/changed-files';
+import { hasCode, TidemarkError, toFailure } from '../../core/errors';
+import { type Diffing, describeChanges, diffOf } from '../../core/history/changed-files';
 import type { Blob, FileChange, LogEntry, Texts } from '../../core/history/commit';
 import { versionText } from '../../core/history/version-text';
-import { languageOfPath } from '../../core/languages';
 import { isWithin, type RepoPath } from '../../core/paths';
-import { docKeyOf } from '../../core/segment/segment';
-import { blobAt, type Delta, deltaSize, NO_CHANGES, type TreeFile } from '../../core/snapshot/merkle';
-import { isMedia } from '../../core/snapshot/unread';
+import { blobAt, NO_CHANGES } from '../../core/snapshot/merkle';
 import { pullNumberOf } from '../../core/source/host-pages';
 import { isCommitId, shortRef } from '../../core/source/remote-address';
 import { counted, shortCommit } from '../../core/wording';
 import type { CompareOptions, Comparison, FileDiff, Side } from '../api';
-import { LOCK, type Needs } from '../context';
-import type { Overlay } from '../graph/baselines';
+import type { Needs } from '../context';
 import { exclusionsOf } from './exclusions';
 import type { History, Resolved } from './port';
 import { type Asked, indexedCommit, indexedText, indexOf, inIndex, inRepository, resolveRevision } from './revisions';
@@ -23,7 +17,6 @@ type Context = Needs<'store' | 'snapshots' | 'catalog' | 'reader' | 'sources'>;
 export type Sides = Omit<CompareOptions, 'signal'> & { against: string };
 
 const COMMITS_LISTED = 1000;
-const FILES_ANALYSED = 1500;
 /** In the place of a commit, for the two contents of a file that is not committed. */
 const [INDEXED, COMMITTED] = ['indexed', 'committed'];
 
@@ -45,7 +38,7 @@ function sideOf({ ref, commit }: Resolved): Side {
   };
 }
 
-async function spanOf({ history, repo }: Asked, { against, head, direct }: Sides): Promise<Span> {
+export async function spanOf({ history, repo }: Asked, { against, head, direct }: Sides): Promise<Span> {
   const notices: string[] = [];
   const resolve = async (name: string): Promise<Resolved> => {
     const resolved = await resolveRevision(history, name);
@@ -103,7 +96,7 @@ interface Difference extends Diffing<Blob> {
 }
 
 /** Its paths are the index's. It adds to the span's notices. */
-async function differenceOver(context: Context, { history, repo }: Asked, span: Span): Promise<Difference> {
+export async function differenceOver(context: Context, { history, repo }: Asked, span: Span): Promise<Difference> {
   const all = await history.changes(span.from, span.to);
   const inside = all.filter(({ path }) => isWithin(path, inRepository(history, repo.root)));
   if (inside.length < all.length)
@@ -145,20 +138,32 @@ async function differenceOver(context: Context, { history, repo }: Asked, span: 
   return { changes: [...changes.values()], texts, bytes, whyWithheld, isIndexable: (path) => !reasonAgainst(path) };
 }
 
+/** It adds to the span's notices. */
+async function commitsIn(
+  history: History,
+  { base, to, notices }: Span,
+  { against }: Sides,
+): Promise<{ commits: LogEntry[]; count: number }> {
+  if (against === 'parent' || !base.commit) return { commits: [await history.commit(to)], count: 1 };
+  // A direct comparison needs no history between its sides.
+  return history.divergence(base.commit, to).catch((error: unknown) => {
+    if (!hasCode(error, 'history-unavailable')) throw error;
+    notices.push(`The commits cannot be listed. ${toFailure(error).message}`);
+    return { commits: [], count: 0 };
+  });
+}
+
 export async function compare(context: Context, asked: Asked, sides: Sides): Promise<Comparison> {
   const { history } = asked;
   const span = await spanOf(asked, sides);
-  const { base, head, from = null, to, notices } = span;
+  const { base, head, from = null, notices } = span;
   const difference = await differenceOver(context, asked, span);
   const files = await describeChanges(difference.changes, difference, history.limits.files);
   if (difference.changes.length > history.limits.files)
     notices.push(
       `Only the first ${history.limits.files.toLocaleString('en')} files have line counts and are checked for renames.`,
     );
-  const listed: { commits: LogEntry[]; count: number } =
-    sides.against === 'parent' || !base.commit
-      ? { commits: [await history.commit(to)], count: 1 }
-      : await history.divergence(base.commit, to);
+  const listed = await commitsIn(history, span, sides);
   return {
     base,
     head,
@@ -180,60 +185,11 @@ export async function diffFile(
   const span = await spanOf(asked, sides);
   const difference = await differenceOver(context, asked, span);
   const [was, is] = [oldPath, path].map((name) => difference.changes.find((change) => change.path === name));
-  if (was || is) return diffOf({ ...is, path, before: was?.before }, difference);
+  if (was || is) return diffOf({ path, oldPath, before: was?.before, after: is?.after }, difference);
   const same = await asked.history.blobAt(span.to, inRepository(asked.history, path));
   return diffOf({ path, before: same, after: same }, difference);
 }
 
 export async function changedPaths(context: Context, asked: Asked, sides: Sides): Promise<RepoPath[]> {
   return (await differenceOver(context, asked, await spanOf(asked, sides))).changes.map(({ path }) => path);
-}
-
-/** Stores both versions of the changed files as docs, for the graph. No repo points at them, so a later collection takes them. */
-export async function storeOverlay(
-  context: Context & Needs<'analysers' | 'locks'>,
-  asked: Asked,
-  sides: Sides,
-): Promise<Overlay> {
-  const { catalog, analysers, locks } = context;
-  const { recipe, commit } = indexOf(asked.repo);
-  const span = await spanOf(asked, sides);
-  const { changes, texts, bytes, isIndexable } = await differenceOver(context, asked, span);
-  const files: Delta<RepoPath> = { added: [], modified: [], removed: [] };
-  for (const { path, before, after } of changes) files[!before ? 'added' : !after ? 'removed' : 'modified'].push(path);
-  const most = Math.min(FILES_ANALYSED, asked.history.limits.files);
-  if (deltaSize(files) > most) {
-    const notice = `Symbols and affected code are not worked out for more than ${counted(most, 'changed file')}.`;
-    return { files, before: [], after: [], isRead: false, notices: [...span.notices, notice] };
-  }
-  const code = changes.filter(({ path }) => !isMedia(path) && isIndexable(path));
-  const sideFiles = (side: 'before' | 'after'): (TreeFile & { content: Blob })[] =>
-    code.flatMap(({ path, [side]: content }) =>
-      content && !content.isSubmodule ? { path, blob: content.id, content } : [],
-    );
-  const [before, after] = [sideFiles('before'), sideFiles('after')];
-  await texts.fetch(contentsOf(code));
-  await locks.hold(LOCK.records, 'shared', async () => {
-    const locate = catalog.locator(await catalog.stored(), { searchable: false });
-    const lacking = new Map(
-      [...before, ...after].map((file) => [docKeyOf(file, recipe), file]).filter(([key]) => !locate(key as string)) as [
-        string,
-        (typeof before)[number],
-      ][],
-    );
-    for (const group of inGroupsOf(100, [...lacking])) {
-      const inputs = [];
-      for (const [key, { path, content }] of group) {
-        const read = await bytes(content);
-        if (read) inputs.push({ key, language: languageOfPath(path), bytes: read });
-      }
-      if (inputs.length > 0) await analysers.analyse({ files: inputs, reusable: new Map() }, asked.signal);
-    }
-  });
-  if (commit !== span.to && commit !== span.from && changes.length > 0)
-    span.notices.push(
-      `Affected code is looked for in the index${commit ? ` (${shortCommit(commit)})` : ''}, with these files put in.`,
-    );
-  const listed = (side: TreeFile[]): TreeFile[] => side.map(({ path, blob }) => ({ path, blob }));
-  return { files, before: listed(before), after: listed(after), isRead: true, notices: span.notices };
 }

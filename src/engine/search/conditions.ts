@@ -77,7 +77,7 @@ async function fileTest(
   }
   if (name === 'changed' || (name === 'is' && value.toLowerCase() === 'changed')) {
     const pathsOf = async (repo: RepoRecord): Promise<Set<string>> =>
-      name === 'is' ? cache.changedPaths(repo) : new Set(changed[value]?.[repo.id]);
+      name === 'is' ? cache.changedPaths(repo) : new Set(changed.get(value)?.answers.get(repo.id));
     const byRepo = new Map(await Promise.all(repos.map(async (repo) => [repo.id, await pathsOf(repo)] as const)));
     return ({ repoId, path }) => Boolean(byRepo.get(repoId)?.has(path));
   }

@@ -3,7 +3,7 @@ import type { Scratch } from '../../core/rank/scratch';
 import type { TermIndex } from '../../core/rank/term-index';
 import type { SegmentReader } from '../../core/segment/reader';
 import type { SearchStats } from '../api';
-import type { ChangedPaths } from '../history/histories';
+import type { ChangedPaths } from '../history/search';
 import type { SearchPorts } from '../ports';
 import type { RepoRecord } from '../storage/records';
 import type { IndexCache } from './index-cache';

@@ -28,7 +28,7 @@ import type {
 } from '../api';
 import type { Overlay } from '../graph/baselines';
 import { Explorer, type GraphArguments } from '../graph/explorer';
-import type { ChangedPaths } from '../history/histories';
+import type { ChangedPaths } from '../history/search';
 import type { SearchPorts } from '../ports';
 import { GRAPH_ARGUMENTS, parsed, SEARCH_OPTIONS } from '../repos/settings';
 import { unlessDamaged } from '../storage/read';
@@ -91,11 +91,7 @@ export class Searcher {
   }
 
   /** `changed` says what the query's `changed:` filters stand for. */
-  async search(
-    typed: string,
-    options: SearchOptions = {},
-    changed?: { paths: ChangedPaths; notes: Note[] },
-  ): Promise<SearchResult> {
+  async search(typed: string, options: SearchOptions = {}, changed: ChangedPaths = new Map()): Promise<SearchResult> {
     const { repoId, ...params } = parsed(SEARCH_OPTIONS, options);
     const [query, stats] = [parseQuery(String(typed ?? '')), emptyStats()];
     return this.#reading(repoId, (all) =>
@@ -116,7 +112,7 @@ export class Searcher {
           stats,
           backtrack,
           scanPatienceMs,
-          changed: changed?.paths ?? {},
+          changed,
         };
         const result = await search(context, query, params);
         // Not after a failure, when a part of the search may still be writing to them.
@@ -131,7 +127,7 @@ export class Searcher {
             damaged.map(({ name }) => `${name} was not searched: a part of its index is missing from storage.`),
           ),
           ...of('index', repos.flatMap(noticesAbout)),
-          ...(changed?.notes ?? []),
+          ...[...changed.values()].flatMap(({ notes }) => notes),
           ...result.notes,
         ];
         const leftOut = { ...result.leftOut, damagedRepos: damaged.map(({ id }) => id) };

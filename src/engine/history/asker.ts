@@ -1,0 +1,100 @@
+/** Opens a repo's history for one question, which shows its progress and can be cancelled from any tab. */
+import { hasCode, onceMoreIfDamaged, TidemarkError, toFailure } from '../../core/errors';
+import type { Query } from '../../core/query/query';
+import type { Note, Progress } from '../api';
+import { throttled } from '../build/progress';
+import { LOCK, type Needs } from '../context';
+import { NO_SUCH_REPO, reposToSearch } from '../search/scope';
+import type { RepoRecord } from '../storage/records';
+import type { Asked } from './revisions';
+
+const LOCK_PATIENCE_MS = 300;
+
+type Context = Needs<'bus' | 'locks' | 'repos' | 'sources' | 'secrets'>;
+
+export class Asker {
+  /** The sources for which the user has agreed to large downloads, until the tab closes. */
+  readonly mayBeLarge = new Set<string>();
+  readonly #context: Context;
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  async ask<T>(repoId: string, given: AbortSignal | undefined, use: (asked: Asked) => Promise<T>): Promise<T> {
+    const { bus, repos, sources, secrets } = this.#context;
+    const cancelled = new AbortController();
+    const signal = AbortSignal.any(given ? [cancelled.signal, given] : [cancelled.signal]);
+    const stopListening = bus.listen(
+      (event) => event.type === 'cancel-history' && event.repoId === repoId && cancelled.abort(),
+    );
+    let hasReported = false;
+    const report = throttled((progress) => {
+      hasReported = true;
+      bus.send({ type: 'history-progress', repoId, progress });
+    });
+    const attempt = async (): Promise<T> => {
+      signal.throwIfAborted();
+      const repo = await repos.get(repoId);
+      const exclusively = <R>(work: () => Promise<R>): Promise<R> => this.#exclusively(repo, signal, report, work);
+      const job = { signal, report, exclusively, mayBeLarge: this.mayBeLarge.has(repo.sourceId) };
+      return use({ history: await sources.history(repo, await secrets.get(repo.sourceId), job), repo, signal });
+    };
+    try {
+      // What was lost is downloaded again, and an index that has been replaced is read anew.
+      return await onceMoreIfDamaged(attempt);
+    } finally {
+      stopListening();
+      if (hasReported) bus.send({ type: 'history-progress', repoId, progress: null });
+    }
+  }
+
+  /** By the id of each repo that a query searches. One that cannot answer is left out with a note, unless it is the only one. */
+  async askEach<T>(
+    query: Query,
+    repoId: string | undefined,
+    use: (asked: Asked, repos: RepoRecord[]) => Promise<T>,
+  ): Promise<{ answers: Map<string, T>; notes: Note[] }> {
+    if (repoId !== undefined) await this.#context.repos.get(repoId);
+    const all = await this.#context.repos.all();
+    const repos = reposToSearch(all, query, repoId);
+    const answers = new Map<string, T>();
+    const notes: Note[] = repos.length === 0 && all.length > 0 ? [{ kind: 'query', message: NO_SUCH_REPO }] : [];
+    for (const { id, name, awaitsConsent } of repos) {
+      try {
+        if (awaitsConsent && repoId === undefined)
+          throw new TidemarkError(
+            'no-permission',
+            'It was imported, and its host is not contacted until you check it.',
+          );
+        answers.set(id, await this.ask(id, undefined, (asked) => use(asked, repos)));
+      } catch (error) {
+        if (repos.length === 1 || hasCode(error, 'cancelled')) throw error;
+        const { message, limit } = toFailure(error);
+        notes.push({
+          kind: 'history',
+          message: `${name} was not searched. ${message}`,
+          ...(limit === 'history' && { canDeepen: id }),
+        });
+      }
+    }
+    return { answers, notes };
+  }
+
+  #exclusively<T>(
+    { id, sourceId }: RepoRecord,
+    signal: AbortSignal,
+    report: (progress: Progress) => void,
+    work: () => Promise<T>,
+  ): Promise<T> {
+    const { locks, repos } = this.#context;
+    // Another tab's download may hold the lock, and this one must be able to cancel that too.
+    const waiting = setTimeout(() => report({ phase: 'connecting', done: 0 }), LOCK_PATIENCE_MS);
+    const locked = (): Promise<T> => {
+      clearTimeout(waiting);
+      // A write after the repo's removal would bring its clone back.
+      return repos.get(id).then(work);
+    };
+    return locks.hold(LOCK.history(sourceId), 'exclusive', locked, signal).finally(() => clearTimeout(waiting));
+  }
+}

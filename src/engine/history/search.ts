@@ -1,0 +1,96 @@
+/** The part of a search that needs history: `type:commit`, `type:diff`, and the files that `changed:` stands for. */
+import { LRUCache } from 'lru-cache';
+import { shared } from '../../core/async';
+import type { RepoPath } from '../../core/paths';
+import { conditionsIn } from '../../core/query/expression';
+import { parseQuery, type Query, soughtPatterns } from '../../core/query/query';
+import { diffTrees } from '../../core/snapshot/merkle';
+import type { Note, SearchOptions, SearchResult } from '../api';
+import type { Context } from '../context';
+import { parsed, SEARCH_OPTIONS } from '../repos/settings';
+import { emptyStats } from '../search/context';
+import { reposToSearch } from '../search/scope';
+import type { Asker } from './asker';
+import { MessageCache, searchMessages } from './commit-search';
+import { changedPaths } from './compare';
+import { searchDiffs } from './diff-search';
+
+type PathsByRepo = { answers: Map<string, RepoPath[]>; notes: Note[] };
+/** By the value of a `changed:` filter. */
+export type ChangedPaths = Map<string, PathsByRepo>;
+
+export class HistorySearch {
+  readonly #context: Context;
+  readonly #asker: Asker;
+  readonly #messages = new MessageCache();
+  /** So that typing beside a `changed:` filter does not ask the host for its refs at each key. */
+  readonly #changed = new LRUCache<string, Promise<RepoPath[]>>({ max: 8, ttl: 5000 });
+
+  constructor(context: Context, asker: Asker) {
+    this.#context = context;
+    this.#asker = asker;
+  }
+
+  async commits(typed: string, options: SearchOptions): Promise<SearchResult> {
+    const { repoId, ...params } = parsed(SEARCH_OPTIONS, options);
+    const query = parseQuery(typed);
+    const find = query.type === 'diff' ? searchDiffs : searchMessages;
+    const { answers, notes: skipped } = await this.#asker.askEach(query, repoId, async (asked, repos) =>
+      find(this.#context, asked, await this.#messages.of(asked), { ...params, query, repos }),
+    );
+    const found = [...answers.values()];
+    const hits = found.flatMap(({ hits }) => hits);
+    if (found.length > 1) hits.sort((a, b) => b.score - a.score || b.time - a.time);
+    const all = [
+      ...query.notices.map((message): Note => ({ kind: 'query', message })),
+      ...skipped,
+      ...found.flatMap(({ notes }) => notes),
+    ];
+    const notes = [...new Map(all.map((note) => [note.message, note])).values()];
+    return {
+      hits: [],
+      commits: hits.slice(0, params.limit),
+      notes,
+      notices: notes.map(({ message }) => message),
+      leftOut: { count: 0, files: [], notUtf8: 0, damagedRepos: [], unsearched: 0 },
+      terms: [...new Set(found.flatMap(({ terms }) => terms))],
+      patterns: soughtPatterns(query),
+      hasMore: hits.length > params.limit,
+      hasWeak: found.some(({ hasWeak }) => hasWeak),
+      facets: { repos: [], languages: [], folders: [] },
+      stats: emptyStats(),
+    };
+  }
+
+  async changedPaths(typed: string, { repoId }: SearchOptions): Promise<ChangedPaths> {
+    const query = parseQuery(typed);
+    const found: ChangedPaths = new Map();
+    for (const condition of conditionsIn(query.expression))
+      if (condition.name === 'changed')
+        found.set(condition.value, await this.#changedBy(condition.value, query, repoId));
+    return found;
+  }
+
+  async #changedBy(value: string, query: Query, repoId: string | undefined): Promise<PathsByRepo> {
+    const { repos, snapshots } = this.#context;
+    const all = await repos.all();
+    const other = all.find(({ id }) => id === value);
+    if (value !== 'previous' && !other) {
+      const [base, dots, head] = value.split(/(\.\.\.?)/);
+      const sides = { against: `ref:${base}`, head: head || undefined, direct: dots === '..' };
+      return this.#asker.askEach(query, repoId, (asked) =>
+        shared(this.#changed, `${asked.repo.id} ${asked.repo.index?.builtAt} ${value}`, () =>
+          changedPaths(this.#context, asked, sides),
+        ),
+      );
+    }
+    const answers = new Map<string, RepoPath[]>();
+    for (const { id, index, previous } of reposToSearch(all, query, repoId)) {
+      const earlier = other ? other.index : previous;
+      if (!index || !earlier) continue;
+      const [before, after] = await Promise.all([earlier, index].map(({ snapshot }) => snapshots.get(snapshot)));
+      answers.set(id, Object.values(diffTrees(before.tree, after.tree)).flat());
+    }
+    return { answers, notes: [] };
+  }
+}
