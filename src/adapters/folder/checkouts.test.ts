@@ -103,9 +103,8 @@ test('a sparse checkout and a submodule that is not checked out say what they la
 test('an edit in a submodule is set against the submodule’s HEAD', async () => {
   const dir = SELF_CONTAINED['a submodule']();
   writeFiles(dir, { 'vendor/library/lib.js': 'edited\n' });
-  const { engine, searcher, repo } = await open(dir);
-  await engine.storeCommittedFiles(repo.id);
-  expect(await searcher.changedText(repo.id, 'vendor/library/lib.js', 'HEAD')).toEqual({
+  const { app, repo } = await open(dir);
+  expect(await app.changedText(repo.id, 'vendor/library/lib.js', { against: 'HEAD' })).toEqual({
     before: 'greeting from lib.js\n',
     after: 'edited\n',
   });

@@ -1,4 +1,7 @@
-/** `git rev-list --left-right --count` over a history of which only a part is known. Dates play no part, so skew cannot mislead it. */
+/**
+ * Commits ahead and behind are counted as `git rev-list --left-right --count` does, over a history of which only a part
+ * is known. Dates play no part, so skew cannot mislead it.
+ */
 
 export interface Commit {
   id: string;

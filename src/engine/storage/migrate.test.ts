@@ -33,7 +33,7 @@ const answers = async (searcher) => {
   const results = ['sign the cookie', '/hmac\\(/', 'symbol:second'].map((query) =>
     searcher.search(query).then(answerOf),
   );
-  return Promise.all([...results, searcher.symbol(id, 'signCookie'), searcher.changedText(id, 'src/later.js')]);
+  return Promise.all([...results, searcher.symbol(id, 'signCookie'), searcher.diff(id, 'src/later.js')]);
 };
 const expected = await answers(searcher);
 
