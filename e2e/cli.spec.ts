@@ -1,8 +1,8 @@
 import { execFile, execFileSync } from 'node:child_process';
 import { readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { dropAndIndex, expect, test } from './support/fixtures';
 import { TestRepo, tempFolder } from './support/git';
 import { providerServer } from './support/provider';

@@ -47,7 +47,7 @@ test('every state shows in the badge, the panel and the hits', async ({ page, ap
   await app.setPreferences({ urgentAfterCommits: 1 });
   await expect(badge(page).getByLabel('Far behind')).toBeVisible();
   await page.getByRole('button', { name: 'Builds' }).click();
-  await page.getByRole('tab', { name: 'Freshness' }).click();
+  await page.getByRole('dialog').getByRole('button', { name: 'Freshness' }).click();
   await expect(page.getByRole('dialog')).toContainText(/Move <b>things<\/b>Test, just now.*modifiedsrc\/session.js/);
   await page.getByRole('dialog').getByRole('button', { name: 'Update' }).click();
   await expect(page.getByRole('dialog')).toContainText('Nothing is missing');

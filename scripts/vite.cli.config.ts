@@ -1,4 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { defineConfig } from 'vite';
+
+const SQLITE = 'node-sqlite3-wasm.wasm';
 
 /** Bundles the command with all that it imports, so that installing it needs no other package. */
 export default defineConfig({
@@ -13,16 +16,35 @@ export default defineConfig({
         handler: (code) => ({ code: code.replace('requireFromHere("onnxruntime-node")', '{}'), map: null }),
       },
     },
+    {
+      // The library looks for its WASM file beside its script.
+      name: 'sqlite-beside-the-bundle',
+      transform: {
+        filter: { id: /node-sqlite3-wasm\.js/ },
+        handler(code, id) {
+          this.emitFile({ type: 'asset', fileName: SQLITE, source: readFileSync(id.replace(/js$/, 'wasm')) });
+          return {
+            code: code.replace('__dirname', 'require("node:url").fileURLToPath(new URL(".", import.meta.url))'),
+            map: null,
+          };
+        },
+      },
+    },
   ],
+  // These make WebSockets a little quicker, and are native.
+  define: { 'process.env.WS_NO_BUFFER_UTIL': 'true', 'process.env.WS_NO_UTF_8_VALIDATE': 'true' },
   build: {
-    ssr: 'src/cli/main.ts',
+    ssr: true,
+    ssrEmitAssets: true,
     outDir: 'build/cli',
     target: 'node20',
+    license: { fileName: 'licences.md' },
     rolldownOptions: {
+      input: { main: 'src/cli/main.ts', daemon: 'src/daemon/main.ts', thread: 'workers/node/thread.ts' },
       checks: { eval: false, importIsUndefined: false },
       output: {
         chunkFileNames: '[name]-[hash].js',
-        postBanner: ({ isEntry }) => (isEntry ? '#!/usr/bin/env node' : ''),
+        postBanner: ({ name, isEntry }) => (isEntry && name === 'main' ? '#!/usr/bin/env node' : ''),
       },
     },
   },

@@ -8,10 +8,11 @@ const MAY_IMPORT = {
   engine: ['core'],
   threads: ['core'],
   adapters: ['engine', 'threads', 'core'],
-  service: ['core'],
+  service: ['threads', 'core'],
   client: ['service', 'threads', 'core'],
   ui: ['client', 'core'],
-  cli: ['service', 'adapters', 'engine', 'core'],
+  daemon: ['service', 'adapters', 'engine', 'threads', 'core'],
+  cli: ['daemon', 'service', 'adapters', 'core'],
 };
 
 test('imports point one way', () => {

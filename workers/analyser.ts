@@ -4,7 +4,7 @@ import { loadWordEmbedder } from '../src/adapters/embedders/word-table';
 import { IndexedDbStore } from '../src/adapters/store/indexed-db';
 import { TreeSitterParser } from '../src/adapters/syntax/parser';
 import { Analyser } from '../src/engine/analysis/analyser';
-import { serve } from '../src/threads/worker-link';
+import { serve } from '../src/threads/web-worker';
 
 serve(
   new Analyser({

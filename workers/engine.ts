@@ -6,8 +6,8 @@ import { BUILT_IN_FINGERPRINTS } from '../src/adapters/embedders/built-in';
 import { loadWordEmbedder } from '../src/adapters/embedders/word-table';
 import { lightningClones } from '../src/adapters/git/lightning-clones';
 import { findRelay } from '../src/adapters/git/routes';
-import { AnalyserPool } from '../src/adapters/pool/analyser-pool';
-import { chosenModels, modelInWorker } from '../src/adapters/pool/model-worker';
+import { AnalyserPool, MOST_ANALYSERS } from '../src/adapters/pool/analyser-pool';
+import { chosenModels, MODEL_REST_MS, modelInWorker } from '../src/adapters/pool/model-worker';
 import { backtrackInWorker } from '../src/adapters/pool/regex-worker';
 import { createSources } from '../src/adapters/sources';
 import { IndexedDbStore } from '../src/adapters/store/indexed-db';
@@ -16,14 +16,13 @@ import { Engine } from '../src/engine/engine';
 import { migratingStore } from '../src/engine/storage/migrate';
 import { readPreferences } from '../src/engine/storage/read';
 import { broadcastBus } from '../src/threads/bus';
-import { serve } from '../src/threads/worker-link';
+import { serve, webWorker } from '../src/threads/web-worker';
 
-const MOST_ANALYSERS = 6;
-const MODEL_REST_MS = 30_000;
 const UPKEEP_DELAY_MS = 800;
 
-const spawnModel = (): Worker =>
-  new Worker(new URL('./model.ts', import.meta.url), { type: 'module', name: 'vectors' });
+const spawnModel = webWorker(
+  () => new Worker(new URL('./model.ts', import.meta.url), { type: 'module', name: 'vectors' }),
+);
 
 const bus = broadcastBus();
 const store = migratingStore({ store: new IndexedDbStore(() => bus.send({ type: 'changed' })), locks: webLocks, bus });
@@ -44,13 +43,13 @@ serve(
     }),
     analysers: new AnalyserPool(
       Math.min(navigator.hardwareConcurrency, MOST_ANALYSERS),
-      () => new Worker(new URL('./analyser.ts', import.meta.url), { type: 'module', name: 'analyser' }),
+      webWorker(() => new Worker(new URL('./analyser.ts', import.meta.url), { type: 'module', name: 'analyser' })),
     ),
     cardModel: modelInWorker(spawnModel, MODEL_REST_MS),
     models: chosenModels(spawnModel, MODEL_REST_MS),
     loadWordEmbedder: untilItWorks(() => loadWordEmbedder(loadSiteAsset)),
     backtrack: backtrackInWorker(
-      () => new Worker(new URL('./regex.ts', import.meta.url), { type: 'module', name: 'regex' }),
+      webWorker(() => new Worker(new URL('./regex.ts', import.meta.url), { type: 'module', name: 'regex' })),
     ),
     fingerprints: BUILT_IN_FINGERPRINTS,
     upkeepDelayMs: UPKEEP_DELAY_MS,

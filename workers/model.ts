@@ -8,7 +8,7 @@ import { shared, untilItWorks } from '../src/core/async';
 import { fingerprintOf } from '../src/core/models/choice';
 import type { SentenceModel } from '../src/engine/ports';
 import { broadcastBus } from '../src/threads/bus';
-import { serve } from '../src/threads/worker-link';
+import { serve } from '../src/threads/web-worker';
 
 const MOST_THREADS = 4;
 const bus = broadcastBus();

@@ -1,4 +1,4 @@
 import { backtrack } from '../src/core/query/backtrack';
-import { serve } from '../src/threads/worker-link';
+import { serve } from '../src/threads/web-worker';
 
 serve({ backtrack });

@@ -10,11 +10,14 @@ import { untilItWorks } from '../src/core/async';
 import { Searcher } from '../src/engine/search/searcher';
 import { migratingStore } from '../src/engine/storage/migrate';
 import { broadcastBus } from '../src/threads/bus';
-import { serve } from '../src/threads/worker-link';
+import { serve, webWorker } from '../src/threads/web-worker';
 
-const spawnRegex = (): Worker => new Worker(new URL('./regex.ts', import.meta.url), { type: 'module', name: 'regex' });
-const spawnModel = (): Worker =>
-  new Worker(new URL('./model.ts', import.meta.url), { type: 'module', name: 'queries' });
+const spawnRegex = webWorker(
+  () => new Worker(new URL('./regex.ts', import.meta.url), { type: 'module', name: 'regex' }),
+);
+const spawnModel = webWorker(
+  () => new Worker(new URL('./model.ts', import.meta.url), { type: 'module', name: 'queries' }),
+);
 
 // Only the graph needs it, and a first search should not wait for its code.
 const loadParser = untilItWorks(

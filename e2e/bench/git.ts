@@ -7,9 +7,9 @@ import { fileURLToPath } from 'node:url';
 import { indexPack, readBlob } from 'isomorphic-git';
 import { LocalObjects } from '../../src/adapters/git/local-objects';
 import { Packs } from '../../src/adapters/git/packs';
-import { diskFolders } from '../../src/adapters/node/disk-folder';
 import { drive } from '../support/fixtures';
 import { TestRepo, tempFolder } from '../support/git';
+import { unwatchedFolders } from '../support/ports';
 import { WEB_APP } from '../support/samples';
 import { report, seconds } from './session';
 
@@ -18,7 +18,7 @@ const WAYS = {
   'index, ours': async (dir) =>
     new Packs().add(new Uint8Array(await (await fs.openAsBlob(join(dir, 'objects/pack/p.pack'))).arrayBuffer())),
   'read one file, isomorphic-git': (gitdir, oid) => readBlob({ fs, gitdir, oid }),
-  'read one file, ours': (dir, id) => new LocalObjects(diskFolders.open(dir), 'objects').blob(id),
+  'read one file, ours': (dir, id) => new LocalObjects(unwatchedFolders.open(dir), 'objects').blob(id),
 };
 
 /** Each way runs in a process of its own, so that the peak memory is its own. */

@@ -1,19 +1,18 @@
 /** The real engine, git client, parsers and word table in one Node process: fast enough for property tests. */
 
 import { folderAssets } from '../../src/adapters/node/assets';
-import { diskFolders } from '../../src/adapters/node/disk-folder';
-import { processBus, processLocks } from '../../src/adapters/node/in-process';
-import { nodePorts } from '../../src/adapters/node/ports';
+import { processLocks } from '../../src/adapters/node/process-locks';
 import { createSources } from '../../src/adapters/sources';
 import { TreeSitterParser } from '../../src/adapters/syntax/parser';
 import { Engine } from '../../src/engine/engine';
 import { Searcher } from '../../src/engine/search/searcher';
-import { questionsOver } from '../../src/service/questions';
-import { memoryClones, memoryStore } from './memory';
+import { createService } from '../../src/service/service';
+import { memoryClones, memoryStore, processBus } from './memory';
+import { portsOnOneThread, unwatchedFolders } from './ports';
 
 export const assets = folderAssets('public');
 export const parser = new TreeSitterParser(assets.load);
-const portsOver = nodePorts(assets);
+const portsOver = portsOnOneThread(assets);
 const storage = (clones = memoryClones(), store = memoryStore()) => ({
   store,
   clones,
@@ -52,7 +51,7 @@ export async function startEngine({
     const platform = {
       network,
       gitHub,
-      folders: folders ?? diskFolders,
+      folders: folders ?? unwatchedFolders,
       clones,
       store: ports.store,
       loadAsset: assets.load,
@@ -70,10 +69,11 @@ export async function startEngine({
     await searcher.prepare(id);
     return repo;
   };
-  const questions = questionsOver({
+  const service = createService({
     engine: (use) => use(engine),
     history: (use) => use(engine.history),
     searcher: (use) => use(searcher),
+    listen: ports.bus.listen,
   });
   return {
     engine,
@@ -83,15 +83,9 @@ export async function startEngine({
     settled,
     /** Another engine on the same storage, as after a reload. */
     reload: () => startEngine({ clones, store }),
-    /** The calls that it shares with `window.tidemark`. */
-    app: {
-      ...Object.fromEntries(['addRemote', 'check', 'update', 'files'].map((name) => [name, engine[name].bind(engine)])),
-      settled,
-      ...questions,
-      log: async (...args) => (await engine.history.log(...args)).commits,
-      history: (...args) => engine.history.log(...args),
-      blame: (...args) => engine.history.blame(...args),
-    },
+    service,
+    /** As `window.tidemark` is. */
+    app: { ...service, settled },
     index: async (url, options = {}) => settled((await engine.addRemote({ url, ...options })).id),
     addFolder: async (location) => settled((await engine.addLocal({ kind: 'folder', location })).id),
     paths: async (query, options = undefined) => [

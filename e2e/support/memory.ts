@@ -1,3 +1,5 @@
+import { EventEmitter } from 'node:events';
+
 /** Node's clone of a File has no name, and a browser's has. */
 const copy = (value) => (value instanceof Blob ? value : structuredClone(value));
 
@@ -36,5 +38,16 @@ export function memoryClones() {
       };
     },
     delete: async (sourceId) => void clones.delete(sourceId),
+  };
+}
+
+export function processBus() {
+  const events = new EventEmitter().setMaxListeners(0);
+  return {
+    send: (event) => void events.emit('event', event),
+    listen(listener) {
+      events.on('event', listener);
+      return () => events.off('event', listener);
+    },
   };
 }

@@ -1,29 +1,10 @@
 /** What the environment decides. The names for providers are those that other MCP code search servers use. */
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { TidemarkError } from '../core/errors';
 import { decodeText } from '../core/inclusion/content';
 import { type ModelChoice, PROVIDERS, type RemoteModel } from '../core/models/choice';
-
-/** It takes over the stores of v1 by moving them, since a release that reads v1 could not read them once migrated. */
-export function cacheFolder(): string {
-  const home = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'tidemark');
-  const [earlier, folder] = [join(home, 'v1'), join(home, 'v2')];
-  for (const name of existsSync(earlier) ? readdirSync(earlier) : []) {
-    if (existsSync(join(folder, name))) continue;
-    try {
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
-      renameSync(join(earlier, name), join(folder, name));
-    } catch (error) {
-      // Another process may have moved it first.
-      if (existsSync(join(folder, name))) continue;
-      const message = `Cannot use the cache folder (${(error as Error).message}). Set XDG_CACHE_HOME to a folder that can be written.`;
-      throw new TidemarkError('storage-unavailable', message, { cause: error });
-    }
-  }
-  return folder;
-}
 
 /** A key alone never sends code anywhere: the provider has to be named. */
 export function modelFromEnvironment({ env } = process): ModelChoice {

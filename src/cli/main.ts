@@ -1,91 +1,180 @@
+/** Each command loads its code when it runs, since most of a warm command's time goes to starting. */
 import type { AddressInfo } from 'node:net';
-import { Command, CommanderError, Option } from 'commander';
-import { version } from '../../package.json';
+import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { toFailure } from '../core/errors';
 import { printable } from '../core/wording';
-import { SITE_FOLDER } from './codebase';
-import { index, search, skipped, status } from './commands';
-import { adviceOn } from './format';
-import { blame, log } from './history';
-import { parsePort, serveApp } from './serve';
+import { SITE_FOLDER, VERSION } from '../daemon/installation';
+import { closeSessions } from './commands/output';
+import { RELATIONS } from './questions/explore';
+import { adviceOn } from './text/format';
+import { paintIfTerminal } from './text/paint';
 
 const FAILED = 2;
 
 // Standard output carries results or the protocol, and nothing that a library cares to say.
 console.log = console.error;
 console.info = console.error;
+// A reader such as `head` may go before the end.
+process.stdout.on('error', () => process.exit());
+// Without a daemon, the engine's background work runs in this process.
+process.on('unhandledRejection', (error) => console.error(error));
 
-/** File cards would keep the process alive; they go on in the next run. */
-function finish(code: number): void {
+async function finish(code: number): Promise<void> {
+  await closeSessions();
   process.stdout.write('', () => process.exit(code));
+}
+
+function count(typed: string): number {
+  if (!/^\d+$/.test(typed)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(typed);
 }
 
 const program = new Command('tidemark')
   .description('Code search that always knows how fresh it is.')
-  .version(version)
+  .version(VERSION)
   .showHelpAfterError()
   .exitOverride();
-const withJson = (name: string, description: string): Command =>
-  program.command(name).description(description).option('--json', 'print JSON');
 
-program
-  .command('serve')
-  .description('serve the app and its git relay')
-  .option('--port <N>', 'the port; each port has its own repos', process.env.PORT)
-  .action(async ({ port }) => {
-    const server = await serveApp(SITE_FOLDER, parsePort(port));
-    process.stdout.write(`Tidemark is running at http://localhost:${(server.address() as AddressInfo).port}/\n`);
-  });
+/** `run` gets the command's arguments and then its options, and gives its exit code. */
+// biome-ignore lint/suspicious/noExplicitAny: Commander does not type what it has parsed
+function command(usage: string, description: string, run: (...args: any[]) => Promise<number>): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .option('--json', 'print JSON')
+    .action(async (...args) => {
+      paintIfTerminal();
+      await finish(await run(...args));
+    });
+}
+const source = (): Argument => new Argument('[source]', 'a folder or a git URL').default('.');
+const [indexes, code, history, daemon] = [
+  () => import('./commands/indexes'),
+  () => import('./commands/code'),
+  () => import('./commands/history'),
+  () => import('./commands/daemon'),
+] as const;
 
-withJson('index', 'build or update an index in the cache')
-  .argument('[source]', 'a folder or a git URL', '.')
-  .option('--out <FILE>', 'also write an index file for the app to import')
-  .option('--no-cards', 'do not wait for the file cards')
-  .action(async (source, options) => finish(await index(source, options)));
-
-withJson('search', 'update the index and search it; exits 1 when nothing is found, 2 when cut short')
-  .argument('<query>')
-  .argument('[source]', 'a folder or a git URL', '.')
-  .option('--limit <N>', 'most hits', Number, 10)
+command('search <query>', 'search by meaning, name, "phrase" or /regex/', async (query, sources, options) =>
+  (await import('./commands/search')).search(query, sources, options),
+)
+  .argument('[sources...]', 'folders or git URLs', ['.'])
+  .option('--limit <N>', 'most hits, 10 by default, or most files', Number)
+  .option('--offset <N>', 'pass over this many', count, 0)
+  .option('-C, --context <N>', 'show this many lines around each matching line', count, 0)
+  .option('-l, --files', 'list only the files')
+  .option('-c, --count', 'list the files, each with its count')
   .addOption(new Option('--mode <mode>').choices(['hybrid', 'keyword', 'meaning']).default('hybrid'))
-  .option('--weak', 'keep the hits that are much weaker than the best')
-  .action(async (query, source, options) => finish(await search(query, source, options)));
+  .option('--weak', 'keep the hits that are much weaker than the best');
 
-const aboutHistory = (name: string, description: string): Command =>
-  withJson(name, description)
+const aboutSymbol = (made: Command): Command =>
+  made
+    .addArgument(source())
+    .option('--file <PATH>', 'among namesakes, the one that this file defines or uses')
+    .option('--line <N>', 'on this line of the file', count);
+
+aboutSymbol(
+  command('def <symbol>', 'say where a name, or Class.method, is defined', async (symbol, typed, options) =>
+    (await code()).follow(symbol, typed, { ...options, relation: options.body ? 'source' : 'definition' }),
+  ),
+).option('--body', 'print its source');
+
+aboutSymbol(
+  command('refs <symbol>', 'list every line that has a name, by how it uses it', async (symbol, typed, options) =>
+    (await code()).follow(symbol, typed, options),
+  ),
+)
+  .addOption(new Option('--relation <relation>', 'what to list').choices(RELATIONS).default('references'))
+  .option('--to <symbol>', 'for the relation path: the symbol to reach');
+
+command('outline', 'list what a file defines, or what a folder holds', async (path, typed, options) =>
+  (await code()).outline(path, typed, options),
+)
+  .argument('[path]', 'in the source', '.')
+  .addArgument(source());
+
+command('changes', 'list changed symbols, what they break or affect, and the tests to run', async (typed, options) =>
+  (await code()).changes(typed, options),
+)
+  .addArgument(source())
+  .option('--against <REV>', 'since the merge base with this, and not only what is uncommitted');
+
+const aboutHistory = (made: Command): Command =>
+  made
+    .addArgument(source())
     .option('--at <REV>', 'from this branch, tag or commit, and not from the index')
     .option('--deep', 'download the history even if that is large');
 
-aboutHistory('log', 'list the commits of a repo, a path or some lines, through renames')
-  .argument('[source]', 'a folder or a git URL', '.')
+aboutHistory(
+  command('log', 'list the commits of a repo, a path, a symbol or some lines', async (typed, options) =>
+    (await history()).log(typed, options),
+  ),
+)
   .option('--path <PATH>', 'a file or a folder in it')
   .option('--lines <FROM,TO>', 'only these lines of the file')
-  .option('--limit <N>', 'most commits', Number, 20)
-  .action(async (source, options) => finish(await log(source, options)));
+  .option('--symbol <NAME>', 'only the lines of this symbol')
+  .option('--limit <N>', 'most commits', Number, 20);
 
-aboutHistory('blame', 'say which commit each line of a file comes from')
-  .argument('<file>', 'its path in the source')
-  .argument('[source]', 'a folder or a git URL', '.')
-  .action(async (file, source, options) => finish(await blame(file, source, options)));
+aboutHistory(
+  command('blame <file>', 'say which commit each line of a file comes from', async (file, typed, options) =>
+    (await history()).blame(file, typed, options),
+  ),
+);
 
-withJson('status', 'say how fresh the index is; exits 1 when stale, 2 when unknown')
-  .argument('[source]', 'a folder or a git URL', '.')
-  .action(async (source, options) => finish(await status(source, options)));
+command('index', 'build or update an index', async (typed, options) => (await indexes()).index(typed, options))
+  .addArgument(source())
+  .option('--out <FILE>', 'also write an index file for the app to import')
+  .option('--force', 'rebuild it from every file')
+  .option('--no-cards', 'do not wait for the file cards');
 
-withJson('skipped', 'update the index and list the files that it leaves out, with the reasons')
-  .argument('[source]', 'a folder or a git URL', '.')
-  .action(async (source, options) => finish(await skipped(source, options)));
+command('status', 'say how fresh an index is; exits 1 when stale, 2 when unknown', async (typed, options) =>
+  (await indexes()).status(typed, options),
+).addArgument(source());
+
+command('files', 'list the files, and why any is left out', async (typed, options) =>
+  (await indexes()).files(typed, options),
+).addArgument(source());
+
+command('skipped', 'list only the files that are left out', async (typed, options) =>
+  (await indexes()).files(typed, { ...options, skipped: true }),
+).addArgument(source());
+
+command('list', 'list the indexed folders and URLs', async (options) => (await indexes()).list(options));
+
+command('remove', 'delete an index, and those of its sub-folders', async (typed, options) =>
+  (await indexes()).remove(typed, options),
+).addArgument(source());
+
+command('open [folder]', 'open the app on the indexes that the command has', async (folder, options) =>
+  (await daemon()).open(folder, options),
+).option('--no-browser', 'only print its address');
+
+command('stop', 'end the daemon; the next command starts another', async (options) => (await daemon()).stop(options));
+
+command('hook', 'print a git hook and an agent hook that refresh the index', async (kind, options) =>
+  (await import('./commands/hook')).hook(kind, options),
+).addArgument(new Argument('[kind]').choices(['git', 'agent']));
 
 program
   .command('mcp')
   .description('run an MCP server on standard input and output')
   .action(async () => {
-    await (await import('./mcp')).serveMcp(version);
-    finish(0);
+    await (await import('./mcp/server')).serveMcp();
+    await finish(0);
+  });
+
+program
+  .command('serve')
+  .description('serve the app that keeps its indexes in the browser, and its git relay')
+  .option('--port <N>', 'the port; each port has its own repos', process.env.PORT)
+  .action(async ({ port }) => {
+    const { parsePort, serveApp } = await import('./serve');
+    const server = await serveApp(SITE_FOLDER, parsePort(port));
+    process.stdout.write(`Tidemark is running at http://localhost:${(server.address() as AddressInfo).port}/\n`);
   });
 
 program.parseAsync().catch((error: unknown) => {
   const failure = toFailure(error);
   if (!(error instanceof CommanderError)) console.error(`tidemark: ${printable(failure.message)}${adviceOn(failure)}`);
-  finish(error instanceof CommanderError && error.exitCode === 0 ? 0 : FAILED);
+  return finish(error instanceof CommanderError && error.exitCode === 0 ? 0 : FAILED);
 });

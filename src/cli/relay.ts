@@ -3,7 +3,8 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { ReadableStream } from 'node:stream/web';
-import { sendAsGit } from '../adapters/node/git-network';
+import { gitFetch } from '../adapters/node/git-network';
+import { isLoopbackHost } from '../adapters/node/site';
 import { REDIRECT_HEADER, RELAY_HEADER, RELAY_PATH } from '../core/source/relay';
 
 const MOST_REDIRECTS = 5;
@@ -19,10 +20,6 @@ function isFromOwnPage({ headers }: IncomingMessage): boolean {
     (origin === undefined || origin === `http://${host}`) &&
     (site === undefined || site === 'same-origin')
   );
-}
-
-export function isLoopbackHost(host: string): boolean {
-  return /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/.test(host);
 }
 
 function isGitRead(method: string | undefined, { protocol, pathname, search, username }: URL): boolean {
@@ -63,7 +60,7 @@ async function forward(request: IncomingMessage, response: ServerResponse, targe
 
   let url = target;
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-    const reply = await sendAsGit(url, { method, headers, body, redirect: 'manual', signal: left.signal });
+    const reply = await gitFetch()(url, { method, headers, body, redirect: 'manual', signal: left.signal });
     const location = reply.headers.get('location');
     if (!location || reply.status < 300 || reply.status >= 400) {
       // Git sends its later requests to where the first one ended, and some hosts redirect only that one.

@@ -1,11 +1,12 @@
 import { coalesced } from '../core/async';
-import { toFailure } from '../core/errors';
+import { hasCode, toFailure } from '../core/errors';
 import type { Repo } from '../engine/api';
+import { bus } from './bus';
+import { isOnDaemon, service } from './host';
 import { noteRepos } from './known-repos';
 import { prepareForOffline } from './offline';
 import { tidemark } from './page-api';
 import * as state from './state';
-import { askEngine, askSearcher, bus, startEngine, stopWorkers } from './workers';
 
 const PARTIAL_RESULTS_EVERY_MS = 1000;
 /** For the first screen and the first search, before the work that grows with the number of repos: loading and checking each. */
@@ -15,7 +16,7 @@ const HEAD_START_MS = 400;
 export function connect(): void {
   window.tidemark = tidemark;
   const refresh = coalesced(() => readRepos().catch(reportStartProblem));
-  bus.listen((event) => {
+  tidemark.listen((event) => {
     if (event.type === 'changed') refresh();
     else if (event.type === 'progress') state.progress.set({ ...state.progress.get(), [event.repoId]: event.progress });
     else if (event.type === 'history-progress')
@@ -23,33 +24,34 @@ export function connect(): void {
     else if (event.type === 'model-download') state.modelDownload.set(event);
     else if (event.type === 'migration') state.migration.set(event);
     else if (event.type === 'migration-ended') state.migration.set(undefined);
-    else if (event.type === 'erasing') stopWorkers();
-    else if (event.type === 'erased') location.replace(location.pathname);
     else if (event.type === 'search-improved') searchAgain();
     else if (event.type === 'model') state.modelProblem.set(event.problem ?? undefined);
   });
+  bus.listen(({ type }) => {
+    if (type === 'erasing') void service().close();
+    if (type === 'erased') location.replace(location.pathname);
+  });
   for (const event of ['focus', 'online'])
-    addEventListener(event, () => void askEngine((engine) => engine.checkSoon()).catch(reportStartProblem));
-  prepareForOffline();
-  // Only starts the worker.
-  askSearcher((searcher) => searcher.invalidate()).catch(() => {});
+    addEventListener(event, () => void tidemark.checkSoon().catch(reportStartProblem));
+  if (!isOnDaemon) prepareForOffline();
   const stopWaiting = state.repos.subscribe(() => {
     stopWaiting();
     setTimeout(() => {
       warmSearch();
-      startEngine().catch(reportStartProblem);
+      tidemark.start().catch(reportStartProblem);
     }, HEAD_START_MS);
   });
   refresh();
 }
 
 function reportStartProblem(error: unknown): void {
-  state.startProblem.set(toFailure(error));
+  // The service is closed only to erase everything, and a reload follows.
+  if (!hasCode(error, 'cancelled')) state.startProblem.set(toFailure(error));
 }
 
 /** A search that follows reports the same failure, where the user can see it. */
 function warmSearch(): void {
-  askSearcher((searcher) => searcher.prepare(undefined, { readsAhead: true })).catch(() => {});
+  tidemark.prepare(undefined, { readsAhead: true }).catch(() => {});
 }
 
 function searchAgain(): void {

@@ -1,5 +1,5 @@
 import { deleteDB } from 'idb';
-import { bus } from './workers';
+import { bus } from './bus';
 
 /** Only Tidemark's own data, since other sites can share the origin. Every tab then starts afresh. */
 export async function eraseEverything(): Promise<void> {

@@ -1,6 +1,7 @@
 /** The page's side of the service worker: caching for offline use, and new versions. */
 import { untilItWorks } from '../core/async';
 import { type Failure, TidemarkError } from '../core/errors';
+import { isOnDaemon } from './host';
 import { Observable } from './observable';
 
 const START_AFTER_MS = 2000;
@@ -21,6 +22,7 @@ function reaches(worker: ServiceWorker, state: ServiceWorkerState): Promise<bool
 }
 
 async function activeWorker(): Promise<ServiceWorker> {
+  if (isOnDaemon) throw unavailable('this page belongs to the daemon.');
   const registering = import.meta.env.PROD ? navigator.serviceWorker?.register('sw.js') : undefined;
   const registration = await registering?.catch(() =>
     Promise.reject(unavailable('its service worker could not be loaded.')),

@@ -19,3 +19,5 @@ export const startProblem = new Observable<Failure | undefined>(undefined);
 export const modelDownload = new Observable<{ name: string; bytes: number } | undefined>(undefined);
 /** While what an earlier release stored is brought to this one's formats. */
 export const migration = new Observable<{ done: number; total: number } | undefined>(undefined);
+/** Why a page that the daemon served cannot reach it. */
+export const daemonProblem = new Observable<Failure | undefined>(undefined);

@@ -93,6 +93,8 @@ export function hasCode(error: unknown, ...codes: ErrorCode[]): boolean {
   return codes.includes(toFailure(error).code);
 }
 
+export const cancelled = (): TidemarkError => new TidemarkError('cancelled', 'Cancelled.');
+
 export function partNotLoaded(): TidemarkError {
   return new TidemarkError('asset-unavailable', 'A part of the app could not be loaded. Reload the page.');
 }

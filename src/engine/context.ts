@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { SegmentReader } from '../core/segment/reader';
 import { LIMITS, type Limits } from './build/limits';
 import type { WalkedFolder } from './build/walk';
+import type { ContentComparison } from './freshness/check';
 import type { EnginePorts, Job, Source } from './ports';
 import { BlockCache } from './storage/block-cache';
 import { Catalog } from './storage/catalog';
@@ -19,6 +20,8 @@ export interface Context extends EnginePorts {
   limits: Limits;
   /** The last walks over commits, by repo and scope, so that the next one reads only the folders that differ. */
   walks: LRUCache<string, WalkedFolder>;
+  /** The last comparison of each folder with its index, and what it holds for. */
+  comparisons: LRUCache<string, { stamp: string; found: ContentComparison }>;
   /** A git token is kept under its source's id. */
   secrets: Secrets;
 }
@@ -35,6 +38,7 @@ export function createContext(ports: EnginePorts): Context {
     limits: LIMITS,
     ...ports,
     walks: new LRUCache({ max: 4 }),
+    comparisons: new LRUCache({ max: 100 }),
     repos: new RepoTable(ports),
     reader,
     snapshots,

@@ -1,6 +1,6 @@
 /** The calls that change or describe repos. Searching is apart, in `Searcher`, so that a build never delays it. */
 
-import { isRemote, isSameModel, keyName, type ModelChoice } from '../core/models/choice';
+import { type ChosenModel, isRemote, isSameModel, keyName, type ModelChoice } from '../core/models/choice';
 import type {
   AddRemoteOptions,
   Build,
@@ -8,6 +8,7 @@ import type {
   Freshness,
   Missing,
   ModelCost,
+  ModelWork,
   Preferences,
   ReplaceOptions,
   Repo,
@@ -22,6 +23,7 @@ import { unreached } from './freshness/evidence';
 import { storeCommittedFiles } from './graph/committed';
 import { Histories } from './history/histories';
 import { chooseModel, costOf } from './models/filler';
+import { fillWithOwnModel, type OwnFilling } from './models/own-filler';
 import type { EnginePorts, LocalInput } from './ports';
 import { addLocal, addRemote, addRevision, addSample, findRemote, type LocalOptions } from './repos/add';
 import { describeFiles, describeRepo } from './repos/describe';
@@ -115,7 +117,7 @@ export class Engine {
     return (await this.#context.repos.all()).map((repo) => this.#describe(repo));
   }
 
-  async settled(repoId: string, { fully = false } = {}): Promise<Repo> {
+  async settled(repoId: string, { fully = false, withoutModel = false } = {}): Promise<Repo> {
     const { repos, bus } = this.#context;
     const { builds, cards, models } = this.#upkeep;
     if (fully) cards.wake();
@@ -128,7 +130,8 @@ export class Engine {
         await builds.idle(repoId);
         if (fully) await this.#upkeep.tidying;
         const { servingModel, settings } = await repos.get(repoId);
-        if (fully || (servingModel && isSameModel(servingModel, settings.model))) await models.idle(repoId);
+        const isServing = servingModel && isSameModel(servingModel, settings.model);
+        if (!withoutModel && (fully || isServing)) await models.idle(repoId);
         const repo = await repos.get(repoId);
         const waitsForCards = fully && repo.index?.cardsPending && !cards.isStuckOn(repo);
         if (!isBuilding(repo) && !waitsForCards) return this.#describe(repo);
@@ -157,6 +160,14 @@ export class Engine {
     if (mayNowFit) this.#upkeep.builds.request(repoId);
     await this.#upkeep.followSettings(repo);
     return this.#describe(repo);
+  }
+
+  async checkedModel(model: ModelChoice): Promise<ModelChoice> {
+    return parsed(MODEL, model);
+  }
+
+  fillWithOwnModel(repoId: string, model: ModelChoice, options: OwnFilling): Promise<ModelWork> {
+    return fillWithOwnModel(this.#context, repoId, model as ChosenModel, options);
   }
 
   modelCost(repoId: string, model: ModelChoice): Promise<ModelCost> {
@@ -196,11 +207,16 @@ export class Engine {
     this.#upkeep.models.stop(repoId);
     await this.#upkeep.tidying;
     await removeRepo(this.#context, repoId);
+    this.#upkeep.watchers.stop(repoId);
     this.#upkeep.cards.wake();
   }
 
-  async check(repoId: string): Promise<Freshness> {
-    return freshnessOf(await this.#upkeep.checkAfresh(repoId));
+  async check(repoId: string, options?: { onlyReports?: boolean }): Promise<Freshness> {
+    return freshnessOf(await this.#upkeep.checkAfresh(repoId, options ?? undefined));
+  }
+
+  watch(repoId: string): Promise<void> {
+    return this.#upkeep.watch(repoId);
   }
 
   /** For when the user comes back to the tab, or the network does. */
@@ -237,8 +253,8 @@ export class Engine {
     return { problems, repair: problems.length > 0 ? await this.update(repoId) : null };
   }
 
-  async cancel(repoId: string): Promise<void> {
-    this.#context.bus.send({ type: 'cancel', repoId });
+  async cancel(repoId: string, { isInterrupted = false } = {}): Promise<void> {
+    this.#context.bus.send({ type: 'cancel', repoId, isInterrupted });
     await this.#upkeep.builds.idle(repoId);
   }
 

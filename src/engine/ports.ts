@@ -129,6 +129,8 @@ export interface Source {
   watch?(onChange: () => void): Promise<() => void>;
   /** Makes the next scan look at everything, and not only at what the watcher has reported. */
   distrustWatcher?(): void;
+  /** Looks again at all that scans have read. It gives the same as last time only if none of that has changed. */
+  stamp?(): Promise<string | undefined>;
 }
 
 export type LocalInput =
@@ -149,7 +151,7 @@ export interface Sources {
     input: LocalInput,
     known: readonly RepoRecord[],
     into?: { repo: RepoRecord } & ReplaceOptions,
-  ): Promise<Pick<RepoRecord, 'id' | 'sourceId' | 'name' | 'source'>>;
+  ): Promise<Pick<RepoRecord, 'id' | 'sourceId' | 'name' | 'source' | 'path'>>;
   /** Its branches and tags, in full. */
   remoteRefs(address: RemoteAddress, login: Login): Promise<string[]>;
   open(repo: RepoRecord, token?: string): Source;
@@ -242,6 +244,8 @@ export interface EnginePorts extends Pick<SearchPorts, 'loadWordEmbedder' | 'bac
   /** How long the work that follows a build leaves the cores to the first searches. */
   upkeepDelayMs?: number;
   limits?: Limits;
+  /** It works for one client alone. It sees no token or key but that client's, stores none, and sends no code to a repo's model. */
+  isGuest?: boolean;
 }
 
 export interface SearchPorts {

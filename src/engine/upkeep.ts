@@ -34,6 +34,7 @@ export class Upkeep {
   readonly #context: Context;
   readonly #histories: Histories;
   readonly #followed = new Set<string>();
+  #isStarted = false;
 
   constructor(context: Context, histories: Histories) {
     this.#histories = histories;
@@ -46,6 +47,9 @@ export class Upkeep {
   }
 
   async start(): Promise<void> {
+    if (this.#isStarted) return;
+    this.#isStarted = true;
+    this.watchers.pace = 'eager';
     this.#context.bus.listen((event) => {
       if (event.type === 'changed') inBackground(this.#followRepos());
       if (event.type === 'token-wanted') inBackground(this.#checkWithToken(event.repoId));
@@ -63,9 +67,14 @@ export class Upkeep {
     this.#context.sources.open(await this.#context.repos.get(repoId)).distrustWatcher?.();
   }
 
-  async checkAfresh(repoId: string): Promise<RepoRecord> {
+  async checkAfresh(repoId: string, { onlyReports = false } = {}): Promise<RepoRecord> {
     await this.distrustWatcher(repoId);
-    return this.#check(repoId);
+    return onlyReports ? checkRepo(this.#context, repoId) : this.#check(repoId);
+  }
+
+  async watch(repoId: string): Promise<void> {
+    if (!this.#isStarted) this.watchers.pace = 'lazy';
+    this.watchers.watch(await this.#context.repos.get(repoId));
   }
 
   /** New patterns take effect at once, and so does switching automatic updates on. */

@@ -1,35 +1,16 @@
-/** The questions that need both the engine and the searcher, answered in the same way for the page, the command and agents. */
+/** The questions that need both the engine and the searcher. */
 import { onceMoreIfDamaged } from '../core/errors';
 import { conditionsIn } from '../core/query/expression';
 import { parseQuery } from '../core/query/query';
-import type { Changes, CompareOptions, Comparison, FileDiff, SearchOptions, SearchResult } from '../engine/api';
-import type { Engine } from '../engine/engine';
-import type { Histories } from '../engine/history/histories';
-import type { Searcher } from '../engine/search/searcher';
-
-/** Runs a call on a part that may live in another thread. */
-type Ask<Part> = <T>(use: (part: Part) => Promise<T>) => Promise<T>;
-
-export interface Parts {
-  engine: Ask<Pick<Engine, 'storeCommittedFiles'>>;
-  history: Ask<Pick<Histories, 'search' | 'changedPaths' | 'compare' | 'diff' | 'storeOverlay'>>;
-  searcher: Ask<Pick<Searcher, 'search' | 'changes' | 'compare' | 'diff'>>;
-}
-
-type DiffOptions = CompareOptions & { oldPath?: string };
-
-export interface Questions {
-  search(query: string, options?: SearchOptions): Promise<SearchResult>;
-  compare(repoId: string, options?: CompareOptions): Promise<Comparison>;
-  changes(repoId: string, options?: CompareOptions): Promise<Changes>;
-  diff(repoId: string, path: string, options?: DiffOptions): Promise<FileDiff>;
-  changedText(repoId: string, path: string, options?: CompareOptions): Promise<{ before: string; after: string }>;
-}
+import type { Changes, CompareOptions } from '../engine/api';
+import type { Questions } from './api';
+import type { ClientModel } from './client-model';
+import type { Parts } from './parts';
 
 const needsHistory = ({ against, head }: CompareOptions): boolean =>
   head !== undefined || /^(ref:|(parent|target)$)/.test(against ?? '');
 
-export function questionsOver({ engine, history, searcher }: Parts): Questions {
+export function questionsOver({ engine, history, searcher }: Parts, model: ClientModel): Questions {
   const storeBaseline = async (repoId: string, { against }: CompareOptions): Promise<void> => {
     if (against === 'HEAD') await engine((part) => part.storeCommittedFiles(repoId));
   };
@@ -46,7 +27,7 @@ export function questionsOver({ engine, history, searcher }: Parts): Questions {
       if (query?.type) return history((part) => part.search(text, options));
       const isLimited = query && conditionsIn(query.expression).some(({ name }) => name === 'changed');
       const changed = isLimited ? await history((part) => part.changedPaths(text, options)) : undefined;
-      return searcher((part) => part.search(text, options, changed));
+      return searcher((part) => part.search(text, options, { changed, ownModel: model.own }));
     },
     async compare(repoId, options = {}) {
       if (needsHistory(options)) return history((part) => part.compare(repoId, options));

@@ -1,8 +1,7 @@
 import type { EngineEvent } from '../engine/api';
 import type { Bus } from '../engine/ports';
 
-export function broadcastBus(): Bus {
-  const channel = new BroadcastChannel('tidemark');
+export function broadcastBus(channel = new BroadcastChannel('tidemark')): Bus {
   const listeners = new Set<(event: EngineEvent) => void>();
   const deliver = (event: EngineEvent): void => {
     for (const listener of [...listeners]) listener(event);

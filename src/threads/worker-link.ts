@@ -1,6 +1,6 @@
 /** Calls between threads that either succeed or reject with a coded error. They never hang on a worker that is gone. */
-import { expose, type Remote, transferHandlers, wrap } from 'comlink';
-import { partNotLoaded, TidemarkError } from '../core/errors';
+import { type Endpoint, type Remote, transferHandlers, wrap } from 'comlink';
+import { cancelled, partNotLoaded, TidemarkError } from '../core/errors';
 import { fromWire, toWire, type WireError } from './wire-error';
 
 // Comlink's own handler keeps only an error's name, message and stack.
@@ -35,18 +35,15 @@ transferHandlers.set('abortable', {
   },
 });
 
-/** Called once by a worker. It holds a lock for life, since a dying worker sends no event. */
-export function serve(api: object): void {
-  const lifeLock = `tidemark/worker/${crypto.randomUUID()}`;
-  expose(api);
-  void navigator.locks.request(lifeLock, () => {
-    self.postMessage({ lifeLock });
-    return new Promise(() => {});
-  });
+export interface Thread {
+  endpoint: Endpoint;
+  terminate(): void;
 }
 
+export type Spawn = (on: Record<'ready' | 'failedToStart' | 'died', () => void>) => Thread;
+
 interface Connection<Api> {
-  worker: Worker;
+  thread: Thread;
   remote: Remote<Api>;
   ready: Promise<void>;
   calls: Set<(error: Error) => void>;
@@ -54,17 +51,19 @@ interface Connection<Api> {
 
 /** Starts its worker on the first call, and again on the first call after the worker has died or been stopped. */
 export class WorkerLink<Api> {
-  readonly #spawn: () => Worker;
+  readonly #spawn: Spawn;
   readonly #onDeath: () => void;
   #connection: Connection<Api> | undefined;
+  #isClosed = false;
 
-  constructor(spawn: () => Worker, onDeath: () => void = () => {}) {
+  constructor(spawn: Spawn, onDeath: () => void = () => {}) {
     this.#spawn = spawn;
     this.#onDeath = onDeath;
   }
 
   /** Past `timeoutMs` of work the worker is taken to hang, and is stopped. */
   call<T>(use: (remote: Remote<Api>) => Promise<T>, timeoutMs?: number): Promise<T> {
+    if (this.#isClosed) return Promise.reject(cancelled());
     this.#connection ??= this.#connect();
     const { remote, ready, calls } = this.#connection;
     return new Promise<T>((resolve, reject) => {
@@ -91,32 +90,34 @@ export class WorkerLink<Api> {
     this.#end(new TidemarkError('worker-crashed', `A background worker ${how}. Try again.`));
   }
 
+  /** For good. */
+  close(): void {
+    this.#isClosed = true;
+    this.#end(cancelled());
+  }
+
   #end(error: Error): void {
     const connection = this.#connection;
     this.#connection = undefined;
-    connection?.worker.terminate();
+    connection?.thread.terminate();
     for (const fail of connection?.calls ?? []) fail(error);
   }
 
   #connect(): Connection<Api> {
-    const worker = this.#spawn();
-    const isCurrent = (): boolean => this.#connection?.worker === worker;
+    const isCurrent = (): boolean => this.#connection?.thread === thread;
+    let onReady = (): void => {};
     const ready = new Promise<void>((resolve) => {
-      const failToStart = (): void => {
-        if (isCurrent()) this.#end(partNotLoaded());
-      };
-      const onReady = ({ data }: MessageEvent<{ lifeLock: string }>): void => {
-        worker.removeEventListener('error', failToStart);
-        void navigator.locks.request(data.lifeLock, () => {
-          if (!isCurrent()) return;
-          this.stop('crashed');
-          this.#onDeath();
-        });
-        resolve();
-      };
-      worker.addEventListener('error', failToStart);
-      worker.addEventListener('message', onReady, { once: true });
+      onReady = resolve;
     });
-    return { worker, remote: wrap<Api>(worker), ready, calls: new Set() };
+    const thread = this.#spawn({
+      ready: onReady,
+      failedToStart: () => isCurrent() && this.#end(partNotLoaded()),
+      died: () => {
+        if (!isCurrent()) return;
+        this.stop('crashed');
+        this.#onDeath();
+      },
+    });
+    return { thread, remote: wrap<Api>(thread.endpoint), ready, calls: new Set() };
   }
 }

@@ -1,8 +1,8 @@
 /** How many tokens a scripted agent reads until a wanted line is in view. docs/tokens.md has the method and the results. */
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { groupBy, sum } from '../../../src/core/collections';
 import { COMMAND, commandLine } from '../../support/command';
 import { checkOut } from '../quality/indexing';

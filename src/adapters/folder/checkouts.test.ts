@@ -11,7 +11,7 @@ import {
 } from '../../../e2e/support/checkouts';
 import { startEngine } from '../../../e2e/support/engine';
 import { runGit, TestRepo, tempFolder, writeFiles } from '../../../e2e/support/git';
-import { diskFolders } from '../node/disk-folder';
+import { unwatchedFolders } from '../../../e2e/support/ports';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -47,8 +47,8 @@ test.each(['a linked worktree', 'alternates'])(
   async (kind) => {
     const dir = REACHING_OUTSIDE[kind]();
     const folders = {
-      ...diskFolders,
-      open: (location) => ({ ...diskFolders.open(location), surroundings: undefined }),
+      ...unwatchedFolders,
+      open: (location) => ({ ...unwatchedFolders.open(location), surroundings: undefined }),
     };
     const { repo, check } = await open(dir, { folders });
     expect(repo.freshness).toMatchObject({ state: 'no-history', isStale: false });

@@ -7,10 +7,8 @@ import type { RepoPath } from '../../core/paths';
 import type { BlobId, TreeFile } from '../../core/snapshot/merkle';
 import type { FileStat } from '../../engine/storage/records';
 import { blobIdOf } from '../git/object-id';
-import { changedWhileRead, type Folder, type FolderFile } from './folder';
+import { CLOCK_TICK_MS, changedWhileRead, type Folder, type FolderFile } from './folder';
 
-/** The coarsest clock of a common file system. */
-const CLOCK_TICK_MS = 2000;
 const READ_TRIES = 3;
 const [CR, LF] = [13, 10];
 

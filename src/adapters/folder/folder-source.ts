@@ -31,6 +31,9 @@ export class FolderSource implements Source {
   readonly #gits = new Map<RepoPath, LocalGit>();
   #lastScan: { head?: Head; entered: ReadonlySet<RepoPath>; fullMs: number } = { entered: new Set(['']), fullMs: 0 };
   #watch: FolderWatch | undefined;
+  /** The folder tells exactly what has changed, so a watcher's word is not needed. */
+  #seesChanges = false;
+  #stamp = crypto.randomUUID();
   #forgetTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(sourceId: string, store: Store, openFolder: () => Promise<Folder>) {
@@ -38,6 +41,7 @@ export class FolderSource implements Source {
     this.#store = store;
     this.#opened = untilItWorks(async () => {
       const [folder, stats] = await Promise.all([openFolder(), store.get('fileStats', sourceId)]);
+      this.#seesChanges = folder.changes !== undefined;
       return { folder, ids: new FileIds(folder, stats ?? new Map()) };
     });
   }
@@ -68,7 +72,8 @@ export class FolderSource implements Source {
     const hasMoved = before?.commit !== head.commit || before.ref !== head.ref;
     clearTimeout(this.#forgetTimer);
     for (let tries = 1; ; tries++) {
-      if (!this.#watch?.isTrusted || hasMoved || tries > 1) this.distrustWatcher();
+      this.#forgetChanged(folder);
+      if (tries > 1 || (!folder.changes && (!this.#watch?.isTrusted || hasMoved))) this.#cache.forget('');
       const [isFull, began] = [this.#cache.ids.size === 0, Date.now()];
       const tree = new WorkingTree({ folder, ids, cache: this.#cache, checkout, checkoutAt });
       try {
@@ -132,6 +137,7 @@ export class FolderSource implements Source {
       covers: (path) => isFolder(folderOf(path)),
       isFolder,
       forget: (path) => {
+        if (this.#seesChanges) return;
         // A write or a move can leave both size and time as they were.
         const beneath = path !== '' && isFolder(path) ? [...stats.keys()].filter((file) => isWithin(file, path)) : [];
         for (const file of [path, ...beneath]) stats.delete(file);
@@ -145,7 +151,18 @@ export class FolderSource implements Source {
   }
 
   distrustWatcher(): void {
-    this.#cache.forget('');
+    if (!this.#seesChanges) this.#cache.forget('');
+  }
+
+  async stamp(): Promise<string | undefined> {
+    this.#forgetChanged((await this.#opened()).folder);
+    return this.#seesChanges ? this.#stamp : undefined;
+  }
+
+  #forgetChanged(folder: Folder): void {
+    const changed = folder.changes?.() ?? [];
+    for (const path of changed) this.#cache.forget(path);
+    if (changed.length > 0) this.#stamp = crypto.randomUUID();
   }
 
   /** The checkout that the folder itself belongs to, and where in it the folder lies. */

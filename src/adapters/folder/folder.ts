@@ -19,6 +19,9 @@ export type FolderEntry = Pick<TreeEntry, 'name' | 'kind'>;
 /** Stands for the name of an entry where the platform will not give it. */
 export const UNKNOWN_NAME = '\ufffd';
 
+/** The coarsest clock of a common file system. A file that was written within it can change again and keep its time. */
+export const CLOCK_TICK_MS = 2000;
+
 export interface FolderChange {
   /** '' for "anything". */
   path: RepoPath;
@@ -44,14 +47,16 @@ export interface Folder {
   surroundings?: Surroundings;
   /** Resolves with how to stop, or with undefined where changes cannot be observed. */
   watch?(onChange: (change: FolderChange) => void, onLost: () => void): Promise<(() => void) | undefined>;
+  /** Looks again at all that has been listed or opened, and gives each path that may have changed, once. */
+  changes?(): RepoPath[];
   /** The commit that it is an export of. All its files are then tracked ones. */
   exportOf?: string;
 }
 
 /** How this platform reaches folders on disk. */
 export interface Folders {
-  /** Rejects if it is no folder. */
-  nameOf(location: FolderLocation): Promise<string>;
+  /** Rejects if it is no folder. `location` is the one to keep. */
+  find(given: FolderLocation): Promise<{ name: string; location: FolderLocation; path?: string }>;
   isSame(a: FolderLocation, b: FolderLocation): Promise<boolean>;
   open(location: FolderLocation): Folder;
 }

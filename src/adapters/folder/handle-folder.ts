@@ -26,8 +26,8 @@ declare const FileSystemObserver:
   | undefined;
 
 export const handleFolders: Folders = {
-  async nameOf(location) {
-    if (location instanceof FileSystemDirectoryHandle) return location.name;
+  async find(location) {
+    if (location instanceof FileSystemDirectoryHandle) return { name: location.name, location };
     throw new TidemarkError(
       'bad-argument',
       'That is not a folder. Give a FileSystemDirectoryHandle, as the folder picker does.',

@@ -18,6 +18,7 @@ interface Given {
   folder: Folder;
   /** Stored, to reach it again after a reload. An upload has none. */
   location?: FolderLocation | Blob;
+  path?: string;
   successionTo(repo: RepoRecord): Promise<Succession>;
 }
 
@@ -33,7 +34,7 @@ export class LocalSources {
   }
 
   readonly adopt: Sources['adopt'] = async (input, known, into) => {
-    const { name, fullName, folder, location, successionTo } = await this.#receive(input);
+    const { name, fullName, folder, location, path, successionTo } = await this.#receive(input);
     const awaitsArchive = ({ source, builds }: RepoRecord): boolean =>
       source.kind === 'remote' &&
       builds[0]?.error?.code === 'needs-archive' &&
@@ -66,6 +67,7 @@ export class LocalSources {
       sourceId,
       name: input.kind === 'folder' ? name : unusedName(taken.includes(name) ? fullName : name, taken),
       source: { kind: input.kind },
+      ...(path && { path }),
     };
   };
 
@@ -73,10 +75,7 @@ export class LocalSources {
     const reopen = async (): Promise<Folder> => {
       const location = await this.#store.get('locations', sourceId);
       if (!location)
-        throw new TidemarkError(
-          'source-missing',
-          `The browser keeps no way back to ${name}. Pick it again to update it.`,
-        );
+        throw new TidemarkError('source-missing', `No way back to ${name} is kept. Pick it again to update it.`);
       return source.kind === 'archive'
         ? (await unpackArchive(location as Blob, name)).folder
         : this.#folders.open(location as FolderLocation);
@@ -106,13 +105,12 @@ export class LocalSources {
 
   async #receive(input: LocalInput): Promise<Given> {
     if (input.kind === 'folder') {
-      const { location } = input;
-      const name = await this.#folders.nameOf(location);
+      const { name, location, path } = await this.#folders.find(input.location);
       const successionTo = async ({ sourceId }: RepoRecord): Promise<Succession> => {
         const stored = await this.#store.get('locations', sourceId);
         return stored && (await this.#folders.isSame(location, stored as FolderLocation)) ? 'later' : 'unrelated';
       };
-      return { name, fullName: name, location, folder: this.#folders.open(location), successionTo };
+      return { name, fullName: name, location, path, folder: this.#folders.open(location), successionTo };
     }
     if (input.kind === 'upload') {
       if (input.files.length === 0)

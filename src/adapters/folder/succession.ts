@@ -9,12 +9,10 @@ import type { RepoRecord } from '../../engine/storage/records';
 import { Snapshots } from '../../engine/storage/snapshots';
 import { type Unpacked, unpackArchive } from '../archive/archive';
 import { blobIdOf } from '../git/object-id';
-import type { Folder } from './folder';
+import { CLOCK_TICK_MS, type Folder } from './folder';
 
 /** What a code host or a browser adds to an archive's name: `-main`, `-v2`, `-2.1.0`, `-3f2a9c1`, ` (1)`. A lone number tells projects apart as often as versions. */
 const VERSION_SUFFIX = /(-(main|master|dev\w*|trunk|(v|\d+\.)\d[\w.-]*|(?=\d*[a-f])[0-9a-f]{7,40}))?( \(\d+\))?$/i;
-/** A zip keeps times to two seconds. */
-const CLOCK_TICK_MS = 2000;
 
 export const withoutVersion = (name: string): string => name.replace(VERSION_SUFFIX, '');
 export const archiveStem = ({ name = '' }: Blob & { name?: string }): string =>

@@ -1,7 +1,7 @@
 /** Where a checkout keeps its git files, as gitrepository-layout(5) gives it, and the refs among them. */
 import { decodeText } from '../../core/inclusion/content';
 import { joinPath, type RepoPath, resolvePath } from '../../core/paths';
-import { parseGitConfig } from '../../core/source/git-config';
+import { gitDirLink, parseGitConfig } from '../../core/source/git-config';
 import type { Folder } from '../folder/folder';
 import { refsInTable } from './reftable';
 
@@ -39,7 +39,7 @@ export class GitDir {
   /** Undefined if there is none within reach. */
   static async of(folder: Folder, top: RepoPath): Promise<GitDir | undefined> {
     const dotGit = joinPath(top, '.git');
-    const link = /^gitdir: (.+)/.exec((await readGitText(folder, dotGit)) ?? '')?.[1];
+    const link = gitDirLink((await readGitText(folder, dotGit)) ?? '');
     const own = link ? follow(folder, top, link) : dotGit;
     if (own === undefined || !(await folder.open(`${own}/HEAD`))) return undefined;
     const shared = (await readGitText(folder, `${own}/commondir`))?.trim();

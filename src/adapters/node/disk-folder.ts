@@ -1,27 +1,48 @@
-/** A folder through Node's file system. */
-import type { Dirent } from 'node:fs';
-import { open, readdir, realpath, stat } from 'node:fs/promises';
-import { basename, resolve } from 'node:path';
+/** A folder through Node's file system. Its calls are synchronous, since a scan makes thousands and each takes microseconds. */
+import { closeSync, type Dirent, openSync, readdirSync, readSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, isAbsolute, resolve } from 'node:path';
 import { TidemarkError } from '../../core/errors';
-import { changedWhileRead, type Folder, type FolderEntry, type Folders } from '../folder/folder';
+import { folderOf, type RepoPath } from '../../core/paths';
+import { CLOCK_TICK_MS, changedWhileRead, type Folder, type FolderEntry, type Folders } from '../folder/folder';
+import { realFolder } from './checkout-top';
+import { DiskWatch } from './disk-watch';
+import { Observations } from './observations';
 import { surroundingsOf } from './surroundings';
 
-export const diskFolders: Folders = {
-  nameOf: async (location) => basename(await realpath(location as string)),
-  async isSame(a, b) {
-    const [first, second] = await Promise.all([a, b].map((path) => realpath(path as string).catch(() => path)));
-    return first === second;
-  },
-  open: (location) => diskFolder(location as string),
-};
+/** They never change, and a history reads thousands. */
+const GIT_OBJECT = /(^|\/)\.git\/(.*\/)?objects\/([0-9a-f]{2}\/|pack\/)/;
+
+export function diskFolders({ watches }: { watches: boolean }): Folders {
+  return {
+    async find(given) {
+      const typed = typeof given === 'string' ? given.replace(/^~(?=$|[/\\])/, homedir()) : '';
+      if (!isAbsolute(typed)) throw new TidemarkError('bad-argument', 'Give the absolute path of a folder.');
+      const path = realFolder(typed);
+      return { name: basename(path), location: path, path };
+    },
+    isSame: async (a, b) => a === b || orNothing(() => realpathSync.native(b as string)) === a,
+    open: (location) => diskFolder(location as string, watches),
+  };
+}
+
+function orNothing<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
 
 /** The message may be stored and exported, so it holds no path of the machine. */
-function unlessMissing(path: string): (error: NodeJS.ErrnoException) => undefined {
-  return (cause) => {
-    const { code } = cause;
+function unlessMissing<T>(path: string, work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (cause) {
+    const { code } = cause as NodeJS.ErrnoException;
     if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
     throw new TidemarkError('source-missing', `Cannot read ${path || 'the folder'} (${code}).`, { cause });
-  };
+  }
 }
 
 /** Sockets, pipes and devices are left out: reading one could block for ever. */
@@ -36,22 +57,62 @@ function entryOf(dirent: Dirent): FolderEntry[] {
   return kind ? [{ name: dirent.name, kind }] : [];
 }
 
-function diskFolder(root: string): Folder {
+const isSameListing = (a: FolderEntry[] | undefined, b: FolderEntry[] | undefined): boolean =>
+  a?.length === b?.length && (a ?? []).every(({ name, kind }, i) => name === b?.[i].name && kind === b[i].kind);
+
+function fileComparer(seen: Stats | undefined): (now: Stats | undefined) => boolean {
+  if (!seen?.isFile()) return (now) => !now?.isFile();
+  const { ino, size, mtimeMs, ctimeMs } = seen;
+  const isSettled = Math.abs(Date.now() - ctimeMs) > CLOCK_TICK_MS;
+  return (now) =>
+    isSettled && now?.ino === ino && now.size === size && now.mtimeMs === mtimeMs && now.ctimeMs === ctimeMs;
+}
+
+function diskFolder(root: string, watches: boolean): Folder {
+  const [listings, files] = [new Observations(), new Observations()];
+  const watch = new DiskWatch(root);
+  const stat = (path: RepoPath): Stats | undefined => {
+    const full = resolve(root, path);
+    const look = (): Stats | undefined => unlessMissing(path, () => statSync(full, { throwIfNoEntry: false }));
+    return GIT_OBJECT.test(path) ? look() : files.observe(path, look, fileComparer);
+  };
   return {
-    surroundings: surroundingsOf(root),
-    list: async (path) =>
-      (await readdir(resolve(root, path), { withFileTypes: true }).catch(unlessMissing(path)))?.flatMap(entryOf),
+    surroundings: surroundingsOf(root, stat),
+    changes: () => [...listings.changed(), ...files.changed()],
+    watch: watches ? async (onChange) => watch.start(onChange) : undefined,
+    async list(path) {
+      const full = resolve(root, path);
+      watch.include(path);
+      return listings.observe(
+        path,
+        () => unlessMissing(path, () => readdirSync(full, { withFileTypes: true }))?.flatMap(entryOf),
+        (seen) => (now) => isSameListing(seen, now),
+      );
+    },
     async open(path) {
-      const stats = await stat(resolve(root, path)).catch(unlessMissing(path));
+      if (/(^|\/)(HEAD|refs\/heads\/.+)$/.test(path)) watch.include(folderOf(path));
+      const stats = stat(path);
       if (!stats?.isFile()) return undefined;
       const read = async (start = 0, end = stats.size): Promise<Uint8Array<ArrayBuffer>> => {
-        const handle = await open(resolve(root, path)).catch(unlessMissing(path));
-        if (!handle) throw changedWhileRead(path);
-        const bytes = new Uint8Array(Math.max(0, Math.min(end, stats.size) - start));
-        const { bytesRead } = await handle.read(bytes, 0, bytes.length, start).finally(() => handle.close());
-        return bytes.subarray(0, bytesRead);
+        try {
+          return readRange(resolve(root, path), path, start, Math.min(end, stats.size));
+        } catch (error) {
+          files.distrust(path);
+          throw error;
+        }
       };
       return { size: stats.size, modified: stats.mtimeMs, inode: { id: stats.ino, changed: stats.ctimeMs }, read };
     },
   };
+}
+
+function readRange(full: string, path: RepoPath, start: number, end: number): Uint8Array<ArrayBuffer> {
+  const file = unlessMissing(path, () => openSync(full, 'r'));
+  if (file === undefined) throw changedWhileRead(path);
+  try {
+    const bytes = new Uint8Array(Math.max(0, end - start));
+    return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, start));
+  } finally {
+    closeSync(file);
+  }
 }

@@ -3,8 +3,9 @@ import { joinBytes, sum } from '../../core/collections';
 import { hasCode } from '../../core/errors';
 import type { SegmentId } from '../../core/segment/segment';
 import type { Analysers, Analysis, AnalysisRequest } from '../../engine/ports';
-import { WorkerLink } from '../../threads/worker-link';
+import { type Spawn, WorkerLink } from '../../threads/worker-link';
 
+export const MOST_ANALYSERS = 6;
 /** For a parser that never returns. A batch takes a second or two. */
 const HANG_MS = 45_000;
 const REST_AFTER_MS = 400;
@@ -19,7 +20,7 @@ export class AnalyserPool implements Analysers {
   readonly #bytesGiven = new Map<WorkerLink<Analysers>, number>();
   #restTimer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(size: number, spawn: () => Worker) {
+  constructor(size: number, spawn: Spawn) {
     this.size = size;
     this.#idle = Array.from({ length: size }, () => new WorkerLink<Analysers>(spawn));
   }

@@ -2,7 +2,7 @@ import type { Remote } from 'comlink';
 import { isRemote, type LocalModel } from '../../core/models/choice';
 import type { Vector } from '../../core/vector/vectors';
 import type { Models, SentenceModel, TextRole } from '../../engine/ports';
-import { WorkerLink } from '../../threads/worker-link';
+import { type Spawn, WorkerLink } from '../../threads/worker-link';
 import { RemoteEmbedder } from '../providers/remote-embedder';
 
 export interface ModelWorker extends SentenceModel {
@@ -11,10 +11,11 @@ export interface ModelWorker extends SentenceModel {
 
 type Call = <T>(use: (worker: Remote<ModelWorker>) => Promise<T>) => Promise<T>;
 
+export const MODEL_REST_MS = 30_000;
 const BATCH_SIZE = { onnx: 8, model2vec: 512 };
 
 /** With `restAfterMs`, the worker and its memory go when it has been idle that long. */
-function resting(spawn: () => Worker, restAfterMs: number | undefined): Call {
+function resting(spawn: Spawn, restAfterMs: number | undefined): Call {
   const link = new WorkerLink<ModelWorker>(spawn);
   let calls = 0;
   let restTimer: ReturnType<typeof setTimeout> | undefined;
@@ -30,13 +31,13 @@ function resting(spawn: () => Worker, restAfterMs: number | undefined): Call {
 }
 
 /** The built-in model. A second worker would make cards twice as fast, for 200 MB more. */
-export function modelInWorker(spawn: () => Worker, restAfterMs?: number): SentenceModel {
+export function modelInWorker(spawn: Spawn, restAfterMs?: number): SentenceModel {
   const call = resting(spawn, restAfterMs);
   return { embed: (text) => call((worker) => worker.embed(text)) };
 }
 
 /** Chosen models have a worker apart from the built-in one, since they may need another ONNX runtime. */
-export function chosenModels(spawn: () => Worker, restAfterMs?: number): Models {
+export function chosenModels(spawn: Spawn, restAfterMs?: number): Models {
   const call = resting(spawn, restAfterMs);
   return (model, key) =>
     isRemote(model)

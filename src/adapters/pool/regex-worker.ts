@@ -2,10 +2,10 @@ import { proxy } from 'comlink';
 import { hasCode } from '../../core/errors';
 import type { Backtracked, backtrack } from '../../core/query/backtrack';
 import type { SearchPorts } from '../../engine/ports';
-import { WorkerLink } from '../../threads/worker-link';
+import { type Spawn, WorkerLink } from '../../threads/worker-link';
 
 /** A regex that runs away can be stopped only by ending its worker. */
-export function backtrackInWorker(spawn: () => Worker): SearchPorts['backtrack'] {
+export function backtrackInWorker(spawn: Spawn): SearchPorts['backtrack'] {
   const link = new WorkerLink<{ backtrack: typeof backtrack }>(spawn);
   return async (pattern, texts, timeoutMs) => {
     const reported: Backtracked[] = [];

@@ -35,10 +35,7 @@ export class RemoteEmbedder implements Embedder {
 
   async embed(texts: string[], role: TextRole, watch: EmbedWatch = {}): Promise<Vector[]> {
     if (!this.#key && !this.#model.url && this.#model.provider !== 'ollama') {
-      throw new TidemarkError(
-        'bad-key',
-        `${this.#host} needs a key, and this tab has none. Enter it in the repo's Model settings.`,
-      );
+      throw new TidemarkError('bad-key', `${this.#host} needs a key, and none has been given.`);
     }
     const vectors: Vector[] = [];
     while (vectors.length < texts.length) {

@@ -48,7 +48,7 @@ export function isTypeLike({ kind }: Definition): boolean {
 }
 
 /** A field, an enum's member or a global. It can be looked up, but says little about what the code around it does. */
-export function isMinor({ kind }: Definition): boolean {
+export function isMinor({ kind }: { kind: string }): boolean {
   return kind === 'field' || kind === 'variant' || kind === 'variable';
 }
 

@@ -32,19 +32,25 @@ export class Relations {
   async callers(node: GraphNode): Promise<Edge[]> {
     if (!isSymbolNode(node))
       return (await this.dependencies.dependentsOf(node)).map((file) => ({ node: file, resolved: true }));
-    const references = await this.references(node);
+    return distinct(await this.callSites(node), node);
+  }
+
+  /** Each use but an import, with the symbol or the file whose code it is in. */
+  async callSites(symbol: CodeSymbol): Promise<(Edge & Reference)[]> {
+    const references = await this.references(symbol);
+    const { owner } = symbol;
     // A constructor is called by its class's name.
-    if (isConstructor(node) && node.owner && node.name !== node.owner.name && isSymbol(node.owner))
+    if (isConstructor(symbol) && owner && symbol.name !== owner.name && isSymbol(owner))
       references.push(
-        ...(await this.graph.referencesTo(node.owner)).filter(({ use }) => /^(call|inherits)$/.test(use.kind)),
+        ...(await this.graph.referencesTo(owner)).filter(({ use }) => /^(call|inherits)$/.test(use.kind)),
       );
-    const edges = references
+    return references
       .filter(({ use }) => use.kind !== 'import' && use.kind !== 'implements')
       .map(({ use, resolved }) => ({
         node: userOf(use) ?? this.graph.resolver.lookup.fileOf(use.scope.file),
         resolved,
+        use,
       }));
-    return distinct(edges, node);
   }
 
   /** For a symbol with no known caller: the importers of its file that could reach it without a link being found. */

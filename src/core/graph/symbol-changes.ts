@@ -2,6 +2,7 @@ import { type Definition, isMinor } from '../chunking/outline';
 import { plainSignature } from '../chunking/signature';
 import { groupBy } from '../collections';
 import type { Delta } from '../snapshot/merkle';
+import { wordPattern } from './graph';
 
 export interface Version {
   definitions: readonly Definition[];
@@ -11,6 +12,8 @@ export interface Version {
 export interface SymbolChanges extends Delta<Definition> {
   /** Of the modified functions, those whose signatures differ. */
   signatures: Map<Definition, { before: string; after: string }>;
+  /** Of the removed ones, those that an added one equals but for its name. */
+  newNames: Map<Definition, string>;
   isRestChanged: boolean;
 }
 
@@ -42,7 +45,26 @@ export function compareSymbols(before: Version, after: Version): SymbolChanges {
     }
     for (const definition of gone.slice(come.length)) delta.removed.push(definition);
   }
-  return { ...delta, signatures, isRestChanged: old.rest !== now.rest };
+  return { ...delta, signatures, newNames: newNames(delta, oldRows, newRows), isRestChanged: old.rest !== now.rest };
+}
+
+function newNames(
+  { added, removed }: Delta<Definition>,
+  oldRows: string[],
+  newRows: string[],
+): Map<Definition, string> {
+  const nameless = ({ name, container, line, endLine }: Definition, rows: string[]): string =>
+    `${container} ${rows
+      .slice(line - 1, endLine)
+      .join('\n')
+      .replace(wordPattern(name), '')}`;
+  const candidates = groupBy(added, (definition) => nameless(definition, newRows));
+  return new Map(
+    removed.flatMap((definition) => {
+      const same = candidates.get(nameless(definition, oldRows));
+      return same?.length === 1 ? [[definition, same[0].name]] : [];
+    }),
+  );
 }
 
 function ownTexts({ definitions, text }: Version): Texts {

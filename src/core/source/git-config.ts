@@ -11,3 +11,8 @@ export function parseGitConfig(text: string): Map<string, string> {
   }
   return settings;
 }
+
+/** Where a `.git` that is a file says that the repository is. */
+export function gitDirLink(text: string): string | undefined {
+  return /^gitdir: (.+)/.exec(text)?.[1];
+}

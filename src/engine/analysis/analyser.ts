@@ -13,7 +13,7 @@ import { analyse } from './analyse';
 const TABLE_PATIENCE_MS = 3000;
 
 export interface AnalyserPorts {
-  store: Store;
+  store: Pick<Store, 'read' | 'write'>;
   fingerprints: Fingerprints;
   parser: Parser;
   loadWordEmbedder(): Promise<WordEmbedder>;

@@ -24,6 +24,11 @@ export interface Related extends Place {
   isImporter?: true;
 }
 
+export interface Caller extends Related {
+  /** The lines of the caller that use the symbol. */
+  calls: { line: number; text: string }[];
+}
+
 export interface Affected extends Related {
   /** 1 for a direct use. */
   distance: number;
@@ -59,6 +64,26 @@ export interface SymbolUses extends Uses {
   definitions: Place[];
 }
 
+export interface SymbolOptions extends Abortable {
+  /** Chooses among namesakes: a file that defines the symbol or uses it, and the line where it does. */
+  path?: string;
+  line?: number;
+}
+
+export interface FileOutline {
+  path: string;
+  lines: number;
+  /** Of a file in a folder, only those at its top level. */
+  symbols: (Place & { depth: number; signature?: string })[];
+}
+
+/** Of a file, or of what lies directly in a folder. */
+export interface Outline extends Noticed {
+  kind: 'file' | 'folder';
+  files: FileOutline[];
+  folders: { path: string; files: number }[];
+}
+
 export interface NeighbourhoodOptions extends Abortable {
   /** Chooses among the symbols of one line. */
   name?: string;
@@ -69,7 +94,7 @@ export interface NeighbourhoodOptions extends Abortable {
 /** For a file, callers are the files that depend on it, and callees those that it depends on. */
 export interface Neighbourhood extends Uses {
   place: Place;
-  callers: Related[];
+  callers: Caller[];
   callees: Related[];
   impact: Affected[];
   affectedFiles: AffectedFile[];
@@ -94,12 +119,25 @@ export interface Dependency {
 export interface ChangedSymbol extends Place {
   /** For a function whose parameters or result have changed. */
   signature?: { before: string; after: string };
+  /** For a removed one: an added one in its file has the same text but for this name. */
+  renamedTo?: string;
+}
+
+/** A line that the change may have broken. `resolved` is false if it may be of a namesake. */
+export interface UseAtRisk extends Mention {
+  /** It still uses a symbol that is gone, or it calls one whose signature has changed. */
+  why: 'removed' | 'signature';
+  /** The symbol, with its container. */
+  symbol: string;
+  /** The symbol whose code the line is in. */
+  within?: string;
 }
 
 export interface Changes extends Noticed {
   files: Delta<string>;
   symbols: Delta<ChangedSymbol>;
   dependencies: { added: Dependency[]; removed: Dependency[] };
+  atRisk: UseAtRisk[];
   /** What depends on the modified and removed symbols. */
   affected: Affected[];
   affectedFiles: AffectedFile[];

@@ -14,6 +14,8 @@ export interface Repo {
   ref: string | null;
   /** Of its source, where that is known. */
   defaultBranch?: string;
+  /** Where a folder is on disk. A browser cannot tell. */
+  path?: string;
   /** The sub-folder that is indexed; '' for the whole tree. */
   root: string;
   settings: RepoSettings;
@@ -87,6 +89,8 @@ export interface RepoSettings {
   excludeAbove?: string[];
   /** For the command: the patterns that its environment gives. */
   excludeByEnvironment?: string[];
+  /** For the command: hashes of the URLs that have meant it, to find it without asking its host. */
+  addresses?: string[];
   /** Where it is checked out on this machine, to open files in an editor. */
   checkoutPath?: string;
   model: ModelChoice;
@@ -185,7 +189,7 @@ export interface IndexedFile {
   upstream: Upstream;
 }
 
-/** A token or a key that is kept in the browser. */
+/** A token or a key that the user has asked to keep. */
 export interface Secret {
   id: string;
   kind: 'token' | 'key';
@@ -212,7 +216,14 @@ export interface AddRemoteOptions {
 export type EngineEvent =
   | { type: 'changed' }
   | { type: 'progress'; repoId: string; progress: Progress }
-  | { type: 'cancel' | 'cancel-history'; repoId: string }
+  /** `isInterrupted`: whoever asked for the build has gone, and did not choose to end it. */
+  | { type: 'cancel' | 'cancel-history'; repoId: string; isInterrupted?: boolean }
+  /** The repo's chosen model has texts to embed, and the engine that built it may not use that model. */
+  | { type: 'model-wanted'; repoId: string }
+  /** How far a client's own model has come. */
+  | { type: 'embedding'; repoId: string; fingerprint: string; work: ModelWork }
+  /** Something that was stored failed its checksum, and has been deleted. */
+  | { type: 'damage' }
   /** Null when the question that downloads has ended. */
   | { type: 'history-progress'; repoId: string; progress: Progress | null }
   | { type: 'model-download'; name: string; bytes: number }

@@ -2,14 +2,25 @@ import type { Span } from '../../core/keyword/highlight';
 import type { Language } from '../../core/languages';
 import type { Pattern } from '../../core/query/pattern';
 import type { Contribution } from '../../core/rank/rank';
+import type { Abortable } from './graph';
 import type { CommitHit } from './history';
 import type { Upstream } from './repos';
 
 export type SearchMode = 'hybrid' | 'keyword' | 'meaning';
 
-export interface SearchOptions {
+export interface SearchOptions extends Abortable {
   repoId?: string;
+  /** Several repos, in place of `repoId`. */
+  repoIds?: string[];
   limit?: number;
+  /** In place of `limit`, where each hit is a matching line. */
+  lineLimit?: number;
+  /** How many hits to pass over. */
+  offset?: number;
+  /** How many lines to give on each side of a matching line. */
+  context?: number;
+  /** Gives `files`. */
+  countByFile?: boolean;
   /** With 'definition', the ranked hits in one function count as one. */
   limitBy?: 'hit' | 'definition';
   mode?: SearchMode;
@@ -38,7 +49,9 @@ export interface SearchResult {
   /** Hits that are far weaker than the best were left out. */
   hasWeak: boolean;
   /** Only phrases and regexes have one. */
-  total?: { lines: number; isCapped: boolean };
+  total?: { lines: number; files: number; isCapped: boolean };
+  /** With `countByFile`: every file that `total` counts, or else the files of the hits. The best is first. */
+  files?: { repoId: string; path: string; count: number }[];
   /** Over all matching lines, or over the ranked hits that were returned. */
   facets: Record<'repos' | 'languages' | 'folders', Facet[]>;
   stats: SearchStats;
@@ -119,6 +132,9 @@ export interface Hit {
   matches?: Span[];
   /** For a matching line: how many its file has. Only the last file of a result can have more than it shows. */
   linesInFile?: number;
+  /** With `context`: the lines around a matching line. */
+  before?: string[];
+  after?: string[];
   /** The parts of `score`. */
   why?: Contribution[];
 }

@@ -1,7 +1,7 @@
 /** Runs one build a repo at a time across tabs. The queue is the lock's own, so a tab that dies leaves nothing behind in it. */
 
 import { remembered } from '../../core/collections';
-import { toFailure } from '../../core/errors';
+import { TidemarkError, toFailure } from '../../core/errors';
 import type { Build } from '../api';
 import { type Context, LOCK } from '../context';
 import { needsUpdate } from '../freshness/auto-update';
@@ -40,8 +40,9 @@ export class BuildQueue {
     this.#afterBuild = afterBuild;
     context.bus.listen((event) => {
       if (event.type !== 'cancel') return;
-      this.#running.get(event.repoId)?.abort();
-      this.#waiting.get(event.repoId)?.controller.abort();
+      const reason = event.isInterrupted ? new TidemarkError(INTERRUPTED.code, INTERRUPTED.message) : undefined;
+      this.#running.get(event.repoId)?.abort(reason);
+      this.#waiting.get(event.repoId)?.controller.abort(reason);
       this.#waiting.delete(event.repoId);
     });
   }

@@ -21,7 +21,9 @@ const COMMITS_LISTED = 200;
 const NO_DISTANCE: Distance = { ahead: 0, behind: 0, missing: [] };
 
 export function checkRepo(
-  context: Needs<'store' | 'repos' | 'locks' | 'sources' | 'secrets' | 'snapshots' | 'limits' | 'walks'>,
+  context: Needs<
+    'store' | 'repos' | 'locks' | 'sources' | 'secrets' | 'snapshots' | 'limits' | 'walks' | 'comparisons'
+  >,
   repoId: string,
 ): Promise<RepoRecord> {
   return context.locks.hold(LOCK.check(repoId), 'exclusive', async () => {
@@ -64,7 +66,7 @@ function apply({ check }: Finding, repo: RepoRecord, before: RepoRecord): void {
 }
 
 async function compare(
-  context: Needs<'store' | 'locks' | 'sources' | 'secrets' | 'snapshots' | 'limits' | 'walks'>,
+  context: Needs<'store' | 'locks' | 'sources' | 'secrets' | 'snapshots' | 'limits' | 'walks' | 'comparisons'>,
   repo: RepoRecord,
   index: LiveIndex,
   recordEarly: (finding: Finding) => Promise<unknown>,
@@ -84,7 +86,7 @@ async function compare(
   const comparing = attempt<ContentComparison>(
     mayDiffer
       ? context.locks.hold(LOCK.source(repo.sourceId), 'exclusive', () =>
-          compareContent(context, source, repo, index, { head, scope, job }),
+          compareUnlessUnchanged(context, source, repo, index, { head, scope, job }),
         )
       : { files: NO_CHANGES },
   );
@@ -119,10 +121,27 @@ async function attempt<T>(work: T | Promise<T>): Promise<{ value?: T; failure?: 
   }
 }
 
-interface ContentComparison {
+export interface ContentComparison {
   files: Delta<RepoPath>;
   uncommittedFiles?: number;
   leftOutDiffers?: boolean;
+}
+
+/** Working out the rules and the tree takes far longer than seeing that no file differs from the last time. */
+async function compareUnlessUnchanged(
+  context: Needs<'snapshots' | 'limits' | 'walks' | 'comparisons'>,
+  source: Source,
+  repo: RepoRecord,
+  index: LiveIndex,
+  asked: { head: Head; scope: Scope; job: Job },
+): Promise<ContentComparison> {
+  const ofSource = await source.stamp?.();
+  const stamp = JSON.stringify([ofSource, index.snapshot, asked.head.commit, asked.scope]);
+  const last = context.comparisons.get(repo.id);
+  if (last?.stamp === stamp) return last.found;
+  const found = await compareContent(context, source, repo, index, asked);
+  if (ofSource) context.comparisons.set(repo.id, { stamp, found });
+  return found;
 }
 
 /** What a build would change, found by the same scan that a build makes. The caller holds the source's lock. */

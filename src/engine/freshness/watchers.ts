@@ -2,11 +2,12 @@ import { coalesced } from '../../core/async';
 import type { Sources } from '../ports';
 import type { RepoRecord } from '../storage/records';
 
-const QUIET_MS = 80;
-const LONGEST_WAIT_MS = 450;
+/** While a person may be looking at the results, and while only commands ask, which scan for themselves. */
+const WAIT_MS = { eager: { quiet: 80, longest: 450 }, lazy: { quiet: 2000, longest: 10_000 } };
 
 /** Watches every folder that can be read. An event is only a hint to compare, never an edit. */
 export class Watchers {
+  pace: keyof typeof WAIT_MS = 'eager';
   readonly #sources: Sources;
   readonly #check: (repoId: string) => Promise<unknown>;
   readonly #stops = new Map<string, Promise<() => void>>();
@@ -18,36 +19,46 @@ export class Watchers {
 
   follow(repos: readonly RepoRecord[]): void {
     const wanted = repos.filter(({ source }) => source.kind === 'folder');
-    for (const id of this.#stops.keys()) if (!wanted.some((repo) => repo.id === id)) this.#stop(id);
-    for (const repo of wanted) if (!this.#stops.has(repo.id)) this.restart(repo);
+    for (const id of this.#stops.keys()) if (!wanted.some((repo) => repo.id === id)) this.stop(id);
+    for (const repo of wanted) this.watch(repo);
+  }
+
+  watch(repo: RepoRecord): void {
+    if (!this.#stops.has(repo.id)) this.restart(repo);
   }
 
   restart(repo: RepoRecord): void {
-    this.#stop(repo.id);
-    const watching = this.#sources.open(repo).watch?.(merged(() => this.#check(repo.id)));
+    this.stop(repo.id);
+    const watching = this.#sources.open(repo).watch?.(
+      merged(
+        () => this.#check(repo.id),
+        () => WAIT_MS[this.pace],
+      ),
+    );
     if (watching) this.#stops.set(repo.id, watching);
   }
 
-  #stop(repoId: string): void {
+  stop(repoId: string): void {
     void this.#stops.get(repoId)?.then((stop) => stop());
     this.#stops.delete(repoId);
   }
 }
 
 /** Runs once things are quiet, but a steady stream cannot put it off, and runs never overlap. */
-function merged(run: () => Promise<unknown>): () => void {
+function merged(run: () => Promise<unknown>, waits: () => typeof WAIT_MS.eager): () => void {
   let timer: ReturnType<typeof setTimeout> | undefined;
   let deadline: number | undefined;
   const runNext = coalesced(run);
   return () => {
-    deadline ??= Date.now() + LONGEST_WAIT_MS;
+    const { quiet, longest } = waits();
+    deadline ??= Date.now() + longest;
     clearTimeout(timer);
     timer = setTimeout(
       () => {
         deadline = undefined;
         runNext();
       },
-      Math.min(QUIET_MS, deadline - Date.now()),
+      Math.min(quiet, deadline - Date.now()),
     );
   };
 }

@@ -9,6 +9,7 @@ import { compareSymbols, type Version } from '../../core/graph/symbol-changes';
 import type { Delta } from '../../core/snapshot/merkle';
 import { counted } from '../../core/wording';
 import type { ChangedSymbol, Changes } from '../api';
+import { usesAtRisk } from './at-risk';
 import { affectedFiles, affectedOf, impactNotices, placeOfDefinition } from './places';
 
 async function versionOf(
@@ -26,16 +27,24 @@ async function versionOf(
 export async function changesBetween(files: Delta<string>, old: Relations, now: Relations): Promise<Changes> {
   const symbols: Delta<ChangedSymbol> = { added: [], modified: [], removed: [] };
   const [modified, removed, edited, gone] = [[], [], [], []] as [CodeSymbol[], CodeSymbol[], GraphFile[], GraphFile[]];
-  for (const path of Object.values(files).flat()) {
+  const redeclared: CodeSymbol[] = [];
+  const paths = new Set(Object.values(files).flat());
+  for (const path of paths) {
     const [before, after] = [await versionOf(old, path), await versionOf(now, path)];
     const delta = compareSymbols(before, after);
     for (const change of ['added', 'modified', 'removed'] as const)
       for (const definition of delta[change]) {
         const signature = delta.signatures.get(definition);
-        symbols[change].push({ ...placeOfDefinition(path, definition), ...(signature && { signature }) });
+        const renamedTo = delta.newNames.get(definition);
+        symbols[change].push({
+          ...placeOfDefinition(path, definition),
+          ...(signature && { signature }),
+          ...(renamedTo && { renamedTo }),
+        });
       }
     for (const definition of delta.modified) modified.push(...[after.symbols.get(definition) ?? []].flat());
     for (const definition of delta.removed) removed.push(...[before.symbols.get(definition) ?? []].flat());
+    for (const definition of delta.signatures.keys()) redeclared.push(...[after.symbols.get(definition) ?? []].flat());
     const [oldFile, newFile] = [old, now].map(({ graph }) => graph.source.files.get(path));
     const isUnparsed = after.symbols.size < after.definitions.length;
     if (oldFile && !newFile) gone.push(oldFile);
@@ -63,6 +72,7 @@ export async function changesBetween(files: Delta<string>, old: Relations, now: 
     files,
     symbols,
     dependencies: await changedDependencies(old, now, files),
+    atRisk: await usesAtRisk(old, now, { removed, redeclared, paths }),
     affected,
     affectedFiles: affectedFiles(affected),
     notices: [

@@ -41,7 +41,7 @@ import { changesBetween } from './changes';
 import { definitionAt } from './definition-at';
 import { exportGraph } from './export';
 import { Graphs, type Version } from './graphs';
-import { affectedFiles, affectedOf, impactNotices, placeOf, placeOfDefinition, relatedOf } from './places';
+import { affectedFiles, affectedOf, callersOf, impactNotices, placeOf, placeOfDefinition, relatedOf } from './places';
 import { PARSE_LIMITS, ParsedFiles, Question } from './question';
 import type { StoredGraph } from './stored-graph';
 import { symbolsCalled, symbolUses, usesOf } from './uses';
@@ -50,6 +50,7 @@ const SYMBOLS_FOUND = 50;
 const FIRST_RECIPE_WITH_FIELDS = 3;
 
 export interface GraphArguments extends NeighbourhoodOptions {
+  path?: string;
   line?: number;
   folder: string;
 }
@@ -75,8 +76,10 @@ export class Explorer {
     this.#graphs.clear();
   }
 
-  symbol(repo: RepoRecord, typed: string, { signal }: Abortable): Promise<SymbolUses> {
-    return this.#ask(repo, signal, (relations) => symbolUses(relations, typed));
+  symbol(repo: RepoRecord, typed: string, { signal, path, line }: GraphArguments): Promise<SymbolUses> {
+    return this.#ask(repo, signal, (relations) =>
+      symbolUses(relations, typed, path === undefined ? undefined : { file: fileIn(relations, path), line }),
+    );
   }
 
   async definitionAt(repo: RepoRecord, path: string, line: number, column: number): Promise<Related[]> {
@@ -107,7 +110,7 @@ export class Explorer {
       return {
         place: placeOf(node),
         ...uses,
-        callers: callers.map(relatedOf),
+        callers: await callersOf(relations, symbol || undefined, callers),
         callees: callees.map(relatedOf),
         impact,
         affectedFiles: affectedFiles(impact),
@@ -257,7 +260,7 @@ export class Explorer {
     const notices = [
       ...(repo.index ? [] : [`${repo.name} has no finished index yet.`]),
       ...(Number.parseInt(String(repo.index?.recipe), 10) < FIRST_RECIPE_WITH_FIELDS
-        ? ['An earlier version built this index, and listed fewer definitions. Rebuild it to link more uses.']
+        ? ['An earlier version built this index, and listed fewer definitions. A rebuild would link more uses.']
         : []),
       ...found.notices,
       ...question.notices,

@@ -5,10 +5,12 @@ import { type Edge, type GraphNode, isSymbolNode, type Reference, significance }
 import { isTestFile } from '../../core/graph/guesser';
 import { type Impact, MOST_AFFECTED, type Reached } from '../../core/graph/impact';
 import { positionOf } from '../../core/graph/positions';
-import type { Binding } from '../../core/graph/scopes';
+import type { Relations } from '../../core/graph/relations';
+import type { Binding, CodeSymbol } from '../../core/graph/scopes';
+import { lineAround } from '../../core/graph/unlinked';
 import { fileName, type RepoPath } from '../../core/paths';
 import { counted } from '../../core/wording';
-import type { Affected, AffectedFile, Mention, Place, Related } from '../api';
+import type { Affected, AffectedFile, Caller, Mention, Place, Related } from '../api';
 
 export function placeOfDefinition(path: RepoPath, { name, kind, line, endLine, container }: Definition): Place {
   return { name, kind, path, line, endLine, ...(container && { container }) };
@@ -54,6 +56,28 @@ export function impactNotices({ reached, stoppedBy }: Impact): string[] {
 
 export function mentionOf({ use: { name, kind, at, scope }, resolved }: Reference): Mention {
   return { name, kind, path: scope.file.path, ...positionOf(scope.file, at), resolved };
+}
+
+export async function quotedMention({ graph }: Relations, reference: Reference): Promise<Mention & { text: string }> {
+  const { at, scope } = reference.use;
+  const [text] = await graph.source.textsOf([graph.resolver.lookup.fileOf(scope.file)]);
+  return { ...mentionOf(reference), text: lineAround(text, at) };
+}
+
+/** `symbol` is undefined for a file's callers, which have no lines of their own. */
+export async function callersOf(
+  relations: Relations,
+  symbol: CodeSymbol | undefined,
+  edges: readonly Edge[],
+): Promise<Caller[]> {
+  const sites = groupBy(symbol ? await relations.callSites(symbol) : [], ({ node }) => node);
+  const callers: Caller[] = [];
+  for (const edge of edges) {
+    const mentions = await Promise.all((sites.get(edge.node) ?? []).map((site) => quotedMention(relations, site)));
+    const calls = [...new Map(mentions.map(({ line, text }) => [line, { line, text }])).values()];
+    callers.push({ ...relatedOf(edge), calls: calls.sort((a, b) => a.line - b.line) });
+  }
+  return callers;
 }
 
 export const bySignificance = (a: Place, b: Place): number => significance(a) - significance(b);

@@ -12,6 +12,7 @@ import { declared } from '../../core/graph/values';
 import { compareText } from '../../core/paths';
 import { counted } from '../../core/wording';
 import type { Mention, Place, SymbolUses, Uses } from '../api';
+import { chooseNamesake, type Spot } from './namesakes';
 import { bySignificance, mentionOf, placeOf, placeOfDefinition, relatedOf } from './places';
 
 const MOST_UNLINKED = 50_000;
@@ -49,9 +50,15 @@ export async function symbolsCalled(
   };
 }
 
-export async function symbolUses(relations: Relations, typed: string): Promise<SymbolUses> {
+export async function symbolUses(relations: Relations, typed: string, at?: Spot): Promise<SymbolUses> {
   const { graph } = relations;
   const { name, container, symbols } = await symbolsCalled(relations, typed);
+  if (at && symbols.length > 0) {
+    const { chosen, notices } = await chooseNamesake(relations, symbols, at);
+    const definitions = chosen.map(placeOf).sort(bySignificance);
+    const uses = await usesOf(relations, name, chosen, definitions);
+    return { definitions, ...uses, notices: [...notices, ...uses.notices] };
+  }
   const parsed = new Set(symbols.map(({ file }) => file.path));
   const unparsed = (await whenRead(() => graph.source.filesDefining(name))).filter(({ path }) => !parsed.has(path));
   const stored = (await whenRead(() => graph.source.definitionsOf(unparsed))).flatMap((outline, i) =>
@@ -65,7 +72,7 @@ export async function symbolUses(relations: Relations, typed: string): Promise<S
 }
 
 /** A name that the repo does not define, such as a library's function, still has its uses. */
-async function usesOfOutside({ graph }: Relations, name: string): Promise<Reference[]> {
+export async function usesOfOutside({ graph }: Relations, name: string): Promise<Reference[]> {
   const uses = await graph.usesOf(name);
   const isLocal = await mapWhenRead(
     graph.source,

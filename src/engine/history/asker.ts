@@ -1,10 +1,10 @@
 /** Opens a repo's history for one question, which shows its progress and can be cancelled from any tab. */
 import { hasCode, onceMoreIfDamaged, TidemarkError, toFailure } from '../../core/errors';
 import type { Query } from '../../core/query/query';
-import type { Note, Progress } from '../api';
+import type { Abortable, Note, Progress } from '../api';
 import { throttled } from '../build/progress';
 import { LOCK, type Needs } from '../context';
-import { NO_SUCH_REPO, reposToSearch } from '../search/scope';
+import { type Chosen, chosenIds, NO_SUCH_REPO, reposToSearch } from '../search/scope';
 import type { RepoRecord } from '../storage/records';
 import type { Asked } from './revisions';
 
@@ -52,22 +52,21 @@ export class Asker {
   /** By the id of each repo that a query searches. One that cannot answer is left out with a note, unless it is the only one. */
   async askEach<T>(
     query: Query,
-    repoId: string | undefined,
+    chosen: Chosen & Abortable,
     use: (asked: Asked, repos: RepoRecord[]) => Promise<T>,
   ): Promise<{ answers: Map<string, T>; notes: Note[] }> {
-    if (repoId !== undefined) await this.#context.repos.get(repoId);
     const all = await this.#context.repos.all();
-    const repos = reposToSearch(all, query, repoId);
+    const repos = reposToSearch(all, query, chosen);
     const answers = new Map<string, T>();
     const notes: Note[] = repos.length === 0 && all.length > 0 ? [{ kind: 'query', message: NO_SUCH_REPO }] : [];
     for (const { id, name, awaitsConsent } of repos) {
       try {
-        if (awaitsConsent && repoId === undefined)
+        if (awaitsConsent && !chosenIds(chosen))
           throw new TidemarkError(
             'no-permission',
             'It was imported, and its host is not contacted until you check it.',
           );
-        answers.set(id, await this.ask(id, undefined, (asked) => use(asked, repos)));
+        answers.set(id, await this.ask(id, chosen.signal, (asked) => use(asked, repos)));
       } catch (error) {
         if (repos.length === 1 || hasCode(error, 'cancelled')) throw error;
         const { message, limit } = toFailure(error);

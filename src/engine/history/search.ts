@@ -9,7 +9,7 @@ import type { Note, SearchOptions, SearchResult } from '../api';
 import type { Context } from '../context';
 import { parsed, SEARCH_OPTIONS } from '../repos/settings';
 import { emptyStats } from '../search/context';
-import { reposToSearch } from '../search/scope';
+import { type Chosen, reposToSearch } from '../search/scope';
 import type { Asker } from './asker';
 import { MessageCache, searchMessages } from './commit-search';
 import { changedPaths } from './compare';
@@ -32,10 +32,11 @@ export class HistorySearch {
   }
 
   async commits(typed: string, options: SearchOptions): Promise<SearchResult> {
-    const { repoId, ...params } = parsed(SEARCH_OPTIONS, options);
+    const { offset, ...given } = parsed(SEARCH_OPTIONS, options);
+    const params = { ...given, limit: offset + given.limit };
     const query = parseQuery(typed);
     const find = query.type === 'diff' ? searchDiffs : searchMessages;
-    const { answers, notes: skipped } = await this.#asker.askEach(query, repoId, async (asked, repos) =>
+    const { answers, notes: skipped } = await this.#asker.askEach(query, params, async (asked, repos) =>
       find(this.#context, asked, await this.#messages.of(asked), { ...params, query, repos }),
     );
     const found = [...answers.values()];
@@ -49,7 +50,7 @@ export class HistorySearch {
     const notes = [...new Map(all.map((note) => [note.message, note])).values()];
     return {
       hits: [],
-      commits: hits.slice(0, params.limit),
+      commits: hits.slice(offset, params.limit),
       notes,
       notices: notes.map(({ message }) => message),
       leftOut: { count: 0, files: [], notUtf8: 0, damagedRepos: [], unsearched: 0 },
@@ -62,30 +63,31 @@ export class HistorySearch {
     };
   }
 
-  async changedPaths(typed: string, { repoId }: SearchOptions): Promise<ChangedPaths> {
+  async changedPaths(typed: string, options: SearchOptions): Promise<ChangedPaths> {
+    const chosen = parsed(SEARCH_OPTIONS, options);
     const query = parseQuery(typed);
     const found: ChangedPaths = new Map();
     for (const condition of conditionsIn(query.expression))
       if (condition.name === 'changed')
-        found.set(condition.value, await this.#changedBy(condition.value, query, repoId));
+        found.set(condition.value, await this.#changedBy(condition.value, query, chosen));
     return found;
   }
 
-  async #changedBy(value: string, query: Query, repoId: string | undefined): Promise<PathsByRepo> {
+  async #changedBy(value: string, query: Query, chosen: Chosen): Promise<PathsByRepo> {
     const { repos, snapshots } = this.#context;
     const all = await repos.all();
     const other = all.find(({ id }) => id === value);
     if (value !== 'previous' && !other) {
       const [base, dots, head] = value.split(/(\.\.\.?)/);
       const sides = { against: `ref:${base}`, head: head || undefined, direct: dots === '..' };
-      return this.#asker.askEach(query, repoId, (asked) =>
+      return this.#asker.askEach(query, chosen, (asked) =>
         shared(this.#changed, `${asked.repo.id} ${asked.repo.index?.builtAt} ${value}`, () =>
           changedPaths(this.#context, asked, sides),
         ),
       );
     }
     const answers = new Map<string, RepoPath[]>();
-    for (const { id, index, previous } of reposToSearch(all, query, repoId)) {
+    for (const { id, index, previous } of reposToSearch(all, query, chosen)) {
       const earlier = other ? other.index : previous;
       if (!index || !earlier) continue;
       const [before, after] = await Promise.all([earlier, index].map(({ snapshot }) => snapshots.get(snapshot)));

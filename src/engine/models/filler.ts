@@ -10,23 +10,14 @@ import {
   type ModelChoice,
   type RemoteModel,
 } from '../../core/models/choice';
-import type { ModelCost, ModelWork } from '../api';
+import type { ModelCost } from '../api';
 import { awaitsPatterns, scopeOf } from '../build/scan';
 import { LOCK, type Needs } from '../context';
-import type { LiveIndex, RepoRecord } from '../storage/records';
-import { type WantedText, wantedTexts } from './wanted';
+import type { RepoRecord } from '../storage/records';
+import { embedGaps, gaps } from './gaps';
 
 const MODELS_KEPT = 2;
 const CHARACTERS_PER_TOKEN = 3.5;
-
-async function gaps(
-  context: Needs<'store' | 'catalog' | 'reader'>,
-  index: LiveIndex,
-  model: ChosenModel,
-): Promise<{ total: number; lacking: [string, WantedText][] }> {
-  const [wanted, made] = [await wantedTexts(context, index, model), new Set(await context.store.keys('cards'))];
-  return { total: wanted.size, lacking: [...wanted].filter(([key]) => !made.has(key)) };
-}
 
 export async function costOf(
   context: Needs<'store' | 'repos' | 'catalog' | 'reader'>,
@@ -60,14 +51,22 @@ export async function chooseModel(
   });
 }
 
+/** Its vectors are then not collected. */
+export function keepModel(repo: RepoRecord, model: ChosenModel | undefined, except?: ModelChoice): void {
+  const others = (repo.keptModels ?? []).filter((kept) => !model || !isSameModel(kept, model));
+  repo.keptModels = [model ?? [], others]
+    .flat()
+    .filter((kept) => !except || !isSameModel(kept, except))
+    .slice(0, MODELS_KEPT);
+}
+
 function switchModel(repo: RepoRecord, model: ModelChoice): void {
-  const earlier = [repo.servingModel, ...(repo.keptModels ?? [])].filter(
-    (kept): kept is ChosenModel => kept !== undefined && !isSameModel(kept, model),
-  );
-  repo.keptModels = earlier.slice(0, MODELS_KEPT);
+  keepModel(repo, repo.servingModel, model);
   repo.servingModel = model.provider === 'built-in' ? undefined : model;
   repo.modelWork = undefined;
 }
+
+type Context = Needs<'store' | 'repos' | 'locks' | 'bus' | 'secrets' | 'catalog' | 'reader' | 'models' | 'isGuest'>;
 
 interface Run {
   stop: AbortController;
@@ -77,14 +76,16 @@ interface Run {
 }
 
 export class ModelFiller {
-  readonly #context: Needs<'store' | 'repos' | 'locks' | 'bus' | 'secrets' | 'catalog' | 'reader' | 'models'>;
+  readonly #context: Context;
   readonly #runs = new Map<string, Run>();
 
-  constructor(context: Needs<'store' | 'repos' | 'locks' | 'bus' | 'secrets' | 'catalog' | 'reader' | 'models'>) {
+  constructor(context: Context) {
     this.#context = context;
     // Another tab can choose another model, exclude files or remove the repo, even while a request waits for its retry.
-    context.bus.listen(({ type }) => {
-      if (type === 'changed') for (const [repoId, run] of this.#runs) if (run.plan) void this.#follow(repoId, run);
+    context.bus.listen((event) => {
+      if (event.type === 'model-wanted' && !context.isGuest) this.restart(event.repoId);
+      if (event.type === 'changed')
+        for (const [repoId, run] of this.#runs) if (run.plan) void this.#follow(repoId, run);
     });
   }
 
@@ -96,6 +97,7 @@ export class ModelFiller {
 
   /** Call it when the repo's index or its choice of model has changed. */
   restart(repoId: string): void {
+    if (this.#context.isGuest) return this.#context.bus.send({ type: 'model-wanted', repoId });
     this.stop(repoId);
     const stop = new AbortController();
     const run: Run = { stop };
@@ -148,42 +150,21 @@ export class ModelFiller {
   }
 
   async #fill(repoId: string, run: Run): Promise<void> {
-    const { store, reader, repos, models, secrets } = this.#context;
+    const { store, repos, models, secrets } = this.#context;
     const { signal } = run.stop;
     const repo = await repos.get(repoId);
     const [{ index }, { model }] = [repo, repo.settings];
     // The build that applies new patterns starts it again.
     if (!index || model.provider === 'built-in' || (await awaitsPatterns(store, repo))) return;
     run.plan = await this.#planFor(repo);
-    const { total, lacking } = await gaps(this.#context, index, model);
-    const embedder = models(model, await secrets.get(keyName(model)));
-    let work: ModelWork = { done: total - lacking.length, total };
     const record = (change: Parameters<typeof repos.edit>[1]): Promise<unknown> =>
       repos.edit(repoId, (repo, along) => (isSameModel(repo.settings.model, model) ? change(repo, along) : undefined));
-    const report = (more?: Partial<ModelWork>): Promise<unknown> =>
-      record((repo) => Object.assign(repo, { modelWork: { ...work, ...more } }));
-
-    // The first batch also pays for loading the model, so the pace is taken from the end of it.
-    let paced: { at: number; done: number } | undefined;
-    if (lacking.length > 0) await report();
-    while (lacking.length > 0) {
-      await this.#follow(repoId, run);
-      signal.throwIfAborted();
-      const batch = lacking.splice(0, embedder.batchSize);
-      const texts = await Promise.all(batch.map(([, { read }]) => read(reader)));
-      const onWait = (waitingUntil: number): void => void report({ waitingUntil }).catch(() => {});
-      const vectors = await embedder.embed(texts, 'document', { signal, onWait });
-      const done = work.done + batch.length;
-      paced ??= { at: Date.now(), done };
-      work = {
-        done,
-        total,
-        secondsLeft:
-          done > paced.done ? (lacking.length * (Date.now() - paced.at)) / 1000 / (done - paced.done) : undefined,
-      };
-      await store.write(batch.map(([key], i) => ({ table: 'cards', key, value: vectors[i] })));
-      await report();
-    }
+    await embedGaps(this.#context, await gaps(this.#context, index, model), {
+      embedder: models(model, await secrets.get(keyName(model))),
+      signal,
+      beforeBatch: () => this.#follow(repoId, run),
+      report: (modelWork) => record((repo) => Object.assign(repo, { modelWork })),
+    });
     await record((repo) => switchModel(repo, model));
   }
 }

@@ -112,7 +112,9 @@ export function addSample({ repos }: Needs<'repos'>): Promise<RepoRecord> {
   );
 }
 
-export function newRepo(facts: Pick<RepoRecord, 'id' | 'name' | 'sourceId' | 'source' | 'ref' | 'root'>): RepoRecord {
+export function newRepo(
+  facts: Pick<RepoRecord, 'id' | 'name' | 'sourceId' | 'source' | 'ref' | 'root' | 'path'>,
+): RepoRecord {
   const settings = defaultSettings(facts.source);
   return { ...facts, addedAt: Date.now(), settings, index: null, draft: null, builds: [], check: null };
 }

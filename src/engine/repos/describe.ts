@@ -21,6 +21,7 @@ export function describeRepo(repo: RepoRecord, buildsElsewhere: boolean): Repo {
       undefined,
     source: source.kind === 'remote' ? { kind: source.kind, url: source.url, ref: source.ref } : source,
     ref,
+    ...(repo.path && { path: repo.path }),
     root,
     settings,
     index: index && {

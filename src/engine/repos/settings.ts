@@ -56,6 +56,7 @@ export const REPO_SETTINGS = v.strictObject({
   exclude: PATTERNS,
   excludeAbove: PATTERNS,
   excludeByEnvironment: PATTERNS,
+  addresses: PATTERNS,
   checkEveryMinutes: v.exactOptional(v.pipe(v.number(), v.gtValue(0))),
 });
 
@@ -66,8 +67,17 @@ export const PREFERENCES = v.strictObject({
   exclude: PATTERNS,
 });
 
+const whole = (least: number) => v.nullish(v.pipe(v.number(), v.integer(), v.minValue(least)));
+const COUNT = v.pipe(v.number(), v.integer(), v.minValue(0));
+
 export const SEARCH_OPTIONS = v.object({
   repoId: v.optional(v.string()),
+  repoIds: v.optional(v.array(v.string())),
+  lineLimit: v.optional(COUNT),
+  offset: v.optional(COUNT, 0),
+  context: v.optional(v.pipe(COUNT, v.maxValue(100)), 0),
+  countByFile: v.optional(v.boolean(), false),
+  signal: v.optional(v.instance(AbortSignal)),
   limit: v.optional(v.pipe(v.number(), v.minValue(0)), 50),
   mode: v.optional(v.picklist(['hybrid', 'keyword', 'meaning']), 'hybrid'),
   explain: v.optional(v.boolean(), false),
@@ -76,13 +86,12 @@ export const SEARCH_OPTIONS = v.object({
   without: v.optional(v.array(v.string()), []),
 });
 
-const whole = (least: number) => v.nullish(v.pipe(v.number(), v.integer(), v.minValue(least)));
-
 /** The arguments of any question to the graph. */
 export const GRAPH_ARGUMENTS = v.object({
   line: whole(1),
   depth: whole(0),
   name: v.nullish(v.string()),
+  path: v.nullish(v.string()),
   folder: v.nullish(v.string(), ''),
   signal: v.nullish(v.instance(AbortSignal)),
 });
@@ -113,6 +122,8 @@ const DEMANDS = new Map([
   ['batchSize', 'The batch size must be a whole number above 0.'],
   ['dimensions', 'The dimensions must be a whole number above 0.'],
   ['limit', 'The limit must be a number, 0 or more.'],
+  ['offset', 'The offset must be a whole number, 0 or more.'],
+  ['context', 'The lines of context must be a whole number from 0 to 100.'],
   ['lines', 'The lines must be a first and a last one, counted from 1.'],
   ['include', 'The patterns to include must be a list of texts.'],
   ['exclude', 'The patterns to exclude must be a list of texts.'],

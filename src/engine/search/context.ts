@@ -21,6 +21,7 @@ export interface SearchContext extends Pick<SearchPorts, 'backtrack' | 'scanPati
   scratch: Scratch;
   stats: SearchStats;
   changed: ChangedPaths;
+  signal: AbortSignal | undefined;
 }
 
 export type Needs<Part extends keyof SearchContext> = Pick<SearchContext, Part>;

@@ -9,7 +9,7 @@ import { languageOfPath } from '../../core/languages';
 import type { Ranking } from '../../core/rank/rank';
 import type { Hit } from '../api';
 import type { Needs } from './context';
-import { type ChunkMatch, type LineMatch, lineExcerpt, type Match } from './matches';
+import { type ChunkMatch, type LineMatch, lineExcerpt, linesAround, type Match } from './matches';
 
 /** How far a hit reaches into the code of a function that the query names, or whose doc it is on. */
 const CODE_ROWS = { named: 40, documented: 4 };
@@ -19,15 +19,17 @@ type Part = Pick<Hit, 'startLine' | 'endLine' | 'text'>;
 export interface Excerpt {
   match: Match;
   definition: Definition | undefined;
-  shown: Part & Pick<Hit, 'language' | 'cell' | 'signature' | 'matches' | 'linesInFile'>;
+  shown: Part & Pick<Hit, 'language' | 'cell' | 'signature' | 'matches' | 'linesInFile' | 'before' | 'after'>;
 }
 
 export class ExcerptReader {
   readonly #context: Needs<'cache' | 'reader' | 'corpus'>;
   readonly #ranking: Ranking;
+  readonly #linesAround: number;
   readonly #texts = new Map<string, Promise<Lines>>();
 
-  constructor(context: Needs<'cache' | 'reader' | 'corpus'>, ranking: Ranking) {
+  constructor(context: Needs<'cache' | 'reader' | 'corpus'>, ranking: Ranking, linesAround: number) {
+    this.#linesAround = linesAround;
     this.#context = context;
     this.#ranking = ranking;
   }
@@ -69,7 +71,9 @@ export class ExcerptReader {
     const { line, inFile } = match;
     const [lines, definition] = await Promise.all([this.#wholeText(match), this.#definitionOf(match, line, line)]);
     const shown = { startLine: line, endLine: line, ...lineExcerpt(lines, match), linesInFile: inFile.lines.length };
-    return { match, definition, shown: { ...shown, ...(await this.#languageAt(match, lines.start(line - 1))) } };
+    const around = this.#linesAround > 0 && linesAround(lines, line, this.#linesAround);
+    const language = await this.#languageAt(match, lines.start(line - 1));
+    return { match, definition, shown: { ...shown, ...around, ...language } };
   }
 
   async #ofChunk(match: ChunkMatch): Promise<Excerpt> {

@@ -1,4 +1,5 @@
 /** Applies a query's conditions to the files of a corpus. It reads only the texts that the index cannot rule out. */
+import { pacer } from '../../core/async';
 import type { Definition } from '../../core/chunking/outline';
 import { wholeName } from '../../core/keyword/terms';
 import { type Condition, conditionsIn, evaluate } from '../../core/query/expression';
@@ -13,6 +14,8 @@ import type { Needs } from './context';
 const BATCH = { docs: 500, chunks: 2500 };
 /** For each batch. With the time to start a worker, a runaway regex is stopped within two seconds. */
 const BACKTRACK_MS = 1400;
+/** A long scan lets other clients' searches in. */
+const TURN_MS = 200;
 const LINES_COUNTED = 20_000;
 
 /** A file's hits, in a query with a phrase or a regex. */
@@ -40,7 +43,7 @@ type Tests = ReadonlyMap<Condition, ConditionTest>;
 type ScanContext = Needs<'cache' | 'reader' | 'backtrack' | 'stats'>;
 
 export async function applyConditions(
-  context: ScanContext & Needs<'corpus' | 'terms' | 'repos' | 'scanPatienceMs' | 'changed'>,
+  context: ScanContext & Needs<'corpus' | 'terms' | 'repos' | 'scanPatienceMs' | 'changed' | 'signal'>,
   query: Query,
   limit: number,
 ): Promise<Filtered> {
@@ -84,7 +87,9 @@ export async function applyConditions(
     else if (verdict) admit(file);
   }
   const deadline = performance.now() + context.scanPatienceMs;
+  const pace = pacer(context.signal, TURN_MS);
   for (let done = 0; done < pending.length && !filtered.stopped; ) {
+    await pace();
     const batch = nextBatch(pending, done);
     const scanned = await scan(context, tests, [...new Set(batch.map(({ content }) => content))]);
     const unfinished = batch.filter((file) => !admit(file, scanned.get(file.content))).length;

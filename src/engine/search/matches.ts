@@ -4,6 +4,7 @@ import type { Lines } from '../../core/chunking/lines';
 import { joinOverlapping, type Span } from '../../core/keyword/highlight';
 import type { Corpus, CorpusFile } from '../../core/rank/corpus';
 import type { RankedChunk, Ranking } from '../../core/rank/rank';
+import { cutAround } from '../../core/wording';
 import type { FileLines } from './filter';
 
 export interface ChunkMatch extends RankedChunk {
@@ -87,4 +88,13 @@ export function lineExcerpt(lines: Lines, { line, inFile }: LineMatch): { text: 
   const text = whole.slice(from, wholeCharacters(from + TARGET_CHUNK));
   const clipped = spans.map(([a, b]): Span => [Math.max(0, a - from), Math.min(text.length, b - from)]);
   return { text, matches: clipped.filter(([a, b]) => a < b) };
+}
+
+export function linesAround(lines: Lines, line: number, count: number): Record<'before' | 'after', string[]> {
+  const rows = (from: number, to: number): string[] =>
+    Array.from({ length: Math.max(0, to - from) }, (_, i) => cutAround(lines.row(from + i), 0, MAX_CHUNK));
+  return {
+    before: rows(Math.max(0, line - 1 - count), line - 1),
+    after: rows(line, Math.min(lines.count, line + count)),
+  };
 }

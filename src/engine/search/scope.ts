@@ -1,7 +1,14 @@
 /** Which repos a query searches. */
 import { type Condition, conditionsIn, evaluate } from '../../core/query/expression';
 import { type Query, valuesOf } from '../../core/query/query';
+import type { SearchOptions } from '../api';
 import type { RepoRecord } from '../storage/records';
+import { unknownRepo } from '../storage/repo-table';
+
+export type Chosen = Pick<SearchOptions, 'repoId' | 'repoIds'>;
+
+export const chosenIds = ({ repoId, repoIds }: Chosen): string[] | undefined =>
+  repoId === undefined ? repoIds : [repoId];
 
 export const NO_SUCH_REPO = 'No indexed repo or ref matches the query’s repo: and rev: filters.';
 
@@ -28,17 +35,20 @@ export function repoMeets(repo: RepoRecord, condition: Condition, all: readonly 
 }
 
 /** The first-added ref of every source, unless the caller or the query names others. */
-export function reposToSearch(all: readonly RepoRecord[], query: Query, repoId: string | undefined): RepoRecord[] {
+export function reposToSearch(all: readonly RepoRecord[], query: Query, chosen: Chosen = {}): RepoRecord[] {
+  const ids = chosenIds(chosen);
+  const unknown = ids?.find((id) => !all.some((repo) => repo.id === id));
+  if (unknown !== undefined) throw unknownRepo(unknown);
   const namesRefs = conditionsIn(query.expression).some(({ name }) => name === 'rev');
-  const namesById = valuesOf(query, 'repo');
+  const namesById = [...valuesOf(query, 'repo'), ...(ids ?? [])];
   // A repo whose first build has failed must not stand for its source, if another does.
   const isDead = ({ index, draft, builds }: RepoRecord): boolean => !index && !draft && builds[0]?.status !== 'running';
   const allowed = all
-    .filter(
-      (repo) =>
-        repo.id === repoId || !isDead(repo) || all.every((other) => other.sourceId !== repo.sourceId || isDead(other)),
+    .filter((repo) =>
+      ids
+        ? ids.includes(repo.id)
+        : !isDead(repo) || all.every((other) => other.sourceId !== repo.sourceId || isDead(other)),
     )
-    .filter((repo) => repoId === undefined || repo.id === repoId)
     .filter((repo) => evaluate(query.expression, (condition) => repoMeets(repo, condition, all)) !== false);
   const firstRef = (sourceId: string): unknown =>
     fullRef(allowed.find((repo) => repo.sourceId === sourceId) as RepoRecord);

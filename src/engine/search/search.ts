@@ -1,5 +1,6 @@
 /** One search, from the parsed query to its hits: retrieve, then rank. */
 
+import { groupBy } from '../../core/collections';
 import { conditionsIn } from '../../core/query/expression';
 import { type Query, soughtPatterns, valuesOf } from '../../core/query/query';
 import { readWords, type Words } from '../../core/query/words';
@@ -26,18 +27,24 @@ export interface SearchParams extends RankOptions {
   explain: boolean;
   weak: boolean;
   limitBy: 'hit' | 'definition';
+  lineLimit?: number;
+  offset: number;
+  context: number;
+  countByFile: boolean;
 }
 
 export async function search(
   context: SearchContext,
   query: Query,
-  params: SearchParams,
+  given: SearchParams,
 ): Promise<Omit<SearchResult, 'notices'>> {
   const { corpus, repos, stats } = context;
-  const { limit } = params;
+  const patterns = soughtPatterns(query);
+  const { offset, lineLimit = given.limit } = given;
+  const limit = offset + (patterns.length > 0 ? lineLimit : given.limit);
+  const params = { ...given, limit };
   const notes: Note[] = [];
   const note = (kind: Note['kind'], message: string): unknown => notes.push({ kind, message });
-  const patterns = soughtPatterns(query);
   const example = query.like ? await findExample(context, query.like) : undefined;
   if (query.like && !example)
     note(
@@ -52,7 +59,7 @@ export async function search(
   const [input, filtered, leftOut] = await timed(stats, 'retrieve', () =>
     Promise.all([
       gatherEvidence(context, words, isExact ? 'keyword' : params.mode, notes),
-      applyConditions(context, query, limit),
+      applyConditions(context, query, params.countByFile ? Number.POSITIVE_INFINITY : limit),
       findLeftOut(context, query),
     ]),
   );
@@ -74,10 +81,10 @@ export async function search(
   });
 
   const strong = isCut ? ranking.strong(all) : all;
+  const countOf = (left: readonly Match[], count: number): number =>
+    params.limitBy === 'definition' ? countInDefinitions(left, count) : count;
   const { excerpts, matches } = await timed(stats, 'excerpts', () =>
-    new ExcerptReader(context, ranking).best(strong, (left) =>
-      params.limitBy === 'definition' ? countInDefinitions(left, limit) : limit,
-    ),
+    new ExcerptReader(context, ranking, params.context).best(strong, (left) => countOf(left, limit)),
   );
   const shown = matches.slice(0, excerpts.length);
   const { stopped } = filtered;
@@ -88,7 +95,9 @@ export async function search(
   } else if (shown.length > 0 && isWeak(input, ranking))
     note('meaning', 'Only weak matches by meaning were found. Try other words.');
   if (asksForSomething || query.like) notes.push(...notesOnLeftOut(leftOut));
-  const hits = await toHits(context, excerpts, matches.slice(shown.length), params.explain ? ranking : undefined);
+  const page = excerpts.slice(offset && countOf(matches, offset));
+  const hits = await toHits(context, page, matches.slice(shown.length), params.explain ? ranking : undefined);
+  const counts = groupBy(patterns.length > 0 ? matches : page.map(({ match }) => match), ({ file }) => file);
   if (hits.some(({ cell }) => cell) || (asksForSomething && hits.length === 0 && hasNotebookInScope(context, query)))
     note('notebook', 'In a notebook, lines count in the text of its cells. Outputs are not searched.');
   return {
@@ -99,7 +108,12 @@ export async function search(
     patterns,
     hasWeak: hasUnread || all.length > strong.length,
     hasMore: matches.length > shown.length || stopped?.why === 'enough',
-    ...(patterns.length > 0 && { total: { lines: matches.length, isCapped: stopped !== undefined } }),
+    ...(patterns.length > 0 && {
+      total: { lines: matches.length, files: counts.size, isCapped: stopped !== undefined },
+    }),
+    ...(params.countByFile && {
+      files: [...counts].map(([{ repoId, path }, { length }]) => ({ repoId, path, count: length })),
+    }),
     facets: facetsOf(
       (patterns.length > 0 ? matches : shown).map(({ file }) => file),
       repos,

@@ -3,6 +3,7 @@
 import { hasCode, TidemarkError } from '../../core/errors';
 import type { FolderMap } from '../../core/graph/folder-map';
 import { type ChosenModel, keyName } from '../../core/models/choice';
+import { type OwnModel, withOwnModel } from '../../core/models/own-model';
 import { tidyPath } from '../../core/paths';
 import { parseQuery } from '../../core/query/query';
 import { Scratch } from '../../core/rank/scratch';
@@ -20,14 +21,17 @@ import type {
   NeighbourhoodOptions,
   Note,
   Noticed,
+  Outline,
   Place,
   Related,
   SearchOptions,
   SearchResult,
+  SymbolOptions,
   SymbolUses,
 } from '../api';
 import type { Overlay } from '../graph/baselines';
 import { Explorer, type GraphArguments } from '../graph/explorer';
+import { outline } from '../graph/outline';
 import type { ChangedPaths } from '../history/search';
 import type { SearchPorts } from '../ports';
 import { GRAPH_ARGUMENTS, parsed, SEARCH_OPTIONS } from '../repos/settings';
@@ -41,6 +45,12 @@ import { noticesAbout } from './notices';
 import { NO_SUCH_REPO, reposToSearch } from './scope';
 import { search } from './search';
 import { VectorSearch } from './vector-search';
+
+interface SearchExtras {
+  /** What the query's `changed:` filters stand for. */
+  changed?: ChangedPaths;
+  ownModel?: OwnModel;
+}
 
 export class Searcher {
   readonly #ports: SearchPorts;
@@ -78,7 +88,7 @@ export class Searcher {
   prepare(repoId: string | undefined, { readsAhead = false } = {}): Promise<void> {
     return this.#reading(repoId, async (all) => {
       const load = (id: string | undefined): Promise<void> =>
-        this.#overWholeRepos(reposToSearch(all, parseQuery(''), id), async (repos) => {
+        this.#overWholeRepos(reposToSearch(all, parseQuery(''), { repoId: id }), async (repos) => {
           const corpus = await this.#cache.corpusOf(repos);
           await this.#vectorSearch.prepare(corpus, repos);
           if (readsAhead) await this.#cache.readAhead(corpus);
@@ -90,12 +100,17 @@ export class Searcher {
     });
   }
 
-  /** `changed` says what the query's `changed:` filters stand for. */
-  async search(typed: string, options: SearchOptions = {}, changed: ChangedPaths = new Map()): Promise<SearchResult> {
-    const { repoId, ...params } = parsed(SEARCH_OPTIONS, options);
+  async search(
+    typed: string,
+    options: SearchOptions = {},
+    { changed = new Map(), ownModel }: SearchExtras = {},
+  ): Promise<SearchResult> {
+    const { signal, ...params } = parsed(SEARCH_OPTIONS, options);
     const [query, stats] = [parseQuery(String(typed ?? '')), emptyStats()];
-    return this.#reading(repoId, (all) =>
-      this.#overWholeRepos(reposToSearch(all, query, repoId), async (repos, damaged) => {
+    const chosen = (all: RepoRecord[]): RepoRecord[] =>
+      reposToSearch(all, query, params).map((repo) => (ownModel ? withOwnModel(repo, ownModel) : repo));
+    return this.#reading(undefined, (all) =>
+      this.#overWholeRepos(chosen(all), async (repos, damaged) => {
         const reader = this.#cache.blocks.reader(stats);
         const corpus = await timed(stats, 'open', () => this.#cache.corpusOf(repos, reader));
         const { backtrack, scanPatienceMs } = this.#ports;
@@ -113,6 +128,7 @@ export class Searcher {
           backtrack,
           scanPatienceMs,
           changed,
+          signal,
         };
         const result = await search(context, query, params);
         // Not after a failure, when a part of the search may still be writing to them.
@@ -146,15 +162,17 @@ export class Searcher {
     });
   }
 
-  symbol(repoId: string, name: string, options: Abortable = {}): Promise<SymbolUses> {
+  outline(repoId: string, path = ''): Promise<Outline> {
+    return this.#about(repoId, (repo) => outline(this.#cache, repo, tidyPath(String(path))));
+  }
+
+  symbol(repoId: string, name: string, options: SymbolOptions = {}): Promise<SymbolUses> {
     return this.#about(repoId, (repo) => this.#explorer.symbol(repo, String(name), checked(options)));
   }
 
   findSymbols(typed: string): Promise<(Place & { repoId: string })[]> {
     return this.#reading(undefined, (all) =>
-      this.#overWholeRepos(reposToSearch(all, parseQuery(''), undefined), (repos) =>
-        this.#explorer.findSymbols(repos, typed),
-      ),
+      this.#overWholeRepos(reposToSearch(all, parseQuery('')), (repos) => this.#explorer.findSymbols(repos, typed)),
     );
   }
 
@@ -237,11 +255,12 @@ export class Searcher {
 }
 
 function checked(asked: object | null): GraphArguments {
-  const { line, depth, name, folder, signal } = parsed(GRAPH_ARGUMENTS, asked ?? {});
+  const { line, depth, name, path, folder, signal } = parsed(GRAPH_ARGUMENTS, asked ?? {});
   return {
     line: line ?? undefined,
     depth: depth ?? undefined,
     name: name ?? undefined,
+    path: path ? tidyPath(path) : undefined,
     signal: signal ?? undefined,
     folder: tidyPath(folder),
   };

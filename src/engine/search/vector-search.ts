@@ -120,7 +120,7 @@ export class VectorSearch {
       )
       .map(
         ({ name }) =>
-          `${name}: some vectors are missing from storage, so parts can be found by keywords only. Verify or update the repo to repair it.`,
+          `${name}: some vectors are missing from storage, so parts can be found by keywords only. An update repairs it.`,
       );
   }
 
@@ -158,7 +158,7 @@ export class VectorSearch {
   async #embedQuery(model: ChosenModel, text: string): Promise<Vector | undefined> {
     if (!isRemote(model)) return (await this.#localModel(model).peek()?.embed([text], 'query'))?.[0];
     const { models, bus, providerPatienceMs } = this.#ports;
-    const asking = models(model, await this.#secrets.get(keyName(model))).embed([text], 'query');
+    const asking = models(model, model.key ?? (await this.#secrets.get(keyName(model)))).embed([text], 'query');
     const answered = new AbortController();
     const vectors = await Promise.race([asking, sleep(providerPatienceMs, answered.signal)]).finally(() =>
       answered.abort(),

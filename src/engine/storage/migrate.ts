@@ -18,15 +18,15 @@ import { Snapshots } from './snapshots';
 const MIGRATED: readonly TableName[] = ['snapshotRoots', 'treeNodes', 'segmentFiles', 'vectorFiles'];
 const TEXTS_PER_SEGMENT = 500;
 
+export async function migrateIfDue({ store, locks, bus }: Pick<EnginePorts, 'store' | 'locks' | 'bus'>): Promise<void> {
+  if ((await Promise.all(LEGACY_TABLES.map((table) => store.keys(table)))).every((keys) => keys.length === 0)) return;
+  const run = (): Promise<void> => migrate(store, (done, total) => bus.send({ type: 'migration', done, total }));
+  await locks.hold('tidemark/migration', 'exclusive', run).finally(() => bus.send({ type: 'migration-ended' }));
+}
+
 /** The same store, where the first use of an index waits for the migration. Repos can be listed meanwhile. */
 export function migratingStore({ store, locks, bus }: Pick<EnginePorts, 'store' | 'locks' | 'bus'>): Store {
-  const isDue = async (): Promise<boolean> =>
-    (await Promise.all(LEGACY_TABLES.map((table) => store.keys(table)))).some((keys) => keys.length > 0);
-  const migrated = untilItWorks(async () => {
-    if (!(await isDue())) return;
-    const run = (): Promise<void> => migrate(store, (done, total) => bus.send({ type: 'migration', done, total }));
-    await locks.hold('tidemark/migration', 'exclusive', run).finally(() => bus.send({ type: 'migration-ended' }));
-  });
+  const migrated = untilItWorks(() => migrateIfDue({ store, locks, bus }));
   const using = <T>(tables: TableName[], use: () => Promise<T>): Promise<T> =>
     tables.some((table) => MIGRATED.includes(table)) ? migrated().then(use) : use();
   return {

@@ -5,10 +5,7 @@ import type { Store } from '../ports';
 import type { Records, RecordTable } from './records';
 
 export function damaged(): TidemarkError {
-  return new TidemarkError(
-    'storage-damaged',
-    'A part of the index is missing from storage. Verify or update the repo to repair it.',
-  );
+  return new TidemarkError('storage-damaged', 'A part of the index is missing from storage. An update repairs it.');
 }
 
 export function unlessDamaged(error: unknown): undefined {

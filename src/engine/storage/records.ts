@@ -111,6 +111,8 @@ export interface RepoRecord {
   /** What the live index was built from. A folder may since have been switched to another. */
   ref: string | null;
   root: string;
+  /** Of a folder on disk. */
+  path?: string;
   addedAt: number;
   settings: RepoSettings;
   /** The pointer, which moves last. */

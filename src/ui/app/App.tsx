@@ -1,5 +1,6 @@
 import { Command, Keyboard, Settings, Share2 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { WHERE_KEPT } from '../../client/host';
 import * as state from '../../client/state';
 import { closePage, view } from '../../client/view';
 import { Guarded } from '../controls/Guarded';
@@ -14,7 +15,7 @@ import { Welcome } from '../welcome/Welcome';
 import { showHelp, showPalette } from './commands';
 import { DropTarget } from './DropTarget';
 import { Dialogs } from './dialogs';
-import { NewVersion, OfflineMark } from './OfflineStatus';
+import { NewVersion, StorageMark } from './OfflineStatus';
 import { Toast } from './toast';
 import { useKeys } from './use-keys';
 import { Workspace } from './Workspace';
@@ -23,6 +24,7 @@ import './app.css';
 export function App(): ReactNode {
   const repos = useObserved(state.repos);
   const problem = useObserved(state.startProblem);
+  const daemonProblem = useObserved(state.daemonProblem);
   const migration = useObserved(state.migration);
   useKeys();
   const shown = useObserved(view);
@@ -42,7 +44,7 @@ export function App(): ReactNode {
           </Guarded>
         )}
         <div className="top-actions">
-          <OfflineMark />
+          <StorageMark />
           {hasRepos && <IconButton icon={Share2} label="Share" onClick={() => showShare(page ?? shown.in)} />}
           {hasRepos && (
             <IconButton icon={Command} label="Go to a file, symbol or command (Ctrl+K)" onClick={() => showPalette()} />
@@ -53,13 +55,16 @@ export function App(): ReactNode {
           <IconButton icon={Settings} label="Settings" onClick={showSettings} />
         </div>
       </header>
-      <Problem message={problem?.message}>
+      <Problem message={daemonProblem?.message} />
+      <Problem message={daemonProblem ? undefined : problem?.message}>
         <button type="button" onClick={() => location.reload()}>
           Reload
         </button>
       </Problem>
       {repos && page && !isLink && !repos.some(({ id }) => id === page) && (
-        <Problem message="This address is of a repo that is not in this browser. Add the repo first, or ask for the link that Share gives.">
+        <Problem
+          message={`This address is of a repo that is not ${WHERE_KEPT}. Add the repo first, or ask for the link that Share gives.`}
+        >
           <button type="button" onClick={closePage}>
             Dismiss
           </button>

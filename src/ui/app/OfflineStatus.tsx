@@ -1,17 +1,32 @@
-import { CloudCheck } from 'lucide-react';
+import { AppWindow, CloudCheck, HardDrive } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { isOnDaemon } from '../../client/host';
 import { isReadyOffline, newVersion, switchTo } from '../../client/offline';
 import type { Repo } from '../../engine/api';
 import { useObserved } from '../controls/hooks';
 
-export function OfflineMark(): ReactNode {
+/** Says which side holds the index. */
+export function StorageMark(): ReactNode {
+  const isReady = useObserved(isReadyOffline);
+  const [Icon, words, title] = isOnDaemon
+    ? [HardDrive, 'Index in the daemon', 'The tidemark command and your agents use the same index.']
+    : [
+        AppWindow,
+        'Index in this browser',
+        'The tidemark command has an index of its own. tidemark open shows that one.',
+      ];
   return (
-    <span role="status" className="row dim figures wide-only">
-      {useObserved(isReadyOffline) && (
-        <>
-          <CloudCheck size={15} /> Ready offline
-        </>
-      )}
+    <span className="row dim figures wide-only">
+      <span className="row" title={title}>
+        <Icon size={15} /> {words}
+      </span>
+      <span role="status" className="row">
+        {isReady && (
+          <>
+            <CloudCheck size={15} /> Ready offline
+          </>
+        )}
+      </span>
     </span>
   );
 }

@@ -1,5 +1,7 @@
 /** What stands between a question about history and its answer: a download, a failure, or a history that is cut short. */
+
 import { type DependencyList, type ReactNode, useReducer } from 'react';
+import { WHERE_KEPT } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import type { Failure } from '../../core/errors';
@@ -57,7 +59,7 @@ export function Deepen({ repoId, at }: { repoId: string; at?: string }): ReactNo
   const ask = (): void =>
     confirm({
       title: 'Download more history?',
-      consequence: 'This can be up to 256 MB at a time, and is kept in this browser until the repo is removed.',
+      consequence: `This can be up to 256 MB at a time, and is kept ${WHERE_KEPT} until the repo is removed.`,
       verb: 'Download',
       isHarmless: true,
       whileActing: <HistoryDownload repoId={repoId} />,

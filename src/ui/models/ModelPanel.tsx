@@ -1,4 +1,5 @@
 import { type ComponentProps, type ReactNode, useState } from 'react';
+import { isOnDaemon, WHERE_KEPT } from '../../client/host';
 import { storeModelFolder } from '../../client/model-cache';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
@@ -103,7 +104,7 @@ export function ModelPanel({ repo }: { repo: Repo }): ReactNode {
           onChange={({ target }) => setModel(startingPoint(target.value))}
         >
           <option value="built-in">Built-in: instant and private</option>
-          <optgroup label="In this browser">
+          <optgroup label={isOnDaemon ? 'On this machine' : 'In this browser'}>
             {Object.entries(CATALOGUE).map(([name, known]) => (
               <option key={name} value={name}>
                 {known?.label}, {known?.megabytes} MB
@@ -142,7 +143,7 @@ export function ModelPanel({ repo }: { repo: Repo }): ReactNode {
       {isRemote(model) && (
         <>
           <div className="field-pair">
-            {field('Key', 'key', { type: 'password', placeholder: isKeyKept ? 'kept in this browser' : undefined })}
+            {field('Key', 'key', { type: 'password', placeholder: isKeyKept ? `kept ${WHERE_KEPT}` : undefined })}
             {field('Batch size', 'batchSize', { type: 'number', min: 1, placeholder: 'the provider’s usual' })}
             {field('Dimensions', 'dimensions', { type: 'number', min: 1, placeholder: 'the model’s own' })}
           </div>
@@ -152,7 +153,7 @@ export function ModelPanel({ repo }: { repo: Repo }): ReactNode {
               checked={model.rememberKey ?? isKeyKept}
               onChange={({ target }) => change({ rememberKey: target.checked })}
             />{' '}
-            Keep the key in this browser
+            Keep the key {WHERE_KEPT}
           </label>
         </>
       )}
@@ -162,9 +163,11 @@ export function ModelPanel({ repo }: { repo: Repo }): ReactNode {
         <span role="status" className="grow">
           {works === model && !act.failure && 'The connection works.'}
         </span>
-        <button type="button" disabled={act.pending} onClick={() => act.run(isRemote(model) ? test : openFolder)}>
-          {isRemote(model) ? 'Test connection' : 'Open a model folder'}
-        </button>
+        {(isRemote(model) || !isOnDaemon) && (
+          <button type="button" disabled={act.pending} onClick={() => act.run(isRemote(model) ? test : openFolder)}>
+            {isRemote(model) ? 'Test connection' : 'Open a model folder'}
+          </button>
+        )}
         <button type="submit" className="primary" disabled={act.pending || priced?.model !== model}>
           Use this model
         </button>

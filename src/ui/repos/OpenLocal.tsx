@@ -1,8 +1,10 @@
 import { FileArchive, FolderOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { isOnDaemon } from '../../client/host';
 import type { Repo } from '../../engine/api';
 import { useAction } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
+import { askForPath } from './FolderPathDialog';
 import { pickArchive, pickFolder } from './local-files';
 
 export function OpenLocal({ onAdded }: { onAdded?(): void }): ReactNode {
@@ -10,13 +12,15 @@ export function OpenLocal({ onAdded }: { onAdded?(): void }): ReactNode {
   return (
     <>
       <div className="row open-local">
-        <button type="button" onClick={() => open.run(pickFolder)}>
+        <button type="button" onClick={() => (isOnDaemon ? askForPath(onAdded) : open.run(pickFolder))}>
           <FolderOpen size={15} /> Open folder
         </button>
         <button type="button" onClick={() => open.run(pickArchive)}>
           <FileArchive size={15} /> Open archive or index
         </button>
-        <span className="dim">{open.pending ? 'Opening…' : 'or drop one anywhere'}</span>
+        <span className="dim">
+          {open.pending ? 'Opening…' : isOnDaemon ? 'or drop an archive anywhere' : 'or drop one anywhere'}
+        </span>
       </div>
       <Problem message={open.failure?.message} />
     </>

@@ -79,7 +79,7 @@ export function RepoSettingsForm({ repo, close }: { repo: Repo; close(): void })
           key={settings.checkoutPath}
           name="checkoutPath"
           defaultValue={settings.checkoutPath}
-          placeholder="/home/me/code/project"
+          placeholder={repo.path ?? '/home/me/code/project'}
           spellCheck={false}
         />
       </label>

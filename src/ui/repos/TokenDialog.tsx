@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useRef } from 'react';
+import { WHERE_KEPT } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { type Failure, TidemarkError } from '../../core/errors';
@@ -42,7 +43,7 @@ export function TokenFields({ isKept = false }: { isKept?: boolean }): ReactNode
         />
       </label>
       <label className="check">
-        <input name="remember" type="checkbox" defaultChecked={isKept} /> Keep it in this browser
+        <input name="remember" type="checkbox" defaultChecked={isKept} /> Keep it {WHERE_KEPT}
       </label>
       <p className="dim">
         Read access is enough. It is sent to this git host alone

@@ -1,7 +1,7 @@
 /** Getting folders and archives from the user: pickers, drops and permissions, which only the page can handle. */
 
-import { addLocal, tidemark, uploadOf } from '../../client/page-api';
-import { askEngine } from '../../client/workers';
+import { isOnDaemon } from '../../client/host';
+import { tidemark, uploadOf } from '../../client/page-api';
 import { TidemarkError } from '../../core/errors';
 import { MAGIC } from '../../core/index-file';
 import type { Repo } from '../../engine/api';
@@ -36,7 +36,9 @@ export async function pickFolder(): Promise<Repo | undefined> {
 
 export async function pickUpload(into?: string): Promise<Repo | undefined> {
   const files = await chooseFiles({ webkitdirectory: true });
-  return files.length > 0 ? askingToReplace((options) => addLocal(uploadOf(files), { ...options, into })) : undefined;
+  return files.length > 0
+    ? askingToReplace((options) => tidemark.addLocal(uploadOf(files), { ...options, into }))
+    : undefined;
 }
 
 export async function pickArchive(repoId?: string): Promise<Repo | undefined> {
@@ -49,12 +51,12 @@ async function addFile(file: File, into?: string): Promise<Repo | undefined> {
   return askingToReplace((options) =>
     isIndex
       ? tidemark.importIndex(file, { ...options, into })
-      : addLocal({ kind: 'archive', file }, { ...options, into }),
+      : tidemark.addLocal({ kind: 'archive', file }, { ...options, into }),
   );
 }
 
 export async function reconnect(repoId: string): Promise<Repo> {
-  const handle = (await askEngine<unknown>((engine) => engine.folderLocation(repoId))) as FileSystemDirectoryHandle;
+  const handle = (await tidemark.folderLocation(repoId)) as FileSystemDirectoryHandle;
   if ((await handle.requestPermission({ mode: 'read' })) === 'granted') return tidemark.addFolder(handle);
   throw new TidemarkError(
     'no-permission',
@@ -69,10 +71,15 @@ export function addDropped({ items }: DataTransfer): Promise<unknown> {
     dropped.map(async (item) => {
       const [entry, file, pending] = [item.webkitGetAsEntry(), item.getAsFile(), item.getAsFileSystemHandle?.()];
       if (!entry?.isDirectory) return addFile(file as File);
+      if (isOnDaemon)
+        throw new TidemarkError(
+          'bad-argument',
+          'A browser does not tell where a dropped folder is. Type its path under Add repo.',
+        );
       const handle = await pending;
       return handle
         ? tidemark.addFolder(handle as FileSystemDirectoryHandle)
-        : addLocal({ kind: 'upload', files: await filesUnder(entry) });
+        : tidemark.addLocal({ kind: 'upload', files: await filesUnder(entry) });
     }),
   );
 }

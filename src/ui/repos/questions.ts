@@ -1,3 +1,4 @@
+import { WHERE_KEPT } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import { hasCode, toFailure } from '../../core/errors';
 import type { ReplaceOptions, Repo } from '../../engine/api';
@@ -7,7 +8,7 @@ export function confirmRemove({ id, name, ref, source }: Repo): void {
   const isTag = 'ref' in source && source.ref.startsWith('refs/tags/');
   confirm({
     title: `Remove ${name}${ref ? ` at ${isTag ? 'the tag ' : ''}${ref}` : ''}?`,
-    consequence: 'Its index is deleted from this browser. The source itself is not touched.',
+    consequence: `Its index ${WHERE_KEPT} is deleted. The source itself is not touched.`,
     verb: 'Remove',
     act: () => tidemark.remove(id),
   });

@@ -7,9 +7,9 @@ import type { Repo } from '../../engine/api';
 import { showDialog } from '../app/dialogs';
 import { copyText } from '../app/toast';
 import { Dialog } from '../controls/Dialog';
-import { Form } from '../controls/Form';
 import { useAction } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
+import { PathForm } from '../controls/PathForm';
 import { Problem } from '../controls/Problem';
 
 interface Props {
@@ -20,9 +20,10 @@ interface Props {
 export function ExcerptActions({ repo, excerpt }: Props): ReactNode {
   const { source, index, settings } = repo;
   const { path, startLine, endLine } = excerpt;
+  const checkoutPath = settings.checkoutPath || repo.path;
   const openInEditor = (): void =>
-    settings.checkoutPath
-      ? location.assign(vsCodeUrl(settings.checkoutPath, excerpt))
+    checkoutPath
+      ? location.assign(vsCodeUrl(checkoutPath, excerpt))
       : showDialog((close) => <CheckoutDialog repo={repo} excerpt={excerpt} close={close} />);
   return (
     <>
@@ -64,20 +65,7 @@ function CheckoutDialog({ repo, excerpt, close }: Props & { close(): void }): Re
   return (
     <Dialog title="Open in VS Code" onClose={close}>
       <p>A browser cannot see where a folder is. Say once where {repo.name} is checked out on this machine.</p>
-      <Form className="row" onSend={save.run}>
-        <input
-          name="path"
-          className="grow"
-          required
-          aria-label="Full path of the checkout"
-          placeholder="/home/me/code/project"
-          data-autofocus
-          spellCheck={false}
-        />
-        <button type="submit" className="primary">
-          Open
-        </button>
-      </Form>
+      <PathForm label="Full path of the checkout" onSend={save.run} />
       <Problem message={save.failure?.message} />
     </Dialog>
   );

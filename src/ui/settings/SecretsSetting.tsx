@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { WHERE_KEPT } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { useAction, useObserved } from '../controls/hooks';
@@ -11,7 +12,7 @@ export function SecretsSetting(): ReactNode {
     <section aria-label="Tokens and keys">
       <h3>Tokens and keys</h3>
       <p className="dim">
-        {secrets.length > 0 ? 'These are kept in this browser, unencrypted.' : 'None is kept in this browser.'}
+        {secrets.length > 0 ? `These are kept ${WHERE_KEPT}, unencrypted.` : `None is kept ${WHERE_KEPT}.`}
       </p>
       {secrets.map(({ id, kind, for: owner }) => (
         <div key={id} className="row">

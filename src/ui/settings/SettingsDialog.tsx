@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { isOnDaemon } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import type { Preferences } from '../../engine/api';
@@ -42,7 +43,7 @@ function SettingsDialog({ close }: { close(): void }): ReactNode {
           commits behind
         </label>
       </section>
-      <ProxySetting proxy={preferences.gitProxy} save={(gitProxy) => save.run({ gitProxy })} />
+      {!isOnDaemon && <ProxySetting proxy={preferences.gitProxy} save={(gitProxy) => save.run({ gitProxy })} />}
       <ExcludeSetting exclude={preferences.exclude} save={(exclude) => save.run({ exclude })} />
       <section>
         <h3>File cards</h3>
@@ -62,7 +63,7 @@ function SettingsDialog({ close }: { close(): void }): ReactNode {
       <ModelsSetting />
       <SecretsSetting />
       <StorageSetting />
-      <Bookmarklet />
+      {!isOnDaemon && <Bookmarklet />}
       <a className="link" href="licences.txt" target="_blank" rel="noreferrer">
         Licences of the model, grammars and libraries
       </a>

@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { eraseEverything } from '../../client/erase';
+import { isOnDaemon } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { byteSize } from '../../core/wording';
@@ -18,15 +19,9 @@ function confirmErase(): void {
 
 export function StorageSetting(): ReactNode {
   const repos = useObserved(state.repos) ?? [];
-  const [asked, setAsked] = useState(false);
-  const keep = useAction(() => navigator.storage.persist().then(() => setAsked(true)));
   const { value: sizes } = useLoaded(
     () => Promise.all(repos.map(({ id }) => tidemark.storedBytes(id))),
     [repos.length],
-  );
-  const { value: browser } = useLoaded(
-    async () => ({ ...(await navigator.storage.estimate()), isKept: await navigator.storage.persisted() }),
-    [asked],
   );
   return (
     <section>
@@ -41,6 +36,24 @@ export function StorageSetting(): ReactNode {
           </li>
         ))}
       </ul>
+      {isOnDaemon ? (
+        <p className="dim">The daemon keeps these on disk. What repos share is stored once.</p>
+      ) : (
+        <BrowserStorage />
+      )}
+    </section>
+  );
+}
+
+function BrowserStorage(): ReactNode {
+  const [asked, setAsked] = useState(false);
+  const keep = useAction(() => navigator.storage.persist().then(() => setAsked(true)));
+  const { value: browser } = useLoaded(
+    async () => ({ ...(await navigator.storage.estimate()), isKept: await navigator.storage.persisted() }),
+    [asked],
+  );
+  return (
+    <>
       <p className="dim" role="status">
         {browser &&
           `${byteSize(browser.usage ?? 0)} in all, with the app and its model. What repos share is stored once. `}
@@ -61,6 +74,6 @@ export function StorageSetting(): ReactNode {
         </button>
       </div>
       <Problem message={keep.failure?.message} />
-    </section>
+    </>
   );
 }

@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useRef } from 'react';
+import { WHERE_KEPT } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { NO_PAGE, navigate, type View, view } from '../../client/view';
@@ -118,7 +119,7 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
                 ? 'An index file, with the source code in it,'
                 : `The files of ${link.ref ?? 'the default branch'}${link.compare || link.log || link.blame || link.at || pullIn(link.repo ?? '') ? ', and the history that the link needs,' : ', without history,'}`}{' '}
               will be downloaded from <strong>{url.host}</strong>
-              {proxy && !link.index && ` (through ${proxy} if need be)`} and kept in this browser.
+              {proxy && !link.index && ` (through ${proxy} if need be)`} and kept {WHERE_KEPT}.
               {link.root && ` Only ${link.root}/ is indexed.`} Nothing has been contacted yet.
             </span>
             <code>{url.href}</code>

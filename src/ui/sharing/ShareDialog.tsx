@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { isOnDaemon } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { formatView, view } from '../../client/view';
@@ -15,7 +16,7 @@ export function showShare(repoId: string | undefined): void {
 }
 
 function linkFor({ id, source, root }: Repo): string | undefined {
-  if (source.kind !== 'remote') return undefined;
+  if (source.kind !== 'remote' || isOnDaemon) return undefined;
   const { q, mode, file, lines, at, blame, in: open, ...page } = view.get();
   // A comparison with an earlier index, or with another repo, exists only in this browser.
   const isPortable = page.log === id || (page.compare === id && /^(ref:|parent$|target$)/.test(page.base ?? 'ref:'));
@@ -60,7 +61,7 @@ function ShareDialog({ first, close }: { first: string | undefined; close(): voi
         <p className="dim">
           {link
             ? 'Whoever opens it indexes the repo in their own browser. It holds no token.'
-            : 'This repo has no URL that another machine could open. Share an index file instead.'}
+            : `This ${isOnDaemon ? 'page' : 'repo'} has no URL that another machine could open. Share an index file instead.`}
         </p>
         {link && (
           <div className="row">

@@ -1,5 +1,6 @@
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { isOnDaemon } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import { navigate } from '../../client/view';
 import { useAction } from '../controls/hooks';
@@ -17,7 +18,11 @@ export function Welcome(): ReactNode {
   return (
     <main className="welcome">
       <h1>Code search that knows how fresh it is</h1>
-      <p className="lead">Your code is indexed in this tab and stays in this browser. No server, account or key.</p>
+      <p className="lead">
+        {isOnDaemon
+          ? 'Your code is indexed on this machine, where the tidemark command and your agents share the index.'
+          : 'Your code is indexed in this tab and stays in this browser. No server, account or key.'}
+      </p>
       <LostRepos />
       <AddRemoteForm />
       <section className="sample" aria-label="Sample">

@@ -1,0 +1,58 @@
+/** The engine's ports on one thread, which is quicker to start than the daemon's workers. */
+import { runInNewContext } from 'node:vm';
+import { BUILT_IN_FINGERPRINTS } from '../../src/adapters/embedders/built-in';
+import { loadWordEmbedder } from '../../src/adapters/embedders/word-table';
+import { diskFolders } from '../../src/adapters/node/disk-folder';
+import { gitFetch } from '../../src/adapters/node/git-network';
+import { RemoteEmbedder } from '../../src/adapters/providers/remote-embedder';
+import { Kernel } from '../../src/adapters/simd/kernel';
+import { createSources } from '../../src/adapters/sources';
+import { TreeSitterParser } from '../../src/adapters/syntax/parser';
+import { untilItWorks } from '../../src/core/async';
+import { backtrack } from '../../src/core/query/backtrack';
+import { Analyser } from '../../src/engine/analysis/analyser';
+import { migratingStore } from '../../src/engine/storage/migrate';
+
+export const unwatchedFolders = diskFolders({ watches: false });
+
+async function backtrackInterruptibly(pattern, texts, timeout) {
+  const reported = [];
+  const run = () => backtrack(pattern, texts, (found) => reported.push(found));
+  try {
+    return { found: runInNewContext('run()', { run }, { timeout }), isWhole: true };
+  } catch (error) {
+    if (error.code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    return { found: reported.flat(), isWhole: false };
+  }
+}
+
+/** The parsers and the word table are loaded once, for all the stores that are then opened. */
+export function portsOnOneThread(assets) {
+  const shared = {
+    parser: new TreeSitterParser(assets.load),
+    providerPatienceMs: 45_000,
+    models: (model, key) => new RemoteEmbedder(model, key),
+    fingerprints: BUILT_IN_FINGERPRINTS,
+    scanPatienceMs: 120_000,
+    backtrack: backtrackInterruptibly,
+    loadScanner: untilItWorks(() => Kernel.load(assets.load)),
+    loadWordEmbedder: untilItWorks(() => loadWordEmbedder(assets.load)),
+  };
+  return ({ clones, ...storage }) => {
+    const store = migratingStore(storage);
+    const platform = {
+      network: { send: gitFetch() },
+      clones,
+      store,
+      folders: unwatchedFolders,
+      loadAsset: assets.load,
+    };
+    return {
+      ...shared,
+      ...storage,
+      store,
+      analysers: new Analyser({ ...shared, store }),
+      sources: createSources(platform),
+    };
+  };
+}

@@ -1,0 +1,28 @@
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { TidemarkError } from '../../core/errors';
+import { gitDirLink } from '../../core/source/git-config';
+
+export function realFolder(path: string): string {
+  const stats = existsSync(path) ? statSync(path) : undefined;
+  if (!stats) throw new TidemarkError('source-missing', `${path} does not exist. Give the path of a folder.`);
+  if (!stats.isDirectory())
+    throw new TidemarkError('bad-argument', `${path} is a file, not a folder. Give the folder that holds it.`);
+  return realpathSync.native(path);
+}
+
+function isCheckoutTop(folder: string): boolean {
+  const dotGit = join(folder, '.git');
+  const isLink = statSync(dotGit, { throwIfNoEntry: false })?.isFile();
+  const link = isLink ? gitDirLink(readFileSync(dotGit, 'utf8')) : undefined;
+  return existsSync(resolve(folder, link ?? '.git', 'HEAD'));
+}
+
+/** The top of the checkout that holds a folder, or the folder itself if none does. `folder` is a real path. */
+export function checkoutTop(folder: string): string {
+  for (let above = folder; basename(above) !== '.git'; above = dirname(above)) {
+    if (isCheckoutTop(above)) return above;
+    if (above === dirname(above)) break;
+  }
+  return folder;
+}

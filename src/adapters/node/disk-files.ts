@@ -1,0 +1,47 @@
+/** What the cache keeps in plain files: segments and vectors, which any thread can read and write, and clones. */
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Store } from '../../engine/ports';
+import { type FileTable, PAGE_BYTES } from '../../engine/storage/records';
+import type { CloneStore } from '../git/clone';
+import { readPaged, withChecksums } from './paged-file';
+import { cannotWrite, readSealed, sealed, unlessLost, writeWhole } from './sealed-file';
+
+export const CLONES = 'clones';
+
+/** It takes writes to the tables of files alone. */
+export function diskFiles(folder: string, onDamage: () => void): Pick<Store, 'read' | 'write'> {
+  const pathOf = (table: string, key: string): string => join(folder, table, encodeURIComponent(key));
+  return {
+    read: async (table, key, offset, length) =>
+      unlessLost(pathOf(table, key), onDamage, () => readPaged(pathOf(table, key), PAGE_BYTES[table], offset, length)),
+    async write(writes) {
+      for (const { table, key, value } of writes) {
+        if (value === undefined) rmSync(pathOf(table, key), { force: true });
+        else writeWhole(pathOf(table, key), withChecksums(value as Uint8Array, PAGE_BYTES[table as FileTable]));
+      }
+    },
+  };
+}
+
+export function diskClones(folder: string, onDamage: () => void): CloneStore {
+  return {
+    open(sourceId) {
+      const clone = join(folder, CLONES, sourceId);
+      return {
+        read: async (name) => readSealed(join(clone, name), onDamage),
+        async write(name, data) {
+          try {
+            if (!existsSync(clone)) mkdirSync(clone);
+          } catch (error) {
+            throw cannotWrite(folder, error);
+          }
+          writeWhole(join(clone, name), sealed(data));
+        },
+        delete: async (name) => rmSync(join(clone, name), { force: true }),
+        commit: async () => {},
+      };
+    },
+    delete: async (sourceId) => rmSync(join(folder, CLONES, sourceId), { recursive: true, force: true }),
+  };
+}

@@ -1,0 +1,143 @@
+/** The store of a process that owns the cache: records in one transactional database, and the tables of files beside it. */
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import { deserialize, serialize } from 'node:v8';
+import { remembered } from '../../core/collections';
+import { hasCode, TidemarkError } from '../../core/errors';
+import type { Store, Write } from '../../engine/ports';
+import {
+  type FileTable,
+  isFileTable,
+  PAGE_BYTES,
+  type Records,
+  type RecordTable,
+  type TableName,
+} from '../../engine/storage/records';
+import { CLONES, diskFiles } from './disk-files';
+import { RecordDatabase, type Row } from './record-database';
+import { cannotWrite, isDraft, sealed, unsealed } from './sealed-file';
+
+interface StoredArchive {
+  archive: string;
+  bytes: Uint8Array<ArrayBuffer>;
+}
+
+/** They record what has been seen or removed. Losing one at a crash leaves nothing that points at what is not there. */
+const canWait = ({ table, value, isEdit }: Write): boolean =>
+  value === undefined || Boolean(isEdit) || table === 'missing' || table === 'fileStats';
+
+export class DiskStore implements Store {
+  readonly read: Store['read'];
+  readonly #folder: string;
+  readonly #onDamage: () => void;
+  readonly #isOwner: () => boolean;
+  readonly #files: Pick<Store, 'write'>;
+  readonly #database: RecordDatabase;
+  readonly #keys = new Map<string, Set<string>>();
+  /** What a full disk has not taken. It is read from here, and goes with the next write. */
+  readonly #unsaved = new Map<string, Row>();
+
+  constructor(folder: string, { onDamage, isOwner }: { onDamage(): void; isOwner(): boolean }) {
+    [this.#folder, this.#onDamage, this.#isOwner] = [folder, onDamage, isOwner];
+    for (const inner of this.#innerFolders())
+      for (const draft of readdirSync(inner).filter(isDraft)) rmSync(join(inner, draft), { force: true });
+    const files = diskFiles(folder, onDamage);
+    [this.#files, this.read] = [files, files.read];
+    this.#database = new RecordDatabase(join(folder, 'records.sqlite'), () => {
+      this.#keys.clear();
+      onDamage();
+    });
+  }
+
+  async get<T extends RecordTable>(table: T, key: string): Promise<Records[T] | undefined> {
+    return (await this.getMany(table, [key]))[0];
+  }
+
+  async getMany<T extends RecordTable>(table: T, keys: readonly string[]): Promise<(Records[T] | undefined)[]> {
+    this.#requireOwner();
+    return keys.map((key) => this.#record(table, key) as Records[T] | undefined);
+  }
+
+  async all<T extends RecordTable>(table: T): Promise<Records[T][]> {
+    return (await this.getMany(table, await this.keys(table))).filter((record) => record !== undefined);
+  }
+
+  async keys(table: TableName): Promise<string[]> {
+    this.#requireOwner();
+    return isFileTable(table) ? this.#fileKeys(table) : [...this.#keysOf(table)];
+  }
+
+  async write(writes: readonly Write[]): Promise<void> {
+    const [files, records] = [true, false].map((wanted) => writes.filter(({ table }) => isFileTable(table) === wanted));
+    const rows = await Promise.all(records.map(rowOf));
+    // A long run of steps must let other clients' calls in.
+    await yieldToOthers();
+    this.#requireOwner();
+    // Files are there before the records that point at them, and no record points at one that is deleted.
+    await this.#files.write(files);
+    if (rows.length + this.#unsaved.size === 0) return;
+    try {
+      this.#database.write([...this.#unsaved.values(), ...rows]);
+      this.#unsaved.clear();
+    } catch (error) {
+      if (!hasCode(error, 'storage-full') || !records.every(canWait)) throw error;
+      for (const row of rows) this.#unsaved.set(`${row.table} ${row.key}`, row);
+    }
+    for (const { table, key, value } of rows) this.#keysOf(table)[value ? 'add' : 'delete'](key);
+  }
+
+  close(): void {
+    if (this.#isOwner()) this.#database.checkpoint();
+  }
+
+  #requireOwner(): void {
+    if (!this.#isOwner()) throw new TidemarkError('interrupted', 'The cache has been deleted, or handed over.');
+  }
+
+  /** Any that has been deleted is made again. */
+  #innerFolders(): string[] {
+    const folders = [CLONES, ...Object.keys(PAGE_BYTES)].map((name) => join(this.#folder, name));
+    try {
+      for (const folder of folders) if (!existsSync(folder)) mkdirSync(folder);
+    } catch (error) {
+      throw cannotWrite(this.#folder, error);
+    }
+    return folders;
+  }
+
+  #fileKeys(table: FileTable): string[] {
+    this.#innerFolders();
+    return readdirSync(join(this.#folder, table))
+      .filter((name) => !isDraft(name))
+      .map(decodeURIComponent);
+  }
+
+  #keysOf(table: string): Set<string> {
+    return remembered(this.#keys, table, () => new Set(this.#database.keys(table)));
+  }
+
+  #record(table: RecordTable, key: string): unknown {
+    const stored = (this.#unsaved.get(`${table} ${key}`) ?? { value: this.#database.get(table, key) }).value;
+    if (!stored) return undefined;
+    const bytes = unsealed(stored);
+    if (!bytes) {
+      this.#unsaved.set(`${table} ${key}`, { table, key, value: undefined });
+      this.#keysOf(table).delete(key);
+      this.#onDamage();
+      return undefined;
+    }
+    const value = deserialize(bytes);
+    const { archive, bytes: content } = value as StoredArchive;
+    return table === 'locations' && content ? new File([content], archive) : value;
+  }
+}
+
+async function rowOf({ table, key, value }: Write): Promise<Row> {
+  // V8 cannot serialise a file.
+  const plain =
+    value instanceof File
+      ? ({ archive: value.name, bytes: new Uint8Array(await value.arrayBuffer()) } satisfies StoredArchive)
+      : value;
+  return { table, key, value: plain === undefined ? undefined : sealed(serialize(plain)) };
+}

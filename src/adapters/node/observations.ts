@@ -1,0 +1,34 @@
+/** Remembers what each path looked like when it was first read, to tell later which have changed. */
+export class Observations {
+  readonly #stillHolds = new Map<string, () => boolean>();
+
+  /** A later look does not replace the first, since what was learnt from the first may still be in use. */
+  observe<T>(path: string, look: () => T, comparer: (seen: T) => (now: T) => boolean): T {
+    if (this.#stillHolds.has(path)) return look();
+    // It stays so if the look fails.
+    this.distrust(path);
+    const seen = look();
+    const isSame = comparer(seen);
+    this.#stillHolds.set(path, () => isSame(look()));
+    return seen;
+  }
+
+  distrust(path: string): void {
+    this.#stillHolds.set(path, () => false);
+  }
+
+  /** They are forgotten until they are observed again. */
+  changed(): string[] {
+    const changed: string[] = [];
+    for (const [path, stillHolds] of this.#stillHolds) {
+      try {
+        if (stillHolds()) continue;
+      } catch {
+        // The scan that follows meets the same failure, and reports it.
+      }
+      this.#stillHolds.delete(path);
+      changed.push(path);
+    }
+    return changed;
+  }
+}

@@ -1,0 +1,56 @@
+/** Files that appear whole, and that show it when they are damaged. */
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { threadId } from 'node:worker_threads';
+import { TidemarkError } from '../../core/errors';
+import { CHECKSUM_BYTES, checksum } from './paged-file';
+
+export function cannotWrite(folder: string, cause: unknown): TidemarkError {
+  const { code = '', message } = cause as NodeJS.ErrnoException;
+  const isFull = /^(ENOSPC|EDQUOT|EFBIG)$/.test(code) || /disk is full|disk I\/O error/.test(message);
+  return new TidemarkError(
+    isFull ? 'storage-full' : 'storage-unavailable',
+    `Cannot write to ${folder} (${code || message}). Free some space, or set XDG_CACHE_HOME.`,
+    { cause },
+  );
+}
+
+export const isDraft = (name: string): boolean => name.endsWith('~');
+
+/** It makes no folder, so that a cache that has been deleted stays so. */
+export function writeWhole(path: string, bytes: Uint8Array): void {
+  const draft = `${path}.${process.pid}.${threadId}~`;
+  try {
+    writeFileSync(draft, bytes);
+    renameSync(draft, path);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw cannotWrite(dirname(path), error);
+  }
+}
+
+/** A damaged file is deleted, and so counts as missing: the engine knows how to make what is missing again. */
+export function unlessLost<T>(path: string, onDamage: () => void, readIfSound: () => T | undefined): T | undefined {
+  try {
+    const content = readIfSound();
+    if (content) return content;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+    throw error;
+  }
+  rmSync(path, { force: true });
+  onDamage();
+  return undefined;
+}
+
+export const sealed = (bytes: Uint8Array): Buffer => Buffer.concat([checksum(bytes), bytes]);
+
+/** Undefined if the checksum fails. */
+export function unsealed(file: Uint8Array): Uint8Array | undefined {
+  const bytes = file.subarray(CHECKSUM_BYTES);
+  return checksum(bytes).equals(file.subarray(0, CHECKSUM_BYTES)) ? bytes : undefined;
+}
+
+export function readSealed(path: string, onDamage: () => void): Uint8Array | undefined {
+  return unlessLost(path, onDamage, () => unsealed(readFileSync(path)));
+}

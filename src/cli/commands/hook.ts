@@ -1,0 +1,20 @@
+/** Hooks that refresh an index in the background, and so never hold up or fail what runs them. */
+import { type Printing, print } from './output';
+
+const REFRESH = '(tidemark index --no-cards . </dev/null >/dev/null 2>&1 &)';
+
+const GIT_HOOK = `#!/bin/sh
+# Save this as post-checkout, post-commit, post-merge and post-rewrite in .git/hooks, and make each executable.
+${REFRESH}
+exit 0`;
+
+const step = { hooks: [{ type: 'command', command: `cd "\${CLAUDE_PROJECT_DIR:-.}" && ${REFRESH}; exit 0` }] };
+const AGENT_HOOK = { hooks: { SessionStart: [step], PostToolUse: [{ matcher: 'Edit|Write|Bash', ...step }] } };
+
+export function hook(kind: 'git' | 'agent' | undefined, options: Printing): number {
+  const agent = JSON.stringify(AGENT_HOOK, null, 2);
+  const both = `${GIT_HOOK}\n\n# For Claude Code, add this to .claude/settings.json:\n${agent}`;
+  const data = kind === 'agent' ? AGENT_HOOK : { git: GIT_HOOK, ...(!kind && { agent: AGENT_HOOK }) };
+  print(options, data, () => (kind === 'git' ? GIT_HOOK : kind ? agent : both));
+  return 0;
+}

@@ -1,0 +1,93 @@
+/** `index`, `status`, `files`, `skipped`, `list` and `remove`. Each command returns its exit code. */
+import { openAsBlob } from 'node:fs';
+import { stat, writeFile } from 'node:fs/promises';
+import { TidemarkError } from '../../core/errors';
+import { MAGIC } from '../../core/index-file';
+import { printable } from '../../core/wording';
+import type { Repo } from '../../engine/api';
+import type { Begun, Codebase } from '../codebase';
+import { targetOf, targetOrTrace } from '../target';
+import { filesText, skippedText, withReasons } from '../text/files';
+import { placeOf, refChange, reposText, statusText } from '../text/format';
+import { askAbout, catchUpAloud, openSession, type Printing, print, say, sayIfStale } from './output';
+
+const withoutLogin = (typed: string): string => printable(typed.replace(/(?<=:\/\/)[^/@]*@/, ''));
+
+async function refuseToOverwrite(out: string): Promise<void> {
+  const stats = await stat(out).catch(() => undefined);
+  if (!stats?.isFile() || stats.size === 0) return;
+  if ((await (await openAsBlob(out)).slice(0, MAGIC.length).text()) !== MAGIC)
+    throw new TidemarkError('would-replace', `${out} exists and is no index file. Delete it, or give another name.`);
+}
+
+/** A build that failed before the index was found to be current does not count. */
+const isWhole = ({ lastBuild, freshness, modelWork, updateError }: Repo): boolean =>
+  !updateError && !modelWork?.error && (lastBuild?.status === 'ok' || freshness.isStale === false);
+
+export async function index(
+  typed: string,
+  options: Printing & { out?: string; cards: boolean; force?: boolean },
+): Promise<number> {
+  const { out, cards, force } = options;
+  if (out) await refuseToOverwrite(out);
+  const target = targetOf(typed);
+  const session = openSession([target]);
+  const catchUp = (codebase: Codebase, begun: Begun): Promise<Repo> => {
+    say([`Indexing ${begun.repo.name}`]);
+    return catchUpAloud(session, { force, fully: cards })(codebase, begun);
+  };
+  const { repo, file } = await session.ask([target], { catchUp }, async ({ service, repo }) => ({
+    repo,
+    file: out && isWhole(repo) ? await service.exportIndex(repo.id) : undefined,
+  }));
+  if (out && file) {
+    await writeFile(out, new Uint8Array(await file.arrayBuffer())).catch(({ code }) => {
+      const message = `Cannot write ${out} (${code}). Give a file in a folder that exists and can be written.`;
+      throw new TidemarkError('bad-argument', message);
+    });
+  }
+  print(options, repo, () => statusText(repo, undefined));
+  if (file) say([`Wrote ${out}. It contains the source code.`]);
+  return isWhole(repo) ? 0 : 2;
+}
+
+export async function status(typed: string, options: Printing): Promise<number> {
+  const target = targetOf(typed);
+  const session = openSession([target]);
+  const { repo, otherRef } = await session.withCodebase(target, async (codebase) => {
+    const find = (): Promise<Repo | undefined> => codebase.find().then(({ own, enclosing }) => own ?? enclosing);
+    const known = await find();
+    if (known) await codebase.check(known);
+    const repo = await find();
+    return { repo, otherRef: repo && (await codebase.otherRef(repo)) };
+  });
+  const shown = withoutLogin(typed);
+  print(options, repo ?? null, () =>
+    repo ? statusText(repo, session.progress.get(repo.id)) : `${shown} is not indexed. Run: tidemark index ${shown}`,
+  );
+  if (repo && otherRef) say([refChange(repo, otherRef)]);
+  if (otherRef || repo?.freshness.isStale) return 1;
+  return repo?.freshness.isStale === false && repo.freshness.state !== 'unknown' ? 0 : 2;
+}
+
+export async function files(typed: string, options: Printing & { skipped?: boolean }): Promise<number> {
+  const { answer, repo } = await askAbout(typed, ({ service, repo }) => service.files(repo.id));
+  sayIfStale(repo);
+  print(options, options.skipped ? withReasons(answer) : answer, () =>
+    (options.skipped ? skippedText : filesText)(answer),
+  );
+  return 0;
+}
+
+export async function list(options: Printing): Promise<number> {
+  const repos = await openSession().client.use((service) => service.repos());
+  print(options, repos, () => reposText(repos));
+  return 0;
+}
+
+export async function remove(typed: string, options: Printing): Promise<number> {
+  const removed = await openSession().withCodebase(targetOrTrace(typed), (codebase) => codebase.clear());
+  print(options, removed, () => removed.map((repo) => `Removed the index of ${placeOf(repo)}.`).join('\n'));
+  if (removed.length === 0) say([`${withoutLogin(typed)} is not indexed. tidemark list shows what is.`]);
+  return removed.length > 0 ? 0 : 1;
+}

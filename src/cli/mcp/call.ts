@@ -1,0 +1,74 @@
+/** What every tool does around its question: find the folder, catch up with it, and say how fresh the answer is. */
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { isAbsolute, parse, resolve } from 'node:path';
+import { sleep } from '../../core/async';
+import { TidemarkError } from '../../core/errors';
+import type { Repo } from '../../engine/api';
+import type { Begun, Codebase } from '../codebase';
+import type { Asked, Session } from '../session';
+import { folderTarget, type Target } from '../target';
+import { type Budget, budgetOf } from '../text/budget';
+import { freshnessLine, placeOf } from '../text/format';
+
+/** Clients give up on a call after a minute. Past this, the answer comes from what is indexed so far. */
+const PATIENCE_MS = 40_000;
+
+export interface Call {
+  session: Session;
+  /** Those that the call names, or else the client's roots, or else the working directory. */
+  folders: string[];
+  signal: AbortSignal;
+}
+
+export function absolute(folder: string): string {
+  if (isAbsolute(folder)) return folder;
+  const wayOut = 'Leave it out for the current project; a query can narrow that with path:.';
+  throw new TidemarkError('bad-argument', `The path must be absolute, and “${folder}” is not. ${wayOut}`);
+}
+
+/** Some clients start their servers in the home folder or at the top of the disk, which nobody means to index. */
+function refuseIfNoProject(folder: string, { path }: { path?: string }): void {
+  if (!path && (folder === homedir() || folder === parse(folder).root) && !existsSync(resolve(folder, '.git')))
+    throw new TidemarkError('bad-argument', `The working directory is ${folder}, which is no project. Give a path.`);
+}
+
+/** Of several roots, the one that has the file. */
+export function targetFor({ folders }: Call, input: { path?: string; file?: string }): Target {
+  const { file } = input;
+  const holds = (folder: string): boolean =>
+    file !== undefined && resolve(folder, file).startsWith(folder) && existsSync(resolve(folder, file));
+  const folder = absolute(folders.find(holds) ?? folders[0]);
+  refuseIfNoProject(folder, input);
+  return folderTarget(folder);
+}
+
+export async function catchUpPatiently(codebase: Codebase, begun: Begun): Promise<Repo> {
+  const waited = new AbortController();
+  const repo = await Promise.race([codebase.catchUp(begun), sleep(PATIENCE_MS, waited.signal)]).finally(() =>
+    waited.abort(),
+  );
+  return repo ?? (await codebase.find()).own ?? begun.repo;
+}
+
+/** `answer` gets what the lines about freshness leave of the budget. Only a search covers several folders. */
+export function freshAnswer(
+  call: Call,
+  input: { path?: string; file?: string; maxTokens: number },
+  answer: (asked: Asked, budget: Budget) => Promise<string>,
+  { coversAll = false } = {},
+): Promise<string> {
+  const { session, folders, signal } = call;
+  const targets = coversAll
+    ? folders.map((one) => targetFor({ ...call, folders: [one] }, input))
+    : [targetFor(call, input)];
+  return session.ask(targets, { signal, catchUp: catchUpPatiently }, async (asked) => {
+    const others = targets.length < folders.length ? ' The other roots were not asked.' : '';
+    const head = asked.repos.map((repo) =>
+      [freshnessLine(repo), folders.length > 1 && `Of ${placeOf(repo)}.${others}`, repo.updateError?.message]
+        .filter(Boolean)
+        .join(' '),
+    );
+    return [...head, await answer(asked, budgetOf(input.maxTokens, ...head))].join('\n');
+  });
+}

@@ -1,0 +1,79 @@
+/** Follows a name in the code graph. */
+import { TidemarkError } from '../../core/errors';
+import type { CallPath, Neighbourhood, Place, SymbolUses } from '../../engine/api';
+import type { Asked } from '../session';
+import { pathIn } from '../target';
+
+export const RELATIONS = [
+  'definition',
+  'source',
+  'references',
+  'callers',
+  'callees',
+  'implementations',
+  'impact',
+  'path',
+] as const;
+export type Relation = (typeof RELATIONS)[number];
+
+const DEFINITIONS_FOLLOWED = 5;
+
+export interface Named {
+  symbol: string;
+  file?: string;
+  line?: number;
+}
+
+/** The lists are of the first definitions, in their order. */
+export type Explored =
+  CallPath | (SymbolUses & { neighbourhoods?: Neighbourhood[]; sources?: { startLine: number; text: string }[] });
+
+export function usesOf({ service, repo, target, signal }: Asked, { symbol, file, line }: Named): Promise<SymbolUses> {
+  if (line !== undefined && file === undefined) throw new TidemarkError('bad-argument', 'A line needs its file.');
+  return service.symbol(repo.id, symbol, { path: file && pathIn(target, file), line, signal });
+}
+
+/** With its doc comment and decorators. */
+export async function sourceOf({ service, repo }: Asked, place: Place): Promise<{ startLine: number; text: string }> {
+  const { text, definitions } = await service.readFile(repo.id, place.path);
+  const startLine =
+    definitions.find(({ name, line }) => name === place.name && line === place.line)?.startLine ?? place.line;
+  return {
+    startLine,
+    text: text
+      .split('\n', place.endLine ?? place.line)
+      .slice(startLine - 1)
+      .join('\n'),
+  };
+}
+
+export async function explore(asked: Asked, options: Named & { relation: Relation; to?: string }): Promise<Explored> {
+  const { service, repo, signal } = asked;
+  const { symbol, relation, to } = options;
+  if (relation === 'path') {
+    if (!to) throw new TidemarkError('bad-argument', 'The relation "path" needs "to", the symbol to reach.');
+    const { steps, notices } = await service.callPath(repo.id, symbol, to, { signal });
+    return { steps, notices: steps.length > 0 ? notices : [`No path from ${symbol} to ${to} was found.`, ...notices] };
+  }
+  const uses = await usesOf(asked, options);
+  const { definitions, notices } = uses;
+  if (definitions.length === 0) return { ...uses, notices: [...notices, `Nothing here defines ${symbol}.`] };
+  if (relation === 'definition' || relation === 'references') return uses;
+  const followed = definitions.slice(0, DEFINITIONS_FOLLOWED);
+  if (followed.length < definitions.length)
+    notices.push(
+      `Only the first ${followed.length} of ${definitions.length} definitions are followed. A file, or Class.name, chooses one.`,
+    );
+  if (relation === 'source')
+    return { ...uses, sources: await Promise.all(followed.map((one) => sourceOf(asked, one))) };
+  const neighbourhoods: Neighbourhood[] = [];
+  for (const { path, line, name } of followed)
+    neighbourhoods.push(
+      await service.neighbourhood(repo.id, path, line, { name, depth: relation === 'impact' ? undefined : 0, signal }),
+    );
+  return {
+    ...uses,
+    neighbourhoods,
+    notices: [...new Set([notices, ...neighbourhoods.map((one) => one.notices)].flat())],
+  };
+}

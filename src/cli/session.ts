@@ -1,0 +1,91 @@
+/** A command's or an MCP server's use of the daemon: it brings indexes up to date, asks, and mends what it finds lost. */
+import { hasCode } from '../core/errors';
+import { printable } from '../core/wording';
+import { DaemonClient } from '../daemon/client';
+import { cacheFolder } from '../daemon/installation';
+import type { EngineEvent, Progress, Repo } from '../engine/api';
+import type { Service } from '../service/api';
+import { type Begun, Codebase } from './codebase';
+import { patternsFromEnvironment } from './environment';
+import type { Target } from './target';
+
+const MOST_ATTEMPTS = 3;
+
+/** What a question needs. `repo` and `target` are the first of those that were asked about. */
+export interface Asked {
+  service: Service;
+  repo: Repo;
+  repos: Repo[];
+  target: Target;
+  /** The daemon aborts its side of it when this process goes. */
+  signal: AbortSignal;
+}
+
+export interface Asking {
+  signal?: AbortSignal;
+  /** In place of `catchUp` itself, to show progress or to stop waiting. */
+  catchUp(codebase: Codebase, begun: Begun): Promise<Repo>;
+}
+
+export class Session {
+  readonly client: DaemonClient;
+  /** By repo id. */
+  readonly progress = new Map<string, Progress>();
+  readonly #said = new Set<string>();
+  #isDamaged = false;
+
+  constructor(targets: readonly Target[] = []) {
+    const isGuest = targets.some(({ kind }) => kind === 'remote');
+    const usesNetwork = isGuest || Boolean(process.env.EMBEDDING_PROVIDER);
+    this.client = new DaemonClient({ isGuest, usesNetwork, onEvent: (event) => this.#follow(event) });
+  }
+
+  /** It writes nothing, since it is run again if the daemon goes. */
+  withCodebase<T>(target: Target, work: (codebase: Codebase) => Promise<T>): Promise<T> {
+    return this.client.use((service) => work(new Codebase(service, target)));
+  }
+
+  ask<T>(targets: readonly Target[], asking: Asking, question: (asked: Asked) => Promise<T>): Promise<T> {
+    const { catchUp, signal = new AbortController().signal } = asking;
+    return this.client.use(async (service) => {
+      const current = async (target: Target): Promise<Repo> => {
+        const codebase = new Codebase(service, target);
+        return catchUp(codebase, await codebase.begin());
+      };
+      for (let attempt = 1; ; attempt++) {
+        const repos = await Promise.all(targets.map(current));
+        try {
+          const answer = await question({ service, repos, repo: repos[0], target: targets[0], signal });
+          const holds = !this.#isDamaged && (await havePatternsHeld(service, repos));
+          if (holds || attempt === MOST_ATTEMPTS) return answer;
+        } catch (error) {
+          if (!hasCode(error, 'storage-damaged') || attempt === MOST_ATTEMPTS) throw error;
+          this.#isDamaged = true;
+        }
+        if (this.#isDamaged) for (const { id } of repos) await service.verify(id);
+        this.#isDamaged = false;
+      }
+    });
+  }
+
+  #follow(event: EngineEvent): void {
+    if (event.type === 'progress') this.progress.set(event.repoId, event.progress);
+    if (event.type === 'migration') this.#sayOnce('Bringing the cached index to this version’s format.');
+    if (event.type === 'model' && event.problem) this.#sayOnce(`File cards cannot be made. ${event.problem.message}`);
+    if (event.type !== 'damage') return;
+    this.#isDamaged = true;
+    this.#sayOnce(`The cached index in ${cacheFolder()} is damaged. What is lost is made again.`);
+  }
+
+  #sayOnce(message: string): void {
+    if (this.#said.size < this.#said.add(message).size) console.error(printable(message));
+  }
+}
+
+/** Another client's environment can exclude other files, and its build can come between the update and the question. */
+async function havePatternsHeld(service: Service, asked: readonly Repo[]): Promise<boolean> {
+  const own = String(patternsFromEnvironment());
+  return (await service.repos()).every(
+    ({ id, settings }) => !asked.some((repo) => repo.id === id) || String(settings.excludeByEnvironment ?? '') === own,
+  );
+}

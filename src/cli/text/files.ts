@@ -1,0 +1,32 @@
+/** What an index holds and leaves out, as text. */
+import { countMatches } from '../../core/inclusion/typed-patterns';
+import { matchCount, printable } from '../../core/wording';
+import type { FileEntry, Repo } from '../../engine/api';
+import { pathText } from './format';
+import { paint } from './paint';
+
+/** Files that are indexed with a caveat, such as another encoding, are listed too. */
+export function withReasons(files: readonly FileEntry[]): FileEntry[] {
+  return files.filter(({ reason }) => reason);
+}
+
+export function filesText(files: readonly FileEntry[]): string {
+  const why = ({ status, reason }: FileEntry): string =>
+    reason ? `\t${paint.dim(`${status === 'indexed' ? '' : 'Left out: '}${printable(reason)}`)}` : '';
+  return files.map((file) => paint.path(pathText(file.path)) + why(file)).join('\n');
+}
+
+export function skippedText(files: readonly FileEntry[]): string {
+  const lines = withReasons(files).map(
+    ({ path, reason }) => `${paint.path(pathText(path))}\t${printable(reason ?? '')}`,
+  );
+  return lines.join('\n') || 'Nothing is left out.';
+}
+
+/** A pattern that matches nothing is most often mistyped. */
+export function patternLines({ settings }: Repo, files: readonly FileEntry[]): string[] {
+  const paths = files.map(({ path }) => path);
+  return settings.exclude.map((pattern) =>
+    printable(`The pattern ${pattern} matches ${matchCount(countMatches(pattern, paths))}.`),
+  );
+}

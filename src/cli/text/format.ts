@@ -1,0 +1,111 @@
+/** Answers as text, for people and for agents. */
+import { qualifiedName } from '../../core/chunking/outline';
+import type { Failure } from '../../core/errors';
+import { baseUrl, isRemote } from '../../core/models/choice';
+import { isLoginRefused } from '../../core/source/token';
+import { clockTime, counted, cutAround, dayOf, doubtAbout, printable, shortCommit } from '../../core/wording';
+import type { LogEntry, Place, Progress, Repo, SearchResult } from '../../engine/api';
+import { paint } from './paint';
+
+const LONGEST_LINE = 1000;
+
+export function freshnessLine({ index, lastBuild, freshness: { state, isStale, hint, error }, ref }: Repo): string {
+  if (!index)
+    return lastBuild?.status === 'running' ? 'Freshness: partial; still indexing.' : 'Freshness: not indexed.';
+  const place = index.commit ? ` (${ref ? `${ref} at` : 'commit'} ${shortCommit(index.commit)})` : '';
+  // A folder can have its commit and other files.
+  const word = state === 'current' && isStale ? 'stale' : state;
+  return printable(`Freshness: ${hint ? `${word}${place}. ${hint}${adviceOn(error)}` : `current${place}.`}`);
+}
+
+export function adviceOn(failure: Failure | undefined): string {
+  if (failure?.limit === 'history') return ' tidemark log --deep downloads it.';
+  if (failure?.code === 'bad-key') return ' The command takes it from the provider’s variable, such as OPENAI_API_KEY.';
+  return isLoginRefused(failure) ? ' The command takes a token from TIDEMARK_GIT_TOKEN.' : '';
+}
+
+export function refChange({ ref }: Repo, meant: string | null): string {
+  return `The URL now means ${meant}, not ${ref}. A search replaces the index of ${ref}.`;
+}
+
+export function progressLine({ phase, done, total }: Progress): string {
+  return `${phase} ${done.toLocaleString('en')}${total ? ` of ${total.toLocaleString('en')} (${Math.floor((100 * done) / total)}%)` : ''}`;
+}
+
+export function modelLine({ modelWork, settings: { model } }: Repo): string | undefined {
+  if (!modelWork || !isRemote(model)) return undefined;
+  const { done, total, waitingUntil } = modelWork;
+  const waiting = waitingUntil ? `; it asks to wait until ${new Date(waitingUntil).toLocaleTimeString('en-GB')}` : '';
+  return `Sending code to ${new URL(baseUrl(model)).host}: ${done} of ${counted(total, 'vector')}${waiting}`;
+}
+
+export function statusText(repo: Repo, progress: Progress | undefined): string {
+  const { name, index, lastBuild, modelWork } = repo;
+  const buildError = index ? repo.updateError : lastBuild?.error;
+  const running = lastBuild?.status === 'running' && progress ? `, ${progressLine(progress)}` : '';
+  return [
+    index
+      ? `${pathText(name)} is indexed: ${counted(index.files, 'file')}, ${counted(index.chunks, 'chunk')}, built ${index.builtAt}.`
+      : `${pathText(name)} has no finished index yet.`,
+    index?.whyEmpty,
+    lastBuild &&
+      `Last build: ${lastBuild.status}${running}; ${counted(lastBuild.parsedFiles, 'file')} parsed. ${buildError?.message ?? ''}`.trim(),
+    index &&
+      index.embedded < index.chunks &&
+      `${counted(index.chunks - index.embedded, 'chunk')} can be found by keywords only.`,
+    index?.cardsPending && `${counted(index.cardsPending, 'file card')} still to make; search works without them.`,
+    ...(index?.submodules ?? []).map(
+      ({ path, url, commit }) =>
+        `The submodule ${path} is not in it. To index that: tidemark index ${url}/commit/${commit}`,
+    ),
+    modelWork &&
+      `Chosen model: ${modelWork.done} of ${modelWork.total} vectors. ${modelWork.error?.message ?? ''}${adviceOn(modelWork.error)}`.trim(),
+    freshnessLine(repo),
+  ]
+    .flatMap((line) => (line ? printable(line) : []))
+    .join('\n');
+}
+
+/** In quotes if it could pass for anything else at the start of a line, such as one about freshness. */
+export function pathText(path: string): string {
+  return printable(path) === path && !/:\s|^["\s]|\t/.test(path) ? path : printable(JSON.stringify(path));
+}
+
+/** `howToList` says how this surface lists the files that are left out. */
+export function noticeLines({ notes }: Pick<SearchResult, 'notes'>, howToList: string): string[] {
+  return notes.map(({ kind, message }) =>
+    printable(kind === 'left-out' || kind === 'not-utf8' ? `${message} ${howToList}` : message),
+  );
+}
+
+export const spotText = (path: string, line: number): string => `${paint.path(pathText(path))}:${paint.line(line)}`;
+
+export const numberedLine = (line: number, text: string): string =>
+  `${paint.line(line)}\t${printable(cutAround(text, 0, LONGEST_LINE))}`;
+
+/** `lead` comes before its kind. */
+export function placeLine(place: Place & { resolved?: boolean; isImporter?: boolean }, lead = ''): string {
+  const { path, line, kind } = place;
+  const doubt = doubtAbout(place).replace('likely', 'likely, a guess by name');
+  const what = lead && kind === 'file' ? 'at the top level' : `${lead}${kind} ${qualifiedName(place)}`;
+  return `${spotText(path, line)} ${printable(what)}${doubt && ` (${doubt})`}`;
+}
+
+/** Where its source is. */
+export function placeOf({ path, source, name }: Repo): string {
+  return pathText(path ?? (source.kind === 'remote' ? source.url : name));
+}
+
+export function reposText(repos: readonly Repo[]): string {
+  const lines = repos.map((repo) => {
+    const { ref, root, index } = repo;
+    const at = [ref, index?.commit && shortCommit(index.commit), root && `${root}/`].filter(Boolean).join(' ');
+    const state = index ? `${counted(index.files, 'file')}, built ${clockTime(index.builtAt)}` : 'no finished index';
+    return [paint.path(placeOf(repo)), printable(at), state].join('\t');
+  });
+  return lines.join('\n') || 'Nothing is indexed yet.';
+}
+
+export function commitLine({ id, authorTime, author, subject }: LogEntry): string {
+  return `${paint.commit(shortCommit(id))} ${dayOf(authorTime)} ${printable(`${author}: ${subject}`)}`;
+}

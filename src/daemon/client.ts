@@ -1,0 +1,119 @@
+/** Reaches the cache's owner, starts one if there is none, and asks again if it goes. */
+import { existsSync } from 'node:fs';
+import { proxiesFromEnvironment } from '../adapters/node/git-network';
+import { sleep, untilItWorks } from '../core/async';
+import { TidemarkError } from '../core/errors';
+import type { EngineEvent } from '../engine/api';
+import { type Connection, ConnectionLost, connectOver } from '../service/wire';
+import { cacheFolder, RELEASE } from './installation';
+import type { Owner } from './owner';
+import { certificateSettings, type Hello } from './protocol';
+import { findOwner, runFolder } from './socket';
+
+const MOST_CRASHES = 8;
+const MOST_TRIES = 100;
+const MOST_JITTER_MS = 60;
+/** An owner that is merging a large index can be deaf for some seconds. */
+const PATIENCE_MS = { silent: 4000, greeting: 40_000, stop: 4000 };
+
+interface Options {
+  /** It will ask about a URL. */
+  isGuest?: boolean;
+  /** It may reach a git host or a provider. */
+  usesNetwork?: boolean;
+  onEvent?(event: EngineEvent): void;
+}
+
+/** Whether `work` has ended within the time. */
+async function endsWithin(ms: number, work: Promise<unknown>): Promise<boolean> {
+  const waited = new AbortController();
+  const ended = work.then(() => true);
+  return Promise.race([ended, sleep(ms, waited.signal).then(() => false)]).finally(() => waited.abort());
+}
+
+export class DaemonClient {
+  readonly #options: Options;
+  readonly #cache = cacheFolder();
+  #connect = untilItWorks(() => this.#open());
+  #connection: Connection | undefined;
+  /** With TIDEMARK_DAEMON=off, this process owns the cache unless another does. */
+  #owner: Owner | undefined;
+  #hasGreeted = false;
+
+  constructor(options: Options = {}) {
+    this.#options = options;
+  }
+
+  /** `work` must bear being run again. */
+  async use<T>(work: (service: Connection) => Promise<T>): Promise<T> {
+    for (let [tries, crashes] = [1, 0]; ; tries++) {
+      const connect = this.#connect;
+      try {
+        return await work(await connect());
+      } catch (error) {
+        if (!(error instanceof ConnectionLost)) throw error;
+        if ((!error.isPlanned && ++crashes === MOST_CRASHES) || tries === MOST_TRIES)
+          throw new TidemarkError('interrupted', `${error.message} It keeps doing so: see ${this.#cache}/daemon.log.`);
+        if (this.#connect === connect) this.#connect = untilItWorks(() => this.#open());
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#connection?.close();
+    await this.#owner?.tidied();
+    this.#owner?.leave('the command that held it has ended');
+  }
+
+  get ownsCache(): boolean {
+    return this.#owner !== undefined;
+  }
+
+  async #open(): Promise<Connection> {
+    const { isGuest, usesNetwork, onEvent } = this.#options;
+    let reached = await findOwner(runFolder(this.#cache));
+    for (let tries = 0; !reached; tries++) {
+      if (tries === MOST_CRASHES) throw new ConnectionLost(undefined);
+      // Rivals that see each other all give way.
+      if (tries > 0) await sleep(MOST_JITTER_MS * Math.random());
+      reached = await findOwner(runFolder(this.#cache));
+      if (!reached) await this.#startOwner();
+      reached ??= await findOwner(runFolder(this.#cache));
+    }
+    const connection = connectOver(reached.channel);
+    this.#connection = connection;
+    if (onEvent) connection.listen(onEvent);
+    const hello: Hello = {
+      release: RELEASE,
+      guest: isGuest ? proxiesFromEnvironment() : undefined,
+      // Only once, so that two clients cannot send each other's daemons away for ever.
+      certificates: usesNetwork && !this.#hasGreeted ? certificateSettings() : undefined,
+    };
+    this.#hasGreeted = true;
+    const greeting = connection.call('hello', [hello]);
+    if (await endsWithin(PATIENCE_MS.silent, greeting)) return connection;
+    console.error(`Waiting for Tidemark’s daemon, process ${reached.processId}.`);
+    if (await endsWithin(PATIENCE_MS.greeting, greeting)) return connection;
+    await connection.close();
+    throw new TidemarkError('timeout', `The daemon, process ${reached.processId}, does not answer. Run: tidemark stop`);
+  }
+
+  async #startOwner(): Promise<void> {
+    if (!/^(off|0|false|no)$/i.test(process.env.TIDEMARK_DAEMON ?? ''))
+      return (await import('./launch')).launchDaemon(this.#cache);
+    this.#owner = await (await import('./owner')).Owner.claim(this.#cache, false);
+  }
+}
+
+/** Undefined if none was running. One that does not answer loses the cache all the same. */
+export async function stopDaemon(): Promise<{ processId: number; hasAnswered: boolean } | undefined> {
+  const reached = existsSync(cacheFolder()) ? await findOwner(runFolder(cacheFolder())) : undefined;
+  if (!reached) return undefined;
+  const connection = connectOver(reached.channel);
+  const hasAnswered = await endsWithin(
+    PATIENCE_MS.stop,
+    connection.call('stop', []).catch(() => {}),
+  );
+  reached.disown();
+  return { processId: reached.processId, hasAnswered };
+}

@@ -1,0 +1,183 @@
+/** Builds the adapters, the threads and the engines that the cache's owner serves its clients from. */
+import { availableParallelism } from 'node:os';
+import { BUILT_IN_FINGERPRINTS } from '../adapters/embedders/built-in';
+import { loadWordEmbedder } from '../adapters/embedders/word-table';
+import { folderAssets } from '../adapters/node/assets';
+import { diskClones } from '../adapters/node/disk-files';
+import { diskFolders } from '../adapters/node/disk-folder';
+import { DiskStore } from '../adapters/node/disk-store';
+import { gitFetch, type Proxies } from '../adapters/node/git-network';
+import { processLocks } from '../adapters/node/process-locks';
+import { AnalyserPool, MOST_ANALYSERS } from '../adapters/pool/analyser-pool';
+import { chosenModels, MODEL_REST_MS, modelInWorker } from '../adapters/pool/model-worker';
+import { backtrackInWorker } from '../adapters/pool/regex-worker';
+import { createSources } from '../adapters/sources';
+import { untilItWorks } from '../core/async';
+import { Engine } from '../engine/engine';
+import type { Bus, EnginePorts, Sources } from '../engine/ports';
+import type { Searcher } from '../engine/search/searcher';
+import { migrateIfDue } from '../engine/storage/migrate';
+import type { Service } from '../service/api';
+import type { Parts } from '../service/parts';
+import { createService } from '../service/service';
+import { type Spawn, type Thread, WorkerLink } from '../threads/worker-link';
+import { SITE_FOLDER } from './installation';
+import { takeOverEarlierCaches } from './takeover';
+import { type Role, type StoreReader, threadFor } from './threads';
+
+const UPKEEP_DELAY_MS = 800;
+
+interface Setting {
+  cache: string;
+  bus: Bus;
+  /** By which threads join the bus. */
+  busName: string;
+  isOwner(): boolean;
+  isDaemon: boolean;
+}
+
+export class Host {
+  /** For the URLs that a page adds. */
+  proxies: Proxies = { http: '', https: '', except: '' };
+  readonly #setting: Setting;
+  readonly #store: DiskStore;
+  readonly #ports: EnginePorts;
+  readonly #searcher: WorkerLink<Searcher>;
+  /** For pages, and for commands about folders. */
+  readonly #engine: Engine;
+  readonly #guests = new Set<Engine>();
+  readonly #threads = new Set<Thread>();
+  /** For each client, the repos whose builds it waits for. */
+  readonly #awaited = new Set<string[]>();
+  #pages = 0;
+
+  constructor(setting: Setting) {
+    const { cache, bus, isOwner, isDaemon } = setting;
+    this.#setting = setting;
+    const store = new DiskStore(cache, { isOwner, onDamage: this.#onDamage });
+    this.#store = store;
+    const reader: StoreReader = {
+      get: (table, key) => store.get(table, key),
+      getMany: (table, keys) => store.getMany(table, keys),
+      all: (table) => store.all(table),
+      keys: (table) => store.keys(table),
+    };
+    this.#searcher = new WorkerLink(this.#spawn('searcher', reader));
+    const assets = folderAssets(SITE_FOLDER);
+    this.#ports = {
+      store,
+      bus,
+      locks: processLocks(),
+      sources: this.#sources(() => this.proxies),
+      analysers: new AnalyserPool(Math.min(availableParallelism(), MOST_ANALYSERS), this.#spawn('analyser')),
+      cardModel: modelInWorker(this.#spawn('model'), MODEL_REST_MS),
+      models: chosenModels(this.#spawn('model'), MODEL_REST_MS),
+      loadWordEmbedder: untilItWorks(() => loadWordEmbedder(assets.load)),
+      backtrack: backtrackInWorker(this.#spawn('regex')),
+      fingerprints: BUILT_IN_FINGERPRINTS,
+      upkeepDelayMs: isDaemon ? UPKEEP_DELAY_MS : 0,
+    };
+    this.#engine = new Engine(this.#ports);
+  }
+
+  async open(): Promise<void> {
+    // Only starts the thread.
+    this.#searcher.call((searcher) => searcher.invalidate()).catch(() => {});
+    await takeOverEarlierCaches(this.#setting.cache, this.#ports);
+    await migrateIfDue(this.#ports);
+    await this.#engine.endAbandonedBuilds();
+  }
+
+  serviceForPage(): Service {
+    this.#pages++;
+    return this.#serviceOver(this.#engine, () => void this.#pages--);
+  }
+
+  /** A build ends when the last client that waits for it goes, as Ctrl-C would end it in one process. */
+  serviceForCommand(proxies: Proxies | undefined): Service {
+    const guest = proxies && this.#guest(proxies);
+    const awaited: string[] = [];
+    this.#awaited.add(awaited);
+    const service = this.#serviceOver(guest?.engine ?? this.#engine, async () => {
+      this.#awaited.delete(awaited);
+      const isWanted = (id: string): boolean => this.#pages > 0 || [...this.#awaited].flat().includes(id);
+      const end = (id: string): Promise<unknown> =>
+        isWanted(id) ? this.#engine.settled(id) : this.#engine.cancel(id, { isInterrupted: true });
+      await Promise.allSettled(awaited.map(end));
+      await guest?.dismiss();
+    });
+    return {
+      ...service,
+      settled(repoId, options) {
+        awaited.push(repoId);
+        return service.settled(repoId, options).finally(() => awaited.splice(awaited.indexOf(repoId), 1));
+      },
+    };
+  }
+
+  async tidied(): Promise<void> {
+    await Promise.all([this.#engine, ...this.#guests].map((engine) => engine.tidied()));
+  }
+
+  close(): void {
+    this.#searcher.close();
+    for (const thread of this.#threads) thread.terminate();
+    this.#store.close();
+  }
+
+  readonly #onDamage = (): void => this.#setting.bus.send({ type: 'damage' });
+
+  #serviceOver(engine: Engine, close: Parts['close']): Service {
+    return createService({
+      engine: (use) => use(engine),
+      history: (use) => use(engine.history),
+      searcher: (use) => this.#searcher.call(use),
+      listen: this.#setting.bus.listen,
+      close,
+    } as Parts);
+  }
+
+  #guest(proxies: Proxies): { engine: Engine; dismiss(): Promise<void> } {
+    const { bus } = this.#setting;
+    const stops = new Set<() => void>();
+    const listen: Bus['listen'] = (listener) => {
+      const stop = bus.listen(listener);
+      stops.add(stop);
+      return () => stops.delete(stop) && stop();
+    };
+    const sources = this.#sources(() => proxies);
+    const engine = new Engine({ ...this.#ports, bus: { ...bus, listen }, sources, isGuest: true });
+    this.#guests.add(engine);
+    const dismiss = async (): Promise<void> => {
+      await engine.tidied();
+      this.#guests.delete(engine);
+      for (const stop of stops) stop();
+    };
+    return { engine, dismiss };
+  }
+
+  #sources(proxies: () => Proxies): Sources {
+    const { cache, isDaemon } = this.#setting;
+    return createSources({
+      network: { send: gitFetch(proxies) },
+      clones: diskClones(cache, this.#onDamage),
+      store: this.#store,
+      folders: diskFolders({ watches: isDaemon }),
+      loadAsset: folderAssets(SITE_FOLDER).load,
+    });
+  }
+
+  #spawn(role: Role, parent?: object): Spawn {
+    const { cache, busName, isOwner } = this.#setting;
+    return (on) => {
+      const died = (): void => {
+        this.#threads.delete(thread);
+        on.died();
+      };
+      const thread = threadFor({ role, cache, busName }, parent)({ ...on, died });
+      this.#threads.add(thread);
+      if (!isOwner()) thread.terminate();
+      return thread;
+    };
+  }
+}

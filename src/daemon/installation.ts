@@ -1,0 +1,28 @@
+/** Where this copy of Tidemark lies, how new it is, and where its cache is. */
+import { readFileSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+/** The source and the bundle lie equally deep. */
+const ROOT = join(dirname(fileURLToPath(import.meta.url)), '../..');
+
+/** The built app, whose model and grammars the command shares. */
+export const SITE_FOLDER: string = join(ROOT, 'dist');
+export const DAEMON_SCRIPT: string = join(ROOT, 'build/cli/daemon.js');
+export const THREAD_SCRIPT: string = join(ROOT, 'build/cli/thread.js');
+
+export const VERSION: string = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')).version;
+
+export const installedAt = (): number | undefined => statSync(DAEMON_SCRIPT, { throwIfNoEntry: false })?.mtimeMs;
+
+/** The version's numbers, then the time, so that a later build of one version counts as newer. */
+export const RELEASE: number[] = [...VERSION.split(/[.+-]/, 3).map(Number), installedAt() ?? 0];
+
+export function isNewer(release: readonly number[]): boolean {
+  return (RELEASE.map((own, i) => release[i] - own).find(Boolean) ?? 0) > 0;
+}
+
+export function cacheFolder(): string {
+  return resolve(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'tidemark', 'v3');
+}

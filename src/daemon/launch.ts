@@ -1,0 +1,45 @@
+import { spawn } from 'node:child_process';
+import { closeSync, openSync, statSync } from 'node:fs';
+import { dirname, join, parse } from 'node:path';
+import { type Failure, TidemarkError } from '../core/errors';
+import { DAEMON_SCRIPT } from './installation';
+
+/** No key, token or proxy is among them: those belong to the client. */
+const INHERITED =
+  /^(PATH|HOME|LANG|LC_\w+|TZ|TMPDIR|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|NODE_(OPTIONS|EXTRA_CA_CERTS|TLS_REJECT_UNAUTHORIZED)|SSL_CERT_\w+|TIDEMARK_IDLE_SECONDS|SystemRoot|USERPROFILE|TEMP)$/i;
+const LONGEST_LOG = 2 ** 20;
+
+export const logOf = (cache: string): string => join(cache, 'daemon.log');
+
+function openLog(cache: string): number | undefined {
+  try {
+    const { size = 0 } = statSync(logOf(cache), { throwIfNoEntry: false }) ?? {};
+    return openSync(logOf(cache), size > LONGEST_LOG ? 'w' : 'a', 0o600);
+  } catch {
+    // A full disk must not keep it from answering.
+    return undefined;
+  }
+}
+
+/** Resolves when a daemon listens, or has found that another does. */
+export function launchDaemon(cache: string): Promise<void> {
+  const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
+  const log = openLog(cache);
+  const daemon = spawn(process.execPath, [DAEMON_SCRIPT], {
+    cwd: parse(cache).root,
+    env: { ...Object.fromEntries(inherited), XDG_CACHE_HOME: dirname(dirname(cache)) },
+    detached: true,
+    windowsHide: true,
+    stdio: ['ignore', 'ignore', log ?? 'ignore', 'ipc'],
+  });
+  if (log !== undefined) closeSync(log);
+  return new Promise<void>((resolve, reject) => {
+    daemon.on('error', reject).on('exit', () => resolve());
+    daemon.on('message', ({ failure }: { failure: Failure | null }) =>
+      failure ? reject(new TidemarkError(failure.code, failure.message)) : resolve(),
+    );
+  }).finally(() => {
+    if (daemon.connected) daemon.disconnect();
+    daemon.unref();
+  });
+}

@@ -1,0 +1,19 @@
+/** The daemon's process. It tells the command that started it once it listens, or why it cannot. */
+import { toFailure } from '../core/errors';
+import { cacheFolder } from './installation';
+import { Owner } from './owner';
+
+/** For the last messages to reach the clients. */
+const PARTING_MS = 50;
+
+process.title = 'tidemark daemon';
+// One client's fault must not end the others' work.
+process.on('unhandledRejection', (error) => console.error(error));
+
+const claiming = Owner.claim(cacheFolder(), true);
+const failure = await claiming.then(() => null, toFailure);
+await new Promise((resolve) => process.send?.({ failure }, resolve) ?? resolve(null));
+const owner = failure ? undefined : await claiming;
+for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => owner?.leave('it was told to end'));
+await owner?.left;
+setTimeout(() => process.exit(), PARTING_MS);

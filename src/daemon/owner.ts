@@ -1,0 +1,159 @@
+/** The life of the process that owns the cache: its clients, and the reasons for which it leaves. */
+import { TidemarkError } from '../core/errors';
+import { isCallName, type Service } from '../service/api';
+import { type Answering, answerCalls, type Channel } from '../service/wire';
+import { broadcastBus } from '../threads/bus';
+import type { Host } from './host';
+import { installedAt, isNewer, RELEASE } from './installation';
+import type { PageServer } from './page-server';
+import { certificateSettings, type Hello, type OwnerCalls } from './protocol';
+import { type Claim, claim, runFolder } from './socket';
+
+const IDLE_SECONDS = 30 * 60;
+const LOOK_EVERY_MS = 500;
+const CACHE_GONE = 'its cache was deleted';
+
+export class Owner {
+  /** Resolves once it has left. */
+  readonly left: Promise<void>;
+  readonly #cache: string;
+  readonly #isDaemon: boolean;
+  readonly #channel = new BroadcastChannel(`tidemark ${Math.random()}`);
+  readonly #bus = broadcastBus(this.#channel);
+  readonly #clients = new Set<Answering>();
+  readonly #timer = setInterval(() => this.#look(), LOOK_EVERY_MS);
+  #claim: Claim | undefined;
+  #onLeft = (): void => {};
+  #starting: Promise<Host> | undefined;
+  #host: Host | undefined;
+  #pageServer: Promise<PageServer> | undefined;
+  /** Calls under way, and open pages. */
+  #activities = 0;
+  #lastActive = Date.now();
+
+  /** Undefined if another process owns the cache. Without `isDaemon`, it lives inside a command. */
+  static async claim(cache: string, isDaemon: boolean): Promise<Owner | undefined> {
+    const owner = new Owner(cache, isDaemon);
+    try {
+      owner.#claim = await claim(runFolder(cache), (channel) => owner.#accept(channel, false));
+    } finally {
+      if (!owner.#claim) owner.leave('');
+    }
+    return owner.#claim && owner;
+  }
+
+  private constructor(cache: string, isDaemon: boolean) {
+    this.#cache = cache;
+    this.#isDaemon = isDaemon;
+    this.left = new Promise((resolve) => {
+      this.#onLeft = resolve;
+    });
+    this.#bus.listen((event) => {
+      for (const client of this.#clients) client.emit(event);
+    });
+  }
+
+  /** Merging and collection follow a build, and a command that owns the cache lets them end. */
+  async tidied(): Promise<void> {
+    if (this.#claim) await this.#host?.tidied();
+  }
+
+  /** `why` follows "as". Builds that are cut off go on from their drafts. */
+  leave(why: string): void {
+    clearInterval(this.#timer);
+    this.#host?.close();
+    this.#claim?.release();
+    this.#claim = undefined;
+    void this.#pageServer?.then((server) => server.close());
+    for (const client of this.#clients) client.leave(why);
+    this.#onLeft();
+  }
+
+  readonly #isOwner = (): boolean => this.#claim?.holds() ?? false;
+
+  #look(): void {
+    if (!this.#claim) return;
+    if (!this.#isOwner()) return this.leave(CACHE_GONE);
+    if (!this.#isDaemon) return;
+    const idleMs = 1000 * (Number(process.env.TIDEMARK_IDLE_SECONDS) || IDLE_SECONDS);
+    // It loads parts of itself late, and those of another version would not fit.
+    if (installedAt() !== RELEASE.at(-1)) this.leave('Tidemark was installed again');
+    else if (this.#activities === 0 && Date.now() - this.#lastActive > idleMs) this.leave('it was idle');
+  }
+
+  #start(): Promise<Host> {
+    this.#starting ??= import('./host').then(async ({ Host }) => {
+      const { name } = this.#channel;
+      const host = new Host({
+        cache: this.#cache,
+        bus: this.#bus,
+        busName: name,
+        isOwner: this.#isOwner,
+        isDaemon: this.#isDaemon,
+      });
+      this.#host = host;
+      await host.open();
+      return host;
+    });
+    return this.#starting;
+  }
+
+  #count(change: number): void {
+    this.#activities += change;
+    this.#lastActive = Date.now();
+  }
+
+  #accept(channel: Channel, isPage: boolean): void {
+    let service: Promise<Service> | undefined = isPage
+      ? this.#start().then((host) => host.serviceForPage())
+      : undefined;
+    const own: OwnerCalls = {
+      hello: async (hello) => {
+        if (this.#makesWayFor(hello)) return;
+        service = this.#start().then((host) => host.serviceForCommand(hello.guest));
+        // The first call reports it.
+        service.catch(() => {});
+      },
+      stop: async () => this.leave('tidemark stop was run'),
+      servePage: async (proxies, view) => {
+        (await this.#start()).proxies = proxies;
+        this.#pageServer ??= import('./page-server').then(({ servePage }) =>
+          servePage((page) => this.#accept(page, true)),
+        );
+        return (await this.#pageServer).addressOf(view);
+      },
+    };
+    const dispatch = async (name: string, args: unknown[]): Promise<unknown> => {
+      const calls = !isPage && Object.hasOwn(own, name) ? own : isCallName(name) && (await service);
+      if (!calls) throw new TidemarkError('bad-argument', `The daemon has no call “${name}” for this client.`);
+      return Reflect.apply(calls[name as keyof typeof calls], calls, args);
+    };
+    const call = async (name: string, args: unknown[]): Promise<unknown> => {
+      this.#count(1);
+      try {
+        return await dispatch(name, args);
+      } finally {
+        this.#count(-1);
+        // Before the answer, so that the client asks the next owner.
+        if (this.#claim && !this.#isOwner()) this.leave(CACHE_GONE);
+      }
+    };
+    this.#count(Number(isPage));
+    const client = answerCalls(channel, call, () => {
+      this.#clients.delete(client);
+      this.#count(-Number(isPage));
+      void service?.then(
+        (opened) => opened.close(),
+        // What kept it from starting may have passed by the next command.
+        () => this.leave('it could not start'),
+      );
+    });
+    this.#clients.add(client);
+  }
+
+  #makesWayFor({ release, certificates }: Hello): boolean {
+    if (isNewer(release)) this.leave('a newer version has arrived');
+    else if (certificates && certificates !== certificateSettings()) this.leave('a client trusts other certificates');
+    return !this.#claim;
+  }
+}

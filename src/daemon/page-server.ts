@@ -1,0 +1,71 @@
+/** Serves the app, and gives the service to a page that has the token. Any user of the machine can reach the port. */
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer, type IncomingMessage } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { type WebSocket, WebSocketServer } from 'ws';
+import { type Handler, isLoopbackHost, siteHandler } from '../adapters/node/site';
+import { DAEMON_META, SERVICE_PATH } from '../core/daemon-page';
+import type { Channel } from '../service/wire';
+import { SITE_FOLDER } from './installation';
+import type { PageAddress } from './protocol';
+
+const TICKET_MS = 60_000;
+const LARGEST_MESSAGE = 2 ** 30;
+
+export interface PageServer {
+  addressOf(view: string): PageAddress;
+  close(): void;
+}
+
+const secret = (): string => randomBytes(24).toString('hex');
+
+/** The port is a new one each time, so that nobody can have served their own scripts from that origin before. */
+export async function servePage(onPage: (channel: Channel) => void): Promise<PageServer> {
+  const token = secret();
+  const tickets = new Map<string, string>();
+  const page = readFileSync(join(SITE_FOLDER, 'index.html'), 'utf8')
+    .replace(/<link rel="manifest"[^>]*>/, '')
+    .replace('</head>', `<meta name="${DAEMON_META}"></head>`);
+  const ownPaths: Handler = ({ url = '' }, response, next) => {
+    const location = tickets.get(url);
+    response.setHeader('x-frame-options', 'DENY');
+    if (location && tickets.delete(url)) response.writeHead(302, { location }).end();
+    else if (url.startsWith('/ticket/')) response.writeHead(302, { location: '/' }).end();
+    else if (!/^\/(index(\.html)?)?(\?|$)/.test(url)) next();
+    else response.writeHead(200, { 'content-type': 'text/html; charset=utf-8', 'cache-control': 'no-store' }).end(page);
+  };
+  const isAllowed = ({ url = '', headers: { host = '', origin } }: IncomingMessage): boolean => {
+    const [given, wanted] = [url, `${SERVICE_PATH}?token=${token}`].map((text) => Buffer.from(text));
+    const hasToken = given.length === wanted.length && timingSafeEqual(given, wanted);
+    return hasToken && isLoopbackHost(host) && origin === `http://${host}`;
+  };
+  const server = createServer(siteHandler(SITE_FOLDER, ownPaths));
+  const sockets = new WebSocketServer({ noServer: true, maxPayload: LARGEST_MESSAGE });
+  server.on('upgrade', (request, socket, head) => {
+    if (isAllowed(request)) sockets.handleUpgrade(request, socket, head, (opened) => onPage(channelOver(opened)));
+    else socket.on('error', () => {}).end('HTTP/1.1 403 Forbidden\r\n\r\n');
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return {
+    addressOf(view) {
+      const ticket = `/ticket/${secret()}`;
+      tickets.set(ticket, `/#token=${token}${view && `&${view}`}`);
+      setTimeout(() => tickets.delete(ticket), TICKET_MS).unref();
+      return { origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, token, ticket };
+    },
+    close: () => void server.close(),
+  };
+}
+
+function channelOver(socket: WebSocket): Channel {
+  socket.on('error', () => {});
+  return {
+    send: (message) => socket.send(message, () => {}),
+    receive: (onMessage, onClose) =>
+      void socket.on('message', (data) => onMessage(data as Buffer)).on('close', onClose),
+    close: () => socket.close(),
+  };
+}

@@ -1,0 +1,28 @@
+/** The calls that a client on the socket has beside the service's. Every later version must keep `hello` and `stop`. */
+import type { Proxies } from '../adapters/node/git-network';
+
+export interface Hello {
+  release: number[];
+  /** Given by a client that asks about a URL. It gets an engine of its own, for its token and these proxies. */
+  guest?: Proxies;
+  /** Node reads these only when it starts, so a daemon that lacks them makes way. */
+  certificates?: string;
+}
+
+export interface PageAddress {
+  origin: string;
+  token: string;
+  /** A path that leads to the page once. Unlike the token, it may show in the list of processes. */
+  ticket: string;
+}
+
+export interface OwnerCalls {
+  hello(hello: Hello): Promise<void>;
+  stop(): Promise<void>;
+  /** `view` is the fragment that the ticket leads to. */
+  servePage(proxies: Proxies, view: string): Promise<PageAddress>;
+}
+
+export function certificateSettings({ env } = process): string | undefined {
+  return [env.NODE_EXTRA_CA_CERTS, env.NODE_TLS_REJECT_UNAUTHORIZED].filter(Boolean).join(' ') || undefined;
+}

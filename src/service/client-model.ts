@@ -1,0 +1,86 @@
+/** The model that one client has brought, with its key. No other client's searches or builds use either. */
+import { fingerprintOf, type ModelChoice } from '../core/models/choice';
+import { isMostlyDone, type OwnModel, withOwnModel } from '../core/models/own-model';
+import type { EngineEvent, ModelWork, Repo } from '../engine/api';
+import type { Parts } from './parts';
+
+interface Fill {
+  builtAt: string;
+  /** It is known how many vectors are there. */
+  counted: Promise<unknown>;
+  onCount(): void;
+  ended: Promise<unknown>;
+  stop: AbortController;
+}
+
+export class ClientModel {
+  /** Undefined while the client goes by each repo's settings. */
+  own: OwnModel<ModelWork> | undefined;
+  readonly #engine: Parts['engine'];
+  readonly #fills = new Map<string, Fill>();
+  #exclude: string[] = [];
+
+  constructor({ engine }: Parts) {
+    this.#engine = engine;
+  }
+
+  async use(given: ModelChoice, exclude: string[]): Promise<void> {
+    const model = await this.#engine((engine) => engine.checkedModel(given));
+    this.close();
+    // An empty key keeps a search from falling back on one that another client has given.
+    this.own = { model: model.provider === 'built-in' ? model : ({ key: '', ...model } as ModelChoice), work: {} };
+    this.#exclude = exclude;
+  }
+
+  readonly describe = (repo: Repo): Repo => {
+    if (!this.own) return repo;
+    const { key: _, ...model } = this.own.model as ModelChoice & { key?: string };
+    const seen = withOwnModel(repo, { ...this.own, model: model as ModelChoice });
+    return { ...seen, servingModel: seen.servingModel ?? { provider: 'built-in' } };
+  };
+
+  follow(event: EngineEvent): void {
+    if (event.type !== 'embedding' || !this.own || this.own.model.provider === 'built-in') return;
+    const fill = this.#fills.get(event.repoId);
+    if (!fill || event.fingerprint !== fingerprintOf(this.own.model)) return;
+    this.own.work[event.repoId] = event.work;
+    fill.onCount();
+  }
+
+  /** Without `fully`, a model that has most of its work before it goes on in the background. */
+  async settled(repoId: string, fully: boolean): Promise<Repo> {
+    const { own } = this;
+    const wait = (fully: boolean): Promise<Repo> =>
+      this.#engine((engine) => engine.settled(repoId, { fully, withoutModel: own !== undefined }));
+    if (!own || own.model.provider === 'built-in') return this.describe(await wait(fully));
+    const repo = await wait(false);
+    if (!repo.index) return this.describe(repo);
+    const { counted, ended } = this.#fill(own, repoId, repo.index.builtAt);
+    await counted;
+    if (fully || isMostlyDone(own.work[repoId])) await ended;
+    return this.describe(fully ? await wait(true) : repo);
+  }
+
+  close(): void {
+    for (const { stop } of this.#fills.values()) stop.abort();
+    this.#fills.clear();
+  }
+
+  #fill({ model, work }: OwnModel<ModelWork>, repoId: string, builtAt: string): Fill {
+    const last = this.#fills.get(repoId);
+    if (last?.builtAt === builtAt && !work[repoId]?.error) return last;
+    last?.stop.abort();
+    const stop = new AbortController();
+    let onCount = (): void => {};
+    const counted = new Promise<void>((resolve) => {
+      onCount = resolve;
+    });
+    const options = { exclude: this.#exclude, signal: stop.signal };
+    const ended = this.#engine((engine) => engine.fillWithOwnModel(repoId, model, options)).then((done) => {
+      if (!stop.signal.aborted) work[repoId] = done;
+    });
+    const fill = { builtAt, counted: Promise.race([counted, ended]), onCount, ended, stop };
+    this.#fills.set(repoId, fill);
+    return fill;
+  }
+}

@@ -1,0 +1,39 @@
+import { BUILT_IN_FINGERPRINTS } from '../../src/adapters/embedders/built-in';
+import { loadWordEmbedder } from '../../src/adapters/embedders/word-table';
+import { folderAssets } from '../../src/adapters/node/assets';
+import { diskFiles } from '../../src/adapters/node/disk-files';
+import { parentOfThread } from '../../src/adapters/node/thread';
+import { chosenModels, modelInWorker } from '../../src/adapters/pool/model-worker';
+import { backtrackInWorker } from '../../src/adapters/pool/regex-worker';
+import { Kernel } from '../../src/adapters/simd/kernel';
+import { untilItWorks } from '../../src/core/async';
+import { SITE_FOLDER } from '../../src/daemon/installation';
+import { type StoreReader, type ThreadData, threadFor } from '../../src/daemon/threads';
+import { Searcher } from '../../src/engine/search/searcher';
+import { broadcastBus } from '../../src/threads/bus';
+
+export function create(data: ThreadData): Searcher {
+  const { load } = folderAssets(SITE_FOLDER);
+  const bus = broadcastBus(new BroadcastChannel(data.busName));
+  const { get, getMany, all, keys } = parentOfThread<StoreReader>() as StoreReader;
+  const loadParser = untilItWorks(
+    async () => new (await import('../../src/adapters/syntax/parser')).TreeSitterParser(load),
+  );
+  const spawnModel = threadFor({ ...data, role: 'model' });
+  const searcher = new Searcher({
+    store: { get, getMany, all, keys, ...diskFiles(data.cache, () => bus.send({ type: 'damage' })) },
+    bus,
+    scanPatienceMs: 120_000,
+    providerPatienceMs: 45_000,
+    fingerprints: BUILT_IN_FINGERPRINTS,
+    parser: { scopes: async (file, text) => (await loadParser()).scopes(file, text) },
+    loadScanner: () => Kernel.load(load),
+    loadWordEmbedder: () => loadWordEmbedder(load),
+    backtrack: backtrackInWorker(threadFor({ ...data, role: 'regex' })),
+    queryModel: modelInWorker(spawnModel),
+    models: chosenModels(spawnModel),
+  });
+  // A command has no later search to gain from a model that has loaded meanwhile.
+  void searcher.waitForModels();
+  return searcher;
+}

@@ -1,0 +1,17 @@
+/** The daemon's threads. Each loads only the code of its role. */
+import { workerData } from 'node:worker_threads';
+import { serveInThread } from '../../src/adapters/node/thread';
+import type { Role, ThreadData } from '../../src/daemon/threads';
+
+const ROLES: Record<Role, () => Promise<{ create(data: ThreadData): object }>> = {
+  analyser: () => import('./analyser'),
+  searcher: () => import('./searcher'),
+  model: () => import('./model'),
+  regex: () => import('../../src/core/query/backtrack').then(({ backtrack }) => ({ create: () => ({ backtrack }) })),
+};
+
+// Standard output can be a command's, which carries results or a protocol.
+console.log = console.error;
+console.info = console.error;
+
+serveInThread((await ROLES[(workerData as ThreadData).role]()).create(workerData));
