@@ -25,7 +25,8 @@ async function idsAround(index: Slicer, start: Uint8Array): Promise<{ ids: Uint8
   const end = wordIn(fanout, start[0] * 4);
   let [low, high] = [start[0] === 0 ? 0 : wordIn(fanout, (start[0] - 1) * 4), end];
   while (high - low > IDS_AT_ONCE) {
-    const middle = (low + high) >> 1;
+    // A damaged table's counts can overflow a shift.
+    const middle = Math.floor((low + high) / 2);
     if (orderAt(await index(IDS_AT + middle * 20, 20), 0, start) < 0) low = middle + 1;
     else high = middle;
   }
