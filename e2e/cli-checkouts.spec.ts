@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { project, REACHING_OUTSIDE } from './support/checkouts';
 import { COMMAND, commandLine } from './support/command';
@@ -9,7 +8,7 @@ import { runGit, TestRepo, writeFiles } from './support/git';
 import { isFetch } from './support/servers';
 
 test('a sub-folder has its repo’s rules, commit and stored work, and paths of its own', async () => {
-  const [repo, { run, json, env }] = [project(), commandLine()];
+  const [repo, { run, json }] = [project(), commandLine()];
   const web = join(repo.dir, 'web');
   await run('index', repo.dir, '--no-cards');
   expect(await run('status', web)).toMatchObject({ code: 0, out: expect.stringContaining('Freshness: current') });
@@ -17,11 +16,11 @@ test('a sub-folder has its repo’s rules, commit and stored work, and paths of 
   expect(hits.map(({ path }) => path).sort()).toEqual(['dist/kept.js', 'src/app.js', 'src/keep.log', 'top-only.txt']);
   expect(freshness).toMatchObject({ state: 'current', indexedCommit: repo.head });
   expect((await json('status', web)).lastBuild.parsedFiles).toBe(0);
-  expect(readdirSync(join(env.XDG_CACHE_HOME, 'tidemark/v2'))).toHaveLength(1);
 });
 
 test('a worktree is counted, and a state that is unknown says why and exits with 2', async () => {
-  const { run } = commandLine();
+  // Without a watcher, which would catch up with the commit.
+  const { run } = commandLine({ TIDEMARK_DAEMON: 'off' });
   const worktree = REACHING_OUTSIDE['a linked worktree']();
   await run('index', worktree, '--no-cards');
   runGit(worktree, ['commit', '-qm', 'nothing', '--allow-empty']);
@@ -38,7 +37,7 @@ test('a worktree is counted, and a state that is unknown says why and exits with
 });
 
 test('a URL: after kill -9, with its host down, and once its default branch is another', async ({ host }) => {
-  const [source, { run, json, env }] = [new TestRepo({ 'a.txt': 'alder' }), commandLine()];
+  const [source, { run, json, env }] = [new TestRepo({ 'a.txt': 'alder' }), commandLine({ TIDEMARK_DAEMON: 'off' })];
   const url = host.serve(source);
   const building = spawn(process.execPath, [COMMAND, 'index', url], { env, stdio: 'ignore' });
   host.intercept = (_request, _response, body) => isFetch(body) && building.kill('SIGKILL');

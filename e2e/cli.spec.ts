@@ -1,8 +1,7 @@
-import { execFile, execFileSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { commandLine } from './support/command';
 import { dropAndIndex, expect, test } from './support/fixtures';
 import { TestRepo, tempFolder } from './support/git';
 import { providerServer } from './support/provider';
@@ -11,25 +10,7 @@ import { manyFiles, WEB_APP } from './support/samples';
 test.use({ cards: true });
 
 const installed = tempFolder('installed');
-const command = join(installed, 'node_modules/.bin/tidemark');
-const env = { PATH: process.env.PATH, XDG_CACHE_HOME: tempFolder('cache') };
-
-const run = (args, more = {}) =>
-  new Promise((done) =>
-    execFile(command, args, { env: { ...env, ...more } }, (error, out, err) =>
-      done({ code: error?.code ?? 0, out, err }),
-    ),
-  );
-
-async function connect() {
-  const client = new Client({ name: 'test', version: '1' });
-  await client.connect(new StdioClientTransport({ command, args: ['mcp'], env }));
-  const call = async (name, input = {}) => {
-    const { content, isError } = await client.callTool({ name, arguments: input });
-    return (isError ? 'Error: ' : '') + content[0].text;
-  };
-  return { call, client };
-}
+const installedCommand = () => commandLine({}, { script: join(installed, 'node_modules/.bin/tidemark') });
 
 test.beforeAll(() => {
   const npm = (...args) =>
@@ -42,8 +23,9 @@ test('the packed command serves agents over MCP, follows edits, and shares one i
   const source = new TestRepo({ ...WEB_APP, ...manyFiles(30) });
   const [path, alias] = [source.dir, join(tempFolder(), 'alias')];
   symlinkSync(path, alias);
-  const [one, two] = await Promise.all([connect(), connect()]);
-  expect((await one.client.listTools()).tools).toHaveLength(8);
+  const { agent } = installedCommand();
+  const [one, two] = await Promise.all([agent(), agent()]);
+  expect((await one.client.listTools()).tools).toHaveLength(11);
   const [started, found] = await Promise.all([
     one.call('index_codebase', { path, splitter: 'langchain', ignorePatterns: ['*.md'] }),
     two.call('search_code', { path: `${alias}/`, query: 'where is the session cookie signed' }),
@@ -94,13 +76,13 @@ test('the command and the browser give the same Merkle root and ranking, and the
   host,
 }) => {
   const url = host.serve(new TestRepo({ ...WEB_APP, ...manyFiles(5) }));
-  const file = join(tempFolder(), 'app.tidemark');
-  const { index } = JSON.parse((await run(['index', url, '--json', '--out', file])).out);
+  const [file, { run }] = [join(tempFolder(), 'app.tidemark'), installedCommand()];
+  const { index } = JSON.parse((await run('index', url, '--json', '--out', file)).out);
   expect(index.cardsPending).toBe(0);
   const { id } = await app.index(url);
   expect((await app.settled(id, { fully: true })).index.merkleRoot).toBe(index.merkleRoot);
   for (const query of ['where is the session cookie signed', 'automobile storage', 'hmac']) {
-    expect(JSON.parse((await run(['search', query, url, '--json'])).out).hits).toEqual(
+    expect(JSON.parse((await run('search', query, url, '--json')).out).hits).toEqual(
       (await app.search(query, { limit: 10 })).hits,
     );
   }
@@ -109,51 +91,54 @@ test('the command and the browser give the same Merkle root and ranking, and the
 });
 
 test('exit codes, a provider, a taken port, a damaged cache and a missing model', async ({ host }) => {
-  const source = new TestRepo(WEB_APP);
-  const codeOf = async (...args) => (await run(args)).code;
+  const [source, cli] = [new TestRepo(WEB_APP), installedCommand()];
+  const { run, cache } = cli;
+  const codeOf = async (...args) => (await run(...args)).code;
   expect([
     await codeOf('status', source.dir),
     await codeOf('index', source.dir),
     await codeOf('status', source.dir),
   ]).toEqual([2, 0, 0]);
+  // Its watcher would update the index.
+  await run('stop');
   source.write({ 'new.txt': 'novelty' });
   expect([await codeOf('status', source.dir), await codeOf('--version'), await codeOf('nonsense')]).toEqual([1, 0, 2]);
-  expect(await run(['serve', '--port', String(host.port)])).toMatchObject({
+  expect(await run('serve', '--port', String(host.port))).toMatchObject({
     code: 2,
     err: expect.stringMatching(/already in use/),
   });
 
-  expect(await run(['index', source.dir, '--out', join(source.dir, 'new.txt')])).toMatchObject({
+  expect(await run('index', source.dir, '--out', join(source.dir, 'new.txt'))).toMatchObject({
     code: 2,
     err: expect.stringMatching(/is no index file/),
   });
 
   const provider = await providerServer('openai');
-  await run(['index', source.dir], {
-    EMBEDDING_PROVIDER: 'OpenAI',
-    OPENAI_BASE_URL: provider.origin,
-    OPENAI_API_KEY: 'good-key',
-  });
+  await cli
+    .with({ EMBEDDING_PROVIDER: 'OpenAI', OPENAI_BASE_URL: provider.origin, OPENAI_API_KEY: 'good-key' })
+    .run('index', source.dir);
   expect(provider.embedded).toContain('novelty');
   provider.close();
 
   source.write({ 'runaway.txt': `aa\n${'a'.repeat(60)}!` });
-  expect(await run(['search', '/^(a+)+(?!.)/', source.dir])).toMatchObject({
+  expect(await run('search', '/^(a+)+(?!.)/', source.dir)).toMatchObject({
     code: 2,
     out: expect.stringMatching(/^runaway.txt:1/),
     err: expect.stringMatching(/took too long/),
   });
 
-  for (const table of ['segmentFiles', 'treeNodes', 'repos']) {
-    const records = readdirSync(env.XDG_CACHE_HOME, { recursive: true }).filter((path) => path.includes(`/${table}/`));
-    for (const path of records) writeFileSync(join(env.XDG_CACHE_HOME, path), 'garbage');
-    expect(await run(['search', 'novelty', source.dir])).toMatchObject({
+  for (const part of [/^segmentFiles\/./, /^records.sqlite(-wal)?$/]) {
+    await run('stop');
+    for (const path of readdirSync(cache, { recursive: true }).filter((path) => part.test(path)))
+      writeFileSync(join(cache, path), 'garbage'.repeat(100));
+    expect(await run('search', 'novelty', source.dir)).toMatchObject({
       code: 0,
       out: expect.stringMatching(/^new.txt/),
       err: expect.stringMatching(/damaged/),
     });
   }
 
+  await run('stop');
   const runtime = join(installed, 'node_modules/tidemark/dist/runtime');
   rmSync(
     join(
@@ -161,7 +146,7 @@ test('exit codes, a provider, a taken port, a damaged cache and a missing model'
       readdirSync(runtime).find((name) => name.endsWith('.onnx')),
     ),
   );
-  expect(await run(['search', 'signCookie', new TestRepo(WEB_APP).dir])).toMatchObject({
+  expect(await run('search', 'signCookie', new TestRepo(WEB_APP).dir)).toMatchObject({
     code: 0,
     out: expect.stringMatching(/^src\/session/),
     err: expect.stringMatching(/Keywords only/),

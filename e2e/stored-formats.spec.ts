@@ -1,14 +1,26 @@
 /** What a release stored must open whole. A fixture is never rewritten: a new format gets a new folder. */
 
-import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join, resolve } from 'node:path';
+import { serialize } from 'node:v8';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { fileStore } from '../src/adapters/node/file-store';
+import { DiskStore } from '../src/adapters/node/disk-store';
+import { sealed } from '../src/adapters/node/sealed-file';
 import { contentId } from '../src/core/hash';
+import { commandLine } from './support/command';
 import { dumpProfile, restoreProfile } from './support/databases';
 import { drive, dropAndIndex, expect, test } from './support/fixtures';
-import { runGit, TestRepo, tempFolder, writeFiles } from './support/git';
+import { runGit, TestRepo, writeFiles } from './support/git';
 import { isFetch } from './support/servers';
 
 test.use({ cards: true });
@@ -96,33 +108,54 @@ for (const version of VERSIONS) {
   });
 }
 
-for (const version of ['v1', 'v2']) {
+/** A fixture's folder lay elsewhere, so its record is pointed at the test's. */
+async function pointAt(cache, folder, version) {
+  if (version === 'v3') {
+    const store = new DiskStore(cache, { onDamage() {}, isOwner: () => true });
+    const [repo] = await store.all('repos');
+    await store.write([
+      { table: 'locations', key: repo.sourceId, value: folder },
+      { table: 'repos', key: repo.id, value: { ...repo, path: folder } },
+    ]);
+    return store.close();
+  }
+  const [name] = readdirSync(join(cache, 'locations'));
+  writeFileSync(join(cache, 'locations', name), sealed(serialize(folder)));
+}
+
+for (const version of ['v1', 'v2', 'v3']) {
   test(`a ${version} cache of the command opens whole, and updates by the difference`, async () => {
     const fixture = resolve(`e2e/fixtures/command-cache-${version}.json.gz`);
-    const [source, home] = [storedRepo(), tempFolder()];
-    const cache = join(home, 'tidemark', version, contentId(realpathSync(source.dir)).slice(0, 16));
-    const options = { cwd: source.dir, env: { XDG_CACHE_HOME: home }, stdio: 'pipe' };
-    const run = (...args) =>
-      JSON.parse(execFileSync(process.execPath, [resolve('build/cli/main.js'), ...args, '.', '--json'], options));
+    const [source, { json, env }] = [storedRepo(), commandLine({ TIDEMARK_DAEMON: 'off' })];
     if (process.env.WRITE_FIXTURES && !existsSync(fixture)) {
-      // A relative location holds wherever the test makes the folder.
-      await fileStore(cache, () => {}).write([{ table: 'locations', key: run('index').sourceId, value: '.' }]);
-      const names = readdirSync(cache, { recursive: true }).filter(
-        (name) => !name.startsWith('locks') && statSync(join(cache, name)).isFile(),
+      // At a path that tells nothing of the machine.
+      const [writer, folder] = [commandLine({ TIDEMARK_DAEMON: 'off' }), '/tmp/app'];
+      cpSync(source.dir, folder, { recursive: true });
+      await writer.run('index', folder);
+      rmSync(folder, { recursive: true });
+      const names = readdirSync(writer.cache, { recursive: true }).filter((name) =>
+        statSync(join(writer.cache, name)).isFile(),
       );
       writeFileSync(
         fixture,
-        gzipSync(JSON.stringify(names.map((name) => [name, readFileSync(join(cache, name), 'base64')]))),
+        gzipSync(JSON.stringify(names.map((name) => [name, readFileSync(join(writer.cache, name), 'base64')]))),
       );
     }
+    const cache = join(
+      env.XDG_CACHE_HOME,
+      'tidemark',
+      version,
+      version === 'v3' ? '' : contentId(source.dir).slice(0, 16),
+    );
     const stored = JSON.parse(gunzipSync(readFileSync(fixture)));
     writeFiles(cache, Object.fromEntries(stored.map(([name, bytes]) => [name, Buffer.from(bytes, 'base64')])));
-    expect(run('status')).toMatchObject({
+    await pointAt(cache, realpathSync(source.dir), version);
+    expect(await json('status', source.dir)).toMatchObject({
       index: { commit: source.head, files: 3, cardsPending: 0 },
       freshness: { state: 'current' },
     });
     source.commit({ 'src/boat.py': 'def moor_boat(): pass\n' });
-    expect(run('search', 'automobile').hits[0].path).toBe('src/garage.py');
-    expect(run('status').lastBuild).toMatchObject({ status: 'ok', parsedFiles: 1 });
+    expect((await json('search', 'automobile', source.dir)).hits[0].path).toBe('src/garage.py');
+    expect((await json('status', source.dir)).lastBuild).toMatchObject({ status: 'ok', parsedFiles: 1 });
   });
 }

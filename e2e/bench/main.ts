@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { cpus } from 'node:os';
+import { benchCommand } from './command';
 import { benchFloors } from './floors';
 import { benchFolder, benchLargePack, benchSwitches } from './folder';
 import { benchFreshness } from './freshness';
@@ -25,6 +26,7 @@ const inBrowser =
 const PARTS = {
   remote: inBrowser(benchRemote),
   semble: ([gitDir]) => benchSemble(movableCopy(gitDir)),
+  command: ([gitDir]) => benchCommand(movableCopy(gitDir)),
   floors: inBrowser(benchFloors),
   freshness: inBrowser(benchFreshness),
   history: inBrowser(benchHistory),

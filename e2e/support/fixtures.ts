@@ -1,5 +1,6 @@
 import { test as base } from '@playwright/test';
 import sirv from 'sirv';
+import { endDaemons } from './command';
 import { gitHost, listen } from './servers';
 
 export { expect } from '@playwright/test';
@@ -27,6 +28,11 @@ export const test = base.extend({
     await use(host);
     host.close();
   },
+  daemons: [
+    // biome-ignore lint/correctness/noEmptyPattern: as above
+    ({}, use) => use().then(endDaemons),
+    { auto: true },
+  ],
   /** File cards load the model twice more, which takes longer than most tests do. */
   cards: [false, { option: true }],
   /** The app, open in a fresh profile. */

@@ -22,6 +22,13 @@ export interface Begun {
   isNew: boolean;
 }
 
+export interface CatchingUp {
+  force?: boolean;
+  fully?: boolean;
+  /** An ignored file that comes or goes does not make an index stale, but its list of what is left out. */
+  listsAll?: boolean;
+}
+
 export class Codebase {
   readonly service: Service;
   readonly target: Target;
@@ -98,13 +105,17 @@ export class Codebase {
   }
 
   /** Resolves when the index is of the source as it was at the call, or later. Rejects if there is no index then. */
-  async catchUp({ repo: begun, isNew }: Begun, { force = false, fully = false } = {}): Promise<Repo> {
+  async catchUp({ repo: begun, isNew }: Begun, { force, fully, listsAll }: CatchingUp = {}): Promise<Repo> {
     const { service } = this;
     const { id } = begun;
     if (!isNew) {
       // A build that is under way may have scanned before the last edit.
       const { index } = begun.lastBuild?.status === 'running' ? await service.settled(id) : begun;
-      const needsBuild = force || !index || !isCurrent(await service.check(id, { onlyReports: true }));
+      const needsBuild =
+        force ||
+        !index ||
+        (listsAll && begun.source.kind === 'folder') ||
+        !isCurrent(await service.check(id, { onlyReports: true }));
       // How it ends is in the repo's last build.
       if (needsBuild) (force ? service.rebuild(id) : service.update(id)).catch(() => {});
     }

@@ -2,7 +2,7 @@ import { coalesced } from '../core/async';
 import { hasCode, toFailure } from '../core/errors';
 import type { Repo } from '../engine/api';
 import { bus } from './bus';
-import { isOnDaemon, service } from './host';
+import { isOnDaemon } from './host';
 import { noteRepos } from './known-repos';
 import { prepareForOffline } from './offline';
 import { tidemark } from './page-api';
@@ -28,7 +28,7 @@ export function connect(): void {
     else if (event.type === 'model') state.modelProblem.set(event.problem ?? undefined);
   });
   bus.listen(({ type }) => {
-    if (type === 'erasing') void service().close();
+    if (type === 'erasing') void tidemark.close();
     if (type === 'erased') location.replace(location.pathname);
   });
   for (const event of ['focus', 'online'])
@@ -45,7 +45,7 @@ export function connect(): void {
 }
 
 function reportStartProblem(error: unknown): void {
-  // The service is closed only to erase everything, and a reload follows.
+  // Whoever has closed the service needs no word of it.
   if (!hasCode(error, 'cancelled')) state.startProblem.set(toFailure(error));
 }
 

@@ -37,6 +37,7 @@ export const tidemark = {
     noteRepos((await calls.repos()).map(({ name }) => name));
   },
   listen: (listener: (event: EngineEvent) => void): (() => void) => service().listen(listener),
+  close: (): Promise<void> => service().close(),
   offlineReady,
 };
 

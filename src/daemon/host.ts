@@ -115,6 +115,10 @@ export class Host {
     };
   }
 
+  get isInPlace(): boolean {
+    return this.#store.isInPlace;
+  }
+
   async tidied(): Promise<void> {
     await Promise.all([this.#engine, ...this.#guests].map((engine) => engine.tidied()));
   }

@@ -69,7 +69,7 @@ export class Owner {
     this.#onLeft();
   }
 
-  readonly #isOwner = (): boolean => this.#claim?.holds() ?? false;
+  readonly #isOwner = (): boolean => (this.#claim?.holds() ?? false) && this.#host?.isInPlace !== false;
 
   #look(): void {
     if (!this.#claim) return;

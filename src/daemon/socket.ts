@@ -108,6 +108,7 @@ export async function claim(folder: string, onClient: (channel: Channel) => void
     for (const socket of early) socket.destroy();
     return undefined;
   }
+  chmodSync(path, 0o600);
   accept = (socket) => onClient(channelOver(socket));
   for (const socket of early) if (!socket.destroyed) accept(socket);
   return { holds: () => existsSync(path), release };

@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { embedInTurn } from '../../src/adapters/embedders/local-embedder';
 import { folderAssets } from '../../src/adapters/node/assets';
 import { loadNodeModel, loadNodeTransformer } from '../../src/adapters/node/transformer';
 import type { ModelWorker } from '../../src/adapters/pool/model-worker';
@@ -17,7 +16,10 @@ export function create({ cache }: ThreadData): ModelWorker {
     embed: async (text) => (await builtIn()).embed(text),
     async embedWith(model, texts, role) {
       const load = (): Promise<SentenceModel> => loadNodeModel(assets, join(cache, 'models'), model);
-      return embedInTurn(await shared(chosen, fingerprintOf(model), load), model, texts, role);
+      const loaded = await shared(chosen, fingerprintOf(model), load);
+      // Not before: the library must find its runtime in place when it is first imported.
+      const { embedInTurn } = await import('../../src/adapters/embedders/local-embedder');
+      return embedInTurn(loaded, model, texts, role);
     },
   };
 }

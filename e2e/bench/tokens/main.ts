@@ -1,10 +1,8 @@
 /** How many tokens a scripted agent reads until a wanted line is in view. docs/tokens.md has the method and the results. */
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { groupBy, sum } from '../../../src/core/collections';
-import { COMMAND, commandLine } from '../../support/command';
+import { commandLine } from '../../support/command';
 import { checkOut } from '../quality/indexing';
 import { readLabels } from '../quality/sets';
 import { showsWantedLine } from './answers';
@@ -31,18 +29,16 @@ if (sets.length === 0) {
   process.exit(2);
 }
 
-const { env, json } = commandLine();
+const { agent, json } = commandLine();
 const tasks = [];
 for (const set of sets) {
   const path = checkOut(set);
   const { index } = await json('index', path);
-  const client = new Client({ name: 'bench', version: '1' });
-  await client.connect(new StdioClientTransport({ command: process.execPath, args: [COMMAND, 'mcp'], env }));
+  const { call, client } = await agent();
   for (const labels of set.queries.slice(0, TASKS_PER_REPO)) {
     const tidemark = async (maxTokens) => {
       const more = maxTokens === DEFAULT_BUDGET ? {} : { maxTokens, limit: maxTokens / TOKENS_PER_HIT };
-      return (await client.callTool({ name: 'search_code', arguments: { path, query: labels.query, ...more } }))
-        .content[0].text;
+      return call('search_code', { path, query: labels.query, ...more });
     };
     const solved = {};
     for (const [name, ask] of Object.entries({ Tidemark: tidemark, ...ripgrepAgents(path, labels.query) })) {

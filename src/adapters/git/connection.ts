@@ -1,6 +1,7 @@
 /** Smart HTTP to one repository, over whichever route and login works. */
 
 import { getRemoteInfo2, listServerRefs, type ServerRef } from 'isomorphic-git';
+import { remembered } from '../../core/collections';
 import { hasCode, TidemarkError } from '../../core/errors';
 import { REDIRECT_HEADER } from '../../core/source/relay';
 import { authorizations, type Login, withFirstAccepted } from '../../core/source/token';
@@ -29,25 +30,27 @@ interface Greeting extends Channel {
 
 type RequestOptions = Omit<DownloadOptions, 'host'>;
 
-/** Protocol 2 greets with its features alone. Remembering them makes a poll one tiny request. */
-const greetings = new Map<string, Greeting>();
+/** Protocol 2 greets with its features alone. Remembering them makes a poll one tiny request. Each holds a route and a login. */
+const greetingsOver = new WeakMap<Network, Map<string, Greeting>>();
 
 export class GitConnection {
   readonly url: string;
   readonly host: string;
   readonly #network: Network;
   readonly #authorizations: string[];
+  readonly #greetings: Map<string, Greeting>;
   #greeting: Greeting | undefined;
 
   constructor(url: string, network: Network, login: Login) {
     this.url = url;
     this.host = new URL(url).host;
     this.#network = network;
+    this.#greetings = remembered(greetingsOver, network, () => new Map());
     this.#authorizations = authorizations(url, login);
   }
 
   async greet(signal?: AbortSignal): Promise<Greeting> {
-    this.#greeting ??= greetings.get(await this.#greetingKey()) ?? (await this.#discover(signal));
+    this.#greeting ??= this.#greetings.get(await this.#greetingKey()) ?? (await this.#discover(signal));
     return this.#greeting;
   }
 
@@ -78,7 +81,7 @@ export class GitConnection {
 
   /** After a failure, which may come of the host having changed its settings. */
   async forgetGreeting(): Promise<void> {
-    greetings.delete(await this.#greetingKey());
+    this.#greetings.delete(await this.#greetingKey());
   }
 
   /** A change of proxy or token must take effect at once. */
@@ -93,7 +96,7 @@ export class GitConnection {
         const greeting = await withFirstAccepted(this.#authorizations, (authorization: string | undefined) =>
           this.#greetOver({ route, base: route.to(this.url), authorization }, signal),
         );
-        if (greeting.version === 2) greetings.set(await this.#greetingKey(), greeting);
+        if (greeting.version === 2) this.#greetings.set(await this.#greetingKey(), greeting);
         return greeting;
       } catch (error) {
         if (!hasCode(error, 'unreachable')) throw error;

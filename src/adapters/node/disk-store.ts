@@ -30,6 +30,7 @@ const canWait = ({ table, value, isEdit }: Write): boolean =>
 export class DiskStore implements Store {
   readonly read: Store['read'];
   readonly #folder: string;
+  readonly #innerFolders: string[];
   readonly #onDamage: () => void;
   readonly #isOwner: () => boolean;
   readonly #files: Pick<Store, 'write'>;
@@ -40,8 +41,15 @@ export class DiskStore implements Store {
 
   constructor(folder: string, { onDamage, isOwner }: { onDamage(): void; isOwner(): boolean }) {
     [this.#folder, this.#onDamage, this.#isOwner] = [folder, onDamage, isOwner];
-    for (const inner of this.#innerFolders())
-      for (const draft of readdirSync(inner).filter(isDraft)) rmSync(join(inner, draft), { force: true });
+    this.#innerFolders = [CLONES, ...Object.keys(PAGE_BYTES)].map((name) => join(folder, name));
+    try {
+      for (const inner of this.#innerFolders) {
+        if (!existsSync(inner)) mkdirSync(inner);
+        for (const draft of readdirSync(inner).filter(isDraft)) rmSync(join(inner, draft), { force: true });
+      }
+    } catch (error) {
+      throw cannotWrite(folder, error);
+    }
     const files = diskFiles(folder, onDamage);
     [this.#files, this.read] = [files, files.read];
     this.#database = new RecordDatabase(join(folder, 'records.sqlite'), () => {
@@ -87,6 +95,11 @@ export class DiskStore implements Store {
     for (const { table, key, value } of rows) this.#keysOf(table)[value ? 'add' : 'delete'](key);
   }
 
+  /** False from the start of a deletion of the cache. */
+  get isInPlace(): boolean {
+    return this.#innerFolders.every(existsSync);
+  }
+
   close(): void {
     if (this.#isOwner()) this.#database.checkpoint();
   }
@@ -95,19 +108,7 @@ export class DiskStore implements Store {
     if (!this.#isOwner()) throw new TidemarkError('interrupted', 'The cache has been deleted, or handed over.');
   }
 
-  /** Any that has been deleted is made again. */
-  #innerFolders(): string[] {
-    const folders = [CLONES, ...Object.keys(PAGE_BYTES)].map((name) => join(this.#folder, name));
-    try {
-      for (const folder of folders) if (!existsSync(folder)) mkdirSync(folder);
-    } catch (error) {
-      throw cannotWrite(this.#folder, error);
-    }
-    return folders;
-  }
-
   #fileKeys(table: FileTable): string[] {
-    this.#innerFolders();
     return readdirSync(join(this.#folder, table))
       .filter((name) => !isDraft(name))
       .map(decodeURIComponent);

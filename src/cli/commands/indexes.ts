@@ -71,7 +71,7 @@ export async function status(typed: string, options: Printing): Promise<number> 
 }
 
 export async function files(typed: string, options: Printing & { skipped?: boolean }): Promise<number> {
-  const { answer, repo } = await askAbout(typed, ({ service, repo }) => service.files(repo.id));
+  const { answer, repo } = await askAbout(typed, ({ service, repo }) => service.files(repo.id), { listsAll: true });
   sayIfStale(repo);
   print(options, options.skipped ? withReasons(answer) : answer, () =>
     (options.skipped ? skippedText : filesText)(answer),

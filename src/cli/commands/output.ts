@@ -1,7 +1,7 @@
 /** What every command shares: results on standard output, and progress and notices on standard error. */
 import { counted, printable } from '../../core/wording';
 import type { Repo } from '../../engine/api';
-import type { Begun, Codebase } from '../codebase';
+import type { Begun, CatchingUp, Codebase } from '../codebase';
 import { type Asked, Session } from '../session';
 import { type Target, targetOf } from '../target';
 import { freshnessLine, modelLine, progressLine } from '../text/format';
@@ -40,7 +40,7 @@ export async function closeSessions(): Promise<void> {
 
 export function catchUpAloud(
   session: Session,
-  options?: Parameters<Codebase['catchUp']>[1],
+  options?: CatchingUp,
 ): (codebase: Codebase, begun: Begun) => Promise<Repo> {
   return (codebase, begun) => {
     let last = '';
@@ -62,10 +62,11 @@ export function catchUpAloud(
 export function askAbout<T>(
   sources: string | readonly string[],
   question: (asked: Asked) => Promise<T>,
+  options?: CatchingUp,
 ): Promise<{ answer: T; repo: Repo; repos: Repo[] }> {
   const targets = [sources].flat().map(targetOf);
   const session = openSession(targets);
-  return session.ask(targets, { catchUp: catchUpAloud(session) }, async (asked) => ({
+  return session.ask(targets, { catchUp: catchUpAloud(session, options) }, async (asked) => ({
     answer: await question(asked),
     repo: asked.repo,
     repos: asked.repos,

@@ -5,8 +5,8 @@ import { isAbsolute, parse, resolve } from 'node:path';
 import { sleep } from '../../core/async';
 import { TidemarkError } from '../../core/errors';
 import type { Repo } from '../../engine/api';
-import type { Begun, Codebase } from '../codebase';
-import type { Asked, Session } from '../session';
+import type { Begun, CatchingUp, Codebase } from '../codebase';
+import type { Asked, Asking, Session } from '../session';
 import { folderTarget, type Target } from '../target';
 import { type Budget, budgetOf } from '../text/budget';
 import { freshnessLine, placeOf } from '../text/format';
@@ -43,9 +43,9 @@ export function targetFor({ folders }: Call, input: { path?: string; file?: stri
   return folderTarget(folder);
 }
 
-export async function catchUpPatiently(codebase: Codebase, begun: Begun): Promise<Repo> {
+export async function catchUpPatiently(codebase: Codebase, begun: Begun, options?: CatchingUp): Promise<Repo> {
   const waited = new AbortController();
-  const repo = await Promise.race([codebase.catchUp(begun), sleep(PATIENCE_MS, waited.signal)]).finally(() =>
+  const repo = await Promise.race([codebase.catchUp(begun, options), sleep(PATIENCE_MS, waited.signal)]).finally(() =>
     waited.abort(),
   );
   return repo ?? (await codebase.find()).own ?? begun.repo;
@@ -56,13 +56,14 @@ export function freshAnswer(
   call: Call,
   input: { path?: string; file?: string; maxTokens: number },
   answer: (asked: Asked, budget: Budget) => Promise<string>,
-  { coversAll = false } = {},
+  { coversAll, ...options }: CatchingUp & { coversAll?: boolean } = {},
 ): Promise<string> {
   const { session, folders, signal } = call;
   const targets = coversAll
     ? folders.map((one) => targetFor({ ...call, folders: [one] }, input))
     : [targetFor(call, input)];
-  return session.ask(targets, { signal, catchUp: catchUpPatiently }, async (asked) => {
+  const catchUp: Asking['catchUp'] = (codebase, begun) => catchUpPatiently(codebase, begun, options);
+  return session.ask(targets, { signal, catchUp }, async (asked) => {
     const others = targets.length < folders.length ? ' The other roots were not asked.' : '';
     const head = asked.repos.map((repo) =>
       [freshnessLine(repo), folders.length > 1 && `Of ${placeOf(repo)}.${others}`, repo.updateError?.message]

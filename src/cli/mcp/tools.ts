@@ -167,8 +167,11 @@ export const TOOLS: Record<string, Tool> = {
   ),
 
   list_skipped_files: tool('Files that are not searched, and why.', { path, maxTokens }, (input, call) =>
-    freshAnswer(call, input, async ({ service, repo }, budget) =>
-      withinBudget(skippedText(await service.files(repo.id)), budget),
+    freshAnswer(
+      call,
+      input,
+      async ({ service, repo }, budget) => withinBudget(skippedText(await service.files(repo.id)), budget),
+      { listsAll: true },
     ),
   ),
 

@@ -16,7 +16,8 @@ export function noticesAbout(repo: RepoRecord): string[] {
     isStale === false && !leftOutDiffers
       ? []
       : [`${name}: ${state === 'unknown' ? 'Freshness is unknown. ' : ''}${hint}`];
-  if (repo.updateError) notices.push(`${name}: ${failedUpdate(repo.builds[0].startedAt, index.builtAt)}`);
+  if (repo.updateError)
+    notices.push(`${name}: ${failedUpdate(repo.builds[0].startedAt, index.builtAt)} ${repo.updateError.message}`);
   if (index.whyEmpty) notices.push(`${name}: ${index.whyEmpty}`);
   if (index.embedded < index.chunks) {
     notices.push(`${name}: ${counted(index.chunks - index.embedded, 'chunk')} can be found by keywords only.`);
