@@ -17,17 +17,11 @@ export default defineConfig({
       },
     },
     {
-      // The library looks for its WASM file beside its script.
-      name: 'sqlite-beside-the-bundle',
-      transform: {
-        filter: { id: /node-sqlite3-wasm\.js/ },
-        handler(code, id) {
-          this.emitFile({ type: 'asset', fileName: SQLITE, source: readFileSync(id.replace(/js$/, 'wasm')) });
-          return {
-            code: code.replace('__dirname', 'require("node:url").fileURLToPath(new URL(".", import.meta.url))'),
-            map: null,
-          };
-        },
+      name: 'files-beside-the-bundle',
+      generateBundle() {
+        const source = readFileSync(`node_modules/node-sqlite3-wasm/dist/${SQLITE}`);
+        this.emitFile({ type: 'asset', fileName: SQLITE, source });
+        this.emitFile({ type: 'asset', fileName: 'package.json', source: '{ "type": "commonjs" }' });
       },
     },
   ],
@@ -41,8 +35,11 @@ export default defineConfig({
     license: { fileName: 'licences.md' },
     rolldownOptions: {
       input: { main: 'src/cli/main.ts', daemon: 'src/daemon/main.ts', thread: 'workers/node/thread.ts' },
-      checks: { eval: false, importIsUndefined: false },
+      checks: { eval: false, emptyImportMeta: false, importIsUndefined: false },
       output: {
+        // Node loads these in half the time of modules.
+        format: 'cjs',
+        entryFileNames: '[name].js',
         chunkFileNames: '[name]-[hash].js',
         postBanner: ({ name, isEntry }) => (isEntry && name === 'main' ? '#!/usr/bin/env node' : ''),
       },

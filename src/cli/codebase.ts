@@ -99,9 +99,9 @@ export class Codebase {
         : (own ?? (await service.addLocal({ kind: 'folder', location: target.where }, { settings: lists })));
     const differs = ([name, list]: [string, string[]]): boolean =>
       String(repo.settings[name as keyof RepoSettings] ?? '') !== String(list);
-    if (Object.entries(lists).some(differs)) await service.configure(repo.id, lists);
-    if (target.kind === 'folder') await service.watch(repo.id);
-    return { repo, isNew: !own && !repo.index };
+    const configured = Object.entries(lists).some(differs) ? await service.configure(repo.id, lists) : repo;
+    if (target.kind === 'folder') service.watch(repo.id).catch(() => {});
+    return { repo: configured, isNew: !own && !repo.index };
   }
 
   /** Resolves when the index is of the source as it was at the call, or later. Rejects if there is no index then. */

@@ -21,8 +21,13 @@ export interface Asked {
   signal: AbortSignal;
 }
 
+/** The repos are as the scan has left them. */
+export type Answered<T> = { answer: T } & Pick<Asked, 'repo' | 'repos'>;
+
 export interface Asking {
   signal?: AbortSignal;
+  /** The question is cheap, so it is also asked during the scan. That answer counts if the scan finds nothing. */
+  asksEarly?: boolean;
   /** In place of `catchUp` itself, to show progress or to stop waiting. */
   catchUp(codebase: Codebase, begun: Begun): Promise<Repo>;
 }
@@ -45,19 +50,23 @@ export class Session {
     return this.client.use((service) => work(new Codebase(service, target)));
   }
 
-  ask<T>(targets: readonly Target[], asking: Asking, question: (asked: Asked) => Promise<T>): Promise<T> {
-    const { catchUp, signal = new AbortController().signal } = asking;
+  ask<T>(targets: readonly Target[], asking: Asking, question: (asked: Asked) => Promise<T>): Promise<Answered<T>> {
+    const { catchUp, asksEarly, signal = new AbortController().signal } = asking;
     return this.client.use(async (service) => {
-      const current = async (target: Target): Promise<Repo> => {
-        const codebase = new Codebase(service, target);
-        return catchUp(codebase, await codebase.begin());
-      };
+      const codebases = targets.map((target) => new Codebase(service, target));
+      const answerFor = (repos: Repo[]): Promise<T> =>
+        question({ service, repos, repo: repos[0], target: targets[0], signal });
       for (let attempt = 1; ; attempt++) {
-        const repos = await Promise.all(targets.map(current));
+        const begun = await Promise.all(codebases.map((codebase) => codebase.begin()));
+        const before = begun.map(({ repo }) => repo);
+        const early = asksEarly && before.every(isReady) ? answerFor(before) : undefined;
+        early?.catch(() => {});
+        const repos = await Promise.all(codebases.map((codebase, i) => catchUp(codebase, begun[i])));
+        const isUnchanged = repos.every((repo, i) => isReady(repo) && repo.index?.builtAt === before[i].index?.builtAt);
         try {
-          const answer = await question({ service, repos, repo: repos[0], target: targets[0], signal });
+          const answer = await (early && isUnchanged ? early : answerFor(repos));
           const holds = !this.#isDamaged && (await havePatternsHeld(service, repos));
-          if (holds || attempt === MOST_ATTEMPTS) return answer;
+          if (holds || attempt === MOST_ATTEMPTS) return { answer, repos, repo: repos[0] };
         } catch (error) {
           if (!hasCode(error, 'storage-damaged') || attempt === MOST_ATTEMPTS) throw error;
           this.#isDamaged = true;
@@ -80,6 +89,16 @@ export class Session {
   #sayOnce(message: string): void {
     if (this.#said.size < this.#said.add(message).size) console.error(printable(message));
   }
+}
+
+/** A provider has to catch up first, and must not be asked twice. */
+function isReady({ freshness, lastBuild, settings }: Repo): boolean {
+  return (
+    freshness.isStale === false &&
+    !freshness.hint &&
+    lastBuild?.status === 'ok' &&
+    settings.model.provider === 'built-in'
+  );
 }
 
 /** Another client's environment can exclude other files, and its build can come between the update and the question. */

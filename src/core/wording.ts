@@ -1,5 +1,10 @@
+/** As `toLocaleString` writes a whole number. Its first call takes a quarter of a warm command's time. */
+export function grouped(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${count.toLocaleString('en')} ${count === 1 ? noun : plural}`;
+  return `${grouped(count)} ${count === 1 ? noun : plural}`;
 }
 
 export function byteSize(bytes: number): string {
@@ -34,10 +39,7 @@ export function staleness(
   gap: Record<'commitsAhead' | 'commitsBehind' | 'changedFiles', number | null>,
 ): string | undefined {
   const { commitsAhead: ahead, commitsBehind: behind, changedFiles } = gap;
-  if (ahead)
-    return behind
-      ? `${behind.toLocaleString('en')} behind, ${ahead.toLocaleString('en')} ahead`
-      : `${counted(ahead, 'commit')} ahead`;
+  if (ahead) return behind ? `${grouped(behind)} behind, ${grouped(ahead)} ahead` : `${counted(ahead, 'commit')} ahead`;
   if (behind) return `${counted(behind, 'commit')} behind`;
   return changedFiles ? `${counted(changedFiles, 'file')} changed` : undefined;
 }

@@ -10,10 +10,13 @@ process.title = 'tidemark daemon';
 // One client's fault must not end the others' work.
 process.on('unhandledRejection', (error) => console.error(error));
 
-const claiming = Owner.claim(cacheFolder(), true);
-const failure = await claiming.then(() => null, toFailure);
-await new Promise((resolve) => process.send?.({ failure }, resolve) ?? resolve(null));
-const owner = failure ? undefined : await claiming;
-for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => owner?.leave('it was told to end'));
-await owner?.left;
-setTimeout(() => process.exit(), PARTING_MS);
+async function run(): Promise<void> {
+  const claiming = Owner.claim(cacheFolder(), true);
+  const failure = await claiming.then(() => null, toFailure);
+  await new Promise((resolve) => process.send?.({ failure }, resolve) ?? resolve(null));
+  const owner = failure ? undefined : await claiming;
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => owner?.leave('it was told to end'));
+  await owner?.left;
+}
+
+void run().finally(() => setTimeout(() => process.exit(), PARTING_MS));

@@ -69,8 +69,8 @@ function callsOver(parts: Parts, model: ClientModel): Calls {
   const { engine, history, searcher } = parts;
   return {
     ...questionsOver(parts, model),
-    addRemote: (options) => engine((part) => part.addRemote(options)),
-    addLocal: (input, options) => engine((part) => part.addLocal(input, options)),
+    addRemote: (options) => engine((part) => part.addRemote(options)).then(model.describe),
+    addLocal: (input, options) => engine((part) => part.addLocal(input, options)).then(model.describe),
     addRef: (repoId, ref) => engine((part) => part.addRef(repoId, ref)),
     addSample: () => engine((part) => part.addSample()),
     refMeantBy: (options) => engine((part) => part.refMeantBy(options)),

@@ -12,6 +12,9 @@ import { type StoreReader, type ThreadData, threadFor } from '../../src/daemon/t
 import { Searcher } from '../../src/engine/search/searcher';
 import { broadcastBus } from '../../src/threads/bus';
 
+/** It takes a second to load again, and 200 MB to keep. */
+const QUERY_MODEL_REST_MS = 10 * 60_000;
+
 export function create(data: ThreadData): Searcher {
   const { load } = folderAssets(SITE_FOLDER);
   const bus = broadcastBus(new BroadcastChannel(data.busName));
@@ -30,8 +33,8 @@ export function create(data: ThreadData): Searcher {
     loadScanner: () => Kernel.load(load),
     loadWordEmbedder: () => loadWordEmbedder(load),
     backtrack: backtrackInWorker(threadFor({ ...data, role: 'regex' })),
-    queryModel: modelInWorker(spawnModel),
-    models: chosenModels(spawnModel),
+    queryModel: modelInWorker(spawnModel, QUERY_MODEL_REST_MS),
+    models: chosenModels(spawnModel, QUERY_MODEL_REST_MS),
   });
   // A command has no later search to gain from a model that has loaded meanwhile.
   void searcher.waitForModels();

@@ -14,4 +14,4 @@ const ROLES: Record<Role, () => Promise<{ create(data: ThreadData): object }>> =
 console.log = console.error;
 console.info = console.error;
 
-serveInThread((await ROLES[(workerData as ThreadData).role]()).create(workerData));
+void ROLES[(workerData as ThreadData).role]().then(({ create }) => serveInThread(create(workerData)));

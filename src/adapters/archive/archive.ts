@@ -3,7 +3,7 @@ import { partNotLoaded, TidemarkError } from '../../core/errors';
 import { MAX_FILE_BYTES } from '../../core/inclusion/content';
 import { type RepoPath, tidyPath } from '../../core/paths';
 import { isCommitId } from '../../core/source/remote-address';
-import { byteSize } from '../../core/wording';
+import { byteSize, grouped } from '../../core/wording';
 import { type Folder, type FolderFile, memoryFolder } from '../folder/folder';
 
 const MAX_UNPACKED_BYTES = 2 ** 30;
@@ -39,7 +39,7 @@ export async function unpackArchive(file: Blob, name: string): Promise<Unpacked>
       throw refuse(`its entry “${entry.name}” points outside the archive.`);
     unpacked += entry.size;
     if (unpacked > MAX_UNPACKED_BYTES || entries.push(entry) > MAX_ARCHIVE_ENTRIES) {
-      const limits = `${byteSize(MAX_UNPACKED_BYTES)} or ${MAX_ARCHIVE_ENTRIES.toLocaleString('en')} entries`;
+      const limits = `${byteSize(MAX_UNPACKED_BYTES)} or ${grouped(MAX_ARCHIVE_ENTRIES)} entries`;
       throw new TidemarkError(
         'too-large',
         `${name} unpacks past the limit of ${limits}. Unpack it and open the folder instead.`,

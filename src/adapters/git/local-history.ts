@@ -1,5 +1,6 @@
 import pMap, { pMapSkip } from 'p-map';
 import { ancestry, type Commit, type Distance, measureDistance } from '../../core/freshness/distance';
+import { grouped } from '../../core/wording';
 import { historyUnavailable } from './local-objects';
 import type { GitObjects } from './objects';
 
@@ -39,5 +40,5 @@ export async function localDistance(
         'it is shallow, and lacks commits that the count needs. git fetch --unshallow gets them',
       );
   }
-  throw historyUnavailable(`the count needs more than ${MOST_COMMITS.toLocaleString('en')} commits`);
+  throw historyUnavailable(`the count needs more than ${grouped(MOST_COMMITS)} commits`);
 }

@@ -36,10 +36,9 @@ export async function index(
     say([`Indexing ${begun.repo.name}`]);
     return catchUpAloud(session, { force, fully: cards })(codebase, begun);
   };
-  const { repo, file } = await session.ask([target], { catchUp }, async ({ service, repo }) => ({
-    repo,
-    file: out && isWhole(repo) ? await service.exportIndex(repo.id) : undefined,
-  }));
+  const { repo, answer: file } = await session.ask([target], { catchUp }, async ({ service, repo }) =>
+    out && isWhole(repo) ? service.exportIndex(repo.id) : undefined,
+  );
   if (out && file) {
     await writeFile(out, new Uint8Array(await file.arrayBuffer())).catch(({ code }) => {
       const message = `Cannot write ${out} (${code}). Give a file in a folder that exists and can be written.`;

@@ -2,7 +2,7 @@
 import { counted, printable } from '../../core/wording';
 import type { Repo } from '../../engine/api';
 import type { Begun, CatchingUp, Codebase } from '../codebase';
-import { type Asked, Session } from '../session';
+import { type Answered, type Asked, type Asking, Session } from '../session';
 import { type Target, targetOf } from '../target';
 import { freshnessLine, modelLine, progressLine } from '../text/format';
 
@@ -62,13 +62,9 @@ export function catchUpAloud(
 export function askAbout<T>(
   sources: string | readonly string[],
   question: (asked: Asked) => Promise<T>,
-  options?: CatchingUp,
-): Promise<{ answer: T; repo: Repo; repos: Repo[] }> {
+  { asksEarly, ...options }: CatchingUp & Pick<Asking, 'asksEarly'> = {},
+): Promise<Answered<T>> {
   const targets = [sources].flat().map(targetOf);
   const session = openSession(targets);
-  return session.ask(targets, { catchUp: catchUpAloud(session, options) }, async (asked) => ({
-    answer: await question(asked),
-    repo: asked.repo,
-    repos: asked.repos,
-  }));
+  return session.ask(targets, { asksEarly, catchUp: catchUpAloud(session, options) }, question);
 }

@@ -22,8 +22,10 @@ interface Options extends Printing {
 export async function search(query: string, sources: string[], options: Options): Promise<number> {
   const { limit = HITS, offset, context, mode, weak } = options;
   const output: Output = options.count ? 'count' : options.files ? 'files' : 'hits';
-  const { answer, repo, repos } = await askAbout(sources, (asked) =>
-    searchRepos(asked, query, { limit, offset, context, mode, weak, output }),
+  const { answer, repo, repos } = await askAbout(
+    sources,
+    (asked) => searchRepos(asked, query, { limit, offset, context, mode, weak, output }),
+    { asksEarly: true },
   );
   const notes = answer.notes.filter(({ kind }) => output === 'hits' || kind !== 'capped');
   for (const line of noticeLines({ notes }, 'Run tidemark skipped to list them.')) console.error(line);

@@ -63,7 +63,7 @@ export function freshAnswer(
     ? folders.map((one) => targetFor({ ...call, folders: [one] }, input))
     : [targetFor(call, input)];
   const catchUp: Asking['catchUp'] = (codebase, begun) => catchUpPatiently(codebase, begun, options);
-  return session.ask(targets, { signal, catchUp }, async (asked) => {
+  const answered = session.ask(targets, { signal, catchUp }, async (asked) => {
     const others = targets.length < folders.length ? ' The other roots were not asked.' : '';
     const head = asked.repos.map((repo) =>
       [freshnessLine(repo), folders.length > 1 && `Of ${placeOf(repo)}.${others}`, repo.updateError?.message]
@@ -72,4 +72,5 @@ export function freshAnswer(
     );
     return [...head, await answer(asked, budgetOf(input.maxTokens, ...head))].join('\n');
   });
+  return answered.then(({ answer }) => answer);
 }

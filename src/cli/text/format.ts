@@ -3,7 +3,7 @@ import { qualifiedName } from '../../core/chunking/outline';
 import type { Failure } from '../../core/errors';
 import { baseUrl, isRemote } from '../../core/models/choice';
 import { isLoginRefused } from '../../core/source/token';
-import { clockTime, counted, cutAround, dayOf, doubtAbout, printable, shortCommit } from '../../core/wording';
+import { clockTime, counted, cutAround, dayOf, doubtAbout, grouped, printable, shortCommit } from '../../core/wording';
 import type { LogEntry, Place, Progress, Repo, SearchResult } from '../../engine/api';
 import { paint } from './paint';
 
@@ -29,7 +29,7 @@ export function refChange({ ref }: Repo, meant: string | null): string {
 }
 
 export function progressLine({ phase, done, total }: Progress): string {
-  return `${phase} ${done.toLocaleString('en')}${total ? ` of ${total.toLocaleString('en')} (${Math.floor((100 * done) / total)}%)` : ''}`;
+  return `${phase} ${grouped(done)}${total ? ` of ${grouped(total)} (${Math.floor((100 * done) / total)}%)` : ''}`;
 }
 
 export function modelLine({ modelWork, settings: { model } }: Repo): string | undefined {

@@ -6,7 +6,7 @@ import { isWithin, type RepoPath } from '../../core/paths';
 import { blobAt, NO_CHANGES } from '../../core/snapshot/merkle';
 import { pullNumberOf } from '../../core/source/host-pages';
 import { isCommitId, shortRef } from '../../core/source/remote-address';
-import { counted, shortCommit } from '../../core/wording';
+import { counted, grouped, shortCommit } from '../../core/wording';
 import type { CompareOptions, Comparison, FileDiff, Side } from '../api';
 import type { Needs } from '../context';
 import { exclusionsOf } from './exclusions';
@@ -160,9 +160,7 @@ export async function compare(context: Context, asked: Asked, sides: Sides): Pro
   const difference = await differenceOver(context, asked, span);
   const files = await describeChanges(difference.changes, difference, history.limits.files);
   if (difference.changes.length > history.limits.files)
-    notices.push(
-      `Only the first ${history.limits.files.toLocaleString('en')} files have line counts and are checked for renames.`,
-    );
+    notices.push(`Only the first ${grouped(history.limits.files)} files have line counts and are checked for renames.`);
   const listed = await commitsIn(history, span, sides);
   return {
     base,

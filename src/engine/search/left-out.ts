@@ -9,7 +9,7 @@ import { extensionTest, languageTest, pathTest } from '../../core/query/filters'
 import { type Query, soughtPatterns, valuesOf } from '../../core/query/query';
 import type { SkippedPath } from '../../core/snapshot/snapshot';
 import { unreadIn } from '../../core/snapshot/unread';
-import { counted } from '../../core/wording';
+import { counted, grouped } from '../../core/wording';
 import type { LeftOut, Note } from '../api';
 import type { RepoRecord } from '../storage/records';
 import type { Needs } from './context';
@@ -78,7 +78,7 @@ function scopeTest({ expression }: Query, repos: readonly RepoRecord[]): (repo: 
 
 export function notSearched({ count, files }: { count: number; files: readonly { path: RepoPath }[] }): string {
   const named = files.slice(0, FILES_NAMED).map(({ path }) => path);
-  const others = count > named.length ? ` and ${(count - named.length).toLocaleString('en')} more` : '';
+  const others = count > named.length ? ` and ${grouped(count - named.length)} more` : '';
   const what = files.some(({ path }) => path.endsWith('/'))
     ? counted(count, 'folder was', 'files or folders were')
     : counted(count, 'file was', 'files were');

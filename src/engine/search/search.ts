@@ -7,7 +7,7 @@ import { readWords, type Words } from '../../core/query/words';
 import { keywordEvidence } from '../../core/rank/keyword-evidence';
 import { PassageReader } from '../../core/rank/passage-evidence';
 import { type RankInput, Ranking, type RankOptions } from '../../core/rank/rank';
-import { counted } from '../../core/wording';
+import { counted, grouped } from '../../core/wording';
 import type { Note, SearchMode, SearchResult } from '../api';
 import { type Needs, type SearchContext, timed } from './context';
 import { ExcerptReader } from './excerpts';
@@ -171,5 +171,5 @@ function aboutCount(matches: readonly Match[], shown: number, isCapped: boolean)
   const rest = matches.slice(shown).filter((match) => match.file === file).length;
   const cut = matches[shown - 1]?.file === file ? ` ${file.path} has ${counted(rest, 'more line')}.` : '';
   const of = `${isCapped ? 'more than ' : ''}${counted(matches.length, 'matching line')}`;
-  return [{ kind: 'capped', message: `Results are capped at ${shown.toLocaleString('en')} of ${of}.${cut}` }];
+  return [{ kind: 'capped', message: `Results are capped at ${grouped(shown)} of ${of}.${cut}` }];
 }
