@@ -55,7 +55,7 @@ async function contract(given, url) {
     countByFile: true,
   });
   seen.search = [
-    lines.total,
+    { ...lines.total, files: lines.totalFiles },
     lines.files.map(({ count }) => count),
     lines.hits.map(({ before, text, after }) => [before, text, after]),
   ];

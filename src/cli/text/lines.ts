@@ -61,9 +61,9 @@ function paged(blocks: string[][], total: number, about: string, { offset, hasFo
   return [...shown.flat(), `(${range} of ${about}${why}.${next})`].join('\n');
 }
 
-function totalText({ total }: SearchResult): string {
-  const { lines = 0, files = 0, isCapped } = total ?? {};
-  return `${isCapped ? 'more than ' : ''}${counted(lines, 'line')} in ${counted(files, 'file')}`;
+function totalText({ total, totalFiles = 0 }: SearchResult): string {
+  const { lines = 0, isCapped } = total ?? {};
+  return `${isCapped ? 'more than ' : ''}${counted(lines, 'line')} in ${counted(totalFiles, 'file')}`;
 }
 
 export function matchingLines(result: SearchResult, page: Page, budget: Budget): string {

@@ -49,7 +49,9 @@ export interface SearchResult {
   /** Hits that are far weaker than the best were left out. */
   hasWeak: boolean;
   /** Only phrases and regexes have one. */
-  total?: { lines: number; files: number; isCapped: boolean };
+  total?: { lines: number; isCapped: boolean };
+  /** How many files the lines of `total` are in. */
+  totalFiles?: number;
   /** With `countByFile`: every file that `total` counts, or else the files of the hits. The best is first. */
   files?: { repoId: string; path: string; count: number }[];
   /** Over all matching lines, or over the ranked hits that were returned. */
