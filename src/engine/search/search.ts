@@ -109,7 +109,8 @@ export async function search(
     hasWeak: hasUnread || all.length > strong.length,
     hasMore: matches.length > shown.length || stopped?.why === 'enough',
     ...(patterns.length > 0 && {
-      total: { lines: matches.length, isCapped: stopped !== undefined }, totalFiles: counts.size,
+      total: { lines: matches.length, isCapped: stopped !== undefined },
+      totalFiles: counts.size,
     }),
     ...(params.countByFile && {
       files: [...counts].map(([{ repoId, path }, { length }]) => ({ repoId, path, count: length })),
