@@ -65,11 +65,8 @@ export async function benchCommand(source) {
     );
   const edit = (i) => writeFiles(cwd, { 'edited.js': `export const edit = ${i};\n` }) ?? tidemark('search', phrase);
   report('a phrase just after an edit', median(COLD_RUNS, edit), 'ms');
-  report(
-    'the daemon’s memory',
-    Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${owners()[0]}/status`, 'utf8'))[1]) / 1024,
-    'MB',
-  );
+  const memory = () => Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${owners()[0]}/status`, 'utf8'))[1]) / 1024;
+  report('the daemon’s memory, with both models', memory(), 'MB');
 
   await sleep(SETTLE_MS);
   tidemark('index');
@@ -80,6 +77,7 @@ export async function benchCommand(source) {
       return timed(process.execPath, [COMMAND, 'search', query], more);
     });
   report('a cold phrase', cold(phrase), 'ms');
+  report('  the daemon’s memory then', memory(), 'MB');
   report('a phrase with TIDEMARK_DAEMON=off', cold(phrase, { TIDEMARK_DAEMON: 'off' }), 'ms');
   report('a cold sentence', cold('how are css imports rewritten'), 'ms');
   const worktree = join(tempFolder(), 'second');

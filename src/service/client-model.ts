@@ -4,6 +4,9 @@ import { isMostlyDone, type OwnModel, withOwnModel } from '../core/models/own-mo
 import type { EngineEvent, ModelWork, Repo } from '../engine/api';
 import type { Parts } from './parts';
 
+/** In texts: a few requests. */
+const WORTH_WAITING_FOR = 1000;
+
 interface Fill {
   builtAt: string;
   /** It is known how many vectors are there. */
@@ -57,7 +60,8 @@ export class ClientModel {
     if (!repo.index) return this.describe(repo);
     const { counted, ended } = this.#fill(own, repoId, repo.index.builtAt);
     await counted;
-    if (fully || isMostlyDone(own.work[repoId])) await ended;
+    const { done = 0, total = 0 } = own.work[repoId] ?? {};
+    if (fully || total - done <= WORTH_WAITING_FOR || isMostlyDone({ done, total })) await ended;
     return this.describe(fully ? await wait(true) : repo);
   }
 

@@ -29,6 +29,11 @@ export async function search(query: string, sources: string[], options: Options)
   );
   const notes = answer.notes.filter(({ kind }) => output === 'hits' || kind !== 'capped');
   for (const line of noticeLines({ notes }, 'Run tidemark skipped to list them.')) console.error(line);
+  for (const { modelWork, servingModel } of repos)
+    if (modelWork && !modelWork.error && servingModel.provider === 'built-in')
+      console.error(
+        'The built-in model has answered, as the provider’s vectors are not made yet. tidemark index makes them.',
+      );
   const result = withPlaces(answer, new Map(repos.map(({ id }, i) => [id, sources[i]])));
   const page = { offset, hasFooter: false };
   const searched = repos.length > 1 && { repos };

@@ -25,7 +25,11 @@ interface Props {
   onClose(): void;
 }
 
-export function RelationsPanel(props: Props): ReactNode {
+export function RelationsPanel({ targets, ...props }: Omit<Props, 'targets'> & Partial<Props>): ReactNode {
+  return targets && <Choice key={JSON.stringify(targets)} {...props} targets={targets} />;
+}
+
+function Choice(props: Props): ReactNode {
   const [target, setTarget] = useState(props.targets[0]);
   // The key keeps one symbol's lines from being shown under the name of the next.
   return <Relations key={JSON.stringify(target)} {...props} target={target} choose={setTarget} />;

@@ -98,14 +98,7 @@ export function FileDiffPane({ repo, sides, comparison, file, files, line }: Pro
       ) : (
         <p className="dim no-diff">{diff && (diff.whyNoDiff ? `No diff is shown. ${diff.whyNoDiff}.` : sameLines)}</p>
       )}
-      {targets && (
-        <RelationsPanel
-          key={JSON.stringify(targets)}
-          repo={repo}
-          targets={targets}
-          onClose={() => setTargets(undefined)}
-        />
-      )}
+      <RelationsPanel repo={repo} targets={targets} onClose={() => setTargets(undefined)} />
     </section>
   );
 }

@@ -172,14 +172,7 @@ export default function Viewer({ repo, path, lines, at, isBlamed }: Props): Reac
         )}
       </div>
       {blame.bar}
-      {targets && (
-        <RelationsPanel
-          key={JSON.stringify(targets)}
-          repo={repo}
-          targets={targets}
-          onClose={() => setTargets(undefined)}
-        />
-      )}
+      <RelationsPanel repo={repo} targets={targets} onClose={() => setTargets(undefined)} />
     </section>
   );
 }
