@@ -98,6 +98,12 @@ test('symbols, outlines, history and a review, for an agent and on the command l
   expect(await ask('code_history', { symbol: 'total', file: 'src/cart.js' })).toMatch(
     /Raise the tax rate\n {2}The law changes in March.\n.*Start the shop$/,
   );
+  expect(await ask('outline', { file: 'stock.js', lines: '3-9' })).toBe(
+    'stock.js: 5 lines\n3\t}\n4\t\n5\tconsole.log(total([]));',
+  );
+  expect(await ask('outline', { file: 'src/cart.js', lines: '1-9', maxTokens: 65 })).toMatch(
+    /^1\t.*\n.*lines "2-9" reads on/m,
+  );
   expect(await ask('code_history', { query: 'crash', limit: 1 })).toContain('Avoid a crash');
   expect(await ask('code_history', { commit: source.ids.raise.slice(0, 7) })).toMatch(
     /^- {2}return sum \* 1.2;\n\+ {2}return sum \* 1.25;$/m,
@@ -114,7 +120,7 @@ test('symbols, outlines, history and a review, for an agent and on the command l
   expect(out).toBe(`${review.replace(err, '')}\n`);
   source.git('checkout', '-qf', 'discount');
   expect(await ask('review_changes', { against: 'main' })).toMatch(
-    /merge base with main.*1 commit, 2 files.*changed signature:\n {2}total\n {4}checkout.js:4 in pay.*total\(items\) → .*total\(items, discount\)/s,
+    /merge base with main.*1 commit, 2 files.*changed signature \(1 line in 1 file\):\n {2}total\n {4}checkout.js:4 in pay.*total\(items\) → .*total\(items, discount\)/s,
   );
   await client.close();
 
@@ -154,4 +160,19 @@ test('the hooks refresh an index, and succeed even where there is no command', a
   const [{ hooks }] = JSON.parse((await cli.run('hook', 'agent')).out).hooks.SessionStart;
   execFileSync('sh', ['-c', hooks[0].command], { env: { ...env, CLAUDE_PROJECT_DIR: other.dir } });
   await expect.poll(async () => (await cli.json('list')).map(({ ref }) => ref).sort()).toEqual(['main', 'with']);
+});
+
+test('the tests to run have one that only names what changed, and no helper', async () => {
+  const source = new TestRepo({
+    'app/paths.py': 'def fix_path(path):\n    return path\n',
+    'tests/test_paths.py': 'from app.paths import fix_path\n\ndef test_it():\n    fix_path("")\n',
+    'tests/test_routes.py': 'def test_fix_path_redirects(client):\n    client.get("/")\n',
+    'tests/test_other.py': 'def test_other():\n    pass\n',
+    'tests/apps/hello.py': 'from app.paths import fix_path\n\nfix_path("")\n',
+  });
+  source.write({ 'app/paths.py': 'def fix_path(path):\n    return path.lower()\n' });
+  expect((await commandLine().json('changes', source.dir)).tests).toEqual([
+    'tests/test_paths.py',
+    'tests/test_routes.py',
+  ]);
 });

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { isAbsolute, relative, resolve } from 'node:path';
 import { checkoutTop, realFolder } from '../adapters/node/checkout-top';
+import { TidemarkError } from '../core/errors';
 import { contentId } from '../core/hash';
 import { tidyPath } from '../core/paths';
 import { parseRemoteAddress } from '../core/source/remote-address';
@@ -36,4 +37,10 @@ export function targetOrTrace(typed: string): Target {
 export function pathIn({ kind, where }: Target, typed: string): string {
   if (kind !== 'folder' || !isAbsolute(typed)) return tidyPath(typed);
   return tidyPath(relative(where, existsSync(typed) ? realpathSync.native(typed) : typed));
+}
+
+export function linesIn(typed: string): [number, number] {
+  const [, from, to = from] = /^(\d+)(?:[,-](\d+))?$/.exec(typed.trim()) ?? [];
+  if (!from) throw new TidemarkError('bad-argument', `“${typed}” is no range of lines. Write it as 10,20.`);
+  return [Number(from), Number(to)];
 }

@@ -22,7 +22,7 @@ import { adviceOn } from '../text/format';
 import { TOOLS, type Tool } from './tools';
 
 const INSTRUCTIONS = `Tidemark searches and explains the code as it is on disk now: each call first catches up with edits, and says what it left out. Use it in place of grep, git log and reading whole files.
-- Find code with search_code, and your way with outline. Read a function with explore_symbol (source).
+- Find code with search_code, and your way with outline. Read a function with explore_symbol (source), and other lines with outline (lines).
 - Before a change, ask explore_symbol for references or callers. After it, review_changes names what broke and the tests to run.
 - path is a codebase's absolute folder, and can be left out for the current project. file is relative to it. maxTokens (1500) bounds an answer.
 Queries: words rank by meaning and name. "a phrase" and /a regex/ give every matching line, in any letter case unless case:yes. Filters: path:, lang:, ext:, symbol:, is:test, is:doc, is:changed, changed:BRANCH. - negates; OR and (brackets) combine.`;

@@ -8,14 +8,14 @@ import { logOf, showCommit } from '../questions/history';
 import { review } from '../questions/review';
 import { OUTPUTS, type Output, search, withPlaces } from '../questions/search';
 import type { Asked } from '../session';
-import { pathIn, targetOrTrace } from '../target';
+import { linesIn, pathIn, targetOrTrace } from '../target';
 import { type Budget, withinBudget } from '../text/budget';
 import { patternLines, skippedText } from '../text/files';
 import { noticeLines, pathText, placeOf, statusText } from '../text/format';
 import { commitText, logText } from '../text/history';
 import { hitsText } from '../text/hits';
 import { fileList } from '../text/lines';
-import { outlineText } from '../text/outline';
+import { outlineText, rangeText } from '../text/outline';
 import { reviewText } from '../text/review';
 import { exploredText } from '../text/symbols';
 import { absolute, type Call, catchUpPatiently, freshAnswer, targetFor } from './call';
@@ -119,12 +119,15 @@ export const TOOLS: Record<string, Tool> = {
   ),
 
   outline: tool(
-    'The definitions in a file, or the files in a folder (file; the top by default).',
-    { file, path, maxTokens },
+    'The definitions in a file, or the files in a folder (file; the top by default). With lines ("10-60"), that text of the file.',
+    { file, lines: text, path, maxTokens },
     (input, call) =>
-      freshAnswer(call, input, async ({ service, repo, target }, budget) =>
-        outlineText(await service.outline(repo.id, pathIn(target, input.file ?? '')), budget),
-      ),
+      freshAnswer(call, input, async ({ service, repo, target }, budget) => {
+        const [file, lines] = [pathIn(target, input.file ?? ''), input.lines && linesIn(input.lines)];
+        return lines
+          ? rangeText(await service.readFile(repo.id, file), lines, budget)
+          : outlineText(await service.outline(repo.id, file), budget);
+      }),
   ),
 
   review_changes: tool(

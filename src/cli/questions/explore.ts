@@ -57,7 +57,11 @@ export async function explore(asked: Asked, options: Named & { relation: Relatio
   }
   const uses = await usesOf(asked, options);
   const { definitions, notices } = uses;
-  if (definitions.length === 0) return { ...uses, notices: [...notices, `Nothing here defines ${symbol}.`] };
+  if (definitions.length === 0)
+    return {
+      ...uses,
+      notices: [...notices, `Nothing here defines ${symbol}. A search finds similar names, and an outline a file’s.`],
+    };
   if (relation === 'definition' || relation === 'references') return uses;
   const followed = definitions.slice(0, DEFINITIONS_FOLLOWED);
   if (followed.length < definitions.length)

@@ -4,7 +4,7 @@ import { isWithin } from '../../core/paths';
 import { counted } from '../../core/wording';
 import type { ChangedFile, FileDiff, Log, LogEntry } from '../../engine/api';
 import type { Asked } from '../session';
-import { pathIn } from '../target';
+import { linesIn, pathIn } from '../target';
 import { sourceOf, usesOf } from './explore';
 
 const DIFFS_READ = 20;
@@ -17,12 +17,6 @@ export interface LogQuestion {
   lines?: string;
   limit: number;
   at?: string;
-}
-
-function linesIn(typed: string): [number, number] {
-  const [, from, to = from] = /^(\d+)(?:[,-](\d+))?$/.exec(typed.trim()) ?? [];
-  if (!from) throw new TidemarkError('bad-argument', `“${typed}” is no range of lines. Write it as 10,20.`);
-  return [Number(from), Number(to)];
 }
 
 export async function logOf(asked: Asked, { symbol, file, lines: typed, limit, at }: LogQuestion): Promise<Log> {

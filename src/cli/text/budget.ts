@@ -35,6 +35,8 @@ export interface Section {
   lines: string[];
   /** Its claim on the room, if that is short; 1 by default. */
   weight?: number;
+  /** How to get the lines after those that are shown. */
+  goOn?(shown: number): string;
 }
 
 /** The sections share the room, so that a long one does not push out those after it. Empty ones are left out. */
@@ -45,16 +47,17 @@ export function sectionsText(head: readonly string[], all: readonly Section[], b
   let weights = sum(sections.map(({ weight = 1 }) => weight));
   const shown = new Map<Section, string[]>();
   for (const section of sections.toSorted((a, b) => need(a) - need(b))) {
-    const { lines, weight = 1 } = section;
+    const { lines, weight = 1, goOn } = section;
     const share = (room * weight) / weights;
     let kept = lines;
     if (lengthOf(lines) > share) {
-      let length = CUT_NOTE_CHARACTERS;
+      let length = CUT_NOTE_CHARACTERS + (goOn?.(lines.length).length ?? 0);
       kept = lines.filter((line) => {
         length += line.length + 1;
         return length <= share;
       });
-      kept.push(`  (${counted(lines.length - kept.length, 'more line')}, cut to keep within ${budget.tokens} tokens.)`);
+      const why = `cut to keep within ${budget.tokens} tokens${goOn ? `; ${goOn(kept.length)}` : ''}`;
+      kept.push(`  (${counted(lines.length - kept.length, 'more line')}, ${why}.)`);
     }
     shown.set(section, kept);
     room -= lengthOf(kept);

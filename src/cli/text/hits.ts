@@ -13,6 +13,7 @@ import { paint, paintSpans, widthOf } from './paint';
 const LONGEST_NAME = 100;
 const MOST_LINES = 500;
 const LEAST_LINES = 3;
+const LONGEST_BRIDGE = 20;
 const GAP = '…';
 
 export function hitsText(result: SearchResult, budget: Budget, page: Page = { offset: 0, hasFooter: true }): string {
@@ -102,17 +103,23 @@ function fileText(hits: readonly Hit[], linesFor: (hit: Hit) => number, highligh
 
 /** Without their common indent. A gap that holds only blank lines is not marked. */
 function numbered(all: readonly ExcerptLine[], parts: readonly Hit[], highlight: Highlighter): string[] {
-  const blank = new Set(
-    parts.flatMap(({ startLine, text }) =>
-      text.split('\n').flatMap((row, i) => (row.trim() === '' ? startLine + i : [])),
-    ),
+  const rows = new Map(
+    parts.flatMap(({ startLine, text }) => text.split('\n').map((row, i) => [startLine + i, row] as const)),
   );
-  const lines = [...new Map(all.map((one) => [`${one.line} ${one.text}`, one])).values()]
+  const chosen = new Set(all.map(({ line }) => line));
+  // Without a lone `else:`, the lines around it would read as one branch.
+  const bridges = [...rows]
+    .filter(
+      ([line, row]) =>
+        !chosen.has(line) && chosen.has(line - 1) && chosen.has(line + 1) && row.trim().length <= LONGEST_BRIDGE,
+    )
+    .map(([line, text]) => ({ line, text }));
+  const lines = [...new Map([...all, ...bridges].map((one) => [`${one.line} ${one.text}`, one])).values()]
     .filter(({ text }) => text.trim() !== '')
     .sort((a, b) => a.line - b.line);
   const indent = Math.min(...lines.map(({ text }) => text.search(/\S/)));
   const gap = (from: number, to: number): string[] => {
-    for (let line = from + 1; line < to; line++) if (!blank.has(line)) return [GAP];
+    for (let line = from + 1; line < to; line++) if (rows.get(line)?.trim() !== '') return [GAP];
     return [];
   };
   const codeText = (code: string): string => paintSpans(code, () => highlight(code), printable);

@@ -1,10 +1,13 @@
 import { isMinor } from '../../core/chunking/outline';
+import { TidemarkError } from '../../core/errors';
+import { rowsOf } from '../../core/history/diff';
 import { fileName } from '../../core/paths';
 import { counted, cutAround, printable } from '../../core/wording';
-import type { FileOutline, Outline } from '../../engine/api';
-import { type Budget, lengthOf, withinBudget } from './budget';
+import type { FileOutline, IndexedFile, Outline } from '../../engine/api';
+import { type Budget, lengthOf, sectionsText, withinBudget } from './budget';
 import { pathText } from './format';
 import { paint } from './paint';
+import { sourceSection } from './symbols';
 
 const MOST_NAMES = 12;
 
@@ -43,6 +46,14 @@ function folderLines({ files, folders }: Outline, { characters }: Budget): strin
   let most = MOST_NAMES;
   while (most > 0 && lengthOf(render(most)) > characters) most >>= 1;
   return render(most);
+}
+
+export function rangeText({ path, text }: IndexedFile, [from, to]: [number, number], budget: Budget): string {
+  const rows = rowsOf(text);
+  const title = `${pathText(path)}: ${counted(rows.length, 'line')}`;
+  if (from < 1 || from > Math.min(to, rows.length))
+    throw new TidemarkError('bad-argument', `There are no lines ${from}-${to} in ${title}.`);
+  return sectionsText([], [{ title, ...sourceSection(rows.slice(from - 1, to), from) }], budget);
 }
 
 export function outlineText(outline: Outline, budget: Budget): string {

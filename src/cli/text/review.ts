@@ -4,7 +4,7 @@ import { groupBy, sum } from '../../core/collections';
 import { counted, printable, shortCommit } from '../../core/wording';
 import type { ChangedFile, ChangedSymbol, Comparison, UseAtRisk } from '../../engine/api';
 import type { Review } from '../questions/review';
-import { type Budget, sectionsText } from './budget';
+import { type Budget, type Section, sectionsText } from './budget';
 import { pathText, placeLine, spotText } from './format';
 import { paint } from './paint';
 
@@ -53,40 +53,54 @@ function changeLines({ symbols, comparison }: Review): string[] {
   ]);
 }
 
-function riskLines({ atRisk, symbols }: Review, why: UseAtRisk['why']): string[] {
-  const uses = atRisk.filter((use) => use.why === why);
-  return [...groupBy(uses, ({ symbol }) => symbol)].flatMap(([symbol, own]) => {
+const RISKS: [title: string, weight: number, holds: (use: UseAtRisk) => boolean][] = [
+  ['Broken, as they use what is gone', 10, ({ why, resolved }) => why === 'removed' && resolved],
+  ['To check, as they now reach the member that it overrode', 4, ({ why }) => why === 'redirected'],
+  ['To check, as they declared the same member above or below it', 4, ({ why }) => why === 'unmatched'],
+  ['Perhaps broken, as they have its name', 3, ({ why, resolved }) => why === 'removed' && !resolved],
+  ['To check, as they call a changed signature', 4, ({ why }) => why === 'signature'],
+];
+
+function riskSection({ atRisk, symbols }: Review, [title, weight, holds]: (typeof RISKS)[number]): Section {
+  const uses = atRisk.filter(holds);
+  const lines = [...groupBy(uses, ({ symbol }) => symbol)].flatMap(([symbol, own]) => {
     const { renamedTo } = symbols.removed.find((one) => qualifiedName(one) === symbol) ?? {};
+    const { reaches } = own[0];
     return [
-      printable(`  ${symbol}${why === 'removed' && renamedTo ? `, now ${renamedTo}` : ''}`),
-      ...own.map(({ path, line, within, resolved, text }) => {
-        const rest = `${within ? ` in ${within}` : ''}${resolved ? '' : ' (likely)'}: ${text}`;
+      printable(`  ${symbol}${renamedTo ? `, now ${renamedTo}` : ''}${reaches ? `; they reach ${reaches}` : ''}`),
+      ...own.map(({ path, line, within, resolved, why, text }) => {
+        const rest = `${within ? ` in ${within}` : ''}${resolved || why === 'removed' ? '' : ' (likely)'}: ${text}`;
         return `    ${spotText(path, line)}${printable(rest)}`;
       }),
     ];
   });
+  const files = new Set(uses.map(({ path }) => path)).size;
+  return { title: `${title} (${counted(uses.length, 'line')} in ${counted(files, 'file')}):`, lines, weight };
+}
+
+/** What lies further away says little, and is only counted. */
+function affectedLines({ affected }: Review): string[] {
+  const inSource = affected.filter(({ isTest }) => !isTest);
+  const direct = inSource.filter(({ distance }) => distance === 1);
+  const further = inSource.length - direct.length;
+  return [
+    ...direct.sort((a, b) => Number(b.resolved) - Number(a.resolved)).map((place) => `  ${placeLine(place)}`),
+    ...(further > 0
+      ? [`  Through these, ${counted(further, 'more place')}; a symbol’s relation "impact" lists them.`]
+      : []),
+  ];
 }
 
 export function reviewText(review: Review, budget: Budget): string {
-  const { comparison, notices, tests, affected } = review;
-  const hasChanges = comparison.files.length > 0;
-  const inSource = affected.filter(({ isTest }) => !isTest);
+  const { comparison, notices, tests } = review;
+  const toRun = tests.length > 0 || comparison.files.length === 0 ? tests.map(pathText) : ['none found'];
   return sectionsText(
     [headline(comparison), ...notices.map(printable)],
     [
-      { title: 'Broken, as they use what is gone:', lines: riskLines(review, 'removed'), weight: 8 },
-      { title: 'To check, as they call a changed signature:', lines: riskLines(review, 'signature'), weight: 3 },
+      ...RISKS.map((risk) => riskSection(review, risk)),
       { title: 'Changed:', lines: changeLines(review), weight: 4 },
-      {
-        title: 'Tests to run:',
-        lines: (tests.length > 0 || !hasChanges ? tests.map(pathText) : ['none found']).map((line) => `  ${line}`),
-        weight: 2,
-      },
-      {
-        title: 'Affected:',
-        lines: inSource.map((place) => `  ${place.distance} away: ${placeLine(place)}`),
-        weight: 2,
-      },
+      { title: 'Tests to run:', lines: toRun.map((line) => `  ${line}`), weight: 2 },
+      { title: 'Affected:', lines: affectedLines(review) },
     ],
     budget,
   );

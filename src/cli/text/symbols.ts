@@ -48,10 +48,10 @@ function impactLines({ impact, affectedFiles }: Neighbourhood): string[] {
   ];
 }
 
-/** Each line is that of a call. Callers in tests come last. */
+/** Each line is that of a call. Guesses and tests come last. */
 function callerLines({ callers }: Neighbourhood): string[] {
   return callers
-    .toSorted((a, b) => Number(a.isTest) - Number(b.isTest))
+    .toSorted((a, b) => Number(b.resolved) - Number(a.resolved) || Number(a.isTest) - Number(b.isTest))
     .flatMap(({ calls, ...caller }) =>
       calls.length === 0
         ? placeLine(caller)
@@ -68,6 +68,13 @@ function relatedLines(found: Neighbourhood, relation: Relation): string[] {
   return [countsLine(found), ...(lines.length > 0 ? lines : [none])];
 }
 
+export function sourceSection(rows: readonly string[], startLine: number): Omit<Section, 'title'> {
+  return {
+    lines: rows.map((row, i) => numberedLine(startLine + i, row)),
+    goOn: (shown) => `outline with lines "${startLine + shown}-${startLine + rows.length - 1}" reads on`,
+  };
+}
+
 export function exploredText(explored: Explored, relation: Relation, budget: Budget): string {
   const notices = explored.notices.map(printable);
   if ('steps' in explored) {
@@ -77,10 +84,11 @@ export function exploredText(explored: Explored, relation: Relation, budget: Bud
     return sectionsText([...notices, ...steps], [], budget);
   }
   const { definitions, neighbourhoods = [], sources = [] } = explored;
+  if (relation === 'source' && sources.length === 0) return sectionsText(notices, [], budget);
   const followed = [
-    ...neighbourhoods.map((found) => relatedLines(found, relation).map((line) => `  ${line}`)),
-    ...sources.map(({ startLine, text }) => text.split('\n').map((row, i) => numberedLine(startLine + i, row))),
-  ].map((lines, i): Section => ({ title: placeLine(definitions[i]), lines }));
+    ...neighbourhoods.map((found) => ({ lines: relatedLines(found, relation).map((line) => `  ${line}`) })),
+    ...sources.map(({ startLine, text }) => sourceSection(text.split('\n'), startLine)),
+  ].map((section, i): Section => ({ ...section, title: placeLine(definitions[i]) }));
   const rest = definitions.slice(followed.length).map((place) => placeLine(place));
   if (followed.length > 0) return sectionsText(notices, [...followed, { title: 'Not followed:', lines: rest }], budget);
   const head = [...notices, countsLine(explored)];

@@ -4,6 +4,9 @@ import { groupBy } from '../collections';
 import type { Delta } from '../snapshot/merkle';
 import { wordPattern } from './graph';
 
+/** Past this, a file has been rewritten, and comparing each pair would take long. */
+const MOST_RIVALS = 20;
+
 export interface Version {
   definitions: readonly Definition[];
   text: string;
@@ -48,23 +51,29 @@ export function compareSymbols(before: Version, after: Version): SymbolChanges {
   return { ...delta, signatures, newNames: newNames(delta, oldRows, newRows), isRestChanged: old.rest !== now.rest };
 }
 
+/** Both names are taken out of both texts, since a comment or a call may have kept the old one. */
 function newNames(
   { added, removed }: Delta<Definition>,
   oldRows: string[],
   newRows: string[],
 ): Map<Definition, string> {
-  const nameless = ({ name, container, line, endLine }: Definition, rows: string[]): string =>
-    `${container} ${rows
-      .slice(line - 1, endLine)
-      .join('\n')
-      .replace(wordPattern(name), '')}`;
-  const candidates = groupBy(added, (definition) => nameless(definition, newRows));
-  return new Map(
-    removed.flatMap((definition) => {
-      const same = candidates.get(nameless(definition, oldRows));
-      return same?.length === 1 ? [[definition, same[0].name]] : [];
-    }),
-  );
+  const shapeOf = ({ container, line, endLine }: Definition): string => `${container} ${endLine - line}`;
+  const candidates = groupBy(added, shapeOf);
+  const found = new Map<Definition, string>();
+  for (const gone of removed) {
+    const rivals = candidates.get(shapeOf(gone)) ?? [];
+    const same = (rivals.length > MOST_RIVALS ? [] : rivals).filter((come) => {
+      const nameless = ({ line, endLine }: Definition, rows: string[]): string =>
+        rows
+          .slice(line - 1, endLine)
+          .join('\n')
+          .replace(wordPattern(gone.name), '')
+          .replace(wordPattern(come.name), '');
+      return nameless(gone, oldRows) === nameless(come, newRows);
+    });
+    if (same.length === 1) found.set(gone, same[0].name);
+  }
+  return found;
 }
 
 function ownTexts({ definitions, text }: Version): Texts {

@@ -40,3 +40,14 @@ export function roleOf(path: RepoPath, language: Language): Role {
   if (byFolder !== 'none') return byFolder;
   return kind === 'data' || CONFIG_NAME.test(name) ? 'config' : 'source';
 }
+
+const TEST_SUPPORT = /(^|[/_])(fixtures?|testdata|support|helpers?|mocks?|snapshots?)_*\//i;
+/** The runners of these languages go by a file's name. */
+const RUN_BY_NAME = /\.(py|go)$/;
+
+/** For a file that lies among the tests: whether it only serves them. */
+export function isTestSupport(path: RepoPath): boolean {
+  const name = fileName(path);
+  if (name === 'conftest.py') return true;
+  return !TEST_NAME.test(name) && (RUN_BY_NAME.test(name) || TEST_SUPPORT.test(path));
+}

@@ -125,8 +125,12 @@ export interface ChangedSymbol extends Place {
 
 /** A line that the change may have broken. `resolved` is false if it may be of a namesake. */
 export interface UseAtRisk extends Mention {
-  /** It still uses a symbol that is gone, or it calls one whose signature has changed. */
-  why: 'removed' | 'signature';
+  /**
+   * 'removed': it uses a symbol that is gone. 'redirected': it did, and now `reaches` the member which that one overrode.
+   * 'unmatched': it declares a member above or below one that is gone. 'signature': it calls one whose signature has changed.
+   */
+  why: 'removed' | 'redirected' | 'unmatched' | 'signature';
+  reaches?: string;
   /** The symbol, with its container. */
   symbol: string;
   /** The symbol whose code the line is in. */

@@ -15,6 +15,15 @@ const GO = {
   'a.go': 'package app\n\nfunc Parse(s string) int { return 0 }\n',
   'b.go': 'package app\n\nimport "net/url"\n\nfunc use() {\n\tParse("")\n\turl.Parse("")\n}\n',
 };
+const SHAPES = {
+  'shape.py': 'class Shape:\n    def area(self):\n        raise NotImplementedError\n',
+  'square.py':
+    'from shape import Shape\n\nclass Square(Shape):\n    def area(self):\n        return 1\n\nSquare().area()\n',
+};
+const READERS = {
+  'a.go':
+    'package app\n\ntype Reader interface {\n\tRead() int\n}\n\ntype File struct{}\n\nfunc (File) Read() int { return 0 }\n',
+};
 const edit = (files, path, from, to) => ({ [path]: files[path].replace(from, to) });
 
 test.each([
@@ -54,7 +63,20 @@ test.each([
     'a use that the change itself has written',
     GO,
     { 'a.go': 'package app\n\nfunc Read(s string) int { return Parse(s) + 1 }\n' },
-    ['a.go:3?', 'b.go:6'],
+    ['b.go:6', 'a.go:3?'],
+  ],
+  [
+    'an override',
+    SHAPES,
+    edit(SHAPES, 'square.py', 'def area', 'def size'),
+    ['shape.py:2 unmatched', 'square.py:7 redirected'],
+  ],
+  ['a method that is overridden', SHAPES, edit(SHAPES, 'shape.py', 'area', 'size'), ['square.py:4 unmatched']],
+  [
+    'a method that an interface wants',
+    READERS,
+    edit(READERS, 'a.go', '(File) Read', '(File) Load'),
+    ['a.go:4 unmatched'],
   ],
   ['a new parameter', GO, edit(GO, 'a.go', 'string', 'string, base int'), ['b.go:6 signature']],
 ])('the lines at risk after %s', async (_, files, edits, expected) => {
@@ -65,4 +87,15 @@ test.each([
   const label = ({ path, line, resolved, why }) =>
     `${path}:${line}${resolved ? '' : '?'}${why === 'removed' ? '' : ` ${why}`}`;
   expect(atRisk.map(label)).toEqual(expected);
+});
+
+test('a rename is told even if the body still has the old name', async () => {
+  const text = 'def walk(node):\n    """walk a tree"""\n    walk(node.left)\n';
+  const { app, source, id } = await openFolder({ 'a.py': text });
+  source.write({ 'a.py': text.replace('walk', 'visit') });
+  await app.update(id);
+  expect(await app.changes(id, { against: 'HEAD' })).toMatchObject({
+    symbols: { removed: [{ name: 'walk', renamedTo: 'visit' }] },
+    atRisk: [{ line: 3, within: 'visit' }],
+  });
 });

@@ -12,6 +12,8 @@ import type { ChangedSymbol, Changes } from '../api';
 import { usesAtRisk } from './at-risk';
 import { affectedFiles, affectedOf, impactNotices, placeOfDefinition } from './places';
 
+const NAMES_GIVEN = 5;
+
 async function versionOf(
   { graph: { source } }: Relations,
   path: string,
@@ -67,7 +69,9 @@ export async function changesBetween(files: Delta<string>, old: Relations, now: 
     ({ path, container, name, isImporter }) =>
       !(isImporter && linked.has(path)) && seen.size < seen.add(`${path} ${container} ${name}`).size,
   );
-  const unsure = (await ambiguousUses(now, modified)) + (await ambiguousUses(old, removed));
+  const unsure = [...(await ambiguousUses(now, modified)), ...(await ambiguousUses(old, removed))];
+  const names = [...new Set(unsure)];
+  const named = `${names.slice(0, NAMES_GIVEN).join(', ')}${names.length > NAMES_GIVEN ? ', …' : ''}`;
   return {
     files,
     symbols,
@@ -77,20 +81,23 @@ export async function changesBetween(files: Delta<string>, old: Relations, now: 
     affectedFiles: affectedFiles(affected),
     notices: [
       ...impacts.flatMap(impactNotices),
-      ...(unsure > 0
-        ? [`${counted(unsure, 'use')} of a changed name could not be resolved, and may be affected too.`]
+      ...(unsure.length > 0
+        ? [
+            `${counted(unsure.length, 'use')} of a changed name (${named}) could not be resolved, and may be affected too.`,
+          ]
         : []),
     ],
   };
 }
 
-async function ambiguousUses({ graph }: Relations, symbols: readonly CodeSymbol[]): Promise<number> {
-  let count = 0;
-  for (const name of new Set(symbols.map((symbol) => symbol.name)))
-    count += (await graph.resolve(await graph.usesOf(name))).filter(
-      ({ certainty }) => certainty === 'ambiguous',
-    ).length;
-  return count;
+/** The name of each. */
+async function ambiguousUses({ graph }: Relations, symbols: readonly CodeSymbol[]): Promise<string[]> {
+  const found: string[][] = [];
+  for (const name of new Set(symbols.map((symbol) => symbol.name))) {
+    const resolutions = await graph.resolve(await graph.usesOf(name));
+    found.push(resolutions.filter(({ certainty }) => certainty === 'ambiguous').map(() => name));
+  }
+  return found.flat();
 }
 
 /** An unchanged file gains or loses a dependency too, when the file that it imports appears or goes. */

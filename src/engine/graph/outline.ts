@@ -50,14 +50,18 @@ export async function outline(cache: IndexCache, repo: RepoRecord, path: RepoPat
   };
 }
 
+const isCallable = (one: Definition | undefined): boolean => one?.kind === 'function' || one?.kind === 'method';
+
 function outlineOf(path: RepoPath, text: string, definitions: readonly Definition[], isWhole: boolean): FileOutline {
   const rows = text.split('\n');
   const around: Definition[] = [];
-  const symbols = definitions.map((definition) => {
+  const symbols = definitions.flatMap((definition) => {
     while ((around.at(-1)?.endLine ?? definition.endLine) < definition.endLine) around.pop();
     const depth = around.length;
+    // Such as the keys of a parameter's type.
+    if (isMinor(definition) && isCallable(around.at(-1))) return [];
     if (!isMinor(definition) && definition.endLine > definition.startLine) around.push(definition);
-    const hasSignature = isWhole && (definition.kind === 'function' || definition.kind === 'method');
+    const hasSignature = isWhole && isCallable(definition);
     return {
       ...placeOfDefinition(path, definition),
       depth,

@@ -8,6 +8,7 @@ import { positionOf } from '../../core/graph/positions';
 import type { Relations } from '../../core/graph/relations';
 import type { Binding, CodeSymbol } from '../../core/graph/scopes';
 import { lineAround } from '../../core/graph/unlinked';
+import { isTestSupport } from '../../core/inclusion/role';
 import { fileName, type RepoPath } from '../../core/paths';
 import { counted } from '../../core/wording';
 import type { Affected, AffectedFile, Caller, Mention, Place, Related } from '../api';
@@ -42,7 +43,7 @@ export function affectedFiles(affected: readonly Affected[]): AffectedFile[] {
     count: places.length,
     distance: places[0].distance,
     resolved: places.some(({ resolved }) => resolved),
-    hasTests: places.some(({ isTest }) => isTest) && fileName(path) !== 'conftest.py',
+    hasTests: places.some(({ isTest }) => isTest) && !isTestSupport(path),
   }));
 }
 
