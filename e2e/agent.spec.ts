@@ -108,7 +108,7 @@ test('symbols, outlines, history and a review, for an agent and on the command l
   expect(await ask('code_history', { commit: source.ids.raise.slice(0, 7) })).toMatch(
     /^- {2}return sum \* 1.2;\n\+ {2}return sum \* 1.25;$/m,
   );
-  expect(await ask('review_changes')).toMatch(/^Nothing differs from HEAD/);
+  expect(await ask('review_changes')).toMatch(/^No indexed file differs from HEAD/);
 
   source.write({ 'src/cart.js': source.git('show', 'HEAD:src/cart.js').replace('total', 'priceOf') });
   const review = await ask('review_changes');
@@ -126,6 +126,13 @@ test('symbols, outlines, history and a review, for an agent and on the command l
 
   expect(await cli.run('def', 'pay')).toEqual({ code: 0, out: 'checkout.js:3 function pay\n', err: '' });
   expect((await cli.run('def', 'nothing')).code).toBe(1);
+  const below = cli.with({}, { cwd: join(source.dir, 'src') });
+  expect((await below.run('refs', 'total', '--file', 'cart.js')).out).toContain('checkout.js:4');
+  expect((await below.run('def', 'pay', '.')).err).toMatch(/^Only this sub-folder is covered/);
+  expect((await below.json('log', 'cart.js')).commits.at(-1).id).toBe(source.ids.start);
+  expect((await cli.run('search', 'total', '-c')).err).toMatch(/best hits.*double quotes/);
+  expect((await cli.run('search', '"price"', '.', 'src')).out).toMatch(/^src\/cart.js:2: .*\n$/);
+  expect((await cli.json('index', '--force', '--no-cards')).lastBuild).toMatchObject({ status: 'ok', parsedFiles: 4 });
   expect((await cli.json('refs', 'pay')).references.map(({ line, text }) => `${line} ${text}`)).toContain(
     "3 test('pays', () => pay([]));",
   );

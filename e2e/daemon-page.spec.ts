@@ -49,6 +49,7 @@ test('a person and their agent see one index, which follows the folder', async (
   expect(await leaving).toContain(`${source.dir}/src/trees/alder.txt:1`);
   await cli.run('stop');
   await expect(second.getByRole('alert').first()).toContainText(/daemon has stopped.*tidemark open/);
+  await expect(second.getByText('Up to date')).toBeHidden();
 });
 
 test('without the token, or from another origin, the daemon gives nothing', async ({ page }) => {

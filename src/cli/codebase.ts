@@ -8,7 +8,7 @@ import type { Freshness, Repo, RepoSettings } from '../engine/api';
 import type { Service } from '../service/api';
 import { modelFromEnvironment, patternsFromEnvironment } from './environment';
 import type { Target } from './target';
-import { refChange } from './text/format';
+import { placeOf, refChange } from './text/format';
 
 /** Those that have been told the environment's model. */
 const withModel = new WeakSet<Service>();
@@ -56,6 +56,13 @@ export class Codebase {
     const isRefOfOne = ({ source, sourceId }: Repo): boolean =>
       source.kind === 'revision' && folders.some((folder) => folder.sourceId === sourceId);
     const removed = [...folders, ...repos.filter(isRefOfOne)];
+    for (const { id } of removed) await this.service.remove(id);
+    return removed;
+  }
+
+  /** For what a page has added, which no folder or typed URL leads to. */
+  async clearListedAs(place: string): Promise<Repo[]> {
+    const removed = (await this.service.repos()).filter((repo) => placeOf(repo) === place);
     for (const { id } of removed) await this.service.remove(id);
     return removed;
   }
@@ -117,7 +124,7 @@ export class Codebase {
         (listsAll && begun.source.kind === 'folder') ||
         !isCurrent(await service.check(id, { onlyReports: true }));
       // How it ends is in the repo's last build.
-      if (needsBuild) (force ? service.rebuild(id) : service.update(id)).catch(() => {});
+      if (needsBuild) await (force ? service.rebuild(id) : service.update(id));
     }
     const repo = await service.settled(id, { fully });
     if (!repo.index && repo.lastBuild?.error)

@@ -14,14 +14,18 @@ const FAILED = 2;
 // Standard output carries results or the protocol, and nothing that a library cares to say.
 console.log = console.error;
 console.info = console.error;
-// A reader such as `head` may go before the end.
-process.stdout.on('error', () => process.exit());
+process.stdout.on('error', ({ code }) => {
+  // A reader such as `head` may go before the end.
+  if (code !== 'EPIPE') console.error(`tidemark: Cannot write the output (${code}).`);
+  process.exit(code === 'EPIPE' ? 0 : FAILED);
+});
 // Without a daemon, the engine's background work runs in this process.
 process.on('unhandledRejection', (error) => console.error(error));
 
 async function finish(code: number): Promise<void> {
   await closeSessions();
-  process.stdout.write('', () => process.exit(code));
+  // A failed write is reported first.
+  process.stdout.write('', () => setImmediate(() => process.exit(code)));
 }
 
 function count(typed: string): number {
@@ -48,6 +52,7 @@ function command(usage: string, description: string, run: (...args: any[]) => Pr
     });
 }
 const source = (): Argument => new Argument('[source]', 'a folder or a git URL').default('.');
+const checkout = (): Argument => new Argument('[source]', 'a folder or a git URL (default: this whole checkout)');
 const [indexes, code, history, daemon] = [
   () => import('./commands/indexes'),
   () => import('./commands/code'),
@@ -69,7 +74,7 @@ command('search <query>', 'search by meaning, name, "phrase" or /regex/', async 
 
 const aboutSymbol = (made: Command): Command =>
   made
-    .addArgument(source())
+    .addArgument(checkout())
     .option('--file <PATH>', 'among namesakes, the one that this file defines or uses')
     .option('--line <N>', 'on this line of the file', count);
 
@@ -96,12 +101,11 @@ command('outline', 'list what a file defines, or what a folder holds', async (pa
 command('changes', 'list changed symbols, what they break or affect, and the tests to run', async (typed, options) =>
   (await code()).changes(typed, options),
 )
-  .addArgument(source())
+  .addArgument(checkout())
   .option('--against <REV>', 'since the merge base with this, and not only what is uncommitted');
 
 const aboutHistory = (made: Command): Command =>
   made
-    .addArgument(source())
     .option('--at <REV>', 'from this branch, tag or commit, and not from the index')
     .option('--deep', 'download the history even if that is large');
 
@@ -110,6 +114,7 @@ aboutHistory(
     (await history()).log(typed, options),
   ),
 )
+  .addArgument(source())
   .option('--path <PATH>', 'a file or a folder in it')
   .option('--lines <FROM,TO>', 'only these lines of the file')
   .option('--symbol <NAME>', 'only the lines of this symbol')
@@ -119,7 +124,7 @@ aboutHistory(
   command('blame <file>', 'say which commit each line of a file comes from', async (file, typed, options) =>
     (await history()).blame(file, typed, options),
   ),
-);
+).addArgument(checkout());
 
 command('index', 'build or update an index', async (typed, options) => (await indexes()).index(typed, options))
   .addArgument(source())

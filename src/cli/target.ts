@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { isAbsolute, relative, resolve } from 'node:path';
+import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { checkoutTop, realFolder } from '../adapters/node/checkout-top';
 import { TidemarkError } from '../core/errors';
 import { contentId } from '../core/hash';
@@ -43,4 +43,26 @@ export function linesIn(typed: string): [number, number] {
   const [, from, to = from] = /^(\d+)(?:[,-](\d+))?$/.exec(typed.trim()) ?? [];
   if (!from) throw new TidemarkError('bad-argument', `“${typed}” is no range of lines. Write it as 10,20.`);
   return [Number(from), Number(to)];
+}
+
+/** For a question whose answer can lie anywhere: the working directory's whole checkout, and a file named from where the user is. */
+export function wholeCheckout(file: string | undefined): { source: string; file: string | undefined } {
+  return { source: checkoutTop(realFolder('.')), file: file && existsSync(file) ? resolve(file) : file };
+}
+
+export function scopeNotices(target: Target): string[] {
+  return target.kind === 'folder' && target.top !== target.where
+    ? [`Only this sub-folder is covered. The whole checkout is ${target.top}.`]
+    : [];
+}
+
+/** Without those that another covers, whose lines would count twice. */
+export function outermost(targets: readonly Target[]): Target[] {
+  const covers = (outer: Target, inner: Target): boolean =>
+    outer.where === inner.where ||
+    (outer.kind === 'folder' &&
+      inner.kind === 'folder' &&
+      outer.top === inner.top &&
+      inner.where.startsWith(outer.where + sep));
+  return targets.filter((one, i) => !targets.some((other, n) => covers(other, one) && (n < i || !covers(one, other))));
 }

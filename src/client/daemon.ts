@@ -26,6 +26,15 @@ export function connectToDaemon(token: string): Connection {
   });
   void connection.closed.then(({ code, message }) => {
     const why = hasOpened ? message : 'This address lacks the daemon’s token, or the daemon has stopped.';
+    // Nothing checks them any more.
+    const unknown = {
+      state: 'unknown',
+      commitsAhead: null,
+      commitsBehind: null,
+      changedFiles: null,
+      isStale: null,
+    } as const;
+    state.repos.set(state.repos.get()?.map((repo) => ({ ...repo, freshness: { ...repo.freshness, ...unknown } })));
     state.daemonProblem.set({ code, message: `${why} ${WAY_OUT}` });
   });
   return connection;

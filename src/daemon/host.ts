@@ -106,12 +106,15 @@ export class Host {
       await Promise.allSettled(awaited.map(end));
       await guest?.dismiss();
     });
+    const awaiting = <T>(repoId: string, call: Promise<T>): Promise<T> => {
+      awaited.push(repoId);
+      return call.finally(() => awaited.splice(awaited.indexOf(repoId), 1));
+    };
     return {
       ...service,
-      settled(repoId, options) {
-        awaited.push(repoId);
-        return service.settled(repoId, options).finally(() => awaited.splice(awaited.indexOf(repoId), 1));
-      },
+      settled: (repoId, options) => awaiting(repoId, service.settled(repoId, options)),
+      update: (repoId) => awaiting(repoId, service.update(repoId)),
+      rebuild: (repoId) => awaiting(repoId, service.rebuild(repoId)),
     };
   }
 

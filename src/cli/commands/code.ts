@@ -1,13 +1,22 @@
 /** `def`, `refs`, `outline` and `changes`. */
+
+import { realFolder } from '../../adapters/node/checkout-top';
 import { type Explored, explore, type Named, type Relation } from '../questions/explore';
 import { review } from '../questions/review';
-import { pathIn } from '../target';
+import { pathIn, wholeCheckout } from '../target';
 import { NO_BUDGET } from '../text/budget';
 import { placeLine } from '../text/format';
 import { outlineText } from '../text/outline';
 import { reviewText } from '../text/review';
 import { exploredText } from '../text/symbols';
 import { askAbout, type Printing, print, say, sayIfStale } from './output';
+
+function sourceFor(typed: string | undefined, file?: string): ReturnType<typeof wholeCheckout> {
+  if (typed !== undefined) return { source: typed, file };
+  const whole = wholeCheckout(file);
+  if (whole.source !== realFolder('.')) say([`Paths are from ${whole.source}.`]);
+  return whole;
+}
 
 function isFound(explored: Explored, relation: Relation): boolean {
   if ('steps' in explored) return explored.steps.length > 0;
@@ -18,19 +27,20 @@ function isFound(explored: Explored, relation: Relation): boolean {
 
 export async function follow(
   symbol: string,
-  typed: string,
+  typed: string | undefined,
   options: Printing & Omit<Named, 'symbol'> & { relation: Relation; to?: string },
 ): Promise<number> {
-  const { relation } = options;
-  const { answer, repo } = await askAbout(typed, (asked) => explore(asked, { ...options, symbol }));
-  sayIfStale(repo);
+  const relation = options.to ? 'path' : options.relation;
+  const { source, file } = sourceFor(typed, options.file);
+  const { answer, repo } = await askAbout(source, (asked) => explore(asked, { ...options, relation, file, symbol }));
+  const isStale = sayIfStale(repo);
   say(answer.notices);
   print(options, { ...answer, freshness: repo.freshness }, () =>
     'definitions' in answer && (relation === 'definition' || (relation === 'source' && !answer.sources))
       ? answer.definitions.map((place) => placeLine(place)).join('\n')
       : exploredText({ ...answer, notices: [] }, relation, NO_BUDGET),
   );
-  return isFound(answer, relation) ? 0 : 1;
+  return isStale ? 2 : isFound(answer, relation) ? 0 : 1;
 }
 
 export async function outline(path: string, typed: string, options: Printing): Promise<number> {
@@ -43,10 +53,10 @@ export async function outline(path: string, typed: string, options: Printing): P
   return 0;
 }
 
-export async function changes(typed: string, options: Printing & { against?: string }): Promise<number> {
-  const { answer, repo } = await askAbout(typed, (asked) => review(asked, options.against));
-  sayIfStale(repo);
+export async function changes(typed: string | undefined, options: Printing & { against?: string }): Promise<number> {
+  const { answer, repo } = await askAbout(sourceFor(typed).source, (asked) => review(asked, options.against));
+  const isStale = sayIfStale(repo);
   say(answer.notices);
   print(options, { ...answer, freshness: repo.freshness }, () => reviewText({ ...answer, notices: [] }, NO_BUDGET));
-  return 0;
+  return isStale ? 2 : 0;
 }

@@ -1,8 +1,11 @@
 /** `log` and `blame`. */
+import { existsSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { checkoutTop, realFolder } from '../../adapters/node/checkout-top';
 import { whereItStops } from '../../core/wording';
 import { type LogQuestion, logOf } from '../questions/history';
 import type { Asked } from '../session';
-import { pathIn } from '../target';
+import { pathIn, wholeCheckout } from '../target';
 import { commitLine } from '../text/format';
 import { blameText } from '../text/history';
 import { askAbout, type Printing, print, say } from './output';
@@ -23,9 +26,12 @@ export async function log(
   typed: string,
   options: Options & Omit<LogQuestion, 'file'> & { path?: string },
 ): Promise<number> {
-  const { answer } = await askAbout(typed, async (asked) => {
+  // As git's does, it takes a file.
+  const isFile = existsSync(typed) && statSync(typed).isFile() && !options.path;
+  const [source, file] = isFile ? [checkoutTop(realFolder(dirname(typed))), resolve(typed)] : [typed, options.path];
+  const { answer } = await askAbout(source, async (asked) => {
     await deepen(asked, options);
-    return logOf(asked, { ...options, file: options.path });
+    return logOf(asked, { ...options, file });
   });
   const { commits, notices, cut, hasMore } = answer;
   say([...notices, ...(cut?.canDeepen ? [ADVICE] : []), ...(hasMore ? ['A higher --limit gives older commits.'] : [])]);
@@ -33,9 +39,10 @@ export async function log(
   return cut ? 2 : commits.length > 0 ? 0 : 1;
 }
 
-export async function blame(file: string, typed: string, options: Options): Promise<number> {
+export async function blame(given: string, typed: string | undefined, options: Options): Promise<number> {
   const { at } = options;
-  const { answer } = await askAbout(typed, async (asked) => {
+  const { source, file = given } = typed === undefined ? wholeCheckout(given) : { source: typed };
+  const { answer } = await askAbout(source, async (asked) => {
     const { service, repo, target, signal } = asked;
     const path = pathIn(target, file);
     await deepen(asked, options);

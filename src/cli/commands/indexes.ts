@@ -85,7 +85,10 @@ export async function list(options: Printing): Promise<number> {
 }
 
 export async function remove(typed: string, options: Printing): Promise<number> {
-  const removed = await openSession().withCodebase(targetOrTrace(typed), (codebase) => codebase.clear());
+  const removed = await openSession().withCodebase(targetOrTrace(typed), async (codebase) => {
+    const cleared = await codebase.clear();
+    return cleared.length > 0 ? cleared : codebase.clearListedAs(typed);
+  });
   print(options, removed, () => removed.map((repo) => `Removed the index of ${placeOf(repo)}.`).join('\n'));
   if (removed.length === 0) say([`${withoutLogin(typed)} is not indexed. tidemark list shows what is.`]);
   return removed.length > 0 ? 0 : 1;

@@ -23,9 +23,10 @@ export function say(notices: readonly string[]): void {
   for (const notice of notices) console.error(printable(notice));
 }
 
-/** For an answer whose own notices do not tell of it. */
-export function sayIfStale(repo: Repo): void {
+/** For an answer whose own notices do not tell of it. Returns whether the index is known to differ from its source. */
+export function sayIfStale(repo: Repo): boolean {
   if (repo.freshness.isStale !== false) say([freshnessLine(repo), repo.updateError?.message ?? []].flat());
+  return repo.freshness.isStale === true;
 }
 
 const sessions: Session[] = [];
@@ -60,11 +61,11 @@ export function catchUpAloud(
 
 /** Asks once the sources' indexes are built or brought up to date. */
 export function askAbout<T>(
-  sources: string | readonly string[],
+  source: string | readonly Target[],
   question: (asked: Asked) => Promise<T>,
   { asksEarly, ...options }: CatchingUp & Pick<Asking, 'asksEarly'> = {},
 ): Promise<Answered<T>> {
-  const targets = [sources].flat().map(targetOf);
+  const targets = typeof source === 'string' ? [targetOf(source)] : source;
   const session = openSession(targets);
   return session.ask(targets, { asksEarly, catchUp: catchUpAloud(session, options) }, question);
 }

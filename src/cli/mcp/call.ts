@@ -7,7 +7,7 @@ import { TidemarkError } from '../../core/errors';
 import type { Repo } from '../../engine/api';
 import type { Begun, CatchingUp, Codebase } from '../codebase';
 import type { Asked, Asking, Session } from '../session';
-import { folderTarget, type Target } from '../target';
+import { folderTarget, outermost, type Target } from '../target';
 import { type Budget, budgetOf } from '../text/budget';
 import { freshnessLine, placeOf } from '../text/format';
 
@@ -60,11 +60,11 @@ export function freshAnswer(
 ): Promise<string> {
   const { session, folders, signal } = call;
   const targets = coversAll
-    ? folders.map((one) => targetFor({ ...call, folders: [one] }, input))
+    ? outermost(folders.map((one) => targetFor({ ...call, folders: [one] }, input)))
     : [targetFor(call, input)];
   const catchUp: Asking['catchUp'] = (codebase, begun) => catchUpPatiently(codebase, begun, options);
   const answered = session.ask(targets, { signal, catchUp }, async (asked) => {
-    const others = targets.length < folders.length ? ' The other roots were not asked.' : '';
+    const others = !coversAll && folders.length > 1 ? ' The other roots were not asked.' : '';
     const head = asked.repos.map((repo) =>
       [freshnessLine(repo), folders.length > 1 && `Of ${placeOf(repo)}.${others}`, repo.updateError?.message]
         .filter(Boolean)

@@ -2,7 +2,7 @@
 import { TidemarkError } from '../../core/errors';
 import type { CallPath, Neighbourhood, Place, SymbolUses } from '../../engine/api';
 import type { Asked } from '../session';
-import { pathIn } from '../target';
+import { pathIn, scopeNotices } from '../target';
 
 export const RELATIONS = [
   'definition',
@@ -28,9 +28,13 @@ export interface Named {
 export type Explored =
   CallPath | (SymbolUses & { neighbourhoods?: Neighbourhood[]; sources?: { startLine: number; text: string }[] });
 
-export function usesOf({ service, repo, target, signal }: Asked, { symbol, file, line }: Named): Promise<SymbolUses> {
+export async function usesOf(
+  { service, repo, target, signal }: Asked,
+  { symbol, file, line }: Named,
+): Promise<SymbolUses> {
   if (line !== undefined && file === undefined) throw new TidemarkError('bad-argument', 'A line needs its file.');
-  return service.symbol(repo.id, symbol, { path: file && pathIn(target, file), line, signal });
+  const uses = await service.symbol(repo.id, symbol, { path: file && pathIn(target, file), line, signal });
+  return { ...uses, notices: [...scopeNotices(target), ...uses.notices] };
 }
 
 /** With its doc comment and decorators. */

@@ -1,6 +1,7 @@
 /** What uncommitted work or a branch has changed, and what that puts at risk. */
 import type { Changes, Comparison } from '../../engine/api';
 import type { Asked } from '../session';
+import { scopeNotices } from '../target';
 import { testsToRun } from './tests';
 
 export interface Review extends Changes {
@@ -19,7 +20,8 @@ export async function review(asked: Asked, branch: string | undefined): Promise<
   const { defaultBranch, ref } = repo;
   const hasOwnCommits = isUncommitted && defaultBranch && ref !== defaultBranch && comparison.files.length === 0;
   const notices = [
-    ...(comparison.files.length > 0 ? comparison.notices : []),
+    ...scopeNotices(target),
+    ...comparison.notices,
     ...changes.notices,
     ...(hasOwnCommits ? [`For this branch’s commits, compare it against ${defaultBranch}.`] : []),
   ];

@@ -4,15 +4,23 @@ import type { Asked } from '../session';
 export const OUTPUTS = ['hits', 'files', 'count'] as const;
 export type Output = (typeof OUTPUTS)[number];
 
+/** The hits whose files are listed, where the query has no phrase or regex. */
+const RANKED_FOR_FILES = 500;
+const OF_RANKED_HITS =
+  'These are the files of the best hits by meaning and name, and a count is of those hits. For every line with a text, put it in double quotes.';
+
 /** A list of files is paged by its reader, so it is asked for whole. */
-export function search(
+export async function search(
   { service, repos, signal }: Asked,
   query: string,
   { output, ...options }: SearchOptions & { output: Output },
 ): Promise<SearchResult> {
-  const { offset = 0, limit = 0 } = options;
-  const forFiles = output !== 'hits' && { countByFile: true, lineLimit: 0, offset: 0, limit: offset + limit };
-  return service.search(query, { ...options, ...forFiles, repoIds: repos.map(({ id }) => id), signal });
+  const forFiles = output !== 'hits' && { countByFile: true, lineLimit: 0, offset: 0, limit: RANKED_FOR_FILES };
+  const result = await service.search(query, { ...options, ...forFiles, repoIds: repos.map(({ id }) => id), signal });
+  if (!forFiles) return result;
+  const notes = result.notes.filter(({ kind }) => kind !== 'capped');
+  if (!result.total && result.files?.length) notes.push({ kind: 'query', message: OF_RANKED_HITS });
+  return { ...result, hits: [], notes, notices: notes.map(({ message }) => message) };
 }
 
 /** Where several repos are searched, each path starts with its repo's place. */

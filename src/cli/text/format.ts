@@ -41,7 +41,7 @@ export function modelLine({ modelWork, settings: { model } }: Repo): string | un
 
 export function statusText(repo: Repo, progress: Progress | undefined): string {
   const { name, index, lastBuild, modelWork } = repo;
-  const buildError = index ? repo.updateError : lastBuild?.error;
+  const buildError = repo.updateError ?? lastBuild?.error;
   const running = lastBuild?.status === 'running' && progress ? `, ${progressLine(progress)}` : '';
   return [
     index
@@ -101,7 +101,13 @@ export function reposText(repos: readonly Repo[]): string {
     const { ref, root, index } = repo;
     const at = [ref, index?.commit && shortCommit(index.commit), root && `${root}/`].filter(Boolean).join(' ');
     const state = index ? `${counted(index.files, 'file')}, built ${clockTime(index.builtAt)}` : 'no finished index';
-    return [paint.path(placeOf(repo)), printable(at), state].join('\t');
+    const isOfPage = !repo.path && repo.source.kind !== 'remote';
+    return [
+      paint.path(placeOf(repo)),
+      printable(at),
+      state,
+      ...(isOfPage ? [`${repo.source.kind}, searched on the page only`] : []),
+    ].join('\t');
   });
   return lines.join('\n') || 'Nothing is indexed yet.';
 }

@@ -25,7 +25,7 @@ function headline({ base, from, files, commitCount }: Comparison): string {
   return printable(
     files.length > 0
       ? `Against ${against}: ${commits}${counted(files.length, 'file')}, +${added} -${removed}.`
-      : `Nothing differs from ${against}.`,
+      : `No indexed file differs from ${against}.`,
   );
 }
 

@@ -13,7 +13,7 @@ import { endBuild, isBuilding, startBuild } from './record';
 
 const INTERRUPTED = {
   code: 'interrupted',
-  message: 'The tab or process that ran this build ended before it did.',
+  message: 'The build was interrupted: what ran it ended first.',
 } as const;
 
 export interface BuildTicket {

@@ -24,6 +24,10 @@ const READERS = {
   'a.go':
     'package app\n\ntype Reader interface {\n\tRead() int\n}\n\ntype File struct{}\n\nfunc (File) Read() int { return 0 }\n',
 };
+const MOVED = {
+  'a.go': `${READERS['a.go']}\ntype Context struct{}\n\nfunc (Context) Copy() { io.Copy(nil, nil) }\n`,
+  'c.go': 'package app\n\nimport "context"\n\nvar _ context.Context = (*Context)(nil)\n',
+};
 const edit = (files, path, from, to) => ({ [path]: files[path].replace(from, to) });
 
 test.each([
@@ -77,6 +81,13 @@ test.each([
     READERS,
     edit(READERS, 'a.go', '(File) Read', '(File) Load'),
     ['a.go:4 unmatched'],
+  ],
+  ['a file’s move within its package', MOVED, { 'a.go': null, 'b.go': MOVED['a.go'] }, []],
+  [
+    'a new call of another’s method',
+    READERS,
+    { 'a.go': 'package app\n', 'b.go': 'package app\n\nfunc use(r lib.T) { r.Read() }\n' },
+    [],
   ],
   ['a new parameter', GO, edit(GO, 'a.go', 'string', 'string, base int'), ['b.go:6 signature']],
 ])('the lines at risk after %s', async (_, files, edits, expected) => {

@@ -4,12 +4,15 @@ import { groupBy } from '../../core/collections';
 import { type Reference, significance } from '../../core/graph/graph';
 import { positionOf, userOf } from '../../core/graph/positions';
 import type { Relations } from '../../core/graph/relations';
-import type { CodeSymbol } from '../../core/graph/scopes';
+import type { CodeSymbol, Use } from '../../core/graph/scopes';
 import { lineAround } from '../../core/graph/unlinked';
 import { compareText } from '../../core/paths';
-import type { Mention, UseAtRisk } from '../api';
+import type { UseAtRisk } from '../api';
 import { quotedMention } from './places';
 import { usesOfOutside } from './uses';
+
+const CONTEXT = 100;
+const SEVERAL_WORDS = /[a-z][A-Z]|[a-z]_[a-z]/;
 
 interface Changed {
   /** In the old graph. */
@@ -23,8 +26,11 @@ interface Changed {
 export async function usesAtRisk(old: Relations, now: Relations, changed: Changed): Promise<UseAtRisk[]> {
   const found: UseAtRisk[][] = [];
   // The members of a removed type are lost with it, and its own name is what must be mended.
+  const types = new Set(changed.removed.filter(({ role }) => role === 'type').map(({ name }) => name));
   const gone = new Set<unknown>(changed.removed);
-  const outermost = changed.removed.filter(({ owner }) => !gone.has(owner));
+  const outermost = changed.removed.filter(
+    ({ owner, definition }) => !gone.has(owner) && !types.has(definition.container ?? ''),
+  );
   for (const symbols of groupBy(outermost, ({ name }) => name).values())
     found.push(await strandedUses(old, now, symbols, changed.paths), await unmatchedMembers(old, now, symbols));
   for (const symbol of changed.redeclared)
@@ -50,8 +56,13 @@ async function atRisk(
   return { ...(await quotedMention(now, reference)), why, symbol: qualifiedName(definition), ...within };
 }
 
-/** A line may have moved, so it is known by its text, and a symbol by its name. */
-const lineKey = ({ path, text }: Mention): string => `${path}\0${text}`;
+/** A use may have moved, so it is known by the text of its line on each side of it. */
+async function contextOf({ graph }: Relations, { at, scope: { file } }: Use): Promise<string> {
+  const [text] = await graph.source.textsOf([graph.resolver.lookup.fileOf(file)]);
+  const before = text.slice(Math.max(text.lastIndexOf('\n', at) + 1, at - CONTEXT), at);
+  return `${before.trimStart()}\0${text.slice(at, at + CONTEXT).split('\n')[0]}`;
+}
+
 const symbolKey = ({ file, definition }: CodeSymbol): string => `${file.path}\0${qualifiedName(definition)}`;
 
 /** The uses of these namesakes' name that now lead nowhere for certain, or to one that they used to hide. */
@@ -62,29 +73,38 @@ async function strandedUses(
   changedPaths: ReadonlySet<string>,
 ): Promise<UseAtRisk[]> {
   const [{ name }] = symbols;
+  // In a changed file, a use may also have come from another.
+  const keyOf = async (relations: Relations, use: Use): Promise<string> => {
+    const { path } = use.scope.file;
+    return `${changedPaths.has(path) ? '' : path}\0${await contextOf(relations, use)}`;
+  };
   const before = new Map<string, { symbol: CodeSymbol; resolved: boolean }>();
-  const hidden = new Set<string>();
+  const [hidden, users] = [new Set<string>(), new Set<string>()];
   for (const symbol of symbols) {
-    for (const reference of await old.graph.referencesTo(symbol))
-      before.set(lineKey(await quotedMention(old, reference)), { symbol, resolved: reference.resolved });
+    for (const { use, resolved } of await old.graph.referencesTo(symbol)) {
+      before.set(await keyOf(old, use), { symbol, resolved });
+      users.add(use.scope.file.path);
+    }
     for (const base of await old.hierarchy.overridden(symbol)) hidden.add(symbolKey(base));
   }
-  const unchanged = new Set<string>();
-  for (const use of await old.graph.usesOf(name))
-    if (changedPaths.has(use.scope.file.path))
-      unchanged.add(lineKey(await quotedMention(old, { use, resolved: false })));
+  const earlier = new Set<string>();
+  for (const use of await old.graph.usesOf(name)) earlier.add(await keyOf(old, use));
+  const stillDefined = new Set((await now.graph.named(name)).map(({ definition }) => qualifiedName(definition)));
 
   const uses = await now.graph.usesOf(name);
   const free = new Set((await usesOfOutside(now, name)).map(({ use }) => use));
   const stranded: UseAtRisk[] = [];
   for (const [i, { targets, certainty }] of (await now.graph.resolve(uses)).entries()) {
     const use = uses[i];
-    const key = lineKey(await quotedMention(now, { use, resolved: false }));
+    const key = await keyOf(now, use);
     const { symbol = symbols[0], resolved = false } = before.get(key) ?? {};
     const base = before.has(key) && targets.find((target) => hidden.has(symbolKey(target)));
-    // A line that is new or edited has no earlier link to go by.
-    const isSuspect = targets.length === 0 && changedPaths.has(use.scope.file.path) && !unchanged.has(key);
-    const isLinked = targets.length > 0 && certainty === 'certain';
+    // A use that is new or edited has no earlier link to go by, and a short name on some receiver may be anyone's.
+    const mayMeanIt = users.has(use.scope.file.path) || (use.of ? SEVERAL_WORDS.test(name) : !symbol.owner);
+    const isSuspect = targets.length === 0 && stillDefined.size === 0 && !earlier.has(key) && mayMeanIt;
+    // A guess that has followed a move is as good as it was.
+    const hasFollowed = !resolved && targets.length > 0 && stillDefined.has(qualifiedName(symbol.definition));
+    const isLinked = hasFollowed || (targets.length > 0 && certainty === 'certain');
     if (base)
       stranded.push({
         ...(await atRisk(now, { use, resolved }, symbol, 'redirected')),
@@ -103,10 +123,13 @@ async function unmatchedMembers(old: Relations, now: Relations, symbols: readonl
     const below = (await old.hierarchy.implementations(symbol)).map(({ node }) => node);
     for (const member of [...(await old.hierarchy.overridden(symbol)), ...below]) kin.set(symbolKey(member), symbol);
   }
+  const members = kin.size > 0 ? await now.graph.named(symbols[0].name) : [];
+  const present = new Set(members.map(({ definition }) => qualifiedName(definition)));
   const found: UseAtRisk[] = [];
-  for (const member of kin.size > 0 ? await now.graph.named(symbols[0].name) : []) {
+  for (const member of members) {
     const [{ name, file, at, definition }, removed] = [member, kin.get(symbolKey(member))];
-    if (!removed) continue;
+    // One that is present has only moved to another file.
+    if (!removed || present.has(qualifiedName(removed.definition))) continue;
     const [text] = await now.graph.source.textsOf([now.graph.fileOf(member)]);
     const mention = { name, kind: 'declaration', path: file.path, ...positionOf(file, at), text: lineAround(text, at) };
     const about = { symbol: qualifiedName(removed.definition), within: qualifiedName(definition) };

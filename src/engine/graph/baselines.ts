@@ -80,7 +80,7 @@ async function baselineOf(
   if (!snapshot?.uncommitted)
     throw new TidemarkError(
       'bad-argument',
-      'Only a folder with git history has uncommitted work to compare with HEAD.',
+      'Only a folder with at least one commit has uncommitted work to compare with HEAD.',
     );
   return replacing(cache, indexed, Object.values(snapshot.uncommitted).flat(), snapshot.committed ?? []);
 }

@@ -16,9 +16,12 @@ export function StorageMark(): ReactNode {
         'The tidemark command has an index of its own. tidemark open shows that one.',
       ];
   return (
-    <span className="row dim figures wide-only">
+    <span className={`row dim figures ${isOnDaemon ? '' : 'wide-only'}`}>
       <span className="row" title={title}>
-        <Icon size={15} /> {words}
+        <Icon size={15} aria-label={words} />{' '}
+        <span className="wide-only" aria-hidden>
+          {words}
+        </span>
       </span>
       <span role="status" className="row">
         {isReady && (

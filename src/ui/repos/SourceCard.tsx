@@ -30,7 +30,7 @@ export function SourceCard({ repos }: { repos: Repo[] }): ReactNode {
     <li className="source">
       <div className="repo-title">
         <Icon size={14} />
-        <h3 title={source.kind === 'remote' ? source.url : source.kind}>{name}</h3>
+        <h3 title={source.kind === 'remote' ? source.url : (first.path ?? source.kind)}>{name}</h3>
         {hasHistory(first) && <IconButton icon={GitBranchPlus} label="Add a branch or tag" onClick={addRef} />}
       </div>
       {repos.map((repo) => (
