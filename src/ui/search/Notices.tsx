@@ -9,23 +9,26 @@ import { showSkipped } from '../repos/RepoDialog';
 export function Notices({ result: { notes, leftOut }, repos }: { result: SearchResult; repos: Repo[] }): ReactNode {
   const repair = useAction(() => Promise.all(leftOut.damagedRepos.map((id) => tidemark.verify(id))));
   const withSkipped = repos.filter(({ id }) => leftOut.files.some(({ repoId }) => repoId === id));
-  // Here the rest of capped hits come on scrolling, and the bar above has the count.
-  return notes
-    .filter(({ kind }) => kind !== 'capped')
-    .map(({ kind, message, canDeepen }) => (
-      <Notice key={message}>
-        {message} {canDeepen && <Deepen repoId={canDeepen} />}
-        {kind === 'damaged' && (
-          <button type="button" className="link" disabled={repair.pending} onClick={repair.run}>
-            Repair
-          </button>
-        )}
-        {kind === 'left-out' &&
-          withSkipped.map(({ id, name }) => (
-            <button key={id} type="button" className="link" onClick={() => showSkipped(id)}>
-              {withSkipped.length > 1 ? `List those of ${name}` : 'List them'}
+  // Two repos of one name can have the same note, and React leaves rows behind whose keys repeat.
+  return (
+    [...new Map(notes.map((note) => [note.message, note])).values()]
+      // Here the rest of capped hits come on scrolling, and the bar above has the count.
+      .filter(({ kind }) => kind !== 'capped')
+      .map(({ kind, message, canDeepen }) => (
+        <Notice key={message}>
+          {message} {canDeepen && <Deepen repoId={canDeepen} />}
+          {kind === 'damaged' && (
+            <button type="button" className="link" disabled={repair.pending} onClick={repair.run}>
+              Repair
             </button>
-          ))}
-      </Notice>
-    ));
+          )}
+          {kind === 'left-out' &&
+            withSkipped.map(({ id, name }) => (
+              <button key={id} type="button" className="link" onClick={() => showSkipped(id)}>
+                {withSkipped.length > 1 ? `List those of ${name}` : 'List them'}
+              </button>
+            ))}
+        </Notice>
+      ))
+  );
 }
