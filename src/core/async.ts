@@ -24,17 +24,18 @@ export function shared<Key, T>(
   );
 }
 
-/** Runs once more after a run during which it was asked again, however often. `run` must not reject. */
-export function coalesced(run: () => Promise<unknown>): () => void {
+/** Runs once more after a run during which it was asked again, however often, and resolves after that one. `run` must not reject. */
+export function coalesced(run: () => Promise<unknown>): () => Promise<unknown> {
   let last: Promise<unknown> = Promise.resolve();
   let queued = false;
   return () => {
-    if (queued) return;
+    if (queued) return last;
     queued = true;
     last = last.then(() => {
       queued = false;
       return run();
     });
+    return last;
   };
 }
 

@@ -123,6 +123,8 @@ export class Upkeep {
     const repo = await this.#context.repos.get(repoId);
     await this.followSettings(repo);
     if (repo.builds.length > 1 && !repo.awaitsConsent) await this.#histories.catchUp(repo);
+    // Only commands ask, and each scans for itself.
+    if (this.watchers.pace === 'lazy' && repo.source.kind === 'folder' && !patternsOnly) return;
     const mayBeOvertaken =
       repo.source.kind !== 'remote' || repo.settings.autoUpdate !== 'off' || (durationMs ?? 0) > RECHECK_AFTER_MS;
     if (repo.awaitsConsent || !(mayBeOvertaken || patternsOnly || repo.index?.isPartial)) return;

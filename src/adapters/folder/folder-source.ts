@@ -1,4 +1,4 @@
-import { sleep, untilItWorks } from '../../core/async';
+import { coalesced, sleep, untilItWorks } from '../../core/async';
 import { remembered } from '../../core/collections';
 import { hasCode, TidemarkError } from '../../core/errors';
 import type { Distance } from '../../core/freshness/distance';
@@ -72,7 +72,7 @@ export class FolderSource implements Source {
     const hasMoved = before?.commit !== head.commit || before.ref !== head.ref;
     clearTimeout(this.#forgetTimer);
     for (let tries = 1; ; tries++) {
-      this.#forgetChanged(folder);
+      if (folder.changes) await this.#forgetChanged();
       if (tries > 1 || (!folder.changes && (!this.#watch?.isTrusted || hasMoved))) this.#cache.forget('');
       const [isFull, began] = [this.#cache.ids.size === 0, Date.now()];
       const tree = new WorkingTree({ folder, ids, cache: this.#cache, checkout, checkoutAt });
@@ -155,15 +155,17 @@ export class FolderSource implements Source {
   }
 
   async stamp(): Promise<string | undefined> {
-    this.#forgetChanged((await this.#opened()).folder);
-    return this.#seesChanges ? this.#stamp : undefined;
+    if (!(await this.#opened()).folder.changes) return undefined;
+    await this.#forgetChanged();
+    return this.#stamp;
   }
 
-  #forgetChanged(folder: Folder): void {
-    const changed = folder.changes?.() ?? [];
+  /** One at a time, since each change is told only once. */
+  readonly #forgetChanged = coalesced(async () => {
+    const changed = (await (await this.#opened()).folder.changes?.()) ?? [];
     for (const path of changed) this.#cache.forget(path);
     if (changed.length > 0) this.#stamp = crypto.randomUUID();
-  }
+  });
 
   /** The checkout that the folder itself belongs to, and where in it the folder lies. */
   async #ownGit(): Promise<{ git: LocalGit; prefix: RepoPath }> {

@@ -48,7 +48,7 @@ export interface Folder {
   /** Resolves with how to stop, or with undefined where changes cannot be observed. */
   watch?(onChange: (change: FolderChange) => void, onLost: () => void): Promise<(() => void) | undefined>;
   /** Looks again at all that has been listed or opened, and gives each path that may have changed, once. */
-  changes?(): RepoPath[];
+  changes?(): Promise<RepoPath[]>;
   /** The commit that it is an export of. All its files are then tracked ones. */
   exportOf?: string;
 }

@@ -78,7 +78,7 @@ function diskFolder(root: string, watches: boolean): Folder {
   };
   return {
     surroundings: surroundingsOf(root, stat),
-    changes: () => [...listings.changed(), ...files.changed()],
+    changes: async () => [...(await listings.changed()), ...(await files.changed())],
     watch: watches ? async (onChange) => watch.start(onChange) : undefined,
     async list(path) {
       const full = resolve(root, path);

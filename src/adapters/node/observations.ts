@@ -1,3 +1,8 @@
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
+
+/** About a millisecond's worth, so that a search can run meanwhile. */
+const LOOKS_PER_TURN = 100;
+
 /** Remembers what each path looked like when it was first read, to tell later which have changed. */
 export class Observations {
   readonly #stillHolds = new Map<string, () => boolean>();
@@ -18,9 +23,11 @@ export class Observations {
   }
 
   /** They are forgotten until they are observed again. */
-  changed(): string[] {
+  async changed(): Promise<string[]> {
     const changed: string[] = [];
-    for (const [path, stillHolds] of this.#stillHolds) {
+    let looks = 0;
+    for (const [path, stillHolds] of [...this.#stillHolds]) {
+      if (++looks % LOOKS_PER_TURN === 0) await yieldToOthers();
       try {
         if (stillHolds()) continue;
       } catch {

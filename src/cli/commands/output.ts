@@ -20,7 +20,8 @@ export function print({ json }: Printing, data: unknown, text: () => string): vo
 }
 
 export function say(notices: readonly string[]): void {
-  for (const notice of notices) console.error(printable(notice));
+  // Without the console, which takes some milliseconds to set up.
+  for (const notice of notices) process.stderr.write(`${printable(notice)}\n`);
 }
 
 /** For an answer whose own notices do not tell of it. Returns whether the index is known to differ from its source. */

@@ -1,7 +1,7 @@
 /** A search's hits as text, within a budget. What the budget leaves out is said. */
-import { groupBy } from '../../core/collections';
+import { groupBy, memoised } from '../../core/collections';
 import { cellLabel } from '../../core/inclusion/notebook';
-import { type ExcerptLine, excerptLines } from '../../core/keyword/excerpt';
+import { type ExcerptLine, excerpter } from '../../core/keyword/excerpt';
 import { type Highlighter, highlighter } from '../../core/keyword/highlight';
 import { counted, cutAround, printable } from '../../core/wording';
 import type { CommitHit, Hit, SearchResult } from '../../engine/api';
@@ -37,13 +37,15 @@ function commitsText(commits: readonly CommitHit[], hasMore: boolean): string {
 
 /** Excerpts shrink first, and the best hits' least. Then the last hits are only named, and then left out. */
 function rankedHits({ hits, terms, hasMore, hasWeak }: SearchResult, { characters, tokens }: Budget): string {
-  const highlight = highlighter(terms);
+  // The same lines are drawn many times, to find how many fit.
+  const highlight = memoised(highlighter(terms));
+  const excerpters = hits.map((hit) => excerpter(hit, highlight));
   const fits = (text: string): boolean => widthOf(text) <= characters;
   const render = (lines: number, withText: number, named: number): string => {
-    const share = (rank: number): number =>
-      rank < withText ? Math.max(LEAST_LINES, Math.round(lines / (1 + rank / 8))) : 0;
+    const share = (rank: number): number => Math.max(LEAST_LINES, Math.round(lines / (1 + rank / 8)));
+    const linesOf = (rank: number): ExcerptLine[] => (rank < withText ? excerpters[rank](share(rank)) : []);
     const files = groupBy(hits.slice(0, named), ({ repoId, path }) => `${repoId} ${path}`);
-    const blocks = [...files.values()].map((own) => fileText(own, (hit) => share(hits.indexOf(hit)), highlight));
+    const blocks = [...files.values()].map((own) => fileText(own, (hit) => linesOf(hits.indexOf(hit)), highlight));
     const cuts = [
       ...(withText < named ? [`${counted(named - withText, 'hit is', 'hits are')} named without text`] : []),
       ...(named < hits.length ? [`${counted(hits.length - named, 'more hit is', 'more hits are')} not shown`] : []),
@@ -85,7 +87,7 @@ function rankedHits({ hits, terms, hasMore, hasWeak }: SearchResult, { character
 }
 
 /** Hits in one function share a heading. */
-function fileText(hits: readonly Hit[], linesFor: (hit: Hit) => number, highlight: Highlighter): string {
+function fileText(hits: readonly Hit[], linesOf: (hit: Hit) => ExcerptLine[], highlight: Highlighter): string {
   const { path, otherSymbols = [] } = hits[0];
   const sections = [...groupBy(hits, (hit) => hit.signature?.line ?? hit).values()].map((parts) => {
     const { qualifiedName, cell, text } = parts[0];
@@ -94,11 +96,10 @@ function fileText(hits: readonly Hit[], linesFor: (hit: Hit) => number, highligh
       Math.max(...parts.map(({ endLine }) => endLine)),
     ];
     const heading = `${paint.path(pathText(path))}:${paint.line(`${first}-${last}`)}${cell ? ` (${cellLabel(cell, text)})` : ''}${qualifiedName ? ` ${paint.heading(printable(qualifiedName.slice(0, LONGEST_NAME)))}` : ''}`;
-    const lines = parts.flatMap((hit) => (linesFor(hit) > 0 ? excerptLines(hit, highlight, linesFor(hit)) : []));
-    return [heading, ...numbered(lines, parts, highlight)].join('\n');
+    return [heading, ...numbered(parts.flatMap(linesOf), parts, highlight)].join('\n');
   });
   const others = otherSymbols.map(({ name, line }) => `Also ${printable(name.slice(0, LONGEST_NAME))}, line ${line}`);
-  return [...sections, ...(linesFor(hits[0]) > 0 ? others : [])].join('\n');
+  return [...sections, ...(linesOf(hits[0]).length > 0 ? others : [])].join('\n');
 }
 
 /** Without their common indent. A gap that holds only blank lines is not marked. */

@@ -1,6 +1,6 @@
 import ignore, { type Ignore } from 'ignore';
 import { LRUCache } from 'lru-cache';
-import { remembered } from '../collections';
+import { memoised, remembered } from '../collections';
 import { joinPath, type RepoPath } from '../paths';
 import { RuleIndex } from './rule-index';
 
@@ -20,11 +20,14 @@ interface Origin {
   prefix: RepoPath;
 }
 
+const PATHS_KEPT = 10_000;
+
 /** The lines of one ignore file, with a matcher for each set of them that a path has needed. */
 class RuleFile {
   readonly lines: string[];
   readonly #index: RuleIndex;
   readonly #ignoresCase: boolean;
+  readonly #rulesFor = memoised((path) => this.#index.rulesFor(path), PATHS_KEPT);
   readonly #matchers = new LRUCache<string, Ignore>({ max: 256 });
 
   constructor(lines: string[], ignoresCase: boolean) {
@@ -35,7 +38,7 @@ class RuleFile {
 
   /** `after` are further rules. Undefined if none can match. */
   matcherFor(path: string, after: readonly string[]): Ignore | undefined {
-    const places = this.#index.rulesFor(path);
+    const places = this.#rulesFor(path);
     if (places.length + after.length === 0) return undefined;
     return remembered(this.#matchers, `${places} ${after.join('\n')}`, () =>
       ignore({ ignorecase: this.#ignoresCase, allowRelativePaths: true }).add([
@@ -46,6 +49,9 @@ class RuleFile {
   }
 }
 
+/** Every scan asks the same files about the same paths. */
+const ruleFiles = new LRUCache<string, RuleFile>({ max: 64 });
+
 /** The patterns of one ignore file or setting, asked about one path at a time on the way down. */
 export class Patterns {
   readonly #file: RuleFile;
@@ -54,7 +60,8 @@ export class Patterns {
   readonly #exceptions: readonly string[];
 
   static of(text: string, from: string, folder: RepoPath = '', ignoresCase = false): Patterns {
-    return new Patterns(new RuleFile(text.split(/\r?\n/), ignoresCase), { from, folder, ignoresCase, prefix: '' }, []);
+    const file = remembered(ruleFiles, `${ignoresCase} ${text}`, () => new RuleFile(text.split(/\r?\n/), ignoresCase));
+    return new Patterns(file, { from, folder, ignoresCase, prefix: '' }, []);
   }
 
   private constructor(file: RuleFile, origin: Origin, exceptions: readonly string[]) {

@@ -25,11 +25,15 @@ export interface Excerpted {
 }
 
 /** In order: the signature, which counts as one line, and the lines that match best with those around them. Comments go first, and blank lines before them. */
-export function excerptLines(
+export function excerptLines(hit: Excerpted, highlight: Highlighter, most: number): ExcerptLine[] {
+  return excerpter(hit, highlight)(most);
+}
+
+/** `excerptLines` for any number of lines, with the lines weighed once. */
+export function excerpter(
   { startLine, text, language, signature }: Excerpted,
   highlight: Highlighter,
-  most: number,
-): ExcerptLine[] {
+): (most: number) => ExcerptLine[] {
   const rows = text.split('\n');
   const isComment = LANGUAGES[language].kind === 'code' ? commentRows(rows, language) : [];
   const words = rows.map((row) => new Set(highlight(row).map(([start, end]) => row.slice(start, end).toLowerCase())));
@@ -46,15 +50,18 @@ export function excerptLines(
     const near = Math.max(...matches.map((match, i) => match * NEARNESS ** Math.abs(i - row)));
     return /[\p{L}\p{N}]/u.test(rows[row]) ? near : near / 4;
   };
-  const head = (signature?.text.split('\n', most < ROOM_FOR_SIGNATURE ? 1 : undefined) ?? []).map((own, i) => {
-    const line = (signature?.line ?? 0) + i;
-    return { line, text: rows[line - startLine] ?? own };
-  });
-  const chosen = rows
+  const best = rows
     .map((own, row) => ({ line: startLine + row, text: own, worth: worth(row) }))
-    .filter(({ line }) => !head.some((one) => one.line === line))
-    .sort((a, b) => b.worth - a.worth || a.line - b.line)
-    .slice(0, signature ? most - 1 : most)
-    .map(({ line, text }) => ({ line, text }));
-  return [...head, ...chosen].sort((a, b) => a.line - b.line);
+    .sort((a, b) => b.worth - a.worth || a.line - b.line);
+  return (most) => {
+    const head = (signature?.text.split('\n', most < ROOM_FOR_SIGNATURE ? 1 : undefined) ?? []).map((own, i) => {
+      const line = (signature?.line ?? 0) + i;
+      return { line, text: rows[line - startLine] ?? own };
+    });
+    const chosen = best
+      .filter(({ line }) => !head.some((one) => one.line === line))
+      .slice(0, signature ? most - 1 : most)
+      .map(({ line, text }) => ({ line, text }));
+    return [...head, ...chosen].sort((a, b) => a.line - b.line);
+  };
 }
