@@ -8,7 +8,7 @@ const viewerOf = (page) => page.getByRole('region', { name: 'File', exact: true 
 test('the sample works with one click, falls behind, and updates by the difference', async ({ page, app, site }) => {
   const origins = new Set();
   page.context().on('request', (request) => origins.add(new URL(request.url()).origin));
-  await page.getByRole('button', { name: 'how are commits behind counted' }).click();
+  await page.getByRole('button', { name: 'how is the distance between two commits found' }).click();
   const first = await app.settled('sample');
   await expect(
     page

@@ -1,5 +1,5 @@
 export const SAMPLE_QUESTIONS = [
-  'how are commits behind counted',
+  'how is the distance between two commits found',
   'where are files cut into chunks',
   'what happens when a worker crashes',
 ];
