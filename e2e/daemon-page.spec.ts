@@ -38,6 +38,9 @@ test('a person and their agent see one index, which follows the folder', async (
   await expect(page.getByText('woods', { exact: true })).toBeVisible();
   expect((await cli.json('list')).map(({ path }) => path)).toEqual([source.dir, other.dir]);
 
+  // Only this page could resume them.
+  expect((await cli.json('index', other.dir)).index.cardsPending).toBe(1);
+
   await second.goto('about:blank');
   await second.goto((await cli.json('open', other.dir)).url);
   await expect(second.getByLabel('Search code')).toHaveValue('repo:woods ');

@@ -80,6 +80,13 @@ test('a second worktree parses nothing, a watcher follows edits, and the same si
   expect(await searched(cli, source, 'alder')).toEqual([]);
 });
 
+test('a small repo’s cards do not wait behind a large one’s', async () => {
+  const cli = commandLine();
+  await cli.run('index', new TestRepo(manyFiles(600, 1)).dir, '--no-cards');
+  await cli.run('index', new TestRepo(WEB_APP).dir);
+  expect((await cli.json('list')).map(({ index }) => index.cardsPending > 0)).toEqual([true, false]);
+});
+
 test('it leaves on stop, when idle and when its cache is deleted, and one that is frozen holds nobody up', async () => {
   // Too long for a socket's path.
   const cli = commandLine({ XDG_CACHE_HOME: tempFolder('cache'.repeat(25)) });

@@ -1,5 +1,6 @@
 /** One folder or URL, and its repo in the service. */
 import { join, sep } from 'node:path';
+import { shared } from '../core/async';
 import { hasCode, TidemarkError } from '../core/errors';
 import { parseRemoteAddress } from '../core/source/remote-address';
 import { isLoginRefused, loginsFor } from '../core/source/token';
@@ -10,8 +11,8 @@ import { modelFromEnvironment, patternsFromEnvironment } from './environment';
 import type { Target } from './target';
 import { placeOf, refChange } from './text/format';
 
-/** Those that have been told the environment's model. */
-const withModel = new WeakSet<Service>();
+/** Each connection is told the environment's model once. */
+const modelsBrought = new WeakMap<Service, Promise<void>>();
 
 const isCurrent = ({ isStale, leftOutDiffers, headCommit, indexedCommit }: Freshness): boolean =>
   isStale === false && !leftOutDiffers && headCommit === indexedCommit;
@@ -89,11 +90,7 @@ export class Codebase {
   async begin(exclude?: string[]): Promise<Begun> {
     const { service, target } = this;
     const excludeByEnvironment = patternsFromEnvironment();
-    if (!withModel.has(service)) {
-      const using = service.bringModel(modelFromEnvironment(), excludeByEnvironment);
-      withModel.add(service);
-      await using;
-    }
+    await shared(modelsBrought, service, () => service.bringModel(modelFromEnvironment(), excludeByEnvironment));
     const { own, enclosing } = await this.find();
     const lists = {
       ...(exclude && { exclude }),

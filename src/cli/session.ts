@@ -45,7 +45,7 @@ export class Session {
     this.client = new DaemonClient({ isGuest, usesNetwork, onEvent: (event) => this.#follow(event) });
   }
 
-  /** It writes nothing, since it is run again if the daemon goes. */
+  /** `work` must print nothing, since it is run again if the daemon goes. */
   withCodebase<T>(target: Target, work: (codebase: Codebase) => Promise<T>): Promise<T> {
     return this.client.use((service) => work(new Codebase(service, target)));
   }

@@ -26,6 +26,8 @@ import { takeOverEarlierCaches } from './takeover';
 import { type Role, type StoreReader, threadFor } from './threads';
 
 const UPKEEP_DELAY_MS = 800;
+/** For the command that has started the daemon, before cards take a core. */
+const FIRST_ANSWER_MS = 5000;
 
 interface Setting {
   cache: string;
@@ -86,6 +88,7 @@ export class Host {
     await takeOverEarlierCaches(this.#setting.cache, this.#ports);
     await migrateIfDue(this.#ports);
     await this.#engine.endAbandonedBuilds();
+    if (this.#setting.isDaemon) setTimeout(() => this.#engine.resumeCards(), FIRST_ANSWER_MS);
   }
 
   serviceForPage(): Service {

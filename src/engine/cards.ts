@@ -45,17 +45,20 @@ export function countPending(cards: readonly Card[]): Pick<IndexSummary, 'cardsP
   return { cardsPending: cards.length, sourceCardsPending: cards.filter(({ role }) => role === 'source').length };
 }
 
+type Context = Needs<'store' | 'repos' | 'locks' | 'bus' | 'catalog' | 'reader' | 'cardModel' | 'fingerprints'>;
+
+/** The repo whose cards were last waited for. Any engine of this thread may be the one that holds the lock. */
+let awaitedRepoId: string | undefined;
+
 export class CardMaker {
-  readonly #context: Needs<'store' | 'repos' | 'locks' | 'bus' | 'catalog' | 'reader' | 'cardModel' | 'fingerprints'>;
+  readonly #context: Context;
   /** By repo id, when the index that has lost records was built. It is passed over until the next wake. */
   readonly #damaged = new Map<string, string>();
   /** Why the last try stopped. */
   #problem: Failure | undefined;
   #queued = false;
 
-  constructor(
-    context: Needs<'store' | 'repos' | 'locks' | 'bus' | 'catalog' | 'reader' | 'cardModel' | 'fingerprints'>,
-  ) {
+  constructor(context: Context) {
     this.#context = context;
   }
 
@@ -64,7 +67,8 @@ export class CardMaker {
     return this.#problem !== undefined || this.#damaged.get(id) === index?.builtAt;
   }
 
-  wake(): void {
+  wake(firstRepoId = awaitedRepoId): void {
+    awaitedRepoId = firstRepoId;
     if (this.#queued) return;
     this.#queued = true;
     this.#problem = undefined;
@@ -88,7 +92,11 @@ export class CardMaker {
     ]);
     if (cardsPaused || repos.some(isBuilding)) return undefined;
     const whole = repos.filter((repo) => !this.isStuckOn(repo));
-    return whole.find(({ index }) => index?.sourceCardsPending) ?? whole.find(({ index }) => index?.cardsPending);
+    return (
+      whole.find(({ id, index }) => id === awaitedRepoId && index?.cardsPending) ??
+      whole.find(({ index }) => index?.sourceCardsPending) ??
+      whole.find(({ index }) => index?.cardsPending)
+    );
   }
 
   /** Works on one repo for as long as it is the next one. Returns whether to look again. */

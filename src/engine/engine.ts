@@ -53,6 +53,11 @@ export class Engine {
     return this.#upkeep.start();
   }
 
+  /** For a host that does not `start`. */
+  resumeCards(): void {
+    this.#upkeep.cards.wake();
+  }
+
   /** For a host that does not `start`, and so takes over no build that a killed process left. */
   async endAbandonedBuilds(): Promise<void> {
     for (const { id } of (await this.#context.repos.all()).filter(isBuilding))
@@ -117,10 +122,11 @@ export class Engine {
     return (await this.#context.repos.all()).map((repo) => this.#describe(repo));
   }
 
-  async settled(repoId: string, { fully = false, withoutModel = false } = {}): Promise<Repo> {
+  /** With `isUnattended`, it waits for nothing that only a page could set going: the repo's own model, or paused cards. */
+  async settled(repoId: string, { fully = false, isUnattended = false } = {}): Promise<Repo> {
     const { repos, bus } = this.#context;
     const { builds, cards, models } = this.#upkeep;
-    if (fully) cards.wake();
+    if (fully) cards.wake(repoId);
     for (;;) {
       let stopListening = (): void => {};
       const news = new Promise((resolve) => {
@@ -131,9 +137,10 @@ export class Engine {
         if (fully) await this.#upkeep.tidying;
         const { servingModel, settings } = await repos.get(repoId);
         const isServing = servingModel && isSameModel(servingModel, settings.model);
-        if (!withoutModel && (fully || isServing)) await models.idle(repoId);
+        if (!isUnattended && (fully || isServing)) await models.idle(repoId);
         const repo = await repos.get(repoId);
-        const waitsForCards = fully && repo.index?.cardsPending && !cards.isStuckOn(repo);
+        const mayWait = fully && !(isUnattended && (await this.preferences()).cardsPaused);
+        const waitsForCards = mayWait && repo.index?.cardsPending && !cards.isStuckOn(repo);
         if (!isBuilding(repo) && !waitsForCards) return this.#describe(repo);
         await news;
       } finally {

@@ -54,7 +54,7 @@ export class ClientModel {
   async settled(repoId: string, fully: boolean): Promise<Repo> {
     const { own } = this;
     const wait = (fully: boolean): Promise<Repo> =>
-      this.#engine((engine) => engine.settled(repoId, { fully, withoutModel: own !== undefined }));
+      this.#engine((engine) => engine.settled(repoId, { fully, isUnattended: own !== undefined }));
     if (!own || own.model.provider === 'built-in') return this.describe(await wait(fully));
     const repo = await wait(false);
     if (!repo.index) return this.describe(repo);
