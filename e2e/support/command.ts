@@ -42,7 +42,11 @@ export function commandLine(more = {}, { script = COMMAND, ...options } = {}) {
     env,
     cache,
     run,
-    json: async (...args) => JSON.parse((await run(...args, '--json')).out),
+    async json(...args) {
+      const { out, err } = await run(...args, '--json');
+      if (!out) throw new Error(`The command printed nothing. ${err}`);
+      return JSON.parse(out);
+    },
     with: (other, otherOptions = {}) => commandLine({ ...env, ...other }, { script, ...options, ...otherOptions }),
     /** The ids of the living processes that hold the cache. */
     owners: () =>

@@ -99,8 +99,9 @@ export async function claim(folder: string, onClient: (channel: Channel) => void
   for (const other of readdirSync(folder).map((name) => join(folder, name))) {
     if (other === path) continue;
     const socket = await reach(other);
-    if (!socket) rmSync(other, { force: true });
-    hasRival ||= socket?.destroy() !== undefined;
+    if (socket) socket.destroy();
+    else rmSync(other, { force: true });
+    hasRival ||= socket !== undefined;
   }
   // A rival that looked just before this one listened has taken its socket for a dead one.
   if (hasRival || !existsSync(path)) {
