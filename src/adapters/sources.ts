@@ -108,6 +108,10 @@ export function createSources({ network, clones, folders, store, loadAsset, gitH
       const lookup = gitRefs(connection, () => Clone.open(files));
       return new GitHistory(await RemoteObjects.open(packs, connection, lookup, job), job.signal);
     },
+    async holdsHistory({ source, sourceId }) {
+      if (source.kind === 'remote') return (await historyBytes(clones.open(sourceId))) > 0;
+      return source.kind === 'folder' || source.kind === 'revision';
+    },
     async storedBytes({ source, sourceId }) {
       if (source.kind === 'archive') return ((await store.get('locations', sourceId)) as Blob | undefined)?.size ?? 0;
       if (source.kind !== 'remote') return 0;

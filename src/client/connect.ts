@@ -7,6 +7,7 @@ import { noteRepos } from './known-repos';
 import { prepareForOffline } from './offline';
 import { tidemark } from './page-api';
 import * as state from './state';
+import { eraseVisits } from './visits';
 
 const PARTIAL_RESULTS_EVERY_MS = 1000;
 /** For the first screen and the first search, before the work that grows with the number of repos: loading and checking each. */
@@ -29,7 +30,9 @@ export function connect(): void {
   });
   bus.listen(({ type }) => {
     if (type === 'erasing') void tidemark.close();
-    if (type === 'erased') location.replace(location.pathname);
+    if (type !== 'erased') return;
+    eraseVisits();
+    location.replace(location.pathname);
   });
   for (const event of ['focus', 'online'])
     addEventListener(event, () => void tidemark.checkSoon().catch(reportStartProblem));

@@ -15,7 +15,7 @@ function takeToken(): string {
   const [, given, view] = /^#token=(\w+)&?(.*)/.exec(location.hash) ?? [];
   if (given) {
     localStorage.setItem(TOKEN_KEY, given);
-    history.replaceState(null, '', `#${view}`);
+    history.replaceState(history.state, '', `#${view}`);
   }
   return localStorage.getItem(TOKEN_KEY) ?? '';
 }

@@ -1,20 +1,30 @@
-/** The whole view lives in the URL's fragment, so Back, Forward and a reload need no other state. */
+/** What the page shows is one value, which lives in the URL's fragment. */
 import { filterText } from '../core/query/tokens';
 import type { Repo, SearchMode } from '../engine/api';
+import { isNarrow } from './narrow';
 import { Observable } from './observable';
+import { arrivals, enter, forget, traversals } from './visits';
 
 export type LineRange = [first: number, last: number];
 
 export interface View {
   q: string;
   mode: SearchMode;
-  /** The repo of the open file. */
+  /** The repo of the open file, or else of the home page. */
   in?: string;
   file?: string;
   lines?: LineRange;
   /** The open file as of this revision, in place of the indexed one. */
   at?: string;
   blame?: boolean;
+  /** For Markdown and notebooks. Without it, chosen lines and blame are shown in the source, and all else is rendered. */
+  as?: 'source' | 'rendered';
+  /** In a rendered file, in place of `lines`. */
+  heading?: string;
+  /** What stands beside the file. Without it, the tree does if there is room. */
+  side?: 'tree' | 'outline' | 'none';
+  /** The file fills the window. */
+  full?: boolean;
   /** The repo whose comparison is shown. `line` is in the diff of the file `diff`: `R12`, or `L12` on its earlier side. */
   compare?: string;
   base?: string;
@@ -27,6 +37,9 @@ export interface View {
   of?: string;
   range?: LineRange;
   name?: string;
+  /** The repo whose map is shown: of the folder `of`, or around the file `around` or its symbol at `range`. */
+  map?: string;
+  around?: string;
   /** From a shared link: a git URL with its ref and folder, or the URL of an index file. They last until it has been followed. */
   repo?: string;
   ref?: string;
@@ -34,10 +47,13 @@ export interface View {
   index?: string;
 }
 
-const PAGE_TEXTS = ['compare', 'base', 'head', 'diff', 'line', 'log', 'of', 'name'] as const;
-const TEXTS = ['repo', 'ref', 'root', 'index', 'in', 'file', 'at', ...PAGE_TEXTS] as const;
+const PAGE_TEXTS = ['compare', 'base', 'head', 'diff', 'line', 'log', 'of', 'name', 'map', 'around'] as const;
+const TEXTS = ['repo', 'ref', 'root', 'index', 'in', 'file', 'at', 'heading', ...PAGE_TEXTS] as const;
 
-/** Closes a comparison or a log. */
+export const NO_LINK: Partial<View> = { repo: undefined, ref: undefined, root: undefined, index: undefined };
+export const NO_FILE: Partial<View> = { file: undefined, lines: undefined, heading: undefined, full: undefined };
+
+/** Closes a comparison, a log or a map. */
 export const NO_PAGE: Partial<View> = Object.fromEntries(
   [...PAGE_TEXTS, 'direct', 'range'].map((name) => [name, undefined]),
 );
@@ -48,13 +64,17 @@ function parseView(fragment: string): View {
     const [, first, last = first] = /^(\d+)(?:-(\d+))?$/.exec(params.get(name) ?? '') ?? [];
     return first ? [Number(first), Number(last)] : undefined;
   };
-  const mode = params.get('mode');
+  const oneOf = <T extends string>(name: string, ...values: T[]): T | undefined =>
+    values.find((value) => value === params.get(name));
   const texts = Object.fromEntries(TEXTS.map((name) => [name, params.get(name) || undefined]));
   const { repo, ref, root, index } = texts;
   return {
     ...{ repo, ref, root, index, q: params.get('q') ?? '' },
     ...texts,
-    mode: mode === 'keyword' || mode === 'meaning' ? mode : 'hybrid',
+    mode: oneOf('mode', 'keyword', 'meaning') ?? 'hybrid',
+    as: oneOf('as', 'source', 'rendered'),
+    side: oneOf('side', 'tree', 'outline', 'none'),
+    full: params.has('full'),
     lines: range('lines'),
     range: range('range'),
     blame: params.has('blame'),
@@ -62,7 +82,7 @@ function parseView(fragment: string): View {
   };
 }
 
-export function formatView({ mode, lines, range, blame, direct, ...texts }: View): string {
+export function formatView({ mode, lines, range, blame, full, direct, ...texts }: View): string {
   const rangeText = (own: LineRange | undefined): string | undefined => own && [...new Set(own)].join('-');
   const fields = {
     ...texts,
@@ -70,6 +90,7 @@ export function formatView({ mode, lines, range, blame, direct, ...texts }: View
     lines: rangeText(lines),
     range: rangeText(range),
     blame: blame && texts.file && '1',
+    full: full && texts.file && '1',
     direct: direct && '1',
   };
   const params = new URLSearchParams(
@@ -79,32 +100,71 @@ export function formatView({ mode, lines, range, blame, direct, ...texts }: View
 }
 
 export const view = new Observable<View>(parseView(location.hash));
-addEventListener('popstate', () => view.set(parseView(location.hash)));
 
-/** A query leads to its results, and a file to its indexed text, unless the changes say otherwise. */
+const loaded = view.get();
+
+/** Nothing has been done since the page was loaded. */
+export const isAsLoaded = (): boolean => view.get() === loaded;
+
+/** The present entry was made by typing, and nothing else has been done in it. */
+let isDraft = false;
+
+traversals.subscribe(() => {
+  isDraft = false;
+  view.set(parseView(location.hash));
+});
+
+/** A query leads to its results, a page to itself and a file to its indexed text, unless the changes say otherwise. */
 function viewWith(changes: Partial<View>): View {
-  return { ...view.get(), ...('q' in changes && NO_PAGE), ...('file' in changes && { at: undefined }), ...changes };
+  const showsPane = 'q' in changes || 'mode' in changes || changes.compare || changes.log || changes.map;
+  return {
+    ...view.get(),
+    ...('q' in changes && NO_PAGE),
+    ...(showsPane && (isNarrow.get() ? NO_FILE : { full: undefined })),
+    ...('file' in changes && { at: undefined }),
+    ...('lines' in changes && { heading: undefined }),
+    ...changes,
+  };
 }
 
 export function linkTo(changes: Partial<View>): string {
   return formatView(viewWith(changes));
 }
 
-/** With `replace`, for steps too small to go Back to, such as a keystroke. */
-export function navigate(changes: Partial<View>, { replace = false } = {}): void {
-  const link = linkTo(changes);
-  if (link !== formatView(view.get())) history[replace ? 'replaceState' : 'pushState'](null, '', link);
-  view.set(viewWith(changes));
+/** `replace` is for steps too small to go Back to. With `stay`, the file does not scroll to its new lines. */
+export function navigate(changes: Partial<View>, { replace = false, stay = false } = {}): void {
+  const next = viewWith(changes);
+  const link = formatView(next);
+  // A new query beside the file from before is no place to come back to, once it has led somewhere.
+  const endsDraft = isDraft && view.get().file !== undefined && changes.file !== undefined;
+  isDraft = false;
+  enter(link === formatView(view.get()) ? undefined : link, { replace: replace || endsDraft });
+  view.set(next);
+  if (!('lines' in changes) || stay) return;
+  forget('file');
+  arrivals.set(arrivals.get() + 1);
+}
+
+/** The keystrokes of one query make one entry. */
+export function typeQuery(q: string): void {
+  if (q === view.get().q) return;
+  navigate({ q }, { replace: isDraft });
+  isDraft = true;
+}
+
+/** The next keystroke starts another query. */
+export function endQuery(): void {
+  isDraft = false;
 }
 
 export function closePage(): void {
   navigate(NO_PAGE);
 }
 
-export function findSimilar({ name }: Repo, path: string, [first, last]: LineRange): void {
-  navigate({ q: filterText('like', `${name}/${path}:${first}-${last}`), mode: 'hybrid' });
+export function homeView(repoId: string | undefined): Partial<View> {
+  return { ...NO_FILE, q: '', in: repoId };
 }
 
-export function closeFile(): void {
-  navigate({ in: undefined, file: undefined, lines: undefined });
+export function findSimilar({ name }: Repo, path: string, [first, last]: LineRange): void {
+  navigate({ q: filterText('like', `${name}/${path}:${first}-${last}`), mode: 'hybrid' });
 }

@@ -157,6 +157,8 @@ export interface Sources {
   open(repo: RepoRecord, token?: string): Source;
   history(repo: RepoRecord, token: string | undefined, job: HistoryJob): Promise<History>;
   /** Of what is kept of the source itself, such as a clone. */
+  /** Whether some of its history is here already. */
+  holdsHistory(repo: RepoRecord): Promise<boolean>;
   storedBytes(repo: RepoRecord): Promise<number>;
   /** Frees what was kept of a source that no repo uses any more. */
   forget(repo: RepoRecord): Promise<void>;

@@ -1,5 +1,6 @@
 /** The one interface of the page, the command and agents. docs/page-api.md describes the calls. */
 import type { FolderMap } from '../core/graph/folder-map';
+import type { Span } from '../core/keyword/highlight';
 import type { ModelChoice } from '../core/models/choice';
 import type * as Api from '../engine/api';
 import type { LocalInput } from '../engine/ports';
@@ -61,7 +62,9 @@ export interface Calls extends Questions {
   readFile(repoId: Id, path: string): Promise<Api.IndexedFile>;
   outline(repoId: Id, path?: string): Promise<Api.Outline>;
   symbol(repoId: Id, name: string, options?: Api.SymbolOptions): Promise<Api.SymbolUses>;
-  findSymbols(typed: string): Promise<(Api.Place & { repoId: Id })[]>;
+  overview(repoId: Id, options?: Api.Abortable): Promise<Api.Overview>;
+  findInText(query: string, text: string): Promise<Span[]>;
+  findSymbols(typed: string, options?: { repoIds?: Id[] }): Promise<(Api.Place & { repoId: Id })[]>;
   definitionAt(repoId: Id, path: string, line: number, column: number): Promise<Api.Related[]>;
   neighbourhood(
     repoId: Id,
@@ -79,6 +82,8 @@ export interface Calls extends Questions {
   textAt(repoId: Id, path: string, at: string, options?: Api.Abortable): Promise<string>;
   refs(repoId: Id, options?: Api.Abortable): Promise<Api.Ref[]>;
   refsAt(address: Api.AddRemoteOptions): Promise<Api.Ref[]>;
+  /** False where a question about history would start with a download. */
+  holdsHistory(repoId: Id): Promise<boolean>;
   deepenHistory(repoId: Id, options?: Api.Revisable): Promise<void>;
   cancelHistory(repoId: Id): Promise<void>;
 
@@ -128,6 +133,8 @@ const NAMES = [
   'readFile',
   'outline',
   'symbol',
+  'overview',
+  'findInText',
   'findSymbols',
   'definitionAt',
   'neighbourhood',
@@ -145,6 +152,7 @@ const NAMES = [
   'textAt',
   'refs',
   'refsAt',
+  'holdsHistory',
   'deepenHistory',
   'cancelHistory',
   'exportIndex',

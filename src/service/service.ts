@@ -113,7 +113,9 @@ function callsOver(parts: Parts, model: ClientModel): Calls {
     readFile: (repoId, path) => searcher((part) => part.readFile(repoId, path)),
     outline: (repoId, path) => searcher((part) => part.outline(repoId, path)),
     symbol: (repoId, name, options) => searcher((part) => part.symbol(repoId, name, options)),
-    findSymbols: (typed) => searcher((part) => part.findSymbols(String(typed))),
+    overview: (repoId, options) => searcher((part) => part.overview(repoId, options)),
+    findInText: (query, text) => searcher((part) => part.findInText(query, text)),
+    findSymbols: (typed, options) => searcher((part) => part.findSymbols(String(typed), options)),
     definitionAt: (...place) => searcher((part) => part.definitionAt(...place)),
     neighbourhood: (repoId, path, line, options) => searcher((part) => part.neighbourhood(repoId, path, line, options)),
     callPath: (repoId, from, to, options) => searcher((part) => part.callPath(repoId, from, to, options)),
@@ -126,6 +128,7 @@ function callsOver(parts: Parts, model: ClientModel): Calls {
     textAt: (repoId, path, at, options) => history((part) => part.textAt(repoId, path, { ...options, at })),
     refs: (repoId, options) => history((part) => part.refs(repoId, options)),
     refsAt: (address) => history((part) => part.refsAt(address)),
+    holdsHistory: (repoId) => history((part) => part.isHeld(repoId)),
     deepenHistory: (repoId, options) => history((part) => part.deepen(repoId, options)),
     cancelHistory: (repoId) => history((part) => part.cancel(repoId)),
 

@@ -5,7 +5,8 @@ import { roleOf } from '../inclusion/role';
 import { fileName, folderOf, isWithin, type RepoPath } from '../paths';
 import type { Relations } from './relations';
 
-const MOST_NODES = 24;
+/** A folder that has `entersFrom` of the files is mapped in place of its parent. */
+const FULL_SIZE = { mostNodes: 24, entersFrom: 1 };
 const PACKAGE_INDEX = /^(__init__\.py|index\.[cm]?[jt]sx?|(mod|lib)\.rs)$/;
 
 interface Arrow {
@@ -31,7 +32,7 @@ interface Weighed extends Arrow {
   isBase: boolean;
 }
 
-export async function mapFolder(relations: Relations, folder: RepoPath): Promise<FolderMap> {
+export async function mapFolder(relations: Relations, folder: RepoPath, size = FULL_SIZE): Promise<FolderMap> {
   const childOf = (path: RepoPath): RepoPath => path.slice(0, path.indexOf('/', folder.length + 1) >>> 0);
   const within = [...relations.graph.source.files.values()].filter(({ path }) => isWithin(path, folder));
   if (within.length === 0 && folder !== '') throw new TidemarkError('unknown-file', `No indexed file is in ${folder}.`);
@@ -44,8 +45,8 @@ export async function mapFolder(relations: Relations, folder: RepoPath): Promise
     const child = childOf(path);
     remembered(nodes, child, () => ({ path: child, isFolder: child !== path, files: 0, links: 0 })).files++;
   }
-  const [first] = nodes.values();
-  if (nodes.size === 1 && first.isFolder) return mapFolder(relations, first.path);
+  const main = [...nodes.values()].find((node) => node.isFolder && node.files >= size.entersFrom * files.length);
+  if (main) return mapFolder(relations, main.path, size);
 
   const arrows = new Map<string, Weighed>();
   for (const file of files)
@@ -67,7 +68,7 @@ export async function mapFolder(relations: Relations, folder: RepoPath): Promise
       to.links++;
     }
   const ranked = [...nodes.values()].sort((a, b) => b.links - a.links || b.files - a.files);
-  const shown = new Set(ranked.slice(0, MOST_NODES).map(({ path }) => path));
+  const shown = new Set(ranked.slice(0, size.mostNodes).map(({ path }) => path));
   const isIndex = (path: RepoPath): boolean => folderOf(path) === folder && PACKAGE_INDEX.test(fileName(path));
   const { edges, otherEdges } = layered(
     [...arrows.values()].filter(({ from, to }) => shown.has(from) && shown.has(to)),
@@ -75,10 +76,10 @@ export async function mapFolder(relations: Relations, folder: RepoPath): Promise
   );
   return {
     folder,
-    nodes: ranked.slice(0, MOST_NODES).map(({ path, isFolder, files }) => ({ path, isFolder, files })),
+    nodes: ranked.slice(0, size.mostNodes).map(({ path, isFolder, files }) => ({ path, isFolder, files })),
     edges,
     otherEdges,
-    omitted: { nodes: ranked.slice(MOST_NODES).map(({ path }) => path), edges: arrows.size - edges.length },
+    omitted: { nodes: ranked.slice(size.mostNodes).map(({ path }) => path), edges: arrows.size - edges.length },
   };
 }
 

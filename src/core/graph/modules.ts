@@ -14,8 +14,8 @@ export function isManifest(path: RepoPath): boolean {
 }
 
 export class Modules {
+  readonly scripts: ScriptModules;
   readonly #files: ReadonlyMap<RepoPath, GraphFile>;
-  readonly #scripts: ScriptModules;
   readonly #byName: Map<string, GraphFile[]>;
   readonly #byPackage: Map<string | undefined, GraphFile[]>;
   readonly #resolved = new Map<string, GraphFile[]>();
@@ -23,7 +23,7 @@ export class Modules {
 
   constructor(files: ReadonlyMap<RepoPath, GraphFile>) {
     this.#files = files;
-    this.#scripts = new ScriptModules(files);
+    this.scripts = new ScriptModules(files);
     this.#byName = groupBy(files.values(), ({ path }) => fileName(path));
     this.#byPackage = groupBy(files.values(), packageOf);
   }
@@ -74,7 +74,7 @@ export class Modules {
     const family = familyOf(language);
     switch (family) {
       case 'javascript':
-        return this.#first([this.#scripts.resolve(path, source)]);
+        return this.#first([this.scripts.resolve(path, source)]);
       case 'python':
         return this.#python(path, source);
       case 'go':

@@ -53,6 +53,20 @@ export class ScriptModules {
     const candidates = specifier.startsWith('.')
       ? [resolvePath(folderOf(from), specifier)]
       : [...this.#aliased(from, specifier), ...this.#inPackage(specifier)];
+    return this.#firstFile(candidates);
+  }
+
+  /** The files behind what the package in this folder offers. */
+  entriesOf(folder: RepoPath): { programs: RepoPath[]; library: RepoPath | undefined } {
+    const { bin, main, module, exports } = this.#json(resolvePath(folder, 'package.json'));
+    const offered = leaves([asObject(exports)['.'] ?? exports, module, main]);
+    return {
+      programs: leaves(bin).flatMap((entry) => this.#firstFile(sourcesOf(folder, [entry])) ?? []),
+      library: this.#firstFile(sourcesOf(folder, [...offered, ...(bin ? [] : ['./src/index', './index'])])),
+    };
+  }
+
+  #firstFile(candidates: readonly RepoPath[]): RepoPath | undefined {
     return candidates.flatMap(spellings).find((path) => this.#files.has(path));
   }
 
@@ -93,15 +107,19 @@ export class ScriptModules {
       `./src${rest}`,
       `.${rest}`,
     ];
-    // What a package publishes is built from the like-named file under src.
-    return entries
-      .flatMap((entry) => [entry.replace(/^(\.\/)?(dist|lib|build)\//, 'src/'), entry])
-      .map((entry) => resolvePath(folder, entry));
+    return sourcesOf(folder, entries);
   }
 
   #json(path: RepoPath): Json {
     return remembered(this.#manifests, path, () => asObject(parse(this.#files.get(path)?.text ?? '')));
   }
+}
+
+/** What a package publishes is built from the like-named file under src. */
+function sourcesOf(folder: RepoPath, entries: readonly string[]): RepoPath[] {
+  return entries
+    .flatMap((entry) => [entry.replace(/^(\.\/)?(dist|lib|build)\//, 'src/'), entry])
+    .map((entry) => resolvePath(folder, entry));
 }
 
 function spellings(path: RepoPath): RepoPath[] {

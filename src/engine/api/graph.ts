@@ -1,4 +1,7 @@
+import type { EntryPoint } from '../../core/graph/entry-points';
+import type { FolderMap } from '../../core/graph/folder-map';
 import type { UnlinkedLine } from '../../core/graph/unlinked';
+import type { Language } from '../../core/languages';
 import type { Delta } from '../../core/snapshot/merkle';
 
 export interface Place {
@@ -82,6 +85,19 @@ export interface Outline extends Noticed {
   kind: 'file' | 'folder';
   files: FileOutline[];
   folders: { path: string; files: number }[];
+}
+
+/** From imports and names alone, so `map` can lack arrows that `folderMap` has, and `users` is an estimate. */
+export interface Overview extends Noticed {
+  readme?: string;
+  languages: { language: Language; files: number }[];
+  /** Absent for a very large repo. */
+  map?: FolderMap;
+  /** The first of `entryPointCount`. */
+  entryPoints: EntryPoint[];
+  entryPointCount: number;
+  /** `users` are other source files. */
+  mostUsed: (Place & { users: number })[];
 }
 
 export interface NeighbourhoodOptions extends Abortable {

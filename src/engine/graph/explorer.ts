@@ -1,13 +1,9 @@
 /** The questions that people ask of a repo's graph. */
-import fuzzysort from 'fuzzysort';
-import { isMinor } from '../../core/chunking/outline';
 import { TidemarkError } from '../../core/errors';
 import { callPath, MOST_VISITED } from '../../core/graph/call-path';
 import { type FolderMap, mapFolder } from '../../core/graph/folder-map';
-import { significance } from '../../core/graph/graph';
 import { impactOf } from '../../core/graph/impact';
 import type { GraphFile } from '../../core/graph/links';
-import { NAME_KEY } from '../../core/graph/names';
 import { positionOf, symbolAround } from '../../core/graph/positions';
 import { Relations, twinsOf } from '../../core/graph/relations';
 import type { CodeSymbol } from '../../core/graph/scopes';
@@ -28,6 +24,7 @@ import type {
   Neighbourhood,
   NeighbourhoodOptions,
   Noticed,
+  Overview,
   Place,
   Related,
   SymbolUses,
@@ -40,13 +37,14 @@ import { baselineSide, type Overlay, versionOf, versionsToCompare } from './base
 import { changesBetween } from './changes';
 import { definitionAt } from './definition-at';
 import { exportGraph } from './export';
+import { findSymbols } from './find-symbols';
 import { Graphs, type Version } from './graphs';
-import { affectedFiles, affectedOf, callersOf, impactNotices, placeOf, placeOfDefinition, relatedOf } from './places';
+import { overview } from './overview';
+import { affectedFiles, affectedOf, callersOf, impactNotices, placeOf, relatedOf } from './places';
 import { PARSE_LIMITS, ParsedFiles, Question } from './question';
 import type { StoredGraph } from './stored-graph';
 import { symbolsCalled, symbolUses, usesOf } from './uses';
 
-const SYMBOLS_FOUND = 50;
 const FIRST_RECIPE_WITH_FIELDS = 3;
 
 export interface GraphArguments extends NeighbourhoodOptions {
@@ -142,41 +140,19 @@ export class Explorer {
   }
 
   async findSymbols(repos: readonly RepoRecord[], typed: string): Promise<(Place & { repoId: string })[]> {
-    // fuzzysort keeps a large record of every name that it is given.
-    const letters = [...typed.toLowerCase()].filter((letter) => /[a-z\d]/.test(letter));
-    const mayMatch = (name: string): boolean => {
-      const lower = name.toLowerCase();
-      return /\P{ASCII}/u.test(name) || letters.every((letter) => lower.includes(letter));
-    };
-    const found = [];
-    for (const repo of repos) {
-      const stored = await this.#graphOf(repo);
-      const names = (await stored.definedNames()).filter(mayMatch);
-      const matches = fuzzysort.go(typed, names, { threshold: 0.2, limit: 2 * SYMBOLS_FOUND });
-      fuzzysort.cleanup();
-      const homes = [];
-      for (const { target: name, score } of matches)
-        for (const file of await stored.filesWith(NAME_KEY.defines + name))
-          homes.push({ name, file, score: score - significance(file) / 40 });
-      const best = homes.sort((a, b) => b.score - a.score).slice(0, SYMBOLS_FOUND);
-      const outlines = await stored.definitionsOf(best.map(({ file }) => file));
-      for (const [i, { name, file, score }] of best.entries())
-        for (const definition of outlines[i].filter((one) => one.name === name))
-          found.push({
-            place: { ...placeOfDefinition(file.path, definition), repoId: repo.id },
-            score: score - Number(isMinor(definition)) / 20,
-          });
-    }
-    return found
-      .sort((a, b) => b.score - a.score)
-      .slice(0, SYMBOLS_FOUND)
-      .map(({ place }) => place);
+    const graphs = new Map<string, StoredGraph>();
+    for (const repo of repos) graphs.set(repo.id, await this.#graphOf(repo));
+    return findSymbols(graphs, typed);
   }
 
   folderMap(repo: RepoRecord, { folder, signal }: GraphArguments): Promise<FolderMap & Noticed> {
     return this.#ask(repo, signal, async (relations) => ({ ...(await mapFolder(relations, folder)), notices: [] }), {
       limit: PARSE_LIMITS.map,
     });
+  }
+
+  async overview(repo: RepoRecord, { signal }: Abortable): Promise<Overview> {
+    return overview(this.#question(await this.#graphOf(repo), signal, 0));
   }
 
   export(repo: RepoRecord, { signal }: Abortable): Promise<GraphExport> {

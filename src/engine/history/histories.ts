@@ -93,6 +93,10 @@ export class Histories {
     );
   }
 
+  async isHeld(repoId: string): Promise<boolean> {
+    return this.#context.sources.holdsHistory(await this.#context.repos.get(repoId));
+  }
+
   /** Downloads what was too large to download unasked. */
   async deepen(repoId: string, options: Revisable = {}): Promise<void> {
     const { at, signal } = checked(options);

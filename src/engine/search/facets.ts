@@ -23,14 +23,23 @@ export function facetsOf(files: readonly CorpusFile[], repos: readonly RepoRecor
   let shared = folderOf(files[0]?.path ?? '');
   for (const { path } of files) while (!isWithin(path, shared)) shared = folderOf(shared);
   const names = new Map(repos.map(({ id, name }) => [id, name]));
+  // `repo:app` also means team/app, and `lang:typescript` TSX, but each has a count of its own.
+  const withoutLonger = (name: string): string[] =>
+    [...new Set(names.values())]
+      .filter((other) => other.endsWith(`/${name}`))
+      .map((other) => `-${filterText('repo', other)}`);
+  const hasTsx = files.some(({ content }) => content.doc.language === 'tsx');
   return {
     repos: count(
       ({ repoId }) => names.get(repoId),
-      (name) => ({ label: name, filter: filterText('repo', name) }),
+      (name) => ({ label: name, filter: [filterText('repo', name), ...withoutLonger(name)].join(' ') }),
     ),
     languages: count(
       ({ content }) => content.doc.language,
-      (language) => ({ label: LANGUAGES[language].label, filter: filterText('lang', language) }),
+      (language) => ({
+        label: LANGUAGES[language].label,
+        filter: filterText('lang', language) + (hasTsx && language === 'typescript' ? ' -lang:tsx' : ''),
+      }),
     ),
     folders: count(
       ({ path }) => path.slice(0, path.indexOf('/', shared.length + 1) + 1),

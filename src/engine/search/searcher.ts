@@ -2,6 +2,7 @@
 
 import { hasCode, TidemarkError } from '../../core/errors';
 import type { FolderMap } from '../../core/graph/folder-map';
+import type { Span } from '../../core/keyword/highlight';
 import { type ChosenModel, keyName } from '../../core/models/choice';
 import { type OwnModel, withOwnModel } from '../../core/models/own-model';
 import { tidyPath } from '../../core/paths';
@@ -22,6 +23,7 @@ import type {
   Note,
   Noticed,
   Outline,
+  Overview,
   Place,
   Related,
   SearchOptions,
@@ -40,9 +42,10 @@ import type { RepoRecord } from '../storage/records';
 import { readRepos, unknownRepo } from '../storage/repo-table';
 import { Secrets } from '../storage/secrets';
 import { emptyStats, timed } from './context';
+import { findInText } from './find-in-text';
 import { IndexCache } from './index-cache';
 import { noticesAbout } from './notices';
-import { NO_SUCH_REPO, reposToSearch } from './scope';
+import { type Chosen, NO_SUCH_REPO, reposToSearch } from './scope';
 import { search } from './search';
 import { VectorSearch } from './vector-search';
 
@@ -170,9 +173,20 @@ export class Searcher {
     return this.#about(repoId, (repo) => this.#explorer.symbol(repo, String(name), checked(options)));
   }
 
-  findSymbols(typed: string): Promise<(Place & { repoId: string })[]> {
+  overview(repoId: string, options: Abortable = {}): Promise<Overview> {
+    return this.#about(repoId, (repo) => this.#explorer.overview(repo, checked(options)));
+  }
+
+  findInText(query: string, text: string): Promise<Span[]> {
+    return findInText(this.#ports, parseQuery(String(query)), String(text));
+  }
+
+  async findSymbols(typed: string, options: Chosen = {}): Promise<(Place & { repoId: string })[]> {
+    const chosen = parsed(SEARCH_OPTIONS, options);
     return this.#reading(undefined, (all) =>
-      this.#overWholeRepos(reposToSearch(all, parseQuery('')), (repos) => this.#explorer.findSymbols(repos, typed)),
+      this.#overWholeRepos(reposToSearch(all, parseQuery(''), chosen), (repos) =>
+        this.#explorer.findSymbols(repos, typed),
+      ),
     );
   }
 

@@ -246,6 +246,6 @@ function unavailable(model: string, problem: string | undefined): string {
 
 function withoutCards(problem: string | undefined): string {
   return problem
-    ? `File cards are not used: their model is not available. ${problem}`
-    : 'File cards are not used yet, while their model loads.';
+    ? `File summaries are not used: their model is not available. ${problem}`
+    : 'File summaries are not used yet, while their model loads.';
 }

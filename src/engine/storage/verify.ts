@@ -39,7 +39,8 @@ export function findDamage(
     if (found.length < files.length)
       problems.push(`The records of ${counted(files.length - found.length, 'file')} are missing.`);
     if (lacksVectors && index.embedded === index.chunks) problems.push('Some vectors are missing.');
-    if ((await cardsToMake(context, found)).length > index.cardsPending) problems.push('Some file cards are missing.');
+    if ((await cardsToMake(context, found)).length > index.cardsPending)
+      problems.push('The summaries of some files are missing.');
     return problems;
   });
 }

@@ -2,11 +2,12 @@ import { Command, Keyboard, Settings, Share2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { WHERE_KEPT } from '../../client/host';
 import * as state from '../../client/state';
-import { closePage, view } from '../../client/view';
+import { closePage, homeView, NO_LINK, view } from '../../client/view';
 import { Guarded } from '../controls/Guarded';
 import { useObserved } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
 import { Problem } from '../controls/Problem';
+import { ViewLink } from '../controls/ViewLink';
 import { SearchBar } from '../search/SearchBar';
 import { showSettings } from '../settings/SettingsDialog';
 import { LinkLanding } from '../sharing/LinkLanding';
@@ -29,15 +30,15 @@ export function App(): ReactNode {
   useKeys();
   const shown = useObserved(view);
   const isLink = Boolean(shown.repo || shown.index);
-  const page = shown.compare ?? shown.log;
+  const page = shown.compare ?? shown.log ?? shown.map;
   const hasRepos = repos !== undefined && repos.length > 0 && !isLink;
   return (
     <div className="app">
       <header className="top-bar">
-        <a className="brand" href="#q=" aria-label="Tidemark">
+        <ViewLink className="brand" to={{ ...NO_LINK, ...homeView(undefined) }} aria-label="Tidemark">
           <img src="icon.svg" alt="" width={22} height={22} />
           <span>Tidemark</span>
-        </a>
+        </ViewLink>
         {hasRepos && (
           <Guarded name="The search box">
             <SearchBar repos={repos} />

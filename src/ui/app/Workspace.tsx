@@ -1,102 +1,132 @@
-import { lazy, type ReactNode, useSyncExternalStore } from 'react';
+/** The panes. Each is there only while it has something to show, so that the code gets the room. */
+import { lazy, type ReactNode } from 'react';
 import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels';
-import { view } from '../../client/view';
+import { isNarrow } from '../../client/narrow';
+import { type View, view } from '../../client/view';
 import type { Repo } from '../../engine/api';
 import { Guarded } from '../controls/Guarded';
 import { useObserved } from '../controls/hooks';
+import { Home } from '../home/Home';
+import { useFolding } from '../repos/folding';
 import { RepoList } from '../repos/RepoList';
+import { RepoRail } from '../repos/RepoRail';
 import { Results } from '../search/Results';
-import { narrow } from './narrow';
 
 const Viewer = lazy(() => import('../viewer/Viewer'));
 const ComparePage = lazy(() => import('../history/ComparePage'));
 const LogPage = lazy(() => import('../history/LogPage'));
-
-function onWidthChange(listener: () => void): () => void {
-  narrow.addEventListener('change', listener);
-  return () => narrow.removeEventListener('change', listener);
-}
+const MapPage = lazy(() => import('../graph/MapPage'));
 
 export function Workspace({ repos }: { repos: Repo[] }): ReactNode {
   const shown = useObserved(view);
-  const { q, file, lines, at, blame, in: repoId } = shown;
-  const isNarrow = useSyncExternalStore(onWidthChange, () => narrow.matches);
-  const repo = repos.find(({ id }) => id === repoId);
-  const viewer = repo && file && (
-    <Guarded name="The file" resetKey={file}>
-      <Viewer key={repo.id} repo={repo} path={file} lines={lines} at={at} isBlamed={Boolean(blame)} />
+  const narrow = useObserved(isNarrow);
+  const repoWith = (wanted: string | undefined): Repo | undefined => repos.find(({ id }) => id === wanted);
+  const [repo, compared, logged, mapped] = [shown.in, shown.compare, shown.log, shown.map].map(repoWith);
+  const hasQuery = shown.q.trim() !== '';
+  const hasList = Boolean(compared || logged || mapped || hasQuery);
+  const viewer = repo && shown.file && (
+    <Guarded name="The file" resetKey={shown.file}>
+      <Viewer
+        key={repo.id}
+        repo={repo}
+        path={shown.file}
+        view={shown}
+        hasRoom={!narrow && (!hasList || Boolean(shown.full))}
+      />
     </Guarded>
   );
+  const home = !hasList && !viewer ? (repo ?? repos[0]) : undefined;
+  const current = (compared ?? logged ?? mapped ?? home ?? (viewer ? repo : undefined))?.id;
+  const [isFolded, setFolded] = useFolding(Boolean(viewer || compared));
   const repoList = (
     <Guarded name="The repos">
-      <RepoList repos={repos} />
+      {isFolded && !narrow ? (
+        <RepoRail repos={repos} current={current} onUnfold={() => setFolded(false)} />
+      ) : (
+        <RepoList repos={repos} current={current} onFold={narrow ? undefined : () => setFolded(true)} />
+      )}
     </Guarded>
   );
-  const [compared, logged] = [shown.compare, shown.log].map((wanted) => repos.find(({ id }) => id === wanted));
-  const pageKey = JSON.stringify([
-    compared?.id,
-    logged?.id,
-    shown.base,
-    shown.head,
-    Boolean(shown.direct),
-    shown.of,
-    shown.range,
-  ]);
-  const results = logged ? (
-    <Guarded name="The log" resetKey={pageKey}>
-      <LogPage key={pageKey} repo={logged} view={shown} />
-    </Guarded>
-  ) : (
-    <Guarded name="The results" resetKey={q}>
-      <Results repos={repos} />
+
+  const key = keyOfPage(shown);
+  const guarded = (name: string, resetKey: unknown, pane: ReactNode): ReactNode => (
+    <Guarded name={name} resetKey={resetKey}>
+      {pane}
     </Guarded>
   );
+  let main: ReactNode;
+  if (compared)
+    main = guarded(
+      'The comparison',
+      key,
+      <ComparePage key={key} repo={compared} repos={repos} view={shown} viewer={viewer} />,
+    );
+  else if (logged) main = guarded('The log', key, <LogPage key={key} repo={logged} view={shown} subject={key} />);
+  else if (mapped) main = guarded('The map', key, <MapPage key={mapped.id} repo={mapped} view={shown} />);
+  else if (hasQuery) main = guarded('The results', shown.q, <Results repos={repos} />);
+  else if (home)
+    main = guarded(
+      'The repo’s page',
+      home.id,
+      <Home key={home.id} repo={home} isAskedFor={home === repo} above={narrow && repoList} />,
+    );
+  const beside = !compared && viewer;
+
   const layout = useDefaultLayout({
     id: 'tidemark.panes.v1',
-    panelIds: ['repos', 'results', ...(viewer ? ['viewer'] : [])],
+    panelIds: Object.entries({ repos: !isFolded, results: main, viewer: beside }).flatMap(([id, has]) =>
+      has ? id : [],
+    ),
     onlySaveAfterUserInteractions: true,
   });
-
   return (
     <main className="workspace">
       <h1 className="unseen">Tidemark</h1>
-      {compared ? (
-        <Guarded name="The comparison" resetKey={pageKey}>
-          <ComparePage key={pageKey} repo={compared} repos={repos} view={shown} viewer={viewer} />
-        </Guarded>
-      ) : isNarrow ? (
+      {narrow ? (
         <>
-          {/* Kept, so that closing a file returns to the same place in the results. */}
-          <div className={q || logged ? 'pane' : 'pane stacked'} hidden={Boolean(viewer)}>
-            {!q && !logged && repoList}
-            {results}
-          </div>
-          {viewer}
+          {/* It stays under the file, so that closing that returns to the same place. */}
+          <div className="pane">{main}</div>
+          {beside}
         </>
       ) : (
-        <Group {...layout}>
-          <Panel
-            id="repos"
-            className="pane"
-            defaultSize={300}
-            minSize={230}
-            collapsible
-            groupResizeBehavior="preserve-pixel-size"
-          >
-            {repoList}
-          </Panel>
-          <Separator className="divider" aria-label="Width of the repos" />
-          <Panel id="results" className="pane" minSize={280}>
-            {results}
-          </Panel>
-          {viewer && <Separator className="divider" aria-label="Width of the file" />}
-          {viewer && (
-            <Panel id="viewer" className="pane" defaultSize="46%" minSize={320}>
-              {viewer}
-            </Panel>
-          )}
-        </Group>
+        <>
+          {isFolded && repoList}
+          <Group {...layout}>
+            {!isFolded && (
+              <Panel
+                id="repos"
+                className="pane"
+                defaultSize={290}
+                minSize={230}
+                groupResizeBehavior="preserve-pixel-size"
+              >
+                {repoList}
+              </Panel>
+            )}
+            {!isFolded && <Separator className="divider" aria-label="Width of the repos" />}
+            {main && (
+              <Panel id="results" className="pane" minSize={280}>
+                {main}
+              </Panel>
+            )}
+            {main && beside && <Separator className="divider" aria-label="Width of the file" />}
+            {beside && (
+              <Panel
+                id="viewer"
+                className="pane"
+                defaultSize={main ? (isFolded ? '63%' : '50%') : undefined}
+                minSize={320}
+              >
+                {beside}
+              </Panel>
+            )}
+          </Group>
+        </>
       )}
     </main>
   );
+}
+
+function keyOfPage({ compare, log, map, base, head, direct, of, range }: View): string {
+  return JSON.stringify([compare, log, map, base, head, Boolean(direct), of, range]);
 }

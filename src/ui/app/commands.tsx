@@ -1,14 +1,15 @@
 /** One table drives the keys, the palette and the help. */
 import { lazy } from 'react';
 import { tidemark } from '../../client/page-api';
-import { closeFile, closePage, navigate, view } from '../../client/view';
+import { closePage, homeView, navigate, view } from '../../client/view';
 import type { Repo } from '../../engine/api';
-import { showMap } from '../graph/open';
+import { mapView } from '../graph/links';
 import { compareView, hasHistory, logView } from '../history/links';
 import { showRepo } from '../repos/RepoDialog';
 import { showAddRepo } from '../repos/RepoList';
 import { showSettings } from '../settings/SettingsDialog';
 import { showDialog } from './dialogs';
+import { closeFile, focusFile, focusSearch } from './focus';
 import { HelpDialog } from './HelpDialog';
 
 const Palette = lazy(() => import('../palette/Palette'));
@@ -28,32 +29,29 @@ export function showHelp(): void {
   showDialog((close) => <HelpDialog commands={commandsFor([])} close={close} />);
 }
 
-export function focusSearch(): void {
-  const box = document.querySelector<HTMLInputElement>('#query, [name=url]');
-  box?.focus();
-  box?.select();
-}
-
 /** A repo shows how these went, so there is nothing more to do with the outcome. */
 const inBackground = (work: Promise<unknown>): void => void work.catch(() => {});
 
 const press = (button: string): void => document.querySelector<HTMLElement>(button)?.click();
+
+/** Undoes the innermost of what is open. */
+function stepOut(): void {
+  const { full, file, compare, log, map } = view.get();
+  if (document.querySelector('.relations')) press('.relations [data-closes]');
+  else if (full && file) navigate({ full: undefined }, { replace: true });
+  else if (file) closeFile();
+  else if (compare || log || map) closePage();
+  else focusSearch();
+}
 
 export function commandsFor(repos: readonly Repo[]): Command[] {
   return [
     { label: 'Search', keys: '/', run: focusSearch },
     { label: 'Go to file', keys: 't', run: () => showPalette('/') },
     { label: 'Go to symbol', keys: '@', run: () => showPalette('@') },
-    {
-      label: 'Move into the open file',
-      keys: 'f',
-      run: () => document.querySelector<HTMLElement>('.viewer .cm-content')?.focus(),
-    },
-    {
-      label: 'Close the file, then the comparison or the log, or go back to the search box',
-      keys: 'Escape',
-      run: () => (view.get().file ? closeFile() : view.get().compare || view.get().log ? closePage() : focusSearch()),
-    },
+    { label: 'Move into the open file', keys: 'f', run: focusFile },
+    { label: 'Let the file fill the window, or stop', keys: 'w', run: () => press('#fill') },
+    { label: 'Close the references, then the file, then the page beside it', keys: 'Escape', run: stepOut },
     { label: 'Blame the open file, or stop', keys: 'b', run: () => press('#blame') },
     { label: 'Next changed file', keys: 'n', run: () => press('#next-file') },
     { label: 'Previous changed file', keys: 'p', run: () => press('#previous-file') },
@@ -69,7 +67,8 @@ export function commandsFor(repos: readonly Repo[]): Command[] {
       Object.entries({
         Update: () => inBackground(tidemark.update(id)),
         Check: () => inBackground(tidemark.check(id)),
-        'Map of': () => showMap(id),
+        'Home of': () => navigate(homeView(id)),
+        'Map of': () => navigate(mapView(id)),
         Compare: () => navigate(compareView(id)),
         ...(hasHistory(repos[i]) && { 'Log of': () => navigate(logView(id)) }),
         'Files of': () => showRepo(id, 'Files'),

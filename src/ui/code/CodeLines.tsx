@@ -1,16 +1,18 @@
 import { memo, type ReactNode } from 'react';
 import { Lines } from '../../core/chunking/lines';
 import type { Span } from '../../core/keyword/highlight';
-import type { Language } from '../../core/languages';
-import { useLoaded } from '../controls/hooks';
+import { pieces } from './pieces';
 import type { Token } from './syntax';
-import './code.css';
+import { type ColouredFile, tokensAt } from './use-tokens';
 
-const LONGEST_COLOURED = 300_000;
+/** No pane is so narrow that a mark within this many characters is cut off. */
+const ALWAYS_SEEN = 24;
+const SEEN_AFTER_MARK = 10;
 
 interface Props {
   text: string;
-  language: Language;
+  /** The one that the text is from. */
+  file: ColouredFile | undefined;
   firstLine: number;
   marks: readonly Span[];
   /** In order; all of them if absent. A rule marks where code between them is left out. */
@@ -19,31 +21,15 @@ interface Props {
   outdent?: number;
 }
 
-async function colour(text: string, language: Language): Promise<{ text: string; tokens: Token[] }> {
-  const { tokensOf } = await import('./syntax');
-  // A task each, so that colouring a page of results never holds up a keystroke.
-  await new Promise((resolve) => setTimeout(resolve));
-  return { text, tokens: await tokensOf(text, language) };
-}
-
-/** None until they are ready, or for a text so long that colouring it would hold up the page. */
-export function useTokens(text: string, language: Language): Token[] {
-  const { value } = useLoaded(
-    async () => (text.length > LONGEST_COLOURED ? undefined : colour(text, language)),
-    [text, language],
-  );
-  return value?.text === text ? value.tokens : [];
-}
-
 export const CodeLines = memo(function CodeLines({
   text,
-  language,
+  file,
   firstLine,
   marks,
   rows,
   outdent = Number.POSITIVE_INFINITY,
 }: Props): ReactNode {
-  const tokens = useTokens(text, language);
+  const tokens = tokensAt(file, firstLine, text);
   const lines = new Lines(text);
   const shown = rows ?? Array.from({ length: lines.count }, (_, row) => row);
   const followsGap = (row: number, i: number): boolean =>
@@ -57,49 +43,25 @@ export const CodeLines = memo(function CodeLines({
       {shown.map((row, i) => (
         <div key={row} className={followsGap(row, i) ? 'code-line after-gap' : 'code-line'}>
           <span className="line-number">{firstLine + row}</span>
-          <code>
-            {pieces(text, Math.min(lines.start(row) + indent, lines.end(row)), lines.end(row), tokens, marks)}
-          </code>
+          {clippedLine(text, Math.min(lines.start(row) + indent, lines.end(row)), lines.end(row), tokens, marks)}
         </div>
       ))}
     </div>
   );
 });
 
-/** Cuts a line wherever a colour or a mark starts or ends. */
-export function pieces(
-  text: string,
-  from: number,
-  to: number,
-  allTokens: readonly Token[],
-  allMarks: readonly Span[],
-): ReactNode[] {
-  const tokens = allTokens.slice(
-    firstWhere(allTokens, (token) => token.to > from),
-    firstWhere(allTokens, (token) => token.from >= to),
+/** A line that does not fit loses its end, and then what stands before its first mark. */
+function clippedLine(text: string, from: number, to: number, tokens: Token[], marks: readonly Span[]): ReactNode {
+  const mark = marks.find(([start, end]) => start < to && end > from);
+  if (!mark || mark[0] <= from || mark[1] - from <= ALWAYS_SEEN)
+    return <code>{pieces(text, from, to, tokens, marks)}</code>;
+  const seen = Math.min(to, mark[1] + SEEN_AFTER_MARK) - mark[0];
+  return (
+    <>
+      <code className="before-mark">{pieces(text, from, mark[0], tokens, marks)}</code>
+      <code className="from-mark" style={{ minWidth: `min(${seen}ch, 60%)` }}>
+        {pieces(text, mark[0], to, tokens, marks)}
+      </code>
+    </>
   );
-  const marks = allMarks.filter(([start, end]) => start < to && end > from);
-  const edges = [...tokens.flatMap((token) => [token.from, token.to]), ...marks.flat()].filter(
-    (at) => from < at && at < to,
-  );
-  const cuts = [...new Set([from, ...edges, to])].sort((a, b) => a - b);
-  return cuts.slice(0, -1).map((start, i) => {
-    const Tag = marks.some((mark) => mark[0] <= start && start < mark[1]) ? 'mark' : 'span';
-    return (
-      <Tag key={start} className={tokens.find((token) => token.from <= start && start < token.to)?.className}>
-        {text.slice(start, cuts[i + 1])}
-      </Tag>
-    );
-  });
-}
-
-/** By halving, for a test that holds from some token on. */
-function firstWhere(tokens: readonly Token[], holds: (token: Token) => boolean): number {
-  let [low, high] = [0, tokens.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (holds(tokens[middle])) high = middle;
-    else low = middle + 1;
-  }
-  return low;
 }

@@ -1,9 +1,13 @@
-/** Syntax colours for results and for the viewer. This module and each language load on first use. */
+/** Syntax colours. This module and each language load on first use, and no step takes long enough to hold up a keystroke. */
 import { LanguageDescription, type LanguageSupport } from '@codemirror/language';
 import { languages } from '@codemirror/language-data';
 import { classHighlighter, highlightTree } from '@lezer/highlight';
+import { pacer } from '../../core/async';
 import { cellsIn } from '../../core/inclusion/notebook';
 import { LANGUAGES, type Language } from '../../core/languages';
+
+const TURN_MS = 8;
+const CHARACTERS_AT_ONCE = 8000;
 
 export interface Token {
   from: number;
@@ -22,27 +26,32 @@ export async function loadSyntax(language: Language): Promise<LanguageSupport | 
 }
 
 /** In a notebook's text, each cell has its own language. `language` is that of what comes before the first. */
-export async function tokensOf(text: string, language: Language): Promise<Token[]> {
-  const cells = cellsIn(text);
-  const tokens = await tokensIn(text.slice(0, cells[0]?.heading), language);
+export async function tokensOf(text: string, language: Language, signal?: AbortSignal): Promise<Token[]> {
+  const [cells, pace] = [cellsIn(text), pacer(signal, TURN_MS)];
+  const tokens: Token[] = [];
+  const colour = async (start: number, end: number, language: Language): Promise<void> => {
+    const own = text.slice(start, end);
+    // An example in a document seldom has the tag that opens PHP.
+    const lead = language === 'php' && !own.includes('<?') ? '<?php ' : '';
+    const parse = (await loadSyntax(language))?.language.parser.startParse(lead + own);
+    if (!parse) return;
+    let tree = parse.advance();
+    for (; !tree; tree = parse.advance()) {
+      const pause = pace();
+      if (pause) await pause;
+    }
+    const shift = start - lead.length;
+    const put = (from: number, to: number, className: string): unknown =>
+      tokens.push({ from: from + shift, to: to + shift, className });
+    for (let at = lead.length; at < tree.length; at += CHARACTERS_AT_ONCE) {
+      highlightTree(tree, classHighlighter, put, at, Math.min(tree.length, at + CHARACTERS_AT_ONCE));
+      await pace();
+    }
+  };
+  await colour(0, cells[0]?.heading ?? text.length, language);
   for (const { heading, start, end, language } of cells) {
     tokens.push({ from: heading, to: start, className: 'tok-comment' });
-    for (const token of await tokensIn(text.slice(start, end), language))
-      tokens.push({ ...token, from: start + token.from, to: start + token.to });
+    await colour(start, end, language);
   }
-  return tokens;
-}
-
-async function tokensIn(text: string, language: Language): Promise<Token[]> {
-  const syntax = await loadSyntax(language);
-  // A chunk seldom holds the tag that opens PHP, or the start of the comment that it begins in.
-  const lead =
-    (language === 'php' && !text.includes('<?') ? '<?php ' : '') +
-    (/^\s*\* /.test(text) && language !== 'markdown' ? '/*' : '');
-  const tokens: Token[] = [];
-  if (!syntax) return tokens;
-  highlightTree(syntax.language.parser.parse(lead + text), classHighlighter, (from, to, className) => {
-    tokens.push({ from: from - lead.length, to: to - lead.length, className });
-  });
   return tokens;
 }

@@ -1,4 +1,4 @@
-import { type KeyboardEvent, type ReactNode, useId, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useEffect, useId, useState } from 'react';
 
 export interface Choice {
   label: string;
@@ -12,20 +12,37 @@ interface Props {
   typed: string;
   onType(typed: string): void;
   choices: Choice[];
+  /** Those for what is typed are still on their way. Enter then waits for them. */
+  isLoading?: boolean;
   onChoose(choice: Choice): void;
   /** Shown between the field and the list. */
   children?: ReactNode;
 }
 
 /** A field, and a list that the arrow keys move along. */
-export function ChoiceList({ label, placeholder, typed, onType, choices, onChoose, children }: Props): ReactNode {
+export function ChoiceList({
+  label,
+  placeholder,
+  typed,
+  onType,
+  choices,
+  isLoading,
+  onChoose,
+  children,
+}: Props): ReactNode {
   const [active, setActive] = useState(0);
+  const [isEntered, setEntered] = useState(false);
+  useEffect(() => {
+    if (!isEntered || isLoading) return;
+    setEntered(false);
+    if (choices[active]) onChoose(choices[active]);
+  });
   const id = useId();
   const onKeyDown = (event: KeyboardEvent): void => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step) setActive((active + step + choices.length) % Math.max(1, choices.length));
-    else if (event.key !== 'Enter') return;
-    else if (choices[active]) onChoose(choices[active]);
+    else if (event.key === 'Enter') setEntered(true);
+    else return;
     event.preventDefault();
   };
   return (
@@ -44,6 +61,7 @@ export function ChoiceList({ label, placeholder, typed, onType, choices, onChoos
         onChange={({ target }) => {
           onType(target.value);
           setActive(0);
+          setEntered(false);
         }}
       />
       {children}

@@ -3,12 +3,16 @@ import { Fragment, type ReactNode, useState } from 'react';
 export function Tabs<Name extends string>({
   tabs,
   first,
+  kept,
 }: {
   tabs: Record<Name, ReactNode>;
   first?: NoInfer<Name>;
+  /** The chosen one's place and how to change it, if that is kept elsewhere. */
+  kept?: [number, (chosen: number) => void];
 }): ReactNode {
   const names = Object.keys(tabs) as Name[];
-  const [chosen, choose] = useState(first ? names.indexOf(first) : 0);
+  const own = useState(first ? names.indexOf(first) : 0);
+  const [chosen, choose] = kept ?? own;
   return (
     <>
       <div className="tabs">

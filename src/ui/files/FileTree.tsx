@@ -4,12 +4,13 @@ import { groupBy } from '../../core/collections';
 import { fileName, isWithin } from '../../core/paths';
 import type { Repo } from '../../engine/api';
 import { Paged } from '../controls/Paged';
+import { reveal } from '../controls/reveal';
 import { ViewLink } from '../controls/ViewLink';
 import { useIndexedPaths } from './use-paths';
 
 export function FileTree({ repo, current }: { repo: Repo; current: string }): ReactNode {
   const files = useIndexedPaths([repo]);
-  const paths = useMemo(() => files.map(({ path }) => path), [files]);
+  const paths = useMemo(() => files?.map(({ path }) => path) ?? [], [files]);
   return <Children repoId={repo.id} current={current} depth={0} paths={paths} />;
 }
 
@@ -27,12 +28,13 @@ function Children({ depth, paths, ...shared }: Props): ReactNode {
     return grouped.sort(([a, [inA]], [b, [inB]]) => Number(a === inA) - Number(b === inB));
   }, [paths, depth]);
   return (
-    <Paged items={children}>
+    <Paged items={children} atLeast={children.findIndex(([path]) => isWithin(shared.current, path)) + 1}>
       {([path, inside]) => (
         <li key={path}>
           {path === inside[0] ? (
             <ViewLink
               className="tree-row nested"
+              ref={path === shared.current ? reveal : undefined}
               aria-current={path === shared.current || undefined}
               to={{ in: shared.repoId, file: path, lines: undefined }}
             >
@@ -48,11 +50,17 @@ function Children({ depth, paths, ...shared }: Props): ReactNode {
 }
 
 function Folder({ path, ...inside }: Props & { path: string }): ReactNode {
-  const [chosen, setChosen] = useState<boolean>();
-  const isOpen = chosen ?? isWithin(inside.current, path);
+  const holdsCurrent = isWithin(inside.current, path);
+  const [isOpen, setOpen] = useState(holdsCurrent);
+  // It opens for each file of its own that is opened, and stays so, or the tree would jump at each step.
+  const [openedFor, setOpenedFor] = useState(inside.current);
+  if (openedFor !== inside.current) {
+    setOpenedFor(inside.current);
+    if (holdsCurrent) setOpen(true);
+  }
   return (
     <>
-      <button type="button" className="quiet tree-row" aria-expanded={isOpen} onClick={() => setChosen(!isOpen)}>
+      <button type="button" className="quiet tree-row" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
         {isOpen ? <ChevronDown size={13} /> : <ChevronRight size={13} />}
         <span className="clipped">{fileName(path)}</span>
       </button>

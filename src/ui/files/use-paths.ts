@@ -7,14 +7,14 @@ export interface IndexedPath {
   path: string;
 }
 
-const NONE: IndexedPath[] = [];
-
-/** The indexed files of these repos. They are fetched only once they are `wanted`. */
-export function useIndexedPaths(repos: readonly Repo[], wanted = true): IndexedPath[] {
+/** The indexed files of these repos. They are fetched only once they are `wanted`, and undefined until then. */
+export function useIndexedPaths(repos: readonly Repo[], wanted = true): IndexedPath[] | undefined {
   const load = async (repo: Repo): Promise<IndexedPath[]> =>
     (await tidemark.files(repo.id)).filter(({ status }) => status === 'indexed').map(({ path }) => ({ repo, path }));
   const stamp = repos.map(({ id, index }) => id + index?.merkleRoot).join();
-  return (
-    useLoaded(async () => (wanted ? (await Promise.all(repos.map(load))).flat() : NONE), [stamp, wanted]).value ?? NONE
+  const { value, failure } = useLoaded(
+    async () => (wanted ? (await Promise.all(repos.map(load))).flat() : undefined),
+    [stamp, wanted],
   );
+  return failure ? [] : value;
 }

@@ -1,10 +1,13 @@
 import { ArrowDown, ArrowUp, Check, CircleHelp, GitFork, type LucideIcon, Pencil, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import * as state from '../../client/state';
-import { counted, staleness } from '../../core/wording';
+import { navigate } from '../../client/view';
+import { clockTime, counted, staleness } from '../../core/wording';
 import type { Freshness, Repo } from '../../engine/api';
 import { Ago } from '../controls/Ago';
 import { useObserved } from '../controls/hooks';
+import { missingView } from '../history/links';
+import { showRepo } from '../repos/RepoDialog';
 
 const ICONS: Partial<Record<Freshness['state'], LucideIcon>> = { behind: ArrowDown, ahead: ArrowUp, diverged: GitFork };
 
@@ -31,17 +34,28 @@ function toneOf(freshness: Freshness, urgentAfter: number): string {
   return freshness.state === 'unknown' || changedFiles === null ? '' : 'good';
 }
 
-export function FreshnessBadge({ repo: { freshness }, onClick }: { repo: Repo; onClick(): void }): ReactNode {
+/** A brief one has its icon and count, and its words for a pointer or a screen reader. */
+export function FreshnessBadge({ repo, isBrief }: { repo: Repo; isBrief?: boolean }): ReactNode {
+  const { freshness } = repo;
   const [Icon, words] = wordsFor(freshness);
   const tone = toneOf(freshness, useObserved(state.preferences)?.urgentAfterCommits ?? Number.POSITIVE_INFINITY);
   const asOf = rememberedGap(freshness)?.checkedAt;
+  const missing = missingView(repo);
   return (
     <span className="freshness">
-      <button type="button" className={`badge ${tone}`} title={freshness.hint ?? 'Show details'} onClick={onClick}>
+      <button
+        type="button"
+        className={`badge ${tone}`}
+        title={[freshness.hint ?? words, freshness.checkedAt && `Checked ${clockTime(freshness.checkedAt)}`]
+          .filter(Boolean)
+          .join('\n')}
+        onClick={() => (missing ? navigate(missing) : showRepo(repo.id, 'Freshness'))}
+      >
         {tone === 'bad' ? <TriangleAlert size={13} aria-label="Far behind" /> : <Icon size={13} />}
-        {words}
+        {isBrief && <span aria-hidden>{/^[\d,]+/.exec(words)?.[0]}</span>}
+        <span className={isBrief ? 'unseen' : undefined}>{words}</span>
       </button>
-      {asOf && (
+      {asOf && !isBrief && (
         <span className="dim">
           as of <Ago time={asOf} />
         </span>

@@ -1,51 +1,57 @@
 import { graphlib, layout } from '@dagrejs/dagre';
-import { Controls, type Edge, MarkerType, type Node, Position, ReactFlow } from '@xyflow/react';
-import { type ReactNode, useMemo } from 'react';
+import { Controls, type Edge, MarkerType, type Node, Position, ReactFlow, type ReactFlowInstance } from '@xyflow/react';
+import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import { ViewLink } from '../controls/ViewLink';
+import type { Picture } from './pictures';
 import '@xyflow/react/dist/style.css';
+import './graph.css';
 
-const SIZE = { width: 176, height: 42 };
+const CHARACTER_PX = 7.6;
+const TALLEST_STILL_PX = 380;
+const CENTRED: [number, number] = [0.5, 0.5];
+const FIT = { maxZoom: 1.1, padding: 0.06 };
 
-interface Arrow {
-  from: string;
-  to: string;
-  label?: string;
-  isDashed?: boolean;
-}
-
-export interface Picture {
-  flowsDown: boolean;
-  nodes: { id: string; title: string; note: string; strong: boolean; open(): void }[];
-  edges: Arrow[];
-  /** They have no say in the layout. */
-  otherEdges?: Arrow[];
+interface Props {
+  picture: Picture;
+  showsAll?: boolean;
+  /** The path of the open file. */
+  current?: string;
+  /** Within a page that scrolls, it leaves the wheel and the finger to that. */
+  isStill?: boolean;
 }
 
 function arrange(
   { nodes, edges, otherEdges = [], flowsDown }: Picture,
   showsAll: boolean,
-): { nodes: Node[]; edges: Edge[] } {
+): { nodes: Node[]; edges: Edge[]; height: number } {
   const graph = new graphlib.Graph().setGraph({
     rankdir: flowsDown ? 'TB' : 'LR',
-    nodesep: flowsDown ? 24 : 12,
-    ranksep: flowsDown ? 32 : 140,
+    nodesep: flowsDown ? 20 : 12,
+    ranksep: flowsDown ? 22 : 70,
   });
-  for (const { id } of nodes) graph.setNode(id, { ...SIZE });
+  // A folder's children are known by their names, and need no second line.
+  const sizeOf = (title: string, note: string): { width: number; height: number } =>
+    flowsDown
+      ? { width: Math.min(240, 28 + CHARACTER_PX * (title.length + note.length)), height: 28 }
+      : { width: 190, height: 44 };
+  for (const { id, title, note } of nodes) graph.setNode(id, sizeOf(title, note));
   for (const { from, to } of edges) graph.setEdge(from, to, {});
   layout(graph);
   return {
-    nodes: nodes.map(({ id, title, note, strong, open }) => ({
+    height: graph.graph().height ?? 0,
+    nodes: nodes.map(({ id, title, note, strong, to }) => ({
       id,
-      ...SIZE,
+      ...sizeOf(title, note),
       position: { x: graph.node(id).x, y: graph.node(id).y },
       sourcePosition: flowsDown ? Position.Bottom : Position.Right,
       targetPosition: flowsDown ? Position.Top : Position.Left,
       className: strong ? 'strong' : undefined,
       data: {
         label: (
-          <button type="button" className="nopan" title={`${title} (${note})`} onClick={open}>
+          <ViewLink className="nopan" title={`${title} ${note}`} to={to}>
             <span className="clipped">{title}</span>
             <small className="clipped dim">{note}</small>
-          </button>
+          </ViewLink>
         ),
       },
     })),
@@ -60,22 +66,44 @@ function arrange(
   };
 }
 
-export function Diagram({ picture, showsAll }: { picture: Picture; showsAll: boolean }): ReactNode {
-  const arranged = useMemo(() => arrange(picture, showsAll), [picture, showsAll]);
+export default function Diagram({ picture, showsAll = false, current, isStill = false }: Props): ReactNode {
+  const { nodes, edges, height } = useMemo(() => arrange(picture, showsAll), [picture, showsAll]);
+  const marked = useMemo(() => nodes.map((node) => ({ ...node, selected: node.id === current })), [nodes, current]);
+  const [flow, setFlow] = useState<Pick<ReactFlowInstance, 'fitView'>>();
+  const frame = useRef<HTMLDivElement>(null);
+  // A file that opens beside it takes more than half of its room.
+  useEffect(() => {
+    const observer = new ResizeObserver(() => requestAnimationFrame(() => flow?.fitView(FIT)));
+    observer.observe(frame.current as HTMLElement);
+    return () => observer.disconnect();
+  }, [flow]);
   return (
-    <div className="diagram">
+    <div
+      ref={frame}
+      className={isStill ? 'diagram still' : 'diagram'}
+      data-flows-down={picture.flowsDown || undefined}
+      style={isStill ? { height: Math.min(TALLEST_STILL_PX, height + 48) } : undefined}
+    >
       <ReactFlow
-        key={arranged.nodes.map(({ id }) => id).join()}
-        {...arranged}
+        key={nodes.map(({ id }) => id).join()}
+        nodes={marked}
+        edges={edges}
+        onInit={setFlow}
+        nodeOrigin={CENTRED}
         fitView
-        fitViewOptions={{ maxZoom: 1.1, padding: 0.04 }}
-        minZoom={0.3}
+        fitViewOptions={FIT}
+        minZoom={0.2}
+        panOnDrag={!isStill}
+        zoomOnScroll={!isStill}
+        preventScrolling={!isStill}
         nodesDraggable={false}
         nodesConnectable={false}
         nodesFocusable={false}
         edgesFocusable={false}
+        panActivationKeyCode={null}
+        deleteKeyCode={null}
       >
-        <Controls showInteractive={false} />
+        {!isStill && <Controls showInteractive={false} />}
       </ReactFlow>
     </div>
   );

@@ -1,14 +1,10 @@
 import type { ReactNode } from 'react';
-import type { View } from '../../client/view';
 import { qualifiedName } from '../../core/chunking/outline';
 import { doubtAbout } from '../../core/wording';
 import type { Place } from '../../engine/api';
 import { PathLabel } from '../controls/PathLabel';
 import { ViewLink } from '../controls/ViewLink';
-
-export function viewOf(repoId: string, { path, line, kind }: Place): Partial<View> {
-  return { in: repoId, file: path, lines: kind === 'file' ? undefined : [line, line] };
-}
+import { viewOf } from './links';
 
 interface Props {
   repoId: string;
@@ -26,7 +22,7 @@ export function PlaceLink({ repoId, place, badge = doubtAbout(place), at, onClic
     <ViewLink className="place" to={{ ...viewOf(repoId, place), at }} onClick={onClick}>
       {!isFile && <code className="clipped">{place.text ?? qualifiedName(place)}</code>}
       {badge && <span className="badge">{badge}</span>}
-      <PathLabel path={isFile ? place.path : `${place.path}:${place.line}`} />
+      <PathLabel path={place.path} line={isFile ? undefined : place.line} />
     </ViewLink>
   );
 }

@@ -1,5 +1,5 @@
 import { History, Waypoints, X } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { navigate } from '../../client/view';
 import { qualifiedName } from '../../core/chunking/outline';
 import type { Neighbourhood, Place, Related, Repo } from '../../engine/api';
@@ -7,51 +7,86 @@ import { useLoaded } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
 import { Paged } from '../controls/Paged';
 import { Tabs } from '../controls/Tabs';
+import { useKeptScroll } from '../controls/visit-hooks';
+import { versionOf } from '../files/indexed-file';
 import { hasHistory, logView } from '../history/links';
 import { CallPathForm } from './CallPathForm';
 import { CallTree } from './CallTree';
 import { Impact } from './Impact';
-import { showMap } from './open';
+import { mapView } from './links';
+import { NameLines } from './NameLines';
 import { PlaceLink } from './PlaceLink';
 import { Progress } from './Progress';
 import { ReferenceCounts, References } from './References';
+import { describeSymbol, SymbolCard } from './SymbolCard';
 import { surroundingsOf } from './surroundings';
 import './graph.css';
 
+type Target = Place & Partial<Related>;
+
+export interface Relations {
+  /** A file, the definitions that a name may stand for, or one of kind 'name' where there is none. */
+  targets: Target[];
+  chosen?: number;
+  tab?: number;
+}
+
 interface Props {
   repo: Repo;
-  /** A file, or the definitions that a name may stand for. */
-  targets: (Place & Partial<Related>)[];
-  onClose(): void;
+  relations: Relations;
+  /** Undefined closes it. */
+  onChange(relations: Relations | undefined): void;
 }
 
-export function RelationsPanel({ targets, ...props }: Omit<Props, 'targets'> & Partial<Props>): ReactNode {
-  return targets && <Choice key={JSON.stringify(targets)} {...props} targets={targets} />;
-}
-
-function Choice(props: Props): ReactNode {
-  const [target, setTarget] = useState(props.targets[0]);
+export function RelationsPanel(props: Props): ReactNode {
+  const { repo, relations, onChange } = props;
+  const target = relations.targets[relations.chosen ?? 0];
+  const subject = JSON.stringify(target);
+  const close = <IconButton icon={X} label="Close relations" data-closes onClick={() => onChange(undefined)} />;
   // The key keeps one symbol's lines from being shown under the name of the next.
-  return <Relations key={JSON.stringify(target)} {...props} target={target} choose={setTarget} />;
+  return (
+    <section key={subject} className="relations" aria-label="Relations">
+      {target.kind === 'name' ? (
+        <>
+          <header className="pane-header">
+            <code className="clipped grow">{target.name}</code>
+            {close}
+          </header>
+          <div className="relations-body">
+            <NameLines repo={repo} name={target} />
+          </div>
+        </>
+      ) : (
+        <Surroundings {...props} target={target} subject={subject} close={close} />
+      )}
+    </section>
+  );
 }
 
-function Relations({
+function Surroundings({
   repo,
-  targets,
-  onClose,
+  relations,
+  onChange,
   target,
-  choose,
-}: Props & { target: Place; choose(place: Place): void }): ReactNode {
-  const loaded = useLoaded(
-    (signal) => surroundingsOf(repo.id, target, { depth: 0, signal }),
-    [repo.id, repo.index?.merkleRoot],
+  subject,
+  close,
+}: Props & { target: Place; subject: string; close: ReactNode }): ReactNode {
+  const { targets, tab = 0 } = relations;
+  const loaded = useLoaded((signal) => surroundingsOf(repo.id, target, { depth: 0, signal }), [versionOf(repo)]);
+  const { value: described } = useLoaded(
+    async () => (target.kind === 'file' ? undefined : describeSymbol(repo, target)),
+    [],
   );
+  const body = useKeptScroll<HTMLDivElement>('relations-scroll', {
+    subject: `${tab} ${subject}`,
+    isWhole: loaded.value !== undefined,
+  });
   const place = loaded.value?.place;
-  const list = (places: Props['targets'], onClick?: (place: Place) => void): ReactNode => (
+  const list = (places: Target[], onClick?: (index: number) => void): ReactNode => (
     <Paged items={places}>
-      {(place) => (
+      {(place, i) => (
         <li key={JSON.stringify(place)}>
-          <PlaceLink repoId={repo.id} place={place} onClick={() => onClick?.(place)} />
+          <PlaceLink repoId={repo.id} place={place} onClick={() => onClick?.(i)} />
         </li>
       )}
     </Paged>
@@ -66,7 +101,7 @@ function Relations({
       References: (
         <>
           <h4>{targets.length > 1 ? 'Possible definitions' : 'Definition'}</h4>
-          {list(targets, choose)}
+          {list(targets, (chosen) => onChange({ targets, chosen }))}
           <References repoId={repo.id} uses={found} />
         </>
       ),
@@ -75,38 +110,30 @@ function Relations({
       ...(found.implementations.length > 0 && { Implementations: list(found.implementations) }),
       Impact: impact,
       Path: <CallPathForm repoId={repo.id} place={found.place} />,
+      // What hovering shows, for a finger and a keyboard.
+      ...(described && { Doc: <SymbolCard {...described} /> }),
     };
   };
+  const showLog = ({ path, line, endLine = line }: Place): void =>
+    navigate(logView(repo.id, { path, lines: [line, endLine], name: qualifiedName(target) }));
   return (
-    <section className="relations" aria-label="Relations">
+    <>
       <header className="pane-header">
-        <span className="dim">{target.kind}</span>
+        <span className="dim wide-only">{target.kind}</span>
         <code className="clipped">{qualifiedName(target)}</code>
         {loaded.value && target.kind !== 'file' && <ReferenceCounts uses={loaded.value} />}
         <span className="grow" />
         {hasHistory(repo) && place && place.kind !== 'file' && (
-          <IconButton
-            icon={History}
-            label="Log of this symbol"
-            onClick={() =>
-              navigate(
-                logView(repo.id, {
-                  path: place.path,
-                  lines: [place.line, place.endLine ?? place.line],
-                  name: qualifiedName(place),
-                }),
-              )
-            }
-          />
+          <IconButton icon={History} label="Log of this symbol" onClick={() => showLog(place)} />
         )}
-        <IconButton icon={Waypoints} label="Show as a map" onClick={() => showMap(repo.id, target)} />
-        <IconButton icon={X} label="Close relations" onClick={onClose} />
+        <IconButton icon={Waypoints} label="Show as a map" onClick={() => navigate(mapView(repo.id, target))} />
+        {close}
       </header>
-      <div className="relations-body">
+      <div ref={body} className="relations-body">
         <Progress loaded={loaded} />
-        {loaded.value && <Tabs tabs={tabsOf(loaded.value)} />}
+        {loaded.value && <Tabs tabs={tabsOf(loaded.value)} kept={[tab, (tab) => onChange({ ...relations, tab })]} />}
       </div>
-    </section>
+    </>
   );
 }
 

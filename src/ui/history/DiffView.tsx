@@ -1,16 +1,21 @@
-import { type MouseEvent, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import { type MouseEvent, type ReactNode, useMemo } from 'react';
 import { Lines } from '../../core/chunking/lines';
 import { rowsOf } from '../../core/history/diff';
 import { IDENTIFIER } from '../../core/keyword/terms';
 import { languageOfPath } from '../../core/languages';
 import { counted } from '../../core/wording';
 import type { FileDiff } from '../../engine/api';
-import { pieces, useTokens } from '../code/CodeLines';
+import { pieces } from '../code/pieces';
+import { useTokens } from '../code/use-tokens';
+import { useDetail, useKeptScroll } from '../controls/visit-hooks';
 import { type DiffRow, diffRows, editedPart } from './diff-rows';
 
 const ROWS_AT_FIRST = 1500;
 /** Around the line that a link leads to. */
 const AROUND = { above: 3, below: 8 };
+
+type Gap = { after: number; length: number };
+const NO_GAPS: Gap[] = [];
 
 type SideName = 'before' | 'after';
 
@@ -24,6 +29,8 @@ export interface NameInDiff {
 }
 
 interface Props {
+  /** Tells this diff from all others. */
+  subject: string;
   path: string;
   diff: FileDiff;
   isSplit: boolean;
@@ -32,12 +39,12 @@ interface Props {
   onName(name: NameInDiff): void;
 }
 
-export function DiffView({ path, diff, isSplit, line, onName }: Props): ReactNode {
+export function DiffView({ subject, path, diff, isSplit, line, onName }: Props): ReactNode {
   const language = languageOfPath(path);
   const tokens = { before: useTokens(diff.before, language), after: useTokens(diff.after, language) };
   const lines = useMemo(() => ({ before: new Lines(diff.before), after: new Lines(diff.after) }), [diff]);
-  const [opened, setOpened] = useState<{ after: number; length: number }[]>([]);
-  const [most, setMost] = useState(ROWS_AT_FIRST);
+  const [opened = NO_GAPS, setOpened] = useDetail<Gap[]>('diff-gaps', subject);
+  const [most = ROWS_AT_FIRST, setMost] = useDetail<number>('diff-rows', subject);
   const [wantedSide, wantedRow]: [SideName, number] = [
     line?.[0] === 'L' ? 'before' : 'after',
     Number(line?.slice(1)) - 1,
@@ -54,12 +61,10 @@ export function DiffView({ path, diff, isSplit, line, onName }: Props): ReactNod
   }, [diff, isSplit, opened, wantedSide, wantedRow]);
   const wanted = rows.findIndex((row) => row.kind !== 'gap' && row[wantedSide] === wantedRow);
   const shown = rows.slice(0, Math.max(most, wanted + 100));
-  const scroller = useRef<HTMLDivElement>(null);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: another line is another element
-  useEffect(
-    () => void scroller.current?.querySelector('.wanted')?.scrollIntoView({ block: 'center' }),
-    [line, isSplit],
-  );
+  const scroller = useKeptScroll<HTMLDivElement>('diff', {
+    subject: `${subject} ${line} ${isSplit}`,
+    start: (pane) => pane.querySelector('.wanted')?.scrollIntoView({ block: 'center' }),
+  });
 
   const onClick = ({ target, ctrlKey, metaKey }: MouseEvent): void => {
     const [code, caret] = [(target as HTMLElement).closest('code'), getSelection()];

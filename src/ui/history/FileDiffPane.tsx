@@ -1,17 +1,17 @@
 import { ChevronDown, ChevronUp, Columns2, FileText } from 'lucide-react';
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import { Observable } from '../../client/observable';
 import { tidemark } from '../../client/page-api';
 import { navigate } from '../../client/view';
-import type { ChangedFile, CompareOptions, Comparison, Place, Repo } from '../../engine/api';
-import { toast } from '../app/toast';
+import type { ChangedFile, CompareOptions, Comparison, Repo } from '../../engine/api';
 import { useAction, useObserved } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
 import { Notice } from '../controls/Notice';
 import { PathLabel } from '../controls/PathLabel';
 import { Problem } from '../controls/Problem';
-import { viewOf } from '../graph/PlaceLink';
-import { RelationsPanel } from '../graph/RelationsPanel';
+import { useDetail } from '../controls/visit-hooks';
+import { viewOf } from '../graph/links';
+import { type Relations, RelationsPanel } from '../graph/RelationsPanel';
 import { LineCounts } from './ChangeLists';
 import { DiffView, type NameInDiff } from './DiffView';
 import { looksUnchanged } from './diff-rows';
@@ -36,9 +36,10 @@ export function FileDiffPane({ repo, sides, comparison, file, files, line }: Pro
     failure,
     retry,
   } = useHistory((signal) => tidemark.diff(repo.id, path, { ...sides, oldPath, signal }), [comparison]);
+  const subject = JSON.stringify([repo.id, sides, path]);
   const hasUnseenChanges = useMemo(() => diff && looksUnchanged(diff), [diff]);
   const isSplit = useObserved(isSideBySide);
-  const [targets, setTargets] = useState<Place[]>();
+  const [relations, setRelations] = useDetail<Relations>('diff-relations', subject);
   const follow = useAction(async ({ name, side, line, column, jump }: NameInDiff) => {
     // Only a line that the index has can be resolved. Any other name is looked up as a word.
     const indexed = await tidemark.readFile(repo.id, path).catch(() => undefined);
@@ -46,9 +47,9 @@ export function FileDiffPane({ repo, sides, comparison, file, files, line }: Pro
       indexed?.text === diff?.[side]
         ? await tidemark.definitionAt(repo.id, path, line, column)
         : (await tidemark.symbol(repo.id, name)).definitions.map((place) => ({ ...place, resolved: false }));
-    if (found.length === 0) toast(`No definition of ${name} was found in the index.`);
+    if (found.length === 0) setRelations({ targets: [{ name, kind: 'name', path, line }] });
     else if (jump) navigate(viewOf(repo.id, found[0]));
-    else setTargets(found);
+    else setRelations({ targets: found });
   });
   const step = (by: number) => {
     const next = files[files.indexOf(file) + by];
@@ -94,11 +95,19 @@ export function FileDiffPane({ repo, sides, comparison, file, files, line }: Pro
         </Notice>
       )}
       {diff && diff.hunks.length > 0 ? (
-        <DiffView key={diff.after} path={path} diff={diff} isSplit={isSplit} line={line} onName={follow.run} />
+        <DiffView
+          key={diff.after}
+          subject={subject}
+          path={path}
+          diff={diff}
+          isSplit={isSplit}
+          line={line}
+          onName={follow.run}
+        />
       ) : (
         <p className="dim no-diff">{diff && (diff.whyNoDiff ? `No diff is shown. ${diff.whyNoDiff}.` : sameLines)}</p>
       )}
-      <RelationsPanel repo={repo} targets={targets} onClose={() => setTargets(undefined)} />
+      {relations && <RelationsPanel repo={repo} relations={relations} onChange={setRelations} />}
     </section>
   );
 }

@@ -1,5 +1,5 @@
 import { GitBranch, Search, X } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { tidemark } from '../../client/page-api';
 import { closePage, type LineRange, navigate, type View } from '../../client/view';
 import { qualifiedName } from '../../core/chunking/outline';
@@ -10,6 +10,7 @@ import type { Repo } from '../../engine/api';
 import { IconButton } from '../controls/IconButton';
 import { Notice } from '../controls/Notice';
 import { PathLabel } from '../controls/PathLabel';
+import { useDetail, useKeptScroll } from '../controls/visit-hooks';
 import { CommitRow } from './CommitRow';
 import { Deepen, HistoryStatus, useHistory } from './HistoryStatus';
 import { scopeText, startSearch } from './links';
@@ -29,11 +30,14 @@ async function linesOfSymbol(repoId: string, path: string, name: string, [near]:
 export default function LogPage({
   repo,
   view: { of: path, range: typedRange, name, head: at },
+  subject,
 }: {
   repo: Repo;
   view: View;
+  /** Tells this log from others. */
+  subject: string;
 }): ReactNode {
-  const [limit, setLimit] = useState(FIRST_PAGE);
+  const [limit = FIRST_PAGE, setLimit] = useDetail<number>('log-limit', subject);
   const asking = useHistory(
     async (signal) => {
       const lines =
@@ -44,6 +48,7 @@ export default function LogPage({
   );
   const range = asking.value?.lines ?? typedRange;
   const log = asking.value;
+  const body = useKeptScroll<HTMLDivElement>('log', { subject, isWhole: log !== undefined });
   const search = (): void =>
     startSearch(`${scopeText(repo)}type:commit ${path ? `${filterText('path', `/${path}`)} ` : ''}`);
   return (
@@ -70,7 +75,7 @@ export default function LogPage({
         <IconButton icon={Search} label="Search these commits" onClick={search} />
         <IconButton icon={X} label="Close the log" onClick={closePage} />
       </header>
-      <div className="log-body">
+      <div ref={body} className="log-body">
         <HistoryStatus repo={repo} asking={asking} at={at} />
         <ul className="commits">
           {log?.commits.map((commit, i) => (

@@ -60,6 +60,7 @@ function RefPicker({ repo, title, choose, others = [], hint, close }: Props & { 
         typed={typed}
         onType={setTyped}
         choices={choices}
+        isLoading={!(refs || failure)}
         onChoose={act.run}
       >
         <Problem message={(act.failure ?? failure)?.message} />

@@ -1,14 +1,12 @@
 /** Where the history's pages are, and which repos have them. */
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
-import { type LineRange, NO_PAGE, navigate, type View } from '../../client/view';
+import { type LineRange, NO_FILE, NO_PAGE, navigate, type View } from '../../client/view';
 import { TidemarkError } from '../../core/errors';
 import { filterText } from '../../core/query/tokens';
 import { isCommitId, parseRemoteAddress } from '../../core/source/remote-address';
 import { shortCommit } from '../../core/wording';
 import type { Repo } from '../../engine/api';
-
-const NO_FILE = { in: undefined, file: undefined, lines: undefined };
 
 export function hasHistory({ source, index }: Repo): boolean {
   return source.kind === 'remote' || (['folder', 'revision'].includes(source.kind) && Boolean(index?.commit));

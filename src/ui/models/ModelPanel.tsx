@@ -133,7 +133,7 @@ export function ModelPanel({ repo }: { repo: Repo }): ReactNode {
             <label>
               Embeds
               <select value={model.embeds} onChange={({ target }) => change({ embeds: target.value })}>
-                <option value="cards">File cards (quick)</option>
+                <option value="cards">A summary of each file (quick)</option>
                 <option value="chunks">Every chunk (thorough)</option>
               </select>
             </label>

@@ -2,72 +2,116 @@ import fuzzysort from 'fuzzysort';
 import { type ReactNode, useState } from 'react';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
-import { navigate } from '../../client/view';
+import { type LineRange, navigate, type View, view } from '../../client/view';
 import { qualifiedName } from '../../core/chunking/outline';
-import { fileName, folderOf } from '../../core/paths';
+import { groupBy } from '../../core/collections';
+import { fileName, folderOf, tidyPath } from '../../core/paths';
+import type { Repo } from '../../engine/api';
 import { commandsFor } from '../app/commands';
+import { focusFile } from '../app/focus';
 import { type Choice, ChoiceList } from '../controls/ChoiceList';
 import { Dialog } from '../controls/Dialog';
 import { useLoaded, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
-import { useIndexedPaths } from '../files/use-paths';
-import { viewOf } from '../graph/PlaceLink';
+import { type IndexedPath, useIndexedPaths } from '../files/use-paths';
+import { viewOf } from '../graph/links';
+import { repoLabel } from '../repos/labels';
 
 const SHOWN = 40;
+/** `:260`, `:260:7`, `:260-270` or `#L260-L270`, as compilers and code hosts write it. */
+const LINES = /(?::|#L)(\d+)(?:-L?(\d+)|:\d*)?:?$|:$/;
+
+function splitLines(typed: string): { path: string; lines?: LineRange } {
+  const [, first, last = first] = LINES.exec(typed) ?? [];
+  return { path: tidyPath(typed.replace(LINES, '')), lines: first ? [Number(first), Number(last)] : undefined };
+}
+
+function filesLike(typed: string, files: readonly IndexedPath[]): readonly IndexedPath[] {
+  if (!typed) return files.slice(0, SHOWN);
+  // A path from a stack trace starts above the repo.
+  const isNamed = ({ path }: IndexedPath): boolean => `/${path}`.endsWith(`/${typed}`) || typed.endsWith(`/${path}`);
+  const alike = fuzzysort.go(typed, files, { key: 'path', limit: SHOWN, threshold: 0.2 }).map(({ obj }) => obj);
+  const isInView = ({ repo }: IndexedPath): number => Number(repo.id === view.get().in);
+  const named = files.filter(isNamed).sort((a, b) => isInView(b) - isInView(a));
+  return [...new Set([...named, ...alike])].slice(0, SHOWN);
+}
+
+/** One ref of each source: the one in view, or else the first. */
+const refsToSearch = (repos: readonly Repo[]): string[] =>
+  [...groupBy(repos, ({ sourceId }) => sourceId).values()].map(
+    (refs) => (refs.find(({ id }) => id === view.get().in) ?? refs[0]).id,
+  );
+
+function open(place: Partial<View>): void {
+  navigate(place);
+  focusFile();
+}
 
 /** Files by default, symbols after `@`, commands after `>`; with nothing typed, the commands. */
 export default function Palette({ start, close }: { start: string; close(): void }): ReactNode {
   const repos = useObserved(state.repos) ?? [];
   const [typed, setTyped] = useState(start);
-  const [, sigil, wanted] = /^([@>/]?)\s*(.*)/s.exec(typed) as RegExpExecArray;
+  const [, sigil, wanted] = /^(?:\/(?=[@>]))?([@>/]?)\s*(.*?)\s*$/s.exec(typed) as RegExpExecArray;
+  const { path, lines } = splitLines(wanted);
   const files = useIndexedPaths(repos);
-  const symbols = useLoaded(async () => (sigil === '@' && wanted ? tidemark.findSymbols(wanted) : []), [typed]);
-  const best = <T,>(items: readonly T[], key: string, threshold: number): readonly T[] =>
-    wanted
-      ? fuzzysort.go(wanted, items, { key, limit: SHOWN, threshold }).map(({ obj }) => obj)
-      : items.slice(0, SHOWN);
+  const inRepo = (id: string): string => {
+    const repo = repos.find((one) => one.id === id);
+    return repo && repos.length > 1 ? `${repoLabel(repo, repos)} · ` : '';
+  };
 
   const choices: Choice[] = [];
-  if (sigil === '>' || sigil === '')
-    choices.push(
-      ...best(commandsFor(repos), 'label', sigil ? 0 : 0.6).map(({ label, keys = '', run }) => ({
-        label,
-        note: keys,
-        run,
-      })),
-    );
-  if (sigil === '/' || (sigil === '' && wanted)) {
-    for (const { repo, path } of best(files, 'path', 0.2)) {
-      const note = `${repos.length > 1 ? `${repo.name} · ` : ''}${folderOf(path)}`;
-      choices.push({ label: fileName(path), note, run: () => navigate({ in: repo.id, file: path, lines: undefined }) });
-    }
+  if (sigil === '>' || (sigil === '' && !lines)) {
+    const all = commandsFor(repos);
+    const options = { key: 'label', limit: SHOWN, threshold: sigil ? 0 : 0.6 };
+    const commands = wanted ? fuzzysort.go(wanted, all, options).map(({ obj }) => obj) : all.slice(0, SHOWN);
+    choices.push(...commands.map(({ label, keys = '', run }) => ({ label, note: keys, run })));
   }
-  for (const symbol of sigil === '@' ? (symbols.value ?? []) : []) {
+  const { file: openFile } = view.get();
+  const wantsFiles = sigil === '/' || (sigil === '' && wanted !== '');
+  if (lines && !path && openFile)
+    choices.push({ label: `Line ${lines[0]}`, note: openFile, run: () => open({ lines }) });
+  else if (wantsFiles)
+    for (const { repo, path: file } of filesLike(path, files ?? []))
+      choices.push({
+        label: fileName(file) + (lines ? `:${lines[0]}` : ''),
+        note: inRepo(repo.id) + folderOf(file),
+        run: () => open({ in: repo.id, file, lines }),
+      });
+
+  // A name without its sign is a symbol too, where it is nothing else.
+  const name = sigil === '@' || (sigil === '' && files && choices.length === 0) ? wanted : '';
+  const symbols = useLoaded(
+    async () => ({ name, found: name ? await tidemark.findSymbols(name, { repoIds: refsToSearch(repos) }) : [] }),
+    [name],
+  );
+  for (const symbol of name ? (symbols.value?.found ?? []) : [])
     choices.push({
       label: qualifiedName(symbol),
-      note: `${symbol.kind} · ${symbol.path}:${symbol.line}`,
-      run: () => navigate(viewOf(symbol.repoId, symbol)),
+      note: `${symbol.kind} · ${inRepo(symbol.repoId)}${symbol.path}:${symbol.line}`,
+      run: () => open(viewOf(symbol.repoId, symbol)),
     });
-  }
+  const isLoading = (wantsFiles && !files) || (name !== '' && symbols.value?.name !== name && !symbols.failure);
 
   const choose = (choice: Choice): void => {
     close();
     // After the dialog has gone, so that the choice can move the focus.
     setTimeout(choice.run);
   };
-
   return (
     <Dialog title="Go to" onClose={close}>
       <ChoiceList
         label="File, symbol or command"
-        placeholder="A file, @ for a symbol, > for a command"
+        placeholder="A file or file:line, @ for a symbol, > for a command"
         typed={typed}
         onType={setTyped}
         choices={choices}
+        isLoading={isLoading}
         onChoose={choose}
       >
         <Problem message={symbols.failure?.message} />
-        {choices.length === 0 && <p className="dim">{wanted ? 'Nothing matches.' : 'Type a part of its name.'}</p>}
+        {choices.length === 0 && !isLoading && (
+          <p className="dim">{wanted ? 'Nothing matches.' : 'Type a part of its name.'}</p>
+        )}
       </ChoiceList>
     </Dialog>
   );

@@ -1,7 +1,7 @@
 import { LoaderCircle } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { tidemark } from '../../client/page-api';
-import { navigate } from '../../client/view';
+import { navigate, view } from '../../client/view';
 import type { AddRemoteOptions, Ref } from '../../engine/api';
 import { Form } from '../controls/Form';
 import { useAction } from '../controls/hooks';
@@ -18,6 +18,7 @@ export function AddRemoteForm({ first, onAdded }: { first?: AddRemoteOptions; on
     const [url, ref, root] = ['url', 'ref', 'root'].map((name) => String(form.get(name)));
     const [{ id }, pull] = [await tidemark.addRemote({ url, ref, root, ...tokenIn(form) }), pullIn(url)];
     if (pull) navigate(pullView(id, pull.ref));
+    else if (!view.get().file) navigate({ in: id }, { replace: true });
     onAdded?.();
   });
   const [refs, setRefs] = useState<Ref[]>([]);

@@ -13,7 +13,7 @@ function verdict({ problems, repair }: Verification): string {
   return `${problems.join(' ')} ${repair.status === 'ok' ? 'Repaired.' : 'The repair did not finish.'}`;
 }
 
-export function BuildsPanel({ repo: { id, lastBuild } }: { repo: Repo }): ReactNode {
+export function BuildsPanel({ repo: { id, index, lastBuild } }: { repo: Repo }): ReactNode {
   const { value: builds } = useLoaded(() => tidemark.builds(id), [id, lastBuild]);
   const [verification, setVerification] = useState<Verification>();
   const rebuild = useAction(() => tidemark.rebuild(id));
@@ -21,6 +21,12 @@ export function BuildsPanel({ repo: { id, lastBuild } }: { repo: Repo }): ReactN
   const isBusy = rebuild.pending || verify.pending;
   return (
     <section>
+      {index && (
+        <p>
+          {counted(index.files, 'file')} in {counted(index.chunks, 'chunk')}
+          {index.commit && `, at ${shortCommit(index.commit)}`}
+        </p>
+      )}
       <div className="row">
         <button type="button" disabled={isBusy} onClick={verify.run}>
           Verify

@@ -25,7 +25,7 @@ export function CardsStatus({ repos }: { repos: Repo[] }): ReactNode {
         <>
           <div className="repo-state">
             <span>
-              File cards{' '}
+              Reading files{' '}
               <span className="dim figures">
                 {(total - pending).toLocaleString('en')} of {total.toLocaleString('en')}
               </span>
@@ -34,8 +34,8 @@ export function CardsStatus({ repos }: { repos: Repo[] }): ReactNode {
               {paused ? 'Resume' : 'Pause'}
             </button>
           </div>
-          <progress aria-label="File cards" max={total} value={total - pending} />
-          <p className="dim">Search works now. Cards sharpen search by meaning, source files first.</p>
+          <progress aria-label="Files read for their meaning" max={total} value={total - pending} />
+          <p className="dim">Search works now. Questions get better answers as it learns what each file is about.</p>
         </>
       )}
     </footer>

@@ -1,39 +1,42 @@
-import { GitBranch, RefreshCw, SlidersHorizontal, Tag, Trash2 } from 'lucide-react';
+import { FileArchive, FileDown, Folder, FolderUp, GitBranch, Globe, RefreshCw, Tag, Trash2, Waves } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { tidemark } from '../../client/page-api';
-import { navigate } from '../../client/view';
-import { counted, failedUpdate, shortCommit } from '../../core/wording';
+import { homeView } from '../../client/view';
+import { failedUpdate, revisionName } from '../../core/wording';
 import type { Freshness, Repo } from '../../engine/api';
 import { Ago } from '../controls/Ago';
 import { useAction } from '../controls/hooks';
-import { IconButton } from '../controls/IconButton';
+import { Menu } from '../controls/Menu';
 import { Problem } from '../controls/Problem';
-import { FreshnessBadge } from '../freshness/FreshnessBadge';
+import { ViewLink } from '../controls/ViewLink';
+import { FreshnessBadge, rememberedGap } from '../freshness/FreshnessBadge';
 import { canBeChecked, problemOf } from '../freshness/problem';
 import { UpdateButton } from '../freshness/UpdateButton';
-import { showMap } from '../graph/open';
-import { compareView, hasHistory, logView, missingView } from '../history/links';
 import { ModelProgress } from '../models/ModelProgress';
-import { showShare } from '../sharing/ShareDialog';
-import { sidePanel } from '../viewer/side-panel';
 import { BuildProgress } from './BuildProgress';
 import { confirmRemove } from './questions';
 import { showRepo } from './RepoDialog';
-import { showSubmodules } from './SubmodulesDialog';
+import { upkeepOf, waysInto } from './repo-actions';
 import { WayOut } from './WayOut';
 
-export function RepoCard({ repo, showsName }: { repo: Repo; showsName: boolean }): ReactNode {
-  const { id, ref, index, lastBuild, freshness, updateBlocker } = repo;
-  const isTag = 'ref' in repo.source && repo.source.ref.startsWith('refs/tags/');
-  const missing = missingView(repo);
+const ICONS = {
+  remote: Globe,
+  folder: Folder,
+  revision: Folder,
+  upload: FolderUp,
+  archive: FileArchive,
+  sample: Waves,
+  import: FileDown,
+};
+
+/** Two lines, and more only for what needs attention. */
+export function RepoCard({ repo, isCurrent }: { repo: Repo; isCurrent: boolean }): ReactNode {
+  const { id, name, ref, source, index, lastBuild, freshness, updateBlocker } = repo;
+  const Icon = ICONS[source.kind];
+  const isTag = 'ref' in source && source.ref.startsWith('refs/tags/');
   const check = useAction(() => tidemark.check(id));
-  const update = useAction((step: () => Promise<unknown>) => step());
-  const browse = useAction(async () => {
-    const paths = (await tidemark.files(id)).filter(({ status }) => status === 'indexed').map(({ path }) => path);
-    navigate({ in: id, file: paths.find((path) => /^readme/i.test(path)) ?? paths[0], lines: undefined });
-    sidePanel.set('tree');
-  });
-  const failure = update.failure ?? check.failure ?? problemOf(repo);
+  const act = useAction((step: () => Promise<unknown>) => step());
+  const failure = act.failure ?? check.failure ?? problemOf(repo);
   const problem = [
     index && lastBuild && repo.updateError && failedUpdate(lastBuild.startedAt, index.builtAt),
     failure?.message ?? index?.whyEmpty,
@@ -41,95 +44,56 @@ export function RepoCard({ repo, showsName }: { repo: Repo; showsName: boolean }
     .filter(Boolean)
     .join(' ');
   return (
-    <div className="repo">
-      {showsName && <strong className="clipped">{repo.name}</strong>}
-      <div className="repo-facts">
-        {ref && (isTag ? <Tag size={12} aria-label="Tag" /> : <GitBranch size={12} />)}
-        {ref && <span className="clipped">{ref === index?.commit ? 'pinned' : ref}</span>}
-        {index?.commit && <code title={index.commit}>{shortCommit(index.commit)}</code>}
-        <span className="grow" />
-        <span className="repo-actions">
-          {canBeChecked(repo) && (
-            <IconButton icon={RefreshCw} label="Check now" spinning={check.pending} onClick={check.run} />
-          )}
-          <IconButton icon={SlidersHorizontal} label="Files and settings" onClick={() => showRepo(id, 'Files')} />
-          <IconButton icon={Trash2} label="Remove" onClick={() => confirmRemove(repo)} />
-        </span>
+    <li className="repo" aria-current={isCurrent || undefined}>
+      <div className="repo-title">
+        <ViewLink to={homeView(id)} title={source.kind === 'remote' ? source.url : (repo.path ?? name)}>
+          <Icon size={14} />
+          <h3 className="clipped">{name}</h3>
+          {ref &&
+            (isTag ? <Tag size={12} className="dim" aria-label="Tag" /> : <GitBranch size={12} className="dim" />)}
+          {ref && <span className="dim clipped repo-ref">{revisionName(ref)}</span>}
+        </ViewLink>
+        <Menu
+          label="Repo actions"
+          groups={() => [
+            waysInto(repo, act.run),
+            [canBeChecked(repo) && { icon: RefreshCw, label: 'Check now', run: check.run }, ...upkeepOf(repo)],
+            [{ icon: Trash2, label: 'Remove', run: () => confirmRemove(repo) }],
+          ]}
+        />
       </div>
       {lastBuild?.status === 'running' ? (
         <BuildProgress repoId={id} />
       ) : (
         <>
           <div className="repo-state">
-            {index ? (
-              <FreshnessBadge repo={repo} onClick={() => (missing ? navigate(missing) : showRepo(id, 'Freshness'))} />
-            ) : (
-              <span className="badge">Not indexed</span>
+            {index ? <FreshnessBadge repo={repo} /> : <span className="badge">Not indexed</span>}
+            {index && !rememberedGap(freshness) && (
+              <span className="repo-notes clipped last-check">
+                {check.pending ? 'checking…' : <LastCheck freshness={freshness} />}
+              </span>
             )}
-            <UpdateButton repo={repo} run={update.run} />
+            <UpdateButton repo={repo} run={act.run} />
           </div>
           <Problem message={problem}>
             <WayOut failure={failure} repo={repo} />
           </Problem>
+          {freshness.headRef !== undefined && (
+            <p className="repo-notes">The folder is now on {freshness.headRef ?? 'no branch'}.</p>
+          )}
         </>
-      )}
-      {index && (
-        <p className="repo-notes">
-          {counted(index.files, 'file')} · {counted(index.chunks, 'chunk')}
-          {Boolean(freshness.uncommittedFiles) && ` · ${freshness.uncommittedFiles} uncommitted`}
-          <br />
-          {lastBuild?.status === 'ok' && (
-            <>
-              last build: {counted(lastBuild.parsedFiles, 'file')} parsed in{' '}
-              {((lastBuild.durationMs ?? 0) / 1000).toFixed(1)} s<br />
-            </>
-          )}
-          built <Ago time={index.builtAt} /> · <LastCheck freshness={freshness} />
-        </p>
-      )}
-      {index && (
-        <div className="repo-links">
-          <button type="button" className="quiet" onClick={browse.run}>
-            Browse
-          </button>
-          <button type="button" className="quiet" onClick={() => showMap(id)}>
-            Map
-          </button>
-          <button type="button" className="quiet" onClick={() => navigate(compareView(id))}>
-            Compare
-          </button>
-          {hasHistory(repo) && (
-            <button type="button" className="quiet" onClick={() => navigate(logView(id))}>
-              Log
-            </button>
-          )}
-          <button type="button" className="quiet" onClick={() => showRepo(id, 'Builds')}>
-            Builds
-          </button>
-          <button type="button" className="quiet" onClick={() => showShare(id)}>
-            Share
-          </button>
-          {index.submodules && (
-            <button type="button" className="quiet" onClick={() => showSubmodules(repo)}>
-              {counted(index.submodules.length, 'submodule')}
-            </button>
-          )}
-        </div>
-      )}
-      {freshness.headRef !== undefined && lastBuild?.status !== 'running' && (
-        <p className="repo-notes">The folder is now on {freshness.headRef ?? 'no branch'}.</p>
       )}
       <ModelProgress repo={repo} onFix={() => showRepo(id, 'Model')} />
       {updateBlocker && updateBlocker.code !== 'switched-off' && (
         <p className="repo-notes">Not updating here: {updateBlocker.message}.</p>
       )}
-    </div>
+    </li>
   );
 }
 
-function LastCheck({ freshness: { state, checkedAt, lastKnown, hint, error } }: { freshness: Freshness }): ReactNode {
+function LastCheck({ freshness: { state, checkedAt, lastKnown, error } }: { freshness: Freshness }): ReactNode {
   const time = state === 'unknown' ? lastKnown?.checkedAt : checkedAt;
-  if (!time) return error ? 'the check failed' : hint;
+  if (!time) return error && 'the check failed';
   return (
     <>
       {state === 'unknown' ? 'last good check' : 'checked'} <Ago time={time} />

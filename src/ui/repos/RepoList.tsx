@@ -1,13 +1,14 @@
-import { Plus } from 'lucide-react';
+import { PanelLeftClose, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { groupBy } from '../../core/collections';
 import type { AddRemoteOptions, Repo } from '../../engine/api';
 import { showDialog } from '../app/dialogs';
 import { Dialog } from '../controls/Dialog';
+import { IconButton } from '../controls/IconButton';
 import { UpdateAll } from '../freshness/UpdateAll';
 import { AddRemoteForm } from './AddRemoteForm';
 import { CardsStatus } from './CardsStatus';
-import { SourceCard } from './SourceCard';
+import { bySource } from './labels';
+import { RepoCard } from './RepoCard';
 import './repos.css';
 
 export function showAddRepo(first?: AddRemoteOptions): void {
@@ -18,7 +19,13 @@ export function showAddRepo(first?: AddRemoteOptions): void {
   ));
 }
 
-export function RepoList({ repos }: { repos: Repo[] }): ReactNode {
+interface Props {
+  repos: Repo[];
+  current: string | undefined;
+  onFold: (() => void) | undefined;
+}
+
+export function RepoList({ repos, current, onFold }: Props): ReactNode {
   return (
     <section className="repos" aria-label="Repos">
       <header className="pane-header">
@@ -27,10 +34,11 @@ export function RepoList({ repos }: { repos: Repo[] }): ReactNode {
         <button type="button" className="quiet" onClick={() => showAddRepo()}>
           <Plus size={14} /> Add repo
         </button>
+        {onFold && <IconButton icon={PanelLeftClose} label="Fold the repos" onClick={onFold} />}
       </header>
       <ul className="repo-list">
-        {[...groupBy(repos, ({ sourceId }) => sourceId)].map(([sourceId, refs]) => (
-          <SourceCard key={sourceId} repos={refs} />
+        {bySource(repos).map((repo) => (
+          <RepoCard key={repo.id} repo={repo} isCurrent={repo.id === current} />
         ))}
       </ul>
       <CardsStatus repos={repos} />

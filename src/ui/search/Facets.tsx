@@ -1,9 +1,11 @@
 import type { ReactNode } from 'react';
+import { narrowed } from '../../core/query/narrow';
+import { grouped } from '../../core/wording';
 import type { SearchResult } from '../../engine/api';
 import { ViewLink } from '../controls/ViewLink';
 
 /** A click writes the filter into the query, which teaches the syntax. */
-export function Facets({ query, facets }: { query: string; facets: SearchResult['facets'] }): ReactNode {
+export function Facets({ query, result: { facets, total } }: { query: string; result: SearchResult }): ReactNode {
   const narrowing = Object.entries(facets).filter(([, values]) => values.length > 1);
   if (narrowing.length === 0) return null;
   return (
@@ -11,8 +13,10 @@ export function Facets({ query, facets }: { query: string; facets: SearchResult[
       {narrowing.map(([kind, values]) => (
         <div key={kind}>
           {values.map(({ label, filter, count }) => (
-            <ViewLink key={filter} className="badge" title={filter} to={{ q: `${query.trim()} ${filter}` }}>
-              <span className="clipped">{label}</span> <span className="figures">{count.toLocaleString('en')}</span>
+            <ViewLink key={filter} className="badge" title={filter} to={{ q: narrowed(query, filter) }}>
+              <span className="clipped">{label}</span>{' '}
+              {/* A ranked search would fill up with other hits, so only a count of lines says what a click gives. */}
+              {total && <span className="figures">{grouped(count) + (total.isCapped ? '+' : '')}</span>}
             </ViewLink>
           ))}
         </div>

@@ -1,14 +1,20 @@
-import { memo, type ReactNode, useState } from 'react';
+import { memo, type ReactNode, useCallback, useState, useSyncExternalStore } from 'react';
+import { view } from '../../client/view';
 import type { Highlighter } from '../../core/keyword/highlight';
 import { counted } from '../../core/wording';
 import type { Hit, Repo } from '../../engine/api';
 import { CodeLines } from '../code/CodeLines';
+import { useColouredFile } from '../code/use-tokens';
+import { Menu } from '../controls/Menu';
 import { PathLabel } from '../controls/PathLabel';
 import { ViewLink } from '../controls/ViewLink';
+import { whenSeen } from '../controls/when-seen';
 import { UpstreamMark } from '../freshness/UpstreamMark';
-import { ExcerptActions } from './ExcerptActions';
+import { repoLabel } from '../repos/labels';
+import { excerptActions } from './excerpt-actions';
 import type { FileGroup } from './group-hits';
 import { HitLink, HitView } from './HitView';
+import { type Extend, isOpenIn } from './use-extent';
 
 /** So that one file cannot push all others off the screen. */
 const SHOWN = { chunks: 2, lines: 8, symbols: 4 };
@@ -19,36 +25,43 @@ interface Props {
   areLines: boolean;
   highlight: Highlighter;
   repos: Repo[];
-  /** Asks for this many more hits, for a file that the limit has cut. */
-  onMore(count: number): void;
+  unfolded: readonly string[];
+  extend: Extend;
 }
 
 export const FileHits = memo(function FileHits({
-  group: { hits, copies },
+  group: { key, hits, copies },
   areLines,
   highlight,
   repos,
-  onMore,
+  unfolded,
+  extend,
 }: Props): ReactNode {
-  const [showsAll, setShowsAll] = useState(false);
-  const shown = showsAll ? hits : hits.slice(0, areLines ? SHOWN.lines : SHOWN.chunks);
+  const most = areLines ? SHOWN.lines : SHOWN.chunks;
+  const hidesOpenHit = useSyncExternalStore(
+    view.subscribe,
+    () => hits.findIndex((hit) => isOpenIn(view.get(), hit)) >= most,
+  );
+  const shown = unfolded.includes(key) || hidesOpenHit ? hits : hits.slice(0, most);
   const inFile = hits[0].linesInFile ?? hits.length;
-  const showAll = (): void => {
-    setShowsAll(true);
-    if (inFile > hits.length) onMore(inFile - hits.length);
-  };
+  const showAll = (): void =>
+    extend(({ limit, unfolded }) => ({ limit: limit + inFile - hits.length, unfolded: [...unfolded, key] }));
+  const toggle = (name: string): void =>
+    extend(({ unfolded }) => ({
+      unfolded: unfolded.includes(name) ? unfolded.filter((one) => one !== name) : [...unfolded, name],
+    }));
   const repo = repos.find(({ id }) => id === hits[0].repoId);
+  const [isSeen, setSeen] = useState(false);
+  const watch = useCallback((article: HTMLElement) => whenSeen(article, () => setSeen(true)), []);
+  const file = useColouredFile(repo, hits[0].path, isSeen);
   if (!repo) return null;
   return (
-    <article className="file-hits">
+    <article ref={watch} className="file-hits" data-anchor={key}>
       <header>
         <FileLink hit={hits[0]} repos={repos} />
         <UpstreamMark upstream={hits[0].upstream} />
-        {areLines && (
-          <span className="hit-actions">
-            <ExcerptActions repo={repo} excerpt={hits[0]} />
-          </span>
-        )}
+        <span className="grow" />
+        {areLines && <Menu label="Hit actions" groups={() => excerptActions(repo, hits[0])} />}
       </header>
       {copies.length > 0 && (
         <details className="copies">
@@ -62,15 +75,18 @@ export const FileHits = memo(function FileHits({
         areLines ? (
           <HitLink key={hit.startLine} hit={hit} className="line-hit">
             {hit.cell && <span className="dim cell-label">cell {hit.cell}</span>}
-            <CodeLines
-              text={hit.text}
-              language={hit.language}
-              firstLine={hit.startLine}
-              marks={highlight(hit.text, hit.matches)}
-            />
+            <CodeLines text={hit.text} file={file} firstLine={hit.startLine} marks={highlight(hit.text, hit.matches)} />
           </HitLink>
         ) : (
-          <HitView key={`${hit.startLine} ${hit.text.slice(0, 80)}`} hit={hit} repo={repo} highlight={highlight} />
+          <HitView
+            key={`${hit.startLine} ${hit.text.slice(0, 80)}`}
+            hit={hit}
+            repo={repo}
+            file={file}
+            highlight={highlight}
+            expanded={unfolded.includes(`${key}:${hit.startLine}`)}
+            onToggle={() => toggle(`${key}:${hit.startLine}`)}
+          />
         ),
       )}
       {!areLines && <OtherSymbols hits={hits} shown={shown} />}
@@ -103,12 +119,9 @@ function OtherSymbols({ hits, shown }: { hits: Hit[]; shown: Hit[] }): ReactNode
 
 function FileLink({ hit: { repoId, path }, repos }: { hit: Hit; repos: Repo[] }): ReactNode {
   const repo = repos.find(({ id }) => id === repoId);
-  const hasSiblings = repos.some((other) => other !== repo && other.sourceId === repo?.sourceId);
   return (
     <ViewLink className="file-link" to={{ in: repoId, file: path, lines: undefined }}>
-      {repos.length > 1 && (
-        <span className="dim clipped repo-name">{hasSiblings ? `${repo?.name}@${repo?.ref}` : repo?.name}</span>
-      )}
+      {repo && repos.length > 1 && <span className="dim clipped repo-name">{repoLabel(repo, repos)}</span>}
       <PathLabel path={path} />
     </ViewLink>
   );

@@ -7,14 +7,17 @@ import { excerptLines } from '../../core/keyword/excerpt';
 import type { Highlighter } from '../../core/keyword/highlight';
 import type { Hit, Repo } from '../../engine/api';
 import { CodeLines } from '../code/CodeLines';
+import type { ColouredFile } from '../code/use-tokens';
 import { IconButton } from '../controls/IconButton';
+import { Menu } from '../controls/Menu';
 import { ViewLink } from '../controls/ViewLink';
-import { ExcerptActions } from './ExcerptActions';
+import { excerptActions } from './excerpt-actions';
+import { isOpenIn } from './use-extent';
 
 const EXCERPT_LINES = 7;
 
 export function HitLink({
-  hit: { repoId, path, startLine, endLine },
+  hit,
   className = '',
   children,
 }: {
@@ -22,11 +25,9 @@ export function HitLink({
   className?: string;
   children: ReactNode;
 }): ReactNode {
+  const { repoId, path, startLine, endLine } = hit;
   // Not the whole view, or every keystroke would draw every hit again.
-  const isOpen = useSyncExternalStore(view.subscribe, () => {
-    const open = view.get();
-    return open.in === repoId && open.file === path && open.lines?.[0] === startLine;
-  });
+  const isOpen = useSyncExternalStore(view.subscribe, () => isOpenIn(view.get(), hit));
   return (
     <ViewLink
       className={`hit-code ${className}`}
@@ -40,9 +41,17 @@ export function HitLink({
   );
 }
 
-export function HitView({ hit, repo, highlight }: { hit: Hit; repo: Repo; highlight: Highlighter }): ReactNode {
-  const { startLine, endLine, text, qualifiedName, signature, why = [] } = hit;
-  const [expanded, setExpanded] = useState(false);
+interface Props {
+  hit: Hit;
+  repo: Repo;
+  file: ColouredFile | undefined;
+  highlight: Highlighter;
+  expanded: boolean;
+  onToggle(): void;
+}
+
+export function HitView({ hit, repo, file, highlight, expanded, onToggle }: Props): ReactNode {
+  const { startLine, endLine, text, symbol, qualifiedName, signature, why = [] } = hit;
   const [explained, setExplained] = useState(false);
   const highlights = useMemo(() => highlight(text), [highlight, text]);
   const rows = useMemo(
@@ -58,27 +67,36 @@ export function HitView({ hit, repo, highlight }: { hit: Hit; repo: Repo; highli
   return (
     <div className="hit">
       <div className="hit-bar">
-        {qualifiedName && <code className="clipped">{qualifiedName}</code>}
+        {qualifiedName && symbol && (
+          <code className="path" title={qualifiedName}>
+            <span className="path-folder">{qualifiedName.slice(0, -symbol.length)}</span>
+            <span>{symbol}</span>
+          </code>
+        )}
         <span className="figures">{startLine === endLine ? `line ${startLine}` : `lines ${startLine}–${endLine}`}</span>
         {hit.cell && <span className="figures">{cellLabel(hit.cell, hit.text)}</span>}
         {byMeaning && <span className="badge">by meaning</span>}
         <span className="grow" />
-        <span className="hit-actions">
-          <ExcerptActions repo={repo} excerpt={hit} />
-          <IconButton
-            icon={CircleHelp}
-            label="Why this result?"
-            aria-pressed={explained}
-            onClick={() => setExplained(!explained)}
-          />
-        </span>
         {endLine - startLine >= rows.length && (
           <IconButton
             icon={expanded ? ChevronsDownUp : ChevronsUpDown}
             label={expanded ? 'Show less' : 'Show all lines'}
-            onClick={() => setExpanded(!expanded)}
+            onClick={onToggle}
           />
         )}
+        <Menu
+          label="Hit actions"
+          groups={() => [
+            ...excerptActions(repo, hit),
+            [
+              {
+                icon: CircleHelp,
+                label: explained ? 'Hide why' : 'Why this result?',
+                run: () => setExplained(!explained),
+              },
+            ],
+          ]}
+        />
       </div>
       {explained && (
         <dl className="why">
@@ -98,11 +116,11 @@ export function HitView({ hit, repo, highlight }: { hit: Hit; repo: Repo; highli
       )}
       <HitLink hit={hit}>
         {signature && above && (
-          <CodeLines text={above} language={hit.language} firstLine={signature.line} marks={highlight(above)} />
+          <CodeLines text={above} file={file} firstLine={signature.line} marks={highlight(above)} />
         )}
         <CodeLines
           text={text}
-          language={hit.language}
+          file={file}
           firstLine={startLine}
           marks={highlights}
           outdent={signature?.text.search(/\S/)}

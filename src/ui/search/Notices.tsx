@@ -6,7 +6,13 @@ import { Notice } from '../controls/Notice';
 import { Deepen } from '../history/HistoryStatus';
 import { showSkipped } from '../repos/RepoDialog';
 
-export function Notices({ result: { notes, leftOut }, repos }: { result: SearchResult; repos: Repo[] }): ReactNode {
+export function Notices({
+  result: { hits, notes, leftOut },
+  repos,
+}: {
+  result: SearchResult;
+  repos: Repo[];
+}): ReactNode {
   const repair = useAction(() => Promise.all(leftOut.damagedRepos.map((id) => tidemark.verify(id))));
   const withSkipped = repos.filter(({ id }) => leftOut.files.some(({ repoId }) => repoId === id));
   // Two repos of one name can have the same note, and React leaves rows behind whose keys repeat.
@@ -15,7 +21,7 @@ export function Notices({ result: { notes, leftOut }, repos }: { result: SearchR
       // Here the rest of capped hits come on scrolling, and the bar above has the count.
       .filter(({ kind }) => kind !== 'capped')
       .map(({ kind, message, canDeepen }) => (
-        <Notice key={message}>
+        <Notice key={message} isQuiet={kind === 'left-out' && hits.length > 0}>
           {message} {canDeepen && <Deepen repoId={canDeepen} />}
           {kind === 'damaged' && (
             <button type="button" className="link" disabled={repair.pending} onClick={repair.run}>

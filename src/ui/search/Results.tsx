@@ -1,7 +1,7 @@
 import { ClipboardCopy } from 'lucide-react';
-import { memo, type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from 'react';
+import { memo, type ReactNode, type RefObject, useEffect, useMemo } from 'react';
 import { tidemark } from '../../client/page-api';
-import { view } from '../../client/view';
+import { isAsLoaded, view } from '../../client/view';
 import { asMarkdown } from '../../core/excerpt';
 import { highlighter } from '../../core/keyword/highlight';
 import { parseQuery } from '../../core/query/query';
@@ -10,40 +10,47 @@ import type { Repo, SearchMode, SearchResult } from '../../engine/api';
 import { copyText } from '../app/toast';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
+import { useKeptScroll } from '../controls/visit-hooks';
+import { whenSeen } from '../controls/when-seen';
 import { CommitHits } from '../history/CommitHits';
 import { Deepen, HistoryDownload } from '../history/HistoryStatus';
 import { Facets } from './Facets';
 import { FileHits } from './FileHits';
 import { groupHits } from './group-hits';
+import { firstHitWish, takeFirstHit } from './hit-keys';
 import { NoResults } from './NoResults';
 import { Notices } from './Notices';
-import { SearchTips } from './SearchTips';
+import { soughtTerms } from './sought-terms';
+import { type Extend, subjectOf, useExtent } from './use-extent';
 import { useSearch } from './use-search';
 import './search.css';
 
-const FIRST_PAGE = 20;
 const HITS_COPIED = 10;
 const LARGEST_PAGE = 400;
 
 export function Results({ repos }: { repos: Repo[] }): ReactNode {
   const { q, mode } = useObserved(view);
-  const [more, setMore] = useState({ q, limit: FIRST_PAGE });
-  const limit = more.q === q ? more.limit : FIRST_PAGE;
-  const [weakFor, setWeakFor] = useState<string>();
-  const answer = useSearch(q, { mode, limit, weak: weakFor === q });
+  const subject = subjectOf({ q, mode });
+  const [{ limit, weak, unfolded }, extend] = useExtent(subject);
+  const answer = useSearch({ q, mode, limit, weak });
   const repair = useAction(() => Promise.all(repos.map(({ id }) => tidemark.verify(id))));
-  const pane = useRef<HTMLElement>(null);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: another query's results start at the top
-  useEffect(() => void pane.current?.scrollTo(0, 0), [answer?.query]);
   const result = answer?.result;
-  const [shownQuery, shownHits] = [answer?.query ?? '', result?.hits.length ?? 0];
-  const showMore = useCallback(
-    (count: number) => setMore({ q: shownQuery, limit: shownHits + count }),
-    [shownQuery, shownHits],
-  );
+  const isCurrent = answer !== undefined && subjectOf(answer) === subject;
+  const isFinal = isCurrent && !answer.isEarly && answer.limit === limit && answer.weak === weak;
+  const pane = useKeptScroll<HTMLElement>('results', { subject: isCurrent ? subject : undefined, isWhole: isFinal });
+  useOpenHitInView(pane, isFinal);
+  useEffect(() => {
+    if (isCurrent) soughtTerms.set({ q, terms: result?.terms ?? [] });
+  }, [q, isCurrent, result]);
+  const wish = useObserved(firstHitWish);
+  useEffect(() => {
+    if (wish?.q !== q || !isFinal) return;
+    firstHitWish.set(undefined);
+    if (document.activeElement?.id === 'query') takeFirstHit(wish);
+  }, [wish, q, isFinal]);
   return (
-    <section ref={pane} className="results" aria-label="Results" aria-busy={Boolean(answer?.isEarly)}>
-      <header className="results-bar" hidden={!q.trim()}>
+    <section ref={pane} className="results" aria-label="Results" aria-busy={!isFinal}>
+      <header className="results-bar">
         <p className="dim grow" role="status">
           {result && summary(result)}
         </p>
@@ -59,8 +66,9 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
           </button>
         )}
       </header>
-      {!q.trim() && <SearchTips hasSample={repos.some(({ source }) => source.kind === 'sample')} />}
-      {q.trim() && repos.map(({ id }) => <HistoryDownload key={id} repoId={id} />)}
+      {repos.map(({ id }) => (
+        <HistoryDownload key={id} repoId={id} />
+      ))}
       <Problem message={answer?.failure?.message}>
         {answer?.failure?.limit === 'history' && <Deepen repoId={repos[0].id} />}
         {answer?.failure?.code === 'storage-damaged' && (
@@ -69,18 +77,40 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
           </button>
         )}
       </Problem>
-      {result && <ResultList query={answer.query} mode={mode} result={result} repos={repos} onMore={showMore} />}
-      {result?.hasMore && answer?.limit === limit && (
-        <MoreOnScroll key={limit} onReach={() => setMore({ q, limit: limit + Math.min(limit, LARGEST_PAGE) })} />
+      {result && (
+        <ResultList
+          query={answer.q}
+          mode={answer.mode}
+          result={result}
+          repos={repos}
+          unfolded={unfolded}
+          extend={extend}
+        />
+      )}
+      {result?.hasMore && isFinal && (
+        <MoreOnScroll key={limit} onReach={() => extend(() => ({ limit: limit + Math.min(limit, LARGEST_PAGE) }))} />
       )}
       {result?.hasWeak && !result.hasMore && (
-        <button type="button" onClick={() => setWeakFor(q)}>
+        <button type="button" onClick={() => extend(() => ({ weak: true }))}>
           Show weaker matches
         </button>
       )}
     </section>
   );
 }
+
+/** For a page that has just been loaded with a hit open. */
+function useOpenHitInView(pane: RefObject<HTMLElement | null>, isFinal: boolean): void {
+  useEffect(() => {
+    const open = isFinal && isAsLoaded() ? pane.current?.querySelector('.hit-code[aria-current]') : undefined;
+    const article = open?.closest('article');
+    if (!article || hasShownOpenHit) return;
+    hasShownOpenHit = true;
+    article.style.contentVisibility = 'visible';
+    open?.scrollIntoView({ block: 'nearest' });
+  }, [pane, isFinal]);
+}
+let hasShownOpenHit = false;
 
 function summary({ hits, commits, total, hasMore, leftOut }: SearchResult): string {
   if (commits)
@@ -95,20 +125,22 @@ const ResultList = memo(function ResultList({
   mode,
   result,
   repos,
-  onMore,
+  unfolded,
+  extend,
 }: {
   query: string;
   mode: SearchMode;
   result: SearchResult;
   repos: Repo[];
-  onMore(count: number): void;
+  unfolded: readonly string[];
+  extend: Extend;
 }): ReactNode {
-  const { hits, commits, terms, patterns, facets } = result;
+  const { hits, commits, terms, patterns } = result;
   const highlight = useMemo(() => highlighter(terms), [terms]);
   const groups = useMemo(() => groupHits(hits), [hits]);
   return (
     <>
-      <Facets query={query} facets={facets} />
+      <Facets query={query} result={result} />
       <Notices result={result} repos={repos} />
       {commits && (
         <CommitHits commits={commits} repos={repos} highlight={highlight} isRanked={parseQuery(query).text !== ''} />
@@ -123,7 +155,8 @@ const ResultList = memo(function ResultList({
           areLines={patterns.length > 0}
           highlight={highlight}
           repos={repos}
-          onMore={onMore}
+          unfolded={unfolded}
+          extend={extend}
         />
       ))}
     </>
@@ -131,13 +164,8 @@ const ResultList = memo(function ResultList({
 });
 
 function MoreOnScroll({ onReach }: { onReach(): void }): ReactNode {
-  const watch = (button: HTMLButtonElement): (() => void) => {
-    const observer = new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && onReach());
-    observer.observe(button);
-    return () => observer.disconnect();
-  };
   return (
-    <button ref={watch} type="button" onClick={onReach}>
+    <button ref={(button: HTMLButtonElement) => whenSeen(button, onReach)} type="button" onClick={onReach}>
       Show more
     </button>
   );

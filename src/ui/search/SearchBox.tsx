@@ -1,7 +1,8 @@
 import { Search } from 'lucide-react';
 import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
-import { navigate, view } from '../../client/view';
+import { isNarrow } from '../../client/narrow';
+import { endQuery, navigate, typeQuery, view } from '../../client/view';
 import { parseRemoteAddress } from '../../core/source/remote-address';
 import type { Repo } from '../../engine/api';
 import { useObserved } from '../controls/hooks';
@@ -10,22 +11,33 @@ import { pullIn, pullView } from '../history/links';
 import { showAddRepo } from '../repos/RepoList';
 import { type Completion, completionsAt } from './completions';
 import { QueryText } from './QueryText';
+import './search.css';
 
 /** A real input with transparent text, over a coloured copy of that text. */
 export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
-  const { q, compare, log } = useObserved(view);
+  const { q } = useObserved(view);
   const input = useRef<HTMLInputElement>(null);
   const copy = useRef<HTMLDivElement>(null);
   /** Undefined while no completions are wanted. */
   const [caret, setCaret] = useState<number>();
   const [active, setActive] = useState(-1);
   const files = useIndexedPaths(repos, /\b(path|file|lang|language|ext):/.test(q));
-  const paths = useMemo(() => files.map(({ path }) => path), [files]);
+  const paths = useMemo(() => files?.map(({ path }) => path) ?? [], [files]);
   const completions = caret === undefined ? [] : completionsAt(q, caret, repos, paths);
-  useEffect(() => input.current?.focus(), []);
+  useEffect(() => {
+    const box = input.current as HTMLInputElement;
+    // A phone's keyboard would cover what was asked for.
+    if (!isNarrow.get()) box.focus();
+    // React's own event of this name does not come for a deletion.
+    const onBeforeInput = (): void => {
+      if (box.value && box.selectionStart === 0 && box.selectionEnd === box.value.length) endQuery();
+    };
+    box.addEventListener('beforeinput', onBeforeInput);
+    return () => box.removeEventListener('beforeinput', onBeforeInput);
+  }, []);
 
   const type = (text: string, at: number | undefined): void => {
-    navigate({ q: text }, { replace: q !== '' && !compare && !log });
+    typeQuery(text);
     setCaret(at);
     setActive(-1);
   };
@@ -52,7 +64,7 @@ export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
     const { key } = event;
     if (key === 'Enter' && openedAsPull(q.trim())) event.preventDefault();
     if (completions.length === 0) return;
-    if (key === 'ArrowDown' || key === 'ArrowUp')
+    if ((key === 'ArrowDown' || key === 'ArrowUp') && !completions[0].isGuess)
       setActive(
         (Math.max(active, key === 'ArrowUp' ? 0 : -1) + (key === 'ArrowUp' ? completions.length - 1 : 1)) %
           completions.length,
@@ -111,7 +123,8 @@ export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
             }}
           >
             <code className="clipped">{completion.text}</code>
-            <span className="dim">{completion.help}</span>
+            <span className="dim grow">{completion.help}</span>
+            {i === Math.max(0, active) && <kbd aria-hidden>Tab</kbd>}
           </div>
         ))}
       </div>

@@ -23,22 +23,22 @@ export function SearchTips({ hasSample }: { hasSample: boolean }): ReactNode {
   const recent = useObserved(recentSearches);
   const links = (queries: string[]): ReactNode =>
     queries.map((q) => (
-      <ViewLink key={q} className="link clipped" to={{ q }}>
-        {q}
+      <ViewLink key={q} className="home-row" to={{ q }}>
+        <span className="clipped">{q}</span>
       </ViewLink>
     ));
   return (
-    <div className="tips">
+    <>
       {hasSample && (
-        <section className="stack">
-          <h2>Ask the sample</h2>
+        <section>
+          <h3>Ask the sample</h3>
           {links(SAMPLE_QUESTIONS)}
         </section>
       )}
       {recent.length > 0 && (
-        <section className="stack">
+        <section>
           <div className="row">
-            <h2>Recent searches</h2>
+            <h3>Recent searches</h3>
             <button type="button" className="quiet" onClick={forgetSearches}>
               Clear
             </button>
@@ -46,19 +46,21 @@ export function SearchTips({ hasSample }: { hasSample: boolean }): ReactNode {
           {links(recent)}
         </section>
       )}
-      <h2>What are you looking for?</h2>
-      <dl>
-        {TIPS.map(([query, meaning]) => (
-          <div key={query}>
-            <dt>
-              <code>
-                <QueryText query={query} />
-              </code>
-            </dt>
-            <dd>{meaning}</dd>
-          </div>
-        ))}
-      </dl>
-    </div>
+      <details className="tips">
+        <summary>How to search</summary>
+        <dl>
+          {TIPS.map(([query, meaning]) => (
+            <div key={query}>
+              <dt>
+                <code>
+                  <QueryText query={query} />
+                </code>
+              </dt>
+              <dd>{meaning}</dd>
+            </div>
+          ))}
+        </dl>
+      </details>
+    </>
   );
 }

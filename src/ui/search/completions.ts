@@ -27,6 +27,8 @@ export const FILTER_HELP: Record<FilterName, string> = {
 export interface Completion {
   text: string;
   help?: string;
+  /** What was typed may be a word of a question, so the arrow keys go on to the hits. */
+  isGuess?: boolean;
   /** The whole query with it in place, and where the caret then goes. */
   query: string;
   caret: number;
@@ -87,7 +89,9 @@ export function completionsAt(
     // `type` is a common word, so it is completed only from its colon on.
     const isWanted = (text: string): boolean =>
       text.startsWith(typed) && typed.length > (text.startsWith('type:') ? 4 : 1);
-    return starts.flatMap(([text, help]) => (isWanted(text) ? inPlace(text, help) : []));
+    return starts.flatMap(([text, help]) =>
+      isWanted(text) ? { ...inPlace(text, help), isGuess: !typed.includes(':') } : [],
+    );
   }
   if (token.kind !== 'filter') return [];
   const values = [...new Set(valuesFor(token.name, typed, repos, paths))].filter((value) =>

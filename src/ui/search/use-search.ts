@@ -5,16 +5,21 @@ import { sleep } from '../../core/async';
 import { type Failure, toFailure } from '../../core/errors';
 import { conditionsIn } from '../../core/query/expression';
 import { parseQuery } from '../../core/query/query';
-import type { SearchOptions, SearchResult } from '../../engine/api';
+import type { SearchMode, SearchResult } from '../../engine/api';
 import { useObserved } from '../controls/hooks';
 
 /** A search of the history cannot be taken back, so it waits for a pause in the typing. */
 const HISTORY_PAUSE_MS = 120;
 
-export interface Answer {
-  query: string;
-  /** That it was asked with. */
-  limit?: number;
+export interface Question {
+  q: string;
+  mode: SearchMode;
+  limit: number;
+  weak: boolean;
+}
+
+/** It carries its question, since it stays on screen until the next one has been answered. */
+export interface Answer extends Question {
   result?: SearchResult;
   /** These are the hits by keywords, and those by meaning are on their way. */
   isEarly?: boolean;
@@ -22,7 +27,7 @@ export interface Answer {
 }
 
 /** One search is under way at a time; keystrokes that come meanwhile are answered together by the next. */
-export function useSearch(query: string, { mode, limit, weak }: SearchOptions): Answer | undefined {
+export function useSearch({ q, mode, limit, weak }: Question): Answer | undefined {
   const epoch = useObserved(state.searchEpoch);
   const historyEpoch = useObserved(state.historyEpoch);
   const [answer, setAnswer] = useState<Answer>();
@@ -31,34 +36,34 @@ export function useSearch(query: string, { mode, limit, weak }: SearchOptions): 
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new epoch asks for the same search again
   useEffect(() => {
     let overtaken = false;
-    const { type, expression } = parseQuery(query);
+    const question = { q, mode, limit, weak };
+    const { type, expression } = parseQuery(q);
     // It may wait for a download, which the next query must not.
     const needsHistory = type !== undefined || conditionsIn(expression).some(({ name }) => name === 'changed');
     const search = async (): Promise<void> => {
       if (overtaken) return;
       try {
-        const ask = (mode: SearchOptions['mode']): Promise<SearchResult> =>
-          tidemark.search(query, { mode, limit, weak, explain: true });
+        const ask = (mode: SearchMode): Promise<SearchResult> =>
+          tidemark.search(q, { mode, limit, weak, explain: true });
         // As transitions, so that React draws the results in slices between keystrokes.
-        const show = (shown: Answer | undefined): void =>
-          startTransition(() => setAnswer(shown && { ...shown, limit }));
-        const isNew = lastAsked.current !== query;
-        lastAsked.current = query;
-        if (!query.trim()) return show(undefined);
+        const show = (shown: Omit<Answer, keyof Question>): void =>
+          startTransition(() => setAnswer({ ...question, ...shown }));
+        const isNew = lastAsked.current !== q;
+        lastAsked.current = q;
         if (needsHistory) {
           const result = await ask(mode);
-          return overtaken ? undefined : show({ query, result });
+          return overtaken ? undefined : show({ result });
         }
         if (mode === 'hybrid' && isNew) {
           const result = await ask('keyword');
           // Meaning plays no part in the hits of a phrase or a regex.
-          if (result.patterns.length > 0) return show({ query, result });
-          if (result.hits.length > 0) show({ query, result, isEarly: true });
+          if (result.patterns.length > 0) return show({ result });
+          if (result.hits.length > 0) show({ result, isEarly: true });
           if (overtaken && result.hits.length > 0) return;
         }
-        show({ query, result: await ask(mode) });
+        show({ result: await ask(mode) });
       } catch (error) {
-        if (!(needsHistory && overtaken)) setAnswer({ query, failure: toFailure(error) });
+        if (!(needsHistory && overtaken)) setAnswer({ ...question, failure: toFailure(error) });
       }
     };
     if (needsHistory) void Promise.all([queue.current, sleep(HISTORY_PAUSE_MS)]).then(search);
@@ -66,6 +71,6 @@ export function useSearch(query: string, { mode, limit, weak }: SearchOptions): 
     return () => {
       overtaken = true;
     };
-  }, [query, mode, limit, weak, epoch, historyEpoch]);
+  }, [q, mode, limit, weak, epoch, historyEpoch]);
   return answer;
 }

@@ -46,18 +46,18 @@ function SettingsDialog({ close }: { close(): void }): ReactNode {
       {!isOnDaemon && <ProxySetting proxy={preferences.gitProxy} save={(gitProxy) => save.run({ gitProxy })} />}
       <ExcludeSetting exclude={preferences.exclude} save={(exclude) => save.run({ exclude })} />
       <section>
-        <h3>File cards</h3>
+        <h3>Search by meaning</h3>
         <label className="check">
           <input
             type="checkbox"
             checked={!preferences.cardsPaused}
             onChange={({ target }) => save.run({ cardsPaused: !target.checked })}
           />
-          Make file cards in the background
+          Learn what each file is about, in the background
         </label>
         <p className="dim">
-          The model reads a short card for each file, which sharpens search by meaning. It keeps two cores busy until
-          done.
+          The model reads a short summary of each file, which gives questions better answers. It keeps two cores busy
+          until done.
         </p>
       </section>
       <ModelsSetting />

@@ -2,7 +2,7 @@ import { type ReactNode, useEffect, useRef } from 'react';
 import { WHERE_KEPT } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
-import { NO_PAGE, navigate, type View, view } from '../../client/view';
+import { NO_LINK, NO_PAGE, navigate, type View, view } from '../../client/view';
 import { TidemarkError, toFailure } from '../../core/errors';
 import { MAX_INDEX_FILE_BYTES } from '../../core/index-file';
 import { tidyPath } from '../../core/paths';
@@ -17,19 +17,20 @@ import { mayNeedToken, TokenFields, tokenIn } from '../repos/TokenDialog';
 import { WayOut } from '../repos/WayOut';
 
 function land(repo: Repo | undefined): void {
-  const { file, at, compare, log, repo: address = '' } = view.get();
+  const { file, at, compare, log, map, repo: address = '' } = view.get();
   const pull = pullIn(address)?.ref;
   const shown = repo
     ? {
         file,
         at,
-        in: file && repo.id,
+        in: repo.id,
         compare: compare && repo.id,
         log: log && repo.id,
+        map: map && repo.id,
         ...(pull && pullView(repo.id, pull)),
       }
     : { ...NO_PAGE, file: undefined, in: undefined };
-  navigate({ repo: undefined, ref: undefined, root: undefined, index: undefined, ...shown }, { replace: true });
+  navigate({ ...NO_LINK, ...shown }, { replace: true });
 }
 
 /** What a link asks for. Reading it contacts nothing. */

@@ -17,9 +17,10 @@ export function showShare(repoId: string | undefined): void {
 
 function linkFor({ id, source, root }: Repo): string | undefined {
   if (source.kind !== 'remote' || isOnDaemon) return undefined;
-  const { q, mode, file, lines, at, blame, in: open, ...page } = view.get();
+  const { q, mode, file, lines, at, blame, as, heading, side, full, in: open, ...page } = view.get();
   // A comparison with an earlier index, or with another repo, exists only in this browser.
-  const isPortable = page.log === id || (page.compare === id && /^(ref:|parent$|target$)/.test(page.base ?? 'ref:'));
+  const isPortable =
+    page.log === id || page.map === id || (page.compare === id && /^(ref:|parent$|target$)/.test(page.base ?? 'ref:'));
   return (
     location.origin +
     location.pathname +
@@ -30,7 +31,7 @@ function linkFor({ id, source, root }: Repo): string | undefined {
       root,
       q,
       mode,
-      ...(open === id && { file, lines, at, blame }),
+      ...(open === id && { file, lines, at, blame, as, heading, side, full }),
     })
   );
 }

@@ -1,68 +1,121 @@
 import { standardKeymap } from '@codemirror/commands';
 import { openSearchPanel, search, searchKeymap } from '@codemirror/search';
-import { Compartment, type EditorState, type Extension } from '@codemirror/state';
+import { Compartment, type Extension } from '@codemirror/state';
 import { EditorView, keymap } from '@codemirror/view';
-import { type ReactNode, type Ref, useEffect, useEffectEvent, useImperativeHandle, useRef, useState } from 'react';
-import { type LineRange, navigate } from '../../client/view';
-import type { IndexedFile } from '../../engine/api';
-import { chosenLines, showLines } from './chosen-lines';
+import {
+  type ReactNode,
+  type Ref,
+  useEffect,
+  useEffectEvent,
+  useImperativeHandle,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react';
+import { type LineRange, navigate, view } from '../../client/view';
+import { useKeptPosition } from '../controls/visit-hooks';
+import { chosenLines, markLines } from './chosen-lines';
 import { readOnlyEditor } from './editor';
+import { enclosing } from './enclosing';
+import { type Name, names } from './names';
+import type { OpenFile } from './open-file';
+import { goToLines, type Position, positionIn, returnTo } from './position';
+import { queryMarks } from './query-marks';
+import { useFileFocus } from './use-file-focus';
+import type { QueryMarks } from './use-query-marks';
 
-const gutterSlot = new Compartment();
+const [gutterSlot, marksSlot] = [new Compartment(), new Compartment()];
 
 export interface CodeViewHandle {
   find(): void;
+  /** For when a panel has taken a part of its room. */
+  showCaret(): void;
 }
 
 interface Props {
   ref: Ref<CodeViewHandle>;
-  file: IndexedFile;
+  file: OpenFile;
+  /** Undefined while another file is on its way. */
+  subject: string | undefined;
   lines: LineRange | undefined;
+  marks: QueryMarks | undefined;
   gutter: Extension;
   onCaret(line: number): void;
-  /** A name was clicked. `jump` asks to go straight to its definition. */
-  onName(line: number, column: number, jump: boolean): void;
+  onLineInView(line: number): void;
+  onName(name: Name, jump: boolean): void;
+  cardFor(name: Name): Promise<ReactNode>;
 }
 
-export function CodeView({ ref, file: { path, text, language }, lines, gutter, onCaret, onName }: Props): ReactNode {
+export function CodeView({ ref, file, subject, lines, marks, gutter, ...listeners }: Props): ReactNode {
   const parent = useRef<HTMLDivElement>(null);
   const [editor, setEditor] = useState<EditorView>();
-  useImperativeHandle(ref, () => ({ find: () => editor && openSearchPanel(editor) }), [editor]);
-  const pointAt = useEffectEvent(({ state }: EditorView, jump: boolean): boolean => {
-    const { head, empty } = state.selection.main;
-    const line = state.doc.lineAt(head);
-    if (empty) onName(line.number, head - line.from, jump);
-    return true;
-  });
-
-  const reportCaret = useEffectEvent(({ doc, selection }: EditorState) =>
-    onCaret(doc.lineAt(selection.main.head).number),
+  useImperativeHandle(
+    ref,
+    () => ({
+      find: () => editor && openSearchPanel(editor),
+      showCaret: () =>
+        editor?.dispatch({ effects: EditorView.scrollIntoView(editor.state.selection.main.head, { yMargin: 30 }) }),
+    }),
+    [editor],
   );
+  const latest = useEffectEvent(() => ({ file, ...listeners }));
 
-  useEffect(() => {
-    const created = readOnlyEditor(parent.current as HTMLElement, { path, text, language }, [
-      chosenLines((lines) => navigate({ lines }, { replace: true })),
+  // An update or a saved edit brings another text of the same file, and the reader stays where they were.
+  const carried = useRef<{ position: Position; hadFocus: boolean }>(undefined);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a check of freshness reads the same text again
+  useLayoutEffect(() => {
+    const created = readOnlyEditor(parent.current as HTMLElement, latest().file, [
+      chosenLines((lines) => navigate({ lines }, { replace: true, stay: true })),
       gutterSlot.of([]),
-      EditorView.updateListener.of(({ selectionSet, state }) => selectionSet && reportCaret(state)),
+      marksSlot.of([]),
+      names({ onName: (...asked) => latest().onName(...asked), cardFor: (name) => latest().cardFor(name) }),
+      enclosing(latest().file.definitions, {
+        onLine: (line) => latest().onLineInView(line),
+        onStuckLine: (line) => navigate({ lines: [line, line] }),
+      }),
+      EditorView.updateListener.of(
+        ({ selectionSet, state }) =>
+          selectionSet && latest().onCaret(state.doc.lineAt(state.selection.main.head).number),
+      ),
       search({ top: true }),
-      keymap.of([
-        { key: 'Enter', run: (view) => pointAt(view, false) },
-        { key: 'Mod-Enter', run: (view) => pointAt(view, true) },
-        ...searchKeymap,
-        ...standardKeymap,
-      ]),
-      EditorView.domEventObservers({ click: (event, view) => void pointAt(view, event.ctrlKey || event.metaKey) }),
+      keymap.of([...searchKeymap, ...standardKeymap]),
     ]);
+    if (carried.current) returnTo(created, carried.current.position);
+    if (carried.current?.hadFocus) created.focus();
     setEditor(created);
-    return () => created.destroy();
-  }, [path, text, language]);
+    return () => {
+      carried.current = { position: positionIn(created), hadFocus: created.hasFocus };
+      created.destroy();
+    };
+  }, [file.text]);
 
   useEffect(() => editor?.dispatch({ effects: gutterSlot.reconfigure(gutter) }), [editor, gutter]);
-
+  useEffect(
+    () => editor?.dispatch({ effects: marksSlot.reconfigure(marks ? queryMarks(marks) : []) }),
+    [editor, marks],
+  );
   const [first, last] = lines ?? [];
   useEffect(() => {
-    if (editor) showLines(editor, first && last ? [first, last] : undefined);
-  }, [editor, first, last]);
+    if (editor && subject) markLines(editor, first && last ? [first, last] : undefined);
+  }, [editor, subject, first, last]);
+
+  // The matches can be found later than the file, and one of them can lie far to the right.
+  const awaitsMarksIn = useRef<unknown>(undefined);
+  useKeptPosition<Position>('file', {
+    subject: editor && subject,
+    read: () => positionIn(editor as EditorView),
+    restore(position) {
+      awaitsMarksIn.current = position || marks ? undefined : view.get();
+      if (position) returnTo(editor as EditorView, position);
+      else goToLines(editor as EditorView, lines, marks);
+    },
+  });
+  useEffect(() => {
+    if (!editor || !marks) return;
+    if (awaitsMarksIn.current === view.get() && view.get().lines) goToLines(editor, view.get().lines, marks);
+    awaitsMarksIn.current = undefined;
+  }, [editor, marks]);
+  useFileFocus(editor && subject, () => editor?.focus());
 
   return <div ref={parent} className="code-view" />;
 }

@@ -1,127 +1,87 @@
-import { FolderTree, GitCommitVertical, History, ListRestart, ListTree, Network, TextSearch, X } from 'lucide-react';
-import { type ReactNode, useEffect, useRef, useState } from 'react';
-import { tidemark } from '../../client/page-api';
-import { closeFile, type LineRange, navigate } from '../../client/view';
-import { languageOfPath } from '../../core/languages';
+import { lazy, type ReactNode, Suspense, useRef, useState } from 'react';
+import { flushSync } from 'react-dom';
+import { isNarrow } from '../../client/narrow';
+import { view as currentView, navigate, type View } from '../../client/view';
+import type { Definition } from '../../core/chunking/outline';
 import { fileName } from '../../core/paths';
 import { revisionName } from '../../core/wording';
-import type { IndexedFile, Place, Repo } from '../../engine/api';
-import { narrow } from '../app/narrow';
-import { useAction, useLoaded, useObserved } from '../controls/hooks';
-import { IconButton } from '../controls/IconButton';
-import { PathLabel } from '../controls/PathLabel';
+import type { Repo } from '../../engine/api';
+import { focusFile } from '../app/focus';
+import { useAction, useLoaded } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { ViewLink } from '../controls/ViewLink';
+import { useDetail } from '../controls/visit-hooks';
 import { FileTree } from '../files/FileTree';
-import { UpstreamMark } from '../freshness/UpstreamMark';
-import { viewOf } from '../graph/PlaceLink';
-import { RelationsPanel } from '../graph/RelationsPanel';
+import { versionOf } from '../files/indexed-file';
+import { viewOf } from '../graph/links';
+import { type Relations, RelationsPanel } from '../graph/RelationsPanel';
 import { HistoryDownload } from '../history/HistoryStatus';
-import { commitView, hasHistory, logView } from '../history/links';
-import { ExcerptActions } from '../search/ExcerptActions';
+import { commitView, hasHistory } from '../history/links';
 import { CodeView, type CodeViewHandle } from './CodeView';
+import { definitionsAround } from './enclosing';
+import { definitionsOf, hoverCard } from './look-up';
+import type { Name } from './names';
 import { Outline } from './Outline';
-import { sidePanel } from './side-panel';
+import { isRendered, type OpenFile, readFile } from './open-file';
 import { useBlame } from './use-blame';
+import { useQueryMarks } from './use-query-marks';
+import { ViewerHeader } from './ViewerHeader';
+
+const RenderedView = lazy(() => import('./RenderedView'));
 
 interface Props {
   repo: Repo;
   path: string;
-  lines: LineRange | undefined;
-  /** A revision, in place of the index. */
-  at: string | undefined;
-  isBlamed: boolean;
+  view: View;
+  /** There is room for the file tree, unless the view says otherwise. */
+  hasRoom: boolean;
 }
 
-async function readFile(
-  repoId: string,
-  path: string,
-  at: string | undefined,
-  signal: AbortSignal,
-): Promise<IndexedFile & { at?: string }> {
-  if (!at) return tidemark.readFile(repoId, path);
-  const text = await tidemark.textAt(repoId, path, at, { signal });
-  return { path, at, text, language: languageOfPath(path), definitions: [], upstream: 'same' };
-}
-
-export default function Viewer({ repo, path, lines, at, isBlamed }: Props): ReactNode {
+export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode {
+  const { lines, at, side = hasRoom ? 'tree' : 'none' } = view;
   const { value: file, failure } = useLoaded(
     (signal) => readFile(repo.id, path, at, signal),
     [repo.id, path, at, repo.index?.builtAt, repo.freshness.checkedAt, repo.freshness.changedFiles],
   );
-  const blame = useBlame(repo, isBlamed && hasHistory(repo) ? file : undefined);
-  const side = useObserved(sidePanel);
-  const [targets, setTargets] = useState<Place[]>();
-  // biome-ignore lint/correctness/useExhaustiveDependencies: after an update, their lines may be another symbol's
-  useEffect(() => setTargets(undefined), [repo.index?.merkleRoot]);
+  // The last file stays as it is until the next has arrived.
+  const isArrived = file?.path === path && file.at === at;
+  const [rendered, setRendered] = useState(false);
+  if (isArrived && rendered !== isRendered(path, view)) setRendered(!rendered);
+  const subject = isArrived ? JSON.stringify([repo.id, path, at, rendered]) : undefined;
+
+  const blame = useBlame(repo, view.blame && hasHistory(repo) ? file : undefined);
+  const marks = useQueryMarks(view.q, file?.text);
+  // After an update, their lines may be another symbol's.
+  const [relations, setRelations] = useDetail<Relations>('relations', versionOf(repo));
   const code = useRef<CodeViewHandle>(null);
-  const lookUp = useAction(async (line: number, column: number, jump: boolean) => {
-    // The graph is that of the index, whose lines are others.
-    if (at) return;
-    const found = await tidemark.definitionAt(repo.id, path, line, column);
-    if (jump && found.length > 0) navigate(viewOf(repo.id, found[0]));
-    else if (found.length > 0) setTargets(found);
+  const lastAsked = useRef<Name>(undefined);
+  const lookUp = useAction(async (name: Name, jump: boolean) => {
+    lastAsked.current = name;
+    const found = await definitionsOf(repo, file as OpenFile, name);
+    if (lastAsked.current !== name || currentView.get().file !== path) return;
+    const isHere = found[0]?.path === path && found[0].line === name.line;
+    if (jump && !isHere && (found.length === 1 || found[0]?.resolved)) return navigate(viewOf(repo.id, found[0]));
+    const targets = found.length > 0 ? found : [{ name: name.name, kind: 'name', path, line: name.line }];
+    flushSync(() => setRelations({ targets }));
+    code.current?.showCaret();
   });
-  const toggle = (which: typeof side): void => sidePanel.set(side === which ? undefined : which);
-  // On a narrow screen the file would hide the log.
-  const showLog = (range?: LineRange): void => {
-    navigate({ ...logView(repo.id, { path, lines: range, from: at }), ...(narrow.matches && { file: undefined }) });
+  const changeRelations = (next: Relations | undefined): void => {
+    if (!next && document.activeElement?.closest('.relations')) focusFile();
+    setRelations(next);
   };
-  const [startLine, endLine] = lines ?? [1, file?.text.trimEnd().split('\n').length ?? 1];
+  const [innermost, setInnermost] = useState<Definition>();
+  const around = (line: number): Definition[] => definitionsAround(file?.definitions ?? [], line);
+  const symbols = innermost && isArrived && !rendered ? around(innermost.line) : [];
+  // On a phone it covers the file.
+  const leaveSide = (): void => void (isNarrow.get() && navigate({ side: undefined }, { replace: true }));
 
   return (
-    <section className="viewer" aria-label="File">
-      <header className="pane-header">
-        <IconButton icon={FolderTree} label="File tree" aria-pressed={side === 'tree'} onClick={() => toggle('tree')} />
-        <IconButton
-          icon={ListTree}
-          label="Outline"
-          aria-pressed={side === 'outline'}
-          onClick={() => toggle('outline')}
-        />
-        <PathLabel path={path} />
-        {file && <UpstreamMark upstream={file.upstream} />}
-        <span className="grow" />
-        <span className="viewer-actions">
-          {hasHistory(repo) && (
-            <>
-              <IconButton
-                icon={GitCommitVertical}
-                label="Blame (b)"
-                id="blame"
-                aria-pressed={isBlamed}
-                onClick={() => navigate({ blame: !isBlamed }, { replace: true })}
-              />
-              <IconButton icon={History} label="Log of this file" onClick={() => showLog()} />
-              {lines && (
-                <IconButton icon={ListRestart} label="Log of the chosen lines" onClick={() => showLog(lines)} />
-              )}
-            </>
-          )}
-          {file && !at && (
-            <ExcerptActions
-              repo={repo}
-              excerpt={{
-                ...file,
-                startLine,
-                endLine,
-                text: file.text
-                  .split('\n')
-                  .slice(startLine - 1, endLine)
-                  .join('\n'),
-              }}
-            />
-          )}
-          <IconButton
-            icon={Network}
-            label="What uses this file"
-            disabled={at !== undefined}
-            onClick={() => setTargets([{ name: fileName(path), kind: 'file', path, line: 1 }])}
-          />
-          <IconButton icon={TextSearch} label="Find in file" onClick={() => code.current?.find()} />
-        </span>
-        <IconButton icon={X} label="Close file" onClick={closeFile} />
-      </header>
+    <section className={view.full ? 'viewer full' : 'viewer'} aria-label="File">
+      <ViewerHeader
+        {...{ repo, path, file, view, side, symbols }}
+        onFind={() => code.current?.find()}
+        onUses={() => setRelations({ targets: [{ name: fileName(path), kind: 'file', path, line: 1 }] })}
+      />
       {at && (
         <div className="revision-bar">
           <span>
@@ -133,7 +93,7 @@ export default function Viewer({ repo, path, lines, at, isBlamed }: Props): Reac
           <ViewLink className="link" to={{ at: undefined, lines: undefined }}>
             The indexed file
           </ViewLink>
-          {!isBlamed && <HistoryDownload repoId={repo.id} />}
+          {!view.blame && <HistoryDownload repoId={repo.id} />}
         </div>
       )}
       {failure && !repo.index && !at ? (
@@ -147,32 +107,44 @@ export default function Viewer({ repo, path, lines, at, isBlamed }: Props): Reac
         onPointerLeave={blame.onLeave}
         onWheel={blame.onLeave}
       >
-        {side && (
-          <nav className="viewer-side" aria-label={side === 'tree' ? 'Files' : 'Outline'}>
+        {side !== 'none' && (
+          // biome-ignore lint/a11y/useKeyWithClickEvents: Enter on one of its links clicks it
+          <nav
+            className="viewer-side"
+            aria-label={side === 'tree' ? 'Files' : 'Outline'}
+            onClick={({ target }) => (target as Element).closest('a') && leaveSide()}
+          >
             {side === 'tree' && <FileTree repo={repo} current={path} />}
             {side === 'outline' && file && (
-              <Outline
-                definitions={file.definitions}
-                onChoose={(chosen) => chosen.kind !== 'section' && setTargets([{ ...chosen, path }])}
-              />
+              <Outline definitions={file.definitions} current={symbols.at(-1)} isRendered={rendered} />
             )}
           </nav>
         )}
         <div className="blame-anchor">{blame.card}</div>
-        {file && (
+        {file && rendered && (
+          <Suspense>
+            <RenderedView
+              key={`${file.path} ${file.at}`}
+              {...{ repo, file, subject, lines, marks }}
+              heading={view.heading}
+            />
+          </Suspense>
+        )}
+        {file && !rendered && (
           <CodeView
             ref={code}
             key={`${file.path} ${file.at}`}
-            file={file}
-            lines={file.path === path && file.at === at ? lines : undefined}
+            {...{ file, subject, lines, marks }}
             gutter={blame.gutter}
             onCaret={blame.onCaret}
+            onLineInView={(line) => setInnermost(around(line).at(-1))}
             onName={lookUp.run}
+            cardFor={(name) => hoverCard(repo, file, name)}
           />
         )}
       </div>
       {blame.bar}
-      <RelationsPanel repo={repo} targets={targets} onClose={() => setTargets(undefined)} />
+      {relations && <RelationsPanel repo={repo} relations={relations} onChange={changeRelations} />}
     </section>
   );
 }

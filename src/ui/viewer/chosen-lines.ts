@@ -13,6 +13,7 @@ const chosen = StateField.define<LineRange | undefined>({
 
 const marks = EditorView.decorations.compute([chosen], (state) => {
   const [first, last] = (state.field(chosen) ?? [1, 0]).map((line) => Math.min(line, state.doc.lines));
+  if (first < 1) return Decoration.none;
   return Decoration.set(
     Array.from({ length: Math.max(0, last - first + 1) }, (_, i) => CHOSEN.range(state.doc.line(first + i).from)),
   );
@@ -46,13 +47,6 @@ export function chosenLines(onChoose: (lines: LineRange) => void): Extension {
   ];
 }
 
-/** Scrolls only to lines that were chosen elsewhere. */
-export function showLines(editor: EditorView, range: LineRange | undefined): void {
-  const { doc } = editor.state;
-  if (String(range) === String(editor.state.field(chosen))) return;
-  const anchor = doc.line(Math.min(range?.[0] ?? 1, doc.lines)).from;
-  editor.dispatch({
-    selection: { anchor },
-    effects: [choose.of(range), EditorView.scrollIntoView(anchor, { y: 'start', yMargin: 96 })],
-  });
+export function markLines(editor: EditorView, range: LineRange | undefined): void {
+  editor.dispatch({ effects: choose.of(range) });
 }

@@ -1,6 +1,6 @@
-import { syntaxHighlighting } from '@codemirror/language';
+import { forceParsing, language, syntaxHighlighting, syntaxTreeAvailable } from '@codemirror/language';
 import { EditorState, type Extension, StateEffect } from '@codemirror/state';
-import { EditorView } from '@codemirror/view';
+import { EditorView, ViewPlugin } from '@codemirror/view';
 import { classHighlighter } from '@lezer/highlight';
 import { cellsIn } from '../../core/inclusion/notebook';
 import { type Language, languageOfPath } from '../../core/languages';
@@ -8,6 +8,19 @@ import { loadSyntax } from '../code/syntax';
 import { cellColours } from './notebook-cells';
 import '../code/code.css';
 import './viewer.css';
+
+const PARSE_TURN_MS = 20;
+
+/** CodeMirror parses when the browser is idle, which it is not during a build, and what is in view would stay grey. */
+const promptColours = ViewPlugin.define((editor) => {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const parseSoon = (): void => {
+    clearTimeout(timer);
+    if (editor.state.facet(language) && !syntaxTreeAvailable(editor.state, editor.viewport.to))
+      timer = setTimeout(() => forceParsing(editor, editor.viewport.to, PARSE_TURN_MS) || parseSoon());
+  };
+  return { update: parseSoon, destroy: () => clearTimeout(timer) };
+});
 
 export function readOnlyEditor(
   parent: HTMLElement,
@@ -24,6 +37,7 @@ export function readOnlyEditor(
       // It stays editable to the browser, which gives it a caret to move by keyboard, but asks for no on-screen one.
       EditorView.contentAttributes.of({ 'aria-label': `Text of ${file.path}`, inputmode: 'none', tabindex: '0' }),
       syntaxHighlighting(classHighlighter),
+      promptColours,
       extensions,
     ],
   });

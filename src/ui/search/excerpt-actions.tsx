@@ -8,7 +8,7 @@ import { showDialog } from '../app/dialogs';
 import { copyText } from '../app/toast';
 import { Dialog } from '../controls/Dialog';
 import { useAction } from '../controls/hooks';
-import { IconButton } from '../controls/IconButton';
+import type { MenuGroups } from '../controls/Menu';
 import { PathForm } from '../controls/PathForm';
 import { Problem } from '../controls/Problem';
 
@@ -17,7 +17,7 @@ interface Props {
   excerpt: Excerpt;
 }
 
-export function ExcerptActions({ repo, excerpt }: Props): ReactNode {
+export function excerptActions(repo: Repo, excerpt: Excerpt): MenuGroups {
   const { source, index, settings } = repo;
   const { path, startLine, endLine } = excerpt;
   const checkoutPath = settings.checkoutPath || repo.path;
@@ -25,34 +25,18 @@ export function ExcerptActions({ repo, excerpt }: Props): ReactNode {
     checkoutPath
       ? location.assign(vsCodeUrl(checkoutPath, excerpt))
       : showDialog((close) => <CheckoutDialog repo={repo} excerpt={excerpt} close={close} />);
-  return (
-    <>
-      <IconButton icon={Copy} label="Copy path" onClick={() => copyText('the path', path)} />
-      <IconButton
-        icon={ClipboardCopy}
-        label="Copy as Markdown"
-        onClick={() => copyText('as Markdown', asMarkdown(excerpt))}
-      />
-      {source.kind === 'remote' && index?.commit && (
-        <a
-          className="icon-link"
-          href={codeHostUrl(source.url, index.commit, excerpt)}
-          target="_blank"
-          rel="noreferrer"
-          title="Open on the code host"
-          aria-label="Open on the code host"
-        >
-          <ExternalLink size={15} />
-        </a>
-      )}
-      <IconButton icon={SquareCode} label="Open in VS Code" onClick={openInEditor} />
-      <IconButton
-        icon={ScanSearch}
-        label="Find similar code"
-        onClick={() => findSimilar(repo, path, [startLine, endLine])}
-      />
-    </>
-  );
+  const hostUrl = source.kind === 'remote' && index?.commit && codeHostUrl(source.url, index.commit, excerpt);
+  return [
+    [
+      { icon: Copy, label: 'Copy path', run: () => copyText('the path', path) },
+      { icon: ClipboardCopy, label: 'Copy as Markdown', run: () => copyText('as Markdown', asMarkdown(excerpt)) },
+    ],
+    [
+      hostUrl ? { icon: ExternalLink, label: 'Open on the code host', href: hostUrl } : undefined,
+      { icon: SquareCode, label: 'Open in VS Code', run: openInEditor },
+      { icon: ScanSearch, label: 'Find similar code', run: () => findSimilar(repo, path, [startLine, endLine]) },
+    ],
+  ];
 }
 
 function CheckoutDialog({ repo, excerpt, close }: Props & { close(): void }): ReactNode {

@@ -1,0 +1,74 @@
+/** The top-level symbols that most other files use. It goes by imports and words, so that no file is parsed. */
+import type { Definition } from '../chunking/outline';
+import { groupBy, remembered } from '../collections';
+import type { GraphFile, Import } from './links';
+import { isKin, semanticsOf } from './semantics';
+import { type GraphSource, whenRead } from './source';
+
+const KINDS: readonly Definition['kind'][] = ['function', 'class', 'type'];
+/** A shorter one is too often some local variable's name as well. */
+const SHORTEST_NAME = 3;
+/** Comments and strings, as far as one pattern can tell them in any language. */
+const PROSE = /"""[\s\S]*?"""|\/\*[\s\S]*?\*\/|(?:\/\/|#\s).*|"(?:\\.|[^"\\\n])*"/g;
+
+const WORD = /\.?[\p{L}_][\p{L}\p{N}_]*/gu;
+
+export interface UsedSymbol {
+  file: GraphFile;
+  definition: Definition;
+  /** How many of the other files use it. */
+  users: number;
+}
+
+export async function mostUsed(source: GraphSource, files: readonly GraphFile[]): Promise<UsedSymbol[]> {
+  const [outlines, links] = await Promise.all([whenRead(() => source.definitionsOf(files)), source.linksOf(files)]);
+  const symbols = files.flatMap((file, i) => {
+    const own = outlines[i].filter((one) => isCounted(one, outlines[i]));
+    // Overloads count as one.
+    return [...groupBy(own, ({ name }) => name).values()].map(([definition]) => ({ file, definition, users: 0 }));
+  });
+  const byName = groupBy(symbols, ({ definition }) => definition.name);
+  const mates = new Map<GraphFile[], Set<GraphFile>>();
+
+  for (const [i, file] of files.entries()) {
+    const used = new Set<UsedSymbol>();
+    const use = (name: string, isHome: (home: GraphFile) => boolean): boolean => {
+      const meant = byName.get(name)?.filter((one) => isKin(one.file, file) && isHome(one.file)) ?? [];
+      if (meant.length === 1) used.add(meant[0]);
+      return meant.length === 1;
+    };
+    const { sees } = semanticsOf(file);
+    const packages = sees === 'package' ? source.modules.packagesAround(file) : [];
+    const beside = packages.map((one) => remembered(mates, one, () => new Set(one)));
+    const imported: Set<GraphFile>[] = [];
+    for (const one of links[i]?.imports ?? []) {
+      const homes = new Set(source.modules.resolve(file, one.source));
+      if (homes.size === 0) continue;
+      // A name that the imported file only passes on is that of its one definition.
+      for (const [name] of one.names) if (!use(name, (home) => homes.has(home))) use(name, () => true);
+      if (isWhole(one)) imported.push(homes);
+    }
+    if (sees === 'everything' || beside.length + imported.length > 0) {
+      const code = (await source.textsOf([file]))[0].replace(PROSE, ' ');
+      const own = new Set(outlines[i].map(({ name }) => name));
+      // After a dot it is some value's member, unless it comes from a module that is imported as a whole.
+      for (const word of new Set(code.match(WORD))) {
+        const name = word.replace('.', '');
+        const inView = word === name ? [...beside, ...imported] : imported;
+        const seesAll = sees === 'everything' && word === name;
+        if (!own.has(name)) use(name, (home) => seesAll || inView.some((homes) => homes.has(home)));
+      }
+    }
+    for (const symbol of used) if (symbol.file !== file) symbol.users++;
+    await source.pace();
+  }
+  return symbols.filter(({ users }) => users > 0).sort((a, b) => b.users - a.users);
+}
+
+function isCounted({ kind, name, container }: Definition, outline: readonly Definition[]): boolean {
+  const isOuter = !container || outline.some((one) => one.name === container && one.kind === 'module');
+  return KINDS.includes(kind) && name.length >= SHORTEST_NAME && isOuter;
+}
+
+const isWhole = ({ names }: Import): boolean =>
+  names.length === 0 || names.some(([name]) => name === '*' || name === 'default');

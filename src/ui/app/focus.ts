@@ -1,0 +1,31 @@
+/** Where the keyboard is, as files open and close. */
+import { flushSync } from 'react-dom';
+import { Observable } from '../../client/observable';
+import { NO_FILE, navigate, view } from '../../client/view';
+import { forget } from '../../client/visits';
+import { hitToResumeFrom } from '../search/hit-keys';
+
+/** The file is to take the focus, once it has loaded. */
+export const fileWantsFocus = new Observable(false);
+// Whoever has moved on meanwhile keeps the focus.
+addEventListener('focusin', ({ target }) => (target as Element).closest('.viewer') || fileWantsFocus.set(false));
+
+export function focusFile(): void {
+  fileWantsFocus.set(view.get().file !== undefined);
+}
+
+export function focusSearch(): void {
+  if (view.get().full) flushSync(() => navigate({ full: undefined }, { replace: true }));
+  const box = document.querySelector<HTMLInputElement>('#query, [name=url]');
+  box?.focus();
+  box?.select();
+}
+
+export function closeFile(): void {
+  const hit = hitToResumeFrom();
+  flushSync(() => {
+    navigate(NO_FILE);
+    forget('relations');
+  });
+  if (document.activeElement === document.body) hit?.focus({ preventScroll: true });
+}

@@ -1,2 +1,0 @@
-/** Where one pane fills the screen. */
-export const narrow: MediaQueryList = matchMedia('(width < 860px)');

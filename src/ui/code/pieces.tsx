@@ -1,0 +1,47 @@
+import type { ReactNode } from 'react';
+import type { Span } from '../../core/keyword/highlight';
+import type { Token } from './syntax';
+import './code.css';
+
+/** Cuts a line wherever a colour or a mark starts or ends. */
+export function pieces(
+  text: string,
+  from: number,
+  to: number,
+  allTokens: readonly Token[],
+  allMarks: readonly Span[],
+): ReactNode[] {
+  const tokens = tokensBetween(allTokens, from, to);
+  const marks = allMarks.filter(([start, end]) => start < to && end > from);
+  const edges = [...tokens.flatMap((token) => [token.from, token.to]), ...marks.flat()].filter(
+    (at) => from < at && at < to,
+  );
+  const cuts = [...new Set([from, ...edges, to])].sort((a, b) => a - b);
+  return cuts.slice(0, -1).map((start, i) => {
+    const Tag = marks.some((mark) => mark[0] <= start && start < mark[1]) ? 'mark' : 'span';
+    const token = tokens[firstWhere(tokens, ({ to }) => to > start)];
+    return (
+      <Tag key={start} className={token && token.from <= start ? token.className : undefined}>
+        {text.slice(start, cuts[i + 1])}
+      </Tag>
+    );
+  });
+}
+
+export function tokensBetween(tokens: readonly Token[], from: number, to: number): Token[] {
+  return tokens.slice(
+    firstWhere(tokens, (token) => token.to > from),
+    firstWhere(tokens, (token) => token.from >= to),
+  );
+}
+
+/** By halving, for a test that holds from some token on. */
+function firstWhere(tokens: readonly Token[], holds: (token: Token) => boolean): number {
+  let [low, high] = [0, tokens.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (holds(tokens[middle])) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}

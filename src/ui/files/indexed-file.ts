@@ -1,0 +1,14 @@
+import { LRUCache } from 'lru-cache';
+import { tidemark } from '../../client/page-api';
+import { shared } from '../../core/async';
+import type { IndexedFile, Repo } from '../../engine/api';
+
+const recent = new LRUCache<string, Promise<IndexedFile>>({ max: 16 });
+
+/** It changes whenever the repo's indexed files do. */
+export const versionOf = ({ id, index }: Repo): string => `${id} ${index?.merkleRoot}`;
+
+/** For colours and hover cards, which ask for one file again and again. Its `upstream` can be out of date. */
+export function indexedFile(repo: Repo, path: string): Promise<IndexedFile> {
+  return shared(recent, `${versionOf(repo)} ${path}`, () => tidemark.readFile(repo.id, path));
+}

@@ -1,0 +1,13 @@
+import { NO_PAGE, type View } from '../../client/view';
+import type { Place } from '../../engine/api';
+
+export function viewOf(repoId: string, { path, line, kind }: Pick<Place, 'path' | 'line' | 'kind'>): Partial<View> {
+  return { in: repoId, file: path, lines: kind === 'file' ? undefined : [line, line] };
+}
+
+/** Of a folder's children, or of what is around a symbol or a file. */
+export function mapView(repoId: string, of: string | Place = ''): Partial<View> {
+  if (typeof of === 'string') return { ...NO_PAGE, map: repoId, of };
+  const symbol: Partial<View> = of.kind === 'file' ? {} : { range: [of.line, of.line], name: of.name };
+  return { ...NO_PAGE, map: repoId, around: of.path, ...symbol };
+}

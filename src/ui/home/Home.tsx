@@ -1,0 +1,170 @@
+/** A repo's home page: what it is, how it is laid out, and where to start reading. */
+import { lazy, type ReactNode, useMemo, useState } from 'react';
+import { fileName } from '../../core/paths';
+import { counted, shortCommit } from '../../core/wording';
+import type { Overview, Repo } from '../../engine/api';
+import { Ago } from '../controls/Ago';
+import { Guarded } from '../controls/Guarded';
+import { useAction } from '../controls/hooks';
+import { PathLabel } from '../controls/PathLabel';
+import { Problem } from '../controls/Problem';
+import { ViewLink } from '../controls/ViewLink';
+import { useKeptScroll } from '../controls/visit-hooks';
+import { mapView, viewOf } from '../graph/links';
+import { folderPicture } from '../graph/pictures';
+import { hasHistory } from '../history/links';
+import { showRepo } from '../repos/RepoDialog';
+import { waysInto } from '../repos/repo-actions';
+import { SearchTips } from '../search/SearchTips';
+import { Languages } from './Languages';
+import { RecentCommits } from './RecentCommits';
+import { useOverview } from './use-overview';
+import './home.css';
+
+const Diagram = lazy(() => import('../graph/Diagram'));
+const Readme = lazy(() => import('./Readme'));
+
+interface Props {
+  repo: Repo;
+  /** The view names this repo. Otherwise it is only the first. */
+  isAskedFor: boolean;
+  /** It scrolls with the page. */
+  above: ReactNode;
+}
+
+export function Home({ repo, isAskedFor, above }: Props): ReactNode {
+  const { value: overview, failure } = useOverview(repo);
+  const [hasReadme, setHasReadme] = useState(false);
+  const isWhole = overview !== undefined && (hasReadme || !overview.readme);
+  const page = useKeptScroll<HTMLDivElement>('home', { subject: repo.id, isWhole });
+  return (
+    <div ref={page} className="home">
+      {above}
+      <section className="home-page" aria-label="Repo’s home" aria-busy={!isWhole && !failure}>
+        <Heading repo={repo} />
+        <div className="home-side">
+          <SearchTips hasSample={repo.source.kind === 'sample'} />
+          {overview && <Languages languages={overview.languages} />}
+          {overview && <StartingPoints repoId={repo.id} overview={overview} />}
+          {overview && hasHistory(repo) && <RecentCommits repo={repo} isAskedFor={isAskedFor} />}
+        </div>
+        <div className="home-main">
+          {failure && <p className="dim">There is no overview. {failure.message}</p>}
+          {!repo.index && <p className="dim">Its README and map appear once it is indexed. Search works meanwhile.</p>}
+          {overview && (
+            <Guarded name="The map and the README">
+              <MapCard repoId={repo.id} map={overview.map} />
+              {overview.readme && <Readme repo={repo} path={overview.readme} onShown={setHasReadme} />}
+            </Guarded>
+          )}
+          {overview && !overview.readme && <p className="dim">No README is in the index.</p>}
+        </div>
+      </section>
+    </div>
+  );
+}
+
+function Heading({ repo }: { repo: Repo }): ReactNode {
+  const { id, name, ref, root, index, lastBuild, freshness } = repo;
+  const act = useAction((step: () => Promise<unknown>) => step());
+  return (
+    <header>
+      <div className="grow">
+        <h2>{name}</h2>
+        {index && (
+          <p className="dim">
+            {ref !== index.commit && ref}{' '}
+            {index.commit && <code title={index.commit}>{shortCommit(index.commit)}</code>}
+            {(ref || index.commit) && ' · '}
+            {counted(index.files, 'file')}
+            {root && ` in ${root}/`}
+            {Boolean(freshness.uncommittedFiles) && ` · ${freshness.uncommittedFiles} uncommitted`} ·{' '}
+            <button type="button" className="link" title="Show its builds" onClick={() => showRepo(id, 'Builds')}>
+              <span>
+                built <Ago time={index.builtAt} />
+                {lastBuild?.status === 'ok' && ` in ${((lastBuild.durationMs ?? 0) / 1000).toFixed(1)} s`}
+              </span>
+            </button>
+          </p>
+        )}
+      </div>
+      <div className="row">
+        {waysInto(repo, act.run).map(({ icon: Icon, label, run }, i) => (
+          <button key={label} type="button" className={i === 0 ? 'primary' : undefined} onClick={run}>
+            <Icon size={14} /> {label}
+          </button>
+        ))}
+      </div>
+      <Problem message={act.failure?.message} />
+    </header>
+  );
+}
+
+function StartingPoints({ repoId, overview }: { repoId: string; overview: Overview }): ReactNode {
+  const { entryPoints, entryPointCount, mostUsed, notices } = overview;
+  return (
+    <>
+      <section aria-label="Entry points">
+        <h3>Entry points</h3>
+        {entryPoints.map(({ path, line, role }) => (
+          <ViewLink
+            key={path}
+            className="home-row"
+            to={viewOf(repoId, { path, line: line ?? 1, kind: line ? 'function' : 'file' })}
+          >
+            <PathLabel path={path} />
+            <span className="dim figures">{role}</span>
+          </ViewLink>
+        ))}
+        {entryPointCount === 0 && <p className="dim">No manifest or main function names one.</p>}
+        {entryPointCount > entryPoints.length && (
+          <p className="dim">and {entryPointCount - entryPoints.length} deeper down</p>
+        )}
+      </section>
+      <section aria-label="Most used">
+        <h3>
+          Most used <span className="dim">estimated from imports and names</span>
+        </h3>
+        {mostUsed.map((symbol) => (
+          <ViewLink
+            key={symbol.path + symbol.name}
+            className="home-row"
+            to={viewOf(repoId, symbol)}
+            title={`${symbol.kind} in ${symbol.path}`}
+          >
+            <code className="clipped">{symbol.name}</code>
+            <span className="dim clipped grow">{fileName(symbol.path)}</span>
+            <span className="dim figures">{counted(symbol.users, 'file')}</span>
+          </ViewLink>
+        ))}
+        {mostUsed.length === 0 && <p className="dim">No source file was found to use another’s symbols.</p>}
+        {notices.map((notice) => (
+          <p key={notice} className="dim">
+            {notice}
+          </p>
+        ))}
+      </section>
+    </>
+  );
+}
+
+function MapCard({ repoId, map }: { repoId: string; map: Overview['map'] }): ReactNode {
+  const picture = useMemo(() => map && folderPicture(repoId, map), [repoId, map]);
+  if (picture?.nodes.length === 0) return null;
+  return (
+    <section className="card" aria-label="Map of the imports">
+      <header className="pane-header">
+        <h3>Map{map?.folder && ` of ${map.folder}/`}</h3>
+        <span className="dim clipped grow">
+          {map
+            ? `${map.omitted.nodes.length > 0 ? `${map.nodes.length} of ${map.nodes.length + map.omitted.nodes.length} parts, ` : ''}by imports alone`
+            : 'too large to draw unasked'}
+        </span>
+        <ViewLink className="link" to={mapView(repoId, map?.folder)}>
+          Open it
+        </ViewLink>
+      </header>
+      {picture && <Diagram picture={picture} isStill />}
+    </section>
+  );
+}

@@ -1,0 +1,45 @@
+import { type ReactNode, useState } from 'react';
+import { tidemark } from '../../client/page-api';
+import type { Repo } from '../../engine/api';
+import { ViewLink } from '../controls/ViewLink';
+import { Byline } from '../history/CommitRow';
+import { HistoryDownload, useHistory } from '../history/HistoryStatus';
+import { commitView } from '../history/links';
+
+const SHOWN = 5;
+
+/** A remote's history is a download, so a page that nobody has asked for only offers it. */
+export function RecentCommits({ repo, isAskedFor }: { repo: Repo; isAskedFor: boolean }): ReactNode {
+  const [isPressed, setPressed] = useState(false);
+  const mayDownload = isPressed || (isAskedFor && !repo.awaitsConsent);
+  const { value, failure, retry } = useHistory(
+    async (signal) =>
+      mayDownload || (await tidemark.holdsHistory(repo.id))
+        ? tidemark.log(repo.id, { path: repo.root, limit: SHOWN, signal })
+        : null,
+    [repo.index?.commit, mayDownload],
+  );
+  return (
+    <section aria-label="Recent commits">
+      <h3>Recent commits</h3>
+      <HistoryDownload repoId={repo.id} />
+      {value?.map((commit) => (
+        <ViewLink
+          key={commit.id}
+          className="home-row two-lines"
+          to={commitView(repo.id, commit.id)}
+          title={commit.subject}
+        >
+          <span className="clipped">{commit.subject || '(no message)'}</span>
+          <Byline commit={commit} />
+        </ViewLink>
+      ))}
+      {failure && <p className="dim">{failure.message}</p>}
+      {(failure || (value === null && !mayDownload)) && (
+        <button type="button" onClick={failure ? retry : () => setPressed(true)}>
+          Download the commits
+        </button>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,27 @@
+import { LRUCache } from 'lru-cache';
+import { tidemark } from '../../client/page-api';
+import { sleep } from '../../core/async';
+import type { Failure } from '../../core/errors';
+import type { Overview, Repo } from '../../engine/api';
+import { useLoaded } from '../controls/hooks';
+import { versionOf } from '../files/indexed-file';
+
+/** Whoever types at once has come to search, and needs the worker more. */
+const HEAD_START_MS = 150;
+
+const known = new LRUCache<string, Overview>({ max: 20 });
+
+export function useOverview(repo: Repo): { value?: Overview; failure?: Failure } {
+  const key = versionOf(repo);
+  const { value, failure } = useLoaded(
+    async (signal) => {
+      if (!repo.index || known.has(key)) return known.get(key);
+      await sleep(HEAD_START_MS);
+      const overview = await tidemark.overview(repo.id, { signal });
+      known.set(key, overview);
+      return overview;
+    },
+    [key, repo.index?.builtAt],
+  );
+  return { value: known.get(key) ?? value, failure };
+}

@@ -1,0 +1,47 @@
+/** Arrows move the focus itself along the hits, so Enter, Tab and screen readers need nothing more. */
+import { Observable } from '../../client/observable';
+import { rememberSearch } from '../../client/recent';
+import { view } from '../../client/view';
+
+/** What a key in the search box has asked of a query's first hit. That waits for the query's own answer. */
+export const firstHitWish = new Observable<{ q: string; opens: boolean } | undefined>(undefined);
+view.subscribe(() => firstHitWish.set(undefined));
+
+const HITS = '.hit-code, .commits .commit-subject';
+const hits = (): HTMLElement[] => [...document.querySelectorAll<HTMLElement>(HITS)];
+
+let lastFocused: HTMLElement | undefined;
+addEventListener('focusin', ({ target }) => {
+  if ((target as Element).matches(HITS)) lastFocused = target as HTMLElement;
+});
+
+/** The open one, or else the one that the reader has gone on from. */
+export function hitToResumeFrom(): HTMLElement | undefined {
+  const all = hits();
+  return all.find((hit) => hit.hasAttribute('aria-current')) ?? all.find((hit) => hit === lastFocused);
+}
+
+export function takeFirstHit({ opens }: { opens: boolean }): void {
+  const [first] = hits();
+  first?.focus();
+  if (opens) first?.click();
+}
+
+/** Returns whether the key was one of its own. */
+export function moveAlongHits({ key, target }: KeyboardEvent, toSearchBox: () => void): boolean {
+  if ((target as HTMLElement).id === 'query' && (key === 'Enter' || key === 'ArrowDown')) {
+    const { q } = view.get();
+    if (key === 'Enter') rememberSearch(q);
+    firstHitWish.set(q.trim() ? { q, opens: key === 'Enter' } : undefined);
+    return true;
+  }
+  const all = hits();
+  const from = target === document.body ? hitToResumeFrom() : target;
+  const at = all.indexOf(from as HTMLElement);
+  if (all.length === 0 || (from && at < 0)) return false;
+  if (key === 'ArrowDown') all[at + 1]?.focus();
+  else if (key === 'ArrowUp' && at > 0) all[at - 1].focus();
+  else if (key === 'ArrowUp' && at === 0) toSearchBox();
+  else return false;
+  return true;
+}

@@ -1,0 +1,62 @@
+import { type ReactNode, useEffect, useMemo } from 'react';
+import type { View } from '../../client/view';
+import type { Highlighter, Span } from '../../core/keyword/highlight';
+import { escapeRegex } from '../../core/query/pattern';
+import type { Repo } from '../../engine/api';
+import { useKeptScroll } from '../controls/visit-hooks';
+import { useIndexedPaths } from '../files/use-paths';
+import Document from '../rendered/Document';
+import { slugOf } from '../rendered/markdown-tree';
+import type { OpenFile } from './open-file';
+import { useFileFocus } from './use-file-focus';
+import type { QueryMarks } from './use-query-marks';
+
+const MOST_SPELLINGS = 200;
+
+interface Props extends Pick<View, 'lines' | 'heading'> {
+  repo: Repo;
+  file: OpenFile;
+  /** Undefined while another file is on its way. */
+  subject: string | undefined;
+  marks: QueryMarks | undefined;
+}
+
+/** A match is known by its place in the source, so here the same text is marked. */
+function renderedHighlighter({ highlight, spans }: QueryMarks, source: string): Highlighter {
+  const matched = [...new Set(spans.map((span) => source.slice(...span)))].slice(0, MOST_SPELLINGS);
+  if (matched.length === 0) return highlight;
+  const pattern = new RegExp(matched.map(escapeRegex).join('|'), 'g');
+  return (text) =>
+    highlight(
+      text,
+      [...text.matchAll(pattern)].map(({ 0: match, index }): Span => [index, index + match.length]),
+    );
+}
+
+const blockAt = (pane: HTMLElement, line: number): HTMLElement | undefined =>
+  [...pane.querySelectorAll<HTMLElement>('[data-line]')].findLast(({ dataset }) => Number(dataset.line) <= line);
+
+export default function RenderedView({ repo, file, subject, lines, heading, marks }: Props): ReactNode {
+  const paths = useIndexedPaths([repo]);
+  const highlight = useMemo(() => marks && renderedHighlighter(marks, file.text), [marks, file.text]);
+  const first = lines?.[0];
+  const pane = useKeptScroll<HTMLDivElement>('file', {
+    subject,
+    start(own) {
+      const named = heading && own.querySelector(`[data-heading="${CSS.escape(slugOf(heading))}"]`);
+      (named || (first ? blockAt(own, first) : undefined))?.scrollIntoView({ block: 'start' });
+    },
+  });
+  useFileFocus(subject, () => pane.current?.focus());
+  useEffect(() => {
+    const block = first && pane.current ? blockAt(pane.current, first) : undefined;
+    block?.setAttribute('data-chosen', '');
+    return () => block?.removeAttribute('data-chosen');
+  }, [pane, first]);
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
+    <div ref={pane} className="rendered-view" tabIndex={0}>
+      <Document text={file.text} repo={repo} path={file.path} at={file.at} paths={paths} highlight={highlight} />
+    </div>
+  );
+}

@@ -1,0 +1,55 @@
+/** Where the reader is in a file, and how to get there. */
+import { EditorView } from '@codemirror/view';
+import type { LineRange } from '../../client/view';
+import { marksBetween } from './query-marks';
+import type { QueryMarks } from './use-query-marks';
+
+const ABOVE_CHOSEN_PX = 40;
+const BESIDE_MATCH_PX = 120;
+
+export interface Position {
+  /** How many lines are scrolled out of view. */
+  rows: number;
+  left: number;
+  caret: number;
+}
+
+export function positionIn({ scrollDOM, defaultLineHeight, state }: EditorView): Position {
+  return {
+    rows: scrollDOM.scrollTop / defaultLineHeight,
+    left: scrollDOM.scrollLeft,
+    caret: state.selection.main.head,
+  };
+}
+
+export function returnTo(editor: EditorView, { rows, left, caret }: Position): void {
+  editor.dispatch({ selection: { anchor: Math.min(caret, editor.state.doc.length) } });
+  // A new editor knows the height of its lines only once it has measured, and their width once it has drawn them.
+  editor.requestMeasure({
+    read: ({ defaultLineHeight }) => rows * defaultLineHeight,
+    write(top, { scrollDOM }) {
+      scrollDOM.scrollTo(left, top);
+      if (left > 0) requestAnimationFrame(() => requestAnimationFrame(() => scrollDOM.scrollTo({ left })));
+    },
+  });
+}
+
+/** Sideways too, if none of their matches would be in view otherwise. */
+export function goToLines(editor: EditorView, lines: LineRange | undefined, marks: QueryMarks | undefined): void {
+  const { doc } = editor.state;
+  const [first, last] = (lines ?? [1, 1]).map((line) => doc.line(Math.max(1, Math.min(line, doc.lines))));
+  const columnOf = (at: number): number => at - doc.lineAt(at).from;
+  const ends = lines && marks ? marksBetween(doc, marks, first.from, last.to).map(([, end]) => end) : [];
+  const [target = first.from] = ends.sort((a, b) => columnOf(a) - columnOf(b));
+  const isFarRight = (columnOf(target) + 12) * editor.defaultCharacterWidth > editor.scrollDOM.clientWidth;
+  const shown = isFarRight ? target : first.from;
+  editor.scrollDOM.scrollLeft = 0;
+  editor.dispatch({
+    selection: { anchor: shown },
+    effects: EditorView.scrollIntoView(shown, {
+      y: 'start',
+      yMargin: ABOVE_CHOSEN_PX,
+      xMargin: isFarRight ? BESIDE_MATCH_PX : 0,
+    }),
+  });
+}

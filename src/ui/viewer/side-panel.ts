@@ -1,4 +1,0 @@
-import { Observable } from '../../client/observable';
-
-/** What is shown beside the file. It outlasts the file, as in an editor. */
-export const sidePanel = new Observable<'tree' | 'outline' | undefined>(undefined);

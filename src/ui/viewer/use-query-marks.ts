@@ -1,0 +1,29 @@
+import { useMemo } from 'react';
+import { tidemark } from '../../client/page-api';
+import { type Highlighter, highlighter, type Span } from '../../core/keyword/highlight';
+import { parseQuery, soughtPatterns } from '../../core/query/query';
+import { useLoaded, useObserved } from '../controls/hooks';
+import { soughtTerms } from '../search/sought-terms';
+
+export interface QueryMarks {
+  /** For the query's words. */
+  highlight: Highlighter;
+  /** Where its phrases and regexes match the file. */
+  spans: readonly Span[];
+}
+
+/** Undefined without a query, and until its first answer. They follow the results, and not each keystroke. */
+export function useQueryMarks(query: string, text: string | undefined): QueryMarks | undefined {
+  const { q, terms } = useObserved(soughtTerms);
+  const isWanted = query.trim() !== '' && q !== '' && text !== undefined;
+  const { value } = useLoaded(async () => {
+    const hasPatterns = isWanted && soughtPatterns(parseQuery(q)).length > 0;
+    return isWanted ? { text, spans: hasPatterns ? await tidemark.findInText(q, text) : [] } : undefined;
+  }, [q, text, isWanted]);
+  const words = terms.join('\n');
+  return useMemo(
+    () =>
+      isWanted && value?.text === text ? { highlight: highlighter(words.split('\n')), spans: value.spans } : undefined,
+    [isWanted, value, text, words],
+  );
+}
