@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { serveApp } from '../src/cli/serve';
 import { startEngine } from './support/engine';
-import { drive, drop, expect, test } from './support/fixtures';
+import { choose, drive, drop, expect, test } from './support/fixtures';
 import { TestRepo, tempFolder } from './support/git';
 import { providerServer } from './support/provider';
 import { NOTEBOOK, WEB_APP } from './support/samples';
@@ -57,7 +57,7 @@ test('Settings follow another tab, list what is kept, and survive a double click
 }) => {
   const url = host.serve(new TestRepo(WEB_APP));
   await app.index(url, { token: 'secret', rememberToken: true });
-  await page.getByRole('button', { name: 'Remove' }).click();
+  await choose(page, 'Repo actions', 'Remove');
   await expect(topDialog(page)).toContainText('Remove team/app at main?');
   await page.keyboard.press('Enter');
   await page.getByRole('button', { name: 'Settings', exact: true }).click();
@@ -84,7 +84,7 @@ test('during a first build a provider is still named, and under npm start a CORS
   await page.goto(`http://localhost:${server.address().port}/`);
   host.intercept = (_request, _response, body) => isFetch(body);
   await drive(page).addRemote({ url: host.serve(new TestRepo(WEB_APP)) });
-  await page.getByRole('button', { name: 'Files and settings' }).click();
+  await choose(page, 'Repo actions', 'Files and settings');
   await page.getByRole('button', { name: 'Model', exact: true }).click();
   await topDialog(page).getByRole('combobox').selectOption('ollama');
   await page.getByLabel('Base URL').fill(provider.origin);

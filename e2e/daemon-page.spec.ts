@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { WebSocket } from 'ws';
 import { commandLine } from './support/command';
-import { drive, expect, test } from './support/fixtures';
+import { choose, drive, expect, test } from './support/fixtures';
 import { TestRepo } from './support/git';
 import { WEB_APP } from './support/samples';
 
@@ -47,8 +47,7 @@ test('a person and their agent see one index, which follows the folder', async (
   await cli.run('remove', other.dir);
   await expect(page.getByText('woods', { exact: true })).toBeHidden();
 
-  await page.getByRole('article').hover();
-  await page.getByRole('button', { name: 'Open in VS Code' }).click();
+  await choose(page, 'Hit actions', 'Open in VS Code');
   expect(await leaving).toContain(`${source.dir}/src/trees/alder.txt:1`);
   await cli.run('stop');
   await expect(second.getByRole('alert').first()).toContainText(/daemon has stopped.*tidemark open/);

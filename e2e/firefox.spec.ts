@@ -33,7 +33,9 @@ async function journey(page, site, host) {
   await find('.chosen-line').wait();
 
   source.commit({ 'src/refund.js': 'export function refundOrder() {}\n' });
-  await find('[aria-label="Check now"]').click();
+  await find('[aria-label="Close file"]').click();
+  await find('[aria-label="Repo actions"]').click();
+  await find('[role=menu] ', 'Check now').click();
   await find('.repo ', '1 commit behind').wait();
   await find('.repo ', 'Update').click();
   await find('.repo ', 'Up to date').wait();

@@ -2,7 +2,7 @@ import { mkdirSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { startEngine } from './support/engine';
-import { drop, dropAndIndex, expect, test } from './support/fixtures';
+import { choose, drop, dropAndIndex, expect, test } from './support/fixtures';
 import { TestRepo, tempFolder, writeFiles } from './support/git';
 import { functionsFile, WEB_APP } from './support/samples';
 
@@ -22,7 +22,7 @@ test('a dropped folder follows saves and commits, and outlives a reload', async 
     .poll(async () => (await app.repos())[0])
     .toMatchObject({ ref: 'refunds', index: { commit: source.head } });
 
-  await page.getByRole('button', { name: 'Files and settings' }).click();
+  await choose(page, 'Repo actions', 'Files and settings');
   const dialog = page.getByRole('dialog');
   await expect(dialog.getByRole('listitem').filter({ hasText: 'aux.js' })).toContainText('the browser hides');
   await expect(dialog.getByRole('listitem').filter({ hasText: 'Symlink' })).toContainText('link');

@@ -1,4 +1,4 @@
-import { drive, expect, pasteUrl, test } from './support/fixtures';
+import { choose, drive, expect, pasteUrl, test } from './support/fixtures';
 import { TestRepo } from './support/git';
 import { WEB_APP } from './support/samples';
 import { gitHost, isFetch } from './support/servers';
@@ -46,7 +46,7 @@ test('every state shows in the badge, the panel and the hits', async ({ page, ap
 
   await app.setPreferences({ urgentAfterCommits: 1 });
   await expect(badge(page).getByLabel('Far behind')).toBeVisible();
-  await page.getByRole('button', { name: 'Builds' }).click();
+  await choose(page, 'Repo actions', 'Builds');
   await page.getByRole('dialog').getByRole('button', { name: 'Freshness' }).click();
   await expect(page.getByRole('dialog')).toContainText(/Move <b>things<\/b>Test, just now.*modifiedsrc\/session.js/);
   await page.getByRole('dialog').getByRole('button', { name: 'Update' }).click();
@@ -103,7 +103,7 @@ test('offline, the gap stays on show with its age; a branch that is gone is neve
   await expect(badge(page)).toHaveText('Freshness unknown');
   await expect(card.getByRole('alert')).toContainText('main no longer exists');
   source.git('branch', '-m', 'main');
-  await page.getByRole('button', { name: 'Check now' }).click();
+  await choose(page, 'Repo actions', 'Check now');
   await expect(badge(page)).toHaveText('Up to date');
   await expect(card.getByRole('alert')).toHaveCount(0);
 });
@@ -118,7 +118,7 @@ test('a submodule is offered, and a host that denies knowing it gets a token', a
   await app.index(host.serve(source));
   host.intercept = ({ url, headers }, response) =>
     url.includes('/lib') && !headers.authorization && response.writeHead(404).end();
-  await page.getByRole('button', { name: '1 submodule' }).click();
+  await choose(page, 'Repo actions', '1 submodule');
   await page.getByRole('button', { name: 'Add lib' }).click();
   await page.getByLabel('Access token').fill('secret');
   await page.keyboard.press('Enter');
@@ -131,7 +131,7 @@ test('a second ref parses only what differs, and no hit leaks between refs', asy
   source.git('tag', 'v1');
   source.commit({ 'src/retry.go': null, 'new.txt': 'novelty' });
   const main = await app.index(host.serve(source));
-  await page.getByRole('button', { name: 'Add a branch or tag' }).click();
+  await choose(page, 'Repo actions', 'Add a branch or tag');
   await page.getByRole('option', { name: 'v1 tag' }).click();
   await expect(badge(page)).toHaveCount(2);
   const tag = await app.settled((await app.repos())[1].id);

@@ -24,18 +24,19 @@ test('from a name to its definition, its impact, the map and what changed', asyn
   await relations.getByRole('button', { name: 'Impact' }).click();
   await expect(relations).toContainText(/Affected files 1.*signCookie.*Tests to run 1.*session.test.js/);
   await relations.getByRole('button', { name: 'Show as a map' }).click();
-  await page.getByRole('dialog').getByRole('button', { name: /^hmac/ }).click();
+  const map = page.getByRole('region', { name: 'Map', exact: true });
+  await map.getByRole('link', { name: /^hmac/ }).click();
   await expect(viewer.locator('.chosen-line')).toContainText('export const hmac');
 
-  await page.getByRole('button', { name: 'Map', exact: true }).click();
-  await expect(page.getByRole('dialog').getByRole('button', { name: /^session.js/ })).toBeVisible();
+  await map.getByRole('link', { name: 'team/app' }).click();
+  await expect(map.getByRole('link', { name: 'session.js', exact: true })).toBeVisible();
   const download = page.waitForEvent('download');
   await page.getByRole('button', { name: 'Export graph as JSON' }).click();
   expect(JSON.parse(readFileSync(await (await download).path(), 'utf8')).dependencies).toContainEqual({
     from: 'src/session.js',
     to: 'src/crypto.js',
   });
-  await page.keyboard.press('Escape');
+  await page.getByRole('link', { name: 'Tidemark' }).click();
 
   source.commit({ 'src/crypto.js': WEB_APP['src/crypto.js'].replace('sha256', 'sha512') });
   await app.update(id);

@@ -1,6 +1,6 @@
-import AxeBuilder from '@axe-core/playwright';
+import { expectAccessible } from './support/accessible';
 import { commandLine } from './support/command';
-import { dropAndIndex, expect, pasteUrl, test } from './support/fixtures';
+import { choose, dropAndIndex, expect, pasteUrl, test } from './support/fixtures';
 import { byLine, gitBlame, gitLog, idsOf } from './support/git-oracle';
 import { isFetch } from './support/servers';
 import { cart, story } from './support/story';
@@ -8,15 +8,6 @@ import { cart, story } from './support/story';
 test.use({ serviceWorkers: 'allow' });
 
 const PATH = 'src/cart.js';
-
-async function expectAccessible(page) {
-  const { violations } = await new AxeBuilder({ page }).analyze();
-  expect(
-    violations
-      .filter(({ impact }) => ['serious', 'critical'].includes(impact))
-      .map(({ id, nodes }) => [id, nodes[0].html]),
-  ).toEqual([]);
-}
 
 test('from a line to its commit and to the line before it, after a cancelled download and then offline', async ({
   page,
@@ -29,7 +20,7 @@ test('from a line to its commit and to the line before it, after a cancelled dow
   const { id } = await app.index(host.serve(source));
   await page.goto(`${site.url}#in=${id}&file=${PATH}&lines=3`);
   host.intercept = (_request, _response, body) => isFetch(body);
-  await page.getByLabel('Blame (b)').click();
+  await page.getByRole('button', { name: 'Blame' }).click();
   const bar = page.locator('.blame-bar');
   await bar.getByRole('button', { name: 'Cancel' }).click();
   host.intercept = undefined;
@@ -43,7 +34,7 @@ test('from a line to its commit and to the line before it, after a cancelled dow
   await expect(page.locator('.chosen-line')).toHaveText('  return sum * 1.2;');
   await expect(bar).toContainText('Start the shop');
   await page.goBack();
-  await page.getByLabel('Log of the chosen lines').click();
+  await choose(page, 'File actions', 'Log of the chosen lines');
   await expect(page.locator('.log .commit-subject')).toHaveText(['Raise the tax rate', 'Start the shop']);
   await page.locator('.log .commit-subject').first().click();
   await expect(page.locator('.diff code.added')).toHaveText(['  return sum * 1.25;']);

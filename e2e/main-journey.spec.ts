@@ -1,5 +1,5 @@
 import { serveApp } from '../src/cli/serve';
-import { drive, expect, pasteUrl, test } from './support/fixtures';
+import { choose, drive, expect, pasteUrl, test } from './support/fixtures';
 import { TestRepo } from './support/git';
 import { manyFiles, WEB_APP } from './support/samples';
 import { gitHost } from './support/servers';
@@ -24,7 +24,7 @@ test('paste a URL, search, fall behind, update, remove', async ({ page, app, hos
   source.git('checkout', '-q', 'main');
   source.commit({ 'src/retry.go': null });
   source.git('merge', '-q', '--no-edit', 'side');
-  await page.getByRole('button', { name: 'Check now' }).click();
+  await choose(page, 'Repo actions', 'Check now');
   await expect(page.getByRole('region', { name: 'Repos' }).getByText('3 commits behind')).toBeVisible();
   expect((await app.repos())[0].freshness).toMatchObject({ ...source.distance(index.commit), changedFiles: 2 });
 
@@ -35,7 +35,7 @@ test('paste a URL, search, fall behind, update, remove', async ({ page, app, hos
   expect(await app.paths('Retry')).not.toContain('src/retry.go');
   expect([...origins].sort()).toEqual([site.origin, host.origin].sort());
 
-  await page.getByRole('button', { name: 'Remove' }).click();
+  await choose(page, 'Repo actions', 'Remove');
   await page.getByRole('dialog').getByRole('button', { name: 'Remove' }).click();
   await expect(page.getByLabel('Git repository URL')).toBeVisible();
   await expect

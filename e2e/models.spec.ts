@@ -3,7 +3,7 @@ import { builtInFiles } from '../src/adapters/embedders/built-in';
 import { serveApp } from '../src/cli/serve';
 import { cosineOf, quantise } from '../src/core/vector/vectors';
 import { assets } from './support/engine';
-import { drive, expect, test } from './support/fixtures';
+import { choose, drive, expect, test } from './support/fixtures';
 import { TestRepo, tempFolder, writeFiles } from './support/git';
 import { providerServer } from './support/provider';
 import { WEB_APP } from './support/samples';
@@ -13,7 +13,7 @@ import { tinyModel } from './support/tiny-model';
 test.use({ cards: true });
 
 async function openModelSettings(page) {
-  await page.getByRole('button', { name: 'Files and settings' }).click();
+  await choose(page, 'Repo actions', 'Files and settings');
   await page.getByRole('button', { name: 'Model', exact: true }).click();
 }
 

@@ -1,4 +1,4 @@
-import { expect, test } from './support/fixtures';
+import { choose, expect, test } from './support/fixtures';
 import { TestRepo } from './support/git';
 import { manyFiles, WEB_APP } from './support/samples';
 
@@ -21,10 +21,9 @@ test('completion, facets, explanations and similar code', async ({ page, app, ho
   await page.getByRole('navigation', { name: 'Filters' }).getByText('src/').click();
   await expect(box).toHaveValue('cookie path:^src/');
   await expect(results).toHaveCount(1);
-  await results.locator('.hit').hover();
-  await results.getByRole('button', { name: 'Why this result?' }).click();
+  await choose(results, 'Hit actions', 'Why this result?');
   await expect(results.locator('.why')).toContainText(/\+\d\.\d/);
-  await results.getByRole('button', { name: 'Find similar code' }).click();
+  await choose(results, 'Hit actions', 'Find similar code');
   await expect(results.filter({ hasText: 'crypto.js' })).toBeVisible();
 });
 

@@ -70,11 +70,14 @@ async function contract(given, url) {
     (await service.outline(id, 'src/cart.js')).files[0].symbols.map(({ signature }) => signature),
     (await service.readFile(id, 'README.md')).text,
     (await service.exportGraph(id)).dependencies.length,
+    places((await service.overview(id)).mostUsed),
+    await service.findInText('/b+/ "C" word', 'abb\nc'),
   ];
   seen.map = await service.folderMap(id);
   const sides = { against: 'ref:main', head: 'discount' };
   await service.deepenHistory(id);
   seen.history = [
+    await service.holdsHistory(id),
     subjects(await service.log(id, { path: 'src/cart.js' })),
     (await service.history(id, { limit: 1 })).hasMore,
     subjects((await service.blame(id, 'src/cart.js')).map(({ commit }) => commit)),
@@ -183,8 +186,14 @@ for (const [name, run] of Object.entries(TRANSPORTS)) {
         ['export function total(items)', 'export function isEmpty(items)'],
         'By lorry.\n',
         2,
+        expect.arrayContaining(['src/cart.js:1']),
+        [
+          [1, 3],
+          [4, 5],
+        ],
       ],
       history: [
+        true,
         ['Avoid', 'Move', 'Raise', 'Start'],
         true,
         ['Start', 'Raise', 'Start', 'Avoid', 'Start'],

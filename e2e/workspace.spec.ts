@@ -1,9 +1,8 @@
-import AxeBuilder from '@axe-core/playwright';
+import { expectAccessible } from './support/accessible';
 import { expect, test } from './support/fixtures';
 import { TestRepo } from './support/git';
+import { viewerOf } from './support/reading';
 import { WEB_APP } from './support/samples';
-
-const viewerOf = (page) => page.getByRole('region', { name: 'File', exact: true });
 
 test('the sample works with one click, falls behind, and updates by the difference', async ({ page, app, site }) => {
   const origins = new Set();
@@ -40,7 +39,10 @@ test('a whole journey by keyboard, with Back, Forward and a reload', async ({ pa
   await expect(page.getByRole('article').nth(1)).toContainText('session.test.js');
   for (const key of ['ArrowDown', 'ArrowDown', 'ArrowUp', 'Enter']) await keyboard.press(key);
   await expect(viewer.locator('.chosen-line').first()).toContainText('Signs the session cookie');
-  for (let step = 0; step < 5; step++) await keyboard.press('Shift+Tab');
+  for (const key of ['Shift+Tab', 'Enter']) await keyboard.press(key);
+  await expect(page.getByRole('menuitem', { name: 'Copy path' })).toBeFocused();
+  await keyboard.press('ArrowDown');
+  await expect(page.getByRole('menuitem', { name: 'Copy as Markdown' })).toBeFocused();
   await keyboard.press('Enter');
   await expect
     .poll(() => page.evaluate(() => navigator.clipboard.readText()))
@@ -91,15 +93,8 @@ for (const [colorScheme, width] of [
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 800 });
     const inspect = async () => {
-      const { violations } = await new AxeBuilder({ page }).analyze();
-      const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-      expect(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)).toEqual([]);
-      expect(
-        await page.evaluate(() => [
-          document.documentElement.scrollWidth - innerWidth,
-          document.querySelectorAll('#injected').length,
-        ]),
-      ).toEqual([0, 0]);
+      await expectAccessible(page);
+      await expect(page.locator('#injected')).toHaveCount(0);
     };
     await page.getByLabel('Git repository URL').waitFor();
     await inspect();

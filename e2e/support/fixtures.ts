@@ -114,3 +114,9 @@ export const firstCurrentAt = (page, id, commit) =>
     },
     [id, commit],
   );
+
+/** From the menu of that name within `scope`. */
+export async function choose(scope, menu, item) {
+  await scope.getByRole('button', { name: menu }).first().click();
+  await (scope.page?.() ?? scope).getByRole('menuitem', { name: item, exact: true }).click();
+}

@@ -6,6 +6,7 @@ import { Observable } from './observable';
 
 const KEY = 'tidemark.visits.v1';
 const VISITS_KEPT = 100;
+const SPARE_KEPT_MS = 200;
 
 /** By slot. A detail holds only for its subject, such as one query or one file. */
 type Details = Readonly<Record<string, { subject: string; value: unknown } | undefined>>;
@@ -64,7 +65,7 @@ export function eraseVisits(): void {
   sessionStorage.removeItem(KEY);
 }
 
-/** While the top entry is only there for Back to take away: what Back then does. */
+/** While the top entry is a spare one, only there for Back to take away: what Back then does. */
 let onBack: (() => void) | undefined;
 /** Going back takes a moment, and an entry that is written meanwhile would be the one to go. */
 let deferred: (() => void)[] | undefined;
@@ -84,16 +85,25 @@ export function enter(url: string | undefined, { replace }: { replace: boolean }
   write(() => history[method](state, '', url));
 }
 
+let releasing: ReturnType<typeof setTimeout> | undefined;
+
 /** The next Back runs `act` and stays on the page. Undefined gives Back its usual meaning again. */
 export function catchBack(act: (() => void) | undefined): void {
+  clearTimeout(releasing);
   const state = { visit };
   if (act && !onBack) write(() => history.pushState(state, ''));
-  else if (!act && onBack)
-    write(() => {
-      deferred = [];
-      history.back();
-    });
-  onBack = act;
+  // A step that follows at once takes the spare entry's place, and saves going back.
+  if (!act && onBack) releasing = setTimeout(dropSpareEntry, SPARE_KEPT_MS);
+  onBack = act ?? (onBack && (() => history.back()));
+}
+
+function dropSpareEntry(): void {
+  if (!onBack) return;
+  onBack = undefined;
+  write(() => {
+    deferred = [];
+    history.back();
+  });
 }
 
 /** Rises when Back, Forward or a typed address has led to another entry. */

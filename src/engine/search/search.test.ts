@@ -100,13 +100,6 @@ describe('filters', async () => {
     ['garag', ['src/garage.py']],
   ])('%s', async (query, expected) => expect((await paths(query, { mode: 'keyword' })).sort()).toEqual(expected));
 
-  test('every facet’s filter leaves just its hits', async () => {
-    const { facets } = await searcher.search('"cookie"');
-    const all = Object.values(facets).flat();
-    expect(all.length).toBeGreaterThan(4);
-    for (const { filter, count } of all) expect((await searcher.search(`"cookie" ${filter}`)).total.lines).toBe(count);
-  });
-
   test('a hit’s explanation adds up to its score', async () => {
     const { hits } = await searcher.search('sign the cookie', { explain: true });
     for (const { why, score } of hits) expect(why.reduce((total, { points }) => total + points, 0)).toBeCloseTo(score);

@@ -1,18 +1,16 @@
 /** One table drives the keys, the palette and the help. */
-import { lazy } from 'react';
 import { tidemark } from '../../client/page-api';
 import { closePage, homeView, navigate, view } from '../../client/view';
 import type { Repo } from '../../engine/api';
 import { mapView } from '../graph/links';
 import { compareView, hasHistory, logView } from '../history/links';
+import { Palette } from '../palette/Palette';
 import { showRepo } from '../repos/RepoDialog';
 import { showAddRepo } from '../repos/RepoList';
 import { showSettings } from '../settings/SettingsDialog';
 import { showDialog } from './dialogs';
 import { closeFile, focusFile, focusSearch } from './focus';
 import { HelpDialog } from './HelpDialog';
-
-const Palette = lazy(() => import('../palette/Palette'));
 
 export interface Command {
   label: string;

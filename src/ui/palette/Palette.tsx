@@ -48,7 +48,7 @@ function open(place: Partial<View>): void {
 }
 
 /** Files by default, symbols after `@`, commands after `>`; with nothing typed, the commands. */
-export default function Palette({ start, close }: { start: string; close(): void }): ReactNode {
+export function Palette({ start, close }: { start: string; close(): void }): ReactNode {
   const repos = useObserved(state.repos) ?? [];
   const [typed, setTyped] = useState(start);
   const [, sigil, wanted] = /^(?:\/(?=[@>]))?([@>/]?)\s*(.*?)\s*$/s.exec(typed) as RegExpExecArray;

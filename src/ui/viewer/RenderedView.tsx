@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useMemo } from 'react';
+import { type ReactNode, type Ref, useEffect, useImperativeHandle, useMemo } from 'react';
 import type { View } from '../../client/view';
 import type { Highlighter, Span } from '../../core/keyword/highlight';
 import { escapeRegex } from '../../core/query/pattern';
@@ -14,6 +14,7 @@ import type { QueryMarks } from './use-query-marks';
 const MOST_SPELLINGS = 200;
 
 interface Props extends Pick<View, 'lines' | 'heading'> {
+  ref: Ref<{ lineInView(): number }>;
   repo: Repo;
   file: OpenFile;
   /** Undefined while another file is on its way. */
@@ -33,20 +34,34 @@ function renderedHighlighter({ highlight, spans }: QueryMarks, source: string): 
     );
 }
 
-const blockAt = (pane: HTMLElement, line: number): HTMLElement | undefined =>
-  [...pane.querySelectorAll<HTMLElement>('[data-line]')].findLast(({ dataset }) => Number(dataset.line) <= line);
+const blocksIn = (pane: HTMLElement): HTMLElement[] => [...pane.querySelectorAll<HTMLElement>('[data-line]')];
 
-export default function RenderedView({ repo, file, subject, lines, heading, marks }: Props): ReactNode {
+const blockAt = (pane: HTMLElement, line: number): HTMLElement | undefined =>
+  blocksIn(pane).findLast(({ dataset }) => Number(dataset.line) <= line);
+
+export default function RenderedView({ ref, repo, file, subject, lines, heading, marks }: Props): ReactNode {
   const paths = useIndexedPaths([repo]);
   const highlight = useMemo(() => marks && renderedHighlighter(marks, file.text), [marks, file.text]);
   const first = lines?.[0];
+  const askedBlock = (own: HTMLElement): Element | undefined =>
+    (heading && own.querySelector(`[data-heading="${CSS.escape(slugOf(heading))}"]`)) ||
+    (first ? blockAt(own, first) : undefined);
   const pane = useKeptScroll<HTMLDivElement>('file', {
     subject,
-    start(own) {
-      const named = heading && own.querySelector(`[data-heading="${CSS.escape(slugOf(heading))}"]`);
-      (named || (first ? blockAt(own, first) : undefined))?.scrollIntoView({ block: 'start' });
-    },
+    start: (own) => askedBlock(own)?.scrollIntoView({ block: 'start' }),
   });
+  useImperativeHandle(ref, () => ({
+    lineInView() {
+      const own = pane.current as HTMLElement;
+      const { top, bottom } = own.getBoundingClientRect();
+      const inView = blocksIn(own).filter((block) => {
+        const start = block.getBoundingClientRect().top;
+        return top <= start && start < bottom;
+      });
+      const asked = inView.find((block) => block === askedBlock(own));
+      return asked && first ? first : Number((asked ?? inView[0])?.dataset.line ?? 1);
+    },
+  }));
   useFileFocus(subject, () => pane.current?.focus());
   useEffect(() => {
     const block = first && pane.current ? blockAt(pane.current, first) : undefined;

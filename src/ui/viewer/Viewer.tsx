@@ -72,6 +72,12 @@ export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode 
   const [innermost, setInnermost] = useState<Definition>();
   const around = (line: number): Definition[] => definitionsAround(file?.definitions ?? [], line);
   const symbols = innermost && isArrived && !rendered ? around(innermost.line) : [];
+  const [renderedView, codeLine] = [useRef<{ lineInView(): number }>(null), useRef(1)];
+  const switchForm = (): void => {
+    const line = renderedView.current?.lineInView() ?? codeLine.current;
+    const chosen: View['lines'] = line === lines?.[0] ? lines : line > 1 ? [line, line] : undefined;
+    navigate({ as: rendered ? 'source' : 'rendered', blame: false, lines: chosen }, { replace: true });
+  };
   // On a phone it covers the file.
   const leaveSide = (): void => void (isNarrow.get() && navigate({ side: undefined }, { replace: true }));
 
@@ -79,6 +85,7 @@ export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode 
     <section className={view.full ? 'viewer full' : 'viewer'} aria-label="File">
       <ViewerHeader
         {...{ repo, path, file, view, side, symbols }}
+        onSwitchForm={switchForm}
         onFind={() => code.current?.find()}
         onUses={() => setRelations({ targets: [{ name: fileName(path), kind: 'file', path, line: 1 }] })}
       />
@@ -124,6 +131,7 @@ export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode 
         {file && rendered && (
           <Suspense>
             <RenderedView
+              ref={renderedView}
               key={`${file.path} ${file.at}`}
               {...{ repo, file, subject, lines, marks }}
               heading={view.heading}
@@ -137,7 +145,10 @@ export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode 
             {...{ file, subject, lines, marks }}
             gutter={blame.gutter}
             onCaret={blame.onCaret}
-            onLineInView={(line) => setInnermost(around(line).at(-1))}
+            onLineInView={(line) => {
+              codeLine.current = line;
+              setInnermost(around(line).at(-1));
+            }}
             onName={lookUp.run}
             cardFor={(name) => hoverCard(repo, file, name)}
           />

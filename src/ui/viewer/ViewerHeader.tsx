@@ -33,6 +33,8 @@ interface Props {
   side: View['side'];
   /** Those around the line in view, the outermost first. */
   symbols: Definition[];
+  /** From the source to the rendered file, or back. */
+  onSwitchForm(): void;
   onFind(): void;
   onUses(): void;
 }
@@ -43,7 +45,17 @@ function Word(button: ComponentProps<'button'>): ReactNode {
   return <button type="button" className="quiet" {...button} />;
 }
 
-export function ViewerHeader({ repo, path, file, view, side, symbols, onFind, onUses }: Props): ReactNode {
+export function ViewerHeader({
+  repo,
+  path,
+  file,
+  view,
+  side,
+  symbols,
+  onSwitchForm,
+  onFind,
+  onUses,
+}: Props): ReactNode {
   const { lines, at, blame, full } = view;
   const rendered = isRendered(path, view);
   const sideButton = (which: 'tree' | 'outline'): ComponentProps<'button'> => ({
@@ -85,11 +97,7 @@ export function ViewerHeader({ repo, path, file, view, side, symbols, onFind, on
           <ListTree size={14} /> Outline
         </Word>
         <span className="grow" />
-        {canBeRendered(path) && (
-          <Word onClick={() => adjust({ as: rendered ? 'source' : 'rendered', blame: false })}>
-            {rendered ? 'Source' : 'Rendered'}
-          </Word>
-        )}
+        {canBeRendered(path) && <Word onClick={onSwitchForm}>{rendered ? 'Source' : 'Rendered'}</Word>}
         {hasHistory(repo) && (
           <>
             <Word
