@@ -3,7 +3,7 @@ import { filterText } from '../core/query/tokens';
 import type { Repo, SearchMode } from '../engine/api';
 import { isNarrow } from './narrow';
 import { Observable } from './observable';
-import { arrivals, enter, forget, traversals } from './visits';
+import { enter, startAfresh, traversals } from './visits';
 
 export type LineRange = [first: number, last: number];
 
@@ -106,6 +106,13 @@ const loaded = view.get();
 /** Nothing has been done since the page was loaded. */
 export const isAsLoaded = (): boolean => view.get() === loaded;
 
+/** For what only needs to know that there is a query, and is not to be drawn again at each keystroke. */
+export const steadyView = new Observable(loaded);
+view.subscribe(() => {
+  const outline = (one: View): string => formatView({ ...one, q: one.q.trim() && '?' });
+  if (outline(view.get()) !== outline(steadyView.get())) steadyView.set(view.get());
+});
+
 /** The present entry was made by typing, and nothing else has been done in it. */
 let isDraft = false;
 
@@ -138,11 +145,9 @@ export function navigate(changes: Partial<View>, { replace = false, stay = false
   // A new query beside the file from before is no place to come back to, once it has led somewhere.
   const endsDraft = isDraft && view.get().file !== undefined && changes.file !== undefined;
   isDraft = false;
-  enter(link === formatView(view.get()) ? undefined : link, { replace: replace || endsDraft });
+  if (link !== formatView(view.get())) enter(link, { replace: replace || endsDraft });
+  if ('lines' in changes && !stay) startAfresh('file');
   view.set(next);
-  if (!('lines' in changes) || stay) return;
-  forget('file');
-  arrivals.set(arrivals.get() + 1);
 }
 
 /** The keystrokes of one query make one entry. */

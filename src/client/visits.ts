@@ -48,6 +48,13 @@ export function onLeaving(record: () => void): () => void {
   return () => recorders.delete(record);
 }
 
+/** The pane of that slot scrolls to what the view names, and the others stay. */
+export function startAfresh(slot: string): void {
+  for (const record of recorders) record();
+  forget(slot);
+  arrivals.set(arrivals.get() + 1);
+}
+
 function leave(): void {
   for (const record of recorders) record();
   visits.delete(visit);
@@ -75,11 +82,11 @@ function write(change: () => void): void {
   else change();
 }
 
-/** No `url` means that it stays as it is. */
-export function enter(url: string | undefined, { replace }: { replace: boolean }): void {
-  leave();
-  if (url === undefined) return;
-  if (!replace || onBack) visit = newId();
+export function enter(url: string, { replace }: { replace: boolean }): void {
+  if (!replace || onBack) {
+    leave();
+    visit = newId();
+  }
   const [state, method] = [{ visit }, replace || onBack ? 'replaceState' : 'pushState'] as const;
   onBack = undefined;
   write(() => history[method](state, '', url));

@@ -1,8 +1,8 @@
 import { Command, Keyboard, Settings, Share2 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useDeferredValue } from 'react';
 import { WHERE_KEPT } from '../../client/host';
 import * as state from '../../client/state';
-import { closePage, homeView, NO_LINK, view } from '../../client/view';
+import { closePage, homeView, NO_LINK, steadyView } from '../../client/view';
 import { Guarded } from '../controls/Guarded';
 import { useObserved } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
@@ -28,12 +28,15 @@ export function App(): ReactNode {
   const daemonProblem = useObserved(state.daemonProblem);
   const migration = useObserved(state.migration);
   useKeys();
-  const shown = useObserved(view);
+  const shown = useObserved(steadyView);
   const isLink = Boolean(shown.repo || shown.index);
   const page = shown.compare ?? shown.log ?? shown.map;
   const hasRepos = repos !== undefined && repos.length > 0 && !isLink;
+  const isFull = hasRepos && shown.full && shown.file && repos.some(({ id }) => id === shown.in);
+  // In slices, since the first build starts at the same moment and the search box is to take keys at once.
+  const showsWorkspace = useDeferredValue(hasRepos);
   return (
-    <div className="app">
+    <div className={isFull ? 'app full' : 'app'}>
       <header className="top-bar">
         <ViewLink className="brand" to={{ ...NO_LINK, ...homeView(undefined) }} aria-label="Tidemark">
           <img src="icon.svg" alt="" width={22} height={22} />
@@ -78,7 +81,14 @@ export function App(): ReactNode {
         </div>
       )}
       <NewVersion repos={repos ?? []} />
-      {repos && (isLink ? <LinkLanding repos={repos} /> : hasRepos ? <Workspace repos={repos} /> : <Welcome />)}
+      {repos &&
+        (isLink ? (
+          <LinkLanding repos={repos} />
+        ) : hasRepos ? (
+          showsWorkspace && <Workspace repos={repos} />
+        ) : (
+          <Welcome />
+        ))}
       <Dialogs />
       <DropTarget />
       <Toast />

@@ -1,8 +1,8 @@
 /** The panes. Each is there only while it has something to show, so that the code gets the room. */
-import { lazy, type ReactNode } from 'react';
+import { lazy, type ReactNode, useDeferredValue } from 'react';
 import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels';
 import { isNarrow } from '../../client/narrow';
-import { type View, view } from '../../client/view';
+import { steadyView, type View } from '../../client/view';
 import type { Repo } from '../../engine/api';
 import { Guarded } from '../controls/Guarded';
 import { useObserved } from '../controls/hooks';
@@ -18,7 +18,7 @@ const LogPage = lazy(() => import('../history/LogPage'));
 const MapPage = lazy(() => import('../graph/MapPage'));
 
 export function Workspace({ repos }: { repos: Repo[] }): ReactNode {
-  const shown = useObserved(view);
+  const shown = useObserved(steadyView);
   const narrow = useObserved(isNarrow);
   const repoWith = (wanted: string | undefined): Repo | undefined => repos.find(({ id }) => id === wanted);
   const [repo, compared, logged, mapped] = [shown.in, shown.compare, shown.log, shown.map].map(repoWith);
@@ -35,7 +35,10 @@ export function Workspace({ repos }: { repos: Repo[] }): ReactNode {
       />
     </Guarded>
   );
-  const home = !hasList && !viewer ? (repo ?? repos[0]) : undefined;
+  const isHome = !hasList && !viewer;
+  // It stays for a moment, so that the first keystroke does not pay for the change of panes.
+  const lingers = useDeferredValue(isHome) && !viewer && !(compared || logged || mapped);
+  const home = isHome || lingers ? (repo ?? repos[0]) : undefined;
   const current = (compared ?? logged ?? mapped ?? home ?? (viewer ? repo : undefined))?.id;
   const [isFolded, setFolded] = useFolding(Boolean(viewer || compared));
   const repoList = (
@@ -63,7 +66,7 @@ export function Workspace({ repos }: { repos: Repo[] }): ReactNode {
     );
   else if (logged) main = guarded('The log', key, <LogPage key={key} repo={logged} view={shown} subject={key} />);
   else if (mapped) main = guarded('The map', key, <MapPage key={mapped.id} repo={mapped} view={shown} />);
-  else if (hasQuery) main = guarded('The results', shown.q, <Results repos={repos} />);
+  else if (hasQuery && !home) main = guarded('The results', shown, <Results repos={repos} />);
   else if (home)
     main = guarded(
       'The repo’s page',

@@ -18,11 +18,15 @@ export function pieces(
   );
   const cuts = [...new Set([from, ...edges, to])].sort((a, b) => a - b);
   return cuts.slice(0, -1).map((start, i) => {
-    const Tag = marks.some((mark) => mark[0] <= start && start < mark[1]) ? 'mark' : 'span';
+    const piece = text.slice(start, cuts[i + 1]);
+    const isMarked = marks.some((mark) => mark[0] <= start && start < mark[1]);
     const token = tokens[firstWhere(tokens, ({ to }) => to > start)];
+    const className = token && token.from <= start ? token.className : undefined;
+    if (!isMarked && !className) return piece;
+    const Tag = isMarked ? 'mark' : 'span';
     return (
-      <Tag key={start} className={token && token.from <= start ? token.className : undefined}>
-        {text.slice(start, cuts[i + 1])}
+      <Tag key={start} className={className}>
+        {piece}{' '}
       </Tag>
     );
   });

@@ -9,6 +9,9 @@ import { LANGUAGES, type Language } from '../../core/languages';
 const TURN_MS = 8;
 const CHARACTERS_AT_ONCE = 8000;
 
+/** These have no colour, and would be most of a page's elements. */
+const PLAIN = /^tok-(variableName|propertyName|punctuation|operator)$/;
+
 export interface Token {
   from: number;
   to: number;
@@ -42,7 +45,7 @@ export async function tokensOf(text: string, language: Language, signal?: AbortS
     }
     const shift = start - lead.length;
     const put = (from: number, to: number, className: string): unknown =>
-      tokens.push({ from: from + shift, to: to + shift, className });
+      PLAIN.test(className) || tokens.push({ from: from + shift, to: to + shift, className });
     for (let at = lead.length; at < tree.length; at += CHARACTERS_AT_ONCE) {
       highlightTree(tree, classHighlighter, put, at, Math.min(tree.length, at + CHARACTERS_AT_ONCE));
       await pace();

@@ -1,6 +1,6 @@
-import * as Dropdown from '@radix-ui/react-dropdown-menu';
 import { Ellipsis, type LucideIcon } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
+import { toast } from '../app/toast';
 import { IconButton } from './IconButton';
 
 export type MenuItem = { icon: LucideIcon; label: string } & ({ run(): void } | { href: string });
@@ -8,54 +8,27 @@ export type MenuItem = { icon: LucideIcon; label: string } & ({ run(): void } | 
 /** A rule stands between groups. */
 export type MenuGroups = (MenuItem | false | null | undefined)[][];
 
-/** `groups` is called only once it opens, since a list has a menu on each row. */
+/** A list has one on each row, so it is only a button until it is pressed. */
 export function Menu({ label, groups }: { label: string; groups(): MenuGroups }): ReactNode {
-  const [isOpen, setOpen] = useState(false);
-  const [trigger, chosen] = [useRef<HTMLButtonElement>(null), useRef<() => void>(undefined)];
-  // Only now, so that the choice can move the focus, and a dialog has the button to give it back to.
-  const afterClosing = (event: Event): void => {
-    const run = chosen.current;
-    if (!run) return;
-    event.preventDefault();
-    chosen.current = undefined;
-    trigger.current?.focus();
-    run();
+  const [opened, setOpened] = useState<typeof import('./MenuPopup')>();
+  const button = useRef<HTMLButtonElement>(null);
+  const toggle = (): void => {
+    if (opened) setOpened(undefined);
+    else import('./MenuPopup').then(setOpened, () => toast('The menu could not be loaded. Reload the page.'));
   };
-  const row = ({ icon: Icon, label, ...item }: MenuItem): ReactNode =>
-    'href' in item ? (
-      <Dropdown.Item key={label} asChild>
-        <a href={item.href} target="_blank" rel="noreferrer">
-          <Icon size={15} /> {label}
-        </a>
-      </Dropdown.Item>
-    ) : (
-      <Dropdown.Item
-        key={label}
-        onSelect={() => {
-          chosen.current = item.run;
-        }}
-      >
-        <Icon size={15} /> {label}
-      </Dropdown.Item>
-    );
   return (
-    <Dropdown.Root modal={false} open={isOpen} onOpenChange={setOpen}>
-      <Dropdown.Trigger asChild>
-        <IconButton ref={trigger} icon={Ellipsis} label={label} />
-      </Dropdown.Trigger>
-      <Dropdown.Portal>
-        <Dropdown.Content
-          className="menu"
-          align="end"
-          sideOffset={4}
-          collisionPadding={8}
-          onCloseAutoFocus={afterClosing}
-        >
-          {(isOpen ? groups() : [])
-            .map((group) => group.filter((item): item is MenuItem => Boolean(item)))
-            .map((group) => group[0] && <Dropdown.Group key={group[0].label}>{group.map(row)}</Dropdown.Group>)}
-        </Dropdown.Content>
-      </Dropdown.Portal>
-    </Dropdown.Root>
+    <span className="menu-anchor">
+      <IconButton
+        ref={button}
+        icon={Ellipsis}
+        label={label}
+        aria-haspopup="menu"
+        aria-expanded={opened !== undefined}
+        onClick={toggle}
+      />
+      {opened && (
+        <opened.MenuPopup label={label} groups={groups()} button={button} onClose={() => setOpened(undefined)} />
+      )}
+    </span>
   );
 }

@@ -50,7 +50,7 @@ export function useKeptScroll<E extends HTMLElement>(
   slot: string,
   { start, ...pane }: Pick<Pane<Scrolled>, 'subject' | 'isWhole'> & { start?(scroller: E): void },
 ): RefObject<E | null> {
-  const ref = useRef<E>(null);
+  const [ref, lastScroller] = [useRef<E>(null), useRef<E>(null)];
   const anchors = (): HTMLElement[] => [...(ref.current?.querySelectorAll<HTMLElement>('[data-anchor]') ?? [])];
   const boxOf = (element: Element): { top: number; bottom: number } => {
     const [{ top, bottom }, origin] = [element.getBoundingClientRect(), ref.current?.getBoundingClientRect().top ?? 0];
@@ -66,6 +66,10 @@ export function useKeptScroll<E extends HTMLElement>(
     restore(position) {
       const scroller = ref.current;
       if (!scroller) return;
+      // One that is new is at its top already, and to scroll it would force a layout.
+      const isNew = lastScroller.current !== scroller;
+      lastScroller.current = scroller;
+      if (isNew && !position) return start?.(scroller);
       const [name, offset = 0] = position?.anchor ?? [];
       const all = anchors();
       const at = all.findIndex(({ dataset }) => dataset.anchor === name);

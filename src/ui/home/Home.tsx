@@ -1,5 +1,5 @@
 /** A repo's home page: what it is, how it is laid out, and where to start reading. */
-import { lazy, type ReactNode, useMemo, useState } from 'react';
+import { lazy, type ReactNode, useDeferredValue, useMemo, useState } from 'react';
 import { fileName } from '../../core/paths';
 import { counted, shortCommit } from '../../core/wording';
 import type { Overview, Repo } from '../../engine/api';
@@ -33,9 +33,11 @@ interface Props {
 }
 
 export function Home({ repo, isAskedFor, above }: Props): ReactNode {
-  const { value: overview, failure } = useOverview(repo);
+  const { value, failure } = useOverview(repo);
+  // The page comes back whenever the query is cleared, which must not hold up the next key.
+  const overview = useDeferredValue(value ?? null, null);
   const [hasReadme, setHasReadme] = useState(false);
-  const isWhole = overview !== undefined && (hasReadme || !overview.readme);
+  const isWhole = overview !== null && (hasReadme || !overview.readme);
   const page = useKeptScroll<HTMLDivElement>('home', { subject: repo.id, isWhole });
   return (
     <div ref={page} className="home">

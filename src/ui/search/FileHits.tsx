@@ -14,7 +14,7 @@ import { repoLabel } from '../repos/labels';
 import { excerptActions } from './excerpt-actions';
 import type { FileGroup } from './group-hits';
 import { HitLink, HitView } from './HitView';
-import { type Extend, isOpenIn } from './use-extent';
+import { extend, isOpenIn } from './use-extent';
 
 /** So that one file cannot push all others off the screen. */
 const SHOWN = { chunks: 2, lines: 8, symbols: 4 };
@@ -26,7 +26,6 @@ interface Props {
   highlight: Highlighter;
   repos: Repo[];
   unfolded: readonly string[];
-  extend: Extend;
 }
 
 export const FileHits = memo(function FileHits({
@@ -35,7 +34,6 @@ export const FileHits = memo(function FileHits({
   highlight,
   repos,
   unfolded,
-  extend,
 }: Props): ReactNode {
   const most = areLines ? SHOWN.lines : SHOWN.chunks;
   const hidesOpenHit = useSyncExternalStore(

@@ -21,7 +21,7 @@ import { firstHitWish, takeFirstHit } from './hit-keys';
 import { NoResults } from './NoResults';
 import { Notices } from './Notices';
 import { soughtTerms } from './sought-terms';
-import { type Extend, subjectOf, useExtent } from './use-extent';
+import { extend, subjectOf, useExtent } from './use-extent';
 import { useSearch } from './use-search';
 import './search.css';
 
@@ -31,7 +31,7 @@ const LARGEST_PAGE = 400;
 export function Results({ repos }: { repos: Repo[] }): ReactNode {
   const { q, mode } = useObserved(view);
   const subject = subjectOf({ q, mode });
-  const [{ limit, weak, unfolded }, extend] = useExtent(subject);
+  const { limit, weak, unfolded } = useExtent(subject);
   const answer = useSearch({ q, mode, limit, weak });
   const repair = useAction(() => Promise.all(repos.map(({ id }) => tidemark.verify(id))));
   const result = answer?.result;
@@ -77,16 +77,7 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
           </button>
         )}
       </Problem>
-      {result && (
-        <ResultList
-          query={answer.q}
-          mode={answer.mode}
-          result={result}
-          repos={repos}
-          unfolded={unfolded}
-          extend={extend}
-        />
-      )}
+      {result && <ResultList query={answer.q} mode={answer.mode} result={result} repos={repos} unfolded={unfolded} />}
       {result?.hasMore && isFinal && (
         <MoreOnScroll key={limit} onReach={() => extend(() => ({ limit: limit + Math.min(limit, LARGEST_PAGE) }))} />
       )}
@@ -126,14 +117,12 @@ const ResultList = memo(function ResultList({
   result,
   repos,
   unfolded,
-  extend,
 }: {
   query: string;
   mode: SearchMode;
   result: SearchResult;
   repos: Repo[];
   unfolded: readonly string[];
-  extend: Extend;
 }): ReactNode {
   const { hits, commits, terms, patterns } = result;
   const highlight = useMemo(() => highlighter(terms), [terms]);
@@ -156,7 +145,6 @@ const ResultList = memo(function ResultList({
           highlight={highlight}
           repos={repos}
           unfolded={unfolded}
-          extend={extend}
         />
       ))}
     </>

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
-import { navigate, view } from '../../client/view';
+import { navigate, steadyView } from '../../client/view';
 import type { Repo, SearchMode } from '../../engine/api';
 import { useObserved } from '../controls/hooks';
 import { SearchBox } from './SearchBox';
 
 export function SearchBar({ repos }: { repos: Repo[] }): ReactNode {
-  const { mode } = useObserved(view);
+  const { mode } = useObserved(steadyView);
   return (
     <search className="search-bar">
       <SearchBox repos={repos} />

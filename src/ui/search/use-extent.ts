@@ -1,5 +1,5 @@
 /** How much of a query's results is shown. It is kept with the entry of the history, so that Back finds a far hit again. */
-import { useCallback, useEffect } from 'react';
+import { useEffect } from 'react';
 import { tidemark } from '../../client/page-api';
 import { isAsLoaded, type View, view } from '../../client/view';
 import { keep, recall } from '../../client/visits';
@@ -15,8 +15,6 @@ export interface Extent {
   unfolded: string[];
 }
 
-export type Extend = (change: (extent: Extent) => Partial<Extent>) => void;
-
 const FIRST_PAGE: Extent = { limit: 20, weak: false, unfolded: [] };
 
 export const subjectOf = ({ q, mode }: Pick<View, 'q' | 'mode'>): string => `${mode} ${q}`;
@@ -24,22 +22,20 @@ export const subjectOf = ({ q, mode }: Pick<View, 'q' | 'mode'>): string => `${m
 export const isOpenIn = (shown: View, { repoId, path, startLine }: Hit): boolean =>
   shown.in === repoId && shown.file === path && shown.lines?.[0] === startLine;
 
-export function useExtent(subject: string): [Extent, Extend] {
-  const [extent = FIRST_PAGE] = useDetail<Extent>('extent', subject);
-  const extend: Extend = useCallback(
-    (change) => {
-      const before = recall<Extent>('extent', subject) ?? FIRST_PAGE;
-      keep('extent', subject, { ...before, ...change(before) });
-    },
-    [subject],
-  );
+export function useExtent(subject: string): Extent {
   // A failure shows with the results' own search.
-  useEffect(() => void reachOpenHit(extend).catch(() => {}), [extend]);
-  return [extent, extend];
+  useEffect(() => void reachOpenHit().catch(() => {}), []);
+  return useDetail<Extent>('extent', subject)[0] ?? FIRST_PAGE;
+}
+
+export function extend(change: (extent: Extent) => Partial<Extent>): void {
+  const subject = subjectOf(view.get());
+  const before = recall<Extent>('extent', subject) ?? FIRST_PAGE;
+  keep('extent', subject, { ...before, ...change(before) });
 }
 
 /** An address that is opened in a new tab has no details, and its hit can lie past the first page. */
-async function reachOpenHit(extend: Extend): Promise<void> {
+async function reachOpenHit(): Promise<void> {
   const shown = view.get();
   if (!isAsLoaded() || !shown.lines || recall('results', subjectOf(shown))) return;
   const { hits } = await tidemark.search(shown.q, { mode: shown.mode, limit: FURTHEST_SOUGHT });

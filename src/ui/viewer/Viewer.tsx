@@ -82,7 +82,7 @@ export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode 
   const leaveSide = (): void => void (isNarrow.get() && navigate({ side: undefined }, { replace: true }));
 
   return (
-    <section className={view.full ? 'viewer full' : 'viewer'} aria-label="File">
+    <section className="viewer" aria-label="File">
       <ViewerHeader
         {...{ repo, path, file, view, side, symbols }}
         onSwitchForm={switchForm}

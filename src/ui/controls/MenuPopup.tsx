@@ -1,0 +1,64 @@
+import * as Dropdown from '@radix-ui/react-dropdown-menu';
+import type { ReactNode, RefObject } from 'react';
+import { flushSync } from 'react-dom';
+import type { MenuGroups, MenuItem } from './Menu';
+
+interface Props {
+  label: string;
+  groups: MenuGroups;
+  button: RefObject<HTMLElement | null>;
+  onClose(): void;
+}
+
+export function MenuPopup({ label, groups, button, onClose }: Props): ReactNode {
+  // The button has the focus first, so that a choice can move it on, and a dialog can give it back.
+  const leave = (): void => {
+    flushSync(onClose);
+    button.current?.focus();
+  };
+  const row = ({ icon: Icon, label, ...item }: MenuItem): ReactNode =>
+    'href' in item ? (
+      <Dropdown.Item key={label} asChild>
+        <a href={item.href} target="_blank" rel="noreferrer">
+          <Icon size={15} /> {label}
+        </a>
+      </Dropdown.Item>
+    ) : (
+      <Dropdown.Item
+        key={label}
+        onSelect={() => {
+          leave();
+          item.run();
+        }}
+      >
+        <Icon size={15} /> {label}
+      </Dropdown.Item>
+    );
+  return (
+    <Dropdown.Root open modal={false} onOpenChange={onClose}>
+      <Dropdown.Trigger asChild>
+        <span aria-hidden />
+      </Dropdown.Trigger>
+      <Dropdown.Portal>
+        <Dropdown.Content
+          className="menu"
+          aria-label={label}
+          aria-labelledby={undefined}
+          align="end"
+          sideOffset={4}
+          collisionPadding={8}
+          onEscapeKeyDown={(event) => {
+            event.preventDefault();
+            leave();
+          }}
+          onInteractOutside={(event) => button.current?.contains(event.target as Node) && event.preventDefault()}
+          onCloseAutoFocus={(event) => event.preventDefault()}
+        >
+          {groups
+            .map((group) => group.filter((item): item is MenuItem => Boolean(item)))
+            .map((group) => group[0] && <Dropdown.Group key={group[0].label}>{group.map(row)}</Dropdown.Group>)}
+        </Dropdown.Content>
+      </Dropdown.Portal>
+    </Dropdown.Root>
+  );
+}
