@@ -91,6 +91,9 @@ test('a name says what it is, the header where the reader is, and marks what was
 
   await box.fill('"walrus"');
   await expect(page.locator('.line-hit .tok-string').last()).toHaveText(' class is not code: def nothing.');
+  expect(
+    await page.locator('.line-hit code').evaluateAll((parts) => parts.map((one) => one.textContent).join('')),
+  ).toBe('The walrus class is not code: def nothing.');
   await box.fill('signing cookies');
   await box.press('Enter');
   await expect(viewer.locator('mark').first()).toHaveText(/^sign/i);

@@ -46,7 +46,12 @@ export function Workspace({ repos }: { repos: Repo[] }): ReactNode {
       {isFolded && !narrow ? (
         <RepoRail repos={repos} current={current} onUnfold={() => setFolded(false)} />
       ) : (
-        <RepoList repos={repos} current={current} onFold={narrow ? undefined : () => setFolded(true)} />
+        <RepoList
+          repos={repos}
+          current={current}
+          showsOnlyCurrent={narrow && repo !== undefined}
+          onFold={narrow ? undefined : () => setFolded(true)}
+        />
       )}
     </Guarded>
   );

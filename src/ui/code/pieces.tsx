@@ -26,7 +26,7 @@ export function pieces(
     const Tag = isMarked ? 'mark' : 'span';
     return (
       <Tag key={start} className={className}>
-        {piece}{' '}
+        {piece}
       </Tag>
     );
   });

@@ -9,7 +9,7 @@ import './graph.css';
 const CHARACTER_PX = 7.6;
 const TALLEST_STILL_PX = 380;
 const CENTRED: [number, number] = [0.5, 0.5];
-const FIT = { maxZoom: 1.1, padding: 0.06 };
+const FIT = { maxZoom: 1.1, padding: '16px' } as const;
 
 interface Props {
   picture: Picture;
@@ -27,7 +27,7 @@ function arrange(
   const graph = new graphlib.Graph().setGraph({
     rankdir: flowsDown ? 'TB' : 'LR',
     nodesep: flowsDown ? 20 : 12,
-    ranksep: flowsDown ? 22 : 70,
+    ranksep: flowsDown ? (edges.some(({ label }) => label) ? 40 : 24) : 70,
   });
   // A folder's children are known by their names, and need no second line.
   const sizeOf = (title: string, note: string): { width: number; height: number } =>

@@ -25,8 +25,12 @@ export interface Picture {
   otherEdges?: Arrow[];
 }
 
-export function folderPicture(repoId: string, { nodes, edges, otherEdges }: FolderMap): Picture {
-  const label = (count: number): string | undefined => (count > 1 ? String(count) : undefined);
+export function folderPicture(
+  repoId: string,
+  { nodes, edges, otherEdges }: FolderMap,
+  { hasCounts = true } = {},
+): Picture {
+  const label = (count: number): string | undefined => (hasCounts && count > 1 ? String(count) : undefined);
   return {
     flowsDown: true,
     caption:

@@ -151,7 +151,7 @@ function StartingPoints({ repoId, overview }: { repoId: string; overview: Overvi
 }
 
 function MapCard({ repoId, map }: { repoId: string; map: Overview['map'] }): ReactNode {
-  const picture = useMemo(() => map && folderPicture(repoId, map), [repoId, map]);
+  const picture = useMemo(() => map && folderPicture(repoId, map, { hasCounts: false }), [repoId, map]);
   if (picture?.nodes.length === 0) return null;
   return (
     <section className="card" aria-label="Map of the imports">
