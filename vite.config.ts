@@ -6,6 +6,7 @@ import { defaultClientConditions, defineConfig, type UserConfig } from 'vite';
 // Through tsx, because Vite's config loader wants an extension on every import below it.
 const { prepareAssets } = await tsImport('./scripts/assets/prepare.ts', import.meta.url);
 const { sitePlugins } = await tsImport('./scripts/site-plugins.ts', import.meta.url);
+const { namedRelay } = await tsImport('./scripts/hosting.ts', import.meta.url);
 const { gitRelay } = await tsImport('./src/cli/relay.ts', import.meta.url);
 
 export default defineConfig(
@@ -14,9 +15,12 @@ export default defineConfig(
     plugins: [
       react(),
       sitePlugins.main,
-      { name: 'git-relay', configureServer: (server) => void server.middlewares.use(gitRelay) },
+      { name: 'git-relay', configureServer: (server) => void server.middlewares.use(gitRelay()) },
     ],
-    define: { __ASSETS__: JSON.stringify(await prepareAssets({ needModel: mode === 'test' })) },
+    define: {
+      __ASSETS__: JSON.stringify(await prepareAssets({ needModel: mode === 'test' })),
+      __RELAY_SITE__: JSON.stringify(namedRelay()),
+    },
     // Keeps the ONNX runtime's 27 MB WASM file out of the bundle.
     resolve: { conditions: ['onnxruntime-web-use-extern-wasm', ...defaultClientConditions] },
     // web-tree-sitter holds an `eval` for a kind of WASM module that no grammar is.

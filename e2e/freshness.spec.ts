@@ -46,6 +46,7 @@ test('every state shows in the badge, the panel and the hits', async ({ page, ap
 
   await app.setPreferences({ urgentAfterCommits: 1 });
   await expect(badge(page).getByLabel('Far behind')).toBeVisible();
+  await page.getByRole('button', { name: 'Close file' }).click();
   await choose(page, 'Repo actions', 'Builds');
   await page.getByRole('dialog').getByRole('button', { name: 'Freshness' }).click();
   await expect(page.getByRole('dialog')).toContainText(/Move <b>things<\/b>Test, just now.*modifiedsrc\/session.js/);
@@ -92,7 +93,7 @@ test('offline, the gap stays on show with its age; a branch that is gone is neve
   await context.setOffline(true);
   await app.check(id);
   const card = page.getByRole('region', { name: 'Repos' });
-  await expect(card).toContainText(/2 commits behindas of just now.*You are offline.*last good check/);
+  await expect(card).toContainText(/2 commits behindas of just now.*You are offline/);
   await page.getByLabel('Search code').fill('"function signCookie"');
   await expect(page.getByRole('article')).toContainText('since modified');
 

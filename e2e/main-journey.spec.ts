@@ -24,6 +24,7 @@ test('paste a URL, search, fall behind, update, remove', async ({ page, app, hos
   source.git('checkout', '-q', 'main');
   source.commit({ 'src/retry.go': null });
   source.git('merge', '-q', '--no-edit', 'side');
+  await page.getByRole('button', { name: 'Close file' }).click();
   await choose(page, 'Repo actions', 'Check now');
   await expect(page.getByRole('region', { name: 'Repos' }).getByText('3 commits behind')).toBeVisible();
   expect((await app.repos())[0].freshness).toMatchObject({ ...source.distance(index.commit), changedFiles: 2 });

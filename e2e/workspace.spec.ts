@@ -17,7 +17,7 @@ test('the sample works with one click, falls behind, and updates by the differen
   ).toBeVisible();
   expect([...origins]).toEqual([site.origin]);
 
-  expect(first.freshness.state, 'a build bundles two versions only from a checkout with history').toBe('behind');
+  expect(first.freshness).toMatchObject({ state: 'behind', commitsBehind: 3 });
   await expect(page.getByRole('button', { name: /\d commits? behind/ })).toBeVisible();
   await page.getByRole('button', { name: 'Update', exact: true }).click();
   await expect(page.getByText('Up to date')).toBeVisible();
@@ -40,8 +40,10 @@ test('a whole journey by keyboard, with Back, Forward and a reload', async ({ pa
   for (const key of ['ArrowDown', 'ArrowDown', 'ArrowUp', 'Enter']) await keyboard.press(key);
   await expect(viewer.locator('.chosen-line').first()).toContainText('Signs the session cookie');
   for (const key of ['Shift+Tab', 'Enter']) await keyboard.press(key);
-  await expect(page.getByRole('menuitem', { name: 'Copy path' })).toBeFocused();
-  await keyboard.press('ArrowDown');
+  for (const name of ['What uses this file', 'Log of the chosen lines', 'Copy path']) {
+    await expect(page.getByRole('menuitem', { name })).toBeFocused();
+    await keyboard.press('ArrowDown');
+  }
   await expect(page.getByRole('menuitem', { name: 'Copy as Markdown' })).toBeFocused();
   await keyboard.press('Enter');
   await expect

@@ -1,10 +1,11 @@
 /** What turns the bundle into a site that can be hosted: its policy, its licences and its service worker. */
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type Plugin, type ResolvedConfig } from 'vite';
 import { BUILT_IN } from '../src/adapters/embedders/built-in';
 import { FROM_PACKAGES } from './assets/prepare';
+import { buildForCloudflare } from './hosting';
 
 /** Git hosts and model providers are the user's choice, so `connect-src` cannot list them. CodeMirror writes its styles inline. */
 const POLICY =
@@ -42,12 +43,17 @@ async function buildServiceWorker({ root, define, build: { outDir } }: ResolvedC
     .sort();
   const hash = createHash('sha256');
   for (const file of files) hash.update(readFileSync(join(outDir, file)));
+  const shell = {
+    version: hash.digest('hex').slice(0, 12),
+    entry: /assets\/[^"]+\.js/.exec(readFileSync(join(outDir, 'index.html'), 'utf8'))?.[0],
+    files: Object.fromEntries(files.map((file) => [file, statSync(join(outDir, file)).size])),
+  };
   await build({
     root,
     configFile: false,
     publicDir: false,
     logLevel: 'warn',
-    define: { ...define, __SHELL__: JSON.stringify({ version: hash.digest('hex').slice(0, 12), files }) },
+    define: { ...define, __SHELL__: JSON.stringify(shell) },
     build: {
       outDir,
       emptyOutDir: false,
@@ -78,6 +84,8 @@ const main: Plugin = {
   async writeBundle() {
     writeFileSync(join(config.build.outDir, 'licences.txt'), licences(config.root));
     await buildServiceWorker(config);
+    // Only now, since a host does not serve these, and so the service worker must not ask for them.
+    await buildForCloudflare(config.root, config.build.outDir);
   },
 };
 

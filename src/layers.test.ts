@@ -12,7 +12,8 @@ const MAY_IMPORT = {
   client: ['service', 'threads', 'core'],
   ui: ['client', 'core'],
   daemon: ['service', 'adapters', 'engine', 'threads', 'core'],
-  cli: ['daemon', 'service', 'adapters', 'core'],
+  relay: ['core'],
+  cli: ['daemon', 'relay', 'service', 'adapters', 'core'],
 };
 
 test('imports point one way', () => {

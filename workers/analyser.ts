@@ -1,6 +1,6 @@
-import { loadSiteAsset } from '../src/adapters/assets/site-assets';
+import { loadSiteAsset, needsNoDownload } from '../src/adapters/assets/site-assets';
 import { BUILT_IN_FINGERPRINTS } from '../src/adapters/embedders/built-in';
-import { loadWordEmbedder } from '../src/adapters/embedders/word-table';
+import { loadWordEmbedder, WORD_TABLE_ASSET } from '../src/adapters/embedders/word-table';
 import { IndexedDbStore } from '../src/adapters/store/indexed-db';
 import { TreeSitterParser } from '../src/adapters/syntax/parser';
 import { Analyser } from '../src/engine/analysis/analyser';
@@ -12,5 +12,6 @@ serve(
     fingerprints: BUILT_IN_FINGERPRINTS,
     parser: new TreeSitterParser(loadSiteAsset),
     loadWordEmbedder: () => loadWordEmbedder(loadSiteAsset),
+    isTableAtHand: () => needsNoDownload(WORD_TABLE_ASSET),
   }),
 );

@@ -5,13 +5,13 @@ import { webLocks } from '../src/adapters/browser/locks';
 import { BUILT_IN_FINGERPRINTS } from '../src/adapters/embedders/built-in';
 import { loadWordEmbedder } from '../src/adapters/embedders/word-table';
 import { lightningClones } from '../src/adapters/git/lightning-clones';
-import { findRelay } from '../src/adapters/git/routes';
 import { AnalyserPool, MOST_ANALYSERS } from '../src/adapters/pool/analyser-pool';
 import { chosenModels, MODEL_REST_MS, modelInWorker } from '../src/adapters/pool/model-worker';
 import { backtrackInWorker } from '../src/adapters/pool/regex-worker';
 import { createSources } from '../src/adapters/sources';
 import { IndexedDbStore } from '../src/adapters/store/indexed-db';
 import { untilItWorks } from '../src/core/async';
+import { siteRelay } from '../src/core/source/relay';
 import { Engine } from '../src/engine/engine';
 import { migratingStore } from '../src/engine/storage/migrate';
 import { readPreferences } from '../src/engine/storage/read';
@@ -26,7 +26,7 @@ const spawnModel = webWorker(
 
 const bus = broadcastBus();
 const store = migratingStore({ store: new IndexedDbStore(() => bus.send({ type: 'changed' })), locks: webLocks, bus });
-const network = { proxy: async () => (await readPreferences(store)).gitProxy, relay: () => findRelay(SITE_ROOT) };
+const network = { settings: () => readPreferences(store), relay: siteRelay(SITE_ROOT) };
 
 serve(
   new Engine({

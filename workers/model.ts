@@ -13,9 +13,12 @@ import { serve } from '../src/threads/web-worker';
 const MOST_THREADS = 4;
 const bus = broadcastBus();
 
+/** Loaded first, so that it is checked, kept for offline use, and not asked for by two at once. */
+const scriptUrl = (name: string): Promise<string> => loadSiteAsset(name).then(() => assetUrl(name));
+
 async function plainRuntime(threads: number): Promise<Runtime> {
   return {
-    script: assetUrl('onnx-runtime.js'),
+    script: await scriptUrl('onnx-runtime.js'),
     binary: await (await loadSiteAsset('onnx-runtime.wasm')).arrayBuffer(),
     threads,
   };
@@ -30,7 +33,7 @@ const fastestRuntime = untilItWorks(async (): Promise<Runtime> => {
     .stream()
     .pipeThrough(new DecompressionStream('gzip'));
   return {
-    script: assetUrl('webgpu/onnx-runtime-gpu.js'),
+    script: await scriptUrl('webgpu/onnx-runtime-gpu.js'),
     binary: await new Response(unpacking).arrayBuffer(),
     threads,
     gpu: adapter.features.has('shader-f16') ? 'fp16' : 'fp32',

@@ -1,4 +1,4 @@
-import { loadSiteAsset } from '../src/adapters/assets/site-assets';
+import { loadAfterBuilds, loadSiteAsset } from '../src/adapters/assets/site-assets';
 import { webLocks } from '../src/adapters/browser/locks';
 import { BUILT_IN_FINGERPRINTS } from '../src/adapters/embedders/built-in';
 import { loadWordEmbedder } from '../src/adapters/embedders/word-table';
@@ -35,7 +35,7 @@ serve(
     fingerprints: BUILT_IN_FINGERPRINTS,
     parser: { scopes: async (file, text) => (await loadParser()).scopes(file, text) },
     loadScanner: () => Kernel.load(loadSiteAsset),
-    loadWordEmbedder: () => loadWordEmbedder(loadSiteAsset),
+    loadWordEmbedder: () => loadWordEmbedder(loadAfterBuilds),
     backtrack: backtrackInWorker(spawnRegex),
     // Apart from the worker that makes cards, so that a query never waits behind one.
     queryModel: modelInWorker(spawnModel),

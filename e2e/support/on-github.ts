@@ -9,6 +9,9 @@ export async function onGitHub(source) {
   const hosts = { api: `${gitHub.origin}/api`, raw: `${gitHub.origin}/raw` };
   return {
     gitHub,
-    ...(await startEngine({ network: { proxy: async () => '', relay: async () => undefined }, gitHub: hosts })),
+    ...(await startEngine({
+      network: { settings: async () => ({ gitProxy: '' }), relay: async () => undefined },
+      gitHub: hosts,
+    })),
   };
 }

@@ -8,7 +8,6 @@ import { gzipSync } from 'node:zlib';
 import type { AssetManifest } from '../../src/adapters/assets/manifest';
 import { GRAMMAR_FILES } from '../../src/adapters/syntax/grammars';
 import { modelFiles, sha256, vocabularyOf } from './model';
-import { bundleSample } from './sample';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const OUTPUT = join(ROOT, 'public/runtime');
@@ -30,7 +29,7 @@ export async function prepareAssets({ needModel }: { needModel: boolean }): Prom
   const assets = new Map<string, Uint8Array>([
     ['kernel.wasm', await derived('src/adapters/simd/kernel.as', compileKernel)],
     ['webgpu/onnx-runtime-gpu.bin', await derived(GPU_RUNTIME, async (wasm) => gzipSync(wasm))],
-    ['sample.bin', await bundleSample(ROOT)],
+    ['sample.bin', await readFile(join(ROOT, 'scripts/assets/sample.json.gz'))],
   ]);
   for (const [name, file] of Object.entries(FROM_PACKAGES))
     assets.set(name, await readFile(join(ROOT, 'node_modules', file)));

@@ -172,9 +172,16 @@ program
   .command('serve')
   .description('serve the app that keeps its indexes in the browser, and its git relay')
   .option('--port <N>', 'the port; each port has its own repos', process.env.PORT)
-  .action(async ({ port }) => {
+  .option('--public', 'serve other people, behind your own domain; the relay then passes only to listed git hosts')
+  .option('--listen <address>', 'with --public, the address to listen on (default: 127.0.0.1)')
+  .action(async ({ port, listen, public: isPublic }) => {
     const { parsePort, serveApp } = await import('./serve');
-    const server = await serveApp(SITE_FOLDER, parsePort(port));
+    const server = await serveApp(SITE_FOLDER, parsePort(port), {
+      publicWith: isPublic && process.env,
+      address: listen,
+    });
+    // As a container's first process, it would otherwise ignore them.
+    for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(0));
     process.stdout.write(`Tidemark is running at http://localhost:${(server.address() as AddressInfo).port}/\n`);
   });
 

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { siteHandler } from '../adapters/node/site';
+import { publicPolicy, type Variables } from '../relay/policy';
 import { gitRelay } from './relay';
 
 /** Fixed, because browser storage belongs to the origin: on another port the user's repos would seem lost. */
@@ -13,11 +14,20 @@ export function parsePort(text: string | undefined): number {
   return Number(text);
 }
 
-/** Serves the built app and its git relay on loopback. */
-export async function serveApp(folder: string, port: number): Promise<Server> {
-  const server = createServer(siteHandler(folder, gitRelay));
+export interface Exposure {
+  /** For other people, under any host name. The relay then takes its limits from these variables. */
+  publicWith?: Variables;
+  address?: string;
+}
+
+/** Serves the built app and its git relay. */
+export async function serveApp(folder: string, port: number, { publicWith, address }: Exposure = {}): Promise<Server> {
+  if (address && !publicWith)
+    throw new Error('--listen needs --public, which limits the hosts that the relay passes requests to.');
+  const relay = gitRelay(publicWith && publicPolicy(publicWith));
+  const server = createServer(siteHandler(folder, relay, { isPublic: Boolean(publicWith) }));
   try {
-    await once(server.listen(port, '127.0.0.1'), 'listening');
+    await once(server.listen(port, address ?? '127.0.0.1'), 'listening');
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
     throw new Error(

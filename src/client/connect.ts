@@ -1,4 +1,4 @@
-import { coalesced } from '../core/async';
+import { coalesced, sleep } from '../core/async';
 import { hasCode, toFailure } from '../core/errors';
 import type { Repo } from '../engine/api';
 import { bus } from './bus';
@@ -61,6 +61,12 @@ function searchAgain(): void {
   state.searchEpoch.set(state.searchEpoch.get() + 1);
 }
 
+/** At once for a first build's first files, and once more after its last. */
+const showPartialResults = coalesced(() => {
+  searchAgain();
+  return sleep(PARTIAL_RESULTS_EVERY_MS);
+});
+
 async function readRepos(): Promise<void> {
   const before = state.repos.get();
   const [now, preferences, secrets] = await Promise.all([tidemark.repos(), tidemark.preferences(), tidemark.secrets()]);
@@ -73,16 +79,17 @@ async function readRepos(): Promise<void> {
   const differs = (facts: (repo: Repo) => unknown): boolean =>
     before !== undefined && JSON.stringify(before.map(facts)) !== JSON.stringify(now.map(facts));
   if (now.length > 0 && (!before || differs(({ name }) => name))) noteRepos(now.map(({ name }) => name));
-  const partialTick = Math.floor(Date.now() / PARTIAL_RESULTS_EVERY_MS);
-  const grew = building.some(({ index }) => !index) && partialTick !== lastPartialTick;
-  lastPartialTick = partialTick;
+  if (
+    differs(({ index, lastBuild }) => !index && lastBuild?.parsedFiles) &&
+    building.some(({ lastBuild }) => lastBuild?.parsedFiles)
+  )
+    void showPartialResults();
   if (
     now.some(({ index }) => index) &&
     differs(({ index, modelWork }) => [index?.builtAt, index?.cardsPending === 0, !modelWork])
   )
     warmSearch();
   if (
-    grew ||
     differs(({ id, index, lastBuild, freshness, servingModel }) => [
       servingModel,
       id,
@@ -96,4 +103,3 @@ async function readRepos(): Promise<void> {
     searchAgain();
   }
 }
-let lastPartialTick = 0;

@@ -1,12 +1,20 @@
 /** The page's side of the service worker: caching for offline use, and new versions. */
-import { untilItWorks } from '../core/async';
-import { type Failure, TidemarkError } from '../core/errors';
+import { sleep, untilItWorks } from '../core/async';
+import { TidemarkError, toFailure } from '../core/errors';
+import type { OfflineGaps } from '../core/offline';
+import { listed } from '../core/wording';
 import { isOnDaemon } from './host';
 import { Observable } from './observable';
 
 const START_AFTER_MS = 2000;
 
-export const isReadyOffline = new Observable(false);
+/** A worker that the browser has ended never answers. */
+const ANSWER_MS = 5000;
+/** Between the rounds of one try, and between tries. */
+const PAUSES_MS = { rounds: [500, 2000], tries: 60_000 };
+
+/** Null once all is there. Undefined before the first word, and where there is no service worker. */
+export const offlineGaps = new Observable<OfflineGaps | null | undefined>(undefined);
 export const newVersion = new Observable<ServiceWorker | undefined>(undefined);
 
 const unavailable = (why: string): TidemarkError =>
@@ -21,7 +29,7 @@ function reaches(worker: ServiceWorker, state: ServiceWorkerState): Promise<bool
   });
 }
 
-async function activeWorker(): Promise<ServiceWorker> {
+const register = untilItWorks(async (): Promise<ServiceWorkerRegistration> => {
   if (isOnDaemon) throw unavailable('this page belongs to the daemon.');
   const registering = import.meta.env.PROD ? navigator.serviceWorker?.register('sw.js') : undefined;
   const registration = await registering?.catch(() =>
@@ -30,31 +38,62 @@ async function activeWorker(): Promise<ServiceWorker> {
   if (!registration) throw unavailable('there is no service worker here.');
   const offer = async (): Promise<void> => {
     const next = registration.active && (registration.installing ?? registration.waiting);
-    if (next && (await reaches(next, 'installed'))) newVersion.set(next);
+    if (!next) return;
+    // Each message puts off the browser's ending of a long download.
+    const nudging = setInterval(() => next.postMessage('stay'), ANSWER_MS);
+    if (await reaches(next, 'installed')) newVersion.set(next);
+    clearInterval(nudging);
   };
   registration.addEventListener('updatefound', offer);
   void offer();
   // A tab can stay open for weeks. Offline, the next look will do.
   addEventListener('focus', () => void registration.update().catch(() => {}));
   const worker = registration.active ?? registration.installing ?? registration.waiting;
-  if (worker && (await reaches(worker, 'activated'))) return worker;
-  throw unavailable('a part of it could not be downloaded. Reload to try again.');
+  if (worker && (await reaches(worker, 'activated'))) return registration;
+  throw unavailable('its service worker could not be started.');
+});
+
+/** Null when all is there. */
+async function cacheRound(): Promise<OfflineGaps | null> {
+  for (;;) {
+    const { port1, port2 } = new MessageChannel();
+    const worker = (await register()).active;
+    if (!worker) throw unavailable('its service worker has been removed. Reload the page.');
+    const gaps = await new Promise<OfflineGaps | null | undefined>((resolve) => {
+      port1.onmessage = ({ data }) => resolve(data && { missing: [], share: 0, ...data });
+      worker.postMessage('cache-all', [port2]);
+      setTimeout(resolve, ANSWER_MS);
+    });
+    port1.close();
+    if (gaps === null || gaps?.message) return gaps;
+    if (gaps) offlineGaps.set(gaps);
+  }
 }
 
 export const offlineReady: () => Promise<void> = untilItWorks(async () => {
-  const worker = await activeWorker();
-  const { port1, port2 } = new MessageChannel();
-  const failure = await new Promise<Failure | null>((resolve) => {
-    port1.onmessage = ({ data }) => resolve(data);
-    worker.postMessage('cache-all', [port2]);
-  });
-  if (failure) throw unavailable(failure.message);
-  isReadyOffline.set(true);
+  let gaps = await cacheRound();
+  for (const pause of PAUSES_MS.rounds) gaps &&= await sleep(pause).then(cacheRound);
+  offlineGaps.set(gaps);
+  if (gaps) throw unavailable(`it lacks ${missingParts(gaps)}. ${gaps.message}`);
 });
 
-/** After the first screen. A failure only means that the mark does not appear; `offlineReady` gives its cause. */
+export function missingParts({ missing }: OfflineGaps): string {
+  return listed(missing.length > 4 ? [...missing.slice(0, 3), `${missing.length - 3} more parts`] : missing);
+}
+
+/** After the first screen, and again until it has worked. */
 export function prepareForOffline(): void {
-  setTimeout(() => void offlineReady().catch(() => {}), START_AFTER_MS);
+  if (!import.meta.env.PROD || !navigator.serviceWorker) return;
+  let timer = setTimeout(attempt, START_AFTER_MS);
+  addEventListener('online', attempt);
+  function attempt(): void {
+    offlineReady().catch((error: unknown) => {
+      if (!offlineGaps.get()?.message)
+        offlineGaps.set({ missing: ['the app'], share: 0, message: toFailure(error).message });
+      clearTimeout(timer);
+      timer = setTimeout(attempt, PAUSES_MS.tries);
+    });
+  }
 }
 
 export async function switchTo(version: ServiceWorker): Promise<void> {

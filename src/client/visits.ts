@@ -22,6 +22,9 @@ function idOfEntry(): string {
 
 let visit = idOfEntry();
 
+/** The address is for other people too. An entry that the page has written holds its own view beside it. */
+export const fragmentOfEntry = (): string => history.state?.fragment ?? location.hash;
+
 /** Those of the present entry. A new entry starts with those of the last. */
 export const details = new Observable<Details>(visits.get(visit) ?? {});
 /** Rises when the panes are to scroll to where `details` says. */
@@ -82,14 +85,20 @@ function write(change: () => void): void {
   else change();
 }
 
-export function enter(url: string, { replace }: { replace: boolean }): void {
+export function enter(address: string, fragment: string, { replace }: { replace: boolean }): void {
   if (!replace || onBack) {
     leave();
     visit = newId();
   }
-  const [state, method] = [{ visit }, replace || onBack ? 'replaceState' : 'pushState'] as const;
+  const [state, method] = [{ visit, fragment }, replace || onBack ? 'replaceState' : 'pushState'] as const;
   onBack = undefined;
-  write(() => history[method](state, '', url));
+  write(() => history[method](state, '', address));
+}
+
+export function readdress(address: string, fragment: string): void {
+  write(() => {
+    if (address !== (location.hash || '#')) history.replaceState({ visit, fragment }, '', address);
+  });
 }
 
 let releasing: ReturnType<typeof setTimeout> | undefined;
@@ -97,8 +106,7 @@ let releasing: ReturnType<typeof setTimeout> | undefined;
 /** The next Back runs `act` and stays on the page. Undefined gives Back its usual meaning again. */
 export function catchBack(act: (() => void) | undefined): void {
   clearTimeout(releasing);
-  const state = { visit };
-  if (act && !onBack) write(() => history.pushState(state, ''));
+  if (act && !onBack) write(() => history.pushState(history.state, ''));
   // A step that follows at once takes the spare entry's place, and saves going back.
   if (!act && onBack) releasing = setTimeout(dropSpareEntry, SPARE_KEPT_MS);
   onBack = act ?? (onBack && (() => history.back()));

@@ -12,6 +12,7 @@ export type ErrorCode =
   | 'offline'
   | 'unreachable'
   | 'proxy-needed'
+  | 'relay-not-trusted'
   | 'timeout'
   | 'not-git'
   | 'host-error'

@@ -96,3 +96,5 @@ export function dayOf(seconds: number): string {
 export function whereItStops({ commit, reason }: { commit: { id: string; time: number }; reason: string }): string {
   return `The history stops at ${shortCommit(commit.id)} (${dayOf(commit.time)}), because ${reason}.`;
 }
+
+export const listed = (items: readonly string[]): string => new Intl.ListFormat('en-GB').format(items);

@@ -18,7 +18,7 @@ import type { Uncommitted } from '../core/snapshot/snapshot';
 import type { RemoteAddress } from '../core/source/remote-address';
 import type { Login } from '../core/source/token';
 import type { Matrix, ScannableMatrix, Vector } from '../core/vector/vectors';
-import type { EngineEvent, Progress, ReplaceOptions } from './api';
+import type { EngineEvent, Progress, ReplaceOptions, Via } from './api';
 import type { Limits } from './build/limits';
 import type { History, HistoryJob } from './history/port';
 import type {
@@ -79,6 +79,7 @@ export interface Head {
   defaultBranch?: string | null;
   origin?: string;
   restUntil?: number;
+  via?: Via;
   /** A git operation that has left the working tree half way. */
   operation?: 'merge' | 'rebase';
   /** Why a folder's git history cannot be read, although its files can. */

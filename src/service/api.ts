@@ -80,6 +80,7 @@ export interface Calls extends Questions {
   history(repoId: Id, options?: Api.LogOptions): Promise<Api.Log>;
   blame(repoId: Id, path: string, options?: Api.Revisable): Promise<Api.BlameRange[]>;
   textAt(repoId: Id, path: string, at: string, options?: Api.Abortable): Promise<string>;
+  follow(repoId: Id, path: string, options: Api.FollowOptions): Promise<Api.Followed>;
   refs(repoId: Id, options?: Api.Abortable): Promise<Api.Ref[]>;
   refsAt(address: Api.AddRemoteOptions): Promise<Api.Ref[]>;
   /** False where a question about history would start with a download. */
@@ -150,6 +151,7 @@ const NAMES = [
   'history',
   'blame',
   'textAt',
+  'follow',
   'refs',
   'refsAt',
   'holdsHistory',

@@ -126,6 +126,7 @@ function callsOver(parts: Parts, model: ClientModel): Calls {
     history: (repoId, options) => history((part) => part.log(repoId, options)),
     blame: (repoId, path, options) => history((part) => part.blame(repoId, path, options)),
     textAt: (repoId, path, at, options) => history((part) => part.textAt(repoId, path, { ...options, at })),
+    follow: (repoId, path, options) => history((part) => part.follow(repoId, path, options)),
     refs: (repoId, options) => history((part) => part.refs(repoId, options)),
     refsAt: (address) => history((part) => part.refsAt(address)),
     holdsHistory: (repoId) => history((part) => part.isHeld(repoId)),

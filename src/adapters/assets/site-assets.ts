@@ -1,5 +1,6 @@
 /** Loads the site's assets in a worker: downloaded once for all threads, checked against their hash, then cached. */
 import { bytesToHex } from '@noble/hashes/utils.js';
+import { sleep } from '../../core/async';
 import { TidemarkError, toFailure } from '../../core/errors';
 import { download } from '../http/download';
 import { type AssetEntry, type AssetManifest, findAsset, type LoadAsset } from './manifest';
@@ -15,12 +16,34 @@ export function assetUrl(name: string): string {
   return new URL(findAsset(__ASSETS__, name).file, SITE_ROOT).href;
 }
 
+export const assetBytes = (name: string): number => findAsset(__ASSETS__, name).bytes;
+
+/** Also true for one that the build lacks: loading it then fails at once. */
+export async function needsNoDownload(name: string): Promise<boolean> {
+  return !ASSET_NAMES.includes(name) || (await caches.match(assetUrl(name))) !== undefined;
+}
+
+/** Waits while any tab builds, which needs the same line and the same cores, or until there is no more reason to. */
+export async function yieldToBuilds(isMoot = async (): Promise<boolean> => false): Promise<void> {
+  const isBuilding = async (): Promise<unknown> =>
+    (await navigator.locks.query()).held?.some(({ name }) => name?.startsWith('tidemark/build/'));
+  while (!(await isMoot()) && (await isBuilding())) await sleep(300);
+}
+
+/** For those who can do without. A build downloads what it needs itself, when its first hits are out. */
+export const loadAfterBuilds: LoadAsset = (name) =>
+  yieldToBuilds(() => needsNoDownload(name)).then(() => loadSiteAsset(name));
+
 export const loadSiteAsset: LoadAsset = async (name) => {
   const url = assetUrl(name);
   const cache = await caches.open(ASSET_CACHE);
   const cached = async (): Promise<Blob | undefined> => (await cache.match(url))?.blob();
   const fetchOnce = async (): Promise<Blob> => {
-    const { blob, headers } = await verifiedDownload(url, findAsset(__ASSETS__, name));
+    const get = (mode: RequestCache) => verifiedDownload(url, findAsset(__ASSETS__, name), mode);
+    // A script is also imported by its URL, so it goes through the browser's own cache, whose copy can be a bad one.
+    const { blob, headers } = await (name.endsWith('.js')
+      ? get('force-cache').catch(() => get('reload'))
+      : get('no-store'));
     // A full disk only means downloading it again next time.
     await cache.put(url, new Response(blob, { headers })).catch(() => {});
     return blob;
@@ -30,9 +53,13 @@ export const loadSiteAsset: LoadAsset = async (name) => {
   );
 };
 
-async function verifiedDownload(url: string, { file, sha256 }: AssetEntry): Promise<{ blob: Blob; headers: Headers }> {
+async function verifiedDownload(
+  url: string,
+  { file, sha256 }: AssetEntry,
+  cache: RequestCache,
+): Promise<{ blob: Blob; headers: Headers }> {
   try {
-    const { response, read } = await download(url, { host: 'the site', patienceMs: 20_000, cache: 'no-store' });
+    const { response, read } = await download(url, { host: 'the site', patienceMs: 20_000, cache });
     if (!response.ok) throw new Error(`The site answered ${response.status}.`);
     const bytes = await read();
     if (bytesToHex(new Uint8Array(await crypto.subtle.digest('SHA-256', bytes))) !== sha256) {

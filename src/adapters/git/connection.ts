@@ -5,6 +5,7 @@ import { remembered } from '../../core/collections';
 import { hasCode, TidemarkError } from '../../core/errors';
 import { REDIRECT_HEADER } from '../../core/source/relay';
 import { authorizations, type Login, withFirstAccepted } from '../../core/source/token';
+import type { Via } from '../../engine/api';
 import { type Download, type DownloadOptions, download } from '../http/download';
 import { httpPlugin } from './http-plugin';
 import { endOf } from './pkt-line';
@@ -84,9 +85,15 @@ export class GitConnection {
     this.#greetings.delete(await this.#greetingKey());
   }
 
-  /** A change of proxy or token must take effect at once. */
+  /** Who else sees what passes, once the host has been greeted. */
+  async via(): Promise<Via | undefined> {
+    return (this.#greeting ?? this.#greetings.get(await this.#greetingKey()))?.route.via;
+  }
+
+  /** A change of proxy, trust or token must take effect at once. */
   async #greetingKey(): Promise<string> {
-    return `${this.url} ${'send' in this.#network || (await this.#network.proxy())} ${this.#authorizations}`;
+    const settings = 'send' in this.#network ? undefined : await this.#network.settings();
+    return `${this.url} ${settings?.gitProxy} ${settings?.trustedRelay} ${this.#authorizations}`;
   }
 
   async #discover(signal: AbortSignal | undefined): Promise<Greeting> {
@@ -107,7 +114,7 @@ export class GitConnection {
       unreachable ??
       new TidemarkError(
         'proxy-needed',
-        `Cannot reach ${this.host} from a web page: it is down or does not allow that (CORS). Set a git proxy in Settings, or run Tidemark yourself with npm start.`,
+        `Cannot reach ${this.host} from a web page: it is down or does not allow that (CORS), and this site has no relay. Set a git proxy, or run Tidemark yourself with npm start.`,
       )
     );
   }
@@ -161,7 +168,7 @@ export class GitConnection {
 
   async #request({ route, base, authorization }: Channel, path: string, options: RequestOptions): Promise<Download> {
     const isProxied = route.kind === 'proxy';
-    const host = isProxied ? `${this.host} through the proxy ${new URL(base).host}` : this.host;
+    const host = route.via ? `${this.host} through the ${route.via.kind} ${route.via.host}` : this.host;
     const headers = new Headers(options.headers);
     if (authorization) headers.set('authorization', authorization);
     const reply = await download(base + path, {
@@ -169,6 +176,7 @@ export class GitConnection {
       headers,
       host,
       send: route.send,
+      maxBytes: Math.min(options.maxBytes ?? Number.POSITIVE_INFINITY, route.maxBytes ?? Number.POSITIVE_INFINITY),
       credentials: 'omit',
       cache: 'no-store',
     }).catch((error: unknown) => {

@@ -29,7 +29,7 @@ function throughTheRelay() {
   vi.stubGlobal('fetch', (url, init) =>
     String(url).startsWith(relay) || init.redirect ? real(url, init) : Promise.reject(new TypeError('CORS')),
   );
-  return startEngine({ network: { proxy: async () => '', relay: async () => relay } });
+  return startEngine({ network: { settings: async () => ({ gitProxy: '' }), relay: async () => ({ url: relay }) } });
 }
 
 describe('the main journey', () => {

@@ -6,7 +6,7 @@ import type { Download } from '../http/download';
 import { endOf } from './pkt-line';
 
 export interface Asked {
-  /** Who is named: the host, and the proxy if there is one. */
+  /** Who is named: the host, and the proxy or public relay if there is one. */
   host: string;
   url: string;
   hasToken: boolean;

@@ -23,7 +23,17 @@ const BLOBS_PER_REQUEST = 5000;
 const TIPS_KEPT = 16;
 
 const isOutOfReach = (error: unknown): boolean =>
-  hasCode(error, 'offline', 'unreachable', 'timeout', 'proxy-needed', 'auth-required', 'host-error', 'repo-not-found');
+  hasCode(
+    error,
+    'offline',
+    'unreachable',
+    'timeout',
+    'proxy-needed',
+    'relay-not-trusted',
+    'auth-required',
+    'host-error',
+    'repo-not-found',
+  );
 
 export class RemoteObjects implements ObjectSource {
   readonly prefix = '';

@@ -35,7 +35,8 @@ export class RemoteSource implements Source {
   async head(signal: AbortSignal): Promise<Head> {
     const { oid, peeled = oid } = await resolveRef(this.#connection, this.#spec.ref, signal);
     this.#advertised.set(peeled, oid);
-    return { commit: peeled, ref: shortRef(this.#spec.ref), defaultBranch: this.#spec.defaultBranch };
+    const { ref, defaultBranch } = this.#spec;
+    return { commit: peeled, ref: shortRef(ref), defaultBranch, via: await this.#connection.via() };
   }
 
   async hasFetched(commit: string): Promise<boolean> {

@@ -1,6 +1,7 @@
 /** The ways by which a git host can be reached, in the order to try them. */
 import { TidemarkError } from '../../core/errors';
-import { PUBLIC_GIT_PROXY, RELAY_HEADER, RELAY_PATH } from '../../core/source/relay';
+import { isPublic, PUBLIC_GIT_PROXY, passesTo, type Relay, refusesPages } from '../../core/source/relay';
+import type { Preferences, Via } from '../../engine/api';
 
 export type Network = ProgramNetwork | PageNetwork;
 
@@ -10,10 +11,9 @@ interface ProgramNetwork {
 }
 
 interface PageNetwork {
-  /** The proxy in Settings; '' for none. */
-  proxy(): Promise<string>;
-  /** The relay's URL, where the site has one. */
-  relay(): Promise<string | undefined>;
+  settings(): Promise<Pick<Preferences, 'gitProxy' | 'trustedRelay'>>;
+  /** Where the site has one. */
+  relay(): Promise<Relay | undefined>;
 }
 
 export interface Route {
@@ -22,40 +22,59 @@ export interface Route {
   to(url: string): string;
   /** Gitea allows pages, but not the header that asks for protocol 2. */
   asksForV2: boolean;
+  /** Who else sees what passes. */
+  via?: Via;
+  maxBytes?: number;
   send?: typeof fetch;
 }
 
-/** Trying them first would only cost time. */
-const HOSTS_WITHOUT_CORS = new Set(['github.com', 'gitlab.com', 'bitbucket.org']);
 const DIRECT: Route = { kind: 'direct', to: (url) => url, asksForV2: true };
 
+/** Past the last one it throws, if it knows better than the caller why there is no other. */
 export async function* routesTo(url: string, network: Network, hasToken: boolean): AsyncGenerator<Route> {
   if ('send' in network) return yield { ...DIRECT, send: network.send };
-  if (!HOSTS_WITHOUT_CORS.has(new URL(url).host)) {
+  if (!refusesPages(url)) {
     yield DIRECT;
     yield { ...DIRECT, asksForV2: false };
   }
-  const proxy = await network.proxy();
-  const isPublic = proxy !== '' && new URL(proxy).hostname === new URL(PUBLIC_GIT_PROXY).hostname;
-  if (proxy && !(hasToken && isPublic)) {
-    const to = (url: string): string =>
-      proxy.endsWith('?') ? proxy + url : `${proxy.replace(/\/+$/, '')}/${url.replace(/^https?:\/\//, '')}`;
-    yield { kind: 'proxy', to, asksForV2: true };
-    return;
+  const { gitProxy: proxy, trustedRelay } = await network.settings();
+  const isPublicProxy = proxy !== '' && new URL(proxy).hostname === new URL(PUBLIC_GIT_PROXY).hostname;
+  const relay = proxy && !isPublicProxy ? undefined : await network.relay();
+  const isRelayed = relay !== undefined && passesTo(relay, url);
+  // The public proxy, once chosen for one host, need not see the hosts that a site's own relay reaches.
+  if (proxy && !(isPublicProxy && (hasToken || (isRelayed && isPublic(relay))))) return yield throughProxy(proxy);
+  if (isRelayed) {
+    const route = throughRelay(relay);
+    if (!hasToken || !route.via || trustedRelay === relay.url) return yield route;
+    throw new TidemarkError(
+      'relay-not-trusted',
+      `The token would have to pass through the relay at ${route.via.host}, whose owner could read it. It has not been sent there.`,
+    );
   }
-  const relay = await network.relay();
-  if (relay) yield { kind: 'relay', to: (url) => relay + url.replace('://', '/'), asksForV2: true };
-  else if (isPublic) {
+  if (isPublicProxy)
     throw new TidemarkError(
       'proxy-needed',
       'A token is never sent through the public proxy. Set a proxy of your own in Settings, or run Tidemark yourself with npm start.',
     );
-  }
+  if (relay)
+    throw new TidemarkError(
+      'proxy-needed',
+      `Cannot reach ${new URL(url).host} from a web page: it is down or does not allow that (CORS), and it is not on the list of this site’s relay.`,
+    );
 }
 
-/** A static host answers the probe with a 404 or with its index page; only the relay sets the header. */
-export async function findRelay(siteRoot: URL): Promise<string | undefined> {
-  const url = new URL(RELAY_PATH, siteRoot).href;
-  const response = await fetch(url, { cache: 'no-store', signal: AbortSignal.timeout(5000) }).catch(() => undefined);
-  return response?.headers.has(RELAY_HEADER) ? url : undefined;
+function throughProxy(proxy: string): Route {
+  const to = (url: string): string =>
+    proxy.endsWith('?') ? proxy + url : `${proxy.replace(/\/+$/, '')}/${url.replace(/^https?:\/\//, '')}`;
+  return { kind: 'proxy', to, asksForV2: true, via: { kind: 'proxy', host: new URL(proxy).host } };
+}
+
+function throughRelay(relay: Relay): Route {
+  return {
+    kind: 'relay',
+    to: (url) => relay.url + url.replace('://', '/'),
+    asksForV2: true,
+    maxBytes: relay.maxBytes,
+    via: isPublic(relay) ? { kind: 'relay', host: new URL(relay.url).host } : undefined,
+  };
 }

@@ -17,10 +17,10 @@ test('no route takes a token through the public proxy', async () => {
   const firstRoute = (relay, hasToken) =>
     routesTo(
       'https://github.com/a/b.git',
-      { proxy: async () => `${PUBLIC_GIT_PROXY}/`, relay: async () => relay },
+      { settings: async () => ({ gitProxy: `${PUBLIC_GIT_PROXY}/` }), relay: async () => relay },
       hasToken,
     ).next();
   expect((await firstRoute(undefined, false)).value.kind).toBe('proxy');
-  expect((await firstRoute('http://localhost/git-relay/', true)).value.kind).toBe('relay');
+  expect((await firstRoute({ url: 'http://localhost/git-relay/' }, true)).value.kind).toBe('relay');
   await expect(firstRoute(undefined, true)).rejects.toThrow(/never sent through the public proxy/);
 });

@@ -7,29 +7,37 @@ export function isLoopbackHost(host: string): boolean {
 
 export type Handler = (request: IncomingMessage, response: ServerResponse, next: () => void) => void;
 
-/** Serves the built app on loopback. `first` may answer a request in its place. */
+/** The names of their files hold a hash. */
+export const FIXED_FOLDERS = ['assets', 'runtime'];
+export const KEPT_FOR_GOOD = 'max-age=31536000, immutable';
+
+/**
+ * Cross-origin isolation lets a chosen model run on several threads. Under `require-corp`, a page could not tell a provider
+ * that refuses it from one that is down.
+ */
+export const ISOLATION = {
+  'cross-origin-opener-policy': 'same-origin',
+  'cross-origin-embedder-policy': 'credentialless',
+};
+
+/** Serves the built app. `first` may answer a request in its place. */
 export function siteHandler(
   folder: string,
   first: Handler,
+  { isPublic = false } = {},
 ): (request: IncomingMessage, response: ServerResponse) => void {
   const files = sirv(folder, {
     dev: true,
     etag: true,
     setHeaders: (response, path) =>
-      response.setHeader(
-        'cache-control',
-        /^\/(assets|runtime)\//.test(path) ? 'max-age=31536000, immutable' : 'no-cache',
-      ),
+      response.setHeader('cache-control', FIXED_FOLDERS.includes(path.split('/')[1]) ? KEPT_FOR_GOOD : 'no-cache'),
   });
   return (request, response) => {
-    // Cross-origin isolation lets a chosen model run on several threads. Under `require-corp`, a page could not tell a
-    // provider that refuses it from one that is down.
-    response
-      .setHeader('cross-origin-opener-policy', 'same-origin')
-      .setHeader('cross-origin-embedder-policy', 'credentialless');
+    for (const [name, value] of Object.entries(ISOLATION)) response.setHeader(name, value);
     // The app asks for no ranges, and sirv throws on one that ends before it starts.
     delete request.headers.range;
-    if (!isLoopbackHost(request.headers.host ?? '')) response.writeHead(403).end('Tidemark answers only on localhost.');
-    else first(request, response, () => files(request, response));
+    if (isPublic || isLoopbackHost(request.headers.host ?? ''))
+      first(request, response, () => files(request, response));
+    else response.writeHead(403).end('Tidemark answers only on localhost.');
   };
 }

@@ -7,6 +7,7 @@ import { meanOf, quantise, type Vector } from '../../core/vector/vectors';
 import { quotedReason } from '../../core/wording';
 import type { Embedder, EmbedWatch, TextRole } from '../../engine/ports';
 import { download } from '../http/download';
+import { localAccessProblem } from './local-access';
 import { type Refusal, refusalIn } from './refusals';
 import { DIALECTS, type Reply, requestFor } from './requests';
 
@@ -121,7 +122,10 @@ export class RemoteEmbedder implements Embedder {
       !this.#hasAnswered &&
       globalThis.location &&
       (await fetch(baseUrl(this.#model), probe).catch(() => undefined));
-    if (!isThere) return error;
+    if (!isThere)
+      return hasCode(error, 'unreachable', 'timeout')
+        ? ((await localAccessProblem(baseUrl(this.#model))) ?? error)
+        : error;
     const fix =
       this.#model.provider === 'ollama'
         ? `Start Ollama with OLLAMA_ORIGINS=${location.origin}.`

@@ -8,7 +8,7 @@ import { listedTree } from '../folder/folder';
 
 export interface SampleBundle {
   /** Oldest first; files are paths to blob ids. */
-  versions: { commit: string | null; files: Record<string, string> }[];
+  versions: { commit: string; files: Record<string, string> }[];
   commits: Commit[];
   /** By blob id. */
   texts: Record<string, string>;
@@ -29,7 +29,7 @@ export function sampleSource(loadAsset: LoadAsset, isIndexed: boolean): Source {
   return {
     async head() {
       const { commit } = await version();
-      return { commit, ref: commit && 'main' };
+      return { commit, ref: 'main' };
     },
     async withTree(head, _job, use) {
       const { versions, texts } = await load();

@@ -9,14 +9,13 @@ import { BlockCache } from '../storage/block-cache';
 import { segmentWrites, vectorsKey, vectorsWrite } from '../storage/segment-files';
 import { analyse } from './analyse';
 
-/** Long enough to load a cached word table. A slow download must not hold up keyword search. */
-const TABLE_PATIENCE_MS = 3000;
-
 export interface AnalyserPorts {
   store: Pick<Store, 'read' | 'write'>;
   fingerprints: Fingerprints;
   parser: Parser;
   loadWordEmbedder(): Promise<WordEmbedder>;
+  /** Given where it may have to be downloaded first. */
+  isTableAtHand?(): Promise<boolean>;
 }
 
 /** One member of the pool. It stores what it makes, so that only an id goes back. */
@@ -31,11 +30,10 @@ export class Analyser implements Analysers {
     this.#embedder = new Loadable(ports.loadWordEmbedder);
   }
 
+  /** A download of the word table would hold up the first hits, and take the line from the repo and its grammars. */
   warm(): Promise<void> {
-    this.#warming ??= new Promise((resolve) => {
-      const timer = setTimeout(resolve, TABLE_PATIENCE_MS);
-      void this.#embedder.load().then(() => resolve(clearTimeout(timer)));
-    });
+    const { isTableAtHand = async () => true } = this.#ports;
+    this.#warming ??= isTableAtHand().then((isAtHand) => (isAtHand ? this.#embedder.load() : undefined));
     return this.#warming;
   }
 
@@ -45,6 +43,8 @@ export class Analyser implements Analysers {
     const { segment, vectors } = await analyse(request, parser, this.#embedder.value, signal);
     const { id, writes } = await segmentWrites(segment, fingerprints.chunks, vectors);
     await store.write(writes);
+    // The first hits are out, so a download may start, for the batches to come.
+    this.#embedder.peek();
     return {
       segment: id,
       parsedFiles: segment.docs.filter(({ skip }) => !skip).length,

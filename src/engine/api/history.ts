@@ -53,6 +53,22 @@ export interface BlameRange {
   cut?: HistoryCut;
 }
 
+/** A place as of a commit. */
+export interface FollowOptions extends Abortable {
+  at: string;
+  lines?: [from: number, to: number];
+}
+
+/** What has become of it, at the head of the repo's ref. */
+export interface Followed extends Noticed {
+  head: Side & { commit: string };
+  /** The commits that only the head has, and those that only `at` has. */
+  ahead: number;
+  behind: number;
+  /** Absent if the file is gone. Lines that were removed have only the line where they stood. */
+  place?: { path: string; lines?: [from: number, to: number]; change: 'same' | 'changed' | 'removed' };
+}
+
 export interface CompareOptions extends Abortable {
   against?: Baseline;
   /** A branch, a tag or a commit, in place of the index. */

@@ -32,6 +32,13 @@ export interface Repo {
   awaitsConsent?: boolean;
   /** Why an automatic update has not started. */
   updateBlocker?: UpdateBlocker;
+  /** What its source was last reached through, if that is neither the user's machine nor the host. */
+  via?: Via;
+}
+
+export interface Via {
+  kind: 'relay' | 'proxy';
+  host: string;
 }
 
 export interface UpdateBlocker {
@@ -116,6 +123,8 @@ export interface ModelCost {
 export interface Preferences {
   /** A CORS proxy for git; '' for none. */
   gitProxy: string;
+  /** The URL of the public relay that tokens may pass through; '' for none. */
+  trustedRelay: string;
   cardsPaused: boolean;
   /** A stale index that is further behind gets the urgent badge. */
   urgentAfterCommits: number;

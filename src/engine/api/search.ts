@@ -12,6 +12,8 @@ export interface SearchOptions extends Abortable {
   repoId?: string;
   /** Several repos, in place of `repoId`. */
   repoIds?: string[];
+  /** Searched in place of its source's first ref. Other sources are still searched. */
+  preferredRepoId?: string;
   limit?: number;
   /** In place of `limit`, where each hit is a matching line. */
   lineLimit?: number;

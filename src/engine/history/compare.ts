@@ -30,7 +30,7 @@ interface Span {
   notices: string[];
 }
 
-function sideOf({ ref, commit }: Resolved): Side {
+export function sideOf({ ref, commit }: Resolved): Side & { commit: string } {
   const pull = pullNumberOf(ref);
   return {
     name: pull ? `#${pull}` : isCommitId(ref) ? shortCommit(ref) : shortRef(ref).replace(/^refs\/remotes\//, ''),

@@ -8,6 +8,8 @@ import type {
   CompareOptions,
   Comparison,
   FileDiff,
+  Followed,
+  FollowOptions,
   Log,
   LogOptions,
   Ref,
@@ -21,6 +23,7 @@ import { HISTORY_ARGUMENTS, parsed, REMOTE_OPTIONS } from '../repos/settings';
 import type { RepoRecord } from '../storage/records';
 import { Asker } from './asker';
 import { compare, diffFile, type Sides } from './compare';
+import { followPlace } from './follow';
 import { blame, log, textAt } from './log';
 import { storeOverlay } from './overlay';
 import { resolveRevision, tipOf } from './revisions';
@@ -52,6 +55,11 @@ export class Histories {
   async textAt(repoId: string, path: string, options: Revisable & { at: string }): Promise<string> {
     const { at = '', signal } = checked(options);
     return this.#asker.ask(repoId, signal, (asked) => textAt(asked, String(path), at));
+  }
+
+  async follow(repoId: string, path: string, options: FollowOptions): Promise<Followed> {
+    const { at = '', lines, signal } = checked(options);
+    return this.#asker.ask(repoId, signal, (asked) => followPlace(asked, String(path), { at, lines }));
   }
 
   async refs(repoId: string, options: Abortable = {}): Promise<Ref[]> {

@@ -43,6 +43,7 @@ export function describeRepo(repo: RepoRecord, buildsElsewhere: boolean): Repo {
     ...(repo.modelWork && { modelWork: repo.modelWork }),
     ...(repo.awaitsConsent && { awaitsConsent: true }),
     ...(updateBlocker && { updateBlocker }),
+    ...(repo.check?.via && { via: repo.check.via }),
   };
 }
 

@@ -62,6 +62,7 @@ export const REPO_SETTINGS = v.strictObject({
 
 export const PREFERENCES = v.strictObject({
   gitProxy: v.exactOptional(v.pipe(v.string(), v.trim(), v.regex(/^(https?:\/\/\S+)?$/))),
+  trustedRelay: v.exactOptional(v.string()),
   cardsPaused: v.exactOptional(v.boolean()),
   urgentAfterCommits: v.exactOptional(v.pipe(v.number(), v.minValue(0))),
   exclude: PATTERNS,
@@ -73,6 +74,7 @@ const COUNT = v.pipe(v.number(), v.integer(), v.minValue(0));
 export const SEARCH_OPTIONS = v.object({
   repoId: v.optional(v.string()),
   repoIds: v.optional(v.array(v.string())),
+  preferredRepoId: v.optional(v.string()),
   lineLimit: v.optional(COUNT),
   offset: v.optional(COUNT, 0),
   context: v.optional(v.pipe(COUNT, v.maxValue(100)), 0),

@@ -5,7 +5,7 @@ import type { SearchOptions } from '../api';
 import type { RepoRecord } from '../storage/records';
 import { unknownRepo } from '../storage/repo-table';
 
-export type Chosen = Pick<SearchOptions, 'repoId' | 'repoIds'>;
+export type Chosen = Pick<SearchOptions, 'repoId' | 'repoIds' | 'preferredRepoId'>;
 
 export const chosenIds = ({ repoId, repoIds }: Chosen): string[] | undefined =>
   repoId === undefined ? repoIds : [repoId];
@@ -50,8 +50,10 @@ export function reposToSearch(all: readonly RepoRecord[], query: Query, chosen: 
         : !isDead(repo) || all.every((other) => other.sourceId !== repo.sourceId || isDead(other)),
     )
     .filter((repo) => evaluate(query.expression, (condition) => repoMeets(repo, condition, all)) !== false);
-  const firstRef = (sourceId: string): unknown =>
-    fullRef(allowed.find((repo) => repo.sourceId === sourceId) as RepoRecord);
+  const firstRef = (sourceId: string): unknown => {
+    const refs = allowed.filter((repo) => repo.sourceId === sourceId);
+    return fullRef(refs.find(({ id }) => id === chosen.preferredRepoId) ?? refs[0]);
+  };
   return allowed.filter(
     (repo) => namesRefs || namesById.includes(repo.id) || fullRef(repo) === firstRef(repo.sourceId),
   );

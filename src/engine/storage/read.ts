@@ -30,7 +30,13 @@ export async function readRecords<T extends RecordTable>(
   });
 }
 
-const DEFAULT_PREFERENCES: Preferences = { gitProxy: '', cardsPaused: false, exclude: [], urgentAfterCommits: 50 };
+const DEFAULT_PREFERENCES: Preferences = {
+  gitProxy: '',
+  trustedRelay: '',
+  cardsPaused: false,
+  exclude: [],
+  urgentAfterCommits: 50,
+};
 
 export async function readPreferences(store: Store): Promise<Preferences> {
   return { ...DEFAULT_PREFERENCES, ...(await store.get('preferences', 'all')) };

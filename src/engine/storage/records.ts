@@ -8,7 +8,7 @@ import type { Doc, DocContent, Recipe, SegmentId } from '../../core/segment/segm
 import type { TreeNode } from '../../core/snapshot/nodes';
 import type { Snapshot } from '../../core/snapshot/snapshot';
 import type { Matrix, Vector } from '../../core/vector/vectors';
-import type { Build, Freshness, IndexSummary, Missing, ModelWork, Preferences, RepoSettings } from '../api';
+import type { Build, Freshness, IndexSummary, Missing, ModelWork, Preferences, RepoSettings, Via } from '../api';
 
 export interface Records extends LegacyRecords {
   /** By repo id. It points at an index's records, which never change. */
@@ -170,6 +170,7 @@ export interface CheckRecord {
   origin?: string;
   /** No check before this time unless the user asks: the source allows only so many. */
   restUntil?: number;
+  via?: Via;
   /** The scope that `changedFiles` was counted with. */
   scope?: string;
   /** Why something above is null. */

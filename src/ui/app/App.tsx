@@ -2,7 +2,7 @@ import { Command, Keyboard, Settings, Share2 } from 'lucide-react';
 import { type ReactNode, useDeferredValue } from 'react';
 import { WHERE_KEPT } from '../../client/host';
 import * as state from '../../client/state';
-import { closePage, homeView, NO_LINK, steadyView } from '../../client/view';
+import { homeView, NO_FILE, NO_LINK, NO_PAGE, navigate, steadyView } from '../../client/view';
 import { Guarded } from '../controls/Guarded';
 import { useObserved } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
@@ -11,12 +11,13 @@ import { ViewLink } from '../controls/ViewLink';
 import { SearchBar } from '../search/SearchBar';
 import { showSettings } from '../settings/SettingsDialog';
 import { LinkLanding } from '../sharing/LinkLanding';
+import { OtherCommit } from '../sharing/OtherCommit';
 import { showShare } from '../sharing/ShareDialog';
 import { Welcome } from '../welcome/Welcome';
 import { showHelp, showPalette } from './commands';
 import { DropTarget } from './DropTarget';
 import { Dialogs } from './dialogs';
-import { NewVersion, StorageMark } from './OfflineStatus';
+import { NewVersion, OfflineMark, StorageMark } from './OfflineStatus';
 import { Toast } from './toast';
 import { useKeys } from './use-keys';
 import { Workspace } from './Workspace';
@@ -30,7 +31,7 @@ export function App(): ReactNode {
   useKeys();
   const shown = useObserved(steadyView);
   const isLink = Boolean(shown.repo || shown.index);
-  const page = shown.compare ?? shown.log ?? shown.map;
+  const needed = shown.compare ?? shown.log ?? shown.map ?? (shown.file && shown.in);
   const hasRepos = repos !== undefined && repos.length > 0 && !isLink;
   const isFull = hasRepos && shown.full && shown.file && repos.some(({ id }) => id === shown.in);
   // In slices, since the first build starts at the same moment and the search box is to take keys at once.
@@ -49,7 +50,8 @@ export function App(): ReactNode {
         )}
         <div className="top-actions">
           <StorageMark />
-          {hasRepos && <IconButton icon={Share2} label="Share" onClick={() => showShare(page ?? shown.in)} />}
+          <OfflineMark />
+          {hasRepos && <IconButton icon={Share2} label="Share" onClick={() => showShare()} />}
           {hasRepos && (
             <IconButton icon={Command} label="Go to a file, symbol or command (Ctrl+K)" onClick={() => showPalette()} />
           )}
@@ -65,11 +67,11 @@ export function App(): ReactNode {
           Reload
         </button>
       </Problem>
-      {repos && page && !isLink && !repos.some(({ id }) => id === page) && (
+      {repos && needed && !isLink && !repos.some(({ id }) => id === needed) && (
         <Problem
           message={`This address is of a repo that is not ${WHERE_KEPT}. Add the repo first, or ask for the link that Share gives.`}
         >
-          <button type="button" onClick={closePage}>
+          <button type="button" onClick={() => navigate({ ...NO_PAGE, ...NO_FILE, in: undefined })}>
             Dismiss
           </button>
         </Problem>
@@ -80,10 +82,13 @@ export function App(): ReactNode {
           Searches wait for it.
         </div>
       )}
+      {hasRepos && shown.commit && !shown.file && (
+        <OtherCommit commit={shown.commit} repo={repos.find(({ id }) => id === shown.in)} />
+      )}
       <NewVersion repos={repos ?? []} />
       {repos &&
         (isLink ? (
-          <LinkLanding repos={repos} />
+          <LinkLanding key={[shown.repo, shown.ref, shown.root, shown.index].join()} repos={repos} />
         ) : hasRepos ? (
           showsWorkspace && <Workspace repos={repos} />
         ) : (

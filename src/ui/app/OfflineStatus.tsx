@@ -1,13 +1,15 @@
-import { AppWindow, CloudCheck, HardDrive } from 'lucide-react';
+import { AppWindow, CloudAlert, CloudCheck, CloudDownload, HardDrive } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { isOnDaemon } from '../../client/host';
-import { isReadyOffline, newVersion, switchTo } from '../../client/offline';
+import { missingParts, newVersion, offlineGaps, offlineReady, switchTo } from '../../client/offline';
 import type { Repo } from '../../engine/api';
-import { useObserved } from '../controls/hooks';
+import { Dialog } from '../controls/Dialog';
+import { useAction, useObserved } from '../controls/hooks';
+import { Problem } from '../controls/Problem';
+import { showDialog } from './dialogs';
 
 /** Says which side holds the index. */
 export function StorageMark(): ReactNode {
-  const isReady = useObserved(isReadyOffline);
   const [Icon, words, title] = isOnDaemon
     ? [HardDrive, 'Index in the daemon', 'The tidemark command and your agents use the same index.']
     : [
@@ -16,21 +18,52 @@ export function StorageMark(): ReactNode {
         'The tidemark command has an index of its own. tidemark open shows that one.',
       ];
   return (
-    <span className={`row dim figures ${isOnDaemon ? '' : 'wide-only'}`}>
-      <span className="row" title={title}>
-        <Icon size={15} aria-label={words} />{' '}
-        <span className="wide-only" aria-hidden>
-          {words}
-        </span>
-      </span>
-      <span role="status" className="row">
-        {isReady && (
-          <>
-            <CloudCheck size={15} /> Ready offline
-          </>
-        )}
+    <span className={`row dim ${isOnDaemon ? '' : 'wide-only'}`} title={title}>
+      <Icon size={15} aria-label={words} />{' '}
+      <span className="wide-only" aria-hidden>
+        {words}
       </span>
     </span>
+  );
+}
+
+export function OfflineMark(): ReactNode {
+  const gaps = useObserved(offlineGaps);
+  if (gaps === undefined) return null;
+  const [Icon, words] = !gaps
+    ? [CloudCheck, 'Ready offline']
+    : gaps.message
+      ? [CloudAlert, 'Not ready offline']
+      : [CloudDownload, `Saving for offline: ${Math.floor(100 * gaps.share)}%`];
+  return (
+    <button
+      type="button"
+      className={`quiet figures offline-mark ${gaps?.message ? 'failed' : ''}`}
+      aria-label={words}
+      onClick={() => showDialog((close) => <OfflineDialog close={close} />)}
+    >
+      <Icon size={15} /> <span className="wide-only">{words}</span>
+    </button>
+  );
+}
+
+function OfflineDialog({ close }: { close(): void }): ReactNode {
+  const gaps = useObserved(offlineGaps);
+  const retry = useAction(offlineReady);
+  return (
+    <Dialog title="Offline use" onClose={close}>
+      <p role="status">
+        {gaps
+          ? `Still to be saved: ${missingParts(gaps)}. It goes on while this tab is open, and waits for builds.`
+          : 'The whole app is saved in this browser. It opens, searches and indexes folders with no network.'}
+      </p>
+      {gaps && <progress aria-label="Saved" value={gaps.share} />}
+      <Problem message={gaps?.message}>
+        <button type="button" disabled={retry.pending} onClick={retry.run}>
+          Try again
+        </button>
+      </Problem>
+    </Dialog>
   );
 }
 

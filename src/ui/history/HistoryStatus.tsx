@@ -40,7 +40,11 @@ export function HistoryStatus({ repo, asking, at }: { repo: Repo; asking: Asking
   if (failure)
     return (
       <Problem message={failure.message}>
-        {failure.limit === 'history' ? <Deepen repoId={repo.id} at={at} /> : <WayOut failure={failure} repo={repo} />}
+        {failure.limit === 'history' ? (
+          <Deepen repoId={repo.id} at={at} />
+        ) : (
+          <WayOut failure={failure} repo={repo} retry={retry} />
+        )}
         <button type="button" onClick={retry}>
           Try again
         </button>

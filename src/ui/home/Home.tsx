@@ -67,7 +67,7 @@ export function Home({ repo, isAskedFor, above }: Props): ReactNode {
 }
 
 function Heading({ repo }: { repo: Repo }): ReactNode {
-  const { id, name, ref, root, index, lastBuild, freshness } = repo;
+  const { id, name, ref, root, index, lastBuild, freshness, via } = repo;
   const act = useAction((step: () => Promise<unknown>) => step());
   return (
     <header>
@@ -87,6 +87,7 @@ function Heading({ repo }: { repo: Repo }): ReactNode {
                 {lastBuild?.status === 'ok' && ` in ${((lastBuild.durationMs ?? 0) / 1000).toFixed(1)} s`}
               </span>
             </button>
+            {via && ` · through the ${via.kind} at ${via.host}`}
           </p>
         )}
       </div>

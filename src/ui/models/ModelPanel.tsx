@@ -14,6 +14,7 @@ import {
   type ModelChoice,
   PROVIDERS,
 } from '../../core/models/choice';
+import { needsLocalAccess } from '../../core/models/local-access';
 import { counted, duration } from '../../core/wording';
 import type { ModelCost, Repo } from '../../engine/api';
 import { Form } from '../controls/Form';
@@ -158,6 +159,14 @@ export function ModelPanel({ repo }: { repo: Repo }): ReactNode {
         </>
       )}
       {priced && <p className="aside">{priced.words}</p>}
+      {isRemote(model) && !isOnDaemon && needsLocalAccess(baseUrl(model), location.href) && (
+        <p className="aside">
+          Your browser may ask whether this site can reach other apps on this device, or your local network. Allow it:
+          that is how this page reaches {new URL(baseUrl(model)).host}, and it calls nothing else there.
+          {model.provider === 'ollama' &&
+            ` Ollama must allow the page too: start it with OLLAMA_ORIGINS=${location.origin}.`}
+        </p>
+      )}
       <Problem message={(act.failure ?? ('name' in model && model.name ? failure : undefined))?.message} />
       <div className="row end">
         <span role="status" className="grow">

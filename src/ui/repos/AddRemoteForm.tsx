@@ -2,20 +2,27 @@ import { LoaderCircle } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { tidemark } from '../../client/page-api';
 import { navigate, view } from '../../client/view';
+import { parseRemoteAddress } from '../../core/source/remote-address';
 import type { AddRemoteOptions, Ref } from '../../engine/api';
 import { Form } from '../controls/Form';
 import { useAction } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { pullIn, pullView } from '../history/links';
 import { OpenLocal } from './OpenLocal';
+import type { Unreached } from './RouteChoices';
 import { mayNeedToken, TokenFields, tokenIn } from './TokenDialog';
+import { useThirdParty } from './third-parties';
 import { WayOut } from './WayOut';
 
 export function AddRemoteForm({ first, onAdded }: { first?: AddRemoteOptions; onAdded?(): void }): ReactNode {
   const urlField = useRef<HTMLInputElement>(null);
   useEffect(() => urlField.current?.focus(), []);
+  const [address, setAddress] = useState<Unreached>();
+  const thirdParty = useThirdParty();
   const add = useAction(async (form: FormData) => {
     const [url, ref, root] = ['url', 'ref', 'root'].map((name) => String(form.get(name)));
+    const typed = parseRemoteAddress(url);
+    setAddress({ url: typed.url, ref: ref || undefined, hasToken: Boolean(typed.token || tokenIn(form).token) });
     const [{ id }, pull] = [await tidemark.addRemote({ url, ref, root, ...tokenIn(form) }), pullIn(url)];
     if (pull) navigate(pullView(id, pull.ref));
     else if (!view.get().file) navigate({ in: id }, { replace: true });
@@ -53,6 +60,7 @@ export function AddRemoteForm({ first, onAdded }: { first?: AddRemoteOptions; on
           {add.pending ? 'Connecting' : 'Index'}
         </button>
       </div>
+      {thirdParty && <p className="dim">The download passes through {thirdParty}.</p>}
       <details open={first && true}>
         <summary>Another branch, or one folder only</summary>
         <div className="field-pair">
@@ -86,7 +94,7 @@ export function AddRemoteForm({ first, onAdded }: { first?: AddRemoteOptions; on
         </div>
       </details>
       <Problem message={add.failure?.message}>
-        <WayOut failure={add.failure} />
+        <WayOut failure={add.failure} address={address} />
       </Problem>
       {asksForToken && <TokenFields />}
       <OpenLocal onAdded={onAdded} />

@@ -36,15 +36,17 @@ export function ProgressBar({
   cancel(): Promise<void>;
 }): ReactNode {
   const cancel = useAction(stop);
+  // On a first visit this is a download, and keywords are searched meanwhile.
+  const awaitsModel = progress.phase === 'embedding' && progress.done === 0;
   return (
     <div className="build-progress">
       <div className="repo-state">
         <span>
           <span role="status">
             {subject}
-            {PHASES[progress.phase]}
+            {awaitsModel ? 'Loading the model' : PHASES[progress.phase]}
           </span>{' '}
-          <span className="dim figures">{amount(progress)}</span>
+          <span className="dim figures">{!awaitsModel && amount(progress)}</span>
         </span>
         <button type="button" className="quiet" disabled={cancel.pending} onClick={cancel.run}>
           Cancel
@@ -53,7 +55,7 @@ export function ProgressBar({
       <progress
         aria-label={PHASES[progress.phase]}
         max={progress.total}
-        value={progress.total ? progress.done : undefined}
+        value={progress.total && !awaitsModel ? progress.done : undefined}
       />
     </div>
   );

@@ -76,8 +76,13 @@ export function RepoCard({ repo, isCurrent }: { repo: Repo; isCurrent: boolean }
             <UpdateButton repo={repo} run={act.run} />
           </div>
           <Problem message={problem}>
-            <WayOut failure={failure} repo={repo} />
+            <WayOut
+              failure={failure}
+              repo={repo}
+              retry={() => (index && !repo.updateError ? tidemark.check(id) : tidemark.update(id))}
+            />
           </Problem>
+          {repo.awaitsConsent && <p className="repo-notes">{freshness.hint}</p>}
           {freshness.headRef !== undefined && (
             <p className="repo-notes">The folder is now on {freshness.headRef ?? 'no branch'}.</p>
           )}

@@ -46,7 +46,7 @@ function SubmoduleRow({ path, url, commit }: Submodule): ReactNode {
         </button>
       </div>
       <Problem message={add.failure?.message}>
-        <WayOut failure={add.failure} />
+        <WayOut failure={add.failure} address={{ url, ref: commit, hasToken: asksForToken }} />
       </Problem>
       {asksForToken && !isAdded && <TokenFields />}
     </Form>

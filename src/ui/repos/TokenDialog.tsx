@@ -3,7 +3,7 @@ import { WHERE_KEPT } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { type Failure, TidemarkError } from '../../core/errors';
-import { PUBLIC_GIT_PROXY } from '../../core/source/relay';
+import { isPublic, PUBLIC_GIT_PROXY } from '../../core/source/relay';
 import { isLoginRefused } from '../../core/source/token';
 import type { AddRemoteOptions } from '../../engine/api';
 import { showDialog } from '../app/dialogs';
@@ -11,6 +11,8 @@ import { Dialog } from '../controls/Dialog';
 import { Form } from '../controls/Form';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
+import { useRelay } from './third-parties';
+import { WayOut } from './WayOut';
 
 export function askForToken(repoId: string): void {
   showDialog((close) => <TokenDialog repoId={repoId} close={close} />);
@@ -28,7 +30,12 @@ export function tokenIn(form: FormData): Pick<AddRemoteOptions, 'token' | 'remem
 export function TokenFields({ isKept = false }: { isKept?: boolean }): ReactNode {
   const field = useRef<HTMLInputElement>(null);
   useEffect(() => field.current?.focus(), []);
-  const proxy = useObserved(state.preferences)?.gitProxy;
+  const [relay, preferences] = [useRelay(), useObserved(state.preferences)];
+  let through = '';
+  if (preferences?.gitProxy && preferences.gitProxy !== PUBLIC_GIT_PROXY)
+    through = `, through your proxy ${preferences.gitProxy} if need be`;
+  else if (relay && isPublic(relay))
+    through = `${preferences?.trustedRelay === relay.url ? ', and if need be' : '. You are asked before it passes'} through the relay at ${new URL(relay.url).host}`;
   return (
     <div className="stack">
       <label>
@@ -45,17 +52,14 @@ export function TokenFields({ isKept = false }: { isKept?: boolean }): ReactNode
       <label className="check">
         <input name="remember" type="checkbox" defaultChecked={isKept} /> Keep it {WHERE_KEPT}
       </label>
-      <p className="dim">
-        Read access is enough. It is sent to this git host alone
-        {proxy && proxy !== PUBLIC_GIT_PROXY && `, through your proxy ${proxy} if need be`}.
-      </p>
+      <p className="dim">Read access is enough. It is sent to this git host alone{through}.</p>
     </div>
   );
 }
 
 function TokenDialog({ repoId, close }: { repoId: string; close(): void }): ReactNode {
-  const sourceId = useObserved(state.repos)?.find(({ id }) => id === repoId)?.sourceId ?? '';
-  const isKept = useObserved(state.secrets).some(({ id }) => id === sourceId);
+  const repo = useObserved(state.repos)?.find(({ id }) => id === repoId);
+  const isKept = useObserved(state.secrets).some(({ id }) => id === repo?.sourceId);
   const forget = useAction(() => tidemark.setToken(repoId, '').then(close));
   const save = useAction(async (form: FormData) => {
     const token = String(form.get('token')).trim();
@@ -69,7 +73,9 @@ function TokenDialog({ repoId, close }: { repoId: string; close(): void }): Reac
     <Dialog title="Access token" onClose={close}>
       <Form className="stack" onSend={save.run}>
         <TokenFields isKept={isKept} />
-        <Problem message={save.failure?.message} />
+        <Problem message={save.failure?.message}>
+          {save.failure?.code === 'relay-not-trusted' && <WayOut failure={save.failure} repo={repo} />}
+        </Problem>
         <div className="row end">
           <button type="button" disabled={forget.pending} onClick={forget.run}>
             Forget the token

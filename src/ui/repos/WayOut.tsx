@@ -1,18 +1,29 @@
 import type { ReactNode } from 'react';
 import * as state from '../../client/state';
 import type { Failure } from '../../core/errors';
-import { encodePath } from '../../core/paths';
 import type { Repo } from '../../engine/api';
 import { useObserved } from '../controls/hooks';
 import { showSettings } from '../settings/SettingsDialog';
 import { showRepo } from './RepoDialog';
 import { showAddRepo } from './RepoList';
+import { RouteChoices, type Unreached } from './RouteChoices';
 import { askForToken, mayNeedToken } from './TokenDialog';
 
 const PROXY_MAY_BE_THE_CAUSE: Failure['code'][] = ['unreachable', 'timeout', 'not-git', 'host-error'];
+const HAS_NO_ROUTE: Failure['code'][] = ['proxy-needed', 'relay-not-trusted', 'needs-archive'];
 
-/** The button that mends a failure to reach a source, where there is one. */
-export function WayOut({ failure, repo }: { failure: Failure | undefined; repo?: Repo }): ReactNode {
+interface Props {
+  failure: Failure | undefined;
+  repo?: Repo;
+  /** What was being added, where there is no repo yet. */
+  address?: Unreached;
+  /** Without it, the form around this is sent again. */
+  retry?(): unknown;
+}
+
+/** What mends a failure to reach a source, where something does. */
+export function WayOut({ failure, repo, address, retry }: Props): ReactNode {
+  const hasToken = useObserved(state.secrets).some(({ id }) => id === repo?.sourceId);
   const hasProxy = Boolean(useObserved(state.preferences)?.gitProxy);
   if (repo && mayNeedToken(failure))
     return (
@@ -37,25 +48,15 @@ export function WayOut({ failure, repo }: { failure: Failure | undefined; repo?:
       </button>
     );
   }
-  const zip =
-    failure?.code === 'needs-archive' &&
-    repo?.source.kind === 'remote' &&
-    `${repo.source.url.replace(/\.git$/, '')}/archive/${encodePath(repo.source.ref)}.zip`;
-  if (
-    !failure ||
-    !(zip || failure.code === 'proxy-needed' || (hasProxy && PROXY_MAY_BE_THE_CAUSE.includes(failure.code)))
-  )
-    return null;
+  if (!failure) return null;
+  const remote = repo?.source.kind === 'remote' ? { ...repo.source, hasToken } : address;
+  if (remote && HAS_NO_ROUTE.includes(failure.code)) return <RouteChoices {...remote} repo={repo} retry={retry} />;
   return (
-    <>
-      {zip && (
-        <a className="link" href={zip} rel="noreferrer">
-          Download the zip
-        </a>
-      )}
+    hasProxy &&
+    PROXY_MAY_BE_THE_CAUSE.includes(failure.code) && (
       <button type="button" onClick={showSettings}>
         Choose a proxy
       </button>
-    </>
+    )
   );
 }

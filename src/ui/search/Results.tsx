@@ -1,11 +1,12 @@
 import { ClipboardCopy } from 'lucide-react';
 import { memo, type ReactNode, type RefObject, useEffect, useMemo } from 'react';
+import { hitRepos } from '../../client/address';
 import { tidemark } from '../../client/page-api';
 import { isAsLoaded, view } from '../../client/view';
 import { asMarkdown } from '../../core/excerpt';
 import { highlighter } from '../../core/keyword/highlight';
-import { parseQuery } from '../../core/query/query';
-import { counted } from '../../core/wording';
+import { parseQuery, valuesOf } from '../../core/query/query';
+import { counted, revisionName } from '../../core/wording';
 import type { Repo, SearchMode, SearchResult } from '../../engine/api';
 import { copyText } from '../app/toast';
 import { useAction, useObserved } from '../controls/hooks';
@@ -29,19 +30,23 @@ const HITS_COPIED = 10;
 const LARGEST_PAGE = 400;
 
 export function Results({ repos }: { repos: Repo[] }): ReactNode {
-  const { q, mode } = useObserved(view);
+  const { q, mode, on } = useObserved(view);
   const subject = subjectOf({ q, mode });
   const { limit, weak, unfolded } = useExtent(subject);
-  const answer = useSearch({ q, mode, limit, weak });
+  const answer = useSearch({ q, mode, on, limit, weak });
   const repair = useAction(() => Promise.all(repos.map(({ id }) => tidemark.verify(id))));
   const result = answer?.result;
-  const isCurrent = answer !== undefined && subjectOf(answer) === subject;
+  const isCurrent = answer !== undefined && subjectOf(answer) === subject && answer.on === on;
   const isFinal = isCurrent && !answer.isEarly && answer.limit === limit && answer.weak === weak;
   const pane = useKeptScroll<HTMLElement>('results', { subject: isCurrent ? subject : undefined, isWhole: isFinal });
   useOpenHitInView(pane, isFinal);
   useEffect(() => {
-    if (isCurrent) soughtTerms.set({ q, terms: result?.terms ?? [] });
+    if (!isCurrent) return;
+    soughtTerms.set({ q, terms: result?.terms ?? [] });
+    hitRepos.set([...new Set((result?.commits ?? result?.hits)?.map(({ repoId }) => repoId))]);
   }, [q, isCurrent, result]);
+  // A rev: filter overrules it.
+  const ref = valuesOf(parseQuery(q), 'rev').length === 0 && repos.find(({ id }) => id === on)?.ref;
   const wish = useObserved(firstHitWish);
   useEffect(() => {
     if (wish?.q !== q || !isFinal) return;
@@ -53,6 +58,7 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
       <header className="results-bar">
         <p className="dim grow" role="status">
           {result && summary(result)}
+          {result && ref && ` · on ${revisionName(ref)}`}
         </p>
         {Boolean(result?.hits.length) && (
           <button

@@ -2,7 +2,8 @@ import { ClipboardCopy, Copy, ExternalLink, ScanSearch, SquareCode } from 'lucid
 import type { ReactNode } from 'react';
 import { tidemark } from '../../client/page-api';
 import { findSimilar } from '../../client/view';
-import { asMarkdown, codeHostUrl, type Excerpt, vsCodeUrl } from '../../core/excerpt';
+import { asMarkdown, type Excerpt, vsCodeUrl } from '../../core/excerpt';
+import { codeHostUrl } from '../../core/source/host-links';
 import type { Repo } from '../../engine/api';
 import { showDialog } from '../app/dialogs';
 import { copyText } from '../app/toast';

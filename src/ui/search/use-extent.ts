@@ -38,7 +38,11 @@ export function extend(change: (extent: Extent) => Partial<Extent>): void {
 async function reachOpenHit(): Promise<void> {
   const shown = view.get();
   if (!isAsLoaded() || !shown.lines || recall('results', subjectOf(shown))) return;
-  const { hits } = await tidemark.search(shown.q, { mode: shown.mode, limit: FURTHEST_SOUGHT });
+  const { hits } = await tidemark.search(shown.q, {
+    mode: shown.mode,
+    preferredRepoId: shown.on,
+    limit: FURTHEST_SOUGHT,
+  });
   const place = hits.findIndex((hit) => isOpenIn(shown, hit));
   if (place >= FIRST_PAGE.limit && isAsLoaded()) extend(() => ({ limit: place + FIRST_PAGE.limit }));
 }

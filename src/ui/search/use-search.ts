@@ -14,6 +14,7 @@ const HISTORY_PAUSE_MS = 120;
 export interface Question {
   q: string;
   mode: SearchMode;
+  on?: string;
   limit: number;
   weak: boolean;
 }
@@ -27,7 +28,7 @@ export interface Answer extends Question {
 }
 
 /** One search is under way at a time; keystrokes that come meanwhile are answered together by the next. */
-export function useSearch({ q, mode, limit, weak }: Question): Answer | undefined {
+export function useSearch({ q, mode, on, limit, weak }: Question): Answer | undefined {
   const epoch = useObserved(state.searchEpoch);
   const historyEpoch = useObserved(state.historyEpoch);
   const [answer, setAnswer] = useState<Answer>();
@@ -36,7 +37,7 @@ export function useSearch({ q, mode, limit, weak }: Question): Answer | undefine
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new epoch asks for the same search again
   useEffect(() => {
     let overtaken = false;
-    const question = { q, mode, limit, weak };
+    const question = { q, mode, on, limit, weak };
     const { type, expression } = parseQuery(q);
     // It may wait for a download, which the next query must not.
     const needsHistory = type !== undefined || conditionsIn(expression).some(({ name }) => name === 'changed');
@@ -44,7 +45,7 @@ export function useSearch({ q, mode, limit, weak }: Question): Answer | undefine
       if (overtaken) return;
       try {
         const ask = (mode: SearchMode): Promise<SearchResult> =>
-          tidemark.search(q, { mode, limit, weak, explain: true });
+          tidemark.search(q, { mode, preferredRepoId: on, limit, weak, explain: true });
         // As transitions, so that React draws the results in slices between keystrokes.
         const show = (shown: Omit<Answer, keyof Question>): void =>
           startTransition(() => setAnswer({ ...question, ...shown }));
@@ -71,6 +72,6 @@ export function useSearch({ q, mode, limit, weak }: Question): Answer | undefine
     return () => {
       overtaken = true;
     };
-  }, [q, mode, limit, weak, epoch, historyEpoch]);
+  }, [q, mode, on, limit, weak, epoch, historyEpoch]);
   return answer;
 }

@@ -43,7 +43,7 @@ function SettingsDialog({ close }: { close(): void }): ReactNode {
           commits behind
         </label>
       </section>
-      {!isOnDaemon && <ProxySetting proxy={preferences.gitProxy} save={(gitProxy) => save.run({ gitProxy })} />}
+      {!isOnDaemon && <ProxySetting preferences={preferences} save={save.run} />}
       <ExcludeSetting exclude={preferences.exclude} save={(exclude) => save.run({ exclude })} />
       <section>
         <h3>Search by meaning</h3>

@@ -1,8 +1,7 @@
-import { type ReactNode, useEffect, useRef } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { WHERE_KEPT } from '../../client/host';
 import { tidemark } from '../../client/page-api';
-import * as state from '../../client/state';
-import { NO_LINK, NO_PAGE, navigate, type View, view } from '../../client/view';
+import { land as landOn, NO_PAGE, type View, view } from '../../client/view';
 import { TidemarkError, toFailure } from '../../core/errors';
 import { MAX_INDEX_FILE_BYTES } from '../../core/index-file';
 import { tidyPath } from '../../core/paths';
@@ -14,23 +13,18 @@ import { Problem } from '../controls/Problem';
 import { pullIn, pullView } from '../history/links';
 import { askingToReplace } from '../repos/questions';
 import { mayNeedToken, TokenFields, tokenIn } from '../repos/TokenDialog';
+import { useThirdParty } from '../repos/third-parties';
 import { WayOut } from '../repos/WayOut';
 
 function land(repo: Repo | undefined): void {
-  const { file, at, compare, log, map, repo: address = '' } = view.get();
+  const { file, lines, heading, at, commit, compare, log, map, repo: address = '' } = view.get();
+  if (!repo) return landOn({ ...NO_PAGE, file: undefined, in: undefined });
   const pull = pullIn(address)?.ref;
-  const shown = repo
-    ? {
-        file,
-        at,
-        in: repo.id,
-        compare: compare && repo.id,
-        log: log && repo.id,
-        map: map && repo.id,
-        ...(pull && pullView(repo.id, pull)),
-      }
-    : { ...NO_PAGE, file: undefined, in: undefined };
-  navigate({ ...NO_LINK, ...shown }, { replace: true });
+  landOn({
+    ...{ file, lines, heading, at, commit, in: repo.id },
+    ...{ compare: compare && repo.id, log: log && repo.id, map: map && repo.id },
+    ...(pull && pullView(repo.id, pull)),
+  });
 }
 
 /** What a link asks for. Reading it contacts nothing. */
@@ -84,8 +78,9 @@ async function downloadIndex(url: URL, signal: AbortSignal): Promise<Blob> {
 
 export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
   const link = useObserved(view);
-  const proxy = useObserved(state.preferences)?.gitProxy;
   const { url, name, known, problem } = readLink(link, repos);
+  const thirdParty = useThirdParty(url?.href);
+  const [hasToken, setHasToken] = useState(false);
   const hasLanded = useRef(false);
   useEffect(() => {
     hasLanded.current = known !== undefined;
@@ -93,11 +88,10 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
   }, [known]);
   const leaving = useRef(new AbortController());
   // "Not now", Back and another link all end what this one has begun.
-  // biome-ignore lint/correctness/useExhaustiveDependencies: as above
   useEffect(() => {
     leaving.current = new AbortController();
     return () => leaving.current.abort();
-  }, [link.index, link.repo]);
+  }, []);
   const follow = useAction(async (form: FormData) => {
     const { signal } = leaving.current;
     if (link.index) {
@@ -105,6 +99,7 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
       const repo = await askingToReplace((options) => tidemark.importIndex(file, options), land);
       return repo && !signal.aborted && land(repo);
     }
+    setHasToken(Boolean(tokenIn(form).token));
     const repo = await tidemark.addRemote({ url: link.repo ?? '', ref: link.ref, root: link.root, ...tokenIn(form) });
     if (!signal.aborted) land(repo);
     else if (!hasLanded.current && !repos.some(({ id }) => id === repo.id)) await tidemark.remove(repo.id);
@@ -120,16 +115,16 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
                 ? 'An index file, with the source code in it,'
                 : `The files of ${link.ref ?? 'the default branch'}${link.compare || link.log || link.blame || link.at || pullIn(link.repo ?? '') ? ', and the history that the link needs,' : ', without history,'}`}{' '}
               will be downloaded from <strong>{url.host}</strong>
-              {proxy && !link.index && ` (through ${proxy} if need be)`} and kept {WHERE_KEPT}.
-              {link.root && ` Only ${link.root}/ is indexed.`} Nothing has been contacted yet.
+              {thirdParty && !link.index && `, through ${thirdParty},`} and kept {WHERE_KEPT}.
+              {link.root && ` Only ${link.root}/ is indexed.`} That host has not been contacted yet.
             </span>
             <code>{url.href}</code>
           </p>
         )}
         <Problem message={problem ?? follow.failure?.message}>
-          <WayOut failure={follow.failure} />
+          <WayOut failure={follow.failure} address={url && { url: url.href, ref: link.ref, hasToken }} />
         </Problem>
-        {!link.index && mayNeedToken(follow.failure) && <TokenFields />}
+        {!link.index && (hasToken || mayNeedToken(follow.failure)) && <TokenFields />}
         <div className="row end">
           <button type="button" onClick={() => land(undefined)}>
             Not now

@@ -1,9 +1,10 @@
 import { type ReactNode, useState } from 'react';
+import { repoInView, sharedView } from '../../client/address';
 import { isOnDaemon } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
-import { formatView, view } from '../../client/view';
-import type { Repo } from '../../engine/api';
+import { view } from '../../client/view';
+import { formatView } from '../../client/view-format';
 import { showDialog } from '../app/dialogs';
 import { copyText } from '../app/toast';
 import { Dialog } from '../controls/Dialog';
@@ -11,29 +12,8 @@ import { saveFile } from '../controls/download';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 
-export function showShare(repoId: string | undefined): void {
+export function showShare(repoId = repoInView(view.get())?.id): void {
   showDialog((close) => <ShareDialog first={repoId} close={close} />);
-}
-
-function linkFor({ id, source, root }: Repo): string | undefined {
-  if (source.kind !== 'remote' || isOnDaemon) return undefined;
-  const { q, mode, file, lines, at, blame, as, heading, side, full, in: open, ...page } = view.get();
-  // A comparison with an earlier index, or with another repo, exists only in this browser.
-  const isPortable =
-    page.log === id || page.map === id || (page.compare === id && /^(ref:|parent$|target$)/.test(page.base ?? 'ref:'));
-  return (
-    location.origin +
-    location.pathname +
-    formatView({
-      ...(isPortable && page),
-      repo: source.url,
-      ref: source.ref.replace(/^refs\/heads\//, ''),
-      root,
-      q,
-      mode,
-      ...(open === id && { file, lines, at, blame, as, heading, side, full }),
-    })
-  );
 }
 
 function ShareDialog({ first, close }: { first: string | undefined; close(): void }): ReactNode {
@@ -42,7 +22,8 @@ function ShareDialog({ first, close }: { first: string | undefined; close(): voi
   const repo = repos.find(({ id }) => id === chosen) ?? repos[0];
   const save = useAction(async () => saveFile(`${repo.name}.tidemark`, await tidemark.exportIndex(repo.id)));
   if (!repo) return null;
-  const link = linkFor(repo);
+  const shared = sharedView(view.get(), repo);
+  const link = shared && location.origin + location.pathname + formatView(shared);
   return (
     <Dialog title={`Share ${repo.name}`} onClose={close}>
       <select

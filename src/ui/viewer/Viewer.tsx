@@ -1,13 +1,15 @@
 import { lazy, type ReactNode, Suspense, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
+import { unlessIndexed } from '../../client/address';
 import { isNarrow } from '../../client/narrow';
+import * as state from '../../client/state';
 import { view as currentView, navigate, type View } from '../../client/view';
 import type { Definition } from '../../core/chunking/outline';
 import { fileName } from '../../core/paths';
 import { revisionName } from '../../core/wording';
 import type { Repo } from '../../engine/api';
 import { focusFile } from '../app/focus';
-import { useAction, useLoaded } from '../controls/hooks';
+import { useAction, useLoaded, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { ViewLink } from '../controls/ViewLink';
 import { useDetail } from '../controls/visit-hooks';
@@ -17,6 +19,7 @@ import { viewOf } from '../graph/links';
 import { type Relations, RelationsPanel } from '../graph/RelationsPanel';
 import { HistoryDownload } from '../history/HistoryStatus';
 import { commitView, hasHistory } from '../history/links';
+import { LinkedCommit } from '../sharing/LinkedCommit';
 import { CodeView, type CodeViewHandle } from './CodeView';
 import { definitionsAround } from './enclosing';
 import { definitionsOf, hoverCard } from './look-up';
@@ -38,10 +41,13 @@ interface Props {
 }
 
 export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode {
-  const { lines, at, side = hasRoom ? 'tree' : 'none' } = view;
+  const { lines, side = hasRoom ? 'tree' : 'none' } = view;
+  const at = view.at ?? unlessIndexed(view.commit, repo);
+  // A first build stores its files one batch after another.
+  const draftEpoch = useObserved(state.searchEpoch) * Number(!repo.index && !at);
   const { value: file, failure } = useLoaded(
     (signal) => readFile(repo.id, path, at, signal),
-    [repo.id, path, at, repo.index?.builtAt, repo.freshness.checkedAt, repo.freshness.changedFiles],
+    [repo.id, path, at, draftEpoch, repo.index?.builtAt, repo.freshness.checkedAt, repo.freshness.changedFiles],
   );
   // The last file stays as it is until the next has arrived.
   const isArrived = file?.path === path && file.at === at;
@@ -84,12 +90,14 @@ export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode 
   return (
     <section className="viewer" aria-label="File">
       <ViewerHeader
-        {...{ repo, path, file, view, side, symbols }}
+        {...{ repo, path, file, side, symbols }}
+        view={{ ...view, at }}
         onSwitchForm={switchForm}
         onFind={() => code.current?.find()}
         onUses={() => setRelations({ targets: [{ name: fileName(path), kind: 'file', path, line: 1 }] })}
       />
-      {at && (
+      {at && !view.at && <LinkedCommit {...{ repo, path, lines }} commit={at} isMissing={Boolean(failure)} />}
+      {at && view.at && (
         <div className="revision-bar">
           <span>
             As of <code>{revisionName(at)}</code>, and not as indexed.

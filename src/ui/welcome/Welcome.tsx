@@ -30,7 +30,7 @@ export function Welcome(): ReactNode {
           <button type="button" disabled={sample.pending} onClick={() => sample.run('')}>
             <Play size={14} /> Try the sample
           </button>
-          <span className="dim">Tidemark’s own source. Or start with a question:</span>
+          <span className="dim">Tidemark’s first release. Or start with a question:</span>
         </div>
         <div className="row">
           {SAMPLE_QUESTIONS.map((question) => (

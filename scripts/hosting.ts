@@ -1,0 +1,44 @@
+/** What lets the built folder be deployed to Cloudflare as it is, with its relay. Other hosts ignore these files. */
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'vite';
+import { FIXED_FOLDERS, ISOLATION, KEPT_FOR_GOOD } from '../src/adapters/node/site';
+import { RELAY_PATH } from '../src/core/source/relay';
+
+const WORKER = '_worker.js';
+
+const rule = (path: string, headers: Record<string, string>): string =>
+  [path, ...Object.entries(headers).map(([name, value]) => `  ${name}: ${value}`), ''].join('\n');
+
+export async function buildForCloudflare(root: string, outDir: string): Promise<void> {
+  const files = {
+    _headers: [
+      rule('/*', ISOLATION),
+      ...FIXED_FOLDERS.map((folder) => rule(`/${folder}/*`, { 'cache-control': KEPT_FOR_GOOD })),
+    ].join('\n'),
+    // Only the relay's requests then count against the account's limit.
+    '_routes.json': JSON.stringify({ version: 1, include: [`/${RELAY_PATH}*`], exclude: [] }),
+    '.assetsignore': `${WORKER}\n_routes.json\n`,
+  };
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(outDir, name), text);
+  await build({
+    root,
+    configFile: false,
+    publicDir: false,
+    logLevel: 'warn',
+    build: {
+      outDir,
+      emptyOutDir: false,
+      minify: false,
+      lib: { entry: 'workers/cloudflare.ts', formats: ['es'], fileName: () => WORKER },
+    },
+  });
+}
+
+/** The site whose relay this one uses, for a host that can run none. */
+export function namedRelay(given = process.env.TIDEMARK_RELAY): string {
+  if (!given) return '';
+  const site = `${given.trim().replace(/\/+(git-relay\/?)?$/, '')}/`;
+  if (/^https?:\/\/[^@?#]+$/.test(site) && URL.canParse(site)) return site;
+  throw new Error('TIDEMARK_RELAY must be the URL of a site that has a relay, such as https://tidemark.example.com/.');
+}

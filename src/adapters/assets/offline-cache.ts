@@ -1,0 +1,120 @@
+/** Fills the caches from which the service worker answers. What is cached is the whole state, so it can be ended at any time. */
+import pMap from 'p-map';
+import { sum } from '../../core/collections';
+import { toFailure } from '../../core/errors';
+import type { OfflineGaps } from '../../core/offline';
+import { download } from '../http/download';
+import { ASSET_CACHE, ASSET_NAMES, assetBytes, assetUrl, loadSiteAsset, SITE_ROOT, yieldToBuilds } from './site-assets';
+
+/** `entry` is the script that this version's page loads. */
+declare const __SHELL__: { version: string; entry: string; files: Record<string, number> };
+
+const SHELL_PREFIX = `tidemark-shell ${SITE_ROOT.pathname} `;
+export const SHELL_CACHE = SHELL_PREFIX + __SHELL__.version;
+export const PAGE = 'index.html';
+export const isInShell = (file: string): boolean => Object.hasOwn(__SHELL__.files, file);
+
+/** Over HTTP/1.1 a site has six connections, and a click should find some of them free. */
+const AT_ONCE = 3;
+
+interface Part {
+  /** In a user's words. */
+  name: string;
+  url: string;
+  bytes: number;
+  cache(): Promise<unknown>;
+}
+
+const shellPart = (file: string): Part => ({
+  name: 'the app',
+  url: new URL(file, SITE_ROOT).href,
+  bytes: __SHELL__.files[file],
+  cache: () => cacheShellFile(file),
+});
+
+function assetPart(asset: string): Part {
+  const grammar = /^grammar\/(.+)\.wasm$/.exec(asset)?.[1];
+  const other =
+    asset === 'sample.bin' ? 'the sample' : asset === 'tree-sitter.wasm' ? 'the parser' : 'search by meaning';
+  const cache = async (): Promise<void> => {
+    await loadSiteAsset(asset);
+    if (!(await caches.match(assetUrl(asset)))) throw new DOMException('', 'QuotaExceededError');
+  };
+  return { name: grammar ? `the ${grammar} grammar` : other, url: assetUrl(asset), bytes: assetBytes(asset), cache };
+}
+
+const SHELL = Object.keys(__SHELL__.files).map(shellPart);
+/** The smallest first: they are soon there, and a build that starts meanwhile has the line sooner. */
+const ASSETS = ASSET_NAMES.filter((name) => !name.startsWith('webgpu/'))
+  .map(assetPart)
+  .sort((a, b) => a.bytes - b.bytes);
+
+async function cacheShellFile(file: string): Promise<void> {
+  const url = new URL(file, SITE_ROOT).href;
+  // A name with a hash never changes its content, so any copy that the browser has will do.
+  const isFixed = file.startsWith('assets/');
+  const get = async (cache: RequestCache): Promise<Response> => {
+    const { response, read } = await download(file === PAGE ? SITE_ROOT.href : url, {
+      host: 'the site',
+      patienceMs: 20_000,
+      cache,
+    });
+    if (!response.ok) throw new Error(`Could not load ${file}. The site answered ${response.status}.`);
+    const whole = new Response(await read(), { headers: response.headers });
+    const isOther =
+      file === PAGE
+        ? !(await whole.clone().text()).includes(__SHELL__.entry)
+        : isFixed && whole.headers.get('content-type')?.startsWith('text/html');
+    if (isOther) throw new Error(`The site sent something else in place of ${file}. Reload the page.`);
+    return whole;
+  };
+  // The browser's copy can be of an earlier failure.
+  const response = isFixed
+    ? ((await caches.match(url)) ?? (await get('force-cache').catch(() => get('reload'))))
+    : await get('no-cache');
+  await (await caches.open(SHELL_CACHE)).put(url, response);
+}
+
+async function lacking(parts: readonly Part[], cacheName: string): Promise<Part[]> {
+  const held = new Set((await (await caches.open(cacheName)).keys()).map(({ url }) => url));
+  return parts.filter(({ url }) => !held.has(url));
+}
+
+/** One part's failure does not keep the others out. It rejects at the end, with the first. */
+export async function cacheAll(): Promise<void> {
+  const failures: unknown[] = [];
+  const cache = async (part: Part): Promise<void> => {
+    await yieldToBuilds();
+    await part.cache().catch((error: unknown) => failures.push(error));
+  };
+  const shell = await lacking(SHELL, SHELL_CACHE);
+  const page = shell.find(({ url }) => url === shellPart(PAGE).url);
+  await pMap(
+    shell.filter((part) => part !== page),
+    cache,
+    { concurrency: AT_ONCE },
+  );
+  // Only now, since a page from the cache needs all its scripts there, whatever the site has by then.
+  if (page && failures.length === 0) await cache(page);
+  for (const part of await lacking(ASSETS, ASSET_CACHE)) await cache(part);
+  if (failures.length > 0) throw failures[0];
+}
+
+/** Null when there are none. */
+export async function gaps(error?: unknown): Promise<OfflineGaps | null> {
+  const parts = [...(await lacking(SHELL, SHELL_CACHE)), ...(await lacking(ASSETS, ASSET_CACHE)).reverse()];
+  if (parts.length === 0) return null;
+  return {
+    missing: [...new Set(parts.map(({ name }) => name))],
+    share: 1 - sum(parts.map(({ bytes }) => bytes)) / sum([...SHELL, ...ASSETS].map(({ bytes }) => bytes)),
+    ...(error !== undefined && { message: toFailure(error).message }),
+  };
+}
+
+export async function dropOtherVersions(): Promise<void> {
+  for (const name of await caches.keys())
+    if (name.startsWith(SHELL_PREFIX) && name !== SHELL_CACHE) await caches.delete(name);
+  const [cache, current] = [await caches.open(ASSET_CACHE), ASSET_NAMES.map(assetUrl)];
+  for (const { url } of await cache.keys())
+    if (url.startsWith(`${SITE_ROOT}runtime/`) && !current.includes(url)) await cache.delete(url);
+}

@@ -1,0 +1,63 @@
+/** From a view to a link that shows it on another machine. */
+import type { Repo } from '../engine/api';
+import { isOnDaemon } from './host';
+import { Observable } from './observable';
+import * as state from './state';
+import { formatView, type View } from './view-format';
+
+/** The repos that the results on screen come from, the best first. */
+export const hitRepos = new Observable<readonly string[]>([]);
+
+const pageOf = ({ compare, log, map }: View): string | undefined => compare ?? log ?? map;
+
+export function repoInView(view: View): Repo | undefined {
+  const repos = state.repos.get() ?? [];
+  const found = view.q.trim() && !view.file ? hitRepos.get() : [];
+  const id = pageOf(view) ?? (found.includes(view.in ?? '') ? undefined : found[0]) ?? view.in;
+  return id ? repos.find((repo) => repo.id === id) : repos[0];
+}
+
+/** Another ref of its source was added first, and so is the one that is searched by default. */
+export function isLaterRef(repoId: string | undefined): boolean {
+  const repos = state.repos.get() ?? [];
+  const repo = repos.find(({ id }) => id === repoId);
+  return repo !== undefined && repos.find(({ sourceId }) => sourceId === repo.sourceId)?.ref !== repo.ref;
+}
+
+/** A link's commit, if the repo is known to be at another. */
+export function unlessIndexed(commit: string | undefined, { index, lastBuild }: Repo): string | undefined {
+  const indexed = (index ?? lastBuild)?.commit;
+  return commit && indexed && !indexed.startsWith(commit) ? commit : undefined;
+}
+
+/** A comparison with an earlier index, or with another repo, exists only in this browser. */
+function hasPortablePage(view: View, repoId: string): boolean {
+  return pageOf(view) === repoId && /^(ref:|parent$|target$)/.test((view.compare && view.base) ?? 'ref:');
+}
+
+/** As much of the view as is about that repo. Undefined for a repo that no other machine can reach. */
+export function sharedView(view: View, { id, source, root, index, lastBuild }: Repo): View | undefined {
+  if (source.kind !== 'remote' || isOnDaemon) return undefined;
+  const { q, mode, file, lines, at, blame, as, heading, side, full, in: open, on: _, commit, ...page } = view;
+  const ref = source.ref.replace(/^refs\/heads\//, '');
+  const [hasPage, hasFile] = [hasPortablePage(view, id), open === id && file !== undefined];
+  const seen = (open === id && commit) || (index ?? lastBuild)?.commit;
+  return {
+    repo: source.url,
+    ref,
+    // A home page is about the repo as it is now, and a comparison or a file at a revision names its own commits.
+    commit: (hasFile ? !at : q.trim() || (hasPage && !page.head)) && seen && seen !== ref ? seen : undefined,
+    root,
+    q,
+    mode,
+    ...(hasFile && { file, lines, at, blame, as, heading, side, full }),
+    ...(hasPage && Object.fromEntries(Object.entries(page).filter(([, value]) => value))),
+  };
+}
+
+/** For the address bar: a link, where that leaves out nothing that is on screen. */
+export function addressOf(view: View): string {
+  const repo = view.repo || view.index ? undefined : repoInView(view);
+  const isWhole = repo && (!pageOf(view) || hasPortablePage(view, repo.id)) && (!view.file || view.in === repo.id);
+  return formatView((isWhole && sharedView(view, repo)) || view);
+}

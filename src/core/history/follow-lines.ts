@@ -1,0 +1,37 @@
+/** Where some lines of a text stand in a later version of it. */
+import { diffTexts, rowsOf } from './diff';
+
+type Lines = [from: number, to: number];
+
+/** Shorter text, such as a closing bracket, is found again by chance. */
+const LEAST_MOVED_LENGTH = 30;
+
+export function followLines(
+  before: string,
+  after: string,
+  [from, to]: Lines,
+): { lines: Lines; change: 'same' | 'changed' | 'removed' } {
+  const hunks = diffTexts(before, after);
+  // A line within a hunk stands for all that took the hunk's place.
+  const follow = (row: number): { start: number; end: number } => {
+    const hunk = hunks.findLast((one) => one.before <= row);
+    if (hunk && row < hunk.before + hunk.removed) return { start: hunk.after, end: hunk.after + hunk.added };
+    const start = row + (hunk ? hunk.after + hunk.added - hunk.before - hunk.removed : 0);
+    return { start, end: start + 1 };
+  };
+  const [rows, wanted] = [rowsOf(after), rowsOf(before).slice(from - 1, to)];
+  const [{ start }, { end }] = [follow(from - 1), follow(from - 2 + Math.max(1, wanted.length))];
+  const standsAt = (first: number): boolean => wanted.every((row, i) => rows[first + i] === row);
+  const same = (first: number) => ({ lines: [first + 1, first + wanted.length] as Lines, change: 'same' as const });
+  if (wanted.length > 0 && end - start === wanted.length && standsAt(start)) return same(start);
+
+  // A diff takes a block that was moved for one that was removed.
+  const copiesIn = (text: string): number => `\n${text}\n`.split(`\n${wanted.join('\n')}\n`).length - 1;
+  const isDistinct = wanted.join('').trim().length >= LEAST_MOVED_LENGTH && copiesIn(before) === 1;
+  if (isDistinct && copiesIn(after) === 1) return same(rows.findIndex((_, first) => standsAt(first)));
+
+  const line = Math.max(1, Math.min(start + 1, rows.length));
+  return end > start && wanted.length > 0
+    ? { lines: [start + 1, end], change: 'changed' }
+    : { lines: [line, line], change: 'removed' };
+}

@@ -1,0 +1,84 @@
+/** The ways on, when a page cannot reach a git host. Each is one click, and says who then sees what. */
+import type { MouseEvent, ReactNode } from 'react';
+import { tidemark } from '../../client/page-api';
+import * as state from '../../client/state';
+import { zipUrl } from '../../core/source/host-links';
+import { isPublic, PUBLIC_GIT_PROXY, passesTo } from '../../core/source/relay';
+import type { Preferences, Repo } from '../../engine/api';
+import { copyText } from '../app/toast';
+import { useAction, useObserved } from '../controls/hooks';
+import { showSettings } from '../settings/SettingsDialog';
+import { pickArchive } from './local-files';
+import { PUBLIC_PROXY_SEES, useRelay } from './third-parties';
+
+export interface Unreached {
+  url: string;
+  ref?: string;
+  hasToken?: boolean;
+}
+
+interface Props extends Unreached {
+  repo?: Repo;
+  /** Without it, the form around these is sent again. */
+  retry?(): unknown;
+}
+
+export function RouteChoices({ url, ref, hasToken, repo, retry }: Props): ReactNode {
+  const [relay, preferences] = [useRelay(), useObserved(state.preferences)];
+  const act = useAction((step: () => Promise<unknown>) => step());
+  const allow = (changes: Partial<Preferences>, { currentTarget: { form } }: MouseEvent<HTMLButtonElement>): void =>
+    act.run(() => tidemark.setPreferences(changes).then(() => (retry ? retry() : form?.requestSubmit())));
+  // Only a token keeps a request from a relay that would take it.
+  const untrusted =
+    relay && isPublic(relay) && passesTo(relay, url) && preferences?.trustedRelay !== relay.url && relay;
+  const zip = zipUrl(url, ref);
+  return (
+    <ul className="route-choices">
+      {untrusted && (
+        <li>
+          <button type="button" onClick={(event) => allow({ trustedRelay: untrusted.url }, event)}>
+            Trust this relay with tokens
+          </button>
+          Whoever runs {new URL(untrusted.url).host} can then read them, and the code. Settings can undo it.
+        </li>
+      )}
+      {!untrusted && !hasToken && url.startsWith('https:') && preferences?.gitProxy !== PUBLIC_GIT_PROXY && (
+        <li>
+          <button type="button" onClick={(event) => allow({ gitProxy: PUBLIC_GIT_PROXY }, event)}>
+            Use the public proxy
+          </button>
+          {PUBLIC_PROXY_SEES}
+        </li>
+      )}
+      {zip && (
+        <li>
+          <span className="row">
+            <a className="link" href={zip} rel="noreferrer">
+              Download the zip
+            </a>
+            {!repo && (
+              <button type="button" onClick={() => act.run(pickArchive)}>
+                Open the zip
+              </button>
+            )}
+          </span>
+          Nobody else sees it.{' '}
+          {repo ? 'Updates then fetch only what changed.' : 'It cannot be checked for new commits.'}
+        </li>
+      )}
+      <li>
+        <button type="button" onClick={() => copyText('the command', `git clone '${url.replaceAll("'", '%27')}'`)}>
+          Copy “git clone”
+        </button>
+        Then drop the folder here. Nobody else sees it.
+      </li>
+      <li>
+        <button type="button" onClick={showSettings}>
+          Choose a proxy
+        </button>
+        One of your own, which sees the code and any token.
+      </li>
+      {act.failure && <li>{act.failure.message}</li>}
+    </ul>
+  );
+}

@@ -1,0 +1,25 @@
+/** Who stands between the page and a git host, in the words that the page uses for them. */
+import { isOnDaemon } from '../../client/host';
+import * as state from '../../client/state';
+import { isPublic, PUBLIC_GIT_PROXY, passesTo, type Relay, refusesPages, siteRelay } from '../../core/source/relay';
+import { useLoaded, useObserved } from '../controls/hooks';
+
+export const PUBLIC_PROXY_SEES =
+  'isomorphic-git runs it, for light use. Whoever runs it can see your IP address, which repos you fetch, and all their code. It never gets a token.';
+
+const findRelay = siteRelay(location.href);
+
+export function useRelay(): Relay | undefined {
+  return useLoaded(async () => (isOnDaemon ? undefined : findRelay()), []).value;
+}
+
+/** What a download from `url`, or from any host, would pass through, if anyone else's machine. It follows "through". */
+export function useThirdParty(url?: string): string | undefined {
+  const [relay, proxy] = [useRelay(), useObserved(state.preferences)?.gitProxy];
+  const isRelayed = relay && isPublic(relay) && (!url || passesTo(relay, url));
+  const who =
+    isRelayed && (!proxy || proxy === PUBLIC_GIT_PROXY)
+      ? `the relay at ${new URL(relay.url).host}`
+      : proxy && `the proxy at ${new URL(proxy).host}`;
+  return who ? `${who}${url && refusesPages(url) ? '' : ' if need be'}` : undefined;
+}
