@@ -4,10 +4,8 @@ import { LAUNCH } from './e2e/support/browsers';
 export default defineConfig({
   testDir: 'e2e',
   projects: [
-    { name: 'app', testMatch: '*.spec.ts', testIgnore: ['real/*', 'firefox.spec.ts'] },
+    { name: 'app', testMatch: '*.spec.ts', testIgnore: 'real/*' },
     { name: 'real', testMatch: 'real/*.spec.ts', timeout: 300_000 },
-    // It is not steady enough for every run: see docs/guide.md.
-    { name: 'firefox', testMatch: 'firefox.spec.ts' },
   ],
   timeout: 120_000,
   expect: { timeout: 20_000 },

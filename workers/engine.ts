@@ -20,9 +20,7 @@ import { serve, webWorker } from '../src/threads/web-worker';
 
 const UPKEEP_DELAY_MS = 800;
 
-const spawnModel = webWorker(
-  () => new Worker(new URL('./model.ts', import.meta.url), { type: 'module', name: 'vectors' }),
-);
+const spawnModel = webWorker('vectors');
 
 const bus = broadcastBus();
 const store = migratingStore({ store: new IndexedDbStore(() => bus.send({ type: 'changed' })), locks: webLocks, bus });
@@ -41,16 +39,11 @@ serve(
       loadAsset: loadSiteAsset,
       gitHub: { api: 'https://api.github.com', raw: 'https://raw.githubusercontent.com' },
     }),
-    analysers: new AnalyserPool(
-      Math.min(navigator.hardwareConcurrency, MOST_ANALYSERS),
-      webWorker(() => new Worker(new URL('./analyser.ts', import.meta.url), { type: 'module', name: 'analyser' })),
-    ),
+    analysers: new AnalyserPool(Math.min(navigator.hardwareConcurrency, MOST_ANALYSERS), webWorker('analyser')),
     cardModel: modelInWorker(spawnModel, MODEL_REST_MS),
     models: chosenModels(spawnModel, MODEL_REST_MS),
     loadWordEmbedder: untilItWorks(() => loadWordEmbedder(loadSiteAsset)),
-    backtrack: backtrackInWorker(
-      webWorker(() => new Worker(new URL('./regex.ts', import.meta.url), { type: 'module', name: 'regex' })),
-    ),
+    backtrack: backtrackInWorker(webWorker('regex')),
     fingerprints: BUILT_IN_FINGERPRINTS,
     upkeepDelayMs: UPKEEP_DELAY_MS,
   }),

@@ -25,7 +25,9 @@ async function plainRuntime(threads: number): Promise<Runtime> {
 }
 
 const fastestRuntime = untilItWorks(async (): Promise<Runtime> => {
-  const threads = crossOriginIsolated ? Math.min(navigator.hardwareConcurrency, MOST_THREADS) : 1;
+  // The runtime starts its threads from this worker, which can hang Firefox.
+  const hasThreads = crossOriginIsolated && !navigator.userAgent.includes('Firefox/');
+  const threads = hasThreads ? Math.min(navigator.hardwareConcurrency, MOST_THREADS) : 1;
   const adapter = await navigator.gpu?.requestAdapter();
   // A GPU that is emulated is slower than WASM.
   if (!adapter || adapter.info.isFallbackAdapter) return plainRuntime(threads);

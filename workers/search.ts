@@ -12,12 +12,7 @@ import { migratingStore } from '../src/engine/storage/migrate';
 import { broadcastBus } from '../src/threads/bus';
 import { serve, webWorker } from '../src/threads/web-worker';
 
-const spawnRegex = webWorker(
-  () => new Worker(new URL('./regex.ts', import.meta.url), { type: 'module', name: 'regex' }),
-);
-const spawnModel = webWorker(
-  () => new Worker(new URL('./model.ts', import.meta.url), { type: 'module', name: 'queries' }),
-);
+const spawnModel = webWorker('queries');
 
 // Only the graph needs it, and a first search should not wait for its code.
 const loadParser = untilItWorks(
@@ -36,7 +31,7 @@ serve(
     parser: { scopes: async (file, text) => (await loadParser()).scopes(file, text) },
     loadScanner: () => Kernel.load(loadSiteAsset),
     loadWordEmbedder: () => loadWordEmbedder(loadAfterBuilds),
-    backtrack: backtrackInWorker(spawnRegex),
+    backtrack: backtrackInWorker(webWorker('regex')),
     // Apart from the worker that makes cards, so that a query never waits behind one.
     queryModel: modelInWorker(spawnModel),
     models: chosenModels(spawnModel),

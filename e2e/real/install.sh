@@ -11,7 +11,8 @@ wanted=$(cat install.sh jgit/pom.xml | cksum)
 [ "$(cat "$tools/installed" 2>/dev/null)" = "$wanted" ] && exit
 
 rm -rf "$tools"
-micromamba create --yes --quiet --prefix "$tools" --override-channels --channel conda-forge gitea 'git>=2.45' git-lfs 'ollama=*=cpu*'
+micromamba create --yes --quiet --prefix "$tools" --override-channels --channel conda-forge actionlint gitea 'git>=2.45' git-lfs 'ollama=*=cpu*'
+npm install --silent --no-save --prefix "$tools/workerd" workerd@1.20261211.1
 mvn --quiet --batch-mode --file jgit/pom.xml dependency:copy-dependencies -DoutputDirectory="$tools/jgit"
 for file in config.json model.safetensors modules.json 1_Pooling/config.json tokenizer.json tokenizer_config.json; do
   curl --fail --silent --show-error --location --retry 3 --create-dirs --output "$tools/minilm/$file" \

@@ -1,24 +1,24 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
-const { CHROMIUM_PATH, FIREFOX_PATH, PATH = '' } = process.env;
-
-function findProgram(given, names) {
-  return (given ? [given] : names.flatMap((name) => PATH.split(delimiter).map((folder) => join(folder, name)))).find(
-    existsSync,
-  );
-}
-
-function findChromium() {
-  const found = findProgram(CHROMIUM_PATH, ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable']);
+/** The one that the variable names, or else the first of those names on PATH. */
+export function findProgram(variable, names) {
+  const { [variable]: given, PATH = '' } = process.env;
+  const onPath = names.flatMap((name) => PATH.split(delimiter).map((folder) => join(folder, name)));
+  const found = (given ? [given] : onPath).find(existsSync);
   if (found) return found;
   throw new Error(
-    `Chromium was not found ${CHROMIUM_PATH ? `at ${CHROMIUM_PATH}` : 'on PATH'}. Install it (on Debian: apt-get install chromium), or set CHROMIUM_PATH to a Chromium or Chrome binary.`,
+    `${names[0]} was not found ${given ? `at ${given}` : 'on PATH'}. Install it, or set ${variable} to its path.`,
   );
 }
 
 export const LAUNCH = {
-  executablePath: findChromium(),
+  executablePath: findProgram('CHROMIUM_PATH', [
+    'chromium',
+    'chromium-browser',
+    'google-chrome',
+    'google-chrome-stable',
+  ]),
   // No test may reach a public host, even by mistake.
   args: [
     '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
@@ -26,13 +26,4 @@ export const LAUNCH = {
     '--disable-background-networking',
     '--disable-component-update',
   ],
-};
-
-/** For Puppeteer: Playwright drives only its own build of Firefox, or one newer than Debian's. */
-export const FIREFOX = {
-  browser: 'firefox',
-  executablePath: findProgram(FIREFOX_PATH, ['firefox-esr', 'firefox']),
-  defaultViewport: { width: 1400, height: 900 },
-  // Only addresses such as 127.0.0.1 can then be reached.
-  extraPrefsFirefox: { 'network.dns.disabled': true },
 };

@@ -4,23 +4,30 @@ import type { Searcher } from '../engine/search/searcher';
 import type { Service } from '../service/api';
 import type { Parts } from '../service/parts';
 import { createService } from '../service/service';
-import { webWorker } from '../threads/web-worker';
-import { WorkerLink } from '../threads/worker-link';
+import { carryOut, type Role, webWorker } from '../threads/web-worker';
+import { type Spawn, WorkerLink } from '../threads/worker-link';
 import { bus } from './bus';
+
+/** The bundler finds a worker only by this very form. */
+const WORKERS: Record<Role, () => Worker> = {
+  engine: () => new Worker(new URL('../../workers/engine.ts', import.meta.url), { type: 'module', name: 'engine' }),
+  search: () => new Worker(new URL('../../workers/search.ts', import.meta.url), { type: 'module', name: 'search' }),
+  analyser: () =>
+    new Worker(new URL('../../workers/analyser.ts', import.meta.url), { type: 'module', name: 'analyser' }),
+  vectors: () => new Worker(new URL('../../workers/model.ts', import.meta.url), { type: 'module', name: 'vectors' }),
+  queries: () => new Worker(new URL('../../workers/model.ts', import.meta.url), { type: 'module', name: 'queries' }),
+  regex: () => new Worker(new URL('../../workers/regex.ts', import.meta.url), { type: 'module', name: 'regex' }),
+};
+
+const spawn = (role: Role): Spawn => webWorker(role, (order) => carryOut(order, WORKERS));
 
 export function serviceInWorkers(): Service {
   const engine = new WorkerLink<Engine>(
-    webWorker(
-      () => new Worker(new URL('../../workers/engine.ts', import.meta.url), { type: 'module', name: 'engine' }),
-    ),
+    spawn('engine'),
     // A new engine takes over the builds of the one that died.
     () => void service.start(),
   );
-  const searcher = new WorkerLink<Searcher>(
-    webWorker(
-      () => new Worker(new URL('../../workers/search.ts', import.meta.url), { type: 'module', name: 'search' }),
-    ),
-  );
+  const searcher = new WorkerLink<Searcher>(spawn('search'));
   const service = createService({
     engine: (use) => engine.call(use),
     // Comlink reaches a property's methods, though its types say that the property is copied.

@@ -37,7 +37,7 @@ transferHandlers.set('abortable', {
 
 export interface Thread {
   endpoint: Endpoint;
-  terminate(): void;
+  terminate(): unknown;
 }
 
 export type Spawn = (on: Record<'ready' | 'failedToStart' | 'died', () => void>) => Thread;
@@ -86,8 +86,9 @@ export class WorkerLink<Api> {
     });
   }
 
-  stop(how = 'was stopped'): void {
-    this.#end(new TidemarkError('worker-crashed', `A background worker ${how}. Try again.`));
+  /** Resolves when the worker can begin nothing more. */
+  async stop(how = 'was stopped'): Promise<void> {
+    await this.#end(new TidemarkError('worker-crashed', `A background worker ${how}. Try again.`));
   }
 
   /** For good. */
@@ -96,11 +97,12 @@ export class WorkerLink<Api> {
     this.#end(cancelled());
   }
 
-  #end(error: Error): void {
+  #end(error: Error): unknown {
     const connection = this.#connection;
     this.#connection = undefined;
-    connection?.thread.terminate();
+    const ended = connection?.thread.terminate();
     for (const fail of connection?.calls ?? []) fail(error);
+    return ended;
   }
 
   #connect(): Connection<Api> {

@@ -47,12 +47,17 @@ export class AnalyserPool implements Analysers {
     clearTimeout(this.#restTimer);
     const link =
       this.#idle.pop() ?? (await new Promise<WorkerLink<Analysers>>((resolve) => this.#waiting.push(resolve)));
-    const stop = (): void => link.stop();
+    let stopped: Promise<void> | undefined;
+    const stop = (): void => {
+      stopped = link.stop();
+    };
     signal?.addEventListener('abort', stop);
     try {
       signal?.throwIfAborted();
       return await link.call(use, timeoutMs);
     } catch (error) {
+      // Until then it could still store a segment.
+      await stopped;
       signal?.throwIfAborted();
       // After a parser has aborted, its WASM instance cannot be trusted with another file.
       if (hasCode(error, 'worker-crashed')) link.stop();
