@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { LAUNCH } from './support/browsers';
 import { drive, dropAndIndex, expect, test } from './support/fixtures';
-import { tempFolder, writeFiles } from './support/git';
+import { TestRepo, tempFolder, writeFiles } from './support/git';
 import { WEB_APP } from './support/samples';
 
 test.use({ cards: true });
@@ -24,11 +24,13 @@ test('after one visit and a restart it works with the host gone, in a language n
   const first = await visit();
   await drive(first).addSample();
   await drive(first).offlineReady();
+  await expect
+    .poll(async () => (await drive(first).repos())[0].index?.cardsPending)
+    .toBeLessThan((await drive(first).settled('sample')).index.files - 16);
   await expect(first.getByText('Ready offline')).toBeVisible();
   const cdp = await first.context().newCDPSession(first);
   expect((await cdp.send('Page.getInstallabilityErrors')).installabilityErrors).toEqual([]);
-  // The ONNX runtime imports its small loader by URL, which can come before the service worker has cached it.
-  const large = site.requests.filter((url) => /\/(assets|runtime)\/(?!onnx-runtime-\w+\.js)/.test(url));
+  const large = site.requests.filter((url) => /\/(assets|runtime)\//.test(url));
   expect(large.filter((url, i) => large.indexOf(url) !== i)).toEqual([]);
   await drive(first).remove('sample');
   await first.context().close();
@@ -43,6 +45,54 @@ test('after one visit and a restart it works with the host gone, in a language n
   expect((await app.paths('automobile storage'))[0]).toBe('src/garage.py');
   expect((await app.symbol(id, 'Retry')).definitions).toHaveLength(1);
   await page.context().close();
+});
+
+test('a first visit has hits and files before the model, and loads no grammar that it does not need', async ({
+  page,
+  site,
+  host,
+}) => {
+  let release;
+  const held = new Promise((resolve) => {
+    release = resolve;
+  });
+  site.intercept = ({ url }, response) =>
+    url.endsWith('.onnx') && held.then(() => response.end(readFileSync(`dist${url}`)));
+  const url = host.serve(new TestRepo({ 'session.js': WEB_APP['src/session.js'], 'README.md': '# A' }));
+  await page.goto(`${site.url}#repo=${url}&q=where is the cookie signed`);
+  await page.getByRole('button', { name: 'Index this repo' }).click();
+  await expect(page.getByText('Loading the model')).toBeVisible();
+  await page.locator('.hit-code').first().click();
+  await expect(page.locator('.chosen-line').nth(1)).toContainText('signCookie');
+  expect(site.requests.filter((url) => /(csharp|python|onnx-runtime)-\w+\.wasm/.test(url))).toEqual([]);
+  release();
+  const { index } = await drive(page).settled((await drive(page).repos())[0].id);
+  expect(index.embedded).toBe(index.chunks);
+});
+
+test('caching tries again, says on a phone what is missing, and goes on when its worker is ended', async ({
+  page,
+  context,
+  site,
+}) => {
+  await page.setViewportSize({ width: 390, height: 800 });
+  let [failures, isRustThere, hasStopped] = [1, false, false];
+  const cdp = await context.newCDPSession(page);
+  await cdp.send('ServiceWorker.enable');
+  site.intercept = ({ url }, response) => {
+    if (url.includes('/Viewer-') && failures-- > 0) return response.writeHead(503).end();
+    if (url.includes('runtime/rust-') && !isRustThere) return response.writeHead(404).end();
+    if (!url.endsWith('.onnx') || hasStopped) return false;
+    hasStopped = true;
+    return cdp.send('ServiceWorker.stopAllWorkers');
+  };
+  await page.goto(site.url);
+  await page.getByRole('button', { name: 'Not ready offline' }).click({ timeout: 60_000 });
+  await expect(page.getByRole('dialog')).toContainText(/Still to be saved: the rust grammar\..*answered 404/);
+  isRustThere = true;
+  await page.getByRole('button', { name: 'Try again' }).click();
+  await expect(page.getByRole('dialog')).toContainText('The whole app is saved');
+  expect(site.requests.filter((url) => url.includes('runtime/csharp-'))).toHaveLength(1);
 });
 
 test('a new version is offered and not forced, and old tabs keep working', async ({ page, context, app, site }) => {

@@ -167,6 +167,15 @@ test('on a phone, a new query shows its results, and Back closes a dialog and no
   await expect(dialog).toBeHidden();
   await expect(boxOf(page)).toHaveValue('Garage');
 
+  await page.getByRole('button', { name: 'Hit actions' }).first().click();
+  await page.getByRole('menu').waitFor();
+  await page.goBack();
+  await expect(page.getByRole('menu')).toBeHidden();
+  await showSettings();
+  await dialog.waitFor();
+  await page.reload();
+  await expect(boxOf(page)).toHaveValue('Garage');
+
   // Closed in any other way, it leaves no step behind, also where it leads on at once.
   await showSettings();
   await dialog.getByRole('button', { name: 'Close' }).click();

@@ -185,3 +185,56 @@ test('on a phone, what is pressed is 44 px each way, and nothing that matters is
   await expect(region(page, 'Certain').locator('.path-line').first()).toBeInViewport({ ratio: 1 });
   await expectLargeTargets();
 });
+
+test('Markdown as people write it: task lists, footnotes, bare tags, folds and headings of one name', async ({
+  page,
+  app,
+  host,
+  site,
+}) => {
+  const filler = 'Words.\n\n'.repeat(60);
+  const text = `[again](#dup-1) [folded](#inner)\n\n- [x] done :rocket:\n\n> [!WARNING]\n> Careful[^1]\n\nUse a <textarea> or a <template>.\n\n## Dup\n\n${filler}## Dup\n\n${filler}<details><summary>More</summary>\n\n### Inner\n\n</details>\n\n${filler}[^1]: A note.\n`;
+  const { id } = await app.index(host.serve(new TestRepo({ 'a.md': text })));
+  const viewer = viewerOf(page);
+  await page.goto(`${site.url}#in=${id}&file=a.md`);
+  await expect(viewer).toContainText(/☑ done 🚀\s+Warning:\s+Careful\[1\]\s+Use a <textarea> or a <template>\./);
+  for (const [link, target] of [
+    ['again', viewer.getByRole('heading', { name: 'Dup' }).nth(1)],
+    ['folded', viewer.getByRole('heading', { name: 'Inner' })],
+    ['[1]', viewer.getByText('A note.')],
+  ]) {
+    await viewer.getByRole('link', { name: link }).click();
+    await expect(target).toBeInViewport();
+  }
+});
+
+test('a double click selects, one Escape closes the answer, and an edit above moves nothing', async ({
+  page,
+  app,
+  host,
+  site,
+}) => {
+  const source = readingRepo();
+  const { id } = await app.index(host.serve(source));
+  const viewer = viewerOf(page);
+  await page.goto(`${site.url}#in=${id}&file=web/app.py&lines=904`);
+  await viewer.locator('.tok-keyword').first().waitFor();
+  const low = viewer.locator('.cm-line', { hasText: '(request, 185)' }).getByText('make_answer');
+  await low.dblclick({ delay: 60 });
+  await page.waitForTimeout(800);
+  expect(await page.evaluate(() => String(getSelection()))).toBe('make_answer');
+  await expect(region(page, 'Relations')).toBeHidden();
+
+  await viewer.locator('.cm-line', { hasText: '(request, 181)' }).getByText('make_answer').click();
+  await region(page, 'Certain').waitFor();
+  await page.waitForTimeout(800);
+  await page.keyboard.press('Escape');
+  await expect(region(page, 'Relations')).toBeHidden();
+
+  const topOfChosen = async () => (await viewer.locator('.chosen-line', { hasText: 'step_180' }).boundingBox()).y;
+  const before = await topOfChosen();
+  source.commit({ 'web/app.py': `${'# More.\n'.repeat(40)}${source.git('show', 'HEAD:web/app.py')}\n` });
+  await app.update(id);
+  await expect(page).toHaveURL(/lines=944/);
+  await expect.poll(topOfChosen).toBe(before);
+});

@@ -16,7 +16,9 @@ test('a link opens the same view in a clean profile, and contacts nothing until 
   await page.locator('.hit-code').first().click();
   await page.getByRole('banner').getByRole('button', { name: 'Share' }).click();
   const link = await page.getByRole('textbox', { name: 'Link' }).inputValue();
-  expect(link).toMatch(/#repo=http:\/\/127[^@]*&ref=main&root=src&q=signCookie&file=src\/session.js&lines=3-6$/);
+  expect(link).toMatch(
+    /#repo=http:\/\/127[^@]*&ref=main&commit=\w{40}&root=src&q=signCookie&file=src\/session.js&lines=3-6$/,
+  );
 
   const visitor = await browser.newPage();
   host.requests.length = 0;

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { benchCommand } from './command';
+import { benchFirstVisit } from './first-visit';
 import { benchFloors } from './floors';
 import { benchFolder, benchLargePack, benchSwitches } from './folder';
 import { benchFreshness } from './freshness';
@@ -27,6 +28,7 @@ const PARTS = {
   remote: inBrowser(benchRemote),
   semble: ([gitDir]) => benchSemble(movableCopy(gitDir)),
   command: ([gitDir]) => benchCommand(movableCopy(gitDir)),
+  'first-visit': ([gitDir]) => benchFirstVisit(movableCopy(gitDir)),
   floors: inBrowser(benchFloors),
   freshness: inBrowser(benchFreshness),
   history: inBrowser(benchHistory),

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { drive, expect, test } from '../support/fixtures';
 import { TestRepo } from '../support/git';
@@ -85,3 +85,18 @@ for (const [name, launch] of Object.entries({ Firefox: firefox, WebKit: webkit }
       await expect.poll(async () => (await app.paths('automobile storage', { repoId: id }))[0]).toBe('src/garage.py');
     }));
 }
+
+test('Firefox caches the app over a slow line, although it ends a service worker that has had no event', async ({
+  site,
+}) =>
+  using(
+    await firefox({ 'dom.serviceWorkers.idle_timeout': 1500, 'dom.serviceWorkers.idle_extended_timeout': 1500 }),
+    async ({ page, see }) => {
+      site.intercept = ({ url }, response) =>
+        url.endsWith('.onnx') && setTimeout(8000).then(() => response.end(readFileSync(`dist${url}`)));
+      await page.goto(site.url);
+      await see('.offline-mark', 'Ready offline');
+      const fixed = site.requests.filter((url) => /\/(assets|runtime)\//.test(url));
+      expect(fixed.filter((url, i) => fixed.indexOf(url) !== i)).toEqual([]);
+    },
+  ));

@@ -46,6 +46,8 @@ function viewWith(changes: Partial<View>): View {
     ...(showsPane && (isNarrow.get() ? NO_FILE : { full: undefined })),
     ...('file' in changes && { at: undefined }),
     ...('lines' in changes && { heading: undefined }),
+    // On a phone it covers the file.
+    ...(('file' in changes || 'lines' in changes) && isNarrow.get() && { side: undefined }),
     ...changes,
   };
   const keepsCommit = next.file && !('file' in changes || 'at' in changes);

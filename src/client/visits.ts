@@ -97,7 +97,7 @@ export function enter(address: string, fragment: string, { replace }: { replace:
 
 export function readdress(address: string, fragment: string): void {
   write(() => {
-    if (address !== (location.hash || '#')) history.replaceState({ visit, fragment }, '', address);
+    if (address !== (location.hash || '#')) history.replaceState({ ...history.state, fragment }, '', address);
   });
 }
 
@@ -106,7 +106,7 @@ let releasing: ReturnType<typeof setTimeout> | undefined;
 /** The next Back runs `act` and stays on the page. Undefined gives Back its usual meaning again. */
 export function catchBack(act: (() => void) | undefined): void {
   clearTimeout(releasing);
-  if (act && !onBack) write(() => history.pushState(history.state, ''));
+  if (act && !onBack) write(() => history.pushState({ ...history.state, isSpare: true }, ''));
   // A step that follows at once takes the spare entry's place, and saves going back.
   if (!act && onBack) releasing = setTimeout(dropSpareEntry, SPARE_KEPT_MS);
   onBack = act ?? (onBack && (() => history.back()));
@@ -119,6 +119,12 @@ function dropSpareEntry(): void {
     deferred = [];
     history.back();
   });
+}
+
+// A reload has closed what the spare entry stood for.
+if (history.state?.isSpare) {
+  onBack = () => {};
+  dropSpareEntry();
 }
 
 /** Rises when Back, Forward or a typed address has led to another entry. */

@@ -1,6 +1,6 @@
 /** Folders, uploads and archives: recognising one that is known, and finding the way back to it. */
 import { remembered } from '../../core/collections';
-import { TidemarkError } from '../../core/errors';
+import { hasCode, TidemarkError } from '../../core/errors';
 import { fileName } from '../../core/paths';
 import { type Succession, wouldReplace } from '../../core/snapshot/succession';
 import { unusedName } from '../../core/wording';
@@ -59,7 +59,12 @@ export class LocalSources {
     const sourceId = same?.sourceId ?? crypto.randomUUID().replaceAll('-', '').slice(0, 12);
     // Another upload can have a file of the same path, size and time.
     if (input.kind === 'upload') await this.#store.write([{ table: 'fileStats', key: sourceId }]);
-    await this.#store.write([{ table: 'locations', key: sourceId, value: location }]);
+    const keep = (value?: Given['location']): Promise<void> =>
+      this.#store.write([{ table: 'locations', key: sourceId, value }]);
+    // A private window of WebKit stores no files. An archive is then like an upload, and is read while it is at hand.
+    await keep(location).catch((error: unknown) =>
+      input.kind === 'archive' && !hasCode(error, 'storage-full') ? keep() : Promise.reject(error),
+    );
     this.#open.set(sourceId, new FolderSource(sourceId, this.#store, async () => folder));
     const taken = known.map((repo) => repo.name);
     return {

@@ -2,7 +2,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { toFailure } from '../../core/errors';
 import { Dialog } from '../controls/Dialog';
 import { Problem } from '../controls/Problem';
-import { addDropped } from '../repos/local-files';
+import { addDropped, showAdded } from '../repos/local-files';
 import { showDialog } from './dialogs';
 
 /** Makes the whole window take folders and archives. */
@@ -27,7 +27,7 @@ export function DropTarget(): ReactNode {
     on('drop', (data) => {
       setMessage('Opening…');
       addDropped(data)
-        .catch(showRefusal)
+        .then(([first]) => showAdded(first), showRefusal)
         .finally(() => setMessage(undefined));
     });
     return () => listening.abort();

@@ -1,8 +1,8 @@
 /** The panes. Each is there only while it has something to show, so that the code gets the room. */
-import { lazy, type ReactNode, useDeferredValue } from 'react';
+import { lazy, type ReactNode, useDeferredValue, useEffect } from 'react';
 import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels';
 import { isNarrow } from '../../client/narrow';
-import { steadyView, type View } from '../../client/view';
+import { isAsLoaded, steadyView, type View } from '../../client/view';
 import type { Repo } from '../../engine/api';
 import { Guarded } from '../controls/Guarded';
 import { useObserved } from '../controls/hooks';
@@ -11,15 +11,23 @@ import { useFolding } from '../repos/folding';
 import { RepoList } from '../repos/RepoList';
 import { RepoRail } from '../repos/RepoRail';
 import { Results } from '../search/Results';
+import { rescueFocus } from './focus';
 
 const Viewer = lazy(() => import('../viewer/Viewer'));
 const ComparePage = lazy(() => import('../history/ComparePage'));
 const LogPage = lazy(() => import('../history/LogPage'));
 const MapPage = lazy(() => import('../graph/MapPage'));
 
+const PANES_ARRIVE_MS = 300;
+
 export function Workspace({ repos }: { repos: Repo[] }): ReactNode {
   const shown = useObserved(steadyView);
   const narrow = useObserved(isNarrow);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each step is a reason to look
+  useEffect(() => {
+    const timer = setTimeout(() => isAsLoaded() || rescueFocus(), PANES_ARRIVE_MS);
+    return () => clearTimeout(timer);
+  }, [shown]);
   const repoWith = (wanted: string | undefined): Repo | undefined => repos.find(({ id }) => id === wanted);
   const [repo, compared, logged, mapped] = [shown.in, shown.compare, shown.log, shown.map].map(repoWith);
   const hasQuery = shown.q.trim() !== '';

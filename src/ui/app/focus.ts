@@ -29,3 +29,11 @@ export function closeFile(): void {
   });
   if (document.activeElement === document.body) hit?.focus({ preventScroll: true });
 }
+
+/** A step can remove what had the focus, which would send the keyboard back to the top of the page. */
+export function rescueFocus(): void {
+  if (document.activeElement !== document.body || fileWantsFocus.get()) return;
+  if (view.get().file && !view.get().q) focusFile();
+  else
+    (hitToResumeFrom() ?? document.querySelector<HTMLElement>('.home, .map, .results'))?.focus({ preventScroll: true });
+}

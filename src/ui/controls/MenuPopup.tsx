@@ -1,6 +1,7 @@
 import * as Dropdown from '@radix-ui/react-dropdown-menu';
 import type { ReactNode, RefObject } from 'react';
 import { flushSync } from 'react-dom';
+import { useClosedByBack } from './closed-by-back';
 import type { MenuGroups, MenuItem } from './Menu';
 
 interface Props {
@@ -11,6 +12,7 @@ interface Props {
 }
 
 export function MenuPopup({ label, groups, button, onClose }: Props): ReactNode {
+  useClosedByBack(onClose);
   // The button has the focus first, so that a choice can move it on, and a dialog can give it back.
   const leave = (): void => {
     flushSync(onClose);

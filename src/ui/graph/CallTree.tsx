@@ -1,10 +1,11 @@
 import { ChevronDown, ChevronRight } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { qualifiedName } from '../../core/chunking/outline';
 import { counted } from '../../core/wording';
 import type { Neighbourhood, Related } from '../../engine/api';
 import { useLoaded } from '../controls/hooks';
 import { Paged } from '../controls/Paged';
+import { useDetail } from '../controls/visit-hooks';
 import { PlaceLink } from './PlaceLink';
 import { Progress } from './Progress';
 import { surroundingsOf } from './surroundings';
@@ -12,6 +13,8 @@ import { surroundingsOf } from './surroundings';
 interface Along {
   repoId: string;
   direction: 'callers' | 'callees';
+  /** Tells this list from the others of its tree. */
+  trail?: string;
 }
 
 /** Callers or callees, each of which opens to show its own. */
@@ -27,7 +30,14 @@ export function CallTree({ found, ...along }: Along & { found: Neighbourhood }):
         </p>
       )}
       <Paged items={places}>
-        {(place) => <Branch key={`${place.path} ${place.line} ${place.name}`} place={place} {...along} />}
+        {(place) => (
+          <Branch
+            key={`${place.path} ${place.line} ${place.name}`}
+            place={place}
+            trail={`${found.place.path}:${found.place.line}`}
+            {...along}
+          />
+        )}
       </Paged>
       {places.length > 0 && unsure > 0 && (
         <p className="dim">{counted(unsure, 'more line')} could be this or a namesake.</p>
@@ -37,7 +47,9 @@ export function CallTree({ found, ...along }: Along & { found: Neighbourhood }):
 }
 
 function Branch({ place, ...along }: Along & { place: Related }): ReactNode {
-  const [isOpen, setOpen] = useState(false);
+  const trail = `${along.trail} ${place.path}:${place.line}`;
+  const [opened = [], setOpened] = useDetail<string[]>('branches', `${along.repoId} ${along.direction}`);
+  const isOpen = opened.includes(trail);
   const Chevron = isOpen ? ChevronDown : ChevronRight;
   return (
     <>
@@ -47,13 +59,13 @@ function Branch({ place, ...along }: Along & { place: Related }): ReactNode {
           className="quiet twisty"
           aria-label={`${along.direction === 'callers' ? 'Callers' : 'Callees'} of ${qualifiedName(place)}`}
           aria-expanded={isOpen}
-          onClick={() => setOpen(!isOpen)}
+          onClick={() => setOpened(isOpen ? opened.filter((one) => one !== trail) : [...opened, trail])}
         >
           <Chevron size={14} />
         </button>
         <PlaceLink repoId={along.repoId} place={place} />
       </li>
-      {isOpen && <Level place={place} {...along} />}
+      {isOpen && <Level place={place} {...along} trail={trail} />}
     </>
   );
 }

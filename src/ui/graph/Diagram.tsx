@@ -1,6 +1,18 @@
 import { graphlib, layout } from '@dagrejs/dagre';
-import { Controls, type Edge, MarkerType, type Node, Position, ReactFlow, type ReactFlowInstance } from '@xyflow/react';
+import {
+  Controls,
+  type Edge,
+  MarkerType,
+  type Node,
+  Position,
+  ReactFlow,
+  type ReactFlowInstance,
+  type Viewport,
+} from '@xyflow/react';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import { isNarrow } from '../../client/narrow';
+import { keep, recall } from '../../client/visits';
+import { useObserved } from '../controls/hooks';
 import { ViewLink } from '../controls/ViewLink';
 import type { Picture } from './pictures';
 import '@xyflow/react/dist/style.css';
@@ -10,6 +22,8 @@ const CHARACTER_PX = 7.6;
 const TALLEST_STILL_PX = 380;
 const CENTRED: [number, number] = [0.5, 0.5];
 const FIT = { maxZoom: 1.1, padding: '16px' } as const;
+
+type Zoom = Viewport & { width: number };
 
 interface Props {
   picture: Picture;
@@ -23,6 +37,7 @@ interface Props {
 function arrange(
   { nodes, edges, otherEdges = [], flowsDown }: Picture,
   showsAll: boolean,
+  isForFingers: boolean,
 ): { nodes: Node[]; edges: Edge[]; height: number } {
   const graph = new graphlib.Graph().setGraph({
     rankdir: flowsDown ? 'TB' : 'LR',
@@ -32,7 +47,7 @@ function arrange(
   // A folder's children are known by their names, and need no second line.
   const sizeOf = (title: string, note: string): { width: number; height: number } =>
     flowsDown
-      ? { width: Math.min(240, 28 + CHARACTER_PX * (title.length + note.length)), height: 28 }
+      ? { width: Math.min(240, 28 + CHARACTER_PX * (title.length + note.length)), height: isForFingers ? 46 : 28 }
       : { width: 190, height: 44 };
   for (const { id, title, note } of nodes) graph.setNode(id, sizeOf(title, note));
   for (const { from, to } of edges) graph.setEdge(from, to, {});
@@ -67,16 +82,30 @@ function arrange(
 }
 
 export default function Diagram({ picture, showsAll = false, current, isStill = false }: Props): ReactNode {
-  const { nodes, edges, height } = useMemo(() => arrange(picture, showsAll), [picture, showsAll]);
-  const marked = useMemo(() => nodes.map((node) => ({ ...node, selected: node.id === current })), [nodes, current]);
-  const [flow, setFlow] = useState<Pick<ReactFlowInstance, 'fitView'>>();
+  const narrow = useObserved(isNarrow);
+  const { nodes, edges, height } = useMemo(() => arrange(picture, showsAll, narrow), [picture, showsAll, narrow]);
+  const marked = useMemo(
+    (): Node[] => nodes.map((node) => ({ ...node, selected: node.id === current })),
+    [nodes, current],
+  );
+  const [flow, setFlow] = useState<Pick<ReactFlowInstance, 'fitView' | 'getViewport' | 'setViewport'>>();
   const frame = useRef<HTMLDivElement>(null);
+  const subject = nodes.map(({ id }) => id).join();
+  // Shrunk to a phone's width, nothing in it could be read or pressed.
+  const fit = useMemo(() => ({ ...FIT, ...(narrow && { minZoom: 1 }) }), [narrow]);
   // A file that opens beside it takes more than half of its room.
   useEffect(() => {
-    const observer = new ResizeObserver(() => requestAnimationFrame(() => flow?.fitView(FIT)));
+    const observer = new ResizeObserver(([{ target }]) => {
+      const kept = isStill ? undefined : recall<Zoom>('map', subject);
+      requestAnimationFrame(() => (kept?.width === target.clientWidth ? flow?.setViewport(kept) : flow?.fitView(fit)));
+    });
     observer.observe(frame.current as HTMLElement);
     return () => observer.disconnect();
-  }, [flow]);
+  }, [flow, fit, subject, isStill]);
+  const keepZoom = (viewport: Viewport): void =>
+    void (frame.current && keep('map', subject, { ...viewport, width: frame.current.clientWidth }));
+  // Only what the reader has set is kept: a fit is made anew.
+  const keepSoon = (): void => void setTimeout(() => flow && keepZoom(flow.getViewport()));
   return (
     <div
       ref={frame}
@@ -85,13 +114,14 @@ export default function Diagram({ picture, showsAll = false, current, isStill = 
       style={isStill ? { height: Math.min(TALLEST_STILL_PX, height + 48) } : undefined}
     >
       <ReactFlow
-        key={nodes.map(({ id }) => id).join()}
+        key={subject}
         nodes={marked}
         edges={edges}
         onInit={setFlow}
         nodeOrigin={CENTRED}
         fitView
-        fitViewOptions={FIT}
+        fitViewOptions={fit}
+        onMoveEnd={(event, viewport) => event && keepZoom(viewport)}
         minZoom={0.2}
         panOnDrag={!isStill}
         zoomOnScroll={!isStill}
@@ -103,7 +133,7 @@ export default function Diagram({ picture, showsAll = false, current, isStill = 
         panActivationKeyCode={null}
         deleteKeyCode={null}
       >
-        {!isStill && <Controls showInteractive={false} />}
+        {!isStill && <Controls showInteractive={false} onZoomIn={keepSoon} onZoomOut={keepSoon} onFitView={keepSoon} />}
       </ReactFlow>
     </div>
   );

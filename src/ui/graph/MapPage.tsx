@@ -54,7 +54,7 @@ export default function MapPage({ repo, view }: { repo: Repo; view: View }): Rea
   const parts = (drawn?.folder ?? of ?? '').split('/').filter(Boolean);
   const otherArrows = drawn?.picture.otherEdges?.length ?? 0;
   return (
-    <section className="map" aria-label="Map">
+    <section className="map" aria-label="Map" tabIndex={-1}>
       <header className="pane-header">
         <h2>Map</h2>
         <nav className="breadcrumb" aria-label="Folders">

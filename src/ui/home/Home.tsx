@@ -1,11 +1,12 @@
 /** A repo's home page: what it is, how it is laid out, and where to start reading. */
 import { lazy, type ReactNode, useDeferredValue, useMemo, useState } from 'react';
+import { isNarrow } from '../../client/narrow';
 import { fileName } from '../../core/paths';
 import { counted, shortCommit } from '../../core/wording';
 import type { Overview, Repo } from '../../engine/api';
 import { Ago } from '../controls/Ago';
 import { Guarded } from '../controls/Guarded';
-import { useAction } from '../controls/hooks';
+import { useAction, useObserved } from '../controls/hooks';
 import { PathLabel } from '../controls/PathLabel';
 import { Problem } from '../controls/Problem';
 import { ViewLink } from '../controls/ViewLink';
@@ -15,7 +16,7 @@ import { folderPicture } from '../graph/pictures';
 import { hasHistory } from '../history/links';
 import { showRepo } from '../repos/RepoDialog';
 import { waysInto } from '../repos/repo-actions';
-import { SearchTips } from '../search/SearchTips';
+import { RecentSearches, SearchTips } from '../search/SearchTips';
 import { Languages } from './Languages';
 import { RecentCommits } from './RecentCommits';
 import { useOverview } from './use-overview';
@@ -40,7 +41,7 @@ export function Home({ repo, isAskedFor, above }: Props): ReactNode {
   const isWhole = overview !== null && (hasReadme || !overview.readme);
   const page = useKeptScroll<HTMLDivElement>('home', { subject: repo.id, isWhole });
   return (
-    <div ref={page} className="home">
+    <div ref={page} className="home" tabIndex={-1}>
       {above}
       <section className="home-page" aria-label="Repo’s home" aria-busy={!isWhole && !failure}>
         <Heading repo={repo} />
@@ -49,6 +50,7 @@ export function Home({ repo, isAskedFor, above }: Props): ReactNode {
           {overview && <Languages languages={overview.languages} />}
           {overview && <StartingPoints repoId={repo.id} overview={overview} />}
           {overview && hasHistory(repo) && <RecentCommits repo={repo} isAskedFor={isAskedFor} />}
+          <RecentSearches />
         </div>
         <div className="home-main">
           {failure && <p className="dim">There is no overview. {failure.message}</p>}
@@ -153,6 +155,7 @@ function StartingPoints({ repoId, overview }: { repoId: string; overview: Overvi
 
 function MapCard({ repoId, map }: { repoId: string; map: Overview['map'] }): ReactNode {
   const picture = useMemo(() => map && folderPicture(repoId, map, { hasCounts: false }), [repoId, map]);
+  const narrow = useObserved(isNarrow);
   if (picture?.nodes.length === 0) return null;
   return (
     <section className="card" aria-label="Map of the imports">
@@ -167,7 +170,7 @@ function MapCard({ repoId, map }: { repoId: string; map: Overview['map'] }): Rea
           Open it
         </ViewLink>
       </header>
-      {picture && <Diagram picture={picture} isStill />}
+      {picture && !narrow && <Diagram picture={picture} isStill />}
     </section>
   );
 }

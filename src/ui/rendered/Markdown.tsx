@@ -33,7 +33,10 @@ export function Markdown({
   origin: Origin;
 }): ReactNode {
   const tree = useMemo(() => markdownTree(text, firstLine), [text, firstLine]);
-  return useMemo(() => childrenOf(tree, origin), [tree, origin]);
+  return useMemo(
+    () => (tree.childElementCount > 0 || tree.textContent.trim() ? childrenOf(tree, origin) : null),
+    [tree, origin],
+  );
 }
 
 function childrenOf(parent: Node, origin: Origin): ReactNode[] {
@@ -55,20 +58,22 @@ function elementOf(element: Element, key: number, origin: Origin): ReactNode {
   if (tag === 'pre') {
     const code = element.querySelector('code');
     const language = languageNamed(/language-([\w+#]+)/.exec(code?.className ?? '')?.[1] ?? '') ?? 'other';
+    const line = attribute('data-line') ?? code?.getAttribute('data-line');
     return (
-      <div key={key} data-line={attribute('data-line') ?? code?.getAttribute('data-line')}>
+      <div key={key} data-line={line} data-anchor={line}>
         <CodeBlock text={element.textContent.trimEnd()} language={language} highlight={origin.highlight} />
       </div>
     );
   }
   const [children, href] = [childrenOf(element, origin), attribute('href')];
-  const heading = attribute('id') ?? attribute('name') ?? (/^h\d$/.test(tag) ? element.textContent : undefined);
-  if (tag === 'a' && href) return linkOf(href, key, children, origin);
+  const heading = attribute('id') ?? attribute('name');
   return createElement(
     tag === 'a' ? 'span' : tag,
     {
       key,
       'data-line': attribute('data-line'),
+      // A place to come back to, when the text around it has been laid out anew.
+      'data-anchor': /^(p|h\d|tr)$/.test(tag) ? attribute('data-line') : undefined,
       'data-heading': heading && slugOf(heading),
       'data-align': attribute('align'),
       colSpan: attribute('colspan'),
@@ -78,24 +83,22 @@ function elementOf(element: Element, key: number, origin: Origin): ReactNode {
       open: element.hasAttribute('open') || undefined,
       tabIndex: tag === 'table' ? 0 : undefined,
     },
-    children,
+    tag === 'a' && href ? linkOf(href, children, origin) : children,
   );
 }
 
-function linkOf(href: string, key: number, children: ReactNode, { repo, path, at, paths }: Origin): ReactNode {
+function linkOf(href: string, children: ReactNode, { repo, path, at, paths }: Origin): ReactNode {
   if (/^(https?:|mailto:|\/\/)/i.test(href))
     return (
-      <a key={key} href={href} target="_blank" rel="noreferrer">
+      <a href={href} target="_blank" rel="noreferrer">
         {children}
       </a>
     );
   const target = isAbsolute(href) ? undefined : targetOf(href, path, paths);
   return target ? (
-    <ViewLink key={key} to={{ in: repo.id, ...target, at }}>
-      {children}
-    </ViewLink>
+    <ViewLink to={{ in: repo.id, ...target, at }}>{children}</ViewLink>
   ) : (
-    <span key={key} className="dead-link" title={`${href} is not in the index.`}>
+    <span className="dead-link" title={`${href} is not in the index.`}>
       {children}
     </span>
   );

@@ -11,11 +11,16 @@ export function targetOf(
   href: string,
   from: string,
   paths: ReadonlySet<string>,
-): Pick<View, 'file' | 'lines' | 'heading'> | undefined {
+): Pick<View, 'file' | 'lines' | 'heading' | 'side'> | undefined {
   const [, written, fragment = ''] = /^([^?#]*)[^#]*#?(.*)/s.exec(href) as RegExpExecArray;
-  const file = written ? fileAt(decoded(written), from, paths) : from;
+  const places = placesOf(decoded(written), from);
+  const file = written ? fileAt(places, paths) : from;
   const [, first, last = first] = /^L(\d+)(?:-L?(\d+))?$/.exec(fragment) ?? [];
-  if (!file) return undefined;
+  if (!file) {
+    // A folder has no page, but the tree shows it around one of its files.
+    const within = [...paths].find((path) => isWithin(path, places[0]));
+    return within ? { file: within, lines: undefined, side: 'tree' } : undefined;
+  }
   return first
     ? { file, lines: [Number(first), Number(last)] }
     : { file, lines: undefined, heading: decoded(fragment) };
@@ -29,13 +34,16 @@ function decoded(text: string): string {
   }
 }
 
-function fileAt(written: string, from: string, paths: ReadonlySet<string>): string | undefined {
+function placesOf(written: string, from: string): string[] {
   // A site's top can be any folder above.
   const folders = from.split('/').map((_, depth, parts) => parts.slice(0, depth).join('/'));
-  const places = (written.startsWith('/') ? folders : [folderOf(from)]).map((folder) => resolvePath(folder, written));
+  return (written.startsWith('/') ? folders : [folderOf(from)]).map((folder) => resolvePath(folder, written));
+}
+
+function fileAt(places: readonly string[], paths: ReadonlySet<string>): string | undefined {
   const spellings = places.flatMap((place) => [
     place,
     ...ENDINGS.map((ending) => resolvePath('', place.replace(/\.html$/, '') + ending)),
   ]);
-  return spellings.find((path) => paths.has(path)) ?? [...paths].find((path) => isWithin(path, places[0]));
+  return spellings.find((path) => paths.has(path));
 }

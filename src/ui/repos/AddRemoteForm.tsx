@@ -1,13 +1,14 @@
 import { LoaderCircle } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { tidemark } from '../../client/page-api';
-import { navigate, view } from '../../client/view';
+import { navigate } from '../../client/view';
 import { parseRemoteAddress } from '../../core/source/remote-address';
 import type { AddRemoteOptions, Ref } from '../../engine/api';
 import { Form } from '../controls/Form';
 import { useAction } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { pullIn, pullView } from '../history/links';
+import { showAdded } from './local-files';
 import { OpenLocal } from './OpenLocal';
 import type { Unreached } from './RouteChoices';
 import { mayNeedToken, TokenFields, tokenIn } from './TokenDialog';
@@ -23,9 +24,9 @@ export function AddRemoteForm({ first, onAdded }: { first?: AddRemoteOptions; on
     const [url, ref, root] = ['url', 'ref', 'root'].map((name) => String(form.get(name)));
     const typed = parseRemoteAddress(url);
     setAddress({ url: typed.url, ref: ref || undefined, hasToken: Boolean(typed.token || tokenIn(form).token) });
-    const [{ id }, pull] = [await tidemark.addRemote({ url, ref, root, ...tokenIn(form) }), pullIn(url)];
-    if (pull) navigate(pullView(id, pull.ref));
-    else if (!view.get().file) navigate({ in: id }, { replace: true });
+    const [repo, pull] = [await tidemark.addRemote({ url, ref, root, ...tokenIn(form) }), pullIn(url)];
+    if (pull) navigate(pullView(repo.id, pull.ref));
+    else showAdded(repo);
     onAdded?.();
   });
   const [refs, setRefs] = useState<Ref[]>([]);

@@ -5,10 +5,14 @@ import type { Repo } from '../../engine/api';
 import { useAction } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { askForPath } from './FolderPathDialog';
-import { pickArchive, pickFolder } from './local-files';
+import { pickArchive, pickFolder, showAdded } from './local-files';
 
 export function OpenLocal({ onAdded }: { onAdded?(): void }): ReactNode {
-  const open = useAction(async (pick: () => Promise<Repo | undefined>) => (await pick()) && onAdded?.());
+  const open = useAction(async (pick: () => Promise<Repo | undefined>) => {
+    const repo = await pick();
+    showAdded(repo);
+    if (repo) onAdded?.();
+  });
   return (
     <>
       <div className="row open-local">

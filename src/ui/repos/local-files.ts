@@ -2,6 +2,7 @@
 
 import { isOnDaemon } from '../../client/host';
 import { tidemark, uploadOf } from '../../client/page-api';
+import { navigate, view } from '../../client/view';
 import { TidemarkError } from '../../core/errors';
 import { MAGIC } from '../../core/index-file';
 import type { Repo } from '../../engine/api';
@@ -15,6 +16,11 @@ declare global {
   interface FileSystemHandle {
     requestPermission(options: { mode: 'read' }): Promise<PermissionState>;
   }
+}
+
+/** Its home page, unless that would take a file or a page away from the reader. */
+export function showAdded(repo: Repo | undefined): void {
+  if (repo && !view.get().file) navigate({ in: repo.id }, { replace: true });
 }
 
 /** Empty if the user thinks better of it. */
@@ -65,7 +71,7 @@ export async function reconnect(repoId: string): Promise<Repo> {
 }
 
 /** Must be called within the drop event, after which its items are gone. */
-export function addDropped({ items }: DataTransfer): Promise<unknown> {
+export function addDropped({ items }: DataTransfer): Promise<(Repo | undefined)[]> {
   const dropped = [...items].filter(({ kind }) => kind === 'file');
   return Promise.all(
     dropped.map(async (item) => {

@@ -54,7 +54,7 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
     if (document.activeElement?.id === 'query') takeFirstHit(wish);
   }, [wish, q, isFinal]);
   return (
-    <section ref={pane} className="results" aria-label="Results" aria-busy={!isFinal}>
+    <section ref={pane} className="results" aria-label="Results" aria-busy={!isFinal} tabIndex={-1}>
       <header className="results-bar">
         <p className="dim grow" role="status">
           {result && summary(result)}

@@ -93,7 +93,7 @@ export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
         aria-expanded={completions.length > 0}
         aria-controls="completions"
         aria-activedescendant={active >= 0 ? `completion-${active}` : undefined}
-        placeholder="Ask a question, or type a name"
+        placeholder="A question, or a name"
         autoComplete="off"
         autoCapitalize="off"
         spellCheck={false}

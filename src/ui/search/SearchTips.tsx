@@ -19,31 +19,37 @@ const TIPS = [
   ],
 ];
 
-export function SearchTips({ hasSample }: { hasSample: boolean }): ReactNode {
+const links = (queries: string[]): ReactNode =>
+  queries.map((q) => (
+    <ViewLink key={q} className="home-row" to={{ q }}>
+      <span className="clipped">{q}</span>
+    </ViewLink>
+  ));
+
+export function RecentSearches(): ReactNode {
   const recent = useObserved(recentSearches);
-  const links = (queries: string[]): ReactNode =>
-    queries.map((q) => (
-      <ViewLink key={q} className="home-row" to={{ q }}>
-        <span className="clipped">{q}</span>
-      </ViewLink>
-    ));
+  return (
+    recent.length > 0 && (
+      <section>
+        <div className="row">
+          <h3>Recent searches</h3>
+          <button type="button" className="quiet" onClick={forgetSearches}>
+            Clear
+          </button>
+        </div>
+        {links(recent)}
+      </section>
+    )
+  );
+}
+
+export function SearchTips({ hasSample }: { hasSample: boolean }): ReactNode {
   return (
     <>
       {hasSample && (
         <section>
           <h3>Ask the sample</h3>
           {links(SAMPLE_QUESTIONS)}
-        </section>
-      )}
-      {recent.length > 0 && (
-        <section>
-          <div className="row">
-            <h3>Recent searches</h3>
-            <button type="button" className="quiet" onClick={forgetSearches}>
-              Clear
-            </button>
-          </div>
-          {links(recent)}
         </section>
       )}
       <details className="tips">

@@ -17,11 +17,11 @@ import { useThirdParty } from '../repos/third-parties';
 import { WayOut } from '../repos/WayOut';
 
 function land(repo: Repo | undefined): void {
-  const { file, lines, heading, at, commit, compare, log, map, repo: address = '' } = view.get();
+  const { file, lines, heading, side, at, commit, compare, log, map, repo: address = '' } = view.get();
   if (!repo) return landOn({ ...NO_PAGE, file: undefined, in: undefined });
   const pull = pullIn(address)?.ref;
   landOn({
-    ...{ file, lines, heading, at, commit, in: repo.id },
+    ...{ file, lines, heading, side, at, commit, in: repo.id },
     ...{ compare: compare && repo.id, log: log && repo.id, map: map && repo.id },
     ...(pull && pullView(repo.id, pull)),
   });

@@ -13,13 +13,14 @@ import {
   useState,
 } from 'react';
 import { type LineRange, navigate, view } from '../../client/view';
+import { followLines } from '../../core/history/follow-lines';
 import { useKeptPosition } from '../controls/visit-hooks';
 import { chosenLines, markLines } from './chosen-lines';
 import { readOnlyEditor } from './editor';
 import { enclosing } from './enclosing';
 import { type Name, names } from './names';
 import type { OpenFile } from './open-file';
-import { goToLines, type Position, positionIn, returnTo } from './position';
+import { goToLines, type Position, positionAfterEdit, positionIn, returnTo } from './position';
 import { queryMarks } from './query-marks';
 import { useFileFocus } from './use-file-focus';
 import type { QueryMarks } from './use-query-marks';
@@ -61,8 +62,7 @@ export function CodeView({ ref, file, subject, lines, marks, gutter, ...listener
   const latest = useEffectEvent(() => ({ file, ...listeners }));
 
   // An update or a saved edit brings another text of the same file, and the reader stays where they were.
-  const carried = useRef<{ position: Position; hadFocus: boolean }>(undefined);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a check of freshness reads the same text again
+  const carried = useRef<{ position: Position; text: string; hadFocus: boolean }>(undefined);
   useLayoutEffect(() => {
     const created = readOnlyEditor(parent.current as HTMLElement, latest().file, [
       chosenLines((lines) => navigate({ lines }, { replace: true, stay: true })),
@@ -77,14 +77,19 @@ export function CodeView({ ref, file, subject, lines, marks, gutter, ...listener
         ({ selectionSet, state }) =>
           selectionSet && latest().onCaret(state.doc.lineAt(state.selection.main.head).number),
       ),
-      search({ top: true }),
+      search({ top: true, scrollToMatch: (match) => EditorView.scrollIntoView(match, { yMargin: 120, xMargin: 60 }) }),
       keymap.of([...searchKeymap, ...standardKeymap]),
     ]);
-    if (carried.current) returnTo(created, carried.current.position);
+    if (carried.current) {
+      const { position, text } = carried.current;
+      returnTo(created, positionAfterEdit(position, text, file.text));
+      const { lines: chosen } = view.get();
+      if (chosen) navigate({ lines: followLines(text, file.text, chosen).lines }, { replace: true, stay: true });
+    }
     if (carried.current?.hadFocus) created.focus();
     setEditor(created);
     return () => {
-      carried.current = { position: positionIn(created), hadFocus: created.hasFocus };
+      carried.current = { position: positionIn(created), text: file.text, hadFocus: created.hasFocus };
       created.destroy();
     };
   }, [file.text]);

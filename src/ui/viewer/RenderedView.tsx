@@ -39,6 +39,10 @@ const blocksIn = (pane: HTMLElement): HTMLElement[] => [...pane.querySelectorAll
 const blockAt = (pane: HTMLElement, line: number): HTMLElement | undefined =>
   blocksIn(pane).findLast(({ dataset }) => Number(dataset.line) <= line);
 
+function unfold(element: Element | null | undefined): void {
+  for (let fold = element?.closest('details'); fold; fold = fold.parentElement?.closest('details')) fold.open = true;
+}
+
 export default function RenderedView({ ref, repo, file, subject, lines, heading, marks }: Props): ReactNode {
   const paths = useIndexedPaths([repo]);
   const highlight = useMemo(() => marks && renderedHighlighter(marks, file.text), [marks, file.text]);
@@ -48,7 +52,11 @@ export default function RenderedView({ ref, repo, file, subject, lines, heading,
     (first ? blockAt(own, first) : undefined);
   const pane = useKeptScroll<HTMLDivElement>('file', {
     subject,
-    start: (own) => askedBlock(own)?.scrollIntoView({ block: 'start' }),
+    start(own) {
+      const block = askedBlock(own);
+      unfold(block);
+      block?.scrollIntoView({ block: 'start' });
+    },
   });
   useImperativeHandle(ref, () => ({
     lineInView() {
@@ -62,6 +70,8 @@ export default function RenderedView({ ref, repo, file, subject, lines, heading,
       return asked && first ? first : Number((asked ?? inView[0])?.dataset.line ?? 1);
     },
   }));
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a new highlighter draws other marks
+  useEffect(() => pane.current?.querySelectorAll('details mark').forEach(unfold), [pane, highlight]);
   useFileFocus(subject, () => pane.current?.focus());
   useEffect(() => {
     const block = first && pane.current ? blockAt(pane.current, first) : undefined;

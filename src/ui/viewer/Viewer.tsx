@@ -1,7 +1,6 @@
 import { lazy, type ReactNode, Suspense, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { unlessIndexed } from '../../client/address';
-import { isNarrow } from '../../client/narrow';
 import * as state from '../../client/state';
 import { view as currentView, navigate, type View } from '../../client/view';
 import type { Definition } from '../../core/chunking/outline';
@@ -84,8 +83,6 @@ export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode 
     const chosen: View['lines'] = line === lines?.[0] ? lines : line > 1 ? [line, line] : undefined;
     navigate({ as: rendered ? 'source' : 'rendered', blame: false, lines: chosen }, { replace: true });
   };
-  // On a phone it covers the file.
-  const leaveSide = (): void => void (isNarrow.get() && navigate({ side: undefined }, { replace: true }));
 
   return (
     <section className="viewer" aria-label="File">
@@ -123,12 +120,7 @@ export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode 
         onWheel={blame.onLeave}
       >
         {side !== 'none' && (
-          // biome-ignore lint/a11y/useKeyWithClickEvents: Enter on one of its links clicks it
-          <nav
-            className="viewer-side"
-            aria-label={side === 'tree' ? 'Files' : 'Outline'}
-            onClick={({ target }) => (target as Element).closest('a') && leaveSide()}
-          >
+          <nav className="viewer-side" aria-label={side === 'tree' ? 'Files' : 'Outline'}>
             {side === 'tree' && <FileTree repo={repo} current={path} />}
             {side === 'outline' && file && (
               <Outline definitions={file.definitions} current={symbols.at(-1)} isRendered={rendered} />

@@ -73,7 +73,7 @@ export function enclosing(definitions: readonly Definition[], { onLine, onStuckL
         return {
           stuck,
           line: top + stuck.length <= caret && caret <= bottom ? caret : top + stuck.length,
-          style: `top:${scrollDOM.offsetTop}px;width:${scrollDOM.clientWidth}px;--gutter:${contentDOM.offsetLeft}px;--shift:${-scrollDOM.scrollLeft}px`,
+          style: `top:${scrollDOM.offsetTop}px;width:${scrollDOM.clientWidth}px;--gutter:${contentDOM.offsetLeft}px`,
         };
       },
       write({ stuck, line, style }: { stuck: Definition[]; line: number; style: string }) {

@@ -9,6 +9,7 @@ import { createRoot } from 'react-dom/client';
 
 const NAME = /[\p{L}_$][\p{L}\p{N}\p{M}_$]*/gu;
 const HOVER_MS = 350;
+const DOUBLE_CLICK_MS = 350;
 
 export interface Name {
   name: string;
@@ -51,13 +52,19 @@ interface Listeners {
 }
 
 export function names({ onName, cardFor }: Listeners): Extension {
+  /** Its card would cover the answer, and take the next Escape. */
+  let asked: number | undefined;
+  let waiting: ReturnType<typeof setTimeout> | undefined;
   const ask = (editor: EditorView, jump: boolean, click?: MouseEvent): boolean => {
     const { head, empty } = editor.state.selection.main;
     const name = empty ? nameAt(editor.state, head) : undefined;
-    if (name && (!click || isUnderPointer(editor, name, click))) {
-      editor.dispatch({ effects: closeHoverTooltips });
-      onName(name, jump);
-    }
+    if (!name || (click && !isUnderPointer(editor, name, click))) return true;
+    asked = name.from;
+    editor.dispatch({ effects: closeHoverTooltips });
+    // The answer opens over the lower half, where it would take a double click's second half.
+    const { top, height } = editor.scrollDOM.getBoundingClientRect();
+    if (jump || !click || click.clientY < top + 0.45 * height) onName(name, jump);
+    else waiting = setTimeout(() => editor.dom.isConnected && onName(name, jump), DOUBLE_CLICK_MS);
     return true;
   };
   const closeCard = (editor: EditorView): boolean => {
@@ -67,8 +74,9 @@ export function names({ onName, cardFor }: Listeners): Extension {
   };
   const hover = async ({ state }: EditorView, at: number): Promise<Tooltip | null> => {
     const name = nameAt(state, at);
+    if (name?.from !== asked) asked = undefined;
     const card = name && (await cardFor(name));
-    if (!name || !card) return null;
+    if (!name || !card || name.from === asked) return null;
     const create = (): ReturnType<Tooltip['create']> => {
       const dom = Object.assign(document.createElement('div'), { role: 'tooltip' });
       const root = createRoot(dom);
@@ -83,7 +91,10 @@ export function names({ onName, cardFor }: Listeners): Extension {
       { key: 'Mod-Enter', run: (editor) => ask(editor, true) },
       { key: 'Escape', run: closeCard },
     ]),
-    EditorView.domEventObservers({ click: (event, editor) => void ask(editor, event.ctrlKey || event.metaKey, event) }),
+    EditorView.domEventObservers({
+      mousedown: () => clearTimeout(waiting),
+      click: (event, editor) => void ask(editor, event.ctrlKey || event.metaKey, event),
+    }),
     // With Ctrl, a click would otherwise add a caret.
     EditorView.clickAddsSelectionRange.of(() => false),
     matchMedia('(hover: hover)').matches ? hoverTooltip(hover, { hoverTime: HOVER_MS }) : [],

@@ -1,6 +1,8 @@
 /** Where the reader is in a file, and how to get there. */
 import { EditorView } from '@codemirror/view';
 import type { LineRange } from '../../client/view';
+import { sum } from '../../core/collections';
+import { followLines } from '../../core/history/follow-lines';
 import { marksBetween } from './query-marks';
 import type { QueryMarks } from './use-query-marks';
 
@@ -20,6 +22,15 @@ export function positionIn({ scrollDOM, defaultLineHeight, state }: EditorView):
     left: scrollDOM.scrollLeft,
     caret: state.selection.main.head,
   };
+}
+
+/** The same code in view, whatever was added or removed above it. */
+export function positionAfterEdit({ rows, left, caret }: Position, before: string, after: string): Position {
+  const follow = (line: number): number => followLines(before, after, [line, line]).lines[0];
+  const top = Math.floor(rows) + 1;
+  const caretLine = follow(before.slice(0, caret).split('\n').length);
+  const above = after.split('\n', caretLine - 1);
+  return { rows: rows && rows + follow(top) - top, left, caret: sum(above.map(({ length }) => length + 1)) };
 }
 
 export function returnTo(editor: EditorView, { rows, left, caret }: Position): void {
