@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { serveApp } from '../src/cli/serve';
+import { LAUNCH } from './support/browsers';
 import { startEngine } from './support/engine';
 import { choose, drive, drop, expect, test } from './support/fixtures';
 import { TestRepo, tempFolder } from './support/git';
@@ -105,6 +106,41 @@ test('during a first build a provider is still named, and under npm start a CORS
   await testing('Cannot reach');
   server.closeAllConnections();
   server.close();
+});
+
+test('a hosted page explains the browser’s question about Ollama on this machine, and a refusal', async ({
+  playwright,
+  site,
+}) => {
+  const [origin, provider] = [`http://site.test:${site.port}`, await providerServer('ollama')];
+  const browser = await playwright.chromium.launch({
+    ...LAUNCH,
+    args: [
+      ...LAUNCH.args.map((flag) => flag.replace('rules=', 'rules=MAP site.test 127.0.0.1, ')),
+      `--ip-address-space-overrides=127.0.0.1:${site.port}=public`,
+      `--unsafely-treat-insecure-origin-as-secure=${origin}`,
+    ],
+  });
+  const page = await browser.newPage({ serviceWorkers: 'block' });
+  await page.goto(site.url.replace(site.origin, origin));
+  await drive(page).setPreferences({ cardsPaused: true });
+  await drive(page).addSample();
+  await choose(page, 'Repo actions', 'Files and settings');
+  await page.getByRole('button', { name: 'Model', exact: true }).click();
+  await topDialog(page).getByRole('combobox').selectOption('ollama');
+  await page.getByLabel('Base URL').fill(provider.origin);
+  await page.getByLabel('Key', { exact: true }).fill('good-key');
+  await expect(topDialog(page)).toContainText(new RegExp(`other apps on this device.*OLLAMA_ORIGINS=${origin}`));
+
+  await page.context().grantPermissions([]);
+  await page.getByRole('button', { name: 'Test connection' }).click();
+  await expect(topDialog(page).getByRole('alert')).toContainText('The browser blocks this site from reaching');
+  expect(provider.bodies).toEqual([]);
+  await page.context().grantPermissions(['local-network-access']);
+  await page.getByRole('button', { name: 'Test connection' }).click();
+  await expect(topDialog(page)).toContainText('The connection works.');
+  provider.close();
+  await browser.close();
 });
 
 test('while code is sent, the card names the host and can stop it', async ({ page, app, host }) => {

@@ -5,8 +5,9 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 const stamp = 'node_modules/.tidemark-lock.json';
 const lock = readFileSync('package-lock.json', 'utf8');
 
-if (Number.parseInt(process.versions.node, 10) < 20) {
-  console.error(`Tidemark needs Node 20 or later; this is ${process.version}.`);
+const [major, minor] = process.versions.node.split('.').map(Number);
+if (!(major > 22 || (major === 22 && minor >= 12) || (major === 20 && minor >= 19))) {
+  console.error(`Tidemark needs Node 24, or 22.12 or 20.19 at the least; this is ${process.version}.`);
   process.exit(1);
 }
 if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== lock) {

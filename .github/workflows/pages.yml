@@ -19,18 +19,17 @@ jobs:
       name: github-pages
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
-          # The sample is bundled at two commits.
-          fetch-depth: 0
-      - uses: actions/setup-node@v4
-        with:
-          node-version: 20
+          node-version: 24
       - run: npm run build
+        env:
+          TIDEMARK_RELAY: ${{ vars.TIDEMARK_RELAY }}
       - name: Refuse a build without the model
         run: ls dist/runtime/*.onnx
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: dist
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import sirv from 'sirv';
 import { drive, expect, test } from '../support/fixtures';
 import { TestRepo, tempFolder } from '../support/git';
@@ -46,6 +47,8 @@ test('a static site uses the relay that its build names, if that relay names the
   for (const server of [site, relay]) server.close();
 });
 
-test('actionlint finds nothing in the workflows', () => {
+test('actionlint finds nothing in the workflows, nor in the one that the docs give', () => {
+  const [, input] = /```yaml\n(.*?)```/s.exec(readFileSync('docs/cli.md', 'utf8'));
+  expect(execFileSync('actionlint', ['-'], { env: TOOLS_ENV, encoding: 'utf8', input })).toBe('');
   expect(execFileSync('actionlint', { env: TOOLS_ENV, encoding: 'utf8' })).toBe('');
 });

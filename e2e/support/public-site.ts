@@ -13,6 +13,7 @@ export async function startRelay(spawnOn) {
   for (const stream of [program.stdout, program.stderr]) stream.on('data', (part) => printed.push(part));
   const [close, output] = [() => program.kill(), () => printed.join('')];
   process.on('exit', close);
+  program.on('exit', () => process.off('exit', close));
   while (!(await fetch(`${origin}/git-relay/`).catch(() => false))) {
     if (program.exitCode !== null) throw new Error(output());
     await new Promise((resolve) => setTimeout(resolve, 50));

@@ -6,7 +6,10 @@ export const readTarGz: ArchiveReader = async (file, admit) => {
   const decoder = createTarDecoder({ strict: true });
   let comment = '';
   const collect = async (): Promise<void> => {
-    for await (const { header, body } of decoder.readable) {
+    // WebKit cannot loop over a stream.
+    const entries = decoder.readable.getReader();
+    for (let next = await entries.read(); !next.done; next = await entries.read()) {
+      const { header, body } = next.value;
       comment ||= header.pax?.comment ?? '';
       const kind =
         header.type === 'file' ? 'file' : header.type === 'symlink' || header.type === 'link' ? 'symlink' : 'folder';
