@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from './support/fixtures';
 import { TestRepo } from './support/git';
+import { nameIn } from './support/reading';
 import { WEB_APP } from './support/samples';
 
 test('from a name to its definition, its impact, the map and what changed', async ({ page, app, host }) => {
@@ -10,7 +11,7 @@ test('from a name to its definition, its impact, the map and what changed', asyn
   const relations = page.getByRole('region', { name: 'Relations' });
   await page.getByLabel('Search code').fill('signCookie');
   await page.locator('.hit-code').first().click();
-  await viewer.locator('.cm-line', { hasText: 'return' }).getByText('hmac').click();
+  await nameIn(page, 'return', 'hmac').click();
   await expect(relations).toContainText('src/crypto.js:4');
   await expect(relations).toContainText('2 certain, 0 likely, 0 other lines');
   await relations.getByRole('button', { name: 'Callers', exact: true }).click();

@@ -1,7 +1,7 @@
 import { expectAccessible } from './support/accessible';
 import { choose, expect, test } from './support/fixtures';
 import { TestRepo } from './support/git';
-import { readingRepo, scrollToLine, viewerOf } from './support/reading';
+import { nameIn, readingRepo, scrollToLine, viewerOf } from './support/reading';
 import { listen } from './support/servers';
 
 const widthOf = async (locator) => (await locator.boundingBox()).width;
@@ -62,19 +62,19 @@ test('a name says what it is, the header where the reader is, and marks what was
   await expect(viewer.locator('.stuck-line code')).toHaveText(['class Server:', /def step_299\(self, request\):/]);
   await expect(viewer.getByRole('navigation', { name: 'Breadcrumb' })).toHaveText(/app\.pyServerstep_299$/);
 
-  const line = viewer.locator('.cm-line', { hasText: 'make_answer(request, 302)' });
-  await line.getByText('make_answer').hover();
+  const line = 'make_answer(request, 302)';
+  await nameIn(page, line, 'make_answer').hover();
   await expect(page.getByRole('tooltip')).toContainText(
     /def make_answer\(request, stage\):Builds the answer.*answers\.py:1/s,
   );
-  await line.getByText('answer', { exact: true }).click();
+  await nameIn(page, line, 'answer').click();
   const relations = region(page, 'Relations');
   await expect(region(page, 'In this file').getByRole('heading')).toHaveText('In this file 800');
   await expect(region(page, 'In other files').getByRole('link')).toHaveText([/Builds the answer.*answers\.py:2$/]);
   await expectAccessible(page);
   await page.keyboard.press('Escape');
-  await line.click({ position: { x: 700, y: 8 } });
-  await line.getByText('make_answer').hover();
+  await viewer.locator('.cm-line', { hasText: line }).click({ position: { x: 700, y: 8 } });
+  await nameIn(page, line, 'make_answer').hover();
   await expect(page.getByRole('tooltip')).toBeVisible();
   await expect(relations, 'a click past the end of a line is on no name').toBeHidden();
 
@@ -179,7 +179,7 @@ test('on a phone, what is pressed is 44 px each way, and nothing that matters is
   await page.getByRole('article').nth(1).waitFor();
   await expectLargeTargets();
   await page.locator('.hit-code').first().click();
-  await viewerOf(page).locator('.cm-line').getByText('hmac').first().click();
+  await nameIn(page, 'hmac', 'hmac').click();
   await expect(region(page, 'Certain').locator('.path-line').first()).toHaveText(':2');
   await region(page, 'Certain').getByRole('link').first().scrollIntoViewIfNeeded();
   await expect(region(page, 'Certain').locator('.path-line').first()).toBeInViewport({ ratio: 1 });
@@ -218,23 +218,21 @@ test('a double click selects, one Escape closes the answer, and an edit above mo
   const { id } = await app.index(host.serve(source));
   const viewer = viewerOf(page);
   await page.goto(`${site.url}#in=${id}&file=web/app.py&lines=904`);
-  await viewer.locator('.tok-keyword').first().waitFor();
-  const low = viewer.locator('.cm-line', { hasText: '(request, 185)' }).getByText('make_answer');
-  await low.dblclick({ delay: 60 });
+  await nameIn(page, '(request, 185)', 'make_answer').dblclick({ delay: 60 });
   await page.waitForTimeout(800);
   expect(await page.evaluate(() => String(getSelection()))).toBe('make_answer');
   await expect(region(page, 'Relations')).toBeHidden();
 
-  await viewer.locator('.cm-line', { hasText: '(request, 181)' }).getByText('make_answer').click();
+  await nameIn(page, '(request, 181)', 'make_answer').click();
   await region(page, 'Certain').waitFor();
   await page.waitForTimeout(800);
   await page.keyboard.press('Escape');
   await expect(region(page, 'Relations')).toBeHidden();
 
-  const topOfChosen = async () => (await viewer.locator('.chosen-line', { hasText: 'step_180' }).boundingBox()).y;
+  const topOfChosen = async () => (await viewer.locator('.chosen-line', { hasText: '(request, 185)' }).boundingBox()).y;
   const before = await topOfChosen();
   source.commit({ 'web/app.py': `${'# More.\n'.repeat(40)}${source.git('show', 'HEAD:web/app.py')}\n` });
   await app.update(id);
-  await expect(page).toHaveURL(/lines=944/);
+  await expect(page).toHaveURL(/lines=971/);
   await expect.poll(topOfChosen).toBe(before);
 });

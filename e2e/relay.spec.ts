@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
 import { commandLine } from './support/command';
 import { drive, expect, pasteUrl, test } from './support/fixtures';
-import { TestRepo } from './support/git';
+import { TestRepo, tempFolder } from './support/git';
 import { publicSite } from './support/public-site';
 import { RELAY_GUARDS } from './support/relay-guards';
 import { WEB_APP } from './support/samples';
@@ -64,4 +65,18 @@ test('with no relay, each way on is one click, and the public proxy says what it
   await ways.getByRole('button', { name: 'Use the public proxy' }).click();
   await expect(page.getByText('Up to date')).toBeVisible();
   expect((await app.repos())[0].via).toEqual({ kind: 'proxy', host: 'cors.isomorphic-git.org' });
+});
+
+test('a zip that is opened in place of a link’s download gets the link’s query', async ({ page, app, site }) => {
+  const zip = join(tempFolder(), 'app.zip');
+  new TestRepo(WEB_APP).git('archive', '-o', zip, 'HEAD');
+  await page.goto(`${site.url}#repo=gitlab.com/team/app&q=signCookie`);
+  await page.getByRole('button', { name: 'Index this repo' }).click();
+  const chooser = page.waitForEvent('filechooser');
+  await page.getByRole('button', { name: 'Open the zip' }).click();
+  await (await chooser).setFiles(zip);
+  await expect(page.getByRole('article').first()).toContainText('session.js');
+
+  await page.context().setOffline(true);
+  await expect(app.addRemote({ url: 'gitlab.com/team/app' })).rejects.toMatchObject({ code: 'offline' });
 });

@@ -40,10 +40,8 @@ test('a whole journey by keyboard, with Back, Forward and a reload', async ({ pa
   for (const key of ['ArrowDown', 'ArrowDown', 'ArrowUp', 'Enter']) await keyboard.press(key);
   await expect(viewer.locator('.chosen-line').first()).toContainText('Signs the session cookie');
   for (const key of ['Shift+Tab', 'Enter']) await keyboard.press(key);
-  for (const name of ['What uses this file', 'Log of the chosen lines', 'Copy path']) {
-    await expect(page.getByRole('menuitem', { name })).toBeFocused();
-    await keyboard.press('ArrowDown');
-  }
+  await expect(page.getByRole('menuitem', { name: 'Copy path' })).toBeFocused();
+  await keyboard.press('ArrowDown');
   await expect(page.getByRole('menuitem', { name: 'Copy as Markdown' })).toBeFocused();
   await keyboard.press('Enter');
   await expect

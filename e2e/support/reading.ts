@@ -70,3 +70,7 @@ export const screenOf = (page) =>
       home: firstInView('.home', 'h2, h3'),
     };
   });
+
+/** Until a line is coloured its names have no elements of their own, and a click would go to its middle. */
+export const nameIn = (page, line, name) =>
+  page.locator('.cm-line', { hasText: line }).locator('span').getByText(name, { exact: true }).first();

@@ -112,9 +112,10 @@ export class GitConnection {
     }
     throw (
       unreachable ??
+      ifOffline() ??
       new TidemarkError(
         'proxy-needed',
-        `Cannot reach ${this.host} from a web page: it is down or does not allow that (CORS), and this site has no relay. Set a git proxy, or run Tidemark yourself with npm start.`,
+        `Cannot reach ${this.host} from a web page: it is down or does not allow that (CORS), and no relay answers on this site. Set a git proxy, or run Tidemark yourself with npm start.`,
       )
     );
   }
@@ -180,9 +181,7 @@ export class GitConnection {
       credentials: 'omit',
       cache: 'no-store',
     }).catch((error: unknown) => {
-      if (globalThis.navigator?.onLine === false && hasCode(error, 'unreachable'))
-        throw new TidemarkError('offline', 'You are offline. Try again when you are connected.', { cause: error });
-      throw error;
+      throw (hasCode(error, 'unreachable') && ifOffline(error)) || error;
     });
     if (reply.response.status === 200) return reply;
     const moved = redirectedBase(route, reply.response);
@@ -194,6 +193,11 @@ export class GitConnection {
       movedTo: moved && !this.#isOwn(route, moved) ? endOfRedirects(reply.response) : undefined,
     });
   }
+}
+
+function ifOffline(cause?: unknown): TidemarkError | undefined {
+  if (globalThis.navigator?.onLine !== false) return undefined;
+  return new TidemarkError('offline', 'You are offline. Try again when you are connected.', { cause });
 }
 
 function endOfRedirects({ headers, url }: Response): string {

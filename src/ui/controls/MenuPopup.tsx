@@ -1,5 +1,5 @@
 import * as Dropdown from '@radix-ui/react-dropdown-menu';
-import type { ReactNode, RefObject } from 'react';
+import { type ReactNode, type RefObject, useRef } from 'react';
 import { flushSync } from 'react-dom';
 import { useClosedByBack } from './closed-by-back';
 import type { MenuGroups, MenuItem } from './Menu';
@@ -13,6 +13,8 @@ interface Props {
 
 export function MenuPopup({ label, groups, button, onClose }: Props): ReactNode {
   useClosedByBack(onClose);
+  // The library did not see the key that opened it.
+  const startsOnItem = useRef(button.current?.matches(':focus-visible'));
   // The button has the focus first, so that a choice can move it on, and a dialog can give it back.
   const leave = (): void => {
     flushSync(onClose);
@@ -49,6 +51,11 @@ export function MenuPopup({ label, groups, button, onClose }: Props): ReactNode 
           align="end"
           sideOffset={4}
           collisionPadding={8}
+          onFocus={({ currentTarget }) => {
+            if (!startsOnItem.current) return;
+            startsOnItem.current = false;
+            currentTarget.querySelector<HTMLElement>('[role=menuitem]')?.focus({ preventScroll: true });
+          }}
           onEscapeKeyDown={(event) => {
             event.preventDefault();
             leave();

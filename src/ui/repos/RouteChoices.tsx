@@ -8,7 +8,7 @@ import type { Preferences, Repo } from '../../engine/api';
 import { copyText } from '../app/toast';
 import { useAction, useObserved } from '../controls/hooks';
 import { showSettings } from '../settings/SettingsDialog';
-import { pickArchive } from './local-files';
+import { pickArchive, showAdded } from './local-files';
 import { PUBLIC_PROXY_SEES, useRelay } from './third-parties';
 
 export interface Unreached {
@@ -57,7 +57,7 @@ export function RouteChoices({ url, ref, hasToken, repo, retry }: Props): ReactN
               Download the zip
             </a>
             {!repo && (
-              <button type="button" onClick={() => act.run(pickArchive)}>
+              <button type="button" onClick={() => act.run(() => pickArchive().then(showAdded))}>
                 Open the zip
               </button>
             )}

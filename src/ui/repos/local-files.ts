@@ -6,6 +6,7 @@ import { navigate, view } from '../../client/view';
 import { TidemarkError } from '../../core/errors';
 import { MAGIC } from '../../core/index-file';
 import type { Repo } from '../../engine/api';
+import { landIn } from '../sharing/land';
 import { askingToReplace } from './questions';
 
 declare global {
@@ -18,9 +19,11 @@ declare global {
   }
 }
 
-/** Its home page, unless that would take a file or a page away from the reader. */
+/** In the place of a link that is waiting, or else its home page, unless that would take a file away from the reader. */
 export function showAdded(repo: Repo | undefined): void {
-  if (repo && !view.get().file) navigate({ in: repo.id }, { replace: true });
+  const { repo: address, index, file } = view.get();
+  if (repo && (address || index)) landIn(repo);
+  else if (repo && !file) navigate({ in: repo.id }, { replace: true });
 }
 
 /** Empty if the user thinks better of it. */

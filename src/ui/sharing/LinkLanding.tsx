@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { WHERE_KEPT } from '../../client/host';
 import { tidemark } from '../../client/page-api';
-import { land as landOn, NO_PAGE, type View, view } from '../../client/view';
+import { type View, view } from '../../client/view';
 import { TidemarkError, toFailure } from '../../core/errors';
 import { MAX_INDEX_FILE_BYTES } from '../../core/index-file';
 import { tidyPath } from '../../core/paths';
@@ -10,22 +10,12 @@ import type { Repo } from '../../engine/api';
 import { Form } from '../controls/Form';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
-import { pullIn, pullView } from '../history/links';
+import { pullIn } from '../history/links';
 import { askingToReplace } from '../repos/questions';
 import { mayNeedToken, TokenFields, tokenIn } from '../repos/TokenDialog';
 import { useThirdParty } from '../repos/third-parties';
 import { WayOut } from '../repos/WayOut';
-
-function land(repo: Repo | undefined): void {
-  const { file, lines, heading, side, at, commit, compare, log, map, repo: address = '' } = view.get();
-  if (!repo) return landOn({ ...NO_PAGE, file: undefined, in: undefined });
-  const pull = pullIn(address)?.ref;
-  landOn({
-    ...{ file, lines, heading, side, at, commit, in: repo.id },
-    ...{ compare: compare && repo.id, log: log && repo.id, map: map && repo.id },
-    ...(pull && pullView(repo.id, pull)),
-  });
-}
+import { landIn } from './land';
 
 /** What a link asks for. Reading it contacts nothing. */
 function readLink(
@@ -48,6 +38,15 @@ function readLink(
   } catch (error) {
     return { problem: index ? 'The address of its index file is not a URL.' : toFailure(error).message };
   }
+}
+
+function whatComes({ index, repo = '', ref, commit, file, compare, log, blame, at }: View): string {
+  if (index) return 'An index file, with the source code in it,';
+  const files = `The files of ${ref ?? 'the default branch'}`;
+  if (compare || log || blame || at || pullIn(repo)) return `${files}, and the history that the link needs,`;
+  return commit && file
+    ? `${files}, and its history if it has moved since the link was made,`
+    : `${files}, without history,`;
 }
 
 async function downloadIndex(url: URL, signal: AbortSignal): Promise<Blob> {
@@ -84,7 +83,7 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
   const hasLanded = useRef(false);
   useEffect(() => {
     hasLanded.current = known !== undefined;
-    if (known) land(known);
+    if (known) landIn(known);
   }, [known]);
   const leaving = useRef(new AbortController());
   // "Not now", Back and another link all end what this one has begun.
@@ -96,12 +95,12 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
     const { signal } = leaving.current;
     if (link.index) {
       const file = await downloadIndex(url as URL, signal);
-      const repo = await askingToReplace((options) => tidemark.importIndex(file, options), land);
-      return repo && !signal.aborted && land(repo);
+      const repo = await askingToReplace((options) => tidemark.importIndex(file, options), landIn);
+      return repo && !signal.aborted && landIn(repo);
     }
     setHasToken(Boolean(tokenIn(form).token));
     const repo = await tidemark.addRemote({ url: link.repo ?? '', ref: link.ref, root: link.root, ...tokenIn(form) });
-    if (!signal.aborted) land(repo);
+    if (!signal.aborted) landIn(repo);
     else if (!hasLanded.current && !repos.some(({ id }) => id === repo.id)) await tidemark.remove(repo.id);
   });
   return (
@@ -111,12 +110,10 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
         {url && (
           <p className="aside">
             <span>
-              {link.index
-                ? 'An index file, with the source code in it,'
-                : `The files of ${link.ref ?? 'the default branch'}${link.compare || link.log || link.blame || link.at || pullIn(link.repo ?? '') ? ', and the history that the link needs,' : ', without history,'}`}{' '}
-              will be downloaded from <strong>{url.host}</strong>
+              {whatComes(link)} will be downloaded from <strong>{url.host}</strong>
               {thirdParty && !link.index && `, through ${thirdParty},`} and kept {WHERE_KEPT}.
-              {link.root && ` Only ${link.root}/ is indexed.`} That host has not been contacted yet.
+              {link.root && ` Only ${link.root}/ is indexed.`}
+              {!follow.pending && !follow.failure && ' That host has not been contacted yet.'}
             </span>
             <code>{url.href}</code>
           </p>
@@ -126,7 +123,7 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
         </Problem>
         {!link.index && (hasToken || mayNeedToken(follow.failure)) && <TokenFields />}
         <div className="row end">
-          <button type="button" onClick={() => land(undefined)}>
+          <button type="button" onClick={() => landIn(undefined)}>
             Not now
           </button>
           {url && (
