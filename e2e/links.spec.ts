@@ -2,6 +2,7 @@ import { drive, expect, test } from './support/fixtures';
 import { TestRepo } from './support/git';
 import { viewerOf } from './support/reading';
 import { WEB_APP } from './support/samples';
+import { isFetch } from './support/servers';
 
 const SESSION = WEB_APP['src/session.js'];
 const box = (page) => page.getByLabel('Search code');
@@ -99,6 +100,8 @@ test('a link searches its own branch, Share takes the repo in view, and an error
   await page.getByRole('button', { name: 'Index this repo' }).click();
   await expect(page.getByRole('article').first()).toContainText('refund.js');
   expect(await sharedLink(page)).toContain('&ref=next');
+  await expect(page.getByRole('article').filter({ hasText: 'b.py' })).toBeHidden();
+  await page.getByRole('link', { name: 'Search all repos' }).click();
   await page.getByRole('article').filter({ hasText: 'b.py' }).locator('.hit-code').first().click();
   await page.reload();
   await expect(page.getByRole('article').first()).toContainText('refund.js');
@@ -110,4 +113,45 @@ test('a link searches its own branch, Share takes the repo in view, and an error
   await box(page).fill('"def walrus"');
   await expect(page.getByRole('article')).toContainText('b.py');
   expect(await sharedLink(page)).toContain(`repo=${otherUrl}&`);
+});
+
+test('a link keeps its folder, its lines’ log and its commit, past a lost branch and a failed download', async ({
+  page,
+  app,
+  host,
+  site,
+}) => {
+  const source = new TestRepo(WEB_APP);
+  const commit = source.commit({ 'src/session.js': SESSION.replace('forge', 'fake') }, 'Reword');
+  source.commit({ 'src/session.js': `${'// More.\n'.repeat(9)}${SESSION.replace('forge', 'fake')}` }, 'Shift');
+  source.git('branch', 'side');
+  const url = host.serve(source);
+  const [link, index] = [
+    `${site.url}#repo=${url}`,
+    () => page.getByRole('button', { name: 'Index this repo' }).click(),
+  ];
+  await app.index(url, { ref: 'side' });
+
+  host.intercept = (_, response, body) => isFetch(body) && response.writeHead(500).end();
+  source.commit({ 'new.txt': 'new' });
+  await page.goto(`${link}&file=src/session.js&lines=12-14`);
+  await index();
+  await expect(viewerOf(page).getByRole('alert')).toContainText('HTTP 500');
+  host.intercept = undefined;
+  await viewerOf(page).getByRole('button', { name: 'Retry' }).click();
+  await expect(chosen(page)).toContainText('function signCookie');
+  await expect(page).toHaveURL(/&ref=main&/);
+
+  await page.goto(`${link}&ref=main&commit=${commit}&log=1&of=src/session.js&range=3`);
+  await expect(page.locator('.log .commit-subject')).toHaveText(['Reword', 'first']);
+
+  await page.goto(`${link}&root=test&q=signCookie`);
+  await index();
+  await expect(page.getByRole('article')).toHaveText([/session\.test\.js/]);
+  await expect(page).toHaveURL(/&root=test&/);
+
+  await page.goto(`${link}&ref=gone&commit=${commit}&file=src/session.js&lines=3-6`);
+  await index();
+  await page.getByRole('button', { name: 'Index the link’s commit' }).click();
+  await expect(chosen(page)).toContainText('function signCookie');
 });

@@ -95,6 +95,17 @@ test('caching tries again, says on a phone what is missing, and goes on when its
   expect(site.requests.filter((url) => url.includes('runtime/csharp-'))).toHaveLength(1);
 });
 
+test('a model that could not be had is used as soon as it has been saved', async ({ page, app, site, host }) => {
+  site.intercept = ({ url }, response) => url.endsWith('.onnx') && response.writeHead(503).end();
+  await app.index(host.serve(new TestRepo(WEB_APP)));
+  await page.getByLabel('Search code').fill('automobile storage');
+  await expect(page.getByRole('region', { name: 'Results' })).toContainText('answered 503');
+  site.intercept = undefined;
+  await app.offlineReady();
+  await expect(page.getByRole('article').first()).toContainText('garage.py');
+  await expect(page.getByRole('main')).not.toContainText('503');
+});
+
 test('a new version is offered and not forced, and old tabs keep working', async ({ page, context, app, site }) => {
   await app.offlineReady();
   const old = await context.newPage();

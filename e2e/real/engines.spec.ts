@@ -39,7 +39,10 @@ async function using(page, steps) {
 for (const [name, launch] of Object.entries({ Firefox: firefox, WebKit: webkit })) {
   test(`the main journey in ${name}, then archives, an index file and going offline`, async ({ site, host }) =>
     using(await launch(), async ({ page, app, see, click }) => {
-      const source = new TestRepo(WEB_APP);
+      const source = new TestRepo({
+        ...WEB_APP,
+        'src/session.js': `${'\n'.repeat(300)}${WEB_APP['src/session.js']}${'\n'.repeat(60)}// End.\n`,
+      });
       await page.goto(site.url);
       await click('[aria-label="Git repository URL"]');
       await page.type(`${host.serve(source)}\n`);
@@ -53,8 +56,14 @@ for (const [name, launch] of Object.entries({ Firefox: firefox, WebKit: webkit }
       await page.type('where is the session cookie signed');
       await click('[aria-busy="false"] .hit-code', 'forge');
       await see('.chosen-line');
+      const topOfChosen = () =>
+        page.evaluate(() => Math.round(document.querySelector('.chosen-line')?.getBoundingClientRect().top));
+      await expect.poll(topOfChosen).toBeLessThan(400);
+      await page.reload();
+      await see('.chosen-line');
+      await expect.poll(async () => Math.abs((await topOfChosen()) - 250)).toBeLessThan(150);
       await click('#blame');
-      await see('.cm-gutters', 'first');
+      await see('.blame-bar', 'first');
 
       source.commit({ 'src/refund.js': 'export function refundOrder() {}\n' });
       await click('[aria-label="Close file"]');

@@ -31,16 +31,24 @@ export function unlessIndexed(commit: string | undefined, { index, lastBuild }: 
 }
 
 /** A comparison with an earlier index, or with another repo, exists only in this browser. */
-function hasPortablePage(view: View, repoId: string): boolean {
-  return pageOf(view) === repoId && /^(ref:|parent$|target$)/.test((view.compare && view.base) ?? 'ref:');
+function hasPortablePage(view: View, repo: Repo): boolean {
+  return (
+    pageOf(view) === repo.id && (!view.compare || /^(ref:|parent$|target$)/.test(view.base ?? branchBase(repo) ?? ''))
+  );
+}
+
+/** What a branch is compared with, where the view does not say. */
+export function branchBase({ ref, defaultBranch }: Repo): string | undefined {
+  return defaultBranch && ref !== defaultBranch ? `ref:${defaultBranch}` : undefined;
 }
 
 /** As much of the view as is about that repo. Undefined for a repo that no other machine can reach. */
-export function sharedView(view: View, { id, source, root, index, lastBuild }: Repo): View | undefined {
+export function sharedView(view: View, repo: Repo): View | undefined {
+  const { id, source, root, index, lastBuild } = repo;
   if (source.kind !== 'remote' || isOnDaemon) return undefined;
-  const { q, mode, file, lines, at, blame, as, heading, side, full, in: open, on: _, commit, ...page } = view;
+  const { q, mode, file, lines, at, blame, as, heading, side, full, in: open, on, alone, commit, ...page } = view;
   const ref = source.ref.replace(/^refs\/heads\//, '');
-  const [hasPage, hasFile] = [hasPortablePage(view, id), open === id && file !== undefined];
+  const [hasPage, hasFile] = [hasPortablePage(view, repo), open === id && file !== undefined];
   const seen = (open === id && commit) || (index ?? lastBuild)?.commit;
   return {
     repo: source.url,
@@ -52,12 +60,16 @@ export function sharedView(view: View, { id, source, root, index, lastBuild }: R
     mode,
     ...(hasFile && { file, lines, at, blame, as, heading, side, full }),
     ...(hasPage && Object.fromEntries(Object.entries(page).filter(([, value]) => value))),
+    ...(hasPage && page.compare && { base: page.base ?? branchBase(repo) }),
   };
 }
 
 /** For the address bar: a link, where that leaves out nothing that is on screen. */
 export function addressOf(view: View): string {
   const repo = view.repo || view.index ? undefined : repoInView(view);
-  const isWhole = repo && (!pageOf(view) || hasPortablePage(view, repo.id)) && (!view.file || view.in === repo.id);
-  return formatView((isWhole && sharedView(view, repo)) || view);
+  const isWhole = repo && (!pageOf(view) || hasPortablePage(view, repo)) && (!view.file || view.in === repo.id);
+  const shared = isWhole && sharedView(view, repo);
+  return formatView(
+    shared ? { ...shared, all: view.q.trim() !== '' && hitRepos.get().some((id) => id !== repo.id) } : view,
+  );
 }

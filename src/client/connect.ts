@@ -4,7 +4,7 @@ import type { Repo } from '../engine/api';
 import { bus } from './bus';
 import { isOnDaemon } from './host';
 import { noteRepos } from './known-repos';
-import { prepareForOffline } from './offline';
+import { offlineGaps, prepareForOffline } from './offline';
 import { tidemark } from './page-api';
 import * as state from './state';
 import { eraseVisits } from './visits';
@@ -37,6 +37,13 @@ export function connect(): void {
   for (const event of ['focus', 'online'])
     addEventListener(event, () => void tidemark.checkSoon().catch(reportStartProblem));
   if (!isOnDaemon) prepareForOffline();
+  // The model that could not be had is there now.
+  offlineGaps.subscribe(() => {
+    if (offlineGaps.get() !== null || !state.modelProblem.get()) return;
+    state.modelProblem.set(undefined);
+    tidemark.checkSoon().catch(reportStartProblem);
+    warmSearch();
+  });
   const stopWaiting = state.repos.subscribe(() => {
     stopWaiting();
     setTimeout(() => {
@@ -94,6 +101,7 @@ async function readRepos(): Promise<void> {
       servingModel,
       id,
       index?.builtAt,
+      index?.embedded === index?.chunks,
       lastBuild?.status,
       freshness.hint,
       freshness.isStale && freshness.checkedAt,

@@ -9,6 +9,10 @@ export interface View {
   mode: SearchMode;
   /** The repo that is searched in place of its source's first ref. */
   on?: string;
+  /** Only that repo is searched, as for a link to it. */
+  alone?: boolean;
+  /** In a link: its sender's results came from other repos too. */
+  all?: boolean;
   /** The repo of the open file, or else of the home page. */
   in?: string;
   file?: string;
@@ -51,7 +55,13 @@ export interface View {
 const PAGE_TEXTS = ['compare', 'base', 'head', 'diff', 'line', 'log', 'of', 'name', 'map', 'around'] as const;
 const TEXTS = ['repo', 'ref', 'root', 'index', 'on', 'in', 'file', 'at', 'heading', ...PAGE_TEXTS] as const;
 
-export const NO_LINK: Partial<View> = { repo: undefined, ref: undefined, root: undefined, index: undefined };
+export const NO_LINK: Partial<View> = {
+  repo: undefined,
+  ref: undefined,
+  root: undefined,
+  index: undefined,
+  all: undefined,
+};
 export const NO_FILE: Partial<View> = { file: undefined, lines: undefined, heading: undefined, full: undefined };
 
 /** Closes a comparison, a log or a map. */
@@ -80,12 +90,14 @@ export function parseView(fragment: string): View {
     full: params.has('full'),
     lines: range('lines'),
     range: range('range'),
+    alone: params.has('alone'),
+    all: params.has('all'),
     blame: params.has('blame'),
     direct: params.has('direct'),
   };
 }
 
-export function formatView({ mode, lines, range, blame, full, direct, ...texts }: View): string {
+export function formatView({ mode, lines, range, blame, full, direct, alone, all, ...texts }: View): string {
   const rangeText = (own: LineRange | undefined): string | undefined => own && [...new Set(own)].join('-');
   const fields = {
     ...texts,
@@ -95,6 +107,8 @@ export function formatView({ mode, lines, range, blame, full, direct, ...texts }
     blame: blame && texts.file && '1',
     full: full && texts.file && '1',
     direct: direct && '1',
+    alone: alone && '1',
+    all: all && '1',
   };
   const params = new URLSearchParams(
     Object.entries(fields).filter((entry): entry is [string, string] => Boolean(entry[1])),

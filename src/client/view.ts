@@ -1,6 +1,8 @@
 /** The view on screen, and the steps from one to the next. */
+import { conditionsIn } from '../core/query/expression';
+import { parseQuery } from '../core/query/query';
 import { filterText } from '../core/query/tokens';
-import type { Repo } from '../engine/api';
+import type { Repo, SearchOptions } from '../engine/api';
 import { addressOf, hitRepos, isLaterRef } from './address';
 import { isNarrow } from './narrow';
 import { Observable } from './observable';
@@ -52,8 +54,21 @@ function viewWith(changes: Partial<View>): View {
   };
   const keepsCommit = next.file && !('file' in changes || 'at' in changes);
   // A search starts on the ref in view, and stays there while hits of other repos are opened.
-  const on = now.q.trim() && !now.repo ? now.on : isLaterRef(next.in) ? next.in : undefined;
-  return { ...next, commit: keepsCommit ? now.commit : undefined, on: next.q.trim() ? on : undefined, ...changes };
+  const scope = now.q.trim() && !now.repo ? now : { on: isLaterRef(next.in) ? next.in : undefined, alone: false };
+  const { on, alone } = next.q.trim() ? scope : { on: undefined, alone: false };
+  return { ...next, commit: keepsCommit ? now.commit : undefined, on, alone, ...changes };
+}
+
+/** A query's own `repo:` or `rev:` overrules the view. */
+export function searchScope({
+  q,
+  on,
+  alone,
+}: Pick<View, 'q' | 'on' | 'alone'>): Pick<SearchOptions, 'repoId' | 'preferredRepoId'> {
+  if (!on || !state.repos.get()?.some(({ id }) => id === on)) return {};
+  const named = conditionsIn(parseQuery(q).expression).map(({ name }) => name);
+  if (named.includes('rev')) return {};
+  return alone && !named.includes('repo') ? { repoId: on } : { preferredRepoId: on };
 }
 
 export function linkTo(changes: Partial<View>): string {

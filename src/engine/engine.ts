@@ -228,7 +228,11 @@ export class Engine {
 
   /** For when the user comes back to the tab, or the network does. */
   async checkSoon(): Promise<void> {
-    await Promise.all([this.#upkeep.schedule.checkSoon(), this.#upkeep.models.resumeUnreached()]);
+    await Promise.all([
+      this.#upkeep.schedule.checkSoon(),
+      this.#upkeep.models.resumeUnreached(),
+      this.#upkeep.resumeBuiltInModel(),
+    ]);
   }
 
   async missing(repoId: string): Promise<Missing> {

@@ -54,11 +54,16 @@ export class Upkeep {
       if (event.type === 'changed') inBackground(this.#followRepos());
       if (event.type === 'token-wanted') inBackground(this.#checkWithToken(event.repoId));
     });
-    for (const { id, index, modelWork } of await this.#context.repos.all()) {
-      if (modelWork) this.models.restart(id);
-      if (index && index.embedded < index.chunks) inBackground(fillLiveVectors(this.#context, id));
-    }
+    for (const { id, modelWork } of await this.#context.repos.all()) if (modelWork) this.models.restart(id);
     await this.#followRepos();
+    await this.resumeBuiltInModel();
+  }
+
+  /** It may have been out of reach until now. */
+  async resumeBuiltInModel(): Promise<void> {
+    if (!this.#isStarted) return;
+    for (const { id, index } of await this.#context.repos.all())
+      if (index && index.embedded < index.chunks) inBackground(fillLiveVectors(this.#context, id));
     this.cards.wake();
   }
 

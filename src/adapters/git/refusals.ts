@@ -19,6 +19,8 @@ export async function httpRefusal(reply: Download, asked: Asked): Promise<Tidema
   const { host, url, hasToken, isProxied, movedTo } = asked;
   const { status, headers } = reply.response;
   const relayProblem = headers.get(RELAY_HEADER) ?? 'ok';
+  if (relayProblem !== 'ok' && status === 403)
+    return new TidemarkError('proxy-needed', `Cannot reach ${host}: ${relayProblem}.`);
   if (relayProblem !== 'ok')
     return new TidemarkError(
       'unreachable',

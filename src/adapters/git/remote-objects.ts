@@ -185,7 +185,7 @@ export class RemoteObjects implements ObjectSource {
         if (hasCode(error, 'ref-not-found'))
           throw new TidemarkError(
             'ref-not-found',
-            `${this.#connection.host} does not give out the commit ${shortCommit(wants[0])}. It may have gone in a force-push; update to catch up.`,
+            `${this.#connection.host} does not give out the commit ${shortCommit(wants[0])}. It may have gone in a force-push. If the index is at that commit, update it.`,
           );
         if (!hasCode(error, 'too-large')) throw error;
         this.#packs.oversized.set(wants[0], maxBytes);

@@ -19,7 +19,6 @@ export function Dialogs(): ReactNode {
 }
 
 function OneDialog({ id, render }: { id: number; render: Render }): ReactNode {
-  const close = (): void => open.set(open.get().filter((dialog) => dialog.id !== id));
-  useClosedByBack(close);
+  const close = useClosedByBack(() => open.set(open.get().filter((dialog) => dialog.id !== id)));
   return <Guarded name="The dialog">{render(close)}</Guarded>;
 }

@@ -1,11 +1,12 @@
 /** On a phone, Back closes the topmost dialog or menu. That takes an entry of the history, which elsewhere would cost Forward. */
-import { useEffect, useEffectEvent } from 'react';
+import { useLayoutEffect, useRef, useState } from 'react';
 import { isNarrow } from '../../client/narrow';
 import { Observable } from '../../client/observable';
 import { view } from '../../client/view';
 import { catchBack, traversals } from '../../client/visits';
 
 const closers = new Observable<(() => void)[]>([]);
+const leave = (close: () => void): void => closers.set(closers.get().filter((other) => other !== close));
 
 for (const source of [closers, view])
   source.subscribe(() => catchBack(isNarrow.get() ? closers.get().at(-1) : undefined));
@@ -13,11 +14,17 @@ traversals.subscribe(() => {
   for (const close of closers.get()) close();
 });
 
-export function useClosedByBack(onClose: () => void): void {
-  const latest = useEffectEvent(onClose);
-  useEffect(() => {
-    const close = (): void => latest();
+/** Returns how to close it in any other way, after which a step that follows at once takes the spare entry's place. */
+export function useClosedByBack(onClose: () => void): () => void {
+  const latest = useRef(onClose);
+  latest.current = onClose;
+  const [close] = useState(() => (): void => {
+    leave(close);
+    latest.current();
+  });
+  useLayoutEffect(() => {
     closers.set([...closers.get(), close]);
-    return () => closers.set(closers.get().filter((other) => other !== close));
-  }, []);
+    return () => leave(close);
+  }, [close]);
+  return close;
 }

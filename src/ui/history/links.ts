@@ -1,4 +1,5 @@
 /** Where the history's pages are, and which repos have them. */
+import { branchBase } from '../../client/address';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { type LineRange, NO_FILE, NO_PAGE, navigate, type View } from '../../client/view';
@@ -32,9 +33,7 @@ export function logView(
 
 /** A branch's work, or else uncommitted work, or else the last update. */
 export function usualBaseline(repo: Repo): string {
-  const { ref, defaultBranch, freshness } = repo;
-  if (hasHistory(repo) && defaultBranch && ref !== defaultBranch) return `ref:${defaultBranch}`;
-  return freshness.uncommittedFiles ? 'HEAD' : 'previous';
+  return (hasHistory(repo) && branchBase(repo)) || (repo.freshness.uncommittedFiles ? 'HEAD' : 'previous');
 }
 
 /** The commits that the index lacks, if it is known to lack any. */

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { tidemark } from '../../client/page-api';
-import { type View, view } from '../../client/view';
+import { searchScope, type View, view } from '../../client/view';
 import { tokenise } from '../../core/query/tokens';
 import { counted } from '../../core/wording';
 import type { SearchMode } from '../../engine/api';
@@ -23,7 +23,10 @@ async function waysOn(query: string, mode: SearchMode): Promise<{ label: string;
   if (mode === 'keyword') wider.push({ how: 'by meaning too', q: query, mode: 'hybrid' });
   const ways = [];
   for (const { how, ...to } of wider) {
-    const { hits, total, hasMore } = await tidemark.search(to.q, { mode: to.mode, preferredRepoId: view.get().on });
+    const { hits, total, hasMore } = await tidemark.search(to.q, {
+      mode: to.mode,
+      ...searchScope({ ...view.get(), q: to.q }),
+    });
     if (hits.length > 0)
       ways.push({
         to,

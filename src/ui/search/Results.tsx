@@ -5,8 +5,8 @@ import { tidemark } from '../../client/page-api';
 import { isAsLoaded, view } from '../../client/view';
 import { asMarkdown } from '../../core/excerpt';
 import { highlighter } from '../../core/keyword/highlight';
-import { parseQuery, valuesOf } from '../../core/query/query';
-import { counted, revisionName } from '../../core/wording';
+import { parseQuery } from '../../core/query/query';
+import { counted } from '../../core/wording';
 import type { Repo, SearchMode, SearchResult } from '../../engine/api';
 import { copyText } from '../app/toast';
 import { useAction, useObserved } from '../controls/hooks';
@@ -21,6 +21,7 @@ import { groupHits } from './group-hits';
 import { firstHitWish, takeFirstHit } from './hit-keys';
 import { NoResults } from './NoResults';
 import { Notices } from './Notices';
+import { SearchScope } from './SearchScope';
 import { soughtTerms } from './sought-terms';
 import { extend, subjectOf, useExtent } from './use-extent';
 import { useSearch } from './use-search';
@@ -30,13 +31,13 @@ const HITS_COPIED = 10;
 const LARGEST_PAGE = 400;
 
 export function Results({ repos }: { repos: Repo[] }): ReactNode {
-  const { q, mode, on } = useObserved(view);
+  const { q, mode, on, alone } = useObserved(view);
   const subject = subjectOf({ q, mode });
   const { limit, weak, unfolded } = useExtent(subject);
-  const answer = useSearch({ q, mode, on, limit, weak });
+  const answer = useSearch({ q, mode, on, alone, limit, weak });
   const repair = useAction(() => Promise.all(repos.map(({ id }) => tidemark.verify(id))));
   const result = answer?.result;
-  const isCurrent = answer !== undefined && subjectOf(answer) === subject && answer.on === on;
+  const isCurrent = answer !== undefined && subjectOf(answer) === subject && answer.on === on && answer.alone === alone;
   const isFinal = isCurrent && !answer.isEarly && answer.limit === limit && answer.weak === weak;
   const pane = useKeptScroll<HTMLElement>('results', { subject: isCurrent ? subject : undefined, isWhole: isFinal });
   useOpenHitInView(pane, isFinal);
@@ -45,8 +46,6 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
     soughtTerms.set({ q, terms: result?.terms ?? [] });
     hitRepos.set([...new Set((result?.commits ?? result?.hits)?.map(({ repoId }) => repoId))]);
   }, [q, isCurrent, result]);
-  // A rev: filter overrules it.
-  const ref = valuesOf(parseQuery(q), 'rev').length === 0 && repos.find(({ id }) => id === on)?.ref;
   const wish = useObserved(firstHitWish);
   useEffect(() => {
     if (wish?.q !== q || !isFinal) return;
@@ -57,8 +56,7 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
     <section ref={pane} className="results" aria-label="Results" aria-busy={!isFinal} tabIndex={-1}>
       <header className="results-bar">
         <p className="dim grow" role="status">
-          {result && summary(result)}
-          {result && ref && ` · on ${revisionName(ref)}`}
+          {result && summary(result, isBuilding(repos))}
         </p>
         {Boolean(result?.hits.length) && (
           <button
@@ -72,6 +70,7 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
           </button>
         )}
       </header>
+      <SearchScope repos={repos} />
       {repos.map(({ id }) => (
         <HistoryDownload key={id} repoId={id} />
       ))}
@@ -109,9 +108,13 @@ function useOpenHitInView(pane: RefObject<HTMLElement | null>, isFinal: boolean)
 }
 let hasShownOpenHit = false;
 
-function summary({ hits, commits, total, hasMore, leftOut }: SearchResult): string {
+const isBuilding = (repos: Repo[]): boolean =>
+  repos.some(({ index, lastBuild }) => !index && lastBuild?.status === 'running');
+
+function summary({ hits, commits, total, hasMore, leftOut }: SearchResult, isPartial: boolean): string {
   if (commits)
     return commits.length === 0 ? 'No commits' : `${hasMore ? 'First ' : ''}${counted(commits.length, 'commit')}`;
+  if (hits.length === 0 && isPartial) return 'No results yet';
   if (hits.length === 0) return leftOut.unsearched > 0 ? 'No results before the search was stopped' : 'No results';
   if (total) return `${total.isCapped ? 'At least ' : ''}${counted(total.lines, 'matching line')}`;
   return `${hasMore ? 'Best ' : ''}${counted(hits.length, 'hit')} in ${counted(new Set(hits.map(({ repoId, path }) => repoId + path)).size, 'file')}`;
@@ -140,7 +143,7 @@ const ResultList = memo(function ResultList({
       {commits && (
         <CommitHits commits={commits} repos={repos} highlight={highlight} isRanked={parseQuery(query).text !== ''} />
       )}
-      {hits.length === 0 && !commits && (
+      {hits.length === 0 && !commits && !isBuilding(repos) && (
         <NoResults query={query} mode={mode} hasFolder={repos.some(({ source }) => source.kind === 'folder')} />
       )}
       {groups.map((group) => (

@@ -1,7 +1,7 @@
 /** How much of a query's results is shown. It is kept with the entry of the history, so that Back finds a far hit again. */
 import { useEffect } from 'react';
 import { tidemark } from '../../client/page-api';
-import { isAsLoaded, type View, view } from '../../client/view';
+import { isAsLoaded, searchScope, type View, view } from '../../client/view';
 import { keep, recall } from '../../client/visits';
 import type { Hit } from '../../engine/api';
 import { useDetail } from '../controls/visit-hooks';
@@ -40,7 +40,7 @@ async function reachOpenHit(): Promise<void> {
   if (!isAsLoaded() || !shown.lines || recall('results', subjectOf(shown))) return;
   const { hits } = await tidemark.search(shown.q, {
     mode: shown.mode,
-    preferredRepoId: shown.on,
+    ...searchScope(shown),
     limit: FURTHEST_SOUGHT,
   });
   const place = hits.findIndex((hit) => isOpenIn(shown, hit));

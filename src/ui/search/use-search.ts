@@ -1,6 +1,7 @@
 import { startTransition, useEffect, useRef, useState } from 'react';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
+import { searchScope } from '../../client/view';
 import { sleep } from '../../core/async';
 import { type Failure, toFailure } from '../../core/errors';
 import { conditionsIn } from '../../core/query/expression';
@@ -15,6 +16,7 @@ export interface Question {
   q: string;
   mode: SearchMode;
   on?: string;
+  alone?: boolean;
   limit: number;
   weak: boolean;
 }
@@ -28,7 +30,7 @@ export interface Answer extends Question {
 }
 
 /** One search is under way at a time; keystrokes that come meanwhile are answered together by the next. */
-export function useSearch({ q, mode, on, limit, weak }: Question): Answer | undefined {
+export function useSearch({ q, mode, on, alone, limit, weak }: Question): Answer | undefined {
   const epoch = useObserved(state.searchEpoch);
   const historyEpoch = useObserved(state.historyEpoch);
   const [answer, setAnswer] = useState<Answer>();
@@ -37,7 +39,7 @@ export function useSearch({ q, mode, on, limit, weak }: Question): Answer | unde
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new epoch asks for the same search again
   useEffect(() => {
     let overtaken = false;
-    const question = { q, mode, on, limit, weak };
+    const question = { q, mode, on, alone, limit, weak };
     const { type, expression } = parseQuery(q);
     // It may wait for a download, which the next query must not.
     const needsHistory = type !== undefined || conditionsIn(expression).some(({ name }) => name === 'changed');
@@ -45,7 +47,7 @@ export function useSearch({ q, mode, on, limit, weak }: Question): Answer | unde
       if (overtaken) return;
       try {
         const ask = (mode: SearchMode): Promise<SearchResult> =>
-          tidemark.search(q, { mode, preferredRepoId: on, limit, weak, explain: true });
+          tidemark.search(q, { mode, ...searchScope(question), limit, weak, explain: true });
         // As transitions, so that React draws the results in slices between keystrokes.
         const show = (shown: Omit<Answer, keyof Question>): void =>
           startTransition(() => setAnswer({ ...question, ...shown }));
@@ -72,6 +74,6 @@ export function useSearch({ q, mode, on, limit, weak }: Question): Answer | unde
     return () => {
       overtaken = true;
     };
-  }, [q, mode, on, limit, weak, epoch, historyEpoch]);
+  }, [q, mode, on, alone, limit, weak, epoch, historyEpoch]);
   return answer;
 }

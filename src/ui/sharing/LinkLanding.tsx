@@ -28,7 +28,9 @@ function readLink(
     const isIt = ({ source, ...other }: Repo): boolean =>
       source.kind === 'remote' &&
       parseRemoteAddress(source.url).identity === address.identity &&
-      (!ref || other.ref === ref || source.ref === ref) &&
+      (ref
+        ? other.ref === ref || source.ref === ref
+        : other.ref === (other.defaultBranch ?? other.ref) || address.pull !== undefined) &&
       other.root === tidyPath(root);
     return {
       url: new URL(address.url),
@@ -91,7 +93,7 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
     leaving.current = new AbortController();
     return () => leaving.current.abort();
   }, []);
-  const follow = useAction(async (form: FormData) => {
+  const follow = useAction(async (form: FormData, ref: string | undefined) => {
     const { signal } = leaving.current;
     if (link.index) {
       const file = await downloadIndex(url as URL, signal);
@@ -99,27 +101,41 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
       return repo && !signal.aborted && landIn(repo);
     }
     setHasToken(Boolean(tokenIn(form).token));
-    const repo = await tidemark.addRemote({ url: link.repo ?? '', ref: link.ref, root: link.root, ...tokenIn(form) });
+    const repo = await tidemark.addRemote({ url: link.repo ?? '', ref, root: link.root, ...tokenIn(form) });
     if (!signal.aborted) landIn(repo);
     else if (!hasLanded.current && !repos.some(({ id }) => id === repo.id)) await tidemark.remove(repo.id);
   });
+  const instead = (label: string, ref: string | undefined): ReactNode => (
+    <button
+      type="button"
+      onClick={({ currentTarget }) => follow.run(new FormData(currentTarget.form ?? undefined), ref)}
+    >
+      {label}
+    </button>
+  );
   return (
     <main className="welcome">
       <h1>{name ? `Search ${name}` : 'This link cannot be opened'}</h1>
-      <Form className="add-remote" onSend={follow.run}>
+      <Form className="add-remote" onSend={(form) => follow.run(form, link.ref)}>
         {url && (
           <p className="aside">
             <span>
               {whatComes(link)} will be downloaded from <strong>{url.host}</strong>
               {thirdParty && !link.index && `, through ${thirdParty},`} and kept {WHERE_KEPT}.
               {link.root && ` Only ${link.root}/ is indexed.`}
-              {!follow.pending && !follow.failure && ' That host has not been contacted yet.'}
+              {!follow.pending && !follow.failure && ' Nothing is downloaded until you say so.'}
             </span>
             <code>{url.href}</code>
           </p>
         )}
         <Problem message={problem ?? follow.failure?.message}>
           <WayOut failure={follow.failure} address={url && { url: url.href, ref: link.ref, hasToken }} />
+          {follow.failure?.code === 'ref-not-found' && (
+            <>
+              {link.commit && instead('Index the link’s commit', link.commit)}
+              {instead('Index the default branch', undefined)}
+            </>
+          )}
         </Problem>
         {!link.index && (hasToken || mayNeedToken(follow.failure)) && <TokenFields />}
         <div className="row end">

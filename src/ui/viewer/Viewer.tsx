@@ -1,4 +1,4 @@
-import { lazy, type ReactNode, Suspense, useRef, useState } from 'react';
+import { lazy, type ReactNode, Suspense, useReducer, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { unlessIndexed } from '../../client/address';
 import * as state from '../../client/state';
@@ -18,6 +18,7 @@ import { viewOf } from '../graph/links';
 import { type Relations, RelationsPanel } from '../graph/RelationsPanel';
 import { HistoryDownload } from '../history/HistoryStatus';
 import { commitView, hasHistory } from '../history/links';
+import { RepoCard } from '../repos/RepoCard';
 import { LinkedCommit } from '../sharing/LinkedCommit';
 import { CodeView, type CodeViewHandle } from './CodeView';
 import { definitionsAround } from './enclosing';
@@ -41,12 +42,14 @@ interface Props {
 
 export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode {
   const { lines, side = hasRoom ? 'tree' : 'none' } = view;
-  const at = view.at ?? unlessIndexed(view.commit, repo);
+  const isAtIndex = repo.source.kind === 'remote' && view.at === repo.index?.commit;
+  const at = view.at ? (isAtIndex ? undefined : view.at) : unlessIndexed(view.commit, repo);
+  const [tries, retry] = useReducer((count: number) => count + 1, 0);
   // A first build stores its files one batch after another.
   const draftEpoch = useObserved(state.searchEpoch) * Number(!repo.index && !at);
   const { value: file, failure } = useLoaded(
     (signal) => readFile(repo.id, path, at, signal),
-    [repo.id, path, at, draftEpoch, repo.index?.builtAt, repo.freshness.checkedAt, repo.freshness.changedFiles],
+    [repo.id, path, at, tries, draftEpoch, repo.index?.builtAt, repo.freshness.checkedAt, repo.freshness.changedFiles],
   );
   // The last file stays as it is until the next has arrived.
   const isArrived = file?.path === path && file.at === at;
@@ -93,7 +96,9 @@ export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode 
         onFind={() => code.current?.find()}
         onUses={() => setRelations({ targets: [{ name: fileName(path), kind: 'file', path, line: 1 }] })}
       />
-      {at && !view.at && <LinkedCommit {...{ repo, path, lines }} commit={at} isMissing={Boolean(failure)} />}
+      {at && !view.at && (
+        <LinkedCommit key={tries} {...{ repo, path, lines }} commit={at} isMissing={Boolean(failure)} />
+      )}
       {at && view.at && (
         <div className="revision-bar">
           <span>
@@ -111,7 +116,19 @@ export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode 
       {failure && !repo.index && !at ? (
         <p className="notice">This file opens when the repo has been indexed.</p>
       ) : (
-        <Problem message={(failure ?? lookUp.failure)?.message} />
+        <Problem message={(failure ?? lookUp.failure)?.message}>
+          {failure && at && (
+            <button type="button" onClick={retry}>
+              Try again
+            </button>
+          )}
+        </Problem>
+      )}
+      {/* The list of repos is folded away, and with it the build's progress and its failure. */}
+      {!repo.index && (failure || repo.lastBuild?.status !== 'running') && (
+        <ul className="repo-list">
+          <RepoCard repo={repo} isCurrent={false} />
+        </ul>
       )}
       <div
         className="viewer-body"

@@ -34,14 +34,15 @@ export function positionAfterEdit({ rows, left, caret }: Position, before: strin
 }
 
 export function returnTo(editor: EditorView, { rows, left, caret }: Position): void {
-  editor.dispatch({ selection: { anchor: Math.min(caret, editor.state.doc.length) } });
-  // A new editor knows the height of its lines only once it has measured, and their width once it has drawn them.
+  const { doc } = editor.state;
+  // The editor draws those lines, and does not hold on to a place of its own while it measures them.
+  editor.dispatch({
+    selection: { anchor: Math.min(caret, doc.length) },
+    effects: EditorView.scrollIntoView(doc.line(Math.min(Math.floor(rows) + 1, doc.lines)).from, { y: 'start' }),
+  });
   editor.requestMeasure({
     read: ({ defaultLineHeight }) => rows * defaultLineHeight,
-    write(top, { scrollDOM }) {
-      scrollDOM.scrollTo(left, top);
-      if (left > 0) requestAnimationFrame(() => requestAnimationFrame(() => scrollDOM.scrollTo({ left })));
-    },
+    write: (top, { scrollDOM }) => queueMicrotask(() => scrollDOM.scrollTo(left, top)),
   });
 }
 

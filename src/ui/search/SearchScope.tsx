@@ -1,0 +1,27 @@
+import type { ReactNode } from 'react';
+import { isLaterRef } from '../../client/address';
+import { searchScope, view } from '../../client/view';
+import { revisionName } from '../../core/wording';
+import type { Repo } from '../../engine/api';
+import { useObserved } from '../controls/hooks';
+import { ViewLink } from '../controls/ViewLink';
+
+/** Says so where the view, and not the query, has narrowed a search. */
+export function SearchScope({ repos }: { repos: Repo[] }): ReactNode {
+  const { repoId, preferredRepoId = repoId } = searchScope(useObserved(view));
+  const repo = repos.find(({ id }) => id === preferredRepoId);
+  if (!repo || repos.length === 1 || !(repoId || isLaterRef(repo.id))) return null;
+  const ref = revisionName(repo.ref ?? '');
+  return repoId ? (
+    <p className="dim">
+      Only {repo.name} {ref} is searched, as the link asks.{' '}
+      <ViewLink className="link" to={{ alone: false }}>
+        Search all repos
+      </ViewLink>
+    </p>
+  ) : (
+    <p className="dim">
+      {repo.name} is searched on {ref}.
+    </p>
+  );
+}
