@@ -191,13 +191,20 @@ test('on a phone, a new query shows its results, and Back closes a dialog and no
 const QUERIES = ['"throw new"', 'stage of a request', 'make_answer', 'step_300', '"haystack"'];
 const PLACES = ['app.py:900', 'long.js', 'README.md', 'rain.ipynb', '@Server.step_120'];
 const pick = (items, n) => items[n % items.length];
-const clickIfThere = async (locator) => (await locator.isVisible()) && locator.click();
+/** Scrolling to it is still done in the entry that is then left. */
+async function clickIfThere(locator, remember) {
+  if (!(await locator.isVisible())) return;
+  await locator.hover();
+  await remember?.();
+  await locator.dispatchEvent('click');
+}
 const scrollBy = (page, pane, pixels) =>
   page.evaluate(([pane, pixels]) => document.querySelector(pane)?.scrollBy(0, pixels), [pane, pixels]);
 
 const STEPS = {
   ask: async (page, n) => (await boxOf(page).isVisible()) && ask(page, pick(QUERIES, n)),
-  openHit: async (page, n) => clickIfThere(hitsOf(page).nth(n % Math.max(1, await hitsOf(page).count()))),
+  openHit: async (page, n, remember) =>
+    clickIfThere(hitsOf(page).nth(n % Math.max(1, await hitsOf(page).count())), remember),
   scrollFile: (page, n) => scrollBy(page, '.cm-scroller', 300 + n),
   scrollList: (page, n) => scrollBy(page, '.results, .home', 200 + n),
   references: async (page) => (await page.locator('.cm-content').isVisible()) && clickName(page, 'prepared'),
@@ -213,7 +220,7 @@ const STEPS = {
   outline: (page) => clickIfThere(page.getByRole('button', { name: 'Outline' })),
   fill: (page) => clickIfThere(page.locator('#fill')),
   home: (page) => clickIfThere(page.getByRole('link', { name: 'Tidemark' })),
-  log: (page) => clickIfThere(page.getByRole('button', { name: /^Log/ }).first()),
+  log: (page, _, remember) => clickIfThere(page.getByRole('button', { name: /^Log/ }).first(), remember),
 };
 const TRAVELS = {
   back: (page) => page.goBack(),
@@ -247,7 +254,12 @@ for (const [device, viewport, seed] of [
     // The browser's own count of its entries.
     const entry = () =>
       page.evaluate(() => ({ at: navigation.currentEntry.index, count: navigation.entries().length }));
-    const screens = new Map([[(await entry()).at, await stillScreen(page)]]);
+    const screens = new Map();
+    const remember = async () => {
+      const screen = await stillScreen(page);
+      screens.set((await entry()).at, screen);
+    };
+    await remember();
     const names = fc.constantFrom(...Object.keys(STEPS), ...Object.keys(TRAVELS), ...OFTEN);
     const walked = [];
     for (const [name, n] of fc.sample(fc.noBias(fc.tuple(names, fc.nat(2000))), { seed, numRuns: 60 })) {
@@ -255,10 +267,9 @@ for (const [device, viewport, seed] of [
       const to = at + ({ back: -1, forward: 1 }[name] ?? 0);
       if (to < 0 || to === count) continue;
       walked.push(`${name} ${n}`);
-      await (TRAVELS[name] ?? STEPS[name])(page, n);
+      await (TRAVELS[name] ?? STEPS[name])(page, n, remember);
       if (name in TRAVELS) await expect.poll(() => screenOf(page), walked.join(', ')).toEqual(screens.get(to));
-      const screen = await stillScreen(page);
-      screens.set((await entry()).at, screen);
+      await remember();
     }
     expect(walked.filter((step) => step.startsWith('back')).length).toBeGreaterThan(5);
   });

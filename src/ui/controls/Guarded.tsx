@@ -25,7 +25,7 @@ export function Guarded({
         </div>
       )}
     >
-      <Suspense>{children}</Suspense>
+      <Suspense fallback={<div aria-busy />}>{children}</Suspense>
     </ErrorBoundary>
   );
 }

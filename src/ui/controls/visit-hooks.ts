@@ -45,6 +45,19 @@ interface Scrolled {
   anchor?: [name: string, offset: number];
 }
 
+const NEAR_PX = 120;
+const GROWS_FOR_MS = 2000;
+
+/** What loads late can make a pane too short for that place. It gives up when the reader scrolls or takes a step. */
+function scrollAsItGrows(scroller: HTMLElement, top: number, until = performance.now() + GROWS_FOR_MS): void {
+  scroller.scrollTop = top;
+  const [reached, arrival] = [scroller.scrollTop, arrivals.get()];
+  if (reached >= top - 1 || performance.now() > until) return;
+  requestAnimationFrame(
+    () => scroller.scrollTop >= reached && arrivals.get() === arrival && scrollAsItGrows(scroller, top, until),
+  );
+}
+
 /** Returns the ref for an element that scrolls. `start` scrolls it for a subject that is new. */
 export function useKeptScroll<E extends HTMLElement>(
   slot: string,
@@ -61,7 +74,9 @@ export function useKeptScroll<E extends HTMLElement>(
     read() {
       const top = ref.current?.scrollTop ?? 0;
       const first = top > 0 ? anchors().find((one) => boxOf(one).bottom > 0) : undefined;
-      return { top, anchor: first && [first.dataset.anchor as string, boxOf(first).top] };
+      // What stands above one that is further down can still be loading on the way back.
+      const isNear = first && boxOf(first).top < NEAR_PX;
+      return { top, anchor: isNear ? [first.dataset.anchor as string, boxOf(first).top] : undefined };
     },
     restore(position) {
       const scroller = ref.current;
@@ -75,7 +90,7 @@ export function useKeptScroll<E extends HTMLElement>(
       const at = all.findIndex(({ dataset }) => dataset.anchor === name);
       // Out of view they have a guessed height, and the end of the list could stop the scrolling short.
       for (const one of at < 0 ? [] : all.slice(at, at + 8)) one.style.contentVisibility = 'visible';
-      scroller.scrollTop = at < 0 ? (position?.top ?? 0) : scroller.scrollTop + boxOf(all[at]).top - offset;
+      scrollAsItGrows(scroller, at < 0 ? (position?.top ?? 0) : scroller.scrollTop + boxOf(all[at]).top - offset);
       if (!position) start?.(scroller);
     },
   });

@@ -88,7 +88,7 @@ export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode 
   };
 
   return (
-    <section className="viewer" aria-label="File">
+    <section className="viewer" aria-label="File" aria-busy={!isArrived && !failure}>
       <ViewerHeader
         {...{ repo, path, file, side, symbols }}
         view={{ ...view, at }}
@@ -146,7 +146,7 @@ export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode 
         )}
         <div className="blame-anchor">{blame.card}</div>
         {file && rendered && (
-          <Suspense>
+          <Suspense fallback={<div aria-busy />}>
             <RenderedView
               ref={renderedView}
               key={`${file.path} ${file.at}`}
