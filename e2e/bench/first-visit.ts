@@ -83,7 +83,7 @@ async function visit(line, readingMs, isToTheEnd) {
   await sleep(readingMs);
   await page.getByRole('button', { name: 'Index this repo' }).click();
   times.hits = await seen('.hit-code');
-  times.megabytes = (line.bytes - bytesBefore) / 1e6;
+  times.megabytes = (line.bytes - bytesBefore) / 2 ** 20;
   if (isToTheEnd) {
     times.meaning = await seen('.repo .badge');
     times.offline = await seen('[aria-label="Ready offline"]');
