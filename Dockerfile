@@ -3,7 +3,7 @@ WORKDIR /tidemark
 COPY . .
 ARG HF_ENDPOINT
 # A build without the model succeeds, and its site would search by keywords only.
-RUN npm run build && ls dist/runtime/*.onnx
+RUN npm run build:app && ls dist/runtime/*.onnx
 
 FROM node:24-slim
 WORKDIR /tidemark

@@ -14,6 +14,9 @@ const MAY_IMPORT = {
   daemon: ['service', 'adapters', 'engine', 'threads', 'core'],
   relay: ['core'],
   cli: ['daemon', 'relay', 'service', 'adapters', 'core'],
+  'vscode/host': ['vscode', 'cli', 'daemon', 'service', 'core'],
+  'vscode/view': ['vscode', 'ui', 'client', 'service', 'core'],
+  chrome: ['ui', 'client', 'service', 'core'],
 };
 
 test('imports point one way', () => {

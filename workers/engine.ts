@@ -1,6 +1,6 @@
 import { handleFolders } from '../src/adapters/folder/handle-folder';
 import '../src/adapters/git/buffer-global';
-import { loadSiteAsset, SITE_ROOT } from '../src/adapters/assets/site-assets';
+import { IS_PACKAGED, loadSiteAsset, SITE_ROOT } from '../src/adapters/assets/site-assets';
 import { webLocks } from '../src/adapters/browser/locks';
 import { BUILT_IN_FINGERPRINTS } from '../src/adapters/embedders/built-in';
 import { loadWordEmbedder } from '../src/adapters/embedders/word-table';
@@ -24,7 +24,10 @@ const spawnModel = webWorker('vectors');
 
 const bus = broadcastBus();
 const store = migratingStore({ store: new IndexedDbStore(() => bus.send({ type: 'changed' })), locks: webLocks, bus });
-const network = { settings: () => readPreferences(store), relay: siteRelay(SITE_ROOT) };
+// The extension has the user's permission for each host, so none can refuse it for CORS.
+const network = IS_PACKAGED
+  ? { send: fetch.bind(self) }
+  : { settings: () => readPreferences(store), relay: siteRelay(SITE_ROOT) };
 
 serve(
   new Engine({

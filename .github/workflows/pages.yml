@@ -23,7 +23,7 @@ jobs:
       - uses: actions/setup-node@v7
         with:
           node-version: 24
-      - run: npm run build
+      - run: npm run build:app
         env:
           TIDEMARK_RELAY: ${{ vars.TIDEMARK_RELAY }}
       - name: Refuse a build without the model

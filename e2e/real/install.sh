@@ -12,6 +12,8 @@ wanted=$(cat install.sh jgit/pom.xml | cksum)
 
 rm -rf "$tools"
 micromamba create --yes --quiet --prefix "$tools" --override-channels --channel conda-forge actionlint gitea 'git>=2.45' git-lfs 'ollama=*=cpu*'
+# Apart, since it brings a Node of its own.
+micromamba create --yes --quiet --prefix "$tools/code-server" --override-channels --channel conda-forge code-server
 npm install --silent --no-save --prefix "$tools/workerd" workerd@1.20261211.1
 mvn --quiet --batch-mode --file jgit/pom.xml dependency:copy-dependencies -DoutputDirectory="$tools/jgit"
 for file in config.json model.safetensors modules.json 1_Pooling/config.json tokenizer.json tokenizer_config.json; do

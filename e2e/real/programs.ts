@@ -13,6 +13,8 @@ if (!existsSync(join(TOOLS, 'installed'))) throw new Error('The programs are not
 /** With a git that is new enough for reftables, and Git LFS. */
 export const TOOLS_ENV = { ...GIT_ENV, PATH: join(TOOLS, 'bin') + delimiter + process.env.PATH };
 
+export const CODE_SERVER_FOLDER = join(TOOLS, 'code-server/bin');
+
 export const MINILM_FOLDER = join(TOOLS, 'minilm');
 
 export async function freePort() {

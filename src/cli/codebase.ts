@@ -1,7 +1,7 @@
 /** One folder or URL, and its repo in the service. */
 import { join, sep } from 'node:path';
-import { shared } from '../core/async';
 import { hasCode, TidemarkError } from '../core/errors';
+import type { ModelChoice } from '../core/models/choice';
 import { parseRemoteAddress } from '../core/source/remote-address';
 import { isLoginRefused, loginsFor } from '../core/source/token';
 import { printable } from '../core/wording';
@@ -11,8 +11,15 @@ import { modelFromEnvironment, patternsFromEnvironment } from './environment';
 import type { Target } from './target';
 import { placeOf, refChange } from './text/format';
 
-/** Each connection is told the environment's model once. */
-const modelsBrought = new WeakMap<Service, Promise<void>>();
+const modelsBrought = new WeakMap<Service, { model: string; told: Promise<void> }>();
+
+/** A connection is told again only if the model has changed, since that ends the work under way for it. */
+export function bringModel(service: Service, choice: ModelChoice): Promise<void> {
+  const [model, last] = [JSON.stringify(choice), modelsBrought.get(service)];
+  const told = last?.model === model ? last.told : service.bringModel(choice, patternsFromEnvironment());
+  modelsBrought.set(service, { model, told });
+  return told;
+}
 
 const isCurrent = ({ isStale, leftOutDiffers, headCommit, indexedCommit }: Freshness): boolean =>
   isStale === false && !leftOutDiffers && headCommit === indexedCommit;
@@ -87,10 +94,10 @@ export class Codebase {
   }
 
   /** Adds it if need be, and applies the environment. It waits for no build. */
-  async begin(exclude?: string[]): Promise<Begun> {
+  async begin(exclude?: string[], model = modelFromEnvironment()): Promise<Begun> {
     const { service, target } = this;
     const excludeByEnvironment = patternsFromEnvironment();
-    await shared(modelsBrought, service, () => service.bringModel(modelFromEnvironment(), excludeByEnvironment));
+    await bringModel(service, model);
     const { own, enclosing } = await this.find();
     const lists = {
       ...(exclude && { exclude }),

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { TidemarkError } from '../core/errors';
 import { decodeText } from '../core/inclusion/content';
-import { type ModelChoice, PROVIDERS, type RemoteModel } from '../core/models/choice';
+import { baseUrl, isRemote, type ModelChoice, PROVIDERS, type RemoteModel } from '../core/models/choice';
 
 /** A key alone never sends code anywhere: the provider has to be named. */
 export function modelFromEnvironment({ env } = process): ModelChoice {
@@ -26,6 +26,20 @@ export function modelFromEnvironment({ env } = process): ModelChoice {
     url: own('BASE_URL') ?? urlOfHost(own('HOST'), provider === 'ollama' ? '11434' : ''),
     key: own('API_KEY'),
     batchSize: Number(env.EMBEDDING_BATCH_SIZE) || undefined,
+  };
+}
+
+/** The variables that give that model. Null unsets one, so that nothing inherited can choose another. */
+export function environmentOf(model: ModelChoice): Record<string, string | null> {
+  if (!isRemote(model)) return { EMBEDDING_PROVIDER: null };
+  const prefix = model.provider.toUpperCase();
+  return {
+    EMBEDDING_PROVIDER: model.provider,
+    EMBEDDING_MODEL: model.name,
+    OLLAMA_MODEL: null,
+    [`${prefix}_BASE_URL`]: baseUrl(model),
+    [`${prefix}_API_KEY`]: model.key ?? null,
+    [`${prefix}AI_API_KEY`]: null,
   };
 }
 

@@ -185,7 +185,8 @@ program
     process.stdout.write(`Tidemark is running at http://localhost:${(server.address() as AddressInfo).port}/\n`);
   });
 
-program.parseAsync().catch((error: unknown) => {
+// Given no arguments, Commander reads them as an Electron app's, which they are not in an editor's Node.
+program.parseAsync(process.argv).catch((error: unknown) => {
   const failure = toFailure(error);
   if (!(error instanceof CommanderError)) console.error(`tidemark: ${printable(failure.message)}${adviceOn(failure)}`);
   return finish(error instanceof CommanderError && error.exitCode === 0 ? 0 : FAILED);

@@ -42,7 +42,10 @@ export class Session {
   constructor(targets: readonly Target[] = []) {
     const isGuest = targets.some(({ kind }) => kind === 'remote');
     const usesNetwork = isGuest || Boolean(process.env.EMBEDDING_PROVIDER);
-    this.client = new DaemonClient({ isGuest, usesNetwork, onEvent: (event) => this.#follow(event) });
+    const claim = /^(off|0|false|no)$/i.test(process.env.TIDEMARK_DAEMON ?? '')
+      ? async (cache: string) => (await import('../daemon/owner')).Owner.claim(cache, false)
+      : undefined;
+    this.client = new DaemonClient({ isGuest, usesNetwork, claim, onEvent: (event) => this.#follow(event) });
   }
 
   /** `work` must print nothing, since it is run again if the daemon goes. */

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { homedir } from 'node:os';
+import { isAbsolute, parse, relative, resolve, sep } from 'node:path';
 import { checkoutTop, realFolder } from '../adapters/node/checkout-top';
 import { TidemarkError } from '../core/errors';
 import { contentId } from '../core/hash';
@@ -15,6 +16,11 @@ export type Target =
 export function folderTarget(path: string): Target {
   const where = realFolder(path);
   return { kind: 'folder', where, top: checkoutTop(where) };
+}
+
+/** Nobody means to index these without saying so. */
+export function isNoProject(folder: string): boolean {
+  return (folder === homedir() || folder === parse(folder).root) && !existsSync(resolve(folder, '.git'));
 }
 
 /** `owner/repo` is a path here, so that a mistyped folder never contacts GitHub. */

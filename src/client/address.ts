@@ -1,6 +1,6 @@
 /** From a view to a link that shows it on another machine. */
 import type { Repo } from '../engine/api';
-import { isOnDaemon } from './host';
+import { isOnSite } from './host';
 import { Observable } from './observable';
 import * as state from './state';
 import { formatView, type View } from './view-format';
@@ -8,7 +8,7 @@ import { formatView, type View } from './view-format';
 /** The repos that the results on screen come from, the best first. */
 export const hitRepos = new Observable<readonly string[]>([]);
 
-const pageOf = ({ compare, log, map }: View): string | undefined => compare ?? log ?? map;
+export const pageOf = ({ compare, log, map }: View): string | undefined => compare ?? log ?? map;
 
 export function repoInView(view: View): Repo | undefined {
   const repos = state.repos.get() ?? [];
@@ -45,7 +45,7 @@ export function branchBase({ ref, defaultBranch }: Repo): string | undefined {
 /** As much of the view as is about that repo. Undefined for a repo that no other machine can reach. */
 export function sharedView(view: View, repo: Repo): View | undefined {
   const { id, source, root, index, lastBuild } = repo;
-  if (source.kind !== 'remote' || isOnDaemon) return undefined;
+  if (source.kind !== 'remote' || !isOnSite) return undefined;
   const { q, mode, file, lines, at, blame, as, heading, side, full, in: open, on, alone, commit, ...page } = view;
   const ref = source.ref.replace(/^refs\/heads\//, '');
   const [hasPage, hasFile] = [hasPortablePage(view, repo), open === id && file !== undefined];

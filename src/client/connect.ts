@@ -1,8 +1,9 @@
 import { coalesced, sleep } from '../core/async';
 import { hasCode, toFailure } from '../core/errors';
 import type { Repo } from '../engine/api';
+import type { Service } from '../service/api';
 import { bus } from './bus';
-import { isOnDaemon } from './host';
+import { isOnSite, setService } from './host';
 import { noteRepos } from './known-repos';
 import { offlineGaps, prepareForOffline } from './offline';
 import { tidemark } from './page-api';
@@ -13,8 +14,9 @@ const PARTIAL_RESULTS_EVERY_MS = 1000;
 /** For the first screen and the first search, before the work that grows with the number of repos: loading and checking each. */
 const HEAD_START_MS = 400;
 
-/** Sets `window.tidemark`, starts the workers and follows their events. */
-export function connect(): void {
+/** Sets `window.tidemark`, and follows the service's events. */
+export function connect(service: Service): void {
+  setService(service);
   window.tidemark = tidemark;
   const refresh = coalesced(() => readRepos().catch(reportStartProblem));
   tidemark.listen((event) => {
@@ -36,7 +38,7 @@ export function connect(): void {
   });
   for (const event of ['focus', 'online'])
     addEventListener(event, () => void tidemark.checkSoon().catch(reportStartProblem));
-  if (!isOnDaemon) prepareForOffline();
+  if (isOnSite) prepareForOffline();
   // The model that could not be had is there now.
   offlineGaps.subscribe(() => {
     if (offlineGaps.get() !== null || !state.modelProblem.get()) return;

@@ -1,5 +1,6 @@
 import { deleteDB } from 'idb';
 import { bus } from './bus';
+import { isOnSite } from './host';
 
 /** Only Tidemark's own data, since other sites can share the origin. Every tab then starts afresh. */
 export async function eraseEverything(): Promise<void> {
@@ -13,6 +14,6 @@ export async function eraseEverything(): Promise<void> {
       .map((name) => deleteDB(name)),
     ...(await caches.keys()).filter(isOurs).map((name) => caches.delete(name)),
   ]);
-  await (await navigator.serviceWorker?.getRegistration())?.unregister();
+  if (isOnSite) await (await navigator.serviceWorker?.getRegistration())?.unregister();
   bus.send({ type: 'erased' });
 }

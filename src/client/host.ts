@@ -1,9 +1,12 @@
-/** Which side holds the index: this tab's workers, or the daemon that served the page. */
+/** Where the page is shown, and which side holds the index: its own workers, or the daemon. */
 import { DAEMON_META } from '../core/daemon-page';
 import { callsThrough, type Service } from '../service/api';
-import { serviceInWorkers } from './workers';
 
-export const isOnDaemon: boolean = document.querySelector(`meta[name=${DAEMON_META}]`) !== null;
+export const isInEditor: boolean = 'acquireVsCodeApi' in window;
+export const isInSidePanel: boolean = location.protocol === 'chrome-extension:';
+export const isOnDaemon: boolean = isInEditor || document.querySelector(`meta[name=${DAEMON_META}]`) !== null;
+/** Only there has it an address that others can open, and do git hosts refuse it for CORS. */
+export const isOnSite: boolean = !isOnDaemon && !isInSidePanel;
 
 /** Follows "kept". */
 export const WHERE_KEPT: string = isOnDaemon ? 'in the daemon’s cache' : 'in this browser';
@@ -20,7 +23,7 @@ function takeToken(): string {
   return localStorage.getItem(TOKEN_KEY) ?? '';
 }
 
-function serviceOnDaemon(): Service {
+export function serviceOnDaemon(): Service {
   const token = takeToken();
   // The static site never needs this code.
   const loading = import('./daemon').then(({ connectToDaemon }) => connectToDaemon(token));
@@ -34,10 +37,10 @@ function serviceOnDaemon(): Service {
   };
 }
 
-let connected: Service | undefined;
+let connected: Service;
 
-/** It starts at the first use, since a page in an insecure context cannot run workers. */
-export function service(): Service {
-  connected ??= isOnDaemon ? serviceOnDaemon() : serviceInWorkers();
-  return connected;
+export const service = (): Service => connected;
+
+export function setService(given: Service): void {
+  connected = given;
 }

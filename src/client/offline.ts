@@ -3,7 +3,7 @@ import { sleep, untilItWorks } from '../core/async';
 import { TidemarkError, toFailure } from '../core/errors';
 import type { OfflineGaps } from '../core/offline';
 import { listed } from '../core/wording';
-import { isOnDaemon } from './host';
+import { isOnDaemon, isOnSite } from './host';
 import { Observable } from './observable';
 
 const START_AFTER_MS = 2000;
@@ -31,6 +31,7 @@ function reaches(worker: ServiceWorker, state: ServiceWorkerState): Promise<bool
 
 const register = untilItWorks(async (): Promise<ServiceWorkerRegistration> => {
   if (isOnDaemon) throw unavailable('this page belongs to the daemon.');
+  if (!isOnSite) throw unavailable('an extension is always whole on this machine.');
   const registering = import.meta.env.PROD ? navigator.serviceWorker?.register('sw.js') : undefined;
   const registration = await registering?.catch(() =>
     Promise.reject(unavailable('its service worker could not be loaded.')),

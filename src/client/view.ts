@@ -4,6 +4,7 @@ import { parseQuery } from '../core/query/query';
 import { filterText } from '../core/query/tokens';
 import type { Repo, SearchOptions } from '../engine/api';
 import { addressOf, hitRepos, isLaterRef } from './address';
+import { isInEditor, isInSidePanel } from './host';
 import { isNarrow } from './narrow';
 import { Observable } from './observable';
 import * as state from './state';
@@ -54,7 +55,8 @@ function viewWith(changes: Partial<View>): View {
   };
   const keepsCommit = next.file && !('file' in changes || 'at' in changes);
   // A search starts on the ref in view, and stays there while hits of other repos are opened.
-  const scope = now.q.trim() && !now.repo ? now : { on: isLaterRef(next.in) ? next.in : undefined, alone: false };
+  const first = { on: isInSidePanel || isLaterRef(next.in) ? next.in : undefined, alone: isInSidePanel };
+  const scope = now.q.trim() && !now.repo ? now : first;
   const { on, alone } = next.q.trim() ? scope : { on: undefined, alone: false };
   return { ...next, commit: keepsCommit ? now.commit : undefined, on, alone, ...changes };
 }
@@ -71,13 +73,33 @@ export function searchScope({
   return alone && !named.includes('repo') ? { repoId: on } : { preferredRepoId: on };
 }
 
-export function linkTo(changes: Partial<View>): string {
-  return addressOf(viewWith(changes));
+/** A step that an extension shows outside the page, such as a file in the editor. */
+export interface Exit {
+  href?: string;
+  take(): void;
 }
 
-/** `replace` is for steps too small to go Back to. With `stay`, the file does not scroll to its new lines. */
-export function navigate(changes: Partial<View>, { replace = false, stay = false } = {}): void {
+type FindExit = (changes: Partial<View>, next: View) => Exit | undefined;
+
+let findExit: FindExit = () => undefined;
+
+export function setExits(find: FindExit): void {
+  findExit = find;
+}
+
+export function linkTo(changes: Partial<View>): string {
   const next = viewWith(changes);
+  return findExit(changes, next)?.href ?? addressOf(next);
+}
+
+/**
+ * `replace` is for steps too small to go Back to. With `stay`, the file does not scroll to its new lines. With `here`, no
+ * exit is taken.
+ */
+export function navigate(changes: Partial<View>, { replace = isInEditor, stay = false, here = false } = {}): void {
+  const next = viewWith(changes);
+  const exit = here ? undefined : findExit(changes, next);
+  if (exit) return exit.take();
   const fragment = formatView(next);
   // A new query beside the file from before is no place to come back to, once it has led somewhere.
   const endsDraft = isDraft && view.get().file !== undefined && changes.file !== undefined;
@@ -96,7 +118,7 @@ export function land(changes: Partial<View>): void {
 /** The keystrokes of one query make one entry. */
 export function typeQuery(q: string): void {
   if (q === view.get().q) return;
-  navigate({ q }, { replace: isDraft });
+  navigate({ q }, { replace: isDraft || isInEditor });
   isDraft = true;
 }
 

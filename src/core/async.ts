@@ -39,6 +39,25 @@ export function coalesced(run: () => Promise<unknown>): () => Promise<unknown> {
   };
 }
 
+/** Runs once things are quiet, but a steady stream cannot put it off, and runs never overlap. */
+export function whenQuiet(run: () => Promise<unknown>, waits: () => { quiet: number; longest: number }): () => void {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let deadline: number | undefined;
+  const runNext = coalesced(run);
+  return () => {
+    const { quiet, longest } = waits();
+    deadline ??= Date.now() + longest;
+    clearTimeout(timer);
+    timer = setTimeout(
+      () => {
+        deadline = undefined;
+        runNext();
+      },
+      Math.min(quiet, deadline - Date.now()),
+    );
+  };
+}
+
 /** An abort ends it early. */
 export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve) => {

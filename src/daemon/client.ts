@@ -21,6 +21,8 @@ interface Options {
   isGuest?: boolean;
   /** It may reach a git host or a provider. */
   usesNetwork?: boolean;
+  /** Makes this process the owner, in place of starting a daemon. */
+  claim?(cache: string): Promise<Owner | undefined>;
   onEvent?(event: EngineEvent): void;
 }
 
@@ -36,7 +38,7 @@ export class DaemonClient {
   readonly #cache = cacheFolder();
   #connect = untilItWorks(() => this.#open());
   #connection: Connection | undefined;
-  /** With TIDEMARK_DAEMON=off, this process owns the cache unless another does. */
+  /** With `claim`, this process owns the cache unless another does. */
   #owner: Owner | undefined;
   #hasGreeted = false;
 
@@ -99,9 +101,9 @@ export class DaemonClient {
   }
 
   async #startOwner(): Promise<void> {
-    if (!/^(off|0|false|no)$/i.test(process.env.TIDEMARK_DAEMON ?? ''))
-      return (await import('./launch')).launchDaemon(this.#cache);
-    this.#owner = await (await import('./owner')).Owner.claim(this.#cache, false);
+    const { claim } = this.#options;
+    if (claim) this.#owner = await claim(this.#cache);
+    else await (await import('./launch')).launchDaemon(this.#cache);
   }
 }
 

@@ -12,6 +12,9 @@ export const SITE_FOLDER: string = join(ROOT, 'dist');
 export const DAEMON_SCRIPT: string = join(ROOT, 'build/cli/daemon.js');
 export const THREAD_SCRIPT: string = join(ROOT, 'build/cli/thread.js');
 
+/** The variables with which this process's program runs a script. In a desktop editor, that program is Electron. */
+export const AS_NODE: Record<string, string> = process.versions.electron ? { ELECTRON_RUN_AS_NODE: '1' } : {};
+
 export const VERSION: string = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')).version;
 
 export const installedAt = (): number | undefined => statSync(DAEMON_SCRIPT, { throwIfNoEntry: false })?.mtimeMs;

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { closeSync, openSync, statSync } from 'node:fs';
 import { dirname, join, parse } from 'node:path';
 import { type Failure, TidemarkError } from '../core/errors';
-import { DAEMON_SCRIPT } from './installation';
+import { AS_NODE, DAEMON_SCRIPT } from './installation';
 
 /** No key, token or proxy is among them: those belong to the client. */
 const INHERITED =
@@ -27,7 +27,7 @@ export function launchDaemon(cache: string): Promise<void> {
   const log = openLog(cache);
   const daemon = spawn(process.execPath, [DAEMON_SCRIPT], {
     cwd: parse(cache).root,
-    env: { ...Object.fromEntries(inherited), XDG_CACHE_HOME: dirname(dirname(cache)) },
+    env: { ...Object.fromEntries(inherited), ...AS_NODE, XDG_CACHE_HOME: dirname(dirname(cache)) },
     detached: true,
     windowsHide: true,
     stdio: ['ignore', 'ignore', log ?? 'ignore', 'ipc'],

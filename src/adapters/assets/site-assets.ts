@@ -9,6 +9,8 @@ declare const __ASSETS__: AssetManifest;
 
 /** Workers are served one folder below the site's root, in a build and in development alike; the service worker at it. */
 export const SITE_ROOT: URL = new URL('registration' in self ? '.' : '..', self.location.href);
+/** In the browser extension, the assets are files of its package, which Chrome checks and no cache will take. */
+export const IS_PACKAGED: boolean = SITE_ROOT.protocol === 'chrome-extension:';
 export const ASSET_CACHE = 'tidemark-assets';
 export const ASSET_NAMES: string[] = Object.keys(__ASSETS__);
 
@@ -20,7 +22,7 @@ export const assetBytes = (name: string): number => findAsset(__ASSETS__, name).
 
 /** Also true for one that the build lacks: loading it then fails at once. */
 export async function needsNoDownload(name: string): Promise<boolean> {
-  return !ASSET_NAMES.includes(name) || (await caches.match(assetUrl(name))) !== undefined;
+  return IS_PACKAGED || !ASSET_NAMES.includes(name) || (await caches.match(assetUrl(name))) !== undefined;
 }
 
 /** Waits while any tab builds, which needs the same line and the same cores, or until there is no more reason to. */
@@ -36,6 +38,7 @@ export const loadAfterBuilds: LoadAsset = (name) =>
 
 export const loadSiteAsset: LoadAsset = async (name) => {
   const url = assetUrl(name);
+  if (IS_PACKAGED) return (await fetch(url)).blob();
   const cache = await caches.open(ASSET_CACHE);
   const cached = async (): Promise<Blob | undefined> => (await cache.match(url))?.blob();
   const fetchOnce = async (): Promise<Blob> => {

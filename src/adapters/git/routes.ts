@@ -5,7 +5,7 @@ import type { Preferences, Via } from '../../engine/api';
 
 export type Network = ProgramNetwork | PageNetwork;
 
-/** Outside a browser, where no host can refuse for CORS. */
+/** Outside a web page, where no host can refuse for CORS. */
 interface ProgramNetwork {
   send: typeof fetch;
 }

@@ -1,13 +1,12 @@
 /** What every tool does around its question: find the folder, catch up with it, and say how fresh the answer is. */
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { isAbsolute, parse, resolve } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import { sleep } from '../../core/async';
 import { TidemarkError } from '../../core/errors';
 import type { Repo } from '../../engine/api';
 import type { Begun, CatchingUp, Codebase } from '../codebase';
 import type { Asked, Asking, Session } from '../session';
-import { folderTarget, outermost, type Target } from '../target';
+import { folderTarget, isNoProject, outermost, type Target } from '../target';
 import { type Budget, budgetOf } from '../text/budget';
 import { freshnessLine, placeOf } from '../text/format';
 
@@ -27,9 +26,9 @@ export function absolute(folder: string): string {
   throw new TidemarkError('bad-argument', `The path must be absolute, and “${folder}” is not. ${wayOut}`);
 }
 
-/** Some clients start their servers in the home folder or at the top of the disk, which nobody means to index. */
+/** Some clients start their servers in the home folder or at the top of the disk. */
 function refuseIfNoProject(folder: string, { path }: { path?: string }): void {
-  if (!path && (folder === homedir() || folder === parse(folder).root) && !existsSync(resolve(folder, '.git')))
+  if (!path && isNoProject(folder))
     throw new TidemarkError('bad-argument', `The working directory is ${folder}, which is no project. Give a path.`);
 }
 

@@ -180,7 +180,10 @@ function withOperators(tokens: Token[]): Token[] {
   return tokens;
 }
 
+/** How to write a phrase so that it reads back as this text. */
+export const phraseText = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
+
 /** How to write a filter so that it reads back as this value. */
 export function filterText(name: FilterName, value: string): string {
-  return `${name}:${/^:|[\s"()]/.test(value) ? `"${value.replace(/["\\]/g, '\\$&')}"` : value}`;
+  return `${name}:${/^:|[\s"()]/.test(value) ? phraseText(value) : value}`;
 }

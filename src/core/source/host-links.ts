@@ -1,10 +1,9 @@
 /** Addresses of a code host's own pages. Its kind is guessed from its name. */
-import type { Excerpt } from '../excerpt';
 import { languageOfPath } from '../languages';
-import { encodePath } from '../paths';
+import { encodePath, extensionOf } from '../paths';
 import { shortRef } from './remote-address';
 
-function hostOf(gitUrl: string): { site: string; kind?: 'github' | 'gitlab' | 'bitbucket' | 'gitea' } {
+export function hostOf(gitUrl: string): { site: string; kind?: 'github' | 'gitlab' | 'bitbucket' | 'gitea' } {
   const site = gitUrl.replace(/\.git$/, '');
   const { host } = new URL(site);
   if (host.includes('gitlab')) return { site, kind: 'gitlab' };
@@ -13,18 +12,26 @@ function hostOf(gitUrl: string): { site: string; kind?: 'github' | 'gitlab' | 'b
   return { site, kind: host.includes('github') ? 'github' : undefined };
 }
 
-/** A notebook's lines are not those of its file, so its link leads to no line. */
-export function codeHostUrl(gitUrl: string, commit: string, excerpt: Excerpt): string {
-  const url = linesOnHost(gitUrl, commit, excerpt);
-  return languageOfPath(excerpt.path) === 'notebook' ? url.split('#')[0] : url;
-}
+/** Hosts render these, and have their lines only when asked for the source. */
+const RENDERED = /^(md|markdown|mdx|mdown|mkd|rst|adoc|asciidoc|org|textile|rdoc|pod|csv|tsv|svg|geojson)$/;
 
-function linesOnHost(gitUrl: string, commit: string, { path, startLine, endLine }: Excerpt): string {
-  const { site, kind } = hostOf(gitUrl);
-  const file = `${commit}/${encodePath(path)}`;
-  if (kind === 'gitlab') return `${site}/-/blob/${file}#L${startLine}-${endLine}`;
-  if (kind === 'bitbucket') return `${site}/src/${file}#lines-${startLine}:${endLine}`;
-  return `${site}/${kind === 'gitea' ? 'src/commit' : 'blob'}/${file}#L${startLine}-L${endLine}`;
+const FILE_PAGES = {
+  github: { folder: 'blob', source: 'plain=1', lines: 'L%-L%' },
+  gitlab: { folder: '-/blob', source: 'plain=1', lines: 'L%-%' },
+  gitea: { folder: 'src/commit', source: 'display=source', lines: 'L%-L%' },
+  bitbucket: { folder: 'src', source: 'fileviewer=file-view-default', lines: 'lines-%:%' },
+  // GitLab and Gitea lead GitHub's form on to their own.
+  unknown: { folder: 'blob', source: 'plain=1&display=source', lines: 'L%-L%' },
+};
+
+/** A notebook's lines are not those of its file, so its link leads to no line. */
+export function codeHostUrl(gitUrl: string, commit: string, path: string, range?: readonly [number, number]): string {
+  const { site, kind = 'unknown' } = hostOf(gitUrl);
+  const { folder, source, lines } = FILE_PAGES[kind];
+  const file = `${site}/${folder}/${commit}/${encodePath(path)}`;
+  if (!range || languageOfPath(path) === 'notebook') return file;
+  const query = RENDERED.test(extensionOf(path)) ? `?${source}` : '';
+  return `${file}${query}#${range.reduce((text, line) => text.replace('%', String(line)), lines)}`;
 }
 
 /** Undefined for a host of an unknown kind. */

@@ -1,4 +1,4 @@
-import { coalesced } from '../../core/async';
+import { whenQuiet } from '../../core/async';
 import type { Sources } from '../ports';
 import type { RepoRecord } from '../storage/records';
 
@@ -30,7 +30,7 @@ export class Watchers {
   restart(repo: RepoRecord): void {
     this.stop(repo.id);
     const watching = this.#sources.open(repo).watch?.(
-      merged(
+      whenQuiet(
         () => this.#check(repo.id),
         () => WAIT_MS[this.pace],
       ),
@@ -42,23 +42,4 @@ export class Watchers {
     void this.#stops.get(repoId)?.then((stop) => stop());
     this.#stops.delete(repoId);
   }
-}
-
-/** Runs once things are quiet, but a steady stream cannot put it off, and runs never overlap. */
-function merged(run: () => Promise<unknown>, waits: () => typeof WAIT_MS.eager): () => void {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  let deadline: number | undefined;
-  const runNext = coalesced(run);
-  return () => {
-    const { quiet, longest } = waits();
-    deadline ??= Date.now() + longest;
-    clearTimeout(timer);
-    timer = setTimeout(
-      () => {
-        deadline = undefined;
-        runNext();
-      },
-      Math.min(quiet, deadline - Date.now()),
-    );
-  };
 }

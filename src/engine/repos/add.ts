@@ -54,7 +54,8 @@ export async function findRemote(
   );
   if (login.token && (given || login.token !== held))
     await secrets.set(sourceId, login.token, rememberToken ?? undefined);
-  const root = tidyPath(typedRoot ?? '') || folder;
+  // So `/` asks for the whole tree, although the address is of a folder's page.
+  const root = typedRoot?.trim() ? tidyPath(typedRoot) : folder;
   return newRepo({
     id: remoteRepoId(address.identity, spec.ref, root),
     name: name?.trim() || (root ? joinPath(address.name, root) : address.name),

@@ -23,7 +23,13 @@ import { useKeys } from './use-keys';
 import { Workspace } from './Workspace';
 import './app.css';
 
-export function App(): ReactNode {
+interface Props {
+  /** An extension's own parts: buttons for the top bar, and what stands below it. */
+  actions?: ReactNode;
+  banner?: ReactNode;
+}
+
+export function App({ actions, banner }: Props): ReactNode {
   const repos = useObserved(state.repos);
   const problem = useObserved(state.startProblem);
   const daemonProblem = useObserved(state.daemonProblem);
@@ -49,6 +55,7 @@ export function App(): ReactNode {
           </Guarded>
         )}
         <div className="top-actions">
+          {actions}
           <StorageMark />
           <OfflineMark />
           {hasRepos && <IconButton icon={Share2} label="Share" onClick={() => showShare()} />}
@@ -61,6 +68,7 @@ export function App(): ReactNode {
           <IconButton icon={Settings} label="Settings" onClick={showSettings} />
         </div>
       </header>
+      {banner}
       <Problem message={daemonProblem?.message} />
       <Problem message={daemonProblem ? undefined : problem?.message}>
         <button type="button" onClick={() => location.reload()}>

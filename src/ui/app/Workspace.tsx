@@ -2,7 +2,7 @@
 import { lazy, type ReactNode, useDeferredValue, useEffect } from 'react';
 import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels';
 import { isNarrow } from '../../client/narrow';
-import { isAsLoaded, steadyView, type View } from '../../client/view';
+import { isAsLoaded, steadyView } from '../../client/view';
 import type { Repo } from '../../engine/api';
 import { Guarded } from '../controls/Guarded';
 import { useObserved } from '../controls/hooks';
@@ -12,11 +12,9 @@ import { RepoList } from '../repos/RepoList';
 import { RepoRail } from '../repos/RepoRail';
 import { Results } from '../search/Results';
 import { rescueFocus } from './focus';
+import { Page } from './Page';
 
 const Viewer = lazy(() => import('../viewer/Viewer'));
-const ComparePage = lazy(() => import('../history/ComparePage'));
-const LogPage = lazy(() => import('../history/LogPage'));
-const MapPage = lazy(() => import('../graph/MapPage'));
 
 const PANES_ARRIVE_MS = 300;
 
@@ -30,8 +28,9 @@ export function Workspace({ repos }: { repos: Repo[] }): ReactNode {
   }, [shown]);
   const repoWith = (wanted: string | undefined): Repo | undefined => repos.find(({ id }) => id === wanted);
   const [repo, compared, logged, mapped] = [shown.in, shown.compare, shown.log, shown.map].map(repoWith);
+  const paged = compared ?? logged ?? mapped;
   const hasQuery = shown.q.trim() !== '';
-  const hasList = Boolean(compared || logged || mapped || hasQuery);
+  const hasList = Boolean(paged || hasQuery);
   const viewer = repo && shown.file && (
     <Guarded name="The file" resetKey={shown.file}>
       <Viewer
@@ -45,9 +44,9 @@ export function Workspace({ repos }: { repos: Repo[] }): ReactNode {
   );
   const isHome = !hasList && !viewer;
   // It stays for a moment, so that the first keystroke does not pay for the change of panes.
-  const lingers = useDeferredValue(isHome) && !viewer && !(compared || logged || mapped);
+  const lingers = useDeferredValue(isHome) && !viewer && !paged;
   const home = isHome || lingers ? (repo ?? repos[0]) : undefined;
-  const current = (compared ?? logged ?? mapped ?? home ?? (viewer ? repo : undefined))?.id;
+  const current = (paged ?? home ?? (viewer ? repo : undefined))?.id;
   const [isFolded, setFolded] = useFolding(Boolean(viewer || compared));
   const repoList = (
     <Guarded name="The repos">
@@ -64,21 +63,13 @@ export function Workspace({ repos }: { repos: Repo[] }): ReactNode {
     </Guarded>
   );
 
-  const key = keyOfPage(shown);
   const guarded = (name: string, resetKey: unknown, pane: ReactNode): ReactNode => (
     <Guarded name={name} resetKey={resetKey}>
       {pane}
     </Guarded>
   );
   let main: ReactNode;
-  if (compared)
-    main = guarded(
-      'The comparison',
-      key,
-      <ComparePage key={key} repo={compared} repos={repos} view={shown} viewer={viewer} />,
-    );
-  else if (logged) main = guarded('The log', key, <LogPage key={key} repo={logged} view={shown} subject={key} />);
-  else if (mapped) main = guarded('The map', key, <MapPage key={mapped.id} repo={mapped} view={shown} />);
+  if (paged) main = <Page repo={paged} repos={repos} view={shown} viewer={viewer} />;
   else if (hasQuery && !home) main = guarded('The results', shown, <Results repos={repos} />);
   else if (home)
     main = guarded(
@@ -141,8 +132,4 @@ export function Workspace({ repos }: { repos: Repo[] }): ReactNode {
       )}
     </main>
   );
-}
-
-function keyOfPage({ compare, log, map, base, head, direct, of, range }: View): string {
-  return JSON.stringify([compare, log, map, base, head, Boolean(direct), of, range]);
 }

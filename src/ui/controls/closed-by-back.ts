@@ -1,5 +1,6 @@
 /** On a phone, Back closes the topmost dialog or menu. That takes an entry of the history, which elsewhere would cost Forward. */
 import { useLayoutEffect, useRef, useState } from 'react';
+import { isInEditor } from '../../client/host';
 import { isNarrow } from '../../client/narrow';
 import { Observable } from '../../client/observable';
 import { view } from '../../client/view';
@@ -9,7 +10,7 @@ const closers = new Observable<(() => void)[]>([]);
 const leave = (close: () => void): void => closers.set(closers.get().filter((other) => other !== close));
 
 for (const source of [closers, view])
-  source.subscribe(() => catchBack(isNarrow.get() ? closers.get().at(-1) : undefined));
+  source.subscribe(() => catchBack(isNarrow.get() && !isInEditor ? closers.get().at(-1) : undefined));
 traversals.subscribe(() => {
   for (const close of closers.get()) close();
 });

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { isOnDaemon } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import { tidyPath } from '../../core/paths';
 import type { FileEntry, Repo } from '../../engine/api';
@@ -71,7 +72,7 @@ export function FilesView({ repo, first, close }: { repo: Repo; first: Status; c
           </li>
         )}
       </Paged>
-      {repo.source.kind === 'folder' && <p className="dim">{HIDDEN_NAMES}</p>}
+      {repo.source.kind === 'folder' && !isOnDaemon && <p className="dim">{HIDDEN_NAMES}</p>}
     </section>
   );
 }

@@ -28,7 +28,8 @@ export interface Relations {
   /** A file, the definitions that a name may stand for, or one of kind 'name' where there is none. */
   targets: Target[];
   chosen?: number;
-  tab?: number;
+  /** Its place, or until the user has chosen one, its name. */
+  tab?: number | 'Impact';
 }
 
 interface Props {
@@ -114,6 +115,8 @@ function Surroundings({
       ...(described && { Doc: <SymbolCard {...described} /> }),
     };
   };
+  const tabs = loaded.value && tabsOf(loaded.value);
+  const chosenTab = typeof tab === 'number' ? tab : Object.keys(tabs ?? {}).indexOf(tab);
   const showLog = ({ path, line, endLine = line }: Place): void =>
     navigate(logView(repo.id, { path, lines: [line, endLine], name: qualifiedName(target) }));
   return (
@@ -131,7 +134,7 @@ function Surroundings({
       </header>
       <div ref={body} className="relations-body">
         <Progress loaded={loaded} />
-        {loaded.value && <Tabs tabs={tabsOf(loaded.value)} kept={[tab, (tab) => onChange({ ...relations, tab })]} />}
+        {tabs && <Tabs tabs={tabs} kept={[chosenTab, (tab) => onChange({ ...relations, tab })]} />}
       </div>
     </>
   );

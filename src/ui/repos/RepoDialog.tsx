@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { isInEditor } from '../../client/host';
 import * as state from '../../client/state';
 import { showDialog } from '../app/dialogs';
 import { Dialog } from '../controls/Dialog';
@@ -32,14 +33,17 @@ function RepoDialog({ repoId, tab, skippedOnly, close }: Props): ReactNode {
   if (!repo) return null;
   return (
     <Dialog title={repo.ref ? `${repo.name} · ${repo.ref}` : repo.name} size="wide" onClose={close}>
-      <Tabs
+      <Tabs<string>
         first={tab}
         tabs={{
           Freshness: <MissingPanel repo={repo} />,
           Builds: <BuildsPanel repo={repo} />,
           Files: <FilesView repo={repo} first={skippedOnly ? 'skipped' : 'all'} close={close} />,
-          Model: <ModelPanel repo={repo} />,
-          Settings: <RepoSettingsForm repo={repo} close={close} />,
+          // The editor has its own settings, and its own place for keys.
+          ...(!isInEditor && {
+            Model: <ModelPanel repo={repo} />,
+            Settings: <RepoSettingsForm repo={repo} close={close} />,
+          }),
         }}
       />
     </Dialog>

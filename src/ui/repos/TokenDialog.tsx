@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useRef } from 'react';
-import { WHERE_KEPT } from '../../client/host';
+import { isInSidePanel, WHERE_KEPT } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { type Failure, TidemarkError } from '../../core/errors';
@@ -49,8 +49,9 @@ export function TokenFields({ isKept = false }: { isKept?: boolean }): ReactNode
           data-autofocus
         />
       </label>
+      {/* A side panel is closed many times a day, and a token that is not kept would go each time. */}
       <label className="check">
-        <input name="remember" type="checkbox" defaultChecked={isKept} /> Keep it {WHERE_KEPT}
+        <input name="remember" type="checkbox" defaultChecked={isKept || isInSidePanel} /> Keep it {WHERE_KEPT}
       </label>
       <p className="dim">Read access is enough. It is sent to this git host alone{through}.</p>
     </div>

@@ -1,5 +1,5 @@
 /** Who stands between the page and a git host, in the words that the page uses for them. */
-import { isOnDaemon } from '../../client/host';
+import { isOnSite } from '../../client/host';
 import * as state from '../../client/state';
 import { isPublic, PUBLIC_GIT_PROXY, passesTo, type Relay, refusesPages, siteRelay } from '../../core/source/relay';
 import { useLoaded, useObserved } from '../controls/hooks';
@@ -10,7 +10,7 @@ export const PUBLIC_PROXY_SEES =
 const findRelay = siteRelay(location.href);
 
 export function useRelay(): Relay | undefined {
-  return useLoaded(async () => (isOnDaemon ? undefined : findRelay()), []).value;
+  return useLoaded(async () => (isOnSite ? findRelay() : undefined), []).value;
 }
 
 /** What a download from `url`, or from any host, would pass through, if anyone else's machine. It follows "through". */

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { isOnDaemon } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import { searchScope, type View, view } from '../../client/view';
 import { tokenise } from '../../core/query/tokens';
@@ -56,7 +57,7 @@ export function NoResults({
       {ways?.length === 0 && (
         <p className="dim">Try other words. If a file seems to be missing, its repo’s Files view says why.</p>
       )}
-      {ways?.length === 0 && hasFolder && <p className="dim">{HIDDEN_NAMES}</p>}
+      {ways?.length === 0 && hasFolder && !isOnDaemon && <p className="dim">{HIDDEN_NAMES}</p>}
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import { Search } from 'lucide-react';
 import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
+import { isInEditor, isInSidePanel } from '../../client/host';
 import { isNarrow } from '../../client/narrow';
 import { endQuery, navigate, typeQuery, view } from '../../client/view';
 import { parseRemoteAddress } from '../../core/source/remote-address';
@@ -27,7 +28,7 @@ export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
   useEffect(() => {
     const box = input.current as HTMLInputElement;
     // A phone's keyboard would cover what was asked for.
-    if (!isNarrow.get()) box.focus();
+    if (!isNarrow.get() || isInSidePanel) box.focus();
     // React's own event of this name does not come for a deletion.
     const onBeforeInput = (): void => {
       if (box.value && box.selectionStart === 0 && box.selectionEnd === box.value.length) endQuery();
@@ -47,7 +48,7 @@ export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
   };
   const openedAsPull = (url: string): boolean => {
     const pull = pullIn(url);
-    if (!pull) return false;
+    if (!pull || isInEditor) return false;
     const known = repos.find(
       ({ source }) => source.kind === 'remote' && parseRemoteAddress(source.url).identity === pull.identity,
     );

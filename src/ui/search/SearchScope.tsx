@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { isLaterRef } from '../../client/address';
+import { isInSidePanel } from '../../client/host';
 import { searchScope, view } from '../../client/view';
 import { revisionName } from '../../core/wording';
 import type { Repo } from '../../engine/api';
@@ -14,7 +15,7 @@ export function SearchScope({ repos }: { repos: Repo[] }): ReactNode {
   const ref = revisionName(repo.ref ?? '');
   return repoId ? (
     <p className="dim">
-      Only {repo.name} {ref} is searched, as the link asks.{' '}
+      Only {repo.name} {ref} is searched{!isInSidePanel && ', as the link asks'}.{' '}
       <ViewLink className="link" to={{ alone: false }}>
         Search all repos
       </ViewLink>

@@ -1,7 +1,8 @@
-import { ClipboardCopy, Copy, ExternalLink, ScanSearch, SquareCode } from 'lucide-react';
+import { ClipboardCopy, Copy, ExternalLink, PanelRight, ScanSearch, SquareCode } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { isInEditor, isInSidePanel } from '../../client/host';
 import { tidemark } from '../../client/page-api';
-import { findSimilar } from '../../client/view';
+import { findSimilar, navigate, view } from '../../client/view';
 import { asMarkdown, type Excerpt, vsCodeUrl } from '../../core/excerpt';
 import { codeHostUrl } from '../../core/source/host-links';
 import type { Repo } from '../../engine/api';
@@ -26,7 +27,9 @@ export function excerptActions(repo: Repo, excerpt: Excerpt): MenuGroups {
     checkoutPath
       ? location.assign(vsCodeUrl(checkoutPath, excerpt))
       : showDialog((close) => <CheckoutDialog repo={repo} excerpt={excerpt} close={close} />);
-  const hostUrl = source.kind === 'remote' && index?.commit && codeHostUrl(source.url, index.commit, excerpt);
+  const openHere = (): void => navigate({ in: repo.id, file: path, lines: [startLine, endLine] }, { here: true });
+  const hostUrl =
+    source.kind === 'remote' && index?.commit && codeHostUrl(source.url, index.commit, path, [startLine, endLine]);
   return [
     [
       { icon: Copy, label: 'Copy path', run: () => copyText('the path', path) },
@@ -34,7 +37,8 @@ export function excerptActions(repo: Repo, excerpt: Excerpt): MenuGroups {
     ],
     [
       hostUrl ? { icon: ExternalLink, label: 'Open on the code host', href: hostUrl } : undefined,
-      { icon: SquareCode, label: 'Open in VS Code', run: openInEditor },
+      isInSidePanel && !view.get().file && { icon: PanelRight, label: 'Open in this panel', run: openHere },
+      !isInEditor && { icon: SquareCode, label: 'Open in VS Code', run: openInEditor },
       { icon: ScanSearch, label: 'Find similar code', run: () => findSimilar(repo, path, [startLine, endLine]) },
     ],
   ];

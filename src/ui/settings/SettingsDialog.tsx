@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { isOnDaemon } from '../../client/host';
+import { isOnSite } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import type { Preferences } from '../../engine/api';
@@ -43,7 +43,7 @@ function SettingsDialog({ close }: { close(): void }): ReactNode {
           commits behind
         </label>
       </section>
-      {!isOnDaemon && <ProxySetting preferences={preferences} save={save.run} />}
+      {isOnSite && <ProxySetting preferences={preferences} save={save.run} />}
       <ExcludeSetting exclude={preferences.exclude} save={(exclude) => save.run({ exclude })} />
       <section>
         <h3>Search by meaning</h3>
@@ -63,7 +63,7 @@ function SettingsDialog({ close }: { close(): void }): ReactNode {
       <ModelsSetting />
       <SecretsSetting />
       <StorageSetting />
-      {!isOnDaemon && <Bookmarklet />}
+      {isOnSite && <Bookmarklet />}
       <a className="link" href="licences.txt" target="_blank" rel="noreferrer">
         Licences of the model, grammars and libraries
       </a>

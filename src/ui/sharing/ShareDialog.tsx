@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { repoInView, sharedView } from '../../client/address';
-import { isOnDaemon } from '../../client/host';
+import { isOnSite } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { view } from '../../client/view';
@@ -43,7 +43,7 @@ function ShareDialog({ first, close }: { first: string | undefined; close(): voi
         <p className="dim">
           {link
             ? 'Whoever opens it indexes the repo in their own browser. It holds no token.'
-            : `This ${isOnDaemon ? 'page' : 'repo'} has no URL that another machine could open. Share an index file instead.`}
+            : `This ${isOnSite ? 'repo' : 'page'} has no URL that another machine could open. Share an index file instead.`}
         </p>
         {link && (
           <div className="row">

@@ -1,0 +1,19 @@
+import { defaultClientConditions, type UserConfig } from 'vite';
+import type { AssetManifest } from '../src/adapters/assets/manifest';
+
+/** What the site's build and the extensions' have in common. */
+export function browserConfig(assets: AssetManifest, relaySite: string): UserConfig {
+  return {
+    base: './',
+    define: { __ASSETS__: JSON.stringify(assets), __RELAY_SITE__: JSON.stringify(relaySite) },
+    // Keeps the ONNX runtime's 27 MB WASM file out of the bundle.
+    resolve: { conditions: ['onnxruntime-web-use-extern-wasm', ...defaultClientConditions] },
+    // web-tree-sitter holds an `eval` for a kind of WASM module that no grammar is.
+    worker: { format: 'es', rolldownOptions: { checks: { eval: false } } },
+    build: {
+      target: 'es2023',
+      chunkSizeWarningLimit: 1000,
+      rolldownOptions: { checks: { moduleLevelDirective: false } },
+    },
+  };
+}

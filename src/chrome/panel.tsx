@@ -1,0 +1,53 @@
+/** The app in the side panel. */
+import '../ui/styles/base.css';
+import { ArrowLeft } from 'lucide-react';
+import { StrictMode } from 'react';
+import { createRoot } from 'react-dom/client';
+import { connect } from '../client/connect';
+import * as state from '../client/state';
+import { navigate, setExits } from '../client/view';
+import { serviceInWorkers } from '../client/workers';
+import { TidemarkError } from '../core/errors';
+import { parseRemoteAddress } from '../core/source/remote-address';
+import { repoPageAt } from '../core/source/repo-page';
+import type { Service } from '../service/api';
+import { App } from '../ui/app/App';
+import { IconButton } from '../ui/controls/IconButton';
+import { takeErrands } from './errands';
+import { askToReach, mayReach } from './hosts';
+import { TabBanner, wishedPage } from './TabBanner';
+import { exitFor, followTab, indexFor } from './tab';
+import './panel.css';
+
+function askingForHosts(service: Service): Service {
+  return {
+    ...service,
+    async addRemote(options) {
+      const { url } = parseRemoteAddress(options.url);
+      if ((await mayReach(url)) || (await askToReach(url))) return service.addRemote(options);
+      const why = `Tidemark needs your permission for ${new URL(url).host} to download from it. It reads none of its pages.`;
+      throw new TidemarkError('no-permission', why);
+    },
+  };
+}
+
+setExits(exitFor);
+connect(askingForHosts(serviceInWorkers()));
+createRoot(document.getElementById('root') as HTMLElement).render(
+  <StrictMode>
+    <App actions={<IconButton icon={ArrowLeft} label="Back" onClick={() => history.back()} />} banner={<TabBanner />} />
+  </StrictMode>,
+);
+
+const [{ id: windowId = chrome.windows.WINDOW_ID_CURRENT }] = await Promise.all([
+  chrome.windows.getCurrent(),
+  new Promise((resolve) => state.repos.subscribe(() => resolve(undefined))),
+]);
+const look = followTab(windowId);
+await look();
+takeErrands(windowId, async (errand) => {
+  await look({ anew: errand.type === 'look' });
+  if (errand.type === 'search') navigate({ q: errand.query });
+  const page = errand.type === 'index' && repoPageAt(errand.url);
+  if (page && !indexFor(page, state.repos.get() ?? []).isExact && (await mayReach(page.url))) wishedPage.set(page.page);
+});

@@ -1,0 +1,41 @@
+/** Which repo a browser's tab is showing, from its address alone. */
+import { hostOf } from './host-links';
+import { parseRemoteAddress, type RemoteAddress } from './remote-address';
+
+export interface RepoPage extends RemoteAddress {
+  /** An address that `addRemote` reads as this repo and ref. */
+  page: string;
+  /** The address shows that this is a code host. Any site has pages like `/one/two`. */
+  isOnCodeHost: boolean;
+}
+
+/** On GitHub, GitLab or Gitea, these stand where an owner's name would. */
+const NO_OWNER =
+  /^(-|about|account|admin|api|apps|assets|codespaces|collections|copilot|dashboard|enterprises?|events|explore|features|groups|help|issues|login|marketplace|milestones|new|notifications|orgs?|organizations|pulls|repo|resources|search|security|sessions|settings|solutions|sponsors|topics|trending|users?)$/;
+/** Pages of a repo that are of no ref. GitLab has a `-` before its own. */
+const OF_NO_REF =
+  /^(\/[^/]+\/.+?)\/(actions|activity|branches|commits|compare|find|forks|graph|issues|labels|milestones?|packages|projects|pulls|releases|search|settings|stars|tags|watchers|wiki)(\/|$)/;
+const ONLY_ON_CODE_HOSTS = /\/-\/|\/(src|commits|blame)\/(branch|tag|commit)\/|\/pulls\/\d/;
+
+export function repoPageAt(address: string | undefined): RepoPage | undefined {
+  const url = URL.parse(address ?? '');
+  if (!url || !/^https?:$/.test(url.protocol) || /^(docs|gist|about|raw)\./.test(url.host)) return undefined;
+  const [owner, name] = url.pathname.split('/').filter(Boolean);
+  if (!name || name === '-' || NO_OWNER.test(owner)) return undefined;
+  // A file's blame and a ref's log are of that ref too.
+  const path = url.pathname
+    .replace(/^((?:\/[^/]+){2}|.+?\/-)\/blame\/(?!(?:branch|tag|commit)\/)/, '$1/blob/')
+    .replace(/^((?:\/[^/]+){2}|.+?\/-)\/commits\/(?!(?:branch|tag|commit)\/)(?=.)/, '$1/tree/');
+  try {
+    const page = url.origin + path + url.search;
+    const read = parseRemoteAddress(page);
+    const isWhole = read.refAndFolder.length > 0 || read.pull !== undefined || path.includes('/-/');
+    const cut = isWhole ? undefined : OF_NO_REF.exec(path)?.[1];
+    const isOnCodeHost = (hostOf(page).kind !== undefined && !/\.io$/.test(url.host)) || ONLY_ON_CODE_HOSTS.test(path);
+    return cut
+      ? { ...parseRemoteAddress(url.origin + cut), page: url.origin + cut, isOnCodeHost }
+      : { ...read, page, isOnCodeHost };
+  } catch {
+    return undefined;
+  }
+}

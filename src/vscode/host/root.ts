@@ -1,0 +1,87 @@
+/** One folder of the workspace, and the upkeep of its index. */
+import type * as vscode from 'vscode';
+import { Codebase } from '../../cli/codebase';
+import { isNoProject, scopeNotices, type Target } from '../../cli/target';
+import { coalesced, whenQuiet } from '../../core/async';
+import { type Failure, toFailure } from '../../core/errors';
+import type { Repo } from '../../engine/api';
+import type { RootState } from '../messages';
+import type { Daemon } from './daemon';
+import { exclusionsOf } from './settings';
+
+const WAIT_MS = { quiet: 300, longest: 2000 };
+
+export interface Surroundings {
+  daemon: Daemon;
+  memory: vscode.Memento;
+  onChange(): void;
+}
+
+export class Root {
+  readonly folder: vscode.WorkspaceFolder;
+  readonly target: Target;
+  repo: Repo | undefined;
+  failure: Failure | undefined;
+  /** Why it is not indexed until the user asks. */
+  paused: string | undefined;
+  readonly #around: Surroundings;
+
+  constructor(folder: vscode.WorkspaceFolder, target: Target, around: Surroundings) {
+    this.folder = folder;
+    this.target = target;
+    this.#around = around;
+    if (isNoProject(folder.uri.fsPath)) this.paused = 'A home folder or a whole disk is indexed only if you ask.';
+  }
+
+  get state(): RootState {
+    const { folder, repo, failure, paused, target } = this;
+    return { name: folder.name, repoId: repo?.id, failure, paused, notices: scopeNotices(target) };
+  }
+
+  repoAmong(repos: readonly Repo[]): Repo | undefined {
+    return repos.find(({ path, source }) => source.kind === 'folder' && path === this.target.where);
+  }
+
+  /** Resolves when the index is of the files as they were at the call, or `failure` says why not. */
+  readonly catchUp = coalesced(async () => {
+    if (this.paused) return;
+    this.failure = await this.#build().then(
+      () => undefined,
+      (error: unknown) => (this.paused ? undefined : toFailure(error)),
+    );
+    this.#around.onChange();
+  });
+
+  readonly catchUpSoon = whenQuiet(
+    // Each try would read all of a folder that is too large.
+    async () => this.failure?.code === 'too-large' || this.catchUp(),
+    () => WAIT_MS,
+  );
+
+  async update(): Promise<void> {
+    this.paused = undefined;
+    await this.catchUp();
+  }
+
+  async clear(): Promise<void> {
+    this.paused = 'Its index was cleared.';
+    this.failure = undefined;
+    await this.#around.daemon.ask((service) => new Codebase(service, this.target).clear());
+    this.#around.onChange();
+  }
+
+  /** The setting's patterns join those that the command has given, and leave again when they leave the setting. */
+  #build(): Promise<void> {
+    const { daemon, memory } = this.#around;
+    const key = `exclude.v1 ${this.target.where}`;
+    return daemon.ask(async (service, model) => {
+      const codebase = new Codebase(service, this.target);
+      const [wanted, applied] = [exclusionsOf(this.folder), memory.get<string[]>(key, [])];
+      const kept = (await codebase.find()).own?.settings.exclude ?? [];
+      const others = kept.filter((pattern) => !applied.includes(pattern) && !wanted.includes(pattern));
+      const begun = await codebase.begin([...others, ...wanted], model);
+      if (String(wanted) !== String(applied)) await memory.update(key, wanted);
+      this.repo = await codebase.catchUp(begun);
+    });
+  }
+}

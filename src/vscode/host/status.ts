@@ -1,0 +1,53 @@
+/** The status bar's item. Of several roots it shows the one that most needs attention, and its tooltip has them all. */
+import * as vscode from 'vscode';
+import { statusText } from '../../cli/text/format';
+import { grouped, staleness } from '../../core/wording';
+import type { Progress, Repo } from '../../engine/api';
+import type { RootState } from '../messages';
+import type { Workspace } from './workspace';
+
+/** The most urgent first. */
+const ICONS = ['warning', 'sync~spin', 'edit', 'circle-slash', 'check'] as const;
+
+type Status = [icon: (typeof ICONS)[number], words: string];
+
+function statusOf({ failure, paused }: RootState, repo: Repo | undefined, progress: Progress | undefined): Status {
+  if (repo?.lastBuild?.status === 'running') {
+    const share = progress?.total ? ` ${grouped(progress.done)} of ${grouped(progress.total)}` : '';
+    return ['sync~spin', progress ? progress.phase + share : 'indexing'];
+  }
+  if (paused) return ['circle-slash', repo?.index ? 'paused' : 'not indexed'];
+  if (failure || repo?.updateError) return ['warning', repo?.index ? 'update failed' : 'not indexed'];
+  if (!repo?.index) return ['sync~spin', 'starting'];
+  const { freshness, modelWork } = repo;
+  if (freshness.isStale === null) return ['warning', 'freshness unknown'];
+  if (modelWork?.error) return ['warning', 'the model failed'];
+  const gap = staleness(freshness);
+  if (gap) return ['edit', gap];
+  return modelWork
+    ? ['sync~spin', `embedding ${grouped(modelWork.done)} of ${grouped(modelWork.total)}`]
+    : ['check', 'up to date'];
+}
+
+export function showStatus(workspace: Workspace): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem('status', vscode.StatusBarAlignment.Right);
+  item.name = 'Tidemark';
+  item.command = 'tidemark.search';
+  const draw = (): void => {
+    const rows = workspace.states.map((state) => {
+      const repo = workspace.roots.find((root) => root.repo && root.repo.id === state.repoId)?.repo;
+      const progress = workspace.progress.get(state.repoId ?? '');
+      const lines = [repo ? statusText(repo, progress) : state.name, state.paused, state.failure?.message];
+      return { status: statusOf(state, repo, progress), details: lines.filter(Boolean).join('\n') };
+    });
+    if (rows.length === 0) return item.hide();
+    const [[icon, words]] = rows.map(({ status }) => status).sort(([a], [b]) => ICONS.indexOf(a) - ICONS.indexOf(b));
+    item.text = `$(${icon}) Tidemark: ${words}`;
+    item.accessibilityInformation = { label: `Tidemark: ${words}` };
+    item.tooltip = rows.map(({ details }) => details).join('\n\n');
+    item.backgroundColor = icon === 'warning' ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
+    item.show();
+  };
+  draw();
+  return vscode.Disposable.from(item, workspace.changes.event(draw));
+}

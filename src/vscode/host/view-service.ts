@@ -1,0 +1,36 @@
+/** The service as a webview has it: the daemon's, narrowed to this window's roots. */
+import { TidemarkError } from '../../core/errors';
+import { conditionsIn } from '../../core/query/expression';
+import { parseQuery } from '../../core/query/query';
+import { type Call, type Calls, isCallName } from '../../service/api';
+import type { Workspace } from './workspace';
+
+export function viewService(workspace: Workspace): Call {
+  const { daemon } = workspace;
+  const own: Partial<Calls> = {
+    repos: () => daemon.ask(async (service) => workspace.reposAmong(await service.repos())),
+    search: (query, options) =>
+      daemon.ask(async (service) => {
+        const namesRef = conditionsIn(parseQuery(query).expression).some(({ name }) => name === 'rev');
+        const repos = workspace.reposAmong(await service.repos());
+        const repoIds = repos.filter(({ source }) => namesRef || source.kind === 'folder').map(({ id }) => id);
+        return service.search(query, { ...options, repoIds });
+      }),
+    async prepare(_, options) {
+      for (const { repo } of workspace.roots)
+        if (repo) await daemon.ask((service) => service.prepare(repo.id, options));
+    },
+    // The daemon's own would follow every repo that it has.
+    start: async () => {},
+    checkSoon: async () => workspace.catchUpSoon(),
+    cancel(repoId) {
+      const root = workspace.roots.find(({ repo }) => repo?.id === repoId);
+      if (root) root.paused = 'Its build was cancelled.';
+      return daemon.ask((service) => service.cancel(repoId));
+    },
+  };
+  return async (name, args) => {
+    if (!isCallName(name)) throw new TidemarkError('bad-argument', `There is no call “${name}”.`);
+    return own[name] ? Reflect.apply(own[name], own, args) : daemon.ask((service) => service.call(name, args));
+  };
+}

@@ -1,0 +1,35 @@
+import type { ReactNode } from 'react';
+import type { Repo } from '../../engine/api';
+import { Problem } from '../../ui/controls/Problem';
+import { FreshnessBadge } from '../../ui/freshness/FreshnessBadge';
+import { problemOf } from '../../ui/freshness/problem';
+import { BuildProgress } from '../../ui/repos/BuildProgress';
+import type { RootState } from '../messages';
+import { tell } from './editor';
+
+export function RootRow({ root, repo }: { root: RootState; repo: Repo | undefined }): ReactNode {
+  const isFirstBuild = repo?.lastBuild?.status === 'running' && !repo.index;
+  const failure = root.paused ? undefined : (root.failure ?? (repo && (problemOf(repo) ?? repo.modelWork?.error)));
+  const advice = failure?.code === 'bad-key' ? ' Run “Tidemark: Set the Provider’s Key”.' : '';
+  return (
+    <li className="root">
+      <div className="row">
+        <span className="clipped grow">
+          {root.name} <span className="dim">{repo?.ref}</span>
+        </span>
+        {repo?.index ? <FreshnessBadge repo={repo} /> : !isFirstBuild && <span className="badge">Not indexed</span>}
+        {(root.paused || failure) && !isFirstBuild && (
+          <button type="button" onClick={() => tell({ type: 'update' })}>
+            {root.paused ? 'Index' : 'Try again'}
+          </button>
+        )}
+      </div>
+      {isFirstBuild ? <BuildProgress repoId={repo.id} /> : <Problem message={failure && failure.message + advice} />}
+      {[root.paused ?? [], root.notices].flat().map((note) => (
+        <p key={note} className="dim">
+          {note}
+        </p>
+      ))}
+    </li>
+  );
+}
