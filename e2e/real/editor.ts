@@ -12,6 +12,7 @@ const QUIET = {
   'workbench.tips.enabled': false,
   'files.autoSave': 'off',
   'git.enabled': false,
+  'remote.autoForwardPorts': false,
   'extensions.autoCheckUpdates': false,
   'security.workspace.trust.startupPrompt': 'never',
 };
@@ -45,7 +46,7 @@ export function windowOf(page) {
   const quickly = async (typed, label) => {
     // What opens late, such as a webview, can take the focus and so close the list.
     await expect(async () => {
-      await page.locator('.command-center-center').click({ timeout: 5000 });
+      await page.keyboard.press('F1');
       await page.locator('.quick-input-box input').fill(typed, { timeout: 2000 });
       await page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click({ timeout: 5000 });
     }).toPass({ timeout: 60_000 });

@@ -41,6 +41,57 @@ function bareRepo(parent) {
   return join(parent, 'app.git');
 }
 
+/** Its one user is `team`. A push makes a private repository, and `token` reads those. */
+export async function startGitea() {
+  const [home, port] = [tempFolder(), await freePort()];
+  const origin = `http://127.0.0.1:${port}`;
+  writeFiles(home, {
+    'app.ini': `I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
+        [server]
+        HTTP_ADDR = 127.0.0.1
+        HTTP_PORT = ${port}
+        ROOT_URL = ${origin}/
+        DISABLE_SSH = true
+        OFFLINE_MODE = true
+        [database]
+        DB_TYPE = sqlite3
+        [security]
+        INSTALL_LOCK = true
+        [repository]
+        ENABLE_PUSH_CREATE_USER = true
+        [cron.update_checker]
+        ENABLED = false
+        [picture]
+        DISABLE_GRAVATAR = true`.replace(/^ +/gm, ''),
+  });
+  const settings = ['--work-path', home, '--config', join(home, 'app.ini')];
+  // Gitea writes settings of its own into the global git config of the home that it makes.
+  const env = { GIT_CONFIG_GLOBAL: undefined, XDG_CONFIG_HOME: undefined, HOME: home };
+  const gitea = (args) =>
+    execFileSync('gitea', [...settings, ...args.split(' ')], { env: { ...TOOLS_ENV, ...env }, encoding: 'utf8' });
+  gitea('migrate');
+  gitea(
+    'admin user create --username team --password not-a-secret --email team@example.com --must-change-password=false',
+  );
+  const token = /\w{40}/.exec(
+    gitea('admin user generate-access-token --username team --scopes read:repository --raw'),
+  )[0];
+  const stop = await startServer(origin, 'gitea', [...settings, 'web'], env);
+  const login = 'team:not-a-secret';
+  return {
+    origin,
+    token,
+    stop,
+    push: (repo, name, ...refs) =>
+      runGit(repo.dir ?? repo, ['push', '-q', '--force', `http://${login}@127.0.0.1:${port}/team/${name}`, ...refs]),
+    async api(method, path, body) {
+      const headers = { authorization: `Basic ${btoa(login)}`, 'content-type': 'application/json' };
+      const response = await fetch(`${origin}/api/v1/${path}`, { method, headers, body: JSON.stringify(body) });
+      expect(response.status, await response.text()).toBeLessThan(300);
+    },
+  };
+}
+
 /** Each serves an empty repository, to which `publish` pushes. */
 export const GIT_HOSTS = {
   async 'git http-backend'(repo) {
@@ -57,39 +108,7 @@ export const GIT_HOSTS = {
 
   /** The repository is private, and is read with an access token. */
   async Gitea(repo) {
-    const [home, port] = [tempFolder(), await freePort()];
-    const origin = `http://127.0.0.1:${port}`;
-    writeFiles(home, {
-      'app.ini': `I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
-        [server]
-        HTTP_ADDR = 127.0.0.1
-        HTTP_PORT = ${port}
-        ROOT_URL = ${origin}/
-        DISABLE_SSH = true
-        OFFLINE_MODE = true
-        [database]
-        DB_TYPE = sqlite3
-        [security]
-        INSTALL_LOCK = true
-        [repository]
-        ENABLE_PUSH_CREATE_USER = true
-        [cron.update_checker]
-        ENABLED = false`.replace(/^ +/gm, ''),
-    });
-    const settings = ['--work-path', home, '--config', join(home, 'app.ini')];
-    // Gitea writes settings of its own into the global git config of the home that it makes.
-    const env = { GIT_CONFIG_GLOBAL: undefined, XDG_CONFIG_HOME: undefined, HOME: home };
-    const gitea = (args) =>
-      execFileSync('gitea', [...settings, ...args.split(' ')], { env: { ...TOOLS_ENV, ...env }, encoding: 'utf8' });
-    gitea('migrate');
-    gitea(
-      'admin user create --username team --password not-a-secret --email team@example.com --must-change-password=false',
-    );
-    const token = /\w{40}/.exec(
-      gitea('admin user generate-access-token --username team --scopes read:repository --raw'),
-    )[0];
-    const stop = await startServer(origin, 'gitea', [...settings, 'web'], env);
-    const url = `${origin}/team/app`;
-    return { url, token, publish: pushTo(repo, url.replace('://', '://team:not-a-secret@')), stop };
+    const { origin, token, push, stop } = await startGitea();
+    return { url: `${origin}/team/app`, token, publish: () => push(repo, 'app', 'HEAD:refs/heads/main'), stop };
   },
 };

@@ -5,6 +5,7 @@ import { qualifiedName } from '../../core/chunking/outline';
 import type { Neighbourhood, Place, Related, Repo } from '../../engine/api';
 import { useLoaded } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
+import { NameLabel } from '../controls/NameLabel';
 import { Paged } from '../controls/Paged';
 import { Tabs } from '../controls/Tabs';
 import { useKeptScroll } from '../controls/visit-hooks';
@@ -123,7 +124,11 @@ function Surroundings({
     <>
       <header className="pane-header">
         <span className="dim wide-only">{target.kind}</span>
-        <code className="clipped">{qualifiedName(target)}</code>
+        {target.kind === 'file' ? (
+          <code className="clipped">{target.name}</code>
+        ) : (
+          <NameLabel name={qualifiedName(target)} />
+        )}
         {loaded.value && target.kind !== 'file' && <ReferenceCounts uses={loaded.value} />}
         <span className="grow" />
         {hasHistory(repo) && place && place.kind !== 'file' && (

@@ -6,6 +6,7 @@ import type { Hit, Repo } from '../../engine/api';
 import { CodeLines } from '../code/CodeLines';
 import { useColouredFile } from '../code/use-tokens';
 import { Menu } from '../controls/Menu';
+import { NameLabel } from '../controls/NameLabel';
 import { PathLabel } from '../controls/PathLabel';
 import { ViewLink } from '../controls/ViewLink';
 import { whenSeen } from '../controls/when-seen';
@@ -109,7 +110,7 @@ function OtherSymbols({ hits, shown }: { hits: Hit[]; shown: Hit[] }): ReactNode
     .slice(0, SHOWN.symbols)
     .map(({ name, line }) => (
       <ViewLink key={name} className="other-symbol" to={{ in: repoId, file: path, lines: [line, line] }}>
-        <code className="clipped">{name}</code>
+        <NameLabel name={name} />
         <span className="figures">line {line}</span>
       </ViewLink>
     ));

@@ -10,6 +10,7 @@ import { CodeLines } from '../code/CodeLines';
 import type { ColouredFile } from '../code/use-tokens';
 import { IconButton } from '../controls/IconButton';
 import { Menu } from '../controls/Menu';
+import { NameLabel } from '../controls/NameLabel';
 import { ViewLink } from '../controls/ViewLink';
 import { excerptActions } from './excerpt-actions';
 import { isOpenIn } from './use-extent';
@@ -51,7 +52,7 @@ interface Props {
 }
 
 export function HitView({ hit, repo, file, highlight, expanded, onToggle }: Props): ReactNode {
-  const { startLine, endLine, text, symbol, qualifiedName, signature, why = [] } = hit;
+  const { startLine, endLine, text, qualifiedName, signature, why = [] } = hit;
   const [explained, setExplained] = useState(false);
   const highlights = useMemo(() => highlight(text), [highlight, text]);
   const rows = useMemo(
@@ -67,13 +68,10 @@ export function HitView({ hit, repo, file, highlight, expanded, onToggle }: Prop
   return (
     <div className="hit">
       <div className="hit-bar">
-        {qualifiedName && symbol && (
-          <code className="path" title={qualifiedName}>
-            <span className="path-folder">{qualifiedName.slice(0, -symbol.length)}</span>
-            <span>{symbol}</span>
-          </code>
-        )}
-        <span className="figures">{startLine === endLine ? `line ${startLine}` : `lines ${startLine}–${endLine}`}</span>
+        {qualifiedName && <NameLabel name={qualifiedName} />}
+        <span className="figures hit-lines">
+          {startLine === endLine ? `line ${startLine}` : `lines ${startLine}–${endLine}`}
+        </span>
         {hit.cell && <span className="figures">{cellLabel(hit.cell, hit.text)}</span>}
         {byMeaning && <span className="badge">by meaning</span>}
         <span className="grow" />

@@ -16,10 +16,11 @@ export function fileOpener(
     isWholeLine: true,
     backgroundColor: new vscode.ThemeColor('editor.rangeHighlightBackground'),
   });
+  let arrival: vscode.Selection | undefined;
   subscriptions.push(
     highlight,
-    vscode.window.onDidChangeTextEditorSelection(({ textEditor, kind }) => {
-      if (kind && kind !== vscode.TextEditorSelectionChangeKind.Command) textEditor.setDecorations(highlight, []);
+    vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
+      if (!arrival?.isEqual(textEditor.selection)) textEditor.setDecorations(highlight, []);
     }),
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
       provideTextDocumentContent({ query }) {
@@ -47,7 +48,8 @@ export function fileOpener(
     if (!lines) return;
     const range = editor.document.validateRange(new vscode.Range(lines[0] - 1, 0, lines[1] - 1, 0));
     const start = range.start.with({ character: editor.document.lineAt(range.start).firstNonWhitespaceCharacterIndex });
-    editor.selection = new vscode.Selection(start, start);
+    arrival = new vscode.Selection(start, start);
+    editor.selection = arrival;
     editor.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
     editor.setDecorations(highlight, [range]);
   };

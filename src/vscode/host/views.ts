@@ -47,8 +47,8 @@ export class Views {
   }
 
   #showPage(message: ToView): void {
-    const { log, map } = message.type === 'show' ? message.changes : {};
-    const title = `Tidemark: ${log ? 'Log' : map ? 'Map' : 'Review'}`;
+    const { log, map, base } = message.type === 'show' ? message.changes : {};
+    const title = `Tidemark: ${log ? 'Log' : map ? 'Map' : base === 'parent' ? 'Commit' : 'Review'}`;
     if (!this.#page) {
       this.#page = vscode.window.createWebviewPanel('tidemark.page', title, vscode.ViewColumn.Active, KEPT);
       this.#page.onDidDispose(() => {
