@@ -10,7 +10,9 @@ test('every package that is imported is declared', () => {
   const code = (file) => readFileSync(file, 'utf8').replace(/`[^`]*`/g, '');
   const names = files
     .flatMap((file) => [...code(file).matchAll(imports)])
-    .map(([, plain, late]) => /^(@[^/]+\/)?[^/]+/.exec(plain ?? late)[0]);
+    .map(([, plain, late]) => /^(@[^/]+\/)?[^/]+/.exec(plain ?? late)[0])
+    // The editor provides this module, so only its types can be installed.
+    .map((name) => (name === 'vscode' ? '@types/vscode' : name));
   expect(names).toContain('onnxruntime-web');
   expect(names.filter((name) => !(name in devDependencies))).toEqual([]);
 });

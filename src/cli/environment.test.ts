@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { modelFromEnvironment } from './environment';
+import { environmentOf, modelFromEnvironment } from './environment';
 
 const ollama = (env) => modelFromEnvironment({ env: { EMBEDDING_PROVIDER: 'Ollama', ...env } });
 
@@ -16,4 +16,23 @@ test.each([
 test('OLLAMA_MODEL goes before EMBEDDING_MODEL, for Ollama alone', () => {
   const env = { OLLAMA_MODEL: 'own', EMBEDDING_MODEL: 'general' };
   expect([ollama(env).name, ollama({ ...env, EMBEDDING_PROVIDER: 'openai' }).name]).toEqual(['own', 'general']);
+});
+
+test.each([
+  { provider: 'built-in' },
+  { provider: 'voyage', name: 'chosen', url: 'http://chosen/v1', key: 'chosen' },
+  { provider: 'voyage', name: 'chosen', url: 'http://chosen/v1' },
+  { provider: 'ollama', name: 'chosen', url: 'http://chosen:1' },
+])('the environment of %j gives that model, whatever is inherited', (model) => {
+  const names = [
+    'EMBEDDING_MODEL',
+    'OLLAMA_MODEL',
+    'OLLAMA_HOST',
+    'VOYAGE_API_KEY',
+    'VOYAGEAI_API_KEY',
+    'VOYAGEAI_BASE_URL',
+  ];
+  const inherited = { EMBEDDING_PROVIDER: 'openai', ...Object.fromEntries(names.map((name) => [name, 'inherited'])) };
+  const given = Object.entries({ ...inherited, ...environmentOf(model) }).filter(([, value]) => value !== null);
+  expect(modelFromEnvironment({ env: Object.fromEntries(given) })).toEqual(model);
 });

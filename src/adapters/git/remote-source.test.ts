@@ -28,6 +28,7 @@ describe.each([2, 0])('over protocol %i', async (protocol) => {
     expect(await found(url, { ref: 'v1' })).toEqual(['v1', '', first]);
     expect(await found(url, { ref: second })).toEqual([second, '', second]);
     expect(await found(url.replace('.git', '/tree/feature/x/src'))).toEqual(['feature/x', 'src', second]);
+    expect(await found(url.replace('.git', '/tree/feature/x/src'), { root: '/' })).toEqual(['feature/x', '', second]);
   });
 
   test('thin packs survive a revert', async () => {
