@@ -1,6 +1,6 @@
 /** The packaged extension in code-server, which is VS Code with its window in a browser and its extensions on a server. */
-import { execFileSync } from 'node:child_process';
-import { delimiter, join, resolve } from 'node:path';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { delimiter, resolve } from 'node:path';
 import { expect } from '@playwright/test';
 import { commandLine } from '../support/command';
 import { tempFolder, writeFiles } from '../support/git';
@@ -10,6 +10,8 @@ const QUIET = {
   'workbench.startupEditor': 'none',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'workbench.tips.enabled': false,
+  'editor.autoClosingBrackets': 'never',
+  'editor.autoClosingQuotes': 'never',
   'files.autoSave': 'off',
   'git.enabled': false,
   'remote.autoForwardPorts': false,
@@ -20,7 +22,7 @@ const QUIET = {
 let extensions;
 
 /** `command` shares its cache. */
-export async function startEditor({ settings = {}, asksForTrust = false } = {}) {
+export async function startEditor({ asksForTrust = false } = {}) {
   const [data, port, command] = [tempFolder(), await freePort(), commandLine()];
   // With no gallery, it asks no public host.
   const env = { ...command.env, PATH: CODE_SERVER_FOLDER + delimiter + process.env.PATH, EXTENSIONS_GALLERY: '{}' };
@@ -29,7 +31,7 @@ export async function startEditor({ settings = {}, asksForTrust = false } = {}) 
   const folders = ['--user-data-dir', data, '--extensions-dir', extensions];
   if (!isInstalled)
     execFileSync('code-server', [...folders, '--install-extension', resolve('build/tidemark.vsix')], { env });
-  writeFiles(data, { 'User/settings.json': JSON.stringify({ ...QUIET, ...settings }) });
+  writeFiles(data, { 'User/settings.json': JSON.stringify(QUIET) });
   const origin = `http://127.0.0.1:${port}`;
   const flags = ['--auth=none', `--bind-addr=127.0.0.1:${port}`, '--disable-telemetry', '--disable-update-check'];
   const stop = await startServer(
@@ -38,7 +40,10 @@ export async function startEditor({ settings = {}, asksForTrust = false } = {}) 
     [...folders, ...flags, ...(asksForTrust ? [] : ['--disable-workspace-trust'])],
     env,
   );
-  return { origin, command, data, stop, settingsFile: join(data, 'User/settings.json') };
+  /** Among the editor's settings, state and logs, and the daemon's cache. */
+  const filesWith = (text) =>
+    spawnSync('grep', ['-rlF', text, data, command.cache], { encoding: 'utf8' }).stdout.split('\n').filter(Boolean);
+  return { origin, command, stop, filesWith };
 }
 
 export function windowOf(page) {
@@ -51,6 +56,10 @@ export function windowOf(page) {
       await page.locator('.quick-input-list .monaco-list-row', { hasText: label }).first().click({ timeout: 5000 });
     }).toPass({ timeout: 60_000 });
   };
+  // A webview that opens over a modal editor goes with it.
+  const closeModal = () => page.locator('.monaco-modal-editor-block .codicon-close').first().click();
+  const answer = (button) =>
+    page.locator('.monaco-dialog-box').getByRole('button', { name: button, exact: true }).click();
   const sideBar = webview('[src*="purpose=webviewView"]');
   return {
     sideBar,
@@ -62,6 +71,16 @@ export function windowOf(page) {
     run: (label) => quickly(`>${label}`, label),
     /** As in `src/a.py:12:5`. */
     open: (place) => quickly(place, place.split('/').at(-1).split(':')[0]),
-    answer: (button) => page.locator('.monaco-dialog-box').getByRole('button', { name: button, exact: true }).click(),
+    async setSettings(settings) {
+      await quickly('>Open User Settings (JSON)', 'Open User Settings (JSON)');
+      await page.locator('.view-lines', { hasText: 'workbench.startupEditor' }).click();
+      await page.keyboard.press('Control+a');
+      await page.keyboard.press('Delete');
+      await page.keyboard.insertText(JSON.stringify({ ...QUIET, ...settings }));
+      await closeModal();
+      await answer('Save');
+    },
+    closeModal,
+    answer,
   };
 }

@@ -2,11 +2,10 @@
  * Firefox and WebKit as the system has them, behind the few calls that a journey needs. Playwright drives only its own
  * builds of those. `pick` resolves with an element, and runs in the page.
  */
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import puppeteer from 'puppeteer-core';
 import { findProgram } from '../support/browsers';
 import { tempFolder } from '../support/git';
+import { startScreen } from './desktop';
 import { freePort, startServer } from './programs';
 
 const WINDOW = { width: 1400, height: 900 };
@@ -33,22 +32,14 @@ export async function firefox(preferences = {}) {
 
 export async function webkit() {
   // WebKitGTK has no headless mode.
-  const screen = spawn(
-    findProgram('XVFB_PATH', ['Xvfb']),
-    ['-displayfd', '1', '-screen', '0', '1400x900x24', '-nolisten', 'tcp'],
-    {
-      stdio: ['ignore', 'pipe', 'ignore'],
-    },
-  );
-  process.on('exit', () => screen.kill());
-  const [display, port, home] = [String(await once(screen.stdout, 'data')).trim(), await freePort(), tempFolder()];
+  const [screen, port, home] = [await startScreen(), await freePort(), tempFolder()];
   const origin = `http://127.0.0.1:${port}`;
   const stop = await startServer(
     `${origin}/status`,
     findProgram('WEBKIT_DRIVER_PATH', ['WebKitWebDriver']),
     [`--port=${port}`],
     {
-      DISPLAY: `:${display}`,
+      DISPLAY: screen.env.DISPLAY,
       HOME: home,
       XDG_CACHE_HOME: home,
       XDG_DATA_HOME: home,
@@ -77,7 +68,7 @@ export async function webkit() {
     async close() {
       await call('', undefined, 'DELETE');
       stop();
-      screen.kill();
+      screen.stop();
     },
   };
 }

@@ -84,11 +84,13 @@ export async function startGitea() {
     stop,
     push: (repo, name, ...refs) =>
       runGit(repo.dir ?? repo, ['push', '-q', '--force', `http://${login}@127.0.0.1:${port}/team/${name}`, ...refs]),
-    async api(method, path, body) {
-      const headers = { authorization: `Basic ${btoa(login)}`, 'content-type': 'application/json' };
-      const response = await fetch(`${origin}/api/v1/${path}`, { method, headers, body: JSON.stringify(body) });
-      expect(response.status, await response.text()).toBeLessThan(300);
-    },
+    /** It tries again, since Gitea takes note of a push only some time after it. */
+    api: (method, path, body) =>
+      expect(async () => {
+        const headers = { authorization: `Basic ${btoa(login)}`, 'content-type': 'application/json' };
+        const response = await fetch(`${origin}/api/v1/${path}`, { method, headers, body: JSON.stringify(body) });
+        expect(response.status, await response.text()).toBeLessThan(300);
+      }).toPass({ timeout: 30_000 }),
   };
 }
 

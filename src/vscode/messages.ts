@@ -33,6 +33,7 @@ export type ToView =
 
 export type FromView =
   | ServiceMessage
-  | { type: 'ready' | 'close' | 'update' }
+  | { type: 'ready' | 'close' }
+  | { type: 'run'; command: 'update' | 'setKey' }
   | { type: 'open'; place: FilePlace }
   | { type: 'show'; on: Surface; changes: Partial<View> };

@@ -7,6 +7,7 @@ import { deltaSize } from '../../core/snapshot/merkle';
 import type { ChangedFile, Changes, Comparison, Repo } from '../../engine/api';
 import { Paged } from '../controls/Paged';
 import { PathLabel } from '../controls/PathLabel';
+import { reveal } from '../controls/reveal';
 import { Tabs } from '../controls/Tabs';
 import { ViewLink } from '../controls/ViewLink';
 import { changesIn } from '../files/ChangedFiles';
@@ -55,6 +56,8 @@ interface Props {
   changes: { value?: Changes; failure?: Failure };
   filter: FileFilter;
   current: ChangedFile | undefined;
+  /** A narrow page is not scrolled to a file that is shown only for being the first. */
+  isChosen: boolean;
 }
 
 export function ChangeLists({
@@ -63,6 +66,7 @@ export function ChangeLists({
   changes,
   filter,
   current,
+  isChosen,
 }: Props): ReactNode {
   const { value, failure } = changes;
   const fileList = (
@@ -81,7 +85,7 @@ export function ChangeLists({
             <ViewLink
               className="change"
               aria-current={file === current || undefined}
-              ref={(link) => void (file === current && link?.scrollIntoView({ block: 'nearest' }))}
+              ref={file === current && isChosen ? reveal : undefined}
               to={{ diff: file.path, line: undefined }}
             >
               <ChangeMark change={file.change} />

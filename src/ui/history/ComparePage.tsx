@@ -86,7 +86,14 @@ function Review({
   const notices = changes.value?.notices.filter((notice) => !comparison.notices.includes(notice));
   return (
     <div className="compare-body">
-      <ChangeLists repo={repo} comparison={comparison} changes={changes} filter={filter} current={file} />
+      <ChangeLists
+        repo={repo}
+        comparison={comparison}
+        changes={changes}
+        filter={filter}
+        current={file}
+        isChosen={Boolean(view.diff)}
+      />
       {file ? (
         <FileDiffPane
           key={file.path}

@@ -1,6 +1,6 @@
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { isOnDaemon } from '../../client/host';
+import { isInSidePanel, isOnDaemon } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import { navigate } from '../../client/view';
 import { useAction } from '../controls/hooks';
@@ -21,7 +21,7 @@ export function Welcome(): ReactNode {
       <p className="lead">
         {isOnDaemon
           ? 'Your code is indexed on this machine, where the tidemark command and your agents share the index.'
-          : 'Your code is indexed in this tab and stays in this browser. No server, account or key.'}
+          : `Your code is indexed in this ${isInSidePanel ? 'panel' : 'tab'} and stays in this browser. No server, account or key.`}
       </p>
       <LostRepos />
       <AddRemoteForm />

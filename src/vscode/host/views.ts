@@ -95,7 +95,7 @@ export class Views {
       else if (message.type === 'ready') arrive();
       else if (message.type === 'open') this.#open(message.place);
       else if (message.type === 'show') void this.show(message.on, { type: 'show', changes: message.changes });
-      else if (message.type === 'update') void vscode.commands.executeCommand('tidemark.update');
+      else if (message.type === 'run') void vscode.commands.executeCommand(`tidemark.${message.command}`);
       else this.#page?.dispose();
     });
     webview.options = { enableScripts: true, localResourceRoots: [this.#folder] };

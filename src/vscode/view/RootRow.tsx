@@ -10,7 +10,7 @@ import { tell } from './editor';
 export function RootRow({ root, repo }: { root: RootState; repo: Repo | undefined }): ReactNode {
   const isFirstBuild = repo?.lastBuild?.status === 'running' && !repo.index;
   const failure = root.paused ? undefined : (root.failure ?? (repo && (problemOf(repo) ?? repo.modelWork?.error)));
-  const advice = failure?.code === 'bad-key' ? ' Run “Tidemark: Set the Provider’s Key”.' : '';
+  const lacksKey = failure?.code === 'bad-key';
   return (
     <li className="root">
       <div className="row">
@@ -19,12 +19,12 @@ export function RootRow({ root, repo }: { root: RootState; repo: Repo | undefine
         </span>
         {repo?.index ? <FreshnessBadge repo={repo} /> : !isFirstBuild && <span className="badge">Not indexed</span>}
         {(root.paused || failure) && !isFirstBuild && (
-          <button type="button" onClick={() => tell({ type: 'update' })}>
-            {root.paused ? 'Index' : 'Try again'}
+          <button type="button" onClick={() => tell({ type: 'run', command: lacksKey ? 'setKey' : 'update' })}>
+            {root.paused ? 'Index' : lacksKey ? 'Set the key' : 'Try again'}
           </button>
         )}
       </div>
-      {isFirstBuild ? <BuildProgress repoId={repo.id} /> : <Problem message={failure && failure.message + advice} />}
+      {isFirstBuild ? <BuildProgress repoId={repo.id} /> : <Problem message={failure?.message} />}
       {[root.paused ?? [], root.notices].flat().map((note) => (
         <p key={note} className="dim">
           {note}
