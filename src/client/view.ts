@@ -1,7 +1,7 @@
 /** The view on screen, and the steps from one to the next. */
 import { conditionsIn } from '../core/query/expression';
+import { likeText } from '../core/query/like-text';
 import { parseQuery } from '../core/query/query';
-import { filterText } from '../core/query/tokens';
 import type { Repo, SearchOptions } from '../engine/api';
 import { addressOf, hitRepos, isLaterRef } from './address';
 import { isInEditor, isInSidePanel } from './host';
@@ -135,6 +135,6 @@ export function homeView(repoId: string | undefined): Partial<View> {
   return { ...NO_FILE, q: '', in: repoId };
 }
 
-export function findSimilar({ name }: Repo, path: string, [first, last]: LineRange): void {
-  navigate({ q: filterText('like', `${name}/${path}:${first}-${last}`), mode: 'hybrid' });
+export function findSimilar(repo: Repo, path: string, [first, last]: LineRange): void {
+  navigate({ q: likeText(repo, state.repos.get() ?? [], `${path}:${first}-${last}`), mode: 'hybrid' });
 }

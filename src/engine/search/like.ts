@@ -5,20 +5,23 @@ import type { Needs } from './context';
 
 export interface Example {
   text: string;
+  /** The id of its repo, if the path fits another text in another repo too. */
+  takenFrom?: string;
   /** Keeps the example from being its own best hit. */
   without(filter: Filter): Filter;
 }
 
-/** The path may start with the repo's name. One line stands for the chunk around it, and no lines for the whole file. */
+/** The path may start with the repo's name or id. One line stands for the chunk around it, and no lines for the whole file. */
 export async function findExample(
   { corpus, repos, cache, reader }: Needs<'corpus' | 'repos' | 'cache' | 'reader'>,
   place: string,
 ): Promise<Example | undefined> {
   const [, path, from = '1', to] = /^(.*?)(?::(\d+)(?:-(\d+))?)?$/s.exec(place) as RegExpExecArray;
   const names = new Map(repos.map(({ id, name }) => [id, name]));
-  const file =
-    corpus.files.find((file) => `${names.get(file.repoId)}/${file.path}` === path) ??
-    corpus.files.find((file) => file.path === path);
+  const named = corpus.files.filter((file) =>
+    [file.repoId, names.get(file.repoId)].some((repo) => `${repo}/${file.path}` === path),
+  );
+  const [file, ...others] = named.length > 0 ? named : corpus.files.filter((file) => file.path === path);
   if (!file) return undefined;
   const [first, last] = [Number(from), path === place ? Number.POSITIVE_INFINITY : Number(to ?? from)];
   const { content } = file;
@@ -44,6 +47,7 @@ export async function findExample(
           .slice(first - 1, last)
           .join('\n')
       : text.slice(start, end),
+    takenFrom: others.some((other) => other.content !== content) ? file.repoId : undefined,
     without: (filter) => ({
       ...filter,
       chunk: (file, chunk) => !isOwn(chunk) && filter.chunk?.(file, chunk) !== false,

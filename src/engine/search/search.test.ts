@@ -4,6 +4,7 @@ import { startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
 import { functionsFile, manyFiles, WEB_APP } from '../../../e2e/support/samples';
 import { groupBy } from '../../core/collections';
+import { likeText } from '../../core/query/like-text';
 
 describe('phrases and regexes', async () => {
   const source = new TestRepo();
@@ -120,4 +121,15 @@ describe('filters', async () => {
     expect(hits.length).toBeGreaterThan(0);
     expect(hits.slice(1).filter((hit, i) => hit.startLine <= hits[i].endLine)).toEqual([]);
   });
+});
+
+test('like: tells repos of one name apart by their ids, and says when it cannot', async () => {
+  const { addFolder, searcher } = await startEngine();
+  const repos = [];
+  for (const words of ['apple pie baking', 'engine wheel motor'])
+    repos.push(await addFolder(new TestRepo({ 'example.txt': words, [`${words}.txt`]: `${words} again` }).dir));
+  const found = [];
+  for (const repo of repos) found.push((await searcher.search(likeText(repo, repos, 'example.txt:1'))).hits[0].path);
+  expect(found).toEqual(['apple pie baking.txt', 'engine wheel motor.txt']);
+  expect((await searcher.search('like:app/example.txt')).notices.join()).toContain('fits files in several repos');
 });

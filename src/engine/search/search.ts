@@ -51,6 +51,11 @@ export async function search(
       'query',
       `like:${query.like} names no indexed lines: that file is skipped, absent or shorter, or it is not written as like:path/to/file.ts:10-20.`,
     );
+  if (example?.takenFrom)
+    note(
+      'query',
+      `like:${query.like} fits files in several repos. It was read from the one whose id is ${example.takenFrom}.`,
+    );
   const words = wordsToRankBy(query, example);
   const asksForSomething = words.terms.length > 0 || conditionsIn(query.expression).length > 0;
 

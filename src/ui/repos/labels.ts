@@ -2,10 +2,12 @@ import { groupBy } from '../../core/collections';
 import { revisionName } from '../../core/wording';
 import type { Repo } from '../../engine/api';
 
-/** With its ref, where the name alone would also be another's. */
+/** With its ref, or the folder that it is in, where the name alone would also be another's. */
 export function repoLabel(repo: Repo, all: readonly Repo[]): string {
-  const hasNamesake = all.some((other) => other.id !== repo.id && other.name === repo.name);
-  return hasNamesake && repo.ref ? `${repo.name}@${revisionName(repo.ref)}` : repo.name;
+  const namesakes = all.filter((other) => other.id !== repo.id && other.name === repo.name);
+  if (repo.path && namesakes.some(({ path = repo.path }) => path !== repo.path))
+    return repo.path.split(/[\\/]/).slice(-2).join('/');
+  return namesakes.length > 0 && repo.ref ? `${repo.name}@${revisionName(repo.ref)}` : repo.name;
 }
 
 /** The refs of one source stand together. */
