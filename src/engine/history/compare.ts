@@ -58,10 +58,13 @@ export async function spanOf({ history, repo }: Asked, { against, head, direct }
       from: parent,
     };
   }
+  const name = against.slice('ref:'.length);
   const earlier =
     against === 'target'
       ? await targetOf(history, later, resolve, notices)
-      : await resolve(against.slice('ref:'.length));
+      : repo.source.kind === 'remote' || direct
+        ? await resolve(name)
+        : await baseInCheckout(history, name, later, notices);
   const from = direct ? earlier.commit : (await history.divergence(earlier.commit, later.commit)).mergeBase;
   const base = sideOf(earlier);
   if (!from)
@@ -70,6 +73,25 @@ export async function spanOf({ history, repo }: Asked, { against, head, direct }
       `${base.name} and ${span.head.name} have no commit in common, so they can only be compared directly.`,
     );
   return { ...span, base, from };
+}
+
+/** A checkout's own copy of a branch is often older than origin's, or was never made. */
+async function baseInCheckout(history: History, name: string, head: Resolved, notices: string[]): Promise<Resolved> {
+  const ofOrigin =
+    name === 'HEAD' ? undefined : await history.resolve(`refs/remotes/origin/${name}`).catch(() => undefined);
+  const own = await resolveRevision(history, name).catch((error: unknown) => {
+    if (ofOrigin && hasCode(error, 'ref-not-found')) return ofOrigin;
+    throw error;
+  });
+  if (!ofOrigin || ofOrigin.commit === own.commit) return own;
+  const since = async ({ commit }: Resolved): Promise<number> => (await history.divergence(commit, head.commit)).count;
+  // A history that is too short for origin's branch may still do for the one that was asked for.
+  const known = (await since(own)) - (await since(ofOrigin).catch(() => Number.POSITIVE_INFINITY));
+  if (known > 0)
+    notices.push(
+      `${name} is behind origin/${name}, which already has ${grouped(known)} of these commits. Compare against origin/${name} to leave them out.`,
+    );
+  return own;
 }
 
 /** What a pull request is to be merged into. Once it has been, that is the branch as it stood before the merge. */

@@ -241,3 +241,24 @@ test('a partial clone says what it lacks, and how to get it', async () => {
   runGit(dir, /partial clone.* git (.*) gets them/.exec(message)[1].split(' '));
   expect(byLine(await app.blame(id, PATH))).toEqual(gitBlame(source.dir, PATH));
 });
+
+test('a checkout’s base is said to be behind origin’s, and is origin’s if it has none', async () => {
+  const source = new TestRepo({ 'a.js': 'a' });
+  source.git('checkout', '-qb', 'topic');
+  source.git('update-ref', 'refs/remotes/origin/main', source.commit({ 'theirs.js': 'b' }));
+  source.commit({ 'mine.js': 'c' });
+  const { app, id } = await opened(source);
+  const compared = async () => {
+    const { base, files, notices } = await app.compare(id, { against: 'ref:main' });
+    return [base.name, files.map(({ path }) => path), notices.filter((notice) => notice.includes('origin'))];
+  };
+  expect(await compared()).toEqual([
+    'main',
+    ['mine.js', 'theirs.js'],
+    [expect.stringContaining('already has 1 of these')],
+  ]);
+  source.git('branch', '-f', 'main', 'origin/main');
+  expect(await compared()).toEqual(['main', ['mine.js'], []]);
+  source.git('branch', '-D', 'main');
+  expect(await compared()).toEqual(['origin/main', ['mine.js'], []]);
+});
