@@ -78,7 +78,7 @@ test('one click indexes a real repo, and the panel works beside its pages', asyn
 
   await test.step('it counts the commits that it is behind, and a hit opens at the indexed one', async () => {
     gitea.push(repo, 'real', `${tip}:refs/heads/main`);
-    await drive(panel).check((await drive(panel).repos())[0].id);
+    await tab.reload();
     await boxOf(panel).fill('byteSize');
     await expect(panel.getByText('3 commits behind').first()).toBeVisible();
     await panel.locator('.hit-code').first().click();
@@ -93,6 +93,16 @@ test('one click indexes a real repo, and the panel works beside its pages', asyn
     await desktop.chooseFromContextMenu(name);
     await expect(boxOf(panel)).toHaveValue('shortCommit');
     await expect(panel.locator('.hit').first()).toContainText('function shortCommit');
+
+    const [from, to] = ['bytes < 1024', 'Math.round(bytes / 1024)'].map((text) =>
+      tab.locator('.lines-code', { hasText: text }),
+    );
+    await tab.evaluate(
+      (cells) => getSelection().setBaseAndExtent(cells[0], 0, cells[1], 1),
+      [await from.elementHandle(), await to.elementHandle()],
+    );
+    await desktop.chooseFromContextMenu(from.getByText('return'));
+    await expect(panel.locator('.hit').first()).toContainText('function byteSize');
   });
 
   await test.step('the address bar’s keyword opens a closed panel', async () => {
@@ -115,6 +125,13 @@ test('one click indexes a real repo, and the panel works beside its pages', asyn
     );
     await expect(panel.getByRole('complementary', { name: 'Affected code' })).toContainText('StorageSetting');
     await expect(panel.getByRole('heading', { name: 'Affected code' })).toBeInViewport();
+
+    repo.commit({ 'later.txt': 'More work on it.' });
+    gitea.push(repo, 'real', 'HEAD:refs/heads/rename');
+    await expect(async () => {
+      await tab.reload();
+      await expect(panel.getByRole('button', { name: 'Commits 2' })).toBeVisible({ timeout: 5000 });
+    }, 'a reload shows the request’s new head, once Gitea has moved its ref').toPass(PATIENT);
   });
 });
 
@@ -151,7 +168,7 @@ test('a private repo asks for a token, and the panel follows the tab from repo t
     await desktop.closePanel();
     secret.commit({ 'c.txt': 'later' });
     gitea.push(secret, 'secret', 'fix/one');
-    await tab.goto(`${gitea.origin}/team/secret/src/branch/fix/one`);
+    await tab.goto(`${gitea.origin}/team/SECRET/src/branch/fix/one`);
     desktop.pressToolbarButton();
     await expect((await desktop.panel()).getByText('1 commit behind').first()).toBeVisible(PATIENT);
   });

@@ -37,7 +37,7 @@ export function TabBanner(): ReactNode {
   const showsCard = narrow && !shown.file && (shown.q.trim() || pageOf(shown));
   return (
     <aside className="tab-banner" aria-label="This tab">
-      {page && found && !found.isExact && <Offer key={page.page} page={page} other={found.repo} />}
+      {page && found && !found.isExact && <Offer key={page.identity} page={page} other={found.repo} />}
       {repo?.source.kind === 'remote' && <Permission repo={repo} url={repo.source.url} />}
       {repo && showsCard && (
         <ul>
@@ -61,7 +61,7 @@ function Offer({ page, other }: { page: RepoPage; other: Repo | undefined }): Re
   if (mayNeedToken(add.failure) && !asksForToken) setAsksForToken(true);
   const { host } = new URL(page.url);
   const words = other
-    ? `This page is not of what is indexed, which is ${other.root ? `${other.root}/ on ` : ''}${other.ref}.`
+    ? `The panel shows ${other.root ? `only ${other.root}/ on ` : ''}${other.ref}. ${other.root ? 'The whole repo' : 'This page’s branch, tag or commit'} is not indexed.`
     : page.isOnCodeHost || isAllowed
       ? `${page.name} is not indexed.`
       : `If ${page.name} on ${host} is a git repo, it can be indexed.`;

@@ -1,5 +1,4 @@
 /** The ways into the panel. Chrome opens it, or asks for a host, only before anything has been awaited. */
-import { queryForSelection } from '../core/query/selected-text';
 import { repoPageAt } from '../core/source/repo-page';
 import { type Errand, holdErrands } from './errands';
 import { askToReach } from './hosts';
@@ -31,7 +30,7 @@ chrome.action.onClicked.addListener(async ({ windowId, url }) => {
 });
 
 chrome.contextMenus.onClicked.addListener(({ selectionText = '' }, tab) => {
-  if (tab) openPanel(tab.windowId, { type: 'search', query: queryForSelection(selectionText) });
+  if (tab) openPanel(tab.windowId, { type: 'selection', text: selectionText });
 });
 
 chrome.omnibox.onInputEntered.addListener((query) =>

@@ -2,7 +2,10 @@
 
 export type Errand =
   /** The click has let the extension see the tab's address. */
-  { type: 'look' } | { type: 'index'; url: string } | { type: 'search'; query: string };
+  | { type: 'look' }
+  | { type: 'index'; url: string }
+  | { type: 'search'; query: string }
+  | { type: 'selection'; text: string };
 
 type Message = { type: 'waiting' | 'take'; windowId: number };
 

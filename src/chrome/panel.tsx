@@ -4,10 +4,12 @@ import { ArrowLeft } from 'lucide-react';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { connect } from '../client/connect';
+import { tidemark } from '../client/page-api';
 import * as state from '../client/state';
 import { navigate, setExits } from '../client/view';
 import { serviceInWorkers } from '../client/workers';
 import { TidemarkError } from '../core/errors';
+import { queryForSelection, wordsOfSelection } from '../core/query/selected-text';
 import { parseRemoteAddress } from '../core/source/remote-address';
 import { repoPageAt } from '../core/source/repo-page';
 import type { Service } from '../service/api';
@@ -31,6 +33,13 @@ function askingForHosts(service: Service): Service {
   };
 }
 
+/** Chrome joins the lines of a selection, so a phrase that is on no line may have been on several. */
+async function queryFor(selected: string): Promise<string> {
+  const query = queryForSelection(selected);
+  const found = query.startsWith('"') ? await tidemark.search(query, { limit: 1 }).catch(() => undefined) : undefined;
+  return (found?.hits.length === 0 && wordsOfSelection(selected)) || query;
+}
+
 setExits(exitFor);
 connect(askingForHosts(serviceInWorkers()));
 createRoot(document.getElementById('root') as HTMLElement).render(
@@ -48,6 +57,7 @@ await look();
 takeErrands(windowId, async (errand) => {
   await look({ anew: errand.type === 'look' });
   if (errand.type === 'search') navigate({ q: errand.query });
+  if (errand.type === 'selection') navigate({ q: await queryFor(errand.text) });
   const page = errand.type === 'index' && repoPageAt(errand.url);
   if (page && !indexFor(page, state.repos.get() ?? []).isExact && (await mayReach(page.url))) wishedPage.set(page.page);
 });

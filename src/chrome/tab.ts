@@ -3,6 +3,7 @@ import { Observable } from '../client/observable';
 import { tidemark } from '../client/page-api';
 import * as state from '../client/state';
 import { type Exit, NO_FILE, NO_PAGE, navigate, type View, view } from '../client/view';
+import { whenQuiet } from '../core/async';
 import { isWithin } from '../core/paths';
 import { codeHostUrl } from '../core/source/host-links';
 import { isCommitId, mayBeCommitId, parseRemoteAddress } from '../core/source/remote-address';
@@ -10,7 +11,7 @@ import { type RepoPage, repoPageAt } from '../core/source/repo-page';
 import type { Repo } from '../engine/api';
 import { pullView } from '../ui/history/links';
 
-const RECHECK_AFTER_MS = 30_000;
+const WAIT_MS = { quiet: 300, longest: 2000 };
 
 /** Undefined where the tab is on no repo's page, or Chrome does not show its address. */
 export const pageInTab = new Observable<RepoPage | undefined>(undefined);
@@ -20,8 +21,9 @@ let tab: chrome.tabs.Tab | undefined;
 let sentTo: string | undefined;
 let followed = '';
 
-const identityOf = ({ source }: Repo): string | undefined =>
-  source.kind === 'remote' ? parseRemoteAddress(source.url).identity : undefined;
+/** All three hosts ignore the case of a repo's name. */
+const isOfRepo = (page: RepoPage | undefined, { source }: Repo): boolean =>
+  source.kind === 'remote' && parseRemoteAddress(source.url).identity.toLowerCase() === page?.identity.toLowerCase();
 
 function isOfRef({ refAndFolder, refKind }: RepoPage, { ref, defaultBranch, source, index }: Repo): boolean {
   const [first] = refAndFolder;
@@ -34,7 +36,7 @@ function isOfRef({ refAndFolder, refKind }: RepoPage, { ref, defaultBranch, sour
 /** The index to show beside a page. `isExact` is false if that is of another ref, or of one folder only. */
 export function indexFor(page: RepoPage, repos: readonly Repo[]): { repo?: Repo; isExact: boolean } {
   const shown = (repo: Repo): number => Number(repo.id === view.get().in);
-  const own = repos.filter((repo) => identityOf(repo) === page.identity).sort((a, b) => shown(b) - shown(a));
+  const own = repos.filter((repo) => isOfRepo(page, repo)).sort((a, b) => shown(b) - shown(a));
   const exact = own.find((repo) => !repo.root && isOfRef(page, repo));
   return { repo: exact ?? own[0], isExact: exact !== undefined };
 }
@@ -49,14 +51,20 @@ function follow(): void {
   followed = `${repo.id} ${page.pull}`;
   const scope = view.get().q.trim() ? { on: repo.id, alone: true } : {};
   navigate({ ...NO_PAGE, ...NO_FILE, in: repo.id, ...scope, ...(page.pull && pullView(repo.id, page.pull)) });
-  if (
-    repo.index &&
-    !repo.awaitsConsent &&
-    !(Date.now() - Date.parse(repo.freshness.checkedAt ?? '') < RECHECK_AFTER_MS)
-  )
+}
+
+/** A page that has just been loaded shows the host's newest commits, and the panel must not lag behind it. */
+const recheck = whenQuiet(
+  async () => {
+    const page = pageInTab.get();
+    const repo = page && indexFor(page, state.repos.get() ?? []).repo;
+    if (!repo?.index || repo.awaitsConsent) return;
     // Its card shows how that went.
     tidemark.check(repo.id).catch(() => {});
-}
+    if (page?.pull && view.get().head === page.pull) state.historyEpoch.set(state.historyEpoch.get() + 1);
+  },
+  () => WAIT_MS,
+);
 
 /** Gives how to look at the tab again. With `anew`, the panel goes back to the tab's repo wherever it is. */
 export function followTab(windowId: number): (options?: { anew: boolean }) => Promise<void> {
@@ -66,9 +74,13 @@ export function followTab(windowId: number): (options?: { anew: boolean }) => Pr
     if (anew) followed = '';
     if (tab?.url !== before) pageInTab.set(repoPageAt(tab?.url));
     follow();
+    recheck();
   };
   chrome.tabs.onActivated.addListener(() => void look());
-  chrome.tabs.onUpdated.addListener((_, __, { active }) => void (active && look()));
+  chrome.tabs.onUpdated.addListener(
+    (_, { url, status }, changed) =>
+      void (changed.active && changed.windowId === windowId && (url || status) && look()),
+  );
   chrome.permissions.onAdded.addListener(() => void look());
   state.repos.subscribe(follow);
   return look;
@@ -86,7 +98,7 @@ export function exitFor(changes: Partial<View>, { in: repoId, file, lines, at }:
     take() {
       sentTo = commit;
       // Any other page may hold something that the user is writing.
-      const isOnRepo = pageInTab.get()?.identity === identityOf(repo);
+      const isOnRepo = isOfRepo(pageInTab.get(), repo);
       void (isOnRepo ? chrome.tabs.update(tab?.id, { url }) : chrome.tabs.create({ url, windowId: tab?.windowId }));
     },
   };

@@ -4,6 +4,11 @@ const LONGEST = 300;
 /** A name, or the words of a sentence. */
 const PROSE = /^[\p{L}\p{N}\p{M}_$\s.,'’?!-]+$/u;
 
+/** Its names and numbers alone, to rank by. In lower case, `OR` is a word. */
+export function wordsOfSelection(selected: string): string {
+  return (selected.slice(0, LONGEST).match(/[\p{L}\p{N}\p{M}_$]+/gu) ?? []).join(' ').replace(/\bOR\b/g, 'or');
+}
+
 /** A name or a sentence is ranked, and code is matched as it stands. Nothing in either is read as query syntax. */
 export function queryForSelection(selected: string): string {
   const text = selected.trim().slice(0, LONGEST);

@@ -17,6 +17,8 @@ test.each([
   ['https://git.example.com/group/app/-/blame/next/a.rb', 'git.example.com/group/app', 'next'],
   ['https://git.example.com/team/app/src/branch/next/', 'git.example.com/team/app', 'next'],
   ['https://git.example.com/team/app/commits/branch/next', 'git.example.com/team/app', 'next'],
+  ['https://codeberg.org/apps/tool', 'codeberg.org/apps/tool', ''],
+  ['https://git.example.com/help/app/src/branch/next', 'git.example.com/help/app', 'next'],
   ['https://codeberg.org/team/app/releases', 'codeberg.org/team/app', ''],
 ])('%s is a page of a repo on a code host', (address, identity, shown) => {
   const page = repoPageAt(address);

@@ -11,7 +11,9 @@ export interface RepoPage extends RemoteAddress {
 
 /** On GitHub, GitLab or Gitea, these stand where an owner's name would. */
 const NO_OWNER =
-  /^(-|about|account|admin|api|apps|assets|codespaces|collections|copilot|dashboard|enterprises?|events|explore|features|groups|help|issues|login|marketplace|milestones|new|notifications|orgs?|organizations|pulls|repo|resources|search|security|sessions|settings|solutions|sponsors|topics|trending|users?)$/;
+  /^(-|admin|api|assets|dashboard|explore|groups|help|issues|login|milestones|notifications|org|pulls|repo|search|users?)$/;
+const NO_OWNER_ON_GITHUB =
+  /^(about|account|apps|codespaces|collections|copilot|enterprises?|events|features|marketplace|new|orgs|organizations|resources|security|sessions|settings|solutions|sponsors|topics|trending)$/;
 /** Pages of a repo that are of no ref. GitLab has a `-` before its own. */
 const OF_NO_REF =
   /^(\/[^/]+\/.+?)\/(actions|activity|branches|commits|compare|find|forks|graph|issues|labels|milestones?|packages|projects|pulls|releases|search|settings|stars|tags|watchers|wiki)(\/|$)/;
@@ -21,7 +23,10 @@ export function repoPageAt(address: string | undefined): RepoPage | undefined {
   const url = URL.parse(address ?? '');
   if (!url || !/^https?:$/.test(url.protocol) || /^(docs|gist|about|raw)\./.test(url.host)) return undefined;
   const [owner, name] = url.pathname.split('/').filter(Boolean);
-  if (!name || name === '-' || NO_OWNER.test(owner)) return undefined;
+  const isReserved = NO_OWNER.test(owner) || (url.host.includes('github') && NO_OWNER_ON_GITHUB.test(owner));
+  // Each host reserves only some of them.
+  if (!name || name === '-' || (isReserved && !/\/src\/(branch|tag|commit)\/|\/(tree|blob)\/./.test(url.pathname)))
+    return undefined;
   // A file's blame and a ref's log are of that ref too.
   const path = url.pathname
     .replace(/^((?:\/[^/]+){2}|.+?\/-)\/blame\/(?!(?:branch|tag|commit)\/)/, '$1/blob/')
