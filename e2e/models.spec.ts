@@ -125,6 +125,6 @@ test('a provider: who gets the code, CORS told from a bad key, keyword hits befo
 
   await page.reload();
   await app.settled(id, { fully: true });
-  expect((await app.search('cookie')).notices.join()).toMatch(/Keywords only.*refused the key/);
+  expect((await app.search('cookie')).notices.join()).toMatch(/Keywords only.*asks for a key/);
   provider.close();
 });

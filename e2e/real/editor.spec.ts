@@ -71,6 +71,13 @@ test('from opening a real repo to a hit, an edit that is found, and a daemon tha
     await expect(sideBar.getByText('Unsaved changes')).toBeHidden();
   });
 
+  await test.step('a hit is followed through unsaved edits', async () => {
+    await page.keyboard.press('Control+Home');
+    await page.keyboard.insertText('\n\n\n');
+    await sideBar.locator('.line-hit').click();
+    await expect(cursor).toHaveText(/Ln 38, Col 1\b/);
+  });
+
   await test.step('a killed daemon loses no edit and no question', async () => {
     const [killed] = command.owners();
     process.kill(killed, 'SIGKILL');
@@ -91,6 +98,20 @@ test('from opening a real repo to a hit, an edit that is found, and a daemon tha
     await run('Tidemark: Review This Branch');
     await expect(view.page.getByRole('button', { name: 'Commits 1' })).toBeVisible(PATIENT);
     await expect(view.page.getByRole('complementary', { name: 'Affected code' })).toContainText('StorageSetting');
+  });
+
+  await test.step('a reload keeps the query and the review', async () => {
+    await Promise.all([page.waitForEvent('load'), run('Developer: Reload Window')]);
+    await expect(view.page.getByRole('button', { name: 'Commits 1' })).toBeVisible(PATIENT);
+    await expect(box).toHaveValue('shortCommit');
+  });
+
+  await test.step('it follows an index that the command removes and makes again', async () => {
+    await isCurrent();
+    await command.run('remove', repo.dir);
+    await expect(status).toHaveText(/not indexed/);
+    await command.run('index', repo.dir, '--no-cards');
+    await isCurrent();
   });
 
   await test.step('a cleared index stays so until it is asked for', async () => {
@@ -144,6 +165,13 @@ test('each root is indexed once it is trusted, and only the user’s own setting
   await expect.poll(async () => (await filesOf(sideBar).allTextContents()).sort()).toEqual(['a.txt', 'b.txt']);
   first.write({ '.vscode/settings.json': JSON.stringify(modelAt(foreign)) });
   await expect(filesOf(sideBar)).toHaveCount(3);
+
+  await test.step('a root that cannot be kept current is not called so', async () => {
+    first.write({ '.vscode/settings.json': JSON.stringify({ 'tidemark.exclude': 'left/' }) });
+    await expect(sideBar.locator('.root').first()).toContainText(/May be stale.*has to be a list/);
+    first.write({ '.vscode/settings.json': JSON.stringify(modelAt(foreign)) });
+    await expect(sideBar.locator('.root').first()).toContainText('Up to date');
+  });
 
   await test.step('the key goes to secret storage, and from there to the user’s provider', async () => {
     await setSettings(modelAt(own));

@@ -25,8 +25,14 @@ export async function freePort() {
 
 /** Resolves with how to stop it, once `url` answers. */
 export async function startServer(url, command, args, env = {}) {
-  const server = spawn(command, args, { env: { ...TOOLS_ENV, ...env }, stdio: 'ignore' });
-  const stop = () => server.kill();
+  const server = spawn(command, args, { env: { ...TOOLS_ENV, ...env }, stdio: 'ignore', detached: true });
+  let isRunning = true;
+  server.on('exit', () => (isRunning = false));
+  const stop = () => {
+    // Its whole group, since a launcher script passes no signal on.
+    if (isRunning) process.kill(-server.pid);
+    isRunning = false;
+  };
   process.on('exit', stop);
   await expect
     .poll(() => fetch(url).then(Boolean, () => false), { timeout: 90_000, message: `${command} answers` })

@@ -2,6 +2,7 @@
 import { PROVIDERS } from '../core/models/choice';
 
 export const SIDE_BAR = 'tidemark.sideBar';
+export const PAGE = 'tidemark.page';
 
 export const COMMANDS = {
   search: 'Search',
@@ -59,7 +60,7 @@ export function manifest(version: string): object {
     files: ['build', 'dist', 'LICENSE', 'README.md'],
     // Beside the files, so in a remote window on the remote machine.
     extensionKind: ['workspace'],
-    activationEvents: ['onStartupFinished'],
+    activationEvents: ['onStartupFinished', `onWebviewPanel:${PAGE}`],
     capabilities: {
       untrustedWorkspaces: { supported: false, description: 'Tidemark indexes a workspace once you trust it.' },
       virtualWorkspaces: { supported: false, description: 'Tidemark reads files from a disk.' },

@@ -51,7 +51,7 @@ export class FolderSource implements Source {
     if (!(await folder.list(''))) {
       throw new TidemarkError(
         'source-missing',
-        'The folder is no longer there. Put it back, or remove this repo and add the folder from its new place.',
+        'The folder is no longer there. Put it back, or open it from its new place.',
       );
     }
     if (folder.exportOf) return { commit: folder.exportOf, ref: null };

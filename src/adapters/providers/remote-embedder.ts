@@ -90,7 +90,11 @@ export class RemoteEmbedder implements Embedder {
   #named({ kind, status, words }: Refusal): TidemarkError {
     const [host, { name }] = [this.#host, this.#model];
     const said = ` (HTTP ${status}).${quotedReason(this.#key ? words.replaceAll(this.#key, '…') : words)}`;
-    if (kind === 'bad-key') return new TidemarkError('bad-key', `${host} refused the key${said} Enter a valid one.`);
+    if (kind === 'bad-key')
+      return new TidemarkError(
+        'bad-key',
+        this.#key ? `${host} refused the key${said} Enter a valid one.` : `${host} asks for a key${said}`,
+      );
     if (kind === 'too-large') return new TidemarkError('too-large', `${host} refused a text as too large${said}`);
     if (kind === 'no-quota') return new TidemarkError('rate-limited', `The quota or credit at ${host} is spent${said}`);
     return new TidemarkError(

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { TidemarkError } from '../../core/errors';
+import { likeText } from '../../core/query/like-text';
 import { queryForSelection } from '../../core/query/selected-text';
-import { filterText } from '../../core/query/tokens';
 import { listed } from '../../core/wording';
 import type { Repo } from '../../engine/api';
 import type { CommandName } from '../manifest';
@@ -75,7 +75,11 @@ export function commandsFor(
       if (!place) return;
       const { start, end, isEmpty } = place.selection;
       const lines = isEmpty ? start.line + 1 : `${start.line + 1}-${end.line + Math.sign(end.character)}`;
-      const q = filterText('like', `${workspace.roots.length > 1 ? `${place.repo.name}/` : ''}${place.path}:${lines}`);
+      const q = likeText(
+        place.repo,
+        workspace.roots.flatMap(({ repo }) => repo ?? []),
+        `${place.path}:${lines}`,
+      );
       await views.show('side-bar', { type: 'show', changes: { q, mode: 'hybrid' } });
     },
 
@@ -93,7 +97,9 @@ export function commandsFor(
     async review() {
       const root = await chooseRoot(workspace);
       if (!root) return;
-      const { id, ref, defaultBranch } = await currentRepo(root);
+      const { id, ref, defaultBranch, index } = await currentRepo(root);
+      if (!index?.commit)
+        throw refusal(`${root.folder.name} is not a git checkout with a commit, so it has no branch.`);
       const base = defaultBranch && ref !== defaultBranch ? `ref:${defaultBranch}` : 'HEAD';
       await views.show('page', { type: 'show', changes: { compare: id, base } });
     },

@@ -1,5 +1,6 @@
 /** Opens a place in an editor: the file on disk, or a revision of it that cannot be changed. */
 import * as vscode from 'vscode';
+import { followLines } from '../../core/history/follow-lines';
 import { languageOfPath } from '../../core/languages';
 import { revisionName } from '../../core/wording';
 import type { FilePlace } from '../messages';
@@ -16,6 +17,10 @@ export function fileOpener(
     isWholeLine: true,
     backgroundColor: new vscode.ThemeColor('editor.rangeHighlightBackground'),
   });
+  const textOf = ({ repoId, path, at }: FilePlace): Promise<string> =>
+    workspace.daemon.ask(async (service) =>
+      at ? service.textAt(repoId, path, at) : (await service.readFile(repoId, path)).text,
+    );
   let arrival: vscode.Selection | undefined;
   subscriptions.push(
     highlight,
@@ -23,12 +28,7 @@ export function fileOpener(
       if (!arrival?.isEqual(textEditor.selection)) textEditor.setDecorations(highlight, []);
     }),
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-      provideTextDocumentContent({ query }) {
-        const { repoId, path, at }: FilePlace = JSON.parse(query);
-        return workspace.daemon.ask(async (service) =>
-          at ? service.textAt(repoId, path, at) : (await service.readFile(repoId, path)).text,
-        );
-      },
+      provideTextDocumentContent: ({ query }) => textOf(JSON.parse(query)),
     }),
   );
   return async ({ lines, ...place }) => {
@@ -46,7 +46,11 @@ export function fileOpener(
       return vscode.commands.executeCommand('vscode.open', uri);
     const editor = await vscode.window.showTextDocument(uri);
     if (!lines) return;
-    const range = editor.document.validateRange(new vscode.Range(lines[0] - 1, 0, lines[1] - 1, 0));
+    // Unsaved edits can have moved the lines, and the editor ends a line at a lone carriage return too.
+    const indexed = root && (await textOf(place).catch(() => undefined));
+    const now = editor.document.getText().replaceAll('\r\n', '\n');
+    const [first, last] = indexed ? followLines(indexed, now, lines).lines : lines;
+    const range = editor.document.validateRange(new vscode.Range(first - 1, 0, last - 1, 0));
     const start = range.start.with({ character: editor.document.lineAt(range.start).firstNonWhitespaceCharacterIndex });
     arrival = new vscode.Selection(start, start);
     editor.selection = arrival;

@@ -10,6 +10,7 @@ import type { Daemon } from './daemon';
 import { exclusionsOf } from './settings';
 
 const WAIT_MS = { quiet: 300, longest: 2000 };
+const CLEARED = 'Its index was cleared.';
 
 export interface Surroundings {
   daemon: Daemon;
@@ -42,6 +43,14 @@ export class Root {
     return repos.find(({ path, source }) => source.kind === 'folder' && path === this.target.where);
   }
 
+  /** The command or another window can clear its index too, or make it again. */
+  see(repos: readonly Repo[]): void {
+    const before = this.repo;
+    this.repo = this.repoAmong(repos);
+    if (before && !this.repo) this.paused ??= CLEARED;
+    if (!before?.index && this.repo?.index && this.paused) void this.update();
+  }
+
   /** Resolves when the index is of the files as they were at the call, or `failure` says why not. */
   readonly catchUp = coalesced(async () => {
     if (this.paused) return;
@@ -64,13 +73,13 @@ export class Root {
   }
 
   async clear(): Promise<void> {
-    this.paused = 'Its index was cleared.';
+    this.paused = CLEARED;
     this.failure = undefined;
     await this.#around.daemon.ask((service) => new Codebase(service, this.target).clear());
     this.#around.onChange();
   }
 
-  /** The setting's patterns join those that the command has given, and leave again when they leave the setting. */
+  /** The setting's patterns join those that the command has given, and leave again when they leave this workspace's setting. */
   #build(): Promise<void> {
     const { daemon, memory } = this.#around;
     const key = `exclude.v1 ${this.target.where}`;

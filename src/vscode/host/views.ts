@@ -1,7 +1,7 @@
 /** The two webviews. Both run the app's own components, over the service's wire. */
 import * as vscode from 'vscode';
 import { type Answering, answerCalls } from '../../service/wire';
-import { SIDE_BAR } from '../manifest';
+import { PAGE, SIDE_BAR } from '../manifest';
 import type { FilePlace, FromView, Surface, ToView } from '../messages';
 import { viewService } from './view-service';
 import type { Workspace } from './workspace';
@@ -26,6 +26,9 @@ export class Views {
     const tell = (): void => this.#tellOfWorkspace();
     context.subscriptions.push(
       vscode.window.registerWebviewViewProvider(SIDE_BAR, provider, { webviewOptions: KEPT }),
+      vscode.window.registerWebviewPanelSerializer(PAGE, {
+        deserializeWebviewPanel: async (page) => void this.#adopt(page),
+      }),
       workspace.daemon.events.event((event) => {
         for (const { service } of this.#ready.values())
           service.emit(event.type === 'embedding' ? { type: 'changed' } : event);
@@ -49,15 +52,21 @@ export class Views {
   #showPage(message: ToView): void {
     const { log, map, base } = message.type === 'show' ? message.changes : {};
     const title = `Tidemark: ${log ? 'Log' : map ? 'Map' : base === 'parent' ? 'Commit' : 'Review'}`;
-    if (!this.#page) {
-      this.#page = vscode.window.createWebviewPanel('tidemark.page', title, vscode.ViewColumn.Active, KEPT);
-      this.#page.onDidDispose(() => {
-        this.#page = undefined;
-      });
-      this.#fill('page', this.#page);
-    }
-    this.#page.title = title;
-    this.#page.reveal();
+    const page =
+      this.#page ?? this.#adopt(vscode.window.createWebviewPanel(PAGE, title, vscode.ViewColumn.Active, KEPT));
+    page.title = title;
+    page.reveal();
+  }
+
+  /** There is one page, and the editor brings back one from before a reload only when its tab is shown. */
+  #adopt(page: vscode.WebviewPanel): vscode.WebviewPanel {
+    this.#page?.dispose();
+    this.#page = page;
+    page.onDidDispose(() => {
+      this.#page = undefined;
+    });
+    this.#fill('page', page);
+    return page;
   }
 
   #fill(surface: Surface, { webview, onDidDispose }: vscode.WebviewView | vscode.WebviewPanel): void {

@@ -27,10 +27,10 @@ export class Workspace {
   #lost: RootState[] = [];
   readonly #around: Surroundings;
 
-  constructor({ secrets, globalState, subscriptions }: vscode.ExtensionContext) {
+  constructor({ secrets, workspaceState, subscriptions }: vscode.ExtensionContext) {
     const daemon = new Daemon(secrets);
     this.daemon = daemon;
-    this.#around = { daemon, memory: globalState, onChange: () => void this.#refresh() };
+    this.#around = { daemon, memory: workspaceState, onChange: () => void this.#refresh() };
     const files = vscode.workspace.createFileSystemWatcher('**');
     // A scan writes to the cache, which must not set off the next.
     const onFile = (uri: vscode.Uri): unknown =>
@@ -50,7 +50,10 @@ export class Workspace {
       secrets.onDidChange(onSettings),
       daemon.events.event((event) => this.#follow(event)),
       // One that goes while idle is not needed until the next edit or question.
-      daemon.connection.event((change) => (change === 'opened' || this.#isBuilding) && this.catchUpSoon()),
+      daemon.connection.event((change) => {
+        if (change === 'opened') void this.#refresh();
+        if (change === 'opened' || this.#isBuilding) this.catchUpSoon();
+      }),
     );
     this.#readRoots();
   }
@@ -123,7 +126,7 @@ export class Workspace {
     // Whatever keeps this from an answer is the failure of each root's own catching up.
     const repos = await this.daemon.ask((service) => service.repos()).catch(() => undefined);
     for (const root of repos ? this.roots : []) {
-      root.repo = root.repoAmong(repos ?? []);
+      root.see(repos ?? []);
       if (root.repo?.lastBuild?.status !== 'running') this.progress.delete(root.repo?.id ?? '');
     }
     this.changes.fire();

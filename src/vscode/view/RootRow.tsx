@@ -4,10 +4,12 @@ import { Problem } from '../../ui/controls/Problem';
 import { FreshnessBadge } from '../../ui/freshness/FreshnessBadge';
 import { problemOf } from '../../ui/freshness/problem';
 import { BuildProgress } from '../../ui/repos/BuildProgress';
+import { repoLabel } from '../../ui/repos/labels';
 import type { RootState } from '../messages';
 import { tell } from './editor';
 
-export function RootRow({ root, repo }: { root: RootState; repo: Repo | undefined }): ReactNode {
+export function RootRow({ root, repos }: { root: RootState; repos: Repo[] }): ReactNode {
+  const repo = repos.find(({ id }) => id === root.repoId);
   const isFirstBuild = repo?.lastBuild?.status === 'running' && !repo.index;
   const failure = root.paused ? undefined : (root.failure ?? (repo && (problemOf(repo) ?? repo.modelWork?.error)));
   const lacksKey = failure?.code === 'bad-key';
@@ -15,9 +17,22 @@ export function RootRow({ root, repo }: { root: RootState; repo: Repo | undefine
     <li className="root">
       <div className="row">
         <span className="clipped grow">
-          {root.name} <span className="dim">{repo?.ref}</span>
+          {repo?.name === root.name
+            ? repoLabel(
+                repo,
+                repos.filter(({ path }) => path),
+              )
+            : root.name}{' '}
+          <span className="dim">{repo?.ref}</span>
         </span>
-        {repo?.index ? <FreshnessBadge repo={repo} /> : !isFirstBuild && <span className="badge">Not indexed</span>}
+        {!repo?.index && !isFirstBuild && <span className="badge">Not indexed</span>}
+        {/* Nothing is scanning its files, so the last check may no longer hold. */}
+        {repo?.index &&
+          (root.paused || root.failure ? (
+            <span className="badge warn">May be stale</span>
+          ) : (
+            <FreshnessBadge repo={repo} />
+          ))}
         {(root.paused || failure) && !isFirstBuild && (
           <button type="button" onClick={() => tell({ type: 'run', command: lacksKey ? 'setKey' : 'update' })}>
             {root.paused ? 'Index' : lacksKey ? 'Set the key' : 'Try again'}

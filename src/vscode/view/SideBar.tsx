@@ -48,7 +48,7 @@ export function SideBar(): ReactNode {
         <SearchBar repos={repos} />
         <ul aria-label="Folders">
           {roots?.map((root) => (
-            <RootRow key={root.repoId ?? root.name} root={root} repo={repos.find(({ id }) => id === root.repoId)} />
+            <RootRow key={root.repoId ?? root.name} root={root} repos={repos} />
           ))}
         </ul>
         {roots?.length === 0 && <p className="dim">Open a folder to search it.</p>}

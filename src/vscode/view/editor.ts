@@ -4,11 +4,16 @@ import type { Service } from '../../service/api';
 import { connectOver } from '../../service/wire';
 import type { FromView, Surface, ToView } from '../messages';
 
-declare function acquireVsCodeApi(): { postMessage(message: FromView): void };
+declare function acquireVsCodeApi(): {
+  postMessage(message: FromView): void;
+  /** What outlasts a reload of the window. */
+  getState(): { 'view.v1'?: string } | undefined;
+  setState(state: { 'view.v1': string }): void;
+};
 
 export type Message<Type> = Extract<ToView, { type: Type }>;
 
-export const { postMessage: tell } = acquireVsCodeApi();
+export const { postMessage: tell, getState, setState } = acquireVsCodeApi();
 
 export const SURFACE = document.documentElement.dataset.surface as Surface;
 

@@ -7,11 +7,12 @@ import { pageOf } from '../../client/address';
 import { connect } from '../../client/connect';
 import * as state from '../../client/state';
 import { type Exit, NO_FILE, NO_PAGE, navigate, setExits, type View, view } from '../../client/view';
+import { formatView, parseView } from '../../client/view-format';
 import { Dialogs } from '../../ui/app/dialogs';
 import { Page } from '../../ui/app/Page';
 import { Toast } from '../../ui/app/toast';
 import { useObserved } from '../../ui/controls/hooks';
-import { onMessage, SURFACE, serviceInEditor, tell } from './editor';
+import { getState, onMessage, SURFACE, serviceInEditor, setState, tell } from './editor';
 import { SideBar } from './SideBar';
 import './editor.css';
 
@@ -45,6 +46,8 @@ function PageAmongEditors(): ReactNode {
 }
 
 setExits(exitFor);
+navigate(parseView(getState()?.['view.v1'] ?? ''), { here: true });
+view.subscribe(() => setState({ 'view.v1': formatView(view.get()) }));
 onMessage('show', ({ changes }) => navigate({ ...NO_PAGE, ...NO_FILE, ...changes }, { here: true }));
 connect(serviceInEditor());
 createRoot(document.getElementById('root') as HTMLElement).render(
