@@ -59,12 +59,19 @@ export async function spanOf({ history, repo }: Asked, { against, head, direct }
     };
   }
   const name = against.slice('ref:'.length);
+  const ofOrigin = against === 'target' || repo.source.kind === 'remote' ? undefined : await originsCopy(history, name);
   const earlier =
     against === 'target'
       ? await targetOf(history, later, resolve, notices)
-      : repo.source.kind === 'remote' || direct
-        ? await resolve(name)
-        : await baseInCheckout(history, name, later, notices);
+      : await resolve(name).catch((error: unknown) => {
+          if (ofOrigin && hasCode(error, 'ref-not-found')) return ofOrigin;
+          throw error;
+        });
+  const known = ofOrigin && !direct ? await commitsOriginHas(history, earlier, ofOrigin, later) : 0;
+  if (known > 0)
+    notices.push(
+      `${name} is behind origin/${name}, which already has ${grouped(known)} of these commits. Compare against origin/${name} to leave them out.`,
+    );
   const from = direct ? earlier.commit : (await history.divergence(earlier.commit, later.commit)).mergeBase;
   const base = sideOf(earlier);
   if (!from)
@@ -76,22 +83,17 @@ export async function spanOf({ history, repo }: Asked, { against, head, direct }
 }
 
 /** A checkout's own copy of a branch is often older than origin's, or was never made. */
-async function baseInCheckout(history: History, name: string, head: Resolved, notices: string[]): Promise<Resolved> {
-  const ofOrigin =
-    name === 'HEAD' ? undefined : await history.resolve(`refs/remotes/origin/${name}`).catch(() => undefined);
-  const own = await resolveRevision(history, name).catch((error: unknown) => {
-    if (ofOrigin && hasCode(error, 'ref-not-found')) return ofOrigin;
-    throw error;
-  });
-  if (!ofOrigin || ofOrigin.commit === own.commit) return own;
+async function originsCopy(history: History, name: string): Promise<Resolved | undefined> {
+  if (name === 'HEAD' || isCommitId(name)) return undefined;
+  return history.resolve(`refs/remotes/origin/${name}`).catch(() => undefined);
+}
+
+/** Of those from `own` to `head`. */
+async function commitsOriginHas(history: History, own: Resolved, ofOrigin: Resolved, head: Resolved): Promise<number> {
+  if (ofOrigin.commit === own.commit) return 0;
   const since = async ({ commit }: Resolved): Promise<number> => (await history.divergence(commit, head.commit)).count;
   // A history that is too short for origin's branch may still do for the one that was asked for.
-  const known = (await since(own)) - (await since(ofOrigin).catch(() => Number.POSITIVE_INFINITY));
-  if (known > 0)
-    notices.push(
-      `${name} is behind origin/${name}, which already has ${grouped(known)} of these commits. Compare against origin/${name} to leave them out.`,
-    );
-  return own;
+  return (await since(own)) - (await since(ofOrigin).catch(() => Number.POSITIVE_INFINITY));
 }
 
 /** What a pull request is to be merged into. Once it has been, that is the branch as it stood before the merge. */

@@ -261,4 +261,5 @@ test('a checkout’s base is said to be behind origin’s, and is origin’s if 
   expect(await compared()).toEqual(['main', ['mine.js'], []]);
   source.git('branch', '-D', 'main');
   expect(await compared()).toEqual(['origin/main', ['mine.js'], []]);
+  expect((await app.compare(id, { against: 'ref:main', direct: true })).base.name).toBe('origin/main');
 });
