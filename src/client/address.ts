@@ -1,4 +1,5 @@
 /** From a view to a link that shows it on another machine. */
+import { branchBase } from '../core/history/branch-base';
 import type { Repo } from '../engine/api';
 import { isOnSite } from './host';
 import { Observable } from './observable';
@@ -35,11 +36,6 @@ function hasPortablePage(view: View, repo: Repo): boolean {
   return (
     pageOf(view) === repo.id && (!view.compare || /^(ref:|parent$|target$)/.test(view.base ?? branchBase(repo) ?? ''))
   );
-}
-
-/** What a branch is compared with, where the view does not say. */
-export function branchBase({ ref, defaultBranch }: Repo): string | undefined {
-  return defaultBranch && ref !== defaultBranch ? `ref:${defaultBranch}` : undefined;
 }
 
 /** As much of the view as is about that repo. Undefined for a repo that no other machine can reach. */

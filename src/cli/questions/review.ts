@@ -1,4 +1,5 @@
 /** What uncommitted work or a branch has changed, and what that puts at risk. */
+import { branchBase } from '../../core/history/branch-base';
 import type { Changes, Comparison } from '../../engine/api';
 import type { Asked } from '../session';
 import { scopeNotices } from '../target';
@@ -17,8 +18,8 @@ export async function review(asked: Asked, branch: string | undefined): Promise<
   const against = !isUncommitted ? `ref:${branch}` : target.kind === 'folder' ? 'HEAD' : 'previous';
   const comparison = await service.compare(repo.id, { against, signal });
   const changes = await service.changes(repo.id, { against, signal });
-  const { defaultBranch, ref } = repo;
-  const hasOwnCommits = isUncommitted && defaultBranch && ref !== defaultBranch && comparison.files.length === 0;
+  const { defaultBranch } = repo;
+  const hasOwnCommits = isUncommitted && branchBase(repo) && comparison.files.length === 0;
   const notices = [
     ...scopeNotices(target),
     ...comparison.notices,

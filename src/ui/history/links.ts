@@ -1,9 +1,10 @@
 /** Where the history's pages are, and which repos have them. */
-import { branchBase } from '../../client/address';
+
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { type LineRange, NO_FILE, NO_PAGE, navigate, type View } from '../../client/view';
 import { TidemarkError } from '../../core/errors';
+import { branchBase } from '../../core/history/branch-base';
 import { filterText } from '../../core/query/tokens';
 import { isCommitId, parseRemoteAddress } from '../../core/source/remote-address';
 import { shortCommit } from '../../core/wording';

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { TidemarkError } from '../../core/errors';
+import { branchBase } from '../../core/history/branch-base';
 import { likeText } from '../../core/query/like-text';
 import { queryForSelection } from '../../core/query/selected-text';
 import { listed } from '../../core/wording';
@@ -97,11 +98,10 @@ export function commandsFor(
     async review() {
       const root = await chooseRoot(workspace);
       if (!root) return;
-      const { id, ref, defaultBranch, index } = await currentRepo(root);
-      if (!index?.commit)
+      const repo = await currentRepo(root);
+      if (!repo.index?.commit)
         throw refusal(`${root.folder.name} is not a git checkout with a commit, so it has no branch.`);
-      const base = defaultBranch && ref !== defaultBranch ? `ref:${defaultBranch}` : 'HEAD';
-      await views.show('page', { type: 'show', changes: { compare: id, base } });
+      await views.show('page', { type: 'show', changes: { compare: repo.id, base: branchBase(repo) ?? 'HEAD' } });
     },
 
     async update() {
