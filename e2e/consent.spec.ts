@@ -71,7 +71,7 @@ test('Settings follow another tab, list what is kept, and survive a double click
   await expect(topDialog(page)).toContainText('./src/*.js matches 2 filestypo/ matches no file');
 
   await page.getByRole('button', { name: 'Erase everything' }).dblclick();
-  await page.getByRole('button', { name: 'Cancel' }).click();
+  await topDialog(page).getByRole('button', { name: 'Cancel' }).click();
   await page.getByRole('button', { name: `Forget the token for ${url}` }).click();
   await expect(topDialog(page)).toContainText('None is kept');
   expect(await app.repos()).toHaveLength(1);
