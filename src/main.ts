@@ -1,7 +1,7 @@
 import { connect } from './client/connect';
-import { isOnDaemon, serviceOnDaemon } from './client/host';
+import { isOnDaemon, isSupported, serviceOnDaemon } from './client/host';
 import { serviceInWorkers } from './client/workers';
 
-if (window.isSecureContext) connect(isOnDaemon ? serviceOnDaemon() : serviceInWorkers());
+if (isSupported) connect(isOnDaemon ? serviceOnDaemon() : serviceInWorkers());
 // A worker starts only while this thread is free, so the workers get a head start on React.
 void import('./ui/app/render');

@@ -12,6 +12,9 @@ wanted=$(cat install.sh jgit/pom.xml | cksum)
 
 rm -rf "$tools"
 micromamba create --yes --quiet --prefix "$tools" --override-channels --channel conda-forge actionlint gitea 'git>=2.45' git-lfs 'ollama=*=cpu*'
+micromamba create --yes --quiet --prefix "$tools/milvus" --override-channels --channel conda-forge python=3.12 pip
+"$tools/milvus/bin/pip" install --quiet --root-user-action ignore milvus-lite==3.2.2 pymilvus==3.0.5
+npm install --silent --no-save --ignore-scripts --prefix "$tools/milvus-sdk" @zilliz/milvus2-sdk-node@3.0.6
 # Apart, since it brings a Node of its own.
 micromamba create --yes --quiet --prefix "$tools/code-server" --override-channels --channel conda-forge code-server
 npm install --silent --no-save --prefix "$tools/workerd" workerd@1.20261211.1

@@ -1,13 +1,12 @@
 /** Third-party programs, as install.sh leaves them. */
 import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { expect } from '@playwright/test';
 import { GIT_ENV, runGit, tempFolder, writeFiles } from '../support/git';
-import { gitHost, listen } from '../support/servers';
+import { freePort, gitHost } from '../support/servers';
 
-const TOOLS = resolve('.cache/real');
+export const TOOLS = resolve('.cache/real');
 if (!existsSync(join(TOOLS, 'installed'))) throw new Error('The programs are not installed. Run e2e/real/install.sh.');
 
 /** With a git that is new enough for reftables, and Git LFS. */
@@ -17,11 +16,7 @@ export const CODE_SERVER_FOLDER = join(TOOLS, 'code-server/bin');
 
 export const MINILM_FOLDER = join(TOOLS, 'minilm');
 
-export async function freePort() {
-  const { port, server } = await listen();
-  await once(server.close(), 'close');
-  return port;
-}
+export { freePort };
 
 /** Resolves with how to stop it, once `url` answers. */
 export async function startServer(url, command, args, env = {}) {
@@ -65,6 +60,10 @@ export async function startGitea() {
         INSTALL_LOCK = true
         [repository]
         ENABLE_PUSH_CREATE_USER = true
+        [api]
+        MAX_RESPONSE_ITEMS = 2
+        [webhook]
+        ALLOWED_HOST_LIST = loopback
         [cron.update_checker]
         ENABLED = false
         [picture]
@@ -80,7 +79,7 @@ export async function startGitea() {
     'admin user create --username team --password not-a-secret --email team@example.com --must-change-password=false',
   );
   const token = /\w{40}/.exec(
-    gitea('admin user generate-access-token --username team --scopes read:repository --raw'),
+    gitea('admin user generate-access-token --username team --scopes read:repository,read:organization --raw'),
   )[0];
   const stop = await startServer(origin, 'gitea', [...settings, 'web'], env);
   const login = 'team:not-a-secret';
@@ -89,7 +88,13 @@ export async function startGitea() {
     token,
     stop,
     push: (repo, name, ...refs) =>
-      runGit(repo.dir ?? repo, ['push', '-q', '--force', `http://${login}@127.0.0.1:${port}/team/${name}`, ...refs]),
+      runGit(repo.dir ?? repo, [
+        'push',
+        '-q',
+        '--force',
+        `http://${login}@127.0.0.1:${port}/${name.includes('/') ? name : `team/${name}`}`,
+        ...refs,
+      ]),
     /** It tries again, since Gitea takes note of a push only some time after it. */
     api: (method, path, body) =>
       expect(async () => {

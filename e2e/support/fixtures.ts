@@ -2,6 +2,7 @@ import { test as base } from '@playwright/test';
 import sirv from 'sirv';
 import { endDaemons } from './command';
 import { gitHost, listen } from './servers';
+import { endTeams } from './team';
 
 export { expect } from '@playwright/test';
 
@@ -30,7 +31,7 @@ export const test = base.extend({
   },
   daemons: [
     // biome-ignore lint/correctness/noEmptyPattern: as above
-    ({}, use) => use().then(endDaemons),
+    ({}, use) => use().then(endDaemons).then(endTeams),
     { auto: true },
   ],
   /** File cards load the model twice more, which takes longer than most tests do. */

@@ -14,6 +14,12 @@ export async function listen(handler, port = 0) {
   return { origin: `http://127.0.0.1:${server.address().port}`, port: server.address().port, server, close };
 }
 
+export async function freePort() {
+  const { port, server } = await listen();
+  await once(server.close(), 'close');
+  return port;
+}
+
 /** Whether a request's body asks for a pack. */
 export const isFetch = (body) => body.includes('want ');
 

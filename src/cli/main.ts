@@ -170,16 +170,22 @@ program
 
 program
   .command('serve')
-  .description('serve the app that keeps its indexes in the browser, and its git relay')
+  .description('serve the app that keeps its indexes in the browser, and its git relay; or a team’s index')
   .option('--port <N>', 'the port; each port has its own repos', process.env.PORT)
   .option('--public', 'serve other people, behind your own domain; the relay then passes only to listed git hosts')
-  .option('--listen <address>', 'with --public, the address to listen on (default: 127.0.0.1)')
-  .action(async ({ port, listen, public: isPublic }) => {
+  .addOption(
+    new Option('--team <FILE>', 'index the repos that this file lists, and serve them to a team').conflicts('public'),
+  )
+  .option('--data <FOLDER>', 'with --team, where the indexes are kept (default: ~/.cache/tidemark/team)')
+  .option('--listen <address>', 'with --public or --team, the address to listen on (default: 127.0.0.1)')
+  .action(async (options) => {
+    const { port, listen, public: isPublic, team, data } = options;
     const { parsePort, serveApp } = await import('./serve');
-    const server = await serveApp(SITE_FOLDER, parsePort(port), {
-      publicWith: isPublic && process.env,
-      address: listen,
-    });
+    if (data !== undefined && team === undefined)
+      throw new Error('--data needs --team. Without it, the indexes are kept in the browser.');
+    const server = await (team === undefined
+      ? serveApp(SITE_FOLDER, parsePort(port), { publicWith: isPublic && process.env, address: listen })
+      : (await import('./serve-team')).serveTeam(options));
     // As a container's first process, it would otherwise ignore them.
     for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(0));
     process.stdout.write(`Tidemark is running at http://localhost:${(server.address() as AddressInfo).port}/\n`);

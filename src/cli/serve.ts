@@ -7,8 +7,8 @@ import { gitRelay } from './relay';
 /** Fixed, because browser storage belongs to the origin: on another port the user's repos would seem lost. */
 const DEFAULT_PORT = 7420;
 
-export function parsePort(text: string | undefined): number {
-  if (!text) return DEFAULT_PORT;
+export function parsePort(text: string | undefined, otherwise = DEFAULT_PORT): number {
+  if (!text) return otherwise;
   if (!/^\d+$/.test(text) || Number(text) > 65_535)
     throw new Error(`“${text}” is not a port. Use a number up to 65535.`);
   return Number(text);
@@ -26,13 +26,17 @@ export async function serveApp(folder: string, port: number, { publicWith, addre
     throw new Error('--listen needs --public, which limits the hosts that the relay passes requests to.');
   const relay = gitRelay(publicWith && publicPolicy(publicWith));
   const server = createServer(siteHandler(folder, relay, { isPublic: Boolean(publicWith) }));
+  const wayOut = `If Tidemark is running there, open http://localhost:${port}/. Otherwise free the port, or choose another with PORT or --port (each port has its own repos).`;
+  await listen(server, port, address, wayOut);
+  return server;
+}
+
+/** `wayOut` is for a port that is taken. */
+export async function listen(server: Server, port: number, address: string | undefined, wayOut: string): Promise<void> {
   try {
     await once(server.listen(port, address ?? '127.0.0.1'), 'listening');
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
-    throw new Error(
-      `Port ${port} is already in use. If Tidemark is running there, open http://localhost:${port}/. Otherwise free the port, or choose another with PORT or --port (each port has its own repos).`,
-    );
+    throw new Error(`Port ${port} is already in use. ${wayOut}`);
   }
-  return server;
 }

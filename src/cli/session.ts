@@ -4,7 +4,7 @@ import { printable } from '../core/wording';
 import { DaemonClient } from '../daemon/client';
 import { cacheFolder } from '../daemon/installation';
 import type { EngineEvent, Progress, Repo } from '../engine/api';
-import type { Service } from '../service/api';
+import type { Calls, Service } from '../service/api';
 import { type Begun, Codebase } from './codebase';
 import { patternsFromEnvironment } from './environment';
 import type { Target } from './target';
@@ -13,10 +13,14 @@ const MOST_ATTEMPTS = 3;
 
 /** What a question needs. `repo` and `target` are the first of those that were asked about. */
 export interface Asked {
-  service: Service;
+  service: Calls;
   repo: Repo;
   repos: Repo[];
   target: Target;
+  /** No repo was named, so a search covers what the service searches by default. */
+  isUnscoped?: boolean;
+  /** What a repo's paths start with among several. By default, its folder. */
+  placeOf?(repo: Repo): string;
   /** The daemon aborts its side of it when this process goes. */
   signal: AbortSignal;
 }

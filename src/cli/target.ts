@@ -41,7 +41,9 @@ export function targetOrTrace(typed: string): Target {
 
 /** A path in the source, from one that is relative to it or absolute. */
 export function pathIn({ kind, where }: Target, typed: string): string {
-  if (kind !== 'folder' || !isAbsolute(typed)) return tidyPath(typed);
+  // Among several repos, a search prints each path after its repo's name or URL.
+  if (kind === 'remote') return tidyPath(`${typed}/`.startsWith(`${where}/`) ? typed.slice(where.length) : typed);
+  if (!isAbsolute(typed)) return tidyPath(typed);
   return tidyPath(relative(where, existsSync(typed) ? realpathSync.native(typed) : typed));
 }
 

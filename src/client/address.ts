@@ -1,7 +1,7 @@
 /** From a view to a link that shows it on another machine. */
 import { branchBase } from '../core/history/branch-base';
 import type { Repo } from '../engine/api';
-import { isOnSite } from './host';
+import { isOnSite, isOnTeam } from './host';
 import { Observable } from './observable';
 import * as state from './state';
 import { formatView, type View } from './view-format';
@@ -41,7 +41,7 @@ function hasPortablePage(view: View, repo: Repo): boolean {
 /** As much of the view as is about that repo. Undefined for a repo that no other machine can reach. */
 export function sharedView(view: View, repo: Repo): View | undefined {
   const { id, source, root, index, lastBuild } = repo;
-  if (source.kind !== 'remote' || !isOnSite) return undefined;
+  if (source.kind !== 'remote' || !(isOnSite || isOnTeam)) return undefined;
   const { q, mode, file, lines, at, blame, as, heading, side, full, in: open, on, alone, commit, ...page } = view;
   const ref = source.ref.replace(/^refs\/heads\//, '');
   const [hasPage, hasFile] = [hasPortablePage(view, repo), open === id && file !== undefined];

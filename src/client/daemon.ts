@@ -1,12 +1,18 @@
-/** The page's connection to the daemon that served it. */
+/** The page's connection to the daemon or the team's server that served it. */
+import { sleep } from '../core/async';
 import { SERVICE_PATH } from '../core/daemon-page';
 import { type Connection, connectOver } from '../service/wire';
+import { isOnTeam } from './host';
 import * as state from './state';
 
 const WAY_OUT = 'Run tidemark open, and use the address that it gives.';
+const TEAM_IS_GONE = 'The connection to the team’s server is lost. This page reloads when the server is back.';
+const REFUSED =
+  'The team’s server took no WebSocket connection. It is down, or a proxy in front of it does not pass those on.';
+const RETRY_MS = 2000;
 
 export function connectToDaemon(token: string): Connection {
-  const socket = new WebSocket(`ws://${location.host}${SERVICE_PATH}?token=${token}`);
+  const socket = new WebSocket(`${location.origin.replace('http', 'ws')}${SERVICE_PATH}${token && `?token=${token}`}`);
   socket.binaryType = 'arraybuffer';
   let hasOpened = false;
   const opened = new Promise<void>((resolve) =>
@@ -15,15 +21,18 @@ export function connectToDaemon(token: string): Connection {
       resolve();
     }),
   );
-  const connection = connectOver({
-    send: (message) =>
-      void opened.then(() => socket.readyState === WebSocket.OPEN && socket.send(message as Uint8Array<ArrayBuffer>)),
-    receive(onMessage, onClose) {
-      socket.addEventListener('message', ({ data }) => onMessage(new Uint8Array(data)));
-      socket.addEventListener('close', onClose);
+  const connection = connectOver(
+    {
+      send: (message) =>
+        void opened.then(() => socket.readyState === WebSocket.OPEN && socket.send(message as Uint8Array<ArrayBuffer>)),
+      receive(onMessage, onClose) {
+        socket.addEventListener('message', ({ data }) => onMessage(new Uint8Array(data)));
+        socket.addEventListener('close', onClose);
+      },
+      close: () => socket.close(),
     },
-    close: () => socket.close(),
-  });
+    isOnTeam ? 'The team’s server' : undefined,
+  );
   void connection.closed.then(({ code, message }) => {
     const why = hasOpened ? message : 'This address lacks the daemon’s token, or the daemon has stopped.';
     // Nothing checks them any more.
@@ -35,7 +44,20 @@ export function connectToDaemon(token: string): Connection {
       isStale: null,
     } as const;
     state.repos.set(state.repos.get()?.map((repo) => ({ ...repo, freshness: { ...repo.freshness, ...unknown } })));
-    state.daemonProblem.set({ code, message: `${why} ${WAY_OUT}` });
+    state.daemonProblem.set({ code, message: isOnTeam ? (hasOpened ? TEAM_IS_GONE : REFUSED) : `${why} ${WAY_OUT}` });
+    if (isOnTeam && hasOpened && code !== 'cancelled') void reloadOnceBack();
   });
   return connection;
+}
+
+/** The view is in the address, and the server may come back as a later version, or with another token. */
+async function reloadOnceBack(): Promise<void> {
+  const isBack = (): Promise<boolean> =>
+    fetch('health').then(
+      ({ status }) => status < 500,
+      () => false,
+    );
+  do await sleep(RETRY_MS);
+  while (!(await isBack()));
+  location.reload();
 }

@@ -1,15 +1,25 @@
-/** Where the page is shown, and which side holds the index: its own workers, or the daemon. */
+/** Where the page is shown, and which side holds the index: its own workers, the daemon, or a team's server. */
 import { DAEMON_META } from '../core/daemon-page';
 import { callsThrough, type Service } from '../service/api';
 
 export const isInEditor: boolean = 'acquireVsCodeApi' in window;
 export const isInSidePanel: boolean = location.protocol === 'chrome-extension:';
-export const isOnDaemon: boolean = isInEditor || document.querySelector(`meta[name=${DAEMON_META}]`) !== null;
+const servedBy = document.querySelector<HTMLMetaElement>(`meta[name=${DAEMON_META}]`)?.content;
+/** The index is in another process. That holds on a team's server too. */
+export const isOnDaemon: boolean = isInEditor || servedBy !== undefined;
+/** There a page only reads, so it offers nothing that would change a repo. */
+export const isOnTeam: boolean = servedBy === 'team';
+/** Only an index in the browser needs storage locks and hashing. */
+export const isSupported: boolean = window.isSecureContext || isOnTeam;
 /** Only there has it an address that others can open, and do git hosts refuse it for CORS. */
 export const isOnSite: boolean = !isOnDaemon && !isInSidePanel;
 
 /** Follows "kept". */
-export const WHERE_KEPT: string = isOnDaemon ? 'in the daemon’s cache' : 'in this browser';
+export const WHERE_KEPT: string = isOnTeam
+  ? 'on the team’s server'
+  : isOnDaemon
+    ? 'in the daemon’s cache'
+    : 'in this browser';
 
 const TOKEN_KEY = 'tidemark.token.v1';
 
@@ -24,7 +34,7 @@ function takeToken(): string {
 }
 
 export function serviceOnDaemon(): Service {
-  const token = takeToken();
+  const token = isOnTeam ? '' : takeToken();
   // The static site never needs this code.
   const loading = import('./daemon').then(({ connectToDaemon }) => connectToDaemon(token));
   return {

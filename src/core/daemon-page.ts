@@ -1,5 +1,6 @@
-/** What the daemon and the page that it serves agree on. */
+/** What the daemon or a team's server, and the page that it serves, agree on. */
 
-/** The name of the meta tag that the daemon adds to the page. */
+/** The name of the meta tag that is added to the page. Its content says who serves it. */
 export const DAEMON_META = 'tidemark-daemon';
+export type PageHost = 'daemon' | 'team';
 export const SERVICE_PATH = '/service';

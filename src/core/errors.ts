@@ -38,6 +38,8 @@ export type ErrorCode =
   | 'storage-full'
   | 'storage-unavailable'
   | 'storage-damaged'
+  | 'retriever-unavailable'
+  | 'read-only'
   | 'worker-crashed'
   | 'interrupted'
   | 'cancelled'

@@ -14,6 +14,7 @@ import { backtrackInWorker } from '../adapters/pool/regex-worker';
 import { createSources } from '../adapters/sources';
 import { untilItWorks } from '../core/async';
 import { Engine } from '../engine/engine';
+import type { ExternalIndex } from '../engine/external/port';
 import type { Bus, EnginePorts, Sources } from '../engine/ports';
 import type { Searcher } from '../engine/search/searcher';
 import { migrateIfDue } from '../engine/storage/migrate';
@@ -23,7 +24,7 @@ import { createService } from '../service/service';
 import { type Spawn, type Thread, WorkerLink } from '../threads/worker-link';
 import { SITE_FOLDER } from './installation';
 import { takeOverEarlierCaches } from './takeover';
-import { type Role, type StoreReader, threadFor } from './threads';
+import { type Role, type SearcherParent, threadFor } from './threads';
 
 const UPKEEP_DELAY_MS = 800;
 /** For the command that has started the daemon, before cards take a core. */
@@ -36,6 +37,11 @@ interface Setting {
   busName: string;
   isOwner(): boolean;
   isDaemon: boolean;
+  team?: {
+    external: ExternalIndex | undefined;
+    /** Gives the ports that its engine works with. */
+    adapt(ports: EnginePorts): EnginePorts;
+  };
 }
 
 export class Host {
@@ -46,7 +52,7 @@ export class Host {
   readonly #ports: EnginePorts;
   readonly #searcher: WorkerLink<Searcher>;
   /** For pages, and for commands about folders. */
-  readonly #engine: Engine;
+  readonly engine: Engine;
   readonly #guests = new Set<Engine>();
   readonly #threads = new Set<Thread>();
   /** For each client, the repos whose builds it waits for. */
@@ -54,11 +60,13 @@ export class Host {
   #pages = 0;
 
   constructor(setting: Setting) {
-    const { cache, bus, isOwner, isDaemon } = setting;
+    const { cache, bus, isOwner, isDaemon, team } = setting;
+    const external = team?.external;
     this.#setting = setting;
-    const store = new DiskStore(cache, { isOwner, onDamage: this.#onDamage });
+    const store = new DiskStore(cache, { isOwner, onDamage: this.#onDamage, isLarge: external !== undefined });
     this.#store = store;
-    const reader: StoreReader = {
+    const reader: SearcherParent = {
+      external,
       get: (table, key) => store.get(table, key),
       getMany: (table, keys) => store.getMany(table, keys),
       all: (table) => store.all(table),
@@ -66,12 +74,15 @@ export class Host {
     };
     this.#searcher = new WorkerLink(this.#spawn('searcher', reader));
     const assets = folderAssets(SITE_FOLDER);
-    this.#ports = {
+    // On a team's server, one core is left to the searches.
+    const cores = Math.max(1, availableParallelism() - (team ? 1 : 0));
+    const ports: EnginePorts = {
+      external,
       store,
       bus,
       locks: processLocks(),
       sources: this.#sources(() => this.proxies),
-      analysers: new AnalyserPool(Math.min(availableParallelism(), MOST_ANALYSERS), this.#spawn('analyser')),
+      analysers: new AnalyserPool(Math.min(cores, MOST_ANALYSERS), this.#spawn('analyser')),
       cardModel: modelInWorker(this.#spawn('model'), MODEL_REST_MS),
       models: chosenModels(this.#spawn('model'), MODEL_REST_MS),
       loadWordEmbedder: untilItWorks(() => loadWordEmbedder(assets.load)),
@@ -79,21 +90,22 @@ export class Host {
       fingerprints: BUILT_IN_FINGERPRINTS,
       upkeepDelayMs: isDaemon ? UPKEEP_DELAY_MS : 0,
     };
-    this.#engine = new Engine(this.#ports);
+    this.#ports = team?.adapt(ports) ?? ports;
+    this.engine = new Engine(this.#ports);
   }
 
   async open(): Promise<void> {
     // Only starts the thread.
     this.#searcher.call((searcher) => searcher.invalidate()).catch(() => {});
-    await takeOverEarlierCaches(this.#setting.cache, this.#ports);
+    if (!this.#setting.team) await takeOverEarlierCaches(this.#setting.cache, this.#ports);
     await migrateIfDue(this.#ports);
-    await this.#engine.endAbandonedBuilds();
-    if (this.#setting.isDaemon) setTimeout(() => this.#engine.resumeCards(), FIRST_ANSWER_MS);
+    await this.engine.endAbandonedBuilds();
+    if (this.#setting.isDaemon) setTimeout(() => this.engine.resumeCards(), FIRST_ANSWER_MS);
   }
 
   serviceForPage(): Service {
     this.#pages++;
-    return this.#serviceOver(this.#engine, () => void this.#pages--);
+    return this.#serviceOver(this.engine, () => void this.#pages--);
   }
 
   /** A build ends when the last client that waits for it goes, as Ctrl-C would end it in one process. */
@@ -101,11 +113,11 @@ export class Host {
     const guest = proxies && this.#guest(proxies);
     const awaited: string[] = [];
     this.#awaited.add(awaited);
-    const service = this.#serviceOver(guest?.engine ?? this.#engine, async () => {
+    const service = this.#serviceOver(guest?.engine ?? this.engine, async () => {
       this.#awaited.delete(awaited);
       const isWanted = (id: string): boolean => this.#pages > 0 || [...this.#awaited].flat().includes(id);
       const end = (id: string): Promise<unknown> =>
-        isWanted(id) ? this.#engine.settled(id) : this.#engine.cancel(id, { isInterrupted: true });
+        isWanted(id) ? this.engine.settled(id) : this.engine.cancel(id, { isInterrupted: true });
       await Promise.allSettled(awaited.map(end));
       await guest?.dismiss();
     });
@@ -121,12 +133,17 @@ export class Host {
     };
   }
 
+  /** For every repo, the id of its live snapshot if it has one. */
+  async snapshots(): Promise<Map<string, string | undefined>> {
+    return new Map((await this.#store.all('repos')).map(({ id, index }) => [id, index?.snapshot]));
+  }
+
   get isInPlace(): boolean {
     return this.#store.isInPlace;
   }
 
   async tidied(): Promise<void> {
-    await Promise.all([this.#engine, ...this.#guests].map((engine) => engine.tidied()));
+    await Promise.all([this.engine, ...this.#guests].map((engine) => engine.tidied()));
   }
 
   close(): void {
@@ -178,13 +195,14 @@ export class Host {
   }
 
   #spawn(role: Role, parent?: object): Spawn {
-    const { cache, busName, isOwner } = this.#setting;
+    const { cache, busName, isOwner, team } = this.#setting;
+    const data = { role, cache, busName, team: team && { hasExternal: team.external !== undefined } };
     return (on) => {
       const died = (): void => {
         this.#threads.delete(thread);
         on.died();
       };
-      const thread = threadFor({ role, cache, busName }, parent)({ ...on, died });
+      const thread = threadFor(data, parent)({ ...on, died });
       this.#threads.add(thread);
       if (!isOwner()) thread.terminate();
       return thread;

@@ -1,14 +1,13 @@
 /** Serves the app, and gives the service to a page that has the token. Any user of the machine can reach the port. */
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
-import { type WebSocket, WebSocketServer } from 'ws';
+import { WebSocketServer } from 'ws';
 import { type Handler, isLoopbackHost, siteHandler } from '../adapters/node/site';
-import { DAEMON_META, SERVICE_PATH } from '../core/daemon-page';
+import { SERVICE_PATH } from '../core/daemon-page';
 import type { Channel } from '../service/wire';
+import { channelOver, HTML_HEADERS, hostedPage, isAppPath } from './hosted-page';
 import { SITE_FOLDER } from './installation';
 import type { PageAddress } from './protocol';
 
@@ -26,16 +25,14 @@ const secret = (): string => randomBytes(24).toString('hex');
 export async function servePage(onPage: (channel: Channel) => void): Promise<PageServer> {
   const token = secret();
   const tickets = new Map<string, string>();
-  const page = readFileSync(join(SITE_FOLDER, 'index.html'), 'utf8')
-    .replace(/<link rel="manifest"[^>]*>/, '')
-    .replace('</head>', `<meta name="${DAEMON_META}"></head>`);
+  const page = hostedPage('daemon');
   const ownPaths: Handler = ({ url = '' }, response, next) => {
     const location = tickets.get(url);
     response.setHeader('x-frame-options', 'DENY');
     if (location && tickets.delete(url)) response.writeHead(302, { location }).end();
     else if (url.startsWith('/ticket/')) response.writeHead(302, { location: '/' }).end();
-    else if (!/^\/(index(\.html)?)?(\?|$)/.test(url)) next();
-    else response.writeHead(200, { 'content-type': 'text/html; charset=utf-8', 'cache-control': 'no-store' }).end(page);
+    else if (!isAppPath(url)) next();
+    else response.writeHead(200, HTML_HEADERS).end(page);
   };
   const isAllowed = ({ url = '', headers: { host = '', origin } }: IncomingMessage): boolean => {
     const [given, wanted] = [url, `${SERVICE_PATH}?token=${token}`].map((text) => Buffer.from(text));
@@ -57,15 +54,5 @@ export async function servePage(onPage: (channel: Channel) => void): Promise<Pag
       return { origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, token, ticket };
     },
     close: () => void server.close(),
-  };
-}
-
-function channelOver(socket: WebSocket): Channel {
-  socket.on('error', () => {});
-  return {
-    send: (message) => socket.send(message, () => {}),
-    receive: (onMessage, onClose) =>
-      void socket.on('message', (data) => onMessage(data as Buffer)).on('close', onClose),
-    close: () => socket.close(),
   };
 }

@@ -1,4 +1,5 @@
 import { workerThread } from '../adapters/node/thread';
+import type { ExternalReader } from '../engine/external/port';
 import type { Store } from '../engine/ports';
 import type { Spawn } from '../threads/worker-link';
 import { THREAD_SCRIPT } from './installation';
@@ -9,9 +10,14 @@ export interface ThreadData {
   role: Role;
   cache: string;
   busName: string;
+  /** For the searcher of a team's server. */
+  team?: { hasExternal: boolean };
 }
 
 /** The records, which only the main thread opens. */
 export type StoreReader = Pick<Store, 'get' | 'getMany' | 'all' | 'keys'>;
+
+/** What the searcher's thread can ask of the main one. */
+export type SearcherParent = StoreReader & { external?: ExternalReader };
 
 export const threadFor = (data: ThreadData, parent?: object): Spawn => workerThread(THREAD_SCRIPT, data, parent);

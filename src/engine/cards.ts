@@ -28,7 +28,6 @@ export async function cardsToMake(
   { store, fingerprints }: Needs<'store' | 'fingerprints'>,
   files: readonly { path: RepoPath; doc: StoredDoc }[],
 ): Promise<Card[]> {
-  const made = new Set(await store.keys('cards'));
   const cards: Card[] = [];
   for (const { path, doc } of files) {
     let card = lastCards.get(doc);
@@ -36,9 +35,11 @@ export async function cardsToMake(
       card = { key: cardKey(fingerprints.cards, path, doc), path, doc, role: roleOf(path, doc.language) };
       lastCards.set(doc, card);
     }
-    if (doc.chunkCount > 0 && !made.has(card.key)) cards.push(card);
+    if (doc.chunkCount > 0) cards.push(card);
   }
-  return cards;
+  const keys = (): string[] => cards.map(({ key }) => key);
+  const made = new Set(await (store.keysAmong?.('cards', keys()) ?? store.keys('cards')));
+  return cards.filter(({ key }) => !made.has(key));
 }
 
 export function countPending(cards: readonly Card[]): Pick<IndexSummary, 'cardsPending' | 'sourceCardsPending'> {

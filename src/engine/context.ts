@@ -5,6 +5,7 @@ import type { WalkedFolder } from './build/walk';
 import type { ContentComparison } from './freshness/check';
 import type { EnginePorts, Job, Source } from './ports';
 import { BlockCache } from './storage/block-cache';
+import { BoundedCatalog } from './storage/bounded-catalog';
 import { Catalog } from './storage/catalog';
 import type { RepoRecord } from './storage/records';
 import { RepoTable } from './storage/repo-table';
@@ -42,7 +43,7 @@ export function createContext(ports: EnginePorts): Context {
     repos: new RepoTable(ports),
     reader,
     snapshots,
-    catalog: new Catalog(ports.store, reader, snapshots),
+    catalog: new (ports.external ? BoundedCatalog : Catalog)(ports.store, reader, snapshots),
     secrets: new Secrets(ports),
   };
 }

@@ -18,6 +18,7 @@ import type {
 } from './api';
 import { isBuilding } from './build/record';
 import { type Context, createContext, LOCK } from './context';
+import { refill } from './external/publish';
 import { freshnessOf, missingOf } from './freshness/describe';
 import { unreached } from './freshness/evidence';
 import { storeCommittedFiles } from './graph/committed';
@@ -32,6 +33,7 @@ import { MODEL, PREFERENCES, parsed, REPO_SETTINGS } from './repos/settings';
 import { listSecrets, offerToken } from './repos/token';
 import { exportIndex } from './sharing/export';
 import { importIndex } from './sharing/import';
+import { collectGarbage } from './storage/collect';
 import { readPreferences } from './storage/read';
 import type { FolderLocation, RepoRecord } from './storage/records';
 import { storedBytes } from './storage/size';
@@ -64,8 +66,9 @@ export class Engine {
       await this.#upkeep.builds.endIfAbandoned(id);
   }
 
-  async addRemote(options: AddRemoteOptions): Promise<Repo> {
-    const repo = await this.#welcome(await addRemote(this.#context, options));
+  /** `settings` are what a new repo starts with. */
+  async addRemote(options: AddRemoteOptions, settings?: Partial<RepoSettings>): Promise<Repo> {
+    const repo = await this.#welcome(await addRemote(this.#context, options, settings));
     // A mistyped folder has left a repo with nothing in it, and this is the user's next try.
     for (const { id, sourceId, ref, index, builds } of await this.#context.repos.all()) {
       const isDead = !index && builds[0]?.error?.code === 'root-not-found';
@@ -152,6 +155,17 @@ export class Engine {
   /** For a process that is about to end: merging and garbage collection follow a build in the background. */
   async tidied(): Promise<void> {
     await this.#upkeep.tidying;
+  }
+
+  /** For a host that sets `collectsOnRequest`. It does nothing while a build runs. */
+  async collect(): Promise<void> {
+    await this.#upkeep.tidying;
+    await collectGarbage(this.#context);
+  }
+
+  /** Writes the rows of a repo's index to the external index again. */
+  refill(repoId: string): Promise<void> {
+    return refill(this.#context, repoId);
   }
 
   async configure(repoId: string, settings: Partial<RepoSettings>): Promise<Repo> {

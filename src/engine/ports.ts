@@ -20,6 +20,7 @@ import type { Login } from '../core/source/token';
 import type { Matrix, ScannableMatrix, Vector } from '../core/vector/vectors';
 import type { EngineEvent, Progress, ReplaceOptions, Via } from './api';
 import type { Limits } from './build/limits';
+import type { ExternalIndex, ExternalReader } from './external/port';
 import type { History, HistoryJob } from './history/port';
 import type {
   FileTable,
@@ -49,6 +50,8 @@ export interface Store {
   getMany<T extends RecordTable>(table: T, keys: readonly string[]): Promise<(Records[T] | undefined)[]>;
   all<T extends RecordTable>(table: T): Promise<Records[T][]>;
   keys(table: TableName): Promise<string[]>;
+  /** Those of these keys that it has. For a store whose tables are too large to list. */
+  keysAmong?(table: RecordTable, keys: readonly string[]): Promise<string[]>;
   /** A range of a file, or what there is of it. Undefined if the file is not stored. */
   read(table: FileTable, key: string, offset: number, length: number): Promise<Uint8Array | undefined>;
   /** None is ever stored without those before it. */
@@ -249,6 +252,10 @@ export interface EnginePorts extends Pick<SearchPorts, 'loadWordEmbedder' | 'bac
   limits?: Limits;
   /** It works for one client alone. It sees no token or key but that client's, stores none, and sends no code to a repo's model. */
   isGuest?: boolean;
+  /** With it, no repo's pointer moves before its rows are there, and only some segments are kept open. */
+  external?: ExternalIndex;
+  /** Collecting garbage reads every repo, so a host with very many chooses when to call `collect`. */
+  collectsOnRequest?: boolean;
 }
 
 export interface SearchPorts {
@@ -264,6 +271,10 @@ export interface SearchPorts {
   models: Models;
   /** How long a search may read texts for a phrase or a regex. */
   scanPatienceMs: number;
+  /** With it, a search keeps only a bounded part of the index in memory. */
+  external?: ExternalReader;
+  /** With `external`: several repos that have more files than this are not opened together. */
+  mostFilesOpened?: number;
   /** Runs a regex that can run away. When the time is up, it gives what it has found. */
   backtrack(pattern: Pattern, texts: string[], timeoutMs: number): Promise<{ found: Backtracked; isWhole: boolean }>;
 }

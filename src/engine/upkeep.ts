@@ -116,7 +116,7 @@ export class Upkeep {
     this.tidying = inBackground(
       Promise.all([this.tidying, pause])
         .then(() => compact(this.#context, repoId))
-        .finally(() => collectGarbage(this.#context)),
+        .finally(() => this.#context.collectsOnRequest || collectGarbage(this.#context)),
     );
     // Merging and the model each take much memory.
     void this.tidying.then(() => this.cards.wake());

@@ -65,8 +65,8 @@ export class ConnectionLost extends TidemarkError {
   /** The other end chose to leave. */
   readonly isPlanned: boolean;
 
-  constructor(why: string | undefined) {
-    super('interrupted', `Tidemark’s daemon has stopped${why ? `, as ${why}` : ''}.`);
+  constructor(why: string | undefined, peer = 'Tidemark’s daemon') {
+    super('interrupted', `${peer} has stopped${why ? `, as ${why}` : ''}.`);
     this.isPlanned = why !== undefined;
   }
 }
@@ -78,7 +78,7 @@ export interface Connection extends Service {
   closed: Promise<TidemarkError>;
 }
 
-export function connectOver(channel: Channel): Connection {
+export function connectOver(channel: Channel, peer?: string): Connection {
   const waiting = new Map<number, { resolve(result: unknown): void; reject(error: unknown): void }>();
   const listeners = new Set<(event: EngineEvent) => void>();
   let lastId = 0;
@@ -95,12 +95,12 @@ export function connectOver(channel: Channel): Connection {
   channel.receive(
     (bytes) => {
       const reply = decodeMessage(bytes) as Reply;
-      if ('leaving' in reply) end(new ConnectionLost(reply.leaving));
+      if ('leaving' in reply) end(new ConnectionLost(reply.leaving, peer));
       else if ('event' in reply) for (const listener of [...listeners]) listener(reply.event);
       else if (reply.error) waiting.get(reply.id)?.reject(fromWire(reply.error));
       else waiting.get(reply.id)?.resolve(reply.result);
     },
-    () => end(new ConnectionLost(undefined)),
+    () => end(new ConnectionLost(undefined, peer)),
   );
   const call: Call = (name, args) => {
     const [id, signal] = [++lastId, signalIn(args)];

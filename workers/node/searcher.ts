@@ -8,17 +8,19 @@ import { backtrackInWorker } from '../../src/adapters/pool/regex-worker';
 import { Kernel } from '../../src/adapters/simd/kernel';
 import { untilItWorks } from '../../src/core/async';
 import { SITE_FOLDER } from '../../src/daemon/installation';
-import { type StoreReader, type ThreadData, threadFor } from '../../src/daemon/threads';
+import { type SearcherParent, type ThreadData, threadFor } from '../../src/daemon/threads';
 import { Searcher } from '../../src/engine/search/searcher';
 import { broadcastBus } from '../../src/threads/bus';
 
 /** It takes a second to load again, and 200 MB to keep. */
 const QUERY_MODEL_REST_MS = 10 * 60_000;
+/** Others are waiting, and an agent gives up after a minute. */
+const SHARED_SCAN_MS = 30_000;
 
 export function create(data: ThreadData): Searcher {
   const { load } = folderAssets(SITE_FOLDER);
   const bus = broadcastBus(new BroadcastChannel(data.busName));
-  const { get, getMany, all, keys } = parentOfThread<StoreReader>() as StoreReader;
+  const { get, getMany, all, keys, external } = parentOfThread<SearcherParent>() as unknown as SearcherParent;
   const loadParser = untilItWorks(
     async () => new (await import('../../src/adapters/syntax/parser')).TreeSitterParser(load),
   );
@@ -26,7 +28,8 @@ export function create(data: ThreadData): Searcher {
   const searcher = new Searcher({
     store: { get, getMany, all, keys, ...diskFiles(data.cache, () => bus.send({ type: 'damage' })) },
     bus,
-    scanPatienceMs: 120_000,
+    external: data.team?.hasExternal ? external : undefined,
+    scanPatienceMs: data.team ? SHARED_SCAN_MS : 120_000,
     providerPatienceMs: 45_000,
     fingerprints: BUILT_IN_FINGERPRINTS,
     parser: { scopes: async (file, text) => (await loadParser()).scopes(file, text) },

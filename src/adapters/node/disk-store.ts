@@ -27,8 +27,17 @@ interface StoredArchive {
 const canWait = ({ table, value, isEdit }: Write): boolean =>
   value === undefined || Boolean(isEdit) || table === 'missing' || table === 'fileStats';
 
+interface Setting {
+  onDamage(): void;
+  isOwner(): boolean;
+  /** It has too many cards to keep a list of their keys in memory. */
+  isLarge?: boolean;
+}
+
 export class DiskStore implements Store {
   readonly read: Store['read'];
+  readonly keysAmong: Store['keysAmong'];
+  readonly #isLarge: boolean;
   readonly #folder: string;
   readonly #innerFolders: string[];
   readonly #onDamage: () => void;
@@ -39,7 +48,9 @@ export class DiskStore implements Store {
   /** What a full disk has not taken. It is read from here, and goes with the next write. */
   readonly #unsaved = new Map<string, Row>();
 
-  constructor(folder: string, { onDamage, isOwner }: { onDamage(): void; isOwner(): boolean }) {
+  constructor(folder: string, { onDamage, isOwner, isLarge = false }: Setting) {
+    this.#isLarge = isLarge;
+    this.keysAmong = isLarge ? async (table, keys) => this.#database.keysAmong(table, keys) : undefined;
     [this.#folder, this.#onDamage, this.#isOwner] = [folder, onDamage, isOwner];
     this.#innerFolders = [CLONES, ...Object.keys(PAGE_BYTES)].map((name) => join(folder, name));
     try {
@@ -73,7 +84,8 @@ export class DiskStore implements Store {
 
   async keys(table: TableName): Promise<string[]> {
     this.#requireOwner();
-    return isFileTable(table) ? this.#fileKeys(table) : [...this.#keysOf(table)];
+    if (isFileTable(table)) return this.#fileKeys(table);
+    return this.#isUnlisted(table) ? this.#database.keys(table) : [...this.#keysOf(table)];
   }
 
   async write(writes: readonly Write[]): Promise<void> {
@@ -92,7 +104,8 @@ export class DiskStore implements Store {
       if (!hasCode(error, 'storage-full') || !records.every(canWait)) throw error;
       for (const row of rows) this.#unsaved.set(`${row.table} ${row.key}`, row);
     }
-    for (const { table, key, value } of rows) this.#keysOf(table)[value ? 'add' : 'delete'](key);
+    for (const { table, key, value } of rows)
+      if (!this.#isUnlisted(table)) this.#keysOf(table)[value ? 'add' : 'delete'](key);
   }
 
   /** False from the start of a deletion of the cache. */
@@ -114,6 +127,10 @@ export class DiskStore implements Store {
       .map(decodeURIComponent);
   }
 
+  #isUnlisted(table: string): boolean {
+    return this.#isLarge && table === 'cards';
+  }
+
   #keysOf(table: string): Set<string> {
     return remembered(this.#keys, table, () => new Set(this.#database.keys(table)));
   }
@@ -124,7 +141,7 @@ export class DiskStore implements Store {
     const bytes = unsealed(stored);
     if (!bytes) {
       this.#unsaved.set(`${table} ${key}`, { table, key, value: undefined });
-      this.#keysOf(table).delete(key);
+      if (!this.#isUnlisted(table)) this.#keysOf(table).delete(key);
       this.#onDamage();
       return undefined;
     }

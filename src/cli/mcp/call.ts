@@ -9,11 +9,12 @@ import type { Asked, Asking, Session } from '../session';
 import { folderTarget, isNoProject, outermost, type Target } from '../target';
 import { type Budget, budgetOf } from '../text/budget';
 import { freshnessLine, placeOf } from '../text/format';
+import type { Call, Question } from './tool';
 
 /** Clients give up on a call after a minute. Past this, the answer comes from what is indexed so far. */
 const PATIENCE_MS = 40_000;
 
-export interface Call {
+export interface LocalCall extends Call {
   session: Session;
   /** Those that the call names, or else the client's roots, or else the working directory. */
   folders: string[];
@@ -33,7 +34,7 @@ function refuseIfNoProject(folder: string, { path }: { path?: string }): void {
 }
 
 /** Of several roots, the one that has the file. */
-export function targetFor({ folders }: Call, input: { path?: string; file?: string }): Target {
+export function targetFor({ folders }: LocalCall, input: { path?: string; file?: string }): Target {
   const { file } = input;
   const holds = (folder: string): boolean =>
     file !== undefined && resolve(folder, file).startsWith(folder) && existsSync(resolve(folder, file));
@@ -50,10 +51,14 @@ export async function catchUpPatiently(codebase: Codebase, begun: Begun, options
   return repo ?? (await codebase.find()).own ?? begun.repo;
 }
 
-/** `answer` gets what the lines about freshness leave of the budget. Only a search covers several folders. */
-export function freshAnswer(
-  call: Call,
-  input: { path?: string; file?: string; maxTokens: number },
+export function localCall(session: Session, folders: string[], signal: AbortSignal): LocalCall {
+  const call: LocalCall = { session, folders, signal, answer: (...asked) => freshAnswer(call, ...asked) };
+  return call;
+}
+
+function freshAnswer(
+  call: LocalCall,
+  input: Question,
   answer: (asked: Asked, budget: Budget) => Promise<string>,
   { coversAll, ...options }: CatchingUp & { coversAll?: boolean } = {},
 ): Promise<string> {

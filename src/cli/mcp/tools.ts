@@ -1,5 +1,4 @@
-/** The tools. Four of them keep Claude Context's names and arguments; an argument that is not listed is ignored. */
-import type { ToolAnnotations } from '@modelcontextprotocol/server';
+/** The tools that read an index, wherever it is. `search_code` keeps Claude Context's name and arguments. */
 import * as v from 'valibot';
 import { TidemarkError } from '../../core/errors';
 import { filterText, historyTypeIn, tokenise } from '../../core/query/tokens';
@@ -8,38 +7,21 @@ import { logOf, showCommit } from '../questions/history';
 import { review } from '../questions/review';
 import { OUTPUTS, type Output, search, withPlaces } from '../questions/search';
 import type { Asked } from '../session';
-import { linesIn, pathIn, targetOrTrace } from '../target';
+import { linesIn, pathIn } from '../target';
 import { type Budget, withinBudget } from '../text/budget';
-import { patternLines, skippedText } from '../text/files';
-import { noticeLines, pathText, placeOf, statusText } from '../text/format';
+import { skippedText } from '../text/files';
+import { noticeLines } from '../text/format';
 import { commitText, logText } from '../text/history';
 import { hitsText } from '../text/hits';
 import { fileList } from '../text/lines';
 import { outlineText, rangeText } from '../text/outline';
 import { reviewText } from '../text/review';
 import { exploredText } from '../text/symbols';
-import { absolute, type Call, catchUpPatiently, freshAnswer, targetFor } from './call';
+import { type Tool, tool } from './tool';
 
 const HITS = 10;
 /** Without a limit, the budget decides how many lines or files are shown. */
 const MOST = 1000;
-
-export interface Tool {
-  description: string;
-  input: v.ObjectSchema<v.ObjectEntries, undefined>;
-  /** It only reads, unless they say otherwise. */
-  annotations?: ToolAnnotations;
-  run(input: never, call: Call): Promise<string>;
-}
-
-function tool<Entries extends v.ObjectEntries>(
-  description: string,
-  entries: Entries,
-  run: (input: v.InferOutput<v.ObjectSchema<Entries, undefined>>, call: Call) => Promise<string>,
-  annotations?: ToolAnnotations,
-): Tool {
-  return { description, input: v.object(entries), run, annotations };
-}
 
 const whole = (least: number, most = Number.MAX_SAFE_INTEGER) =>
   v.pipe(v.number(), v.integer(), v.minValue(least), v.maxValue(most));
@@ -65,7 +47,10 @@ async function searchText(asked: Asked, query: string, input: SearchInput, budge
   const lineLimit = limit ?? Math.min(MOST, Math.ceil(budget.tokens / 4));
   const options = { limit: limit ?? HITS, lineLimit, offset, context, output, weak, limitBy: 'definition' } as const;
   const found = await search(asked, query, options);
-  const result = withPlaces(found, new Map(asked.repos.map(({ id, path = '' }) => [id, path])));
+  const result = withPlaces(
+    found,
+    new Map(asked.repos.map((repo) => [repo.id, asked.placeOf?.(repo) ?? repo.path ?? ''])),
+  );
   const notes = result.notes.filter(({ kind }) => kind !== 'capped');
   const notices = [...noticeLines({ notes }, 'list_skipped_files lists them.'), '', ''].join('\n');
   const [left, page] = [
@@ -78,7 +63,7 @@ async function searchText(asked: Asked, query: string, input: SearchInput, budge
   return withinBudget(notices + list, budget);
 }
 
-export const TOOLS: Record<string, Tool> = {
+export const READING_TOOLS: Record<string, Tool> = {
   search_code: tool(
     'Search by meaning, name, "exact phrase" or /regex/, with filters such as path: and lang:. paths: more folders. context: lines around a match. offset: for the next page. weak: keep weak hits.',
     {
@@ -95,7 +80,7 @@ export const TOOLS: Record<string, Tool> = {
     },
     (input, call) => {
       const query = [...(input.extensionFilter ?? []).map((extension) => filterText('ext', extension)), input.query];
-      return freshAnswer(call, input, (asked, budget) => searchText(asked, query.join(' '), input, budget), {
+      return call.answer(input, (asked, budget) => searchText(asked, query.join(' '), input, budget), {
         coversAll: true,
       });
     },
@@ -113,16 +98,14 @@ export const TOOLS: Record<string, Tool> = {
       maxTokens,
     },
     (input, call) =>
-      freshAnswer(call, input, async (asked, budget) =>
-        exploredText(await explore(asked, input), input.relation, budget),
-      ),
+      call.answer(input, async (asked, budget) => exploredText(await explore(asked, input), input.relation, budget)),
   ),
 
   outline: tool(
     'The definitions in a file, or the files in a folder (file; the top by default). With lines ("10-60"), that text of the file.',
     { file, lines: text, path, maxTokens },
     (input, call) =>
-      freshAnswer(call, input, async ({ service, repo, target }, budget) => {
+      call.answer(input, async ({ service, repo, target }, budget) => {
         const [file, lines] = [pathIn(target, input.file ?? ''), input.lines && linesIn(input.lines)];
         return lines
           ? rangeText(await service.readFile(repo.id, file), lines, budget)
@@ -134,16 +117,14 @@ export const TOOLS: Record<string, Tool> = {
     'Changed symbols, the code they break or affect, and tests to run: of uncommitted work, or since the merge base with the branch "against".',
     { against: text, path, maxTokens },
     (input, call) =>
-      freshAnswer(call, input, async (asked, budget) =>
-        reviewText(await review(asked, input.against || undefined), budget),
-      ),
+      call.answer(input, async (asked, budget) => reviewText(await review(asked, input.against || undefined), budget)),
   ),
 
   code_history: tool(
     'Commits that touched a symbol, a file or its lines ("10-20"). query searches messages (author:, after:, before:), or changes as type:diff "text". commit shows one’s diff.',
     { symbol: text, file, lines: text, query: text, commit: text, limit, path, maxTokens },
     (input, call) =>
-      freshAnswer(call, input, async (asked, budget) => {
+      call.answer(input, async (asked, budget) => {
         const { symbol, file, lines, query, commit } = input;
         if (commit) return commitText(await showCommit(asked, commit, file), budget);
         if (!query) return logText(await logOf(asked, { ...input, limit: input.limit ?? HITS }), budget);
@@ -163,68 +144,17 @@ export const TOOLS: Record<string, Tool> = {
     'Code that resembles a file, or a place in it.',
     { file: v.string(), line, limit, path, maxTokens },
     (input, call) =>
-      freshAnswer(call, input, (asked, budget) => {
+      call.answer(input, (asked, budget) => {
         const like = pathIn(asked.target, input.file) + (input.line ? `:${input.line}` : '');
         return searchText(asked, filterText('like', like), input, budget);
       }),
   ),
 
   list_skipped_files: tool('Files that are not searched, and why.', { path, maxTokens }, (input, call) =>
-    freshAnswer(
-      call,
+    call.answer(
       input,
       async ({ service, repo }, budget) => withinBudget(skippedText(await service.files(repo.id)), budget),
       { listsAll: true },
     ),
   ),
-
-  index_codebase: tool(
-    'Index in the background. Other tools do so when needed.',
-    { path, force: flag, ignorePatterns: texts },
-    async (input, call) => {
-      const target = targetFor(call, input);
-      await new Promise((resolve, reject) => {
-        const indexing = call.session.withCodebase(target, async (codebase) => {
-          const begun = await codebase.begin(input.ignorePatterns);
-          const catchingUp = codebase.catchUp(begun, { force: input.force });
-          resolve(undefined);
-          await catchingUp;
-        });
-        // A later failure is for get_indexing_status to tell.
-        indexing.catch(reject);
-      });
-      return `Indexing ${pathText(target.where)} in the background. search_code works now; get_indexing_status shows progress.`;
-    },
-    { readOnlyHint: false, destructiveHint: false },
-  ),
-
-  get_indexing_status: tool('An index’s progress and freshness.', { path }, (input, call) =>
-    call.session.withCodebase(targetFor(call, input), async (codebase) => {
-      const { own, enclosing } = await codebase.find();
-      const isLeftOver = own?.lastBuild?.error?.code === 'interrupted';
-      if ((own?.index || enclosing?.index || isLeftOver) && own?.lastBuild?.status !== 'running')
-        await catchUpPatiently(codebase, await codebase.begin());
-      const { own: repo } = await codebase.find();
-      if (!repo) return `${pathText(codebase.target.where)} is not indexed. index_codebase or any search indexes it.`;
-      const hasPatterns = repo.index && repo.settings.exclude.length > 0;
-      const patterns = hasPatterns ? patternLines(repo, await codebase.service.files(repo.id)) : [];
-      return [statusText(repo, call.session.progress.get(repo.id)), ...patterns].join('\n');
-    }),
-  ),
-
-  clear_index: tool(
-    'Delete a folder’s index.',
-    { path },
-    async (_, { session, folders: [folder] }) => {
-      const removed = await session.withCodebase(targetOrTrace(absolute(folder)), (codebase) => codebase.clear());
-      return removed.length > 0 ? `Cleared the index of ${pathText(folder)}.` : `${pathText(folder)} is not indexed.`;
-    },
-    { readOnlyHint: false },
-  ),
-
-  list_codebases: tool('The indexed folders and URLs.', {}, async (_, { session }) => {
-    const repos = await session.client.use((service) => service.repos());
-    const places = repos.filter(({ path, source }) => path || source.kind === 'remote').map(placeOf);
-    return [...new Set(places)].sort().join('\n') || 'Nothing is indexed yet.';
-  }),
 };

@@ -11,12 +11,13 @@ const OF_RANKED_HITS =
 
 /** A list of files is paged by its reader, so it is asked for whole. */
 export async function search(
-  { service, repos, signal }: Asked,
+  { service, repos, isUnscoped, signal }: Asked,
   query: string,
   { output, ...options }: SearchOptions & { output: Output },
 ): Promise<SearchResult> {
   const forFiles = output !== 'hits' && { countByFile: true, lineLimit: 0, offset: 0, limit: RANKED_FOR_FILES };
-  const result = await service.search(query, { ...options, ...forFiles, repoIds: repos.map(({ id }) => id), signal });
+  const repoIds = isUnscoped ? undefined : repos.map(({ id }) => id);
+  const result = await service.search(query, { ...options, ...forFiles, repoIds, signal });
   if (!forFiles) return result;
   const notes = result.notes.filter(({ kind }) => kind !== 'capped');
   if (!result.total && result.files?.length) notes.push({ kind: 'query', message: OF_RANKED_HITS });

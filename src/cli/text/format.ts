@@ -9,13 +9,16 @@ import { paint } from './paint';
 
 const LONGEST_LINE = 1000;
 
-export function freshnessLine({ index, lastBuild, freshness: { state, isStale, hint, error }, ref }: Repo): string {
+export function freshnessLine(
+  { index, lastBuild, freshness: { state, isStale, hint, error }, ref }: Repo,
+  advice = adviceOn,
+): string {
   if (!index)
     return lastBuild?.status === 'running' ? 'Freshness: partial; still indexing.' : 'Freshness: not indexed.';
   const place = index.commit ? ` (${ref ? `${ref} at` : 'commit'} ${shortCommit(index.commit)})` : '';
   // A folder can have its commit and other files.
   const word = state === 'current' && isStale ? 'stale' : state;
-  return printable(`Freshness: ${hint ? `${word}${place}. ${hint}${adviceOn(error)}` : `current${place}.`}`);
+  return printable(`Freshness: ${hint ? `${word}${place}. ${hint}${advice(error)}` : `current${place}.`}`);
 }
 
 export function adviceOn(failure: Failure | undefined): string {
@@ -39,7 +42,7 @@ export function modelLine({ modelWork, settings: { model } }: Repo): string | un
   return `Sending code to ${new URL(baseUrl(model)).host}: ${done} of ${counted(total, 'vector')}${waiting}`;
 }
 
-export function statusText(repo: Repo, progress: Progress | undefined): string {
+export function statusText(repo: Repo, progress: Progress | undefined, advice = adviceOn): string {
   const { name, index, lastBuild, modelWork } = repo;
   const buildError = repo.updateError ?? lastBuild?.error;
   const running = lastBuild?.status === 'running' && progress ? `, ${progressLine(progress)}` : '';
@@ -60,7 +63,7 @@ export function statusText(repo: Repo, progress: Progress | undefined): string {
     ),
     modelWork &&
       `Chosen model: ${modelWork.done} of ${modelWork.total} vectors. ${modelWork.error?.message ?? ''}${adviceOn(modelWork.error)}`.trim(),
-    freshnessLine(repo),
+    freshnessLine(repo, advice),
   ]
     .flatMap((line) => (line ? printable(line) : []))
     .join('\n');

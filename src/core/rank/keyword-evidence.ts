@@ -13,7 +13,7 @@ import type { Scratch } from './scratch';
 import { soughtTerms } from './sought-terms';
 import type { PartList, TermIndex } from './term-index';
 
-const CHUNK_SHAPE = { k1: 1.2, b: 0.4 };
+export const CHUNK_SHAPE = { k1: 1.2, b: 0.4 };
 const FILE_SHAPE = { k1: 2, b: 0.4 };
 
 export interface KeywordEvidence {

@@ -19,7 +19,7 @@ import {
 } from './signals';
 import { bestIndexes } from './top';
 
-const SHORTLIST = 200;
+export const SHORTLIST = 200;
 const FILES_READ_WHOLE = 5;
 const WEAK_MARGIN = 5;
 /** By the kinds of file asked for and the signals switched off, then by file. */

@@ -26,13 +26,18 @@ export interface SoughtTerm {
   lists: PartList[];
 }
 
+export function termWeight({ terms, identifier }: Words, term: string): number {
+  return terms.includes(term) && (identifier || !CHANGE_WORDS.has(term)) ? 1 : GUESS_WEIGHT;
+}
+
 /** Only those that the corpus has. */
-export async function soughtTerms(index: TermIndex, { terms, joined, last, identifier }: Words): Promise<SoughtTerm[]> {
+export async function soughtTerms(index: TermIndex, words: Words): Promise<SoughtTerm[]> {
+  const { terms, joined, last } = words;
   const sought = new Map<string, SoughtTerm>();
   const seek = (term: string, lists: PartList[]): void => {
     const having = sought.has(term) ? 0 : index.countLive(lists);
     if (having === 0) return;
-    const weight = terms.includes(term) && (identifier || !CHANGE_WORDS.has(term)) ? 1 : GUESS_WEIGHT;
+    const weight = termWeight(words, term);
     sought.set(term, { term, weight, lists, idf: inverseFrequency(having, index.corpus.liveChunks) });
   };
   const asked = [...new Set([...terms, ...joined])];

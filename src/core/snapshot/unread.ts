@@ -1,4 +1,3 @@
-import { remembered } from '../collections';
 import type { SkipReason } from '../inclusion/skip-reason';
 import { extensionOf } from '../paths';
 import type { SkippedPath, Snapshot } from './snapshot';
@@ -22,11 +21,7 @@ const MEDIA = new Set(
 
 export const isMedia = (path: string): boolean => MEDIA.has(extensionOf(path));
 
-const found = new WeakMap<Snapshot, SkippedPath[]>();
-
 /** The files that could hold what a search is for, and cannot be looked into. */
-export function unreadIn(snapshot: Snapshot): SkippedPath[] {
-  return remembered(found, snapshot, () =>
-    snapshot.skipped.filter(({ path, reason }) => UNREAD.includes(reason.kind) && !isMedia(path)),
-  );
+export function unreadIn({ skipped }: Pick<Snapshot, 'skipped'>): SkippedPath[] {
+  return skipped.filter(({ path, reason }) => UNREAD.includes(reason.kind) && !isMedia(path));
 }

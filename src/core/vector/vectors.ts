@@ -57,5 +57,7 @@ export function meanOf(vectors: readonly Vector[]): Vector {
 }
 
 export function cosineOf(a: Vector, b: Vector): number {
-  return a.values.reduce((total, value, i) => total + value * b.values[i], 0) * a.scale * b.scale;
+  let total = 0;
+  for (let i = 0; i < a.values.length; i++) total += a.values[i] * b.values[i];
+  return total * a.scale * b.scale;
 }

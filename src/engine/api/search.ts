@@ -84,7 +84,8 @@ export interface Note {
     | 'not-utf8'
     | 'damaged'
     | 'notebook'
-    | 'history';
+    | 'history'
+    | 'other-repos';
   message: string;
   /** The id of a repo of which `deepenHistory` would get more. */
   canDeepen?: string;

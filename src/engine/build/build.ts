@@ -1,11 +1,12 @@
 /** First index, update and resume are one operation: take a snapshot, analyse the docs not yet stored, move the pointer. */
 
-import { type Failure, toFailure } from '../../core/errors';
+import { type Failure, TidemarkError, toFailure } from '../../core/errors';
 import { folderOf } from '../../core/paths';
 import type { Recipe } from '../../core/segment/segment';
 import { uncommittedCount, whyEmpty } from '../../core/snapshot/snapshot';
 import type { Submodule } from '../api';
 import { type Context, LOCK, type Needs, openSource } from '../context';
+import { asHeld, publish } from '../external/publish';
 import { learn, noteHead, reached, unreached } from '../freshness/evidence';
 import type { Head, Job, Source } from '../ports';
 import { segmentsOf } from '../storage/catalog';
@@ -145,7 +146,7 @@ function checkAfter(
 }
 
 async function movePointer(
-  context: Needs<'store' | 'repos' | 'bus' | 'snapshots' | 'reader' | 'analysers' | 'fingerprints'>,
+  context: Needs<'store' | 'repos' | 'bus' | 'snapshots' | 'reader' | 'analysers' | 'fingerprints' | 'external'>,
   job: BuildJob,
   outcome: Outcome,
 ): Promise<void> {
@@ -153,6 +154,13 @@ async function movePointer(
   const segments = segmentsOf(files);
   const unembedded = await fillVectors(context, job, segments);
   job.report({ phase: 'saving', done: 0 });
+  const { external } = context;
+  if (external && unembedded.size > 0)
+    throw new TidemarkError(
+      'asset-unavailable',
+      'The built-in model could not be loaded, so the chunks have no vectors.',
+    );
+  if (external) await publish(context, external, job, files);
   const summary = await summariseFiles(context, files, unembedded);
   const merges =
     segments.length > MOST_SEGMENTS ? storeMerges(context, segments, new Set(files.map(({ key }) => key))) : [];
@@ -193,4 +201,5 @@ async function movePointer(
     }
     endBuild(repo);
   });
+  await external?.keepOnly(job.repoId, snapshot.id, asHeld(files));
 }

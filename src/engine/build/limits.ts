@@ -9,6 +9,8 @@ import type { SourceTree } from '../ports';
 export interface Limits {
   files: number;
   chunks: number;
+  /** How many repos' histories one search may read, each of which can be a download. */
+  histories?: number;
 }
 
 export const LIMITS: Limits = { files: 100_000, chunks: 600_000 };
@@ -17,7 +19,7 @@ const FILES_SAMPLED = 1000;
 /** Well above the mean, so that only a repo that is clearly too large is refused on an estimate. */
 const CHARACTERS_PER_CHUNK = 1200;
 
-export function enforce(limits: Limits, what: keyof Limits, count: number): void {
+export function enforce(limits: Limits, what: 'files' | 'chunks', count: number): void {
   if (count <= limits[what]) return;
   throw new TidemarkError(
     'too-large',

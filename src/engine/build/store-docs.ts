@@ -1,7 +1,9 @@
 import type { KeyedFile } from '../../core/segment/listing';
+import type { Segment } from '../../core/segment/reader';
 import { docKeyOf } from '../../core/segment/segment';
 import type { Snapshot } from '../../core/snapshot/snapshot';
 import type { Context } from '../context';
+import { segmentsOfHolders } from '../external/publish';
 import type { SourceTree } from '../ports';
 import { locateFiles, type StoredFile, segmentsOf } from '../storage/catalog';
 import { damaged, unlessDamaged } from '../storage/read';
@@ -37,7 +39,7 @@ export async function storeDocs(context: Context, job: BuildJob, tree: SourceTre
     ...(draft?.segments ?? []),
     ...(redo === 'all' ? [] : (index?.segments ?? [])),
   ]);
-  if (redo !== 'all') segments.push(...(await catalog.stored()));
+  if (redo !== 'all') segments.push(...(await otherSegments(context, listed, segments)));
   let locate = catalog.locator(segments);
   const [known, lacking]: [StoredFile[], KeyedFile[]] = [[], []];
   for (const file of listed) {
@@ -75,4 +77,17 @@ export async function storeDocs(context: Context, job: BuildJob, tree: SourceTre
     return (doc ?? NOT_DOWNLOADED).skip;
   });
   return { snapshot, files, isPartial };
+}
+
+/** Those in which the docs that `own` lacks may be. */
+async function otherSegments(
+  context: Context,
+  files: readonly KeyedFile[],
+  own: readonly Segment[],
+): Promise<Segment[]> {
+  const { catalog, external } = context;
+  if (!external) return catalog.stored();
+  const locate = catalog.locator(own);
+  const lacking = files.flatMap(({ key }) => (locate(key) ? [] : key));
+  return catalog.stored(await segmentsOfHolders(context, external, lacking));
 }

@@ -91,10 +91,11 @@ async function replacing(
   paths: readonly RepoPath[],
   files: readonly TreeFile[],
 ): Promise<Version> {
-  const locate = catalog.locator(await catalog.stored(), { searchable: false });
+  const keys = files.map((file) => docKeyOf(file, version.recipe));
+  const locate = catalog.locator(await catalog.holding(keys), { searchable: false });
   const replaced = new Set(paths);
   // A version that is binary has no text. One that is not stored at all is reported as lost when it is opened.
-  const withText = files.filter((file) => !locate(docKeyOf(file, version.recipe))?.skip);
+  const withText = files.filter((_, i) => !locate(keys[i])?.skip);
   return {
     ...version,
     tree: buildTree([...listFiles(version.tree).filter(({ path }) => !replaced.has(path)), ...withText]),

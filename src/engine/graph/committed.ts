@@ -14,8 +14,9 @@ export async function storeBaselineDocs(
   recipe: Recipe,
   read: (file: TreeFile) => Promise<Uint8Array | undefined> | undefined,
 ): Promise<void> {
-  const locate = catalog.locator(await catalog.stored(), { searchable: false });
-  const lacking = [...new Map(files.map((file) => [docKeyOf(file, recipe), file]))].filter(([key]) => !locate(key));
+  const byKey = new Map(files.map((file) => [docKeyOf(file, recipe), file]));
+  const locate = catalog.locator(await catalog.holding([...byKey.keys()]), { searchable: false });
+  const lacking = [...byKey].filter(([key]) => !locate(key));
   for (const group of inGroupsOf(FILES_AT_ONCE, lacking)) {
     const inputs = await Promise.all(
       group.map(async ([key, file]) => {

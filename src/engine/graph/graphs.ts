@@ -30,8 +30,11 @@ export class Graphs {
       const listed = catalog.list(tree, recipe);
       const own = await catalog.stored(segments);
       let files = locateFiles(listed, catalog.locator(own, { searchable: false }));
-      if (files.length < listed.length)
-        files = locateFiles(listed, catalog.locator([...own, ...(await catalog.stored())], { searchable: false }));
+      if (files.length < listed.length) {
+        const found = new Set(files.map(({ key }) => key));
+        const others = await catalog.holding(listed.flatMap(({ key }) => (found.has(key) ? [] : key)));
+        files = locateFiles(listed, catalog.locator([...own, ...others], { searchable: false }));
+      }
       if (files.length < listed.length) throw damaged();
       return StoredGraph.open(files, blocks.reader());
     });

@@ -10,7 +10,7 @@ import type { Asked } from './revisions';
 
 const LOCK_PATIENCE_MS = 300;
 
-type Context = Needs<'bus' | 'locks' | 'repos' | 'sources' | 'secrets'>;
+type Context = Needs<'limits' | 'bus' | 'locks' | 'repos' | 'sources' | 'secrets'>;
 
 export class Asker {
   /** The sources for which the user has agreed to large downloads, until the tab closes. */
@@ -53,10 +53,16 @@ export class Asker {
   async askEach<T>(
     query: Query,
     chosen: Chosen & Abortable,
-    use: (asked: Asked, repos: RepoRecord[]) => Promise<T>,
+    use: (asked: Asked, all: RepoRecord[]) => Promise<T>,
   ): Promise<{ answers: Map<string, T>; notes: Note[] }> {
     const all = await this.#context.repos.all();
     const repos = reposToSearch(all, query, chosen);
+    const { histories = repos.length } = this.#context.limits;
+    if (repos.length > histories)
+      throw new TidemarkError(
+        'too-large',
+        `One search reads the history of at most ${histories} repos, and this one covers ${repos.length}. Narrow it with repo:.`,
+      );
     const answers = new Map<string, T>();
     const notes: Note[] = repos.length === 0 && all.length > 0 ? [{ kind: 'query', message: NO_SUCH_REPO }] : [];
     for (const { id, name, awaitsConsent } of repos) {
@@ -66,7 +72,7 @@ export class Asker {
             'no-permission',
             'It was imported, and its host is not contacted until you check it.',
           );
-        answers.set(id, await this.ask(id, chosen.signal, (asked) => use(asked, repos)));
+        answers.set(id, await this.ask(id, chosen.signal, (asked) => use(asked, all)));
       } catch (error) {
         if (repos.length === 1 || hasCode(error, 'cancelled')) throw error;
         const { message, limit } = toFailure(error);

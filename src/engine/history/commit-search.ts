@@ -25,6 +25,7 @@ export const RUNAWAY: Note = {
 
 export interface CommitQuery {
   query: Query;
+  /** All of them, since those that are not searched also decide whether `repo:` is a whole name. */
   repos: readonly RepoRecord[];
   limit: number;
   mode: SearchMode;

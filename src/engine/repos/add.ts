@@ -23,6 +23,7 @@ export const remoteRepoId = (identity: string, fullRef: string, root: string): s
 export async function addRemote(
   context: Needs<'repos' | 'sources' | 'secrets'>,
   options: AddRemoteOptions,
+  settings: Partial<RepoSettings> = {},
 ): Promise<RepoRecord> {
   const repo = await findRemote(context, options);
   // What is excluded from one branch, such as a folder of secrets, is not wanted from another.
@@ -30,7 +31,7 @@ export async function addRemote(
     ({ sourceId, root }) => sourceId === repo.sourceId && root === repo.root,
   );
   const { include, exclude } = (sibling ?? repo).settings;
-  return context.repos.add({ ...repo, settings: { ...repo.settings, include, exclude } });
+  return context.repos.add({ ...repo, settings: { ...repo.settings, include, exclude, ...settings } });
 }
 
 /** The repo that an address means now. Only a token that works is stored. */

@@ -10,11 +10,12 @@ export async function removeRepo(context: Context, repoId: string): Promise<void
   bus.send({ type: 'cancel', repoId });
   bus.send({ type: 'cancel-history', repoId });
   await locks.hold(LOCK.build(repoId), 'exclusive', async () => {
+    await context.external?.forget(repoId);
     if ((await repos.all()).some((repo) => repo.sourceId === sourceId)) return;
     await locks.hold(LOCK.source(sourceId), 'exclusive', () =>
       locks.hold(LOCK.history(sourceId), 'exclusive', () => sources.forget(removed)),
     );
     await secrets.set(sourceId, '');
   });
-  await collectGarbage(context);
+  if (!context.collectsOnRequest) await collectGarbage(context);
 }

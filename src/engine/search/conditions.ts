@@ -21,7 +21,7 @@ export type ConditionTest =
   | { kind: 'text'; matcher: Matcher; candidates: Uint8Array };
 
 export async function testFor(
-  context: Needs<'corpus' | 'terms' | 'reader' | 'repos' | 'cache' | 'changed'>,
+  context: Needs<'corpus' | 'terms' | 'reader' | 'repos' | 'allRepos' | 'cache' | 'changed'>,
   condition: Condition,
 ): Promise<ConditionTest> {
   if (condition.name === 'text') return textTest(context, new Matcher(condition.pattern));
@@ -59,7 +59,7 @@ async function symbolTest({ corpus, terms }: Needs<'corpus' | 'terms'>, name: st
 }
 
 async function fileTest(
-  { repos, cache, changed }: Needs<'repos' | 'cache' | 'changed'>,
+  { repos, allRepos, cache, changed }: Needs<'repos' | 'allRepos' | 'cache' | 'changed'>,
   condition: Condition & { value: string },
 ): Promise<(file: CorpusFile) => boolean> {
   const { name, value } = condition;
@@ -82,6 +82,6 @@ async function fileTest(
     return ({ repoId, path }) => Boolean(byRepo.get(repoId)?.has(path));
   }
   if (name === 'is') return ({ role }) => role === value.toLowerCase();
-  const meeting = new Set(repos.filter((repo) => repoMeets(repo, condition, repos)).map(({ id }) => id));
+  const meeting = new Set(repos.filter((repo) => repoMeets(repo, condition, allRepos)).map(({ id }) => id));
   return ({ repoId }) => meeting.has(repoId);
 }

@@ -1,27 +1,51 @@
+import type { Words } from '../../core/query/words';
 import type { Corpus } from '../../core/rank/corpus';
+import type { KeywordEvidence } from '../../core/rank/keyword-evidence';
+import type { Retriever } from '../../core/rank/retriever';
 import type { Scratch } from '../../core/rank/scratch';
 import type { TermIndex } from '../../core/rank/term-index';
 import type { SegmentReader } from '../../core/segment/reader';
-import type { SearchStats } from '../api';
+import type { Note, SearchStats } from '../api';
 import type { ChangedPaths } from '../history/search';
 import type { SearchPorts } from '../ports';
 import type { RepoRecord } from '../storage/records';
+import type { Filtered } from './filter';
 import type { IndexCache } from './index-cache';
-import type { VectorSearch } from './vector-search';
+import type { Closeness } from './vector-search';
 
-/** All that one search works with. A function names its part of it with `Needs`. */
-export interface SearchContext extends Pick<SearchPorts, 'backtrack' | 'scanPatienceMs'> {
-  repos: RepoRecord[];
+/** Where a ranked search's candidates come from. */
+export interface Retrievers {
+  byKeywords(evidence: KeywordEvidence): Retriever;
+  byMeaning(words: Words, scratch: Scratch): Promise<Closeness>;
+}
+
+/** The files that a search ranks. */
+export interface Scope {
   corpus: Corpus;
-  terms: TermIndex;
+  retrievers: Retrievers;
+  /** What the corpus leaves out. */
+  notes: Note[];
+  /** Set if the looking for its files ended early. */
+  stopped?: Filtered['stopped'];
+}
+
+/** What a search has before its scope is known. */
+export interface Surroundings extends Pick<SearchPorts, 'backtrack' | 'scanPatienceMs'> {
+  repos: RepoRecord[];
+  /** Also those that are not searched. Whether `repo:` is a whole name depends on them. */
+  allRepos: readonly RepoRecord[];
   cache: IndexCache;
   /** It counts its reads in `stats`. */
   reader: SegmentReader;
-  vectorSearch: VectorSearch;
-  scratch: Scratch;
   stats: SearchStats;
   changed: ChangedPaths;
   signal: AbortSignal | undefined;
+}
+
+/** All that one search works with. A function names its part of it with `Needs`. */
+export interface SearchContext extends Surroundings, Scope {
+  terms: TermIndex;
+  scratch: Scratch;
 }
 
 export type Needs<Part extends keyof SearchContext> = Pick<SearchContext, Part>;

@@ -16,7 +16,7 @@ const BATCH = { docs: 500, chunks: 2500 };
 const BACKTRACK_MS = 1400;
 /** A long scan lets other clients' searches in. */
 const TURN_MS = 200;
-const LINES_COUNTED = 20_000;
+export const LINES_COUNTED = 20_000;
 
 /** A file's hits, in a query with a phrase or a regex. */
 export interface FileLines {
@@ -43,7 +43,7 @@ type Tests = ReadonlyMap<Condition, ConditionTest>;
 type ScanContext = Needs<'cache' | 'reader' | 'backtrack' | 'stats'>;
 
 export async function applyConditions(
-  context: ScanContext & Needs<'corpus' | 'terms' | 'repos' | 'scanPatienceMs' | 'changed' | 'signal'>,
+  context: ScanContext & Needs<'corpus' | 'terms' | 'repos' | 'allRepos' | 'scanPatienceMs' | 'changed' | 'signal'>,
   query: Query,
   limit: number,
 ): Promise<Filtered> {

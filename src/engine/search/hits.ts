@@ -15,7 +15,9 @@ export async function toHits(
   rest: readonly Match[],
   explainer: Ranking | undefined,
 ): Promise<Hit[]> {
-  const upstreams = await Promise.all(repos.map((repo) => cache.upstreamOf(repo)));
+  const ids = new Set(excerpts.map(({ match }) => match.file.repoId));
+  const withHits = repos.filter(({ id }) => ids.has(id));
+  const upstreams = await Promise.all(withHits.map((repo) => cache.upstreamOf(repo)));
   const others = otherSymbols(excerpts, rest);
   return excerpts.map(({ match, definition, shown }) => {
     const { repoId, path, content } = match.file;
@@ -24,7 +26,7 @@ export async function toHits(
       path,
       ...shown,
       score: match.score,
-      upstream: upstreams[repos.findIndex(({ id }) => id === repoId)](path),
+      upstream: upstreams[withHits.findIndex(({ id }) => id === repoId)](path),
       blob: content.doc.key.slice(0, content.doc.key.indexOf(':')),
       symbol: definition?.name,
       qualifiedName: definition && qualifiedName(definition),

@@ -9,29 +9,34 @@ import { inGroupsOf, remembered, sum } from '../../core/collections';
 import { Corpus, type WantedFile } from '../../core/rank/corpus';
 import type { Section } from '../../core/segment/format';
 import { Listing } from '../../core/segment/listing';
-import type { SegmentReader, StoredDoc } from '../../core/segment/reader';
+import type { Segment, SegmentReader, StoredDoc } from '../../core/segment/reader';
 import type { ChunkColumns, DocKey, SegmentId } from '../../core/segment/segment';
 import { diffTrees } from '../../core/snapshot/merkle';
 import type { Upstream } from '../api';
 import { upstreamLookup } from '../freshness/describe';
 import type { Store } from '../ports';
 import { BlockCache } from '../storage/block-cache';
+import { BoundedCatalog } from '../storage/bounded-catalog';
 import { Catalog } from '../storage/catalog';
 import { damaged, unlessDamaged } from '../storage/read';
 import type { IndexVersion, RepoRecord } from '../storage/records';
 import { Snapshots } from '../storage/snapshots';
 
 const CORPORA_KEPT = 4;
-const CACHED_BYTES = { terms: 96 * 2 ** 20, rest: 64 * 2 ** 20 };
-const CHARACTERS_KEPT = 12_000_000;
+const WHOLE = { bytes: { terms: 96 * 2 ** 20, rest: 64 * 2 ** 20 }, characters: 12_000_000 };
+/** `files` are those of all open corpora together. */
+const BOUNDED = { bytes: { terms: 8 * 2 ** 20, rest: 8 * 2 ** 20 }, characters: 2_000_000, files: 12_000 };
 const OUTLINES_KEPT = 4000;
 const CUT_CHUNKS_KEPT = 2000;
 const READ_AHEAD = { bytes: 2 ** 20, docs: 200 };
 
-/** During a first build, a search covers what is stored so far. */
-function searchedVersion({ index, draft }: RepoRecord): IndexVersion | null {
-  return index ?? draft;
+/** What a corpus is made of. */
+export interface Contents {
+  parts: { segment: Segment; columns: ChunkColumns }[];
+  wanted: WantedFile[];
 }
+
+export const countFiles = (repos: readonly RepoRecord[]): number => sum(repos.map(({ index }) => index?.files ?? 0));
 
 export class IndexCache {
   readonly blocks: BlockCache;
@@ -41,45 +46,53 @@ export class IndexCache {
     max: CUT_CHUNKS_KEPT,
   });
   readonly #store: Store;
-  readonly #columns = new Map<SegmentId, Promise<ChunkColumns>>();
+  readonly #isBounded: boolean;
+  readonly #columns = new WeakMap<Segment, Promise<ChunkColumns>>();
   readonly #open = new Set<Corpus>();
-  readonly #corpora = new LRUCache<string, Promise<Corpus>>({
-    max: CORPORA_KEPT,
-    dispose: (opening) =>
-      void opening.then(
-        (corpus) => this.#open.delete(corpus),
-        () => {},
-      ),
-  });
+  /** A key starts with the corpus's number of files. */
+  readonly #corpora: LRUCache<string, Promise<Corpus>>;
   /** The last one of each repo. */
   readonly #listings = new Map<string, Listing>();
   readonly #upstreams = new WeakMap<RepoRecord, Promise<(path: string) => Upstream>>();
-  readonly #texts = new LRUCache<DocKey, string>({
-    maxSize: CHARACTERS_KEPT,
-    sizeCalculation: (text) => text.length + 1,
-  });
+  readonly #texts: LRUCache<DocKey, string>;
   readonly #definitions = new LRUCache<DocKey, Promise<Definition[]>>({ max: OUTLINES_KEPT });
   #inUse = '';
 
-  constructor(store: Store) {
+  /** With `isBounded`, it keeps nothing for each repo, so that its size does not grow with their number. */
+  constructor(store: Store, { isBounded = false } = {}) {
+    const { bytes, characters } = isBounded ? BOUNDED : WHOLE;
     this.#store = store;
-    this.blocks = new BlockCache(store, CACHED_BYTES);
+    this.#isBounded = isBounded;
+    this.blocks = new BlockCache(store, bytes);
     this.snapshots = new Snapshots(store);
-    this.catalog = new Catalog(store, this.blocks.reader(), this.snapshots);
+    this.catalog = new (isBounded ? BoundedCatalog : Catalog)(store, this.blocks.reader(), this.snapshots);
+    this.#texts = new LRUCache({ maxSize: characters, sizeCalculation: (text) => text.length + 1 });
+    this.#corpora = new LRUCache({
+      maxSize: isBounded ? BOUNDED.files : CORPORA_KEPT,
+      sizeCalculation: (_, key) => (isBounded ? Math.min(BOUNDED.files, Number.parseInt(key, 10) + 1) : 1),
+      dispose: (opening) =>
+        void opening.then(
+          (corpus) => this.#open.delete(corpus),
+          () => {},
+        ),
+    });
   }
 
   /** Lets go of everything that these repos no longer use, and returns their segments. No search may be under way. */
   keepOnly(repos: readonly RepoRecord[]): Set<SegmentId> {
-    const used = new Set(repos.flatMap((repo) => searchedVersion(repo)?.segments ?? []));
-    const snapshots = new Set(repos.flatMap((repo) => [searchedVersion(repo)?.snapshot, repo.previous?.snapshot]));
+    const used = new Set(repos.flatMap((repo) => this.#searchedVersion(repo)?.segments ?? []));
+    const snapshots = new Set(
+      repos.flatMap((repo) => [this.#searchedVersion(repo)?.snapshot, repo.previous?.snapshot]),
+    );
     const inUse = [...used, ...snapshots, ...repos.map(({ id }) => id)].join();
     if (inUse === this.#inUse) return used;
     this.#inUse = inUse;
     this.catalog.keepOnly(used);
     this.snapshots.keepOnly(snapshots);
+    // Among many repos one is always changing, and the others' corpora still hold.
+    if (this.#isBounded) return used;
     this.#corpora.clear();
     this.#open.clear();
-    for (const id of this.#columns.keys()) if (!used.has(id)) this.#columns.delete(id);
     for (const repoId of this.#listings.keys())
       if (!repos.some(({ id }) => id === repoId)) this.#listings.delete(repoId);
     return used;
@@ -88,36 +101,50 @@ export class IndexCache {
   readonly isOpen = (corpus: Corpus): boolean => this.#open.has(corpus);
 
   corpusOf(repos: readonly RepoRecord[], reader = this.blocks.reader()): Promise<Corpus> {
-    const versions = repos.flatMap((repo) => {
-      const { snapshot, segments, recipe } = searchedVersion(repo) ?? {};
+    return shared(this.#corpora, `${countFiles(repos)} ${JSON.stringify(this.#versionsOf(repos))}`, async () => {
+      const { parts, wanted } = await this.contentsOf(repos, reader);
+      const corpus = new Corpus(parts, wanted);
+      if (!this.#isBounded) this.#open.add(corpus);
+      return corpus;
+    });
+  }
+
+  async contentsOf(repos: readonly RepoRecord[], reader = this.blocks.reader()): Promise<Contents> {
+    const versions = this.#versionsOf(repos);
+    const open = async (id: SegmentId): Promise<Contents['parts'][number]> => {
+      const segment = await this.catalog.open(id, reader);
+      return { segment, columns: await shared(this.#columns, segment, () => reader.columns(segment)) };
+    };
+    const [parts, snapshots] = await Promise.all([
+      Promise.all([...new Set(versions.flatMap(({ segments }) => segments))].map(open)),
+      Promise.all(versions.map(({ snapshot }) => this.snapshots.get(snapshot))),
+    ]);
+    const locate = this.catalog.locator(parts.map(({ segment }) => segment));
+    const wanted: WantedFile[] = [];
+    versions.forEach(({ repoId, recipe, isDraft }, i) => {
+      const listing = Listing.of(snapshots[i].tree, recipe, this.#listings.get(repoId));
+      if (!this.#isBounded) this.#listings.set(repoId, listing);
+      for (const listed of listing.files()) {
+        const doc = locate(listed.key);
+        if (!doc && !isDraft) throw damaged();
+        if (doc && !doc.skip) wanted.push({ repoId, listed, doc });
+      }
+    });
+    return { parts, wanted };
+  }
+
+  #versionsOf(repos: readonly RepoRecord[]): (IndexVersion & { repoId: string; isDraft: boolean })[] {
+    return repos.flatMap((repo) => {
+      const { snapshot, segments, recipe } = this.#searchedVersion(repo) ?? {};
       return snapshot && segments && recipe
         ? { repoId: repo.id, isDraft: !repo.index, snapshot, segments, recipe }
         : [];
     });
-    const open = async (id: SegmentId) => {
-      const segment = await this.catalog.open(id, reader);
-      return { segment, columns: await shared(this.#columns, id, () => reader.columns(segment)) };
-    };
-    return shared(this.#corpora, JSON.stringify(versions), async () => {
-      const [parts, snapshots] = await Promise.all([
-        Promise.all([...new Set(versions.flatMap(({ segments }) => segments))].map(open)),
-        Promise.all(versions.map(({ snapshot }) => this.snapshots.get(snapshot))),
-      ]);
-      const locate = this.catalog.locator(parts.map(({ segment }) => segment));
-      const wanted: WantedFile[] = [];
-      versions.forEach(({ repoId, recipe, isDraft }, i) => {
-        const listing = Listing.of(snapshots[i].tree, recipe, this.#listings.get(repoId));
-        this.#listings.set(repoId, listing);
-        for (const listed of listing.files()) {
-          const doc = locate(listed.key);
-          if (!doc && !isDraft) throw damaged();
-          if (doc && !doc.skip) wanted.push({ repoId, listed, doc });
-        }
-      });
-      const corpus = new Corpus(parts, wanted);
-      this.#open.add(corpus);
-      return corpus;
-    });
+  }
+
+  /** During a first build, a search covers what is stored so far. An external index does not have that yet. */
+  #searchedVersion({ index, draft }: RepoRecord): IndexVersion | null {
+    return index ?? (this.#isBounded ? null : draft);
   }
 
   /** A repo whose pointer has moved meanwhile is not damaged: what it pointed at has been collected. */
@@ -128,7 +155,8 @@ export class IndexCache {
       const corpus = await this.corpusOf([repo]).catch(unlessDamaged);
       if (corpus?.parts.every(({ segment }) => stored.has(segment.id))) continue;
       const now = await this.#store.get('repos', repo.id);
-      if (JSON.stringify(now && searchedVersion(now)) === JSON.stringify(searchedVersion(repo))) found.push(repo);
+      if (JSON.stringify(now && this.#searchedVersion(now)) === JSON.stringify(this.#searchedVersion(repo)))
+        found.push(repo);
     }
     return found;
   }
@@ -182,7 +210,7 @@ export class IndexCache {
     };
     await readIfAllFit(['terms'], this.blocks.budgets.terms);
     await readIfAllFit(['texts', 'outlines', 'trigrams', 'names'], this.blocks.budgets.rest);
-    if (liveChunks * TARGET_CHUNK > 0.8 * CHARACTERS_KEPT || docs.length > OUTLINES_KEPT) return;
+    if (liveChunks * TARGET_CHUNK > 0.8 * this.#texts.maxSize || docs.length > OUTLINES_KEPT) return;
     for (const group of inGroupsOf(
       READ_AHEAD.docs,
       docs.map(({ doc }) => doc),

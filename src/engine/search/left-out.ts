@@ -8,7 +8,6 @@ import { type Condition, conditionsIn, evaluate } from '../../core/query/express
 import { extensionTest, languageTest, pathTest } from '../../core/query/filters';
 import { type Query, soughtPatterns, valuesOf } from '../../core/query/query';
 import type { SkippedPath } from '../../core/snapshot/snapshot';
-import { unreadIn } from '../../core/snapshot/unread';
 import { counted, grouped } from '../../core/wording';
 import type { LeftOut, Note } from '../api';
 import type { RepoRecord } from '../storage/records';
@@ -19,15 +18,15 @@ const FILES_LISTED = 50;
 const FILES_NAMED = 3;
 
 export async function findLeftOut(
-  { repos, corpus, cache }: Needs<'repos' | 'corpus' | 'cache'>,
+  { repos, allRepos, corpus, cache }: Needs<'repos' | 'allRepos' | 'corpus' | 'cache'>,
   query: Query,
 ): Promise<LeftOut> {
-  const inScope = scopeTest(query, repos);
+  const inScope = scopeTest(query, allRepos);
   const unread: { repo: RepoRecord; skipped: SkippedPath }[] = [];
   for (const repo of repos) {
     if (!repo.index) continue;
-    const snapshot = await cache.snapshots.get(repo.index.snapshot);
-    for (const skipped of unreadIn(snapshot)) if (inScope(repo, skipped.path)) unread.push({ repo, skipped });
+    for (const skipped of await cache.snapshots.unread(repo.index.snapshot))
+      if (inScope(repo, skipped.path)) unread.push({ repo, skipped });
   }
   // ASCII reads the same in every encoding, so only other characters can be missed.
   const typed = [
@@ -52,8 +51,11 @@ export async function findLeftOut(
   };
 }
 
-export function hasNotebookInScope({ repos, corpus }: Needs<'repos' | 'corpus'>, query: Query): boolean {
-  const inScope = scopeTest(query, repos);
+export function hasNotebookInScope(
+  { repos, allRepos, corpus }: Needs<'repos' | 'allRepos' | 'corpus'>,
+  query: Query,
+): boolean {
+  const inScope = scopeTest(query, allRepos);
   return corpus.files.some(
     ({ repoId, path }) =>
       path.toLowerCase().endsWith('.ipynb') && repos.some((repo) => repo.id === repoId && inScope(repo, path)),
@@ -61,7 +63,16 @@ export function hasNotebookInScope({ repos, corpus }: Needs<'repos' | 'corpus'>,
 }
 
 /** What only a file's content could decide is taken to be met, and so is anything about the files in a folder. */
-function scopeTest({ expression }: Query, repos: readonly RepoRecord[]): (repo: RepoRecord, path: RepoPath) => boolean {
+function scopeTest(query: Query, repos: readonly RepoRecord[]): (repo: RepoRecord, path: RepoPath) => boolean {
+  const verdict = verdictByPath(query, repos);
+  return (repo, path) => verdict(repo, path) !== false;
+}
+
+/** Whether a file meets the query's conditions. Undefined where its path does not tell. */
+export function verdictByPath(
+  { expression }: Query,
+  repos: readonly RepoRecord[],
+): (repo: RepoRecord, path: RepoPath) => boolean | undefined {
   const pathTestFor = (condition: Condition): ((path: RepoPath) => boolean | undefined) | undefined => {
     if (condition.name === 'text') return undefined;
     const { name, value } = condition;
@@ -73,7 +84,7 @@ function scopeTest({ expression }: Query, repos: readonly RepoRecord[]): (repo: 
   };
   const tests = new Map(conditionsIn(expression).map((condition) => [condition, pathTestFor(condition)]));
   return (repo, path) =>
-    evaluate(expression, (condition) => tests.get(condition)?.(path) ?? repoMeets(repo, condition, repos)) !== false;
+    evaluate(expression, (condition) => tests.get(condition)?.(path) ?? repoMeets(repo, condition, repos));
 }
 
 export function notSearched({ count, files }: { count: number; files: readonly { path: RepoPath }[] }): string {

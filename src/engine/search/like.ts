@@ -1,6 +1,7 @@
 /** `like:src/app.ts:10-20` searches for code that resembles those lines. */
 import { definitionAround } from '../../core/chunking/outline';
 import type { Filter } from '../../core/rank/rank';
+import { blobAt } from '../../core/snapshot/merkle';
 import type { Needs } from './context';
 
 export interface Example {
@@ -11,12 +12,36 @@ export interface Example {
   without(filter: Filter): Filter;
 }
 
+const PLACE = /^(.*?)(?::(\d+)(?:-(\d+))?)?$/s;
+
+/** The files that `findExample` chooses among, found without a corpus. Two are enough to tell that it is ambiguous. */
+export async function placesOfExample(
+  { repos, cache }: Needs<'repos' | 'cache'>,
+  place: string,
+): Promise<{ repoId: string; path: string }[]> {
+  const [, typed] = PLACE.exec(place) as RegExpExecArray;
+  const named = repos.flatMap((repo) =>
+    [repo.id, repo.name].flatMap((start) =>
+      typed.startsWith(`${start}/`) ? { repo, path: typed.slice(start.length + 1) } : [],
+    ),
+  );
+  for (const tried of [named, repos.map((repo) => ({ repo, path: typed }))]) {
+    const byBlob = new Map<string, { repoId: string; path: string }>();
+    for (const { repo, path } of tried) {
+      const blob = repo.index && blobAt((await cache.snapshots.get(repo.index.snapshot)).tree, path);
+      if (blob && !byBlob.has(blob) && byBlob.set(blob, { repoId: repo.id, path }).size === 2) break;
+    }
+    if (byBlob.size > 0) return [...byBlob.values()];
+  }
+  return [];
+}
+
 /** The path may start with the repo's name or id. One line stands for the chunk around it, and no lines for the whole file. */
 export async function findExample(
   { corpus, repos, cache, reader }: Needs<'corpus' | 'repos' | 'cache' | 'reader'>,
   place: string,
 ): Promise<Example | undefined> {
-  const [, path, from = '1', to] = /^(.*?)(?::(\d+)(?:-(\d+))?)?$/s.exec(place) as RegExpExecArray;
+  const [, path, from = '1', to] = PLACE.exec(place) as RegExpExecArray;
   const names = new Map(repos.map(({ id, name }) => [id, name]));
   const named = corpus.files.filter((file) =>
     [file.repoId, names.get(file.repoId)].some((repo) => `${repo}/${file.path}` === path),

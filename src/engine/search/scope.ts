@@ -1,4 +1,5 @@
 /** Which repos a query searches. */
+import { groupBy } from '../../core/collections';
 import { type Condition, conditionsIn, evaluate } from '../../core/query/expression';
 import { type Query, valuesOf } from '../../core/query/query';
 import type { SearchOptions } from '../api';
@@ -31,30 +32,30 @@ export function repoMeets(repo: RepoRecord, condition: Condition, all: readonly 
   const url = repo.source.kind === 'remote' ? repo.source.url : '';
   const isPartly =
     repo.name.toLowerCase().includes(wanted) || (wanted.includes('/') && url.toLowerCase().includes(wanted));
-  return all.some(isExactly) ? isExactly(repo) : isPartly;
+  return isExactly(repo) || (isPartly && !all.some(isExactly));
 }
 
 /** The first-added ref of every source, unless the caller or the query names others. */
 export function reposToSearch(all: readonly RepoRecord[], query: Query, chosen: Chosen = {}): RepoRecord[] {
   const ids = chosenIds(chosen);
-  const unknown = ids?.find((id) => !all.some((repo) => repo.id === id));
+  const [known, wanted] = [new Set(all.map(({ id }) => id)), new Set(ids)];
+  const unknown = ids?.find((id) => !known.has(id));
   if (unknown !== undefined) throw unknownRepo(unknown);
   const namesRefs = conditionsIn(query.expression).some(({ name }) => name === 'rev');
-  const namesById = [...valuesOf(query, 'repo'), ...(ids ?? [])];
+  const namesById = new Set([...valuesOf(query, 'repo'), ...wanted]);
   // A repo whose first build has failed must not stand for its source, if another does.
   const isDead = ({ index, draft, builds }: RepoRecord): boolean => !index && !draft && builds[0]?.status !== 'running';
   const allowed = all
     .filter((repo) =>
       ids
-        ? ids.includes(repo.id)
+        ? wanted.has(repo.id)
         : !isDead(repo) || all.every((other) => other.sourceId !== repo.sourceId || isDead(other)),
     )
     .filter((repo) => evaluate(query.expression, (condition) => repoMeets(repo, condition, all)) !== false);
+  const bySource = groupBy(allowed, ({ sourceId }) => sourceId);
   const firstRef = (sourceId: string): unknown => {
-    const refs = allowed.filter((repo) => repo.sourceId === sourceId);
+    const refs = bySource.get(sourceId) as RepoRecord[];
     return fullRef(refs.find(({ id }) => id === chosen.preferredRepoId) ?? refs[0]);
   };
-  return allowed.filter(
-    (repo) => namesRefs || namesById.includes(repo.id) || fullRef(repo) === firstRef(repo.sourceId),
-  );
+  return allowed.filter((repo) => namesRefs || namesById.has(repo.id) || fullRef(repo) === firstRef(repo.sourceId));
 }

@@ -4,7 +4,7 @@ import { groupBy } from '../../core/collections';
 import { conditionsIn } from '../../core/query/expression';
 import { type Query, soughtPatterns, valuesOf } from '../../core/query/query';
 import { readWords, type Words } from '../../core/query/words';
-import { keywordEvidence } from '../../core/rank/keyword-evidence';
+import { type KeywordEvidence, keywordEvidence } from '../../core/rank/keyword-evidence';
 import { PassageReader } from '../../core/rank/passage-evidence';
 import { type RankInput, Ranking, type RankOptions } from '../../core/rank/rank';
 import { counted, grouped } from '../../core/wording';
@@ -33,6 +33,13 @@ export interface SearchParams extends RankOptions {
   countByFile: boolean;
 }
 
+/** A phrase, a regex or a symbol says exactly what is wanted; words then only order the hits. */
+const isExact = (query: Query): boolean => soughtPatterns(query).length > 0 || valuesOf(query, 'symbol').length > 0;
+
+/** Its candidates come from the retrievers. */
+export const isRanked = (query: Query): boolean =>
+  !isExact(query) && (query.like !== undefined || readWords(query.text).terms.length > 0);
+
 export async function search(
   context: SearchContext,
   query: Query,
@@ -43,7 +50,7 @@ export async function search(
   const { offset, lineLimit = given.limit } = given;
   const limit = offset + (patterns.length > 0 ? lineLimit : given.limit);
   const params = { ...given, limit };
-  const notes: Note[] = [];
+  const notes = [...context.notes];
   const note = (kind: Note['kind'], message: string): unknown => notes.push({ kind, message });
   const example = query.like ? await findExample(context, query.like) : undefined;
   if (query.like && !example)
@@ -59,11 +66,9 @@ export async function search(
   const words = wordsToRankBy(query, example);
   const asksForSomething = words.terms.length > 0 || conditionsIn(query.expression).length > 0;
 
-  // A phrase, a regex or a symbol says exactly what is wanted; words then only order the hits.
-  const isExact = patterns.length > 0 || valuesOf(query, 'symbol').length > 0;
   const [input, filtered, leftOut] = await timed(stats, 'retrieve', () =>
     Promise.all([
-      gatherEvidence(context, words, isExact ? 'keyword' : params.mode, notes),
+      gatherEvidence(context, words, isRanked(query) ? params.mode : 'exact', notes),
       applyConditions(context, query, params.countByFile ? Number.POSITIVE_INFINITY : limit),
       findLeftOut(context, query),
     ]),
@@ -71,7 +76,7 @@ export async function search(
   const filter = example?.without(filtered.filter) ?? filtered.filter;
   const ranking = await timed(stats, 'retrieve', () => Ranking.of(corpus, input, filter, params));
   const passageReader =
-    !isExact && !example && input.keyword?.terms.length ? new PassageReader(words, input.keyword) : undefined;
+    !isExact(query) && !example && input.keyword?.terms.length ? new PassageReader(words, input.keyword) : undefined;
   const isCut = passageReader && !params.weak && !filter.isSufficient;
   let hasUnread = false;
   const all = await timed(stats, 'rank', async (): Promise<Match[]> => {
@@ -92,7 +97,7 @@ export async function search(
     new ExcerptReader(context, ranking, params.context).best(strong, (left) => countOf(left, limit)),
   );
   const shown = matches.slice(0, excerpts.length);
-  const { stopped } = filtered;
+  const stopped = joinStops(filtered.stopped, context.stopped);
   notes.push(...aboutStop(stopped));
   if (patterns.length > 0) {
     stats.candidates = matches.length;
@@ -128,7 +133,7 @@ export async function search(
   };
 }
 
-function wordsToRankBy(query: Query, example: Example | undefined): Words {
+export function wordsToRankBy(query: Query, example: Example | undefined): Words {
   if (example)
     return { ...readWords(`${query.text} ${example.text}`), identifier: undefined, mentioned: [], roles: [] };
   const phrases = soughtPatterns(query).flatMap(({ phrase }) => phrase?.replaceAll('\\', '') ?? []);
@@ -136,29 +141,37 @@ function wordsToRankBy(query: Query, example: Example | undefined): Words {
 }
 
 async function gatherEvidence(
-  { corpus, repos, terms, vectorSearch, scratch }: Needs<'corpus' | 'repos' | 'terms' | 'vectorSearch' | 'scratch'>,
+  { corpus, terms, retrievers, scratch }: Needs<'corpus' | 'terms' | 'retrievers' | 'scratch'>,
   words: Words,
-  mode: SearchMode,
+  mode: SearchMode | 'exact',
   notes: Note[],
 ): Promise<RankInput> {
-  const usesVectors = mode !== 'keyword' && words.terms.length > 0 && corpus.files.length > 0;
+  const usesVectors = (mode === 'hybrid' || mode === 'meaning') && words.terms.length > 0 && corpus.files.length > 0;
+  const byKeywords = async (): Promise<KeywordEvidence> => {
+    const evidence = await keywordEvidence(terms, words, scratch);
+    return mode === 'exact' ? evidence : { ...evidence, retriever: retrievers.byKeywords(evidence) };
+  };
   // Side by side, so that the model works while the keywords are looked up.
   const [closeness, keyword] = await Promise.all([
-    usesVectors ? vectorSearch.evidence(corpus, repos, words, scratch) : undefined,
-    mode === 'meaning' ? undefined : keywordEvidence(terms, words, scratch),
+    usesVectors ? retrievers.byMeaning(words, scratch) : undefined,
+    mode === 'meaning' ? undefined : byKeywords(),
   ]);
   const { notices = [], isDegraded, ...byMeaning } = closeness ?? {};
   notes.push(...notices.map((message): Note => ({ kind: 'meaning', message })));
   return {
     scratch,
     words,
-    keyword: keyword ?? (isDegraded ? await keywordEvidence(terms, words, scratch) : undefined),
+    keyword: keyword ?? (isDegraded ? await byKeywords() : undefined),
     ...byMeaning,
   };
 }
 
 function isWeak({ keyword }: RankInput, { closest }: Ranking): boolean {
   return closest !== undefined && (keyword ? keyword.terms.length === 0 : closest < WEAK_COSINE);
+}
+
+function joinStops(a: Filtered['stopped'], b: Filtered['stopped']): Filtered['stopped'] {
+  return a && b ? { why: a.why === 'enough' ? b.why : a.why, files: a.files + b.files } : (a ?? b);
 }
 
 function aboutStop(stopped: Filtered['stopped']): Note[] {

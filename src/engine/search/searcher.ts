@@ -31,6 +31,7 @@ import type {
   SymbolOptions,
   SymbolUses,
 } from '../api';
+import { ExternalSearch } from '../external/external-search';
 import type { Overlay } from '../graph/baselines';
 import { Explorer, type GraphArguments } from '../graph/explorer';
 import { outline } from '../graph/outline';
@@ -41,10 +42,10 @@ import { unlessDamaged } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
 import { readRepos, unknownRepo } from '../storage/repo-table';
 import { Secrets } from '../storage/secrets';
-import { emptyStats, timed } from './context';
+import { emptyStats, type Scope, type Surroundings } from './context';
 import { findInText } from './find-in-text';
 import { IndexCache } from './index-cache';
-import { noticesAbout } from './notices';
+import { noticesAboutRepos } from './notices';
 import { type Chosen, NO_SUCH_REPO, reposToSearch } from './scope';
 import { search } from './search';
 import { VectorSearch } from './vector-search';
@@ -61,13 +62,15 @@ export class Searcher {
   readonly #explorer: Explorer;
   readonly #secrets: Secrets;
   readonly #vectorSearch: VectorSearch;
+  readonly #external: ExternalSearch | undefined;
   #repos: Promise<RepoRecord[]> | undefined;
   #readers = 0;
 
   constructor(ports: SearchPorts) {
     this.#ports = ports;
     this.#secrets = new Secrets(ports);
-    this.#cache = new IndexCache(ports.store);
+    this.#cache = new IndexCache(ports.store, { isBounded: ports.external !== undefined });
+    this.#external = ports.external && new ExternalSearch(ports, ports.external);
     this.#explorer = new Explorer(this.#cache, ports.parser);
     this.#vectorSearch = new VectorSearch(ports, this.#secrets, this.#cache.blocks.reader());
   }
@@ -96,7 +99,8 @@ export class Searcher {
           await this.#vectorSearch.prepare(corpus, repos);
           if (readsAhead) await this.#cache.readAhead(corpus);
         });
-      if (all.length === 0) return;
+      // With an external index, a search loads only what it needs.
+      if (all.length === 0 || this.#external) return;
       await load(repoId);
       // Another repo's damage is for a search over that repo to report.
       if (repoId !== undefined) await load(undefined).catch(unlessDamaged);
@@ -114,28 +118,20 @@ export class Searcher {
       reposToSearch(all, query, params).map((repo) => (ownModel ? withOwnModel(repo, ownModel) : repo));
     return this.#reading(undefined, (all) =>
       this.#overWholeRepos(chosen(all), async (repos, damaged) => {
-        const reader = this.#cache.blocks.reader(stats);
-        const corpus = await timed(stats, 'open', () => this.#cache.corpusOf(repos, reader));
         const { backtrack, scanPatienceMs } = this.#ports;
-        const [cache, vectorSearch, scratch] = [this.#cache, this.#vectorSearch, new Scratch()];
-        const terms = new TermIndex(corpus, reader);
-        const context = {
-          repos,
-          corpus,
-          terms,
-          cache,
-          reader,
-          vectorSearch,
-          scratch,
-          stats,
-          backtrack,
-          scanPatienceMs,
-          changed,
-          signal,
+        const [cache, reader] = [this.#cache, this.#cache.blocks.reader(stats)];
+        const surroundings = { repos, allRepos: all, cache, reader, stats, backtrack, scanPatienceMs, changed, signal };
+        const began = performance.now();
+        const searchIn = async (scope: Scope): ReturnType<typeof search> => {
+          stats.ms.open += performance.now() - began;
+          const [scratch, terms] = [new Scratch(), new TermIndex(scope.corpus, reader)];
+          const found = await search({ ...surroundings, ...scope, terms, scratch }, query, params);
+          // Not after a failure, when a part of the search may still be writing to them.
+          scratch.giveBack();
+          return found;
         };
-        const result = await search(context, query, params);
-        // Not after a failure, when a part of the search may still be writing to them.
-        scratch.giveBack();
+        const result = await (this.#external?.within(surroundings, query, params, searchIn) ??
+          this.#wholeScope(surroundings).then(searchIn));
         const of = (kind: Note['kind'], messages: string[]): Note[] => messages.map((message) => ({ kind, message }));
         const matchesNoRepo = repos.length === 0 && all.length > 0;
         const notes = [
@@ -145,7 +141,7 @@ export class Searcher {
             'damaged',
             damaged.map(({ name }) => `${name} was not searched: a part of its index is missing from storage.`),
           ),
-          ...of('index', repos.flatMap(noticesAbout)),
+          ...of('index', noticesAboutRepos(repos, result.hits)),
           ...[...changed.values()].flatMap(({ notes }) => notes),
           ...result.notes,
         ];
@@ -184,9 +180,14 @@ export class Searcher {
   async findSymbols(typed: string, options: Chosen = {}): Promise<(Place & { repoId: string })[]> {
     const chosen = parsed(SEARCH_OPTIONS, options);
     return this.#reading(undefined, (all) =>
-      this.#overWholeRepos(reposToSearch(all, parseQuery(''), chosen), (repos) =>
-        this.#explorer.findSymbols(repos, typed),
-      ),
+      this.#overWholeRepos(reposToSearch(all, parseQuery(''), chosen), (repos) => {
+        if (this.#external?.isWide(repos))
+          throw new TidemarkError(
+            'too-large',
+            'These repos have too many symbols to list. Name one repo, or search with symbol:.',
+          );
+        return this.#explorer.findSymbols(repos, typed);
+      }),
     );
   }
 
@@ -225,6 +226,18 @@ export class Searcher {
 
   diff(repoId: string, path: string, against: Baseline = 'previous', oldPath = path): Promise<FileDiff> {
     return this.#about(repoId, (repo, all) => this.#explorer.diff(repo, { path, oldPath }, against, all));
+  }
+
+  async #wholeScope({ repos, reader }: Surroundings): Promise<Scope> {
+    const corpus = await this.#cache.corpusOf(repos, reader);
+    return {
+      corpus,
+      notes: [],
+      retrievers: {
+        byKeywords: ({ retriever }) => retriever,
+        byMeaning: (words, scratch) => this.#vectorSearch.evidence(corpus, repos, words, scratch),
+      },
+    };
   }
 
   /** Reads without the repos that turn out to have lost records, unless that leaves none. */

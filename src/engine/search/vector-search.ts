@@ -21,7 +21,7 @@ import type { Secrets } from '../storage/secrets';
 import { readVectors, vectorsKey } from '../storage/segment-files';
 import { type KeyedMatrix, KeyedVectors } from './keyed-vectors';
 
-interface Closeness extends Pick<RankInput, 'vectors' | 'cards'> {
+export interface Closeness extends Pick<RankInput, 'vectors' | 'cards'> {
   notices: string[];
   /** Some chunks cannot be found by meaning. */
   isDegraded: boolean;
@@ -244,7 +244,7 @@ function unavailable(model: string, problem: string | undefined): string {
   return problem ? `Keywords only: ${model} is not available. ${problem}` : `Keywords only, while ${model} loads.`;
 }
 
-function withoutCards(problem: string | undefined): string {
+export function withoutCards(problem: string | undefined): string {
   return problem
     ? `File summaries are not used: their model is not available. ${problem}`
     : 'File summaries are not used yet, while their model loads.';

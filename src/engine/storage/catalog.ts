@@ -49,6 +49,11 @@ export class Catalog {
     return segments.filter((segment) => segment !== undefined);
   }
 
+  /** Stored segments, among them all that have one of these docs. */
+  holding(_keys: readonly DocKey[]): Promise<Segment[]> {
+    return this.stored();
+  }
+
   /** Closes the others. A locator that is in use no longer finds their docs. */
   keepOnly(ids: ReadonlySet<SegmentId>): void {
     const close = ({ docs }: Segment): void => {

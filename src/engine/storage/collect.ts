@@ -40,18 +40,26 @@ export function collectGarbage(
   });
 }
 
-/** A baseline names no segments, so one is kept for each of its docs that the others lack. */
+/** A baseline names no segments, so one is kept for each of its docs that its repo's segments lack. */
 async function reachedSegments(
-  context: Needs<'catalog' | 'snapshots'>,
+  context: Needs<'store' | 'catalog' | 'snapshots'>,
   repos: readonly RepoRecord[],
 ): Promise<Set<SegmentId>> {
-  const { catalog } = context;
-  const reached = new Set(repos.flatMap(versionsOf).flatMap(({ segments }) => segments));
-  const bySize = (await catalog.stored()).sort((a, b) => a.size - b.size);
-  const locate = catalog.locator([...bySize.filter(({ id }) => reached.has(id)), ...bySize], { searchable: false });
+  const { store, catalog } = context;
+  const segmentsOf = (repo: RepoRecord): SegmentId[] => versionsOf(repo).flatMap(({ segments }) => segments);
+  const reached = new Set(repos.flatMap(segmentsOf));
+  const others = await catalog.stored((await store.keys('segmentFiles')).filter((id) => !reached.has(id)));
+  const inOthers = catalog.locator(
+    others.sort((a, b) => a.size - b.size),
+    { searchable: false },
+  );
+  // One repo at a time, so that not all segments are open at once.
   for (const repo of repos) {
-    for (const key of await baselineDocs(context, repo)) {
-      const doc = locate(key);
+    const keys = await baselineDocs(context, repo);
+    if (keys.length === 0) continue;
+    const inOwn = catalog.locator(await catalog.stored(segmentsOf(repo)), { searchable: false });
+    for (const key of keys) {
+      const doc = inOwn(key) ?? inOthers(key);
       if (doc) reached.add(doc.segment.id);
     }
   }

@@ -3,7 +3,8 @@ import { shared } from '../../core/async';
 import { remembered } from '../../core/collections';
 import type { MerkleTree } from '../../core/snapshot/merkle';
 import { joinNode, splitTree, type TreeNode } from '../../core/snapshot/nodes';
-import type { Snapshot } from '../../core/snapshot/snapshot';
+import type { SkippedPath, Snapshot } from '../../core/snapshot/snapshot';
+import { unreadIn } from '../../core/snapshot/unread';
 import type { Store, Write } from '../ports';
 import { readRecord, readRecords } from './read';
 
@@ -12,6 +13,10 @@ export class Snapshots {
   readonly #store: Store;
   readonly #snapshots = new LRUCache<string, Promise<Snapshot>>({ max: 24 });
   readonly #trees = new LRUCache<string, MerkleTree>({ max: 2000 });
+  readonly #unread = new LRUCache<string, SkippedPath[]>({
+    maxSize: 100_000,
+    sizeCalculation: ({ length }) => length + 1,
+  });
 
   constructor(store: Store) {
     this.#store = store;
@@ -29,6 +34,15 @@ export class Snapshots {
       for (const hash of unread) this.#trees.set(hash, treeOf(hash));
       return { ...rest, tree: treeOf(nodes[0]) };
     });
+  }
+
+  /** Its files that cannot be searched. The tree is not read for this. */
+  async unread(id: string): Promise<SkippedPath[]> {
+    const unread =
+      this.#unread.get(id) ??
+      unreadIn(await (this.#snapshots.peek(id) ?? readRecord(this.#store, 'snapshotRoots', id)));
+    this.#unread.set(id, unread);
+    return unread;
   }
 
   /** The caller holds the lock on records, so that the nodes that are stored already stay. */

@@ -1,6 +1,6 @@
 import { Command, Keyboard, Settings, Share2 } from 'lucide-react';
 import { type ReactNode, useDeferredValue } from 'react';
-import { WHERE_KEPT } from '../../client/host';
+import { isOnTeam, WHERE_KEPT } from '../../client/host';
 import * as state from '../../client/state';
 import { homeView, NO_FILE, NO_LINK, NO_PAGE, navigate, steadyView } from '../../client/view';
 import { Guarded } from '../controls/Guarded';
@@ -65,7 +65,7 @@ export function App({ actions, banner }: Props): ReactNode {
           <span className="wide-only">
             <IconButton icon={Keyboard} label="Keys and filters (?)" onClick={showHelp} />
           </span>
-          <IconButton icon={Settings} label="Settings" onClick={showSettings} />
+          {!isOnTeam && <IconButton icon={Settings} label="Settings" onClick={showSettings} />}
         </div>
       </header>
       {banner}
@@ -77,7 +77,7 @@ export function App({ actions, banner }: Props): ReactNode {
       </Problem>
       {repos && needed && !isLink && !repos.some(({ id }) => id === needed) && (
         <Problem
-          message={`This address is of a repo that is not ${WHERE_KEPT}. Add the repo first, or ask for the link that Share gives.`}
+          message={`This address is of a repo that is not ${WHERE_KEPT}.${isOnTeam ? '' : ' Add the repo first, or ask for the link that Share gives.'}`}
         >
           <button type="button" onClick={() => navigate({ ...NO_PAGE, ...NO_FILE, in: undefined })}>
             Dismiss
@@ -103,7 +103,7 @@ export function App({ actions, banner }: Props): ReactNode {
           <Welcome />
         ))}
       <Dialogs />
-      <DropTarget />
+      {!isOnTeam && <DropTarget />}
       <Toast />
     </div>
   );

@@ -1,6 +1,6 @@
-import { AppWindow, CloudAlert, CloudCheck, CloudDownload, HardDrive } from 'lucide-react';
+import { AppWindow, CloudAlert, CloudCheck, CloudDownload, HardDrive, Server } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { isOnDaemon } from '../../client/host';
+import { isOnDaemon, isOnTeam } from '../../client/host';
 import { missingParts, newVersion, offlineGaps, offlineReady, switchTo } from '../../client/offline';
 import type { Repo } from '../../engine/api';
 import { Dialog } from '../controls/Dialog';
@@ -10,6 +10,17 @@ import { showDialog } from './dialogs';
 
 /** Says which side holds the index. */
 export function StorageMark(): ReactNode {
+  if (isOnTeam)
+    return (
+      <a
+        className="row dim"
+        href="status"
+        title="Every repo’s freshness and last error"
+        aria-label="Team server status"
+      >
+        <Server size={15} /> <span className="wide-only">Team server status</span>
+      </a>
+    );
   const [Icon, words, title] = isOnDaemon
     ? [HardDrive, 'Index in the daemon', 'The tidemark command and your agents use the same index.']
     : [

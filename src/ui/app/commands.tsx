@@ -1,4 +1,5 @@
 /** One table drives the keys, the palette and the help. */
+import { isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import { closePage, homeView, navigate, view } from '../../client/view';
 import type { Repo } from '../../engine/api';
@@ -53,18 +54,20 @@ export function commandsFor(repos: readonly Repo[]): Command[] {
     { label: 'Blame the open file, or stop', keys: 'b', run: () => press('#blame') },
     { label: 'Next changed file', keys: 'n', run: () => press('#next-file') },
     { label: 'Previous changed file', keys: 'p', run: () => press('#previous-file') },
-    { label: 'Add a repo', keys: 'a', run: () => showAddRepo() },
+    ...(isOnTeam ? [] : [{ label: 'Add a repo', keys: 'a', run: () => showAddRepo() }]),
     { label: 'Show the palette', keys: 'Ctrl+K', run: () => showPalette() },
     { label: 'Show the keys', keys: '?', run: showHelp },
-    { label: 'Settings', keys: ',', run: showSettings },
+    ...(isOnTeam ? [] : [{ label: 'Settings', keys: ',', run: showSettings }]),
     ...(['hybrid', 'keyword', 'meaning'] as const).map((mode) => ({
       label: `Search mode: ${mode}`,
       run: () => navigate({ mode }),
     })),
     ...repos.flatMap(({ id, name, ref }, i) =>
       Object.entries({
-        Update: () => inBackground(tidemark.update(id)),
-        Check: () => inBackground(tidemark.check(id)),
+        ...(!isOnTeam && {
+          Update: () => inBackground(tidemark.update(id)),
+          Check: () => inBackground(tidemark.check(id)),
+        }),
         'Home of': () => navigate(homeView(id)),
         'Map of': () => navigate(mapView(id)),
         Compare: () => navigate(compareView(id)),

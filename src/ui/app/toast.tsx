@@ -13,7 +13,8 @@ export function toast(words: string): void {
 }
 
 export function copyText(what: string, text: string): void {
-  navigator.clipboard.writeText(text).then(
+  // A team's server on plain HTTP gives a page no clipboard.
+  (navigator.clipboard?.writeText(text) ?? Promise.reject()).then(
     () => toast(`Copied ${what}`),
     () => toast('The browser did not allow copying'),
   );

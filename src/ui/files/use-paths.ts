@@ -1,10 +1,22 @@
+import { repoInView } from '../../client/address';
+import { isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
+import { view } from '../../client/view';
+import { sum } from '../../core/collections';
 import type { Repo } from '../../engine/api';
 import { useLoaded } from '../controls/hooks';
 
 export interface IndexedPath {
   repo: Repo;
   path: string;
+}
+
+const MOST_FILES_LISTED = 8000;
+
+/** Those whose files and symbols are offered. On a team's server that has too many, only the repo in view. */
+export function reposToList(repos: readonly Repo[]): readonly Repo[] {
+  if (!isOnTeam || sum(repos.map(({ index }) => index?.files ?? 0)) <= MOST_FILES_LISTED) return repos;
+  return [repoInView(view.get()) ?? repos[0]];
 }
 
 /** The indexed files of these repos. They are fetched only once they are `wanted`, and undefined until then. */

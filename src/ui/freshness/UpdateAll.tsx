@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import type { Repo } from '../../engine/api';
 import { useAction } from '../controls/hooks';
@@ -7,7 +8,7 @@ export function UpdateAll({ repos }: { repos: Repo[] }): ReactNode {
   const stale = repos.filter(({ freshness }) => freshness.isStale);
   // Each repo shows how its own update went.
   const update = useAction(() => Promise.allSettled(stale.map(({ id }) => tidemark.update(id))));
-  if (stale.length === 0 || repos.length === 1) return null;
+  if (isOnTeam || stale.length === 0 || repos.length === 1) return null;
   return (
     <button type="button" className="quiet" disabled={update.pending} onClick={update.run}>
       Update all

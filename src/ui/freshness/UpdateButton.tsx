@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import type { Repo } from '../../engine/api';
 import { pickArchive, pickUpload, reconnect } from '../repos/local-files';
@@ -20,7 +21,7 @@ function nextStep(repo: Repo): Step | undefined {
 }
 
 export function UpdateButton({ repo, run }: { repo: Repo; run(step: () => Promise<unknown>): void }): ReactNode {
-  const step = nextStep(repo);
+  const step = !isOnTeam && nextStep(repo);
   return (
     step && (
       <button type="button" className={repo.freshness.isStale ? 'primary' : undefined} onClick={() => run(step[1])}>

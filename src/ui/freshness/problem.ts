@@ -1,3 +1,4 @@
+import { isOnTeam } from '../../client/host';
 import type { Failure } from '../../core/errors';
 import type { Repo } from '../../engine/api';
 
@@ -6,6 +7,7 @@ export function problemOf({ index, lastBuild, updateError, freshness }: Repo): F
   return index ? (updateError ?? freshness.error) : lastBuild?.error;
 }
 
+/** At the user's wish. */
 export function canBeChecked({ index, source }: Repo): boolean {
-  return index !== null && ['remote', 'folder', 'revision', 'sample'].includes(source.kind);
+  return !isOnTeam && index !== null && ['remote', 'folder', 'revision', 'sample'].includes(source.kind);
 }

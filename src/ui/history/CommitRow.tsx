@@ -1,5 +1,6 @@
 import { FileClock, SearchCode } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { isOnTeam } from '../../client/host';
 import type { Highlighter } from '../../core/keyword/highlight';
 import { shortCommit } from '../../core/wording';
 import type { LogEntry, Repo } from '../../engine/api';
@@ -66,12 +67,14 @@ export function CommitRow({ repo, commit, path, highlight, children }: Props): R
           <FileClock size={15} />
         </ViewLink>
       )}
-      <IconButton
-        icon={SearchCode}
-        label="Index this commit and search it"
-        spinning={search.pending}
-        onClick={search.run}
-      />
+      {!isOnTeam && (
+        <IconButton
+          icon={SearchCode}
+          label="Index this commit and search it"
+          spinning={search.pending}
+          onClick={search.run}
+        />
+      )}
     </li>
   );
 }

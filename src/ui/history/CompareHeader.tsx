@@ -1,5 +1,6 @@
 import { ArrowLeft, ChevronDown, Search, X } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { isOnTeam } from '../../client/host';
 import { closePage, navigate, type View } from '../../client/view';
 import { sum } from '../../core/collections';
 import { filterText } from '../../core/query/tokens';
@@ -87,15 +88,17 @@ export function CompareHeader({ repo, repos, sides, comparison }: Props): ReactN
               additions={sum(comparison.files.map((file) => file.additions ?? 0))}
               deletions={sum(comparison.files.map((file) => file.deletions ?? 0))}
             />
-            <button
-              type="button"
-              className="quiet"
-              title={head ? 'Indexes the head beside the repo, and searches its changed files' : undefined}
-              disabled={search.pending}
-              onClick={() => search.run(comparison)}
-            >
-              <Search size={14} /> Search these files
-            </button>
+            {!(isOnTeam && head && comparison.head.commit !== repo.index?.commit) && (
+              <button
+                type="button"
+                className="quiet"
+                title={head ? 'Indexes the head beside the repo, and searches its changed files' : undefined}
+                disabled={search.pending}
+                onClick={() => search.run(comparison)}
+              >
+                <Search size={14} /> Search these files
+              </button>
+            )}
           </>
         )}
         <IconButton icon={X} label="Close the comparison" onClick={closePage} />

@@ -13,7 +13,7 @@ import { type Choice, ChoiceList } from '../controls/ChoiceList';
 import { Dialog } from '../controls/Dialog';
 import { useLoaded, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
-import { type IndexedPath, useIndexedPaths } from '../files/use-paths';
+import { type IndexedPath, reposToList, useIndexedPaths } from '../files/use-paths';
 import { viewOf } from '../graph/links';
 import { repoLabel } from '../repos/labels';
 
@@ -53,7 +53,8 @@ export function Palette({ start, close }: { start: string; close(): void }): Rea
   const [typed, setTyped] = useState(start);
   const [, sigil, wanted] = /^(?:\/(?=[@>]))?([@>/]?)\s*(.*?)\s*$/s.exec(typed) as RegExpExecArray;
   const { path, lines } = splitLines(wanted);
-  const files = useIndexedPaths(repos);
+  const listed = reposToList(repos);
+  const files = useIndexedPaths(listed);
   const inRepo = (id: string): string => {
     const repo = repos.find((one) => one.id === id);
     return repo && repos.length > 1 ? `${repoLabel(repo, repos)} · ` : '';
@@ -81,7 +82,7 @@ export function Palette({ start, close }: { start: string; close(): void }): Rea
   // A name without its sign is a symbol too, where it is nothing else.
   const name = sigil === '@' || (sigil === '' && files && choices.length === 0) ? wanted : '';
   const symbols = useLoaded(
-    async () => ({ name, found: name ? await tidemark.findSymbols(name, { repoIds: refsToSearch(repos) }) : [] }),
+    async () => ({ name, found: name ? await tidemark.findSymbols(name, { repoIds: refsToSearch(listed) }) : [] }),
     [name],
   );
   for (const symbol of name ? (symbols.value?.found ?? []) : [])
@@ -113,6 +114,9 @@ export function Palette({ start, close }: { start: string; close(): void }): Rea
           <p className="dim">{wanted ? 'Nothing matches.' : 'Type a part of its name.'}</p>
         )}
       </ChoiceList>
+      {listed.length < repos.length && (
+        <p className="dim">Only the files and symbols of {listed[0].name} are listed. A search covers every repo.</p>
+      )}
     </Dialog>
   );
 }

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { byteSize } from '../../core/wording';
@@ -48,9 +49,11 @@ export function ProgressBar({
           </span>{' '}
           <span className="dim figures">{!awaitsModel && amount(progress)}</span>
         </span>
-        <button type="button" className="quiet" disabled={cancel.pending} onClick={cancel.run}>
-          Cancel
-        </button>
+        {!isOnTeam && (
+          <button type="button" className="quiet" disabled={cancel.pending} onClick={cancel.run}>
+            Cancel
+          </button>
+        )}
       </div>
       <progress
         aria-label={PHASES[progress.phase]}

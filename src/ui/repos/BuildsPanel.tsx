@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import { clockTime, counted, shortCommit } from '../../core/wording';
 import type { Repo, Verification } from '../../engine/api';
@@ -27,19 +28,21 @@ export function BuildsPanel({ repo: { id, index, lastBuild } }: { repo: Repo }):
           {index.commit && `, at ${shortCommit(index.commit)}`}
         </p>
       )}
-      <div className="row">
-        <button type="button" disabled={isBusy} onClick={verify.run}>
-          Verify
-        </button>
-        <button type="button" disabled={isBusy} onClick={rebuild.run}>
-          Rebuild
-        </button>
-        <span className="dim" role="status">
-          {verification
-            ? verdict(verification)
-            : 'A rebuild or a repair reads the source as it is now, so it also updates. The present index answers meanwhile.'}
-        </span>
-      </div>
+      {!isOnTeam && (
+        <div className="row">
+          <button type="button" disabled={isBusy} onClick={verify.run}>
+            Verify
+          </button>
+          <button type="button" disabled={isBusy} onClick={rebuild.run}>
+            Rebuild
+          </button>
+          <span className="dim" role="status">
+            {verification
+              ? verdict(verification)
+              : 'A rebuild or a repair reads the source as it is now, so it also updates. The present index answers meanwhile.'}
+          </span>
+        </div>
+      )}
       {lastBuild?.status === 'running' && <BuildProgress repoId={id} />}
       <Problem message={(rebuild.failure ?? verify.failure)?.message} />
       <ul className="rows">

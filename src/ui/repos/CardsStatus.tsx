@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { sum } from '../../core/collections';
@@ -30,9 +31,11 @@ export function CardsStatus({ repos }: { repos: Repo[] }): ReactNode {
                 {(total - pending).toLocaleString('en')} of {total.toLocaleString('en')}
               </span>
             </span>
-            <button type="button" className="quiet" onClick={() => pause.run(!paused)}>
-              {paused ? 'Resume' : 'Pause'}
-            </button>
+            {!isOnTeam && (
+              <button type="button" className="quiet" onClick={() => pause.run(!paused)}>
+                {paused ? 'Resume' : 'Pause'}
+              </button>
+            )}
           </div>
           <progress aria-label="Files read for their meaning" max={total} value={total - pending} />
           <p className="dim">Search works now. Questions get better answers as it learns what each file is about.</p>

@@ -1,5 +1,6 @@
 import { FileArchive, FileDown, Folder, FolderUp, GitBranch, Globe, RefreshCw, Tag, Trash2, Waves } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import { homeView } from '../../client/view';
 import { failedUpdate, revisionName } from '../../core/wording';
@@ -58,7 +59,7 @@ export function RepoCard({ repo, isCurrent }: { repo: Repo; isCurrent: boolean }
           groups={() => [
             waysInto(repo, act.run),
             [canBeChecked(repo) && { icon: RefreshCw, label: 'Check now', run: check.run }, ...upkeepOf(repo)],
-            [{ icon: Trash2, label: 'Remove', run: () => confirmRemove(repo) }],
+            [!isOnTeam && { icon: Trash2, label: 'Remove', run: () => confirmRemove(repo) }],
           ]}
         />
       </div>

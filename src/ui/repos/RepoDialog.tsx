@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { isInEditor } from '../../client/host';
+import { isInEditor, isOnTeam } from '../../client/host';
 import * as state from '../../client/state';
 import { showDialog } from '../app/dialogs';
 import { Dialog } from '../controls/Dialog';
@@ -40,10 +40,11 @@ function RepoDialog({ repoId, tab, skippedOnly, close }: Props): ReactNode {
           Builds: <BuildsPanel repo={repo} />,
           Files: <FilesView repo={repo} first={skippedOnly ? 'skipped' : 'all'} close={close} />,
           // The editor has its own settings, and its own place for keys.
-          ...(!isInEditor && {
-            Model: <ModelPanel repo={repo} />,
-            Settings: <RepoSettingsForm repo={repo} close={close} />,
-          }),
+          ...(!isInEditor &&
+            !isOnTeam && {
+              Model: <ModelPanel repo={repo} />,
+              Settings: <RepoSettingsForm repo={repo} close={close} />,
+            }),
         }}
       />
     </Dialog>

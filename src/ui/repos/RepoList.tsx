@@ -1,6 +1,8 @@
 import { PanelLeftClose, Plus } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
+import { isOnTeam } from '../../client/host';
 import { homeView } from '../../client/view';
+import { grouped } from '../../core/wording';
 import type { AddRemoteOptions, Repo } from '../../engine/api';
 import { showDialog } from '../app/dialogs';
 import { Dialog } from '../controls/Dialog';
@@ -9,9 +11,11 @@ import { ViewLink } from '../controls/ViewLink';
 import { UpdateAll } from '../freshness/UpdateAll';
 import { AddRemoteForm } from './AddRemoteForm';
 import { CardsStatus } from './CardsStatus';
-import { bySource } from './labels';
+import { bySource, firstOf } from './labels';
 import { RepoCard } from './RepoCard';
 import './repos.css';
+
+const FILTERED_FROM = 10;
 
 export function showAddRepo(first?: AddRemoteOptions): void {
   showDialog((close) => (
@@ -30,6 +34,13 @@ interface Props {
 }
 
 export function RepoList({ repos, current, showsOnlyCurrent, onFold }: Props): ReactNode {
+  const [typed, setTyped] = useState('');
+  const hasFilter = isOnTeam && repos.length > FILTERED_FROM && !showsOnlyCurrent;
+  const wanted = hasFilter ? typed.trim().toLowerCase() : '';
+  const fitting = bySource(repos).filter(({ id, name }) =>
+    showsOnlyCurrent ? id === current : name.toLowerCase().includes(wanted),
+  );
+  const shown = firstOf(fitting, current);
   return (
     <section className="repos" aria-label="Repos">
       <header className="pane-header">
@@ -43,17 +54,34 @@ export function RepoList({ repos, current, showsOnlyCurrent, onFold }: Props): R
           )}
         </h2>
         <UpdateAll repos={repos} />
-        <button type="button" className="quiet" onClick={() => showAddRepo()}>
-          <Plus size={14} /> Add repo
-        </button>
+        {!isOnTeam && (
+          <button type="button" className="quiet" onClick={() => showAddRepo()}>
+            <Plus size={14} /> Add repo
+          </button>
+        )}
         {onFold && <IconButton icon={PanelLeftClose} label="Fold the repos" onClick={onFold} />}
       </header>
+      {hasFilter && (
+        <input
+          className="repo-filter"
+          type="search"
+          aria-label="Find a repo"
+          placeholder="Find a repo"
+          value={typed}
+          onChange={({ target }) => setTyped(target.value)}
+        />
+      )}
       <ul className="repo-list">
-        {bySource(repos)
-          .filter(({ id }) => !showsOnlyCurrent || id === current)
-          .map((repo) => (
-            <RepoCard key={repo.id} repo={repo} isCurrent={repo.id === current} />
-          ))}
+        {shown.map((repo) => (
+          <RepoCard key={repo.id} repo={repo} isCurrent={repo.id === current} />
+        ))}
+        {(shown.length < fitting.length || fitting.length === 0) && (
+          <li className="repo dim">
+            {fitting.length === 0
+              ? 'No repo has that name.'
+              : `${grouped(fitting.length - shown.length)} more; type a part of the name.`}
+          </li>
+        )}
       </ul>
       <CardsStatus repos={repos} />
     </section>

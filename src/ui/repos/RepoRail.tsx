@@ -1,5 +1,6 @@
 import { CircleAlert, LoaderCircle, PanelLeftOpen, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { isOnTeam } from '../../client/host';
 import { homeView } from '../../client/view';
 import { fileName } from '../../core/paths';
 import type { Repo } from '../../engine/api';
@@ -7,7 +8,7 @@ import { IconButton } from '../controls/IconButton';
 import { ViewLink } from '../controls/ViewLink';
 import { FreshnessBadge } from '../freshness/FreshnessBadge';
 import { problemOf } from '../freshness/problem';
-import { bySource } from './labels';
+import { bySource, firstOf } from './labels';
 import { showAddRepo } from './RepoList';
 
 interface Props {
@@ -24,7 +25,7 @@ export function RepoRail({ repos, current, onUnfold }: Props): ReactNode {
         <IconButton icon={PanelLeftOpen} label="Unfold the repos" onClick={onUnfold} />
       </header>
       <ul className="repo-list">
-        {bySource(repos).map((repo) => {
+        {firstOf(bySource(repos), current).map((repo) => {
           const { id, name, ref, sourceId, index, lastBuild } = repo;
           const problem = problemOf(repo)?.message ?? (index ? undefined : 'Not indexed');
           return (
@@ -47,7 +48,7 @@ export function RepoRail({ repos, current, onUnfold }: Props): ReactNode {
           );
         })}
       </ul>
-      <IconButton icon={Plus} label="Add repo" onClick={() => showAddRepo()} />
+      {!isOnTeam && <IconButton icon={Plus} label="Add repo" onClick={() => showAddRepo()} />}
     </section>
   );
 }

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { parseRemoteAddress } from '../../core/source/remote-address';
@@ -16,7 +17,8 @@ export function showSubmodules({ name, index }: Repo): void {
   showDialog((close) => (
     <Dialog title={`Submodules of ${name}`} size="wide" onClose={close}>
       <p className="dim">
-        Their files are not in this index. Each can be added as a repo, at the commit that this one pins.
+        Their files are not in this index.
+        {!isOnTeam && ' Each can be added as a repo, at the commit that this one pins.'}
       </p>
       {index?.submodules?.map((submodule) => (
         <SubmoduleRow key={submodule.path} {...submodule} />
@@ -41,9 +43,11 @@ function SubmoduleRow({ path, url, commit }: Submodule): ReactNode {
         <span className="dim grow clipped" title={url}>
           {url} at <code>{shortCommit(commit)}</code>
         </span>
-        <button type="submit" aria-label={`${isAdded ? 'Added' : 'Add'} ${path}`} disabled={add.pending || isAdded}>
-          {isAdded ? 'Added' : 'Add'}
-        </button>
+        {!isOnTeam && (
+          <button type="submit" aria-label={`${isAdded ? 'Added' : 'Add'} ${path}`} disabled={add.pending || isAdded}>
+            {isAdded ? 'Added' : 'Add'}
+          </button>
+        )}
       </div>
       <Problem message={add.failure?.message}>
         <WayOut failure={add.failure} address={{ url, ref: commit, hasToken: asksForToken }} />

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { isOnTeam } from '../../client/host';
 import * as state from '../../client/state';
 import type { Failure } from '../../core/errors';
 import type { Repo } from '../../engine/api';
@@ -25,6 +26,7 @@ interface Props {
 export function WayOut({ failure, repo, address, retry }: Props): ReactNode {
   const hasToken = useObserved(state.secrets).some(({ id }) => id === repo?.sourceId);
   const hasProxy = Boolean(useObserved(state.preferences)?.gitProxy);
+  if (isOnTeam) return null;
   if (repo && mayNeedToken(failure))
     return (
       <button type="button" onClick={() => askForToken(repo.id)}>

@@ -1,3 +1,4 @@
+import { isOnTeam } from '../../client/host';
 import { groupBy } from '../../core/collections';
 import { revisionName } from '../../core/wording';
 import type { Repo } from '../../engine/api';
@@ -13,4 +14,11 @@ export function repoLabel(repo: Repo, all: readonly Repo[]): string {
 /** The refs of one source stand together. */
 export function bySource(repos: readonly Repo[]): Repo[] {
   return [...groupBy(repos, ({ sourceId }) => sourceId).values()].flat();
+}
+
+const REPOS_LISTED = 50;
+
+/** A team can have thousands, so a list has only the first ones, and the one in view. */
+export function firstOf(repos: readonly Repo[], current: string | undefined): Repo[] {
+  return repos.filter(({ id }, i) => !isOnTeam || i < REPOS_LISTED || id === current);
 }

@@ -1,4 +1,5 @@
 /** What can be done with a repo, for its card's menu and its home page. */
+
 import {
   Boxes,
   FolderTree,
@@ -10,6 +11,7 @@ import {
   SlidersHorizontal,
   Waypoints,
 } from 'lucide-react';
+import { isOnTeam } from '../../client/host';
 import { isNarrow } from '../../client/narrow';
 import { tidemark } from '../../client/page-api';
 import { homeView, navigate } from '../../client/view';
@@ -52,13 +54,13 @@ export function upkeepOf(repo: Repo): (Action | false | null | undefined)[] {
       hint: 'It starts with the first ref’s patterns, and only the files that differ are indexed. Search it with rev:name.',
     });
   return [
-    hasHistory(repo) && { icon: GitBranchPlus, label: 'Add a branch or tag', run: addRef },
+    !isOnTeam && hasHistory(repo) && { icon: GitBranchPlus, label: 'Add a branch or tag', run: addRef },
     index?.submodules && {
       icon: Boxes,
       label: counted(index.submodules.length, 'submodule'),
       run: () => showSubmodules(repo),
     },
-    { icon: SlidersHorizontal, label: 'Files and settings', run: () => showRepo(id, 'Files') },
+    { icon: SlidersHorizontal, label: isOnTeam ? 'Files' : 'Files and settings', run: () => showRepo(id, 'Files') },
     { icon: Hammer, label: 'Builds', run: () => showRepo(id, 'Builds') },
     index && { icon: Share2, label: 'Share', run: () => showShare(id) },
   ];

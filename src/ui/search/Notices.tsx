@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import type { Repo, SearchResult } from '../../engine/api';
 import { useAction } from '../controls/hooks';
@@ -23,7 +24,7 @@ export function Notices({
       .map(({ kind, message, canDeepen }) => (
         <Notice key={message} isQuiet={kind === 'left-out' && hits.length > 0}>
           {message} {canDeepen && <Deepen repoId={canDeepen} />}
-          {kind === 'damaged' && (
+          {kind === 'damaged' && !isOnTeam && (
             <button type="button" className="link" disabled={repair.pending} onClick={repair.run}>
               Repair
             </button>

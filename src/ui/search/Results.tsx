@@ -1,6 +1,7 @@
 import { ClipboardCopy } from 'lucide-react';
 import { memo, type ReactNode, type RefObject, useEffect, useMemo } from 'react';
 import { hitRepos } from '../../client/address';
+import { isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import { isAsLoaded, view } from '../../client/view';
 import { asMarkdown } from '../../core/excerpt';
@@ -76,7 +77,7 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
       ))}
       <Problem message={answer?.failure?.message}>
         {answer?.failure?.limit === 'history' && <Deepen repoId={repos[0].id} />}
-        {answer?.failure?.code === 'storage-damaged' && (
+        {answer?.failure?.code === 'storage-damaged' && !isOnTeam && (
           <button type="button" disabled={repair.pending} onClick={repair.run}>
             Repair
           </button>

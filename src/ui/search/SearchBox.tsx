@@ -1,13 +1,13 @@
 import { Search } from 'lucide-react';
 import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
-import { isInEditor, isInSidePanel } from '../../client/host';
+import { isInEditor, isInSidePanel, isOnTeam } from '../../client/host';
 import { isNarrow } from '../../client/narrow';
 import { endQuery, navigate, typeQuery, view } from '../../client/view';
 import { parseRemoteAddress } from '../../core/source/remote-address';
 import type { Repo } from '../../engine/api';
 import { useObserved } from '../controls/hooks';
-import { useIndexedPaths } from '../files/use-paths';
+import { reposToList, useIndexedPaths } from '../files/use-paths';
 import { pullIn, pullView } from '../history/links';
 import { showAddRepo } from '../repos/RepoList';
 import { type Completion, completionsAt } from './completions';
@@ -22,7 +22,7 @@ export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
   /** Undefined while no completions are wanted. */
   const [caret, setCaret] = useState<number>();
   const [active, setActive] = useState(-1);
-  const files = useIndexedPaths(repos, /\b(path|file|lang|language|ext):/.test(q));
+  const files = useIndexedPaths(reposToList(repos), /\b(path|file|lang|language|ext):/.test(q));
   const paths = useMemo(() => files?.map(({ path }) => path) ?? [], [files]);
   const completions = caret === undefined ? [] : completionsAt(q, caret, repos, paths);
   useEffect(() => {
@@ -53,6 +53,7 @@ export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
       ({ source }) => source.kind === 'remote' && parseRemoteAddress(source.url).identity === pull.identity,
     );
     if (known && pull.ref) navigate({ q: '', ...pullView(known.id, pull.ref) });
+    else if (isOnTeam) return false;
     else showAddRepo({ url });
     return true;
   };

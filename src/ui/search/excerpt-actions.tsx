@@ -1,6 +1,6 @@
 import { ClipboardCopy, Copy, ExternalLink, PanelRight, ScanSearch, SquareCode } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { isInEditor, isInSidePanel } from '../../client/host';
+import { isInEditor, isInSidePanel, isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import { findSimilar, navigate, view } from '../../client/view';
 import { asMarkdown, type Excerpt, vsCodeUrl } from '../../core/excerpt';
@@ -38,7 +38,7 @@ export function excerptActions(repo: Repo, excerpt: Excerpt): MenuGroups {
     [
       hostUrl ? { icon: ExternalLink, label: 'Open on the code host', href: hostUrl } : undefined,
       isInSidePanel && !view.get().file && { icon: PanelRight, label: 'Open in this panel', run: openHere },
-      !isInEditor && { icon: SquareCode, label: 'Open in VS Code', run: openInEditor },
+      !isInEditor && !isOnTeam && { icon: SquareCode, label: 'Open in VS Code', run: openInEditor },
       { icon: ScanSearch, label: 'Find similar code', run: () => findSimilar(repo, path, [startLine, endLine]) },
     ],
   ];

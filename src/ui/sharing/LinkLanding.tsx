@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import { WHERE_KEPT } from '../../client/host';
+import { isOnTeam, WHERE_KEPT } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import { type View, view } from '../../client/view';
 import { TidemarkError, toFailure } from '../../core/errors';
@@ -23,6 +23,7 @@ function readLink(
   repos: readonly Repo[],
 ): { url?: URL; name?: string; known?: Repo; problem?: string } {
   try {
+    if (index && isOnTeam) return { problem: 'A team’s server imports no index file.' };
     if (index) return { url: new URL(index, location.href), name: 'a published index' };
     const address = parseRemoteAddress(repo);
     const isIt = ({ source, ...other }: Repo): boolean =>
@@ -32,11 +33,12 @@ function readLink(
         ? other.ref === ref || source.ref === ref
         : other.ref === (other.defaultBranch ?? other.ref) || address.pull !== undefined) &&
       other.root === tidyPath(root);
-    return {
-      url: new URL(address.url),
-      name: address.name,
-      known: address.refAndFolder.length === 0 ? repos.find(isIt) : undefined,
-    };
+    const known = address.refAndFolder.length === 0 ? repos.find(isIt) : undefined;
+    if (isOnTeam && !known)
+      return {
+        problem: `${address.name}${ref ? ` at ${ref}` : ''} is not indexed on this server, which has only what its settings list.`,
+      };
+    return { url: new URL(address.url), name: address.name, known };
   } catch (error) {
     return { problem: index ? 'The address of its index file is not a URL.' : toFailure(error).message };
   }

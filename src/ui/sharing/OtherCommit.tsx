@@ -1,6 +1,8 @@
 /** For a link to results or a page, which are of the reader's index and not of the sender's. */
+
 import type { ReactNode } from 'react';
 import { unlessIndexed } from '../../client/address';
+import { isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import { navigate, view } from '../../client/view';
 import { shortCommit } from '../../core/wording';
@@ -22,9 +24,11 @@ export function OtherCommit({ commit, repo }: { commit: string; repo: Repo | und
           The link’s sender saw <code>{shortCommit(commit)}</code>, and this is{' '}
           <code>{shortCommit((repo.index ?? repo.lastBuild)?.commit ?? '')}</code>.
         </span>
-        <button type="button" disabled={pin.pending} onClick={() => pin.run(repo)}>
-          Index that commit too
-        </button>
+        {!isOnTeam && (
+          <button type="button" disabled={pin.pending} onClick={() => pin.run(repo)}>
+            Index that commit too
+          </button>
+        )}
       </div>
       <Problem message={pin.failure?.message} />
     </>

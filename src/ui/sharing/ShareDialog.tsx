@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { repoInView, sharedView } from '../../client/address';
-import { isOnSite } from '../../client/host';
+import { isOnSite, isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { view } from '../../client/view';
@@ -42,7 +42,7 @@ function ShareDialog({ first, close }: { first: string | undefined; close(): voi
         <h3>A link to this view</h3>
         <p className="dim">
           {link
-            ? 'Whoever opens it indexes the repo in their own browser. It holds no token.'
+            ? `Whoever opens it ${isOnTeam ? 'has to sign in to this server' : 'indexes the repo in their own browser'}. It holds no token.`
             : `This ${isOnSite ? 'repo' : 'page'} has no URL that another machine could open. Share an index file instead.`}
         </p>
         {link && (

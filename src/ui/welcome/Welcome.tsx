@@ -1,6 +1,6 @@
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { isInSidePanel, isOnDaemon } from '../../client/host';
+import { isInSidePanel, isOnDaemon, isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import { navigate } from '../../client/view';
 import { useAction } from '../controls/hooks';
@@ -15,6 +15,19 @@ export function Welcome(): ReactNode {
     await tidemark.addSample();
     navigate({ q });
   });
+  if (isOnTeam)
+    return (
+      <main className="welcome">
+        <h1>No repo is indexed yet</h1>
+        <p className="lead">
+          The repos that this server’s settings list appear here as their builds begin.{' '}
+          <a className="link" href="status">
+            Its status page
+          </a>{' '}
+          shows any that cannot be reached.
+        </p>
+      </main>
+    );
   return (
     <main className="welcome">
       <h1>Code search that knows how fresh it is</h1>

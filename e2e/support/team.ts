@@ -1,0 +1,95 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { expect } from '@playwright/test';
+import { COMMAND } from './command';
+import { tempFolder } from './git';
+import { freePort } from './servers';
+
+export const ACCESS_TOKEN = 'only-for-these-tests';
+const BEARER = { authorization: `Bearer ${ACCESS_TOKEN}` };
+
+const running = new Set();
+
+export async function endTeams() {
+  for (const team of running) await team.stop('SIGKILL');
+}
+process.on('exit', () => {
+  for (const { process } of running) process.kill('SIGKILL');
+});
+
+/** The built command as a team's server, over a folder of its own. */
+export async function startTeam(settings, env = {}) {
+  const [home, port] = [tempFolder('team'), await freePort()];
+  const [file, data, origin] = [join(home, 'team.json'), join(home, 'data'), `http://127.0.0.1:${port}`];
+  const get = (path) => fetch(origin + path, { headers: BEARER });
+  const team = {
+    origin,
+    file,
+    data,
+    log: '',
+    process: undefined,
+    get,
+    write: (settings) =>
+      writeFileSync(file, typeof settings === 'string' ? settings : JSON.stringify(settings, null, 2)),
+    async start(more = {}) {
+      team.process = spawn(
+        process.execPath,
+        [COMMAND, 'serve', '--team', file, '--data', data, '--port', String(port)],
+        {
+          env: { PATH: process.env.PATH, HOME: home, TIDEMARK_ACCESS_TOKEN: ACCESS_TOKEN, ...env, ...more },
+        },
+      );
+      running.add(team);
+      team.process.stderr.on('data', (text) => (team.log += text));
+      const ended = once(team.process, 'close').then(() => running.delete(team) && 'ended');
+      if ((await Promise.race([once(team.process.stdout, 'data'), ended])) === 'ended') throw new Error(team.log);
+    },
+    async stop(signal = 'SIGTERM') {
+      if (team.process.kill(signal)) await once(team.process, 'close');
+    },
+    async call(name, ...args) {
+      const response = await fetch(`${origin}/api/${name}`, {
+        method: 'POST',
+        headers: BEARER,
+        body: JSON.stringify(args),
+      });
+      const body = await response.json();
+      if (!response.ok) throw Object.assign(new Error(body.error.message), body.error, { status: response.status });
+      return body;
+    },
+    paths: async (...args) => [...new Set((await team.call('search', ...args)).hits.map(({ path }) => path))],
+    status: async () => (await get('/status.json')).json(),
+    metric: async (name) => Number(new RegExp(`^${name} (\\S+)`, 'm').exec(await (await get('/metrics')).text())?.[1]),
+    /** Until exactly these repos are listed, each current at its commit. */
+    reaches: (commits, timeout = 60_000) =>
+      expect
+        .poll(
+          async () =>
+            Object.fromEntries(
+              (await team.status()).repos.map(({ name, state, build, commit, error }) => [
+                name,
+                state === 'current' && !build ? commit : (error?.message ?? state),
+              ]),
+            ),
+          { timeout, intervals: [100, 250] },
+        )
+        .toEqual(commits),
+    async agent(clientOptions = {}) {
+      const client = new Client({ name: 'test', version: '1' }, clientOptions);
+      await client.connect(
+        new StreamableHTTPClientTransport(new URL(`${origin}/mcp`), { requestInit: { headers: BEARER } }),
+      );
+      const call = async (name, input = {}) => {
+        const { content, isError } = await client.callTool({ name, arguments: input });
+        return (isError ? 'Error: ' : '') + content[0].text;
+      };
+      return { call, client };
+    },
+  };
+  team.write(settings);
+  await team.start();
+  return team;
+}

@@ -1,0 +1,143 @@
+/** One Milvus collection of chunks, within the limits that Milvus documents. */
+import { inGroupsOf } from '../../core/collections';
+import { quickHash } from '../../core/hash';
+import type { DocKey } from '../../core/segment/segment';
+import type { Vector } from '../../core/vector/vectors';
+import type { DocRows, Probe, RowId, TermWeights } from '../../engine/external/port';
+import type { MilvusClient, Status } from './sdk';
+
+/** Of the built-in vectors. */
+const WIDTH = 384;
+const MOST_RESULTS = 16_384;
+const WIDEST_BEAM = 32_768;
+/** A request may have 64 MB, and these take about 1 MB. */
+const ROWS_A_WRITE = 500;
+/** Each keeps an expression below 65,535 characters, the longest text that Milvus takes. */
+const DOCS_A_FILTER = 5000;
+const IDS_A_FILTER = 600;
+const TIMEOUT_MS = { probe: 10_000, search: 30_000, write: 120_000 };
+/** Twice the time by which a search at Milvus's Bounded level may lag. Until then a write is only sure to show at Strong. */
+const LAG_MS = 10_000;
+
+const FIELDS = [
+  { name: 'id', data_type: 'VarChar', max_length: 96, is_primary_key: true },
+  { name: 'doc', data_type: 'Int64' },
+  { name: 'dense', data_type: 'FloatVector', dim: WIDTH },
+  { name: 'sparse', data_type: 'SparseFloatVector' },
+];
+const INDEXES = [
+  { field_name: 'dense', index_type: 'AUTOINDEX', metric_type: 'IP' },
+  { field_name: 'sparse', index_type: 'SPARSE_INVERTED_INDEX', metric_type: 'IP' },
+  { field_name: 'doc', index_type: 'INVERTED' },
+];
+
+/** Short, so that a filter can list many. Two docs with one number only let a few more rows through a filter. */
+const numberOf = (key: DocKey): number => quickHash(key) % 1e12;
+const idOf = ({ key, ordinal }: RowId): string => `${key}#${ordinal}`;
+const denseOf = ({ values, scale }: Vector): number[] => Array.from(values, (value) => value * scale);
+
+/** A term is known by its hash, so no text of a query reaches Milvus. Dimension 0 is no term's. */
+function sparseOf(terms: TermWeights): Record<number, number> {
+  return Object.fromEntries(Array.from(terms, ([term, weight]) => [1 + (quickHash(term) % (2 ** 32 - 2)), weight]));
+}
+
+/** The SDK resolves also when Milvus refuses. */
+async function accepted<Reply extends Status | { status: Status }>(call: Promise<Reply>): Promise<Reply> {
+  const reply = await call;
+  const { error_code, reason } = 'status' in reply ? reply.status : reply;
+  if (error_code !== 'Success') throw new Error(reason);
+  return reply;
+}
+
+export class Collection {
+  readonly name: string;
+  readonly #client: MilvusClient;
+  /** An earlier process may have written just now. */
+  #writtenAt = Date.now();
+
+  constructor(client: MilvusClient, name: string) {
+    this.#client = client;
+    this.name = name;
+  }
+
+  async state(): Promise<'missing' | 'unloaded' | 'loaded'> {
+    const { state } = await accepted(this.#client.getLoadState(this.#request('probe')));
+    return state === 'LoadStateNotExist' ? 'missing' : state === 'LoadStateLoaded' ? 'loaded' : 'unloaded';
+  }
+
+  async create(): Promise<void> {
+    await accepted(this.#client.createCollection({ ...this.#request('write'), fields: FIELDS }));
+  }
+
+  /** It also completes a collection whose making was cut off. */
+  async load(): Promise<void> {
+    const request = this.#request('write');
+    for (const index of INDEXES) {
+      const { field_name } = index;
+      const { index_descriptions } = await this.#client.describeIndex({ ...request, field_name });
+      if (!index_descriptions?.some((made) => made.field_name === field_name))
+        await accepted(this.#client.createIndex({ ...request, ...index, index_name: field_name }));
+    }
+    await accepted(this.#client.loadCollection(request));
+  }
+
+  async upsert(docs: readonly DocRows[]): Promise<void> {
+    const rows = docs.flatMap(({ key, chunks }) => chunks.map((chunk, ordinal) => ({ key, ordinal, ...chunk })));
+    for (const group of inGroupsOf(ROWS_A_WRITE, rows)) {
+      const data = group.map((row) => ({
+        id: idOf(row),
+        doc: numberOf(row.key),
+        dense: denseOf(row.vector),
+        // Milvus Lite refuses an empty one.
+        sparse: row.terms.size > 0 ? sparseOf(row.terms) : { 0: 1 },
+      }));
+      await accepted(this.#client.upsert({ ...this.#request('write'), data }));
+      this.#writtenAt = Date.now();
+    }
+  }
+
+  async delete(rows: readonly RowId[]): Promise<void> {
+    for (const ids of inGroupsOf(IDS_A_FILTER, rows.map(idOf)))
+      await accepted(this.#client.delete({ ...this.#request('write'), filter: `id in ${JSON.stringify(ids)}` }));
+  }
+
+  async flush(): Promise<void> {
+    await accepted(this.#client.flush({ collection_names: [this.name], timeout: TIMEOUT_MS.write }));
+  }
+
+  async count(): Promise<number> {
+    const request = { ...this.#request('write'), output_fields: ['count(*)'], consistency_level: 'Strong' };
+    const { data } = await accepted(this.#client.query(request));
+    return Number(data[0]['count(*)']);
+  }
+
+  /** `share` is the part of the collection's rows that the docs have. */
+  async search(probe: Probe, count: number, among?: { keys: readonly DocKey[]; share: number }): Promise<RowId[]> {
+    const groups = among ? inGroupsOf(DOCS_A_FILTER, among.keys.map(numberOf)) : [undefined];
+    const limit = Math.min(count, MOST_RESULTS);
+    // A graph search passes over the rows that a filter rejects, so its beam must be that much wider.
+    const ef = Math.min(WIDEST_BEAM, Math.ceil((limit * groups.length) / Math.min(1, among?.share ?? 1)));
+    const request = {
+      ...this.#request('search'),
+      ...('vector' in probe
+        ? { anns_field: 'dense', data: [denseOf(probe.vector)], params: { ef } }
+        : { anns_field: 'sparse', data: [sparseOf(probe.terms)] }),
+      metric_type: 'IP',
+      limit,
+      output_fields: ['id'],
+      consistency_level: Date.now() - this.#writtenAt < LAG_MS ? 'Strong' : 'Bounded',
+    };
+    const found = [];
+    for (const docs of groups)
+      found.push((await accepted(this.#client.search({ ...request, filter: docs && `doc in [${docs}]` }))).results);
+    return found
+      .flat()
+      .sort((a, b) => b.score - a.score)
+      .slice(0, limit)
+      .map(({ id }) => ({ key: id.slice(0, id.lastIndexOf('#')), ordinal: Number(id.slice(id.lastIndexOf('#') + 1)) }));
+  }
+
+  #request(kind: keyof typeof TIMEOUT_MS): { collection_name: string; timeout: number } {
+    return { collection_name: this.name, timeout: TIMEOUT_MS[kind] };
+  }
+}

@@ -1,0 +1,236 @@
+/** The external index on Milvus. The ledger is written first and Milvus follows, so either can be killed at any point. */
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import { coalesced } from '../../core/async';
+import { inGroupsOf, sum } from '../../core/collections';
+import { TidemarkError } from '../../core/errors';
+import type { DocKey } from '../../core/segment/segment';
+import { quotedReason } from '../../core/wording';
+import type { DocRows, ExternalIndex, HeldFile, Holder, Probe, RowId } from '../../engine/external/port';
+import { Collection } from './collection';
+import { Ledger } from './ledger';
+import type { MilvusClient, Sdk } from './sdk';
+
+/** In a collection's name. Rows of another layout, or vectors of another model, need another one. */
+const ROWS_VERSION = 1;
+const SEARCHES_AT_ONCE = 8;
+const FILES_A_TURN = 2000;
+const DOCS_A_COLLECTION = 2000;
+/** A search that began before a pointer moved still needs the earlier snapshot's rows. */
+const GRACE_MS = 10_000;
+const COUNT_EVERY_MS = 5 * 60_000;
+/** Rows that are not flushed have no index. Milvus allows one flush in 10 seconds, and each makes a segment. */
+const FLUSH = { rows: 500, everyMs: 15_000, quietMs: 1000, rowsWhileBusy: 10_000 };
+
+export interface MilvusSettings {
+  address: string;
+  token?: string;
+}
+
+export class MilvusIndex implements ExternalIndex {
+  /** Why it cannot be used now. */
+  problem: string | undefined = 'It has not been reached yet.';
+  /** The rows that the ledger knows to be there, and all that this process has written. */
+  readonly rows = { stored: 0, written: 0 };
+  readonly #sdk: Sdk;
+  readonly #settings: MilvusSettings;
+  readonly #ledger: Ledger;
+  /** Whatever changes the collection, or compares it with the ledger. */
+  readonly #alone = pLimit(1);
+  readonly #searching = pLimit(SEARCHES_AT_ONCE);
+  #client: MilvusClient | undefined;
+  #collection: Collection | undefined;
+  #countedAt = 0;
+  #unflushed = { rows: 0, writtenAt: 0, flushedAt: 0 };
+
+  constructor(sdk: Sdk, settings: MilvusSettings, folder: string) {
+    this.#sdk = sdk;
+    this.#settings = settings;
+    this.#ledger = new Ledger(join(folder, 'milvus.sqlite'), () => {
+      this.problem = 'The server’s record of its rows was damaged.';
+    });
+  }
+
+  get collectionName(): string | undefined {
+    return this.#ledger.collection;
+  }
+
+  /** Before any build. `snapshots` has every repo, with its live snapshot if it has one. */
+  reconcile(snapshots: ReadonlyMap<string, string | undefined>): void {
+    for (const id of this.#ledger.repos()) if (!snapshots.has(id)) this.#ledger.forget(id);
+    for (const [id, snapshot] of this.#ledger.filled()) if (snapshot !== snapshots.get(id)) this.#ledger.unfill(id);
+  }
+
+  /** Connects if need be, and starts a new collection if the last one is lost. It leaves a failure in `problem`. */
+  readonly check: () => Promise<unknown> = coalesced(async () => {
+    try {
+      if (this.problem || (await this.#collection?.state()) !== 'loaded') await this.#alone(() => this.#open());
+      this.problem = undefined;
+    } catch (error) {
+      this.problem = describe(error);
+      this.close();
+    }
+  });
+
+  /** Deletes dead rows, has new ones indexed, and now and then sees that none is lost. */
+  async tidy(): Promise<void> {
+    const now = Date.now();
+    const { rows, writtenAt, flushedAt } = this.#unflushed;
+    const isDue = rows >= (now - writtenAt > FLUSH.quietMs ? FLUSH.rows : FLUSH.rowsWhileBusy);
+    if (isDue && now - flushedAt > FLUSH.everyMs)
+      await this.#change(async (collection) => {
+        await collection.flush();
+        this.#unflushed = { rows: 0, writtenAt, flushedAt: Date.now() };
+      });
+    while (await this.#change((collection) => this.#deleteDead(collection, now - GRACE_MS)));
+    if (now - this.#countedAt > COUNT_EVERY_MS) await this.#change((collection) => this.#compareCount(collection));
+  }
+
+  close(): void {
+    this.#client?.closeConnection().catch(() => {});
+    this.#client = undefined;
+  }
+
+  best(probe: Probe, count: number, among?: { keys: DocKey[]; chunks: number }): Promise<RowId[]> {
+    const filter = among && { keys: among.keys, share: among.chunks / this.rows.stored };
+    const isEmpty = 'terms' in probe ? probe.terms.size === 0 : probe.vector.scale === 0;
+    return this.#explained(this.#searching(async () => (isEmpty ? [] : this.#usable().search(probe, count, filter))));
+  }
+
+  async holders(keys: DocKey[]): Promise<Holder[]> {
+    return this.#ledger.holders(keys);
+  }
+
+  async filledRepos(): Promise<string[]> {
+    this.#usable();
+    return [...this.#ledger.filled().keys()];
+  }
+
+  async reposCovering(keys: readonly DocKey[]): Promise<string[]> {
+    return this.#ledger.reposCovering(keys);
+  }
+
+  async hold(repoId: string, files: readonly HeldFile[]): Promise<DocKey[]> {
+    // No rows are declared lost between the first group and the last.
+    return this.#alone(async () => {
+      const lacking = new Set<DocKey>();
+      for (const group of inGroupsOf(FILES_A_TURN, files)) {
+        for (const key of this.#ledger.hold(repoId, group)) lacking.add(key);
+        await yieldToOthers();
+      }
+      if (lacking.size === 0) this.#ledger.noteFilled(repoId);
+      return [...lacking];
+    });
+  }
+
+  write(docs: readonly DocRows[]): Promise<void> {
+    return this.#change(async (collection) => {
+      await collection.upsert(docs);
+      const written = docs.map(({ key, chunks }) => ({ key, rows: chunks.length }));
+      this.#ledger.noteWritten(written);
+      const rows = sum(written.map((doc) => doc.rows));
+      this.rows.stored += rows;
+      this.rows.written += rows;
+      this.#unflushed = { ...this.#unflushed, rows: this.#unflushed.rows + rows, writtenAt: Date.now() };
+    });
+  }
+
+  async keepOnly(repoId: string, snapshot: string, files: readonly HeldFile[]): Promise<void> {
+    this.#ledger.keepOnly(repoId, snapshot, files);
+  }
+
+  async forget(repoId: string): Promise<void> {
+    this.#ledger.forget(repoId);
+  }
+
+  async #open(): Promise<void> {
+    const client = this.#client ?? (await this.#connect());
+    const known = this.#ledger.collection;
+    let collection = known === undefined ? undefined : new Collection(client, known);
+    if (!collection || (await collection.state()) === 'missing') {
+      // Always a new name, so that no other server's collection, or an earlier state of this one, is taken for it.
+      collection = new Collection(client, `tidemark_v${ROWS_VERSION}_${randomBytes(6).toString('hex')}`);
+      this.#ledger.startAfresh(collection.name);
+      await collection.create();
+    }
+    await collection.load();
+    await this.#compareCount(collection);
+    this.#collection = collection;
+    this.#unflushed = { rows: FLUSH.rows, writtenAt: 0, flushedAt: 0 };
+  }
+
+  async #connect(): Promise<MilvusClient> {
+    // The SDK would otherwise report on its calls to Milvus. A failed call is tried again by the next check.
+    this.#client = new this.#sdk.MilvusClient({
+      ...this.#settings,
+      maxRetries: 1,
+      logLevel: 'error',
+      telemetry: { enabled: false },
+    });
+    const client = this.#client;
+    await client.connectPromise;
+    return client;
+  }
+
+  /** With fewer rows than were written, as after an old backup is restored, all are written again. */
+  async #compareCount(collection: Collection): Promise<void> {
+    if ((await collection.count()) < this.#ledger.writtenRows) this.#ledger.startAfresh(collection.name);
+    this.rows.stored = this.#ledger.writtenRows;
+    this.#countedAt = Date.now();
+  }
+
+  /** Returns whether there may be more. */
+  async #deleteDead(collection: Collection, before: number): Promise<boolean> {
+    const dead = this.#ledger.takeDead(before, DOCS_A_COLLECTION);
+    if (dead.length === 0) return false;
+    await collection.delete(
+      dead.flatMap(({ key, chunks }) => Array.from({ length: chunks }, (_, ordinal) => ({ key, ordinal }))),
+    );
+    this.#ledger.dropDead(dead.map(({ key }) => key));
+    this.rows.stored = this.#ledger.writtenRows;
+    return true;
+  }
+
+  #change<T>(work: (collection: Collection) => Promise<T>): Promise<T> {
+    return this.#explained(this.#alone(() => work(this.#usable())));
+  }
+
+  #usable(): Collection {
+    if (this.problem || !this.#collection) throw this.#unavailable(this.problem);
+    return this.#collection;
+  }
+
+  /** A failed call leads to a check, which often knows the cause better. */
+  async #explained<T>(call: Promise<T>): Promise<T> {
+    try {
+      return await call;
+    } catch (error) {
+      if (error instanceof TidemarkError) throw error;
+      const before = this.#collection?.name;
+      await this.check();
+      const isLost = before !== this.#collection?.name;
+      throw this.#unavailable(
+        this.problem ?? (isLost ? 'Its collection was lost, and is being filled again.' : describe(error)),
+      );
+    }
+  }
+
+  #unavailable(why = ''): TidemarkError {
+    return new TidemarkError('retriever-unavailable', `Milvus at ${this.#settings.address} cannot be used. ${why}`);
+  }
+}
+
+/** By gRPC's status codes. */
+const CAUSES: Record<number, string> = {
+  4: 'It did not answer in time.',
+  7: 'It refused MILVUS_TOKEN.',
+  14: 'It cannot be reached.',
+  16: 'It refused MILVUS_TOKEN.',
+};
+
+function describe(error: unknown): string {
+  const { code = 0, message } = error as Error & { code?: number };
+  return CAUSES[code] ?? `A call failed.${quotedReason(message)}`;
+}

@@ -1,0 +1,45 @@
+/** The part of Milvus's SDK that is used. It is an optional peer, so neither it nor its types are installed by default. */
+import { createRequire } from 'node:module';
+import { TidemarkError } from '../../core/errors';
+
+const PACKAGE = '@zilliz/milvus2-sdk-node';
+
+export interface Status {
+  error_code: string | number;
+  reason: string;
+}
+
+type Call<Result = object> = (request: object) => Promise<{ status: Status } & Result>;
+
+export interface MilvusClient {
+  connectPromise: Promise<unknown>;
+  getLoadState: Call<{ state: string }>;
+  createCollection(request: object): Promise<Status>;
+  describeIndex: Call<{ index_descriptions: { field_name: string }[] }>;
+  createIndex(request: object): Promise<Status>;
+  loadCollection(request: object): Promise<Status>;
+  upsert: Call;
+  delete: Call;
+  flush: Call;
+  query: Call<{ data: Record<string, unknown>[] }>;
+  search: Call<{ results: { id: string; score: number }[] }>;
+  closeConnection(): Promise<unknown>;
+}
+
+export interface Sdk {
+  MilvusClient: new (config: object) => MilvusClient;
+}
+
+/** `from` is a file whose folder, or one above it, has the package. */
+export function loadSdk(from: string = import.meta.url): Sdk {
+  const require = createRequire(from);
+  try {
+    require.resolve(PACKAGE);
+  } catch {
+    throw new TidemarkError(
+      'bad-argument',
+      `MILVUS_ADDRESS is set, and Milvus’s SDK is not installed. Install it beside Tidemark: npm install --no-save ${PACKAGE}@3`,
+    );
+  }
+  return require(PACKAGE);
+}

@@ -1,0 +1,104 @@
+/** A versioned SQLite database. The caller sees to it that one process at a time opens it. */
+import { rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import sqlite, { type Database, type Statement } from 'node-sqlite3-wasm';
+import { TidemarkError } from '../../core/errors';
+import { cannotWrite } from './sealed-file';
+
+const SET_UP = `
+  PRAGMA journal_mode = WAL;
+  PRAGMA synchronous = NORMAL;
+  PRAGMA wal_autocheckpoint = 250;
+  PRAGMA journal_size_limit = 2000000;
+  PRAGMA secure_delete = FAST;`;
+
+export interface Schema {
+  version: number;
+  /** The statements that make its tables. */
+  create: string;
+}
+
+export type Run = (sql: string, ...values: (string | number | Uint8Array)[]) => Record<string, unknown>[];
+
+const isCorrupt = (error: unknown): boolean => /malformed|not a database|no such table/.test((error as Error).message);
+
+export class SqliteFile {
+  readonly #path: string;
+  readonly #schema: Schema;
+  readonly #onLoss: () => void;
+  readonly #statements = new Map<string, Statement>();
+  #database: Database | undefined;
+
+  /** `onLoss`: it was damaged, and has been begun afresh. */
+  constructor(path: string, schema: Schema, onLoss: () => void) {
+    this.#path = path;
+    this.#schema = schema;
+    this.#onLoss = onLoss;
+  }
+
+  readonly run: Run = (sql, ...values) => this.#using(() => this.#run(sql, ...values));
+
+  /** All or none. */
+  transaction(work: (run: Run) => void): void {
+    this.#using((database) => {
+      try {
+        database.exec('BEGIN');
+        work(this.#run);
+        database.exec('COMMIT');
+      } finally {
+        if (database.inTransaction) database.exec('ROLLBACK');
+      }
+    });
+  }
+
+  /**
+   * Leaves it quick to open. It is not closed: that would delete the library's lock, a folder, whose block the next
+   * opening needs even on a full disk.
+   */
+  checkpoint(): void {
+    try {
+      this.#database?.exec('PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)');
+    } catch {
+      // The log stays, and is read at the next opening.
+    }
+  }
+
+  readonly #run: Run = (sql, ...values) => {
+    const statement = this.#statements.get(sql) ?? (this.#database as Database).prepare(sql);
+    // One that has failed cannot be used again.
+    this.#statements.delete(sql);
+    const rows = statement.all(values);
+    this.#statements.set(sql, statement);
+    return rows;
+  };
+
+  #using<T>(use: (database: Database) => T, isAfresh = false): T {
+    try {
+      this.#database ??= this.#open();
+      return use(this.#database);
+    } catch (error) {
+      if (error instanceof TidemarkError) throw error;
+      if (isAfresh || !isCorrupt(error)) throw cannotWrite(dirname(this.#path), error);
+      this.#database = undefined;
+      this.#statements.clear();
+      for (const suffix of ['', '-wal']) rmSync(this.#path + suffix, { force: true });
+      this.#onLoss();
+      return this.#using(use, true);
+    }
+  }
+
+  #open(): Database {
+    rmSync(`${this.#path}.lock`, { recursive: true, force: true });
+    const database = new sqlite.Database(this.#path);
+    database.exec('PRAGMA locking_mode = EXCLUSIVE');
+    const version = Number(database.get('PRAGMA user_version')?.user_version);
+    if (version > this.#schema.version)
+      throw new TidemarkError(
+        'storage-unavailable',
+        `A newer version of Tidemark has stored its data in ${this.#path}.`,
+      );
+    const create = `BEGIN; ${this.#schema.create}; PRAGMA user_version = ${this.#schema.version}; COMMIT;`;
+    database.exec(version === this.#schema.version ? SET_UP : `PRAGMA auto_vacuum = INCREMENTAL; ${SET_UP} ${create}`);
+    return database;
+  }
+}

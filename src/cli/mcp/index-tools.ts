@@ -1,0 +1,61 @@
+/** The tools that manage this machine's indexes. Three of them keep Claude Context's names and arguments. */
+import * as v from 'valibot';
+import { targetOrTrace } from '../target';
+import { patternLines } from '../text/files';
+import { pathText, placeOf, statusText } from '../text/format';
+import { absolute, catchUpPatiently, type LocalCall, targetFor } from './call';
+import { type Tool, tool } from './tool';
+
+const path = v.optional(v.string());
+
+export const INDEX_TOOLS: Record<string, Tool<LocalCall>> = {
+  index_codebase: tool(
+    'Index in the background. Other tools do so when needed.',
+    { path, force: v.optional(v.boolean()), ignorePatterns: v.optional(v.array(v.string())) },
+    async (input, call) => {
+      const target = targetFor(call, input);
+      await new Promise((resolve, reject) => {
+        const indexing = call.session.withCodebase(target, async (codebase) => {
+          const begun = await codebase.begin(input.ignorePatterns);
+          const catchingUp = codebase.catchUp(begun, { force: input.force });
+          resolve(undefined);
+          await catchingUp;
+        });
+        // A later failure is for get_indexing_status to tell.
+        indexing.catch(reject);
+      });
+      return `Indexing ${pathText(target.where)} in the background. search_code works now; get_indexing_status shows progress.`;
+    },
+    { readOnlyHint: false, destructiveHint: false },
+  ),
+
+  get_indexing_status: tool('An index’s progress and freshness.', { path }, (input, call) =>
+    call.session.withCodebase(targetFor(call, input), async (codebase) => {
+      const { own, enclosing } = await codebase.find();
+      const isLeftOver = own?.lastBuild?.error?.code === 'interrupted';
+      if ((own?.index || enclosing?.index || isLeftOver) && own?.lastBuild?.status !== 'running')
+        await catchUpPatiently(codebase, await codebase.begin());
+      const { own: repo } = await codebase.find();
+      if (!repo) return `${pathText(codebase.target.where)} is not indexed. index_codebase or any search indexes it.`;
+      const hasPatterns = repo.index && repo.settings.exclude.length > 0;
+      const patterns = hasPatterns ? patternLines(repo, await codebase.service.files(repo.id)) : [];
+      return [statusText(repo, call.session.progress.get(repo.id)), ...patterns].join('\n');
+    }),
+  ),
+
+  clear_index: tool(
+    'Delete a folder’s index.',
+    { path },
+    async (_, { session, folders: [folder] }) => {
+      const removed = await session.withCodebase(targetOrTrace(absolute(folder)), (codebase) => codebase.clear());
+      return removed.length > 0 ? `Cleared the index of ${pathText(folder)}.` : `${pathText(folder)} is not indexed.`;
+    },
+    { readOnlyHint: false },
+  ),
+
+  list_codebases: tool('The indexed folders and URLs.', {}, async (_, { session }) => {
+    const repos = await session.client.use((service) => service.repos());
+    const places = repos.filter(({ path, source }) => path || source.kind === 'remote').map(placeOf);
+    return [...new Set(places)].sort().join('\n') || 'Nothing is indexed yet.';
+  }),
+};

@@ -1,0 +1,76 @@
+/** What a tool is, and how a server offers it. An argument that is not listed is ignored. */
+import type { CallToolResult, StandardSchemaWithJSON, ToolAnnotations } from '@modelcontextprotocol/server';
+import { toJsonSchema } from '@valibot/to-json-schema';
+import * as v from 'valibot';
+import { type Failure, toFailure } from '../../core/errors';
+import { printable } from '../../core/wording';
+import type { CatchingUp } from '../codebase';
+import type { Asked } from '../session';
+import type { Budget } from '../text/budget';
+
+/** They are checked all the same, and an agent pays for each word in every conversation. */
+const UNLISTED = new Set(['$schema', 'minimum', 'maximum', 'default']);
+
+export interface Question {
+  path?: string;
+  paths?: string[];
+  file?: string;
+  maxTokens: number;
+}
+
+export interface Call {
+  /** Finds the repos, and says how fresh they are. `answer` gets what that leaves of the budget. Only a search covers several. */
+  answer(
+    input: Question,
+    answer: (asked: Asked, budget: Budget) => Promise<string>,
+    options?: CatchingUp & { coversAll?: boolean },
+  ): Promise<string>;
+}
+
+export interface Tool<Given = Call> {
+  description: string;
+  input: v.ObjectSchema<v.ObjectEntries, undefined>;
+  /** It only reads, unless they say otherwise. */
+  annotations?: ToolAnnotations;
+  run(input: never, call: Given): Promise<string>;
+}
+
+export function tool<Entries extends v.ObjectEntries, Given = Call>(
+  description: string,
+  entries: Entries,
+  run: (input: v.InferOutput<v.ObjectSchema<Entries, undefined>>, call: Given) => Promise<string>,
+  annotations?: ToolAnnotations,
+): Tool<Given> {
+  return { description, input: v.object(entries), run, annotations };
+}
+
+export function listing({ description, input, annotations = { readOnlyHint: true } }: Tool<never>): {
+  description: string;
+  annotations: ToolAnnotations;
+  inputSchema: StandardSchemaWithJSON;
+} {
+  const text = JSON.stringify(toJsonSchema(input), (key, value) =>
+    UNLISTED.has(key) || (key === 'required' && value.length === 0) ? undefined : value,
+  );
+  const listed = (): Record<string, unknown> => JSON.parse(text);
+  return {
+    description,
+    annotations,
+    inputSchema: { '~standard': { ...input['~standard'], jsonSchema: { input: listed, output: listed } } },
+  };
+}
+
+export async function resultOf(
+  run: () => Promise<string>,
+  advice: (failure: Failure) => string = () => '',
+): Promise<CallToolResult> {
+  try {
+    return { content: [{ type: 'text', text: await run() }] };
+  } catch (error) {
+    const failure = toFailure(error);
+    return { isError: true, content: [{ type: 'text', text: printable(failure.message) + advice(failure) }] };
+  }
+}
+
+export const QUERY_HELP =
+  'Queries: words rank by meaning and name. "a phrase" and /a regex/ give every matching line, in any letter case unless case:yes. Filters: path:, lang:, ext:, symbol:, is:test, is:doc, is:changed, changed:BRANCH. - negates; OR and (brackets) combine.';

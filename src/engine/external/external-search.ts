@@ -1,0 +1,135 @@
+/** Searching with an external index: it gives the candidates, and they are ranked as in any other search. */
+import pLimit from 'p-limit';
+import { untilItWorks } from '../../core/async';
+import { hasCode, TidemarkError, toFailure } from '../../core/errors';
+import type { Query } from '../../core/query/query';
+import type { Words } from '../../core/query/words';
+import type { Corpus } from '../../core/rank/corpus';
+import { zScores } from '../../core/rank/rank';
+import { cosineOf, type Vector } from '../../core/vector/vectors';
+import { counted, listed } from '../../core/wording';
+import type { Note } from '../api';
+import type { SearchPorts } from '../ports';
+import type { Retrievers, Scope, Surroundings } from '../search/context';
+import { countFiles } from '../search/index-cache';
+import { isRanked, type SearchParams } from '../search/search';
+import { withoutCards } from '../search/vector-search';
+import type { RepoRecord } from '../storage/records';
+import { gatherMatches } from './gather-matches';
+import { gatherRanked } from './gather-ranked';
+import type { ExternalReader, Probe } from './port';
+import { type Candidates, candidatesIn, chunksOfRows, retrieverOf } from './retriever';
+import { StoredVectors } from './stored-vectors';
+
+const MOST_FILES_OPENED = 8000;
+/** Each holds a corpus of its own. */
+const WIDE_SEARCHES_AT_ONCE = { ranked: 4, exact: 2 };
+const REPOS_NAMED = 3;
+
+export class ExternalSearch {
+  readonly #ports: SearchPorts;
+  readonly #external: ExternalReader;
+  readonly #vectors: StoredVectors;
+  readonly #embedder: SearchPorts['loadWordEmbedder'];
+  readonly #inTurn = { ranked: pLimit(WIDE_SEARCHES_AT_ONCE.ranked), exact: pLimit(WIDE_SEARCHES_AT_ONCE.exact) };
+
+  constructor(ports: SearchPorts, external: ExternalReader) {
+    this.#ports = ports;
+    this.#external = external;
+    this.#vectors = new StoredVectors(ports);
+    this.#embedder = untilItWorks(ports.loadWordEmbedder);
+  }
+
+  /** Too many files to open together. One repo is always opened whole. */
+  isWide(repos: readonly RepoRecord[]): boolean {
+    return repos.length > 1 && countFiles(repos) > (this.#ports.mostFilesOpened ?? MOST_FILES_OPENED);
+  }
+
+  /** Gives `use` what the query is to be ranked in: the repos whole, or else only those of their files that can be hits. */
+  async within<T>(
+    context: Surroundings,
+    query: Query,
+    params: SearchParams,
+    use: (scope: Scope) => Promise<T>,
+  ): Promise<T> {
+    try {
+      return await this.#within(context, query, params, use);
+    } catch (error) {
+      if (!hasCode(error, 'retriever-unavailable')) throw error;
+      const message = `Ranked search is not available now. ${toFailure(error).message} A "phrase" in double quotes, a /regex/ and symbol: still work.`;
+      throw new TidemarkError('retriever-unavailable', message, { cause: error });
+    }
+  }
+
+  async #within<T>(
+    context: Surroundings,
+    query: Query,
+    params: SearchParams,
+    use: (scope: Scope) => Promise<T>,
+  ): Promise<T> {
+    const { repos, cache, reader, signal } = context;
+    const notes = isRanked(query) ? await this.#aboutUnfilled(repos) : [];
+    if (!this.isWide(repos)) {
+      const corpus = await cache.corpusOf(repos, reader);
+      const retrievers = this.#retrievers(corpus, (probe) => candidatesIn(corpus, this.#external, probe));
+      return use({ corpus, retrievers, notes });
+    }
+    return this.#inTurn[isRanked(query) ? 'ranked' : 'exact'](async () => {
+      signal?.throwIfAborted();
+      const gathered = isRanked(query)
+        ? await gatherRanked({ ...context, external: this.#external, embedder: await this.#embedder() }, query, params)
+        : await gatherMatches(context, query, params);
+      const { corpus, rows } = gathered;
+      const candidates = (probe: Probe) => async (): Promise<number[]> =>
+        chunksOfRows(corpus, rows?.['vector' in probe ? 'byVector' : 'byTerms'] ?? []);
+      return use({
+        ...gathered,
+        retrievers: this.#retrievers(corpus, candidates),
+        notes: [...notes, ...gathered.notes],
+      });
+    });
+  }
+
+  #retrievers(corpus: Corpus, candidatesFor: (probe: Probe) => Candidates): Retrievers {
+    return {
+      byKeywords: ({ terms, shares, retriever }) =>
+        retrieverOf(candidatesFor({ terms: new Map(terms.map((term, i) => [term, shares[i]])) }), retriever.scores),
+      byMeaning: async (words, scratch) => {
+        const vector = (await this.#embedder()).embed(words.text);
+        const scores = (chunks: readonly number[]): Promise<number[]> => this.#vectors.ofChunks(corpus, vector, chunks);
+        const cards = scratch.zeros(corpus.files.length);
+        const notices = await this.#scoreCards(corpus, words, cards);
+        return { vectors: retrieverOf(candidatesFor({ vector }), scores), cards, notices, isDegraded: false };
+      },
+    };
+  }
+
+  /** Fills `scores` by file, or says why it cannot. */
+  async #scoreCards(corpus: Corpus, words: Words, scores: Float32Array): Promise<string[]> {
+    const cards = words.identifier ? [] : await this.#vectors.cardsOf(corpus);
+    if (!cards.some(Boolean)) return [];
+    let sentence: Vector;
+    try {
+      sentence = await this.#ports.queryModel.embed(words.text);
+    } catch (error) {
+      if (hasCode(error, 'worker-crashed', 'asset-unavailable')) return [withoutCards(toFailure(error).message)];
+      throw error;
+    }
+    for (const [file, card] of cards.entries()) if (card) scores[file] = cosineOf(sentence, card);
+    zScores(scores);
+    return [];
+  }
+
+  /** Rejects if no repo can be ranked. */
+  async #aboutUnfilled(repos: readonly RepoRecord[]): Promise<Note[]> {
+    const filled = new Set(await this.#external.filledRepos());
+    const indexed = repos.filter(({ index }) => index);
+    const unfilled = indexed.filter(({ id }) => !filled.has(id));
+    if (unfilled.length === 0) return [];
+    const which =
+      unfilled.length > REPOS_NAMED ? counted(unfilled.length, 'repo') : listed(unfilled.map(({ name }) => name));
+    const why = `Milvus is being filled with the chunks of ${which}`;
+    if (unfilled.length === indexed.length) throw new TidemarkError('retriever-unavailable', `${why}.`);
+    return [{ kind: 'index', message: `${why}, so ranked hits from there can be missing.` }];
+  }
+}

@@ -1,0 +1,187 @@
+/** For a ranked search over many repos: the external index picks the rows, and only their files are opened. */
+import { groupBy, sum } from '../../core/collections';
+import { FIELD } from '../../core/keyword/fields';
+import type { Query } from '../../core/query/query';
+import type { Words } from '../../core/query/words';
+import { inverseFrequency } from '../../core/rank/bm25';
+import { SHORTLIST } from '../../core/rank/rank';
+import { termWeight } from '../../core/rank/sought-terms';
+import type { DocKey } from '../../core/segment/segment';
+import type { Vector } from '../../core/vector/vectors';
+import { counted, grouped } from '../../core/wording';
+import type { Note } from '../api';
+import type { Surroundings } from '../search/context';
+import { verdictByPath } from '../search/left-out';
+import { findExample, placesOfExample } from '../search/like';
+import { type SearchParams, wordsToRankBy } from '../search/search';
+import type { RepoRecord } from '../storage/records';
+import { matchesByRepo } from './gather-matches';
+import { type Gathered, Gathering } from './gathering';
+import type { ExternalReader, Holder, Probe, RowId, TermWeights } from './port';
+import { OVERSAMPLING } from './retriever';
+
+const MOST_REPOS = 32;
+/** Other files of those repos. They give the statistics that a ranking compares its candidates with. */
+const BACKGROUND_FILES = 1000;
+const SEGMENTS_SAMPLED = 8;
+/** How many times the wanted rows are asked for without a filter, to see if enough of them pass it. */
+const FIRST_TRY = 4;
+const DOCS_A_SEARCH = 20_000;
+
+type Context = Surroundings & { external: ExternalReader; embedder: { embed(text: string): Vector } };
+
+interface Found {
+  rows: RowId[];
+  /** The files of those rows that meet the query's conditions. */
+  holders: Holder[];
+}
+
+export async function gatherRanked(context: Context, query: Query, params: SearchParams): Promise<Gathered> {
+  const examples = query.like ? await placesOfExample(context, query.like) : [];
+  const example = query.like
+    ? await findExample({ ...context, corpus: (await open(context, examples, 0)).corpus() }, query.like)
+    : undefined;
+  const words = wordsToRankBy(query, example);
+  const count = Math.ceil(OVERSAMPLING * Math.max(SHORTLIST, params.offset + params.limit));
+  const probes = [
+    params.mode === 'meaning' ? undefined : { terms: await weighTerms(context, words) },
+    params.mode === 'keyword' ? undefined : { vector: context.embedder.embed(words.text) },
+  ];
+  const { found, notes } = await findRows(context, query, probes, count);
+  const holders = inOrderOfRank(found);
+  const repoIds = [...new Set(holders.map(({ repoId }) => repoId))];
+  const chosen = new Set(repoIds.slice(0, MOST_REPOS));
+  if (repoIds.length > chosen.size)
+    notes.push({
+      kind: 'other-repos',
+      message: `These hits are from the ${chosen.size} repos that match best. At least ${counted(repoIds.length - chosen.size, 'other repo has', 'other repos have')} weaker matches or copies; repo: searches one.`,
+    });
+  const files = [...examples, ...holders.filter(({ repoId }) => chosen.has(repoId))];
+  const corpus = (await open(context, files, BACKGROUND_FILES)).corpus();
+  return { corpus, notes, rows: { byTerms: found[0].rows, byVector: found[1].rows } };
+}
+
+/** IDF is taken from some segments of repos all over the scope. A term that they lack counts as the rarest. */
+async function weighTerms({ repos, cache, reader }: Context, words: Words): Promise<TermWeights> {
+  const ids = repos.flatMap(({ index }) => index?.segments ?? []);
+  const step = Math.ceil(ids.length / SEGMENTS_SAMPLED);
+  const sample = await Promise.all(ids.filter((_, i) => i % step === 0).map((id) => cache.catalog.open(id, reader)));
+  const chunks = sum(sample.map(({ chunkCount }) => chunkCount));
+  const weights: TermWeights = new Map();
+  for (const term of new Set([...words.terms, ...words.joined])) {
+    const lists = await Promise.all(sample.map((segment) => reader.list(segment, 'terms', FIELD.body + term)));
+    weights.set(term, termWeight(words, term) * inverseFrequency(sum(lists.map(({ length }) => length)), chunks));
+  }
+  // Among thousands of uses of a name, the chunk that defines it must be a candidate.
+  const total = sum(weights.values());
+  for (const name of words.mentioned) weights.set(FIELD.symbols + name, total / 2);
+  if (words.identifier) weights.set(FIELD.symbols + words.identifier, total);
+  return weights;
+}
+
+/** For each probe, the best rows of files that meet the conditions. */
+async function findRows(
+  context: Context,
+  query: Query,
+  probes: (Probe | undefined)[],
+  count: number,
+): Promise<{ found: Found[]; notes: Note[] }> {
+  const { external, repos } = context;
+  const byId = new Map(repos.map((repo) => [repo.id, repo]));
+  const verdict = verdictByPath(query, context.allRepos);
+  const withoutFilter = async (probe: Probe | undefined): Promise<Found | undefined> => {
+    const all = probe ? await external.best(probe, FIRST_TRY * count) : [];
+    const holders: Holder[] = [];
+    for (const holder of await external.holders([...new Set(all.map(({ key }) => key))])) {
+      const repo = byId.get(holder.repoId);
+      const isAdmitted = repo?.index ? verdict(repo, holder.path) : false;
+      if (isAdmitted === undefined) return undefined;
+      if (isAdmitted) holders.push(holder);
+    }
+    const found = bestOf(all, holders, count);
+    // Only a search by terms can come to the end of its rows.
+    const isAll = !probe || ('terms' in probe && all.length < FIRST_TRY * count);
+    return found.rows.length === count || isAll ? found : undefined;
+  };
+  const tried = await Promise.all(probes.map(withoutFilter));
+  if (tried.every((found) => found !== undefined)) return { found: tried, notes: [] };
+  const { found, notes } = await withFilter(
+    context,
+    query,
+    probes.map((probe, i) => (tried[i] ? undefined : probe)),
+    count,
+  );
+  return { found: found.map((one, i) => tried[i] ?? one), notes };
+}
+
+/** Goes through the repos for the files that meet the conditions, and has the index search only those. */
+async function withFilter(
+  context: Context,
+  query: Query,
+  probes: (Probe | undefined)[],
+  count: number,
+): Promise<{ found: Found[]; notes: Note[] }> {
+  const { external, repos, scanPatienceMs } = context;
+  const deadline = performance.now() + scanPatienceMs;
+  let found = probes.map((): Found => ({ rows: [], holders: [] }));
+  let waiting: (Holder & { chunkCount: number })[] = [];
+  const search = async (probe: Probe | undefined, i: number): Promise<Found> => {
+    if (!probe || waiting.length === 0) return found[i];
+    // The best so far compete again, so that the index orders them all.
+    const holders = [...found[i].holders, ...waiting];
+    const chunks = found[i].rows.length + sum(waiting.map(({ chunkCount }) => chunkCount));
+    const keys = [...new Set(holders.map(({ key }) => key))];
+    return bestOf(await external.best(probe, count, { keys, chunks }), holders, count);
+  };
+  let [searched, isCut] = [0, false];
+  for await (const { repo, matches } of matchesByRepo(context, query, deadline)) {
+    for (const { listed, doc } of matches?.files ?? [])
+      waiting.push({ repoId: repo.id, path: listed.path, key: doc.key, chunkCount: doc.chunkCount });
+    if (waiting.length >= DOCS_A_SEARCH) [found, waiting] = [await Promise.all(probes.map(search)), []];
+    if (!matches?.stopped) searched++;
+    isCut = matches?.stopped !== undefined || (performance.now() > deadline && searched < repos.length);
+    if (isCut) break;
+  }
+  const message = `Applying the filters took too long, so only the first ${grouped(searched)} of ${counted(repos.length, 'repo')} were searched in full. repo: narrows the search.`;
+  return { found: await Promise.all(probes.map(search)), notes: isCut ? [{ kind: 'too-slow', message }] : [] };
+}
+
+function bestOf(all: readonly RowId[], holders: readonly Holder[], count: number): Found {
+  const held = new Set(holders.map(({ key }) => key));
+  const rows = all.filter(({ key }) => held.has(key)).slice(0, count);
+  const keys = new Set(rows.map(({ key }) => key));
+  return { rows, holders: holders.filter(({ key }) => keys.has(key)) };
+}
+
+/** The lists take turns. A doc's copies come after all first files, so that one file in many forks does not take every place. */
+function inOrderOfRank(found: readonly Found[]): Holder[] {
+  const ranked = found
+    .flatMap(({ rows }) => rows.map(({ key }, rank) => ({ key, rank })))
+    .sort((a, b) => a.rank - b.rank);
+  const byKey = groupBy(
+    found.flatMap(({ holders }) => holders),
+    ({ key }) => key,
+  );
+  const each = [...new Set<DocKey>(ranked.map(({ key }) => key))].map((key) => byKey.get(key) ?? []);
+  return [...each.flatMap((holders) => holders.slice(0, 1)), ...each.flatMap((holders) => holders.slice(1))];
+}
+
+/** Takes the files that the live snapshots have at these places, and about `background` others from their segments. */
+async function open(
+  { repos, cache, reader }: Context,
+  places: readonly Pick<Holder, 'repoId' | 'path'>[],
+  background: number,
+): Promise<Gathering> {
+  const [gathering, byRepo] = [new Gathering(), groupBy(places, ({ repoId }) => repoId)];
+  const chosen: RepoRecord[] = repos.filter(({ id }) => byRepo.has(id));
+  for (const repo of chosen) {
+    const contents = await cache.contentsOf([repo], reader);
+    const paths = new Set(byRepo.get(repo.id)?.map(({ path }) => path));
+    const files = contents.wanted.filter(({ listed }) => paths.has(listed.path));
+    const segments = new Set(files.map(({ doc }) => doc.segment));
+    const others = contents.wanted.filter(({ listed, doc }) => segments.has(doc.segment) && !paths.has(listed.path));
+    const step = Math.ceil((others.length * chosen.length) / background);
+    gathering.add(contents, [...files, ...others.filter((_, i) => (i + 1) % step === 0)]);
+  }
+  return gathering;
+}

@@ -1,0 +1,217 @@
+/** Keeps the engine's repos equal to the roster, and their indexes current. Checks and builds wait in separate queues. */
+import pLimit from 'p-limit';
+import { coalesced } from '../core/async';
+import { remembered } from '../core/collections';
+import { type ErrorCode, type Failure, hasCode, toFailure } from '../core/errors';
+import type { Build, Freshness, Repo, RepoSettings } from '../engine/api';
+import type { Engine } from '../engine/engine';
+import type { Remote, Roster } from './roster';
+
+/** For each host, so that one that hangs holds up only its own repos. */
+const CHECKS_AT_ONCE = 4;
+/** Apart, so that a push does not wait behind a thousand first builds. */
+const BUILDS_AT_ONCE = { first: 2, updates: 2 };
+const MOST_DOUBLINGS = 4;
+
+export interface Followed {
+  remote: Remote;
+  /** Undefined until its host has answered, and its first build has begun. */
+  repoId?: string;
+  /** Why it could not be added. Later failures are in its repo. */
+  error?: Failure;
+  build?: 'waiting' | 'running';
+}
+
+interface State extends Followed {
+  ref?: string | null;
+  /** The repo that it is being replaced by, as after a change of the default branch. */
+  nextId?: string;
+  dueAt: number;
+  checks: number;
+  check(): Promise<unknown>;
+  /** Builds of one commit that have failed in a row. */
+  failures?: { count: number; retryAt: number; commit: string | null; cause?: ErrorCode };
+}
+
+const needsBuild = ({ isStale, leftOutDiffers, headCommit, indexedCommit, error }: Freshness): boolean =>
+  !indexedCommit ||
+  error?.code === 'storage-damaged' ||
+  (isStale !== null && (isStale || Boolean(leftOutDiffers) || headCommit !== indexedCommit));
+
+export class Follower {
+  readonly #engine: Engine;
+  readonly #roster: Roster;
+  readonly #onChange: (remote?: Remote, build?: Build) => void;
+  readonly #first = pLimit(BUILDS_AT_ONCE.first);
+  readonly #updates = pLimit(BUILDS_AT_ONCE.updates);
+  readonly #checksByHost = new Map<string, { count: number }>();
+  #states = new Map<string, State>();
+
+  /** `onChange` follows each build, and each removal. */
+  constructor(engine: Engine, roster: Roster, onChange: (remote?: Remote, build?: Build) => void) {
+    this.#engine = engine;
+    this.#roster = roster;
+    this.#onChange = onChange;
+  }
+
+  get followed(): Followed[] {
+    return [...this.#states.values()];
+  }
+
+  /** Takes up the roster as it is now. It resolves when the repos that are no longer on it are gone. */
+  readonly reconcile: () => Promise<unknown> = coalesced(() => this.#reconcile().catch(report));
+
+  checkThoseDue(): void {
+    const now = Date.now();
+    const due = [...this.#states.values()].filter(({ dueAt, checks }) => dueAt <= now && checks === 0);
+    for (const state of due.sort((a, b) => a.dueAt - b.dueAt)) {
+      const host = remembered(this.#checksByHost, state.remote.identity.split('/')[0], () => ({ count: 0 }));
+      if (host.count >= CHECKS_AT_ONCE) continue;
+      host.count++;
+      void this.#check(state).then(() => {
+        host.count--;
+        this.checkThoseDue();
+      });
+    }
+  }
+
+  /** For a push to the repo with this path on its host. Returns how many remotes that is. */
+  checkNow(path: string): number {
+    const ending = `/${path.toLowerCase()}`;
+    const pushed = [...this.#states.values()].filter(({ remote }) => remote.identity.toLowerCase().endsWith(ending));
+    for (const state of pushed) void this.#check(state);
+    return pushed.length;
+  }
+
+  /** For when that cause of failed builds has passed. */
+  retryFailed(cause: ErrorCode): void {
+    for (const state of this.#states.values())
+      if (state.failures?.cause === cause) Object.assign(state, { failures: undefined, dueAt: 0 });
+  }
+
+  /** Makes again whatever storage has lost of these repos. */
+  async repair(repoIds: readonly string[]): Promise<void> {
+    for (const id of repoIds) await this.#updates(() => this.#engine.verify(id)).catch(report);
+  }
+
+  async #reconcile(): Promise<void> {
+    const repos = await this.#engine.repos();
+    // After a change of its default branch, the earlier repo answers until the later one has an index.
+    const byKey = new Map(
+      repos.toReversed().flatMap((repo) => (repo.settings.addresses ?? []).map((key) => [key, repo])),
+    );
+    const byId = new Map(repos.map((repo) => [repo.id, repo]));
+    const soonest = Date.now() + this.#roster.checkEveryMs;
+    this.#states = new Map(
+      this.#roster.remotes.map((remote) => {
+        const state = this.#states.get(remote.key) ?? this.#newState(remote, byKey.get(remote.key));
+        const isAltered = JSON.stringify(remote) !== JSON.stringify(state.remote);
+        Object.assign(
+          state,
+          { remote, dueAt: Math.min(state.dueAt, soonest) },
+          isAltered && { dueAt: 0, failures: undefined },
+        );
+        return [remote.key, state];
+      }),
+    );
+    const states = [...this.#states.values()];
+    const wanted = new Set(states.flatMap(({ repoId, nextId }) => [repoId, nextId]));
+    for (const { id, settings } of repos) {
+      // Its `addRemote` may not have returned yet.
+      const isBeingAdded = settings.addresses?.some((key) => this.#states.get(key)?.build === 'running');
+      if (wanted.has(id) || isBeingAdded) continue;
+      await this.#engine.remove(id).catch(report);
+      this.#onChange();
+    }
+    const configured = new Set<string>();
+    for (const { repoId, remote } of states) {
+      const repo = byId.get(repoId ?? '');
+      if (repo && configured.size < configured.add(repo.id).size) await this.#configure(repo, remote).catch(report);
+    }
+    this.checkThoseDue();
+  }
+
+  #newState(remote: Remote, repo: Repo | undefined): State {
+    const check = coalesced(() => this.#look(state).catch(report));
+    const state: State = { remote, repoId: repo?.id, ref: repo?.ref, dueAt: 0, checks: 0, check };
+    return state;
+  }
+
+  async #configure({ id, settings }: Repo, remote: Remote): Promise<void> {
+    const { exclude, addresses } = settingsOf(remote);
+    const all = [...new Set([...(settings.addresses ?? []), ...addresses])];
+    if (JSON.stringify([settings.exclude, settings.addresses]) !== JSON.stringify([exclude, all]))
+      await this.#engine.configure(id, { exclude, addresses: all });
+  }
+
+  async #check(state: State): Promise<void> {
+    state.checks++;
+    await state.check();
+    state.checks--;
+    state.dueAt = Date.now() + this.#roster.checkEveryMs;
+  }
+
+  async #look(state: State): Promise<void> {
+    const { repoId, remote } = state;
+    if (!repoId || !remote.ref) {
+      try {
+        const meant = await this.#engine.refMeantBy({ url: remote.url, ref: remote.ref });
+        state.error = undefined;
+        if (!repoId || meant !== state.ref) this.#enqueue(state, 'first', null, () => this.#add(state));
+      } catch (error) {
+        if (!repoId) state.error = toFailure(error);
+      }
+    }
+    if (!repoId) return;
+    const freshness = await this.#engine.check(repoId, { onlyReports: true });
+    const update = async (): Promise<Repo> => this.#engine.update(repoId).then(() => this.#engine.settled(repoId));
+    if (needsBuild(freshness))
+      this.#enqueue(state, freshness.indexedCommit ? 'updates' : 'first', freshness.headCommit, update);
+  }
+
+  async #add(state: State): Promise<Repo> {
+    const { url, ref } = state.remote;
+    const added = await this.#engine.addRemote({ url, ref }, settingsOf(state.remote));
+    Object.assign(state, state.repoId ? { nextId: added.id } : { repoId: added.id, ref: added.ref });
+    const repo = await this.#engine.settled(added.id);
+    if (repo.index) Object.assign(state, { repoId: repo.id, ref: repo.ref, nextId: undefined });
+    return repo;
+  }
+
+  /** A commit whose build fails is tried ever less often, since each try can be a large download. */
+  #enqueue(state: State, queue: keyof typeof BUILDS_AT_ONCE, commit: string | null, build: () => Promise<Repo>): void {
+    const { failures } = state;
+    const count = failures?.commit === commit ? failures.count : 0;
+    if (state.build || (count > 0 && Date.now() < (failures?.retryAt ?? 0))) return;
+    state.build = 'waiting';
+    void (queue === 'first' ? this.#first : this.#updates)(async () => {
+      if (this.#states.get(state.remote.key) !== state) return;
+      state.build = 'running';
+      const idBefore = state.repoId;
+      const lastBuild = await build().then(
+        (repo) => repo.lastBuild ?? undefined,
+        (error) => void Object.assign(state, { error: toFailure(error) }),
+      );
+      const retryAt = Date.now() + this.#roster.checkEveryMs * (2 ** Math.min(count, MOST_DOUBLINGS) - 1);
+      state.failures =
+        lastBuild?.status === 'ok' ? undefined : { count: count + 1, retryAt, commit, cause: lastBuild?.error?.code };
+      state.build = undefined;
+      this.#onChange(state.remote, lastBuild);
+      if (state.repoId !== idBefore || this.#states.get(state.remote.key) !== state) void this.reconcile();
+    });
+  }
+}
+
+/** With automatic updates on, the engine checks again after a build, and so catches a push that came during it. */
+function settingsOf({
+  exclude,
+  key,
+  org,
+}: Remote): Pick<Required<RepoSettings>, 'autoUpdate' | 'exclude' | 'addresses'> {
+  return { autoUpdate: 'always', exclude, addresses: org ? [key, org] : [key] };
+}
+
+/** A repo can be removed at any step. */
+export function report(error: unknown): void {
+  if (!hasCode(error, 'unknown-repo')) console.error(`tidemark: ${toFailure(error).message}`);
+}

@@ -1,0 +1,92 @@
+/** The service as a team's clients have it: they read the listed repos, and change nothing. */
+import { hasCode, TidemarkError } from '../core/errors';
+import { counted, listed } from '../core/wording';
+import type { Note, SearchOptions, SearchResult } from '../engine/api';
+import { type Call, type Calls, isCallName } from '../service/api';
+import type { Team } from './team';
+
+const REPOS_NAMED = 3;
+
+/** A call that is not here is refused, so one that is added later is too. None of these takes a URL or a place on disk. */
+const READS: readonly (keyof Calls)[] = [
+  'settled',
+  'storedBytes',
+  'builds',
+  'missing',
+  'preferences',
+  'prepare',
+  'files',
+  'readFile',
+  'outline',
+  'symbol',
+  'overview',
+  'findInText',
+  'findSymbols',
+  'definitionAt',
+  'neighbourhood',
+  'callPath',
+  'folderMap',
+  'exportGraph',
+  'compare',
+  'changes',
+  'diff',
+  'changedText',
+  'log',
+  'history',
+  'blame',
+  'textAt',
+  'follow',
+  'refs',
+  'holdsHistory',
+  'deepenHistory',
+  'exportIndex',
+];
+
+export function readOnly(team: Team): Call {
+  const own: Partial<Calls> = {
+    repos: () => team.repos(),
+    search: (query, options) => search(team, String(query ?? ''), options),
+    secrets: async () => [],
+    // A page makes these by itself, and the server checks its repos without being asked.
+    start: async () => {},
+    checkSoon: async () => {},
+  };
+  const calls = { ...Object.fromEntries(READS.map((name) => [name, team.service[name]])), ...own };
+  return async (name, args) => {
+    if (!isCallName(name)) throw new TidemarkError('bad-argument', `There is no call “${name}”.`);
+    const call = calls[name];
+    if (!call)
+      throw new TidemarkError(
+        'read-only',
+        'A team’s server only reads, and only the repos and refs that its settings list.',
+      );
+    try {
+      return await Reflect.apply(call, undefined, args);
+    } catch (error) {
+      if (hasCode(error, 'storage-damaged')) team.noteDamage();
+      throw error;
+    }
+  };
+}
+
+/** The engine knows nothing of a listed repo whose first build has not begun, so the answer's note on those is added here. */
+async function search(team: Team, query: string, options: SearchOptions | undefined): Promise<SearchResult> {
+  const result = await team.service.search(query, options);
+  if (result.leftOut.damagedRepos.length > 0) team.noteDamage();
+  const isAboutSome = options?.repoId ?? options?.repoIds ?? (/(^|[\s(])repo:/.test(query) && result.hits.length > 0);
+  if (isAboutSome) return result;
+  const waiting = team.follower.followed.filter(({ repoId }) => !repoId).map(({ remote }) => remote.name);
+  const which = waiting.length > REPOS_NAMED ? counted(waiting.length, 'listed repo') : listed(waiting);
+  const messages = [
+    ...(waiting.length > 0
+      ? [
+          `${which} ${waiting.length > 1 ? 'are' : 'is'} not indexed, and so not searched. The server’s status page says why.`,
+        ]
+      : []),
+    ...[...team.roster.problems.keys()].map(
+      (org) => `The repos of ${org} could not be listed, so some can be missing.`,
+    ),
+  ];
+  const notes = messages.map((message): Note => ({ kind: 'index', message }));
+  return { ...result, notes: [...result.notes, ...notes], notices: [...result.notices, ...messages] };
+}

@@ -1,0 +1,103 @@
+/** Which remotes the settings stand for now, with each organisation's repos as they were last listed. */
+import { type Failure, toFailure } from '../core/errors';
+import { parseRemoteAddress, shortRef } from '../core/source/remote-address';
+import type { Repo } from '../engine/api';
+import { listOrganisation, type Member } from './organisations';
+import type { OrgEntry, RepoEntry, TeamSettings } from './settings';
+
+export interface Remote extends RepoEntry {
+  /** The same for every spelling of the entry. A repo keeps it among its `addresses`, to be found without its host. */
+  key: string;
+  identity: string;
+  name: string;
+  org?: string;
+}
+
+interface Listing {
+  entry: OrgEntry;
+  members: Member[];
+  error?: Failure;
+  isListing?: boolean;
+  dueAt: number;
+}
+
+function remoteOf(entry: RepoEntry, org?: string): Remote {
+  const { identity, name, refAndFolder } = parseRemoteAddress(entry.url);
+  return { ...entry, identity, name, org, key: JSON.stringify([identity, shortRef(entry.ref ?? ''), ...refAndFolder]) };
+}
+
+export class Roster {
+  remotes: Remote[] = [];
+  checkEveryMs = 0;
+  readonly #send: typeof fetch;
+  readonly #onChange: () => void;
+  #entries: RepoEntry[] = [];
+  #listings = new Map<string, Listing>();
+  #tokens = new Map<string, string | undefined>();
+
+  constructor(send: typeof fetch, onChange: () => void) {
+    this.#send = send;
+    this.#onChange = onChange;
+  }
+
+  /** Until an organisation has been listed, it is taken to have the `stored` repos that came from it. */
+  apply({ repos, orgs, checkEverySeconds }: TeamSettings, stored: readonly Repo[]): void {
+    const known = ({ org }: OrgEntry): Member[] =>
+      this.#listings.get(org)?.members ??
+      stored.flatMap(({ source, settings }) =>
+        source.kind === 'remote' && settings.addresses?.includes(org) ? { url: source.url, ref: source.ref } : [],
+      );
+    this.checkEveryMs = 1000 * checkEverySeconds;
+    this.#entries = repos;
+    this.#listings = new Map(orgs.map((entry) => [entry.org, { entry, members: known(entry), dueAt: 0 }]));
+    this.#update();
+  }
+
+  /** By organisation. */
+  get problems(): Map<string, Failure> {
+    return new Map([...this.#listings].flatMap(([org, { error }]) => (error ? [[org, error]] : [])));
+  }
+
+  /** So that no token ever has to be stored, or given to the engine. */
+  tokenFor(url: string): string | undefined {
+    return this.#tokens.get(parseRemoteAddress(url).identity);
+  }
+
+  listSoon(): void {
+    for (const listing of this.#listings.values()) listing.dueAt = 0;
+  }
+
+  listThoseDue(): void {
+    for (const listing of this.#listings.values())
+      if (!listing.isListing && listing.dueAt <= Date.now()) void this.#list(listing);
+  }
+
+  async #list(listing: Listing): Promise<void> {
+    Object.assign(listing, { isListing: true, dueAt: Date.now() + this.checkEveryMs });
+    try {
+      listing.members = await listOrganisation(listing.entry, this.#send);
+      listing.error = undefined;
+      this.#update();
+    } catch (error) {
+      listing.error = toFailure(error);
+    }
+    listing.isListing = false;
+  }
+
+  /** An entry of its own comes before a repo's place in an organisation. */
+  #update(): void {
+    const remotes = new Map(this.#entries.map((entry) => remoteOf(entry)).map((remote) => [remote.key, remote]));
+    for (const { entry, members } of this.#listings.values()) {
+      for (const member of members) {
+        const remote = remoteOf({ ...member, exclude: entry.exclude, token: entry.token }, entry.org);
+        if (!remotes.has(remote.key) && !remotes.has(remoteOf({ ...remote, ref: undefined }).key))
+          remotes.set(remote.key, remote);
+      }
+    }
+    this.remotes = [...remotes.values()];
+    this.#tokens = new Map(
+      this.remotes.toReversed().flatMap(({ identity, token }) => (token ? [[identity, token]] : [])),
+    );
+    this.#onChange();
+  }
+}

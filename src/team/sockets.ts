@@ -1,0 +1,44 @@
+/** Gives pages the service over WebSockets. */
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { WebSocketServer } from 'ws';
+import { coalesced, sleep } from '../core/async';
+import { channelOver } from '../daemon/hosted-page';
+import type { EngineEvent } from '../engine/api';
+import type { Call, Service } from '../service/api';
+import { type Answering, answerCalls } from '../service/wire';
+
+const LARGEST_MESSAGE = 8 * 2 ** 20;
+/** Each page reads every repo after a change, and a large server has many changes a second. */
+const CHANGES_EVERY_MS = 1000;
+/** Proxies close a connection that has been quiet for a minute. */
+const PING_EVERY_MS = 25_000;
+const SHOWN: EngineEvent['type'][] = ['progress', 'history-progress', 'search-improved', 'model'];
+
+/** What it returns takes an upgrade that has been admitted. */
+export function pageSockets(
+  call: Call,
+  listen: Service['listen'],
+): (request: IncomingMessage, socket: Duplex, head: Buffer) => void {
+  const sockets = new WebSocketServer({ noServer: true, maxPayload: LARGEST_MESSAGE });
+  const pages = new Set<Answering>();
+  const emit = (event: EngineEvent): void => {
+    for (const page of pages) page.emit(event);
+  };
+  const emitChange = coalesced(() => {
+    emit({ type: 'changed' });
+    return sleep(CHANGES_EVERY_MS);
+  });
+  listen((event) => {
+    if (event.type === 'changed') void emitChange();
+    else if (SHOWN.includes(event.type)) emit(event);
+  });
+  setInterval(() => {
+    for (const socket of sockets.clients) socket.ping();
+  }, PING_EVERY_MS).unref();
+  return (request, socket, head) =>
+    sockets.handleUpgrade(request, socket, head, (opened) => {
+      const page = answerCalls(channelOver(opened), call, () => pages.delete(page));
+      pages.add(page);
+    });
+}

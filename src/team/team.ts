@@ -1,0 +1,228 @@
+/** A team's index: the host that holds it, and the work that keeps it in step with the settings, the remotes and Milvus. */
+import { unwatchFile, watchFile } from 'node:fs';
+import type { MilvusIndex } from '../adapters/milvus/milvus-index';
+import { gitFetch, proxiesFromEnvironment } from '../adapters/node/git-network';
+import { coalesced, sleep } from '../core/async';
+import { hasCode, TidemarkError, toFailure } from '../core/errors';
+import { counted, printable, shortCommit } from '../core/wording';
+import { Host } from '../daemon/host';
+import { type Claim, claim, runFolder } from '../daemon/socket';
+import type { Build, Repo } from '../engine/api';
+import { LIMITS } from '../engine/build/limits';
+import type { Sources } from '../engine/ports';
+import type { Service } from '../service/api';
+import { broadcastBus } from '../threads/bus';
+import { Follower, report } from './follower';
+import { type Remote, Roster } from './roster';
+import { readSettings, type TeamSettings } from './settings';
+
+const TICK_MS = 500;
+const MILVUS_EVERY_MS = 2000;
+const HISTORIES_A_SEARCH = 20;
+/** Collecting garbage and looking for damage read every repo, so each rests for this many times as long as it took. */
+const REST_FACTOR = 20;
+
+export interface TeamOptions {
+  settingsFile: string;
+  folder: string;
+  env: NodeJS.ProcessEnv;
+}
+
+const log = (message: string): void => console.error(printable(message));
+
+export class Team {
+  /** All clients share it, so it must reach them only through `readOnly`. */
+  readonly service: Service;
+  readonly roster = new Roster(gitFetch(), () => void this.follower.reconcile());
+  readonly follower: Follower;
+  readonly milvus: MilvusIndex | undefined;
+  readonly builds = { ok: 0, failed: 0 };
+  /** Why the file of settings is refused as it is now. The last good one holds meanwhile. */
+  settingsProblem: string | undefined;
+  readonly #options: TeamOptions;
+  readonly #claim: Claim;
+  readonly #host: Host;
+  #repos: Promise<Repo[]> | undefined;
+  #hasGarbage = true;
+  #isDamaged = false;
+  #isClosed = false;
+
+  /** It resolves once no repo that the settings do not list is left. */
+  static async open(options: TeamOptions): Promise<Team> {
+    const { settingsFile, folder, env } = options;
+    const settings = await readSettings(settingsFile, env);
+    const milvus = env.MILVUS_ADDRESS ? await openMilvus(env.MILVUS_ADDRESS, env.MILVUS_TOKEN, folder) : undefined;
+    const claimed = await claim(runFolder(folder), (channel) => channel.close());
+    if (!claimed)
+      throw new TidemarkError(
+        'storage-unavailable',
+        `Another Tidemark process is using ${folder}. Give this server a folder of its own with --data.`,
+      );
+    const team = new Team(options, claimed, milvus);
+    await team.#start(settings);
+    return team;
+  }
+
+  private constructor(options: TeamOptions, claimed: Claim, milvus: MilvusIndex | undefined) {
+    this.#options = options;
+    this.#claim = claimed;
+    this.milvus = milvus;
+    const channel = new BroadcastChannel(`tidemark ${Math.random()}`);
+    this.#host = new Host({
+      cache: options.folder,
+      bus: broadcastBus(channel),
+      busName: channel.name,
+      isOwner: () => claimed.holds(),
+      isDaemon: true,
+      team: {
+        external: milvus,
+        adapt: (ports) => ({
+          ...ports,
+          sources: withTokens(ports.sources, this.roster),
+          limits: { ...LIMITS, histories: HISTORIES_A_SEARCH },
+          collectsOnRequest: true,
+        }),
+      },
+    });
+    this.#host.proxies = proxiesFromEnvironment();
+    this.service = this.#host.serviceForPage();
+    this.follower = new Follower(this.#host.engine, this.roster, (remote, build) => this.#noteChange(remote, build));
+    this.service.listen(({ type }) => {
+      if (type === 'changed') this.#repos = undefined;
+      if (type === 'damage') this.noteDamage();
+    });
+  }
+
+  /** False once its folder has been deleted or taken. */
+  get isInPlace(): boolean {
+    return this.#claim.holds() && this.#host.isInPlace;
+  }
+
+  /** Read once for all clients. */
+  repos(): Promise<Repo[]> {
+    this.#repos ??= this.#host.engine.repos();
+    return this.#repos;
+  }
+
+  noteDamage(): void {
+    this.#isDamaged = true;
+  }
+
+  /** Builds that are cut off go on from their drafts at the next start. */
+  close(): void {
+    this.#isClosed = true;
+    unwatchFile(this.#options.settingsFile);
+    this.milvus?.close();
+    this.#host.close();
+    this.#claim.release();
+  }
+
+  async #start(settings: TeamSettings): Promise<void> {
+    const { milvus } = this;
+    await this.#host.open();
+    milvus?.reconcile(await this.#host.snapshots());
+    await milvus?.check();
+    this.roster.apply(settings, await this.repos());
+    await this.follower.reconcile();
+    // By polling, which also sees a file that an editor or a container's mount has replaced.
+    watchFile(this.#options.settingsFile, { interval: TICK_MS }, this.#reload);
+    this.#repeat(TICK_MS, async () => {
+      this.roster.listThoseDue();
+      this.follower.checkThoseDue();
+    });
+    this.#repeat(TICK_MS, () => this.#collect(), REST_FACTOR);
+    this.#repeat(TICK_MS, () => this.#repair(), REST_FACTOR);
+    if (milvus) this.#lookAfter(milvus);
+  }
+
+  readonly #reload = coalesced(async () => {
+    try {
+      this.roster.apply(await readSettings(this.#options.settingsFile, this.#options.env), await this.repos());
+      this.settingsProblem = undefined;
+      log(`Took up ${this.#options.settingsFile}.`);
+    } catch (error) {
+      this.settingsProblem = `${toFailure(error).message} The earlier settings still hold.`;
+      log(this.settingsProblem);
+    }
+  });
+
+  #noteChange(remote: Remote | undefined, build: Build | undefined): void {
+    this.#hasGarbage = true;
+    if (!remote || !build) return;
+    this.builds[build.status === 'ok' ? 'ok' : 'failed']++;
+    const done = `indexed ${shortCommit(build.commit ?? '')}, ${counted(build.parsedFiles, 'file')} parsed`;
+    log(`${remote.name}: ${build.status === 'ok' ? done : (build.error?.message ?? build.status)}`);
+  }
+
+  async #collect(): Promise<void> {
+    if (!this.#hasGarbage || this.follower.followed.some(({ build }) => build)) return;
+    this.#hasGarbage = false;
+    await this.#host.engine.collect();
+  }
+
+  async #repair(): Promise<void> {
+    if (!this.#isDamaged) return;
+    log('A part of the stored index is damaged. What is lost is made again.');
+    this.#isDamaged = false;
+    await this.follower.repair((await this.repos()).map(({ id }) => id));
+    await this.follower.reconcile();
+  }
+
+  #lookAfter(milvus: MilvusIndex): void {
+    let last = '';
+    this.#repeat(MILVUS_EVERY_MS, async () => {
+      const now = milvus.problem ?? `It has the collection ${milvus.collectionName}.`;
+      if (now !== last) log(`Milvus: ${now}`);
+      last = now;
+      // Also after a single call that failed, which leaves no `problem`.
+      if (!milvus.problem) this.follower.retryFailed('retriever-unavailable');
+      await milvus.check();
+    });
+    this.#repeat(MILVUS_EVERY_MS, async () => milvus.problem || milvus.tidy());
+    this.#repeat(MILVUS_EVERY_MS, async () => {
+      const filled = new Set(await milvus.filledRepos());
+      for (const { id, index } of await this.repos()) {
+        if (!index || filled.has(id) || milvus.problem) continue;
+        await this.#host.engine.refill(id).catch((error) => {
+          if (hasCode(error, 'storage-damaged')) this.noteDamage();
+          else report(error);
+        });
+      }
+    });
+  }
+
+  #repeat(everyMs: number, work: () => Promise<unknown>, restFactor = 0): void {
+    const loop = async (): Promise<void> => {
+      while (!this.#isClosed) {
+        const began = Date.now();
+        // Milvus's failures are logged once, when its state changes.
+        await work().catch((error) => hasCode(error, 'retriever-unavailable') || report(error));
+        await sleep(Math.max(everyMs, restFactor * (Date.now() - began)));
+      }
+    };
+    void loop();
+  }
+}
+
+/** Loaded only here, so that a server on the embedded store needs no SDK. */
+async function openMilvus(address: string, token: string | undefined, folder: string): Promise<MilvusIndex> {
+  const [{ MilvusIndex }, { loadSdk }] = await Promise.all([
+    import('../adapters/milvus/milvus-index'),
+    import('../adapters/milvus/sdk'),
+  ]);
+  if (address.includes('@'))
+    throw new TidemarkError('bad-argument', 'MILVUS_ADDRESS must not hold a login. Put USER:PASSWORD in MILVUS_TOKEN.');
+  return new MilvusIndex(loadSdk(), { address, token: token || undefined }, folder);
+}
+
+function withTokens(sources: Sources, roster: Roster): Sources {
+  const tokenOf: (repo: Parameters<Sources['open']>[0]) => string | undefined = ({ source }) =>
+    source.kind === 'remote' ? roster.tokenFor(source.url) : undefined;
+  return {
+    ...sources,
+    findRemoteRef: (address, ref, _, sourceId) =>
+      sources.findRemoteRef(address, ref, { token: roster.tokenFor(address.url) }, sourceId),
+    open: (repo) => sources.open(repo, tokenOf(repo)),
+    history: (repo, _, job) => sources.history(repo, tokenOf(repo), job),
+  };
+}
