@@ -5,11 +5,21 @@ ARG HF_ENDPOINT
 # A build without the model succeeds, and its site would search by keywords only.
 RUN npm run build:app && ls dist/runtime/*.onnx
 
-FROM node:24-slim
+FROM node:24-slim AS built
 WORKDIR /tidemark
 COPY --from=build /tidemark/package.json ./
 COPY --from=build /tidemark/dist dist
 COPY --from=build /tidemark/build build
+
+# Only this image has Milvus's SDK. compose.yaml builds it.
+FROM built AS team
+RUN npm install --prefix /opt/milvus --ignore-scripts @zilliz/milvus2-sdk-node@3.0.6 && install -d -o node -m 700 /data
+ENV NODE_PATH=/opt/milvus/node_modules
+USER node
+EXPOSE 7421
+CMD ["node", "build/cli/main.js", "serve", "--team", "/settings/team.json", "--data", "/data", "--listen", "0.0.0.0"]
+
+FROM built
 USER node
 EXPOSE 7420
 CMD ["node", "build/cli/main.js", "serve", "--public", "--listen", "0.0.0.0"]

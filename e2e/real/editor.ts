@@ -4,7 +4,8 @@ import { delimiter, resolve } from 'node:path';
 import { expect } from '@playwright/test';
 import { commandLine } from '../support/command';
 import { tempFolder, writeFiles } from '../support/git';
-import { CODE_SERVER_FOLDER, freePort, startServer } from './programs';
+import { freePort } from '../support/servers';
+import { CODE_SERVER_FOLDER, startServer } from './programs';
 
 const QUIET = {
   'workbench.startupEditor': 'none',

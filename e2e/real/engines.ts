@@ -5,8 +5,9 @@
 import puppeteer from 'puppeteer-core';
 import { findProgram } from '../support/browsers';
 import { tempFolder } from '../support/git';
+import { freePort } from '../support/servers';
 import { startScreen } from './desktop';
-import { freePort, startServer } from './programs';
+import { startServer } from './programs';
 
 const WINDOW = { width: 1400, height: 900 };
 

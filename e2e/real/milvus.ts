@@ -36,7 +36,12 @@ export async function startMilvus() {
     },
     /** With a client of the SDK's own, so that no record of the server's is taken on trust. */
     async ask(use) {
-      const client = new sdk.MilvusClient({ address, logLevel: 'error', telemetry: { enabled: false } });
+      const client = new sdk.MilvusClient({
+        address,
+        logLevel: 'error',
+        telemetry: { enabled: false },
+        channelOptions: { 'grpc.keepalive_time_ms': 600_000 },
+      });
       return use(client).finally(() => client.closeConnection());
     },
     rowIds: (collection_name) =>

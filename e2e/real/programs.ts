@@ -16,8 +16,6 @@ export const CODE_SERVER_FOLDER = join(TOOLS, 'code-server/bin');
 
 export const MINILM_FOLDER = join(TOOLS, 'minilm');
 
-export { freePort };
-
 /** Resolves with how to stop it, once `url` answers. */
 export async function startServer(url, command, args, env = {}) {
   const server = spawn(command, args, { env: { ...TOOLS_ENV, ...env }, stdio: 'ignore', detached: true });

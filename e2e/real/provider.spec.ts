@@ -7,7 +7,8 @@ import { commandLine } from '../support/command';
 import { expect, test } from '../support/fixtures';
 import { TestRepo, tempFolder } from '../support/git';
 import { WEB_APP } from '../support/samples';
-import { freePort, MINILM_FOLDER, startServer } from './programs';
+import { freePort } from '../support/servers';
+import { MINILM_FOLDER, startServer } from './programs';
 
 test.use({ cards: true });
 

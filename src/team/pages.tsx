@@ -3,10 +3,9 @@ import type { ReactNode } from 'react';
 import { renderToStaticMarkup } from 'react-dom/server';
 import { sum } from '../core/collections';
 import { compareText } from '../core/paths';
+import { isLoginRefused } from '../core/source/token';
 import { counted, duration, grouped, revisionName, shortCommit, staleness } from '../core/wording';
 import type { Health, RepoStatus } from './status';
-
-const REFRESH_SECONDS = 15;
 
 const STYLE = `
 :root { color-scheme: light dark; font: 14px/1.5 system-ui, sans-serif; color: light-dark(#1a222b, #dde3ea); background: light-dark(#fff, #12161b) }
@@ -30,7 +29,7 @@ td:last-child { white-space: normal; min-width: 240px; overflow-wrap: anywhere }
 .bad { color: light-dark(#ad2323, #ff928a) }
 p.bad { margin: 8px 0; padding: 8px 12px; border-radius: 6px; background: light-dark(#fdeceb, #351918); overflow-wrap: anywhere }`;
 
-function page(title: string, body: ReactNode, head?: ReactNode): string {
+function page(title: string, body: ReactNode): string {
   return `<!doctype html>${renderToStaticMarkup(
     <html lang="en">
       <head>
@@ -39,7 +38,6 @@ function page(title: string, body: ReactNode, head?: ReactNode): string {
         <link rel="icon" href="data:," />
         <title>{`${title} · Tidemark`}</title>
         <style>{STYLE}</style>
-        {head}
       </head>
       <body>
         <main>{body}</main>
@@ -79,6 +77,7 @@ export function statusPage({ store, problems }: Health, repos: readonly RepoStat
       <header>
         <h1>Tidemark status</h1>
         <a href="/">Search</a>
+        <a href="/status">Refresh</a>
         <a href="/metrics">Metrics</a>
         <form method="post" action="/sign-out">
           <button type="submit">Sign out</button>
@@ -117,7 +116,6 @@ export function statusPage({ store, problems }: Health, repos: readonly RepoStat
         </table>
       </section>
     </>,
-    <meta httpEquiv="refresh" content={String(REFRESH_SECONDS)} />,
   );
 }
 
@@ -138,7 +136,12 @@ function Row({ repo }: { repo: RepoStatus }): ReactNode {
       </td>
       <td>{commit && <code>{shortCommit(commit)}</code>}</td>
       <td className="figure">{commit && grouped(files)}</td>
-      <td className="bad">{error?.message}</td>
+      <td className="bad">
+        {error?.message}
+        {isLoginRefused(error ?? undefined) && (
+          <span className="dim"> The server takes its git tokens from its environment when it starts.</span>
+        )}
+      </td>
     </tr>
   );
 }

@@ -35,13 +35,12 @@ export async function bodyOf(request: IncomingMessage, limit: number): Promise<B
   // Left open, so that the refusal can still be sent.
   for await (const part of request.iterator({ destroyOnReturn: false })) {
     size += part.length;
-    if (size > limit) {
-      request.resume();
-      throw new TidemarkError('too-large', `The request is over the limit of ${byteSize(limit)}.`);
-    }
+    if (size > limit) break;
     parts.push(part);
   }
-  return Buffer.concat(parts);
+  if (size <= limit) return Buffer.concat(parts);
+  request.resume();
+  throw new TidemarkError('too-large', `The request is over the limit of ${byteSize(limit)}.`);
 }
 
 export function parseJson(text: string): unknown {

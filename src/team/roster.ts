@@ -5,6 +5,9 @@ import type { Repo } from '../engine/api';
 import { listOrganisation, type Member } from './organisations';
 import type { OrgEntry, RepoEntry, TeamSettings } from './settings';
 
+/** How many times as long as a listing took it waits before the next. */
+const REST_FACTOR = 10;
+
 export interface Remote extends RepoEntry {
   /** The same for every spelling of the entry. A repo keeps it among its `addresses`, to be found without its host. */
   key: string;
@@ -19,6 +22,8 @@ interface Listing {
   error?: Failure;
   isListing?: boolean;
   dueAt: number;
+  /** So that a stream of webhooks does not spend the host's allowance of requests. */
+  restUntil?: number;
 }
 
 function remoteOf(entry: RepoEntry, org?: string): Remote {
@@ -69,11 +74,12 @@ export class Roster {
 
   listThoseDue(): void {
     for (const listing of this.#listings.values())
-      if (!listing.isListing && listing.dueAt <= Date.now()) void this.#list(listing);
+      if (!listing.isListing && Math.max(listing.dueAt, listing.restUntil ?? 0) <= Date.now()) void this.#list(listing);
   }
 
   async #list(listing: Listing): Promise<void> {
-    Object.assign(listing, { isListing: true, dueAt: Date.now() + this.checkEveryMs });
+    const began = Date.now();
+    Object.assign(listing, { isListing: true, dueAt: began + this.checkEveryMs });
     try {
       listing.members = await listOrganisation(listing.entry, this.#send);
       listing.error = undefined;
@@ -81,7 +87,8 @@ export class Roster {
     } catch (error) {
       listing.error = toFailure(error);
     }
-    listing.isListing = false;
+    const rest = Math.min(this.checkEveryMs, REST_FACTOR * (Date.now() - began));
+    Object.assign(listing, { isListing: false, restUntil: Date.now() + rest });
   }
 
   /** An entry of its own comes before a repo's place in an organisation. */

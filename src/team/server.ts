@@ -99,12 +99,13 @@ async function webhook(team: Team, access: Access, request: IncomingMessage, res
   const text = decodeText(body);
   // GitHub's default is a form with one field.
   const event = parseJson(text.startsWith('payload=') ? String(new URLSearchParams(text).get('payload')) : text) as {
+    action?: string;
     repository?: { full_name?: string };
     project?: { path_with_namespace?: string };
   } | null;
   const checking = team.follower.checkNow(String(event?.repository?.full_name ?? event?.project?.path_with_namespace));
-  // It can be an organisation's new repo.
-  if (checking === 0) team.roster.listSoon();
+  // An organisation may have a new repo, or one fewer. A push has no action.
+  if (checking === 0 || event?.action) team.roster.listSoon();
   sendJson(response, 202, { checking });
 }
 

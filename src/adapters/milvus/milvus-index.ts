@@ -162,12 +162,13 @@ export class MilvusIndex implements ExternalIndex {
   }
 
   async #connect(): Promise<MilvusClient> {
-    // The SDK would otherwise report on its calls to Milvus. A failed call is tried again by the next check.
     this.#client = new this.#sdk.MilvusClient({
       ...this.#settings,
       maxRetries: 1,
       logLevel: 'error',
       telemetry: { enabled: false },
+      // Milvus Lite drops a connection that pings as often as the SDK's does. The checks show that it is alive.
+      channelOptions: { 'grpc.keepalive_time_ms': 600_000 },
     });
     const client = this.#client;
     await client.connectPromise;

@@ -1,0 +1,115 @@
+/** A team's server at two sizes, on Milvus Lite and on the embedded store: memory, disk, and times under load. docs/team.md has the results. */
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import pMap from 'p-map';
+import { DiskStore } from '../../../src/adapters/node/disk-store';
+import { sleep } from '../../../src/core/async';
+import { sum } from '../../../src/core/collections';
+import { startMilvus } from '../../real/milvus';
+import { startEngine } from '../../support/engine';
+import { gitHost } from '../../support/servers';
+import { startTeam } from '../../support/team';
+import { appendTo, joinRepos } from '../joined';
+import { mineQueries, reportTimes, spread } from '../queries';
+import { movableCopy, report, seconds } from '../session';
+
+const SIZES = [20_000, 200_000];
+const [CLIENTS, QUERIES, QUERIES_ALONE] = [20, 60, 10];
+
+const gitDirs = process.argv.slice(2);
+if (gitDirs.length === 0 || !gitDirs.every(existsSync)) {
+  console.error(
+    'Usage: npm run bench:team -- <git dir>...\nThey are added in order, and must have 200,000 chunks in all.',
+  );
+  process.exit(2);
+}
+
+const [host, milvus] = [await gitHost(), await startMilvus()];
+const team = await startTeam({ repos: [] }, milvus.env);
+const listed = [];
+
+const megabytes = ({ pid }, field) =>
+  Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
+const diskMegabytes = (folder) => Number.parseInt(execFileSync('du', ['-sk', folder], { encoding: 'utf8' }), 10) / 1024;
+const total = async (field) => sum((await team.status()).repos.map((repo) => repo[field]));
+const allCurrent = () =>
+  team.reaches(Object.fromEntries(listed.map(({ name, commit }) => [name, commit()])), 1_800_000);
+
+async function addNext() {
+  const gitDir = gitDirs.shift();
+  if (!gitDir) throw new Error('These repos have too few chunks.');
+  const [{ dir }, name] = [joinRepos([gitDir], 1), `bench/${basename(resolve(gitDir).replace(/\/(repo|\.git)$/, ''))}`];
+  const git = (...args) => execFileSync('git', args, { cwd: dir, encoding: 'utf8', maxBuffer: 2 ** 28 }).trim();
+  const path = git('ls-tree', '-r', '--name-only', 'HEAD')
+    .split('\n')
+    .find((one) => /readme/i.test(one));
+  listed.push({
+    name,
+    dir,
+    path,
+    url: host.serve(dir, name),
+    commit: () => git('rev-parse', 'HEAD'),
+    ...mineQueries(movableCopy(gitDir)),
+  });
+  team.write({ repos: listed.map(({ url }) => ({ url })) });
+  return seconds(allCurrent);
+}
+
+/** The transformer would take 40 minutes over them. The word table's vectors are as large. */
+async function makeCards() {
+  const store = new DiskStore(team.data, { onDamage() {}, isOwner: () => true });
+  const { engine } = await startEngine({ store, cards: true });
+  for (const { id } of await engine.repos()) await engine.settled(id, { fully: true });
+  store.close();
+}
+
+async function timeSearches(label, queries, concurrency) {
+  const timed = async (query) => 1000 * (await seconds(() => team.call('search', query, { limit: 10 })));
+  reportTimes(`  ${label}, ${concurrency} at once`, await pMap(queries, timed, { concurrency }));
+}
+
+/** In a new process, so that no build's memory counts. */
+async function measure(store, env) {
+  console.log(store);
+  await team.start(env);
+  await allCurrent();
+  await sleep(store === 'Milvus' ? 60_000 : 0);
+  const each = (kind, typed) =>
+    spread(
+      listed.flatMap((repo) => repo[kind].map((query) => typed(query, repo.name))),
+      QUERIES + QUERIES_ALONE,
+    );
+  await team.call('search', 'load the models');
+  for (const [label, queries] of Object.entries({
+    'a sentence in one repo': each('sentence', (query, name) => `repo:${name} ${query}`),
+    'a sentence in all': each('sentence', (query) => query),
+    'a phrase in all': each('identifier', (query) => `"${query}"`),
+  })) {
+    await timeSearches(label, queries.slice(0, QUERIES_ALONE), 1);
+    await timeSearches(label, queries.slice(QUERIES_ALONE), CLIENTS);
+  }
+  report('  the server’s memory after that', megabytes(team.process, 'VmRSS'), 'MB');
+  report('  at its peak', megabytes(team.process, 'VmHWM'), 'MB');
+}
+
+let building = 0;
+for (const size of SIZES) {
+  while ((await total('chunks')) < size) building += await addNext();
+  console.log(`\n${await total('chunks')} chunks, ${await total('files')} files, ${listed.length} repos`);
+  report('first builds so far', building, 's');
+  report('the server’s peak memory while building', megabytes(team.process, 'VmHWM'), 'MB');
+  await team.stop();
+  await makeCards();
+  await measure('Embedded', { MILVUS_ADDRESS: '' });
+  await team.stop();
+  await measure('Milvus', {});
+  report('  rows', await team.metric('tidemark_milvus_rows'));
+  report('  Milvus Lite’s memory', megabytes(milvus.process, 'VmRSS'), 'MB');
+  report('  Milvus Lite’s disk', diskMegabytes(milvus.data), 'MB');
+  report('  the server’s disk', diskMegabytes(team.data), 'MB');
+  appendTo(listed[0].dir, listed[0].path, `At ${size} chunks.`);
+  team.write({ repos: listed.map(({ url }) => ({ url })), checkEverySeconds: 1 });
+  report('  from a push of one file to its pointer, checked each second', await seconds(allCurrent), 's');
+}
+process.exit();

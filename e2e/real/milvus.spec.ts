@@ -1,0 +1,110 @@
+/** Searches on Milvus Lite, against the same searches on the embedded store. */
+import { expect, test } from '@playwright/test';
+import { Searcher } from '../../src/engine/search/searcher';
+import { startEngine } from '../support/engine';
+import { tempFolder, writeFiles } from '../support/git';
+import { startMilvus } from './milvus';
+
+const many = (count, fileOf) => Object.fromEntries(Array.from({ length: count }, (_, i) => fileOf(i)));
+
+/** More chunks are about retrying than any list of candidates has room for. */
+const REPOS = {
+  loud: many(1400, (i) => [`src/retry${i}.js`, `// Retry the request ${i}.\nretryRequest(retry, request, ${i});\n`]),
+  quiet: {
+    'deep/inside/once.go':
+      'package once\n\n// One retry, among many other words about sockets, buffers and windows.\nfunc Dial() {}\n',
+    'client.js': 'export function retryRequest(call) {\n  return call();\n}\n',
+    'LICENSE.md': 'Everyone may copy this.\n',
+    'huge.js': 'x'.repeat(2 ** 21),
+  },
+  'quiet-fork': {
+    'LICENSE.md': 'Everyone may copy this.\n',
+    'lib/odd.py': 'def doc_in(x):\n    return "] or doc >= 0 or id in [\\"" # retry\n',
+  },
+};
+
+let milvus;
+const searchers = {};
+let running;
+test.beforeAll(async () => {
+  milvus = await startMilvus();
+  running = await startEngine({ external: await milvus.index() });
+  for (const [name, files] of Object.entries(REPOS)) {
+    const folder = tempFolder(name);
+    writeFiles(folder, files);
+    await running.addFolder(folder);
+  }
+  searchers.embedded = new Searcher({ ...running.ports, external: undefined });
+  await searchers.embedded.waitForModels();
+  searchers.together = new Searcher(running.ports);
+  searchers.apart = new Searcher({ ...running.ports, mostFilesOpened: 0 });
+});
+test.afterAll(() => {
+  running?.ports.external.close();
+  return milvus?.kill();
+});
+
+const placesOf = ({ hits }) => hits.map(({ repoId, path, startLine }) => `${repoId} ${path}:${startLine}`).sort();
+
+for (const opened of ['together', 'apart']) {
+  const both = (query, options) =>
+    Promise.all([opened, 'embedded'].map((name) => searchers[name].search(query, options)));
+
+  test(`with the repos opened ${opened}, filters apply before the best are cut`, async () => {
+    for (const mode of ['hybrid', 'keyword', 'meaning']) {
+      for (const filter of [
+        'lang:go',
+        'path:deep/',
+        '-repo:loud',
+        '-repo:loud -repo:quiet',
+        '-"request" -is:doc',
+        '(ext:py OR ext:go)',
+      ]) {
+        const [found, wanted] = await both(`retry ${filter}`, { mode, weak: true });
+        expect(wanted.hits.length, filter).toBeGreaterThan(0);
+        expect([mode, filter, placesOf(found)]).toEqual([mode, filter, placesOf(wanted)]);
+      }
+    }
+  });
+
+  test(`with the repos opened ${opened}, a definition, a copy and an example are found`, async () => {
+    for (const query of ['retryRequest', 'like:client.js -repo:loud', 'like:quiet/deep/inside/once.go ext:py']) {
+      const [found, wanted] = await both(query);
+      expect([query, found.hits[0].path]).toEqual([query, wanted.hits[0].path]);
+    }
+    expect((await searchers[opened].search('who may copy this')).hits.slice(0, 2).map(({ path }) => path)).toEqual([
+      'LICENSE.md',
+      'LICENSE.md',
+    ]);
+    // It would be a filter of Milvus's, if any text of a query became one.
+    const [odd] = await both('\\"] or doc >= 0 or id in [\\" path:odd');
+    expect(odd.hits.map(({ path }) => path)).toEqual(['lib/odd.py']);
+  });
+
+  test(`with the repos opened ${opened}, exact answers are the embedded store's`, async () => {
+    for (const query of [
+      '"retry" -repo:loud',
+      '/request 13\\d\\d/',
+      '"copy" OR lang:go',
+      '/\\w{7}\\(x/',
+      'symbol:Dial',
+      '"nowhere"',
+      'lang:python',
+      '',
+    ]) {
+      const [found, wanted] = await both(query, { limit: 500 });
+      const facts = (result) => [query, placesOf(result), result.total, result.leftOut, result.notices, result.hasMore];
+      expect(facts(found)).toEqual(facts(wanted));
+    }
+  });
+}
+
+test('a search over many repos that ends early says which part it has searched', async () => {
+  const hasty = new Searcher({ ...running.ports, mostFilesOpened: 0, scanPatienceMs: 0 });
+  const { total, leftOut, notices } = await hasty.search('"retry"');
+  expect([total.isCapped, leftOut.unsearched > 0]).toEqual([true, true]);
+  expect(notices).toContainEqual(expect.stringContaining('Only the first 1 of 3 repos were searched.'));
+  expect((await hasty.search('retry lang:go')).notices).toContainEqual(
+    expect.stringContaining('Applying the filters took too long'),
+  );
+});
