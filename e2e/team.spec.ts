@@ -31,7 +31,7 @@ test('it does not start without a token, on bad settings, on a folder in use, or
   );
   await expect(startTeam('{\n"repo": []\n}')).rejects.toThrow('team.json, line 2: There is no setting called “repo”');
   await expect(startTeam({ repos: [] }, { MILVUS_ADDRESS: '127.0.0.1:1' })).rejects.toThrow(
-    'npm install --no-save @zilliz/milvus2-sdk-node@3',
+    'npm install --prefix FOLDER @zilliz/milvus2-sdk-node@3',
   );
   const { file, data } = await startTeam({ repos: [] });
   const tidemark = commandLine({ TIDEMARK_ACCESS_TOKEN: 'x', MILVUS_ADDRESS: '' });
@@ -147,13 +147,18 @@ test('it follows pushes and its settings, and a repo that fails stops no other',
     });
   expect(await team.paths('"pushed0"')).toEqual(['push0.py']);
 
+  // Another spelling of an entry keeps its index, and new patterns apply to it.
+  team.write({ repos: [{ url: shopUrl }, { url: libUrl, exclude: ['push0.py'] }] });
+  await expect.poll(() => team.paths('"pushed"')).toEqual(['push1.py', 'push2.py']);
+  expect(await team.call('builds', (await team.status()).repos[1].id)).toHaveLength(5);
+
   team.write({ repos: [{ url: shopUrl }], checkEverySeconds: 1 });
   shop.git('checkout', '-q', 'discount');
   await team.reaches({ 'team/shop': shop.head });
   await expect
     .poll(async () => (await team.call('repos')).map(({ name, ref }) => [name, ref]))
     .toEqual([['team/shop', 'discount']]);
-  expect(await team.paths('"pushed0"')).toEqual([]);
+  expect(await team.paths('"pushed"')).toEqual([]);
   expect((await team.status()).problems).toEqual([]);
 
   // The commits can be counted, and their files cannot be had.

@@ -271,6 +271,8 @@ export interface SearchPorts {
   models: Models;
   /** How long a search may read texts for a phrase or a regex. */
   scanPatienceMs: number;
+  /** How many sets of repos stay open for searching. A server's clients search in many. */
+  corporaKept?: number;
   /** With it, a search keeps only a bounded part of the index in memory. */
   external?: ExternalReader;
   /** With `external`: several repos that have more files than this are not opened together. */

@@ -1,11 +1,11 @@
 /** Keeps the engine's repos equal to the roster, and their indexes current. Checks and builds wait in separate queues. */
 import pLimit from 'p-limit';
 import { coalesced } from '../core/async';
-import { remembered } from '../core/collections';
+import { groupBy, remembered } from '../core/collections';
 import { type ErrorCode, type Failure, hasCode, toFailure } from '../core/errors';
 import type { Build, Freshness, Repo, RepoSettings } from '../engine/api';
 import type { Engine } from '../engine/engine';
-import type { Remote, Roster } from './roster';
+import { keysOf, type Remote, type Roster } from './roster';
 
 /** For each host, so that one that hangs holds up only its own repos. */
 const CHECKS_AT_ONCE = 4;
@@ -26,6 +26,8 @@ interface State extends Followed {
   ref?: string | null;
   /** The repo that it is being replaced by, as after a change of the default branch. */
   nextId?: string;
+  /** A check during its build has found work, which can be of a later push. */
+  mayBeOvertaken?: boolean;
   dueAt: number;
   checks: number;
   check(): Promise<unknown>;
@@ -97,9 +99,7 @@ export class Follower {
   async #reconcile(): Promise<void> {
     const repos = await this.#engine.repos();
     // After a change of its default branch, the earlier repo answers until the later one has an index.
-    const byKey = new Map(
-      repos.toReversed().flatMap((repo) => (repo.settings.addresses ?? []).map((key) => [key, repo])),
-    );
+    const byKey = new Map(repos.toReversed().flatMap((repo) => keysOf(repo).map((key) => [key, repo])));
     const byId = new Map(repos.map((repo) => [repo.id, repo]));
     const soonest = Date.now() + this.#roster.checkEveryMs;
     this.#states = new Map(
@@ -123,25 +123,33 @@ export class Follower {
       await this.#engine.remove(id).catch(report);
       this.#onChange();
     }
-    const configured = new Set<string>();
-    for (const { repoId, remote } of states) {
-      const repo = byId.get(repoId ?? '');
-      if (repo && configured.size < configured.add(repo.id).size) await this.#configure(repo, remote).catch(report);
+    // Of two entries for one repo, the first gives its patterns.
+    for (const [id, [state]] of groupBy(states, ({ repoId }) => repoId ?? '')) {
+      const repo = byId.get(id);
+      if (repo && changesTo(repo, state.remote)) void this.#first(() => this.#configure(id, state)).catch(report);
     }
     this.checkThoseDue();
   }
 
   #newState(remote: Remote, repo: Repo | undefined): State {
-    const check = coalesced(() => this.#look(state).catch(report));
+    const addAgain = (error: unknown): Promise<void> => {
+      if (!hasCode(error, 'unknown-repo')) throw error;
+      // Its record is lost, or was removed for an entry that this one replaces.
+      state.repoId = undefined;
+      return this.#look(state);
+    };
+    const check = coalesced(() => this.#look(state).catch(addAgain).catch(report));
     const state: State = { remote, repoId: repo?.id, ref: repo?.ref, dueAt: 0, checks: 0, check };
     return state;
   }
 
-  async #configure({ id, settings }: Repo, remote: Remote): Promise<void> {
-    const { exclude, addresses } = settingsOf(remote);
-    const all = [...new Set([...(settings.addresses ?? []), ...addresses])];
-    if (JSON.stringify([settings.exclude, settings.addresses]) !== JSON.stringify([exclude, all]))
-      await this.#engine.configure(id, { exclude, addresses: all });
+  /** New patterns start a build, so this too waits in a queue. */
+  async #configure(id: string, state: State): Promise<void> {
+    const changes = changesTo(await this.#engine.settled(id), state.remote);
+    if (!changes) return;
+    await this.#engine.configure(id, changes);
+    await this.#engine.settled(id);
+    this.#onChange();
   }
 
   async #check(state: State): Promise<void> {
@@ -153,6 +161,7 @@ export class Follower {
 
   async #look(state: State): Promise<void> {
     const { repoId, remote } = state;
+    if (this.#states.get(remote.key) !== state) return;
     if (!repoId || !remote.ref) {
       try {
         const meant = await this.#engine.refMeantBy({ url: remote.url, ref: remote.ref });
@@ -182,11 +191,12 @@ export class Follower {
   #enqueue(state: State, queue: keyof typeof BUILDS_AT_ONCE, commit: string | null, build: () => Promise<Repo>): void {
     const { failures } = state;
     const count = failures?.commit === commit ? failures.count : 0;
+    if (state.build === 'running') state.mayBeOvertaken = true;
     if (state.build || (count > 0 && Date.now() < (failures?.retryAt ?? 0))) return;
     state.build = 'waiting';
     void (queue === 'first' ? this.#first : this.#updates)(async () => {
       if (this.#states.get(state.remote.key) !== state) return;
-      state.build = 'running';
+      Object.assign(state, { build: 'running', mayBeOvertaken: false });
       const idBefore = state.repoId;
       const lastBuild = await build().then(
         (repo) => repo.lastBuild ?? undefined,
@@ -197,6 +207,7 @@ export class Follower {
         lastBuild?.status === 'ok' ? undefined : { count: count + 1, retryAt, commit, cause: lastBuild?.error?.code };
       state.build = undefined;
       this.#onChange(state.remote, lastBuild);
+      if (state.mayBeOvertaken && !state.failures) void this.#check(state);
       if (state.repoId !== idBefore || this.#states.get(state.remote.key) !== state) void this.reconcile();
     });
   }
@@ -209,6 +220,13 @@ function settingsOf({
   org,
 }: Remote): Pick<Required<RepoSettings>, 'autoUpdate' | 'exclude' | 'addresses'> {
   return { autoUpdate: 'always', exclude, addresses: org ? [key, org] : [key] };
+}
+
+function changesTo({ settings }: Repo, remote: Remote): Partial<RepoSettings> | undefined {
+  const { exclude, addresses } = settingsOf(remote);
+  const all = [...new Set([...(settings.addresses ?? []), ...addresses])];
+  const isSame = JSON.stringify([settings.exclude, settings.addresses]) === JSON.stringify([exclude, all]);
+  return isSame ? undefined : { exclude, addresses: all };
 }
 
 /** A repo can be removed at any step. */

@@ -27,8 +27,17 @@ interface Listing {
 }
 
 function remoteOf(entry: RepoEntry, org?: string): Remote {
-  const { identity, name, refAndFolder } = parseRemoteAddress(entry.url);
-  return { ...entry, identity, name, org, key: JSON.stringify([identity, shortRef(entry.ref ?? ''), ...refAndFolder]) };
+  const { url, identity, name, refAndFolder } = parseRemoteAddress(entry.url);
+  // With the scheme, so that a token is no longer sent over HTTP once the entry says HTTPS.
+  const key = JSON.stringify([new URL(url).protocol, identity, shortRef(entry.ref ?? ''), ...refAndFolder]);
+  return { ...entry, identity, name, org, key };
+}
+
+/** The keys of the entries that can mean a stored repo: those that have, and its plain spellings. */
+export function keysOf({ source, root, ref, defaultBranch, settings }: Repo): string[] {
+  const refs = source.kind === 'remote' && !root ? [source.ref, ...(ref === defaultBranch ? [undefined] : [])] : [];
+  const url = source.kind === 'remote' ? source.url : '';
+  return [...(settings.addresses ?? []), ...refs.map((one) => remoteOf({ url, ref: one, exclude: [] }).key)];
 }
 
 export class Roster {

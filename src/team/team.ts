@@ -2,7 +2,7 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import type { MilvusIndex } from '../adapters/milvus/milvus-index';
 import { gitFetch, proxiesFromEnvironment } from '../adapters/node/git-network';
-import { coalesced, sleep } from '../core/async';
+import { coalesced, shared, sleep } from '../core/async';
 import { hasCode, TidemarkError, toFailure } from '../core/errors';
 import { counted, printable, shortCommit } from '../core/wording';
 import { Host } from '../daemon/host';
@@ -18,6 +18,7 @@ import { readSettings, type TeamSettings } from './settings';
 
 const TICK_MS = 500;
 const MILVUS_EVERY_MS = 2000;
+const MILVUS_PATIENCE_MS = 5000;
 const HISTORIES_A_SEARCH = 20;
 /** Collecting garbage and looking for damage read every repo, so each rests for this many times as long as it took. */
 const REST_FACTOR = 20;
@@ -42,7 +43,7 @@ export class Team {
   readonly #options: TeamOptions;
   readonly #claim: Claim;
   readonly #host: Host;
-  #repos: Promise<Repo[]> | undefined;
+  readonly #read = new Map<'repos', Promise<Repo[]>>();
   #hasGarbage = true;
   #isDamaged = false;
   #isClosed = false;
@@ -88,7 +89,7 @@ export class Team {
     this.service = this.#host.serviceForPage();
     this.follower = new Follower(this.#host.engine, this.roster, (remote, build) => this.#noteChange(remote, build));
     this.service.listen(({ type }) => {
-      if (type === 'changed') this.#repos = undefined;
+      if (type === 'changed') this.#read.clear();
       if (type === 'damage') this.noteDamage();
     });
   }
@@ -100,8 +101,7 @@ export class Team {
 
   /** Read once for all clients. */
   repos(): Promise<Repo[]> {
-    this.#repos ??= this.#host.engine.repos();
-    return this.#repos;
+    return shared(this.#read, 'repos', () => this.#host.engine.repos());
   }
 
   noteDamage(): void {
@@ -121,7 +121,8 @@ export class Team {
     const { milvus } = this;
     await this.#host.open();
     milvus?.reconcile(await this.#host.snapshots());
-    await milvus?.check();
+    // Exact search need not wait for a Milvus that hangs, or that has much to load.
+    await Promise.race([milvus?.check(), sleep(MILVUS_PATIENCE_MS)]);
     this.roster.apply(settings, await this.repos());
     await this.follower.reconcile();
     // By polling, which also sees a file that an editor or a container's mount has replaced.
@@ -174,8 +175,9 @@ export class Team {
       const now = milvus.problem ?? `It has the collection ${milvus.collectionName}.`;
       if (now !== last) log(`Milvus: ${now}`);
       last = now;
-      // Also after a single call that failed, which leaves no `problem`.
-      if (!milvus.problem) this.follower.retryFailed('retriever-unavailable');
+      // For a while, since a build can note its failure only after Milvus is back.
+      if (!milvus.problem && Date.now() - milvus.openedAt < MILVUS_PATIENCE_MS)
+        this.follower.retryFailed('retriever-unavailable');
       await milvus.check();
     });
     this.#repeat(MILVUS_EVERY_MS, async () => milvus.problem || milvus.tidy());

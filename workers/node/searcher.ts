@@ -16,6 +16,7 @@ import { broadcastBus } from '../../src/threads/bus';
 const QUERY_MODEL_REST_MS = 10 * 60_000;
 /** Others are waiting, and an agent gives up after a minute. */
 const SHARED_SCAN_MS = 30_000;
+const SHARED_CORPORA = 32;
 
 export function create(data: ThreadData): Searcher {
   const { load } = folderAssets(SITE_FOLDER);
@@ -29,6 +30,7 @@ export function create(data: ThreadData): Searcher {
     store: { get, getMany, all, keys, ...diskFiles(data.cache, () => bus.send({ type: 'damage' })) },
     bus,
     external: data.team?.hasExternal ? external : undefined,
+    corporaKept: data.team && SHARED_CORPORA,
     scanPatienceMs: data.team ? SHARED_SCAN_MS : 120_000,
     providerPatienceMs: 45_000,
     fingerprints: BUILT_IN_FINGERPRINTS,

@@ -27,7 +27,7 @@ if (gitDirs.length === 0 || !gitDirs.every(existsSync)) {
 
 const [host, milvus] = [await gitHost(), await startMilvus()];
 const team = await startTeam({ repos: [] }, milvus.env);
-const listed = [];
+const [listed, whileBuilding] = [[], []];
 
 const megabytes = ({ pid }, field) =>
   Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
@@ -53,7 +53,7 @@ async function addNext() {
     ...mineQueries(movableCopy(gitDir)),
   });
   team.write({ repos: listed.map(({ url }) => ({ url })) });
-  return seconds(allCurrent);
+  return searchingDuring(seconds(allCurrent), whileBuilding);
 }
 
 /** The transformer would take 40 minutes over them. The word table's vectors are as large. */
@@ -64,9 +64,29 @@ async function makeCards() {
   store.close();
 }
 
+const timeSearch = async (query) => 1000 * (await seconds(() => team.call('search', query, { limit: 10 })));
+
+/** User and system time, which Linux counts in hundredths of a second. */
+const cpuMs = ({ pid }) => 10 * sum(readFileSync(`/proc/${pid}/stat`, 'utf8').split(' ').slice(13, 15).map(Number));
+
 async function timeSearches(label, queries, concurrency) {
-  const timed = async (query) => 1000 * (await seconds(() => team.call('search', query, { limit: 10 })));
-  reportTimes(`  ${label}, ${concurrency} at once`, await pMap(queries, timed, { concurrency }));
+  const processes = [team.process, milvus.process];
+  const before = processes.map(cpuMs);
+  reportTimes(`  ${label}, ${concurrency} at once`, await pMap(queries, timeSearch, { concurrency }));
+  const each = processes.map((one, i) => Math.round((cpuMs(one) - before[i]) / queries.length));
+  if (concurrency > 1) report('    processor time a query: the server / Milvus Lite', each.join(' / '), 'ms');
+}
+
+/** Asks the first repo for a phrase twice a second, until `work` ends. */
+async function searchingDuring(work, times) {
+  let isDone = false;
+  const done = work.finally(() => (isDone = true));
+  while (!isDone && listed.length > 1) {
+    const [{ name, identifier }] = listed;
+    times.push(await timeSearch(`repo:${name} "${identifier[times.length % identifier.length]}"`));
+    await sleep(500);
+  }
+  return done;
 }
 
 /** In a new process, so that no build's memory counts. */
@@ -98,6 +118,7 @@ for (const size of SIZES) {
   while ((await total('chunks')) < size) building += await addNext();
   console.log(`\n${await total('chunks')} chunks, ${await total('files')} files, ${listed.length} repos`);
   report('first builds so far', building, 's');
+  reportTimes('a phrase in one repo meanwhile', whileBuilding);
   report('the server’s peak memory while building', megabytes(team.process, 'VmHWM'), 'MB');
   await team.stop();
   await makeCards();

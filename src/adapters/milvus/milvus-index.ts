@@ -34,6 +34,8 @@ export class MilvusIndex implements ExternalIndex {
   problem: string | undefined = 'It has not been reached yet.';
   /** The rows that the ledger knows to be there, and all that this process has written. */
   readonly rows = { stored: 0, written: 0 };
+  /** When it last came into use: at the start, after a failure, or with a new collection. */
+  openedAt = 0;
   readonly #sdk: Sdk;
   readonly #settings: MilvusSettings;
   readonly #ledger: Ledger;
@@ -158,6 +160,7 @@ export class MilvusIndex implements ExternalIndex {
     await collection.load();
     await this.#compareCount(collection);
     this.#collection = collection;
+    this.openedAt = Date.now();
     this.#unflushed = { rows: FLUSH.rows, writtenAt: 0, flushedAt: 0 };
   }
 

@@ -30,7 +30,7 @@ export interface Sdk {
   MilvusClient: new (config: object) => MilvusClient;
 }
 
-/** `from` is a file whose folder, or one above it, has the package. */
+/** It is looked for as `require` would from that file: beside Tidemark, or on NODE_PATH. */
 export function loadSdk(from: string = import.meta.url): Sdk {
   const require = createRequire(from);
   try {
@@ -38,7 +38,7 @@ export function loadSdk(from: string = import.meta.url): Sdk {
   } catch {
     throw new TidemarkError(
       'bad-argument',
-      `MILVUS_ADDRESS is set, and Milvus’s SDK is not installed. Install it beside Tidemark: npm install --no-save ${PACKAGE}@3`,
+      `MILVUS_ADDRESS is set, and Milvus’s SDK is not installed. Run npm install --prefix FOLDER ${PACKAGE}@3, and set NODE_PATH to FOLDER/node_modules.`,
     );
   }
   return require(PACKAGE);

@@ -43,7 +43,8 @@ export async function findRemote(
   const address = parseRemoteAddress(url);
   const sourceId = shortId(address.identity);
   const [given, held] = [token?.trim() || address.token, await secrets.get(sourceId)];
-  const knownUser = (await repos.all())
+  // A user's name goes only with a token, and looking for it reads every repo.
+  const knownUser = ((given ?? held) ? await repos.all() : [])
     .map(({ source, ...repo }) => repo.sourceId === sourceId && source.kind === 'remote' && source.user)
     .find(Boolean);
   const { spec, folder, login } = await withFirstAccepted(

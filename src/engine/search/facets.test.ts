@@ -16,6 +16,13 @@ await addFolder(new TestRepo(files).dir);
 await index(host.serve(new TestRepo({ 'five.go': 'cookie' }), 'team/app'));
 host.close();
 
+test('leaving out a repo by its whole name keeps those whose names have it as a part', async () => {
+  const other = await startEngine();
+  for (const name of ['app', 'app-two'])
+    await other.addFolder(new TestRepo({ [`${name}.go`]: 'cookie' }, { name }).dir);
+  expect(await other.paths('"cookie" -repo:app')).toEqual(['app-two.go']);
+});
+
 test.each([
   '"cookie"',
   '"cookie" lang:typescript',

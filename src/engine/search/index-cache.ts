@@ -59,7 +59,7 @@ export class IndexCache {
   #inUse = '';
 
   /** With `isBounded`, it keeps nothing for each repo, so that its size does not grow with their number. */
-  constructor(store: Store, { isBounded = false } = {}) {
+  constructor(store: Store, { isBounded = false, corporaKept = CORPORA_KEPT } = {}) {
     const { bytes, characters } = isBounded ? BOUNDED : WHOLE;
     this.#store = store;
     this.#isBounded = isBounded;
@@ -68,7 +68,7 @@ export class IndexCache {
     this.catalog = new (isBounded ? BoundedCatalog : Catalog)(store, this.blocks.reader(), this.snapshots);
     this.#texts = new LRUCache({ maxSize: characters, sizeCalculation: (text) => text.length + 1 });
     this.#corpora = new LRUCache({
-      maxSize: isBounded ? BOUNDED.files : CORPORA_KEPT,
+      maxSize: isBounded ? BOUNDED.files : corporaKept,
       sizeCalculation: (_, key) => (isBounded ? Math.min(BOUNDED.files, Number.parseInt(key, 10) + 1) : 1),
       dispose: (opening) =>
         void opening.then(

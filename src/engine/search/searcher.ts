@@ -69,7 +69,10 @@ export class Searcher {
   constructor(ports: SearchPorts) {
     this.#ports = ports;
     this.#secrets = new Secrets(ports);
-    this.#cache = new IndexCache(ports.store, { isBounded: ports.external !== undefined });
+    this.#cache = new IndexCache(ports.store, {
+      isBounded: ports.external !== undefined,
+      corporaKept: ports.corporaKept,
+    });
     this.#external = ports.external && new ExternalSearch(ports, ports.external);
     this.#explorer = new Explorer(this.#cache, ports.parser);
     this.#vectorSearch = new VectorSearch(ports, this.#secrets, this.#cache.blocks.reader());
