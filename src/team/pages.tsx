@@ -86,8 +86,8 @@ export function statusPage({ store, problems }: Health, repos: readonly RepoStat
       <p className="dim">
         {grouped(current)} of {counted(repos.length, 'repo')} up to date,{' '}
         {grouped(repos.filter(({ error }) => error).length)} failing.{' '}
-        {counted(sum(repos.map(({ chunks }) => chunks)), 'chunk')} in{' '}
-        {store === 'milvus' ? 'Milvus' : 'the embedded store'}.
+        {counted(sum(repos.map(({ chunks }) => chunks)), 'chunk')}, searched{' '}
+        {store === 'milvus' ? 'through Milvus' : 'in the embedded store'}.
       </p>
       {problems.map((problem) => (
         <p key={problem} className="bad" role="alert">
