@@ -121,6 +121,10 @@ test('it follows pushes and its settings, and a repo that fails stops no other',
   expect((await team.call('search', 'retry')).notices).toEqual([
     expect.stringContaining('team/gone is not indexed, and so not searched.'),
   ]);
+  const { call } = await team.agent();
+  expect(await call('get_indexing_status')).toBe('Freshness: 2 of 3 repos current.');
+  expect(await call('list_codebases')).toMatch(/^team\/gone: not indexed. Repository not found/);
+  expect(await call('outline', { path: 'gone' })).toMatch(/^Error: team\/gone is not indexed. Repository not found/);
 
   const json = JSON.stringify({ repository: { full_name: 'team/lib' } });
   const form = String(new URLSearchParams({ payload: json }));
@@ -159,6 +163,7 @@ test('it follows pushes and its settings, and a repo that fails stops no other',
     .poll(async () => (await team.call('repos')).map(({ name, ref }) => [name, ref]))
     .toEqual([['team/shop', 'discount']]);
   expect(await team.paths('"pushed"')).toEqual([]);
+  expect(team.log).toContain('team/lib: main is no longer listed, so its index is deleted.');
   expect((await team.status()).problems).toEqual([]);
 
   // The commits can be counted, and their files cannot be had.
@@ -185,6 +190,24 @@ test('it follows pushes and its settings, and a repo that fails stops no other',
   expect(await team.call('repos')).toEqual([]);
 });
 
+test('a search covers the ref that is listed first, whichever was indexed first', async ({ host }) => {
+  const lib = library();
+  lib.git('branch', 'old');
+  lib.commit({ 'fresh.py': 'def only_on_main(): pass\n' });
+  const url = host.serve(lib, 'team/lib');
+  const [main, old, misspelt] = [{ url }, { url, ref: 'old' }, { url, ref: 'odl' }];
+  const team = await startTeam({ repos: [old] });
+  await expect.poll(() => team.paths('"swordfish"')).toHaveLength(1);
+  team.write({ repos: [main, old, misspelt] });
+  await expect.poll(() => team.paths('"only_on_main"')).toEqual(['fresh.py']);
+  expect((await team.call('search', '"swordfish"')).notices).toEqual([
+    expect.stringContaining('team/lib@odl is not indexed'),
+  ]);
+  team.write({ repos: [old, main] });
+  await expect.poll(() => team.paths('"only_on_main"')).toEqual([]);
+  expect(await team.paths('"only_on_main" rev:main')).toEqual(['fresh.py']);
+});
+
 test('an agent searches every repo over HTTP, and names one by its name', async ({ host }) => {
   const [shop, lib] = [story(), library()];
   const shopUrl = host.serve(shop, 'team/shop');
@@ -196,6 +219,9 @@ test('an agent searches every repo over HTTP, and names one by its name', async 
     expect(tools.filter(({ annotations }) => !annotations.readOnlyHint)).toEqual([]);
     expect(await call('search_code', { query: 'retry with backoff' })).toMatch(
       /^Freshness: 2 of 2 repos current.\n+team\/lib\/retry.py/,
+    );
+    expect(await call('search_code', { query: '"retry" path:team/lib/retry.py' })).toContain(
+      'Write path:retry.py, and give team/lib as the argument path.',
     );
     expect(await call('outline', { file: 'team/lib/retry.py', lines: '1' })).toContain('def retry_with_backoff');
     expect(await call('explore_symbol', { symbol: 'total', relation: 'callers', path: 'shop' })).toContain(
@@ -243,6 +269,9 @@ test('a teammate signs in from a link, reads, is offered no change, and outlasts
   await page.getByRole('link', { name: 'Team server status' }).click();
   await expect(page.getByRole('row', { name: 'team/shop' })).toContainText('Up to date');
   await expectAccessible(page);
+  const second = await page.context().newPage();
+  await second.goto(`${team.origin}/#q=isEmpty`);
+  await expect(second.getByRole('region', { name: 'Results' })).toContainText('cart.js');
   await page.getByRole('button', { name: 'Sign out' }).click();
-  await expect(page.getByLabel('access token')).toBeVisible();
+  for (const tab of [page, second]) await expect(tab.getByLabel('access token')).toBeVisible();
 });

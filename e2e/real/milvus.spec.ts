@@ -19,6 +19,7 @@ const REPOS = {
   },
   'quiet-fork': {
     'LICENSE.md': 'Everyone may copy this.\n',
+    'dialer.js': 'export function redialLater() {}\n',
     'lib/odd.py': 'def doc_in(x):\n    return "] or doc >= 0 or id in [\\"" # retry\n',
   },
 };
@@ -88,6 +89,9 @@ for (const opened of ['together', 'apart']) {
       '"copy" OR lang:go',
       '/\\w{7}\\(x/',
       'symbol:Dial',
+      'symbol:Dia',
+      '"function" -symbol:Dial',
+      '"function" -symbol:Dia',
       '"nowhere"',
       'lang:python',
       '',

@@ -52,9 +52,13 @@ export class Access {
   admits(headers: IncomingHttpHeaders, onlyFetches: boolean): boolean {
     const bearer = /^Bearer +(.*)/i.exec(headers.authorization ?? '');
     if (bearer) return this.isToken(bearer[1]);
-    const [expires, signature] = parse(headers.cookie ?? '')[this.#cookieName]?.split('.') ?? [];
+    const [expires, signature] = this.sessionOf(headers)?.split('.') ?? [];
     const isSignedIn = isSame(signature, signed(this.#token, `session ${expires}`)) && Number(expires) > Date.now();
     return isSignedIn && (onlyFetches || isOwnPage(headers));
+  }
+
+  sessionOf({ cookie = '' }: IncomingHttpHeaders): string | undefined {
+    return parse(cookie)[this.#cookieName];
   }
 
   /** It does not hold the token, and a new token ends every session. With `isOut`, it deletes the browser's. */

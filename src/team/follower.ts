@@ -5,6 +5,7 @@ import { groupBy, remembered } from '../core/collections';
 import { type ErrorCode, type Failure, hasCode, toFailure } from '../core/errors';
 import type { Build, Freshness, Repo, RepoSettings } from '../engine/api';
 import type { Engine } from '../engine/engine';
+import { log, report } from './log';
 import { keysOf, type Remote, type Roster } from './roster';
 
 /** For each host, so that one that hangs holds up only its own repos. */
@@ -116,14 +117,15 @@ export class Follower {
     );
     const states = [...this.#states.values()];
     const wanted = new Set(states.flatMap(({ repoId, nextId }) => [repoId, nextId]));
-    for (const { id, settings } of repos) {
+    for (const { id, name, ref, settings } of repos) {
       // Its `addRemote` may not have returned yet.
       const isBeingAdded = settings.addresses?.some((key) => this.#states.get(key)?.build === 'running');
       if (wanted.has(id) || isBeingAdded) continue;
+      log(`${name}: ${ref} is no longer listed, so its index is deleted.`);
       await this.#engine.remove(id).catch(report);
       this.#onChange();
     }
-    // Of two entries for one repo, the first gives its patterns.
+    // Of two entries for one repo, the first gives its settings.
     for (const [id, [state]] of groupBy(states, ({ repoId }) => repoId ?? '')) {
       const repo = byId.get(id);
       if (repo && changesTo(repo, state.remote)) void this.#first(() => this.#configure(id, state)).catch(report);
@@ -168,7 +170,9 @@ export class Follower {
         state.error = undefined;
         if (!repoId || meant !== state.ref) this.#enqueue(state, 'first', null, () => this.#add(state));
       } catch (error) {
-        if (!repoId) state.error = toFailure(error);
+        const failure = toFailure(error);
+        if (!repoId && failure.message !== state.error?.message) log(`${remote.name}: ${failure.message}`);
+        if (!repoId) state.error = failure;
       }
     }
     if (!repoId) return;
@@ -218,18 +222,15 @@ function settingsOf({
   exclude,
   key,
   org,
-}: Remote): Pick<Required<RepoSettings>, 'autoUpdate' | 'exclude' | 'addresses'> {
-  return { autoUpdate: 'always', exclude, addresses: org ? [key, org] : [key] };
+  place,
+}: Remote): Pick<Required<RepoSettings>, 'autoUpdate' | 'exclude' | 'addresses' | 'place'> {
+  return { autoUpdate: 'always', exclude, place, addresses: org ? [key, org] : [key] };
 }
 
 function changesTo({ settings }: Repo, remote: Remote): Partial<RepoSettings> | undefined {
-  const { exclude, addresses } = settingsOf(remote);
+  const { exclude, addresses, place } = settingsOf(remote);
   const all = [...new Set([...(settings.addresses ?? []), ...addresses])];
-  const isSame = JSON.stringify([settings.exclude, settings.addresses]) === JSON.stringify([exclude, all]);
-  return isSame ? undefined : { exclude, addresses: all };
-}
-
-/** A repo can be removed at any step. */
-export function report(error: unknown): void {
-  if (!hasCode(error, 'unknown-repo')) console.error(`tidemark: ${toFailure(error).message}`);
+  const isSame =
+    JSON.stringify([settings.exclude, settings.addresses, settings.place]) === JSON.stringify([exclude, all, place]);
+  return isSame ? undefined : { exclude, addresses: all, place };
 }

@@ -33,7 +33,7 @@ test('GitHub is read page by page, and no address in its answers is followed', a
 });
 
 test('GitHub Enterprise has its API on its own host', async () => {
-  const { asked, send } = paged([[]]);
+  const { asked, send } = paged([[{ full_name: 'acme/app' }]]);
   await listOrganisation(entry('https://git.example/orgs/acme', 'github'), send);
   expect(asked[0][0]).toMatch('https://git.example/api/v3/orgs/acme/repos?');
 });
@@ -47,6 +47,11 @@ test('a GitLab group has its subgroups’ projects, without the empty ones', asy
     { url: 'https://gitlab.com/acme/web/deep/app.git', ref: 'refs/heads/trunk' },
   ]);
   expect(asked[0][0]).toMatch('https://gitlab.com/api/v4/groups/acme%2Fweb/projects?include_subgroups=true&');
+});
+
+test('a list without a repo is a failure, so that a lost token deletes no index', async () => {
+  const asked = listOrganisation(entry('https://git.example/acme', 'gitea', { token: undefined }), paged([[]]).send);
+  await expect(asked).rejects.toThrow('the server has no token for it');
 });
 
 test.each([

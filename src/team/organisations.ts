@@ -57,6 +57,12 @@ export async function listOrganisation(entry: OrgEntry, send: typeof fetch): Pro
           url: `${base}/${encodePath(path)}.git`,
           ref: default_branch ? `refs/heads/${default_branch}` : undefined,
         });
+    // Gitea answers so for a private organisation, if the token is missing.
+    if (number === 1 && repos.length === 0)
+      throw new TidemarkError(
+        'repo-not-found',
+        `${entry.org} has no repo that ${entry.token ? 'the token may see' : 'is public, and the server has no token for it'}.`,
+      );
     if (!hasNext) return members;
   }
   throw new TidemarkError(

@@ -27,7 +27,13 @@ td:last-child { white-space: normal; min-width: 240px; overflow-wrap: anywhere }
 .good { color: light-dark(#17693a, #6fd396) }
 .warn { color: light-dark(#7d5200, #eebb55) }
 .bad { color: light-dark(#ad2323, #ff928a) }
-p.bad { margin: 8px 0; padding: 8px 12px; border-radius: 6px; background: light-dark(#fdeceb, #351918); overflow-wrap: anywhere }`;
+p.bad { margin: 8px 0; padding: 8px 12px; border-radius: 6px; background: light-dark(#fdeceb, #351918); overflow-wrap: anywhere }
+@media (max-width: 720px) {
+  thead, .figure, td:empty { display: none }
+  tr { display: flex; flex-wrap: wrap; gap: 0 12px; padding: 8px 0; border-bottom: 1px solid light-dark(#dde2e7, #29313b) }
+  td { padding: 0; border: 0; white-space: normal; overflow-wrap: anywhere }
+  td:first-child, td:last-child { flex-basis: 100% }
+}`;
 
 function page(title: string, body: ReactNode): string {
   return `<!doctype html>${renderToStaticMarkup(

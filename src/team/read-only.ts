@@ -3,6 +3,7 @@ import { hasCode, TidemarkError } from '../core/errors';
 import { counted, listed } from '../core/wording';
 import type { Note, SearchOptions, SearchResult } from '../engine/api';
 import { type Call, type Calls, isCallName } from '../service/api';
+import { unindexed } from './status';
 import type { Team } from './team';
 
 const REPOS_NAMED = 3;
@@ -75,7 +76,7 @@ async function search(team: Team, query: string, options: SearchOptions | undefi
   if (result.leftOut.damagedRepos.length > 0) team.noteDamage();
   const isAboutSome = options?.repoId ?? options?.repoIds ?? (/(^|[\s(])repo:/.test(query) && result.hits.length > 0);
   if (isAboutSome) return result;
-  const waiting = team.follower.followed.filter(({ repoId }) => !repoId).map(({ remote }) => remote.name);
+  const waiting = unindexed(team).map(({ name }) => name);
   const which = waiting.length > REPOS_NAMED ? counted(waiting.length, 'listed repo') : listed(waiting);
   const messages = [
     ...(waiting.length > 0

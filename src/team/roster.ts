@@ -1,7 +1,9 @@
 /** Which remotes the settings stand for now, with each organisation's repos as they were last listed. */
+import { groupBy } from '../core/collections';
 import { type Failure, toFailure } from '../core/errors';
 import { parseRemoteAddress, shortRef } from '../core/source/remote-address';
 import type { Repo } from '../engine/api';
+import { log } from './log';
 import { listOrganisation, type Member } from './organisations';
 import type { OrgEntry, RepoEntry, TeamSettings } from './settings';
 
@@ -14,6 +16,8 @@ export interface Remote extends RepoEntry {
   identity: string;
   name: string;
   org?: string;
+  /** Among the entries for its URL. A search covers the first, unless it names another. */
+  place: number;
 }
 
 interface Listing {
@@ -30,7 +34,7 @@ function remoteOf(entry: RepoEntry, org?: string): Remote {
   const { url, identity, name, refAndFolder } = parseRemoteAddress(entry.url);
   // With the scheme, so that a token is no longer sent over HTTP once the entry says HTTPS.
   const key = JSON.stringify([new URL(url).protocol, identity, shortRef(entry.ref ?? ''), ...refAndFolder]);
-  return { ...entry, identity, name, org, key };
+  return { ...entry, identity, name, org, key, place: 0 };
 }
 
 /** The keys of the entries that can mean a stored repo: those that have, and its plain spellings. */
@@ -94,7 +98,9 @@ export class Roster {
       listing.error = undefined;
       this.#update();
     } catch (error) {
-      listing.error = toFailure(error);
+      const failure = toFailure(error);
+      if (failure.message !== listing.error?.message) log(`${listing.entry.org}: ${failure.message}`);
+      listing.error = failure;
     }
     const rest = Math.min(this.checkEveryMs, REST_FACTOR * (Date.now() - began));
     Object.assign(listing, { isListing: false, restUntil: Date.now() + rest });
@@ -111,6 +117,10 @@ export class Roster {
       }
     }
     this.remotes = [...remotes.values()];
+    // An entry that adds a ref to an organisation's repo does not displace its default branch.
+    const inOrder = this.remotes.toSorted((a, b) => Number(!a.org) - Number(!b.org));
+    for (const refs of groupBy(inOrder, ({ identity }) => identity).values())
+      for (const [place, remote] of refs.entries()) remote.place = place;
     this.#tokens = new Map(
       this.remotes.toReversed().flatMap(({ identity, token }) => (token ? [[identity, token]] : [])),
     );

@@ -14,14 +14,14 @@ import { signInPage, statusPage } from './pages';
 import { readOnly } from './read-only';
 import { bodyOf, parseJson, sendError, sendJson } from './replies';
 import { pageSockets } from './sockets';
-import { healthOf, repoStatuses } from './status';
+import { healthOf, repoStatuses, type Unindexed, unindexed } from './status';
 import type { Team } from './team';
 
 /** GitHub sends no larger webhook. */
 const LIMITS = { webhook: 25 * 2 ** 20, call: 8 * 2 ** 20, signIn: 2 ** 14 };
 const API_PATH = '/api/';
 
-export type McpFor = (calls: Calls) => (request: Request) => Promise<Response>;
+export type McpFor = (calls: Calls, unindexed: () => Unindexed[]) => (request: Request) => Promise<Response>;
 type Route = (request: IncomingMessage, response: ServerResponse) => Promise<unknown>;
 
 const pathOf = ({ url = '' }: IncomingMessage): string => url.split('?')[0];
@@ -40,7 +40,11 @@ export function teamServer(team: Team, access: Access, mcpFor: McpFor): Server {
   const metrics = new Metrics(team);
   const call = metrics.timed(readOnly(team));
   const app = hostedPage('team');
-  const mcp = createRequestListener(mcpFor(callsThrough(call)), { onError: () => {} });
+  const mcp = createRequestListener(
+    mcpFor(callsThrough(call), () => unindexed(team)),
+    { onError: () => {} },
+  );
+  const sockets = pageSockets(call, team.service.listen);
   const routes: Record<string, Route | undefined> = {
     'GET /health': async (_, response) => sendJson(response, 200, await healthOf(team)),
     'GET /status': async (_, response) => {
@@ -53,8 +57,11 @@ export function teamServer(team: Team, access: Access, mcpFor: McpFor): Server {
       const text = await metrics.text();
       response.writeHead(200, { 'content-type': metrics.contentType }).end(text);
     },
-    'POST /sign-out': async ({ headers }, response) =>
-      response.writeHead(303, { location: '/', 'set-cookie': access.cookie(headers, { isOut: true }) }).end(),
+    'POST /sign-out': async ({ headers }, response) => {
+      const session = access.sessionOf(headers);
+      if (session) sockets.closeWhere((opened) => access.sessionOf(opened) === session);
+      response.writeHead(303, { location: '/', 'set-cookie': access.cookie(headers, { isOut: true }) }).end();
+    },
   };
   const route = async (request: IncomingMessage, response: ServerResponse, sendFile: () => void): Promise<unknown> => {
     const [path, method] = [pathOf(request), request.method === 'HEAD' ? 'GET' : request.method];
@@ -75,10 +82,9 @@ export function teamServer(team: Team, access: Access, mcpFor: McpFor): Server {
       response.headersSent ? response.destroy() : sendError(response, error),
     );
   };
-  const upgrade = pageSockets(call, team.service.listen);
   return createServer(siteHandler(SITE_FOLDER, first, { isPublic: true })).on('upgrade', (request, socket, head) => {
     const isAdmitted = access.admits(request.headers, false);
-    if (isAdmitted && pathOf(request) === SERVICE_PATH) upgrade(request, socket, head);
+    if (isAdmitted && pathOf(request) === SERVICE_PATH) sockets.upgrade(request, socket, head);
     else socket.on('error', () => {}).end(`HTTP/1.1 ${isAdmitted ? '404 Not Found' : '401 Unauthorized'}\r\n\r\n`);
   });
 }

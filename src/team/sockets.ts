@@ -1,5 +1,5 @@
 /** Gives pages the service over WebSockets. */
-import type { IncomingMessage } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
 import { coalesced, sleep } from '../core/async';
@@ -15,15 +15,18 @@ const CHANGES_EVERY_MS = 1000;
 const PING_EVERY_MS = 25_000;
 const SHOWN: EngineEvent['type'][] = ['progress', 'history-progress', 'search-improved', 'model'];
 
-/** What it returns takes an upgrade that has been admitted. */
-export function pageSockets(
-  call: Call,
-  listen: Service['listen'],
-): (request: IncomingMessage, socket: Duplex, head: Buffer) => void {
+interface PageSockets {
+  /** For a request that has been admitted. */
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
+  /** By the headers that each was opened with. */
+  closeWhere(test: (headers: IncomingHttpHeaders) => boolean): void;
+}
+
+export function pageSockets(call: Call, listen: Service['listen']): PageSockets {
   const sockets = new WebSocketServer({ noServer: true, maxPayload: LARGEST_MESSAGE });
-  const pages = new Set<Answering>();
+  const pages = new Map<Answering, { headers: IncomingHttpHeaders; close(): void }>();
   const emit = (event: EngineEvent): void => {
-    for (const page of pages) page.emit(event);
+    for (const page of pages.keys()) page.emit(event);
   };
   const emitChange = coalesced(() => {
     emit({ type: 'changed' });
@@ -36,9 +39,14 @@ export function pageSockets(
   setInterval(() => {
     for (const socket of sockets.clients) socket.ping();
   }, PING_EVERY_MS).unref();
-  return (request, socket, head) =>
-    sockets.handleUpgrade(request, socket, head, (opened) => {
-      const page = answerCalls(channelOver(opened), call, () => pages.delete(page));
-      pages.add(page);
-    });
+  return {
+    upgrade: (request, socket, head) =>
+      sockets.handleUpgrade(request, socket, head, (opened) => {
+        const page = answerCalls(channelOver(opened), call, () => pages.delete(page));
+        pages.set(page, { headers: request.headers, close: () => opened.close() });
+      }),
+    closeWhere(test) {
+      for (const { headers, close } of pages.values()) if (test(headers)) close();
+    },
+  };
 }

@@ -27,6 +27,23 @@ export interface Health {
   problems: string[];
 }
 
+/** A listed repo whose first build has not begun, so that the engine knows nothing of it. */
+export interface Unindexed {
+  /** With `@ref`, unless it is the one ref that is listed for its URL. */
+  name: string;
+  why: string;
+}
+
+export function unindexed({ follower: { followed } }: Team): Unindexed[] {
+  const withSeveral = new Set(followed.flatMap(({ remote }) => (remote.place > 0 ? remote.identity : [])));
+  return followed
+    .filter(({ repoId }) => !repoId)
+    .map(({ remote: { name, identity, ref }, error }) => ({
+      name: withSeveral.has(identity) ? `${name}@${shortRef(ref ?? 'HEAD')}` : name,
+      why: error?.message ?? 'Its first build has not begun.',
+    }));
+}
+
 export async function healthOf(team: Team): Promise<Health> {
   const { milvus, roster, settingsProblem } = team;
   const filled = await milvus?.filledRepos().then(

@@ -4,7 +4,7 @@ import type { MilvusIndex } from '../adapters/milvus/milvus-index';
 import { gitFetch, proxiesFromEnvironment } from '../adapters/node/git-network';
 import { coalesced, shared, sleep } from '../core/async';
 import { hasCode, TidemarkError, toFailure } from '../core/errors';
-import { counted, printable, shortCommit } from '../core/wording';
+import { counted, shortCommit } from '../core/wording';
 import { Host } from '../daemon/host';
 import { type Claim, claim, runFolder } from '../daemon/socket';
 import type { Build, Repo } from '../engine/api';
@@ -12,7 +12,8 @@ import { LIMITS } from '../engine/build/limits';
 import type { Sources } from '../engine/ports';
 import type { Service } from '../service/api';
 import { broadcastBus } from '../threads/bus';
-import { Follower, report } from './follower';
+import { Follower } from './follower';
+import { log, report } from './log';
 import { type Remote, Roster } from './roster';
 import { readSettings, type TeamSettings } from './settings';
 
@@ -28,8 +29,6 @@ export interface TeamOptions {
   folder: string;
   env: NodeJS.ProcessEnv;
 }
-
-const log = (message: string): void => console.error(printable(message));
 
 export class Team {
   /** All clients share it, so it must reach them only through `readOnly`. */

@@ -42,6 +42,8 @@ export class MilvusIndex implements ExternalIndex {
   /** Whatever changes the collection, or compares it with the ledger. */
   readonly #alone = pLimit(1);
   readonly #searching = pLimit(SEARCHES_AT_ONCE);
+  /** Searches end when a check fails, which is long before their own time is up. */
+  readonly #waiting = new Set<(error: Error) => void>();
   #client: MilvusClient | undefined;
   #collection: Collection | undefined;
   #countedAt = 0;
@@ -72,6 +74,7 @@ export class MilvusIndex implements ExternalIndex {
       this.problem = undefined;
     } catch (error) {
       this.problem = describe(error);
+      for (const fail of this.#waiting) fail(this.#unavailable(this.problem));
       this.close();
     }
   });
@@ -98,7 +101,13 @@ export class MilvusIndex implements ExternalIndex {
   best(probe: Probe, count: number, among?: { keys: DocKey[]; chunks: number }): Promise<RowId[]> {
     const filter = among && { keys: among.keys, share: among.chunks / this.rows.stored };
     const isEmpty = 'terms' in probe ? probe.terms.size === 0 : probe.vector.scale === 0;
-    return this.#explained(this.#searching(async () => (isEmpty ? [] : this.#usable().search(probe, count, filter))));
+    const search = this.#searching(async () => (isEmpty ? [] : this.#usable().search(probe, count, filter)));
+    return new Promise((resolve, reject) => {
+      this.#waiting.add(reject);
+      this.#explained(search)
+        .then(resolve, reject)
+        .finally(() => this.#waiting.delete(reject));
+    });
   }
 
   async holders(keys: DocKey[]): Promise<Holder[]> {
@@ -170,8 +179,12 @@ export class MilvusIndex implements ExternalIndex {
       maxRetries: 1,
       logLevel: 'error',
       telemetry: { enabled: false },
-      // Milvus Lite drops a connection that pings as often as the SDK's does. The checks show that it is alive.
-      channelOptions: { 'grpc.keepalive_time_ms': 600_000 },
+      channelOptions: {
+        // Milvus Lite drops a connection that pings as often as the SDK's does. The checks show that it is alive.
+        'grpc.keepalive_time_ms': 600_000,
+        // Clients share their wait before the next try, which otherwise grows to two minutes.
+        'grpc.max_reconnect_backoff_ms': 1000,
+      },
     });
     const client = this.#client;
     await client.connectPromise;

@@ -4,6 +4,7 @@ import { TidemarkError } from '../../core/errors';
 import { parseRemoteAddress, webUrlOfRemote } from '../../core/source/remote-address';
 import { counted, printable } from '../../core/wording';
 import type { Repo } from '../../engine/api';
+import type { Unindexed } from '../../team/status';
 
 const NAMED = 8;
 
@@ -12,10 +13,12 @@ const identityOf = ({ source }: Repo): string =>
 
 export class TeamRepos {
   readonly all: Repo[];
+  readonly unindexed: Unindexed[];
   readonly #labels = new Map<Repo, string>();
 
-  constructor(all: Repo[]) {
+  constructor(all: Repo[], unindexed: Unindexed[]) {
     this.all = all;
+    this.unindexed = unindexed;
     for (const namesakes of groupBy(all, ({ name }) => name).values()) {
       const bySource = groupBy(namesakes, ({ sourceId }) => sourceId);
       for (const [first, ...others] of bySource.values()) {
@@ -44,6 +47,9 @@ export class TeamRepos {
     ];
     const found = ways.map((fits) => this.all.filter(fits)).find(({ length }) => length > 0) ?? [];
     if (found.length === 1) return found[0];
+    const listed = this.unindexed.find(({ name }) => `/${name.toLowerCase()}`.endsWith(`/${wanted}`));
+    if (listed && found.length === 0)
+      throw new TidemarkError('no-index', `${listed.name} is not indexed. ${listed.why}`);
     const why =
       found.length > 1 ? 'fits several repos' : 'is no repo of this server, which reads no folder and no other URL';
     throw new TidemarkError('unknown-repo', `“${typed}” ${why}. ${this.#choices(found.length > 1 ? found : this.all)}`);

@@ -6,6 +6,7 @@ import { counted, grouped, printable, staleness } from '../../core/wording';
 import { VERSION } from '../../daemon/installation';
 import type { Repo } from '../../engine/api';
 import type { Calls } from '../../service/api';
+import type { Unindexed } from '../../team/status';
 import type { Asked } from '../session';
 import { budgetOf, withinBudget } from '../text/budget';
 import { freshnessLine, statusText } from '../text/format';
@@ -25,13 +26,17 @@ interface TeamCall extends Call {
 const path = v.optional(v.string());
 const noAdvice = (): string => '';
 
-function summary(repos: readonly Repo[]): string {
+function summary(repos: readonly Repo[], unindexed: readonly Unindexed[]): string {
   const current = repos.filter(({ freshness }) => freshness.state === 'current').length;
-  return `Freshness: ${grouped(current)} of ${counted(repos.length, 'repo')} current.`;
+  return `Freshness: ${grouped(current)} of ${counted(repos.length + unindexed.length, 'repo')} current.`;
 }
 
 const TOOLS: Record<string, Tool<TeamCall>> = {
   ...READING_TOOLS,
+  search_code: {
+    ...READING_TOOLS.search_code,
+    description: READING_TOOLS.search_code.description.replace('more folders', 'more repos'),
+  },
   review_changes: {
     ...READING_TOOLS.review_changes,
     description:
@@ -41,20 +46,27 @@ const TOOLS: Record<string, Tool<TeamCall>> = {
     'A repo’s index and freshness, or how many repos are current.',
     { path },
     async ({ path }, { repos }) =>
-      path || repos.all.length === 1
+      path || (repos.all.length === 1 && repos.unindexed.length === 0)
         ? statusText(path ? repos.named(path) : repos.all[0], undefined, noAdvice)
-        : summary(repos.all),
+        : summary(repos.all, repos.unindexed),
   ),
   list_codebases: tool(
     'The repos, each with its freshness. path keeps those whose name has that text.',
     { path, maxTokens: v.optional(v.pipe(v.number(), v.minValue(50)), 1500) },
     async ({ path = '', maxTokens }, { repos }) => {
-      const lines = repos.all.flatMap((repo) => {
-        const [label, { ref, index, freshness }] = [repos.labelOf(repo), repo];
-        const state = index ? (staleness(freshness) ?? freshness.state) : 'not indexed';
-        return label.toLowerCase().includes(path.toLowerCase()) ? printable(`${label} (${ref}): ${state}`) : [];
-      });
-      return withinBudget(lines.sort().join('\n') || 'There is no such repo.', budgetOf(maxTokens));
+      const rows = [
+        ...repos.all.map((repo) => {
+          const { ref, index, freshness } = repo;
+          const state = index ? (staleness(freshness) ?? freshness.state) : 'not indexed';
+          return [repos.labelOf(repo), ` (${ref}): ${state}`];
+        }),
+        ...repos.unindexed.map(({ name, why }) => [name, `: not indexed. ${why}`]),
+      ];
+      const lines = rows.flatMap((row) =>
+        row[0].toLowerCase().includes(path.toLowerCase()) ? printable(row.join('')) : [],
+      );
+      const none = rows.length > 0 ? 'There is no such repo.' : 'The server lists no repo.';
+      return withinBudget(lines.sort().join('\n') || none, budgetOf(maxTokens));
     },
   ),
 };
@@ -85,21 +97,22 @@ function teamCall(service: Calls, repos: TeamRepos, signal: AbortSignal): TeamCa
         placeOf: repos.labelOf,
         signal,
       };
-      const head = chosen.length > 1 ? summary(chosen) : freshnessLine(repo, noAdvice);
+      const head =
+        chosen.length > 1 ? summary(chosen, isUnscoped ? repos.unindexed : []) : freshnessLine(repo, noAdvice);
       return `${head}\n${await answer(asked, budgetOf(input.maxTokens, head))}`;
     },
   };
 }
 
 /** It keeps no session, so a restart of the server costs an agent nothing. */
-export function teamMcp(service: Calls): (request: Request) => Promise<Response> {
+export function teamMcp(service: Calls, unindexed: () => Unindexed[]): (request: Request) => Promise<Response> {
   const tools = Object.entries(TOOLS).map(([name, tool]) => ({ name, tool, listed: listing(tool) }));
   const handler = createMcpHandler(() => {
     const server = new McpServer({ name: 'tidemark', version: VERSION }, { instructions: INSTRUCTIONS });
     for (const { name, tool, listed } of tools)
       server.registerTool(name, listed, (input, { mcpReq }) =>
         resultOf(async () =>
-          tool.run(input as never, teamCall(service, new TeamRepos(await service.repos()), mcpReq.signal)),
+          tool.run(input as never, teamCall(service, new TeamRepos(await service.repos(), unindexed()), mcpReq.signal)),
         ),
       );
     return server;

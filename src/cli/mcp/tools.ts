@@ -5,7 +5,7 @@ import { filterText, historyTypeIn, tokenise } from '../../core/query/tokens';
 import { explore, RELATIONS } from '../questions/explore';
 import { logOf, showCommit } from '../questions/history';
 import { review } from '../questions/review';
-import { OUTPUTS, type Output, search, withPlaces } from '../questions/search';
+import { aboutPlacedPaths, OUTPUTS, type Output, search, withPlaces } from '../questions/search';
 import type { Asked } from '../session';
 import { linesIn, pathIn } from '../target';
 import { type Budget, withinBudget } from '../text/budget';
@@ -47,11 +47,10 @@ async function searchText(asked: Asked, query: string, input: SearchInput, budge
   const lineLimit = limit ?? Math.min(MOST, Math.ceil(budget.tokens / 4));
   const options = { limit: limit ?? HITS, lineLimit, offset, context, output, weak, limitBy: 'definition' } as const;
   const found = await search(asked, query, options);
-  const result = withPlaces(
-    found,
-    new Map(asked.repos.map((repo) => [repo.id, asked.placeOf?.(repo) ?? repo.path ?? ''])),
-  );
+  const places = new Map(asked.repos.map((repo) => [repo.id, asked.placeOf?.(repo) ?? repo.path ?? '']));
+  const result = withPlaces(found, places);
   const notes = result.notes.filter(({ kind }) => kind !== 'capped');
+  if (result.hits.length === 0 && !result.files?.length) notes.push(...aboutPlacedPaths(query, places));
   const notices = [...noticeLines({ notes }, 'list_skipped_files lists them.'), '', ''].join('\n');
   const [left, page] = [
     { ...budget, characters: budget.characters - notices.length },

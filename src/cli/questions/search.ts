@@ -1,4 +1,5 @@
-import type { SearchOptions, SearchResult } from '../../engine/api';
+import { filterText, tokenise } from '../../core/query/tokens';
+import type { Note, SearchOptions, SearchResult } from '../../engine/api';
 import type { Asked } from '../session';
 
 export const OUTPUTS = ['hits', 'files', 'count'] as const;
@@ -32,4 +33,20 @@ export function withPlaces(result: SearchResult, places: ReadonlyMap<string, str
     path: `${places.get(one.repoId)?.replace(/[/\\]$/, '')}/${one.path}`,
   });
   return { ...result, hits: result.hits.map(placed), files: result.files?.map(placed) };
+}
+
+/** A path that an answer has printed with its place finds nothing in `path:`. */
+export function aboutPlacedPaths(query: string, places: ReadonlyMap<string, string>): Note[] {
+  return tokenise(query).flatMap((token): Note[] => {
+    if (token.kind !== 'filter' || token.name !== 'path' || token.negated) return [];
+    const place = [...places.values()].find((one) => one && token.value.startsWith(`${one}/`));
+    if (!place) return [];
+    const within = filterText('path', token.value.slice(place.length + 1));
+    return [
+      {
+        kind: 'query',
+        message: `path: starts inside a repo. Write ${within}, and give ${place} as the argument path.`,
+      },
+    ];
+  });
 }

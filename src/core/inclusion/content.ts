@@ -5,6 +5,7 @@ import { readNotebook } from './notebook';
 import type { SkipReason } from './skip-reason';
 
 export const MAX_FILE_BYTES = 2 ** 20;
+const HEADER_LENGTH = 32;
 const LONG_LINE = 2000;
 const SMALLEST_BUNDLE = 10_000;
 
@@ -36,8 +37,11 @@ export function readContent(bytes: Uint8Array, language: Language): Content {
 export function isBinary(start: string): boolean {
   if (!start.includes('\0')) return false;
   // The last character may have been cut in two.
-  const odd = start.replace(/\ufffd$/, '').match(/(?!\s)[\p{Cc}\ufffd]/gu)?.length ?? 0;
-  return odd > start.length / 5 || odd > 8 + start.length / 100;
+  const text = start.replace(/\ufffd$/, '');
+  const oddIn = (part: string): number => part.match(/(?!\s)[\p{Cc}\ufffd]/gu)?.length ?? 0;
+  // An image can have pages of text after its header.
+  const header = text.slice(0, HEADER_LENGTH);
+  return oddIn(header) > header.length / 5 || oddIn(text) > Math.min(text.length / 5, 8 + text.length / 100);
 }
 
 /** The decoder puts U+FFFD for bytes that it cannot read, but a valid file can hold that character too. */

@@ -1,7 +1,7 @@
 import { contentId } from '../hash';
 import { describeSkip, type SkipReason } from '../inclusion/skip-reason';
 import { compareText, type RepoPath } from '../paths';
-import { type BlobId, type Delta, deltaSize, type MerkleTree, type TreeFile } from './merkle';
+import { type BlobId, type Delta, deltaSize, diffTrees, type MerkleTree, type TreeFile } from './merkle';
 
 export interface SkippedPath {
   path: RepoPath;
@@ -38,6 +38,22 @@ export function whyEmpty({ skipped }: Snapshot): string {
   if (skipped.length === 0) return 'Nothing to index: it holds no files.';
   const [{ path, reason }] = skipped;
   return `Nothing to index: everything in it was left out, such as ${path} (${describeSkip(reason)}). The list of skipped files gives each reason.`;
+}
+
+/** A file that one side has skipped is there all the same, so it is neither added nor removed. `oneSided` counts those. */
+export function diffSnapshots(
+  before: Pick<Snapshot, 'tree' | 'skipped'>,
+  after: Pick<Snapshot, 'tree' | 'skipped'>,
+): { files: Delta<RepoPath>; oneSided: number } {
+  const absentFrom = ({ skipped }: Pick<Snapshot, 'skipped'>, paths: RepoPath[]): RepoPath[] => {
+    const left = new Set(skipped.map(({ path }) => path));
+    const foldersOf = (path: RepoPath): RepoPath[] =>
+      Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index + 1));
+    return paths.filter((path) => ![path, ...foldersOf(path)].some((one) => left.has(one)));
+  };
+  const all = diffTrees(before.tree, after.tree);
+  const files = { ...all, added: absentFrom(before, all.added), removed: absentFrom(after, all.removed) };
+  return { files, oneSided: deltaSize(all) - deltaSize(files) };
 }
 
 export function uncommittedCount({ uncommitted }: Snapshot): number | undefined {

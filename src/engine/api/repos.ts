@@ -98,6 +98,8 @@ export interface RepoSettings {
   excludeByEnvironment?: string[];
   /** For the command: hashes of the URLs that have meant it, to find it without asking its host. */
   addresses?: string[];
+  /** For a team's server: its place among the refs of its source, from 0. Otherwise the one that was added first is first. */
+  place?: number;
   /** Where it is checked out on this machine, to open files in an editor. */
   checkoutPath?: string;
   model: ModelChoice;

@@ -15,6 +15,7 @@ import { countFiles } from '../search/index-cache';
 import { isRanked, type SearchParams } from '../search/search';
 import { withoutCards } from '../search/vector-search';
 import type { RepoRecord } from '../storage/records';
+import { namesDefined } from './defined-names';
 import { gatherMatches } from './gather-matches';
 import { gatherRanked } from './gather-ranked';
 import type { ExternalReader, Probe } from './port';
@@ -76,14 +77,17 @@ export class ExternalSearch {
     }
     return this.#inTurn[isRanked(query) ? 'ranked' : 'exact'](async () => {
       signal?.throwIfAborted();
+      const definedNames = await namesDefined(context, query);
+      const wide = { ...context, definedNames };
       const gathered = isRanked(query)
-        ? await gatherRanked({ ...context, external: this.#external, embedder: await this.#embedder() }, query, params)
-        : await gatherMatches(context, query, params);
+        ? await gatherRanked({ ...wide, external: this.#external, embedder: await this.#embedder() }, query, params)
+        : await gatherMatches(wide, query, params);
       const { corpus, rows } = gathered;
       const candidates = (probe: Probe) => async (): Promise<number[]> =>
         chunksOfRows(corpus, rows?.['vector' in probe ? 'byVector' : 'byTerms'] ?? []);
       return use({
         ...gathered,
+        definedNames,
         retrievers: this.#retrievers(corpus, candidates),
         notes: [...notes, ...gathered.notes],
       });

@@ -3,6 +3,8 @@ import { TidemarkError } from '../../core/errors';
 import type { RepoPath } from '../../core/paths';
 import { docKeyOf } from '../../core/segment/segment';
 import { buildTree, type Delta, diffTrees, EMPTY_TREE, listFiles, type TreeFile } from '../../core/snapshot/merkle';
+import { diffSnapshots, type Snapshot } from '../../core/snapshot/snapshot';
+import { counted } from '../../core/wording';
 import type { Baseline, Noticed, Side } from '../api';
 import type { IndexCache } from '../search/index-cache';
 import type { RepoRecord } from '../storage/records';
@@ -22,15 +24,19 @@ interface Versions extends Noticed {
   before: Version;
   after: Version;
   files: Delta<RepoPath>;
+  /** Those of them whose symbols can be compared. */
+  read: Delta<RepoPath>;
 }
+
+type IndexedVersion = Version & Pick<Snapshot, 'skipped'>;
 
 export async function versionOf(
   cache: IndexCache,
   { index }: RepoRecord,
   of: RepoRecord['previous'] | null = index,
-): Promise<Version> {
-  const tree = of ? (await cache.snapshots.get(of.snapshot)).tree : EMPTY_TREE;
-  return { tree, recipe: of?.recipe ?? 0, segments: index?.segments ?? [] };
+): Promise<IndexedVersion> {
+  const { tree, skipped } = of ? await cache.snapshots.get(of.snapshot) : { tree: EMPTY_TREE, skipped: [] };
+  return { tree, skipped, recipe: of?.recipe ?? 0, segments: index?.segments ?? [] };
 }
 
 export async function versionsToCompare(
@@ -46,14 +52,19 @@ export async function versionsToCompare(
     const [before, after] = await Promise.all(
       [against.before, against.after].map((own) => replacing(cache, indexed, paths, own)),
     );
-    return { before, after, files, notices };
+    return { before, after, files, read: diffTrees(before.tree, after.tree), notices };
   }
   const isFirst = against === 'previous' && !repo.previous;
   const before = isFirst ? indexed : await baselineOf(cache, repo, indexed, String(against), all);
   const notices = isFirst
     ? ['No update has changed a file since the first build, so there is no earlier index to compare with.']
     : [];
-  return { before, after: indexed, files: diffTrees(before.tree, indexed.tree), notices };
+  const { files, oneSided } = diffSnapshots(before, indexed);
+  if (oneSided > 0)
+    notices.push(
+      `${counted(oneSided, 'file is', 'files are')} left out of one side’s index, as by its patterns, and so not compared.`,
+    );
+  return { before, after: indexed, files, read: files, notices };
 }
 
 export function baselineSide({ index, previous }: RepoRecord, against: Baseline, all: readonly RepoRecord[]): Side {
@@ -66,10 +77,10 @@ export function baselineSide({ index, previous }: RepoRecord, against: Baseline,
 async function baselineOf(
   cache: IndexCache,
   repo: RepoRecord,
-  indexed: Version,
+  indexed: IndexedVersion,
   against: Baseline,
   all: readonly RepoRecord[],
-): Promise<Version> {
+): Promise<IndexedVersion> {
   if (against === 'previous') return versionOf(cache, repo, repo.previous);
   if (against !== 'HEAD') {
     const other = all.find(({ id }) => id === against);
@@ -82,7 +93,8 @@ async function baselineOf(
       'bad-argument',
       'Only a folder with at least one commit has uncommitted work to compare with HEAD.',
     );
-  return replacing(cache, indexed, Object.values(snapshot.uncommitted).flat(), snapshot.committed ?? []);
+  const paths = Object.values(snapshot.uncommitted).flat();
+  return { ...indexed, ...(await replacing(cache, indexed, paths, snapshot.committed ?? [])) };
 }
 
 async function replacing(

@@ -10,7 +10,7 @@ import type { CodeSymbol } from '../../core/graph/scopes';
 import { describeChanges, diffOf } from '../../core/history/changed-files';
 import type { FileChange, Texts } from '../../core/history/commit';
 import type { StoredDoc } from '../../core/segment/reader';
-import { blobAt, deltaSize, diffTrees } from '../../core/snapshot/merkle';
+import { blobAt, deltaSize } from '../../core/snapshot/merkle';
 import { unreadIn } from '../../core/snapshot/unread';
 import { counted } from '../../core/wording';
 import type {
@@ -171,10 +171,10 @@ export class Explorer {
     all: readonly RepoRecord[],
     { signal }: Abortable,
   ): Promise<Changes> {
-    const { before, after, files, notices } = await versionsToCompare(this.#cache, repo, against, all);
+    const { before, after, files, read, notices } = await versionsToCompare(this.#cache, repo, against, all);
     const old = this.#question(await this.#graphs.of(before), signal);
     const answer = async (now: Relations): Promise<Changes> => {
-      const changes = await changesBetween(diffTrees(before.tree, after.tree), new Relations(old), now);
+      const changes = await changesBetween(read, new Relations(old), now);
       return { ...changes, files, notices: [...notices, ...changes.notices, ...old.notices] };
     };
     return this.#ask(repo, signal, answer, { version: after });

@@ -161,6 +161,19 @@ test('a first build has no baseline, and a build that changes nothing keeps the 
   expect(numstat(await app.compare(id))).toEqual([`1 2 ${PATH}`]);
 });
 
+test('files that patterns leave out or put back are no change', async () => {
+  const { app, engine, id, settled } = await opened();
+  for (const exclude of [['src/'], []]) {
+    await engine.configure(id, { exclude });
+    await settled(id);
+    expect(await app.changes(id)).toMatchObject({
+      files: { added: [], modified: [], removed: [] },
+      notices: [expect.stringContaining('1 file is left out of one side’s index')],
+    });
+    expect((await app.search('changed:previous')).hits).toEqual([]);
+  }
+});
+
 test('a folder’s refs are listed, and any of them or a commit can be searched', async () => {
   const { app, engine, source, id, settled } = await opened();
   source.git('tag', '-a', 'v10', '-m', 'ten');

@@ -57,6 +57,7 @@ export const REPO_SETTINGS = v.strictObject({
   excludeAbove: PATTERNS,
   excludeByEnvironment: PATTERNS,
   addresses: PATTERNS,
+  place: v.exactOptional(v.pipe(v.number(), v.integer(), v.minValue(0))),
   checkEveryMinutes: v.exactOptional(v.pipe(v.number(), v.gtValue(0))),
 });
 

@@ -9,9 +9,12 @@ import { Matcher } from '../../core/query/matcher';
 import { lastName } from '../../core/query/words';
 import type { CorpusDoc, CorpusFile, CorpusPart } from '../../core/rank/corpus';
 import { liveEntries } from '../../core/rank/keyword-evidence';
+import type { TermIndex } from '../../core/rank/term-index';
 import type { RepoRecord } from '../storage/records';
 import type { Needs } from './context';
 import { repoMeets } from './scope';
+
+export const SYMBOL_FIELDS = [FIELD.symbols, FIELD.minorSymbols];
 
 export type ConditionTest =
   | { kind: 'file'; test(file: CorpusFile): boolean }
@@ -21,7 +24,7 @@ export type ConditionTest =
   | { kind: 'text'; matcher: Matcher; candidates: Uint8Array };
 
 export async function testFor(
-  context: Needs<'corpus' | 'terms' | 'reader' | 'repos' | 'allRepos' | 'cache' | 'changed'>,
+  context: Needs<'corpus' | 'terms' | 'reader' | 'repos' | 'allRepos' | 'cache' | 'changed' | 'definedNames'>,
   condition: Condition,
 ): Promise<ConditionTest> {
   if (condition.name === 'text') return textTest(context, new Matcher(condition.pattern));
@@ -40,12 +43,15 @@ async function textTest({ corpus, reader }: Needs<'corpus' | 'reader'>, matcher:
 }
 
 /** The name itself where something has it, else every name that contains it. */
-async function symbolTest({ corpus, terms }: Needs<'corpus' | 'terms'>, name: string): Promise<ConditionTest> {
-  const fields = [FIELD.symbols, FIELD.minorSymbols];
-  const whole = await Promise.all(fields.map((field) => terms.listsOf(field + name)));
-  let [names, defining] = [[name], liveEntries(corpus, whole.flat())];
-  if (defining.size === 0 && name !== '') {
-    const found = await Promise.all(fields.map((field) => terms.startingWith(field, (term) => term.includes(name))));
+async function symbolTest(
+  { corpus, terms, definedNames }: Needs<'corpus' | 'terms' | 'definedNames'>,
+  name: string,
+): Promise<ConditionTest> {
+  let [names, defining] = [[name], await chunksDefining(terms, name)];
+  if (defining.size === 0 && name !== '' && !definedNames?.has(name)) {
+    const found = await Promise.all(
+      SYMBOL_FIELDS.map((field) => terms.startingWith(field, (term) => term.includes(name))),
+    );
     const lists = found.flatMap((byTerm) => [...byTerm]);
     names = lists.map(([term]) => term.slice(FIELD.symbols.length));
     defining = liveEntries(
@@ -56,6 +62,11 @@ async function symbolTest({ corpus, terms }: Needs<'corpus' | 'terms'>, name: st
   const chunks = new Map<CorpusDoc, number[]>();
   for (const chunk of defining.keys()) remembered(chunks, corpus.docs[corpus.docOfChunk[chunk]], () => []).push(chunk);
   return { kind: 'symbol', names: new Set(names), chunks };
+}
+
+export async function chunksDefining(terms: TermIndex, name: string): Promise<ReturnType<typeof liveEntries>> {
+  const lists = await Promise.all(SYMBOL_FIELDS.map((field) => terms.listsOf(field + name)));
+  return liveEntries(terms.corpus, lists.flat());
 }
 
 async function fileTest(

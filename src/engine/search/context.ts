@@ -20,7 +20,7 @@ export interface Retrievers {
 }
 
 /** The files that a search ranks. */
-export interface Scope {
+export interface Scope extends Pick<Surroundings, 'definedNames'> {
   corpus: Corpus;
   retrievers: Retrievers;
   /** What the corpus leaves out. */
@@ -39,6 +39,8 @@ export interface Surroundings extends Pick<SearchPorts, 'backtrack' | 'scanPatie
   reader: SegmentReader;
   stats: SearchStats;
   changed: ChangedPaths;
+  /** Of the names after `symbol:`, those that the repos define, where they are not opened together. */
+  definedNames?: ReadonlySet<string>;
   signal: AbortSignal | undefined;
 }
 

@@ -43,7 +43,8 @@ type Tests = ReadonlyMap<Condition, ConditionTest>;
 type ScanContext = Needs<'cache' | 'reader' | 'backtrack' | 'stats'>;
 
 export async function applyConditions(
-  context: ScanContext & Needs<'corpus' | 'terms' | 'repos' | 'allRepos' | 'scanPatienceMs' | 'changed' | 'signal'>,
+  context: ScanContext &
+    Needs<'corpus' | 'terms' | 'repos' | 'allRepos' | 'scanPatienceMs' | 'changed' | 'definedNames' | 'signal'>,
   query: Query,
   limit: number,
 ): Promise<Filtered> {

@@ -11,7 +11,7 @@ import type { Section } from '../../core/segment/format';
 import { Listing } from '../../core/segment/listing';
 import type { Segment, SegmentReader, StoredDoc } from '../../core/segment/reader';
 import type { ChunkColumns, DocKey, SegmentId } from '../../core/segment/segment';
-import { diffTrees } from '../../core/snapshot/merkle';
+import { diffSnapshots } from '../../core/snapshot/snapshot';
 import type { Upstream } from '../api';
 import { upstreamLookup } from '../freshness/describe';
 import type { Store } from '../ports';
@@ -190,9 +190,9 @@ export class IndexCache {
   /** A folder's uncommitted files, or else what the last update changed. */
   async changedPaths({ index, previous }: RepoRecord): Promise<Set<string>> {
     if (!index) return new Set();
-    const { tree, uncommitted } = await this.snapshots.get(index.snapshot);
+    const now = await this.snapshots.get(index.snapshot);
     const before = previous && (await this.snapshots.get(previous.snapshot));
-    const { added, modified } = uncommitted ?? diffTrees(before?.tree ?? tree, tree);
+    const { added, modified } = now.uncommitted ?? diffSnapshots(before ?? now, now).files;
     return new Set([...added, ...modified]);
   }
 

@@ -123,6 +123,22 @@ describe('filters', async () => {
   });
 });
 
+test('the pages of an exact search add up to its whole answer', async () => {
+  const { addFolder, searcher } = await startEngine();
+  // The tests match best by keywords and still come last, so the first page is from far down that list.
+  const files = Array.from({ length: 300 }, (_, i) => [
+    [`tests/test_${i}.py`, `needle(needle, ${i})\n`],
+    [`src/step${i}.py`, `needle(${'padding, '.repeat(i % 40)}${i})\n`],
+  ]);
+  await addFolder(new TestRepo(Object.fromEntries(files.flat())).dir);
+  const hits = async (options) =>
+    (await searcher.search('"needle"', options)).hits.map(({ path, score }) => [path, score]);
+  const pages = [];
+  for (let offset = 0; offset < 600; offset += 100) pages.push(...(await hits({ limit: 100, offset })));
+  expect(new Set(pages.map(([path]) => path)).size).toBe(600);
+  expect(pages).toEqual(await hits({ limit: 600 }));
+});
+
 test('like: tells repos of one name apart by their ids, and says when it cannot', async () => {
   const { addFolder, searcher } = await startEngine();
   const repos = [];

@@ -74,7 +74,9 @@ export async function search(
     ]),
   );
   const filter = example?.without(filtered.filter) ?? filtered.filter;
-  const ranking = await timed(stats, 'retrieve', () => Ranking.of(corpus, input, filter, params));
+  // Every matching line is a hit, so their order must not depend on the page that is asked for.
+  const rankOptions = patterns.length > 0 ? { ...params, limit: 0 } : params;
+  const ranking = await timed(stats, 'retrieve', () => Ranking.of(corpus, input, filter, rankOptions));
   const passageReader =
     !isExact(query) && !example && input.keyword?.terms.length ? new PassageReader(words, input.keyword) : undefined;
   const isCut = passageReader && !params.weak && !filter.isSufficient;

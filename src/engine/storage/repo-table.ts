@@ -2,9 +2,11 @@ import { TidemarkError } from '../../core/errors';
 import type { EnginePorts, Store, Write } from '../ports';
 import type { RepoRecord } from './records';
 
-/** In the order in which they were added. */
+/** By their `place`, and then in the order in which they were added. */
 export async function readRepos(store: Store): Promise<RepoRecord[]> {
-  return (await store.all('repos')).sort((a, b) => a.addedAt - b.addedAt);
+  return (await store.all('repos')).sort(
+    (a, b) => (a.settings.place ?? 0) - (b.settings.place ?? 0) || a.addedAt - b.addedAt,
+  );
 }
 
 export function unknownRepo(repoId: unknown): TidemarkError {

@@ -36,7 +36,7 @@ function readLink(
     const known = address.refAndFolder.length === 0 ? repos.find(isIt) : undefined;
     if (isOnTeam && !known)
       return {
-        problem: `${address.name}${ref ? ` at ${ref}` : ''} is not indexed on this server, which has only what its settings list.`,
+        problem: `${address.name}${ref ? ` at ${ref}` : ''} is not indexed on this server. Its status page has the repos that it lists.`,
       };
     return { url: new URL(address.url), name: address.name, known };
   } catch (error) {
