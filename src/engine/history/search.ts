@@ -4,7 +4,7 @@ import { shared } from '../../core/async';
 import type { RepoPath } from '../../core/paths';
 import { conditionsIn } from '../../core/query/expression';
 import { parseQuery, type Query, soughtPatterns } from '../../core/query/query';
-import { diffTrees } from '../../core/snapshot/merkle';
+import { diffSnapshots } from '../../core/snapshot/snapshot';
 import type { Note, SearchOptions, SearchResult } from '../api';
 import type { Context } from '../context';
 import { parsed, SEARCH_OPTIONS } from '../repos/settings';
@@ -91,7 +91,7 @@ export class HistorySearch {
       const earlier = other ? other.index : previous;
       if (!index || !earlier) continue;
       const [before, after] = await Promise.all([earlier, index].map(({ snapshot }) => snapshots.get(snapshot)));
-      answers.set(id, Object.values(diffTrees(before.tree, after.tree)).flat());
+      answers.set(id, Object.values(diffSnapshots(before, after).files).flat());
     }
     return { answers, notes: [] };
   }
