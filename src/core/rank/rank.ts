@@ -39,6 +39,8 @@ export interface Filter {
   /** By file index: 1 to admit. */
   files: Uint8Array;
   chunk?(file: CorpusFile, chunk: number): boolean;
+  /** The chunks of a file that `symbol:` has asked for. Each is a hit, however little of the words it has. */
+  defining?(file: CorpusFile): number[];
   /** The conditions are all that is asked, so an admitted file is a hit whatever the words say of it. */
   isSufficient: boolean;
 }
@@ -234,6 +236,9 @@ export class Ranking {
       ),
     ]);
     for (const [file, chunk] of bestChunks.flat()) consider(file, chunk);
+    for (const file of files)
+      for (const chunk of this.#filter.defining?.(file) ?? [])
+        if (admits(this.#filter, file, chunk)) consider(file, chunk);
     // In a large repo, the right file's chunks can all be below the retrievers' cut.
     for (const file of files.slice(0, FILES_READ_WHOLE))
       for (let chunk = file.content.first; chunk < file.content.end; chunk++)

@@ -61,8 +61,10 @@ export async function applyConditions(
   const tests = new Map(await Promise.all(conditions.map(async (one) => [one, await testFor(context, one)] as const)));
   const wantsLines = soughtPatterns(query).length > 0;
   const sought = conditionsIn(expression, { sought: true });
-  if (sought.some(({ name }) => name === 'symbol'))
+  if (sought.some(({ name }) => name === 'symbol')) {
     filter.chunk = (file, chunk) => scopes.get(file)?.some((defining) => defining.chunk === chunk) ?? true;
+    filter.defining = (file) => scopes.get(file)?.map(({ chunk }) => chunk) ?? [];
+  }
 
   let counted = 0;
   /** Returns whether the file's hits are all known. */

@@ -139,6 +139,15 @@ test('the pages of an exact search add up to its whole answer', async () => {
   expect(pages).toEqual(await hits({ limit: 600 }));
 });
 
+test('a part of a name after symbol: finds each definition, not one a file', async () => {
+  const { addFolder, searcher } = await startEngine();
+  const body = '    value = value + 1\n'.repeat(45);
+  const text = (i) => ['open', 'close', 'read'].map((verb) => `def ${verb}_eloquent_${i}(value):\n${body}`).join('\n');
+  await addFolder(new TestRepo(Object.fromEntries(Array.from({ length: 8 }, (_, i) => [`m${i}.py`, text(i)]))).dir);
+  const { hits } = await searcher.search('symbol:loquen', { limit: 100 });
+  expect(new Set(hits.map(({ symbol }) => symbol)).size).toBe(24);
+});
+
 test('like: tells repos of one name apart by their ids, and says when it cannot', async () => {
   const { addFolder, searcher } = await startEngine();
   const repos = [];
