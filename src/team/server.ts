@@ -20,6 +20,8 @@ import type { Team } from './team';
 /** GitHub sends no larger webhook. */
 const LIMITS = { webhook: 25 * 2 ** 20, call: 8 * 2 ** 20, signIn: 2 ** 14 };
 const API_PATH = '/api/';
+/** Longer than a proxy keeps an idle connection, or it would send a request on one that is just being closed. */
+const KEEP_ALIVE_MS = 130_000;
 
 export type McpFor = (calls: Calls, unindexed: () => Unindexed[]) => (request: Request) => Promise<Response>;
 type Route = (request: IncomingMessage, response: ServerResponse) => Promise<unknown>;
@@ -82,7 +84,8 @@ export function teamServer(team: Team, access: Access, mcpFor: McpFor): Server {
       response.headersSent ? response.destroy() : sendError(response, error),
     );
   };
-  return createServer(siteHandler(SITE_FOLDER, first, { isPublic: true })).on('upgrade', (request, socket, head) => {
+  const handler = siteHandler(SITE_FOLDER, first, { isPublic: true });
+  return createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, handler).on('upgrade', (request, socket, head) => {
     const isAdmitted = access.admits(request.headers, false);
     if (isAdmitted && pathOf(request) === SERVICE_PATH) sockets.upgrade(request, socket, head);
     else socket.on('error', () => {}).end(`HTTP/1.1 ${isAdmitted ? '404 Not Found' : '401 Unauthorized'}\r\n\r\n`);
