@@ -112,3 +112,13 @@ test('a search over many repos that ends early says which part it has searched',
     expect.stringContaining('Applying the filters took too long'),
   );
 });
+
+test('a search that waits for a Milvus that hangs ends with the first check that fails', async () => {
+  const { external } = running.ports;
+  milvus.process.kill('SIGSTOP');
+  let failure;
+  external.best({ terms: new Map([['retry', 1]]) }, 10).catch((error) => (failure = error));
+  await external.check();
+  expect(failure?.message).toContain('It did not answer in time.');
+  expect((await searchers.together.search('"Everyone may copy"')).hits).toHaveLength(2);
+});
