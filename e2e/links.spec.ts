@@ -15,8 +15,8 @@ async function sharedLink(page) {
   return link;
 }
 
-async function visit(browser, link) {
-  const page = await browser.newPage();
+async function visit(chromium, link) {
+  const page = await chromium.newPage();
   await page.goto(link);
   await drive(page).setPreferences({ cardsPaused: true });
   await page.getByRole('button', { name: 'Index this repo' }).click();
@@ -25,7 +25,7 @@ async function visit(browser, link) {
 
 test('the address is a link, which after a push shows the same code, and the way to it at the head', async ({
   page,
-  browser,
+  chromium,
   app,
   host,
 }) => {
@@ -41,7 +41,7 @@ test('the address is a link, which after a push shows the same code, and the way
   source.commit({ 'src/session.js': `// One.\n// Two.\n// Three.\n${SESSION}` });
   source.git('mv', 'src/session.js', 'src/cookies.js');
   source.commit({});
-  const reader = await visit(browser, link);
+  const reader = await visit(chromium, link);
   await expect(chosen(reader)).toContainText('function signCookie');
   await expect(viewerOf(reader)).toContainText(
     'main has moved 2 commits since. These lines are the same there, and the file is now src/cookies.js.',

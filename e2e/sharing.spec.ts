@@ -7,7 +7,7 @@ test.use({ cards: true });
 
 test('a link opens the same view in a clean profile, and contacts nothing until asked', async ({
   page,
-  browser,
+  chromium,
   app,
   host,
 }) => {
@@ -20,7 +20,7 @@ test('a link opens the same view in a clean profile, and contacts nothing until 
     /#repo=http:\/\/127[^@]*&ref=main&commit=\w{40}&root=src&q=signCookie&file=src\/session.js&lines=3-6$/,
   );
 
-  const visitor = await browser.newPage();
+  const visitor = await chromium.newPage();
   host.requests.length = 0;
   await visitor.goto(link);
   await expect(visitor.getByRole('main')).toContainText(`downloaded from 127.0.0.1:${host.port}`);
@@ -33,7 +33,7 @@ test('a link opens the same view in a clean profile, and contacts nothing until 
 
 test('an index file is searchable at once, by drop or by link, and catches up by the difference', async ({
   page,
-  browser,
+  chromium,
   app,
   host,
   site,
@@ -52,7 +52,7 @@ test('an index file is searchable at once, by drop or by link, and catches up by
   source.commit({ 'new.txt': 'novelty' });
   host.requests.length = 0;
 
-  const [dropped, linked] = [await browser.newPage(), await browser.newPage()];
+  const [dropped, linked] = [await chromium.newPage(), await chromium.newPage()];
   await dropped.goto(site.url);
   await drop(dropped, path);
   await expect(dropped.getByRole('region', { name: 'Repos' })).toContainText(host.origin);

@@ -9,6 +9,13 @@ export { expect } from '@playwright/test';
 const SUB_PATH = '/tools/tidemark';
 
 export const test = base.extend({
+  /** A browser for each test. Chromium can crash as it disposes of a context, which would fail the next test of a shared one. */
+  chromium: async ({ playwright }, use) => {
+    const browser = await playwright.chromium.launch();
+    await use(browser);
+    await browser.close();
+  },
+  context: async ({ chromium }, use) => use(await chromium.newContext()),
   /** The production build on a plain static host, under a sub-path. Set `intercept` to answer in its place. */
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
   site: async ({}, use) => {
