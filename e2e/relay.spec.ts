@@ -6,7 +6,7 @@ import { TestRepo, tempFolder } from './support/git';
 import { publicSite } from './support/public-site';
 import { RELAY_GUARDS } from './support/relay-guards';
 import { WEB_APP } from './support/samples';
-import { gitHost } from './support/servers';
+import { gitHost, reroute } from './support/servers';
 import { acceptsOnly, basic } from './support/stand-ins';
 
 for (const [name, check] of Object.entries(RELAY_GUARDS))
@@ -52,10 +52,8 @@ test('the page names the relay, asks before a token passes it, and says what is 
 
 test('with no relay, each way on is one click, and the public proxy says what it sees', async ({ page, app, host }) => {
   host.serve(new TestRepo(WEB_APP), 'gitlab.com/team/app');
-  await page.context().route('https://cors.isomorphic-git.org/**', async (route) => {
-    const url = route.request().url().replace('https://cors.isomorphic-git.org', host.origin);
-    await route.fulfill({ response: await route.fetch({ url }) });
-  });
+  const proxy = 'https://cors.isomorphic-git.org';
+  await reroute(page.context(), `${proxy}/**`, (url) => url.replace(proxy, host.origin));
   await pasteUrl(page, 'gitlab.com/team/app');
   const ways = page.getByRole('alert');
   await expect(ways.getByRole('button')).toHaveText([/public proxy/, 'Open the zip', /git clone/, 'Choose a proxy']);

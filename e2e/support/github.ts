@@ -1,6 +1,6 @@
 /** The parts of GitHub's REST API and raw host that the app uses, after their docs, over a real repository. */
 import { execFileSync } from 'node:child_process';
-import { listen } from './servers';
+import { listen, reroute } from './servers';
 
 export async function gitHubServer(repo) {
   const state = {
@@ -113,12 +113,8 @@ export async function gitHubServer(repo) {
   });
   /** Sends a browser's requests for GitHub's two hosts here instead. */
   const standIn = (context) =>
-    context.route(/^https:\/\/(api\.github|raw\.githubusercontent)\.com\//, async (route) => {
-      const url = route
-        .request()
-        .url()
-        .replace(/^https:\/\/(api|raw)[^/]*/, `${server.origin}/$1`);
-      await route.fulfill({ response: await route.fetch({ url }) });
-    });
+    reroute(context, /^https:\/\/(api\.github|raw\.githubusercontent)\.com\//, (url) =>
+      url.replace(/^https:\/\/(api|raw)[^/]*/, `${server.origin}/$1`),
+    );
   return Object.assign(state, server, { standIn });
 }

@@ -20,6 +20,15 @@ export async function freePort() {
   return port;
 }
 
+/** Answers a browser's requests that match from another URL. One that is cut off, as at a test's end, fails in the page alone. */
+export const reroute = (context, pattern, toUrl) =>
+  context.route(pattern, (route) =>
+    route
+      .fetch({ url: toUrl(route.request().url()) })
+      .then((response) => route.fulfill({ response }))
+      .catch(() => route.abort()),
+  );
+
 /** Whether a request's body asks for a pack. */
 export const isFetch = (body) => body.includes('want ');
 
