@@ -61,7 +61,8 @@ export async function startMilvus() {
       return index;
     },
   };
-  process.on('exit', () => milvus.process.kill('SIGKILL'));
+  // First, since its folder cannot be removed while it writes there.
+  process.prependListener('exit', () => milvus.process.kill('SIGKILL'));
   await milvus.start();
   return milvus;
 }

@@ -16,7 +16,8 @@ const running = new Set();
 export async function endTeams() {
   for (const team of running) await team.stop('SIGKILL');
 }
-process.on('exit', () => {
+// First, since their folders cannot be removed while they write there.
+process.prependListener('exit', () => {
   for (const { process } of running) process.kill('SIGKILL');
 });
 
