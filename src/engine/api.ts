@@ -1,4 +1,4 @@
-/** The data that callers see. Released names and meanings never change; docs/page-api.md describes them. */
+/** The data that callers see. Released names and meanings never change. */
 
 export type * from './api/graph';
 export type * from './api/history';
