@@ -113,6 +113,22 @@ test('a search over many repos that ends early says which part it has searched',
   );
 });
 
+test('a ranked search that opens only the best repos says how many others match', async () => {
+  const { addFolder, ports } = await startEngine({ external: await milvus.index() });
+  for (let i = 0; i < 34; i++) {
+    const folder = tempFolder(`service${i}`);
+    writeFiles(folder, { 'retry.js': `// Retry the request ${i}.\n` });
+    await addFolder(folder);
+  }
+  const { hits, notices } = await new Searcher({ ...ports, mostFilesOpened: 0 }).search('retry', {
+    limit: 50,
+    weak: true,
+  });
+  ports.external.close();
+  expect(new Set(hits.map(({ repoId }) => repoId)).size).toBe(32);
+  expect(notices).toContainEqual(expect.stringContaining('the 32 repos that match best. At least 2 other repos have'));
+});
+
 test('a search that waits for a Milvus that hangs ends with the first check that fails', async () => {
   const { external } = running.ports;
   milvus.process.kill('SIGSTOP');

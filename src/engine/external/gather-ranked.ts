@@ -11,6 +11,7 @@ import type { Vector } from '../../core/vector/vectors';
 import { counted, grouped } from '../../core/wording';
 import type { Note } from '../api';
 import type { Surroundings } from '../search/context';
+import { countFiles } from '../search/index-cache';
 import { verdictByPath } from '../search/left-out';
 import { findExample, placesOfExample } from '../search/like';
 import { type SearchParams, wordsToRankBy } from '../search/search';
@@ -20,7 +21,8 @@ import { type Gathered, Gathering } from './gathering';
 import type { ExternalReader, Holder, Probe, RowId, TermWeights } from './port';
 import { OVERSAMPLING } from './retriever';
 
-const MOST_REPOS = 32;
+/** A search holds the directories of the repos that it ranks, so these bound its memory. Any two repos fit. */
+const MOST = { repos: 32, files: 200_000 };
 /** Other files of those repos. They give the statistics that a ranking compares its candidates with. */
 const BACKGROUND_FILES = 1000;
 const SEGMENTS_SAMPLED = 8;
@@ -50,7 +52,8 @@ export async function gatherRanked(context: Context, query: Query, params: Searc
   const { found, notes } = await findRows(context, query, probes, count);
   const holders = inOrderOfRank(found);
   const repoIds = [...new Set(holders.map(({ repoId }) => repoId))];
-  const chosen = new Set(repoIds.slice(0, MOST_REPOS));
+  const byId = new Map(context.repos.map((repo) => [repo.id, repo]));
+  const chosen = new Set(firstThatFit(repoIds.flatMap((id) => byId.get(id) ?? [])).map(({ id }) => id));
   if (repoIds.length > chosen.size)
     notes.push({
       kind: 'other-repos',
@@ -59,6 +62,10 @@ export async function gatherRanked(context: Context, query: Query, params: Searc
   const files = [...examples, ...holders.filter(({ repoId }) => chosen.has(repoId))];
   const corpus = (await open(context, files, BACKGROUND_FILES)).corpus();
   return { corpus, notes, rows: { byTerms: found[0].rows, byVector: found[1].rows } };
+}
+
+export function firstThatFit(repos: readonly RepoRecord[]): RepoRecord[] {
+  return repos.slice(0, MOST.repos).filter((_, i) => countFiles(repos.slice(0, i + 1)) <= MOST.files);
 }
 
 /** IDF is taken from some segments of repos all over the scope. A term that they lack counts as the rarest. */

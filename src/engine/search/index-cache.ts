@@ -23,11 +23,15 @@ import type { IndexVersion, RepoRecord } from '../storage/records';
 import { Snapshots } from '../storage/snapshots';
 
 const CORPORA_KEPT = 4;
-const WHOLE = { bytes: { terms: 96 * 2 ** 20, rest: 64 * 2 ** 20 }, characters: 12_000_000 };
+const WHOLE = { bytes: { terms: 96 * 2 ** 20, rest: 64 * 2 ** 20 }, characters: 12_000_000, cutChunks: 2000 };
 /** `files` are those of all open corpora together. */
-const BOUNDED = { bytes: { terms: 8 * 2 ** 20, rest: 8 * 2 ** 20 }, characters: 2_000_000, files: 12_000 };
+const BOUNDED = {
+  bytes: { terms: 8 * 2 ** 20, rest: 8 * 2 ** 20 },
+  characters: 2_000_000,
+  cutChunks: 300,
+  files: 12_000,
+};
 const OUTLINES_KEPT = 4000;
-const CUT_CHUNKS_KEPT = 2000;
 const READ_AHEAD = { bytes: 2 ** 20, docs: 200 };
 
 /** What a corpus is made of. */
@@ -42,9 +46,7 @@ export class IndexCache {
   readonly blocks: BlockCache;
   readonly snapshots: Snapshots;
   readonly catalog: Catalog;
-  readonly passages = new LRUCache<string, { definitions: Definition[]; passages: Passage[] }>({
-    max: CUT_CHUNKS_KEPT,
-  });
+  readonly passages: LRUCache<string, { definitions: Definition[]; passages: Passage[] }>;
   readonly #store: Store;
   readonly #isBounded: boolean;
   readonly #columns = new WeakMap<Segment, Promise<ChunkColumns>>();
@@ -60,12 +62,13 @@ export class IndexCache {
 
   /** With `isBounded`, it keeps nothing for each repo, so that its size does not grow with their number. */
   constructor(store: Store, { isBounded = false, corporaKept = CORPORA_KEPT } = {}) {
-    const { bytes, characters } = isBounded ? BOUNDED : WHOLE;
+    const { bytes, characters, cutChunks } = isBounded ? BOUNDED : WHOLE;
     this.#store = store;
     this.#isBounded = isBounded;
     this.blocks = new BlockCache(store, bytes);
     this.snapshots = new Snapshots(store);
     this.catalog = new (isBounded ? BoundedCatalog : Catalog)(store, this.blocks.reader(), this.snapshots);
+    this.passages = new LRUCache({ max: cutChunks });
     this.#texts = new LRUCache({ maxSize: characters, sizeCalculation: (text) => text.length + 1 });
     this.#corpora = new LRUCache({
       maxSize: isBounded ? BOUNDED.files : corporaKept,

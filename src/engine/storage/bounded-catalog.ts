@@ -14,6 +14,8 @@ export class BoundedCatalog extends Catalog {
   readonly #store: Store;
   readonly #reader: SegmentReader;
   readonly #opening = new Map<SegmentId, Promise<Segment>>();
+  /** Searches at the same time share a segment for as long as one of them holds it. */
+  readonly #inMemory = new Map<SegmentId, WeakRef<Segment>>();
   readonly #kept = new LRUCache<SegmentId, Segment>({
     maxSize: DOCS_KEPT,
     sizeCalculation: ({ docs }) => Math.min(DOCS_KEPT, docs.length + 1),
@@ -27,8 +29,9 @@ export class BoundedCatalog extends Catalog {
 
   override async open(id: SegmentId, reader = this.#reader): Promise<Segment> {
     const segment =
-      this.#kept.get(id) ??
+      this.#inMemory.get(id)?.deref() ??
       (await shared(this.#opening, id, () => reader.open(id).finally(() => this.#opening.delete(id))));
+    this.#inMemory.set(id, new WeakRef(segment));
     this.#kept.set(id, segment);
     return segment;
   }
@@ -47,7 +50,7 @@ export class BoundedCatalog extends Catalog {
   }
 
   override keepOnly(ids: ReadonlySet<SegmentId>): void {
-    for (const id of [...this.#kept.keys()]) if (!ids.has(id)) this.#kept.delete(id);
+    for (const id of this.#inMemory.keys()) if (!ids.has(id) && this.#inMemory.delete(id)) this.#kept.delete(id);
   }
 
   override locator(segments: readonly Segment[], { searchable = true } = {}): DocLocator {
