@@ -1,4 +1,4 @@
-/** A team's server at two sizes, on Milvus Lite and on the embedded store: memory, disk, and times under load. docs/team.md has the results. */
+/** A team's server at several sizes, on Milvus Lite and on the embedded store: memory, disk, and times under load. docs/team.md has the results. */
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
@@ -14,14 +14,13 @@ import { appendTo, joinRepos } from '../joined';
 import { mineQueries, reportTimes, spread } from '../queries';
 import { movableCopy, report, seconds } from '../session';
 
-const SIZES = [20_000, 200_000];
+/** The last size is that of all the repos given. */
+const SIZES = [20_000, 200_000, Infinity];
 const [CLIENTS, QUERIES, QUERIES_ALONE] = [20, 60, 10];
 
 const gitDirs = process.argv.slice(2);
 if (gitDirs.length === 0 || !gitDirs.every(existsSync)) {
-  console.error(
-    'Usage: npm run bench:team -- <git dir>...\nThey are added in order, and must have 200,000 chunks in all.',
-  );
+  console.error('Usage: npm run bench:team -- <git dir>...\nThey are added in order.');
   process.exit(2);
 }
 
@@ -38,7 +37,6 @@ const allCurrent = () =>
 
 async function addNext() {
   const gitDir = gitDirs.shift();
-  if (!gitDir) throw new Error('These repos have too few chunks.');
   const [{ dir }, name] = [joinRepos([gitDir], 1), `bench/${basename(resolve(gitDir).replace(/\/(repo|\.git)$/, ''))}`];
   const git = (...args) => execFileSync('git', args, { cwd: dir, encoding: 'utf8', maxBuffer: 2 ** 28 }).trim();
   const path = git('ls-tree', '-r', '--name-only', 'HEAD')
@@ -89,6 +87,10 @@ async function searchingDuring(work, times) {
   return done;
 }
 
+/** Milvus Lite indexes keywords during the first search of them, which can take longer than the server waits. */
+const firstAnswer = (tries = 10) =>
+  team.call('search', 'load the models').catch((error) => (tries > 1 ? firstAnswer(tries - 1) : Promise.reject(error)));
+
 /** In a new process, so that no build's memory counts. */
 async function measure(store, env) {
   console.log(store);
@@ -100,7 +102,7 @@ async function measure(store, env) {
       listed.flatMap((repo) => repo[kind].map((query) => typed(query, repo.name))),
       QUERIES + QUERIES_ALONE,
     );
-  await team.call('search', 'load the models');
+  report('  until the first ranked answer', await seconds(firstAnswer), 's');
   for (const [label, queries] of Object.entries({
     'a sentence in one repo': each('sentence', (query, name) => `repo:${name} ${query}`),
     'a sentence in all': each('sentence', (query) => query),
@@ -115,7 +117,8 @@ async function measure(store, env) {
 
 let building = 0;
 for (const size of SIZES) {
-  while ((await total('chunks')) < size) building += await addNext();
+  if (gitDirs.length === 0) break;
+  while (gitDirs.length > 0 && (await total('chunks')) < size) building += await addNext();
   console.log(`\n${await total('chunks')} chunks, ${await total('files')} files, ${listed.length} repos`);
   report('first builds so far', building, 's');
   reportTimes('a phrase in one repo meanwhile', whileBuilding);
