@@ -113,6 +113,20 @@ test('a search over many repos that ends early says which part it has searched',
   );
 });
 
+test('however many clients ask, four ranked searches at a time hold their repos open', async () => {
+  const { external } = running.ports;
+  const best = external.best.bind(external);
+  let [waiting, most] = [0, 0];
+  external.best = async (...args) => {
+    most = Math.max(most, ++waiting);
+    await expect.poll(() => most).toBeGreaterThanOrEqual(4);
+    return best(...args).finally(() => waiting--);
+  };
+  const search = (_, i) => searchers.together.search(`retry request ${i}`, { mode: 'meaning' });
+  const results = await Promise.all(Array.from({ length: 12 }, search)).finally(() => delete external.best);
+  expect([most, results.every(({ hits }) => hits.length > 0)]).toEqual([4, true]);
+});
+
 test('a ranked search that opens only the best repos says how many others match', async () => {
   const { addFolder, ports } = await startEngine({ external: await milvus.index() });
   for (let i = 0; i < 34; i++) {

@@ -25,7 +25,8 @@ if (gitDirs.length === 0 || !gitDirs.every(existsSync)) {
 }
 
 const [host, milvus] = [await gitHost(), await startMilvus()];
-const team = await startTeam({ repos: [] }, milvus.env);
+const allocator = Object.fromEntries(Object.entries(process.env).filter(([name]) => name.startsWith('MALLOC_')));
+const team = await startTeam({ repos: [] }, { ...milvus.env, ...allocator });
 const [listed, whileBuilding] = [[], []];
 
 const megabytes = ({ pid }, field) =>

@@ -23,8 +23,6 @@ import { type Candidates, candidatesIn, chunksOfRows, retrieverOf } from './retr
 import { StoredVectors } from './stored-vectors';
 
 const MOST_FILES_OPENED = 8000;
-/** Each holds a corpus of its own. */
-const WIDE_SEARCHES_AT_ONCE = { ranked: 4, exact: 2 };
 const REPOS_NAMED = 3;
 
 export class ExternalSearch {
@@ -32,7 +30,8 @@ export class ExternalSearch {
   readonly #external: ExternalReader;
   readonly #vectors: StoredVectors;
   readonly #embedder: SearchPorts['loadWordEmbedder'];
-  readonly #inTurn = { ranked: pLimit(WIDE_SEARCHES_AT_ONCE.ranked), exact: pLimit(WIDE_SEARCHES_AT_ONCE.exact) };
+  /** Each search holds a corpus. The queues are apart, so that no kind waits for a slower one. */
+  readonly #inTurn = { ranked: pLimit(4), wideRanked: pLimit(4), wideExact: pLimit(2) };
 
   constructor(ports: SearchPorts, external: ExternalReader) {
     this.#ports = ports;
@@ -71,11 +70,15 @@ export class ExternalSearch {
     const { repos, cache, reader, signal } = context;
     const notes = isRanked(query) ? await this.#aboutUnfilled(repos) : [];
     if (!this.isWide(repos)) {
-      const corpus = await cache.corpusOf(repos, reader);
-      const retrievers = this.#retrievers(corpus, (probe) => candidatesIn(corpus, this.#external, probe));
-      return use({ corpus, retrievers, notes });
+      const inWhole = async (): Promise<T> => {
+        signal?.throwIfAborted();
+        const corpus = await cache.corpusOf(repos, reader);
+        const retrievers = this.#retrievers(corpus, (probe) => candidatesIn(corpus, this.#external, probe));
+        return use({ corpus, retrievers, notes });
+      };
+      return isRanked(query) ? this.#inTurn.ranked(inWhole) : inWhole();
     }
-    return this.#inTurn[isRanked(query) ? 'ranked' : 'exact'](async () => {
+    return this.#inTurn[isRanked(query) ? 'wideRanked' : 'wideExact'](async () => {
       signal?.throwIfAborted();
       const definedNames = await namesDefined(context, query);
       const wide = { ...context, definedNames };
