@@ -113,18 +113,25 @@ test('a search over many repos that ends early says which part it has searched',
   );
 });
 
-test('however many clients ask, four ranked searches at a time hold their repos open', async () => {
-  const { external } = running.ports;
-  const best = external.best.bind(external);
-  let [waiting, most] = [0, 0];
-  external.best = async (...args) => {
-    most = Math.max(most, ++waiting);
-    await expect.poll(() => most).toBeGreaterThanOrEqual(4);
-    return best(...args).finally(() => waiting--);
-  };
-  const search = (_, i) => searchers.together.search(`retry request ${i}`, { mode: 'meaning' });
-  const results = await Promise.all(Array.from({ length: 12 }, search)).finally(() => delete external.best);
-  expect([most, results.every(({ hits }) => hits.length > 0)]).toEqual([4, true]);
+test('four ranked searches run at a time, and one that has waited searches the snapshot that is live by then', async () => {
+  const { addFolder, engine, ports, searcher } = await startEngine({ external: await milvus.index() });
+  const folder = tempFolder('busy');
+  writeFiles(folder, { 'before.js': '// Retry the request.\n' });
+  const { id } = await addFolder(folder);
+  const best = ports.external.best.bind(ports.external);
+  const held = [];
+  ports.external.best = (...args) => new Promise((resolve) => held.push(() => resolve(best(...args))));
+  const searches = Array.from({ length: 6 }, () => searcher.search('retry the request', { mode: 'keyword' }));
+  await expect.poll(() => held.length).toBe(4);
+
+  writeFiles(folder, { 'after.js': '// Retry the request again.\n' });
+  await engine.update(id);
+  expect(held).toHaveLength(4);
+  ports.external.best = best;
+  for (const release of held) release();
+  const results = await Promise.all(searches);
+  ports.external.close();
+  for (const { hits } of results.slice(4)) expect(hits.map(({ path }) => path)).toContain('after.js');
 });
 
 test('a ranked search that opens only the best repos says how many others match', async () => {

@@ -31,7 +31,7 @@ export class ExternalSearch {
   readonly #vectors: StoredVectors;
   readonly #embedder: SearchPorts['loadWordEmbedder'];
   /** Each search holds a corpus. The queues are apart, so that no kind waits for a slower one. */
-  readonly #inTurn = { ranked: pLimit(4), wideRanked: pLimit(4), wideExact: pLimit(2) };
+  readonly #queues = { ranked: pLimit(4), wideRanked: pLimit(4), wideExact: pLimit(2) };
 
   constructor(ports: SearchPorts, external: ExternalReader) {
     this.#ports = ports;
@@ -43,6 +43,12 @@ export class ExternalSearch {
   /** Too many files to open together. One repo is always opened whole. */
   isWide(repos: readonly RepoRecord[]): boolean {
     return repos.length > 1 && countFiles(repos) > (this.#ports.mostFilesOpened ?? MOST_FILES_OPENED);
+  }
+
+  /** `search` must read the repos' pointers anew, since the rows of an earlier snapshot can be collected while it waits. */
+  inTurn<T>(repos: readonly RepoRecord[], query: Query, search: () => Promise<T>): Promise<T> {
+    if (this.isWide(repos)) return this.#queues[isRanked(query) ? 'wideRanked' : 'wideExact'](search);
+    return isRanked(query) ? this.#queues.ranked(search) : search();
   }
 
   /** Gives `use` what the query is to be ranked in: the repos whole, or else only those of their files that can be hits. */
@@ -67,33 +73,26 @@ export class ExternalSearch {
     params: SearchParams,
     use: (scope: Scope) => Promise<T>,
   ): Promise<T> {
-    const { repos, cache, reader, signal } = context;
+    const { repos, cache, reader } = context;
     const notes = isRanked(query) ? await this.#aboutUnfilled(repos) : [];
     if (!this.isWide(repos)) {
-      const inWhole = async (): Promise<T> => {
-        signal?.throwIfAborted();
-        const corpus = await cache.corpusOf(repos, reader);
-        const retrievers = this.#retrievers(corpus, (probe) => candidatesIn(corpus, this.#external, probe));
-        return use({ corpus, retrievers, notes });
-      };
-      return isRanked(query) ? this.#inTurn.ranked(inWhole) : inWhole();
+      const corpus = await cache.corpusOf(repos, reader);
+      const retrievers = this.#retrievers(corpus, (probe) => candidatesIn(corpus, this.#external, probe));
+      return use({ corpus, retrievers, notes });
     }
-    return this.#inTurn[isRanked(query) ? 'wideRanked' : 'wideExact'](async () => {
-      signal?.throwIfAborted();
-      const definedNames = await namesDefined(context, query);
-      const wide = { ...context, definedNames };
-      const gathered = isRanked(query)
-        ? await gatherRanked({ ...wide, external: this.#external, embedder: await this.#embedder() }, query, params)
-        : await gatherMatches(wide, query, params);
-      const { corpus, rows } = gathered;
-      const candidates = (probe: Probe) => async (): Promise<number[]> =>
-        chunksOfRows(corpus, rows?.['vector' in probe ? 'byVector' : 'byTerms'] ?? []);
-      return use({
-        ...gathered,
-        definedNames,
-        retrievers: this.#retrievers(corpus, candidates),
-        notes: [...notes, ...gathered.notes],
-      });
+    const definedNames = await namesDefined(context, query);
+    const wide = { ...context, definedNames };
+    const gathered = isRanked(query)
+      ? await gatherRanked({ ...wide, external: this.#external, embedder: await this.#embedder() }, query, params)
+      : await gatherMatches(wide, query, params);
+    const { corpus, rows } = gathered;
+    const candidates = (probe: Probe) => async (): Promise<number[]> =>
+      chunksOfRows(corpus, rows?.['vector' in probe ? 'byVector' : 'byTerms'] ?? []);
+    return use({
+      ...gathered,
+      definedNames,
+      retrievers: this.#retrievers(corpus, candidates),
+      notes: [...notes, ...gathered.notes],
     });
   }
 

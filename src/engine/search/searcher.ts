@@ -119,7 +119,7 @@ export class Searcher {
     const [query, stats] = [parseQuery(String(typed ?? '')), emptyStats()];
     const chosen = (all: RepoRecord[]): RepoRecord[] =>
       reposToSearch(all, query, params).map((repo) => (ownModel ? withOwnModel(repo, ownModel) : repo));
-    return this.#reading(undefined, (all) =>
+    const searchAmong = (all: RepoRecord[]): Promise<SearchResult> =>
       this.#overWholeRepos(chosen(all), async (repos, damaged) => {
         const { backtrack, scanPatienceMs } = this.#ports;
         const [cache, reader] = [this.#cache, this.#cache.blocks.reader(stats)];
@@ -150,8 +150,12 @@ export class Searcher {
         ];
         const leftOut = { ...result.leftOut, damagedRepos: damaged.map(({ id }) => id) };
         return { ...result, leftOut, notes, notices: notes.map(({ message }) => message) };
-      }),
-    );
+      });
+    if (!this.#external) return this.#reading(undefined, searchAmong);
+    return this.#external.inTurn(await this.#reading(undefined, async (all) => chosen(all)), query, async () => {
+      signal?.throwIfAborted();
+      return this.#reading(undefined, searchAmong);
+    });
   }
 
   readFile(repoId: string, path: string): Promise<IndexedFile> {
