@@ -10,9 +10,15 @@ const { sitePlugins } = await tsImport('./scripts/site-plugins.ts', import.meta.
 const { namedRelay } = await tsImport('./scripts/hosting.ts', import.meta.url);
 const { gitRelay } = await tsImport('./src/cli/relay.ts', import.meta.url);
 
+/** Vite would bury the message under "failed to load config" and a stack trace. */
+function exitWith({ message }: Error): never {
+  console.error(`\n${message}\n`);
+  process.exit(1);
+}
+
 export default defineConfig(
-  async ({ mode }): Promise<UserConfig> =>
-    mergeConfig(browserConfig(await prepareAssets({ needModel: mode === 'test' }), namedRelay()), {
+  async (): Promise<UserConfig> =>
+    mergeConfig(browserConfig(await prepareAssets().catch(exitWith), namedRelay()), {
       plugins: [
         react(),
         sitePlugins.main,

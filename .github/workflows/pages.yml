@@ -26,8 +26,6 @@ jobs:
       - run: npm run build:app
         env:
           TIDEMARK_RELAY: ${{ vars.TIDEMARK_RELAY }}
-      - name: Refuse a build without the model
-        run: ls dist/runtime/*.onnx
       - uses: actions/upload-pages-artifact@v5
         with:
           path: dist

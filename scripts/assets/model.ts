@@ -7,8 +7,25 @@ import { download } from '../../src/adapters/http/download';
 
 export const sha256 = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex');
 
+/** By asset name. A site without them searches by keywords only, so they are left out only on request. */
+export async function modelAssets(cacheFolder: string): Promise<Map<string, Uint8Array>> {
+  if (process.env.TIDEMARK_WITHOUT_MODEL === '1') {
+    console.warn('TIDEMARK_WITHOUT_MODEL is set, so this build searches by keywords only.');
+    return new Map();
+  }
+  const files = await modelFiles(cacheFolder).catch((error: Error) => {
+    throw new Error(`Tidemark could not get its built-in model. ${error.message}
+Try again with network access, or set one of these variables:
+  HF_ENDPOINT=URL            to download it from a mirror of the Hugging Face hub
+  TIDEMARK_MODEL_DIR=FOLDER  to read it from a copy (see docs/hosting.md)
+  TIDEMARK_WITHOUT_MODEL=1   to do without it, and search by keywords only`);
+  });
+  files.set('vocabulary.txt', vocabularyOf(files.get('tokenizer.json') as Uint8Array));
+  return new Map([...files].map(([name, bytes]) => [`model/${name}`, bytes]));
+}
+
 /** By file name within the model. */
-export async function modelFiles(cacheFolder: string): Promise<Map<string, Uint8Array>> {
+async function modelFiles(cacheFolder: string): Promise<Map<string, Uint8Array>> {
   const files = new Map<string, Uint8Array>();
   for (const [name, hash] of Object.entries(BUILT_IN.sha256)) {
     const cachePath = join(cacheFolder, BUILT_IN.revision, name);
@@ -36,7 +53,7 @@ async function obtain(name: string): Promise<Uint8Array> {
 }
 
 /** A token a line, in order of id. */
-export function vocabularyOf(tokenizer: Uint8Array): Uint8Array {
+function vocabularyOf(tokenizer: Uint8Array): Uint8Array {
   const ids: Record<string, number> = JSON.parse(new TextDecoder().decode(tokenizer)).model.vocab;
   return Buffer.from(
     Object.keys(ids)

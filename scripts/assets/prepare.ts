@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import type { AssetManifest } from '../../src/adapters/assets/manifest';
 import { GRAMMAR_FILES } from '../../src/adapters/syntax/grammars';
-import { modelFiles, sha256, vocabularyOf } from './model';
+import { modelAssets, sha256 } from './model';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const OUTPUT = join(ROOT, 'public/runtime');
@@ -24,23 +24,15 @@ export const FROM_PACKAGES: Record<string, string> = {
   ...Object.fromEntries(Object.entries(GRAMMAR_FILES).map(([name, file]) => [`grammar/${name}.wasm`, file])),
 };
 
-/** Without the model the app still searches by keywords, so only `needModel` makes its absence an error. */
-export async function prepareAssets({ needModel }: { needModel: boolean }): Promise<AssetManifest> {
+export async function prepareAssets(): Promise<AssetManifest> {
   const assets = new Map<string, Uint8Array>([
+    ...(await modelAssets(join(ROOT, '.cache/model'))),
     ['kernel.wasm', await derived('src/adapters/simd/kernel.as', compileKernel)],
     ['webgpu/onnx-runtime-gpu.bin', await derived(GPU_RUNTIME, async (wasm) => gzipSync(wasm))],
     ['sample.bin', await readFile(join(ROOT, 'scripts/assets/sample.json.gz'))],
   ]);
   for (const [name, file] of Object.entries(FROM_PACKAGES))
     assets.set(name, await readFile(join(ROOT, 'node_modules', file)));
-  try {
-    for (const [name, bytes] of await modelFiles(join(ROOT, '.cache/model'))) assets.set(`model/${name}`, bytes);
-    assets.set('model/vocabulary.txt', vocabularyOf(assets.get('model/tokenizer.json') as Uint8Array));
-  } catch (error) {
-    const problem = `The model could not be had. ${(error as Error).message}\nSet HF_ENDPOINT to a mirror, or TIDEMARK_MODEL_DIR to a copy of it.`;
-    if (needModel) throw new Error(problem);
-    console.warn(`\n${problem}\nUntil then, Tidemark searches by keywords only.\n`);
-  }
 
   const manifest: AssetManifest = {};
   await mkdir(OUTPUT, { recursive: true });

@@ -8,7 +8,7 @@ export interface AssetEntry {
   bytes: number;
 }
 
-/** By logical name, such as `grammar/go.wasm`. The model's files are absent if their download failed. */
+/** By logical name, such as `grammar/go.wasm`. The model's files are absent from a build that was asked to omit them. */
 export type AssetManifest = Record<string, AssetEntry | undefined>;
 
 export type LoadAsset = (name: string) => Promise<Blob>;
@@ -18,6 +18,6 @@ export function findAsset(manifest: AssetManifest, name: string): AssetEntry {
   if (entry) return entry;
   throw new TidemarkError(
     'asset-unavailable',
-    'This build was made without the model. Build again with access to the model hub.',
+    'This build was made without the model. Build again with TIDEMARK_WITHOUT_MODEL unset.',
   );
 }
