@@ -11,17 +11,19 @@ export function realFolder(path: string): string {
   return realpathSync.native(path);
 }
 
-function isCheckoutTop(folder: string): boolean {
+/** The folder that holds a checkout's HEAD. Undefined if `folder` is not the top of a checkout. */
+export function gitDirOf(folder: string): string | undefined {
   const dotGit = join(folder, '.git');
   const isLink = statSync(dotGit, { throwIfNoEntry: false })?.isFile();
   const link = isLink ? gitDirLink(readFileSync(dotGit, 'utf8')) : undefined;
-  return existsSync(resolve(folder, link ?? '.git', 'HEAD'));
+  const gitDir = resolve(folder, link ?? '.git');
+  return existsSync(join(gitDir, 'HEAD')) ? gitDir : undefined;
 }
 
 /** The top of the checkout that holds a folder, or the folder itself if none does. `folder` is a real path. */
 export function checkoutTop(folder: string): string {
   for (let above = folder; basename(above) !== '.git'; above = dirname(above)) {
-    if (isCheckoutTop(above)) return above;
+    if (gitDirOf(above)) return above;
     if (above === dirname(above)) break;
   }
   return folder;

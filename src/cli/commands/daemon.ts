@@ -1,11 +1,13 @@
 /** `open` and `stop`. */
+import { delimiter } from 'node:path';
 import { proxiesFromEnvironment } from '../../adapters/node/git-network';
+import { trustedPath } from '../../adapters/node/program-path';
 import { filterText } from '../../core/query/tokens';
 import { stopDaemon } from '../../daemon/client';
 import type { PageAddress } from '../../daemon/protocol';
 import type { Repo } from '../../engine/api';
 import { Codebase } from '../codebase';
-import { folderTarget } from '../target';
+import { folderTarget, isNoProject, type Target } from '../target';
 import { openSession, type Printing, print, say } from './output';
 
 /** The page searches every repo, unless the query names one. */
@@ -14,6 +16,17 @@ function viewOf(repo: Repo | undefined, all: readonly Repo[]): string {
   const isUnique =
     all.filter(({ name }) => `/${name}`.toLowerCase().endsWith(`/${repo.name.toLowerCase()}`)).length === 1;
   return String(new URLSearchParams({ q: `${filterText('repo', isUnique ? repo.name : repo.id)} ` }));
+}
+
+/** The launchers find programs through the working directory and PATH, so neither may lead into a project. */
+async function openBrowser(url: string, opened: Target | undefined): Promise<void> {
+  const projects = [folderTarget('.'), opened]
+    .flatMap((target) => (target?.kind === 'folder' ? target.top : []))
+    .filter((top) => !isNoProject(top));
+  process.env.PATH = trustedPath(process.env, projects).join(delimiter);
+  // Any user can write to the root of a disk on Windows.
+  process.chdir(process.env.SystemRoot ?? '/');
+  await (await import('open')).default(url);
 }
 
 export async function open(folder: string | undefined, options: Printing & { browser: boolean }): Promise<number> {
@@ -29,7 +42,7 @@ export async function open(folder: string | undefined, options: Printing & { bro
   print(options, { url }, () => url);
   say(['Whoever has this address can read your files through Tidemark, so keep it to yourself.']);
   if (options.browser && process.stdout.isTTY)
-    await (await import('open')).default(address.origin + address.ticket).catch(() => say(['Open it in a browser.']));
+    await openBrowser(address.origin + address.ticket, target).catch(() => say(['Open it in a browser.']));
   // Without a daemon, the page lives as long as this command.
   if (client.ownsCache) await closed;
   return 0;

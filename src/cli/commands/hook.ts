@@ -1,7 +1,8 @@
 /** Hooks that refresh an index in the background, and so never hold up or fail what runs them. */
 import { type Printing, print } from './output';
 
-const REFRESH = '(tidemark index --no-cards . </dev/null >/dev/null 2>&1 &)';
+/** It leaves the checkout first, so that a relative entry of PATH cannot find a `tidemark` or a `node` in it. */
+const REFRESH = '(folder=$PWD; cd / && tidemark index --no-cards "$folder" </dev/null >/dev/null 2>&1 &)';
 
 const GIT_HOOK = `#!/bin/sh
 # Save this as post-checkout, post-commit, post-merge and post-rewrite in .git/hooks, and make each executable.

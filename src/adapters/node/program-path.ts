@@ -1,0 +1,16 @@
+/** The folders of PATH in which a project cannot have put a program. */
+import { existsSync, realpathSync } from 'node:fs';
+import { delimiter, isAbsolute, relative, sep } from 'node:path';
+
+function isWithin(folder: string, path: string): boolean {
+  const steps = relative(folder, existsSync(path) ? realpathSync.native(path) : path);
+  return !isAbsolute(steps) && steps.split(sep)[0] !== '..';
+}
+
+/** An empty or relative entry means the working directory, and npm adds every `node_modules/.bin` above it. */
+export function trustedPath(env: NodeJS.ProcessEnv, projects: readonly string[]): string[] {
+  return (env.PATH ?? env.Path ?? '')
+    .split(delimiter)
+    .filter((entry) => isAbsolute(entry) && !entry.split(/[/\\]/).includes('node_modules'))
+    .filter((entry) => !projects.some((project) => isWithin(project, entry)));
+}
