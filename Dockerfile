@@ -2,6 +2,7 @@ FROM node:24-slim AS build
 WORKDIR /tidemark
 COPY . .
 ARG HF_ENDPOINT
+ARG TIDEMARK_ORIGIN
 ARG TIDEMARK_WITHOUT_MODEL
 RUN npm run build:app
 

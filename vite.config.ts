@@ -7,7 +7,7 @@ import { defineConfig, mergeConfig, type UserConfig } from 'vite';
 const { prepareAssets } = await tsImport('./scripts/assets/prepare.ts', import.meta.url);
 const { browserConfig } = await tsImport('./scripts/browser-config.ts', import.meta.url);
 const { sitePlugins } = await tsImport('./scripts/site-plugins.ts', import.meta.url);
-const { namedRelay } = await tsImport('./scripts/hosting.ts', import.meta.url);
+const { namedRelay, originSetting } = await tsImport('./scripts/hosting.ts', import.meta.url);
 const { gitRelay } = await tsImport('./src/cli/relay.ts', import.meta.url);
 
 /** Vite would bury the message under "failed to load config" and a stack trace. */
@@ -18,7 +18,7 @@ function exitWith({ message }: Error): never {
 
 export default defineConfig(
   async (): Promise<UserConfig> =>
-    mergeConfig(browserConfig(await prepareAssets().catch(exitWith), namedRelay()), {
+    mergeConfig(browserConfig(await prepareAssets().catch(exitWith), namedRelay(), originSetting()), {
       plugins: [
         react(),
         sitePlugins.main,

@@ -1,8 +1,10 @@
 import { serveApp } from '../src/cli/serve';
-import { choose, drive, expect, pasteUrl, test } from './support/fixtures';
+import { choose, drive, expect, pasteUrl, SUB_PATH, test } from './support/fixtures';
 import { TestRepo } from './support/git';
 import { manyFiles, WEB_APP } from './support/samples';
 import { gitHost } from './support/servers';
+
+test.use({ sitePath: SUB_PATH });
 
 test('paste a URL, search, fall behind, update, remove', async ({ page, app, host, site }) => {
   const origins = new Set();

@@ -1,12 +1,10 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { LAUNCH } from './support/browsers';
-import { drive, dropAndIndex, expect, test } from './support/fixtures';
+import { drive, dropAndIndex, expect, SUB_PATH, test } from './support/fixtures';
 import { TestRepo, tempFolder, writeFiles } from './support/git';
 import { WEB_APP } from './support/samples';
 
-test.use({ cards: true });
-
-test.use({ serviceWorkers: 'allow' });
+test.use({ cards: true, serviceWorkers: 'allow', sitePath: SUB_PATH });
 
 test('after one visit and a restart it works with the host gone, in a language not used before', async ({
   playwright,
@@ -40,7 +38,7 @@ test('after one visit and a restart it works with the host gone, in a language n
   const folder = tempFolder();
   writeFiles(folder, WEB_APP);
   const app = drive(page);
-  const { id } = await dropAndIndex(page, folder);
+  const { id } = await dropAndIndex(page, folder, { answer: 'Index it anyway' });
   expect((await app.settled(id, { fully: true })).index.cardsPending).toBe(0);
   expect((await app.paths('automobile storage'))[0]).toBe('src/garage.py');
   expect((await app.symbol(id, 'Retry')).definitions).toHaveLength(1);

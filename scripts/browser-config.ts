@@ -1,11 +1,16 @@
 import { defaultClientConditions, type UserConfig } from 'vite';
 import type { AssetManifest } from '../src/adapters/assets/manifest';
+import type { OriginSetting } from '../src/core/shared-origin';
 
 /** What the site's build and the extensions' have in common. */
-export function browserConfig(assets: AssetManifest, relaySite: string): UserConfig {
+export function browserConfig(assets: AssetManifest, relaySite = '', origin: OriginSetting = ''): UserConfig {
   return {
     base: './',
-    define: { __ASSETS__: JSON.stringify(assets), __RELAY_SITE__: JSON.stringify(relaySite) },
+    define: {
+      __ASSETS__: JSON.stringify(assets),
+      __RELAY_SITE__: JSON.stringify(relaySite),
+      __ORIGIN_SETTING__: JSON.stringify(origin),
+    },
     // Keeps the ONNX runtime's 27 MB WASM file out of the bundle.
     resolve: { conditions: ['onnxruntime-web-use-extern-wasm', ...defaultClientConditions] },
     // web-tree-sitter holds an `eval` for a kind of WASM module that no grammar is.

@@ -15,7 +15,7 @@ const COMMON: InlineConfig = { configFile: false, logLevel: 'warn', publicDir: f
 
 const assets = JSON.parse(readFileSync('dist/runtime/manifest.json', 'utf8'));
 const forPage = (own: InlineConfig): InlineConfig =>
-  [COMMON, { plugins: [react()] }, own].reduce((all, one) => mergeConfig(all, one), browserConfig(assets, ''));
+  [COMMON, { plugins: [react()] }, own].reduce((all, one) => mergeConfig(all, one), browserConfig(assets));
 
 const writeJson = (path: string, value: object): void => writeFileSync(path, JSON.stringify(value, null, 2));
 

@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'vite';
 import { FIXED_FOLDERS, ISOLATION, KEPT_FOR_GOOD } from '../src/adapters/node/site';
+import type { OriginSetting } from '../src/core/shared-origin';
 import { RELAY_PATH } from '../src/core/source/relay';
 
 const WORKER = '_worker.js';
@@ -33,6 +34,11 @@ export async function buildForCloudflare(root: string, outDir: string): Promise<
       lib: { entry: 'workers/cloudflare.ts', formats: ['es'], fileName: () => WORKER },
     },
   });
+}
+
+export function originSetting(given = process.env.TIDEMARK_ORIGIN ?? ''): OriginSetting {
+  if (given === '' || given === 'own' || given === 'shared') return given;
+  throw new Error('TIDEMARK_ORIGIN must be "own" or "shared".');
 }
 
 /** The site whose relay this one uses, for a host that can run none. */

@@ -11,6 +11,7 @@ import { backtrackInWorker } from '../src/adapters/pool/regex-worker';
 import { createSources } from '../src/adapters/sources';
 import { IndexedDbStore } from '../src/adapters/store/indexed-db';
 import { untilItWorks } from '../src/core/async';
+import { isOriginShared } from '../src/core/shared-origin';
 import { siteRelay } from '../src/core/source/relay';
 import { Engine } from '../src/engine/engine';
 import { migratingStore } from '../src/engine/storage/migrate';
@@ -32,6 +33,7 @@ const network = IS_PACKAGED
 serve(
   new Engine({
     store,
+    isStoreShared: isOriginShared(SITE_ROOT, __ORIGIN_SETTING__),
     locks: webLocks,
     bus,
     sources: createSources({

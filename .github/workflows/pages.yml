@@ -26,6 +26,8 @@ jobs:
       - run: npm run build:app
         env:
           TIDEMARK_RELAY: ${{ vars.TIDEMARK_RELAY }}
+          # An owner's sites also share a custom domain, which the app cannot tell from its address.
+          TIDEMARK_ORIGIN: ${{ vars.TIDEMARK_ORIGIN || 'shared' }}
       - uses: actions/upload-pages-artifact@v5
         with:
           path: dist

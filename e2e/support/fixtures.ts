@@ -6,7 +6,8 @@ import { endTeams } from './team';
 
 export { expect } from '@playwright/test';
 
-const SUB_PATH = '/tools/tidemark';
+/** A `sitePath` at which the app shares its origin, so it keeps no token and asks before it indexes private code. */
+export const SUB_PATH = '/tools/tidemark';
 
 export const test = base.extend({
   /** A browser for each test. Chromium can crash as it disposes of a context, which would fail the next test of a shared one. */
@@ -16,21 +17,21 @@ export const test = base.extend({
     await browser.close();
   },
   context: async ({ chromium }, use) => use(await chromium.newContext()),
-  /** The production build on a plain static host, under a sub-path. Set `intercept` to answer in its place. */
-  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
-  site: async ({}, use) => {
+  sitePath: ['', { option: true }],
+  /** The production build on a plain static host. Set `intercept` to answer in its place. */
+  site: async ({ sitePath }, use) => {
     const files = sirv('dist', { maxAge: 600 });
     const site = { requests: [], intercept: undefined };
     const server = await listen((request, response) => {
       site.requests.push(request.url);
-      if (!request.url.startsWith(`${SUB_PATH}/`)) return response.writeHead(404).end();
-      request.url = request.url.slice(SUB_PATH.length);
+      if (!request.url.startsWith(`${sitePath}/`)) return response.writeHead(404).end();
+      request.url = request.url.slice(sitePath.length);
       if (!site.intercept?.(request, response)) files(request, response);
     });
-    await use(Object.assign(site, server, { url: `${server.origin}${SUB_PATH}/` }));
+    await use(Object.assign(site, server, { url: `${server.origin}${sitePath}/` }));
     server.close();
   },
-  // biome-ignore lint/correctness/noEmptyPattern: as above
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
   host: async ({}, use) => {
     const host = await gitHost();
     await use(host);
@@ -91,7 +92,7 @@ export async function drop(page, path) {
 }
 
 /** Resolves with the newest repo, once it is indexed. */
-export async function dropAndIndex(page, path) {
+export async function dropAndIndex(page, path, { answer = undefined } = {}) {
   const app = drive(page);
   const builds = async () =>
     JSON.stringify(
@@ -101,6 +102,7 @@ export async function dropAndIndex(page, path) {
     );
   const before = await builds();
   await drop(page, path);
+  if (answer) await page.getByRole('dialog').getByRole('button', { name: answer }).click();
   while ((await builds()) === before) await page.waitForTimeout(20);
   return app.settled((await app.repos()).at(-1).id);
 }

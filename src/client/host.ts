@@ -1,5 +1,6 @@
 /** Where the page is shown, and which side holds the index: its own workers, the daemon, or a team's server. */
 import { DAEMON_META } from '../core/daemon-page';
+import { isOriginShared } from '../core/shared-origin';
 import { callsThrough, type Service } from '../service/api';
 
 export const isInEditor: boolean = 'acquireVsCodeApi' in window;
@@ -13,6 +14,8 @@ export const isOnTeam: boolean = servedBy === 'team';
 export const isSupported: boolean = window.isSecureContext || isOnTeam;
 /** Only there has it an address that others can open, and do git hosts refuse it for CORS. */
 export const isOnSite: boolean = !isOnDaemon && !isInSidePanel;
+/** Other sites can then read the index, as on a sub-path of GitHub Pages. */
+export const isOnSharedOrigin: boolean = isOnSite && isOriginShared(new URL('.', location.href), __ORIGIN_SETTING__);
 
 /** Follows "kept". */
 export const WHERE_KEPT: string = isOnTeam

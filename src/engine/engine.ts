@@ -203,11 +203,11 @@ export class Engine {
     await this.#context.models(model, key).embed(['test'], 'query');
   }
 
-  /** An empty token forgets the one that was there. One that does not work never takes another's place. */
-  async setToken(repoId: string, token: string, { remember = false } = {}): Promise<Freshness> {
+  /** An empty token forgets the one in use, and null stands for it. One that does not work never takes another's place. */
+  async setToken(repoId: string, token: string | null, { remember = false } = {}): Promise<Freshness> {
     const { repos } = this.#context;
     const repo = await repos.get(repoId);
-    const error = await offerToken(this.#context, repo, token.trim(), remember);
+    const error = await offerToken(this.#context, repo, token, remember);
     if (error) return freshnessOf({ ...repo, check: unreached(repo.check, error) });
     for (const { id, index } of (await repos.all()).filter(({ sourceId }) => sourceId === repo.sourceId)) {
       if (index) await this.#upkeep.checkAfresh(id);

@@ -252,6 +252,8 @@ export interface EnginePorts extends Pick<SearchPorts, 'loadWordEmbedder' | 'bac
   limits?: Limits;
   /** It works for one client alone. It sees no token or key but that client's, stores none, and sends no code to a repo's model. */
   isGuest?: boolean;
+  /** Other sites can read the store, so no token or key is kept in it. */
+  isStoreShared?: boolean;
   /** With it, no repo's pointer moves before its rows are there, and only some segments are kept open. */
   external?: ExternalIndex;
   /** Collecting garbage reads every repo, so a host with very many chooses when to call `collect`. */

@@ -48,7 +48,8 @@ export interface Calls extends Questions {
   watch(repoId: Id): Promise<void>;
   checkSoon(): Promise<void>;
 
-  setToken(repoId: Id, token: string, options?: { remember?: boolean }): Promise<Api.Freshness>;
+  /** Null stands for the token in use, to change only whether it is kept. */
+  setToken(repoId: Id, token: string | null, options?: { remember?: boolean }): Promise<Api.Freshness>;
   secrets(): Promise<Api.Secret[]>;
   forgetSecret(id: string): Promise<void>;
   modelCost(repoId: Id, model: ModelChoice): Promise<Api.ModelCost>;

@@ -77,10 +77,13 @@ function callsOver(parts: Parts, model: ClientModel): Calls {
     repos: async () => (await engine((part) => part.repos())).map(model.describe),
     settled: (repoId, options) => model.settled(repoId, Boolean(options?.fully)),
     async configure(repoId, settings) {
+      const choice = settings?.model;
+      const chosen = choice && (await engine((part) => part.checkedModel(choice)));
+      const provider = chosen && isRemote(chosen) ? chosen : undefined;
+      // The searcher reads a kept key from the store, which is about to lose it.
+      if (provider?.rememberKey === false) await searcher((part) => part.holdKey(provider));
       const repo = await engine((part) => part.configure(repoId, settings));
-      const chosen = settings.model;
-      if (chosen && isRemote(chosen) && chosen.key !== undefined)
-        await searcher((part) => part.holdKey(chosen, chosen.key?.trim() ?? ''));
+      if (provider?.key !== undefined) await searcher((part) => part.holdKey(provider, provider.key));
       return model.describe(repo);
     },
     remove: (repoId) => engine((part) => part.remove(repoId)),

@@ -219,7 +219,7 @@ export interface AddRemoteOptions {
   root?: string;
   name?: string;
   token?: string;
-  /** Keeps the token in this browser. Otherwise it lasts until the tab is closed. */
+  /** True keeps the token in this browser. Otherwise it lasts until the tab is closed, and false deletes one that was kept. */
   rememberToken?: boolean;
 }
 

@@ -42,7 +42,8 @@ export async function chooseModel(
     const [kept, present] = [await secrets.kept(keyName(model)), await secrets.get(keyName(model))];
     // A mistyped key must not take the place of one that is kept.
     if (key && kept && key !== kept) await models(model, key).embed(['test'], 'query');
-    await secrets.set(keyName(model), key ?? present ?? '', rememberKey);
+    const used = key ?? present;
+    if (used !== undefined) await secrets.set(keyName(model), used, rememberKey);
   }
   await repos.edit(repoId, (repo) => {
     repo.settings.model = model;

@@ -54,7 +54,7 @@ export async function findRemote(
       login,
     }),
   );
-  if (login.token && (given || login.token !== held))
+  if (login.token && (given || rememberToken || login.token !== held))
     await secrets.set(sourceId, login.token, rememberToken ?? undefined);
   // So `/` asks for the whole tree, although the address is of a folder's page.
   const root = typedRoot?.trim() ? tidyPath(typedRoot) : folder;

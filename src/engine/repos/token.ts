@@ -1,16 +1,18 @@
-import { type Failure, toFailure } from '../../core/errors';
+import { type Failure, TidemarkError, toFailure } from '../../core/errors';
 import type { Secret } from '../api';
 import { type Needs, quietJob } from '../context';
 import type { RepoRecord } from '../storage/records';
 
-/** Stores a token, unless it would take the place of another and does not work. Returns why it does not. */
+/** Sets a token, unless it would take the place of another and does not work. Returns why it does not. */
 export async function offerToken(
   { sources, secrets }: Needs<'sources' | 'secrets'>,
   repo: RepoRecord,
-  token: string,
+  given: string | null,
   keep: boolean,
 ): Promise<Failure | undefined> {
   const present = await secrets.get(repo.sourceId);
+  const token = given?.trim() ?? present;
+  if (token === undefined) throw new TidemarkError('bad-argument', `No token is in use for ${repo.name}. Enter one.`);
   if (token && present && token !== present) {
     const failure = await sources
       .open(repo, token)
@@ -25,9 +27,9 @@ export async function offerToken(
 }
 
 /** Never their values. */
-export async function listSecrets({ store, repos }: Needs<'store' | 'repos'>): Promise<Secret[]> {
+export async function listSecrets({ secrets, repos }: Needs<'secrets' | 'repos'>): Promise<Secret[]> {
   const all = await repos.all();
-  return (await store.keys('secrets')).map((id) => {
+  return (await secrets.keptNames()).map((id) => {
     const source = all.find(({ sourceId }) => sourceId === id)?.source;
     return source?.kind === 'remote'
       ? { id, kind: 'token', for: source.url }

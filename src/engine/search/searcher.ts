@@ -83,9 +83,9 @@ export class Searcher {
     this.#repos = undefined;
   }
 
-  /** A provider's key, for queries. */
-  async holdKey(model: ChosenModel, key: string): Promise<void> {
-    this.#secrets.hold(keyName(model), key);
+  /** A provider's key, for queries. Without `key`, the one in use stays in use even if it is deleted from the store. */
+  async holdKey(model: ChosenModel, key?: string): Promise<void> {
+    this.#secrets.hold(keyName(model), key ?? (await this.#secrets.get(keyName(model))) ?? '');
   }
 
   /** From now on, a search waits for the models and cards that it needs. Otherwise it does without, and says so. */

@@ -1,25 +1,33 @@
-import type { Bus, EnginePorts, Store } from '../ports';
+import { untilItWorks } from '../../core/async';
+import type { EnginePorts } from '../ports';
 
-/** Tokens and keys. They stay in this engine's memory unless the user asks to keep one. */
+type Ports = Pick<EnginePorts, 'store' | 'bus' | 'isGuest' | 'isStoreShared'>;
+
+/** Tokens and keys. They stay in this engine's memory unless the user asks to keep one, and the store is private. */
 export class Secrets {
-  readonly #store: Store;
-  readonly #bus: Bus;
-  readonly #isGuest: boolean;
+  readonly #ports: Ports;
   readonly #held = new Map<string, string>();
 
-  constructor({ store, bus, isGuest = false }: Pick<EnginePorts, 'store' | 'bus' | 'isGuest'>) {
-    this.#isGuest = isGuest;
-    this.#store = store;
-    this.#bus = bus;
-    if (!isGuest) bus.listen((event) => event.type === 'secret-forgotten' && this.#held.delete(event.id));
+  constructor(ports: Ports) {
+    this.#ports = ports;
+    if (!ports.isGuest) ports.bus.listen((event) => event.type === 'secret-forgotten' && this.#held.delete(event.id));
+    // If the store cannot be opened now, the next use of a secret tries again and reports the failure.
+    this.#clearSharedStore().catch(() => {});
   }
 
   async get(name: string): Promise<string | undefined> {
+    await this.#clearSharedStore();
     return this.#held.get(name) ?? this.kept(name);
   }
 
   async kept(name: string): Promise<string | undefined> {
-    return this.#isGuest ? undefined : this.#store.get('secrets', name);
+    await this.#clearSharedStore();
+    return this.#ports.isGuest ? undefined : this.#ports.store.get('secrets', name);
+  }
+
+  async keptNames(): Promise<string[]> {
+    await this.#clearSharedStore();
+    return this.#ports.store.keys('secrets');
   }
 
   /** An empty value forgets it. */
@@ -28,13 +36,29 @@ export class Secrets {
     else this.#held.delete(name);
   }
 
-  /** Without `keep`, it is kept if the one before it was. An empty value forgets it, in every tab. */
+  /**
+   * Uses the value from now on. `keep` true stores it, false deletes the stored one, and undefined leaves the store as
+   * it is. An empty value forgets the secret, in every tab.
+   */
   async set(name: string, value: string, keep?: boolean): Promise<void> {
-    if (this.#isGuest) return this.hold(name, value);
-    const isKept = value !== '' && (keep ?? (await this.kept(name)) !== undefined);
-    await this.#store.write([{ table: 'secrets', key: name, value: isKept ? value : undefined }]);
-    this.hold(name, isKept ? '' : value);
-    if (!value) this.#bus.send({ type: 'secret-forgotten', id: name });
-    this.#bus.send({ type: 'changed' });
+    const { store, bus, isGuest, isStoreShared } = this.#ports;
+    if (isGuest) return this.hold(name, value);
+    if (keep !== undefined || !value) {
+      const stored = value && keep && !isStoreShared ? value : undefined;
+      await store.write([{ table: 'secrets', key: name, value: stored }]);
+    }
+    // A stored value is read at each use, so that another tab can replace it.
+    this.hold(name, value === (await this.kept(name)) ? '' : value);
+    if (!value) bus.send({ type: 'secret-forgotten', id: name });
+    bus.send({ type: 'changed' });
   }
+
+  /** Earlier releases kept secrets in a shared store too. They move to memory, and work until the tab is closed. */
+  readonly #clearSharedStore = untilItWorks(async (): Promise<void> => {
+    const { store, isStoreShared } = this.#ports;
+    for (const key of isStoreShared ? await store.keys('secrets') : []) {
+      if (!this.#held.has(key)) this.hold(key, (await store.get('secrets', key)) ?? '');
+      await store.write([{ table: 'secrets', key }]);
+    }
+  });
 }

@@ -16,8 +16,17 @@ interface Question {
 }
 
 /** Asks before something that cannot be undone, or that costs much. */
-export function confirm(question: Question): void {
-  showDialog((close) => <Confirmation {...question} close={close} />);
+export function confirm(question: Question, onClosed?: () => void): void {
+  showDialog((close) => <Confirmation {...question} close={close} />, onClosed);
+}
+
+/** Resolves with the user's answer once the dialog has closed, for a caller that acts on it itself. */
+export function confirmed(question: Omit<Question, 'act'>): Promise<boolean> {
+  let isYes = false;
+  const act = async (): Promise<void> => {
+    isYes = true;
+  };
+  return new Promise((resolve) => confirm({ ...question, act }, () => resolve(isYes)));
 }
 
 function Confirmation({

@@ -1,5 +1,5 @@
 import { type ComponentProps, type ReactNode, useState } from 'react';
-import { isOnDaemon, WHERE_KEPT } from '../../client/host';
+import { isOnDaemon, isOnSharedOrigin, WHERE_KEPT } from '../../client/host';
 import { storeModelFolder } from '../../client/model-cache';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
@@ -21,6 +21,7 @@ import { Form } from '../controls/Form';
 import { useAction, useLoaded, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { chooseFiles } from '../repos/local-files';
+import { SHARED_ORIGIN_WARNING } from '../repos/private-code';
 import { ModelProgress } from './ModelProgress';
 
 /** A card is about this many times shorter than a chunk. */
@@ -65,6 +66,9 @@ export function ModelPanel({ repo }: { repo: Repo }): ReactNode {
   );
   const keyId = isRemote(model) && URL.canParse(baseUrl(model)) ? keyName(model) : undefined;
   const isKeyKept = useObserved(state.secrets).some(({ id }) => id === keyId);
+  const keepsKey = (isRemote(model) ? model.rememberKey : undefined) ?? isKeyKept;
+  const use = (): Promise<Repo> =>
+    tidemark.configure(repo.id, { model: isRemote(model) ? { ...model, rememberKey: keepsKey } : model });
   const test = async (): Promise<void> => {
     setWorks(undefined);
     await tidemark.testModel(model);
@@ -95,7 +99,7 @@ export function ModelPanel({ repo }: { repo: Repo }): ReactNode {
   );
 
   return (
-    <Form className="stack" onSend={() => act.run(() => tidemark.configure(repo.id, { model }))}>
+    <Form className="stack" onSend={() => act.run(use)}>
       <p>Searches use {repo.servingModel.provider === 'built-in' ? 'the built-in model' : repo.servingModel.name}.</p>
       <ModelProgress repo={repo} />
       <label>
@@ -148,14 +152,18 @@ export function ModelPanel({ repo }: { repo: Repo }): ReactNode {
             {field('Batch size', 'batchSize', { type: 'number', min: 1, placeholder: 'the provider’s usual' })}
             {field('Dimensions', 'dimensions', { type: 'number', min: 1, placeholder: 'the model’s own' })}
           </div>
-          <label className="check">
-            <input
-              type="checkbox"
-              checked={model.rememberKey ?? isKeyKept}
-              onChange={({ target }) => change({ rememberKey: target.checked })}
-            />{' '}
-            Keep the key {WHERE_KEPT}
-          </label>
+          {isOnSharedOrigin ? (
+            <p className="dim">{SHARED_ORIGIN_WARNING}, so the key lasts only until this tab is closed or reloaded.</p>
+          ) : (
+            <label className="check">
+              <input
+                type="checkbox"
+                checked={keepsKey}
+                onChange={({ target }) => change({ rememberKey: target.checked })}
+              />{' '}
+              Keep the key {WHERE_KEPT}
+            </label>
+          )}
         </>
       )}
       {priced && <p className="aside">{priced.words}</p>}

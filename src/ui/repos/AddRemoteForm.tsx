@@ -10,6 +10,7 @@ import { Problem } from '../controls/Problem';
 import { pullIn, pullView } from '../history/links';
 import { showAdded } from './local-files';
 import { OpenLocal } from './OpenLocal';
+import { addRemoteWithConsent } from './private-code';
 import type { Unreached } from './RouteChoices';
 import { mayNeedToken, TokenFields, tokenIn } from './TokenDialog';
 import { useThirdParty } from './third-parties';
@@ -24,7 +25,8 @@ export function AddRemoteForm({ first, onAdded }: { first?: AddRemoteOptions; on
     const [url, ref, root] = ['url', 'ref', 'root'].map((name) => String(form.get(name)));
     const typed = parseRemoteAddress(url);
     setAddress({ url: typed.url, ref: ref || undefined, hasToken: Boolean(typed.token || tokenIn(form).token) });
-    const [repo, pull] = [await tidemark.addRemote({ url, ref, root, ...tokenIn(form) }), pullIn(url)];
+    const [repo, pull] = [await addRemoteWithConsent({ url, ref, root, ...tokenIn(form) }), pullIn(url)];
+    if (!repo) return;
     if (pull) navigate(pullView(repo.id, pull.ref));
     else showAdded(repo);
     onAdded?.();

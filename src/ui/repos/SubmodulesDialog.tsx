@@ -1,6 +1,5 @@
 import { type ReactNode, useState } from 'react';
 import { isOnTeam } from '../../client/host';
-import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { parseRemoteAddress } from '../../core/source/remote-address';
 import { shortCommit } from '../../core/wording';
@@ -10,6 +9,7 @@ import { Dialog } from '../controls/Dialog';
 import { Form } from '../controls/Form';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
+import { addRemoteWithConsent } from './private-code';
 import { mayNeedToken, TokenFields, tokenIn } from './TokenDialog';
 import { WayOut } from './WayOut';
 
@@ -33,7 +33,7 @@ function SubmoduleRow({ path, url, commit }: Submodule): ReactNode {
     ({ source }) =>
       source.kind === 'remote' && source.ref === commit && parseRemoteAddress(source.url).identity === identity,
   );
-  const add = useAction((form: FormData) => tidemark.addRemote({ url, ref: commit, ...tokenIn(form) }));
+  const add = useAction((form: FormData) => addRemoteWithConsent({ url, ref: commit, ...tokenIn(form) }));
   const [asksForToken, setAsksForToken] = useState(false);
   if (mayNeedToken(add.failure) && !asksForToken) setAsksForToken(true);
   return (

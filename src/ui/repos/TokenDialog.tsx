@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useRef } from 'react';
-import { isInSidePanel, WHERE_KEPT } from '../../client/host';
+import { isInSidePanel, isOnSharedOrigin, WHERE_KEPT } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { type Failure, TidemarkError } from '../../core/errors';
@@ -11,6 +11,7 @@ import { Dialog } from '../controls/Dialog';
 import { Form } from '../controls/Form';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
+import { mayIndexPrivateCode, SHARED_ORIGIN_WARNING } from './private-code';
 import { useRelay } from './third-parties';
 import { WayOut } from './WayOut';
 
@@ -24,7 +25,9 @@ export function mayNeedToken(failure: Failure | undefined): boolean {
 }
 
 export function tokenIn(form: FormData): Pick<AddRemoteOptions, 'token' | 'rememberToken'> {
-  return { token: form.get('token')?.toString(), rememberToken: form.has('remember') || undefined };
+  const token = form.get('token')?.toString().trim();
+  // With no token typed, a box that is not ticked says nothing about one that is kept.
+  return { token, rememberToken: form.has('remember') || (token ? false : undefined) };
 }
 
 export function TokenFields({ isKept = false }: { isKept?: boolean }): ReactNode {
@@ -49,10 +52,14 @@ export function TokenFields({ isKept = false }: { isKept?: boolean }): ReactNode
           data-autofocus
         />
       </label>
-      {/* A side panel is closed many times a day, and a token that is not kept would go each time. */}
-      <label className="check">
-        <input name="remember" type="checkbox" defaultChecked={isKept || isInSidePanel} /> Keep it {WHERE_KEPT}
-      </label>
+      {isOnSharedOrigin ? (
+        <p className="dim">{SHARED_ORIGIN_WARNING}, so the token lasts only until this tab is closed or reloaded.</p>
+      ) : (
+        <label className="check">
+          {/* A side panel is closed many times a day, and a token that is not kept would go each time. */}
+          <input name="remember" type="checkbox" defaultChecked={isKept || isInSidePanel} /> Keep it {WHERE_KEPT}
+        </label>
+      )}
       <p className="dim">Read access is enough. It is sent to this git host alone{through}.</p>
     </div>
   );
@@ -63,10 +70,11 @@ function TokenDialog({ repoId, close }: { repoId: string; close(): void }): Reac
   const isKept = useObserved(state.secrets).some(({ id }) => id === repo?.sourceId);
   const forget = useAction(() => tidemark.setToken(repoId, '').then(close));
   const save = useAction(async (form: FormData) => {
-    const token = String(form.get('token')).trim();
-    if (!token) return form.has('remember') || !isKept ? close() : forget.run();
-    const { error } = await tidemark.setToken(repoId, token, { remember: form.has('remember') });
-    if (error && error.code !== 'history-unavailable' && error.code !== 'ref-not-found')
+    const { token, rememberToken: remember = false } = tokenIn(form);
+    if (!token && !remember && !isKept) return close();
+    if (token && !(await mayIndexPrivateCode())) return;
+    const { error } = await tidemark.setToken(repoId, token || null, { remember });
+    if (token && error && error.code !== 'history-unavailable' && error.code !== 'ref-not-found')
       throw new TidemarkError(error.code, error.message);
     close();
   });

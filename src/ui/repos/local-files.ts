@@ -7,6 +7,7 @@ import { TidemarkError } from '../../core/errors';
 import { MAGIC } from '../../core/index-file';
 import type { Repo } from '../../engine/api';
 import { landIn } from '../sharing/land';
+import { mayIndexPrivateCode } from './private-code';
 import { askingToReplace } from './questions';
 
 declare global {
@@ -37,6 +38,7 @@ export function chooseFiles(settings: Partial<Pick<HTMLInputElement, 'accept' | 
 
 export async function pickFolder(): Promise<Repo | undefined> {
   if (!globalThis.showDirectoryPicker) return pickUpload();
+  if (!(await mayIndexPrivateCode())) return undefined;
   const handle = await globalThis.showDirectoryPicker({ id: 'tidemark', mode: 'read' }).catch((error: Error) => {
     if (error.name !== 'AbortError') throw error;
   });
@@ -44,6 +46,7 @@ export async function pickFolder(): Promise<Repo | undefined> {
 }
 
 export async function pickUpload(into?: string): Promise<Repo | undefined> {
+  if (!(await mayIndexPrivateCode())) return undefined;
   const files = await chooseFiles({ webkitdirectory: true });
   return files.length > 0
     ? askingToReplace((options) => tidemark.addLocal(uploadOf(files), { ...options, into }))
@@ -51,6 +54,7 @@ export async function pickUpload(into?: string): Promise<Repo | undefined> {
 }
 
 export async function pickArchive(repoId?: string): Promise<Repo | undefined> {
+  if (!(await mayIndexPrivateCode())) return undefined;
   const [file] = await chooseFiles({ accept: '.zip,.gz,.tgz,.tidemark' });
   return file && addFile(file, repoId);
 }
@@ -74,11 +78,17 @@ export async function reconnect(repoId: string): Promise<Repo> {
 }
 
 /** Must be called within the drop event, after which its items are gone. */
-export function addDropped({ items }: DataTransfer): Promise<(Repo | undefined)[]> {
-  const dropped = [...items].filter(({ kind }) => kind === 'file');
+export async function addDropped({ items }: DataTransfer): Promise<(Repo | undefined)[]> {
+  const dropped = [...items]
+    .filter(({ kind }) => kind === 'file')
+    .map((item) => ({
+      entry: item.webkitGetAsEntry(),
+      file: item.getAsFile(),
+      pending: item.getAsFileSystemHandle?.(),
+    }));
+  if (!(await mayIndexPrivateCode())) return [];
   return Promise.all(
-    dropped.map(async (item) => {
-      const [entry, file, pending] = [item.webkitGetAsEntry(), item.getAsFile(), item.getAsFileSystemHandle?.()];
+    dropped.map(async ({ entry, file, pending }) => {
       if (!entry?.isDirectory) return addFile(file as File);
       if (isOnDaemon)
         throw new TidemarkError(

@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
-import { WHERE_KEPT } from '../../client/host';
+import { isOnSharedOrigin, WHERE_KEPT } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
+import { SHARED_ORIGIN_WARNING } from '../repos/private-code';
 
 export function SecretsSetting(): ReactNode {
   const secrets = useObserved(state.secrets);
@@ -13,6 +14,7 @@ export function SecretsSetting(): ReactNode {
       <h3>Tokens and keys</h3>
       <p className="dim">
         {secrets.length > 0 ? `These are kept ${WHERE_KEPT}, unencrypted.` : `None is kept ${WHERE_KEPT}.`}
+        {isOnSharedOrigin && ` ${SHARED_ORIGIN_WARNING}, so none can be.`}
       </p>
       {secrets.map(({ id, kind, for: owner }) => (
         <div key={id} className="row">

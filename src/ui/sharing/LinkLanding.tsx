@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import { isOnTeam, WHERE_KEPT } from '../../client/host';
+import { isOnSharedOrigin, isOnTeam, WHERE_KEPT } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import { type View, view } from '../../client/view';
 import { TidemarkError, toFailure } from '../../core/errors';
@@ -11,6 +11,7 @@ import { Form } from '../controls/Form';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { pullIn } from '../history/links';
+import { addRemoteWithConsent, SHARED_ORIGIN_WARNING } from '../repos/private-code';
 import { askingToReplace } from '../repos/questions';
 import { mayNeedToken, TokenFields, tokenIn } from '../repos/TokenDialog';
 import { useThirdParty } from '../repos/third-parties';
@@ -103,7 +104,8 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
       return repo && !signal.aborted && landIn(repo);
     }
     setHasToken(Boolean(tokenIn(form).token));
-    const repo = await tidemark.addRemote({ url: link.repo ?? '', ref, root: link.root, ...tokenIn(form) });
+    const repo = await addRemoteWithConsent({ url: link.repo ?? '', ref, root: link.root, ...tokenIn(form) });
+    if (!repo) return;
     if (!signal.aborted) landIn(repo);
     else if (!hasLanded.current && !repos.some(({ id }) => id === repo.id)) await tidemark.remove(repo.id);
   });
@@ -124,6 +126,7 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
             <span>
               {whatComes(link)} will be downloaded from <strong>{url.host}</strong>
               {thirdParty && !link.index && `, through ${thirdParty},`} and kept {WHERE_KEPT}.
+              {link.index && isOnSharedOrigin && ` ${SHARED_ORIGIN_WARNING}.`}
               {link.root && ` Only ${link.root}/ is indexed.`}
               {!follow.pending && !follow.failure && ' Nothing is downloaded until you say so.'}
             </span>
