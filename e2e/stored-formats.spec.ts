@@ -12,9 +12,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { serialize } from 'node:v8';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { DiskStore } from '../src/adapters/node/disk-store';
+import { encodeRecord } from '../src/adapters/node/record-codec';
 import { sealed } from '../src/adapters/node/sealed-file';
 import { contentId } from '../src/core/hash';
 import { commandLine } from './support/command';
@@ -120,12 +120,14 @@ async function pointAt(cache, folder, version) {
     return store.close();
   }
   const [name] = readdirSync(join(cache, 'locations'));
-  writeFileSync(join(cache, 'locations', name), sealed(serialize(folder)));
+  writeFileSync(join(cache, 'locations', name), sealed(encodeRecord(folder)));
 }
 
-for (const version of ['v1', 'v2', 'v3']) {
-  test(`a ${version} cache of the command opens whole, and updates by the difference`, async () => {
-    const fixture = resolve(`e2e/fixtures/command-cache-${version}.json.gz`);
+/** `v3-v8-16` has the records of `v3` as V8 14.9 writes them, and `v3-database-2` has Tidemark's own format. */
+for (const name of ['v1', 'v2', 'v3', 'v3-v8-16', 'v3-database-2']) {
+  test(`a ${name} cache of the command opens whole, and updates by the difference`, async () => {
+    const [version] = name.split('-');
+    const fixture = resolve(`e2e/fixtures/command-cache-${name}.json.gz`);
     const [source, { json, env }] = [storedRepo(), commandLine({ TIDEMARK_DAEMON: 'off' })];
     if (process.env.WRITE_FIXTURES && !existsSync(fixture)) {
       // At a path that tells nothing of the machine.

@@ -1,8 +1,8 @@
 /** Moves the stores that earlier versions kept for each folder or URL into the one store. Nothing is parsed again. */
 import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { deserialize } from 'node:v8';
 import { CLONES } from '../adapters/node/disk-files';
+import { decodeRecord } from '../adapters/node/record-codec';
 import { isDraft, readSealed } from '../adapters/node/sealed-file';
 import { inGroupsOf } from '../core/collections';
 import { keepModel } from '../engine/models/filler';
@@ -18,7 +18,7 @@ const namesIn = (folder: string): string[] =>
 
 function readRecord(folder: string, table: string, name: string): unknown {
   const bytes = readSealed(join(folder, table, name), () => {});
-  return bytes && deserialize(bytes);
+  return bytes && decodeRecord(bytes, folder);
 }
 
 export async function takeOverEarlierCaches(cache: string, ports: Pick<EnginePorts, 'store' | 'bus'>): Promise<void> {

@@ -2,7 +2,6 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
-import { deserialize, serialize } from 'node:v8';
 import { remembered } from '../../core/collections';
 import { hasCode, TidemarkError } from '../../core/errors';
 import type { Store, Write } from '../../engine/ports';
@@ -15,6 +14,7 @@ import {
   type TableName,
 } from '../../engine/storage/records';
 import { CLONES, diskFiles } from './disk-files';
+import { decodeRecord, encodeRecord } from './record-codec';
 import { RecordDatabase, type Row } from './record-database';
 import { cannotWrite, isDraft, sealed, unsealed } from './sealed-file';
 
@@ -145,17 +145,16 @@ export class DiskStore implements Store {
       this.#onDamage();
       return undefined;
     }
-    const value = deserialize(bytes);
+    const value = decodeRecord(bytes, this.#folder);
     const { archive, bytes: content } = value as StoredArchive;
     return table === 'locations' && content ? new File([content], archive) : value;
   }
 }
 
 async function rowOf({ table, key, value }: Write): Promise<Row> {
-  // V8 cannot serialise a file.
   const plain =
     value instanceof File
       ? ({ archive: value.name, bytes: new Uint8Array(await value.arrayBuffer()) } satisfies StoredArchive)
       : value;
-  return { table, key, value: plain === undefined ? undefined : sealed(serialize(plain)) };
+  return { table, key, value: plain === undefined ? undefined : sealed(encodeRecord(plain)) };
 }

@@ -1,8 +1,9 @@
 /** Records as bytes in SQLite. */
 import { type Schema, SqliteFile } from './sqlite-file';
 
+/** Version 1 had the same table, with values that `decodeRecord` still reads. */
 const SCHEMA: Schema = {
-  version: 1,
+  version: 2,
   create: 'CREATE TABLE records (kind TEXT, key TEXT, value BLOB, PRIMARY KEY (kind, key))',
 };
 

@@ -14,7 +14,7 @@ const SET_UP = `
 
 export interface Schema {
   version: number;
-  /** The statements that make its tables. */
+  /** The statements that make its tables, which every earlier version must have too. */
   create: string;
 }
 
@@ -28,6 +28,8 @@ export class SqliteFile {
   readonly #onLoss: () => void;
   readonly #statements = new Map<string, Statement>();
   #database: Database | undefined;
+  /** The version is raised by the first write, so that a full disk does not keep an earlier database from opening. */
+  #isEarlierVersion = false;
 
   /** `onLoss`: it was damaged, and has been begun afresh. */
   constructor(path: string, schema: Schema, onLoss: () => void) {
@@ -43,8 +45,10 @@ export class SqliteFile {
     this.#using((database) => {
       try {
         database.exec('BEGIN');
+        if (this.#isEarlierVersion) database.exec(`PRAGMA user_version = ${this.#schema.version}`);
         work(this.#run);
         database.exec('COMMIT');
+        this.#isEarlierVersion = false;
       } finally {
         if (database.inTransaction) database.exec('ROLLBACK');
       }
@@ -98,7 +102,8 @@ export class SqliteFile {
         `A newer version of Tidemark has stored its data in ${this.#path}.`,
       );
     const create = `BEGIN; ${this.#schema.create}; PRAGMA user_version = ${this.#schema.version}; COMMIT;`;
-    database.exec(version === this.#schema.version ? SET_UP : `PRAGMA auto_vacuum = INCREMENTAL; ${SET_UP} ${create}`);
+    database.exec(version > 0 ? SET_UP : `PRAGMA auto_vacuum = INCREMENTAL; ${SET_UP} ${create}`);
+    this.#isEarlierVersion = version > 0 && version < this.#schema.version;
     return database;
   }
 }
