@@ -82,6 +82,14 @@ for (const opened of ['together', 'apart']) {
     expect(odd.hits.map(({ path }) => path)).toEqual(['lib/odd.py']);
   });
 
+  test(`with the repos opened ${opened}, pages of ranked hits add up`, async () => {
+    const search = (options) => searchers[opened].search('retry the request', { weak: true, ...options });
+    const pages = await Promise.all([0, 90, 180].map((offset) => search({ offset, limit: 90 })));
+    const whole = await search({ limit: 270 });
+    expect(new Set(placesOf(whole)).size).toBe(270);
+    expect(pages.flatMap(({ hits }) => hits.map(({ path }) => path))).toEqual(whole.hits.map(({ path }) => path));
+  });
+
   test(`with the repos opened ${opened}, exact answers are the embedded store's`, async () => {
     for (const query of [
       '"retry" -repo:loud',
@@ -93,6 +101,8 @@ for (const opened of ['together', 'apart']) {
       '"function" -symbol:Dial',
       '"function" -symbol:Dia',
       '"nowhere"',
+      '"redialLater" like:client.js',
+      '"redialLater" -is:tset',
       'lang:python',
       '',
     ]) {
@@ -102,6 +112,12 @@ for (const opened of ['together', 'apart']) {
     }
   });
 }
+
+test('the last page of a ranked search over many repos says that there are other matches', async () => {
+  const { hits, hasMore, notices } = await searchers.apart.search('retry', { limit: 5000, weak: true });
+  expect([hits.length >= 300, hasMore]).toEqual([true, false]);
+  expect(notices).toContainEqual(expect.stringContaining('only the files of its best 300 chunks'));
+});
 
 test('a search over many repos that ends early says which part it has searched', async () => {
   const hasty = new Searcher({ ...running.ports, mostFilesOpened: 0, scanPatienceMs: 0 });
@@ -133,6 +149,54 @@ test('four ranked searches run at a time, and one that has waited searches the s
   ports.external.close();
   for (const { hits } of results.slice(4)) expect(hits.map(({ path }) => path)).toContain('after.js');
 });
+
+for (const [opened, mostFilesOpened] of [
+  ['together', undefined],
+  ['apart', 0],
+])
+  test(`with the repos opened ${opened}, a slow search keeps the rows of files that a push changes meanwhile`, async () => {
+    const external = await milvus.index();
+    const { addFolder, engine, ports } = await startEngine({ external, collectsOnRequest: true });
+    const [folder, other] = [tempFolder('busy'), tempFolder('other')];
+    writeFiles(
+      folder,
+      many(12, (i) => [`${i}.js`, `// Retry the request ${i}.\n`]),
+    );
+    writeFiles(other, { 'other.js': '// Something else.\n' });
+    const { id } = await addFolder(folder);
+    await addFolder(other);
+    // Nothing tells it of the push, as in a server that gets no other call meanwhile.
+    const searcher = new Searcher({ ...ports, mostFilesOpened });
+    const found = async () =>
+      (await searcher.search('retry the request', { mode: 'keyword', weak: true, explain: true })).hits.map(
+        ({ path, text, score }) => [path, text, score],
+      );
+    const [before, rowsBefore] = [await found(), await milvus.rowIds(external.collectionName)];
+    expect(before).toHaveLength(12);
+
+    const best = external.best.bind(external);
+    const held = [];
+    external.best = (...args) => new Promise((resolve) => held.push(() => resolve(best(...args))));
+    const slow = found();
+    await expect.poll(() => held.length).toBe(1);
+    external.best = best;
+    writeFiles(
+      folder,
+      many(12, (i) => [`${i}.js`, `// Retry the request ${i} again.\n`]),
+    );
+    await engine.update(id);
+    const { now } = Date;
+    Date.now = () => now() + 60_000;
+    await external.tidy().finally(() => (Date.now = now));
+    held[0]();
+    expect(await slow).toEqual(before);
+    expect((await found()).filter(([, text]) => text.includes('again'))).toHaveLength(12);
+
+    // Once that search has ended, only the unchanged file's row is left of those.
+    const left = () => external.tidy().then(() => milvus.rowIds(external.collectionName));
+    await expect.poll(async () => (await left()).filter((row) => rowsBefore.includes(row))).toHaveLength(1);
+    external.close();
+  });
 
 test('a ranked search that opens only the best repos says how many others match', async () => {
   const { addFolder, ports } = await startEngine({ external: await milvus.index() });

@@ -88,17 +88,21 @@ export class Ledger extends SqliteFile {
     this.run('DELETE FROM filled WHERE repo = ?', repoId);
   }
 
-  keepOnly(repoId: string, snapshot: string, files: readonly HeldFile[]): void {
+  /** Returns the files that it has let go of. */
+  keepOnly(repoId: string, snapshot: string, files: readonly HeldFile[]): Holder[] {
     const kept = new Set(files.map(({ path, key }) => `${key} ${path}`));
+    const gone = this.#filesOf(repoId).filter(({ path, key }) => !kept.has(`${key} ${path}`));
     this.transaction((run) => {
-      release(run, repoId, ({ path, key }) => !kept.has(`${key} ${path}`));
+      release(run, gone);
       run('UPDATE filled SET snapshot = ? WHERE repo = ?', snapshot, repoId);
     });
+    return gone;
   }
 
   forget(repoId: string): void {
+    const gone = this.#filesOf(repoId);
     this.transaction((run) => {
-      release(run, repoId, () => true);
+      release(run, gone);
       run('DELETE FROM filled WHERE repo = ?', repoId);
     });
   }
@@ -127,12 +131,15 @@ export class Ledger extends SqliteFile {
   dropDead(keys: readonly DocKey[]): void {
     this.run(`DELETE FROM docs WHERE released IS NOT NULL AND key IN ${LIST}`, JSON.stringify(keys));
   }
+
+  #filesOf(repoId: string): Holder[] {
+    return this.run('SELECT repo AS repoId, path, key FROM files WHERE repo = ?', repoId) as unknown as Holder[];
+  }
 }
 
-function release(run: Run, repoId: string, isGone: (file: Omit<Holder, 'repoId'>) => boolean): void {
-  const held = run('SELECT path, key FROM files WHERE repo = ?', repoId) as unknown as Holder[];
-  const gone = held.filter(isGone);
-  for (const { path, key } of gone) run('DELETE FROM files WHERE repo = ? AND path = ? AND key = ?', repoId, path, key);
+function release(run: Run, gone: readonly Holder[]): void {
+  for (const { repoId, path, key } of gone)
+    run('DELETE FROM files WHERE repo = ? AND path = ? AND key = ?', repoId, path, key);
   run(
     `UPDATE docs SET released = ? WHERE key IN ${LIST} AND NOT EXISTS (SELECT 1 FROM files WHERE files.key = docs.key)`,
     Date.now(),

@@ -8,9 +8,10 @@ import { inGroupsOf, sum } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
 import type { DocKey } from '../../core/segment/segment';
 import { quotedReason } from '../../core/wording';
-import type { DocRows, ExternalIndex, HeldFile, Holder, Probe, RowId } from '../../engine/external/port';
+import type { DocRows, ExternalIndex, HeldFile, Holder, Probe, RowId, SearchLease } from '../../engine/external/port';
 import { Collection } from './collection';
 import { Ledger } from './ledger';
+import { RunningSearches } from './running-searches';
 import type { MilvusClient, Sdk } from './sdk';
 
 /** In a collection's name. Rows of another layout, or vectors of another model, need another one. */
@@ -18,8 +19,6 @@ const ROWS_VERSION = 1;
 const SEARCHES_AT_ONCE = 8;
 const FILES_A_TURN = 2000;
 const DOCS_A_COLLECTION = 2000;
-/** A search that began before a pointer moved still needs the earlier snapshot's rows. */
-const GRACE_MS = 10_000;
 const COUNT_EVERY_MS = 5 * 60_000;
 /** Rows that are not flushed have no index. Milvus allows one flush in 10 seconds, and each makes a segment. */
 const FLUSH = { rows: 500, everyMs: 15_000, quietMs: 1000, rowsWhileBusy: 10_000 };
@@ -39,6 +38,7 @@ export class MilvusIndex implements ExternalIndex {
   readonly #sdk: Sdk;
   readonly #settings: MilvusSettings;
   readonly #ledger: Ledger;
+  readonly #searches = new RunningSearches();
   /** Whatever changes the collection, or compares it with the ledger. */
   readonly #alone = pLimit(1);
   readonly #searching = pLimit(SEARCHES_AT_ONCE);
@@ -89,13 +89,25 @@ export class MilvusIndex implements ExternalIndex {
         await collection.flush();
         this.#unflushed = { rows: 0, writtenAt, flushedAt: Date.now() };
       });
-    while (await this.#change((collection) => this.#deleteDead(collection, now - GRACE_MS)));
+    while (await this.#change((collection) => this.#deleteDead(collection, this.#searches.neededSince)));
     if (now - this.#countedAt > COUNT_EVERY_MS) await this.#change((collection) => this.#compareCount(collection));
   }
 
   close(): void {
     this.#client?.closeConnection().catch(() => {});
     this.#client = undefined;
+  }
+
+  async beginSearch(): Promise<SearchLease> {
+    return this.#searches.begin();
+  }
+
+  async endSearch(leaseId: number): Promise<void> {
+    this.#searches.end(leaseId);
+  }
+
+  async endAllSearches(): Promise<void> {
+    this.#searches.endAll();
   }
 
   best(probe: Probe, count: number, among?: { keys: DocKey[]; chunks: number }): Promise<RowId[]> {
@@ -111,7 +123,7 @@ export class MilvusIndex implements ExternalIndex {
   }
 
   async holders(keys: DocKey[]): Promise<Holder[]> {
-    return this.#ledger.holders(keys);
+    return [...this.#ledger.holders(keys), ...this.#searches.releasedHolders(keys)];
   }
 
   async filledRepos(): Promise<string[]> {
@@ -149,7 +161,7 @@ export class MilvusIndex implements ExternalIndex {
   }
 
   async keepOnly(repoId: string, snapshot: string, files: readonly HeldFile[]): Promise<void> {
-    this.#ledger.keepOnly(repoId, snapshot, files);
+    this.#searches.noteReleased(this.#ledger.keepOnly(repoId, snapshot, files));
   }
 
   async forget(repoId: string): Promise<void> {

@@ -2,7 +2,8 @@
 import type { Pattern } from './pattern';
 import type { FilterName } from './tokens';
 
-export type Condition = { name: FilterName; value: string } | { name: 'text'; pattern: Pattern };
+/** Nothing meets a filter that `isInvalid`, such as one with an unknown value. */
+export type Condition = { name: FilterName; value: string; isInvalid?: true } | { name: 'text'; pattern: Pattern };
 export type Expression =
   Condition | { name: 'and' | 'or'; operands: Expression[] } | { name: 'not'; operand: Expression };
 
@@ -36,6 +37,23 @@ export function join(name: 'and' | 'or', given: readonly Expression[]): Expressi
   const operands = given.flatMap((one) => ('operands' in one && one.name === name ? one.operands : [one]));
   return operands.length === 1 ? operands[0] : { name, operands };
 }
+
+/**
+ * Keeps conditions that cannot be obeyed from widening a search. Nothing meets them, so everything would meet their
+ * negation, as with `-is:tset`. In the result, nothing meets that either.
+ */
+export function failClosed(
+  expression: Expression,
+  cannotBeObeyed: (condition: Condition) => boolean,
+  isNegated = false,
+): Expression {
+  if ('operand' in expression) return negate(failClosed(expression.operand, cannotBeObeyed, !isNegated));
+  if ('operands' in expression)
+    return { ...expression, operands: expression.operands.map((one) => failClosed(one, cannotBeObeyed, isNegated)) };
+  return isNegated && cannotBeObeyed(expression) ? negate(expression) : expression;
+}
+
+export const isInvalid = (condition: Condition): boolean => 'isInvalid' in condition;
 
 export function negate(operand: Expression): Expression {
   return 'operand' in operand ? operand.operand : { name: 'not', operand };

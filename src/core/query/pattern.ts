@@ -54,3 +54,10 @@ export function regexPattern(typed: string, typedFlags: string, matchCase: boole
     return compiled(false);
   }
 }
+
+/** Outside a class, and not as the optional half of `\r?\n`. */
+export function seeksCarriageReturn(source: string): boolean {
+  return [...source.matchAll(ESCAPE_OR_CLASS)].some(
+    ({ 0: piece, index }) => piece === '\\r' && !/[?*]/.test(source.charAt(index + piece.length)),
+  );
+}

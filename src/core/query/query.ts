@@ -2,14 +2,16 @@
 import { groupBy } from '../collections';
 import { identifiersIn } from '../keyword/terms';
 import { languageNamed } from '../languages';
-import { type Condition, conditionsIn, type Expression, join, negate } from './expression';
+import { type Condition, conditionsIn, type Expression, failClosed, isInvalid, join, negate } from './expression';
 import { IS_VALUES } from './filters';
-import { type Pattern, phrasePattern, regexPattern } from './pattern';
+import { type Pattern, phrasePattern, regexPattern, seeksCarriageReturn } from './pattern';
 import { type FilterName, historyTypeIn, type Token, tokenise } from './tokens';
 
 const LONGEST_QUERY = 2000;
 /** A file or a commit has only one of these, so two of a kind can only mean "either". */
 const SINGLE_VALUED: readonly FilterName[] = ['repo', 'rev', 'lang', 'ext', 'author'];
+/** These are about the whole query, and are no conditions. */
+const SETTINGS: readonly FilterName[] = ['case', 'like', 'type'];
 
 export interface Query {
   /** The words that are ranked. */
@@ -50,16 +52,17 @@ export function parseQuery(typed: string): Query {
   const type = historyTypeIn(tokens);
   // Nothing in `=>` or in a diff can be ranked, but it can be found.
   const isLiteral = text !== '' && (type === 'diff' || identifiersIn(text).length === 0);
-  return {
+  const conditions = [...pieces.filter((piece) => piece.name !== 'words'), ...(isLiteral ? [parser.word(text)] : [])];
+  const query: Query = {
     text: isLiteral ? '' : text,
-    expression: parser.all([
-      ...pieces.filter((piece) => piece.name !== 'words'),
-      ...(isLiteral ? [parser.word(text)] : []),
-    ]),
+    expression: failClosed(parser.all(conditions), isInvalid),
     like: setting('like') || undefined,
     ...(type && { type }),
     notices: [...parser.notices],
   };
+  if (!type || !query.like) return query;
+  query.notices.push(`like:${query.like} is about the code as it is now, so no commit meets it.`);
+  return matchingNothing(query);
 }
 
 /** OR binds more tightly than standing side by side does. */
@@ -67,6 +70,8 @@ class Parser {
   readonly notices = new Set<string>();
   readonly #tokens: Token[];
   readonly #matchCase: boolean;
+  /** How many negations enclose the token that is being read. */
+  #negations = 0;
 
   constructor(tokens: readonly Token[], matchCase: boolean) {
     this.#tokens = tokens.filter(({ kind }) => kind !== 'and');
@@ -115,8 +120,11 @@ class Parser {
 
   #operand(): Conjunction {
     const token = this.#tokens.shift() as Token;
+    const isNegated = token.negated || token.kind === 'not';
+    if (isNegated) this.#negations++;
     const pieces = token.kind === 'not' ? this.#operand() : token.kind === 'open' ? this.#group() : this.#piece(token);
-    return (token.negated || token.kind === 'not') && pieces.length > 0 ? [negate(this.all(pieces))] : pieces;
+    if (isNegated) this.#negations--;
+    return isNegated && pieces.length > 0 ? [negate(this.all(pieces))] : pieces;
   }
 
   #group(): Conjunction {
@@ -132,6 +140,8 @@ class Parser {
     if (token.kind === 'filter') return this.#filter(token);
     if (token.kind === 'phrase') return [this.#phrase(value)];
     if (token.kind !== 'regex') return [this.word(value)];
+    if (seeksCarriageReturn(value))
+      this.notices.add(`Every line end is indexed as \\n, so the \\r of /${value}/ finds no CRLF line end.`);
     if (token.flags.includes('x')) this.notices.add(`The flag x of /${value}/ was left out, so its spaces count.`);
     try {
       return [{ name: 'text', pattern: regexPattern(value, token.flags, this.#matchCase) }];
@@ -146,23 +156,35 @@ class Parser {
     return { name: 'text', pattern: phrasePattern(text, this.#matchCase) };
   }
 
-  #filter({ name, value, negated }: Token & { kind: 'filter' }): Condition[] {
-    if (name === 'case' || name === 'like' || name === 'type') {
-      if (negated) this.notices.add(`-${name}:${value} was left out, since ${name}: cannot be negated.`);
-      return [];
-    }
-    if (name === 'lang' && !languageNamed(value))
-      this.notices.add(`No language is called “${value}”. Try ext:${value}.`);
+  #filter({ name, value }: Token & { kind: 'filter' }): Condition[] {
+    const problem = problemWith(name, value, this.#negations > 0);
+    if (problem) this.notices.add(problem);
     if (name === 'path' && /\||\.\+|\\[^.]|\$\/$/.test(value))
       this.notices.add(`path:${value} was read as text or a glob, with / between folders. It cannot be a regex.`);
     if (/^\([^)]*$/.test(value))
       this.notices.add(`${name}:${value} was read as one value. For either of two, write (${name}:a OR ${name}:b).`);
-    if (name === 'is' && !IS_VALUES.some((known) => known === value.toLowerCase())) {
-      this.notices.add(`is:${value} was left out. It can be ${IS_VALUES.join(', ')}.`);
-      return [];
-    }
-    return [{ name, value }];
+    if (problem) return [{ name, value, isInvalid: true }];
+    return SETTINGS.includes(name) ? [] : [{ name, value }];
   }
+}
+
+/** Why a filter cannot be obeyed, if it cannot. */
+function problemWith(name: FilterName, value: string, isNegated: boolean): string | undefined {
+  const isOneOf = (known: readonly string[]): boolean => known.includes(value.toLowerCase());
+  const unknown = (known: string): string => `${name}:${value} matches nothing. It can be ${known}.`;
+  if (isNegated && SETTINGS.includes(name))
+    return `-${name}:${value} matches nothing, since ${name}: cannot be negated.`;
+  if (name === 'is' && !isOneOf(IS_VALUES)) return unknown(IS_VALUES.join(', '));
+  if (name === 'case' && !isOneOf(['yes', 'true', 'no', 'false'])) return unknown('yes or no');
+  if (name === 'type' && !isOneOf(['commit', 'diff'])) return unknown('commit or diff');
+  if (name === 'lang' && !languageNamed(value)) return `No language is called “${value}”. Try ext:${value}.`;
+  return undefined;
+}
+
+/** For a `like:` that gives no example to compare with. */
+export function matchingNothing(query: Query): Query {
+  const like: Condition = { name: 'like', value: query.like ?? '', isInvalid: true };
+  return { ...query, expression: join('and', [query.expression, like]) };
 }
 
 /** The patterns whose lines are hits. */

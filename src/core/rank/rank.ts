@@ -61,7 +61,8 @@ export interface Contribution {
 }
 
 export interface RankOptions {
-  limit: number;
+  /** How many candidates each retriever gives. */
+  depth: number;
   /** Signals to switch off, to measure what they are worth. */
   without: readonly string[];
 }
@@ -83,8 +84,7 @@ export class Ranking {
   readonly #priorSignals: Signal<CorpusFile>[];
   readonly #priors: Float64Array;
 
-  static async of(corpus: Corpus, input: RankInput, filter: Filter, { limit, without }: RankOptions): Promise<Ranking> {
-    const depth = Math.max(SHORTLIST, limit);
+  static async of(corpus: Corpus, input: RankInput, filter: Filter, { depth, without }: RankOptions): Promise<Ranking> {
     const isHeld = (chunk: number): boolean => holdersOf(corpus, chunk).some((file) => admits(filter, file, chunk));
     const [byKeywords, cosines] = await Promise.all(
       [input.keyword?.retriever, input.vectors].map((retriever) => retriever?.best(depth, isHeld) ?? new Map()),
@@ -142,7 +142,7 @@ export class Ranking {
     return Boolean(this.#evidence.keyword?.coverage[chunk]);
   }
 
-  /** Best first, and more than the limit where there are more. */
+  /** Best first, and more than the depth where there are more. */
   async best(): Promise<RankedChunk[]> {
     const candidates = await this.#candidates();
     const wanted = [...candidates.values()].flatMap((chunks) => [...chunks]);

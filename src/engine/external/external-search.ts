@@ -32,8 +32,13 @@ export class ExternalSearch {
   readonly #embedder: SearchPorts['loadWordEmbedder'];
   /** Each search holds a corpus. The queues are apart, so that no kind waits for a slower one. */
   readonly #queues = { ranked: pLimit(4), wideRanked: pLimit(4), wideExact: pLimit(2) };
+  readonly #onPointersMoved: () => void;
+  #generation = 0;
 
-  constructor(ports: SearchPorts, external: ExternalReader) {
+  constructor(ports: SearchPorts, external: ExternalReader, onPointersMoved: () => void) {
+    // An index has one searcher at a time, and the last one's thread may have died in the middle of a search.
+    void external.endAllSearches();
+    this.#onPointersMoved = onPointersMoved;
     this.#ports = ports;
     this.#external = external;
     this.#vectors = new StoredVectors(ports);
@@ -47,8 +52,20 @@ export class ExternalSearch {
 
   /** `search` must read the repos' pointers anew, since the rows of an earlier snapshot can be collected while it waits. */
   inTurn<T>(repos: readonly RepoRecord[], query: Query, search: () => Promise<T>): Promise<T> {
-    if (this.isWide(repos)) return this.#queues[isRanked(query) ? 'wideRanked' : 'wideExact'](search);
-    return isRanked(query) ? this.#queues.ranked(search) : search();
+    if (isRanked(query)) return this.#queues[this.isWide(repos) ? 'wideRanked' : 'ranked'](() => this.#leased(search));
+    return this.isWide(repos) ? this.#queues.wideExact(search) : search();
+  }
+
+  /** However long a search takes, the rows of the snapshots that it reads stay in the index. */
+  async #leased<T>(search: () => Promise<T>): Promise<T> {
+    const { id, generation } = await this.#external.beginSearch();
+    try {
+      if (generation !== this.#generation) this.#onPointersMoved();
+      this.#generation = generation;
+      return await search();
+    } finally {
+      await this.#external.endSearch(id);
+    }
   }
 
   /** Gives `use` what the query is to be ranked in: the repos whole, or else only those of their files that can be hits. */

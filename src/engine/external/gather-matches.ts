@@ -13,9 +13,10 @@ import type { Surroundings } from '../search/context';
 import { applyConditions, type Filtered, LINES_COUNTED } from '../search/filter';
 import { type Contents, countFiles } from '../search/index-cache';
 import { verdictByPath } from '../search/left-out';
+import { placesOfExample } from '../search/like';
 import type { SearchParams } from '../search/search';
 import type { RepoRecord } from '../storage/records';
-import { type Gathered, Gathering } from './gathering';
+import { type Gathered, gatherFiles } from './gathering';
 
 const MOST = { files: 5000, docsHeld: 200_000 };
 
@@ -82,12 +83,13 @@ function trigramTest({ reader }: Surroundings, { expression }: Query): (segment:
 
 export async function gatherMatches(context: Surroundings, query: Query, params: SearchParams): Promise<Gathered> {
   const { repos, scanPatienceMs } = context;
-  const gathering = new Gathering();
+  const gathering = await gatherFiles(context, query.like ? await placesOfExample(context, query.like) : [], 0);
   if (conditionsIn(query.expression).length === 0) return { corpus: gathering.corpus(), notes: [] };
   const deadline = performance.now() + scanPatienceMs;
+  // The offset plays no part, since the files that are gathered decide the order of the lines.
   const enough = params.countByFile
     ? Number.POSITIVE_INFINITY
-    : Math.max(LINES_COUNTED, params.offset + (params.lineLimit ?? params.limit));
+    : Math.max(LINES_COUNTED, params.lineLimit ?? params.limit);
   let [searched, lines] = [0, 0];
   let stopped: Filtered['stopped'];
   for await (const { matches } of matchesByRepo(context, query, deadline)) {

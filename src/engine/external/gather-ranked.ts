@@ -17,7 +17,7 @@ import { findExample, placesOfExample } from '../search/like';
 import { type SearchParams, wordsToRankBy } from '../search/search';
 import type { RepoRecord } from '../storage/records';
 import { matchesByRepo } from './gather-matches';
-import { type Gathered, Gathering } from './gathering';
+import { type Gathered, gatherFiles } from './gathering';
 import type { ExternalReader, Holder, Probe, RowId, TermWeights } from './port';
 import { OVERSAMPLING } from './retriever';
 
@@ -28,6 +28,8 @@ const BACKGROUND_FILES = 1000;
 const SEGMENTS_SAMPLED = 8;
 /** How many times the wanted rows are asked for without a filter, to see if enough of them pass it. */
 const FIRST_TRY = 4;
+/** For each probe. It is the same for every page, since the files that are opened decide the scores. */
+const ROWS = Math.ceil(OVERSAMPLING * SHORTLIST);
 const DOCS_A_SEARCH = 20_000;
 
 type Context = Surroundings & { external: ExternalReader; embedder: { embed(text: string): Vector } };
@@ -41,15 +43,14 @@ interface Found {
 export async function gatherRanked(context: Context, query: Query, params: SearchParams): Promise<Gathered> {
   const examples = query.like ? await placesOfExample(context, query.like) : [];
   const example = query.like
-    ? await findExample({ ...context, corpus: (await open(context, examples, 0)).corpus() }, query.like)
+    ? await findExample({ ...context, corpus: (await gatherFiles(context, examples, 0)).corpus() }, query.like)
     : undefined;
   const words = wordsToRankBy(query, example);
-  const count = Math.ceil(OVERSAMPLING * Math.max(SHORTLIST, params.offset + params.limit));
   const probes = [
     params.mode === 'meaning' ? undefined : { terms: await weighTerms(context, words) },
     params.mode === 'keyword' ? undefined : { vector: context.embedder.embed(words.text) },
   ];
-  const { found, notes } = await findRows(context, query, probes, count);
+  const { found, notes } = await findRows(context, query, probes, ROWS);
   const holders = inOrderOfRank(found);
   const repoIds = [...new Set(holders.map(({ repoId }) => repoId))];
   const byId = new Map(context.repos.map((repo) => [repo.id, repo]));
@@ -60,8 +61,14 @@ export async function gatherRanked(context: Context, query: Query, params: Searc
       message: `These hits are from the ${chosen.size} repos that match best. At least ${counted(repoIds.length - chosen.size, 'other repo has', 'other repos have')} weaker matches or copies; repo: searches one.`,
     });
   const files = [...examples, ...holders.filter(({ repoId }) => chosen.has(repoId))];
-  const corpus = (await open(context, files, BACKGROUND_FILES)).corpus();
-  return { corpus, notes, rows: { byTerms: found[0].rows, byVector: found[1].rows } };
+  const corpus = (await gatherFiles(context, files, BACKGROUND_FILES)).corpus();
+  const message = `A ranked search of this many repos opens only the files of its best ${ROWS} chunks by keywords and by meaning. Filters, or repo:, reach others.`;
+  return {
+    corpus,
+    notes,
+    lastPageNote: found.some(({ rows }) => rows.length === ROWS) ? { kind: 'other-repos', message } : undefined,
+    rows: { byTerms: found[0].rows, byVector: found[1].rows },
+  };
 }
 
 export function firstThatFit(repos: readonly RepoRecord[]): RepoRecord[] {
@@ -171,24 +178,4 @@ function inOrderOfRank(found: readonly Found[]): Holder[] {
   );
   const each = [...new Set<DocKey>(ranked.map(({ key }) => key))].map((key) => byKey.get(key) ?? []);
   return [...each.flatMap((holders) => holders.slice(0, 1)), ...each.flatMap((holders) => holders.slice(1))];
-}
-
-/** Takes the files that the live snapshots have at these places, and about `background` others from their segments. */
-async function open(
-  { repos, cache, reader }: Context,
-  places: readonly Pick<Holder, 'repoId' | 'path'>[],
-  background: number,
-): Promise<Gathering> {
-  const [gathering, byRepo] = [new Gathering(), groupBy(places, ({ repoId }) => repoId)];
-  const chosen: RepoRecord[] = repos.filter(({ id }) => byRepo.has(id));
-  for (const repo of chosen) {
-    const contents = await cache.contentsOf([repo], reader);
-    const paths = new Set(byRepo.get(repo.id)?.map(({ path }) => path));
-    const files = contents.wanted.filter(({ listed }) => paths.has(listed.path));
-    const segments = new Set(files.map(({ doc }) => doc.segment));
-    const others = contents.wanted.filter(({ listed, doc }) => segments.has(doc.segment) && !paths.has(listed.path));
-    const step = Math.ceil((others.length * chosen.length) / background);
-    gathering.add(contents, [...files, ...others.filter((_, i) => (i + 1) % step === 0)]);
-  }
-  return gathering;
 }

@@ -31,11 +31,21 @@ export interface HeldFile extends Omit<Holder, 'repoId'> {
   chunkCount: number;
 }
 
+/** Until a search gives this back, the index keeps all rows and holders that were live when it was taken. */
+export interface SearchLease {
+  id: number;
+  /** It rises whenever a repo lets go of files. Pointers that were read at a lower one can lead to deleted rows. */
+  generation: number;
+}
+
 /** While the index cannot be reached, `best` and `write` reject with 'retriever-unavailable'. */
 export interface ExternalReader {
+  beginSearch(): Promise<SearchLease>;
+  endSearch(leaseId: number): Promise<void>;
+  endAllSearches(): Promise<void>;
   /** The best rows first, of all docs or only of `among`. They can be dead, and the search is approximate. */
   best(probe: Probe, count: number, among?: { keys: DocKey[]; chunks: number }): Promise<RowId[]>;
-  /** Also the files of a build whose pointer has not moved. */
+  /** Also the files of a build whose pointer has not moved, and those that only a running search still has. */
   holders(keys: DocKey[]): Promise<Holder[]>;
   /** The repos whose live files have all their rows. */
   filledRepos(): Promise<string[]>;

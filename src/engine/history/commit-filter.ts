@@ -5,7 +5,14 @@ import { roleOf } from '../../core/inclusion/role';
 import { languageOfPath } from '../../core/languages';
 import { type RepoPath, tidyPath } from '../../core/paths';
 import { readDate } from '../../core/query/dates';
-import { type Condition, conditionsIn, type Expression, evaluate } from '../../core/query/expression';
+import {
+  type Condition,
+  conditionsIn,
+  type Expression,
+  evaluate,
+  failClosed,
+  isInvalid,
+} from '../../core/query/expression';
 import { extensionTest, languageTest, pathTest } from '../../core/query/filters';
 import { repoMeets } from '../search/scope';
 import type { RepoRecord } from '../storage/records';
@@ -19,7 +26,9 @@ export type PathsByCommit = Map<string, RepoPath[]>;
 export class CommitFilter {
   readonly notices: string[] = [];
   readonly #asked: Asked;
-  readonly #expression: Expression;
+  #expression: Expression;
+  /** The conditions that no commit can be tested for. */
+  readonly #unanswerable = new Set<Condition>();
   readonly #paths: PathsByCommit;
   readonly #ofCommit = new Map<Condition, Test<LogEntry>>();
   readonly #ofPath = new Map<Condition, Test<RepoPath>>();
@@ -33,6 +42,7 @@ export class CommitFilter {
     const filter = new CommitFilter(asked, expression, paths);
     for (const condition of conditionsIn(expression))
       if (condition.name !== 'text') await filter.#learn(condition, repos);
+    filter.#expression = failClosed(expression, (condition) => filter.#unanswerable.has(condition));
     return filter;
   }
 
@@ -81,10 +91,12 @@ export class CommitFilter {
     const { name, value } = condition;
     const never = (notice: string): void => {
       this.notices.push(notice);
+      this.#unanswerable.add(condition);
       this.#ofCommit.set(condition, () => false);
     };
     const ofPath = fileTest(condition);
-    if (name === 'author') {
+    if (isInvalid(condition)) this.#ofCommit.set(condition, () => false);
+    else if (name === 'author') {
       const wanted = value.toLowerCase();
       this.#ofCommit.set(condition, ({ author, email }) => `${author} <${email}>`.toLowerCase().includes(wanted));
     } else if (name === 'after' || name === 'before') {

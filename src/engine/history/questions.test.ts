@@ -30,11 +30,24 @@ describe('commit search', async () => {
     ['type:commit /^(move|merge) the/', 'Merge Move'],
     [`type:commit ${source.ids.move.slice(0, 8)}`, 'Move'],
     ['type:commit after:2024-02-30', ''],
+    ['type:commit -is:tset OR author:grace', 'Avoid Raise'],
     ['type:diff "1.25"', 'Raise'],
     ['type:diff return true', 'Avoid'],
     ['type:diff /1\\.2\\b/ author:ada', 'Start'],
     ['type:diff "items" path:checkout', 'Start'],
   ])('%s', async (query, expected) => expect(await firstWords(query)).toBe(expected));
+
+  test.each(
+    ['is:tset', '-is:tset', 'NOT lang:rubby', '-after:soon', '-is:changed', `like:${PATH}`, 'type:comit'].flatMap(
+      (filter) => [`type:commit ${filter}`, `type:diff "items" ${filter}`],
+    ),
+  )('%s finds nothing, and says why', async (query) => {
+    const { commits, notes } = await app.search(query);
+    expect(commits).toEqual([]);
+    expect(notes.filter(({ kind }) => kind === 'query')).toMatchObject([
+      { message: expect.stringContaining(query.split(':').at(-1)) },
+    ]);
+  });
 
   test('type:diff equals git log -S, and states its window', async () => {
     const { commits, notices } = await app.search('type:diff "items" case:yes');

@@ -11,13 +11,26 @@ import { parsed, SEARCH_OPTIONS } from '../repos/settings';
 import { emptyStats } from '../search/context';
 import { type Chosen, reposToSearch } from '../search/scope';
 import type { Asker } from './asker';
-import { MessageCache, searchMessages } from './commit-search';
+import { type FoundCommits, MessageCache, searchMessages } from './commit-search';
 import { changedPaths } from './compare';
 import { searchDiffs } from './diff-search';
 
 type PathsByRepo = { answers: Map<string, RepoPath[]>; notes: Note[] };
 /** By the value of a `changed:` filter. */
 export type ChangedPaths = Map<string, PathsByRepo>;
+
+/**
+ * Takes the best of the repos' next commits each time. Sorting them all would make the order depend on the page, since
+ * dates need not follow a repo's history.
+ */
+function merged(byRepo: FoundCommits['hits'][]): FoundCommits['hits'] {
+  const all: FoundCommits['hits'] = [];
+  for (let left = byRepo; ; ) {
+    left = left.filter(({ length }) => length > 0).sort(([a], [b]) => b.score - a.score || b.time - a.time);
+    if (left.length === 0) return all;
+    all.push(...left[0].splice(0, 1));
+  }
+}
 
 export class HistorySearch {
   readonly #context: Context;
@@ -40,8 +53,7 @@ export class HistorySearch {
       find(this.#context, asked, await this.#messages.of(asked), { ...params, query, repos }),
     );
     const found = [...answers.values()];
-    const hits = found.flatMap(({ hits }) => hits);
-    if (found.length > 1) hits.sort((a, b) => b.score - a.score || b.time - a.time);
+    const hits = merged(found.map(({ hits }) => hits));
     const all = [
       ...query.notices.map((message): Note => ({ kind: 'query', message })),
       ...skipped,
@@ -89,6 +101,7 @@ export class HistorySearch {
     const answers = new Map<string, RepoPath[]>();
     for (const { id, index, previous } of reposToSearch(all, query, chosen)) {
       const earlier = other ? other.index : previous;
+      answers.set(id, []);
       if (!index || !earlier) continue;
       const [before, after] = await Promise.all([earlier, index].map(({ snapshot }) => snapshots.get(snapshot)));
       answers.set(id, Object.values(diffSnapshots(before, after).files).flat());

@@ -3,7 +3,7 @@ import { remembered } from '../../core/collections';
 import { FIELD } from '../../core/keyword/fields';
 import { languageNamed } from '../../core/languages';
 import { docsHolding } from '../../core/ngram/trigrams';
-import type { Condition } from '../../core/query/expression';
+import { type Condition, isInvalid } from '../../core/query/expression';
 import { extensionTest, languageTest, pathTest } from '../../core/query/filters';
 import { Matcher } from '../../core/query/matcher';
 import { lastName } from '../../core/query/words';
@@ -74,6 +74,7 @@ async function fileTest(
   condition: Condition & { value: string },
 ): Promise<(file: CorpusFile) => boolean> {
   const { name, value } = condition;
+  if (isInvalid(condition)) return () => false;
   const ofPath =
     (test: (path: string) => boolean) =>
     ({ path }: CorpusFile): boolean =>

@@ -25,6 +25,8 @@ export interface Scope extends Pick<Surroundings, 'definedNames'> {
   retrievers: Retrievers;
   /** What the corpus leaves out. */
   notes: Note[];
+  /** For the last page, where the corpus has only the best candidates and others were left out. */
+  lastPageNote?: Note;
   /** Set if the looking for its files ended early. */
   stopped?: Filtered['stopped'];
 }

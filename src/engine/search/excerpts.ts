@@ -18,8 +18,19 @@ type Part = Pick<Hit, 'startLine' | 'endLine' | 'text'>;
 
 export interface Excerpt {
   match: Match;
+  /** What gave the match its score. */
+  ranking: Ranking;
   definition: Definition | undefined;
   shown: Part & Pick<Hit, 'language' | 'cell' | 'signature' | 'matches' | 'linesInFile' | 'before' | 'after'>;
+}
+
+const hasGrown = ({ match, shown }: Excerpt): boolean => !('line' in match) && shown.endLine > match.endLine;
+
+/** Whether an excerpt has grown past its own match, over this other one. */
+export function covers(excerpt: Excerpt, other: Match): boolean {
+  const { match, shown } = excerpt;
+  if ('line' in other || match.file !== other.file) return false;
+  return hasGrown(excerpt) && shown.startLine <= other.startLine && other.endLine <= shown.endLine;
 }
 
 export class ExcerptReader {
@@ -36,12 +47,12 @@ export class ExcerptReader {
 
   /**
    * Of the best matches, as many as `countOf` says. A match that a better one has grown over is dropped, and the next
-   * takes its place; `matches` is what remains.
+   * takes its place; `rest` is what follows them.
    */
   async best(
     all: readonly Match[],
     countOf: (matches: readonly Match[]) => number,
-  ): Promise<{ excerpts: Excerpt[]; matches: readonly Match[] }> {
+  ): Promise<{ excerpts: Excerpt[]; rest: readonly Match[] }> {
     const read = new Map<Match, Promise<Excerpt>>();
     for (let matches = all; ; ) {
       const excerpts = await Promise.all(
@@ -49,20 +60,14 @@ export class ExcerptReader {
           .slice(0, countOf(matches))
           .map((match) => shared(read, match, () => ('line' in match ? this.#ofLine(match) : this.#ofChunk(match)))),
       );
-      const grown = [...excerpts.entries()].filter(
-        ([, { match, shown }]) => !('line' in match) && shown.endLine > match.endLine,
-      );
-      const isCovered = (later: Match, place: number): boolean =>
-        !('line' in later) &&
-        grown.some(
-          ([i, { match, shown }]) =>
-            i < place &&
-            match.file === later.file &&
-            shown.startLine <= later.startLine &&
-            later.endLine <= shown.endLine,
-        );
-      const left = grown.length > 0 ? matches.filter((match, place) => !isCovered(match, place)) : matches;
-      if (left.length === matches.length) return { excerpts, matches };
+      // A dropped match covers nothing, or the order would depend on how many matches were read at once.
+      const grown: Excerpt[] = [];
+      const left = matches.filter((match, place) => {
+        if (grown.some((better) => covers(better, match))) return false;
+        if (place < excerpts.length && hasGrown(excerpts[place])) grown.push(excerpts[place]);
+        return true;
+      });
+      if (left.length === matches.length) return { excerpts, rest: matches.slice(excerpts.length) };
       matches = left;
     }
   }
@@ -73,7 +78,7 @@ export class ExcerptReader {
     const shown = { startLine: line, endLine: line, ...lineExcerpt(lines, match), linesInFile: inFile.lines.length };
     const around = this.#linesAround > 0 && linesAround(lines, line, this.#linesAround);
     const language = await this.#languageAt(match, lines.start(line - 1));
-    return { match, definition, shown: { ...shown, ...around, ...language } };
+    return { match, ranking: this.#ranking, definition, shown: { ...shown, ...around, ...language } };
   }
 
   async #ofChunk(match: ChunkMatch): Promise<Excerpt> {
@@ -84,7 +89,8 @@ export class ExcerptReader {
     const own = { startLine, endLine, text };
     const part = definition ? await this.#intoCode(match, own, definition) : own;
     const signature = definition && (await this.#signatureOf(match, part, definition));
-    return { match, definition, shown: { ...part, signature, ...(await this.#languageAt(match, start)) } };
+    const shown = { ...part, signature, ...(await this.#languageAt(match, start)) };
+    return { match, ranking: this.#ranking, definition, shown };
   }
 
   #wholeText({ file: { content } }: Match): Promise<Lines> {

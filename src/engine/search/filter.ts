@@ -23,6 +23,8 @@ export interface FileLines {
   /** In order. */
   lines: number[];
   matches: [Matcher, MatchedLines][];
+  /** From 0. Files are read in rounds of `LINES_COUNTED` lines, and a later page can need more rounds than the first. */
+  round: number;
 }
 
 export interface Filtered {
@@ -66,7 +68,7 @@ export async function applyConditions(
     filter.defining = (file) => scopes.get(file)?.map(({ chunk }) => chunk) ?? [];
   }
 
-  let counted = 0;
+  let [counted, round] = [0, 0];
   /** Returns whether the file's hits are all known. */
   const admit = (file: CorpusFile, scanned?: Scanned): boolean => {
     const selection = select(expression, (condition) => selectionBy(corpus, tests, condition, file, scanned));
@@ -78,13 +80,16 @@ export async function applyConditions(
     // A file that only a filter has admitted, as in `"x" OR lang:go`, is shown by its first line.
     if (lines.length === 0 && file.content.doc.chunkCount > 0)
       lines.push(corpus.column('startLine', file.content.first));
-    filtered.lines.set(file, { lines, matches: matchesOf(tests, sought, scanned) });
+    filtered.lines.set(file, { lines, matches: matchesOf(tests, sought, scanned), round });
     counted += lines.length;
     return !scanned?.unfinished.size;
   };
 
   const pending: CorpusFile[] = [];
+  // A repo that `changed:` cannot be answered for is not searched, or all of it would meet `-changed:`.
+  const comparisons = [...context.changed.values()];
   for (const file of corpus.files) {
+    if (comparisons.some(({ answers }) => !answers.has(file.repoId))) continue;
     const verdict = evaluate(expression, (condition) => verdictOn(tests.get(condition) as ConditionTest, file));
     if (verdict === undefined || (verdict && wantsLines)) pending.push(file);
     else if (verdict) admit(file);
@@ -98,8 +103,9 @@ export async function applyConditions(
     const unfinished = batch.filter((file) => !admit(file, scanned.get(file.content))).length;
     done += batch.length;
     const files = pending.length - done + unfinished;
+    if (Number.isFinite(limit)) round = Math.max(0, Math.ceil(counted / LINES_COUNTED) - 1);
     if (unfinished > 0) filtered.stopped = { why: 'runaway', files };
-    else if (files > 0 && counted > Math.max(limit, LINES_COUNTED)) filtered.stopped = { why: 'enough', files };
+    else if (files > 0 && round > 0 && round * LINES_COUNTED >= limit) filtered.stopped = { why: 'enough', files };
     else if (files > 0 && performance.now() > deadline) filtered.stopped = { why: 'time', files };
   }
   return filtered;

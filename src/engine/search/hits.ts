@@ -1,6 +1,5 @@
 /** From excerpts to the hits that callers get. */
 import { qualifiedName } from '../../core/chunking/outline';
-import type { Ranking } from '../../core/rank/rank';
 import type { Hit } from '../api';
 import type { Needs } from './context';
 import type { Excerpt } from './excerpts';
@@ -8,18 +7,18 @@ import type { Match } from './matches';
 
 const OTHER_SYMBOLS = { files: 3, each: 4 };
 
-/** `rest` are the matches past the limit. Hits get their `why` from `explainer`. */
+/** `rest` are the matches past the limit. With `explain`, hits get their `why`. */
 export async function toHits(
   { cache, repos }: Needs<'cache' | 'repos'>,
   excerpts: readonly Excerpt[],
   rest: readonly Match[],
-  explainer: Ranking | undefined,
+  explain: boolean,
 ): Promise<Hit[]> {
   const ids = new Set(excerpts.map(({ match }) => match.file.repoId));
   const withHits = repos.filter(({ id }) => ids.has(id));
   const upstreams = await Promise.all(withHits.map((repo) => cache.upstreamOf(repo)));
   const others = otherSymbols(excerpts, rest);
-  return excerpts.map(({ match, definition, shown }) => {
+  return excerpts.map(({ match, ranking, definition, shown }) => {
     const { repoId, path, content } = match.file;
     return {
       repoId,
@@ -31,7 +30,7 @@ export async function toHits(
       symbol: definition?.name,
       qualifiedName: definition && qualifiedName(definition),
       otherSymbols: others.get(match),
-      ...(explainer && { why: explainer.explain(match) }),
+      ...(explain && { why: ranking.explain(match) }),
     };
   });
 }

@@ -61,7 +61,7 @@ export function lineMatches(corpus: Corpus, found: ReadonlyMap<CorpusFile, FileL
     return best;
   });
   return files
-    .sort((a, b) => b.score - a.score || a.file.index - b.file.index)
+    .sort((a, b) => a.inFile.round - b.inFile.round || b.score - a.score || a.file.index - b.file.index)
     .flatMap(({ file, inFile, chunk, score }) =>
       inFile.lines.map((line) => ({ file, chunk, score, earlier: 0, line, inFile })),
     );

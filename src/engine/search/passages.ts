@@ -6,9 +6,6 @@ import type { RankedChunk, Ranking } from '../../core/rank/rank';
 import type { Needs } from './context';
 import type { ChunkMatch } from './matches';
 
-/** For any limit up to this, so that asking for more hits does not reorder the first. */
-export const CHUNKS_READ = 50;
-
 export async function passageMatches(
   { cache, reader }: Needs<'cache' | 'reader'>,
   ranking: Ranking,
@@ -48,9 +45,12 @@ export async function passageMatches(
   return ranking.order(await Promise.all([...groupBy(chunks, ({ file }) => file).values()].map(inFile)));
 }
 
-/** How many of the best matches lie within `limit` definitions. One that is in none counts as one. */
+/** A match that is in no definition counts as one of its own. */
+export const definitionOf = (match: RankedChunk): object => match.evidence?.definition ?? match;
+
+/** How many of the best matches lie within `limit` definitions. */
 export function countInDefinitions(matches: readonly RankedChunk[], limit: number): number {
   const seen = new Set<unknown>();
-  const beyond = matches.findIndex((match) => seen.add(match.evidence?.definition ?? match).size > limit);
+  const beyond = matches.findIndex((match) => seen.add(definitionOf(match)).size > limit);
   return beyond < 0 ? matches.length : beyond;
 }

@@ -101,6 +101,23 @@ describe('filters', async () => {
     ['garag', ['src/garage.py']],
   ])('%s', async (query, expected) => expect((await paths(query, { mode: 'keyword' })).sort()).toEqual(expected));
 
+  test.each([
+    ['cookie is:tset', [], 'is:tset matches nothing. It can be test, doc'],
+    ['cookie -is:tset', [], 'is:tset matches nothing'],
+    ['"hmac" NOT (is:tset OR ext:rb)', [], 'is:tset matches nothing'],
+    ['is:tset OR lang:ruby', ['cookie.rb'], 'is:tset matches nothing'],
+    ['-is:tset OR lang:ruby', ['cookie.rb'], 'is:tset matches nothing'],
+    ['cookie -lang:rubby', [], 'No language is called “rubby”'],
+    ['"HMAC" case:yse', [], 'case:yse matches nothing. It can be yes or no.'],
+    ['cookie like:src/absent.js', [], 'like:src/absent.js names no indexed lines'],
+    ['"hmac" like:src/session.js:9000', [], 'like:src/session.js:9000 names no indexed lines'],
+    ['cookie -like:src/session.js', [], 'like: cannot be negated'],
+    ['cookie NOT like:src/session.js', [], 'like: cannot be negated'],
+  ])('a filter that cannot be obeyed widens nothing: %s', async (query, expected, why) => {
+    expect(await paths(query)).toEqual(expected);
+    expect((await searcher.search(query)).notices).toEqual([expect.stringContaining(why)]);
+  });
+
   test('a hit’s explanation adds up to its score', async () => {
     const { hits } = await searcher.search('sign the cookie', { explain: true });
     for (const { why, score } of hits) expect(why.reduce((total, { points }) => total + points, 0)).toBeCloseTo(score);
@@ -157,4 +174,16 @@ test('like: tells repos of one name apart by their ids, and says when it cannot'
   for (const repo of repos) found.push((await searcher.search(likeText(repo, repos, 'example.txt:1'))).hits[0].path);
   expect(found).toEqual(['apple pie baking.txt', 'engine wheel motor.txt']);
   expect((await searcher.search('like:app/example.txt')).notices.join()).toContain('fits files in several repos');
+});
+
+test('a repo that lacks the ref of changed: gives no hits, also where that is negated', async () => {
+  const { addFolder, app } = await startEngine();
+  const [tagged, other] = [new TestRepo({ 'old.js': 'needle' }), new TestRepo({ 'other.js': 'needle' })];
+  tagged.git('tag', 'v1');
+  tagged.commit({ 'new.js': 'needle' });
+  for (const { dir } of [tagged, other]) await addFolder(dir);
+  const { hits, notices } = await app.search('"needle" -changed:v1');
+  expect(hits.map(({ path }) => path)).toEqual(['old.js']);
+  expect(notices).toEqual([expect.stringContaining('was not searched')]);
+  expect((await app.search('"needle" -changed:previous')).hits).toHaveLength(3);
 });

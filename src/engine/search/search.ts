@@ -2,27 +2,27 @@
 
 import { groupBy } from '../../core/collections';
 import { conditionsIn } from '../../core/query/expression';
-import { type Query, soughtPatterns, valuesOf } from '../../core/query/query';
+import { matchingNothing, type Query, soughtPatterns, valuesOf } from '../../core/query/query';
 import { readWords, type Words } from '../../core/query/words';
 import { type KeywordEvidence, keywordEvidence } from '../../core/rank/keyword-evidence';
 import { PassageReader } from '../../core/rank/passage-evidence';
-import { type RankInput, Ranking, type RankOptions } from '../../core/rank/rank';
+import type { RankInput, RankOptions } from '../../core/rank/rank';
 import { counted, grouped } from '../../core/wording';
 import type { Note, SearchMode, SearchResult } from '../api';
 import { type Needs, type SearchContext, timed } from './context';
-import { ExcerptReader } from './excerpts';
 import { facetsOf } from './facets';
 import { applyConditions, type Filtered } from './filter';
 import { toHits } from './hits';
 import { findLeftOut, hasNotebookInScope, notesOnLeftOut } from './left-out';
 import { type Example, findExample } from './like';
-import { chunkMatches, lineMatches, type Match } from './matches';
-import { CHUNKS_READ, countInDefinitions, passageMatches } from './passages';
+import type { Match } from './matches';
+import { FIRST_ROUND, NO_HITS, pageOfLines, pageOfRanked } from './rounds';
 
 /** The word table gives unrelated texts a cosine of up to about this. */
 const WEAK_COSINE = 0.3;
 
-export interface SearchParams extends RankOptions {
+export interface SearchParams extends Pick<RankOptions, 'without'> {
+  limit: number;
   mode: SearchMode;
   explain: boolean;
   weak: boolean;
@@ -45,18 +45,18 @@ export async function search(
   query: Query,
   given: SearchParams,
 ): Promise<Omit<SearchResult, 'notices'>> {
-  const { corpus, repos, stats } = context;
+  const { repos, stats } = context;
   const patterns = soughtPatterns(query);
   const { offset, lineLimit = given.limit } = given;
-  const limit = offset + (patterns.length > 0 ? lineLimit : given.limit);
-  const params = { ...given, limit };
+  const params = { ...given, limit: patterns.length > 0 ? lineLimit : given.limit };
   const notes = [...context.notes];
   const note = (kind: Note['kind'], message: string): unknown => notes.push({ kind, message });
   const example = query.like ? await findExample(context, query.like) : undefined;
-  if (query.like && !example)
+  const lacksExample = query.like && !example;
+  if (lacksExample)
     note(
       'query',
-      `like:${query.like} names no indexed lines: that file is skipped, absent or shorter, or it is not written as like:path/to/file.ts:10-20.`,
+      `like:${query.like} names no indexed lines, so nothing matches: that file is skipped, absent, shorter or in a repo that is not searched, or it is not written as like:path/to/file.ts:10-20.`,
     );
   if (example?.takenFrom)
     note(
@@ -69,47 +69,35 @@ export async function search(
   const [input, filtered, leftOut] = await timed(stats, 'retrieve', () =>
     Promise.all([
       gatherEvidence(context, words, isRanked(query) ? params.mode : 'exact', notes),
-      applyConditions(context, query, params.countByFile ? Number.POSITIVE_INFINITY : limit),
+      applyConditions(
+        context,
+        lacksExample ? matchingNothing(query) : query,
+        params.countByFile ? Number.POSITIVE_INFINITY : offset + params.limit,
+      ),
       findLeftOut(context, query),
     ]),
   );
   const filter = example?.without(filtered.filter) ?? filtered.filter;
-  // Every matching line is a hit, so their order must not depend on the page that is asked for.
-  const rankOptions = patterns.length > 0 ? { ...params, limit: 0 } : params;
-  const ranking = await timed(stats, 'retrieve', () => Ranking.of(corpus, input, filter, rankOptions));
   const passageReader =
     !isExact(query) && !example && input.keyword?.terms.length ? new PassageReader(words, input.keyword) : undefined;
-  const isCut = passageReader && !params.weak && !filter.isSufficient;
-  let hasUnread = false;
-  const all = await timed(stats, 'rank', async (): Promise<Match[]> => {
-    if (patterns.length > 0) return lineMatches(corpus, filtered.lines, ranking);
-    const ranked = asksForSomething ? await ranking.best() : [];
-    stats.candidates = ranked.length;
-    if (!passageReader) return chunkMatches(corpus, ranked, limit + CHUNKS_READ);
-    const worthReading = isCut ? ranking.mayBeStrong(ranked) : ranked;
-    hasUnread = worthReading.length < ranked.length;
-    const chunks = chunkMatches(corpus, worthReading, Math.max(limit, CHUNKS_READ));
-    return passageMatches(context, ranking, passageReader, chunks);
-  });
+  const ranked = { input, filter, passageReader };
+  const { passed, excerpts, rest, hasWeak, closest } = !asksForSomething
+    ? NO_HITS
+    : patterns.length > 0
+      ? await pageOfLines(context, ranked, filtered.lines, params)
+      : await pageOfRanked(context, ranked, params);
 
-  const strong = isCut ? ranking.strong(all) : all;
-  const countOf = (left: readonly Match[], count: number): number =>
-    params.limitBy === 'definition' ? countInDefinitions(left, count) : count;
-  const { excerpts, matches } = await timed(stats, 'excerpts', () =>
-    new ExcerptReader(context, ranking, params.context).best(strong, (left) => countOf(left, limit)),
-  );
-  const shown = matches.slice(0, excerpts.length);
+  const shown = [...passed, ...excerpts].map(({ match }) => match);
+  const matches = shown.concat(rest);
   const stopped = joinStops(filtered.stopped, context.stopped);
   notes.push(...aboutStop(stopped));
-  if (patterns.length > 0) {
-    stats.candidates = matches.length;
-    notes.push(...aboutCount(matches, shown.length, stopped !== undefined));
-  } else if (shown.length > 0 && isWeak(input, ranking))
+  if (patterns.length > 0) notes.push(...aboutCount(matches, shown.length, stopped !== undefined));
+  else if (shown.length > 0 && isWeak(input, closest))
     note('meaning', 'Only weak matches by meaning were found. Try other words.');
+  if (context.lastPageNote && rest.length === 0 && shown.length >= FIRST_ROUND) notes.push(context.lastPageNote);
   if (asksForSomething || query.like) notes.push(...notesOnLeftOut(leftOut));
-  const page = excerpts.slice(offset && countOf(matches, offset));
-  const hits = await toHits(context, page, matches.slice(shown.length), params.explain ? ranking : undefined);
-  const counts = groupBy(patterns.length > 0 ? matches : page.map(({ match }) => match), ({ file }) => file);
+  const hits = await toHits(context, excerpts, rest, params.explain);
+  const counts = groupBy(patterns.length > 0 ? matches : shown.slice(passed.length), ({ file }) => file);
   if (hits.some(({ cell }) => cell) || (asksForSomething && hits.length === 0 && hasNotebookInScope(context, query)))
     note('notebook', 'In a notebook, lines count in the text of its cells. Outputs are not searched.');
   return {
@@ -118,8 +106,8 @@ export async function search(
     leftOut: { ...leftOut, unsearched: stopped?.files ?? 0 },
     terms: example || (patterns.length > 0 && !query.text) ? [] : (input.keyword?.terms ?? []),
     patterns,
-    hasWeak: hasUnread || all.length > strong.length,
-    hasMore: matches.length > shown.length || stopped?.why === 'enough',
+    hasWeak,
+    hasMore: rest.length > 0 || stopped?.why === 'enough',
     ...(patterns.length > 0 && {
       total: { lines: matches.length, isCapped: stopped !== undefined },
       totalFiles: counts.size,
@@ -168,7 +156,7 @@ async function gatherEvidence(
   };
 }
 
-function isWeak({ keyword }: RankInput, { closest }: Ranking): boolean {
+function isWeak({ keyword }: RankInput, closest: number | undefined): boolean {
   return closest !== undefined && (keyword ? keyword.terms.length === 0 : closest < WEAK_COSINE);
 }
 

@@ -73,7 +73,7 @@ export class Searcher {
       isBounded: ports.external !== undefined,
       corporaKept: ports.corporaKept,
     });
-    this.#external = ports.external && new ExternalSearch(ports, ports.external);
+    this.#external = ports.external && new ExternalSearch(ports, ports.external, () => this.invalidate());
     this.#explorer = new Explorer(this.#cache, ports.parser);
     this.#vectorSearch = new VectorSearch(ports, this.#secrets, this.#cache.blocks.reader());
   }
