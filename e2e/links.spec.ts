@@ -46,6 +46,7 @@ test('the address is a link, which after a push shows the same code, and the way
   await expect(viewerOf(reader)).toContainText(
     'main has moved 2 commits since. These lines are the same there, and the file is now src/cookies.js.',
   );
+  await expect(reader.getByText('the results here come from')).toContainText(source.head.slice(0, 7));
   await reader.reload();
   await reader.getByRole('link', { name: 'These lines at the head' }).click();
   await expect(reader).toHaveURL(
@@ -113,6 +114,30 @@ test('a link searches its own branch, Share takes the repo in view, and an error
   await box(page).fill('"def walrus"');
   await expect(page.getByRole('article')).toContainText('b.py');
   expect(await sharedLink(page)).toContain(`repo=${otherUrl}&`);
+});
+
+test('Share keeps a search of several repos, and the commit of results beside a file at a revision', async ({
+  page,
+  app,
+  host,
+  site,
+}) => {
+  const needles = (count) => ({ 'hay.txt': 'needle\n'.repeat(count) });
+  const url = host.serve(new TestRepo(needles(600)));
+  const { index } = await app.index(url);
+  await app.index(host.serve(new TestRepo(needles(31))));
+  const summary = page.getByRole('region', { name: 'Results' }).getByRole('status').first();
+  await box(page).fill('"needle"');
+  await expect(summary).toContainText('631 matching lines');
+  const link = await sharedLink(page);
+  expect([link, link.includes('all=1')]).toEqual([page.url(), true]);
+  await page.goto('about:blank');
+  await page.goto(link);
+  await expect(summary).toContainText('631 matching lines');
+
+  await page.goto(`${site.url}#repo=${url}&q=needle&file=hay.txt&at=main`);
+  await expect(viewerOf(page)).toContainText('needle');
+  expect(await sharedLink(page)).toContain(`commit=${index.commit}`);
 });
 
 test('a link keeps its folder, its lines’ log and its commit, past a lost branch and a failed download', async ({

@@ -6,7 +6,7 @@ import { Observable } from './observable';
 import * as state from './state';
 import { formatView, type View } from './view-format';
 
-/** The repos that the results on screen come from, the best first. */
+/** The repos that the present results come from, the best first. */
 export const hitRepos = new Observable<readonly string[]>([]);
 
 export const pageOf = ({ compare, log, map }: View): string | undefined => compare ?? log ?? map;
@@ -46,14 +46,16 @@ export function sharedView(view: View, repo: Repo): View | undefined {
   const ref = source.ref.replace(/^refs\/heads\//, '');
   const [hasPage, hasFile] = [hasPortablePage(view, repo), open === id && file !== undefined];
   const seen = (open === id && commit) || (index ?? lastBuild)?.commit;
+  // A home page is about the repo as it is now, and a comparison or a file at a revision names its own commits.
+  const showsIndex = q.trim() || (hasFile && !at) || (hasPage && !page.head);
   return {
     repo: source.url,
     ref,
-    // A home page is about the repo as it is now, and a comparison or a file at a revision names its own commits.
-    commit: (hasFile ? !at : q.trim() || (hasPage && !page.head)) && seen && seen !== ref ? seen : undefined,
+    commit: showsIndex && seen && seen !== ref ? seen : undefined,
     root,
     q,
     mode,
+    all: q.trim() !== '' && hitRepos.get().some((other) => other !== id),
     ...(hasFile && { file, lines, at, blame, as, heading, side, full }),
     ...(hasPage && Object.fromEntries(Object.entries(page).filter(([, value]) => value))),
     ...(hasPage && page.compare && { base: page.base ?? branchBase(repo) }),
@@ -64,8 +66,5 @@ export function sharedView(view: View, repo: Repo): View | undefined {
 export function addressOf(view: View): string {
   const repo = view.repo || view.index ? undefined : repoInView(view);
   const isWhole = repo && (!pageOf(view) || hasPortablePage(view, repo)) && (!view.file || view.in === repo.id);
-  const shared = isWhole && sharedView(view, repo);
-  return formatView(
-    shared ? { ...shared, all: view.q.trim() !== '' && hitRepos.get().some((id) => id !== repo.id) } : view,
-  );
+  return formatView((isWhole && sharedView(view, repo)) || view);
 }

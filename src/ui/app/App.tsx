@@ -40,6 +40,8 @@ export function App({ actions, banner }: Props): ReactNode {
   const needed = shown.compare ?? shown.log ?? shown.map ?? (shown.file && shown.in);
   const hasRepos = repos !== undefined && repos.length > 0 && !isLink;
   const isFull = hasRepos && shown.full && shown.file && repos.some(({ id }) => id === shown.in);
+  // An open file is shown at a link's commit, but what stands beside it comes from this index.
+  const showsIndex = !shown.file || shown.q.trim() || shown.map;
   // In slices, since the first build starts at the same moment and the search box is to take keys at once.
   const showsWorkspace = useDeferredValue(hasRepos);
   return (
@@ -90,7 +92,7 @@ export function App({ actions, banner }: Props): ReactNode {
           Searches wait for it.
         </div>
       )}
-      {hasRepos && shown.commit && !shown.file && (
+      {hasRepos && shown.commit && showsIndex && (
         <OtherCommit commit={shown.commit} repo={repos.find(({ id }) => id === shown.in)} />
       )}
       <NewVersion repos={repos ?? []} />

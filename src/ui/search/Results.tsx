@@ -45,8 +45,8 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
   useEffect(() => {
     if (!isCurrent) return;
     soughtTerms.set({ q, terms: result?.terms ?? [] });
-    hitRepos.set([...new Set((result?.commits ?? result?.hits)?.map(({ repoId }) => repoId))]);
-  }, [q, isCurrent, result]);
+    hitRepos.set(result ? reposWithHits(result, repos) : []);
+  }, [q, isCurrent, result, repos]);
   const wish = useObserved(firstHitWish);
   useEffect(() => {
     if (wish?.q !== q || !isFinal) return;
@@ -94,6 +94,16 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
       )}
     </section>
   );
+}
+
+/** The facets also count matches that are beyond the hits loaded so far, by their repo's name. */
+function reposWithHits({ commits, hits, facets }: SearchResult, repos: readonly Repo[]): string[] {
+  const loaded = new Set((commits ?? hits).map(({ repoId }) => repoId));
+  const further = facets.repos.flatMap(({ label }) => {
+    const namesakes = repos.filter(({ name }) => name === label);
+    return namesakes.some(({ id }) => loaded.has(id)) ? [] : (namesakes[0]?.id ?? []);
+  });
+  return [...loaded, ...further];
 }
 
 /** For a page that has just been loaded with a hit open. */

@@ -127,6 +127,7 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
               {whatComes(link)} will be downloaded from <strong>{url.host}</strong>
               {thirdParty && !link.index && `, through ${thirdParty},`} and kept {WHERE_KEPT}.
               {link.index && isOnSharedOrigin && ` ${SHARED_ORIGIN_WARNING}.`}
+              {link.all && ' The sender’s results also came from other repos, which the link does not add.'}
               {link.root && ` Only ${link.root}/ is indexed.`}
               {!follow.pending && !follow.failure && ' Nothing is downloaded until you say so.'}
             </span>

@@ -21,7 +21,7 @@ export function OtherCommit({ commit, repo }: { commit: string; repo: Repo | und
     <>
       <div className="row new-version" role="status">
         <span>
-          The link’s sender saw <code>{shortCommit(commit)}</code>, and this is{' '}
+          The link’s sender saw <code>{shortCommit(commit)}</code>, but the results here come from the index at{' '}
           <code>{shortCommit((repo.index ?? repo.lastBuild)?.commit ?? '')}</code>.
         </span>
         {!isOnTeam && (

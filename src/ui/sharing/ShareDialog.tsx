@@ -44,6 +44,9 @@ function ShareDialog({ first, close }: { first: string | undefined; close(): voi
           {link
             ? `Whoever opens it ${isOnTeam ? 'has to sign in to this server' : 'indexes the repo in their own browser'}. It holds no token.`
             : `This ${isOnSite ? 'repo' : 'page'} has no URL that another machine could open. Share an index file instead.`}
+          {shared?.all &&
+            !isOnTeam &&
+            ' Your results also come from other repos. The reader gets those only from the repos that they have indexed.'}
         </p>
         {link && (
           <div className="row">
