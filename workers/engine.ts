@@ -16,6 +16,7 @@ import { siteRelay } from '../src/core/source/relay';
 import { Engine } from '../src/engine/engine';
 import { migratingStore } from '../src/engine/storage/migrate';
 import { readPreferences } from '../src/engine/storage/read';
+import { UNSAVED_CHANNEL, withUnsavedStatus } from '../src/engine/storage/unsaved';
 import { broadcastBus } from '../src/threads/bus';
 import { serve, webWorker } from '../src/threads/web-worker';
 
@@ -24,7 +25,12 @@ const UPKEEP_DELAY_MS = 800;
 const spawnModel = webWorker('vectors');
 
 const bus = broadcastBus();
-const store = migratingStore({ store: new IndexedDbStore(() => bus.send({ type: 'changed' })), locks: webLocks, bus });
+const onChange = (): void => bus.send({ type: 'changed' });
+const database = withUnsavedStatus(new IndexedDbStore(onChange), {
+  channel: new BroadcastChannel(UNSAVED_CHANNEL),
+  onChange,
+});
+const store = migratingStore({ store: database, locks: webLocks, bus });
 // The extension has the user's permission for each host, so none can refuse it for CORS.
 const network = IS_PACKAGED
   ? { send: fetch.bind(self) }

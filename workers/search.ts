@@ -9,6 +9,7 @@ import { IndexedDbStore } from '../src/adapters/store/indexed-db';
 import { untilItWorks } from '../src/core/async';
 import { Searcher } from '../src/engine/search/searcher';
 import { migratingStore } from '../src/engine/storage/migrate';
+import { UNSAVED_CHANNEL, withUnsavedStatus } from '../src/engine/storage/unsaved';
 import { broadcastBus } from '../src/threads/bus';
 import { serve, webWorker } from '../src/threads/web-worker';
 
@@ -21,19 +22,24 @@ const loadParser = untilItWorks(
 
 const bus = broadcastBus();
 
-serve(
-  new Searcher({
-    store: migratingStore({ store: new IndexedDbStore(), locks: webLocks, bus }),
-    bus,
-    scanPatienceMs: 10_000,
-    providerPatienceMs: 6000,
-    fingerprints: BUILT_IN_FINGERPRINTS,
-    parser: { scopes: async (file, text) => (await loadParser()).scopes(file, text) },
-    loadScanner: () => Kernel.load(loadSiteAsset),
-    loadWordEmbedder: () => loadWordEmbedder(loadAfterBuilds),
-    backtrack: backtrackInWorker(webWorker('regex')),
-    // Apart from the worker that makes cards, so that a query never waits behind one.
-    queryModel: modelInWorker(spawnModel),
-    models: chosenModels(spawnModel),
-  }),
-);
+const database = withUnsavedStatus(new IndexedDbStore(), {
+  channel: new BroadcastChannel(UNSAVED_CHANNEL),
+  onChange: () => void searcher.invalidate().then(() => bus.send({ type: 'search-improved' })),
+});
+
+const searcher = new Searcher({
+  store: migratingStore({ store: database, locks: webLocks, bus }),
+  bus,
+  scanPatienceMs: 10_000,
+  providerPatienceMs: 6000,
+  fingerprints: BUILT_IN_FINGERPRINTS,
+  parser: { scopes: async (file, text) => (await loadParser()).scopes(file, text) },
+  loadScanner: () => Kernel.load(loadSiteAsset),
+  loadWordEmbedder: () => loadWordEmbedder(loadAfterBuilds),
+  backtrack: backtrackInWorker(webWorker('regex')),
+  // Apart from the worker that makes cards, so that a query never waits behind one.
+  queryModel: modelInWorker(spawnModel),
+  models: chosenModels(spawnModel),
+});
+
+serve(searcher);

@@ -19,6 +19,8 @@ process.stdout.on('error', ({ code }) => {
   if (code !== 'EPIPE') console.error(`tidemark: Cannot write the output (${code}).`);
   process.exit(code === 'EPIPE' ? 0 : FAILED);
 });
+// Standard error can be a log on a full disk, and an error event without a listener would end the process.
+process.stderr.on('error', () => {});
 // Without a daemon, the engine's background work runs in this process.
 process.on('unhandledRejection', (error) => console.error(error));
 
@@ -188,6 +190,8 @@ program
       : (await import('./serve-team')).serveTeam(options));
     // As a container's first process, it would otherwise ignore them.
     for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(0));
+    // A server's output is only a log, so it goes on serving if that cannot be written.
+    process.stdout.removeAllListeners('error').on('error', () => {});
     process.stdout.write(`Tidemark is running at http://localhost:${(server.address() as AddressInfo).port}/\n`);
   });
 

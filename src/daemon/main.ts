@@ -7,6 +7,8 @@ import { Owner } from './owner';
 const PARTING_MS = 50;
 
 process.title = 'tidemark daemon';
+// A log on a full disk must not end the daemon, as an error event without a listener would.
+process.stderr.on('error', () => {});
 // One client's fault must not end the others' work.
 process.on('unhandledRejection', (error) => console.error(error));
 

@@ -1,6 +1,7 @@
 /** What is kept of a remote: a shallow pack, and the thin packs of later fetches that lean on it. */
 
 import { sum } from '../../core/collections';
+import { hasCode } from '../../core/errors';
 import type { Commit } from '../../core/freshness/distance';
 import { packFiles, partSlicer, type StoredPack, storePack } from './pack-parts';
 import { Packs } from './packs';
@@ -29,6 +30,11 @@ const MOST_PACKS = 250;
 const MOST_GROWTH = 1.4;
 const HAVES_SENT = 8;
 const COMMITS_REMEMBERED = 5000;
+
+/** What has been fetched is in memory, so a check can still compare with it when storage is full. */
+function unlessFull(error: unknown): void {
+  if (!hasCode(error, 'storage-full')) throw error;
+}
 
 /** The caller holds the source's lock. A clone is only a cache: whatever is wrong with it is mended by fetching again. */
 export class Clone {
@@ -68,8 +74,9 @@ export class Clone {
     const commits = [...all].sort((a, b) => b.time - a.time).slice(0, COMMITS_REMEMBERED);
     // The source may have been removed while the commits were fetched.
     if (!(await this.#files.read(STATE_FILE))) return;
-    await writeJson(this.#files, HISTORY_FILE, { version: 1, commits });
-    await this.#files.commit();
+    await writeJson(this.#files, HISTORY_FILE, { version: 1, commits })
+      .then(() => this.#files.commit())
+      .catch(unlessFull);
   }
 
   get bytes(): number {
@@ -103,14 +110,16 @@ export class Clone {
     const before = this.#state;
     const name = String(Number(before.packs.at(-1)?.name ?? 0) + 1).padStart(8, '0');
     const packs = onto ?? new Packs();
-    const stored = await storePack(this.#files, name, pack, await packs.add(pack, onProgress));
+    const offsets = await packs.add(pack, onProgress);
     const kept = onto ? before : EMPTY;
-    await this.#save({
-      version: 3,
-      packs: [...kept.packs, stored],
-      commits: [...kept.commits, await packs.commit(commit)],
-      isFiltered: isFiltered || kept.isFiltered,
-    });
+    const commits = [...kept.commits, await packs.commit(commit)];
+    const state = { version: 3 as const, commits, isFiltered: isFiltered || kept.isFiltered };
+    try {
+      await this.#save({ ...state, packs: [...kept.packs, await storePack(this.#files, name, pack, offsets)] });
+    } catch (error) {
+      unlessFull(error);
+      this.#state = { ...this.#state, isFiltered: state.isFiltered };
+    }
     return packs;
   }
 

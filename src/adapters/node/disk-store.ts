@@ -13,6 +13,7 @@ import {
   type RecordTable,
   type TableName,
 } from '../../engine/storage/records';
+import { UnsavedStatus } from '../../engine/storage/unsaved';
 import { CLONES, diskFiles } from './disk-files';
 import { decodeRecord, encodeRecord } from './record-codec';
 import { RecordDatabase, type Row } from './record-database';
@@ -22,10 +23,6 @@ interface StoredArchive {
   archive: string;
   bytes: Uint8Array<ArrayBuffer>;
 }
-
-/** They record what has been seen or removed. Losing one at a crash leaves nothing that points at what is not there. */
-const canWait = ({ table, value, isEdit }: Write): boolean =>
-  value === undefined || Boolean(isEdit) || table === 'missing' || table === 'fileStats';
 
 interface Setting {
   onDamage(): void;
@@ -45,8 +42,13 @@ export class DiskStore implements Store {
   readonly #files: Pick<Store, 'write'>;
   readonly #database: RecordDatabase;
   readonly #keys = new Map<string, Set<string>>();
-  /** What a full disk has not taken. It is read from here, and goes with the next write. */
-  readonly #unsaved = new Map<string, Row>();
+  /** SQLite needs room even to delete. These records count as gone, and are deleted with the next write. */
+  readonly #pendingDeletions = new Map<string, Row>();
+  readonly #status = new UnsavedStatus({
+    getMany: (table, keys) => this.#getMany(table, keys),
+    all: async (table) => (await this.#getMany(table, await this.keys(table))).filter((one) => one !== undefined),
+    write: (writes) => this.#write(writes),
+  });
 
   constructor(folder: string, { onDamage, isOwner, isLarge = false }: Setting) {
     this.#isLarge = isLarge;
@@ -73,13 +75,12 @@ export class DiskStore implements Store {
     return (await this.getMany(table, [key]))[0];
   }
 
-  async getMany<T extends RecordTable>(table: T, keys: readonly string[]): Promise<(Records[T] | undefined)[]> {
-    this.#requireOwner();
-    return keys.map((key) => this.#record(table, key) as Records[T] | undefined);
+  getMany<T extends RecordTable>(table: T, keys: readonly string[]): Promise<(Records[T] | undefined)[]> {
+    return this.#status.getMany(table, keys);
   }
 
-  async all<T extends RecordTable>(table: T): Promise<Records[T][]> {
-    return (await this.getMany(table, await this.keys(table))).filter((record) => record !== undefined);
+  all<T extends RecordTable>(table: T): Promise<Records[T][]> {
+    return this.#status.all(table);
   }
 
   async keys(table: TableName): Promise<string[]> {
@@ -88,7 +89,16 @@ export class DiskStore implements Store {
     return this.#isUnlisted(table) ? this.#database.keys(table) : [...this.#keysOf(table)];
   }
 
-  async write(writes: readonly Write[]): Promise<void> {
+  write(writes: readonly Write[]): Promise<void> {
+    return this.#status.write(writes);
+  }
+
+  async #getMany<T extends RecordTable>(table: T, keys: readonly string[]): Promise<(Records[T] | undefined)[]> {
+    this.#requireOwner();
+    return keys.map((key) => this.#record(table, key) as Records[T] | undefined);
+  }
+
+  async #write(writes: readonly Write[]): Promise<void> {
     const [files, records] = [true, false].map((wanted) => writes.filter(({ table }) => isFileTable(table) === wanted));
     const rows = await Promise.all(records.map(rowOf));
     // A long run of steps must let other clients' calls in.
@@ -96,13 +106,13 @@ export class DiskStore implements Store {
     this.#requireOwner();
     // Files are there before the records that point at them, and no record points at one that is deleted.
     await this.#files.write(files);
-    if (rows.length + this.#unsaved.size === 0) return;
+    if (rows.length + this.#pendingDeletions.size === 0) return;
     try {
-      this.#database.write([...this.#unsaved.values(), ...rows]);
-      this.#unsaved.clear();
+      this.#database.write([...this.#pendingDeletions.values(), ...rows]);
+      this.#pendingDeletions.clear();
     } catch (error) {
-      if (!hasCode(error, 'storage-full') || !records.every(canWait)) throw error;
-      for (const row of rows) this.#unsaved.set(`${row.table} ${row.key}`, row);
+      if (!hasCode(error, 'storage-full') || rows.some(({ value }) => value)) throw error;
+      for (const row of rows) this.#pendingDeletions.set(`${row.table} ${row.key}`, row);
     }
     for (const { table, key, value } of rows)
       if (!this.#isUnlisted(table)) this.#keysOf(table)[value ? 'add' : 'delete'](key);
@@ -136,11 +146,11 @@ export class DiskStore implements Store {
   }
 
   #record(table: RecordTable, key: string): unknown {
-    const stored = (this.#unsaved.get(`${table} ${key}`) ?? { value: this.#database.get(table, key) }).value;
+    const stored = this.#pendingDeletions.has(`${table} ${key}`) ? undefined : this.#database.get(table, key);
     if (!stored) return undefined;
     const bytes = unsealed(stored);
     if (!bytes) {
-      this.#unsaved.set(`${table} ${key}`, { table, key, value: undefined });
+      this.#pendingDeletions.set(`${table} ${key}`, { table, key, value: undefined });
       if (!this.#isUnlisted(table)) this.#keysOf(table).delete(key);
       this.#onDamage();
       return undefined;

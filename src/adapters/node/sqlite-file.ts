@@ -2,7 +2,7 @@
 import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import sqlite, { type Database, type Statement } from 'node-sqlite3-wasm';
-import { TidemarkError } from '../../core/errors';
+import { hasCode, TidemarkError } from '../../core/errors';
 import { cannotWrite } from './sealed-file';
 
 const SET_UP = `
@@ -40,8 +40,19 @@ export class SqliteFile {
 
   readonly run: Run = (sql, ...values) => this.#using(() => this.#run(sql, ...values));
 
-  /** All or none. */
+  /** All or none. `work` may be run twice. */
   transaction(work: (run: Run) => void): void {
+    try {
+      this.#transaction(work);
+    } catch (error) {
+      if (!hasCode(error, 'storage-full')) throw error;
+      // After a checkpoint the write-ahead log is written from its start again, in blocks that it already has.
+      this.run('PRAGMA wal_checkpoint(RESTART)');
+      this.#transaction(work);
+    }
+  }
+
+  #transaction(work: (run: Run) => void): void {
     this.#using((database) => {
       try {
         database.exec('BEGIN');

@@ -21,7 +21,10 @@ export function workerThread(script: string, data: object, parent: object = {}):
     const worker = new Worker(script, {
       workerData: { ...data, port: down.port2, parentPort: up.port2 },
       transferList: [down.port2, up.port2] as unknown as MessagePort[],
+      stderr: true,
     });
+    // Node's own pipe would stop for good at the first write that fails, as on a full disk.
+    worker.stderr.on('data', (text: Buffer) => process.stderr.write(text));
     worker.on('error', (error) => console.error('A thread failed:', error)).on('exit', died);
     expose(parent, up.port1);
     // The port holds its messages until the thread listens.
