@@ -34,8 +34,9 @@ const PROBE_KEY = 'write probe';
 
 /** The parts of a record whose loss at a restart would lose more than a status. */
 function durablePart(repo: RepoRecord): string {
-  const { check, builds, updateError, modelWork, keptModels, awaitsConsent, redo, ref, index, ...rest } = repo;
-  return JSON.stringify([rest, index && { ...index, isPartial: 0, cardsPending: 0, sourceCardsPending: 0 }]);
+  const { name, source, root, path, settings, servingModel, index, draft } = repo;
+  const pointer = index && [index.builtAt, index.snapshot, index.segments];
+  return JSON.stringify([name, source, root, path, settings, servingModel, pointer, draft]);
 }
 
 const claimsFreshness = ({ check }: RepoRecord): boolean => stateOf(check) !== 'unknown';
