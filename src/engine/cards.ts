@@ -9,7 +9,7 @@ import type { IndexSummary } from './api';
 import { isBuilding } from './build/record';
 import { LOCK, type Needs } from './context';
 import type { Write } from './ports';
-import { readPreferences } from './storage/read';
+import { damaged, readPreferences } from './storage/read';
 import type { LiveIndex, RepoRecord } from './storage/records';
 
 const CARDS_PER_WRITE = 16;
@@ -46,7 +46,9 @@ export function countPending(cards: readonly Card[]): Pick<IndexSummary, 'cardsP
   return { cardsPending: cards.length, sourceCardsPending: cards.filter(({ role }) => role === 'source').length };
 }
 
-type Context = Needs<'store' | 'repos' | 'locks' | 'bus' | 'catalog' | 'reader' | 'cardModel' | 'fingerprints'>;
+type Context = Needs<
+  'store' | 'repos' | 'locks' | 'bus' | 'catalog' | 'reader' | 'cardModel' | 'fingerprints' | 'isGuest'
+>;
 
 /** The repo whose cards were last waited for. Any engine of this thread may be the one that holds the lock. */
 let awaitedRepoId: string | undefined;
@@ -58,9 +60,17 @@ export class CardMaker {
   /** Why the last try stopped. */
   #problem: Failure | undefined;
   #queued = false;
+  /** Whether every repo's count has been compared with the cards that are stored. A guest leaves that to its host. */
+  #hasRecounted: boolean;
 
   constructor(context: Context) {
     this.#context = context;
+    this.#hasRecounted = context.isGuest ?? false;
+    context.bus.listen(({ type }) => {
+      if (type !== 'damage' || context.isGuest) return;
+      this.#hasRecounted = false;
+      this.wake();
+    });
   }
 
   /** Whether waiting for the repo's cards would be in vain. */
@@ -77,12 +87,41 @@ export class CardMaker {
     void this.#context.locks.hold(LOCK.cards, 'exclusive', async () => {
       this.#queued = false;
       try {
-        while (await this.#makeSome());
+        while ((await this.#makeSome()) || (await this.#recountOnce()));
       } catch (error) {
         this.#problem = toFailure(error);
         this.#context.bus.send({ type: 'model', problem: this.#problem });
       }
     });
+  }
+
+  /** Counts the cards that storage has lost as pending, so that the next `wake` makes them again. */
+  async recount(repoId: string): Promise<void> {
+    const { store, repos } = this.#context;
+    if ((await readPreferences(store)).cardsPaused) return;
+    const count = async ({ index }: RepoRecord): Promise<void> => {
+      const counts = countPending(index ? await this.#cardsToMake(index) : []);
+      if (!index || counts.cardsPending <= index.cardsPending) return;
+      await repos.edit(repoId, (now) => now.index?.snapshot === index.snapshot && Object.assign(now.index, counts));
+    };
+    await repos.retryIfIndexMoves(repoId, count).catch((error: unknown) => {
+      if (!hasCode(error, 'unknown-repo', 'storage-damaged')) throw error;
+    });
+  }
+
+  /** Returns whether to look again. */
+  async #recountOnce(): Promise<boolean> {
+    const { store, repos } = this.#context;
+    if (this.#hasRecounted || (await readPreferences(store)).cardsPaused) return false;
+    this.#hasRecounted = true;
+    for (const { id } of await repos.all()) await this.recount(id);
+    return true;
+  }
+
+  async #cardsToMake(index: LiveIndex): Promise<Card[]> {
+    const files = await this.#context.catalog.filesOf(index);
+    if (files.length < index.files) throw damaged();
+    return cardsToMake(this.#context, files);
   }
 
   /** The repo to work on: none while paused, or while a build needs the cores. */
@@ -105,9 +144,9 @@ export class CardMaker {
     const repo = await this.#nextRepo();
     if (!repo?.index) return false;
     try {
-      await this.#makeFor(repo.id, repo.index);
+      await this.#context.repos.retryIfIndexMoves(repo.id, async ({ id, index }) => index && this.#makeFor(id, index));
     } catch (error) {
-      // It can also have been removed or updated meanwhile.
+      // It can also have been removed meanwhile.
       if (!hasCode(error, 'unknown-repo', 'storage-damaged')) throw error;
       this.#damaged.set(repo.id, repo.index.builtAt);
       this.#context.bus.send({ type: 'changed' });
@@ -116,9 +155,9 @@ export class CardMaker {
   }
 
   async #makeFor(repoId: string, live: LiveIndex): Promise<void> {
-    const { reader, repos, catalog, cardModel } = this.#context;
+    const { reader, repos, cardModel } = this.#context;
     const { snapshot } = live;
-    let pending = await cardsToMake(this.#context, await catalog.filesOf(live));
+    let pending = await this.#cardsToMake(live);
     pending.sort((a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role) || b.doc.chunkCount - a.doc.chunkCount);
     const record = (writes: Write[]): Promise<unknown> =>
       repos.edit(repoId, ({ index }, along) => {

@@ -16,7 +16,9 @@ import { cardKey } from '../../core/vector/card';
 import type { ScannableMatrix, Vector } from '../../core/vector/vectors';
 import { Loadable } from '../loadable';
 import type { Embedder, Scanner, SearchPorts } from '../ports';
+import { damaged } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
+import { hasIndexMoved } from '../storage/repo-table';
 import type { Secrets } from '../storage/secrets';
 import { readVectors, vectorsKey } from '../storage/segment-files';
 import { type KeyedMatrix, KeyedVectors } from './keyed-vectors';
@@ -103,6 +105,8 @@ export class VectorSearch {
     for (const group of groupBy(choosers, ({ servingModel }) => fingerprintOf(servingModel as ChosenModel)).values())
       if (cosines) await this.#overlay({ cosines, cards: byCard, notices }, corpus, group, words, table.scanner);
     const isDegraded = notices.length > 0;
+    // Vectors that went with a merged segment are not lost: this error makes the searcher start again from the new pointer.
+    for (const repo of isDegraded ? repos : []) if (await hasIndexMoved(this.#ports.store, repo)) throw damaged();
     if (cards && !sentence && !isDegraded) notices.push(withoutCards(this.#transformer.problem?.message));
     return {
       vectors: cosines ? retrieverOver(cosines) : retrieverBySigns(corpus, matrices, query, scratch),

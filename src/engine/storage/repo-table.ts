@@ -1,4 +1,4 @@
-import { TidemarkError } from '../../core/errors';
+import { hasCode, TidemarkError } from '../../core/errors';
 import type { EnginePorts, Store, Write } from '../ports';
 import type { RepoRecord } from './records';
 
@@ -11,6 +11,12 @@ export async function readRepos(store: Store): Promise<RepoRecord[]> {
 
 export function unknownRepo(repoId: unknown): TidemarkError {
   return new TidemarkError('unknown-repo', `There is no repo with the id “${repoId}”. It may have been removed.`);
+}
+
+/** Whether a merge or a build has given the repo other segments since this record of it was read. */
+export async function hasIndexMoved(store: Pick<Store, 'get'>, { id, index }: RepoRecord): Promise<boolean> {
+  const now = (await store.get('repos', id))?.index;
+  return now?.builtAt !== index?.builtAt || String(now?.segments) !== String(index?.segments);
 }
 
 /** Changes repo records one at a time across tabs, and tells everyone. */
@@ -29,6 +35,21 @@ export class RepoTable {
     const repo = await this.#ports.store.get('repos', String(repoId));
     if (!repo) throw unknownRepo(repoId);
     return repo;
+  }
+
+  /**
+   * For work that reads the live index without the lock on records, and can be run again. A segment that is missing
+   * after the pointer has moved was collected, not lost, so the work starts again from the new pointer.
+   */
+  async retryIfIndexMoves<T>(repoId: string, work: (repo: RepoRecord) => Promise<T>): Promise<T> {
+    for (;;) {
+      const repo = await this.get(repoId);
+      try {
+        return await work(repo);
+      } catch (error) {
+        if (!hasCode(error, 'storage-damaged') || !(await hasIndexMoved(this.#ports.store, repo))) throw error;
+      }
+    }
   }
 
   /** Returns the repo that is already there under that id, if there is one. */
