@@ -69,12 +69,16 @@ export async function startEngine({
     await searcher.prepare(id);
     return repo;
   };
-  const service = createService({
-    engine: (use) => use(engine),
-    history: (use) => use(engine.history),
-    searcher: (use) => use(searcher),
-    listen: ports.bus.listen,
-  });
+  /** As a client of the daemon with these variables has it. */
+  const serviceFor = (environment) =>
+    createService({
+      engine: (use) => use(engine),
+      history: (use) => use(engine.history),
+      searcher: (use) => use(searcher),
+      listen: ports.bus.listen,
+      environment,
+    });
+  const service = serviceFor(undefined);
   return {
     engine,
     searcher,
@@ -84,6 +88,7 @@ export async function startEngine({
     /** Another engine on the same storage, as after a reload. */
     reload: () => startEngine({ clones, store }),
     service,
+    serviceFor,
     /** As `window.tidemark` is. */
     app: { ...service, settled },
     index: async (url, options = {}) => settled((await engine.addRemote({ url, ...options })).id),

@@ -2,6 +2,7 @@
 import { runInNewContext } from 'node:vm';
 import { BUILT_IN_FINGERPRINTS } from '../../src/adapters/embedders/built-in';
 import { loadWordEmbedder } from '../../src/adapters/embedders/word-table';
+import { patternsIn } from '../../src/adapters/node/client-patterns';
 import { diskFolders } from '../../src/adapters/node/disk-folder';
 import { gitFetch } from '../../src/adapters/node/git-network';
 import { RemoteEmbedder } from '../../src/adapters/providers/remote-embedder';
@@ -35,6 +36,7 @@ export function portsOnOneThread(assets) {
     fingerprints: BUILT_IN_FINGERPRINTS,
     scanPatienceMs: 120_000,
     backtrack: backtrackInterruptibly,
+    patternsIn,
     loadScanner: untilItWorks(() => Kernel.load(assets.load)),
     loadWordEmbedder: untilItWorks(() => loadWordEmbedder(assets.load)),
   };

@@ -7,7 +7,7 @@ import { isLoginRefused, loginsFor } from '../core/source/token';
 import { printable } from '../core/wording';
 import type { Freshness, Repo, RepoSettings } from '../engine/api';
 import type { Service } from '../service/api';
-import { modelFromEnvironment, patternsFromEnvironment } from './environment';
+import { modelFromEnvironment } from './environment';
 import type { Target } from './target';
 import { placeOf, refChange } from './text/format';
 
@@ -16,7 +16,7 @@ const modelsBrought = new WeakMap<Service, { model: string; told: Promise<void> 
 /** A connection is told again only if the model has changed, since that ends the work under way for it. */
 export function bringModel(service: Service, choice: ModelChoice): Promise<void> {
   const [model, last] = [JSON.stringify(choice), modelsBrought.get(service)];
-  const told = last?.model === model ? last.told : service.bringModel(choice, patternsFromEnvironment());
+  const told = last?.model === model ? last.told : service.bringModel(choice);
   modelsBrought.set(service, { model, told });
   return told;
 }
@@ -55,15 +55,20 @@ export class Codebase {
     return { own: at(target.where), enclosing: target.top === target.where ? undefined : at(target.top) };
   }
 
-  /** Removes its index and those of its sub-folders, and gives what they were. */
-  async clear(): Promise<Repo[]> {
+  /** Its own repo, and those of its sub-folders and refs. */
+  async repos(): Promise<Repo[]> {
     const { own } = await this.find();
     const repos = await this.service.repos();
     const folders = repos.filter(({ id, path }) => id === own?.id || path?.startsWith(join(this.target.where, sep)));
     // A page can have added other refs of a folder.
     const isRefOfOne = ({ source, sourceId }: Repo): boolean =>
       source.kind === 'revision' && folders.some((folder) => folder.sourceId === sourceId);
-    const removed = [...folders, ...repos.filter(isRefOfOne)];
+    return [...folders, ...repos.filter(isRefOfOne)];
+  }
+
+  /** Removes them all, and gives what they were. */
+  async clear(): Promise<Repo[]> {
+    const removed = await this.repos();
     for (const { id } of removed) await this.service.remove(id);
     return removed;
   }
@@ -94,16 +99,16 @@ export class Codebase {
   }
 
   /** Adds it if need be, and applies the environment. It waits for no build. */
-  async begin(exclude?: string[], model = modelFromEnvironment()): Promise<Begun> {
+  async begin(
+    patterns: Pick<Partial<RepoSettings>, 'exclude' | 'excludeByAgent'> = {},
+    model = modelFromEnvironment(),
+  ): Promise<Begun> {
     const { service, target } = this;
-    const excludeByEnvironment = patternsFromEnvironment();
     await bringModel(service, model);
     const { own, enclosing } = await this.find();
-    const lists = {
-      ...(exclude && { exclude }),
-      ...(enclosing && { excludeAbove: enclosing.settings.exclude }),
-      excludeByEnvironment,
-    };
+    // The user's come last, so that an agent's negation cannot lift them.
+    const excludeAbove = enclosing && [...(enclosing.settings.excludeByAgent ?? []), ...enclosing.settings.exclude];
+    const lists = { ...patterns, ...(excludeAbove && { excludeAbove }) };
     const repo =
       target.kind === 'remote'
         ? await this.#addRemote(own, target.address)

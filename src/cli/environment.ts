@@ -1,9 +1,5 @@
 /** What the environment decides. The names for providers are those that other MCP code search servers use. */
-import { existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import { TidemarkError } from '../core/errors';
-import { decodeText } from '../core/inclusion/content';
 import { baseUrl, isRemote, type ModelChoice, PROVIDERS, type RemoteModel } from '../core/models/choice';
 
 /** A key alone never sends code anywhere: the provider has to be named. */
@@ -53,11 +49,4 @@ function urlOfHost(typed: string | undefined, ownPort: string): string | undefin
     '',
   ];
   return `http://${name || '127.0.0.1'}${port && `:${port}`}${path}`;
-}
-
-/** The two places in which Claude Context keeps exclusions for all codebases. */
-export function patternsFromEnvironment({ env } = process): string[] {
-  const file = join(homedir(), '.context', '.contextignore');
-  const lines = existsSync(file) ? decodeText(readFileSync(file)).split('\n') : [];
-  return [...lines, ...(env.CUSTOM_IGNORE_PATTERNS?.split(',') ?? [])].map((line) => line.trim()).filter(Boolean);
 }

@@ -4,9 +4,8 @@ import { printable } from '../core/wording';
 import { DaemonClient } from '../daemon/client';
 import { cacheFolder } from '../daemon/installation';
 import type { EngineEvent, Progress, Repo } from '../engine/api';
-import type { Calls, Service } from '../service/api';
+import type { Calls } from '../service/api';
 import { type Begun, Codebase } from './codebase';
-import { patternsFromEnvironment } from './environment';
 import type { Target } from './target';
 
 const MOST_ATTEMPTS = 3;
@@ -72,13 +71,11 @@ export class Session {
         const isUnchanged = repos.every((repo, i) => isReady(repo) && repo.index?.builtAt === before[i].index?.builtAt);
         try {
           const answer = await (early && isUnchanged ? early : answerFor(repos));
-          const holds = !this.#isDamaged && (await havePatternsHeld(service, repos));
-          if (holds || attempt === MOST_ATTEMPTS) return { answer, repos, repo: repos[0] };
+          if (!this.#isDamaged || attempt === MOST_ATTEMPTS) return { answer, repos, repo: repos[0] };
         } catch (error) {
           if (!hasCode(error, 'storage-damaged') || attempt === MOST_ATTEMPTS) throw error;
-          this.#isDamaged = true;
         }
-        if (this.#isDamaged) for (const { id } of repos) await service.verify(id);
+        for (const { id } of repos) await service.verify(id);
         this.#isDamaged = false;
       }
     });
@@ -105,13 +102,5 @@ function isReady({ freshness, lastBuild, settings }: Repo): boolean {
     !freshness.hint &&
     lastBuild?.status === 'ok' &&
     settings.model.provider === 'built-in'
-  );
-}
-
-/** Another client's environment can exclude other files, and its build can come between the update and the question. */
-async function havePatternsHeld(service: Service, asked: readonly Repo[]): Promise<boolean> {
-  const own = String(patternsFromEnvironment());
-  return (await service.repos()).every(
-    ({ id, settings }) => !asked.some((repo) => repo.id === id) || String(settings.excludeByEnvironment ?? '') === own,
   );
 }

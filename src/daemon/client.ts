@@ -1,5 +1,6 @@
 /** Reaches the cache's owner, starts one if there is none, and asks again if it goes. */
 import { existsSync } from 'node:fs';
+import { patternEnvironment } from '../adapters/node/client-patterns';
 import { proxiesFromEnvironment } from '../adapters/node/git-network';
 import { sleep, untilItWorks } from '../core/async';
 import { TidemarkError } from '../core/errors';
@@ -87,6 +88,7 @@ export class DaemonClient {
     if (onEvent) connection.listen(onEvent);
     const hello: Hello = {
       release: RELEASE,
+      environment: patternEnvironment(),
       guest: isGuest ? proxiesFromEnvironment() : undefined,
       // Only once, so that two clients cannot send each other's daemons away for ever.
       certificates: usesNetwork && !this.#hasGreeted ? certificateSettings() : undefined,

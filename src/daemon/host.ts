@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import { BUILT_IN_FINGERPRINTS } from '../adapters/embedders/built-in';
 import { loadWordEmbedder } from '../adapters/embedders/word-table';
 import { folderAssets } from '../adapters/node/assets';
+import { patternsIn } from '../adapters/node/client-patterns';
 import { diskClones } from '../adapters/node/disk-files';
 import { diskFolders } from '../adapters/node/disk-folder';
 import { DiskStore } from '../adapters/node/disk-store';
@@ -15,7 +16,7 @@ import { createSources } from '../adapters/sources';
 import { untilItWorks } from '../core/async';
 import { Engine } from '../engine/engine';
 import type { ExternalIndex } from '../engine/external/port';
-import type { Bus, EnginePorts, Sources } from '../engine/ports';
+import type { Bus, EnginePorts, Environment, Sources } from '../engine/ports';
 import type { Searcher } from '../engine/search/searcher';
 import { migrateIfDue } from '../engine/storage/migrate';
 import type { Service } from '../service/api';
@@ -81,6 +82,7 @@ export class Host {
       store,
       bus,
       locks: processLocks(),
+      patternsIn,
       sources: this.#sources(() => this.proxies),
       analysers: new AnalyserPool(Math.min(cores, MOST_ANALYSERS), this.#spawn('analyser')),
       cardModel: modelInWorker(this.#spawn('model'), MODEL_REST_MS),
@@ -103,17 +105,18 @@ export class Host {
     if (this.#setting.isDaemon) setTimeout(() => this.engine.resumeCards(), FIRST_ANSWER_MS);
   }
 
-  serviceForPage(): Service {
+  /** A team's server has no environment. */
+  serviceForPage(environment?: Environment): Service {
     this.#pages++;
-    return this.#serviceOver(this.engine, () => void this.#pages--);
+    return this.#serviceOver(this.engine, environment, () => void this.#pages--);
   }
 
   /** A build ends when the last client that waits for it goes, as Ctrl-C would end it in one process. */
-  serviceForCommand(proxies: Proxies | undefined): Service {
+  serviceForCommand(environment: Environment, proxies: Proxies | undefined): Service {
     const guest = proxies && this.#guest(proxies);
     const awaited: string[] = [];
     this.#awaited.add(awaited);
-    const service = this.#serviceOver(guest?.engine ?? this.engine, async () => {
+    const service = this.#serviceOver(guest?.engine ?? this.engine, environment, async () => {
       this.#awaited.delete(awaited);
       const isWanted = (id: string): boolean => this.#pages > 0 || [...this.#awaited].flat().includes(id);
       const end = (id: string): Promise<unknown> =>
@@ -154,12 +157,13 @@ export class Host {
 
   readonly #onDamage = (): void => this.#setting.bus.send({ type: 'damage' });
 
-  #serviceOver(engine: Engine, close: Parts['close']): Service {
+  #serviceOver(engine: Engine, environment: Environment | undefined, close: Parts['close']): Service {
     return createService({
       engine: (use) => use(engine),
       history: (use) => use(engine.history),
       searcher: (use) => this.#searcher.call(use),
       listen: this.#setting.bus.listen,
+      environment,
       close,
     } as Parts);
   }

@@ -6,7 +6,7 @@ import { AS_NODE, DAEMON_SCRIPT } from './installation';
 
 /** No key, token or proxy is among them: those belong to the client. */
 const INHERITED =
-  /^(PATH|HOME|LANG|LC_\w+|TZ|TMPDIR|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|NODE_(OPTIONS|EXTRA_CA_CERTS|TLS_REJECT_UNAUTHORIZED)|SSL_CERT_\w+|TIDEMARK_IDLE_SECONDS|SystemRoot|USERPROFILE|TEMP)$/i;
+  /^(PATH|HOME|LANG|LC_\w+|TZ|TMPDIR|NODE_(OPTIONS|EXTRA_CA_CERTS|TLS_REJECT_UNAUTHORIZED)|SSL_CERT_\w+|TIDEMARK_IDLE_SECONDS|SystemRoot|USERPROFILE|TEMP)$/i;
 const LONGEST_LOG = 2 ** 20;
 
 export const logOf = (cache: string): string => join(cache, 'daemon.log');

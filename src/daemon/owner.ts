@@ -1,5 +1,6 @@
 /** The life of the process that owns the cache: its clients, and the reasons for which it leaves. */
 import { TidemarkError } from '../core/errors';
+import type { Environment } from '../engine/ports';
 import { isCallName, type Service } from '../service/api';
 import { type Answering, answerCalls, type Channel } from '../service/wire';
 import { broadcastBus } from '../threads/bus';
@@ -35,7 +36,7 @@ export class Owner {
   static async claim(cache: string, isDaemon: boolean): Promise<Owner | undefined> {
     const owner = new Owner(cache, isDaemon);
     try {
-      owner.#claim = await claim(runFolder(cache), (channel) => owner.#accept(channel, false));
+      owner.#claim = await claim(runFolder(cache), (channel) => owner.#accept(channel));
     } finally {
       if (!owner.#claim) owner.leave('');
     }
@@ -103,14 +104,16 @@ export class Owner {
     this.#lastActive = Date.now();
   }
 
-  #accept(channel: Channel, isPage: boolean): void {
-    let service: Promise<Service> | undefined = isPage
-      ? this.#start().then((host) => host.serviceForPage())
-      : undefined;
+  /** A page comes with the environment of the command that opened it. A command gives its own in `hello`. */
+  #accept(channel: Channel, ofPage?: Environment): void {
+    const isPage = ofPage !== undefined;
+    let service: Promise<Service> | undefined = ofPage && this.#start().then((host) => host.serviceForPage(ofPage));
+    let environment: Environment = {};
     const own: OwnerCalls = {
       hello: async (hello) => {
         if (this.#makesWayFor(hello)) return;
-        service = this.#start().then((host) => host.serviceForCommand(hello.guest));
+        environment = hello.environment;
+        service = this.#start().then((host) => host.serviceForCommand(environment, hello.guest));
         // The first call reports it.
         service.catch(() => {});
       },
@@ -118,9 +121,9 @@ export class Owner {
       servePage: async (proxies, view) => {
         (await this.#start()).proxies = proxies;
         this.#pageServer ??= import('./page-server').then(({ servePage }) =>
-          servePage((page) => this.#accept(page, true)),
+          servePage((page, opener) => this.#accept(page, opener)),
         );
-        return (await this.#pageServer).addressOf(view);
+        return (await this.#pageServer).addressOf(view, environment);
       },
     };
     const dispatch = async (name: string, args: unknown[]): Promise<unknown> => {

@@ -1,8 +1,11 @@
 /** The calls that a client on the socket has beside the service's. Every later version must keep `hello` and `stop`. */
 import type { Proxies } from '../adapters/node/git-network';
+import type { Environment } from '../engine/ports';
 
 export interface Hello {
   release: number[];
+  /** The variables that decide which files are left out of its answers. */
+  environment: Environment;
   /** Given by a client that asks about a URL. It gets an engine of its own, for its token and these proxies. */
   guest?: Proxies;
   /** Node reads these only when it starts, so a daemon that lacks them makes way. */
@@ -19,7 +22,7 @@ export interface PageAddress {
 export interface OwnerCalls {
   hello(hello: Hello): Promise<void>;
   stop(): Promise<void>;
-  /** `view` is the fragment that the ticket leads to. */
+  /** `view` is the fragment that the ticket leads to. The page leaves out the files that this client does. */
   servePage(proxies: Proxies, view: string): Promise<PageAddress>;
 }
 

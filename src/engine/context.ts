@@ -3,7 +3,7 @@ import type { SegmentReader } from '../core/segment/reader';
 import { LIMITS, type Limits } from './build/limits';
 import type { WalkedFolder } from './build/walk';
 import type { ContentComparison } from './freshness/check';
-import type { EnginePorts, Job, Source } from './ports';
+import type { Client, EnginePorts, Job, Source } from './ports';
 import { BlockCache } from './storage/block-cache';
 import { BoundedCatalog } from './storage/bounded-catalog';
 import { Catalog } from './storage/catalog';
@@ -14,6 +14,8 @@ import { Snapshots } from './storage/snapshots';
 
 /** All that the engine works with. A function names its part of it with `Needs`. */
 export interface Context extends EnginePorts {
+  /** Whom the present call is for. Work in the background is for nobody. */
+  client: Client;
   repos: RepoTable;
   catalog: Catalog;
   snapshots: Snapshots;
@@ -38,6 +40,7 @@ export function createContext(ports: EnginePorts): Context {
   return {
     limits: LIMITS,
     ...ports,
+    client: {},
     walks: new LRUCache({ max: 4 }),
     comparisons: new LRUCache({ max: 100 }),
     repos: new RepoTable(ports),

@@ -2,6 +2,7 @@
 
 import { type ChosenModel, isRemote, isSameModel, keyName, type ModelChoice } from '../core/models/choice';
 import type {
+  Abortable,
   AddRemoteOptions,
   Build,
   FileEntry,
@@ -21,11 +22,14 @@ import { type Context, createContext, LOCK } from './context';
 import { refill } from './external/publish';
 import { freshnessOf, missingOf } from './freshness/describe';
 import { unreached } from './freshness/evidence';
+import { ClientBound } from './gate/client';
+import { awaitsPatterns, noteClient } from './gate/scope';
+import { readView } from './gate/views';
 import { storeCommittedFiles } from './graph/committed';
 import { Histories } from './history/histories';
 import { chooseModel, costOf } from './models/filler';
-import { fillWithOwnModel, type OwnFilling } from './models/own-filler';
-import type { EnginePorts, LocalInput } from './ports';
+import { fillWithOwnModel } from './models/own-filler';
+import type { Client, EnginePorts, LocalInput } from './ports';
 import { addLocal, addRemote, addRevision, addSample, findRemote, type LocalOptions } from './repos/add';
 import { describeFiles, describeRepo } from './repos/describe';
 import { removeRepo } from './repos/remove';
@@ -40,19 +44,29 @@ import { storedBytes } from './storage/size';
 import { findDamage } from './storage/verify';
 import { Upkeep } from './upkeep';
 
-export class Engine {
+/** What all clients share. */
+function partsOver(ports: EnginePorts) {
+  const context = createContext(ports);
+  const history = new Histories(context);
+  return { context, history, upkeep: new Upkeep(context, history) };
+}
+
+export class Engine extends ClientBound {
   readonly history: Histories;
   readonly #context: Context;
   readonly #upkeep: Upkeep;
 
-  constructor(ports: EnginePorts) {
-    this.#context = createContext(ports);
-    this.history = new Histories(this.#context);
-    this.#upkeep = new Upkeep(this.#context, this.history);
+  constructor(ports: EnginePorts, client: Client = {}, parts = partsOver(ports)) {
+    super((other) => new Engine(ports, other, parts));
+    this.#context = { ...parts.context, client };
+    this.history = parts.history;
+    this.#upkeep = parts.upkeep;
   }
 
-  start(): Promise<void> {
-    return this.#upkeep.start();
+  async start(): Promise<void> {
+    if (this.#context.client.environment)
+      for (const { id } of await this.#context.repos.all()) await this.#coverClient(id);
+    await this.#upkeep.start();
   }
 
   /** For a host that does not `start`. */
@@ -98,6 +112,7 @@ export class Engine {
   }
 
   async #welcome(repo: RepoRecord): Promise<Repo> {
+    await noteClient(this.#context, repo.id);
     if (!repo.index && !isBuilding(repo)) await this.#upkeep.builds.request(repo.id).started;
     else if (repo.check?.error || repo.updateError || repo.awaitsConsent) await this.#upkeep.checkAfresh(repo.id);
     return this.#describe(await this.#context.repos.get(repo.id));
@@ -106,6 +121,7 @@ export class Engine {
   /** A folder, an upload or an archive. Giving a later state of one, or giving `into`, updates the repo that is there. */
   async addLocal(input: LocalInput, options: LocalOptions = {}): Promise<Repo> {
     const repo = await addLocal(this.#context, input, options);
+    await noteClient(this.#context, repo.id);
     this.#upkeep.watchers.restart(repo);
     // A folder that is only reconnected keeps to its setting for updates.
     if (repo.index && input.kind === 'folder') await this.#upkeep.checkAfresh(repo.id);
@@ -130,6 +146,7 @@ export class Engine {
     const { repos, bus } = this.#context;
     const { builds, cards, models } = this.#upkeep;
     if (fully) cards.wake(repoId);
+    if (this.#context.client.environment) await this.#coverClient(repoId);
     for (;;) {
       let stopListening = (): void => {};
       const news = new Promise((resolve) => {
@@ -187,7 +204,11 @@ export class Engine {
     return parsed(MODEL, model);
   }
 
-  fillWithOwnModel(repoId: string, model: ModelChoice, options: OwnFilling): Promise<ModelWork> {
+  async checkedPatterns(exclude: string[]): Promise<string[] | undefined> {
+    return parsed(PREFERENCES, { exclude }).exclude;
+  }
+
+  fillWithOwnModel(repoId: string, model: ModelChoice, options: Abortable): Promise<ModelWork> {
     return fillWithOwnModel(this.#context, repoId, model as ChosenModel, options);
   }
 
@@ -233,6 +254,7 @@ export class Engine {
   }
 
   async check(repoId: string, options?: { onlyReports?: boolean }): Promise<Freshness> {
+    await noteClient(this.#context, repoId);
     return freshnessOf(await this.#upkeep.checkAfresh(repoId, options ?? undefined));
   }
 
@@ -287,8 +309,8 @@ export class Engine {
     return (await this.#context.repos.get(repoId)).builds;
   }
 
-  files(repoId: string): Promise<FileEntry[]> {
-    return describeFiles(this.#context, repoId);
+  async files(repoId: string): Promise<FileEntry[]> {
+    return describeFiles(this.#context, await readView(this.#context, repoId));
   }
 
   /** Before comparing a folder with HEAD. */
@@ -325,6 +347,15 @@ export class Engine {
     bus.send({ type: 'changed' });
     this.#upkeep.cards.wake();
     return this.preferences();
+  }
+
+  /** Starts a build if the index leaves out files that this client's patterns do not. */
+  async #coverClient(repoId: string): Promise<void> {
+    await noteClient(this.#context, repoId);
+    const repo = await this.#context.repos.get(repoId);
+    // A running build looks at the patterns again when it ends.
+    if (!isBuilding(repo) && (await awaitsPatterns(this.#context.store, repo)))
+      this.#upkeep.builds.request(repoId, { patternsOnly: true });
   }
 
   #describe(repo: RepoRecord): Repo {

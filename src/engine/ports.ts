@@ -5,7 +5,7 @@ import type { Failure } from '../core/errors';
 import type { Distance } from '../core/freshness/distance';
 import type { GraphFile } from '../core/graph/links';
 import type { FileScopes } from '../core/graph/scopes';
-import type { GitRules } from '../core/inclusion/rules';
+import type { ClientPatterns, GitRules } from '../core/inclusion/scope';
 import type { SkipReason } from '../core/inclusion/skip-reason';
 import type { Language } from '../core/languages';
 import type { ChosenModel } from '../core/models/choice';
@@ -117,6 +117,8 @@ export interface SourceTree {
   gitRules?(folder: RepoPath): Promise<GitRules | undefined>;
   /** For a working tree: how these files, and the folders listed so far, differ from HEAD. */
   uncommitted?(files: readonly TreeFile[]): Promise<Uncommitted | undefined>;
+  /** For a working tree: HEAD's version of a file. */
+  readCommitted?(file: TreeFile): Promise<Uint8Array>;
 }
 
 export interface Source {
@@ -238,7 +240,21 @@ export interface Scanner {
   load(matrix: Matrix): ScannableMatrix;
 }
 
-export interface EnginePorts extends Pick<SearchPorts, 'loadWordEmbedder' | 'backtrack'> {
+/** Environment variables. */
+export type Environment = Record<string, string | undefined>;
+
+/** What one client adds to the rules. It holds for that client's answers alone. */
+export interface Client {
+  environment?: Environment;
+  exclude?: string[];
+}
+
+export interface ClientPorts {
+  /** For a host whose clients have environments. `folder` is the source's place on disk, if it has one. */
+  patternsIn?(environment: Environment, folder: string | undefined): Promise<ClientPatterns>;
+}
+
+export interface EnginePorts extends ClientPorts, Pick<SearchPorts, 'loadWordEmbedder' | 'backtrack'> {
   store: Store;
   locks: Locks;
   bus: Bus;
@@ -260,7 +276,7 @@ export interface EnginePorts extends Pick<SearchPorts, 'loadWordEmbedder' | 'bac
   collectsOnRequest?: boolean;
 }
 
-export interface SearchPorts {
+export interface SearchPorts extends ClientPorts {
   store: Store;
   bus: Bus;
   fingerprints: Fingerprints;

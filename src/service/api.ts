@@ -54,8 +54,8 @@ export interface Calls extends Questions {
   forgetSecret(id: string): Promise<void>;
   modelCost(repoId: Id, model: ModelChoice): Promise<Api.ModelCost>;
   testModel(model: ModelChoice): Promise<void>;
-  /** For this client alone, in place of each repo's own model. `exclude` is its `excludeByEnvironment`. */
-  bringModel(model: ModelChoice, exclude: string[]): Promise<void>;
+  /** For this client alone, in place of each repo's own model. Its answers leave out what `exclude` matches. */
+  bringModel(model: ModelChoice, exclude?: string[]): Promise<void>;
 
   /** Loads what searches need. After `waitsForModels`, none does without a model that is still loading. */
   prepare(repoId?: Id, options?: { readsAhead?: boolean; waitsForModels?: boolean }): Promise<void>;

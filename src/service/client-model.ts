@@ -21,18 +21,16 @@ export class ClientModel {
   own: OwnModel<ModelWork> | undefined;
   readonly #engine: Parts['engine'];
   readonly #fills = new Map<string, Fill>();
-  #exclude: string[] = [];
 
   constructor({ engine }: Parts) {
     this.#engine = engine;
   }
 
-  async use(given: ModelChoice, exclude: string[]): Promise<void> {
+  async use(given: ModelChoice): Promise<void> {
     const model = await this.#engine((engine) => engine.checkedModel(given));
     this.close();
     // An empty key keeps a search from falling back on one that another client has given.
     this.own = { model: model.provider === 'built-in' ? model : ({ key: '', ...model } as ModelChoice), work: {} };
-    this.#exclude = exclude;
   }
 
   readonly describe = (repo: Repo): Repo => {
@@ -79,7 +77,7 @@ export class ClientModel {
     const counted = new Promise<void>((resolve) => {
       onCount = resolve;
     });
-    const options = { exclude: this.#exclude, signal: stop.signal };
+    const options = { signal: stop.signal };
     const ended = this.#engine((engine) => engine.fillWithOwnModel(repoId, model, options)).then((done) => {
       if (!stop.signal.aborted) work[repoId] = done;
     });

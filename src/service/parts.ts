@@ -1,6 +1,6 @@
 import type { Engine } from '../engine/engine';
 import type { Histories } from '../engine/history/histories';
-import type { Bus } from '../engine/ports';
+import type { Bus, Environment } from '../engine/ports';
 import type { Searcher } from '../engine/search/searcher';
 
 /** Runs a call on a part that may live in another thread. */
@@ -14,5 +14,7 @@ export interface Parts {
   history: Ask<Methods<Histories>>;
   searcher: Ask<Methods<Searcher>>;
   listen: Bus['listen'];
+  /** For a client of the daemon: the variables that decide which files are left out of its answers. */
+  environment?: Environment;
   close?(): void | Promise<void>;
 }

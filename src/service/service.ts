@@ -1,6 +1,8 @@
 /** Joins the engine and the searcher, wherever they run, into one client's service. */
 import { cancelled } from '../core/errors';
 import { isRemote } from '../core/models/choice';
+import type { ClientBound } from '../engine/gate/client';
+import type { Client } from '../engine/ports';
 import { type Call, type Calls, callsThrough, type Service, signalIn } from './api';
 import { ClientModel } from './client-model';
 import type { Parts } from './parts';
@@ -12,15 +14,16 @@ export function createService(given: Parts): Service {
   const noteChange = (): void => {
     reposMayHaveChanged = true;
   };
+  const client: Client = { environment: given.environment };
   const parts: Parts = {
     ...given,
-    engine: (use) => given.engine(use).finally(noteChange),
-    history: (use) => given.history(use).finally(noteChange),
+    engine: (use) => given.engine((engine) => use(boundTo(client, engine))).finally(noteChange),
+    history: (use) => given.history((history) => use(boundTo(client, history))).finally(noteChange),
     searcher: (use) =>
       given.searcher((searcher) => {
         if (reposMayHaveChanged) void searcher.invalidate();
         reposMayHaveChanged = false;
-        return use(searcher);
+        return use(boundTo(client, searcher));
       }),
   };
   const listeners = new Set<Parameters<Service['listen']>[0]>();
@@ -30,7 +33,7 @@ export function createService(given: Parts): Service {
     model.follow(event);
     for (const listener of [...listeners]) listener(event);
   });
-  const calls = callsOver(parts, model) as unknown as Record<string, (...args: unknown[]) => Promise<unknown>>;
+  const calls = callsOver(parts, model, client) as unknown as Record<string, (...args: unknown[]) => Promise<unknown>>;
 
   const underWay = new Set<() => void>();
   let isClosed = false;
@@ -65,7 +68,16 @@ export function createService(given: Parts): Service {
   };
 }
 
-function callsOver(parts: Parts, model: ClientModel): Calls {
+/** Every method is called for this client, so that none can answer without its patterns. */
+function boundTo<Part extends Pick<ClientBound, 'callAs'>>(client: Client, part: Part): Part {
+  const method =
+    (name: string) =>
+    (...args: unknown[]) =>
+      part.callAs(client, name, ...args);
+  return new Proxy({} as Part, { get: (_, name) => method(String(name)) });
+}
+
+function callsOver(parts: Parts, model: ClientModel, client: Client): Calls {
   const { engine, history, searcher } = parts;
   return {
     ...questionsOver(parts, model),
@@ -106,7 +118,10 @@ function callsOver(parts: Parts, model: ClientModel): Calls {
     forgetSecret: (id) => engine((part) => part.forgetSecret(id)),
     modelCost: (repoId, choice) => engine((part) => part.modelCost(repoId, choice)),
     testModel: (choice) => engine((part) => part.testModel(choice)),
-    bringModel: (choice, exclude) => model.use(choice, exclude),
+    async bringModel(choice, exclude) {
+      client.exclude = await engine((part) => part.checkedPatterns(exclude ?? []));
+      await model.use(choice);
+    },
 
     async prepare(repoId, options) {
       if (options?.waitsForModels) await searcher((part) => part.waitForModels());

@@ -1,6 +1,7 @@
 import { BUILT_IN_FINGERPRINTS } from '../../src/adapters/embedders/built-in';
 import { loadWordEmbedder } from '../../src/adapters/embedders/word-table';
 import { folderAssets } from '../../src/adapters/node/assets';
+import { patternsIn } from '../../src/adapters/node/client-patterns';
 import { diskFiles } from '../../src/adapters/node/disk-files';
 import { parentOfThread } from '../../src/adapters/node/thread';
 import { chosenModels, modelInWorker } from '../../src/adapters/pool/model-worker';
@@ -29,6 +30,7 @@ export function create(data: ThreadData): Searcher {
   const searcher = new Searcher({
     store: { get, getMany, all, keys, ...diskFiles(data.cache, () => bus.send({ type: 'damage' })) },
     bus,
+    patternsIn,
     external: data.team?.hasExternal ? external : undefined,
     corporaKept: data.team && SHARED_CORPORA,
     scanPatienceMs: data.team ? SHARED_SCAN_MS : 120_000,

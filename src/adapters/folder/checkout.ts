@@ -2,7 +2,7 @@
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { shared } from '../../core/async';
 import { decodeText } from '../../core/inclusion/content';
-import { type GitRules, IGNORE_FILES } from '../../core/inclusion/rules';
+import { type FolderRules, type GitRules, IGNORE_FILES } from '../../core/inclusion/scope';
 import { fileName, folderOf, joinPath, type RepoPath } from '../../core/paths';
 import type { TreeFile } from '../../core/snapshot/merkle';
 import { type GitDir, readGitText } from '../git/git-dir';
@@ -85,17 +85,18 @@ export class Checkout {
   }
 
   async rules(): Promise<GitRules> {
-    const [local, global] = await Promise.all([
+    const [local, named] = await Promise.all([
       this.#gitDir?.text('info/exclude').catch(unlessForbidden),
-      this.#gitDir && this.#folder.surroundings?.globalIgnoreRules(this.#git.top),
+      this.#gitDir && this.#folder.surroundings?.excludesFileOfRepo(this.#git.top),
     ]);
     return {
       excludes: [
         { text: local ?? '', from: '.git/info/exclude' },
-        { text: global ?? '', from: 'git’s global ignore file' },
+        { text: named ?? '', from: 'the file that core.excludesFile names' },
       ],
+      usesGlobalIgnore: this.isRepository && named === undefined,
       ignoresCase: this.#gitDir?.config.get('core.ignorecase') === 'true',
-      above: this.#prefix ? await this.#above() : undefined,
+      ...(this.#prefix && { above: await this.#above() }),
     };
   }
 
@@ -103,10 +104,10 @@ export class Checkout {
     const [prefix, steps] = [this.#prefix, this.#prefix.split('/')];
     const folders = steps.map(async (_, depth) => {
       const path = steps.slice(0, depth).join('/');
-      const ignoreFiles = new Map<string, string>();
+      const ignoreFiles: FolderRules['ignoreFiles'] = {};
       for (const name of IGNORE_FILES) {
         const text = await readGitText(this.#folder, joinPath(this.#git.top, joinPath(path, name)));
-        if (text) ignoreFiles.set(name, text);
+        if (text) ignoreFiles[name] = text;
       }
       return { path, ignoreFiles };
     });

@@ -1,6 +1,6 @@
 import { chmodSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { afterEach, expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import {
   derived,
   filesByGit,
@@ -12,8 +12,6 @@ import {
 import { startEngine } from '../../../e2e/support/engine';
 import { runGit, TestRepo, tempFolder, writeFiles } from '../../../e2e/support/git';
 import { unwatchedFolders } from '../../../e2e/support/ports';
-
-afterEach(() => vi.unstubAllEnvs());
 
 async function open(dir, options = undefined) {
   const running = await startEngine(options);
@@ -74,12 +72,24 @@ test('git’s global ignore file is read, from its default place or from where t
     config: '[include]\npath = more\n',
     more: '[core]\nexcludesFile = ~/other-ignore\n',
   });
-  vi.stubEnv('XDG_CONFIG_HOME', home).stubEnv('HOME', home);
-  const scratchFiles = async () =>
-    (await open(repo.dir)).files.filter(({ path }) => /^(one|two)/.test(path)).map(({ reason }) => reason);
+  const scratchFiles = async (variables) => {
+    const service = (await startEngine()).serviceFor({
+      XDG_CONFIG_HOME: home,
+      HOME: home,
+      homedir: home,
+      ...variables,
+    });
+    const { id } = await service.settled((await service.addLocal({ kind: 'folder', location: repo.dir })).id);
+    return (await service.files(id)).filter(({ path }) => /^(one|two)/.test(path)).map(({ reason }) => reason);
+  };
   expect(await scratchFiles()).toEqual(['Ignored by “*.swp” in git’s global ignore file', undefined]);
-  vi.stubEnv('GIT_CONFIG_GLOBAL', join(home, 'config'));
-  expect(await scratchFiles()).toEqual([undefined, 'Ignored by “*.bak” in git’s global ignore file']);
+  const variables = { GIT_CONFIG_GLOBAL: join(home, 'config') };
+  expect(await scratchFiles(variables)).toEqual([undefined, 'Ignored by “*.bak” in git’s global ignore file']);
+  repo.git('config', 'core.excludesFile', join(home, 'git/ignore'));
+  expect(await scratchFiles(variables)).toEqual([
+    'Ignored by “*.swp” in the file that core.excludesFile names',
+    undefined,
+  ]);
 });
 
 test('an ignored folder that is asked for by name is indexed, under the repository’s other rules', async () => {

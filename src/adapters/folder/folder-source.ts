@@ -68,6 +68,7 @@ export class FolderSource implements Source {
       const inner = this.#gitAt(folder, top);
       return Checkout.read(folder, inner, (await inner.head()).commit);
     };
+    const readCommitted = (file: TreeFile): Promise<Uint8Array> => this.readCommitted(file);
     const { head: before } = this.#lastScan;
     const hasMoved = before?.commit !== head.commit || before.ref !== head.ref;
     clearTimeout(this.#forgetTimer);
@@ -75,7 +76,7 @@ export class FolderSource implements Source {
       if (folder.changes) await this.#forgetChanged();
       if (tries > 1 || (!folder.changes && (!this.#watch?.isTrusted || hasMoved))) this.#cache.forget('');
       const [isFull, began] = [this.#cache.ids.size === 0, Date.now()];
-      const tree = new WorkingTree({ folder, ids, cache: this.#cache, checkout, checkoutAt });
+      const tree = new WorkingTree({ folder, ids, cache: this.#cache, checkout, checkoutAt, readCommitted });
       try {
         const result = await use(tree);
         const fullMs = isFull ? tree.lastSeenAt - began : this.#lastScan.fullMs;
@@ -120,8 +121,8 @@ export class FolderSource implements Source {
         defaultBranch: (await this.head()).defaultBranch,
       }),
       withTree: async ({ commit }, _job, use) => {
-        const objects = await (await this.#ownGit()).git.objects();
-        return use(await commitTree(objects, commit as string, async () => undefined));
+        const { git, prefix } = await this.#ownGit();
+        return use(await commitTree(await git.objects(), commit as string, async () => undefined, prefix));
       },
       distance: (indexed, head) => this.distance(indexed, head),
     };

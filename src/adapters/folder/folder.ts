@@ -34,8 +34,8 @@ export interface Surroundings {
   placeInCheckout(): RepoPath;
   /** `target` is absolute, or relative to the folder `from`. */
   locate(from: RepoPath, target: string): RepoPath;
-  /** The text of git's global ignore file, as it is set for the checkout at `top`. */
-  globalIgnoreRules(top: RepoPath): Promise<string>;
+  /** The text of the ignore file that the config of the checkout at `top` names in place of the user's global one. */
+  excludesFileOfRepo(top: RepoPath): Promise<string | undefined>;
 }
 
 /** Files that can only be read: on disk, from an upload, or out of an archive. Undefined means "not there". */

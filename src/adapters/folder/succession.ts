@@ -19,7 +19,7 @@ export const archiveStem = ({ name = '' }: Blob & { name?: string }): string =>
   name.replace(/\.(zip|tgz|tar\.gz)$/i, '');
 
 async function hasSameFiles(store: Store, { index }: RepoRecord, folder: Folder): Promise<boolean> {
-  const snapshot = index && (await new Snapshots(store).get(index.snapshot).catch(unlessDamaged));
+  const snapshot = index && (await new Snapshots(store).get(index).catch(unlessDamaged));
   const blobAt = async (path: RepoPath): Promise<string | undefined> => {
     const file = await folder.open(path);
     return file && !tooLarge(file.size) ? blobIdOf(await file.read()) : undefined;

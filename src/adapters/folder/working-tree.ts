@@ -2,7 +2,7 @@
 
 import pMap from 'p-map';
 import { shared } from '../../core/async';
-import type { GitRules } from '../../core/inclusion/rules';
+import type { GitRules } from '../../core/inclusion/scope';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
 import { fileName, folderOf, joinPath, type RepoPath } from '../../core/paths';
 import type { BlobId, Delta, TreeFile } from '../../core/snapshot/merkle';
@@ -28,6 +28,7 @@ export interface WorkingTreeParts {
   checkout: Checkout;
   /** For a submodule, or any other folder with a .git of its own. */
   checkoutAt(top: RepoPath): Promise<Checkout>;
+  readCommitted(file: TreeFile): Promise<Uint8Array>;
 }
 
 export class WorkingTree implements SourceTree {
@@ -83,6 +84,10 @@ export class WorkingTree implements SourceTree {
 
   read(file: TreeFile): Promise<Uint8Array> {
     return this.#parts.ids.read(file);
+  }
+
+  readCommitted(file: TreeFile): Promise<Uint8Array> {
+    return this.#parts.readCommitted(file);
   }
 
   /** The files of a submodule or a nested repo are set against its own HEAD. */

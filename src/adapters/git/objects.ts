@@ -1,3 +1,4 @@
+import { TidemarkError } from '../../core/errors';
 import type { Commit } from '../../core/freshness/distance';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
 import { joinPath, type RepoPath } from '../../core/paths';
@@ -23,13 +24,20 @@ export function kindOfMode(mode: string): TreeEntry['kind'] {
   return mode.endsWith('40000') ? 'folder' : 'file';
 }
 
-/** A commit's files, with no checkout. A folder must be listed before anything in it is asked for. */
+/** A commit's files below `top`, with no checkout. A folder must be listed before anything in it is asked for. */
 export async function commitTree(
   objects: GitObjects,
   commit: string,
   whyAbsent: (blob: string) => Promise<SkipReason | undefined>,
+  top: RepoPath = '',
 ): Promise<SourceTree> {
-  const ids = new Map<RepoPath, string>([['', (await objects.commit(commit)).tree]]);
+  let { tree } = await objects.commit(commit);
+  for (const step of top ? top.split('/') : []) {
+    const entry = (await objects.tree(tree)).find(({ name, kind }) => name === step && kind === 'folder');
+    if (!entry) throw new TidemarkError('root-not-found', `There is no folder “${top}” in this ref.`);
+    tree = entry.id;
+  }
+  const ids = new Map<RepoPath, string>([['', tree]]);
   return {
     async list(folder) {
       const entries = await objects.tree(ids.get(folder) as string);

@@ -1,4 +1,4 @@
-/** What lies around a folder on disk: the checkout that it is in, and git's settings for the user. */
+/** What lies around a folder on disk: the checkout that it is in, and the ignore file that its config names. */
 import { existsSync, realpathSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import type { Surroundings } from '../folder/folder';
@@ -13,6 +13,10 @@ export function surroundingsOf(location: string, observe: (file: string) => unkn
   return {
     placeInCheckout: () => withSlashes(relative(checkoutTop(root()), root())),
     locate: (from, target) => withSlashes(relative(root(), resolve(root(), from, target))),
-    globalIgnoreRules: async (top) => (await globalIgnoreRules(join(root(), top), process.env, observe)).rules,
+    async excludesFileOfRepo(top) {
+      // Without an environment, since every client's is its own.
+      const { rules, scope } = await globalIgnoreRules(join(root(), top), { GIT_CONFIG_NOSYSTEM: '1' }, observe);
+      return scope === 'repo' ? rules : undefined;
+    },
   };
 }

@@ -1,7 +1,8 @@
 /** The tools that manage this machine's indexes. Three of them keep Claude Context's names and arguments. */
 import * as v from 'valibot';
+import { TidemarkError } from '../../core/errors';
 import { targetOrTrace } from '../target';
-import { patternLines } from '../text/files';
+import { excludePatternsOf, patternLines } from '../text/files';
 import { pathText, placeOf, statusText } from '../text/format';
 import { absolute, catchUpPatiently, type LocalCall, targetFor } from './call';
 import { type Tool, tool } from './tool';
@@ -16,7 +17,7 @@ export const INDEX_TOOLS: Record<string, Tool<LocalCall>> = {
       const target = targetFor(call, input);
       await new Promise((resolve, reject) => {
         const indexing = call.session.withCodebase(target, async (codebase) => {
-          const begun = await codebase.begin(input.ignorePatterns);
+          const begun = await codebase.begin(input.ignorePatterns && { excludeByAgent: input.ignorePatterns });
           const catchingUp = codebase.catchUp(begun, { force: input.force });
           resolve(undefined);
           await catchingUp;
@@ -37,7 +38,7 @@ export const INDEX_TOOLS: Record<string, Tool<LocalCall>> = {
         await catchUpPatiently(codebase, await codebase.begin());
       const { own: repo } = await codebase.find();
       if (!repo) return `${pathText(codebase.target.where)} is not indexed. index_codebase or any search indexes it.`;
-      const hasPatterns = repo.index && repo.settings.exclude.length > 0;
+      const hasPatterns = repo.index && excludePatternsOf(repo).length > 0;
       const patterns = hasPatterns ? patternLines(repo, await codebase.service.files(repo.id)) : [];
       return [statusText(repo, call.session.progress.get(repo.id)), ...patterns].join('\n');
     }),
@@ -47,7 +48,16 @@ export const INDEX_TOOLS: Record<string, Tool<LocalCall>> = {
     'Delete a folder’s index.',
     { path },
     async (_, { session, folders: [folder] }) => {
-      const removed = await session.withCodebase(targetOrTrace(absolute(folder)), (codebase) => codebase.clear());
+      const removed = await session.withCodebase(targetOrTrace(absolute(folder)), async (codebase) => {
+        const guarded = (await codebase.repos()).find(({ settings }) => settings.exclude.length > 0);
+        // The next search would index the excluded files, and give them to the agent.
+        if (guarded)
+          throw new TidemarkError(
+            'would-replace',
+            `Clearing would lose the exclude patterns that the user set for ${pathText(placeOf(guarded))}. index_codebase with force rebuilds the index, and the user can delete it with tidemark remove.`,
+          );
+        return codebase.clear();
+      });
       return removed.length > 0 ? `Cleared the index of ${pathText(folder)}.` : `${pathText(folder)} is not indexed.`;
     },
     { readOnlyHint: false },

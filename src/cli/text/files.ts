@@ -23,10 +23,15 @@ export function skippedText(files: readonly FileEntry[]): string {
   return lines.join('\n') || 'Nothing is left out.';
 }
 
+export const excludePatternsOf = ({ settings }: Repo): string[] => [
+  ...settings.exclude,
+  ...(settings.excludeByAgent ?? []),
+];
+
 /** A pattern that matches nothing is most often mistyped. */
-export function patternLines({ settings }: Repo, files: readonly FileEntry[]): string[] {
+export function patternLines(repo: Repo, files: readonly FileEntry[]): string[] {
   const paths = files.map(({ path }) => path);
-  return settings.exclude.map((pattern) =>
+  return excludePatternsOf(repo).map((pattern) =>
     printable(`The pattern ${pattern} matches ${matchCount(countMatches(pattern, paths))}.`),
   );
 }

@@ -2,6 +2,7 @@
 
 import { sum } from '../collections';
 import { roleOf } from '../inclusion/role';
+import { describeSkip } from '../inclusion/skip-reason';
 import { languageOfPath } from '../languages';
 import { compareText, type RepoPath } from '../paths';
 import type { FileChange, Texts } from './commit';
@@ -31,24 +32,16 @@ export interface FileDiff {
   whyNoDiff?: string;
 }
 
-export interface Diffing<Content> {
-  texts: Texts<Content>;
-  /** For a file whose text must not be shown. */
-  whyWithheld?(path: RepoPath): string | undefined;
-}
+export const noDiff = (whyNoDiff: string): FileDiff => ({ before: '', after: '', hunks: [], whyNoDiff });
 
-export async function diffOf<Content>(
-  change: FileChange<Content>,
-  { texts, whyWithheld }: Diffing<Content>,
-): Promise<FileDiff> {
-  const none = (whyNoDiff: string): FileDiff => ({ before: '', after: '', hunks: [], whyNoDiff });
-  const withheld = whyWithheld?.(change.path) ?? whyWithheld?.(change.oldPath ?? change.path);
-  if (withheld) return none(withheld);
+export async function diffOf<Content>(change: FileChange<Content>, texts: Texts<Content>): Promise<FileDiff> {
   await texts.fetch(contentsOf([change]));
   const [before, after] = await Promise.all(
     [change.before, change.after].map((side) => (side ? texts.read(side) : NO_TEXT)),
   );
-  if (before === undefined || after === undefined) return none('Binary, or too large to compare');
+  const withheld = after?.withheld ?? before?.withheld;
+  if (withheld) return noDiff(describeSkip(withheld));
+  if (before === undefined || after === undefined) return noDiff('Binary, or too large to compare');
   const [was, is] = [before.exact, after.exact];
   const shown = { before: before.text, after: after.text };
   return {
@@ -64,7 +57,7 @@ export function contentsOf<Content>(changes: readonly FileChange<Content>[]): Co
 /** Source first. Only the first `most` are read. */
 export async function describeChanges<Content extends { id: string }>(
   changes: readonly FileChange<Content>[],
-  diffing: Diffing<Content>,
+  texts: Texts<Content>,
   most: number,
 ): Promise<ChangedFile[]> {
   const ordered = changes
@@ -72,7 +65,7 @@ export async function describeChanges<Content extends { id: string }>(
     .sort((a, b) => a.rank - b.rank || compareText(a.change.path, b.change.path))
     .map(({ change }) => change);
   const read = ordered.slice(0, most);
-  await diffing.texts.fetch(contentsOf(read.filter(({ path }) => !diffing.whyWithheld?.(path))));
+  await texts.fetch(contentsOf(read));
   const named = ({ path, oldPath, before, after }: FileChange<Content>): ChangedFile => ({
     path,
     ...(oldPath && { oldPath }),
@@ -81,8 +74,8 @@ export async function describeChanges<Content extends { id: string }>(
     deletions: null,
   });
   const files: ChangedFile[] = [];
-  for (const change of await withRenames(read, diffing.texts)) {
-    const { hunks, whyNoDiff } = await diffOf(change, diffing);
+  for (const change of await withRenames(read, texts)) {
+    const { hunks, whyNoDiff } = await diffOf(change, texts);
     const [additions, deletions] = [sum(hunks.map(({ added }) => added)), sum(hunks.map(({ removed }) => removed))];
     files.push({ ...named(change), ...(whyNoDiff ? { whyNoDiff } : { additions, deletions }) });
   }

@@ -33,8 +33,8 @@ export class LineHistory {
     this.#texts = texts;
   }
 
-  async newestText(): Promise<string | undefined> {
-    return (await this.#textOf(this.#versions[0]))?.text;
+  newest(): Promise<VersionText | undefined> {
+    return this.#textOf(this.#versions[0]);
   }
 
   /** By row of the newest version. */

@@ -1,5 +1,7 @@
 import { decodeText, isBinary } from '../inclusion/content';
 import { readNotebook } from '../inclusion/notebook';
+import { hideKeys, isKeyFile } from '../inclusion/private-keys';
+import { PRIVATE_KEY, type SkipReason } from '../inclusion/skip-reason';
 import { languageOfPath } from '../languages';
 import type { RepoPath } from '../paths';
 
@@ -13,21 +15,27 @@ export interface VersionText {
   readonly text: string;
   /** The same lines with a character for each byte, since git compares bytes. The index does not keep these. */
   readonly exact?: string;
+  /** Why it may not be read. Its text is then empty. */
+  readonly withheld?: SkipReason;
 }
+
+export const withheldText = (withheld: SkipReason): VersionText => ({ text: '', withheld });
 
 /** Undefined for what is binary or too large. */
 export function versionText(bytes: Uint8Array, path: RepoPath): VersionText | undefined {
   const start = bytes.subarray(0, 8000);
-  if (bytes.length > MOST_BYTES || isBinary(decodeText(start))) return undefined;
+  const firstLines = decodeText(start);
+  if (bytes.length > MOST_BYTES || isBinary(firstLines)) return undefined;
+  if (isKeyFile(firstLines)) return withheldText(PRIVATE_KEY);
   const notebook = languageOfPath(path) === 'notebook' ? readNotebook(decodeText(bytes)) : undefined;
-  if (notebook) return { text: notebook.text };
+  if (notebook) return { text: hideKeys(notebook.text) };
   // Git does not see the lines of UTF-16, nor those that end in a lone carriage return.
   const isOneLine = [-1, bytes.length - 1].includes(bytes.indexOf(LF));
   const hasGitsLines = !start.includes(0) && !(isOneLine && decodeText(bytes).slice(0, -1).includes('\n'));
   // Most callers need only one of the two.
   return {
     get text() {
-      return decodeText(bytes);
+      return hideKeys(decodeText(bytes));
     },
     get exact() {
       return hasGitsLines ? byteForByte.decode(bytes) : undefined;

@@ -2,7 +2,8 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { Language } from '../languages';
 import { readNotebook } from './notebook';
-import type { SkipReason } from './skip-reason';
+import { hideKeys, isKeyFile } from './private-keys';
+import { PRIVATE_KEY, type SkipReason } from './skip-reason';
 
 export const MAX_FILE_BYTES = 2 ** 20;
 const HEADER_LENGTH = 32;
@@ -25,12 +26,14 @@ export function decodeText(bytes: Uint8Array): string {
 export function readContent(bytes: Uint8Array, language: Language): Content {
   const oversize = tooLarge(bytes.length);
   if (oversize) return { skip: oversize };
-  if (isBinary(decodeText(bytes.subarray(0, 8000)))) return { skip: { kind: 'binary' } };
+  const start = decodeText(bytes.subarray(0, 8000));
+  if (isBinary(start)) return { skip: { kind: 'binary' } };
+  if (isKeyFile(start)) return { skip: PRIVATE_KEY };
   const text = decodeText(bytes);
   if (text.startsWith('version https://git-lfs.github.com/spec/')) return { skip: { kind: 'lfs-pointer' } };
   const notebook = language === 'notebook' ? readNotebook(text) : undefined;
   if (!notebook && isMinified(text)) return { skip: { kind: 'minified' } };
-  return { text: notebook?.text ?? text, isUtf8: !wasMended(text, bytes), kernel: notebook?.language };
+  return { text: hideKeys(notebook?.text ?? text), isUtf8: !wasMended(text, bytes), kernel: notebook?.language };
 }
 
 /** Git's test for a NUL, made after decoding so that UTF-16 passes it, and sparing text that has a few. */

@@ -1,47 +1,33 @@
-/** Decides by path which files are indexed: for every kind of source, and for builds and checks alike. */
-import { fileName, joinPath, type RepoPath, tidyPath } from '../paths';
+/** Decides by path which files are indexed, one folder at a time: for every kind of source, and at any revision. */
+import { fileName, isWithin, joinPath, type RepoPath, tidyPath } from '../paths';
 import { DEFAULTS } from './defaults';
 import { type Match, Patterns } from './patterns';
+import { type FolderRules, type GitRules, OWN_IGNORE_FILES, type Scope } from './scope';
 import type { SkipReason } from './skip-reason';
 import { asGitignore, mayMatchInside } from './typed-patterns';
 
-const OWN_IGNORE_FILES = ['.tidemarkignore', '.contextignore', '.cursorignore', '.rooignore'];
-export const IGNORE_FILES: readonly string[] = ['.gitignore', ...OWN_IGNORE_FILES];
-
-export interface UserPatterns {
-  include: readonly string[];
-  exclude: readonly string[];
-  excludeEverywhere: readonly string[];
-  /** For a sub-folder of a checkout: the exclude patterns of the whole, relative to its top. */
-  excludeAbove?: readonly string[];
-  excludeByEnvironment?: readonly string[];
-}
-
-/** What a checkout ignores, besides the .gitignore files that a walk meets. */
-export interface GitRules {
-  /** From the most to the least specific. */
-  excludes: { text: string; from: string }[];
+interface Settings extends Scope {
   ignoresCase: boolean;
-  /** For a source that is a sub-folder of the checkout. These paths are from the checkout's top. */
-  above?: {
-    prefix: RepoPath;
-    /** Git tracks something in the source. */
-    isTracked: boolean;
-    folders: { path: RepoPath; ignoreFiles: ReadonlyMap<string, string> }[];
-  };
+  /** Where the source lies in its checkout. */
+  prefix: RepoPath;
+  /** Whether dependencies, lock files and minified files are left out. They are only noise, and may be shown. */
+  skipsNoise: boolean;
 }
-
-type Settings = UserPatterns & { ignoresCase: boolean };
 
 const given = (typed: readonly string[] = [], from: string): Patterns[] =>
   typed.length > 0 ? [Patterns.of(asGitignore(typed), from)] : [];
 const byDefault = (lines: readonly string[]): Patterns => Patterns.of(lines.join('\n'), 'the defaults');
 const SECRETS = byDefault(DEFAULTS.secrets);
+const SECRET_PATHS = byDefault(DEFAULTS.secretPaths.map((path) => `**/${path}`));
 const LOCK_FILES = byDefault(DEFAULTS.lockFiles);
 const MINIFIED = byDefault(DEFAULTS.minified);
 
-/** Each layer holds its patterns from the most to the least specific; the first to match speaks for the layer. */
+/**
+ * `git` and `own` hold ignore files from the most to the least specific, and the first to match speaks for the layer.
+ * The others hold lists that different people have set, so a negation in one has no effect on another.
+ */
 interface Layers {
+  client: Patterns[];
   include: Patterns[];
   git: Patterns[];
   own: Patterns[];
@@ -57,6 +43,8 @@ interface Standing {
   /** Does not apply to what git tracks. */
   unlessTracked?: SkipReason;
   barred?: SkipReason;
+  /** Not even Include lifts the bar. */
+  isFinal?: boolean;
   isDependency?: boolean;
 }
 
@@ -66,21 +54,21 @@ export class Rules {
   readonly #standing: Standing;
   readonly #settings: Settings;
 
-  static atTop(patterns: UserPatterns): Rules {
-    const { include, exclude, excludeEverywhere } = patterns;
+  static atTop(scope: Scope, { skipsNoise = true } = {}): Rules {
     const layers = {
-      include: given(include, ''),
+      client: given(scope.excludeByEnvironment, 'CUSTOM_IGNORE_PATTERNS or ~/.context/.contextignore'),
+      include: given(scope.include, ''),
       git: [],
       own: [],
-      excludeEverywhere: [
-        ...given(excludeEverywhere, 'the exclude patterns for all repos'),
-        ...given(patterns.excludeByEnvironment, 'CUSTOM_IGNORE_PATTERNS or ~/.context/.contextignore'),
+      excludeEverywhere: given(scope.excludeEverywhere, 'the exclude patterns for all repos'),
+      exclude: [
+        ...given(scope.exclude, 'this repo’s exclude patterns'),
+        ...given(scope.excludeByAgent, 'the ignorePatterns given to index_codebase'),
       ],
-      exclude: given(exclude, 'this repo’s exclude patterns'),
-      dependencies: [byDefault(DEFAULTS.dependencies)],
-      untrackedDependencies: [byDefault(DEFAULTS.untrackedDependencies)],
+      dependencies: skipsNoise ? [byDefault(DEFAULTS.dependencies)] : [],
+      untrackedDependencies: skipsNoise ? [byDefault(DEFAULTS.untrackedDependencies)] : [],
     };
-    return new Rules(layers, { included: false }, { ...patterns, ignoresCase: false });
+    return new Rules(layers, { included: false }, { ...scope, ignoresCase: false, prefix: '', skipsNoise });
   }
 
   private constructor(layers: Layers, standing: Standing, settings: Settings) {
@@ -89,50 +77,13 @@ export class Rules {
     this.#settings = settings;
   }
 
-  /** At the top of a checkout, where the git rules of one around it end. `tracked`: that one has it as a submodule. */
-  inCheckout(folder: RepoPath, { excludes, ignoresCase, above }: GitRules, tracked: boolean): Rules {
-    const git = excludes.flatMap(({ text, from }) => (text ? Patterns.of(text, from, folder, ignoresCase) : []));
-    const { unlessTracked, ...standing } = this.#standing;
-    const barred = standing.barred ?? (tracked ? undefined : unlessTracked);
-    const rules = new Rules({ ...this.#layers, git }, { ...standing, barred }, { ...this.#settings, ignoresCase });
-    return above ? rules.#below(above) : rules;
-  }
-
-  /** Takes in the ignore files from the checkout's top down to the source. */
-  #below({ prefix, isTracked, folders }: NonNullable<GitRules['above']>): Rules {
-    let { git } = this.#layers;
-    let own = given(this.#settings.excludeAbove, 'the exclude patterns of the whole repository');
-    let unlessTracked: SkipReason | undefined;
-    folders.forEach(({ path, ignoreFiles }, depth) => {
-      const next = folders[depth + 1]?.path ?? prefix;
-      const found = this.#read(path, ignoreFiles, ' of the repository');
-      git = [...found.git, ...git];
-      const ignored = asReason(firstMatch(git, next, true));
-      // Whoever names an ignored folder means to search it, as with ripgrep. Where git tracks files in it, those are meant.
-      if (ignored && !isTracked) git = git.map((patterns) => patterns.sparing(next));
-      else unlessTracked ??= ignored;
-      [git, own] = [git, [...found.own, ...own]].map((layer) => layer.map((patterns) => patterns.inside(next)));
-    });
-    [git, own] = [git, own].map((layer) => layer.map((patterns) => patterns.below(prefix)));
-    return new Rules({ ...this.#layers, git, own }, { included: false, unlessTracked }, this.#settings);
-  }
-
-  /** `texts` holds the folder's own ignore files, by name. */
-  withIgnoreFiles(folder: RepoPath, texts: ReadonlyMap<string, string>): Rules {
-    if (texts.size === 0) return this;
-    const { git, own } = this.#read(folder, texts);
-    const layers = { ...this.#layers, git: [...git, ...this.#layers.git], own: [...own, ...this.#layers.own] };
-    return new Rules(layers, this.#standing, this.#settings);
-  }
-
-  #read(folder: RepoPath, texts: ReadonlyMap<string, string>, whose = ''): Pick<Layers, 'git' | 'own'> {
-    const read = (name: string, isGits: boolean): Patterns[] => {
-      const text = texts.get(name);
-      if (text === undefined) return [];
-      const patterns = isGits ? text : asGitignore(text.split('\n'));
-      return [Patterns.of(patterns, joinPath(folder, name) + whose, folder, isGits && this.#settings.ignoresCase)];
-    };
-    return { git: read('.gitignore', true), own: OWN_IGNORE_FILES.flatMap((name) => read(name, false)) };
+  /** Takes in what a folder that has just been entered holds. `tracked` is what the checkout around it says of it. */
+  with(folder: FolderRules, tracked: boolean): Rules {
+    const rules = folder.git ? this.#inCheckout(folder.path, folder.git, tracked) : this;
+    const { git, own } = rules.#read(folder);
+    if (git.length + own.length === 0) return rules;
+    const layers = { ...rules.#layers, git: [...git, ...rules.#layers.git], own: [...own, ...rules.#layers.own] };
+    return new Rules(layers, rules.#standing, rules.#settings);
   }
 
   /** For a folder that is entered, the rules inside it. For anything that is left out, the reason. */
@@ -145,19 +96,76 @@ export class Rules {
     return kind === 'file' ? this.#reasonAgainst(path, tracked) : { kind };
   }
 
-  /** `tracked` says that git tracks something in it. */
-  #enter(folder: RepoPath, tracked: boolean): Rules | SkipReason {
-    const standing = this.#standingOf(folder, true);
-    const reason = reasonFor(standing, tracked);
-    if (
-      reason &&
-      !this.#settings.include.some((pattern) => mayMatchInside(pattern, folder, standing.isDependency ?? false))
-    )
-      return reason;
-    return this.inside(folder, standing);
+  /** At the top of a checkout, where the git rules of one around it end. `tracked`: that one has it as a submodule. */
+  #inCheckout(folder: RepoPath, { excludes, usesGlobalIgnore, ignoresCase, above }: GitRules, tracked: boolean): Rules {
+    const global = { text: this.#settings.globalIgnore?.join('\n'), from: 'git’s global ignore file' };
+    const git = [...excludes, ...(usesGlobalIgnore ? [global] : [])].flatMap(({ text, from }) =>
+      text ? Patterns.of(text, from, folder, ignoresCase) : [],
+    );
+    const { unlessTracked, ...standing } = this.#standing;
+    const barred = standing.barred ?? (tracked ? undefined : unlessTracked);
+    const rules = new Rules({ ...this.#layers, git }, { ...standing, barred }, { ...this.#settings, ignoresCase });
+    return above ? rules.#below(above) : rules;
   }
 
-  inside(folder: RepoPath, standing: Standing = { included: false }): Rules {
+  /** Takes in the rules from the checkout's top down to the source, so that naming a sub-folder lifts no exclusion. */
+  #below({ prefix, isTracked, folders }: NonNullable<GitRules['above']>): Rules {
+    const layers = this.#layers;
+    let [git, own, client] = [layers.git, [] as Patterns[], layers.client];
+    let exclude = given(this.#settings.excludeAbove, 'the exclude patterns of the whole repository');
+    let everywhere = layers.excludeEverywhere;
+    const standing: Standing = { included: false };
+    folders.forEach((folder, depth) => {
+      const next = folders[depth + 1]?.path ?? prefix;
+      const found = this.#read(folder, ' of the repository');
+      [git, own] = [
+        [...found.git, ...git],
+        [...found.own, ...own],
+      ];
+      const ignored = asReason(firstMatch(git, next, true));
+      // Whoever names an ignored folder means to search it, as with ripgrep. Where git tracks files in it, those are meant.
+      if (ignored && !isTracked) git = git.map((patterns) => patterns.sparing(next));
+      else standing.unlessTracked ??= ignored;
+      standing.barred ??=
+        asReason(firstMatch(own, next, true)) ?? anySetting([...client, ...everywhere, ...exclude], next, true);
+      [git, own, client, everywhere, exclude] = [git, own, client, everywhere, exclude].map((layer) =>
+        layer.map((patterns) => patterns.inside(next)),
+      );
+    });
+    const below = (layer: Patterns[]): Patterns[] => layer.map((patterns) => patterns.below(prefix));
+    const joined: Layers = {
+      ...layers,
+      git: below(git),
+      own: below(own),
+      client: [...layers.client, ...below(client)],
+      excludeEverywhere: [...layers.excludeEverywhere, ...below(everywhere)],
+      exclude: [...layers.exclude, ...below(exclude)],
+    };
+    return new Rules(joined, standing, { ...this.#settings, prefix });
+  }
+
+  #read({ path, ignoreFiles }: FolderRules, whose = ''): Pick<Layers, 'git' | 'own'> {
+    const read = (name: string, isGits: boolean): Patterns[] => {
+      const text = ignoreFiles[name];
+      if (text === undefined) return [];
+      const patterns = isGits ? text : asGitignore(text.split('\n'));
+      return [Patterns.of(patterns, joinPath(path, name) + whose, path, isGits && this.#settings.ignoresCase)];
+    };
+    return { git: read('.gitignore', true), own: OWN_IGNORE_FILES.flatMap((name) => read(name, false)) };
+  }
+
+  /** `tracked` says that git tracks something in it. */
+  #enter(folder: RepoPath, tracked: boolean): Rules | SkipReason {
+    const { root, include } = this.#settings;
+    // A root that the user chose is entered whatever the rules say of it.
+    if (isWithin(root, folder)) return this.#inside(folder, { included: false });
+    const standing = this.#standingOf(folder, true);
+    const reason = reasonFor(standing, tracked);
+    const mayInclude = (pattern: string): boolean => mayMatchInside(pattern, folder, standing.isDependency ?? false);
+    return reason && (standing.isFinal || !include.some(mayInclude)) ? reason : this.#inside(folder, standing);
+  }
+
+  #inside(folder: RepoPath, standing: Standing): Rules {
     const layers = Object.entries(this.#layers).map(([name, layer]: [string, Patterns[]]) => [
       name,
       layer.map((patterns) => patterns.inside(folder)),
@@ -166,36 +174,51 @@ export class Rules {
   }
 
   #reasonAgainst(path: RepoPath, tracked: boolean): SkipReason | undefined {
+    const { include, prefix, skipsNoise } = this.#settings;
     const standing = this.#standingOf(path, false);
     const reason = reasonFor(standing, tracked);
     if (reason) return reason;
     const name = fileName(path).toLowerCase();
-    const secret = SECRETS.match(name, false);
-    if (secret?.ignored && !this.#settings.include.some((pattern) => tidyPath(pattern) === path))
-      return { kind: 'secret', rule: secret.rule };
-    if (standing.included) return undefined;
+    const secret = secretRuleFor(name, joinPath(prefix, path));
+    if (secret && !include.some((pattern) => tidyPath(pattern) === path)) return { kind: 'secret', rule: secret };
+    if (standing.included || !skipsNoise) return undefined;
     if (LOCK_FILES.match(name, false)) return { kind: 'lock-file' };
     return MINIFIED.match(name, false) && { kind: 'minified' };
   }
 
   #standingOf(path: RepoPath, isFolder: boolean): Standing {
+    const layers = this.#layers;
     const ignoredBy = (layer: keyof Layers): SkipReason | undefined =>
-      asReason(firstMatch(this.#layers[layer], path, isFolder));
+      asReason(firstMatch(layers[layer], path, isFolder));
     const above = this.#standing;
-    const include = firstMatch(this.#layers.include, path, isFolder)?.ignored;
+    const byClient = anySetting(layers.client, path, isFolder);
+    if (byClient) return { included: false, barred: byClient, isFinal: true };
+    const include = firstMatch(layers.include, path, isFolder)?.ignored;
     if (include) return { included: true };
     // Within an included folder, only the repo's own exclude patterns still have a say.
-    const excluded = asSetting(ignoredBy('exclude'));
+    const excluded = anySetting(layers.exclude, path, isFolder);
     if (above.included && include === undefined && !excluded) return above;
     const dependency = isFolder ? ignoredBy('dependencies') : undefined;
     return {
       included: false,
       unlessTracked:
         above.unlessTracked ?? ignoredBy('git') ?? (isFolder ? ignoredBy('untrackedDependencies') : undefined),
-      barred: above.barred ?? ignoredBy('own') ?? asSetting(ignoredBy('excludeEverywhere')) ?? excluded ?? dependency,
+      barred:
+        above.barred ??
+        ignoredBy('own') ??
+        anySetting(layers.excludeEverywhere, path, isFolder) ??
+        excluded ??
+        dependency,
       isDependency: above.isDependency || dependency !== undefined,
     };
   }
+}
+
+function secretRuleFor(name: string, path: RepoPath): string | undefined {
+  const isInDotFolder = /(^|\/)\.[^/]*\//.test(path);
+  const match =
+    SECRETS.match(name, false) ?? (isInDotFolder ? SECRET_PATHS.match(path.toLowerCase(), false) : undefined);
+  return match?.ignored ? match.rule : undefined;
 }
 
 function firstMatch(layer: readonly Patterns[], path: RepoPath, isFolder: boolean): Match | undefined {
@@ -206,12 +229,16 @@ function firstMatch(layer: readonly Patterns[], path: RepoPath, isFolder: boolea
   return undefined;
 }
 
-function asReason(match: Match | undefined): SkipReason | undefined {
-  return match?.ignored ? { kind: 'ignored', rule: match.rule, from: match.from } : undefined;
+function anySetting(layer: readonly Patterns[], path: RepoPath, isFolder: boolean): SkipReason | undefined {
+  for (const patterns of layer) {
+    const match = patterns.match(path, isFolder);
+    if (match?.ignored) return { kind: 'ignored', rule: match.rule, from: match.from, isSetting: true };
+  }
+  return undefined;
 }
 
-function asSetting(reason: SkipReason | undefined): SkipReason | undefined {
-  return reason?.kind === 'ignored' ? { ...reason, isSetting: true } : reason;
+function asReason(match: Match | undefined): SkipReason | undefined {
+  return match?.ignored ? { kind: 'ignored', rule: match.rule, from: match.from } : undefined;
 }
 
 function reasonFor({ unlessTracked, barred }: Standing, tracked: boolean): SkipReason | undefined {

@@ -16,6 +16,9 @@ export type SkipReason =
   | { kind: 'unavailable'; cause: string }
   | { kind: 'failed'; message: string };
 
+/** For a file whose content is a key. Unlike a rule about names, Include does not override it. */
+export const PRIVATE_KEY = { kind: 'secret', rule: 'private key' } as const;
+
 export function describeSkip(reason: SkipReason): string {
   switch (reason.kind) {
     case 'too-large':
@@ -26,6 +29,7 @@ export function describeSkip(reason: SkipReason): string {
     case 'ignored':
       return `Ignored by “${reason.rule}” in ${reason.from}`;
     case 'secret':
+      if (reason.rule === PRIVATE_KEY.rule) return 'A private key, which is never indexed or shown';
       return `May hold a secret (“${reason.rule}” in the defaults); include its exact path to index it`;
     case 'hidden':
       return 'Tracked by git, but the browser hides files with this name';

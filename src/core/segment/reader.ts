@@ -1,5 +1,6 @@
 /** Reads the parts of segment files that are asked for, and no more. */
 import type { Links } from '../graph/links';
+import { hideKeys, isKeyFile } from '../inclusion/private-keys';
 import { bufferOf } from './bytes';
 import {
   type Directory,
@@ -18,7 +19,7 @@ import {
 } from './format';
 import { FRAME_TABLE_BYTES, framesIn, textOfFrames, unpackFrames } from './frames';
 import { blockOf, decodeList, listsIn, type PostingList } from './postings';
-import type { ChunkColumns, Doc, DocContent, SegmentId } from './segment';
+import { type ChunkColumns, type Doc, type DocContent, mayExposeKeys, type SegmentId } from './segment';
 
 /** Gives all the bytes, or rejects. `section` tells a cache what they are; it is absent for a header or a whole file. */
 export type ReadRange = (id: SegmentId, offset: number, length: number, section?: Section) => Promise<Uint8Array>;
@@ -110,10 +111,20 @@ export class SegmentReader {
   }
 
   async text(doc: StoredDoc): Promise<string> {
-    return unpackFrames(await this.#record(doc, 'texts'));
+    const text = unpackFrames(await this.#record(doc, 'texts'));
+    return mayExposeKeys(doc.key) ? hideKeys(text) : text;
   }
 
-  async excerpt({ segment, ordinal }: StoredDoc, start: number, end: number): Promise<string> {
+  /** Whether its stored text is or holds a private key, which `text` hides but its terms still have. */
+  async exposesKey(doc: StoredDoc): Promise<boolean> {
+    const stored = unpackFrames(await this.#record(doc, 'texts'));
+    return isKeyFile(stored) || hideKeys(stored) !== stored;
+  }
+
+  async excerpt(doc: StoredDoc, start: number, end: number): Promise<string> {
+    // Only the whole text tells whether these lines are a part of a key.
+    if (mayExposeKeys(doc.key)) return (await this.text(doc)).slice(start, end);
+    const { segment, ordinal } = doc;
     const [at, recordEnd] = [segment.texts[ordinal], segment.texts[ordinal + 1]];
     const table = await this.section(segment, 'texts', at, Math.min(recordEnd, at + FRAME_TABLE_BYTES));
     const frames = framesIn(table).filter((frame) => frame.start < end && start < frame.end);

@@ -9,7 +9,8 @@ import { type Language, languageOfPath } from '../languages';
 import type { TreeFile } from '../snapshot/merkle';
 
 /** Raise it whenever the same bytes would give other chunks, terms, definitions or summaries. */
-export const RECIPE = 3;
+export const RECIPE = 4;
+export const FIRST_RECIPE_TO_HIDE_KEYS = 4;
 
 /** `RECIPE`, with a suffix for docs that came from an index file: other repos must not take those on trust. */
 export type Recipe = number | string;
@@ -26,6 +27,11 @@ export function docKeyOf({ path, blob }: TreeFile, recipe: Recipe): DocKey {
   const language = languageOfPath(path);
   const newer = NEWER_LANGUAGES[language];
   return `${blob}:${newer && Number.parseInt(String(recipe), 10) < newer[0] ? newer[1] : language}:${recipe}`;
+}
+
+/** Whether a doc was stored before analysis hid private keys. */
+export function mayExposeKeys(key: DocKey): boolean {
+  return Number.parseInt(key.slice(key.lastIndexOf(':') + 1), 10) < FIRST_RECIPE_TO_HIDE_KEYS;
 }
 
 export interface Doc {

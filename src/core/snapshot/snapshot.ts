@@ -1,6 +1,7 @@
 import { contentId } from '../hash';
+import type { SourceRules } from '../inclusion/scope';
 import { describeSkip, type SkipReason } from '../inclusion/skip-reason';
-import { compareText, type RepoPath } from '../paths';
+import { compareText, isWithin, type RepoPath } from '../paths';
 import { type BlobId, type Delta, deltaSize, diffTrees, type MerkleTree, type TreeFile } from './merkle';
 
 export interface SkippedPath {
@@ -20,6 +21,8 @@ export interface Snapshot {
   uncommitted?: Delta<RepoPath>;
   /** HEAD's version of those that are modified or removed. */
   committed?: TreeFile[];
+  /** What the scan found of the source's own rules. An index file has none, nor has a snapshot of an earlier release. */
+  rules?: SourceRules;
 }
 
 export type Uncommitted = Required<Pick<Snapshot, 'uncommitted' | 'committed'>>;
@@ -27,10 +30,10 @@ export type Uncommitted = Required<Pick<Snapshot, 'uncommitted' | 'committed'>>;
 export function takeSnapshot(
   tree: MerkleTree,
   skippedPaths: readonly SkippedPath[],
-  againstHead?: Uncommitted,
+  facts?: Pick<Snapshot, 'uncommitted' | 'committed' | 'rules'>,
 ): Snapshot {
   const skipped = skippedPaths.toSorted((a, b) => compareText(a.path, b.path));
-  return { id: contentId(tree.hash + JSON.stringify([skipped, againstHead])), tree, skipped, ...againstHead };
+  return { id: contentId(tree.hash + JSON.stringify([skipped, facts])), tree, skipped, ...facts };
 }
 
 /** One sentence on why a snapshot has nothing to search. */
@@ -38,6 +41,11 @@ export function whyEmpty({ skipped }: Snapshot): string {
   if (skipped.length === 0) return 'Nothing to index: it holds no files.';
   const [{ path, reason }] = skipped;
   return `Nothing to index: everything in it was left out, such as ${path} (${describeSkip(reason)}). The list of skipped files gives each reason.`;
+}
+
+/** The entry that leaves a path out: its own, or that of a folder above it. */
+export function skippedAt({ skipped }: Pick<Snapshot, 'skipped'>, path: RepoPath): SkippedPath | undefined {
+  return skipped.find((one) => isWithin(path, one.path.replace(/\/$/, '')));
 }
 
 /** A file that one side has skipped is there all the same, so it is neither added nor removed. `oneSided` counts those. */

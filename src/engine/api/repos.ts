@@ -94,8 +94,8 @@ export interface RepoSettings {
   exclude: string[];
   /** For the command's sub-folder of a checkout: the exclude patterns of the whole, relative to its top. */
   excludeAbove?: string[];
-  /** For the command: the patterns that its environment gives. */
-  excludeByEnvironment?: string[];
+  /** The patterns that an agent last gave to `index_codebase`. They add to `exclude`, and cannot lift any of it. */
+  excludeByAgent?: string[];
   /** For the command: hashes of the URLs that have meant it, to find it without asking its host. */
   addresses?: string[];
   /** For a team's server: its place among the refs of its source, from 0. Otherwise the one that was added first is first. */

@@ -1,6 +1,7 @@
 /** First index, update and resume are one operation: take a snapshot, analyse the docs not yet stored, move the pointer. */
 
 import { type Failure, TidemarkError, toFailure } from '../../core/errors';
+import type { Scope } from '../../core/inclusion/scope';
 import { folderOf } from '../../core/paths';
 import type { Recipe } from '../../core/segment/segment';
 import { uncommittedCount, whyEmpty } from '../../core/snapshot/snapshot';
@@ -8,6 +9,7 @@ import type { Submodule } from '../api';
 import { type Context, LOCK, type Needs, openSource } from '../context';
 import { asHeld, publish } from '../external/publish';
 import { learn, noteHead, reached, unreached } from '../freshness/evidence';
+import { scopeOf } from '../gate/scope';
 import type { Head, Job, Source } from '../ports';
 import { segmentsOf } from '../storage/catalog';
 import { afterMerge, storeMerges } from '../storage/compact';
@@ -15,7 +17,6 @@ import type { CheckRecord, LiveIndex, RepoRecord } from '../storage/records';
 import { endBuild } from './record';
 import { findSubmodules, namesAFile } from './remote-layout';
 import { indexedHead, isOutOfReach, narrowIndex } from './rescope';
-import { type Scope, scopeOf } from './scan';
 import { type Built, storeDocs } from './store-docs';
 import { summariseFiles } from './summary';
 import { fillVectors } from './vectors';

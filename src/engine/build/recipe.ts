@@ -5,21 +5,23 @@ import type { Snapshot } from '../../core/snapshot/snapshot';
 import type { Needs } from '../context';
 import { unlessDamaged } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
+import { filesExposingKeys } from './exposed-keys';
 
 /**
- * An index goes on under its own recipe, an imported one too, until it is rebuilt. One of the first recipe is made
- * again only if that is likely to have misread a file, since all its files would have to be fetched and parsed.
+ * An index goes on under its own recipe, an imported one too, until it is rebuilt. All its files would have to be fetched
+ * and parsed again, so an update does that only if the index holds a private key, or is likely to have misread a file.
  */
 export async function recipeFor(
-  { snapshots }: Needs<'snapshots'>,
+  context: Needs<'snapshots' | 'catalog' | 'reader'>,
   { index, redo }: RepoRecord,
   patternsOnly: boolean,
 ): Promise<Recipe> {
   if (index && patternsOnly) return index.recipe;
   if (!index || redo === 'all') return RECIPE;
+  if ((await filesExposingKeys(context, index).catch(unlessDamaged))?.length) return RECIPE;
   const number = Number.parseInt(String(index.recipe), 10);
   if (number > 1 && number <= RECIPE) return index.recipe;
-  const snapshot = number === 1 ? await snapshots.get(index.snapshot).catch(unlessDamaged) : undefined;
+  const snapshot = number === 1 ? await context.snapshots.get(index).catch(unlessDamaged) : undefined;
   return snapshot && !isMisreadByFirst(snapshot) ? index.recipe : RECIPE;
 }
 

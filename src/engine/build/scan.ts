@@ -1,39 +1,23 @@
-import { sum } from '../../core/collections';
-import type { UserPatterns } from '../../core/inclusion/rules';
+import { groupBy, sum } from '../../core/collections';
+import { decodeText } from '../../core/inclusion/content';
+import { joinGates, readingGate } from '../../core/inclusion/gate';
+import { type FolderRules, OWN_IGNORE_FILES, type Scope, type SourceRules } from '../../core/inclusion/scope';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
-import { compareText, type RepoPath } from '../../core/paths';
+import { compareText, fileName, folderOf } from '../../core/paths';
 import { buildTree, type TreeFile } from '../../core/snapshot/merkle';
+import { narrowUncommitted } from '../../core/snapshot/narrow';
 import { type SkippedPath, type Snapshot, takeSnapshot, type Uncommitted } from '../../core/snapshot/snapshot';
 import type { Needs } from '../context';
-import type { Job, SourceTree, Store } from '../ports';
-import { readPreferences } from '../storage/read';
-import type { RepoRecord } from '../storage/records';
+import type { Job, SourceTree } from '../ports';
 import { enforce } from './limits';
-import { walk } from './walk';
-
-/** Everything besides the source that decides which files are indexed. */
-export interface Scope extends UserPatterns {
-  root: RepoPath;
-}
-
-export async function scopeOf(store: Store, { root, settings }: RepoRecord): Promise<Scope> {
-  const { include, exclude, excludeAbove, excludeByEnvironment } = settings;
-  const excludeEverywhere = (await readPreferences(store)).exclude;
-  return {
-    root,
-    include,
-    exclude,
-    excludeEverywhere,
-    ...(excludeAbove?.length && { excludeAbove }),
-    ...(excludeByEnvironment?.length && { excludeByEnvironment }),
-  };
-}
+import { type WalkedFolder, walk } from './walk';
 
 export interface Scan {
   /** Their content may still rule some of them out. */
   candidates: TreeFile[];
   skipped: SkippedPath[];
   againstHead: Uncommitted | undefined;
+  rules: SourceRules;
   earlier: Snapshot | undefined;
 }
 
@@ -57,12 +41,46 @@ export async function scan(
     }
   }
   enforce(limits, 'files', sum(folders.map(({ files }) => files.length)));
-  return { candidates, skipped, againstHead: await tree.uncommitted?.(candidates), earlier };
+  const rules = rulesIn(folders);
+  const changes = await tree.uncommitted?.(candidates);
+  const againstHead = changes && (await withoutWithheld(tree, changes, scope, rules));
+  return { candidates, skipped, againstHead, rules, earlier };
+}
+
+function rulesIn(folders: readonly WalkedFolder[]): SourceRules {
+  return {
+    folders: folders
+      .flatMap(({ rules }) => (rules.git || Object.keys(rules.ignoreFiles).length > 0 ? rules : []))
+      .sort((a, b) => compareText(a.path, b.path)),
+    untracked: folders.flatMap(({ untracked }) => untracked).sort(),
+  };
+}
+
+/** The walk has not met the files that HEAD has and the disk has not. An ignore file may have been deleted with them. */
+async function withoutWithheld(
+  tree: SourceTree,
+  changes: Uncommitted,
+  scope: Scope,
+  rules: SourceRules,
+): Promise<Uncommitted> {
+  const removed = new Set(changes.uncommitted.removed);
+  if (removed.size === 0) return changes;
+  const ignoreFiles = changes.committed.filter(({ path }) => OWN_IGNORE_FILES.includes(fileName(path)));
+  const folders: FolderRules[] = [];
+  for (const [path, files] of groupBy(ignoreFiles, (file) => folderOf(file.path))) {
+    const texts = files.map(async (file) => [
+      fileName(file.path),
+      decodeText((await tree.readCommitted?.(file)) ?? new Uint8Array()),
+    ]);
+    folders.push({ path, ignoreFiles: Object.fromEntries(await Promise.all(texts)) });
+  }
+  const gate = joinGates([readingGate(scope, rules), readingGate(scope, { folders, untracked: [] })]);
+  return narrowUncommitted(changes, (path) => !removed.has(path) || !gate(path));
 }
 
 /** The snapshot of a scan, once `reasonAgainst` knows every candidate's content. */
 export function snapshotOf(
-  { candidates, skipped, againstHead, earlier }: Scan,
+  { candidates, skipped, againstHead, rules, earlier }: Scan,
   reasonAgainst: (file: TreeFile) => SkipReason | undefined,
 ): Snapshot {
   const files: TreeFile[] = [];
@@ -72,25 +90,7 @@ export function snapshotOf(
     if (reason) all.push({ path: file.path, reason, ...(reason.kind !== 'unavailable' && { blob: file.blob }) });
     else files.push(file);
   }
-  const tree = buildTree(files, earlier?.tree);
-  if (!againstHead) return takeSnapshot(tree, all);
   const unindexed = new Set(all.map(({ path }) => path));
-  const indexed = (paths: RepoPath[]): RepoPath[] => paths.filter((path) => !unindexed.has(path)).sort();
-  const { added, modified, removed } = againstHead.uncommitted;
-  return takeSnapshot(tree, all, {
-    uncommitted: { added: indexed(added), modified: indexed(modified), removed: indexed(removed) },
-    committed: againstHead.committed
-      .filter(({ path }) => !unindexed.has(path))
-      .sort((a, b) => compareText(a.path, b.path)),
-  });
-}
-
-/** Whether the index was built under other patterns than the present ones. */
-export async function awaitsPatterns(store: Store, repo: RepoRecord): Promise<boolean> {
-  const { index } = repo;
-  if (!index) return false;
-  const scope = await scopeOf(store, repo);
-  // An index file with uncommitted work names no scope, and a check tells what differs.
-  if (index.scope === '') return scope.exclude.length + scope.excludeEverywhere.length > 0;
-  return index.scope !== JSON.stringify(scope);
+  const indexed = againstHead && narrowUncommitted(againstHead, (path) => !unindexed.has(path));
+  return takeSnapshot(buildTree(files, earlier?.tree), all, { ...indexed, rules });
 }

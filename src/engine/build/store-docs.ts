@@ -1,3 +1,4 @@
+import type { Scope } from '../../core/inclusion/scope';
 import type { KeyedFile } from '../../core/segment/listing';
 import type { Segment } from '../../core/segment/reader';
 import { docKeyOf } from '../../core/segment/segment';
@@ -10,7 +11,7 @@ import { damaged, unlessDamaged } from '../storage/read';
 import { analyseFiles } from './analyse-files';
 import type { BuildJob } from './build';
 import { enforce, leastChunksIn } from './limits';
-import { type Scope, scan, snapshotOf } from './scan';
+import { scan, snapshotOf } from './scan';
 import { countChunks } from './summary';
 import { earlierVectors } from './vectors';
 
@@ -29,7 +30,7 @@ export async function storeDocs(context: Context, job: BuildJob, tree: SourceTre
   const { repoId, recipe } = job;
   const { index, draft, redo } = await repos.get(repoId);
   const goesOn = index?.recipe === recipe && redo !== 'all';
-  const earlier = goesOn ? await snapshots.get(index.snapshot).catch(unlessDamaged) : undefined;
+  const earlier = goesOn ? await snapshots.get(index).catch(unlessDamaged) : undefined;
   const scanned = await scan(context, tree, { repoId, scope, earlier, job });
   const planned = snapshotOf(scanned, () => undefined);
   const listed = catalog.list(planned.tree, recipe);
@@ -57,7 +58,12 @@ export async function storeDocs(context: Context, job: BuildJob, tree: SourceTre
     const writes = await snapshots.writesOf(planned);
     await repos.edit(repoId, (repo, along) => {
       along.push(...writes);
-      repo.draft = { snapshot: planned.id, segments: segmentsOf(known).map(({ id }) => id), recipe };
+      repo.draft = {
+        snapshot: planned.id,
+        segments: segmentsOf(known).map(({ id }) => id),
+        recipe,
+        scope: JSON.stringify(scope),
+      };
     });
     const made: string[] = [];
     await analyseFiles(context, job, tree, unseen, earlierVectors(context, earlier, recipe, locate), (analysis) => {

@@ -2,13 +2,13 @@
 import pMap from 'p-map';
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
 import { decodeText } from '../../core/inclusion/content';
-import { IGNORE_FILES, Rules } from '../../core/inclusion/rules';
+import { Rules } from '../../core/inclusion/rules';
+import { type FolderRules, IGNORE_FILES, type Scope } from '../../core/inclusion/scope';
 import { depthOf, isWithin, joinPath, type RepoPath } from '../../core/paths';
 import type { TreeFile } from '../../core/snapshot/merkle';
 import type { SkippedPath } from '../../core/snapshot/snapshot';
 import type { Job, SourceTree, TreeEntry } from '../ports';
 import { enforce, type Limits } from './limits';
-import type { Scope } from './scan';
 
 const CALLS_IN_FLIGHT = 32;
 /** A snapshot nests as its folders do, and storage refuses a record that nests some thousand levels. */
@@ -16,7 +16,9 @@ const DEEPEST = 128;
 
 export interface WalkedFolder {
   id: string | undefined;
-  ignoreFiles: string;
+  rules: FolderRules;
+  /** Its entries that git does not track, unless that follows from the folder's not being tracked. */
+  untracked: RepoPath[];
   files: TreeFile[];
   skipped: SkippedPath[];
   inside: Map<RepoPath, WalkedFolder>;
@@ -39,7 +41,13 @@ export async function walk(
 ): Promise<WalkedFolder[]> {
   const { root } = scope;
   const admitted: [RepoPath, WalkedFolder][] = [];
-  const visit = async ({ path: folder, rules: around, tracked, earlier, outer }: Visit): Promise<Visit[]> => {
+  const visit = async ({
+    path: folder,
+    rules: around,
+    tracked: isTracked,
+    earlier,
+    outer,
+  }: Visit): Promise<Visit[]> => {
     const id = tree.folderId?.(folder);
     if (id && earlier?.id === id) {
       outer.inside.set(folder, earlier);
@@ -51,24 +59,18 @@ export async function walk(
     });
     if (!entries) return [];
     const git = await tree.gitRules?.(folder);
-    const ignoreFiles = await ignoreFilesIn(tree, folder, entries);
-    const rules = (git ? around.inCheckout(folder, git, tracked) : around).withIgnoreFiles(folder, ignoreFiles);
-    const found: WalkedFolder = {
-      id,
-      ignoreFiles: JSON.stringify([...ignoreFiles]),
-      files: [],
-      skipped: [],
-      inside: new Map(),
-    };
+    const own = { path: folder, ignoreFiles: await ignoreFilesIn(tree, folder, entries), ...(git && { git }) };
+    const rules = around.with(own, isTracked);
+    const found: WalkedFolder = { id, rules: own, untracked: [], files: [], skipped: [], inside: new Map() };
     outer.inside.set(folder, found);
-    const known = earlier?.ignoreFiles === found.ignoreFiles ? earlier.inside : undefined;
+    const known = earlier && JSON.stringify(earlier.rules) === JSON.stringify(own) ? earlier.inside : undefined;
     const deeper: Visit[] = [];
     for (const { name, kind, tracked, unavailable } of entries) {
       const path = joinPath(folder, name);
       const leadsToRoot = kind === 'folder' && isWithin(root, path);
       if (!leadsToRoot && !isWithin(path, root)) continue;
-      // A root that the user chose is entered whatever the rules say of it.
-      let verdict = leadsToRoot ? rules.inside(path) : rules.verdictOn(path, kind, tracked);
+      if (!tracked && (isTracked || git)) found.untracked.push(path);
+      let verdict = rules.verdictOn(path, kind, tracked);
       const cause =
         unavailable ?? (kind === 'folder' && depthOf(path) >= DEEPEST && `More than ${DEEPEST} folders deep`);
       if (cause && (!verdict || verdict instanceof Rules)) verdict = { kind: 'unavailable', cause };
@@ -108,15 +110,15 @@ async function ignoreFilesIn(
   tree: SourceTree,
   folder: RepoPath,
   entries: readonly TreeEntry[],
-): Promise<Map<string, string>> {
-  const texts = new Map<string, string>();
-  for (const { name, kind, unavailable } of entries) {
-    if (kind !== 'file' || unavailable || !IGNORE_FILES.includes(name)) continue;
+): Promise<FolderRules['ignoreFiles']> {
+  const texts: FolderRules['ignoreFiles'] = {};
+  const names = entries.flatMap(({ name, kind, unavailable }) => (kind === 'file' && !unavailable ? name : []));
+  for (const name of IGNORE_FILES.filter((one) => names.includes(one))) {
     // Everything in a commit's tree is tracked, so its .gitignore files change nothing.
     if (name === '.gitignore' && !tree.gitRules) continue;
     const path = joinPath(folder, name);
     const blob = await tree.identify(path);
-    if (typeof blob === 'string') texts.set(name, decodeText(await tree.read({ path, blob })));
+    if (typeof blob === 'string') texts[name] = decodeText(await tree.read({ path, blob }));
   }
   return texts;
 }

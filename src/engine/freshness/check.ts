@@ -3,15 +3,18 @@
 import { type Failure, toFailure } from '../../core/errors';
 import type { Distance } from '../../core/freshness/distance';
 import { readContent } from '../../core/inclusion/content';
+import { OWN_IGNORE_FILES, type Scope } from '../../core/inclusion/scope';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
 import { languageOfPath } from '../../core/languages';
 import type { RepoPath } from '../../core/paths';
 import { type BlobId, type Delta, deltaSize, diffTrees, listFiles, NO_CHANGES } from '../../core/snapshot/merkle';
-import { uncommittedCount } from '../../core/snapshot/snapshot';
+import { type Snapshot, uncommittedCount } from '../../core/snapshot/snapshot';
 import { unreadIn } from '../../core/snapshot/unread';
 import type { Missing } from '../api';
-import { type Scope, scan, scopeOf, snapshotOf } from '../build/scan';
+import { filesExposingKeys } from '../build/exposed-keys';
+import { scan, snapshotOf } from '../build/scan';
 import { LOCK, type Needs, openSource, quietJob } from '../context';
+import { scopeOf } from '../gate/scope';
 import type { Head, Job, Source } from '../ports';
 import type { CheckRecord, LiveIndex, RepoRecord } from '../storage/records';
 import { canBeChecked } from './describe';
@@ -22,7 +25,17 @@ const NO_DISTANCE: Distance = { ahead: 0, behind: 0, missing: [] };
 
 export function checkRepo(
   context: Needs<
-    'store' | 'repos' | 'locks' | 'sources' | 'secrets' | 'snapshots' | 'limits' | 'walks' | 'comparisons'
+    | 'store'
+    | 'repos'
+    | 'locks'
+    | 'sources'
+    | 'secrets'
+    | 'snapshots'
+    | 'limits'
+    | 'walks'
+    | 'comparisons'
+    | 'catalog'
+    | 'reader'
   >,
   repoId: string,
 ): Promise<RepoRecord> {
@@ -63,10 +76,14 @@ function apply({ check }: Finding, repo: RepoRecord, before: RepoRecord): void {
   // The index is just what a build would make, so it is that of a branch that was made or renamed in place.
   if (check.headRef !== undefined) repo.ref = check.headRef;
   repo.index.isPartial = false;
+  // A folder's snapshot can also name removed files, which the check has not compared.
+  if (check.scope && !check.leftOutDiffers && repo.source.kind !== 'folder') repo.index.scope = check.scope;
 }
 
 async function compare(
-  context: Needs<'store' | 'locks' | 'sources' | 'secrets' | 'snapshots' | 'limits' | 'walks' | 'comparisons'>,
+  context: Needs<
+    'store' | 'locks' | 'sources' | 'secrets' | 'snapshots' | 'limits' | 'walks' | 'comparisons' | 'catalog' | 'reader'
+  >,
   repo: RepoRecord,
   index: LiveIndex,
   recordEarly: (finding: Finding) => Promise<unknown>,
@@ -83,13 +100,12 @@ async function compare(
   const isFolder = repo.source.kind === 'folder';
   const moved = head.commit !== index.commit;
   const mayDiffer = moved || isFolder || index.scope !== facts.scope || isPartial(repo);
-  const comparing = attempt<ContentComparison>(
-    mayDiffer
-      ? context.locks.hold(LOCK.source(repo.sourceId), 'exclusive', () =>
-          compareUnlessUnchanged(context, source, repo, index, { head, scope, job }),
-        )
-      : { files: NO_CHANGES },
-  );
+  const comparison = mayDiffer
+    ? context.locks.hold(LOCK.source(repo.sourceId), 'exclusive', () =>
+        compareUnlessUnchanged(context, source, repo, index, { head, scope, job }),
+      )
+    : Promise.resolve({ files: NO_CHANGES });
+  const comparing = attempt(comparison.then((found) => withExposedKeys(context, index, found)));
   const distance = await attempt(
     head.commit ? (moved ? source.distance(index.commit, head.commit, job.signal) : NO_DISTANCE) : undefined,
   );
@@ -127,6 +143,16 @@ export interface ContentComparison {
   leftOutDiffers?: boolean;
 }
 
+/** An update would hide the keys in these files, so they count as changed. */
+async function withExposedKeys(
+  context: Needs<'catalog' | 'reader'>,
+  index: LiveIndex,
+  { files, ...rest }: ContentComparison,
+): Promise<ContentComparison> {
+  const exposing = (await filesExposingKeys(context, index)).filter((path) => !files.removed.includes(path));
+  return { ...rest, files: { ...files, modified: [...new Set([...files.modified, ...exposing])].sort() } };
+}
+
 /** Working out the rules and the tree takes far longer than seeing that no file differs from the last time. */
 async function compareUnlessUnchanged(
   context: Needs<'snapshots' | 'limits' | 'walks' | 'comparisons'>,
@@ -152,7 +178,7 @@ export async function compareContent(
   index: LiveIndex,
   { head, scope, job }: { head: Head; scope: Scope; job: Job },
 ): Promise<ContentComparison> {
-  const live = await context.snapshots.get(index.snapshot);
+  const live = await context.snapshots.get(index);
   const indexed = new Set(listFiles(live.tree).map(({ blob }) => blob));
   return source.withTree(head, job, async (tree) => {
     const scanned = await scan(context, tree, { repoId: repo.id, scope, earlier: live, job });
@@ -166,15 +192,26 @@ export async function compareContent(
       if (!deferred.has(file))
         reasons.set(file.blob, readContent(await tree.read(file), languageOfPath(file.path)).skip);
     const now = snapshotOf(scanned, ({ blob }) => reasons.get(blob));
-    const [was, is] = [live, now].map((snapshot) =>
-      unreadIn(snapshot)
-        .map(({ path }) => path)
-        .join('\0'),
-    );
     return {
       files: diffTrees(live.tree, now.tree),
       uncommittedFiles: uncommittedCount(now),
-      leftOutDiffers: was !== is,
+      leftOutDiffers: leftOutOf(live, repo) !== leftOutOf(now, repo),
     };
   });
+}
+
+/** What an answer depends on besides the indexed files: those that cannot be searched, and the rules that gates go by. */
+function leftOutOf(snapshot: Snapshot, { source, clients = [] }: RepoRecord): string {
+  const unread = unreadIn(snapshot).map(({ path }) => path);
+  // Only a folder's rules can change without a commit.
+  const { folders = [], untracked = [] } = (source.kind === 'folder' && snapshot.rules) || {};
+  const ignoreFiles = folders
+    .flatMap((folder) => [...(folder.git?.above?.folders ?? []), folder])
+    .flatMap(({ path, ignoreFiles }) =>
+      OWN_IGNORE_FILES.flatMap((name) => (ignoreFiles[name] ? [[path, ignoreFiles[name]]] : [])),
+    );
+  // Whether git tracks an indexed file matters only to a client with a global ignore file that the others lack.
+  const hasOwnIgnores = new Set(clients.map(({ patterns }) => String(patterns.globalIgnore))).size > 1;
+  const skipped = new Set(snapshot.skipped.map(({ path }) => path.replace(/\/$/, '')));
+  return JSON.stringify([unread, ignoreFiles, hasOwnIgnores && untracked.filter((path) => !skipped.has(path))]);
 }

@@ -21,8 +21,8 @@ export interface Overlay extends Noticed {
 }
 
 interface Versions extends Noticed {
-  before: Version;
-  after: Version;
+  before: IndexedVersion;
+  after: IndexedVersion;
   files: Delta<RepoPath>;
   /** Those of them whose symbols can be compared. */
   read: Delta<RepoPath>;
@@ -35,7 +35,7 @@ export async function versionOf(
   { index }: RepoRecord,
   of: RepoRecord['previous'] | null = index,
 ): Promise<IndexedVersion> {
-  const { tree, skipped } = of ? await cache.snapshots.get(of.snapshot) : { tree: EMPTY_TREE, skipped: [] };
+  const { tree, skipped } = of ? await cache.snapshots.get(of) : { tree: EMPTY_TREE, skipped: [] };
   return { tree, skipped, recipe: of?.recipe ?? 0, segments: index?.segments ?? [] };
 }
 
@@ -87,22 +87,22 @@ async function baselineOf(
     if (!other) throw unknownRepo(against);
     return versionOf(cache, other);
   }
-  const snapshot = repo.index && (await cache.snapshots.get(repo.index.snapshot));
+  const snapshot = repo.index && (await cache.snapshots.get(repo.index));
   if (!snapshot?.uncommitted)
     throw new TidemarkError(
       'bad-argument',
       'Only a folder with at least one commit has uncommitted work to compare with HEAD.',
     );
   const paths = Object.values(snapshot.uncommitted).flat();
-  return { ...indexed, ...(await replacing(cache, indexed, paths, snapshot.committed ?? [])) };
+  return replacing(cache, indexed, paths, snapshot.committed ?? []);
 }
 
 async function replacing(
   { catalog }: IndexCache,
-  version: Version,
+  version: IndexedVersion,
   paths: readonly RepoPath[],
   files: readonly TreeFile[],
-): Promise<Version> {
+): Promise<IndexedVersion> {
   const keys = files.map((file) => docKeyOf(file, version.recipe));
   const locate = catalog.locator(await catalog.holding(keys), { searchable: false });
   const replaced = new Set(paths);

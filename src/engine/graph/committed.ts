@@ -4,6 +4,7 @@ import { languageOfPath } from '../../core/languages';
 import { docKeyOf, type Recipe } from '../../core/segment/segment';
 import type { TreeFile } from '../../core/snapshot/merkle';
 import { LOCK, type Needs } from '../context';
+import { readView } from '../gate/views';
 
 const FILES_AT_ONCE = 100;
 
@@ -30,13 +31,15 @@ export async function storeBaselineDocs(
 
 /** HEAD's version of a folder's uncommitted files. */
 export function storeCommittedFiles(
-  context: Needs<'repos' | 'locks' | 'sources' | 'catalog' | 'snapshots' | 'analysers'>,
+  context: Needs<
+    'store' | 'repos' | 'patternsIn' | 'client' | 'locks' | 'sources' | 'catalog' | 'snapshots' | 'analysers'
+  >,
   repoId: string,
 ): Promise<void> {
   return context.locks.hold(LOCK.records, 'shared', async () => {
-    const repo = await context.repos.get(repoId);
+    const repo = await readView(context, repoId);
     if (!repo.index) return;
-    const { committed = [] } = await context.snapshots.get(repo.index.snapshot);
+    const { committed = [] } = await context.snapshots.get(repo.index);
     const source = context.sources.open(repo);
     await storeBaselineDocs(context, committed, repo.index.recipe, (file) => source.readCommitted?.(file));
   });

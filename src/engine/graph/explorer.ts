@@ -7,10 +7,12 @@ import type { GraphFile } from '../../core/graph/links';
 import { positionOf, symbolAround } from '../../core/graph/positions';
 import { Relations, twinsOf } from '../../core/graph/relations';
 import type { CodeSymbol } from '../../core/graph/scopes';
-import { describeChanges, diffOf } from '../../core/history/changed-files';
+import { describeChanges, diffOf, noDiff } from '../../core/history/changed-files';
 import type { FileChange, Texts } from '../../core/history/commit';
+import { describeSkip } from '../../core/inclusion/skip-reason';
 import type { StoredDoc } from '../../core/segment/reader';
 import { blobAt, deltaSize } from '../../core/snapshot/merkle';
+import { skippedAt } from '../../core/snapshot/snapshot';
 import { unreadIn } from '../../core/snapshot/unread';
 import { counted } from '../../core/wording';
 import type {
@@ -191,7 +193,7 @@ export class Explorer {
       head: { name: repo.ref ?? repo.name, commit: repo.index?.commit ?? null },
       commits: [],
       commitCount: 0,
-      files: await describeChanges(changes, { texts: this.#texts }, Number.POSITIVE_INFINITY),
+      files: await describeChanges(changes, this.#texts, Number.POSITIVE_INFINITY),
       notices: deltaSize(files) > 0 ? [...notices, 'Only indexed files are compared.'] : notices,
     };
   }
@@ -202,8 +204,12 @@ export class Explorer {
     against: Baseline,
     all: readonly RepoRecord[],
   ): Promise<FileDiff> {
-    const changeAt = await this.#changeReader(await versionsToCompare(this.#cache, repo, against, all));
-    return diffOf(changeAt(path, oldPath), { texts: this.#texts });
+    const versions = await versionsToCompare(this.#cache, repo, against, all);
+    // A file that one side has left out was neither added nor removed.
+    const leftOut = skippedAt(versions.after, path) ?? skippedAt(versions.before, oldPath);
+    if (leftOut) return noDiff(describeSkip(leftOut.reason));
+    const changeAt = await this.#changeReader(versions);
+    return diffOf(changeAt(path, oldPath), this.#texts);
   }
 
   async #changeReader({
@@ -232,7 +238,7 @@ export class Explorer {
     signal?.throwIfAborted();
     const question = this.#question(await (version ? this.#graphs.of(version) : this.#graphOf(repo)), signal, limit);
     const found = await answer(new Relations(question));
-    const unread = repo.index ? unreadIn(await this.#cache.snapshots.get(repo.index.snapshot)) : [];
+    const unread = repo.index ? unreadIn(await this.#cache.snapshots.get(repo.index)) : [];
     const notices = [
       ...(repo.index ? [] : [`${repo.name} has no finished index yet.`]),
       ...(Number.parseInt(String(repo.index?.recipe), 10) < FIRST_RECIPE_WITH_FIELDS

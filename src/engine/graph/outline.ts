@@ -6,6 +6,7 @@ import { groupBy } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
 import { describeSkip } from '../../core/inclusion/skip-reason';
 import { compareText, folderOf, isWithin, joinPath, type RepoPath } from '../../core/paths';
+import { skippedAt } from '../../core/snapshot/snapshot';
 import { counted } from '../../core/wording';
 import type { FileOutline, Outline } from '../api';
 import type { IndexCache } from '../search/index-cache';
@@ -16,9 +17,9 @@ const SKIPPED_NAMED = 5;
 
 export async function outline(cache: IndexCache, repo: RepoRecord, path: RepoPath): Promise<Outline> {
   const within = (await cache.corpusOf([repo])).files.filter((file) => isWithin(file.path, path));
-  const { skipped = [] } = repo.index ? await cache.snapshots.get(repo.index.snapshot) : {};
+  const { skipped = [] } = repo.index ? await cache.snapshots.get(repo.index) : {};
   if (within.length === 0 && path !== '') {
-    const skip = skipped.find((one) => isWithin(path, one.path.replace(/\/$/, '')));
+    const skip = skippedAt({ skipped }, path);
     const why = skip ? ` ${describeSkip(skip.reason)}.` : '';
     throw new TidemarkError('unknown-file', `Nothing at ${path} is in the index of ${repo.name}.${why}`);
   }

@@ -4,25 +4,30 @@ import type { Query } from '../../core/query/query';
 import type { Abortable, Note, Progress } from '../api';
 import { throttled } from '../build/progress';
 import { LOCK, type Needs } from '../context';
+import { gateHistory } from '../gate/history';
+import { readView } from '../gate/views';
 import { type Chosen, chosenIds, NO_SUCH_REPO, reposToSearch } from '../search/scope';
 import type { RepoRecord } from '../storage/records';
 import type { Asked } from './revisions';
 
 const LOCK_PATIENCE_MS = 300;
 
-type Context = Needs<'limits' | 'bus' | 'locks' | 'repos' | 'sources' | 'secrets'>;
+type Context = Needs<
+  'limits' | 'bus' | 'locks' | 'repos' | 'sources' | 'secrets' | 'store' | 'snapshots' | 'patternsIn' | 'client'
+>;
 
 export class Asker {
-  /** The sources for which the user has agreed to large downloads, until the tab closes. */
-  readonly mayBeLarge = new Set<string>();
   readonly #context: Context;
+  readonly #mayBeLarge: ReadonlySet<string>;
 
-  constructor(context: Context) {
+  /** `mayBeLarge` has the sources for which the user has agreed to large downloads. */
+  constructor(context: Context, mayBeLarge: ReadonlySet<string>) {
     this.#context = context;
+    this.#mayBeLarge = mayBeLarge;
   }
 
   async ask<T>(repoId: string, given: AbortSignal | undefined, use: (asked: Asked) => Promise<T>): Promise<T> {
-    const { bus, repos, sources, secrets } = this.#context;
+    const { bus, sources, secrets } = this.#context;
     const cancelled = new AbortController();
     const signal = AbortSignal.any(given ? [cancelled.signal, given] : [cancelled.signal]);
     const stopListening = bus.listen(
@@ -35,10 +40,11 @@ export class Asker {
     });
     const attempt = async (): Promise<T> => {
       signal.throwIfAborted();
-      const repo = await repos.get(repoId);
+      const repo = await readView(this.#context, repoId);
       const exclusively = <R>(work: () => Promise<R>): Promise<R> => this.#exclusively(repo, signal, report, work);
-      const job = { signal, report, exclusively, mayBeLarge: this.mayBeLarge.has(repo.sourceId) };
-      return use({ history: await sources.history(repo, await secrets.get(repo.sourceId), job), repo, signal });
+      const job = { signal, report, exclusively, mayBeLarge: this.#mayBeLarge.has(repo.sourceId) };
+      const history = await sources.history(repo, await secrets.get(repo.sourceId), job);
+      return use({ history: await gateHistory(this.#context, repo, history), repo, signal });
     };
     try {
       // What was lost is downloaded again, and an index that has been replaced is read anew.

@@ -1,5 +1,5 @@
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
-import { type Diffing, describeChanges, diffOf } from '../../core/history/changed-files';
+import { describeChanges, diffOf } from '../../core/history/changed-files';
 import type { Blob, FileChange, LogEntry, Texts } from '../../core/history/commit';
 import { versionText } from '../../core/history/version-text';
 import { isWithin, type RepoPath } from '../../core/paths';
@@ -9,11 +9,10 @@ import { isCommitId, shortRef } from '../../core/source/remote-address';
 import { counted, grouped, shortCommit } from '../../core/wording';
 import type { CompareOptions, Comparison, FileDiff, Side } from '../api';
 import type { Needs } from '../context';
-import { exclusionsOf } from './exclusions';
 import type { History, Resolved } from './port';
 import { type Asked, indexedCommit, indexedText, indexOf, inIndex, inRepository, resolveRevision } from './revisions';
 
-type Context = Needs<'store' | 'snapshots' | 'catalog' | 'reader' | 'sources'>;
+type Context = Needs<'snapshots' | 'catalog' | 'reader' | 'sources'>;
 export type Sides = Omit<CompareOptions, 'signal'> & { against: string };
 
 const COMMITS_LISTED = 1000;
@@ -113,10 +112,10 @@ async function targetOf(
   return merge ? { ref: merge.parents[0], commit: merge.parents[0] } : main;
 }
 
-interface Difference extends Diffing<Blob> {
+interface Difference {
   changes: FileChange[];
+  texts: Texts;
   bytes(blob: Blob): Promise<Uint8Array | undefined>;
-  isIndexable(path: RepoPath): boolean;
 }
 
 /** Its paths are the index's. It adds to the span's notices. */
@@ -129,7 +128,7 @@ export async function differenceOver(context: Context, { history, repo }: Asked,
     inside.map((change) => [inIndex(history, change.path), { ...change, path: inIndex(history, change.path) }]),
   );
 
-  const snapshot = span.hasUncommitted ? await context.snapshots.get(indexOf(repo).snapshot) : undefined;
+  const snapshot = span.hasUncommitted ? await context.snapshots.get(indexOf(repo)) : undefined;
   const edited = new Set(Object.values(snapshot?.uncommitted ?? NO_CHANGES).flat());
   for (const path of edited) {
     const content = (id: string | undefined, commit: string): Blob | undefined =>
@@ -155,11 +154,11 @@ export async function differenceOver(context: Context, { history, repo }: Asked,
     fetch: (blobs) => history.fetch(blobs.filter(({ commit }) => isCommitId(commit))),
     async read(blob) {
       if (blob.commit === INDEXED) return { text: (await indexedText(context, indexOf(repo), blob.path)) ?? '' };
+      if (blob.commit !== COMMITTED) return history.read(blob);
       return bytes(blob).then((found) => found && versionText(found, blob.path));
     },
   };
-  const { reasonAgainst, whyWithheld } = await exclusionsOf(context, repo);
-  return { changes: [...changes.values()], texts, bytes, whyWithheld, isIndexable: (path) => !reasonAgainst(path) };
+  return { changes: [...changes.values()], texts, bytes };
 }
 
 /** It adds to the span's notices. */
@@ -182,7 +181,7 @@ export async function compare(context: Context, asked: Asked, sides: Sides): Pro
   const span = await spanOf(asked, sides);
   const { base, head, from = null, notices } = span;
   const difference = await differenceOver(context, asked, span);
-  const files = await describeChanges(difference.changes, difference, history.limits.files);
+  const files = await describeChanges(difference.changes, difference.texts, history.limits.files);
   if (difference.changes.length > history.limits.files)
     notices.push(`Only the first ${grouped(history.limits.files)} files have line counts and are checked for renames.`);
   const listed = await commitsIn(history, span, sides);
@@ -207,9 +206,9 @@ export async function diffFile(
   const span = await spanOf(asked, sides);
   const difference = await differenceOver(context, asked, span);
   const [was, is] = [oldPath, path].map((name) => difference.changes.find((change) => change.path === name));
-  if (was || is) return diffOf({ path, oldPath, before: was?.before, after: is?.after }, difference);
+  if (was || is) return diffOf({ path, oldPath, before: was?.before, after: is?.after }, difference.texts);
   const same = await asked.history.blobAt(span.to, inRepository(asked.history, path));
-  return diffOf({ path, before: same, after: same }, difference);
+  return diffOf({ path, before: same, after: same }, difference.texts);
 }
 
 export async function changedPaths(context: Context, asked: Asked, sides: Sides): Promise<RepoPath[]> {

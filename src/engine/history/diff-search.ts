@@ -12,13 +12,12 @@ import type { CommitHit, Note } from '../api';
 import type { Needs } from '../context';
 import { CommitFilter } from './commit-filter';
 import { BACKTRACK_MS, type CommitQuery, type FoundCommits, type Messages, noteOnCut, RUNAWAY } from './commit-search';
-import { exclusionsOf } from './exclusions';
 import { type Asked, inIndex, inRepository } from './revisions';
 
 const MOST_CHANGES = 6000;
 const TEXTS_AT_ONCE = 200;
 
-type Context = Needs<'backtrack' | 'store' | 'snapshots'>;
+type Context = Needs<'backtrack'>;
 
 export async function searchDiffs(
   context: Context,
@@ -32,7 +31,6 @@ export async function searchDiffs(
   if (sought.length === 0)
     return { ...found, notes: [{ kind: 'query', message: 'type:diff needs the text to look for, such as "retry(".' }] };
   const filter = await CommitFilter.of(asked, query.expression, repos, paths);
-  const { reasonAgainst } = await exclusionsOf(context, repo);
 
   const window: { commit: LogEntry; changes: FileChange[] }[] = [];
   let [changeCount, skipped, isFull] = [0, 0, false];
@@ -46,7 +44,7 @@ export async function searchDiffs(
       .filter(({ path }) => isWithin(path, inRepository(history, repo.root)))
       .map((change) => ({ ...change, path: inIndex(history, change.path) }))
       .filter(({ path }) => filter.admitsFile(commit, path, () => undefined) !== false);
-    const changes = inScope.filter(({ path }) => !reasonAgainst(path));
+    const changes = await history.indexable(inScope);
     window.push({ commit, changes });
     changeCount += changes.length;
     skipped += inScope.length - changes.length;

@@ -18,6 +18,7 @@ import type {
   SearchResult,
 } from '../api';
 import type { Context } from '../context';
+import { ClientBound } from '../gate/client';
 import type { Overlay } from '../graph/baselines';
 import { HISTORY_ARGUMENTS, parsed, REMOTE_OPTIONS } from '../repos/settings';
 import type { RepoRecord } from '../storage/records';
@@ -27,17 +28,23 @@ import { followPlace } from './follow';
 import { blame, log, textAt } from './log';
 import { storeOverlay } from './overlay';
 import { resolveRevision, tipOf } from './revisions';
-import { type ChangedPaths, HistorySearch } from './search';
+import { type ChangedPaths, HistorySearch, newSearchCaches } from './search';
 
-export class Histories {
+/** What outlives a question, and is the same for all clients. */
+const newMemory = () => ({ mayBeLarge: new Set<string>(), ...newSearchCaches() });
+
+export class Histories extends ClientBound {
   readonly #context: Context;
+  readonly #memory: ReturnType<typeof newMemory>;
   readonly #asker: Asker;
   readonly #search: HistorySearch;
 
-  constructor(context: Context) {
+  constructor(context: Context, memory = newMemory()) {
+    super((client) => new Histories({ ...context, client }, memory));
     this.#context = context;
-    this.#asker = new Asker(context);
-    this.#search = new HistorySearch(context, this.#asker);
+    this.#memory = memory;
+    this.#asker = new Asker(context, memory.mayBeLarge);
+    this.#search = new HistorySearch(context, this.#asker, memory);
   }
 
   async log(repoId: string, options: LogOptions = {}): Promise<Log> {
@@ -108,7 +115,7 @@ export class Histories {
   /** Downloads what was too large to download unasked. */
   async deepen(repoId: string, options: Revisable = {}): Promise<void> {
     const { at, signal } = checked(options);
-    this.#asker.mayBeLarge.add((await this.#context.repos.get(repoId)).sourceId);
+    this.#memory.mayBeLarge.add((await this.#context.repos.get(repoId)).sourceId);
     await this.#asker.ask(repoId, signal, async (asked) =>
       asked.history.log(await tipOf(asked, at), Number.POSITIVE_INFINITY),
     );

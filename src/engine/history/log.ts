@@ -3,13 +3,14 @@ import { TidemarkError } from '../../core/errors';
 import type { FileChange, FileVersion } from '../../core/history/commit';
 import { inTopologicalOrder } from '../../core/history/commit-order';
 import { diffTexts, type Hunk, rowsBefore, rowsOf } from '../../core/history/diff';
-import { LineHistory, type Origin, rangesBefore } from '../../core/history/line-history';
+import { type LineHistory, type Origin, rangesBefore } from '../../core/history/line-history';
 import { withRenames } from '../../core/history/renames';
 import type { RepoPath } from '../../core/paths';
 import { blobAt } from '../../core/snapshot/merkle';
 import { counted, shortCommit, whereItStops } from '../../core/wording';
 import type { BlameRange, HistoryCut, Log } from '../api';
 import type { Needs } from '../context';
+import { notShown } from '../gate/history';
 import type { Walk } from './port';
 import { type Asked, indexedCommit, indexedText, indexOf, inIndex, inRepository, tipOf } from './revisions';
 
@@ -39,11 +40,13 @@ async function follow(
   if (at === undefined && indexed === undefined)
     throw new TidemarkError('unknown-file', `${path} is not in the index of ${repo.name}.`);
   const walk = await history.versions(tip, await committedName(context, asked, path, at), { limit: ALL, purpose });
-  const lines = walk.items[0]?.blob && new LineHistory(walk.items, history);
-  const committed = await lines?.newestText();
+  const lines = walk.items[0]?.blob && (await history.lineHistory(walk.items));
+  const newest = await lines?.newest();
+  if (newest?.withheld && indexed === undefined) throw notShown(path, newest.withheld);
+  const committed = newest?.text;
   if (committed === undefined) {
     if (indexed === undefined) throw noText(path, tip, lines !== undefined);
-    const { uncommitted } = await context.snapshots.get(indexOf(repo).snapshot);
+    const { uncommitted } = await context.snapshots.get(indexOf(repo));
     if (!lines && !uncommitted?.added.includes(path))
       throw new TidemarkError(
         'history-unavailable',
@@ -67,7 +70,7 @@ async function committedName(
   path: RepoPath,
   at: string | undefined,
 ): Promise<RepoPath> {
-  const snapshot = at === undefined ? await context.snapshots.get(indexOf(repo).snapshot) : undefined;
+  const snapshot = at === undefined ? await context.snapshots.get(indexOf(repo)) : undefined;
   if (!snapshot?.uncommitted?.added.includes(path)) return inRepository(history, path);
   const now = { id: blobAt(snapshot.tree, path) as string, commit: '', path };
   const changes: FileChange[] = [{ path, after: now }];
@@ -90,9 +93,10 @@ export async function textAt(asked: Asked, path: RepoPath, at: string): Promise<
   const { history } = asked;
   const tip = await tipOf(asked, at);
   const blob = await history.blobAt(tip, inRepository(history, path));
-  const text = blob && (await history.fetch([blob]).then(() => history.read(blob)))?.text;
-  if (text === undefined) throw noText(path, tip, blob !== undefined);
-  return text;
+  const version = blob && (await history.fetch([blob]).then(() => history.read(blob)));
+  if (!version) throw noText(path, tip, blob !== undefined);
+  if (version.withheld) throw notShown(path, version.withheld);
+  return version.text;
 }
 
 export async function blame(

@@ -19,7 +19,7 @@ const STRAY_SEGMENTS = 40;
 export async function storeOverlay(context: Context, asked: Asked, sides: Sides): Promise<Overlay> {
   const { recipe, commit } = indexOf(asked.repo);
   const span = await spanOf(asked, sides);
-  const { changes, texts, bytes, isIndexable } = await differenceOver(context, asked, span);
+  const { changes, texts, bytes } = await differenceOver(context, asked, span);
   const files: Delta<RepoPath> = { added: [], modified: [], removed: [] };
   for (const { path, before, after } of changes) files[!before ? 'added' : !after ? 'removed' : 'modified'].push(path);
   const most = Math.min(FILES_ANALYSED, asked.history.limits.files);
@@ -28,7 +28,7 @@ export async function storeOverlay(context: Context, asked: Asked, sides: Sides)
     return { files, before: [], after: [], isRead: false, notices: [...span.notices, notice] };
   }
 
-  const code = changes.filter(({ path }) => !isMedia(path) && isIndexable(path));
+  const code = await asked.history.indexable(changes.filter(({ path }) => !isMedia(path)));
   const blobs = new Map(contentsOf(code).map((blob) => [blob.id, blob]));
   const [before, after] = (['before', 'after'] as const).map((side) =>
     code.flatMap(({ path, [side]: blob }): TreeFile[] => (blob && !blob.isSubmodule ? [{ path, blob: blob.id }] : [])),

@@ -176,12 +176,16 @@ test('a first build has no baseline, and a build that changes nothing keeps the 
 
 test('files that patterns leave out or put back are no change', async () => {
   const { app, engine, id, settled } = await opened();
-  for (const exclude of [['src/'], []]) {
+  // A new pattern holds for the previous index too, so only a file that is put back is on one side alone.
+  for (const [exclude, notices] of [
+    [['src/'], []],
+    [[], [expect.stringContaining('1 file is left out of one side’s index')]],
+  ]) {
     await engine.configure(id, { exclude });
     await settled(id);
     expect(await app.changes(id)).toMatchObject({
       files: { added: [], modified: [], removed: [] },
-      notices: [expect.stringContaining('1 file is left out of one side’s index')],
+      notices,
     });
     expect((await app.search('changed:previous')).hits).toEqual([]);
   }

@@ -5,14 +5,16 @@ import { docKeyOf } from '../../core/segment/segment';
 import { blobAt } from '../../core/snapshot/merkle';
 import { shortCommit } from '../../core/wording';
 import type { Needs } from '../context';
+import type { GatedHistory } from '../gate/history';
+import type { RepoView } from '../gate/views';
 import { damaged } from '../storage/read';
 import type { LiveIndex, RepoRecord } from '../storage/records';
 import type { History, Resolved } from './port';
 
 /** One question about one repo. */
 export interface Asked {
-  history: History;
-  repo: RepoRecord;
+  history: GatedHistory;
+  repo: RepoView;
   signal: AbortSignal;
 }
 
@@ -66,10 +68,11 @@ export function inIndex({ prefix }: History, path: RepoPath): RepoPath {
 /** Undefined for a file that is not indexed. */
 export async function indexedText(
   { snapshots, catalog, reader }: Needs<'snapshots' | 'catalog' | 'reader'>,
-  { snapshot, segments, recipe }: LiveIndex,
+  index: LiveIndex,
   path: RepoPath,
 ): Promise<string | undefined> {
-  const blob = blobAt((await snapshots.get(snapshot)).tree, path);
+  const { segments, recipe } = index;
+  const blob = blobAt((await snapshots.get(index)).tree, path);
   if (!blob) return undefined;
   const doc = catalog.locator(await catalog.stored(segments), { searchable: false })(docKeyOf({ path, blob }, recipe));
   if (!doc) throw damaged();

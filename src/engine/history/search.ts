@@ -32,16 +32,22 @@ function merged(byRepo: FoundCommits['hits'][]): FoundCommits['hits'] {
   }
 }
 
+/** They outlive a search, and hold no file's text. */
+export const newSearchCaches = () => ({
+  messages: new MessageCache(),
+  /** So that typing beside a `changed:` filter does not ask the host for its refs at each key. */
+  changed: new LRUCache<string, Promise<RepoPath[]>>({ max: 8, ttl: 5000 }),
+});
+
 export class HistorySearch {
   readonly #context: Context;
   readonly #asker: Asker;
-  readonly #messages = new MessageCache();
-  /** So that typing beside a `changed:` filter does not ask the host for its refs at each key. */
-  readonly #changed = new LRUCache<string, Promise<RepoPath[]>>({ max: 8, ttl: 5000 });
+  readonly #caches: ReturnType<typeof newSearchCaches>;
 
-  constructor(context: Context, asker: Asker) {
+  constructor(context: Context, asker: Asker, caches: ReturnType<typeof newSearchCaches>) {
     this.#context = context;
     this.#asker = asker;
+    this.#caches = caches;
   }
 
   async commits(typed: string, options: SearchOptions): Promise<SearchResult> {
@@ -50,7 +56,7 @@ export class HistorySearch {
     const query = parseQuery(typed);
     const find = query.type === 'diff' ? searchDiffs : searchMessages;
     const { answers, notes: skipped } = await this.#asker.askEach(query, params, async (asked, repos) =>
-      find(this.#context, asked, await this.#messages.of(asked), { ...params, query, repos }),
+      find(this.#context, asked, await this.#caches.messages.of(asked), { ...params, query, repos }),
     );
     const found = [...answers.values()];
     const hits = merged(found.map(({ hits }) => hits));
@@ -93,8 +99,10 @@ export class HistorySearch {
       const [base, dots, head] = value.split(/(\.\.\.?)/);
       const sides = { against: `ref:${base}`, head: head || undefined, direct: dots === '..' };
       return this.#asker.askEach(query, chosen, (asked) =>
-        shared(this.#changed, `${asked.repo.id} ${asked.repo.index?.builtAt} ${value}`, () =>
-          changedPaths(this.#context, asked, sides),
+        shared(
+          this.#caches.changed,
+          JSON.stringify([asked.repo.id, asked.repo.index?.builtAt, asked.repo.gates, value]),
+          () => changedPaths(this.#context, asked, sides),
         ),
       );
     }
@@ -103,7 +111,7 @@ export class HistorySearch {
       const earlier = other ? other.index : previous;
       answers.set(id, []);
       if (!index || !earlier) continue;
-      const [before, after] = await Promise.all([earlier, index].map(({ snapshot }) => snapshots.get(snapshot)));
+      const [before, after] = await Promise.all([earlier, index].map((version) => snapshots.get(version)));
       answers.set(id, Object.values(diffSnapshots(before, after).files).flat());
     }
     return { answers, notes: [] };

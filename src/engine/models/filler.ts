@@ -11,8 +11,8 @@ import {
   type RemoteModel,
 } from '../../core/models/choice';
 import type { ModelCost } from '../api';
-import { awaitsPatterns, scopeOf } from '../build/scan';
 import { LOCK, type Needs } from '../context';
+import { type RepoView, readSharedView } from '../gate/views';
 import type { RepoRecord } from '../storage/records';
 import { embedGaps, gaps } from './gaps';
 
@@ -24,7 +24,7 @@ export async function costOf(
   repoId: string,
   model: ModelChoice,
 ): Promise<ModelCost> {
-  const { index } = await context.repos.get(repoId);
+  const { index } = await readSharedView(context, repoId);
   const lacking = index && model.provider !== 'built-in' ? (await gaps(context, index, model)).lacking : [];
   return {
     texts: lacking.length,
@@ -68,6 +68,11 @@ function switchModel(repo: RepoRecord, model: ModelChoice): void {
 }
 
 type Context = Needs<'store' | 'repos' | 'locks' | 'bus' | 'secrets' | 'catalog' | 'reader' | 'models' | 'isGuest'>;
+
+function unlessRemoved(error: unknown): undefined {
+  if (!hasCode(error, 'unknown-repo')) throw error;
+  return undefined;
+}
 
 interface Run {
   stop: AbortController;
@@ -133,30 +138,24 @@ export class ModelFiller {
   }
 
   /** What a run's texts and their destination follow from. */
-  async #planFor(repo: RepoRecord | undefined): Promise<string> {
+  async #planFor(repo: RepoView | undefined): Promise<string> {
     const model = repo?.settings.model;
     if (!repo || !model || model.provider === 'built-in') return '';
-    const { store, secrets } = this.#context;
-    return JSON.stringify([
-      fingerprintOf(model),
-      repo.index?.snapshot,
-      await scopeOf(store, repo),
-      await secrets.get(keyName(model)),
-    ]);
+    const { secrets } = this.#context;
+    return JSON.stringify([fingerprintOf(model), repo.index?.snapshot, repo.gates, await secrets.get(keyName(model))]);
   }
 
   async #follow(repoId: string, run: Run): Promise<void> {
-    const plan = await this.#planFor(await this.#context.store.get('repos', repoId));
+    const plan = await this.#planFor(await readSharedView(this.#context, repoId).catch(unlessRemoved));
     if (run.plan && plan !== run.plan && !run.stop.signal.aborted) this.restart(repoId);
   }
 
   async #fill(repoId: string, run: Run): Promise<void> {
-    const { store, repos, models, secrets } = this.#context;
+    const { repos, models, secrets } = this.#context;
     const { signal } = run.stop;
-    const repo = await repos.get(repoId);
+    const repo = await readSharedView(this.#context, repoId);
     const [{ index }, { model }] = [repo, repo.settings];
-    // The build that applies new patterns starts it again.
-    if (!index || model.provider === 'built-in' || (await awaitsPatterns(store, repo))) return;
+    if (!index || model.provider === 'built-in') return;
     run.plan = await this.#planFor(repo);
     const record = (change: Parameters<typeof repos.edit>[1]): Promise<unknown> =>
       repos.edit(repoId, (repo, along) => (isSameModel(repo.settings.model, model) ? change(repo, along) : undefined));

@@ -2,29 +2,27 @@
 import { TidemarkError, toFailure } from '../../core/errors';
 import { type ChosenModel, fingerprintOf, isSameModel, type RemoteModel } from '../../core/models/choice';
 import type { Abortable, ModelWork } from '../api';
-import { awaitsPatterns } from '../build/scan';
 import { LOCK, type Needs } from '../context';
+import { policyOf, readView } from '../gate/views';
 import { keepModel } from './filler';
 import { embedGaps, gaps } from './gaps';
 
-export interface OwnFilling extends Abortable {
-  /** The client's `excludeByEnvironment`. An index that was built under another client's is not sent. */
-  exclude: string[];
-}
-
 /** Its failure is in the result. */
 export async function fillWithOwnModel(
-  context: Needs<'store' | 'repos' | 'locks' | 'bus' | 'catalog' | 'reader' | 'models'>,
+  context: Needs<
+    'store' | 'repos' | 'locks' | 'bus' | 'catalog' | 'reader' | 'models' | 'snapshots' | 'patternsIn' | 'client'
+  >,
   repoId: string,
   given: ChosenModel,
-  { exclude, signal }: OwnFilling,
+  { signal }: Abortable,
 ): Promise<ModelWork> {
-  const { store, repos, locks, bus, models } = context;
+  const { repos, locks, bus, models } = context;
   const { key, rememberKey: _, ...model } = given as RemoteModel;
   const fingerprint = fingerprintOf(model);
   let work: ModelWork = { done: 0, total: 1 };
   const fill = async (): Promise<void> => {
-    const { index, keptModels = [] } = await repos.get(repoId);
+    const view = await readView(context, repoId);
+    const [{ index, keptModels = [] }, policy] = [view, await policyOf(context, view)];
     if (!index) throw new TidemarkError('no-index', 'There is no finished index to embed yet.');
     if (!keptModels.some((kept) => isSameModel(kept, model)))
       await repos.edit(repoId, (repo) => keepModel(repo, model));
@@ -33,9 +31,7 @@ export async function fillWithOwnModel(
       embedder: models(model, key),
       signal,
       async beforeBatch() {
-        const now = await repos.get(repoId);
-        const isAsAsked = String(now.settings.excludeByEnvironment ?? '') === String(exclude);
-        if (!isAsAsked || now.index?.scope !== index.scope || (await awaitsPatterns(store, now)))
+        if ((await policyOf(context, await readView(context, repoId))) !== policy)
           throw new TidemarkError('source-changed', 'The patterns to exclude have changed, so no more was sent.');
       },
       async report(latest) {

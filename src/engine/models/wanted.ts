@@ -4,7 +4,6 @@ import { type ChosenModel, chunkKey, embedsCards, fingerprintOf } from '../../co
 import type { SegmentReader } from '../../core/segment/reader';
 import { cardKey, cardText } from '../../core/vector/card';
 import type { Needs } from '../context';
-import { damaged } from '../storage/read';
 import type { LiveIndex } from '../storage/records';
 
 export interface WantedText {
@@ -21,9 +20,7 @@ export async function wantedTexts(
   model: ChosenModel,
 ): Promise<Map<string, WantedText>> {
   const fingerprint = fingerprintOf(model);
-  const stored = await catalog.filesOf(index);
-  if (stored.length < index.files) throw damaged();
-  const files = stored.filter(({ doc }) => doc.chunkCount > 0);
+  const files = (await catalog.allFilesOf(index)).filter(({ doc }) => doc.chunkCount > 0);
   const wanted = new Map<string, WantedText>();
   if (embedsCards(model)) {
     for (const { path, doc } of files) {

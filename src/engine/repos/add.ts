@@ -30,8 +30,15 @@ export async function addRemote(
   const sibling = (await context.repos.all()).find(
     ({ sourceId, root }) => sourceId === repo.sourceId && root === repo.root,
   );
-  const { include, exclude } = (sibling ?? repo).settings;
-  return context.repos.add({ ...repo, settings: { ...repo.settings, include, exclude, ...settings } });
+  return context.repos.add({
+    ...repo,
+    settings: { ...repo.settings, ...inheritedFrom((sibling ?? repo).settings), ...settings },
+  });
+}
+
+/** What another ref of the same source starts with. */
+function inheritedFrom({ include, exclude, excludeByAgent }: RepoSettings): Partial<RepoSettings> {
+  return { include, exclude, ...(excludeByAgent && { excludeByAgent }) };
 }
 
 /** The repo that an address means now. Only a token that works is stored. */
@@ -99,7 +106,7 @@ export function addRevision(
     ref: shortRef(ref),
     root: '',
   });
-  return repos.add({ ...repo, settings: { ...repo.settings, include: settings.include, exclude: settings.exclude } });
+  return repos.add({ ...repo, settings: { ...repo.settings, ...inheritedFrom(settings) } });
 }
 
 export function addSample({ repos }: Needs<'repos'>): Promise<RepoRecord> {

@@ -6,6 +6,7 @@ import type { FileEntry, Repo } from '../api';
 import type { Needs } from '../context';
 import { blockerOf } from '../freshness/auto-update';
 import { freshnessOf } from '../freshness/describe';
+import type { RepoView } from '../gate/views';
 import type { RepoRecord } from '../storage/records';
 
 export function describeRepo(repo: RepoRecord, buildsElsewhere: boolean): Repo {
@@ -53,12 +54,11 @@ const CAVEATS: Record<NonNullable<Doc['caveat']>, string> = {
 };
 
 export async function describeFiles(
-  { repos, snapshots, catalog }: Needs<'repos' | 'catalog' | 'snapshots'>,
-  repoId: string,
+  { snapshots, catalog }: Needs<'catalog' | 'snapshots'>,
+  { index }: RepoView,
 ): Promise<FileEntry[]> {
-  const { index } = await repos.get(repoId);
   if (!index) return [];
-  const { skipped } = await snapshots.get(index.snapshot);
+  const { skipped } = await snapshots.get(index);
   return [
     ...(await catalog.filesOf(index)).map(
       ({ path, doc }): FileEntry => ({ path, status: 'indexed', ...(doc.caveat && { reason: CAVEATS[doc.caveat] }) }),

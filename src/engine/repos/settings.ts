@@ -55,7 +55,7 @@ export const REPO_SETTINGS = v.strictObject({
   include: PATTERNS,
   exclude: PATTERNS,
   excludeAbove: PATTERNS,
-  excludeByEnvironment: PATTERNS,
+  excludeByAgent: PATTERNS,
   addresses: PATTERNS,
   place: v.exactOptional(v.pipe(v.number(), v.integer(), v.minValue(0))),
   checkEveryMinutes: v.exactOptional(v.pipe(v.number(), v.gtValue(0))),

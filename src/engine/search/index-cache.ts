@@ -120,7 +120,7 @@ export class IndexCache {
     };
     const [parts, snapshots] = await Promise.all([
       Promise.all([...new Set(versions.flatMap(({ segments }) => segments))].map(open)),
-      Promise.all(versions.map(({ snapshot }) => this.snapshots.get(snapshot))),
+      Promise.all(versions.map((version) => this.snapshots.get(version))),
     ]);
     const locate = this.catalog.locator(parts.map(({ segment }) => segment));
     const wanted: WantedFile[] = [];
@@ -138,9 +138,9 @@ export class IndexCache {
 
   #versionsOf(repos: readonly RepoRecord[]): (IndexVersion & { repoId: string; isDraft: boolean })[] {
     return repos.flatMap((repo) => {
-      const { snapshot, segments, recipe } = this.#searchedVersion(repo) ?? {};
+      const { snapshot, gates, segments, recipe } = this.#searchedVersion(repo) ?? {};
       return snapshot && segments && recipe
-        ? { repoId: repo.id, isDraft: !repo.index, snapshot, segments, recipe }
+        ? { repoId: repo.id, isDraft: !repo.index, snapshot, gates, segments, recipe }
         : [];
     });
   }
@@ -193,8 +193,8 @@ export class IndexCache {
   /** A folder's uncommitted files, or else what the last update changed. */
   async changedPaths({ index, previous }: RepoRecord): Promise<Set<string>> {
     if (!index) return new Set();
-    const now = await this.snapshots.get(index.snapshot);
-    const before = previous && (await this.snapshots.get(previous.snapshot));
+    const now = await this.snapshots.get(index);
+    const before = previous && (await this.snapshots.get(previous));
     const { added, modified } = now.uncommitted ?? diffSnapshots(before ?? now, now).files;
     return new Set([...added, ...modified]);
   }

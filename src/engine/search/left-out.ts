@@ -25,7 +25,7 @@ export async function findLeftOut(
   const unread: { repo: RepoRecord; skipped: SkippedPath }[] = [];
   for (const repo of repos) {
     if (!repo.index) continue;
-    for (const skipped of await cache.snapshots.unread(repo.index.snapshot))
+    for (const skipped of await cache.snapshots.unread(repo.index))
       if (inScope(repo, skipped.path)) unread.push({ repo, skipped });
   }
   // ASCII reads the same in every encoding, so only other characters can be missed.

@@ -28,7 +28,7 @@ export async function placesOfExample(
   for (const tried of [named, repos.map((repo) => ({ repo, path: typed }))]) {
     const byBlob = new Map<string, { repoId: string; path: string }>();
     for (const { repo, path } of tried) {
-      const blob = repo.index && blobAt((await cache.snapshots.get(repo.index.snapshot)).tree, path);
+      const blob = repo.index && blobAt((await cache.snapshots.get(repo.index)).tree, path);
       if (blob && !byBlob.has(blob) && byBlob.set(blob, { repoId: repo.id, path }).size === 2) break;
     }
     if (byBlob.size > 0) return [...byBlob.values()];

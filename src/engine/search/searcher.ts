@@ -32,15 +32,16 @@ import type {
   SymbolUses,
 } from '../api';
 import { ExternalSearch } from '../external/external-search';
+import { ClientBound } from '../gate/client';
 import type { Overlay } from '../graph/baselines';
 import { Explorer, type GraphArguments } from '../graph/explorer';
 import { outline } from '../graph/outline';
 import type { ChangedPaths } from '../history/search';
-import type { SearchPorts } from '../ports';
+import type { Client, SearchPorts } from '../ports';
 import { GRAPH_ARGUMENTS, parsed, SEARCH_OPTIONS } from '../repos/settings';
 import { unlessDamaged } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
-import { readRepos, unknownRepo } from '../storage/repo-table';
+import { unknownRepo } from '../storage/repo-table';
 import { Secrets } from '../storage/secrets';
 import { emptyStats, type Scope, type Surroundings } from './context';
 import { findInText } from './find-in-text';
@@ -48,6 +49,7 @@ import { IndexCache } from './index-cache';
 import { noticesAboutRepos } from './notices';
 import { type Chosen, NO_SUCH_REPO, reposToSearch } from './scope';
 import { search } from './search';
+import { SearchedRepos } from './searched-repos';
 import { VectorSearch } from './vector-search';
 
 interface SearchExtras {
@@ -56,31 +58,48 @@ interface SearchExtras {
   ownModel?: OwnModel;
 }
 
-export class Searcher {
+/** What all clients share. */
+function partsOver(ports: SearchPorts) {
+  const [repos, secrets] = [new SearchedRepos(ports), new Secrets(ports)];
+  const cache = new IndexCache(ports.store, {
+    isBounded: ports.external !== undefined,
+    corporaKept: ports.corporaKept,
+  });
+  return {
+    repos,
+    secrets,
+    cache,
+    explorer: new Explorer(cache, ports.parser),
+    vectorSearch: new VectorSearch(ports, secrets, cache.blocks.reader()),
+    external: ports.external && new ExternalSearch(ports, ports.external, async () => repos.forget()),
+  };
+}
+
+export class Searcher extends ClientBound {
   readonly #ports: SearchPorts;
+  readonly #client: Client;
+  readonly #repos: SearchedRepos;
   readonly #cache: IndexCache;
   readonly #explorer: Explorer;
   readonly #secrets: Secrets;
   readonly #vectorSearch: VectorSearch;
   readonly #external: ExternalSearch | undefined;
-  #repos: Promise<RepoRecord[]> | undefined;
-  #readers = 0;
 
-  constructor(ports: SearchPorts) {
+  constructor(ports: SearchPorts, client: Client = {}, parts = partsOver(ports)) {
+    super((other) => new Searcher(ports, other, parts));
     this.#ports = ports;
-    this.#secrets = new Secrets(ports);
-    this.#cache = new IndexCache(ports.store, {
-      isBounded: ports.external !== undefined,
-      corporaKept: ports.corporaKept,
-    });
-    this.#external = ports.external && new ExternalSearch(ports, ports.external, () => this.invalidate());
-    this.#explorer = new Explorer(this.#cache, ports.parser);
-    this.#vectorSearch = new VectorSearch(ports, this.#secrets, this.#cache.blocks.reader());
+    this.#client = client;
+    this.#repos = parts.repos;
+    this.#cache = parts.cache;
+    this.#explorer = parts.explorer;
+    this.#secrets = parts.secrets;
+    this.#vectorSearch = parts.vectorSearch;
+    this.#external = parts.external;
   }
 
   /** Says that a repo may have changed. The caller does this, since only it knows which calls came before a search. */
   async invalidate(): Promise<void> {
-    this.#repos = undefined;
+    this.#repos.forget();
   }
 
   /** A provider's key, for queries. Without `key`, the one in use stays in use even if it is deleted from the store. */
@@ -272,15 +291,14 @@ export class Searcher {
   /** A record can be collected between reading a pointer and following it; the newer pointer then leads to all. */
   async #reading<T>(repoId: string | undefined, read: (all: RepoRecord[]) => Promise<T>): Promise<T> {
     for (let tries = 1; ; tries++) {
-      this.#repos ??= readRepos(this.#ports.store);
       try {
-        const all = await this.#repos;
-        if (this.#readers === 0) this.#vectorSearch.keepOnly(this.#cache.keepOnly(all), this.#cache.isOpen);
+        const all = await this.#repos.viewsFor(this.#client);
+        if (this.#repos.readers === 0) this.#vectorSearch.keepOnly(this.#cache.keepOnly(all), this.#cache.isOpen);
         if (repoId !== undefined && !all.some(({ id }) => id === repoId)) throw unknownRepo(repoId);
-        this.#readers++;
-        return await read(all).finally(() => this.#readers--);
+        this.#repos.readers++;
+        return await read(all).finally(() => this.#repos.readers--);
       } catch (error) {
-        this.#repos = undefined;
+        this.#repos.forget();
         if (hasCode(error, 'storage-damaged')) this.#explorer.forget();
         if (tries === 3 || !hasCode(error, 'storage-damaged', 'unknown-repo')) throw error;
       }

@@ -6,34 +6,35 @@ import { mergeSegments } from '../../core/segment/merge';
 import { type SkippedPath, uncommittedCount } from '../../core/snapshot/snapshot';
 import { cardKey } from '../../core/vector/card';
 import { matrixOf } from '../../core/vector/vectors';
+import { filesExposingKeys } from '../build/exposed-keys';
 import { LOCK, type Needs } from '../context';
 import { isPartial } from '../freshness/evidence';
+import { readView } from '../gate/views';
 import { shortId } from '../repos/add';
-import { damaged } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
 import { mergeVectors, readVectors, vectorsKey } from '../storage/segment-files';
 import type { IndexFile } from './schema';
 
 /** Only what the live snapshot reaches: no deleted code, no token, no path of this machine. */
 export function exportIndex(
-  {
-    store,
-    repos,
-    catalog,
-    snapshots,
-    reader,
-    locks,
-    fingerprints,
-  }: Needs<'store' | 'repos' | 'locks' | 'catalog' | 'snapshots' | 'reader' | 'fingerprints'>,
+  context: Needs<
+    'store' | 'repos' | 'locks' | 'catalog' | 'snapshots' | 'reader' | 'fingerprints' | 'patternsIn' | 'client'
+  >,
   repoId: string,
 ): Promise<Blob> {
+  const { store, catalog, snapshots, reader, locks, fingerprints } = context;
   return locks.hold(LOCK.records, 'shared', async () => {
-    const repo = await repos.get(repoId);
+    const repo = await readView(context, repoId);
     const { name, root, index, settings } = repo;
     if (!index)
       throw new TidemarkError('no-index', `${name} has no finished index to export. Let its build finish first.`);
-    const [snapshot, files] = await Promise.all([snapshots.get(index.snapshot), catalog.filesOf(index)]);
-    if (files.length < index.files) throw damaged();
+    const [snapshot, files] = await Promise.all([snapshots.get(index), catalog.allFilesOf(index)]);
+    const [exposing] = await filesExposingKeys(context, index);
+    if (exposing)
+      throw new TidemarkError(
+        'no-index',
+        `The index of ${name} holds a private key, in ${exposing}. Update it to remove the key, and then export it.`,
+      );
 
     const segments: IndexFile['segments'] = [];
     for (const [stored, inside] of groupBy(files, ({ doc }) => doc.segment)) {
@@ -61,11 +62,14 @@ export function exportIndex(
       remote: remoteOf(repo),
       root,
       include: settings.include,
-      exclude: settings.exclude,
+      exclude: [...(settings.excludeByAgent ?? []), ...settings.exclude],
       // With uncommitted work in it, or files lacking, the commit alone does not say which files it has.
-      scope: uncommittedCount(snapshot) || isPartial(repo) ? '' : index.scope,
+      scope:
+        uncommittedCount(snapshot) || isPartial(repo) || snapshot.tree.hash !== index.merkleRoot
+          ? ''
+          : exportedScope(index.scope),
       commit: index.commit,
-      merkleRoot: index.merkleRoot,
+      merkleRoot: snapshot.tree.hash,
       builtAt: index.builtAt,
       recipe: Number.parseInt(String(index.recipe), 10),
       fingerprints,
@@ -75,6 +79,11 @@ export function exportIndex(
       cards: made[0] && { keys: keys.filter((_, i) => cards[i]), vectors: matrixOf(made[0].values.length, made) },
     } satisfies IndexFile);
   });
+}
+
+/** Git's global ignore file has no say over the files of a commit. */
+function exportedScope(scope: string): string {
+  return scope && JSON.stringify({ ...JSON.parse(scope), globalIgnore: undefined });
 }
 
 /** A failure's message can hold a path of this machine. The format has no other kind for what was unavailable. */

@@ -65,7 +65,7 @@ async function successionOf(
     // Projects from one template share most of their files.
     if (known.lineage && file.lineage && known.lineage !== file.lineage) return 'unrelated';
     const blobs = new Map(file.files.map(({ path, blob }) => [path, blob]));
-    const snapshot = await context.snapshots.get((known.unnarrowed ?? index).snapshot).catch(unlessDamaged);
+    const snapshot = await context.snapshots.get(known.unnarrowed ?? index).catch(unlessDamaged);
     return snapshot && (await isSameProject(listFiles(snapshot.tree), async (path) => blobs.get(path)))
       ? byTime
       : 'unrelated';

@@ -10,7 +10,7 @@ export async function baselineDocs(
   { index, previous }: RepoRecord,
 ): Promise<DocKey[]> {
   const [now, before] = await Promise.all(
-    [index, previous].map((version) => version && snapshots.get(version.snapshot).catch(unlessDamaged)),
+    [index, previous].map((version) => version && snapshots.get(version).catch(unlessDamaged)),
   );
   return [
     ...(index ? (now?.committed ?? []).map((file) => docKeyOf(file, index.recipe)) : []),

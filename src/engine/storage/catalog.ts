@@ -5,7 +5,7 @@ import type { Segment, SegmentReader, StoredDoc } from '../../core/segment/reade
 import type { DocKey, Recipe, SegmentId } from '../../core/segment/segment';
 import type { MerkleTree } from '../../core/snapshot/merkle';
 import type { Store } from '../ports';
-import { unlessDamaged } from './read';
+import { damaged, unlessDamaged } from './read';
 import type { IndexVersion } from './records';
 import type { Snapshots } from './snapshots';
 
@@ -89,9 +89,21 @@ export class Catalog {
   }
 
   /** Its files that have their doc. */
-  async filesOf({ snapshot, segments, recipe }: IndexVersion): Promise<StoredFile[]> {
-    const [{ tree }, stored] = await Promise.all([this.#snapshots.get(snapshot), this.stored(segments)]);
-    return locateFiles(this.list(tree, recipe), this.locator(stored));
+  async filesOf(version: IndexVersion): Promise<StoredFile[]> {
+    return (await this.#locate(version)).found;
+  }
+
+  /** Rejects with 'storage-damaged' if the doc of any is lost. */
+  async allFilesOf(version: IndexVersion): Promise<StoredFile[]> {
+    const { listed, found } = await this.#locate(version);
+    if (found.length < listed.length) throw damaged();
+    return found;
+  }
+
+  async #locate(version: IndexVersion): Promise<{ listed: KeyedFile[]; found: StoredFile[] }> {
+    const [{ tree }, stored] = await Promise.all([this.#snapshots.get(version), this.stored(version.segments)]);
+    const listed = this.list(tree, version.recipe);
+    return { listed, found: locateFiles(listed, this.locator(stored)) };
   }
 }
 

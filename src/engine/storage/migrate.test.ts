@@ -43,7 +43,8 @@ async function asDatabase1({ store }) {
   const put = (table, key, value) => writes.push({ table, key, value });
   for (const table of TABLES.filter((name) => !isFileTable(name) && !/snapshotRoots|treeNodes/.test(name)))
     for (const key of await store.keys(table)) put(table, key, await store.get(table, key));
-  for (const key of await store.keys('snapshotRoots')) put('snapshots', key, await new Snapshots(store).get(key));
+  for (const key of await store.keys('snapshotRoots'))
+    put('snapshots', key, await new Snapshots(store).get({ snapshot: key }));
   for (const key of await store.keys('vectorFiles')) put('vectors', key, await readVectors(store, key));
   const { index } = await store.get('repos', id);
   for (const key of await store.keys('segmentFiles')) {

@@ -1,6 +1,7 @@
 /** Everything that is stored. docs/storage.md describes it; any change but a new optional field needs a new store version and a migration. */
 
 import type { Failure } from '../../core/errors';
+import type { ClientPatterns, Scope } from '../../core/inclusion/scope';
 import type { Language } from '../../core/languages';
 import type { ChosenModel } from '../../core/models/choice';
 import type { FlatChunks } from '../../core/segment/flat';
@@ -115,10 +116,12 @@ export interface RepoRecord {
   path?: string;
   addedAt: number;
   settings: RepoSettings;
+  /** The patterns of the daemon's clients that have asked about it lately, each set once. */
+  clients?: { patterns: ClientPatterns; seenAt: number }[];
   /** The pointer, which moves last. */
   index: LiveIndex | null;
   /** The index before the last build that changed a file. Its texts are kept, to show what that build changed. */
-  previous?: Pick<LiveIndex, 'snapshot' | 'recipe' | 'commit'>;
+  previous?: Pick<LiveIndex, 'snapshot' | 'recipe' | 'commit' | 'gates'>;
   /** The finished part of a build that has not ended well yet. */
   draft: IndexVersion | null;
   /** 'all': the next build must not rely on stored segments. Database 1 could also have a list, which means nothing now. */
@@ -141,15 +144,24 @@ export interface RepoRecord {
   updateError?: Failure;
 }
 
+/** A gate as plain data: a scope, and the snapshot whose ignore files go with it. */
+export interface GateSpec {
+  scope: Scope;
+  rulesOf: string | undefined;
+}
+
 /** A snapshot and the segments that hold its docs. */
 export interface IndexVersion {
   snapshot: string;
+  /** Only a view has these, and they are never stored. The snapshot is read without what they stop. */
+  gates?: GateSpec[];
+  /** The scope that it was built under, as JSON. */
+  scope?: string;
   segments: SegmentId[];
   recipe: Recipe;
 }
 
 export interface LiveIndex extends IndexVersion, IndexSummary {
-  /** The patterns that it was built with, to tell when they have changed. */
   scope: string;
   /** It may lack files that its commit has, so only comparing them can show that it is current. */
   isPartial?: boolean;

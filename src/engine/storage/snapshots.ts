@@ -1,17 +1,24 @@
 import { LRUCache } from 'lru-cache';
 import { shared } from '../../core/async';
 import { remembered } from '../../core/collections';
+import { type Gate, joinGates, readingGate } from '../../core/inclusion/gate';
+import type { SourceRules } from '../../core/inclusion/scope';
 import type { MerkleTree } from '../../core/snapshot/merkle';
+import { narrowSnapshot } from '../../core/snapshot/narrow';
 import { joinNode, splitTree, type TreeNode } from '../../core/snapshot/nodes';
 import type { SkippedPath, Snapshot } from '../../core/snapshot/snapshot';
 import { unreadIn } from '../../core/snapshot/unread';
 import type { Store, Write } from '../ports';
 import { readRecord, readRecords } from './read';
+import type { GateSpec, IndexVersion } from './records';
+
+type Version = Pick<IndexVersion, 'snapshot' | 'gates'>;
 
 /** Stores snapshots as tree nodes by hash. They never change, so a node that is in memory is not read again. */
 export class Snapshots {
   readonly #store: Store;
   readonly #snapshots = new LRUCache<string, Promise<Snapshot>>({ max: 24 });
+  readonly #narrowed = new LRUCache<string, Promise<Snapshot>>({ max: 24 });
   readonly #trees = new LRUCache<string, MerkleTree>({ max: 2000 });
   readonly #unread = new LRUCache<string, SkippedPath[]>({
     maxSize: 100_000,
@@ -23,7 +30,24 @@ export class Snapshots {
   }
 
   /** Rejects with 'storage-damaged' if a part of it is lost. */
-  get(id: string): Promise<Snapshot> {
+  get({ snapshot: id, gates }: Version): Promise<Snapshot> {
+    if (!gates) return this.#whole(id);
+    return shared(this.#narrowed, `${id} ${JSON.stringify(gates)}`, async () =>
+      narrowSnapshot(await this.#whole(id), await this.gateOf(gates)),
+    );
+  }
+
+  async gateOf(specs: readonly GateSpec[], make = readingGate): Promise<Gate> {
+    return joinGates(
+      await Promise.all(specs.map(async ({ scope, rulesOf }) => make(scope, await this.rulesOf(rulesOf)))),
+    );
+  }
+
+  async rulesOf(id: string | undefined): Promise<SourceRules | undefined> {
+    return id === undefined ? undefined : (await this.#whole(id)).rules;
+  }
+
+  #whole(id: string): Promise<Snapshot> {
     return shared(this.#snapshots, id, async () => {
       const { nodes, ...rest } = await readRecord(this.#store, 'snapshotRoots', id);
       const trees = new Map(nodes.map((hash) => [hash, this.#trees.get(hash)]));
@@ -37,7 +61,9 @@ export class Snapshots {
   }
 
   /** Its files that cannot be searched. The tree is not read for this. */
-  async unread(id: string): Promise<SkippedPath[]> {
+  async unread(version: Version): Promise<SkippedPath[]> {
+    if (version.gates) return unreadIn(await this.get(version));
+    const id = version.snapshot;
     const unread =
       this.#unread.get(id) ??
       unreadIn(await (this.#snapshots.peek(id) ?? readRecord(this.#store, 'snapshotRoots', id)));
@@ -59,5 +85,6 @@ export class Snapshots {
 
   keepOnly(ids: ReadonlySet<string | undefined>): void {
     for (const id of [...this.#snapshots.keys()]) if (!ids.has(id)) this.#snapshots.delete(id);
+    for (const key of [...this.#narrowed.keys()]) if (!ids.has(key.split(' ', 1)[0])) this.#narrowed.delete(key);
   }
 }

@@ -19,7 +19,7 @@ export function findDamage(
     if (!index) return [];
     const problems: string[] = [];
     // What is in memory would hide a loss.
-    const snapshot = await new Snapshots(store).get(index.snapshot).catch(unlessDamaged);
+    const snapshot = await new Snapshots(store).get(index).catch(unlessDamaged);
     const files = snapshot ? listFiles(snapshot.tree) : [];
     if (buildTree(files).hash !== index.merkleRoot) problems.push('The list of files does not match its Merkle root.');
 

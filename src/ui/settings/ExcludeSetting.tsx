@@ -8,7 +8,8 @@ import { PatternsField, readPatterns } from '../controls/PatternsField';
 const LABELS: Record<keyof typeof DEFAULTS, string> = {
   dependencies: 'Dependencies',
   untrackedDependencies: 'Dependencies, unless git tracks them',
-  secrets: 'Secrets',
+  secrets: 'Secrets, by name',
+  secretPaths: 'Secrets, by path',
   lockFiles: 'Lock files',
   minified: 'Minified files',
 };

@@ -88,7 +88,7 @@ export class Root {
       const [wanted, applied] = [exclusionsOf(this.folder), memory.get<string[]>(key, [])];
       const kept = (await codebase.find()).own?.settings.exclude ?? [];
       const others = kept.filter((pattern) => !applied.includes(pattern) && !wanted.includes(pattern));
-      const begun = await codebase.begin([...others, ...wanted], model);
+      const begun = await codebase.begin({ exclude: [...others, ...wanted] }, model);
       if (String(wanted) !== String(applied)) await memory.update(key, wanted);
       this.repo = await codebase.catchUp(begun);
     });

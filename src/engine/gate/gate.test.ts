@@ -1,0 +1,206 @@
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { startEngine } from '../../../e2e/support/engine';
+import { TestRepo, tempFolder, writeFiles } from '../../../e2e/support/git';
+import { onGitHub } from '../../../e2e/support/on-github';
+import { providerServer } from '../../../e2e/support/provider';
+import { KEY_LINE, repoWithSecrets, restoreWithSecrets, WITH_SECRETS } from '../../../e2e/support/secrets';
+import { gitHost } from '../../../e2e/support/servers';
+import { RECIPE } from '../../core/segment/segment';
+
+const indexedIn = async (service, id) =>
+  (await service.files(id)).flatMap(({ path, status }) => (status === 'indexed' ? path : []));
+const clientWith = (files = {}, variables = {}) => {
+  const home = tempFolder('home');
+  writeFiles(home, files);
+  return { HOME: home, homedir: home, ...variables };
+};
+/** As the command does before each answer. */
+async function catchUp(service, location) {
+  const known = (await service.repos()).find(({ path }) => path === location);
+  const { id } = known ?? (await service.addLocal({ kind: 'folder', location }));
+  const { isStale, leftOutDiffers } = known ? await service.check(id, { onlyReports: true }) : {};
+  if (isStale || leftOutDiffers) await service.update(id);
+  return service.settled(id);
+}
+
+test('credential files and private keys are left out, and a key in code is hidden at every revision', async () => {
+  const { app, addFolder } = await startEngine();
+  const { id } = await addFolder(repoWithSecrets().dir);
+  expect(await indexedIn(app, id)).toEqual(['.env.example', 'credentials/store.go', 'sign.py']);
+  expect((await app.files(id)).find(({ path }) => path === 'deploy_key').reason).toMatch(/^A private key/);
+  const hidden = WITH_SECRETS['sign.py'].replace(KEY_LINE, '*'.repeat(KEY_LINE.length));
+  expect([(await app.readFile(id, 'sign.py')).text, await app.textAt(id, 'sign.py', 'HEAD')]).toEqual([hidden, hidden]);
+  expect((await app.symbol(id, 'sign_release')).definitions).toMatchObject([{ line: 6 }]);
+  for (const path of ['.envrc', 'deploy_key']) {
+    const refusal = { code: 'unknown-file', message: expect.stringMatching(/not shown at any revision.*(secret|key)/) };
+    await expect(app.textAt(id, path, 'HEAD')).rejects.toMatchObject(refusal);
+    await expect(app.blame(id, path, { at: 'HEAD' })).rejects.toMatchObject(refusal);
+    expect(await app.log(id, { path })).toHaveLength(1);
+  }
+  await app.configure(id, { include: ['.envrc', 'deploy_key'] });
+  await app.settled(id);
+  expect(await app.textAt(id, '.envrc', 'HEAD')).toBe('token=hunter2\n');
+  expect(await indexedIn(app, id)).not.toContain('deploy_key');
+});
+
+test('what is only noise is not indexed, but has its diff', async () => {
+  const source = new TestRepo({ 'a.js': 'a', 'yarn.lock': 'one\n', 'node_modules/b/b.js': 'one\n' });
+  source.commit({ 'yarn.lock': 'two\n', 'node_modules/b/b.js': 'two\n', 'node_modules/b/.env': 'two\n' });
+  const { app, addFolder } = await startEngine();
+  const { files } = await app.compare((await addFolder(source.dir)).id, { against: 'parent' });
+  expect(Object.fromEntries(files.map(({ path, additions }) => [path, additions]))).toEqual({
+    'yarn.lock': 1,
+    'node_modules/b/b.js': 1,
+    'node_modules/b/.env': null,
+  });
+});
+
+test('a file that is left out of one side is not shown as added or removed', async () => {
+  const { app, addFolder } = await startEngine();
+  const { id } = await addFolder(new TestRepo({ 'a.js': 'a', 'plan.txt': 'takeover' }).dir);
+  await app.configure(id, { exclude: ['plan.txt'] });
+  await app.settled(id);
+  expect(await app.diff(id, 'plan.txt')).toEqual({
+    before: '',
+    after: '',
+    hunks: [],
+    whyNoDiff: 'Ignored by “plan.txt” in this repo’s exclude patterns',
+  });
+});
+
+test('blame follows a file back to a name that is withheld', async () => {
+  const source = new TestRepo({ '.env': 'HOST=\nPORT=\nUSER=\n' });
+  const first = source.head;
+  source.commit({ '.env': null, '.env.example': 'HOST=\nPORT=\nUSER=\nNAME=\n' });
+  const { app, addFolder } = await startEngine();
+  const ranges = await app.blame((await addFolder(source.dir)).id, '.env.example');
+  expect(ranges.map(({ endLine, commit }) => [endLine, commit.id])).toEqual([
+    [3, first],
+    [4, source.head],
+  ]);
+});
+
+test('an ignore file that git does not track holds in history and in the folder’s refs', async () => {
+  const source = new TestRepo({ 'a.js': 'a', 'prod.tfvars': 'hunter2', 'web/b.js': 'b', 'web/dev.tfvars': 'hunter2' });
+  source.git('tag', 'v1');
+  source.commit({ 'prod.tfvars': null, 'web/dev.tfvars': null });
+  const { service } = await startEngine();
+  const web = join(source.dir, 'web');
+  const ids = [(await catchUp(service, source.dir)).id, (await catchUp(service, web)).id];
+  expect((await service.search('type:diff "hunter2"', { repoId: ids[1] })).commits).toHaveLength(2);
+  // No indexed file changes.
+  source.write({ '.git/info/exclude': '.cursorignore\n', '.cursorignore': '*.tfvars\n' });
+  for (const folder of [source.dir, web]) await catchUp(service, folder);
+  expect((await service.search('type:diff "hunter2"')).commits).toEqual([]);
+  const refs = [];
+  for (const id of ids)
+    refs.push(await indexedIn(service, (await service.settled((await service.addRef(id, 'v1')).id)).id));
+  expect(refs).toEqual([['a.js', 'web/b.js'], ['b.js']]);
+});
+
+test('a secret that was committed, and then untracked and ignored, is not shown', async () => {
+  const source = new TestRepo({ 'a.js': 'a', 'local.yml': 'hunter2' });
+  source.git('rm', '-q', '--cached', 'local.yml');
+  source.commit({ '.gitignore': 'local.yml\n' });
+  const { app, addFolder } = await startEngine();
+  await expect(app.textAt((await addFolder(source.dir)).id, 'local.yml', 'HEAD~1')).rejects.toThrow(/\.gitignore/);
+});
+
+test('through GitHub’s API, a path with dots and a branch’s own ignore file withhold too', async () => {
+  const source = new TestRepo({ 'a.js': 'a', 'src/b.js': 'b', 'plan.txt': 'takeover', '.cursorignore': '/plan.txt' });
+  source.git('checkout', '-qb', 'side');
+  source.commit({ 'src/.rooignore': 'c.js', 'src/c.js': 'takeover' });
+  source.git('checkout', '-q', 'main');
+  const { app, index } = await onGitHub(source);
+  const { id } = await index('team/app');
+  for (const path of ['plan.txt', 'src/../plan.txt', './plan.txt', 'src/c.js'])
+    await expect(app.textAt(id, path, 'side')).rejects.toMatchObject({ code: 'unknown-file' });
+  expect(await app.textAt(id, 'src/.rooignore', 'side')).toBe('c.js');
+});
+
+test('naming a sub-folder lifts no exclusion, and a negation lifts nobody else’s', async () => {
+  const source = new TestRepo({
+    '.cursorignore': 'vault/\n!*.sql\n',
+    'vault/a.txt': 'a',
+    'hush/b.txt': 'b',
+    'web/c.txt': 'c',
+    'web/dump.sql': 'd',
+    'web/private/e.txt': 'e',
+  });
+  const { serviceFor } = await startEngine();
+  const service = serviceFor(clientWith({}, { CUSTOM_IGNORE_PATTERNS: 'hush/,/web/private' }));
+  const filesOf = async (folder) => indexedIn(service, (await catchUp(service, join(source.dir, folder))).id);
+  expect([await filesOf('vault'), await filesOf('hush'), await filesOf('web')]).toEqual([
+    [],
+    [],
+    ['c.txt', 'dump.sql'],
+  ]);
+  await service.configure((await catchUp(service, join(source.dir, 'web'))).id, { excludeAbove: ['*.sql'] });
+  expect(await filesOf('web')).toEqual(['c.txt']);
+  const { id } = await catchUp(service, source.dir);
+  await service.configure(id, { exclude: ['c.txt'], excludeByAgent: ['!c.txt', '*.sql'], include: ['hush/b.txt'] });
+  expect(await filesOf('')).toEqual(['.cursorignore']);
+});
+
+test('each client has its own patterns and global ignore file, and the index stops changing once it covers all', async () => {
+  const source = new TestRepo({ 'a.txt': 'a', 'hush/b.txt': 'b', 'tracked.swp': 'c', '.gitignore': '!kept.swp\n' });
+  source.write({ 'one.swp': 'd', 'kept.swp': 'e', 'two.bak': 'f' });
+  const { serviceFor } = await startEngine();
+  const ada = clientWith({
+    '.config/git/ignore': '*.swp\n',
+    '.context/.env': '\ufeffOPENAI_API_KEY=unused\r\nCUSTOM_IGNORE_PATTERNS=hush/, *.tmp\r\n',
+  });
+  const grace = clientWith({ '.gitconfig': '[core]\nexcludesFile = ~/mine\n', mine: '*.bak\n' });
+  const [first, second] = [ada, grace].map(serviceFor);
+  const seenBy = async (service) => indexedIn(service, (await catchUp(service, source.dir)).id);
+  const ofAda = ['.gitignore', 'a.txt', 'kept.swp', 'tracked.swp', 'two.bak'];
+  const ofGrace = ['.gitignore', 'a.txt', 'hush/b.txt', 'kept.swp', 'one.swp', 'tracked.swp'];
+  expect(await seenBy(first)).toEqual(ofAda);
+  // What its only client leaves out is not even read.
+  const [{ id, index }] = await first.repos();
+  expect(index.files).toBe(ofAda.length);
+  expect(await seenBy(second)).toEqual(ofGrace);
+  const builds = await first.builds(id);
+  expect([await seenBy(first), await seenBy(second), await first.builds(id)]).toEqual([ofAda, ofGrace, builds]);
+
+  source.git('add', '-f', 'one.swp');
+  writeFiles(ada.HOME, { '.config/git/ignore': '*.swp\n*.bak\n' });
+  expect(await seenBy(first)).toEqual(['.gitignore', 'a.txt', 'kept.swp', 'one.swp', 'tracked.swp']);
+});
+
+test('a client’s patterns can bring a folder under the limit', async () => {
+  const { dir } = new TestRepo({ 'a.txt': 'a', 'big/1.txt': '1', 'big/2.txt': '2' });
+  const { serviceFor } = await startEngine({ limits: { files: 2, chunks: 100 } });
+  expect((await catchUp(serviceFor(clientWith()), dir)).lastBuild.error.code).toBe('too-large');
+  const narrow = serviceFor(clientWith({}, { CUSTOM_IGNORE_PATTERNS: 'big/' }));
+  const { id } = await catchUp(narrow, dir);
+  await narrow.update(id);
+  expect(await indexedIn(narrow, id)).toEqual(['a.txt']);
+});
+
+test.each(['folder', 'remote'])(
+  'an index of a %s from before these rules shows no secret, and loses them at an update',
+  async (kind) => {
+    const [source, host, provider] = [repoWithSecrets(), await gitHost(), await providerServer('openai')];
+    onTestFinished(host.close);
+    onTestFinished(provider.close);
+    const url = host.serve(source);
+    const { app, ports } = await startEngine();
+    await restoreWithSecrets(ports.store, kind, kind === 'remote' ? url : source.dir);
+    const [{ id }] = await app.repos();
+    const secrets = new RegExp(`hunter2|${KEY_LINE}`, 'i');
+    await app.bringModel(provider.model);
+    await app.settled(id);
+    const answers = [await app.search('/./'), await app.search('sign release key'), provider.bodies];
+    expect(JSON.stringify(answers)).toContain('sign_release');
+    expect(JSON.stringify(answers)).not.toMatch(secrets);
+    await expect(app.exportIndex(id)).rejects.toThrow(/holds a private key/);
+    expect((await app.check(id, { onlyReports: true })).isStale).toBe(true);
+    await app.update(id);
+    expect(await indexedIn(app, id)).toEqual(['.env.example', 'credentials/store.go', 'sign.py']);
+    expect((await ports.store.get('repos', id)).index.recipe).toBe(RECIPE);
+    for (const path of ['.npmrc', 'deploy_key', 'sign.py'])
+      expect(JSON.stringify(await app.diff(id, path))).not.toMatch(secrets);
+  },
+);

@@ -1,0 +1,122 @@
+/** Wraps a source's history, so that no question can read a version of a file that is withheld. */
+import { shared } from '../../core/async';
+import { TidemarkError } from '../../core/errors';
+import { contentsOf } from '../../core/history/changed-files';
+import type { Blob, FileChange, FileVersion } from '../../core/history/commit';
+import { LineHistory } from '../../core/history/line-history';
+import { withheldText } from '../../core/history/version-text';
+import { type Gate, indexingGate, readingGate } from '../../core/inclusion/gate';
+import { type FolderRules, NO_PATTERNS, OWN_IGNORE_FILES } from '../../core/inclusion/scope';
+import { describeSkip, type SkipReason } from '../../core/inclusion/skip-reason';
+import { folderOf, joinPath, type RepoPath } from '../../core/paths';
+import { blobAt, EMPTY_TREE } from '../../core/snapshot/merkle';
+import { isCommitId } from '../../core/source/remote-address';
+import type { Needs } from '../context';
+import type { History } from '../history/port';
+import { inIndex } from '../history/revisions';
+import type { RepoView } from './views';
+
+export interface GatedHistory extends History {
+  /** The changes to files that a build would take, whatever they hold. Their paths are the index's. */
+  indexable(changes: readonly FileChange[]): Promise<FileChange[]>;
+  /** It may follow a file back to a name that is withheld, since it gives no text but the newest. Rejects if that is. */
+  lineHistory(versions: readonly FileVersion[]): Promise<LineHistory>;
+}
+
+export function notShown(path: RepoPath, reason: SkipReason): TidemarkError {
+  return new TidemarkError('unknown-file', `${path} is not shown at any revision. ${describeSkip(reason)}.`);
+}
+
+export async function gateHistory(
+  { snapshots }: Needs<'snapshots'>,
+  repo: RepoView,
+  source: History,
+): Promise<GatedHistory> {
+  const { index, gates } = repo;
+  const [mayNotRead, mayNotIndex] = await Promise.all([snapshots.gateOf(gates), snapshots.gateOf(gates, indexingGate)]);
+  const { tree = EMPTY_TREE, rules } = index ? await snapshots.get(index) : {};
+  const committedGate = committedGates(source, repo);
+
+  const whyWithheld = async ({ commit, path }: Blob): Promise<SkipReason | undefined> => {
+    const own = inIndex(source, path);
+    if (blobAt(tree, own)) return undefined;
+    let stopped = mayNotRead(own);
+    // The ignore file that excluded it may have gone with it, or may be only on another branch.
+    stopped ??= (await committedGate(commit, folderOf(path)))?.(path);
+    // An index from a file, or from an earlier release, has not kept its ignore files.
+    if (!rules && index?.commit) stopped ??= (await committedGate(index.commit, folderOf(path)))?.(path);
+    return stopped?.reason;
+  };
+  return {
+    limits: source.limits,
+    isRationed: source.isRationed,
+    prefix: source.prefix,
+    refNames: () => source.refNames(),
+    resolve: (name) => source.resolve(name),
+    targetOf: (pullRef) => source.targetOf(pullRef),
+    commit: (id) => source.commit(id),
+    log: (tip, limit) => source.log(tip, limit),
+    versions: (tip, path, following) => source.versions(tip, path, following),
+    divergence: (base, head) => source.divergence(base, head),
+    changes: (before, after) => source.changes(before, after),
+    catchUp: (tip) => source.catchUp(tip),
+    // A host's API would resolve `a/../b`, which the patterns for `b` do not match.
+    blobAt: async (commit, path) => (/(^|\/)\.{0,2}(\/|$)/.test(path) ? undefined : source.blobAt(commit, path)),
+    async indexable(changes) {
+      const kept: FileChange[] = [];
+      for (const change of changes.filter(({ path }) => !mayNotIndex(path))) {
+        // An uncommitted version has no commit, and comes from a snapshot that has passed the gate.
+        const versions = contentsOf([change]).filter(({ commit }) => isCommitId(commit));
+        if (!(await Promise.all(versions.map(whyWithheld))).some(Boolean)) kept.push(change);
+      }
+      return kept;
+    },
+    async fetch(blobs) {
+      const readable: Blob[] = [];
+      for (const blob of blobs) if (!(await whyWithheld(blob))) readable.push(blob);
+      await source.fetch(readable);
+    },
+    bytes: async (blob) => ((await whyWithheld(blob)) ? undefined : source.bytes(blob)),
+    async read(blob) {
+      const reason = await whyWithheld(blob);
+      return reason ? withheldText(reason) : source.read(blob);
+    },
+    async lineHistory(versions) {
+      const { blob, path } = versions[0];
+      const reason = blob && (await whyWithheld(blob));
+      if (reason) throw notShown(inIndex(source, path), reason);
+      return new LineHistory(versions, source);
+    },
+  };
+}
+
+/** For a folder of a commit, the gate of the ignore files in and above it. There is none without such files. */
+function committedGates(
+  source: History,
+  { root, settings }: RepoView,
+): (commit: string, folder: RepoPath) => Promise<Gate | undefined> {
+  // The repo's patterns are relative to its own folder, and these paths are from the repository's top.
+  const scope = { ...NO_PATTERNS, root, include: source.prefix === '' ? settings.include : [] };
+  const listings = new Map<string, Promise<Map<RepoPath, Blob | undefined>>>();
+  const find = async (commit: string, path: RepoPath): Promise<Blob | undefined> => {
+    if (!source.isRationed) return source.blobAt(commit, path);
+    // One request lists a commit's files, and a comparison has made that one already.
+    const list = async (): Promise<Map<RepoPath, Blob | undefined>> =>
+      new Map((await source.changes(undefined, commit)).map((change) => [change.path, change.after]));
+    return (await shared(listings, commit, list)).get(path);
+  };
+  const known = new Map<string, Promise<{ folders: FolderRules[]; gate?: Gate }>>();
+  const rulesAt = (commit: string, path: RepoPath): Promise<{ folders: FolderRules[]; gate?: Gate }> =>
+    shared(known, `${commit} ${path}`, async () => {
+      const above = path === '' ? { folders: [] } : await rulesAt(commit, folderOf(path));
+      const ignoreFiles: FolderRules['ignoreFiles'] = {};
+      for (const name of OWN_IGNORE_FILES) {
+        const blob = await find(commit, joinPath(path, name));
+        if (blob) ignoreFiles[name] = (await source.fetch([blob]).then(() => source.read(blob)))?.text ?? '';
+      }
+      if (Object.keys(ignoreFiles).length === 0) return above;
+      const folders = [...above.folders, { path, ignoreFiles }];
+      return { folders, gate: readingGate(scope, { folders, untracked: [] }) };
+    });
+  return async (commit, folder) => (await rulesAt(commit, folder)).gate;
+}
