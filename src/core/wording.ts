@@ -63,12 +63,19 @@ export function unusedName(name: string, taken: readonly string[]): string {
   }
 }
 
-/** For a terminal or an agent: characters that would move the cursor, end the line or turn the text round are spelt out. */
+/** A regex's source for the characters that would move the cursor, end the line or turn the text round. */
+export const CONTROL_CHARACTER = String.raw`(?!\t)[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]`;
+const CONTROL_CHARACTERS = new RegExp(CONTROL_CHARACTER, 'gu');
+
+/** As a string literal would write the character. */
+export function escapeSequence(character: string): string {
+  const code = character.charCodeAt(0).toString(16);
+  return character === '\n' ? '\\n' : code.length > 2 ? `\\u${code.padStart(4, '0')}` : `\\x${code.padStart(2, '0')}`;
+}
+
+/** For a terminal or an agent: control characters are spelled out. */
 export function printable(text: string): string {
-  return text.replace(/(?!\t)[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, (character) => {
-    const code = character.charCodeAt(0).toString(16);
-    return character === '\n' ? '\\n' : code.length > 2 ? `\\u${code}` : `\\x${code.padStart(2, '0')}`;
-  });
+  return text.replace(CONTROL_CHARACTERS, escapeSequence);
 }
 
 /** `folders` were not entered, so their files cannot be counted. */

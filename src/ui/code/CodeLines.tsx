@@ -1,4 +1,5 @@
 import { memo, type ReactNode } from 'react';
+import { specialParts } from '../../core/bidi';
 import { Lines } from '../../core/chunking/lines';
 import type { Span } from '../../core/keyword/highlight';
 import { pieces } from './pieces';
@@ -55,12 +56,15 @@ function clippedLine(text: string, from: number, to: number, tokens: Token[], ma
   const mark = marks.find(([start, end]) => start < to && end > from);
   if (!mark || mark[0] <= from || mark[1] - from <= ALWAYS_SEEN)
     return <code>{pieces(text, from, to, tokens, marks)}</code>;
-  const seen = Math.min(to, mark[1] + SEEN_AFTER_MARK) - mark[0];
+  // A right-to-left run reads properly only in one piece.
+  const part = specialParts(text.slice(from, to))?.findLast(({ start }) => from + start <= mark[0]);
+  const cut = part?.kind === 'right-to-left' ? from + part.start : mark[0];
+  const seen = Math.min(to, mark[1] + SEEN_AFTER_MARK) - cut;
   return (
     <>
-      <code className="before-mark">{pieces(text, from, mark[0], tokens, marks)}</code>
+      <code className="before-mark">{pieces(text, from, cut, tokens, marks)}</code>
       <code className="from-mark" style={{ minWidth: `min(${seen}ch, 60%)` }}>
-        {pieces(text, mark[0], to, tokens, marks)}
+        {pieces(text, cut, to, tokens, marks)}
       </code>
     </>
   );

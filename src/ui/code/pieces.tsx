@@ -1,10 +1,27 @@
 import type { ReactNode } from 'react';
+import { specialParts } from '../../core/bidi';
 import type { Span } from '../../core/keyword/highlight';
 import type { Token } from './syntax';
 import './code.css';
 
-/** Cuts a line wherever a colour or a mark starts or ends. */
+/** A line with its colours and marks. A right-to-left run is isolated as a whole, or its pieces would change places. */
 export function pieces(
+  text: string,
+  from: number,
+  to: number,
+  tokens: readonly Token[],
+  marks: readonly Span[],
+): ReactNode[] {
+  const parts = specialParts(text.slice(from, to));
+  if (!parts) return colouredPieces(text, from, to, tokens, marks);
+  return parts.flatMap(({ kind, start, text: { length } }) => {
+    const inside = colouredPieces(text, from + start, from + start + length, tokens, marks);
+    return kind === 'right-to-left' ? <rtl-text key={from + start}>{inside}</rtl-text> : inside;
+  });
+}
+
+/** Cuts a text wherever a colour or a mark starts or ends. */
+function colouredPieces(
   text: string,
   from: number,
   to: number,

@@ -7,6 +7,7 @@ import { useAction, useLoaded } from '../controls/hooks';
 import { Paged } from '../controls/Paged';
 import { Problem } from '../controls/Problem';
 import { ChangedFiles } from '../files/ChangedFiles';
+import { MessageLine } from '../history/CommitRow';
 import { BuildProgress } from '../repos/BuildProgress';
 import { rememberedGap } from './FreshnessBadge';
 import { canBeChecked, problemOf } from './problem';
@@ -61,7 +62,7 @@ export function MissingPanel({ repo }: { repo: Repo }): ReactNode {
                 <li key={id}>
                   <code className="dim">{shortCommit(id)}</code>
                   <span className="grow clipped" title={subject}>
-                    {subject}
+                    <MessageLine text={subject} />
                   </span>
                   <span className="dim reason">
                     {author}, <Ago time={time * 1000} />

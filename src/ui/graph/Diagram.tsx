@@ -12,6 +12,7 @@ import {
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { isNarrow } from '../../client/narrow';
 import { keep, recall } from '../../client/visits';
+import { displayText } from '../../core/bidi';
 import { useObserved } from '../controls/hooks';
 import { ViewLink } from '../controls/ViewLink';
 import type { Picture } from './pictures';
@@ -75,6 +76,8 @@ function arrange(
       source: from,
       target: to,
       label,
+      // The library writes this attribute itself, outside our JSX.
+      ariaLabel: displayText(`Edge from ${from} to ${to}`),
       style: isDashed ? { strokeDasharray: 4 } : undefined,
       markerEnd: { type: MarkerType.ArrowClosed, width: 18, height: 18 },
     })),

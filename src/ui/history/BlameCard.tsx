@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { whereItStops } from '../../core/wording';
 import type { BlameRange } from '../../engine/api';
 import { ViewLink } from '../controls/ViewLink';
-import { Byline } from './CommitRow';
+import { Byline, MessageLine } from './CommitRow';
 import { Deepen } from './HistoryStatus';
 import { commitView } from './links';
 
@@ -26,10 +26,10 @@ export function BlameCard({
         className="commit-subject"
         to={{ ...commitView(repoId, commit.id, origin.path), line: `R${origin.line + line - startLine}` }}
       >
-        {commit.subject}
+        <MessageLine text={commit.subject} />
       </ViewLink>
       <Byline commit={commit} />
-      {showsBody && commit.body && <pre>{commit.body}</pre>}
+      {showsBody && commit.body && <pre dir="auto">{commit.body}</pre>}
       {before && (
         <ViewLink className="link" to={{ file: before.path, at: before.commit, lines: [before.line, before.line] }}>
           Blame before this change

@@ -3,7 +3,7 @@ import type { Highlighter } from '../../core/keyword/highlight';
 import type { CommitHit, Repo } from '../../engine/api';
 import { PathLabel } from '../controls/PathLabel';
 import { ViewLink } from '../controls/ViewLink';
-import { CommitRow, Marked } from './CommitRow';
+import { CommitRow, MessageLine } from './CommitRow';
 import { commitView } from './links';
 
 const FILES_SHOWN = 4;
@@ -30,7 +30,7 @@ export function CommitHits({ commits, repos, highlight, isRanked }: Props): Reac
               {isOfSeveral && <span className="dim">{repo.name}</span>}
               {line && (
                 <span className="dim clipped">
-                  <Marked text={line} highlight={highlight} />
+                  <MessageLine text={line} highlight={highlight} />
                 </span>
               )}
               {isRanked && !line && highlight(subject).length === 0 && <span className="badge">by meaning</span>}

@@ -4,6 +4,7 @@ import { isOnTeam } from '../../client/host';
 import type { Highlighter } from '../../core/keyword/highlight';
 import { shortCommit } from '../../core/wording';
 import type { LogEntry, Repo } from '../../engine/api';
+import { pieces } from '../code/pieces';
 import { Ago } from '../controls/Ago';
 import { useAction } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
@@ -21,19 +22,9 @@ interface Props {
   children?: ReactNode;
 }
 
-export function Marked({ text, highlight }: { text: string; highlight?: Highlighter }): ReactNode {
-  const spans = highlight?.(text) ?? [];
-  return (
-    <>
-      {spans.map(([start, end], i) => (
-        <span key={start}>
-          {text.slice(spans[i - 1]?.[1] ?? 0, start)}
-          <mark>{text.slice(start, end)}</mark>
-        </span>
-      ))}
-      {text.slice(spans.at(-1)?.[1] ?? 0)}
-    </>
-  );
+/** A line of a commit's message. It is prose, so its first letter decides its direction. */
+export function MessageLine({ text, highlight }: { text: string; highlight?: Highlighter }): ReactNode {
+  return <span dir="auto">{pieces(text, 0, text.length, [], highlight?.(text) ?? [])}</span>;
 }
 
 export function Byline({ commit: { id, author, email, authorTime } }: { commit: LogEntry }): ReactNode {
@@ -50,7 +41,7 @@ export function CommitRow({ repo, commit, path, highlight, children }: Props): R
     <li className="commit">
       <div className="commit-text">
         <ViewLink className="commit-subject" to={commitView(repo.id, commit.id, path)}>
-          <Marked text={commit.subject || '(no message)'} highlight={highlight} />
+          <MessageLine text={commit.subject || '(no message)'} highlight={highlight} />
         </ViewLink>
         <Byline commit={commit} />
         {children}

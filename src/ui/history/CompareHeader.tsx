@@ -13,7 +13,7 @@ import { UpdateButton } from '../freshness/UpdateButton';
 import { BuildProgress } from '../repos/BuildProgress';
 import { showRepo } from '../repos/RepoDialog';
 import { LineCounts } from './ChangeLists';
-import { Byline } from './CommitRow';
+import { Byline, MessageLine } from './CommitRow';
 import { compareView, missingView, scopeText, searchRevision, startSearch } from './links';
 import { pickRef } from './RefPicker';
 
@@ -119,10 +119,16 @@ export function CompareHeader({ repo, repos, sides, comparison }: Props): ReactN
       {repo.lastBuild?.status === 'running' && (update.pending || !repo.index) && <BuildProgress repoId={repo.id} />}
       {commit && (
         <div className="commit-message">
-          <h3>{commit.subject}</h3>
+          <h3>
+            <MessageLine text={commit.subject} />
+          </h3>
           <Byline commit={commit} />
-          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
-          {commit.body && <pre tabIndex={0}>{commit.body}</pre>}
+          {commit.body && (
+            // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
+            <pre dir="auto" tabIndex={0}>
+              {commit.body}
+            </pre>
+          )}
         </div>
       )}
       <Problem message={(search.failure ?? update.failure ?? repo.updateError)?.message} />

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { tidemark } from '../../client/page-api';
 import type { Repo } from '../../engine/api';
 import { ViewLink } from '../controls/ViewLink';
-import { Byline } from '../history/CommitRow';
+import { Byline, MessageLine } from '../history/CommitRow';
 import { HistoryDownload, useHistory } from '../history/HistoryStatus';
 import { commitView } from '../history/links';
 
@@ -30,7 +30,9 @@ export function RecentCommits({ repo, isAskedFor }: { repo: Repo; isAskedFor: bo
           to={commitView(repo.id, commit.id)}
           title={commit.subject}
         >
-          <span className="clipped">{commit.subject || '(no message)'}</span>
+          <span className="clipped">
+            <MessageLine text={commit.subject || '(no message)'} />
+          </span>
           <Byline commit={commit} />
         </ViewLink>
       ))}

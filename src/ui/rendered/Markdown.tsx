@@ -1,5 +1,5 @@
 import { Image } from 'lucide-react';
-import { createElement, type ReactNode, useMemo } from 'react';
+import { type ElementType, type ReactNode, useMemo } from 'react';
 import type { Highlighter } from '../../core/keyword/highlight';
 import { languageNamed } from '../../core/languages';
 import { fileName } from '../../core/paths';
@@ -52,9 +52,10 @@ function childrenOf(parent: Node, origin: Origin): ReactNode[] {
 /** Only the attributes that are named here reach the page. */
 function elementOf(element: Element, key: number, origin: Origin): ReactNode {
   const tag = element.localName;
+  const Tag = (tag === 'a' ? 'span' : tag) as ElementType;
   const attribute = (name: string): string | undefined => element.getAttribute(name) ?? undefined;
   if (tag === 'img') return <Picture key={key} image={element} origin={origin} />;
-  if (tag === 'br' || tag === 'hr') return createElement(tag, { key });
+  if (tag === 'br' || tag === 'hr') return <Tag key={key} />;
   if (tag === 'pre') {
     const code = element.querySelector('code');
     const language = languageNamed(/language-([\w+#]+)/.exec(code?.className ?? '')?.[1] ?? '') ?? 'other';
@@ -67,23 +68,24 @@ function elementOf(element: Element, key: number, origin: Origin): ReactNode {
   }
   const [children, href] = [childrenOf(element, origin), attribute('href')];
   const heading = attribute('id') ?? attribute('name');
-  return createElement(
-    tag === 'a' ? 'span' : tag,
-    {
-      key,
-      'data-line': attribute('data-line'),
+  return (
+    <Tag
+      key={key}
+      data-line={attribute('data-line')}
       // A place to come back to, when the text around it has been laid out anew.
-      'data-anchor': /^(p|h\d|tr)$/.test(tag) ? attribute('data-line') : undefined,
-      'data-heading': heading && slugOf(heading),
-      'data-align': attribute('align'),
-      colSpan: attribute('colspan'),
-      rowSpan: attribute('rowspan'),
-      start: attribute('start'),
-      title: attribute('title'),
-      open: element.hasAttribute('open') || undefined,
-      tabIndex: tag === 'table' ? 0 : undefined,
-    },
-    tag === 'a' && href ? linkOf(href, children, origin) : children,
+      data-anchor={/^(p|h\d|tr)$/.test(tag) ? attribute('data-line') : undefined}
+      data-heading={heading && slugOf(heading)}
+      data-align={attribute('align')}
+      dir={/^(p|h\d|ul|ol|th|td)$/.test(tag) ? 'auto' : undefined}
+      colSpan={attribute('colspan')}
+      rowSpan={attribute('rowspan')}
+      start={attribute('start')}
+      title={attribute('title')}
+      open={element.hasAttribute('open') || undefined}
+      tabIndex={tag === 'table' ? 0 : undefined}
+    >
+      {tag === 'a' && href ? linkOf(href, children, origin) : children}
+    </Tag>
   );
 }
 

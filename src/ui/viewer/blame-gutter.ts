@@ -3,6 +3,7 @@ import { type Extension, RangeSet } from '@codemirror/state';
 import { type EditorView, GutterMarker, gutter } from '@codemirror/view';
 import { dayOf } from '../../core/wording';
 import type { BlameRange } from '../../engine/api';
+import { domText } from '../../text/elements';
 
 class BlameMarker extends GutterMarker {
   readonly #label: string[];
@@ -20,7 +21,7 @@ class BlameMarker extends GutterMarker {
     const row = document.createElement('div');
     row.className = 'blame-line';
     row.style.setProperty('--recency', this.#recency.toFixed(2));
-    row.append(...this.#label.map((text) => Object.assign(document.createElement('span'), { textContent: text })));
+    for (const text of this.#label) row.appendChild(document.createElement('span')).append(domText(text));
     return row;
   }
 }

@@ -2,10 +2,12 @@ import { forceParsing, language, syntaxHighlighting, syntaxTreeAvailable } from 
 import { EditorState, type Extension, StateEffect } from '@codemirror/state';
 import { EditorView, ViewPlugin } from '@codemirror/view';
 import { classHighlighter } from '@lezer/highlight';
+import { displayText } from '../../core/bidi';
 import { cellsIn } from '../../core/inclusion/notebook';
 import { type Language, languageOfPath } from '../../core/languages';
 import { loadSyntax } from '../code/syntax';
 import { cellColours } from './notebook-cells';
+import { specialText } from './special-text';
 import '../code/code.css';
 import './viewer.css';
 
@@ -35,9 +37,14 @@ export function readOnlyEditor(
       // Git's lines: a lone carriage return must not shift the numbers.
       EditorState.lineSeparator.of('\n'),
       // It stays editable to the browser, which gives it a caret to move by keyboard, but asks for no on-screen one.
-      EditorView.contentAttributes.of({ 'aria-label': `Text of ${file.path}`, inputmode: 'none', tabindex: '0' }),
+      EditorView.contentAttributes.of({
+        'aria-label': displayText(`Text of ${file.path}`),
+        inputmode: 'none',
+        tabindex: '0',
+      }),
       syntaxHighlighting(classHighlighter),
       promptColours,
+      specialText,
       extensions,
     ],
   });

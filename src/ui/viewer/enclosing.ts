@@ -4,6 +4,7 @@ import type { Extension } from '@codemirror/state';
 import { EditorView, ViewPlugin, type ViewUpdate } from '@codemirror/view';
 import { classHighlighter, highlightTree } from '@lezer/highlight';
 import { type Definition, isMinor } from '../../core/chunking/outline';
+import { domText } from '../../text/elements';
 
 const MOST_STUCK = 3;
 const LONGEST_STUCK = 300;
@@ -31,18 +32,21 @@ function lineAtHeight(editor: EditorView, fromTop: number): number {
 }
 
 function rowOf(editor: EditorView, number: number): HTMLElement {
-  const element = (tag: string, className: string, textContent = ''): HTMLElement =>
-    Object.assign(document.createElement(tag), { className, textContent });
+  const element = (tag: string, className: string, text = ''): HTMLElement => {
+    const made = Object.assign(document.createElement(tag), { className });
+    made.append(domText(text));
+    return made;
+  };
   const { state } = editor;
   const { from, to: end } = state.doc.line(Math.min(number, state.doc.lines));
   const [code, to] = [element('code', ''), Math.min(end, from + LONGEST_STUCK)];
   let done = from;
   const put = (start: number, end: number, className: string): void => {
-    code.append(state.sliceDoc(done, start), element('span', className, state.sliceDoc(start, end)));
+    code.append(domText(state.sliceDoc(done, start)), element('span', className, state.sliceDoc(start, end)));
     done = end;
   };
   highlightTree(syntaxTree(state), classHighlighter, put, from, to);
-  code.append(state.sliceDoc(done, to));
+  code.append(domText(state.sliceDoc(done, to)));
   const row = element('div', 'stuck-line');
   row.dataset.line = String(number);
   row.append(element('span', 'line-number', String(number)), code);

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { displayText } from '../../core/bidi';
 import { TidemarkError } from '../../core/errors';
 import { branchBase } from '../../core/history/branch-base';
 import { likeText } from '../../core/query/like-text';
@@ -35,7 +36,7 @@ async function placeOfCursor(
   const found = workspace.locate(document.uri);
   if (!found) throw refusal('This is no file of the workspace, so it is not in the index.');
   if (document.isDirty) {
-    const question = `${found.path} has unsaved changes, and Tidemark reads saved files.`;
+    const question = `${displayText(found.path)} has unsaved changes, and Tidemark reads saved files.`;
     if (!(await vscode.window.showWarningMessage(question, { modal: true }, 'Save')) || !(await document.save()))
       return undefined;
   }
@@ -51,7 +52,11 @@ function rootsOf({ roots }: Workspace): Root[] {
 async function chooseRoot(workspace: Workspace): Promise<Root | undefined> {
   const [roots, uri] = [rootsOf(workspace), vscode.window.activeTextEditor?.document.uri];
   const meant = roots.length === 1 ? roots[0] : uri && workspace.locate(uri)?.root;
-  const items = roots.map((root) => ({ label: root.folder.name, description: root.repo?.ref ?? '', root }));
+  const items = roots.map((root) => ({
+    label: displayText(root.folder.name),
+    description: displayText(root.repo?.ref ?? ''),
+    root,
+  }));
   return meant ?? (await vscode.window.showQuickPick(items, { title: 'Which folder?' }))?.root;
 }
 
@@ -114,7 +119,7 @@ export function commandsFor(
 
     async clear() {
       const roots = rootsOf(workspace);
-      const question = `Clear the index of ${listed(roots.map(({ folder }) => folder.name))}?`;
+      const question = `Clear the index of ${listed(roots.map(({ folder }) => displayText(folder.name)))}?`;
       const detail = 'The tidemark command and your agents share it. No file of yours is touched.';
       if (await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Clear'))
         for (const root of roots) await root.clear();

@@ -1,5 +1,6 @@
 /** The editor runs this only in a trusted workspace, and on the machine that has its files. */
 import * as vscode from 'vscode';
+import { displayText } from '../../core/bidi';
 import { toFailure } from '../../core/errors';
 import { offerMcpServer } from './agent';
 import { commandsFor } from './commands';
@@ -10,7 +11,9 @@ import { Workspace } from './workspace';
 
 /** A message can hold a file's name, and the editor would make a link of `[a](command:b)`. */
 function report(error: unknown): void {
-  void vscode.window.showErrorMessage(`Tidemark: ${toFailure(error).message.replaceAll('](', ']\u200b(')}`);
+  void vscode.window.showErrorMessage(
+    `Tidemark: ${displayText(toFailure(error).message).replaceAll('](', ']\u200b(')}`,
+  );
 }
 
 export function activate(context: vscode.ExtensionContext): void {

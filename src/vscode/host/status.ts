@@ -1,6 +1,7 @@
 /** The status bar's item. Of several roots it shows the one that most needs attention, and its tooltip has them all. */
 import * as vscode from 'vscode';
 import { statusText } from '../../cli/text/format';
+import { displayText } from '../../core/bidi';
 import { grouped, staleness } from '../../core/wording';
 import type { Progress, Repo } from '../../engine/api';
 import type { RootState } from '../messages';
@@ -44,7 +45,7 @@ export function showStatus(workspace: Workspace): vscode.Disposable {
     const [[icon, words]] = rows.map(({ status }) => status).sort(([a], [b]) => ICONS.indexOf(a) - ICONS.indexOf(b));
     item.text = `$(${icon}) Tidemark: ${words}`;
     item.accessibilityInformation = { label: `Tidemark: ${words}` };
-    item.tooltip = rows.map(({ details }) => details).join('\n\n');
+    item.tooltip = rows.map(({ details }) => displayText(details)).join('\n\n');
     item.backgroundColor = icon === 'warning' ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
     item.show();
   };
