@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { startEngine } from './support/engine';
@@ -120,6 +120,7 @@ test('without File System Access, picking a folder again updates the same repo',
     await (await chooser).setFiles(folder);
   };
   writeFiles(folder, WEB_APP);
+  for (const path of Object.keys(WEB_APP)) utimesSync(join(folder, path), 1e9, 1e9);
   await pick('Open folder');
   await expect(page.getByText('Cannot be checked', { exact: true })).toBeVisible();
   writeFiles(folder, { 'src/retry.go': null, 'new.txt': 'novelty' });
@@ -127,6 +128,36 @@ test('without File System Access, picking a folder again updates the same repo',
   await pick('Open folder');
   await expect.poll(() => app.paths('novelty Retry', { mode: 'keyword' })).toEqual(['new.txt']);
   expect(await app.repos()).toMatchObject([{ name: 'shop', lastBuild: { parsedFiles: 1 } }]);
+});
+
+test('an archive of another branch is asked about, and a script keeps both', async ({ page, app }) => {
+  const source = new TestRepo(WEB_APP);
+  const zipOf = (branch) => {
+    const path = join(tempFolder(), `mux-${branch}.zip`);
+    source.commit({ 'branch.txt': branch });
+    source.git('archive', `--prefix=mux-${branch}/`, '-o', path, 'HEAD');
+    return path;
+  };
+  const contents = async () => {
+    const repos = await Promise.all((await app.repos()).map(({ id }) => app.settled(id)));
+    return Promise.all(repos.map(async ({ id, name }) => `${name}: ${(await app.readFile(id, 'branch.txt')).text}`));
+  };
+  await dropAndIndex(page, zipOf('main'));
+  for (const [branch, answer, expected] of [
+    ['develop', 'Cancel', ['mux: main']],
+    ['develop', 'Keep both', ['mux: main', 'mux-develop: develop']],
+    ['trunk', 'Replace', ['mux: main', 'mux-trunk: trunk']],
+  ]) {
+    await drop(page, zipOf(branch));
+    await page.getByRole('dialog', { name: 'Replace the index?' }).getByRole('button', { name: answer }).click();
+    await expect(page.getByRole('dialog')).toHaveCount(0);
+    expect(await contents()).toEqual(expected);
+  }
+  await page.evaluate(
+    (bytes) => window.tidemark.addArchive(new File([Uint8Array.from(bytes)], 'mux-master.zip')),
+    [...readFileSync(zipOf('master'))],
+  );
+  expect(await contents()).toEqual(['mux: main', 'mux-trunk: trunk', 'mux-master: master']);
 });
 
 test('archives are taken by drop, and a bad one is refused', async ({ page, app }) => {

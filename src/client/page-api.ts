@@ -1,6 +1,7 @@
 /** `window.tidemark`: the service, with what only a page can do. The UI is built on the same calls. */
 import type { EngineEvent, Repo } from '../engine/api';
 import type { LocalInput } from '../engine/ports';
+import type { LocalOptions } from '../engine/repos/add';
 import { type Calls, callsThrough } from '../service/api';
 import { service } from './host';
 import { noteRepos } from './known-repos';
@@ -15,6 +16,8 @@ export function uploadOf(files: Iterable<File>): LocalInput {
   return { kind: 'upload', files: [...files].map((file) => [file.webkitRelativePath, file]) };
 }
 
+const replacing = (repoId: string | undefined): LocalOptions => (repoId ? { into: repoId, replace: true } : {});
+
 export const tidemark = {
   ...calls,
   /** A handle, or on the daemon a path. */
@@ -22,9 +25,9 @@ export const tidemark = {
     calls.addLocal({ kind: 'folder', location }),
   /** With `repoId`, the files become that repo's new content. */
   addUpload: (files: Iterable<File>, repoId?: string): Promise<Repo> =>
-    calls.addLocal(uploadOf(files), { into: repoId, replace: true }),
+    calls.addLocal(uploadOf(files), replacing(repoId)),
   addArchive: (file: File, repoId?: string): Promise<Repo> =>
-    calls.addLocal({ kind: 'archive', file }, { into: repoId, replace: true }),
+    calls.addLocal({ kind: 'archive', file }, replacing(repoId)),
   async settled(repoId: string, options: Parameters<Calls['settled']>[1] = {}): Promise<Repo> {
     const repo = await calls.settled(repoId, options);
     await calls.prepare(repoId, { waitsForModels: options.fully });

@@ -24,6 +24,7 @@ export type ErrorCode =
   | 'bad-index-file'
   | 'newer-index-file'
   | 'would-replace'
+  | 'may-replace'
   | 'bad-key'
   | 'cors-refused'
   | 'model-failed'

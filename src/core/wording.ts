@@ -63,6 +63,9 @@ export function unusedName(name: string, taken: readonly string[]): string {
   }
 }
 
+/** `src` for `src (2)`, as `unusedName` and browsers' downloads number a name. */
+export const unnumbered = (name: string): string => name.replace(/ \(\d+\)$/, '');
+
 /** A regex's source for the characters that would move the cursor, end the line or turn the text round. */
 export const CONTROL_CHARACTER = String.raw`(?!\t)[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]`;
 const CONTROL_CHARACTERS = new RegExp(CONTROL_CHARACTER, 'gu');

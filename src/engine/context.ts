@@ -53,6 +53,8 @@ export function createContext(ports: EnginePorts): Context {
 
 /** Taken in this order, so that no two holders can wait for each other. */
 export const LOCK = {
+  /** One import at a time, so that each is compared with what the one before it added. */
+  import: 'tidemark/import',
   /** One build a repo, across tabs. */
   build: (repoId: string): string => `tidemark/build/${repoId}`,
   /** One check a repo, so that a slow one cannot overwrite a newer one's answer. */

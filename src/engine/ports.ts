@@ -156,7 +156,7 @@ export interface Sources {
   adopt(
     input: LocalInput,
     known: readonly RepoRecord[],
-    into?: { repo: RepoRecord } & ReplaceOptions,
+    options: { into?: RepoRecord } & ReplaceOptions,
   ): Promise<Pick<RepoRecord, 'id' | 'sourceId' | 'name' | 'source' | 'path'>>;
   /** Its branches and tags, in full. */
   remoteRefs(address: RemoteAddress, login: Login): Promise<string[]>;

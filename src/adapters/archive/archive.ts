@@ -24,8 +24,8 @@ export type ArchiveReader = (
 
 export interface Unpacked {
   folder: Folder;
-  /** The latest time that a file in it has. */
-  newest: number;
+  /** When each file was last written. NaN if the archive does not say. */
+  times: Map<RepoPath, number>;
   /** The single top folder that was unwrapped. */
   top: string | undefined;
 }
@@ -63,17 +63,20 @@ export async function unpackArchive(file: Blob, name: string): Promise<Unpacked>
   const tops = new Set(kept.map(({ name }) => /^[^/]+\//.exec(tidyPath(name))?.[0] ?? ''));
   const [prefix = ''] = tops.size === 1 ? tops : [];
   const files = new Map<RepoPath, FolderFile | 'symlink'>();
-  for (const { name, size, kind } of kept) {
+  const times: Unpacked['times'] = new Map();
+  for (const { name, size, kind, modified } of kept) {
+    const path = tidyPath(name).slice(prefix.length);
     const bytes = contents.get(name) ?? new Uint8Array();
     // An export gives every file the same time, so times say nothing.
     const content: FolderFile = { size, modified: Number.NaN, read: async (start, end) => bytes.subarray(start, end) };
-    files.set(tidyPath(name).slice(prefix.length), kind === 'symlink' ? kind : content);
+    files.set(path, kind === 'symlink' ? kind : content);
+    times.set(path, modified?.getTime() ?? Number.NaN);
   }
   // `git archive` writes the commit id as the comment.
   const exportOf = isCommitId(comment) ? comment : undefined;
   return {
     folder: { ...memoryFolder(files), exportOf },
-    newest: kept.reduce((newest, { modified }) => Math.max(newest, modified?.getTime() || 0), 0),
+    times,
     top: prefix.slice(0, -1) || undefined,
   };
 }

@@ -2,8 +2,8 @@
 import { remembered } from '../../core/collections';
 import { hasCode, TidemarkError } from '../../core/errors';
 import { fileName } from '../../core/paths';
-import { type Succession, wouldReplace } from '../../core/snapshot/succession';
-import { unusedName } from '../../core/wording';
+import { checkReplacement, findReplaced, type Succession } from '../../core/snapshot/succession';
+import { unnumbered, unusedName } from '../../core/wording';
 import type { LocalInput, Source, Sources, Store } from '../../engine/ports';
 import type { FolderLocation, RepoRecord } from '../../engine/storage/records';
 import { unpackArchive } from '../archive/archive';
@@ -22,6 +22,13 @@ interface Given {
   successionTo(repo: RepoRecord): Promise<Succession>;
 }
 
+/** A repo whose content is replaced keeps its name only while that is true, so `chi-5.2.2` never holds 5.2.3. */
+function nameOf({ name, fullName }: Given, replaced: RepoRecord | undefined, known: readonly RepoRecord[]): string {
+  if (replaced && [name, fullName].map(unnumbered).includes(unnumbered(replaced.name))) return replaced.name;
+  const taken = known.filter(({ id }) => id !== replaced?.id).map((repo) => repo.name);
+  return unusedName(taken.includes(name) ? fullName : name, taken);
+}
+
 export class LocalSources {
   readonly #store: Store;
   readonly #folders: Folders;
@@ -33,29 +40,27 @@ export class LocalSources {
     this.#folders = folders;
   }
 
-  readonly adopt: Sources['adopt'] = async (input, known, into) => {
-    const { name, fullName, folder, location, path, successionTo } = await this.#receive(input);
+  readonly adopt: Sources['adopt'] = async (input, known, { into, ...options }) => {
+    const given = await this.#receive(input);
+    const { name, fullName, folder, location, path, successionTo } = given;
     const awaitsArchive = ({ source, builds }: RepoRecord): boolean =>
       source.kind === 'remote' &&
       builds[0]?.error?.code === 'needs-archive' &&
       `${name}-`.startsWith(`${fileName(source.url).replace(/\.git$/, '')}-`);
-    const remote = input.kind === 'archive' && folder.exportOf ? (into?.repo ?? known.find(awaitsArchive)) : undefined;
+    const remote = input.kind === 'archive' && folder.exportOf ? (into ?? known.find(awaitsArchive)) : undefined;
     if (remote?.source.kind === 'remote') {
       this.#seeds.set(remote.id, new FolderSource(remote.sourceId, this.#store, async () => folder));
       return remote;
     }
-    const { repo: chosen, replace } = into ?? {};
-    if (chosen && chosen.source.kind !== input.kind)
+    if (into && into.source.kind !== input.kind)
       throw new TidemarkError(
         'bad-argument',
-        `${chosen.name} cannot be updated from that. Use the kind of source that it was added as, or its host's own archive.`,
+        `${into.name} cannot be updated from that. Use the kind of source that it was added as, or its host's own archive.`,
       );
-    const succession = chosen?.index && !replace ? await successionTo(chosen) : 'later';
-    if (chosen && succession !== 'later')
-      throw new TidemarkError('would-replace', wouldReplace(chosen.name, fullName, succession));
-    let same = chosen;
-    for (const repo of known)
-      if (!same && repo.source.kind === input.kind && (await successionTo(repo)) === 'later') same = repo;
+    const candidate = { label: fullName, successionTo };
+    if (into?.index) await checkReplacement(into, candidate, options);
+    const ofItsKind = known.filter(({ source }) => source.kind === input.kind);
+    const same = into ?? (await findReplaced(ofItsKind, candidate, options));
     const sourceId = same?.sourceId ?? crypto.randomUUID().replaceAll('-', '').slice(0, 12);
     // Another upload can have a file of the same path, size and time.
     if (input.kind === 'upload') await this.#store.write([{ table: 'fileStats', key: sourceId }]);
@@ -66,11 +71,10 @@ export class LocalSources {
       input.kind === 'archive' && !hasCode(error, 'storage-full') ? keep() : Promise.reject(error),
     );
     this.#open.set(sourceId, new FolderSource(sourceId, this.#store, async () => folder));
-    const taken = known.map((repo) => repo.name);
     return {
       id: sourceId,
       sourceId,
-      name: input.kind === 'folder' ? name : unusedName(taken.includes(name) ? fullName : name, taken),
+      name: input.kind === 'folder' ? (same?.name ?? name) : nameOf(given, same, known),
       source: { kind: input.kind },
       ...(path && { path }),
     };
@@ -125,11 +129,12 @@ export class LocalSources {
         input.files.map(([path, file]) => [path.slice(name.length + 1), blobFile(file, file.lastModified)]),
       );
       const folder = memoryFolder(files);
+      const times = new Map([...files].map(([path, { modified }]) => [path, modified]));
       return {
         name,
         fullName: name,
         folder,
-        successionTo: (repo) => uploadSuccession(this.#store, repo, name, folder),
+        successionTo: (repo) => uploadSuccession(this.#store, repo, name, { folder, times }),
       };
     }
     const { file } = input;

@@ -1,8 +1,9 @@
 /** How an upload or an archive stands to a repo that was made from an earlier one. */
 import { tooLarge } from '../../core/inclusion/content';
 import type { RepoPath } from '../../core/paths';
-import { listFiles } from '../../core/snapshot/merkle';
+import { type BlobId, listFiles, type TreeFile } from '../../core/snapshot/merkle';
 import { isSameProject, type Succession } from '../../core/snapshot/succession';
+import { unnumbered } from '../../core/wording';
 import type { Store } from '../../engine/ports';
 import { unlessDamaged } from '../../engine/storage/read';
 import type { RepoRecord } from '../../engine/storage/records';
@@ -18,34 +19,55 @@ export const withoutVersion = (name: string): string => name.replace(VERSION_SUF
 export const archiveStem = ({ name = '' }: Blob & { name?: string }): string =>
   name.replace(/\.(zip|tgz|tar\.gz)$/i, '');
 
-async function hasSameFiles(store: Store, { index }: RepoRecord, folder: Folder): Promise<boolean> {
+const PRE_RELEASE = /^(alpha|beta|rc|pre|a|b)[\d.]*$/i;
+
+type Times = Unpacked['times'];
+
+async function indexedFiles(store: Store, { index }: RepoRecord): Promise<TreeFile[]> {
   const snapshot = index && (await new Snapshots(store).get(index).catch(unlessDamaged));
-  const blobAt = async (path: RepoPath): Promise<string | undefined> => {
-    const file = await folder.open(path);
-    return file && !tooLarge(file.size) ? blobIdOf(await file.read()) : undefined;
-  };
-  return isSameProject(snapshot ? listFiles(snapshot.tree) : [], blobAt);
+  return snapshot ? listFiles(snapshot.tree) : [];
 }
 
+async function blobAt(folder: Folder, path: RepoPath): Promise<BlobId | undefined> {
+  const file = await folder.open(path);
+  return file && !tooLarge(file.size) ? blobIdOf(await file.read()) : undefined;
+}
+
+/** Where times cannot tell, files that include every indexed one unchanged still lose nothing. */
+async function successionByContent(indexed: readonly TreeFile[], folder: Folder): Promise<Succession> {
+  for (const { path, blob } of indexed) if ((await blobAt(folder, path)) !== blob) return 'uncertain';
+  return 'later';
+}
+
+const newest = (times: Iterable<number>): number => [...times].reduce((most, time) => Math.max(most, time || 0), 0);
+
 /** Folders made from one template share much content, but not the times at which it was written. */
+function successionByTimes(was: Times, now: Times): Succession {
+  const pairs = [...was]
+    .map(([path, time]) => [time, now.get(path) ?? Number.NaN])
+    .filter((pair) => !pair.some(Number.isNaN));
+  if (pairs.some(([before, after]) => after < before)) return 'earlier';
+  const unchanged = pairs.filter(([before, after]) => after === before).map(([time]) => time);
+  if (unchanged.length < pairs.length / 2) return 'unrelated';
+  // A missing file that is newer than all that the two share may never have been in this copy.
+  const lastShared = newest(unchanged);
+  const lacksNewFile = [...was].some(([path, time]) => !now.has(path) && !(time <= lastShared));
+  const hasNewerFile = newest(now.values()) > newest(was.values());
+  return unchanged.length > 0 && hasNewerFile && !lacksNewFile ? 'later' : 'uncertain';
+}
+
 export async function uploadSuccession(
   store: Store,
   repo: RepoRecord,
   name: string,
-  folder: Folder,
+  { folder, times }: Pick<Unpacked, 'folder' | 'times'>,
 ): Promise<Succession> {
-  if (
-    repo.name.replace(/ \(\d+\)$/, '') !== name.replace(/ \(\d+\)$/, '') ||
-    !(await hasSameFiles(store, repo, folder))
-  )
-    return 'unrelated';
-  const ages: number[] = [];
-  for (const [path, { modified }] of (await store.get('fileStats', repo.sourceId)) ?? []) {
-    const file = await folder.open(path);
-    if (file && !Number.isNaN(modified)) ages.push(modified - file.modified);
-  }
-  if (ages.some((age) => age > 0)) return 'earlier';
-  return ages.filter((age) => age === 0).length >= ages.length / 2 ? 'later' : 'unrelated';
+  if (unnumbered(repo.name) !== unnumbered(name)) return 'unrelated';
+  const indexed = await indexedFiles(store, repo);
+  if (!(await isSameProject(indexed, (path) => blobAt(folder, path)))) return 'unrelated';
+  const stats = (await store.get('fileStats', repo.sourceId)) ?? [];
+  const byTimes = successionByTimes(new Map([...stats].map(([path, { modified }]) => [path, modified])), times);
+  return byTimes === 'uncertain' ? successionByContent(indexed, folder) : byTimes;
 }
 
 export async function archiveSuccession(
@@ -57,19 +79,29 @@ export async function archiveSuccession(
   const stored = (await store.get('locations', repo.sourceId)) as Blob | undefined;
   if (!stored) return 'unrelated';
   // The first release kept no file name, and named the repo after the archive's top folder.
-  const isNamesake = archiveStem(stored)
-    ? withoutVersion(archiveStem(stored)) === withoutVersion(archiveStem(file))
-    : repo.name === withoutVersion(given.top ?? archiveStem(file));
-  if (!isNamesake || !(await hasSameFiles(store, repo, given.folder))) return 'unrelated';
+  const [storedStem, stem] = [archiveStem(stored), archiveStem(file)].map(unnumbered);
+  const project = withoutVersion(given.top ?? stem);
+  if (storedStem ? withoutVersion(storedStem) !== withoutVersion(stem) : repo.name !== project) return 'unrelated';
+  const indexed = await indexedFiles(store, repo);
+  if (!(await isSameProject(indexed, (path) => blobAt(given.folder, path)))) return 'unrelated';
+
   const earlier = await unpackArchive(stored, repo.name);
   const [was, now] = [versionOf(stored, earlier), versionOf(file, given)];
   const order = was && now ? now.localeCompare(was, 'en', { numeric: true }) : 0;
-  return order < 0 || given.newest < earlier.newest - CLOCK_TICK_MS ? 'earlier' : 'later';
+  const newerBy = newest(given.times.values()) - newest(earlier.times.values());
+  if (order < 0 || newerBy < -CLOCK_TICK_MS) return 'earlier';
+  // A repo is named after its version because the user keeps that version beside another.
+  if (order > 0) return unnumbered(repo.name) === project ? 'later' : 'uncertain';
+  if ((storedStem || stem) !== stem || earlier.top !== given.top) return 'uncertain';
+  // Git gives every file of an export the time of its commit.
+  const areExports = earlier.folder.exportOf && given.folder.exportOf;
+  const isLater = areExports ? newerBy > 0 : successionByTimes(earlier.times, given.times) === 'later';
+  return isLater ? 'later' : successionByContent(indexed, given.folder);
 }
 
-/** It sorts as versions do: a pre-release comes before its release. */
+/** It sorts as versions do: a pre-release comes before its release. An edition such as `2.0-linux` has no order. */
 function versionOf(file: Blob, { top = '' }: Unpacked): string | undefined {
-  const [, number, stage = 'z'] =
+  const [, number, stage] =
     /-(?:v|(?=\d+\.))(\d+(?:\.\d+)*)[.-]?([a-z][\w.]*)?/i.exec(`${archiveStem(file)} ${top}`) ?? [];
-  return number && `${number} ${stage}`;
+  return number && (!stage || PRE_RELEASE.test(stage)) ? `${number} ${stage ?? 'z'}` : undefined;
 }

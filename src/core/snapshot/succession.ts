@@ -1,10 +1,26 @@
 /** Whether some files are a later state of an indexed project, when no URL and no folder handle says so. */
+import { TidemarkError } from '../errors';
 import type { RepoPath } from '../paths';
 import type { BlobId, TreeFile } from './merkle';
 
 const FILES_SAMPLED = 300;
 
-export type Succession = 'later' | 'earlier' | 'unrelated';
+/** `later` is certain. `uncertain` is the same project, in what may be another branch or another copy. */
+export type Succession = 'later' | 'uncertain' | 'earlier' | 'unrelated';
+
+/** What to do with an index when the new files are not certainly a later state of it. */
+export interface ReplaceOptions {
+  /** Replace it anyway. */
+  replace?: boolean;
+  /** Where the files could also become a new repo, reject with `may-replace`, so that the user can choose. */
+  ask?: boolean;
+}
+
+interface Candidate<Repo> {
+  /** How a sentence names the new files. */
+  label: string;
+  successionTo(repo: Repo): Promise<Succession>;
+}
 
 /** Most of the indexed files have to be there unchanged. */
 export async function isSameProject(
@@ -17,7 +33,41 @@ export async function isSameProject(
   return same > sample.length / 2;
 }
 
-export function wouldReplace(name: string, given: string, succession: Succession): string {
-  const how = succession === 'earlier' ? 'is older than' : 'does not look like a later state of';
-  return `${given} ${how} the index of ${name} that is here, and would replace it.`;
+/** For files that are meant for this repo and can go nowhere else. */
+export async function checkReplacement<Repo extends { name: string }>(
+  repo: Repo,
+  { label, successionTo }: Candidate<Repo>,
+  { replace }: ReplaceOptions,
+): Promise<void> {
+  const succession = replace ? 'later' : await successionTo(repo);
+  if (succession === 'later') return;
+  const how = {
+    uncertain: 'may not be a later state of',
+    earlier: 'is older than',
+    unrelated: 'does not look like a later state of',
+  }[succession];
+  throw new TidemarkError(
+    'would-replace',
+    `${label} ${how} the index of ${repo.name} that is here, and would replace it.`,
+  );
+}
+
+/** The repo whose index the files replace. Undefined if they become a new repo. */
+export async function findReplaced<Repo extends { name: string }>(
+  repos: readonly Repo[],
+  { label, successionTo }: Candidate<Repo>,
+  { replace, ask }: ReplaceOptions,
+): Promise<Repo | undefined> {
+  let likely: Repo | undefined;
+  for (const repo of repos) {
+    const succession = await successionTo(repo);
+    if (succession === 'later') return repo;
+    if (succession === 'uncertain') likely = repo;
+  }
+  if (replace) return likely;
+  if (!likely || !ask) return undefined;
+  throw new TidemarkError(
+    'may-replace',
+    `${label} looks like the same project as ${likely.name}. It may be a later state of it, or another branch, version or copy.`,
+  );
 }

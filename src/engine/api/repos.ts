@@ -208,10 +208,7 @@ export interface Secret {
   for: string;
 }
 
-export interface ReplaceOptions {
-  /** Replace the index even with an earlier state, or with another project. */
-  replace?: boolean;
-}
+export type { ReplaceOptions } from '../../core/snapshot/succession';
 
 export interface AddRemoteOptions {
   url: string;

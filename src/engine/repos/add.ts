@@ -79,16 +79,17 @@ export async function findRemote(
 export function addLocal(
   { sources, repos, locks }: Needs<'repos' | 'locks' | 'sources'>,
   input: LocalInput,
-  { into, replace, settings }: LocalOptions,
+  { into, settings, ...options }: LocalOptions,
 ): Promise<RepoRecord> {
   return locks.hold('tidemark/add-local', 'exclusive', async () => {
-    const adopted = await sources.adopt(
-      input,
-      await repos.all(),
-      into ? { repo: await repos.get(into), replace } : undefined,
-    );
-    const repo = newRepo({ ...adopted, ref: null, root: '' });
-    return repos.add({ ...repo, settings: { ...repo.settings, ...settings } });
+    const adopted = await sources.adopt(input, await repos.all(), {
+      ...options,
+      into: into ? await repos.get(into) : undefined,
+    });
+    const fresh = newRepo({ ...adopted, ref: null, root: '' });
+    const repo = await repos.add({ ...fresh, settings: { ...fresh.settings, ...settings } });
+    const { name } = adopted;
+    return repo.name === name ? repo : repos.edit(repo.id, (repo) => Object.assign(repo, { name }));
   });
 }
 

@@ -32,10 +32,9 @@ export async function importIndex(
   const keys = new Set(file.segments.flatMap(({ docs }) => docs.map(({ key }) => `${key}:${recipe}`)));
   const lacking = file.files.find((entry) => !keys.has(docKeyOf(entry, recipe)));
   if (lacking) throw badIndexFile(`it lacks the content of ${lacking.path}.`);
-  const fresh = await repoFor(context, file, options);
 
   const { store, repos, locks, catalog, snapshots } = context;
-  const write = async (): Promise<RepoRecord> => {
+  const write = async (fresh: RepoRecord): Promise<RepoRecord> => {
     const { segments, unembedded } = await storeSegments(context, file, recipe);
     const writes = await snapshots.writesOf(snapshot);
     const known = new Set(await store.keys('cards'));
@@ -60,6 +59,7 @@ export async function importIndex(
     return repos.edit(fresh.id, (repo, along) => {
       along.push({ table: 'missing', key: repo.id });
       Object.assign(repo, {
+        name: fresh.name,
         index,
         draft: null,
         check: null,
@@ -71,7 +71,10 @@ export async function importIndex(
       });
     });
   };
-  return locks.hold(LOCK.build(fresh.id), 'exclusive', () => locks.hold(LOCK.records, 'shared', write));
+  return locks.hold(LOCK.import, 'exclusive', async () => {
+    const repo = await repoFor(context, file, options);
+    return locks.hold(LOCK.build(repo.id), 'exclusive', () => locks.hold(LOCK.records, 'shared', () => write(repo)));
+  });
 }
 
 async function storeSegments(

@@ -1,9 +1,8 @@
 /** Which repo an index file is for. It replaces an index only as a later state of the same project. */
-import { TidemarkError } from '../../core/errors';
 import { listFiles } from '../../core/snapshot/merkle';
-import { isSameProject, type Succession, wouldReplace } from '../../core/snapshot/succession';
+import { checkReplacement, findReplaced, isSameProject, type Succession } from '../../core/snapshot/succession';
 import { parseRemoteAddress, shortRef } from '../../core/source/remote-address';
-import { unusedName } from '../../core/wording';
+import { unnumbered, unusedName } from '../../core/wording';
 import type { ReplaceOptions } from '../api';
 import { type Needs, openSource, quietJob } from '../context';
 import { newRepo, remoteRepoId, shortId } from '../repos/add';
@@ -15,7 +14,7 @@ import type { IndexFile } from './schema';
 export async function repoFor(
   context: Needs<'repos' | 'sources' | 'secrets' | 'snapshots'>,
   file: IndexFile,
-  { replace, into }: ReplaceOptions & { into?: string },
+  { into, ...options }: ReplaceOptions & { into?: string },
 ): Promise<RepoRecord> {
   const { name, remote, root, include, exclude } = file;
   const all = await context.repos.all();
@@ -23,17 +22,16 @@ export async function repoFor(
     const repo = newRepo({ ...facts, root });
     return { ...repo, settings: { ...repo.settings, include, exclude } };
   };
-  const unlessItLoses = async (known: RepoRecord): Promise<RepoRecord> => {
-    const succession = replace ? 'later' : await successionOf(context, known, file);
-    if (succession === 'later') return known;
-    throw new TidemarkError('would-replace', wouldReplace(known.name, 'This index file', succession));
+  const candidate = {
+    label: 'This index file',
+    successionTo: (known: RepoRecord) => successionOf(context, known, file),
   };
 
   if (remote) {
     const { url, identity } = parseRemoteAddress(remote.url);
     const id = remoteRepoId(identity, remote.ref, root);
     const known = all.find((repo) => repo.id === id);
-    if (known) return unlessItLoses(known);
+    if (known) return checkReplacement(known, candidate, options).then(() => known);
     const source = { ...remote, kind: 'remote' as const, url };
     return {
       ...fresh({ id, sourceId: shortId(identity), name, ref: shortRef(remote.ref), source }),
@@ -42,14 +40,16 @@ export async function repoFor(
   }
   const imports = all.filter(({ source }) => source.kind === 'import');
   const chosen = imports.find(({ id }) => id === into);
-  if (chosen) return unlessItLoses(chosen);
-  for (const known of imports.filter((repo) => repo.name === name || repo.name.startsWith(`${name} (`)))
-    if ((await successionOf(context, known, file)) === 'later') return known;
+  if (chosen) await checkReplacement(chosen, candidate, options);
+  const namesakes = imports.filter((repo) => unnumbered(repo.name) === unnumbered(name));
+  const replaced = chosen ?? (await findReplaced(namesakes, candidate, options));
+  if (replaced && namesakes.includes(replaced)) return replaced;
   const ownName = unusedName(
     name,
     imports.map((repo) => repo.name),
   );
-  const id = shortId(`import ${ownName}`);
+  if (replaced) return { ...replaced, name: ownName };
+  const id = shortId(crypto.randomUUID());
   return fresh({ id, sourceId: id, name: ownName, ref: null, source: { kind: 'import' } });
 }
 
@@ -61,20 +61,22 @@ async function successionOf(
   const { index, source, awaitsConsent } = known;
   if (!index || (index.merkleRoot === file.merkleRoot && index.commit === file.commit)) return 'later';
   const byTime = Date.parse(file.builtAt) < Date.parse(index.builtAt) ? 'earlier' : 'later';
+  // An old commit or another branch can be indexed late, so between commits only the history is proof.
+  const unproven = byTime === 'later' ? 'uncertain' : byTime;
   if (source.kind === 'import') {
     // Projects from one template share most of their files.
     if (known.lineage && file.lineage && known.lineage !== file.lineage) return 'unrelated';
     const blobs = new Map(file.files.map(({ path, blob }) => [path, blob]));
     const snapshot = await context.snapshots.get(known.unnarrowed ?? index).catch(unlessDamaged);
-    return snapshot && (await isSameProject(listFiles(snapshot.tree), async (path) => blobs.get(path)))
-      ? byTime
-      : 'unrelated';
+    if (!snapshot || !(await isSameProject(listFiles(snapshot.tree), async (path) => blobs.get(path))))
+      return 'unrelated';
   }
-  if (awaitsConsent || !index.commit || !file.commit || index.commit === file.commit) return byTime;
-  // An old commit can be indexed late, so the history decides where the remote gives it.
+  // Two checkouts of one commit can hold different uncommitted work.
+  if (index.commit === file.commit) return file.lineage && file.lineage === known.lineage ? byTime : unproven;
+  if (source.kind === 'import' || awaitsConsent || !index.commit || !file.commit) return unproven;
   const counting = (await openSource(context, known)).distance(index.commit, file.commit, quietJob().signal);
   return counting.then(
     ({ ahead, behind }) => (ahead === 0 ? 'later' : behind === 0 ? 'earlier' : 'unrelated'),
-    () => byTime,
+    () => unproven,
   );
 }

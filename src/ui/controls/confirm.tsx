@@ -13,6 +13,8 @@ interface Question {
   isHarmless?: boolean;
   whileActing?: ReactNode;
   act(): Promise<unknown>;
+  /** Another way on, which destroys nothing. */
+  alternative?: Pick<Question, 'verb' | 'act'>;
 }
 
 /** Asks before something that cannot be undone, or that costs much. */
@@ -36,11 +38,15 @@ function Confirmation({
   isHarmless,
   whileActing,
   act,
+  alternative,
   close,
 }: Question & { close(): void }): ReactNode {
-  const action = useAction(() => act().then(close));
+  const action = useAction((chosen: Question['act']) => chosen().then(close));
   // The second half of the double click that opened it is no answer.
-  const onClick = ({ detail }: MouseEvent): unknown => detail < 2 && action.run();
+  const answerWith =
+    (chosen: Question['act']) =>
+    ({ detail }: MouseEvent): unknown =>
+      detail < 2 && action.run(chosen);
   return (
     <Dialog title={title} isQuestion onClose={close}>
       <p>{consequence}</p>
@@ -50,9 +56,19 @@ function Confirmation({
         <button type="button" onClick={close} data-autofocus>
           Cancel
         </button>
-        <button type="button" className={isHarmless ? 'primary' : 'danger'} disabled={action.pending} onClick={onClick}>
+        <button
+          type="button"
+          className={isHarmless ? 'primary' : 'danger'}
+          disabled={action.pending}
+          onClick={answerWith(act)}
+        >
           {verb}
         </button>
+        {alternative && (
+          <button type="button" className="primary" disabled={action.pending} onClick={answerWith(alternative.act)}>
+            {alternative.verb}
+          </button>
+        )}
       </div>
     </Dialog>
   );

@@ -96,9 +96,9 @@ export async function addDropped({ items }: DataTransfer): Promise<(Repo | undef
           'A browser does not tell where a dropped folder is. Type its path under Add repo.',
         );
       const handle = await pending;
-      return handle
-        ? tidemark.addFolder(handle as FileSystemDirectoryHandle)
-        : tidemark.addLocal({ kind: 'upload', files: await filesUnder(entry) });
+      if (handle) return tidemark.addFolder(handle as FileSystemDirectoryHandle);
+      const files = await filesUnder(entry);
+      return askingToReplace((options) => tidemark.addLocal({ kind: 'upload', files }, options));
     }),
   );
 }

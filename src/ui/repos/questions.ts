@@ -14,17 +14,23 @@ export function confirmRemove({ id, name, ref, source }: Repo): void {
   });
 }
 
-/** Adds something, and asks first if that would replace an index with anything but a later state of it. */
-export async function askingToReplace(
-  add: (options: ReplaceOptions) => Promise<Repo>,
-  onReplaced?: (repo: Repo) => void,
-): Promise<Repo | undefined> {
+/** Adds something, and asks first if that could replace an index with anything but a later state of it. Undefined if the user cancels. */
+export async function askingToReplace(add: (options: ReplaceOptions) => Promise<Repo>): Promise<Repo | undefined> {
   try {
-    return await add({});
+    return await add({ ask: true });
   } catch (error) {
-    if (!hasCode(error, 'would-replace')) throw error;
-    const act = (): Promise<unknown> => add({ replace: true }).then(onReplaced);
-    confirm({ title: 'Replace the index?', consequence: toFailure(error).message, verb: 'Replace', act });
-    return undefined;
+    if (!hasCode(error, 'would-replace', 'may-replace')) throw error;
+    let added: Repo | undefined;
+    const adding = (options: ReplaceOptions) => async (): Promise<void> => {
+      added = await add(options);
+    };
+    const question = {
+      title: 'Replace the index?',
+      consequence: toFailure(error).message,
+      verb: 'Replace',
+      act: adding({ replace: true }),
+      alternative: hasCode(error, 'may-replace') ? { verb: 'Keep both', act: adding({}) } : undefined,
+    };
+    return new Promise((resolve) => confirm(question, () => resolve(added)));
   }
 }

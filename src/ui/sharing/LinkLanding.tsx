@@ -100,7 +100,7 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
     const { signal } = leaving.current;
     if (link.index) {
       const file = await downloadIndex(url as URL, signal);
-      const repo = await askingToReplace((options) => tidemark.importIndex(file, options), landIn);
+      const repo = await askingToReplace((options) => tidemark.importIndex(file, options));
       return repo && !signal.aborted && landIn(repo);
     }
     setHasToken(Boolean(tokenIn(form).token));
