@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { tidemark } from '../../client/page-api';
 import { navigate } from '../../client/view';
 import { parseRemoteAddress } from '../../core/source/remote-address';
+import { printable } from '../../core/wording';
 import type { AddRemoteOptions, Ref } from '../../engine/api';
 import { Form } from '../controls/Form';
 import { useAction } from '../controls/hooks';
@@ -79,9 +80,12 @@ export function AddRemoteForm({ first, onAdded }: { first?: AddRemoteOptions; on
               spellCheck={false}
             />
             <datalist id="refs">
-              {refs.map(({ name, fullName, kind }) => (
-                <option key={fullName} value={name} label={kind} />
-              ))}
+              {/* The browser draws a suggestion's value itself, and would obey a control character in it. */}
+              {refs
+                .filter(({ name }) => name === printable(name))
+                .map(({ name, fullName, kind }) => (
+                  <option key={fullName} value={name} label={kind} />
+                ))}
             </datalist>
           </label>
           <label>
