@@ -8,7 +8,7 @@ services:
     # For a reverse proxy on this machine, which adds HTTPS.
     ports:
       - 127.0.0.1:7421:7421
-    # It has TIDEMARK_ACCESS_TOKEN and the git tokens.
+    # It has TIDEMARK_ACCESS_TOKEN, TIDEMARK_WEBHOOK_SECRET and the git tokens.
     env_file: team.env
     environment:
       MILVUS_ADDRESS: milvus:19530

@@ -1,29 +1,16 @@
 /** A team's server on the embedded store. e2e/real/team.spec.ts has Milvus and Gitea. */
-import { createHmac } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import WebSocket from 'ws';
 import { callsThrough } from '../src/service/api';
 import { expectAccessible } from './support/accessible';
 import { commandLine } from './support/command';
 import { drive, expect, test } from './support/fixtures';
 import { TestRepo } from './support/git';
 import { story } from './support/story';
-import { ACCESS_TOKEN, startTeam } from './support/team';
+import { ACCESS_TOKEN, signature, signIn, startTeam, upgradeStatus } from './support/team';
 
 const library = () =>
   new TestRepo({ 'retry.py': 'def retry_with_backoff(call):\n    return call()\n', 'keys/live.txt': 'swordfish\n' });
-const signature = (body, secret = ACCESS_TOKEN) => ({
-  'x-hub-signature-256': `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`,
-});
-
-const upgradeStatus = (origin, headers) =>
-  new Promise((resolve) => {
-    const socket = new WebSocket(`${origin}/service`, { headers });
-    socket
-      .on('open', () => resolve(socket.close() ?? 101))
-      .on('unexpected-response', (_, { statusCode }) => resolve(statusCode));
-  });
 
 test('it does not start without a token, on bad settings, on a folder in use, or on Milvus without its SDK', async () => {
   await expect(startTeam({ repos: [] }, { TIDEMARK_ACCESS_TOKEN: '' })).rejects.toThrow(
@@ -58,8 +45,7 @@ test('every route refuses a missing or wrong token, and clients only read the li
   const script = `/assets/${readdirSync('dist/assets')[0]}`;
   const gets = ['/', '/index.html', '/status', '/status.json', '/health', '/metrics', '/icon.svg', script];
   const posts = ['/', '/status', '/api/repos', '/api/search', '/mcp', '/webhook', '/sign-out', '/nothing'];
-  const signIn = (token) => fetch(origin, { method: 'POST', body: new URLSearchParams({ token }), redirect: 'manual' });
-  const cookie = (await signIn(ACCESS_TOKEN)).headers.get('set-cookie').split(';')[0];
+  const cookie = (await signIn(origin, ACCESS_TOKEN)).headers.get('set-cookie').split(';')[0];
   for (const headers of [
     {},
     { authorization: 'Bearer wrong' },
@@ -74,7 +60,7 @@ test('every route refuses a missing or wrong token, and clients only read the li
       expect([path, (await fetch(origin + path, { method: 'POST', headers, body: '[]' })).status]).toEqual([path, 401]);
     expect(await upgradeStatus(origin, headers)).toBe(401);
   }
-  expect((await signIn('wrong')).status).toBe(401);
+  expect((await signIn(origin, 'wrong')).status).toBe(401);
   for (const path of gets)
     expect([path, (await fetch(origin + path, { headers: { cookie } })).status]).toEqual([path, 200]);
   // Another page's requests carry the cookie too.
@@ -130,7 +116,7 @@ test('it follows pushes and its settings, and a repo that fails stops no other',
   const form = String(new URLSearchParams({ payload: json }));
   const gitLab = JSON.stringify({ project: { path_with_namespace: 'team/lib' } });
   const hook = (body, headers) => fetch(`${team.origin}/webhook`, { method: 'POST', body, headers });
-  expect((await hook(json, signature(json))).status).toBe(401);
+  expect((await hook(json, signature(json, ACCESS_TOKEN))).status).toBe(401);
   for (const [i, sent] of [
     [json, signature(json, 'hook')],
     [form, signature(form, 'hook')],

@@ -3,7 +3,7 @@ import { expect, test } from '@playwright/test';
 import { IndexCache } from '../../src/engine/search/index-cache';
 import { startEngine } from '../support/engine';
 import { TestRepo } from '../support/git';
-import { ACCESS_TOKEN, endTeams, startTeam } from '../support/team';
+import { endTeams, startTeam, WEBHOOK_SECRET } from '../support/team';
 import { startMilvus } from './milvus';
 import { startGitea } from './programs';
 
@@ -97,7 +97,7 @@ test('a push, a force-push, a fork and a removed repo', async () => {
   await team.stop();
   team.write(settings);
   await team.start();
-  const config = { url: `${team.origin}/webhook`, content_type: 'json', secret: ACCESS_TOKEN };
+  const config = { url: `${team.origin}/webhook`, content_type: 'json', secret: WEBHOOK_SECRET };
   await gitea.api('POST', 'orgs/acme/hooks', { type: 'gitea', active: true, events: ['push', 'repository'], config });
   const written = () => team.metric('tidemark_milvus_rows_written_total');
   shop.commit({ 'shop/part3.js': 'export const refundVoucher = () => 3;\n', 'shop/part4.js': null });

@@ -1,15 +1,33 @@
 import { spawn } from 'node:child_process';
+import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { expect } from '@playwright/test';
+import WebSocket from 'ws';
 import { COMMAND } from './command';
 import { tempFolder } from './git';
 import { freePort } from './servers';
 
 export const ACCESS_TOKEN = 'only-for-these-tests';
+export const WEBHOOK_SECRET = 'only-for-these-webhooks';
 const BEARER = { authorization: `Bearer ${ACCESS_TOKEN}` };
+
+export const signature = (body, secret) => ({
+  'x-hub-signature-256': `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`,
+});
+
+export const upgradeStatus = (origin, headers) =>
+  new Promise((resolve) => {
+    const socket = new WebSocket(`${origin}/service`, { headers });
+    socket
+      .on('open', () => resolve(socket.close() ?? 101))
+      .on('unexpected-response', (_, { statusCode }) => resolve(statusCode));
+  });
+
+export const signIn = (origin, token, headers = {}) =>
+  fetch(origin, { method: 'POST', headers, body: new URLSearchParams({ token }), redirect: 'manual' });
 
 const running = new Set();
 
@@ -40,7 +58,14 @@ export async function startTeam(settings, env = {}) {
         process.execPath,
         [COMMAND, 'serve', '--team', file, '--data', data, '--port', String(port)],
         {
-          env: { PATH: process.env.PATH, HOME: home, TIDEMARK_ACCESS_TOKEN: ACCESS_TOKEN, ...env, ...more },
+          env: {
+            PATH: process.env.PATH,
+            HOME: home,
+            TIDEMARK_ACCESS_TOKEN: ACCESS_TOKEN,
+            TIDEMARK_WEBHOOK_SECRET: WEBHOOK_SECRET,
+            ...env,
+            ...more,
+          },
         },
       );
       running.add(team);

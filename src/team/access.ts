@@ -1,10 +1,10 @@
 /** Who may ask: a bearer of the token, a browser that has signed in with it, or a git host that signs its webhook. */
 import { createHash, createHmac, timingSafeEqual } from 'node:crypto';
-import type { IncomingHttpHeaders } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { parse, serialize } from 'cookie';
 import { TidemarkError } from '../core/errors';
-
-const SESSION_SECONDS = 30 * 24 * 3600;
+import { SESSION_SECONDS, Sessions } from './sessions';
+import { type Verdict, WrongTries } from './wrong-tries';
 
 /** In a time that says nothing about where they differ. */
 function isSame(given: unknown, wanted: string): boolean {
@@ -12,8 +12,8 @@ function isSame(given: unknown, wanted: string): boolean {
   return typeof given === 'string' && timingSafeEqual(a, b);
 }
 
-const signed = (secret: string, content: string | Uint8Array): string =>
-  createHmac('sha256', secret).update(content).digest('hex');
+const bearerOf = ({ authorization = '' }: IncomingHttpHeaders): string | undefined =>
+  /^Bearer +(.*)/i.exec(authorization)?.[1];
 
 /** A browser sends its cookie also with what another page of the same site makes it ask. */
 function isOwnPage({
@@ -28,58 +28,85 @@ function isOwnPage({
 
 export class Access {
   readonly #token: string;
-  readonly #webhookSecret: string;
+  readonly #webhookSecret: string | undefined;
   /** Cookies do not tell ports apart, so two servers on one machine need two names. */
   readonly #cookieName: string;
+  readonly #sessions: Sessions;
+  /** Apart, so that a webhook with a wrong secret stops no teammate. */
+  readonly #wrongTries = { token: new WrongTries(), webhook: new WrongTries() };
 
-  constructor({ TIDEMARK_ACCESS_TOKEN: given = '', TIDEMARK_WEBHOOK_SECRET }: NodeJS.ProcessEnv, port: number) {
-    const token = given.trim();
+  constructor(env: NodeJS.ProcessEnv, port: number, dataFolder: string) {
+    const token = env.TIDEMARK_ACCESS_TOKEN?.trim() ?? '';
     if (!/^[!-~]+$/.test(token))
       throw new TidemarkError(
         'bad-argument',
         `TIDEMARK_ACCESS_TOKEN ${token ? 'must be printable ASCII without spaces' : 'is not set, and a team’s server answers nobody without it'}. openssl rand -hex 32 makes one.`,
       );
     this.#token = token;
-    this.#webhookSecret = TIDEMARK_WEBHOOK_SECRET?.trim() || token;
-    this.#cookieName = `tidemark-v1-${port}`;
+    this.#webhookSecret = env.TIDEMARK_WEBHOOK_SECRET?.trim() || undefined;
+    if (this.#webhookSecret === token)
+      throw new TidemarkError(
+        'bad-argument',
+        'TIDEMARK_WEBHOOK_SECRET must differ from TIDEMARK_ACCESS_TOKEN, or every git host that has it could read all repos. openssl rand -hex 32 makes one.',
+      );
+    this.#cookieName = `tidemark-v2-${port}`;
+    this.#sessions = new Sessions(dataFolder, token);
   }
 
-  isToken(given: unknown): boolean {
-    return isSame(given, this.#token);
+  get takesWebhooks(): boolean {
+    return this.#webhookSecret !== undefined;
   }
 
-  /** `onlyFetches`: it is a GET, whose answer no other page can read. */
-  admits(headers: IncomingHttpHeaders, onlyFetches: boolean): boolean {
-    const bearer = /^Bearer +(.*)/i.exec(headers.authorization ?? '');
-    if (bearer) return this.isToken(bearer[1]);
-    const [expires, signature] = this.sessionOf(headers)?.split('.') ?? [];
-    const isSignedIn = isSame(signature, signed(this.#token, `session ${expires}`)) && Number(expires) > Date.now();
-    return isSignedIn && (onlyFetches || isOwnPage(headers));
+  checkToken(request: IncomingMessage, given: string): Verdict {
+    return this.#wrongTries.token.judge(request, given, isSame(given, this.#token));
   }
 
-  sessionOf({ cookie = '' }: IncomingHttpHeaders): string | undefined {
-    return parse(cookie)[this.#cookieName];
+  /**
+   * `onlyFetches`: it is a GET, whose answer no other page can read. A cookie is too long to guess, so wrong tries never
+   * stop a browser that is signed in.
+   */
+  check(request: IncomingMessage, onlyFetches: boolean): Verdict {
+    const { headers } = request;
+    const bearer = bearerOf(headers);
+    if (bearer !== undefined) return this.checkToken(request, bearer);
+    const isAdmitted = this.#sessions.has(this.#sessionOf(headers)) && (onlyFetches || isOwnPage(headers));
+    return { kind: isAdmitted ? 'admitted' : 'refused' };
   }
 
-  /** It does not hold the token, and a new token ends every session. With `isOut`, it deletes the browser's. */
-  cookie({ origin, 'x-forwarded-proto': scheme }: IncomingHttpHeaders, { isOut = false } = {}): string {
-    const expires = Date.now() + 1000 * SESSION_SECONDS;
-    const secure = scheme === 'https' || origin?.startsWith('https:');
-    const value = isOut ? '' : `${expires}.${signed(this.#token, `session ${expires}`)}`;
-    return serialize(this.#cookieName, value, {
-      httpOnly: true,
-      sameSite: 'lax',
-      path: '/',
-      secure,
-      maxAge: isOut ? 0 : SESSION_SECONDS,
-    });
+  /** For a connection that was admitted with these headers. */
+  isSignedOut(headers: IncomingHttpHeaders): boolean {
+    return bearerOf(headers) === undefined && !this.#sessions.has(this.#sessionOf(headers));
+  }
+
+  /** Returns the header `Set-Cookie`. The session that it replaces ends, since no sign-out could reach that any more. */
+  signIn(headers: IncomingHttpHeaders): string {
+    const session = this.#sessions.start();
+    this.#sessions.end(this.#sessionOf(headers));
+    return this.#cookie(headers, session, SESSION_SECONDS);
+  }
+
+  /** Returns the header `Set-Cookie`. */
+  signOut(headers: IncomingHttpHeaders): string {
+    this.#sessions.end(this.#sessionOf(headers));
+    return this.#cookie(headers, '', 0);
   }
 
   /** GitHub and Gitea sign the body. GitLab sends the secret itself. */
-  admitsWebhook(headers: IncomingHttpHeaders, body: Uint8Array): boolean {
-    return (
-      isSame(headers['x-hub-signature-256'], `sha256=${signed(this.#webhookSecret, body)}`) ||
-      isSame(headers['x-gitlab-token'], this.#webhookSecret)
-    );
+  checkWebhook(request: IncomingMessage, body: Uint8Array): Verdict {
+    const { 'x-hub-signature-256': signature, 'x-gitlab-token': given } = request.headers;
+    const secret = this.#webhookSecret;
+    if (!secret || !(signature || given)) return { kind: 'refused' };
+    const isRight =
+      isSame(signature, `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`) || isSame(given, secret);
+    return this.#wrongTries.webhook.judge(request, `${signature} ${given}`, isRight);
+  }
+
+  #sessionOf({ cookie = '' }: IncomingHttpHeaders): string {
+    return parse(cookie)[this.#cookieName] ?? '';
+  }
+
+  #cookie({ origin, 'x-forwarded-proto': scheme }: IncomingHttpHeaders, value: string, maxAge: number): string {
+    const secure = scheme === 'https' || origin?.startsWith('https:');
+    return serialize(this.#cookieName, value, { httpOnly: true, sameSite: 'lax', path: '/', secure, maxAge });
   }
 }

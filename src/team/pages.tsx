@@ -53,7 +53,7 @@ function page(title: string, body: ReactNode): string {
 }
 
 /** The form has no action, so it is sent to the address that was asked for, and the view in its fragment stays. */
-export function signInPage(wasRefused: boolean): string {
+export function signInPage(alert: string | undefined): string {
   return page(
     'Sign in',
     <form className="sign-in" method="post">
@@ -61,9 +61,9 @@ export function signInPage(wasRefused: boolean): string {
       <label htmlFor="token">Your team’s access token</label>
       {/* biome-ignore lint/a11y/noAutofocus: it is the page's only field */}
       <input id="token" name="token" type="password" autoComplete="current-password" required autoFocus />
-      {wasRefused && (
+      {alert && (
         <p className="bad" role="alert">
-          That is not this server’s token.
+          {alert}
         </p>
       )}
       <button type="submit">Sign in</button>

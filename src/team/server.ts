@@ -1,10 +1,11 @@
-/** A team's HTTP server. Only a sign-in and a webhook get past `admits` without the token, and each brings its own proof. */
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+/** A team's HTTP server. Only a sign-in and a webhook get past `access.check` without the token, and each brings its own proof. */
+import { createServer, type IncomingMessage, type Server, type ServerResponse, STATUS_CODES } from 'node:http';
 import { createRequestListener } from '@remix-run/node-fetch-server';
 import { siteHandler } from '../adapters/node/site';
 import { SERVICE_PATH } from '../core/daemon-page';
 import { TidemarkError } from '../core/errors';
 import { decodeText } from '../core/inclusion/content';
+import { counted } from '../core/wording';
 import { HTML_HEADERS, hostedPage, isAppPath } from '../daemon/hosted-page';
 import { SITE_FOLDER } from '../daemon/installation';
 import { type Call, type Calls, callsThrough } from '../service/api';
@@ -16,6 +17,7 @@ import { bodyOf, parseJson, sendError, sendJson } from './replies';
 import { pageSockets } from './sockets';
 import { healthOf, repoStatuses, type Unindexed, unindexed } from './status';
 import type { Team } from './team';
+import type { Verdict } from './wrong-tries';
 
 /** GitHub sends no larger webhook. */
 const LIMITS = { webhook: 25 * 2 ** 20, call: 8 * 2 ** 20, signIn: 2 ** 14 };
@@ -29,13 +31,26 @@ type Route = (request: IncomingMessage, response: ServerResponse) => Promise<unk
 const pathOf = ({ url = '' }: IncomingMessage): string => url.split('?')[0];
 const isPage = (path: string): boolean => isAppPath(path) || path === '/status';
 
-function refuse(request: IncomingMessage, response: ServerResponse, { wasSignIn = false } = {}): void {
-  response.setHeader('www-authenticate', 'Bearer');
-  const message =
-    'This server answers only with its access token: send Authorization: Bearer TOKEN, or sign in on its page.';
+const NEEDS_TOKEN =
+  'This server answers only with its access token: send Authorization: Bearer TOKEN, or sign in on its page.';
+
+/** `why` is for a program, and `alert` for the sign-in page. */
+function refuse(
+  request: IncomingMessage,
+  response: ServerResponse,
+  verdict: Verdict,
+  { why = NEEDS_TOKEN, alert }: { why?: string; alert?: string } = {},
+): void {
+  const wait = verdict.kind === 'limited' ? verdict.retryAfterSeconds : undefined;
+  const tooMany = wait ? `There have been too many wrong tries. Try again in ${counted(wait, 'second')}.` : undefined;
+  const status = tooMany ? 429 : 401;
+  response.setHeader(wait ? 'retry-after' : 'www-authenticate', wait ?? 'Bearer');
   if (isPage(pathOf(request)) && request.headers.accept?.includes('text/html'))
-    response.writeHead(401, HTML_HEADERS).end(signInPage(wasSignIn));
-  else sendJson(response, 401, { error: { code: 'auth-required', message } });
+    response.writeHead(status, HTML_HEADERS).end(signInPage(tooMany ?? alert));
+  else
+    sendJson(response, status, {
+      error: { code: tooMany ? 'rate-limited' : 'auth-required', message: tooMany ?? why },
+    });
 }
 
 export function teamServer(team: Team, access: Access, mcpFor: McpFor): Server {
@@ -46,7 +61,7 @@ export function teamServer(team: Team, access: Access, mcpFor: McpFor): Server {
     mcpFor(callsThrough(call), () => unindexed(team)),
     { onError: () => {} },
   );
-  const sockets = pageSockets(call, team.service.listen);
+  const sockets = pageSockets(call, team.service.listen, (headers) => access.isSignedOut(headers));
   const routes: Record<string, Route | undefined> = {
     'GET /health': async (_, response) => sendJson(response, 200, await healthOf(team)),
     'GET /status': async (_, response) => {
@@ -60,16 +75,16 @@ export function teamServer(team: Team, access: Access, mcpFor: McpFor): Server {
       response.writeHead(200, { 'content-type': metrics.contentType }).end(text);
     },
     'POST /sign-out': async ({ headers }, response) => {
-      const session = access.sessionOf(headers);
-      if (session) sockets.closeWhere((opened) => access.sessionOf(opened) === session);
-      response.writeHead(303, { location: '/', 'set-cookie': access.cookie(headers, { isOut: true }) }).end();
+      response.writeHead(303, { location: '/', 'set-cookie': access.signOut(headers) }).end();
+      sockets.closeSignedOut();
     },
   };
   const route = async (request: IncomingMessage, response: ServerResponse, sendFile: () => void): Promise<unknown> => {
     const [path, method] = [pathOf(request), request.method === 'HEAD' ? 'GET' : request.method];
     if (method === 'POST' && path === '/webhook') return webhook(team, access, request, response);
-    if (method === 'POST' && isPage(path)) return signIn(access, request, response);
-    if (!access.admits(request.headers, method === 'GET')) return refuse(request, response);
+    if (method === 'POST' && isPage(path)) return signIn(access, request, response).then(sockets.closeSignedOut);
+    const verdict = access.check(request, method === 'GET');
+    if (verdict.kind !== 'admitted') return refuse(request, response, verdict);
     if (path === '/mcp') return mcp(request, response);
     if (method === 'POST' && path.startsWith(API_PATH)) return answerCall(call, request, response);
     const own = routes[`${method} ${path}`];
@@ -86,25 +101,29 @@ export function teamServer(team: Team, access: Access, mcpFor: McpFor): Server {
   };
   const handler = siteHandler(SITE_FOLDER, first, { isPublic: true });
   return createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, handler).on('upgrade', (request, socket, head) => {
-    const isAdmitted = access.admits(request.headers, false);
-    if (isAdmitted && pathOf(request) === SERVICE_PATH) sockets.upgrade(request, socket, head);
-    else socket.on('error', () => {}).end(`HTTP/1.1 ${isAdmitted ? '404 Not Found' : '401 Unauthorized'}\r\n\r\n`);
+    const { kind } = access.check(request, false);
+    if (kind === 'admitted' && pathOf(request) === SERVICE_PATH) return sockets.upgrade(request, socket, head);
+    const status = { admitted: 404, refused: 401, limited: 429 }[kind];
+    socket.on('error', () => {}).end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n\r\n`);
   });
 }
 
 async function signIn(access: Access, request: IncomingMessage, response: ServerResponse): Promise<void> {
   const form = new URLSearchParams(String(await bodyOf(request, LIMITS.signIn)));
-  if (!access.isToken(form.get('token')?.trim())) return refuse(request, response, { wasSignIn: true });
-  response.writeHead(303, { location: pathOf(request), 'set-cookie': access.cookie(request.headers) }).end();
+  const verdict = access.checkToken(request, form.get('token')?.trim() ?? '');
+  if (verdict.kind !== 'admitted')
+    return refuse(request, response, verdict, { alert: 'That is not this server’s token.' });
+  response.writeHead(303, { location: pathOf(request), 'set-cookie': access.signIn(request.headers) }).end();
 }
 
 /** Its body only says which repo to check. What has changed is always learnt from git. */
 async function webhook(team: Team, access: Access, request: IncomingMessage, response: ServerResponse): Promise<void> {
   const body = await bodyOf(request, LIMITS.webhook);
-  if (!access.admitsWebhook(request.headers, body))
-    return sendJson(response, 401, {
-      error: { code: 'auth-required', message: 'The webhook is not signed with this server’s secret.' },
-    });
+  const verdict = access.checkWebhook(request, body);
+  const why = access.takesWebhooks
+    ? 'The webhook is not signed with this server’s secret.'
+    : 'This server takes no webhooks, since TIDEMARK_WEBHOOK_SECRET is not set.';
+  if (verdict.kind !== 'admitted') return refuse(request, response, verdict, { why });
   const text = decodeText(body);
   // GitHub's default is a form with one field.
   const event = parseJson(text.startsWith('payload=') ? String(new URLSearchParams(text).get('payload')) : text) as {

@@ -18,11 +18,15 @@ const SHOWN: EngineEvent['type'][] = ['progress', 'history-progress', 'search-im
 interface PageSockets {
   /** For a request that has been admitted. */
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
-  /** By the headers that each was opened with. */
-  closeWhere(test: (headers: IncomingHttpHeaders) => boolean): void;
+  closeSignedOut(): void;
 }
 
-export function pageSockets(call: Call, listen: Service['listen']): PageSockets {
+/** `isSignedOut` gets the headers that a socket was opened with. */
+export function pageSockets(
+  call: Call,
+  listen: Service['listen'],
+  isSignedOut: (headers: IncomingHttpHeaders) => boolean,
+): PageSockets {
   const sockets = new WebSocketServer({ noServer: true, maxPayload: LARGEST_MESSAGE });
   const pages = new Map<Answering, { headers: IncomingHttpHeaders; close(): void }>();
   const emit = (event: EngineEvent): void => {
@@ -36,17 +40,20 @@ export function pageSockets(call: Call, listen: Service['listen']): PageSockets 
     if (event.type === 'changed') void emitChange();
     else if (SHOWN.includes(event.type)) emit(event);
   });
+  const closeSignedOut = (): void => {
+    for (const { headers, close } of pages.values()) if (isSignedOut(headers)) close();
+  };
   setInterval(() => {
+    // A session also ends by expiring.
+    closeSignedOut();
     for (const socket of sockets.clients) socket.ping();
   }, PING_EVERY_MS).unref();
   return {
     upgrade: (request, socket, head) =>
       sockets.handleUpgrade(request, socket, head, (opened) => {
         const page = answerCalls(channelOver(opened), call, () => pages.delete(page));
-        pages.set(page, { headers: request.headers, close: () => opened.close() });
+        pages.set(page, { headers: request.headers, close: () => opened.terminate() });
       }),
-    closeWhere(test) {
-      for (const { headers, close } of pages.values()) if (test(headers)) close();
-    },
+    closeSignedOut,
   };
 }

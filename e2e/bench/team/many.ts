@@ -4,7 +4,7 @@ import { sleep } from '../../../src/core/async';
 import { startMilvus } from '../../real/milvus';
 import { TestRepo } from '../../support/git';
 import { gitHost } from '../../support/servers';
-import { ACCESS_TOKEN, startTeam } from '../../support/team';
+import { startTeam, WEBHOOK_SECRET } from '../../support/team';
 import { reportTimes } from '../queries';
 import { report, seconds } from '../session';
 
@@ -49,7 +49,7 @@ for (const [label, query] of [
 }
 own.commit({ 'late.js': 'pushedLate();\n' });
 const body = JSON.stringify({ project: { path_with_namespace: 'many/repo0' } });
-await fetch(`${team.origin}/webhook`, { method: 'POST', body, headers: { 'x-gitlab-token': ACCESS_TOKEN } });
+await fetch(`${team.origin}/webhook`, { method: 'POST', body, headers: { 'x-gitlab-token': WEBHOOK_SECRET } });
 report(
   'from a webhook to its hit',
   await seconds(() => until(async () => (await team.paths('repo:many/repo0 "pushedLate"')).length > 0, 100)),
