@@ -93,7 +93,11 @@ test('a push, a force-push, a fork and a removed repo', async () => {
   await expectFresh(team, repos);
 
   // From here on, only the webhook can bring a change in time.
-  const settings = { repos: [{ org: `${gitea.origin}/acme`, type: 'gitea' }], checkEverySeconds: 3600 };
+  const settings = {
+    repos: [{ org: `${gitea.origin}/acme`, type: 'gitea' }],
+    checkEverySeconds: 3600,
+    keepRemovedDays: 0,
+  };
   await team.stop();
   team.write(settings);
   await team.start();

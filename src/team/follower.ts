@@ -3,8 +3,10 @@ import pLimit from 'p-limit';
 import { coalesced } from '../core/async';
 import { groupBy, remembered } from '../core/collections';
 import { type ErrorCode, type Failure, hasCode, toFailure } from '../core/errors';
+import { dayOf } from '../core/wording';
 import type { Build, Freshness, Repo, RepoSettings } from '../engine/api';
 import type { Engine } from '../engine/engine';
+import type { RetiredRepos } from '../engine/repos/retired';
 import { log, report } from './log';
 import { keysOf, type Remote, type Roster } from './roster';
 
@@ -43,6 +45,7 @@ const needsBuild = ({ isStale, leftOutDiffers, headCommit, indexedCommit, error 
 
 export class Follower {
   readonly #engine: Engine;
+  readonly #retired: RetiredRepos;
   readonly #roster: Roster;
   readonly #onChange: (remote?: Remote, build?: Build) => void;
   readonly #first = pLimit(BUILDS_AT_ONCE.first);
@@ -50,9 +53,15 @@ export class Follower {
   readonly #checksByHost = new Map<string, { count: number }>();
   #states = new Map<string, State>();
 
-  /** `onChange` follows each build, and each removal. */
-  constructor(engine: Engine, roster: Roster, onChange: (remote?: Remote, build?: Build) => void) {
+  /** `onChange` follows each build, and each deletion. */
+  constructor(
+    engine: Engine,
+    retired: RetiredRepos,
+    roster: Roster,
+    onChange: (remote?: Remote, build?: Build) => void,
+  ) {
     this.#engine = engine;
+    this.#retired = retired;
     this.#roster = roster;
     this.#onChange = onChange;
   }
@@ -61,7 +70,7 @@ export class Follower {
     return [...this.#states.values()];
   }
 
-  /** Takes up the roster as it is now. It resolves when the repos that are no longer on it are gone. */
+  /** Takes up the roster as it is now. It resolves when the repos that are no longer on it are not served. */
   readonly reconcile: () => Promise<unknown> = coalesced(() => this.#reconcile().catch(report));
 
   checkThoseDue(): void {
@@ -75,6 +84,16 @@ export class Follower {
         host.count--;
         this.checkThoseDue();
       });
+    }
+  }
+
+  /** Deletes the repos that have not been served for as long as the settings keep them. */
+  async deleteThoseDue(): Promise<void> {
+    for (const { id, name, ref, retiredAt } of await this.#retired.all()) {
+      if (Date.now() < retiredAt + this.#roster.keepRemovedMs) continue;
+      await this.#retired.delete(id);
+      log(`${name}: the index of ${ref} is deleted.`);
+      this.#onChange();
     }
   }
 
@@ -121,9 +140,9 @@ export class Follower {
       // Its `addRemote` may not have returned yet.
       const isBeingAdded = settings.addresses?.some((key) => this.#states.get(key)?.build === 'running');
       if (wanted.has(id) || isBeingAdded) continue;
-      log(`${name}: ${ref} is no longer listed, so its index is deleted.`);
-      await this.#engine.remove(id).catch(report);
-      this.#onChange();
+      await this.#retired.retire(id).catch(report);
+      const until = dayOf((Date.now() + this.#roster.keepRemovedMs) / 1000);
+      log(`${name}: ${ref} is no longer listed, so it is not served. Its index is kept until ${until}.`);
     }
     // Of two entries for one repo, the first gives its settings.
     for (const [id, [state]] of groupBy(states, ({ repoId }) => repoId ?? '')) {
@@ -186,6 +205,8 @@ export class Follower {
     const { url, ref } = state.remote;
     const added = await this.#engine.addRemote({ url, ref }, settingsOf(state.remote));
     Object.assign(state, state.repoId ? { nextId: added.id } : { repoId: added.id, ref: added.ref });
+    // It has come back, and its host or its patterns may have changed meanwhile.
+    if (added.index) await this.#engine.update(added.id);
     const repo = await this.#engine.settled(added.id);
     if (repo.index) Object.assign(state, { repoId: repo.id, ref: repo.ref, nextId: undefined });
     return repo;

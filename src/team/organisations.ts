@@ -16,11 +16,14 @@ export interface Member {
   url: string;
   /** Its default branch, in full. */
   ref?: string;
+  /** The host's own, which stays the same when the repo is renamed. */
+  id?: number;
 }
 
 /** GitHub and Gitea give the first of each pair of names, and GitLab the second. */
 const PAGE = v.array(
   v.object({
+    id: v.optional(v.number()),
     full_name: v.optional(v.string()),
     path_with_namespace: v.optional(v.string()),
     empty: v.optional(v.boolean()),
@@ -44,19 +47,32 @@ function endpointOf({ org, type }: OrgEntry): { base: string; name: string; list
   return { base, name, list: `${api}/orgs/${name}/repos?type=all&sort=created&direction=asc&per_page=100` };
 }
 
-/** Whole or not at all, since a repo that is not in it is removed. Addresses are made here, so the token goes to no other host. */
+/** Tells by a repo's address whether the entry's `skip` leaves it out. */
+export function skipTest(entry: OrgEntry): (url: string) => boolean {
+  const { base, name } = endpointOf(entry);
+  const matches = picomatch(entry.skip, { dot: true, nocase: true });
+  const pathOf = (url: string): string => decodeURIComponent(new URL(url).pathname);
+  const start = pathOf(`${base}/${name}/`).length;
+  return (url) =>
+    matches(
+      pathOf(url)
+        .slice(start)
+        .replace(/\.git$/, ''),
+    );
+}
+
+/** Whole or not at all. Addresses are made here, so the token goes to no other host. */
 export async function listOrganisation(entry: OrgEntry, send: typeof fetch): Promise<Member[]> {
-  const { base, name, list } = endpointOf(entry);
-  const isSkipped = picomatch(entry.skip, { dot: true, nocase: true });
+  const { base, list } = endpointOf(entry);
+  const isSkipped = skipTest(entry);
   const members: Member[] = [];
   for (let number = 1; number <= MOST_PAGES; number++) {
     const { repos, hasNext } = await readPage(entry, `${list}&page=${number}`, send);
-    for (const { full_name, path_with_namespace: path = full_name, empty, empty_repo, default_branch } of repos)
-      if (path && !empty && !empty_repo && !isSkipped(path.slice(name.length + 1)))
-        members.push({
-          url: `${base}/${encodePath(path)}.git`,
-          ref: default_branch ? `refs/heads/${default_branch}` : undefined,
-        });
+    for (const { id, full_name, path_with_namespace: path = full_name, empty, empty_repo, default_branch } of repos) {
+      const url = path && `${base}/${encodePath(path)}.git`;
+      if (url && !empty && !empty_repo && !isSkipped(url))
+        members.push({ url, ref: default_branch ? `refs/heads/${default_branch}` : undefined, id });
+    }
     // Gitea answers so for a private organisation, if the token is missing.
     if (number === 1 && repos.length === 0)
       throw new TidemarkError(

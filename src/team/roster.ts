@@ -1,14 +1,18 @@
 /** Which remotes the settings stand for now, with each organisation's repos as they were last listed. */
+import pMap from 'p-map';
 import { groupBy } from '../core/collections';
 import { type Failure, toFailure } from '../core/errors';
 import { parseRemoteAddress, shortRef } from '../core/source/remote-address';
+import { isLoginRefused } from '../core/source/token';
 import type { Repo } from '../engine/api';
-import { log } from './log';
-import { listOrganisation, type Member } from './organisations';
+import { log, report } from './log';
+import { listOrganisation, type Member, skipTest } from './organisations';
 import type { OrgEntry, RepoEntry, TeamSettings } from './settings';
 
 /** How many times as long as a listing took it waits before the next. */
 const REST_FACTOR = 10;
+const OMITTED_ASKED_AT_ONCE = 4;
+const DAY_MS = 24 * 3_600_000;
 
 export interface Remote extends RepoEntry {
   /** The same for every spelling of the entry. A repo keeps it among its `addresses`, to be found without its host. */
@@ -22,7 +26,8 @@ export interface Remote extends RepoEntry {
 
 interface Listing {
   entry: OrgEntry;
-  members: Member[];
+  /** `isOmitted`: the last listing lacked it, and its host has not refused it. */
+  members: (Member & { isOmitted?: boolean })[];
   error?: Failure;
   isListing?: boolean;
   dueAt: number;
@@ -47,19 +52,23 @@ export function keysOf({ source, root, ref, defaultBranch, settings }: Repo): st
 export class Roster {
   remotes: Remote[] = [];
   checkEveryMs = 0;
+  keepRemovedMs = 0;
   readonly #send: typeof fetch;
+  readonly #askHost: (member: Member) => Promise<unknown>;
   readonly #onChange: () => void;
   #entries: RepoEntry[] = [];
   #listings = new Map<string, Listing>();
   #tokens = new Map<string, string | undefined>();
 
-  constructor(send: typeof fetch, onChange: () => void) {
+  /** `askHost` asks for a repo over git, and rejects with the cause if that fails. */
+  constructor(send: typeof fetch, askHost: (member: Member) => Promise<unknown>, onChange: () => void) {
+    this.#askHost = askHost;
     this.#send = send;
     this.#onChange = onChange;
   }
 
   /** Until an organisation has been listed, it is taken to have the `stored` repos that came from it. */
-  apply({ repos, orgs, checkEverySeconds }: TeamSettings, stored: readonly Repo[]): void {
+  apply({ repos, orgs, checkEverySeconds, keepRemovedDays }: TeamSettings, stored: readonly Repo[]): void {
     const known = ({ org }: OrgEntry): Member[] =>
       this.#listings.get(org)?.members ??
       stored.flatMap(({ source, settings }) =>
@@ -67,7 +76,12 @@ export class Roster {
       );
     this.checkEveryMs = 1000 * checkEverySeconds;
     this.#entries = repos;
-    this.#listings = new Map(orgs.map((entry) => [entry.org, { entry, members: known(entry), dueAt: 0 }]));
+    this.keepRemovedMs = DAY_MS * keepRemovedDays;
+    const listingOf = (entry: OrgEntry): Listing => {
+      const isSkipped = skipTest(entry);
+      return { entry, members: known(entry).filter(({ url }) => !isSkipped(url)), dueAt: 0 };
+    };
+    this.#listings = new Map(orgs.map((entry) => [entry.org, listingOf(entry)]));
     this.#update();
   }
 
@@ -93,25 +107,49 @@ export class Roster {
   async #list(listing: Listing): Promise<void> {
     const began = Date.now();
     Object.assign(listing, { isListing: true, dueAt: began + this.checkEveryMs });
+    let listed: Member[] | undefined;
     try {
-      listing.members = await listOrganisation(listing.entry, this.#send);
+      listed = await listOrganisation(listing.entry, this.#send);
       listing.error = undefined;
-      this.#update();
     } catch (error) {
       const failure = toFailure(error);
       if (failure.message !== listing.error?.message) log(`${listing.entry.org}: ${failure.message}`);
       listing.error = failure;
+      // The list is empty, or the organisation is gone.
+      if (failure.code === 'repo-not-found') listed = [];
     }
+    if (listed) await this.#takeUp(listing, listed).catch(report);
     const rest = Math.min(this.checkEveryMs, REST_FACTOR * (Date.now() - began));
     Object.assign(listing, { isListing: false, restUntil: Date.now() + rest });
+  }
+
+  /** A list that changes between two of its pages can omit a repo. So such a repo stays until its host refuses it. */
+  async #takeUp(listing: Listing, listed: readonly Member[]): Promise<void> {
+    const identityOf = ({ url }: Member): string => parseRemoteAddress(url).identity;
+    const [identities, ids] = [new Set(listed.map(identityOf)), new Set(listed.flatMap(({ id }) => id ?? []))];
+    const isRenamed = ({ id }: Member): boolean => id !== undefined && ids.has(id);
+    const omitted = listing.members.filter((member) => !identities.has(identityOf(member)) && !isRenamed(member));
+    listing.members = [...listed, ...omitted];
+    this.#update();
+    const ask = async (member: Listing['members'][number]): Promise<void> => {
+      const failure = await this.#askHost(member).then(() => undefined, toFailure);
+      const lacks = `${parseRemoteAddress(member.url).name}: the list of ${listing.entry.org} lacks it`;
+      if (failure && (isLoginRefused(failure) || failure.code === 'empty-repo')) {
+        log(`${lacks}. ${failure.message}`);
+        listing.members = listing.members.filter((other) => other !== member);
+        this.#update();
+      } else if (!member.isOmitted) log(`${lacks}, but its host has not refused it. It stays, unless “skip” names it.`);
+      member.isOmitted = true;
+    };
+    await pMap(omitted, ask, { concurrency: OMITTED_ASKED_AT_ONCE });
   }
 
   /** An entry of its own comes before a repo's place in an organisation. */
   #update(): void {
     const remotes = new Map(this.#entries.map((entry) => remoteOf(entry)).map((remote) => [remote.key, remote]));
     for (const { entry, members } of this.#listings.values()) {
-      for (const member of members) {
-        const remote = remoteOf({ ...member, exclude: entry.exclude, token: entry.token }, entry.org);
+      for (const { url, ref } of members) {
+        const remote = remoteOf({ url, ref, exclude: entry.exclude, token: entry.token }, entry.org);
         if (!remotes.has(remote.key) && !remotes.has(remoteOf({ ...remote, ref: undefined }).key))
           remotes.set(remote.key, remote);
       }

@@ -16,6 +16,7 @@ test('each entry gets its own token, and the rest has defaults', () => {
   );
   expect(parseSettings(source, 'team.json', ENV)).toEqual({
     checkEverySeconds: 300,
+    keepRemovedDays: 7,
     repos: [
       { url: 'https://git.example/team/app', ref: 'main', exclude: ['secrets/'], token: 'usual' },
       { url: 'pallets/flask', exclude: [] },

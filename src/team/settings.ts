@@ -44,6 +44,8 @@ export interface TeamSettings {
   repos: RepoEntry[];
   orgs: OrgEntry[];
   checkEverySeconds: number;
+  /** How long the index of a repo that is no longer served is kept. */
+  keepRemovedDays: number;
 }
 
 const text = (name: string) =>
@@ -59,6 +61,7 @@ const ORG = v.strictObject({
   ...SHARED,
 });
 const SECONDS = '“checkEverySeconds” must be a number, 1 or more.';
+const DAYS = '“keepRemovedDays” must be a number, 0 or more.';
 const FILE = v.strictObject(
   {
     repos: v.array(
@@ -66,6 +69,7 @@ const FILE = v.strictObject(
       '“repos” must be a list.',
     ),
     checkEverySeconds: v.optional(v.pipe(v.number(SECONDS), v.finite(SECONDS), v.minValue(1, SECONDS)), 300),
+    keepRemovedDays: v.optional(v.pipe(v.number(DAYS), v.finite(DAYS), v.minValue(0, DAYS)), 7),
   },
   'The file must hold one object, with a list called “repos”.',
 );
@@ -108,7 +112,7 @@ export function parseSettings(source: string, name: string, env: NodeJS.ProcessE
         : issues[0].message,
     );
   }
-  const settings: TeamSettings = { repos: [], orgs: [], checkEverySeconds: output.checkEverySeconds };
+  const settings: TeamSettings = { ...output, repos: [], orgs: [] };
   const hostsOfDefaultToken = new Set<string>();
   for (const [i, entry] of output.repos.entries()) {
     const refuseKey = (key: string, why: string): never => refuse(['repos', i, key], why);
@@ -160,7 +164,7 @@ function addressIn(entry: Entry, refuseKey: (key: string, why: string) => never)
   return address.token || address.user ? refuseLogin('url') : new URL(address.url);
 }
 
-/** JSON would keep only the last, and a list of repos that is dropped would have its indexes deleted. */
+/** JSON would keep only the last, and a list of repos that is dropped would no longer be served. */
 function refuseRepeatedKeys({ type, children = [] }: Node, refuse: Refuse): void {
   const seen = new Set<string>();
   for (const child of children) {

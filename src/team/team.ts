@@ -9,7 +9,8 @@ import { Host } from '../daemon/host';
 import { type Claim, claim, runFolder } from '../daemon/socket';
 import type { Build, Repo } from '../engine/api';
 import { LIMITS } from '../engine/build/limits';
-import type { Sources } from '../engine/ports';
+import type { EnginePorts, Sources } from '../engine/ports';
+import { RetiredRepos } from '../engine/repos/retired';
 import type { Service } from '../service/api';
 import { broadcastBus } from '../threads/bus';
 import { Follower } from './follower';
@@ -18,10 +19,11 @@ import { type Remote, Roster } from './roster';
 import { readSettings, type TeamSettings } from './settings';
 
 const TICK_MS = 500;
+const DELETIONS_EVERY_MS = 5000;
 const MILVUS_EVERY_MS = 2000;
 const MILVUS_PATIENCE_MS = 5000;
 const HISTORIES_A_SEARCH = 20;
-/** Collecting garbage and looking for damage read every repo, so each rests for this many times as long as it took. */
+/** Deleting repos, collecting garbage and looking for damage read every repo, so each rests for this many times as long as it took. */
 const REST_FACTOR = 20;
 
 export interface TeamOptions {
@@ -33,7 +35,11 @@ export interface TeamOptions {
 export class Team {
   /** All clients share it, so it must reach them only through `readOnly`. */
   readonly service: Service;
-  readonly roster = new Roster(gitFetch(), () => void this.follower.reconcile());
+  readonly roster = new Roster(
+    gitFetch(),
+    ({ url, ref }) => this.service.refMeantBy({ url, ref }),
+    () => void this.follower.reconcile(),
+  );
   readonly follower: Follower;
   readonly milvus: MilvusIndex | undefined;
   readonly builds = { ok: 0, failed: 0 };
@@ -47,7 +53,7 @@ export class Team {
   #isDamaged = false;
   #isClosed = false;
 
-  /** It resolves once no repo that the settings do not list is left. */
+  /** It resolves once no repo that the settings do not list is served. */
   static async open(options: TeamOptions): Promise<Team> {
     const { settingsFile, folder, env } = options;
     const settings = await readSettings(settingsFile, env);
@@ -68,6 +74,7 @@ export class Team {
     this.#claim = claimed;
     this.milvus = milvus;
     const channel = new BroadcastChannel(`tidemark ${Math.random()}`);
+    let ports!: EnginePorts;
     this.#host = new Host({
       cache: options.folder,
       bus: broadcastBus(channel),
@@ -76,17 +83,22 @@ export class Team {
       isDaemon: true,
       team: {
         external: milvus,
-        adapt: (ports) => ({
-          ...ports,
-          sources: withTokens(ports.sources, this.roster),
-          limits: { ...LIMITS, histories: HISTORIES_A_SEARCH },
-          collectsOnRequest: true,
-        }),
+        adapt: (usual) => {
+          ports = {
+            ...usual,
+            sources: withTokens(usual.sources, this.roster),
+            limits: { ...LIMITS, histories: HISTORIES_A_SEARCH },
+            collectsOnRequest: true,
+          };
+          return ports;
+        },
       },
     });
     this.#host.proxies = proxiesFromEnvironment();
     this.service = this.#host.serviceForPage();
-    this.follower = new Follower(this.#host.engine, this.roster, (remote, build) => this.#noteChange(remote, build));
+    this.follower = new Follower(this.#host.engine, new RetiredRepos(ports), this.roster, (remote, build) =>
+      this.#noteChange(remote, build),
+    );
     this.service.listen(({ type }) => {
       if (type === 'changed') this.#read.clear();
       if (type === 'damage') this.noteDamage();
@@ -130,6 +142,7 @@ export class Team {
       this.roster.listThoseDue();
       this.follower.checkThoseDue();
     });
+    this.#repeat(DELETIONS_EVERY_MS, () => this.follower.deleteThoseDue(), REST_FACTOR);
     this.#repeat(TICK_MS, () => this.#collect(), REST_FACTOR);
     this.#repeat(TICK_MS, () => this.#repair(), REST_FACTOR);
     if (milvus) this.#lookAfter(milvus);

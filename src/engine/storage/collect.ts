@@ -7,17 +7,18 @@ import type { Write } from '../ports';
 import { baselineDocs } from './baselines';
 import { unlessDamaged } from './read';
 import { type RepoRecord, type TableName, versionsOf } from './records';
+import { readRepos } from './repo-table';
 
 /**
  * Deletes what no repo reaches. While anything is being written it does nothing: every writer ends by calling it,
  * and it starts from the pointers each time, so the last one clears up for all.
  */
 export function collectGarbage(
-  context: Needs<'store' | 'repos' | 'locks' | 'catalog' | 'snapshots' | 'reader' | 'fingerprints'>,
+  context: Needs<'store' | 'locks' | 'catalog' | 'snapshots' | 'reader' | 'fingerprints'>,
 ): Promise<void> {
-  const { store, repos, catalog, locks } = context;
+  const { store, catalog, locks } = context;
   return locks.holdIfFree(LOCK.records, async () => {
-    const all = await repos.all();
+    const all = await readRepos(store, { withRetired: true });
     const roots = new Set(
       all.flatMap((repo) => [...versionsOf(repo), repo.previous].flatMap((version) => version?.snapshot ?? [])),
     );

@@ -52,7 +52,9 @@ async function migrate(store: Store, onProgress: (done: number, total: number) =
     ]);
   }
 
-  const reached = new Set((await readRepos(store)).flatMap(versionsOf).flatMap(({ segments }) => segments));
+  const reached = new Set(
+    (await readRepos(store, { withRetired: true })).flatMap(versionsOf).flatMap(({ segments }) => segments),
+  );
   const ids = (await store.keys('segments')).filter((id) => reached.has(id));
   const docLists = await store.getMany('segmentDocs', ids);
   const vectorKeys = groupBy(await store.keys('vectors'), (key) => key.split('/')[0]);

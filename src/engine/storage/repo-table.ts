@@ -2,11 +2,15 @@ import { hasCode, TidemarkError } from '../../core/errors';
 import type { EnginePorts, Store, Write } from '../ports';
 import type { RepoRecord } from './records';
 
+/** With `retiredAt`, a team's server has retired it (see `RetiredRepos`), and it counts as absent. */
+type StoredRepo = RepoRecord & { retiredAt?: number };
+
 /** By their `place`, and then in the order in which they were added. */
-export async function readRepos(store: Store): Promise<RepoRecord[]> {
-  return (await store.all('repos')).sort(
-    (a, b) => (a.settings.place ?? 0) - (b.settings.place ?? 0) || a.addedAt - b.addedAt,
-  );
+export async function readRepos(store: Store, { withRetired = false } = {}): Promise<StoredRepo[]> {
+  const stored: StoredRepo[] = await store.all('repos');
+  return stored
+    .filter(({ retiredAt }) => withRetired || !retiredAt)
+    .sort((a, b) => (a.settings.place ?? 0) - (b.settings.place ?? 0) || a.addedAt - b.addedAt);
 }
 
 export function unknownRepo(repoId: unknown): TidemarkError {
@@ -22,18 +26,20 @@ export async function hasIndexMoved(store: Pick<Store, 'get'>, { id, index }: Re
 /** Changes repo records one at a time across tabs, and tells everyone. */
 export class RepoTable {
   readonly #ports: Pick<EnginePorts, 'store' | 'locks' | 'bus'>;
+  readonly #withRetired: boolean;
 
-  constructor(ports: Pick<EnginePorts, 'store' | 'locks' | 'bus'>) {
+  constructor(ports: Pick<EnginePorts, 'store' | 'locks' | 'bus'>, { withRetired = false } = {}) {
+    this.#withRetired = withRetired;
     this.#ports = ports;
   }
 
-  all(): Promise<RepoRecord[]> {
-    return readRepos(this.#ports.store);
+  all(): Promise<StoredRepo[]> {
+    return readRepos(this.#ports.store, { withRetired: this.#withRetired });
   }
 
   async get(repoId: string): Promise<RepoRecord> {
-    const repo = await this.#ports.store.get('repos', String(repoId));
-    if (!repo) throw unknownRepo(repoId);
+    const repo: StoredRepo | undefined = await this.#ports.store.get('repos', String(repoId));
+    if (!repo || (repo.retiredAt && !this.#withRetired)) throw unknownRepo(repoId);
     return repo;
   }
 
@@ -52,17 +58,22 @@ export class RepoTable {
     }
   }
 
-  /** Returns the repo that is already there under that id, if there is one. */
+  /** Returns the repo that is already there under that id, if there is one. A retired one comes back with its index. */
   add(repo: RepoRecord): Promise<RepoRecord> {
     return this.#changing(async () => {
-      const existing = await this.#ports.store.get('repos', repo.id);
-      if (!existing) await this.#ports.store.write([{ table: 'repos', key: repo.id, value: repo }]);
-      return existing ?? repo;
+      const existing: StoredRepo | undefined = await this.#ports.store.get('repos', repo.id);
+      if (existing && !existing.retiredAt) return existing;
+      // Its address may have changed from HTTP to HTTPS, and its token must then no longer go to the old one.
+      const value = existing
+        ? { ...existing, retiredAt: undefined, source: repo.source, settings: repo.settings }
+        : repo;
+      await this.#ports.store.write([{ table: 'repos', key: repo.id, value }]);
+      return value;
     });
   }
 
   /** `change` alters the record in place, and may add writes that must land with it. */
-  edit(repoId: string, change: (repo: RepoRecord, along: Write[]) => void): Promise<RepoRecord> {
+  edit(repoId: string, change: (repo: StoredRepo, along: Write[]) => void): Promise<RepoRecord> {
     return this.#changing(async () => {
       const repo = await this.get(repoId);
       const along: Write[] = [];
