@@ -2,6 +2,7 @@
 import { expect, test } from './support/fixtures';
 import { runGit, TestRepo } from './support/git';
 import { viewerOf } from './support/reading';
+import { ACCESS_TOKEN, startTeam } from './support/team';
 
 const [OVERRIDE, ISOLATE, END_ISOLATE] = ['\u202e', '\u2067', '\u2069'];
 const FILE = `src/bidi${OVERRIDE}yp.txt`;
@@ -109,6 +110,17 @@ test('bidi controls are spelled out in every view, and copying and links keep th
   await visit(auth, '.cm-line');
   await page.locator('.cm-content').press('Control+a');
   expect(await copied()).toBe(CODE);
+});
+
+test('a team’s status page spells them out too', async ({ page, host }) => {
+  const source = new TestRepo({ 'a.txt': 'alder\n' });
+  source.git('checkout', '-qb', `ref${OVERRIDE}name`);
+  const team = await startTeam({ repos: [{ url: host.serve(source) }] });
+  await team.reaches({ 'team/app': source.head });
+  await page.setExtraHTTPHeaders({ authorization: `Bearer ${ACCESS_TOKEN}` });
+  await page.goto(`${team.origin}/status`);
+  expect(await asDrawn(page.getByRole('cell').nth(1))).toBe('ref\\u202ename');
+  expect(await obeyedControls(page)).toEqual([]);
 });
 
 test('Hebrew and Arabic read from right to left, and move nothing beside them', async ({ page, app, host, site }) => {

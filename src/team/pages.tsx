@@ -5,6 +5,7 @@ import { sum } from '../core/collections';
 import { compareText } from '../core/paths';
 import { isLoginRefused } from '../core/source/token';
 import { counted, duration, grouped, revisionName, shortCommit, staleness } from '../core/wording';
+import TEXT_STYLE from '../text/text.css?raw';
 import type { Health, RepoStatus } from './status';
 
 const STYLE = `
@@ -43,7 +44,7 @@ function page(title: string, body: ReactNode): string {
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <link rel="icon" href="data:," />
         <title>{`${title} · Tidemark`}</title>
-        <style>{STYLE}</style>
+        <style>{TEXT_STYLE + STYLE}</style>
       </head>
       <body>
         <main>{body}</main>
