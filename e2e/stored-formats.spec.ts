@@ -25,7 +25,16 @@ import { isFetch } from './support/servers';
 
 test.use({ cards: true });
 
-const VERSIONS = ['stored-v1', 'stored-v2', 'stored-v3', 'stored-v4', 'stored-v5', 'stored-v6', 'stored-v7'];
+const VERSIONS = [
+  'stored-v1',
+  'stored-v2',
+  'stored-v3',
+  'stored-v4',
+  'stored-v5',
+  'stored-v6',
+  'stored-v7',
+  'stored-v8',
+];
 const FIRST_WITH_HISTORY = 'stored-v7';
 const STORED_ORIGIN = 'http://git.invalid';
 
