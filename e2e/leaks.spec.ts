@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { commandLine } from './support/command';
-import { expect, test } from './support/fixtures';
+import { drive, expect, test } from './support/fixtures';
 import { TestRepo, tempFolder, writeFiles } from './support/git';
 import { anyScenario, asText, LeakyRepo, PATHS, QUERIES } from './support/leaks';
 import { providerServer } from './support/provider';
@@ -116,4 +116,29 @@ test('1,000 answers to clients that ask at once, while a file is edited, follow 
     return wrong;
   };
   expect(await Promise.all(clients.map(ask))).toEqual([[], [], [], []]);
+});
+
+test('a page leaves out what the command that opened it does, and an agent lifts none of the user’s patterns', async ({
+  page,
+}) => {
+  const source = new TestRepo(
+    Object.fromEntries(['open', 'hush', 'mine', 'noise'].map((name) => [`${name}/a.txt`, `needle ${name}`])),
+  );
+  const plain = commandLine();
+  const { url } = await plain.with({ CUSTOM_IGNORE_PATTERNS: 'hush/' }).json('open', source.dir);
+  await plain.json('open', source.dir);
+  await page.goto(url);
+  const app = drive(page);
+  const [{ id }] = await app.repos();
+  await app.configure(id, { exclude: ['mine/'] });
+  const { call, client } = await plain.agent();
+  const found = async () =>
+    (await call('search_code', { path: source.dir, query: '"needle"' })).match(/(?<=needle )\w+/g).sort();
+  await call('index_codebase', { path: source.dir, ignorePatterns: ['noise/', '!mine/'] });
+  expect(await found()).toEqual(['hush', 'open']);
+  await call('index_codebase', { path: source.dir, ignorePatterns: [] });
+  expect(await call('clear_index', { path: source.dir })).toMatch(/^Error: Clearing would lose the exclude patterns/);
+  expect(await found()).toEqual(['hush', 'noise', 'open']);
+  expect((await app.paths('"needle"')).sort()).toEqual(['noise/a.txt', 'open/a.txt']);
+  await client.close();
 });

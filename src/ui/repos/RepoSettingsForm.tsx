@@ -17,6 +17,7 @@ export function RepoSettingsForm({ repo, close }: { repo: Repo; close(): void })
       checkEveryMinutes: Number(form.get('minutes')),
       include: readPatterns(form, 'include'),
       exclude: readPatterns(form, 'exclude'),
+      ...(form.has('excludeByAgent') && { excludeByAgent: readPatterns(form, 'excludeByAgent') }),
     });
     close();
   });
@@ -69,6 +70,15 @@ export function RepoSettingsForm({ repo, close }: { repo: Repo; close(): void })
           repos={[repo]}
         />
       </div>
+      {settings.excludeByAgent?.[0] !== undefined && (
+        <PatternsField
+          label="Excluded by an agent"
+          name="excludeByAgent"
+          patterns={settings.excludeByAgent}
+          example=""
+          repos={[repo]}
+        />
+      )}
       <p className="dim">
         One gitignore pattern a line. Include wins over ignore files and defaults, and admits a secret only by its exact
         path. New patterns apply at once, to the state that is indexed.
