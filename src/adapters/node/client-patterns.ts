@@ -1,13 +1,15 @@
-/** What a client's environment leaves out. The files are read for each call, so an edit holds from the next answer on. */
-import { existsSync, readFileSync } from 'node:fs';
+/** What a client's environment leaves out. The files are looked at for each call, so an edit holds from the next answer on. */
+import { existsSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
+import { LRUCache } from 'lru-cache';
 import { decodeText } from '../../core/inclusion/content';
 import type { ClientPatterns } from '../../core/inclusion/scope';
 import type { Environment } from '../../engine/ports';
 import { checkoutTop } from './checkout-top';
 import { globalIgnoreRules } from './global-ignore';
+import { fileComparer } from './observations';
 
 const NEEDED = /^(CUSTOM_IGNORE_PATTERNS|PATH|XDG_CONFIG_HOME|GIT_CONFIG_\w+|HOME\w*|USERPROFILE)$/i;
 
@@ -20,12 +22,29 @@ export function patternEnvironment(): Environment {
 /** `folder` is the source's place on disk, if it has one. */
 export async function patternsIn(environment: Environment, folder: string | undefined): Promise<ClientPatterns> {
   const excludeByEnvironment = claudeContextPatterns(environment);
-  const global = folder === undefined ? undefined : await globalIgnoreRules(checkoutTop(folder), environment);
-  const globalIgnore = global?.scope === 'user' ? patternsAmong(global.rules.split('\n')) : [];
+  const globalIgnore = folder === undefined ? [] : await globalIgnoreOf(environment, checkoutTop(folder));
   return {
     ...(excludeByEnvironment.length > 0 && { excludeByEnvironment }),
     ...(globalIgnore.length > 0 && { globalIgnore }),
   };
+}
+
+/** A search asks this of every indexed folder, and looking at git's config files is quicker than parsing them again. */
+const known = new LRUCache<string, { lines: string[]; isCurrent(): boolean }>({ max: 1000 });
+
+async function globalIgnoreOf(environment: Environment, top: string): Promise<string[]> {
+  const key = JSON.stringify([environment, top]);
+  const last = known.get(key);
+  if (last?.isCurrent()) return last.lines;
+  const checks: (() => boolean)[] = [];
+  const { rules, scope } = await globalIgnoreRules(top, environment, (file) => {
+    const look = (): Stats | undefined => (existsSync(file) ? statSync(file) : undefined);
+    const isSame = fileComparer(look());
+    checks.push(() => isSame(look()));
+  });
+  const lines = scope === 'user' ? patternsAmong(rules.split('\n')) : [];
+  known.set(key, { lines, isCurrent: () => checks.every((check) => check()) });
+  return lines;
 }
 
 /** The three places in which Claude Context keeps exclusions for all codebases. Its `.env` also has keys, which are not used. */

@@ -4,10 +4,10 @@ import { homedir } from 'node:os';
 import { basename, isAbsolute, resolve } from 'node:path';
 import { TidemarkError } from '../../core/errors';
 import { folderOf, type RepoPath } from '../../core/paths';
-import { CLOCK_TICK_MS, changedWhileRead, type Folder, type FolderEntry, type Folders } from '../folder/folder';
+import { changedWhileRead, type Folder, type FolderEntry, type Folders } from '../folder/folder';
 import { realFolder } from './checkout-top';
 import { DiskWatch } from './disk-watch';
-import { Observations } from './observations';
+import { fileComparer, Observations } from './observations';
 import { surroundingsOf } from './surroundings';
 
 /** They never change, and a history reads thousands. */
@@ -59,14 +59,6 @@ function entryOf(dirent: Dirent): FolderEntry[] {
 
 const isSameListing = (a: FolderEntry[] | undefined, b: FolderEntry[] | undefined): boolean =>
   a?.length === b?.length && (a ?? []).every(({ name, kind }, i) => name === b?.[i].name && kind === b[i].kind);
-
-function fileComparer(seen: Stats | undefined): (now: Stats | undefined) => boolean {
-  if (!seen?.isFile()) return (now) => !now?.isFile();
-  const { ino, size, mtimeMs, ctimeMs } = seen;
-  const isSettled = Math.abs(Date.now() - ctimeMs) > CLOCK_TICK_MS;
-  return (now) =>
-    isSettled && now?.ino === ino && now.size === size && now.mtimeMs === mtimeMs && now.ctimeMs === ctimeMs;
-}
 
 function diskFolder(root: string, watches: boolean): Folder {
   const [listings, files] = [new Observations(), new Observations()];

@@ -1,4 +1,6 @@
+import type { Stats } from 'node:fs';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import { CLOCK_TICK_MS } from '../folder/folder';
 
 /** About a millisecond's worth, so that a search can run meanwhile. */
 const LOOKS_PER_TURN = 100;
@@ -38,4 +40,13 @@ export class Observations {
     }
     return changed;
   }
+}
+
+/** A file that was written a moment ago can change again and keep its times, so it never counts as the same. */
+export function fileComparer(seen: Stats | undefined): (now: Stats | undefined) => boolean {
+  if (!seen?.isFile()) return (now) => !now?.isFile();
+  const { ino, size, mtimeMs, ctimeMs } = seen;
+  const isSettled = Math.abs(Date.now() - ctimeMs) > CLOCK_TICK_MS;
+  return (now) =>
+    isSettled && now?.ino === ino && now.size === size && now.mtimeMs === mtimeMs && now.ctimeMs === ctimeMs;
 }

@@ -38,10 +38,12 @@ function gateOf(scope: Scope, { folders, untracked }: SourceRules, skipsNoise: b
       if (!(verdict instanceof Rules)) return { path: `${path}/`, reason: verdict as SkipReason };
       return verdict.with(found.get(path) ?? { path, ignoreFiles: {} }, isTracked(path));
     });
-  return (path) => {
+  const judge: Gate = (path) => {
     const rules = enter(folderOf(path));
     if (!(rules instanceof Rules)) return rules;
     const reason = path.endsWith('/') ? undefined : (rules.verdictOn(path, 'file', isTracked(path)) as SkipReason);
     return reason && { path, reason };
   };
+  const verdicts = new Map<RepoPath, SkippedPath | false>();
+  return (path) => remembered(verdicts, path, () => judge(path) ?? false) || undefined;
 }

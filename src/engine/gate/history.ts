@@ -5,7 +5,7 @@ import { contentsOf } from '../../core/history/changed-files';
 import type { Blob, FileChange, FileVersion } from '../../core/history/commit';
 import { LineHistory } from '../../core/history/line-history';
 import { withheldText } from '../../core/history/version-text';
-import { type Gate, indexingGate, readingGate } from '../../core/inclusion/gate';
+import { type Gate, readingGate } from '../../core/inclusion/gate';
 import { type FolderRules, NO_PATTERNS, OWN_IGNORE_FILES } from '../../core/inclusion/scope';
 import { describeSkip, type SkipReason } from '../../core/inclusion/skip-reason';
 import { folderOf, joinPath, type RepoPath } from '../../core/paths';
@@ -33,7 +33,7 @@ export async function gateHistory(
   source: History,
 ): Promise<GatedHistory> {
   const { index, gates } = repo;
-  const [mayNotRead, mayNotIndex] = await Promise.all([snapshots.gateOf(gates), snapshots.gateOf(gates, indexingGate)]);
+  const [mayNotRead, mayNotIndex] = await Promise.all([snapshots.gateOf(gates), snapshots.gateOf(gates, 'indexing')]);
   const { tree = EMPTY_TREE, rules } = index ? await snapshots.get(index) : {};
   const committedGate = committedGates(source, repo);
 

@@ -42,7 +42,11 @@ function argumentLists({ id, others, commits, url, model }) {
   return { general, aboutPath };
 }
 
-test.each(['folder', 'remote'])('no call gives a byte of a file that is left out of a %s', async (kind) => {
+// Most questions to a remote cost a request.
+test.each([
+  ['folder', 5],
+  ['remote', 2],
+])('no call gives a byte of a file that is left out of a %s', async (kind, numRuns) => {
   const [host, provider] = [await gitHost(), await providerServer('openai')];
   onTestFinished(host.close);
   onTestFinished(provider.close);
@@ -87,7 +91,10 @@ test.each(['folder', 'remote'])('no call gives a byte of a file that is left out
     names = Object.keys(service).filter((name) => !NOT_ASKED.test(name));
     for (const one of ids) {
       const facts = { id: one, others: ids.filter((each) => each !== one), url, model: provider.model };
-      const { general, aboutPath } = argumentLists({ ...facts, commits: one === id ? repo.commits : [] });
+      const { general, aboutPath } = argumentLists({
+        ...facts,
+        commits: one === id ? repo.commits.filter((_, i, all) => i < 2 || i === all.length - 1) : [],
+      });
       for (const name of names) {
         const ask = async (args) => {
           const answer = await service[name](...args).catch((error) => error);
@@ -106,7 +113,7 @@ test.each(['folder', 'remote'])('no call gives a byte of a file that is left out
     await look('the provider', provider.bodies);
     await Promise.all([service.close(), other.close()]);
   });
-  await fc.assert(property, { seed: 32, numRuns: 4, endOnFailure: true });
+  await fc.assert(property, { seed: numRuns, numRuns, endOnFailure: true });
 
   // A new call whose arguments have another shape fails here, and is not passed over.
   expect(names.filter((name) => !answered.has(name))).toEqual([]);

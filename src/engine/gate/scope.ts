@@ -55,6 +55,8 @@ export async function noteClient(
   if (!clientsWith(repo, patterns, now)) return;
   await repos.edit(repoId, (latest) => {
     latest.clients = clientsWith(latest, patterns, now) ?? latest.clients;
+    // An earlier release kept the last client's patterns there.
+    Reflect.deleteProperty(latest.settings, 'excludeByEnvironment');
   });
 }
 

@@ -194,7 +194,7 @@ export class IndexCache {
   async changedPaths({ index, previous }: RepoRecord): Promise<Set<string>> {
     if (!index) return new Set();
     const now = await this.snapshots.get(index);
-    const before = previous && (await this.snapshots.get(previous));
+    const before = now.uncommitted ? undefined : previous && (await this.snapshots.get(previous));
     const { added, modified } = now.uncommitted ?? diffSnapshots(before ?? now, now).files;
     return new Set([...added, ...modified]);
   }

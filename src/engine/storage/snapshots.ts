@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { shared } from '../../core/async';
 import { remembered } from '../../core/collections';
-import { type Gate, joinGates, readingGate } from '../../core/inclusion/gate';
+import { type Gate, indexingGate, joinGates, readingGate } from '../../core/inclusion/gate';
 import type { SourceRules } from '../../core/inclusion/scope';
 import type { MerkleTree } from '../../core/snapshot/merkle';
 import { narrowSnapshot } from '../../core/snapshot/narrow';
@@ -12,6 +12,8 @@ import type { Store, Write } from '../ports';
 import { readRecord, readRecords } from './read';
 import type { GateSpec, IndexVersion } from './records';
 
+const GATES = { reading: readingGate, indexing: indexingGate };
+
 type Version = Pick<IndexVersion, 'snapshot' | 'gates'>;
 
 /** Stores snapshots as tree nodes by hash. They never change, so a node that is in memory is not read again. */
@@ -19,6 +21,8 @@ export class Snapshots {
   readonly #store: Store;
   readonly #snapshots = new LRUCache<string, Promise<Snapshot>>({ max: 24 });
   readonly #narrowed = new LRUCache<string, Promise<Snapshot>>({ max: 24 });
+  /** A gate remembers its verdicts, and most updates leave the rules as they were. */
+  readonly #gates = new LRUCache<string, Gate>({ max: 8 });
   readonly #trees = new LRUCache<string, MerkleTree>({ max: 2000 });
   readonly #unread = new LRUCache<string, SkippedPath[]>({
     maxSize: 100_000,
@@ -37,10 +41,12 @@ export class Snapshots {
     );
   }
 
-  async gateOf(specs: readonly GateSpec[], make = readingGate): Promise<Gate> {
-    return joinGates(
-      await Promise.all(specs.map(async ({ scope, rulesOf }) => make(scope, await this.rulesOf(rulesOf)))),
-    );
+  async gateOf(specs: readonly GateSpec[], purpose: keyof typeof GATES = 'reading'): Promise<Gate> {
+    const gates = specs.map(async ({ scope, rulesOf }) => {
+      const rules = await this.rulesOf(rulesOf);
+      return remembered(this.#gates, JSON.stringify([purpose, scope, rules]), () => GATES[purpose](scope, rules));
+    });
+    return joinGates(await Promise.all(gates));
   }
 
   async rulesOf(id: string | undefined): Promise<SourceRules | undefined> {
