@@ -14,6 +14,8 @@ export async function eraseEverything(): Promise<void> {
       .map((name) => deleteDB(name)),
     ...(await caches.keys()).filter(isOurs).map((name) => caches.delete(name)),
   ]);
-  if (isOnSite) await (await navigator.serviceWorker?.getRegistration())?.unregister();
+  // Without one of its own, the page is under the worker of a site above it.
+  const registration = isOnSite ? await navigator.serviceWorker?.getRegistration() : undefined;
+  if (registration?.scope === new URL('.', document.baseURI).href) await registration.unregister();
   bus.send({ type: 'erased' });
 }
