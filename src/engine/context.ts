@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { SegmentReader } from '../core/segment/reader';
 import { LIMITS, type Limits } from './build/limits';
 import type { WalkedFolder } from './build/walk';
-import type { ContentComparison } from './freshness/check';
+import type { ContentComparison } from './freshness/compare-content';
 import type { Client, EnginePorts, Job, Source } from './ports';
 import { BlockCache } from './storage/block-cache';
 import { BoundedCatalog } from './storage/bounded-catalog';

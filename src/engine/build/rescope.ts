@@ -8,7 +8,7 @@ import { deltaSize } from '../../core/snapshot/merkle';
 import { narrowSnapshot } from '../../core/snapshot/narrow';
 import type { SkippedPath } from '../../core/snapshot/snapshot';
 import type { Needs } from '../context';
-import { compareContent } from '../freshness/check';
+import { compareContent } from '../freshness/compare-content';
 import type { Head, Job, Source } from '../ports';
 import type { LiveIndex, RepoRecord } from '../storage/records';
 import type { Built } from './store-docs';
