@@ -244,3 +244,13 @@ test('a disk that takes no more still lets an index answer, and says that it is 
   await cli.run('stop');
   expect(await searched(cli, source, 'nginx')).toEqual(['README.md:7', 'new.txt:1']);
 });
+
+test('a daemon that checks no certificates makes way for a client that reaches a host', async ({ host }) => {
+  const [source, cli] = [new TestRepo(WEB_APP), commandLine()];
+  await cli.with({ NODE_TLS_REJECT_UNAUTHORIZED: '0' }).run('list');
+  const careless = cli.owners();
+  await cli.run('list');
+  expect(cli.owners()).toEqual(careless);
+  expect((await cli.run('search', '"nginx"', host.serve(source))).code).toBe(0);
+  expect(cli.owners()).not.toEqual(careless);
+});

@@ -155,8 +155,11 @@ export class Owner {
   }
 
   #makesWayFor({ release, certificates }: Hello): boolean {
+    // A daemon that checks no certificates must not be given the token or key of a client that does.
+    const mustAgree =
+      process.env.NODE_TLS_REJECT_UNAUTHORIZED === '0' ? certificates !== undefined : Boolean(certificates);
     if (isNewer(release)) this.leave('a newer version has arrived');
-    else if (certificates && certificates !== certificateSettings()) this.leave('a client trusts other certificates');
+    else if (mustAgree && certificates !== certificateSettings()) this.leave('a client trusts other certificates');
     return !this.#claim;
   }
 }

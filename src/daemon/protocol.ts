@@ -8,7 +8,7 @@ export interface Hello {
   environment: Environment;
   /** Given by a client that asks about a URL. It gets an engine of its own, for its token and these proxies. */
   guest?: Proxies;
-  /** Node reads these only when it starts, so a daemon that lacks them makes way. */
+  /** Node reads these only when it starts, so a daemon with others makes way. Empty for Node's defaults. */
   certificates?: string;
 }
 
@@ -26,6 +26,6 @@ export interface OwnerCalls {
   servePage(proxies: Proxies, view: string): Promise<PageAddress>;
 }
 
-export function certificateSettings({ env } = process): string | undefined {
-  return [env.NODE_EXTRA_CA_CERTS, env.NODE_TLS_REJECT_UNAUTHORIZED].filter(Boolean).join(' ') || undefined;
+export function certificateSettings({ env } = process): string {
+  return [env.NODE_EXTRA_CA_CERTS, env.NODE_TLS_REJECT_UNAUTHORIZED].filter(Boolean).join(' ');
 }
