@@ -9,7 +9,7 @@ import type { IndexSummary } from './api';
 import { isBuilding } from './build/record';
 import { LOCK, type Needs } from './context';
 import type { Write } from './ports';
-import { damaged, readPreferences } from './storage/read';
+import { readPreferences } from './storage/read';
 import type { LiveIndex, RepoRecord } from './storage/records';
 
 const CARDS_PER_WRITE = 16;
@@ -102,7 +102,9 @@ export class CardMaker {
     const count = async ({ index }: RepoRecord): Promise<void> => {
       const counts = countPending(index ? await this.#cardsToMake(index) : []);
       if (!index || counts.cardsPending <= index.cardsPending) return;
-      await repos.edit(repoId, (now) => now.index?.snapshot === index.snapshot && Object.assign(now.index, counts));
+      await repos.edit(repoId, ({ index: now }) => {
+        if (now?.snapshot === index.snapshot) Object.assign(now, counts, { cardsLostAt: Date.now() });
+      });
     };
     await repos.retryIfIndexMoves(repoId, count).catch((error: unknown) => {
       if (!hasCode(error, 'unknown-repo', 'storage-damaged')) throw error;
@@ -119,9 +121,7 @@ export class CardMaker {
   }
 
   async #cardsToMake(index: LiveIndex): Promise<Card[]> {
-    const files = await this.#context.catalog.filesOf(index);
-    if (files.length < index.files) throw damaged();
-    return cardsToMake(this.#context, files);
+    return cardsToMake(this.#context, await this.#context.catalog.allFilesOf(index));
   }
 
   /** The repo to work on: none while paused, or while a build needs the cores. */

@@ -145,7 +145,7 @@ export class Engine extends ClientBound {
   async settled(repoId: string, { fully = false, isUnattended = false } = {}): Promise<Repo> {
     const { repos, bus } = this.#context;
     const { builds, cards, models } = this.#upkeep;
-    if (fully) cards.wake(repoId);
+    if (fully) await cards.recount(repoId).then(() => cards.wake(repoId));
     if (this.#context.client.environment) await this.#coverClient(repoId);
     for (;;) {
       let stopListening = (): void => {};
@@ -309,8 +309,10 @@ export class Engine extends ClientBound {
     return (await this.#context.repos.get(repoId)).builds;
   }
 
-  async files(repoId: string): Promise<FileEntry[]> {
-    return describeFiles(this.#context, await readView(this.#context, repoId));
+  files(repoId: string): Promise<FileEntry[]> {
+    return this.#context.repos.retryIfIndexMoves(repoId, async () =>
+      describeFiles(this.#context, await readView(this.#context, repoId)),
+    );
   }
 
   /** Before comparing a folder with HEAD. */

@@ -24,8 +24,10 @@ export async function costOf(
   repoId: string,
   model: ModelChoice,
 ): Promise<ModelCost> {
-  const { index } = await readSharedView(context, repoId);
-  const lacking = index && model.provider !== 'built-in' ? (await gaps(context, index, model)).lacking : [];
+  const lacking = await context.repos.retryIfIndexMoves(repoId, async () => {
+    const { index } = await readSharedView(context, repoId);
+    return index && model.provider !== 'built-in' ? (await gaps(context, index, model)).lacking : [];
+  });
   return {
     texts: lacking.length,
     tokens: Math.round(sum(lacking.map(([, { characters }]) => characters)) / CHARACTERS_PER_TOKEN),
@@ -110,7 +112,9 @@ export class ModelFiller {
     const { locks, repos } = this.#context;
     run.ended = locks
       .hold(LOCK.model(repoId), 'exclusive', () =>
-        this.#fill(repoId, run).finally(() => Object.assign(run, { plan: undefined })),
+        repos
+          .retryIfIndexMoves(repoId, () => this.#fill(repoId, run))
+          .finally(() => Object.assign(run, { plan: undefined })),
       )
       .catch(async (error: unknown) => {
         if (stop.signal.aborted || hasCode(error, 'unknown-repo')) return;

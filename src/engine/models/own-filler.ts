@@ -43,7 +43,12 @@ export async function fillWithOwnModel(
   };
   try {
     // So that two clients of one model do not pay twice.
-    await locks.hold(LOCK.model(`${repoId}/${fingerprint}`), 'exclusive', fill, signal);
+    await locks.hold(
+      LOCK.model(`${repoId}/${fingerprint}`),
+      'exclusive',
+      () => repos.retryIfIndexMoves(repoId, fill),
+      signal,
+    );
     return work;
   } catch (error) {
     return { done: work.done, total: work.total, error: toFailure(error) };

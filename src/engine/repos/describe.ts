@@ -60,7 +60,7 @@ export async function describeFiles(
   if (!index) return [];
   const { skipped } = await snapshots.get(index);
   return [
-    ...(await catalog.filesOf(index)).map(
+    ...(await catalog.allFilesOf(index)).map(
       ({ path, doc }): FileEntry => ({ path, status: 'indexed', ...(doc.caveat && { reason: CAVEATS[doc.caveat] }) }),
     ),
     ...skipped.map(

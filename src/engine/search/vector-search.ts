@@ -220,7 +220,10 @@ export class VectorSearch {
       ({ servingModel }) => !model || (servingModel && fingerprintOf(servingModel) === fingerprint),
     );
     const stamp = JSON.stringify(
-      served.map(({ index, modelWork }) => [index?.builtAt, model ? modelWork?.done : index?.cardsPending]),
+      served.map(({ index, modelWork }) => [
+        index?.builtAt,
+        model ? modelWork?.done : [index?.cardsPending, index?.cardsLostAt],
+      ]),
     );
     return this.#keyed.of(corpus, fingerprint, stamp, scanner, async () => {
       if (!model || embedsCards(model))

@@ -1,5 +1,5 @@
 /** A merge deletes the segments that it has replaced. Whoever is reading them must not take that for damage. */
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test, vi } from 'vitest';
 import { answerOf, startEngine, wordEmbedder } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
 import { memoryStore } from '../../../e2e/support/memory';
@@ -13,6 +13,7 @@ import { compact } from './compact';
 import { isFileTable, TABLES } from './records';
 
 const FILES = 24;
+const MODEL = { provider: 'ollama', name: 'test-model' };
 /** Nothing is merged unless the test does it. */
 const SET_UP = {
   upkeepDelayMs: 3_600_000,
@@ -74,32 +75,79 @@ async function withCards(ports) {
   return { pending: index.cardsPending, stored: (await ports.store.keys('cards')).length };
 }
 
+async function withModel(ports) {
+  const engine = new Engine(ports);
+  await engine.configure(id, { model: MODEL });
+  const hasEnded = ([{ modelWork }]) => !modelWork || modelWork.error;
+  const [{ servingModel, modelWork }] = await vi.waitUntil(
+    () => engine.repos().then((repos) => hasEnded(repos) && repos),
+    { timeout: 60_000, interval: 5 },
+  );
+  return { serving: servingModel.name, modelWork };
+}
+
+test('a chosen model gets every vector, and takes over', async () => {
+  expect(await expectSameWheneverMerged(withModel)).toEqual({ serving: MODEL.name });
+});
+
+test('a client’s own model gets every vector', async () => {
+  const fill = (ports) => new Engine(ports).fillWithOwnModel(id, MODEL, {});
+  expect(await expectSameWheneverMerged(fill)).toEqual({ done: FILES, total: FILES });
+});
+
+test('a model’s cost and the list of files are whole', async () => {
+  expect((await expectSameWheneverMerged((ports) => new Engine(ports).modelCost(id, MODEL))).texts).toBe(FILES);
+  expect(await expectSameWheneverMerged((ports) => new Engine(ports).files(id))).toHaveLength(FILES);
+});
+
 test('every card is made', async () => {
   expect(await expectSameWheneverMerged(withCards)).toEqual({ pending: 0, stored: FILES });
 });
 
-test('a search by meaning has all its vectors', async () => {
+async function searchByMeaning(searcher) {
+  await searcher.waitForModels();
+  return answerOf(await searcher.search('works out a part', { limit: 100 }));
+}
+
+test.each([
+  ['the built-in model', withCards],
+  ['a chosen model', withModel],
+])('a search has all the vectors of %s', async (_, prepare) => {
   const search = async (ports) => {
     const searcher = new Searcher(ports);
     // With the segments in memory, only their vectors are read late.
     await searcher.search('works out a part', { mode: 'keyword', limit: 100 });
-    await searcher.waitForModels();
-    const { hits, notices } = answerOf(await searcher.search('works out a part', { limit: 100 }));
+    const { hits, notices } = await searchByMeaning(searcher);
     return { notices, paths: hits.map(({ path }) => path).sort() };
   };
-  expect((await expectSameWheneverMerged(search, withCards)).notices).toEqual([]);
+  expect((await expectSameWheneverMerged(search, prepare)).notices).toEqual([]);
 });
+
+const loseCards = async ({ store }) => store.write((await store.keys('cards')).map((key) => ({ table: 'cards', key })));
 
 test('cards that storage has lost are made again unasked', async () => {
   const ports = await portsOverCopy();
   await withCards(ports);
-  const loseCards = async () =>
-    ports.store.write((await ports.store.keys('cards')).map((key) => ({ table: 'cards', key })));
   const areAllBack = () => expect.poll(() => ports.store.keys('cards'), { timeout: 60_000 }).toHaveLength(FILES);
-  await loseCards();
+  await loseCards(ports);
   new Engine(ports).resumeCards();
   await areAllBack();
-  await loseCards();
+  await loseCards(ports);
   ports.bus.send({ type: 'damage' });
   await areAllBack();
+});
+
+test('settling fully waits for lost cards, and an open searcher then uses them', async () => {
+  const ports = await portsOverCopy();
+  await withCards(ports);
+  await loseCards(ports);
+  const embed = vi.fn(ports.queryModel.embed);
+  const searcher = new Searcher({ ...ports, queryModel: { embed } });
+  await searchByMeaning(searcher);
+  // A query is embedded by this model only to be compared with cards.
+  expect(embed).not.toHaveBeenCalled();
+  expect(await withCards(ports)).toEqual({ pending: 0, stored: FILES });
+  await searcher.invalidate();
+  await searchByMeaning(searcher);
+  expect(embed).toHaveBeenCalledWith('works out a part');
 });

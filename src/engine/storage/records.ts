@@ -165,6 +165,8 @@ export interface LiveIndex extends IndexVersion, IndexSummary {
   scope: string;
   /** It may lack files that its commit has, so only comparing them can show that it is current. */
   isPartial?: boolean;
+  /** When cards were last found lost. It tells a searcher to load them again once they are made. */
+  cardsLostAt?: number;
 }
 
 /** Always about the live index: a build replaces it. */
