@@ -92,6 +92,16 @@ test('from opening a real repo to a hit, an edit that is found, and a daemon tha
     await expect(sideBar.locator('.hit').first()).toContainText('function shortCommit', PATIENT);
   });
 
+  await test.step('without a daemon to watch the folder, it does not say that it is up to date', async () => {
+    // A scan that was already due starts another daemon.
+    await expect(async () => {
+      await command.run('stop');
+      await expect(status).toHaveText(/last checked at \d/, { timeout: 2000 });
+    }).toPass(PATIENT);
+    await run('Tidemark: Update the Index');
+    await isCurrent();
+  });
+
   await test.step('a review has the branch’s commits and what they break', async () => {
     const text = readFileSync(join(repo.dir, 'src/core/wording.ts'), 'utf8');
     repo.commit({ 'src/core/wording.ts': text.replace('function byteSize', 'function sizeText') }, 'Rename');

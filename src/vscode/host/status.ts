@@ -2,17 +2,22 @@
 import * as vscode from 'vscode';
 import { statusText } from '../../cli/text/format';
 import { displayText } from '../../core/bidi';
-import { grouped, staleness } from '../../core/wording';
+import { clockTime, grouped, staleness } from '../../core/wording';
 import type { Progress, Repo } from '../../engine/api';
 import type { RootState } from '../messages';
 import type { Workspace } from './workspace';
 
 /** The most urgent first. */
-const ICONS = ['warning', 'sync~spin', 'edit', 'circle-slash', 'check'] as const;
+const ICONS = ['warning', 'sync~spin', 'edit', 'circle-slash', 'history', 'check'] as const;
 
 type Status = [icon: (typeof ICONS)[number], words: string];
 
-function statusOf({ failure, paused }: RootState, repo: Repo | undefined, progress: Progress | undefined): Status {
+function statusOf(
+  { failure, paused }: RootState,
+  repo: Repo | undefined,
+  progress: Progress | undefined,
+  isWatched: boolean,
+): Status {
   if (repo?.lastBuild?.status === 'running') {
     const share = progress?.total ? ` ${grouped(progress.done)} of ${grouped(progress.total)}` : '';
     return ['sync~spin', progress ? progress.phase + share : 'indexing'];
@@ -25,6 +30,7 @@ function statusOf({ failure, paused }: RootState, repo: Repo | undefined, progre
   if (modelWork?.error) return ['warning', 'the model failed'];
   const gap = staleness(freshness);
   if (gap) return ['edit', gap];
+  if (!isWatched && freshness.checkedAt) return ['history', `last checked at ${clockTime(freshness.checkedAt)}`];
   return modelWork
     ? ['sync~spin', `embedding ${grouped(modelWork.done)} of ${grouped(modelWork.total)}`]
     : ['check', 'up to date'];
@@ -39,7 +45,10 @@ export function showStatus(workspace: Workspace): vscode.Disposable {
       const repo = workspace.roots.find((root) => root.repo && root.repo.id === state.repoId)?.repo;
       const progress = workspace.progress.get(state.repoId ?? '');
       const lines = [repo ? statusText(repo, progress) : state.name, state.paused, state.failure?.message];
-      return { status: statusOf(state, repo, progress), details: lines.filter(Boolean).join('\n') };
+      return {
+        status: statusOf(state, repo, progress, workspace.isWatched),
+        details: lines.filter(Boolean).join('\n'),
+      };
     });
     if (rows.length === 0) return item.hide();
     const [[icon, words]] = rows.map(({ status }) => status).sort(([a], [b]) => ICONS.indexOf(a) - ICONS.indexOf(b));

@@ -23,6 +23,8 @@ export class Workspace {
   /** By repo id. */
   readonly progress = new Map<string, Progress>();
   roots: Root[] = [];
+  /** False while no daemon runs. The editor's own watcher leaves out some folders, so a change could go unseen. */
+  isWatched = false;
   /** Folders that cannot be read. */
   #lost: RootState[] = [];
   readonly #around: Surroundings;
@@ -51,6 +53,8 @@ export class Workspace {
       daemon.events.event((event) => this.#follow(event)),
       // One that goes while idle is not needed until the next edit or question.
       daemon.connection.event((change) => {
+        this.isWatched = change === 'opened';
+        this.changes.fire();
         if (change === 'opened') void this.#refresh();
         if (change === 'opened' || this.#isBuilding) this.catchUpSoon();
       }),
