@@ -62,6 +62,8 @@ test('the page, another tab and a reload show what a check found', async ({ page
   expect(await app.check(ids[0])).toMatchObject({ state: 'behind', commitsBehind: 3, changedFiles: 1 });
   expect(await app.check(ids[1])).toMatchObject({ changedFiles: 1 });
   expect(await app.update(ids[0])).toMatchObject({ status: 'failed', error: { code: 'storage-full' } });
+  // The tab that has failed to write to the clone must not keep its lock.
+  expect(await drive(other).update(ids[0])).toMatchObject({ status: 'failed', error: { code: 'storage-full' } });
   for (const tab of [page, other]) {
     await expect(badges(tab)).toHaveText(['3 commits behind', '1 file changed']);
     expect((await drive(tab).missing(ids[0])).commits).toHaveLength(3);
@@ -80,6 +82,12 @@ test('the page, another tab and a reload show what a check found', async ({ page
   await storage.free();
   for (const id of ids) await app.update(id);
   await expect(badges(page)).toHaveText(['Up to date', 'Up to date']);
+
+  await storage.fill();
+  pushThree(remote);
+  expect(await app.check(ids[0])).toMatchObject({ commitsBehind: 3 });
+  await app.remove(ids[0]);
+  expect(await app.repos()).toHaveLength(1);
 });
 
 /**

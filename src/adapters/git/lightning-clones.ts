@@ -1,5 +1,5 @@
 import LightningFS from '@isomorphic-git/lightning-fs';
-import { deleteDB } from 'idb';
+import { deleteDB, type IDBPDatabase, openDB } from 'idb';
 import { remembered } from '../../core/collections';
 import type { CloneStore } from './clone';
 
@@ -10,19 +10,86 @@ function ifMissing(error: unknown): undefined {
   return undefined;
 }
 
+/** The key of the folder listing, beside the files' inode numbers. */
+const SUPERBLOCK = '!root';
+
+/**
+ * The library's own layout in IndexedDB, except that saving the listing never rejects. The library saves it before it
+ * releases its lock, so on full storage it would keep the lock, and every other tab would wait.
+ */
+class CloneDatabase {
+  /** Why the listing was not saved at the last try. */
+  saveError: unknown;
+  readonly #name: string;
+  readonly #table: string;
+  #database: Promise<IDBPDatabase> | undefined;
+
+  constructor(name: string) {
+    this.#name = name;
+    this.#table = `${name}_files`;
+  }
+
+  async saveSuperblock(listing: unknown): Promise<void> {
+    this.saveError = await this.writeFile(SUPERBLOCK, listing).catch((error: unknown) => error);
+  }
+
+  loadSuperblock(): Promise<LightningFS.SuperBlock> {
+    return this.readFile(SUPERBLOCK);
+  }
+
+  async readFile<Stored = Uint8Array>(key: IDBValidKey): Promise<Stored> {
+    return (await this.#open()).get(this.#table, key);
+  }
+
+  async writeFile(key: IDBValidKey, data: unknown): Promise<void> {
+    await (await this.#open()).put(this.#table, data, key);
+  }
+
+  async unlink(key: IDBValidKey): Promise<void> {
+    await (await this.#open()).delete(this.#table, key);
+  }
+
+  async wipe(): Promise<void> {
+    await (await this.#open()).clear(this.#table);
+  }
+
+  async close(): Promise<void> {
+    const database = this.#database;
+    this.#database = undefined;
+    (await database?.catch(() => undefined))?.close();
+  }
+
+  #open(): Promise<IDBPDatabase> {
+    this.#database ??= openDB(this.#name, 1, { upgrade: (database) => database.createObjectStore(this.#table) });
+    return this.#database;
+  }
+}
+
+interface Opened {
+  fs: LightningFS.PromisifiedFS;
+  db: CloneDatabase;
+}
+
 /** One file system a source, since lightning-fs locks a whole file system for one thread at a time. */
 export function lightningClones(): CloneStore {
-  const opened = new Map<string, LightningFS.PromisifiedFS>();
+  const opened = new Map<string, Opened>();
   return {
     open(sourceId) {
       // Only its first use opens it. One that is never used would never close, and would block its deletion.
-      const fs = (): LightningFS.PromisifiedFS =>
-        remembered(opened, sourceId, () => new LightningFS(databaseOf(sourceId), { defer: true }).promises);
+      const clone = (): Opened =>
+        remembered(opened, sourceId, () => {
+          const db = new CloneDatabase(databaseOf(sourceId));
+          return { db, fs: new LightningFS(databaseOf(sourceId), { defer: true, db }).promises };
+        });
       return {
-        read: (name) => fs().readFile(`/${name}`).catch(ifMissing),
-        write: (name, data) => fs().writeFile(`/${name}`, data),
-        delete: (name) => fs().unlink(`/${name}`).catch(ifMissing),
-        commit: () => fs().flush(),
+        read: (name) => clone().fs.readFile(`/${name}`).catch(ifMissing),
+        write: (name, data) => clone().fs.writeFile(`/${name}`, data),
+        delete: (name) => clone().fs.unlink(`/${name}`).catch(ifMissing),
+        async commit() {
+          const { fs, db } = clone();
+          await fs.flush();
+          if (db.saveError) throw db.saveError;
+        },
       };
     },
     async delete(sourceId) {
