@@ -1,3 +1,5 @@
+/** Finds what a build would change, without building. */
+
 import { readContent } from '../../core/inclusion/content';
 import { OWN_IGNORE_FILES, type Scope } from '../../core/inclusion/scope';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
