@@ -23,7 +23,7 @@ import { refill } from './external/publish';
 import { freshnessOf, missingOf } from './freshness/describe';
 import { unreached } from './freshness/evidence';
 import { ClientBound } from './gate/client';
-import { awaitsPatterns, noteClient } from './gate/scope';
+import { noteClient } from './gate/scope';
 import { readView } from './gate/views';
 import { storeCommittedFiles } from './graph/committed';
 import { Histories } from './history/histories';
@@ -64,8 +64,7 @@ export class Engine extends ClientBound {
   }
 
   async start(): Promise<void> {
-    if (this.#context.client.environment)
-      for (const { id } of await this.#context.repos.all()) await this.#coverClient(id);
+    await this.#upkeep.cover(this.#context.client);
     await this.#upkeep.start();
   }
 
@@ -146,7 +145,7 @@ export class Engine extends ClientBound {
     const { repos, bus } = this.#context;
     const { builds, cards, models } = this.#upkeep;
     if (fully) await cards.recount(repoId).then(() => cards.wake(repoId));
-    if (this.#context.client.environment) await this.#coverClient(repoId);
+    await this.#upkeep.cover(this.#context.client, repoId);
     for (;;) {
       let stopListening = (): void => {};
       const news = new Promise((resolve) => {
@@ -187,6 +186,7 @@ export class Engine extends ClientBound {
 
   async configure(repoId: string, settings: Partial<RepoSettings>): Promise<Repo> {
     const { model, ...changes } = parsed(REPO_SETTINGS, settings);
+    await noteClient(this.#context, repoId);
     if (model) await chooseModel(this.#context, repoId, model);
     const repo = await this.#context.repos.edit(repoId, (repo) => Object.assign(repo.settings, changes));
     // Only now, so that a provider gets nothing that the same call excludes.
@@ -264,6 +264,7 @@ export class Engine extends ClientBound {
 
   /** For when the user comes back to the tab, or the network does. */
   async checkSoon(): Promise<void> {
+    await this.#upkeep.cover(this.#context.client);
     await Promise.all([
       this.#upkeep.schedule.checkSoon(),
       this.#upkeep.models.resumeUnreached(),
@@ -349,15 +350,6 @@ export class Engine extends ClientBound {
     bus.send({ type: 'changed' });
     this.#upkeep.cards.wake();
     return this.preferences();
-  }
-
-  /** Starts a build if the index leaves out files that this client's patterns do not. */
-  async #coverClient(repoId: string): Promise<void> {
-    await noteClient(this.#context, repoId);
-    const repo = await this.#context.repos.get(repoId);
-    // A running build looks at the patterns again when it ends.
-    if (!isBuilding(repo) && (await awaitsPatterns(this.#context.store, repo)))
-      this.#upkeep.builds.request(repoId, { patternsOnly: true });
   }
 
   #describe(repo: RepoRecord): Repo {

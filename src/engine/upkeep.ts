@@ -13,9 +13,10 @@ import { shouldUpdateItself } from './freshness/auto-update';
 import { checkRepo } from './freshness/check';
 import { CheckSchedule } from './freshness/schedule';
 import { Watchers } from './freshness/watchers';
-import { awaitsPatterns } from './gate/scope';
+import { awaitsPatterns, noteClient } from './gate/scope';
 import type { Histories } from './history/histories';
 import { ModelFiller } from './models/filler';
+import type { Client } from './ports';
 import { collectGarbage } from './storage/collect';
 import { compact } from './storage/compact';
 import type { RepoRecord } from './storage/records';
@@ -86,6 +87,18 @@ export class Upkeep {
   async followSettings(repo: RepoRecord): Promise<void> {
     if (await awaitsPatterns(this.#context.store, repo)) this.builds.request(repo.id, { patternsOnly: true });
     else if (shouldUpdateItself(repo)) this.builds.request(repo.id, { ifNeeded: true });
+  }
+
+  /** Starts a build of the repo, or of each, whose index leaves out files that this client's patterns do not. */
+  async cover(client: Client, repoId?: string): Promise<void> {
+    if (!client.environment) return;
+    const { store, repos } = this.#context;
+    for (const id of repoId === undefined ? (await repos.all()).map((repo) => repo.id) : [repoId]) {
+      await noteClient({ ...this.#context, client }, id);
+      const repo = await repos.get(id);
+      // A running build looks at the patterns again when it ends.
+      if (!isBuilding(repo) && (await awaitsPatterns(store, repo))) this.builds.request(id, { patternsOnly: true });
+    }
   }
 
   /** The repo's own patterns still hold, and one that is followed is compared with its source again. */
