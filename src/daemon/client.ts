@@ -1,6 +1,5 @@
 /** Reaches the cache's owner, starts one if there is none, and asks again if it goes. */
 import { existsSync } from 'node:fs';
-import { patternEnvironment } from '../adapters/node/client-patterns';
 import { proxiesFromEnvironment } from '../adapters/node/git-network';
 import { sleep, untilItWorks } from '../core/async';
 import { TidemarkError } from '../core/errors';
@@ -8,7 +7,7 @@ import type { EngineEvent } from '../engine/api';
 import { type Connection, ConnectionLost, connectOver } from '../service/wire';
 import { cacheFolder, RELEASE } from './installation';
 import type { Owner } from './owner';
-import { certificateSettings, type Hello } from './protocol';
+import { certificateSettings, type Hello, patternEnvironment } from './protocol';
 import { findOwner, runFolder } from './socket';
 
 const MOST_CRASHES = 8;

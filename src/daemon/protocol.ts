@@ -1,4 +1,5 @@
 /** The calls that a client on the socket has beside the service's. Every later version must keep `hello` and `stop`. */
+import { homedir } from 'node:os';
 import type { Proxies } from '../adapters/node/git-network';
 import type { Environment } from '../engine/ports';
 
@@ -28,4 +29,12 @@ export interface OwnerCalls {
 
 export function certificateSettings({ env } = process): string {
   return [env.NODE_EXTRA_CA_CERTS, env.NODE_TLS_REJECT_UNAUTHORIZED].filter(Boolean).join(' ');
+}
+
+const PATTERN_VARIABLES = /^(CUSTOM_IGNORE_PATTERNS|PATH|XDG_CONFIG_HOME|GIT_CONFIG_\w+|HOME\w*|USERPROFILE)$/i;
+
+/** What the daemon's `patternsIn` needs to know of this process. */
+export function patternEnvironment({ env } = process): Environment {
+  const needed = Object.entries(env).filter(([name]) => PATTERN_VARIABLES.test(name));
+  return { ...Object.fromEntries(needed), homedir: homedir() };
 }

@@ -1,8 +1,7 @@
 /** What a client's environment leaves out. The files are looked at for each call, so an edit holds from the next answer on. */
 import { existsSync, readFileSync, type Stats, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { parseEnv } from 'node:util';
+import { parse } from 'dotenv';
 import { LRUCache } from 'lru-cache';
 import { decodeText } from '../../core/inclusion/content';
 import type { ClientPatterns } from '../../core/inclusion/scope';
@@ -11,15 +10,7 @@ import { checkoutTop } from './checkout-top';
 import { globalIgnoreRules } from './global-ignore';
 import { fileComparer } from './observations';
 
-const NEEDED = /^(CUSTOM_IGNORE_PATTERNS|PATH|XDG_CONFIG_HOME|GIT_CONFIG_\w+|HOME\w*|USERPROFILE)$/i;
-
-/** The variables that `patternsIn` reads, for a client to send to the daemon. */
-export function patternEnvironment(): Environment {
-  const needed = Object.entries(process.env).filter(([name]) => NEEDED.test(name));
-  return { ...Object.fromEntries(needed), homedir: homedir() };
-}
-
-/** `folder` is the source's place on disk, if it has one. */
+/** `environment` has the client's home folder as `homedir`. `folder` is the source's place on disk, if it has one. */
 export async function patternsIn(environment: Environment, folder: string | undefined): Promise<ClientPatterns> {
   const excludeByEnvironment = claudeContextPatterns(environment);
   const globalIgnore = folder === undefined ? [] : await globalIgnoreOf(environment, checkoutTop(folder));
@@ -53,7 +44,7 @@ function claudeContextPatterns({ homedir: home = '', CUSTOM_IGNORE_PATTERNS }: E
     const file = join(home, '.context', name);
     return existsSync(file) ? decodeText(readFileSync(file)) : '';
   };
-  const saved = (parseEnv(read('.env')) as Environment).CUSTOM_IGNORE_PATTERNS;
+  const saved = parse(read('.env')).CUSTOM_IGNORE_PATTERNS;
   const listed = [saved, CUSTOM_IGNORE_PATTERNS].flatMap((list) => list?.split(',') ?? []);
   return patternsAmong([...read('.contextignore').split('\n'), ...listed].map((line) => line.trim()));
 }

@@ -149,7 +149,7 @@ test('each client has its own patterns and global ignore file, and the index sto
   const { serviceFor } = await startEngine();
   const ada = clientWith({
     '.config/git/ignore': '*.swp\n',
-    '.context/.env': '\ufeffOPENAI_API_KEY=unused\r\nCUSTOM_IGNORE_PATTERNS=hush/, *.tmp\r\n',
+    '.context/.env': '\ufeffOPENAI_API_KEY=unused\r\n  \r\nCUSTOM_IGNORE_PATTERNS=hush/, *.tmp\r\n',
   });
   const grace = clientWith({ '.gitconfig': '[core]\nexcludesFile = ~/mine\n', mine: '*.bak\n' });
   const [first, second] = [ada, grace].map(serviceFor);
