@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, generateKeyPairSync } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { readContent } from './content';
 import { hideKeys } from './private-keys';
@@ -40,6 +40,7 @@ const PASTED = {
       .map((line) => `pem.append("${line}").append(System.lineSeparator());`)
       .join('\n'),
   comments: (pem) => pem.replace(/^(?=.)/gm, '// '),
+  'a URL': (pem) => `url = "https://example.com/?key=${encodeURIComponent(pem)}&next=1"`,
   'one line': (pem) => `KEY="${linesOf(pem).join(' ')}"`,
 };
 
@@ -66,10 +67,47 @@ describe.each(Object.entries(KEYS))('a key in %s form', (_, pem) => {
     const [first] = bodyOf(pem);
     expect(hideKeys(`x = "${pem.slice(0, pem.indexOf(first))}${first}";\nreturn x;`)).toMatch(/\*{64}";\nreturn x;$/);
     const certificate = btoa(`-----BEGIN CERTIFICATE-----\n${first}`);
-    expect(hideKeys(`cert: ${certificate}\nkey: ${btoa(pem)}\nname: dev`)).toBe(
-      `cert: ${certificate}\nkey: ${'*'.repeat(btoa(pem).length)}\nname: dev`,
-    );
+    for (const file of [pem, `\n${pem}`, `\r\n${pem}`, JSON.stringify({ type: 'service_account', private_key: pem })]) {
+      for (const encoded of [btoa(file), btoa(file).replace(/.{76}(?=.)/g, '$&\n  ')]) {
+        const yaml = (key) => `cert: ${certificate}\nkey:\n  ${key}\nname: dev`;
+        expect(hideKeys(yaml(encoded))).toBe(yaml(encoded.replace(/\S/g, '*')));
+      }
+    }
   });
+});
+
+// These keys are random, and what is hidden depends only on the parts that their formats fix.
+test.each([
+  ['rsa', { modulusLength: 1024 }, ['pkcs1', 'pkcs8']],
+  ['ec', { namedCurve: 'P-256' }, ['sec1', 'pkcs8']],
+  ['ec', { namedCurve: 'P-521' }, ['sec1', 'pkcs8']],
+  ['ed25519', {}, ['pkcs8']],
+])('a key of %s is hidden without its first and last line, and as a JWK', (kind, options, types) => {
+  const { privateKey, publicKey } = generateKeyPairSync(kind, options);
+  for (const type of types) {
+    const body = privateKey.export({ type, format: 'der' }).toString('base64');
+    for (const code of [
+      (lines) => `k = "${lines.join('')}";`,
+      (lines) => `k = "${lines.join('" +\n  "')}";`,
+      (lines) => `${lines.join('\n')}\n`,
+    ]) {
+      const lines = body.match(/.{1,64}/g);
+      expect(hideKeys(code(lines))).toBe(code(lines.map((line) => line.replace(/./g, '*'))));
+    }
+  }
+  const [secret, shared] = [privateKey, publicKey].map((key) => key.export({ format: 'jwk' }));
+  const hidden = Object.entries(secret).map(([name, value]) => [name, shared[name] ?? value.replace(/./g, '*')]);
+  expect(JSON.parse(hideKeys(JSON.stringify(secret, null, 2)))).toEqual(Object.fromEntries(hidden));
+  const spki = publicKey.export({ type: 'spki', format: 'pem' });
+  expect(hideKeys(spki)).toBe(spki);
+});
+
+test('a key’s numbers are hidden as OpenSSL prints them, and in .NET’s XML', () => {
+  const printed = (secret) => `Private-Key: (256 bit)\npriv:\n    ${secret}\npub:\n    04:5e:11\n`;
+  expect(read(printed('7a:0c:e2')).skip).toEqual(PRIVATE_KEY);
+  expect(read(`It printed:\n${printed('7a:0c:e2')}`).text).toBe(`It printed:\n${printed('********')}`);
+  const xml = (secret) => `<RSAKeyValue><Exponent>AQAB</Exponent><D>${secret.repeat(44)}</D></RSAKeyValue>`;
+  expect(hideKeys(xml('k'))).toBe(xml('*'));
 });
 
 test('the keys of PuTTY, age and PGP are known too', () => {

@@ -1,71 +1,56 @@
 /** Recognises private keys by their content: a file that is one, and one that is pasted into other text. */
 import type { Literals } from '../ngram/trigrams';
+import { hideAfter, stars } from './key-body';
 
-const PEM_HEADER = /-{4,5} ?BEGIN [A-Z\d ]{0,40}PRIVATE KEY(?: BLOCK)? ?-{4,5}/;
-const PUTTY_HEADER = /Private-Lines: \d+/;
-/** A whole PEM file in base64, as kubeconfigs and Kubernetes secrets hold it. It may be a certificate. */
-const ENCODED_PEM = /(?=(LS0tLS1CRUdJTi[A-Za-z\d+/]{46}))/;
-const KEY_START = new RegExp([PEM_HEADER, PUTTY_HEADER, ENCODED_PEM].map(({ source }) => source).join('|'), 'g');
-const AGE_KEY = /(?<=AGE-SECRET-KEY-1)[A-Z\d]{58}/g;
+/** Spaces may be escaped as in a URL. */
+const PEM_HEADER = /-{4,5} ?BEGIN[A-Z\d %+]{1,40}PRIVATE(?: |%20|\+)KEY(?: BLOCK)? ?-{4,5}/g;
+/** How a key in DER starts in base64, by its outer length and its version: PKCS #1, #8 and #12, SEC 1, and OpenSSH. */
+const BARE_KEY =
+  /(?<=^|[^A-Za-z\d+/]|\\n)(?=(?:MII..[AQgw]IBA[ADz]|MI[GH].AgE(?:AM|BB)|M[C-H].CAQ(?:EE|Aw)|b3BlbnNzaC1rZXktdjE)[\w+/\\]{24})/g;
+/** "PRIVATE KEY" in base64, at each of its three alignments. */
+const ENCODED_HEADERS = ['UFJJVkFURSBLRV', 'BSSVZBVEUgS0VZ', 'QUklWQVRFIEtFW'];
+const BASE64_LINES = /[A-Za-z\d+/]{40,}(?:\n[ \t]*[A-Za-z\d+/]{40,})*(?:\n[ \t]*[A-Za-z\d+/]+(?==*$))?=*/gm;
+const HEX_NUMBERS =
+  /(?<=(?:privateExponent|prime[12]|exponent[12]|coefficient|priv):\n)(?:[ \t]+[\da-f]{2}(?::[\da-f]{2})*:?\n)+/g;
+const JWK_NUMBERS = /(?<=\b(?:[dkpq]|d[pq]|qi)\\?["']?\s{0,8}:\s{0,8}\\?["'])[\w-]{32,}/g;
+const XML_NUMBERS = /(?<=<(?:[DPQ]|D[PQ]|InverseQ)>)[A-Za-z\d+/=]{40,}/g;
 
-const MARKS = ['PRIVATE KEY', 'Private-Lines: ', 'LS0tLS1CRUdJTi', 'AGE-SECRET-KEY-1'];
-/** A text that has none of these has no key. */
-export const KEY_LITERALS: Literals = { any: MARKS };
+const hideMatches = (pattern: RegExp) => (text: string) =>
+  text.replace(pattern, (match) => match.replace(/\S+/g, stars));
 
-/** JSON writers may escape `/`, `+` and `=`. */
-const DIGIT = String.raw`(?:[A-Za-z\d+/=]|\\/|\\u00[23][bdfBDF])`;
-/** The escapes of line ends are matched only to be passed over. */
-const BASE64_RUN = new RegExp(String.raw`\\[nrt]|(${DIGIT}+)`, 'g');
-const SHORTEST_FULL_LINE = 40;
-/** In characters. Before its first line a key can have headers, and between lines the code that joins them. */
-const LONGEST = { key: 65_536, headers: 400, gap: 160 };
-const ONLY_LINES = /^(?=.*(\n|\\n))(?:[\w+/=\s-]|\\[nr])*$/s;
-const LAST_LINE = new RegExp(String.raw`(?<=[\s"'\x60>]|\\n)${DIGIT}{3,}(?=\s*$|[\n"'\x60<]|\\[nr])`, 'g');
+/** A text that has none of a form's marks has no key in that form. */
+const FORMS: { marks: string[]; hide(text: string): string }[] = [
+  { marks: ['PRIVATE KEY', 'PRIVATE%20KEY', 'PRIVATE+KEY'], hide: (text) => hideAfter(PEM_HEADER, text) },
+  { marks: ['Private-Lines: '], hide: (text) => hideAfter(/Private-Lines: \d+/g, text) },
+  {
+    // As in kubeconfigs and Kubernetes secrets. A line can end inside a header, so each half of one is a mark.
+    marks: ENCODED_HEADERS.flatMap((header) => [header.slice(0, 7), header.slice(7)]),
+    hide: (text) =>
+      text.replace(BASE64_LINES, (lines) => {
+        const joined = lines.replace(/\s/g, '');
+        return ENCODED_HEADERS.some((header) => joined.includes(header)) ? lines.replace(/\S+/g, stars) : lines;
+      }),
+  },
+  {
+    marks: ['IBAA', 'IBAD', 'IBAz', 'AgEAM', 'AgEBB', 'CAQEE', 'CAQAw', 'b3BlbnNzaC1rZXktdjE'],
+    hide: (text) => hideAfter(BARE_KEY, text),
+  },
+  { marks: ['Private-Key:'], hide: hideMatches(HEX_NUMBERS) },
+  { marks: ['kty"', "kty'", 'kty:', 'kty\\'], hide: hideMatches(JWK_NUMBERS) },
+  { marks: ['<RSAKeyValue'], hide: hideMatches(XML_NUMBERS) },
+  { marks: ['AGE-SECRET-KEY-1'], hide: hideMatches(/(?<=AGE-SECRET-KEY-1)[A-Z\d]{58}/g) },
+];
 
-const stars = ({ length }: string): string => '*'.repeat(length);
-const mayHoldKey = (text: string): boolean => MARKS.some((mark) => text.includes(mark));
+export const KEY_LITERALS: Literals = { any: FORMS.flatMap(({ marks }) => marks) };
 
 /** `start` is the beginning of the file. Comments and certificates can come before the key. */
 export function isKeyFile(start: string): boolean {
-  if (!mayHoldKey(start)) return false;
   const [first = ''] = start.match(/^(?!#)\S.*/m) ?? [];
-  if (/^(PuTTY-User-Key-File-\d|AGE-SECRET-KEY-1)/.test(first)) return true;
+  if (/^(PuTTY-User-Key-File-\d|AGE-SECRET-KEY-1[A-Z\d]|(\w+ )?Private-Key:( \(|$))/.test(first)) return true;
   return /^(-{4,5} ?BEGIN |Bag Attributes)/.test(first) && new RegExp(`^${PEM_HEADER.source}`, 'm').test(start);
 }
 
 /** Puts an asterisk for each character of a key, so that every line and column stays where it is. */
 export function hideKeys(text: string): string {
-  if (!mayHoldKey(text)) return text;
-  const starts = [...text.matchAll(KEY_START)].filter(([, encoded]) => !encoded || PEM_HEADER.test(atob(encoded)));
-  let [hidden, done] = ['', 0];
-  starts.forEach(({ 0: header, index }, i) => {
-    const from = index + header.length;
-    const rest = text.slice(from, Math.min(from + LONGEST.key, starts[i + 1]?.index ?? text.length));
-    const next = /-{4,5} ?(BEGIN|END) /.exec(rest);
-    const body = rest.slice(0, next?.index);
-    hidden += text.slice(done, from) + hideBody(body, next?.[1] === 'END');
-    done = from + body.length;
-  });
-  return (hidden + text.slice(done)).replace(AGE_KEY, stars);
-}
-
-/** Code that reads keys has the same first and last line as a key, so only what looks like base64 lines is hidden. */
-function hideBody(body: string, isClosed: boolean): string {
-  if (isClosed && ONLY_LINES.test(body))
-    return body.replace(/\\[nr]|([^\s\\]+)/g, (all, line) => (line ? stars(line) : all));
-  let [hidden, done] = ['', 0];
-  for (const { 1: run = '', index } of body.matchAll(BASE64_RUN)) {
-    if (index - done > (done === 0 ? LONGEST.headers : LONGEST.gap)) break;
-    if (run.length < SHORTEST_FULL_LINE) continue;
-    if (done === 0 && !startsKey(run, body.slice(0, index))) continue;
-    hidden += body.slice(done, index) + stars(run);
-    done = index + run.length;
-  }
-  const rest = body.slice(done);
-  return hidden + (isClosed && done > 0 && rest.length <= 2 * LONGEST.gap ? rest.replace(LAST_LINE, stars) : rest);
-}
-
-/** Words can stand between the header and the key, so a run that follows some must also look random. */
-function startsKey(run: string, before: string): boolean {
-  return !/\w/.test(before.replace(/\\[nr]/g, '')) || [/[A-Z]/, /[a-z]/, /\d/].every((kind) => kind.test(run));
+  return FORMS.reduce((left, { marks, hide }) => (marks.some((mark) => left.includes(mark)) ? hide(left) : left), text);
 }
