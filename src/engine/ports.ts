@@ -117,6 +117,8 @@ export interface SourceTree {
   gitRules?(folder: RepoPath): Promise<GitRules | undefined>;
   /** For a working tree: how these files, and the folders listed so far, differ from HEAD. */
   uncommitted?(files: readonly TreeFile[]): Promise<Uncommitted | undefined>;
+  /** For a working tree: the file that a symlink leads to, if it can be opened. */
+  readThroughLink?(path: RepoPath): Promise<Uint8Array | undefined>;
   /** For a working tree: HEAD's version of a file. */
   readCommitted?(file: TreeFile): Promise<Uint8Array>;
 }

@@ -2,7 +2,7 @@
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { shared } from '../../core/async';
 import { decodeText } from '../../core/inclusion/content';
-import { type FolderRules, type GitRules, IGNORE_FILES } from '../../core/inclusion/scope';
+import { type FolderRules, type GitRules, IGNORE_FILES, OWN_IGNORE_FILES } from '../../core/inclusion/scope';
 import { fileName, folderOf, joinPath, type RepoPath } from '../../core/paths';
 import type { TreeFile } from '../../core/snapshot/merkle';
 import { type GitDir, readGitText } from '../git/git-dir';
@@ -100,19 +100,35 @@ export class Checkout {
     };
   }
 
+  /** Only for the checkout that the folder itself belongs to, on a platform that can read the whole disk. */
+  async outside(): Promise<GitRules['outside']> {
+    const { top } = this.#git;
+    const path = this.#folder.surroundings?.placeOnDisk(top);
+    if (!path) return undefined;
+    return {
+      path,
+      folders: await this.#foldersAbove(path, joinPath(top, path.replace(/[^/]+/g, '..')), OWN_IGNORE_FILES),
+    };
+  }
+
   async #above(): Promise<GitRules['above']> {
-    const [prefix, steps] = [this.#prefix, this.#prefix.split('/')];
-    const folders = steps.map(async (_, depth) => {
-      const path = steps.slice(0, depth).join('/');
-      const ignoreFiles: FolderRules['ignoreFiles'] = {};
-      for (const name of IGNORE_FILES) {
-        const text = await readGitText(this.#folder, joinPath(this.#git.top, joinPath(path, name)));
-        if (text) ignoreFiles[name] = text;
-      }
-      return { path, ignoreFiles };
-    });
+    const prefix = this.#prefix;
     const isTracked = this.tracks('', (await this.committedIn('')).size > 0);
-    return { prefix, isTracked, folders: await Promise.all(folders) };
+    return { prefix, isTracked, folders: await this.#foldersAbove(prefix, this.#git.top, IGNORE_FILES) };
+  }
+
+  /** The ignore files of each folder from `top` down to the one that holds `path`, which is relative to `top`. */
+  #foldersAbove(path: RepoPath, top: RepoPath, names: readonly string[]): Promise<FolderRules[]> {
+    const steps = path.split('/');
+    const read = async (_: string, depth: number): Promise<FolderRules> => {
+      const folder: FolderRules = { path: steps.slice(0, depth).join('/'), ignoreFiles: {} };
+      for (const name of names) {
+        const text = await readGitText(this.#folder, joinPath(top, joinPath(folder.path, name))).catch(unlessForbidden);
+        if (text) folder.ignoreFiles[name] = text;
+      }
+      return folder;
+    };
+    return Promise.all(steps.map(read));
   }
 
   #inCheckout(path: RepoPath): RepoPath {

@@ -32,6 +32,8 @@ export interface FolderChange {
 export interface Surroundings {
   /** The folder's path in the git checkout that holds it; '' for its top, or if there is none. */
   placeInCheckout(): RepoPath;
+  /** The path of the folder `top` from the top of its disk. */
+  placeOnDisk(top: RepoPath): RepoPath;
   /** `target` is absolute, or relative to the folder `from`. */
   locate(from: RepoPath, target: string): RepoPath;
   /** The text of the ignore file that the config of the checkout at `top` names in place of the user's global one. */

@@ -2,6 +2,7 @@
 
 import pMap from 'p-map';
 import { shared } from '../../core/async';
+import { MAX_FILE_BYTES } from '../../core/inclusion/content';
 import type { GitRules } from '../../core/inclusion/scope';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
 import { fileName, folderOf, joinPath, type RepoPath } from '../../core/paths';
@@ -72,7 +73,8 @@ export class WorkingTree implements SourceTree {
 
   async gitRules(folder: RepoPath): Promise<GitRules | undefined> {
     const checkout = this.listed.get(folder);
-    return folder === '' || checkout !== this.listed.get(folderOf(folder)) ? checkout?.rules() : undefined;
+    if (checkout && folder === '') return { ...(await checkout.rules()), outside: await checkout.outside() };
+    return checkout !== this.listed.get(folderOf(folder)) ? checkout?.rules() : undefined;
   }
 
   async identify(path: RepoPath): Promise<BlobId | SkipReason> {
@@ -84,6 +86,11 @@ export class WorkingTree implements SourceTree {
 
   read(file: TreeFile): Promise<Uint8Array> {
     return this.#parts.ids.read(file);
+  }
+
+  async readThroughLink(path: RepoPath): Promise<Uint8Array | undefined> {
+    const file = await this.#parts.folder.open(path).catch(unlessForbidden);
+    return file?.read(0, MAX_FILE_BYTES);
   }
 
   readCommitted(file: TreeFile): Promise<Uint8Array> {

@@ -1,6 +1,6 @@
 /** What lies around a folder on disk: the checkout that it is in, and the ignore file that its config names. */
 import { existsSync, realpathSync } from 'node:fs';
-import { join, relative, resolve, sep } from 'node:path';
+import { join, parse, relative, resolve, sep } from 'node:path';
 import type { Surroundings } from '../folder/folder';
 import { checkoutTop } from './checkout-top';
 import { globalIgnoreRules } from './global-ignore';
@@ -12,6 +12,7 @@ export function surroundingsOf(location: string, observe: (file: string) => unkn
   const root = (): string => (existsSync(location) ? realpathSync.native(location) : location);
   return {
     placeInCheckout: () => withSlashes(relative(checkoutTop(root()), root())),
+    placeOnDisk: (top) => withSlashes(relative(parse(root()).root, join(root(), top))),
     locate: (from, target) => withSlashes(relative(root(), resolve(root(), from, target))),
     async excludesFileOfRepo(top) {
       // Without an environment, since every client's is its own.

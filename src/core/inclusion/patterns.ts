@@ -97,7 +97,11 @@ export class Patterns {
 
   /** The same patterns, for paths that are relative to `prefix`. */
   below(prefix: RepoPath): Patterns {
-    return new Patterns(this.#file, { ...this.#origin, prefix }, this.#exceptions);
+    return new Patterns(
+      this.#file,
+      { ...this.#origin, prefix: joinPath(this.#origin.prefix, prefix) },
+      this.#exceptions,
+    );
   }
 
   #relative(path: RepoPath): string {

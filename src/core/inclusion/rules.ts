@@ -8,7 +8,7 @@ import { asGitignore, mayMatchInside } from './typed-patterns';
 
 interface Settings extends Scope {
   ignoresCase: boolean;
-  /** Where the source lies in its checkout. */
+  /** Where the source lies on its disk, as far as that is known. */
   prefix: RepoPath;
   /** Whether dependencies, lock files and minified files are left out. They are only noise, and may be shown. */
   skipsNoise: boolean;
@@ -19,6 +19,7 @@ const given = (typed: readonly string[] = [], from: string): Patterns[] =>
 const byDefault = (lines: readonly string[]): Patterns => Patterns.of(lines.join('\n'), 'the defaults');
 const SECRETS = byDefault(DEFAULTS.secrets);
 const SECRET_PATHS = byDefault(DEFAULTS.secretPaths.map((path) => `**/${path}`));
+const BACKUP_ENDING = /(?<=[^/])(~|\.(bak|backup|old|orig|save))$/;
 const LOCK_FILES = byDefault(DEFAULTS.lockFiles);
 const MINIFIED = byDefault(DEFAULTS.minified);
 
@@ -97,27 +98,43 @@ export class Rules {
   }
 
   /** At the top of a checkout, where the git rules of one around it end. `tracked`: that one has it as a submodule. */
-  #inCheckout(folder: RepoPath, { excludes, usesGlobalIgnore, ignoresCase, above }: GitRules, tracked: boolean): Rules {
+  #inCheckout(folder: RepoPath, rules: GitRules, tracked: boolean): Rules {
+    const { excludes, usesGlobalIgnore, ignoresCase, above, outside } = rules;
     const global = { text: this.#settings.globalIgnore?.join('\n'), from: 'git’s global ignore file' };
     const git = [...excludes, ...(usesGlobalIgnore ? [global] : [])].flatMap(({ text, from }) =>
       text ? Patterns.of(text, from, folder, ignoresCase) : [],
     );
     const { unlessTracked, ...standing } = this.#standing;
     const barred = standing.barred ?? (tracked ? undefined : unlessTracked);
-    const rules = new Rules({ ...this.#layers, git }, { ...standing, barred }, { ...this.#settings, ignoresCase });
-    return above ? rules.#below(above) : rules;
+    const atTop = new Rules({ ...this.#layers, git }, { ...standing, barred }, { ...this.#settings, ignoresCase });
+    const inProject = outside ? atTop.#within(outside) : atTop;
+    return above ? inProject.#below(above) : inProject;
+  }
+
+  /** Takes in the ignore files above the checkout. Only git's own stop at its top. */
+  #within({ path, folders }: NonNullable<GitRules['outside']>): Rules {
+    let own: Patterns[] = [];
+    let barred: SkipReason | undefined;
+    folders.forEach((folder, depth) => {
+      const next = folders[depth + 1]?.path ?? path;
+      own = [...this.#read(folder, (name) => `${name} of a folder above`).own, ...own];
+      barred ??= asReason(firstMatch(own, next, true));
+      own = own.map((patterns) => patterns.inside(next));
+    });
+    const layers = { ...this.#layers, own: own.map((patterns) => patterns.below(path)) };
+    return new Rules(layers, { included: false, barred }, { ...this.#settings, prefix: path });
   }
 
   /** Takes in the rules from the checkout's top down to the source, so that naming a sub-folder lifts no exclusion. */
   #below({ prefix, isTracked, folders }: NonNullable<GitRules['above']>): Rules {
     const layers = this.#layers;
-    let [git, own, client] = [layers.git, [] as Patterns[], layers.client];
+    let [git, own, client] = [layers.git, layers.own, layers.client];
     let exclude = given(this.#settings.excludeAbove, 'the exclude patterns of the whole repository');
     let everywhere = layers.excludeEverywhere;
-    const standing: Standing = { included: false };
+    const standing = { ...this.#standing };
     folders.forEach((folder, depth) => {
       const next = folders[depth + 1]?.path ?? prefix;
-      const found = this.#read(folder, ' of the repository');
+      const found = this.#read(folder, (name) => `${joinPath(folder.path, name)} of the repository`);
       [git, own] = [
         [...found.git, ...git],
         [...found.own, ...own],
@@ -141,15 +158,19 @@ export class Rules {
       excludeEverywhere: [...layers.excludeEverywhere, ...below(everywhere)],
       exclude: [...layers.exclude, ...below(exclude)],
     };
-    return new Rules(joined, standing, { ...this.#settings, prefix });
+    return new Rules(joined, standing, { ...this.#settings, prefix: joinPath(this.#settings.prefix, prefix) });
   }
 
-  #read({ path, ignoreFiles }: FolderRules, whose = ''): Pick<Layers, 'git' | 'own'> {
+  /** `label` names a file for the user. */
+  #read(
+    { path, ignoreFiles }: FolderRules,
+    label = (name: string): string => joinPath(path, name),
+  ): Pick<Layers, 'git' | 'own'> {
     const read = (name: string, isGits: boolean): Patterns[] => {
       const text = ignoreFiles[name];
       if (text === undefined) return [];
       const patterns = isGits ? text : asGitignore(text.split('\n'));
-      return [Patterns.of(patterns, joinPath(path, name) + whose, path, isGits && this.#settings.ignoresCase)];
+      return [Patterns.of(patterns, label(name), path, isGits && this.#settings.ignoresCase)];
     };
     return { git: read('.gitignore', true), own: OWN_IGNORE_FILES.flatMap((name) => read(name, false)) };
   }
@@ -157,8 +178,8 @@ export class Rules {
   /** `tracked` says that git tracks something in it. */
   #enter(folder: RepoPath, tracked: boolean): Rules | SkipReason {
     const { root, include } = this.#settings;
-    // A root that the user chose is entered whatever the rules say of it.
-    if (isWithin(root, folder)) return this.#inside(folder, { included: false });
+    // A root that the user chose is always entered, even in a dependency, but what excludes it still holds for its files.
+    if (isWithin(root, folder)) return this.#inside(folder, this.#standingOf(folder, true, false));
     const standing = this.#standingOf(folder, true);
     const reason = reasonFor(standing, tracked);
     const mayInclude = (pattern: string): boolean => mayMatchInside(pattern, folder, standing.isDependency ?? false);
@@ -179,14 +200,14 @@ export class Rules {
     const reason = reasonFor(standing, tracked);
     if (reason) return reason;
     const name = fileName(path).toLowerCase();
-    const secret = secretRuleFor(name, joinPath(prefix, path));
+    const secret = secretRuleFor(prefix, path);
     if (secret && !include.some((pattern) => tidyPath(pattern) === path)) return { kind: 'secret', rule: secret };
     if (standing.included || !skipsNoise) return undefined;
     if (LOCK_FILES.match(name, false)) return { kind: 'lock-file' };
     return MINIFIED.match(name, false) && { kind: 'minified' };
   }
 
-  #standingOf(path: RepoPath, isFolder: boolean): Standing {
+  #standingOf(path: RepoPath, isFolder: boolean, mayBeDependency = isFolder): Standing {
     const layers = this.#layers;
     const ignoredBy = (layer: keyof Layers): SkipReason | undefined =>
       asReason(firstMatch(layers[layer], path, isFolder));
@@ -198,11 +219,11 @@ export class Rules {
     // Within an included folder, only the repo's own exclude patterns still have a say.
     const excluded = anySetting(layers.exclude, path, isFolder);
     if (above.included && include === undefined && !excluded) return above;
-    const dependency = isFolder ? ignoredBy('dependencies') : undefined;
+    const dependency = mayBeDependency ? ignoredBy('dependencies') : undefined;
     return {
       included: false,
       unlessTracked:
-        above.unlessTracked ?? ignoredBy('git') ?? (isFolder ? ignoredBy('untrackedDependencies') : undefined),
+        above.unlessTracked ?? ignoredBy('git') ?? (mayBeDependency ? ignoredBy('untrackedDependencies') : undefined),
       barred:
         above.barred ??
         ignoredBy('own') ??
@@ -214,10 +235,12 @@ export class Rules {
   }
 }
 
-function secretRuleFor(name: string, path: RepoPath): string | undefined {
-  const isInDotFolder = /(^|\/)\.[^/]*\//.test(path);
-  const match =
-    SECRETS.match(name, false) ?? (isInDotFolder ? SECRET_PATHS.match(path.toLowerCase(), false) : undefined);
+function secretRuleFor(prefix: RepoPath, given: RepoPath): string | undefined {
+  const path = given.toLowerCase().replace(BACKUP_ENDING, '');
+  if (DEFAULTS.secretsAtTop.includes(path)) return `/${path}`;
+  const whole = joinPath(prefix.toLowerCase(), path);
+  const isInDotFolder = /(^|\/)\.[^/]*\//.test(whole);
+  const match = SECRETS.match(fileName(path), false) ?? (isInDotFolder ? SECRET_PATHS.match(whole, false) : undefined);
   return match?.ignored ? match.rule : undefined;
 }
 

@@ -50,6 +50,8 @@ export interface GitRules {
     isTracked: boolean;
     folders: FolderRules[];
   };
+  /** For a source on a disk: the path of its checkout's top, or else its own, and the folders above that from the disk's top. */
+  outside?: { path: RepoPath; folders: FolderRules[] };
 }
 
 /** With these, the rules can judge any path without the source, even one that the source no longer has. */

@@ -13,7 +13,9 @@ import { scopeOf } from '../gate/scope';
 import type { Head, Job, Source } from '../ports';
 import { segmentsOf } from '../storage/catalog';
 import { afterMerge, storeMerges } from '../storage/compact';
+import { unlessDamaged } from '../storage/read';
 import type { CheckRecord, LiveIndex, RepoRecord } from '../storage/records';
+import { filesExposingKeys } from './exposed-keys';
 import { endBuild } from './record';
 import { findSubmodules, namesAFile } from './remote-layout';
 import { indexedHead, isOutOfReach, narrowIndex } from './rescope';
@@ -147,7 +149,9 @@ function checkAfter(
 }
 
 async function movePointer(
-  context: Needs<'store' | 'repos' | 'bus' | 'snapshots' | 'reader' | 'analysers' | 'fingerprints' | 'external'>,
+  context: Needs<
+    'store' | 'repos' | 'bus' | 'catalog' | 'snapshots' | 'reader' | 'analysers' | 'fingerprints' | 'external'
+  >,
   job: BuildJob,
   outcome: Outcome,
 ): Promise<void> {
@@ -170,10 +174,15 @@ async function movePointer(
     summary.segments = afterMerge(summary.segments, merge);
   }
   const writes = await context.snapshots.writesOf(snapshot);
+  const { index: earlier } = await context.repos.get(job.repoId);
+  const exposing =
+    earlier?.recipe !== job.recipe && earlier && (await filesExposingKeys(context, earlier).catch(unlessDamaged));
   job.signal.throwIfAborted();
   await context.repos.edit(job.repoId, (repo, along) => {
     along.push(...writes);
-    if (repo.index && repo.index.merkleRoot !== snapshot.tree.hash)
+    // Keeping that index to compare with would keep its keys in storage.
+    if (exposing && exposing.length > 0) repo.previous = undefined;
+    else if (repo.index && repo.index.merkleRoot !== snapshot.tree.hash)
       repo.previous = { snapshot: repo.index.snapshot, recipe: repo.index.recipe, commit: repo.index.commit };
     repo.index = {
       snapshot: snapshot.id,

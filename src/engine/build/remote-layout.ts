@@ -7,7 +7,7 @@ import type { Submodule } from '../api';
 import type { SourceTree, TreeEntry } from '../ports';
 
 /** A tree is read from its top. */
-async function entryAt(tree: SourceTree, path: RepoPath): Promise<TreeEntry | undefined> {
+export async function entryAt(tree: SourceTree, path: RepoPath): Promise<TreeEntry | undefined> {
   const folder = folderOf(path);
   if (folder !== '' && (await entryAt(tree, folder))?.kind !== 'folder') return undefined;
   return (await tree.list(folder)).find(({ name }) => name === fileName(path));

@@ -1,13 +1,13 @@
 /** Finds the files that the rules admit, and their blob ids. */
 import pMap from 'p-map';
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
-import { decodeText } from '../../core/inclusion/content';
 import { Rules } from '../../core/inclusion/rules';
-import { type FolderRules, IGNORE_FILES, type Scope } from '../../core/inclusion/scope';
+import type { FolderRules, Scope } from '../../core/inclusion/scope';
 import { depthOf, isWithin, joinPath, type RepoPath } from '../../core/paths';
 import type { TreeFile } from '../../core/snapshot/merkle';
 import type { SkippedPath } from '../../core/snapshot/snapshot';
-import type { Job, SourceTree, TreeEntry } from '../ports';
+import type { Job, SourceTree } from '../ports';
+import { ignoreFilesIn } from './ignore-files';
 import { enforce, type Limits } from './limits';
 
 const CALLS_IN_FLIGHT = 32;
@@ -104,21 +104,4 @@ export async function walk(
   };
   await pMap(admitted, identify, inTurn);
   return [...folders.values()];
-}
-
-async function ignoreFilesIn(
-  tree: SourceTree,
-  folder: RepoPath,
-  entries: readonly TreeEntry[],
-): Promise<FolderRules['ignoreFiles']> {
-  const texts: FolderRules['ignoreFiles'] = {};
-  const names = entries.flatMap(({ name, kind, unavailable }) => (kind === 'file' && !unavailable ? name : []));
-  for (const name of IGNORE_FILES.filter((one) => names.includes(one))) {
-    // Everything in a commit's tree is tracked, so its .gitignore files change nothing.
-    if (name === '.gitignore' && !tree.gitRules) continue;
-    const path = joinPath(folder, name);
-    const blob = await tree.identify(path);
-    if (typeof blob === 'string') texts[name] = decodeText(await tree.read({ path, blob }));
-  }
-  return texts;
 }

@@ -83,7 +83,7 @@ function leftOutOf(snapshot: Snapshot, { source, clients = [] }: RepoRecord): st
   // Only a folder's rules can change without a commit.
   const { folders = [], untracked = [] } = (source.kind === 'folder' && snapshot.rules) || {};
   const ignoreFiles = folders
-    .flatMap((folder) => [...(folder.git?.above?.folders ?? []), folder])
+    .flatMap((folder) => [...(folder.git?.outside?.folders ?? []), ...(folder.git?.above?.folders ?? []), folder])
     .flatMap(({ path, ignoreFiles }) =>
       OWN_IGNORE_FILES.flatMap((name) => (ignoreFiles[name] ? [[path, ignoreFiles[name]]] : [])),
     );

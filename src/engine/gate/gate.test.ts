@@ -1,7 +1,8 @@
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
-import { TestRepo, tempFolder, writeFiles } from '../../../e2e/support/git';
+import { runGit, TestRepo, tempFolder, writeFiles } from '../../../e2e/support/git';
 import { onGitHub } from '../../../e2e/support/on-github';
 import { providerServer } from '../../../e2e/support/provider';
 import { KEY_LINE, repoWithSecrets, restoreWithSecrets, WITH_SECRETS } from '../../../e2e/support/secrets';
@@ -143,6 +144,55 @@ test('naming a sub-folder lifts no exclusion, and a negation lifts nobody elseâ€
   expect(await filesOf('')).toEqual(['.cursorignore']);
 });
 
+test('naming a folder lifts no exclusion outside a checkout, in a nested repo or in a remote', async () => {
+  const [home, host] = [tempFolder('home'), await gitHost()];
+  onTestFinished(host.close);
+  writeFiles(home, {
+    '.docker/config.json': 'a',
+    '.docker/notes.txt': 'b',
+    '.config/gh/hosts.yml': 'c',
+    'plain/.cursorignore': 'hush/\n/web/*.sql\n',
+    'plain/hush/d.txt': 'd',
+    'plain/hush/inner/e.txt': 'e',
+    'plain/web/f.sql': 'f',
+    'plain/web/src/g.sql': 'g',
+    'plain/web/src/h.txt': 'h',
+  });
+  for (const folder of ['plain/hush/inner', 'plain/web']) runGit(join(home, folder), ['init', '-q']);
+  const { app, addFolder, index } = await startEngine();
+  const filesOf = async (folder) => indexedIn(app, (await addFolder(join(home, folder))).id);
+  expect(await filesOf('.docker')).toEqual(['notes.txt']);
+  for (const folder of ['.config', '.config/gh', 'plain/hush', 'plain/hush/inner'])
+    expect(await filesOf(folder)).toEqual([]);
+  expect([await filesOf('plain/web'), await filesOf('plain/web/src')]).toEqual([
+    ['src/g.sql', 'src/h.txt'],
+    ['g.sql', 'h.txt'],
+  ]);
+
+  const url = host.serve(new TestRepo({ '.cursorignore': 'hush/', 'svc/hush/a.txt': 'a', 'node_modules/b/b.js': 'b' }));
+  const { id } = await index(url, { root: 'svc/hush' });
+  expect(await indexedIn(app, id)).toEqual([]);
+  await expect(app.textAt(id, 'svc/hush/a.txt', 'main')).rejects.toThrow(/\.cursorignore/);
+  expect(await indexedIn(app, (await index(url, { root: 'node_modules/b' })).id)).toEqual(['node_modules/b/b.js']);
+});
+
+test('an ignore file may be a symlink, and a credential file a backup', async () => {
+  const [source, host] = [new TestRepo(), await gitHost()];
+  onTestFinished(host.close);
+  const secrets = ['hush/a.py', '.env~', '.npmrc.bak', 'auth.json', '.m2/settings.xml'];
+  source.write({
+    'config/ignore': 'hush/\n',
+    'locales/auth.json': '{}',
+    ...Object.fromEntries(secrets.map((path) => [path, 'a'])),
+  });
+  symlinkSync('config/ignore', join(source.dir, '.cursorignore'));
+  symlinkSync('nowhere', join(source.dir, '.rooignore'));
+  source.commit({});
+  const { app, addFolder, index } = await startEngine();
+  for (const { id } of [await addFolder(source.dir), await index(host.serve(source))])
+    expect(await indexedIn(app, id)).toEqual(['config/ignore', 'locales/auth.json']);
+});
+
 test('each client has its own patterns and global ignore file, and the index stops changing once it covers all', async () => {
   const source = new TestRepo({ 'a.txt': 'a', 'hush/b.txt': 'b', 'tracked.swp': 'c', '.gitignore': '!kept.swp\n' });
   source.write({ 'one.swp': 'd', 'kept.swp': 'e', 'two.bak': 'f' });
@@ -186,7 +236,7 @@ test.each(['folder', 'remote'])(
     onTestFinished(host.close);
     onTestFinished(provider.close);
     const url = host.serve(source);
-    const { app, ports } = await startEngine();
+    const { app, engine, ports } = await startEngine();
     await restoreWithSecrets(ports.store, kind, kind === 'remote' ? url : source.dir);
     const [{ id }] = await app.repos();
     const secrets = new RegExp(`hunter2|${KEY_LINE}`, 'i');
@@ -199,7 +249,9 @@ test.each(['folder', 'remote'])(
     expect((await app.check(id, { onlyReports: true })).isStale).toBe(true);
     await app.update(id);
     expect(await indexedIn(app, id)).toEqual(['.env.example', 'credentials/store.go', 'sign.py']);
-    expect((await ports.store.get('repos', id)).index.recipe).toBe(RECIPE);
+    await engine.tidied();
+    const { index } = await ports.store.get('repos', id);
+    expect([index.recipe, await ports.store.keys('segmentFiles')]).toEqual([RECIPE, index.segments]);
     for (const path of ['.npmrc', 'deploy_key', 'sign.py'])
       expect(JSON.stringify(await app.diff(id, path))).not.toMatch(secrets);
   },

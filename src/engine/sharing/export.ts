@@ -33,7 +33,7 @@ export function exportIndex(
     if (exposing)
       throw new TidemarkError(
         'no-index',
-        `The index of ${name} holds a private key, in ${exposing}. Update it to remove the key, and then export it.`,
+        `The index of ${name} holds a private key, in ${exposing}. ${repo.source.kind === 'import' ? 'Index its source again' : 'Update it'} to remove the key, and then export it.`,
       );
 
     const segments: IndexFile['segments'] = [];

@@ -10,6 +10,7 @@ const LABELS: Record<keyof typeof DEFAULTS, string> = {
   untrackedDependencies: 'Dependencies, unless git tracks them',
   secrets: 'Secrets, by name',
   secretPaths: 'Secrets, by path',
+  secretsAtTop: 'Secrets, in the top folder',
   lockFiles: 'Lock files',
   minified: 'Minified files',
 };
