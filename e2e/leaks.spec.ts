@@ -1,4 +1,4 @@
-/** What the built command, its MCP server and its daemon give of files that are left out. */
+/** What the page, the built command, its MCP server and its daemon give of files that are left out. */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -141,4 +141,18 @@ test('a page leaves out what the command that opened it does, and an agent lifts
   expect(await found()).toEqual(['hush', 'noise', 'open']);
   expect((await app.paths('"needle"')).sort()).toEqual(['noise/a.txt', 'open/a.txt']);
   await client.close();
+});
+
+test('a link to a committed secret says why it is not shown, and offers no retry', async ({
+  page,
+  app,
+  host,
+  site,
+}) => {
+  const url = host.serve(new TestRepo({ '.env': 'TOKEN=hunter2\n', 'main.js': 'start();\n' }));
+  await app.index(url);
+  await page.goto(`${site.url}#repo=${url}&file=.env&at=main`);
+  await expect(page.getByRole('alert')).toContainText('.env is not shown at any revision');
+  await expect(page.locator('body')).not.toContainText('hunter2');
+  await expect(page.getByRole('button', { name: 'Try again' })).toHaveCount(0);
 });

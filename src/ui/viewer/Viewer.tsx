@@ -117,7 +117,7 @@ export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode 
         <p className="notice">This file opens when the repo has been indexed.</p>
       ) : (
         <Problem message={(failure ?? lookUp.failure)?.message}>
-          {failure && at && (
+          {failure && at && failure.code !== 'unknown-file' && (
             <button type="button" onClick={retry}>
               Try again
             </button>
