@@ -175,10 +175,13 @@ export class Ranking {
     return all.sort(bestFirst);
   }
 
-  /** Leaves out the chunks in which `strong` would keep nothing, so that they need not be read. */
-  mayBeStrong(chunks: readonly RankedChunk[]): readonly RankedChunk[] {
+  /**
+   * Leaves out the chunks in which `strong` would keep nothing, so that they need not be read.
+   * `isByName` says that hits have shown the query to be a name, even if it is a plain word.
+   */
+  mayBeStrong(chunks: readonly RankedChunk[], isByName: boolean): readonly RankedChunk[] {
     const { keyword } = this.#evidence;
-    const named = keyword?.isName ? chunks.filter(({ chunk }) => keyword.hasName(chunk)) : [];
+    const named = keyword && (keyword.isName || isByName) ? chunks.filter(({ chunk }) => keyword.hasName(chunk)) : [];
     return named.length > 0 ? named : chunks;
   }
 

@@ -102,3 +102,15 @@ test('pages of commits from several repos add up, although their dates are out o
   expect(new Set(pages.flat()).size).toBe(8);
   expect(pages.flat()).toEqual(await subjects({ limit: 8 }));
 });
+
+test('a word with few hits is answered without ranking the whole index', async () => {
+  const { addFolder, searcher } = await startEngine();
+  const files = many(1500, (i) => [
+    `src/${i}.js`,
+    `export const ${word(i)}${i} = ${i < 5 ? 'receives' : 'gets'}(${i});\n`,
+  ]);
+  await addFolder(new TestRepo(Object.fromEntries(files)).dir);
+  const { hits, hasMore, stats } = await searcher.search('receives', { limit: 50 });
+  expect([hits.length, hasMore]).toEqual([5, false]);
+  expect(stats.candidates).toBeLessThan(500);
+});

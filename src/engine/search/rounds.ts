@@ -44,6 +44,8 @@ interface Round {
   hasWeak: boolean;
   /** Chunks that were not read can have hits that are not weak. */
   mayHaveMore: boolean;
+  /** Only what has the query's one name is a hit. */
+  isByName: boolean;
 }
 
 /** Every matching line is a hit, so one round orders them all. */
@@ -70,9 +72,11 @@ export async function pageOfRanked(context: Context, query: RankedQuery, params:
   const countOf = (matches: readonly Match[], count: number): number =>
     limitBy === 'definition' ? countInDefinitions(matches, count) : count;
   const page: Page = { ...NO_HITS };
+  let round: Round | undefined;
   // `placed` counts as `limit` does, in hits or in definitions.
   for (let [size, placed] = [FIRST_ROUND, 0]; ; size *= 2) {
-    const { ranking, matches, hasWeak, mayHaveMore } = await rankRound(context, query, params, size);
+    round = await rankRound(context, query, params, size, round);
+    const { ranking, matches, hasWeak, mayHaveMore } = round;
     const earlier = groupBy([...page.passed, ...page.excerpts], ({ match }) => match.file);
     const unplaced = matches.filter((match) => !earlier.get(match.file)?.some((hit) => isRepeat(match, hit)));
     const count = Math.min(offset + limit, size) - placed;
@@ -97,6 +101,7 @@ async function rankRound(
   { input, filter, passageReader }: RankedQuery,
   { weak, without }: SearchParams,
   size: number,
+  before: Round | undefined,
 ): Promise<Round> {
   const { corpus, stats } = context;
   const depth = Math.max(SHORTLIST, 2 * size);
@@ -105,19 +110,20 @@ async function rankRound(
     const ranked = await ranking.best();
     stats.candidates = ranked.length;
     const dropsWeak = passageReader && !weak && !filter.isSufficient;
-    const worthReading = dropsWeak ? ranking.mayBeStrong(ranked) : ranked;
+    const worthReading = dropsWeak ? ranking.mayBeStrong(ranked, before?.isByName ?? false) : ranked;
     // Whole chunks cost no reading, and the spare ones replace those that a better hit covers.
     const most = passageReader ? size : size + FIRST_ROUND;
     const chunks = chunkMatches(corpus, worthReading, most);
     const all = passageReader ? await passageMatches(context, ranking, passageReader, chunks) : chunks;
     const matches = dropsWeak ? ranking.strong(all) : all;
-    const isByName = input.words.identifier && matches[0]?.evidence?.hasName;
+    const isByName = Boolean(input.words.identifier && matches[0]?.evidence?.hasName);
     const isCutByScore = matches.length < all.length && !isByName;
     return {
       ranking,
       matches,
       hasWeak: worthReading.length < ranked.length || matches.length < all.length,
       mayHaveMore: chunks.length > most && !isCutByScore,
+      isByName,
     };
   });
 }
