@@ -1,7 +1,8 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, parse, relative, resolve, sep } from 'node:path';
 import { checkoutTop, realFolder } from '../adapters/node/checkout-top';
+import { realPath } from '../adapters/node/disk-paths';
 import { TidemarkError } from '../core/errors';
 import { contentId } from '../core/hash';
 import { tidyPath } from '../core/paths';
@@ -44,7 +45,7 @@ export function pathIn({ kind, where }: Target, typed: string): string {
   // Among several repos, a search prints each path after its repo's name or URL.
   if (kind === 'remote') return tidyPath(`${typed}/`.startsWith(`${where}/`) ? typed.slice(where.length) : typed);
   if (!isAbsolute(typed)) return tidyPath(typed);
-  return tidyPath(relative(where, existsSync(typed) ? realpathSync.native(typed) : typed));
+  return tidyPath(relative(where, realPath(typed)));
 }
 
 export function linesIn(typed: string): [number, number] {

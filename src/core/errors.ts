@@ -97,6 +97,14 @@ export function hasCode(error: unknown, ...codes: ErrorCode[]): boolean {
   return codes.includes(toFailure(error).code);
 }
 
+/** A handler for `catch` that gives undefined for these codes, and throws any other error again. */
+export const unlessCode =
+  (...codes: ErrorCode[]) =>
+  (error: unknown): undefined => {
+    if (!hasCode(error, ...codes)) throw error;
+    return undefined;
+  };
+
 export const cancelled = (): TidemarkError => new TidemarkError('cancelled', 'Cancelled.');
 
 export function partNotLoaded(): TidemarkError {

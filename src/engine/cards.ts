@@ -1,6 +1,7 @@
 /** Makes file cards in the background, source files first. What is stored is the whole state, so any tab can go on. */
+
 import { inGroupsOf } from '../core/collections';
-import { type Failure, hasCode, toFailure } from '../core/errors';
+import { type Failure, hasCode, toFailure, unlessCode } from '../core/errors';
 import { ROLES, type Role, roleOf } from '../core/inclusion/role';
 import type { RepoPath } from '../core/paths';
 import type { StoredDoc } from '../core/segment/reader';
@@ -106,9 +107,7 @@ export class CardMaker {
         if (now?.snapshot === index.snapshot) Object.assign(now, counts, { cardsLostAt: Date.now() });
       });
     };
-    await repos.retryIfIndexMoves(repoId, count).catch((error: unknown) => {
-      if (!hasCode(error, 'unknown-repo', 'storage-damaged')) throw error;
-    });
+    await repos.retryIfIndexMoves(repoId, count).catch(unlessCode('unknown-repo', 'storage-damaged'));
   }
 
   /** Returns whether to look again. */

@@ -1,7 +1,7 @@
 /** What is kept of a remote: a shallow pack, and the thin packs of later fetches that lean on it. */
 
 import { sum } from '../../core/collections';
-import { hasCode } from '../../core/errors';
+import { unlessCode } from '../../core/errors';
 import type { Commit } from '../../core/freshness/distance';
 import { packFiles, partSlicer, type StoredPack, storePack } from './pack-parts';
 import { Packs } from './packs';
@@ -32,9 +32,7 @@ const HAVES_SENT = 8;
 const COMMITS_REMEMBERED = 5000;
 
 /** What has been fetched is in memory, so a check can still compare with it when storage is full. */
-function unlessFull(error: unknown): void {
-  if (!hasCode(error, 'storage-full')) throw error;
-}
+const unlessFull = unlessCode('storage-full');
 
 /** The caller holds the source's lock. A clone is only a cache: whatever is wrong with it is mended by fetching again. */
 export class Clone {

@@ -2,12 +2,14 @@
  * Git's settings for one checkout, read from its config files in the order that git-config(1) gives. Git itself is not
  * asked: on Windows, a program is looked for in the working directory first, so a repo could supply its own.
  */
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { dirname, isAbsolute, join, resolve, sep } from 'node:path';
+
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { decodeText } from '../../core/inclusion/content';
 import { type GitSetting, gitConfigEntries, parseGitConfig } from '../../core/source/git-config';
 import { refsInTable } from '../git/reftable';
 import { gitDirOf } from './checkout-top';
+import { realPath, withSlashes } from './disk-paths';
 import { trustedPath } from './program-path';
 
 const IS_WINDOWS = process.platform === 'win32';
@@ -26,8 +28,6 @@ export interface Setting {
 }
 
 const isTrue = (value: string | undefined): boolean => !/^(|0|false|no|off)$/i.test(value ?? '');
-const withSlashes = (path: string): string => path.replaceAll(sep, '/');
-const realPath = (path: string): string => (existsSync(path) ? realpathSync.native(path) : path);
 const escapeGlob = (path: string): string => path.replace(/[*?[\]\\]/g, '\\$&');
 const andAllBelow = (glob: string): string => glob.replace(/\/$/, '/**/*');
 

@@ -1,9 +1,10 @@
 /** The folders of PATH in which a project cannot have put a program. */
-import { existsSync, realpathSync } from 'node:fs';
+
 import { delimiter, isAbsolute, relative, sep } from 'node:path';
+import { realPath } from './disk-paths';
 
 function isWithin(folder: string, path: string): boolean {
-  const steps = relative(folder, existsSync(path) ? realpathSync.native(path) : path);
+  const steps = relative(folder, realPath(path));
   return !isAbsolute(steps) && steps.split(sep)[0] !== '..';
 }
 

@@ -1,15 +1,14 @@
 /** What lies around a folder on disk: the checkout that it is in, and the ignore file that its config names. */
-import { existsSync, realpathSync } from 'node:fs';
-import { join, parse, relative, resolve, sep } from 'node:path';
+
+import { join, parse, relative, resolve } from 'node:path';
 import type { Surroundings } from '../folder/folder';
 import { checkoutTop } from './checkout-top';
+import { realPath, withSlashes } from './disk-paths';
 import { globalIgnoreRules } from './global-ignore';
-
-const withSlashes = (path: string): string => path.replaceAll(sep, '/');
 
 /** `observe` is told of the files elsewhere whose change would change a scan. */
 export function surroundingsOf(location: string, observe: (file: string) => unknown): Surroundings {
-  const root = (): string => (existsSync(location) ? realpathSync.native(location) : location);
+  const root = (): string => realPath(location);
   return {
     placeInCheckout: () => withSlashes(relative(checkoutTop(root()), root())),
     placeOnDisk: (top) => withSlashes(relative(parse(root()).root, join(root(), top))),

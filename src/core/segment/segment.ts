@@ -26,12 +26,15 @@ const NEWER_LANGUAGES: Partial<Record<Language, [since: number, before: Language
 export function docKeyOf({ path, blob }: TreeFile, recipe: Recipe): DocKey {
   const language = languageOfPath(path);
   const newer = NEWER_LANGUAGES[language];
-  return `${blob}:${newer && Number.parseInt(String(recipe), 10) < newer[0] ? newer[1] : language}:${recipe}`;
+  return `${blob}:${newer && recipeNumber(recipe) < newer[0] ? newer[1] : language}:${recipe}`;
 }
+
+/** Without the suffix of an imported one. NaN if there is none. */
+export const recipeNumber = (recipe: Recipe | undefined): number => Number.parseInt(String(recipe), 10);
 
 /** Whether a doc was stored before analysis hid private keys. */
 export function mayExposeKeys(key: DocKey): boolean {
-  return Number.parseInt(key.slice(key.lastIndexOf(':') + 1), 10) < FIRST_RECIPE_TO_HIDE_KEYS;
+  return recipeNumber(key.slice(key.lastIndexOf(':') + 1)) < FIRST_RECIPE_TO_HIDE_KEYS;
 }
 
 export interface Doc {

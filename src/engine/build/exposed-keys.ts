@@ -1,10 +1,11 @@
 /** Finds the private keys in an index that was analysed before keys were hidden. */
+
 import { shared } from '../../core/async';
 import { KEY_LITERALS } from '../../core/inclusion/private-keys';
 import { docsHolding } from '../../core/ngram/trigrams';
 import type { RepoPath } from '../../core/paths';
 import type { Segment, StoredDoc } from '../../core/segment/reader';
-import { FIRST_RECIPE_TO_HIDE_KEYS } from '../../core/segment/segment';
+import { FIRST_RECIPE_TO_HIDE_KEYS, recipeNumber } from '../../core/segment/segment';
 import type { Needs } from '../context';
 import type { IndexVersion } from '../storage/records';
 
@@ -15,7 +16,7 @@ export async function filesExposingKeys(
   { catalog, reader }: Needs<'catalog' | 'reader'>,
   index: IndexVersion,
 ): Promise<RepoPath[]> {
-  if (Number.parseInt(String(index.recipe), 10) >= FIRST_RECIPE_TO_HIDE_KEYS) return [];
+  if (recipeNumber(index.recipe) >= FIRST_RECIPE_TO_HIDE_KEYS) return [];
   const search = async (segment: Segment): Promise<StoredDoc[]> => {
     const ordinals = await docsHolding(KEY_LITERALS, (key) => reader.list(segment, 'trigrams', key));
     const found: StoredDoc[] = [];

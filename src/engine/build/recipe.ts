@@ -1,5 +1,5 @@
 import { languageOfPath } from '../../core/languages';
-import { RECIPE, type Recipe } from '../../core/segment/segment';
+import { RECIPE, type Recipe, recipeNumber } from '../../core/segment/segment';
 import { listFiles } from '../../core/snapshot/merkle';
 import type { Snapshot } from '../../core/snapshot/snapshot';
 import type { Needs } from '../context';
@@ -19,7 +19,7 @@ export async function recipeFor(
   if (index && patternsOnly) return index.recipe;
   if (!index || redo === 'all') return RECIPE;
   if ((await filesExposingKeys(context, index).catch(unlessDamaged))?.length) return RECIPE;
-  const number = Number.parseInt(String(index.recipe), 10);
+  const number = recipeNumber(index.recipe);
   if (number > 1 && number <= RECIPE) return index.recipe;
   const snapshot = number === 1 ? await context.snapshots.get(index).catch(unlessDamaged) : undefined;
   return snapshot && !isMisreadByFirst(snapshot) ? index.recipe : RECIPE;

@@ -1,4 +1,5 @@
 /** The questions that people ask of a repo's graph. */
+
 import { TidemarkError } from '../../core/errors';
 import { callPath, MOST_VISITED } from '../../core/graph/call-path';
 import { type FolderMap, mapFolder } from '../../core/graph/folder-map';
@@ -11,6 +12,7 @@ import { describeChanges, diffOf, noDiff } from '../../core/history/changed-file
 import type { FileChange, Texts } from '../../core/history/commit';
 import { describeSkip } from '../../core/inclusion/skip-reason';
 import type { StoredDoc } from '../../core/segment/reader';
+import { recipeNumber } from '../../core/segment/segment';
 import { blobAt, deltaSize } from '../../core/snapshot/merkle';
 import { skippedAt } from '../../core/snapshot/snapshot';
 import { unreadIn } from '../../core/snapshot/unread';
@@ -241,7 +243,7 @@ export class Explorer {
     const unread = repo.index ? unreadIn(await this.#cache.snapshots.get(repo.index)) : [];
     const notices = [
       ...(repo.index ? [] : [`${repo.name} has no finished index yet.`]),
-      ...(Number.parseInt(String(repo.index?.recipe), 10) < FIRST_RECIPE_WITH_FIELDS
+      ...(recipeNumber(repo.index?.recipe) < FIRST_RECIPE_WITH_FIELDS
         ? ['An earlier version built this index, and listed fewer definitions. A rebuild would link more uses.']
         : []),
       ...found.notices,

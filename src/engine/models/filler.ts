@@ -1,6 +1,7 @@
 /** Fills in a chosen model's vectors beside those that are serving, and switches the repo when all are there. */
+
 import { sum } from '../../core/collections';
-import { hasCode, toFailure } from '../../core/errors';
+import { hasCode, toFailure, unlessCode } from '../../core/errors';
 import {
   type ChosenModel,
   fingerprintOf,
@@ -70,11 +71,6 @@ function switchModel(repo: RepoRecord, model: ModelChoice): void {
 }
 
 type Context = Needs<'store' | 'repos' | 'locks' | 'bus' | 'secrets' | 'catalog' | 'reader' | 'models' | 'isGuest'>;
-
-function unlessRemoved(error: unknown): undefined {
-  if (!hasCode(error, 'unknown-repo')) throw error;
-  return undefined;
-}
 
 interface Run {
   stop: AbortController;
@@ -150,7 +146,7 @@ export class ModelFiller {
   }
 
   async #follow(repoId: string, run: Run): Promise<void> {
-    const plan = await this.#planFor(await readSharedView(this.#context, repoId).catch(unlessRemoved));
+    const plan = await this.#planFor(await readSharedView(this.#context, repoId).catch(unlessCode('unknown-repo')));
     if (run.plan && plan !== run.plan && !run.stop.signal.aborted) this.restart(repoId);
   }
 

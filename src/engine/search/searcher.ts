@@ -71,7 +71,7 @@ function partsOver(ports: SearchPorts) {
     cache,
     explorer: new Explorer(cache, ports.parser),
     vectorSearch: new VectorSearch(ports, secrets, cache.blocks.reader()),
-    external: ports.external && new ExternalSearch(ports, ports.external, async () => repos.forget()),
+    external: ports.external && new ExternalSearch(ports, ports.external, () => repos.forget()),
   };
 }
 

@@ -3,6 +3,7 @@ import { TidemarkError } from '../../core/errors';
 import { packIndexFile } from '../../core/index-file';
 import { toFlat } from '../../core/segment/flat';
 import { mergeSegments } from '../../core/segment/merge';
+import { recipeNumber } from '../../core/segment/segment';
 import { type SkippedPath, uncommittedCount } from '../../core/snapshot/snapshot';
 import { cardKey } from '../../core/vector/card';
 import { matrixOf } from '../../core/vector/vectors';
@@ -71,7 +72,7 @@ export function exportIndex(
       commit: index.commit,
       merkleRoot: snapshot.tree.hash,
       builtAt: index.builtAt,
-      recipe: Number.parseInt(String(index.recipe), 10),
+      recipe: recipeNumber(index.recipe),
       fingerprints,
       files: files.map(({ path, blob }) => ({ path, blob })),
       skipped: snapshot.skipped.flatMap(exported),
