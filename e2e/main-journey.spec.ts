@@ -29,7 +29,10 @@ test('paste a URL, search, fall behind, update, remove', async ({ page, app, hos
   await page.getByRole('button', { name: 'Close file' }).click();
   await choose(page, 'Repo actions', 'Check now');
   await expect(page.getByRole('region', { name: 'Repos' }).getByText('3 commits behind')).toBeVisible();
-  expect((await app.repos())[0].freshness).toMatchObject({ ...source.distance(index.commit), changedFiles: 2 });
+  // The count is shown before the files have been compared.
+  await expect
+    .poll(async () => (await app.repos())[0].freshness)
+    .toMatchObject({ ...source.distance(index.commit), changedFiles: 2 });
 
   await page.getByRole('button', { name: 'Update', exact: true }).first().click();
   await expect(page.getByText('Up to date')).toBeVisible();
