@@ -13,8 +13,11 @@ const LEAST_LIVE_SHARE = 0.8;
 
 const weigh = (docs: readonly Doc[]): number => sum(docs.map((doc) => Math.max(1, doc.chunkCount)));
 
-/** Groups of segments to rewrite as one each. A segment joins those near its own size, so a chunk is rewritten rarely. */
-export function planMerges(segments: readonly Segment[], live: ReadonlySet<DocKey>): Segment[][] {
+/**
+ * Groups of segments to rewrite as one each. A segment joins those near its own size, so a chunk is rewritten rarely.
+ * With `purges`, every segment that has an unused doc is rewritten.
+ */
+export function planMerges(segments: readonly Segment[], live: ReadonlySet<DocKey>, purges = false): Segment[][] {
   const sized = segments
     .map((segment) => ({
       segment,
@@ -26,7 +29,7 @@ export function planMerges(segments: readonly Segment[], live: ReadonlySet<DocKe
   const groups: { parts: Segment[]; size: number }[] = [];
   let smallerTogether = 0;
   sized.forEach(({ segment, size, total }, place) => {
-    const sparse = size < LEAST_LIVE_SHARE * total;
+    const sparse = size < (purges ? 1 : LEAST_LIVE_SHARE) * total;
     const small = crowded && size < FULL && (place < SMALL_SEGMENTS_ALLOWED / 2 || size <= 2 * smallerTogether);
     if (!sparse && !small) return;
     smallerTogether += size;

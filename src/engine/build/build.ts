@@ -3,7 +3,7 @@
 import { type Failure, TidemarkError, toFailure } from '../../core/errors';
 import type { Scope } from '../../core/inclusion/scope';
 import { folderOf } from '../../core/paths';
-import type { Recipe } from '../../core/segment/segment';
+import { docKeyOf, type Recipe } from '../../core/segment/segment';
 import { uncommittedCount, whyEmpty } from '../../core/snapshot/snapshot';
 import type { Submodule } from '../api';
 import { type Context, LOCK, type Needs, openSource } from '../context';
@@ -13,13 +13,12 @@ import { scopeOf } from '../gate/scope';
 import type { Head, Job, Source } from '../ports';
 import { segmentsOf } from '../storage/catalog';
 import { afterMerge, storeMerges } from '../storage/compact';
-import { unlessDamaged } from '../storage/read';
 import type { CheckRecord, LiveIndex, RepoRecord } from '../storage/records';
-import { filesExposingKeys } from './exposed-keys';
 import { endBuild } from './record';
 import { findSubmodules, namesAFile } from './remote-layout';
 import { indexedHead, isOutOfReach, narrowIndex } from './rescope';
 import { type Built, storeDocs } from './store-docs';
+import { holdsSecrets } from './stored-secrets';
 import { summariseFiles } from './summary';
 import { fillVectors } from './vectors';
 
@@ -148,6 +147,22 @@ function checkAfter(
   };
 }
 
+/** HEAD's versions of uncommitted files are carried over, or garbage collection would keep the old segments for them. */
+async function* mergeBeforeSaving(
+  context: Needs<'store' | 'catalog' | 'reader' | 'fingerprints'>,
+  { index }: RepoRecord,
+  { files, snapshot, recipe }: Built & { recipe: Recipe },
+  purges: boolean,
+): ReturnType<typeof storeMerges> {
+  const committed = new Set(snapshot.committed?.map((file) => docKeyOf(file, recipe)));
+  const own = await context.catalog.stored(index?.segments ?? []);
+  const segments = new Set([
+    ...segmentsOf(files),
+    ...own.filter(({ docs }) => docs.some(({ key }) => committed.has(key))),
+  ]);
+  yield* storeMerges(context, [...segments], new Set([...files.map(({ key }) => key), ...committed]), purges);
+}
+
 async function movePointer(
   context: Needs<
     'store' | 'repos' | 'bus' | 'catalog' | 'snapshots' | 'reader' | 'analysers' | 'fingerprints' | 'external'
@@ -167,21 +182,20 @@ async function movePointer(
     );
   if (external) await publish(context, external, job, files);
   const summary = await summariseFiles(context, files, unembedded);
-  const merges =
-    segments.length > MOST_SEGMENTS ? storeMerges(context, segments, new Set(files.map(({ key }) => key))) : [];
+  const earlier = await context.repos.get(job.repoId);
+  const next = { ...outcome, recipe: job.recipe };
+  const purges = !outcome.unnarrowed && (await holdsSecrets(context, earlier, next));
+  const merges = purges || segments.length > MOST_SEGMENTS ? mergeBeforeSaving(context, earlier, next, purges) : [];
   for await (const merge of merges) {
     job.signal.throwIfAborted();
     summary.segments = afterMerge(summary.segments, merge);
   }
   const writes = await context.snapshots.writesOf(snapshot);
-  const { index: earlier } = await context.repos.get(job.repoId);
-  const exposing =
-    earlier?.recipe !== job.recipe && earlier && (await filesExposingKeys(context, earlier).catch(unlessDamaged));
   job.signal.throwIfAborted();
   await context.repos.edit(job.repoId, (repo, along) => {
     along.push(...writes);
-    // Keeping that index to compare with would keep its keys in storage.
-    if (exposing && exposing.length > 0) repo.previous = undefined;
+    // Keeping that index to compare with would keep its secrets in storage.
+    if (purges) repo.previous = undefined;
     else if (repo.index && repo.index.merkleRoot !== snapshot.tree.hash)
       repo.previous = { snapshot: repo.index.snapshot, recipe: repo.index.recipe, commit: repo.index.commit };
     repo.index = {

@@ -5,7 +5,7 @@ import type { Snapshot } from '../../core/snapshot/snapshot';
 import type { Needs } from '../context';
 import { unlessDamaged } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
-import { filesExposingKeys } from './exposed-keys';
+import { filesExposingKeys } from './stored-secrets';
 
 /**
  * An index goes on under its own recipe, an imported one too, until it is rebuilt. All its files would have to be fetched

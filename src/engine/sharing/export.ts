@@ -7,7 +7,7 @@ import { recipeNumber } from '../../core/segment/segment';
 import { type SkippedPath, uncommittedCount } from '../../core/snapshot/snapshot';
 import { cardKey } from '../../core/vector/card';
 import { matrixOf } from '../../core/vector/vectors';
-import { filesExposingKeys } from '../build/exposed-keys';
+import { filesExposingKeys } from '../build/stored-secrets';
 import { LOCK, type Needs } from '../context';
 import { isPartial } from '../freshness/evidence';
 import { readView } from '../gate/views';

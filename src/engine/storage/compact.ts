@@ -42,8 +42,9 @@ export async function* storeMerges(
   { store, reader, fingerprints }: Needs<'store' | 'reader' | 'fingerprints'>,
   segments: readonly Segment[],
   live: ReadonlySet<DocKey>,
+  purges = false,
 ): AsyncGenerator<Merge> {
-  for (const group of planMerges(segments, live)) {
+  for (const group of planMerges(segments, live, purges)) {
     const from = group.map(({ id }) => id);
     const read = await Promise.all(from.map((id) => readVectors(store, vectorsKey(fingerprints.chunks, id))));
     const matrices = read.filter((matrix) => matrix !== undefined);
