@@ -1,4 +1,6 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { decodeText, isBinary } from '../inclusion/content';
+import { type CrRuns, crRunsOf } from '../inclusion/line-ends';
 import { readNotebook } from '../inclusion/notebook';
 import { hideKeys, isKeyFile } from '../inclusion/private-keys';
 import { PRIVATE_KEY, type SkipReason } from '../inclusion/skip-reason';
@@ -15,6 +17,7 @@ export interface VersionText {
   readonly text: string;
   /** The same lines with a character for each byte, since git compares bytes. The index does not keep these. */
   readonly exact?: string;
+  readonly crRuns?: CrRuns;
   /** Why it may not be read. Its text is then empty. */
   readonly withheld?: SkipReason;
 }
@@ -32,10 +35,13 @@ export function versionText(bytes: Uint8Array, path: RepoPath): VersionText | un
   // Git does not see the lines of UTF-16, nor those that end in a lone carriage return.
   const isOneLine = [-1, bytes.length - 1].includes(bytes.indexOf(LF));
   const hasGitsLines = !start.includes(0) && !(isOneLine && decodeText(bytes).slice(0, -1).includes('\n'));
-  // Most callers need only one of the two.
+  // Most callers need only one of these.
   return {
     get text() {
       return hideKeys(decodeText(bytes));
+    },
+    get crRuns() {
+      return crRunsOf(legacyHookDecode(bytes));
     },
     get exact() {
       return hasGitsLines ? byteForByte.decode(bytes) : undefined;

@@ -1,6 +1,7 @@
 /** What a file's bytes alone decide: its text, or why it has none worth indexing. */
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { Language } from '../languages';
+import { type CrRuns, crRunsOf, withLineFeeds } from './line-ends';
 import { readNotebook } from './notebook';
 import { hideKeys, isKeyFile } from './private-keys';
 import { PRIVATE_KEY, type SkipReason } from './skip-reason';
@@ -11,16 +12,15 @@ const LONG_LINE = 2000;
 const SMALLEST_BUNDLE = 10_000;
 
 /** `kernel` is the language of a notebook's code. */
-export type Content = { text: string; isUtf8: boolean; kernel?: Language; skip?: undefined } | { skip: SkipReason };
+export type Content =
+  { text: string; isUtf8: boolean; crRuns?: CrRuns; kernel?: Language; skip?: undefined } | { skip: SkipReason };
 
 export function tooLarge(bytes: number): SkipReason | undefined {
   return bytes > MAX_FILE_BYTES ? { kind: 'too-large', bytes, limit: MAX_FILE_BYTES } : undefined;
 }
 
-/** A lone carriage return ends a line only in a file that has no other line ends, so that lines count as git's do. */
 export function decodeText(bytes: Uint8Array): string {
-  const text = legacyHookDecode(bytes).replaceAll('\r\n', '\n');
-  return [-1, text.length - 1].includes(text.indexOf('\n')) ? text.replaceAll('\r', '\n') : text;
+  return withLineFeeds(legacyHookDecode(bytes));
 }
 
 export function readContent(bytes: Uint8Array, language: Language): Content {
@@ -29,11 +29,15 @@ export function readContent(bytes: Uint8Array, language: Language): Content {
   const start = decodeText(bytes.subarray(0, 8000));
   if (isBinary(start)) return { skip: { kind: 'binary' } };
   if (isKeyFile(start)) return { skip: PRIVATE_KEY };
-  const text = decodeText(bytes);
+  const decoded = legacyHookDecode(bytes);
+  const text = withLineFeeds(decoded);
   if (text.startsWith('version https://git-lfs.github.com/spec/')) return { skip: { kind: 'lfs-pointer' } };
   const notebook = language === 'notebook' ? readNotebook(text) : undefined;
   if (!notebook && isMinified(text)) return { skip: { kind: 'minified' } };
-  return { text: hideKeys(notebook?.text ?? text), isUtf8: !wasMended(text, bytes), kernel: notebook?.language };
+  const isUtf8 = !wasMended(text, bytes);
+  return notebook
+    ? { text: hideKeys(notebook.text), isUtf8, kernel: notebook.language }
+    : { text: hideKeys(text), isUtf8, crRuns: crRunsOf(decoded) };
 }
 
 /** Git's test for a NUL, made after decoding so that UTF-16 passes it, and sparing text that has a few. */

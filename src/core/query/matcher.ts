@@ -15,7 +15,7 @@ export type Backtracker = (pattern: Pattern, texts: string[]) => Promise<{ found
 const MOST_SPANS = 50;
 
 export class Matcher {
-  readonly #pattern: Pattern;
+  readonly pattern: Pattern;
   readonly #linear: LinearRegex | undefined;
   /** A phrase cannot run away, and JavaScript's own engine is the quickest for it. */
   readonly #phrase: RegExp | undefined;
@@ -24,7 +24,7 @@ export class Matcher {
   readonly #anchor: RegExp | undefined;
 
   constructor(pattern: Pattern) {
-    this.#pattern = pattern;
+    this.pattern = pattern;
     this.#linear = linearRegex(pattern);
     this.#phrase = pattern.isLiteral ? new RegExp(pattern.source, `${pattern.flags}g`) : undefined;
     const anchors = anchorsIn(this.literals);
@@ -32,7 +32,8 @@ export class Matcher {
   }
 
   get literals(): Literals {
-    return this.#linear?.literals ?? { all: [] };
+    // The trigram index has no carriage returns.
+    return (this.pattern.seeksCr ? undefined : this.#linear?.literals) ?? { all: [] };
   }
 
   /** By text. Unless `isWhole`, the backtracker ran out of time, and more lines may match. */
@@ -40,7 +41,7 @@ export class Matcher {
     texts: readonly string[],
     backtracker: Backtracker,
   ): Promise<{ lines: MatchedLines[]; isWhole: boolean }> {
-    const { isMultiline } = this.#pattern;
+    const { isMultiline } = this.pattern;
     const isExact = this.#phrase !== undefined || this.#linear?.isExact;
     if (isExact && (isMultiline || this.#phrase))
       return { lines: texts.map((text) => linesUnder(text, this.#spans(text))), isWhole: true };
@@ -57,7 +58,7 @@ export class Matcher {
     }
     if (unsure.length === 0) return { lines, isWhole: true };
     const { found, isWhole } = await backtracker(
-      this.#pattern,
+      this.pattern,
       unsure.map(({ text }) => text),
     );
     for (const [i, spans] of found) {

@@ -7,6 +7,8 @@ export interface Pattern {
   isLiteral: boolean;
   /** A regex that is matched against whole files, and not line by line. */
   isMultiline?: true;
+  /** A regex that is matched against the text with the carriage returns of its line ends. */
+  seeksCr?: true;
   /** As it was typed, for a phrase. */
   phrase?: string;
 }
@@ -39,13 +41,14 @@ export function regexPattern(typed: string, typedFlags: string, matchCase: boole
   const body = inEitherForm(typed.slice(prefix.length));
   const has = (flag: string): boolean => (typedFlags + on).includes(flag);
   const isMultiline = has('s') || reachesAcrossLines(body);
+  const seeksCr = seeksCarriageReturn(body);
   const ignoresCase = has('i') || !(matchCase || off.includes('i'));
   // Within one line, a dot stands for a lone carriage return too.
   const shared = (ignoresCase ? 'i' : '') + (isMultiline ? (has('s') ? 'ms' : 'm') : 's');
   const compiled = (unicode: boolean): Pattern => {
     const source = asJavaScript(body, unicode);
     const { flags } = new RegExp(source, unicode ? `${shared}u` : shared);
-    return { source, flags, isLiteral: false, ...(isMultiline && { isMultiline }) };
+    return { source, flags, isLiteral: false, ...(isMultiline && { isMultiline }), ...(seeksCr && { seeksCr }) };
   };
   try {
     return compiled(true);
@@ -55,9 +58,10 @@ export function regexPattern(typed: string, typedFlags: string, matchCase: boole
   }
 }
 
-/** Outside a class, and not as the optional half of `\r?\n`. */
-export function seeksCarriageReturn(source: string): boolean {
-  return [...source.matchAll(ESCAPE_OR_CLASS)].some(
-    ({ 0: piece, index }) => piece === '\\r' && !/[?*]/.test(source.charAt(index + piece.length)),
+/** Not in a class with other members, nor as the optional half of `\r?\n`: such patterns suit either kind of line end. */
+function seeksCarriageReturn(source: string): boolean {
+  const spelt = source.replace(/\\\\|\\(x0d|x\{0*d\}|u000d)/gi, (whole, code?: string) => (code ? '\\r' : whole));
+  return [...spelt.matchAll(ESCAPE_OR_CLASS)].some(
+    ({ 0: piece, index }) => ['\\r', '[\\r]'].includes(piece) && !/[?*]/.test(spelt.charAt(index + piece.length)),
   );
 }

@@ -51,7 +51,7 @@ test.each([
   ['path:(a OR b)', ' ; path=(a|text=b\\)/iu ; !'],
   ['/[[:nothing:]]/ /a\\Kb/', '[[:nothing:]] a\\Kb ; ! ; !'],
   ['/a\\n.b/ /a[^\\n]\\\\n/ /a.*b/s', ' ; text=a\\n.b/imu ; text=a[^\\n]\\\\n/isu ; text=a.*b/imsu'],
-  ['/a\\r$/ /b\\r?$/ /[\\r]/', ' ; text=a\\r$/isu ; text=b\\r?$/isu ; text=[\\r]/isu ; !'],
+  ['/a\\r$/ /b\\r?$/ /[\\r]/', ' ; text=a\\r$/isu ; text=b\\r?$/isu ; text=[\\r]/isu'],
   ['/a+ b/x', ' ; text=a+ b/isu ; !'],
   ['/a/b.*/', '/a/b.*/ ; !'],
   ['path:a|b', ' ; path=a|b ; !'],

@@ -4,7 +4,7 @@ import { identifiersIn } from '../keyword/terms';
 import { languageNamed } from '../languages';
 import { type Condition, conditionsIn, type Expression, failClosed, isInvalid, join, negate } from './expression';
 import { IS_VALUES } from './filters';
-import { type Pattern, phrasePattern, regexPattern, seeksCarriageReturn } from './pattern';
+import { type Pattern, phrasePattern, regexPattern } from './pattern';
 import { type FilterName, historyTypeIn, type Token, tokenise } from './tokens';
 
 const LONGEST_QUERY = 2000;
@@ -140,8 +140,6 @@ class Parser {
     if (token.kind === 'filter') return this.#filter(token);
     if (token.kind === 'phrase') return [this.#phrase(value)];
     if (token.kind !== 'regex') return [this.word(value)];
-    if (seeksCarriageReturn(value))
-      this.notices.add(`Every line end is indexed as \\n, so the \\r of /${value}/ finds no CRLF line end.`);
     if (token.flags.includes('x')) this.notices.add(`The flag x of /${value}/ was left out, so its spaces count.`);
     try {
       return [{ name: 'text', pattern: regexPattern(value, token.flags, this.#matchCase) }];

@@ -54,7 +54,8 @@ export class SegmentReader {
     const directory = decodeDirectory(await this.section({ id, contents }, 'directory'));
     const segment: Segment = { ...directory, id, size, contents, docs: [], chunkCount: 0 };
     // Every field is named, so that all docs have one shape.
-    for (const { key, language, chunkCount, summaryHash, skip, caveat, namespace, isUnsearchable } of directory.docs) {
+    for (const doc of directory.docs) {
+      const { key, language, chunkCount, summaryHash, skip, caveat, crRuns, namespace, isUnsearchable } = doc;
       segment.docs.push({
         key,
         language,
@@ -62,6 +63,7 @@ export class SegmentReader {
         summaryHash,
         skip,
         caveat,
+        crRuns,
         namespace,
         isUnsearchable,
         segment,

@@ -4,6 +4,7 @@
  */
 import type { Definition } from '../chunking/outline';
 import type { Links } from '../graph/links';
+import type { CrRuns } from '../inclusion/line-ends';
 import type { SkipReason } from '../inclusion/skip-reason';
 import { type Language, languageOfPath } from '../languages';
 import type { TreeFile } from '../snapshot/merkle';
@@ -11,6 +12,7 @@ import type { TreeFile } from '../snapshot/merkle';
 /** Raise it whenever the same bytes would give other chunks, terms, definitions or summaries. */
 export const RECIPE = 4;
 export const FIRST_RECIPE_TO_HIDE_KEYS = 4;
+export const FIRST_RECIPE_TO_KEEP_CRS = 4;
 
 /** `RECIPE`, with a suffix for docs that came from an index file: other repos must not take those on trust. */
 export type Recipe = number | string;
@@ -47,6 +49,8 @@ export interface Doc {
   skip?: SkipReason;
   /** Set when the file is indexed, but not as well as it could be. */
   caveat?: 'not-utf8' | 'not-parsed';
+  /** Set when a line ends in a carriage return. */
+  crRuns?: CrRuns;
   /** Of its links. Resolving any import needs that of every file. */
   namespace?: string;
   /** Database 1 kept an earlier version of a file without its chunks. It can be read, and no build may take it. */

@@ -37,7 +37,7 @@ export async function analyse(
       builder.add({ key, language: byPath, chunkCount: 0, summaryHash: 0, skip: content.skip });
       continue;
     }
-    const { text, kernel } = content;
+    const { text, kernel, crRuns } = content;
     const language = kernel ?? (byPath === 'other' ? languageOfShebang(text) : byPath);
     const parsed = unparsed
       ? 'gave-up'
@@ -48,7 +48,7 @@ export async function analyse(
     const summary = summarise(text, { definitions, comments: outline?.comments ?? [] });
     const caveat = parsed === 'gave-up' ? 'not-parsed' : content.isUtf8 ? undefined : 'not-utf8';
     builder.add(
-      { key, language, chunkCount: chunks.length, summaryHash: quickHash(summary), caveat },
+      { key, language, chunkCount: chunks.length, summaryHash: quickHash(summary), caveat, crRuns },
       { text, definitions, links: outline?.links, summary },
       chunks,
     );

@@ -5,9 +5,11 @@ import { startEngine } from '../../../e2e/support/engine';
 import { runGit, TestRepo, tempFolder, writeFiles } from '../../../e2e/support/git';
 import { onGitHub } from '../../../e2e/support/on-github';
 import { providerServer } from '../../../e2e/support/provider';
+import { manyFiles } from '../../../e2e/support/samples';
 import { KEY_LINE, repoWithSecrets, restoreWithSecrets, WITH_SECRETS } from '../../../e2e/support/secrets';
 import { gitHost } from '../../../e2e/support/servers';
 import { RECIPE } from '../../core/segment/segment';
+import { BlockCache } from '../storage/block-cache';
 
 const indexedIn = async (service, id) =>
   (await service.files(id)).flatMap(({ path, status }) => (status === 'indexed' ? path : []));
@@ -246,6 +248,7 @@ test.each(['folder', 'remote'])(
     expect(JSON.stringify(answers)).toContain('sign_release');
     expect(JSON.stringify(answers)).not.toMatch(secrets);
     await expect(app.exportIndex(id)).rejects.toThrow(/holds a private key/);
+    expect((await app.search('/\\r$/')).notices).toContainEqual(expect.stringContaining('without carriage returns'));
     expect((await app.check(id, { onlyReports: true })).isStale).toBe(true);
     await app.update(id);
     expect(await indexedIn(app, id)).toEqual(['.env.example', 'credentials/store.go', 'sign.py']);
@@ -254,5 +257,40 @@ test.each(['folder', 'remote'])(
     expect([index.recipe, await ports.store.keys('segmentFiles')]).toEqual([RECIPE, index.segments]);
     for (const path of ['.npmrc', 'deploy_key', 'sign.py'])
       expect(JSON.stringify(await app.diff(id, path))).not.toMatch(secrets);
+  },
+);
+
+test.each(['new patterns', 'an update', 'an edit of every other file'])(
+  'a credential file’s text leaves the storage with %s',
+  async (step) => {
+    const isEdited = step === 'an edit of every other file';
+    const source = new TestRepo({ '.npmrc': 'token=hunter2\n', ...(isEdited ? { 'a.js': 'a' } : manyFiles(40)) });
+    const { app, engine, ports, addFolder } = await startEngine();
+    const { id } = await addFolder(source.dir);
+    await app.configure(id, { include: ['.npmrc'], autoUpdate: 'off' });
+    await app.settled(id);
+    await app.rebuild(id);
+    const storedTexts = async () => {
+      await engine.tidied();
+      const reader = new BlockCache(ports.store, { terms: 1, rest: 1 }).reader();
+      const segments = await Promise.all((await ports.store.keys('segmentFiles')).map((key) => reader.open(key)));
+      return (await Promise.all(segments.flatMap(({ docs }) => docs.map((doc) => reader.text(doc))))).join();
+    };
+    expect(await storedTexts()).toContain('hunter2');
+
+    if (step === 'new patterns') await app.configure(id, { include: [] }).then(() => app.settled(id));
+    else {
+      // As an upgrade does, this changes the rules and starts no build.
+      const repo = await ports.store.get('repos', id);
+      await ports.store.write([
+        { table: 'repos', key: id, value: { ...repo, settings: { ...repo.settings, include: [] } } },
+      ]);
+      source.write({ 'a.js': 'edited' });
+      await app.update(id);
+    }
+    expect(await storedTexts()).not.toContain('hunter2');
+    expect(await app.verify(id)).toMatchObject({ problems: [] });
+    if (isEdited)
+      expect(await app.diff(id, 'a.js', { against: 'HEAD' })).toMatchObject({ before: 'a', after: 'edited' });
   },
 );

@@ -4,6 +4,8 @@ import { contentsOf } from '../../core/history/changed-files';
 import type { Blob, FileChange, LogEntry } from '../../core/history/commit';
 import { rowsOf } from '../../core/history/diff';
 import { withRenames } from '../../core/history/renames';
+import type { VersionText } from '../../core/history/version-text';
+import { withCarriageReturns } from '../../core/inclusion/line-ends';
 import { isWithin } from '../../core/paths';
 import { type Condition, conditionsIn } from '../../core/query/expression';
 import { Matcher } from '../../core/query/matcher';
@@ -104,9 +106,12 @@ async function countMatches(
       : [],
   );
   for (const group of inGroupsOf(TEXTS_AT_ONCE, blobs)) {
-    const texts: string[] = [];
-    for (const blob of group) texts.push((await history.read(blob))?.text ?? '');
+    const versions: (VersionText | undefined)[] = [];
+    for (const blob of group) versions.push(await history.read(blob));
+    const plain = versions.map((version) => version?.text ?? '');
     for (const { matcher, byBlob } of matchers) {
+      const { seeksCr } = matcher.pattern;
+      const texts = seeksCr ? plain.map((text, i) => withCarriageReturns(text, versions[i]?.crRuns)) : plain;
       const matched = await matcher.match(texts, (pattern, some) => backtrack(pattern, some, BACKTRACK_MS));
       if (!matched.isWhole) return { counts: new Map(), isWhole: false };
       for (const [i, lines] of matched.lines.entries()) {

@@ -1,6 +1,7 @@
 /** Applies a query's conditions to the files of a corpus. It reads only the texts that the index cannot rule out. */
 import { pacer } from '../../core/async';
 import type { Definition } from '../../core/chunking/outline';
+import { withCarriageReturns } from '../../core/inclusion/line-ends';
 import { wholeName } from '../../core/keyword/terms';
 import { type Condition, conditionsIn, evaluate } from '../../core/query/expression';
 import type { MatchedLines, Matcher } from '../../core/query/matcher';
@@ -174,8 +175,10 @@ async function scan(
         scanned[wanted[n]].definitions = definitions;
       continue;
     }
-    const { lines, isWhole } = await test.matcher.match(await cache.texts(stored, reader), (pattern, texts) =>
-      backtrack(pattern, texts, BACKTRACK_MS),
+    let texts = await cache.texts(stored, reader);
+    if (test.matcher.pattern.seeksCr) texts = texts.map((text, n) => withCarriageReturns(text, stored[n].crRuns));
+    const { lines, isWhole } = await test.matcher.match(texts, (pattern, some) =>
+      backtrack(pattern, some, BACKTRACK_MS),
     );
     wanted.forEach((i, n) => {
       read.add(i);

@@ -1,6 +1,7 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
-import { tempFolder, writeFiles } from '../../../e2e/support/git';
+import { TestRepo, tempFolder, writeFiles } from '../../../e2e/support/git';
 import { NOTEBOOK, WEB_APP } from '../../../e2e/support/samples';
 import { asMarkdown } from '../../core/excerpt';
 import { cellLabel } from '../../core/inclusion/notebook';
@@ -53,6 +54,32 @@ test('a NUL in a string, CR line ends and decomposed accents change nothing', as
     Array(4).fill('4 serve'),
   );
   expect((await search('"dish =" path:décomposé')).hits).toHaveLength(1);
+});
+
+test('a regex that asks for carriage returns finds the lines that git grep does, also in an index file', async () => {
+  const anyEnds = fc.array(fc.constantFrom('\n', '\r\n', '\r\r\n'), { minLength: 2, maxLength: 6 });
+  const texts = fc
+    .sample(anyEnds, { seed: 1, numRuns: 30 })
+    .map((ends) => ends.map((end, n) => `row${n};${end}`).join(''));
+  const source = new TestRepo(
+    Object.fromEntries(texts.map((text, n) => [`${n}.txt`, `${n % 2 ? '\ufeff' : ''}${text}`])),
+  );
+  const [indexing, importing] = [await startEngine(), await startEngine()];
+  const { id } = await indexing.addFolder(source.dir);
+  await importing.app.importIndex(await indexing.app.exportIndex(id));
+  for (const [regex, asGit = regex] of [['\\r$'], ['row1;\\x0D'], ['(?<=;)[\\r]$'], ['row2;\\r\\n', 'row2;\\r$']]) {
+    const wanted = source.git('grep', '-nP', asGit).match(/\d+\.txt:\d+/g);
+    for (const { app } of [indexing, importing]) {
+      const { hits, notes } = await app.search(`/${regex}/`, { limit: 500 });
+      expect(hits.map(({ path, startLine }) => `${path}:${startLine}`).sort(), regex).toEqual(wanted.sort());
+      expect(notes.filter(({ message }) => message.includes('carriage'))).toEqual([]);
+    }
+  }
+  expect((await indexing.app.search('/row1;\\r$/')).hits[0]).toMatchObject({ text: 'row1;', matches: [[0, 5]] });
+
+  const converted = source.commit({ '0.txt': 'one\r\ntwo\r\n'.repeat(9) });
+  await indexing.app.update(id);
+  expect((await indexing.app.search('type:diff /\\r$/')).commits[0].id).toBe(converted);
 });
 
 test('a search that another encoding could spoil says so, and no other does', async () => {

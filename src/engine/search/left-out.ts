@@ -7,6 +7,7 @@ import { LETTER } from '../../core/query/dialects';
 import { type Condition, conditionsIn, evaluate } from '../../core/query/expression';
 import { extensionTest, languageTest, pathTest } from '../../core/query/filters';
 import { type Query, soughtPatterns, valuesOf } from '../../core/query/query';
+import { FIRST_RECIPE_TO_KEEP_CRS, recipeNumber } from '../../core/segment/segment';
 import type { SkippedPath } from '../../core/snapshot/snapshot';
 import { counted, grouped } from '../../core/wording';
 import type { LeftOut, Note } from '../api';
@@ -104,4 +105,13 @@ export function notesOnLeftOut({ count, files, notUtf8 }: LeftOut): Note[] {
       message: `${counted(notUtf8, 'file is', 'files are')} not UTF-8, so only ASCII text can be found there.`,
     });
   return notes;
+}
+
+/** For a query that asks for carriage returns, the indexes that are too old to know of them. */
+export function notesOnLineEnds(repos: readonly RepoRecord[], { expression }: Query): Note[] {
+  if (!conditionsIn(expression).some((one) => one.name === 'text' && one.pattern.seeksCr)) return [];
+  const old = repos.filter(({ index }) => index && recipeNumber(index.recipe) < FIRST_RECIPE_TO_KEEP_CRS);
+  const names = old.map(({ name }) => name).join(', ');
+  const message = `An earlier version indexed ${names} without carriage returns, so \\r misses line ends there until a rebuild.`;
+  return old.length > 0 ? [{ kind: 'index', message }] : [];
 }

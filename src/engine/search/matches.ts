@@ -70,10 +70,12 @@ export function lineMatches(corpus: Corpus, found: ReadonlyMap<CorpusFile, FileL
 /** Of a long line, a window around its first match. */
 export function lineExcerpt(lines: Lines, { line, inFile }: LineMatch): { text: string; matches: Span[] } {
   const whole = lines.row(line - 1);
+  const found = inFile.matches.flatMap(([matcher, matched]) =>
+    matched.has(line) ? (matched.get(line) ?? matcher.spansIn(matcher.pattern.seeksCr ? `${whole}\r` : whole)) : [],
+  );
+  // The carriage return of a line end is not shown.
   const spans = joinOverlapping(
-    inFile.matches.flatMap(([matcher, matched]) =>
-      matched.has(line) ? (matched.get(line) ?? matcher.spansIn(whole)) : [],
-    ),
+    found.map(([start, end]) => [Math.min(start, whole.length), Math.min(end, whole.length)]),
   );
   if (whole.length <= MAX_CHUNK) return { text: whole, matches: spans };
   const wholeCharacters = (at: number): number => ((whole.codePointAt(at - 1) ?? 0) > 0xffff ? at + 1 : at);

@@ -84,12 +84,13 @@ async function storeSegments(
 ): Promise<{ segments: SegmentId[]; unembedded: Set<SegmentId> }> {
   const [segments, unembedded]: [SegmentId[], Set<SegmentId>] = [[], new Set()];
   for (const { docs: given, vectors, ...chunks } of file.segments) {
-    const docs = given.map(({ key, language, chunkCount, summaryHash, caveat }) => ({
+    const docs = given.map(({ key, language, chunkCount, summaryHash, caveat, crRuns }) => ({
       key: `${key}:${recipe}`,
       language,
       chunkCount,
       summaryHash,
       caveat,
+      crRuns,
     }));
     const contents = given.map(({ text, definitions, links, summary }) => ({ text, definitions, links, summary }));
     const { id, writes } = await segmentWrites(fromFlat(docs, contents, chunks), file.fingerprints.chunks, vectors);

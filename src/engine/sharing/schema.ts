@@ -61,6 +61,7 @@ export function indexFileSchema(arrays: ArrayBuffer) {
     chunkCount: count,
     summaryHash: count,
     caveat: v.optional(v.picklist(['not-utf8', 'not-parsed'])),
+    crRuns: v.optional(v.array(count)),
     text: v.string(),
     summary: v.string(),
     definitions: v.array(definition),
