@@ -1,5 +1,6 @@
 /** The parts of GitHub's REST API and raw host that the app uses, after their docs, over a real repository. */
 import { execFileSync } from 'node:child_process';
+import { runGit } from './git';
 import { listen, reroute } from './servers';
 
 export async function gitHubServer(repo) {
@@ -52,7 +53,9 @@ export async function gitHubServer(repo) {
     if (route === 'commits') return { ...commitsOf('-1', `${rest}^{commit}`)[0], files: filesOf(`${rest}^{commit}`) };
     if (route === 'pulls') return { base: { sha: repo.git('rev-parse', state.pullBases[rest]) } };
     if (route === 'contents') {
-      const object = `${searchParams.get('ref')}:${rest}`;
+      // A symlink to a file of the repository gives that file.
+      const input = `${searchParams.get('ref')}:${rest}`;
+      const [object] = runGit(repo.dir, ['cat-file', '--batch-check', '--follow-symlinks'], { input }).split(' ');
       const content = execFileSync('git', ['cat-file', 'blob', object], { cwd: repo.dir, stdio: 'pipe' }).toString(
         'base64',
       );

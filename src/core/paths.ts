@@ -54,6 +54,12 @@ export function resolvePath(folder: RepoPath, relative: string): RepoPath {
   return parts.join('/');
 }
 
+/** Undefined if `relative` is absolute, or leads out of the source. */
+export function resolveInside(folder: RepoPath, relative: string): RepoPath | undefined {
+  const leaves = /^(\/|\w:)/.test(relative) || !resolvePath(`\0/${folder}`, relative).startsWith('\0');
+  return leaves ? undefined : resolvePath(folder, relative);
+}
+
 export function encodePath(path: string): string {
   return path.split('/').map(encodeURIComponent).join('/');
 }

@@ -7,6 +7,7 @@ import type { GraphFile } from '../core/graph/links';
 import type { FileScopes } from '../core/graph/scopes';
 import type { ClientPatterns, GitRules } from '../core/inclusion/scope';
 import type { SkipReason } from '../core/inclusion/skip-reason';
+import type { FileOrLink } from '../core/inclusion/symlinks';
 import type { Language } from '../core/languages';
 import type { ChosenModel } from '../core/models/choice';
 import type { RepoPath } from '../core/paths';
@@ -117,10 +118,10 @@ export interface SourceTree {
   gitRules?(folder: RepoPath): Promise<GitRules | undefined>;
   /** For a working tree: how these files, and the folders listed so far, differ from HEAD. */
   uncommitted?(files: readonly TreeFile[]): Promise<Uncommitted | undefined>;
-  /** For a working tree: the file that a symlink leads to, if it can be opened. */
-  readThroughLink?(path: RepoPath): Promise<Uint8Array | undefined>;
-  /** For a working tree: HEAD's version of a file. */
-  readCommitted?(file: TreeFile): Promise<Uint8Array>;
+  /** For a working tree: any path, listed or not. Where the platform follows symlinks itself, it gives their file. */
+  readFileOrLink?(path: RepoPath): Promise<FileOrLink | undefined>;
+  /** For a working tree: HEAD's files, and in each checkout that has been listed, those of its own HEAD. */
+  readonly committed?: SourceTree;
 }
 
 export interface Source {

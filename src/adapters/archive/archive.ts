@@ -1,6 +1,6 @@
 /** Unpacks a .zip or .tar.gz in memory, checking all of it, so that a bad one is refused before anything changes. */
 import { partNotLoaded, TidemarkError } from '../../core/errors';
-import { MAX_FILE_BYTES } from '../../core/inclusion/content';
+import { decodeText, MAX_FILE_BYTES } from '../../core/inclusion/content';
 import { type RepoPath, tidyPath } from '../../core/paths';
 import { isCommitId } from '../../core/source/remote-address';
 import { byteSize, grouped } from '../../core/wording';
@@ -14,6 +14,8 @@ export interface ArchiveEntry {
   size: number;
   modified: Date | undefined;
   kind: 'file' | 'folder' | 'symlink';
+  /** Where a symlink of a tar file leads. That of a zip file has this as its content. */
+  target?: string;
 }
 
 /** `admit` throws for an entry that is refused, and says whether its bytes are wanted. */
@@ -45,7 +47,7 @@ export async function unpackArchive(file: Blob, name: string): Promise<Unpacked>
         `${name} unpacks past the limit of ${limits}. Unpack it and open the folder instead.`,
       );
     }
-    return entry.kind === 'file' && entry.size <= MAX_FILE_BYTES;
+    return entry.kind !== 'folder' && entry.size <= MAX_FILE_BYTES;
   };
 
   const [first, second] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
@@ -62,14 +64,14 @@ export async function unpackArchive(file: Blob, name: string): Promise<Unpacked>
   const kept = entries.filter(({ kind, name }) => kind !== 'folder' && tidyPath(name) && !name.startsWith('__MACOSX/'));
   const tops = new Set(kept.map(({ name }) => /^[^/]+\//.exec(tidyPath(name))?.[0] ?? ''));
   const [prefix = ''] = tops.size === 1 ? tops : [];
-  const files = new Map<RepoPath, FolderFile | 'symlink'>();
+  const files = new Map<RepoPath, FolderFile | string>();
   const times: Unpacked['times'] = new Map();
-  for (const { name, size, kind, modified } of kept) {
+  for (const { name, size, kind, modified, target } of kept) {
     const path = tidyPath(name).slice(prefix.length);
     const bytes = contents.get(name) ?? new Uint8Array();
     // An export gives every file the same time, so times say nothing.
     const content: FolderFile = { size, modified: Number.NaN, read: async (start, end) => bytes.subarray(start, end) };
-    files.set(path, kind === 'symlink' ? kind : content);
+    files.set(path, kind === 'symlink' ? (target ?? decodeText(bytes)) : content);
     times.set(path, modified?.getTime() ?? Number.NaN);
   }
   // `git archive` writes the commit id as the comment.

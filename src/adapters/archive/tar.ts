@@ -1,5 +1,13 @@
 import { createTarDecoder } from 'modern-tar';
+import { tidyPath } from '../../core/paths';
 import type { ArchiveReader } from './archive';
+
+/** A hard link names its file from the archive's top. The top folder is left out where it can be, since it is unwrapped. */
+function asSymlink(name: string, linked: string): string {
+  const [from, to] = [name, linked].map((path) => tidyPath(path).split('/'));
+  const shared = from.length > 1 && from[0] === to[0] ? 1 : 0;
+  return '../'.repeat(from.length - 1 - shared) + to.slice(shared).join('/');
+}
 
 export const readTarGz: ArchiveReader = async (file, admit) => {
   const contents = new Map<string, Uint8Array<ArrayBuffer>>();
@@ -13,7 +21,8 @@ export const readTarGz: ArchiveReader = async (file, admit) => {
       comment ||= header.pax?.comment ?? '';
       const kind =
         header.type === 'file' ? 'file' : header.type === 'symlink' || header.type === 'link' ? 'symlink' : 'folder';
-      if (admit({ name: header.name, size: header.size, modified: header.mtime, kind }))
+      const target = header.type === 'link' ? asSymlink(header.name, header.linkname ?? '') : header.linkname;
+      if (admit({ name: header.name, size: header.size, modified: header.mtime, kind, target }))
         contents.set(header.name, new Uint8Array(await new Response(body).arrayBuffer()));
       else await body.cancel();
     }

@@ -5,11 +5,12 @@ import { decodeText } from '../../core/inclusion/content';
 import { type FolderRules, type GitRules, IGNORE_FILES, OWN_IGNORE_FILES } from '../../core/inclusion/scope';
 import { fileName, folderOf, joinPath, type RepoPath } from '../../core/paths';
 import type { TreeFile } from '../../core/snapshot/merkle';
+import { hasFilter } from '../git/attributes';
 import { type GitDir, readGitText } from '../git/git-dir';
 import type { GitIndex } from '../git/git-index';
 import { type LocalGit, type TreeEntries, unlessForbidden } from '../git/local-git';
 import type { GitTreeEntry } from '../git/objects';
-import type { Folder } from './folder';
+import type { Folder, FolderFile } from './folder';
 
 const NO_ENTRIES: TreeEntries = new Map();
 
@@ -70,11 +71,29 @@ export class Checkout {
     return this.#index?.leavesOut(this.#inCheckout(path)) ?? false;
   }
 
-  /** Whether a file is HEAD's, although git's filters store other bytes than they check out. */
-  async isCheckoutOf({ path }: TreeFile, { id }: GitTreeEntry): Promise<boolean> {
-    const file = await this.#folder.open(path);
+  /**
+   * Whether a file is HEAD's, although git's filters store other bytes than they check out. Undefined if only running a
+   * filter could tell, which would be to run a program that the repo names.
+   */
+  async isCheckoutOf({ path }: TreeFile, { id }: GitTreeEntry): Promise<boolean | undefined> {
+    const [file, inCheckout] = [await this.#folder.open(path), this.#inCheckout(path)];
     if (!file) return false;
-    if (this.#index?.blobOf(this.#inCheckout(path), file) === id) return true;
+    if (this.#index?.blobOf(inCheckout, file) === id || (await this.#isLfsFileOf(file, id))) return true;
+    // Git too takes a change of size for an edit.
+    const mayBeTouched = this.#index?.staged(inCheckout) === id && this.#index.sizeOf(inCheckout) === file.size;
+    return mayBeTouched && (await this.#isFiltered(inCheckout)) ? undefined : false;
+  }
+
+  async #isFiltered(inCheckout: RepoPath): Promise<boolean> {
+    const folders = await this.#foldersAbove(inCheckout, this.#git.top, ['.gitattributes']);
+    const local = await this.#gitDir?.text('info/attributes').catch(unlessForbidden);
+    return hasFilter(inCheckout, [
+      ...folders.map(({ path, ignoreFiles }) => ({ folder: path, text: ignoreFiles['.gitattributes'] })),
+      { folder: '', text: local },
+    ]);
+  }
+
+  async #isLfsFileOf(file: FolderFile, id: string): Promise<boolean> {
     if (!this.#gitDir?.config.has('lfs.repositoryformatversion')) return false;
     const pointer = decodeText((await (await this.#git.objects()).blob(id)).subarray(0, 1024));
     const digest = /^version https:\/\/git-lfs.*^oid sha256:(\w+)/ms.exec(pointer)?.[1];

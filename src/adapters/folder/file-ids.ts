@@ -55,6 +55,19 @@ export class FileIds {
     throw changedWhileRead(path);
   }
 
+  /** Makes the next scan read the file, whatever its size and time. */
+  distrust(path: RepoPath): void {
+    const stat = this.stats.get(path);
+    if (stat) stat.modified = Number.NaN;
+  }
+
+  /** Git's index knows a filtered file only until it is touched, so what it has told is kept. */
+  noteFiltered({ path, blob }: TreeFile, stored: BlobId): void {
+    const stat = this.stats.get(path);
+    if (stat) stat.filtered = { blob, stored };
+    this.isUnsaved = true;
+  }
+
   forgetBytes(): void {
     this.#recent.clear();
   }
@@ -77,6 +90,7 @@ export class FileIds {
       witness,
       blob,
       blobWithLf,
+      filtered: this.stats.get(path)?.filtered,
     });
     this.isUnsaved = true;
     this.#recent.set(blob, bytes);

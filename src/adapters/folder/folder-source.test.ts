@@ -123,3 +123,37 @@ test('a folder that has gone keeps its index, with freshness unknown', async () 
   expect((await engine.update(repo.id)).error.code).toBe('source-missing');
   expect((await paths('signCookie'))[0]).toBe('src/session.js');
 });
+
+test('under a filter, a file is uncommitted when git says so, or else the answer says that it is not known', async () => {
+  const source = new TestRepo({
+    '.gitattributes': '*.rot filter=rot13\n',
+    'sub/.gitattributes': 'plain.rot -filter\n',
+  });
+  for (const way of ['clean', 'smudge']) source.git('config', `filter.rot13.${way}`, 'tr a-z n-za-m');
+  source.commit({ 'a.rot': 'alder\n', 'b.rot': 'birch\n', 'c.rot': 'cedar\n', 'sub/plain.rot': 'hazel\n' });
+  let time = 1_000_000_000;
+  const touch = (path) => utimesSync(join(source.dir, path), ++time, time);
+  touch('c.rot');
+  const { app, repo, check } = await open(source.dir);
+  const changed = async () => {
+    const { isStale, leftOutDiffers } = await check();
+    if (isStale || leftOutDiffers) await app.update(repo.id);
+    const { hits, notices } = await app.search('/./ is:changed');
+    const others = [
+      await app.changes(repo.id, { against: 'HEAD' }),
+      await app.compare(repo.id, { against: 'ref:main' }),
+    ];
+    for (const other of others) expect(other.notices).toEqual(expect.arrayContaining(notices));
+    return [hits.map(({ path }) => path).sort(), notices];
+  };
+  expect(await changed()).toEqual([['c.rot'], [expect.stringMatching(/^Whether c.rot changed is not known/)]]);
+  expect(source.git('status', '-s')).toBe('');
+  expect(await changed()).toEqual([[], []]);
+
+  touch('a.rot');
+  source.write({ 'b.rot': 'larch\n', 'sub/plain.rot': 'maple\n' });
+  const edited = await changed();
+  expect(edited).toEqual([source.git('diff', '--name-only').split('\n'), []]);
+  source.write({ 'b.rot': 'birch\n' });
+  expect(await changed()).toEqual([['sub/plain.rot'], []]);
+});

@@ -141,7 +141,7 @@ export class FolderSource implements Source {
         if (this.#seesChanges) return;
         // A write or a move can leave both size and time as they were.
         const beneath = path !== '' && isFolder(path) ? [...stats.keys()].filter((file) => isWithin(file, path)) : [];
-        for (const file of [path, ...beneath]) stats.delete(file);
+        for (const file of [path, ...beneath]) opened.ids.distrust(file);
         this.#cache.forget(path);
       },
       lastFullScanMs: () => this.#lastScan.fullMs,

@@ -46,6 +46,8 @@ export interface Folder {
   open(path: RepoPath): Promise<FolderFile | undefined>;
   /** Whether something that is missing from a listing is only being kept from us. */
   hides?(path: RepoPath): Promise<boolean>;
+  /** The target of a symlink, where `open` does not follow it. */
+  linkAt?(path: RepoPath): string | undefined;
   surroundings?: Surroundings;
   /** Resolves with how to stop, or with undefined where changes cannot be observed. */
   watch?(onChange: (change: FolderChange) => void, onLost: () => void): Promise<(() => void) | undefined>;
@@ -103,13 +105,18 @@ export function listedTree(
   };
 }
 
-export function memoryFolder(files: ReadonlyMap<RepoPath, FolderFile | 'symlink'>): Folder {
-  const listings = listingsOf([...files].map(([path, file]) => [path, file === 'symlink' ? file : 'file']));
+/** A symlink is given as its target. */
+export function memoryFolder(files: ReadonlyMap<RepoPath, FolderFile | string>): Folder {
+  const listings = listingsOf([...files].map(([path, file]) => [path, typeof file === 'string' ? 'symlink' : 'file']));
   return {
     list: async (path) => listings.get(path),
     async open(path) {
       const file = files.get(path);
-      return file === 'symlink' ? undefined : file;
+      return typeof file === 'string' ? undefined : file;
+    },
+    linkAt(path) {
+      const file = files.get(path);
+      return typeof file === 'string' ? file : undefined;
     },
   };
 }

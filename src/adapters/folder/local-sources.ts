@@ -128,7 +128,8 @@ export class LocalSources {
       const files = new Map(
         input.files.map(([path, file]) => [path.slice(name.length + 1), blobFile(file, file.lastModified)]),
       );
-      const folder = memoryFolder(files);
+      // Like any folder in a browser, it has lost its symlinks.
+      const folder = { ...memoryFolder(files), hides: async () => false };
       const times = new Map([...files].map(([path, { modified }]) => [path, modified]));
       return {
         name,

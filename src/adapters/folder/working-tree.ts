@@ -2,14 +2,15 @@
 
 import pMap from 'p-map';
 import { shared } from '../../core/async';
-import { MAX_FILE_BYTES } from '../../core/inclusion/content';
+import { decodeText, MAX_FILE_BYTES } from '../../core/inclusion/content';
 import type { GitRules } from '../../core/inclusion/scope';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
+import type { FileOrLink } from '../../core/inclusion/symlinks';
 import { fileName, folderOf, joinPath, type RepoPath } from '../../core/paths';
 import type { BlobId, Delta, TreeFile } from '../../core/snapshot/merkle';
-import type { Uncommitted } from '../../core/snapshot/snapshot';
+import type { CommittedFile, Uncommitted } from '../../core/snapshot/snapshot';
 import type { SourceTree, TreeEntry } from '../../engine/ports';
-import { unlessForbidden } from '../git/local-git';
+import { type TreeEntries, unlessForbidden } from '../git/local-git';
 import type { GitTreeEntry } from '../git/objects';
 import type { Checkout } from './checkout';
 import type { FileIds } from './file-ids';
@@ -88,21 +89,30 @@ export class WorkingTree implements SourceTree {
     return this.#parts.ids.read(file);
   }
 
-  async readThroughLink(path: RepoPath): Promise<Uint8Array | undefined> {
-    const file = await this.#parts.folder.open(path).catch(unlessForbidden);
-    return file?.read(0, MAX_FILE_BYTES);
+  /** A browser does not see symlinks, so git has to tell where one leads. */
+  async readFileOrLink(path: RepoPath): Promise<FileOrLink | undefined> {
+    const { folder, readCommitted } = this.#parts;
+    const file = await folder.open(path).catch(unlessForbidden);
+    if (file) return { text: decodeText(await file.read(0, MAX_FILE_BYTES)) };
+    const inHead = folder.hides && (await this.#inHead(path));
+    const text =
+      inHead?.kind === 'symlink' ? decodeText(await readCommitted({ path, blob: inHead.id })) : folder.linkAt?.(path);
+    return text === undefined ? undefined : { text, isSymlink: true };
   }
 
-  readCommitted(file: TreeFile): Promise<Uint8Array> {
-    return this.#parts.readCommitted(file);
-  }
+  readonly committed: SourceTree = {
+    list: async (folder) =>
+      [...(await this.#committedIn(folder)).values()].map(({ name, kind }) => ({ name, kind, tracked: true })),
+    identify: async (path) => ((await this.#inHead(path)) as GitTreeEntry).id,
+    read: (file) => this.#parts.readCommitted(file),
+  };
 
   /** The files of a submodule or a nested repo are set against its own HEAD. */
   async uncommitted(files: readonly TreeFile[]): Promise<Uncommitted | undefined> {
     if (!this.#parts.checkout.commit || [...this.listed.values()].some(({ isIncomplete }) => isIncomplete))
       return undefined;
     const delta: Delta<RepoPath> = { added: [], modified: [], removed: this.#removed.map(({ path }) => path) };
-    const committed = [...this.#removed];
+    const committed: CommittedFile[] = [...this.#removed];
     const differing: [TreeFile, Checkout, GitTreeEntry][] = [];
     for (const file of files) {
       const checkout = this.listed.get(folderOf(file.path)) as Checkout;
@@ -112,12 +122,33 @@ export class WorkingTree implements SourceTree {
         differing.push([file, checkout, inHead]);
     }
     const compare = async ([file, checkout, inHead]: (typeof differing)[number]): Promise<void> => {
-      if (await checkout.isCheckoutOf(file, inHead).catch(unlessForbidden)) return;
+      const { filtered } = this.#parts.ids.stats.get(file.path) ?? {};
+      const known = filtered?.stored === inHead.id ? filtered.blob : undefined;
+      if (known === file.blob) return;
+      const isSame = await checkout
+        .isCheckoutOf(file, inHead)
+        .catch((error: unknown) => unlessForbidden(error) ?? false);
+      if (isSame) return this.#parts.ids.noteFiltered(file, inHead.id);
       delta.modified.push(file.path);
-      committed.push({ path: file.path, blob: inHead.id });
+      committed.push({
+        path: file.path,
+        blob: inHead.id,
+        ...(isSame === undefined && !known && { mayBeUnchanged: true }),
+      });
     };
     await pMap(differing, compare, { concurrency: READS_IN_FLIGHT });
     return { uncommitted: delta, committed };
+  }
+
+  /** The folder may be gone, and then belongs to the checkout of the nearest one above it. */
+  #committedIn(folder: RepoPath): Promise<TreeEntries> {
+    let listed = folder;
+    while (listed !== '' && !this.listed.has(listed)) listed = folderOf(listed);
+    return (this.listed.get(listed) ?? this.#parts.checkout).committedIn(folder);
+  }
+
+  async #inHead(path: RepoPath): Promise<GitTreeEntry | undefined> {
+    return (await this.#committedIn(folderOf(path))).get(fileName(path));
   }
 
   #onDisk(folder: RepoPath): Promise<FolderEntry[] | undefined> {

@@ -1,15 +1,13 @@
 /** Where a checkout keeps its git files, as gitrepository-layout(5) gives it, and the refs among them. */
 import { decodeText } from '../../core/inclusion/content';
-import { joinPath, type RepoPath, resolvePath } from '../../core/paths';
+import { joinPath, type RepoPath, resolveInside } from '../../core/paths';
 import { gitDirLink, parseGitConfig } from '../../core/source/git-config';
 import type { Folder } from '../folder/folder';
 import { refsInTable } from './reftable';
 
 /** Follows a path that one of git's files gives. In a browser there is no way to one outside the folder. */
 export function follow(folder: Folder, from: RepoPath, target: string): RepoPath | undefined {
-  if (folder.surroundings) return folder.surroundings.locate(from, target);
-  const leaves = /^(\/|\w:)/.test(target) || !resolvePath(`\0/${from}`, target).startsWith('\0');
-  return leaves ? undefined : resolvePath(from, target);
+  return folder.surroundings ? folder.surroundings.locate(from, target) : resolveInside(from, target);
 }
 
 /** Git replaces its files by renaming, which can fall between opening and reading. */

@@ -242,7 +242,9 @@ export class GitHistory implements History {
 }
 
 function blobOf(entry: GitTreeEntry | undefined, commit: string, path: RepoPath): Blob | undefined {
-  return entry?.kind === 'file' || entry?.kind === 'symlink' ? { id: entry.id, commit, path } : undefined;
+  return entry?.kind === 'file' || entry?.kind === 'symlink'
+    ? { id: entry.id, commit, path, isSymlink: entry.kind === 'symlink' }
+    : undefined;
 }
 
 function withParents({ version, next }: Step): FileVersion {

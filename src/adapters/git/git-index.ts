@@ -63,8 +63,14 @@ export class GitIndex {
     const [view, at] = [this.#view, this.#entries.get(path)];
     if (at === undefined) return undefined;
     const modified = view.getUint32(at + 8) * 1000 + view.getUint32(at + 12) / 1e6;
-    if (view.getUint32(at + 36) !== file.size || !(Math.abs(modified - file.modified) < 1)) return undefined;
+    if (this.sizeOf(path) !== file.size || !(Math.abs(modified - file.modified) < 1)) return undefined;
     return this.staged(path);
+  }
+
+  /** That of the file on disk, when git last looked at it. */
+  sizeOf(path: RepoPath): number | undefined {
+    const at = this.#entries.get(path);
+    return at && this.#view.getUint32(at + 36);
   }
 
   staged(path: RepoPath): string | undefined {

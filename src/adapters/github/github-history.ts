@@ -159,7 +159,16 @@ export class GitHubHistory implements History {
       return new Map(
         files.map(({ path, mode, sha }) => [
           path,
-          { mode, blob: { id: sha, commit, path, isSubmodule: kindOfMode(mode) === 'submodule' } },
+          {
+            mode,
+            blob: {
+              id: sha,
+              commit,
+              path,
+              isSubmodule: kindOfMode(mode) === 'submodule',
+              isSymlink: kindOfMode(mode) === 'symlink',
+            },
+          },
         ]),
       );
     };
@@ -182,6 +191,9 @@ export class GitHubHistory implements History {
 
   async bytes(blob: Blob): Promise<Uint8Array | undefined> {
     if (blob.isSubmodule) return submoduleBytes(blob);
+    // Asked for by its path, a symlink may give the file that it leads to.
+    if (blob.isSymlink)
+      return this.#kept(`blob ${blob.id}`, () => this.#api.file(blob.commit, blob.path, blob.id, this.#job.signal));
     return isMedia(blob.path) ? undefined : this.#file(blob.commit, blob.path);
   }
 

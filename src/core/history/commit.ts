@@ -20,6 +20,7 @@ export interface Blob {
   path: RepoPath;
   /** Its id is that of a commit in another repository. */
   isSubmodule?: boolean;
+  isSymlink?: boolean;
 }
 
 /** A file as a commit that changed it left it. */

@@ -2,6 +2,7 @@ import { contentId } from '../hash';
 import type { SourceRules } from '../inclusion/scope';
 import { describeSkip, type SkipReason } from '../inclusion/skip-reason';
 import { compareText, isWithin, type RepoPath } from '../paths';
+import { counted } from '../wording';
 import { type BlobId, type Delta, deltaSize, diffTrees, type MerkleTree, type TreeFile } from './merkle';
 
 export interface SkippedPath {
@@ -9,6 +10,11 @@ export interface SkippedPath {
   reason: SkipReason;
   /** Present when the content is the reason, so that the same content is not read again. */
   blob?: BlobId;
+}
+
+export interface CommittedFile extends TreeFile {
+  /** Git stores it through a filter, and has not looked at it since it was written to. */
+  mayBeUnchanged?: true;
 }
 
 /** A source's files at one moment. The tree holds only what is indexed, so its hash changes only when a result can. */
@@ -20,7 +26,7 @@ export interface Snapshot {
   /** For a folder with git: how these files differ from HEAD's. */
   uncommitted?: Delta<RepoPath>;
   /** HEAD's version of those that are modified or removed. */
-  committed?: TreeFile[];
+  committed?: CommittedFile[];
   /** What the scan found of the source's own rules. An index file has none, nor has a snapshot of an earlier release. */
   rules?: SourceRules;
 }
@@ -66,4 +72,17 @@ export function diffSnapshots(
 
 export function uncommittedCount({ uncommitted }: Snapshot): number | undefined {
   return uncommitted && deltaSize(uncommitted);
+}
+
+export const undecidedIn = ({ committed = [] }: Snapshot): RepoPath[] =>
+  committed.flatMap(({ path, mayBeUnchanged }) => (mayBeUnchanged ? path : []));
+
+/** For an answer about uncommitted work. */
+export function noticesOnUndecided(snapshot: Snapshot): string[] {
+  const paths = undecidedIn(snapshot);
+  if (paths.length === 0) return [];
+  const which = paths.length === 1 ? paths[0] : `${counted(paths.length, 'file')}, such as ${paths[0]},`;
+  return [
+    `Whether ${which} changed is not known, since Tidemark runs none of git’s filters. Run git status to settle it.`,
+  ];
 }

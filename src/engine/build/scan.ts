@@ -1,14 +1,14 @@
-import { groupBy, sum } from '../../core/collections';
-import { decodeText } from '../../core/inclusion/content';
+import { sum } from '../../core/collections';
 import { joinGates, readingGate } from '../../core/inclusion/gate';
-import { type FolderRules, OWN_IGNORE_FILES, type Scope, type SourceRules } from '../../core/inclusion/scope';
+import type { FolderRules, Scope, SourceRules } from '../../core/inclusion/scope';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
-import { compareText, fileName, folderOf } from '../../core/paths';
+import { compareText, folderOf } from '../../core/paths';
 import { buildTree, type TreeFile } from '../../core/snapshot/merkle';
 import { narrowUncommitted } from '../../core/snapshot/narrow';
 import { type SkippedPath, type Snapshot, takeSnapshot, type Uncommitted } from '../../core/snapshot/snapshot';
 import type { Needs } from '../context';
 import type { Job, SourceTree } from '../ports';
+import { ignoreFilesIn } from './ignore-files';
 import { enforce } from './limits';
 import { type WalkedFolder, walk } from './walk';
 
@@ -64,16 +64,13 @@ async function withoutWithheld(
   rules: SourceRules,
 ): Promise<Uncommitted> {
   const removed = new Set(changes.uncommitted.removed);
-  if (removed.size === 0) return changes;
-  const ignoreFiles = changes.committed.filter(({ path }) => OWN_IGNORE_FILES.includes(fileName(path)));
+  const { committed } = tree;
+  if (removed.size === 0 || !committed) return changes;
+  const above = new Set([...removed].map(folderOf));
+  for (const folder of above) above.add(folderOf(folder));
   const folders: FolderRules[] = [];
-  for (const [path, files] of groupBy(ignoreFiles, (file) => folderOf(file.path))) {
-    const texts = files.map(async (file) => [
-      fileName(file.path),
-      decodeText((await tree.readCommitted?.(file)) ?? new Uint8Array()),
-    ]);
-    folders.push({ path, ignoreFiles: Object.fromEntries(await Promise.all(texts)) });
-  }
+  for (const path of above)
+    folders.push({ path, ignoreFiles: await ignoreFilesIn(committed, path, await committed.list(path)) });
   const gate = joinGates([readingGate(scope, rules), readingGate(scope, { folders, untracked: [] })]);
   return narrowUncommitted(changes, (path) => !removed.has(path) || !gate(path));
 }

@@ -2,8 +2,8 @@
 import pMap from 'p-map';
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
 import { Rules } from '../../core/inclusion/rules';
-import type { FolderRules, Scope } from '../../core/inclusion/scope';
-import { depthOf, isWithin, joinPath, type RepoPath } from '../../core/paths';
+import { type FolderRules, IGNORE_FILES, type Scope } from '../../core/inclusion/scope';
+import { depthOf, folderOf, isWithin, joinPath, type RepoPath } from '../../core/paths';
 import type { TreeFile } from '../../core/snapshot/merkle';
 import type { SkippedPath } from '../../core/snapshot/snapshot';
 import type { Job, SourceTree } from '../ports';
@@ -41,6 +41,8 @@ export async function walk(
 ): Promise<WalkedFolder[]> {
   const { root } = scope;
   const admitted: [RepoPath, WalkedFolder][] = [];
+  /** The folders whose rules come from a file elsewhere. */
+  const linking = new Set<RepoPath>();
   const visit = async ({
     path: folder,
     rules: around,
@@ -63,6 +65,7 @@ export async function walk(
     const rules = around.with(own, isTracked);
     const found: WalkedFolder = { id, rules: own, untracked: [], files: [], skipped: [], inside: new Map() };
     outer.inside.set(folder, found);
+    if (entries.some(({ name, kind }) => kind === 'symlink' && IGNORE_FILES.includes(name))) linking.add(folder);
     const known = earlier && JSON.stringify(earlier.rules) === JSON.stringify(own) ? earlier.inside : undefined;
     const deeper: Visit[] = [];
     for (const { name, kind, tracked, unavailable } of entries) {
@@ -89,6 +92,11 @@ export async function walk(
   let level: Visit[] = [{ path: '', rules: Rules.atTop(scope), tracked: true, earlier, outer }];
   while (level.length > 0) level = (await pMap(level, visit, inTurn)).flat();
   for (const { inside } of folders.values()) for (const [path, folder] of inside) folders.set(path, folder);
+  // That file can change while their ids, and those of the folders above them, stay the same.
+  for (const folder of linking) {
+    (folders.get(folder) as WalkedFolder).id = undefined;
+    linking.add(folderOf(folder));
+  }
   if (!folders.has(root))
     throw new TidemarkError(
       'root-not-found',

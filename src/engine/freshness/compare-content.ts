@@ -6,7 +6,7 @@ import type { SkipReason } from '../../core/inclusion/skip-reason';
 import { languageOfPath } from '../../core/languages';
 import type { RepoPath } from '../../core/paths';
 import { type BlobId, type Delta, diffTrees, listFiles } from '../../core/snapshot/merkle';
-import { type Snapshot, uncommittedCount } from '../../core/snapshot/snapshot';
+import { type Snapshot, uncommittedCount, undecidedIn } from '../../core/snapshot/snapshot';
 import { unreadIn } from '../../core/snapshot/unread';
 import { scan, snapshotOf } from '../build/scan';
 import { filesExposingKeys } from '../build/stored-secrets';
@@ -77,7 +77,7 @@ export async function compareContent(
   });
 }
 
-/** What an answer depends on besides the indexed files: those that cannot be searched, and the rules that gates go by. */
+/** What an answer depends on besides the indexed files: those that cannot be searched or compared, and the rules that gates go by. */
 function leftOutOf(snapshot: Snapshot, { source, clients = [] }: RepoRecord): string {
   const unread = unreadIn(snapshot).map(({ path }) => path);
   // Only a folder's rules can change without a commit.
@@ -90,5 +90,10 @@ function leftOutOf(snapshot: Snapshot, { source, clients = [] }: RepoRecord): st
   // Whether git tracks an indexed file matters only to a client with a global ignore file that the others lack.
   const hasOwnIgnores = new Set(clients.map(({ patterns }) => String(patterns.globalIgnore))).size > 1;
   const skipped = new Set(snapshot.skipped.map(({ path }) => path.replace(/\/$/, '')));
-  return JSON.stringify([unread, ignoreFiles, hasOwnIgnores && untracked.filter((path) => !skipped.has(path))]);
+  return JSON.stringify([
+    unread,
+    undecidedIn(snapshot),
+    ignoreFiles,
+    hasOwnIgnores && untracked.filter((path) => !skipped.has(path)),
+  ]);
 }

@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
@@ -193,6 +193,81 @@ test('an ignore file may be a symlink, and a credential file a backup', async ()
   const { app, addFolder, index } = await startEngine();
   for (const { id } of [await addFolder(source.dir), await index(host.serve(source))])
     expect(await indexedIn(app, id)).toEqual(['config/ignore', 'locales/auth.json']);
+});
+
+/** `web/.cursorignore` leads to the list through another link. The other links lead in a circle, and out of the repo. */
+function repoWithLinks() {
+  const source = new TestRepo();
+  source.write({ 'config/ignore': 'gone.txt\n', 'web/a.txt': 'a', 'web/gone.txt': 'takeover', 'web/late.txt': 'b' });
+  symlinkSync('../.aiignore', join(source.dir, 'web/.cursorignore'));
+  symlinkSync('config/ignore', join(source.dir, '.aiignore'));
+  symlinkSync('.rooignore', join(source.dir, '.rooignore'));
+  symlinkSync('../config/ignore', join(source.dir, '.tidemarkignore'));
+  source.commit({ 'gone.txt': 'not under the link' });
+  return source;
+}
+
+test('a linked ignore file holds in an archive, and follows the file that it leads to', async () => {
+  const [source, host] = [repoWithLinks(), await gitHost()];
+  onTestFinished(host.close);
+  const { app, index } = await startEngine();
+  const wanted = ['config/ignore', 'gone.txt', 'web/a.txt', 'web/late.txt'];
+  for (const name of ['a.zip', 'b.tar.gz']) {
+    const file = join(tempFolder(), name);
+    source.git('archive', '--prefix', `${name[0]}/`, '-o', file, 'HEAD');
+    const { id } = await app.addLocal({ kind: 'archive', file: new File([readFileSync(file)], name) });
+    expect(await indexedIn(app, (await app.settled(id)).id)).toEqual(wanted);
+  }
+  const { id } = await index(host.serve(source));
+  expect(await indexedIn(app, id)).toEqual(wanted);
+  source.commit({ 'config/ignore': 'gone.txt\nlate.txt\n' });
+  await app.update(id);
+  expect(await indexedIn(app, id)).toEqual(wanted.slice(0, -1));
+});
+
+test('a linked ignore file still holds once it has been deleted with the file that it excluded', async () => {
+  const source = repoWithLinks();
+  source.write({ web: null });
+  const local = await startEngine();
+  const { id } = await local.addFolder(source.dir);
+  expect(JSON.stringify(await local.app.diff(id, 'web/gone.txt', { against: 'HEAD' }))).not.toContain('takeover');
+  expect((await local.app.diff(id, 'web/a.txt', { against: 'HEAD' })).before).toBe('a');
+  source.commit({});
+  await local.app.update(id);
+  const remote = await onGitHub(source);
+  const onHost = await remote.index('team/app', { token: 'secret' });
+  for (const [{ app }, repoId] of [
+    [local, id],
+    [remote, onHost.id],
+  ]) {
+    await expect(app.textAt(repoId, 'web/gone.txt', 'main~1')).rejects.toThrow(/web\/\.cursorignore/);
+    expect(await app.textAt(repoId, 'web/a.txt', 'main~1')).toBe('a');
+  }
+});
+
+test('a file that has moved to a withheld path is withheld under its earlier names', async () => {
+  const lines = (word) => [1, 2, 3, 4].map((n) => `${word}_${n} = takeover\n`).join('');
+  const source = new TestRepo({ 'first.cfg': lines('old'), 'prod.cfg': lines('prod'), 'notes.txt': 'one\n' });
+  const first = source.head;
+  source.git('branch', 'side');
+  source.commit({ 'first.cfg': null, 'second.cfg': `${lines('old')}more\n` });
+  source.commit({ 'second.cfg': null, 'hush/third.cfg': `${lines('old')}more\n`, 'notes.txt': null });
+  source.commit({ 'prod.cfg': null, '.env': lines('prod'), 'hush/third.cfg': lines('new'), '.cursorignore': 'hush/' });
+  const [local, host, onHost] = [await startEngine(), await gitHost(), await onGitHub(source)];
+  onTestFinished(host.close);
+  const { app } = local;
+  for (const { id } of [await local.addFolder(source.dir), await local.index(host.serve(source))]) {
+    await expect(app.textAt(id, 'first.cfg', 'side')).rejects.toThrow(/hush\//);
+    await expect(app.blame(id, 'prod.cfg', { at: first })).rejects.toThrow(/secret/);
+    expect((await app.search('type:diff takeover', { repoId: id })).commits).toEqual([]);
+    for (const path of ['first.cfg', 'second.cfg', 'prod.cfg'])
+      for (const head of ['main', 'main~1', 'main~2', first])
+        expect(JSON.stringify(await app.diff(id, path, { against: 'parent', head }))).not.toContain('takeover');
+    expect(await app.textAt(id, 'notes.txt', first)).toBe('one\n');
+  }
+  const { id } = await onHost.index('team/app');
+  await expect(onHost.app.textAt(id, 'prod.cfg', first)).rejects.toThrow(/secret/);
+  expect(await onHost.app.textAt(id, 'notes.txt', first)).toBe('one\n');
 });
 
 test('each client has its own patterns and global ignore file, and the index stops changing once it covers all', async () => {

@@ -8,12 +8,14 @@ import { withheldText } from '../../core/history/version-text';
 import { type Gate, readingGate } from '../../core/inclusion/gate';
 import { type FolderRules, NO_PATTERNS, OWN_IGNORE_FILES } from '../../core/inclusion/scope';
 import { describeSkip, type SkipReason } from '../../core/inclusion/skip-reason';
+import { type FileOrLink, textThroughLinks } from '../../core/inclusion/symlinks';
 import { folderOf, joinPath, type RepoPath } from '../../core/paths';
 import { blobAt, EMPTY_TREE } from '../../core/snapshot/merkle';
 import { isCommitId } from '../../core/source/remote-address';
 import type { Needs } from '../context';
 import type { History } from '../history/port';
 import { inIndex } from '../history/revisions';
+import { WithheldRenames } from './renames';
 import type { RepoView } from './views';
 
 export interface GatedHistory extends History {
@@ -37,7 +39,7 @@ export async function gateHistory(
   const { tree = EMPTY_TREE, rules } = index ? await snapshots.get(index) : {};
   const committedGate = committedGates(source, repo);
 
-  const whyWithheld = async ({ commit, path }: Blob): Promise<SkipReason | undefined> => {
+  const byPath = async ({ commit, path }: Blob): Promise<SkipReason | undefined> => {
     const own = inIndex(source, path);
     if (blobAt(tree, own)) return undefined;
     let stopped = mayNotRead(own);
@@ -47,6 +49,9 @@ export async function gateHistory(
     if (!rules && index?.commit) stopped ??= (await committedGate(index.commit, folderOf(path)))?.(path);
     return stopped?.reason;
   };
+  const renames = index?.commit ? new WithheldRenames(source, index.commit, byPath) : undefined;
+  const whyWithheld = async (blob: Blob): Promise<SkipReason | undefined> =>
+    blobAt(tree, inIndex(source, blob.path)) ? undefined : ((await byPath(blob)) ?? renames?.reasonAgainst(blob));
   return {
     limits: source.limits,
     isRationed: source.isRationed,
@@ -105,14 +110,19 @@ function committedGates(
       new Map((await source.changes(undefined, commit)).map((change) => [change.path, change.after]));
     return (await shared(listings, commit, list)).get(path);
   };
+  const read = async (commit: string, path: RepoPath): Promise<FileOrLink | undefined> => {
+    const blob = await find(commit, path);
+    const version = blob && (await source.fetch([blob]).then(() => source.read(blob)));
+    return version && { text: version.text, isSymlink: blob.isSymlink };
+  };
   const known = new Map<string, Promise<{ folders: FolderRules[]; gate?: Gate }>>();
   const rulesAt = (commit: string, path: RepoPath): Promise<{ folders: FolderRules[]; gate?: Gate }> =>
     shared(known, `${commit} ${path}`, async () => {
       const above = path === '' ? { folders: [] } : await rulesAt(commit, folderOf(path));
       const ignoreFiles: FolderRules['ignoreFiles'] = {};
       for (const name of OWN_IGNORE_FILES) {
-        const blob = await find(commit, joinPath(path, name));
-        if (blob) ignoreFiles[name] = (await source.fetch([blob]).then(() => source.read(blob)))?.text ?? '';
+        const text = await textThroughLinks(joinPath(path, name), (at) => read(commit, at));
+        if (text !== undefined) ignoreFiles[name] = text;
       }
       if (Object.keys(ignoreFiles).length === 0) return above;
       const folders = [...above.folders, { path, ignoreFiles }];

@@ -8,7 +8,7 @@ import { type Condition, conditionsIn, evaluate } from '../../core/query/express
 import { extensionTest, languageTest, pathTest } from '../../core/query/filters';
 import { type Query, soughtPatterns, valuesOf } from '../../core/query/query';
 import { FIRST_RECIPE_TO_KEEP_CRS, recipeNumber } from '../../core/segment/segment';
-import type { SkippedPath } from '../../core/snapshot/snapshot';
+import { noticesOnUndecided, type SkippedPath } from '../../core/snapshot/snapshot';
 import { counted, grouped } from '../../core/wording';
 import type { LeftOut, Note } from '../api';
 import type { RepoRecord } from '../storage/records';
@@ -114,4 +114,13 @@ export function notesOnLineEnds(repos: readonly RepoRecord[], { expression }: Qu
   const names = old.map(({ name }) => name).join(', ');
   const message = `An earlier version indexed ${names} without carriage returns, so \\r misses line ends there until a rebuild.`;
   return old.length > 0 ? [{ kind: 'index', message }] : [];
+}
+
+export async function notesOnChanged(
+  { repos, cache }: Needs<'repos' | 'cache'>,
+  { expression }: Query,
+): Promise<Note[]> {
+  if (!conditionsIn(expression).some((one) => one.name === 'is' && one.value.toLowerCase() === 'changed')) return [];
+  const snapshots = await Promise.all(repos.flatMap(({ index }) => (index ? cache.snapshots.get(index) : [])));
+  return snapshots.flatMap(noticesOnUndecided).map((message) => ({ kind: 'index', message }));
 }

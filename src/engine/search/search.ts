@@ -13,7 +13,7 @@ import { type Needs, type SearchContext, timed } from './context';
 import { facetsOf } from './facets';
 import { applyConditions, type Filtered } from './filter';
 import { toHits } from './hits';
-import { findLeftOut, hasNotebookInScope, notesOnLeftOut, notesOnLineEnds } from './left-out';
+import { findLeftOut, hasNotebookInScope, notesOnChanged, notesOnLeftOut, notesOnLineEnds } from './left-out';
 import { type Example, findExample } from './like';
 import type { Match } from './matches';
 import { FIRST_ROUND, NO_HITS, pageOfLines, pageOfRanked } from './rounds';
@@ -49,7 +49,7 @@ export async function search(
   const patterns = soughtPatterns(query);
   const { offset, lineLimit = given.limit } = given;
   const params = { ...given, limit: patterns.length > 0 ? lineLimit : given.limit };
-  const notes = [...context.notes, ...notesOnLineEnds(repos, query)];
+  const notes = [...context.notes, ...notesOnLineEnds(repos, query), ...(await notesOnChanged(context, query))];
   const note = (kind: Note['kind'], message: string): unknown => notes.push({ kind, message });
   const example = query.like ? await findExample(context, query.like) : undefined;
   const lacksExample = query.like && !example;

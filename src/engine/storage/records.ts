@@ -102,6 +102,8 @@ export interface FileStat {
   blob: string;
   /** The id that git gives it in a checkout that converts line ends. */
   blobWithLf?: string;
+  /** Under a filter: a content that the file had when git had stored it as the blob `stored`. */
+  filtered?: { blob: string; stored: string };
 }
 
 export interface RepoRecord {
