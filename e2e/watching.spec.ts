@@ -1,10 +1,10 @@
-import { mkdirSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { filesByGit, indexedPaths, REACHING_OUTSIDE, SELF_CONTAINED } from './support/checkouts';
 import { startEngine } from './support/engine';
-import { dropAndIndex, expect, firstCurrentAt, test } from './support/fixtures';
+import { drop, dropAndIndex, expect, firstCurrentAt, test } from './support/fixtures';
 import { runGit, TestRepo, tempFolder, writeFiles } from './support/git';
-import { WEB_APP } from './support/samples';
+import { manyFiles, WEB_APP } from './support/samples';
 
 const finds = (app, word, path) =>
   expect.poll(() => app.paths(word, { mode: 'keyword' }), { intervals: [50] }).toEqual([path]);
@@ -133,4 +133,44 @@ test('Latin-1 names are skipped, and files of one size and time are told apart',
   await app.check(id);
   await finds(app, 'noodle', 'p.txt');
   await finds(app, 'birch', 'v.txt');
+});
+
+for (const count of [3, 300])
+  test(`among ${count} files, an edit that keeps size and time is found although no tab was open`, async ({
+    page,
+    app,
+    site,
+  }) => {
+    const folder = tempFolder();
+    const save = (text) => {
+      writeFiles(folder, { 'v.txt': text });
+      utimesSync(join(folder, 'v.txt'), 499_162_500.25, 499_162_500.25);
+    };
+    writeFiles(folder, manyFiles(count, 1));
+    save('alder');
+    await dropAndIndex(page, folder);
+    await page.goto('about:blank');
+    save('birch');
+    await page.goto(site.url);
+    await app.repos();
+    await drop(page, folder);
+    await finds(app, 'birch', 'v.txt');
+  });
+
+test('an ignore file that is a committed symlink holds in a folder and in an upload', async ({ page, app }) => {
+  const source = new TestRepo();
+  source.write({ 'config/ignore': 'hush/\n', 'hush/plan.txt': 'takeover' });
+  symlinkSync('config/ignore', join(source.dir, '.cursorignore'));
+  source.commit({});
+  const { id } = await dropAndIndex(page, source.dir);
+  await page.evaluate(() =>
+    document.body.insertAdjacentHTML('beforeend', '<input id="upload" type="file" webkitdirectory>'),
+  );
+  await page.setInputFiles('#upload', source.dir);
+  const uploaded = await page.evaluate(() => window.tidemark.addUpload(document.querySelector('#upload').files));
+  await app.settled(uploaded.id);
+  for (const one of [id, uploaded.id])
+    expect((await app.files(one)).filter(({ status }) => status === 'indexed')).toMatchObject([
+      { path: 'config/ignore' },
+    ]);
 });

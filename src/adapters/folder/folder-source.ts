@@ -12,6 +12,7 @@ import { GitHistory } from '../git/git-history';
 import { LocalGit } from '../git/local-git';
 import { commitTree } from '../git/objects';
 import { Checkout } from './checkout';
+import { ContentAudit } from './content-audit';
 import { FileIds } from './file-ids';
 import type { Folder } from './folder';
 import { FolderWatch } from './folder-watch';
@@ -20,6 +21,8 @@ import { WorkingTree } from './working-tree';
 
 const SCAN_TRIES = 5;
 const KEEP_BYTES_MS = 10_000;
+/** Up to this many files are read again within a check, where a larger folder has an audit after it. */
+const FEW_FILES = 256;
 
 /** Lives as long as its repo, so that it can remember what it has seen between saves. */
 export class FolderSource implements Source {
@@ -31,6 +34,9 @@ export class FolderSource implements Source {
   readonly #gits = new Map<RepoPath, LocalGit>();
   #lastScan: { head?: Head; entered: ReadonlySet<RepoPath>; fullMs: number } = { entered: new Set(['']), fullMs: 0 };
   #watch: FolderWatch | undefined;
+  #audit: ContentAudit | undefined;
+  /** The next scan is to trust neither the watcher nor a browser's sizes and times. */
+  #isDistrusted = false;
   /** The folder tells exactly what has changed, so a watcher's word is not needed. */
   #seesChanges = false;
   #stamp = crypto.randomUUID();
@@ -72,6 +78,10 @@ export class FolderSource implements Source {
     const { head: before } = this.#lastScan;
     const hasMoved = before?.commit !== head.commit || before.ref !== head.ref;
     clearTimeout(this.#forgetTimer);
+    const needsReading = this.#isDistrusted && !folder.changes;
+    const isSmall = ids.stats.size <= FEW_FILES;
+    this.#isDistrusted = false;
+    if (needsReading && isSmall) for (const path of ids.stats.keys()) ids.distrust(path);
     for (let tries = 1; ; tries++) {
       if (folder.changes) await this.#forgetChanged();
       if (tries > 1 || (!folder.changes && (!this.#watch?.isTrusted || hasMoved))) this.#cache.forget('');
@@ -82,6 +92,7 @@ export class FolderSource implements Source {
         const fullMs = isFull ? tree.lastSeenAt - began : this.#lastScan.fullMs;
         this.#lastScan = { head, entered: new Set(tree.listed.keys()), fullMs };
         await this.#saveStats(ids, this.#lastScan.entered);
+        if (needsReading && !isSmall) void this.#audit?.run([...this.#cache.ids.keys()]);
         return result;
       } catch (error) {
         if (!hasCode(error, 'source-changed') || tries === SCAN_TRIES) throw error;
@@ -147,11 +158,16 @@ export class FolderSource implements Source {
       lastFullScanMs: () => this.#lastScan.fullMs,
       onChange,
     });
-    this.#watch = watch;
-    return () => watch.stop();
+    const audit = new ContentAudit(opened.folder, opened.ids, (path) => watch.report({ path, isFolder: false }));
+    [this.#watch, this.#audit] = [watch, audit];
+    return () => {
+      watch.stop();
+      audit.stop();
+    };
   }
 
   distrustWatcher(): void {
+    this.#isDistrusted = true;
     if (!this.#seesChanges) this.#cache.forget('');
   }
 

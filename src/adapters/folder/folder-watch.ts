@@ -54,7 +54,7 @@ export class FolderWatch {
     this.#lose();
   }
 
-  #onEvent({ path, isFolder }: FolderChange): void {
+  report({ path, isFolder }: FolderChange): void {
     if (this.#isStopped) return;
     const watched = this.#watched;
     if (GIT_STATE.test(path)) watched.onChange();
@@ -88,7 +88,7 @@ export class FolderWatch {
     const stamp = await this.#readHeadStamp();
     const hasMoved = this.#headStamp !== undefined && stamp !== this.#headStamp;
     this.#headStamp = stamp;
-    if (hasMoved) this.#onEvent({ path: '', isFolder: true });
+    if (hasMoved) this.report({ path: '', isFolder: true });
     else if (!this.#disconnect && (await this.#observe())) this.#rescan();
     if (!this.#isStopped) this.#pollTimer = setTimeout(() => void this.#poll(), POLL_MS);
   }
@@ -102,9 +102,9 @@ export class FolderWatch {
     this.#lose();
     const onLost = (): void => {
       this.#lose();
-      this.#onEvent({ path: '', isFolder: true });
+      this.report({ path: '', isFolder: true });
     };
-    const disconnect = await this.#folder.watch?.((change) => this.#onEvent(change), onLost).catch(() => undefined);
+    const disconnect = await this.#folder.watch?.((change) => this.report(change), onLost).catch(() => undefined);
     if (this.#isStopped || this.#disconnect) disconnect?.();
     else this.#disconnect = disconnect;
     return disconnect !== undefined;
