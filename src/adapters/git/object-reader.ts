@@ -13,10 +13,16 @@ import { entryNamed, unsharedEntries } from './tree-diff';
 
 const NO_TREE = new Uint8Array();
 const NAMES_KEPT = 48;
+const CHANGES_KEPT = 100_000;
 
 export class ObjectReader {
   readonly bytes: (id: string) => Promise<Uint8Array>;
   #commits = new Map<string, { commit: LogEntry; tree: string }>();
+  /** By pair of commits. The gate asks for the same ones with every question about a file that has since been removed. */
+  #changes = new LRUCache<string, readonly FileChange[]>({
+    maxSize: CHANGES_KEPT,
+    sizeCalculation: ({ length }) => length + 1,
+  });
   /** By an entry's name, then by tree. Files of one folder share all but their last step. */
   readonly #entries = new LRUCache<string, { encoded: Uint8Array; byTree: Map<string, GitTreeEntry | null> }>({
     max: NAMES_KEPT,
@@ -26,10 +32,10 @@ export class ObjectReader {
     this.bytes = bytes;
   }
 
-  /** One that reads from elsewhere, and shares the commits that either has parsed. */
+  /** One that reads from elsewhere, and shares the commits and changes that either has read. */
   over(bytes: (id: string) => Promise<Uint8Array>): ObjectReader {
     const other = new ObjectReader(bytes);
-    other.#commits = this.#commits;
+    [other.#commits, other.#changes] = [this.#commits, this.#changes];
     return other;
   }
 
@@ -66,6 +72,13 @@ export class ObjectReader {
   }
 
   async changes(before: string | undefined, after: string): Promise<FileChange[]> {
+    const key = `${before} ${after}`;
+    const changes = this.#changes.get(key) ?? (await this.#compare(before, after));
+    this.#changes.set(key, changes);
+    return [...changes];
+  }
+
+  async #compare(before: string | undefined, after: string): Promise<FileChange[]> {
     const changes: FileChange[] = [];
     const compare = async (folder: RepoPath, trees: (string | undefined)[]): Promise<void> => {
       const [a, b] = await Promise.all(trees.map((id) => (id ? this.bytes(id) : NO_TREE)));

@@ -27,7 +27,10 @@ export class WithheldRenames {
     this.#history = history;
     this.#tip = tip;
     this.#atTip = untilItWorks(async () => {
-      const blobs = contentsOf(await history.changes(undefined, tip));
+      // A force-push can have taken the tip away, and the renames with it.
+      const blobs = contentsOf(
+        (await history.changes(undefined, tip).catch(unlessCode('history-unavailable', 'ref-not-found'))) ?? [],
+      );
       const withheld = new Map();
       for (const blob of blobs) {
         const reason = await reasonAgainst(blob);
