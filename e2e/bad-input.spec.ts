@@ -1,6 +1,7 @@
 import { clearTable } from './support/databases';
 import { expect, pasteUrl, test } from './support/fixtures';
 import { TestRepo } from './support/git';
+import { messagesOf } from './support/notes';
 import { WEB_APP } from './support/samples';
 import { gitHost, isFetch } from './support/servers';
 
@@ -60,9 +61,9 @@ test('a page in place of the model costs only meaning, until the host is repaire
   await app.setPreferences({ cardsPaused: false });
   const { id, index } = await app.index(host.serve(new TestRepo(WEB_APP)));
   expect(index.embedded).toBe(0);
-  const { hits, notices } = await app.search('signCookie');
+  const { hits, notes } = await app.search('signCookie');
   expect(hits[0].path).toBe('src/session.js');
-  expect(notices.join()).toMatch(/Keywords only.*sent something else/);
+  expect(messagesOf(notes).join()).toMatch(/Keywords only.*sent something else/);
   await expect(page.getByRole('alert')).toContainText('keywords only');
 
   site.intercept = undefined;

@@ -185,7 +185,7 @@ test('a provider, its key, a token and a proxy belong to the client that gave th
   const requests = provider.bodies.length;
   source.write({ 'novel.txt': 'novelty' });
   expect(await plain.json('search', 'the plan for a takeover', source.dir)).toMatchObject({
-    notices: [],
+    notes: [],
     hits: { 0: { path: 'private/plan.txt' } },
   });
   expect((await plain.json('status', source.dir)).settings.model).toEqual({ provider: 'built-in' });

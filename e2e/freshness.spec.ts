@@ -1,5 +1,6 @@
 import { choose, drive, expect, pasteUrl, test } from './support/fixtures';
 import { TestRepo } from './support/git';
+import { messagesOf } from './support/notes';
 import { WEB_APP } from './support/samples';
 import { gitHost, isFetch } from './support/servers';
 
@@ -30,7 +31,7 @@ test('every state shows in the badge, the panel and the hits', async ({ page, ap
   source.git('reset', '--hard', indexed);
   source.commit({ 'new.png': '\0' }, 'Add an image');
   await shows('1 commit behind', { state: 'behind', isStale: false });
-  expect((await app.search('cookie')).notices).toEqual([]);
+  expect(messagesOf((await app.search('cookie')).notes)).toEqual([]);
 
   source.commit(
     { 'src/session.js': `${'\n'.repeat(20)}${WEB_APP['src/session.js']}`, 'test/session.test.js': null },
@@ -61,7 +62,7 @@ test('a failed update keeps the last good index, and says so', async ({ page, ap
   host.intercept = (_request, response, body) => isFetch(body) && response.end('0008NAK\n0fff\x01PACK');
   expect(await app.update(id)).toMatchObject({ status: 'failed', error: { code: 'unreachable' } });
   await expect(page.getByRole('alert')).toContainText(/Update failed at \d\d:\d\d; results are from the build of/);
-  expect((await app.search('signCookie')).notices.join()).toMatch(/Update failed/);
+  expect(messagesOf((await app.search('signCookie')).notes).join()).toMatch(/Update failed/);
   expect((await app.repos())[0].index.merkleRoot).toBe(index.merkleRoot);
   host.intercept = undefined;
   await page.getByRole('button', { name: 'Update', exact: true }).click();

@@ -107,7 +107,7 @@ test('a folder’s branch is compared with its own main and with a tag, and a co
   const source = story();
   source.git('checkout', '-q', 'discount');
   const { id } = await dropAndIndex(page, source.dir);
-  expect(idsOf(await app.log(id))).toEqual(gitLog(source.dir));
+  expect(idsOf((await app.history(id)).commits)).toEqual(gitLog(source.dir));
   await page.getByRole('button', { name: 'Compare' }).click();
   await expect(page.getByRole('button', { name: 'Files 2' })).toBeVisible();
   await page.getByRole('button', { name: /^Base main/ }).click();

@@ -5,6 +5,7 @@ import { cosineOf, quantise } from '../src/core/vector/vectors';
 import { assets } from './support/engine';
 import { choose, drive, expect, test } from './support/fixtures';
 import { TestRepo, tempFolder, writeFiles } from './support/git';
+import { messagesOf } from './support/notes';
 import { providerServer } from './support/provider';
 import { WEB_APP } from './support/samples';
 import { listen } from './support/servers';
@@ -58,9 +59,9 @@ test('an ONNX model from a mirror, on threads, gives its Python library’s vect
   mirror.close();
   await page.reload();
   await app.settled(id, { fully: true });
-  const { hits, notices } = await app.search('music', { mode: 'meaning' });
+  const { hits, notes } = await app.search('music', { mode: 'meaning' });
   expect(hits[0].path).toBe('long.txt');
-  expect(notices.join()).not.toMatch(/Keywords only/);
+  expect(messagesOf(notes).join()).not.toMatch(/Keywords only/);
   server.closeAllConnections();
   server.close();
 });
@@ -77,7 +78,7 @@ test('a model folder from disk can be used and deleted', async ({ page, app, hos
   await page.getByRole('button', { name: 'Use this model' }).click();
   await expect(page.getByText('Searches use tiny-')).toBeVisible();
   await app.settled(id, { fully: true });
-  expect((await app.search('park car')).notices).toEqual([]);
+  expect(messagesOf((await app.search('park car')).notes)).toEqual([]);
   await page.keyboard.press('Escape');
   await page.getByRole('button', { name: 'Settings', exact: true }).click();
   await page.getByRole('button', { name: /^Delete its/ }).click();
@@ -125,6 +126,6 @@ test('a provider: who gets the code, CORS told from a bad key, keyword hits befo
 
   await page.reload();
   await app.settled(id, { fully: true });
-  expect((await app.search('cookie')).notices.join()).toMatch(/Keywords only.*asks for a key/);
+  expect(messagesOf((await app.search('cookie')).notes).join()).toMatch(/Keywords only.*asks for a key/);
   provider.close();
 });

@@ -55,11 +55,11 @@ test('a file that the first page cuts says how many lines it has, and shows them
 
 test('a runaway regex is stopped with what it has found, and the next search works', async ({ app, host }) => {
   await app.index(host.serve(new TestRepo({ ...WEB_APP, 'a.txt': `${'a'.repeat(60)}!`, 'b.txt': 'aa' })));
-  expect(await app.search('/^(a+)+$/')).toMatchObject({ hits: [{ path: 'b.txt' }], notices: [] });
+  expect(await app.search('/^(a+)+$/')).toMatchObject({ hits: [{ path: 'b.txt' }], notes: [] });
   expect(await app.search('/^(a+)+(?!.)/')).toMatchObject({
     hits: [{ path: 'b.txt' }],
     total: { isCapped: true },
-    notices: [expect.stringMatching(/took too long/)],
+    notes: [{ message: expect.stringMatching(/took too long/) }],
   });
   expect(await app.paths('/^a+!$/')).toEqual(['a.txt']);
 });

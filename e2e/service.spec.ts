@@ -78,7 +78,7 @@ async function contract(given, url) {
   await service.deepenHistory(id);
   seen.history = [
     await service.holdsHistory(id),
-    subjects(await service.log(id, { path: 'src/cart.js' })),
+    subjects((await service.history(id, { path: 'src/cart.js' })).commits),
     (await service.history(id, { limit: 1 })).hasMore,
     subjects((await service.blame(id, 'src/cart.js')).map(({ commit }) => commit)),
     (await service.textAt(id, 'cart.js', 'v1')).length,
@@ -88,7 +88,7 @@ async function contract(given, url) {
     (await service.compare(id, sides)).files.map(({ path }) => path),
     places((await service.changes(id, sides)).atRisk),
     (await service.diff(id, 'src/cart.js', sides)).hunks.length,
-    (await service.changedText(id, 'NOTES.md', sides)).after,
+    (await service.diff(id, 'NOTES.md', sides)).after,
   ];
   const other = await service.settled((await service.addRef(id, 'v1')).id);
   const file = await service.exportIndex(other.id);

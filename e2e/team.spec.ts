@@ -1,4 +1,5 @@
 /** A team's server on the embedded store. e2e/real/team.spec.ts has Milvus and Gitea. */
+
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { callsThrough } from '../src/service/api';
@@ -6,6 +7,7 @@ import { expectAccessible } from './support/accessible';
 import { commandLine } from './support/command';
 import { drive, expect, test } from './support/fixtures';
 import { TestRepo } from './support/git';
+import { messagesOf } from './support/notes';
 import { story } from './support/story';
 import { ACCESS_TOKEN, signature, signIn, startTeam, upgradeStatus } from './support/team';
 
@@ -104,7 +106,7 @@ test('it follows pushes and its settings, and a repo that fails stops no other',
   );
   const notFound = expect.stringContaining('Repository not found');
   await team.reaches({ 'team/gone': notFound, 'team/shop': shop.head, 'team/lib': lib.head });
-  expect((await team.call('search', 'retry')).notices).toEqual([
+  expect(messagesOf((await team.call('search', 'retry')).notes)).toEqual([
     expect.stringContaining('team/gone is not indexed, and so not searched.'),
   ]);
   const { call } = await team.agent();
@@ -186,7 +188,7 @@ test('a search covers the ref that is listed first, whichever was indexed first'
   await expect.poll(() => team.paths('"swordfish"')).toHaveLength(1);
   team.write({ repos: [main, old, misspelt] });
   await expect.poll(() => team.paths('"only_on_main"')).toEqual(['fresh.py']);
-  expect((await team.call('search', '"swordfish"')).notices).toEqual([
+  expect(messagesOf((await team.call('search', '"swordfish"')).notes)).toEqual([
     expect.stringContaining('team/lib@odl is not indexed'),
   ]);
   team.write({ repos: [old, main] });

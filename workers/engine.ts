@@ -10,7 +10,7 @@ import { chosenModels, MODEL_REST_MS, modelInWorker } from '../src/adapters/pool
 import { backtrackInWorker } from '../src/adapters/pool/regex-worker';
 import { createSources } from '../src/adapters/sources';
 import { IndexedDbStore } from '../src/adapters/store/indexed-db';
-import { untilItWorks } from '../src/core/async';
+import { memoiseAsync } from '../src/core/async';
 import { isOriginShared } from '../src/core/shared-origin';
 import { siteRelay } from '../src/core/source/relay';
 import { Engine } from '../src/engine/engine';
@@ -53,7 +53,7 @@ serve(
     analysers: new AnalyserPool(Math.min(navigator.hardwareConcurrency, MOST_ANALYSERS), webWorker('analyser')),
     cardModel: modelInWorker(spawnModel, MODEL_REST_MS),
     models: chosenModels(spawnModel, MODEL_REST_MS),
-    loadWordEmbedder: untilItWorks(() => loadWordEmbedder(loadSiteAsset)),
+    loadWordEmbedder: memoiseAsync(() => loadWordEmbedder(loadSiteAsset)),
     backtrack: backtrackInWorker(webWorker('regex')),
     fingerprints: BUILT_IN_FINGERPRINTS,
     upkeepDelayMs: UPKEEP_DELAY_MS,

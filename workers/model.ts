@@ -4,7 +4,7 @@ import { embedInTurn, loadLocalModel } from '../src/adapters/embedders/local-emb
 import { withCachedFiles } from '../src/adapters/embedders/model-files';
 import { loadTransformer, type Runtime } from '../src/adapters/embedders/transformer';
 import type { ModelWorker } from '../src/adapters/pool/model-worker';
-import { shared, untilItWorks } from '../src/core/async';
+import { memoiseAsync, shared } from '../src/core/async';
 import { fingerprintOf } from '../src/core/models/choice';
 import type { SentenceModel } from '../src/engine/ports';
 import { broadcastBus } from '../src/threads/bus';
@@ -24,7 +24,7 @@ async function plainRuntime(threads: number): Promise<Runtime> {
   };
 }
 
-const fastestRuntime = untilItWorks(async (): Promise<Runtime> => {
+const fastestRuntime = memoiseAsync(async (): Promise<Runtime> => {
   // The runtime starts its threads from this worker, which can hang Firefox.
   const hasThreads = crossOriginIsolated && !navigator.userAgent.includes('Firefox/');
   const threads = hasThreads ? Math.min(navigator.hardwareConcurrency, MOST_THREADS) : 1;
@@ -42,7 +42,7 @@ const fastestRuntime = untilItWorks(async (): Promise<Runtime> => {
   };
 });
 
-const builtIn = untilItWorks(async () =>
+const builtIn = memoiseAsync(async () =>
   loadTransformer(BUILT_IN.id, builtInFiles(loadSiteAsset), await plainRuntime(1), {
     firstTokens: BUILT_IN.cardTokens,
   }),

@@ -6,7 +6,7 @@ import { chosenModels, modelInWorker } from '../src/adapters/pool/model-worker';
 import { backtrackInWorker } from '../src/adapters/pool/regex-worker';
 import { Kernel } from '../src/adapters/simd/kernel';
 import { IndexedDbStore } from '../src/adapters/store/indexed-db';
-import { untilItWorks } from '../src/core/async';
+import { memoiseAsync } from '../src/core/async';
 import { Searcher } from '../src/engine/search/searcher';
 import { migratingStore } from '../src/engine/storage/migrate';
 import { UNSAVED_CHANNEL, withUnsavedStatus } from '../src/engine/storage/unsaved';
@@ -16,7 +16,7 @@ import { serve, webWorker } from '../src/threads/web-worker';
 const spawnModel = webWorker('queries');
 
 // Only the graph needs it, and a first search should not wait for its code.
-const loadParser = untilItWorks(
+const loadParser = memoiseAsync(
   async () => new (await import('../src/adapters/syntax/parser')).TreeSitterParser(loadSiteAsset),
 );
 

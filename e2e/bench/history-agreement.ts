@@ -19,14 +19,14 @@ async function measure({ app, engine }, id, dir) {
     if (agreeing < all) console.error(`  differs: ${name} ${about}`);
   };
   const all = gitLog(dir);
-  tally('repo log', isDeepStrictEqual(idsOf(await app.log(id)), all));
+  tally('repo log', isDeepStrictEqual(idsOf((await app.history(id)).commits), all));
   const paths = (await engine.files(id)).filter(({ status }) => status === 'indexed').map(({ path }) => path);
   const changed = groupBy(runGit(dir, ['log', '--format=', '--name-only']).split('\n'), (path) => path);
   const busiest = paths
     .toSorted((a, b) => (changed.get(b)?.length ?? 0) - (changed.get(a)?.length ?? 0))
     .slice(0, BUSIEST);
   for (const path of new Set([...busiest, ...spread(paths, FILES)])) {
-    const log = await app.log(id, { path });
+    const log = (await app.history(id, { path })).commits;
     // Git's log for a path equals it until the first rename.
     const renamedAt = log.findIndex((commit) => commit.path !== path);
     const isRenamed = renamedAt >= 0;
@@ -43,7 +43,7 @@ async function measure({ app, engine }, id, dir) {
     if (theirs.length > 0)
       tally(
         'line logs',
-        isDeepStrictEqual(idsOf(await app.log(id, { path, lines })), gitLog(dir, `-L${lines}:${path}`)),
+        isDeepStrictEqual(idsOf((await app.history(id, { path, lines })).commits), gitLog(dir, `-L${lines}:${path}`)),
         1,
         `${lines}:${path}`,
       );

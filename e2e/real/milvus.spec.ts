@@ -1,8 +1,10 @@
 /** Searches on Milvus Lite, against the same searches on the embedded store. */
+
 import { expect, test } from '@playwright/test';
 import { Searcher } from '../../src/engine/search/searcher';
 import { startEngine } from '../support/engine';
 import { tempFolder, writeFiles } from '../support/git';
+import { messagesOf } from '../support/notes';
 import { startMilvus } from './milvus';
 
 const many = (count, fileOf) => Object.fromEntries(Array.from({ length: count }, (_, i) => fileOf(i)));
@@ -107,24 +109,24 @@ for (const opened of ['together', 'apart']) {
       '',
     ]) {
       const [found, wanted] = await both(query, { limit: 500 });
-      const facts = (result) => [query, placesOf(result), result.total, result.leftOut, result.notices, result.hasMore];
+      const facts = (result) => [query, placesOf(result), result.total, result.leftOut, result.notes, result.hasMore];
       expect(facts(found)).toEqual(facts(wanted));
     }
   });
 }
 
 test('the last page of a ranked search over many repos says that there are other matches', async () => {
-  const { hits, hasMore, notices } = await searchers.apart.search('retry', { limit: 5000, weak: true });
+  const { hits, hasMore, notes } = await searchers.apart.search('retry', { limit: 5000, weak: true });
   expect([hits.length >= 300, hasMore]).toEqual([true, false]);
-  expect(notices).toContainEqual(expect.stringContaining('only the files of its best 300 chunks'));
+  expect(messagesOf(notes)).toContainEqual(expect.stringContaining('only the files of its best 300 chunks'));
 });
 
 test('a search over many repos that ends early says which part it has searched', async () => {
   const hasty = new Searcher({ ...running.ports, mostFilesOpened: 0, scanPatienceMs: 0 });
-  const { total, leftOut, notices } = await hasty.search('"retry"');
+  const { total, leftOut, notes } = await hasty.search('"retry"');
   expect([total.isCapped, leftOut.unsearched > 0]).toEqual([true, true]);
-  expect(notices).toContainEqual(expect.stringContaining('Only the first 1 of 3 repos were searched.'));
-  expect((await hasty.search('retry lang:go')).notices).toContainEqual(
+  expect(messagesOf(notes)).toContainEqual(expect.stringContaining('Only the first 1 of 3 repos were searched.'));
+  expect(messagesOf((await hasty.search('retry lang:go')).notes)).toContainEqual(
     expect.stringContaining('Applying the filters took too long'),
   );
 });
@@ -205,13 +207,15 @@ test('a ranked search that opens only the best repos says how many others match'
     writeFiles(folder, { 'retry.js': `// Retry the request ${i}.\n` });
     await addFolder(folder);
   }
-  const { hits, notices } = await new Searcher({ ...ports, mostFilesOpened: 0 }).search('retry', {
+  const { hits, notes } = await new Searcher({ ...ports, mostFilesOpened: 0 }).search('retry', {
     limit: 50,
     weak: true,
   });
   ports.external.close();
   expect(new Set(hits.map(({ repoId }) => repoId)).size).toBe(32);
-  expect(notices).toContainEqual(expect.stringContaining('the 32 repos that match best. At least 2 other repos have'));
+  expect(messagesOf(notes)).toContainEqual(
+    expect.stringContaining('the 32 repos that match best. At least 2 other repos have'),
+  );
 });
 
 test('a search that waits for a Milvus that hangs ends with the first check that fails', async () => {

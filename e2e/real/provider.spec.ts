@@ -6,6 +6,7 @@ import { cosineOf, quantise } from '../../src/core/vector/vectors';
 import { commandLine } from '../support/command';
 import { expect, test } from '../support/fixtures';
 import { TestRepo, tempFolder } from '../support/git';
+import { messagesOf } from '../support/notes';
 import { WEB_APP } from '../support/samples';
 import { freePort } from '../support/servers';
 import { MINILM_FOLDER, startServer } from './programs';
@@ -48,14 +49,14 @@ test('Ollama, with MiniLM converted from the hub, serves the page and the comman
   const { id } = await app.index(host.serve(source));
   await app.configure(id, { model });
   expect((await app.settled(id, { fully: true })).servingModel.name).toBe('minilm');
-  const { hits, notices } = await app.search('automobile storage', { mode: 'meaning' });
-  expect([hits[0].path, notices]).toEqual(['src/garage.py', []]);
+  const { hits, notes } = await app.search('automobile storage', { mode: 'meaning' });
+  expect([hits[0].path, messagesOf(notes)]).toEqual(['src/garage.py', []]);
 
   const { json } = commandLine({ EMBEDDING_PROVIDER: 'ollama', OLLAMA_HOST, OLLAMA_MODEL: 'minilm' });
   expect((await json('index', source.dir)).servingModel.name).toBe('minilm');
   expect(await json('search', 'automobile storage', source.dir, '--mode', 'meaning', '--limit', '1')).toMatchObject({
     hits: [{ path: 'src/garage.py' }],
-    notices: [],
+    notes: [],
   });
   stop();
 });

@@ -54,8 +54,8 @@ async function expectFresh(team, repos) {
     .toEqual([...rows].sort());
   // Cards come later, in the background.
   const options = { limit: 5, without: ['card'] };
-  const places = ({ hits, notices }) => [
-    notices,
+  const places = ({ hits, notes }) => [
+    notes,
     hits.map(({ repoId, path, blob, startLine }) => [repoId, path, blob, startLine]),
   ];
   for (const query of QUERIES)

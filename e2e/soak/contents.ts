@@ -6,9 +6,9 @@ export const QUERIES = ['cart input ready', 'orderStep3', 'bill for a purchase',
 export async function contents({ id, index: { builtAt: _, ...index } }, engine, searcher) {
   const results = [];
   for (const query of QUERIES) {
-    const { hits, notices } = await searcher.search(query, { repoId: id, limit: 200 });
+    const { hits, notes } = await searcher.search(query, { repoId: id, limit: 200 });
     results.push(
-      notices,
+      notes,
       hits.map(({ path, startLine, text, score }) => [path, startLine, text, score.toFixed(4)]),
     );
   }

@@ -69,7 +69,7 @@ async function answersWhole({ app, page }, project, losesData) {
     const indexed = async () => (await app.repos()).find((repo) => repo.id === id).index.commit;
     try {
       // A build that was cut off goes on by itself, so the pointer can move meanwhile.
-      const [before, { hits, notices }, after] = [
+      const [before, { hits, notes }, after] = [
         await indexed(),
         await app.search(STAMPS, { repoId: id, limit: 1000 }),
         await indexed(),
@@ -79,7 +79,7 @@ async function answersWhole({ app, page }, project, losesData) {
         source.kind === 'folder'
           ? [...project.workingStates]
           : [before, after].map((commit) => project.stampsAt(commit));
-      assert(wholes.includes(found), `the ${source.kind} answered from no whole snapshot: ${notices}`);
+      assert(wholes.includes(found), `the ${source.kind} answered from no whole snapshot: ${JSON.stringify(notes)}`);
     } catch (error) {
       if (!losesData || error.code !== 'storage-damaged') throw error;
       saidLost = true;

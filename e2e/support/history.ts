@@ -42,7 +42,7 @@ export async function mainJourney(app, { repo, url, publish, token = undefined }
       lines.map((line) => line.split(':', 2).join(':')).sort(),
     );
     const [path] = lines[0].split(':');
-    assert.deepEqual(idsOf(await app.log(id)), gitLog(repo.dir));
+    assert.deepEqual(idsOf((await app.history(id)).commits), gitLog(repo.dir));
     assert.deepEqual(byLine(await app.blame(id, path)), gitBlame(repo.dir, path));
     indexed = index.commit;
   };

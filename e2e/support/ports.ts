@@ -9,7 +9,7 @@ import { RemoteEmbedder } from '../../src/adapters/providers/remote-embedder';
 import { Kernel } from '../../src/adapters/simd/kernel';
 import { createSources } from '../../src/adapters/sources';
 import { TreeSitterParser } from '../../src/adapters/syntax/parser';
-import { untilItWorks } from '../../src/core/async';
+import { memoiseAsync } from '../../src/core/async';
 import { backtrack } from '../../src/core/query/backtrack';
 import { Analyser } from '../../src/engine/analysis/analyser';
 import { migratingStore } from '../../src/engine/storage/migrate';
@@ -37,8 +37,8 @@ export function portsOnOneThread(assets) {
     scanPatienceMs: 120_000,
     backtrack: backtrackInterruptibly,
     patternsIn,
-    loadScanner: untilItWorks(() => Kernel.load(assets.load)),
-    loadWordEmbedder: untilItWorks(() => loadWordEmbedder(assets.load)),
+    loadScanner: memoiseAsync(() => Kernel.load(assets.load)),
+    loadWordEmbedder: memoiseAsync(() => loadWordEmbedder(assets.load)),
   };
   return ({ clones, ...storage }) => {
     const store = migratingStore(storage);

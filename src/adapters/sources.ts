@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { untilItWorks } from '../core/async';
+import { memoiseAsync } from '../core/async';
 import { remembered } from '../core/collections';
 import { TidemarkError } from '../core/errors';
 import { isPartial } from '../engine/freshness/evidence';
@@ -69,7 +69,7 @@ export function createSources({ network, clones, folders, store, loadAsset, gitH
       if (source.kind === 'sample') return sampleSource(loadAsset, repo.index !== null);
       if (source.kind === 'revision') return local.open(repo).atRevision(source.ref);
       if (source.kind !== 'remote') return local.open(repo);
-      const choose = untilItWorks(async (): Promise<Source> => {
+      const choose = memoiseAsync(async (): Promise<Source> => {
         const api = await apiFor(source.url, token);
         return (
           local.seedFor(repo) ??

@@ -1,5 +1,5 @@
 /** The page's side of the service worker: caching for offline use, and new versions. */
-import { sleep, untilItWorks } from '../core/async';
+import { memoiseAsync, sleep } from '../core/async';
 import { TidemarkError, toFailure } from '../core/errors';
 import type { OfflineGaps } from '../core/offline';
 import { listed } from '../core/wording';
@@ -29,7 +29,7 @@ function reaches(worker: ServiceWorker, state: ServiceWorkerState): Promise<bool
   });
 }
 
-const register = untilItWorks(async (): Promise<ServiceWorkerRegistration> => {
+const register = memoiseAsync(async (): Promise<ServiceWorkerRegistration> => {
   if (isOnDaemon) throw unavailable('this page belongs to the daemon.');
   if (!isOnSite) throw unavailable('an extension is always whole on this machine.');
   const registering = import.meta.env.PROD ? navigator.serviceWorker?.register('sw.js') : undefined;
@@ -71,7 +71,7 @@ async function cacheRound(): Promise<OfflineGaps | null> {
   }
 }
 
-export const offlineReady: () => Promise<void> = untilItWorks(async () => {
+export const offlineReady: () => Promise<void> = memoiseAsync(async () => {
   let gaps = await cacheRound();
   for (const pause of PAUSES_MS.rounds) gaps &&= await sleep(pause).then(cacheRound);
   offlineGaps.set(gaps);

@@ -1,7 +1,7 @@
 import { remembered } from './collections';
 
-/** Shares one attempt between callers, and forgets a failed one so that the next caller tries again. */
-export function untilItWorks<T>(attempt: () => Promise<T>): () => Promise<T> {
+/** Loads a value once for all callers. A load that has failed is forgotten, so the next call retries it. */
+export function memoiseAsync<T>(attempt: () => Promise<T>): () => Promise<T> {
   const attempts = new Map<string, Promise<T>>();
   return () => shared(attempts, '', attempt);
 }

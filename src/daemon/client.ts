@@ -1,7 +1,7 @@
 /** Reaches the cache's owner, starts one if there is none, and asks again if it goes. */
 import { existsSync } from 'node:fs';
 import { proxiesFromEnvironment } from '../adapters/node/git-network';
-import { sleep, untilItWorks } from '../core/async';
+import { memoiseAsync, sleep } from '../core/async';
 import { TidemarkError } from '../core/errors';
 import type { EngineEvent } from '../engine/api';
 import { type Connection, ConnectionLost, connectOver } from '../service/wire';
@@ -36,7 +36,7 @@ async function endsWithin(ms: number, work: Promise<unknown>): Promise<boolean> 
 export class DaemonClient {
   readonly #options: Options;
   readonly #cache = cacheFolder();
-  #connect = untilItWorks(() => this.#open());
+  #connect = memoiseAsync(() => this.#open());
   #connection: Connection | undefined;
   /** With `claim`, this process owns the cache unless another does. */
   #owner: Owner | undefined;
@@ -56,7 +56,7 @@ export class DaemonClient {
         if (!(error instanceof ConnectionLost)) throw error;
         if ((!error.isPlanned && ++crashes === MOST_CRASHES) || tries === MOST_TRIES)
           throw new TidemarkError('interrupted', `${error.message} It keeps doing so: see ${this.#cache}/daemon.log.`);
-        if (this.#connect === connect) this.#connect = untilItWorks(() => this.#open());
+        if (this.#connect === connect) this.#connect = memoiseAsync(() => this.#open());
       }
     }
   }

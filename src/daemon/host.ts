@@ -13,7 +13,7 @@ import { AnalyserPool, MOST_ANALYSERS } from '../adapters/pool/analyser-pool';
 import { chosenModels, MODEL_REST_MS, modelInWorker } from '../adapters/pool/model-worker';
 import { backtrackInWorker } from '../adapters/pool/regex-worker';
 import { createSources } from '../adapters/sources';
-import { untilItWorks } from '../core/async';
+import { memoiseAsync } from '../core/async';
 import { Engine } from '../engine/engine';
 import type { ExternalIndex } from '../engine/external/port';
 import type { Bus, EnginePorts, Environment, Sources } from '../engine/ports';
@@ -87,7 +87,7 @@ export class Host {
       analysers: new AnalyserPool(Math.min(cores, MOST_ANALYSERS), this.#spawn('analyser')),
       cardModel: modelInWorker(this.#spawn('model'), MODEL_REST_MS),
       models: chosenModels(this.#spawn('model'), MODEL_REST_MS),
-      loadWordEmbedder: untilItWorks(() => loadWordEmbedder(assets.load)),
+      loadWordEmbedder: memoiseAsync(() => loadWordEmbedder(assets.load)),
       backtrack: backtrackInWorker(this.#spawn('regex')),
       fingerprints: BUILT_IN_FINGERPRINTS,
       upkeepDelayMs: isDaemon ? UPKEEP_DELAY_MS : 0,

@@ -16,7 +16,6 @@ export interface Questions {
   compare(repoId: Id, options?: Api.CompareOptions): Promise<Api.Comparison>;
   changes(repoId: Id, options?: Api.CompareOptions): Promise<Api.Changes>;
   diff(repoId: Id, path: string, options?: DiffOptions): Promise<Api.FileDiff>;
-  changedText(repoId: Id, path: string, options?: Api.CompareOptions): Promise<{ before: string; after: string }>;
 }
 
 /** Arguments and results are plain data and blobs. A call whose options have a `signal` rejects as soon as that aborts. */
@@ -77,7 +76,6 @@ export interface Calls extends Questions {
   folderMap(repoId: Id, folder?: string, options?: Api.Abortable): Promise<FolderMap & Api.Noticed>;
   exportGraph(repoId: Id, options?: Api.Abortable): Promise<Api.GraphExport>;
 
-  log(repoId: Id, options?: Api.LogOptions): Promise<Api.Log['commits']>;
   history(repoId: Id, options?: Api.LogOptions): Promise<Api.Log>;
   blame(repoId: Id, path: string, options?: Api.Revisable): Promise<Api.BlameRange[]>;
   textAt(repoId: Id, path: string, at: string, options?: Api.Abortable): Promise<string>;
@@ -147,8 +145,6 @@ const NAMES = [
   'compare',
   'changes',
   'diff',
-  'changedText',
-  'log',
   'history',
   'blame',
   'textAt',

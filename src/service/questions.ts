@@ -46,7 +46,5 @@ export function questionsOver({ engine, history, searcher }: Parts, model: Clien
       return onceMoreIfDamaged(attempt);
     },
     diff,
-    changedText: (repoId, path, options) =>
-      diff(repoId, path, options).then(({ before, after }) => ({ before, after })),
   };
 }

@@ -140,7 +140,6 @@ function callsOver(parts: Parts, model: ClientModel, client: Client): Calls {
     folderMap: (repoId, folder, options) => searcher((part) => part.folderMap(repoId, folder, options)),
     exportGraph: (repoId, options) => searcher((part) => part.exportGraph(repoId, options)),
 
-    log: async (repoId, options) => (await history((part) => part.log(repoId, options))).commits,
     history: (repoId, options) => history((part) => part.log(repoId, options)),
     blame: (repoId, path, options) => history((part) => part.blame(repoId, path, options)),
     textAt: (repoId, path, at, options) => history((part) => part.textAt(repoId, path, { ...options, at })),

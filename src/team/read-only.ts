@@ -31,8 +31,6 @@ const READS: readonly (keyof Calls)[] = [
   'compare',
   'changes',
   'diff',
-  'changedText',
-  'log',
   'history',
   'blame',
   'textAt',
@@ -89,5 +87,5 @@ async function search(team: Team, query: string, options: SearchOptions | undefi
     ),
   ];
   const notes = messages.map((message): Note => ({ kind: 'index', message }));
-  return { ...result, notes: [...result.notes, ...notes], notices: [...result.notices, ...messages] };
+  return { ...result, notes: [...result.notes, ...notes] };
 }

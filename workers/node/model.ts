@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { folderAssets } from '../../src/adapters/node/assets';
 import { loadNodeModel, loadNodeTransformer } from '../../src/adapters/node/transformer';
 import type { ModelWorker } from '../../src/adapters/pool/model-worker';
-import { shared, untilItWorks } from '../../src/core/async';
+import { memoiseAsync, shared } from '../../src/core/async';
 import { fingerprintOf } from '../../src/core/models/choice';
 import { SITE_FOLDER } from '../../src/daemon/installation';
 import type { ThreadData } from '../../src/daemon/threads';
@@ -10,7 +10,7 @@ import type { SentenceModel } from '../../src/engine/ports';
 
 export function create({ cache }: ThreadData): ModelWorker {
   const assets = folderAssets(SITE_FOLDER);
-  const builtIn = untilItWorks(() => loadNodeTransformer(assets));
+  const builtIn = memoiseAsync(() => loadNodeTransformer(assets));
   const chosen = new Map<string, Promise<SentenceModel>>();
   return {
     embed: async (text) => (await builtIn()).embed(text),

@@ -7,7 +7,7 @@ import { parentOfThread } from '../../src/adapters/node/thread';
 import { chosenModels, modelInWorker } from '../../src/adapters/pool/model-worker';
 import { backtrackInWorker } from '../../src/adapters/pool/regex-worker';
 import { Kernel } from '../../src/adapters/simd/kernel';
-import { untilItWorks } from '../../src/core/async';
+import { memoiseAsync } from '../../src/core/async';
 import { SITE_FOLDER } from '../../src/daemon/installation';
 import { type SearcherParent, type ThreadData, threadFor } from '../../src/daemon/threads';
 import { Searcher } from '../../src/engine/search/searcher';
@@ -23,7 +23,7 @@ export function create(data: ThreadData): Searcher {
   const { load } = folderAssets(SITE_FOLDER);
   const bus = broadcastBus(new BroadcastChannel(data.busName));
   const { get, getMany, all, keys, external } = parentOfThread<SearcherParent>() as unknown as SearcherParent;
-  const loadParser = untilItWorks(
+  const loadParser = memoiseAsync(
     async () => new (await import('../../src/adapters/syntax/parser')).TreeSitterParser(load),
   );
   const spawnModel = threadFor({ ...data, role: 'model' });

@@ -7,6 +7,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { anyDamage, withoutHugeAllocations } from '../../../e2e/support/damage';
 import { startEngine } from '../../../e2e/support/engine';
 import { TestRepo, tempFolder } from '../../../e2e/support/git';
+import { messagesOf } from '../../../e2e/support/notes';
 import { WEB_APP } from '../../../e2e/support/samples';
 import { unpackArchive } from './archive';
 
@@ -50,7 +51,7 @@ describe.each(['zip', 'tar.gz'])('a %s', (format) => {
     expect((await addFolder(source.dir)).index.merkleRoot).toBe(second.index.merkleRoot);
 
     vi.setSystemTime(Date.now() + 25 * 3_600_000);
-    expect((await searcher.search('hmac', { repoId: first.id })).notices.join()).toMatch(
+    expect(messagesOf((await searcher.search('hmac', { repoId: first.id })).notes).join()).toMatch(
       /1 day ago and may be out of date/,
     );
     vi.useRealTimers();

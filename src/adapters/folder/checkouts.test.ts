@@ -114,7 +114,7 @@ test('an edit in a submodule is set against the submodule’s HEAD', async () =>
   const dir = SELF_CONTAINED['a submodule']();
   writeFiles(dir, { 'vendor/library/lib.js': 'edited\n' });
   const { app, repo } = await open(dir);
-  expect(await app.changedText(repo.id, 'vendor/library/lib.js', { against: 'HEAD' })).toEqual({
+  expect(await app.diff(repo.id, 'vendor/library/lib.js', { against: 'HEAD' })).toMatchObject({
     before: 'greeting from lib.js\n',
     after: 'edited\n',
   });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
 import { runGit, TestRepo, tempFolder, writeFiles } from '../../../e2e/support/git';
+import { messagesOf } from '../../../e2e/support/notes';
 import { functionsFile, WEB_APP } from '../../../e2e/support/samples';
 
 async function open(dir) {
@@ -138,13 +139,13 @@ test('under a filter, a file is uncommitted when git says so, or else the answer
   const changed = async () => {
     const { isStale, leftOutDiffers } = await check();
     if (isStale || leftOutDiffers) await app.update(repo.id);
-    const { hits, notices } = await app.search('/./ is:changed');
+    const { hits, notes } = await app.search('/./ is:changed');
     const others = [
       await app.changes(repo.id, { against: 'HEAD' }),
       await app.compare(repo.id, { against: 'ref:main' }),
     ];
-    for (const other of others) expect(other.notices).toEqual(expect.arrayContaining(notices));
-    return [hits.map(({ path }) => path).sort(), notices];
+    for (const other of others) expect(other.notices).toEqual(expect.arrayContaining(messagesOf(notes)));
+    return [hits.map(({ path }) => path).sort(), messagesOf(notes)];
   };
   expect(await changed()).toEqual([['c.rot'], [expect.stringMatching(/^Whether c.rot changed is not known/)]]);
   expect(source.git('status', '-s')).toBe('');

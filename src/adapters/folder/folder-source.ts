@@ -1,4 +1,4 @@
-import { coalesced, sleep, untilItWorks } from '../../core/async';
+import { coalesced, memoiseAsync, sleep } from '../../core/async';
 import { remembered } from '../../core/collections';
 import { hasCode, TidemarkError } from '../../core/errors';
 import type { Distance } from '../../core/freshness/distance';
@@ -45,7 +45,7 @@ export class FolderSource implements Source {
   constructor(sourceId: string, store: Store, openFolder: () => Promise<Folder>) {
     this.#sourceId = sourceId;
     this.#store = store;
-    this.#opened = untilItWorks(async () => {
+    this.#opened = memoiseAsync(async () => {
       const [folder, stats] = await Promise.all([openFolder(), store.get('fileStats', sourceId)]);
       this.#seesChanges = folder.changes !== undefined;
       return { folder, ids: new FileIds(folder, stats ?? new Map()) };

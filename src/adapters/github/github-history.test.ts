@@ -18,9 +18,11 @@ test.each([undefined, 'token'])('with the token %s, answers equal git’s, and a
   expect((await engine.history.refs(id)).map(({ name }) => name)).toEqual(['discount', 'guard', 'main', 'v1']);
   expect((await app.compare(id, { against: 'target', head: 'refs/pull/4/head' })).from).toBe(source.ids.avoid);
   const ask = async () => {
-    expect(idsOf(await app.log(id))).toEqual(gitLog(source.dir));
-    expect(idsOf(await app.log(id, { path: PATH }))).toEqual(gitLog(source.dir, '--follow', '--', PATH));
-    expect(idsOf(await app.log(id, { path: PATH, lines: [1, 4] }))).toEqual(gitLog(source.dir, `-L1,4:${PATH}`));
+    expect(idsOf((await app.history(id)).commits)).toEqual(gitLog(source.dir));
+    expect(idsOf((await app.history(id, { path: PATH })).commits)).toEqual(gitLog(source.dir, '--follow', '--', PATH));
+    expect(idsOf((await app.history(id, { path: PATH, lines: [1, 4] })).commits)).toEqual(
+      gitLog(source.dir, `-L1,4:${PATH}`),
+    );
     expect(byLine(await app.blame(id, PATH))).toEqual(gitBlame(source.dir, PATH));
     expect(numstat(await app.compare(id, { against: 'ref:v1', head: 'discount' }))).toEqual(
       gitNumstat(source.dir, 'v1...discount'),

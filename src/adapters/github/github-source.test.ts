@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { TestRepo, tempFolder } from '../../../e2e/support/git';
+import { messagesOf } from '../../../e2e/support/notes';
 import { onGitHub } from '../../../e2e/support/on-github';
 import { WEB_APP } from '../../../e2e/support/samples';
 
@@ -73,7 +74,7 @@ test('what a zip leaves out is fetched, and is missing until it has been', async
     index: { files: 302 },
     freshness: { isStale: true, isPartial: true, changedFiles: 1 },
   });
-  expect((await searcher.search('text')).notices.join()).toMatch(/lacks 1 file of its commit/);
+  expect(messagesOf((await searcher.search('text')).notes).join()).toMatch(/lacks 1 file of its commit/);
   expect((await engine.files(id)).filter(({ reason }) => /Not downloaded yet/.test(reason))).toHaveLength(1);
   await engine.update(id);
   expect(await settled(id)).toMatchObject({ index: { files: 303 }, freshness: { state: 'current', isStale: false } });

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
+import { messagesOf } from '../../../e2e/support/notes';
 import { providerServer } from '../../../e2e/support/provider';
 import { manyFiles, WEB_APP } from '../../../e2e/support/samples';
 import { RemoteEmbedder } from './remote-embedder';
@@ -46,8 +47,11 @@ test.each(['openai', 'openrouter', 'voyage', 'ollama', 'gemini'])(
       expect(JSON.stringify(server.bodies.slice(-2))).toMatch(/document.*query/i);
 
     server.close();
-    const { hits, notices } = await searcher.search('signCookie');
-    expect([hits[0].path, notices.join()]).toEqual(['src/session.js', expect.stringMatching(/Keywords only/)]);
+    const { hits, notes } = await searcher.search('signCookie');
+    expect([hits[0].path, messagesOf(notes).join()]).toEqual([
+      'src/session.js',
+      expect.stringMatching(/Keywords only/),
+    ]);
   },
 );
 

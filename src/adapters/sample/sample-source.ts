@@ -1,5 +1,5 @@
 import pako from 'pako';
-import { untilItWorks } from '../../core/async';
+import { memoiseAsync } from '../../core/async';
 import { TidemarkError } from '../../core/errors';
 import { type Commit, measureDistance } from '../../core/freshness/distance';
 import type { Source } from '../../engine/ports';
@@ -16,7 +16,7 @@ export interface SampleBundle {
 
 /** Stands at the older commit until that is indexed, and at the newer one from then on. */
 export function sampleSource(loadAsset: LoadAsset, isIndexed: boolean): Source {
-  const load = untilItWorks(
+  const load = memoiseAsync(
     async (): Promise<SampleBundle> =>
       JSON.parse(
         new TextDecoder().decode(pako.inflate(new Uint8Array(await (await loadAsset('sample.bin')).arrayBuffer()))),

@@ -1,5 +1,5 @@
 import { type Node, type Range, Parser as TreeSitter, Language as TreeSitterLanguage } from 'web-tree-sitter';
-import { shared, untilItWorks } from '../../core/async';
+import { memoiseAsync, shared } from '../../core/async';
 import type { Outline } from '../../core/chunking/outline';
 import { TidemarkError } from '../../core/errors';
 import type { GraphFile } from '../../core/graph/links';
@@ -25,7 +25,7 @@ const outlineOf: Read<Outline> = (grammar, root, text) => {
 export class TreeSitterParser implements Parser {
   readonly #loadAsset: LoadAsset;
   readonly #parsers = new Map<string, Promise<TreeSitter>>();
-  readonly #startRuntime = untilItWorks(async () =>
+  readonly #startRuntime = memoiseAsync(async () =>
     TreeSitter.init({ wasmBinary: await this.#bytes('tree-sitter.wasm') }),
   );
 

@@ -60,7 +60,7 @@ export async function showCommit(
 ): Promise<ShownCommit> {
   const sides = { against: 'parent', head, signal };
   const { files, notices } = await service.compare(repo.id, sides);
-  const [commit] = await service.log(repo.id, { at: head, limit: 1, signal });
+  const [commit] = (await service.history(repo.id, { at: head, limit: 1, signal })).commits;
   const within = file ? pathIn(target, file) : '';
   const wanted = files.filter(({ path, oldPath }) => [path, oldPath].some((one) => one && isWithin(one, within)));
   const shown: ShownCommit['files'] = [];

@@ -22,7 +22,7 @@ export async function search(
   if (!forFiles) return result;
   const notes = result.notes.filter(({ kind }) => kind !== 'capped');
   if (!result.total && result.files?.length) notes.push({ kind: 'query', message: OF_RANKED_HITS });
-  return { ...result, hits: [], notes, notices: notes.map(({ message }) => message) };
+  return { ...result, hits: [], notes };
 }
 
 /** Where several repos are searched, each path starts with its repo's place. */

@@ -38,8 +38,7 @@ export interface SearchResult {
   hits: Hit[];
   /** For `type:commit` and `type:diff`, in place of `hits`. */
   commits?: CommitHit[];
-  notices: string[];
-  /** The notices again, each with its kind. */
+  /** What the reader should know before trusting the hits. */
   notes: Note[];
   leftOut: LeftOut;
   /** The stemmed words that were looked for, to highlight them. */

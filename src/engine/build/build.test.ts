@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { afterAll, expect, test, vi } from 'vitest';
 import { answerOf, startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
+import { messagesOf } from '../../../e2e/support/notes';
 import { functionsFile, manyFiles, WEB_APP } from '../../../e2e/support/samples';
 import { gitHost } from '../../../e2e/support/servers';
 import { TidemarkError } from '../../core/errors';
@@ -127,9 +128,9 @@ test('a cancelled build keeps its work, answers from it, and a retry does only t
   const { lastBuild: cancelled, index } = await engine.settled(id);
   stop();
   expect([cancelled.status, index]).toEqual(['cancelled', null]);
-  const { hits, notices } = await searcher.search('input ready');
+  const { hits, notes } = await searcher.search('input ready');
   expect(hits.length).toBeGreaterThan(0);
-  expect(notices.join()).toMatch(/partial/);
+  expect(messagesOf(notes).join()).toMatch(/partial/);
   expect((await engine.update(id)).parsedFiles).toBe(300 - cancelled.parsedFiles);
 });
 

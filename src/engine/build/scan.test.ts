@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
 import { TestRepo, tempFolder, writeFiles } from '../../../e2e/support/git';
+import { messagesOf } from '../../../e2e/support/notes';
 
 const named = (...paths) => Object.fromEntries(paths.map((path) => [path, `text of ${path}\n`]));
 
@@ -145,5 +146,5 @@ test('a folder with nothing to index says why', async () => {
   writeFiles(folder, { 'photo.jpg': '\0' });
   const { addFolder, searcher } = await startEngine();
   await addFolder(folder);
-  expect((await searcher.search('photo')).notices.join()).toMatch(/Nothing to index.*photo.jpg \(Binary/);
+  expect(messagesOf((await searcher.search('photo')).notes).join()).toMatch(/Nothing to index.*photo.jpg \(Binary/);
 });

@@ -1,6 +1,6 @@
 /** Searching with an external index: it gives the candidates, and they are ranked as in any other search. */
 import pLimit from 'p-limit';
-import { untilItWorks } from '../../core/async';
+import { memoiseAsync } from '../../core/async';
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
 import type { Query } from '../../core/query/query';
 import type { Words } from '../../core/query/words';
@@ -42,7 +42,7 @@ export class ExternalSearch {
     this.#ports = ports;
     this.#external = external;
     this.#vectors = new StoredVectors(ports);
-    this.#embedder = untilItWorks(ports.loadWordEmbedder);
+    this.#embedder = memoiseAsync(ports.loadWordEmbedder);
   }
 
   /** Too many files to open together. One repo is always opened whole. */

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { afterAll, afterEach, expect, test } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
+import { messagesOf } from '../../../e2e/support/notes';
 import { WEB_APP } from '../../../e2e/support/samples';
 import { gitHost, isFetch } from '../../../e2e/support/servers';
 import { acceptsOnly, basic } from '../../../e2e/support/stand-ins';
@@ -92,7 +93,7 @@ test('a right token takes away the error that the wrong one left', async () => {
   await engine.update(id);
   expect((await repo()).updateError.code).toBe('auth-required');
   expect((await engine.setToken(id, 'secret')).state).toBe('current');
-  expect([(await repo()).updateError, (await searcher.search('cookie')).notices]).toEqual([undefined, []]);
+  expect([(await repo()).updateError, (await searcher.search('cookie')).notes]).toEqual([undefined, []]);
 });
 
 test('out of reach, the count, the commits and the marks on hits are kept, with their age', async () => {
@@ -108,9 +109,9 @@ test('out of reach, the count, the commits and the marks on hits are kept, with 
     });
   }
   expect((await engine.missing(id)).commits).toHaveLength(7);
-  const { hits, notices } = await searcher.search('signCookie', { mode: 'keyword' });
+  const { hits, notes } = await searcher.search('signCookie', { mode: 'keyword' });
   expect(hits.slice(0, 2).map(({ upstream }) => upstream)).toEqual(['modified', 'unknown']);
-  expect(notices.join()).toMatch(/Last known, at \d\d:\d\d: 7 commits behind/);
+  expect(messagesOf(notes).join()).toMatch(/Last known, at \d\d:\d\d: 7 commits behind/);
 });
 
 test('a cancelled update does not leave a moved source looking current', async () => {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
 import { runGit, TestRepo, tempFolder, writeFiles } from '../../../e2e/support/git';
+import { messagesOf } from '../../../e2e/support/notes';
 import { onGitHub } from '../../../e2e/support/on-github';
 import { providerServer } from '../../../e2e/support/provider';
 import { manyFiles } from '../../../e2e/support/samples';
@@ -39,7 +40,7 @@ test('credential files and private keys are left out, and a key in code is hidde
     const refusal = { code: 'unknown-file', message: expect.stringMatching(/not shown at any revision.*(secret|key)/) };
     await expect(app.textAt(id, path, 'HEAD')).rejects.toMatchObject(refusal);
     await expect(app.blame(id, path, { at: 'HEAD' })).rejects.toMatchObject(refusal);
-    expect(await app.log(id, { path })).toHaveLength(1);
+    expect((await app.history(id, { path })).commits).toHaveLength(1);
   }
   await app.configure(id, { include: ['.envrc', 'deploy_key'] });
   await app.settled(id);
@@ -323,7 +324,9 @@ test.each(['folder', 'remote'])(
     expect(JSON.stringify(answers)).toContain('sign_release');
     expect(JSON.stringify(answers)).not.toMatch(secrets);
     await expect(app.exportIndex(id)).rejects.toThrow(/holds a private key/);
-    expect((await app.search('/\\r$/')).notices).toContainEqual(expect.stringContaining('without carriage returns'));
+    expect(messagesOf((await app.search('/\\r$/')).notes)).toContainEqual(
+      expect.stringContaining('without carriage returns'),
+    );
     expect((await app.check(id, { onlyReports: true })).isStale).toBe(true);
     await app.update(id);
     expect(await indexedIn(app, id)).toEqual(['.env.example', 'credentials/store.go', 'sign.py']);

@@ -1,5 +1,5 @@
 /** Follows renames forward, so that moving a file to a withheld path withholds its versions under earlier names too. */
-import { shared, untilItWorks } from '../../core/async';
+import { memoiseAsync, shared } from '../../core/async';
 import { remembered } from '../../core/collections';
 import { unlessCode } from '../../core/errors';
 import { contentsOf } from '../../core/history/changed-files';
@@ -26,7 +26,7 @@ export class WithheldRenames {
   constructor(history: History, tip: string, reasonAgainst: (blob: Blob) => Promise<SkipReason | undefined>) {
     this.#history = history;
     this.#tip = tip;
-    this.#atTip = untilItWorks(async () => {
+    this.#atTip = memoiseAsync(async () => {
       // A force-push can have taken the tip away, and the renames with it.
       const blobs = contentsOf(
         (await history.changes(undefined, tip).catch(unlessCode('history-unavailable', 'ref-not-found'))) ?? [],

@@ -62,13 +62,13 @@ test('log, blame and comparisons equal git’s, from a folder and from hosts wit
       const git = (...args) => runGit(dir, args);
       const { app, addFolder, index } = await startEngine();
       const { id } = await (way === 0 ? addFolder(dir) : index(host.serve(dir)));
-      expect(idsOf(await app.log(id))).toEqual(gitLog(dir));
-      expect(idsOf(await app.log(id, { path: 'src' }))).toEqual(gitLog(dir, '--', 'src'));
+      expect(idsOf((await app.history(id)).commits)).toEqual(gitLog(dir));
+      expect(idsOf((await app.history(id, { path: 'src' })).commits)).toEqual(gitLog(dir, '--', 'src'));
       for (const path of git('ls-files').split('\n')) {
         expect(byLine(await app.blame(id, path))).toEqual(gitBlame(dir, path));
-        const log = await app.log(id, { path });
+        const log = (await app.history(id, { path })).commits;
         if (log.every((commit) => commit.path === path)) expect(idsOf(log)).toEqual(gitLog(dir, '--', path));
-        expect(idsOf(await app.log(id, { path, lines: [4, 12] }))).toEqual(gitLog(dir, `-L4,12:${path}`));
+        expect(idsOf((await app.history(id, { path, lines: [4, 12] })).commits)).toEqual(gitLog(dir, `-L4,12:${path}`));
       }
       for (const [base, head] of [
         ['third', 'main'],

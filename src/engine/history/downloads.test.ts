@@ -39,7 +39,7 @@ describe.each([2, 0])('over protocol %i', async (protocol) => {
       goOffline();
       const reloaded = await reload();
       expect(byLine(await reloaded.app.blame(id, PATH))).toEqual(blamed);
-      expect(idsOf(await reloaded.app.log(id))).toEqual(logged);
+      expect(idsOf((await reloaded.app.history(id)).commits)).toEqual(logged);
       expect(await reloaded.app.compare(id, { against: 'ref:main', head: 'discount' })).toMatchObject({
         commitCount: 1,
         notices: [expect.stringContaining('as they were last seen')],
@@ -49,11 +49,11 @@ describe.each([2, 0])('over protocol %i', async (protocol) => {
       source.commit({ 'cart.js': cart({ rate: '9' }) });
       await app.update(id);
       goOffline();
-      expect(idsOf(await app.log(id))).toEqual(gitLog(source.dir));
-      await expect(app.log(id, { at: source.git('rev-parse', 'HEAD^{tree}') })).rejects.toMatchObject({
+      expect(idsOf((await app.history(id)).commits)).toEqual(gitLog(source.dir));
+      await expect(app.history(id, { at: source.git('rev-parse', 'HEAD^{tree}') })).rejects.toMatchObject({
         code: 'ref-not-found',
       });
-      expect(idsOf(await app.log(id, { at: logged[0].slice(0, 7) }))).toEqual(logged);
+      expect(idsOf((await app.history(id, { at: logged[0].slice(0, 7) })).commits)).toEqual(logged);
     },
   );
 
@@ -61,11 +61,11 @@ describe.each([2, 0])('over protocol %i', async (protocol) => {
     const source = story();
     const { app, id, engine, clones, reload } = await opened(source);
     host.intercept = (_request, response, body) => void (isFetch(body) && cutPack(response, 0.5));
-    await expect(app.log(id)).rejects.toMatchObject({ code: 'unreachable' });
+    await expect(app.history(id)).rejects.toMatchObject({ code: 'unreachable' });
     host.intercept = (_request, _response, body) => isFetch(body) && engine.history.cancel(id).then(() => true);
-    await expect(app.log(id)).rejects.toMatchObject({ name: 'AbortError' });
+    await expect(app.history(id)).rejects.toMatchObject({ name: 'AbortError' });
     host.intercept = undefined;
-    expect(idsOf(await app.log(id))).toEqual(gitLog(source.dir));
+    expect(idsOf((await app.history(id)).commits)).toEqual(gitLog(source.dir));
 
     const [files] = clones.values();
     files.delete([...files.keys()].find((name) => /^log-.*pack$/.test(name)));

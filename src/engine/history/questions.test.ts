@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
 import { runGit, TestRepo, tempFolder } from '../../../e2e/support/git';
 import { byLine, gitBlame, gitLog, gitNumstat, idsOf, numstat } from '../../../e2e/support/git-oracle';
+import { messagesOf } from '../../../e2e/support/notes';
 import { gitHost } from '../../../e2e/support/servers';
 import { cart, story } from '../../../e2e/support/story';
 
@@ -50,15 +51,15 @@ describe('commit search', async () => {
   });
 
   test('type:diff equals git log -S, and states its window', async () => {
-    const { commits, notices } = await app.search('type:diff "items" case:yes');
+    const { commits, notes } = await app.search('type:diff "items" case:yes');
     expect(idsOf(commits)).toEqual(gitLog(source.dir, '-Sitems'));
     expect(commits[0].files).toEqual([{ path: PATH, added: 1, removed: 0 }]);
-    expect(notices).toEqual([expect.stringContaining('5 commits, from 2022-01-10 to 2024-06-01')]);
+    expect(messagesOf(notes)).toEqual([expect.stringContaining('5 commits, from 2022-01-10 to 2024-06-01')]);
   });
 
   test('without a type, its filters are text', async () => {
-    const { commits, notices } = await app.search('author:grace type:string');
-    expect([commits, notices[0]]).toEqual([undefined, expect.stringContaining('type:commit')]);
+    const { commits, notes } = await app.search('author:grace type:string');
+    expect([commits, messagesOf(notes)[0]]).toEqual([undefined, expect.stringContaining('type:commit')]);
   });
 
   test.each([
@@ -69,7 +70,7 @@ describe('commit search', async () => {
     [{ path: 'nope.js', lines: [1, 1] }, 'unknown-file'],
     [{ at: '../../config' }, 'ref-not-found'],
     [{ at: 'v1^' }, 'ref-not-found'],
-  ])('a log of %j is refused', (options, code) => expect(app.log(id, options)).rejects.toMatchObject({ code }));
+  ])('a log of %j is refused', (options, code) => expect(app.history(id, options)).rejects.toMatchObject({ code }));
 });
 
 test('uncommitted lines have no commit, and lines are followed from where they now stand', async () => {
@@ -83,7 +84,10 @@ test('uncommitted lines have no commit, and lines are followed from where they n
     origin: { path: 'cart.js', line: 3 },
     before: { commit: source.ids.start, path: 'cart.js', line: 3 },
   });
-  expect(idsOf(await app.log(id, { path: PATH, lines: [5, 5] }))).toEqual([source.ids.raise, source.ids.start]);
+  expect(idsOf((await app.history(id, { path: PATH, lines: [5, 5] })).commits)).toEqual([
+    source.ids.raise,
+    source.ids.start,
+  ]);
   expect(await app.blame(id, 'new.js')).toEqual([{ startLine: 1, endLine: 2, commit: null }]);
 });
 
@@ -100,7 +104,7 @@ test.each([
   source.write({ 'a b/ü.js': saved(cart({ rate: '3' })) });
   await app.update(id);
   expect(numstat(await app.compare(id, { against: `ref:${first}` }))).toEqual(['1 1 a b/ü.js']);
-  expect(await app.changedText(id, 'a b/ü.js', { against: `ref:${first}` })).toEqual({
+  expect(await app.diff(id, 'a b/ü.js', { against: `ref:${first}` })).toMatchObject({
     before: cart(),
     after: cart({ rate: '3' }),
   });
@@ -108,7 +112,7 @@ test.each([
 
 test('a sub-folder has paths of its own, and a nested repo’s file is not called uncommitted', async () => {
   const { app, source, id, addFolder } = await opened(story(), 'src');
-  expect((await app.log(id, { path: 'cart.js' })).map(({ path }) => path)).toEqual([
+  expect((await app.history(id, { path: 'cart.js' })).commits.map(({ path }) => path)).toEqual([
     'cart.js',
     'cart.js',
     '../cart.js',
@@ -133,7 +137,7 @@ test('a branch is compared from its merge base, down to signatures and tests, wi
   expect(comparison).toMatchObject({ base: { name: 'main' }, head: { name: 'discount' }, commitCount: 2 });
   expect(comparison.files[0].path).toBe(PATH);
   expect(numstat(comparison)).toEqual(['- - .env', ...gitNumstat(source.dir, 'main...', '--', ':!.env')].sort());
-  expect(await app.changedText(id, '.env', sides)).toEqual({ before: '', after: '' });
+  expect(await app.diff(id, '.env', sides)).toMatchObject({ before: '', after: '', hunks: [] });
   expect(await app.changes(id, sides)).toMatchObject({
     files: { added: ['.env', 'NOTES.md', 'yarn.lock'], modified: [PATH], removed: [] },
     symbols: {
@@ -204,7 +208,7 @@ test('a folder’s refs are listed, and any of them or a commit can be searched'
     'v2',
     'v1',
   ]);
-  expect(idsOf(await app.log(id, { at: 'v10', limit: 1 }))).toEqual([source.head]);
+  expect(idsOf((await app.history(id, { at: 'v10', limit: 1 })).commits)).toEqual([source.head]);
   const short = source.ids.raise.slice(0, 7);
   for (const ref of [short, 'discount']) await settled((await engine.addRef(id, ref)).id);
   expect((await app.search(`"1.25" rev:${short}`)).hits).toMatchObject([{ path: 'cart.js' }]);
@@ -260,7 +264,9 @@ test('a rename that is not committed keeps the file’s history', async () => {
   source.write({ 'basket.js': `// Moved\n${source.git('show', `HEAD:${PATH}`)}\n` });
   const { app, id } = await opened(source);
   expect(byLine(await app.blame(id, 'basket.js'))).toEqual([null, ...gitBlame(source.dir, PATH, 'HEAD')]);
-  expect(idsOf(await app.log(id, { path: 'basket.js' }))).toEqual(gitLog(source.dir, '--follow', '--', PATH));
+  expect(idsOf((await app.history(id, { path: 'basket.js' })).commits)).toEqual(
+    gitLog(source.dir, '--follow', '--', PATH),
+  );
 });
 
 test('a partial clone says what it lacks, and how to get it', async () => {

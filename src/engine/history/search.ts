@@ -70,7 +70,6 @@ export class HistorySearch {
       hits: [],
       commits: hits.slice(offset, params.limit),
       notes,
-      notices: notes.map(({ message }) => message),
       leftOut: { count: 0, files: [], notUtf8: 0, damagedRepos: [], unsearched: 0 },
       terms: [...new Set(found.flatMap(({ terms }) => terms))],
       patterns: soughtPatterns(query),

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
+import { messagesOf } from '../../../e2e/support/notes';
 import { providerServer } from '../../../e2e/support/provider';
 import { manyFiles, WEB_APP } from '../../../e2e/support/samples';
 import { Engine } from '../engine';
@@ -61,7 +62,7 @@ test('a query that has stopped waiting lets the provider go on loading its model
   await done().then(() => settled(id));
   let load;
   provider.held = new Promise((resolve) => (load = resolve));
-  expect((await searcher.search('automobile')).notices).toEqual(['Keywords only, while test-model loads.']);
+  expect(messagesOf((await searcher.search('automobile')).notes)).toEqual(['Keywords only, while test-model loads.']);
   const improved = new Promise((resolve) => ports.bus.listen(({ type }) => type === 'search-improved' && resolve()));
   load();
   await improved;

@@ -118,7 +118,7 @@ test('a mistyped folder does not spoil its source, and goes with the next try', 
   const [{ engine, index, searcher }, url] = [await startEngine(), host.serve(source)];
   expect((await index(url, { root: 'scr' })).lastBuild.error.code).toBe('root-not-found');
   await index(url, { ref: 'v1' });
-  expect(await searcher.search('"nginx"')).toMatchObject({ hits: [{ path: 'README.md' }], notices: [] });
+  expect(await searcher.search('"nginx"')).toMatchObject({ hits: [{ path: 'README.md' }], notes: [] });
   await index(url, { root: 'src' });
   expect((await engine.repos()).map(({ root }) => root)).toEqual(['', 'src']);
 });

@@ -1,5 +1,5 @@
 /** Matrices of vectors that are stored one by one: cards, and all that a chosen model makes. They load in the background. */
-import { untilItWorks } from '../../core/async';
+import { memoiseAsync } from '../../core/async';
 import { remembered } from '../../core/collections';
 import type { Corpus } from '../../core/rank/corpus';
 import { matrixOf, type ScannableMatrix, type Vector } from '../../core/vector/vectors';
@@ -43,7 +43,7 @@ export class KeyedVectors {
   of(corpus: Corpus, name: string, stamp: string, scanner: Scanner, keysOf: () => Promise<Keys>): KeyedMatrix {
     const byName = remembered(this.#matrices, corpus, () => new Map<string, Entry>());
     const { keyed, keys } = remembered(byName, name, () => {
-      const [done, keys] = [Promise.resolve(), untilItWorks(keysOf)];
+      const [done, keys] = [Promise.resolve(), memoiseAsync(keysOf)];
       return { keys, keyed: { matrix: undefined, stamp: '', assembled: done, loading: done } };
     });
     if (keyed.stamp === stamp) return keyed;

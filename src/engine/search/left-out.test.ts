@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
 import { TestRepo, tempFolder, writeFiles } from '../../../e2e/support/git';
+import { messagesOf } from '../../../e2e/support/notes';
 import { NOTEBOOK, WEB_APP } from '../../../e2e/support/samples';
 import { asMarkdown } from '../../core/excerpt';
 import { cellLabel } from '../../core/inclusion/notebook';
@@ -87,9 +88,9 @@ test('a search that another encoding could spoil says so, and no other does', as
   expect(await search('"日本語"')).toMatchObject({
     hits: [],
     leftOut: { notUtf8: 1 },
-    notices: [expect.stringMatching(/^1 file is not UTF-8/)],
+    notes: [{ message: expect.stringMatching(/^1 file is not UTF-8/) }],
   });
-  for (const query of ['"int x"', '日本語 lang:python']) expect((await search(query)).notices).toEqual([]);
+  for (const query of ['"int x"', '日本語 lang:python']) expect(messagesOf((await search(query)).notes)).toEqual([]);
 });
 
 test('files in a search’s scope that were left out for their size or content are counted and named', async () => {
@@ -102,7 +103,11 @@ test('files in a search’s scope that were left out for their size or content a
   expect(await search('"needle"')).toMatchObject({
     hits: [],
     leftOut: { count: 3, files: [{ path: 'data/big.csv', reason: expect.stringMatching(/^Too large/) }, {}, {}] },
-    notices: [expect.stringMatching(/^3 files were not searched.*data\/big.csv, data\/blob.bin, web\/bundle.js\.$/)],
+    notes: [
+      {
+        message: expect.stringMatching(/^3 files were not searched.*data\/big.csv, data\/blob.bin, web\/bundle.js\.$/),
+      },
+    ],
   });
   const counts = { 'needle path:data': 2, '/needle/ lang:js': 1, 'needle -ext:csv': 2, 'needle path:src': 0 };
   for (const [query, count] of Object.entries(counts)) expect((await search(query)).leftOut.count, query).toBe(count);
@@ -145,7 +150,7 @@ test('a file that cannot be searched is told of, though nothing else changed wit
   const { engine, id, folder, search, settled } = await open({ 'a.txt': 'rain' }, { autoUpdate: 'off' });
   writeFiles(folder, { 'big.csv': 'rain\n'.repeat(300_000) });
   expect(await engine.check(id)).toMatchObject({ isStale: false, leftOutDiffers: true });
-  expect((await search('rain')).notices.join()).toMatch(/cannot be searched have come or gone/);
+  expect(messagesOf((await search('rain')).notes).join()).toMatch(/cannot be searched have come or gone/);
   await engine.configure(id, { autoUpdate: 'always' });
   await settled(id);
   expect((await search('rain')).leftOut.files).toMatchObject([{ path: 'big.csv' }]);

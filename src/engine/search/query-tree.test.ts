@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
 import { tempFolder, writeFiles } from '../../../e2e/support/git';
+import { messagesOf } from '../../../e2e/support/notes';
 
 const NAMES = ['alpha', 'beta', 'gamma'];
 const WORDS = ['needle', 'thread', 'Cloth', 'pin'];
@@ -57,9 +58,9 @@ const soughtIn = (tree, file) =>
 test('a tree of AND, OR and NOT finds the files and lines that a naive evaluator does', () =>
   fc.assert(
     fc.asyncProperty(anyTree, async (tree) => {
-      const { hits, notices } = await searcher.search(typedAs(tree), { limit: 1000 });
+      const { hits, notes } = await searcher.search(typedAs(tree), { limit: 1000 });
       const expected = files.filter((file) => holds(tree, file));
-      expect([[...new Set(hits.map(({ path }) => path))].sort(), notices]).toEqual([
+      expect([[...new Set(hits.map(({ path }) => path))].sort(), messagesOf(notes)]).toEqual([
         expected.map(({ path }) => path).sort(),
         [],
       ]);

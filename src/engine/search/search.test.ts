@@ -2,6 +2,7 @@ import { cpSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
+import { messagesOf } from '../../../e2e/support/notes';
 import { functionsFile, manyFiles, WEB_APP } from '../../../e2e/support/samples';
 import { groupBy } from '../../core/collections';
 import { likeText } from '../../core/query/like-text';
@@ -45,8 +46,8 @@ describe('phrases and regexes', async () => {
     expect(files.flatMap((hits) => hits.toSorted((a, b) => a.startLine - b.startLine))).toEqual(all);
     expect(files.map(([{ linesInFile }]) => linesInFile)).toEqual(files.map(({ length }) => length));
     const cut = all.findIndex(({ linesInFile }) => linesInFile > 1);
-    const { hits, notices } = await searcher.search('"remembered("', { limit: cut + 1 });
-    expect([hits.length, notices.join()]).toEqual([
+    const { hits, notes } = await searcher.search('"remembered("', { limit: cut + 1 });
+    expect([hits.length, messagesOf(notes).join()]).toEqual([
       cut + 1,
       expect.stringContaining(`${all[cut].path} has ${all[cut].linesInFile - 1} more line`),
     ]);
@@ -64,8 +65,8 @@ describe('phrases and regexes', async () => {
 
   test('a long line gives a window around its match, and a capped count says so', async () => {
     expect((await searcher.search('"needle" ext:txt')).hits[0].text).toMatch(/^x{100,200} needle y+$/);
-    const { hits, notices, total, hasMore } = await searcher.search('"const"', { limit: 3 });
-    expect([hits.length, hasMore, notices]).toEqual([
+    const { hits, notes, total, hasMore } = await searcher.search('"const"', { limit: 3 });
+    expect([hits.length, hasMore, messagesOf(notes)]).toEqual([
       3,
       true,
       [expect.stringContaining(`capped at 3 of ${total.lines.toLocaleString('en')}`)],
@@ -115,7 +116,7 @@ describe('filters', async () => {
     ['cookie NOT like:src/session.js', [], 'like: cannot be negated'],
   ])('a filter that cannot be obeyed widens nothing: %s', async (query, expected, why) => {
     expect(await paths(query)).toEqual(expected);
-    expect((await searcher.search(query)).notices).toEqual([expect.stringContaining(why)]);
+    expect(messagesOf((await searcher.search(query)).notes)).toEqual([expect.stringContaining(why)]);
   });
 
   test('a hit’s explanation adds up to its score', async () => {
@@ -131,7 +132,7 @@ describe('filters', async () => {
   });
 
   test('words that are nowhere give a notice, and hits never overlap', async () => {
-    expect((await searcher.search('zebra xylophone')).notices.join()).toMatch(/weak matches/);
+    expect(messagesOf((await searcher.search('zebra xylophone')).notes).join()).toMatch(/weak matches/);
     source.write({ 'log.txt': 'a zebra walks by\n'.repeat(200) });
     await engine.update((await engine.repos())[0].id);
     const hits = (await searcher.search('zebra path:log.txt')).hits.toSorted((a, b) => a.startLine - b.startLine);
@@ -173,7 +174,9 @@ test('like: tells repos of one name apart by their ids, and says when it cannot'
   const found = [];
   for (const repo of repos) found.push((await searcher.search(likeText(repo, repos, 'example.txt:1'))).hits[0].path);
   expect(found).toEqual(['apple pie baking.txt', 'engine wheel motor.txt']);
-  expect((await searcher.search('like:app/example.txt')).notices.join()).toContain('fits files in several repos');
+  expect(messagesOf((await searcher.search('like:app/example.txt')).notes).join()).toContain(
+    'fits files in several repos',
+  );
 });
 
 test('a repo that lacks the ref of changed: gives no hits, also where that is negated', async () => {
@@ -182,8 +185,8 @@ test('a repo that lacks the ref of changed: gives no hits, also where that is ne
   tagged.git('tag', 'v1');
   tagged.commit({ 'new.js': 'needle' });
   for (const { dir } of [tagged, other]) await addFolder(dir);
-  const { hits, notices } = await app.search('"needle" -changed:v1');
+  const { hits, notes } = await app.search('"needle" -changed:v1');
   expect(hits.map(({ path }) => path)).toEqual(['old.js']);
-  expect(notices).toEqual([expect.stringContaining('was not searched')]);
+  expect(messagesOf(notes)).toEqual([expect.stringContaining('was not searched')]);
   expect((await app.search('"needle" -changed:previous')).hits).toHaveLength(3);
 });

@@ -40,11 +40,7 @@ const isExact = (query: Query): boolean => soughtPatterns(query).length > 0 || v
 export const isRanked = (query: Query): boolean =>
   !isExact(query) && (query.like !== undefined || readWords(query.text).terms.length > 0);
 
-export async function search(
-  context: SearchContext,
-  query: Query,
-  given: SearchParams,
-): Promise<Omit<SearchResult, 'notices'>> {
+export async function search(context: SearchContext, query: Query, given: SearchParams): Promise<SearchResult> {
   const { repos, stats } = context;
   const patterns = soughtPatterns(query);
   const { offset, lineLimit = given.limit } = given;

@@ -168,7 +168,7 @@ export class Searcher extends ClientBound {
           ...result.notes,
         ];
         const leftOut = { ...result.leftOut, damagedRepos: damaged.map(({ id }) => id) };
-        return { ...result, leftOut, notes, notices: notes.map(({ message }) => message) };
+        return { ...result, leftOut, notes };
       });
     if (!this.#external) return this.#reading(undefined, searchAmong);
     return this.#external.inTurn(await this.#reading(undefined, async (all) => chosen(all)), query, async () => {

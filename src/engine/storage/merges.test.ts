@@ -1,8 +1,10 @@
 /** A merge deletes the segments that it has replaced. Whoever is reading them must not take that for damage. */
+
 import { beforeAll, expect, test, vi } from 'vitest';
 import { answerOf, startEngine, wordEmbedder } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
 import { memoryStore } from '../../../e2e/support/memory';
+import { messagesOf } from '../../../e2e/support/notes';
 import { manyFiles } from '../../../e2e/support/samples';
 import { inGroupsOf } from '../../core/collections';
 import { createContext } from '../context';
@@ -117,10 +119,10 @@ test.each([
     const searcher = new Searcher(ports);
     // With the segments in memory, only their vectors are read late.
     await searcher.search('works out a part', { mode: 'keyword', limit: 100 });
-    const { hits, notices } = await searchByMeaning(searcher);
-    return { notices, paths: hits.map(({ path }) => path).sort() };
+    const { hits, notes } = await searchByMeaning(searcher);
+    return { notes, paths: hits.map(({ path }) => path).sort() };
   };
-  expect((await expectSameWheneverMerged(search, prepare)).notices).toEqual([]);
+  expect(messagesOf((await expectSameWheneverMerged(search, prepare)).notes)).toEqual([]);
 });
 
 const loseCards = async ({ store }) => store.write((await store.keys('cards')).map((key) => ({ table: 'cards', key })));

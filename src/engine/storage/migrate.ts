@@ -2,7 +2,7 @@
  * Turns the records of database 1 into segment files and tree nodes. Ids stay, so no repo record changes, and each step
  * deletes the old only after it has written the new: a run that is killed leaves the rest to the next.
  */
-import { untilItWorks } from '../../core/async';
+import { memoiseAsync } from '../../core/async';
 import { groupBy, inGroupsOf } from '../../core/collections';
 import { fromFlat } from '../../core/segment/flat';
 import { assembleSegment, encodeSegment } from '../../core/segment/format';
@@ -26,7 +26,7 @@ export async function migrateIfDue({ store, locks, bus }: Pick<EnginePorts, 'sto
 
 /** The same store, where the first use of an index waits for the migration. Repos can be listed meanwhile. */
 export function migratingStore({ store, locks, bus }: Pick<EnginePorts, 'store' | 'locks' | 'bus'>): Store {
-  const migrated = untilItWorks(() => migrateIfDue({ store, locks, bus }));
+  const migrated = memoiseAsync(() => migrateIfDue({ store, locks, bus }));
   const using = <T>(tables: TableName[], use: () => Promise<T>): Promise<T> =>
     tables.some((table) => MIGRATED.includes(table)) ? migrated().then(use) : use();
   return {

@@ -1,6 +1,7 @@
 import { afterAll, expect, test } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
+import { messagesOf } from '../../../e2e/support/notes';
 import { providerServer } from '../../../e2e/support/provider';
 import { WEB_APP } from '../../../e2e/support/samples';
 import { gitHost } from '../../../e2e/support/servers';
@@ -41,6 +42,6 @@ test('a key that is no longer kept still serves the searches of its tab', async 
   const { service, settled, ports } = await first.reload();
   await service.configure(id, { model: { ...provider.model, key: undefined, rememberKey: false } });
   await settled(id);
-  const { hits, notices } = await service.search('automobile', { mode: 'meaning' });
-  expect([await ports.store.all('secrets'), notices, hits[0]?.path]).toEqual([[], [], 'src/garage.py']);
+  const { hits, notes } = await service.search('automobile', { mode: 'meaning' });
+  expect([await ports.store.all('secrets'), messagesOf(notes), hits[0]?.path]).toEqual([[], [], 'src/garage.py']);
 });

@@ -1,4 +1,4 @@
-import { untilItWorks } from '../../core/async';
+import { memoiseAsync } from '../../core/async';
 import type { EnginePorts } from '../ports';
 
 type Ports = Pick<EnginePorts, 'store' | 'bus' | 'isGuest' | 'isStoreShared'>;
@@ -54,7 +54,7 @@ export class Secrets {
   }
 
   /** Earlier releases kept secrets in a shared store too. They move to memory, and work until the tab is closed. */
-  readonly #clearSharedStore = untilItWorks(async (): Promise<void> => {
+  readonly #clearSharedStore = memoiseAsync(async (): Promise<void> => {
     const { store, isStoreShared } = this.#ports;
     for (const key of isStoreShared ? await store.keys('secrets') : []) {
       if (!this.#held.has(key)) this.hold(key, (await store.get('secrets', key)) ?? '');

@@ -41,7 +41,7 @@ test.each([
   };
   await ports.store.write((await ports.store.keys(table)).map((key) => ({ table, key })));
   const said = await afterReload().then(
-    ({ notices }) => ['a notice', notices.join()],
+    ({ notes }) => ['a notice', notes.map(({ message }) => message).join()],
     ({ message }) => ['an error', message],
   );
   expect(said).toEqual([how, expect.stringMatching(/missing from storage/)]);

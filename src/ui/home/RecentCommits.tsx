@@ -15,7 +15,7 @@ export function RecentCommits({ repo, isAskedFor }: { repo: Repo; isAskedFor: bo
   const { value, failure, retry } = useHistory(
     async (signal) =>
       mayDownload || (await tidemark.holdsHistory(repo.id))
-        ? tidemark.log(repo.id, { path: repo.root, limit: SHOWN, signal })
+        ? tidemark.history(repo.id, { path: repo.root, limit: SHOWN, signal }).then(({ commits }) => commits)
         : null,
     [repo.index?.commit, mayDownload],
   );

@@ -1,7 +1,7 @@
 /** The window's connection to the daemon, which always has the user's model. */
 import * as vscode from 'vscode';
 import { bringModel } from '../../cli/codebase';
-import { untilItWorks } from '../../core/async';
+import { memoiseAsync } from '../../core/async';
 import type { ModelChoice } from '../../core/models/choice';
 import { DaemonClient } from '../../daemon/client';
 import type { EngineEvent } from '../../engine/api';
@@ -15,14 +15,14 @@ export class Daemon {
   readonly #client = new DaemonClient({ onEvent: (event) => this.events.fire(event) });
   readonly #secrets: vscode.SecretStorage;
   readonly #known = new WeakSet<Connection>();
-  #model = untilItWorks(() => modelWithKey(this.#secrets));
+  #model = memoiseAsync(() => modelWithKey(this.#secrets));
 
   constructor(secrets: vscode.SecretStorage) {
     this.#secrets = secrets;
   }
 
   forgetModel(): void {
-    this.#model = untilItWorks(() => modelWithKey(this.#secrets));
+    this.#model = memoiseAsync(() => modelWithKey(this.#secrets));
   }
 
   /** `work` is run again if the daemon goes. */

@@ -1,0 +1,2 @@
+/** The messages of a search's `notes`. */
+export const messagesOf = (notes) => notes.map(({ message }) => message);
