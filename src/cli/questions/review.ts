@@ -3,17 +3,13 @@ import { branchBase } from '../../core/history/branch-base';
 import type { Changes, Comparison } from '../../engine/api';
 import type { Asked } from '../session';
 import { scopeNotices } from '../target';
-import { testsToRun } from './tests';
 
 export interface Review extends Changes {
   comparison: Comparison;
-  /** The likeliest to fail are first. */
-  tests: string[];
 }
 
 /** `branch` is compared from its merge base. */
-export async function review(asked: Asked, branch: string | undefined): Promise<Review> {
-  const { service, repo, target, signal } = asked;
+export async function review({ service, repo, target, signal }: Asked, branch: string | undefined): Promise<Review> {
   const isUncommitted = branch === undefined || branch === 'HEAD';
   const against = !isUncommitted ? `ref:${branch}` : target.kind === 'folder' ? 'HEAD' : 'previous';
   const comparison = await service.compare(repo.id, { against, signal });
@@ -26,5 +22,5 @@ export async function review(asked: Asked, branch: string | undefined): Promise<
     ...changes.notices,
     ...(hasOwnCommits ? [`For this branch’s commits, compare it against ${defaultBranch}.`] : []),
   ];
-  return { ...changes, comparison, tests: await testsToRun(asked, changes), notices: [...new Set(notices)] };
+  return { ...changes, comparison, notices: [...new Set(notices)] };
 }

@@ -36,12 +36,11 @@ function referenceSections({ references, unlinked }: Uses): Section[] {
   ];
 }
 
-function impactLines({ impact, affectedFiles }: Neighbourhood): string[] {
+function impactLines({ impact, affectedFiles, tests }: Neighbourhood): string[] {
   if (impact.length === 0) return [];
-  const tests = affectedFiles.filter(({ hasTests }) => hasTests).map(({ path }) => pathText(path));
   const byFile = groupBy(impact, ({ path }) => path);
   return [
-    `${counted(impact.length, 'place')} in ${counted(affectedFiles.length, 'file')}. Tests to run: ${tests.join(', ') || 'none found'}.`,
+    `${counted(impact.length, 'place')} in ${counted(affectedFiles.length, 'file')}. Tests to run: ${tests.map(pathText).join(', ') || 'none found'}.`,
     ...[...byFile.values()]
       .flat()
       .map((place) => `${place.distance} away: ${placeLine(place)}${place.isTest ? ' (test)' : ''}`),

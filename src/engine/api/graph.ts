@@ -114,6 +114,8 @@ export interface Neighbourhood extends Uses {
   callees: Related[];
   impact: Affected[];
   affectedFiles: AffectedFile[];
+  /** The test files to run, the nearest first. */
+  tests: string[];
 }
 
 export interface CallPath extends Noticed {
@@ -161,6 +163,8 @@ export interface Changes extends Noticed {
   /** What depends on the modified and removed symbols. */
   affected: Affected[];
   affectedFiles: AffectedFile[];
+  /** The test files to run, the likeliest to fail first. */
+  tests: string[];
 }
 
 export interface GraphExport extends Noticed {

@@ -26,7 +26,11 @@ async function versionOf(
   return { definitions, text, symbols };
 }
 
-export async function changesBetween(files: Delta<string>, old: Relations, now: Relations): Promise<Changes> {
+export async function changesBetween(
+  files: Delta<string>,
+  old: Relations,
+  now: Relations,
+): Promise<Omit<Changes, 'tests'>> {
   const symbols: Delta<ChangedSymbol> = { added: [], modified: [], removed: [] };
   const [modified, removed, edited, gone] = [[], [], [], []] as [CodeSymbol[], CodeSymbol[], GraphFile[], GraphFile[]];
   const redeclared: CodeSymbol[] = [];

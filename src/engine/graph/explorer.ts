@@ -109,13 +109,15 @@ export class Explorer {
       const reach =
         options.depth === 0 ? { reached: [] } : await impactOf(relations, [node], { furthest: options.depth });
       const impact = reach.reached.map(affectedOf);
+      const files = affectedFiles(impact);
       return {
         place: placeOf(node),
         ...uses,
         callers: await callersOf(relations, symbol || undefined, callers),
         callees: callees.map(relatedOf),
         impact,
-        affectedFiles: affectedFiles(impact),
+        affectedFiles: files,
+        tests: files.flatMap(({ path, hasTests }) => (hasTests ? path : [])),
         notices: [...uses.notices, ...impactNotices(reach)],
       };
     });
@@ -174,10 +176,10 @@ export class Explorer {
     against: Baseline | Overlay,
     all: readonly RepoRecord[],
     { signal }: Abortable,
-  ): Promise<Changes> {
+  ): Promise<Omit<Changes, 'tests'>> {
     const { before, after, files, read, notices } = await versionsToCompare(this.#cache, repo, against, all);
     const old = this.#question(await this.#graphs.of(before), signal);
-    const answer = async (now: Relations): Promise<Changes> => {
+    const answer = async (now: Relations): Promise<Omit<Changes, 'tests'>> => {
       const changes = await changesBetween(read, new Relations(old), now);
       return { ...changes, files, notices: [...notices, ...changes.notices, ...old.notices] };
     };

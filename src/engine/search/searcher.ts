@@ -36,6 +36,7 @@ import { ClientBound } from '../gate/client';
 import type { Overlay } from '../graph/baselines';
 import { Explorer, type GraphArguments } from '../graph/explorer';
 import { outline } from '../graph/outline';
+import { testsToRun } from '../graph/tests-to-run';
 import type { ChangedPaths } from '../history/search';
 import type { Client, SearchPorts } from '../ports';
 import { GRAPH_ARGUMENTS, parsed, SEARCH_OPTIONS } from '../repos/settings';
@@ -242,8 +243,15 @@ export class Searcher extends ClientBound {
     return this.#about(repoId, (repo) => this.#explorer.export(repo, checked(options)));
   }
 
-  changes(repoId: string, against: Baseline | Overlay = 'previous', options: Abortable = {}): Promise<Changes> {
-    return this.#about(repoId, (repo, all) => this.#explorer.changes(repo, against, all, checked(options)));
+  async changes(repoId: string, against: Baseline | Overlay = 'previous', options: Abortable = {}): Promise<Changes> {
+    const changes = await this.#about(repoId, (repo, all) =>
+      this.#explorer.changes(repo, against, all, checked(options)),
+    );
+    const counting = { repoId, countByFile: true, lineLimit: 0, signal: options.signal };
+    return {
+      ...changes,
+      tests: await testsToRun(changes, async (query) => (await this.search(query, counting)).files ?? []),
+    };
   }
 
   compare(repoId: string, against: Baseline = 'previous'): Promise<Comparison> {

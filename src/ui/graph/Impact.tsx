@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { groupBy } from '../../core/collections';
+import { fileName } from '../../core/paths';
 import { counted, doubtAbout } from '../../core/wording';
 import type { Affected, AffectedFile } from '../../engine/api';
 import { Paged } from '../controls/Paged';
@@ -13,6 +14,7 @@ interface Props {
   repoId: string;
   affected: Affected[];
   files: AffectedFile[];
+  tests: string[];
   /** What to say if nothing is affected. */
   none: string;
   /** For a file whose lines are counted in another text than the index's. */
@@ -22,50 +24,55 @@ interface Props {
 const howFar = (distance: number): string => (distance === 1 ? 'directly' : `${distance} steps away`);
 
 /** What depends on something, by file, with the tests to run set apart. */
-export function Impact({ repoId, affected, files, none, revisionOf }: Props): ReactNode {
-  if (affected.length === 0) return <p className="dim">{none}</p>;
-  const byFile = groupBy(affected, ({ path }) => path);
-  const groups = {
-    'Affected files': files.filter(
-      ({ path, hasTests }) => !hasTests || byFile.get(path)?.some(({ isTest }) => !isTest),
-    ),
-    'Tests to run': files.filter(({ hasTests }) => hasTests),
-  };
-  return Object.entries(groups).map(([title, group]) => (
+export function Impact({ repoId, affected, files, tests, none, revisionOf }: Props): ReactNode {
+  if (affected.length + tests.length === 0) return <p className="dim">{none}</p>;
+  const placesByPath = groupBy(affected, ({ path }) => path);
+  const fileByPath = new Map(files.map((file) => [file.path, file]));
+  const hasSource = ({ path, hasTests }: AffectedFile): boolean =>
+    !hasTests || Boolean(placesByPath.get(path)?.some(({ isTest }) => !isTest));
+  const groups = { 'Affected files': files.filter(hasSource).map(({ path }) => path), 'Tests to run': tests };
+
+  const placesOf = ({ path, count, distance, resolved }: AffectedFile): ReactNode => (
+    <details className="grow" open={affected.length <= FEW}>
+      <summary>
+        <PathLabel path={path} />
+        <span className="dim reach">
+          {counted(count, 'place')}, {count > 1 && 'the nearest '}
+          {howFar(distance)} {!resolved && <span className="badge">likely</span>}
+        </span>
+      </summary>
+      <Paged items={placesByPath.get(path) ?? []}>
+        {(place) => (
+          <li key={`${place.line} ${place.name}`}>
+            <PlaceLink
+              repoId={repoId}
+              place={place}
+              at={revisionOf?.(path)}
+              badge={[place.distance > 1 && howFar(place.distance), doubtAbout(place)].filter(Boolean).join(', ')}
+            />
+          </li>
+        )}
+      </Paged>
+    </details>
+  );
+  // A test that has changed, or that names the changed code, need not be in the graph's reach.
+  const rowOf = (path: string, file = fileByPath.get(path)): ReactNode =>
+    file ? (
+      placesOf(file)
+    ) : (
+      <PlaceLink
+        repoId={repoId}
+        place={{ kind: 'file', name: fileName(path), path, line: 1 }}
+        at={revisionOf?.(path)}
+      />
+    );
+  return Object.entries(groups).map(([title, paths]) => (
     <div key={title} className="affected">
       <h4>
-        {title} <span className="dim">{group.length}</span>
+        {title} <span className="dim">{paths.length}</span>
       </h4>
       <div className="group">
-        <Paged items={group}>
-          {({ path, count, distance, resolved }) => (
-            <li key={path}>
-              <details className="grow" open={affected.length <= FEW}>
-                <summary>
-                  <PathLabel path={path} />
-                  <span className="dim reach">
-                    {counted(count, 'place')}, {count > 1 && 'the nearest '}
-                    {howFar(distance)} {!resolved && <span className="badge">likely</span>}
-                  </span>
-                </summary>
-                <Paged items={byFile.get(path) ?? []}>
-                  {(place) => (
-                    <li key={`${place.line} ${place.name}`}>
-                      <PlaceLink
-                        repoId={repoId}
-                        place={place}
-                        at={revisionOf?.(path)}
-                        badge={[place.distance > 1 && howFar(place.distance), doubtAbout(place)]
-                          .filter(Boolean)
-                          .join(', ')}
-                      />
-                    </li>
-                  )}
-                </Paged>
-              </details>
-            </li>
-          )}
-        </Paged>
+        <Paged items={paths}>{(path) => <li key={path}>{rowOf(path)}</li>}</Paged>
       </div>
     </div>
   ));

@@ -157,6 +157,7 @@ function LoadedImpact({ repo, found }: { repo: Repo; found: Neighbourhood }): Re
           repoId={repo.id}
           affected={value.impact}
           files={value.affectedFiles}
+          tests={value.tests}
           none="No use is linked to it, and no file imports its file."
         />
       )}

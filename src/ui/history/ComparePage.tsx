@@ -120,6 +120,7 @@ function Review({
               repoId={repo.id}
               affected={changes.value.affected}
               files={changes.value.affectedFiles}
+              tests={changes.value.tests}
               revisionOf={(path) => (comparison.files.some((one) => one.path === path) ? sides.head : undefined)}
               none="No code was found that uses what changed."
             />
