@@ -3,12 +3,12 @@
 import { shared } from '../../core/async';
 import { readingGate } from '../../core/inclusion/gate';
 import { KEY_LITERALS } from '../../core/inclusion/private-keys';
-import type { Scope } from '../../core/inclusion/scope';
+import { NO_PATTERNS, type Scope } from '../../core/inclusion/scope';
 import { docsHolding } from '../../core/ngram/trigrams';
 import type { RepoPath } from '../../core/paths';
 import type { Segment, StoredDoc } from '../../core/segment/reader';
 import { FIRST_RECIPE_TO_HIDE_KEYS, type Recipe, recipeNumber } from '../../core/segment/segment';
-import { listFiles } from '../../core/snapshot/merkle';
+import { listFiles, type TreeFile } from '../../core/snapshot/merkle';
 import type { Snapshot } from '../../core/snapshot/snapshot';
 import type { Needs } from '../context';
 import { unlessDamaged } from '../storage/read';
@@ -46,10 +46,15 @@ export async function holdsSecrets(
   if (index.recipe !== next.recipe && (await filesExposingKeys(context, index).catch(unlessDamaged))?.length)
     return true;
   if (!unnarrowed && index.scope === JSON.stringify(next.scope)) return false;
-  const gate = readingGate(next.scope, next.snapshot.rules);
+  // The repo's own gate names a pattern first, if one excludes the file too. So a second gate has only the defaults.
+  const gates = [
+    readingGate(next.scope, next.snapshot.rules),
+    readingGate({ ...NO_PATTERNS, include: next.scope.include }),
+  ];
+  const isSecret = ({ path }: TreeFile): boolean => gates.some((gate) => gate(path)?.reason.kind === 'secret');
   for (const version of [unnarrowed ?? index, previous]) {
     const snapshot = version && (await context.snapshots.get(version).catch(unlessDamaged));
-    if (snapshot && listFiles(snapshot.tree).some(({ path }) => gate(path)?.reason.kind === 'secret')) return true;
+    if (snapshot && listFiles(snapshot.tree).some(isSecret)) return true;
   }
   return false;
 }

@@ -271,6 +271,23 @@ test('a file that has moved to a withheld path is withheld under its earlier nam
   expect(await onHost.app.textAt(id, 'notes.txt', first)).toBe('one\n');
 });
 
+test.each([
+  ['is then untracked', [{ 'a.cfg': null, '.env': 'takeover\n' }, { '.env': null }]],
+  ['has its old name used again', [{ 'a.cfg': null, '.env': 'takeover\n' }, { 'a.cfg': 'stub\n' }]],
+  ['leaves a stub behind', [{ 'a.cfg': 'stub\n', '.env': 'takeover\n' }]],
+])('a file that moves to a withheld path and %s stays withheld', async (_, commits) => {
+  const source = new TestRepo({ 'a.cfg': 'takeover\n', 'b.txt': 'b' });
+  const first = source.head;
+  for (const files of commits) source.commit(files);
+  const stub = source.commit({ 'a.cfg': 'stub\nmore\n' });
+  source.commit({ 'a.cfg': 'last\n' });
+  const { app, addFolder } = await startEngine();
+  const { id } = await addFolder(source.dir);
+  await expect(app.textAt(id, 'a.cfg', first)).rejects.toThrow(/Later renamed to \.env\. May hold a secret/);
+  expect((await app.search('type:diff takeover')).commits).toEqual([]);
+  expect(await app.textAt(id, 'a.cfg', stub)).toBe('stub\nmore\n');
+});
+
 test('each client has its own patterns and global ignore file, and the index stops changing once it covers all', async () => {
   const source = new TestRepo({ 'a.txt': 'a', 'hush/b.txt': 'b', 'tracked.swp': 'c', '.gitignore': '!kept.swp\n' });
   source.write({ 'one.swp': 'd', 'kept.swp': 'e', 'two.bak': 'f' });
@@ -343,6 +360,7 @@ test.each(['new patterns', 'an update', 'an edit of every other file'])(
   async (step) => {
     const isEdited = step === 'an edit of every other file';
     const source = new TestRepo({ '.npmrc': 'token=hunter2\n', ...(isEdited ? { 'a.js': 'a' } : manyFiles(40)) });
+    if (step === 'new patterns') source.commit({ '.cursorignore': '.npmrc\n' });
     const { app, engine, ports, addFolder } = await startEngine();
     const { id } = await addFolder(source.dir);
     await app.configure(id, { include: ['.npmrc'], autoUpdate: 'off' });

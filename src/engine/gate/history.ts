@@ -36,7 +36,7 @@ export async function gateHistory(
 ): Promise<GatedHistory> {
   const { index, gates } = repo;
   const [mayNotRead, mayNotIndex] = await Promise.all([snapshots.gateOf(gates), snapshots.gateOf(gates, 'indexing')]);
-  const { tree = EMPTY_TREE, rules, skipped = [] } = index ? await snapshots.get(index) : {};
+  const { tree = EMPTY_TREE, rules } = index ? await snapshots.get(index) : {};
   const committedGate = committedGates(source, repo);
 
   const byPath = async ({ commit, path }: Blob): Promise<SkipReason | undefined> => {
@@ -49,12 +49,13 @@ export async function gateHistory(
     if (!rules && index?.commit) stopped ??= (await committedGate(index.commit, folderOf(path)))?.(path);
     return stopped?.reason;
   };
-  // A snapshot of the whole repository tells whether there is any withheld file to have been renamed to.
-  const mayWithhold =
-    !rules || source.prefix !== '' || repo.root !== '' || skipped.some(({ path }) => mayNotRead(path));
-  const renames = index?.commit && mayWithhold ? new WithheldRenames(source, index.commit, byPath) : undefined;
-  const whyWithheld = async (blob: Blob): Promise<SkipReason | undefined> =>
-    blobAt(tree, inIndex(source, blob.path)) ? undefined : ((await byPath(blob)) ?? renames?.reasonAgainst(blob));
+  const renames = index?.commit ? new WithheldRenames(source, index.commit, byPath) : undefined;
+  const whyWithheld = async (blob: Blob): Promise<SkipReason | undefined> => {
+    const indexed = blobAt(tree, inIndex(source, blob.path));
+    // Through a host's API, looking for an earlier file of an indexed name would cost too many requests.
+    if (indexed === blob.id || (indexed && source.isRationed)) return undefined;
+    return (await byPath(blob)) ?? renames?.reasonAgainst(blob);
+  };
   return {
     limits: source.limits,
     isRationed: source.isRationed,

@@ -3,99 +3,129 @@ import { memoiseAsync, shared } from '../../core/async';
 import { remembered } from '../../core/collections';
 import { unlessCode } from '../../core/errors';
 import { contentsOf } from '../../core/history/changed-files';
-import type { Blob, FileChange } from '../../core/history/commit';
+import type { Blob, FileChange, LogEntry } from '../../core/history/commit';
 import { withRenames } from '../../core/history/renames';
-import type { SkipReason } from '../../core/inclusion/skip-reason';
+import { describeSkip, type SkipReason } from '../../core/inclusion/skip-reason';
 import type { RepoPath } from '../../core/paths';
 import type { History } from '../history/port';
 
-/** The files that one commit adds and removes. */
-type Step = FileChange[];
-/** By path, the steps that remove it. */
-type Removals = Map<RepoPath, Step[]>;
+/** Reading the changes of this many commits takes a few seconds. */
+const MOST_COMMITS = 20_000;
+
+/** The files that one commit removes and adds. */
+interface Step {
+  commit: string;
+  changes: FileChange[];
+}
 
 export class WithheldRenames {
   readonly #history: History;
   readonly #tip: string;
-  readonly #atTip: () => Promise<{ paths: Set<RepoPath>; withheld: Map<RepoPath, { blob: Blob; reason: SkipReason }> }>;
-  readonly #steps = new Map<string, Promise<Step>>();
-  readonly #removals = new Map<string, Promise<Removals | undefined>>();
-  readonly #renames = new Map<Step, Promise<Map<RepoPath | undefined, RepoPath>>>();
+  readonly #reasonByPath: (blob: Blob) => Promise<SkipReason | undefined>;
+  /** By path, the commits that remove it, among those that have been read. */
+  readonly #removals = new Map<RepoPath, Step[]>();
+  readonly #reads = new Map<string, Promise<void>>();
+  /** By commit, whether all the commits that the tip has and it lacks have been read. */
+  readonly #covered = new Map<string, Promise<boolean>>();
+  /** By commit, a covered commit that has it as its only parent. */
+  readonly #children = new Map<string, LogEntry>();
+  readonly #renames = new Map<FileChange[], Promise<Map<RepoPath | undefined, Blob | undefined>>>();
 
-  /** `reasonAgainst` judges a file of the commit `tip` by its path. */
-  constructor(history: History, tip: string, reasonAgainst: (blob: Blob) => Promise<SkipReason | undefined>) {
+  /** Renames are followed as far as the commit `tip`. `reasonByPath` judges a version by its own path alone. */
+  constructor(history: History, tip: string, reasonByPath: (blob: Blob) => Promise<SkipReason | undefined>) {
     this.#history = history;
     this.#tip = tip;
-    this.#atTip = memoiseAsync(async () => {
-      // A force-push can have taken the tip away, and the renames with it.
-      const blobs = contentsOf(
-        (await history.changes(undefined, tip).catch(unlessCode('history-unavailable', 'ref-not-found'))) ?? [],
-      );
-      const withheld = new Map();
-      for (const blob of blobs) {
-        const reason = await reasonAgainst(blob);
-        if (reason) withheld.set(blob.path, { blob, reason });
-      }
-      return { paths: new Set(blobs.map(({ path }) => path)), withheld };
+    this.#reasonByPath = reasonByPath;
+  }
+
+  /** Says why the file that this version has since become is withheld, if it is. */
+  async reasonAgainst(blob: Blob): Promise<SkipReason | undefined> {
+    const later = (await this.#cover(blob.commit)) ? await this.#renamedTo(blob) : await this.#mostAlikeAtTip(blob);
+    const reason = later && (await this.#reasonByPath(later));
+    return reason && { kind: 'unavailable', cause: `Later renamed to ${later.path}. ${describeSkip(reason)}` };
+  }
+
+  /** Resolves with false if the history is cut short or too long, or if each commit would cost a request. */
+  #cover(commit: string): Promise<boolean> {
+    const history = this.#history;
+    return shared(this.#covered, commit, async () => {
+      if (history.isRationed) return false;
+      // A diff search asks about one commit after another, and each adds only its child.
+      const child = this.#children.get(commit);
+      const since = child
+        ? [child]
+        : (await history.divergence(commit, this.#tip).catch(unlessCode('history-unavailable', 'ref-not-found')))
+            ?.commits;
+      if (!since || since.length > MOST_COMMITS) return false;
+      for (const one of since) await shared(this.#reads, one.id, () => this.#read(one));
+      const entry = await history.commit(commit);
+      if (entry.parents.length === 1) this.#children.set(entry.parents[0], entry);
+      return true;
     });
   }
 
-  /** Why the file that this version has become is withheld, if it is. */
-  async reasonAgainst(blob: Blob): Promise<SkipReason | undefined> {
-    if (blob.commit === this.#tip) return undefined;
-    const { paths, withheld } = await this.#atTip();
-    if (withheld.size === 0 || paths.has(blob.path)) return undefined;
-    const removals = await this.#removalsSince(blob.commit);
-    const later = removals ? await this.#follow(blob.path, removals) : await this.#mostAlike(blob);
-    return later === undefined ? undefined : withheld.get(later)?.reason;
+  async #read({ id, parents, isBoundary }: LogEntry): Promise<void> {
+    const all = isBoundary ? [] : await this.#history.changes(parents[0], id);
+    const added = new Set(all.flatMap(({ before, after }) => (before ? [] : after?.id)));
+    // A file whose content is added elsewhere has moved, also if the commit leaves a stub in its place.
+    const changes = all.flatMap(({ path, before, after }): FileChange[] =>
+      !before ? [{ path, after }] : !after || added.has(before.id) ? [{ path, before }] : [],
+    );
+    const step = { commit: id, changes };
+    for (const { path, before } of changes) if (before) remembered(this.#removals, path, () => []).push(step);
   }
 
-  async #follow(path: RepoPath, removals: Removals): Promise<RepoPath | undefined> {
-    const { withheld } = await this.#atTip();
-    const reach = async (next: (step: Step, from: RepoPath) => Promise<RepoPath[]>): Promise<RepoPath | undefined> => {
-      const paths = new Set([path]);
-      for (const from of paths) {
-        if (withheld.has(from)) return from;
-        for (const step of removals.get(from) ?? []) for (const to of await next(step, from)) paths.add(to);
-      }
-      return undefined;
+  async #renamedTo(blob: Blob): Promise<Blob | undefined> {
+    const anyAdded = async (_: Blob, { changes }: Step): Promise<Blob[]> => changes.flatMap(({ after }) => after ?? []);
+    const renamed = async (from: Blob, { commit, changes }: Step): Promise<Blob[]> => {
+      const isLater =
+        (await this.#history.divergence(from.commit, commit).catch(unlessCode('history-unavailable')))?.count !== 0;
+      return isLater ? [(await this.#renamesIn(changes)).get(from.path) ?? []].flat() : [];
     };
-    // Rename detection reads files, so it runs only if taking every added file for a rename would reach a withheld one.
-    const mayReach = await reach(async (step) => step.flatMap(({ path, after }) => (after ? path : [])));
-    return mayReach && reach(async (step, from) => [(await this.#renamesIn(step)).get(from) ?? []].flat());
+    // Rename detection reads files, so it runs only if taking every added file for a rename reaches a withheld one.
+    return (await this.#firstWithheld(blob, anyAdded)) && this.#firstWithheld(blob, renamed);
   }
 
-  /** For when the commits in between cannot be read: the rename that a direct comparison with the tip would show. */
-  async #mostAlike(before: Blob): Promise<RepoPath | undefined> {
-    const added = [...(await this.#atTip()).withheld.values()]
-      .filter(({ blob }, place) => place < this.#history.limits.files || blob.id === before.id)
-      .map(({ blob }): FileChange => ({ path: blob.path, after: blob }));
+  /** Searches the versions that `next` leads to from each commit that removes the file, and so on from those. */
+  async #firstWithheld(first: Blob, next: (from: Blob, step: Step) => Promise<Blob[]>): Promise<Blob | undefined> {
+    const reached = new Map([[first.path, first]]);
+    for (const from of reached.values()) {
+      for (const step of this.#removals.get(from.path) ?? []) {
+        for (const to of await next(from, step)) {
+          if (await this.#reasonByPath(to)) return to;
+          reached.set(`${to.commit} ${to.path}`, to);
+        }
+      }
+    }
+    return undefined;
+  }
+
+  /** Without the commits in between, this finds the rename that a direct comparison with the tip would show. */
+  async #mostAlikeAtTip(before: Blob): Promise<Blob | undefined> {
+    const { paths, withheld } = await this.#filesAtTip();
+    if (paths.has(before.path)) return undefined;
+    const added = withheld
+      .filter(({ id }, place) => place < this.#history.limits.files || id === before.id)
+      .map((after): FileChange => ({ path: after.path, after }));
     return (await this.#renamesIn([{ path: before.path, before }, ...added])).get(before.path);
   }
 
-  /** Undefined if the history is cut short, or if each commit would cost a request. */
-  #removalsSince(commit: string): Promise<Removals | undefined> {
-    const history = this.#history;
-    return shared(this.#removals, commit, async () => {
-      if (history.isRationed) return undefined;
-      const since = await history.divergence(commit, this.#tip).catch(unlessCode('history-unavailable'));
-      if (!since) return undefined;
-      const removals: Removals = new Map();
-      for (const { id, parents } of since.commits.filter(({ isBoundary }) => !isBoundary)) {
-        const step = await shared(this.#steps, id, async () =>
-          (await history.changes(parents[0], id)).filter(({ before, after }) => !before || !after),
-        );
-        for (const { path, before } of step) if (before) remembered(removals, path, () => []).push(step);
-      }
-      return removals;
-    });
-  }
+  readonly #filesAtTip = memoiseAsync(async () => {
+    // A force-push can have taken the tip away, and the renames with it.
+    const listing = this.#history
+      .changes(undefined, this.#tip)
+      .catch(unlessCode('history-unavailable', 'ref-not-found'));
+    const [blobs, withheld]: Blob[][] = [contentsOf((await listing) ?? []), []];
+    for (const blob of blobs) if (await this.#reasonByPath(blob)) withheld.push(blob);
+    return { paths: new Set(blobs.map(({ path }) => path)), withheld };
+  });
 
-  #renamesIn(step: Step): Promise<Map<RepoPath | undefined, RepoPath>> {
+  /** Gives the new file by its old path. */
+  #renamesIn(changes: FileChange[]): Promise<Map<RepoPath | undefined, Blob | undefined>> {
     return shared(
       this.#renames,
-      step,
-      async () => new Map((await withRenames(step, this.#history)).map(({ oldPath, path }) => [oldPath, path])),
+      changes,
+      async () => new Map((await withRenames(changes, this.#history)).map(({ oldPath, after }) => [oldPath, after])),
     );
   }
 }

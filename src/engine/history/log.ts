@@ -18,7 +18,7 @@ type Context = Needs<'snapshots' | 'catalog' | 'reader'>;
 
 const ALL = Number.POSITIVE_INFINITY;
 
-interface Followed extends Walk<FileVersion> {
+interface TracedLines extends Walk<FileVersion> {
   tip: string;
   /** Undefined for a file that is not committed at all. */
   lines: LineHistory | undefined;
@@ -27,13 +27,13 @@ interface Followed extends Walk<FileVersion> {
   uncommitted: Hunk[];
 }
 
-async function follow(
+async function traceLines(
   context: Context,
   asked: Asked,
   path: RepoPath,
   at: string | undefined,
   purpose: 'blame' | 'lines',
-): Promise<Followed> {
+): Promise<TracedLines> {
   const { history, repo } = asked;
   const tip = await tipOf(asked, at);
   const indexed = at === undefined ? await indexedText(context, indexOf(repo), path) : undefined;
@@ -54,12 +54,23 @@ async function follow(
       );
   }
   const text = committed ?? '';
+  let uncommitted = diffTexts(text, indexed ?? text);
+  const edited = at === undefined && (await context.snapshots.get(indexOf(repo))).uncommitted;
+  if (edited && uncommitted.length > 0 && ![...edited.added, ...edited.modified].includes(path)) {
+    // The file has no edits, so one of git's filters has changed these lines.
+    if (uncommitted.some(({ added, removed }) => added !== removed))
+      throw new TidemarkError(
+        'history-unavailable',
+        `Git stores ${path} through a filter, so its lines cannot be matched with its history.`,
+      );
+    uncommitted = [];
+  }
   return {
     ...walk,
     tip,
     lines: committed === undefined ? undefined : lines,
     rowCount: rowsOf(indexed ?? text).length,
-    uncommitted: diffTexts(text, indexed ?? text),
+    uncommitted,
   };
 }
 
@@ -105,7 +116,7 @@ export async function blame(
   path: RepoPath,
   at: string | undefined,
 ): Promise<BlameRange[]> {
-  const { lines, rowCount, uncommitted, cut } = await follow(context, asked, path, at, 'blame');
+  const { lines, rowCount, uncommitted, cut } = await traceLines(context, asked, path, at, 'blame');
   const [origins, back] = [(await lines?.blame()) ?? [], rowsBefore(uncommitted)];
   const ranges: BlameRange[] = [];
   let last: Origin | undefined;
@@ -186,7 +197,7 @@ async function lineLog(
   const { history } = asked;
   if (path === '' || from > to)
     throw new TidemarkError('bad-argument', 'A log of lines needs a path, and its first line before its last.');
-  const { items, tip, lines, rowCount, uncommitted, cut } = await follow(context, asked, path, at, 'lines');
+  const { items, tip, lines, rowCount, uncommitted, cut } = await traceLines(context, asked, path, at, 'lines');
   if (from > rowCount) throw new TidemarkError('bad-argument', `${path} has only ${counted(rowCount, 'line')}.`);
   const { ranges, isTouched } = rangesBefore([[from - 1, Math.min(to, rowCount)]], uncommitted);
   const touching = (await lines?.touching(ranges)) ?? new Set();

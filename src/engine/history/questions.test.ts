@@ -299,3 +299,14 @@ test('a checkout’s base is said to be behind origin’s, and is origin’s if 
   expect(await compared()).toEqual(['origin/main', ['mine.js'], []]);
   expect((await app.compare(id, { against: 'ref:main', direct: true })).base.name).toBe('origin/main');
 });
+
+test('blame of a file that git stores through a filter gives its commit, or says why it cannot', async () => {
+  const source = new TestRepo({ '.gitattributes': 'a.js filter=short\nb.js filter=first\n' });
+  source.git('config', 'filter.short.clean', 'sed s/LONG/X/');
+  source.git('config', 'filter.first.clean', 'head -1');
+  source.commit({ 'a.js': 'one\nLONG\n', 'b.js': 'one\ntwo\n' });
+  const { app, addFolder } = await startEngine();
+  const { id } = await addFolder(source.dir);
+  expect(byLine(await app.blame(id, 'a.js'))).toEqual(gitBlame(source.dir, 'a.js'));
+  await expect(app.blame(id, 'b.js')).rejects.toThrow(/through a filter/);
+});
