@@ -6,7 +6,7 @@ export function memoiseAsync<T>(attempt: () => Promise<T>): () => Promise<T> {
   return () => shared(attempts, '', attempt);
 }
 
-/** One load for all who ask for a key, forgotten if it fails. */
+/** Callers with the same key share one load. A failed load is removed, so the next call retries it. */
 export function shared<Key, T>(
   loads: {
     get(key: Key): Promise<T> | undefined;
@@ -24,7 +24,7 @@ export function shared<Key, T>(
   );
 }
 
-/** Runs once more after a run during which it was asked again, however often, and resolves after that one. `run` must not reject. */
+/** Calls that arrive during a run share one further run, and resolve after it. `run` must not reject. */
 export function coalesced(run: () => Promise<unknown>): () => Promise<unknown> {
   let last: Promise<unknown> = Promise.resolve();
   let queued = false;
@@ -39,7 +39,7 @@ export function coalesced(run: () => Promise<unknown>): () => Promise<unknown> {
   };
 }
 
-/** Runs once things are quiet, but a steady stream cannot put it off, and runs never overlap. */
+/** Debounces `run` by `quiet` ms, but delays it by at most `longest` ms. Runs never overlap. */
 export function whenQuiet(run: () => Promise<unknown>, waits: () => { quiet: number; longest: number }): () => void {
   let timer: ReturnType<typeof setTimeout> | undefined;
   let deadline: number | undefined;
@@ -58,7 +58,7 @@ export function whenQuiet(run: () => Promise<unknown>, waits: () => { quiet: num
   };
 }
 
-/** An abort ends it early. */
+/** An abort resolves the promise early; it does not reject it. */
 export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve) => {
     const timer = setTimeout(resolve, ms);
@@ -66,7 +66,7 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   });
 }
 
-/** For long work: what it returns is awaited between steps, and lets other calls and an abort in now and then. */
+/** Long work awaits the result between steps. It yields to the event loop every `turnMs`, and throws on abort. */
 export function pacer(signal?: AbortSignal, turnMs = 25): () => Promise<void> | undefined {
   let turnEnds = performance.now() + turnMs;
   return () => {

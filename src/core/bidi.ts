@@ -6,9 +6,9 @@ import { CONTROL_CHARACTER, escapeSequence } from './wording';
 
 /** The blocks of the right-to-left scripts, such as Hebrew and Arabic. */
 const LETTER = String.raw`\u0590-\u061b\u061d-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}`;
-/** These invisible marks are usual in such writing. Anywhere else they only reorder numbers and punctuation. */
+/** These invisible marks are normal in right-to-left text. Elsewhere they only reorder numbers and punctuation. */
 const MARK = String.raw`\u200f\u061c`;
-/** What stands between the words of a sentence. Slashes, brackets and operators end a run, so paths and code keep their order. */
+/** These may occur inside a run. Slashes, brackets and operators end it, so paths and code keep their order. */
 const IN_SENTENCE = String.raw`${LETTER}${MARK}\p{M}\u200c-\u200e \u00a0\d,.:!?«»“”–—\-`;
 /** Hebrew also writes quotation marks inside words. */
 const RUN = String.raw`[${MARK}]?[${LETTER}](?:[${IN_SENTENCE}]|(?<=[${LETTER}])['"](?=[${LETTER}])|\([${LETTER}][${IN_SENTENCE}]*\))*(?<=[${LETTER}\)])[${MARK}]?`;
@@ -43,7 +43,7 @@ export function specialParts(text: string): TextPart[] | undefined {
   return start < text.length ? [...parts, { kind: 'ordinary', text: text.slice(start), start }] : parts;
 }
 
-/** For places that take no markup, such as a tooltip. A left-to-right mark after a run keeps what follows out of it. */
+/** This is for places without markup, such as tooltips. A left-to-right mark isolates each run from what follows. */
 export function displayText(text: string): string {
   return text.replace(SPECIAL_TEXT, (found, run) => (run ? `${run}\u200e` : escapeSequence(found)));
 }

@@ -24,7 +24,7 @@ export function remembered<K, V>(
   return value;
 }
 
-/** Forgets everything at once when full: on the paths that use it, an LRU's bookkeeping would cost more than it saves. */
+/** The cache is cleared when full, because on these hot paths an LRU's bookkeeping would cost more than it saves. */
 export function memoised<V>(compute: (key: string) => V, capacity = 100_000): (key: string) => V {
   const memory = new Map<string, V>();
   return (key) => {

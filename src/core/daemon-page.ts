@@ -1,4 +1,4 @@
-/** What the daemon or a team's server, and the page that it serves, agree on. */
+/** The page shares these constants with the daemon or team server that serves it. */
 
 /** The name of the meta tag that is added to the page. Its content says who serves it. */
 export const DAEMON_META = 'tidemark-daemon';

@@ -1,4 +1,4 @@
-/** Stable: programs branch on these, so a code is never renamed. */
+/** Programs branch on these codes, so a code is never renamed. */
 export type ErrorCode =
   | 'bad-argument'
   | 'bad-url'
@@ -50,7 +50,7 @@ export type ErrorCode =
 export interface Failure {
   code: ErrorCode;
   message: string;
-  /** What is too large, where patterns would not help: a download, or a history that `deepenHistory` would get. */
+  /** Names the size limit that was hit, if exclude patterns cannot help: a download's, or that of `deepenHistory`. */
   limit?: 'download' | 'history';
 }
 
@@ -83,7 +83,7 @@ export function toFailure(error: unknown): Failure {
       message: 'The file has been moved or changed since it was chosen. Choose it again.',
     };
   const message = error instanceof Error ? error.message : String(error);
-  // A plain Error has been worded for users. Any other is the platform's own.
+  // A plain Error has a message written for users. Subclasses such as TypeError come from the platform.
   return {
     code: 'internal',
     message:
@@ -111,7 +111,7 @@ export function partNotLoaded(): TidemarkError {
   return new TidemarkError('asset-unavailable', 'A part of the app could not be loaded. Reload the page.');
 }
 
-/** For work that can meet records that were lost or collected meanwhile, and that makes them again when it starts. */
+/** Retries once if stored records were lost or garbage-collected meanwhile. `attempt` must recreate them. */
 export function onceMoreIfDamaged<T>(attempt: () => Promise<T>): Promise<T> {
   return attempt().catch((error: unknown) => (hasCode(error, 'storage-damaged') ? attempt() : Promise.reject(error)));
 }

@@ -19,7 +19,7 @@ export function asMarkdown({ path, startLine, endLine, text, language }: Excerpt
   return `${isPlain ? place : `${ticks} ${place} ${ticks}`}\n${fence}${language === 'other' ? '' : language}\n${text}\n${fence}`;
 }
 
-/** More than any run of them in the text, so that nothing in it can end the code. */
+/** The fence is longer than any run of backticks in the text, so that the text cannot close it. */
 function backticksAround(text: string, least: number): string {
   return '`'.repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), least));
 }

@@ -6,7 +6,7 @@ export function contentId(text: string): string {
   return bytesToHex(sha256(utf8ToBytes(text))).slice(0, 40);
 }
 
-/** 53 bits that fit a Float64Array, cheap enough to take of every chunk. Only guards the reuse of a vector. */
+/** A fast, non-cryptographic hash. Its 53 bits fit a Float64Array, and it is cheap enough for every chunk. */
 export function quickHash(text: string): number {
   let low = 0x811c9dc5;
   let high = text.length;

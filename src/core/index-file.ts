@@ -1,4 +1,4 @@
-/** The container of an index file: a header, then gzip of JSON and of the arrays that it points at. docs/storage.md describes it. */
+/** An index file is a header, then gzipped JSON and the arrays that it refers to. docs/storage.md describes it. */
 import { joinBytes } from './collections';
 import { TidemarkError } from './errors';
 import { byteSize } from './wording';

@@ -3,7 +3,7 @@ import { extensionOf, fileName, type RepoPath } from './paths';
 interface LanguageFacts {
   label: string;
   kind: 'code' | 'prose' | 'data';
-  /** Separated by spaces, like `names` and `interpreters`, and in lower case. */
+  /** Like `names` and `interpreters`, this is a lower-case list separated by spaces. */
   extensions: string;
   names?: string;
   interpreters?: string;
@@ -107,7 +107,7 @@ export function languageOfShebang(text: string): Language {
   return programs.map((program) => BY_INTERPRETER.get(program)).find(Boolean) ?? 'other';
 }
 
-/** By its name or its extension, as in `lang:c++` or `lang:py`. */
+/** Finds a language by its name or extension, as in `lang:c++` or `lang:py`. */
 export function languageNamed(typed: string): Language | undefined {
   const name = typed.toLowerCase().replace(/^golang$/, 'go');
   const named = Object.entries(LANGUAGES).find(([id, { label }]) => id === name || label.toLowerCase() === name);

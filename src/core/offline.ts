@@ -1,9 +1,9 @@
-/** What the service worker tells a page, while the app is not yet whole in its caches. */
+/** The service worker sends this to a page while the app is not yet fully cached for offline use. */
 export interface OfflineGaps {
-  /** In a user's words, the most important first. */
+  /** The missing parts, named for the user, with the most important first. */
   missing: string[];
-  /** Of the bytes that are there, from 0 to 1. */
+  /** The cached share of the app's bytes, from 0 to 1. */
   share: number;
-  /** Why the last round of downloads has ended. Absent while it is under way. */
+  /** The reason why the last download attempt stopped. It is absent during a download. */
   message?: string;
 }

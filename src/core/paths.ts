@@ -1,4 +1,4 @@
-/** From the top of the source, with forward slashes; the top itself is ''. */
+/** A path relative to the source's root, with forward slashes. The root itself is ''. */
 export type RepoPath = string;
 
 export function joinPath(folder: RepoPath, name: string): RepoPath {
@@ -13,7 +13,7 @@ export function folderOf(path: RepoPath): RepoPath {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
 }
 
-/** In lower case and without the dot. A dotfile has none. */
+/** The extension is in lower case and has no dot. A dotfile has none. */
 export function extensionOf(path: RepoPath): string {
   const name = fileName(path);
   const dot = name.lastIndexOf('.');
@@ -30,7 +30,7 @@ export function isWithin(path: RepoPath, folder: RepoPath): boolean {
   return folder === '' || path === folder || path.startsWith(`${folder}/`);
 }
 
-/** Takes a folder as people type it: `./src/`, `/src`, `src\lib`. */
+/** Normalises a folder as people type it: `./src/`, `/src`, `src\lib`. */
 export function tidyPath(typed: string): RepoPath {
   return typed
     .trim()
@@ -39,7 +39,7 @@ export function tidyPath(typed: string): RepoPath {
     .join('/');
 }
 
-/** By code unit, so that an order is the same in every locale. */
+/** Compares by code unit, so that the order is the same in every locale. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
@@ -64,14 +64,14 @@ export function encodePath(path: string): string {
   return path.split('/').map(encodeURIComponent).join('/');
 }
 
-/** The number of folders above it. */
+/** Counts the folders above the path. */
 export function depthOf(path: RepoPath): number {
   let depth = 0;
   for (let at = path.indexOf('/'); at >= 0; at = path.indexOf('/', at + 1)) depth++;
   return depth;
 }
 
-/** By how many folders they share with `from`, and otherwise as they were. */
+/** Sorts paths by how many leading folders they share with `from`, most first. The sort is stable. */
 export function nearestFirst(from: RepoPath, paths: readonly RepoPath[]): RepoPath[] {
   const folders = from.split('/');
   const shared = (path: RepoPath): number =>

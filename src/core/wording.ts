@@ -1,4 +1,4 @@
-/** As `toLocaleString` writes a whole number. Its first call takes a quarter of a warm command's time. */
+/** Adds thousands separators. The first call of `toLocaleString` would take a quarter of a warm command's time. */
 export function grouped(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
 }
@@ -18,12 +18,12 @@ export function shortCommit(commit: string): string {
   return commit.slice(0, 7);
 }
 
-/** A ref as it is, and a commit's id shortened. */
+/** Shortens a commit id, and leaves a ref unchanged. */
 export function revisionName(revision: string): string {
   return revision.replace(/^[0-9a-f]{40}/, shortCommit);
 }
 
-/** With the date too, unless it is today. */
+/** The date is included unless it is today. */
 export function clockTime(time: string): string {
   const isToday = new Date(time).toDateString() === new Date().toDateString();
   const day = isToday ? {} : ({ day: 'numeric', month: 'short' } as const);
@@ -34,7 +34,7 @@ export function failedUpdate(startedAt: string, builtAt: string): string {
   return `Update failed at ${clockTime(startedAt)}; results are from the build of ${clockTime(builtAt)}.`;
 }
 
-/** A few words for how an index stands to its source. Undefined if nothing is known to differ. */
+/** Describes how an index differs from its source, such as "3 commits behind". Undefined if no gap is known. */
 export function staleness(
   gap: Record<'commitsAhead' | 'commitsBehind' | 'changedFiles', number | null>,
 ): string | undefined {
@@ -49,7 +49,7 @@ export function duration(seconds: number): string {
   return seconds < 5400 ? counted(Math.round(seconds / 60), 'minute') : counted(Math.round(seconds / 3600), 'hour');
 }
 
-/** A host's own words, to follow a sentence of ours: on one line, short, and without control characters. */
+/** Quotes a host's error text, to append to a message: on one line, truncated, and without control characters. */
 export function quotedReason(text: string): string {
   const reason = text.replace(/[\p{C}\s]+/gu, ' ').trim();
   return reason && ` It said: “${reason.length > 400 ? `${reason.slice(0, 400)}…` : reason}”`;
@@ -63,42 +63,42 @@ export function unusedName(name: string, taken: readonly string[]): string {
   }
 }
 
-/** `src` for `src (2)`, as `unusedName` and browsers' downloads number a name. */
+/** Turns `src (2)` into `src`, undoing the numbering of `unusedName` and of browsers' downloads. */
 export const unnumbered = (name: string): string => name.replace(/ \(\d+\)$/, '');
 
-/** A regex's source for the characters that would move the cursor, end the line or turn the text round. */
+/** This regex source matches the characters that move the cursor, end the line or change the text's direction. */
 export const CONTROL_CHARACTER = String.raw`(?!\t)[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]`;
 const CONTROL_CHARACTERS = new RegExp(CONTROL_CHARACTER, 'gu');
 
-/** As a string literal would write the character. */
+/** Escapes the character as a string literal would. */
 export function escapeSequence(character: string): string {
   const code = character.charCodeAt(0).toString(16);
   return character === '\n' ? '\\n' : code.length > 2 ? `\\u${code.padStart(4, '0')}` : `\\x${code.padStart(2, '0')}`;
 }
 
-/** For a terminal or an agent: control characters are spelled out. */
+/** Escapes control characters, for output to a terminal or an agent. */
 export function printable(text: string): string {
   return text.replace(CONTROL_CHARACTERS, escapeSequence);
 }
 
-/** `folders` were not entered, so their files cannot be counted. */
+/** `folders` counts those that were not scanned, so their files are unknown. */
 export function matchCount({ files, folders }: { files: number; folders: number }): string {
   const parts = [files && counted(files, 'file'), folders && `${counted(folders, 'folder')} not read`];
   return parts.filter(Boolean).join(' and ') || 'no file';
 }
 
-/** Empty for a certain edge of the graph. */
+/** Labels an uncertain edge of the graph. A certain edge gets ''. */
 export function doubtAbout({ resolved, isImporter }: { resolved?: boolean; isImporter?: boolean }): string {
   return isImporter ? 'imports its file' : resolved === false ? 'likely' : '';
 }
 
-/** A long line is cut around `at`, with marks. */
+/** Truncates a long line around the offset `at`, with an ellipsis at each cut. */
 export function cutAround(line: string, at = 0, longest = 200): string {
   const from = line.length > longest && at > longest / 2 ? at - longest / 4 : 0;
   return `${from > 0 ? '…' : ''}${line.slice(from, from + longest)}${line.length > from + longest ? '…' : ''}`;
 }
 
-/** In UTC, as a query writes it. */
+/** Formats the day in UTC as YYYY-MM-DD, the form that queries use. */
 export function dayOf(seconds: number): string {
   return new Date(seconds * 1000).toJSON()?.slice(0, 10) ?? 'an unknown day';
 }

@@ -16,7 +16,7 @@ export interface Chunk {
 
 type Rows = [first: number, last: number];
 
-/** In the unit of `sizeCost`, where 1 is an empty or a full chunk. */
+/** These are on the scale of `sizeCost`, which is 1 for an empty chunk or one of the maximum size. */
 const SEAM_COST: Record<Seam['kind'], number> = { section: -0.8, block: 0, statement: 0.3, attached: 8 };
 const COST_PER_DEPTH = 0.12;
 const COST_OFF_SEAM = 4;
@@ -26,7 +26,7 @@ function sizeCost(size: number): number {
   return off * off;
 }
 
-/** The cheapest way to cut the file, where a cut costs more the more syntax it breaks. */
+/** Finds the cheapest set of cuts. A cut costs more the more syntax it breaks. */
 export function chunkAlongSeams(lines: Lines, seams: readonly Seam[]): Chunk[] {
   const cutCost = new Float64Array(lines.count).fill(COST_OFF_SEAM);
   for (const { row, depth, kind } of seams) {
@@ -52,7 +52,7 @@ export function chunkAlongSeams(lines: Lines, seams: readonly Seam[]): Chunk[] {
   return ranges.reverse().flatMap((rows) => chunksOfRows(lines, rows));
 }
 
-/** For text without a grammar. The overlap keeps a phrase whole across a blind cut. */
+/** Chunks text that has no grammar. Chunks overlap, so that a phrase across a cut is whole in one of them. */
 export function chunkByLines(lines: Lines): Chunk[] {
   const ranges: Rows[] = [];
   for (let first = 0; first < lines.count; ) {
@@ -94,7 +94,7 @@ function chunksOfRows(lines: Lines, rows: Rows): Chunk[] {
   return chunks;
 }
 
-/** Between words where there are any, and never inside a surrogate pair. */
+/** Ends a window between words if it can, and never inside a surrogate pair. */
 function windowEnd(text: string, start: number): number {
   const from = start + TARGET_CHUNK;
   const gap = text.slice(from, start + MAX_CHUNK).search(/[\s,;:(){}[\]"'.，。]/);

@@ -15,12 +15,12 @@ const MARKS: Partial<Record<Language, RegExp>> = {
 };
 const QUOTES = /"""|'''/g;
 
-/** Which rows of some code are only a comment or a docstring. It goes by their looks, since the code can start anywhere. */
+/** Marks the rows that are only a comment or docstring. It uses regexes, since an excerpt can start anywhere. */
 export function commentRows(rows: readonly string[], language: Language): boolean[] {
   const mark = MARKS[language] ?? SLASHES;
   if (language !== 'python' && language !== 'elixir') return rows.map((row) => mark.test(row));
   const quotes = rows.map((row) => row.match(QUOTES)?.length ?? 0);
-  // Quotes that end a row, and follow no header, close a string that began above.
+  // If the first triple quote ends its row and follows no `def …:` line, it closes a string that began above.
   const first = quotes.indexOf(1);
   let isInside = first > 0 && /^[^=(@]*("""|''')\s*$/.test(rows[first]) && !/:\s*(#.*)?$/.test(rows[first - 1]);
   return rows.map((row, i) => {

@@ -1,4 +1,4 @@
-/** What a definition says of itself: its signature, and the comment above it or the docstring within it. */
+/** Extracts a definition's signature, and the comment above it or the docstring within it. */
 import type { Language } from '../languages';
 import { commentRows } from './comment-rows';
 import { signatureIn } from './signature';
@@ -10,7 +10,7 @@ const COMMENT_MARKS = /^\s*(\/\*+!?|\*+\/|\*|\/\/[/!]?|#+:?|--+( \|)?|@\w*doc\s+
 
 export interface Documentation {
   signature: string;
-  /** Without its comment marks. Empty if there is none. */
+  /** The comment marks are stripped. It is empty if the definition has no doc. */
   doc: string;
 }
 
@@ -36,7 +36,7 @@ function commentAbove(rows: readonly string[], line: number, language: Language)
   const above = rows.slice(Math.max(0, line - 1 - ROWS_READ), line - 1);
   const end = above.findLastIndex((row) => !ATTRIBUTE.test(row)) + 1;
   const isComment = commentRows(above, language);
-  // In Python, a string above belongs to something else.
+  // In Python, a docstring above a definition belongs to an earlier one.
   const start = above
     .slice(0, end)
     .findLastIndex((row, i) => !isComment[i] || (language === 'python' && !/^\s*#/.test(row)));

@@ -15,12 +15,12 @@ export class Lines {
     return this.#starts[row];
   }
 
-  /** Before the line break. */
+  /** The offset excludes the line break. */
   end(row: number): number {
     return this.#starts[row + 1] - 1;
   }
 
-  /** Of the rows from `first` to `last`, joined. */
+  /** Counts the characters of rows `first` to `last`, with the line breaks between them. */
   size(first: number, last: number): number {
     return this.end(last) - this.start(first);
   }

@@ -18,7 +18,7 @@ export type DefinitionKind = (typeof DEFINITION_KINDS)[number];
 export interface Definition {
   name: string;
   kind: DefinitionKind;
-  /** Where the name stands. Lines count from 1. */
+  /** The line that has the name. Lines count from 1. */
   line: number;
   startLine: number;
   endLine: number;
@@ -31,7 +31,7 @@ export interface Seam {
   row: number;
   /** How many oversized nodes are around it. */
   depth: number;
-  /** 'attached': it belongs to what stands above it, such as its doc comment. */
+  /** An 'attached' node belongs with the lines above it, as a function does with its doc comment. */
   kind: 'section' | 'block' | 'statement' | 'attached';
 }
 
@@ -39,7 +39,7 @@ export interface Outline {
   seams: Seam[];
   definitions: Definition[];
   comments: { start: number; end: number }[];
-  /** For the languages whose imports are read. */
+  /** This is set only for languages whose imports are extracted. */
   links?: Links;
 }
 
@@ -47,17 +47,17 @@ export function isTypeLike({ kind }: Definition): boolean {
   return kind === 'class' || kind === 'type' || kind === 'module';
 }
 
-/** A field, an enum's member or a global. It can be looked up, but says little about what the code around it does. */
+/** Fields, enum members and globals can be looked up, but say little about what the surrounding code does. */
 export function isMinor({ kind }: { kind: string }): boolean {
   return kind === 'field' || kind === 'variant' || kind === 'variable';
 }
 
-/** The innermost one that is not minor. */
+/** Finds the innermost definition that contains the line, ignoring minor ones. */
 export function definitionAround(definitions: readonly Definition[], line: number): Definition | undefined {
   return definitions.findLast((one) => one.startLine <= line && line <= one.endLine && !isMinor(one));
 }
 
-/** `Router.add`. A section's heading stands alone. */
+/** Gives a name such as `Router.add`. A section's heading is never qualified. */
 export function qualifiedName({ name, container, kind }: { name: string; container?: string; kind?: string }): string {
   return container && kind !== 'section' ? `${container}.${name}` : name;
 }

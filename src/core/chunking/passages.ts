@@ -1,25 +1,25 @@
-/** Cuts a chunk into passages: one function each, or a part of a long one. A chunk is the unit of the index, and a passage that of a hit. */
+/** Cuts chunks, the unit of the index, into passages, the unit of a hit: one function each, or part of a long one. */
 import { LANGUAGES, type Language } from '../languages';
 import type { Chunk } from './chunks';
 import { commentRows } from './comment-rows';
 import { type Definition, definitionAround, isMinor } from './outline';
 
 const LONGEST = 13;
-/** A longer doc is a passage of its own, so that it does not stand between the reader and the code. */
+/** A doc comment with more rows becomes its own passage, so that it does not push the code out of a hit. */
 const LONGEST_DOC = 6;
 const LEADS_INTO_NEXT = /^\s*(@|#\[|\[\w)/;
 
 export interface Passage extends Chunk {
   rows: string[];
-  /** By row. */
+  /** This has one flag for each of `rows`. */
   isComment: boolean[];
-  /** Those whose names stand in it. */
+  /** The definitions whose names are in this passage. */
   defined: Definition[];
-  /** The one that it is a part of, or the doc of. */
+  /** The definition that this passage is a part of, or documents. */
   around: Definition | undefined;
 }
 
-/** Prose and data stay whole, as does a part of one long line. */
+/** Chunks of prose or data are not cut, and nor is a window of one long line. */
 export function passagesOf(
   chunk: Chunk,
   text: string,
@@ -42,7 +42,7 @@ export function passagesOf(
     while (first < last && rows[first].trim() === '') first++;
     while (first < last && rows[last].trim() === '') last--;
     const own = rows.slice(first, last + 1);
-    // Closing brackets alone are nothing to read.
+    // A passage of closing brackets alone is dropped.
     if (cuts.length > 2 && !own.some((row) => /[\p{L}\p{N}]/u.test(row) && row.trim() !== 'end')) continue;
     let code = first;
     while (code < rows.length && (isComment[code] || LEADS_INTO_NEXT.test(rows[code]))) code++;
@@ -60,7 +60,7 @@ export function passagesOf(
   return passages;
 }
 
-/** The rows that start a passage, and then the number of rows. */
+/** Returns the first row of each passage, followed by the total number of rows. */
 function cutsIn(
   rows: readonly string[],
   isComment: readonly boolean[],
@@ -72,7 +72,7 @@ function cutsIn(
   for (const definition of definitions) {
     let start = definition.startLine - firstLine;
     while (start > 0 && (isComment[start - 1] || LEADS_INTO_NEXT.test(rows[start - 1]))) start--;
-    // A run of one-line definitions reads as one thing.
+    // One-line definitions are not cut apart, since a run of them reads as one block.
     if (isMinor(definition) || start === definition.endLine - firstLine) continue;
     cut(start);
     cut(definition.endLine - firstLine + 1);
@@ -88,7 +88,7 @@ function cutsIn(
   return sorted.flatMap((row, i) => [row, ...(i + 1 < sorted.length ? evenCuts(rows, row, sorted[i + 1]) : [])]);
 }
 
-/** Near equal parts, at a blank row or else the least indented one. */
+/** Cuts long code into nearly equal parts, preferring a cut after a blank row or at little indentation. */
 function evenCuts(rows: readonly string[], from: number, to: number): number[] {
   const parts = Math.ceil((to - from) / LONGEST);
   const cost = (row: number, aim: number): number =>

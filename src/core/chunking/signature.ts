@@ -1,10 +1,10 @@
 const MOST_ROWS = 14;
 const LONGEST_ROW = 200;
 const STRINGS = /"[^"]*"|'[^']*'/g;
-/** What follows is the body, or an argument that is one, as in `test('x', () => {`. */
+/** Matches a row that opens the body, or a callback argument as in `test('x', () => {`. */
 const OPENS_BODY = /(\)|=>|\bdo)[^()]*\{\s*$|\bdo(\s*\|.*\|)?\s*$/;
 
-/** The rows from the one that names a definition until its parameters close. Undefined if they run past `rows`. */
+/** Takes rows from a definition's first until its parameter list closes. Returns undefined if `rows` end first. */
 export function signatureIn(rows: readonly string[]): string | undefined {
   let depth = 0;
   for (const [i, row] of rows.entries()) {
@@ -19,7 +19,7 @@ export function signatureIn(rows: readonly string[]): string | undefined {
   return undefined;
 }
 
-/** On one line, without comments or the start of the body. */
+/** Returns the signature on one line, without comments or the start of the body. */
 export function plainSignature(rows: readonly string[], { line, endLine }: { line: number; endLine: number }): string {
   const own = rows
     .slice(line - 1, Math.min(endLine, line - 1 + 4 * MOST_ROWS))

@@ -1,6 +1,6 @@
 /**
- * Commits ahead and behind are counted as `git rev-list --left-right --count` does, over a history of which only a part
- * is known. Dates play no part, so skew cannot mislead it.
+ * Counts commits ahead and behind as `git rev-list --left-right --count` does, in a history that is only partly
+ * known. It does not use dates, so clock skew cannot mislead it.
  */
 
 export interface Commit {
@@ -8,7 +8,7 @@ export interface Commit {
   parents: string[];
   subject: string;
   author: string;
-  /** The committer's, in seconds since 1970. */
+  /** The committer date, in seconds since 1970. */
   time: number;
 }
 
@@ -19,7 +19,7 @@ export interface Distance {
   ahead: number;
   /** Commits that only the source has. */
   behind: number;
-  /** The newest of those, or all of them, newest first. */
+  /** The commits counted by `behind`, newest first. A long list may be truncated. */
   missing: Commit[];
 }
 
@@ -30,7 +30,7 @@ export function ancestry(graph: CommitGraph, ...tips: string[]): Set<string> {
   return reached;
 }
 
-/** Null unless no commit beyond the known graph could change either count. */
+/** Returns null if commits outside the known graph could change either count. */
 export function measureDistance(graph: CommitGraph, indexed: string, head: string): Distance | null {
   const left = ancestry(graph, indexed);
   const right = ancestry(graph, head);

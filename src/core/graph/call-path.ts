@@ -1,4 +1,4 @@
-/** How one symbol reaches another. */
+/** Finds a chain of calls from one symbol to another. */
 import type { Edge } from './graph';
 import type { Relations } from './relations';
 import { type CodeSymbol, isSymbol, type Use } from './scopes';
@@ -7,12 +7,12 @@ import { isConstructor } from './semantics';
 export const MOST_VISITED = 5000;
 
 export interface Step extends Edge<CodeSymbol> {
-  /** Where the step before uses it. */
+  /** The place where the previous step's symbol uses this one. */
   use?: Use;
   previous?: Step;
 }
 
-/** A shortest path of certain edges, or else of any. No steps if there is none, or if it gave up. */
+/** Finds a shortest path, preferring certain edges. `steps` is empty if there is none or the search gave up. */
 export async function callPath(
   relations: Relations,
   from: readonly CodeSymbol[],

@@ -1,4 +1,4 @@
-/** Which files depend on which: by importing them, or by certainly using what they declare at their top. */
+/** A file depends on another if it imports it, or certainly uses one of its top-level declarations. */
 import { remembered } from '../collections';
 import { familyOf, type Language } from '../languages';
 import { nameWithoutExtension } from '../paths';
@@ -9,11 +9,11 @@ import { isKin, semanticsOf } from './semantics';
 
 export interface Dependency {
   node: GraphFile;
-  /** How much it says about layers: 0 if it is gone when the program runs, and little if it is put off. */
+  /** Its weight in a folder map's layers: 0 if it is type-only, small if the import is deferred, and otherwise 1. */
   weight: number;
-  /** A type there is the base of one here. */
+  /** A type in the dependent file inherits from one in `node`. */
   isBase: boolean;
-  /** The imported module is held as a whole, so any of its names can be looked up at run time. */
+  /** The whole module is imported, so any of its names can be looked up at run time. */
   isWhole: boolean;
 }
 
@@ -40,10 +40,10 @@ export class Dependencies {
       const isUsed = new Set(used.map(({ node }) => node));
       const imported = (links?.imports ?? []).flatMap((one) => {
         const files = this.#imported(file, one);
-        // An import of a whole package counts for the files that are used.
+        // Go imports whole packages, so only the files that are used count, if any are.
         return file.language === 'go' && files.some(({ node }) => isUsed.has(node)) ? [] : files;
       });
-      // Where a file is imported, the import says when it is needed.
+      // In a dynamic language, the import's weight overrides that of the uses.
       const weights = new Map(
         semanticsOf(file).isDynamic ? merged(imported, file).map(({ node, weight }) => [node, weight]) : [],
       );
@@ -54,7 +54,7 @@ export class Dependencies {
     });
   }
 
-  /** By imports alone, so that no file is parsed. `node` is the importer. */
+  /** Uses stored imports only, so no file is parsed. In the result, `node` is the importer. */
   async importersOf(file: GraphFile): Promise<Dependency[]> {
     const byFile = await remembered(this.#importers, familyOf(file.language), async () => {
       const { source } = this.#graph;

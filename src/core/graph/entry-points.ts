@@ -1,4 +1,4 @@
-/** Where a program starts, or a library's face is, by manifests and by each language's conventions. */
+/** Finds the entry points of programs and libraries, from manifests and each language's conventions. */
 import { roleOf } from '../inclusion/role';
 import { depthOf, fileName, folderOf, joinPath, nameWithoutExtension, type RepoPath } from '../paths';
 import type { GraphFile } from './links';
@@ -17,10 +17,10 @@ const BY_PATH: [RegExp, EntryPoint['role']][] = [
   [/^(public\/|src\/)?index\.(html|php)$/, 'page'],
 ];
 
-/** A program that only serves the work on the repo. */
+/** Build scripts and development tools have `main` functions too, but are not the repo's entry points. */
 const CHORE = /(^|\/)(scripts?\/|tools\/|hack\/|build\.rs$|\.)/;
 
-/** Those nearest the top come first. */
+/** The shallowest paths come first. */
 export async function entryPoints(source: GraphSource): Promise<EntryPoint[]> {
   const isOwn = ({ path, language }: GraphFile): boolean => ['source', 'config'].includes(roleOf(path, language));
   const files = [...source.files.values()].filter(isOwn);

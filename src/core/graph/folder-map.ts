@@ -5,7 +5,7 @@ import { roleOf } from '../inclusion/role';
 import { fileName, folderOf, isWithin, type RepoPath } from '../paths';
 import type { Relations } from './relations';
 
-/** A folder that has `entersFrom` of the files is mapped in place of its parent. */
+/** If one sub-folder has at least the share `entersFrom` of the files, it is mapped in place of its parent. */
 const FULL_SIZE = { mostNodes: 24, entersFrom: 1 };
 const PACKAGE_INDEX = /^(__init__\.py|index\.[cm]?[jt]sx?|(mod|lib)\.rs)$/;
 
@@ -16,14 +16,14 @@ interface Arrow {
 }
 
 export interface FolderMap {
-  /** Deeper than the one asked for, where that has only one child with code. */
+  /** This is deeper than the requested folder if that has only one child with code. */
   folder: RepoPath;
   nodes: { path: RepoPath; isFolder: boolean; files: number }[];
-  /** Those that give the layers. */
+  /** The arrows that define the layers. */
   edges: Arrow[];
   /** The other arrows between `nodes`. */
   otherEdges: (Arrow & { why: 'implied' | 'circular' | 'type-only' | 'package-index' })[];
-  /** Children that were left out to keep the picture readable, and the number of all arrows that are not in `edges`. */
+  /** The children left out to keep the map readable, and the number of arrows that are not in `edges`. */
   omitted: { nodes: RepoPath[]; edges: number };
 }
 
@@ -89,9 +89,9 @@ function leadsTo(arrows: readonly Arrow[], start: RepoPath, goal: RepoPath): boo
   return reached.has(goal);
 }
 
-/** Bases first and then the strongest, it leaves out an arrow that would close a circle, and then one that a longer way implies. */
+/** Adds arrows, inheritance first and then by weight, unless they close a cycle; then drops transitive ones. */
 function layered(all: Weighed[], isIndex: (path: RepoPath) => boolean): Pick<FolderMap, 'edges' | 'otherEdges'> {
-  // In a tie, what uses much and is used little goes on top.
+  // In a tie, a node with many outgoing and few incoming arrows goes on top.
   const height = (path: RepoPath): number =>
     all.reduce(
       (sum, { from, to, weight }) => sum + Math.sign(weight) * (Number(from === path) - Number(to === path)),
@@ -104,7 +104,7 @@ function layered(all: Weighed[], isIndex: (path: RepoPath) => boolean): Pick<Fol
   const [forward, edges, otherEdges] = [[] as Weighed[], [] as Arrow[], [] as FolderMap['otherEdges']];
   for (const arrow of arrows) {
     const { from, to, count, weight } = arrow;
-    // A package's index stands above its files, though they may import through it.
+    // A package's index file stays above its siblings, even if they import through it.
     const isUpward = isIndex(to) && all.some((other) => other.from === to);
     const why = weight === 0 ? 'type-only' : isUpward ? 'package-index' : leadsTo(forward, to, from) && 'circular';
     if (why) otherEdges.push({ from, to, count, why });

@@ -1,4 +1,4 @@
-/** The definitions and references of one snapshot, as far as one question has needed them. */
+/** The definitions and references of one snapshot. They are resolved lazily, as a query needs them. */
 import { remembered } from '../collections';
 import { ROLES, roleOf } from '../inclusion/role';
 import { languageOfPath } from '../languages';
@@ -12,7 +12,7 @@ import { type GraphSource, mapWhenRead, whenRead } from './source';
 
 export interface Reference {
   use: Use;
-  /** False for a likely one. */
+  /** This is false if the reference is only likely. */
   resolved: boolean;
 }
 
@@ -22,18 +22,18 @@ export type GraphNode = CodeSymbol | GraphFile;
 export interface Edge<Node = GraphNode> {
   node: Node;
   resolved: boolean;
-  /** Nothing is known to use the symbol, but this file imports the one that it is in. */
+  /** No use of the symbol is known; the edge exists only because `node` imports the symbol's file. */
   isImporter?: boolean;
 }
 
 export const isSymbolNode = (node: GraphNode): node is CodeSymbol => 'definition' in node;
 
-/** 0 for source code, and more for what matters less. */
+/** This is a sort key: 0 for source code, and higher for files that matter less. */
 export function significance({ path }: Pick<GraphFile, 'path'>): number {
   return ROLES.indexOf(roleOf(path, languageOfPath(path)));
 }
 
-/** As `git grep -w` finds it. */
+/** Matches a whole word, as `git grep -w` does. */
 export const wordPattern = (word: string): RegExp => new RegExp(`(?<!\\w)${escapeRegex(word)}(?!\\w)`, 'g');
 
 export class Graph {
@@ -64,7 +64,7 @@ export class Graph {
     });
   }
 
-  /** If not all can be parsed, generated pages and vendored code are the ones to go without. */
+  /** HTML and generated code are parsed last, so they are the ones skipped if the parse limit is reached. */
   async parseAll(files: readonly GraphFile[]): Promise<FileScopes[]> {
     const parsed = new Map<GraphFile, FileScopes | undefined>();
     const ranked = files.map((file) => ({ file, rank: file.language === 'html' ? ROLES.length : significance(file) }));
@@ -72,12 +72,12 @@ export class Graph {
     return files.flatMap((file) => parsed.get(file) ?? []);
   }
 
-  /** The files that have it as a word. */
+  /** Finds the files that contain `word` as a whole word. */
   holders(word: string): Promise<GraphFile[]> {
     return remembered(this.#holders, word, () => this.source.filesMatching(word, wordPattern(word)));
   }
 
-  /** Every use with this name, and with any that an import or an export has given it. */
+  /** Finds every use of this name, and of the aliases that imports and exports give it. */
   usesOf(name: string): Promise<Use[]> {
     return remembered(this.#uses, name, async () => {
       const uses = new Set<Use>();
@@ -117,14 +117,14 @@ export class Graph {
     return bySymbol.get(symbol) ?? [];
   }
 
-  /** The files that may take `name` from `exporter`. */
+  /** Finds the files that may import `name` from `exporter`. */
   async #takers(exporter: FileScopes, name: string): Promise<GraphFile[]> {
     const { modules } = this.source;
     const files = name === 'default' ? await this.source.filesImportingDefaults() : await this.holders(name);
     const links = await this.source.linksOf(files);
     const isExporter = (file: GraphFile, source: string): boolean =>
       (modules.resolve(file, source)[0] ?? modules.guess(file, source)[0])?.path === exporter.path;
-    // A short alias is a word in most files, and few of those import it.
+    // A short alias occurs in most files, so it counts only in those that import it or its exporter.
     return files.filter((file, i) =>
       links[i]?.imports.some(({ source, names }) =>
         name === 'default'

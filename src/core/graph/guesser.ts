@@ -1,4 +1,4 @@
-/** Guesses by name what the rules of a language have not found, or says that it lies outside the repo. */
+/** When a language's rules cannot resolve a use, this guesses its target by name or decides that it is external. */
 import type { Definition } from '../chunking/outline';
 import { remembered } from '../collections';
 import { roleOf } from '../inclusion/role';
@@ -10,7 +10,7 @@ import type { GraphSource } from './source';
 import { type Declared, declared, isOutside, type Value } from './values';
 
 export interface Resolution {
-  /** None with 'certain' means a local, or something outside the repo. None with 'ambiguous' means that it could be any. */
+  /** If empty, 'certain' means a local or something outside the repo, and 'ambiguous' means an unknown target. */
   targets: CodeSymbol[];
   certainty: 'certain' | 'likely' | 'ambiguous';
 }
@@ -18,11 +18,11 @@ export interface Resolution {
 interface Candidate {
   file: GraphFile;
   definition: Definition;
-  /** Declared within its type, which in Rust means a trait. */
+  /** It is declared inside its type's body, which in Rust means that the type is a trait. */
   isInType: boolean;
 }
 
-/** A name with more possible targets says nothing about any of them. */
+/** If a name has more candidates than this, it is ambiguous and none of them is reported. */
 export const MOST_RIVALS = 3;
 const MOST_DEFINERS = 300;
 const MOST_SUBTYPES_TRIED = 12;
@@ -45,7 +45,7 @@ export class Guesser {
   guess(use: Use): Resolution {
     const guessed = use.of ? this.#guessMember(use, this.#lookup.types.evaluate(use.of)) : this.#guessGlobal(use);
     if (guessed !== OUTSIDE) return guessed;
-    // It may be in a file that was not parsed, or have been misread where there is no syntax tree.
+    // The target may be in a file that the parse limit skipped, or the use may be in unparsed text and misread.
     return this.#source.isCut || (use.isGuess && this.#named(use).length > 0) ? AMBIGUOUS : OUTSIDE;
   }
 
@@ -58,7 +58,7 @@ export class Guesser {
     if (use.isGuess && !isMacro) return candidates.length > 0 ? AMBIGUOUS : OUTSIDE;
     if (sees === 'everything' || isMacro || language === 'swift' || language === 'kotlin' || language === 'scala')
       return this.#narrow(use, candidates);
-    // A pattern or an initialiser can name a member bare.
+    // A pattern or an initialiser can name a member without a qualifier.
     const mayBeMember =
       sees === 'package' &&
       language !== 'go' &&
@@ -79,14 +79,14 @@ export class Guesser {
   #guessMember(use: Use, receivers: Value[]): Resolution {
     const { language } = use.scope.file;
     const { isDynamic } = semanticsOf(use.scope.file);
-    // These can add members to a library's types, and C's macros can hide a type of the repo's.
+    // These languages can add members to a library's types, and C's macros can hide one of the repo's types.
     const isLibraryKnown = !/^(swift|scala|ruby|c|cpp)$/.test(language);
     const isKnown =
       receivers.length > 0 &&
       receivers.every((value) => (isLibraryKnown && isOutside(value)) || this.#isNominal(value));
     const isParameter =
       receivers.length > 0 && receivers.every((one) => one.is === 'declared' && one.binding.signature);
-    // The keys of a library's generic type can be those of the repo's, as in `Record<keyof Flags, string>`.
+    // A library's generic type can have keys that the repo declares, as in `Record<keyof Flags, string>`.
     const isGeneric = receivers.some((value) => value.is === 'library' && value.args.length > 0);
     if (use.isKey) return (isKnown && !isGeneric) || isParameter ? OUTSIDE : AMBIGUOUS;
     const hasExtensions = language === 'kotlin' || language === 'csharp';
@@ -112,7 +112,7 @@ export class Guesser {
     return this.#narrow(use, members.length > 0 || !isDynamic ? members : this.#named(use));
   }
 
-  /** For a name that a module of the repo does not seem to have. */
+  /** Guesses the target of a name that was not found among the exports of one of the repo's modules. */
   #guessExport(use: Use, receivers: readonly Value[]): Resolution {
     const isLost = receivers.some((value) => value.is === 'module' && value.isLost);
     if (isLost)
@@ -121,13 +121,13 @@ export class Guesser {
         this.#named(use).filter(({ definition }) => !definition.container),
       );
     if (this.#lookup.types.evaluate(use).every((value) => value.is === 'module')) return OUTSIDE;
-    // An exported macro of Rust is at the top of its crate, wherever it is written.
+    // Rust exports a macro from the root of its crate, wherever it is defined.
     const named = use.scope.file.language === 'rust' ? this.#named(use).slice(0, MOST_RIVALS + 1) : [];
     const targets = this.#symbolsOf(named).filter(({ role, signature }) => role === 'function' && !signature);
     return targets.length === 1 ? { targets, certainty: 'likely' } : AMBIGUOUS;
   }
 
-  /** A type whose members are all declared, here or in a library. */
+  /** Tests for a type whose members are all declared, in the repo or in a library. */
   #isNominal(value: Value): value is Declared {
     if (value.is !== 'declared' || value.binding.role !== 'type' || !value.binding.definition) return false;
     return this.#lookup.types
@@ -135,14 +135,14 @@ export class Guesser {
       .every((type) => isOutside(type) || (type.is === 'declared' && type.binding.role !== 'type-parameter'));
   }
 
-  /** The code compiles, so a type of the repo's that has no base elsewhere and lacks the member was inferred wrongly. */
+  /** The code presumably compiles, so if a type with no external base lacks the member, its inference was wrong. */
   #absent(receivers: readonly Value[], members: readonly Candidate[]): Resolution {
     const isClosed = (type: Value): boolean =>
       type.is === 'declared' && !this.#lookup.types.ancestorsOf(type).some(isOutside);
     return members.length > 0 && receivers.every(isClosed) ? AMBIGUOUS : OUTSIDE;
   }
 
-  /** The code may have checked for a subtype first. */
+  /** Looks for the member in subtypes, since dynamic code may have narrowed the receiver's type first. */
   #inSubtypes(receivers: readonly Value[], members: readonly Candidate[]): Resolution {
     if (members.length === 0) return OUTSIDE;
     if (members.length > MOST_SUBTYPES_TRIED) return AMBIGUOUS;
@@ -169,7 +169,7 @@ export class Guesser {
     if (use.of && EVERYDAY_MEMBERS.has(use.name) && !all.some(isHinted)) return all.length > 0 ? AMBIGUOUS : OUTSIDE;
     const prefer = (among: readonly Candidate[], test: (one: Candidate) => boolean): readonly Candidate[] =>
       among.some(test) ? among.filter(test) : among;
-    // A test double is no rival of what it stands in for.
+    // A mock in a test file does not compete with the real definition.
     const isReal = ({ file }: Candidate): boolean => file === here || !isTestFile(file);
     let rivals = isTestFile(here) ? prefer(prefer(all, isHinted), isReal) : all.filter(isReal);
     rivals = prefer(
@@ -193,7 +193,7 @@ export class Guesser {
     return targets.some(takesArguments) ? { targets: targets.filter(takesArguments), certainty: 'likely' } : AMBIGUOUS;
   }
 
-  /** From stored outlines, so that rivals can be counted without parsing them. */
+  /** Reads stored outlines, so that candidates can be counted without parsing their files. */
   #named({ name, scope }: Use): Candidate[] {
     return remembered(this.#candidates, `${scope.file.language} ${name}`, () => {
       const files = this.#source.filesDefining(name).filter((file) => isKin(file, scope.file));

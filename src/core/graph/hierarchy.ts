@@ -31,7 +31,7 @@ export class Hierarchy {
     return (overrides.get(symbol) ?? []).map((node) => ({ node, resolved: true }));
   }
 
-  /** The members through which a call can come to this one. */
+  /** Finds the base members that this one overrides or implements. A call to them can dispatch to it. */
   overridden(member: CodeSymbol): Promise<CodeSymbol[]> {
     return remembered(this.#overridden, member, async () => {
       const { owner, name, file } = member;
@@ -46,7 +46,7 @@ export class Hierarchy {
         return whenRead(() => methods.filter(isMet));
       }
       return whenRead(() => {
-        // A method of Rust implements only the trait of its own `impl`.
+        // In Rust, a method implements only the trait of its own `impl` block.
         const bases =
           file.language === 'rust'
             ? (owner.extended ? (owner.bases ?? []) : []).flatMap(lookup.types.evaluate)
@@ -59,13 +59,13 @@ export class Hierarchy {
     });
   }
 
-  /** What an extension extends. */
+  /** Returns the types that an extension (such as an `impl` block) extends, or else the owner itself. */
   #typesOf(owner: Binding): Binding[] {
     if (!owner.extended) return [owner];
     return this.#graph.resolver.lookup.find(owner.extended).map(({ binding }) => binding);
   }
 
-  /** Without those of an interface from outside the repo that it embeds. */
+  /** The methods of an embedded interface from outside the repo are unknown, and so are left out. */
   #methodsOf(wanted: Binding): Binding[] {
     return this.#graph.resolver.lookup.types
       .ancestorsOf(declared(wanted))
@@ -108,7 +108,7 @@ export class Hierarchy {
   }
 }
 
-/** For a class with no name, or a library's type that is given a trait here. */
+/** Makes up a symbol for an anonymous class, or for a library's type that implements one of the repo's traits. */
 function standIn(type: Binding, base: CodeSymbol): CodeSymbol {
   const { line } = positionOf(type.file, type.at);
   const name = type.name || `anonymous ${base.name}`;

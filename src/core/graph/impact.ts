@@ -1,4 +1,4 @@
-/** How far a change could reach. */
+/** Finds the symbols and files that a change could affect. */
 import { type Edge, type GraphNode, isSymbolNode } from './graph';
 import type { GraphFile } from './links';
 import type { Relations } from './relations';
@@ -12,9 +12,9 @@ export interface Reached extends Edge {
 }
 
 export interface Impact {
-  /** Nearest first. */
+  /** The nearest come first. */
   reached: Reached[];
-  /** The limit past which more may be affected. */
+  /** The limit that stopped the search, if any. More may be affected beyond it. */
   stoppedBy?: 'distance' | 'count';
 }
 
@@ -30,13 +30,13 @@ export async function impactOf(
   const unexplained = new Set(alsoChanged);
   let stoppedBy: Impact['stoppedBy'];
   for (const { node, distance, resolved } of reached.values()) {
-    // Top-level code that uses a symbol is affected by it; the files that import that file are not, as such.
+    // A file whose top-level code uses a changed symbol is affected, but the search stops there.
     if (distance > 0 && isOfSymbols && !isSymbolNode(node)) continue;
     if (distance === furthest || (distance > 0 && reached.size > changed.length + MOST_AFFECTED)) {
       stoppedBy ??= distance === furthest ? 'distance' : 'count';
       continue;
     }
-    // Where every dependency is an import, no file need be parsed.
+    // In these languages every dependency is an import, so no file has to be parsed.
     const callers: Edge[] =
       distance > 0 && !isSymbolNode(node) && semanticsOf(node).isDynamic && semanticsOf(node).sees === 'nothing'
         ? (await dependencies.importersOf(node)).map((importer) => ({ node: importer.node, resolved: true }))

@@ -1,15 +1,15 @@
-/** What a file imports. It is stored, so that a question about all files need parse none. */
+/** A file's imports are stored in the index, so that a query over all files does not have to parse them. */
 import type { Language } from '../languages';
 import type { RepoPath } from '../paths';
 
 export interface Import {
-  /** As written. */
+  /** The module specifier, as it is written. */
   source: string;
   /** '*' as `imported` is the module itself; as `local`, it is everything in the module. */
   names: [imported: string, local: string][];
-  /** Gone when the program runs: `import type`, or under Python's `TYPE_CHECKING`. */
+  /** The import does not exist at run time: it is `import type`, or under Python's `TYPE_CHECKING`. */
   isTypeOnly?: boolean;
-  /** Within a function of Python, which is how a circle of imports is broken. */
+  /** The import is inside a Python function, which is the usual way to break an import cycle. */
   isDeferred?: boolean;
 }
 

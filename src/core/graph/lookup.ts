@@ -1,4 +1,4 @@
-/** Finds the declarations of a name by the rules of its language: through scopes, imports, members and bases. It never guesses by name. */
+/** Finds a name's declarations by its language's rules of scopes, imports, members and bases. It never guesses. */
 import { remembered } from '../collections';
 import type { GraphFile } from './links';
 import { Memo } from './memo';
@@ -10,13 +10,13 @@ import { type Declared, isOutside, type Module, type Value } from './values';
 
 export interface Found {
   binding: Binding;
-  /** For a member. */
+  /** For a member, this is the type on which it was found. */
   receiver?: Declared;
   /** It was reached through an import that could only be guessed, or is one of several globals. */
   isGuess?: boolean;
 }
 
-/** A namespace or a Ruby module can be declared in every file. */
+/** No more defining files than this are parsed, since every file can declare a namespace or a Ruby module. */
 const MOST_GLOBALS = 8;
 
 export class Lookup {
@@ -34,7 +34,7 @@ export class Lookup {
     return this.source.files.get(path) as GraphFile;
   }
 
-  /** Past imports and re-exports. An alias stays only if it leads to a module or out of the repo. */
+  /** Follows imports and re-exports. An alias is returned only if it leads to a module or out of the repo. */
   find(use: Use): Found[] {
     return this.#found.of(use, () => {
       const direct = use.of
@@ -44,7 +44,7 @@ export class Lookup {
     });
   }
 
-  /** With `isThorough`, also those that its own hide. */
+  /** With `isThorough`, it also returns the inherited members that the type's own members hide. */
   membersOf(value: Value, name: string, isThorough = false, seen = new Set<unknown>()): Found[] {
     if (value.is === 'module' && isOutside(value))
       return this.#addedToLibrary(/\b[A-Z]\w*$/.exec(value.source)?.[0] ?? '', name);
@@ -53,7 +53,7 @@ export class Lookup {
     if (value.is !== 'declared' || seen.has(value.binding)) return [];
     seen.add(value.binding);
     const own = this.#ownMembers(value.binding, name, seen).map((binding) => ({ binding, receiver: value }));
-    // Assigning to an attribute that a base has makes no new one.
+    // Assigning to an attribute that a base class has does not declare a new one.
     const isOpen =
       isThorough ||
       own.every(({ binding }) => binding.definition?.kind === 'field' && !binding.isTyped) ||
@@ -68,7 +68,7 @@ export class Lookup {
     return found;
   }
 
-  /** Those in the type's own file. */
+  /** Finds the type's extensions, but only in its own file. */
   extensionsOf(type: Binding): Binding[] {
     // `impl Trait for &T` adds nothing to `T`.
     if (type.role === 'type-parameter') return [];
@@ -132,7 +132,7 @@ export class Lookup {
       if (found.length > 0) return found;
     }
     const imported = wildcards.flatMap((scope) => this.#throughWildcards(scope, name, new Set()));
-    // Which folders make a module of Swift is a matter of its build.
+    // Only the build settings say which folders make a Swift module, so all files are tried.
     return imported.length === 0 && file.language === 'swift' ? this.#globals(use, file) : imported;
   }
 
@@ -149,7 +149,7 @@ export class Lookup {
     return isGuess ? found.map((one) => ({ ...one, isGuess })) : found;
   }
 
-  /** Of a package, only the files that define the name are parsed. */
+  /** In a package of several files, only those that define the name are parsed. */
   #declaredIn(files: readonly GraphFile[], name: string, seen: Set<unknown>): Found[] {
     const among = remembered(this.#sets, files, () => new Set(files));
     const homes = files.length < 2 ? files : this.source.filesDefining(name).filter((file) => among.has(file));
@@ -161,7 +161,7 @@ export class Lookup {
     });
   }
 
-  /** Where all files share one namespace, the ones that are included win. */
+  /** Resolves a name where all files share one namespace. Definitions in included files win. */
   #globals(use: Use, from: GraphFile): Found[] {
     const definers = this.source.filesDefining(use.name).filter((file) => isKin(file, from));
     if (definers.length === 0) return [];
@@ -203,7 +203,7 @@ export class Lookup {
     return this.#throughWildcards(type.members, name, seen).map(({ binding }) => binding);
   }
 
-  /** As by `impl Trait for String`. */
+  /** Finds the members that the repo adds to a library's type, as `impl Trait for String` does. */
   #addedToLibrary(type: string, name: string): Found[] {
     if (!/^\w/.test(type)) return [];
     return this.#membersAnywhere(type, name)
@@ -240,14 +240,14 @@ function canBe(use: Use, { role, from, value, definition, name, owner }: Binding
   return use.kind === 'call' ? role === 'function' || use.args === undefined || role === 'type' : role !== 'function';
 }
 
-/** JavaScript can extend any value, and Rust writes a variant where a type stands. */
+/** A value can appear as a type in two cases: JavaScript can extend any value, and Rust has enum variants. */
 const isVariant = ({ kind, scope }: Use, definition: Binding['definition']): boolean =>
   definition?.kind === 'variant' || (kind === 'inherits' && semanticsOf(scope.file).isDynamic === true);
 
-/** Where a field and a method, or a type and a value, share a name. */
+/** Chooses by the kind of use when a field and a method, or a type and a value, share a name. */
 function fittest(use: Use, found: Found[]): Found[] {
   if (found.length < 2 || (use.kind === 'import' && !use.isQualifier)) return found;
-  // Each of a type's `impl` blocks can give it an associated type of one name.
+  // Each `impl` block of a type can declare an associated type of the same name, so the nearest one above wins.
   const own = found.findLast(
     ({ binding: { role, owner } }) =>
       role === 'type' && owner?.extended && owner.file === use.scope.file && owner.at < use.at,

@@ -1,7 +1,7 @@
-/** Longer chains of calls than this would overflow the stack. */
+/** Deeper recursion than this would overflow the stack. */
 const DEEPEST = 150;
 
-/** Remembers answers to questions that can lead back to themselves, as `x = x.next` does. Such a one gets the fallback. */
+/** A cache for recursive computations. A key that depends on itself, as in `x = x.next`, gets the fallback. */
 export class Memo<Key, Answer> {
   readonly #answers = new Map<Key, Answer>();
   readonly #open = new Set<Key>();

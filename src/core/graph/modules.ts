@@ -5,7 +5,7 @@ import { fileName, folderOf, nameWithoutExtension, nearestFirst, type RepoPath, 
 import type { GraphFile } from './links';
 import { ScriptModules } from './script-modules';
 
-/** Modules of Python's library, and of others, that a package often has its own namesake of. */
+/** These are in Python's standard library, but packages often have their own module of the same name. */
 const SHADOWED_MODULES =
   /^(abc|asyncio|collections|datetime|email|enum|html|http|io|json|logging|math|os|queue|random|re|signal|socket|ssl|string|time|token|types|typing|warnings)$/;
 
@@ -28,13 +28,13 @@ export class Modules {
     this.#byPackage = groupBy(files.values(), packageOf);
   }
 
-  /** None for what lies outside the repo; several for a package. */
+  /** Returns no files for an external module, and several for a package. */
   resolve(from: GraphFile, source: string): GraphFile[] {
     const scope = from.language === 'rust' ? from.path : folderOf(from.path);
     return remembered(this.#resolved, `${from.language} ${scope} ${source}`, () => this.#find(from, source));
   }
 
-  /** For an alias that no indexed config maps, such as `$lib/stock`: the files whose paths end as it does. */
+  /** Resolves an alias that no indexed config maps, such as `$lib/stock`, to the nearest file with that path suffix. */
   guess(from: GraphFile, source: string): GraphFile[] {
     if (familyOf(from.language) !== 'javascript') return [];
     return remembered(this.#resolved, `guess ${folderOf(from.path)} ${source}`, () => {
@@ -43,7 +43,7 @@ export class Modules {
     });
   }
 
-  /** For a source that leads to no file, as one that is generated or chosen by the build does. */
+  /** Guesses whether an unresolved import is still the repo's own, as a generated file or a build alias is. */
   seemsOwn({ language }: GraphFile, source: string): boolean {
     if (language === 'rust') return /^(self|super|crate)::/.test(source);
     if (language === 'python')
@@ -59,7 +59,7 @@ export class Modules {
     return source.startsWith('.') || (/^[@~#$]/.test(source) && !isDependency());
   }
 
-  /** The packages whose definitions it sees without importing them, nearest first. */
+  /** Returns the packages whose definitions the file sees without importing them, nearest first. */
   packagesAround(file: GraphFile): GraphFile[][] {
     const name = packageOf(file);
     if (name === undefined) return [];

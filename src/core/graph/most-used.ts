@@ -1,4 +1,4 @@
-/** The top-level symbols that most other files use. It goes by imports and words, so that no file is parsed. */
+/** Finds the top-level symbols that the most files use. It counts imports and words, so no file is parsed. */
 import type { Definition } from '../chunking/outline';
 import { groupBy, remembered } from '../collections';
 import type { GraphFile, Import } from './links';
@@ -6,7 +6,7 @@ import { isKin, semanticsOf } from './semantics';
 import { type GraphSource, whenRead } from './source';
 
 const KINDS: readonly Definition['kind'][] = ['function', 'class', 'type'];
-/** A shorter one is too often some local variable's name as well. */
+/** Shorter names are too often also the names of local variables. */
 const SHORTEST_NAME = 3;
 /** Comments and strings, as far as one pattern can tell them in any language. */
 const PROSE = /"""[\s\S]*?"""|\/\*[\s\S]*?\*\/|(?:\/\/|#\s).*|"(?:\\.|[^"\\\n])*"/g;
@@ -44,14 +44,14 @@ export async function mostUsed(source: GraphSource, files: readonly GraphFile[])
     for (const one of links[i]?.imports ?? []) {
       const homes = new Set(source.modules.resolve(file, one.source));
       if (homes.size === 0) continue;
-      // A name that the imported file only passes on is that of its one definition.
+      // If the imported file only re-exports the name, it counts for the name's definition, provided that is unique.
       for (const [name] of one.names) if (!use(name, (home) => homes.has(home))) use(name, () => true);
       if (isWhole(one)) imported.push(homes);
     }
     if (sees === 'everything' || beside.length + imported.length > 0) {
       const code = (await source.textsOf([file]))[0].replace(PROSE, ' ');
       const own = new Set(outlines[i].map(({ name }) => name));
-      // After a dot it is some value's member, unless it comes from a module that is imported as a whole.
+      // A word after a dot is taken to be a member, unless a module that is imported whole defines it.
       for (const word of new Set(code.match(WORD))) {
         const name = word.replace('.', '');
         const inView = word === name ? [...beside, ...imported] : imported;

@@ -1,9 +1,9 @@
-/** The keys by which a segment finds the docs that matter for a name, so that a question need not read every outline. */
+/** A segment indexes its docs by these keys, so that a query about a name does not have to read every outline. */
 import type { DocContent } from '../segment/segment';
 
 export const NAME_KEY = {
   defines: 'd',
-  /** With no name after it: such an import does not say which name it stands for. */
+  /** This key has no name after it, since a default or namespace import does not say which name it imports. */
   importsDefault: 'i',
 } as const;
 

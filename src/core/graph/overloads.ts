@@ -5,7 +5,7 @@ import { semanticsOf } from './semantics';
 import type { Types } from './types';
 import { isOutside, type Value } from './values';
 
-/** Library types that nothing extends, each with those that it converts to. */
+/** Maps the library types that cannot be extended to the types that they convert to. */
 const FINAL: Record<string, string[] | undefined> = {
   String: ['string', 'CharSequence'],
   boolean: ['Boolean', 'bool'],
@@ -48,13 +48,13 @@ export function chooseOverloads(types: Types, use: Use, inherited: Found[]): { f
   };
 }
 
-/** A type parameter of the base can have been filled in. */
+/** A type parameter in the base's signature matches any named type in the member's. */
 export function hasSameParameters(member: Binding, base: Binding): boolean {
   const [own, wanted] = [member, base].map((binding) => shapeOf({ binding }).split(','));
   return own.length === wanted.length && wanted.every((type, i) => type === own[i] || (type === 'T' && own[i] !== ''));
 }
 
-/** Its parameters' types as they are written, with every type parameter alike. */
+/** Joins the parameters' types as they are written, with every one-letter type parameter as `T`. */
 function shapeOf({ binding: { signature } }: Pick<Found, 'binding'>): string {
   return (signature?.parameters ?? [])
     .map((type) => (headOf(type)?.name ?? (type.op === 'library' ? type.name : '')).replace(/^[A-Z]$/, 'T'))
@@ -63,7 +63,7 @@ function shapeOf({ binding: { signature } }: Pick<Found, 'binding'>): string {
 
 function nameOf(value: Value | undefined): string {
   if (value?.is === 'declared') return value.binding.role === 'type' ? value.binding.name : '';
-  // A library's constant is taken to be of the type that has it.
+  // A library's constant, such as `Color.RED`, is assumed to have the type that declares it.
   if (value?.is === 'module') return /(\w*)(\.[A-Z_\d]{2,})?$/.exec(value.source)?.[1] ?? '';
   return value?.is === 'library' ? value.name : '';
 }

@@ -1,4 +1,4 @@
-/** Finds things in a parsed file by their place or name, without going through all of them each time. */
+/** Finds symbols and uses in a parsed file by position or name, without a linear scan each time. */
 import { isMinor } from '../chunking/outline';
 import { groupBy, remembered } from '../collections';
 import type { CodeSymbol, FileScopes, Use } from './scopes';
@@ -36,7 +36,7 @@ export function symbolsNamed(file: FileScopes, name: string): CodeSymbol[] {
   return remembered(symbolsByName, file, () => groupBy(file.symbols, (symbol) => symbol.name)).get(name) ?? [];
 }
 
-/** The innermost one that is not minor. */
+/** Finds the innermost symbol that contains the line, ignoring minor ones. */
 export function symbolAround(file: FileScopes, line: number): CodeSymbol | undefined {
   return remembered(symbolsByLine, file, () => {
     const byLine = new Array<CodeSymbol | undefined>(file.lineStarts.length + 1);
@@ -46,7 +46,7 @@ export function symbolAround(file: FileScopes, line: number): CodeSymbol | undef
   })[line];
 }
 
-/** The symbol whose code it is in. Several can share its line. */
+/** Finds the symbol whose code contains the use. Offsets decide when several symbols share its line. */
 export function userOf({ at, scope: { file } }: Use): CodeSymbol | undefined {
   const { line } = positionOf(file, at);
   const last = symbolAround(file, line);

@@ -19,7 +19,7 @@ export class Relations {
     this.dependencies = new Dependencies(this.graph);
   }
 
-  /** A use of a member that it overrides is a likely use of it, since the call can end there. */
+  /** Uses of a member that the symbol overrides count as likely references, since such calls can dispatch to it. */
   async references(symbol: CodeSymbol): Promise<Reference[]> {
     const references = await this.graph.referencesTo(symbol);
     const all = new Map(references.map((reference) => [reference.use, reference]));
@@ -35,7 +35,7 @@ export class Relations {
     return distinct(await this.callSites(node), node);
   }
 
-  /** Each use but an import, with the symbol or the file whose code it is in. */
+  /** Returns every use except imports, each with the symbol or file that contains it. */
   async callSites(symbol: CodeSymbol): Promise<(Edge & Reference)[]> {
     const references = await this.references(symbol);
     const { owner } = symbol;
@@ -53,7 +53,7 @@ export class Relations {
       }));
   }
 
-  /** For a symbol with no known caller: the importers of its file that could reach it without a link being found. */
+  /** For a symbol with no known caller, finds the importers of its file that could use it in an unresolved way. */
   async possibleCallers(symbol: CodeSymbol): Promise<Edge[]> {
     const uses = await this.graph.usesOf(symbol.name);
     const resolutions = await this.graph.resolve(uses);
@@ -72,7 +72,7 @@ export class Relations {
     return distinct(await this.usedBy(node), node);
   }
 
-  /** Without the fields that it only reads or writes. */
+  /** Finds the symbols that this one uses, except fields and variables that it only reads or writes. */
   async usedBy({ file, definition }: CodeSymbol): Promise<(Edge<CodeSymbol> & Reference)[]> {
     const uses = usesBetween(file, definition.startLine, definition.endLine).filter(
       ({ kind }) => kind !== 'implements',
@@ -85,7 +85,7 @@ export class Relations {
   }
 }
 
-/** Declarations that are one symbol: a function's signatures, a getter and its setter, or the parts of an interface. */
+/** Finds the declarations that make one symbol: overload signatures, a getter and setter, or an interface's parts. */
 export function twinsOf(symbol: CodeSymbol): CodeSymbol[] {
   if (symbol.signature && semanticsOf(symbol.file).hasOverloads) return [symbol];
   return symbolsNamed(symbol.file, symbol.name).filter(

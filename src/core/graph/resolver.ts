@@ -1,4 +1,4 @@
-/** Says what a use stands for, and how sure that is. */
+/** Resolves a use to its target symbols, and says how certain that is. */
 import { remembered } from '../collections';
 import { AMBIGUOUS, Guesser, MOST_RIVALS, type Resolution } from './guesser';
 import { Lookup } from './lookup';
@@ -26,18 +26,18 @@ export class Resolver {
     const targets = [...bindings, ...this.#constructors(use, bindings), ...this.#declarations(bindings)].filter(
       isSymbol,
     );
-    // A default value, say, is only one of the types that the receiver can have.
+    // The receiver may have unknown types besides the inferred ones, as a parameter with a default value does.
     const isOpen = use.of && this.lookup.types.evaluate(use.of).some((value) => value.is === 'unknown');
     const isSure = isCertain && !use.isGuess && !isOpen && !found.some((one) => one.isGuess);
     if (targets.length > 0) return { targets, certainty: isSure ? 'certain' : 'likely' };
     const [{ role, value, owner }] = bindings;
     if (role === 'alias' && value?.op === 'use' && value !== use && this.lookup.find(value).length === 0)
       return this.#resolve(value);
-    // The key of a literal with no type can still be passed where a type has it.
+    // An untyped literal can still be passed where a declared type has this key.
     return owner && !owner.definition ? AMBIGUOUS : { targets: [], certainty: 'certain' };
   }
 
-  /** Where one is named as its class is. */
+  /** Finds the called constructors in languages that name a constructor after its class. */
   #constructors(use: Use, bindings: readonly Binding[]): Binding[] {
     if (!use.args || !semanticsOf(use.scope.file).hasOverloads) return [];
     const all = bindings
@@ -47,7 +47,7 @@ export class Resolver {
     return isCertain || found.length <= MOST_RIVALS ? found.map(({ binding }) => binding) : [];
   }
 
-  /** The trait's declaration of an associated type, which is renamed with it. */
+  /** Finds the trait's declaration of an associated type, since a rename must change both. */
   #declarations(bindings: readonly Binding[]): Binding[] {
     return bindings.flatMap(({ role, owner, name }) =>
       (role === 'type' && owner?.extended ? (owner.bases ?? []) : [])

@@ -17,17 +17,17 @@ export interface Use {
   at: number;
   kind: UseKind;
   scope: Scope;
-  /** What stands before the dot. */
+  /** The receiver or qualifier: the expression before the dot. */
   of?: Expression;
-  /** If it is called. */
+  /** The arguments, if the use is a call. */
   args?: Expression[];
   /** The key of a literal, which names a member only where a type with that member is expected. */
   isKey?: boolean;
-  /** It stands in text that is not parsed, such as a template or a macro's body. */
+  /** The use is in text that is not parsed, such as a template or a macro's body. */
   isGuess?: boolean;
-  /** It is a module's or a type's name, in a path. */
+  /** The use is a module or type that qualifies another name, as `a` does in `a::b`. */
   isQualifier?: boolean;
-  /** The type that inherits from it. */
+  /** For the name of a base type, this is the type that inherits from it. */
   heir?: Binding;
 }
 
@@ -48,20 +48,20 @@ export type Expression =
 
 export interface Signature {
   parameters: Expression[];
-  /** How many arguments it takes. */
+  /** These are the least and the most arguments that it takes. */
   least: number;
   most: number;
   returns: Expression;
 }
 
-/** What a name is declared as. A literal, a lambda and an `impl` block are bindings that no scope lists. */
+/** A declaration of a name. Literals, lambdas and `impl` blocks are bindings too, but no scope lists them. */
 export interface Binding {
   name: string;
   at: number;
   /** An alias is another name for its `value`, as an import is. */
   role: 'value' | 'function' | 'type' | 'type-parameter' | 'alias';
   file: FileScopes;
-  /** Absent for a local. */
+  /** A local has no definition. */
   definition?: Definition;
   owner?: Binding;
   /** Its declared type, or else what is assigned to it. */
@@ -70,11 +70,10 @@ export interface Binding {
   /** The offset from which it is in scope. */
   from?: number;
   members?: Scope;
-  /** Supertypes, bounds, or what a type's name stands for. */
+  /** Its supertypes, its bounds, or the target of a type alias. */
   bases?: Expression[];
   typeParameters?: Binding[];
   signature?: Signature;
-  /** Reading it calls it. */
   isGetter?: boolean;
   /** A function that is called as if it were a member of its first argument. */
   isExtension?: boolean;
@@ -82,7 +81,7 @@ export interface Binding {
   isStructural?: boolean;
   /** Other files cannot see it. */
   isPrivate?: boolean;
-  /** It adds its members and bases to this type, which is declared elsewhere. */
+  /** For an extension such as an `impl` block, this names the type to which it adds members and bases. */
   extended?: Use;
 }
 
@@ -92,7 +91,7 @@ export interface Scope {
   names?: Map<string, Binding[]>;
   /** Modules and types whose members are all imported. */
   wildcards?: Expression[];
-  /** Its members are in scope, where `save()` can mean `this.save()`. */
+  /** The type whose members are in scope, in languages where `save()` can mean `this.save()`. */
   self?: Expression;
 }
 
@@ -107,26 +106,26 @@ export interface FileScopes {
   exports: Scope;
   /** JavaScript that exports nothing, so its names may be globals. */
   isScript?: boolean;
-  /** The parser has had to guess at some of it. */
+  /** The parser recovered from syntax errors in this file. */
   hasErrors: boolean;
-  /** CommonJS: what the module itself is. */
+  /** The value assigned to CommonJS's `module.exports`. */
   wholeExport?: Expression;
-  /** In order of place, as are `uses` and `prose`. */
+  /** These are in source order, as are `uses` and `prose`. */
   symbols: CodeSymbol[];
   uses: Use[];
-  /** By the name of the type that they extend. */
+  /** The key is the name of the extended type. */
   extensions: Map<string, Binding[]>;
-  /** The names that imports and exports give to others. */
+  /** The aliases that imports and exports declare, as in `import { a as b }`. */
   renames: { from: string; to: string; isExported: boolean }[];
   /** The offsets of declared names. */
   declared: Set<number>;
-  /** What is not code. A comment within markup starts after the markup does. */
+  /** The ranges that are not code. They can nest, and an outer range comes before those within it. */
   prose: { start: number; end: number; kind: 'comment' | 'string' | 'not-parsed' }[];
   lineStarts: Uint32Array;
 }
 
 export const UNKNOWN: Expression = { op: 'unknown' };
-/** Null and its kin, which say nothing about a type. */
+/** The value of `null`, `None` and the like, which say nothing about a type. */
 export const NOTHING: Expression = { op: 'either', options: [] };
 
 export const isSymbol = (binding: Binding): binding is CodeSymbol => binding.definition !== undefined;

@@ -34,12 +34,12 @@ export class ScriptModules {
   constructor(files: ReadonlyMap<RepoPath, GraphFile>) {
     this.#files = files;
     const manifests = [...files.keys()].filter((path) => fileName(path) === 'package.json');
-    // Fixtures reuse real packages' names, and lie deeper.
+    // Test fixtures reuse the names of real packages but lie deeper, so the shortest path wins.
     for (const path of manifests.sort((a, b) => b.length - a.length))
       this.#packages.set(this.#json(path).name, folderOf(path));
   }
 
-  /** How the path behind an unmapped alias could end, likeliest first. A plain name is a package's. */
+  /** Lists the path suffixes that an unmapped alias could mean, likeliest first. A plain package name has none. */
   static tailsOf(specifier: string): RepoPath[][] {
     const path = specifier.replace(/^[$~#@]\/?/, '');
     const isAlias = /^([$~#]|@\/)/.test(specifier);
@@ -56,7 +56,7 @@ export class ScriptModules {
     return this.#firstFile(candidates);
   }
 
-  /** The files behind what the package in this folder offers. */
+  /** Finds the source files of the executables and the main export of the package in this folder. */
   entriesOf(folder: RepoPath): { programs: RepoPath[]; library: RepoPath | undefined } {
     const { bin, main, module, exports } = this.#json(resolvePath(folder, 'package.json'));
     const offered = leaves([asObject(exports)['.'] ?? exports, module, main]);
@@ -115,7 +115,7 @@ export class ScriptModules {
   }
 }
 
-/** What a package publishes is built from the like-named file under src. */
+/** A published file under dist, lib or build is assumed to be built from the file of the same name under src. */
 function sourcesOf(folder: RepoPath, entries: readonly string[]): RepoPath[] {
   return entries
     .flatMap((entry) => [entry.replace(/^(\.\/)?(dist|lib|build)\//, 'src/'), entry])

@@ -3,13 +3,13 @@ import { familyOf, type Language } from '../languages';
 import type { Binding } from './scopes';
 
 export interface Semantics {
-  /** Where a name can be that is neither declared nor imported. */
+  /** Where to look for a name that the file neither declares nor imports. */
   sees: 'nothing' | 'package' | 'everything';
-  /** Joins a module's name to that of one within it. */
+  /** This joins a module's name to a submodule's. */
   separator?: string;
   /** A variable does not hide a type of the same name. */
   hasTypeNames?: boolean;
-  /** Nor a method. */
+  /** A variable does not hide a method of the same name. */
   hasMethodNames?: boolean;
   hasOverloads?: boolean;
   /** An object can have members that its class does not declare. */
@@ -34,7 +34,7 @@ const GUESSED: Semantics = { sees: 'everything', isDynamic: true };
 
 export function semanticsOf({ language }: { language: Language }): Semantics {
   const semantics = SEMANTICS[familyOf(language)] ?? GUESSED;
-  // A value there can be called.
+  // In Kotlin and Scala a variable can be called, so it can hide a method.
   return language === 'kotlin' || language === 'scala' ? { ...semantics, hasMethodNames: false } : semantics;
 }
 
@@ -43,7 +43,7 @@ export const isKin = (a: { language: Language }, b: { language: Language }): boo
 
 const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));
 
-/** Types that say nothing. */
+/** These types admit any value, so they say nothing about its members. */
 export const TOP_TYPES = words('any unknown object Any Object dynamic var auto');
 
 /** Generic types that have the members of their first argument. */
@@ -52,21 +52,21 @@ export const TRANSPARENT_TYPES = words(`
   Type type ClassVar Final Annotated Awaitable Required NotRequired
   Box Arc Rc Pin Cow Ref RefMut MutexGuard Task ValueTask unique_ptr shared_ptr`);
 
-/** Methods of collections and wrappers that give one of what they hold. */
+/** These methods of collections and wrappers return one of the elements. */
 export const TAKING_METHODS = words(`
   get get_mut getOrDefault pop shift at find findLast first last next poll peek remove setdefault orElse orElseThrow getValue
   unwrap expect unwrap_or unwrap_or_else unwrap_or_default unwrap_unchecked borrow borrow_mut into_inner`);
 
-/** Methods that give what they are called on, or another of its kind. */
+/** These methods return their receiver, or a value with the same element type. */
 export const KEEPING_METHODS = words(`
   filter slice concat sort toSorted reverse toReversed splice copy entries entrySet iterator stream catch finally
   clone cloned copied to_owned as_ref as_mut as_deref as_slice iter iter_mut into_iter rev take skip ok ok_or ok_or_else map_err lock read write`);
 
-/** Functions that give their first argument, or another of its kind. */
+/** These functions return their first argument, or a value with the same element type. */
 export const KEEPING_FUNCTIONS = words(`
   list tuple set sorted reversed iter copy deepcopy append make new from freeze assign resolve requireNonNull pin take replace`);
 
-/** Names so common in libraries that an untyped receiver says nothing about them. */
+/** These names are so common in libraries that a use on an untyped receiver cannot be guessed by name. */
 export const EVERYDAY_MEMBERS = words(`
   add append catch clear close concat contains delete entries equals filter find forEach format get has includes indexOf items join keys length map
   match next pop push remove replace set size slice some sort split test then toString trim values write

@@ -1,11 +1,11 @@
-/** Where a question finds its files. It reads and parses only those that the question leads to. */
+/** Supplies files to a graph query, reading and parsing only those that the query reaches. */
 import type { Definition } from '../chunking/outline';
 import type { RepoPath } from '../paths';
 import type { GraphFile, Links } from './links';
 import type { Modules } from './modules';
 import type { FileScopes } from './scopes';
 
-/** Thrown for what has not been read yet, so that the resolver can be written as if everything had been. */
+/** This is thrown for data that is not loaded yet, so that the resolver can be synchronous. `whenRead` retries. */
 export class Pending {
   readonly read: Promise<unknown>;
 
@@ -15,25 +15,25 @@ export class Pending {
 }
 
 export interface GraphSource {
-  /** In order of path. */
+  /** The files are sorted by path. */
   readonly files: ReadonlyMap<RepoPath, GraphFile>;
   readonly modules: Modules;
-  /** Whether some file was not parsed, to keep within the limit. */
+  /** Whether the parse limit has caused a file to be skipped. */
   readonly isCut: boolean;
 
-  /** These three may throw `Pending`. Undefined for a file that is not parsed. */
+  /** This method and the next two may throw `Pending`. It returns undefined for a file that is not parsed. */
   scopesOf(file: GraphFile): FileScopes | undefined;
   filesDefining(name: string): readonly GraphFile[];
   definitionsOf(files: readonly GraphFile[]): Definition[][];
 
-  /** As `scopesOf`, for going through many files. It leaves a part of the limit for those that they refer to. */
+  /** An async `scopesOf` for scans of many files. It reserves part of the parse limit for the files they refer to. */
   parse(file: GraphFile): Promise<FileScopes | undefined>;
   linksOf(files: readonly GraphFile[]): Promise<(Links | undefined)[]>;
   textsOf(files: readonly GraphFile[]): Promise<string[]>;
   /** Every match of `pattern` has `literal` in it. */
   filesMatching(literal: string, pattern: RegExp): Promise<GraphFile[]>;
   filesImportingDefaults(): Promise<readonly GraphFile[]>;
-  /** Gives other work its turn now and then, and rejects once the question is aborted. */
+  /** Yields to other work now and then, and throws once the query is aborted. */
   pace(): Promise<void> | undefined;
 }
 
@@ -49,7 +49,7 @@ export async function whenRead<T>(work: () => T): Promise<T> {
   }
 }
 
-/** As `whenRead` for each item, without waiting where nothing is unread. */
+/** Runs `whenRead` for each item, in batches, so that items whose data is loaded cost no `await`. */
 export async function mapWhenRead<T, R>(source: GraphSource, items: readonly T[], work: (item: T) => R): Promise<R[]> {
   const results: R[] = [];
   while (results.length < items.length) {

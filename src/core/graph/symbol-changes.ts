@@ -4,7 +4,7 @@ import { groupBy } from '../collections';
 import type { Delta } from '../snapshot/merkle';
 import { wordPattern } from './graph';
 
-/** Past this, a file has been rewritten, and comparing each pair would take long. */
+/** Renames are not sought among more candidates than this, since comparing every pair would be slow. */
 const MOST_RIVALS = 20;
 
 export interface Version {
@@ -13,20 +13,20 @@ export interface Version {
 }
 
 export interface SymbolChanges extends Delta<Definition> {
-  /** Of the modified functions, those whose signatures differ. */
+  /** The old and new signature of each modified function whose signature changed. */
   signatures: Map<Definition, { before: string; after: string }>;
-  /** Of the removed ones, those that an added one equals but for its name. */
+  /** The new name of each removed symbol that is identical to an added one apart from its name. */
   newNames: Map<Definition, string>;
   isRestChanged: boolean;
 }
 
 interface Texts {
   byName: Map<string, { definition: Definition; text: string }[]>;
-  /** What belongs to no symbol. */
+  /** The text outside every symbol. */
   rest: string;
 }
 
-/** By text, so a symbol that only moved is not modified; and without its members', so a class is not modified by its method. */
+/** Compares each symbol's text without its members', so neither a move nor an edit to a method modifies a class. */
 export function compareSymbols(before: Version, after: Version): SymbolChanges {
   const [old, now] = [ownTexts(before), ownTexts(after)];
   const delta = { added: [], modified: [], removed: [] } as Delta<Definition>;

@@ -1,4 +1,4 @@
-/** Follows types locally: through annotations, assignments, calls, fields and bases. What it cannot follow is unknown. */
+/** Infers types locally from annotations, assignments, calls, fields and bases. Everything else is unknown. */
 import type { Found, Lookup } from './lookup';
 import { Memo } from './memo';
 import { chooseOverloads } from './overloads';
@@ -52,14 +52,14 @@ export class Types {
     return { is: 'module', source, from, files, isLost: files.length === 0 && modules.seemsOwn(from, source) };
   }
 
-  /** In order. Each can be one of several types. */
+  /** Returns one list for each base, in declaration order, since a base can evaluate to several types. */
   basesOf(type: Declared): Value[][] {
     return [type.binding, ...this.#lookup.extensionsOf(type.binding)]
       .flatMap(({ bases = [] }) => bases)
       .map((base) => seenFrom(type, this.evaluate(base)));
   }
 
-  /** The type itself first. */
+  /** The result starts with the type itself. */
   ancestorsOf(type: Declared): Value[] {
     const found = new Map<unknown, Value>([[type.binding, type]]);
     for (const value of found.values())
@@ -114,7 +114,7 @@ export class Types {
     const { separator, sees } = semanticsOf(use.scope.file);
     if (use.of) return this.evaluate(use.of).flatMap((value) => this.#absentMember(value, use.name, separator));
     const { language } = use.scope.file;
-    // Python's are its built-ins. Any other can be a package, a global of another script, or inherited from a library.
+    // An undeclared name is a built-in in Python and Go. Elsewhere it may be a package, a global or inherited.
     if (language !== 'python' && language !== 'go' && !/^(\p{Lu}|(console|process|document)$)/u.test(use.name)) {
       const module = separator ? [this.moduleOf(use.scope.file, use.name)] : [];
       return language === 'rust' ? module : [...module, ...OPAQUE];
@@ -160,7 +160,7 @@ export class Types {
     });
   }
 
-  /** A type's name gives way to what it stands for. */
+  /** Replaces each type by its alias target or its bases, until `isEnd` accepts it. */
   #unaliased(values: Value[], isEnd: (value: Declared) => boolean, depth = 0): Value[] {
     return values.flatMap((value) =>
       value.is === 'declared' && !isEnd(value) && value.binding.bases?.length && depth < MOST_ALIASES
@@ -181,7 +181,7 @@ export class Types {
     if (found.some(({ binding }) => binding.role === 'type' || binding.definition?.kind === 'variant')) return callees;
     const callables = this.#callables(callees);
     if (callables.length > 0) return callables.flatMap((callee) => this.#returned(callee, call.args));
-    // A variable that holds a class, as `cls` does.
+    // Calling a variable that holds a class, such as `cls`, gives an instance of that class.
     if (found.length > 0 && head?.scope.file.language === 'python' && !callees.every(isOutside)) return callees;
     return head && found.length === 0
       ? this.#libraryCall(head, call, callees)
@@ -240,9 +240,9 @@ export class Types {
       return [{ is: 'library', name: 'Array', args: [this.#elements(this.evaluate(args[0]), false)] }];
     if (name === 'cast' && args[0]) return this.evaluate(args[0]);
     if (/^(Some|Ok)$/.test(name)) return [{ is: 'library', name: 'Option', args: args.map(this.evaluate) }];
-    // Without generics, a library can give back the repo's types only as interfaces.
+    // Generics aside, a Go library can return the repo's types only as interfaces.
     if (scope.file.language === 'go') return FOREIGN;
-    // The methods of C# have capitals too.
+    // C# capitalises methods too, so a capital letter does not mark a constructor there.
     const isConstructed =
       scope.file.language !== 'csharp' && /^\p{Lu}/u.test(name === 'new' ? (qualifier ?? '') : name);
     if (isConstructed && callee.op === 'generic') return callees;
@@ -258,7 +258,7 @@ export class Types {
       if (args.length === 0) return /^(str|string)$/i.test(name) ? [value] : OPAQUE;
       if (/^tuple$/i.test(name)) return args.flat();
       const isMap = args.length === 2 && /map|dict|record/i.test(name);
-      // Python goes through the keys.
+      // Looping over a Python dict gives its keys.
       if (isMap && isLooped && /(dict|mapping)$/i.test(name)) return args[0];
       return isMap && isLooped ? [{ is: 'library', name: 'tuple', args }] : args[isMap ? 1 : 0];
     });
@@ -279,7 +279,7 @@ export class Types {
     });
   }
 
-  /** What a function expects there, which gives a literal or a lambda its type. */
+  /** Finds the type of a function's nth parameter, which gives a literal or lambda argument its type. */
   #parameter(of: Expression, n: number): Value[] {
     const values = this.evaluate(of);
     const constructors = values.flatMap((value) =>

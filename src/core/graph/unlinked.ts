@@ -1,4 +1,4 @@
-/** Accounts for every line that has a name and is neither one of its definitions nor a reference to one. */
+/** Explains every line that contains a name but is neither a definition of the symbol nor a reference to it. */
 import { cutAround } from '../wording';
 import { type Graph, wordPattern } from './graph';
 import { OUTSIDE } from './guesser';
@@ -6,7 +6,7 @@ import type { GraphFile } from './links';
 import { usesNamed } from './positions';
 import type { FileScopes } from './scopes';
 
-/** Of several reasons on one line, the first is given, as the one that most needs a look. */
+/** If several reasons apply to a line, the earliest in this list is reported, as it most needs checking. */
 const REASONS = ['ambiguous', 'not-parsed', 'other-symbol', 'string', 'comment'] as const;
 type Reason = (typeof REASONS)[number];
 
@@ -15,11 +15,11 @@ export interface UnlinkedLine {
   line: number;
   text: string;
   why: Reason;
-  /** It is of a member that overrides this one or is overridden by it, and so must be renamed with it. */
+  /** The line is about a member that overrides this one or is overridden by it, so a rename must change it too. */
   isOverride?: true;
 }
 
-/** As they are shown: those that a rename must touch come first. */
+/** This is the display order. The groups that a rename must change come first. */
 export const UNLINKED_GROUPS = ['override', ...REASONS] as const;
 export const groupOf = ({ why, isOverride }: UnlinkedLine): (typeof UNLINKED_GROUPS)[number] =>
   isOverride ? 'override' : why;
@@ -51,14 +51,14 @@ async function reasonsIn(
     const inProse = REASONS[prose[at]];
     // Ruby's `attr_reader :name` reads `@name`.
     if (inProse === 'not-parsed' && file.language === 'ruby' && text[at - 1] === '@') return 'ambiguous';
-    // Git's words end at `$` and at an accented letter, where a name does not.
+    // A match of `git grep -w` can be part of a longer name, since git ends words at `$` and accented letters.
     const isPartOfName =
       inProse === 'not-parsed' && /[$@#\p{L}]/u.test((text[at - 1] ?? '') + (text[at + name.length] ?? ''));
     return byUse.get(at) ?? (file.declared.has(at) || isPartOfName ? 'other-symbol' : inProse);
   };
 }
 
-/** In order of path and line. It stops after the file in which it has found `most`, and says how many files are left. */
+/** Lists lines by path and number. It stops after the file in which it reaches `most`, and counts the files left. */
 export async function unlinkedLines(
   graph: Graph,
   name: string,

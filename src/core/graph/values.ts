@@ -6,7 +6,7 @@ export interface Declared {
   is: 'declared';
   binding: Binding;
   args: Value[][];
-  /** What a method was taken from, whose type arguments hold in its signature. */
+  /** For a method, this is the type on which it was found. Its type arguments apply to the signature. */
   receiver?: Declared;
 }
 
@@ -14,10 +14,10 @@ export interface Module {
   is: 'module';
   source: string;
   from: GraphFile;
-  /** None for one outside the repo. */
+  /** This is empty for an external module. */
   files: readonly GraphFile[];
   isGuess?: boolean;
-  /** It has no files, but seems to be the repo's. */
+  /** The import resolves to no file, but seems to be the repo's own. */
   isLost?: boolean;
 }
 
@@ -27,7 +27,7 @@ export interface Library {
   args: Value[][];
 }
 
-/** 'opaque' came out of a library that was given something of the repo's, and so could be that. */
+/** An 'opaque' value was returned by a library that was passed one of the repo's values, so it may be that value. */
 export type Value = Declared | Module | Library | { is: 'opaque' } | { is: 'unknown' };
 
 export const ANYTHING: Value[] = [{ is: 'unknown' }];
@@ -45,7 +45,7 @@ export function isOutside(value: Value): boolean {
   return value.is === 'library' || (value.is === 'module' && value.files.length === 0 && !value.isLost);
 }
 
-/** Nothing of the repo's can be in it. */
+/** Tests that the values and all their type arguments are external. */
 export function isWhollyOutside(values: readonly Value[]): boolean {
   return values.every((value) => isOutside(value) && (value.is !== 'library' || value.args.every(isWhollyOutside)));
 }
@@ -63,7 +63,7 @@ export function substitute(values: Value[], parameters: readonly Binding[] | und
   });
 }
 
-/** As seen on an instance of a generic type. */
+/** Substitutes the receiver's type arguments into the types of one of its members. */
 export function seenFrom(receiver: Declared | undefined, values: Value[]): Value[] {
   if (!receiver || receiver.args.length === 0) return values;
   return substitute(values, receiver.binding.typeParameters, receiver.args).map((value) =>

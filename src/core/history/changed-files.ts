@@ -10,7 +10,7 @@ import { diffTexts, type Hunk } from './diff';
 import { withRenames } from './renames';
 import type { VersionText } from './version-text';
 
-/** In the order in which a reviewer wants them. */
+/** This is the order in which a reviewer wants to see files. */
 const ROLES = ['source', 'test', 'config', 'example', 'doc', 'generated'];
 
 const NO_TEXT: VersionText = { text: '', exact: '' };
@@ -19,7 +19,7 @@ export interface ChangedFile {
   path: RepoPath;
   oldPath?: RepoPath;
   change: 'added' | 'modified' | 'removed' | 'renamed';
-  /** Null where the lines were not compared. */
+  /** These are null if the lines were not compared. */
   additions: number | null;
   deletions: number | null;
   whyNoDiff?: string;
@@ -54,7 +54,7 @@ export function contentsOf<Content>(changes: readonly FileChange<Content>[]): Co
   return changes.flatMap(({ before, after }) => [before, after]).filter((content) => content !== undefined);
 }
 
-/** Source first. Only the first `most` are read. */
+/** Lists source files first. Only the first `most` files are read and diffed. */
 export async function describeChanges<Content extends { id: string }>(
   changes: readonly FileChange<Content>[],
   texts: Texts<Content>,

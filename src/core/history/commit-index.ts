@@ -7,7 +7,7 @@ import { type Matrix, matrixOf, type Vector } from '../vector/vectors';
 import type { LogEntry } from './commit';
 
 const SHAPE = { k1: 1.2, b: 0.5 };
-/** A word of the subject counts as this many of the body. */
+/** A word in the subject counts this many times as much as one in the body. */
 const SUBJECT_WEIGHT = 3;
 const CHARACTERS = { read: 2000, embedded: 200 };
 const WEIGHTS = { bm25: 1, coverage: 1, meaning: 1.5 };
@@ -20,7 +20,7 @@ export interface TextEmbedder {
 
 export class CommitIndex {
   readonly commits: readonly LogEntry[];
-  /** By term: a commit's place, then its count, and so on. */
+  /** Each term's list is flat: a commit's index, the term's count in it, the next commit's index, and so on. */
   readonly #postings = new Map<string, number[]>();
   readonly #lengths: number[] = [];
   #vectors: Promise<Matrix> | undefined;
@@ -38,7 +38,7 @@ export class CommitIndex {
     this.commits = commits;
   }
 
-  /** By commit, above 0 where it matches. Also the terms that were found. */
+  /** Returns a score for each commit, above 0 if it matches, and the query's terms that occur in any commit. */
   byKeywords({ terms, text }: Words): { scores: Float32Array; terms: string[] } {
     const scores = new Float32Array(this.commits.length);
     const lists = terms.map((term) => this.#postings.get(term) ?? []);
@@ -55,7 +55,7 @@ export class CommitIndex {
     return { scores, terms: terms.filter((_, term) => lists[term].length > 0) };
   }
 
-  /** Adds to `scores`. A commit with none of the words must be close to count. */
+  /** Adds semantic similarity to `scores`. A commit with no keyword match must reach `LEAST_COSINE` to count. */
   async addMeaning(
     scores: Float32Array,
     text: string,
@@ -88,7 +88,7 @@ export class CommitIndex {
   async #embed(embedder: TextEmbedder, width: number, pace: () => Promise<void> | undefined): Promise<Matrix> {
     const rows: Vector[] = [];
     for (const { subject, body } of this.commits) {
-      // Trailers say who signed it off, and nothing of what it does.
+      // Trailers such as `Signed-off-by:` say nothing about what the commit does.
       rows.push(embedder.embed(`${subject} ${body.replace(/^[\w-]+: .*$/gm, '')}`.slice(0, CHARACTERS.embedded)));
       await pace();
     }

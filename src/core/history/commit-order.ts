@@ -1,7 +1,7 @@
-/** The orders in which git lists commits, and where two lines of history part. */
+/** Orders commits as git does, and finds merge bases. */
 import { ancestry, type Commit, type CommitGraph } from '../freshness/distance';
 
-/** Gives the newest first, and those of one time in the order in which they came. */
+/** A priority queue that yields the newest commit first. Commits with equal times keep their insertion order. */
 export class DateQueue<T extends { commit: Commit }> {
   readonly #items: T[] = [];
 
@@ -10,13 +10,13 @@ export class DateQueue<T extends { commit: Commit }> {
     this.#items.splice(later + 1, 0, item);
   }
 
-  /** It sees what is pushed meanwhile. */
+  /** Items that are pushed during the iteration are yielded too. */
   *drain(): Generator<T> {
     while (this.#items.length > 0) yield this.#items.pop() as T;
   }
 }
 
-/** As `git log --topo-order`. `commits` are the ancestors of the first. */
+/** Sorts as `git log --topo-order` does. Every commit must be an ancestor of the first. */
 export function inTopologicalOrder<T extends Commit>(commits: readonly T[]): T[] {
   const byId = new Map(commits.map((commit) => [commit.id, { commit, children: 0 }]));
   const parentsOf = ({ parents }: Commit) => parents.flatMap((id) => byId.get(id) ?? []);
@@ -30,7 +30,7 @@ export function inTopologicalOrder<T extends Commit>(commits: readonly T[]): T[]
   return ordered;
 }
 
-/** The newest of the common ancestors that no other one descends from. `onlyInHead` is `git rev-list base..head`. */
+/** Finds the newest common ancestor that is no ancestor of another. `onlyInHead` is `git rev-list base..head`. */
 export function mergeBaseOf(graph: CommitGraph, head: string, onlyInHead: readonly Commit[]): string | undefined {
   const own = new Set(onlyInHead.map(({ id }) => id));
   const shared = new Set([head, ...onlyInHead.flatMap(({ parents }) => parents)].filter((id) => !own.has(id)));

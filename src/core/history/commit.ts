@@ -9,25 +9,25 @@ export interface LogEntry extends Commit {
   body: string;
   email: string;
   authorTime: number;
-  /** The known history stops here, so it stands for all that came before it too. */
+  /** The known history ends at this commit, so it also represents all earlier ones. */
   isBoundary?: true;
 }
 
-/** One content of a file. A host can give it by its id, or by its commit and path. */
+/** One version of a file's content. A host can serve it by its id, or by its commit and path. */
 export interface Blob {
   id: BlobId;
   commit: string;
   path: RepoPath;
-  /** Its id is that of a commit in another repository. */
+  /** For a submodule, `id` is a commit in another repository. */
   isSubmodule?: boolean;
   isSymlink?: boolean;
 }
 
-/** A file as a commit that changed it left it. */
+/** The state of a file after a commit that changed it. */
 export interface FileVersion {
   commit: LogEntry;
   path: RepoPath;
-  /** None where the commit deleted it, and for a folder. */
+  /** This is undefined for a folder, or if the commit deleted the file. */
   blob: Blob | undefined;
   /** The versions that it was made from, in the order of the commit's parents. */
   parents: FileVersion[];
@@ -36,16 +36,16 @@ export interface FileVersion {
 /** A path that differs between two states. */
 export interface FileChange<Content = Blob> {
   path: RepoPath;
-  /** For a rename. */
+  /** This is set only for a rename. */
   oldPath?: RepoPath;
   before?: Content;
   after?: Content;
 }
 
-/** Texts that may have to be downloaded. Asking for many at once spares requests. */
+/** Reads texts that may have to be downloaded. Calling `fetch` with many at once saves requests. */
 export interface Texts<Content = Blob> {
   fetch(contents: readonly Content[]): Promise<void>;
-  /** Undefined for what is not text, or is too large. */
+  /** Returns undefined if the content is binary or too large. */
   read(content: Content): Promise<VersionText | undefined>;
 }
 

@@ -5,7 +5,7 @@ import { BLANK, placeSliders } from './sliders';
 const DEEPEST_INDENT = 200;
 const TAIL_BLOCK = 1024;
 
-/** `removed` lines from row `before` give way to `added` lines from row `after`. Rows count from 0. */
+/** The `removed` lines from row `before` are replaced by the `added` lines from row `after`. Rows count from 0. */
 export interface Hunk {
   before: number;
   removed: number;
@@ -34,7 +34,7 @@ export class LineTable {
       let number = this.#numbers.get(rows[i]);
       if (number === undefined) {
         number = this.#indents.push(indentOf(rows[i])) - 1;
-        // A copy, since a substring keeps its whole version alive.
+        // The row is copied, since a substring would keep the whole text alive.
         this.#rows.push(` ${rows[i]}`.slice(1));
         this.#numbers.set(this.#rows[number], number);
       }
@@ -43,7 +43,7 @@ export class LineTable {
     return lines;
   }
 
-  /** For a diff without context, git first drops the common end in whole blocks, and that changes which lines it pairs. */
+  /** Drops the common tail in 1 KB blocks, as git does for a diff without context. It changes which lines pair up. */
   withoutTail(before: Int32Array, after: Int32Array): [Int32Array, Int32Array] {
     const fromEnd = (lines: Int32Array, count: number): string | undefined =>
       this.#rows[lines[lines.length - 1 - count]];
@@ -58,12 +58,12 @@ export class LineTable {
     let partly = 0;
     while (partly < Math.min(was.length, is.length) && was.at(-1 - partly) === is.at(-1 - partly)) partly++;
     const dropped = bytes + partly - ((bytes + partly) % TAIL_BLOCK);
-    // The line that the blocks start in is kept.
+    // The line in which the dropped blocks begin is kept.
     while (same > 0 && bytes >= dropped) bytes -= (fromEnd(before, --same) as string).length + 1;
     return [before.subarray(0, before.length - same), after.subarray(0, after.length - same)];
   }
 
-  /** `git log -L` goes without the indent heuristic. */
+  /** `byIndent` is git's indent heuristic, which `git log -L` does not use. */
   diff(before: Int32Array, after: Int32Array, { byIndent = true } = {}): Hunk[] {
     const [removed, added] = changedLines(before, after);
     placeSliders(before, removed, added, byIndent ? (row) => this.#indents[before[row]] : undefined);
@@ -96,7 +96,7 @@ function indentOf(row: string): number {
   return BLANK;
 }
 
-/** Follows rows of the later text, which must come in order, back over the hunks. A changed one leads to its hunk's start. */
+/** Maps new rows, given in ascending order, to old rows. A changed row maps to the start of its hunk. */
 export function rowsBefore(hunks: readonly Hunk[]): (row: number) => { row: number; isChanged: boolean } {
   let [next, shift] = [0, 0];
   return (row) => {

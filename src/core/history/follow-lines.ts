@@ -1,9 +1,9 @@
-/** Where some lines of a text stand in a later version of it. */
+/** Finds where a range of lines has gone in a later version of the text. */
 import { diffTexts, rowsOf } from './diff';
 
 type Lines = [from: number, to: number];
 
-/** Shorter text, such as a closing bracket, is found again by chance. */
+/** Shorter text, such as a closing bracket, could reappear by chance, so it is never treated as moved. */
 const LEAST_MOVED_LENGTH = 30;
 
 export function followLines(
@@ -12,7 +12,7 @@ export function followLines(
   [from, to]: Lines,
 ): { lines: Lines; change: 'same' | 'changed' | 'removed' } {
   const hunks = diffTexts(before, after);
-  // A line within a hunk stands for all that took the hunk's place.
+  // A changed row maps to all the rows that replaced its hunk.
   const follow = (row: number): { start: number; end: number } => {
     const hunk = hunks.findLast((one) => one.before <= row);
     if (hunk && row < hunk.before + hunk.removed) return { start: hunk.after, end: hunk.after + hunk.added };
@@ -25,7 +25,7 @@ export function followLines(
   const same = (first: number) => ({ lines: [first + 1, first + wanted.length] as Lines, change: 'same' as const });
   if (wanted.length > 0 && end - start === wanted.length && standsAt(start)) return same(start);
 
-  // A diff takes a block that was moved for one that was removed.
+  // A diff reports a moved block as removed, so a unique copy is sought elsewhere.
   const copiesIn = (text: string): number => `\n${text}\n`.split(`\n${wanted.join('\n')}\n`).length - 1;
   const isDistinct = wanted.join('').trim().length >= LEAST_MOVED_LENGTH && copiesIn(before) === 1;
   if (isDistinct && copiesIn(after) === 1) return same(rows.findIndex((_, first) => standsAt(first)));

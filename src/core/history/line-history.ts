@@ -1,21 +1,21 @@
-/** Follows lines back through the versions of a file: all of them for a blame, and some for their log. */
+/** Traces lines back through the versions of a file, for a blame or for the log of a line range. */
 import { LRUCache } from 'lru-cache';
 import { remembered } from '../collections';
 import type { Blob, FileVersion, Texts } from './commit';
 import { type Hunk, LineTable, rowsBefore } from './diff';
 import type { VersionText } from './version-text';
 
-/** Most lines are explained by recent versions, so downloads start small and grow. */
+/** Most lines come from recent versions, so the first download is small and later ones grow. */
 const VERSIONS_FETCHED = { first: 150, growth: 8 };
 
-/** Where a line came from. `before` is the place that it took, in the version that it changed. */
+/** The version and row that introduced a line. `before` is the position that it replaced in the parent version. */
 export interface Origin {
   version: FileVersion;
   row: number;
   before?: { version: FileVersion; row: number };
 }
 
-/** From its first row to the one after its last. */
+/** The end is exclusive. */
 export type RowRange = [start: number, end: number];
 
 export class LineHistory {
@@ -37,7 +37,7 @@ export class LineHistory {
     return this.#textOf(this.#versions[0]);
   }
 
-  /** By row of the newest version. */
+  /** Returns the origin of each row of the newest version. */
   async blame(): Promise<Origin[]> {
     const origins: Origin[] = [];
     const rows = Array.from(await this.#linesOf(this.#versions[0]), (_, row) => ({ final: row, row }));
@@ -82,7 +82,7 @@ export class LineHistory {
     return found;
   }
 
-  /** Visits the newest version that holds anything, until none does. */
+  /** Visits versions, newest first. Each visit may pass its items on to parents, and it ends when none are left. */
   async #passingBack<T>(
     first: T[],
     visit: (version: FileVersion, own: T[], pass: (parent: FileVersion, items: T[]) => void) => Promise<void>,
@@ -126,7 +126,7 @@ export class LineHistory {
   }
 }
 
-/** What some rows were before a change: those that it kept, and all that it replaced by any of the others. */
+/** Maps ranges to the text before a change: their unchanged rows, plus the old rows of every hunk that they touch. */
 export function rangesBefore(
   ranges: readonly RowRange[],
   hunks: readonly Hunk[],

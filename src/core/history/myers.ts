@@ -1,9 +1,9 @@
 /**
- * Myers' diff in linear space, with the shortcuts and the ties of git's, since line counts and blame must agree with it.
- * Lines are numbers that are equal where their texts are.
+ * Myers' diff in linear space, with git's heuristics and tie-breaking, since line counts and blame must match git's.
+ * Each line is given as a number, and equal lines have equal numbers.
  */
 
-/** A line that both sides have many times is dropped if the lines around it, within this many, mostly have no match. */
+/** A very frequent line is not matched if most of its neighbours, within this many lines, have no match. */
 const SCAN_WINDOW = 100;
 const LEAST_COST_LIMIT = 256;
 const [UNMATCHED, MATCHED, FREQUENT] = [0, 1, 2];
@@ -15,7 +15,7 @@ function roughRoot(n: number): number {
   return root;
 }
 
-/** By line of each side, 1 where it is removed or added. One more entry at the end stays 0. */
+/** Returns a flag for each line of each side: 1 if it is removed or added. Each array ends in an extra 0. */
 export function changedLines(a: Int32Array, b: Int32Array): [Uint8Array, Uint8Array] {
   const changed: [Uint8Array, Uint8Array] = [new Uint8Array(a.length + 1), new Uint8Array(b.length + 1)];
   const shorter = Math.min(a.length, b.length);
@@ -60,7 +60,7 @@ function rowsToMatch(own: Int32Array, other: Int32Array, from: number, to: numbe
   return Int32Array.from(rows);
 }
 
-/** A part of the edit graph. Unless it `isExact`, its search may settle for a good path. */
+/** A rectangle of the edit graph. Unless `isExact` is set, the search in it may accept a non-minimal path. */
 type Box = [left: number, right: number, top: number, bottom: number, isExact: boolean];
 
 function align(x: Int32Array, y: Int32Array, onMatch: (i: number, j: number) => void): void {
@@ -78,7 +78,7 @@ function align(x: Int32Array, y: Int32Array, onMatch: (i: number, j: number) => 
   }
 }
 
-/** Where the paths from both corners meet. Past `costLimit` it is the end of the path that got further. */
+/** Finds where the forward and backward paths meet. Past `costLimit`, it takes the end of the longer path. */
 function middle(
   x: Int32Array,
   y: Int32Array,

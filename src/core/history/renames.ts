@@ -1,4 +1,4 @@
-/** Pairs removed files with added ones as git does: the same content, then the same name, then the most alike. */
+/** Detects renames as git does: first by identical content, then by file name, then by similarity. */
 import { groupBy, sum } from '../collections';
 import { fileName } from '../paths';
 import type { FileChange, Texts } from './commit';
@@ -11,7 +11,7 @@ const FEW = 40;
 
 type Sided<Content> = { change: FileChange<Content>; content: Content };
 
-/** By piece of text, how many characters the file has in pieces like it. */
+/** Splits the text at line ends and every 64 characters, and totals the length of each distinct piece. */
 function fingerprintOf(text: string): { pieces: Map<string, number>; size: number } {
   const pieces = new Map<string, number>();
   for (const [piece] of text.matchAll(/[^\n]{64}|[^\n]*\n/g))
@@ -25,7 +25,7 @@ function likeness(a: ReturnType<typeof fingerprintOf>, b: ReturnType<typeof fing
   return sum([...a.pieces].map(([piece, length]) => Math.min(length, b.pieces.get(piece) ?? 0))) / size;
 }
 
-/** With each rename in the place of its added file. Only files that are text can be renamed and changed at once. */
+/** Merges each renamed pair into one change, at the added file's position. A binary file must be unchanged to pair. */
 export async function withRenames<Content extends { id: string }>(
   changes: readonly FileChange<Content>[],
   texts: Texts<Content>,

@@ -4,7 +4,7 @@ const FURTHEST_SLIDE = 100;
 const MOST_BLANKS = 20;
 export const BLANK = -1;
 
-/** A run of changed lines, which is empty between two unchanged ones. The nth of one side faces the nth of the other. */
+/** A run of changed lines, possibly empty. The nth run of one side corresponds to the nth run of the other. */
 class Run {
   start = 0;
   end = 0;
@@ -31,7 +31,7 @@ class Run {
     while (this.#changed[this.start - 1]) this.start--;
   }
 
-  /** It takes in a run that it meets. */
+  /** The run merges with any run that it reaches. */
   slideUp(lines: Int32Array): boolean {
     if (this.start === 0 || lines[this.start - 1] !== lines[this.end - 1]) return false;
     this.#changed[--this.start] = 1;
@@ -49,7 +49,7 @@ class Run {
   }
 }
 
-/** In place: beside a change on the other side if it can be, else where the indents suggest, else as low as it goes. */
+/** Slides each run in place: opposite a change on the other side if possible, else by indentation, else down. */
 export function placeSliders(
   lines: Int32Array,
   changed: Uint8Array,
@@ -90,7 +90,7 @@ function bestEnd(
   return best?.end ?? lowest;
 }
 
-/** How bad a cut above `row` looks. The weights are those of git's indent heuristic. */
+/** Scores a split above `row`; lower is better. The weights are those of git's indent heuristic. */
 function splitAt(row: number, length: number, indentAt: (row: number) => number): { indent: number; penalty: number } {
   const nearestCode = (step: number): { blanks: number; indent: number } => {
     let blanks = 0;

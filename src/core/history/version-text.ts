@@ -13,18 +13,18 @@ const byteForByte = new TextDecoder('latin1');
 
 /** One version of a file. */
 export interface VersionText {
-  /** As it would be indexed, and as it is shown. */
+  /** The text as it is indexed and shown. */
   readonly text: string;
-  /** The same lines with a character for each byte, since git compares bytes. The index does not keep these. */
+  /** The same lines with one character per byte, since git compares bytes. Texts from the index lack it. */
   readonly exact?: string;
   readonly crRuns?: CrRuns;
-  /** Why it may not be read. Its text is then empty. */
+  /** The reason why the file may not be read. If this is set, `text` is empty. */
   readonly withheld?: SkipReason;
 }
 
 export const withheldText = (withheld: SkipReason): VersionText => ({ text: '', withheld });
 
-/** Undefined for what is binary or too large. */
+/** Returns undefined if the content is binary or too large. */
 export function versionText(bytes: Uint8Array, path: RepoPath): VersionText | undefined {
   const start = bytes.subarray(0, 8000);
   const firstLines = decodeText(start);
@@ -32,10 +32,10 @@ export function versionText(bytes: Uint8Array, path: RepoPath): VersionText | un
   if (isKeyFile(firstLines)) return withheldText(PRIVATE_KEY);
   const notebook = languageOfPath(path) === 'notebook' ? readNotebook(decodeText(bytes)) : undefined;
   if (notebook) return { text: hideKeys(notebook.text) };
-  // Git does not see the lines of UTF-16, nor those that end in a lone carriage return.
+  // Git does not split UTF-16 text into the same lines, nor text whose lines end in a lone carriage return.
   const isOneLine = [-1, bytes.length - 1].includes(bytes.indexOf(LF));
   const hasGitsLines = !start.includes(0) && !(isOneLine && decodeText(bytes).slice(0, -1).includes('\n'));
-  // Most callers need only one of these.
+  // These are getters because most callers need only one of them.
   return {
     get text() {
       return hideKeys(decodeText(bytes));

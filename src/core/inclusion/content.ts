@@ -1,4 +1,4 @@
-/** What a file's bytes alone decide: its text, or why it has none worth indexing. */
+/** Decodes a file's bytes to text, or gives the reason why that content is not indexed. */
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { Language } from '../languages';
 import { type CrRuns, crRunsOf, withLineFeeds } from './line-ends';
@@ -40,7 +40,7 @@ export function readContent(bytes: Uint8Array, language: Language): Content {
     : { text: hideKeys(text), isUtf8, crRuns: crRunsOf(decoded) };
 }
 
-/** Git's test for a NUL, made after decoding so that UTF-16 passes it, and sparing text that has a few. */
+/** Like git, it looks for NUL, but after decoding, so UTF-16 is text. Text with a few stray NULs is allowed too. */
 export function isBinary(start: string): boolean {
   if (!start.includes('\0')) return false;
   // The last character may have been cut in two.
@@ -57,7 +57,7 @@ function wasMended(text: string, bytes: Uint8Array): boolean {
   return text.includes('\ufffd') && !bytes.some((_, at) => written(at));
 }
 
-/** A file with one long constant among ordinary lines is not minified, nor is prose with a paragraph a line. */
+/** Neither a file with one long constant, nor prose with each paragraph on one line, counts as minified. */
 function isMinified(text: string): boolean {
   if (text.length < SMALLEST_BUNDLE) return false;
   const lines = text.split('\n');

@@ -1,4 +1,4 @@
-/** What is left out unless the user includes it. Settings shows these lists. */
+/** These are left out unless the user includes them. The settings dialog shows the lists. */
 const patterns = (text: string): string[] => text.trim().split(/\s+/);
 
 export const DEFAULTS = {
@@ -22,7 +22,7 @@ export const DEFAULTS = {
     .docker/config.json .kube/config .config/gh/hosts.yml .config/hub .gnupg/**
     .cargo/credentials.toml .composer/auth.json .config/composer/auth.json .m2/settings.xml .m2/settings-security.xml .bundle/config .gradle/gradle.properties
     .streamlit/secrets.toml .kaggle/kaggle.json .huggingface/token .cache/huggingface/token .codex/auth.json`),
-  /** Deeper in a project, these names are used for other things. */
+  /** These are secrets only in the top folder. Deeper in a project, the names are used for other things. */
   secretsAtTop: ['auth.json'],
   lockFiles: patterns(
     '*.lock *.lockb *.lockfile *-lock.json *.lock.json *-lock.yaml *.lock.hcl npm-shrinkwrap.json go.sum go.work.sum package.resolved',

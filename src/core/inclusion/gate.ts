@@ -6,15 +6,15 @@ import { Rules } from './rules';
 import type { Scope, SourceRules } from './scope';
 import type { SkipReason } from './skip-reason';
 
-/** Gives the entry that leaves a path out: its own, or that of a folder above it. A folder's path ends in a slash. */
+/** Returns the skip entry of an excluded path or of its excluded ancestor. A folder's path ends in a slash. */
 export type Gate = (path: RepoPath) => SkippedPath | undefined;
 
 const NO_RULES: SourceRules = { folders: [], untracked: [] };
 
-/** Stops what must not be read: secrets, and what a pattern or an ignore file excludes. */
+/** Blocks paths that must not be read: secrets, and whatever a pattern or an ignore file excludes. */
 export const readingGate = (scope: Scope, rules = NO_RULES): Gate => gateOf(scope, rules, false);
 
-/** Stops all that a build leaves out by its path, so also dependencies, lock files and minified files. */
+/** Blocks every path that a build leaves out, which adds dependencies, lock files and minified files. */
 export const indexingGate = (scope: Scope, rules = NO_RULES): Gate => gateOf(scope, rules, true);
 
 export function joinGates(gates: readonly Gate[]): Gate {

@@ -3,16 +3,16 @@
 /** JSON writers and URLs may escape `/`, `+` and `=`. */
 const DIGIT = String.raw`(?:[A-Za-z\d+/=]|\\/|(?:\\u00|%)[23][bdfBDF])`;
 const LINE_END = String.raw`\\[nr]|%0[adAD]`;
-/** Escaped line ends and tabs are matched only to be passed over. */
+/** Escaped line ends and tabs are matched outside the group, so that their letters are not read as base64. */
 const BASE64_RUN = new RegExp(String.raw`${LINE_END}|\\t|(${DIGIT}+)`, 'g');
 const SHORTEST_FULL_LINE = 40;
-/** In characters. Before its first line a key can have headers, and between lines the code that joins them. */
+/** These limits are in characters. Headers can precede a key's first line, and code can join its lines. */
 const LONGEST = { key: 65_536, headers: 400, gap: 160 };
 const ONLY_LINES = /^(?=.*(\n|\\n))(?:[\w+/=\s-]|\\[nr])*$/s;
 const SHORT_LINE = String.raw`${DIGIT}{3,}(?=\s*$|[\n"'\x60<]|${LINE_END})`;
 const LAST_LINE = {
   beforeFooter: new RegExp(String.raw`(?<=[\s"'\x60>]|${LINE_END})${SHORT_LINE}`, 'g'),
-  /** Without a footer, it has to be the very next line of the text, or the next string that is joined on. */
+  /** Without a footer, the last line must be the very next line or the next concatenated string. */
   alone: new RegExp(String.raw`(?<=^(?:\n[ \t]*|\\n|(?:\\n)?["'][\s+]*["']))${SHORT_LINE}`),
 };
 
@@ -33,7 +33,7 @@ export function hideAfter(header: RegExp, text: string): string {
   return hidden + text.slice(done);
 }
 
-/** Code that reads keys has the same first and last line as a key, so only what looks like base64 lines is hidden. */
+/** Code that parses keys contains the same header and footer, so only lines that look like base64 are hidden. */
 function hideBody(body: string, hasFooter: boolean): string {
   if (hasFooter && ONLY_LINES.test(body))
     return body.replace(/\\[nr]|([^\s\\]+)/g, (all, line) => (line ? stars(line) : all));

@@ -1,6 +1,6 @@
-/** Text is indexed and shown with `\n` alone. Its carriage returns are kept apart, for the regexes that ask for them. */
+/** Text is indexed and shown with `\n` alone. Carriage returns are stored separately, for regexes that need them. */
 
-/** The lengths of the runs of lines that end without a carriage return, and with one, in turn. */
+/** Run lengths that alternate between lines without a carriage return and lines with one, starting without. */
 export type CrRuns = number[];
 
 /** A lone carriage return ends a line only in a file that has no other line ends, so that lines count as git's do. */

@@ -1,4 +1,4 @@
-/** A Jupyter notebook as text: its cells in order, each under a heading line, without outputs. Lines count in this text. */
+/** Converts a Jupyter notebook to text: each cell under a heading line, without outputs. Line numbers refer to it. */
 import * as v from 'valibot';
 import { type Language, languageNamed } from '../languages';
 
@@ -20,16 +20,16 @@ const PASTED_IMAGE = /(?<=;base64,)[\w+/=]{200,}/g;
 const HEADING = /^# %% cell (\d+) \[(\w+)\]$/gm;
 
 export interface Cell {
-  /** From 1. */
+  /** Cells are numbered from 1. */
   number: number;
   language: Language;
-  /** Where its heading line starts, where its own text starts, and where that ends. */
+  /** The offset of the heading line. `start` and `end` enclose the cell's own text. */
   heading: number;
   start: number;
   end: number;
 }
 
-/** Undefined for what is not a notebook of format 3 or 4. `language` is that of its code. */
+/** Returns undefined unless the JSON is a notebook of format 3 or 4. `language` is that of its code cells. */
 export function readNotebook(json: string): { text: string; language: Language } | undefined {
   const notebook = v.safeParse(v.pipe(v.string(), v.parseJson(), NOTEBOOK), json);
   if (!notebook.success) return undefined;
@@ -43,7 +43,7 @@ export function readNotebook(json: string): { text: string; language: Language }
   return { text: texts.join('\n'), language };
 }
 
-/** Of a notebook's text, or of a part of it. */
+/** `text` can be a whole notebook's text or an excerpt of it. */
 export function cellsIn(text: string): Cell[] {
   const headings = [...text.matchAll(HEADING)];
   return headings.map(({ 0: line, 1: number, 2: language, index }, i) => ({
@@ -55,13 +55,13 @@ export function cellsIn(text: string): Cell[] {
   }));
 }
 
-/** For some lines that start in `cell`. */
+/** Labels an excerpt that starts in `cell`, for example "cells 3–5". */
 export function cellLabel(cell: number, text: string): string {
   const last = cellsIn(text).at(-1)?.number ?? cell;
   return last > cell ? `cells ${cell}–${last}` : `cell ${cell}`;
 }
 
-/** Blanks all but the cells of one language, so that a parser sees them where they stand. IPython's magics are no code. */
+/** Blanks IPython magics and the cells of other languages, so that a parser sees the rest at unchanged offsets. */
 export function onlyCellsOf(language: Language, text: string): string {
   const blank = (part: string): string => part.replace(/[^\n]/g, ' ');
   const own = (part: string): string => (language === 'python' ? part.replace(/^[%!].*/gm, blank) : part);

@@ -11,18 +11,18 @@ export interface Match {
 }
 
 interface Origin {
-  /** Names the file or setting. */
+  /** The name of the ignore file or setting, for messages. */
   from: string;
-  /** What the patterns are relative to. */
+  /** The folder that the patterns are relative to. */
   folder: RepoPath;
   ignoresCase: boolean;
-  /** What stands before every path that is asked about, for patterns from above the source's top. */
+  /** This is prepended to every tested path, for patterns that come from above the source's root. */
   prefix: RepoPath;
 }
 
 const PATHS_KEPT = 10_000;
 
-/** The lines of one ignore file, with a matcher for each set of them that a path has needed. */
+/** Holds the rules of one ignore file, and caches a matcher for each subset of them that a path has needed. */
 class RuleFile {
   readonly lines: string[];
   readonly #index: RuleIndex;
@@ -36,7 +36,7 @@ class RuleFile {
     this.#ignoresCase = ignoresCase;
   }
 
-  /** `after` are further rules. Undefined if none can match. */
+  /** `after` are extra rules that follow the file's own. Returns undefined if no rule can match the path. */
   matcherFor(path: string, after: readonly string[]): Ignore | undefined {
     const places = this.#rulesFor(path);
     if (places.length + after.length === 0) return undefined;
@@ -49,14 +49,14 @@ class RuleFile {
   }
 }
 
-/** Every scan asks the same files about the same paths. */
+/** This cache pays off because every scan tests the same paths against the same ignore files. */
 const ruleFiles = new LRUCache<string, RuleFile>({ max: 64 });
 
-/** The patterns of one ignore file or setting, asked about one path at a time on the way down. */
+/** The patterns of one ignore file or setting. A scan tests paths against them as it descends through folders. */
 export class Patterns {
   readonly #file: RuleFile;
   readonly #origin: Origin;
-  /** For the ignored folders that have been entered. */
+  /** Negated rules for the ignored folders that have been entered anyway. */
   readonly #exceptions: readonly string[];
 
   static of(text: string, from: string, folder: RepoPath = '', ignoresCase = false): Patterns {
@@ -80,14 +80,14 @@ export class Patterns {
     return ignored || unignored ? { ignored, rule: rule?.pattern ?? '', from: this.#origin.from } : undefined;
   }
 
-  /** For the inside of a folder. The library would match everything below a folder that it matches, and the caller decides that. */
+  /** Enters a folder. If it is ignored, an exception is added, or the library would match everything inside it. */
   inside(folder: RepoPath): Patterns {
     if (!this.match(folder, true)?.ignored) return this;
     const exception = `!/${this.#relative(folder).replace(/[\\*?[\] ]/g, '\\$&')}/`;
     return new Patterns(this.#file, this.#origin, [...this.#exceptions, exception]);
   }
 
-  /** Without the patterns that ignore a folder. */
+  /** Returns a copy without the patterns that ignore `folder`. */
   sparing(folder: RepoPath): Patterns {
     const match = this.match(folder, true);
     const lines = this.#file.lines.filter((line) => line !== match?.rule);
@@ -95,7 +95,7 @@ export class Patterns {
     return new Patterns(new RuleFile(lines, this.#origin.ignoresCase), this.#origin, this.#exceptions).sparing(folder);
   }
 
-  /** The same patterns, for paths that are relative to `prefix`. */
+  /** Returns the same patterns for paths that are relative to `prefix`. */
   below(prefix: RepoPath): Patterns {
     return new Patterns(
       this.#file,

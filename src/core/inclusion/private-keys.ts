@@ -1,10 +1,10 @@
-/** Recognises private keys by their content: a file that is one, and one that is pasted into other text. */
+/** Recognises private keys by their content, both as whole files and pasted into other text. */
 import type { Literals } from '../ngram/trigrams';
 import { hideAfter, stars } from './key-body';
 
 /** Spaces may be escaped as in a URL. */
 const PEM_HEADER = /-{4,5} ?BEGIN[A-Z\d %+]{1,40}PRIVATE(?: |%20|\+)KEY(?: BLOCK)? ?-{4,5}/g;
-/** How a key in DER starts in base64, by its outer length and its version: PKCS #1, #8 and #12, SEC 1, and OpenSSH. */
+/** Matches the start of a DER key in base64 (PKCS #1, #8 and #12, and SEC 1), or of an OpenSSH key. */
 const BARE_KEY =
   /(?<=^|[^A-Za-z\d+/]|\\n)(?=(?:MII..[AQgw]IBA[ADz]|MI[GH].AgE(?:AM|BB)|M[C-H].CAQ(?:EE|Aw)|b3BlbnNzaC1rZXktdjE)[\w+/\\]{24})/g;
 /** "PRIVATE KEY" in base64, at each of its three alignments. */
@@ -18,12 +18,12 @@ const XML_NUMBERS = /(?<=<(?:[DPQ]|D[PQ]|InverseQ)>)[A-Za-z\d+/=]{40,}/g;
 const hideMatches = (pattern: RegExp) => (text: string) =>
   text.replace(pattern, (match) => match.replace(/\S+/g, stars));
 
-/** A text that has none of a form's marks has no key in that form. */
+/** `marks` are a cheap prefilter: a text with none of them has no key in that format. */
 const FORMS: { marks: string[]; hide(text: string): string }[] = [
   { marks: ['PRIVATE KEY', 'PRIVATE%20KEY', 'PRIVATE+KEY'], hide: (text) => hideAfter(PEM_HEADER, text) },
   { marks: ['Private-Lines: '], hide: (text) => hideAfter(/Private-Lines: \d+/g, text) },
   {
-    // As in kubeconfigs and Kubernetes secrets. A line can end inside a header, so each half of one is a mark.
+    // Kubeconfigs and Kubernetes secrets have PEM in base64. A line break can split a header, so each half is a mark.
     marks: ENCODED_HEADERS.flatMap((header) => [header.slice(0, 7), header.slice(7)]),
     hide: (text) =>
       text.replace(BASE64_LINES, (lines) => {

@@ -1,9 +1,9 @@
-/** What a file is for, judged by its path as a person would. */
+/** Classifies a file as source, test, doc and so on, by its path. */
 import { memoised } from '../collections';
 import { LANGUAGES, type Language } from '../languages';
 import { fileName, folderOf, type RepoPath } from '../paths';
 
-/** In the order in which their cards are made. */
+/** File cards are embedded in this order. */
 export const ROLES = ['source', 'doc', 'example', 'config', 'test', 'generated'] as const;
 export type Role = (typeof ROLES)[number];
 
@@ -12,7 +12,7 @@ const TEST_FOLDER =
 const TEST_NAME =
   /[._-](tests?|specs?|test-d|e2e)\.\w+$|^tests?[._-]|^conftest\.py$|\.snap$|[a-z\d](Tests?|Spec|TestCase)\.\w+$/;
 const EXAMPLE_FOLDER = /(^|\/)(_?examples?|samples?|demos?|playgrounds?|bench(es|marks?)?|sandbox|templates?-[^/]+)\//i;
-/** Java and its kin spell out a package as folders, and `com/example` is no example. */
+/** JVM languages spell out a package as folders, and `com/example` does not hold examples. */
 const PACKAGE_FOLDERS = /(?<=src\/main\/).*\//;
 const GENERATED_FOLDER = /(^|\/)(dist|vendor|third[_-]?party|_*generated_*)\//i;
 const GENERATED_NAME = /(\.(pb|gen|g|generated|designer|bundle)\.\w+|_pb2(_grpc)?\.py)$/i;
@@ -26,7 +26,7 @@ const FOLDERS: [Role, RegExp][] = [
   ['doc', DOC_FOLDER],
 ];
 
-/** A repo has far fewer folders than files. */
+/** This is cached because a repo has far fewer folders than files. */
 const roleOfFolder = memoised((full): Role | 'none' => {
   const folder = `${full}/`.replace(PACKAGE_FOLDERS, '');
   return FOLDERS.find(([, pattern]) => pattern.test(folder))?.[0] ?? 'none';
@@ -42,10 +42,10 @@ export function roleOf(path: RepoPath, language: Language): Role {
 }
 
 const TEST_SUPPORT = /(^|[/_])(fixtures?|testdata|support|helpers?|mocks?|snapshots?)_*\//i;
-/** The runners of these languages go by a file's name. */
+/** The test runners of these languages find tests by file name. */
 const RUN_BY_NAME = /\.(py|go)$/;
 
-/** For a file that lies among the tests: whether it only serves them. */
+/** Tests whether a file with the role 'test' is only a fixture or utility, with no tests of its own. */
 export function isTestSupport(path: RepoPath): boolean {
   const name = fileName(path);
   if (name === 'conftest.py') return true;

@@ -1,9 +1,9 @@
-/** Finds the few gitignore rules that can match a path, so that a long ignore file does not cost its length for every file. */
+/** Finds the few gitignore rules that can match a path, so that not every rule is tested for every file. */
 import { remembered } from '../collections';
 
 const KEY_LENGTH = 3;
 
-/** Runs of plain ASCII, which a match has in some letter case. An escape or a class may stand for anything. */
+/** Finds the longest ASCII literal that every match contains, in lower case. It stops at an escape or a class. */
 function longestLiteralIn(rule: string): string {
   const runs =
     rule
@@ -16,7 +16,7 @@ function longestLiteralIn(rule: string): string {
 
 export class RuleIndex {
   readonly #literals: string[];
-  /** Each rule is under the least used piece of its literal. Those with a shorter literal are under ''. */
+  /** Each rule is filed under the least used trigram of its literal, or under '' if the literal is too short. */
   readonly #byKey = new Map<string, number[]>();
 
   constructor(rules: readonly string[]) {
@@ -28,7 +28,7 @@ export class RuleIndex {
     });
   }
 
-  /** Their places in the file, in order. It has those too that match a folder above the path. */
+  /** Returns the ascending indexes of the rules that may match the path or one of its ancestors. */
   rulesFor(path: string): number[] {
     const lower = path.toLowerCase();
     const found = new Set<number>();

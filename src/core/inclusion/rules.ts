@@ -8,9 +8,9 @@ import { asGitignore, mayMatchInside } from './typed-patterns';
 
 interface Settings extends Scope {
   ignoresCase: boolean;
-  /** Where the source lies on its disk, as far as that is known. */
+  /** The source's own path on its disk, as far as it is known. */
   prefix: RepoPath;
-  /** Whether dependencies, lock files and minified files are left out. They are only noise, and may be shown. */
+  /** Whether dependencies, lock files and minified files are left out. They are not indexed, but may be read. */
   skipsNoise: boolean;
 }
 
@@ -24,7 +24,7 @@ const LOCK_FILES = byDefault(DEFAULTS.lockFiles);
 const MINIFIED = byDefault(DEFAULTS.minified);
 
 /**
- * `git` and `own` hold ignore files from the most to the least specific, and the first to match speaks for the layer.
+ * `git` and `own` hold ignore files from the most to the least specific, and the first that matches decides.
  * The others hold lists that different people have set, so a negation in one has no effect on another.
  */
 interface Layers {
@@ -38,18 +38,18 @@ interface Layers {
   untrackedDependencies: Patterns[];
 }
 
-/** What holds for a path, from its own name or from a folder above it. */
+/** The inclusion state of a path, from rules that match it or one of its ancestors. */
 interface Standing {
   included: boolean;
-  /** Does not apply to what git tracks. */
+  /** An exclusion that applies only if git does not track the path. */
   unlessTracked?: SkipReason;
   barred?: SkipReason;
-  /** Not even Include lifts the bar. */
+  /** Even an include pattern cannot override `barred`. */
   isFinal?: boolean;
   isDependency?: boolean;
 }
 
-/** The rules as they stand inside one folder. */
+/** The rules in effect inside one folder. */
 export class Rules {
   readonly #layers: Layers;
   readonly #standing: Standing;
@@ -78,7 +78,7 @@ export class Rules {
     this.#settings = settings;
   }
 
-  /** Takes in what a folder that has just been entered holds. `tracked` is what the checkout around it says of it. */
+  /** Adds the ignore files of a folder just entered. `tracked` says whether the enclosing checkout tracks it. */
   with(folder: FolderRules, tracked: boolean): Rules {
     const rules = folder.git ? this.#inCheckout(folder.path, folder.git, tracked) : this;
     const { git, own } = rules.#read(folder);
@@ -87,7 +87,7 @@ export class Rules {
     return new Rules(layers, rules.#standing, rules.#settings);
   }
 
-  /** For a folder that is entered, the rules inside it. For anything that is left out, the reason. */
+  /** Returns the reason if the path is left out, the rules inside it if it is a folder, and otherwise undefined. */
   verdictOn(
     path: RepoPath,
     kind: 'file' | 'folder' | 'symlink' | 'submodule' | 'hidden',
@@ -97,7 +97,7 @@ export class Rules {
     return kind === 'file' ? this.#reasonAgainst(path, tracked) : { kind };
   }
 
-  /** At the top of a checkout, where the git rules of one around it end. `tracked`: that one has it as a submodule. */
+  /** Enters a checkout, where an enclosing checkout's git rules end. `tracked` means that it is a submodule. */
   #inCheckout(folder: RepoPath, rules: GitRules, tracked: boolean): Rules {
     const { excludes, usesGlobalIgnore, ignoresCase, above, outside } = rules;
     const global = { text: this.#settings.globalIgnore?.join('\n'), from: 'git’s global ignore file' };
@@ -111,7 +111,7 @@ export class Rules {
     return above ? inProject.#below(above) : inProject;
   }
 
-  /** Takes in the ignore files above the checkout. Only git's own stop at its top. */
+  /** Adds the ignore files above the checkout. Those other than .gitignore apply across a checkout's boundary. */
   #within({ path, folders }: NonNullable<GitRules['outside']>): Rules {
     let own: Patterns[] = [];
     let barred: SkipReason | undefined;
@@ -125,7 +125,7 @@ export class Rules {
     return new Rules(layers, { included: false, barred }, { ...this.#settings, prefix: path });
   }
 
-  /** Takes in the rules from the checkout's top down to the source, so that naming a sub-folder lifts no exclusion. */
+  /** Adds the rules between the checkout's root and the source, so that indexing a sub-folder lifts no exclusion. */
   #below({ prefix, isTracked, folders }: NonNullable<GitRules['above']>): Rules {
     const layers = this.#layers;
     let [git, own, client] = [layers.git, layers.own, layers.client];
@@ -140,7 +140,7 @@ export class Rules {
         [...found.own, ...own],
       ];
       const ignored = asReason(firstMatch(git, next, true));
-      // Whoever names an ignored folder means to search it, as with ripgrep. Where git tracks files in it, those are meant.
+      // As in ripgrep, naming an ignored folder searches it. If git tracks files in it, only those are searched.
       if (ignored && !isTracked) git = git.map((patterns) => patterns.sparing(next));
       else standing.unlessTracked ??= ignored;
       standing.barred ??=
@@ -178,7 +178,7 @@ export class Rules {
   /** `tracked` says that git tracks something in it. */
   #enter(folder: RepoPath, tracked: boolean): Rules | SkipReason {
     const { root, include } = this.#settings;
-    // A root that the user chose is always entered, even in a dependency, but what excludes it still holds for its files.
+    // The chosen root is always entered, even in a dependency, but rules that exclude it still apply to its files.
     if (isWithin(root, folder)) return this.#inside(folder, this.#standingOf(folder, true, false));
     const standing = this.#standingOf(folder, true);
     const reason = reasonFor(standing, tracked);
@@ -216,7 +216,7 @@ export class Rules {
     if (byClient) return { included: false, barred: byClient, isFinal: true };
     const include = firstMatch(layers.include, path, isFolder)?.ignored;
     if (include) return { included: true };
-    // Within an included folder, only the repo's own exclude patterns still have a say.
+    // Within an included folder, only the repo's own exclude patterns still apply.
     const excluded = anySetting(layers.exclude, path, isFolder);
     if (above.included && include === undefined && !excluded) return above;
     const dependency = mayBeDependency ? ignoredBy('dependencies') : undefined;

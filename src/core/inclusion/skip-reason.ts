@@ -12,11 +12,11 @@ export type SkipReason =
   | { kind: 'lfs-pointer' }
   | { kind: 'symlink' }
   | { kind: 'submodule' }
-  /** The source has it, but it cannot be had from there. A later scan tries again. */
+  /** The source lists the file but cannot supply it. A later scan retries. */
   | { kind: 'unavailable'; cause: string }
   | { kind: 'failed'; message: string };
 
-/** For a file whose content is a key. Unlike a rule about names, Include does not override it. */
+/** The reason for a file whose content is a key. Unlike rules about names, an include pattern cannot override it. */
 export const PRIVATE_KEY = { kind: 'secret', rule: 'private key' } as const;
 
 export function describeSkip(reason: SkipReason): string {

@@ -1,9 +1,9 @@
-/** Gitignore patterns as people type them into settings, where git's own reading would often match nothing. */
+/** Interprets patterns as people type them into settings, where strict gitignore syntax would often match nothing. */
 import picomatch from 'picomatch/posix.js';
 import type { RepoPath } from '../paths';
 import { Patterns } from './patterns';
 
-/** `./src` starts at the top. Brackets match themselves too, since frameworks name folders such as `app/[id]`. */
+/** `./src` is anchored at the root. Brackets also match literally, since frameworks have folders like `app/[id]`. */
 export function asGitignore(typed: readonly string[]): string {
   return typed
     .map((pattern) => pattern.replace(/^(!?)\.\//, '$1/'))
@@ -11,7 +11,7 @@ export function asGitignore(typed: readonly string[]): string {
     .join('\n');
 }
 
-/** Whether a pattern reaches into a folder that is left out. A dependency folder is entered only if the pattern names it. */
+/** Tests whether a pattern may match inside an excluded folder. It must name a dependency folder to enter it. */
 export function mayMatchInside(pattern: string, folder: RepoPath, isDependency: boolean): boolean {
   if (/^\s*($|[#!])/.test(pattern)) return false;
   if (!pattern.replace(/\/$/, '').includes('/')) return !isDependency;
@@ -24,7 +24,7 @@ export function mayMatchInside(pattern: string, folder: RepoPath, isDependency: 
     if (name === names.length) return true;
     if (steps[step] !== '**')
       return fits(steps[step], names[name]) && reaches(step + 1, name + 1, isNamed || names[name] === steps[step]);
-    // Past a dependency folder that it has named, or in any other folder, `**` may stand for all that is left.
+    // `**` can match the rest of the path, except in a dependency folder that the pattern has not named.
     if (!isDependency || (isNamed && step === steps.length - 1)) return true;
     return names.some((_, next) => next >= name && reaches(step + 1, next, isNamed));
   };
@@ -33,7 +33,7 @@ export function mayMatchInside(pattern: string, folder: RepoPath, isDependency: 
 
 export interface PatternMatches {
   files: number;
-  /** Folders that were not entered, and so whose files are not known. */
+  /** The matching folders that were not scanned, whose files are therefore unknown. */
   folders: number;
 }
 

@@ -4,12 +4,12 @@ import { sum } from '../collections';
 import { LANGUAGES, type Language } from '../languages';
 import type { Highlighter } from './highlight';
 
-/** Of a matching line's worth, what each step away from it keeps. */
+/** A line's score is that of a nearby matching line, multiplied by this for each line of distance. */
 const NEARNESS = 0.6;
 const IN_COMMENT = 0.35;
-/** Further lines of comment come after all the code. */
+/** Comment lines beyond this many rank below all the code. */
 const MOST_COMMENTS = 2;
-/** A shorter excerpt has only the first line of a signature. */
+/** An excerpt with fewer lines than this shows only the first line of a signature. */
 const ROOM_FOR_SIGNATURE = 5;
 
 export interface ExcerptLine {
@@ -24,12 +24,12 @@ export interface Excerpted {
   signature?: ExcerptLine;
 }
 
-/** In order: the signature, which counts as one line, and the lines that match best with those around them. Comments go first, and blank lines before them. */
+/** Picks the signature (counted as one line), then the best matches and their neighbours. Blank lines rank last. */
 export function excerptLines(hit: Excerpted, highlight: Highlighter, most: number): ExcerptLine[] {
   return excerpter(hit, highlight)(most);
 }
 
-/** `excerptLines` for any number of lines, with the lines weighed once. */
+/** Scores the lines once, and returns an `excerptLines` that can be called with different limits. */
 export function excerpter(
   { startLine, text, language, signature }: Excerpted,
   highlight: Highlighter,

@@ -3,8 +3,8 @@ export const FIELD = {
   body: '',
   /** The terms of the names that a chunk defines. */
   names: '#',
-  /** Those names whole. The count is 2 for a type, else 1. */
+  /** The defined names, unsplit. The stored count is 2 for a type, and otherwise 1. */
   symbols: '=',
-  /** Likewise for fields and their kin, which `symbol:` finds and ranking does not favour. */
+  /** The same for fields, variants and variables, which `symbol:` finds but ranking does not favour. */
   minorSymbols: '.',
 } as const;

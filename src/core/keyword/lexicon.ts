@@ -1,12 +1,12 @@
 import { identifiersIn } from './terms';
 
-/** The different identifiers of a text by their numbers, with how often each stands in it. */
+/** The distinct identifiers of a text, as lexicon numbers, and how often each occurs. */
 export interface Tally {
   numbers: number[];
   counts: number[];
 }
 
-/** Numbers the identifiers of some texts, so that what is known of each can be kept in an array and not in a hash table. */
+/** Numbers identifiers, so that data about each can be kept in an array instead of a hash table. */
 export class Lexicon {
   readonly #identifiers: string[] = [];
   readonly #numbers = new Map<string, number>();
@@ -31,7 +31,7 @@ export class Lexicon {
     return { numbers, counts };
   }
 
-  /** `derive` runs once for each identifier that is asked for. */
+  /** Returns a cached lookup by identifier number, so `derive` runs at most once for each identifier. */
   table<T>(derive: (identifier: string) => T): (number: number) => T {
     const values: (T | undefined)[] = [];
     return (number) => {

@@ -13,7 +13,7 @@ const PART = new RegExp(
 const ASCII = /^\w*$/;
 const ONE_PLAIN_PART = /^([a-z]+|\d+)$/;
 const ASCII_PART = /[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g;
-/** Longer ones are hashes and encoded data. */
+/** Longer identifiers are usually hashes or encoded data. */
 const LONGEST_TERM = 80;
 
 export function identifiersIn(text: string): string[] {
@@ -35,7 +35,7 @@ export function isUnspaced(text: string): boolean {
   return CJK_RUN.test(text);
 }
 
-/** The parts that a model can read a meaning into: no digits and no single letters. */
+/** Returns the words that are worth embedding, so it drops numbers and single letters. */
 export function wordsIn(text: string): string[] {
   return identifiersIn(text)
     .filter((identifier) => identifier.length <= LONGEST_TERM)
@@ -45,12 +45,12 @@ export function wordsIn(text: string): string[] {
 
 export const termOf: (word: string) => string = memoised(stem);
 
-/** The same for every way of writing a name: `max_age`, `maxAge`, `MAX-AGE`. */
+/** Normalises a name, so that `max_age`, `maxAge` and `MAX-AGE` are equal. */
 export function wholeName(name: string): string {
   return identifiersIn(name).flatMap(partsOf).join('');
 }
 
-/** An identifier's parts and the identifier whole. Text that is written without spaces gives its characters and their pairs. */
+/** Returns an identifier's parts and their concatenation. CJK text gives its characters and their bigrams. */
 export function termsOf(identifier: string): string[] {
   return (ASCII.test(identifier) ? [identifier] : identifier.split(CJK_RUN)).flatMap((run, index) => {
     if (index % 2 === 1) return [...characters(run), ...pairsOf(run)];

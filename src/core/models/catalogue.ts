@@ -1,4 +1,4 @@
-/** Local models that are offered by name. Any other is read from its own files. */
+/** The local models that are offered by name. The settings of any other model are read from its files. */
 
 export interface KnownModel {
   provider: 'onnx' | 'model2vec';
@@ -6,7 +6,7 @@ export interface KnownModel {
   megabytes: number;
   revision?: string;
   pooling?: 'mean' | 'cls';
-  /** In tokens, where the model was trained on fewer than it accepts. */
+  /** The input limit in tokens, if the model was trained on shorter texts than it accepts. */
   window?: number;
   /** On one WASM thread: measured for MiniLM, and scaled from it by the size of each model's layers. */
   chunksPerSecond: number;
@@ -52,7 +52,7 @@ export const CATALOGUE: Record<string, KnownModel | undefined> = {
   },
 };
 
-/** Families of models that are trained with a word before each text. */
+/** Some families of models are trained with a prefix before each query or document. */
 export function prefixFor(name: string, role: 'query' | 'document'): string {
   if (/nomic-embed-text/i.test(name)) return `search_${role}: `;
   if (/(^|[/-])e5-(small|base|large)/i.test(name)) return role === 'query' ? 'query: ' : 'passage: ';

@@ -9,11 +9,11 @@ export const PROVIDERS = {
 };
 
 export const HUB = 'https://huggingface.co';
-/** Stands in for the hub of a model that was opened from disk. The name can never resolve. */
+/** The placeholder hub of a model that was opened from disk. A `.invalid` host name never resolves. */
 export const DISK_HUB = 'https://disk.invalid';
 
 export type LocalModel =
-  /** Without `pooling`, it is read as the first release read it, so that its queries fit the vectors that are stored. */
+  /** Without `pooling`, the model pools as in the first release, so that queries match the stored vectors. */
   | { provider: 'onnx'; name: string; url?: string; embeds: 'cards' | 'chunks'; pooling?: 'from-files' }
   | { provider: 'model2vec'; name: string; url?: string };
 
@@ -21,7 +21,7 @@ export interface RemoteModel {
   provider: keyof typeof PROVIDERS;
   name: string;
   url?: string;
-  /** Never stored with the choice, and never read back. */
+  /** The API key is write-only: it is not stored with the choice, and is never returned. */
   key?: string;
   rememberKey?: boolean;
   batchSize?: number;
@@ -43,7 +43,7 @@ export function embedsCards(choice: ChosenModel): boolean {
   return choice.provider === 'onnx' && choice.embeds === 'cards';
 }
 
-/** Everything that could change a vector. */
+/** Hashes every setting that could change a vector. */
 export function fingerprintOf(choice: ChosenModel): string {
   return contentId(
     JSON.stringify([
@@ -63,7 +63,7 @@ export function isSameModel(a: ModelChoice, b: ModelChoice): boolean {
     : fingerprintOf(a) === fingerprintOf(b);
 }
 
-/** A key belongs to one host, so changing the URL never sends it elsewhere. */
+/** API keys are stored by origin, so changing the URL never sends a key to another host. */
 export function keyName(choice: ChosenModel): string {
   return `key ${new URL(baseUrl(choice)).origin}`;
 }

@@ -1,4 +1,4 @@
-/** A model that belongs to one client, and that no repo's settings name. */
+/** A client can use its own embedding model, overriding the repos' settings for that client only. */
 import type { ModelChoice } from './choice';
 
 interface Work {
@@ -9,14 +9,14 @@ interface Work {
 
 export interface OwnModel<W extends Work = Work> {
   model: ModelChoice;
-  /** By repo id: how many of the vectors are there. */
+  /** The embedding progress for each repo id. */
   work: Record<string, W | undefined>;
 }
 
-/** From half of the vectors on, as after an update, the rest are worth waiting for, or doing without. */
+/** Once half of the vectors exist, as after an update, the model is used even though the rest are missing. */
 export const isMostlyDone = (work: Work | undefined): boolean => work !== undefined && 2 * work.done >= work.total;
 
-/** The repo as that client sees it. */
+/** Returns the repo as the client that owns the model sees it. */
 export function withOwnModel<Repo extends { id: string; settings: object }>(
   repo: Repo,
   { model, work }: OwnModel,

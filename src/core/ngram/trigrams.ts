@@ -1,12 +1,12 @@
 /**
- * Which docs can hold a text. The index lists the docs of each trigram, without regard to case, with an 8-bit Bloom
- * filter of the characters that follow it there. That filter spares two thirds of the bytes that trigrams alone would read.
+ * Finds the docs that may contain a text. The index lists the docs of each trigram, ignoring case, with an 8-bit Bloom
+ * filter of the characters that follow it. The filter saves two thirds of the bytes that trigrams alone would read.
  */
 import { groupByList, itemOf, type PostingList, type Postings, PostingsWriter, valueIn } from '../segment/postings';
 
 const HASH_BITS = 18;
 const MULTIPLIER = 0x9e3779b1 | 0;
-/** More of a long text's trigrams cost a read each, and rule out little more. */
+/** Each trigram costs a read, and more than this many rule out few more docs. */
 const MOST_LOOKUPS = 10;
 const FEW_DOCS = 1;
 
@@ -50,7 +50,7 @@ export function indexTrigrams(texts: readonly string[]): Postings {
   return writer.finish();
 }
 
-/** Starts a pair for each new trigram, and returns where the pairs end. */
+/** Appends a pair for each trigram not yet seen in this text, fills `followers`, and returns the end of the pairs. */
 function noteTrigrams(text: string, followers: Uint8Array, pairs: Uint32Array, start: number): number {
   if (text.length < 3) return start;
   let end = start;
@@ -72,10 +72,10 @@ function noteTrigrams(text: string, followers: Uint8Array, pairs: Uint32Array, s
   return end;
 }
 
-/** The texts that every match of a pattern has. `{ all: [] }` asks for nothing. */
+/** The strings that every match of a pattern must contain. `{ all: [] }` requires nothing. */
 export type Literals = string | { all: Literals[] } | { any: Literals[] };
 
-/** The docs of one segment that may hold the literals, or undefined if any may. */
+/** Finds the docs of one segment that may contain the literals. Undefined means that none can be ruled out. */
 export async function docsHolding(
   literals: Literals,
   listOf: (key: string) => Promise<PostingList>,
@@ -86,7 +86,7 @@ export async function docsHolding(
       for (const entry of await listOf(key)) if (valueIn(entry) & follower) docs.push(itemOf(entry));
       return docs;
     };
-    // A few probes from all over the literal often leave less to read than the others would take.
+    // Every third probe is tried first, since that often leaves so few docs that the rest are not worth reading.
     const probes = probesFor(literals);
     const isEarly = (_: Probe, i: number): boolean => i % 3 === 0;
     const early = intersection(await Promise.all(probes.filter(isEarly).map(docsOf)));

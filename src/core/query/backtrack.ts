@@ -1,11 +1,11 @@
-/** JavaScript's own engine, for the lookarounds and backreferences that no linear one has. It can run away. */
+/** Runs JavaScript's regex engine, for lookarounds and backreferences, which RE2 lacks. It can be very slow. */
 import type { Span } from '../keyword/highlight';
 import type { Pattern } from './pattern';
 
-/** The texts that match, by their place in the list. */
+/** The index of each matching text, with its matches. */
 export type Backtracked = [text: number, spans: Span[]][];
 
-/** Takes short texts first and reports as it goes, so that little is lost when it has to be stopped. */
+/** Tries short texts first and reports partial results, so that little is lost on a timeout. */
 export function backtrack(
   { source, flags }: Pattern,
   texts: string[],

@@ -1,7 +1,7 @@
 const DAY_S = 86_400;
 const DAYS: Record<string, number> = { d: 1, w: 7, m: 30.44, y: 365.25 };
 
-/** In seconds since 1970. A day, a month or a year means its start in UTC, so that a link means the same everywhere. */
+/** Returns seconds since 1970. A day, month or year means its start in UTC, so a link means the same everywhere. */
 export function readDate(typed: string, now = Date.now()): number | undefined {
   const text = typed.trim().toLowerCase();
   if (text === 'today' || text === 'yesterday')

@@ -1,9 +1,9 @@
-/** What people bring from grep and ripgrep, in JavaScript's syntax. */
+/** Translates the regex syntax of grep and ripgrep into JavaScript's. */
 
-/** An escape, or a class. As in POSIX, a bracket that comes first is a member, unless nothing else would close the class. */
+/** Matches an escape or a class. As in POSIX, a leading `]` is a member, unless nothing else would close the class. */
 export const ESCAPE_OR_CLASS = /\\[pPx]\{\w+\}|\\.|\[\^?(?:\](?=[^[\]\\]*\]))?(?:\[:\w+:\]|\\.|[^\]\\])*\]/gs;
 
-/** It reads the same with and without the flag `u`. */
+/** This range matches non-ASCII characters both with and without the flag `u`. */
 const NOT_ASCII = String.raw`\xa1-\udbff\udfff\udc00-\uffff`;
 const POSIX_CLASSES = new Map(
   Object.entries({
@@ -26,7 +26,7 @@ const POSIX_CLASSES = new Map(
 const ESCAPES = new Map(Object.entries({ '\\A': '^', '\\z': '$', '\\Z': '$', '\\h': '[ \\t]' }));
 export const LETTER = String.raw`[\p{L}\p{N}\p{M}_]`;
 
-/** Without `unicode`, the edge of a word knows only ASCII. Throws a SyntaxError for what has no reading. */
+/** Without `unicode`, word boundaries are ASCII-only. Throws a SyntaxError for syntax that it cannot translate. */
 export function asJavaScript(typed: string, unicode: boolean): string {
   const source = typed.replace(ESCAPE_OR_CLASS, (piece, at: number) => {
     if (piece.startsWith('[')) return classOf(piece);
@@ -42,12 +42,12 @@ export function asJavaScript(typed: string, unicode: boolean): string {
   return source;
 }
 
-/** Beside punctuation, as in `\<\/a` and `=\>`, grep's edges can only be escaped brackets. */
+/** `\<` and `\>` are grep's word boundaries, but beside punctuation (`\<\/a`, `=\>`) they are escaped brackets. */
 function edgeOf(piece: string, before: string, after: string): 'start' | 'end' | undefined {
   if (piece === '\\<') return /^([\p{L}\p{N}_[(.]|\\[wdp])/u.test(after) ? 'start' : undefined;
   if (piece === '\\>') return /(?<!\\(?=[^wd]))[\p{L}\p{N}_\])}.*+?]$/u.test(before) ? 'end' : undefined;
   if (piece !== '\\b') return undefined;
-  // JavaScript's own `\b` finds no edge beside such a letter.
+  // JavaScript's `\b` finds no word boundary beside a non-ASCII letter.
   if (/^(\(\?:|\[)?(?!\w)\p{L}/u.test(after)) return 'start';
   return /(?!\w)[\p{L}\p{M}](\)|\][*+]?)?$/u.test(before) ? 'end' : undefined;
 }

@@ -2,12 +2,12 @@
 import type { Pattern } from './pattern';
 import type { FilterName } from './tokens';
 
-/** Nothing meets a filter that `isInvalid`, such as one with an unknown value. */
+/** A filter with `isInvalid`, such as one with an unknown value, matches nothing. */
 export type Condition = { name: FilterName; value: string; isInvalid?: true } | { name: 'text'; pattern: Pattern };
 export type Expression =
   Condition | { name: 'and' | 'or'; operands: Expression[] } | { name: 'not'; operand: Expression };
 
-/** In three-valued logic: undefined is "not known yet". */
+/** Uses three-valued logic, in which undefined means "not known yet". */
 export function evaluate(
   expression: Expression,
   test: (condition: Condition) => boolean | undefined,
@@ -27,7 +27,7 @@ export function evaluate(
   return result;
 }
 
-/** With `sought`, only those that are not negated. */
+/** With `sought`, negated conditions are left out. */
 export function conditionsIn(expression: Expression, { sought = false } = {}): Condition[] {
   if ('operand' in expression) return sought ? [] : conditionsIn(expression.operand);
   return 'operands' in expression ? expression.operands.flatMap((one) => conditionsIn(one, { sought })) : [expression];
@@ -39,8 +39,8 @@ export function join(name: 'and' | 'or', given: readonly Expression[]): Expressi
 }
 
 /**
- * Keeps conditions that cannot be obeyed from widening a search. Nothing meets them, so everything would meet their
- * negation, as with `-is:tset`. In the result, nothing meets that either.
+ * Keeps an invalid condition from widening a search. It matches nothing, so its negation, as in `-is:tset`, would
+ * match everything. In the result, the negation matches nothing either.
  */
 export function failClosed(
   expression: Expression,

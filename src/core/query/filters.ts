@@ -5,7 +5,7 @@ import type { RepoPath } from '../paths';
 
 export const IS_VALUES = ['test', 'doc', 'changed', 'source', 'example', 'config', 'generated'] as const;
 
-/** A substring, or a glob if it has a wildcard. A leading slash or `^` anchors it at the top, and `$` at the end. */
+/** Matches a substring, or a glob if there is a wildcard. A leading `/` or `^` anchors the start, and `$` the end. */
 export function pathTest(value: string): (path: RepoPath) => boolean {
   const isAnchored = /^(\^|\.?\/)/.test(value);
   const wanted = value
@@ -19,9 +19,9 @@ export function pathTest(value: string): (path: RepoPath) => boolean {
   const escaped = wanted.replaceAll('[!', '[^').replace(/[()|+@!]/g, '\\$&');
   const glob = (start: string, options = {}): ((path: string) => boolean) =>
     picomatch([start + escaped, `${start}${escaped}/**`], { dot: true, nocase: true, ...options });
-  // To git, a glob starts at the top and its star runs through folders. Within one name, it may start anywhere.
+  // A path matches as a git pathspec (anchored, `*` crosses folders) or as a plain glob at any depth.
   const [asGit, anywhere] = [glob('', { bash: true }), glob(isAnchored ? '' : '**/')];
-  // Frameworks name folders `[id]`, so with no other wildcard a class counts only as git reads it.
+  // Frameworks name folders `[id]`, so brackets with no other wildcard are also tried as a literal substring.
   const otherwise = /[*?{]/.test(wanted) ? (path: RepoPath) => anywhere(path.normalize()) : contains;
   return (path) => asGit(path.normalize()) || otherwise(path);
 }

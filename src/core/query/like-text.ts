@@ -5,7 +5,7 @@ interface Named {
   name: string;
 }
 
-/** The query for code like that at `place`, such as `a.py:3-9`. It says as much of the repo as sets it apart from `all`. */
+/** Builds the `like:` filter for a place such as `a.py:3-9`, naming the repo only as far as `all` requires. */
 export function likeText({ id, name }: Named, all: readonly Named[], place: string): string {
   const others = all.filter((other) => other.id !== id);
   const repo = others.some((other) => other.name === name) ? id : name;

@@ -1,4 +1,4 @@
-/** A JavaScript regex as one of RE2, which matches in linear time and finds the literals that a match needs. */
+/** Translates a JavaScript regex for RE2, which matches in linear time and reports the literals that a match needs. */
 import { parseRegExpLiteral, visitRegExpAST } from '@eslint-community/regexpp';
 import { RE2JS } from 're2js';
 import type { Literals } from '../ngram/trigrams';
@@ -11,7 +11,7 @@ export interface LinearRegex {
   literals: Literals;
 }
 
-/** What RE2JS makes of a pattern's literals. */
+/** RE2JS's internal tree of a pattern's required literals. */
 interface Prefilter {
   type: number;
   str: string;
@@ -19,18 +19,18 @@ interface Prefilter {
 }
 const PREFILTER = { exact: 1, or: 3 };
 
-/** JavaScript's `\s`, and all the rest. RE2's own has only ASCII. */
+/** These ranges spell out JavaScript's `\s` and `\S`, since RE2's `\s` covers only ASCII. */
 const SPACES = String.raw`\t-\r \xa0\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}`;
 const NOT_SPACES = String.raw`\x00-\x08\x0e-\x1f!-\x9f\xa1-\x{167f}\x{1681}-\x{1fff}\x{200b}-\x{2027}\x{202a}-\x{202e}\x{2030}-\x{205e}\x{2060}-\x{2fff}\x{3001}-\x{fefe}\x{ff00}-\x{10ffff}`;
 const EVERYTHING = String.raw`\x00-\x{10ffff}`;
 
-/** Undefined for what RE2 refuses, such as a repeat of more than 1,000. */
+/** Returns undefined if RE2 rejects the pattern, as it does a repeat count above 1,000. */
 export function linearRegex(pattern: Pattern): LinearRegex | undefined {
   const { flags, isMultiline } = pattern;
   try {
     const { source, isExact } = translate(pattern);
     const shared = RE2JS.MULTILINE | (isMultiline && flags.includes('s') ? RE2JS.DOTALL : 0);
-    // It finds no literals when case is ignored, and the trigram index ignores case by itself.
+    // RE2JS finds no literals when case is ignored, so they come from a case-sensitive copy. Trigrams ignore case.
     const cased = RE2JS.compile(source, shared);
     const regex = flags.includes('i') ? RE2JS.compile(source, shared | RE2JS.CASE_INSENSITIVE) : cased;
     return { regex, isExact, literals: literalsOf(cased.re2().prefilter) };
@@ -50,7 +50,7 @@ function translate({ source, flags }: Pattern): { source: string; isExact: boole
   const tree = parseRegExpLiteral(literal);
   let [translated, copiedTo, isExact] = ['', tree.pattern.start, true];
   const replace = ({ start, end }: { start: number; end: number }, text: string): void => {
-    // What lies within a replaced node has gone with it.
+    // A node inside one that was already replaced is skipped.
     if (start < copiedTo) return;
     translated += literal.slice(copiedTo, start) + text;
     copiedTo = end;

@@ -7,7 +7,7 @@ import type { Backtracked } from './backtrack';
 import { type LinearRegex, linearRegex } from './linear';
 import { escapeRegex, type Pattern } from './pattern';
 
-/** By line number, the matches within that line, or null where `spansIn` finds them once the line is shown. */
+/** Maps a line number to its matches. Null means that `spansIn` computes them later, if the line is shown. */
 export type MatchedLines = Map<number, Span[] | null>;
 
 export type Backtracker = (pattern: Pattern, texts: string[]) => Promise<{ found: Backtracked; isWhole: boolean }>;
@@ -17,10 +17,10 @@ const MOST_SPANS = 50;
 export class Matcher {
   readonly pattern: Pattern;
   readonly #linear: LinearRegex | undefined;
-  /** A phrase cannot run away, and JavaScript's own engine is the quickest for it. */
+  /** A phrase never backtracks badly, and JavaScript's own engine is the fastest for it. */
   readonly #phrase: RegExp | undefined;
 
-  /** Literals of which every match has one. Skipping to them is several times quicker than running the DFA. */
+  /** Every match contains one of these literals. Skipping to them is several times faster than running the DFA. */
   readonly #anchor: RegExp | undefined;
 
   constructor(pattern: Pattern) {
@@ -36,7 +36,7 @@ export class Matcher {
     return (this.pattern.seeksCr ? undefined : this.#linear?.literals) ?? { all: [] };
   }
 
-  /** By text. Unless `isWhole`, the backtracker ran out of time, and more lines may match. */
+  /** Returns the matched lines of each text. If `isWhole` is false, the backtracker timed out and more may match. */
   async match(
     texts: readonly string[],
     backtracker: Backtracker,
@@ -73,7 +73,7 @@ export class Matcher {
     return this.#spans(line, MOST_SPANS);
   }
 
-  /** With their line numbers. */
+  /** Yields the lines that may match, with their line numbers. */
   *#rowsToTry(text: string): Generator<[number, string]> {
     const anchor = this.#anchor;
     if (!anchor && !this.#mayMatch(text)) return;
@@ -97,14 +97,14 @@ export class Matcher {
     if (this.#phrase)
       return Array.from(text.matchAll(this.#phrase), ({ 0: match, index }) => [index, index + match.length]);
     const spans: Span[] = [];
-    // `test` takes the DFA, which is many times quicker than finding where a match is.
+    // `test` uses the DFA, which is many times faster than locating a match.
     const matcher = this.#mayMatch(text) ? this.#linear?.regex.matcher(text) : undefined;
     while (spans.length < most && matcher?.find()) spans.push([matcher.start(), matcher.end()]);
     return spans;
   }
 }
 
-/** The set whose shortest member is longest. */
+/** Picks literals of which every match contains one, preferring the set whose shortest member is longest. */
 function anchorsIn(literals: Literals): string[] | undefined {
   if (typeof literals === 'string') return [literals];
   const each = ('all' in literals ? literals.all : literals.any).map(anchorsIn);
@@ -114,7 +114,7 @@ function anchorsIn(literals: Literals): string[] | undefined {
   return known.sort((a, b) => shortest(b) - shortest(a))[0];
 }
 
-/** Every line that a match touches, with its part of the match. The spans are in order. */
+/** Splits the matches by the lines that they touch. `spans` must be sorted. */
 function linesUnder(text: string, spans: readonly Span[]): MatchedLines {
   const lines = new Map<number, Span[]>();
   if (spans.length === 0 || text === '') return lines;

@@ -1,18 +1,18 @@
 import { type Token, tokenise } from './tokens';
 
-/** The query, for only those of its hits that pass `filter`. */
+/** Adds `filter` to the query, so that only the hits that pass it remain. */
 export function narrowed(query: string, filter: string): string {
   const [added] = tokenise(filter);
   const isOfItsKind = (token: Token): boolean =>
     token.kind === 'filter' && added.kind === 'filter' && token.name === added.name && token.name !== 'path';
-  // Beside others of its kind it would mean "either", so it takes their place.
+  // Two filters of one kind can mean "either", so the new filter replaces the old ones.
   const isReplaced = (operand: Token[]): boolean =>
     operand.every((token) => !token.negated && (isOfItsKind(token) || ['or', 'open', 'close'].includes(token.kind)));
   const kept = operandsOf(tokenise(query)).filter((operand) => !isReplaced(operand));
   return [...kept.map((operand) => textOf(query, operand)), filter].join(' ');
 }
 
-/** The runs of tokens that must all hold. */
+/** Splits the tokens into the operands of the top-level AND. */
 function operandsOf(tokens: readonly Token[]): Token[][] {
   const operands: Token[][] = [];
   for (const token of tokens) {
@@ -27,7 +27,7 @@ function operandsOf(tokens: readonly Token[]): Token[][] {
 const unclosed = (tokens: readonly Token[]): number =>
   tokens.reduce((open, { kind }) => open + Number(kind === 'open') - Number(kind === 'close'), 0);
 
-/** Complete, so that what follows does not become a part of it. */
+/** Closes open brackets and drops a trailing OR, so that appended text does not become part of the operand. */
 function textOf(query: string, operand: readonly Token[]): string {
   return (
     query.slice(operand[0].start, operand.findLast(({ kind }) => kind !== 'or')?.end) + ')'.repeat(unclosed(operand))

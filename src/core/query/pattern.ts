@@ -1,4 +1,4 @@
-/** Phrases and regexes as people type them, in JavaScript's syntax. */
+/** Compiles phrases and regexes, as people type them, to JavaScript's syntax. */
 import { asJavaScript, ESCAPE_OR_CLASS } from './dialects';
 
 export interface Pattern {
@@ -7,9 +7,9 @@ export interface Pattern {
   isLiteral: boolean;
   /** A regex that is matched against whole files, and not line by line. */
   isMultiline?: true;
-  /** A regex that is matched against the text with the carriage returns of its line ends. */
+  /** The regex needs carriage returns, so they are restored to the text before matching. */
   seeksCr?: true;
-  /** As it was typed, for a phrase. */
+  /** For a phrase, this is the text as it was typed. */
   phrase?: string;
 }
 
@@ -17,7 +17,7 @@ export function escapeRegex(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 }
 
-/** An accented letter is stored as one character or as several, and both must be found. Classes and escapes stay as they are. */
+/** Makes accented letters match both their NFC and NFD forms. Classes and escapes are left unchanged. */
 function inEitherForm(source: string): string {
   return source.normalize('NFC').replace(/\\.|\[(?:\\.|[^\]\\])*\]|(\P{ASCII})/gsu, (whole, letter?: string) => {
     const decomposed = letter?.normalize('NFD');
@@ -29,7 +29,7 @@ export function phrasePattern(phrase: string, matchCase: boolean): Pattern {
   return { source: inEitherForm(escapeRegex(phrase)), flags: matchCase ? 'u' : 'iu', isLiteral: true, phrase };
 }
 
-/** It has a line break outside a negated class, or the usual way to write "anything at all". */
+/** Tests for a `\n` outside a negated class, or for an "any character" class such as `[\s\S]`. */
 function reachesAcrossLines(source: string): boolean {
   const pieces = source.replace(/\\x0a/gi, '\\n').match(ESCAPE_OR_CLASS) ?? [];
   return pieces.some((piece) => /^\\n$|^\[(?!\^)(\\.|[^\\])*?\\n|^\[(\\s\\S|\\S\\s|\\w\\W|\\d\\D|\^)\]$/.test(piece));
@@ -43,7 +43,7 @@ export function regexPattern(typed: string, typedFlags: string, matchCase: boole
   const isMultiline = has('s') || reachesAcrossLines(body);
   const seeksCr = seeksCarriageReturn(body);
   const ignoresCase = has('i') || !(matchCase || off.includes('i'));
-  // Within one line, a dot stands for a lone carriage return too.
+  // A single-line regex gets the flag `s`, so that a dot also matches a lone carriage return.
   const shared = (ignoresCase ? 'i' : '') + (isMultiline ? (has('s') ? 'ms' : 'm') : 's');
   const compiled = (unicode: boolean): Pattern => {
     const source = asJavaScript(body, unicode);
@@ -53,12 +53,12 @@ export function regexPattern(typed: string, typedFlags: string, matchCase: boole
   try {
     return compiled(true);
   } catch {
-    // Unicode mode refuses habits that grep allows, such as a bare `{`.
+    // Unicode mode rejects syntax that grep allows, such as a bare `{`.
     return compiled(false);
   }
 }
 
-/** Not in a class with other members, nor as the optional half of `\r?\n`: such patterns suit either kind of line end. */
+/** Tests for a required `\r`. One that is optional (`\r?\n`) or in a larger class suits either line ending. */
 function seeksCarriageReturn(source: string): boolean {
   const spelt = source.replace(/\\\\|\\(x0d|x\{0*d\}|u000d)/gi, (whole, code?: string) => (code ? '\\r' : whole));
   return [...spelt.matchAll(ESCAPE_OR_CLASS)].some(

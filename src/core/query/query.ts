@@ -10,22 +10,22 @@ import { type FilterName, historyTypeIn, type Token, tokenise } from './tokens';
 const LONGEST_QUERY = 2000;
 /** A file or a commit has only one of these, so two of a kind can only mean "either". */
 const SINGLE_VALUED: readonly FilterName[] = ['repo', 'rev', 'lang', 'ext', 'author'];
-/** These are about the whole query, and are no conditions. */
+/** These filters configure the whole query, and are not conditions on files. */
 const SETTINGS: readonly FilterName[] = ['case', 'like', 'type'];
 
 export interface Query {
   /** The words that are ranked. */
   text: string;
-  /** What a file must meet. */
+  /** The conditions that a file must meet. */
   expression: Expression;
   /** The place that `like:` names. */
   like: string | undefined;
-  /** What is searched in place of the code: commits' messages, or their changes. */
+  /** If set, commit messages or diffs are searched instead of the code. */
   type?: 'commit' | 'diff';
   notices: string[];
 }
 
-/** Words rank, until OR beside a condition or a negation makes phrases of them. */
+/** Plain words are used for ranking. If negated or ORed with a condition, they become the phrases `asPhrases`. */
 interface Words {
   name: 'words';
   text: string;
@@ -50,7 +50,7 @@ export function parseQuery(typed: string): Query {
     : parser.conjunction();
   const text = textOf(pieces);
   const type = historyTypeIn(tokens);
-  // Nothing in `=>` or in a diff can be ranked, but it can be found.
+  // Text such as `=>` has no terms to rank by, and diffs are not ranked, so both are matched as a phrase.
   const isLiteral = text !== '' && (type === 'diff' || identifiersIn(text).length === 0);
   const conditions = [...pieces.filter((piece) => piece.name !== 'words'), ...(isLiteral ? [parser.word(text)] : [])];
   const query: Query = {
@@ -65,7 +65,7 @@ export function parseQuery(typed: string): Query {
   return matchingNothing(query);
 }
 
-/** OR binds more tightly than standing side by side does. */
+/** OR binds more tightly than the implicit AND between neighbours. */
 class Parser {
   readonly notices = new Set<string>();
   readonly #tokens: Token[];
@@ -78,7 +78,7 @@ class Parser {
     this.#matchCase = matchCase;
   }
 
-  /** Up to a closing bracket, or the end. */
+  /** Parses up to a closing bracket or the end of the query. */
   conjunction(): Conjunction {
     const groups: Conjunction[][] = [];
     for (let isJoined = false; this.#tokens.length > 0 && this.#tokens[0].kind !== 'close'; ) {
@@ -166,7 +166,7 @@ class Parser {
   }
 }
 
-/** Why a filter cannot be obeyed, if it cannot. */
+/** Returns a notice if the filter is invalid. */
 function problemWith(name: FilterName, value: string, isNegated: boolean): string | undefined {
   const isOneOf = (known: readonly string[]): boolean => known.includes(value.toLowerCase());
   const unknown = (known: string): string => `${name}:${value} matches nothing. It can be ${known}.`;
@@ -179,13 +179,13 @@ function problemWith(name: FilterName, value: string, isNegated: boolean): strin
   return undefined;
 }
 
-/** For a `like:` that gives no example to compare with. */
+/** Makes the query match nothing. This is for a `like:` that cannot be resolved to any code. */
 export function matchingNothing(query: Query): Query {
   const like: Condition = { name: 'like', value: query.like ?? '', isInvalid: true };
   return { ...query, expression: join('and', [query.expression, like]) };
 }
 
-/** The patterns whose lines are hits. */
+/** Returns the phrases and regexes that are not negated. Their matching lines are the hits. */
 export function soughtPatterns({ expression }: Query): Pattern[] {
   return conditionsIn(expression, { sought: true }).flatMap((one) => (one.name === 'text' ? [one.pattern] : []));
 }

@@ -1,15 +1,15 @@
 import { phraseText, tokenise } from './tokens';
 
 const LONGEST = 300;
-/** A name, or the words of a sentence. */
+/** Matches text that is a name or a plain sentence. */
 const PROSE = /^[\p{L}\p{N}\p{M}_$\s.,'’?!-]+$/u;
 
-/** Its names and numbers alone, to rank by. In lower case, `OR` is a word. */
+/** Keeps only names and numbers, for ranking. `OR` is lower-cased so that it is not read as an operator. */
 export function wordsOfSelection(selected: string): string {
   return (selected.slice(0, LONGEST).match(/[\p{L}\p{N}\p{M}_$]+/gu) ?? []).join(' ').replace(/\bOR\b/g, 'or');
 }
 
-/** A name or a sentence is ranked, and code is matched as it stands. Nothing in either is read as query syntax. */
+/** A name or sentence is searched as words, and code as a phrase. Neither is read as query syntax. */
 export function queryForSelection(selected: string): string {
   const text = selected.trim().slice(0, LONGEST);
   const isPlain = PROSE.test(text) && tokenise(text).every(({ kind, negated }) => kind === 'word' && !negated);

@@ -1,4 +1,4 @@
-/** Which part of a file a query selects: the lines of the branches that hold. */
+/** Works out which lines of a file a query selects, from the branches of its expression that are true. */
 import type { Condition, Expression } from './expression';
 
 /** A chunk that defines a name asked for with `symbol:`. */
@@ -6,11 +6,11 @@ export interface DefiningChunk {
   chunk: number;
   startLine: number;
   endLine: number;
-  /** Those of the definitions. */
+  /** The lines of the matching definitions. */
   lines: number[];
 }
 
-/** With neither lines nor a scope, it is the whole file. */
+/** A selection with neither lines nor a scope is the whole file. */
 export interface Selection {
   lines: readonly number[];
   scope?: readonly DefiningChunk[];
@@ -35,7 +35,7 @@ export function select(
   return holding.length > 0 ? either(holding) : each.includes(undefined) ? undefined : false;
 }
 
-/** Beside a symbol, only the lines within its definition count. */
+/** With a `symbol:` filter, only the lines within the defining chunks count. */
 function all(parts: readonly Selection[]): Selection | false {
   const [lines, scope] = [parts.flatMap((part) => part.lines), parts.flatMap((part) => part.scope ?? [])];
   if (scope.length === 0) return { lines };
@@ -49,7 +49,7 @@ function either(parts: readonly Selection[]): Selection {
   return { lines: [], scope: parts.flatMap(({ scope = [] }) => scope) };
 }
 
-/** A symbol alone is shown by the lines that define it. */
+/** If a query has only `symbol:`, the selected lines are those of the definitions. */
 export function linesOf({ lines, scope = [] }: Selection): readonly number[] {
   return lines.length > 0 ? lines : scope.flatMap((chunk) => chunk.lines);
 }

@@ -44,7 +44,7 @@ const ENDS = String.raw`(?=\)*(?:\s|$))`;
 const CONDITION = new RegExp(String.raw`(-?)(?:${QUOTED}|${SLASHED}${ENDS}|([a-z]+):(?!:)(?:${QUOTED}|(\S*)))`, 'iy');
 const OPENINGS = /(?:-?\()*/y;
 const UNSPACED = /\S*/y;
-/** What a path does not have. */
+/** These characters are rare in paths, so they tell a regex from a path that starts with a slash. */
 const REGEX_SYNTAX = /[\\^$*+?|[({]/;
 
 const unescaped = (quoted: string): string => quoted.replace(/\\(["\\])/g, '$1');
@@ -55,7 +55,7 @@ function matchAt(pattern: RegExp, query: string, at: number): RegExpExecArray | 
   return pattern.exec(query);
 }
 
-/** Code is full of brackets, so one groups only if it starts a condition, or is closed in a query that has any. */
+/** Code is full of brackets, so `(` groups only if a condition follows it, or it is closed and the query has one. */
 export function tokenise(query: string): Token[] {
   const names = /type:/i.test(query) && historyTypeIn(scan(query, ALL_NAMES, () => true)) ? ALL_NAMES : CODE_NAMES;
   const tentative = scan(query, names, () => true);
@@ -112,7 +112,7 @@ function balanceOf(text: string): number {
   return text.split('(').length - text.split(')').length;
 }
 
-/** Without the brackets at its end that close groups. */
+/** Strips the trailing brackets that close open groups. */
 function unbracketed(text: string, depth: number): string {
   const closings = Math.min(depth, -balanceOf(text), text.length - text.search(/\)*$/));
   return closings > 0 ? text.slice(0, -closings) : text;
@@ -156,7 +156,7 @@ function mistakeIn(word: string): string | undefined {
   return `${word} was searched as text. A regex ends with a slash, and has \\/ for a slash within it.`;
 }
 
-/** `NOT NULL` is two words, so these are operators only beside a condition or a group. */
+/** `NOT` and `AND` are operators only beside a condition or a group, so `NOT NULL` stays two words. */
 function withOperators(tokens: Token[]): Token[] {
   const isOperand = (token: Token | undefined, bracket: 'open' | 'close'): boolean =>
     token !== undefined && (isCondition(token) || token.kind === bracket);
@@ -180,10 +180,10 @@ function withOperators(tokens: Token[]): Token[] {
   return tokens;
 }
 
-/** How to write a phrase so that it reads back as this text. */
+/** Quotes the text so that it parses back as the same phrase. */
 export const phraseText = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
 
-/** How to write a filter so that it reads back as this value. */
+/** Writes a filter, quoting the value if it would not otherwise parse back unchanged. */
 export function filterText(name: FilterName, value: string): string {
   return `${name}:${/^:|[\s"()]/.test(value) ? phraseText(value) : value}`;
 }

@@ -1,4 +1,4 @@
-/** The ranked part of a query, as terms. */
+/** Turns the ranked words of a query into terms. */
 import type { Role } from '../inclusion/role';
 import { identifiersIn, partsOf, queryTermsOf, termOf, wholeName } from '../keyword/terms';
 
@@ -13,23 +13,23 @@ const ROLE_WORDS: [Role, RegExp][] = [
   ['example', /\b(examples?|samples?|demo|benchmarks?)\b/i],
   ['config', /\b(workflows?|ci|github actions?|dockerfile|makefile|config(uration)? file)\b/i],
 ];
-/** Keeps a pasted file from costing more than a sentence. */
+/** This limit keeps a pasted file from making a search slow. */
 const MOST_WORDS = 200;
 
 export interface Words {
   text: string;
   terms: string[];
-  /** The last word as typed, in lower case: it may not be finished. */
+  /** The last word, in lower case and unstemmed, since the user may still be typing it. */
   last: string;
-  /** Kinds of file that a sentence asks for. */
+  /** The roles of file that the query asks for, as "tests for the parser" asks for tests. */
   roles: Role[];
-  /** Neighbouring words as one term, which count only where the code has that term: "query string" finds `querystring`. */
+  /** Each pair of neighbouring words as one term, so that "query string" finds `querystring`. */
   joined: string[];
-  /** The query's one name, if that is all it is. Of `Router::add` or `app.use`, the last part. */
+  /** This is set if the query is a single name. For `Router::add` or `app.use`, it is the last part. */
   identifier: string | undefined;
-  /** What stands before that part. */
+  /** The qualifier before `identifier`, such as `router` in `Router::add`. */
   container: string | undefined;
-  /** Names of several parts within a sentence. */
+  /** The compound names, such as `maxAge`, that occur in a query of several words. */
   mentioned: string[];
 }
 

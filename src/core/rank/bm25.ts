@@ -7,7 +7,7 @@ export function inverseFrequency(having: number, among: number): number {
   return Math.log(1 + (among - having + 0.5) / (having + 0.5));
 }
 
-/** What one term adds, before its IDF. `relativeLength` is the text's length over the mean. */
+/** Computes BM25's term frequency factor. `relativeLength` is the text's length divided by the mean. */
 export function saturated(count: number, relativeLength: number, { k1, b }: Bm25Shape): number {
   return (count * (k1 + 1)) / (count + k1 * (1 - b + b * relativeLength));
 }

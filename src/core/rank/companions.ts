@@ -1,4 +1,4 @@
-/** A test or a doc says in words what its code does, so one that matches lifts the source file that it is named for. */
+/** Tests and docs describe code in words, so one that matches boosts the source file that it is named after. */
 import { groupBy, remembered } from '../collections';
 import { identifiersIn, partsOf, termOf } from '../keyword/terms';
 import { nameWithoutExtension } from '../paths';
@@ -19,7 +19,7 @@ function subjectOf({ repoId, path }: CorpusFile): string {
     .join('')}`;
 }
 
-/** By a source file's index. `wholeFile` is by doc. */
+/** Returns scores by the index of the source file. `wholeFile` is indexed by doc. */
 export function companionScores(corpus: Corpus, wholeFile: Float32Array): Map<number, number> {
   const sources = remembered(bySubject, corpus, () =>
     groupBy(

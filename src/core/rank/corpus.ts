@@ -1,6 +1,6 @@
 /**
- * The live files of the searched repos over their segments, as one collection. Statistics count each live doc once
- * and dead chunks not at all, so a result never depends on how the segments came to be.
+ * Joins the live files of the searched repos with their segments, as one collection. Statistics count each live doc
+ * once and ignore dead chunks, so results never depend on the history of builds and merges.
  */
 
 import { remembered, sum } from '../collections';
@@ -15,11 +15,11 @@ export interface CorpusDoc {
   doc: StoredDoc;
   index: number;
   part: CorpusPart;
-  /** Chunk numbers across the whole corpus. */
+  /** Its range of corpus-wide chunk numbers. `end` is exclusive. */
   first: number;
   end: number;
   length: number;
-  /** Terms in the names that it defines. */
+  /** The number of terms in the names that it defines. */
   names: number;
   files: CorpusFile[];
 }
@@ -36,7 +36,7 @@ export interface CorpusFile {
 export interface CorpusPart {
   segment: Segment;
   columns: ChunkColumns;
-  /** By ordinal; undefined for a doc that no live file has. */
+  /** This is indexed by a doc's ordinal in the segment. A doc that no live file uses is undefined. */
   docs: (CorpusDoc | undefined)[];
   /** The corpus-wide number of its first chunk. */
   base: number;
@@ -49,19 +49,19 @@ export interface WantedFile {
   doc: StoredDoc;
 }
 
-/** By the listed file, which stays the same object from one snapshot to the next. */
+/** The key is the listed file, which stays the same object from one snapshot to the next. */
 const knownFacts = new WeakMap<KeyedFile, { role: Role; depth: number; terms: PathTerms }>();
 
 export class Corpus {
   readonly parts: CorpusPart[];
   readonly docs: CorpusDoc[] = [];
-  /** In order of path, which is how ties are broken. */
+  /** The files are sorted by path, which breaks ties in ranking. */
   readonly files: CorpusFile[] = [];
-  /** -1 for a chunk that no live file has. */
+  /** The doc index of each chunk, or -1 for a chunk that no live file uses. */
   readonly docOfChunk: Int32Array;
-  /** By doc, over the mean. */
+  /** Each doc's length divided by the mean length. */
   readonly relativeLengths: Float64Array;
-  /** By file, since every search scores every file: its doc's index, and the logarithm of its number of chunks. */
+  /** Each file's doc index and log(chunk count) are typed arrays, since every search scores every file. */
   readonly docOfFile: Int32Array;
   readonly logSizes: Float64Array;
   readonly liveChunks: number;
@@ -69,7 +69,7 @@ export class Corpus {
   readonly paths: PathIndex;
   readonly #usualDepths = new Map<string, number>();
 
-  /** Each file's doc lies in one of the segments. */
+  /** The doc of every wanted file must be in one of the segments. */
   constructor(segments: readonly { segment: Segment; columns: ChunkColumns }[], wanted: readonly WantedFile[]) {
     const parts = new Map<Segment, CorpusPart>();
     let chunkCount = 0;

@@ -1,4 +1,4 @@
-/** Everything that the query's terms say about the corpus, with no model. */
+/** Computes the keyword statistics of a query over the corpus. No model is involved. */
 
 import { sum } from '../collections';
 import { FIELD } from '../keyword/fields';
@@ -19,32 +19,32 @@ const FILE_SHAPE = { k1: 2, b: 0.4 };
 export interface KeywordEvidence {
   /** The terms that were found, to highlight them. */
   terms: string[];
-  /** By term: its share of the query's IDF. */
+  /** Each term's share of the query's total IDF. */
   shares: number[];
-  /** The same, where a term that is all over the doc counts for little. */
+  /** Like `shares`, but a term that occurs throughout the doc counts for little. */
   sharesWithin(doc: CorpusDoc): number[];
-  /** The query is one name that the code has, and not just a word. */
+  /** The query is a single identifier that occurs in the code, and not just a plain word. */
   isName: boolean;
-  /** Whether a chunk has that name whole. */
+  /** Tests whether a chunk contains that whole identifier. */
   hasName(chunk: number): boolean;
-  /** By BM25 of a chunk's text. */
+  /** Retrieves chunks by the BM25 score of their text. */
   retriever: Retriever;
   /** BM25 of the names that a chunk defines. */
   names(chunk: number): number;
-  /** By chunk: the share of the query's IDF that its terms make up. */
+  /** For each chunk, the share of the query's IDF that its terms cover. */
   coverage: Float32Array;
   bestCoverage: number;
   definesQuery: Map<number, number>;
   definesMention: Map<number, number>;
-  /** By doc. */
+  /** The BM25 score of each doc as a whole, scaled so that the best is 1. */
   wholeFile: Float32Array;
-  /** By file. */
+  /** This and the next two fields are keyed by file index. */
   companions: Map<number, number>;
   fileName: Float32Array;
   folders: Float32Array;
 }
 
-/** `docCounts` and `having` are of one term: its count in each doc, and the docs that have it. */
+/** `docCounts` and `having` describe the current term: its count in each doc, and the docs that contain it. */
 type Accumulators = Record<'body' | 'coverage' | 'docCounts', Float32Array> & { having: number[] };
 
 export async function keywordEvidence(index: TermIndex, words: Words, scratch: Scratch): Promise<KeywordEvidence> {
@@ -102,7 +102,7 @@ export async function keywordEvidence(index: TermIndex, words: Words, scratch: S
   };
 }
 
-/** Returns the highest coverage that it has raised. */
+/** Adds one posting list to the accumulators, and returns the highest coverage among its chunks. */
 function accumulate(
   { body, coverage, docCounts, having }: Accumulators,
   { docOfChunk, meanLength }: Corpus,
@@ -127,7 +127,7 @@ function accumulate(
   return best;
 }
 
-/** `lists` and `shares` are by term. */
+/** `lists` and `shares` have one entry for each term. */
 function namesScore(corpus: Corpus, lists: readonly PartList[][], shares: readonly number[], chunk: number): number {
   const part = corpus.docs[corpus.docOfChunk[chunk]]?.part;
   const length = part?.columns.namesLength[chunk - part.base];
@@ -141,7 +141,7 @@ function namesScore(corpus: Corpus, lists: readonly PartList[][], shares: readon
   return score;
 }
 
-/** Leaves `docCounts` zero for the next term. */
+/** Adds the current term's BM25 score to each doc, and resets `docCounts` for the next term. */
 function addFileScores(
   scores: Float32Array,
   { relativeLengths }: Corpus,
@@ -155,13 +155,13 @@ function addFileScores(
   }
 }
 
-/** The chunks that define these names whole: 2 for a type, else 1. */
+/** Finds the chunks that define exactly these names. The value is 2 for a type, and otherwise 1. */
 export async function definers(index: TermIndex, names: readonly string[]): Promise<Map<number, number>> {
   const lists = await Promise.all(names.map((name) => index.listsOf(FIELD.symbols + name)));
   return liveEntries(index.corpus, lists.flat());
 }
 
-/** By chunk. */
+/** Maps each live chunk in the lists to its entry's value. */
 export function liveEntries({ docOfChunk }: Corpus, lists: readonly PartList[]): Map<number, number> {
   const found = new Map<number, number>();
   for (const { part, entries } of lists) {

@@ -1,4 +1,4 @@
-/** What a passage's own text says about a query. A set of terms is a mask, with a bit for each of the query's. */
+/** Scores a passage's own text against a query. A set of terms is a bit mask, with one bit for each query term. */
 import { type Definition, definitionAround, isMinor } from '../chunking/outline';
 import type { Passage } from '../chunking/passages';
 import { remembered } from '../collections';
@@ -12,27 +12,27 @@ const MOST_TERMS = 30;
 const SHAPE = { k1: 1, b: 0.3 };
 const USUAL_ROWS = 10;
 
-/** Each share is of the query's IDF, from 0 to 1. */
+/** Unless noted, a score is a share of the query's total IDF, from 0 to 1. */
 export interface PassageEvidence {
   passage: Passage;
-  /** What it is called: of the definitions in it, the one that matches best, or else the one around it. */
+  /** The definition that labels the passage: the best match among those in it, or else the enclosing one. */
   definition: Definition | undefined;
   terms: number;
   bm25: number;
-  /** By the terms' rarity within its file. */
+  /** The matched terms' share, weighted by their rarity within the file. */
   inFile: number;
   bestRow: number;
-  /** The share of the query's neighbouring words that it has on one row. */
+  /** The share of the query's adjacent word pairs that occur together on one row. */
   pairs: number;
   name: number;
-  /** The share of the name's parts that the query has. */
+  /** The share of the definition name's parts that occur in the query. */
   ofName: number;
   container: number;
-  /** Whether it has one of the query's names whole. */
+  /** Whether the passage contains one of the query's identifiers in full. */
   hasName: boolean;
 }
 
-/** The same passages come back with each keystroke, and splitting their rows is most of the work. */
+/** This is cached because the same passages return with each keystroke, and tokenising them is most of the work. */
 const indexes = new WeakMap<Passage, Map<string, number[]>>();
 
 function indexRows(rows: readonly string[]): Map<string, number[]> {
@@ -75,7 +75,7 @@ export class PassageReader {
     );
   }
 
-  /** For all the passages of one doc that are ranked. */
+  /** All of `passages` must come from `doc`. */
   read(doc: CorpusDoc, passages: readonly Passage[]): PassageEvidence[] {
     const rarities = this.#keyword.sharesWithin(doc);
     return passages.map((passage) => this.#readOne(passage, rarities));

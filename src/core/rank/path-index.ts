@@ -1,4 +1,4 @@
-/** Paths are no part of a segment, since content is shared between them. They are few enough to index on opening. */
+/** Segments hold no paths, since several paths can share one doc. Paths are few enough to index in memory. */
 
 import { memoised, remembered, sum } from '../collections';
 import { identifiersIn, partsOf, rememberedTerms, termOf } from '../keyword/terms';

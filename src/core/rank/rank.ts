@@ -22,7 +22,7 @@ import { bestIndexes } from './top';
 export const SHORTLIST = 200;
 const FILES_READ_WHOLE = 5;
 const WEAK_MARGIN = 5;
-/** By the kinds of file asked for and the signals switched off, then by file. */
+/** Caches each file's prior score, keyed by the roles that the query asks for and the disabled signals. */
 const priors = new WeakMap<Corpus, Map<string, Float64Array>>();
 
 export interface RankInput {
@@ -30,18 +30,18 @@ export interface RankInput {
   words: Words;
   keyword?: KeywordEvidence;
   vectors?: Retriever;
-  /** By file. */
+  /** The z-score of each file's card, by file index. */
   cards?: Float32Array;
 }
 
-/** What the query's conditions leave. It applies before any list is cut. */
+/** The files and chunks that meet the query's conditions. It applies before any candidate list is truncated. */
 export interface Filter {
-  /** By file index: 1 to admit. */
+  /** This has a 1 at the index of each admitted file. */
   files: Uint8Array;
   chunk?(file: CorpusFile, chunk: number): boolean;
-  /** The chunks of a file that `symbol:` has asked for. Each is a hit, however little of the words it has. */
+  /** Returns the chunks of a file that match `symbol:`. Each is a hit, however poorly it matches the words. */
   defining?(file: CorpusFile): number[];
-  /** The conditions are all that is asked, so an admitted file is a hit whatever the words say of it. */
+  /** Every admitted file is a hit, even if it matches none of the words. */
   isSufficient: boolean;
 }
 
@@ -50,7 +50,7 @@ export interface RankedChunk extends Subject {
   score: number;
   /** How many better hits its file has. */
   earlier: number;
-  /** In points, behind the best of them. */
+  /** How many points it scores below the best hit in its file. */
   behind?: number;
 }
 
@@ -142,7 +142,7 @@ export class Ranking {
     return Boolean(this.#evidence.keyword?.coverage[chunk]);
   }
 
-  /** Best first, and more than the depth where there are more. */
+  /** Returns all candidates, best first. There can be more of them than the retrievers' depth. */
   async best(): Promise<RankedChunk[]> {
     const candidates = await this.#candidates();
     const wanted = [...candidates.values()].flatMap((chunks) => [...chunks]);
@@ -167,7 +167,7 @@ export class Ranking {
       hits.forEach((hit, earlier) => {
         hit.behind = best - hit.score;
         hit.earlier = earlier;
-        // Engines differ in the last bit of a logarithm, and the command must rank as the page does.
+        // JavaScript engines differ in the last bit of a logarithm, so rounding makes the command and page agree.
         hit.score = Math.fround(hit.score + weighted(this.#orderSignals, this.#evidence, hit));
         all.push(hit);
       });
@@ -176,8 +176,8 @@ export class Ranking {
   }
 
   /**
-   * Leaves out the chunks in which `strong` would keep nothing, so that they need not be read.
-   * `isByName` says that hits have shown the query to be a name, even if it is a plain word.
+   * Drops the chunks in which `strong` would keep no hit, so that they need not be read.
+   * `isByName` treats the query as an identifier even if it is a plain word, because earlier hits matched it as one.
    */
   mayBeStrong(chunks: readonly RankedChunk[], isByName: boolean): readonly RankedChunk[] {
     const { keyword } = this.#evidence;
@@ -185,7 +185,7 @@ export class Ranking {
     return named.length > 0 ? named : chunks;
   }
 
-  /** Leaves out the weak tail: what lacks a name that the code has, or else what is far behind the best. */
+  /** Drops weak hits: those without the queried identifier if any hit has it, or else those far below the best. */
   strong<Hit extends RankedChunk>(hits: readonly Hit[]): Hit[] {
     const named = this.#evidence.words.identifier ? hits.filter(({ evidence }) => evidence?.hasName) : [];
     return named.length > 0
@@ -242,7 +242,7 @@ export class Ranking {
     for (const file of files)
       for (const chunk of this.#filter.defining?.(file) ?? [])
         if (admits(this.#filter, file, chunk)) consider(file, chunk);
-    // In a large repo, the right file's chunks can all be below the retrievers' cut.
+    // In a large repo, all the chunks of the right file can fall below the retrievers' cut-off.
     for (const file of files.slice(0, FILES_READ_WHOLE))
       for (let chunk = file.content.first; chunk < file.content.end; chunk++)
         if (this.hasTerms(chunk) && admits(this.#filter, file, chunk)) consider(file, chunk);
@@ -283,7 +283,7 @@ export class Ranking {
   }
 }
 
-/** None for a chunk that is dead. */
+/** Returns the files that contain the chunk. A dead chunk has none. */
 function holdersOf({ docs, docOfChunk }: Corpus, chunk: number): CorpusFile[] {
   return docOfChunk[chunk] < 0 ? [] : docs[docOfChunk[chunk]].files;
 }
@@ -298,7 +298,7 @@ function bestFirst(a: RankedChunk, b: RankedChunk): number {
   return b.score - a.score || a.file.index - b.file.index || a.chunk - b.chunk;
 }
 
-/** In place. Cosines of files without a card are exactly 0. They stay 0, which is neutral. */
+/** Standardises the cosines in place. A file without a card has exactly 0, and keeps that neutral value. */
 export function zScores(cosines: Float32Array): Float32Array {
   let [known, total, squares] = [0, 0, 0];
   for (let i = 0; i < cosines.length; i++) {

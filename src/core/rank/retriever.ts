@@ -4,11 +4,11 @@ import { bestIndexes } from './top';
 export interface Retriever {
   /** The admitted chunks with the best positive scores, best first. Equal scores are kept or dropped together. */
   best(count: number, admits: (chunk: number) => boolean): Promise<Map<number, number>>;
-  /** For chunks that were found in another way. */
+  /** Scores chunks that this retriever did not find itself. */
   scores(chunks: readonly number[]): Promise<number[]>;
 }
 
-/** Over scores that have been accumulated by chunk. */
+/** Wraps an array that already has a score for every chunk. */
 export function retrieverOver(scores: Float32Array): Retriever {
   return {
     best: async (count, admits) =>
@@ -17,7 +17,7 @@ export function retrieverOver(scores: Float32Array): Retriever {
   };
 }
 
-/** From 1. Equal scores share a rank, so that it does not depend on how they are stored. */
+/** Ranks start at 1. Equal scores share a rank, so that ranks do not depend on storage order. */
 export function ranksOf(best: ReadonlyMap<number, number>): Map<number, number> {
   const ranks = new Map<number, number>();
   let [rank, last] = [0, Number.POSITIVE_INFINITY];

@@ -13,7 +13,7 @@ export interface Evidence {
   keyword: KeywordEvidence | undefined;
   keywordRanks: ReadonlyMap<number, number>;
   vectorCandidates: readonly number[];
-  /** Of the candidates. */
+  /** Only the candidate chunks have a cosine here. */
   cosines: ReadonlyMap<number, number>;
   bestCosine: number;
   trustInMeaning: number;
@@ -23,20 +23,20 @@ export interface Evidence {
 
 export interface Signal<Of> {
   name: string;
-  /** For "why this result?". */
+  /** This is shown under "why this result?". */
   label: string;
   weight: number;
   value(evidence: Evidence, subject: Of): number;
 }
 
-/** How much more meaning counts where there are no keywords, so that the files' priors do not drown it. */
+/** This multiplies the semantic score in a search without keywords, so that the files' priors do not drown it. */
 const ALONE = 6;
 
 function reciprocal(rank: number | undefined): number {
   return rank === undefined ? 0 : 61 / (60 + rank);
 }
 
-/** A query in the code's own words is better served by its letters than by what they suggest. */
+/** Weights the semantic signals. A query that uses the code's own words is better served by keyword matches. */
 export function trustInMeaning(words: Words, keyword: KeywordEvidence | undefined): number {
   if (!keyword?.terms.length) return 1;
   if (words.identifier) return 0.25;
@@ -161,7 +161,7 @@ function unasked(role: Role, label: string, weight: number): Signal<CorpusFile> 
   };
 }
 
-/** By a file's index. */
+/** The subject of these signals is a file's index. */
 export const FILE_SIGNALS: Signal<number>[] = [
   {
     name: 'whole-file',
@@ -201,7 +201,7 @@ export const FILE_SIGNALS: Signal<number>[] = [
   },
 ];
 
-/** Of the query, these depend only on the kinds of file that it asks for, so their sum can be kept between queries. */
+/** These depend on the query only through the roles that it asks for, so their sum is cached between queries. */
 export const PRIOR_SIGNALS: Signal<CorpusFile>[] = [
   {
     name: 'depth',
@@ -223,7 +223,7 @@ export const PRIOR_SIGNALS: Signal<CorpusFile>[] = [
   },
 ];
 
-/** These depend on the hits above it, so they are added last. */
+/** These depend on the better hits in the same file, so they are added last. */
 export const ORDER_SIGNALS: Signal<{ earlier: number; behind?: number }>[] = [
   {
     name: 'file-best',

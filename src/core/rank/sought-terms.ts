@@ -1,4 +1,4 @@
-/** Widens a query's terms to the ways in which this code spells them. */
+/** Expands a query's terms with the joined words and completions that occur in the corpus. */
 
 import { FIELD } from '../keyword/fields';
 import { termOf } from '../keyword/terms';
@@ -8,11 +8,11 @@ import { inverseFrequency } from './bm25';
 import type { PartList, TermIndex } from './term-index';
 
 const SHORTEST_STUMP = 3;
-/** For what the user did not type as such. */
+/** This weights the terms that the user did not type: joined words and completions. `CHANGE_WORDS` get it too. */
 const GUESS_WEIGHT = 0.5;
 const COMPLETIONS = 4;
 
-/** In a sentence, these say what is to be done to some code, and little about which. */
+/** In a sentence, these words describe a change to make, and say little about which code is meant. */
 const CHANGE_WORDS = new Set(
   'fix add support allow make ensure avoid improve use only now also instead not don t no bug issue properly correctly'
     .split(' ')
@@ -30,7 +30,7 @@ export function termWeight({ terms, identifier }: Words, term: string): number {
   return terms.includes(term) && (identifier || !CHANGE_WORDS.has(term)) ? 1 : GUESS_WEIGHT;
 }
 
-/** Only those that the corpus has. */
+/** Terms that no live chunk contains are left out. */
 export async function soughtTerms(index: TermIndex, words: Words): Promise<SoughtTerm[]> {
   const { terms, joined, last } = words;
   const sought = new Map<string, SoughtTerm>();
@@ -48,7 +48,7 @@ export async function soughtTerms(index: TermIndex, words: Words): Promise<Sough
   return [...sought.values()];
 }
 
-/** For a word that is still being typed. */
+/** Finds the most frequent terms that complete a word that is still being typed. */
 async function completions(index: TermIndex, stump: string): Promise<{ term: string; lists: PartList[] }[]> {
   return [...(await index.startingWith(stump))]
     .map(([term, lists]) => ({ term, lists, having: index.countLive(lists) }))

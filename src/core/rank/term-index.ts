@@ -3,7 +3,7 @@ import { decodeList, itemOf, type PostingList } from '../segment/postings';
 import type { SegmentReader } from '../segment/reader';
 import type { Corpus, CorpusPart } from './corpus';
 
-/** A term's entries in one part. Some may be of dead chunks. */
+/** A term's postings in one segment. Some may belong to dead chunks. */
 export interface PartList {
   part: CorpusPart;
   entries: PostingList;
@@ -24,7 +24,7 @@ export class TermIndex {
     return parts.flatMap((part, i) => (lists[i].length > 0 ? { part, entries: lists[i] } : []));
   }
 
-  /** The wanted terms that start so and that a live chunk has, with their lists. */
+  /** Finds the wanted terms with this prefix that occur in a live chunk, with their posting lists. */
   async startingWith(prefix: string, isWanted = (_term: string): boolean => true): Promise<Map<string, PartList[]>> {
     const { parts } = this.corpus;
     const each = await Promise.all(

@@ -1,6 +1,6 @@
-/** Picking the best few of many, without sorting them all. */
+/** Selects the top few of many scores without sorting them all. */
 
-/** The least of the highest scores that it has been given. It keeps those in a heap, with the least on top. */
+/** Keeps the `count` highest scores in a min-heap. The least of them is the bar that a new score must reach. */
 class Bar {
   readonly #heap: Float64Array;
 
@@ -12,7 +12,7 @@ class Bar {
     return this.#heap[0];
   }
 
-  /** For a score above the bar. */
+  /** Replaces the least score. The new one must not be lower. */
   raise(score: number): void {
     const heap = this.#heap;
     let at = 0;
@@ -26,7 +26,7 @@ class Bar {
   }
 }
 
-/** Apart, so that the loop over all scores is compiled with no call in it. */
+/** This is a separate function so that the hot loop over all scores is compiled without any call in it. */
 function nextReaching(scores: Float32Array, from: number, height: number): number {
   for (let index = from; index < scores.length; index++) if (scores[index] >= height) return index;
   return -1;

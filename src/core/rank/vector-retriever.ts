@@ -4,11 +4,11 @@ import type { Corpus } from './corpus';
 import { type Retriever, retrieverOver } from './retriever';
 import type { Scratch } from './scratch';
 
-/** How many times the wanted number of chunks the signs pass on. The benchmark `recall` measures what that loses. */
+/** The sign comparison shortlists this many times the wanted count. The benchmark `recall` measures the loss. */
 const OVERSAMPLING = 30;
 const FARTHEST = 4095;
 
-/** By part of the corpus; undefined for one that has no vectors. */
+/** There is one matrix for each part of the corpus, or undefined if the part has no vectors. */
 type Matrices = readonly (ScannableMatrix | undefined)[];
 
 export function allCosines(
@@ -22,7 +22,7 @@ export function allCosines(
   return cosines;
 }
 
-/** Compares the signs of all vectors, an eighth of their bytes, and takes the cosines of the nearest alone. */
+/** Shortlists chunks by their vectors' sign bits, an eighth of the bytes, and computes cosines only for those. */
 export function retrieverBySigns(corpus: Corpus, matrices: Matrices, query: Vector, scratch: Scratch): Retriever {
   const { parts, docOfChunk } = corpus;
   const scores = async (chunks: readonly number[]): Promise<number[]> => {
@@ -52,7 +52,7 @@ export function retrieverBySigns(corpus: Corpus, matrices: Matrices, query: Vect
   };
 }
 
-/** All within the least distance that takes in `count`, so that the result does not depend on how they are stored. */
+/** Finds the `count` nearest admitted chunks plus all ties, so that the result does not depend on storage order. */
 function nearestAdmitted(distances: Uint16Array, count: number, admits: (chunk: number) => boolean): number[] {
   const histogram = new Uint32Array(FARTHEST + 1);
   for (let chunk = 0; chunk < distances.length; chunk++) histogram[distances[chunk]]++;

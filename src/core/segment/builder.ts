@@ -9,7 +9,7 @@ import { assembleSegment, type SegmentData } from './format';
 import { PostingsBuilder } from './postings';
 import { type Doc, type DocContent, makeColumns, NO_CONTENT } from './segment';
 
-/** Lets whoever embeds the chunks reuse the work of splitting them. */
+/** The embedder listens for each chunk's tally, so that it does not have to tokenise the chunk again. */
 export type ChunkListener = (hash: number, tally: Tally) => void;
 
 export class SegmentBuilder {

@@ -3,7 +3,7 @@ import { snappyCompressor, snappyUncompressor } from 'hysnappy';
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
-/** Snappy, since deflate takes 20 times as long to write for a quarter less. */
+/** Snappy is used because deflate takes 20 times as long to save another quarter of the size. */
 export const compress: (bytes: Uint8Array) => Uint8Array = snappyCompressor();
 const uncompress = snappyUncompressor();
 
@@ -21,7 +21,7 @@ export function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Ui
   return new Uint8Array(buffer, byteOffset, byteLength);
 }
 
-/** A copy, since a view of wider numbers must be aligned. */
+/** Copies the bytes, since a view of wider numbers needs an aligned offset. */
 export function bufferOf(bytes: Uint8Array): ArrayBuffer {
   return new Uint8Array(bytes).buffer;
 }
@@ -47,7 +47,7 @@ export class ByteWriter {
     this.length += bytes.length;
   }
 
-  /** Valid until the next write. */
+  /** The view is valid only until the next write. */
   get bytes(): Uint8Array {
     return this.#bytes.subarray(0, this.length);
   }

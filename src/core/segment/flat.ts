@@ -1,4 +1,4 @@
-/** A segment as plain arrays, as index files hold it and database 1 did. */
+/** Converts a segment to and from plain arrays, the layout of index files and of database version 1. */
 
 import { assembleSegment, type SegmentData, unpackLinks, unpackOutline } from './format';
 import { unpackFrames } from './frames';

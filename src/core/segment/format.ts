@@ -1,4 +1,4 @@
-/** A segment as one immutable file: a table of contents, then sections that are read apart. docs/storage.md describes it. */
+/** A segment file is a table of contents, then sections that are read separately. docs/storage.md describes it. */
 import { joinBytes, sum } from '../collections';
 import { TidemarkError } from '../errors';
 import type { Links } from '../graph/links';
@@ -23,19 +23,19 @@ export type TableOfContents = Record<Section, { offset: number; length: number }
 
 export const HEADER_BYTES = 4 * (1 + SECTIONS.length);
 
-/** Where things lie within the other sections. A section of records has one more start than there are docs. */
+/** The offsets within the other sections. A section of records has one offset per doc, plus the end offset. */
 export interface Directory extends Record<IndexSection, BlockIndex>, Record<RecordSection, number[]> {
   docs: Doc[];
 }
 
 interface ChunkData {
   columns: ChunkColumns;
-  /** Of each chunk's text, to reuse its vector. */
+  /** The hash of each chunk's text, by which its vector is reused. */
   hashes: Float64Array;
   terms: Postings;
 }
 
-/** A whole segment in memory, for those who write one. */
+/** A whole segment in memory, as building or merging one needs it. */
 export interface SegmentData extends ChunkData, Record<IndexSection, Postings>, Record<RecordSection, Uint8Array[]> {
   docs: Doc[];
 }

@@ -1,9 +1,9 @@
-/** A text as frames that are compressed apart, so that an excerpt of a large file does not cost the whole of it. */
+/** Stores a text as separately compressed frames, so that an excerpt of a large file needs only a few of them. */
 import { joinBytes } from '../collections';
 import { ByteReader, ByteWriter, packText, unpackText } from './bytes';
 
 const FRAME_CHARACTERS = 16_384;
-/** Enough for the table of the largest file. */
+/** The frame table of the largest file fits in this many bytes. */
 export const FRAME_TABLE_BYTES = 1024;
 
 /** `start` and `end` are offsets in the text, `from` and `to` in the record. */
@@ -14,11 +14,11 @@ export interface Frame {
   to: number;
 }
 
-/** The number of frames, the characters and bytes of each, and then the frames. */
+/** The record is the number of frames, then each frame's length in characters and bytes, then the frames. */
 export function packFrames(text: string): Uint8Array {
   const pieces: string[] = [];
   for (let start = 0; start < text.length; start += pieces[pieces.length - 1].length) {
-    // An imported text can be longer than a file may be.
+    // An imported text can exceed the file size limit, so the last frame that the table fits takes the rest.
     const end = pieces.length === FRAME_TABLE_BYTES / 8 ? text.length : start + FRAME_CHARACTERS;
     pieces.push(text.slice(start, (text.codePointAt(end - 1) ?? 0) > 0xffff ? end + 1 : end));
   }

@@ -6,7 +6,7 @@ export interface KeyedFile extends TreeFile {
   key: DocKey;
 }
 
-/** A tree's files with their doc keys. A folder that is as it was in `earlier` gives the same objects, at no cost. */
+/** Lists a tree's files with their doc keys. A folder that is unchanged since `earlier` reuses its objects. */
 export class Listing {
   readonly #hash: string;
   readonly #recipe: Recipe;

@@ -1,11 +1,11 @@
-/** Keeps a repo's segments few and dense, without ever reading a file again. */
+/** Merges small segments and drops unused docs, without reading any source file again. */
 import { sum } from '../collections';
 import { mapIndexes, mapRecords, type SegmentData } from './format';
 import { mergePostings } from './postings';
 import type { Segment } from './reader';
 import { type Doc, type DocKey, makeColumns } from './segment';
 
-/** A search reads once for each term and segment, and a merge holds its segments in memory. */
+/** This limit, in chunks, balances a search's one read per term and segment against the memory of a merge. */
 const LARGEST = 32_768;
 const FULL = LARGEST / 2;
 const SMALL_SEGMENTS_ALLOWED = 6;
@@ -14,7 +14,7 @@ const LEAST_LIVE_SHARE = 0.8;
 const weigh = (docs: readonly Doc[]): number => sum(docs.map((doc) => Math.max(1, doc.chunkCount)));
 
 /**
- * Groups of segments to rewrite as one each. A segment joins those near its own size, so a chunk is rewritten rarely.
+ * Returns groups of segments to merge. Segments of similar size are merged, so a chunk is rarely rewritten.
  * With `purges`, every segment that has an unused doc is rewritten.
  */
 export function planMerges(segments: readonly Segment[], live: ReadonlySet<DocKey>, purges = false): Segment[][] {
@@ -45,7 +45,7 @@ export function planMerges(segments: readonly Segment[], live: ReadonlySet<DocKe
 /** Where a merged segment's chunk or doc came from. */
 export type Origin = [part: number, number: number];
 
-/** A doc that several parts hold is taken from the first that can be searched. `origins` is by chunk. */
+/** If several parts hold a doc, the first searchable copy is kept. `origins` has one entry for each new chunk. */
 export function mergeSegments(
   parts: readonly SegmentData[],
   live: ReadonlySet<DocKey>,

@@ -8,14 +8,14 @@ import { ByteReader, ByteWriter, fromUtf8, toUtf8 } from './bytes';
 const BLOCK_BYTES = 2048;
 const SEPARATOR = '\n';
 
-/** In order of item. An entry packs its item, which is a chunk or a doc, above an 8-bit value. */
+/** Entries are sorted by item, which is a chunk or a doc. Each is `item << 8 | value`. */
 export type PostingList = Uint32Array;
 export const itemOf = (entry: number): number => entry >>> 8;
 export const valueIn = (entry: number): number => entry & 255;
 
 export interface BlockIndex {
   firstKeys: string[];
-  /** One more than there are blocks. */
+  /** The byte offset of each block, plus the end offset. */
   starts: number[];
 }
 
@@ -34,7 +34,7 @@ export class PostingsWriter {
 
   add(key: string, entries: PostingList, from = 0, to = entries.length): void {
     if (from === to || key.includes(SEPARATOR)) return;
-    // So that finding a rare key never means reading a long list.
+    // A long list starts a new block, so that looking up a rare key never means reading a long list.
     if (this.#keyBytes + this.#lists.length + (to - from) > BLOCK_BYTES) this.#endBlock();
     const lists = this.#lists;
     const start = lists.length;
@@ -82,7 +82,7 @@ export function blockOf({ firstKeys }: BlockIndex, key: string): number {
   return low - 1;
 }
 
-/** The wanted keys of some whole blocks, with their lists still encoded. */
+/** Yields the wanted keys in `blocks`, which must be whole blocks, with their lists still encoded. */
 export function* listsIn(
   blocks: Uint8Array,
   isWanted: (key: string) => boolean = () => true,
@@ -97,7 +97,7 @@ export function* listsIn(
   }
 }
 
-/** Returns where the decoded entries end. There are at most as many as the list has bytes. */
+/** Returns the end index of the decoded entries. A list has at most as many entries as bytes. */
 function decodeInto(entries: PostingList, from: number, list: Uint8Array): number {
   let end = from;
   for (let at = 0, item = 0; at < list.length; ) {
@@ -120,7 +120,7 @@ export function decodeList(list: Uint8Array): PostingList {
   return entries.subarray(0, decodeInto(entries, 0, list));
 }
 
-/** 0 for an item that the list lacks. */
+/** Returns 0 if the item is not in the list. */
 export function valueOfItem(entries: PostingList, item: number): number {
   const at = entriesBefore(entries, item);
   return at < entries.length && itemOf(entries[at]) === item ? valueIn(entries[at]) : 0;
@@ -136,7 +136,7 @@ export function entriesBefore(entries: PostingList, item: number): number {
   return low;
 }
 
-/** Each part's items take the numbers in its `renumbered`, which must rise from part to part; -1 drops an item. */
+/** `renumbered` maps a part's items to new numbers, which must rise from part to part. -1 drops an item. */
 export function mergePostings(parts: readonly { postings: Postings; renumbered: Int32Array }[]): Postings {
   const cursors = parts.map(({ postings, renumbered }) => {
     const lists = listsIn(postings.bytes);
@@ -164,18 +164,18 @@ export function mergePostings(parts: readonly { postings: Postings; renumbered: 
 /** Collects entries in the order of their items, and sorts them by key at the end. */
 export class PostingsBuilder {
   readonly #lists = new Map<string, number>();
-  /** By list. */
+  /** For each list, the index of its latest entry in `#pairs`. */
   readonly #lastEntries: number[] = [];
   /** Pairs of a list and an entry. */
   #pairs = new Uint32Array(1024);
   #length = 0;
 
-  /** The number of a key's list, for `append`. */
+  /** Returns the number of a key's list, which `append` takes. */
   listOf(key: string): number {
     return remembered(this.#lists, key, () => this.#lastEntries.push(-1) - 1);
   }
 
-  /** The counts of one item add up, to 255 at most. */
+  /** Repeated counts for one item are added up, to a maximum of 255. */
   append(list: number, item: number, count: number): void {
     const last = this.#lastEntries[list];
     if (last >= 0 && itemOf(this.#pairs[last]) === item) {

@@ -21,7 +21,7 @@ import { FRAME_TABLE_BYTES, framesIn, textOfFrames, unpackFrames } from './frame
 import { blockOf, decodeList, listsIn, type PostingList } from './postings';
 import { type ChunkColumns, type Doc, type DocContent, mayExposeKeys, type SegmentId } from './segment';
 
-/** Gives all the bytes, or rejects. `section` tells a cache what they are; it is absent for a header or a whole file. */
+/** Reads the whole range, or rejects. `section` is a hint for caches, and is absent for a header or a whole file. */
 export type ReadRange = (id: SegmentId, offset: number, length: number, section?: Section) => Promise<Uint8Array>;
 
 /** An opened segment: what it holds, and where. */
@@ -36,7 +36,7 @@ export interface Segment extends Directory {
 export interface StoredDoc extends Doc {
   segment: Segment;
   ordinal: number;
-  /** Within its segment. */
+  /** The number of its first chunk within the segment. */
   firstChunk: number;
 }
 
@@ -53,7 +53,7 @@ export class SegmentReader {
     const { contents, size } = decodeHeader(await this.#readRange(id, 0, HEADER_BYTES));
     const directory = decodeDirectory(await this.section({ id, contents }, 'directory'));
     const segment: Segment = { ...directory, id, size, contents, docs: [], chunkCount: 0 };
-    // Every field is named, so that all docs have one shape.
+    // Every field is set explicitly, so that all docs share one hidden class in the JavaScript engine.
     for (const doc of directory.docs) {
       const { key, language, chunkCount, summaryHash, skip, caveat, crRuns, namespace, isUnsearchable } = doc;
       segment.docs.push({
@@ -117,7 +117,7 @@ export class SegmentReader {
     return mayExposeKeys(doc.key) ? hideKeys(text) : text;
   }
 
-  /** Whether its stored text is or holds a private key, which `text` hides but its terms still have. */
+  /** Tests whether the stored text contains a private key. `text` masks such a key, but the indexed terms do not. */
   async exposesKey(doc: StoredDoc): Promise<boolean> {
     const stored = unpackFrames(await this.#record(doc, 'texts'));
     return isKeyFile(stored) || hideKeys(stored) !== stored;

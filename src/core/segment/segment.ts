@@ -9,17 +9,17 @@ import type { SkipReason } from '../inclusion/skip-reason';
 import { type Language, languageOfPath } from '../languages';
 import type { TreeFile } from '../snapshot/merkle';
 
-/** Raise it whenever the same bytes would give other chunks, terms, definitions or summaries. */
+/** The version of the analysis. Raise it whenever a file would give other chunks, terms, definitions or summaries. */
 export const RECIPE = 4;
 export const FIRST_RECIPE_TO_HIDE_KEYS = 4;
 export const FIRST_RECIPE_TO_KEEP_CRS = 4;
 
-/** `RECIPE`, with a suffix for docs that came from an index file: other repos must not take those on trust. */
+/** `RECIPE`, with a suffix for docs imported from an index file, so that other repos do not trust and reuse them. */
 export type Recipe = number | string;
 export type DocKey = string;
 export type SegmentId = string;
 
-/** The recipe that first knew a language, and what such files were taken for until then. */
+/** For each language added later: the first recipe that knew it, and the language that its files had before. */
 const NEWER_LANGUAGES: Partial<Record<Language, [since: number, before: Language]>> = {
   notebook: [2, 'json'],
   astro: [3, 'other'],
@@ -31,7 +31,7 @@ export function docKeyOf({ path, blob }: TreeFile, recipe: Recipe): DocKey {
   return `${blob}:${newer && recipeNumber(recipe) < newer[0] ? newer[1] : language}:${recipe}`;
 }
 
-/** Without the suffix of an imported one. NaN if there is none. */
+/** Strips the suffix of an imported recipe. Returns NaN if the recipe is undefined. */
 export const recipeNumber = (recipe: Recipe | undefined): number => Number.parseInt(String(recipe), 10);
 
 /** Whether a doc was stored before analysis hid private keys. */
@@ -51,9 +51,9 @@ export interface Doc {
   caveat?: 'not-utf8' | 'not-parsed';
   /** Set when a line ends in a carriage return. */
   crRuns?: CrRuns;
-  /** Of its links. Resolving any import needs that of every file. */
+  /** This is copied from the doc's links, because resolving any import needs the namespace of every file. */
   namespace?: string;
-  /** Database 1 kept an earlier version of a file without its chunks. It can be read, and no build may take it. */
+  /** Database version 1 kept old file versions without chunks. They can be read, but no build may reuse them. */
   isUnsearchable?: true;
 }
 

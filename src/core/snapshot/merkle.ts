@@ -35,7 +35,7 @@ export function buildTree(all: readonly TreeFile[], earlier?: MerkleTree): Merkl
   return tree;
 }
 
-/** Most updates change a few files and no path, and then only the folders above those are looked at. */
+/** This fast path rehashes only the folders above changed files. It applies if few files and no paths changed. */
 function edited(earlier: MerkleTree, all: readonly TreeFile[]): MerkleTree | undefined {
   const before = builtFrom.get(earlier);
   if (before?.length !== all.length || all.some(({ path }, i) => path !== before[i].path)) return undefined;
@@ -83,7 +83,7 @@ interface Outline {
 
 function hashed({ files, folders: inside }: Outline, earlier: MerkleTree | undefined): MerkleTree {
   const before = new Map(inside.length > 0 ? earlier?.folders : []);
-  // In the order of their files' paths.
+  // Folders sort with a trailing slash, which matches the order of their files' paths.
   files.sort(([a], [b]) => compareText(a, b));
   inside.sort(([a], [b]) => compareText(`${a}/`, `${b}/`));
   const folders: MerkleTree['folders'] = inside.map(([name, outline]) => [name, hashed(outline, before.get(name))]);

@@ -1,8 +1,8 @@
-/** A Merkle tree as records by hash, so that a change to one file writes one path of them. */
+/** Splits a Merkle tree into records keyed by hash, so that changing a file rewrites only the records above it. */
 import { remembered, sum } from '../collections';
 import type { MerkleTree } from './merkle';
 
-/** A smaller folder lies within its parent's record, since a read costs the same whatever its size. */
+/** A folder with fewer files is stored inside its parent's record, since a read costs the same whatever its size. */
 const FILES_FOR_OWN_NODE = 256;
 
 export interface TreeNode {
@@ -20,7 +20,7 @@ function sizeOf(tree: MerkleTree): number {
 
 const hasOwnNode = (tree: MerkleTree): boolean => sizeOf(tree) >= FILES_FOR_OWN_NODE;
 
-/** The top comes first. */
+/** The root's node comes first. */
 export function splitTree({ hash, files, folders }: MerkleTree): TreeNode[] {
   return [
     { hash, files, folders: folders.map(([name, inside]) => [name, hasOwnNode(inside) ? inside.hash : inside]) },

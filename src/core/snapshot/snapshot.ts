@@ -8,16 +8,16 @@ import { type BlobId, type Delta, deltaSize, diffTrees, type MerkleTree, type Tr
 export interface SkippedPath {
   path: RepoPath;
   reason: SkipReason;
-  /** Present when the content is the reason, so that the same content is not read again. */
+  /** This is set if the file was skipped for its content, so that the same content is not read again. */
   blob?: BlobId;
 }
 
 export interface CommittedFile extends TreeFile {
-  /** Git stores it through a filter, and has not looked at it since it was written to. */
+  /** Git stores the file through a filter, and has not checked it since it was last written. */
   mayBeUnchanged?: true;
 }
 
-/** A source's files at one moment. The tree holds only what is indexed, so its hash changes only when a result can. */
+/** A source's files at one moment. The tree holds only indexed files, so its hash changes only when results can. */
 export interface Snapshot {
   id: string;
   tree: MerkleTree;
@@ -25,9 +25,9 @@ export interface Snapshot {
   skipped: SkippedPath[];
   /** For a folder with git: how these files differ from HEAD's. */
   uncommitted?: Delta<RepoPath>;
-  /** HEAD's version of those that are modified or removed. */
+  /** HEAD's version of the files that are modified or removed. */
   committed?: CommittedFile[];
-  /** What the scan found of the source's own rules. An index file has none, nor has a snapshot of an earlier release. */
+  /** The source's ignore rules, as the scan found them. Index files and snapshots of older releases have none. */
   rules?: SourceRules;
 }
 
@@ -49,12 +49,12 @@ export function whyEmpty({ skipped }: Snapshot): string {
   return `Nothing to index: everything in it was left out, such as ${path} (${describeSkip(reason)}). The list of skipped files gives each reason.`;
 }
 
-/** The entry that leaves a path out: its own, or that of a folder above it. */
+/** Finds the skip entry for the path itself or for one of its ancestors. */
 export function skippedAt({ skipped }: Pick<Snapshot, 'skipped'>, path: RepoPath): SkippedPath | undefined {
   return skipped.find((one) => isWithin(path, one.path.replace(/\/$/, '')));
 }
 
-/** A file that one side has skipped is there all the same, so it is neither added nor removed. `oneSided` counts those. */
+/** A file that one side skipped still exists there, so it is neither added nor removed. `oneSided` counts those. */
 export function diffSnapshots(
   before: Pick<Snapshot, 'tree' | 'skipped'>,
   after: Pick<Snapshot, 'tree' | 'skipped'>,
@@ -77,7 +77,7 @@ export function uncommittedCount({ uncommitted }: Snapshot): number | undefined 
 export const undecidedIn = ({ committed = [] }: Snapshot): RepoPath[] =>
   committed.flatMap(({ path, mayBeUnchanged }) => (mayBeUnchanged ? path : []));
 
-/** For an answer about uncommitted work. */
+/** Warns that git's filters leave it unknown whether some files have uncommitted changes. */
 export function noticesOnUndecided(snapshot: Snapshot): string[] {
   const paths = undecidedIn(snapshot);
   if (paths.length === 0) return [];

@@ -1,11 +1,11 @@
-/** Whether some files are a later state of an indexed project, when no URL and no folder handle says so. */
+/** Decides whether new files are a later state of an indexed project, when no URL or folder handle identifies them. */
 import { TidemarkError } from '../errors';
 import type { RepoPath } from '../paths';
 import type { BlobId, TreeFile } from './merkle';
 
 const FILES_SAMPLED = 300;
 
-/** `later` is certain. `uncertain` is the same project, in what may be another branch or another copy. */
+/** 'later' is certain. 'uncertain' means the same project, but possibly another branch or copy. */
 export type Succession = 'later' | 'uncertain' | 'earlier' | 'unrelated';
 
 /** What to do with an index when the new files are not certainly a later state of it. */
@@ -17,12 +17,12 @@ export interface ReplaceOptions {
 }
 
 interface Candidate<Repo> {
-  /** How a sentence names the new files. */
+  /** The name of the new files in messages. */
   label: string;
   successionTo(repo: Repo): Promise<Succession>;
 }
 
-/** Most of the indexed files have to be there unchanged. */
+/** It is the same project if more than half of a sample of the indexed files are present and unchanged. */
 export async function isSameProject(
   indexed: readonly TreeFile[],
   blobAt: (path: RepoPath) => Promise<BlobId | undefined>,
@@ -33,7 +33,7 @@ export async function isSameProject(
   return same > sample.length / 2;
 }
 
-/** For files that are meant for this repo and can go nowhere else. */
+/** Throws `would-replace` unless the files are a later state of this repo, or `replace` is set. */
 export async function checkReplacement<Repo extends { name: string }>(
   repo: Repo,
   { label, successionTo }: Candidate<Repo>,

@@ -2,7 +2,7 @@ import type { SkipReason } from '../inclusion/skip-reason';
 import { extensionOf } from '../paths';
 import type { SkippedPath, Snapshot } from './snapshot';
 
-/** The other reasons are rules, which somebody has chosen. */
+/** These reasons are limits or failures. The others are deliberate rules. */
 const UNREAD: SkipReason['kind'][] = [
   'too-large',
   'binary',
@@ -21,7 +21,7 @@ const MEDIA = new Set(
 
 export const isMedia = (path: string): boolean => MEDIA.has(extensionOf(path));
 
-/** The files that could hold what a search is for, and cannot be looked into. */
+/** Lists the skipped files that might contain a match but could not be searched. */
 export function unreadIn({ skipped }: Pick<Snapshot, 'skipped'>): SkippedPath[] {
   return skipped.filter(({ path, reason }) => UNREAD.includes(reason.kind) && !isMedia(path));
 }

@@ -1,4 +1,4 @@
-/** Addresses of a code host's own pages. Its kind is guessed from its name. */
+/** Builds the URLs of a code host's web pages. The kind of host is guessed from its name. */
 import { languageOfPath } from '../languages';
 import { encodePath, extensionOf } from '../paths';
 import { shortRef } from './remote-address';
@@ -12,7 +12,7 @@ export function hostOf(gitUrl: string): { site: string; kind?: 'github' | 'gitla
   return { site, kind: host.includes('github') ? 'github' : undefined };
 }
 
-/** Hosts render these, and have their lines only when asked for the source. */
+/** Hosts render these files, so a link to lines must ask for the source view. */
 const RENDERED = /^(md|markdown|mdx|mdown|mkd|rst|adoc|asciidoc|org|textile|rdoc|pod|csv|tsv|svg|geojson)$/;
 
 const FILE_PAGES = {
@@ -20,11 +20,11 @@ const FILE_PAGES = {
   gitlab: { folder: '-/blob', source: 'plain=1', lines: 'L%-%' },
   gitea: { folder: 'src/commit', source: 'display=source', lines: 'L%-L%' },
   bitbucket: { folder: 'src', source: 'fileviewer=file-view-default', lines: 'lines-%:%' },
-  // GitLab and Gitea lead GitHub's form on to their own.
+  // GitLab and Gitea redirect GitHub's form of URL to their own.
   unknown: { folder: 'blob', source: 'plain=1&display=source', lines: 'L%-L%' },
 };
 
-/** A notebook's lines are not those of its file, so its link leads to no line. */
+/** A notebook's line numbers are not those of its JSON file, so its link has no line anchor. */
 export function codeHostUrl(gitUrl: string, commit: string, path: string, range?: readonly [number, number]): string {
   const { site, kind = 'unknown' } = hostOf(gitUrl);
   const { folder, source, lines } = FILE_PAGES[kind];

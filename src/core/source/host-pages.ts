@@ -7,7 +7,7 @@ export interface HostPage {
   repo: string;
   /** A ref, then maybe a path, still URL-encoded. 'HEAD' stands for the default branch. */
   shown?: string;
-  /** Where the page says whether its ref is a branch or a tag. */
+  /** This is set if the URL says whether its ref is a branch or a tag. */
   refKind?: RefKind;
   pull?: string | null;
 }
@@ -73,7 +73,7 @@ const PAGES: [RegExp, Reader][] = [
   [/^[^/]+\/(.+?\/.+?)\/(tree|blob|commit|releases\/tag)\/(.+)$/, treeOrFile],
 ];
 
-/** Each gives the repository's page and the number. The ref has `#` for that number. */
+/** Each pattern captures the repository's path and the request's number, which replaces the `#` in the ref. */
 const PULL_PAGES: [RegExp, string | null][] = [
   [/^(.+?)\/-\/merge_requests\/(\d+)(?:\/|$)/, 'refs/merge-requests/#/head'],
   [/^(.*_git\/[^/]+)\/pullrequest\/(\d+)(?:\/|$)/, 'refs/pull/#/merge'],
@@ -104,6 +104,6 @@ export function webAddressOf(host: string, port: string | undefined, path: strin
   const [, organisation, project, repo] = /^v3\/([^/]+)\/([^/]+)\/([^/]+)$/.exec(path) ?? [];
   if (repo && /^(ssh\.dev\.azure|vs-ssh\.visualstudio)\.com$/.test(host))
     return `https://dev.azure.com/${organisation}/${project}/_git/${repo}`;
-  // Bitbucket Server's own port.
+  // Port 7999 is Bitbucket Server's, whose web URLs have the prefix `scm/`.
   return `https://${host}/${port === '7999' ? 'scm/' : ''}${path}`;
 }

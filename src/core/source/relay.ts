@@ -1,19 +1,19 @@
-/** What a page and a relay agree on. */
+/** The protocol between a page and a git relay. */
 
-/** Followed by the git host's scheme, its name and the path: `git-relay/https/github.com/owner/repo.git/info/refs`. */
+/** The git URL's scheme, host and path follow this: `git-relay/https/github.com/owner/repo.git/info/refs`. */
 export const RELAY_PATH = 'git-relay/';
-/** On every reply of the relay: 'ok', or why it could not reach the host. */
+/** Every reply of the relay has this header. Its value is 'ok', or the reason why the host was unreachable. */
 export const RELAY_HEADER = 'x-tidemark-relay';
-/** Where the relay's redirects ended, by the name that isomorphic-git's CORS proxy has for it. */
+/** This header has the final URL after redirects. isomorphic-git's CORS proxy uses the same name. */
 export const REDIRECT_HEADER = 'x-redirected-url';
 
 export const PUBLIC_GIT_PROXY = 'https://cors.isomorphic-git.org';
 
-/** The answer at `RELAY_PATH` itself. The relay of the user's own machine has no limits. */
+/** The relay returns this at `RELAY_PATH` itself. A relay on the user's own machine has no limits. */
 export interface RelayLimits {
   /** The git hosts that it passes requests to. */
   origins?: string[];
-  /** Of one reply. */
+  /** The size limit of one reply. */
   maxBytes?: number;
 }
 
@@ -21,7 +21,7 @@ export interface Relay extends RelayLimits {
   url: string;
 }
 
-/** Someone other than the user runs it. */
+/** A public relay is run by someone other than the user, and only such a relay restricts its origins. */
 export const isPublic = ({ origins }: RelayLimits): boolean => origins !== undefined;
 
 export function passesTo({ origins }: RelayLimits, url: string | URL): boolean {
@@ -30,7 +30,7 @@ export function passesTo({ origins }: RelayLimits, url: string | URL): boolean {
 
 const NO_CORS = new Set(['github.com', 'gitlab.com', 'bitbucket.org']);
 
-/** Any other host may or may not. */
+/** Tests for hosts that are known to send no CORS headers. Other hosts may refuse a page's requests too. */
 export const refusesPages = (url: string | URL): boolean => NO_CORS.has(new URL(url).host);
 
 /** A static host answers with a 404 or with its index page; only a relay sets the header. */
@@ -44,10 +44,10 @@ async function findRelay(site: string | URL): Promise<Relay | undefined> {
   }
 }
 
-/** The site that the build was told has the relay; '' for this one. */
+/** The build sets this to the site that hosts the relay, or to '' for the app's own site. */
 declare const __RELAY_SITE__: string;
 
-/** A relay that was found is not looked for again. One that was not may only have been out of reach. */
+/** Only success is cached, since a relay that was not found may just have been unreachable. */
 export function siteRelay(siteRoot: string | URL): () => Promise<Relay | undefined> {
   let found: Relay | undefined;
   return async () => {

@@ -4,23 +4,23 @@ import { readCloneCommand } from './clone-command';
 import { type RefKind, readHostPage, webAddressOf } from './host-pages';
 
 export interface RemoteAddress {
-  /** What git is asked: http or https, without credentials. */
+  /** The URL for git requests: http or https, without credentials. */
   url: string;
-  /** The same for every spelling of one repository. */
+  /** This is equal for all spellings of one repository's address. */
   identity: string;
   name: string;
   /** `USER:PASSWORD`, taken out of the URL so that it is never shown or stored with it. */
   token?: string;
-  /** What stood alone before the `@`, which can be a user's name or a token. */
+  /** The text before the `@` if there is no password. It can be a user name or a token. */
   user?: string;
-  /** From a web page's address: a ref, then maybe a path. Only the remote's refs tell where one ends. */
+  /** A web page's ref and optional path, split at slashes. Only the remote's refs tell where the ref ends. */
   refAndFolder: string[];
   refKind?: RefKind;
   /** For the page of a pull or merge request: its ref, or null where the host gives it none. */
   pull?: string | null;
 }
 
-/** Their paths ignore case, and their pages can be told from their repositories. */
+/** On these hosts a repository is always `owner/name`, in any letter case, and longer paths are its web pages. */
 const TWO_PART_HOSTS = new Set(['github.com', 'bitbucket.org', 'codeberg.org']);
 
 export function parseRemoteAddress(pasted: string): RemoteAddress {
@@ -78,7 +78,7 @@ export function shortRef(fullRef: string): string {
   return fullRef.replace(/^refs\/(heads|tags)\//, '');
 }
 
-/** Undefined for what is no branch or tag. */
+/** Returns undefined unless the ref is a branch, a tag or a remote-tracking branch. */
 export function refOf(
   fullName: string,
 ): { name: string; fullName: string; kind: 'branch' | 'tag' | 'remote' } | undefined {
@@ -92,12 +92,12 @@ export function isCommitId(ref: string): boolean {
   return /^[0-9a-f]{40}$/.test(ref);
 }
 
-/** A whole commit id or its start, of at least the length that git shows. */
+/** Accepts a full commit id, or an abbreviation at least as long as git's default. */
 export function mayBeCommitId(ref: string): boolean {
   return /^[0-9a-f]{7,40}$/i.test(ref);
 }
 
-/** For a URL in git's own files, without its credentials. A path on some machine is none that a browser could reach. */
+/** Converts a remote from git's config to a web URL without credentials. A local path gives undefined. */
 export function webUrlOfRemote(url: string): string | undefined {
   try {
     return /[@:]/.test(url) ? parseRemoteAddress(url).url : undefined;

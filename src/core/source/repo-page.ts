@@ -5,16 +5,16 @@ import { parseRemoteAddress, type RemoteAddress } from './remote-address';
 export interface RepoPage extends RemoteAddress {
   /** An address that `addRemote` reads as this repo and ref. */
   page: string;
-  /** The address shows that this is a code host. Any site has pages like `/one/two`. */
+  /** The address is recognisably a code host's. A path like `/one/two` alone could be on any site. */
   isOnCodeHost: boolean;
 }
 
-/** On GitHub, GitLab or Gitea, these stand where an owner's name would. */
+/** GitHub, GitLab or Gitea reserve these first path segments, so they are not owners. */
 const NO_OWNER =
   /^(-|admin|api|assets|dashboard|explore|groups|help|issues|login|milestones|notifications|org|pulls|repo|search|users?)$/;
 const NO_OWNER_ON_GITHUB =
   /^(about|account|apps|codespaces|collections|copilot|enterprises?|events|features|marketplace|new|orgs|organizations|resources|security|sessions|settings|solutions|sponsors|topics|trending)$/;
-/** Pages of a repo that are of no ref. GitLab has a `-` before its own. */
+/** Matches a repo's pages that show no particular ref. On GitLab, `/-/` marks such pages instead. */
 const OF_NO_REF =
   /^(\/[^/]+\/.+?)\/(actions|activity|branches|commits|compare|find|forks|graph|issues|labels|milestones?|packages|projects|pulls|releases|search|settings|stars|tags|watchers|wiki)(\/|$)/;
 const ONLY_ON_CODE_HOSTS = /\/-\/|\/(src|commits|blame)\/(branch|tag|commit)\/|\/pulls\/\d/;
@@ -24,10 +24,10 @@ export function repoPageAt(address: string | undefined): RepoPage | undefined {
   if (!url || !/^https?:$/.test(url.protocol) || /^(docs|gist|about|raw)\./.test(url.host)) return undefined;
   const [owner, name] = url.pathname.split('/').filter(Boolean);
   const isReserved = NO_OWNER.test(owner) || (url.host.includes('github') && NO_OWNER_ON_GITHUB.test(owner));
-  // Each host reserves only some of them.
+  // Each host reserves only some of the names, so a path to a tree or file is accepted anyway.
   if (!name || name === '-' || (isReserved && !/\/src\/(branch|tag|commit)\/|\/(tree|blob)\/./.test(url.pathname)))
     return undefined;
-  // A file's blame and a ref's log are of that ref too.
+  // Blame and log pages name a ref too, so they are rewritten as file and tree pages.
   const path = url.pathname
     .replace(/^((?:\/[^/]+){2}|.+?\/-)\/blame\/(?!(?:branch|tag|commit)\/)/, '$1/blob/')
     .replace(/^((?:\/[^/]+){2}|.+?\/-)\/commits\/(?!(?:branch|tag|commit)\/)(?=.)/, '$1/tree/');

@@ -17,7 +17,7 @@ function userFor(host: string, token: string): string {
   return 'oauth2';
 }
 
-/** The secret itself. In `TOKEN:` and `TOKEN:x-oauth-basic` it stands in the user's place. */
+/** Extracts the secret. In `TOKEN:` and `TOKEN:x-oauth-basic`, it is in the user name's position. */
 export function secretOf(token: string): string {
   return token.replace(/:(x-oauth-basic)?$/, '').replace(/^[^:]*:/, '');
 }
@@ -27,7 +27,7 @@ export function authorizations(url: string, { token, user }: Login): string[] {
   if (!token) return [];
   const { host, pathname } = new URL(url);
   const secret = secretOf(token);
-  // With a colon it is a name and a password, or else only the user's password.
+  // A token with a colon may be `USER:PASSWORD`. It may also be the password of the URL's user.
   const given = [token.includes(':') && token, user && `${user}:${token}`].filter((pair) => pair) as string[];
   // Bitbucket Data Center takes project and repository tokens only as Bearer, which is for printable ASCII.
   const bearer = /^[!-~]+$/.test(secret) ? [`Bearer ${secret}`] : [];
@@ -52,7 +52,7 @@ export function isLoginRefused(failure: Failure | undefined): boolean {
   return failure?.code === 'auth-required' || failure?.code === 'repo-not-found';
 }
 
-/** Tries each way to log in. If all are refused, the first refusal is the one that tells most. */
+/** Tries each way to log in. If all are refused, it throws the first refusal, which is the most informative. */
 export async function withFirstAccepted<Way, T>([way, ...others]: Way[], use: (way: Way) => Promise<T>): Promise<T> {
   const isRefusal = (error: unknown): boolean => isLoginRefused(toFailure(error));
   try {
@@ -60,7 +60,7 @@ export async function withFirstAccepted<Way, T>([way, ...others]: Way[], use: (w
   } catch (first) {
     if (others.length === 0 || !isRefusal(first)) throw first;
     return withFirstAccepted(others, use).catch((later: unknown) =>
-      // A browser hides why it could not send another kind of header, or through which proxy.
+      // In a browser, a CORS failure on another kind of header looks like a network error, so it is not reported.
       Promise.reject(isRefusal(later) || hasCode(later, 'unreachable', 'proxy-needed') ? first : later),
     );
   }

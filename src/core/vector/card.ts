@@ -1,4 +1,4 @@
-/** A card is the one short text a file that the whole transformer reads: where the file is, and what it says of itself. */
+/** A card is a short text about one file, its path and a summary. It is what the full transformer model embeds. */
 
 import { isMinor, type Outline } from '../chunking/outline';
 import { quickHash } from '../hash';
@@ -14,7 +14,7 @@ const LICENCE = /copyright|licen[sc]e|spdx-|all rights reserved/i;
 
 const firstWords = (text: string, count: number): string => text.split(' ', count).join(' ');
 
-/** The part of a card that depends on content alone. A file with no comments or names gives its first words. */
+/** Builds the part of a card that depends on content alone. Without comments or names, it uses the first words. */
 export function summarise(text: string, { comments, definitions }: Pick<Outline, 'comments' | 'definitions'>): string {
   const sentences = new Set<string>();
   for (const comment of commentBlocks(text, comments)) {
@@ -29,7 +29,7 @@ export function summarise(text: string, { comments, definitions }: Pick<Outline,
   return `${said}. ${firstWords(names.join(', '), NAME_WORDS)}`;
 }
 
-/** As plain prose: without comment marks, tags or links, and with names split into words. */
+/** Returns plain prose: comment marks, tags and links are removed, and names are split into words. */
 function firstSentence(comment: string): string {
   const sentence = comment.split(/\n[ \t*/#]*[\n@]|\.\s/).find((part) => /\p{L}{2} \p{L}{2}/u.test(part)) ?? '';
   const prose = sentence
@@ -57,10 +57,10 @@ export function cardText(path: RepoPath, summary: string): string {
   return `${heading(path)}. ${summary}`;
 }
 
-/** Every file's key is needed after each update, and a doc seldom has two paths. */
+/** This is cached because every file's key is needed after each update. A doc seldom has two paths. */
 const lastKeys = new WeakMap<Doc, { fingerprint: string; path: RepoPath; key: string }>();
 
-/** A hash of the card's text, made without reading the summary. Most edits leave it as it was. */
+/** Hashes the card's text without reading the summary. Most edits to a file leave the key unchanged. */
 export function cardKey(fingerprint: string, path: RepoPath, doc: Doc): string {
   const last = lastKeys.get(doc);
   if (last?.path === path && last.fingerprint === fingerprint) return last.key;

@@ -1,4 +1,4 @@
-/** A unit vector in 8 bits a value: `values[i] * scale`. */
+/** A unit vector quantised to 8 bits. Its components are `values[i] * scale`. */
 export interface Vector {
   values: Int8Array;
   scale: number;
@@ -7,7 +7,7 @@ export interface Vector {
 export interface Matrix {
   width: number;
   values: Int8Array;
-  /** One a row; 0 for a row that has no vector. */
+  /** Each row has a scale, which is 0 if the row has no vector. */
   scales: Float32Array;
 }
 
@@ -16,7 +16,7 @@ export interface ScannableMatrix {
   /** The cosine of every row with the query. */
   cosines(query: Vector, into?: Float32Array): Float32Array;
   cosinesOf(query: Vector, rows: readonly number[]): Float32Array;
-  /** How far each row's signs are from the query's. The width must be a multiple of 128. */
+  /** Writes the Hamming distance between each row's sign bits and the query's. The width must be a multiple of 128. */
   signDistances(query: Vector, into: Uint16Array): void;
   /** Frees its memory now, which the garbage collector would do only some time later. */
   release(): void;

@@ -1,4 +1,4 @@
-/** Embeds text from a transformer's word table alone: no inference, so every chunk can have a vector at once. */
+/** Embeds text from a transformer's word table alone. Without inference, it is fast enough for every chunk. */
 
 import { memoised, remembered } from '../collections';
 import { Lexicon, type Tally } from '../keyword/lexicon';
@@ -11,13 +11,13 @@ export interface WordTable {
   rowsOf(word: string): number[];
   /** Rows before this one are special tokens and single characters. The rest are in order of frequency. */
   firstWordRow: number;
-  /** The sum of these rows, each less the table's mean and times its weight. Valid until the next call. */
+  /** Sums the rows, each minus the table's mean and times its weight. The result is valid until the next call. */
   weightedSum(rows: readonly number[], weights: readonly number[]): Float32Array;
 }
 
 interface Word {
   rows: number[];
-  /** For each of its rows: makes the word a unit vector, then scales it by its rarity. */
+  /** This factor for each of its rows makes the word a unit vector, and then scales it by its rarity. */
   weight: number;
   text: string;
 }
@@ -43,9 +43,9 @@ export class WordEmbedder {
     return this.over(lexicon)(lexicon.tally(text));
   }
 
-  /** For texts that are already split into identifiers. */
+  /** Returns an embedder for texts that `lexicon` has already tallied. */
   over(lexicon: Lexicon): (tally: Tally) => Vector {
-    // The memo can forget a word at any time, and each must be counted in one place.
+    // Counters are keyed by text, since the cache may evict a `Word` and return a new object for the same word.
     const counters = new Map<string, { word: Word; count: number }>();
     const countersOf = lexicon.table((identifier) =>
       this.#wordsOf(identifier).map((word) => remembered(counters, word.text, () => ({ word, count: 0 }))),
