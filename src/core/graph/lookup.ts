@@ -6,15 +6,7 @@ import type { Binding, FileScopes, Scope, Use } from './scopes';
 import { isKin, semanticsOf } from './semantics';
 import type { GraphSource } from './source';
 import { Types } from './types';
-import { type Declared, isOutside, type Module, type Value } from './values';
-
-export interface Found {
-  binding: Binding;
-  /** For a member, this is the type on which it was found. */
-  receiver?: Declared;
-  /** It was reached through an import that could only be guessed, or is one of several globals. */
-  isGuess?: boolean;
-}
+import { type Found, isOutside, type Module, type Value } from './values';
 
 /** No more defining files than this are parsed, since every file can declare a namespace or a Ruby module. */
 const MOST_GLOBALS = 8;

@@ -1,9 +1,12 @@
 /** Chooses among methods of one name, by the number of arguments and then by what is known of their types. */
-import type { Found } from './lookup';
 import { type Binding, type Expression, headOf, type Use } from './scopes';
 import { semanticsOf } from './semantics';
-import type { Types } from './types';
-import { isOutside, type Value } from './values';
+import { type Declared, type Found, isOutside, type Value } from './values';
+
+interface TypeInference {
+  evaluate(expression: Expression): Value[];
+  ancestorsOf(type: Declared): Value[];
+}
 
 /** Maps the library types that cannot be extended to the types that they convert to. */
 const FINAL: Record<string, string[] | undefined> = {
@@ -19,7 +22,11 @@ const FINAL: Record<string, string[] | undefined> = {
 };
 const [EXACT, CONVERTS, POSSIBLE, IMPOSSIBLE] = [3, 2, 1, Number.NEGATIVE_INFINITY];
 
-export function chooseOverloads(types: Types, use: Use, inherited: Found[]): { found: Found[]; isCertain: boolean } {
+export function chooseOverloads(
+  types: TypeInference,
+  use: Use,
+  inherited: Found[],
+): { found: Found[]; isCertain: boolean } {
   const { args } = use;
   const isOverloaded =
     inherited.length > 1 &&
@@ -68,7 +75,7 @@ function nameOf(value: Value | undefined): string {
   return value?.is === 'library' ? value.name : '';
 }
 
-function fitOf(types: Types, arg: Expression, parameter: Expression | undefined): number {
+function fitOf(types: TypeInference, arg: Expression, parameter: Expression | undefined): number {
   const [[given], [wanted]] = [types.evaluate(arg), parameter ? types.evaluate(parameter) : []];
   const [givenName, wantedName] = [nameOf(given), nameOf(wanted)];
   if (givenName === '' || wantedName === '') return POSSIBLE;

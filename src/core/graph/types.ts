@@ -1,5 +1,5 @@
 /** Infers types locally from annotations, assignments, calls, fields and bases. Everything else is unknown. */
-import type { Found, Lookup } from './lookup';
+import type { GraphFile } from './links';
 import { Memo } from './memo';
 import { chooseOverloads } from './overloads';
 import { type Binding, type Expression, type FileScopes, headOf, type Signature, type Use } from './scopes';
@@ -12,11 +12,13 @@ import {
   TOP_TYPES,
   TRANSPARENT_TYPES,
 } from './semantics';
+import type { GraphSource } from './source';
 import {
   ANYTHING,
   type Declared,
   declared,
   FOREIGN,
+  type Found,
   isOutside,
   isWhollyOutside,
   type Module,
@@ -32,11 +34,20 @@ const MOST_ALIASES = 6;
 type Call = Extract<Expression, { op: 'call' }>;
 type Callable = Declared & { binding: { signature: Signature } };
 
+/** Inference and name lookup call each other: finding `a.b` needs the type of `a`, which needs `a` to be found. */
+interface NameLookup {
+  readonly source: GraphSource;
+  fileOf(file: FileScopes): GraphFile;
+  find(use: Use): Found[];
+  membersOf(value: Value, name: string): Found[];
+  extensionsOf(type: Binding): Binding[];
+}
+
 export class Types {
-  readonly #lookup: Lookup;
+  readonly #lookup: NameLookup;
   readonly #values = new Memo<Expression, Value[]>(ANYTHING);
 
-  constructor(lookup: Lookup) {
+  constructor(lookup: NameLookup) {
     this.#lookup = lookup;
   }
 

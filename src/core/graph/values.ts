@@ -30,6 +30,15 @@ export interface Library {
 /** An 'opaque' value was returned by a library that was passed one of the repo's values, so it may be that value. */
 export type Value = Declared | Module | Library | { is: 'opaque' } | { is: 'unknown' };
 
+/** A declaration that a name resolves to. */
+export interface Found {
+  binding: Binding;
+  /** For a member, this is the type on which it was found. */
+  receiver?: Declared;
+  /** It was reached through an import that could only be guessed, or is one of several globals. */
+  isGuess?: boolean;
+}
+
 export const ANYTHING: Value[] = [{ is: 'unknown' }];
 export const OPAQUE: Value[] = [{ is: 'opaque' }];
 export const FOREIGN: Value[] = [{ is: 'library', name: '', args: [] }];
