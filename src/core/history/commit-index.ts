@@ -3,6 +3,7 @@ import { remembered, sum } from '../collections';
 import { identifiersIn, rememberedTerms } from '../keyword/terms';
 import type { Words } from '../query/words';
 import { inverseFrequency, saturated } from '../rank/bm25';
+import { mayBeCommitId } from '../source/remote-address';
 import { type Matrix, matrixOf, type Vector } from '../vector/vectors';
 import type { LogEntry } from './commit';
 
@@ -50,7 +51,7 @@ export class CommitIndex {
         scores[list[i]] += (idfs[term] / idfTotal) * (WEIGHTS.coverage + WEIGHTS.bm25 * bm25);
       }
     }
-    if (/^[0-9a-f]{7,40}$/i.test(text))
+    if (mayBeCommitId(text))
       for (const [i, { id }] of this.commits.entries()) if (id.startsWith(text.toLowerCase())) scores[i] += 10;
     return { scores, terms: terms.filter((_, term) => lists[term].length > 0) };
   }

@@ -1,6 +1,7 @@
 /** Traces lines back through the versions of a file, for a blame or for the log of a line range. */
 import { LRUCache } from 'lru-cache';
 import { remembered } from '../collections';
+import { joinOverlapping } from '../keyword/highlight';
 import type { Blob, FileVersion, Texts } from './commit';
 import { type Hunk, LineTable, rowsBefore } from './diff';
 import type { VersionText } from './version-text';
@@ -69,7 +70,7 @@ export class LineHistory {
   async touching(rows: RowRange[]): Promise<Set<FileVersion>> {
     const found = new Set<FileVersion>();
     await this.#passingBack(rows, async (version, own, pass) => {
-      const ranges = joined(own);
+      const ranges = joinRanges(own);
       const ways = [];
       for (const parent of version.parents.filter(({ blob }) => blob)) {
         const way = { parent, ...rangesBefore(ranges, await this.#diff(parent, version, { byIndent: false })) };
@@ -142,15 +143,8 @@ export function rangesBefore(
       if (!isChanged) earlier.push([row, row + 1]);
     }
   }
-  return { ranges: joined(earlier), isTouched: touching.length > 0 };
+  return { ranges: joinRanges(earlier), isTouched: touching.length > 0 };
 }
 
-function joined(ranges: readonly RowRange[]): RowRange[] {
-  const whole: RowRange[] = [];
-  for (const [start, end] of ranges.toSorted((a, b) => a[0] - b[0])) {
-    const last = whole.at(-1);
-    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
-    else if (start < end) whole.push([start, end]);
-  }
-  return whole;
-}
+const joinRanges = (ranges: readonly RowRange[]): RowRange[] =>
+  joinOverlapping(ranges.filter(([start, end]) => start < end));

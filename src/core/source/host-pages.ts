@@ -1,5 +1,7 @@
 /** Splits the address of a code host's web page into the repository's own path and what the page shows. */
 
+import { encodePath } from '../paths';
+
 export type RefKind = 'heads' | 'tags';
 
 export interface HostPage {
@@ -22,17 +24,17 @@ const KINDS: Record<string, RefKind> = {
   tags: 'tags',
   GT: 'tags',
 };
-const encoded = (text: string): string => text.split('/').map(encodeURIComponent).join('/');
 
 const azure: Reader = ([repo, commit], query) => {
   const [, kind = '', ref = 'HEAD'] = /^(G[BTC])(.+)/.exec(query.get('version') ?? '') ?? [];
-  const shown = `${commit ?? encoded(ref)}/${encoded(query.get('path') ?? '')}`;
+  const shown = `${commit ?? encodePath(ref)}/${encodePath(query.get('path') ?? '')}`;
   return { repo, shown, refKind: KINDS[kind] };
 };
 
 const bitbucketServer: Reader = ([context = '', owner, key, slug, page, rest = ''], query) => ({
   repo: `${context}scm/${owner === 'users' ? '~' : ''}${key.toLowerCase()}/${slug}.git`,
-  shown: page === 'commits' && rest ? rest : `${encoded(query.get('at') ?? 'HEAD')}/${page === 'browse' ? rest : ''}`,
+  shown:
+    page === 'commits' && rest ? rest : `${encodePath(query.get('at') ?? 'HEAD')}/${page === 'browse' ? rest : ''}`,
 });
 
 /** GitHub's and GitLab's pages, and the ones that other hosts have modelled on them. */
