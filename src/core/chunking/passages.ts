@@ -4,10 +4,10 @@ import type { Chunk } from './chunks';
 import { commentRows } from './comment-rows';
 import { type Definition, definitionAround, isMinor } from './outline';
 
-const LONGEST = 13;
+const MOST_ROWS = 13;
 /** A doc comment with more rows becomes its own passage, so that it does not push the code out of a hit. */
-const LONGEST_DOC = 6;
-const LEADS_INTO_NEXT = /^\s*(@|#\[|\[\w)/;
+const MOST_DOC_ROWS = 6;
+const DECORATOR = /^\s*(@|#\[|\[\w)/;
 
 export interface Passage extends Chunk {
   rows: string[];
@@ -25,14 +25,14 @@ export function passagesOf(
   text: string,
   all: readonly Definition[],
   language: Language,
-  isCut = true,
+  shouldCut = true,
 ): Passage[] {
   const { startLine } = chunk;
   const rows = text.split('\n');
   const definitions = all.filter((one) => one.endLine >= startLine && one.startLine <= chunk.endLine + 1);
   const isCode = LANGUAGES[language].kind === 'code';
   const isComment = isCode ? commentRows(rows, language) : rows.map(() => false);
-  const cuts = isCode && isCut ? cutsIn(rows, isComment, definitions, startLine) : [0, rows.length];
+  const cuts = isCode && shouldCut ? cutsIn(rows, isComment, definitions, startLine) : [0, rows.length];
 
   const offsets = [chunk.start];
   for (const row of rows) offsets.push(offsets[offsets.length - 1] + row.length + 1);
@@ -45,7 +45,7 @@ export function passagesOf(
     // A passage of closing brackets alone is dropped.
     if (cuts.length > 2 && !own.some((row) => /[\p{L}\p{N}]/u.test(row) && row.trim() !== 'end')) continue;
     let code = first;
-    while (code < rows.length && (isComment[code] || LEADS_INTO_NEXT.test(rows[code]))) code++;
+    while (code < rows.length && (isComment[code] || DECORATOR.test(rows[code]))) code++;
     passages.push({
       startLine: startLine + first,
       endLine: startLine + last,
@@ -71,7 +71,7 @@ function cutsIn(
   const cut = (row: number): unknown => row > 0 && row < rows.length && cuts.add(row);
   for (const definition of definitions) {
     let start = definition.startLine - firstLine;
-    while (start > 0 && (isComment[start - 1] || LEADS_INTO_NEXT.test(rows[start - 1]))) start--;
+    while (start > 0 && (isComment[start - 1] || DECORATOR.test(rows[start - 1]))) start--;
     // One-line definitions are not cut apart, since a run of them reads as one block.
     if (isMinor(definition) || start === definition.endLine - firstLine) continue;
     cut(start);
@@ -80,7 +80,7 @@ function cutsIn(
   for (let row = 0, run = 0; row <= rows.length; row++) {
     if (isComment[row]) run++;
     else {
-      if (run > LONGEST_DOC) cut(row);
+      if (run > MOST_DOC_ROWS) cut(row);
       run = 0;
     }
   }
@@ -90,7 +90,7 @@ function cutsIn(
 
 /** Cuts long code into nearly equal parts, preferring a cut after a blank row or at little indentation. */
 function evenCuts(rows: readonly string[], from: number, to: number): number[] {
-  const parts = Math.ceil((to - from) / LONGEST);
+  const parts = Math.ceil((to - from) / MOST_ROWS);
   const cost = (row: number, aim: number): number =>
     Math.abs(row - aim) +
     (rows[row - 1].trim() === '' ? 0 : 4) +

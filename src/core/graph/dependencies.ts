@@ -21,7 +21,7 @@ export interface Dependency {
 const MOST_LOOKUPS = 200;
 const DEFERRED_WEIGHT = 0.1;
 
-const isOuter = ({ owner }: CodeSymbol): boolean =>
+const isTopLevel = ({ owner }: CodeSymbol): boolean =>
   !owner || owner.extended !== undefined || owner.definition?.kind === 'module';
 
 export class Dependencies {
@@ -73,7 +73,7 @@ export class Dependencies {
 
   async dependentsOf(file: GraphFile): Promise<GraphFile[]> {
     const { source } = this.#graph;
-    const names = new Set((await source.parse(file))?.symbols.filter(isOuter).map(({ name }) => name));
+    const names = new Set((await source.parse(file))?.symbols.filter(isTopLevel).map(({ name }) => name));
     const importers = (await this.importersOf(file)).map(({ node }) => node);
     const candidates = new Set(names.size > MOST_LOOKUPS ? source.files.values() : []);
     for (const name of names.size > MOST_LOOKUPS ? [] : names)
@@ -95,7 +95,7 @@ export class Dependencies {
       const isTypeOnly =
         Boolean(semanticsOf(scope.file).isDynamic) &&
         (kind === 'type' || kind === 'import' || uses[i].of !== undefined);
-      return (certainty === 'certain' ? targets.filter(isOuter) : []).map((target) => ({
+      return (certainty === 'certain' ? targets.filter(isTopLevel) : []).map((target) => ({
         node: this.#graph.fileOf(target),
         weight: Number(!isTypeOnly),
         isBase: kind === 'inherits',

@@ -18,7 +18,7 @@ const BY_PATH: [RegExp, EntryPoint['role']][] = [
 ];
 
 /** Build scripts and development tools have `main` functions too, but are not the repo's entry points. */
-const CHORE = /(^|\/)(scripts?\/|tools\/|hack\/|build\.rs$|\.)/;
+const TOOLING_PATH = /(^|\/)(scripts?\/|tools\/|hack\/|build\.rs$|\.)/;
 
 /** The shallowest paths come first. */
 export async function entryPoints(source: GraphSource): Promise<EntryPoint[]> {
@@ -32,7 +32,7 @@ export async function entryPoints(source: GraphSource): Promise<EntryPoint[]> {
 async function mainFunctions(source: GraphSource, isOwn: (file: GraphFile) => boolean): Promise<EntryPoint[]> {
   const isMain = (name: string): boolean => name === 'main' || name === 'Main';
   const files = (await whenRead(() => [...source.filesDefining('main'), ...source.filesDefining('Main')])).filter(
-    (file) => isOwn(file) && !CHORE.test(file.path),
+    (file) => isOwn(file) && !TOOLING_PATH.test(file.path),
   );
   return (await whenRead(() => source.definitionsOf(files))).flatMap((outline, i): EntryPoint[] => {
     const main = outline.find(({ name, kind }) => isMain(name) && (kind === 'function' || kind === 'method'));

@@ -27,7 +27,7 @@ export interface FolderMap {
   omitted: { nodes: RepoPath[]; edges: number };
 }
 
-interface Weighed extends Arrow {
+interface WeightedArrow extends Arrow {
   weight: number;
   isBase: boolean;
 }
@@ -48,7 +48,7 @@ export async function mapFolder(relations: Relations, folder: RepoPath, size = F
   const main = [...nodes.values()].find((node) => node.isFolder && node.files >= size.entersFrom * files.length);
   if (main) return mapFolder(relations, main.path, size);
 
-  const arrows = new Map<string, Weighed>();
+  const arrows = new Map<string, WeightedArrow>();
   for (const file of files)
     for (const { node, weight, isBase } of await relations.dependencies.of(file)) {
       const from = nodes.get(childOf(file.path));
@@ -90,7 +90,7 @@ function leadsTo(arrows: readonly Arrow[], start: RepoPath, goal: RepoPath): boo
 }
 
 /** Adds arrows, inheritance first and then by weight, unless they close a cycle; then drops transitive ones. */
-function layered(all: Weighed[], isIndex: (path: RepoPath) => boolean): Pick<FolderMap, 'edges' | 'otherEdges'> {
+function layered(all: WeightedArrow[], isIndex: (path: RepoPath) => boolean): Pick<FolderMap, 'edges' | 'otherEdges'> {
   // In a tie, a node with many outgoing and few incoming arrows goes on top.
   const height = (path: RepoPath): number =>
     all.reduce(
@@ -101,7 +101,7 @@ function layered(all: Weighed[], isIndex: (path: RepoPath) => boolean): Pick<Fol
   const arrows = all.toSorted(
     (a, b) => Number(b.isBase) - Number(a.isBase) || b.weight - a.weight || drop(b) - drop(a),
   );
-  const [forward, edges, otherEdges] = [[] as Weighed[], [] as Arrow[], [] as FolderMap['otherEdges']];
+  const [forward, edges, otherEdges] = [[] as WeightedArrow[], [] as Arrow[], [] as FolderMap['otherEdges']];
   for (const arrow of arrows) {
     const { from, to, count, weight } = arrow;
     // A package's index file stays above its siblings, even if they import through it.

@@ -91,13 +91,13 @@ export class Graph {
           const words = new Set([word]);
           for (const known of words) {
             for (const use of usesNamed(file, known)) uses.add(use);
-            const passesOn =
+            const defaultExport =
               known === 'default' && file.exports.names?.has(known) ? [{ to: known, isExported: true }] : [];
-            for (const { to, isExported } of [...file.renames.filter(({ from }) => from === known), ...passesOn]) {
+            for (const { to, isExported } of [...file.renames.filter(({ from }) => from === known), ...defaultExport]) {
               if (to !== 'default' && to !== '_') words.add(to);
               const key = `${file.path} ${to}`;
               if (isExported && to !== '_' && !sought.has(key))
-                sought.set(key, { word: to, files: () => this.#takers(file, to) });
+                sought.set(key, { word: to, files: () => this.#possibleImporters(file, to) });
             }
           }
         }
@@ -118,7 +118,7 @@ export class Graph {
   }
 
   /** Finds the files that may import `name` from `exporter`. */
-  async #takers(exporter: FileScopes, name: string): Promise<GraphFile[]> {
+  async #possibleImporters(exporter: FileScopes, name: string): Promise<GraphFile[]> {
     const { modules } = this.source;
     const files = name === 'default' ? await this.source.filesImportingDefaults() : await this.holders(name);
     const links = await this.source.linksOf(files);

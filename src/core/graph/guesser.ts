@@ -5,7 +5,7 @@ import { roleOf } from '../inclusion/role';
 import type { GraphFile } from './links';
 import type { Lookup } from './lookup';
 import { type CodeSymbol, headOf, type Use } from './scopes';
-import { EVERYDAY_MEMBERS, isKin, semanticsOf } from './semantics';
+import { COMMON_MEMBER_NAMES, isKin, semanticsOf } from './semantics';
 import type { GraphSource } from './source';
 import { type Declared, declared, isOutside, type Value } from './values';
 
@@ -23,7 +23,7 @@ interface Candidate {
 }
 
 /** If a name has more candidates than this, it is ambiguous and none of them is reported. */
-export const MOST_RIVALS = 3;
+export const MOST_CANDIDATES = 3;
 const MOST_DEFINERS = 300;
 const MOST_SUBTYPES_TRIED = 12;
 export const OUTSIDE: Resolution = { targets: [], certainty: 'certain' };
@@ -72,7 +72,7 @@ export class Guesser {
     const globals = this.#symbolsOf(outer.length > MOST_SUBTYPES_TRIED ? [] : outer).filter(
       ({ file, owner }) => language === 'php' || file.isScript || owner?.extended,
     );
-    if (globals.length > 0 && globals.length <= MOST_RIVALS) return { targets: globals, certainty: 'likely' };
+    if (globals.length > 0 && globals.length <= MOST_CANDIDATES) return { targets: globals, certainty: 'likely' };
     return outer.length > 0 && language !== 'python' ? AMBIGUOUS : OUTSIDE;
   }
 
@@ -100,11 +100,11 @@ export class Guesser {
       const candidates = this.#named(use);
       if (candidates.length > MOST_DEFINERS) return AMBIGUOUS;
       const targets = this.#symbolsOf(candidates).filter(({ isExtension }) => isExtension);
-      return targets.length > 0 ? { targets, certainty: 'likely' } : this.#absent(receivers, members);
+      return targets.length > 0 ? { targets, certainty: 'likely' } : this.#guessMissingMember(receivers, members);
     }
     if (isKnown && isDynamic) return this.#inSubtypes(receivers, members);
     if (isKnown && /^(swift|scala)$/.test(language)) return this.#narrow(use, members);
-    if (isKnown) return this.#absent(receivers, members);
+    if (isKnown) return this.#guessMissingMember(receivers, members);
     if (receivers.every((value) => value.is === 'module') && receivers.length > 0)
       return this.#guessExport(use, receivers);
     const isFromLibrary = receivers.length > 0 && receivers.every((value) => value.is === 'opaque' || isOutside(value));
@@ -122,7 +122,7 @@ export class Guesser {
       );
     if (this.#lookup.types.evaluate(use).every((value) => value.is === 'module')) return OUTSIDE;
     // Rust exports a macro from the root of its crate, wherever it is defined.
-    const named = use.scope.file.language === 'rust' ? this.#named(use).slice(0, MOST_RIVALS + 1) : [];
+    const named = use.scope.file.language === 'rust' ? this.#named(use).slice(0, MOST_CANDIDATES + 1) : [];
     const targets = this.#symbolsOf(named).filter(({ role, signature }) => role === 'function' && !signature);
     return targets.length === 1 ? { targets, certainty: 'likely' } : AMBIGUOUS;
   }
@@ -136,7 +136,7 @@ export class Guesser {
   }
 
   /** The code presumably compiles, so if a type with no external base lacks the member, its inference was wrong. */
-  #absent(receivers: readonly Value[], members: readonly Candidate[]): Resolution {
+  #guessMissingMember(receivers: readonly Value[], members: readonly Candidate[]): Resolution {
     const isClosed = (type: Value): boolean =>
       type.is === 'declared' && !this.#lookup.types.ancestorsOf(type).some(isOutside);
     return members.length > 0 && receivers.every(isClosed) ? AMBIGUOUS : OUTSIDE;
@@ -166,7 +166,7 @@ export class Guesser {
       const type = container?.toLowerCase().replace(/_/g, '');
       return Boolean(type && receiver && receiver.length > 2 && (type.endsWith(receiver) || receiver.endsWith(type)));
     };
-    if (use.of && EVERYDAY_MEMBERS.has(use.name) && !all.some(isHinted)) return all.length > 0 ? AMBIGUOUS : OUTSIDE;
+    if (use.of && COMMON_MEMBER_NAMES.has(use.name) && !all.some(isHinted)) return all.length > 0 ? AMBIGUOUS : OUTSIDE;
     const prefer = (among: readonly Candidate[], test: (one: Candidate) => boolean): readonly Candidate[] =>
       among.some(test) ? among.filter(test) : among;
     // A mock in a test file does not compete with the real definition.
@@ -181,9 +181,9 @@ export class Guesser {
     rivals = prefer(rivals, isHinted);
     const count = (): number =>
       new Set(rivals.map(({ file, definition }) => `${file.path} ${definition.container}`)).size;
-    if (count() > MOST_RIVALS && here.language === 'rust') rivals = prefer(rivals, ({ isInType }) => isInType);
-    if (count() > MOST_RIVALS) rivals = prefer(rivals, ({ file }) => file === here);
-    if (rivals.length === 0 || count() > MOST_RIVALS) return AMBIGUOUS;
+    if (count() > MOST_CANDIDATES && here.language === 'rust') rivals = prefer(rivals, ({ isInType }) => isInType);
+    if (count() > MOST_CANDIDATES) rivals = prefer(rivals, ({ file }) => file === here);
+    if (rivals.length === 0 || count() > MOST_CANDIDATES) return AMBIGUOUS;
     const targets = this.#symbolsOf(rivals);
     const takesArguments = ({ signature }: CodeSymbol): boolean =>
       !signature ||

@@ -91,7 +91,7 @@ export class Hierarchy {
         if (!heir) continue;
         const [type = heir] = await whenRead(() => this.#typesOf(heir).filter(isSymbol));
         if (!found.has(type))
-          found.set(type, { node: isSymbol(type) ? type : standIn(type, base), resolved: resolved && isSure });
+          found.set(type, { node: isSymbol(type) ? type : syntheticSymbol(type, base), resolved: resolved && isSure });
       }
     }
     return [...found.values()].slice(1);
@@ -109,7 +109,7 @@ export class Hierarchy {
 }
 
 /** Makes up a symbol for an anonymous class, or for a library's type that implements one of the repo's traits. */
-function standIn(type: Binding, base: CodeSymbol): CodeSymbol {
+function syntheticSymbol(type: Binding, base: CodeSymbol): CodeSymbol {
   const { line } = positionOf(type.file, type.at);
   const name = type.name || `anonymous ${base.name}`;
   return { ...type, name, definition: { name, kind: 'type', line, startLine: line, endLine: line } };

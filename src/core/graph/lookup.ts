@@ -16,7 +16,7 @@ export class Lookup {
   readonly types = new Types(this);
   readonly #found = new Memo<Use, Found[]>([]);
   readonly #sets = new Map<readonly GraphFile[], Set<GraphFile>>();
-  readonly #foreign = new Memo<string, Binding[]>([]);
+  readonly #membersByContainer = new Memo<string, Binding[]>([]);
 
   constructor(source: GraphSource) {
     this.source = source;
@@ -32,12 +32,12 @@ export class Lookup {
       const direct = use.of
         ? this.types.evaluate(use.of).flatMap((value) => this.#membersFor(use, value))
         : this.#inScope(use);
-      return fittest(use, distinct(direct.flatMap((found) => this.#pastAlias(found))));
+      return bestFitting(use, distinct(direct.flatMap((found) => this.#resolveAlias(found))));
     });
   }
 
-  /** With `isThorough`, it also returns the inherited members that the type's own members hide. */
-  membersOf(value: Value, name: string, isThorough = false, seen = new Set<unknown>()): Found[] {
+  /** With `includesHidden`, it also returns the inherited members that the type's own members hide. */
+  membersOf(value: Value, name: string, includesHidden = false, seen = new Set<unknown>()): Found[] {
     if (value.is === 'module' && isOutside(value))
       return this.#addedToLibrary(/\b[A-Z]\w*$/.exec(value.source)?.[0] ?? '', name);
     if (value.is === 'module') return this.#exported(value, name, seen);
@@ -47,15 +47,15 @@ export class Lookup {
     const own = this.#ownMembers(value.binding, name, seen).map((binding) => ({ binding, receiver: value }));
     // Assigning to an attribute that a base class has does not declare a new one.
     const isOpen =
-      isThorough ||
+      includesHidden ||
       own.every(({ binding }) => binding.definition?.kind === 'field' && !binding.isTyped) ||
       (semanticsOf(value.binding.file).hasOverloads && own[0].binding.signature);
     if (!isOpen) return own;
     const found: Found[] = own;
     for (const base of this.types.basesOf(value)) {
-      const inherited = base.flatMap((option) => this.membersOf(option, name, isThorough, seen));
+      const inherited = base.flatMap((option) => this.membersOf(option, name, includesHidden, seen));
       found.push(...inherited);
-      if (inherited.length > 0 && !isThorough && !semanticsOf(value.binding.file).hasOverloads) break;
+      if (inherited.length > 0 && !includesHidden && !semanticsOf(value.binding.file).hasOverloads) break;
     }
     return found;
   }
@@ -83,14 +83,17 @@ export class Lookup {
     return extended !== undefined && this.find(extended).some(({ binding }) => binding === type);
   }
 
-  #pastAlias(found: Found): Found[] {
+  #resolveAlias(found: Found): Found[] {
     const { role, value } = found.binding;
     if (role !== 'alias' || !value) return [found];
     if (value.op === 'binding') return [{ ...found, binding: value.binding }];
     if (value.op === 'module') {
       const module = this.types.moduleOf(value.file, value.source);
       const isWhole = module.files.length === 1 && this.source.scopesOf(module.files[0])?.wholeExport;
-      return [found, ...(isWhole ? this.#exported(module, 'default', new Set()) : []).flatMap(this.#pastAliasOnce)];
+      return [
+        found,
+        ...(isWhole ? this.#exported(module, 'default', new Set()) : []).flatMap(this.#resolveUnlessModule),
+      ];
     }
     const targets = value.op === 'use' ? this.find(value) : [];
     return targets.length > 0
@@ -98,8 +101,8 @@ export class Lookup {
       : [found];
   }
 
-  readonly #pastAliasOnce = (found: Found): Found[] =>
-    found.binding.value?.op === 'module' ? [found] : this.#pastAlias(found);
+  readonly #resolveUnlessModule = (found: Found): Found[] =>
+    found.binding.value?.op === 'module' ? [found] : this.#resolveAlias(found);
 
   #inScope(use: Use): Found[] {
     const { name, scope: innermost } = use;
@@ -206,7 +209,7 @@ export class Lookup {
   }
 
   #membersAnywhere(container: string, name: string): Binding[] {
-    return this.#foreign.of(`${container} ${name}`, () => {
+    return this.#membersByContainer.of(`${container} ${name}`, () => {
       const definers = this.source.filesDefining(name).filter((file) => semanticsOf(file).opens);
       const outlines = this.source.definitionsOf(definers);
       return definers
@@ -227,17 +230,17 @@ function canBe(use: Use, { role, from, value, definition, name, owner }: Binding
   const { hasTypeNames, hasMethodNames } = semanticsOf(use.scope.file);
   if (role === 'function' && name === owner?.name) return false;
   if (hasTypeNames && wantsType(use))
-    return role !== 'value' && role !== 'function' ? true : isVariant(use, definition);
+    return role !== 'value' && role !== 'function' ? true : isValueUsedAsType(use, definition);
   if (!hasMethodNames || role === 'alias') return true;
   return use.kind === 'call' ? role === 'function' || use.args === undefined || role === 'type' : role !== 'function';
 }
 
 /** A value can appear as a type in two cases: JavaScript can extend any value, and Rust has enum variants. */
-const isVariant = ({ kind, scope }: Use, definition: Binding['definition']): boolean =>
+const isValueUsedAsType = ({ kind, scope }: Use, definition: Binding['definition']): boolean =>
   definition?.kind === 'variant' || (kind === 'inherits' && semanticsOf(scope.file).isDynamic === true);
 
 /** Chooses by the kind of use when a field and a method, or a type and a value, share a name. */
-function fittest(use: Use, found: Found[]): Found[] {
+function bestFitting(use: Use, found: Found[]): Found[] {
   if (found.length < 2 || (use.kind === 'import' && !use.isQualifier)) return found;
   // Each `impl` block of a type can declare an associated type of the same name, so the nearest one above wins.
   const own = found.findLast(

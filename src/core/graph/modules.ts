@@ -38,7 +38,7 @@ export class Modules {
   guess(from: GraphFile, source: string): GraphFile[] {
     if (familyOf(from.language) !== 'javascript') return [];
     return remembered(this.#resolved, `guess ${folderOf(from.path)} ${source}`, () => {
-      const tails = ScriptModules.tailsOf(source).map((tail) => tail.flatMap((suffix) => this.#endingIn(suffix)));
+      const tails = ScriptModules.suffixesOf(source).map((tail) => tail.flatMap((suffix) => this.#endingIn(suffix)));
       return this.#first(nearestFirst(from.path, tails.find((paths) => paths.length > 0) ?? []));
     });
   }

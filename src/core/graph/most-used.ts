@@ -28,7 +28,7 @@ export async function mostUsed(source: GraphSource, files: readonly GraphFile[])
     return [...groupBy(own, ({ name }) => name).values()].map(([definition]) => ({ file, definition, users: 0 }));
   });
   const byName = groupBy(symbols, ({ definition }) => definition.name);
-  const mates = new Map<GraphFile[], Set<GraphFile>>();
+  const packageSets = new Map<GraphFile[], Set<GraphFile>>();
 
   for (const [i, file] of files.entries()) {
     const used = new Set<UsedSymbol>();
@@ -39,14 +39,14 @@ export async function mostUsed(source: GraphSource, files: readonly GraphFile[])
     };
     const { sees } = semanticsOf(file);
     const packages = sees === 'package' ? source.modules.packagesAround(file) : [];
-    const beside = packages.map((one) => remembered(mates, one, () => new Set(one)));
+    const beside = packages.map((one) => remembered(packageSets, one, () => new Set(one)));
     const imported: Set<GraphFile>[] = [];
     for (const one of links[i]?.imports ?? []) {
       const homes = new Set(source.modules.resolve(file, one.source));
       if (homes.size === 0) continue;
       // If the imported file only re-exports the name, it counts for the name's definition, provided that is unique.
       for (const [name] of one.names) if (!use(name, (home) => homes.has(home))) use(name, () => true);
-      if (isWhole(one)) imported.push(homes);
+      if (importsWholeModule(one)) imported.push(homes);
     }
     if (sees === 'everything' || beside.length + imported.length > 0) {
       const code = (await source.textsOf([file]))[0].replace(PROSE, ' ');
@@ -66,9 +66,9 @@ export async function mostUsed(source: GraphSource, files: readonly GraphFile[])
 }
 
 function isCounted({ kind, name, container }: Definition, outline: readonly Definition[]): boolean {
-  const isOuter = !container || outline.some((one) => one.name === container && one.kind === 'module');
-  return KINDS.includes(kind) && name.length >= SHORTEST_NAME && isOuter;
+  const isTopLevel = !container || outline.some((one) => one.name === container && one.kind === 'module');
+  return KINDS.includes(kind) && name.length >= SHORTEST_NAME && isTopLevel;
 }
 
-const isWhole = ({ names }: Import): boolean =>
+const importsWholeModule = ({ names }: Import): boolean =>
   names.length === 0 || names.some(([name]) => name === '*' || name === 'default');

@@ -9,7 +9,7 @@ interface TypeInference {
 }
 
 /** Maps the library types that cannot be extended to the types that they convert to. */
-const FINAL: Record<string, string[] | undefined> = {
+const FINAL_TYPES: Record<string, string[] | undefined> = {
   String: ['string', 'CharSequence'],
   boolean: ['Boolean', 'bool'],
   char: ['Character', 'int', 'long', 'double'],
@@ -83,13 +83,13 @@ function fitOf(types: TypeInference, arg: Expression, parameter: Expression | un
   if (given.is === 'declared') {
     const ancestors = types.ancestorsOf(given);
     if (ancestors.some((ancestor) => nameOf(ancestor) === wantedName)) return CONVERTS;
-    return isOutside(wanted) && !FINAL[wantedName] && ancestors.some(isOutside) ? POSSIBLE : IMPOSSIBLE;
+    return isOutside(wanted) && !FINAL_TYPES[wantedName] && ancestors.some(isOutside) ? POSSIBLE : IMPOSSIBLE;
   }
   if (
-    FINAL[givenName]?.includes(wantedName) ||
-    (FINAL[wantedName]?.includes(givenName) && !FINAL[givenName] && givenName !== 'Type')
+    FINAL_TYPES[givenName]?.includes(wantedName) ||
+    (FINAL_TYPES[wantedName]?.includes(givenName) && !FINAL_TYPES[givenName] && givenName !== 'Type')
   )
     return CONVERTS;
-  if (FINAL[givenName] || FINAL[wantedName] || wanted.is === 'declared') return IMPOSSIBLE;
+  if (FINAL_TYPES[givenName] || FINAL_TYPES[wantedName] || wanted.is === 'declared') return IMPOSSIBLE;
   return givenName.endsWith(wantedName) ? CONVERTS : POSSIBLE;
 }

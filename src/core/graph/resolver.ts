@@ -1,6 +1,6 @@
 /** Resolves a use to its target symbols, and says how certain that is. */
 import { remembered } from '../collections';
-import { AMBIGUOUS, Guesser, MOST_RIVALS, type Resolution } from './guesser';
+import { AMBIGUOUS, Guesser, MOST_CANDIDATES, type Resolution } from './guesser';
 import { Lookup } from './lookup';
 import { chooseOverloads } from './overloads';
 import { type Binding, isSymbol, type Use } from './scopes';
@@ -44,7 +44,7 @@ export class Resolver {
       .flatMap(({ members, name }) => members?.names?.get(name) ?? [])
       .map((binding) => ({ binding }));
     const { found, isCertain } = chooseOverloads(this.lookup.types, use, all);
-    return isCertain || found.length <= MOST_RIVALS ? found.map(({ binding }) => binding) : [];
+    return isCertain || found.length <= MOST_CANDIDATES ? found.map(({ binding }) => binding) : [];
   }
 
   /** Finds the trait's declaration of an associated type, since a rename must change both. */

@@ -4,7 +4,7 @@ import { remembered } from '../collections';
 import { fileName, folderOf, type RepoPath, resolvePath } from '../paths';
 import type { GraphFile } from './links';
 
-const ENDINGS = ['.ts', '.tsx', '.js', '.jsx', '.mjs', '.mts', '.cjs', '.cts', '.d.ts', '.vue', '.svelte', '.json'];
+const EXTENSIONS = ['.ts', '.tsx', '.js', '.jsx', '.mjs', '.mts', '.cjs', '.cts', '.d.ts', '.vue', '.svelte', '.json'];
 
 type Json = Record<string, unknown>;
 const asObject = (value: unknown): Json => (typeof value === 'object' && value !== null ? (value as Json) : {});
@@ -40,12 +40,12 @@ export class ScriptModules {
   }
 
   /** Lists the path suffixes that an unmapped alias could mean, likeliest first. A plain package name has none. */
-  static tailsOf(specifier: string): RepoPath[][] {
+  static suffixesOf(specifier: string): RepoPath[][] {
     const path = specifier.replace(/^[$~#@]\/?/, '');
     const isAlias = /^([$~#]|@\/)/.test(specifier);
     if (path === '' || path.startsWith('.') || (!isAlias && !path.includes('/'))) return [];
     const rest = path.slice(path.indexOf('/') + 1);
-    return (isAlias && /^\W\w/.test(specifier) ? [path, rest] : [path]).map(spellings);
+    return (isAlias && /^\W\w/.test(specifier) ? [path, rest] : [path]).map(candidatePaths);
   }
 
   resolve(from: RepoPath, written: string): RepoPath | undefined {
@@ -67,7 +67,7 @@ export class ScriptModules {
   }
 
   #firstFile(candidates: readonly RepoPath[]): RepoPath | undefined {
-    return candidates.flatMap(spellings).find((path) => this.#files.has(path));
+    return candidates.flatMap(candidatePaths).find((path) => this.#files.has(path));
   }
 
   #aliased(from: RepoPath, specifier: string): RepoPath[] {
@@ -122,11 +122,11 @@ function sourcesOf(folder: RepoPath, entries: readonly string[]): RepoPath[] {
     .map((entry) => resolvePath(folder, entry));
 }
 
-function spellings(path: RepoPath): RepoPath[] {
+function candidatePaths(path: RepoPath): RepoPath[] {
   const bare = path.replace(/(\.d)?\.[cm]?[jt]sx?$/, '');
   return [
     path,
-    ...ENDINGS.map((ending) => bare + ending),
-    ...ENDINGS.map((ending) => resolvePath(path, `index${ending}`)),
+    ...EXTENSIONS.map((ending) => bare + ending),
+    ...EXTENSIONS.map((ending) => resolvePath(path, `index${ending}`)),
   ];
 }

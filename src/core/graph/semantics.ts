@@ -30,10 +30,10 @@ const SEMANTICS: Partial<Record<Language, Semantics>> = {
   php: { sees: 'package', separator: '\\', hasTypeNames: true, isDynamic: true },
   ruby: { sees: 'everything', isDynamic: true, opens: 'redeclares' },
 };
-const GUESSED: Semantics = { sees: 'everything', isDynamic: true };
+const DEFAULT_SEMANTICS: Semantics = { sees: 'everything', isDynamic: true };
 
 export function semanticsOf({ language }: { language: Language }): Semantics {
-  const semantics = SEMANTICS[familyOf(language)] ?? GUESSED;
+  const semantics = SEMANTICS[familyOf(language)] ?? DEFAULT_SEMANTICS;
   // In Kotlin and Scala a variable can be called, so it can hide a method.
   return language === 'kotlin' || language === 'scala' ? { ...semantics, hasMethodNames: false } : semantics;
 }
@@ -53,21 +53,21 @@ export const TRANSPARENT_TYPES = words(`
   Box Arc Rc Pin Cow Ref RefMut MutexGuard Task ValueTask unique_ptr shared_ptr`);
 
 /** These methods of collections and wrappers return one of the elements. */
-export const TAKING_METHODS = words(`
+export const ELEMENT_METHODS = words(`
   get get_mut getOrDefault pop shift at find findLast first last next poll peek remove setdefault orElse orElseThrow getValue
   unwrap expect unwrap_or unwrap_or_else unwrap_or_default unwrap_unchecked borrow borrow_mut into_inner`);
 
 /** These methods return their receiver, or a value with the same element type. */
-export const KEEPING_METHODS = words(`
+export const PASS_THROUGH_METHODS = words(`
   filter slice concat sort toSorted reverse toReversed splice copy entries entrySet iterator stream catch finally
   clone cloned copied to_owned as_ref as_mut as_deref as_slice iter iter_mut into_iter rev take skip ok ok_or ok_or_else map_err lock read write`);
 
 /** These functions return their first argument, or a value with the same element type. */
-export const KEEPING_FUNCTIONS = words(`
+export const PASS_THROUGH_FUNCTIONS = words(`
   list tuple set sorted reversed iter copy deepcopy append make new from freeze assign resolve requireNonNull pin take replace`);
 
 /** These names are so common in libraries that a use on an untyped receiver cannot be guessed by name. */
-export const EVERYDAY_MEMBERS = words(`
+export const COMMON_MEMBER_NAMES = words(`
   add append catch clear close concat contains delete entries equals filter find forEach format get has includes indexOf items join keys length map
   match next pop push remove replace set size slice some sort split test then toString trim values write
   clone into iter len unwrap insert to_string as_ref`);

@@ -5,7 +5,7 @@ import type { Delta } from '../snapshot/merkle';
 import { wordPattern } from './graph';
 
 /** Renames are not sought among more candidates than this, since comparing every pair would be slow. */
-const MOST_RIVALS = 20;
+const MOST_RENAME_CANDIDATES = 20;
 
 export interface Version {
   definitions: readonly Definition[];
@@ -38,15 +38,15 @@ export function compareSymbols(before: Version, after: Version): SymbolChanges {
       const same = new Set(other.byName.get(key)?.map(({ text }) => text));
       return (own.byName.get(key) ?? []).filter(({ text }) => !same.has(text)).map(({ definition }) => definition);
     };
-    const [gone, come] = [differing(old, now), differing(now, old)];
-    for (const [i, definition] of come.entries()) delta[i < gone.length ? 'modified' : 'added'].push(definition);
-    for (const [i, definition] of come.slice(0, gone.length).entries()) {
+    const [previous, current] = [differing(old, now), differing(now, old)];
+    for (const [i, definition] of current.entries()) delta[i < previous.length ? 'modified' : 'added'].push(definition);
+    for (const [i, definition] of current.slice(0, previous.length).entries()) {
       if (definition.kind !== 'function' && definition.kind !== 'method') continue;
-      const [was, is] = [plainSignature(oldRows, gone[i]), plainSignature(newRows, definition)];
+      const [was, is] = [plainSignature(oldRows, previous[i]), plainSignature(newRows, definition)];
       const bare = (text: string): string => text.replace(/\s|,(?=\s*\))/g, '');
       if (bare(was) !== bare(is)) signatures.set(definition, { before: was, after: is });
     }
-    for (const definition of gone.slice(come.length)) delta.removed.push(definition);
+    for (const definition of previous.slice(current.length)) delta.removed.push(definition);
   }
   return { ...delta, signatures, newNames: newNames(delta, oldRows, newRows), isRestChanged: old.rest !== now.rest };
 }
@@ -60,18 +60,18 @@ function newNames(
   const shapeOf = ({ container, line, endLine }: Definition): string => `${container} ${endLine - line}`;
   const candidates = groupBy(added, shapeOf);
   const found = new Map<Definition, string>();
-  for (const gone of removed) {
-    const rivals = candidates.get(shapeOf(gone)) ?? [];
-    const same = (rivals.length > MOST_RIVALS ? [] : rivals).filter((come) => {
-      const nameless = ({ line, endLine }: Definition, rows: string[]): string =>
+  for (const previous of removed) {
+    const rivals = candidates.get(shapeOf(previous)) ?? [];
+    const same = (rivals.length > MOST_RENAME_CANDIDATES ? [] : rivals).filter((current) => {
+      const withoutNames = ({ line, endLine }: Definition, rows: string[]): string =>
         rows
           .slice(line - 1, endLine)
           .join('\n')
-          .replace(wordPattern(gone.name), '')
-          .replace(wordPattern(come.name), '');
-      return nameless(gone, oldRows) === nameless(come, newRows);
+          .replace(wordPattern(previous.name), '')
+          .replace(wordPattern(current.name), '');
+      return withoutNames(previous, oldRows) === withoutNames(current, newRows);
     });
-    if (same.length === 1) found.set(gone, same[0].name);
+    if (same.length === 1) found.set(previous, same[0].name);
   }
   return found;
 }

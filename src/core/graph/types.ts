@@ -4,11 +4,11 @@ import { Memo } from './memo';
 import { chooseOverloads } from './overloads';
 import { type Binding, type Expression, type FileScopes, headOf, type Signature, type Use } from './scopes';
 import {
+  ELEMENT_METHODS,
   isKin,
-  KEEPING_FUNCTIONS,
-  KEEPING_METHODS,
+  PASS_THROUGH_FUNCTIONS,
+  PASS_THROUGH_METHODS,
   semanticsOf,
-  TAKING_METHODS,
   TOP_TYPES,
   TRANSPARENT_TYPES,
 } from './semantics';
@@ -23,9 +23,9 @@ import {
   isWhollyOutside,
   type Module,
   OPAQUE,
-  seenFrom,
   substitute,
   type Value,
+  withTypeArgsOf,
 } from './values';
 
 const MOST_OPTIONS = 24;
@@ -67,7 +67,7 @@ export class Types {
   basesOf(type: Declared): Value[][] {
     return [type.binding, ...this.#lookup.extensionsOf(type.binding)]
       .flatMap(({ bases = [] }) => bases)
-      .map((base) => seenFrom(type, this.evaluate(base)));
+      .map((base) => withTypeArgsOf(type, this.evaluate(base)));
   }
 
   /** The result starts with the type itself. */
@@ -153,9 +153,9 @@ export class Types {
 
   #valueOf({ binding, receiver }: Found): Value[] {
     const { role, value, signature, isGetter, members, file, name } = binding;
-    if (isGetter && signature) return seenFrom(receiver, this.evaluate(signature.returns));
+    if (isGetter && signature) return withTypeArgsOf(receiver, this.evaluate(signature.returns));
     if (role !== 'value' && role !== 'alias') return [declared(binding, receiver)];
-    const held = value ? seenFrom(receiver, this.evaluate(value)) : members ? [] : ANYTHING;
+    const held = value ? withTypeArgsOf(receiver, this.evaluate(value)) : members ? [] : ANYTHING;
     return members || file.extensions.has(name) ? [declared(binding, receiver), ...held] : held;
   }
 
@@ -203,7 +203,7 @@ export class Types {
 
   #returned({ binding, receiver, args: written }: Callable, args: readonly Expression[]): Value[] {
     const { signature, typeParameters } = binding;
-    const returns = seenFrom(receiver, this.evaluate(signature.returns));
+    const returns = withTypeArgsOf(receiver, this.evaluate(signature.returns));
     if (!typeParameters) return returns;
     const inferred = (parameter: Binding): Value[] => {
       const within = (formal: Value[], actual: Value[]): Value[] =>
@@ -235,9 +235,9 @@ export class Types {
     const holdsSomething = receiver.some((value) => value.is === 'library' && value.args.length > 0);
     if (name === 'items' && holdsSomething)
       return receiver.map((value) => (value.is === 'library' ? { ...value, name: 'map' } : value));
-    if (KEEPING_METHODS.has(name) && (holdsSomething || (of && /^(clone|to_owned|as_ref|as_mut)$/.test(name))))
+    if (PASS_THROUGH_METHODS.has(name) && (holdsSomething || (of && /^(clone|to_owned|as_ref|as_mut)$/.test(name))))
       return receiver;
-    if (holdsSomething && (TAKING_METHODS.has(name) || name === 'values')) {
+    if (holdsSomething && (ELEMENT_METHODS.has(name) || name === 'values')) {
       const elements = this.#elements(receiver, false);
       if (name === 'values') return [{ is: 'library', name: 'List', args: [elements] }];
       const isOption = scope.file.language === 'rust' && !/^(unwrap|expect|borrow|into)/.test(name);
@@ -246,7 +246,7 @@ export class Types {
     if (!callees.every((value) => isOutside(value) || value.is === 'opaque')) return ANYTHING;
     const qualifier = of && headOf(of)?.name;
     const isWrapper = !qualifier || TRANSPARENT_TYPES.has(qualifier) || /^(Objects?|Array|copy|mem)$/.test(qualifier);
-    if (KEEPING_FUNCTIONS.has(name) && isWrapper && args[0]) return this.evaluate(args[0]);
+    if (PASS_THROUGH_FUNCTIONS.has(name) && isWrapper && args[0]) return this.evaluate(args[0]);
     if (qualifier === 'Object' && name === 'values' && args[0])
       return [{ is: 'library', name: 'Array', args: [this.#elements(this.evaluate(args[0]), false)] }];
     if (name === 'cast' && args[0]) return this.evaluate(args[0]);
@@ -301,7 +301,7 @@ export class Types {
     const callables = this.#callables([...values, ...constructors]);
     if (callables.length > 0)
       return callables.flatMap(({ binding: { signature }, receiver }) =>
-        seenFrom(receiver, signature.parameters[n] ? this.evaluate(signature.parameters[n]) : ANYTHING),
+        withTypeArgsOf(receiver, signature.parameters[n] ? this.evaluate(signature.parameters[n]) : ANYTHING),
       );
     // The callback of a collection's method takes its elements, and `push` takes one.
     const method = of.op === 'parameter' ? of.of : of;

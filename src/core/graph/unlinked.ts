@@ -29,11 +29,11 @@ export function lineAround(text: string, at: number): string {
   return cutAround(text.slice(start, text.indexOf('\n', at) >>> 0), at - start).trim();
 }
 
-/** `isShaky`: a definition of the name is in a file with syntax errors, so its type may have been misread. */
+/** `mayBeMisparsed`: a definition of the name is in a file with syntax errors, so its type may have been misread. */
 async function reasonsIn(
   graph: Graph,
   file: FileScopes,
-  { name, isShaky }: { name: string; isShaky: boolean },
+  { name, mayBeMisparsed }: { name: string; mayBeMisparsed: boolean },
   text: string,
 ): Promise<(at: number) => Reason> {
   const uses = usesNamed(file, name);
@@ -42,7 +42,7 @@ async function reasonsIn(
     // Any class with such a method can stand in for a TypeScript interface, without saying so.
     const isStructural =
       file.language !== 'go' && uses[i].kind === 'call' && resolution.targets.some(({ owner }) => owner?.isStructural);
-    const isSure = resolution.certainty === 'certain' && !isStructural && !(isShaky && resolution === OUTSIDE);
+    const isSure = resolution.certainty === 'certain' && !isStructural && !(mayBeMisparsed && resolution === OUTSIDE);
     if (byUse.get(uses[i].at) !== 'ambiguous') byUse.set(uses[i].at, isSure ? 'other-symbol' : 'ambiguous');
   }
   const prose = new Uint8Array(text.length).fill(REASONS.indexOf('not-parsed'));
@@ -67,11 +67,13 @@ export async function unlinkedLines(
 ): Promise<{ lines: UnlinkedLine[]; filesLeft: number }> {
   const lines: UnlinkedLine[] = [];
   const files = await graph.holders(name);
-  const isShaky = (await graph.named(name)).some(({ file }) => file.hasErrors);
+  const mayBeMisparsed = (await graph.named(name)).some(({ file }) => file.hasErrors);
   for (const [done, file] of files.entries()) {
     if (lines.length >= most) return { lines, filesLeft: files.length - done };
     const [[text], scopes] = await Promise.all([graph.source.textsOf([file]), graph.source.parse(file)]);
-    const reasonAt = scopes ? await reasonsIn(graph, scopes, { name, isShaky }, text) : (): Reason => 'not-parsed';
+    const reasonAt = scopes
+      ? await reasonsIn(graph, scopes, { name, mayBeMisparsed }, text)
+      : (): Reason => 'not-parsed';
     let [line, lineEnd, last] = [0, -1, undefined as UnlinkedLine | undefined];
     for (const { index } of text.matchAll(wordPattern(name))) {
       for (; lineEnd < index; line++) lineEnd = text.indexOf('\n', lineEnd + 1) >>> 0;

@@ -73,7 +73,7 @@ export function substitute(values: Value[], parameters: readonly Binding[] | und
 }
 
 /** Substitutes the receiver's type arguments into the types of one of its members. */
-export function seenFrom(receiver: Declared | undefined, values: Value[]): Value[] {
+export function withTypeArgsOf(receiver: Declared | undefined, values: Value[]): Value[] {
   if (!receiver || receiver.args.length === 0) return values;
   return substitute(values, receiver.binding.typeParameters, receiver.args).map((value) =>
     value.is === 'declared' && value.binding.name === '' && !value.receiver ? { ...value, receiver } : value,

@@ -1,16 +1,16 @@
 /** Ranks commits by their messages: by keywords, and by meaning. */
 import { remembered, sum } from '../collections';
-import { identifiersIn, rememberedTerms } from '../keyword/terms';
+import { cachedTermsOf, identifiersIn } from '../keyword/terms';
 import type { Words } from '../query/words';
 import { inverseFrequency, saturated } from '../rank/bm25';
 import { mayBeCommitId } from '../source/remote-address';
 import { type Matrix, matrixOf, type Vector } from '../vector/vectors';
 import type { LogEntry } from './commit';
 
-const SHAPE = { k1: 1.2, b: 0.5 };
+const BM25 = { k1: 1.2, b: 0.5 };
 /** A word in the subject counts this many times as much as one in the body. */
 const SUBJECT_WEIGHT = 3;
-const CHARACTERS = { read: 2000, embedded: 200 };
+const MOST_CHARACTERS = { read: 2000, embedded: 200 };
 const WEIGHTS = { bm25: 1, coverage: 1, meaning: 1.5 };
 /** The word table gives unrelated texts a cosine of up to about this. */
 const LEAST_COSINE = 0.3;
@@ -47,7 +47,7 @@ export class CommitIndex {
     const [idfTotal, meanLength] = [sum(idfs), sum(this.#lengths) / scores.length];
     for (const [term, list] of lists.entries()) {
       for (let i = 0; i < list.length; i += 2) {
-        const bm25 = saturated(list[i + 1], this.#lengths[list[i]] / meanLength, SHAPE) / (SHAPE.k1 + 1);
+        const bm25 = saturated(list[i + 1], this.#lengths[list[i]] / meanLength, BM25) / (BM25.k1 + 1);
         scores[list[i]] += (idfs[term] / idfTotal) * (WEIGHTS.coverage + WEIGHTS.bm25 * bm25);
       }
     }
@@ -80,8 +80,8 @@ export class CommitIndex {
       [subject, SUBJECT_WEIGHT],
       [body, 1],
     ] as const)
-      for (const identifier of identifiersIn(text.slice(0, CHARACTERS.read)))
-        for (const term of rememberedTerms(identifier)) counts.set(term, (counts.get(term) ?? 0) + weight);
+      for (const identifier of identifiersIn(text.slice(0, MOST_CHARACTERS.read)))
+        for (const term of cachedTermsOf(identifier)) counts.set(term, (counts.get(term) ?? 0) + weight);
     const place = this.#lengths.push(sum(counts.values())) - 1;
     for (const [term, count] of counts) remembered(this.#postings, term, () => []).push(place, count);
   }
@@ -90,7 +90,7 @@ export class CommitIndex {
     const rows: Vector[] = [];
     for (const { subject, body } of this.commits) {
       // Trailers such as `Signed-off-by:` say nothing about what the commit does.
-      rows.push(embedder.embed(`${subject} ${body.replace(/^[\w-]+: .*$/gm, '')}`.slice(0, CHARACTERS.embedded)));
+      rows.push(embedder.embed(`${subject} ${body.replace(/^[\w-]+: .*$/gm, '')}`.slice(0, MOST_CHARACTERS.embedded)));
       await pace();
     }
     return matrixOf(width, rows);

@@ -42,7 +42,7 @@ export class LineHistory {
   async blame(): Promise<Origin[]> {
     const origins: Origin[] = [];
     const rows = Array.from(await this.#linesOf(this.#versions[0]), (_, row) => ({ final: row, row }));
-    await this.#passingBack(rows, async (version, own, pass) => {
+    await this.#walkBack(rows, async (version, own, pass) => {
       let left = own.sort((a, b) => a.row - b.row);
       const parents = version.parents.filter(({ blob }) => blob);
       const same = parents.find(({ blob }) => blob?.id === version.blob?.id);
@@ -69,7 +69,7 @@ export class LineHistory {
   /** The versions that changed these rows of the newest one, as `git log -L` picks them. */
   async touching(rows: RowRange[]): Promise<Set<FileVersion>> {
     const found = new Set<FileVersion>();
-    await this.#passingBack(rows, async (version, own, pass) => {
+    await this.#walkBack(rows, async (version, own, pass) => {
       const ranges = joinRanges(own);
       const ways = [];
       for (const parent of version.parents.filter(({ blob }) => blob)) {
@@ -84,7 +84,7 @@ export class LineHistory {
   }
 
   /** Visits versions, newest first. Each visit may pass its items on to parents, and it ends when none are left. */
-  async #passingBack<T>(
+  async #walkBack<T>(
     first: T[],
     visit: (version: FileVersion, own: T[], pass: (parent: FileVersion, items: T[]) => void) => Promise<void>,
   ): Promise<void> {

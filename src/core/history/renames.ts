@@ -3,13 +3,13 @@ import { groupBy, sum } from '../collections';
 import { fileName } from '../paths';
 import type { FileChange, Texts } from './commit';
 
-const LEAST_ALIKE = { sameName: 0.75, any: 0.5 };
+const MIN_SIMILARITY = { sameName: 0.75, any: 0.5 };
 /** Git's own limit is 1,000 files on each side. */
 const MOST_PAIRS = 1_000_000;
 /** Up to this many files are downloaded in one request, before it is known whether all are needed. */
-const FEW = 40;
+const MOST_PREFETCHED = 40;
 
-type Sided<Content> = { change: FileChange<Content>; content: Content };
+type Unpaired<Content> = { change: FileChange<Content>; content: Content };
 
 /** Splits the text at line ends and every 64 characters, and totals the length of each distinct piece. */
 function fingerprintOf(text: string): { pieces: Map<string, number>; size: number } {
@@ -19,9 +19,9 @@ function fingerprintOf(text: string): { pieces: Map<string, number>; size: numbe
   return { pieces, size: text.length };
 }
 
-function likeness(a: ReturnType<typeof fingerprintOf>, b: ReturnType<typeof fingerprintOf>): number {
+function similarity(a: ReturnType<typeof fingerprintOf>, b: ReturnType<typeof fingerprintOf>): number {
   const size = Math.max(a.size, b.size);
-  if (size === 0 || Math.min(a.size, b.size) < LEAST_ALIKE.any * size) return 0;
+  if (size === 0 || Math.min(a.size, b.size) < MIN_SIMILARITY.any * size) return 0;
   return sum([...a.pieces].map(([piece, length]) => Math.min(length, b.pieces.get(piece) ?? 0))) / size;
 }
 
@@ -30,7 +30,7 @@ export async function withRenames<Content extends { id: string }>(
   changes: readonly FileChange<Content>[],
   texts: Texts<Content>,
 ): Promise<FileChange<Content>[]> {
-  const alone = (side: 'before' | 'after', other: typeof side): Set<Sided<Content>> =>
+  const alone = (side: 'before' | 'after', other: typeof side): Set<Unpaired<Content>> =>
     new Set(
       changes.flatMap((change) => {
         const content = change[side];
@@ -39,21 +39,21 @@ export async function withRenames<Content extends { id: string }>(
     );
   const [removed, added] = [alone('before', 'after'), alone('after', 'before')];
   const sources = new Map<FileChange<Content>, FileChange<Content>>();
-  const pair = (from: Sided<Content>, to: Sided<Content>): void => {
+  const pair = (from: Unpaired<Content>, to: Unpaired<Content>): void => {
     if (!removed.has(from) || !added.has(to)) return;
     removed.delete(from);
     added.delete(to);
     sources.set(to.change, from.change);
   };
-  const nameOf = ({ change }: Sided<Content>): string => fileName(change.path);
-  const pairAlike = async (pairs: [Sided<Content>, Sided<Content>][], least: number): Promise<void> => {
+  const nameOf = ({ change }: Unpaired<Content>): string => fileName(change.path);
+  const pairSimilar = async (pairs: [Unpaired<Content>, Unpaired<Content>][], least: number): Promise<void> => {
     const sides = [...new Set(pairs.flat())];
     await texts.fetch(sides.map(({ content }) => content));
-    const prints = new Map<Sided<Content>, ReturnType<typeof fingerprintOf>>();
+    const prints = new Map<Unpaired<Content>, ReturnType<typeof fingerprintOf>>();
     for (const side of sides) prints.set(side, fingerprintOf((await texts.read(side.content))?.text ?? ''));
-    const printOf = (side: Sided<Content>) => prints.get(side) as ReturnType<typeof fingerprintOf>;
+    const printOf = (side: Unpaired<Content>) => prints.get(side) as ReturnType<typeof fingerprintOf>;
     const scored = pairs
-      .map(([from, to]) => ({ from, to, score: likeness(printOf(from), printOf(to)) }))
+      .map(([from, to]) => ({ from, to, score: similarity(printOf(from), printOf(to)) }))
       .filter(({ score }) => score >= least)
       .sort(
         (a, b) =>
@@ -68,19 +68,20 @@ export async function withRenames<Content extends { id: string }>(
     if (same.length > 0) pair(same.find((from) => nameOf(from) === nameOf(to)) ?? same[0], to);
   }
   if (removed.size > 0 && added.size > 0) {
-    if (removed.size + added.size <= FEW) await texts.fetch([...removed, ...added].map(({ content }) => content));
+    if (removed.size + added.size <= MOST_PREFETCHED)
+      await texts.fetch([...removed, ...added].map(({ content }) => content));
     const oldNames = groupBy(removed, nameOf);
-    await pairAlike(
-      [...groupBy(added, nameOf)].flatMap(([name, [to, ...others]]): [Sided<Content>, Sided<Content>][] => {
+    await pairSimilar(
+      [...groupBy(added, nameOf)].flatMap(([name, [to, ...others]]): [Unpaired<Content>, Unpaired<Content>][] => {
         const [from, ...rivals] = oldNames.get(name) ?? [];
         return from && others.length + rivals.length === 0 ? [[from, to]] : [];
       }),
-      LEAST_ALIKE.sameName,
+      MIN_SIMILARITY.sameName,
     );
     if (removed.size * added.size <= MOST_PAIRS)
-      await pairAlike(
-        [...added].flatMap((to) => [...removed].map((from): [Sided<Content>, Sided<Content>] => [from, to])),
-        LEAST_ALIKE.any,
+      await pairSimilar(
+        [...added].flatMap((to) => [...removed].map((from): [Unpaired<Content>, Unpaired<Content>] => [from, to])),
+        MIN_SIMILARITY.any,
       );
   }
   const renamed = new Set(sources.values());

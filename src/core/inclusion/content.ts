@@ -34,7 +34,7 @@ export function readContent(bytes: Uint8Array, language: Language): Content {
   if (text.startsWith('version https://git-lfs.github.com/spec/')) return { skip: { kind: 'lfs-pointer' } };
   const notebook = language === 'notebook' ? readNotebook(text) : undefined;
   if (!notebook && isMinified(text)) return { skip: { kind: 'minified' } };
-  const isUtf8 = !wasMended(text, bytes);
+  const isUtf8 = !hadInvalidBytes(text, bytes);
   return notebook
     ? { text: hideKeys(notebook.text), isUtf8, kernel: notebook.language }
     : { text: hideKeys(text), isUtf8, crRuns: crRunsOf(decoded) };
@@ -45,14 +45,16 @@ export function isBinary(start: string): boolean {
   if (!start.includes('\0')) return false;
   // The last character may have been cut in two.
   const text = start.replace(/\ufffd$/, '');
-  const oddIn = (part: string): number => part.match(/(?!\s)[\p{Cc}\ufffd]/gu)?.length ?? 0;
+  const countNonText = (part: string): number => part.match(/(?!\s)[\p{Cc}\ufffd]/gu)?.length ?? 0;
   // An image can have pages of text after its header.
   const header = text.slice(0, HEADER_LENGTH);
-  return oddIn(header) > header.length / 5 || oddIn(text) > Math.min(text.length / 5, 8 + text.length / 100);
+  return (
+    countNonText(header) > header.length / 5 || countNonText(text) > Math.min(text.length / 5, 8 + text.length / 100)
+  );
 }
 
 /** The decoder puts U+FFFD for bytes that it cannot read, but a valid file can hold that character too. */
-function wasMended(text: string, bytes: Uint8Array): boolean {
+function hadInvalidBytes(text: string, bytes: Uint8Array): boolean {
   const written = (at: number): boolean => bytes[at] === 0xef && bytes[at + 1] === 0xbf && bytes[at + 2] === 0xbd;
   return text.includes('\ufffd') && !bytes.some((_, at) => written(at));
 }

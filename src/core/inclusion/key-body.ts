@@ -19,7 +19,7 @@ const LAST_LINE = {
 export const stars = ({ length }: string): string => '*'.repeat(length);
 
 /** Hides the key that follows each match of `header`. */
-export function hideAfter(header: RegExp, text: string): string {
+export function hideKeysAfter(header: RegExp, text: string): string {
   const starts = [...text.matchAll(header)];
   let [hidden, done] = ['', 0];
   starts.forEach(({ 0: matched, index }, i) => {

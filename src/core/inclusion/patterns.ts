@@ -88,11 +88,15 @@ export class Patterns {
   }
 
   /** Returns a copy without the patterns that ignore `folder`. */
-  sparing(folder: RepoPath): Patterns {
+  withoutRulesIgnoring(folder: RepoPath): Patterns {
     const match = this.match(folder, true);
     const lines = this.#file.lines.filter((line) => line !== match?.rule);
     if (!match?.ignored || lines.length === this.#file.lines.length) return this;
-    return new Patterns(new RuleFile(lines, this.#origin.ignoresCase), this.#origin, this.#exceptions).sparing(folder);
+    return new Patterns(
+      new RuleFile(lines, this.#origin.ignoresCase),
+      this.#origin,
+      this.#exceptions,
+    ).withoutRulesIgnoring(folder);
   }
 
   /** Returns the same patterns for paths that are relative to `prefix`. */

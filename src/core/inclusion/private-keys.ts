@@ -1,6 +1,6 @@
 /** Recognises private keys by their content, both as whole files and pasted into other text. */
 import type { Literals } from '../ngram/trigrams';
-import { hideAfter, stars } from './key-body';
+import { hideKeysAfter, stars } from './key-body';
 
 /** Spaces may be escaped as in a URL. */
 const PEM_HEADER = /-{4,5} ?BEGIN[A-Z\d %+]{1,40}PRIVATE(?: |%20|\+)KEY(?: BLOCK)? ?-{4,5}/g;
@@ -20,8 +20,8 @@ const hideMatches = (pattern: RegExp) => (text: string) =>
 
 /** `marks` are a cheap prefilter: a text with none of them has no key in that format. */
 const FORMS: { marks: string[]; hide(text: string): string }[] = [
-  { marks: ['PRIVATE KEY', 'PRIVATE%20KEY', 'PRIVATE+KEY'], hide: (text) => hideAfter(PEM_HEADER, text) },
-  { marks: ['Private-Lines: '], hide: (text) => hideAfter(/Private-Lines: \d+/g, text) },
+  { marks: ['PRIVATE KEY', 'PRIVATE%20KEY', 'PRIVATE+KEY'], hide: (text) => hideKeysAfter(PEM_HEADER, text) },
+  { marks: ['Private-Lines: '], hide: (text) => hideKeysAfter(/Private-Lines: \d+/g, text) },
   {
     // Kubeconfigs and Kubernetes secrets have PEM in base64. A line break can split a header, so each half is a mark.
     marks: ENCODED_HEADERS.flatMap((header) => [header.slice(0, 7), header.slice(7)]),
@@ -33,7 +33,7 @@ const FORMS: { marks: string[]; hide(text: string): string }[] = [
   },
   {
     marks: ['IBAA', 'IBAD', 'IBAz', 'AgEAM', 'AgEBB', 'CAQEE', 'CAQAw', 'b3BlbnNzaC1rZXktdjE'],
-    hide: (text) => hideAfter(BARE_KEY, text),
+    hide: (text) => hideKeysAfter(BARE_KEY, text),
   },
   { marks: ['Private-Key:'], hide: hideMatches(HEX_NUMBERS) },
   { marks: ['kty"', "kty'", 'kty:', 'kty\\'], hide: hideMatches(JWK_NUMBERS) },

@@ -39,12 +39,12 @@ interface Layers {
 }
 
 /** The inclusion state of a path, from rules that match it or one of its ancestors. */
-interface Standing {
+interface PathStatus {
   included: boolean;
   /** An exclusion that applies only if git does not track the path. */
   unlessTracked?: SkipReason;
-  barred?: SkipReason;
-  /** Even an include pattern cannot override `barred`. */
+  excludedBy?: SkipReason;
+  /** Even an include pattern cannot override `excludedBy`. */
   isFinal?: boolean;
   isDependency?: boolean;
 }
@@ -52,7 +52,7 @@ interface Standing {
 /** The rules in effect inside one folder. */
 export class Rules {
   readonly #layers: Layers;
-  readonly #standing: Standing;
+  readonly #status: PathStatus;
   readonly #settings: Settings;
 
   static atTop(scope: Scope, { skipsNoise = true } = {}): Rules {
@@ -72,9 +72,9 @@ export class Rules {
     return new Rules(layers, { included: false }, { ...scope, ignoresCase: false, prefix: '', skipsNoise });
   }
 
-  private constructor(layers: Layers, standing: Standing, settings: Settings) {
+  private constructor(layers: Layers, status: PathStatus, settings: Settings) {
     this.#layers = layers;
-    this.#standing = standing;
+    this.#status = status;
     this.#settings = settings;
   }
 
@@ -84,7 +84,7 @@ export class Rules {
     const { git, own } = rules.#read(folder);
     if (git.length + own.length === 0) return rules;
     const layers = { ...rules.#layers, git: [...git, ...rules.#layers.git], own: [...own, ...rules.#layers.own] };
-    return new Rules(layers, rules.#standing, rules.#settings);
+    return new Rules(layers, rules.#status, rules.#settings);
   }
 
   /** Returns the reason if the path is left out, the rules inside it if it is a folder, and otherwise undefined. */
@@ -94,7 +94,7 @@ export class Rules {
     tracked: boolean,
   ): Rules | SkipReason | undefined {
     if (kind === 'folder') return this.#enter(path, tracked);
-    return kind === 'file' ? this.#reasonAgainst(path, tracked) : { kind };
+    return kind === 'file' ? this.#skipReasonOf(path, tracked) : { kind };
   }
 
   /** Enters a checkout, where an enclosing checkout's git rules end. `tracked` means that it is a submodule. */
@@ -104,9 +104,9 @@ export class Rules {
     const git = [...excludes, ...(usesGlobalIgnore ? [global] : [])].flatMap(({ text, from }) =>
       text ? Patterns.of(text, from, folder, ignoresCase) : [],
     );
-    const { unlessTracked, ...standing } = this.#standing;
-    const barred = standing.barred ?? (tracked ? undefined : unlessTracked);
-    const atTop = new Rules({ ...this.#layers, git }, { ...standing, barred }, { ...this.#settings, ignoresCase });
+    const { unlessTracked, ...status } = this.#status;
+    const excludedBy = status.excludedBy ?? (tracked ? undefined : unlessTracked);
+    const atTop = new Rules({ ...this.#layers, git }, { ...status, excludedBy }, { ...this.#settings, ignoresCase });
     const inProject = outside ? atTop.#within(outside) : atTop;
     return above ? inProject.#below(above) : inProject;
   }
@@ -114,15 +114,15 @@ export class Rules {
   /** Adds the ignore files above the checkout. Those other than .gitignore apply across a checkout's boundary. */
   #within({ path, folders }: NonNullable<GitRules['outside']>): Rules {
     let own: Patterns[] = [];
-    let barred: SkipReason | undefined;
+    let excludedBy: SkipReason | undefined;
     folders.forEach((folder, depth) => {
       const next = folders[depth + 1]?.path ?? path;
       own = [...this.#read(folder, (name) => `${name} of a folder above`).own, ...own];
-      barred ??= asReason(firstMatch(own, next, true));
+      excludedBy ??= asReason(firstMatch(own, next, true));
       own = own.map((patterns) => patterns.inside(next));
     });
     const layers = { ...this.#layers, own: own.map((patterns) => patterns.below(path)) };
-    return new Rules(layers, { included: false, barred }, { ...this.#settings, prefix: path });
+    return new Rules(layers, { included: false, excludedBy }, { ...this.#settings, prefix: path });
   }
 
   /** Adds the rules between the checkout's root and the source, so that indexing a sub-folder lifts no exclusion. */
@@ -131,7 +131,7 @@ export class Rules {
     let [git, own, client] = [layers.git, layers.own, layers.client];
     let exclude = given(this.#settings.excludeAbove, 'the exclude patterns of the whole repository');
     let everywhere = layers.excludeEverywhere;
-    const standing = { ...this.#standing };
+    const status = { ...this.#status };
     folders.forEach((folder, depth) => {
       const next = folders[depth + 1]?.path ?? prefix;
       const found = this.#read(folder, (name) => `${joinPath(folder.path, name)} of the repository`);
@@ -141,10 +141,10 @@ export class Rules {
       ];
       const ignored = asReason(firstMatch(git, next, true));
       // As in ripgrep, naming an ignored folder searches it. If git tracks files in it, only those are searched.
-      if (ignored && !isTracked) git = git.map((patterns) => patterns.sparing(next));
-      else standing.unlessTracked ??= ignored;
-      standing.barred ??=
-        asReason(firstMatch(own, next, true)) ?? anySetting([...client, ...everywhere, ...exclude], next, true);
+      if (ignored && !isTracked) git = git.map((patterns) => patterns.withoutRulesIgnoring(next));
+      else status.unlessTracked ??= ignored;
+      status.excludedBy ??=
+        asReason(firstMatch(own, next, true)) ?? excludedBySetting([...client, ...everywhere, ...exclude], next, true);
       [git, own, client, everywhere, exclude] = [git, own, client, everywhere, exclude].map((layer) =>
         layer.map((patterns) => patterns.inside(next)),
       );
@@ -158,7 +158,7 @@ export class Rules {
       excludeEverywhere: [...layers.excludeEverywhere, ...below(everywhere)],
       exclude: [...layers.exclude, ...below(exclude)],
     };
-    return new Rules(joined, standing, { ...this.#settings, prefix: joinPath(this.#settings.prefix, prefix) });
+    return new Rules(joined, status, { ...this.#settings, prefix: joinPath(this.#settings.prefix, prefix) });
   }
 
   /** `label` names a file for the user. */
@@ -179,55 +179,55 @@ export class Rules {
   #enter(folder: RepoPath, tracked: boolean): Rules | SkipReason {
     const { root, include } = this.#settings;
     // The chosen root is always entered, even in a dependency, but rules that exclude it still apply to its files.
-    if (isWithin(root, folder)) return this.#inside(folder, this.#standingOf(folder, true, false));
-    const standing = this.#standingOf(folder, true);
-    const reason = reasonFor(standing, tracked);
-    const mayInclude = (pattern: string): boolean => mayMatchInside(pattern, folder, standing.isDependency ?? false);
-    return reason && (standing.isFinal || !include.some(mayInclude)) ? reason : this.#inside(folder, standing);
+    if (isWithin(root, folder)) return this.#inside(folder, this.#statusOf(folder, true, false));
+    const status = this.#statusOf(folder, true);
+    const reason = reasonFor(status, tracked);
+    const mayInclude = (pattern: string): boolean => mayMatchInside(pattern, folder, status.isDependency ?? false);
+    return reason && (status.isFinal || !include.some(mayInclude)) ? reason : this.#inside(folder, status);
   }
 
-  #inside(folder: RepoPath, standing: Standing): Rules {
+  #inside(folder: RepoPath, status: PathStatus): Rules {
     const layers = Object.entries(this.#layers).map(([name, layer]: [string, Patterns[]]) => [
       name,
       layer.map((patterns) => patterns.inside(folder)),
     ]);
-    return new Rules(Object.fromEntries(layers), standing, this.#settings);
+    return new Rules(Object.fromEntries(layers), status, this.#settings);
   }
 
-  #reasonAgainst(path: RepoPath, tracked: boolean): SkipReason | undefined {
+  #skipReasonOf(path: RepoPath, tracked: boolean): SkipReason | undefined {
     const { include, prefix, skipsNoise } = this.#settings;
-    const standing = this.#standingOf(path, false);
-    const reason = reasonFor(standing, tracked);
+    const status = this.#statusOf(path, false);
+    const reason = reasonFor(status, tracked);
     if (reason) return reason;
     const name = fileName(path).toLowerCase();
     const secret = secretRuleFor(prefix, path);
     if (secret && !include.some((pattern) => tidyPath(pattern) === path)) return { kind: 'secret', rule: secret };
-    if (standing.included || !skipsNoise) return undefined;
+    if (status.included || !skipsNoise) return undefined;
     if (LOCK_FILES.match(name, false)) return { kind: 'lock-file' };
     return MINIFIED.match(name, false) && { kind: 'minified' };
   }
 
-  #standingOf(path: RepoPath, isFolder: boolean, mayBeDependency = isFolder): Standing {
+  #statusOf(path: RepoPath, isFolder: boolean, mayBeDependency = isFolder): PathStatus {
     const layers = this.#layers;
     const ignoredBy = (layer: keyof Layers): SkipReason | undefined =>
       asReason(firstMatch(layers[layer], path, isFolder));
-    const above = this.#standing;
-    const byClient = anySetting(layers.client, path, isFolder);
-    if (byClient) return { included: false, barred: byClient, isFinal: true };
+    const above = this.#status;
+    const byClient = excludedBySetting(layers.client, path, isFolder);
+    if (byClient) return { included: false, excludedBy: byClient, isFinal: true };
     const include = firstMatch(layers.include, path, isFolder)?.ignored;
     if (include) return { included: true };
     // Within an included folder, only the repo's own exclude patterns still apply.
-    const excluded = anySetting(layers.exclude, path, isFolder);
+    const excluded = excludedBySetting(layers.exclude, path, isFolder);
     if (above.included && include === undefined && !excluded) return above;
     const dependency = mayBeDependency ? ignoredBy('dependencies') : undefined;
     return {
       included: false,
       unlessTracked:
         above.unlessTracked ?? ignoredBy('git') ?? (mayBeDependency ? ignoredBy('untrackedDependencies') : undefined),
-      barred:
-        above.barred ??
+      excludedBy:
+        above.excludedBy ??
         ignoredBy('own') ??
-        anySetting(layers.excludeEverywhere, path, isFolder) ??
+        excludedBySetting(layers.excludeEverywhere, path, isFolder) ??
         excluded ??
         dependency,
       isDependency: above.isDependency || dependency !== undefined,
@@ -252,7 +252,7 @@ function firstMatch(layer: readonly Patterns[], path: RepoPath, isFolder: boolea
   return undefined;
 }
 
-function anySetting(layer: readonly Patterns[], path: RepoPath, isFolder: boolean): SkipReason | undefined {
+function excludedBySetting(layer: readonly Patterns[], path: RepoPath, isFolder: boolean): SkipReason | undefined {
   for (const patterns of layer) {
     const match = patterns.match(path, isFolder);
     if (match?.ignored) return { kind: 'ignored', rule: match.rule, from: match.from, isSetting: true };
@@ -264,6 +264,6 @@ function asReason(match: Match | undefined): SkipReason | undefined {
   return match?.ignored ? { kind: 'ignored', rule: match.rule, from: match.from } : undefined;
 }
 
-function reasonFor({ unlessTracked, barred }: Standing, tracked: boolean): SkipReason | undefined {
-  return (tracked ? undefined : unlessTracked) ?? barred;
+function reasonFor({ unlessTracked, excludedBy }: PathStatus, tracked: boolean): SkipReason | undefined {
+  return (tracked ? undefined : unlessTracked) ?? excludedBy;
 }

@@ -5,8 +5,8 @@ import { LANGUAGES, type Language } from '../languages';
 import type { Highlighter } from './highlight';
 
 /** A line's score is that of a nearby matching line, multiplied by this for each line of distance. */
-const NEARNESS = 0.6;
-const IN_COMMENT = 0.35;
+const DECAY_PER_LINE = 0.6;
+const COMMENT_WEIGHT = 0.35;
 /** Comment lines beyond this many rank below all the code. */
 const MOST_COMMENTS = 2;
 /** An excerpt with fewer lines than this shows only the first line of a signature. */
@@ -17,7 +17,7 @@ export interface ExcerptLine {
   text: string;
 }
 
-export interface Excerpted {
+export interface ExcerptSource {
   startLine: number;
   text: string;
   language: Language;
@@ -25,13 +25,13 @@ export interface Excerpted {
 }
 
 /** Picks the signature (counted as one line), then the best matches and their neighbours. Blank lines rank last. */
-export function excerptLines(hit: Excerpted, highlight: Highlighter, most: number): ExcerptLine[] {
+export function excerptLines(hit: ExcerptSource, highlight: Highlighter, most: number): ExcerptLine[] {
   return excerpter(hit, highlight)(most);
 }
 
 /** Scores the lines once, and returns an `excerptLines` that can be called with different limits. */
 export function excerpter(
-  { startLine, text, language, signature }: Excerpted,
+  { startLine, text, language, signature }: ExcerptSource,
   highlight: Highlighter,
 ): (most: number) => ExcerptLine[] {
   const rows = text.split('\n');
@@ -40,14 +40,14 @@ export function excerpter(
   // A word that is on every line says little about any, and a whole name says more than a part of it.
   const worthOf = (word: string): number =>
     Math.min(3, word.length / 4) / words.filter((own) => own.has(word)).length ** 0.25;
-  const matches = words.map((own, i) => sum([...own].map(worthOf)) * (isComment[i] ? IN_COMMENT : 1));
+  const matches = words.map((own, i) => sum([...own].map(worthOf)) * (isComment[i] ? COMMENT_WEIGHT : 1));
   const comments = rows
     .flatMap((_, row) => (isComment[row] && matches[row] > 0 ? row : []))
     .sort((a, b) => matches[b] - matches[a]);
   const worth = (row: number): number => {
     if (rows[row].trim() === '') return -2;
     if (isComment[row]) return comments.slice(0, MOST_COMMENTS).includes(row) ? matches[row] : matches[row] / 100 - 1;
-    const near = Math.max(...matches.map((match, i) => match * NEARNESS ** Math.abs(i - row)));
+    const near = Math.max(...matches.map((match, i) => match * DECAY_PER_LINE ** Math.abs(i - row)));
     return /[\p{L}\p{N}]/u.test(rows[row]) ? near : near / 4;
   };
   const best = rows

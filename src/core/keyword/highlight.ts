@@ -1,5 +1,5 @@
 import { remembered } from '../collections';
-import { IDENTIFIER, isUnspaced, partSpans, rememberedTerms, termOf, wholeName } from './terms';
+import { cachedTermsOf, hasCjk, IDENTIFIER, partSpans, termOf, wholeName } from './terms';
 
 /** UTF-16 offsets; the end is exclusive. */
 export type Span = [start: number, end: number];
@@ -23,7 +23,7 @@ export function highlighter(terms: readonly string[]): Highlighter {
 }
 
 function within(identifier: string, wanted: ReadonlySet<string>): Span[] {
-  const found = rememberedTerms(identifier).filter((term) => wanted.has(term));
+  const found = cachedTermsOf(identifier).filter((term) => wanted.has(term));
   if (found.length === 0) return [];
   if (wanted.has(termOf(wholeName(identifier)))) return [[0, identifier.length]];
   const spans = partSpans(identifier).flatMap(([start, end]): Span[] => {
@@ -31,7 +31,7 @@ function within(identifier: string, wanted: ReadonlySet<string>): Span[] {
     if (wanted.has(termOf(part))) return [[start, end]];
     // Text without spaces is one part that holds many terms.
     return found
-      .filter((term) => isUnspaced(term) && part.includes(term))
+      .filter((term) => hasCjk(term) && part.includes(term))
       .map((term) => [start + part.indexOf(term), start + part.indexOf(term) + term.length]);
   });
   return joinOverlapping(spans);

@@ -31,7 +31,7 @@ export function partSpans(identifier: string): [start: number, end: number][] {
   return [...identifier.matchAll(PART)].map(({ 0: part, index }) => [index, index + part.length]);
 }
 
-export function isUnspaced(text: string): boolean {
+export function hasCjk(text: string): boolean {
   return CJK_RUN.test(text);
 }
 
@@ -61,7 +61,7 @@ export function termsOf(identifier: string): string[] {
 }
 
 /** Splitting and stemming dominate indexing, and code repeats its identifiers. */
-export const rememberedTerms: (identifier: string) => string[] = memoised(termsOf);
+export const cachedTermsOf: (identifier: string) => string[] = memoised(termsOf);
 
 /** Single characters would match nearly everything, so a query uses them only when it has no pair. */
 export function queryTermsOf(identifier: string): string[] {

@@ -37,7 +37,7 @@ export function indexTrigrams(texts: readonly string[]): Postings {
   let end = 0;
   texts.forEach((text, doc) => {
     const start = end;
-    end = noteTrigrams(text, followers, pairs, start);
+    end = collectTrigrams(text, followers, pairs, start);
     for (let at = start; at < end; at += 2) {
       pairs[at + 1] = (doc << 8) | followers[pairs[at]];
       followers[pairs[at]] = 0;
@@ -51,7 +51,7 @@ export function indexTrigrams(texts: readonly string[]): Postings {
 }
 
 /** Appends a pair for each trigram not yet seen in this text, fills `followers`, and returns the end of the pairs. */
-function noteTrigrams(text: string, followers: Uint8Array, pairs: Uint32Array, start: number): number {
+function collectTrigrams(text: string, followers: Uint8Array, pairs: Uint32Array, start: number): number {
   if (text.length < 3) return start;
   let end = start;
   let a = FOLDED[text.charCodeAt(0)];

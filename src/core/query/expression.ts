@@ -44,13 +44,13 @@ export function join(name: 'and' | 'or', given: readonly Expression[]): Expressi
  */
 export function failClosed(
   expression: Expression,
-  cannotBeObeyed: (condition: Condition) => boolean,
+  isUnusable: (condition: Condition) => boolean,
   isNegated = false,
 ): Expression {
-  if ('operand' in expression) return negate(failClosed(expression.operand, cannotBeObeyed, !isNegated));
+  if ('operand' in expression) return negate(failClosed(expression.operand, isUnusable, !isNegated));
   if ('operands' in expression)
-    return { ...expression, operands: expression.operands.map((one) => failClosed(one, cannotBeObeyed, isNegated)) };
-  return isNegated && cannotBeObeyed(expression) ? negate(expression) : expression;
+    return { ...expression, operands: expression.operands.map((one) => failClosed(one, isUnusable, isNegated)) };
+  return isNegated && isUnusable(expression) ? negate(expression) : expression;
 }
 
 export const isInvalid = (condition: Condition): boolean => 'isInvalid' in condition;

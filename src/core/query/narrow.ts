@@ -3,11 +3,11 @@ import { type Token, tokenise } from './tokens';
 /** Adds `filter` to the query, so that only the hits that pass it remain. */
 export function narrowed(query: string, filter: string): string {
   const [added] = tokenise(filter);
-  const isOfItsKind = (token: Token): boolean =>
+  const isSameFilter = (token: Token): boolean =>
     token.kind === 'filter' && added.kind === 'filter' && token.name === added.name && token.name !== 'path';
   // Two filters of one kind can mean "either", so the new filter replaces the old ones.
   const isReplaced = (operand: Token[]): boolean =>
-    operand.every((token) => !token.negated && (isOfItsKind(token) || ['or', 'open', 'close'].includes(token.kind)));
+    operand.every((token) => !token.negated && (isSameFilter(token) || ['or', 'open', 'close'].includes(token.kind)));
   const kept = operandsOf(tokenise(query)).filter((operand) => !isReplaced(operand));
   return [...kept.map((operand) => textOf(query, operand)), filter].join(' ');
 }
@@ -17,8 +17,9 @@ function operandsOf(tokens: readonly Token[]): Token[][] {
   const operands: Token[][] = [];
   for (const token of tokens) {
     const last = operands.at(-1);
-    const goesOn = last && (unclosed(last) > 0 || token.kind === 'or' || /^(or|not)$/.test(last[last.length - 1].kind));
-    if (goesOn) last.push(token);
+    const continuesLast =
+      last && (unclosed(last) > 0 || token.kind === 'or' || /^(or|not)$/.test(last[last.length - 1].kind));
+    if (continuesLast) last.push(token);
     else operands.push([token]);
   }
   return operands;

@@ -18,7 +18,7 @@ export function escapeRegex(text: string): string {
 }
 
 /** Makes accented letters match both their NFC and NFD forms. Classes and escapes are left unchanged. */
-function inEitherForm(source: string): string {
+function inBothNormalForms(source: string): string {
   return source.normalize('NFC').replace(/\\.|\[(?:\\.|[^\]\\])*\]|(\P{ASCII})/gsu, (whole, letter?: string) => {
     const decomposed = letter?.normalize('NFD');
     return decomposed === letter ? whole : `(?:${letter}|${decomposed})`;
@@ -26,7 +26,7 @@ function inEitherForm(source: string): string {
 }
 
 export function phrasePattern(phrase: string, matchCase: boolean): Pattern {
-  return { source: inEitherForm(escapeRegex(phrase)), flags: matchCase ? 'u' : 'iu', isLiteral: true, phrase };
+  return { source: inBothNormalForms(escapeRegex(phrase)), flags: matchCase ? 'u' : 'iu', isLiteral: true, phrase };
 }
 
 /** Tests for a `\n` outside a negated class, or for an "any character" class such as `[\s\S]`. */
@@ -38,7 +38,7 @@ function reachesAcrossLines(source: string): boolean {
 /** Throws a SyntaxError for an invalid one. */
 export function regexPattern(typed: string, typedFlags: string, matchCase: boolean): Pattern {
   const [prefix, on = '', off = ''] = /^\(\?([ims]*)(?:-([ims]+))?\)/.exec(typed) ?? [''];
-  const body = inEitherForm(typed.slice(prefix.length));
+  const body = inBothNormalForms(typed.slice(prefix.length));
   const has = (flag: string): boolean => (typedFlags + on).includes(flag);
   const isMultiline = has('s') || reachesAcrossLines(body);
   const seeksCr = seeksCarriageReturn(body);

@@ -1,4 +1,4 @@
-export interface Bm25Shape {
+export interface Bm25Parameters {
   k1: number;
   b: number;
 }
@@ -8,12 +8,12 @@ export function inverseFrequency(having: number, among: number): number {
 }
 
 /** Computes BM25's term frequency factor. `relativeLength` is the text's length divided by the mean. */
-export function saturated(count: number, relativeLength: number, { k1, b }: Bm25Shape): number {
+export function saturated(count: number, relativeLength: number, { k1, b }: Bm25Parameters): number {
   return (count * (k1 + 1)) / (count + k1 * (1 - b + b * relativeLength));
 }
 
 /** Scales in place so that the best is 1. */
-export function overBest(scores: Float32Array): Float32Array {
+export function scaleToBest(scores: Float32Array): Float32Array {
   let best = 0;
   for (let i = 0; i < scores.length; i++) if (scores[i] > best) best = scores[i];
   if (best > 0) for (let i = 0; i < scores.length; i++) scores[i] /= best;

@@ -85,7 +85,7 @@ export class Corpus {
     for (const { repoId, listed, doc } of wanted.toSorted((a, b) => compareText(a.listed.path, b.listed.path))) {
       const { path } = listed;
       const part = parts.get(doc.segment) as CorpusPart;
-      const content = part.docs[doc.ordinal] ?? this.#bringToLife(doc, part);
+      const content = part.docs[doc.ordinal] ?? this.#addLiveDoc(doc, part);
       const { role, depth, terms } = remembered(knownFacts, listed, () => ({
         role: roleOf(path, content.doc.language),
         depth: depthOf(path),
@@ -125,7 +125,7 @@ export class Corpus {
     return columns[name][chunk - base];
   }
 
-  #bringToLife(doc: StoredDoc, part: CorpusPart): CorpusDoc {
+  #addLiveDoc(doc: StoredDoc, part: CorpusPart): CorpusDoc {
     const [index, first] = [this.docs.length, part.base + doc.firstChunk];
     const live: CorpusDoc = { doc, index, part, first, end: first + doc.chunkCount, length: 0, names: 0, files: [] };
     this.docs.push(live);

@@ -5,7 +5,7 @@ import { FIELD } from '../keyword/fields';
 import { termOf } from '../keyword/terms';
 import type { Words } from '../query/words';
 import { entriesBefore, itemOf, valueIn, valueOfItem } from '../segment/postings';
-import { inverseFrequency, overBest, saturated } from './bm25';
+import { inverseFrequency, saturated, scaleToBest } from './bm25';
 import { companionScores } from './companions';
 import type { Corpus, CorpusDoc } from './corpus';
 import { type Retriever, retrieverOver } from './retriever';
@@ -93,7 +93,7 @@ export async function keywordEvidence(index: TermIndex, words: Words, scratch: S
     names: (chunk) => namesScore(corpus, nameLists, shares, chunk),
     coverage,
     bestCoverage,
-    wholeFile: overBest(wholeFile),
+    wholeFile: scaleToBest(wholeFile),
     companions: companionScores(corpus, wholeFile),
     definesQuery,
     definesMention,

@@ -2,14 +2,14 @@
 import { type Definition, definitionAround, isMinor } from '../chunking/outline';
 import type { Passage } from '../chunking/passages';
 import { remembered } from '../collections';
-import { identifiersIn, partsOf, rememberedTerms, termOf } from '../keyword/terms';
+import { cachedTermsOf, identifiersIn, partsOf, termOf } from '../keyword/terms';
 import type { Words } from '../query/words';
 import { saturated } from './bm25';
 import type { CorpusDoc } from './corpus';
 import type { KeywordEvidence } from './keyword-evidence';
 
 const MOST_TERMS = 30;
-const SHAPE = { k1: 1, b: 0.3 };
+const BM25 = { k1: 1, b: 0.3 };
 const USUAL_ROWS = 10;
 
 /** Unless noted, a score is a share of the query's total IDF, from 0 to 1. */
@@ -39,7 +39,7 @@ function indexRows(rows: readonly string[]): Map<string, number[]> {
   const byTerm = new Map<string, number[]>();
   for (const [row, text] of rows.entries())
     for (const identifier of identifiersIn(text))
-      for (const term of rememberedTerms(identifier)) {
+      for (const term of cachedTermsOf(identifier)) {
         const known = byTerm.get(term);
         if (known) known.push(row);
         else byTerm.set(term, [row]);
@@ -70,7 +70,7 @@ export class PassageReader {
   #termsIn(text: string): number {
     return remembered(this.#masks, text, () =>
       identifiersIn(text)
-        .flatMap((identifier) => rememberedTerms(identifier))
+        .flatMap((identifier) => cachedTermsOf(identifier))
         .reduce((terms, term) => terms | (this.#bits.get(term) ?? 0), 0),
     );
   }
@@ -99,7 +99,7 @@ export class PassageReader {
     }
     for (let i = 0; terms >>> i !== 0; i++) {
       const count = terms & (1 << i) ? byRow.filter((mask) => mask & (1 << i)).length : 0;
-      bm25 += (this.#keyword.shares[i] * saturated(count, rows.length / USUAL_ROWS, SHAPE)) / (SHAPE.k1 + 1);
+      bm25 += (this.#keyword.shares[i] * saturated(count, rows.length / USUAL_ROWS, BM25)) / (BM25.k1 + 1);
     }
     const nameShare = (one: Definition | undefined): number => (one ? this.#share(this.#termsIn(one.name)) : 0);
     const bestLine = passage.startLine + byRow.findIndex((mask) => this.#share(mask) === bestRow);

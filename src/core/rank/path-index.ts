@@ -1,13 +1,13 @@
 /** Segments hold no paths, since several paths can share one doc. Paths are few enough to index in memory. */
 
 import { memoised, remembered, sum } from '../collections';
-import { identifiersIn, partsOf, rememberedTerms, termOf } from '../keyword/terms';
+import { cachedTermsOf, identifiersIn, partsOf, termOf } from '../keyword/terms';
 import { folderOf, nameWithoutExtension, type RepoPath } from '../paths';
-import { inverseFrequency, overBest, saturated } from './bm25';
+import { inverseFrequency, saturated, scaleToBest } from './bm25';
 import type { Scratch } from './scratch';
 
 const FOLDERS_READ = 3;
-const SHAPE = { k1: 1.2, b: 0.6 };
+const BM25 = { k1: 1.2, b: 0.6 };
 
 export interface PathTerms {
   folders: string[];
@@ -15,7 +15,7 @@ export interface PathTerms {
 }
 
 const termsOfFolder = memoised((folder) => [
-  ...new Set(identifiersIn(folder.split('/').slice(-FOLDERS_READ).join(' ')).flatMap(rememberedTerms)),
+  ...new Set(identifiersIn(folder.split('/').slice(-FOLDERS_READ).join(' ')).flatMap(cachedTermsOf)),
 ]);
 const termsOfName = memoised((name) => [...new Set(identifiersIn(name).flatMap(partsOf).map(termOf))]);
 
@@ -55,8 +55,8 @@ export class PathIndex {
       const files = this.#filesByFolderTerm.get(term) ?? [];
       const idf = inverseFrequency(files.length, scores.length);
       for (const file of files)
-        scores[file] += idf * saturated(1, this.#folderLengths[file] / this.#meanFolderLength, SHAPE);
+        scores[file] += idf * saturated(1, this.#folderLengths[file] / this.#meanFolderLength, BM25);
     }
-    return overBest(scores);
+    return scaleToBest(scores);
   }
 }

@@ -85,9 +85,10 @@ export class Ranking {
   readonly #priors: Float64Array;
 
   static async of(corpus: Corpus, input: RankInput, filter: Filter, { depth, without }: RankOptions): Promise<Ranking> {
-    const isHeld = (chunk: number): boolean => holdersOf(corpus, chunk).some((file) => admits(filter, file, chunk));
+    const isAdmitted = (chunk: number): boolean =>
+      filesWithChunk(corpus, chunk).some((file) => admits(filter, file, chunk));
     const [byKeywords, cosines] = await Promise.all(
-      [input.keyword?.retriever, input.vectors].map((retriever) => retriever?.best(depth, isHeld) ?? new Map()),
+      [input.keyword?.retriever, input.vectors].map((retriever) => retriever?.best(depth, isAdmitted) ?? new Map()),
     );
     return new Ranking(corpus, input, filter, { depth, byKeywords, cosines }, without);
   }
@@ -227,7 +228,7 @@ export class Ranking {
       void remembered(candidates, file, () => new Set<number>()).add(chunk);
     const defining = [...(keyword?.definesQuery.keys() ?? []), ...(keyword?.definesMention.keys() ?? [])];
     for (const chunk of [...keywordRanks.keys(), ...vectorCandidates, ...defining])
-      for (const file of holdersOf(corpus, chunk)) if (admits(this.#filter, file, chunk)) consider(file, chunk);
+      for (const file of filesWithChunk(corpus, chunk)) if (admits(this.#filter, file, chunk)) consider(file, chunk);
 
     const files = this.#bestFiles();
     const hasTerms = ({ content }: CorpusFile): boolean => Boolean(keyword?.wholeFile[content.index]);
@@ -284,7 +285,7 @@ export class Ranking {
 }
 
 /** Returns the files that contain the chunk. A dead chunk has none. */
-function holdersOf({ docs, docOfChunk }: Corpus, chunk: number): CorpusFile[] {
+function filesWithChunk({ docs, docOfChunk }: Corpus, chunk: number): CorpusFile[] {
   return docOfChunk[chunk] < 0 ? [] : docs[docOfChunk[chunk]].files;
 }
 

@@ -30,7 +30,7 @@ export interface Signal<Of> {
 }
 
 /** This multiplies the semantic score in a search without keywords, so that the files' priors do not drown it. */
-const ALONE = 6;
+const SEMANTIC_ONLY_BOOST = 6;
 
 function reciprocal(rank: number | undefined): number {
   return rank === undefined ? 0 : 61 / (60 + rank);
@@ -65,7 +65,7 @@ export const CHUNK_SIGNALS: Signal<Subject>[] = [
     label: 'How close it is by meaning',
     weight: 1.2,
     value: ({ keyword, trustInMeaning, cosines, bestCosine }, { chunk }) =>
-      ((keyword ? trustInMeaning : ALONE) * (cosines.get(chunk) ?? 0)) / bestCosine,
+      ((keyword ? trustInMeaning : SEMANTIC_ONLY_BOOST) * (cosines.get(chunk) ?? 0)) / bestCosine,
   },
   {
     name: 'coverage',
@@ -152,7 +152,7 @@ export const PASSAGE_SIGNALS: Signal<PassageEvidence>[] = [
   },
 ];
 
-function unasked(role: Role, label: string, weight: number): Signal<CorpusFile> {
+function rolePenalty(role: Role, label: string, weight: number): Signal<CorpusFile> {
   return {
     name: role,
     label,
@@ -210,11 +210,11 @@ export const PRIOR_SIGNALS: Signal<CorpusFile>[] = [
     value: ({ corpus }, { role, depth, repoId }) =>
       role === 'source' ? Math.max(-2, Math.min(2, depth - corpus.usualDepth(repoId))) / 4 : 0,
   },
-  unasked('test', 'It is a test', -3.5),
-  unasked('example', 'It is an example', -2.2),
-  unasked('generated', 'It is generated or vendored', -3),
-  unasked('doc', 'It is documentation', -3.2),
-  unasked('config', 'It is configuration or data', -1.5),
+  rolePenalty('test', 'It is a test', -3.5),
+  rolePenalty('example', 'It is an example', -2.2),
+  rolePenalty('generated', 'It is generated or vendored', -3),
+  rolePenalty('doc', 'It is documentation', -3.2),
+  rolePenalty('config', 'It is configuration or data', -1.5),
   {
     name: 'asked-for',
     label: 'It is the kind of file that the query asks for',

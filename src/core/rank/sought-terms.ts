@@ -7,7 +7,7 @@ import type { Words } from '../query/words';
 import { inverseFrequency } from './bm25';
 import type { PartList, TermIndex } from './term-index';
 
-const SHORTEST_STUMP = 3;
+const SHORTEST_PREFIX = 3;
 /** This weights the terms that the user did not type: joined words and completions. `CHANGE_WORDS` get it too. */
 const GUESS_WEIGHT = 0.5;
 const COMPLETIONS = 4;
@@ -43,14 +43,14 @@ export async function soughtTerms(index: TermIndex, words: Words): Promise<Sough
   const asked = [...new Set([...terms, ...joined])];
   const lists = await Promise.all(asked.map((term) => index.listsOf(FIELD.body + term)));
   for (const [i, term] of asked.entries()) seek(term, lists[i]);
-  if (last.length >= SHORTEST_STUMP && !sought.has(termOf(last)))
+  if (last.length >= SHORTEST_PREFIX && !sought.has(termOf(last)))
     for (const { term, lists } of await completions(index, last)) seek(term, lists);
   return [...sought.values()];
 }
 
 /** Finds the most frequent terms that complete a word that is still being typed. */
-async function completions(index: TermIndex, stump: string): Promise<{ term: string; lists: PartList[] }[]> {
-  return [...(await index.startingWith(stump))]
+async function completions(index: TermIndex, prefix: string): Promise<{ term: string; lists: PartList[] }[]> {
+  return [...(await index.startingWith(prefix))]
     .map(([term, lists]) => ({ term, lists, having: index.countLive(lists) }))
     .sort((a, b) => b.having - a.having || compareText(a.term, b.term))
     .slice(0, COMPLETIONS);

@@ -1,19 +1,19 @@
 /** Selects the top few of many scores without sorting them all. */
 
-/** Keeps the `count` highest scores in a min-heap. The least of them is the bar that a new score must reach. */
-class Bar {
+/** Keeps the `count` highest scores in a min-heap. The least of them is the threshold that a new score must reach. */
+class TopScores {
   readonly #heap: Float64Array;
 
   constructor(count: number, start: number) {
     this.#heap = new Float64Array(count).fill(start);
   }
 
-  get height(): number {
+  get threshold(): number {
     return this.#heap[0];
   }
 
   /** Replaces the least score. The new one must not be lower. */
-  raise(score: number): void {
+  add(score: number): void {
     const heap = this.#heap;
     let at = 0;
     for (let child = 1; child < heap.length; child = 2 * at + 1) {
@@ -27,8 +27,8 @@ class Bar {
 }
 
 /** This is a separate function so that the hot loop over all scores is compiled without any call in it. */
-function nextReaching(scores: Float32Array, from: number, height: number): number {
-  for (let index = from; index < scores.length; index++) if (scores[index] >= height) return index;
+function nextReaching(scores: Float32Array, from: number, threshold: number): number {
+  for (let index = from; index < scores.length; index++) if (scores[index] >= threshold) return index;
   return -1;
 }
 
@@ -39,14 +39,14 @@ export function bestIndexes(
   least: number,
   admits: (index: number) => boolean,
 ): number[] {
-  const bar = new Bar(Math.min(count, scores.length), least);
+  const top = new TopScores(Math.min(count, scores.length), least);
   const kept: number[] = [];
-  let height = least;
-  for (let index = nextReaching(scores, 0, height); index >= 0; index = nextReaching(scores, index + 1, height)) {
+  let threshold = least;
+  for (let index = nextReaching(scores, 0, threshold); index >= 0; index = nextReaching(scores, index + 1, threshold)) {
     if (!admits(index)) continue;
     kept.push(index);
-    bar.raise(scores[index]);
-    height = bar.height;
+    top.add(scores[index]);
+    threshold = top.threshold;
   }
-  return kept.filter((index) => scores[index] >= height).sort((a, b) => scores[b] - scores[a]);
+  return kept.filter((index) => scores[index] >= threshold).sort((a, b) => scores[b] - scores[a]);
 }

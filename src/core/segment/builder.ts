@@ -4,7 +4,7 @@ import { groupBy } from '../collections';
 import { quickHash } from '../hash';
 import { FIELD } from '../keyword/fields';
 import type { Lexicon, Tally } from '../keyword/lexicon';
-import { rememberedTerms, wholeName } from '../keyword/terms';
+import { cachedTermsOf, wholeName } from '../keyword/terms';
 import { assembleSegment, type SegmentData } from './format';
 import { PostingsBuilder } from './postings';
 import { type Doc, type DocContent, makeColumns, NO_CONTENT } from './segment';
@@ -25,7 +25,7 @@ export class SegmentBuilder {
   constructor(lexicon: Lexicon, onChunk: ChunkListener) {
     const listsIn = (field: 'body' | 'names'): ((identifier: number) => number[]) =>
       lexicon.table((identifier) =>
-        rememberedTerms(identifier).map((term) => this.#postings.listOf(FIELD[field] + term)),
+        cachedTermsOf(identifier).map((term) => this.#postings.listOf(FIELD[field] + term)),
       );
     this.#listsOf = { body: listsIn('body'), names: listsIn('names') };
     this.#lexicon = lexicon;

@@ -57,36 +57,36 @@ function withBlob({ files, folders }: MerkleTree, [name, ...rest]: string[], blo
 }
 
 function grouped(all: readonly TreeFile[], earlier: MerkleTree | undefined): MerkleTree {
-  const top: Outline = { files: [], folders: [] };
-  const outlines = new Map<RepoPath, Outline>([['', top]]);
-  const outlineOf = (folder: RepoPath): Outline =>
-    remembered(outlines, folder, () => {
-      const outline: Outline = { files: [], folders: [] };
-      outlineOf(folderOf(folder)).folders.push([fileName(folder), outline]);
-      return outline;
+  const top: Folder = { files: [], folders: [] };
+  const byPath = new Map<RepoPath, Folder>([['', top]]);
+  const folderAt = (folder: RepoPath): Folder =>
+    remembered(byPath, folder, () => {
+      const node: Folder = { files: [], folders: [] };
+      folderAt(folderOf(folder)).folders.push([fileName(folder), node]);
+      return node;
     });
-  let [prefix, outline] = ['', top];
+  let [prefix, node] = ['', top];
   for (const { path, blob } of all) {
     const nameAt = path.lastIndexOf('/') + 1;
     // A folder's files mostly come together.
     if (nameAt !== prefix.length || !path.startsWith(prefix))
-      [prefix, outline] = [path.slice(0, nameAt), outlineOf(folderOf(path))];
-    outline.files.push([path.slice(nameAt), blob]);
+      [prefix, node] = [path.slice(0, nameAt), folderAt(folderOf(path))];
+    node.files.push([path.slice(nameAt), blob]);
   }
   return hashed(top, earlier);
 }
 
-interface Outline {
+interface Folder {
   files: MerkleTree['files'];
-  folders: [name: string, outline: Outline][];
+  folders: [name: string, node: Folder][];
 }
 
-function hashed({ files, folders: inside }: Outline, earlier: MerkleTree | undefined): MerkleTree {
+function hashed({ files, folders: inside }: Folder, earlier: MerkleTree | undefined): MerkleTree {
   const before = new Map(inside.length > 0 ? earlier?.folders : []);
   // Folders sort with a trailing slash, which matches the order of their files' paths.
   files.sort(([a], [b]) => compareText(a, b));
   inside.sort(([a], [b]) => compareText(`${a}/`, `${b}/`));
-  const folders: MerkleTree['folders'] = inside.map(([name, outline]) => [name, hashed(outline, before.get(name))]);
+  const folders: MerkleTree['folders'] = inside.map(([name, node]) => [name, hashed(node, before.get(name))]);
   if (earlier && isSameList(files, earlier.files) && isSameList(folders, earlier.folders)) return earlier;
   return nodeOf(files, folders);
 }
