@@ -89,7 +89,7 @@ export function toFailure(error: unknown): Failure {
     message:
       name === 'Error'
         ? message
-        : `Tidemark met a fault that it did not expect. Try again, and report it if it stays (${message}).`,
+        : `Tidemark hit an unexpected error. Try again, and report it if it keeps happening (${message}).`,
   };
 }
 

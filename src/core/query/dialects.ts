@@ -38,7 +38,8 @@ export function asJavaScript(typed: string, unicode: boolean): string {
   const unknown = unicode
     ? undefined
     : source.match(/\\u\{|\\./gs)?.find((one) => /^\\(u\{|[^\W\dbcdfknrstuvwxBDSW])/.test(one));
-  if (unknown) throw new SyntaxError(`${unknown} is unknown, or stands beside a bracket that needs a backslash`);
+  if (unknown)
+    throw new SyntaxError(`${unknown} is an unknown escape, or the regex has a bracket that needs a backslash`);
   return source;
 }
 
@@ -57,7 +58,7 @@ function classOf(typed: string): string {
     .replace(/^(\[\^?)\](?=.)/s, '$1\\]')
     .replace(/\[:(\w+):\]|\\[pPx]\{\w+\}|\\./gs, (piece, name?: string) => {
       const members = name ? POSIX_CLASSES.get(name) : escapeOf(piece);
-      if (members === undefined) throw new SyntaxError(`${piece} is no class`);
+      if (members === undefined) throw new SyntaxError(`${piece} is not a known character class`);
       return members;
     });
 }

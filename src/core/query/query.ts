@@ -140,7 +140,8 @@ class Parser {
     if (token.kind === 'filter') return this.#filter(token);
     if (token.kind === 'phrase') return [this.#phrase(value)];
     if (token.kind !== 'regex') return [this.word(value)];
-    if (token.flags.includes('x')) this.notices.add(`The flag x of /${value}/ was left out, so its spaces count.`);
+    if (token.flags.includes('x'))
+      this.notices.add(`The flag x is not supported, so the spaces in /${value}/ are matched literally.`);
     try {
       return [{ name: 'text', pattern: regexPattern(value, token.flags, this.#matchCase) }];
     } catch (error) {
