@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Dialog } from '../controls/Dialog';
+import type { Command } from '../palette/Palette';
 import { FILTER_HELP } from '../search/completions';
-import type { Command } from './commands';
 
 const OTHER_KEYS = [
   ['↑ ↓ Enter', 'Move along the hits, and open one'],

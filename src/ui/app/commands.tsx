@@ -5,23 +5,15 @@ import { closePage, homeView, navigate, view } from '../../client/view';
 import type { Repo } from '../../engine/api';
 import { mapView } from '../graph/links';
 import { compareView, hasHistory, logView } from '../history/links';
-import { Palette } from '../palette/Palette';
-import { showRepo } from '../repos/RepoDialog';
-import { showAddRepo } from '../repos/RepoList';
-import { showSettings } from '../settings/SettingsDialog';
+import { type Command, Palette } from '../palette/Palette';
+import { showAddRepo } from '../repos/AddRemoteForm';
 import { showDialog } from './dialogs';
 import { closeFile, focusFile, focusSearch } from './focus';
 import { HelpDialog } from './HelpDialog';
-
-export interface Command {
-  label: string;
-  /** A key as `KeyboardEvent.key` names it, or `Ctrl+K`, where Ctrl also stands for Cmd. */
-  keys?: string;
-  run(): void;
-}
+import { showRepo, showSettings } from './linked-dialogs';
 
 export function showPalette(start = ''): void {
-  showDialog((close) => <Palette start={start} close={close} />);
+  showDialog((close) => <Palette start={start} commandsFor={commandsFor} close={close} />);
 }
 
 export function showHelp(): void {

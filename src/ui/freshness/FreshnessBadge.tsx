@@ -4,17 +4,13 @@ import * as state from '../../client/state';
 import { navigate } from '../../client/view';
 import { clockTime, counted, staleness } from '../../core/wording';
 import type { Freshness, Repo } from '../../engine/api';
+import { showRepo } from '../app/linked-dialogs';
 import { Ago } from '../controls/Ago';
 import { useObserved } from '../controls/hooks';
 import { missingView } from '../history/links';
-import { showRepo } from '../repos/RepoDialog';
+import { rememberedGap } from './remembered-gap';
 
 const ICONS: Partial<Record<Freshness['state'], LucideIcon>> = { behind: ArrowDown, ahead: ArrowUp, diverged: GitFork };
-
-/** A gap that was last known stays on show. That it was up to date does not, since that may no longer hold. */
-export function rememberedGap({ state, changedFiles, lastKnown }: Freshness): Freshness['lastKnown'] {
-  return state === 'unknown' && changedFiles === null && lastKnown && staleness(lastKnown) ? lastKnown : undefined;
-}
 
 function wordsFor(freshness: Freshness): [LucideIcon, string] {
   const { state, changedFiles, isPartial } = freshness;

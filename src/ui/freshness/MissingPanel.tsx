@@ -9,8 +9,8 @@ import { Problem } from '../controls/Problem';
 import { ChangedFiles } from '../files/ChangedFiles';
 import { MessageLine } from '../history/CommitRow';
 import { BuildProgress } from '../repos/BuildProgress';
-import { rememberedGap } from './FreshnessBadge';
 import { canBeChecked, problemOf } from './problem';
+import { rememberedGap } from './remembered-gap';
 import { UpdateButton } from './UpdateButton';
 
 /** "What am I missing?" */

@@ -10,7 +10,7 @@ import { confirm } from '../controls/confirm';
 import { useLoaded, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { ProgressBar } from '../repos/BuildProgress';
-import { WayOut } from '../repos/WayOut';
+import { RepoFix } from '../repos/RepoFix';
 import './history.css';
 
 export interface Asking<T> {
@@ -43,7 +43,7 @@ export function HistoryStatus({ repo, asking, at }: { repo: Repo; asking: Asking
         {failure.limit === 'history' ? (
           <Deepen repoId={repo.id} at={at} />
         ) : (
-          <WayOut failure={failure} repo={repo} retry={retry} />
+          <RepoFix failure={failure} repo={repo} retry={retry} />
         )}
         <button type="button" onClick={retry}>
           Try again

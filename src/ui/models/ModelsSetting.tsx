@@ -4,9 +4,8 @@ import * as state from '../../client/state';
 import { byteSize } from '../../core/wording';
 import { useAction, useLoaded, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
-import { showRepo } from '../repos/RepoDialog';
 
-export function ModelsSetting(): ReactNode {
+export function ModelsSetting({ onChoose }: { onChoose(repoId: string): void }): ReactNode {
   const repos = useObserved(state.repos) ?? [];
   const remove = useAction((model: StoredModel) => model.delete());
   const { value: stored = [] } = useLoaded(storedModels, [remove.pending]);
@@ -19,7 +18,7 @@ export function ModelsSetting(): ReactNode {
           <span className="grow clipped">
             {name} <span className="dim">{ref}</span>
           </span>
-          <button type="button" onClick={() => showRepo(id, 'Model')}>
+          <button type="button" onClick={() => onChoose(id)}>
             {model.provider === 'built-in' ? 'Built-in model' : model.name.split('/').at(-1)}
           </button>
         </div>

@@ -7,7 +7,6 @@ import { qualifiedName } from '../../core/chunking/outline';
 import { groupBy } from '../../core/collections';
 import { fileName, folderOf, tidyPath } from '../../core/paths';
 import type { Repo } from '../../engine/api';
-import { commandsFor } from '../app/commands';
 import { focusFile } from '../app/focus';
 import { type Choice, ChoiceList } from '../controls/ChoiceList';
 import { Dialog } from '../controls/Dialog';
@@ -16,6 +15,13 @@ import { Problem } from '../controls/Problem';
 import { type IndexedPath, reposToList, useIndexedPaths } from '../files/use-paths';
 import { viewOf } from '../graph/links';
 import { repoLabel } from '../repos/labels';
+
+export interface Command {
+  label: string;
+  /** A key as `KeyboardEvent.key` names it, or `Ctrl+K`, where Ctrl also stands for Cmd. */
+  keys?: string;
+  run(): void;
+}
 
 const SHOWN = 40;
 /** `:260`, `:260:7`, `:260-270` or `#L260-L270`, as compilers and code hosts write it. */
@@ -47,8 +53,14 @@ function open(place: Partial<View>): void {
   focusFile();
 }
 
+interface Props {
+  start: string;
+  commandsFor(repos: readonly Repo[]): Command[];
+  close(): void;
+}
+
 /** Files by default, symbols after `@`, commands after `>`; with nothing typed, the commands. */
-export function Palette({ start, close }: { start: string; close(): void }): ReactNode {
+export function Palette({ start, commandsFor, close }: Props): ReactNode {
   const repos = useObserved(state.repos) ?? [];
   const [typed, setTyped] = useState(start);
   const [, sigil, wanted] = /^(?:\/(?=[@>]))?([@>/]?)\s*(.*?)\s*$/s.exec(typed) as RegExpExecArray;

@@ -5,17 +5,28 @@ import { navigate } from '../../client/view';
 import { parseRemoteAddress } from '../../core/source/remote-address';
 import { printable } from '../../core/wording';
 import type { AddRemoteOptions, Ref } from '../../engine/api';
+import { showDialog } from '../app/dialogs';
+import { Dialog } from '../controls/Dialog';
 import { Form } from '../controls/Form';
 import { useAction } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { pullIn, pullView } from '../history/links';
+import { ConnectionFix } from './ConnectionFix';
 import { showAdded } from './local-files';
 import { OpenLocal } from './OpenLocal';
 import { addRemoteWithConsent } from './private-code';
 import type { Unreached } from './RouteChoices';
 import { mayNeedToken, TokenFields, tokenIn } from './TokenDialog';
 import { useThirdParty } from './third-parties';
-import { WayOut } from './WayOut';
+import './repos.css';
+
+export function showAddRepo(first?: AddRemoteOptions): void {
+  showDialog((close) => (
+    <Dialog title="Add a repo" onClose={close}>
+      <AddRemoteForm first={first} onAdded={close} />
+    </Dialog>
+  ));
+}
 
 export function AddRemoteForm({ first, onAdded }: { first?: AddRemoteOptions; onAdded?(): void }): ReactNode {
   const urlField = useRef<HTMLInputElement>(null);
@@ -101,7 +112,7 @@ export function AddRemoteForm({ first, onAdded }: { first?: AddRemoteOptions; on
         </div>
       </details>
       <Problem message={add.failure?.message}>
-        <WayOut failure={add.failure} address={address} />
+        <ConnectionFix failure={add.failure} address={address} />
       </Problem>
       {asksForToken && <TokenFields />}
       <OpenLocal onAdded={onAdded} />

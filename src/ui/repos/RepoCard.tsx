@@ -5,20 +5,21 @@ import { tidemark } from '../../client/page-api';
 import { homeView } from '../../client/view';
 import { failedUpdate, revisionName } from '../../core/wording';
 import type { Freshness, Repo } from '../../engine/api';
+import { showRepo } from '../app/linked-dialogs';
 import { Ago } from '../controls/Ago';
 import { useAction } from '../controls/hooks';
 import { Menu } from '../controls/Menu';
 import { Problem } from '../controls/Problem';
 import { ViewLink } from '../controls/ViewLink';
-import { FreshnessBadge, rememberedGap } from '../freshness/FreshnessBadge';
+import { FreshnessBadge } from '../freshness/FreshnessBadge';
 import { canBeChecked, problemOf } from '../freshness/problem';
+import { rememberedGap } from '../freshness/remembered-gap';
 import { UpdateButton } from '../freshness/UpdateButton';
 import { ModelProgress } from '../models/ModelProgress';
 import { BuildProgress } from './BuildProgress';
 import { confirmRemove } from './questions';
-import { showRepo } from './RepoDialog';
+import { RepoFix } from './RepoFix';
 import { upkeepOf, waysInto } from './repo-actions';
-import { WayOut } from './WayOut';
 
 const ICONS = {
   remote: Globe,
@@ -77,7 +78,7 @@ export function RepoCard({ repo, isCurrent }: { repo: Repo; isCurrent: boolean }
             <UpdateButton repo={repo} run={act.run} />
           </div>
           <Problem message={problem}>
-            <WayOut
+            <RepoFix
               failure={failure}
               repo={repo}
               retry={() => (index && !repo.updateError ? tidemark.check(id) : tidemark.update(id))}

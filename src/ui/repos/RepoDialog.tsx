@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
 import { isInEditor, isOnTeam } from '../../client/host';
 import * as state from '../../client/state';
-import { showDialog } from '../app/dialogs';
 import { Dialog } from '../controls/Dialog';
 import { useObserved } from '../controls/hooks';
 import { Tabs } from '../controls/Tabs';
@@ -11,24 +10,17 @@ import { ModelPanel } from '../models/ModelPanel';
 import { BuildsPanel } from './BuildsPanel';
 import { RepoSettingsForm } from './RepoSettingsForm';
 
-type Tab = 'Freshness' | 'Builds' | 'Files' | 'Model' | 'Settings';
-
-export function showRepo(repoId: string, tab: Tab): void {
-  showDialog((close) => <RepoDialog repoId={repoId} tab={tab} close={close} />);
-}
-
-export function showSkipped(repoId: string): void {
-  showDialog((close) => <RepoDialog repoId={repoId} tab="Files" skippedOnly close={close} />);
-}
+export type RepoTab = 'Freshness' | 'Builds' | 'Files' | 'Model' | 'Settings';
 
 interface Props {
   repoId: string;
-  tab: Tab;
-  skippedOnly?: boolean;
+  tab: RepoTab;
+  skippedOnly: boolean;
+  onEditToken(): void;
   close(): void;
 }
 
-function RepoDialog({ repoId, tab, skippedOnly, close }: Props): ReactNode {
+export function RepoDialog({ repoId, tab, skippedOnly, onEditToken, close }: Props): ReactNode {
   const repo = useObserved(state.repos)?.find(({ id }) => id === repoId);
   if (!repo) return null;
   return (
@@ -43,7 +35,7 @@ function RepoDialog({ repoId, tab, skippedOnly, close }: Props): ReactNode {
           ...(!isInEditor &&
             !isOnTeam && {
               Model: <ModelPanel repo={repo} />,
-              Settings: <RepoSettingsForm repo={repo} close={close} />,
+              Settings: <RepoSettingsForm repo={repo} onEditToken={onEditToken} close={close} />,
             }),
         }}
       />

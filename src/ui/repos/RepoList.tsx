@@ -3,27 +3,17 @@ import { type ReactNode, useState } from 'react';
 import { isOnTeam } from '../../client/host';
 import { homeView } from '../../client/view';
 import { grouped } from '../../core/wording';
-import type { AddRemoteOptions, Repo } from '../../engine/api';
-import { showDialog } from '../app/dialogs';
-import { Dialog } from '../controls/Dialog';
+import type { Repo } from '../../engine/api';
 import { IconButton } from '../controls/IconButton';
 import { ViewLink } from '../controls/ViewLink';
 import { UpdateAll } from '../freshness/UpdateAll';
-import { AddRemoteForm } from './AddRemoteForm';
+import { showAddRepo } from './AddRemoteForm';
 import { CardsStatus } from './CardsStatus';
 import { bySource, firstOf } from './labels';
 import { RepoCard } from './RepoCard';
 import './repos.css';
 
 const FILTERED_FROM = 10;
-
-export function showAddRepo(first?: AddRemoteOptions): void {
-  showDialog((close) => (
-    <Dialog title="Add a repo" onClose={close}>
-      <AddRemoteForm first={first} onAdded={close} />
-    </Dialog>
-  ));
-}
 
 interface Props {
   repos: Repo[];

@@ -8,8 +8,8 @@ import { IconButton } from '../controls/IconButton';
 import { ViewLink } from '../controls/ViewLink';
 import { FreshnessBadge } from '../freshness/FreshnessBadge';
 import { problemOf } from '../freshness/problem';
+import { showAddRepo } from './AddRemoteForm';
 import { bySource, firstOf } from './labels';
-import { showAddRepo } from './RepoList';
 
 interface Props {
   repos: Repo[];

@@ -5,9 +5,14 @@ import { Form } from '../controls/Form';
 import { useAction } from '../controls/hooks';
 import { PatternsField, readPatterns } from '../controls/PatternsField';
 import { Problem } from '../controls/Problem';
-import { askForToken } from './TokenDialog';
 
-export function RepoSettingsForm({ repo, close }: { repo: Repo; close(): void }): ReactNode {
+interface Props {
+  repo: Repo;
+  onEditToken(): void;
+  close(): void;
+}
+
+export function RepoSettingsForm({ repo, onEditToken, close }: Props): ReactNode {
   const { id, settings, source } = repo;
   const save = useAction(async (form: FormData) => {
     await tidemark.configure(id, {
@@ -96,7 +101,7 @@ export function RepoSettingsForm({ repo, close }: { repo: Repo; close(): void })
       <Problem message={save.failure?.message} />
       <div className="row end">
         {source.kind === 'remote' && (
-          <button type="button" onClick={() => askForToken(id)}>
+          <button type="button" onClick={onEditToken}>
             Access token
           </button>
         )}

@@ -7,7 +7,6 @@ import { isPublic, PUBLIC_GIT_PROXY, passesTo } from '../../core/source/relay';
 import type { Preferences, Repo } from '../../engine/api';
 import { copyText } from '../app/toast';
 import { useAction, useObserved } from '../controls/hooks';
-import { showSettings } from '../settings/SettingsDialog';
 import { pickArchive, showAdded } from './local-files';
 import { PUBLIC_PROXY_SEES, useRelay } from './third-parties';
 
@@ -21,9 +20,10 @@ interface Props extends Unreached {
   repo?: Repo;
   /** Without it, the form around these is sent again. */
   retry?(): unknown;
+  onChooseProxy(): void;
 }
 
-export function RouteChoices({ url, ref, hasToken, repo, retry }: Props): ReactNode {
+export function RouteChoices({ url, ref, hasToken, repo, retry, onChooseProxy }: Props): ReactNode {
   const [relay, preferences] = [useRelay(), useObserved(state.preferences)];
   const act = useAction((step: () => Promise<unknown>) => step());
   const allow = (changes: Partial<Preferences>, { currentTarget: { form } }: MouseEvent<HTMLButtonElement>): void =>
@@ -73,7 +73,7 @@ export function RouteChoices({ url, ref, hasToken, repo, retry }: Props): ReactN
         Then drop the folder here. Nobody else sees it.
       </li>
       <li>
-        <button type="button" onClick={showSettings}>
+        <button type="button" onClick={onChooseProxy}>
           Choose a proxy
         </button>
         One of your own, which sees the code and any token.

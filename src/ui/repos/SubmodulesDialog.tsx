@@ -9,9 +9,9 @@ import { Dialog } from '../controls/Dialog';
 import { Form } from '../controls/Form';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
+import { ConnectionFix } from './ConnectionFix';
 import { addRemoteWithConsent } from './private-code';
 import { mayNeedToken, TokenFields, tokenIn } from './TokenDialog';
-import { WayOut } from './WayOut';
 
 export function showSubmodules({ name, index }: Repo): void {
   showDialog((close) => (
@@ -50,7 +50,7 @@ function SubmoduleRow({ path, url, commit }: Submodule): ReactNode {
         )}
       </div>
       <Problem message={add.failure?.message}>
-        <WayOut failure={add.failure} address={{ url, ref: commit, hasToken: asksForToken }} />
+        <ConnectionFix failure={add.failure} address={{ url, ref: commit, hasToken: asksForToken }} />
       </Problem>
       {asksForToken && !isAdded && <TokenFields />}
     </Form>

@@ -6,18 +6,13 @@ import { type Failure, TidemarkError } from '../../core/errors';
 import { isPublic, PUBLIC_GIT_PROXY } from '../../core/source/relay';
 import { isLoginRefused } from '../../core/source/token';
 import type { AddRemoteOptions } from '../../engine/api';
-import { showDialog } from '../app/dialogs';
 import { Dialog } from '../controls/Dialog';
 import { Form } from '../controls/Form';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { mayIndexPrivateCode, SHARED_ORIGIN_WARNING } from './private-code';
+import { RouteChoices } from './RouteChoices';
 import { useRelay } from './third-parties';
-import { WayOut } from './WayOut';
-
-export function askForToken(repoId: string): void {
-  showDialog((close) => <TokenDialog repoId={repoId} close={close} />);
-}
 
 /** To an anonymous user, many hosts answer that a private repository does not exist. */
 export function mayNeedToken(failure: Failure | undefined): boolean {
@@ -65,7 +60,13 @@ export function TokenFields({ isKept = false }: { isKept?: boolean }): ReactNode
   );
 }
 
-function TokenDialog({ repoId, close }: { repoId: string; close(): void }): ReactNode {
+interface Props {
+  repoId: string;
+  onChooseProxy(): void;
+  close(): void;
+}
+
+export function TokenDialog({ repoId, onChooseProxy, close }: Props): ReactNode {
   const repo = useObserved(state.repos)?.find(({ id }) => id === repoId);
   const isKept = useObserved(state.secrets).some(({ id }) => id === repo?.sourceId);
   const forget = useAction(() => tidemark.setToken(repoId, '').then(close));
@@ -83,7 +84,9 @@ function TokenDialog({ repoId, close }: { repoId: string; close(): void }): Reac
       <Form className="stack" onSend={save.run}>
         <TokenFields isKept={isKept} />
         <Problem message={save.failure?.message}>
-          {save.failure?.code === 'relay-not-trusted' && <WayOut failure={save.failure} repo={repo} />}
+          {save.failure?.code === 'relay-not-trusted' && repo?.source.kind === 'remote' && (
+            <RouteChoices {...repo.source} hasToken={isKept} repo={repo} onChooseProxy={onChooseProxy} />
+          )}
         </Problem>
         <div className="row end">
           <button type="button" disabled={forget.pending} onClick={forget.run}>

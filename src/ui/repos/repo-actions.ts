@@ -18,12 +18,12 @@ import { homeView, navigate } from '../../client/view';
 import { depthOf } from '../../core/paths';
 import { counted } from '../../core/wording';
 import type { Repo } from '../../engine/api';
+import { showRepo } from '../app/linked-dialogs';
 import type { MenuItem } from '../controls/Menu';
 import { mapView } from '../graph/links';
 import { compareView, hasHistory, logView } from '../history/links';
 import { pickRef } from '../history/RefPicker';
 import { showShare } from '../sharing/ShareDialog';
-import { showRepo } from './RepoDialog';
 import { showSubmodules } from './SubmodulesDialog';
 
 type Action = MenuItem & { run(): void };

@@ -2,10 +2,10 @@ import type { ReactNode } from 'react';
 import { isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import type { Repo, SearchResult } from '../../engine/api';
+import { showRepo } from '../app/linked-dialogs';
 import { useAction } from '../controls/hooks';
 import { Notice } from '../controls/Notice';
 import { Deepen } from '../history/HistoryStatus';
-import { showSkipped } from '../repos/RepoDialog';
 
 export function Notices({
   result: { hits, notes, leftOut },
@@ -31,7 +31,12 @@ export function Notices({
           )}
           {kind === 'left-out' &&
             withSkipped.map(({ id, name }) => (
-              <button key={id} type="button" className="link" onClick={() => showSkipped(id)}>
+              <button
+                key={id}
+                type="button"
+                className="link"
+                onClick={() => showRepo(id, 'Files', { skippedOnly: true })}
+              >
                 {withSkipped.length > 1 ? `List those of ${name}` : 'List them'}
               </button>
             ))}

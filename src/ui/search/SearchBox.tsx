@@ -9,7 +9,7 @@ import type { Repo } from '../../engine/api';
 import { useObserved } from '../controls/hooks';
 import { reposToList, useIndexedPaths } from '../files/use-paths';
 import { pullIn, pullView } from '../history/links';
-import { showAddRepo } from '../repos/RepoList';
+import { showAddRepo } from '../repos/AddRemoteForm';
 import { type Completion, completionsAt } from './completions';
 import { QueryText } from './QueryText';
 import './search.css';

@@ -3,7 +3,6 @@ import { isOnSite } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import type { Preferences } from '../../engine/api';
-import { showDialog } from '../app/dialogs';
 import { Dialog } from '../controls/Dialog';
 import { useAction, useDraft, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
@@ -14,11 +13,13 @@ import { ProxySetting } from './ProxySetting';
 import { SecretsSetting } from './SecretsSetting';
 import { StorageSetting } from './StorageSetting';
 
-export function showSettings(): void {
-  showDialog((close) => <SettingsDialog close={close} />);
-}
-
-function SettingsDialog({ close }: { close(): void }): ReactNode {
+export function SettingsDialog({
+  onChooseModel,
+  close,
+}: {
+  onChooseModel(repoId: string): void;
+  close(): void;
+}): ReactNode {
   const preferences = useObserved(state.preferences);
   const save = useAction((changes: Partial<Preferences>) => tidemark.setPreferences(changes));
   const [urgentAfter, setUrgentAfter] = useDraft(String(preferences?.urgentAfterCommits));
@@ -60,7 +61,7 @@ function SettingsDialog({ close }: { close(): void }): ReactNode {
           until done.
         </p>
       </section>
-      <ModelsSetting />
+      <ModelsSetting onChoose={onChooseModel} />
       <SecretsSetting />
       <StorageSetting />
       {isOnSite && <Bookmarklet />}

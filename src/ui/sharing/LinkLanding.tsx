@@ -11,11 +11,11 @@ import { Form } from '../controls/Form';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { pullIn } from '../history/links';
+import { ConnectionFix } from '../repos/ConnectionFix';
 import { addRemoteWithConsent, SHARED_ORIGIN_WARNING } from '../repos/private-code';
 import { askingToReplace } from '../repos/questions';
 import { mayNeedToken, TokenFields, tokenIn } from '../repos/TokenDialog';
 import { useThirdParty } from '../repos/third-parties';
-import { WayOut } from '../repos/WayOut';
 import { landIn } from './land';
 
 /** What a link asks for. Reading it contacts nothing. */
@@ -135,7 +135,7 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
           </p>
         )}
         <Problem message={problem ?? follow.failure?.message}>
-          <WayOut failure={follow.failure} address={url && { url: url.href, ref: link.ref, hasToken }} />
+          <ConnectionFix failure={follow.failure} address={url && { url: url.href, ref: link.ref, hasToken }} />
           {follow.failure?.code === 'ref-not-found' && (
             <>
               {link.commit && instead('Index the link’s commit', link.commit)}
