@@ -1,4 +1,4 @@
-/** Under the search box: the offer to index the tab's repo, and how fresh the repo in view is. */
+/** The banner under the search box offers to index the tab's repo, and shows how fresh the repo in view is. */
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { pageOf, repoInView } from '../client/address';
 import { isNarrow } from '../client/narrow';
@@ -16,7 +16,7 @@ import { mayNeedToken, TokenFields, tokenIn } from '../ui/repos/TokenDialog';
 import { askToReach, mayReach } from './hosts';
 import { indexFor, isOwnDoing, pageInTab } from './tab';
 
-/** The page whose repo a click on the toolbar has asked for. */
+/** The URL of the page on which the user clicked the toolbar button, until its repo's form has been submitted. */
 export const wishedPage = new Observable<string | undefined>(undefined);
 
 const permissionEpoch = new Observable(0);
@@ -33,7 +33,7 @@ export function TabBanner(): ReactNode {
   if (!repos) return null;
   const found = page && indexFor(page, repos);
   const repo = repos.find(({ id }) => id === (pageOf(shown) ?? shown.on)) ?? repoInView(shown);
-  // The home page and a wide panel have the card already, and a file needs the room.
+  // The home page and a wide panel already show the card, and an open file needs the space.
   const showsCard = narrow && !shown.file && (shown.q.trim() || pageOf(shown));
   return (
     <aside className="tab-banner" aria-label="This tab">

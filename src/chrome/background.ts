@@ -1,4 +1,4 @@
-/** The ways into the panel. Chrome opens it, or asks for a host, only before anything has been awaited. */
+/** Opens the side panel. Chrome allows that, and a permission prompt, only before a handler's first `await`. */
 import { repoPageAt } from '../core/source/repo-page';
 import { type Errand, holdErrands } from './errands';
 import { askToReach } from './hosts';
@@ -24,7 +24,7 @@ chrome.action.onClicked.addListener(async ({ windowId, url }) => {
   openPanel(windowId, { type: 'look' });
   const page = repoPageAt(url);
   if (!url || !page) return;
-  // On another site the panel offers it, so that a click there raises no alarming question.
+  // On other sites the panel offers a button instead, so that the click raises no unexpected permission prompt.
   if (page.isOnCodeHost) await askToReach(page.url);
   hand(windowId, { type: 'index', url });
 });

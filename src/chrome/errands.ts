@@ -1,7 +1,7 @@
-/** What the user has asked for outside the panel. It waits in the background worker, since the panel may only be opening. */
+/** A request made outside the panel. The background worker queues it, since the panel may still be opening. */
 
 export type Errand =
-  /** The click has let the extension see the tab's address. */
+  /** A click on the toolbar button has given the extension access to the tab's URL. */
   | { type: 'look' }
   | { type: 'index'; url: string }
   | { type: 'search'; query: string }
@@ -11,7 +11,7 @@ type Message = { type: 'waiting' | 'take'; windowId: number };
 
 const send = (message: Message): Promise<Errand[] | undefined> => chrome.runtime.sendMessage(message);
 
-/** For the background worker. Gives how to hand one to a window's panel. */
+/** Starts the background worker's queue. Returns a function that sends a request to a window's panel. */
 export function holdErrands(): (windowId: number, errand: Errand) => void {
   const waiting = new Map<number, Errand[]>();
   chrome.runtime.onMessage.addListener(({ windowId }: Message, _, respond) => {
@@ -20,7 +20,7 @@ export function holdErrands(): (windowId: number, errand: Errand) => void {
   });
   return (windowId, errand) => {
     waiting.set(windowId, [...(waiting.get(windowId) ?? []), errand]);
-    // A panel that is not there yet asks by itself.
+    // This fails if the panel has not loaded yet. The panel then fetches the queue when it starts.
     send({ type: 'waiting', windowId }).catch(() => {});
   };
 }

@@ -1,4 +1,4 @@
-/** With no `tabs`, `scripting` or content script, it sees only addresses: after a click, or on a host that was allowed. */
+/** With no `tabs`, `scripting` or content script, the extension sees only URLs: after a click, or on allowed hosts. */
 export function manifest(version: string): chrome.runtime.ManifestV3 {
   const icons = { 192: 'icon-192.png' };
   return {
@@ -6,7 +6,7 @@ export function manifest(version: string): chrome.runtime.ManifestV3 {
     name: 'Tidemark',
     description: 'Search the repo that you are looking at by meaning, name or regex. The index stays in this browser.',
     version,
-    // The first in which the address bar may open a side panel, and a dialog closes on a click beside it.
+    // From this version on, the address bar can open a side panel, and a click outside a dialog can close it.
     minimum_chrome_version: '134',
     icons,
     action: { default_title: 'Search this repo with Tidemark', default_icon: icons },

@@ -33,7 +33,7 @@ function askingForHosts(service: Service): Service {
   };
 }
 
-/** Chrome joins the lines of a selection, so a phrase that is on no line may have been on several. */
+/** Chrome joins a selection's lines with spaces, so if the phrase matches nothing, its words are searched instead. */
 async function queryFor(selected: string): Promise<string> {
   const query = queryForSelection(selected);
   const found = query.startsWith('"') ? await tidemark.search(query, { limit: 1 }).catch(() => undefined) : undefined;

@@ -1,4 +1,4 @@
-/** The panel and the tab beside it: the panel follows the tab's repo, and sends files to the tab. */
+/** Keeps the panel on the repo of the tab beside it, and opens files in that tab. */
 import { Observable } from '../client/observable';
 import { tidemark } from '../client/page-api';
 import * as state from '../client/state';
@@ -13,15 +13,15 @@ import { pullView } from '../ui/history/links';
 
 const WAIT_MS = { quiet: 300, longest: 2000 };
 
-/** Undefined where the tab is on no repo's page, or Chrome does not show its address. */
+/** Undefined if the tab is not on a repo's page, or Chrome hides its URL. */
 export const pageInTab = new Observable<RepoPage | undefined>(undefined);
 
 let tab: chrome.tabs.Tab | undefined;
-/** The commit at which the panel last opened a file. Its pages are the panel's own doing, so the view stays. */
+/** The commit at which the panel last opened a file in the tab. Pages at this commit do not change the panel's view. */
 let sentTo: string | undefined;
 let followed = '';
 
-/** All three hosts ignore the case of a repo's name. */
+/** GitHub, GitLab and Bitbucket ignore the case of a repo's name. */
 const isOfRepo = (page: RepoPage | undefined, { source }: Repo): boolean =>
   source.kind === 'remote' && parseRemoteAddress(source.url).identity.toLowerCase() === page?.identity.toLowerCase();
 
@@ -33,7 +33,7 @@ function isOfRef({ refAndFolder, refKind }: RepoPage, { ref, defaultBranch, sour
   return isOfKind && isWithin(refAndFolder.join('/').replace(/^refs\/(heads|tags)\//, ''), ref ?? '');
 }
 
-/** The index to show beside a page. `isExact` is false if that is of another ref, or of one folder only. */
+/** Picks the repo to show beside a page. `isExact` is false if it is missing, on another ref, or only one folder. */
 export function indexFor(page: RepoPage, repos: readonly Repo[]): { repo?: Repo; isExact: boolean } {
   const shown = (repo: Repo): number => Number(repo.id === view.get().in);
   const own = repos.filter((repo) => isOfRepo(page, repo)).sort((a, b) => shown(b) - shown(a));
@@ -43,7 +43,7 @@ export function indexFor(page: RepoPage, repos: readonly Repo[]): { repo?: Repo;
 
 export const isOwnDoing = ({ refAndFolder }: RepoPage): boolean => sentTo !== undefined && refAndFolder[0] === sentTo;
 
-/** It acts once for each repo or pull request, so that the reader can go elsewhere in the panel. */
+/** Navigates only once for each repo or pull request, so that the user can then go elsewhere in the panel. */
 function follow(): void {
   const page = pageInTab.get();
   const repo = page && indexFor(page, state.repos.get() ?? []).repo;
@@ -53,20 +53,20 @@ function follow(): void {
   navigate({ ...NO_PAGE, ...NO_FILE, in: repo.id, ...scope, ...(page.pull && pullView(repo.id, page.pull)) });
 }
 
-/** A page that has just been loaded shows the host's newest commits, and the panel must not lag behind it. */
+/** A freshly loaded page shows the host's newest commits, so the repo's freshness is checked again. */
 const recheck = whenQuiet(
   async () => {
     const page = pageInTab.get();
     const repo = page && indexFor(page, state.repos.get() ?? []).repo;
     if (!repo?.index || repo.awaitsConsent) return;
-    // Its card shows how that went.
+    // The repo's card shows any failure.
     tidemark.check(repo.id).catch(() => {});
     if (page?.pull && view.get().head === page.pull) state.historyEpoch.set(state.historyEpoch.get() + 1);
   },
   () => WAIT_MS,
 );
 
-/** Gives how to look at the tab again. With `anew`, the panel goes back to the tab's repo wherever it is. */
+/** Returns a function that reads the tab again. With `anew`, it also takes the panel back to the tab's repo. */
 export function followTab(windowId: number): (options?: { anew: boolean }) => Promise<void> {
   const look = async ({ anew } = { anew: false }): Promise<void> => {
     const before = tab?.url;
@@ -86,7 +86,7 @@ export function followTab(windowId: number): (options?: { anew: boolean }) => Pr
   return look;
 }
 
-/** A file that is reached from a list opens on its host. Within the panel's own viewer, one file leads to the next. */
+/** A file chosen from a list opens on its code host. A file chosen in the panel's viewer opens in that viewer. */
 export function exitFor(changes: Partial<View>, { in: repoId, file, lines, at }: View): Exit | undefined {
   const repo = state.repos.get()?.find(({ id }) => id === repoId);
   const commit = at ?? (repo?.index ?? repo?.lastBuild)?.commit;
@@ -97,7 +97,7 @@ export function exitFor(changes: Partial<View>, { in: repoId, file, lines, at }:
     href: url,
     take() {
       sentTo = commit;
-      // Any other page may hold something that the user is writing.
+      // Any other page may hold unsaved input, so the file opens in a new tab.
       const isOnRepo = isOfRepo(pageInTab.get(), repo);
       void (isOnRepo ? chrome.tabs.update(tab?.id, { url }) : chrome.tabs.create({ url, windowId: tab?.windowId }));
     },

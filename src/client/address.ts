@@ -1,4 +1,4 @@
-/** From a view to a link that shows it on another machine. */
+/** Turns a view into a link that works on another machine. */
 import { branchBase } from '../core/history/branch-base';
 import type { Repo } from '../engine/api';
 import { isOnSite, isOnTeam } from './host';
@@ -6,7 +6,7 @@ import { Observable } from './observable';
 import * as state from './state';
 import { formatView, type View } from './view-format';
 
-/** The repos that the present results come from, the best first. */
+/** The ids of the repos that the current results come from, best first. */
 export const hitRepos = new Observable<readonly string[]>([]);
 
 export const pageOf = ({ compare, log, map }: View): string | undefined => compare ?? log ?? map;
@@ -18,14 +18,14 @@ export function repoInView(view: View): Repo | undefined {
   return id ? repos.find((repo) => repo.id === id) : repos[0];
 }
 
-/** Another ref of its source was added first, and so is the one that is searched by default. */
+/** Whether another ref of the repo's source was added earlier. Searches use the first ref by default. */
 export function isLaterRef(repoId: string | undefined): boolean {
   const repos = state.repos.get() ?? [];
   const repo = repos.find(({ id }) => id === repoId);
   return repo !== undefined && repos.find(({ sourceId }) => sourceId === repo.sourceId)?.ref !== repo.ref;
 }
 
-/** A link's commit, if the repo is known to be at another. */
+/** Returns a link's commit if the repo is indexed at a different one. */
 export function unlessIndexed(commit: string | undefined, { index, lastBuild }: Repo): string | undefined {
   const indexed = (index ?? lastBuild)?.commit;
   return commit && indexed && !indexed.startsWith(commit) ? commit : undefined;
@@ -38,7 +38,7 @@ function hasPortablePage(view: View, repo: Repo): boolean {
   );
 }
 
-/** As much of the view as is about that repo. Undefined for a repo that no other machine can reach. */
+/** Returns the part of the view that concerns this repo, or undefined if no other machine can reach the repo. */
 export function sharedView(view: View, repo: Repo): View | undefined {
   const { id, source, root, index, lastBuild } = repo;
   if (source.kind !== 'remote' || !(isOnSite || isOnTeam)) return undefined;
@@ -46,7 +46,7 @@ export function sharedView(view: View, repo: Repo): View | undefined {
   const ref = source.ref.replace(/^refs\/heads\//, '');
   const [hasPage, hasFile] = [hasPortablePage(view, repo), open === id && file !== undefined];
   const seen = (open === id && commit) || (index ?? lastBuild)?.commit;
-  // A home page is about the repo as it is now, and a comparison or a file at a revision names its own commits.
+  // Only views of the index need its commit. A home page has none, and a comparison or revision names its own.
   const showsIndex = q.trim() || (hasFile && !at) || (hasPage && !page.head);
   return {
     repo: source.url,
@@ -62,7 +62,7 @@ export function sharedView(view: View, repo: Repo): View | undefined {
   };
 }
 
-/** For the address bar: a link, where that leaves out nothing that is on screen. */
+/** Returns the address bar's fragment: the shareable link if that covers the whole view, or else the local view. */
 export function addressOf(view: View): string {
   const repo = view.repo || view.index ? undefined : repoInView(view);
   const isWhole = repo && (!pageOf(view) || hasPortablePage(view, repo)) && (!view.file || view.in === repo.id);

@@ -11,10 +11,10 @@ import * as state from './state';
 import { eraseVisits } from './visits';
 
 const PARTIAL_RESULTS_EVERY_MS = 1000;
-/** For the first screen and the first search, before the work that grows with the number of repos: loading and checking each. */
+/** Loading and checking every repo waits this long, so that the first screen and the first search come first. */
 const HEAD_START_MS = 400;
 
-/** Sets `window.tidemark`, and follows the service's events. */
+/** Sets `window.tidemark`, and keeps the page's state in step with the service's events. */
 export function connect(service: Service): void {
   setService(service);
   window.tidemark = tidemark;
@@ -39,7 +39,7 @@ export function connect(service: Service): void {
   for (const event of ['focus', 'online'])
     addEventListener(event, () => void tidemark.checkSoon().catch(reportStartProblem));
   if (isOnSite) prepareForOffline();
-  // The model that could not be had is there now.
+  // Once the offline cache is complete it holds the model, so a failed model load is retried.
   offlineGaps.subscribe(() => {
     if (offlineGaps.get() !== null || !state.modelProblem.get()) return;
     state.modelProblem.set(undefined);
@@ -57,11 +57,11 @@ export function connect(service: Service): void {
 }
 
 function reportStartProblem(error: unknown): void {
-  // Whoever has closed the service needs no word of it.
+  // `cancelled` means that the service was closed on purpose.
   if (!hasCode(error, 'cancelled')) state.startProblem.set(toFailure(error));
 }
 
-/** A search that follows reports the same failure, where the user can see it. */
+/** A failure is ignored here, since the next search reports it to the user. */
 function warmSearch(): void {
   tidemark.prepare(undefined, { readsAhead: true }).catch(() => {});
 }
@@ -70,7 +70,7 @@ function searchAgain(): void {
   state.searchEpoch.set(state.searchEpoch.get() + 1);
 }
 
-/** At once for a first build's first files, and once more after its last. */
+/** Repeats the search during a first build: at once, then at most once a second, and once after the last change. */
 const showPartialResults = coalesced(() => {
   searchAgain();
   return sleep(PARTIAL_RESULTS_EVERY_MS);

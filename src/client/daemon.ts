@@ -35,7 +35,7 @@ export function connectToDaemon(token: string): Connection {
   );
   void connection.closed.then(({ code, message }) => {
     const why = hasOpened ? message : 'This address lacks the daemon’s token, or the daemon has stopped.';
-    // Nothing checks them any more.
+    // With the connection lost, the repos' freshness is no longer known.
     const unknown = {
       state: 'unknown',
       commitsAhead: null,
@@ -50,7 +50,7 @@ export function connectToDaemon(token: string): Connection {
   return connection;
 }
 
-/** The view is in the address, and the server may come back as a later version, or with another token. */
+/** The server may return with another version or token, so the page reloads. The URL preserves the view. */
 async function reloadOnceBack(): Promise<void> {
   const isBack = (): Promise<boolean> =>
     fetch('health').then(

@@ -2,7 +2,7 @@ import { deleteDB } from 'idb';
 import { bus } from './bus';
 import { isOnSite } from './host';
 
-/** Only Tidemark's own data, since other sites can share the origin. Every tab then starts afresh. */
+/** Deletes only Tidemark's data, since other sites can share the origin. Every tab then reloads. */
 export async function eraseEverything(): Promise<void> {
   const isOurs = (name: string | undefined): name is string => Boolean(name?.includes('tidemark'));
   bus.send({ type: 'erasing' });
@@ -14,7 +14,7 @@ export async function eraseEverything(): Promise<void> {
       .map((name) => deleteDB(name)),
     ...(await caches.keys()).filter(isOurs).map((name) => caches.delete(name)),
   ]);
-  // Without one of its own, the page is under the worker of a site above it.
+  // If this site has no service worker, the registration is that of a site at a parent path, and must stay.
   const registration = isOnSite ? await navigator.serviceWorker?.getRegistration() : undefined;
   if (registration?.scope === new URL('.', document.baseURI).href) await registration.unregister();
   bus.send({ type: 'erased' });

@@ -6,18 +6,18 @@ import { callsThrough, type Service } from '../service/api';
 export const isInEditor: boolean = 'acquireVsCodeApi' in window;
 export const isInSidePanel: boolean = location.protocol === 'chrome-extension:';
 const servedBy = document.querySelector<HTMLMetaElement>(`meta[name=${DAEMON_META}]`)?.content;
-/** The index is in another process. That holds on a team's server too. */
+/** Whether the index is in another process: the daemon, or a team's server. */
 export const isOnDaemon: boolean = isInEditor || servedBy !== undefined;
-/** There a page only reads, so it offers nothing that would change a repo. */
+/** A page on a team's server is read-only, so it offers nothing that would change a repo. */
 export const isOnTeam: boolean = servedBy === 'team';
-/** Only an index in the browser needs storage locks and hashing. */
+/** Web Locks and hashing need a secure context. A page on a team's server uses neither. */
 export const isSupported: boolean = window.isSecureContext || isOnTeam;
-/** Only there has it an address that others can open, and do git hosts refuse it for CORS. */
+/** Whether this is the static site, where others can open the page's URL and CORS restricts requests to git hosts. */
 export const isOnSite: boolean = !isOnDaemon && !isInSidePanel;
-/** Other sites can then read the index, as on a sub-path of GitHub Pages. */
+/** Whether other sites share this origin and so can read the index, as on a sub-path of GitHub Pages. */
 export const isOnSharedOrigin: boolean = isOnSite && isOriginShared(new URL('.', location.href), __ORIGIN_SETTING__);
 
-/** Follows "kept". */
+/** Where the index is stored, worded to complete a sentence such as "It is kept …". */
 export const WHERE_KEPT: string = isOnTeam
   ? 'on the team’s server'
   : isOnDaemon
@@ -26,7 +26,7 @@ export const WHERE_KEPT: string = isOnTeam
 
 const TOKEN_KEY = 'tidemark.token.v1';
 
-/** The token comes in the first address, and is taken out of it, so that no link that is copied holds it. */
+/** Moves the token from the URL to local storage, so that no copied link contains it. */
 function takeToken(): string {
   const [, given, view] = /^#token=(\w+)&?(.*)/.exec(location.hash) ?? [];
   if (given) {

@@ -1,4 +1,4 @@
-/** The chosen models that this browser has downloaded or been given. */
+/** Manages the models that this browser has downloaded, or loaded from a folder. */
 import { groupBy, sum } from '../core/collections';
 import { MODEL_CACHE, modelUrl } from '../core/models/cache';
 import { DISK_HUB, type LocalModel } from '../core/models/choice';
@@ -21,7 +21,7 @@ export async function storedModels(): Promise<StoredModel[]> {
   );
 }
 
-/** `files` as a folder input gives them. The name holds their size, so that another model in a like-named folder is another model. */
+/** `files` come from a folder input. The model's name includes their size, to tell same-named folders apart. */
 export async function storeModelFolder(files: readonly File[]): Promise<LocalModel> {
   const pathOf = (file: File): string => file.webkitRelativePath.replace(/^[^/]*\//, '');
   const isOnnx = files.some(({ name }) => name.endsWith('.onnx'));

@@ -2,6 +2,6 @@ import { Observable } from './observable';
 
 const query = matchMedia('(width < 860px)');
 
-/** Where one pane fills the screen. */
+/** Whether the window is so narrow that it shows one pane at a time. */
 export const isNarrow = new Observable(query.matches);
 query.addEventListener('change', () => isNarrow.set(query.matches));

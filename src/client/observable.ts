@@ -1,4 +1,4 @@
-/** A value that React can follow with `useSyncExternalStore`. */
+/** A value that React can subscribe to with `useSyncExternalStore`. */
 export class Observable<T> {
   #value: T;
   readonly #listeners = new Set<() => void>();

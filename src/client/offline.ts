@@ -10,10 +10,10 @@ const START_AFTER_MS = 2000;
 
 /** A worker that the browser has ended never answers. */
 const ANSWER_MS = 5000;
-/** Between the rounds of one try, and between tries. */
+/** `rounds` are the delays before the quick retries within one attempt. `tries` is the delay between attempts. */
 const PAUSES_MS = { rounds: [500, 2000], tries: 60_000 };
 
-/** Null once all is there. Undefined before the first word, and where there is no service worker. */
+/** What the offline cache lacks: null if nothing, undefined until a service worker has reported. */
 export const offlineGaps = new Observable<OfflineGaps | null | undefined>(undefined);
 export const newVersion = new Observable<ServiceWorker | undefined>(undefined);
 
@@ -40,21 +40,21 @@ const register = memoiseAsync(async (): Promise<ServiceWorkerRegistration> => {
   const offer = async (): Promise<void> => {
     const next = registration.active && (registration.installing ?? registration.waiting);
     if (!next) return;
-    // Each message puts off the browser's ending of a long download.
+    // Each message keeps the browser from ending the worker during a long download.
     const nudging = setInterval(() => next.postMessage('stay'), ANSWER_MS);
     if (await reaches(next, 'installed')) newVersion.set(next);
     clearInterval(nudging);
   };
   registration.addEventListener('updatefound', offer);
   void offer();
-  // A tab can stay open for weeks. Offline, the next look will do.
+  // A tab can stay open for weeks, so each focus checks for an update. A failed check waits for the next.
   addEventListener('focus', () => void registration.update().catch(() => {}));
   const worker = registration.active ?? registration.installing ?? registration.waiting;
   if (worker && (await reaches(worker, 'activated'))) return registration;
   throw unavailable('its service worker could not be started.');
 });
 
-/** Null when all is there. */
+/** Asks the service worker to cache files until it finishes or fails. Returns null if the cache is complete. */
 async function cacheRound(): Promise<OfflineGaps | null> {
   for (;;) {
     const { port1, port2 } = new MessageChannel();
@@ -82,7 +82,7 @@ export function missingParts({ missing }: OfflineGaps): string {
   return listed(missing.length > 4 ? [...missing.slice(0, 3), `${missing.length - 3} more parts`] : missing);
 }
 
-/** After the first screen, and again until it has worked. */
+/** Starts caching shortly after the first screen, and retries until it succeeds. */
 export function prepareForOffline(): void {
   if (!import.meta.env.PROD || !navigator.serviceWorker) return;
   let timer = setTimeout(attempt, START_AFTER_MS);

@@ -3,7 +3,7 @@ import { Observable } from './observable';
 const KEY = 'tidemark.recent.v1';
 const KEPT = 8;
 
-/** A line each, since a query holds no line break. */
+/** Stored one per line, since a query contains no line break. */
 export const recentSearches = new Observable<string[]>(localStorage.getItem(KEY)?.split('\n').filter(Boolean) ?? []);
 
 function save(queries: string[]): void {

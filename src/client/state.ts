@@ -3,21 +3,21 @@ import type { Failure } from '../core/errors';
 import type { Preferences, Progress, Repo, Secret } from '../engine/api';
 import { Observable } from './observable';
 
-/** Undefined until the first answer. */
+/** Undefined until the repos have been read for the first time. */
 export const repos = new Observable<Repo[] | undefined>(undefined);
 export const preferences = new Observable<Preferences | undefined>(undefined);
 export const secrets = new Observable<Secret[]>([]);
 export const progress = new Observable<Record<string, Progress | undefined>>({});
 export const historyProgress = new Observable<Record<string, Progress | null>>({});
-/** Rises when more of a history has been downloaded at the user's wish. */
+/** Incremented when history should be read again, such as after the user has downloaded more of it. */
 export const historyEpoch = new Observable(0);
-/** Rises whenever the same query might give other results. */
+/** Incremented whenever the same query might give different results. */
 export const searchEpoch = new Observable(0);
 export const modelProblem = new Observable<Failure | undefined>(undefined);
 export const startProblem = new Observable<Failure | undefined>(undefined);
 
 export const modelDownload = new Observable<{ name: string; bytes: number } | undefined>(undefined);
-/** While what an earlier release stored is brought to this one's formats. */
+/** The progress of migrating an earlier release's stored data, while that runs. */
 export const migration = new Observable<{ done: number; total: number } | undefined>(undefined);
 /** Why a page that the daemon served cannot reach it. */
 export const daemonProblem = new Observable<Failure | undefined>(undefined);

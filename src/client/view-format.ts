@@ -7,48 +7,48 @@ export type LineRange = [first: number, last: number];
 export interface View {
   q: string;
   mode: SearchMode;
-  /** The repo that is searched in place of its source's first ref. */
+  /** The repo to search in place of its source's default ref, which is the first one added. */
   on?: string;
-  /** Only that repo is searched, as for a link to it. */
+  /** Restricts the search to the repo `on`, as a link to one repo does. */
   alone?: boolean;
-  /** In a link: its sender's results came from other repos too. */
+  /** Set in a shared link if the sender's results also came from other repos. */
   all?: boolean;
   /** The repo of the open file, or else of the home page. */
   in?: string;
   file?: string;
   lines?: LineRange;
-  /** The open file as of this revision, in place of the indexed one. */
+  /** The revision at which the open file is shown, instead of its indexed text. */
   at?: string;
   blame?: boolean;
-  /** For Markdown and notebooks. Without it, chosen lines and blame are shown in the source, and all else is rendered. */
+  /** How Markdown or a notebook is shown. By default it is rendered, unless `lines` or `blame` is set. */
   as?: 'source' | 'rendered';
-  /** In a rendered file, in place of `lines`. */
+  /** The heading that a rendered file scrolls to. It is used instead of `lines`. */
   heading?: string;
-  /** What stands beside the file. Without it, the tree does if there is room. */
+  /** The panel beside the file. By default it is the tree, if there is room. */
   side?: 'tree' | 'outline' | 'none';
   /** The file fills the window. */
   full?: boolean;
-  /** The repo whose comparison is shown. `line` is in the diff of the file `diff`: `R12`, or `L12` on its earlier side. */
+  /** The repo whose comparison is shown. `diff` is the chosen file, and `line` is `R12` (new side) or `L12` (old). */
   compare?: string;
   base?: string;
   head?: string;
   direct?: boolean;
   diff?: string;
   line?: string;
-  /** The repo whose log is shown, from `head`. `name` is that of the symbol whose lines `range` has. */
+  /** The repo whose log is shown, from `head`. The path `of` narrows it, as does the `range` of the symbol `name`. */
   log?: string;
   of?: string;
   range?: LineRange;
   name?: string;
-  /** The repo whose map is shown: of the folder `of`, or around the file `around` or its symbol at `range`. */
+  /** The repo whose map is shown: of the folder `of`, or centred on the file `around` or its symbol at `range`. */
   map?: string;
   around?: string;
-  /** From a shared link: a git URL with its ref and folder, or the URL of an index file. They last until it has been followed. */
+  /** A shared link's git URL, ref and folder, or its index file's URL. They are cleared once the link is opened. */
   repo?: string;
   ref?: string;
   root?: string;
   index?: string;
-  /** From a shared link: what its sender had indexed. It lasts as long as the link's file is open, or else for one step. */
+  /** The commit that a link's sender had indexed. The next navigation clears it, unless the link's file stays open. */
   commit?: string;
 }
 

@@ -1,4 +1,4 @@
-/** The view on screen, and the steps from one to the next. */
+/** Holds the current view, and navigates between views. */
 import { conditionsIn } from '../core/query/expression';
 import { likeText } from '../core/query/like-text';
 import { parseQuery } from '../core/query/query';
@@ -17,21 +17,21 @@ export const view = new Observable<View>(parseView(fragmentOfEntry()));
 
 let loaded = view.get();
 
-/** Nothing has been done since the page was loaded, or a link was followed. */
+/** Whether the view is unchanged since the page loaded or a shared link was opened. */
 export const isAsLoaded = (): boolean => view.get() === loaded;
 
-/** For what only needs to know that there is a query, and is not to be drawn again at each keystroke. */
+/** The view, except that editing a query does not update it. This spares components a render at each keystroke. */
 export const steadyView = new Observable(loaded);
 view.subscribe(() => {
   const outline = (one: View): string => formatView({ ...one, q: one.q.trim() && '?' });
   if (outline(view.get()) !== outline(steadyView.get())) steadyView.set(view.get());
 });
 
-// The address is a link to what is on screen, which also changes with an update or an answer.
+// The URL names the indexed commit and the hits' repos, so it is rewritten after an update or a search too.
 for (const { subscribe } of [state.repos, hitRepos, traversals])
   subscribe(() => queueMicrotask(() => readdress(addressOf(view.get()), formatView(view.get()))));
 
-/** The present entry was made by typing, and nothing else has been done in it. */
+/** Whether the current history entry was created by typing a query, with no other action since. */
 let isDraft = false;
 
 traversals.subscribe(() => {
@@ -39,7 +39,7 @@ traversals.subscribe(() => {
   view.set(parseView(fragmentOfEntry()));
 });
 
-/** A query leads to its results, a page to itself and a file to its indexed text, unless the changes say otherwise. */
+/** Applies `changes` with their defaults: a query closes the page, and a new file is shown as indexed. */
 function viewWith(changes: Partial<View>): View {
   const showsPane = 'q' in changes || 'mode' in changes || changes.compare || changes.log || changes.map;
   const now = view.get();
@@ -49,12 +49,12 @@ function viewWith(changes: Partial<View>): View {
     ...(showsPane && (isNarrow.get() ? NO_FILE : { full: undefined })),
     ...('file' in changes && { at: undefined }),
     ...('lines' in changes && { heading: undefined }),
-    // On a phone it covers the file.
+    // On a phone the side panel would cover the file.
     ...(('file' in changes || 'lines' in changes) && isNarrow.get() && { side: undefined }),
     ...changes,
   };
   const keepsCommit = next.file && !('file' in changes || 'at' in changes);
-  // A search starts on the ref in view, and stays there while hits of other repos are opened.
+  // A new search uses the ref in view, and keeps that scope when a hit of another repo is opened.
   const first = { on: isInSidePanel || isLaterRef(next.in) ? next.in : undefined, alone: isInSidePanel };
   const scope = now.q.trim() && !now.repo ? now : first;
   const { on, alone } = next.q.trim() ? scope : { on: undefined, alone: false };
@@ -73,7 +73,7 @@ export function searchScope({
   return alone && !named.includes('repo') ? { repoId: on } : { preferredRepoId: on };
 }
 
-/** A step that an extension shows outside the page, such as a file in the editor. */
+/** A navigation that an extension handles outside the page, such as opening a file in the editor. */
 export interface Exit {
   href?: string;
   take(): void;
@@ -92,16 +92,13 @@ export function linkTo(changes: Partial<View>): string {
   return findExit(changes, next)?.href ?? addressOf(next);
 }
 
-/**
- * `replace` is for steps too small to go Back to. With `stay`, the file does not scroll to its new lines. With `here`, no
- * exit is taken.
- */
+/** `replace` adds no history entry, `stay` does not scroll the file to its new lines, and `here` ignores any `Exit`. */
 export function navigate(changes: Partial<View>, { replace = isInEditor, stay = false, here = false } = {}): void {
   const next = viewWith(changes);
   const exit = here ? undefined : findExit(changes, next);
   if (exit) return exit.take();
   const fragment = formatView(next);
-  // A new query beside the file from before is no place to come back to, once it has led somewhere.
+  // An entry with a new query beside the previous file is not worth going Back to, so opening a hit replaces it.
   const endsDraft = isDraft && view.get().file !== undefined && changes.file !== undefined;
   isDraft = false;
   if (fragment !== formatView(view.get())) enter(addressOf(next), fragment, { replace: replace || endsDraft });
@@ -109,20 +106,20 @@ export function navigate(changes: Partial<View>, { replace = isInEditor, stay = 
   view.set(next);
 }
 
-/** Takes the place of the link that the page is showing. */
+/** Replaces a shared link's landing page with the view that the link leads to. */
 export function land(changes: Partial<View>): void {
   navigate({ ...NO_LINK, ...changes }, { replace: true });
   loaded = view.get();
 }
 
-/** The keystrokes of one query make one entry. */
+/** All keystrokes of one query share one history entry. */
 export function typeQuery(q: string): void {
   if (q === view.get().q) return;
   navigate({ q }, { replace: isDraft || isInEditor });
   isDraft = true;
 }
 
-/** The next keystroke starts another query. */
+/** Makes the next keystroke start a new history entry. */
 export function endQuery(): void {
   isDraft = false;
 }

@@ -1,20 +1,17 @@
-/**
- * The entries of the browser's history. Beside its URL each has details, such as how far a list was scrolled, so that Back,
- * Forward and a reload show what was on screen.
- */
+/** Stores details such as scroll positions with each history entry, for Back, Forward and reload to restore. */
 import { Observable } from './observable';
 
 const KEY = 'tidemark.visits.v1';
 const VISITS_KEPT = 100;
 const SPARE_KEPT_MS = 200;
 
-/** By slot. A detail holds only for its subject, such as one query or one file. */
+/** Details are keyed by slot. A value is valid only for its subject, such as one query or one file. */
 type Details = Readonly<Record<string, { subject: string; value: unknown } | undefined>>;
 
 const visits = new Map<string, Details>(JSON.parse(sessionStorage.getItem(KEY) ?? '[]'));
 const newId = (): string => Math.random().toString(36).slice(2);
 
-/** An entry that the browser has made, for a typed address, has none yet. */
+/** Returns the history entry's id. An entry that the browser made for a typed URL gets one here. */
 function idOfEntry(): string {
   if (!history.state?.visit) history.replaceState({ visit: newId() }, '');
   return history.state.visit;
@@ -22,12 +19,12 @@ function idOfEntry(): string {
 
 let visit = idOfEntry();
 
-/** The address is for other people too. An entry that the page has written holds its own view beside it. */
+/** The URL is a shareable link and can omit local state, so entries that the page writes also store the full view. */
 export const fragmentOfEntry = (): string => history.state?.fragment ?? location.hash;
 
-/** Those of the present entry. A new entry starts with those of the last. */
+/** The current entry's details. A new entry inherits those of the previous one. */
 export const details = new Observable<Details>(visits.get(visit) ?? {});
-/** Rises when the panes are to scroll to where `details` says. */
+/** Incremented when the panes should restore their scroll positions from `details`. */
 export const arrivals = new Observable(0);
 
 export function recall<T>(slot: string, subject: string): T | undefined {
@@ -45,13 +42,13 @@ export function forget(slot: string): void {
 
 const recorders = new Set<() => void>();
 
-/** `record` runs while the entry that is being left is still on screen. Returns how to stop that. */
+/** Calls `record` just before an entry is left, while it is still on screen. Returns a function that unsubscribes. */
 export function onLeaving(record: () => void): () => void {
   recorders.add(record);
   return () => recorders.delete(record);
 }
 
-/** The pane of that slot scrolls to what the view names, and the others stay. */
+/** Makes this slot's pane scroll to the place that the view names. Other panes keep their positions. */
 export function startAfresh(slot: string): void {
   for (const record of recorders) record();
   forget(slot);
@@ -75,9 +72,9 @@ export function eraseVisits(): void {
   sessionStorage.removeItem(KEY);
 }
 
-/** While the top entry is a spare one, only there for Back to take away: what Back then does. */
+/** What Back does while a spare entry, pushed only to intercept Back, is on top of the history. */
 let onBack: (() => void) | undefined;
-/** Going back takes a moment, and an entry that is written meanwhile would be the one to go. */
+/** Writes wait here during `history.back()`, which is asynchronous and would undo an entry written meanwhile. */
 let deferred: (() => void)[] | undefined;
 
 function write(change: () => void): void {
@@ -103,11 +100,11 @@ export function readdress(address: string, fragment: string): void {
 
 let releasing: ReturnType<typeof setTimeout> | undefined;
 
-/** The next Back runs `act` and stays on the page. Undefined gives Back its usual meaning again. */
+/** Makes the next Back run `act` instead of navigating. Undefined restores the usual behaviour. */
 export function catchBack(act: (() => void) | undefined): void {
   clearTimeout(releasing);
   if (act && !onBack) write(() => history.pushState({ ...history.state, isSpare: true }, ''));
-  // A step that follows at once takes the spare entry's place, and saves going back.
+  // The delay lets an immediate navigation replace the spare entry, which avoids a `history.back()`.
   if (!act && onBack) releasing = setTimeout(dropSpareEntry, SPARE_KEPT_MS);
   onBack = act ?? (onBack && (() => history.back()));
 }
@@ -121,13 +118,13 @@ function dropSpareEntry(): void {
   });
 }
 
-// A reload has closed what the spare entry stood for.
+// A reload has closed the dialog or menu that the spare entry was pushed for.
 if (history.state?.isSpare) {
   onBack = () => {};
   dropSpareEntry();
 }
 
-/** Rises when Back, Forward or a typed address has led to another entry. */
+/** Incremented when Back, Forward or a typed URL leads to another entry. */
 export const traversals = new Observable(0);
 
 addEventListener('popstate', () => {

@@ -1,4 +1,4 @@
-/** Whom a relay answers, and where it goes for them. */
+/** Decides which pages may use a relay, and which hosts it forwards to. */
 import type { RelayLimits } from '../core/source/relay';
 
 export interface Policy extends RelayLimits {
@@ -11,7 +11,7 @@ export type Variables = Record<string, string | undefined>;
 const USUAL_HOSTS = 'github.com gitlab.com bitbucket.org codeberg.org';
 const USUAL_MAX_MB = '256';
 
-/** For a relay that anyone can reach. Throws on a setting that makes no sense, so that it never runs more openly than meant. */
+/** The policy of a relay that anyone can reach. An invalid setting throws, so that a typo cannot loosen it. */
 export function publicPolicy(variables: Variables): Policy {
   const sites = originsIn('TIDEMARK_RELAY_SITES', variables.TIDEMARK_RELAY_SITES ?? '');
   const megabytes = variables.TIDEMARK_RELAY_MAX_MB || USUAL_MAX_MB;
@@ -20,7 +20,7 @@ export function publicPolicy(variables: Variables): Policy {
   return {
     origins: originsIn('TIDEMARK_RELAY_HOSTS', variables.TIDEMARK_RELAY_HOSTS ?? USUAL_HOSTS),
     maxBytes: Number(megabytes) * 2 ** 20,
-    // A page cannot set either header. The first also holds behind a proxy that changes the scheme or the host's name.
+    // A page cannot forge either header. `sec-fetch-site` also works behind a proxy that changes the scheme or host.
     admits: ({ headers }) =>
       headers.get('sec-fetch-site') === 'same-origin' || sites.includes(headers.get('origin') ?? ''),
   };

@@ -1,4 +1,4 @@
-/** Passes git's two read-only smart-HTTP requests on for the app's pages, since most git hosts refuse pages. It logs nothing. */
+/** Forwards git's two read-only smart-HTTP requests, since most git hosts do not allow CORS. It logs nothing. */
 import { passesTo, REDIRECT_HEADER, RELAY_HEADER, RELAY_PATH } from '../core/source/relay';
 import type { Policy } from './policy';
 
@@ -26,7 +26,7 @@ export async function relay(request: Request, policy: Policy, send: typeof fetch
 
 const refusal = (reason: string): Response => new Response(reason, { status: 403 });
 
-/** The page shows `reason` as why the host is out of reach. */
+/** The page shows `reason` to explain why the host is unreachable. */
 function failure(status: number, reason: string): Response {
   return new Response(null, { status, headers: { [RELAY_HEADER]: reason.replace(/[^ -~]/g, '') } });
 }
@@ -52,7 +52,7 @@ function isGitRead(method: string, { protocol, pathname, search, username, passw
 
 async function forward(request: Request, target: URL, policy: Policy, send: typeof fetch): Promise<Response> {
   const { method, signal } = request;
-  // Held whole, since a redirect sends it again.
+  // The body is buffered, since a redirect sends it again.
   const body = request.body && (await new Response(cutOffPast(LARGEST_REQUEST, request.body)).arrayBuffer());
   if (body && body.byteLength > LARGEST_REQUEST) return failure(413, 'the request is too large for the relay');
   const headers = new Headers([...request.headers].filter(([name]) => FORWARDED_HEADERS.includes(name)));
@@ -76,14 +76,14 @@ async function forward(request: Request, target: URL, policy: Policy, send: type
     }
     await reply.body?.cancel();
     url = new URL(location, url);
-    // Such as to a sign-in page.
+    // A redirect away from git's endpoints, such as to a sign-in page, is reported as a missing login.
     if (!isGitRead(method, url)) return new Response(null, { status: 401 });
     if (url.origin !== target.origin) headers.delete('authorization');
   }
   return failure(502, 'too many redirects');
 }
 
-/** Only git's own replies and the start of a refusal in plain text are passed on, so the relay cannot be used to read other pages. */
+/** Returns only git replies and the start of plain-text errors, so the relay cannot be used to read other pages. */
 async function passBack({ status, headers, body }: Response, { maxBytes }: Policy): Promise<Response> {
   const type = headers.get('content-type') ?? '';
   const gitType = /^application\/x-git-upload-pack-\w+/.exec(type)?.[0];
@@ -95,7 +95,7 @@ async function passBack({ status, headers, body }: Response, { maxBytes }: Polic
   return new Response(null, { status });
 }
 
-/** It ends one byte past the limit and without an error, by which a reader can tell the limit from a broken connection. */
+/** Ends the stream cleanly one byte past the limit, so that a reader can tell the limit from a broken connection. */
 function cutOffPast(limit: number, stream: ReadableStream<Uint8Array>): ReadableStream<Uint8Array> {
   let room = Math.floor(limit) + 1;
   const reader = stream.getReader();
@@ -112,7 +112,7 @@ function cutOffPast(limit: number, stream: ReadableStream<Uint8Array>): Readable
   });
 }
 
-/** The system's codes, such as ECONNREFUSED, are known to users. An HTTP library's words are not, and can quote a header. */
+/** System codes such as ECONNREFUSED are shown. The HTTP library's messages are not, since they can quote a header. */
 function causeOf({ cause }: Error): string {
   const { code = 'UND_' } = (cause ?? {}) as { code?: string };
   if (!code.startsWith('UND_')) return code;

@@ -1,4 +1,4 @@
-/** The markup for a text that has special parts. It keeps every character, so that a copied selection is the real text. */
+/** Marks up control characters and right-to-left runs. No character is dropped, so copying gives the real text. */
 import { createElement, type ReactNode } from 'react';
 import { specialParts, type TextPart } from '../core/bidi';
 import { escapeSequence } from '../core/wording';

@@ -1,4 +1,4 @@
-/** As jsx-runtime.ts, for development. It wraps no component, because hot reloading knows each by its identity. */
+/** The development version of jsx-runtime.ts. It wraps no component, since hot reloading tracks them by identity. */
 import * as react from 'react/jsx-dev-runtime';
 import { safeProps } from './props';
 

@@ -5,12 +5,12 @@ import { reactText } from './elements';
 type Props = Record<string, unknown>;
 
 const SHOWN_ATTRIBUTES = ['title', 'alt', 'placeholder', 'label', 'aria-label'];
-/** These can hold no element. */
+/** These tags cannot contain elements, so their text is escaped as a plain string. */
 const TEXT_ONLY_TAGS = new Set<unknown>(['option', 'title']);
-/** Their text is data, which must not change. */
+/** The text of these tags is data, which must not change. */
 const DATA_TAGS = new Set<unknown>(['style', 'script', 'textarea']);
 
-/** Gives the same value if no string in it changes. */
+/** Returns the very same value if no string in it changes. */
 export function safeChildren(
   children: unknown,
   show: (text: string, key?: string) => unknown = reactText,

@@ -24,7 +24,7 @@ import { Workspace } from './Workspace';
 import './app.css';
 
 interface Props {
-  /** An extension's own parts: buttons for the top bar, and what stands below it. */
+  /** An extension can add `actions` to the top bar, and a `banner` below it. */
   actions?: ReactNode;
   banner?: ReactNode;
 }
@@ -40,9 +40,9 @@ export function App({ actions, banner }: Props): ReactNode {
   const needed = shown.compare ?? shown.log ?? shown.map ?? (shown.file && shown.in);
   const hasRepos = repos !== undefined && repos.length > 0 && !isLink;
   const isFull = hasRepos && shown.full && shown.file && repos.some(({ id }) => id === shown.in);
-  // An open file is shown at a link's commit, but what stands beside it comes from this index.
+  // An open file is shown at the link's commit, but results and maps come from the local index.
   const showsIndex = !shown.file || shown.q.trim() || shown.map;
-  // In slices, since the first build starts at the same moment and the search box is to take keys at once.
+  // The workspace renders at low priority, so that the search box takes keys while the first build starts.
   const showsWorkspace = useDeferredValue(hasRepos);
   return (
     <div className={isFull ? 'app full' : 'app'}>

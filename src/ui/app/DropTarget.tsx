@@ -5,7 +5,7 @@ import { Problem } from '../controls/Problem';
 import { addDropped, showAdded } from '../repos/local-files';
 import { showDialog } from './dialogs';
 
-/** Makes the whole window take folders and archives. */
+/** Lets the user drop folders and archives anywhere in the window. */
 export function DropTarget(): ReactNode {
   const [message, setMessage] = useState<string>();
   useEffect(() => {

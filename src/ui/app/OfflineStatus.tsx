@@ -8,7 +8,7 @@ import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { showDialog } from './dialogs';
 
-/** Says which side holds the index. */
+/** Shows where the index is stored: in the browser, the daemon or a team's server. */
 export function StorageMark(): ReactNode {
   if (isOnTeam)
     return (

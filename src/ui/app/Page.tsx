@@ -8,7 +8,7 @@ const LogPage = lazy(() => import('../history/LogPage'));
 const MapPage = lazy(() => import('../graph/MapPage'));
 
 interface Props {
-  /** The one that the view's page is about. */
+  /** The repo that the comparison, log or map is about. */
   repo: Repo;
   repos: Repo[];
   view: View;

@@ -1,4 +1,4 @@
-/** The panes. Each is there only while it has something to show, so that the code gets the room. */
+/** Lays out the panes. A pane with nothing to show is left out, so that the code gets more room. */
 import { lazy, type ReactNode, useDeferredValue, useEffect } from 'react';
 import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels';
 import { isNarrow } from '../../client/narrow';
@@ -21,7 +21,7 @@ const PANES_ARRIVE_MS = 300;
 export function Workspace({ repos }: { repos: Repo[] }): ReactNode {
   const shown = useObserved(steadyView);
   const narrow = useObserved(isNarrow);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: each step is a reason to look
+  // biome-ignore lint/correctness/useExhaustiveDependencies: any navigation can lose the focus
   useEffect(() => {
     const timer = setTimeout(() => isAsLoaded() || rescueFocus(), PANES_ARRIVE_MS);
     return () => clearTimeout(timer);
@@ -43,7 +43,7 @@ export function Workspace({ repos }: { repos: Repo[] }): ReactNode {
     </Guarded>
   );
   const isHome = !hasList && !viewer;
-  // It stays for a moment, so that the first keystroke does not pay for the change of panes.
+  // The home page stays for one more render, so that switching panes does not delay the first keystroke.
   const lingers = useDeferredValue(isHome) && !viewer && !paged;
   const home = isHome || lingers ? (repo ?? repos[0]) : undefined;
   const current = (paged ?? home ?? (viewer ? repo : undefined))?.id;
@@ -91,7 +91,7 @@ export function Workspace({ repos }: { repos: Repo[] }): ReactNode {
       <h1 className="unseen">Tidemark</h1>
       {narrow ? (
         <>
-          {/* It stays under the file, so that closing that returns to the same place. */}
+          {/* This pane stays mounted under the file, so that closing the file returns to the same position. */}
           <div className="pane">{main}</div>
           {beside}
         </>

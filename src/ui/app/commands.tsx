@@ -20,12 +20,12 @@ export function showHelp(): void {
   showDialog((close) => <HelpDialog commands={commandsFor([])} close={close} />);
 }
 
-/** A repo shows how these went, so there is nothing more to do with the outcome. */
+/** Ignores a failure, since the repo's card shows it. */
 const inBackground = (work: Promise<unknown>): void => void work.catch(() => {});
 
 const press = (button: string): void => document.querySelector<HTMLElement>(button)?.click();
 
-/** Undoes the innermost of what is open. */
+/** Closes the innermost thing that is open, or else focuses the search box. */
 function stepOut(): void {
   const { full, file, compare, log, map } = view.get();
   if (document.querySelector('.relations')) press('.relations [data-closes]');

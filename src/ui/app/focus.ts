@@ -1,13 +1,13 @@
-/** Where the keyboard is, as files open and close. */
+/** Moves the keyboard focus as files open and close. */
 import { flushSync } from 'react-dom';
 import { Observable } from '../../client/observable';
 import { NO_FILE, navigate, view } from '../../client/view';
 import { forget } from '../../client/visits';
 import { hitToResumeFrom } from '../search/hit-keys';
 
-/** The file is to take the focus, once it has loaded. */
+/** Whether the open file should take the focus once it has loaded. */
 export const fileWantsFocus = new Observable(false);
-// Whoever has moved on meanwhile keeps the focus.
+// If the user focuses something else while the file loads, the file must not take the focus away.
 addEventListener('focusin', ({ target }) => (target as Element).closest('.viewer') || fileWantsFocus.set(false));
 
 export function focusFile(): void {
@@ -30,7 +30,7 @@ export function closeFile(): void {
   if (document.activeElement === document.body) hit?.focus({ preventScroll: true });
 }
 
-/** A step can remove what had the focus, which would send the keyboard back to the top of the page. */
+/** Restores the focus after a navigation has removed the focused element, which resets it to the top of the page. */
 export function rescueFocus(): void {
   if (document.activeElement !== document.body || fileWantsFocus.get()) return;
   if (view.get().file && !view.get().q) focusFile();

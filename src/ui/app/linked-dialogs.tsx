@@ -1,6 +1,6 @@
 /**
- * These dialogs open one another in a circle: the settings lead to a repo's model, a repo's settings to its token, and a
- * token that a relay may not see to the proxy setting. They are connected here, so that none imports another.
+ * These dialogs open one another in a circle: the settings lead to a repo's model, a repo's settings to its token, and
+ * the token dialog to the proxy setting. They are connected here, so that none imports another.
  */
 import { RepoDialog, type RepoTab } from '../repos/RepoDialog';
 import { TokenDialog } from '../repos/TokenDialog';

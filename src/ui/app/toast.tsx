@@ -13,7 +13,7 @@ export function toast(words: string): void {
 }
 
 export function copyText(what: string, text: string): void {
-  // A team's server on plain HTTP gives a page no clipboard.
+  // The clipboard API is missing when a team's server uses plain HTTP.
   (navigator.clipboard?.writeText(text) ?? Promise.reject()).then(
     () => toast(`Copied ${what}`),
     () => toast('The browser did not allow copying'),

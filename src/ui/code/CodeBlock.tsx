@@ -4,7 +4,7 @@ import type { Language } from '../../core/languages';
 import { pieces } from './pieces';
 import { useTokens } from './use-tokens';
 
-/** Code that stands alone, such as an example in a document or a signature. */
+/** Shows code without line numbers, such as a signature or an example in a document. */
 export function CodeBlock({
   text,
   language,

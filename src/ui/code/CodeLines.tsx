@@ -6,19 +6,19 @@ import { pieces } from './pieces';
 import type { Token } from './syntax';
 import { type ColouredFile, tokensAt } from './use-tokens';
 
-/** No pane is so narrow that a mark within this many characters is cut off. */
+/** A mark that ends within this many characters is visible even in the narrowest pane. */
 const ALWAYS_SEEN = 24;
 const SEEN_AFTER_MARK = 10;
 
 interface Props {
   text: string;
-  /** The one that the text is from. */
+  /** The file that the text comes from, which supplies its syntax colours. */
   file: ColouredFile | undefined;
   firstLine: number;
   marks: readonly Span[];
-  /** In order; all of them if absent. A rule marks where code between them is left out. */
+  /** The rows to show, in ascending order; all by default. A divider marks where code is left out. */
   rows?: number[];
-  /** The most indent to take off, so that they line up with lines shown above. */
+  /** The most indentation to remove, so that these lines align with those shown above. */
   outdent?: number;
 }
 
@@ -51,12 +51,12 @@ export const CodeLines = memo(function CodeLines({
   );
 });
 
-/** A line that does not fit loses its end, and then what stands before its first mark. */
+/** A line that does not fit is clipped at its end, and then before its first mark, so that the mark stays visible. */
 function clippedLine(text: string, from: number, to: number, tokens: Token[], marks: readonly Span[]): ReactNode {
   const mark = marks.find(([start, end]) => start < to && end > from);
   if (!mark || mark[0] <= from || mark[1] - from <= ALWAYS_SEEN)
     return <code>{pieces(text, from, to, tokens, marks)}</code>;
-  // A right-to-left run reads properly only in one piece.
+  // The cut must not split a right-to-left run, or its words would be reordered.
   const part = specialParts(text.slice(from, to))?.findLast(({ start }) => from + start <= mark[0]);
   const cut = part?.kind === 'right-to-left' ? from + part.start : mark[0];
   const seen = Math.min(to, mark[1] + SEEN_AFTER_MARK) - cut;

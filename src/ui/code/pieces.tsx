@@ -4,7 +4,7 @@ import type { Span } from '../../core/keyword/highlight';
 import type { Token } from './syntax';
 import './code.css';
 
-/** A line with its colours and marks. A right-to-left run is isolated as a whole, or its pieces would change places. */
+/** Renders text with colours and marks. A right-to-left run is isolated whole, or its pieces would be reordered. */
 export function pieces(
   text: string,
   from: number,
@@ -56,7 +56,7 @@ export function tokensBetween(tokens: readonly Token[], from: number, to: number
   );
 }
 
-/** By halving, for a test that holds from some token on. */
+/** Finds the first token for which `holds` is true, by binary search. It must be true for all later tokens. */
 function firstWhere(tokens: readonly Token[], holds: (token: Token) => boolean): number {
   let [low, high] = [0, tokens.length];
   while (low < high) {

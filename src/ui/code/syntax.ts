@@ -1,4 +1,4 @@
-/** Syntax colours. This module and each language load on first use, and no step takes long enough to hold up a keystroke. */
+/** Computes syntax colours, yielding often so that typing stays fast. This and each language load on first use. */
 import { LanguageDescription, type LanguageSupport } from '@codemirror/language';
 import { languages } from '@codemirror/language-data';
 import { classHighlighter, highlightTree } from '@lezer/highlight';
@@ -9,7 +9,7 @@ import { LANGUAGES, type Language } from '../../core/languages';
 const TURN_MS = 8;
 const CHARACTERS_AT_ONCE = 8000;
 
-/** These have no colour, and would be most of a page's elements. */
+/** These tokens are dropped: they have no colour, and would make up most of a page's elements. */
 const PLAIN = /^tok-(variableName|propertyName|punctuation|operator)$/;
 
 export interface Token {
@@ -28,13 +28,13 @@ export async function loadSyntax(language: Language): Promise<LanguageSupport | 
   return LanguageDescription.matchLanguageName(languages, name, false)?.load();
 }
 
-/** In a notebook's text, each cell has its own language. `language` is that of what comes before the first. */
+/** Each cell of a notebook has its own language. `language` applies to any text before the first cell. */
 export async function tokensOf(text: string, language: Language, signal?: AbortSignal): Promise<Token[]> {
   const [cells, pace] = [cellsIn(text), pacer(signal, TURN_MS)];
   const tokens: Token[] = [];
   const colour = async (start: number, end: number, language: Language): Promise<void> => {
     const own = text.slice(start, end);
-    // An example in a document seldom has the tag that opens PHP.
+    // PHP examples in documents seldom have the opening tag, which the parser needs.
     const lead = language === 'php' && !own.includes('<?') ? '<?php ' : '';
     const parse = (await loadSyntax(language))?.language.parser.startParse(lead + own);
     if (!parse) return;

@@ -1,4 +1,4 @@
-/** Colours for a text, or for a part of an indexed file. There are none until they are ready. */
+/** Hooks that load syntax colours for a text or an indexed file. Text is uncoloured until they are ready. */
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { sleep } from '../../core/async';
@@ -59,7 +59,7 @@ export function useColouredFile(repo: Repo | undefined, path: string, isWanted =
   return coloured.get(key) ?? value;
 }
 
-/** Of a text that starts on `line`. None if the file has since changed there. */
+/** Returns the tokens of an excerpt that starts on `line`, or none if the file no longer has that text there. */
 export function tokensAt(file: ColouredFile | undefined, line: number, text: string): Token[] {
   if (!file || line > file.lines.count) return NONE;
   const start = file.lines.text.indexOf(text, file.lines.start(line - 1));

@@ -12,14 +12,14 @@ interface Props {
   typed: string;
   onType(typed: string): void;
   choices: Choice[];
-  /** Those for what is typed are still on their way. Enter then waits for them. */
+  /** The choices for the typed text are still loading. Enter then waits for them. */
   isLoading?: boolean;
   onChoose(choice: Choice): void;
   /** Shown between the field and the list. */
   children?: ReactNode;
 }
 
-/** A field, and a list that the arrow keys move along. */
+/** A text field above a list of choices, which the arrow keys select. */
 export function ChoiceList({
   label,
   placeholder,

@@ -5,13 +5,13 @@ import { IconButton } from './IconButton';
 interface Props {
   title: string;
   size?: 'wide' | 'full';
-  /** A click beside it does not close it, since the second half of a double click would. */
+  /** A click outside does not close the dialog, or a double click on its opener would close it at once. */
   isQuestion?: boolean;
   onClose(): void;
   children: ReactNode;
 }
 
-/** Open for as long as it is rendered. */
+/** A modal dialog that is open for as long as it is rendered. */
 export function Dialog({ title, size, isQuestion, onClose, children }: Props): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();

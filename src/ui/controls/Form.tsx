@@ -1,6 +1,6 @@
 import type { ComponentProps, ReactNode } from 'react';
 
-/** Unlike React's `action`, it leaves what was typed in place, so that a mistake can be corrected. */
+/** Unlike React's `action`, this does not reset the fields on submit, so that a mistake can be corrected. */
 export function Form({ onSend, ...form }: { onSend(data: FormData): void } & ComponentProps<'form'>): ReactNode {
   return (
     <form

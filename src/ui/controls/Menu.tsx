@@ -5,10 +5,10 @@ import { IconButton } from './IconButton';
 
 export type MenuItem = { icon: LucideIcon; label: string } & ({ run(): void } | { href: string });
 
-/** A rule stands between groups. */
+/** Groups are separated by a divider. Falsy items are left out. */
 export type MenuGroups = (MenuItem | false | null | undefined)[][];
 
-/** A list has one on each row, so it is only a button until it is pressed. */
+/** Lists have a menu on every row, so only the button is rendered until it is pressed. */
 export function Menu({ label, groups }: { label: string; groups(): MenuGroups }): ReactNode {
   const [opened, setOpened] = useState<typeof import('./MenuPopup')>();
   const button = useRef<HTMLButtonElement>(null);

@@ -13,9 +13,9 @@ interface Props {
 
 export function MenuPopup({ label, groups, button, onClose }: Props): ReactNode {
   useClosedByBack(onClose);
-  // The library did not see the key that opened it.
+  // Radix mounts after the key press that opened the menu, so it does not focus the first item itself.
   const startsOnItem = useRef(button.current?.matches(':focus-visible'));
-  // The button has the focus first, so that a choice can move it on, and a dialog can give it back.
+  // The button is focused before an item runs, so that the item can move the focus and a dialog can restore it.
   const leave = (): void => {
     flushSync(onClose);
     button.current?.focus();

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 
-/** A qualified name. Where room is short, its container gives way first. */
+/** Shows a qualified name. If it does not fit, the container's name is truncated first. */
 export function NameLabel({ name }: { name: string }): ReactNode {
   const [, container, own] = /^(.+(?:\.|::))?(.*)$/s.exec(name) as RegExpExecArray;
   return (

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react';
 
 const PAGE = 100;
 
-/** A list that may be very long. */
+/** Shows the start of a long list, with a button for more. */
 export function Paged<T>({
   items,
   atLeast = 0,

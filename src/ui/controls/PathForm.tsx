@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Form } from './Form';
 
-/** Its field is called `path`. */
+/** A form with one field, which is named `path` in the submitted data. */
 export function PathForm({ label, onSend }: { label: string; onSend(form: FormData): void }): ReactNode {
   return (
     <Form className="row" onSend={onSend}>

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { folderOf } from '../../core/paths';
 
-/** When it does not fit, the folders give way first, and the line's number never does. */
+/** If the path does not fit, its folders are truncated first. The line number is never truncated. */
 export function PathLabel({ path, line }: { path: string; line?: number }): ReactNode {
   const folder = folderOf(path.slice(0, -1));
   return (

@@ -10,7 +10,7 @@ interface Props {
   name: string;
   patterns: string[];
   example: string;
-  /** Those whose files each pattern is counted against. */
+  /** The repos in which each pattern's matches are counted. */
   repos: readonly Repo[];
 }
 

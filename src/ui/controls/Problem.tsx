@@ -1,7 +1,7 @@
 import { CircleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 
-/** What went wrong; the children are the buttons that mend it. */
+/** Shows an error message, if there is one. The children are buttons that offer a fix. */
 export function Problem({ message, children }: { message: string | undefined; children?: ReactNode }): ReactNode {
   if (!message) return null;
   return (

@@ -7,7 +7,7 @@ export function Tabs<Name extends string>({
 }: {
   tabs: Record<Name, ReactNode>;
   first?: NoInfer<Name>;
-  /** The chosen one's place and how to change it, if that is kept elsewhere. */
+  /** The selected tab's index and its setter, if the parent holds that state. */
   kept?: [number, (chosen: number) => void];
 }): ReactNode {
   const names = Object.keys(tabs) as Name[];

@@ -1,4 +1,4 @@
-/** On a phone, Back closes the topmost dialog or menu. That takes an entry of the history, which elsewhere would cost Forward. */
+/** On a phone, Back closes the topmost dialog or menu. Wide screens skip this, since the extra entry clears Forward. */
 import { useLayoutEffect, useRef, useState } from 'react';
 import { isInEditor } from '../../client/host';
 import { isNarrow } from '../../client/narrow';
@@ -15,7 +15,7 @@ traversals.subscribe(() => {
   for (const close of closers.get()) close();
 });
 
-/** Returns how to close it in any other way, after which a step that follows at once takes the spare entry's place. */
+/** Returns a `close` function for all other ways of closing. It releases Back before it calls `onClose`. */
 export function useClosedByBack(onClose: () => void): () => void {
   const latest = useRef(onClose);
   latest.current = onClose;

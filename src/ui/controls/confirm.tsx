@@ -7,17 +7,17 @@ import { Problem } from './Problem';
 interface Question {
   title: string;
   consequence: string;
-  /** The label of the button that does it. */
+  /** The label of the confirming button. */
   verb: string;
-  /** It destroys nothing, and is asked about for its cost. */
+  /** The action destroys nothing, and needs confirming only because it is expensive. */
   isHarmless?: boolean;
   whileActing?: ReactNode;
   act(): Promise<unknown>;
-  /** Another way on, which destroys nothing. */
+  /** A second choice, which destroys nothing. */
   alternative?: Pick<Question, 'verb' | 'act'>;
 }
 
-/** Asks before something that cannot be undone, or that costs much. */
+/** Asks for confirmation of an action that is irreversible or expensive. */
 export function confirm(question: Question, onClosed?: () => void): void {
   showDialog((close) => <Confirmation {...question} close={close} />, onClosed);
 }
@@ -42,7 +42,7 @@ function Confirmation({
   close,
 }: Question & { close(): void }): ReactNode {
   const action = useAction((chosen: Question['act']) => chosen().then(close));
-  // The second half of the double click that opened it is no answer.
+  // The second click of a double click that opened the dialog must not confirm it.
   const answerWith =
     (chosen: Question['act']) =>
     ({ detail }: MouseEvent): unknown =>

@@ -13,7 +13,7 @@ export interface Action<Args extends unknown[]> {
   failure: Failure | undefined;
 }
 
-/** Something the user sets off, with its progress and its failure to show. */
+/** Wraps an asynchronous user action, and tracks whether it is pending or has failed. */
 export function useAction<Args extends unknown[]>(act: (...args: Args) => Promise<unknown>): Action<Args> {
   const [state, setState] = useState<{ pending: boolean; failure?: Failure }>({ pending: false });
   const run = (...args: Args): void => {
@@ -26,7 +26,7 @@ export function useAction<Args extends unknown[]>(act: (...args: Args) => Promis
   return { run, reset: () => setState(({ pending }) => ({ pending })), pending: state.pending, failure: state.failure };
 }
 
-/** The last answer stays until the next one arrives, so nothing flickers. */
+/** Loads a value when the dependencies change. The old value stays until the new one arrives, so nothing flickers. */
 export function useLoaded<T>(
   load: (signal: AbortSignal) => Promise<T>,
   dependencies: DependencyList,
@@ -48,7 +48,7 @@ export function useLoaded<T>(
   return state;
 }
 
-/** A field's text while it is edited. It follows the saved value, which another tab can change. */
+/** Holds a field's text while it is edited. It resets when the saved value changes, as from another tab. */
 export function useDraft<T>(saved: T): [T, (draft: T) => void] {
   const [state, setState] = useState({ saved, draft: saved });
   if (state.saved !== saved) setState({ saved, draft: saved });

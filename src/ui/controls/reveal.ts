@@ -1,2 +1,2 @@
-/** A ref for the row of a list that is to be in view. */
+/** A ref callback that scrolls a list's row into view. */
 export const reveal = (row: HTMLElement | null): void => void row?.scrollIntoView({ block: 'nearest' });

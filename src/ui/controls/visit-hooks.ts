@@ -9,16 +9,16 @@ export function useDetail<T>(slot: string, subject: string): [T | undefined, (va
 }
 
 interface Pane<Position> {
-  /** What the pane shows. Undefined while that is not what the view asks for. */
+  /** Identifies what the pane shows. Undefined while the pane has not caught up with the view. */
   subject: string | undefined;
-  /** All of it is there, so a position in it can be found again. */
+  /** The content has fully loaded, so a saved position can be restored. */
   isWhole?: boolean;
   read(): Position;
-  /** No position means that this entry has not shown the subject before. */
+  /** `position` is undefined if this history entry has not shown the subject before. */
   restore(position: Position | undefined): void;
 }
 
-/** Records a pane's position when its entry is left, and restores it on arrival. */
+/** Saves a pane's position when its history entry is left, and restores it on return. */
 export function useKeptPosition<Position>(slot: string, { subject, isWhole = true, ...pane }: Pane<Position>): void {
   const arrival = useObserved(arrivals);
   const read = useEffectEvent(pane.read);
@@ -34,21 +34,21 @@ export function useKeptPosition<Position>(slot: string, { subject, isWhole = tru
       restored.current = stamp;
       restore(position);
     }
-    // After a quick second step, what is on screen is still that of the entry before.
+    // After two quick navigations the pane still shows the earlier entry, so its position is not saved.
     return onLeaving(() => arrivals.get() === arrival && keep(slot, subject, read()));
   }, [slot, subject, isWhole, arrival]);
 }
 
 interface Scrolled {
   top: number;
-  /** The first `data-anchor` in view and how far down it stood, which still holds when what is above it has another height. */
+  /** The first visible `data-anchor` and its offset, which stay valid if the content above changes height. */
   anchor?: [name: string, offset: number];
 }
 
 const NEAR_PX = 120;
 const GROWS_FOR_MS = 2000;
 
-/** What loads late can make a pane too short for that place. It gives up when the reader scrolls or takes a step. */
+/** Retries the scroll while late content makes the pane grow, until a timeout, a scroll up or a navigation. */
 function scrollAsItGrows(scroller: HTMLElement, top: number, until = performance.now() + GROWS_FOR_MS): void {
   scroller.scrollTop = top;
   const [reached, arrival] = [scroller.scrollTop, arrivals.get()];
@@ -58,7 +58,7 @@ function scrollAsItGrows(scroller: HTMLElement, top: number, until = performance
   );
 }
 
-/** Returns the ref for an element that scrolls. `start` scrolls it for a subject that is new. */
+/** Returns a ref for a scrolling element. `start` sets the scroll position for a subject that has no saved one. */
 export function useKeptScroll<E extends HTMLElement>(
   slot: string,
   { start, ...pane }: Pick<Pane<Scrolled>, 'subject' | 'isWhole'> & { start?(scroller: E): void },
@@ -74,21 +74,21 @@ export function useKeptScroll<E extends HTMLElement>(
     read() {
       const top = ref.current?.scrollTop ?? 0;
       const first = top > 0 ? anchors().find((one) => boxOf(one).bottom > 0) : undefined;
-      // What stands above one that is further down can still be loading on the way back.
+      // A distant anchor is unreliable, since the content above it may still be loading when the user returns.
       const isNear = first && boxOf(first).top < NEAR_PX;
       return { top, anchor: isNear ? [first.dataset.anchor as string, boxOf(first).top] : undefined };
     },
     restore(position) {
       const scroller = ref.current;
       if (!scroller) return;
-      // One that is new is at its top already, and to scroll it would force a layout.
+      // A new element is already at the top, and scrolling it would force a layout.
       const isNew = lastScroller.current !== scroller;
       lastScroller.current = scroller;
       if (isNew && !position) return start?.(scroller);
       const [name, offset = 0] = position?.anchor ?? [];
       const all = anchors();
       const at = all.findIndex(({ dataset }) => dataset.anchor === name);
-      // Out of view they have a guessed height, and the end of the list could stop the scrolling short.
+      // Off-screen rows have only an estimated height, which could make the list too short to scroll that far.
       for (const one of at < 0 ? [] : all.slice(at, at + 8)) one.style.contentVisibility = 'visible';
       scrollAsItGrows(scroller, at < 0 ? (position?.top ?? 0) : scroller.scrollTop + boxOf(all[at]).top - offset);
       if (!position) start?.(scroller);

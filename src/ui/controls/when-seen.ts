@@ -1,4 +1,4 @@
-/** Returns how to stop watching. */
+/** Calls `act` whenever the element scrolls into view. Returns a function that stops observing. */
 export function whenSeen(element: Element, act: () => void): () => void {
   const observer = new IntersectionObserver((entries) => entries.some(({ isIntersecting }) => isIntersecting) && act());
   observer.observe(element);

@@ -52,7 +52,7 @@ function Children({ depth, paths, ...shared }: Props): ReactNode {
 function Folder({ path, ...inside }: Props & { path: string }): ReactNode {
   const holdsCurrent = isWithin(inside.current, path);
   const [isOpen, setOpen] = useState(holdsCurrent);
-  // It opens for each file of its own that is opened, and stays so, or the tree would jump at each step.
+  // A folder expands when a file in it is opened. It never collapses by itself, or the tree would jump.
   const [openedFor, setOpenedFor] = useState(inside.current);
   if (openedFor !== inside.current) {
     setOpenedFor(inside.current);

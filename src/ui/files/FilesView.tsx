@@ -14,7 +14,7 @@ const STATUSES = ['all', 'indexed', 'skipped', 'failed'] as const;
 type Status = (typeof STATUSES)[number];
 const TONES = { indexed: 'good', skipped: '', failed: 'bad' };
 
-/** A path inside a folder that was never entered is answered by that folder's entry. */
+/** A skipped folder's files are not listed, so a path inside it matches the folder's own entry. */
 function answers({ path }: FileEntry, typed: string): boolean {
   const [entry, wanted] = [path.toLowerCase(), tidyPath(typed).toLowerCase()];
   return entry.includes(wanted) || (entry.endsWith('/') && wanted.startsWith(entry));

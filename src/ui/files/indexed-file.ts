@@ -5,10 +5,10 @@ import type { IndexedFile, Repo } from '../../engine/api';
 
 const recent = new LRUCache<string, Promise<IndexedFile>>({ max: 16 });
 
-/** It changes whenever the repo's indexed files do. */
+/** A cache key that changes whenever the repo's indexed files do. */
 export const versionOf = ({ id, index }: Repo): string => `${id} ${index?.merkleRoot}`;
 
-/** For colours and hover cards, which ask for one file again and again. Its `upstream` can be out of date. */
+/** A cached read, for colours and hover cards, which request one file repeatedly. Its `upstream` may be stale. */
 export function indexedFile(repo: Repo, path: string): Promise<IndexedFile> {
   return shared(recent, `${versionOf(repo)} ${path}`, () => tidemark.readFile(repo.id, path));
 }

@@ -13,7 +13,7 @@ export interface IndexedPath {
 
 const MOST_FILES_LISTED = 8000;
 
-/** Those whose files and symbols are offered. On a team's server that has too many, only the repo in view. */
+/** The repos whose files and symbols are suggested: all, or only the one in view on a large team's server. */
 export function reposToList(repos: readonly Repo[]): readonly Repo[] {
   if (!isOnTeam || sum(repos.map(({ index }) => index?.files ?? 0)) <= MOST_FILES_LISTED) return repos;
   return [repoInView(view.get()) ?? repos[0]];

@@ -30,7 +30,7 @@ function toneOf(freshness: Freshness, urgentAfter: number): string {
   return freshness.state === 'unknown' || changedFiles === null ? '' : 'good';
 }
 
-/** A brief one has its icon and count, and its words for a pointer or a screen reader. */
+/** With `isBrief`, only the icon and count are visible. The words remain for the tooltip and screen readers. */
 export function FreshnessBadge({ repo, isBrief }: { repo: Repo; isBrief?: boolean }): ReactNode {
   const { freshness } = repo;
   const [Icon, words] = wordsFor(freshness);

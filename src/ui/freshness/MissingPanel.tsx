@@ -13,7 +13,7 @@ import { canBeChecked, problemOf } from './problem';
 import { rememberedGap } from './remembered-gap';
 import { UpdateButton } from './UpdateButton';
 
-/** "What am I missing?" */
+/** Lists the commits and changed files that the index lacks. */
 export function MissingPanel({ repo }: { repo: Repo }): ReactNode {
   const { hint, state, lastKnown } = repo.freshness;
   const { checkedAt, commitsBehind, changedFiles } = rememberedGap(repo.freshness) ?? repo.freshness;

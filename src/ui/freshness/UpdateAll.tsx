@@ -6,7 +6,7 @@ import { useAction } from '../controls/hooks';
 
 export function UpdateAll({ repos }: { repos: Repo[] }): ReactNode {
   const stale = repos.filter(({ freshness }) => freshness.isStale);
-  // Each repo shows how its own update went.
+  // Failures are ignored here, since each repo's card shows its own.
   const update = useAction(() => Promise.allSettled(stale.map(({ id }) => tidemark.update(id))));
   if (isOnTeam || stale.length === 0 || repos.length === 1) return null;
   return (

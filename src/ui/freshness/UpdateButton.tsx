@@ -7,7 +7,7 @@ import { problemOf } from './problem';
 
 type Step = [label: string, run: () => Promise<unknown>];
 
-/** What brings this repo up to date, if anything is needed. */
+/** Returns the action that brings this repo up to date, if one is needed. */
 function nextStep(repo: Repo): Step | undefined {
   const { id, source, index, lastBuild, freshness, awaitsConsent, updateError } = repo;
   const problem = problemOf(repo)?.code;

@@ -6,7 +6,7 @@ import { useLoaded } from '../controls/hooks';
 import { PlaceLink } from './PlaceLink';
 import { Progress } from './Progress';
 
-/** How one symbol reaches another. */
+/** Finds a chain of calls from one symbol to another. */
 export function CallPathForm({ repoId, place }: { repoId: string; place: Place }): ReactNode {
   const [ends, setEnds] = useState({ from: qualifiedName(place), to: '' });
   const [asked, setAsked] = useState<typeof ends>();
@@ -47,7 +47,7 @@ function Steps({ repoId, from, to }: { repoId: string; from: string; to: string 
         {steps?.map((step, i) => (
           <li key={`${step.usedAt?.line} ${step.path} ${step.line}`}>
             <span className="dim">{i + 1}</span>
-            {/* Each leads to the line where it takes the next step. */}
+            {/* Each step links to the line where it calls the next. */}
             <PlaceLink repoId={repoId} place={{ ...step, ...steps[i + 1]?.usedAt }} />
           </li>
         ))}

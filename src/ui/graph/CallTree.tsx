@@ -13,11 +13,11 @@ import { surroundingsOf } from './surroundings';
 interface Along {
   repoId: string;
   direction: 'callers' | 'callees';
-  /** Tells this list from the others of its tree. */
+  /** The places from the tree's root down to this list, which identify its expanded branches. */
   trail?: string;
 }
 
-/** Callers or callees, each of which opens to show its own. */
+/** Lists callers or callees. Each row expands to list its own. */
 export function CallTree({ found, ...along }: Along & { found: Neighbourhood }): ReactNode {
   const places = found[along.direction];
   const unsure = along.direction === 'callers' ? found.unlinked.filter(({ why }) => why === 'ambiguous').length : 0;

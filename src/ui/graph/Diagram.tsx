@@ -31,7 +31,7 @@ interface Props {
   showsAll?: boolean;
   /** The path of the open file. */
   current?: string;
-  /** Within a page that scrolls, it leaves the wheel and the finger to that. */
+  /** Turns off panning and zooming, so that the wheel and touch scroll the surrounding page. */
   isStill?: boolean;
 }
 
@@ -45,7 +45,7 @@ function arrange(
     nodesep: flowsDown ? 20 : 12,
     ranksep: flowsDown ? (edges.some(({ label }) => label) ? 40 : 24) : 70,
   });
-  // A folder's children are known by their names, and need no second line.
+  // The nodes of a folder's map have one line of text. Those around a symbol need a second, for the file.
   const sizeOf = (title: string, note: string): { width: number; height: number } =>
     flowsDown
       ? { width: Math.min(240, 28 + CHARACTER_PX * (title.length + note.length)), height: isForFingers ? 46 : 28 }
@@ -94,9 +94,9 @@ export default function Diagram({ picture, showsAll = false, current, isStill = 
   const [flow, setFlow] = useState<Pick<ReactFlowInstance, 'fitView' | 'getViewport' | 'setViewport'>>();
   const frame = useRef<HTMLDivElement>(null);
   const subject = nodes.map(({ id }) => id).join();
-  // Shrunk to a phone's width, nothing in it could be read or pressed.
+  // On a phone the diagram is not shrunk to fit, since its nodes would be too small to read or tap.
   const fit = useMemo(() => ({ ...FIT, ...(narrow && { minZoom: 1 }) }), [narrow]);
-  // A file that opens beside it takes more than half of its room.
+  // The diagram is refitted on resize, since a file that opens beside it takes over half of its width.
   useEffect(() => {
     const observer = new ResizeObserver(([{ target }]) => {
       const kept = isStill ? undefined : recall<Zoom>('map', subject);
@@ -107,7 +107,7 @@ export default function Diagram({ picture, showsAll = false, current, isStill = 
   }, [flow, fit, subject, isStill]);
   const keepZoom = (viewport: Viewport): void =>
     void (frame.current && keep('map', subject, { ...viewport, width: frame.current.clientWidth }));
-  // Only what the reader has set is kept: a fit is made anew.
+  // Only a viewport that the user has set is saved. An automatic fit is computed again each time.
   const keepSoon = (): void => void setTimeout(() => flow && keepZoom(flow.getViewport()));
   return (
     <div

@@ -7,7 +7,7 @@ import { Paged } from '../controls/Paged';
 import { PathLabel } from '../controls/PathLabel';
 import { PlaceLink } from './PlaceLink';
 
-/** Up to this many places, every file starts open. */
+/** With at most this many affected places, every file starts expanded. */
 const FEW = 12;
 
 interface Props {
@@ -17,13 +17,13 @@ interface Props {
   tests: string[];
   /** What to say if nothing is affected. */
   none: string;
-  /** For a file whose lines are counted in another text than the index's. */
+  /** Returns the revision that a file's line numbers refer to, if that is not the index. */
   revisionOf?(path: string): string | undefined;
 }
 
 const howFar = (distance: number): string => (distance === 1 ? 'directly' : `${distance} steps away`);
 
-/** What depends on something, by file, with the tests to run set apart. */
+/** Lists the affected code by file, and the tests to run separately. */
 export function Impact({ repoId, affected, files, tests, none, revisionOf }: Props): ReactNode {
   if (affected.length + tests.length === 0) return <p className="dim">{none}</p>;
   const placesByPath = groupBy(affected, ({ path }) => path);
@@ -55,7 +55,7 @@ export function Impact({ repoId, affected, files, tests, none, revisionOf }: Pro
       </Paged>
     </details>
   );
-  // A test that has changed, or that names the changed code, need not be in the graph's reach.
+  // A test that has changed, or that only names the changed code, may have no entry in `files`.
   const rowOf = (path: string, file = fileByPath.get(path)): ReactNode =>
     file ? (
       placesOf(file)

@@ -17,12 +17,12 @@ import { Progress } from './Progress';
 import { folderPicture, neighbourhoodPicture, type Picture } from './pictures';
 
 interface Drawn extends Noticed {
-  /** What was asked for. */
+  /** Identifies the request that this map answers. */
   subject: string;
   picture: Picture;
   /** The symbol or file in the middle. */
   centre?: string;
-  /** For a folder's map: where it is, and its children that were not drawn. */
+  /** On a folder's map, `folder` is its path and `others` are the children that were not drawn. */
   folder?: string;
   others?: string[];
 }

@@ -14,7 +14,7 @@ import { Progress } from './Progress';
 
 const LISTED = 300;
 
-/** For a name that leads to no definition, such as a local variable or a library's: every line that has it. */
+/** Lists every line with a name that has no indexed definition, such as a local variable or a library's function. */
 export function NameLines({ repo, name: { name, path } }: { repo: Repo; name: Place }): ReactNode {
   const word = `/${escapeRegex(name).replace(/^(?=\w)|(?<=\w)$/g, '\\b')}/ case:yes`;
   const inFile = filterText('path', `^${path}$`);

@@ -9,9 +9,9 @@ import { viewOf } from './links';
 interface Props {
   repoId: string;
   place: Place & { resolved?: boolean; isImporter?: boolean; text?: string };
-  /** In place of the one that says how sure it is. */
+  /** Replaces the default badge, which says how certain the link is. */
   badge?: string;
-  /** The revision that its line is counted in, if that is not the index. */
+  /** The revision that the line number refers to, if that is not the index. */
   at?: string;
   onClick?(): void;
 }

@@ -3,7 +3,7 @@ import type { Failure } from '../../core/errors';
 import type { Noticed } from '../../engine/api';
 import { Problem } from '../controls/Problem';
 
-/** That an answer is on its way, why it failed, or what it leaves out. */
+/** Shows that a graph query is loading, why it failed, or the notices of its answer. */
 export function Progress({
   loaded: { value, failure },
 }: {

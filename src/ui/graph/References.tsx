@@ -27,7 +27,7 @@ export function ReferenceCounts({ uses: { references, unlinked } }: { uses: Uses
   );
 }
 
-/** Every line that has the name, in three groups. */
+/** Lists every line that has the name, in three groups: certain, likely and other. */
 export function References({ repoId, uses: { references, unlinked } }: { repoId: string; uses: Uses }): ReactNode {
   if (references.length + unlinked.length === 0) return <p className="dim">No other indexed line has this name.</p>;
   const list = (lines: readonly { path: string; line: number; column?: number; text?: string }[]): ReactNode => (

@@ -26,17 +26,17 @@ import './graph.css';
 type Target = Place & Partial<Related>;
 
 export interface Relations {
-  /** A file, the definitions that a name may stand for, or one of kind 'name' where there is none. */
+  /** A file, or a name's possible definitions, or one target of kind 'name' if the name has no definition. */
   targets: Target[];
   chosen?: number;
-  /** Its place, or until the user has chosen one, its name. */
+  /** The selected tab's index. The initial tab can be given by name, since its index varies. */
   tab?: number | 'Impact';
 }
 
 interface Props {
   repo: Repo;
   relations: Relations;
-  /** Undefined closes it. */
+  /** Undefined closes the panel. */
   onChange(relations: Relations | undefined): void;
 }
 
@@ -112,7 +112,7 @@ function Surroundings({
       ...(found.implementations.length > 0 && { Implementations: list(found.implementations) }),
       Impact: impact,
       Path: <CallPathForm repoId={repo.id} place={found.place} />,
-      // What hovering shows, for a finger and a keyboard.
+      // This tab repeats the hover card for touch and keyboard users.
       ...(described && { Doc: <SymbolCard {...described} /> }),
     };
   };
@@ -145,7 +145,7 @@ function Surroundings({
   );
 }
 
-/** It reads far more code than the other tabs do, so it waits until it is shown. */
+/** The impact reads far more code than the other tabs do, so it loads only when its tab is shown. */
 function LoadedImpact({ repo, found }: { repo: Repo; found: Neighbourhood }): ReactNode {
   const { value, failure } = useLoaded((signal) => surroundingsOf(repo.id, found.place, { signal }), [repo.id, found]);
   const notices = value?.notices.filter((notice) => !found.notices.includes(notice));

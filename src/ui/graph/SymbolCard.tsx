@@ -14,7 +14,7 @@ export async function describeSymbol(repo: Repo, place: Place): Promise<Describe
   const { text, language, definitions } = await indexedFile(repo, place.path);
   const rows = text.split('\n');
   const own = documentationOf(rows, place, language);
-  // Of overloads, often only one has the doc.
+  // Often only one of several overloads has a doc comment.
   const twins = definitions.filter(({ name, container }) => name === place.name && container === place.container);
   const doc = own.doc || (twins.map((twin) => documentationOf(rows, twin, language).doc).find(Boolean) ?? '');
   return { signature: own.signature, doc, language };

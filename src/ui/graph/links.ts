@@ -5,7 +5,7 @@ export function viewOf(repoId: string, { path, line, kind }: Pick<Place, 'path' 
   return { in: repoId, file: path, lines: kind === 'file' ? undefined : [line, line] };
 }
 
-/** Of a folder's children, or of what is around a symbol or a file. */
+/** Returns the map of a folder's children, or of the neighbours of a symbol or file. */
 export function mapView(repoId: string, of: string | Place = ''): Partial<View> {
   if (typeof of === 'string') return { ...NO_PAGE, map: repoId, of };
   const symbol: Partial<View> = of.kind === 'file' ? {} : { range: [of.line, of.line], name: of.name };

@@ -1,4 +1,4 @@
-/** From the graph's answers to what a diagram draws. */
+/** Converts the code graph's answers to the nodes and edges of a diagram. */
 import type { View } from '../../client/view';
 import { qualifiedName } from '../../core/chunking/outline';
 import type { FolderMap } from '../../core/graph/folder-map';
@@ -21,7 +21,7 @@ export interface Picture {
   caption: string;
   nodes: { id: string; title: string; note: string; strong: boolean; to: Partial<View> }[];
   edges: Arrow[];
-  /** They have no say in the layout. */
+  /** These edges are drawn only on request, and do not affect the layout. */
   otherEdges?: Arrow[];
 }
 

@@ -56,7 +56,7 @@ interface Props {
   changes: { value?: Changes; failure?: Failure };
   filter: FileFilter;
   current: ChangedFile | undefined;
-  /** A narrow page is not scrolled to a file that is shown only for being the first. */
+  /** The user chose `current`. A default is not scrolled into view, since that would move a narrow page. */
   isChosen: boolean;
 }
 

@@ -12,7 +12,7 @@ interface Props {
   commits: CommitHit[];
   repos: Repo[];
   highlight: Highlighter;
-  /** The query has words, so a commit without any of them is there for its meaning. */
+  /** The query has words, so a commit that contains none of them matched by meaning. */
   isRanked: boolean;
 }
 

@@ -16,7 +16,7 @@ import './history.css';
 interface Props {
   repo: Repo;
   commit: LogEntry;
-  /** The file that it is listed for, under its name at that time. */
+  /** The file whose log this row is in, under the path that it had at this commit. */
   path?: string;
   highlight?: Highlighter;
   children?: ReactNode;

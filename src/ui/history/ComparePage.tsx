@@ -1,4 +1,4 @@
-/** Two sides of a repo: their commits, files and symbols, one file's diff, and what the change affects. */
+/** Compares two versions of a repo: their commits, files and symbols, one file's diff, and the affected code. */
 import { type ReactNode, useEffect, useRef } from 'react';
 import { tidemark } from '../../client/page-api';
 import type { View } from '../../client/view';
@@ -22,7 +22,7 @@ interface Props {
   viewer: ReactNode;
 }
 
-/** With the commits that were compared, so that a branch that moves meanwhile cannot mix two comparisons. */
+/** Pins the sides to the compared commits, so that later requests agree even if a branch moves. */
 function pinned(sides: CompareOptions, { from, head }: Comparison): CompareOptions {
   if (from === undefined) return sides;
   return { against: from ? `ref:${from}` : 'parent', head: sides.head && (head.commit as string), direct: true };

@@ -11,7 +11,7 @@ import { useDetail, useKeptScroll } from '../controls/visit-hooks';
 import { type DiffRow, diffRows, editedPart } from './diff-rows';
 
 const ROWS_AT_FIRST = 1500;
-/** Around the line that a link leads to. */
+/** How many lines of context are shown around the line that a link points to. */
 const AROUND = { above: 3, below: 8 };
 
 type Gap = { after: number; length: number };
@@ -24,12 +24,12 @@ export interface NameInDiff {
   side: SideName;
   line: number;
   column: number;
-  /** Straight to its definition. */
+  /** Go straight to the definition, instead of listing references. */
   jump: boolean;
 }
 
 interface Props {
-  /** Tells this diff from all others. */
+  /** Identifies this diff in the history entry's saved state. */
   subject: string;
   path: string;
   diff: FileDiff;

@@ -24,7 +24,7 @@ interface Props {
   sides: CompareOptions;
   comparison: Comparison;
   file: ChangedFile;
-  /** Those that next and previous move along. */
+  /** The files that the Next and Previous buttons step through. */
   files: ChangedFile[];
   line: string | undefined;
 }
@@ -41,7 +41,7 @@ export function FileDiffPane({ repo, sides, comparison, file, files, line }: Pro
   const isSplit = useObserved(isSideBySide);
   const [relations, setRelations] = useDetail<Relations>('diff-relations', subject);
   const follow = useAction(async ({ name, side, line, column, jump }: NameInDiff) => {
-    // Only a line that the index has can be resolved. Any other name is looked up as a word.
+    // A name can be resolved only if this side's text is the indexed one. Otherwise it is looked up by name.
     const indexed = await tidemark.readFile(repo.id, path).catch(() => undefined);
     const found =
       indexed?.text === diff?.[side]

@@ -1,4 +1,4 @@
-/** What stands between a question about history and its answer: a download, a failure, or a history that is cut short. */
+/** Loads history, and shows why it is not there yet: a download, a failure, or a history that is too shallow. */
 
 import { type DependencyList, type ReactNode, useReducer } from 'react';
 import { WHERE_KEPT } from '../../client/host';

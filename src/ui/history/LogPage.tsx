@@ -18,7 +18,7 @@ import { pickRef } from './RefPicker';
 
 const FIRST_PAGE = 100;
 
-/** An update can move a symbol, so the lines in the link only choose among namesakes. */
+/** An update can move a symbol, so it is found by name. The link's lines only choose among symbols of that name. */
 async function linesOfSymbol(repoId: string, path: string, name: string, [near]: LineRange): Promise<LineRange> {
   const [found] = (await tidemark.readFile(repoId, path)).definitions
     .filter((one) => qualifiedName(one) === name)
@@ -34,7 +34,7 @@ export default function LogPage({
 }: {
   repo: Repo;
   view: View;
-  /** Tells this log from others. */
+  /** Identifies this log in the history entry's saved state. */
   subject: string;
 }): ReactNode {
   const [limit = FIRST_PAGE, setLimit] = useDetail<number>('log-limit', subject);

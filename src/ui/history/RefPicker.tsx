@@ -13,9 +13,9 @@ const SHOWN = 60;
 interface Props {
   repo: Repo;
   title: string;
-  /** The dialog stays, with the reason, if it rejects. */
+  /** If this rejects, the dialog stays open and shows the error. */
   choose(ref: string): unknown;
-  /** Choices that are no refs. They come first. */
+  /** Extra choices that are not refs. They are listed first. */
   others?: Choice[];
   hint?: ReactNode;
 }
@@ -49,7 +49,7 @@ function RefPicker({ repo, title, choose, others = [], hint, close }: Props & { 
       run: () => choose(refs?.some((other) => other.name === name && other.kind !== kind) ? fullName : name),
     })),
   ];
-  // Offline, the refs that have been compared before can still be typed.
+  // Any text can be chosen: a commit id, or a ref that was fetched earlier and cannot be listed offline.
   if (wanted && hasHistory(repo) && !matching.some(({ name }) => name === wanted))
     choices.push({ label: wanted, note: 'as typed', run: () => choose(wanted) });
   return (

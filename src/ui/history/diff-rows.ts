@@ -4,7 +4,7 @@ import type { FileDiff } from '../../engine/api';
 
 const CONTEXT = 3;
 
-/** Rows of the two texts, from 0. A changed line has its `partner` if the hunk replaces as many lines as it brings. */
+/** `before` and `after` count from 0. A changed line has a `partner` if its hunk adds as many lines as it removes. */
 export type DiffRow =
   | { kind: 'same'; before: number; after: number }
   | { kind: 'changed'; before?: number; after?: number; partner?: number }
@@ -12,7 +12,7 @@ export type DiffRow =
 
 interface Layout {
   isSplit: boolean;
-  /** For an unchanged line that is far from any change. */
+  /** Whether to show an unchanged line that would otherwise be folded into a gap. */
   isShown(before: number, after: number): boolean;
 }
 
@@ -21,7 +21,7 @@ export function diffRows(hunks: readonly Hunk[], rowsAfter: number, { isSplit, i
   let [before, after] = [0, 0];
   const unchanged = (end: number, hasNext: boolean): void => {
     const start = rows.length > 0 ? after : Number.NEGATIVE_INFINITY;
-    // A gap takes a row itself.
+    // A gap takes up a row itself, so folding a single line saves nothing.
     const isShort = end - after <= 2 * CONTEXT + 1;
     for (; after < end; before++, after++) {
       const last = rows.at(-1);
@@ -52,7 +52,7 @@ export function diffRows(hunks: readonly Hunk[], rowsAfter: number, { isSplit, i
   return rows;
 }
 
-/** The part of a line that its counterpart does not start or end with, unless that is most of it. */
+/** Returns the span between the prefix and suffix that a line shares with `other`, unless it is most of the line. */
 export function editedPart(line: string, other: string): [start: number, end: number] | undefined {
   const most = Math.min(line.length, other.length);
   let [start, tail] = [0, 0];

@@ -1,4 +1,4 @@
-/** Where the history's pages are, and which repos have them. */
+/** Builds the views of comparisons and logs, and decides which repos have a history. */
 
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
@@ -32,20 +32,20 @@ export function logView(
   return { ...NO_PAGE, log: repoId, of: of.path, range: of.lines, name: of.name, head: of.from };
 }
 
-/** A branch's work, or else uncommitted work, or else the last update. */
+/** The default base of a comparison. It shows a branch's work, or else uncommitted work, or else the last update. */
 export function usualBaseline(repo: Repo): string {
   return (hasHistory(repo) && branchBase(repo)) || (repo.freshness.uncommittedFiles ? 'HEAD' : 'previous');
 }
 
-/** The commits that the index lacks, if it is known to lack any. */
+/** Returns the comparison that shows the commits that the index lacks, if any are known. */
 export function missingView(repo: Repo): Partial<View> | undefined {
   const { commitsAhead, commitsBehind, indexedCommit, headCommit } = repo.freshness;
   if (!commitsBehind || !indexedCommit || !headCommit || !hasHistory(repo)) return undefined;
-  // An update also takes away what only the index has.
+  // An update also removes the commits that only the index has, which only a direct comparison shows.
   return compareView(repo.id, { base: `ref:${indexedCommit}`, head: headCommit, direct: Boolean(commitsAhead) });
 }
 
-/** Undefined for any other text. Null for a request that has no ref. */
+/** Parses a pull request's URL; other text gives undefined. `ref` is null if the host has no refs for pull requests. */
 export function pullIn(pasted: string): { ref: string | null; identity: string } | undefined {
   try {
     const { pull, identity } = parseRemoteAddress(pasted);
@@ -63,7 +63,7 @@ export function pullView(repoId: string, ref: string | null): Partial<View> {
   );
 }
 
-/** The filters that narrow a search to one repo, as far as others make that necessary. */
+/** Returns the `repo:` and `rev:` filters that are needed to tell this repo from the others. */
 export function scopeText({ id, name, sourceId, ref }: Repo, { namesRef = false } = {}): string {
   const others = (state.repos.get() ?? []).filter((other) => other.id !== id);
   const revision = ref && (namesRef || others.some((other) => other.sourceId === sourceId));
@@ -79,7 +79,7 @@ export function startSearch(q: string): void {
   document.querySelector<HTMLInputElement>('#query')?.focus();
 }
 
-/** Indexes it beside the repo, which parses only the files that differ. */
+/** Searches a commit, which is first indexed as another ref if need be. That parses only the files that differ. */
 export async function searchRevision(repo: Repo, commit: string, filters = ''): Promise<void> {
   const pinned =
     commit === repo.index?.commit && !repo.freshness.uncommittedFiles ? repo : await tidemark.addRef(repo.id, commit);

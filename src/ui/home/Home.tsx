@@ -27,15 +27,15 @@ const Readme = lazy(() => import('./Readme'));
 
 interface Props {
   repo: Repo;
-  /** The view names this repo. Otherwise it is only the first. */
+  /** The user chose this repo. If false, it is shown only because it is the first. */
   isAskedFor: boolean;
-  /** It scrolls with the page. */
+  /** Content above the page, which scrolls with it. */
   above: ReactNode;
 }
 
 export function Home({ repo, isAskedFor, above }: Props): ReactNode {
   const { value, failure } = useOverview(repo);
-  // The page comes back whenever the query is cleared, which must not hold up the next key.
+  // The page renders whenever the query is cleared, so the overview is deferred to keep typing fast.
   const overview = useDeferredValue(value ?? null, null);
   const [hasReadme, setHasReadme] = useState(false);
   const isWhole = overview !== null && (hasReadme || !overview.readme);

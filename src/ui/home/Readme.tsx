@@ -6,7 +6,7 @@ import { indexedFile, versionOf } from '../files/indexed-file';
 import { useIndexedPaths } from '../files/use-paths';
 import Document from '../rendered/Document';
 
-/** The page is drawn unasked, and a longer text would hold up the first keystrokes. */
+/** The README renders at start-up, where more characters than this would delay the first keystrokes. */
 const LONGEST = 40_000;
 
 export default function Readme({

@@ -8,7 +8,7 @@ import { commitView } from '../history/links';
 
 const SHOWN = 5;
 
-/** A remote's history is a download, so a page that nobody has asked for only offers it. */
+/** A remote's history must be downloaded, so unless the user chose this repo, a button only offers to do that. */
 export function RecentCommits({ repo, isAskedFor }: { repo: Repo; isAskedFor: boolean }): ReactNode {
   const [isPressed, setPressed] = useState(false);
   const mayDownload = isPressed || (isAskedFor && !repo.awaitsConsent);

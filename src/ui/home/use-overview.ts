@@ -6,7 +6,7 @@ import type { Overview, Repo } from '../../engine/api';
 import { useLoaded } from '../controls/hooks';
 import { versionOf } from '../files/indexed-file';
 
-/** Whoever types at once has come to search, and needs the worker more. */
+/** The overview waits this long, so that the worker is free for a user who starts typing at once. */
 const HEAD_START_MS = 150;
 
 const known = new LRUCache<string, Overview>({ max: 20 });

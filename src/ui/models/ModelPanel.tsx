@@ -24,7 +24,7 @@ import { chooseFiles } from '../repos/local-files';
 import { SHARED_ORIGIN_WARNING } from '../repos/private-code';
 import { ModelProgress } from './ModelProgress';
 
-/** A card is about this many times shorter than a chunk. */
+/** A file card, which is a file's summary, is about this many times shorter than a chunk. */
 const CARDS_PER_CHUNK = 3;
 
 function startingPoint(option: string): ModelChoice {

@@ -34,7 +34,7 @@ function splitLines(typed: string): { path: string; lines?: LineRange } {
 
 function filesLike(typed: string, files: readonly IndexedPath[]): readonly IndexedPath[] {
   if (!typed) return files.slice(0, SHOWN);
-  // A path from a stack trace starts above the repo.
+  // A path from a stack trace can include the folders above the repo.
   const isNamed = ({ path }: IndexedPath): boolean => `/${path}`.endsWith(`/${typed}`) || typed.endsWith(`/${path}`);
   const alike = fuzzysort.go(typed, files, { key: 'path', limit: SHOWN, threshold: 0.2 }).map(({ obj }) => obj);
   const isInView = ({ repo }: IndexedPath): number => Number(repo.id === view.get().in);
@@ -42,7 +42,7 @@ function filesLike(typed: string, files: readonly IndexedPath[]): readonly Index
   return [...new Set([...named, ...alike])].slice(0, SHOWN);
 }
 
-/** One ref of each source: the one in view, or else the first. */
+/** Picks one ref of each source: the one in view, or else the first. */
 const refsToSearch = (repos: readonly Repo[]): string[] =>
   [...groupBy(repos, ({ sourceId }) => sourceId).values()].map(
     (refs) => (refs.find(({ id }) => id === view.get().in) ?? refs[0]).id,
@@ -59,7 +59,7 @@ interface Props {
   close(): void;
 }
 
-/** Files by default, symbols after `@`, commands after `>`; with nothing typed, the commands. */
+/** Lists files, symbols after `@`, or commands after `>`. With nothing typed, it lists the commands. */
 export function Palette({ start, commandsFor, close }: Props): ReactNode {
   const repos = useObserved(state.repos) ?? [];
   const [typed, setTyped] = useState(start);
@@ -91,7 +91,7 @@ export function Palette({ start, commandsFor, close }: Props): ReactNode {
         run: () => open({ in: repo.id, file, lines }),
       });
 
-  // A name without its sign is a symbol too, where it is nothing else.
+  // Text without `@` is also looked up as a symbol if it matches no file or command.
   const name = sigil === '@' || (sigil === '' && files && choices.length === 0) ? wanted : '';
   const symbols = useLoaded(
     async () => ({ name, found: name ? await tidemark.findSymbols(name, { repoIds: refsToSearch(listed) }) : [] }),
@@ -107,7 +107,7 @@ export function Palette({ start, commandsFor, close }: Props): ReactNode {
 
   const choose = (choice: Choice): void => {
     close();
-    // After the dialog has gone, so that the choice can move the focus.
+    // The choice runs after the dialog has closed, so that it can move the focus.
     setTimeout(choice.run);
   };
   return (

@@ -12,7 +12,7 @@ interface Props extends Omit<Origin, 'paths'> {
 
 /** Markdown or a notebook, rendered. Any other text is shown as it is. */
 export default function Document({ text, repo, path, at, paths, highlight }: Props): ReactNode {
-  // biome-ignore lint/correctness/useExhaustiveDependencies: each check of freshness makes a new object of the repo
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each freshness check creates a new `repo` object
   const origin = useMemo(
     () => ({ repo, path, at, highlight, paths: new Set(paths?.map((one) => one.path)) }),
     [repo.id, path, at, highlight, paths],

@@ -12,11 +12,11 @@ import { indexedFile } from '../files/indexed-file';
 import { isAbsolute, targetOf } from './link-target';
 import { markdownTree, slugOf } from './markdown-tree';
 
-/** The document that a text is a part of. */
+/** The file that a Markdown text comes from. Its links and images are resolved against this. */
 export interface Origin {
   repo: Repo;
   path: string;
-  /** The revision, in place of the index. */
+  /** The revision at which the file is shown, if that is not the index. */
   at?: string;
   /** The repo's indexed files. */
   paths: ReadonlySet<string>;
@@ -72,7 +72,7 @@ function elementOf(element: Element, key: number, origin: Origin): ReactNode {
     <Tag
       key={key}
       data-line={attribute('data-line')}
-      // A place to come back to, when the text around it has been laid out anew.
+      // Scroll positions are saved relative to these anchors, so they survive a change of layout.
       data-anchor={/^(p|h\d|tr)$/.test(tag) ? attribute('data-line') : undefined}
       data-heading={heading && slugOf(heading)}
       data-align={attribute('align')}
@@ -106,7 +106,7 @@ function linkOf(href: string, children: ReactNode, { repo, path, at, paths }: Or
   );
 }
 
-/** Of a repo's images, the index has only the SVG. Any other is named, and nothing is fetched for it. */
+/** Only SVG images are in the index. Other images, unless inline, become a placeholder and are never fetched. */
 function Picture({ image, origin: { repo, path, paths } }: { image: Element; origin: Origin }): ReactNode {
   const [src, alt] = [image.getAttribute('src') ?? '', image.getAttribute('alt') ?? ''];
   const file = isAbsolute(src) ? undefined : targetOf(src, path, paths)?.file;

@@ -1,7 +1,7 @@
 import type { View } from '../../client/view';
 import { folderOf, isWithin, resolvePath } from '../../core/paths';
 
-/** Site generators let a link leave these out. */
+/** Static site generators let a link omit these endings. */
 const ENDINGS = ['', '.md', '/README.md', '/readme.md', '/index.md'];
 
 export const isAbsolute = (href: string): boolean => /^([a-z][\w+.-]*:|[/\\]{2})/i.test(href);
@@ -17,7 +17,7 @@ export function targetOf(
   const file = written ? fileAt(places, paths) : from;
   const [, first, last = first] = /^L(\d+)(?:-L?(\d+))?$/.exec(fragment) ?? [];
   if (!file) {
-    // A folder has no page, but the tree shows it around one of its files.
+    // A folder has no page, so the link opens one of its files with the tree beside it.
     const within = [...paths].find((path) => isWithin(path, places[0]));
     return within ? { file: within, lines: undefined, side: 'tree' } : undefined;
   }
@@ -35,7 +35,7 @@ function decoded(text: string): string {
 }
 
 function placesOf(written: string, from: string): string[] {
-  // A site's top can be any folder above.
+  // A link that starts with `/` is relative to the site's root, which can be any folder above the file.
   const folders = from.split('/').map((_, depth, parts) => parts.slice(0, depth).join('/'));
   return (written.startsWith('/') ? folders : [folderOf(from)]).map((folder) => resolvePath(folder, written));
 }

@@ -1,4 +1,4 @@
-/** Markdown as elements that can run nothing, load nothing and style nothing. */
+/** Parses Markdown into sanitised elements, which have no scripts or styles and load nothing. */
 import DOMPurify from 'dompurify';
 import MarkdownIt from 'markdown-it';
 import { full as emoji } from 'markdown-it-emoji';
@@ -11,14 +11,14 @@ const ALLOWED_TAGS = words(`
   q s samp section small span strong sub summary sup table tbody td tfoot th thead tr ul var`);
 const ALLOWED_ATTR = words('align alt class colspan data-line height href id name open rowspan src start title width');
 const FRONT_MATTER = /^---\n([\s\S]*?)\n---(?=\n|$)/;
-/** Left open, each takes the rest of a document for its content. */
+/** If one of these tags is not closed, the HTML parser takes the rest of the document as its content. */
 const SWALLOWING_TAG =
   /<(iframe|math|noembed|noframes|noscript|plaintext|script|select|style|svg|template|textarea|title|xmp)\b/gi;
 
 const markdown = new MarkdownIt({ html: true, linkify: true }).use(footnote).use(emoji, { shortcuts: {} });
-// `setup.py` is a file far more often than a site.
+// A bare name such as `setup.py` is far more often a file than a domain, so it is not linked.
 markdown.linkify.set({ fuzzyLink: false });
-// A code host's task lists and alerts.
+// Renders GitHub's task lists and alerts.
 markdown.core.ruler.after('block', 'marks', ({ tokens }) => {
   for (const [i, token] of tokens.entries()) {
     const within = token.type === 'inline' && tokens[i - 2]?.type;
@@ -31,7 +31,7 @@ markdown.core.ruler.after('block', 'marks', ({ tokens }) => {
   }
 });
 
-/** It belongs to a document without a window, where images do not load. Each block has its first line, counted from `firstLine`. */
+/** The fragment is inert, so its images do not load. Each block's `data-line` is its line, counted from `firstLine`. */
 export function markdownTree(text: string, firstLine: number): DocumentFragment {
   const notes = {};
   const tokens = markdown.parse(text.replace(FRONT_MATTER, '```yaml\n$1\n```'), notes);
@@ -61,7 +61,7 @@ export function markdownTree(text: string, firstLine: number): DocumentFragment 
   return tree;
 }
 
-/** The second of one name ends in `-1`, and so on. */
+/** Gives each heading an id. A repeated id gets the suffix `-1`, then `-2`, and so on. */
 function nameHeadings(tree: DocumentFragment): void {
   const counts = new Map<string, number>();
   for (const heading of tree.querySelectorAll(':is(h1, h2, h3, h4, h5, h6):not([id])')) {
@@ -72,7 +72,7 @@ function nameHeadings(tree: DocumentFragment): void {
   }
 }
 
-/** As code hosts make it of a heading. */
+/** Turns a heading into an anchor name, as code hosts do. */
 export const slugOf = (heading: string): string =>
   heading
     .trim()

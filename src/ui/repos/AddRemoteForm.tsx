@@ -44,7 +44,7 @@ export function AddRemoteForm({ first, onAdded }: { first?: AddRemoteOptions; on
     onAdded?.();
   });
   const [refs, setRefs] = useState<Ref[]>([]);
-  // If they cannot be listed, adding the repo says why.
+  // A failure to list the refs is ignored, since adding the repo reports the same error.
   const listRefs = (form: HTMLFormElement | null): void => {
     const data = new FormData(form ?? undefined);
     tidemark.refsAt({ url: String(data.get('url')), ...tokenIn(data) }).then(setRefs, () => setRefs([]));

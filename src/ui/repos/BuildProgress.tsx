@@ -37,7 +37,7 @@ export function ProgressBar({
   cancel(): Promise<void>;
 }): ReactNode {
   const cancel = useAction(stop);
-  // On a first visit this is a download, and keywords are searched meanwhile.
+  // On a first visit the model must be downloaded before the first chunk is embedded.
   const awaitsModel = progress.phase === 'embedding' && progress.done === 0;
   return (
     <div className="build-progress">

@@ -6,7 +6,7 @@ import { useAction } from '../controls/hooks';
 import { PathForm } from '../controls/PathForm';
 import { Problem } from '../controls/Problem';
 
-/** The daemon reads a folder by its path, which no picker in a browser gives. */
+/** The daemon needs a folder's full path, which a browser's picker does not reveal. */
 export function askForPath(onAdded: (() => void) | undefined): void {
   showDialog((close) => <FolderPathDialog close={close} onAdded={onAdded} />);
 }

@@ -31,7 +31,7 @@ const ICONS = {
   import: FileDown,
 };
 
-/** Two lines, and more only for what needs attention. */
+/** Shows a repo in two lines, plus any progress or problem that needs attention. */
 export function RepoCard({ repo, isCurrent }: { repo: Repo; isCurrent: boolean }): ReactNode {
   const { id, name, ref, source, index, lastBuild, freshness, updateBlocker } = repo;
   const Icon = ICONS[source.kind];

@@ -18,7 +18,7 @@ const FILTERED_FROM = 10;
 interface Props {
   repos: Repo[];
   current: string | undefined;
-  /** On a phone, the others would push its page off the screen. */
+  /** Set on a phone, where the other repos would push the current one's home page off the screen. */
   showsOnlyCurrent: boolean;
   onFold: (() => void) | undefined;
 }

@@ -17,7 +17,7 @@ interface Props {
   onUnfold(): void;
 }
 
-/** The repos, with little more than how fresh each is. */
+/** The collapsed repo list, which shows only each repo's name and status. */
 export function RepoRail({ repos, current, onUnfold }: Props): ReactNode {
   return (
     <section className="repos rail" aria-label="Repos">

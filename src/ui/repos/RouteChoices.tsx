@@ -1,4 +1,4 @@
-/** The ways on, when a page cannot reach a git host. Each is one click, and says who then sees what. */
+/** Lists the alternatives when the page cannot reach a git host, and says who could see the code with each. */
 import type { MouseEvent, ReactNode } from 'react';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
@@ -18,7 +18,7 @@ export interface Unreached {
 
 interface Props extends Unreached {
   repo?: Repo;
-  /** Without it, the form around these is sent again. */
+  /** Defaults to submitting the enclosing form again. */
   retry?(): unknown;
   onChooseProxy(): void;
 }
@@ -28,7 +28,7 @@ export function RouteChoices({ url, ref, hasToken, repo, retry, onChooseProxy }:
   const act = useAction((step: () => Promise<unknown>) => step());
   const allow = (changes: Partial<Preferences>, { currentTarget: { form } }: MouseEvent<HTMLButtonElement>): void =>
     act.run(() => tidemark.setPreferences(changes).then(() => (retry ? retry() : form?.requestSubmit())));
-  // Only a token keeps a request from a relay that would take it.
+  // If the relay serves this host and was not used, the request has a token that the relay is not trusted with.
   const untrusted =
     relay && isPublic(relay) && passesTo(relay, url) && preferences?.trustedRelay !== relay.url && relay;
   const zip = zipUrl(url, ref);

@@ -21,7 +21,7 @@ export function mayNeedToken(failure: Failure | undefined): boolean {
 
 export function tokenIn(form: FormData): Pick<AddRemoteOptions, 'token' | 'rememberToken'> {
   const token = form.get('token')?.toString().trim();
-  // With no token typed, a box that is not ticked says nothing about one that is kept.
+  // If no token is typed, an unticked box must not delete a stored token.
   return { token, rememberToken: form.has('remember') || (token ? false : undefined) };
 }
 
@@ -51,7 +51,7 @@ export function TokenFields({ isKept = false }: { isKept?: boolean }): ReactNode
         <p className="dim">{SHARED_ORIGIN_WARNING}, so the token lasts only until this tab is closed or reloaded.</p>
       ) : (
         <label className="check">
-          {/* A side panel is closed many times a day, and a token that is not kept would go each time. */}
+          {/* Ticked by default in the side panel, which is closed often and would lose an unsaved token each time. */}
           <input name="remember" type="checkbox" defaultChecked={isKept || isInSidePanel} /> Keep it {WHERE_KEPT}
         </label>
       )}

@@ -2,7 +2,7 @@ import { useState } from 'react';
 
 const KEY = 'tidemark.rail.v1';
 
-/** Whether the repos are folded to a rail. They are while code is being read, and the choice is kept apart for each case. */
+/** Whether the repo list is collapsed. By default it is while code is open; each case stores its own choice. */
 export function useFolding(isReading: boolean): [boolean, (isFolded: boolean) => void] {
   const [chosen, setChosen] = useState(() => new URLSearchParams(localStorage.getItem(KEY) ?? ''));
   const occasion = isReading ? 'reading' : 'searching';

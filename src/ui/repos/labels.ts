@@ -3,7 +3,7 @@ import { groupBy } from '../../core/collections';
 import { revisionName } from '../../core/wording';
 import type { Repo } from '../../engine/api';
 
-/** With its ref, or the folder that it is in, where the name alone would also be another's. */
+/** Returns the repo's name, with its parent folder or its ref if another repo has the same name. */
 export function repoLabel(repo: Repo, all: readonly Repo[]): string {
   const namesakes = all.filter((other) => other.id !== repo.id && other.name === repo.name);
   if (repo.path && namesakes.some(({ path = repo.path }) => path !== repo.path))
@@ -11,14 +11,14 @@ export function repoLabel(repo: Repo, all: readonly Repo[]): string {
   return namesakes.length > 0 && repo.ref ? `${repo.name}@${revisionName(repo.ref)}` : repo.name;
 }
 
-/** The refs of one source stand together. */
+/** Orders the repos so that the refs of one source are adjacent. */
 export function bySource(repos: readonly Repo[]): Repo[] {
   return [...groupBy(repos, ({ sourceId }) => sourceId).values()].flat();
 }
 
 const REPOS_LISTED = 50;
 
-/** A team can have thousands, so a list has only the first ones, and the one in view. */
+/** A team can have thousands of repos, so its lists show only the first ones and the one in view. */
 export function firstOf(repos: readonly Repo[], current: string | undefined): Repo[] {
   return repos.filter(({ id }, i) => !isOnTeam || i < REPOS_LISTED || id === current);
 }

@@ -20,14 +20,14 @@ declare global {
   }
 }
 
-/** In the place of a link that is waiting, or else its home page, unless that would take a file away from the reader. */
+/** Shows a new repo: in the view of a pending shared link, or else on its home page, unless a file is open. */
 export function showAdded(repo: Repo | undefined): void {
   const { repo: address, index, file } = view.get();
   if (repo && (address || index)) landIn(repo);
   else if (repo && !file) navigate({ in: repo.id }, { replace: true });
 }
 
-/** Empty if the user thinks better of it. */
+/** Resolves to an empty list if the user cancels. */
 export function chooseFiles(settings: Partial<Pick<HTMLInputElement, 'accept' | 'webkitdirectory'>>): Promise<File[]> {
   const input = Object.assign(document.createElement('input'), { type: 'file' }, settings);
   input.click();

@@ -14,7 +14,7 @@ export function confirmRemove({ id, name, ref, source }: Repo): void {
   });
 }
 
-/** Adds something, and asks first if that could replace an index with anything but a later state of it. Undefined if the user cancels. */
+/** Runs `add`, but asks before it replaces an index with anything but a newer version. Undefined if cancelled. */
 export async function askingToReplace(add: (options: ReplaceOptions) => Promise<Repo>): Promise<Repo | undefined> {
   try {
     return await add({ ask: true });

@@ -35,7 +35,7 @@ async function browse(repoId: string): Promise<void> {
   navigate({ ...homeView(repoId), file, side: isNarrow.get() ? 'tree' : undefined });
 }
 
-/** `run` shows the failure of what it is given. */
+/** Returns the actions that open a repo's pages. `run` runs an asynchronous step and shows its failure. */
 export function waysInto(repo: Repo, run: (step: () => Promise<unknown>) => void): Action[] {
   const { id, index } = repo;
   if (!index) return [];

@@ -1,4 +1,4 @@
-/** Who stands between the page and a git host, in the words that the page uses for them. */
+/** Describes to the user the relay or proxy between the page and a git host. */
 import { isOnSite } from '../../client/host';
 import * as state from '../../client/state';
 import { isPublic, PUBLIC_GIT_PROXY, passesTo, type Relay, refusesPages, siteRelay } from '../../core/source/relay';
@@ -13,7 +13,7 @@ export function useRelay(): Relay | undefined {
   return useLoaded(async () => (isOnSite ? findRelay() : undefined), []).value;
 }
 
-/** What a download from `url`, or from any host, would pass through, if anyone else's machine. It follows "through". */
+/** Names any third party that a download from `url`, or from any host, would pass, to complete "through …". */
 export function useThirdParty(url?: string): string | undefined {
   const [relay, proxy] = [useRelay(), useObserved(state.preferences)?.gitProxy];
   const isRelayed = relay && isPublic(relay) && (!url || passesTo(relay, url));

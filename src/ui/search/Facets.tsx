@@ -15,7 +15,7 @@ export function Facets({ query, result: { facets, total } }: { query: string; re
           {values.map(({ label, filter, count }) => (
             <ViewLink key={filter} className="badge" title={filter} to={{ q: narrowed(query, filter) }}>
               <span className="clipped">{label}</span>{' '}
-              {/* A ranked search would fill up with other hits, so only a count of lines says what a click gives. */}
+              {/* A ranked search has no counts, since filtering it brings in other hits. */}
               {total && <span className="figures">{grouped(count) + (total.isCapped ? '+' : '')}</span>}
             </ViewLink>
           ))}

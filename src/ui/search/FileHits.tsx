@@ -17,7 +17,7 @@ import type { FileGroup } from './group-hits';
 import { HitLink, HitView } from './HitView';
 import { extend, isOpenIn } from './use-extent';
 
-/** So that one file cannot push all others off the screen. */
+/** These limits keep one file from pushing all the others off the screen. */
 const SHOWN = { chunks: 2, lines: 8, symbols: 4 };
 
 interface Props {
@@ -98,7 +98,7 @@ export const FileHits = memo(function FileHits({
   );
 });
 
-/** The file's matching definitions that have no excerpt on screen, in a line each. */
+/** Lists the file's matching definitions that have no excerpt on screen, one per line. */
 function OtherSymbols({ hits, shown }: { hits: Hit[]; shown: Hit[] }): ReactNode {
   const { repoId, path, otherSymbols = [] } = hits[0];
   const folded = hits

@@ -27,7 +27,7 @@ export function HitLink({
   children: ReactNode;
 }): ReactNode {
   const { repoId, path, startLine, endLine } = hit;
-  // Not the whole view, or every keystroke would draw every hit again.
+  // This subscribes to one boolean, since with the whole view every keystroke would render every hit again.
   const isOpen = useSyncExternalStore(view.subscribe, () => isOpenIn(view.get(), hit));
   return (
     <ViewLink

@@ -11,7 +11,7 @@ import { HIDDEN_NAMES } from '../files/hidden-names';
 
 const TRIED = 4;
 
-/** Wider searches that do find something. */
+/** Tries looser versions of the query, and returns those that have hits. */
 async function waysOn(query: string, mode: SearchMode): Promise<{ label: string; to: Partial<View> }[]> {
   const wider = tokenise(query)
     .filter(({ kind, negated }) => kind === 'filter' || kind === 'phrase' || (negated && kind !== 'open'))

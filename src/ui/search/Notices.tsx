@@ -16,10 +16,10 @@ export function Notices({
 }): ReactNode {
   const repair = useAction(() => Promise.all(leftOut.damagedRepos.map((id) => tidemark.verify(id))));
   const withSkipped = repos.filter(({ id }) => leftOut.files.some(({ repoId }) => repoId === id));
-  // Two repos of one name can have the same note, and React leaves rows behind whose keys repeat.
+  // Notes are deduplicated: repos of one name can have the same note, and duplicate keys leave stale rows in React.
   return (
     [...new Map(notes.map((note) => [note.message, note])).values()]
-      // Here the rest of capped hits come on scrolling, and the bar above has the count.
+      // The page needs no note about capped hits: more load on scrolling, and the results bar has the count.
       .filter(({ kind }) => kind !== 'capped')
       .map(({ kind, message, canDeepen }) => (
         <Notice key={message} isQuiet={kind === 'left-out' && hits.length > 0}>

@@ -96,7 +96,7 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
   );
 }
 
-/** The facets also count matches that are beyond the hits loaded so far, by their repo's name. */
+/** Includes repos whose hits are not loaded yet. Only the facets list those, and only by name. */
 function reposWithHits({ commits, hits, facets }: SearchResult, repos: readonly Repo[]): string[] {
   const loaded = new Set((commits ?? hits).map(({ repoId }) => repoId));
   const further = facets.repos.flatMap(({ label }) => {
@@ -106,7 +106,7 @@ function reposWithHits({ commits, hits, facets }: SearchResult, repos: readonly 
   return [...loaded, ...further];
 }
 
-/** For a page that has just been loaded with a hit open. */
+/** Scrolls the open hit into view once, after the page has loaded with one in its URL. */
 function useOpenHitInView(pane: RefObject<HTMLElement | null>, isFinal: boolean): void {
   useEffect(() => {
     const open = isFinal && isAsLoaded() ? pane.current?.querySelector('.hit-code[aria-current]') : undefined;

@@ -27,9 +27,9 @@ export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
   const completions = caret === undefined ? [] : completionsAt(q, caret, repos, paths);
   useEffect(() => {
     const box = input.current as HTMLInputElement;
-    // A phone's keyboard would cover what was asked for.
+    // On a phone, the on-screen keyboard would cover the content.
     if (!isNarrow.get() || isInSidePanel) box.focus();
-    // React's own event of this name does not come for a deletion.
+    // React's `onBeforeInput` does not fire for a deletion, so this uses the native event.
     const onBeforeInput = (): void => {
       if (box.value && box.selectionStart === 0 && box.selectionEnd === box.value.length) endQuery();
     };
@@ -59,7 +59,7 @@ export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
   };
   const onPaste = (event: ClipboardEvent): void => {
     const url = event.clipboardData.getData('text').trim();
-    // Within a query, an address is text to search for.
+    // A URL pasted in the middle of a query is text to search for.
     if ((!q.trim() || input.current?.selectionStart === 0) && openedAsPull(url)) event.preventDefault();
   };
   const onKeyDown = (event: KeyboardEvent): void => {

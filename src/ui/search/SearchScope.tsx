@@ -7,7 +7,7 @@ import type { Repo } from '../../engine/api';
 import { useObserved } from '../controls/hooks';
 import { ViewLink } from '../controls/ViewLink';
 
-/** Says so where the view, and not the query, has narrowed a search. */
+/** Tells the user when the view, rather than the query, restricts a search to a repo or a ref. */
 export function SearchScope({ repos }: { repos: Repo[] }): ReactNode {
   const { repoId, preferredRepoId = repoId } = searchScope(useObserved(view));
   const repo = repos.find(({ id }) => id === preferredRepoId);

@@ -1,4 +1,4 @@
-/** What the piece of a query under the caret could become. */
+/** Suggests completions for the query token that ends at the caret. */
 import { LANGUAGES, languageOfPath } from '../../core/languages';
 import { extensionOf } from '../../core/paths';
 import { IS_VALUES } from '../../core/query/filters';
@@ -27,9 +27,9 @@ export const FILTER_HELP: Record<FilterName, string> = {
 export interface Completion {
   text: string;
   help?: string;
-  /** What was typed may be a word of a question, so the arrow keys go on to the hits. */
+  /** The typed text may be an ordinary word, so the arrow keys move to the hits instead of the completions. */
   isGuess?: boolean;
-  /** The whole query with it in place, and where the caret then goes. */
+  /** The whole query after this completion, and the caret's new position. */
   query: string;
   caret: number;
 }
@@ -43,7 +43,7 @@ function valuesFor(name: FilterName, typed: string, repos: readonly Repo[], path
   if (name === 'lang') return [...paths.map(languageOfPath), ...Object.keys(LANGUAGES)];
   if (name === 'ext') return paths.map(extensionOf).filter(Boolean);
   if (name !== 'path') return [];
-  // Up to the end of the folder that is being typed.
+  // A path is completed only to the end of the folder that is being typed.
   return paths.flatMap((path) => {
     const at = path.toLowerCase().indexOf(typed);
     return at < 0 ? [] : path.slice(0, path.indexOf('/', at + typed.length) + 1 || undefined);

@@ -10,7 +10,7 @@ export interface FileGroup {
 
 const fileKey = ({ repoId, path }: Hit): string => `${repoId}/${path}`;
 
-/** By file, with identical files folded into the best of them. */
+/** Groups hits by file. Files with identical content are folded into the group of the best-ranked one. */
 export function groupHits(hits: readonly Hit[]): FileGroup[] {
   return [...groupBy(hits, ({ blob }) => blob).values()].map((same) => {
     const [best, ...others] = groupBy(same, fileKey).values();

@@ -1,9 +1,9 @@
-/** Arrows move the focus itself along the hits, so Enter, Tab and screen readers need nothing more. */
+/** The arrow keys move the real focus between hits, so Enter, Tab and screen readers work without extra code. */
 import { Observable } from '../../client/observable';
 import { rememberSearch } from '../../client/recent';
 import { view } from '../../client/view';
 
-/** What a key in the search box has asked of a query's first hit. That waits for the query's own answer. */
+/** Set when a key in the search box should focus or open the first hit. It waits until the results for `q` arrive. */
 export const firstHitWish = new Observable<{ q: string; opens: boolean } | undefined>(undefined);
 view.subscribe(() => firstHitWish.set(undefined));
 
@@ -15,7 +15,7 @@ addEventListener('focusin', ({ target }) => {
   if ((target as Element).matches(HITS)) lastFocused = target as HTMLElement;
 });
 
-/** The open one, or else the one that the reader has gone on from. */
+/** Returns the open hit, or else the hit that last had the focus. */
 export function hitToResumeFrom(): HTMLElement | undefined {
   const all = hits();
   return all.find((hit) => hit.hasAttribute('aria-current')) ?? all.find((hit) => hit === lastFocused);
@@ -27,7 +27,7 @@ export function takeFirstHit({ opens }: { opens: boolean }): void {
   if (opens) first?.click();
 }
 
-/** Returns whether the key was one of its own. */
+/** Returns whether it handled the key. */
 export function moveAlongHits({ key, target }: KeyboardEvent, toSearchBox: () => void): boolean {
   if ((target as HTMLElement).id === 'query' && (key === 'Enter' || key === 'ArrowDown')) {
     const { q } = view.get();

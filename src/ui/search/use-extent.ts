@@ -1,4 +1,4 @@
-/** How much of a query's results is shown. It is kept with the entry of the history, so that Back finds a far hit again. */
+/** Saves with each history entry how many results are shown, so that Back can return to a distant hit. */
 import { useEffect } from 'react';
 import { tidemark } from '../../client/page-api';
 import { isAsLoaded, searchScope, type View, view } from '../../client/view';
@@ -23,7 +23,7 @@ export const isOpenIn = (shown: View, { repoId, path, startLine }: Hit): boolean
   shown.in === repoId && shown.file === path && shown.lines?.[0] === startLine;
 
 export function useExtent(subject: string): Extent {
-  // A failure shows with the results' own search.
+  // A failure is ignored here, since the main search reports it.
   useEffect(() => void reachOpenHit().catch(() => {}), []);
   return useDetail<Extent>('extent', subject)[0] ?? FIRST_PAGE;
 }
@@ -34,7 +34,7 @@ export function extend(change: (extent: Extent) => Partial<Extent>): void {
   keep('extent', subject, { ...before, ...change(before) });
 }
 
-/** An address that is opened in a new tab has no details, and its hit can lie past the first page. */
+/** A URL opened in a new tab has no saved limit, so this raises the limit until the open hit is listed. */
 async function reachOpenHit(): Promise<void> {
   const shown = view.get();
   if (!isAsLoaded() || !shown.lines || recall('results', subjectOf(shown))) return;

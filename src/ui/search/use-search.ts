@@ -9,7 +9,7 @@ import { parseQuery } from '../../core/query/query';
 import type { SearchMode, SearchResult } from '../../engine/api';
 import { useObserved } from '../controls/hooks';
 
-/** A search of the history cannot be taken back, so it waits for a pause in the typing. */
+/** A history search cannot be cancelled, so it waits for a pause in the typing. */
 const HISTORY_PAUSE_MS = 120;
 
 export interface Question {
@@ -21,15 +21,15 @@ export interface Question {
   weak: boolean;
 }
 
-/** It carries its question, since it stays on screen until the next one has been answered. */
+/** An answer includes its request, since it stays on screen until the next request has been answered. */
 export interface Answer extends Question {
   result?: SearchResult;
-  /** These are the hits by keywords, and those by meaning are on their way. */
+  /** The result has only keyword hits, and the hybrid search is still running. */
   isEarly?: boolean;
   failure?: Failure;
 }
 
-/** One search is under way at a time; keystrokes that come meanwhile are answered together by the next. */
+/** Runs one search at a time. Of the requests made meanwhile, only the latest runs. */
 export function useSearch({ q, mode, on, alone, limit, weak }: Question): Answer | undefined {
   const epoch = useObserved(state.searchEpoch);
   const historyEpoch = useObserved(state.historyEpoch);
@@ -41,14 +41,14 @@ export function useSearch({ q, mode, on, alone, limit, weak }: Question): Answer
     let overtaken = false;
     const question = { q, mode, on, alone, limit, weak };
     const { type, expression } = parseQuery(q);
-    // It may wait for a download, which the next query must not.
+    // A history search may wait for a download, so it must not block the queue.
     const needsHistory = type !== undefined || conditionsIn(expression).some(({ name }) => name === 'changed');
     const search = async (): Promise<void> => {
       if (overtaken) return;
       try {
         const ask = (mode: SearchMode): Promise<SearchResult> =>
           tidemark.search(q, { mode, ...searchScope(question), limit, weak, explain: true });
-        // As transitions, so that React draws the results in slices between keystrokes.
+        // A transition lets keystrokes interrupt the rendering of the results.
         const show = (shown: Omit<Answer, keyof Question>): void =>
           startTransition(() => setAnswer({ ...question, ...shown }));
         const isNew = lastAsked.current !== q;

@@ -18,7 +18,7 @@ import { mayNeedToken, TokenFields, tokenIn } from '../repos/TokenDialog';
 import { useThirdParty } from '../repos/third-parties';
 import { landIn } from './land';
 
-/** What a link asks for. Reading it contacts nothing. */
+/** Parses a shared link and looks for its repo among the known ones. It makes no network request. */
 function readLink(
   { repo = '', ref, root = '', index }: View,
   repos: readonly Repo[],
@@ -71,7 +71,7 @@ async function downloadIndex(url: URL, signal: AbortSignal): Promise<Blob> {
     transform(part, stream) {
       received += part.length;
       stream.enqueue(part);
-      // Just past the limit, where the import refuses it with the reason.
+      // The download stops just past the limit, so that the import rejects the file as too large.
       if (received > MAX_INDEX_FILE_BYTES) stream.terminate();
     },
   });
@@ -91,7 +91,7 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
     if (known) landIn(known);
   }, [known]);
   const leaving = useRef(new AbortController());
-  // "Not now", Back and another link all end what this one has begun.
+  // Leaving by "Not now", Back or another link cancels what this link has started.
   useEffect(() => {
     leaving.current = new AbortController();
     return () => leaving.current.abort();

@@ -1,4 +1,4 @@
-/** Above a file that a link shows at its sender's commit: how far the ref has moved, and the way to the same lines at its head. */
+/** For a file at a shared link's commit, says how far the ref has moved and links to the same lines at its head. */
 import type { ReactNode } from 'react';
 import { tidemark } from '../../client/page-api';
 import type { LineRange } from '../../client/view';
@@ -13,7 +13,7 @@ interface Props {
   path: string;
   lines: LineRange | undefined;
   commit: string;
-  /** The file cannot be had at that commit, and the viewer says why. */
+  /** The file could not be read at that commit. The viewer shows the error. */
   isMissing: boolean;
 }
 

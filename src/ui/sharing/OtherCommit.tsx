@@ -1,4 +1,4 @@
-/** For a link to results or a page, which are of the reader's index and not of the sender's. */
+/** Warns that a shared link's results or page come from a different commit than the one that its sender saw. */
 
 import type { ReactNode } from 'react';
 import { unlessIndexed } from '../../client/address';

@@ -2,7 +2,7 @@ import { land, NO_PAGE, view } from '../../client/view';
 import type { Repo } from '../../engine/api';
 import { hasHistory, pullIn, pullView } from '../history/links';
 
-/** Shows the view of the link that is waiting in that repo, or in none. */
+/** Opens the pending shared link's view in `repo`. Without a repo, it dismisses the link. */
 export function landIn(repo: Repo | undefined): void {
   if (!repo) {
     land({ ...NO_PAGE, file: undefined, in: undefined });
@@ -25,7 +25,7 @@ export function landIn(repo: Repo | undefined): void {
     repo: address = '',
   } = view.get();
   const pull = pullIn(address)?.ref;
-  // A log's lines and a comparison's files are those of the sender's commit.
+  // A log's line range and a comparison's files refer to the sender's commit, so that becomes the head.
   const pinsPage = commit && !head && (log || (compare && base)) && hasHistory(repo) && commit !== repo.index?.commit;
   land({
     ...{ file, lines, heading, side, at, commit, in: repo.id },

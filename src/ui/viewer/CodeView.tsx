@@ -29,14 +29,14 @@ const [gutterSlot, marksSlot] = [new Compartment(), new Compartment()];
 
 export interface CodeViewHandle {
   find(): void;
-  /** For when a panel has taken a part of its room. */
+  /** Scrolls the caret back into view after a panel has made the editor smaller. */
   showCaret(): void;
 }
 
 interface Props {
   ref: Ref<CodeViewHandle>;
   file: OpenFile;
-  /** Undefined while another file is on its way. */
+  /** Identifies the file for its saved position. Undefined while the next file is loading. */
   subject: string | undefined;
   lines: LineRange | undefined;
   marks: QueryMarks | undefined;
@@ -61,7 +61,7 @@ export function CodeView({ ref, file, subject, lines, marks, gutter, ...listener
   );
   const latest = useEffectEvent(() => ({ file, ...listeners }));
 
-  // An update or a saved edit brings another text of the same file, and the reader stays where they were.
+  // When an update changes the file's text, the editor is recreated, and this carries the position over.
   const carried = useRef<{ position: Position; text: string; hadFocus: boolean }>(undefined);
   useLayoutEffect(() => {
     const created = readOnlyEditor(parent.current as HTMLElement, latest().file, [
@@ -104,7 +104,7 @@ export function CodeView({ ref, file, subject, lines, marks, gutter, ...listener
     if (editor && subject) markLines(editor, first && last ? [first, last] : undefined);
   }, [editor, subject, first, last]);
 
-  // The matches can be found later than the file, and one of them can lie far to the right.
+  // The matches can arrive after the file. The editor then scrolls again, since one may be far to the right.
   const awaitsMarksIn = useRef<unknown>(undefined);
   useKeptPosition<Position>('file', {
     subject: editor && subject,

@@ -6,7 +6,7 @@ import { ViewLink } from '../controls/ViewLink';
 
 interface Props {
   definitions: Definition[];
-  /** The one that is in view. */
+  /** The definition that is in view. */
   current: Definition | undefined;
   isRendered: boolean;
 }

@@ -17,12 +17,12 @@ interface Props extends Pick<View, 'lines' | 'heading'> {
   ref: Ref<{ lineInView(): number }>;
   repo: Repo;
   file: OpenFile;
-  /** Undefined while another file is on its way. */
+  /** Identifies the file for its saved position. Undefined while the next file is loading. */
   subject: string | undefined;
   marks: QueryMarks | undefined;
 }
 
-/** A match is known by its place in the source, so here the same text is marked. */
+/** Matches are offsets into the source, so the rendered view highlights the same strings wherever they occur. */
 function renderedHighlighter({ highlight, spans }: QueryMarks, source: string): Highlighter {
   const matched = [...new Set(spans.map((span) => source.slice(...span)))].slice(0, MOST_SPELLINGS);
   if (matched.length === 0) return highlight;

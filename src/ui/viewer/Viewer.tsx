@@ -45,13 +45,13 @@ export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode 
   const isAtIndex = repo.source.kind === 'remote' && view.at === repo.index?.commit;
   const at = view.at ? (isAtIndex ? undefined : view.at) : unlessIndexed(view.commit, repo);
   const [tries, retry] = useReducer((count: number) => count + 1, 0);
-  // A first build stores its files one batch after another.
+  // A first build stores files in batches, so the read is retried after each batch.
   const draftEpoch = useObserved(state.searchEpoch) * Number(!repo.index && !at);
   const { value: file, failure } = useLoaded(
     (signal) => readFile(repo.id, path, at, signal),
     [repo.id, path, at, tries, draftEpoch, repo.index?.builtAt, repo.freshness.checkedAt, repo.freshness.changedFiles],
   );
-  // The last file stays as it is until the next has arrived.
+  // The previous file stays on screen until the next has loaded.
   const isArrived = file?.path === path && file.at === at;
   const [rendered, setRendered] = useState(false);
   if (isArrived && rendered !== isRendered(path, view)) setRendered(!rendered);
@@ -59,7 +59,7 @@ export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode 
 
   const blame = useBlame(repo, view.blame && hasHistory(repo) ? file : undefined);
   const marks = useQueryMarks(view.q, file?.text);
-  // After an update, their lines may be another symbol's.
+  // Relations are dropped on an update, since their line numbers may then point to other symbols.
   const [relations, setRelations] = useDetail<Relations>('relations', versionOf(repo));
   const code = useRef<CodeViewHandle>(null);
   const lastAsked = useRef<Name>(undefined);
@@ -124,7 +124,7 @@ export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode 
           )}
         </Problem>
       )}
-      {/* The list of repos is folded away, and with it the build's progress and its failure. */}
+      {/* The repo list is collapsed here, so this card shows the first build's progress or failure. */}
       {!repo.index && (failure || repo.lastBuild?.status !== 'running') && (
         <ul className="repo-list">
           <RepoCard repo={repo} isCurrent={false} />

@@ -31,9 +31,9 @@ interface Props {
   file: OpenFile | undefined;
   view: View;
   side: View['side'];
-  /** Those around the line in view, the outermost first. */
+  /** The definitions that enclose the line in view, outermost first. */
   symbols: Definition[];
-  /** From the source to the rendered file, or back. */
+  /** Switches between the source and the rendered file. */
   onSwitchForm(): void;
   onFind(): void;
   onUses(): void;

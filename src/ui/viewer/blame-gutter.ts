@@ -1,4 +1,4 @@
-/** Beside each line, the commit that it comes from, shaded by age. */
+/** A gutter that shows each line's commit, shaded by age. */
 import { type Extension, RangeSet } from '@codemirror/state';
 import { type EditorView, GutterMarker, gutter } from '@codemirror/view';
 import { dayOf } from '../../core/wording';
@@ -32,7 +32,7 @@ function labelOf({ commit }: BlameRange): string[] {
 }
 
 export function blameGutter(ranges: readonly BlameRange[], onHover: (line: number, top: number) => void): Extension {
-  // By rank, since by time one old commit would make all the others look alike.
+  // Commits are shaded by rank, since on a time scale one very old commit would make all the others look alike.
   const times = [...new Set(ranges.flatMap(({ commit }) => commit?.authorTime ?? []))].sort((a, b) => a - b);
   const ranks = new Map(times.map((time, rank) => [time, rank / Math.max(1, times.length - 1)]));
   let markers: RangeSet<GutterMarker> | undefined;

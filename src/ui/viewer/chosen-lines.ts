@@ -1,4 +1,4 @@
-/** The lines that the view names: marking them, and choosing others by their numbers or by selecting text. */
+/** Highlights the view's `lines`, and lets the user choose others by clicking line numbers or selecting text. */
 import { type Extension, StateEffect, StateField } from '@codemirror/state';
 import { Decoration, EditorView, lineNumbers } from '@codemirror/view';
 import type { LineRange } from '../../client/view';

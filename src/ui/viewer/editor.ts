@@ -13,7 +13,7 @@ import './viewer.css';
 
 const PARSE_TURN_MS = 20;
 
-/** CodeMirror parses when the browser is idle, which it is not during a build, and what is in view would stay grey. */
+/** Forces a parse of the visible code. CodeMirror waits for idle time, so during a build the code would stay grey. */
 const promptColours = ViewPlugin.define((editor) => {
   let timer: ReturnType<typeof setTimeout> | undefined;
   const parseSoon = (): void => {
@@ -34,9 +34,9 @@ export function readOnlyEditor(
     doc: file.text,
     extensions: [
       EditorState.readOnly.of(true),
-      // Git's lines: a lone carriage return must not shift the numbers.
+      // Lines are split as git splits them, so that a lone carriage return does not shift their numbers.
       EditorState.lineSeparator.of('\n'),
-      // It stays editable to the browser, which gives it a caret to move by keyboard, but asks for no on-screen one.
+      // The content stays editable so that it has a caret, and `inputmode` suppresses the on-screen keyboard.
       EditorView.contentAttributes.of({
         'aria-label': displayText(`Text of ${file.path}`),
         inputmode: 'none',

@@ -1,4 +1,4 @@
-/** The definitions around what is in view: their first lines stick to the top, and the breadcrumb is told of them. */
+/** Pins the first lines of the enclosing definitions to the top of the editor, and reports the line in view. */
 import { syntaxTree } from '@codemirror/language';
 import type { Extension } from '@codemirror/state';
 import { EditorView, ViewPlugin, type ViewUpdate } from '@codemirror/view';
@@ -9,12 +9,12 @@ import { domText } from '../../text/elements';
 const MOST_STUCK = 3;
 const LONGEST_STUCK = 300;
 
-/** The outermost first. */
+/** Returns the definitions that enclose a line, outermost first. */
 export function definitionsAround(definitions: readonly Definition[], line: number): Definition[] {
   return definitions.filter((one) => one.startLine <= line && line <= one.endLine && !isMinor(one));
 }
 
-/** Each hides a line, so the next is sought one line further down. */
+/** Each pinned line covers a line of code, so the next definition is looked up one line further down. */
 function stuckAt(definitions: readonly Definition[], topLine: number): Definition[] {
   const stuck: Definition[] = [];
   for (let line = topLine; stuck.length < MOST_STUCK; line++) {
@@ -54,7 +54,7 @@ function rowOf(editor: EditorView, number: number): HTMLElement {
 }
 
 interface Listeners {
-  /** The caret's line if that is in view, and else the first that is. */
+  /** Receives the caret's line if that is visible, or else the first visible line. */
   onLine(line: number): void;
   onStuckLine(line: number): void;
 }

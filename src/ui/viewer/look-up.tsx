@@ -1,4 +1,4 @@
-/** What a name in the open file stands for. */
+/** Looks up the definitions of a name in the open file. */
 import type { ReactNode } from 'react';
 import { tidemark } from '../../client/page-api';
 import { counted } from '../../core/wording';
@@ -14,7 +14,7 @@ export async function definitionsOf(
   { name, line, column }: Name,
 ): Promise<(Place & { resolved: boolean })[]> {
   if (!at) return tidemark.definitionAt(repo.id, path, line, column);
-  // The graph is that of the index, whose lines are others, so only the name can be looked up.
+  // The graph's line numbers are those of the index, not of this revision, so only the name can be looked up.
   const alike = await tidemark.findSymbols(name, { repoIds: [repo.id] });
   return alike.flatMap(({ repoId: _, ...place }) => (place.name === name ? { ...place, resolved: false } : []));
 }

@@ -1,4 +1,4 @@
-/** What pointing at a name does: a click or Enter asks about it, and hovering shows what it is. */
+/** Makes names in the editor interactive: a click or Enter looks one up, and hovering shows its definition. */
 import { syntaxTree } from '@codemirror/language';
 import type { EditorState, Extension } from '@codemirror/state';
 import { closeHoverTooltips, EditorView, hasHoverTooltips, hoverTooltip, keymap, type Tooltip } from '@codemirror/view';
@@ -32,12 +32,12 @@ function nameAt(state: EditorState, at: number): Name | undefined {
     isKeyword ||= classes === 'tok-keyword';
   };
   highlightTree(syntaxTree(state), classHighlighter, note, from, to);
-  // Grammars take a member that is called `delete` or `match` for a keyword.
+  // Grammars mistake a member named `delete` or `match` for a keyword.
   if (isKeyword && line.text[word.index - 1] !== '.') return undefined;
   return { name: word[0], line: line.number, column: word.index, from, to };
 }
 
-/** The caret also goes to a name from a click past the end of its line. */
+/** A click past the end of a line also puts the caret at its last name, and must not look that name up. */
 function isUnderPointer(editor: EditorView, { from, to }: Name, { clientX, clientY }: MouseEvent): boolean {
   const [start, end] = [editor.coordsAtPos(from, 1), editor.coordsAtPos(to, -1)];
   return (
@@ -52,7 +52,7 @@ interface Listeners {
 }
 
 export function names({ onName, cardFor }: Listeners): Extension {
-  /** Its card would cover the answer, and take the next Escape. */
+  /** The offset of the name last looked up. It gets no hover card, which would cover the panel and catch Escape. */
   let asked: number | undefined;
   let waiting: ReturnType<typeof setTimeout> | undefined;
   const ask = (editor: EditorView, jump: boolean, click?: MouseEvent): boolean => {
@@ -61,7 +61,7 @@ export function names({ onName, cardFor }: Listeners): Extension {
     if (!name || (click && !isUnderPointer(editor, name, click))) return true;
     asked = name.from;
     editor.dispatch({ effects: closeHoverTooltips });
-    // The answer opens over the lower half, where it would take a double click's second half.
+    // The panel opens over the lower half, so a click there waits in case it is the start of a double click.
     const { top, height } = editor.scrollDOM.getBoundingClientRect();
     if (jump || !click || click.clientY < top + 0.45 * height) onName(name, jump);
     else waiting = setTimeout(() => editor.dom.isConnected && onName(name, jump), DOUBLE_CLICK_MS);

@@ -4,7 +4,7 @@ import type { Cell } from '../../core/inclusion/notebook';
 import type { Language } from '../../core/languages';
 import { tokensOf } from '../code/syntax';
 
-/** No one grammar reads a notebook, so each cell is coloured in its own language, once. */
+/** No single grammar parses a notebook, so each cell is coloured up front in its own language. */
 export async function cellColours(text: string, language: Language, cells: readonly Cell[]): Promise<Extension> {
   const marks = (await tokensOf(text, language))
     .filter(({ from, to }) => from >= 0 && from < to)

@@ -4,7 +4,7 @@ import { languageOfPath } from '../../core/languages';
 import type { IndexedFile } from '../../engine/api';
 
 export interface OpenFile extends IndexedFile {
-  /** A revision, in place of the index. */
+  /** The revision that the text was read from, if that is not the index. */
   at?: string;
 }
 

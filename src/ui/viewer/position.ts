@@ -1,4 +1,4 @@
-/** Where the reader is in a file, and how to get there. */
+/** Saves and restores the scroll position and the caret in a file. */
 import { EditorView } from '@codemirror/view';
 import type { LineRange } from '../../client/view';
 import { sum } from '../../core/collections';
@@ -24,7 +24,7 @@ export function positionIn({ scrollDOM, defaultLineHeight, state }: EditorView):
   };
 }
 
-/** The same code in view, whatever was added or removed above it. */
+/** Adjusts a position so that the same code stays in view after lines are added or removed above it. */
 export function positionAfterEdit({ rows, left, caret }: Position, before: string, after: string): Position {
   const follow = (line: number): number => followLines(before, after, [line, line]).lines[0];
   const top = Math.floor(rows) + 1;
@@ -35,7 +35,7 @@ export function positionAfterEdit({ rows, left, caret }: Position, before: strin
 
 export function returnTo(editor: EditorView, { rows, left, caret }: Position): void {
   const { doc } = editor.state;
-  // The editor draws those lines, and does not hold on to a place of its own while it measures them.
+  // This makes CodeMirror render those lines, and stops it from restoring its own scroll anchor as it measures.
   editor.dispatch({
     selection: { anchor: Math.min(caret, doc.length) },
     effects: EditorView.scrollIntoView(doc.line(Math.min(Math.floor(rows) + 1, doc.lines)).from, { y: 'start' }),
@@ -46,7 +46,7 @@ export function returnTo(editor: EditorView, { rows, left, caret }: Position): v
   });
 }
 
-/** Sideways too, if none of their matches would be in view otherwise. */
+/** Scrolls to the lines, and also sideways if none of their matches would be visible otherwise. */
 export function goToLines(editor: EditorView, lines: LineRange | undefined, marks: QueryMarks | undefined): void {
   const { doc } = editor.state;
   const [first, last] = (lines ?? [1, 1]).map((line) => doc.line(Math.max(1, Math.min(line, doc.lines))));

@@ -1,4 +1,4 @@
-/** Does in the editor what the JSX runtime does elsewhere: spells out control characters, and isolates right-to-left runs. */
+/** Spells out control characters and isolates right-to-left runs in the editor, as the JSX runtime does elsewhere. */
 import type { Extension } from '@codemirror/state';
 import {
   Decoration,
@@ -29,7 +29,7 @@ class ControlCharacter extends WidgetType {
 const ISOLATED = Decoration.mark({ tagName: 'rtl-text', attributes: { dir: 'rtl' }, bidiIsolate: Direction.RTL });
 
 const decorator = new MatchDecorator({
-  // A copy, since the decorator moves its `lastIndex`.
+  // The regex is copied, since the decorator changes its `lastIndex`.
   regexp: new RegExp(SPECIAL_TEXT),
   decoration: ([found, run]) => (run ? ISOLATED : Decoration.replace({ widget: new ControlCharacter(found) })),
 });
@@ -42,7 +42,7 @@ export const specialText: Extension = ViewPlugin.define(
     },
   }),
   {
-    // As outer decorations, so that colours and marks do not cut a run into several.
+    // These are outer decorations, so that colours and marks do not split a run.
     provide: (plugin) =>
       [EditorView.outerDecorations, EditorView.bidiIsolatedRanges].map((facet) =>
         facet.of((editor) => editor.plugin(plugin)?.decorations ?? Decoration.none),

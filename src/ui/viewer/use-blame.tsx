@@ -8,7 +8,7 @@ import { blameGutter } from './blame-gutter';
 
 export interface Blame {
   gutter: Extension;
-  /** The download, or the commit of the line at the caret. */
+  /** Shows the commit of the caret's line, or the status while the blame is loading. */
   bar: ReactNode;
   /** The commit of the line under the pointer. */
   card: ReactNode;
@@ -16,7 +16,7 @@ export interface Blame {
   onLeave(): void;
 }
 
-/** No file means no blame. */
+/** Blame is off while `file` is undefined. */
 export function useBlame(repo: Repo, file: (IndexedFile & { at?: string }) | undefined): Blame {
   const { path, at, text } = file ?? {};
   const asking = useHistory(

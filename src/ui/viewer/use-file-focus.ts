@@ -2,7 +2,7 @@ import { useEffect, useEffectEvent } from 'react';
 import { fileWantsFocus } from '../app/focus';
 import { useObserved } from '../controls/hooks';
 
-/** The file takes the focus when it is asked to, and when what had the focus has gone with the step that led here. */
+/** Focuses the file on request, or when the navigation that opened it has removed the focused element. */
 export function useFileFocus(subject: string | undefined, focus: () => void): void {
   const isWanted = useObserved(fileWantsFocus);
   const take = useEffectEvent(focus);

@@ -6,13 +6,13 @@ import { useLoaded, useObserved } from '../controls/hooks';
 import { soughtTerms } from '../search/sought-terms';
 
 export interface QueryMarks {
-  /** For the query's words. */
+  /** Finds the query's words in a text. */
   highlight: Highlighter;
-  /** Where its phrases and regexes match the file. */
+  /** Where the query's phrases and regexes match the file. */
   spans: readonly Span[];
 }
 
-/** Undefined without a query, and until its first answer. They follow the results, and not each keystroke. */
+/** The marks change with the results, not with each keystroke. Undefined until a query has been answered. */
 export function useQueryMarks(query: string, text: string | undefined): QueryMarks | undefined {
   const { q, terms } = useObserved(soughtTerms);
   const isWanted = query.trim() !== '' && q !== '' && text !== undefined;

@@ -3,7 +3,7 @@ import { knownRepos, noteRepos } from '../../client/known-repos';
 import { useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 
-/** For a page without repos, in a browser that had some. */
+/** Explains that the browser has cleared its storage, if it had repos before and now has none. */
 export function LostRepos(): ReactNode {
   const names = useObserved(knownRepos);
   const list = new Intl.ListFormat('en').format(names.split('\n'));

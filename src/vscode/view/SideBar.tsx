@@ -16,9 +16,9 @@ import { RootRow } from './RootRow';
 import { SymbolImpact } from './SymbolImpact';
 import '../../ui/home/home.css';
 
-/** It covers the results until it is closed, or something else is searched for. */
+/** The impact panel covers the results until it is closed or the query changes. */
 const impact = new Observable<Message<'impact'> | undefined>(undefined);
-/** Rises when the search box is to take the keys. */
+/** Incremented when the search box should take the focus. */
 const summons = new Observable(0);
 
 onMessage('impact', (message) => impact.set(message));

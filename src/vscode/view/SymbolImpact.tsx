@@ -1,4 +1,4 @@
-/** A symbol's impact, which stays with that symbol while the user works through it and saves. */
+/** Shows a symbol's impact, and keeps track of the symbol as saved edits move it. */
 import { type ReactNode, useState } from 'react';
 import type { Repo } from '../../engine/api';
 import { useLoaded } from '../../ui/controls/hooks';
@@ -8,7 +8,7 @@ import { type Relations, RelationsPanel } from '../../ui/graph/RelationsPanel';
 
 type Targets = Relations['targets'];
 
-/** Where it is now. Of overloads, the nearest. */
+/** Finds the symbol in the updated file. Among overloads, it picks the one nearest to the old line. */
 async function foundAgain(repo: Repo, target: Targets[number]): Promise<Targets> {
   if (target.kind === 'file') return [target];
   const { definitions } = await indexedFile(repo, target.path);
@@ -20,7 +20,7 @@ async function foundAgain(repo: Repo, target: Targets[number]): Promise<Targets>
 
 export function SymbolImpact({ repo, targets, onClose }: { repo: Repo; targets: Targets; onClose(): void }): ReactNode {
   const version = versionOf(repo);
-  // A guess opens on the list of possible definitions.
+  // If the definition is uncertain, the panel opens on the list of candidates.
   const firstTab = targets.length === 1 && targets[0].resolved !== false ? 'Impact' : 0;
   const [asked, setAsked] = useState<{ version: string; of?: Targets } & Omit<Relations, 'targets'>>({ version });
   if (asked.of !== targets) setAsked({ version, of: targets, tab: firstTab });

@@ -1,4 +1,4 @@
-/** The webview's line to the extension's host. */
+/** The webview's message channel to the extension host. */
 import { Observable } from '../../client/observable';
 import type { Service } from '../../service/api';
 import { connectOver } from '../../service/wire';
@@ -6,7 +6,7 @@ import type { FromView, Surface, ToView } from '../messages';
 
 declare function acquireVsCodeApi(): {
   postMessage(message: FromView): void;
-  /** What outlasts a reload of the window. */
+  /** Returns the state that survives a reload of the window. */
   getState(): { 'view.v1'?: string } | undefined;
   setState(state: { 'view.v1': string }): void;
 };

@@ -16,7 +16,7 @@ import { getState, onMessage, SURFACE, serviceInEditor, setState, tell } from '.
 import { SideBar } from './SideBar';
 import './editor.css';
 
-/** Files go to an editor, pages among the editors, and queries to the side bar. */
+/** Files open in an editor, comparisons, logs and maps in an editor tab, and queries in the side bar. */
 function exitFor(changes: Partial<View>, next: View): Exit | undefined {
   const { in: repoId, file: path, lines, at } = next;
   if (changes.file && repoId && path) {
@@ -24,7 +24,7 @@ function exitFor(changes: Partial<View>, next: View): Exit | undefined {
     return {
       take() {
         tell({ type: 'open', place: { repoId, path, lines, at } });
-        // So that its hit is marked as the open one.
+        // The side bar navigates too, so that it marks the hit as open.
         if (SURFACE === 'side-bar' && isOnDisk) navigate(changes, { here: true });
       },
     };
