@@ -14,10 +14,10 @@ import { Problem } from '../ui/controls/Problem';
 import { RepoCard } from '../ui/repos/RepoCard';
 import { mayNeedToken, TokenFields, tokenIn } from '../ui/repos/TokenDialog';
 import { askToReach, mayReach } from './hosts';
-import { indexFor, isOwnDoing, pageInTab } from './tab';
+import { indexFor, pageInTab, wasOpenedByPanel } from './tab';
 
 /** The URL of the page on which the user clicked the toolbar button, until its repo's form has been submitted. */
-export const wishedPage = new Observable<string | undefined>(undefined);
+export const pageToIndex = new Observable<string | undefined>(undefined);
 
 const permissionEpoch = new Observable(0);
 for (const event of [chrome.permissions.onAdded, chrome.permissions.onRemoved])
@@ -51,12 +51,12 @@ export function TabBanner(): ReactNode {
 function Offer({ page, other }: { page: RepoPage; other: Repo | undefined }): ReactNode {
   const form = useRef<HTMLDivElement>(null);
   const add = useAction((typed: FormData) => tidemark.addRemote({ url: page.page, root: '/', ...tokenIn(typed) }));
-  const [isAllowed, isWished] = [useMayReach(page.url), useObserved(wishedPage) === page.page];
+  const [isAllowed, shouldIndex] = [useMayReach(page.url), useObserved(pageToIndex) === page.page];
   useEffect(() => {
-    if (!isWished) return;
-    wishedPage.set(undefined);
+    if (!shouldIndex) return;
+    pageToIndex.set(undefined);
     form.current?.querySelector('form')?.requestSubmit();
-  }, [isWished]);
+  }, [shouldIndex]);
   const [asksForToken, setAsksForToken] = useState(false);
   if (mayNeedToken(add.failure) && !asksForToken) setAsksForToken(true);
   const { host } = new URL(page.url);
@@ -66,7 +66,7 @@ function Offer({ page, other }: { page: RepoPage; other: Repo | undefined }): Re
       ? `${page.name} is not indexed.`
       : `If ${page.name} on ${host} is a git repo, it can be indexed.`;
   return (
-    <div ref={form} hidden={isOwnDoing(page) && !add.pending && !add.failure}>
+    <div ref={form} hidden={wasOpenedByPanel(page) && !add.pending && !add.failure}>
       <Form className="stack offer" onSend={add.run}>
         <div className="row">
           <p className="grow">{words}</p>

@@ -1,13 +1,13 @@
 /** Opens the side panel. Chrome allows that, and a permission prompt, only before a handler's first `await`. */
 import { repoPageAt } from '../core/source/repo-page';
-import { type Errand, holdErrands } from './errands';
 import { askToReach } from './hosts';
+import { type PanelRequest, queuePanelRequests } from './panel-requests';
 
-const hand = holdErrands();
+const sendToPanel = queuePanelRequests();
 
-function openPanel(windowId: number, errand: Errand): void {
+function openPanel(windowId: number, request: PanelRequest): void {
   void chrome.sidePanel.open({ windowId });
-  hand(windowId, errand);
+  sendToPanel(windowId, request);
 }
 
 chrome.runtime.onInstalled.addListener(() => {
@@ -26,7 +26,7 @@ chrome.action.onClicked.addListener(async ({ windowId, url }) => {
   if (!url || !page) return;
   // On other sites the panel offers a button instead, so that the click raises no unexpected permission prompt.
   if (page.isOnCodeHost) await askToReach(page.url);
-  hand(windowId, { type: 'index', url });
+  sendToPanel(windowId, { type: 'index', url });
 });
 
 chrome.contextMenus.onClicked.addListener(({ selectionText = '' }, tab) => {

@@ -15,13 +15,13 @@ import { repoPageAt } from '../core/source/repo-page';
 import type { Service } from '../service/api';
 import { App } from '../ui/app/App';
 import { IconButton } from '../ui/controls/IconButton';
-import { takeErrands } from './errands';
 import { askToReach, mayReach } from './hosts';
-import { TabBanner, wishedPage } from './TabBanner';
-import { exitFor, followTab, indexFor } from './tab';
+import { receivePanelRequests } from './panel-requests';
+import { pageToIndex, TabBanner } from './TabBanner';
+import { exitFor, indexFor, watchTab } from './tab';
 import './panel.css';
 
-function askingForHosts(service: Service): Service {
+function withHostPermissions(service: Service): Service {
   return {
     ...service,
     async addRemote(options) {
@@ -41,7 +41,7 @@ async function queryFor(selected: string): Promise<string> {
 }
 
 setExits(exitFor);
-connect(askingForHosts(serviceInWorkers()));
+connect(withHostPermissions(serviceInWorkers()));
 createRoot(document.getElementById('root') as HTMLElement).render(
   <StrictMode>
     <App actions={<IconButton icon={ArrowLeft} label="Back" onClick={() => history.back()} />} banner={<TabBanner />} />
@@ -52,12 +52,13 @@ const [{ id: windowId = chrome.windows.WINDOW_ID_CURRENT }] = await Promise.all(
   chrome.windows.getCurrent(),
   new Promise((resolve) => state.repos.subscribe(() => resolve(undefined))),
 ]);
-const look = followTab(windowId);
-await look();
-takeErrands(windowId, async (errand) => {
-  await look({ anew: errand.type === 'look' });
-  if (errand.type === 'search') navigate({ q: errand.query });
-  if (errand.type === 'selection') navigate({ q: await queryFor(errand.text) });
-  const page = errand.type === 'index' && repoPageAt(errand.url);
-  if (page && !indexFor(page, state.repos.get() ?? []).isExact && (await mayReach(page.url))) wishedPage.set(page.page);
+const readTab = watchTab(windowId);
+await readTab();
+receivePanelRequests(windowId, async (request) => {
+  await readTab({ resetView: request.type === 'look' });
+  if (request.type === 'search') navigate({ q: request.query });
+  if (request.type === 'selection') navigate({ q: await queryFor(request.text) });
+  const page = request.type === 'index' && repoPageAt(request.url);
+  if (page && !indexFor(page, state.repos.get() ?? []).isExact && (await mayReach(page.url)))
+    pageToIndex.set(page.page);
 });

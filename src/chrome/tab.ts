@@ -18,8 +18,8 @@ export const pageInTab = new Observable<RepoPage | undefined>(undefined);
 
 let tab: chrome.tabs.Tab | undefined;
 /** The commit at which the panel last opened a file in the tab. Pages at this commit do not change the panel's view. */
-let sentTo: string | undefined;
-let followed = '';
+let lastOpenedCommit: string | undefined;
+let lastShown = '';
 
 /** GitHub, GitLab and Bitbucket ignore the case of a repo's name. */
 const isOfRepo = (page: RepoPage | undefined, { source }: Repo): boolean =>
@@ -41,14 +41,15 @@ export function indexFor(page: RepoPage, repos: readonly Repo[]): { repo?: Repo;
   return { repo: exact ?? own[0], isExact: exact !== undefined };
 }
 
-export const isOwnDoing = ({ refAndFolder }: RepoPage): boolean => sentTo !== undefined && refAndFolder[0] === sentTo;
+export const wasOpenedByPanel = ({ refAndFolder }: RepoPage): boolean =>
+  lastOpenedCommit !== undefined && refAndFolder[0] === lastOpenedCommit;
 
 /** Navigates only once for each repo or pull request, so that the user can then go elsewhere in the panel. */
-function follow(): void {
+function showTabRepo(): void {
   const page = pageInTab.get();
   const repo = page && indexFor(page, state.repos.get() ?? []).repo;
-  if (!page || !repo || followed === `${repo.id} ${page.pull}` || (followed && isOwnDoing(page))) return;
-  followed = `${repo.id} ${page.pull}`;
+  if (!page || !repo || lastShown === `${repo.id} ${page.pull}` || (lastShown && wasOpenedByPanel(page))) return;
+  lastShown = `${repo.id} ${page.pull}`;
   const scope = view.get().q.trim() ? { on: repo.id, alone: true } : {};
   navigate({ ...NO_PAGE, ...NO_FILE, in: repo.id, ...scope, ...(page.pull && pullView(repo.id, page.pull)) });
 }
@@ -66,24 +67,24 @@ const recheck = whenQuiet(
   () => WAIT_MS,
 );
 
-/** Returns a function that reads the tab again. With `anew`, it also takes the panel back to the tab's repo. */
-export function followTab(windowId: number): (options?: { anew: boolean }) => Promise<void> {
-  const look = async ({ anew } = { anew: false }): Promise<void> => {
+/** Returns a function that reads the tab again. With `resetView`, it also takes the panel back to the tab's repo. */
+export function watchTab(windowId: number): (options?: { resetView: boolean }) => Promise<void> {
+  const readTab = async ({ resetView } = { resetView: false }): Promise<void> => {
     const before = tab?.url;
     [tab] = await chrome.tabs.query({ active: true, windowId });
-    if (anew) followed = '';
+    if (resetView) lastShown = '';
     if (tab?.url !== before) pageInTab.set(repoPageAt(tab?.url));
-    follow();
+    showTabRepo();
     recheck();
   };
-  chrome.tabs.onActivated.addListener(() => void look());
+  chrome.tabs.onActivated.addListener(() => void readTab());
   chrome.tabs.onUpdated.addListener(
     (_, { url, status }, changed) =>
-      void (changed.active && changed.windowId === windowId && (url || status) && look()),
+      void (changed.active && changed.windowId === windowId && (url || status) && readTab()),
   );
-  chrome.permissions.onAdded.addListener(() => void look());
-  state.repos.subscribe(follow);
-  return look;
+  chrome.permissions.onAdded.addListener(() => void readTab());
+  state.repos.subscribe(showTabRepo);
+  return readTab;
 }
 
 /** A file chosen from a list opens on its code host. A file chosen in the panel's viewer opens in that viewer. */
@@ -96,7 +97,7 @@ export function exitFor(changes: Partial<View>, { in: repoId, file, lines, at }:
   return {
     href: url,
     take() {
-      sentTo = commit;
+      lastOpenedCommit = commit;
       // Any other page may hold unsaved input, so the file opens in a new tab.
       const isOnRepo = isOfRepo(pageInTab.get(), repo);
       void (isOnRepo ? chrome.tabs.update(tab?.id, { url }) : chrome.tabs.create({ url, windowId: tab?.windowId }));

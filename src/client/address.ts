@@ -19,14 +19,14 @@ export function repoInView(view: View): Repo | undefined {
 }
 
 /** Whether another ref of the repo's source was added earlier. Searches use the first ref by default. */
-export function isLaterRef(repoId: string | undefined): boolean {
+export function isNonDefaultRef(repoId: string | undefined): boolean {
   const repos = state.repos.get() ?? [];
   const repo = repos.find(({ id }) => id === repoId);
   return repo !== undefined && repos.find(({ sourceId }) => sourceId === repo.sourceId)?.ref !== repo.ref;
 }
 
 /** Returns a link's commit if the repo is indexed at a different one. */
-export function unlessIndexed(commit: string | undefined, { index, lastBuild }: Repo): string | undefined {
+export function commitIfNotIndexed(commit: string | undefined, { index, lastBuild }: Repo): string | undefined {
   const indexed = (index ?? lastBuild)?.commit;
   return commit && indexed && !indexed.startsWith(commit) ? commit : undefined;
 }

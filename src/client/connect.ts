@@ -12,7 +12,7 @@ import { eraseVisits } from './visits';
 
 const PARTIAL_RESULTS_EVERY_MS = 1000;
 /** Loading and checking every repo waits this long, so that the first screen and the first search come first. */
-const HEAD_START_MS = 400;
+const START_DELAY_MS = 400;
 
 /** Sets `window.tidemark`, and keeps the page's state in step with the service's events. */
 export function connect(service: Service): void {
@@ -51,7 +51,7 @@ export function connect(service: Service): void {
     setTimeout(() => {
       warmSearch();
       tidemark.start().catch(reportStartProblem);
-    }, HEAD_START_MS);
+    }, START_DELAY_MS);
   });
   refresh();
 }

@@ -5,7 +5,7 @@ import { type Connection, connectOver } from '../service/wire';
 import { isOnTeam } from './host';
 import * as state from './state';
 
-const WAY_OUT = 'Run tidemark open, and use the address that it gives.';
+const ADVICE = 'Run tidemark open, and use the address that it gives.';
 const TEAM_IS_GONE = 'The connection to the team’s server is lost. This page reloads when the server is back.';
 const REFUSED =
   'The team’s server took no WebSocket connection. It is down, or a proxy in front of it does not pass those on.';
@@ -44,7 +44,7 @@ export function connectToDaemon(token: string): Connection {
       isStale: null,
     } as const;
     state.repos.set(state.repos.get()?.map((repo) => ({ ...repo, freshness: { ...repo.freshness, ...unknown } })));
-    state.daemonProblem.set({ code, message: isOnTeam ? (hasOpened ? TEAM_IS_GONE : REFUSED) : `${why} ${WAY_OUT}` });
+    state.daemonProblem.set({ code, message: isOnTeam ? (hasOpened ? TEAM_IS_GONE : REFUSED) : `${why} ${ADVICE}` });
     if (isOnTeam && hasOpened && code !== 'cancelled') void reloadOnceBack();
   });
   return connection;

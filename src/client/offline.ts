@@ -9,9 +9,9 @@ import { Observable } from './observable';
 const START_AFTER_MS = 2000;
 
 /** A worker that the browser has ended never answers. */
-const ANSWER_MS = 5000;
+const REPLY_TIMEOUT_MS = 5000;
 /** `rounds` are the delays before the quick retries within one attempt. `tries` is the delay between attempts. */
-const PAUSES_MS = { rounds: [500, 2000], tries: 60_000 };
+const RETRY_DELAYS_MS = { rounds: [500, 2000], tries: 60_000 };
 
 /** What the offline cache lacks: null if nothing, undefined until a service worker has reported. */
 export const offlineGaps = new Observable<OfflineGaps | null | undefined>(undefined);
@@ -41,9 +41,9 @@ const register = memoiseAsync(async (): Promise<ServiceWorkerRegistration> => {
     const next = registration.active && (registration.installing ?? registration.waiting);
     if (!next) return;
     // Each message keeps the browser from ending the worker during a long download.
-    const nudging = setInterval(() => next.postMessage('stay'), ANSWER_MS);
+    const keepAlive = setInterval(() => next.postMessage('stay'), REPLY_TIMEOUT_MS);
     if (await reaches(next, 'installed')) newVersion.set(next);
-    clearInterval(nudging);
+    clearInterval(keepAlive);
   };
   registration.addEventListener('updatefound', offer);
   void offer();
@@ -63,7 +63,7 @@ async function cacheRound(): Promise<OfflineGaps | null> {
     const gaps = await new Promise<OfflineGaps | null | undefined>((resolve) => {
       port1.onmessage = ({ data }) => resolve(data && { missing: [], share: 0, ...data });
       worker.postMessage('cache-all', [port2]);
-      setTimeout(resolve, ANSWER_MS);
+      setTimeout(resolve, REPLY_TIMEOUT_MS);
     });
     port1.close();
     if (gaps === null || gaps?.message) return gaps;
@@ -73,7 +73,7 @@ async function cacheRound(): Promise<OfflineGaps | null> {
 
 export const offlineReady: () => Promise<void> = memoiseAsync(async () => {
   let gaps = await cacheRound();
-  for (const pause of PAUSES_MS.rounds) gaps &&= await sleep(pause).then(cacheRound);
+  for (const pause of RETRY_DELAYS_MS.rounds) gaps &&= await sleep(pause).then(cacheRound);
   offlineGaps.set(gaps);
   if (gaps) throw unavailable(`it lacks ${missingParts(gaps)}. ${gaps.message}`);
 });
@@ -92,7 +92,7 @@ export function prepareForOffline(): void {
       if (!offlineGaps.get()?.message)
         offlineGaps.set({ missing: ['the app'], share: 0, message: toFailure(error).message });
       clearTimeout(timer);
-      timer = setTimeout(attempt, PAUSES_MS.tries);
+      timer = setTimeout(attempt, RETRY_DELAYS_MS.tries);
     });
   }
 }

@@ -3,13 +3,13 @@ import { conditionsIn } from '../core/query/expression';
 import { likeText } from '../core/query/like-text';
 import { parseQuery } from '../core/query/query';
 import type { Repo, SearchOptions } from '../engine/api';
-import { addressOf, hitRepos, isLaterRef } from './address';
+import { addressOf, hitRepos, isNonDefaultRef } from './address';
 import { isInEditor, isInSidePanel } from './host';
 import { isNarrow } from './narrow';
 import { Observable } from './observable';
 import * as state from './state';
 import { formatView, type LineRange, NO_FILE, NO_LINK, NO_PAGE, parseView, type View } from './view-format';
-import { enter, fragmentOfEntry, readdress, startAfresh, traversals } from './visits';
+import { enter, fragmentOfEntry, replaceAddress, resetScroll, traversals } from './visits';
 
 export { type LineRange, NO_FILE, NO_LINK, NO_PAGE, type View } from './view-format';
 
@@ -29,7 +29,7 @@ view.subscribe(() => {
 
 // The URL names the indexed commit and the hits' repos, so it is rewritten after an update or a search too.
 for (const { subscribe } of [state.repos, hitRepos, traversals])
-  subscribe(() => queueMicrotask(() => readdress(addressOf(view.get()), formatView(view.get()))));
+  subscribe(() => queueMicrotask(() => replaceAddress(addressOf(view.get()), formatView(view.get()))));
 
 /** Whether the current history entry was created by typing a query, with no other action since. */
 let isDraft = false;
@@ -55,7 +55,7 @@ function viewWith(changes: Partial<View>): View {
   };
   const keepsCommit = next.file && !('file' in changes || 'at' in changes);
   // A new search uses the ref in view, and keeps that scope when a hit of another repo is opened.
-  const first = { on: isInSidePanel || isLaterRef(next.in) ? next.in : undefined, alone: isInSidePanel };
+  const first = { on: isInSidePanel || isNonDefaultRef(next.in) ? next.in : undefined, alone: isInSidePanel };
   const scope = now.q.trim() && !now.repo ? now : first;
   const { on, alone } = next.q.trim() ? scope : { on: undefined, alone: false };
   return { ...next, commit: keepsCommit ? now.commit : undefined, on, alone, ...changes };
@@ -102,7 +102,7 @@ export function navigate(changes: Partial<View>, { replace = isInEditor, stay = 
   const endsDraft = isDraft && view.get().file !== undefined && changes.file !== undefined;
   isDraft = false;
   if (fragment !== formatView(view.get())) enter(addressOf(next), fragment, { replace: replace || endsDraft });
-  if ('lines' in changes && !stay) startAfresh('file');
+  if ('lines' in changes && !stay) resetScroll('file');
   view.set(next);
 }
 

@@ -25,7 +25,7 @@ export const fragmentOfEntry = (): string => history.state?.fragment ?? location
 /** The current entry's details. A new entry inherits those of the previous one. */
 export const details = new Observable<Details>(visits.get(visit) ?? {});
 /** Incremented when the panes should restore their scroll positions from `details`. */
-export const arrivals = new Observable(0);
+export const scrollEpoch = new Observable(0);
 
 export function recall<T>(slot: string, subject: string): T | undefined {
   const kept = details.get()[slot];
@@ -49,10 +49,10 @@ export function onLeaving(record: () => void): () => void {
 }
 
 /** Makes this slot's pane scroll to the place that the view names. Other panes keep their positions. */
-export function startAfresh(slot: string): void {
+export function resetScroll(slot: string): void {
   for (const record of recorders) record();
   forget(slot);
-  arrivals.set(arrivals.get() + 1);
+  scrollEpoch.set(scrollEpoch.get() + 1);
 }
 
 function leave(): void {
@@ -92,7 +92,7 @@ export function enter(address: string, fragment: string, { replace }: { replace:
   write(() => history[method](state, '', address));
 }
 
-export function readdress(address: string, fragment: string): void {
+export function replaceAddress(address: string, fragment: string): void {
   write(() => {
     if (address !== (location.hash || '#')) history.replaceState({ ...history.state, fragment }, '', address);
   });
@@ -101,7 +101,7 @@ export function readdress(address: string, fragment: string): void {
 let releasing: ReturnType<typeof setTimeout> | undefined;
 
 /** Makes the next Back run `act` instead of navigating. Undefined restores the usual behaviour. */
-export function catchBack(act: (() => void) | undefined): void {
+export function interceptBack(act: (() => void) | undefined): void {
   clearTimeout(releasing);
   if (act && !onBack) write(() => history.pushState({ ...history.state, isSpare: true }, ''));
   // The delay lets an immediate navigation replace the spare entry, which avoids a `history.back()`.
@@ -137,5 +137,5 @@ addEventListener('popstate', () => {
   visit = idOfEntry();
   details.set(visits.get(visit) ?? {});
   traversals.set(traversals.get() + 1);
-  arrivals.set(arrivals.get() + 1);
+  scrollEpoch.set(scrollEpoch.get() + 1);
 });

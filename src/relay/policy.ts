@@ -8,17 +8,17 @@ export interface Policy extends RelayLimits {
 
 export type Variables = Record<string, string | undefined>;
 
-const USUAL_HOSTS = 'github.com gitlab.com bitbucket.org codeberg.org';
-const USUAL_MAX_MB = '256';
+const DEFAULT_HOSTS = 'github.com gitlab.com bitbucket.org codeberg.org';
+const DEFAULT_MAX_MB = '256';
 
 /** The policy of a relay that anyone can reach. An invalid setting throws, so that a typo cannot loosen it. */
 export function publicPolicy(variables: Variables): Policy {
   const sites = originsIn('TIDEMARK_RELAY_SITES', variables.TIDEMARK_RELAY_SITES ?? '');
-  const megabytes = variables.TIDEMARK_RELAY_MAX_MB || USUAL_MAX_MB;
+  const megabytes = variables.TIDEMARK_RELAY_MAX_MB || DEFAULT_MAX_MB;
   if (!(Number(megabytes) > 0 && Number.isFinite(Number(megabytes))))
     throw new Error(`TIDEMARK_RELAY_MAX_MB is “${megabytes}”. It must be a number above 0.`);
   return {
-    origins: originsIn('TIDEMARK_RELAY_HOSTS', variables.TIDEMARK_RELAY_HOSTS ?? USUAL_HOSTS),
+    origins: originsIn('TIDEMARK_RELAY_HOSTS', variables.TIDEMARK_RELAY_HOSTS ?? DEFAULT_HOSTS),
     maxBytes: Number(megabytes) * 2 ** 20,
     // A page cannot forge either header. `sec-fetch-site` also works behind a proxy that changes the scheme or host.
     admits: ({ headers }) =>

@@ -3,9 +3,9 @@ import { passesTo, REDIRECT_HEADER, RELAY_HEADER, RELAY_PATH } from '../core/sou
 import type { Policy } from './policy';
 
 const PREFIX = `/${RELAY_PATH}`;
-const MOST_REDIRECTS = 5;
-const LARGEST_REQUEST = 2 ** 20;
-const LONGEST_REASON = 1000;
+const MAX_REDIRECTS = 5;
+const MAX_REQUEST_BYTES = 2 ** 20;
+const MAX_REASON_BYTES = 1000;
 const FORWARDED_HEADERS = ['accept', 'content-type', 'git-protocol', 'authorization'];
 
 export const isRelayPath = (path: string): boolean => path.startsWith(PREFIX);
@@ -53,14 +53,14 @@ function isGitRead(method: string, { protocol, pathname, search, username, passw
 async function forward(request: Request, target: URL, policy: Policy, send: typeof fetch): Promise<Response> {
   const { method, signal } = request;
   // The body is buffered, since a redirect sends it again.
-  const body = request.body && (await new Response(cutOffPast(LARGEST_REQUEST, request.body)).arrayBuffer());
-  if (body && body.byteLength > LARGEST_REQUEST) return failure(413, 'the request is too large for the relay');
+  const body = request.body && (await new Response(cutOffPast(MAX_REQUEST_BYTES, request.body)).arrayBuffer());
+  if (body && body.byteLength > MAX_REQUEST_BYTES) return failure(413, 'the request is too large for the relay');
   const headers = new Headers([...request.headers].filter(([name]) => FORWARDED_HEADERS.includes(name)));
   // Some hosts speak the smart protocol only to a client that calls itself git.
   headers.set('user-agent', 'git/tidemark');
 
   let url = target;
-  for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     if (!passesTo(policy, url))
       return failure(
         403,
@@ -90,7 +90,7 @@ async function passBack({ status, headers, body }: Response, { maxBytes }: Polic
   if (body && gitType)
     return new Response(maxBytes ? cutOffPast(maxBytes, body) : body, { status, headers: { 'content-type': gitType } });
   if (body && status >= 400 && type.startsWith('text/plain'))
-    return new Response(cutOffPast(LONGEST_REASON - 1, body), { status, headers: { 'content-type': 'text/plain' } });
+    return new Response(cutOffPast(MAX_REASON_BYTES - 1, body), { status, headers: { 'content-type': 'text/plain' } });
   await body?.cancel();
   return new Response(null, { status });
 }

@@ -16,14 +16,14 @@ import { Page } from './Page';
 
 const Viewer = lazy(() => import('../viewer/Viewer'));
 
-const PANES_ARRIVE_MS = 300;
+const FOCUS_CHECK_DELAY_MS = 300;
 
 export function Workspace({ repos }: { repos: Repo[] }): ReactNode {
   const shown = useObserved(steadyView);
   const narrow = useObserved(isNarrow);
   // biome-ignore lint/correctness/useExhaustiveDependencies: any navigation can lose the focus
   useEffect(() => {
-    const timer = setTimeout(() => isAsLoaded() || rescueFocus(), PANES_ARRIVE_MS);
+    const timer = setTimeout(() => isAsLoaded() || rescueFocus(), FOCUS_CHECK_DELAY_MS);
     return () => clearTimeout(timer);
   }, [shown]);
   const repoWith = (wanted: string | undefined): Repo | undefined => repos.find(({ id }) => id === wanted);
@@ -75,7 +75,7 @@ export function Workspace({ repos }: { repos: Repo[] }): ReactNode {
     main = guarded(
       'The repo’s page',
       home.id,
-      <Home key={home.id} repo={home} isAskedFor={home === repo} above={narrow && repoList} />,
+      <Home key={home.id} repo={home} isChosen={home === repo} above={narrow && repoList} />,
     );
   const beside = !compared && viewer;
 

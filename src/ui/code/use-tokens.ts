@@ -10,12 +10,12 @@ import { indexedFile, versionOf } from '../files/indexed-file';
 import { tokensBetween } from './pieces';
 import type { Token } from './syntax';
 
-const CHARACTERS_KEPT = 3_000_000;
+const MAX_CACHED_CHARACTERS = 3_000_000;
 const NONE: Token[] = [];
 
 const oneAtATime = pLimit(1);
 
-function inTurn<T>(signal: AbortSignal, work: (syntax: typeof import('./syntax')) => Promise<T>): Promise<T> {
+function queueWork<T>(signal: AbortSignal, work: (syntax: typeof import('./syntax')) => Promise<T>): Promise<T> {
   return oneAtATime(async () => {
     signal.throwIfAborted();
     await sleep(0);
@@ -25,7 +25,7 @@ function inTurn<T>(signal: AbortSignal, work: (syntax: typeof import('./syntax')
 
 export function useTokens(text: string, language: Language): Token[] {
   const { value } = useLoaded(
-    (signal) => inTurn(signal, async ({ tokensOf }) => ({ text, tokens: await tokensOf(text, language, signal) })),
+    (signal) => queueWork(signal, async ({ tokensOf }) => ({ text, tokens: await tokensOf(text, language, signal) })),
     [text, language],
   );
   return value?.text === text ? value.tokens : NONE;
@@ -37,7 +37,7 @@ export interface ColouredFile {
 }
 
 const coloured = new LRUCache<string, ColouredFile>({
-  maxSize: CHARACTERS_KEPT,
+  maxSize: MAX_CACHED_CHARACTERS,
   sizeCalculation: ({ lines }) => lines.text.length + 1,
 });
 
@@ -48,7 +48,7 @@ export function useColouredFile(repo: Repo | undefined, path: string, isWanted =
     async (signal) => {
       if (!repo || !isWanted || coloured.has(key)) return coloured.get(key);
       const { text, language } = await indexedFile(repo, path);
-      return inTurn(signal, async ({ tokensOf }) => {
+      return queueWork(signal, async ({ tokensOf }) => {
         const file = coloured.get(key) ?? { lines: new Lines(text), tokens: await tokensOf(text, language, signal) };
         coloured.set(key, file);
         return file;

@@ -6,13 +6,13 @@ interface Props {
   title: string;
   size?: 'wide' | 'full';
   /** A click outside does not close the dialog, or a double click on its opener would close it at once. */
-  isQuestion?: boolean;
+  isConfirmation?: boolean;
   onClose(): void;
   children: ReactNode;
 }
 
 /** A modal dialog that is open for as long as it is rendered. */
-export function Dialog({ title, size, isQuestion, onClose, children }: Props): ReactNode {
+export function Dialog({ title, size, isConfirmation, onClose, children }: Props): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   useEffect(() => {
@@ -26,7 +26,7 @@ export function Dialog({ title, size, isQuestion, onClose, children }: Props): R
       ref={dialog}
       className={`dialog ${size ?? ''}`}
       aria-labelledby={titleId}
-      closedby={isQuestion ? 'closerequest' : 'any'}
+      closedby={isConfirmation ? 'closerequest' : 'any'}
       onClose={(event) => event.target === dialog.current && onClose()}
     >
       <header>

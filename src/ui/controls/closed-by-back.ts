@@ -4,13 +4,13 @@ import { isInEditor } from '../../client/host';
 import { isNarrow } from '../../client/narrow';
 import { Observable } from '../../client/observable';
 import { view } from '../../client/view';
-import { catchBack, traversals } from '../../client/visits';
+import { interceptBack, traversals } from '../../client/visits';
 
 const closers = new Observable<(() => void)[]>([]);
 const leave = (close: () => void): void => closers.set(closers.get().filter((other) => other !== close));
 
 for (const source of [closers, view])
-  source.subscribe(() => catchBack(isNarrow.get() && !isInEditor ? closers.get().at(-1) : undefined));
+  source.subscribe(() => interceptBack(isNarrow.get() && !isInEditor ? closers.get().at(-1) : undefined));
 traversals.subscribe(() => {
   for (const close of closers.get()) close();
 });

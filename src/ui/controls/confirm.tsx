@@ -4,7 +4,7 @@ import { Dialog } from './Dialog';
 import { useAction } from './hooks';
 import { Problem } from './Problem';
 
-interface Question {
+interface ConfirmOptions {
   title: string;
   consequence: string;
   /** The label of the confirming button. */
@@ -14,21 +14,21 @@ interface Question {
   whileActing?: ReactNode;
   act(): Promise<unknown>;
   /** A second choice, which destroys nothing. */
-  alternative?: Pick<Question, 'verb' | 'act'>;
+  alternative?: Pick<ConfirmOptions, 'verb' | 'act'>;
 }
 
 /** Asks for confirmation of an action that is irreversible or expensive. */
-export function confirm(question: Question, onClosed?: () => void): void {
-  showDialog((close) => <Confirmation {...question} close={close} />, onClosed);
+export function confirm(options: ConfirmOptions, onClosed?: () => void): void {
+  showDialog((close) => <Confirmation {...options} close={close} />, onClosed);
 }
 
 /** Resolves with the user's answer once the dialog has closed, for a caller that acts on it itself. */
-export function confirmed(question: Omit<Question, 'act'>): Promise<boolean> {
+export function confirmed(options: Omit<ConfirmOptions, 'act'>): Promise<boolean> {
   let isYes = false;
   const act = async (): Promise<void> => {
     isYes = true;
   };
-  return new Promise((resolve) => confirm({ ...question, act }, () => resolve(isYes)));
+  return new Promise((resolve) => confirm({ ...options, act }, () => resolve(isYes)));
 }
 
 function Confirmation({
@@ -40,15 +40,15 @@ function Confirmation({
   act,
   alternative,
   close,
-}: Question & { close(): void }): ReactNode {
-  const action = useAction((chosen: Question['act']) => chosen().then(close));
+}: ConfirmOptions & { close(): void }): ReactNode {
+  const action = useAction((chosen: ConfirmOptions['act']) => chosen().then(close));
   // The second click of a double click that opened the dialog must not confirm it.
   const answerWith =
-    (chosen: Question['act']) =>
+    (chosen: ConfirmOptions['act']) =>
     ({ detail }: MouseEvent): unknown =>
       detail < 2 && action.run(chosen);
   return (
-    <Dialog title={title} isQuestion onClose={close}>
+    <Dialog title={title} isConfirmation onClose={close}>
       <p>{consequence}</p>
       {action.pending && whileActing}
       <Problem message={action.failure?.message} />

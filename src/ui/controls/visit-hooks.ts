@@ -1,9 +1,9 @@
 /** State that belongs to an entry of the browser's history. */
 import { type RefObject, useCallback, useEffectEvent, useLayoutEffect, useRef, useSyncExternalStore } from 'react';
-import { arrivals, details, keep, onLeaving, recall } from '../../client/visits';
+import { details, keep, onLeaving, recall, scrollEpoch } from '../../client/visits';
 import { useObserved } from './hooks';
 
-export function useDetail<T>(slot: string, subject: string): [T | undefined, (value: T | undefined) => void] {
+export function useVisitState<T>(slot: string, subject: string): [T | undefined, (value: T | undefined) => void] {
   const value = useSyncExternalStore(details.subscribe, () => recall<T>(slot, subject));
   return [value, useCallback((next) => keep(slot, subject, next), [slot, subject])];
 }
@@ -12,15 +12,18 @@ interface Pane<Position> {
   /** Identifies what the pane shows. Undefined while the pane has not caught up with the view. */
   subject: string | undefined;
   /** The content has fully loaded, so a saved position can be restored. */
-  isWhole?: boolean;
+  isComplete?: boolean;
   read(): Position;
   /** `position` is undefined if this history entry has not shown the subject before. */
   restore(position: Position | undefined): void;
 }
 
 /** Saves a pane's position when its history entry is left, and restores it on return. */
-export function useKeptPosition<Position>(slot: string, { subject, isWhole = true, ...pane }: Pane<Position>): void {
-  const arrival = useObserved(arrivals);
+export function useSavedPosition<Position>(
+  slot: string,
+  { subject, isComplete = true, ...pane }: Pane<Position>,
+): void {
+  const arrival = useObserved(scrollEpoch);
   const read = useEffectEvent(pane.read);
   const restore = useEffectEvent(pane.restore);
   const restored = useRef('');
@@ -30,13 +33,13 @@ export function useKeptPosition<Position>(slot: string, { subject, isWhole = tru
     if (subject === undefined) return;
     if (restored.current === '') {
       const position = recall<Position>(slot, subject);
-      if (position !== undefined && !isWhole) return;
+      if (position !== undefined && !isComplete) return;
       restored.current = stamp;
       restore(position);
     }
     // After two quick navigations the pane still shows the earlier entry, so its position is not saved.
-    return onLeaving(() => arrivals.get() === arrival && keep(slot, subject, read()));
-  }, [slot, subject, isWhole, arrival]);
+    return onLeaving(() => scrollEpoch.get() === arrival && keep(slot, subject, read()));
+  }, [slot, subject, isComplete, arrival]);
 }
 
 interface Scrolled {
@@ -51,17 +54,17 @@ const GROWS_FOR_MS = 2000;
 /** Retries the scroll while late content makes the pane grow, until a timeout, a scroll up or a navigation. */
 function scrollAsItGrows(scroller: HTMLElement, top: number, until = performance.now() + GROWS_FOR_MS): void {
   scroller.scrollTop = top;
-  const [reached, arrival] = [scroller.scrollTop, arrivals.get()];
+  const [reached, arrival] = [scroller.scrollTop, scrollEpoch.get()];
   if (reached >= top - 1 || performance.now() > until) return;
   requestAnimationFrame(
-    () => scroller.scrollTop >= reached && arrivals.get() === arrival && scrollAsItGrows(scroller, top, until),
+    () => scroller.scrollTop >= reached && scrollEpoch.get() === arrival && scrollAsItGrows(scroller, top, until),
   );
 }
 
 /** Returns a ref for a scrolling element. `start` sets the scroll position for a subject that has no saved one. */
-export function useKeptScroll<E extends HTMLElement>(
+export function useSavedScroll<E extends HTMLElement>(
   slot: string,
-  { start, ...pane }: Pick<Pane<Scrolled>, 'subject' | 'isWhole'> & { start?(scroller: E): void },
+  { start, ...pane }: Pick<Pane<Scrolled>, 'subject' | 'isComplete'> & { start?(scroller: E): void },
 ): RefObject<E | null> {
   const [ref, lastScroller] = [useRef<E>(null), useRef<E>(null)];
   const anchors = (): HTMLElement[] => [...(ref.current?.querySelectorAll<HTMLElement>('[data-anchor]') ?? [])];
@@ -69,7 +72,7 @@ export function useKeptScroll<E extends HTMLElement>(
     const [{ top, bottom }, origin] = [element.getBoundingClientRect(), ref.current?.getBoundingClientRect().top ?? 0];
     return { top: top - origin, bottom: bottom - origin };
   };
-  useKeptPosition<Scrolled>(slot, {
+  useSavedPosition<Scrolled>(slot, {
     ...pane,
     read() {
       const top = ref.current?.scrollTop ?? 0;

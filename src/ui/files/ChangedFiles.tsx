@@ -13,7 +13,7 @@ export function changesIn<T>(delta: Delta<T>): { change: Change; item: T }[] {
   );
 }
 
-export function ChangeBadge({ change }: { change: Change }): ReactNode {
+function ChangeBadge({ change }: { change: Change }): ReactNode {
   return <span className={`badge ${TONES[change]}`}>{change}</span>;
 }
 

@@ -15,7 +15,7 @@ type Status = (typeof STATUSES)[number];
 const TONES = { indexed: 'good', skipped: '', failed: 'bad' };
 
 /** A skipped folder's files are not listed, so a path inside it matches the folder's own entry. */
-function answers({ path }: FileEntry, typed: string): boolean {
+function matchesPath({ path }: FileEntry, typed: string): boolean {
   const [entry, wanted] = [path.toLowerCase(), tidyPath(typed).toLowerCase()];
   return entry.includes(wanted) || (entry.endsWith('/') && wanted.startsWith(entry));
 }
@@ -24,7 +24,7 @@ export function FilesView({ repo, first, close }: { repo: Repo; first: Status; c
   const { value: files, failure } = useLoaded(() => tidemark.files(repo.id), [repo.id, repo.index?.builtAt]);
   const [typed, setTyped] = useState('');
   const [status, setStatus] = useState(first);
-  const matching = files?.filter((file) => answers(file, typed)) ?? [];
+  const matching = files?.filter((file) => matchesPath(file, typed)) ?? [];
   const having = (wanted: typeof status): FileEntry[] =>
     matching.filter((file) => wanted === 'all' || file.status === wanted);
   return (

@@ -5,12 +5,12 @@ import { counted } from '../../core/wording';
 import type { Neighbourhood, Related } from '../../engine/api';
 import { useLoaded } from '../controls/hooks';
 import { Paged } from '../controls/Paged';
-import { useDetail } from '../controls/visit-hooks';
+import { useVisitState } from '../controls/visit-hooks';
+import { neighbourhoodOf } from './neighbourhood';
 import { PlaceLink } from './PlaceLink';
 import { Progress } from './Progress';
-import { surroundingsOf } from './surroundings';
 
-interface Along {
+interface TreeProps {
   repoId: string;
   direction: 'callers' | 'callees';
   /** The places from the tree's root down to this list, which identify its expanded branches. */
@@ -18,10 +18,10 @@ interface Along {
 }
 
 /** Lists callers or callees. Each row expands to list its own. */
-export function CallTree({ found, ...along }: Along & { found: Neighbourhood }): ReactNode {
-  const places = found[along.direction];
-  const unsure = along.direction === 'callers' ? found.unlinked.filter(({ why }) => why === 'ambiguous').length : 0;
-  const lines = along.direction === 'callers' ? found.references.length + found.unlinked.length : 0;
+export function CallTree({ found, ...tree }: TreeProps & { found: Neighbourhood }): ReactNode {
+  const places = found[tree.direction];
+  const unsure = tree.direction === 'callers' ? found.unlinked.filter(({ why }) => why === 'ambiguous').length : 0;
+  const lines = tree.direction === 'callers' ? found.references.length + found.unlinked.length : 0;
   return (
     <>
       {places.length === 0 && (
@@ -35,7 +35,7 @@ export function CallTree({ found, ...along }: Along & { found: Neighbourhood }):
             key={`${place.path} ${place.line} ${place.name}`}
             place={place}
             trail={`${found.place.path}:${found.place.line}`}
-            {...along}
+            {...tree}
           />
         )}
       </Paged>
@@ -46,9 +46,9 @@ export function CallTree({ found, ...along }: Along & { found: Neighbourhood }):
   );
 }
 
-function Branch({ place, ...along }: Along & { place: Related }): ReactNode {
-  const trail = `${along.trail} ${place.path}:${place.line}`;
-  const [opened = [], setOpened] = useDetail<string[]>('branches', `${along.repoId} ${along.direction}`);
+function Branch({ place, ...tree }: TreeProps & { place: Related }): ReactNode {
+  const trail = `${tree.trail} ${place.path}:${place.line}`;
+  const [opened = [], setOpened] = useVisitState<string[]>('branches', `${tree.repoId} ${tree.direction}`);
   const isOpen = opened.includes(trail);
   const Chevron = isOpen ? ChevronDown : ChevronRight;
   return (
@@ -57,27 +57,24 @@ function Branch({ place, ...along }: Along & { place: Related }): ReactNode {
         <button
           type="button"
           className="quiet twisty"
-          aria-label={`${along.direction === 'callers' ? 'Callers' : 'Callees'} of ${qualifiedName(place)}`}
+          aria-label={`${tree.direction === 'callers' ? 'Callers' : 'Callees'} of ${qualifiedName(place)}`}
           aria-expanded={isOpen}
           onClick={() => setOpened(isOpen ? opened.filter((one) => one !== trail) : [...opened, trail])}
         >
           <Chevron size={14} />
         </button>
-        <PlaceLink repoId={along.repoId} place={place} />
+        <PlaceLink repoId={tree.repoId} place={place} />
       </li>
-      {isOpen && <Level place={place} {...along} trail={trail} />}
+      {isOpen && <Level place={place} {...tree} trail={trail} />}
     </>
   );
 }
 
-function Level({ place, ...along }: Along & { place: Related }): ReactNode {
-  const loaded = useLoaded(
-    (signal) => surroundingsOf(along.repoId, place, { depth: 0, signal }),
-    [along.repoId, place],
-  );
+function Level({ place, ...tree }: TreeProps & { place: Related }): ReactNode {
+  const loaded = useLoaded((signal) => neighbourhoodOf(tree.repoId, place, { depth: 0, signal }), [tree.repoId, place]);
   return (
     <li className="branch">
-      {loaded.value ? <CallTree found={loaded.value} {...along} /> : <Progress loaded={loaded} />}
+      {loaded.value ? <CallTree found={loaded.value} {...tree} /> : <Progress loaded={loaded} />}
     </li>
   );
 }

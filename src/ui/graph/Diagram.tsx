@@ -20,7 +20,7 @@ import '@xyflow/react/dist/style.css';
 import './graph.css';
 
 const CHARACTER_PX = 7.6;
-const TALLEST_STILL_PX = 380;
+const MAX_STATIC_HEIGHT_PX = 380;
 const CENTRED: [number, number] = [0.5, 0.5];
 const FIT = { maxZoom: 1.1, padding: '16px' } as const;
 
@@ -32,13 +32,13 @@ interface Props {
   /** The path of the open file. */
   current?: string;
   /** Turns off panning and zooming, so that the wheel and touch scroll the surrounding page. */
-  isStill?: boolean;
+  isStatic?: boolean;
 }
 
 function arrange(
   { nodes, edges, otherEdges = [], flowsDown }: Picture,
   showsAll: boolean,
-  isForFingers: boolean,
+  hasTouchTargets: boolean,
 ): { nodes: Node[]; edges: Edge[]; height: number } {
   const graph = new graphlib.Graph().setGraph({
     rankdir: flowsDown ? 'TB' : 'LR',
@@ -48,7 +48,7 @@ function arrange(
   // The nodes of a folder's map have one line of text. Those around a symbol need a second, for the file.
   const sizeOf = (title: string, note: string): { width: number; height: number } =>
     flowsDown
-      ? { width: Math.min(240, 28 + CHARACTER_PX * (title.length + note.length)), height: isForFingers ? 46 : 28 }
+      ? { width: Math.min(240, 28 + CHARACTER_PX * (title.length + note.length)), height: hasTouchTargets ? 46 : 28 }
       : { width: 190, height: 44 };
   for (const { id, title, note } of nodes) graph.setNode(id, sizeOf(title, note));
   for (const { from, to } of edges) graph.setEdge(from, to, {});
@@ -84,7 +84,7 @@ function arrange(
   };
 }
 
-export default function Diagram({ picture, showsAll = false, current, isStill = false }: Props): ReactNode {
+export default function Diagram({ picture, showsAll = false, current, isStatic = false }: Props): ReactNode {
   const narrow = useObserved(isNarrow);
   const { nodes, edges, height } = useMemo(() => arrange(picture, showsAll, narrow), [picture, showsAll, narrow]);
   const marked = useMemo(
@@ -99,12 +99,12 @@ export default function Diagram({ picture, showsAll = false, current, isStill = 
   // The diagram is refitted on resize, since a file that opens beside it takes over half of its width.
   useEffect(() => {
     const observer = new ResizeObserver(([{ target }]) => {
-      const kept = isStill ? undefined : recall<Zoom>('map', subject);
+      const kept = isStatic ? undefined : recall<Zoom>('map', subject);
       requestAnimationFrame(() => (kept?.width === target.clientWidth ? flow?.setViewport(kept) : flow?.fitView(fit)));
     });
     observer.observe(frame.current as HTMLElement);
     return () => observer.disconnect();
-  }, [flow, fit, subject, isStill]);
+  }, [flow, fit, subject, isStatic]);
   const keepZoom = (viewport: Viewport): void =>
     void (frame.current && keep('map', subject, { ...viewport, width: frame.current.clientWidth }));
   // Only a viewport that the user has set is saved. An automatic fit is computed again each time.
@@ -112,9 +112,9 @@ export default function Diagram({ picture, showsAll = false, current, isStill = 
   return (
     <div
       ref={frame}
-      className={isStill ? 'diagram still' : 'diagram'}
+      className={isStatic ? 'diagram still' : 'diagram'}
       data-flows-down={picture.flowsDown || undefined}
-      style={isStill ? { height: Math.min(TALLEST_STILL_PX, height + 48) } : undefined}
+      style={isStatic ? { height: Math.min(MAX_STATIC_HEIGHT_PX, height + 48) } : undefined}
     >
       <ReactFlow
         key={subject}
@@ -126,9 +126,9 @@ export default function Diagram({ picture, showsAll = false, current, isStill = 
         fitViewOptions={fit}
         onMoveEnd={(event, viewport) => event && keepZoom(viewport)}
         minZoom={0.2}
-        panOnDrag={!isStill}
-        zoomOnScroll={!isStill}
-        preventScrolling={!isStill}
+        panOnDrag={!isStatic}
+        zoomOnScroll={!isStatic}
+        preventScrolling={!isStatic}
         nodesDraggable={false}
         nodesConnectable={false}
         nodesFocusable={false}
@@ -136,7 +136,9 @@ export default function Diagram({ picture, showsAll = false, current, isStill = 
         panActivationKeyCode={null}
         deleteKeyCode={null}
       >
-        {!isStill && <Controls showInteractive={false} onZoomIn={keepSoon} onZoomOut={keepSoon} onFitView={keepSoon} />}
+        {!isStatic && (
+          <Controls showInteractive={false} onZoomIn={keepSoon} onZoomOut={keepSoon} onFitView={keepSoon} />
+        )}
       </ReactFlow>
     </div>
   );

@@ -8,7 +8,7 @@ import { IconButton } from '../controls/IconButton';
 import { NameLabel } from '../controls/NameLabel';
 import { Paged } from '../controls/Paged';
 import { Tabs } from '../controls/Tabs';
-import { useKeptScroll } from '../controls/visit-hooks';
+import { useSavedScroll } from '../controls/visit-hooks';
 import { versionOf } from '../files/indexed-file';
 import { hasHistory, logView } from '../history/links';
 import { CallPathForm } from './CallPathForm';
@@ -16,11 +16,11 @@ import { CallTree } from './CallTree';
 import { Impact } from './Impact';
 import { mapView } from './links';
 import { NameLines } from './NameLines';
+import { neighbourhoodOf } from './neighbourhood';
 import { PlaceLink } from './PlaceLink';
 import { Progress } from './Progress';
 import { ReferenceCounts, References } from './References';
 import { describeSymbol, SymbolCard } from './SymbolCard';
-import { surroundingsOf } from './surroundings';
 import './graph.css';
 
 type Target = Place & Partial<Related>;
@@ -59,13 +59,13 @@ export function RelationsPanel(props: Props): ReactNode {
           </div>
         </>
       ) : (
-        <Surroundings {...props} target={target} subject={subject} close={close} />
+        <RelationTabs {...props} target={target} subject={subject} close={close} />
       )}
     </section>
   );
 }
 
-function Surroundings({
+function RelationTabs({
   repo,
   relations,
   onChange,
@@ -74,14 +74,14 @@ function Surroundings({
   close,
 }: Props & { target: Place; subject: string; close: ReactNode }): ReactNode {
   const { targets, tab = 0 } = relations;
-  const loaded = useLoaded((signal) => surroundingsOf(repo.id, target, { depth: 0, signal }), [versionOf(repo)]);
+  const loaded = useLoaded((signal) => neighbourhoodOf(repo.id, target, { depth: 0, signal }), [versionOf(repo)]);
   const { value: described } = useLoaded(
     async () => (target.kind === 'file' ? undefined : describeSymbol(repo, target)),
     [],
   );
-  const body = useKeptScroll<HTMLDivElement>('relations-scroll', {
+  const body = useSavedScroll<HTMLDivElement>('relations-scroll', {
     subject: `${tab} ${subject}`,
-    isWhole: loaded.value !== undefined,
+    isComplete: loaded.value !== undefined,
   });
   const place = loaded.value?.place;
   const list = (places: Target[], onClick?: (index: number) => void): ReactNode => (
@@ -147,7 +147,7 @@ function Surroundings({
 
 /** The impact reads far more code than the other tabs do, so it loads only when its tab is shown. */
 function LoadedImpact({ repo, found }: { repo: Repo; found: Neighbourhood }): ReactNode {
-  const { value, failure } = useLoaded((signal) => surroundingsOf(repo.id, found.place, { signal }), [repo.id, found]);
+  const { value, failure } = useLoaded((signal) => neighbourhoodOf(repo.id, found.place, { signal }), [repo.id, found]);
   const notices = value?.notices.filter((notice) => !found.notices.includes(notice));
   return (
     <>

@@ -35,18 +35,18 @@ function fileNamed({ files }: Comparison, name: string): ChangedFile | undefined
 export default function ComparePage({ repo, repos, view, viewer }: Props): ReactNode {
   const sides = { against: view.base ?? usualBaseline(repo), head: view.head, direct: view.direct };
   const indexState = `${repo.index?.commit} ${repo.index?.merkleRoot}`;
-  const asking = useHistory(
+  const request = useHistory(
     (signal) => tidemark.compare(repo.id, { ...sides, signal }),
     [sides.against, !sides.head && indexState],
   );
-  const comparison = asking.value;
+  const comparison = request.value;
   const page = useRef<HTMLElement>(null);
   useEffect(() => page.current?.focus(), []);
   return (
     <section ref={page} className="compare" aria-label="Comparison" tabIndex={-1}>
       <CompareHeader repo={repo} repos={repos} sides={sides} comparison={comparison} />
       <div className="compare-notes">
-        <HistoryStatus repo={repo} asking={asking} at={sides.head} />
+        <HistoryStatus repo={repo} request={request} at={sides.head} />
         {comparison?.notices.map((notice) => (
           <Notice key={notice}>{notice}</Notice>
         ))}

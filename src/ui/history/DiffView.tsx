@@ -7,7 +7,7 @@ import { counted } from '../../core/wording';
 import type { FileDiff } from '../../engine/api';
 import { pieces } from '../code/pieces';
 import { useTokens } from '../code/use-tokens';
-import { useDetail, useKeptScroll } from '../controls/visit-hooks';
+import { useSavedScroll, useVisitState } from '../controls/visit-hooks';
 import { type DiffRow, diffRows, editedPart } from './diff-rows';
 
 const ROWS_AT_FIRST = 1500;
@@ -43,8 +43,8 @@ export function DiffView({ subject, path, diff, isSplit, line, onName }: Props):
   const language = languageOfPath(path);
   const tokens = { before: useTokens(diff.before, language), after: useTokens(diff.after, language) };
   const lines = useMemo(() => ({ before: new Lines(diff.before), after: new Lines(diff.after) }), [diff]);
-  const [opened = NO_GAPS, setOpened] = useDetail<Gap[]>('diff-gaps', subject);
-  const [most = ROWS_AT_FIRST, setMost] = useDetail<number>('diff-rows', subject);
+  const [opened = NO_GAPS, setOpened] = useVisitState<Gap[]>('diff-gaps', subject);
+  const [most = ROWS_AT_FIRST, setMost] = useVisitState<number>('diff-rows', subject);
   const [wantedSide, wantedRow]: [SideName, number] = [
     line?.[0] === 'L' ? 'before' : 'after',
     Number(line?.slice(1)) - 1,
@@ -61,7 +61,7 @@ export function DiffView({ subject, path, diff, isSplit, line, onName }: Props):
   }, [diff, isSplit, opened, wantedSide, wantedRow]);
   const wanted = rows.findIndex((row) => row.kind !== 'gap' && row[wantedSide] === wantedRow);
   const shown = rows.slice(0, Math.max(most, wanted + 100));
-  const scroller = useKeptScroll<HTMLDivElement>('diff', {
+  const scroller = useSavedScroll<HTMLDivElement>('diff', {
     subject: `${subject} ${line} ${isSplit}`,
     start: (pane) => pane.querySelector('.wanted')?.scrollIntoView({ block: 'center' }),
   });

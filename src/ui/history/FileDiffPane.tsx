@@ -9,7 +9,7 @@ import { IconButton } from '../controls/IconButton';
 import { Notice } from '../controls/Notice';
 import { PathLabel } from '../controls/PathLabel';
 import { Problem } from '../controls/Problem';
-import { useDetail } from '../controls/visit-hooks';
+import { useVisitState } from '../controls/visit-hooks';
 import { viewOf } from '../graph/links';
 import { type Relations, RelationsPanel } from '../graph/RelationsPanel';
 import { LineCounts } from './ChangeLists';
@@ -39,8 +39,8 @@ export function FileDiffPane({ repo, sides, comparison, file, files, line }: Pro
   const subject = JSON.stringify([repo.id, sides, path]);
   const hasUnseenChanges = useMemo(() => diff && looksUnchanged(diff), [diff]);
   const isSplit = useObserved(isSideBySide);
-  const [relations, setRelations] = useDetail<Relations>('diff-relations', subject);
-  const follow = useAction(async ({ name, side, line, column, jump }: NameInDiff) => {
+  const [relations, setRelations] = useVisitState<Relations>('diff-relations', subject);
+  const lookUp = useAction(async ({ name, side, line, column, jump }: NameInDiff) => {
     // A name can be resolved only if this side's text is the indexed one. Otherwise it is looked up by name.
     const indexed = await tidemark.readFile(repo.id, path).catch(() => undefined);
     const found =
@@ -82,7 +82,7 @@ export function FileDiffPane({ repo, sides, comparison, file, files, line }: Pro
         <IconButton icon={ChevronUp} label="Previous file (p)" id="previous-file" {...step(-1)} />
         <IconButton icon={ChevronDown} label="Next file (n)" id="next-file" {...step(1)} />
       </header>
-      <Problem message={(failure ?? follow.failure)?.message}>
+      <Problem message={(failure ?? lookUp.failure)?.message}>
         {failure && (
           <button type="button" onClick={retry}>
             Try again
@@ -102,7 +102,7 @@ export function FileDiffPane({ repo, sides, comparison, file, files, line }: Pro
           diff={diff}
           isSplit={isSplit}
           line={line}
-          onName={follow.run}
+          onName={lookUp.run}
         />
       ) : (
         <p className="dim no-diff">{diff && (diff.whyNoDiff ? `No diff is shown. ${diff.whyNoDiff}.` : sameLines)}</p>

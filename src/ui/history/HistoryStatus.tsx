@@ -13,13 +13,16 @@ import { ProgressBar } from '../repos/BuildProgress';
 import { RepoFix } from '../repos/RepoFix';
 import './history.css';
 
-export interface Asking<T> {
+export interface HistoryRequest<T> {
   value?: T;
   failure?: Failure;
   retry(): void;
 }
 
-export function useHistory<T>(load: (signal: AbortSignal) => Promise<T>, dependencies: DependencyList): Asking<T> {
+export function useHistory<T>(
+  load: (signal: AbortSignal) => Promise<T>,
+  dependencies: DependencyList,
+): HistoryRequest<T> {
   const [tries, retry] = useReducer((count: number) => count + 1, 0);
   const epoch = useObserved(state.historyEpoch);
   const { value, failure } = useLoaded(load, [...dependencies, tries, epoch]);
@@ -33,9 +36,17 @@ export function HistoryDownload({ repoId }: { repoId: string }): ReactNode {
   );
 }
 
-export function HistoryStatus({ repo, asking, at }: { repo: Repo; asking: Asking<unknown>; at?: string }): ReactNode {
+export function HistoryStatus({
+  repo,
+  request,
+  at,
+}: {
+  repo: Repo;
+  request: HistoryRequest<unknown>;
+  at?: string;
+}): ReactNode {
   const isDownloading = Boolean(useObserved(state.historyProgress)[repo.id]);
-  const { value, failure, retry } = asking;
+  const { value, failure, retry } = request;
   if (isDownloading) return <HistoryDownload repoId={repo.id} />;
   if (failure)
     return (

@@ -10,7 +10,7 @@ import type { Repo } from '../../engine/api';
 import { IconButton } from '../controls/IconButton';
 import { Notice } from '../controls/Notice';
 import { PathLabel } from '../controls/PathLabel';
-import { useDetail, useKeptScroll } from '../controls/visit-hooks';
+import { useSavedScroll, useVisitState } from '../controls/visit-hooks';
 import { CommitRow } from './CommitRow';
 import { Deepen, HistoryStatus, useHistory } from './HistoryStatus';
 import { scopeText, startSearch } from './links';
@@ -37,8 +37,8 @@ export default function LogPage({
   /** Identifies this log in the history entry's saved state. */
   subject: string;
 }): ReactNode {
-  const [limit = FIRST_PAGE, setLimit] = useDetail<number>('log-limit', subject);
-  const asking = useHistory(
+  const [limit = FIRST_PAGE, setLimit] = useVisitState<number>('log-limit', subject);
+  const request = useHistory(
     async (signal) => {
       const lines =
         path && name && typedRange && !at ? await linesOfSymbol(repo.id, path, name, typedRange) : typedRange;
@@ -46,9 +46,9 @@ export default function LogPage({
     },
     [limit, repo.index?.commit, typedRange && repo.index?.merkleRoot],
   );
-  const range = asking.value?.lines ?? typedRange;
-  const log = asking.value;
-  const body = useKeptScroll<HTMLDivElement>('log', { subject, isWhole: log !== undefined });
+  const range = request.value?.lines ?? typedRange;
+  const log = request.value;
+  const body = useSavedScroll<HTMLDivElement>('log', { subject, isComplete: log !== undefined });
   const search = (): void =>
     startSearch(`${scopeText(repo)}type:commit ${path ? `${filterText('path', `/${path}`)} ` : ''}`);
   return (
@@ -76,7 +76,7 @@ export default function LogPage({
         <IconButton icon={X} label="Close the log" onClick={closePage} />
       </header>
       <div ref={body} className="log-body">
-        <HistoryStatus repo={repo} asking={asking} at={at} />
+        <HistoryStatus repo={repo} request={request} at={at} />
         <ul className="commits">
           {log?.commits.map((commit, i) => (
             <CommitRow key={commit.id} repo={repo} commit={commit} path={commit.path}>

@@ -46,7 +46,7 @@ export function missingView(repo: Repo): Partial<View> | undefined {
 }
 
 /** Parses a pull request's URL; other text gives undefined. `ref` is null if the host has no refs for pull requests. */
-export function pullIn(pasted: string): { ref: string | null; identity: string } | undefined {
+export function parsePullUrl(pasted: string): { ref: string | null; identity: string } | undefined {
   try {
     const { pull, identity } = parseRemoteAddress(pasted);
     return pull === undefined ? undefined : { ref: pull, identity };

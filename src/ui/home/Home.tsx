@@ -11,11 +11,11 @@ import { useAction, useObserved } from '../controls/hooks';
 import { PathLabel } from '../controls/PathLabel';
 import { Problem } from '../controls/Problem';
 import { ViewLink } from '../controls/ViewLink';
-import { useKeptScroll } from '../controls/visit-hooks';
+import { useSavedScroll } from '../controls/visit-hooks';
 import { mapView, viewOf } from '../graph/links';
 import { folderPicture } from '../graph/pictures';
 import { hasHistory } from '../history/links';
-import { waysInto } from '../repos/repo-actions';
+import { openActions } from '../repos/repo-actions';
 import { RecentSearches, SearchTips } from '../search/SearchTips';
 import { Languages } from './Languages';
 import { RecentCommits } from './RecentCommits';
@@ -28,28 +28,28 @@ const Readme = lazy(() => import('./Readme'));
 interface Props {
   repo: Repo;
   /** The user chose this repo. If false, it is shown only because it is the first. */
-  isAskedFor: boolean;
+  isChosen: boolean;
   /** Content above the page, which scrolls with it. */
   above: ReactNode;
 }
 
-export function Home({ repo, isAskedFor, above }: Props): ReactNode {
+export function Home({ repo, isChosen, above }: Props): ReactNode {
   const { value, failure } = useOverview(repo);
   // The page renders whenever the query is cleared, so the overview is deferred to keep typing fast.
   const overview = useDeferredValue(value ?? null, null);
   const [hasReadme, setHasReadme] = useState(false);
-  const isWhole = overview !== null && (hasReadme || !overview.readme);
-  const page = useKeptScroll<HTMLDivElement>('home', { subject: repo.id, isWhole });
+  const isComplete = overview !== null && (hasReadme || !overview.readme);
+  const page = useSavedScroll<HTMLDivElement>('home', { subject: repo.id, isComplete });
   return (
     <div ref={page} className="home" tabIndex={-1}>
       {above}
-      <section className="home-page" aria-label="Repo’s home" aria-busy={!isWhole && !failure}>
+      <section className="home-page" aria-label="Repo’s home" aria-busy={!isComplete && !failure}>
         <Heading repo={repo} />
         <div className="home-side">
           <SearchTips hasSample={repo.source.kind === 'sample'} />
           {overview && <Languages languages={overview.languages} />}
           {overview && <StartingPoints repoId={repo.id} overview={overview} />}
-          {overview && hasHistory(repo) && <RecentCommits repo={repo} isAskedFor={isAskedFor} />}
+          {overview && hasHistory(repo) && <RecentCommits repo={repo} isChosen={isChosen} />}
           <RecentSearches />
         </div>
         <div className="home-main">
@@ -94,7 +94,7 @@ function Heading({ repo }: { repo: Repo }): ReactNode {
         )}
       </div>
       <div className="row">
-        {waysInto(repo, act.run).map(({ icon: Icon, label, run }, i) => (
+        {openActions(repo, act.run).map(({ icon: Icon, label, run }, i) => (
           <button key={label} type="button" className={i === 0 ? 'primary' : undefined} onClick={run}>
             <Icon size={14} /> {label}
           </button>
@@ -170,7 +170,7 @@ function MapCard({ repoId, map }: { repoId: string; map: Overview['map'] }): Rea
           Open it
         </ViewLink>
       </header>
-      {picture && !narrow && <Diagram picture={picture} isStill />}
+      {picture && !narrow && <Diagram picture={picture} isStatic />}
     </section>
   );
 }

@@ -9,9 +9,9 @@ import { commitView } from '../history/links';
 const SHOWN = 5;
 
 /** A remote's history must be downloaded, so unless the user chose this repo, a button only offers to do that. */
-export function RecentCommits({ repo, isAskedFor }: { repo: Repo; isAskedFor: boolean }): ReactNode {
+export function RecentCommits({ repo, isChosen }: { repo: Repo; isChosen: boolean }): ReactNode {
   const [isPressed, setPressed] = useState(false);
-  const mayDownload = isPressed || (isAskedFor && !repo.awaitsConsent);
+  const mayDownload = isPressed || (isChosen && !repo.awaitsConsent);
   const { value, failure, retry } = useHistory(
     async (signal) =>
       mayDownload || (await tidemark.holdsHistory(repo.id))

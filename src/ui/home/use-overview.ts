@@ -7,7 +7,7 @@ import { useLoaded } from '../controls/hooks';
 import { versionOf } from '../files/indexed-file';
 
 /** The overview waits this long, so that the worker is free for a user who starts typing at once. */
-const HEAD_START_MS = 150;
+const LOAD_DELAY_MS = 150;
 
 const known = new LRUCache<string, Overview>({ max: 20 });
 
@@ -16,7 +16,7 @@ export function useOverview(repo: Repo): { value?: Overview; failure?: Failure }
   const { value, failure } = useLoaded(
     async (signal) => {
       if (!repo.index || known.has(key)) return known.get(key);
-      await sleep(HEAD_START_MS);
+      await sleep(LOAD_DELAY_MS);
       const overview = await tidemark.overview(repo.id, { signal });
       known.set(key, overview);
       return overview;

@@ -27,7 +27,7 @@ import { ModelProgress } from './ModelProgress';
 /** A file card, which is a file's summary, is about this many times shorter than a chunk. */
 const CARDS_PER_CHUNK = 3;
 
-function startingPoint(option: string): ModelChoice {
+function defaultChoice(option: string): ModelChoice {
   const provider = CATALOGUE[option]?.provider ?? option;
   const name = CATALOGUE[option] ? option : (PROVIDERS[option as keyof typeof PROVIDERS]?.example ?? '');
   return (
@@ -35,7 +35,7 @@ function startingPoint(option: string): ModelChoice {
   ) as ModelChoice;
 }
 
-function consequence(model: ModelChoice, { texts, tokens }: ModelCost, isIndexed: boolean): string {
+function describeCost(model: ModelChoice, { texts, tokens }: ModelCost, isIndexed: boolean): string {
   const free = 'Its vectors are already here, so switching costs nothing.';
   if (model.provider === 'built-in') return free;
   const { host } = new URL(baseUrl(model));
@@ -61,7 +61,7 @@ export function ModelPanel({ repo }: { repo: Repo }): ReactNode {
   const [works, setWorks] = useState<ModelChoice>();
   const change = (changes: object): void => setModel({ ...model, ...changes });
   const { value: priced, failure } = useLoaded(
-    async () => ({ model, words: consequence(model, await tidemark.modelCost(repo.id, model), repo.index !== null) }),
+    async () => ({ model, words: describeCost(model, await tidemark.modelCost(repo.id, model), repo.index !== null) }),
     [repo.id, model, repo.servingModel.provider, repo.index?.builtAt],
   );
   const keyId = isRemote(model) && URL.canParse(baseUrl(model)) ? keyName(model) : undefined;
@@ -106,7 +106,7 @@ export function ModelPanel({ repo }: { repo: Repo }): ReactNode {
         Model
         <select
           value={'name' in model && CATALOGUE[model.name] ? model.name : model.provider}
-          onChange={({ target }) => setModel(startingPoint(target.value))}
+          onChange={({ target }) => setModel(defaultChoice(target.value))}
         >
           <option value="built-in">Built-in: instant and private</option>
           <optgroup label={isOnDaemon ? 'On this machine' : 'In this browser'}>

@@ -13,7 +13,7 @@ export function targetOf(
   paths: ReadonlySet<string>,
 ): Pick<View, 'file' | 'lines' | 'heading' | 'side'> | undefined {
   const [, written, fragment = ''] = /^([^?#]*)[^#]*#?(.*)/s.exec(href) as RegExpExecArray;
-  const places = placesOf(decoded(written), from);
+  const places = candidatePaths(decoded(written), from);
   const file = written ? fileAt(places, paths) : from;
   const [, first, last = first] = /^L(\d+)(?:-L?(\d+))?$/.exec(fragment) ?? [];
   if (!file) {
@@ -34,7 +34,7 @@ function decoded(text: string): string {
   }
 }
 
-function placesOf(written: string, from: string): string[] {
+function candidatePaths(written: string, from: string): string[] {
   // A link that starts with `/` is relative to the site's root, which can be any folder above the file.
   const folders = from.split('/').map((_, depth, parts) => parts.slice(0, depth).join('/'));
   return (written.startsWith('/') ? folders : [folderOf(from)]).map((folder) => resolvePath(folder, written));

@@ -10,12 +10,12 @@ import { Dialog } from '../controls/Dialog';
 import { Form } from '../controls/Form';
 import { useAction } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
-import { pullIn, pullView } from '../history/links';
+import { parsePullUrl, pullView } from '../history/links';
 import { ConnectionFix } from './ConnectionFix';
 import { showAdded } from './local-files';
 import { OpenLocal } from './OpenLocal';
 import { addRemoteWithConsent } from './private-code';
-import type { Unreached } from './RouteChoices';
+import type { UnreachableRemote } from './RouteChoices';
 import { mayNeedToken, TokenFields, tokenIn } from './TokenDialog';
 import { useThirdParty } from './third-parties';
 import './repos.css';
@@ -31,13 +31,13 @@ export function showAddRepo(first?: AddRemoteOptions): void {
 export function AddRemoteForm({ first, onAdded }: { first?: AddRemoteOptions; onAdded?(): void }): ReactNode {
   const urlField = useRef<HTMLInputElement>(null);
   useEffect(() => urlField.current?.focus(), []);
-  const [address, setAddress] = useState<Unreached>();
+  const [address, setAddress] = useState<UnreachableRemote>();
   const thirdParty = useThirdParty();
   const add = useAction(async (form: FormData) => {
     const [url, ref, root] = ['url', 'ref', 'root'].map((name) => String(form.get(name)));
     const typed = parseRemoteAddress(url);
     setAddress({ url: typed.url, ref: ref || undefined, hasToken: Boolean(typed.token || tokenIn(form).token) });
-    const [repo, pull] = [await addRemoteWithConsent({ url, ref, root, ...tokenIn(form) }), pullIn(url)];
+    const [repo, pull] = [await addRemoteWithConsent({ url, ref, root, ...tokenIn(form) }), parsePullUrl(url)];
     if (!repo) return;
     if (pull) navigate(pullView(repo.id, pull.ref));
     else showAdded(repo);

@@ -5,14 +5,14 @@ import type { Failure } from '../../core/errors';
 import type { Repo } from '../../engine/api';
 import { showSettings } from '../app/linked-dialogs';
 import { useObserved } from '../controls/hooks';
-import { RouteChoices, type Unreached } from './RouteChoices';
+import { RouteChoices, type UnreachableRemote } from './RouteChoices';
 
 const PROXY_MAY_BE_THE_CAUSE: Failure['code'][] = ['unreachable', 'timeout', 'not-git', 'host-error'];
 const HAS_NO_ROUTE: Failure['code'][] = ['proxy-needed', 'relay-not-trusted', 'needs-archive'];
 
 interface Props {
   failure: Failure | undefined;
-  address: Unreached | undefined;
+  address: UnreachableRemote | undefined;
   /** Absent while the remote is still being added. */
   repo?: Repo;
   /** Defaults to submitting the enclosing form again. */

@@ -17,9 +17,9 @@ import { rememberedGap } from '../freshness/remembered-gap';
 import { UpdateButton } from '../freshness/UpdateButton';
 import { ModelProgress } from '../models/ModelProgress';
 import { BuildProgress } from './BuildProgress';
-import { confirmRemove } from './questions';
+import { confirmRemove } from './confirmations';
 import { RepoFix } from './RepoFix';
-import { upkeepOf, waysInto } from './repo-actions';
+import { maintenanceActions, openActions } from './repo-actions';
 
 const ICONS = {
   remote: Globe,
@@ -58,8 +58,11 @@ export function RepoCard({ repo, isCurrent }: { repo: Repo; isCurrent: boolean }
         <Menu
           label="Repo actions"
           groups={() => [
-            waysInto(repo, act.run),
-            [canBeChecked(repo) && { icon: RefreshCw, label: 'Check now', run: check.run }, ...upkeepOf(repo)],
+            openActions(repo, act.run),
+            [
+              canBeChecked(repo) && { icon: RefreshCw, label: 'Check now', run: check.run },
+              ...maintenanceActions(repo),
+            ],
             [!isOnTeam && { icon: Trash2, label: 'Remove', run: () => confirmRemove(repo) }],
           ]}
         />

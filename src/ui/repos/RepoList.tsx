@@ -9,7 +9,7 @@ import { ViewLink } from '../controls/ViewLink';
 import { UpdateAll } from '../freshness/UpdateAll';
 import { showAddRepo } from './AddRemoteForm';
 import { CardsStatus } from './CardsStatus';
-import { bySource, firstOf } from './labels';
+import { bySource, reposToShow } from './labels';
 import { RepoCard } from './RepoCard';
 import './repos.css';
 
@@ -30,7 +30,7 @@ export function RepoList({ repos, current, showsOnlyCurrent, onFold }: Props): R
   const fitting = bySource(repos).filter(({ id, name }) =>
     showsOnlyCurrent ? id === current : name.toLowerCase().includes(wanted),
   );
-  const shown = firstOf(fitting, current);
+  const shown = reposToShow(fitting, current);
   return (
     <section className="repos" aria-label="Repos">
       <header className="pane-header">

@@ -9,7 +9,7 @@ import { ViewLink } from '../controls/ViewLink';
 import { FreshnessBadge } from '../freshness/FreshnessBadge';
 import { problemOf } from '../freshness/problem';
 import { showAddRepo } from './AddRemoteForm';
-import { bySource, firstOf } from './labels';
+import { bySource, reposToShow } from './labels';
 
 interface Props {
   repos: Repo[];
@@ -25,7 +25,7 @@ export function RepoRail({ repos, current, onUnfold }: Props): ReactNode {
         <IconButton icon={PanelLeftOpen} label="Unfold the repos" onClick={onUnfold} />
       </header>
       <ul className="repo-list">
-        {firstOf(bySource(repos), current).map((repo) => {
+        {reposToShow(bySource(repos), current).map((repo) => {
           const { id, name, ref, sourceId, index, lastBuild } = repo;
           const problem = problemOf(repo)?.message ?? (index ? undefined : 'Not indexed');
           return (

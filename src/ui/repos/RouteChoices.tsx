@@ -10,13 +10,13 @@ import { useAction, useObserved } from '../controls/hooks';
 import { pickArchive, showAdded } from './local-files';
 import { PUBLIC_PROXY_SEES, useRelay } from './third-parties';
 
-export interface Unreached {
+export interface UnreachableRemote {
   url: string;
   ref?: string;
   hasToken?: boolean;
 }
 
-interface Props extends Unreached {
+interface Props extends UnreachableRemote {
   repo?: Repo;
   /** Defaults to submitting the enclosing form again. */
   retry?(): unknown;

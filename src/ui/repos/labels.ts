@@ -19,6 +19,6 @@ export function bySource(repos: readonly Repo[]): Repo[] {
 const REPOS_LISTED = 50;
 
 /** A team can have thousands of repos, so its lists show only the first ones and the one in view. */
-export function firstOf(repos: readonly Repo[], current: string | undefined): Repo[] {
+export function reposToShow(repos: readonly Repo[], current: string | undefined): Repo[] {
   return repos.filter(({ id }, i) => !isOnTeam || i < REPOS_LISTED || id === current);
 }

@@ -6,9 +6,9 @@ import { navigate, view } from '../../client/view';
 import { TidemarkError } from '../../core/errors';
 import { MAGIC } from '../../core/index-file';
 import type { Repo } from '../../engine/api';
-import { landIn } from '../sharing/land';
+import { openLinkIn } from '../sharing/land';
+import { addWithReplacePrompt } from './confirmations';
 import { mayIndexPrivateCode } from './private-code';
-import { askingToReplace } from './questions';
 
 declare global {
   var showDirectoryPicker: ((options: { id: string; mode: 'read' }) => Promise<FileSystemDirectoryHandle>) | undefined;
@@ -23,7 +23,7 @@ declare global {
 /** Shows a new repo: in the view of a pending shared link, or else on its home page, unless a file is open. */
 export function showAdded(repo: Repo | undefined): void {
   const { repo: address, index, file } = view.get();
-  if (repo && (address || index)) landIn(repo);
+  if (repo && (address || index)) openLinkIn(repo);
   else if (repo && !file) navigate({ in: repo.id }, { replace: true });
 }
 
@@ -49,7 +49,7 @@ export async function pickUpload(into?: string): Promise<Repo | undefined> {
   if (!(await mayIndexPrivateCode())) return undefined;
   const files = await chooseFiles({ webkitdirectory: true });
   return files.length > 0
-    ? askingToReplace((options) => tidemark.addLocal(uploadOf(files), { ...options, into }))
+    ? addWithReplacePrompt((options) => tidemark.addLocal(uploadOf(files), { ...options, into }))
     : undefined;
 }
 
@@ -61,7 +61,7 @@ export async function pickArchive(repoId?: string): Promise<Repo | undefined> {
 
 async function addFile(file: File, into?: string): Promise<Repo | undefined> {
   const isIndex = file.name.endsWith('.tidemark') || (await file.slice(0, MAGIC.length).text()) === MAGIC;
-  return askingToReplace((options) =>
+  return addWithReplacePrompt((options) =>
     isIndex
       ? tidemark.importIndex(file, { ...options, into })
       : tidemark.addLocal({ kind: 'archive', file }, { ...options, into }),
@@ -98,7 +98,7 @@ export async function addDropped({ items }: DataTransfer): Promise<(Repo | undef
       const handle = await pending;
       if (handle) return tidemark.addFolder(handle as FileSystemDirectoryHandle);
       const files = await filesUnder(entry);
-      return askingToReplace((options) => tidemark.addLocal({ kind: 'upload', files }, options));
+      return addWithReplacePrompt((options) => tidemark.addLocal({ kind: 'upload', files }, options));
     }),
   );
 }

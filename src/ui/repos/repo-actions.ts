@@ -36,7 +36,7 @@ async function browse(repoId: string): Promise<void> {
 }
 
 /** Returns the actions that open a repo's pages. `run` runs an asynchronous step and shows its failure. */
-export function waysInto(repo: Repo, run: (step: () => Promise<unknown>) => void): Action[] {
+export function openActions(repo: Repo, run: (step: () => Promise<unknown>) => void): Action[] {
   const { id, index } = repo;
   if (!index) return [];
   return [
@@ -47,7 +47,7 @@ export function waysInto(repo: Repo, run: (step: () => Promise<unknown>) => void
   ];
 }
 
-export function upkeepOf(repo: Repo): (Action | false | null | undefined)[] {
+export function maintenanceActions(repo: Repo): (Action | false | null | undefined)[] {
   const { id, name, index } = repo;
   const addRef = (): void =>
     pickRef(repo, `Another ref of ${name}`, (ref) => tidemark.addRef(id, ref), {

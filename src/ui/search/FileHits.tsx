@@ -9,7 +9,7 @@ import { Menu } from '../controls/Menu';
 import { NameLabel } from '../controls/NameLabel';
 import { PathLabel } from '../controls/PathLabel';
 import { ViewLink } from '../controls/ViewLink';
-import { whenSeen } from '../controls/when-seen';
+import { whenVisible } from '../controls/when-visible';
 import { UpstreamMark } from '../freshness/UpstreamMark';
 import { repoLabel } from '../repos/labels';
 import { excerptActions } from './excerpt-actions';
@@ -51,7 +51,7 @@ export const FileHits = memo(function FileHits({
     }));
   const repo = repos.find(({ id }) => id === hits[0].repoId);
   const [isSeen, setSeen] = useState(false);
-  const watch = useCallback((article: HTMLElement) => whenSeen(article, () => setSeen(true)), []);
+  const watch = useCallback((article: HTMLElement) => whenVisible(article, () => setSeen(true)), []);
   const file = useColouredFile(repo, hits[0].path, isSeen);
   if (!repo) return null;
   return (

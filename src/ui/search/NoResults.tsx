@@ -9,13 +9,13 @@ import { useLoaded } from '../controls/hooks';
 import { ViewLink } from '../controls/ViewLink';
 import { HIDDEN_NAMES } from '../files/hidden-names';
 
-const TRIED = 4;
+const MAX_TERMS_RELAXED = 4;
 
 /** Tries looser versions of the query, and returns those that have hits. */
-async function waysOn(query: string, mode: SearchMode): Promise<{ label: string; to: Partial<View> }[]> {
+async function widerSearches(query: string, mode: SearchMode): Promise<{ label: string; to: Partial<View> }[]> {
   const wider = tokenise(query)
     .filter(({ kind, negated }) => kind === 'filter' || kind === 'phrase' || (negated && kind !== 'open'))
-    .slice(0, TRIED)
+    .slice(0, MAX_TERMS_RELAXED)
     .map(({ kind, negated, value, start, end }) => {
       const unquotes = kind === 'phrase' && !negated;
       const q = `${query.slice(0, start)}${unquotes ? value : ''}${query.slice(end)}`.trim();
@@ -46,7 +46,7 @@ export function NoResults({
   mode: SearchMode;
   hasFolder: boolean;
 }): ReactNode {
-  const { value: ways } = useLoaded(() => waysOn(query, mode), [query, mode]);
+  const { value: ways } = useLoaded(() => widerSearches(query, mode), [query, mode]);
   return (
     <div className="stack">
       {ways?.map(({ label, to }) => (

@@ -12,18 +12,18 @@ import type { Repo, SearchMode, SearchResult } from '../../engine/api';
 import { copyText } from '../app/toast';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
-import { useKeptScroll } from '../controls/visit-hooks';
-import { whenSeen } from '../controls/when-seen';
+import { useSavedScroll } from '../controls/visit-hooks';
+import { whenVisible } from '../controls/when-visible';
 import { CommitHits } from '../history/CommitHits';
 import { Deepen, HistoryDownload } from '../history/HistoryStatus';
 import { Facets } from './Facets';
 import { FileHits } from './FileHits';
 import { groupHits } from './group-hits';
-import { firstHitWish, takeFirstHit } from './hit-keys';
+import { pendingFirstHit, takeFirstHit } from './hit-keys';
 import { NoResults } from './NoResults';
 import { Notices } from './Notices';
+import { resultTerms } from './result-terms';
 import { SearchScope } from './SearchScope';
-import { soughtTerms } from './sought-terms';
 import { extend, subjectOf, useExtent } from './use-extent';
 import { useSearch } from './use-search';
 import './search.css';
@@ -40,19 +40,22 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
   const result = answer?.result;
   const isCurrent = answer !== undefined && subjectOf(answer) === subject && answer.on === on && answer.alone === alone;
   const isFinal = isCurrent && !answer.isEarly && answer.limit === limit && answer.weak === weak;
-  const pane = useKeptScroll<HTMLElement>('results', { subject: isCurrent ? subject : undefined, isWhole: isFinal });
+  const pane = useSavedScroll<HTMLElement>('results', {
+    subject: isCurrent ? subject : undefined,
+    isComplete: isFinal,
+  });
   useOpenHitInView(pane, isFinal);
   useEffect(() => {
     if (!isCurrent) return;
-    soughtTerms.set({ q, terms: result?.terms ?? [] });
+    resultTerms.set({ q, terms: result?.terms ?? [] });
     hitRepos.set(result ? reposWithHits(result, repos) : []);
   }, [q, isCurrent, result, repos]);
-  const wish = useObserved(firstHitWish);
+  const pending = useObserved(pendingFirstHit);
   useEffect(() => {
-    if (wish?.q !== q || !isFinal) return;
-    firstHitWish.set(undefined);
-    if (document.activeElement?.id === 'query') takeFirstHit(wish);
-  }, [wish, q, isFinal]);
+    if (pending?.q !== q || !isFinal) return;
+    pendingFirstHit.set(undefined);
+    if (document.activeElement?.id === 'query') takeFirstHit(pending);
+  }, [pending, q, isFinal]);
   return (
     <section ref={pane} className="results" aria-label="Results" aria-busy={!isFinal} tabIndex={-1}>
       <header className="results-bar">
@@ -173,7 +176,7 @@ const ResultList = memo(function ResultList({
 
 function MoreOnScroll({ onReach }: { onReach(): void }): ReactNode {
   return (
-    <button ref={(button: HTMLButtonElement) => whenSeen(button, onReach)} type="button" onClick={onReach}>
+    <button ref={(button: HTMLButtonElement) => whenVisible(button, onReach)} type="button" onClick={onReach}>
       Show more
     </button>
   );

@@ -8,7 +8,7 @@ import { parseRemoteAddress } from '../../core/source/remote-address';
 import type { Repo } from '../../engine/api';
 import { useObserved } from '../controls/hooks';
 import { reposToList, useIndexedPaths } from '../files/use-paths';
-import { pullIn, pullView } from '../history/links';
+import { parsePullUrl, pullView } from '../history/links';
 import { showAddRepo } from '../repos/AddRemoteForm';
 import { type Completion, completionsAt } from './completions';
 import { QueryText } from './QueryText';
@@ -47,7 +47,7 @@ export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
     input.current?.setSelectionRange(completion.caret, completion.caret);
   };
   const openedAsPull = (url: string): boolean => {
-    const pull = pullIn(url);
+    const pull = parsePullUrl(url);
     if (!pull || isInEditor) return false;
     const known = repos.find(
       ({ source }) => source.kind === 'remote' && parseRemoteAddress(source.url).identity === pull.identity,

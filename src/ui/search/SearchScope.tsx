@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { isLaterRef } from '../../client/address';
+import { isNonDefaultRef } from '../../client/address';
 import { isInSidePanel } from '../../client/host';
 import { searchScope, view } from '../../client/view';
 import { revisionName } from '../../core/wording';
@@ -11,7 +11,7 @@ import { ViewLink } from '../controls/ViewLink';
 export function SearchScope({ repos }: { repos: Repo[] }): ReactNode {
   const { repoId, preferredRepoId = repoId } = searchScope(useObserved(view));
   const repo = repos.find(({ id }) => id === preferredRepoId);
-  if (!repo || repos.length === 1 || !(repoId || isLaterRef(repo.id))) return null;
+  if (!repo || repos.length === 1 || !(repoId || isNonDefaultRef(repo.id))) return null;
   const ref = revisionName(repo.ref ?? '');
   return repoId ? (
     <p className="dim">

@@ -4,8 +4,8 @@ import { rememberSearch } from '../../client/recent';
 import { view } from '../../client/view';
 
 /** Set when a key in the search box should focus or open the first hit. It waits until the results for `q` arrive. */
-export const firstHitWish = new Observable<{ q: string; opens: boolean } | undefined>(undefined);
-view.subscribe(() => firstHitWish.set(undefined));
+export const pendingFirstHit = new Observable<{ q: string; opens: boolean } | undefined>(undefined);
+view.subscribe(() => pendingFirstHit.set(undefined));
 
 const HITS = '.hit-code, .commits .commit-subject';
 const hits = (): HTMLElement[] => [...document.querySelectorAll<HTMLElement>(HITS)];
@@ -32,7 +32,7 @@ export function moveAlongHits({ key, target }: KeyboardEvent, toSearchBox: () =>
   if ((target as HTMLElement).id === 'query' && (key === 'Enter' || key === 'ArrowDown')) {
     const { q } = view.get();
     if (key === 'Enter') rememberSearch(q);
-    firstHitWish.set(q.trim() ? { q, opens: key === 'Enter' } : undefined);
+    pendingFirstHit.set(q.trim() ? { q, opens: key === 'Enter' } : undefined);
     return true;
   }
   const all = hits();

@@ -4,9 +4,9 @@ import { tidemark } from '../../client/page-api';
 import { isAsLoaded, searchScope, type View, view } from '../../client/view';
 import { keep, recall } from '../../client/visits';
 import type { Hit } from '../../engine/api';
-import { useDetail } from '../controls/visit-hooks';
+import { useVisitState } from '../controls/visit-hooks';
 
-const FURTHEST_SOUGHT = 1000;
+const MAX_OPEN_HIT_RANK = 1000;
 
 export interface Extent {
   limit: number;
@@ -25,7 +25,7 @@ export const isOpenIn = (shown: View, { repoId, path, startLine }: Hit): boolean
 export function useExtent(subject: string): Extent {
   // A failure is ignored here, since the main search reports it.
   useEffect(() => void reachOpenHit().catch(() => {}), []);
-  return useDetail<Extent>('extent', subject)[0] ?? FIRST_PAGE;
+  return useVisitState<Extent>('extent', subject)[0] ?? FIRST_PAGE;
 }
 
 export function extend(change: (extent: Extent) => Partial<Extent>): void {
@@ -41,7 +41,7 @@ async function reachOpenHit(): Promise<void> {
   const { hits } = await tidemark.search(shown.q, {
     mode: shown.mode,
     ...searchScope(shown),
-    limit: FURTHEST_SOUGHT,
+    limit: MAX_OPEN_HIT_RANK,
   });
   const place = hits.findIndex((hit) => isOpenIn(shown, hit));
   if (place >= FIRST_PAGE.limit && isAsLoaded()) extend(() => ({ limit: place + FIRST_PAGE.limit }));

@@ -12,7 +12,7 @@ import { useObserved } from '../controls/hooks';
 /** A history search cannot be cancelled, so it waits for a pause in the typing. */
 const HISTORY_PAUSE_MS = 120;
 
-export interface Question {
+export interface SearchRequest {
   q: string;
   mode: SearchMode;
   on?: string;
@@ -22,7 +22,7 @@ export interface Question {
 }
 
 /** An answer includes its request, since it stays on screen until the next request has been answered. */
-export interface Answer extends Question {
+export interface Answer extends SearchRequest {
   result?: SearchResult;
   /** The result has only keyword hits, and the hybrid search is still running. */
   isEarly?: boolean;
@@ -30,7 +30,7 @@ export interface Answer extends Question {
 }
 
 /** Runs one search at a time. Of the requests made meanwhile, only the latest runs. */
-export function useSearch({ q, mode, on, alone, limit, weak }: Question): Answer | undefined {
+export function useSearch({ q, mode, on, alone, limit, weak }: SearchRequest): Answer | undefined {
   const epoch = useObserved(state.searchEpoch);
   const historyEpoch = useObserved(state.historyEpoch);
   const [answer, setAnswer] = useState<Answer>();
@@ -38,41 +38,41 @@ export function useSearch({ q, mode, on, alone, limit, weak }: Question): Answer
   const queue = useRef<Promise<void>>(Promise.resolve());
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new epoch asks for the same search again
   useEffect(() => {
-    let overtaken = false;
-    const question = { q, mode, on, alone, limit, weak };
+    let isSuperseded = false;
+    const request = { q, mode, on, alone, limit, weak };
     const { type, expression } = parseQuery(q);
     // A history search may wait for a download, so it must not block the queue.
     const needsHistory = type !== undefined || conditionsIn(expression).some(({ name }) => name === 'changed');
     const search = async (): Promise<void> => {
-      if (overtaken) return;
+      if (isSuperseded) return;
       try {
         const ask = (mode: SearchMode): Promise<SearchResult> =>
-          tidemark.search(q, { mode, ...searchScope(question), limit, weak, explain: true });
+          tidemark.search(q, { mode, ...searchScope(request), limit, weak, explain: true });
         // A transition lets keystrokes interrupt the rendering of the results.
-        const show = (shown: Omit<Answer, keyof Question>): void =>
-          startTransition(() => setAnswer({ ...question, ...shown }));
+        const show = (shown: Omit<Answer, keyof SearchRequest>): void =>
+          startTransition(() => setAnswer({ ...request, ...shown }));
         const isNew = lastAsked.current !== q;
         lastAsked.current = q;
         if (needsHistory) {
           const result = await ask(mode);
-          return overtaken ? undefined : show({ result });
+          return isSuperseded ? undefined : show({ result });
         }
         if (mode === 'hybrid' && isNew) {
           const result = await ask('keyword');
           // Meaning plays no part in the hits of a phrase or a regex.
           if (result.patterns.length > 0) return show({ result });
           if (result.hits.length > 0) show({ result, isEarly: true });
-          if (overtaken && result.hits.length > 0) return;
+          if (isSuperseded && result.hits.length > 0) return;
         }
         show({ result: await ask(mode) });
       } catch (error) {
-        if (!(needsHistory && overtaken)) setAnswer({ ...question, failure: toFailure(error) });
+        if (!(needsHistory && isSuperseded)) setAnswer({ ...request, failure: toFailure(error) });
       }
     };
     if (needsHistory) void Promise.all([queue.current, sleep(HISTORY_PAUSE_MS)]).then(search);
     else queue.current = queue.current.then(search);
     return () => {
-      overtaken = true;
+      isSuperseded = true;
     };
   }, [q, mode, on, alone, limit, weak, epoch, historyEpoch]);
   return answer;

@@ -10,13 +10,13 @@ import type { Repo } from '../../engine/api';
 import { Form } from '../controls/Form';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
-import { pullIn } from '../history/links';
+import { parsePullUrl } from '../history/links';
 import { ConnectionFix } from '../repos/ConnectionFix';
+import { addWithReplacePrompt } from '../repos/confirmations';
 import { addRemoteWithConsent, SHARED_ORIGIN_WARNING } from '../repos/private-code';
-import { askingToReplace } from '../repos/questions';
 import { mayNeedToken, TokenFields, tokenIn } from '../repos/TokenDialog';
 import { useThirdParty } from '../repos/third-parties';
-import { landIn } from './land';
+import { openLinkIn } from './land';
 
 /** Parses a shared link and looks for its repo among the known ones. It makes no network request. */
 function readLink(
@@ -27,14 +27,14 @@ function readLink(
     if (index && isOnTeam) return { problem: 'A team’s server imports no index file.' };
     if (index) return { url: new URL(index, location.href), name: 'a published index' };
     const address = parseRemoteAddress(repo);
-    const isIt = ({ source, ...other }: Repo): boolean =>
+    const matchesLink = ({ source, ...other }: Repo): boolean =>
       source.kind === 'remote' &&
       parseRemoteAddress(source.url).identity === address.identity &&
       (ref
         ? other.ref === ref || source.ref === ref
         : other.ref === (other.defaultBranch ?? other.ref) || address.pull !== undefined) &&
       other.root === tidyPath(root);
-    const known = address.refAndFolder.length === 0 ? repos.find(isIt) : undefined;
+    const known = address.refAndFolder.length === 0 ? repos.find(matchesLink) : undefined;
     if (isOnTeam && !known)
       return {
         problem: `${address.name}${ref ? ` at ${ref}` : ''} is not indexed on this server. Its status page has the repos that it lists.`,
@@ -45,10 +45,10 @@ function readLink(
   }
 }
 
-function whatComes({ index, repo = '', ref, commit, file, compare, log, blame, at }: View): string {
+function describeDownload({ index, repo = '', ref, commit, file, compare, log, blame, at }: View): string {
   if (index) return 'An index file, with the source code in it,';
   const files = `The files of ${ref ?? 'the default branch'}`;
-  if (compare || log || blame || at || pullIn(repo)) return `${files}, and the history that the link needs,`;
+  if (compare || log || blame || at || parsePullUrl(repo)) return `${files}, and the history that the link needs,`;
   return commit && file
     ? `${files}, and its history if it has moved since the link was made,`
     : `${files}, without history,`;
@@ -88,7 +88,7 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
   const hasLanded = useRef(false);
   useEffect(() => {
     hasLanded.current = known !== undefined;
-    if (known) landIn(known);
+    if (known) openLinkIn(known);
   }, [known]);
   const leaving = useRef(new AbortController());
   // Leaving by "Not now", Back or another link cancels what this link has started.
@@ -96,23 +96,23 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
     leaving.current = new AbortController();
     return () => leaving.current.abort();
   }, []);
-  const follow = useAction(async (form: FormData, ref: string | undefined) => {
+  const openLink = useAction(async (form: FormData, ref: string | undefined) => {
     const { signal } = leaving.current;
     if (link.index) {
       const file = await downloadIndex(url as URL, signal);
-      const repo = await askingToReplace((options) => tidemark.importIndex(file, options));
-      return repo && !signal.aborted && landIn(repo);
+      const repo = await addWithReplacePrompt((options) => tidemark.importIndex(file, options));
+      return repo && !signal.aborted && openLinkIn(repo);
     }
     setHasToken(Boolean(tokenIn(form).token));
     const repo = await addRemoteWithConsent({ url: link.repo ?? '', ref, root: link.root, ...tokenIn(form) });
     if (!repo) return;
-    if (!signal.aborted) landIn(repo);
+    if (!signal.aborted) openLinkIn(repo);
     else if (!hasLanded.current && !repos.some(({ id }) => id === repo.id)) await tidemark.remove(repo.id);
   });
   const instead = (label: string, ref: string | undefined): ReactNode => (
     <button
       type="button"
-      onClick={({ currentTarget }) => follow.run(new FormData(currentTarget.form ?? undefined), ref)}
+      onClick={({ currentTarget }) => openLink.run(new FormData(currentTarget.form ?? undefined), ref)}
     >
       {label}
     </button>
@@ -120,37 +120,37 @@ export function LinkLanding({ repos }: { repos: Repo[] }): ReactNode {
   return (
     <main className="welcome">
       <h1>{name ? `Search ${name}` : 'This link cannot be opened'}</h1>
-      <Form className="add-remote" onSend={(form) => follow.run(form, link.ref)}>
+      <Form className="add-remote" onSend={(form) => openLink.run(form, link.ref)}>
         {url && (
           <p className="aside">
             <span>
-              {whatComes(link)} will be downloaded from <strong>{url.host}</strong>
+              {describeDownload(link)} will be downloaded from <strong>{url.host}</strong>
               {thirdParty && !link.index && `, through ${thirdParty},`} and kept {WHERE_KEPT}.
               {link.index && isOnSharedOrigin && ` ${SHARED_ORIGIN_WARNING}.`}
               {link.all && ' The sender’s results also came from other repos, which the link does not add.'}
               {link.root && ` Only ${link.root}/ is indexed.`}
-              {!follow.pending && !follow.failure && ' Nothing is downloaded until you say so.'}
+              {!openLink.pending && !openLink.failure && ' Nothing is downloaded until you say so.'}
             </span>
             <code>{url.href}</code>
           </p>
         )}
-        <Problem message={problem ?? follow.failure?.message}>
-          <ConnectionFix failure={follow.failure} address={url && { url: url.href, ref: link.ref, hasToken }} />
-          {follow.failure?.code === 'ref-not-found' && (
+        <Problem message={problem ?? openLink.failure?.message}>
+          <ConnectionFix failure={openLink.failure} address={url && { url: url.href, ref: link.ref, hasToken }} />
+          {openLink.failure?.code === 'ref-not-found' && (
             <>
               {link.commit && instead('Index the link’s commit', link.commit)}
               {instead('Index the default branch', undefined)}
             </>
           )}
         </Problem>
-        {!link.index && (hasToken || mayNeedToken(follow.failure)) && <TokenFields />}
+        {!link.index && (hasToken || mayNeedToken(openLink.failure)) && <TokenFields />}
         <div className="row end">
-          <button type="button" onClick={() => landIn(undefined)}>
+          <button type="button" onClick={() => openLinkIn(undefined)}>
             Not now
           </button>
           {url && (
-            <button type="submit" className="primary" disabled={follow.pending}>
-              {follow.pending ? 'Downloading…' : link.index ? 'Import this index' : 'Index this repo'}
+            <button type="submit" className="primary" disabled={openLink.pending}>
+              {openLink.pending ? 'Downloading…' : link.index ? 'Import this index' : 'Index this repo'}
             </button>
           )}
         </div>

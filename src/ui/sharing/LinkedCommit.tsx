@@ -18,17 +18,20 @@ interface Props {
 }
 
 export function LinkedCommit({ repo, path, lines, commit, isMissing }: Props): ReactNode {
-  const asking = useHistory(
+  const request = useHistory(
     async (signal) => ({ lines, ...(await tidemark.follow(repo.id, path, { at: commit, lines, signal })) }),
     [repo.id, path, commit, String(lines), repo.freshness.headCommit],
   );
-  const { value: followed } = asking;
+  const { value: followed } = request;
   const place = String(followed?.lines) === String(lines) ? followed?.place : undefined;
   return (
     <div className="revision-bar">
       <span role="status">
         {isMissing ? 'The link is to' : 'As the link’s sender saw it, at'} <code>{shortCommit(commit)}</code>.{' '}
-        {followed && [movement(followed), fate(followed, path, Boolean(lines)), ...followed.notices].join(' ')}
+        {followed &&
+          [describeRefMove(followed), describeFileChange(followed, path, Boolean(lines)), ...followed.notices].join(
+            ' ',
+          )}
       </span>
       {followed && place && followed.ahead + followed.behind > 0 && (
         <ViewLink
@@ -55,17 +58,17 @@ export function LinkedCommit({ repo, path, lines, commit, isMissing }: Props): R
           What changed
         </ViewLink>
       )}
-      {(asking.failure || followed?.ahead === 0) && (
+      {(request.failure || followed?.ahead === 0) && (
         <ViewLink className="link" to={{ at: undefined, lines: undefined }}>
           The indexed file
         </ViewLink>
       )}
-      {!isMissing && <HistoryStatus repo={repo} asking={asking} at={commit} />}
+      {!isMissing && <HistoryStatus repo={repo} request={request} at={commit} />}
     </div>
   );
 }
 
-function movement({ head: { name }, ahead, behind }: Followed): string {
+function describeRefMove({ head: { name }, ahead, behind }: Followed): string {
   if (behind === 0)
     return ahead > 0
       ? `${name} has moved ${counted(ahead, 'commit')} since.`
@@ -73,7 +76,7 @@ function movement({ head: { name }, ahead, behind }: Followed): string {
   return `${name} no longer has that commit: it lacks ${counted(behind, 'commit')} of the link’s, and has ${ahead} that the link lacks.`;
 }
 
-function fate({ place, ahead, behind }: Followed, path: string, hasLines: boolean): string {
+function describeFileChange({ place, ahead, behind }: Followed, path: string, hasLines: boolean): string {
   if (ahead + behind === 0) return '';
   if (!place) return 'The file is gone there.';
   const what = hasLines

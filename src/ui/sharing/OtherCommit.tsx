@@ -1,7 +1,7 @@
 /** Warns that a shared link's results or page come from a different commit than the one that its sender saw. */
 
 import type { ReactNode } from 'react';
-import { unlessIndexed } from '../../client/address';
+import { commitIfNotIndexed } from '../../client/address';
 import { isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import { navigate, view } from '../../client/view';
@@ -16,7 +16,7 @@ export function OtherCommit({ commit, repo }: { commit: string; repo: Repo | und
     const { compare, log, map } = view.get();
     navigate({ in: pinned, on: pinned, compare: compare && pinned, log: log && pinned, map: map && pinned });
   });
-  if (!repo || !unlessIndexed(commit, repo)) return null;
+  if (!repo || !commitIfNotIndexed(commit, repo)) return null;
   return (
     <>
       <div className="row new-version" role="status">

@@ -1,9 +1,9 @@
 import { land, NO_PAGE, view } from '../../client/view';
 import type { Repo } from '../../engine/api';
-import { hasHistory, pullIn, pullView } from '../history/links';
+import { hasHistory, parsePullUrl, pullView } from '../history/links';
 
 /** Opens the pending shared link's view in `repo`. Without a repo, it dismisses the link. */
-export function landIn(repo: Repo | undefined): void {
+export function openLinkIn(repo: Repo | undefined): void {
   if (!repo) {
     land({ ...NO_PAGE, file: undefined, in: undefined });
     return;
@@ -24,7 +24,7 @@ export function landIn(repo: Repo | undefined): void {
     head,
     repo: address = '',
   } = view.get();
-  const pull = pullIn(address)?.ref;
+  const pull = parsePullUrl(address)?.ref;
   // A log's line range and a comparison's files refer to the sender's commit, so that becomes the head.
   const pinsPage = commit && !head && (log || (compare && base)) && hasHistory(repo) && commit !== repo.index?.commit;
   land({

@@ -14,7 +14,7 @@ import {
 } from 'react';
 import { type LineRange, navigate, view } from '../../client/view';
 import { followLines } from '../../core/history/follow-lines';
-import { useKeptPosition } from '../controls/visit-hooks';
+import { useSavedPosition } from '../controls/visit-hooks';
 import { chosenLines, markLines } from './chosen-lines';
 import { readOnlyEditor } from './editor';
 import { enclosing } from './enclosing';
@@ -71,7 +71,7 @@ export function CodeView({ ref, file, subject, lines, marks, gutter, ...listener
       names({ onName: (...asked) => latest().onName(...asked), cardFor: (name) => latest().cardFor(name) }),
       enclosing(latest().file.definitions, {
         onLine: (line) => latest().onLineInView(line),
-        onStuckLine: (line) => navigate({ lines: [line, line] }),
+        onStickyLine: (line) => navigate({ lines: [line, line] }),
       }),
       EditorView.updateListener.of(
         ({ selectionSet, state }) =>
@@ -106,7 +106,7 @@ export function CodeView({ ref, file, subject, lines, marks, gutter, ...listener
 
   // The matches can arrive after the file. The editor then scrolls again, since one may be far to the right.
   const awaitsMarksIn = useRef<unknown>(undefined);
-  useKeptPosition<Position>('file', {
+  useSavedPosition<Position>('file', {
     subject: editor && subject,
     read: () => positionIn(editor as EditorView),
     restore(position) {

@@ -3,7 +3,7 @@ import type { View } from '../../client/view';
 import type { Highlighter, Span } from '../../core/keyword/highlight';
 import { escapeRegex } from '../../core/query/pattern';
 import type { Repo } from '../../engine/api';
-import { useKeptScroll } from '../controls/visit-hooks';
+import { useSavedScroll } from '../controls/visit-hooks';
 import { useIndexedPaths } from '../files/use-paths';
 import Document from '../rendered/Document';
 import { slugOf } from '../rendered/markdown-tree';
@@ -11,7 +11,7 @@ import type { OpenFile } from './open-file';
 import { useFileFocus } from './use-file-focus';
 import type { QueryMarks } from './use-query-marks';
 
-const MOST_SPELLINGS = 200;
+const MAX_DISTINCT_MATCHES = 200;
 
 interface Props extends Pick<View, 'lines' | 'heading'> {
   ref: Ref<{ lineInView(): number }>;
@@ -24,7 +24,7 @@ interface Props extends Pick<View, 'lines' | 'heading'> {
 
 /** Matches are offsets into the source, so the rendered view highlights the same strings wherever they occur. */
 function renderedHighlighter({ highlight, spans }: QueryMarks, source: string): Highlighter {
-  const matched = [...new Set(spans.map((span) => source.slice(...span)))].slice(0, MOST_SPELLINGS);
+  const matched = [...new Set(spans.map((span) => source.slice(...span)))].slice(0, MAX_DISTINCT_MATCHES);
   if (matched.length === 0) return highlight;
   const pattern = new RegExp(matched.map(escapeRegex).join('|'), 'g');
   return (text) =>
@@ -50,7 +50,7 @@ export default function RenderedView({ ref, repo, file, subject, lines, heading,
   const askedBlock = (own: HTMLElement): Element | undefined =>
     (heading && own.querySelector(`[data-heading="${CSS.escape(slugOf(heading))}"]`)) ||
     (first ? blockAt(own, first) : undefined);
-  const pane = useKeptScroll<HTMLDivElement>('file', {
+  const pane = useSavedScroll<HTMLDivElement>('file', {
     subject,
     start(own) {
       const block = askedBlock(own);

@@ -1,6 +1,6 @@
 import { lazy, type ReactNode, Suspense, useReducer, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
-import { unlessIndexed } from '../../client/address';
+import { commitIfNotIndexed } from '../../client/address';
 import * as state from '../../client/state';
 import { view as currentView, navigate, type View } from '../../client/view';
 import type { Definition } from '../../core/chunking/outline';
@@ -11,7 +11,7 @@ import { focusFile } from '../app/focus';
 import { useAction, useLoaded, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { ViewLink } from '../controls/ViewLink';
-import { useDetail } from '../controls/visit-hooks';
+import { useVisitState } from '../controls/visit-hooks';
 import { FileTree } from '../files/FileTree';
 import { versionOf } from '../files/indexed-file';
 import { viewOf } from '../graph/links';
@@ -43,7 +43,7 @@ interface Props {
 export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode {
   const { lines, side = hasRoom ? 'tree' : 'none' } = view;
   const isAtIndex = repo.source.kind === 'remote' && view.at === repo.index?.commit;
-  const at = view.at ? (isAtIndex ? undefined : view.at) : unlessIndexed(view.commit, repo);
+  const at = view.at ? (isAtIndex ? undefined : view.at) : commitIfNotIndexed(view.commit, repo);
   const [tries, retry] = useReducer((count: number) => count + 1, 0);
   // A first build stores files in batches, so the read is retried after each batch.
   const draftEpoch = useObserved(state.searchEpoch) * Number(!repo.index && !at);
@@ -60,7 +60,7 @@ export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode 
   const blame = useBlame(repo, view.blame && hasHistory(repo) ? file : undefined);
   const marks = useQueryMarks(view.q, file?.text);
   // Relations are dropped on an update, since their line numbers may then point to other symbols.
-  const [relations, setRelations] = useDetail<Relations>('relations', versionOf(repo));
+  const [relations, setRelations] = useVisitState<Relations>('relations', versionOf(repo));
   const code = useRef<CodeViewHandle>(null);
   const lastAsked = useRef<Name>(undefined);
   const lookUp = useAction(async (name: Name, jump: boolean) => {

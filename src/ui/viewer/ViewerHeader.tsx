@@ -41,7 +41,7 @@ interface Props {
 
 const adjust = (changes: Partial<View>): void => navigate(changes, { replace: true });
 
-function Word(button: ComponentProps<'button'>): ReactNode {
+function QuietButton(button: ComponentProps<'button'>): ReactNode {
   return <button type="button" className="quiet" {...button} />;
 }
 
@@ -90,33 +90,33 @@ export function ViewerHeader({
       </nav>
       {file && <UpstreamMark upstream={file.upstream} />}
       <div className="viewer-actions">
-        <Word title="File tree" {...sideButton('tree')}>
+        <QuietButton title="File tree" {...sideButton('tree')}>
           <FolderTree size={14} /> Files
-        </Word>
-        <Word {...sideButton('outline')}>
+        </QuietButton>
+        <QuietButton {...sideButton('outline')}>
           <ListTree size={14} /> Outline
-        </Word>
+        </QuietButton>
         <span className="grow" />
-        {canBeRendered(path) && <Word onClick={onSwitchForm}>{rendered ? 'Source' : 'Rendered'}</Word>}
+        {canBeRendered(path) && <QuietButton onClick={onSwitchForm}>{rendered ? 'Source' : 'Rendered'}</QuietButton>}
         {hasHistory(repo) && (
           <>
-            <Word
+            <QuietButton
               id="blame"
               title="Who changed each line (b)"
               aria-pressed={Boolean(blame)}
               onClick={() => adjust({ blame: !blame })}
             >
               <GitCommitVertical size={14} /> Blame
-            </Word>
-            <Word aria-label="Log of this file" onClick={() => showLog()}>
+            </QuietButton>
+            <QuietButton aria-label="Log of this file" onClick={() => showLog()}>
               <History size={14} /> Log
-            </Word>
+            </QuietButton>
           </>
         )}
         {!rendered && (
-          <Word aria-label="Find in file" onClick={onFind}>
+          <QuietButton aria-label="Find in file" onClick={onFind}>
             <TextSearch size={14} /> Find
-          </Word>
+          </QuietButton>
         )}
         <Menu label="File actions" groups={moreActions} />
       </div>

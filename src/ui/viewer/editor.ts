@@ -14,7 +14,7 @@ import './viewer.css';
 const PARSE_TURN_MS = 20;
 
 /** Forces a parse of the visible code. CodeMirror waits for idle time, so during a build the code would stay grey. */
-const promptColours = ViewPlugin.define((editor) => {
+const eagerHighlighting = ViewPlugin.define((editor) => {
   let timer: ReturnType<typeof setTimeout> | undefined;
   const parseSoon = (): void => {
     clearTimeout(timer);
@@ -43,7 +43,7 @@ export function readOnlyEditor(
         tabindex: '0',
       }),
       syntaxHighlighting(classHighlighter),
-      promptColours,
+      eagerHighlighting,
       specialText,
       extensions,
     ],

@@ -6,8 +6,8 @@ import { classHighlighter, highlightTree } from '@lezer/highlight';
 import { type Definition, isMinor } from '../../core/chunking/outline';
 import { domText } from '../../text/elements';
 
-const MOST_STUCK = 3;
-const LONGEST_STUCK = 300;
+const MAX_STICKY_LINES = 3;
+const MAX_STICKY_LENGTH = 300;
 
 /** Returns the definitions that enclose a line, outermost first. */
 export function definitionsAround(definitions: readonly Definition[], line: number): Definition[] {
@@ -15,9 +15,9 @@ export function definitionsAround(definitions: readonly Definition[], line: numb
 }
 
 /** Each pinned line covers a line of code, so the next definition is looked up one line further down. */
-function stuckAt(definitions: readonly Definition[], topLine: number): Definition[] {
+function stickyAt(definitions: readonly Definition[], topLine: number): Definition[] {
   const stuck: Definition[] = [];
-  for (let line = topLine; stuck.length < MOST_STUCK; line++) {
+  for (let line = topLine; stuck.length < MAX_STICKY_LINES; line++) {
     const around = definitionsAround(definitions, line).filter((one) => one.line < line && line < one.endLine);
     const next = around[stuck.length];
     if (!next || stuck.some((one, depth) => around[depth] !== one)) break;
@@ -39,7 +39,7 @@ function rowOf(editor: EditorView, number: number): HTMLElement {
   };
   const { state } = editor;
   const { from, to: end } = state.doc.line(Math.min(number, state.doc.lines));
-  const [code, to] = [element('code', ''), Math.min(end, from + LONGEST_STUCK)];
+  const [code, to] = [element('code', ''), Math.min(end, from + MAX_STICKY_LENGTH)];
   let done = from;
   const put = (start: number, end: number, className: string): void => {
     code.append(domText(state.sliceDoc(done, start)), element('span', className, state.sliceDoc(start, end)));
@@ -56,15 +56,15 @@ function rowOf(editor: EditorView, number: number): HTMLElement {
 interface Listeners {
   /** Receives the caret's line if that is visible, or else the first visible line. */
   onLine(line: number): void;
-  onStuckLine(line: number): void;
+  onStickyLine(line: number): void;
 }
 
-export function enclosing(definitions: readonly Definition[], { onLine, onStuckLine }: Listeners): Extension {
+export function enclosing(definitions: readonly Definition[], { onLine, onStickyLine }: Listeners): Extension {
   const plugin = ViewPlugin.define((editor) => {
     const header = Object.assign(document.createElement('div'), { className: 'sticky-header', ariaHidden: 'true' });
     header.addEventListener('click', ({ target }) => {
       const line = (target as Element).closest<HTMLElement>('.stuck-line')?.dataset.line;
-      if (line) onStuckLine(Number(line));
+      if (line) onStickyLine(Number(line));
     });
     editor.dom.append(header);
     let drawn = '';
@@ -72,7 +72,7 @@ export function enclosing(definitions: readonly Definition[], { onLine, onStuckL
       key: header,
       read({ scrollDOM, contentDOM, state }: EditorView) {
         const [top, bottom] = [1, scrollDOM.clientHeight].map((height) => lineAtHeight(editor, height));
-        const stuck = stuckAt(definitions, top);
+        const stuck = stickyAt(definitions, top);
         const caret = state.doc.lineAt(state.selection.main.head).number;
         return {
           stuck,
@@ -100,5 +100,8 @@ export function enclosing(definitions: readonly Definition[], { onLine, onStuckL
       },
     };
   });
-  return [plugin, EditorView.scrollMargins.of(({ defaultLineHeight }) => ({ top: MOST_STUCK * defaultLineHeight }))];
+  return [
+    plugin,
+    EditorView.scrollMargins.of(({ defaultLineHeight }) => ({ top: MAX_STICKY_LINES * defaultLineHeight })),
+  ];
 }

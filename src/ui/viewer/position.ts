@@ -26,11 +26,11 @@ export function positionIn({ scrollDOM, defaultLineHeight, state }: EditorView):
 
 /** Adjusts a position so that the same code stays in view after lines are added or removed above it. */
 export function positionAfterEdit({ rows, left, caret }: Position, before: string, after: string): Position {
-  const follow = (line: number): number => followLines(before, after, [line, line]).lines[0];
+  const lineAfterEdit = (line: number): number => followLines(before, after, [line, line]).lines[0];
   const top = Math.floor(rows) + 1;
-  const caretLine = follow(before.slice(0, caret).split('\n').length);
+  const caretLine = lineAfterEdit(before.slice(0, caret).split('\n').length);
   const above = after.split('\n', caretLine - 1);
-  return { rows: rows && rows + follow(top) - top, left, caret: sum(above.map(({ length }) => length + 1)) };
+  return { rows: rows && rows + lineAfterEdit(top) - top, left, caret: sum(above.map(({ length }) => length + 1)) };
 }
 
 export function returnTo(editor: EditorView, { rows, left, caret }: Position): void {

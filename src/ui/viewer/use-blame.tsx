@@ -19,13 +19,13 @@ export interface Blame {
 /** Blame is off while `file` is undefined. */
 export function useBlame(repo: Repo, file: (IndexedFile & { at?: string }) | undefined): Blame {
   const { path, at, text } = file ?? {};
-  const asking = useHistory(
+  const request = useHistory(
     async (signal) =>
       path ? { path, at, text, ranges: await tidemark.blame(repo.id, path, { at, signal }) } : undefined,
     [path, at, text, repo.index?.commit],
   );
   // The last answer stays until the next arrives, and may be about another text.
-  const { value } = asking;
+  const { value } = request;
   const ranges = value && value.path === path && value.at === at && value.text === text ? value.ranges : undefined;
   const [hovered, setHovered] = useState<{ line: number; top: number; of: unknown }>();
   const [caret, onCaret] = useState(1);
@@ -45,7 +45,7 @@ export function useBlame(repo: Repo, file: (IndexedFile & { at?: string }) | und
         {ranges ? (
           cardFor(caret, false)
         ) : (
-          <HistoryStatus repo={repo} asking={{ ...asking, value: undefined }} at={at} />
+          <HistoryStatus repo={repo} request={{ ...request, value: undefined }} at={at} />
         )}
       </footer>
     ),

@@ -3,7 +3,7 @@ import { tidemark } from '../../client/page-api';
 import { type Highlighter, highlighter, type Span } from '../../core/keyword/highlight';
 import { parseQuery, soughtPatterns } from '../../core/query/query';
 import { useLoaded, useObserved } from '../controls/hooks';
-import { soughtTerms } from '../search/sought-terms';
+import { resultTerms } from '../search/result-terms';
 
 export interface QueryMarks {
   /** Finds the query's words in a text. */
@@ -14,7 +14,7 @@ export interface QueryMarks {
 
 /** The marks change with the results, not with each keystroke. Undefined until a query has been answered. */
 export function useQueryMarks(query: string, text: string | undefined): QueryMarks | undefined {
-  const { q, terms } = useObserved(soughtTerms);
+  const { q, terms } = useObserved(resultTerms);
   const isWanted = query.trim() !== '' && q !== '' && text !== undefined;
   const { value } = useLoaded(async () => {
     const hasPatterns = isWanted && soughtPatterns(parseQuery(q)).length > 0;

@@ -19,12 +19,12 @@ import '../../ui/home/home.css';
 /** The impact panel covers the results until it is closed or the query changes. */
 const impact = new Observable<Message<'impact'> | undefined>(undefined);
 /** Incremented when the search box should take the focus. */
-const summons = new Observable(0);
+const focusRequests = new Observable(0);
 
 onMessage('impact', (message) => impact.set(message));
 onMessage('show', () => {
   impact.set(undefined);
-  summons.set(summons.get() + 1);
+  focusRequests.set(focusRequests.get() + 1);
 });
 let lastQuery = '';
 view.subscribe(() => {
@@ -39,8 +39,8 @@ addEventListener('keydown', (event) => {
 export function SideBar(): ReactNode {
   const repos = useObserved(state.repos) ?? [];
   const { roots, unsaved = [] } = useObserved(workspace) ?? {};
-  const [shown, asked, summoned] = [useObserved(steadyView), useObserved(impact), useObserved(summons)];
-  useEffect(() => void (document.hasFocus() || summoned > 0 ? focusSearch() : undefined), [summoned]);
+  const [shown, asked, focusRequest] = [useObserved(steadyView), useObserved(impact), useObserved(focusRequests)];
+  useEffect(() => void (document.hasFocus() || focusRequest > 0 ? focusSearch() : undefined), [focusRequest]);
   const askedRepo = repos.find(({ id }) => id === asked?.repoId);
   return (
     <>

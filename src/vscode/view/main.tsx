@@ -34,7 +34,7 @@ function exitFor(changes: Partial<View>, next: View): Exit | undefined {
   return { take: () => tell(meant === 'page' || next.q ? { type: 'show', on: meant, changes } : { type: 'close' }) };
 }
 
-function PageAmongEditors(): ReactNode {
+function EditorTabPage(): ReactNode {
   const [repos, shown] = [useObserved(state.repos), useObserved(view)];
   const repo = repos?.find(({ id }) => id === pageOf(shown));
   return (
@@ -53,7 +53,7 @@ connect(serviceInEditor());
 createRoot(document.getElementById('root') as HTMLElement).render(
   <StrictMode>
     <div className="app">
-      {SURFACE === 'side-bar' ? <SideBar /> : <PageAmongEditors />}
+      {SURFACE === 'side-bar' ? <SideBar /> : <EditorTabPage />}
       <Dialogs />
       <Toast />
     </div>

@@ -15,7 +15,7 @@ export function confirmRemove({ id, name, ref, source }: Repo): void {
 }
 
 /** Runs `add`, but asks before it replaces an index with anything but a newer version. Undefined if cancelled. */
-export async function askingToReplace(add: (options: ReplaceOptions) => Promise<Repo>): Promise<Repo | undefined> {
+export async function addWithReplacePrompt(add: (options: ReplaceOptions) => Promise<Repo>): Promise<Repo | undefined> {
   try {
     return await add({ ask: true });
   } catch (error) {
@@ -24,13 +24,13 @@ export async function askingToReplace(add: (options: ReplaceOptions) => Promise<
     const adding = (options: ReplaceOptions) => async (): Promise<void> => {
       added = await add(options);
     };
-    const question = {
+    const prompt = {
       title: 'Replace the index?',
       consequence: toFailure(error).message,
       verb: 'Replace',
       act: adding({ replace: true }),
       alternative: hasCode(error, 'may-replace') ? { verb: 'Keep both', act: adding({}) } : undefined,
     };
-    return new Promise((resolve) => confirm(question, () => resolve(added)));
+    return new Promise((resolve) => confirm(prompt, () => resolve(added)));
   }
 }

@@ -1,7 +1,7 @@
 import { tidemark } from '../../client/page-api';
 import type { Neighbourhood, NeighbourhoodOptions, Place } from '../../engine/api';
 
-export function surroundingsOf(
+export function neighbourhoodOf(
   repoId: string,
   { path, line, kind, name }: Place,
   options: NeighbourhoodOptions,
