@@ -8,7 +8,7 @@ import * as state from './state';
 const ADVICE = 'Run tidemark open, and use the address that it gives.';
 const TEAM_IS_GONE = 'The connection to the team’s server is lost. This page reloads when the server is back.';
 const REFUSED =
-  'The team’s server took no WebSocket connection. It is down, or a proxy in front of it does not pass those on.';
+  'The team’s server did not accept a WebSocket connection. It is down, or a proxy in front of it does not forward WebSockets.';
 const RETRY_MS = 2000;
 
 export function connectToDaemon(token: string): Connection {

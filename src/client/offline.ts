@@ -31,7 +31,7 @@ function reaches(worker: ServiceWorker, state: ServiceWorkerState): Promise<bool
 
 const register = memoiseAsync(async (): Promise<ServiceWorkerRegistration> => {
   if (isOnDaemon) throw unavailable('this page belongs to the daemon.');
-  if (!isOnSite) throw unavailable('an extension is always whole on this machine.');
+  if (!isOnSite) throw unavailable('an extension is already installed in full, so it needs no offline copy.');
   const registering = import.meta.env.PROD ? navigator.serviceWorker?.register('sw.js') : undefined;
   const registration = await registering?.catch(() =>
     Promise.reject(unavailable('its service worker could not be loaded.')),

@@ -79,7 +79,7 @@ export function App({ actions, banner }: Props): ReactNode {
       </Problem>
       {repos && needed && !isLink && !repos.some(({ id }) => id === needed) && (
         <Problem
-          message={`This address is of a repo that is not ${WHERE_KEPT}.${isOnTeam ? '' : ' Add the repo first, or ask for the link that Share gives.'}`}
+          message={`This address refers to a repo that is not ${WHERE_KEPT}.${isOnTeam ? '' : ' Add the repo first, or ask for the link that Share gives.'}`}
         >
           <button type="button" onClick={() => navigate({ ...NO_PAGE, ...NO_FILE, in: undefined })}>
             Dismiss

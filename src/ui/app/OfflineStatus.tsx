@@ -65,7 +65,7 @@ function OfflineDialog({ close }: { close(): void }): ReactNode {
     <Dialog title="Offline use" onClose={close}>
       <p role="status">
         {gaps
-          ? `Still to be saved: ${missingParts(gaps)}. It goes on while this tab is open, and waits for builds.`
+          ? `Still to be saved: ${missingParts(gaps)}. Saving continues while this tab is open, and pauses during builds.`
           : 'The whole app is saved in this browser. It opens, searches and indexes folders with no network.'}
       </p>
       {gaps && <progress aria-label="Saved" value={gaps.share} />}

@@ -84,7 +84,7 @@ export default function MapPage({ repo, view }: { repo: Repo; view: View }): Rea
         <p className="dim">{drawn?.picture.caption}</p>
         {drawn?.others && drawn.others.length > 0 && (
           <p className="row">
-            <span className="dim">Not drawn, being less connected:</span>
+            <span className="dim">Not drawn, since they have fewer dependencies:</span>
             {drawn.others.map((path) => (
               <ViewLink
                 key={path}

@@ -158,7 +158,7 @@ function LoadedImpact({ repo, found }: { repo: Repo; found: Neighbourhood }): Re
           affected={value.impact}
           files={value.affectedFiles}
           tests={value.tests}
-          none="No use is linked to it, and no file imports its file."
+          none="No reference to it was found, and no other file imports its file."
         />
       )}
     </>

@@ -36,7 +36,7 @@ export function folderPicture(
     caption:
       nodes.length === 0
         ? 'There is no code here in a language whose imports are read.'
-        : 'An arrow points at what is used, and counts the dependencies between files. The other arrows are implied by these, close a circle, hold for types only, or lead to the package’s index.',
+        : 'An arrow points at what is used, and counts the dependencies between files. The other arrows are implied by these, close a cycle, are type-only imports, or lead to the package’s index file.',
     nodes: nodes.map(({ path, isFolder, files }) => ({
       id: path,
       title: fileName(path) + (isFolder ? '/' : ''),

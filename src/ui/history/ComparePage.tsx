@@ -113,7 +113,7 @@ function Review({
           {repo.index ? (
             <Progress loaded={{ value: notices && { notices }, failure: changes.failure }} />
           ) : (
-            <p className="dim">It is worked out once the repo has been indexed.</p>
+            <p className="dim">The affected code is shown once the repo has been indexed.</p>
           )}
           {changes.value && (
             <Impact

@@ -81,7 +81,7 @@ export default function LogPage({
           {log?.commits.map((commit, i) => (
             <CommitRow key={commit.id} repo={repo} commit={commit} path={commit.path}>
               {i > 0 && commit.path !== log.commits[i - 1].path && (
-                <span className="dim clipped">Then called {commit.path}</span>
+                <span className="dim clipped">At that time named {commit.path}</span>
               )}
             </CommitRow>
           ))}

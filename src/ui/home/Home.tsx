@@ -121,9 +121,9 @@ function StartingPoints({ repoId, overview }: { repoId: string; overview: Overvi
             <span className="dim figures">{role}</span>
           </ViewLink>
         ))}
-        {entryPointCount === 0 && <p className="dim">No manifest or main function names one.</p>}
+        {entryPointCount === 0 && <p className="dim">None was found in a manifest or as a main function.</p>}
         {entryPointCount > entryPoints.length && (
-          <p className="dim">and {entryPointCount - entryPoints.length} deeper down</p>
+          <p className="dim">and {entryPointCount - entryPoints.length} more in deeper folders</p>
         )}
       </section>
       <section aria-label="Most used">
@@ -164,7 +164,7 @@ function MapCard({ repoId, map }: { repoId: string; map: Overview['map'] }): Rea
         <span className="dim clipped grow">
           {map
             ? `${map.omitted.nodes.length > 0 ? `${map.nodes.length} of ${map.nodes.length + map.omitted.nodes.length} parts, ` : ''}by imports alone`
-            : 'too large to draw unasked'}
+            : 'too large to draw automatically'}
         </span>
         <ViewLink className="link" to={mapView(repoId, map?.folder)}>
           Open it

@@ -60,7 +60,7 @@ function BrowserStorage(): ReactNode {
         {browser?.isKept
           ? 'The browser will keep it.'
           : asked
-            ? 'The browser declined to keep it for certain; installing the app usually changes that.'
+            ? 'The browser declined to make this storage persistent; installing the app usually changes that.'
             : 'The browser may clear it when the disk runs low.'}
       </p>
       <div className="row">

@@ -37,7 +37,7 @@ function readLink(
     const known = address.refAndFolder.length === 0 ? repos.find(matchesLink) : undefined;
     if (isOnTeam && !known)
       return {
-        problem: `${address.name}${ref ? ` at ${ref}` : ''} is not indexed on this server. Its status page has the repos that it lists.`,
+        problem: `${address.name}${ref ? ` at ${ref}` : ''} is not indexed on this server. The server’s status page lists its repos.`,
       };
     return { url: new URL(address.url), name: address.name, known };
   } catch (error) {
