@@ -24,7 +24,7 @@ const bus = broadcastBus();
 
 const database = withUnsavedStatus(new IndexedDbStore(), {
   channel: new BroadcastChannel(UNSAVED_CHANNEL),
-  onChange: () => void searcher.invalidate().then(() => bus.send({ type: 'search-improved' })),
+  onChange: () => void searcher.call({}, 'invalidate').then(() => bus.send({ type: 'search-improved' })),
 });
 
 const searcher = new Searcher({

@@ -24,6 +24,35 @@ export const { loadWordEmbedder: wordEmbedder, loadScanner: kernel } = portsOver
 /** A result without what differs from run to run. */
 export const answerOf = ({ stats: _, ...result }) => result;
 
+const serviceOver = (parts, listen, environment = undefined) =>
+  createService({
+    engine: (...call) => parts.engine.call(...call),
+    searcher: (...call) => parts.searcher.call(...call),
+    listen,
+    environment,
+  });
+
+/** The service, with the functions of its parts that only the service and hosts call. */
+const withInternals = (parts, listen) => ({
+  ...serviceOver(parts, listen),
+  upkeep: parts.engine?.upkeep,
+  tidied: () => parts.engine.upkeep.background.tidied(),
+  fillWithOwnModel: (...args) => parts.engine.call({}, 'fillWithOwnModel', ...args),
+  ...Object.fromEntries(
+    ['waitForModels', 'invalidate', 'holdKey', 'changesAgainst'].map((name) => [
+      name,
+      (...args) => parts.searcher.call({}, name, ...args),
+    ]),
+  ),
+});
+
+/** Another engine on these ports, as in another tab. */
+export const engineOver = (ports) =>
+  withInternals({ engine: new Engine(ports), searcher: new Searcher(ports) }, ports.bus.listen);
+
+/** Another searcher on these ports. Nothing tells it when a repo changes. */
+export const searcherOver = (ports) => withInternals({ searcher: new Searcher(ports) }, () => () => {});
+
 /** The word table stands in for the transformer unless `model` is given; the browser tests run the transformer. */
 export async function startEngine({
   model = undefined,
@@ -58,9 +87,9 @@ export async function startEngine({
     };
     ports.sources = createSources(platform);
   }
-  const engine = new Engine(ports);
-  const searcher = new Searcher(ports);
-  ports.bus.listen(({ type }) => type === 'changed' && searcher.invalidate());
+  const parts = { engine: new Engine(ports), searcher: new Searcher(ports) };
+  const engine = withInternals(parts, ports.bus.listen);
+  const searcher = engine;
   await engine.setPreferences({ cardsPaused: !cards });
 
   const settled = async (id) => {
@@ -70,14 +99,7 @@ export async function startEngine({
     return repo;
   };
   /** As a client of the daemon with these variables has it. */
-  const serviceFor = (environment) =>
-    createService({
-      engine: (use) => use(engine),
-      history: (use) => use(engine.history),
-      searcher: (use) => use(searcher),
-      listen: ports.bus.listen,
-      environment,
-    });
+  const serviceFor = (environment) => serviceOver(parts, ports.bus.listen, environment);
   const service = serviceFor(undefined);
   return {
     engine,

@@ -5,7 +5,7 @@ import type { ModelChoice } from '../core/models/choice';
 import { parseRemoteAddress } from '../core/source/remote-address';
 import { isLoginRefused, loginsFor } from '../core/source/token';
 import { printable } from '../core/wording';
-import type { Freshness, Repo, RepoSettings } from '../engine/api';
+import type { Repo, RepoSettings } from '../engine/api';
 import type { Service } from '../service/api';
 import { modelFromEnvironment } from './environment';
 import type { Target } from './target';
@@ -20,9 +20,6 @@ export function bringModel(service: Service, choice: ModelChoice): Promise<void>
   modelsBrought.set(service, { model, told });
   return told;
 }
-
-const isCurrent = ({ isStale, leftOutDiffers, headCommit, indexedCommit }: Freshness): boolean =>
-  isStale === false && !leftOutDiffers && headCommit === indexedCommit;
 
 export interface Begun {
   repo: Repo;
@@ -124,17 +121,13 @@ export class Codebase {
   async catchUp({ repo: begun, isNew }: Begun, { force, fully, listsAll }: CatchingUp = {}): Promise<Repo> {
     const { service } = this;
     const { id } = begun;
-    if (!isNew) {
-      // A build that is under way may have scanned before the last edit.
-      const { index } = begun.lastBuild?.status === 'running' ? await service.settled(id) : begun;
-      const needsBuild =
-        force ||
-        !index ||
-        (listsAll && begun.source.kind === 'folder') ||
-        !isCurrent(await service.check(id, { onlyReports: true }));
-      // How it ends is in the repo's last build.
-      if (needsBuild) await (force ? service.rebuild(id) : service.update(id));
-    }
+    // How a build ends is in the repo's last build.
+    if (!isNew)
+      await (force
+        ? service.rebuild(id)
+        : listsAll && begun.source.kind === 'folder'
+          ? service.update(id)
+          : service.catchUp(id));
     const repo = await service.settled(id, { fully });
     if (!repo.index && repo.lastBuild?.error)
       throw new TidemarkError(repo.lastBuild.error.code, repo.lastBuild.error.message);
@@ -145,14 +138,10 @@ export class Codebase {
   async #addRemote(known: Repo | undefined, address: string): Promise<Repo> {
     const { service, target } = this;
     try {
-      const repo = await service.addRemote({ url: target.where, token: process.env.TIDEMARK_GIT_TOKEN });
-      if (known?.id === repo.id) return repo;
-      await service.configure(repo.id, { addresses: [...new Set([...(repo.settings.addresses ?? []), address])] });
-      if (!known) return repo;
+      const repo = await service.addByAddress({ url: target.where, token: process.env.TIDEMARK_GIT_TOKEN }, address);
+      if (!known || known.id === repo.id) return repo;
       console.error(printable(refChange(known, repo.ref)));
-      const addresses = known.settings.addresses?.filter((other) => other !== address) ?? [];
-      if ((await service.settled(repo.id)).index)
-        await (addresses.length > 0 ? service.configure(known.id, { addresses }) : service.remove(known.id));
+      if (repo.index && known.settings.addresses?.length === 1) await service.remove(known.id);
       return repo;
     } catch (error) {
       if (known?.index && hasCode(error, 'unreachable', 'timeout', 'host-error')) return known;

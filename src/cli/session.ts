@@ -48,7 +48,7 @@ export class Session {
     const claim = /^(off|0|false|no)$/i.test(process.env.TIDEMARK_DAEMON ?? '')
       ? async (cache: string) => (await import('../daemon/owner')).Owner.claim(cache, false)
       : undefined;
-    this.client = new DaemonClient({ isGuest, usesNetwork, claim, onEvent: (event) => this.#follow(event) });
+    this.client = new DaemonClient({ isGuest, usesNetwork, claim, onEvent: (event) => this.#onEvent(event) });
   }
 
   /** `work` must print nothing, since it is run again if the daemon goes. */
@@ -81,7 +81,7 @@ export class Session {
     });
   }
 
-  #follow(event: EngineEvent): void {
+  #onEvent(event: EngineEvent): void {
     if (event.type === 'progress') this.progress.set(event.repoId, event.progress);
     if (event.type === 'migration') this.#sayOnce('Bringing the cached index to this version’s format.');
     if (event.type === 'model' && event.problem) this.#sayOnce(`File cards cannot be made. ${event.problem.message}`);

@@ -1,7 +1,7 @@
 /** Where the page is shown, and which side holds the index: its own workers, the daemon, or a team's server. */
 import { DAEMON_META } from '../core/daemon-page';
 import { isOriginShared } from '../core/shared-origin';
-import { callsThrough, type Service } from '../service/api';
+import { type Call, callsThrough, type Service } from '../service/api';
 
 export const isInEditor: boolean = 'acquireVsCodeApi' in window;
 export const isInSidePanel: boolean = location.protocol === 'chrome-extension:';
@@ -40,8 +40,10 @@ export function serviceOnDaemon(): Service {
   const token = isOnTeam ? '' : takeToken();
   // The static site never needs this code.
   const loading = import('./daemon').then(({ connectToDaemon }) => connectToDaemon(token));
+  const call: Call = async (name, args) => (await loading).call(name, args);
   return {
-    ...callsThrough(async (name, args) => (await loading).call(name, args)),
+    ...callsThrough(call),
+    call,
     listen(listener) {
       const listening = loading.then((connection) => connection.listen(listener));
       return () => void listening.then((stop) => stop());

@@ -7,9 +7,7 @@ import { service } from './host';
 import { noteRepos } from './known-repos';
 import { offlineReady } from './offline';
 
-const calls = callsThrough((name, args) =>
-  (service()[name as keyof Calls] as (...args: unknown[]) => Promise<unknown>)(...args),
-);
+const calls = callsThrough((name, args) => service().call(name, args));
 
 /** `files` as a folder input gives them. */
 export function uploadOf(files: Iterable<File>): LocalInput {
@@ -28,9 +26,9 @@ export const tidemark = {
     calls.addLocal(uploadOf(files), replacing(repoId)),
   addArchive: (file: File, repoId?: string): Promise<Repo> =>
     calls.addLocal({ kind: 'archive', file }, replacing(repoId)),
-  async settled(repoId: string, options: Parameters<Calls['settled']>[1] = {}): Promise<Repo> {
+  async settled(repoId: string, options?: Parameters<Calls['settled']>[1]): Promise<Repo> {
     const repo = await calls.settled(repoId, options);
-    await calls.prepare(repoId, { waitsForModels: options.fully });
+    await calls.prepare(repoId, { waitsForModels: options?.fully });
     return repo;
   },
   async remove(repoId: string): Promise<void> {

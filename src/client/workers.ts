@@ -2,7 +2,6 @@
 import type { Engine } from '../engine/engine';
 import type { Searcher } from '../engine/search/searcher';
 import type { Service } from '../service/api';
-import type { Parts } from '../service/parts';
 import { createService } from '../service/service';
 import { carryOut, type Role, webWorker } from '../threads/web-worker';
 import { type Spawn, WorkerLink } from '../threads/worker-link';
@@ -29,17 +28,15 @@ export function serviceInWorkers(): Service {
   );
   const searcher = new WorkerLink<Searcher>(spawn('search'));
   const service = createService({
-    engine: (use) => engine.call(use),
-    // Comlink reaches a property's methods, though its types say that the property is copied.
-    history: (use) => engine.call((part) => use(part.history as unknown as Parameters<typeof use>[0])),
-    searcher: (use) => searcher.call(use),
+    engine: (...call) => engine.call((remote) => remote.call(...call)),
+    searcher: (...call) => searcher.call((remote) => remote.call(...call)),
     listen: bus.listen,
     close() {
       engine.close();
       searcher.close();
     },
-  } as Parts);
-  // Only starts the worker.
-  searcher.call((part) => part.invalidate()).catch(() => {});
+  });
+  // This call is only to start the worker early.
+  searcher.call((remote) => remote.call({}, 'invalidate')).catch(() => {});
   return service;
 }

@@ -77,3 +77,6 @@ export function pacer(signal?: AbortSignal, turnMs = 25): () => Promise<void> | 
     });
   };
 }
+
+/** The wait after this many failures in a row: it doubles with each, up to 16 times the interval. */
+export const backoff = (intervalMs: number, failures: number): number => intervalMs * 2 ** Math.min(failures, 4);

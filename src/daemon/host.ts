@@ -19,6 +19,7 @@ import type { ExternalIndex } from '../engine/external/port';
 import type { Bus, EnginePorts, Environment, Sources } from '../engine/ports';
 import type { Searcher } from '../engine/search/searcher';
 import { migrateIfDue } from '../engine/storage/migrate';
+import { inBackground } from '../engine/upkeep/scheduler';
 import type { Service } from '../service/api';
 import type { Parts } from '../service/parts';
 import { createService } from '../service/service';
@@ -30,6 +31,8 @@ import { type Role, type SearcherParent, threadFor } from './threads';
 const UPKEEP_DELAY_MS = 800;
 /** For the command that has started the daemon, before cards take a core. */
 const FIRST_ANSWER_MS = 5000;
+/** The calls by which a client waits for a build of the repo that their first argument names. */
+const WAITING_CALLS = ['settled', 'catchUp', 'update', 'rebuild'];
 
 interface Setting {
   cache: string;
@@ -54,7 +57,6 @@ export class Host {
   readonly #searcher: WorkerLink<Searcher>;
   /** For pages, and for commands about folders. */
   readonly engine: Engine;
-  readonly #guests = new Set<Engine>();
   readonly #threads = new Set<Thread>();
   /** For each client, the repos whose builds it waits for. */
   readonly #awaited = new Set<string[]>();
@@ -97,12 +99,12 @@ export class Host {
   }
 
   async open(): Promise<void> {
-    // Only starts the thread.
-    this.#searcher.call((searcher) => searcher.invalidate()).catch(() => {});
+    // This call is only to start the thread early.
+    this.#searcher.call((searcher) => searcher.call({}, 'invalidate')).catch(() => {});
     if (!this.#setting.team) await takeOverEarlierCaches(this.#setting.cache, this.#ports);
     await migrateIfDue(this.#ports);
     await this.engine.endAbandonedBuilds();
-    if (this.#setting.isDaemon) setTimeout(() => this.engine.resumeCards(), FIRST_ANSWER_MS);
+    if (this.#setting.isDaemon) setTimeout(() => inBackground(this.engine.upkeep.resume()), FIRST_ANSWER_MS);
   }
 
   /** A team's server has no environment. */
@@ -112,7 +114,7 @@ export class Host {
   }
 
   /** A build ends when the last client that waits for it goes, as Ctrl-C would end it in one process. */
-  serviceForCommand(environment: Environment, proxies: Proxies | undefined): Service {
+  serviceForCommand(environment: Environment, proxies: Proxies | undefined): Pick<Service, 'call' | 'close'> {
     const guest = proxies && this.#guest(proxies);
     const awaited: string[] = [];
     this.#awaited.add(awaited);
@@ -120,20 +122,17 @@ export class Host {
       this.#awaited.delete(awaited);
       const isWanted = (id: string): boolean => this.#pages > 0 || [...this.#awaited].flat().includes(id);
       const end = (id: string): Promise<unknown> =>
-        isWanted(id) ? this.engine.settled(id) : this.engine.cancel(id, { isInterrupted: true });
+        isWanted(id) ? this.engine.upkeep.idle(id) : this.engine.call({}, 'cancel', id, { isInterrupted: true });
       await Promise.allSettled(awaited.map(end));
-      await guest?.dismiss();
+      guest?.dismiss();
     });
-    const awaiting = <T>(repoId: string, call: Promise<T>): Promise<T> => {
+    const call: Service['call'] = (name, args) => {
+      if (!WAITING_CALLS.includes(name)) return service.call(name, args);
+      const repoId = String(args[0]);
       awaited.push(repoId);
-      return call.finally(() => awaited.splice(awaited.indexOf(repoId), 1));
+      return service.call(name, args).finally(() => awaited.splice(awaited.indexOf(repoId), 1));
     };
-    return {
-      ...service,
-      settled: (repoId, options) => awaiting(repoId, service.settled(repoId, options)),
-      update: (repoId) => awaiting(repoId, service.update(repoId)),
-      rebuild: (repoId) => awaiting(repoId, service.rebuild(repoId)),
-    };
+    return { call, close: service.close };
   }
 
   /** For every repo, the id of its live snapshot if it has one. */
@@ -143,10 +142,6 @@ export class Host {
 
   get isInPlace(): boolean {
     return this.#store.isInPlace;
-  }
-
-  async tidied(): Promise<void> {
-    await Promise.all([this.engine, ...this.#guests].map((engine) => engine.tidied()));
   }
 
   close(): void {
@@ -159,16 +154,15 @@ export class Host {
 
   #serviceOver(engine: Engine, environment: Environment | undefined, close: Parts['close']): Service {
     return createService({
-      engine: (use) => use(engine),
-      history: (use) => use(engine.history),
-      searcher: (use) => this.#searcher.call(use),
+      engine: (...call) => engine.call(...call),
+      searcher: (...call) => this.#searcher.call((searcher) => searcher.call(...call)),
       listen: this.#setting.bus.listen,
       environment,
       close,
-    } as Parts);
+    });
   }
 
-  #guest(proxies: Proxies): { engine: Engine; dismiss(): Promise<void> } {
+  #guest(proxies: Proxies): { engine: Engine; dismiss(): void } {
     const { bus } = this.#setting;
     const stops = new Set<() => void>();
     const listen: Bus['listen'] = (listener) => {
@@ -177,11 +171,8 @@ export class Host {
       return () => stops.delete(stop) && stop();
     };
     const sources = this.#sources(() => proxies);
-    const engine = new Engine({ ...this.#ports, bus: { ...bus, listen }, sources, isGuest: true });
-    this.#guests.add(engine);
-    const dismiss = async (): Promise<void> => {
-      await engine.tidied();
-      this.#guests.delete(engine);
+    const engine = new Engine({ ...this.#ports, bus: { ...bus, listen }, sources, isGuest: true }, this.engine);
+    const dismiss = (): void => {
       for (const stop of stops) stop();
     };
     return { engine, dismiss };

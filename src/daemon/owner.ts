@@ -1,7 +1,7 @@
 /** The life of the process that owns the cache: its clients, and the reasons for which it leaves. */
 import { TidemarkError } from '../core/errors';
 import type { Environment } from '../engine/ports';
-import { isCallName, type Service } from '../service/api';
+import type { Service } from '../service/api';
 import { type Answering, answerCalls, type Channel } from '../service/wire';
 import { broadcastBus } from '../threads/bus';
 import type { Host } from './host';
@@ -56,10 +56,10 @@ export class Owner {
 
   /** Merging and collection follow a build, and a command that owns the cache lets them end. */
   async tidied(): Promise<void> {
-    if (this.#claim) await this.#host?.tidied();
+    if (this.#claim) await this.#host?.engine.upkeep.background.tidied();
   }
 
-  /** `why` follows "as". Builds that are cut off go on from their drafts. */
+  /** `why` completes the sentence "The daemon has stopped, as …". Builds that are cut off resume from their drafts. */
   leave(why: string): void {
     clearInterval(this.#timer);
     this.#host?.close();
@@ -107,7 +107,8 @@ export class Owner {
   /** A page comes with the environment of the command that opened it. A command gives its own in `hello`. */
   #accept(channel: Channel, ofPage?: Environment): void {
     const isPage = ofPage !== undefined;
-    let service: Promise<Service> | undefined = ofPage && this.#start().then((host) => host.serviceForPage(ofPage));
+    let service: Promise<Pick<Service, 'call' | 'close'>> | undefined =
+      ofPage && this.#start().then((host) => host.serviceForPage(ofPage));
     let environment: Environment = {};
     const own: OwnerCalls = {
       hello: async (hello) => {
@@ -127,9 +128,9 @@ export class Owner {
       },
     };
     const dispatch = async (name: string, args: unknown[]): Promise<unknown> => {
-      const calls = !isPage && Object.hasOwn(own, name) ? own : isCallName(name) && (await service);
-      if (!calls) throw new TidemarkError('bad-argument', `The daemon has no call “${name}” for this client.`);
-      return Reflect.apply(calls[name as keyof typeof calls], calls, args);
+      if (!isPage && Object.hasOwn(own, name)) return Reflect.apply(own[name as keyof OwnerCalls], own, args);
+      if (!service) throw new TidemarkError('bad-argument', 'A client’s first call must be “hello”.');
+      return (await service).call(name, args);
     };
     const call = async (name: string, args: unknown[]): Promise<unknown> => {
       this.#count(1);

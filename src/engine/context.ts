@@ -1,9 +1,10 @@
 import { LRUCache } from 'lru-cache';
+import type { RepoPath } from '../core/paths';
 import type { SegmentReader } from '../core/segment/reader';
-import { LIMITS, type Limits } from './build/limits';
+import type { Delta } from '../core/snapshot/merkle';
+import { LIMITS } from './build/limits';
 import type { WalkedFolder } from './build/walk';
-import type { ContentComparison } from './freshness/compare-content';
-import type { Client, EnginePorts, Job, Source } from './ports';
+import type { Client, EnginePorts, Job, Limits, Source } from './ports';
 import { BlockCache } from './storage/block-cache';
 import { BoundedCatalog } from './storage/bounded-catalog';
 import { Catalog } from './storage/catalog';
@@ -11,6 +12,13 @@ import type { RepoRecord } from './storage/records';
 import { RepoTable } from './storage/repo-table';
 import { Secrets } from './storage/secrets';
 import { Snapshots } from './storage/snapshots';
+
+/** What a build would change. */
+export interface ContentComparison {
+  files: Delta<RepoPath>;
+  uncommittedFiles?: number;
+  leftOutDiffers?: boolean;
+}
 
 /** All that the engine works with. A function names its part of it with `Needs`. */
 export interface Context extends EnginePorts {
@@ -25,6 +33,8 @@ export interface Context extends EnginePorts {
   walks: LRUCache<string, WalkedFolder>;
   /** The last comparison of each folder with its index, and what it holds for. */
   comparisons: LRUCache<string, { stamp: string; found: ContentComparison }>;
+  /** The ids of the sources for whose history the user has agreed to large downloads. */
+  largeDownloadsAllowed: Set<string>;
   /** A git token is kept under its source's id. */
   secrets: Secrets;
 }
@@ -43,6 +53,7 @@ export function createContext(ports: EnginePorts): Context {
     client: {},
     walks: new LRUCache({ max: 4 }),
     comparisons: new LRUCache({ max: 100 }),
+    largeDownloadsAllowed: new Set(),
     repos: new RepoTable(ports),
     reader,
     snapshots,

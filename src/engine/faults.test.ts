@@ -2,11 +2,9 @@
 import { afterAll, expect, test, vi } from 'vitest';
 import { contents } from '../../e2e/soak/contents';
 import { Project, STAMPS, seeded } from '../../e2e/soak/project';
-import { startEngine } from '../../e2e/support/engine';
+import { engineOver, searcherOver, startEngine } from '../../e2e/support/engine';
 import { cutPack, gitHost, isFetch } from '../../e2e/support/servers';
 import { Analyser } from './analysis/analyser';
-import { Engine } from './engine';
-import { Searcher } from './search/searcher';
 
 const host = await gitHost();
 afterAll(host.close);
@@ -42,7 +40,7 @@ async function openTab(ports) {
     ...Object.fromEntries(Object.entries(ports.store).map(([name, call]) => [name, whileAlive(call)])),
     write,
   };
-  const engine = new Engine({
+  const engine = engineOver({
     ...ports,
     store,
     analysers: new Analyser({ ...ports, store }),
@@ -123,10 +121,12 @@ test.each(Object.keys(FAULTS))(
       tab.kill();
       for (const { id, source, index } of await ports.store.all('repos')) {
         const wholes = source.kind === 'folder' ? [...project.workingStates] : [project.stampsAt(index.commit)];
-        const found = await new Searcher(ports).search(STAMPS, { repoId: id, limit: 1000 }).then(
-          ({ hits }) => String(hits.map(({ path, text }) => `${path}:${text}`).sort()),
-          ({ code }) => code,
-        );
+        const found = await searcherOver(ports)
+          .search(STAMPS, { repoId: id, limit: 1000 })
+          .then(
+            ({ hits }) => String(hits.map(({ path, text }) => `${path}:${text}`).sort()),
+            ({ code }) => code,
+          );
         expect([...wholes, ...(losesData ? ['storage-damaged'] : [])]).toContain(found);
       }
 
@@ -135,7 +135,7 @@ test.each(Object.keys(FAULTS))(
       const expected = [await fresh.index(url), await fresh.addFolder(project.repo.dir)];
       for (const { id } of repos) expect((await tab.engine.update(id)).status).toBe('ok');
       for (const [i, { id }] of repos.entries()) {
-        const [repo, searcher] = [await tab.engine.settled(id, { fully: true }), new Searcher(ports)];
+        const [repo, searcher] = [await tab.engine.settled(id, { fully: true }), searcherOver(ports)];
         await searcher.waitForModels();
         expect(await contents(repo, tab.engine, searcher)).toEqual(
           await contents(expected[i], fresh.engine, fresh.searcher),

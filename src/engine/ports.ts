@@ -19,8 +19,7 @@ import type { Uncommitted } from '../core/snapshot/snapshot';
 import type { RemoteAddress } from '../core/source/remote-address';
 import type { Login } from '../core/source/token';
 import type { Matrix, ScannableMatrix, Vector } from '../core/vector/vectors';
-import type { EngineEvent, Progress, ReplaceOptions, Via } from './api';
-import type { Limits } from './build/limits';
+import type { Build, EngineEvent, Progress, ReplaceOptions, Via } from './api';
 import type { ExternalIndex, ExternalReader } from './external/port';
 import type { History, HistoryJob } from './history/port';
 import type {
@@ -257,6 +256,13 @@ export interface ClientPorts {
   patternsIn?(environment: Environment, folder: string | undefined): Promise<ClientPatterns>;
 }
 
+export interface Limits {
+  files: number;
+  chunks: number;
+  /** How many repos' histories one search may read, each of which can be a download. */
+  histories?: number;
+}
+
 export interface EnginePorts extends ClientPorts, Pick<SearchPorts, 'loadWordEmbedder' | 'backtrack'> {
   store: Store;
   locks: Locks;
@@ -269,14 +275,19 @@ export interface EnginePorts extends ClientPorts, Pick<SearchPorts, 'loadWordEmb
   /** How long the work that follows a build leaves the cores to the first searches. */
   upkeepDelayMs?: number;
   limits?: Limits;
-  /** It works for one client alone. It sees no token or key but that client's, stores none, and sends no code to a repo's model. */
+  /** It works for one client alone. It sees no token or key but that client's, and stores none. */
   isGuest?: boolean;
   /** Other sites can read the store, so no token or key is kept in it. */
   isStoreShared?: boolean;
   /** With it, no repo's pointer moves before its rows are there, and only some segments are kept open. */
   external?: ExternalIndex;
-  /** Collecting garbage reads every repo, so a host with very many chooses when to call `collect`. */
-  collectsOnRequest?: boolean;
+  /** Set on a team's server. */
+  server?: {
+    /** How often every repo is checked, in place of its own setting. */
+    checkIntervalMs(): number;
+    onChecked(repo: RepoRecord): void;
+    onBuilt(repoName: string, build: Build): void;
+  };
 }
 
 export interface SearchPorts extends ClientPorts {

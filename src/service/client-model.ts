@@ -1,8 +1,8 @@
 /** The model that one client has brought, with its key. No other client's searches or builds use either. */
-import { fingerprintOf, type ModelChoice } from '../core/models/choice';
+import { type ChosenModel, fingerprintOf, type ModelChoice } from '../core/models/choice';
 import { isMostlyDone, type OwnModel, withOwnModel } from '../core/models/own-model';
 import type { EngineEvent, ModelWork, Repo } from '../engine/api';
-import type { Parts } from './parts';
+import type { EngineCaller } from './parts';
 
 /** In texts: a few requests. */
 const WORTH_WAITING_FOR = 1000;
@@ -19,15 +19,14 @@ interface Fill {
 export class ClientModel {
   /** Undefined while the client goes by each repo's settings. */
   own: OwnModel<ModelWork> | undefined;
-  readonly #engine: Parts['engine'];
+  readonly #engine: EngineCaller;
   readonly #fills = new Map<string, Fill>();
 
-  constructor({ engine }: Parts) {
+  constructor(engine: EngineCaller) {
     this.#engine = engine;
   }
 
-  async use(given: ModelChoice): Promise<void> {
-    const model = await this.#engine((engine) => engine.checkedModel(given));
+  use(model: ModelChoice): void {
     this.close();
     // An empty key keeps a search from falling back on one that another client has given.
     this.own = { model: model.provider === 'built-in' ? model : ({ key: '', ...model } as ModelChoice), work: {} };
@@ -40,7 +39,7 @@ export class ClientModel {
     return { ...seen, servingModel: seen.servingModel ?? { provider: 'built-in' } };
   };
 
-  follow(event: EngineEvent): void {
+  noteProgress(event: EngineEvent): void {
     if (event.type !== 'embedding' || !this.own || this.own.model.provider === 'built-in') return;
     const fill = this.#fills.get(event.repoId);
     if (!fill || event.fingerprint !== fingerprintOf(this.own.model)) return;
@@ -52,7 +51,7 @@ export class ClientModel {
   async settled(repoId: string, fully: boolean): Promise<Repo> {
     const { own } = this;
     const wait = (fully: boolean): Promise<Repo> =>
-      this.#engine((engine) => engine.settled(repoId, { fully, isUnattended: own !== undefined }));
+      this.#engine('settled', repoId, { fully, isUnattended: own !== undefined });
     if (!own || own.model.provider === 'built-in') return this.describe(await wait(fully));
     const repo = await wait(false);
     if (!repo.index) return this.describe(repo);
@@ -78,7 +77,7 @@ export class ClientModel {
       onCount = resolve;
     });
     const options = { signal: stop.signal };
-    const ended = this.#engine((engine) => engine.fillWithOwnModel(repoId, model, options)).then((done) => {
+    const ended = this.#engine('fillWithOwnModel', repoId, model as ChosenModel, options).then((done) => {
       if (!stop.signal.aborted) work[repoId] = done;
     });
     const fill = { builtAt, counted: Promise.race([counted, ended]), onCount, ended, stop };

@@ -1,20 +1,25 @@
-import type { Engine } from '../engine/engine';
-import type { Histories } from '../engine/history/histories';
-import type { Bus, Environment } from '../engine/ports';
-import type { Searcher } from '../engine/search/searcher';
+import type { EngineHandlers } from '../engine/engine';
+import type { Bus, Client, Environment } from '../engine/ports';
+import type { SearcherHandlers } from '../engine/search/searcher';
 
-/** Runs a call on a part that may live in another thread. */
-export type Ask<Part> = <T>(use: (part: Part) => Promise<T>) => Promise<T>;
-
-export type Methods<Class> = { [Name in keyof Class as Name extends 'history' ? never : Name]: Class[Name] };
+/** Calls a function of the engine or of the searcher for a client. That part may live in another thread. */
+export type PartCall = (client: Client, name: string, ...args: unknown[]) => Promise<unknown>;
 
 /** What a host gives to make a service of. */
 export interface Parts {
-  engine: Ask<Methods<Engine>>;
-  history: Ask<Methods<Histories>>;
-  searcher: Ask<Methods<Searcher>>;
+  engine: PartCall;
+  searcher: PartCall;
   listen: Bus['listen'];
   /** For a client of the daemon: the variables that decide which files are left out of its answers. */
   environment?: Environment;
   close?(): void | Promise<void>;
 }
+
+/** Calls one of a part's functions by its name, with the arguments that follow its context. */
+type Caller<Handlers> = <Name extends keyof Handlers & string>(
+  name: Name,
+  ...args: Handlers[Name] extends (context: never, ...args: infer Args) => unknown ? Args : never
+) => Handlers[Name] extends (...args: never) => infer Result ? Result : never;
+
+export type EngineCaller = Caller<EngineHandlers>;
+export type SearcherCaller = Caller<SearcherHandlers>;

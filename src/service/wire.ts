@@ -72,8 +72,6 @@ export class ConnectionLost extends TidemarkError {
 }
 
 export interface Connection extends Service {
-  /** For the calls of a host's own. */
-  call: Call;
   /** Resolves with what its calls reject with from then on. */
   closed: Promise<TidemarkError>;
 }

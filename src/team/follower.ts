@@ -1,20 +1,18 @@
-/** Keeps the engine's repos equal to the roster, and their indexes current. Checks and builds wait in separate queues. */
-import pLimit from 'p-limit';
-import { coalesced } from '../core/async';
+/** Keeps the engine's repos equal to the roster. It gets each its first index, and the engine's scheduler keeps it current. */
+import pLimit, { type LimitFunction } from 'p-limit';
+import { backoff, coalesced } from '../core/async';
 import { groupBy, remembered } from '../core/collections';
-import { type ErrorCode, type Failure, hasCode, toFailure } from '../core/errors';
+import { type Failure, toFailure } from '../core/errors';
 import { dayOf } from '../core/wording';
-import type { Build, Freshness, Repo, RepoSettings } from '../engine/api';
-import type { Engine } from '../engine/engine';
+import type { Repo, RepoSettings } from '../engine/api';
 import type { RetiredRepos } from '../engine/repos/retired';
+import { RULES } from '../engine/upkeep/plan';
+import type { Service } from '../service/api';
 import { log, report } from './log';
 import { keysOf, type Remote, type Roster } from './roster';
 
-/** For each host, so that one that hangs holds up only its own repos. */
-const CHECKS_AT_ONCE = 4;
-/** Apart, so that a push does not wait behind a thousand first builds. */
-const BUILDS_AT_ONCE = { first: 2, updates: 2 };
-const MOST_DOUBLINGS = 4;
+/** First builds have a queue of their own, so that a push does not wait behind a thousand of them. */
+const FIRST_BUILDS_AT_ONCE = 2;
 
 export interface Followed {
   remote: Remote;
@@ -22,69 +20,54 @@ export interface Followed {
   repoId?: string;
   /** Why it could not be added. Later failures are in its repo. */
   error?: Failure;
+  /** The state of its first build. */
   build?: 'waiting' | 'running';
 }
 
-interface State extends Followed {
-  ref?: string | null;
-  /** The repo that it is being replaced by, as after a change of the default branch. */
+interface Entry extends Followed {
+  /** The ref of its index. Undefined while it has none. */
+  indexedRef?: string | null;
+  /** The repo that is being built to replace its own, after a change of the default branch. */
   nextId?: string;
-  /** A check during its build has found work, which can be of a later push. */
-  mayBeOvertaken?: boolean;
-  dueAt: number;
-  checks: number;
+  /** When its first build may next be tried, and how many have failed in a row. */
+  retryAt: number;
+  failures: number;
+  isResolving?: boolean;
   check(): Promise<unknown>;
-  /** Builds of one commit that have failed in a row. */
-  failures?: { count: number; retryAt: number; commit: string | null; cause?: ErrorCode };
 }
 
-const needsBuild = ({ isStale, leftOutDiffers, headCommit, indexedCommit, error }: Freshness): boolean =>
-  !indexedCommit ||
-  error?.code === 'storage-damaged' ||
-  (isStale !== null && (isStale || Boolean(leftOutDiffers) || headCommit !== indexedCommit));
-
 export class Follower {
-  readonly #engine: Engine;
+  readonly #service: Service;
   readonly #retired: RetiredRepos;
   readonly #roster: Roster;
-  readonly #onChange: (remote?: Remote, build?: Build) => void;
-  readonly #first = pLimit(BUILDS_AT_ONCE.first);
-  readonly #updates = pLimit(BUILDS_AT_ONCE.updates);
-  readonly #checksByHost = new Map<string, { count: number }>();
-  #states = new Map<string, State>();
+  readonly #onDeleted: () => void;
+  readonly #firstBuilds = pLimit(FIRST_BUILDS_AT_ONCE);
+  readonly #requestsByHost = new Map<string, LimitFunction>();
+  #entries = new Map<string, Entry>();
 
-  /** `onChange` follows each build, and each deletion. */
-  constructor(
-    engine: Engine,
-    retired: RetiredRepos,
-    roster: Roster,
-    onChange: (remote?: Remote, build?: Build) => void,
-  ) {
-    this.#engine = engine;
+  constructor(service: Service, retired: RetiredRepos, roster: Roster, onDeleted: () => void) {
+    this.#service = service;
     this.#retired = retired;
     this.#roster = roster;
-    this.#onChange = onChange;
+    this.#onDeleted = onDeleted;
   }
 
   get followed(): Followed[] {
-    return [...this.#states.values()];
+    return [...this.#entries.values()];
   }
 
   /** Takes up the roster as it is now. It resolves when the repos that are no longer on it are not served. */
   readonly reconcile: () => Promise<unknown> = coalesced(() => this.#reconcile().catch(report));
 
-  checkThoseDue(): void {
-    const now = Date.now();
-    const due = [...this.#states.values()].filter(({ dueAt, checks }) => dueAt <= now && checks === 0);
-    for (const state of due.sort((a, b) => a.dueAt - b.dueAt)) {
-      const host = remembered(this.#checksByHost, state.remote.identity.split('/')[0], () => ({ count: 0 }));
-      if (host.count >= CHECKS_AT_ONCE) continue;
-      host.count++;
-      void this.#check(state).then(() => {
-        host.count--;
-        this.checkThoseDue();
-      });
-    }
+  /** Tries the entries that have no index yet. */
+  addThoseDue(): void {
+    for (const entry of this.#entries.values()) if (entry.indexedRef === undefined) void this.#resolve(entry);
+  }
+
+  /** After each check of a repo, an entry without a ref asks whether the default branch has changed. */
+  noteChecked(repoId: string): void {
+    for (const entry of this.#entries.values())
+      if (entry.repoId === repoId && !entry.remote.ref) void this.#resolve(entry);
   }
 
   /** Deletes the repos that have not been served for as long as the settings keep them. */
@@ -93,148 +76,125 @@ export class Follower {
       if (Date.now() < retiredAt + this.#roster.keepRemovedMs) continue;
       await this.#retired.delete(id);
       log(`${name}: the index of ${ref} is deleted.`);
-      this.#onChange();
+      this.#onDeleted();
     }
   }
 
-  /** For a push to the repo with this path on its host. Returns how many remotes that is. */
+  /** Answers a push to the repo with this path on its host. Returns how many entries name that repo. */
   checkNow(path: string): number {
     const ending = `/${path.toLowerCase()}`;
-    const pushed = [...this.#states.values()].filter(({ remote }) => remote.identity.toLowerCase().endsWith(ending));
-    for (const state of pushed) void this.#check(state);
+    const pushed = [...this.#entries.values()].filter(({ remote }) => remote.identity.toLowerCase().endsWith(ending));
+    for (const entry of pushed) void entry.check();
     return pushed.length;
   }
 
-  /** For when that cause of failed builds has passed. */
-  retryFailed(cause: ErrorCode): void {
-    for (const state of this.#states.values())
-      if (state.failures?.cause === cause) Object.assign(state, { failures: undefined, dueAt: 0 });
-  }
-
-  /** Makes again whatever storage has lost of these repos. */
-  async repair(repoIds: readonly string[]): Promise<void> {
-    for (const id of repoIds) await this.#updates(() => this.#engine.verify(id)).catch(report);
+  /** Tries these repos again at once, since the cause of their failed builds has passed. */
+  retry(repoIds: readonly string[]): void {
+    for (const entry of this.#entries.values()) if (repoIds.includes(entry.repoId ?? '')) void entry.check();
   }
 
   async #reconcile(): Promise<void> {
-    const repos = await this.#engine.repos();
+    const repos = await this.#service.repos();
     // After a change of its default branch, the earlier repo answers until the later one has an index.
     const byKey = new Map(repos.toReversed().flatMap((repo) => keysOf(repo).map((key) => [key, repo])));
     const byId = new Map(repos.map((repo) => [repo.id, repo]));
-    const soonest = Date.now() + this.#roster.checkEveryMs;
-    this.#states = new Map(
+    this.#entries = new Map(
       this.#roster.remotes.map((remote) => {
-        const state = this.#states.get(remote.key) ?? this.#newState(remote, byKey.get(remote.key));
-        const isAltered = JSON.stringify(remote) !== JSON.stringify(state.remote);
-        Object.assign(
-          state,
-          { remote, dueAt: Math.min(state.dueAt, soonest) },
-          isAltered && { dueAt: 0, failures: undefined },
-        );
-        return [remote.key, state];
+        const known = this.#entries.get(remote.key);
+        // Storage can lose a repo's record.
+        const isLost = known?.repoId && !known.build && !byId.has(known.repoId);
+        const entry = known && !isLost ? known : this.#newEntry(remote, byKey.get(remote.key));
+        const isAltered = JSON.stringify(remote) !== JSON.stringify(entry.remote);
+        const retryAt = Math.min(entry.retryAt, Date.now() + backoff(this.#roster.checkEveryMs, entry.failures));
+        return [remote.key, Object.assign(entry, { remote, retryAt }, isAltered && { retryAt: 0, failures: 0 })];
       }),
     );
-    const states = [...this.#states.values()];
-    const wanted = new Set(states.flatMap(({ repoId, nextId }) => [repoId, nextId]));
+    const entries = [...this.#entries.values()];
+    const wanted = new Set(entries.flatMap(({ repoId, nextId }) => [repoId, nextId]));
     for (const { id, name, ref, settings } of repos) {
-      // Its `addRemote` may not have returned yet.
-      const isBeingAdded = settings.addresses?.some((key) => this.#states.get(key)?.build === 'running');
+      // The call that adds it may not have returned yet.
+      const isBeingAdded = settings.addresses?.some((key) => this.#entries.get(key)?.build === 'running');
       if (wanted.has(id) || isBeingAdded) continue;
       await this.#retired.retire(id).catch(report);
       const until = dayOf((Date.now() + this.#roster.keepRemovedMs) / 1000);
       log(`${name}: ${ref} is no longer listed, so it is not served. Its index is kept until ${until}.`);
     }
     // Of two entries for one repo, the first gives its settings.
-    for (const [id, [state]] of groupBy(states, ({ repoId }) => repoId ?? '')) {
+    for (const [id, [entry]] of groupBy(entries, ({ repoId }) => repoId ?? '')) {
       const repo = byId.get(id);
-      if (repo && changesTo(repo, state.remote)) void this.#first(() => this.#configure(id, state)).catch(report);
+      if (repo && changesTo(repo, entry.remote)) void this.#firstBuilds(() => this.#configure(id, entry)).catch(report);
     }
-    this.checkThoseDue();
+    this.addThoseDue();
+    await this.#service.start();
   }
 
-  #newState(remote: Remote, repo: Repo | undefined): State {
-    const addAgain = (error: unknown): Promise<void> => {
-      if (!hasCode(error, 'unknown-repo')) throw error;
-      // Its record is lost, or was removed for an entry that this one replaces.
-      state.repoId = undefined;
-      return this.#look(state);
-    };
-    const check = coalesced(() => this.#look(state).catch(addAgain).catch(report));
-    const state: State = { remote, repoId: repo?.id, ref: repo?.ref, dueAt: 0, checks: 0, check };
-    return state;
-  }
-
-  /** New patterns start a build, so this too waits in a queue. */
-  async #configure(id: string, state: State): Promise<void> {
-    const changes = changesTo(await this.#engine.settled(id), state.remote);
-    if (!changes) return;
-    await this.#engine.configure(id, changes);
-    await this.#engine.settled(id);
-    this.#onChange();
-  }
-
-  async #check(state: State): Promise<void> {
-    state.checks++;
-    await state.check();
-    state.checks--;
-    state.dueAt = Date.now() + this.#roster.checkEveryMs;
-  }
-
-  async #look(state: State): Promise<void> {
-    const { repoId, remote } = state;
-    if (this.#states.get(remote.key) !== state) return;
-    if (!repoId || !remote.ref) {
-      try {
-        const meant = await this.#engine.refMeantBy({ url: remote.url, ref: remote.ref });
-        state.error = undefined;
-        if (!repoId || meant !== state.ref) this.#enqueue(state, 'first', null, () => this.#add(state));
-      } catch (error) {
-        const failure = toFailure(error);
-        if (!repoId && failure.message !== state.error?.message) log(`${remote.name}: ${failure.message}`);
-        if (!repoId) state.error = failure;
-      }
-    }
-    if (!repoId) return;
-    const freshness = await this.#engine.check(repoId, { onlyReports: true });
-    const update = async (): Promise<Repo> => this.#engine.update(repoId).then(() => this.#engine.settled(repoId));
-    if (needsBuild(freshness))
-      this.#enqueue(state, freshness.indexedCommit ? 'updates' : 'first', freshness.headCommit, update);
-  }
-
-  async #add(state: State): Promise<Repo> {
-    const { url, ref } = state.remote;
-    const added = await this.#engine.addRemote({ url, ref }, settingsOf(state.remote));
-    Object.assign(state, state.repoId ? { nextId: added.id } : { repoId: added.id, ref: added.ref });
-    // It has come back, and its host or its patterns may have changed meanwhile.
-    if (added.index) await this.#engine.update(added.id);
-    const repo = await this.#engine.settled(added.id);
-    if (repo.index) Object.assign(state, { repoId: repo.id, ref: repo.ref, nextId: undefined });
-    return repo;
-  }
-
-  /** A commit whose build fails is tried ever less often, since each try can be a large download. */
-  #enqueue(state: State, queue: keyof typeof BUILDS_AT_ONCE, commit: string | null, build: () => Promise<Repo>): void {
-    const { failures } = state;
-    const count = failures?.commit === commit ? failures.count : 0;
-    if (state.build === 'running') state.mayBeOvertaken = true;
-    if (state.build || (count > 0 && Date.now() < (failures?.retryAt ?? 0))) return;
-    state.build = 'waiting';
-    void (queue === 'first' ? this.#first : this.#updates)(async () => {
-      if (this.#states.get(state.remote.key) !== state) return;
-      Object.assign(state, { build: 'running', mayBeOvertaken: false });
-      const idBefore = state.repoId;
-      const lastBuild = await build().then(
-        (repo) => repo.lastBuild ?? undefined,
-        (error) => void Object.assign(state, { error: toFailure(error) }),
-      );
-      const retryAt = Date.now() + this.#roster.checkEveryMs * (2 ** Math.min(count, MOST_DOUBLINGS) - 1);
-      state.failures =
-        lastBuild?.status === 'ok' ? undefined : { count: count + 1, retryAt, commit, cause: lastBuild?.error?.code };
-      state.build = undefined;
-      this.#onChange(state.remote, lastBuild);
-      if (state.mayBeOvertaken && !state.failures) void this.#check(state);
-      if (state.repoId !== idBefore || this.#states.get(state.remote.key) !== state) void this.reconcile();
+  #newEntry(remote: Remote, repo: Repo | undefined): Entry {
+    const check = coalesced(async () => {
+      entry.retryAt = 0;
+      if (entry.repoId && entry.indexedRef !== undefined) await this.#service.check(entry.repoId).catch(report);
+      if (entry.indexedRef === undefined || !entry.remote.ref) await this.#resolve(entry);
     });
+    const entry: Entry = {
+      remote,
+      repoId: repo?.id,
+      indexedRef: repo?.index ? repo.ref : undefined,
+      retryAt: 0,
+      failures: 0,
+      check,
+    };
+    return entry;
+  }
+
+  /** New patterns start a build, so this too waits in the queue. */
+  async #configure(id: string, entry: Entry): Promise<void> {
+    const changes = changesTo(await this.#service.settled(id), entry.remote);
+    if (!changes) return;
+    await this.#service.configure(id, changes);
+    await this.#service.settled(id);
+  }
+
+  /** Asks the host which ref the entry means, and queues a first build if that ref has no index. */
+  async #resolve(entry: Entry): Promise<void> {
+    const { url, ref, identity, name } = entry.remote;
+    if (entry.isResolving || entry.build || Date.now() < entry.retryAt) return;
+    entry.isResolving = true;
+    const inTurn = remembered(this.#requestsByHost, identity.split('/')[0], () => pLimit(RULES.check.atOnce));
+    try {
+      const meant = await inTurn(() => this.#service.refMeantBy({ url, ref }));
+      entry.error = undefined;
+      if (meant === entry.indexedRef) return;
+      entry.build = 'waiting';
+      void this.#firstBuilds(() => this.#buildFirst(entry));
+    } catch (error) {
+      if (entry.indexedRef !== undefined) return;
+      const failure = toFailure(error);
+      if (failure.message !== entry.error?.message) log(`${name}: ${failure.message}`);
+      Object.assign(entry, { error: failure, retryAt: Date.now() + this.#roster.checkEveryMs });
+    } finally {
+      entry.isResolving = false;
+    }
+  }
+
+  async #buildFirst(entry: Entry): Promise<void> {
+    const { url, ref, key } = entry.remote;
+    if (this.#entries.get(key) !== entry) return;
+    entry.build = 'running';
+    const idBefore = entry.repoId;
+    let repo: Repo | undefined;
+    try {
+      const { id, index } = await this.#service.addByAddress({ url, ref }, key, settingsOf(entry.remote));
+      entry[entry.indexedRef === undefined ? 'repoId' : 'nextId'] = id;
+      // A repo that was retired comes back with its index, and its host or its patterns may have changed meanwhile.
+      if (index) await this.#service.catchUp(id);
+      repo = await this.#service.settled(id);
+    } catch (error) {
+      entry.error = toFailure(error);
+    }
+    if (repo?.index) Object.assign(entry, { repoId: repo.id, indexedRef: repo.ref, nextId: undefined, failures: 0 });
+    // Each try can be a large download.
+    else entry.retryAt = Date.now() + backoff(this.#roster.checkEveryMs, entry.failures++);
+    entry.build = undefined;
+    if (entry.repoId !== idBefore || this.#entries.get(key) !== entry) void this.reconcile();
   }
 }
 

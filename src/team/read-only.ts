@@ -1,45 +1,13 @@
 /** The service as a team's clients have it: they read the listed repos, and change nothing. */
 import { hasCode, TidemarkError } from '../core/errors';
 import { counted, listed } from '../core/wording';
-import type { Note, SearchOptions, SearchResult } from '../engine/api';
-import { type Call, type Calls, isCallName } from '../service/api';
+import type { Note, SearchResult } from '../engine/api';
+import { assertCallName, type Call, type Calls } from '../service/api';
+import { CALLS } from '../service/calls';
 import { unindexed } from './status';
 import type { Team } from './team';
 
 const REPOS_NAMED = 3;
-
-/** A call that is not here is refused, so one that is added later is too. None of these takes a URL or a place on disk. */
-const READS: readonly (keyof Calls)[] = [
-  'settled',
-  'storedBytes',
-  'builds',
-  'missing',
-  'preferences',
-  'prepare',
-  'files',
-  'readFile',
-  'outline',
-  'symbol',
-  'overview',
-  'findInText',
-  'findSymbols',
-  'definitionAt',
-  'neighbourhood',
-  'callPath',
-  'folderMap',
-  'exportGraph',
-  'compare',
-  'changes',
-  'diff',
-  'history',
-  'blame',
-  'textAt',
-  'follow',
-  'refs',
-  'holdsHistory',
-  'deepenHistory',
-  'exportIndex',
-];
 
 export function readOnly(team: Team): Call {
   const own: Partial<Calls> = {
@@ -50,17 +18,16 @@ export function readOnly(team: Team): Call {
     start: async () => {},
     checkSoon: async () => {},
   };
-  const calls = { ...Object.fromEntries(READS.map((name) => [name, team.service[name]])), ...own };
   return async (name, args) => {
-    if (!isCallName(name)) throw new TidemarkError('bad-argument', `There is no call “${name}”.`);
-    const call = calls[name];
-    if (!call)
+    assertCallName(name);
+    const replacement = own[name];
+    if (!replacement && !CALLS[name].onlyReads)
       throw new TidemarkError(
         'read-only',
         'A team’s server only reads, and only the repos and refs that its settings list.',
       );
     try {
-      return await Reflect.apply(call, undefined, args);
+      return await (replacement ? Reflect.apply(replacement, undefined, args) : team.service.call(name, args));
     } catch (error) {
       if (hasCode(error, 'storage-damaged')) team.noteDamage();
       throw error;
@@ -69,7 +36,7 @@ export function readOnly(team: Team): Call {
 }
 
 /** The engine knows nothing of a listed repo whose first build has not begun, so the answer's note on those is added here. */
-async function search(team: Team, query: string, options: SearchOptions | undefined): Promise<SearchResult> {
+async function search(team: Team, query: string, options: Parameters<Calls['search']>[1]): Promise<SearchResult> {
   const result = await team.service.search(query, options);
   if (result.leftOut.damagedRepos.length > 0) team.noteDamage();
   const isAboutSome = options?.repoId ?? options?.repoIds ?? (/(^|[\s(])repo:/.test(query) && result.hits.length > 0);

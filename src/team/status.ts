@@ -62,6 +62,7 @@ export async function healthOf(team: Team): Promise<Health> {
 
 export async function repoStatuses(team: Team): Promise<RepoStatus[]> {
   const repos = new Map((await team.repos()).map((repo) => [repo.id, repo]));
+  const waiting = team.waitingUpdates;
   // Two entries can mean one repo.
   const followed = new Map(team.follower.followed.map((one) => [one.repoId ?? one.remote.key, one]));
   return [...followed.values()].map(({ remote, repoId, error, build }) => {
@@ -78,7 +79,7 @@ export async function repoStatuses(team: Team): Promise<RepoStatus[]> {
       commitsAhead: freshness?.commitsAhead ?? null,
       changedFiles: freshness?.changedFiles ?? null,
       checkedAt: freshness?.checkedAt ?? freshness?.lastKnown?.checkedAt ?? null,
-      build: lastBuild?.status === 'running' ? 'running' : (build ?? null),
+      build: lastBuild?.status === 'running' ? 'running' : (build ?? (waiting.has(repoId) ? 'waiting' : null)),
       commit: index?.commit ?? null,
       builtAt: index?.builtAt ?? null,
       files: index?.files ?? 0,

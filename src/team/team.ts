@@ -15,7 +15,7 @@ import type { Service } from '../service/api';
 import { broadcastBus } from '../threads/bus';
 import { Follower } from './follower';
 import { log, report } from './log';
-import { type Remote, Roster } from './roster';
+import { Roster } from './roster';
 import { readSettings, type TeamSettings } from './settings';
 
 const TICK_MS = 500;
@@ -23,7 +23,7 @@ const DELETIONS_EVERY_MS = 5000;
 const MILVUS_EVERY_MS = 2000;
 const MILVUS_PATIENCE_MS = 5000;
 const HISTORIES_A_SEARCH = 20;
-/** Deleting repos, collecting garbage and looking for damage read every repo, so each rests for this many times as long as it took. */
+/** Deleting repos and looking for damage read every repo, so each rests for this many times as long as it took. */
 const REST_FACTOR = 20;
 
 export interface TeamOptions {
@@ -49,7 +49,6 @@ export class Team {
   readonly #claim: Claim;
   readonly #host: Host;
   readonly #read = new Map<'repos', Promise<Repo[]>>();
-  #hasGarbage = true;
   #isDamaged = false;
   #isClosed = false;
 
@@ -88,7 +87,14 @@ export class Team {
             ...usual,
             sources: withTokens(usual.sources, this.roster),
             limits: { ...LIMITS, histories: HISTORIES_A_SEARCH },
-            collectsOnRequest: true,
+            server: {
+              checkIntervalMs: () => this.roster.checkEveryMs,
+              onChecked: ({ id, check }) => {
+                if (check?.error?.code === 'storage-damaged') this.noteDamage();
+                this.follower.noteChecked(id);
+              },
+              onBuilt: (name, build) => this.#noteBuild(name, build),
+            },
           };
           return ports;
         },
@@ -96,8 +102,9 @@ export class Team {
     });
     this.#host.proxies = proxiesFromEnvironment();
     this.service = this.#host.serviceForPage();
-    this.follower = new Follower(this.#host.engine, new RetiredRepos(ports), this.roster, (remote, build) =>
-      this.#noteChange(remote, build),
+    const { background } = this.#host.engine.upkeep;
+    this.follower = new Follower(this.service, new RetiredRepos(ports), this.roster, () =>
+      background.requestCollection(),
     );
     this.service.listen(({ type }) => {
       if (type === 'changed') this.#read.clear();
@@ -112,7 +119,13 @@ export class Team {
 
   /** Read once for all clients. */
   repos(): Promise<Repo[]> {
-    return shared(this.#read, 'repos', () => this.#host.engine.repos());
+    return shared(this.#read, 'repos', () => this.service.repos());
+  }
+
+  /** The ids of the repos whose update is waiting for its turn. */
+  get waitingUpdates(): Set<string | undefined> {
+    const { waiting } = this.#host.engine.upkeep.background.scheduler.load;
+    return new Set(waiting.filter(({ kind }) => kind === 'update').map(({ repoId }) => repoId));
   }
 
   noteDamage(): void {
@@ -140,10 +153,9 @@ export class Team {
     watchFile(this.#options.settingsFile, { interval: TICK_MS }, this.#reload);
     this.#repeat(TICK_MS, async () => {
       this.roster.listThoseDue();
-      this.follower.checkThoseDue();
+      this.follower.addThoseDue();
     });
     this.#repeat(DELETIONS_EVERY_MS, () => this.follower.deleteThoseDue(), REST_FACTOR);
-    this.#repeat(TICK_MS, () => this.#collect(), REST_FACTOR);
     this.#repeat(TICK_MS, () => this.#repair(), REST_FACTOR);
     if (milvus) this.#lookAfter(milvus);
   }
@@ -159,25 +171,17 @@ export class Team {
     }
   });
 
-  #noteChange(remote: Remote | undefined, build: Build | undefined): void {
-    this.#hasGarbage = true;
-    if (!remote || !build) return;
+  #noteBuild(name: string, build: Build): void {
     this.builds[build.status === 'ok' ? 'ok' : 'failed']++;
     const done = `indexed ${shortCommit(build.commit ?? '')}, ${counted(build.parsedFiles, 'file')} parsed`;
-    log(`${remote.name}: ${build.status === 'ok' ? done : (build.error?.message ?? build.status)}`);
-  }
-
-  async #collect(): Promise<void> {
-    if (!this.#hasGarbage || this.follower.followed.some(({ build }) => build)) return;
-    this.#hasGarbage = false;
-    await this.#host.engine.collect();
+    log(`${name}: ${build.status === 'ok' ? done : (build.error?.message ?? build.status)}`);
   }
 
   async #repair(): Promise<void> {
     if (!this.#isDamaged) return;
     log('A part of the stored index is damaged. What is lost is made again.');
     this.#isDamaged = false;
-    await this.follower.repair((await this.repos()).map(({ id }) => id));
+    for (const { id } of await this.repos()) await this.service.verify(id).catch(report);
     await this.follower.reconcile();
   }
 
@@ -188,8 +192,12 @@ export class Team {
       if (now !== last) log(`Milvus: ${now}`);
       last = now;
       // For a while, since a build can note its failure only after Milvus is back.
-      if (!milvus.problem && Date.now() - milvus.openedAt < MILVUS_PATIENCE_MS)
-        this.follower.retryFailed('retriever-unavailable');
+      if (!milvus.problem && Date.now() - milvus.openedAt < MILVUS_PATIENCE_MS) {
+        const failed = (await this.repos()).filter(
+          ({ lastBuild }) => lastBuild?.error?.code === 'retriever-unavailable',
+        );
+        this.follower.retry(failed.map(({ id }) => id));
+      }
       await milvus.check();
     });
     this.#repeat(MILVUS_EVERY_MS, async () => milvus.problem || milvus.tidy());

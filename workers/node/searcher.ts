@@ -44,6 +44,6 @@ export function create(data: ThreadData): Searcher {
     models: chosenModels(spawnModel, QUERY_MODEL_REST_MS),
   });
   // A command has no later search to gain from a model that has loaded meanwhile.
-  void searcher.waitForModels();
+  void searcher.call({}, 'waitForModels');
   return searcher;
 }

@@ -15,7 +15,7 @@ test.each([undefined, 'token'])('with the token %s, answers equal git’s, and a
   const { id } = await index('team/app');
   if (token) await engine.setToken(id, token);
   gitHub.pullBases[4] = 'guard';
-  expect((await engine.history.refs(id)).map(({ name }) => name)).toEqual(['discount', 'guard', 'main', 'v1']);
+  expect((await engine.refs(id)).map(({ name }) => name)).toEqual(['discount', 'guard', 'main', 'v1']);
   expect((await app.compare(id, { against: 'target', head: 'refs/pull/4/head' })).from).toBe(source.ids.avoid);
   const ask = async () => {
     expect(idsOf((await app.history(id)).commits)).toEqual(gitLog(source.dir));

@@ -34,6 +34,8 @@ export function docKeyOf({ path, blob }: TreeFile, recipe: Recipe): DocKey {
 /** Strips the suffix of an imported recipe. Returns NaN if the recipe is undefined. */
 export const recipeNumber = (recipe: Recipe | undefined): number => Number.parseInt(String(recipe), 10);
 
+export const isOldRecipe = (recipe: Recipe | undefined): boolean => recipeNumber(recipe) < RECIPE;
+
 /** Whether a doc was stored before analysis hid private keys. */
 export function mayExposeKeys(key: DocKey): boolean {
   return recipeNumber(key.slice(key.lastIndexOf(':') + 1)) < FIRST_RECIPE_TO_HIDE_KEYS;

@@ -226,8 +226,6 @@ export type EngineEvent =
   | { type: 'progress'; repoId: string; progress: Progress }
   /** `isInterrupted`: whoever asked for the build has gone, and did not choose to end it. */
   | { type: 'cancel' | 'cancel-history'; repoId: string; isInterrupted?: boolean }
-  /** The repo's chosen model has texts to embed, and the engine that built it may not use that model. */
-  | { type: 'model-wanted'; repoId: string }
   /** How far a client's own model has come. */
   | { type: 'embedding'; repoId: string; fingerprint: string; work: ModelWork }
   /** Something that was stored failed its checksum, and has been deleted. */

@@ -34,6 +34,15 @@ export interface SearchOptions extends Abortable {
   without?: string[];
 }
 
+/** The options of a search, with their defaults filled in. */
+export type SearchParams = SearchOptions &
+  Required<
+    Pick<
+      SearchOptions,
+      'limit' | 'offset' | 'context' | 'countByFile' | 'limitBy' | 'mode' | 'explain' | 'weak' | 'without'
+    >
+  >;
+
 export interface SearchResult {
   hits: Hit[];
   /** For `type:commit` and `type:diff`, in place of `hits`. */

@@ -9,7 +9,7 @@ import { compareText, extensionOf } from '../../core/paths';
 import type { KeyedFile } from '../../core/segment/listing';
 import type { Needs } from '../context';
 import type { Analysers, Analysis, AnalysisInput, AnalysisRequest, SourceTree } from '../ports';
-import type { BuildJob } from './build';
+import type { BuildJob } from './job';
 
 /** Batches start small, for the first hits, and grow, since every segment costs a write and a part in a merge. */
 const BATCH_BYTES = { first: 60_000, most: 2_000_000 };

@@ -3,35 +3,28 @@
 import { type Failure, TidemarkError, toFailure } from '../../core/errors';
 import type { Scope } from '../../core/inclusion/scope';
 import { folderOf } from '../../core/paths';
-import { docKeyOf, type Recipe } from '../../core/segment/segment';
+import { docKeyOf } from '../../core/segment/segment';
 import { uncommittedCount, whyEmpty } from '../../core/snapshot/snapshot';
 import type { Submodule } from '../api';
 import { type Context, LOCK, type Needs, openSource } from '../context';
 import { asHeld, publish } from '../external/publish';
 import { learn, noteHead, reached, unreached } from '../freshness/evidence';
 import { scopeOf } from '../gate/scope';
-import type { Head, Job, Source } from '../ports';
+import type { Head, Source } from '../ports';
 import { segmentsOf } from '../storage/catalog';
 import { afterMerge, storeMerges } from '../storage/compact';
 import type { CheckRecord, LiveIndex, RepoRecord } from '../storage/records';
+import type { BuildJob, Built } from './job';
 import { endBuild } from './record';
 import { findSubmodules, namesAFile } from './remote-layout';
 import { indexedHead, isOutOfReach, narrowIndex } from './rescope';
-import { type Built, storeDocs } from './store-docs';
+import { storeDocs } from './store-docs';
 import { holdsSecrets } from './stored-secrets';
 import { summariseFiles } from './summary';
 import { fillVectors } from './vectors';
 
 /** Past this, merging comes before the pointer moves: a search reads from every segment. */
 const MOST_SEGMENTS = 64;
-
-export interface BuildJob extends Job {
-  repoId: string;
-  recipe: Recipe;
-  patternsOnly: boolean;
-  /** The source has said what is to be built. */
-  onHead(): void;
-}
 
 interface Outcome extends Built {
   head: Head;
@@ -50,18 +43,19 @@ export async function buildIndex(context: Context, job: BuildJob): Promise<void>
   job.report({ phase: 'connecting', done: 0 });
   const build = async (): Promise<void> => {
     const repo = await repos.get(job.repoId);
-    const outcome = await (job.patternsOnly ? applyPatterns : catchUp)(
+    const outcome = await (job.patternsOnly ? buildIndexedState : buildHead)(
       context,
       job,
       repo,
       await openSource(context, repo),
     );
-    await movePointer(context, job, outcome);
+    // A build that could change nothing is not worth a place in the list.
+    await (outcome ? movePointer(context, job, outcome) : repos.edit(job.repoId, ({ builds }) => builds.shift()));
   };
   await locks.hold(LOCK.source(sourceId), 'exclusive', () => locks.hold(LOCK.records, 'shared', build), job.signal);
 }
 
-async function catchUp(context: Context, job: BuildJob, repo: RepoRecord, source: Source): Promise<Outcome> {
+async function buildHead(context: Context, job: BuildJob, repo: RepoRecord, source: Source): Promise<Outcome> {
   const { head, failure } = await headToBuild(source, repo, job.signal);
   const scope = JSON.stringify(await scopeOf(context.store, repo));
   await context.repos.edit(repo.id, (repo) => {
@@ -73,8 +67,13 @@ async function catchUp(context: Context, job: BuildJob, repo: RepoRecord, source
   return { ...(await readSource(context, job, source, head)), failure };
 }
 
-/** From the source if that can still give the indexed state, and otherwise from the index alone. */
-async function applyPatterns(context: Context, job: BuildJob, repo: RepoRecord, source: Source): Promise<Outcome> {
+/** Reads the source if that can still give the indexed state. Otherwise it can only take files out of the index. */
+async function buildIndexedState(
+  context: Context,
+  job: BuildJob,
+  repo: RepoRecord,
+  source: Source,
+): Promise<Outcome | undefined> {
   const index = repo.index as LiveIndex;
   await context.repos.edit(repo.id, ({ builds }) => Object.assign(builds[0], { commit: index.commit }));
   try {
@@ -84,6 +83,7 @@ async function applyPatterns(context: Context, job: BuildJob, repo: RepoRecord, 
     if (!isOutOfReach(error)) throw error;
   }
   const scope = await scopeOf(context.store, repo);
+  if (index.scope === JSON.stringify(scope)) return undefined;
   const unnarrowed = repo.unnarrowed ?? index;
   const narrowed = await narrowIndex(context, unnarrowed, scope);
   const isPartial = repo.source.kind === 'remote' || repo.source.kind === 'sample';
@@ -151,7 +151,7 @@ function checkAfter(
 async function* mergeBeforeSaving(
   context: Needs<'store' | 'catalog' | 'reader' | 'fingerprints'>,
   { index }: RepoRecord,
-  { files, snapshot, recipe }: Built & { recipe: Recipe },
+  { files, snapshot, recipe }: Built,
   purges: boolean,
 ): ReturnType<typeof storeMerges> {
   const committed = new Set(snapshot.committed?.map((file) => docKeyOf(file, recipe)));
@@ -183,9 +183,8 @@ async function movePointer(
   if (external) await publish(context, external, job, files);
   const summary = await summariseFiles(context, files, unembedded);
   const earlier = await context.repos.get(job.repoId);
-  const next = { ...outcome, recipe: job.recipe };
-  const purges = !outcome.unnarrowed && (await holdsSecrets(context, earlier, next));
-  const merges = purges || segments.length > MOST_SEGMENTS ? mergeBeforeSaving(context, earlier, next, purges) : [];
+  const purges = !outcome.unnarrowed && (await holdsSecrets(context, earlier, outcome));
+  const merges = purges || segments.length > MOST_SEGMENTS ? mergeBeforeSaving(context, earlier, outcome, purges) : [];
   for await (const merge of merges) {
     job.signal.throwIfAborted();
     summary.segments = afterMerge(summary.segments, merge);
@@ -200,7 +199,7 @@ async function movePointer(
       repo.previous = { snapshot: repo.index.snapshot, recipe: repo.index.recipe, commit: repo.index.commit };
     repo.index = {
       snapshot: snapshot.id,
-      recipe: job.recipe,
+      recipe: outcome.recipe,
       commit: head.commit,
       merkleRoot: snapshot.tree.hash,
       builtAt: new Date().toISOString(),

@@ -4,14 +4,7 @@ import { readContent } from '../../core/inclusion/content';
 import { languageOfPath } from '../../core/languages';
 import type { TreeFile } from '../../core/snapshot/merkle';
 import { counted } from '../../core/wording';
-import type { SourceTree } from '../ports';
-
-export interface Limits {
-  files: number;
-  chunks: number;
-  /** How many repos' histories one search may read, each of which can be a download. */
-  histories?: number;
-}
+import type { Limits, SourceTree } from '../ports';
 
 export const LIMITS: Limits = { files: 100_000, chunks: 600_000 };
 

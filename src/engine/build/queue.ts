@@ -2,13 +2,14 @@
 
 import { remembered } from '../../core/collections';
 import { TidemarkError, toFailure } from '../../core/errors';
+import { RECIPE, type Recipe, recipeNumber } from '../../core/segment/segment';
 import type { Build } from '../api';
 import { type Context, LOCK } from '../context';
 import { needsUpdate } from '../freshness/auto-update';
 import { noteUnfinishedBuild } from '../freshness/evidence';
+import type { RepoRecord } from '../storage/records';
 import { buildIndex } from './build';
 import { throttled } from './progress';
-import { recipeFor } from './recipe';
 import { endBuild, isBuilding, startBuild } from './record';
 
 const INTERRUPTED = {
@@ -27,6 +28,11 @@ interface Request extends BuildTicket {
   controller: AbortController;
   /** Without an 'update', it catches up only if that is still needed when its turn comes. */
   asked: Set<'update' | 'update-if-needed' | 'patterns'>;
+}
+
+/** Only the present recipe is written. An imported index of that recipe keeps its suffix until it is rebuilt. */
+function recipeFor({ index, redo }: RepoRecord): Recipe {
+  return index && redo !== 'all' && recipeNumber(index.recipe) === RECIPE ? index.recipe : RECIPE;
 }
 
 export class BuildQueue {
@@ -115,7 +121,7 @@ export class BuildQueue {
       await buildIndex(this.#context, {
         repoId,
         patternsOnly,
-        recipe: await recipeFor(this.#context, repo, patternsOnly),
+        recipe: recipeFor(repo),
         signal,
         report: throttled((progress) => this.#context.bus.send({ type: 'progress', repoId, progress })),
         onHead: () => {

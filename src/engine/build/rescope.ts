@@ -11,7 +11,7 @@ import type { Needs } from '../context';
 import { compareContent } from '../freshness/compare-content';
 import type { Head, Job, Source } from '../ports';
 import type { LiveIndex, RepoRecord } from '../storage/records';
-import type { Built } from './store-docs';
+import type { Built } from './job';
 
 const NOT_READ: SkipReason = { kind: 'unavailable', cause: 'Left out by earlier patterns: the next update reads it' };
 
@@ -51,5 +51,5 @@ export async function narrowIndex(
       entry.reason.kind === 'ignored' && entry.reason.isSetting ? { path: entry.path, reason: NOT_READ } : entry,
   );
   const files = (await catalog.allFilesOf(index)).filter(({ path }) => !gate(path));
-  return { snapshot: narrowSnapshot({ ...earlier, skipped }, gate), files };
+  return { snapshot: narrowSnapshot({ ...earlier, skipped }, gate), files, recipe: index.recipe };
 }

@@ -1,35 +1,31 @@
 import type { Scope } from '../../core/inclusion/scope';
 import type { KeyedFile } from '../../core/segment/listing';
 import type { Segment } from '../../core/segment/reader';
-import { docKeyOf } from '../../core/segment/segment';
-import type { Snapshot } from '../../core/snapshot/snapshot';
+import { docKeyOf, isOldRecipe, recipeNumber } from '../../core/segment/segment';
 import type { Context } from '../context';
 import { segmentsOfHolders } from '../external/publish';
 import type { SourceTree } from '../ports';
 import { locateFiles, type StoredFile, segmentsOf } from '../storage/catalog';
 import { damaged, unlessDamaged } from '../storage/read';
 import { analyseFiles } from './analyse-files';
-import type { BuildJob } from './build';
+import type { BuildJob, Built } from './job';
 import { enforce, leastChunksIn } from './limits';
+import { withStoredFiles } from './recover';
 import { scan, snapshotOf } from './scan';
 import { countChunks } from './summary';
 import { earlierVectors } from './vectors';
 
-export interface Built {
-  snapshot: Snapshot;
-  files: StoredFile[];
-  /** The source could not give all its files in one build. */
-  isPartial: boolean;
-}
-
 const NOT_DOWNLOADED = { skip: { kind: 'unavailable', cause: 'Not downloaded yet: the next update goes on' } } as const;
 
 /** Sees to it that every file of the source has its doc in the store. What storage has lost is made again. */
-export async function storeDocs(context: Context, job: BuildJob, tree: SourceTree, scope: Scope): Promise<Built> {
+export async function storeDocs(context: Context, job: BuildJob, source: SourceTree, scope: Scope): Promise<Built> {
   const { repos, catalog, snapshots, limits } = context;
   const { repoId, recipe } = job;
   const { index, draft, redo } = await repos.get(repoId);
-  const goesOn = index?.recipe === recipe && redo !== 'all';
+  const tree =
+    source.expect && index && isOldRecipe(index.recipe) ? await withStoredFiles(context, source, index) : source;
+  // The first recipe took some text files for binary, so its verdicts on content are not reused.
+  const goesOn = index && recipeNumber(index.recipe) > 1 && redo !== 'all';
   const earlier = goesOn ? await snapshots.get(index).catch(unlessDamaged) : undefined;
   const scanned = await scan(context, tree, { repoId, scope, earlier, job });
   const planned = snapshotOf(scanned, () => undefined);
@@ -76,16 +72,16 @@ export async function storeDocs(context: Context, job: BuildJob, tree: SourceTre
   const files = known.concat(locateFiles(lacking, locate).filter(({ doc }) => !doc.skip));
   enforce(limits, 'chunks', countChunks(files));
   const isPartial = deferred.size > 0;
-  if (files.length === listed.length) return { snapshot: planned, files, isPartial };
+  if (files.length === listed.length) return { snapshot: planned, files, recipe, isPartial };
   const snapshot = snapshotOf(scanned, (file) => {
     const doc = locate(docKeyOf(file, recipe));
     if (!doc && !isPartial) throw damaged();
     return (doc ?? NOT_DOWNLOADED).skip;
   });
-  return { snapshot, files, isPartial };
+  return { snapshot, files, recipe, isPartial };
 }
 
-/** Those in which the docs that `own` lacks may be. */
+/** Gives the stored segments that may hold the docs that the repo's `own` segments lack. */
 async function otherSegments(
   context: Context,
   files: readonly KeyedFile[],

@@ -1,9 +1,9 @@
 import { sum } from '../../core/collections';
 import type { SegmentId } from '../../core/segment/segment';
-import { cardsToMake, countPending } from '../cards';
 import type { Needs } from '../context';
 import { type StoredFile, segmentsOf } from '../storage/catalog';
 import type { LiveIndex } from '../storage/records';
+import { cardsToMake, countPending } from './pending-cards';
 import { countEmbedded } from './vectors';
 
 /** The part of a pointer that follows from what is stored for its files. */

@@ -6,9 +6,9 @@ import { type FolderRules, IGNORE_FILES, type Scope } from '../../core/inclusion
 import { depthOf, folderOf, isWithin, joinPath, type RepoPath } from '../../core/paths';
 import type { TreeFile } from '../../core/snapshot/merkle';
 import type { SkippedPath } from '../../core/snapshot/snapshot';
-import type { Job, SourceTree } from '../ports';
+import type { Job, Limits, SourceTree } from '../ports';
 import { ignoreFilesIn } from './ignore-files';
-import { enforce, type Limits } from './limits';
+import { enforce } from './limits';
 
 const CALLS_IN_FLIGHT = 32;
 /** A snapshot nests as its folders do, and storage refuses a record that nests some thousand levels. */

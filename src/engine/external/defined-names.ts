@@ -6,10 +6,10 @@ import { lastName } from '../../core/query/words';
 import { Corpus } from '../../core/rank/corpus';
 import { TermIndex } from '../../core/rank/term-index';
 import { chunksDefining, SYMBOL_FIELDS } from '../search/conditions';
-import type { Surroundings } from '../search/context';
+import type { SearchInputs } from '../search/context';
 import type { RepoRecord } from '../storage/records';
 
-export async function namesDefined(context: Surroundings, { expression }: Query): Promise<Set<string>> {
+export async function namesDefined(context: SearchInputs, { expression }: Query): Promise<Set<string>> {
   const names = conditionsIn(expression).flatMap((one) => (one.name === 'symbol' ? lastName(one.value) : []));
   const [defined, pace] = [new Set<string>(), pacer(context.signal)];
   for (const name of names) {
@@ -22,7 +22,7 @@ export async function namesDefined(context: Surroundings, { expression }: Query)
   return defined;
 }
 
-async function defines({ cache, reader }: Surroundings, repo: RepoRecord, name: string): Promise<boolean> {
+async function defines({ cache, reader }: SearchInputs, repo: RepoRecord, name: string): Promise<boolean> {
   const segments = await Promise.all((repo.index?.segments ?? []).map((id) => cache.catalog.open(id, reader)));
   const lists = await Promise.all(
     segments.flatMap((segment) => SYMBOL_FIELDS.map((field) => reader.list(segment, 'terms', field + name))),

@@ -1,4 +1,5 @@
 /** Searching with an external index: it gives the candidates, and they are ranked as in any other search. */
+
 import pLimit from 'p-limit';
 import { memoiseAsync } from '../../core/async';
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
@@ -8,11 +9,11 @@ import type { Corpus } from '../../core/rank/corpus';
 import { zScores } from '../../core/rank/rank';
 import { cosineOf, type Vector } from '../../core/vector/vectors';
 import { counted, listed } from '../../core/wording';
-import type { Note } from '../api';
+import type { Note, SearchParams } from '../api';
 import type { SearchPorts } from '../ports';
-import type { Retrievers, Scope, Surroundings } from '../search/context';
+import type { Retrievers, Scope, SearchInputs } from '../search/context';
 import { countFiles } from '../search/index-cache';
-import { isRanked, type SearchParams } from '../search/search';
+import { isRanked } from '../search/search';
 import { withoutCards } from '../search/vector-search';
 import type { RepoRecord } from '../storage/records';
 import { namesDefined } from './defined-names';
@@ -63,39 +64,26 @@ export class ExternalSearch {
       if (generation !== this.#generation) this.#onPointersMoved();
       this.#generation = generation;
       return await search();
+    } catch (error) {
+      if (!hasCode(error, 'retriever-unavailable')) throw error;
+      const message = `Ranked search is not available now. ${toFailure(error).message} A "phrase" in double quotes, a /regex/ and symbol: still work.`;
+      throw new TidemarkError('retriever-unavailable', message, { cause: error });
     } finally {
       await this.#external.endSearch(id);
     }
   }
 
-  /** Gives `use` what the query is to be ranked in: the repos whole, or else only those of their files that can be hits. */
-  async within<T>(
-    context: Surroundings,
-    query: Query,
-    params: SearchParams,
-    use: (scope: Scope) => Promise<T>,
-  ): Promise<T> {
-    try {
-      return await this.#within(context, query, params, use);
-    } catch (error) {
-      if (!hasCode(error, 'retriever-unavailable')) throw error;
-      const message = `Ranked search is not available now. ${toFailure(error).message} A "phrase" in double quotes, a /regex/ and symbol: still work.`;
-      throw new TidemarkError('retriever-unavailable', message, { cause: error });
-    }
-  }
-
-  async #within<T>(
-    context: Surroundings,
-    query: Query,
-    params: SearchParams,
-    use: (scope: Scope) => Promise<T>,
-  ): Promise<T> {
+  /** Gives what the query is to be ranked in: the repos whole, or else only those of their files that can be hits. */
+  async scopeFor(context: SearchInputs, query: Query, params: SearchParams): Promise<Scope> {
     const { repos, cache, reader } = context;
     const notes = isRanked(query) ? await this.#aboutUnfilled(repos) : [];
     if (!this.isWide(repos)) {
       const corpus = await cache.corpusOf(repos, reader);
-      const retrievers = this.#retrievers(corpus, (probe) => candidatesIn(corpus, this.#external, probe));
-      return use({ corpus, retrievers, notes });
+      return {
+        corpus,
+        retrievers: this.#retrievers(corpus, (probe) => candidatesIn(corpus, this.#external, probe)),
+        notes,
+      };
     }
     const definedNames = await namesDefined(context, query);
     const wide = { ...context, definedNames };
@@ -105,12 +93,12 @@ export class ExternalSearch {
     const { corpus, rows } = gathered;
     const candidates = (probe: Probe) => async (): Promise<number[]> =>
       chunksOfRows(corpus, rows?.['vector' in probe ? 'byVector' : 'byTerms'] ?? []);
-    return use({
+    return {
       ...gathered,
       definedNames,
       retrievers: this.#retrievers(corpus, candidates),
       notes: [...notes, ...gathered.notes],
-    });
+    };
   }
 
   #retrievers(corpus: Corpus, candidatesFor: (probe: Probe) => Candidates): Retrievers {

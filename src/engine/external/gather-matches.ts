@@ -1,4 +1,5 @@
 /** For an exact search over many repos: applies the query's conditions to one repo after another. */
+
 import { pacer } from '../../core/async';
 import { sum } from '../../core/collections';
 import { docsHolding } from '../../core/ngram/trigrams';
@@ -9,12 +10,12 @@ import { Corpus, type WantedFile } from '../../core/rank/corpus';
 import { TermIndex } from '../../core/rank/term-index';
 import type { Segment } from '../../core/segment/reader';
 import { counted, grouped } from '../../core/wording';
-import type { Surroundings } from '../search/context';
+import type { SearchParams } from '../api';
+import type { SearchInputs } from '../search/context';
 import { applyConditions, type Filtered, LINES_COUNTED } from '../search/filter';
 import { type Contents, countFiles } from '../search/index-cache';
 import { verdictByPath } from '../search/left-out';
 import { placesOfExample } from '../search/like';
-import type { SearchParams } from '../search/search';
 import type { RepoRecord } from '../storage/records';
 import { type Gathered, gatherFiles } from './gathering';
 
@@ -28,7 +29,7 @@ interface RepoMatches extends Pick<Filtered, 'stopped'> {
 
 /** A repo in which the trigrams rule out every doc comes without `matches`. */
 export async function* matchesByRepo(
-  context: Surroundings,
+  context: SearchInputs,
   query: Query,
   deadline: number,
 ): AsyncGenerator<{ repo: RepoRecord; matches?: RepoMatches }> {
@@ -64,7 +65,7 @@ export async function* matchesByRepo(
 }
 
 /** Gives the keys of a segment's docs that its trigrams do not rule out. */
-function trigramTest({ reader }: Surroundings, { expression }: Query): (segment: Segment) => Promise<string[]> {
+function trigramTest({ reader }: SearchInputs, { expression }: Query): (segment: Segment) => Promise<string[]> {
   const literals = conditionsIn(expression).flatMap((condition) =>
     condition.name === 'text' ? { condition, literals: new Matcher(condition.pattern).literals } : [],
   );
@@ -81,7 +82,7 @@ function trigramTest({ reader }: Surroundings, { expression }: Query): (segment:
   };
 }
 
-export async function gatherMatches(context: Surroundings, query: Query, params: SearchParams): Promise<Gathered> {
+export async function gatherMatches(context: SearchInputs, query: Query, params: SearchParams): Promise<Gathered> {
   const { repos, scanPatienceMs } = context;
   const gathering = await gatherFiles(context, query.like ? await placesOfExample(context, query.like) : [], 0);
   if (conditionsIn(query.expression).length === 0) return { corpus: gathering.corpus(), notes: [] };

@@ -1,4 +1,5 @@
 /** For a ranked search over many repos: the external index picks the rows, and only their files are opened. */
+
 import { groupBy, sum } from '../../core/collections';
 import { FIELD } from '../../core/keyword/fields';
 import type { Query } from '../../core/query/query';
@@ -9,12 +10,12 @@ import { termWeight } from '../../core/rank/sought-terms';
 import type { DocKey } from '../../core/segment/segment';
 import type { Vector } from '../../core/vector/vectors';
 import { counted, grouped } from '../../core/wording';
-import type { Note } from '../api';
-import type { Surroundings } from '../search/context';
+import type { Note, SearchParams } from '../api';
+import type { SearchInputs } from '../search/context';
 import { countFiles } from '../search/index-cache';
 import { verdictByPath } from '../search/left-out';
 import { findExample, placesOfExample } from '../search/like';
-import { type SearchParams, wordsToRankBy } from '../search/search';
+import { wordsToRankBy } from '../search/search';
 import type { RepoRecord } from '../storage/records';
 import { matchesByRepo } from './gather-matches';
 import { type Gathered, gatherFiles } from './gathering';
@@ -32,7 +33,7 @@ const FIRST_TRY = 4;
 const ROWS = Math.ceil(OVERSAMPLING * SHORTLIST);
 const DOCS_A_SEARCH = 20_000;
 
-type Context = Surroundings & { external: ExternalReader; embedder: { embed(text: string): Vector } };
+type Context = SearchInputs & { external: ExternalReader; embedder: { embed(text: string): Vector } };
 
 interface Found {
   rows: RowId[];

@@ -3,7 +3,7 @@ import { groupBy } from '../../core/collections';
 import { Corpus, type WantedFile } from '../../core/rank/corpus';
 import type { Segment, StoredDoc } from '../../core/segment/reader';
 import type { DocKey } from '../../core/segment/segment';
-import type { Scope, Surroundings } from '../search/context';
+import type { Scope, SearchInputs } from '../search/context';
 import type { Contents } from '../search/index-cache';
 import type { Holder, RowId } from './port';
 
@@ -43,7 +43,7 @@ export class Gathering {
 
 /** Takes the files that the live snapshots have at these places, and about `background` others from their segments. */
 export async function gatherFiles(
-  { repos, cache, reader }: Surroundings,
+  { repos, cache, reader }: SearchInputs,
   places: readonly Pick<Holder, 'repoId' | 'path'>[],
   background: number,
 ): Promise<Gathering> {

@@ -2,10 +2,15 @@
 import type { UpdateBlocker } from '../api';
 import type { RepoRecord } from '../storage/records';
 
-/** A new commit counts even if no file differs, so that the commit shown is the source's. */
+/** Whether the last check found work. A new commit counts even if no file differs, so that the commit shown is the source's. */
 export function needsUpdate({ index, check }: RepoRecord): boolean {
   if (!index || typeof check?.changedFiles !== 'number') return false;
   return check.changedFiles > 0 || check.headCommit !== index.commit || Boolean(check.leftOutDiffers);
+}
+
+/** Whether the last check compared the files, and found no work. */
+export function isCurrent(repo: RepoRecord): boolean {
+  return repo.index !== null && typeof repo.check?.changedFiles === 'number' && !needsUpdate(repo);
 }
 
 export function shouldUpdateItself(repo: RepoRecord): boolean {

@@ -4,21 +4,14 @@ import { readContent } from '../../core/inclusion/content';
 import { OWN_IGNORE_FILES, type Scope } from '../../core/inclusion/scope';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
 import { languageOfPath } from '../../core/languages';
-import type { RepoPath } from '../../core/paths';
-import { type BlobId, type Delta, diffTrees, listFiles } from '../../core/snapshot/merkle';
+import { type BlobId, diffTrees, listFiles } from '../../core/snapshot/merkle';
 import { type Snapshot, uncommittedCount, undecidedIn } from '../../core/snapshot/snapshot';
 import { unreadIn } from '../../core/snapshot/unread';
 import { scan, snapshotOf } from '../build/scan';
 import { filesExposingKeys } from '../build/stored-secrets';
-import type { Needs } from '../context';
+import type { ContentComparison, Needs } from '../context';
 import type { Head, Job, Source } from '../ports';
 import type { LiveIndex, RepoRecord } from '../storage/records';
-
-export interface ContentComparison {
-  files: Delta<RepoPath>;
-  uncommittedFiles?: number;
-  leftOutDiffers?: boolean;
-}
 
 /** An update would hide the keys in these files, so they count as changed. */
 export async function withExposedKeys(

@@ -17,7 +17,7 @@ export class Watchers {
     this.#check = check;
   }
 
-  follow(repos: readonly RepoRecord[]): void {
+  watchOnly(repos: readonly RepoRecord[]): void {
     const wanted = repos.filter(({ source }) => source.kind === 'folder');
     for (const id of this.#stops.keys()) if (!wanted.some((repo) => repo.id === id)) this.stop(id);
     for (const repo of wanted) this.watch(repo);

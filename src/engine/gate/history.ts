@@ -2,7 +2,7 @@
 import { shared } from '../../core/async';
 import { TidemarkError } from '../../core/errors';
 import { contentsOf } from '../../core/history/changed-files';
-import type { Blob, FileChange, FileVersion } from '../../core/history/commit';
+import type { Blob, FileChange } from '../../core/history/commit';
 import { LineHistory } from '../../core/history/line-history';
 import { withheldText } from '../../core/history/version-text';
 import { type Gate, readingGate } from '../../core/inclusion/gate';
@@ -13,17 +13,10 @@ import { folderOf, joinPath, type RepoPath } from '../../core/paths';
 import { blobAt, EMPTY_TREE } from '../../core/snapshot/merkle';
 import { isCommitId } from '../../core/source/remote-address';
 import type { Needs } from '../context';
-import type { History } from '../history/port';
+import type { GatedHistory, History } from '../history/port';
 import { inIndex } from '../history/revisions';
 import { WithheldRenames } from './renames';
 import type { RepoView } from './views';
-
-export interface GatedHistory extends History {
-  /** The changes to files that a build would take, whatever they hold. Their paths are the index's. */
-  indexable(changes: readonly FileChange[]): Promise<FileChange[]>;
-  /** It may follow a file back to a name that is withheld, since it gives no text but the newest. Rejects if that is. */
-  lineHistory(versions: readonly FileVersion[]): Promise<LineHistory>;
-}
 
 export function notShown(path: RepoPath, reason: SkipReason): TidemarkError {
   return new TidemarkError('unknown-file', `${path} is not shown at any revision. ${describeSkip(reason)}.`);

@@ -7,7 +7,7 @@ import { gitHost } from '../../../e2e/support/servers';
 
 /** These change the repos, the rules or the client. Every other call of the service is asked, whenever it was added. */
 const NOT_ASKED =
-  /^(add[A-Z]\w*|remove|configure|update|rebuild|importIndex|setPreferences|setToken|bringModel|start|watch|listen|close)$/;
+  /^(add[A-Z]\w*|remove|configure|catchUp|update|rebuild|importIndex|setPreferences|setToken|bringModel|start|watch|call|listen|close)$/;
 
 /** Lists of arguments in every shape that calls take. One that does not fit a call gives an error, which is read too. */
 function argumentLists({ id, others, commits, url, model }) {

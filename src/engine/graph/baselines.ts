@@ -1,14 +1,13 @@
-/** The two lists of files that a comparison is between. */
+/** Finds the two lists of files that a comparison is between. */
 import { TidemarkError } from '../../core/errors';
 import type { RepoPath } from '../../core/paths';
 import { docKeyOf } from '../../core/segment/segment';
 import { buildTree, type Delta, diffTrees, EMPTY_TREE, listFiles, type TreeFile } from '../../core/snapshot/merkle';
 import { diffSnapshots, noticesOnUndecided, type Snapshot } from '../../core/snapshot/snapshot';
 import { counted } from '../../core/wording';
-import type { Baseline, Noticed, Side } from '../api';
-import type { IndexCache } from '../search/index-cache';
+import type { Baseline, Noticed } from '../api';
+import type { Needs } from '../context';
 import type { RepoRecord } from '../storage/records';
-import { unknownRepo } from '../storage/repo-table';
 import type { Version } from './graphs';
 
 /** A comparison from history. Each side is the index with that side's versions of the changed files, whose docs are stored. */
@@ -30,8 +29,13 @@ interface Versions extends Noticed {
 
 type IndexedVersion = Version & Pick<Snapshot, 'skipped'>;
 
+type Stores = Needs<'snapshots' | 'catalog'>;
+
+export const isRepoId = (against: Baseline | Overlay): against is string =>
+  typeof against === 'string' && against !== 'previous' && against !== 'HEAD';
+
 export async function versionOf(
-  cache: IndexCache,
+  cache: Stores,
   { index }: RepoRecord,
   of: RepoRecord['previous'] | null = index,
 ): Promise<IndexedVersion> {
@@ -39,14 +43,15 @@ export async function versionOf(
   return { tree, skipped, recipe: of?.recipe ?? 0, segments: index?.segments ?? [] };
 }
 
+/** `other` is the repo that `against` names, if it names one. */
 export async function versionsToCompare(
-  cache: IndexCache,
+  cache: Stores,
   repo: RepoRecord,
   against: Baseline | Overlay,
-  all: readonly RepoRecord[],
+  other: RepoRecord | undefined,
 ): Promise<Versions> {
   const indexed = await versionOf(cache, repo);
-  if (typeof against === 'object' && against?.files) {
+  if (typeof against === 'object') {
     const { files, notices, isRead } = against;
     const paths = isRead ? Object.values(files).flat() : [];
     const [before, after] = await Promise.all(
@@ -55,7 +60,7 @@ export async function versionsToCompare(
     return { before, after, files, read: diffTrees(before.tree, after.tree), notices };
   }
   const isFirst = against === 'previous' && !repo.previous;
-  const before = isFirst ? indexed : await baselineOf(cache, repo, indexed, String(against), all);
+  const before = isFirst ? indexed : await baselineOf(cache, repo, indexed, against, other);
   const notices = isFirst
     ? ['No update has changed a file since the first build, so there is no earlier index to compare with.']
     : [];
@@ -68,26 +73,15 @@ export async function versionsToCompare(
   return { before, after: indexed, files, read: files, notices };
 }
 
-export function baselineSide({ index, previous }: RepoRecord, against: Baseline, all: readonly RepoRecord[]): Side {
-  if (against === 'previous') return { name: 'before the last update', commit: previous?.commit ?? null };
-  if (against === 'HEAD') return { name: 'HEAD', commit: index?.commit ?? null };
-  const other = all.find(({ id }) => id === against);
-  return { name: [other?.name, other?.ref].filter(Boolean).join(' '), commit: other?.index?.commit ?? null };
-}
-
 async function baselineOf(
-  cache: IndexCache,
+  cache: Stores,
   repo: RepoRecord,
   indexed: IndexedVersion,
   against: Baseline,
-  all: readonly RepoRecord[],
+  other: RepoRecord | undefined,
 ): Promise<IndexedVersion> {
   if (against === 'previous') return versionOf(cache, repo, repo.previous);
-  if (against !== 'HEAD') {
-    const other = all.find(({ id }) => id === against);
-    if (!other) throw unknownRepo(against);
-    return versionOf(cache, other);
-  }
+  if (other) return versionOf(cache, other);
   const snapshot = repo.index && (await cache.snapshots.get(repo.index));
   if (!snapshot?.uncommitted)
     throw new TidemarkError(
@@ -99,7 +93,7 @@ async function baselineOf(
 }
 
 async function replacing(
-  { catalog }: IndexCache,
+  { catalog }: Stores,
   version: IndexedVersion,
   paths: readonly RepoPath[],
   files: readonly TreeFile[],

@@ -10,7 +10,7 @@ import { bySignificance, placeOfDefinition, relatedOf } from './places';
 const MOST_GUESSES = 50;
 
 /** What the name at this place stands for. On a definition, that is the definition itself. */
-export async function definitionAt(
+export async function resolveNameAt(
   { graph }: Relations,
   file: GraphFile,
   line: number,

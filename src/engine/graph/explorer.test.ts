@@ -186,10 +186,9 @@ test('changes name what was edited and not what moved, after a build and against
   expect(changes.dependencies).toEqual({ added: [{ from: 'db/store.js', to: 'db/log.js' }], removed: [] });
   expect(names(changes.affected)).toEqual(['place', 'post', 'web.test.js']);
   expect((await searcher.diff(id, 'db/store.js')).before).toBe(CHAIN['db/store.js']);
-  expect(await searcher.changes(id, (await addFolder(new TestRepo(CHAIN).dir)).id)).toEqual(changes);
+  expect(await searcher.changes(id, { against: (await addFolder(new TestRepo(CHAIN).dir)).id })).toEqual(changes);
 
   const fresh = await startEngine();
   const again = await fresh.addFolder(source.dir);
-  await fresh.engine.storeCommittedFiles(again.id);
-  expect(await fresh.searcher.changes(again.id, 'HEAD')).toEqual(changes);
+  expect(await fresh.searcher.changes(again.id, { against: 'HEAD' })).toEqual(changes);
 });

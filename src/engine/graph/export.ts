@@ -5,7 +5,7 @@ import { whenRead } from '../../core/graph/source';
 import type { GraphExport } from '../api';
 import { mentionOf, placeOf, placeOfDefinition } from './places';
 
-export async function exportGraph({
+export async function wholeGraph({
   graph,
   dependencies,
 }: Relations): Promise<Pick<GraphExport, 'symbols' | 'references' | 'dependencies'>> {

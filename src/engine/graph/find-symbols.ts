@@ -13,7 +13,7 @@ const FOUND = 50;
 const FILES_SIFTED = 500;
 
 /** `graphs` are by repo id. As in `Flask.make_response`, a container or a module can stand before the name. */
-export async function findSymbols(
+export async function fuzzyMatches(
   graphs: ReadonlyMap<string, StoredGraph>,
   typed: string,
 ): Promise<(Place & { repoId: string })[]> {

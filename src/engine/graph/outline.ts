@@ -15,7 +15,7 @@ import { placeOfDefinition } from './places';
 
 const SKIPPED_NAMED = 5;
 
-export async function outline(cache: IndexCache, repo: RepoRecord, path: RepoPath): Promise<Outline> {
+export async function outlineAt(cache: IndexCache, repo: RepoRecord, path: RepoPath): Promise<Outline> {
   const within = (await cache.corpusOf([repo])).files.filter((file) => isWithin(file.path, path));
   const { skipped = [] } = repo.index ? await cache.snapshots.get(repo.index) : {};
   if (within.length === 0 && path !== '') {

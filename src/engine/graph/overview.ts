@@ -10,14 +10,14 @@ import { depthOf } from '../../core/paths';
 import { counted, grouped } from '../../core/wording';
 import type { Overview } from '../api';
 import { placeOfDefinition } from './places';
-import type { Question } from './question';
+import type { GraphReader } from './question';
 
 const MOST = { entryPoints: 8, symbols: 10, filesRead: 2000, filesMapped: 20_000 };
 const SMALL_MAP = { mostNodes: 12, entersFrom: 0.75 };
 /** In the order in which code hosts prefer them. */
 const READMES = [/^\.github\/readme\.md$/i, /^readme\.(md|markdown)$/i, /^readme(\.\w+)?$/i, /^docs\/readme\.md$/i];
 
-export async function overview(question: Question): Promise<Overview> {
+export async function summariseGraph(question: GraphReader): Promise<Overview> {
   const files = [...question.files.values()];
   const code = files.filter(({ language }) => LANGUAGES[language].kind === 'code');
   const source = code.filter(({ path, language }) => roleOf(path, language) === 'source');

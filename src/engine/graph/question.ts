@@ -65,7 +65,7 @@ export interface Asking {
   signal?: AbortSignal;
 }
 
-export class Question implements GraphSource {
+export class GraphReader implements GraphSource {
   readonly files: ReadonlyMap<RepoPath, GraphFile>;
   readonly modules: Modules;
   readonly stored: StoredGraph;

@@ -119,7 +119,7 @@ test('changes parse each file once, however many define the name, and can be abo
 
   const stopped = new AbortController();
   scopes.mockImplementationOnce((file, text) => stopped.abort() ?? parser.scopes(file, text));
-  await expect(searcher.changes(id, 'previous', { signal: stopped.signal })).rejects.toMatchObject({
+  await expect(searcher.changesAgainst(id, 'previous', { signal: stopped.signal })).rejects.toMatchObject({
     name: 'AbortError',
   });
   expect(scopes).toHaveBeenCalledTimes(1);

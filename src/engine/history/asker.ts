@@ -13,99 +13,103 @@ import type { Asked } from './revisions';
 const LOCK_PATIENCE_MS = 300;
 
 type Context = Needs<
-  'limits' | 'bus' | 'locks' | 'repos' | 'sources' | 'secrets' | 'store' | 'snapshots' | 'patternsIn' | 'client'
+  | 'limits'
+  | 'bus'
+  | 'locks'
+  | 'repos'
+  | 'sources'
+  | 'secrets'
+  | 'store'
+  | 'snapshots'
+  | 'patternsIn'
+  | 'client'
+  | 'largeDownloadsAllowed'
 >;
 
-export class Asker {
-  readonly #context: Context;
-  readonly #mayBeLarge: ReadonlySet<string>;
-
-  /** `mayBeLarge` has the sources for which the user has agreed to large downloads. */
-  constructor(context: Context, mayBeLarge: ReadonlySet<string>) {
-    this.#context = context;
-    this.#mayBeLarge = mayBeLarge;
+export async function askHistory<T>(
+  context: Context,
+  repoId: string,
+  given: AbortSignal | undefined,
+  use: (asked: Asked) => Promise<T>,
+): Promise<T> {
+  const { bus, sources, secrets } = context;
+  const cancelled = new AbortController();
+  const signal = AbortSignal.any(given ? [cancelled.signal, given] : [cancelled.signal]);
+  const stopListening = bus.listen(
+    (event) => event.type === 'cancel-history' && event.repoId === repoId && cancelled.abort(),
+  );
+  let hasReported = false;
+  const report = throttled((progress) => {
+    hasReported = true;
+    bus.send({ type: 'history-progress', repoId, progress });
+  });
+  const attempt = async (): Promise<T> => {
+    signal.throwIfAborted();
+    const repo = await readView(context, repoId);
+    const exclusively = <R>(work: () => Promise<R>): Promise<R> =>
+      withDownloadLock(context, repo, signal, report, work);
+    const job = { signal, report, exclusively, mayBeLarge: context.largeDownloadsAllowed.has(repo.sourceId) };
+    const history = await sources.history(repo, await secrets.get(repo.sourceId), job);
+    return use({ history: await gateHistory(context, repo, history), repo, signal });
+  };
+  try {
+    // What was lost is downloaded again, and an index that has been replaced is read anew.
+    return await onceMoreIfDamaged(attempt);
+  } finally {
+    stopListening();
+    if (hasReported) bus.send({ type: 'history-progress', repoId, progress: null });
   }
+}
 
-  async ask<T>(repoId: string, given: AbortSignal | undefined, use: (asked: Asked) => Promise<T>): Promise<T> {
-    const { bus, sources, secrets } = this.#context;
-    const cancelled = new AbortController();
-    const signal = AbortSignal.any(given ? [cancelled.signal, given] : [cancelled.signal]);
-    const stopListening = bus.listen(
-      (event) => event.type === 'cancel-history' && event.repoId === repoId && cancelled.abort(),
+/** By the id of each repo that a query searches. One that cannot answer is left out with a note, unless it is the only one. */
+export async function askEachHistory<T>(
+  context: Context,
+  query: Query,
+  chosen: Chosen & Abortable,
+  use: (asked: Asked, all: RepoRecord[]) => Promise<T>,
+): Promise<{ answers: Map<string, T>; notes: Note[] }> {
+  const all = await context.repos.all();
+  const repos = reposToSearch(all, query, chosen);
+  const { histories = repos.length } = context.limits;
+  if (repos.length > histories)
+    throw new TidemarkError(
+      'too-large',
+      `One search reads the history of at most ${histories} repos, and this one covers ${repos.length}. Narrow it with repo:.`,
     );
-    let hasReported = false;
-    const report = throttled((progress) => {
-      hasReported = true;
-      bus.send({ type: 'history-progress', repoId, progress });
-    });
-    const attempt = async (): Promise<T> => {
-      signal.throwIfAborted();
-      const repo = await readView(this.#context, repoId);
-      const exclusively = <R>(work: () => Promise<R>): Promise<R> => this.#exclusively(repo, signal, report, work);
-      const job = { signal, report, exclusively, mayBeLarge: this.#mayBeLarge.has(repo.sourceId) };
-      const history = await sources.history(repo, await secrets.get(repo.sourceId), job);
-      return use({ history: await gateHistory(this.#context, repo, history), repo, signal });
-    };
+  const answers = new Map<string, T>();
+  const notes: Note[] = repos.length === 0 && all.length > 0 ? [{ kind: 'query', message: NO_SUCH_REPO }] : [];
+  for (const { id, name, awaitsConsent } of repos) {
     try {
-      // What was lost is downloaded again, and an index that has been replaced is read anew.
-      return await onceMoreIfDamaged(attempt);
-    } finally {
-      stopListening();
-      if (hasReported) bus.send({ type: 'history-progress', repoId, progress: null });
+      if (awaitsConsent && !chosenIds(chosen))
+        throw new TidemarkError('no-permission', 'It was imported, and its host is not contacted until you check it.');
+      answers.set(id, await askHistory(context, id, chosen.signal, (asked) => use(asked, all)));
+    } catch (error) {
+      if (repos.length === 1 || hasCode(error, 'cancelled')) throw error;
+      const { message, limit } = toFailure(error);
+      notes.push({
+        kind: 'history',
+        message: `${name} was not searched. ${message}`,
+        ...(limit === 'history' && { canDeepen: id }),
+      });
     }
   }
+  return { answers, notes };
+}
 
-  /** By the id of each repo that a query searches. One that cannot answer is left out with a note, unless it is the only one. */
-  async askEach<T>(
-    query: Query,
-    chosen: Chosen & Abortable,
-    use: (asked: Asked, all: RepoRecord[]) => Promise<T>,
-  ): Promise<{ answers: Map<string, T>; notes: Note[] }> {
-    const all = await this.#context.repos.all();
-    const repos = reposToSearch(all, query, chosen);
-    const { histories = repos.length } = this.#context.limits;
-    if (repos.length > histories)
-      throw new TidemarkError(
-        'too-large',
-        `One search reads the history of at most ${histories} repos, and this one covers ${repos.length}. Narrow it with repo:.`,
-      );
-    const answers = new Map<string, T>();
-    const notes: Note[] = repos.length === 0 && all.length > 0 ? [{ kind: 'query', message: NO_SUCH_REPO }] : [];
-    for (const { id, name, awaitsConsent } of repos) {
-      try {
-        if (awaitsConsent && !chosenIds(chosen))
-          throw new TidemarkError(
-            'no-permission',
-            'It was imported, and its host is not contacted until you check it.',
-          );
-        answers.set(id, await this.ask(id, chosen.signal, (asked) => use(asked, all)));
-      } catch (error) {
-        if (repos.length === 1 || hasCode(error, 'cancelled')) throw error;
-        const { message, limit } = toFailure(error);
-        notes.push({
-          kind: 'history',
-          message: `${name} was not searched. ${message}`,
-          ...(limit === 'history' && { canDeepen: id }),
-        });
-      }
-    }
-    return { answers, notes };
-  }
-
-  #exclusively<T>(
-    { id, sourceId }: RepoRecord,
-    signal: AbortSignal,
-    report: (progress: Progress) => void,
-    work: () => Promise<T>,
-  ): Promise<T> {
-    const { locks, repos } = this.#context;
-    // Another tab's download may hold the lock, and this one must be able to cancel that too.
-    const waiting = setTimeout(() => report({ phase: 'connecting', done: 0 }), LOCK_PATIENCE_MS);
-    const locked = (): Promise<T> => {
-      clearTimeout(waiting);
-      // A write after the repo's removal would bring its clone back.
-      return repos.get(id).then(work);
-    };
-    return locks.hold(LOCK.history(sourceId), 'exclusive', locked, signal).finally(() => clearTimeout(waiting));
-  }
+function withDownloadLock<T>(
+  context: Context,
+  { id, sourceId }: RepoRecord,
+  signal: AbortSignal,
+  report: (progress: Progress) => void,
+  work: () => Promise<T>,
+): Promise<T> {
+  const { locks, repos } = context;
+  // Another tab's download may hold the lock, and this one must be able to cancel that too.
+  const waiting = setTimeout(() => report({ phase: 'connecting', done: 0 }), LOCK_PATIENCE_MS);
+  const locked = (): Promise<T> => {
+    clearTimeout(waiting);
+    // A write after the repo's removal would bring its clone back.
+    return repos.get(id).then(work);
+  };
+  return locks.hold(LOCK.history(sourceId), 'exclusive', locked, signal).finally(() => clearTimeout(waiting));
 }

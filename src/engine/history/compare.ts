@@ -1,5 +1,4 @@
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
-import { describeChanges, diffOf } from '../../core/history/changed-files';
 import type { Blob, FileChange, LogEntry, Texts } from '../../core/history/commit';
 import { versionText } from '../../core/history/version-text';
 import { isWithin, type RepoPath } from '../../core/paths';
@@ -8,7 +7,7 @@ import { noticesOnUndecided } from '../../core/snapshot/snapshot';
 import { pullNumberOf } from '../../core/source/host-pages';
 import { isCommitId, shortRef } from '../../core/source/remote-address';
 import { counted, grouped, shortCommit } from '../../core/wording';
-import type { CompareOptions, Comparison, FileDiff, Side } from '../api';
+import type { CompareOptions, Comparison, Side } from '../api';
 import type { Needs } from '../context';
 import type { History, Resolved } from './port';
 import { type Asked, indexedCommit, indexedText, indexOf, inIndex, inRepository, resolveRevision } from './revisions';
@@ -16,9 +15,21 @@ import { type Asked, indexedCommit, indexedText, indexOf, inIndex, inRepository,
 type Context = Needs<'snapshots' | 'catalog' | 'reader' | 'sources'>;
 export type Sides = Omit<CompareOptions, 'signal'> & { against: string };
 
-const COMMITS_LISTED = 1000;
 /** In the place of a commit, for the two contents of a file that is not committed. */
 const [INDEXED, COMMITTED] = ['indexed', 'committed'];
+
+/** What differs between the two sides of a comparison. Its paths are the index's. */
+export interface Difference {
+  sides: Pick<Comparison, 'base' | 'head' | 'from'>;
+  changes: FileChange[];
+  texts: Texts;
+  /** The most files whose texts one comparison may read. */
+  mostFiles: number;
+  notices: string[];
+  /** Gives both versions of any file, changed or not. */
+  changeAt(path: RepoPath, oldPath: RepoPath): Promise<FileChange>;
+  listCommits(): Promise<{ commits: LogEntry[]; count: number }>;
+}
 
 interface Span {
   base: Side;
@@ -113,14 +124,14 @@ async function targetOf(
   return merge ? { ref: merge.parents[0], commit: merge.parents[0] } : main;
 }
 
-interface Difference {
+interface SpanChanges {
   changes: FileChange[];
   texts: Texts;
   bytes(blob: Blob): Promise<Uint8Array | undefined>;
 }
 
 /** Its paths are the index's. It adds to the span's notices. */
-export async function differenceOver(context: Context, { history, repo }: Asked, span: Span): Promise<Difference> {
+export async function changesOver(context: Context, { history, repo }: Asked, span: Span): Promise<SpanChanges> {
   const all = await history.changes(span.from, span.to);
   const inside = all.filter(({ path }) => isWithin(path, inRepository(history, repo.root)));
   if (inside.length < all.length)
@@ -178,41 +189,26 @@ async function commitsIn(
   });
 }
 
-export async function compare(context: Context, asked: Asked, sides: Sides): Promise<Comparison> {
+export async function differenceInHistory(context: Context, asked: Asked, sides: Sides): Promise<Difference> {
   const { history } = asked;
   const span = await spanOf(asked, sides);
-  const { base, head, from = null, notices } = span;
-  const difference = await differenceOver(context, asked, span);
-  const files = await describeChanges(difference.changes, difference.texts, history.limits.files);
-  if (difference.changes.length > history.limits.files)
-    notices.push(`Only the first ${grouped(history.limits.files)} files have line counts and are checked for renames.`);
-  const listed = await commitsIn(history, span, sides);
+  const { changes, texts } = await changesOver(context, asked, span);
   return {
-    base,
-    head,
-    from,
-    commits: listed.commits.slice(0, COMMITS_LISTED),
-    commitCount: listed.count,
-    files,
-    notices,
+    sides: { base: span.base, head: span.head, from: span.from ?? null },
+    changes,
+    texts,
+    mostFiles: history.limits.files,
+    notices: span.notices,
+    async changeAt(path, oldPath) {
+      const [was, is] = [oldPath, path].map((name) => changes.find((change) => change.path === name));
+      if (was || is) return { path, oldPath, before: was?.before, after: is?.after };
+      const same = await history.blobAt(span.to, inRepository(history, path));
+      return { path, before: same, after: same };
+    },
+    listCommits: () => commitsIn(history, span, sides),
   };
 }
 
-export async function diffFile(
-  context: Context,
-  asked: Asked,
-  sides: Sides,
-  path: RepoPath,
-  oldPath = path,
-): Promise<FileDiff> {
-  const span = await spanOf(asked, sides);
-  const difference = await differenceOver(context, asked, span);
-  const [was, is] = [oldPath, path].map((name) => difference.changes.find((change) => change.path === name));
-  if (was || is) return diffOf({ path, oldPath, before: was?.before, after: is?.after }, difference.texts);
-  const same = await asked.history.blobAt(span.to, inRepository(asked.history, path));
-  return diffOf({ path, before: same, after: same }, difference.texts);
-}
-
-export async function changedPaths(context: Context, asked: Asked, sides: Sides): Promise<RepoPath[]> {
-  return (await differenceOver(context, asked, await spanOf(asked, sides))).changes.map(({ path }) => path);
+export async function pathsChangedIn(context: Context, asked: Asked, sides: Sides): Promise<RepoPath[]> {
+  return (await changesOver(context, asked, await spanOf(asked, sides))).changes.map(({ path }) => path);
 }

@@ -62,7 +62,7 @@ describe.each([2, 0])('over protocol %i', async (protocol) => {
     const { app, id, engine, clones, reload } = await opened(source);
     host.intercept = (_request, response, body) => void (isFetch(body) && cutPack(response, 0.5));
     await expect(app.history(id)).rejects.toMatchObject({ code: 'unreachable' });
-    host.intercept = (_request, _response, body) => isFetch(body) && engine.history.cancel(id).then(() => true);
+    host.intercept = (_request, _response, body) => isFetch(body) && engine.cancelHistory(id).then(() => true);
     await expect(app.history(id)).rejects.toMatchObject({ name: 'AbortError' });
     host.intercept = undefined;
     expect(idsOf((await app.history(id)).commits)).toEqual(gitLog(source.dir));
@@ -100,7 +100,7 @@ test('a large history without filters stops with its reason, until the user agre
   expect((await app.search('type:commit first')).notes).toMatchObject([{ kind: 'history', canDeepen: id }]);
   expect(host.requests.filter(({ body }) => isFetch(body))).toEqual([]);
 
-  await engine.history.deepen(id);
+  await engine.deepenHistory(id);
   expect(byLine(await app.blame(id, 'a.txt'))).toEqual(gitBlame(source.dir, 'a.txt'));
   expect((await app.search('type:commit first')).commits[0].subject).toBe('first');
   host.close();

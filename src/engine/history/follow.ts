@@ -5,13 +5,13 @@ import type { RepoPath } from '../../core/paths';
 import { grouped } from '../../core/wording';
 import type { Followed, FollowOptions } from '../api';
 import { sideOf } from './compare';
-import { textAt } from './log';
+import { readTextAt } from './log';
 import { type Asked, inIndex, inRepository, resolveRevision, tipOf } from './revisions';
 
 export async function followPlace(asked: Asked, path: RepoPath, { at, lines }: FollowOptions): Promise<Followed> {
   const { history, repo } = asked;
   const from = await tipOf(asked, at);
-  const before = await textAt(asked, path, from);
+  const before = await readTextAt(asked, path, from);
   const head = await resolveRevision(history, 'ref' in repo.source ? repo.source.ref : 'HEAD');
   const notices = head.staleBecause ? [`The head is taken as it was last seen. ${head.staleBecause}`] : [];
   const moved = {
@@ -33,7 +33,7 @@ export async function followPlace(asked: Asked, path: RepoPath, { at, lines }: F
   }
   if (later === undefined) return moved;
   const laterPath = inIndex(history, later);
-  const after = await textAt(asked, laterPath, head.commit);
+  const after = await readTextAt(asked, laterPath, head.commit);
   const change = before === after ? 'same' : 'changed';
   return { ...moved, place: { path: laterPath, ...(lines ? followLines(before, after, lines) : { change }) } };
 }

@@ -100,7 +100,7 @@ function noText(path: RepoPath, commit: string, exists: boolean): TidemarkError 
   return new TidemarkError('unknown-file', `${path} ${why} at ${shortCommit(commit)}.`);
 }
 
-export async function textAt(asked: Asked, path: RepoPath, at: string): Promise<string> {
+export async function readTextAt(asked: Asked, path: RepoPath, at: string): Promise<string> {
   const { history } = asked;
   const tip = await tipOf(asked, at);
   const blob = await history.blobAt(tip, inRepository(history, path));
@@ -110,7 +110,7 @@ export async function textAt(asked: Asked, path: RepoPath, at: string): Promise<
   return version.text;
 }
 
-export async function blame(
+export async function blameFile(
   context: Context,
   asked: Asked,
   path: RepoPath,

@@ -9,7 +9,7 @@ import { type Context, LOCK } from '../context';
 import type { Overlay } from '../graph/baselines';
 import { storeBaselineDocs } from '../graph/committed';
 import { collectGarbage } from '../storage/collect';
-import { differenceOver, type Sides, spanOf } from './compare';
+import { changesOver, type Sides, spanOf } from './compare';
 import { type Asked, indexOf } from './revisions';
 
 const FILES_ANALYSED = 1500;
@@ -19,7 +19,7 @@ const STRAY_SEGMENTS = 40;
 export async function storeOverlay(context: Context, asked: Asked, sides: Sides): Promise<Overlay> {
   const { recipe, commit } = indexOf(asked.repo);
   const span = await spanOf(asked, sides);
-  const { changes, texts, bytes } = await differenceOver(context, asked, span);
+  const { changes, texts, bytes } = await changesOver(context, asked, span);
   const files: Delta<RepoPath> = { added: [], modified: [], removed: [] };
   for (const { path, before, after } of changes) files[!before ? 'added' : !after ? 'removed' : 'modified'].push(path);
   const most = Math.min(FILES_ANALYSED, asked.history.limits.files);

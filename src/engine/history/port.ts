@@ -1,10 +1,12 @@
 /** A source's history, as the engine asks for it. One is opened for each question, and downloads what that needs. */
 import type { Blob, FileChange, FileVersion, LogEntry, Texts } from '../../core/history/commit';
+import type { LineHistory } from '../../core/history/line-history';
 import type { RepoPath } from '../../core/paths';
-import type { HistoryCut } from '../api';
-import type { Job } from '../ports';
+import type { HistoryCut, Progress } from '../api';
 
-export interface HistoryJob extends Job {
+export interface HistoryJob {
+  signal: AbortSignal;
+  report(progress: Progress): void;
   /** Runs a download and its writes while no other tab does. */
   exclusively<T>(work: () => Promise<T>): Promise<T>;
   /** The user has agreed to a large download. */
@@ -64,4 +66,12 @@ export interface History extends Texts {
   bytes(blob: Blob): Promise<Uint8Array | undefined>;
   /** Extends what is kept to a new commit. It does nothing if nothing is kept. */
   catchUp(tip: string): Promise<void>;
+}
+
+/** A history as a question gets it, wrapped in the repo's gate. */
+export interface GatedHistory extends History {
+  /** The changes to files that a build would take, whatever they hold. Their paths are the index's. */
+  indexable(changes: readonly FileChange[]): Promise<FileChange[]>;
+  /** It may follow a file back to a name that is withheld, since it gives no text but the newest. Rejects if that is. */
+  lineHistory(versions: readonly FileVersion[]): Promise<LineHistory>;
 }

@@ -200,14 +200,7 @@ test('a folder’s refs are listed, and any of them or a commit can be searched'
   source.git('tag', '-a', 'v10', '-m', 'ten');
   source.git('pack-refs', '--all');
   source.git('tag', 'v2');
-  expect((await engine.history.refs(id)).map(({ name }) => name)).toEqual([
-    'discount',
-    'guard',
-    'main',
-    'v10',
-    'v2',
-    'v1',
-  ]);
+  expect((await engine.refs(id)).map(({ name }) => name)).toEqual(['discount', 'guard', 'main', 'v10', 'v2', 'v1']);
   expect(idsOf((await app.history(id, { at: 'v10', limit: 1 })).commits)).toEqual([source.head]);
   const short = source.ids.raise.slice(0, 7);
   for (const ref of [short, 'discount']) await settled((await engine.addRef(id, ref)).id);

@@ -5,11 +5,10 @@ import { docKeyOf } from '../../core/segment/segment';
 import { blobAt } from '../../core/snapshot/merkle';
 import { shortCommit } from '../../core/wording';
 import type { Needs } from '../context';
-import type { GatedHistory } from '../gate/history';
 import type { RepoView } from '../gate/views';
 import { damaged } from '../storage/read';
 import type { LiveIndex, RepoRecord } from '../storage/records';
-import type { History, Resolved } from './port';
+import type { GatedHistory, History, Resolved } from './port';
 
 /** One question about one repo. */
 export interface Asked {

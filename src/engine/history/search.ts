@@ -5,19 +5,14 @@ import type { RepoPath } from '../../core/paths';
 import { conditionsIn } from '../../core/query/expression';
 import { parseQuery, type Query, soughtPatterns } from '../../core/query/query';
 import { diffSnapshots } from '../../core/snapshot/snapshot';
-import type { Note, SearchOptions, SearchResult } from '../api';
-import type { Context } from '../context';
-import { parsed, SEARCH_OPTIONS } from '../repos/settings';
-import { emptyStats } from '../search/context';
+import type { Note, SearchParams, SearchResult } from '../api';
+import type { Context as EngineContext } from '../context';
+import { type ChangedPaths, emptyStats, type PathsByRepo } from '../search/context';
 import { type Chosen, reposToSearch } from '../search/scope';
-import type { Asker } from './asker';
+import { askEachHistory } from './asker';
 import { type FoundCommits, MessageCache, searchMessages } from './commit-search';
-import { changedPaths } from './compare';
+import { pathsChangedIn } from './compare';
 import { searchDiffs } from './diff-search';
-
-type PathsByRepo = { answers: Map<string, RepoPath[]>; notes: Note[] };
-/** By the value of a `changed:` filter. */
-export type ChangedPaths = Map<string, PathsByRepo>;
 
 /**
  * Takes the best of the repos' next commits each time. Sorting them all would make the order depend on the page, since
@@ -32,87 +27,83 @@ function merged(byRepo: FoundCommits['hits'][]): FoundCommits['hits'] {
   }
 }
 
-/** They outlive a search, and hold no file's text. */
+/** These caches outlive a search, and hold no file's text. */
 export const newSearchCaches = () => ({
   messages: new MessageCache(),
   /** So that typing beside a `changed:` filter does not ask the host for its refs at each key. */
   changed: new LRUCache<string, Promise<RepoPath[]>>({ max: 8, ttl: 5000 }),
 });
 
-export class HistorySearch {
-  readonly #context: Context;
-  readonly #asker: Asker;
-  readonly #caches: ReturnType<typeof newSearchCaches>;
+export type SearchCaches = ReturnType<typeof newSearchCaches>;
 
-  constructor(context: Context, asker: Asker, caches: ReturnType<typeof newSearchCaches>) {
-    this.#context = context;
-    this.#asker = asker;
-    this.#caches = caches;
-  }
+type Context = EngineContext & { historyCaches: SearchCaches };
 
-  async commits(typed: string, options: SearchOptions): Promise<SearchResult> {
-    const { offset, ...given } = parsed(SEARCH_OPTIONS, options);
-    const params = { ...given, limit: offset + given.limit };
-    const query = parseQuery(typed);
-    const find = query.type === 'diff' ? searchDiffs : searchMessages;
-    const { answers, notes: skipped } = await this.#asker.askEach(query, params, async (asked, repos) =>
-      find(this.#context, asked, await this.#caches.messages.of(asked), { ...params, query, repos }),
+/** Answers a query with `type:commit` or `type:diff`. */
+export async function searchCommits(
+  context: Context,
+  typed: string,
+  { offset, ...given }: SearchParams,
+): Promise<SearchResult> {
+  const params = { ...given, limit: offset + given.limit };
+  const query = parseQuery(typed);
+  const find = query.type === 'diff' ? searchDiffs : searchMessages;
+  const { answers, notes: skipped } = await askEachHistory(context, query, params, async (asked, repos) =>
+    find(context, asked, await context.historyCaches.messages.of(asked), { ...params, query, repos }),
+  );
+  const found = [...answers.values()];
+  const hits = merged(found.map(({ hits }) => hits));
+  const all = [
+    ...query.notices.map((message): Note => ({ kind: 'query', message })),
+    ...skipped,
+    ...found.flatMap(({ notes }) => notes),
+  ];
+  const notes = [...new Map(all.map((note) => [note.message, note])).values()];
+  return {
+    hits: [],
+    commits: hits.slice(offset, params.limit),
+    notes,
+    leftOut: { count: 0, files: [], notUtf8: 0, damagedRepos: [], unsearched: 0 },
+    terms: [...new Set(found.flatMap(({ terms }) => terms))],
+    patterns: soughtPatterns(query),
+    hasMore: hits.length > params.limit,
+    hasWeak: found.some(({ hasWeak }) => hasWeak),
+    facets: { repos: [], languages: [], folders: [] },
+    stats: emptyStats(),
+  };
+}
+
+/** Finds the files that each `changed:` filter of a query stands for. */
+export async function changedPaths(context: Context, typed: string, chosen: SearchParams): Promise<ChangedPaths> {
+  const query = parseQuery(typed);
+  const found: ChangedPaths = new Map();
+  for (const condition of conditionsIn(query.expression))
+    if (condition.name === 'changed')
+      found.set(condition.value, await changedBy(context, condition.value, query, chosen));
+  return found;
+}
+
+async function changedBy(context: Context, value: string, query: Query, chosen: Chosen): Promise<PathsByRepo> {
+  const { repos, snapshots } = context;
+  const all = await repos.all();
+  const other = all.find(({ id }) => id === value);
+  if (value !== 'previous' && !other) {
+    const [base, dots, head] = value.split(/(\.\.\.?)/);
+    const sides = { against: `ref:${base}`, head: head || undefined, direct: dots === '..' };
+    return askEachHistory(context, query, chosen, (asked) =>
+      shared(
+        context.historyCaches.changed,
+        JSON.stringify([asked.repo.id, asked.repo.index?.builtAt, asked.repo.gates, value]),
+        () => pathsChangedIn(context, asked, sides),
+      ),
     );
-    const found = [...answers.values()];
-    const hits = merged(found.map(({ hits }) => hits));
-    const all = [
-      ...query.notices.map((message): Note => ({ kind: 'query', message })),
-      ...skipped,
-      ...found.flatMap(({ notes }) => notes),
-    ];
-    const notes = [...new Map(all.map((note) => [note.message, note])).values()];
-    return {
-      hits: [],
-      commits: hits.slice(offset, params.limit),
-      notes,
-      leftOut: { count: 0, files: [], notUtf8: 0, damagedRepos: [], unsearched: 0 },
-      terms: [...new Set(found.flatMap(({ terms }) => terms))],
-      patterns: soughtPatterns(query),
-      hasMore: hits.length > params.limit,
-      hasWeak: found.some(({ hasWeak }) => hasWeak),
-      facets: { repos: [], languages: [], folders: [] },
-      stats: emptyStats(),
-    };
   }
-
-  async changedPaths(typed: string, options: SearchOptions): Promise<ChangedPaths> {
-    const chosen = parsed(SEARCH_OPTIONS, options);
-    const query = parseQuery(typed);
-    const found: ChangedPaths = new Map();
-    for (const condition of conditionsIn(query.expression))
-      if (condition.name === 'changed')
-        found.set(condition.value, await this.#changedBy(condition.value, query, chosen));
-    return found;
+  const answers = new Map<string, RepoPath[]>();
+  for (const { id, index, previous } of reposToSearch(all, query, chosen)) {
+    const earlier = other ? other.index : previous;
+    answers.set(id, []);
+    if (!index || !earlier) continue;
+    const [before, after] = await Promise.all([earlier, index].map((version) => snapshots.get(version)));
+    answers.set(id, Object.values(diffSnapshots(before, after).files).flat());
   }
-
-  async #changedBy(value: string, query: Query, chosen: Chosen): Promise<PathsByRepo> {
-    const { repos, snapshots } = this.#context;
-    const all = await repos.all();
-    const other = all.find(({ id }) => id === value);
-    if (value !== 'previous' && !other) {
-      const [base, dots, head] = value.split(/(\.\.\.?)/);
-      const sides = { against: `ref:${base}`, head: head || undefined, direct: dots === '..' };
-      return this.#asker.askEach(query, chosen, (asked) =>
-        shared(
-          this.#caches.changed,
-          JSON.stringify([asked.repo.id, asked.repo.index?.builtAt, asked.repo.gates, value]),
-          () => changedPaths(this.#context, asked, sides),
-        ),
-      );
-    }
-    const answers = new Map<string, RepoPath[]>();
-    for (const { id, index, previous } of reposToSearch(all, query, chosen)) {
-      const earlier = other ? other.index : previous;
-      answers.set(id, []);
-      if (!index || !earlier) continue;
-      const [before, after] = await Promise.all([earlier, index].map((version) => snapshots.get(version)));
-      answers.set(id, Object.values(diffSnapshots(before, after).files).flat());
-    }
-    return { answers, notes: [] };
-  }
+  return { answers, notes: [] };
 }

@@ -1,10 +1,9 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { startEngine } from '../../../e2e/support/engine';
+import { engineOver, startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
 import { messagesOf } from '../../../e2e/support/notes';
 import { providerServer } from '../../../e2e/support/provider';
 import { manyFiles, WEB_APP } from '../../../e2e/support/samples';
-import { Engine } from '../engine';
 
 async function open(options = undefined) {
   const [provider, running] = [await providerServer('ollama'), await startEngine(options)];
@@ -26,7 +25,7 @@ test.each([
   ],
 ])('when another tab %s, this one stops sending what it should not', async (_, settings, holds) => {
   const { engine, ports, provider, id, model, done } = await open();
-  const otherTab = new Engine(ports);
+  const otherTab = engineOver(ports);
   let release;
   provider.held = new Promise((resolve) => (release = resolve));
   await engine.configure(id, { model: { ...model, rememberKey: true } });

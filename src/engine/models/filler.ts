@@ -70,101 +70,60 @@ function switchModel(repo: RepoRecord, model: ModelChoice): void {
   repo.modelWork = undefined;
 }
 
-type Context = Needs<'store' | 'repos' | 'locks' | 'bus' | 'secrets' | 'catalog' | 'reader' | 'models' | 'isGuest'>;
+type Context = Needs<'store' | 'repos' | 'locks' | 'bus' | 'secrets' | 'catalog' | 'reader' | 'models'>;
 
-interface Run {
-  stop: AbortController;
-  ended?: Promise<void>;
-  /** While it embeds. */
-  plan?: string;
+/** Embeds what the repo's chosen model lacks. A failure is recorded in the repo's `modelWork`. */
+export async function fillChosenModel(context: Context, repoId: string, signal: AbortSignal): Promise<void> {
+  const { locks, repos } = context;
+  const outdated = new AbortController();
+  try {
+    await locks.hold(LOCK.model(repoId), 'exclusive', () =>
+      repos.retryIfIndexMoves(repoId, () =>
+        fill(context, repoId, AbortSignal.any([signal, outdated.signal]), () => outdated.abort()),
+      ),
+    );
+  } catch (error) {
+    if (signal.aborted || hasCode(error, 'unknown-repo')) return;
+    if (outdated.signal.aborted) return fillChosenModel(context, repoId, signal);
+    const recordFailure = (repo: RepoRecord): unknown =>
+      Object.assign(repo, {
+        modelWork: { done: 0, total: 0, ...repo.modelWork, waitingUntil: undefined, error: toFailure(error) },
+      });
+    // If even that cannot be stored, the switch simply has not happened.
+    await repos.edit(repoId, recordFailure).catch(() => {});
+  }
 }
 
-export class ModelFiller {
-  readonly #context: Context;
-  readonly #runs = new Map<string, Run>();
+/** Describes all that decides which texts are sent, and where. */
+async function inputsOf({ secrets }: Context, repo: RepoView | undefined): Promise<string> {
+  const model = repo?.settings.model;
+  if (!repo || !model || model.provider === 'built-in') return '';
+  return JSON.stringify([fingerprintOf(model), repo.index?.snapshot, repo.gates, await secrets.get(keyName(model))]);
+}
 
-  constructor(context: Context) {
-    this.#context = context;
-    // Another tab can choose another model, exclude files or remove the repo, even while a request waits for its retry.
-    context.bus.listen((event) => {
-      if (event.type === 'model-wanted' && !context.isGuest) this.restart(event.repoId);
-      if (event.type === 'changed')
-        for (const [repoId, run] of this.#runs) if (run.plan) void this.#follow(repoId, run);
-    });
-  }
-
-  /** Starts again where the provider could not be reached. */
-  async resumeUnreached(): Promise<void> {
-    for (const { id, modelWork } of await this.#context.repos.all())
-      if (modelWork?.error && ['unreachable', 'offline', 'timeout'].includes(modelWork.error.code)) this.restart(id);
-  }
-
-  /** Call it when the repo's index or its choice of model has changed. */
-  restart(repoId: string): void {
-    if (this.#context.isGuest) return this.#context.bus.send({ type: 'model-wanted', repoId });
-    this.stop(repoId);
-    const stop = new AbortController();
-    const run: Run = { stop };
-    const { locks, repos } = this.#context;
-    run.ended = locks
-      .hold(LOCK.model(repoId), 'exclusive', () =>
-        repos
-          .retryIfIndexMoves(repoId, () => this.#fill(repoId, run))
-          .finally(() => Object.assign(run, { plan: undefined })),
-      )
-      .catch(async (error: unknown) => {
-        if (stop.signal.aborted || hasCode(error, 'unknown-repo')) return;
-        const failed = (repo: RepoRecord): unknown =>
-          Object.assign(repo, {
-            modelWork: { done: 0, total: 0, ...repo.modelWork, waitingUntil: undefined, error: toFailure(error) },
-          });
-        // If even that cannot be stored, the switch simply has not happened.
-        await repos.edit(repoId, failed).catch(() => {});
-      });
-    this.#runs.set(repoId, run);
-  }
-
-  stop(repoId: string): void {
-    this.#runs.get(repoId)?.stop.abort();
-  }
-
-  /** Resolves when the vectors are all there, or when trying has failed. */
-  async idle(repoId: string): Promise<void> {
-    for (let run: unknown; run !== this.#runs.get(repoId); ) {
-      run = this.#runs.get(repoId);
-      await this.#runs.get(repoId)?.ended;
-    }
-    await this.#context.locks.hold(LOCK.model(repoId), 'shared', async () => {});
-  }
-
-  /** What a run's texts and their destination follow from. */
-  async #planFor(repo: RepoView | undefined): Promise<string> {
-    const model = repo?.settings.model;
-    if (!repo || !model || model.provider === 'built-in') return '';
-    const { secrets } = this.#context;
-    return JSON.stringify([fingerprintOf(model), repo.index?.snapshot, repo.gates, await secrets.get(keyName(model))]);
-  }
-
-  async #follow(repoId: string, run: Run): Promise<void> {
-    const plan = await this.#planFor(await readSharedView(this.#context, repoId).catch(unlessCode('unknown-repo')));
-    if (run.plan && plan !== run.plan && !run.stop.signal.aborted) this.restart(repoId);
-  }
-
-  async #fill(repoId: string, run: Run): Promise<void> {
-    const { repos, models, secrets } = this.#context;
-    const { signal } = run.stop;
-    const repo = await readSharedView(this.#context, repoId);
-    const [{ index }, { model }] = [repo, repo.settings];
-    if (!index || model.provider === 'built-in') return;
-    run.plan = await this.#planFor(repo);
-    const record = (change: Parameters<typeof repos.edit>[1]): Promise<unknown> =>
-      repos.edit(repoId, (repo, along) => (isSameModel(repo.settings.model, model) ? change(repo, along) : undefined));
-    await embedGaps(this.#context, await gaps(this.#context, index, model), {
+async function fill(context: Context, repoId: string, signal: AbortSignal, onOutdated: () => void): Promise<void> {
+  const { repos, models, secrets, bus } = context;
+  const repo = await readSharedView(context, repoId);
+  const [{ index }, { model }] = [repo, repo.settings];
+  if (!index || model.provider === 'built-in') return;
+  const inputs = await inputsOf(context, repo);
+  const stopIfOutdated = async (): Promise<void> => {
+    if (inputs !== (await inputsOf(context, await readSharedView(context, repoId).catch(unlessCode('unknown-repo')))))
+      onOutdated();
+  };
+  // Another tab can choose another model, exclude files or remove the repo, even while a request waits for its retry.
+  const stopListening = bus.listen(({ type }) => type === 'changed' && void stopIfOutdated());
+  const record = (change: Parameters<typeof repos.edit>[1]): Promise<unknown> =>
+    repos.edit(repoId, (repo, along) => (isSameModel(repo.settings.model, model) ? change(repo, along) : undefined));
+  try {
+    await embedGaps(context, await gaps(context, index, model), {
       embedder: models(model, await secrets.get(keyName(model))),
       signal,
-      beforeBatch: () => this.#follow(repoId, run),
+      beforeBatch: stopIfOutdated,
       report: (modelWork) => record((repo) => Object.assign(repo, { modelWork })),
     });
-    await record((repo) => switchModel(repo, model));
+  } finally {
+    stopListening();
   }
+  await record((repo) => switchModel(repo, model));
 }

@@ -6,7 +6,6 @@ import type { AddRemoteOptions, ReplaceOptions, RepoSettings } from '../api';
 import type { Needs } from '../context';
 import type { LocalInput } from '../ports';
 import type { RepoRecord } from '../storage/records';
-import { defaultSettings, parsed, REMOTE_OPTIONS } from './settings';
 
 export interface LocalOptions extends ReplaceOptions {
   /** The id of the repo that is to get the files. */
@@ -20,7 +19,7 @@ export const remoteRepoId = (identity: string, fullRef: string, root: string): s
   shortId(JSON.stringify([identity, fullRef, root]));
 
 /** Ids come from what is indexed, so adding the same thing twice, even from two tabs, gives one repo. */
-export async function addRemote(
+export async function storeRemote(
   context: Needs<'repos' | 'sources' | 'secrets'>,
   options: AddRemoteOptions,
   settings: Partial<RepoSettings> = {},
@@ -44,9 +43,8 @@ function inheritedFrom({ include, exclude, excludeByAgent }: RepoSettings): Part
 /** The repo that an address means now. Only a token that works is stored. */
 export async function findRemote(
   { sources, repos, secrets }: Needs<'repos' | 'sources' | 'secrets'>,
-  options: AddRemoteOptions,
+  { url, ref, root: typedRoot, name, token, rememberToken }: AddRemoteOptions,
 ): Promise<RepoRecord> {
-  const { url, ref, root: typedRoot, name, token, rememberToken } = parsed(REMOTE_OPTIONS, options);
   const address = parseRemoteAddress(url);
   const sourceId = shortId(address.identity);
   const [given, held] = [token?.trim() || address.token, await secrets.get(sourceId)];
@@ -62,7 +60,7 @@ export async function findRemote(
     }),
   );
   if (login.token && (given || rememberToken || login.token !== held))
-    await secrets.set(sourceId, login.token, rememberToken ?? undefined);
+    await secrets.set(sourceId, login.token, rememberToken);
   // So `/` asks for the whole tree, although the address is of a folder's page.
   const root = typedRoot?.trim() ? tidyPath(typedRoot) : folder;
   return newRepo({
@@ -76,7 +74,7 @@ export async function findRemote(
 }
 
 /** Gives the repo that is already there for a source that is known, or that `into` names. */
-export function addLocal(
+export function storeLocal(
   { sources, repos, locks }: Needs<'repos' | 'locks' | 'sources'>,
   input: LocalInput,
   { into, settings, ...options }: LocalOptions,
@@ -94,7 +92,7 @@ export function addLocal(
 }
 
 /** `ref` is in full, or a commit's id. */
-export function addRevision(
+export function storeRevision(
   { repos }: Needs<'repos'>,
   { sourceId, name, settings }: RepoRecord,
   ref: string,
@@ -110,7 +108,7 @@ export function addRevision(
   return repos.add({ ...repo, settings: { ...repo.settings, ...inheritedFrom(settings) } });
 }
 
-export function addSample({ repos }: Needs<'repos'>): Promise<RepoRecord> {
+export function storeSample({ repos }: Needs<'repos'>): Promise<RepoRecord> {
   return repos.add(
     newRepo({
       id: 'sample',
@@ -126,6 +124,12 @@ export function addSample({ repos }: Needs<'repos'>): Promise<RepoRecord> {
 export function newRepo(
   facts: Pick<RepoRecord, 'id' | 'name' | 'sourceId' | 'source' | 'ref' | 'root' | 'path'>,
 ): RepoRecord {
-  const settings = defaultSettings(facts.source);
+  const settings: RepoSettings = {
+    autoUpdate: facts.source.kind === 'folder' ? 'always' : 'off',
+    checkEveryMinutes: 5,
+    include: [],
+    exclude: [],
+    model: { provider: 'built-in' },
+  };
   return { ...facts, addedAt: Date.now(), settings, index: null, draft: null, builds: [], check: null };
 }

@@ -1,11 +1,10 @@
 import { afterAll, afterEach, describe, expect, test } from 'vitest';
-import { startEngine } from '../../../e2e/support/engine';
+import { engineOver, startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
 import { providerServer } from '../../../e2e/support/provider';
 import { WEB_APP } from '../../../e2e/support/samples';
 import { gitHost, isFetch } from '../../../e2e/support/servers';
 import { acceptsOnly, basic } from '../../../e2e/support/stand-ins';
-import { Engine } from '../engine';
 
 const host = await gitHost();
 afterAll(host.close);
@@ -30,7 +29,7 @@ test('a mistyped token or key does not take the place of one that is kept, and e
   });
   expect((await ports.store.all('secrets')).sort()).toEqual(['good-key', 'right']);
 
-  const [otherTab, secrets] = [new Engine(ports), await engine.secrets()];
+  const [otherTab, secrets] = [engineOver(ports), await engine.secrets()];
   expect(secrets.map((secret) => `${secret.kind} ${secret.for}`).sort()).toEqual([
     `key ${provider.origin}`,
     `token ${url}`,

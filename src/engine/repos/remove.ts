@@ -1,6 +1,6 @@
 import { type Context, LOCK } from '../context';
-import { collectGarbage } from '../storage/collect';
 
+/** Its stored docs stay until garbage is next collected. */
 export async function removeRepo(context: Context, repoId: string): Promise<void> {
   const { repos, locks, bus, sources, secrets } = context;
   const removed = await repos.get(repoId);
@@ -17,5 +17,4 @@ export async function removeRepo(context: Context, repoId: string): Promise<void
     );
     await secrets.set(sourceId, '');
   });
-  if (!context.collectsOnRequest) await collectGarbage(context);
 }

@@ -16,16 +16,19 @@ test('a retired repo outlasts garbage collection, and comes back with the settin
   const { engine, index, paths, ports, retired, url } = await started();
   const { id } = await index(url);
   await retired.retire(id);
-  await engine.collect();
+  engine.upkeep.background.requestCollection();
+  await engine.tidied();
   expect([await engine.repos(), await paths('"needle"')]).toEqual([[], []]);
 
-  const { freshness } = await engine.addRemote({ url }, { exclude: ['keys/'] });
+  const { freshness } = await engine.addByAddress({ url }, url, { exclude: ['keys/'] });
   expect(freshness.state).toBe('unknown');
   expect(await engine.update(id)).toMatchObject({ status: 'ok', parsedFiles: 0 });
   expect([await paths('"needle"'), await retired.all()]).toEqual([['a.js'], []]);
 
   await retired.retire(id);
   await retired.delete(id);
+  engine.upkeep.background.requestCollection();
+  await engine.tidied();
   expect(await ports.store.keys('segmentFiles')).toEqual([]);
 });
 

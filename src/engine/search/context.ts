@@ -1,3 +1,4 @@
+import type { RepoPath } from '../../core/paths';
 import type { Words } from '../../core/query/words';
 import type { Corpus } from '../../core/rank/corpus';
 import type { KeywordEvidence } from '../../core/rank/keyword-evidence';
@@ -6,12 +7,21 @@ import type { Scratch } from '../../core/rank/scratch';
 import type { TermIndex } from '../../core/rank/term-index';
 import type { SegmentReader } from '../../core/segment/reader';
 import type { Note, SearchStats } from '../api';
-import type { ChangedPaths } from '../history/search';
 import type { SearchPorts } from '../ports';
 import type { RepoRecord } from '../storage/records';
-import type { Filtered } from './filter';
 import type { IndexCache } from './index-cache';
 import type { Closeness } from './vector-search';
+
+/** The changed files by repo id, and what kept a repo from giving them. */
+export type PathsByRepo = { answers: Map<string, RepoPath[]>; notes: Note[] };
+/** The files that a query's `changed:` filters stand for, by each filter's value. */
+export type ChangedPaths = Map<string, PathsByRepo>;
+
+/** Why a search ended early, and how many files that can match it has not searched in full. */
+export interface Stop {
+  why: 'time' | 'enough' | 'runaway';
+  files: number;
+}
 
 /** Where a ranked search's candidates come from. */
 export interface Retrievers {
@@ -20,7 +30,7 @@ export interface Retrievers {
 }
 
 /** The files that a search ranks. */
-export interface Scope extends Pick<Surroundings, 'definedNames'> {
+export interface Scope extends Pick<SearchInputs, 'definedNames'> {
   corpus: Corpus;
   retrievers: Retrievers;
   /** What the corpus leaves out. */
@@ -28,11 +38,11 @@ export interface Scope extends Pick<Surroundings, 'definedNames'> {
   /** For the last page, where the corpus has only the best candidates and others were left out. */
   lastPageNote?: Note;
   /** Set if the looking for its files ended early. */
-  stopped?: Filtered['stopped'];
+  stopped?: Stop;
 }
 
 /** What a search has before its scope is known. */
-export interface Surroundings extends Pick<SearchPorts, 'backtrack' | 'scanPatienceMs'> {
+export interface SearchInputs extends Pick<SearchPorts, 'backtrack' | 'scanPatienceMs'> {
   repos: RepoRecord[];
   /** Also those that are not searched. Whether `repo:` is a whole name depends on them. */
   allRepos: readonly RepoRecord[];
@@ -47,7 +57,7 @@ export interface Surroundings extends Pick<SearchPorts, 'backtrack' | 'scanPatie
 }
 
 /** All that one search works with. A function names its part of it with `Needs`. */
-export interface SearchContext extends Surroundings, Scope {
+export interface SearchContext extends SearchInputs, Scope {
   terms: TermIndex;
   scratch: Scratch;
 }

@@ -1,10 +1,9 @@
 /** What searches and updates read and write, by counting. */
 import { expect, test, vi } from 'vitest';
-import { startEngine } from '../../../e2e/support/engine';
+import { searcherOver, startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
 import { functionsFile } from '../../../e2e/support/samples';
 import { sum } from '../../core/collections';
-import { Searcher } from './searcher';
 
 const source = new TestRepo(
   Object.fromEntries(
@@ -20,7 +19,7 @@ const stored = sum((await Promise.all(sizes)).map(({ length }) => length));
 test.each(['"unit777Step2("', '/function unit777st\\w+\\(/', '/(?<=function )unit777step2/'])(
   'after a restart, %s reads one text and a small part of the index',
   async (query) => {
-    const searcher = new Searcher(ports);
+    const searcher = searcherOver(ports);
     const { hits, stats } = await searcher.search(query);
     expect([hits[0].path, stats.filesScanned]).toEqual(['part1/unit777.js', 1]);
     expect(stats.bytesRead).toBeLessThan(stored / 2);
@@ -29,11 +28,11 @@ test.each(['"unit777Step2("', '/function unit777st\\w+\\(/', '/(?<=function )uni
 );
 
 test('a ranked search scores its candidates alone, and neither it nor a symbol reads the whole index', async () => {
-  const { stats } = await new Searcher(ports).search('unit777Step2', { mode: 'keyword', limit: 3 });
+  const { stats } = await searcherOver(ports).search('unit777Step2', { mode: 'keyword', limit: 3 });
   expect(stats.candidates).toBeLessThan(1500);
   expect(stats.bytesRead).toBeLessThan(stored / 3);
   const read = vi.spyOn(ports.store, 'read');
-  expect((await new Searcher(ports).symbol(id, 'unit777Step2')).definitions).toHaveLength(1);
+  expect((await searcherOver(ports).symbol(id, 'unit777Step2')).definitions).toHaveLength(1);
   expect(sum(read.mock.calls.map(([, , , length]) => length))).toBeLessThan(stored / 4);
   read.mockRestore();
 });
@@ -59,7 +58,7 @@ test('only a sentence loads the transformer', async () => {
 });
 
 test('a search that runs out of time keeps its lines, and counts the files that it has not read', async () => {
-  const { hits, total, leftOut, notes } = await new Searcher({ ...ports, scanPatienceMs: 0 }).search('/^export.*p0/', {
+  const { hits, total, leftOut, notes } = await searcherOver({ ...ports, scanPatienceMs: 0 }).search('/^export.*p0/', {
     limit: 5000,
   });
   expect([hits.length + leftOut.unsearched, total.isCapped]).toEqual([1199, true]);

@@ -10,7 +10,7 @@ import { linesOf, type Selection, select, WHOLE_FILE } from '../../core/query/se
 import type { Corpus, CorpusDoc, CorpusFile } from '../../core/rank/corpus';
 import type { Filter } from '../../core/rank/rank';
 import { type ConditionTest, testFor } from './conditions';
-import type { Needs } from './context';
+import type { Needs, Stop } from './context';
 
 const BATCH = { docs: 500, chunks: 2500 };
 /** For each batch. With the time to start a worker, a runaway regex is stopped within two seconds. */
@@ -31,8 +31,7 @@ export interface FileLines {
 export interface Filtered {
   filter: Filter;
   lines: Map<CorpusFile, FileLines>;
-  /** Why the search ended early, and how many files that can match it has not searched in full. */
-  stopped?: { why: 'enough' | 'runaway' | 'time'; files: number };
+  stopped?: Stop;
 }
 
 /** What has been read of a doc. A condition in `unfinished` may match more lines than `matched` has. */

@@ -7,7 +7,7 @@ import type { Needs } from './context';
 const BACKTRACK_MS = 500;
 
 /** Where the query's phrases and regexes match. Its words and filters play no part. */
-export async function findInText({ backtrack }: Needs<'backtrack'>, query: Query, text: string): Promise<Span[]> {
+export async function spansInText({ backtrack }: Needs<'backtrack'>, query: Query, text: string): Promise<Span[]> {
   const rows = new Lines(text);
   const spans: Span[] = [];
   for (const pattern of soughtPatterns(query)) {

@@ -112,7 +112,7 @@ export function notesOnLineEnds(repos: readonly RepoRecord[], { expression }: Qu
   if (!conditionsIn(expression).some((one) => one.name === 'text' && one.pattern.seeksCr)) return [];
   const old = repos.filter(({ index }) => index && recipeNumber(index.recipe) < FIRST_RECIPE_TO_KEEP_CRS);
   const names = old.map(({ name }) => name).join(', ');
-  const message = `An earlier version indexed ${names} without carriage returns, so \\r misses line ends there until a rebuild.`;
+  const message = `An earlier version indexed ${names} without carriage returns, so \\r misses line ends there until an update.`;
   return old.length > 0 ? [{ kind: 'index', message }] : [];
 }
 

@@ -3,16 +3,17 @@
  * passages, so the order is made in rounds of fixed sizes: the best 50 hits, then the best 50 of the others, then 100,
  * and so on. A round never moves a hit that an earlier one has placed.
  */
+
 import { groupBy } from '../../core/collections';
 import type { CorpusFile } from '../../core/rank/corpus';
 import type { PassageReader } from '../../core/rank/passage-evidence';
 import { type Filter, type RankInput, Ranking, SHORTLIST } from '../../core/rank/rank';
+import type { SearchParams } from '../api';
 import { type Needs, timed } from './context';
 import { covers, type Excerpt, ExcerptReader } from './excerpts';
 import type { FileLines } from './filter';
 import { type ChunkMatch, chunkMatches, lineMatches, type Match } from './matches';
 import { countInDefinitions, definitionOf, passageMatches } from './passages';
-import type { SearchParams } from './search';
 
 export const FIRST_ROUND = 50;
 

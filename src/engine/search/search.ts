@@ -6,9 +6,9 @@ import { matchingNothing, type Query, soughtPatterns, valuesOf } from '../../cor
 import { readWords, type Words } from '../../core/query/words';
 import { type KeywordEvidence, keywordEvidence } from '../../core/rank/keyword-evidence';
 import { PassageReader } from '../../core/rank/passage-evidence';
-import type { RankInput, RankOptions } from '../../core/rank/rank';
+import type { RankInput } from '../../core/rank/rank';
 import { counted, grouped } from '../../core/wording';
-import type { Note, SearchMode, SearchResult } from '../api';
+import type { Note, SearchMode, SearchParams, SearchResult } from '../api';
 import { type Needs, type SearchContext, timed } from './context';
 import { facetsOf } from './facets';
 import { applyConditions, type Filtered } from './filter';
@@ -20,18 +20,6 @@ import { FIRST_ROUND, NO_HITS, pageOfLines, pageOfRanked } from './rounds';
 
 /** The word table gives unrelated texts a cosine of up to about this. */
 const WEAK_COSINE = 0.3;
-
-export interface SearchParams extends Pick<RankOptions, 'without'> {
-  limit: number;
-  mode: SearchMode;
-  explain: boolean;
-  weak: boolean;
-  limitBy: 'hit' | 'definition';
-  lineLimit?: number;
-  offset: number;
-  context: number;
-  countByFile: boolean;
-}
 
 /** A phrase, a regex or a symbol says exactly what is wanted; words then only order the hits. */
 const isExact = (query: Query): boolean => soughtPatterns(query).length > 0 || valuesOf(query, 'symbol').length > 0;

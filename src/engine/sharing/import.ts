@@ -15,7 +15,7 @@ import { repoFor } from './replace';
 import { type IndexFile, indexFileSchema } from './schema';
 
 /** Everything is checked before anything is written. A repo that takes the file as its new index keeps its settings. */
-export async function importIndex(
+export async function storeIndexFile(
   context: Needs<'store' | 'repos' | 'locks' | 'sources' | 'secrets' | 'catalog' | 'snapshots' | 'fingerprints'>,
   blob: Blob,
   options: ReplaceOptions & { into?: string },

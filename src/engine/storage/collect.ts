@@ -10,14 +10,15 @@ import { type RepoRecord, type TableName, versionsOf } from './records';
 import { readRepos } from './repo-table';
 
 /**
- * Deletes what no repo reaches. While anything is being written it does nothing: every writer ends by calling it,
- * and it starts from the pointers each time, so the last one clears up for all.
+ * Deletes what no repo reaches. While anything is being written it does nothing, unless it `waits` for the writers. Every
+ * writer ends by requesting it, and it starts from the pointers each time, so the last one clears up for all.
  */
 export function collectGarbage(
   context: Needs<'store' | 'locks' | 'catalog' | 'snapshots' | 'reader' | 'fingerprints'>,
+  { waits = false } = {},
 ): Promise<void> {
   const { store, catalog, locks } = context;
-  return locks.holdIfFree(LOCK.records, async () => {
+  const collect = async (): Promise<void> => {
     const all = await readRepos(store, { withRetired: true });
     const roots = new Set(
       all.flatMap((repo) => [...versionsOf(repo), repo.previous].flatMap((version) => version?.snapshot ?? [])),
@@ -38,7 +39,8 @@ export function collectGarbage(
     await store.write(deletions.flat());
     catalog.keepOnly(segments);
     context.snapshots.keepOnly(roots);
-  });
+  };
+  return waits ? locks.hold(LOCK.records, 'exclusive', collect) : locks.holdIfFree(LOCK.records, collect);
 }
 
 /** A baseline names no segments, so one is kept for each of its docs that its repo's segments lack. */

@@ -1,15 +1,13 @@
 /** A merge deletes the segments that it has replaced. Whoever is reading them must not take that for damage. */
 
 import { beforeAll, expect, test, vi } from 'vitest';
-import { answerOf, startEngine, wordEmbedder } from '../../../e2e/support/engine';
+import { answerOf, engineOver, searcherOver, startEngine, wordEmbedder } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
 import { memoryStore } from '../../../e2e/support/memory';
 import { messagesOf } from '../../../e2e/support/notes';
 import { manyFiles } from '../../../e2e/support/samples';
 import { inGroupsOf } from '../../core/collections';
 import { createContext } from '../context';
-import { Engine } from '../engine';
-import { Searcher } from '../search/searcher';
 import { collectGarbage } from './collect';
 import { compact } from './compact';
 import { isFileTable, TABLES } from './records';
@@ -63,6 +61,7 @@ async function expectSameWheneverMerged(read, prepare = () => {}) {
       };
     answers.push(await read({ ...ports, store }).catch((error) => `${error} at read ${moment}`));
     if (!merging) break;
+    await merging;
     expect(await ports.store.keys('segmentFiles')).toHaveLength(1);
   }
   expect(answers.length).toBeGreaterThan(5);
@@ -71,14 +70,14 @@ async function expectSameWheneverMerged(read, prepare = () => {}) {
 }
 
 async function withCards(ports) {
-  const engine = new Engine(ports);
+  const engine = engineOver(ports);
   await engine.setPreferences({ cardsPaused: false });
   const { index } = await engine.settled(id, { fully: true });
   return { pending: index.cardsPending, stored: (await ports.store.keys('cards')).length };
 }
 
 async function withModel(ports) {
-  const engine = new Engine(ports);
+  const engine = engineOver(ports);
   await engine.configure(id, { model: MODEL });
   const hasEnded = ([{ modelWork }]) => !modelWork || modelWork.error;
   const [{ servingModel, modelWork }] = await vi.waitUntil(
@@ -93,13 +92,13 @@ test('a chosen model gets every vector, and takes over', async () => {
 });
 
 test('a client’s own model gets every vector', async () => {
-  const fill = (ports) => new Engine(ports).fillWithOwnModel(id, MODEL, {});
+  const fill = (ports) => engineOver(ports).fillWithOwnModel(id, MODEL, {});
   expect(await expectSameWheneverMerged(fill)).toEqual({ done: FILES, total: FILES });
 });
 
 test('a model’s cost and the list of files are whole', async () => {
-  expect((await expectSameWheneverMerged((ports) => new Engine(ports).modelCost(id, MODEL))).texts).toBe(FILES);
-  expect(await expectSameWheneverMerged((ports) => new Engine(ports).files(id))).toHaveLength(FILES);
+  expect((await expectSameWheneverMerged((ports) => engineOver(ports).modelCost(id, MODEL))).texts).toBe(FILES);
+  expect(await expectSameWheneverMerged((ports) => engineOver(ports).files(id))).toHaveLength(FILES);
 });
 
 test('every card is made', async () => {
@@ -116,7 +115,7 @@ test.each([
   ['a chosen model', withModel],
 ])('a search has all the vectors of %s', async (_, prepare) => {
   const search = async (ports) => {
-    const searcher = new Searcher(ports);
+    const searcher = searcherOver(ports);
     // With the segments in memory, only their vectors are read late.
     await searcher.search('works out a part', { mode: 'keyword', limit: 100 });
     const { hits, notes } = await searchByMeaning(searcher);
@@ -132,7 +131,7 @@ test('cards that storage has lost are made again unasked', async () => {
   await withCards(ports);
   const areAllBack = () => expect.poll(() => ports.store.keys('cards'), { timeout: 60_000 }).toHaveLength(FILES);
   await loseCards(ports);
-  new Engine(ports).resumeCards();
+  await engineOver(ports).upkeep.resume();
   await areAllBack();
   await loseCards(ports);
   ports.bus.send({ type: 'damage' });
@@ -144,7 +143,7 @@ test('settling fully waits for lost cards, and an open searcher then uses them',
   await withCards(ports);
   await loseCards(ports);
   const embed = vi.fn(ports.queryModel.embed);
-  const searcher = new Searcher({ ...ports, queryModel: { embed } });
+  const searcher = searcherOver({ ...ports, queryModel: { embed } });
   await searchByMeaning(searcher);
   // A query is embedded by this model only to be compared with cards.
   expect(embed).not.toHaveBeenCalled();

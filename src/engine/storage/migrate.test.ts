@@ -1,6 +1,6 @@
 /** e2e/stored-formats.spec.ts opens what releases have really stored. Here the migration meets more, and is killed. */
 import { afterAll, expect, test } from 'vitest';
-import { answerOf, startEngine } from '../../../e2e/support/engine';
+import { answerOf, engineOver, startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
 import { memoryStore } from '../../../e2e/support/memory';
 import { providerServer } from '../../../e2e/support/provider';
@@ -8,8 +8,6 @@ import { manyFiles, WEB_APP } from '../../../e2e/support/samples';
 import { toFlat } from '../../core/segment/flat';
 import { decodeSegment } from '../../core/segment/format';
 import { Analyser } from '../analysis/analyser';
-import { Engine } from '../engine';
-import { Searcher } from '../search/searcher';
 import { migratingStore } from './migrate';
 import { isFileTable, LEGACY_TABLES, TABLES } from './records';
 import { readVectors } from './segment-files';
@@ -76,8 +74,8 @@ test('killed after any write, the migration goes on next time, and loses nothing
       .store.keys('segmentFiles')
       .then(() => false, Boolean);
     const next = over(store);
-    expect(await answers(new Searcher(next)), `after ${allowed} writes`).toEqual(expected);
-    expect((await new Engine(next).verify(id)).problems).toEqual([]);
+    expect(await answers(engineOver(next)), `after ${allowed} writes`).toEqual(expected);
+    expect((await engineOver(next).verify(id)).problems).toEqual([]);
     expect((await Promise.all(LEGACY_TABLES.map(store.keys))).flat()).toEqual([]);
   }
   expect(new Set(provider.embedded.slice(sent))).toEqual(new Set(['sign the cookie']));
@@ -89,7 +87,7 @@ test('a text that database 1 had lost costs one file, which an update makes agai
   await store.write([{ table: 'texts', key: (await store.keys('texts')).find((key) => key.startsWith(blob)) }]);
   const next = over(store);
   const analysers = new Analyser(next);
-  await expect(new Searcher(next).search('cookie')).rejects.toMatchObject({ code: 'storage-damaged' });
-  expect(await new Engine({ ...next, analysers }).update(id)).toMatchObject({ status: 'ok', parsedFiles: 1 });
-  expect((await answers(new Searcher(next))).slice(0, 4)).toEqual(expected.slice(0, 4));
+  await expect(engineOver(next).search('cookie')).rejects.toMatchObject({ code: 'storage-damaged' });
+  expect(await engineOver({ ...next, analysers }).update(id)).toMatchObject({ status: 'ok', parsedFiles: 1 });
+  expect((await answers(engineOver(next))).slice(0, 4)).toEqual(expected.slice(0, 4));
 });

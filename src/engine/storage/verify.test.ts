@@ -1,11 +1,9 @@
 import { expect, test } from 'vitest';
-import { answerOf, startEngine } from '../../../e2e/support/engine';
+import { answerOf, engineOver, searcherOver, startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
 import { providerServer } from '../../../e2e/support/provider';
 import { manyFiles, WEB_APP } from '../../../e2e/support/samples';
 import { decodeSegment } from '../../core/segment/format';
-import { Engine } from '../engine';
-import { Searcher } from '../search/searcher';
 
 test.each(['snapshotRoots', 'treeNodes', 'segmentFiles', 'vectorFiles', 'cards'])(
   'Verify finds and repairs a lost record of %s',
@@ -35,7 +33,7 @@ test.each([
   const { id } = await addFolder(new TestRepo(WEB_APP).dir);
   const before = await searcher.search('session cookie').then(answerOf);
   const afterReload = async () => {
-    const reopened = new Searcher(ports);
+    const reopened = searcherOver(ports);
     await reopened.waitForModels();
     return reopened.search('session cookie').then(answerOf);
   };
@@ -74,7 +72,7 @@ test.each(['snapshotRoots', 'treeNodes', 'segmentFiles'])(
     await engine.tidied();
     await ports.store.write(lost.map((key) => ({ table, key })));
 
-    const [reloaded, searcher] = [new Engine(ports), new Searcher(ports)];
+    const [reloaded, searcher] = [engineOver(ports), searcherOver(ports)];
     await searcher.prepare(whole.id);
     const { hits, notes, leftOut } = await searcher.search('cookie');
     expect([hits[0].repoId, notes[0].kind, leftOut.damagedRepos]).toEqual([whole.id, 'damaged', [damaged.id]]);

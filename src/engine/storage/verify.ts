@@ -1,7 +1,7 @@
 import { docKeyOf } from '../../core/segment/segment';
 import { buildTree, listFiles } from '../../core/snapshot/merkle';
 import { counted } from '../../core/wording';
-import { cardsToMake } from '../cards';
+import { cardsToMake } from '../build/pending-cards';
 import { LOCK, type Needs } from '../context';
 import { locateFiles } from './catalog';
 import { unlessDamaged } from './read';

@@ -12,7 +12,7 @@ import { exclusionsOf } from './settings';
 const WAIT_MS = { quiet: 300, longest: 2000 };
 const CLEARED = 'Its index was cleared.';
 
-export interface Surroundings {
+export interface RootContext {
   daemon: Daemon;
   memory: vscode.Memento;
   onChange(): void;
@@ -25,12 +25,12 @@ export class Root {
   failure: Failure | undefined;
   /** Why it is not indexed until the user asks. */
   paused: string | undefined;
-  readonly #around: Surroundings;
+  readonly #context: RootContext;
 
-  constructor(folder: vscode.WorkspaceFolder, target: Target, around: Surroundings) {
+  constructor(folder: vscode.WorkspaceFolder, target: Target, context: RootContext) {
     this.folder = folder;
     this.target = target;
-    this.#around = around;
+    this.#context = context;
     if (isNoProject(folder.uri.fsPath)) this.paused = 'A home folder or a whole disk is indexed only if you ask.';
   }
 
@@ -58,7 +58,7 @@ export class Root {
       () => undefined,
       (error: unknown) => (this.paused ? undefined : toFailure(error)),
     );
-    this.#around.onChange();
+    this.#context.onChange();
   });
 
   readonly catchUpSoon = whenQuiet(
@@ -75,13 +75,13 @@ export class Root {
   async clear(): Promise<void> {
     this.paused = CLEARED;
     this.failure = undefined;
-    await this.#around.daemon.ask((service) => new Codebase(service, this.target).clear());
-    this.#around.onChange();
+    await this.#context.daemon.ask((service) => new Codebase(service, this.target).clear());
+    this.#context.onChange();
   }
 
   /** The setting's patterns join those that the command has given, and leave again when they leave this workspace's setting. */
   #build(): Promise<void> {
-    const { daemon, memory } = this.#around;
+    const { daemon, memory } = this.#context;
     const key = `exclude.v1 ${this.target.where}`;
     return daemon.ask(async (service, model) => {
       const codebase = new Codebase(service, this.target);

@@ -1,8 +1,7 @@
 /** The service as a webview has it: the daemon's, narrowed to this window's roots. */
-import { TidemarkError } from '../../core/errors';
 import { conditionsIn } from '../../core/query/expression';
 import { parseQuery } from '../../core/query/query';
-import { type Call, type Calls, isCallName } from '../../service/api';
+import { assertCallName, type Call, type Calls } from '../../service/api';
 import type { Workspace } from './workspace';
 
 export function viewService(workspace: Workspace): Call {
@@ -11,7 +10,7 @@ export function viewService(workspace: Workspace): Call {
     repos: () => daemon.ask(async (service) => workspace.reposAmong(await service.repos())),
     search: (query, options) =>
       daemon.ask(async (service) => {
-        const namesRef = conditionsIn(parseQuery(query).expression).some(({ name }) => name === 'rev');
+        const namesRef = conditionsIn(parseQuery(query ?? '').expression).some(({ name }) => name === 'rev');
         const repos = workspace.reposAmong(await service.repos());
         const repoIds = repos.filter(({ source }) => namesRef || source.kind === 'folder').map(({ id }) => id);
         return service.search(query, { ...options, repoIds });
@@ -30,7 +29,7 @@ export function viewService(workspace: Workspace): Call {
     },
   };
   return async (name, args) => {
-    if (!isCallName(name)) throw new TidemarkError('bad-argument', `There is no call “${name}”.`);
+    assertCallName(name);
     return own[name] ? Reflect.apply(own[name], own, args) : daemon.ask((service) => service.call(name, args));
   };
 }

@@ -9,7 +9,7 @@ import { cacheFolder } from '../../daemon/installation';
 import type { EngineEvent, Progress, Repo } from '../../engine/api';
 import type { RootState } from '../messages';
 import { Daemon } from './daemon';
-import { Root, type Surroundings } from './root';
+import { Root, type RootContext } from './root';
 
 /** Undefined for what is not in that folder. */
 function pathWithin(folder: string, file: string): string | undefined {
@@ -27,12 +27,12 @@ export class Workspace {
   isWatched = false;
   /** Folders that cannot be read. */
   #lost: RootState[] = [];
-  readonly #around: Surroundings;
+  readonly #context: RootContext;
 
   constructor({ secrets, workspaceState, subscriptions }: vscode.ExtensionContext) {
     const daemon = new Daemon(secrets);
     this.daemon = daemon;
-    this.#around = { daemon, memory: workspaceState, onChange: () => void this.#refresh() };
+    this.#context = { daemon, memory: workspaceState, onChange: () => void this.#refresh() };
     const files = vscode.workspace.createFileSystemWatcher('**');
     // A scan writes to the cache, which must not set off the next.
     const onFile = (uri: vscode.Uri): unknown =>
@@ -50,7 +50,7 @@ export class Workspace {
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.#readRoots()),
       vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('tidemark') && onSettings()),
       secrets.onDidChange(onSettings),
-      daemon.events.event((event) => this.#follow(event)),
+      daemon.events.event((event) => this.#onEvent(event)),
       // One that goes while idle is not needed until the next edit or question.
       daemon.connection.event((change) => {
         this.isWatched = change === 'opened';
@@ -103,7 +103,7 @@ export class Workspace {
       try {
         if (folder.uri.scheme !== 'file') throw new Error('Its files are not on a disk, so it is not searched.');
         const known = before.find((root) => String(root.folder.uri) === String(folder.uri));
-        return known ?? new Root(folder, folderTarget(folder.uri.fsPath), this.#around);
+        return known ?? new Root(folder, folderTarget(folder.uri.fsPath), this.#context);
       } catch (error) {
         this.#lost.push({ name: folder.name, failure: toFailure(error), notices: [] });
         return [];
@@ -116,7 +116,7 @@ export class Workspace {
     this.changes.fire();
   }
 
-  #follow(event: EngineEvent): void {
+  #onEvent(event: EngineEvent): void {
     if (event.type === 'changed' || event.type === 'embedding') void this.#refresh();
     if (event.type === 'damage')
       for (const { repo } of this.roots)

@@ -1,22 +1,54 @@
-/** What callers may pass in. Scripts are not type-checked, so it is checked here. */
-
+/** The schemas of the calls' arguments. Scripts are not type-checked, so every call is validated against these. */
 import * as v from 'valibot';
-import { TidemarkError } from '../../core/errors';
-import { CATALOGUE } from '../../core/models/catalogue';
-import { type ModelChoice, PROVIDERS, type RemoteModel } from '../../core/models/choice';
-import type { RepoSettings } from '../api';
-import type { SourceSpec } from '../storage/records';
+import { TidemarkError } from '../core/errors';
+import { CATALOGUE } from '../core/models/catalogue';
+import { type ModelChoice, PROVIDERS, type RemoteModel } from '../core/models/choice';
+import { tidyPath } from '../core/paths';
+import type { LocalInput } from '../engine/ports';
 
-export const REMOTE_OPTIONS = v.object({
+/** JSON has no undefined, so null also stands for a value that is left out. */
+export const optional = <Schema extends v.GenericSchema>(schema: Schema) =>
+  v.pipe(
+    v.nullish(schema),
+    v.transform((value) => value ?? undefined),
+  );
+
+/** An argument that is an object of optional fields, and may itself be left out. */
+export const options = <Entries extends v.ObjectEntries>(entries: Entries) =>
+  v.nullish(v.object({ signal: optional(v.instance(AbortSignal)), ...entries }), {} as never);
+
+/** `name` is how an error names the argument. */
+export const text = (name: string) => v.string(`The ${name} must be text.`);
+
+export const TEXT = optional(v.string());
+export const FLAG = optional(v.boolean());
+export const COUNT = v.pipe(v.number(), v.integer(), v.minValue(0));
+export const LINE = v.message(v.pipe(COUNT, v.minValue(1)), 'A line must be a whole number, counted from 1.');
+export const COLUMN = v.message(COUNT, 'A column must be a whole number, counted from 0.');
+export const LINES = optional(v.strictTuple([LINE, LINE]));
+export const PATTERNS = v.array(v.string());
+
+/** Any other value names no repo, so the error for it is `unknown-repo`. */
+export const REPO_ID = v.pipe(v.any() as v.GenericSchema<string>, v.transform(String));
+export const PATH = text('path');
+/** The top of the repo, if it is left out. */
+export const TIDY_PATH = v.pipe(v.nullish(PATH, ''), v.transform(tidyPath));
+export const QUERY = v.nullish(text('query'), '');
+/** Its source says what is wrong with it, in that source's own words. */
+export const LOCAL_INPUT = v.custom<LocalInput>(
+  (input) => Object.hasOwn(Object(input), 'kind'),
+  'Give a folder, an upload or an archive.',
+);
+export const INDEX_FILE = v.any() as v.GenericSchema<Blob>;
+
+export const REMOTE = v.object({
   url: v.string(),
-  ref: v.nullish(v.string()),
-  root: v.nullish(v.string()),
-  name: v.nullish(v.string()),
-  token: v.nullish(v.string()),
-  rememberToken: v.nullish(v.boolean()),
+  ref: TEXT,
+  root: TEXT,
+  name: TEXT,
+  token: TEXT,
+  rememberToken: FLAG,
 });
-
-const PATTERNS = v.exactOptional(v.array(v.string()));
 
 const WHOLE = v.optional(v.pipe(v.number(), v.integer(), v.minValue(1)));
 const NAMED = {
@@ -52,12 +84,12 @@ export const REPO_SETTINGS = v.strictObject({
   autoUpdate: v.exactOptional(v.picklist(['off', 'default-branch', 'always'])),
   defaultBranch: v.exactOptional(v.pipe(v.string(), v.trim())),
   checkoutPath: v.exactOptional(v.string()),
-  include: PATTERNS,
-  exclude: PATTERNS,
-  excludeAbove: PATTERNS,
-  excludeByAgent: PATTERNS,
-  addresses: PATTERNS,
-  place: v.exactOptional(v.pipe(v.number(), v.integer(), v.minValue(0))),
+  include: v.exactOptional(PATTERNS),
+  exclude: v.exactOptional(PATTERNS),
+  excludeAbove: v.exactOptional(PATTERNS),
+  excludeByAgent: v.exactOptional(PATTERNS),
+  addresses: v.exactOptional(PATTERNS),
+  place: v.exactOptional(COUNT),
   checkEveryMinutes: v.exactOptional(v.pipe(v.number(), v.gtValue(0))),
 });
 
@@ -66,21 +98,17 @@ export const PREFERENCES = v.strictObject({
   trustedRelay: v.exactOptional(v.string()),
   cardsPaused: v.exactOptional(v.boolean()),
   urgentAfterCommits: v.exactOptional(v.pipe(v.number(), v.minValue(0))),
-  exclude: PATTERNS,
+  exclude: v.exactOptional(PATTERNS),
 });
 
-const whole = (least: number) => v.nullish(v.pipe(v.number(), v.integer(), v.minValue(least)));
-const COUNT = v.pipe(v.number(), v.integer(), v.minValue(0));
+export const CHOSEN_REPOS = { repoId: TEXT, repoIds: optional(v.array(v.string())), preferredRepoId: TEXT };
 
-export const SEARCH_OPTIONS = v.object({
-  repoId: v.optional(v.string()),
-  repoIds: v.optional(v.array(v.string())),
-  preferredRepoId: v.optional(v.string()),
-  lineLimit: v.optional(COUNT),
+export const SEARCH_OPTIONS = options({
+  ...CHOSEN_REPOS,
+  lineLimit: optional(COUNT),
   offset: v.optional(COUNT, 0),
   context: v.optional(v.pipe(COUNT, v.maxValue(100)), 0),
   countByFile: v.optional(v.boolean(), false),
-  signal: v.optional(v.instance(AbortSignal)),
   limit: v.optional(v.pipe(v.number(), v.minValue(0)), 50),
   mode: v.optional(v.picklist(['hybrid', 'keyword', 'meaning']), 'hybrid'),
   explain: v.optional(v.boolean(), false),
@@ -89,34 +117,17 @@ export const SEARCH_OPTIONS = v.object({
   without: v.optional(v.array(v.string()), []),
 });
 
-/** The arguments of any question to the graph. */
-export const GRAPH_ARGUMENTS = v.object({
-  line: whole(1),
-  depth: whole(0),
-  name: v.nullish(v.string()),
-  path: v.nullish(v.string()),
-  folder: v.nullish(v.string(), ''),
-  signal: v.nullish(v.instance(AbortSignal)),
-});
-
-const TEXT = v.optional(v.string());
-const LINE = v.pipe(v.number(), v.integer(), v.minValue(1));
-
-/** The arguments of any question to a history. */
-export const HISTORY_ARGUMENTS = v.object({
-  path: TEXT,
-  oldPath: TEXT,
-  lines: v.optional(v.strictTuple([LINE, LINE])),
-  limit: v.optional(v.pipe(v.number(), v.minValue(0), v.transform(Math.floor))),
+export const LOG_OPTIONS = options({
+  path: TIDY_PATH,
+  lines: LINES,
+  limit: v.optional(v.pipe(v.number(), v.minValue(0), v.transform(Math.floor)), Number.POSITIVE_INFINITY),
   at: TEXT,
-  against: TEXT,
-  head: TEXT,
-  direct: v.optional(v.boolean()),
-  signal: v.optional(v.instance(AbortSignal)),
 });
 
-/** For the fields that people fill in, by the names that they know them by. */
-const DEMANDS = new Map([
+export const SIDES = { against: TEXT, head: TEXT, direct: FLAG };
+
+/** The messages for the fields that people fill in, which use the names that the interface shows. */
+const FIELD_MESSAGES = new Map([
   ['checkEveryMinutes', 'The minutes between checks must be a number above 0.'],
   ['urgentAfterCommits', 'The number of commits must be 0 or more.'],
   ['gitProxy', 'The git proxy must be empty, or a URL that starts with https:// or http://.'],
@@ -149,15 +160,6 @@ export function parsed<Schema extends v.GenericSchema>(schema: Schema, input: un
     issue.expected === 'never'
       ? `There is no setting called “${name}”.`
       : `${path ? `The value of “${path}”` : 'The argument'} must be ${NOUNS[issue.type] ?? issue.expected}.`;
-  throw new TidemarkError('bad-argument', DEMANDS.get(name) ?? plain);
-}
-
-export function defaultSettings({ kind }: SourceSpec): RepoSettings {
-  return {
-    autoUpdate: kind === 'folder' ? 'always' : 'off',
-    checkEveryMinutes: 5,
-    include: [],
-    exclude: [],
-    model: { provider: 'built-in' },
-  };
+  const hasOwnMessage = !issue.message.startsWith('Invalid ');
+  throw new TidemarkError('bad-argument', FIELD_MESSAGES.get(name) ?? (hasOwnMessage ? issue.message : plain));
 }

@@ -1,0 +1,21 @@
+import type { Recipe } from '../../core/segment/segment';
+import type { Snapshot } from '../../core/snapshot/snapshot';
+import type { Job } from '../ports';
+import type { StoredFile } from '../storage/catalog';
+
+export interface BuildJob extends Job {
+  repoId: string;
+  recipe: Recipe;
+  /** It builds the indexed state again, under the present patterns and recipe, and does not catch up. */
+  patternsOnly: boolean;
+  /** Called once the source has said which state is to be built. */
+  onHead(): void;
+}
+
+export interface Built {
+  snapshot: Snapshot;
+  files: StoredFile[];
+  recipe: Recipe;
+  /** The source could not give all its files in one build. */
+  isPartial: boolean;
+}

@@ -1,0 +1,284 @@
+/** The searcher's calls about a repo's code graph. Each exported function answers the call of its name. */
+import { TidemarkError } from '../../core/errors';
+import { callPath as findCallPath, MOST_VISITED } from '../../core/graph/call-path';
+import { type FolderMap, mapFolder } from '../../core/graph/folder-map';
+import { impactOf } from '../../core/graph/impact';
+import type { GraphFile } from '../../core/graph/links';
+import { positionOf, symbolAround } from '../../core/graph/positions';
+import { Relations, twinsOf } from '../../core/graph/relations';
+import type { CodeSymbol } from '../../core/graph/scopes';
+import { parseQuery } from '../../core/query/query';
+import { recipeNumber } from '../../core/segment/segment';
+import { unreadIn } from '../../core/snapshot/unread';
+import { counted } from '../../core/wording';
+import type {
+  Abortable,
+  Baseline,
+  CallPath,
+  Changes,
+  GraphExport,
+  Neighbourhood,
+  NeighbourhoodOptions,
+  Noticed,
+  Outline,
+  Overview,
+  Place,
+  Related,
+  SearchParams,
+  SymbolOptions,
+  SymbolUses,
+} from '../api';
+import { searchCode } from '../search/handlers';
+import { notSearched } from '../search/left-out';
+import { readRepo, readRepos, repoAmong, type SearcherContext } from '../search/reading';
+import { type Chosen, reposToSearch } from '../search/scope';
+import type { RepoRecord } from '../storage/records';
+import { isRepoId, type Overlay, versionOf, versionsToCompare } from './baselines';
+import { changesBetween } from './changes';
+import { resolveNameAt } from './definition-at';
+import { wholeGraph } from './export';
+import { fuzzyMatches } from './find-symbols';
+import type { Version } from './graphs';
+import { outlineAt } from './outline';
+import { summariseGraph } from './overview';
+import { affectedFiles, affectedOf, callersOf, impactNotices, placeOf, relatedOf } from './places';
+import { GraphReader, PARSE_LIMITS } from './question';
+import type { StoredGraph } from './stored-graph';
+import { testsToRun } from './tests-to-run';
+import { symbolsCalled, symbolUses, usesOf } from './uses';
+
+const FIRST_RECIPE_WITH_FIELDS = 3;
+/** A search that gives no hits, but lists the files that have any. */
+const FILES_ONLY: SearchParams = {
+  limit: 0,
+  offset: 0,
+  context: 0,
+  countByFile: true,
+  limitBy: 'hit',
+  mode: 'keyword',
+  explain: false,
+  weak: false,
+  without: [],
+};
+
+export function outline(context: SearcherContext, repoId: string, path: string): Promise<Outline> {
+  return readRepo(context, repoId, (repo) => outlineAt(context.cache, repo, path));
+}
+
+export function symbol(
+  context: SearcherContext,
+  repoId: string,
+  typed: string,
+  { signal, path, line }: SymbolOptions,
+): Promise<SymbolUses> {
+  return askGraph(context, repoId, { signal }, (relations) =>
+    symbolUses(relations, typed, path ? { file: fileIn(relations, path), line } : undefined),
+  );
+}
+
+export function definitionAt(
+  context: SearcherContext,
+  repoId: string,
+  path: string,
+  line: number,
+  column: number,
+): Promise<Related[]> {
+  return readRepo(context, repoId, async (repo) => {
+    const relations = new Relations(await readerOf(context, await versionOf(context.cache, repo), {}));
+    return resolveNameAt(relations, fileIn(relations, path), line, column);
+  });
+}
+
+/** Describes the symbol that is defined on `line`, or else the whole file. */
+export function neighbourhood(
+  context: SearcherContext,
+  repoId: string,
+  path: string,
+  line: number | undefined,
+  { name, depth, signal }: NeighbourhoodOptions,
+): Promise<Neighbourhood> {
+  return askGraph(context, repoId, { signal }, async (relations) => {
+    const file = fileIn(relations, path);
+    const scopes = await relations.graph.source.parse(file);
+    if (line !== undefined && scopes && line > scopes.lineStarts.length)
+      throw new TidemarkError('bad-argument', `${path} has no line ${line}.`);
+    const onLine = scopes?.symbols.filter(({ definition }) => definition.line === line) ?? [];
+    const symbol =
+      onLine.find((one) => one.name === name) ?? onLine[0] ?? (line && scopes && symbolAround(scopes, line));
+    const node = symbol || file;
+    const uses = symbol
+      ? await usesOf(relations, symbol.name, twinsOf(symbol), [placeOf(symbol)])
+      : { references: [], unlinked: [], implementations: [], notices: [] };
+    const known = await relations.callers(node);
+    const callers = symbol && known.length === 0 ? await relations.possibleCallers(symbol) : known;
+    const callees = await relations.callees(node);
+    const reach = depth === 0 ? { reached: [] } : await impactOf(relations, [node], { furthest: depth });
+    const impact = reach.reached.map(affectedOf);
+    const files = affectedFiles(impact);
+    return {
+      place: placeOf(node),
+      ...uses,
+      callers: await callersOf(relations, symbol || undefined, callers),
+      callees: callees.map(relatedOf),
+      impact,
+      affectedFiles: files,
+      tests: files.flatMap(({ path, hasTests }) => (hasTests ? path : [])),
+      notices: [...uses.notices, ...impactNotices(reach)],
+    };
+  });
+}
+
+export function callPath(
+  context: SearcherContext,
+  repoId: string,
+  from: string,
+  to: string,
+  { signal }: Abortable,
+): Promise<CallPath> {
+  return askGraph(context, repoId, { signal }, async (relations, repo) => {
+    const called = async (typed: string): Promise<CodeSymbol[]> => {
+      const { symbols } = await symbolsCalled(relations, typed);
+      if (symbols.length === 0) throw new TidemarkError('bad-argument', `Nothing in ${repo.name} defines “${typed}”.`);
+      return symbols;
+    };
+    const { steps, gaveUp } = await findCallPath(relations, await called(from), await called(to));
+    const none = gaveUp
+      ? `The search stopped after ${counted(MOST_VISITED, 'symbol')}.`
+      : 'Only linked uses were followed. A call through a variable, a callback or a library can still lead there.';
+    return {
+      steps: steps.map(({ use, ...edge }) => ({
+        ...relatedOf(edge),
+        ...(use && { usedAt: { path: use.scope.file.path, line: positionOf(use.scope.file, use.at).line } }),
+      })),
+      notices: steps.length === 0 ? [none] : [],
+    };
+  });
+}
+
+export function findSymbols(
+  context: SearcherContext,
+  typed: string,
+  chosen: Chosen,
+): Promise<(Place & { repoId: string })[]> {
+  const { graphs, cache, external } = context;
+  return readRepos(
+    context,
+    (all) => reposToSearch(all, parseQuery(''), chosen),
+    async ({ repos }) => {
+      if (external?.isWide(repos))
+        throw new TidemarkError(
+          'too-large',
+          'These repos have too many symbols to list. Name one repo, or search with symbol:.',
+        );
+      const byRepo = new Map<string, StoredGraph>();
+      for (const repo of repos) byRepo.set(repo.id, await graphs.of(await versionOf(cache, repo)));
+      return fuzzyMatches(byRepo, typed);
+    },
+  );
+}
+
+export function folderMap(
+  context: SearcherContext,
+  repoId: string,
+  folder: string,
+  { signal }: Abortable,
+): Promise<FolderMap & Noticed> {
+  return askGraph(context, repoId, { signal, limit: PARSE_LIMITS.map }, async (relations) => ({
+    ...(await mapFolder(relations, folder)),
+    notices: [],
+  }));
+}
+
+export function overview(context: SearcherContext, repoId: string, { signal }: Abortable): Promise<Overview> {
+  return readRepo(context, repoId, async (repo) =>
+    summariseGraph(await readerOf(context, await versionOf(context.cache, repo), { signal, limit: 0 })),
+  );
+}
+
+export function exportGraph(context: SearcherContext, repoId: string, { signal }: Abortable): Promise<GraphExport> {
+  return askGraph<GraphExport>(
+    context,
+    repoId,
+    { signal, limit: PARSE_LIMITS.export },
+    async (relations, { index }) => ({
+      format: 'tidemark-graph',
+      version: 1,
+      commit: index?.commit ?? null,
+      ...(await wholeGraph(relations)),
+      notices: [],
+    }),
+  );
+}
+
+/** The engine has stored the docs of the baseline. */
+export async function changesAgainst(
+  context: SearcherContext,
+  repoId: string,
+  against: Baseline | Overlay,
+  { signal }: Abortable,
+): Promise<Changes> {
+  const changes = await readRepo(context, repoId, async (repo, all) => {
+    const other = isRepoId(against) ? repoAmong(all, against) : undefined;
+    const { before, after, files, read, notices } = await versionsToCompare(context.cache, repo, against, other);
+    const [old, now] = [await readerOf(context, before, { signal }), await readerOf(context, after, { signal })];
+    const found = await changesBetween(read, new Relations(old), new Relations(now));
+    return withNotices(context, repo, now, {
+      ...found,
+      files,
+      notices: [...notices, ...found.notices, ...old.notices],
+    });
+  });
+  const filesMatching = async (query: string): Promise<{ path: string }[]> =>
+    (await searchCode(context, query, { ...FILES_ONLY, repoId, signal })).files ?? [];
+  return { ...changes, tests: await testsToRun(changes, filesMatching) };
+}
+
+/** `limit` is how many characters one question may parse. */
+type Limits = Abortable & { limit?: number };
+
+async function readerOf(
+  { graphs, cache, parsedFiles }: SearcherContext,
+  version: Version,
+  { signal, limit = PARSE_LIMITS.question }: Limits,
+): Promise<GraphReader> {
+  signal?.throwIfAborted();
+  return new GraphReader(await graphs.of(version), { cache, parsed: parsedFiles, limit, signal });
+}
+
+function askGraph<T extends Noticed>(
+  context: SearcherContext,
+  repoId: string,
+  limits: Limits,
+  answer: (relations: Relations, repo: RepoRecord) => Promise<T>,
+): Promise<T> {
+  return readRepo(context, repoId, async (repo) => {
+    const reader = await readerOf(context, await versionOf(context.cache, repo), limits);
+    return withNotices(context, repo, reader, await answer(new Relations(reader), repo));
+  });
+}
+
+/** Adds what every answer must say: which files were not parsed, and which are not in the index at all. */
+async function withNotices<T extends Noticed>(
+  { cache }: SearcherContext,
+  { name, index }: RepoRecord,
+  reader: GraphReader,
+  answer: T,
+): Promise<T> {
+  const unread = index ? unreadIn(await cache.snapshots.get(index)) : [];
+  const notices = [
+    ...(index ? [] : [`${name} has no finished index yet.`]),
+    ...(recipeNumber(index?.recipe) < FIRST_RECIPE_WITH_FIELDS
+      ? ['An earlier version built this index, and listed fewer definitions. An update would link more uses.']
+      : []),
+    ...answer.notices,
+    ...reader.notices,
+    ...(unread.length > 0 ? [notSearched({ count: unread.length, files: unread })] : []),
+  ];
+  return { ...answer, notices: [...new Set(notices)] };
+}
+
+function fileIn({ graph }: Relations, path: string): GraphFile {
+  const file = graph.source.files.get(path);
+  if (!file) throw new TidemarkError('unknown-file', `${path} is not in the index.`);
+  return file;
+}

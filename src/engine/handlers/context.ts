@@ -1,0 +1,18 @@
+import type { Repo } from '../api';
+import { isBuilding } from '../build/record';
+import type { Context } from '../context';
+import type { SearchCaches } from '../history/search';
+import { describeRepo } from '../repos/describe';
+import type { RepoRecord } from '../storage/records';
+import type { Upkeep } from '../upkeep/upkeep';
+
+/** The first argument of every function in this folder. Each of them answers the call of its name. */
+export interface CallContext extends Context {
+  upkeep: Upkeep;
+  historyCaches: SearchCaches;
+}
+
+/** Describes a stored repo as callers see it. */
+export function repoOf({ upkeep }: CallContext, repo: RepoRecord): Repo {
+  return describeRepo(repo, isBuilding(repo) && !upkeep.builds.isRunning(repo.id));
+}

@@ -1,0 +1,75 @@
+/** The calls about a repo's commits and refs. */
+import { parseRemoteAddress, refOf } from '../../core/source/remote-address';
+import type { Abortable, AddRemoteOptions, BlameRange, Followed, FollowOptions, Log, Ref, Revisable } from '../api';
+import { askHistory } from '../history/asker';
+import { followPlace } from '../history/follow';
+import { blameFile, type LogArguments, log, readTextAt } from '../history/log';
+import { tipOf } from '../history/revisions';
+import type { CallContext } from './context';
+
+export function history(context: CallContext, repoId: string, options: LogArguments & Abortable): Promise<Log> {
+  return askHistory(context, repoId, options.signal, (asked) => log(context, asked, options));
+}
+
+export function blame(
+  context: CallContext,
+  repoId: string,
+  path: string,
+  { at, signal }: Revisable,
+): Promise<BlameRange[]> {
+  return askHistory(context, repoId, signal, (asked) => blameFile(context, asked, path, at));
+}
+
+export function textAt(
+  context: CallContext,
+  repoId: string,
+  path: string,
+  at: string,
+  { signal }: Abortable,
+): Promise<string> {
+  return askHistory(context, repoId, signal, (asked) => readTextAt(asked, path, at));
+}
+
+export function follow(context: CallContext, repoId: string, path: string, options: FollowOptions): Promise<Followed> {
+  return askHistory(context, repoId, options.signal, (asked) => followPlace(asked, path, options));
+}
+
+export async function refs(context: CallContext, repoId: string, { signal }: Abortable): Promise<Ref[]> {
+  return sortedRefs(await askHistory(context, repoId, signal, ({ history }) => history.refNames()));
+}
+
+/** Lists the refs of an address that need not have been added. */
+export async function refsAt({ sources }: CallContext, { url, token }: AddRemoteOptions): Promise<Ref[]> {
+  const address = parseRemoteAddress(url);
+  return sortedRefs(await sources.remoteRefs(address, { user: address.user, token: token || address.token }));
+}
+
+/** False where a question about history would start with a download. */
+export async function holdsHistory({ sources, repos }: CallContext, repoId: string): Promise<boolean> {
+  return sources.holdsHistory(await repos.get(repoId));
+}
+
+/** Downloads what was too large to download unasked. */
+export async function deepenHistory(context: CallContext, repoId: string, { at, signal }: Revisable): Promise<void> {
+  context.largeDownloadsAllowed.add((await context.repos.get(repoId)).sourceId);
+  await askHistory(context, repoId, signal, async (asked) =>
+    asked.history.log(await tipOf(asked, at), Number.POSITIVE_INFINITY),
+  );
+}
+
+export async function cancelHistory({ bus }: CallContext, repoId: string): Promise<void> {
+  bus.send({ type: 'cancel-history', repoId });
+}
+
+/** Sorts branches by name, then tags with the highest version first. */
+function sortedRefs(fullNames: readonly string[]): Ref[] {
+  const { compare } = new Intl.Collator('en', { numeric: true });
+  // A release comes after its candidates.
+  const version = ({ name }: Ref): string => `${name}-zzz`;
+  return fullNames
+    .flatMap((name) => refOf(name) ?? [])
+    .sort(
+      (a, b) =>
+        compare(a.kind, b.kind) || (a.kind === 'tag' ? compare(version(b), version(a)) : compare(a.name, b.name)),
+    );
+}

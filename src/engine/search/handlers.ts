@@ -1,0 +1,137 @@
+/** The searcher's calls about text. Each exported function answers the call of its name. */
+import { TidemarkError } from '../../core/errors';
+import type { Span } from '../../core/keyword/highlight';
+import { type ChosenModel, keyName } from '../../core/models/choice';
+import { type OwnModel, withOwnModel } from '../../core/models/own-model';
+import { parseQuery, type Query } from '../../core/query/query';
+import { Scratch } from '../../core/rank/scratch';
+import { TermIndex } from '../../core/rank/term-index';
+import type { IndexedFile, Note, SearchParams, SearchResult } from '../api';
+import { unlessDamaged } from '../storage/read';
+import type { RepoRecord } from '../storage/records';
+import { type ChangedPaths, emptyStats, type Scope, type SearchInputs } from './context';
+import { spansInText } from './find-in-text';
+import { noticesAboutRepos } from './notices';
+import { type ReposRead, readRepo, readRepos, type SearcherContext } from './reading';
+import { NO_SUCH_REPO, reposToSearch } from './scope';
+import { search } from './search';
+
+/** Says that a repo may have changed. The service does this, since only it knows which calls came before a search. */
+export async function invalidate({ views }: SearcherContext): Promise<void> {
+  views.forget();
+}
+
+/** Keeps a provider's key for queries. Without `key`, the one in use stays in use even if it is deleted from the store. */
+export async function holdKey({ secrets }: SearcherContext, model: ChosenModel, key?: string): Promise<void> {
+  secrets.hold(keyName(model), key ?? (await secrets.get(keyName(model))) ?? '');
+}
+
+/** From now on, a search waits for the models and cards that it needs. Until then it does without them, and says so. */
+export async function waitForModels({ vectorSearch }: SearcherContext): Promise<void> {
+  vectorSearch.isPatient = true;
+}
+
+/** Loads what a search of this repo needs, and then what a search of all repos does. */
+export async function prepare(
+  context: SearcherContext,
+  repoId: string | undefined,
+  { readsAhead, waitsForModels }: { readsAhead?: boolean; waitsForModels?: boolean },
+): Promise<void> {
+  const { cache, vectorSearch, external } = context;
+  if (waitsForModels) await waitForModels(context);
+  const load = (id: string | undefined): Promise<void> =>
+    readRepos(
+      context,
+      (all) => reposToSearch(all, parseQuery(''), { repoId: id }),
+      async ({ repos }) => {
+        // With an external index, a search loads only what it needs.
+        if (repos.length === 0 || external) return;
+        const corpus = await cache.corpusOf(repos);
+        await vectorSearch.prepare(corpus, repos);
+        if (readsAhead) await cache.readAhead(corpus);
+      },
+    );
+  await load(repoId);
+  // Another repo's damage is for a search over that repo to report.
+  if (repoId !== undefined) await load(undefined).catch(unlessDamaged);
+}
+
+export async function searchCode(
+  context: SearcherContext,
+  typed: string,
+  params: SearchParams,
+  { changed = new Map(), ownModel }: { changed?: ChangedPaths; ownModel?: OwnModel } = {},
+): Promise<SearchResult> {
+  const { external } = context;
+  const query = parseQuery(typed);
+  const choose = (all: RepoRecord[]): RepoRecord[] =>
+    reposToSearch(all, query, params).map((repo) => (ownModel ? withOwnModel(repo, ownModel) : repo));
+  const run = (): Promise<SearchResult> =>
+    readRepos(context, choose, (read) => searchRepos(context, read, query, params, changed));
+  return external ? external.inTurn(await readRepos(context, choose, async ({ repos }) => repos), query, run) : run();
+}
+
+async function searchRepos(
+  context: SearcherContext,
+  { repos, damaged, all }: ReposRead,
+  query: Query,
+  params: SearchParams,
+  changed: ChangedPaths,
+): Promise<SearchResult> {
+  const { cache, external, ports } = context;
+  const [{ signal }, { backtrack, scanPatienceMs }, stats, began] = [params, ports, emptyStats(), performance.now()];
+  signal?.throwIfAborted();
+  const reader = cache.blocks.reader(stats);
+  const inputs = { repos, allRepos: all, cache, reader, stats, backtrack, scanPatienceMs, changed, signal };
+  const scope = await (external?.scopeFor(inputs, query, params) ?? wholeScope(context, inputs));
+  stats.ms.open = performance.now() - began;
+  const scratch = new Scratch();
+  const result = await search(
+    { ...inputs, ...scope, terms: new TermIndex(scope.corpus, reader), scratch },
+    query,
+    params,
+  );
+  // After a failure the arrays are not reused, since a part of the search may still be writing to them.
+  scratch.giveBack();
+
+  const of = (kind: Note['kind'], messages: string[]): Note[] => messages.map((message) => ({ kind, message }));
+  const notes = [
+    ...of('query', query.notices),
+    ...of('query', repos.length === 0 && all.length > 0 ? [NO_SUCH_REPO] : []),
+    ...of(
+      'damaged',
+      damaged.map(({ name }) => `${name} was not searched: a part of its index is missing from storage.`),
+    ),
+    ...of('index', noticesAboutRepos(repos, result.hits)),
+    ...[...changed.values()].flatMap(({ notes }) => notes),
+    ...result.notes,
+  ];
+  return { ...result, leftOut: { ...result.leftOut, damagedRepos: damaged.map(({ id }) => id) }, notes };
+}
+
+async function wholeScope({ cache, vectorSearch }: SearcherContext, { repos, reader }: SearchInputs): Promise<Scope> {
+  const corpus = await cache.corpusOf(repos, reader);
+  return {
+    corpus,
+    notes: [],
+    retrievers: {
+      byKeywords: ({ retriever }) => retriever,
+      byMeaning: (words, scratch) => vectorSearch.evidence(corpus, repos, words, scratch),
+    },
+  };
+}
+
+export function readFile(context: SearcherContext, repoId: string, path: string): Promise<IndexedFile> {
+  const { cache } = context;
+  return readRepo(context, repoId, async (repo) => {
+    const { files } = await cache.corpusOf([repo]);
+    const doc = files.find((file) => file.path === path)?.content.doc;
+    if (!doc) throw new TidemarkError('unknown-file', `${path} is not in the index of ${repo.name}.`);
+    const [[text], [definitions]] = await Promise.all([cache.texts([doc]), cache.definitions([doc])]);
+    return { path, text, language: doc.language, definitions, upstream: (await cache.upstreamOf(repo))(path) };
+  });
+}
+
+export function findInText({ ports }: SearcherContext, query: string, text: string): Promise<Span[]> {
+  return spansInText(ports, parseQuery(query), text);
+}

@@ -1,0 +1,105 @@
+/** The calls that need both the engine and the searcher, or the model that their client has brought. */
+import { onceMoreIfDamaged } from '../core/errors';
+import { isRemote, type ModelChoice } from '../core/models/choice';
+import { conditionsIn } from '../core/query/expression';
+import { parseQuery } from '../core/query/query';
+import type {
+  AddRemoteOptions,
+  Changes,
+  CompareOptions,
+  Repo,
+  RepoSettings,
+  SearchParams,
+  SearchResult,
+} from '../engine/api';
+import type { Client, LocalInput } from '../engine/ports';
+import type { LocalOptions } from '../engine/repos/add';
+import type { ClientModel } from './client-model';
+import type { EngineCaller, SearcherCaller } from './parts';
+
+export interface ServiceContext {
+  client: Client;
+  engine: EngineCaller;
+  searcher: SearcherCaller;
+  model: ClientModel;
+}
+
+export async function search(
+  { engine, searcher, model }: ServiceContext,
+  typed: string,
+  params: SearchParams,
+): Promise<SearchResult> {
+  // Most queries need no history, and so are parsed only by the searcher.
+  const query = /(type|changed):/i.test(typed) ? parseQuery(typed) : undefined;
+  if (query?.type) return engine('searchCommits', typed, params);
+  const isLimited = query && conditionsIn(query.expression).some(({ name }) => name === 'changed');
+  const changed = isLimited ? await engine('changedPaths', typed, params) : undefined;
+  return searcher('searchCode', typed, params, { changed, ownModel: model.own });
+}
+
+export function changes(
+  { engine, searcher }: ServiceContext,
+  repoId: string,
+  options: CompareOptions,
+): Promise<Changes> {
+  // The docs that were stored for the baseline can be collected before they are read.
+  return onceMoreIfDamaged(async () =>
+    searcher('changesAgainst', repoId, await engine('storeBaseline', repoId, options), { signal: options.signal }),
+  );
+}
+
+export async function addRemote({ engine, model }: ServiceContext, options: AddRemoteOptions): Promise<Repo> {
+  return model.describe(await engine('addRemote', options));
+}
+
+export async function addByAddress(
+  { engine, model }: ServiceContext,
+  options: AddRemoteOptions,
+  address: string,
+  settings?: Partial<RepoSettings>,
+): Promise<Repo> {
+  return model.describe(await engine('addByAddress', options, address, settings));
+}
+
+export async function addLocal(
+  { engine, model }: ServiceContext,
+  input: LocalInput,
+  options: LocalOptions,
+): Promise<Repo> {
+  return model.describe(await engine('addLocal', input, options));
+}
+
+export async function repos({ engine, model }: ServiceContext): Promise<Repo[]> {
+  return (await engine('repos')).map(model.describe);
+}
+
+export function settled(
+  { model }: ServiceContext,
+  repoId: string,
+  { fully = false }: { fully?: boolean },
+): Promise<Repo> {
+  return model.settled(repoId, fully);
+}
+
+export async function configure(
+  { engine, searcher, model }: ServiceContext,
+  repoId: string,
+  settings: Partial<RepoSettings>,
+): Promise<Repo> {
+  const provider = settings.model && isRemote(settings.model) ? settings.model : undefined;
+  // The searcher reads a kept key from the store, which is about to lose it.
+  if (provider?.rememberKey === false) await searcher('holdKey', provider);
+  const repo = await engine('configure', repoId, settings);
+  if (provider?.key !== undefined) await searcher('holdKey', provider, provider.key);
+  return model.describe(repo);
+}
+
+/** For this client alone, uses a model in place of each repo's own, and withholds what `exclude` matches. */
+export async function bringModel(
+  { client, model }: ServiceContext,
+  choice: ModelChoice,
+  exclude?: string[],
+): Promise<void> {
+  client.exclude = exclude;
+  model.use(choice);
+}
