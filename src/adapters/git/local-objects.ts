@@ -1,4 +1,4 @@
-import pako from 'pako';
+import { inflate } from 'pako';
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
 import type { RepoPath } from '../../core/paths';
 import type { Folder } from '../folder/folder';
@@ -66,7 +66,7 @@ export class LocalObjects extends RawObjects {
     for (const store of this.#stores) {
       const file = await this.#folder.open(`${store}/${id.slice(0, 2)}/${id.slice(2)}`);
       if (!file) continue;
-      const wrapped = pako.inflate(await file.read());
+      const wrapped = inflate(await file.read());
       return {
         type: new TextDecoder().decode(wrapped.subarray(0, wrapped.indexOf(32))),
         bytes: wrapped.subarray(wrapped.indexOf(0) + 1),

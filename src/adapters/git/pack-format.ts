@@ -1,9 +1,7 @@
 /** Git's binary formats, as gitformat-pack(5) gives them. Damaged input gives an error, never a huge allocation. */
 
 import { bytesToHex } from '@noble/hashes/utils.js';
-import zlib from 'pako/lib/zlib/constants.js';
-import { inflateInit, inflateReset, inflate as inflateStream } from 'pako/lib/zlib/inflate.js';
-import ZStream from 'pako/lib/zlib/zstream.js';
+import { Z_FINISH, Z_STREAM_END, ZStream, zlibInflate, zlibInflateInit, zlibInflateReset } from 'pako';
 import { joinBytes } from '../../core/collections';
 import type { Commit } from '../../core/freshness/distance';
 import type { LogEntry } from '../../core/history/commit';
@@ -51,18 +49,18 @@ export function readOffsetNumber(bytes: Uint8Array, start: number): [value: numb
 
 /** One for all: setting it up costs more than inflating most objects. */
 const stream = new ZStream();
-inflateInit(stream);
+zlibInflateInit(stream);
 
 /** A pack does not say how long an entry's data is, so `used` is the only way to the next entry. */
 export function inflate(input: Uint8Array, size: number): { bytes: Uint8Array; used: number } {
   if (size > input.length * DEFLATE_BEST_RATIO) throw new Error('an object in a pack is cut short');
   const bytes = new Uint8Array(size);
-  inflateReset(stream);
+  zlibInflateReset(stream);
   Object.assign(stream, { input, next_in: 0, avail_in: input.length, output: bytes, next_out: 0, avail_out: size });
-  const status = inflateStream(stream, zlib.Z_FINISH);
+  const status = zlibInflate(stream, Z_FINISH);
   // Otherwise the stream would keep the whole pack in memory.
   stream.input = stream.output = new Uint8Array();
-  if (status !== zlib.Z_STREAM_END || stream.avail_out > 0) throw new Error('an object in a pack is damaged');
+  if (status !== Z_STREAM_END || stream.avail_out > 0) throw new Error('an object in a pack is damaged');
   return { bytes, used: stream.next_in };
 }
 

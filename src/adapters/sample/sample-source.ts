@@ -1,4 +1,4 @@
-import pako from 'pako';
+import { inflate } from 'pako';
 import { memoiseAsync } from '../../core/async';
 import { TidemarkError } from '../../core/errors';
 import { type Commit, measureDistance } from '../../core/freshness/distance';
@@ -19,7 +19,7 @@ export function sampleSource(loadAsset: LoadAsset, isIndexed: boolean): Source {
   const load = memoiseAsync(
     async (): Promise<SampleBundle> =>
       JSON.parse(
-        new TextDecoder().decode(pako.inflate(new Uint8Array(await (await loadAsset('sample.bin')).arrayBuffer()))),
+        new TextDecoder().decode(inflate(new Uint8Array(await (await loadAsset('sample.bin')).arrayBuffer()))),
       ),
   );
   const version = async (): Promise<SampleBundle['versions'][number]> => {
