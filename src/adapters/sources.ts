@@ -22,7 +22,7 @@ import { gitHubRefNames, gitHubRefs } from './github/github-refs';
 import { GitHubSource } from './github/github-source';
 import { sampleSource } from './sample/sample-source';
 
-/** In memory, a history takes several times its download. */
+/** An idle history is evicted after this time, because it takes several times its download size in memory. */
 const HISTORY_KEPT_MS = 10 * 60_000;
 
 export interface Platform {
@@ -31,7 +31,7 @@ export interface Platform {
   folders: Folders;
   store: Store;
   loadAsset: LoadAsset;
-  /** Given where pages cannot speak git to github.com themselves. */
+  /** This is set in a browser, where CORS blocks github.com's git endpoints and its API is the fallback. */
   gitHub?: GitHubHosts;
 }
 

@@ -1,4 +1,4 @@
-/** Unpacks a .zip or .tar.gz in memory, checking all of it, so that a bad one is refused before anything changes. */
+/** Unpacks and validates a whole .zip or .tar.gz in memory, so that a bad one is rejected before anything changes. */
 import { partNotLoaded, TidemarkError } from '../../core/errors';
 import { decodeText, MAX_FILE_BYTES } from '../../core/inclusion/content';
 import { type RepoPath, tidyPath } from '../../core/paths';
@@ -14,7 +14,7 @@ export interface ArchiveEntry {
   size: number;
   modified: Date | undefined;
   kind: 'file' | 'folder' | 'symlink';
-  /** Where a symlink of a tar file leads. That of a zip file has this as its content. */
+  /** The target of a symlink in a tar file. A zip file stores the target as the entry's content instead. */
   target?: string;
 }
 
@@ -26,9 +26,9 @@ export type ArchiveReader = (
 
 export interface Unpacked {
   folder: Folder;
-  /** When each file was last written. NaN if the archive does not say. */
+  /** Each file's modification time, or NaN if the archive has none. */
   times: Map<RepoPath, number>;
-  /** The single top folder that was unwrapped. */
+  /** The name of the archive's only top-level folder, which has been stripped from the paths. */
   top: string | undefined;
 }
 
@@ -69,7 +69,7 @@ export async function unpackArchive(file: Blob, name: string): Promise<Unpacked>
   for (const { name, size, kind, modified, target } of kept) {
     const path = tidyPath(name).slice(prefix.length);
     const bytes = contents.get(name) ?? new Uint8Array();
-    // An export gives every file the same time, so times say nothing.
+    // `git archive` gives every file the same time, so times cannot show which files have changed.
     const content: FolderFile = { size, modified: Number.NaN, read: async (start, end) => bytes.subarray(start, end) };
     files.set(path, kind === 'symlink' ? (target ?? decodeText(bytes)) : content);
     times.set(path, modified?.getTime() ?? Number.NaN);

@@ -2,7 +2,7 @@ import { createTarDecoder } from 'modern-tar';
 import { tidyPath } from '../../core/paths';
 import type { ArchiveReader } from './archive';
 
-/** A hard link names its file from the archive's top. The top folder is left out where it can be, since it is unwrapped. */
+/** Turns a hard link's target, which is relative to the archive's root, into a relative symlink target. */
 function asSymlink(name: string, linked: string): string {
   const [from, to] = [name, linked].map((path) => tidyPath(path).split('/'));
   const shared = from.length > 1 && from[0] === to[0] ? 1 : 0;
@@ -14,7 +14,7 @@ export const readTarGz: ArchiveReader = async (file, admit) => {
   const decoder = createTarDecoder({ strict: true });
   let comment = '';
   const collect = async (): Promise<void> => {
-    // WebKit cannot loop over a stream.
+    // WebKit does not support `for await` on a ReadableStream.
     const entries = decoder.readable.getReader();
     for (let next = await entries.read(); !next.done; next = await entries.read()) {
       const { header, body } = next.value;

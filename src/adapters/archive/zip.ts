@@ -8,7 +8,7 @@ export const readZip: ArchiveReader = async (file, admit) => {
     useWebWorkers: false,
     checkCrc32: true,
   });
-  // Names are judged by `admit`, whose message says which entry is at fault.
+  // `admit` validates the names instead, because its message says which entry is at fault.
   const entries = await reader.getEntries({ filenameValidation: 'tolerant' });
   if (entries.some(({ encrypted }) => encrypted)) {
     throw new TidemarkError('bad-archive', 'The archive has a password. Unpack it and open the folder instead.');

@@ -2,13 +2,13 @@
 import { TidemarkError } from '../../core/errors';
 
 export interface AssetEntry {
-  /** Relative to the site. The name holds the hash, so a URL never changes its content. */
+  /** The path is relative to the site's root. It includes the hash, so the content at a URL never changes. */
   file: string;
   sha256: string;
   bytes: number;
 }
 
-/** By logical name, such as `grammar/go.wasm`. The model's files are absent from a build that was asked to omit them. */
+/** The keys are logical names, such as `grammar/go.wasm`. A build made without the model lacks the model's files. */
 export type AssetManifest = Record<string, AssetEntry | undefined>;
 
 export type LoadAsset = (name: string) => Promise<Blob>;

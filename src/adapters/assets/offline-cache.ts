@@ -1,4 +1,4 @@
-/** Fills the caches from which the service worker answers. What is cached is the whole state, so it can be ended at any time. */
+/** Fills the service worker's caches. They hold all of its state, so the browser may stop the worker at any time. */
 import pMap from 'p-map';
 import { sum } from '../../core/collections';
 import { toFailure } from '../../core/errors';
@@ -14,11 +14,11 @@ export const SHELL_CACHE = SHELL_PREFIX + __SHELL__.version;
 export const PAGE = 'index.html';
 export const isInShell = (file: string): boolean => Object.hasOwn(__SHELL__.files, file);
 
-/** Over HTTP/1.1 a site has six connections, and a click should find some of them free. */
+/** A browser opens six HTTP/1.1 connections to a site, and some must stay free for the user's own requests. */
 const AT_ONCE = 3;
 
 interface Part {
-  /** In a user's words. */
+  /** The name that the user sees. */
   name: string;
   url: string;
   bytes: number;
@@ -44,7 +44,7 @@ function assetPart(asset: string): Part {
 }
 
 const SHELL = Object.keys(__SHELL__.files).map(shellPart);
-/** The smallest first: they are soon there, and a build that starts meanwhile has the line sooner. */
+/** The smallest come first: they finish quickly, so a build that starts meanwhile gets the bandwidth sooner. */
 const ASSETS = ASSET_NAMES.filter((name) => !name.startsWith('webgpu/'))
   .map(assetPart)
   .sort((a, b) => a.bytes - b.bytes);
@@ -68,7 +68,7 @@ async function cacheShellFile(file: string): Promise<void> {
     if (isOther) throw new Error(`The site sent something else in place of ${file}. Reload the page.`);
     return whole;
   };
-  // The browser's copy can be of an earlier failure.
+  // The HTTP cache can hold an earlier error response, so a failure is retried with `reload`.
   const response = isFixed
     ? ((await caches.match(url)) ?? (await get('force-cache').catch(() => get('reload'))))
     : await get('no-cache');
@@ -80,7 +80,7 @@ async function lacking(parts: readonly Part[], cacheName: string): Promise<Part[
   return parts.filter(({ url }) => !held.has(url));
 }
 
-/** One part's failure does not keep the others out. It rejects at the end, with the first. */
+/** Tries every part even if some fail, and then rejects with the first failure. */
 export async function cacheAll(): Promise<void> {
   const failures: unknown[] = [];
   const cache = async (part: Part): Promise<void> => {
@@ -94,13 +94,13 @@ export async function cacheAll(): Promise<void> {
     cache,
     { concurrency: AT_ONCE },
   );
-  // Only now, since a page from the cache needs all its scripts there, whatever the site has by then.
+  // The page is cached after its scripts, because the site may no longer have them when the cached page is used.
   if (page && failures.length === 0) await cache(page);
   for (const part of await lacking(ASSETS, ASSET_CACHE)) await cache(part);
   if (failures.length > 0) throw failures[0];
 }
 
-/** Null when there are none. */
+/** Describes what is not yet cached for offline use, or returns null if everything is. */
 export async function gaps(error?: unknown): Promise<OfflineGaps | null> {
   const parts = [...(await lacking(SHELL, SHELL_CACHE)), ...(await lacking(ASSETS, ASSET_CACHE)).reverse()];
   if (parts.length === 0) return null;

@@ -7,9 +7,9 @@ import { type AssetEntry, type AssetManifest, findAsset, type LoadAsset } from '
 
 declare const __ASSETS__: AssetManifest;
 
-/** Workers are served one folder below the site's root, in a build and in development alike; the service worker at it. */
+/** Workers are served from one folder below the site's root, also in development. The service worker is at the root. */
 export const SITE_ROOT: URL = new URL('registration' in self ? '.' : '..', self.location.href);
-/** In the browser extension, the assets are files of its package, which Chrome checks and no cache will take. */
+/** The Chrome extension packages its assets. Chrome verifies them, and the Cache API rejects their URLs. */
 export const IS_PACKAGED: boolean = SITE_ROOT.protocol === 'chrome-extension:';
 export const ASSET_CACHE = 'tidemark-assets';
 export const ASSET_NAMES: string[] = Object.keys(__ASSETS__);
@@ -20,19 +20,19 @@ export function assetUrl(name: string): string {
 
 export const assetBytes = (name: string): number => findAsset(__ASSETS__, name).bytes;
 
-/** Also true for one that the build lacks: loading it then fails at once. */
+/** This is also true for an asset that the build lacks, since loading that fails at once. */
 export async function needsNoDownload(name: string): Promise<boolean> {
   return IS_PACKAGED || !ASSET_NAMES.includes(name) || (await caches.match(assetUrl(name))) !== undefined;
 }
 
-/** Waits while any tab builds, which needs the same line and the same cores, or until there is no more reason to. */
+/** Waits until no tab is building an index, which needs the network and CPU, or until `canStopWaiting` is true. */
 export async function yieldToBuilds(isMoot = async (): Promise<boolean> => false): Promise<void> {
   const isBuilding = async (): Promise<unknown> =>
     (await navigator.locks.query()).held?.some(({ name }) => name?.startsWith('tidemark/build/'));
   while (!(await isMoot()) && (await isBuilding())) await sleep(300);
 }
 
-/** For those who can do without. A build downloads what it needs itself, when its first hits are out. */
+/** Loads an asset that can wait. A build downloads what it needs itself, once its first hits are available. */
 export const loadAfterBuilds: LoadAsset = (name) =>
   yieldToBuilds(() => needsNoDownload(name)).then(() => loadSiteAsset(name));
 
@@ -43,7 +43,7 @@ export const loadSiteAsset: LoadAsset = async (name) => {
   const cached = async (): Promise<Blob | undefined> => (await cache.match(url))?.blob();
   const fetchOnce = async (): Promise<Blob> => {
     const get = (mode: RequestCache) => verifiedDownload(url, findAsset(__ASSETS__, name), mode);
-    // A script is also imported by its URL, so it goes through the browser's own cache, whose copy can be a bad one.
+    // A script is later imported by URL, so it must be in the HTTP cache. A bad copy there is retried with `reload`.
     const { blob, headers } = await (name.endsWith('.js')
       ? get('force-cache').catch(() => get('reload'))
       : get('no-store'));

@@ -1,4 +1,4 @@
-/** The one model that every build carries. All of this holds for the pinned files only. */
+/** Describes the model that ships with every build. The figures are valid only for the pinned files. */
 
 import type { Fingerprints } from '../../engine/ports';
 import type { LoadAsset } from '../assets/manifest';
@@ -13,12 +13,12 @@ export const BUILT_IN = {
     'tokenizer_config.json': '9261e7d79b44c8195c1cada2b453e55b00aeb81e907a6664974b4d7776172ab3',
     'config.json': '7135149f7cffa1a573466c6e4d8423ed73b62fd2332c575bf738a0d033f70df7',
   },
-  /** Where the ONNX file holds `embeddings.word_embeddings.weight_quantized`. Its scale and zero point cancel out. */
+  /** Locates `embeddings.word_embeddings.weight_quantized` in the ONNX file. Its scale and zero point cancel out. */
   wordTable: { offset: 288_599, rows: 30_522, width: 384, firstWordRow: 1996 },
   cardTokens: 128,
 } as const;
 
-/** The last part counts changes to how a vector is made from the model. */
+/** Increase the final number whenever the code that makes vectors from the model changes. */
 export const BUILT_IN_FINGERPRINTS: Fingerprints = {
   chunks: 'minilm-751bff3-words-1',
   cards: 'minilm-751bff3-cards-1',

@@ -1,4 +1,4 @@
-/** The files of a chosen local model: from a hub or a mirror once, then from the cache. */
+/** Downloads a user-chosen local model from a hub or mirror once, and then reads it from the cache. */
 import { TidemarkError } from '../../core/errors';
 import { MODEL_CACHE, modelUrl } from '../../core/models/cache';
 import { baseUrl, DISK_HUB, type LocalModel } from '../../core/models/choice';
@@ -6,7 +6,7 @@ import { download } from '../http/download';
 
 const MAX_MODEL_BYTES = 2 ** 30;
 
-/** Undefined for a file that the model does not have. */
+/** Resolves to undefined for a file that the model does not have. */
 export type ModelFiles = (file: string) => Promise<Blob | undefined>;
 
 export function hubFiles(model: LocalModel, onBytes?: (received: number) => void): ModelFiles {
@@ -34,7 +34,7 @@ export function hubFiles(model: LocalModel, onBytes?: (received: number) => void
   };
 }
 
-/** Keeps what `load` has read only if it succeeds, absent files too, so that a model that works once also works offline. */
+/** Caches the files only if `load` succeeds. Absences are cached too, so a model that loaded once loads offline. */
 export function withCachedFiles<T>(
   model: LocalModel,
   onBytes: (received: number) => void,

@@ -1,4 +1,4 @@
-/** A static model, embedded as the `model2vec` library does: the mean of its known tokens' rows, with no special tokens. */
+/** Embeds as the `model2vec` library does: it averages the rows of a text's known tokens, without special tokens. */
 import { TidemarkError } from '../../core/errors';
 import { quantise } from '../../core/vector/vectors';
 import type { SentenceModel } from '../../engine/ports';

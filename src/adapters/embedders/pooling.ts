@@ -1,4 +1,4 @@
-/** From what an ONNX model puts out for one text to that text's vector, as sentence-transformers does it. */
+/** Pools an ONNX model's output for one text into one vector, as sentence-transformers does. */
 import { TidemarkError } from '../../core/errors';
 
 const FLAGS = {
@@ -12,7 +12,7 @@ export type PoolingMode = keyof typeof FLAGS;
 
 export interface Pooling {
   mode: PoolingMode;
-  /** The model's own `sentence_embedding` goes first, since it includes any layers after the pooling. */
+  /** Use the model's `sentence_embedding` output if it has one, since that includes any layers after the pooling. */
   prefersOwn: boolean;
 }
 
@@ -21,7 +21,7 @@ interface Tensor {
   dims: number[];
 }
 
-/** From `1_Pooling/config.json`, which has a flag for each mode, or in later versions the mode's name. */
+/** Reads `1_Pooling/config.json`, which has a flag for each mode or, in later versions, the mode's name. */
 export function poolingModeIn(config: Record<string, unknown>): PoolingMode {
   const flagged = Object.keys(config).filter((name) => name.startsWith('pooling_mode_') && config[name] === true);
   const named = String(config.pooling_mode ?? flagged) || 'mean';

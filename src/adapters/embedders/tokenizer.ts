@@ -1,7 +1,7 @@
 import { Tokenizer } from '@huggingface/tokenizers';
 import { type ModelFiles, readJson, required } from './model-files';
 
-/** It neither pads nor truncates, whatever its file asks for. */
+/** The tokenizer neither pads nor truncates, whatever tokenizer.json specifies. */
 export async function loadTokenizer(
   files: ModelFiles,
 ): Promise<{ tokenizer: Tokenizer; settings: Record<string, unknown>; unknownId: number | undefined }> {

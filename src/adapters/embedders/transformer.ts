@@ -1,4 +1,4 @@
-/** An ONNX sentence model through @huggingface/transformers. */
+/** Runs an ONNX sentence model with @huggingface/transformers. */
 import { AutoModel, env, Tensor } from '@huggingface/transformers';
 import pLimit from 'p-limit';
 import { inGroupsOf } from '../../core/collections';
@@ -11,18 +11,18 @@ import { type Pooling, type PoolingMode, pool, poolingModeIn } from './pooling';
 import { loadTokenizer } from './tokenizer';
 
 const FULL_WEIGHTS = ['onnx/model.onnx', 'model.onnx'];
-/** WebGPU has no int8 operators, and would hand each of them back to the CPU. */
+/** The GPU gets no quantised weights: WebGPU has no int8 operators, so each would fall back to the CPU. */
 const WEIGHTS = {
   cpu: ['onnx/model_quantized.onnx', ...FULL_WEIGHTS],
   fp16: ['onnx/model_fp16.onnx', ...FULL_WEIGHTS],
   fp32: FULL_WEIGHTS,
 };
-/** Attention costs the square of the length, and few chunks are longer. */
+/** The window is capped in tokens, because the cost of attention is quadratic and few chunks are longer. */
 const LONGEST_WINDOW = 512;
 const REFERENCE_TEXT = 'function signCookie(value, secret) { return value + "." + hmac(secret, value); }';
 const LEAST_AGREEMENT = 0.98;
 
-/** Two runs at once corrupt the runtime's memory, and the library keeps them apart only in a browser. */
+/** Concurrent runs corrupt the runtime's memory, and the library serialises them only in a browser. */
 const inTurn = pLimit(1);
 
 export interface Runtime {
@@ -30,7 +30,7 @@ export interface Runtime {
   script: string;
   binary: ArrayBuffer;
   threads: number;
-  /** The smallest numbers that the GPU has, if there is one. */
+  /** The narrowest float type that the GPU supports. It is undefined without a GPU. */
   gpu?: 'fp16' | 'fp32';
 }
 
@@ -40,7 +40,7 @@ interface Weights {
   externalData: { path: string; data: Uint8Array }[];
 }
 
-/** A thread has one runtime for good. `firstTokens` cuts texts off there; without it, a long text is embedded in parts. */
+/** A thread keeps its first runtime. `firstTokens` truncates texts; without it, a long text is embedded in parts. */
 export async function loadTransformer(
   name: string,
   files: ModelFiles,
@@ -79,7 +79,7 @@ export async function loadTransformer(
       use_external_data_format: false,
       session_options,
     });
-    // One text a call: a quantised model makes a vector depend on the rest of its batch.
+    // Texts are not batched, because a quantised model makes each vector depend on the rest of its batch.
     const run = async (ids: number[]): Promise<Vector> => {
       const tensor = (values: number[]): Tensor =>
         new Tensor('int64', BigInt64Array.from(values, BigInt), [1, ids.length]);
@@ -129,7 +129,7 @@ async function poolingOf(files: ModelFiles, known: PoolingMode | undefined, read
   return { mode: config.pooling_mode_cls_token === true ? 'cls' : 'mean', prefersOwn: false };
 }
 
-/** The first of those files that the model has. */
+/** Returns the first file of `WEIGHTS[use]` that the model has. */
 export async function findWeights(files: ModelFiles, use: keyof typeof WEIGHTS): Promise<Weights> {
   for (const path of WEIGHTS[use]) {
     const weights = await files(path);

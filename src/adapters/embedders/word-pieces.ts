@@ -1,9 +1,9 @@
-/** BERT's tokenizer, for single words in lower case. The library's is slow to load, and every worker needs one. */
+/** BERT's tokenizer for single lower-case words. The library's own is too slow to load in every worker. */
 
 const ASCII = /^[a-z]*$/;
 const IDEOGRAPH = /([\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff])/;
 
-/** `vocabulary` is in order of id. What it cannot spell gives no ids. */
+/** `vocabulary` is indexed by token id. A word that cannot be split into known pieces gives no ids. */
 export function wordPieces(vocabulary: readonly string[]): (word: string) => number[] {
   const ids = new Map<string, number>();
   for (let id = 0; id < vocabulary.length; id++) ids.set(vocabulary[id], id);

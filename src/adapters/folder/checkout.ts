@@ -1,4 +1,4 @@
-/** What git knows of one checkout during one scan. Every path here is from the folder that was given. */
+/** Git's view of one checkout during one scan. Paths in this interface are relative to the opened folder. */
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { shared } from '../../core/async';
 import { decodeText } from '../../core/inclusion/content';
@@ -22,7 +22,7 @@ export class Checkout {
   readonly #git: LocalGit;
   readonly #gitDir: GitDir | undefined;
   readonly #index: GitIndex | undefined;
-  /** Where the folder lies in the checkout, if the checkout's top is above it. */
+  /** The opened folder's path within the checkout, if the checkout's root is above it. */
   readonly #prefix: RepoPath;
   readonly #trees = new Map<RepoPath, Promise<TreeEntries>>();
 
@@ -48,17 +48,17 @@ export class Checkout {
     return this.#gitDir !== undefined;
   }
 
-  /** HEAD's entries in a folder. */
+  /** Returns the entries that HEAD has in a folder. */
   committedIn(folder: RepoPath): Promise<TreeEntries> {
     return this.#treeAt(this.#inCheckout(folder));
   }
 
-  /** By the index, so that staged files count. Without one, by whether HEAD has the path. */
+  /** Asks git's index, so that staged files count as tracked. Without an index, it falls back to `isInHead`. */
   tracks(path: RepoPath, isInHead: boolean): boolean {
     return this.#index?.tracks(this.#inCheckout(path)) ?? isInHead;
   }
 
-  /** As a plain folder, not as a submodule. */
+  /** Whether git tracks files inside the folder, as opposed to tracking it as a submodule. */
   async tracksInside(folder: RepoPath): Promise<boolean> {
     return this.#index?.tracksInside(this.#inCheckout(folder)) ?? (await this.committedIn(folder)).size > 0;
   }
@@ -72,14 +72,14 @@ export class Checkout {
   }
 
   /**
-   * Whether a file is HEAD's, although git's filters store other bytes than they check out. Undefined if only running a
-   * filter could tell, which would be to run a program that the repo names.
+   * Whether a file whose bytes differ from HEAD's blob is nevertheless unedited, because a filter transforms it.
+   * Returns undefined if only the filter could tell: Tidemark never runs a program that a repo names.
    */
   async isCheckoutOf({ path }: TreeFile, { id }: GitTreeEntry): Promise<boolean | undefined> {
     const [file, inCheckout] = [await this.#folder.open(path), this.#inCheckout(path)];
     if (!file) return false;
     if (this.#index?.blobOf(inCheckout, file) === id || (await this.#isLfsFileOf(file, id))) return true;
-    // Git too takes a change of size for an edit.
+    // Like git, this treats a change of size as an edit.
     const mayBeTouched = this.#index?.staged(inCheckout) === id && this.#index.sizeOf(inCheckout) === file.size;
     return mayBeTouched && (await this.#isFiltered(inCheckout)) ? undefined : false;
   }
@@ -119,7 +119,7 @@ export class Checkout {
     };
   }
 
-  /** Only for the checkout that the folder itself belongs to, on a platform that can read the whole disk. */
+  /** Reads Tidemark's own ignore files in the folders above the checkout. That needs access to the whole disk. */
   async outside(): Promise<GitRules['outside']> {
     const { top } = this.#git;
     const path = this.#folder.surroundings?.placeOnDisk(top);

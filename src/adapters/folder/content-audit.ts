@@ -1,6 +1,6 @@
 /**
- * A browser tells only a file's size and time, and an edit can keep both. Its event may be dropped, or come while no tab is
- * open, so such an edit is found by reading the files again. That takes four times as long as a scan, and runs beside it.
+ * Finds edits that keep a file's size and time, which are all that a browser reports. Their change event may be
+ * dropped, or happen while no tab is open. Re-reading takes four times as long as a scan, so it runs in the background.
  */
 import type { RepoPath } from '../../core/paths';
 import { blobIdOf } from '../git/object-id';
@@ -23,13 +23,13 @@ export class ContentAudit {
     this.#onChange = onChange;
   }
 
-  /** Does nothing while one is running, or too soon after. */
+  /** Does nothing if an audit is running or has ended too recently. */
   async run(paths: readonly RepoPath[]): Promise<void> {
     const began = Date.now();
     if (began < this.#restsUntil) return;
     this.#restsUntil = Number.POSITIVE_INFINITY;
     for (const path of paths) {
-      // A file that cannot be read now is the next scan's to report.
+      // The next scan reports any file that cannot be read now.
       const differs = await this.#differs(path).catch(() => false);
       if (this.#isStopped) return;
       if (differs) this.#onChange(path);

@@ -17,7 +17,7 @@ export class FileIds {
   /** Whether `stats` has changed since it was saved. */
   isUnsaved = false;
   readonly #folder: Folder;
-  /** What was hashed is what gets indexed, even if the file is written again in between. */
+  /** Caches the hashed bytes, so that they are what gets indexed even if the file is written again in between. */
   readonly #recent = new LRUCache<BlobId, Uint8Array>({
     maxSize: 48 * 2 ** 20,
     sizeCalculation: (bytes) => bytes.length + 100,
@@ -28,7 +28,7 @@ export class FileIds {
     this.stats = stats;
   }
 
-  /** `staged` is what git's index has for the path. Git sees inodes, so it tells of changes that a browser hides. */
+  /** `staged` is the path's blob in git's index. Git sees inodes, so a new value reveals edits that a browser hides. */
   async identify(path: RepoPath, staged: BlobId | undefined): Promise<BlobId | SkipReason> {
     for (let tries = 1; ; tries++) {
       try {
@@ -61,7 +61,7 @@ export class FileIds {
     if (stat) stat.modified = Number.NaN;
   }
 
-  /** Git's index knows a filtered file only until it is touched, so what it has told is kept. */
+  /** Records that this content is stored as `stored` under a filter. Git's index shows that only until a touch. */
   noteFiltered({ path, blob }: TreeFile, stored: BlobId): void {
     const stat = this.stats.get(path);
     if (stat) stat.filtered = { blob, stored };

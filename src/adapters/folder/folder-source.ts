@@ -21,23 +21,23 @@ import { WorkingTree } from './working-tree';
 
 const SCAN_TRIES = 5;
 const KEEP_BYTES_MS = 10_000;
-/** Up to this many files are read again within a check, where a larger folder has an audit after it. */
+/** A check re-reads every file of a folder up to this size. A larger folder is audited in the background instead. */
 const FEW_FILES = 256;
 
-/** Lives as long as its repo, so that it can remember what it has seen between saves. */
+/** An instance lives as long as its repo, so that each scan can reuse what earlier scans saw. */
 export class FolderSource implements Source {
   readonly #sourceId: string;
   readonly #store: Store;
   readonly #opened: () => Promise<{ folder: Folder; ids: FileIds }>;
   readonly #cache = new ScanCache();
-  /** By the checkout's top. */
+  /** The key is each checkout's root. */
   readonly #gits = new Map<RepoPath, LocalGit>();
   #lastScan: { head?: Head; entered: ReadonlySet<RepoPath>; fullMs: number } = { entered: new Set(['']), fullMs: 0 };
   #watch: FolderWatch | undefined;
   #audit: ContentAudit | undefined;
   /** The next scan is to trust neither the watcher nor a browser's sizes and times. */
   #isDistrusted = false;
-  /** The folder tells exactly what has changed, so a watcher's word is not needed. */
+  /** The folder implements `changes`, which is exact, so watcher events need not invalidate the cache. */
   #seesChanges = false;
   #stamp = crypto.randomUUID();
   #forgetTimer: ReturnType<typeof setTimeout> | undefined;
@@ -62,7 +62,7 @@ export class FolderSource implements Source {
     }
     if (folder.exportOf) return { commit: folder.exportOf, ref: null };
     const { git, prefix } = await this.#ownGit();
-    // The remote's paths are not those of a sub-folder.
+    // A sub-folder reports no origin, because its paths differ from the remote's.
     return { ...(await git.head()), ...(prefix && { origin: undefined }) };
   }
 
@@ -123,7 +123,7 @@ export class FolderSource implements Source {
     return new GitHistory(await checkoutObjects(git, prefix), signal);
   }
 
-  /** The files of one of its refs or commits, in place of the working tree. */
+  /** Returns a source for the files of a ref or commit, in place of the working tree. */
   atRevision(ref: string): Source {
     return {
       head: async (signal) => ({
@@ -139,7 +139,7 @@ export class FolderSource implements Source {
     };
   }
 
-  /** Where it cannot start, rescans on focus and on the timer are all there is. */
+  /** If the folder cannot be watched, changes are found only by the rescans on focus and on the timer. */
   async watch(onChange: () => void): Promise<() => void> {
     const opened = await this.#opened().catch(() => undefined);
     if (!opened?.folder.watch) return () => {};
@@ -177,14 +177,14 @@ export class FolderSource implements Source {
     return this.#stamp;
   }
 
-  /** One at a time, since each change is told only once. */
+  /** Calls must not overlap, because `changes` reports each change only once. */
   readonly #forgetChanged = coalesced(async () => {
     const changed = (await (await this.#opened()).folder.changes?.()) ?? [];
     for (const path of changed) this.#cache.forget(path);
     if (changed.length > 0) this.#stamp = crypto.randomUUID();
   });
 
-  /** The checkout that the folder itself belongs to, and where in it the folder lies. */
+  /** Returns the checkout that contains the folder, and the folder's path within it. */
   async #ownGit(): Promise<{ git: LocalGit; prefix: RepoPath }> {
     const { folder } = await this.#opened();
     const prefix = folder.surroundings?.placeInCheckout() ?? '';

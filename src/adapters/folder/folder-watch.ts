@@ -5,7 +5,7 @@
 import type { RepoPath } from '../../core/paths';
 import type { Folder, FolderChange } from './folder';
 
-/** More changes than this without a pause are not a person saving files. */
+/** More changes than this without a pause are taken for a bulk operation, such as a branch switch. */
 const BURST = 8;
 const QUIET_AFTER_BURST_MS = 500;
 const QUIET_AFTER_SAVE_MS = 2000;
@@ -58,7 +58,7 @@ export class FolderWatch {
     if (this.#isStopped) return;
     const watched = this.#watched;
     if (GIT_STATE.test(path)) watched.onChange();
-    // Events about what is not indexed can still crowd out others.
+    // Events for paths that are not indexed can make the browser drop others, so they too schedule a full scan.
     if (/(^|\/)\.git\//.test(path) || !watched.covers(path)) return this.#scanLater(false);
     this.#isUpheaval ||= isFolder || watched.isFolder(path) || ++this.#changes > BURST;
     watched.forget(path);
@@ -75,7 +75,7 @@ export class FolderWatch {
       async () => {
         const wasUpheaval = this.#isUpheaval;
         [this.#changes, this.#isUpheaval, this.#quietTimer] = [0, false, undefined];
-        // A folder that was made or moved meanwhile may have been left unobserved.
+        // The observer is restarted, because it may have missed a folder that was created or moved meanwhile.
         if (wasUpheaval) await this.#observe();
         this.#rescan();
       },
@@ -83,7 +83,7 @@ export class FolderWatch {
     );
   }
 
-  /** Finds what no event tells: a folder that has come back, and a switch of which every event was dropped. */
+  /** Polls for what events miss: a lost folder that has returned, or a branch switch whose events were all dropped. */
   async #poll(): Promise<void> {
     const stamp = await this.#readHeadStamp();
     const hasMoved = this.#headStamp !== undefined && stamp !== this.#headStamp;

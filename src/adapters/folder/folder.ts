@@ -7,59 +7,59 @@ import type { FolderLocation } from '../../engine/storage/records';
 
 export interface FolderFile {
   size: number;
-  /** NaN where a time proves nothing. */
+  /** The modification time, or NaN if it cannot be trusted to show a change. */
   modified: number;
-  /** Its inode's number and time of change, which no program can set. A browser does not tell them. */
+  /** The inode number and ctime, which no program can set. A browser does not provide them. */
   inode?: { id: number; changed: number };
   read(start?: number, end?: number): Promise<Uint8Array<ArrayBuffer>>;
 }
 
 export type FolderEntry = Pick<TreeEntry, 'name' | 'kind'>;
 
-/** Stands for the name of an entry where the platform will not give it. */
+/** The placeholder for an entry's name when the platform cannot provide it. */
 export const UNKNOWN_NAME = '\ufffd';
 
-/** The coarsest clock of a common file system. A file that was written within it can change again and keep its time. */
+/** The coarsest time resolution of common file systems. Two writes within it can give a file the same time. */
 export const CLOCK_TICK_MS = 2000;
 
 export interface FolderChange {
-  /** '' for "anything". */
+  /** The empty path means that anything may have changed. */
   path: RepoPath;
   isFolder: boolean;
 }
 
-/** What only a platform that can read the whole disk knows. Its folders also take paths that start with `..`. */
+/** What lies outside a folder. Only a platform with full disk access has it, and its folders accept `..` in paths. */
 export interface Surroundings {
-  /** The folder's path in the git checkout that holds it; '' for its top, or if there is none. */
+  /** Returns the folder's path within its git checkout, or '' if it is the root or is in no checkout. */
   placeInCheckout(): RepoPath;
-  /** The path of the folder `top` from the top of its disk. */
+  /** Returns the path of the folder `top`, relative to the root of its file system. */
   placeOnDisk(top: RepoPath): RepoPath;
-  /** `target` is absolute, or relative to the folder `from`. */
+  /** Makes `target`, which is absolute or relative to `from`, relative to the opened folder. */
   locate(from: RepoPath, target: string): RepoPath;
-  /** The text of the ignore file that the config of the checkout at `top` names in place of the user's global one. */
+  /** Reads the file that `core.excludesFile` names in the config of the checkout at `top`, if that sets it. */
   excludesFileOfRepo(top: RepoPath): Promise<string | undefined>;
 }
 
-/** Files that can only be read: on disk, from an upload, or out of an archive. Undefined means "not there". */
+/** A read-only folder on disk, in an upload or in an archive. Its methods give undefined for a missing path. */
 export interface Folder {
   list(path: RepoPath): Promise<FolderEntry[] | undefined>;
   open(path: RepoPath): Promise<FolderFile | undefined>;
-  /** Whether something that is missing from a listing is only being kept from us. */
+  /** Whether the platform hides this path, so that its absence from a listing does not mean that it was deleted. */
   hides?(path: RepoPath): Promise<boolean>;
   /** The target of a symlink, where `open` does not follow it. */
   linkAt?(path: RepoPath): string | undefined;
   surroundings?: Surroundings;
-  /** Resolves with how to stop, or with undefined where changes cannot be observed. */
+  /** Resolves to a function that stops watching, or to undefined if changes cannot be observed. */
   watch?(onChange: (change: FolderChange) => void, onLost: () => void): Promise<(() => void) | undefined>;
-  /** Looks again at all that has been listed or opened, and gives each path that may have changed, once. */
+  /** Re-checks every path that was listed or opened, and returns those that may have changed, each only once. */
   changes?(): Promise<RepoPath[]>;
-  /** The commit that it is an export of. All its files are then tracked ones. */
+  /** The commit that `git archive` made this folder from. All its files then count as tracked. */
   exportOf?: string;
 }
 
 /** How this platform reaches folders on disk. */
 export interface Folders {
-  /** Rejects if it is no folder. `location` is the one to keep. */
+  /** Rejects if `given` is not a folder. The returned `location` is normalised, and is the one to store. */
   find(given: FolderLocation): Promise<{ name: string; location: FolderLocation; path?: string }>;
   isSame(a: FolderLocation, b: FolderLocation): Promise<boolean>;
   open(location: FolderLocation): Folder;
@@ -91,7 +91,7 @@ function listingsOf(kinds: Iterable<[RepoPath, FolderEntry['kind']]>): Map<RepoP
   return listings;
 }
 
-/** A commit's tree, from a flat list of its entries. */
+/** Builds a commit's tree from a flat list of its entries. */
 export function listedTree(
   entries: ReadonlyMap<RepoPath, { kind: FolderEntry['kind']; blob: BlobId | SkipReason }>,
   read: SourceTree['read'],
@@ -105,7 +105,7 @@ export function listedTree(
   };
 }
 
-/** A symlink is given as its target. */
+/** A string in `files` is a symlink's target. */
 export function memoryFolder(files: ReadonlyMap<RepoPath, FolderFile | string>): Folder {
   const listings = listingsOf([...files].map(([path, file]) => [path, typeof file === 'string' ? 'symlink' : 'file']));
   return {

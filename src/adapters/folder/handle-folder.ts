@@ -1,4 +1,4 @@
-/** A folder through the File System Access API. */
+/** Reads a folder through the browser's File System Access API. */
 import { TidemarkError } from '../../core/errors';
 import { fileName, folderOf, joinPath, type RepoPath } from '../../core/paths';
 import {
@@ -39,7 +39,7 @@ export const handleFolders: Folders = {
 
 class HandleFolder implements Folder {
   readonly #root: FileSystemDirectoryHandle;
-  /** A handle names a path, so one that is kept stays right, and saves a round trip. */
+  /** A handle refers to a path, so a cached one never goes stale, and it saves a round trip. */
   readonly #handles = new Map<string, FileSystemHandle>();
 
   constructor(root: FileSystemDirectoryHandle) {
@@ -64,7 +64,7 @@ class HandleFolder implements Folder {
       const file = await (
         known ?? (await (await this.#folder(folderOf(path))).getFileHandle(fileName(path)))
       ).getFile();
-      // A time in whole seconds was set by an archive or a build tool, which can set the same one again.
+      // A time in whole seconds was probably set by an archive or a build tool, so it can survive an edit.
       const { read, ...stat } = blobFile(file, file.lastModified % 1000 === 0 ? Number.NaN : file.lastModified);
       // The browser refuses to read a file that has changed since it was opened.
       return { ...stat, read: (start, end) => read(start, end).catch(() => Promise.reject(changedWhileRead(path))) };
@@ -113,7 +113,7 @@ class HandleFolder implements Folder {
     } catch (error) {
       const { name, message } = error as Error;
       if (name === 'NotFoundError' || name === 'TypeMismatchError') return undefined;
-      // The same errors come for one entry that the operating system will not let the browser read.
+      // The same errors occur when the OS denies access to a single entry, so the permission itself is checked.
       if ((name === 'NotAllowedError' || name === 'SecurityError') && !(await this.#isPermitted())) {
         throw new TidemarkError(
           'no-permission',

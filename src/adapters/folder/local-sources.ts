@@ -1,4 +1,4 @@
-/** Folders, uploads and archives: recognising one that is known, and finding the way back to it. */
+/** Matches a folder, upload or archive to an existing repo, and reopens it after a reload. */
 import { remembered } from '../../core/collections';
 import { hasCode, TidemarkError } from '../../core/errors';
 import { fileName } from '../../core/paths';
@@ -13,16 +13,16 @@ import { archiveStem, archiveSuccession, uploadSuccession, withoutVersion } from
 
 interface Given {
   name: string;
-  /** With its version, to tell it from a namesake. */
+  /** The name including its version, which is used if another repo has the short name. */
   fullName: string;
   folder: Folder;
-  /** Stored, to reach it again after a reload. An upload has none. */
+  /** This is stored so that the source can be reopened after a reload. An upload has none. */
   location?: FolderLocation | Blob;
   path?: string;
   successionTo(repo: RepoRecord): Promise<Succession>;
 }
 
-/** A repo whose content is replaced keeps its name only while that is true, so `chi-5.2.2` never holds 5.2.3. */
+/** A replaced repo keeps its name only if the name still fits, so that `chi-5.2.2` never holds version 5.2.3. */
 function nameOf({ name, fullName }: Given, replaced: RepoRecord | undefined, known: readonly RepoRecord[]): string {
   if (replaced && [name, fullName].map(unnumbered).includes(unnumbered(replaced.name))) return replaced.name;
   const taken = known.filter(({ id }) => id !== replaced?.id).map((repo) => repo.name);
@@ -62,11 +62,11 @@ export class LocalSources {
     const ofItsKind = known.filter(({ source }) => source.kind === input.kind);
     const same = into ?? (await findReplaced(ofItsKind, candidate, options));
     const sourceId = same?.sourceId ?? crypto.randomUUID().replaceAll('-', '').slice(0, 12);
-    // Another upload can have a file of the same path, size and time.
+    // The cached stats are deleted, because a different upload can have a file of the same path, size and time.
     if (input.kind === 'upload') await this.#store.write([{ table: 'fileStats', key: sourceId }]);
     const keep = (value?: Given['location']): Promise<void> =>
       this.#store.write([{ table: 'locations', key: sourceId, value }]);
-    // A private window of WebKit stores no files. An archive is then like an upload, and is read while it is at hand.
+    // WebKit cannot store files in a private window. The archive is then kept only in memory, like an upload.
     await keep(location).catch((error: unknown) =>
       input.kind === 'archive' && !hasCode(error, 'storage-full') ? keep() : Promise.reject(error),
     );
@@ -92,7 +92,7 @@ export class LocalSources {
     return remembered(this.#open, sourceId, () => new FolderSource(sourceId, this.#store, reopen));
   }
 
-  /** An archive that stands in for a remote's download, for one build. */
+  /** Returns the archive that the user supplied in place of a remote's download. It serves one build. */
   seedFor({ id, ref }: RepoRecord): Source | undefined {
     const seed = this.#seeds.get(id);
     return (
@@ -128,7 +128,7 @@ export class LocalSources {
       const files = new Map(
         input.files.map(([path, file]) => [path.slice(name.length + 1), blobFile(file, file.lastModified)]),
       );
-      // Like any folder in a browser, it has lost its symlinks.
+      // A browser omits symlinks from an upload. Defining `hides` tells the scan not to count them as deleted.
       const folder = { ...memoryFolder(files), hides: async () => false };
       const times = new Map([...files].map(([path, { modified }]) => [path, modified]));
       return {

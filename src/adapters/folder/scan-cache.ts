@@ -3,7 +3,7 @@ import { folderOf, isWithin, type RepoPath } from '../../core/paths';
 import type { BlobId } from '../../core/snapshot/merkle';
 import type { FolderEntry } from './folder';
 
-/** What earlier scans saw. While a watcher reports single saves, each costs one listing and one read. */
+/** Caches what earlier scans saw, so that a save reported by the watcher costs one listing and one read. */
 export class ScanCache {
   readonly listings = new Map<RepoPath, Promise<FolderEntry[] | undefined>>();
   readonly ids = new Map<RepoPath, Promise<BlobId | SkipReason>>();

@@ -1,4 +1,4 @@
-/** How an upload or an archive stands to a repo that was made from an earlier one. */
+/** Decides whether an upload or archive is a later version of an indexed repo, an earlier one, or unrelated. */
 import { tooLarge } from '../../core/inclusion/content';
 import type { RepoPath } from '../../core/paths';
 import { type BlobId, listFiles, type TreeFile } from '../../core/snapshot/merkle';
@@ -12,7 +12,7 @@ import { type Unpacked, unpackArchive } from '../archive/archive';
 import { blobIdOf } from '../git/object-id';
 import { CLOCK_TICK_MS, type Folder } from './folder';
 
-/** What a code host or a browser adds to an archive's name: `-main`, `-v2`, `-2.1.0`, `-3f2a9c1`, ` (1)`. A lone number tells projects apart as often as versions. */
+/** Matches suffixes like `-main`, `-v2`, `-2.1.0`, `-3f2a9c1` and ` (1)`. A bare `-2` often names another project. */
 const VERSION_SUFFIX = /(-(main|master|dev\w*|trunk|(v|\d+\.)\d[\w.-]*|(?=\d*[a-f])[0-9a-f]{7,40}))?( \(\d+\))?$/i;
 
 export const withoutVersion = (name: string): string => name.replace(VERSION_SUFFIX, '');
@@ -33,7 +33,7 @@ async function blobAt(folder: Folder, path: RepoPath): Promise<BlobId | undefine
   return file && !tooLarge(file.size) ? blobIdOf(await file.read()) : undefined;
 }
 
-/** Where times cannot tell, files that include every indexed one unchanged still lose nothing. */
+/** The fallback when times are inconclusive: replacing loses nothing if every indexed file is still there unchanged. */
 async function successionByContent(indexed: readonly TreeFile[], folder: Folder): Promise<Succession> {
   for (const { path, blob } of indexed) if ((await blobAt(folder, path)) !== blob) return 'uncertain';
   return 'later';
@@ -41,7 +41,7 @@ async function successionByContent(indexed: readonly TreeFile[], folder: Folder)
 
 const newest = (times: Iterable<number>): number => [...times].reduce((most, time) => Math.max(most, time || 0), 0);
 
-/** Folders made from one template share much content, but not the times at which it was written. */
+/** Projects made from one template share much content, but not their files' modification times. */
 function successionByTimes(was: Times, now: Times): Succession {
   const pairs = [...was]
     .map(([path, time]) => [time, now.get(path) ?? Number.NaN])
@@ -49,7 +49,7 @@ function successionByTimes(was: Times, now: Times): Succession {
   if (pairs.some(([before, after]) => after < before)) return 'earlier';
   const unchanged = pairs.filter(([before, after]) => after === before).map(([time]) => time);
   if (unchanged.length < pairs.length / 2) return 'unrelated';
-  // A missing file that is newer than all that the two share may never have been in this copy.
+  // A missing file that is newer than all the unchanged ones suggests a diverged copy rather than a deletion.
   const lastShared = newest(unchanged);
   const lacksNewFile = [...was].some(([path, time]) => !now.has(path) && !(time <= lastShared));
   const hasNewerFile = newest(now.values()) > newest(was.values());
@@ -90,7 +90,7 @@ export async function archiveSuccession(
   const order = was && now ? now.localeCompare(was, 'en', { numeric: true }) : 0;
   const newerBy = newest(given.times.values()) - newest(earlier.times.values());
   if (order < 0 || newerBy < -CLOCK_TICK_MS) return 'earlier';
-  // A repo is named after its version because the user keeps that version beside another.
+  // If the repo's name includes a version, the user keeps that version on purpose, so replacing it is uncertain.
   if (order > 0) return unnumbered(repo.name) === project ? 'later' : 'uncertain';
   if ((storedStem || stem) !== stem || earlier.top !== given.top) return 'uncertain';
   // Git gives every file of an export the time of its commit.
@@ -99,7 +99,7 @@ export async function archiveSuccession(
   return isLater ? 'later' : successionByContent(indexed, given.folder);
 }
 
-/** It sorts as versions do: a pre-release comes before its release. An edition such as `2.0-linux` has no order. */
+/** Returns a sort key that puts a pre-release before its release, or undefined for a variant such as `2.0-linux`. */
 function versionOf(file: Blob, { top = '' }: Unpacked): string | undefined {
   const [, number, stage] =
     /-(?:v|(?=\d+\.))(\d+(?:\.\d+)*)[.-]?([a-z][\w.]*)?/i.exec(`${archiveStem(file)} ${top}`) ?? [];

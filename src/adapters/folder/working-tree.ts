@@ -1,4 +1,4 @@
-/** A folder as a scan sees it: what is on disk, set against the git checkouts that it lies in and that lie in it. */
+/** Presents a folder to a scan: its files on disk, compared with the checkouts that contain it or are nested in it. */
 
 import pMap from 'p-map';
 import { shared } from '../../core/async';
@@ -28,7 +28,7 @@ export interface WorkingTreeParts {
   ids: FileIds;
   cache: ScanCache;
   checkout: Checkout;
-  /** For a submodule, or any other folder with a .git of its own. */
+  /** Opens the checkout of a submodule, or of any other folder with its own .git. */
   checkoutAt(top: RepoPath): Promise<Checkout>;
   readCommitted(file: TreeFile): Promise<Uint8Array>;
 }
@@ -53,7 +53,7 @@ export class WorkingTree implements SourceTree {
     const committed = await checkout.committedIn(folder);
     const entries = new Map<string, TreeEntry>();
     for (const { name, kind } of onDisk) {
-      // Git knows more of such a name, if it tracks it.
+      // If git tracks a name that is not UTF-8, the placeholder is skipped and HEAD's entry is listed below.
       if (name === '.git' || (name === UNKNOWN_NAME && [...committed.keys()].some(isNotUtf8))) continue;
       const [path, inHead] = [joinPath(folder, name), committed.get(name)?.kind];
       const isSubmodule = inHead === 'submodule' && kind === 'folder';
@@ -89,7 +89,7 @@ export class WorkingTree implements SourceTree {
     return this.#parts.ids.read(file);
   }
 
-  /** A browser does not see symlinks, so git has to tell where one leads. */
+  /** A browser cannot see symlinks, so a link's target is read from HEAD. */
   async readFileOrLink(path: RepoPath): Promise<FileOrLink | undefined> {
     const { folder, readCommitted } = this.#parts;
     const file = await folder.open(path).catch(unlessForbidden);
@@ -107,7 +107,7 @@ export class WorkingTree implements SourceTree {
     read: (file) => this.#parts.readCommitted(file),
   };
 
-  /** The files of a submodule or a nested repo are set against its own HEAD. */
+  /** The files of a submodule or a nested repo are compared with its own HEAD. */
   async uncommitted(files: readonly TreeFile[]): Promise<Uncommitted | undefined> {
     if (!this.#parts.checkout.commit || [...this.listed.values()].some(({ isIncomplete }) => isIncomplete))
       return undefined;
@@ -140,7 +140,7 @@ export class WorkingTree implements SourceTree {
     return { uncommitted: delta, committed };
   }
 
-  /** The folder may be gone, and then belongs to the checkout of the nearest one above it. */
+  /** A folder that was deleted from disk belongs to the checkout of its nearest listed ancestor. */
   #committedIn(folder: RepoPath): Promise<TreeEntries> {
     let listed = folder;
     while (listed !== '' && !this.listed.has(listed)) listed = folderOf(listed);
@@ -158,10 +158,10 @@ export class WorkingTree implements SourceTree {
   async #checkoutOf(folder: RepoPath, entries: readonly FolderEntry[]): Promise<Checkout> {
     if (folder === '') return this.#parts.checkout;
     const outer = this.listed.get(folderOf(folder)) as Checkout;
-    // Git looks for no repository in a folder whose files it tracks.
+    // Git ignores a nested .git in a folder whose files the outer repository tracks.
     if (!entries.some(({ name }) => name === '.git') || (await outer.tracksInside(folder))) return outer;
     const inner = await this.#parts.checkoutAt(folder);
-    // A submodule is one even if its repository is out of reach. Any other .git may lead nowhere.
+    // A submodule counts even if its git directory cannot be read. Any other .git counts only if it is valid.
     return inner.isRepository || outer.tracks(folder, false) ? inner : outer;
   }
 
@@ -170,7 +170,7 @@ export class WorkingTree implements SourceTree {
     return (await opening.catch(unlessForbidden)) !== undefined;
   }
 
-  /** How to list what HEAD has and the disk has not. Undefined if it has been removed. */
+  /** Decides how to list an entry that is in HEAD but not on disk. Returns undefined if it has been deleted. */
   async #absent(
     checkout: Checkout,
     folder: RepoPath,

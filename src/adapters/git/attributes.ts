@@ -1,8 +1,8 @@
-/** Reads as much of gitattributes(5) as tells whether git stores other bytes than a file has. */
+/** Reads just enough of gitattributes(5) to tell whether git transforms a file's bytes when it stores them. */
 import { Patterns } from '../../core/inclusion/patterns';
 import type { RepoPath } from '../../core/paths';
 
-/** Line ends and Git LFS are left out, since those are compared without git. */
+/** Line-end conversion and Git LFS do not count, because Tidemark can compare such files without running git. */
 const SETS_FILTER = /\s(filter=(?!lfs(\s|$))|working-tree-encoding=|ident(\s|$))/;
 const UNSETS_FILTER = /\s[-!]filter(\s|$)/;
 

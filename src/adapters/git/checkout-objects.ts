@@ -1,4 +1,4 @@
-/** A checkout's history, which is all here already. */
+/** Provides a local checkout's objects to `GitHistory`. Nothing is ever downloaded. */
 
 import { remembered } from '../../core/collections';
 import { hasCode, TidemarkError } from '../../core/errors';
@@ -10,7 +10,7 @@ import type { LocalGit } from './local-git';
 import { historyUnavailable, type LocalObjects } from './local-objects';
 import { ObjectReader } from './object-reader';
 
-/** Where a name is looked for. A branch goes before a tag, as for a remote. */
+/** A short name replaces `%` in each of these in turn. As with a remote, a branch wins over a tag of the same name. */
 const PLACES = ['refs/%', 'refs/heads/%', 'refs/tags/%', 'refs/remotes/%', 'refs/remotes/%/HEAD'];
 const MOST_LINKS = 5;
 
@@ -57,7 +57,7 @@ export async function checkoutObjects(git: LocalGit, prefix: RepoPath): Promise<
   };
 }
 
-/** A checkout can lack objects by design, which is no damage. */
+/** Partial and shallow clones lack objects by design, so the error says how to fetch them. */
 async function explainAbsence(git: LocalGit, error: unknown): Promise<never> {
   const gitDir = hasCode(error, 'history-unavailable') ? await git.gitDir() : undefined;
   if ([...(gitDir?.config.keys() ?? [])].some((key) => /\.promisor$|^extensions\.partialclone$/.test(key)))

@@ -1,4 +1,4 @@
-/** What is kept of a remote: a shallow pack, and the thin packs of later fetches that lean on it. */
+/** The cached copy of a remote: one shallow pack, plus later fetches' thin packs, which hold deltas against it. */
 
 import { sum } from '../../core/collections';
 import { unlessCode } from '../../core/errors';
@@ -17,7 +17,7 @@ export interface CloneFiles {
 interface State {
   version: 1 | 2 | 3;
   packs: StoredPack[];
-  /** Those whose trees the packs hold in full, oldest first. */
+  /** The commits whose trees are in the packs, oldest first. */
   commits: Commit[];
   /** The packs lack the files that are too large to index. */
   isFiltered?: boolean;
@@ -31,10 +31,10 @@ const MOST_GROWTH = 1.4;
 const HAVES_SENT = 8;
 const COMMITS_REMEMBERED = 5000;
 
-/** What has been fetched is in memory, so a check can still compare with it when storage is full. */
+/** Full storage is not an error here: the fetched pack is in memory, so a check can still compare with it. */
 const unlessFull = unlessCode('storage-full');
 
-/** The caller holds the source's lock. A clone is only a cache: whatever is wrong with it is mended by fetching again. */
+/** The caller must hold the source's lock. A clone is only a cache, so any damage is fixed by fetching again. */
 export class Clone {
   readonly #files: CloneFiles;
   #state: State;
@@ -61,13 +61,13 @@ export class Clone {
     return this.#state.isFiltered ?? false;
   }
 
-  /** Every commit that is known here, with or without its files. */
+  /** Returns every known commit, whether or not its files are stored. */
   async history(): Promise<Commit[]> {
     const counted = await readJson<{ version: 1; commits: Commit[] }>(this.#files, HISTORY_FILE);
     return [...(counted?.version === 1 ? counted.commits : []), ...this.commits];
   }
 
-  /** Keeps the newest, which a host may no longer give out after a force-push. It needs no lock, as commits never change. */
+  /** Stores the newest commits, which a host may drop after a force-push. They never change, so it needs no lock. */
   async remember(all: Iterable<Commit>): Promise<void> {
     const commits = [...all].sort((a, b) => b.time - a.time).slice(0, COMMITS_REMEMBERED);
     // The source may have been removed while the commits were fetched.
@@ -81,14 +81,14 @@ export class Clone {
     return sum(this.#state.packs.map(({ bytes }) => bytes));
   }
 
-  /** What the next fetch may lean on: nothing once the pile has grown too much, so that one fresh pack replaces it. */
+  /** The haves for the next fetch. There are none once the packs have grown too much, so one new pack replaces them. */
   get bases(): string[] {
     const { packs, commits } = this.#state;
     const piledUp = packs.length >= MOST_PACKS || this.bytes > MOST_GROWTH * (packs[0]?.bytes ?? 0);
     return piledUp ? [] : commits.slice(-HAVES_SENT).map(({ id }) => id);
   }
 
-  /** Undefined if an index has gone missing. A pack that has is found out when it is read. */
+  /** Returns undefined if a pack's index is missing. A missing pack is detected only when it is read. */
   async load(): Promise<Packs | undefined> {
     const packs = new Packs();
     const indexes = await Promise.all(this.#state.packs.map(({ name }) => this.#files.read(`${name}.idx`)));
@@ -99,7 +99,7 @@ export class Clone {
     return packs;
   }
 
-  /** `onto` is what `load` gave, for a thin pack; without it, the new pack replaces all others. */
+  /** For a thin pack, pass the result of `load` as `onto`. Without it, the new pack replaces all others. */
   async store(
     { commit, pack, isFiltered }: { commit: string; pack: Uint8Array<ArrayBuffer>; isFiltered: boolean },
     onto: Packs | undefined,

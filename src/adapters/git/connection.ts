@@ -1,4 +1,4 @@
-/** Smart HTTP to one repository, over whichever route and login works. */
+/** Speaks git's smart HTTP protocol to one repository, over the first route and login that work. */
 
 import { getRemoteInfo2, listServerRefs, type ServerRef } from 'isomorphic-git';
 import { remembered } from '../../core/collections';
@@ -18,7 +18,7 @@ const LISTING = { patienceMs: 8000, maxBytes: 64 * 2 ** 20 };
 /** How requests reach the repository. */
 interface Channel {
   route: Route;
-  /** Stands in for the repository's URL. */
+  /** The URL that requests use in place of the repository's, after any proxy, relay or redirect. */
   base: string;
   authorization: string | undefined;
 }
@@ -31,7 +31,7 @@ interface Greeting extends Channel {
 
 type RequestOptions = Omit<DownloadOptions, 'host'>;
 
-/** Protocol 2 greets with its features alone. Remembering them makes a poll one tiny request. Each holds a route and a login. */
+/** A protocol 2 handshake lists no refs, so it can be cached. A poll then takes one small request. */
 const greetingsOver = new WeakMap<Network, Map<string, Greeting>>();
 
 export class GitConnection {
@@ -80,17 +80,17 @@ export class GitConnection {
     }
   }
 
-  /** After a failure, which may come of the host having changed its settings. */
+  /** Call this after a failure, which may mean that the host's settings have changed. */
   async forgetGreeting(): Promise<void> {
     this.#greetings.delete(await this.#greetingKey());
   }
 
-  /** Who else sees what passes, once the host has been greeted. */
+  /** Returns the third party that can read the traffic. It is known only after the handshake. */
   async via(): Promise<Via | undefined> {
     return (this.#greeting ?? this.#greetings.get(await this.#greetingKey()))?.route.via;
   }
 
-  /** A change of proxy, trust or token must take effect at once. */
+  /** The key includes the proxy, the trusted relay and the token, so that a change to any takes effect at once. */
   async #greetingKey(): Promise<string> {
     const settings = 'send' in this.#network ? undefined : await this.#network.settings();
     return `${this.url} ${settings?.gitProxy} ${settings?.trustedRelay} ${this.#authorizations}`;
@@ -159,7 +159,7 @@ export class GitConnection {
     return base.startsWith(route.to(`${new URL(this.url).origin}/`));
   }
 
-  /** isomorphic-git would take an `ERR` line for a ref, and a reply that breaks off for a short list. */
+  /** isomorphic-git would parse an `ERR` line as a ref, and accept a truncated reply as a short list. */
   #whole(listing: Uint8Array): Uint8Array {
     const { isWhole, refusal } = endOf(listing);
     if (refusal !== undefined) throw gitRefusal(this.host, refusal);
@@ -204,7 +204,7 @@ function endOfRedirects({ headers, url }: Response): string {
   return (headers.get(REDIRECT_HEADER) ?? url).replace(DISCOVERY, '');
 }
 
-/** The relay and some proxies follow redirects themselves, and say where they ended. */
+/** The relay and some proxies follow redirects themselves, and report the final URL in a header. */
 function redirectedBase(route: Route, { headers, url }: Response): string | undefined {
   const followed = route.kind === 'direct' ? null : headers.get(REDIRECT_HEADER);
   const ended = followed ? route.to(followed) : url;

@@ -1,8 +1,8 @@
 import type { PromiseFsClient } from 'isomorphic-git';
 
 /**
- * The git directory that one `fetch` of isomorphic-git works in. It shows which commits are here,
- * and keeps nothing but the pack: `fetch` moves its refs before the pack has arrived, so they cannot be trusted.
+ * An in-memory git directory for one `fetch` of isomorphic-git. It tells `fetch` which commits are stored, and discards
+ * every write except the pack: `fetch` moves its refs before the pack has arrived, so they cannot be trusted.
  */
 export class FetchGitdir {
   static readonly PATH = '/fetch';
@@ -22,7 +22,7 @@ export class FetchGitdir {
     const writeFile = async (path: string, data: Uint8Array<ArrayBuffer>): Promise<void> => {
       if (!path.endsWith('.pack')) return;
       this.pack = new Uint8Array(data.buffer, data.byteOffset, data.length);
-      // All that `fetch` has left to do is to index the pack, which `indexPack` does in a fraction of the time.
+      // Throwing stops `fetch` before it indexes the pack, which `indexPack` does in a fraction of the time.
       throw new Error('the pack has been taken');
     };
     this.fs = {

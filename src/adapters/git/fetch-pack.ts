@@ -1,4 +1,4 @@
-/** Downloads a pack with isomorphic-git's `fetch`. The `http` plugin adds what that cannot ask for by itself. */
+/** Downloads a pack with isomorphic-git's `fetch`, and rewrites its request to add the features that it lacks. */
 import { fetch } from 'isomorphic-git';
 import { joinBytes } from '../../core/collections';
 import { hasCode, TidemarkError } from '../../core/errors';
@@ -9,28 +9,28 @@ import { DELIMITER, END_BYTES, endOf, FLUSH, linesOf, pktLines } from './pkt-lin
 import { cutShort, gitRefusal } from './refusals';
 
 const PACK_PATIENCE_MS = 15_000;
-/** Protocol 2 does not list these, since every server that speaks it has them. */
+/** A protocol 2 server does not advertise these capabilities, because it always has them. */
 const IMPLIED_BY_V2 = ['multi_ack_detailed', 'side-band-64k', 'ofs-delta', 'thin-pack', 'agent=git'];
 const V2_HEADING = pktLines(['shallow-info']);
 
 export interface PackRequest {
   wants: readonly string[];
-  /** None for single files. */
+  /** The depth is omitted when `wants` are blobs. */
   depth?: number;
-  /** Commits that are here with their files. */
+  /** The commits that the host may assume are stored here, with their files. */
   have: readonly string[];
-  /** Where their history ends. By default it is they themselves whose parents are not here. */
+  /** The commits whose parents are not stored. It defaults to `have`. */
   shallow?: readonly string[];
-  /** As git's `--filter`. Only for a host that has the feature. */
+  /** A value for git's `--filter`. Set it only if the host advertises `filter`. */
   filter?: string;
-  /** No ref need lead to what is wanted. */
+  /** The wanted objects may not be reachable from any ref, so protocol 2 is used if the host has it. */
   mayBeUnreachable?: boolean;
   maxBytes: number;
   signal: AbortSignal;
   onBytes?(received: number): void;
 }
 
-/** Undefined if the host had nothing to send. */
+/** Returns undefined if the host had nothing to send. */
 export async function fetchPack(
   connection: GitConnection,
   { wants, depth, have, shallow = have, filter, mayBeUnreachable, signal, ...limits }: PackRequest,
@@ -61,7 +61,7 @@ export async function fetchPack(
   return undefined;
 }
 
-/** `fetch` wants every branch that it is told of, and the host's own list can run to megabytes. */
+/** `fetch` requests every advertised branch, so it is shown an invented advertisement with one branch for each want. */
 function advertisementOf(wants: readonly string[], capabilities: readonly string[]): Uint8Array {
   const refs = [`${wants[0]} HEAD\0${capabilities.join(' ')}`, ...wants.map((id, i) => `${id} refs/heads/${i}`)];
   return new TextEncoder().encode(pktLines(['# service=git-upload-pack']) + FLUSH + pktLines(refs) + FLUSH);
@@ -69,9 +69,9 @@ function advertisementOf(wants: readonly string[], capabilities: readonly string
 
 interface RequestLines {
   capabilities: string[];
-  /** What is wanted, how deep, and through which filter. */
+  /** The `want`, `shallow`, `deepen` and `filter` lines. */
   scope: string[];
-  /** What is here, and then `done`. */
+  /** The `have` lines, followed by `done`. */
   haves: string[];
 }
 
@@ -89,12 +89,12 @@ function inProtocol1({ capabilities, scope: [first, ...scope], haves }: RequestL
   return pktLines([[first, ...capabilities].join(' '), ...scope]) + FLUSH + pktLines(haves);
 }
 
-/** With its default settings, git gives out a commit that no ref reaches only in this protocol. */
+/** With its default settings, git serves a commit that no ref reaches only in protocol 2. */
 function inProtocol2({ scope, haves }: RequestLines): string {
   return pktLines(['command=fetch']) + DELIMITER + pktLines(['thin-pack', 'ofs-delta', ...scope, ...haves]) + FLUSH;
 }
 
-/** But for that one line, isomorphic-git can read a reply in protocol 2. */
+/** Removes the `shallow-info` line, the only part of a protocol 2 reply that isomorphic-git cannot parse. */
 async function* withoutHeading(parts: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
   let start: Uint8Array | undefined = new Uint8Array();
   for await (const part of parts) {
@@ -110,7 +110,7 @@ async function* withoutHeading(parts: AsyncIterable<Uint8Array>): AsyncGenerator
   }
 }
 
-/** isomorphic-git can take a refusal, or a reply that breaks off between two lines, for a success. */
+/** Throws for a refusal, or for a reply that stops between two lines. isomorphic-git can take either for a success. */
 async function* untilItsEnd(parts: AsyncIterable<Uint8Array>, host: string): AsyncGenerator<Uint8Array> {
   let end = new Uint8Array();
   for await (const part of parts) {

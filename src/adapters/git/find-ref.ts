@@ -3,10 +3,10 @@ import { TidemarkError } from '../../core/errors';
 import type { RepoPath } from '../../core/paths';
 import { isCommitId, mayBeCommitId, type RemoteAddress, shortRef } from '../../core/source/remote-address';
 
-/** Refs are in full, such as `refs/heads/main`. */
+/** All ref names here are full names, such as `refs/heads/main`. */
 export interface RefLookup {
   defaultRef(): Promise<string>;
-  /** The ref that is `path`, or that `path` lies within. */
+  /** Finds the ref that equals `path` or its leading segments: `refs/heads/a/b` for `refs/heads/a/b/src`. */
   refAtStartOf(path: string): Promise<string | undefined>;
   commitsStarting(start: string): Promise<string[]>;
 }
@@ -17,7 +17,7 @@ export interface FoundRef {
   defaultBranch: string;
 }
 
-/** A ref that is `chosen` takes the place of the address's own. A branch goes before a tag, and both before a commit. */
+/** `chosen` overrides the ref in the address. A branch wins over a tag, and both win over an abbreviated commit id. */
 export async function findRef(
   lookup: RefLookup,
   { refAndFolder, refKind }: Pick<RemoteAddress, 'refAndFolder' | 'refKind'>,

@@ -1,16 +1,16 @@
-/** Where a checkout keeps its git files, as gitrepository-layout(5) gives it, and the refs among them. */
+/** Locates a checkout's git directory and reads its refs. See gitrepository-layout(5). */
 import { decodeText } from '../../core/inclusion/content';
 import { joinPath, type RepoPath, resolveInside } from '../../core/paths';
 import { gitDirLink, parseGitConfig } from '../../core/source/git-config';
 import type { Folder } from '../folder/folder';
 import { refsInTable } from './reftable';
 
-/** Follows a path that one of git's files gives. In a browser there is no way to one outside the folder. */
+/** Resolves a path that is written in one of git's files. In a browser, a path outside the folder gives undefined. */
 export function follow(folder: Folder, from: RepoPath, target: string): RepoPath | undefined {
   return folder.surroundings ? folder.surroundings.locate(from, target) : resolveInside(from, target);
 }
 
-/** Git replaces its files by renaming, which can fall between opening and reading. */
+/** Retries, because git replaces its files by renaming, which can happen between the open and the read. */
 export async function readGitFile(folder: Folder, path: RepoPath, tries = 3): Promise<Uint8Array | undefined> {
   const file = await folder.open(path);
   return file
@@ -23,7 +23,7 @@ export async function readGitText(folder: Folder, path: RepoPath): Promise<strin
   return bytes && decodeText(bytes);
 }
 
-/** It describes one moment, and is not kept. */
+/** An instance caches the config and the packed refs, so create a new one for each operation. */
 export class GitDir {
   /** Holds what belongs to this checkout alone: HEAD, the index, a merge under way. */
   readonly own: RepoPath;
@@ -34,7 +34,7 @@ export class GitDir {
   #packedRefs: Promise<string | undefined> | undefined;
   #tableRefs: Promise<Map<string, string | null>> | undefined;
 
-  /** Undefined if there is none within reach. */
+  /** Returns undefined if the checkout has no git directory that this platform can read. */
   static async of(folder: Folder, top: RepoPath): Promise<GitDir | undefined> {
     const dotGit = joinPath(top, '.git');
     const link = gitDirLink((await readGitText(folder, dotGit)) ?? '');
@@ -61,7 +61,7 @@ export class GitDir {
     return readGitText(this.#folder, `${this.common}/${name}`);
   }
 
-  /** A commit id, `ref: ` and another ref's name, or null if there is no such ref. */
+  /** Returns an object id, `ref: NAME` for a symbolic ref, or null if there is no such ref. */
   async ref(name: string): Promise<string | null> {
     const inTables = await this.#refsInTables();
     if (inTables) return inTables.get(name) ?? null;

@@ -1,4 +1,4 @@
-/** History from git's own objects, whether a folder holds them or a remote gives them out. */
+/** Answers history queries from git's objects, whether they are in a local checkout or fetched from a remote. */
 import { pacer } from '../../core/async';
 import { remembered } from '../../core/collections';
 import { hasCode, TidemarkError } from '../../core/errors';
@@ -16,27 +16,26 @@ import type { ObjectReader } from './object-reader';
 import type { GitTreeEntry } from './objects';
 
 const MOST_COMMITS = 100_000;
-/** No search shares this thread, and each pause costs 4 ms in a browser. */
+/** Walks yield rarely, because no search runs on this thread and each yield costs 4 ms in a browser. */
 const TURN_MS = 80;
 const COMMITS_CAUGHT_UP = 500;
 
-/** Where the objects come from. */
 export interface ObjectSource {
   readonly reader: ObjectReader;
   readonly prefix: RepoPath;
-  /** The commits whose parents are not here. */
+  /** The commits whose parents are not available. */
   readonly shallow: ReadonlySet<string>;
   readonly whyShallow: Omit<HistoryCut, 'commit'>;
-  /** Yields each time that more of these commits' ancestry is here, and at least once. */
+  /** Yields once when the tips are available, and again each time more of their ancestry has been fetched. */
   deepening(tips: readonly string[]): AsyncIterable<void> | Iterable<void>;
   fetchBlobs(ids: readonly string[]): Promise<void>;
-  /** Only a source that keeps what it has downloaded has this. It is undefined while it keeps nothing. */
+  /** Only a source that caches downloads has this. It resolves to undefined while the cache is empty. */
   kept?(): Promise<{ tips: string[]; has(id: string): Promise<boolean> } | undefined>;
   refNames(): Promise<string[]>;
   resolve(name: string): Promise<Resolved>;
 }
 
-/** A commit on the way of a file, under the name that the file had there. */
+/** A commit visited while tracing a file, with the path that the file had in that commit. */
 interface Step {
   commit: LogEntry;
   path: RepoPath;
@@ -68,7 +67,7 @@ export class GitHistory implements History {
     return this.#source.resolve(name);
   }
 
-  /** Hosts keep a trial merge of an open request, whose first parent is the target. */
+  /** Hosts keep a test merge of each open pull request, and its first parent is the target branch. */
   async targetOf(pullRef: string): Promise<string | undefined> {
     const merge = await this.resolve(pullRef.replace(/\w+$/, 'merge')).catch((error: unknown) => {
       if (!hasCode(error, 'ref-not-found')) throw error;
@@ -145,7 +144,7 @@ export class GitHistory implements History {
     return this.bytes(blob).then((bytes) => bytes && versionText(bytes, blob.path));
   }
 
-  /** A file whose versions are kept gets its new ones too, so that its blame still works offline. */
+  /** Fetches the new versions of each file whose old versions are cached, so that its blame still works offline. */
   async catchUp(tip: string): Promise<void> {
     const kept = await this.#source.kept?.();
     if (!kept || (await kept.has(tip))) return;
@@ -167,7 +166,7 @@ export class GitHistory implements History {
       walked = await walk();
       if (!walked.cut?.commit.isBoundary) return walked;
     }
-    // Why no more can be had is known only now.
+    // `whyShallow` is final only now that deepening has stopped.
     return { ...walked, cut: walked.cut && { ...walked.cut, ...this.#source.whyShallow } };
   }
 
@@ -194,7 +193,7 @@ export class GitHistory implements History {
     }
   }
 
-  /** As git simplifies history: a commit that has the file just as a parent has it leads to that parent alone. */
+  /** Uses git's history simplification: if a parent has the same version of the file, only that parent is visited. */
   async #follow(tip: string, path: RepoPath, { limit, purpose }: Following): Promise<Walk<FileVersion>> {
     const [queue, steps] = [new DateQueue<Step>(), new Map<string, Step>()];
     const stepTo = async (id: string, path: RepoPath, entry: GitTreeEntry | undefined): Promise<Step> => {

@@ -1,4 +1,4 @@
-/** Git's index file, versions 2 to 4, as gitformat-index(5) gives it. isomorphic-git reads only the first of them. */
+/** Reads git's index file, versions 2 to 4; see gitformat-index(5). isomorphic-git reads only version 2. */
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { joinBytes } from '../../core/collections';
 import { folderOf, type RepoPath } from '../../core/paths';
@@ -12,9 +12,9 @@ const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 export class GitIndex {
   readonly #view: DataView;
   readonly #idBytes: number;
-  /** Where each file's entry starts. */
+  /** Maps each file to the byte offset of its entry. */
   readonly #entries = new Map<RepoPath, number>();
-  /** Every tracked file and folder, and whether git expects any of it on disk. */
+  /** Maps every tracked file and folder to whether git expects any part of it on disk. */
   readonly #isCheckedOut = new Map<RepoPath, boolean>();
 
   /** Throws for a damaged index, and for a split one, which has most of its entries in another file. */
@@ -32,7 +32,7 @@ export class GitIndex {
       const hasMoreFlags = view.getUint16(at - 2) & HAS_MORE_FLAGS;
       const isSkipped = hasMoreFlags && view.getUint16(at) & SKIP_WORKTREE;
       if (hasMoreFlags) at += 2;
-      // Version 4 gives each name as a change to the one before it, and pads nothing.
+      // Version 4 prefix-compresses each name against the previous one, and does not pad entries.
       const [dropped, nameAt] = version === 4 ? readOffsetNumber(bytes, at) : [name.length, at];
       const end = bytes.indexOf(0, nameAt);
       if (end < 0) throw new Error('the index is cut short');
@@ -53,12 +53,12 @@ export class GitIndex {
     return this.tracks(folder) && !this.#entries.has(folder);
   }
 
-  /** As in a sparse checkout. */
+  /** Whether the path is tracked but outside the sparse checkout. */
   leavesOut(path: RepoPath): boolean {
     return this.#isCheckedOut.get(path) === false;
   }
 
-  /** The blob that git made of the file, if the file has not been touched since. */
+  /** Returns the staged blob id, but only if the file's size and modification time still match the index. */
   blobOf(path: RepoPath, file: { size: number; modified: number }): string | undefined {
     const [view, at] = [this.#view, this.#entries.get(path)];
     if (at === undefined) return undefined;
@@ -67,7 +67,7 @@ export class GitIndex {
     return this.staged(path);
   }
 
-  /** That of the file on disk, when git last looked at it. */
+  /** Returns the size that the file had on disk when git last refreshed its entry. */
   sizeOf(path: RepoPath): number | undefined {
     const at = this.#entries.get(path);
     return at && this.#view.getUint32(at + 36);

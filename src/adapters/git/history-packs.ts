@@ -1,4 +1,4 @@
-/** What is kept of a remote's history. Packs are only ever added, so a force-push takes nothing away. */
+/** Stores a remote's downloaded history. Packs are only appended, so a force-push removes no commits. */
 import { sum } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
 import { type CloneFiles, readJson, writeJson } from './clone';
@@ -9,17 +9,17 @@ import { Packs } from './packs';
 export interface HistoryState {
   version: 1;
   packs: StoredPack[];
-  /** The last commits that were asked for. Their ancestors are here with their trees, as far as `shallow`. */
+  /** The most recently requested commits. Their ancestors are stored with their trees, back to `shallow`. */
   tips: string[];
   shallow: string[];
-  /** By full name, the commits of the refs that were last seen, for when the host is out of reach. */
+  /** Maps a ref's full name to its last known commit, for use when the host is unreachable. */
   refs: Record<string, string>;
   defaultRef?: string;
-  /** Some commits came without their files. */
+  /** Some commits were fetched without their blobs. */
   isFiltered?: boolean;
-  /** The host has refused a filter, or single files. */
+  /** The host has refused a partial clone filter, or a request for individual blobs. */
   refusesFilters?: boolean;
-  /** Going deeper has taken more than this many bytes. */
+  /** An attempt to deepen the history exceeded this download limit, in bytes. */
   tooLargeFor?: number;
 }
 
@@ -35,13 +35,13 @@ async function readState(files: CloneFiles): Promise<HistoryState> {
   return state?.version === 1 ? state : EMPTY;
 }
 
-/** A caller that writes holds the history's lock, and has refreshed. */
+/** A caller must hold the history's lock and call `refresh` before it writes. */
 export class HistoryPacks {
   state = EMPTY;
   shallow: ReadonlySet<string> = new Set();
-  /** A read has failed, so the next writer is to start afresh. */
+  /** A read has failed, so the next `RemoteObjects.open` clears the stored history. */
   isDamaged = false;
-  /** By commit that is not here: the bytes that its first download has exceeded. */
+  /** Maps a commit that is not stored to the byte limit that its download exceeded. */
   readonly oversized = new Map<string, number>();
   reader = this.#newReader();
   readonly #files: CloneFiles;
@@ -60,7 +60,7 @@ export class HistoryPacks {
     return this.#packs.idsStarting(start);
   }
 
-  /** Takes in what other tabs have stored. */
+  /** Loads the packs that other tabs have stored. */
   refresh(): Promise<void> {
     return this.#inTurn(async () => {
       const state = await readState(this.#files);
@@ -74,7 +74,7 @@ export class HistoryPacks {
     });
   }
 
-  /** `describe` sees the pack's objects, and says what else has changed. Until it has, a reload finds neither. */
+  /** `describe` can read the new pack, and returns the changes to the state. Both become visible in one save. */
   add(
     pack: Uint8Array<ArrayBuffer>,
     onProgress: (done: number, total: number) => void,

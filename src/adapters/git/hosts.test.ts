@@ -23,7 +23,7 @@ const small = new TestRepo({ 'a.txt': 'a' });
 const withLogin = (url, login) => url.replace('://', `://${login}@`);
 const noise = (bytes) => Buffer.concat([Buffer.of(0), randomBytes(bytes)]);
 
-/** As a page has it: the host sends no CORS headers, so only the relay gets through. */
+/** Imitates a web page's network: the host sends no CORS headers, so only the relay gets through. */
 function throughTheRelay() {
   const [real, relay] = [fetch, `http://127.0.0.1:${site.address().port}/git-relay/`];
   vi.stubGlobal('fetch', (url, init) =>

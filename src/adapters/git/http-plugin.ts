@@ -3,7 +3,7 @@ import { allBytes } from '../http/download';
 
 type Reply = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
-/** An `http` plugin for isomorphic-git that answers its discovery from memory, and hands its request to `post`. */
+/** An `http` plugin for isomorphic-git. It answers the GET for refs with `advertisement`, and the POST with `post`. */
 export function httpPlugin(advertisement: Uint8Array, post?: (request: string) => Promise<Reply>): HttpClient {
   return {
     async request({ url, method, body = [] }) {

@@ -1,4 +1,4 @@
-/** Finds the objects of a downloaded pack. isomorphic-git's own indexing is slower; docs/git.md has the figures. */
+/** Indexes a downloaded pack. isomorphic-git's own indexing is slower; docs/git.md has the figures. */
 import type { Commit } from '../../core/freshness/distance';
 import { objectIdOf } from './object-id';
 import { applyDelta, checkedSize, type GitObject, inflate, parseCommit, readEntryHeader } from './pack-format';
@@ -6,9 +6,9 @@ import { type Finder, inMemory, SlicedPack } from './pack-slices';
 
 const HEADER_BYTES = 12;
 const CHECKSUM_BYTES = 20;
-/** Git writes a base before its deltas. Others need not, but each round over those left costs time. */
+/** Deltas that precede their base are retried in rounds. Git writes bases first, but other servers need not. */
 const MOST_ROUNDS = 64;
-/** Hashing runs beside inflating, for this many bytes at most. */
+/** Hashing runs concurrently with inflating, with at most this many bytes waiting to be hashed. */
 const BYTES_IN_FLIGHT = 2 ** 21;
 
 async function unsealed(pack: Uint8Array<ArrayBuffer>): Promise<{ body: Uint8Array; total: number }> {
@@ -18,7 +18,7 @@ async function unsealed(pack: Uint8Array<ArrayBuffer>): Promise<{ body: Uint8Arr
   return { body, total: new DataView(pack.buffer, pack.byteOffset).getUint32(8) };
 }
 
-/** A commit is a delta only against another commit, so the trees and files that a thin pack leans on are not needed. */
+/** Reads only the commits. A commit's delta base is always a commit, so a thin pack's other bases are not needed. */
 export async function commitsIn(pack: Uint8Array<ArrayBuffer>): Promise<Commit[]> {
   const { body, total } = await unsealed(pack);
   const found = new Map<number | string, Uint8Array>();
@@ -52,7 +52,7 @@ export async function indexPack(
   };
   const reader = new SlicedPack(async (id) => hashed().then(() => offsets.get(id)), inMemory(body), outside);
   const note = (offset: number, { type, bytes }: GitObject): void => {
-    // Of an object that is there twice, the later copy can be a delta against itself.
+    // If an object appears twice, the first copy is used, because the second can be a delta against the same id.
     hashing.push(objectIdOf(type, bytes).then((id) => offsets.set(id, Math.min(offset, offsets.get(id) ?? offset))));
     bytesHashing += bytes.length + 1000;
   };

@@ -10,15 +10,15 @@ function ifMissing(error: unknown): undefined {
   return undefined;
 }
 
-/** The key of the folder listing, beside the files' inode numbers. */
+/** lightning-fs stores its folder listing under this key, and each file under its inode number. */
 const SUPERBLOCK = '!root';
 
 /**
- * The library's own layout in IndexedDB, except that saving the listing never rejects. The library saves it before it
- * releases its lock, so on full storage it would keep the lock, and every other tab would wait.
+ * A lightning-fs backend with the library's own IndexedDB layout, except that saving the listing never rejects. The
+ * library saves before it releases its lock, so on full storage it would keep the lock and block every other tab.
  */
 class CloneDatabase {
-  /** Why the listing was not saved at the last try. */
+  /** The error from the last attempt to save the listing, if that failed. */
   saveError: unknown;
   readonly #name: string;
   readonly #table: string;
@@ -70,12 +70,12 @@ interface Opened {
   db: CloneDatabase;
 }
 
-/** One file system a source, since lightning-fs locks a whole file system for one thread at a time. */
+/** Each source has its own file system, since lightning-fs lets only one thread at a time use a file system. */
 export function lightningClones(): CloneStore {
   const opened = new Map<string, Opened>();
   return {
     open(sourceId) {
-      // Only its first use opens it. One that is never used would never close, and would block its deletion.
+      // The file system is opened lazily: an unused one would never close, and would block its own deletion.
       const clone = (): Opened =>
         remembered(opened, sourceId, () => {
           const db = new CloneDatabase(databaseOf(sourceId));

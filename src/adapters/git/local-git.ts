@@ -1,4 +1,4 @@
-/** What git's own files say of one checkout. They are read and never written, and no git program is needed. */
+/** Reads the state of one checkout from git's own files. It never writes them, and needs no git program. */
 import { LRUCache } from 'lru-cache';
 import { shared } from '../../core/async';
 import { hasCode, toFailure } from '../../core/errors';
@@ -19,10 +19,10 @@ const NO_HISTORY: Head = { commit: null, ref: null };
 const TREES_KEPT = 50_000;
 
 export class LocalGit {
-  /** The checkout's top, from the folder that was given. */
+  /** The checkout's root, relative to the opened folder. */
   readonly top: RepoPath;
   readonly #folder: Folder;
-  /** By tree id. Nearly all that one HEAD has, the next has too. */
+  /** Caches parsed trees by id. Successive HEADs share nearly all their trees. */
   readonly #trees = new LRUCache<string, Promise<TreeEntries>>({ maxSize: TREES_KEPT, sizeCalculation: () => 1 });
   #objects: LocalObjects | undefined;
   #index: { stamp: string; index: GitIndex } | undefined;
@@ -37,7 +37,7 @@ export class LocalGit {
     return GitDir.of(this.#folder, this.top).catch(unlessForbidden);
   }
 
-  /** Trouble with the history is reported and not thrown, since the files can be indexed without it. */
+  /** An unreadable history is returned as `historyProblem`, because the files can be indexed without it. */
   async head(): Promise<Head> {
     try {
       const gitDir = await GitDir.of(this.#folder, this.top);
@@ -49,7 +49,7 @@ export class LocalGit {
     }
   }
 
-  /** Undefined where it cannot be read. HEAD then tells what is tracked. */
+  /** Returns undefined if the index cannot be read. Callers then treat the files of HEAD as the tracked ones. */
   async index(gitDir: GitDir): Promise<GitIndex | undefined> {
     const read = async (): Promise<GitIndex | undefined> => {
       const file = await this.#folder.open(`${gitDir.own}/index`);

@@ -7,7 +7,7 @@ import type { GitObjects } from './objects';
 const MOST_COMMITS = 200_000;
 const READS_IN_FLIGHT = 16;
 
-/** Reads ever more generations behind both commits until the count is exact. The parents of `shallow` commits may be absent. */
+/** Reads both commits' ancestors, a generation at a time, until the count is exact. `shallow` ones may lack parents. */
 export async function localDistance(
   objects: GitObjects,
   shallow: ReadonlySet<string>,

@@ -15,7 +15,7 @@ export function historyUnavailable(cause: string): TidemarkError {
 /** The objects of a repository on disk, loose or packed, and those that it borrows through alternates. */
 export class LocalObjects extends RawObjects {
   readonly path: RepoPath;
-  /** It borrows objects from a place that cannot be read from here. */
+  /** An alternate object store is in a place that this platform cannot read. */
   borrowsOutOfReach = false;
   readonly #folder: Folder;
   #stores: RepoPath[];

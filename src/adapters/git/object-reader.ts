@@ -1,4 +1,4 @@
-/** Commits, paths and changes from git's objects. It outlives a question, since what an id stands for never changes. */
+/** Reads commits, paths and diffs from git's objects. Objects never change, so its caches last across queries. */
 import { LRUCache } from 'lru-cache';
 import { remembered } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
@@ -18,12 +18,12 @@ const CHANGES_KEPT = 100_000;
 export class ObjectReader {
   readonly bytes: (id: string) => Promise<Uint8Array>;
   #commits = new Map<string, { commit: LogEntry; tree: string }>();
-  /** By pair of commits. The gate asks for the same ones with every question about a file that has since been removed. */
+  /** Caches diffs by pair of commits. The gate needs the same diffs for every query about a file that was deleted. */
   #changes = new LRUCache<string, readonly FileChange[]>({
     maxSize: CHANGES_KEPT,
     sizeCalculation: ({ length }) => length + 1,
   });
-  /** By an entry's name, then by tree. Files of one folder share all but their last step. */
+  /** Caches tree entries by name, then by tree id. Paths in one folder repeat every lookup except the last. */
   readonly #entries = new LRUCache<string, { encoded: Uint8Array; byTree: Map<string, GitTreeEntry | null> }>({
     max: NAMES_KEPT,
   });
@@ -32,7 +32,7 @@ export class ObjectReader {
     this.bytes = bytes;
   }
 
-  /** One that reads from elsewhere, and shares the commits and changes that either has read. */
+  /** Returns a reader over another object store that shares this reader's caches of commits and diffs. */
   over(bytes: (id: string) => Promise<Uint8Array>): ObjectReader {
     const other = new ObjectReader(bytes);
     [other.#commits, other.#changes] = [this.#commits, this.#changes];
@@ -43,7 +43,7 @@ export class ObjectReader {
     return (this.#commits.get(id) ?? (await this.#read(id))).commit;
   }
 
-  /** The one commit among the objects whose ids start as typed. An annotated tag stands for what it names. */
+  /** Returns the single commit among `ids`, peeling annotated tags. It throws if there are several. */
   async onlyCommit(typed: string, ids: readonly string[]): Promise<string | undefined> {
     const peeled = async (id: string): Promise<string | undefined> => {
       const start = new TextDecoder().decode((await this.bytes(id)).subarray(0, 48));

@@ -24,7 +24,7 @@ export function kindOfMode(mode: string): TreeEntry['kind'] {
   return mode.endsWith('40000') ? 'folder' : 'file';
 }
 
-/** A commit's files below `top`, with no checkout. A folder must be listed before anything in it is asked for. */
+/** Presents a commit's files below `top` as a source tree. A folder must be listed before its entries are used. */
 export async function commitTree(
   objects: GitObjects,
   commit: string,

@@ -1,4 +1,4 @@
-/** Git's binary formats, as gitformat-pack(5) gives them. Damaged input gives an error, never a huge allocation. */
+/** Parses git's objects and packs; see gitformat-pack(5). Damaged input throws, and never causes a huge allocation. */
 
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { Z_FINISH, Z_STREAM_END, ZStream, zlibInflate, zlibInflateInit, zlibInflateReset } from 'pako';
@@ -22,7 +22,7 @@ export function checkedSize(size: number): number {
   return size;
 }
 
-/** `base` is how far back the base stands, or its id. `length` is the header's own. */
+/** For a delta, `base` is the distance back to its base in bytes, or the base's id. `length` is the header's size. */
 export function readEntryHeader(bytes: Uint8Array): {
   type: string;
   size: number;
@@ -40,18 +40,18 @@ export function readEntryHeader(bytes: Uint8Array): {
   return { type, size, base, length };
 }
 
-/** The number of varying length that packs, the index and reftables share. */
+/** Reads git's offset varint, which packs, the index and reftables all use. */
 export function readOffsetNumber(bytes: Uint8Array, start: number): [value: number, end: number] {
   let [value, at] = [bytes[start] & 127, start];
   while (bytes[at++] & 128) value = (value + 1) * 128 + (bytes[at] & 127);
   return [value, at];
 }
 
-/** One for all: setting it up costs more than inflating most objects. */
+/** All calls share one stream, because initialising a stream costs more than inflating most objects. */
 const stream = new ZStream();
 zlibInflateInit(stream);
 
-/** A pack does not say how long an entry's data is, so `used` is the only way to the next entry. */
+/** `used` is the number of input bytes consumed. A pack stores no compressed sizes, so this locates the next entry. */
 export function inflate(input: Uint8Array, size: number): { bytes: Uint8Array; used: number } {
   if (size > input.length * DEFLATE_BEST_RATIO) throw new Error('an object in a pack is cut short');
   const bytes = new Uint8Array(size);
@@ -73,7 +73,7 @@ export function applyDelta(base: Uint8Array, delta: Uint8Array): Uint8Array {
       if (!(delta[at++] & 128)) return value;
     }
   };
-  /** A little-endian number of which only the bytes that `present` flags are written. */
+  /** Reads a little-endian number. The bits of `present` say which of its bytes are stored; the others are zero. */
   const sparse = (present: number, width: number): number => {
     let value = 0;
     for (let i = 0; i < width; i++) if (present & (1 << i)) value += delta[at++] * 256 ** i;
@@ -111,7 +111,7 @@ export function parseTree(bytes: Uint8Array): GitTreeEntry[] {
   return entries;
 }
 
-/** As git's `%s` and `%b`: the subject is the first paragraph, on one line. */
+/** Splits a message as git's `%s` and `%b` do: the subject is the first paragraph, joined into one line. */
 export function splitMessage(message: string): { subject: string; body: string } {
   const text = message.trim();
   const end = text.search(/\n[ \t\r]*\n|$/);
@@ -140,7 +140,7 @@ export function parseLogEntry(id: string, bytes: Uint8Array): LogEntry & { tree:
   };
 }
 
-/** Only what is stored with a count. */
+/** Keeps only the fields that a commit count needs, because the result is stored. */
 export function parseCommit(id: string, bytes: Uint8Array): Commit & { tree: string } {
   const { tree, parents, subject, author, time } = parseLogEntry(id, bytes);
   return { id, tree, parents, subject, author, time };

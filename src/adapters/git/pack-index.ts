@@ -1,4 +1,4 @@
-/** Git's `.idx` file, version 2: where each object lies in a pack. */
+/** Reads and writes git's `.idx` file, version 2, which maps object ids to their offsets in a pack. */
 import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
 import type { Slicer } from './pack-slices';
 
@@ -6,26 +6,26 @@ const SIGNATURE = 0xff744f63;
 const FANOUT_AT = 8;
 const IDS_AT = FANOUT_AT + 256 * 4;
 const IDS_AT_ONCE = 256;
-/** Of ids that share their first seven digits. */
+/** A search by abbreviated id is sure to see this many matches. Few ids share their first seven digits. */
 const MOST_NAMESAKES = 16;
 
 const wordIn = (bytes: Uint8Array, at = 0): number =>
   bytes[at] * 2 ** 24 + (bytes[at + 1] << 16) + (bytes[at + 2] << 8) + bytes[at + 3];
 
-/** Below 0 if the id at `at` sorts before `wanted`. */
+/** The result is negative if the id at `at` sorts before `wanted`. */
 function orderAt(ids: Uint8Array, at: number, wanted: Uint8Array): number {
   let order = 0;
   for (let i = 0; i < wanted.length && order === 0; i++) order = ids[at + i] - wanted[i];
   return order;
 }
 
-/** Some ids, among which is the first that does not sort before `start`, and the place of the first of them. */
+/** Reads a run of ids that includes the first id >= `start`. `first` is the run's position, and `count` the total. */
 async function idsAround(index: Slicer, start: Uint8Array): Promise<{ ids: Uint8Array; first: number; count: number }> {
   const fanout = await index(FANOUT_AT, 256 * 4);
   const end = wordIn(fanout, start[0] * 4);
   let [low, high] = [start[0] === 0 ? 0 : wordIn(fanout, (start[0] - 1) * 4), end];
   while (high - low > IDS_AT_ONCE) {
-    // A damaged table's counts can overflow a shift.
+    // `>> 1` would overflow on the huge counts of a damaged fanout table.
     const middle = Math.floor((low + high) / 2);
     if (orderAt(await index(IDS_AT + middle * 20, 20), 0, start) < 0) low = middle + 1;
     else high = middle;
@@ -57,7 +57,7 @@ export async function idsStartingIn(index: Slicer, start: string): Promise<strin
   return (bytesToHex(ids).match(/.{40}/g) ?? []).filter((id) => id.startsWith(start));
 }
 
-/** For a pack under 2 GiB. The CRCs stay zero and the trailer is left off: only `offsetIn` reads it, and zlib checks each object. */
+/** The pack must be under 2 GiB. CRCs and the trailer are omitted, since only this module reads the file. */
 export function writeIndex(offsets: ReadonlyMap<string, number>): Uint8Array {
   const ids = [...offsets.keys()].sort();
   const index = new Uint8Array(IDS_AT + ids.length * 28);

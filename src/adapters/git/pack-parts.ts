@@ -1,4 +1,4 @@
-/** A stored pack is several files, so that an update reads only the few parts that it needs. */
+/** A stored pack is split into several files, so that an update reads only the few parts that it needs. */
 import pMap from 'p-map';
 import { shared } from '../../core/async';
 import { joinBytes } from '../../core/collections';
@@ -11,7 +11,7 @@ const PART_BYTES = 2 ** 20;
 export interface StoredPack {
   name: string;
   bytes: number;
-  /** Version 1 has none: each pack is one file. */
+  /** Version 1 of the clone's state lacks this field, and stores each pack as one file. */
   partBytes?: number;
 }
 
@@ -23,7 +23,7 @@ export function packFiles(pack: StoredPack): string[] {
   return [...partNames(pack), `${pack.name}.idx`];
 }
 
-/** Once it has resolved, a reload would find the files, and so a state may name them. */
+/** When this resolves, the files are durable, so a saved state may refer to them. */
 export async function storePack(
   files: CloneFiles,
   name: string,

@@ -7,7 +7,7 @@ import { applyDelta, checkedSize, type GitObject, inflate, readEntryHeader } fro
 const PAGE = 96 * 1024;
 const LONGEST_CHAIN = 5000;
 
-/** Shared by all packs, so that memory stays the same however many there are. */
+/** All packs share these caches, so that memory use does not grow with the number of packs. */
 const pages = new LRUCache<number, Promise<Uint8Array>>({ max: 256 });
 const objects = new LRUCache<string, GitObject>({
   maxSize: 32 * 2 ** 20,
@@ -17,7 +17,7 @@ let filesOpened = 0;
 
 export type Slicer = (start: number, length: number) => Promise<Uint8Array> | Uint8Array;
 
-/** A read of a few bytes costs as much as one of a page, and related objects lie close together. */
+/** Reads through a page cache. A small read costs as much as a page, and related objects are close together. */
 export function paged(file: FolderFile): Slicer {
   const key = ++filesOpened;
   const pageAt = (page: number): Promise<Uint8Array> =>
@@ -47,7 +47,7 @@ export class SlicedPack {
   readonly #pack: Slicer;
   readonly #outside: Finder | undefined;
 
-  /** `outside` finds the bases of a thin pack. */
+  /** `findExternalBase` finds the delta bases that a thin pack omits. */
   constructor(offsetOf: (id: string) => Promise<number | undefined>, pack: Slicer, outside?: Finder) {
     this.#offsetOf = offsetOf;
     this.#pack = pack;
@@ -66,11 +66,11 @@ export class SlicedPack {
     return object;
   }
 
-  /** There is no object for a delta whose base is not found. */
+  /** `object` is undefined for a delta whose base cannot be found. `end` is the offset of the next entry. */
   async entryAt(offset: number, depth = 0): Promise<{ object: GitObject | undefined; end: number }> {
     if (depth > LONGEST_CHAIN) throw new Error('the deltas in a pack go round in a circle');
     const { type, size, base, length } = readEntryHeader(await this.#pack(offset, 48));
-    // Deflate never grows its input by more than this.
+    // The compressed size is unknown, so this reads the most that deflate can produce for `size` bytes.
     const { bytes, used } = inflate(await this.#pack(offset + length, checkedSize(size) + (size >> 3) + 128), size);
     let object: GitObject | undefined = { type, bytes };
     if (base !== undefined) {

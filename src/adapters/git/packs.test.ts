@@ -20,7 +20,7 @@ for (let size = 8; size < 14; size++) source.commit({ 'lib/cart.js': functionsFi
 const git = (args, input = undefined) => execFileSync('git', args, { cwd: source.dir, env: GIT_ENV, input });
 const ids = source.git('cat-file', '--batch-all-objects', '--batch-check=%(objectname)').split('\n');
 
-/** With the right checksum, so that damage reaches the code behind that check. */
+/** Appends the correct checksum, so that damage reaches the code behind that check. */
 const sealed = (body) => Uint8Array.from(Buffer.concat([body, createHash('sha1').update(body).digest()]));
 const packOf = (...entries) =>
   sealed(Buffer.concat([Buffer.from('PACK\0\0\0\x02\0\0\0'), Buffer.of(entries.length), ...entries]));

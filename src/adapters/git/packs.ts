@@ -4,13 +4,13 @@ import { idsStartingIn, offsetIn } from './pack-index';
 import { type Finder, firstIn, inMemory, SlicedPack, type Slicer } from './pack-slices';
 import { RawObjects } from './raw-objects';
 
-/** A remote's packs, from old to new: a thin pack's bases are looked for in those before it. */
+/** A remote's packs, oldest first. The delta bases of a thin pack are looked up in the packs before it. */
 export class Packs extends RawObjects {
   readonly #readers: SlicedPack[] = [];
-  /** By pack. */
+  /** Each pack has one function that finds its ids by prefix. */
   readonly #finders: ((start: string) => Promise<string[]>)[] = [];
 
-  /** To add to, while others go on reading this one. */
+  /** Packs can be added to the copy without affecting readers of the original. */
   copy(): Packs {
     const copy = new Packs();
     copy.#readers.push(...this.#readers);
@@ -23,7 +23,7 @@ export class Packs extends RawObjects {
     this.#finders.push((start) => idsStartingIn(inMemory(index), start));
   }
 
-  /** Returns where each of its objects lies. */
+  /** Indexes the pack, and returns each object's offset by its id. */
   async add(
     pack: Uint8Array<ArrayBuffer>,
     onProgress?: (done: number, total: number) => void,

@@ -1,15 +1,15 @@
-/** Git's framing of requests and replies, as gitprotocol-common(5) gives it. */
+/** Git's pkt-line framing of requests and replies. See gitprotocol-common(5). */
 
 export const FLUSH = '0000';
 export const DELIMITER = '0001';
 const ERROR_MARKS = ['ERR ', '\x03'];
 
-/** For ASCII text. */
+/** The texts must be ASCII, because their lengths are counted in characters. */
 export function pktLines(texts: readonly string[]): string {
   return texts.map((text) => `${(text.length + 5).toString(16).padStart(4, '0')}${text}\n`).join('');
 }
 
-/** The lines of a request, which holds ASCII alone. */
+/** Splits an ASCII request into its lines, without flush and delimiter packets. */
 export function linesOf(request: string): string[] {
   const lines: string[] = [];
   for (let at = 0, length = 0; at < request.length; at += Math.max(4, length)) {
@@ -19,10 +19,10 @@ export function linesOf(request: string): string[] {
   return lines;
 }
 
-/** Enough of a reply's end for `endOf`. */
+/** `parseReplyEnd` looks at this many bytes from the end of a reply. */
 export const END_BYTES = 2000;
 
-/** How a reply ends: with a flush if it is whole, or with the host's reason, in an `ERR` line or on the side band for errors. */
+/** A complete reply ends with a flush. A refusal ends with the host's reason, in an `ERR` line or on side band 3. */
 export function endOf(reply: Uint8Array): { isWhole: boolean; refusal?: string } {
   const bytes = reply.subarray(-END_BYTES);
   const text = String.fromCharCode(...bytes);

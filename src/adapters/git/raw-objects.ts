@@ -2,7 +2,7 @@ import type { Commit } from '../../core/freshness/distance';
 import type { GitObjects, GitTreeEntry } from './objects';
 import { parseCommit, parseTree } from './pack-format';
 
-/** Objects that are kept in git's own format. */
+/** The base class for stores that hold objects in git's own format. */
 export abstract class RawObjects implements GitObjects {
   commit(id: string): Promise<Commit & { tree: string }> {
     return this.read(id, (bytes) => parseCommit(id, bytes));
@@ -16,6 +16,6 @@ export abstract class RawObjects implements GitObjects {
     return this.read(id, (bytes) => bytes);
   }
 
-  /** It does the parsing too, so that a malformed object is reported like a missing one. */
+  /** An implementation calls `parse` itself, so that it reports a malformed object like a missing one. */
   protected abstract read<T>(id: string, parse: (bytes: Uint8Array) => T): Promise<T>;
 }

@@ -1,4 +1,4 @@
-/** The refs in one file of a reftable, as git's technical/reftable gives it. */
+/** Reads the refs in one reftable file. The format is in git's Documentation/technical/reftable. */
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { joinBytes } from '../../core/collections';
 import { readOffsetNumber } from './pack-format';
@@ -31,7 +31,7 @@ export function* refsInTable(bytes: Uint8Array): Generator<[name: string, value:
       const type = lengthAndType % 8;
       name = joinBytes([name.subarray(0, shared), take(Math.floor(lengthAndType / 8))]);
       varint();
-      // Type 2 has a second id, of the commit that a tag leads to.
+      // A record of type 2 is an annotated tag. Its second id, the peeled commit, is dropped.
       const value =
         type === SYMBOLIC ? `ref: ${decoder.decode(take(varint()))}` : bytesToHex(take(20 * type)).slice(0, 40);
       yield [decoder.decode(name), type === DELETED ? null : value];

@@ -1,4 +1,4 @@
-/** Names a git host's refusal, and passes on the reason that the host gave. */
+/** Turns a git host's refusal into an error that quotes the host's reason. */
 import { TidemarkError } from '../../core/errors';
 import { RELAY_HEADER } from '../../core/source/relay';
 import { quotedReason } from '../../core/wording';
@@ -6,12 +6,12 @@ import type { Download } from '../http/download';
 import { endOf } from './pkt-line';
 
 export interface Asked {
-  /** Who is named: the host, and the proxy or public relay if there is one. */
+  /** The name to use in messages: the host, and the proxy or public relay if there is one. */
   host: string;
   url: string;
   hasToken: boolean;
   isProxied: boolean;
-  /** Where a redirect led, if that is another origin and so did not get the token. */
+  /** The target of a redirect to another origin, which was not sent the token. */
   movedTo?: string;
 }
 
@@ -27,7 +27,7 @@ export async function httpRefusal(reply: Download, asked: Asked): Promise<Tidema
       `Cannot reach ${host} (${relayProblem}). Check the address and the connection.`,
     );
   const said = quotedReason(await reasonIn(reply));
-  // A 403 is as often about the address or the network as about the login, and then says so.
+  // A 403 often concerns the URL or the network rather than the login, so the host's own reason comes first.
   if (status === 403 && said && !movedTo)
     return new TidemarkError(
       'auth-required',
@@ -49,7 +49,7 @@ export async function httpRefusal(reply: Download, asked: Asked): Promise<Tidema
   return new TidemarkError('host-error', `The request to ${host} failed with HTTP ${status}. ${wayOut}${said}`);
 }
 
-/** Like git, it shows plain text and never a web page. */
+/** As in git, a plain-text body is shown to the user and an HTML page is not. */
 async function reasonIn({ response, parts }: Download): Promise<string> {
   const type = response.headers.get('content-type') ?? 'text/plain';
   if (!/^(text\/plain|application\/x-git-)/.test(type)) return '';
@@ -59,9 +59,9 @@ async function reasonIn({ response, parts }: Download): Promise<string> {
   return endOf(start).refusal ?? new TextDecoder().decode(start);
 }
 
-/** For a refusal inside a reply whose status was 200. */
+/** Builds the error for a refusal that git sent inside an HTTP 200 reply. */
 export function gitRefusal(host: string, reason: string): TidemarkError {
-  // The protocol has no code for a commit that is not given out; these are git's and JGit's words for it.
+  // The protocol has no error code for an unavailable commit, so this matches git's and JGit's messages.
   const code = /not our ref|want \w+ not valid/.test(reason) ? 'ref-not-found' : 'host-error';
   return new TidemarkError(code, `${host} refused the request.${quotedReason(reason)}`);
 }

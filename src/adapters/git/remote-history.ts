@@ -1,4 +1,4 @@
-/** Answers questions about a remote's commits, by fetching as little of its history as gives an exact answer. */
+/** Counts and finds a remote's commits, fetching no more of its history than an exact answer needs. */
 import { hasCode, TidemarkError } from '../../core/errors';
 import { ancestry, type Commit, type Distance, measureDistance } from '../../core/freshness/distance';
 import { shortCommit } from '../../core/wording';
@@ -8,10 +8,10 @@ import { fetchPack, type PackRequest } from './fetch-pack';
 import { commitsIn } from './index-pack';
 import { asDamage } from './packs';
 
-/** The ways to get commits, from the cheapest, each with the depths to try. */
+/** The strategies for fetching commits, cheapest first, each with the depths to try. */
 const DEPTHS = {
   commitsOnly: [32, 256, 2048, 16_384, 131_072],
-  // Each step brings only what is new, so one that goes too far is what costs most.
+  // Each step fetches only new commits, so small steps cost little and overshooting costs most.
   withChanges: [4, 16, 64, 128, 256, 384, 512, 768, 1024, 1536, 2048, 3072, 4096, 8192, 16_384],
   withAllFiles: [4, 16, 64, 256, 1024, 4096, 16_384],
 };
@@ -52,7 +52,7 @@ export class RemoteHistory {
           isGone = true;
         });
       }
-      // Dates can be skewed, so the head's history gets a little further to meet the indexed commit.
+      // Commit dates can be skewed, so the search goes on to depth 64 even if the indexed commit seems gone.
       return !isGone || depth < 64;
     });
     if (distance) return distance;
@@ -64,7 +64,7 @@ export class RemoteHistory {
     );
   }
 
-  /** The commits whose ids start so, among those nearest to `tips`. */
+  /** Finds commits by id prefix, deepening the history from `tips` until one matches. */
   async commitsStarting(start: string, tips: readonly string[]): Promise<string[]> {
     const find = (): string[] | null => {
       const found = [...new Set([...tips, ...this.#graph.keys()])].filter((id) => id.startsWith(start));
@@ -96,7 +96,7 @@ export class RemoteHistory {
     return answer();
   }
 
-  /** `known` are commits in the graph that the host may take to be here. */
+  /** `known` are the commits that may be sent as haves, if they are in the graph. */
   async #fetch(
     request: Pick<PackRequest, 'wants' | 'mayBeUnreachable'> & { depth: number },
     known: readonly string[],
@@ -106,20 +106,20 @@ export class RemoteHistory {
       try {
         return await this.#download({ ...request, have: [], filter: 'tree:0' });
       } catch (error) {
-        // A host can offer filters and still forbid this one.
+        // A host can advertise filters and still refuse this kind.
         if (request.mayBeUnreachable || !hasCode(error, 'host-error')) throw error;
         this.#way = 'withChanges';
       }
     }
     const have = known.filter((id) => graph.has(id));
     if (this.#way === 'withChanges') {
-      // Their files are not here, but saying that they are brings only small deltas, which are skipped.
+      // The haves' files may not be stored, but claiming them makes the host send small deltas, which are ignored.
       const shallow = [...ancestry(graph, ...have)].filter((id) =>
         graph.get(id)?.parents.some((parent) => !graph.has(parent)),
       );
       await this.#download({ ...request, have, shallow });
       if (have.length === 0 || depthKnown(graph, request.wants) >= request.depth) return;
-      // JGit leaves gaps when it deepens over merges, and a commit can come as a delta against one that is said to be here.
+      // Commits are missing: JGit omits some when it deepens across merges, or one came as a delta against a have.
       this.#way = 'withAllFiles';
     }
     await this.#download({ ...request, have: [] });
@@ -147,7 +147,7 @@ function isWhole(graph: ReadonlyMap<string, Commit>, ...tips: string[]): boolean
   return depthKnown(graph, tips) === Number.POSITIVE_INFINITY;
 }
 
-/** Whether the head's history has gone past the indexed commit without meeting it. Dates only choose what to fetch. */
+/** Whether the head's history reaches older commits but not the indexed one. This guess only decides what to fetch. */
 function looksRewritten(graph: ReadonlyMap<string, Commit>, indexed: string, head: string): boolean {
   const reached = ancestry(graph, head);
   const indexedAt = graph.get(indexed)?.time ?? Number.POSITIVE_INFINITY;

@@ -1,4 +1,4 @@
-/** Downloads a remote's history as questions need it: commits and trees by filter, and then single files. */
+/** Downloads a remote's history on demand: first commits and trees, with a filter, and then individual blobs. */
 import { inGroupsOf } from '../../core/collections';
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
 import { isCommitId, mayBeCommitId } from '../../core/source/remote-address';
@@ -14,10 +14,10 @@ import type { ObjectReader } from './object-reader';
 import { cutShort } from './refusals';
 import { refNames, resolveRef } from './remote-refs';
 
-/** What git asks for to get all. */
+/** `git fetch --unshallow` sends this depth. */
 const WHOLE = 2 ** 31 - 1;
 const DEPTHS = { filtered: [256, 16_384, WHOLE], withFiles: [32, 256, 2048, 16_384, WHOLE] };
-/** For one request, without a question and after one. */
+/** The limits for one download. `confirmed` applies once the user has agreed to a large download. */
 const MOST_BYTES = { filtered: 96 * 2 ** 20, withFiles: 32 * 2 ** 20, agreed: 256 * 2 ** 20 };
 const BLOBS_PER_REQUEST = 5000;
 const TIPS_KEPT = 16;
@@ -91,7 +91,7 @@ export class RemoteObjects implements ObjectSource {
         const before = this.#packs.state.packs.length;
         depth = depths.find((next) => next > Math.max(depth, known)) ?? WHOLE;
         await this.#writing(async () => {
-          // Another tab may have done it meanwhile.
+          // Another tab may have deepened the history while this one waited for the lock.
           if (this.#packs.state.packs.length > before) depth = 0;
           else await this.#fetchCommits(tips, depth).catch((error: unknown) => this.#noteIfTooLarge(error, maxBytes));
         });
@@ -212,7 +212,7 @@ export class RemoteObjects implements ObjectSource {
   async #fetchCommits(wants: readonly string[], depth: number, isThin = true): Promise<void> {
     const { filter, maxBytes } = await this.#way();
     const { tips, shallow, isFiltered } = this.#packs.state;
-    // A host that is told of commits takes their files to be here too.
+    // A host assumes that haves come with their blobs, so an unfiltered fetch must not name filtered commits.
     const leans = isThin && tips.length > 0 && (filter !== undefined || !isFiltered);
     let reached = depth;
     try {
@@ -231,7 +231,7 @@ export class RemoteObjects implements ObjectSource {
         };
       });
     } catch (error) {
-      // A host can offer filters and still forbid this one.
+      // A host can advertise filters and still refuse this kind.
       if (filter && hasCode(error, 'host-error') && /filter/i.test(toFailure(error).message)) {
         await this.#packs.update({ refusesFilters: true });
         return this.#fetchCommits(wants, Math.min(depth, DEPTHS.withFiles[0]));
@@ -239,7 +239,7 @@ export class RemoteObjects implements ObjectSource {
       if (!leans || !hasCode(error, 'bad-pack')) throw error;
       reached = 0;
     }
-    // JGit leaves gaps when it deepens over merges.
+    // JGit omits some commits when it deepens across merges, so the fetch is retried without haves.
     if (leans && reached < depth) await this.#fetchCommits(wants, depth, false);
   }
 
@@ -262,7 +262,7 @@ export class RemoteObjects implements ObjectSource {
   }
 }
 
-/** How many generations from `tips` are here without a gap, and the commits that lack a parent. */
+/** Returns how many generations from `tips` are stored without a gap, and the commits that lack a parent. */
 async function frontierOf(
   tips: readonly string[],
   reader: ObjectReader,

@@ -1,4 +1,4 @@
-/** Finds the ref that a user means. Every listing has a prefix, since a busy repository has megabytes of refs. */
+/** Looks up a remote's refs. Every listing asks for a prefix, since a busy repository has megabytes of refs. */
 import type { ServerRef } from 'isomorphic-git';
 import { TidemarkError } from '../../core/errors';
 import { isCommitId, shortRef } from '../../core/source/remote-address';
@@ -7,7 +7,7 @@ import type { GitConnection } from './connection';
 import type { RefLookup } from './find-ref';
 import { RemoteHistory } from './remote-history';
 
-/** A request for many more would be too large for some hosts. */
+/** A fetch that wanted many more branch tips would be too large a request for some hosts. */
 const MOST_TIPS = 500;
 
 export function gitRefs(connection: GitConnection, openClone: () => Promise<Clone>): RefLookup {
@@ -57,7 +57,7 @@ export function refGone(ref: string, host: string): TidemarkError {
   );
 }
 
-/** The branches and tags, in full. */
+/** Returns the full names of all branches and tags. */
 export async function refNames(connection: GitConnection, signal?: AbortSignal): Promise<string[]> {
   const listed = await Promise.all(['refs/heads/', 'refs/tags/'].map((prefix) => connection.listRefs(prefix, signal)));
   return listed.flat().map(({ ref }) => ref);

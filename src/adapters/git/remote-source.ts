@@ -15,15 +15,15 @@ import { RemoteHistory } from './remote-history';
 import { resolveRef } from './remote-refs';
 
 const MAX_DOWNLOAD_BYTES = 512 * 2 ** 20;
-/** Git leaves out the files of this size or more. */
+/** Git's `blob:limit` filter omits blobs of this size or more. */
 const FILTERED_FROM = MAX_FILE_BYTES + 1;
 
-/** Lives for one build or check. */
+/** An instance serves one build or one check. */
 export class RemoteSource implements Source {
   readonly #spec: RemoteSpec;
   readonly #connection: GitConnection;
   readonly #files: CloneFiles;
-  /** For an annotated tag, the object that the server advertises; an old server gives out nothing else. */
+  /** Maps a commit to the id advertised for it, which differs for an annotated tag. Old servers accept only that id. */
   readonly #advertised = new Map<string, string>();
 
   constructor(spec: RemoteSpec, connection: GitConnection, files: CloneFiles) {
@@ -83,10 +83,10 @@ export class RemoteSource implements Source {
         if (pack) return { pack, isFiltered };
         throw cutShort(this.#connection.host);
       } catch (error) {
-        // A host can offer filters and still forbid this one.
+        // A host can advertise filters and still refuse this kind.
         if (isFiltered && hasCode(error, 'host-error')) return download(false);
         if (!hasCode(error, 'too-large')) throw error;
-        // Git sends a commit's files all together, whatever part of them is wanted.
+        // Git always sends all of a commit's files, so choosing a sub-folder would not shrink the download.
         throw new TidemarkError(
           'too-large',
           `${toFailure(error).message} Clone it with git, then open a sub-folder, or the whole folder with exclude patterns.`,

@@ -5,24 +5,24 @@ import type { Preferences, Via } from '../../engine/api';
 
 export type Network = ProgramNetwork | PageNetwork;
 
-/** Outside a web page, where no host can refuse for CORS. */
+/** The network of a Node process, where CORS does not apply. */
 interface ProgramNetwork {
   send: typeof fetch;
 }
 
 interface PageNetwork {
   settings(): Promise<Pick<Preferences, 'gitProxy' | 'trustedRelay'>>;
-  /** Where the site has one. */
+  /** Resolves to undefined if the site has no relay. */
   relay(): Promise<Relay | undefined>;
 }
 
 export interface Route {
   kind: 'direct' | 'relay' | 'proxy';
-  /** Where to ask for a URL of the host. */
+  /** Maps a URL on the git host to the URL to request on this route. */
   to(url: string): string;
-  /** Gitea allows pages, but not the header that asks for protocol 2. */
+  /** Gitea's CORS policy allows web pages, but not the `git-protocol` header that asks for protocol 2. */
   asksForV2: boolean;
-  /** Who else sees what passes. */
+  /** The third party that can read the traffic, if there is one. */
   via?: Via;
   maxBytes?: number;
   send?: typeof fetch;
@@ -30,7 +30,7 @@ export interface Route {
 
 const DIRECT: Route = { kind: 'direct', to: (url) => url, asksForV2: true };
 
-/** Past the last one it throws, if it knows better than the caller why there is no other. */
+/** After the last route, this throws if it can explain why no further route is available. */
 export async function* routesTo(url: string, network: Network, hasToken: boolean): AsyncGenerator<Route> {
   if ('send' in network) return yield { ...DIRECT, send: network.send };
   if (!refusesPages(url)) {
@@ -41,7 +41,7 @@ export async function* routesTo(url: string, network: Network, hasToken: boolean
   const isPublicProxy = proxy !== '' && new URL(proxy).hostname === new URL(PUBLIC_GIT_PROXY).hostname;
   const relay = proxy && !isPublicProxy ? undefined : await network.relay();
   const isRelayed = relay !== undefined && passesTo(relay, url);
-  // The public proxy, once chosen for one host, need not see the hosts that a site's own relay reaches.
+  // The public proxy is skipped for a request with a token, and for a host that the site's public relay serves.
   if (proxy && !(isPublicProxy && (hasToken || (isRelayed && isPublic(relay))))) return yield throughProxy(proxy);
   if (isRelayed) {
     const route = throughRelay(relay);

@@ -1,10 +1,10 @@
-/** Reads trees as bytes. A history has tens of thousands, and nearly all their entries are of no interest. */
+/** Searches and compares trees as raw bytes. A history has tens of thousands, and few of their entries matter. */
 import type { GitTreeEntry } from './objects';
 import { parseTree } from './pack-format';
 
 const ID_BYTES = 20;
 
-/** Where each entry starts, and then where the last ends. */
+/** Returns the offset of each entry, followed by the offset of the tree's end. */
 function entryStarts(tree: Uint8Array): number[] {
   const starts = [0];
   for (let at = 0; at < tree.length; starts.push(at)) {
@@ -19,7 +19,7 @@ function isSameRun(a: Uint8Array, from: number, b: Uint8Array, at: number, lengt
   return true;
 }
 
-/** `name` is encoded, with a space before it and a NUL after it. */
+/** `name` must be UTF-8 with a space before it and a NUL after it, as it appears in a tree. */
 export function entryNamed(tree: Uint8Array, name: Uint8Array): GitTreeEntry | undefined {
   for (let start = 0, at = 0; at < tree.length; start = at) {
     while (at < tree.length && tree[at] !== 32) at++;
@@ -31,7 +31,7 @@ export function entryNamed(tree: Uint8Array, name: Uint8Array): GitTreeEntry | u
   return undefined;
 }
 
-/** Each tree's entries, without those at the start and the end that both have. */
+/** Returns the entries of both trees, without their common prefix and suffix. */
 export function unsharedEntries(a: Uint8Array, b: Uint8Array): [GitTreeEntry[], GitTreeEntry[]] {
   const [x, y] = [entryStarts(a), entryStarts(b)];
   const isSame = (i: number, j: number): boolean => isSameRun(a, x[i], b, y[j], x[i + 1] - x[i]);

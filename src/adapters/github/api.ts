@@ -1,4 +1,4 @@
-/** GitHub's REST API and raw files, which answer pages where its git endpoints do not. */
+/** A client for GitHub's REST API and raw files. Unlike its git endpoints, these allow requests from web pages. */
 
 import { sleep } from '../../core/async';
 import { TidemarkError } from '../../core/errors';
@@ -14,7 +14,7 @@ export interface GitHubHosts {
 
 const RAW_TRIES = 5;
 const LONGEST_WAIT_S = 60;
-/** By API and token: when a spent allowance returns. Asking again before then can earn a ban. */
+/** Maps an API and token to the time when its rate limit resets. Requests before then can lead to a ban. */
 const spentUntil = new Map<string, number>();
 
 const fromBase64 = (text: string): Uint8Array => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
@@ -39,7 +39,7 @@ export class GitHubApi {
     this.#token = token && secretOf(token);
   }
 
-  /** Undefined for what does not exist. */
+  /** Returns undefined if the resource does not exist. */
   async get<T>(path: string, signal?: AbortSignal): Promise<T | undefined> {
     const allowance = `${this.#hosts.api} ${this.#token}`;
     if (Date.now() < (spentUntil.get(allowance) ?? 0)) throw this.#spent(spentUntil.get(allowance) as number);
@@ -60,7 +60,7 @@ export class GitHubApi {
     const header = (name: string): string | null => response.headers.get(name);
     const isSpent = header('x-ratelimit-remaining') === '0';
     const { message = '' } = await new Response(await read()).json().catch(() => ({}));
-    // GitHub documents no other sign of a secondary limit than its message.
+    // The message is the only sign of a secondary rate limit that GitHub guarantees.
     if (status === 429 || (status === 403 && (isSpent || header('retry-after') || /rate limit/i.test(message)))) {
       const until = isSpent
         ? Number(header('x-ratelimit-reset')) * 1000
@@ -77,20 +77,20 @@ export class GitHubApi {
     throw new TidemarkError('host-error', `GitHub's API failed with HTTP ${status}. Try again later.${said}`);
   }
 
-  /** `ref` is in full, since `heads/v1` and `tags/v1` can both exist. */
+  /** `ref` must be a full name, since `heads/v1` and `tags/v1` can both exist. */
   async commitAt(ref: string, signal: AbortSignal): Promise<string | undefined> {
     const name = encodePath(ref.replace(/^refs\/(?=heads\/|tags\/)/, ''));
     return (await this.get<{ sha: string }>(`/commits/${name}?per_page=1`, signal))?.sha;
   }
 
   async file(commit: string, path: string, blob: string, signal: AbortSignal): Promise<Uint8Array> {
-    // The host of raw files does not let a page send a token.
+    // The CORS policy of the raw file host does not allow a token, so the API is used when there is one.
     const stored = this.hasToken ? await this.get<{ content: string }>(`/git/blobs/${blob}`, signal) : undefined;
     if (stored) return fromBase64(stored.content);
     return (await this.#raw(commit, path, signal)) ?? Promise.reject(rawRefusal(404, path));
   }
 
-  /** Undefined if the commit has no such file. */
+  /** Returns undefined if the commit has no such file. */
   async fileAt(commit: string, path: string, signal: AbortSignal): Promise<Uint8Array | undefined> {
     if (!this.hasToken) return this.#raw(commit, path, signal);
     const found = await this.get<{ type?: string; sha: string; content: string; encoding: string }>(

@@ -1,4 +1,4 @@
-/** History through GitHub's API. An answer about a commit never changes, so each is kept and asked for only once. */
+/** Reads history through GitHub's API. A response about a commit never changes, so each is cached for good. */
 import pMap from 'p-map';
 import { shared } from '../../core/async';
 import { joinBytes } from '../../core/collections';
@@ -22,7 +22,7 @@ import { gitHubRefNames, gitHubRefs } from './github-refs';
 
 const PER_PAGE = 100;
 const MOST_PAGES = 10;
-/** Of one file. Each costs up to two requests for its text. */
+/** This limits the versions of one file, since reading each takes up to two requests. */
 const MOST_VERSIONS = 100;
 const AT_ONCE = { concurrency: 4 };
 
@@ -111,7 +111,7 @@ export class GitHubHistory implements History {
     };
   }
 
-  /** The API lists the commits of a path, but neither what each changed it from nor its earlier name. */
+  /** The API lists the commits that changed a path, but gives neither the previous versions nor renames. */
   async versions(tip: string, path: RepoPath, { limit, purpose }: Following): Promise<Walk<FileVersion>> {
     const most = Math.min(limit, purpose !== 'log' ? MOST_VERSIONS : MOST_PAGES * PER_PAGE);
     const items: FileVersion[] = [];
@@ -191,7 +191,7 @@ export class GitHubHistory implements History {
 
   async bytes(blob: Blob): Promise<Uint8Array | undefined> {
     if (blob.isSubmodule) return submoduleBytes(blob);
-    // Asked for by its path, a symlink may give the file that it leads to.
+    // The contents API may resolve a symlink to its target, so a symlink is requested by blob id.
     if (blob.isSymlink)
       return this.#kept(`blob ${blob.id}`, () => this.#api.file(blob.commit, blob.path, blob.id, this.#job.signal));
     return isMedia(blob.path) ? undefined : this.#file(blob.commit, blob.path);
@@ -201,10 +201,10 @@ export class GitHubHistory implements History {
     return this.bytes(blob).then((bytes) => bytes && versionText(bytes, blob.path));
   }
 
-  /** Requests are too scarce to make unasked. */
+  /** The rate limit is too low for prefetching. */
   async catchUp(): Promise<void> {}
 
-  /** Finds each version's parents by their contents. Returns those whose parents are past the end of the list. */
+  /** Links each version to its parents by blob id. Returns the versions that have a parent missing from the list. */
   async #link(versions: readonly FileVersion[], oldPaths: ReadonlyMap<FileVersion, RepoPath>): Promise<FileVersion[]> {
     const earlier = await this.#withProgress(versions, async (version) => {
       const { commit, path } = version;
@@ -249,7 +249,7 @@ export class GitHubHistory implements History {
     return JSON.parse(new TextDecoder().decode(kept));
   }
 
-  /** It is kept behind one byte, which says whether the commit has the file. */
+  /** The cached value starts with one byte that says whether the commit has the file. */
   async #file(commit: string, path: RepoPath): Promise<Uint8Array | undefined> {
     const kept = await this.#kept(`${commit}:${path}`, async () => {
       const bytes = await this.#api.fileAt(commit, path, this.#job.signal);

@@ -26,7 +26,7 @@ export function gitHubRefs(api: GitHubApi): RefLookup {
   };
 }
 
-/** The branches and tags, in full. */
+/** Returns the full names of all branches and tags. */
 export async function gitHubRefNames(api: GitHubApi, signal?: AbortSignal): Promise<string[]> {
   const listed = await Promise.all(
     ['heads', 'tags'].map((kind) => api.get<{ ref: string }[]>(`/git/matching-refs/${kind}/`, signal)),

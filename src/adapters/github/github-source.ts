@@ -1,4 +1,4 @@
-/** A GitHub repository with no relay and no proxy. Requests are scarce here, so each step makes as few as it can. */
+/** Reads a GitHub repository with as few API requests as possible. It is used when there is no relay or proxy. */
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { shared } from '../../core/async';
@@ -20,7 +20,7 @@ import type { GitHubApi } from './api';
 const MOST_FILES = 300;
 const MOST_TREE_REQUESTS = 25;
 const COMMITS_PER_PAGE = 100;
-/** Four checks an hour leave most of the anonymous allowance for other repos and for updates. */
+/** Four checks an hour leave most of the anonymous rate limit for other repos and for updates. */
 const ANONYMOUS_REST_MS = 15 * 60_000;
 
 interface TreeEntry {
@@ -39,7 +39,7 @@ interface Comparison {
   }[];
 }
 
-/** So that Update does not ask again for what the check before it has seen. */
+/** Caches tree listings, so that an update reuses the one that the preceding check fetched. */
 const trees = new LRUCache<string, Promise<TreeEntry[]>>({ max: 4 });
 
 function needsArchive(why: string): TidemarkError {
@@ -51,7 +51,7 @@ export class GitHubSource implements Source {
   readonly #spec: RemoteSpec;
   readonly #isPartial: boolean;
 
-  /** `isPartial`: the index came from a zip, so another zip would not bring what it lacks. */
+  /** `isPartial` means that the index came from a zip that lacks files, so asking for another zip would not help. */
   constructor(api: GitHubApi, spec: RemoteSpec, isPartial: boolean) {
     this.#isPartial = isPartial;
     this.#api = api;
@@ -125,7 +125,7 @@ export class GitHubSource implements Source {
     throw new TidemarkError('host-error', `What GitHub sent for ${path} does not match its blob id. Try again later.`);
   }
 
-  /** A listing that is truncated proves nothing, so such a tree is asked for one level at a time. */
+  /** GitHub truncates a large recursive listing, so such a tree is requested one level at a time. */
   async #entries(tree: string, folder: string, budget: { left: number }, signal: AbortSignal): Promise<TreeEntry[]> {
     const list = async (query: string): Promise<TreeEntry[] | undefined> => {
       if (budget.left-- <= 0) throw needsArchive('This repository is too large to list through GitHub’s API.');

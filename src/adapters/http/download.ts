@@ -1,21 +1,21 @@
-/** `fetch` that gives up on silence. A deadline for the whole would end large downloads that are going well. */
+/** Wraps `fetch` with an idle timeout. An overall deadline would abort large downloads that are making progress. */
 import { joinBytes } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
 import { byteSize } from '../../core/wording';
 
 export interface DownloadOptions extends RequestInit {
-  /** Who is named when it goes wrong. */
+  /** The name to use in error messages. */
   host: string;
   patienceMs: number;
   maxBytes?: number;
   onBytes?(received: number): void;
-  /** In place of the global one. */
+  /** Replaces the global `fetch`. */
   send?: typeof fetch;
 }
 
 export interface Download {
   response: Response;
-  /** The body as it arrives. */
+  /** Yields the body's chunks as they arrive. */
   parts(): AsyncGenerator<Uint8Array>;
   read(): Promise<Uint8Array<ArrayBuffer>>;
 }

@@ -6,17 +6,17 @@ import type { Vector } from '../../core/vector/vectors';
 import type { DocRows, Probe, RowId, TermWeights } from '../../engine/external/port';
 import type { MilvusClient, Status } from './sdk';
 
-/** Of the built-in vectors. */
+/** The number of dimensions of the built-in model's vectors. */
 const WIDTH = 384;
 const MOST_RESULTS = 16_384;
 const WIDEST_BEAM = 32_768;
-/** A request may have 64 MB, and these take about 1 MB. */
+/** Milvus accepts requests of up to 64 MB, and this many rows take about 1 MB. */
 const ROWS_A_WRITE = 500;
-/** Each keeps an expression below 65,535 characters, the longest text that Milvus takes. */
+/** These two limits keep a filter expression under Milvus's maximum of 65,535 characters. */
 const DOCS_A_FILTER = 5000;
 const IDS_A_FILTER = 600;
 const TIMEOUT_MS = { probe: 10_000, search: 30_000, write: 120_000 };
-/** Twice the time by which a search at Milvus's Bounded level may lag. Until then a write is only sure to show at Strong. */
+/** For this long after a write, searches use Strong consistency. It is twice the lag that Bounded allows. */
 const LAG_MS = 10_000;
 
 const FIELDS = [
@@ -31,17 +31,17 @@ const INDEXES = [
   { field_name: 'doc', index_type: 'INVERTED' },
 ];
 
-/** Short, so that a filter can list many. Two docs with one number only let a few more rows through a filter. */
+/** Hashes a doc's key to a short number, so that a filter can list many. A collision only lets extra rows through. */
 const numberOf = (key: DocKey): number => quickHash(key) % 1e12;
 const idOf = ({ key, ordinal }: RowId): string => `${key}#${ordinal}`;
 const denseOf = ({ values, scale }: Vector): number[] => Array.from(values, (value) => value * scale);
 
-/** A term is known by its hash, so no text of a query reaches Milvus. Dimension 0 is no term's. */
+/** Terms are sent as hashes, so no query text reaches Milvus. Dimension 0 is reserved for rows without terms. */
 function sparseOf(terms: TermWeights): Record<number, number> {
   return Object.fromEntries(Array.from(terms, ([term, weight]) => [1 + (quickHash(term) % (2 ** 32 - 2)), weight]));
 }
 
-/** The SDK resolves also when Milvus refuses. */
+/** The SDK resolves its promise even when Milvus returns an error. */
 async function accepted<Reply extends Status | { status: Status }>(call: Promise<Reply>): Promise<Reply> {
   const reply = await call;
   const { error_code, reason } = 'status' in reply ? reply.status : reply;
@@ -52,7 +52,7 @@ async function accepted<Reply extends Status | { status: Status }>(call: Promise
 export class Collection {
   readonly name: string;
   readonly #client: MilvusClient;
-  /** An earlier process may have written just now. */
+  /** This starts at the current time, because a previous process may have just written. */
   #writtenAt = Date.now();
 
   constructor(client: MilvusClient, name: string) {
@@ -69,7 +69,7 @@ export class Collection {
     await accepted(this.#client.createCollection({ ...this.#request('write'), fields: FIELDS }));
   }
 
-  /** It also completes a collection whose making was cut off. */
+  /** Also creates any missing indexes, in case the collection's creation was interrupted. */
   async load(): Promise<void> {
     const request = this.#request('write');
     for (const index of INDEXES) {
@@ -88,7 +88,7 @@ export class Collection {
         id: idOf(row),
         doc: numberOf(row.key),
         dense: denseOf(row.vector),
-        // Milvus Lite refuses an empty one.
+        // Milvus Lite rejects an empty sparse vector.
         sparse: row.terms.size > 0 ? sparseOf(row.terms) : { 0: 1 },
       }));
       await accepted(this.#client.upsert({ ...this.#request('write'), data }));
@@ -111,11 +111,11 @@ export class Collection {
     return Number(data[0]['count(*)']);
   }
 
-  /** `share` is the part of the collection's rows that the docs have. */
+  /** `among.share` is the fraction of the collection's rows that belong to those docs. */
   async search(probe: Probe, count: number, among?: { keys: readonly DocKey[]; share: number }): Promise<RowId[]> {
     const groups = among ? inGroupsOf(DOCS_A_FILTER, among.keys.map(numberOf)) : [undefined];
     const limit = Math.min(count, MOST_RESULTS);
-    // A graph search passes over the rows that a filter rejects, so its beam must be that much wider.
+    // A graph search also visits rows that the filter rejects, so `ef` grows as the filter gets more selective.
     const ef = Math.min(WIDEST_BEAM, Math.ceil((limit * groups.length) / Math.min(1, among?.share ?? 1)));
     const request = {
       ...this.#request('search'),

@@ -1,9 +1,9 @@
-/** What a collection should hold, kept on the server's disk: which files have which docs, and which docs have their rows. */
+/** Records on the server's disk what a collection should hold: each file's doc, and which docs' rows are written. */
 import type { DocKey } from '../../core/segment/segment';
 import type { HeldFile, Holder } from '../../engine/external/port';
 import { type Run, type Schema, SqliteFile } from '../node/sqlite-file';
 
-/** docs/storage.md describes it. */
+/** docs/storage.md describes the schema. */
 const SCHEMA: Schema = {
   version: 1,
   create: `
@@ -33,7 +33,7 @@ export class Ledger extends SqliteFile {
     return column(this.run('SELECT name FROM collection'))[0];
   }
 
-  /** From now on, that collection counts as empty. */
+  /** Records `collection` as the current one, with no rows written yet. */
   startAfresh(collection: string): void {
     this.transaction((run) => {
       run('DELETE FROM collection');
@@ -47,7 +47,7 @@ export class Ledger extends SqliteFile {
     return Number(this.run('SELECT total(written) AS rows FROM docs')[0].rows);
   }
 
-  /** Returns the docs whose rows are not all written. */
+  /** Registers a repo's files, and returns the docs whose rows are not all written. */
   hold(repoId: string, files: readonly HeldFile[]): DocKey[] {
     const list = JSON.stringify(files.map(({ path, key, chunkCount }) => [path, key, chunkCount]));
     this.transaction((run) => {
@@ -77,7 +77,7 @@ export class Ledger extends SqliteFile {
     this.run('INSERT OR IGNORE INTO filled VALUES (?, NULL)', repoId);
   }
 
-  /** By repo id, the snapshot whose files alone it holds. That is null until its pointer has moved. */
+  /** Maps each fully written repo to the snapshot that its files match, or to null until its pointer has moved. */
   filled(): Map<string, string | null> {
     return new Map(
       this.run('SELECT * FROM filled').map(({ repo, snapshot }) => [String(repo), snapshot as string | null]),
@@ -88,7 +88,7 @@ export class Ledger extends SqliteFile {
     this.run('DELETE FROM filled WHERE repo = ?', repoId);
   }
 
-  /** Returns the files that it has let go of. */
+  /** Releases all of the repo's other files, and returns them. */
   keepOnly(repoId: string, snapshot: string, files: readonly HeldFile[]): Holder[] {
     const kept = new Set(files.map(({ path, key }) => `${key} ${path}`));
     const gone = this.#filesOf(repoId).filter(({ path, key }) => !kept.has(`${key} ${path}`));
@@ -121,13 +121,13 @@ export class Ledger extends SqliteFile {
     return column(this.run(sql, JSON.stringify(keys)).filter(({ repo }) => repo !== null));
   }
 
-  /** Docs that no file has had since before that time. They count as unwritten from now on, so a build that wants one writes it again. */
+  /** Returns docs released before that time, and marks them unwritten so that a build that needs one rewrites it. */
   takeDead(before: number, limit: number): DeadDoc[] {
     const sql = `UPDATE docs SET written = 0 WHERE key IN (SELECT key FROM docs WHERE released < ? LIMIT ?) RETURNING key, chunks`;
     return this.run(sql, before, limit) as unknown as DeadDoc[];
   }
 
-  /** Unless a file has taken one up again. */
+  /** Deletes these docs, except those that a file has started to use again. */
   dropDead(keys: readonly DocKey[]): void {
     this.run(`DELETE FROM docs WHERE released IS NOT NULL AND key IN ${LIST}`, JSON.stringify(keys));
   }

@@ -1,4 +1,4 @@
-/** The external index on Milvus. The ledger is written first and Milvus follows, so either can be killed at any point. */
+/** The external index on Milvus. The ledger is updated before Milvus, so either process can be killed at any point. */
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
@@ -14,13 +14,13 @@ import { Ledger } from './ledger';
 import { RunningSearches } from './running-searches';
 import type { MilvusClient, Sdk } from './sdk';
 
-/** In a collection's name. Rows of another layout, or vectors of another model, need another one. */
+/** This is part of a collection's name. Increase it when the row layout or the embedding model changes. */
 const ROWS_VERSION = 1;
 const SEARCHES_AT_ONCE = 8;
 const FILES_A_TURN = 2000;
 const DOCS_A_COLLECTION = 2000;
 const COUNT_EVERY_MS = 5 * 60_000;
-/** Rows that are not flushed have no index. Milvus allows one flush in 10 seconds, and each makes a segment. */
+/** Milvus indexes rows only after a flush. It allows one flush every 10 seconds, and each creates a segment. */
 const FLUSH = { rows: 500, everyMs: 15_000, quietMs: 1000, rowsWhileBusy: 10_000 };
 
 export interface MilvusSettings {
@@ -29,20 +29,20 @@ export interface MilvusSettings {
 }
 
 export class MilvusIndex implements ExternalIndex {
-  /** Why it cannot be used now. */
+  /** Why the index cannot be used now. It is undefined while the index works. */
   problem: string | undefined = 'It has not been reached yet.';
-  /** The rows that the ledger knows to be there, and all that this process has written. */
+  /** `stored` counts the rows that the ledger records as written, and `written` those that this process wrote. */
   readonly rows = { stored: 0, written: 0 };
-  /** When it last came into use: at the start, after a failure, or with a new collection. */
+  /** When the collection was last opened: at startup, after a failure, or when it was replaced. */
   openedAt = 0;
   readonly #sdk: Sdk;
   readonly #settings: MilvusSettings;
   readonly #ledger: Ledger;
   readonly #searches = new RunningSearches();
-  /** Whatever changes the collection, or compares it with the ledger. */
+  /** Serialises all operations that change the collection or compare it with the ledger. */
   readonly #alone = pLimit(1);
   readonly #searching = pLimit(SEARCHES_AT_ONCE);
-  /** Searches end when a check fails, which is long before their own time is up. */
+  /** A failed health check rejects the pending searches through these, long before they would time out. */
   readonly #waiting = new Set<(error: Error) => void>();
   #client: MilvusClient | undefined;
   #collection: Collection | undefined;
@@ -61,13 +61,13 @@ export class MilvusIndex implements ExternalIndex {
     return this.#ledger.collection;
   }
 
-  /** Before any build. `snapshots` has every repo, with its live snapshot if it has one. */
+  /** Call this before any build. `snapshots` maps every repo to its live snapshot, if it has one. */
   reconcile(snapshots: ReadonlyMap<string, string | undefined>): void {
     for (const id of this.#ledger.repos()) if (!snapshots.has(id)) this.#ledger.forget(id);
     for (const [id, snapshot] of this.#ledger.filled()) if (snapshot !== snapshots.get(id)) this.#ledger.unfill(id);
   }
 
-  /** Connects if need be, and starts a new collection if the last one is lost. It leaves a failure in `problem`. */
+  /** Connects if necessary, and creates a new collection if the last one is lost. A failure is put in `problem`. */
   readonly check: () => Promise<unknown> = coalesced(async () => {
     try {
       if (this.problem || (await this.#collection?.state()) !== 'loaded') await this.#alone(() => this.#open());
@@ -79,7 +79,7 @@ export class MilvusIndex implements ExternalIndex {
     }
   });
 
-  /** Deletes dead rows, has new ones indexed, and now and then sees that none is lost. */
+  /** Flushes new rows so that they are indexed, deletes unused rows, and periodically checks that none are lost. */
   async tidy(): Promise<void> {
     const now = Date.now();
     const { rows, writtenAt, flushedAt } = this.#unflushed;
@@ -136,7 +136,7 @@ export class MilvusIndex implements ExternalIndex {
   }
 
   async hold(repoId: string, files: readonly HeldFile[]): Promise<DocKey[]> {
-    // No rows are declared lost between the first group and the last.
+    // The lock is held across all groups, so that the ledger cannot be reset between two of them.
     return this.#alone(async () => {
       const lacking = new Set<DocKey>();
       for (const group of inGroupsOf(FILES_A_TURN, files)) {
@@ -173,7 +173,7 @@ export class MilvusIndex implements ExternalIndex {
     const known = this.#ledger.collection;
     let collection = known === undefined ? undefined : new Collection(client, known);
     if (!collection || (await collection.state()) === 'missing') {
-      // Always a new name, so that no other server's collection, or an earlier state of this one, is taken for it.
+      // A random name cannot be confused with another server's collection, or with an earlier one of this server.
       collection = new Collection(client, `tidemark_v${ROWS_VERSION}_${randomBytes(6).toString('hex')}`);
       this.#ledger.startAfresh(collection.name);
       await collection.create();
@@ -192,9 +192,9 @@ export class MilvusIndex implements ExternalIndex {
       logLevel: 'error',
       telemetry: { enabled: false },
       channelOptions: {
-        // Milvus Lite drops a connection that pings as often as the SDK's does. The checks show that it is alive.
+        // Milvus Lite drops a connection that pings at the SDK's default rate. `check` detects a dead one anyway.
         'grpc.keepalive_time_ms': 600_000,
-        // Clients share their wait before the next try, which otherwise grows to two minutes.
+        // gRPC clients share their reconnect backoff, which by default grows to two minutes.
         'grpc.max_reconnect_backoff_ms': 1000,
       },
     });
@@ -203,14 +203,14 @@ export class MilvusIndex implements ExternalIndex {
     return client;
   }
 
-  /** With fewer rows than were written, as after an old backup is restored, all are written again. */
+  /** If Milvus has fewer rows than were written, as after an old backup is restored, all rows are written again. */
   async #compareCount(collection: Collection): Promise<void> {
     if ((await collection.count()) < this.#ledger.writtenRows) this.#ledger.startAfresh(collection.name);
     this.rows.stored = this.#ledger.writtenRows;
     this.#countedAt = Date.now();
   }
 
-  /** Returns whether there may be more. */
+  /** Deletes one batch of unused rows, and returns whether there may be more. */
   async #deleteDead(collection: Collection, before: number): Promise<boolean> {
     const dead = this.#ledger.takeDead(before, DOCS_A_COLLECTION);
     if (dead.length === 0) return false;
@@ -231,7 +231,7 @@ export class MilvusIndex implements ExternalIndex {
     return this.#collection;
   }
 
-  /** A failed call leads to a check, which often knows the cause better. */
+  /** A failed call triggers a health check, which often finds a more specific cause. */
   async #explained<T>(call: Promise<T>): Promise<T> {
     try {
       return await call;
@@ -251,7 +251,7 @@ export class MilvusIndex implements ExternalIndex {
   }
 }
 
-/** By gRPC's status codes. */
+/** The keys are gRPC status codes. */
 const CAUSES: Record<number, string> = {
   4: 'It did not answer in time.',
   7: 'It refused MILVUS_TOKEN.',

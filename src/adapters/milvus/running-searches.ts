@@ -6,9 +6,9 @@ import type { DocKey } from '../../core/segment/segment';
 import type { Holder, SearchLease } from '../../engine/external/port';
 
 export class RunningSearches {
-  /** By lease id, the oldest first. */
+  /** The key is the lease id, and the oldest search comes first. */
   readonly #running = new Map<number, SearchLease & { beganAt: number }>();
-  /** The files that repos have let go of while an older search was running. */
+  /** The files that repos have released while an older search was running. */
   #released: { generation: number; files: readonly Holder[] }[] = [];
   #lastId = 0;
   #generation = 0;

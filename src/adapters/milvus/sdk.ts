@@ -1,4 +1,4 @@
-/** The part of Milvus's SDK that is used. It is an optional peer, so neither it nor its types are installed by default. */
+/** Declares the part of Milvus's SDK that is used. The SDK is an optional peer, so its types may not be installed. */
 import { createRequire } from 'node:module';
 import { TidemarkError } from '../../core/errors';
 
@@ -30,7 +30,7 @@ export interface Sdk {
   MilvusClient: new (config: object) => MilvusClient;
 }
 
-/** It is looked for as `require` would from that file: beside Tidemark, or on NODE_PATH. */
+/** Resolves the SDK as `require` would from the file `from`: next to Tidemark, or on NODE_PATH. */
 export function loadSdk(from: string = import.meta.url): Sdk {
   const require = createRequire(from);
   try {

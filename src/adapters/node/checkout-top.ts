@@ -11,7 +11,7 @@ export function realFolder(path: string): string {
   return realpathSync.native(path);
 }
 
-/** The folder that holds a checkout's HEAD. Undefined if `folder` is not the top of a checkout. */
+/** Returns the git directory of the checkout whose root is `folder`, or undefined if it is not such a root. */
 export function gitDirOf(folder: string): string | undefined {
   const dotGit = join(folder, '.git');
   const isLink = statSync(dotGit, { throwIfNoEntry: false })?.isFile();
@@ -20,7 +20,7 @@ export function gitDirOf(folder: string): string | undefined {
   return existsSync(join(gitDir, 'HEAD')) ? gitDir : undefined;
 }
 
-/** The top of the checkout that holds a folder, or the folder itself if none does. `folder` is a real path. */
+/** Returns the root of the checkout that contains `folder`, or else `folder`, which must have its symlinks resolved. */
 export function checkoutTop(folder: string): string {
   for (let above = folder; basename(above) !== '.git'; above = dirname(above)) {
     if (gitDirOf(above)) return above;

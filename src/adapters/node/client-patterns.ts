@@ -1,4 +1,4 @@
-/** What a client's environment leaves out. The files are looked at for each call, so an edit holds from the next answer on. */
+/** Reads the exclude patterns of a client's environment. Each call checks the files, so an edit applies at once. */
 import { existsSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'dotenv';
@@ -20,7 +20,7 @@ export async function patternsIn(environment: Environment, folder: string | unde
   };
 }
 
-/** A search asks this of every indexed folder, and looking at git's config files is quicker than parsing them again. */
+/** A search needs these rules for every indexed folder, and a stat of git's config files is faster than a parse. */
 const known = new LRUCache<string, { lines: string[]; isCurrent(): boolean }>({ max: 1000 });
 
 async function globalIgnoreOf(environment: Environment, top: string): Promise<string[]> {
@@ -38,7 +38,7 @@ async function globalIgnoreOf(environment: Environment, top: string): Promise<st
   return lines;
 }
 
-/** The three places in which Claude Context keeps exclusions for all codebases. Its `.env` also has keys, which are not used. */
+/** Reads Claude Context's global exclusions from their three places. The API keys in its `.env` are not used. */
 function claudeContextPatterns({ homedir: home = '', CUSTOM_IGNORE_PATTERNS }: Environment): string[] {
   const read = (name: string): string => {
     const file = join(home, '.context', name);

@@ -1,4 +1,4 @@
-/** What the cache keeps in plain files: segments and vectors, which any thread can read and write, and clones. */
+/** The parts of the cache that are plain files: clones, and the segments and vectors that any thread can access. */
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Store } from '../../engine/ports';
@@ -9,7 +9,7 @@ import { cannotWrite, readSealed, sealed, unlessLost, writeWhole } from './seale
 
 export const CLONES = 'clones';
 
-/** It takes writes to the tables of files alone. */
+/** `write` accepts only file tables, not record tables. */
 export function diskFiles(folder: string, onDamage: () => void): Pick<Store, 'read' | 'write'> {
   const pathOf = (table: string, key: string): string => join(folder, table, encodeURIComponent(key));
   return {

@@ -1,4 +1,4 @@
-/** A folder through Node's file system. Its calls are synchronous, since a scan makes thousands and each takes microseconds. */
+/** Reads a folder with Node's synchronous calls, since a scan makes thousands and each takes microseconds. */
 import { closeSync, type Dirent, openSync, readdirSync, readSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, isAbsolute, resolve } from 'node:path';
@@ -10,7 +10,7 @@ import { DiskWatch } from './disk-watch';
 import { fileComparer, Observations } from './observations';
 import { surroundingsOf } from './surroundings';
 
-/** They never change, and a history reads thousands. */
+/** Git's object files are not checked for changes: they are immutable, and a history query reads thousands. */
 const GIT_OBJECT = /(^|\/)\.git\/(.*\/)?objects\/([0-9a-f]{2}\/|pack\/)/;
 
 export function diskFolders({ watches }: { watches: boolean }): Folders {
@@ -34,7 +34,7 @@ function orNothing<T>(work: () => T): T | undefined {
   }
 }
 
-/** The message may be stored and exported, so it holds no path of the machine. */
+/** The error's message may be stored and exported, so it contains no absolute path. */
 function unlessMissing<T>(path: string, work: () => T): T | undefined {
   try {
     return work();

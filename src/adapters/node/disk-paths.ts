@@ -3,5 +3,5 @@ import { sep } from 'node:path';
 
 export const withSlashes = (path: string): string => path.replaceAll(sep, '/');
 
-/** With symlinks resolved. A path that does not exist stays as it is. */
+/** Resolves symlinks. A path that does not exist is returned unchanged. */
 export const realPath = (path: string): string => (existsSync(path) ? realpathSync.native(path) : path);

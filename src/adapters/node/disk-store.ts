@@ -1,4 +1,4 @@
-/** The store of a process that owns the cache: records in one transactional database, and the tables of files beside it. */
+/** The store for the process that owns the cache. Records are in one SQLite database, and file tables in folders. */
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
@@ -27,7 +27,7 @@ interface StoredArchive {
 interface Setting {
   onDamage(): void;
   isOwner(): boolean;
-  /** It has too many cards to keep a list of their keys in memory. */
+  /** The store has too many cards to cache their keys in memory. */
   isLarge?: boolean;
 }
 
@@ -42,7 +42,7 @@ export class DiskStore implements Store {
   readonly #files: Pick<Store, 'write'>;
   readonly #database: RecordDatabase;
   readonly #keys = new Map<string, Set<string>>();
-  /** SQLite needs room even to delete. These records count as gone, and are deleted with the next write. */
+  /** SQLite needs disk space even to delete. These records read as missing, and are deleted with the next write. */
   readonly #pendingDeletions = new Map<string, Row>();
   readonly #status = new UnsavedStatus({
     getMany: (table, keys) => this.#getMany(table, keys),
@@ -101,10 +101,10 @@ export class DiskStore implements Store {
   async #write(writes: readonly Write[]): Promise<void> {
     const [files, records] = [true, false].map((wanted) => writes.filter(({ table }) => isFileTable(table) === wanted));
     const rows = await Promise.all(records.map(rowOf));
-    // A long run of steps must let other clients' calls in.
+    // SQLite is synchronous, so a long series of writes must yield to other clients' calls.
     await yieldToOthers();
     this.#requireOwner();
-    // Files are there before the records that point at them, and no record points at one that is deleted.
+    // Files are written before the records that refer to them. Callers delete only files that no record refers to.
     await this.#files.write(files);
     if (rows.length + this.#pendingDeletions.size === 0) return;
     try {
@@ -118,7 +118,7 @@ export class DiskStore implements Store {
       if (!this.#isUnlisted(table)) this.#keysOf(table)[value ? 'add' : 'delete'](key);
   }
 
-  /** False from the start of a deletion of the cache. */
+  /** This becomes false as soon as something starts to delete the cache's folders. */
   get isInPlace(): boolean {
     return this.#innerFolders.every(existsSync);
   }

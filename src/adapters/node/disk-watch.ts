@@ -1,10 +1,10 @@
-/** Change events for the folders that scans enter. A recursive watch on Linux would walk node_modules too. */
+/** Watches only the folders that scans enter, because a recursive watch on Linux would walk node_modules too. */
 import { type FSWatcher, watch } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import { joinPath, type RepoPath } from '../../core/paths';
 import type { FolderChange } from '../folder/folder';
 
-/** There the system watches a whole tree at the price of one folder. */
+/** On these systems, a recursive watch costs no more than watching one folder. */
 const IS_RECURSIVE = process.platform === 'darwin' || process.platform === 'win32';
 
 export class DiskWatch {
@@ -16,7 +16,7 @@ export class DiskWatch {
     this.#root = root;
   }
 
-  /** Returns how to stop. */
+  /** Returns a function that stops watching. */
   start(onChange: (change: FolderChange) => void): () => void {
     this.#onChange = onChange;
     for (const folder of this.#watchers.keys()) this.#attach(folder);
@@ -44,7 +44,7 @@ export class DiskWatch {
         watcher.on('error', () => watcher.close()),
       );
     } catch {
-      // It is gone, or the system allows no more watches. Events only make an update sooner.
+      // The folder is gone, or the system's watch limit is reached. Scans will still find the changes.
       if (folder) this.#watchers.delete(folder);
     }
   }

@@ -2,7 +2,7 @@ import { memoised } from '../../core/collections';
 
 export type Proxies = Record<'http' | 'https' | 'except', string>;
 
-/** As curl, and so git, reads them: lower case first, and a scheme is optional. */
+/** Reads the variables as curl and git do: the lower-case name wins, and the scheme is optional. */
 export function proxiesFromEnvironment({ env } = process): Proxies {
   const proxyIn = (name: string): string =>
     (env[name] || env[name.toUpperCase()] || env.all_proxy || env.ALL_PROXY || '').replace(
@@ -12,7 +12,7 @@ export function proxiesFromEnvironment({ env } = process): Proxies {
   return { http: proxyIn('http_proxy'), https: proxyIn('https_proxy'), except: env.no_proxy ?? env.NO_PROXY ?? '' };
 }
 
-/** Node 20's own `fetch` knows no proxies. */
+/** Node 20's built-in `fetch` does not support proxies. */
 const fetchThrough = memoised(async (setting): Promise<typeof fetch> => {
   const [proxy, noProxy] = JSON.parse(setting);
   const undici = await import('undici');
@@ -20,7 +20,7 @@ const fetchThrough = memoised(async (setting): Promise<typeof fetch> => {
   return (url, init) => undici.fetch(String(url), { ...(init as object), dispatcher }) as Promise<never>;
 });
 
-/** `fetch` for a git host, from the command and from the relay. */
+/** Returns the `fetch` that the command and the relay use for git hosts. */
 export function gitFetch(proxies: () => Proxies = proxiesFromEnvironment): typeof fetch {
   return async (url, init) => {
     const { http, https, except } = proxies();

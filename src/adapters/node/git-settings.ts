@@ -23,7 +23,7 @@ const PARAMETER = /'([^'=]+)(?:'='|=)((?:[^']|'\\['!]')*)'/g;
 export interface Setting {
   name: string;
   value: string;
-  /** `repo` if every user of the checkout has this setting. */
+  /** The scope is `repo` if the setting is the same for every user of the checkout. */
   scope: 'repo' | 'user';
 }
 
@@ -31,7 +31,7 @@ const isTrue = (value: string | undefined): boolean => !/^(|0|false|no|off)$/i.t
 const escapeGlob = (path: string): string => path.replace(/[*?[\]\\]/g, '\\$&');
 const andAllBelow = (glob: string): string => glob.replace(/\/$/, '/**/*');
 
-/** Git's globs have only `*`, `**`, `?` and `[…]`, so the other signs that the library knows are escaped. */
+/** Git's globs have only `*`, `**`, `?` and `[…]`, so picomatch's other special characters are escaped. */
 async function matchesAny(glob: string, texts: readonly string[], nocase = false): Promise<boolean> {
   const { default: picomatch } = await import('picomatch');
   // The library reads `//` as one slash, and lets `a/**` match `a`.
@@ -59,12 +59,12 @@ export class GitSettings {
     this.#gitDir = gitDirOf(checkoutTop);
   }
 
-  /** Every setting, with the one that wins last. */
+  /** Returns every setting in order of precedence, lowest first. */
   all(): Promise<Setting[]> {
     return this.#collect(false);
   }
 
-  /** Empty if the file is missing or unreadable, or is a pipe or a device, which could block for ever. */
+  /** Returns '' for a file that is missing or unreadable, and for a pipe or device, which could block for ever. */
   readText(file: string | undefined): string {
     try {
       if (!file) return '';
@@ -75,7 +75,7 @@ export class GitSettings {
     }
   }
 
-  /** A file in `$XDG_CONFIG_HOME/git`. */
+  /** Returns the path of a file in `$XDG_CONFIG_HOME/git`. */
   xdgFile(name: string): string | undefined {
     const configHome = this.#env.XDG_CONFIG_HOME || (this.#home && join(this.#home, '.config'));
     return configHome && resolve(this.#top, configHome, 'git', name);
@@ -139,7 +139,7 @@ export class GitSettings {
     return given.map(([name, value]) => [name.replace(/^[^.]+|[^.]+$/g, (part) => part.toLowerCase()), value]);
   }
 
-  /** `hasconfig:` asks about the remotes of all files, so a first pass that skips such includes collects them. */
+  /** A `hasconfig:` condition depends on the remotes in all files, so a first pass without it collects them. */
   async #collect(isFirstPass: boolean): Promise<Setting[]> {
     const settings: Setting[] = [];
     const add = async (entries: GitSetting[], scope: Setting['scope'], folder: string, depth = 0): Promise<void> => {
@@ -162,7 +162,7 @@ export class GitSettings {
     return settings;
   }
 
-  /** `folder` holds the file that has the condition. */
+  /** `folder` is the folder of the config file that contains the condition. */
   async #holds(condition: string, folder: string, isFirstPass: boolean): Promise<boolean> {
     const [, kind, glob] = /^(gitdir|gitdir\/i|onbranch|hasconfig:remote\.\*\.url):(.*)/.exec(condition) ?? [];
     if (!kind || !this.#gitDir) return false;
@@ -185,7 +185,7 @@ export class GitSettings {
     return base ? `${escapeGlob(withSlashes(realPath(base))).replace(/\/$/, '')}/${glob.slice(start.length)}` : '';
   }
 
-  /** The name of the branch that is checked out, or nothing if HEAD is detached. */
+  /** Returns the checked-out branch as a one-item list, which is empty if HEAD is detached. */
   #branch(gitDir: string): string[] {
     let head = this.readText(join(gitDir, 'HEAD'));
     for (const table of this.readText(join(gitDir, 'reftable/tables.list')).match(/.+/g) ?? [])

@@ -16,7 +16,7 @@ export interface GlobalIgnore {
   scope: Setting['scope'];
 }
 
-/** Takes HOME, PATH and git's variables from `env` alone. `observe` is told of each file on which the answer depends. */
+/** Takes HOME, PATH and git's variables only from `env`. `observe` is called for each file that affects the result. */
 export async function globalIgnoreRules(
   checkoutTop: string,
   env: NodeJS.ProcessEnv,

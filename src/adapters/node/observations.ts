@@ -2,17 +2,17 @@ import type { Stats } from 'node:fs';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { CLOCK_TICK_MS } from '../folder/folder';
 
-/** About a millisecond's worth, so that a search can run meanwhile. */
+/** This many checks take about a millisecond. The loop then yields, so that searches can run. */
 const LOOKS_PER_TURN = 100;
 
 /** Remembers what each path looked like when it was first read, to tell later which have changed. */
 export class Observations {
   readonly #stillHolds = new Map<string, () => boolean>();
 
-  /** A later look does not replace the first, since what was learnt from the first may still be in use. */
+  /** Only the first observation of a path is recorded, since data derived from it may still be in use. */
   observe<T>(path: string, look: () => T, comparer: (seen: T) => (now: T) => boolean): T {
     if (this.#stillHolds.has(path)) return look();
-    // It stays so if the look fails.
+    // If `look` throws, the path stays marked as changed.
     this.distrust(path);
     const seen = look();
     const isSame = comparer(seen);
@@ -24,7 +24,7 @@ export class Observations {
     this.#stillHolds.set(path, () => false);
   }
 
-  /** They are forgotten until they are observed again. */
+  /** Returns the changed paths, and stops tracking them until they are observed again. */
   async changed(): Promise<string[]> {
     const changed: string[] = [];
     let looks = 0;
@@ -33,7 +33,7 @@ export class Observations {
       try {
         if (stillHolds()) continue;
       } catch {
-        // The scan that follows meets the same failure, and reports it.
+        // The path counts as changed, so the next scan hits the same error and reports it.
       }
       this.#stillHolds.delete(path);
       changed.push(path);
@@ -42,7 +42,7 @@ export class Observations {
   }
 }
 
-/** A file that was written a moment ago can change again and keep its times, so it never counts as the same. */
+/** A file that was just written can change again without its times changing, so it always counts as changed. */
 export function fileComparer(seen: Stats | undefined): (now: Stats | undefined) => boolean {
   if (!seen?.isFile()) return (now) => !now?.isFile();
   const { ino, size, mtimeMs, ctimeMs } = seen;

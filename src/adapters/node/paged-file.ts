@@ -1,4 +1,4 @@
-/** A file that is read by range. Each page is followed by its checksum, and the last page is never full, so a cut shows too. */
+/** A file format for range reads. Each page has a checksum, and the last is never full, so truncation is detected. */
 import { createHash } from 'node:crypto';
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 
@@ -14,7 +14,7 @@ export function withChecksums(bytes: Uint8Array, pageBytes: number): Buffer {
   return Buffer.concat(pieces);
 }
 
-/** Fewer bytes come at the end of the file, and none if the file is damaged. */
+/** Returns fewer than `length` bytes at the end of the file, and undefined if the file is damaged. */
 export function readPaged(path: string, pageBytes: number, offset: number, length: number): Uint8Array | undefined {
   const stride = pageBytes + CHECKSUM_BYTES;
   const first = Math.floor(offset / pageBytes);

@@ -5,7 +5,7 @@ interface Holder {
   running: Promise<unknown>;
 }
 
-/** Web Locks for one process. */
+/** Implements the semantics of Web Locks within one process. */
 export function processLocks(): Locks {
   const queues = new Map<string, Set<Holder>>();
   const hold: Locks['hold'] = (name, mode, work, signal) => {

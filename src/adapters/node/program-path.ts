@@ -1,4 +1,4 @@
-/** The folders of PATH in which a project cannot have put a program. */
+/** Filters PATH down to the folders in which a project cannot have planted a program. */
 
 import { delimiter, isAbsolute, relative, sep } from 'node:path';
 import { realPath } from './disk-paths';

@@ -1,6 +1,6 @@
 /**
- * A record as bytes: a version byte, then MessagePack. Earlier releases stored `v8.serialize` output, whose format
- * changes with the runtime, so that an editor's Electron could write what the user's Node could not read.
+ * Encodes a record as a version byte followed by MessagePack. Earlier releases stored `v8.serialize` output, whose
+ * format changes with the runtime, so an editor's Electron could write records that the user's Node could not read.
  */
 import { deserialize } from 'node:v8';
 import { decode, ExtensionCodec, encode } from '@msgpack/msgpack';

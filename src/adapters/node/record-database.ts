@@ -1,4 +1,3 @@
-/** Records as bytes in SQLite. */
 import { type Schema, SqliteFile } from './sqlite-file';
 
 /** Version 1 had the same table, with values that `decodeRecord` still reads. */
@@ -7,7 +6,7 @@ const SCHEMA: Schema = {
   create: 'CREATE TABLE records (kind TEXT, key TEXT, value BLOB, PRIMARY KEY (kind, key))',
 };
 
-/** Without a value, it deletes. */
+/** Writing a row whose value is undefined deletes it. */
 export interface Row {
   table: string;
   key: string;
@@ -33,7 +32,6 @@ export class RecordDatabase extends SqliteFile {
     return this.run(sql, table, JSON.stringify(keys)).map(({ key }) => String(key));
   }
 
-  /** All or none. */
   write(rows: readonly Row[]): void {
     this.transaction((run) => {
       for (const { table, key, value } of rows) {

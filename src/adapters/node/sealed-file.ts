@@ -1,4 +1,4 @@
-/** Files that appear whole, and that show it when they are damaged. */
+/** Writes files atomically, and "seals" them with a leading checksum so that damage is detected. */
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { threadId } from 'node:worker_threads';
@@ -17,7 +17,7 @@ export function cannotWrite(folder: string, cause: unknown): TidemarkError {
 
 export const isDraft = (name: string): boolean => name.endsWith('~');
 
-/** It makes no folder, so that a cache that has been deleted stays so. */
+/** Does not create the parent folder, so that a deleted cache stays deleted. */
 export function writeWhole(path: string, bytes: Uint8Array): void {
   const draft = `${path}.${process.pid}.${threadId}~`;
   try {
@@ -29,7 +29,7 @@ export function writeWhole(path: string, bytes: Uint8Array): void {
   }
 }
 
-/** A damaged file is deleted, and so counts as missing: the engine knows how to make what is missing again. */
+/** A damaged file is deleted and reported as missing, because the engine can rebuild missing files. */
 export function unlessLost<T>(path: string, onDamage: () => void, readIfSound: () => T | undefined): T | undefined {
   try {
     const content = readIfSound();
@@ -45,7 +45,7 @@ export function unlessLost<T>(path: string, onDamage: () => void, readIfSound: (
 
 export const sealed = (bytes: Uint8Array): Buffer => Buffer.concat([checksum(bytes), bytes]);
 
-/** Undefined if the checksum fails. */
+/** Strips the checksum, or returns undefined if it does not match. */
 export function unsealed(file: Uint8Array): Uint8Array | undefined {
   const bytes = file.subarray(CHECKSUM_BYTES);
   return checksum(bytes).equals(file.subarray(0, CHECKSUM_BYTES)) ? bytes : undefined;

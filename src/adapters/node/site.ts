@@ -7,7 +7,7 @@ export function isLoopbackHost(host: string): boolean {
 
 export type Handler = (request: IncomingMessage, response: ServerResponse, next: () => void) => void;
 
-/** The names of their files hold a hash. */
+/** The files in these folders have a hash in their names, so they can be cached for ever. */
 export const FIXED_FOLDERS = ['assets', 'runtime'];
 export const KEPT_FOR_GOOD = 'max-age=31536000, immutable';
 
@@ -20,7 +20,7 @@ export const ISOLATION = {
   'cross-origin-embedder-policy': 'credentialless',
 };
 
-/** Serves the built app. `first` may answer a request in its place. */
+/** Serves the built app. `first` is middleware that can answer a request before the static files are tried. */
 export function siteHandler(
   folder: string,
   first: Handler,

@@ -1,4 +1,4 @@
-/** A versioned SQLite database. The caller sees to it that one process at a time opens it. */
+/** A versioned SQLite database. The caller must ensure that only one process opens it at a time. */
 import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import sqlite, { type Database, type Statement } from 'node-sqlite3-wasm';
@@ -14,7 +14,7 @@ const SET_UP = `
 
 export interface Schema {
   version: number;
-  /** The statements that make its tables, which every earlier version must have too. */
+  /** The SQL that creates the tables. There are no migrations, so every earlier version must have the same tables. */
   create: string;
 }
 
@@ -28,10 +28,10 @@ export class SqliteFile {
   readonly #onLoss: () => void;
   readonly #statements = new Map<string, Statement>();
   #database: Database | undefined;
-  /** The version is raised by the first write, so that a full disk does not keep an earlier database from opening. */
+  /** The version is updated by the first transaction, so that an older database still opens on a full disk. */
   #isEarlierVersion = false;
 
-  /** `onLoss`: it was damaged, and has been begun afresh. */
+  /** `onLoss` is called when the database was corrupt and has been replaced by an empty one. */
   constructor(path: string, schema: Schema, onLoss: () => void) {
     this.#path = path;
     this.#schema = schema;
@@ -40,13 +40,13 @@ export class SqliteFile {
 
   readonly run: Run = (sql, ...values) => this.#using(() => this.#run(sql, ...values));
 
-  /** All or none. `work` may be run twice. */
+  /** `work` is run a second time if the first attempt finds the disk full. */
   transaction(work: (run: Run) => void): void {
     try {
       this.#transaction(work);
     } catch (error) {
       if (!hasCode(error, 'storage-full')) throw error;
-      // After a checkpoint the write-ahead log is written from its start again, in blocks that it already has.
+      // After a checkpoint, the write-ahead log reuses the disk blocks that it already has.
       this.run('PRAGMA wal_checkpoint(RESTART)');
       this.#transaction(work);
     }
@@ -67,20 +67,20 @@ export class SqliteFile {
   }
 
   /**
-   * Leaves it quick to open. It is not closed: that would delete the library's lock, a folder, whose block the next
-   * opening needs even on a full disk.
+   * Makes the next open fast. It does not close the database: that would delete the library's lock folder, and free a
+   * disk block that the next open needs even when the disk is full.
    */
   checkpoint(): void {
     try {
       this.#database?.exec('PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)');
     } catch {
-      // The log stays, and is read at the next opening.
+      // The write-ahead log stays, and is replayed at the next open.
     }
   }
 
   readonly #run: Run = (sql, ...values) => {
     const statement = this.#statements.get(sql) ?? (this.#database as Database).prepare(sql);
-    // One that has failed cannot be used again.
+    // A statement that has failed cannot be reused, so it returns to the cache only after it succeeds.
     this.#statements.delete(sql);
     const rows = statement.all(values);
     this.#statements.set(sql, statement);

@@ -1,4 +1,4 @@
-/** What lies around a folder on disk: the checkout that it is in, and the ignore file that its config names. */
+/** Finds what is outside a folder on disk: the checkout that contains it, and the ignore file that its config names. */
 
 import { join, parse, relative, resolve } from 'node:path';
 import type { Surroundings } from '../folder/folder';
@@ -6,7 +6,7 @@ import { checkoutTop } from './checkout-top';
 import { realPath, withSlashes } from './disk-paths';
 import { globalIgnoreRules } from './global-ignore';
 
-/** `observe` is told of the files elsewhere whose change would change a scan. */
+/** `observe` is called for each file outside the folder that affects the result of a scan. */
 export function surroundingsOf(location: string, observe: (file: string) => unknown): Surroundings {
   const root = (): string => realPath(location);
   return {
@@ -14,7 +14,7 @@ export function surroundingsOf(location: string, observe: (file: string) => unkn
     placeOnDisk: (top) => withSlashes(relative(parse(root()).root, join(root(), top))),
     locate: (from, target) => withSlashes(relative(root(), resolve(root(), from, target))),
     async excludesFileOfRepo(top) {
-      // Without an environment, since every client's is its own.
+      // No environment is passed, because each client has its own and the scan is shared.
       const { rules, scope } = await globalIgnoreRules(join(root(), top), { GIT_CONFIG_NOSYSTEM: '1' }, observe);
       return scope === 'repo' ? rules : undefined;
     },

@@ -1,16 +1,16 @@
-/** A worker thread at each end of a `WorkerLink`. */
+/** Connects a `WorkerLink` to a Node worker thread. Both the parent's side and the thread's side are here. */
 import { type MessagePort, Worker, workerData } from 'node:worker_threads';
 import { type Endpoint, expose, type Remote, wrap } from 'comlink';
-// For its ways of sending errors and signals, which both ends need.
+// This registers Comlink's transfer handlers for errors and abort signals, which both sides need.
 import '../../threads/worker-link';
 import type { Spawn } from '../../threads/worker-link';
 
-/** Called once by a thread. */
+/** A worker thread calls this once to expose its API. */
 export function serveInThread(api: object): void {
   expose(api, workerData.port as Endpoint);
 }
 
-/** What `workerThread` was given as `parent`. */
+/** Returns a proxy of the object that was passed to `workerThread` as `parent`. */
 export function parentOfThread<Api>(): Remote<Api> {
   return wrap(workerData.parentPort as Endpoint);
 }

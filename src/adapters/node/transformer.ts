@@ -11,9 +11,9 @@ import type { Runtime } from '../embedders/transformer';
 import type { FolderAssets } from './assets';
 import { writeWhole } from './sealed-file';
 
-/** The same WASM runtime as in the browser, so that vectors are the same and nothing native is needed. */
+/** Node uses the browser's WASM runtime, so that vectors are identical and no native code is needed. */
 async function runtimeOf(assets: FolderAssets): Promise<Runtime> {
-  // The library looks for this when it is first imported, so that import has to come after.
+  // @huggingface/transformers reads this global when it is first imported, so it must be imported after this.
   Object.assign(globalThis, { [Symbol.for('onnxruntime')]: await import('onnxruntime-web') });
   return {
     script: pathToFileURL(assets.pathOf('onnx-runtime.js')).href,
@@ -28,7 +28,7 @@ export async function loadNodeTransformer(assets: FolderAssets): Promise<Sentenc
   return loadTransformer(BUILT_IN.id, builtInFiles(assets.load), runtime, { firstTokens: BUILT_IN.cardTokens });
 }
 
-/** As `withCachedFiles` does in a browser, it keeps the files only of a model that loads. An empty one stands for one that is absent. */
+/** Like `withCachedFiles`, this caches the files only if the model loads. An empty file records a missing one. */
 export async function loadNodeModel(assets: FolderAssets, folder: string, model: LocalModel): Promise<SentenceModel> {
   const runtime = await runtimeOf(assets);
   const { loadLocalModel } = await import('../embedders/local-embedder');

@@ -6,15 +6,15 @@ import type { Analysers, Analysis, AnalysisRequest } from '../../engine/ports';
 import { type Spawn, WorkerLink } from '../../threads/worker-link';
 
 export const MOST_ANALYSERS = 6;
-/** For a parser that never returns. A batch takes a second or two. */
+/** This timeout catches a parser that hangs. A batch normally takes a second or two. */
 const HANG_MS = 45_000;
 const REST_AFTER_MS = 400;
-/** A worker's heap and its parsers' memory never shrink, so one that has been given this many bytes is replaced. */
+/** A worker's memory never shrinks, so the worker is replaced after it has processed this many bytes. */
 const REPLACED_AFTER = { resting: 1_000_000, working: 40_000_000 };
 
 export class AnalyserPool implements Analysers {
   readonly size: number;
-  /** A stack, so that small jobs keep using the one worker that is warm. */
+  /** This is a stack, so that small jobs keep using the one worker that is warm. */
   readonly #idle: WorkerLink<Analysers>[];
   readonly #waiting: ((link: WorkerLink<Analysers>) => void)[] = [];
   readonly #bytesGiven = new Map<WorkerLink<Analysers>, number>();
@@ -27,7 +27,7 @@ export class AnalyserPool implements Analysers {
 
   warm(count: number): void {
     if (count > 1) clearTimeout(this.#restTimer);
-    // A worker that cannot start says so again when it is given work.
+    // A failure to start is ignored here, because it recurs when the worker is given work.
     for (const link of this.#idle.slice(-count)) link.call((analyser) => analyser.warm(1)).catch(() => {});
   }
 
@@ -56,7 +56,7 @@ export class AnalyserPool implements Analysers {
       signal?.throwIfAborted();
       return await link.call(use, timeoutMs);
     } catch (error) {
-      // Until then it could still store a segment.
+      // An aborted worker could still store a segment until it has stopped.
       await stopped;
       signal?.throwIfAborted();
       // After a parser has aborted, its WASM instance cannot be trusted with another file.
@@ -87,7 +87,7 @@ export class AnalyserPool implements Analysers {
   }
 }
 
-/** The files' own buffers may lie in a cache, or be views of a whole pack. So they are joined in a new one, which is given away. */
+/** Copies the files into one new buffer to transfer, since their own buffers may be cached or be views of a pack. */
 function transferable({ files, reusable }: AnalysisRequest): AnalysisRequest {
   const joined = joinBytes(files.map(({ bytes }) => bytes));
   let end = 0;

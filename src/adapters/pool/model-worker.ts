@@ -14,7 +14,7 @@ type Call = <T>(use: (worker: Remote<ModelWorker>) => Promise<T>) => Promise<T>;
 export const MODEL_REST_MS = 30_000;
 const BATCH_SIZE = { onnx: 8, model2vec: 512 };
 
-/** With `restAfterMs`, the worker and its memory go when it has been idle that long. */
+/** With `stopAfterMs`, the worker is stopped to free its memory once it has been idle that long. */
 function resting(spawn: Spawn, restAfterMs: number | undefined): Call {
   const link = new WorkerLink<ModelWorker>(spawn);
   let calls = 0;
@@ -30,13 +30,13 @@ function resting(spawn: Spawn, restAfterMs: number | undefined): Call {
   };
 }
 
-/** The built-in model. A second worker would make cards twice as fast, for 200 MB more. */
+/** Runs the built-in model in one worker. A second would embed cards twice as fast, but take 200 MB more. */
 export function modelInWorker(spawn: Spawn, restAfterMs?: number): SentenceModel {
   const call = resting(spawn, restAfterMs);
   return { embed: (text) => call((worker) => worker.embed(text)) };
 }
 
-/** Chosen models have a worker apart from the built-in one, since they may need another ONNX runtime. */
+/** User-chosen models run in a separate worker from the built-in one, since they may need another ONNX runtime. */
 export function chosenModels(spawn: Spawn, restAfterMs?: number): Models {
   const call = resting(spawn, restAfterMs);
   return (model, key) =>

@@ -1,7 +1,7 @@
 import { TidemarkError } from '../../core/errors';
 import { needsLocalAccess } from '../../core/models/local-access';
 
-/** The permission's name, and the one that it first had. */
+/** The permission's current name, followed by its original name. */
 const NAMES = ['loopback-network', 'local-network-access'] as unknown as PermissionName[];
 
 /** To a page, a request that the browser has blocked looks like a server that is down. */

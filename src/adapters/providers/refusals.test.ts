@@ -1,4 +1,4 @@
-/** The replies are as each provider sends them. Waits are recorded and not waited out. */
+/** The replies have each provider's format. Delays are recorded rather than waited for. */
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { providerServer } from '../../../e2e/support/provider';
 import { RemoteEmbedder } from './remote-embedder';

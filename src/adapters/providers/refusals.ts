@@ -1,9 +1,9 @@
-/** What a provider's refusal asks of us. A code decides where there is one; for a text that is too large, most give only words. */
+/** Classifies a provider's error by its code or, for the "too large" errors that most give no code, by its message. */
 import type { ErrorBody, Reply } from './requests';
 
 export type Refusal = { status: number; words: string } & (
   | { kind: 'bad-key' | 'too-large' | 'no-quota' | 'final' }
-  /** `waitMs` is how long the provider has asked for. */
+  /** A transient error is worth a retry. `waitMs` is the delay that the provider asked for. */
   | { kind: 'passing'; waitMs: number | undefined }
 );
 
@@ -11,7 +11,7 @@ const NO_QUOTA = ['insufficient_quota', 'billing_hard_limit_reached', 'billing_n
 const TOO_LARGE = /(request|input|text|batch|payload)\b.*\btoo (large|long)|context (length|size)/i;
 const OVER_A_LIMIT = /too (large|long|many)|exceeds|maximum|max.allowed|at most/i;
 
-/** Undefined for a reply that is none. Gateways such as OpenRouter put an error inside a 200. */
+/** Returns undefined for a successful reply. Gateways such as OpenRouter can put an error inside an HTTP 200. */
 export function refusalIn({ status: sent, ok, headers }: Response, reply: Reply): Refusal | undefined {
   if (ok && !reply.error) return undefined;
   const error: ErrorBody = typeof reply.error === 'string' ? { message: reply.error } : (reply.error ?? {});

@@ -1,4 +1,4 @@
-/** Embeds through a provider: waits when told to, halves what is too large, and stops at once on a bad key or a spent quota. */
+/** Embeds through a provider's API. It retries transient errors, splits oversized input, and fails fast otherwise. */
 import { sleep } from '../../core/async';
 import { hasCode, TidemarkError } from '../../core/errors';
 import { prefixFor } from '../../core/models/catalogue';
@@ -17,7 +17,7 @@ const TRIES_TO_CONNECT = { document: 4, query: 2 };
 const PATIENCE_MS = 120_000;
 const FIRST_WAIT_MS = 500;
 const SHORTEST_HALVED = 64;
-/** A batch that a rate limit refuses for a whole minute may have more tokens than it allows. One of this size has not. */
+/** A larger batch that stays rate-limited through all retries may exceed the token limit by itself, so it is split. */
 const SMALL_BATCH = 8;
 
 export class RemoteEmbedder implements Embedder {
@@ -118,7 +118,7 @@ export class RemoteEmbedder implements Embedder {
     );
   }
 
-  /** A page is not told why a request failed, but one that needs no CORS shows whether the host is there. */
+  /** A browser hides why a request failed, but a `no-cors` probe tells a CORS refusal from a host that is down. */
   async #explained(error: unknown): Promise<unknown> {
     const probe = { mode: 'no-cors', credentials: 'omit', signal: AbortSignal.timeout(3000) } as const;
     const isThere =

@@ -1,16 +1,16 @@
-/** Each provider's way of asking for embeddings and of answering. */
+/** The request and response formats of each embedding provider. */
 import { baseUrl, type RemoteModel } from '../../core/models/choice';
 import type { TextRole } from '../../engine/ports';
 
 interface Dialect {
-  /** With chunks of 1,500 characters at most, these also keep within each provider's limit on tokens a request. */
+  /** Chunks have at most 1,500 characters, so this size also stays within the provider's token limit per request. */
   batchSize: number;
   request(model: RemoteModel, texts: string[], role: TextRole): { path: string; body: object };
   keyHeader?: string;
   vectors(reply: Reply): number[][] | undefined;
 }
 
-/** OpenAI's fields, and Google's `details`. */
+/** This combines the fields of OpenAI's errors with the `details` of Google's. */
 export interface ErrorBody {
   message?: string;
   code?: string | number | null;
@@ -52,7 +52,7 @@ export const DIALECTS: Record<RemoteModel['provider'], Dialect> = {
   },
   ollama: {
     batchSize: 16,
-    // By default it cuts off what does not fit, and says nothing.
+    // By default, Ollama silently truncates a text that is too long.
     request: ({ name, dimensions }, input) => ({
       path: '/api/embed',
       body: { model: name, input, dimensions, truncate: false },

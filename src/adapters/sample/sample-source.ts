@@ -7,14 +7,14 @@ import type { LoadAsset } from '../assets/manifest';
 import { listedTree } from '../folder/folder';
 
 export interface SampleBundle {
-  /** Oldest first; files are paths to blob ids. */
+  /** The oldest version comes first. `files` maps paths to blob ids. */
   versions: { commit: string; files: Record<string, string> }[];
   commits: Commit[];
-  /** By blob id. */
+  /** The key is the blob id. */
   texts: Record<string, string>;
 }
 
-/** Stands at the older commit until that is indexed, and at the newer one from then on. */
+/** The head is the older commit until the sample is indexed, and the newer one afterwards, so the index is behind. */
 export function sampleSource(loadAsset: LoadAsset, isIndexed: boolean): Source {
   const load = memoiseAsync(
     async (): Promise<SampleBundle> =>

@@ -1,4 +1,4 @@
-/** The loops that are too slow in JavaScript, over matrices that live in the kernel's memory. */
+/** Wraps the WASM SIMD kernel, which holds the matrices and runs the loops that are too slow in JavaScript. */
 import { remembered } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
 import type { Matrix, ScannableMatrix, Vector } from '../../core/vector/vectors';
@@ -77,7 +77,7 @@ export class Kernel implements Scanner {
     return matrix;
   }
 
-  /** Sums weighted rows of a uint8 table, each less the mean of the rows from `centreFrom` on. */
+  /** Returns a function that sums weighted rows of a table, each centred on the mean of the rows from `centreFrom`. */
   rowSummer(
     table: Uint8Array,
     width: number,
@@ -97,7 +97,7 @@ export class Kernel implements Scanner {
     return sum;
   }
 
-  /** Lends `use` a copy of the input, and room for an output. */
+  /** Calls `use` with pointers to a copy of the input and to an output buffer, and frees both afterwards. */
   #borrowing<T>(input: ArrayBufferView, outputBytes: number, use: (input: number, output: number) => T): T {
     const pointers = [this.#copyIn(input), this.#wasm.allocate(outputBytes) >>> 0];
     const result = use(pointers[0], pointers[1]);
@@ -114,7 +114,7 @@ export class Kernel implements Scanner {
 
 const signMasks = new WeakMap<Vector, Uint8Array>();
 
-/** A bit for each negative value, and then one for each in the larger half. */
+/** Returns two bit masks in one array: the negative values, and the values whose magnitude is above the median. */
 function signMasksOf(query: Vector): Uint8Array {
   return remembered(signMasks, query, () => {
     const { values } = query;

@@ -13,23 +13,23 @@ import {
 } from '../../engine/storage/records';
 
 const NAME = 'tidemark';
-/** `upgrade` only adds tables, and the engine's migration moves the records. A new version needs a fixture too. */
+/** `upgrade` only adds tables; the engine's migration converts the records. A new version also needs a test fixture. */
 const VERSION = 2;
 
 /**
- * A file is a record of its length under its key, and its pages under `[key, number]`. A page is read in a fifth of the
- * time of a Blob's slice.
+ * A file's length is stored under its key, and its pages under `[key, number]`. Reading a page takes a fifth of the
+ * time of reading a slice of a Blob.
  */
 const pagesOf = (key: string, first = 0, last = Number.POSITIVE_INFINITY): IDBKeyRange =>
   IDBKeyRange.bound([key, first], [key, last]);
 
 export class IndexedDbStore implements Store {
   readonly #onClosed: () => void;
-  /** Reads that are asked for together share a transaction, which costs more than a read. */
+  /** Reads that start in the same tick share a transaction, because opening one costs more than a read. */
   readonly #reading = new Map<FileTable, IDBPObjectStore<unknown, [FileTable], FileTable>>();
   #database: Promise<IDBPDatabase> | undefined;
 
-  /** `onClosed` is told when the database is deleted, upgraded or evicted from outside. */
+  /** `onClosed` is called when another tab or the browser deletes, upgrades or evicts the database. */
   constructor(onClosed: () => void = () => {}) {
     this.#onClosed = onClosed;
   }
@@ -101,7 +101,7 @@ export class IndexedDbStore implements Store {
       upgrade(database) {
         for (const table of TABLES) if (!database.objectStoreNames.contains(table)) database.createObjectStore(table);
       },
-      // Never stand in the way of a newer version, or of the user erasing the data.
+      // Closing lets a newer version upgrade the database, or the user erase it.
       blocking(_current, _wanted, event) {
         (event.target as IDBDatabase).close();
         forget();

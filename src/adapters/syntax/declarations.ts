@@ -9,14 +9,14 @@ import type { Grammar } from './grammars';
 import { findLinks, IMPORT_READERS } from './imports';
 
 export interface Declarations extends Pick<Outline, 'comments'> {
-  /** By the offset of each one's name. */
+  /** The key is the offset of each definition's name. */
   definitions: Map<number, Definition>;
   links: Links | undefined;
 }
 
 const typesByGrammar = new Map<Grammar, Record<'comments' | 'definitions' | 'imports', Set<string>>>();
 
-/** One walk of the tree finds the nodes for everything, since a walk costs a sixth of the parse. */
+/** Finds comments, definitions and imports in one walk, since each walk costs a sixth of the parse time. */
 export function declarationsIn(grammar: Grammar, root: Node, text: string): Declarations {
   const types = remembered(typesByGrammar, grammar, () => ({
     comments: new Set(COMMENT_TYPES),

@@ -1,4 +1,4 @@
-/** What a grammar is given of a file: its scripts, if it is markup, and its text without the macros that would mislead a parser. */
+/** Prepares text for a parser: finds the scripts in markup, and blanks out the macros that would mislead it. */
 import type { Point, Range } from 'web-tree-sitter';
 import type { Language } from '../../core/languages';
 import type { Grammar } from './grammars';
@@ -9,7 +9,7 @@ const SCRIPT = /<!--.*?-->|<script\b((?:"[^"]*"|'[^']*'|[^>"'])*)(?<!\/)>(.*?)<\
 const DATA_SCRIPT = /\btype\s*=\s*["']?(?!module|["']|[\w/]*(java|type)script|text\/babel)/i;
 const FRONT_MATTER = /^\s*---[ \t]*\n(.*?)\n---/ds;
 
-/** They are parsed as one program, since the two scripts of a component see each other's names. */
+/** The ranges are parsed as one program, since the two scripts of a component see each other's names. */
 export function scriptsIn(language: Language, text: string): Range[] {
   const front = language === 'astro' ? FRONT_MATTER.exec(text)?.indices?.[1] : undefined;
   const spans = [...text.matchAll(SCRIPT)].flatMap(({ 1: attributes, indices }) =>
@@ -29,17 +29,17 @@ export function scriptsIn(language: Language, text: string): Range[] {
   }));
 }
 
-/** As in `class CLAY_API Kiln {`, which would otherwise be a function, and `UV_EXTERN int run();`. */
+/** Matches the macros in `UV_EXTERN int run();` and `class CLAY_API Kiln {`, which would parse as a function. */
 const EXPORT_MACRO =
   /(?<=\b(?:class|struct) +)[A-Z][A-Z\d]*_[A-Z\d_]+(?=\s+\w+\s*(?:final\s*)?(?::[^:]|\{))|^[A-Z][A-Z\d_]*_(?:API|EXTERN|EXPORT)(?= +\w+[ *]+\w)/gm;
-/** On a line of its own among a struct's fields, where it would swallow the declarations after it. */
+/** Matches a macro on its own line among a struct's fields, which would swallow the declarations after it. */
 const FIELDS_MACRO =
   /^[ \t]+[A-Z][A-Z\d]*_[A-Z\d_]+$(?<=(?:;|\b(?:struct|union|class)\b[^\n]*\{|^[ \t]+[A-Z\d_]+)\s*?(?:\/\*[^\n]*\*\/\s*?)?\n[ \t]+\w+)/gm;
 /** A macro call whose body is plainly a list of items, as in `pin_project! { pub struct … }`. */
 const ITEM_MACRO =
   /^(( *)(?!macro_rules|quote)[\w:]+!) \{(\n(?:\s*(?:#\[|\/\/).*\n)*\s+(?:pub|struct|enum|impl|fn|use|mod|trait|type|const|static)\b.*\n(?:\2[ \t].*\n|\n)*\2)\}/gm;
 
-/** Every offset stays as it is. */
+/** Each replacement has the length of the original, so offsets do not change. */
 export function withoutMacros(grammar: Grammar, text: string): string {
   if (grammar === 'c' || grammar === 'cpp')
     return [EXPORT_MACRO, FIELDS_MACRO].reduce(
@@ -56,5 +56,5 @@ export function withoutMacros(grammar: Grammar, text: string): string {
 const CPP_ONLY =
   /^\s*(namespace\s+[\w:]*\s*\{|template\s*<|class\s+\w[^;\n]*(\{|$)|struct\s+\w+\s*(final\s*)?:\s*\w|(public|private|protected):|virtual\s|using\s+\w)/m;
 
-/** `.h` is the header of both languages. */
+/** A `.h` file can be C or C++, so the content decides. */
 export const isCpp = (text: string): boolean => CPP_ONLY.test(text);

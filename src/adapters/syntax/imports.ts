@@ -1,4 +1,4 @@
-/** Reads import statements. The parser has found each, so a pattern over its text is enough. */
+/** Reads import statements. The parser has already located each one, so a regex over its text is enough. */
 import type { Node } from 'web-tree-sitter';
 import type { Import, Links } from '../../core/graph/links';
 import type { TypedNode } from './definitions/find';
@@ -10,7 +10,7 @@ type ImportReaders = Record<string, (text: string) => Import[]>;
 const EVERYTHING: Names = [['*', '*']];
 const lastPart = (path: string): string => /[\w$*]*$/.exec(path)?.[0] ?? '';
 
-/** `a, b as c`, with any language's word for "as". */
+/** Parses a list such as `a, b as c`. An alias can also be written `b => c` or `b: c`. */
 function listed(text: string): Names {
   return text
     .split(',')
@@ -41,7 +41,7 @@ function script(text: string): Import[] {
   return [{ source, names: scriptBindings(clause, 'default'), ...(isTypeOnly && { isTypeOnly }) }];
 }
 
-/** `a.b.C`, `a.b.*` and `a::{b, c::{d as e}}`: the last part is the name, and the rest its module. */
+/** Reads `a.b.C`, `a.b.*` and `a::{b, c::{d as e}}`. The last part is the name, and the rest is its module. */
 function qualified(separator: string, keywords: RegExp): (text: string) => Import[] {
   return (statement) => {
     let text = withoutComments(statement).replace(keywords, '').replace(/;\s*$/, '').trim();
@@ -110,7 +110,7 @@ export const IMPORT_READERS: Partial<Record<Grammar, ImportReaders>> = {
 
 const IMPORTING_CALL = /\b(require|require_relative|import)[ (]+['"]([^'"\n]+)['"]/g;
 
-/** Found in the text, since asking the tree for every call would cost a tenth of a build. */
+/** These calls are found by regex, since visiting every call in the tree would take a tenth of a build's time. */
 function importsByCall(grammar: Grammar, root: Node, text: string): Import[] {
   return [...text.matchAll(IMPORTING_CALL)].flatMap(({ 1: name, 2: source, index }) => {
     if (!root.descendantForIndex(index, index + name.length)?.parent?.type.match(/^(call|import$)/)) return [];
@@ -134,7 +134,7 @@ function timingOf(node: Node): Pick<Import, 'isTypeOnly' | 'isDeferred'> {
   return {};
 }
 
-/** Undefined for a language whose imports are not read. */
+/** Returns undefined for a language whose imports are not read. */
 export function findLinks(grammar: Grammar, root: Node, nodes: readonly TypedNode[], text: string): Links | undefined {
   const readers = IMPORT_READERS[grammar];
   if (!readers) return undefined;

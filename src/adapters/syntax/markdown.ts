@@ -1,4 +1,4 @@
-/** Markdown's blocks. markdown-it finds them many times as fast as the tree-sitter grammar does. */
+/** Outlines Markdown with markdown-it, which finds blocks many times as fast as the tree-sitter grammar. */
 import MarkdownIt from 'markdown-it';
 import { MAX_CHUNK } from '../../core/chunking/chunks';
 import { Lines } from '../../core/chunking/lines';
@@ -7,7 +7,7 @@ import type { Definition, Outline } from '../../core/chunking/outline';
 const LONGEST_NAME = 200;
 const FRONT_MATTER = /^(---|\+\+\+)\n(?:.*\n)*?\1$/my;
 const blockParser = new MarkdownIt({ html: true });
-// What lies within a block is not needed, and normalising would move the offsets.
+// Inline parsing is not needed, and normalising the text would shift the offsets.
 blockParser.core.ruler.enableOnly(['block']);
 
 export function markdownOutline(text: string): Outline {
@@ -18,7 +18,7 @@ export function markdownOutline(text: string): Outline {
   );
   const outline: Outline = { seams: [], definitions: [], comments: [] };
   const sections: { level: number; definition: Definition }[] = [];
-  /** By level of nesting: whether the block that is open there is too large for one chunk. */
+  /** Says for each nesting level whether the block that is open there is too large for one chunk. */
   const isOversized: boolean[] = [];
   let followsHeading = false;
   for (const [i, { type, map, level, markup }] of tokens.entries()) {

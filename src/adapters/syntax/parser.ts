@@ -12,7 +12,7 @@ import { isCpp, MARKUP, scriptsIn, withoutMacros } from './embedded';
 import { type Grammar, hasGrammar } from './grammars';
 import { findSeams } from './seams';
 
-/** In the parser's progress calls, not in seconds, so that a slow machine stores what a fast one does. */
+/** The budget counts progress callbacks rather than time, so that slow and fast machines build the same index. */
 const budgetFor = (text: string): number => 500 + text.length / 20;
 
 type Read<T> = (grammar: Grammar, root: Node, text: string) => T;

@@ -1,4 +1,4 @@
-/** Finds where chunks may start. It enters only nodes that are too large for one chunk, so it costs little beside the parse. */
+/** Finds where chunks may start. It descends only into nodes that are too large for one chunk, so it is cheap. */
 import type { Node } from 'web-tree-sitter';
 import { MAX_CHUNK } from '../../core/chunking/chunks';
 import type { Seam } from '../../core/chunking/outline';

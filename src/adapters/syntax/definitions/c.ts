@@ -1,13 +1,13 @@
-/** What C and C++ define. */
+/** The rules that find definitions in C and C++. */
 import type { Node } from 'web-tree-sitter';
 import type { DefinitionKind } from '../../../core/chunking/outline';
 import { all, type Found, field, isLocal, type Rules, withBody } from './rule';
 
 const NAME = /^((field_|type_)?identifier|primitive_type|operator_name|destructor_name)$/;
-/** As in `TEST_IMPL(tcp_close) {` or `TEST(Suite, Case) {`. */
+/** Matches a macro that defines a function, such as `TEST_IMPL(tcp_close) {` or `TEST(Suite, Case) {`. */
 const DEFINING_MACRO = /[A-Z][A-Z\d]*(?:_[A-Z\d]+)*\(\s*(?:(\w+),\s*)?(\w+)\s*\)\s*\{/dy;
 
-/** Follows `*(*name(args))[3]` inwards. */
+/** Finds the name inside a nested declarator such as `*(*name(args))[3]`. */
 function declared(declarator: Node | null, kind: DefinitionKind): Found | undefined {
   let name = declarator;
   let container: string | undefined;

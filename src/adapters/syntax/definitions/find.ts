@@ -6,13 +6,13 @@ import { DEFINITION_RULES } from './rules';
 
 const LONGEST_NAME = 200;
 
-/** Asking a node for its type is a call into WASM. */
+/** A node with its type cached, because reading `node.type` is a call into WASM. */
 export interface TypedNode {
   node: Node;
   type: string;
 }
 
-/** By the offset of each one's name, in the order in which they start. */
+/** Returns the definitions in source order, keyed by the offset of each one's name. */
 export function findDefinitions(grammar: Grammar, nodes: readonly TypedNode[], text: string): Map<number, Definition> {
   const rules = DEFINITION_RULES[grammar];
   const definitions = new Map<number, Definition>();
@@ -34,11 +34,11 @@ export function findDefinitions(grammar: Grammar, nodes: readonly TypedNode[], t
       if (name === '' || name === '_' || name.length > LONGEST_NAME || name.includes('\n')) continue;
 
       const container = found.container ?? around?.name;
-      // A file can have several classes of one name.
+      // The key uses the container's position, because a file can have several classes of one name.
       const key = `${open.findLast(({ definition }) => definition.name === container)?.endIndex ?? container} ${name}`;
       if (found.isAssigned && fields.has(key)) continue;
       fields.add(key);
-      // A node that lists several names says nothing of the extent of each.
+      // If a node defines several names, each definition spans only its name.
       const whole = Array.isArray(result) && result.length > 1 ? nameNode : node;
       const { endPosition, endIndex } = found.through ?? whole;
       const isMember = found.container !== undefined || (around && isTypeLike(around) && around.kind !== 'module');

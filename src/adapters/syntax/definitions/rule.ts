@@ -1,19 +1,19 @@
-/** The form of a rule that says which names a syntax node defines, and the pieces that rules are made of. */
+/** The types and helpers for the rules that say which names a syntax node defines. */
 import type { Node } from 'web-tree-sitter';
 import type { Definition, DefinitionKind } from '../../../core/chunking/outline';
 
 export interface Found {
   kind: DefinitionKind;
   name?: Node | null;
-  /** Where the syntax names it instead of nesting: a Go receiver, `Class::method`. */
+  /** The container, if the syntax names it rather than nesting in it, as a Go receiver or `Class::method` does. */
   container?: string;
   /** The last node of the definition, where that is a sibling. */
   through?: Node;
-  /** Where it starts, if that is before the node. */
+  /** The first node of the definition, if that comes before the matched node. */
   from?: Node | null;
-  /** It adds members to a type that is defined elsewhere. */
+  /** The node only adds members to a type that is defined elsewhere. */
   extendsOnly?: boolean;
-  /** Defined by assigning to it, so a later assignment is a use. */
+  /** The name is defined by assignment, so only the first assignment is a definition. */
   isAssigned?: boolean;
 }
 
@@ -34,7 +34,7 @@ export const withBody =
   (node) =>
     field(node, 'body') ? { kind } : undefined;
 
-/** For `a, b int`. */
+/** Finds every name in a declaration such as `a, b int`. */
 export const eachName = (node: Node, kind: DefinitionKind): Found[] =>
   node.childrenForFieldName('name').flatMap((name) => (name.isNamed ? { kind, name } : []));
 

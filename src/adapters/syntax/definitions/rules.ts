@@ -10,13 +10,13 @@ import { all, eachName, type Found, field, firstOfType, isLocal, type Rule, type
 import { rustMacroItems } from './rust-macros';
 import { JAVASCRIPT, TYPESCRIPT } from './script';
 
-/** A name at the top of a file, or else a field. */
+/** Defines a constant at the top level of a file, a field inside a type, and nothing inside a function. */
 const value =
   (nameIn: (node: Node) => Node | null | undefined): Rule =>
   (node, around) =>
     isLocal(around) ? undefined : { kind: around ? 'field' : 'constant', name: nameIn(node) };
 
-/** Its decorators are a part of it. Asking for a node's parent is slow, so the line above decides first. */
+/** A definition includes its decorators. `node.parent` is slow, so it is read only if the line above may be one. */
 const decorated =
   (kind: DefinitionKind): Rule =>
   (node, _, text) => {

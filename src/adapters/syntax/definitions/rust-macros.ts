@@ -1,4 +1,4 @@
-/** The names that a call of a Rust macro plainly defines. */
+/** Finds the names that a Rust macro call defines, where that is evident without expanding the macro. */
 import type { DefinitionKind } from '../../../core/chunking/outline';
 import { type Found, field, isLocal, type Rule } from './rule';
 
@@ -13,7 +13,7 @@ const ITEMS = new Map<string | undefined, DefinitionKind>([
 ]);
 const LONGEST_MACRO = 20_000;
 
-/** What a macro of the same file makes of its first name, as `fn $name` makes a function. */
+/** Infers what a macro in this file defines from its first `ident` parameter: `fn $name` means a function. */
 function kindMadeBy(macro: string, text: string): DefinitionKind | undefined {
   const start = text.indexOf(`macro_rules! ${macro} `);
   const [rules] = start < 0 ? [''] : text.slice(start, start + LONGEST_MACRO).split('\n}', 1);
@@ -23,7 +23,7 @@ function kindMadeBy(macro: string, text: string): DefinitionKind | undefined {
     : undefined;
 }
 
-/** `define_id!(pub struct UserId)` and `getter!(width)`. Within a function, such tokens are code that is being generated. */
+/** Handles `define_id!(pub struct UserId)` and `getter!(width)`. Inside a function, such tokens are generated code. */
 export const rustMacroItems: Rule = (node, around, text) => {
   if (isLocal(around)) return undefined;
   const tokens = node.lastNamedChild?.children ?? [];

@@ -1,4 +1,4 @@
-/** What JavaScript and TypeScript define. */
+/** The rules that find definitions in JavaScript and TypeScript. */
 import type { Node } from 'web-tree-sitter';
 import type { Definition } from '../../../core/chunking/outline';
 import { all, type Found, field, isLocal, type Rule, type Rules } from './rule';
@@ -47,7 +47,7 @@ function assignedMember(node: Node, around: Definition | undefined): Found | und
 function property(node: Node, around: Definition | undefined): Found | undefined {
   const name = field(node, 'key');
   if (isFunction(field(node, 'value'))) return { kind: 'method', name };
-  // Only those of a constant itself: the keys of any other object are data.
+  // Only the direct keys of a constant's object count as fields. The keys of any other object are data.
   const isOfConstant =
     around?.kind === 'constant' &&
     name?.type === 'property_identifier' &&

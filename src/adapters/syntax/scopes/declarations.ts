@@ -1,4 +1,4 @@
-/** The rules for declarations that languages share. Each is given the way to its parts. */
+/** Declaration rules that languages share. Each takes the selectors that locate a declaration's parts. */
 import { type Binding, type Expression, headOf, NOTHING, type Signature, UNKNOWN } from '../../../core/graph/scopes';
 import type { Selector, SyntaxNode } from './tree';
 import { eitherOf, libraryType, type Rule, ref, type Traits, type VariableParts, type Walk } from './walk';
@@ -15,7 +15,7 @@ export interface TypeParts {
   name?: Selector;
   typeParameters?: Selector;
   bases?: Selector;
-  /** What the name stands for. */
+  /** The target of a type alias. */
   aliased?: Selector;
 }
 
@@ -55,7 +55,7 @@ function declareParameters(
     for (const name of named.length > 0 ? named : [type ? undefined : node]) {
       const value =
         type ?? eitherOf([implied(signature.parameters.length, name ?? node), ...(initial ? [initial] : [])]);
-      // JavaScript writes the type of the list, and others that of an element.
+      // TypeScript annotates a rest parameter with the array's type, and other languages with the element's.
       const held = isRest && !node.text.startsWith('...') ? libraryType('Array', value) : value;
       const { selfType } = body.around;
       if (name) body.bind(name, held, { isTyped: type !== undefined });
@@ -79,7 +79,7 @@ function adopt(field: Binding, type: Binding, walk: Walk): void {
 
 interface FunctionOptions {
   expected?: Expression;
-  /** The type of a parameter that has none written. */
+  /** Returns the type of a parameter that has no annotation. */
   implied?(n: number, name: SyntaxNode): Expression | undefined;
   traits?: Traits;
 }
@@ -128,7 +128,7 @@ export function inherited(base: Expression, heir: Binding): Expression {
   return base;
 }
 
-/** Returns how to go on within it. */
+/** Returns the type's binding, and the walk to use for its body. */
 export function declareType(node: SyntaxNode, walk: Walk, parts: TypeParts): { binding: Binding; inside: Walk } {
   const name = node.one(parts.name);
   // A second declaration of a name adds to the first.
@@ -155,7 +155,7 @@ export const type =
     return ref(binding);
   };
 
-/** Its members are in scope within it, in every language. */
+/** A module's members are in scope inside it without a qualifier, in every language. */
 export function enterModule(name: SyntaxNode, walk: Walk): Walk {
   const earlier = walk.around.home.names?.get(name.text)?.find(({ role }) => role === 'type');
   const module = walk.declare(name, { role: 'type', members: earlier?.members });
@@ -179,7 +179,7 @@ export const variable =
     return value ?? NOTHING;
   };
 
-/** `value` finds what it goes through. */
+/** `parts.value` selects the collection that the loop iterates over. */
 export const loop =
   (parts: VariableParts, { isScoped = true } = {}): Rule =>
   (node, walk) => {

@@ -1,4 +1,4 @@
-/** The rules for expressions and types that languages share. Each is given the way to its parts. */
+/** Expression and type rules that languages share. Each takes the selectors that locate a node's parts. */
 import { type Binding, type Expression, headOf, NOTHING, UNKNOWN } from '../../../core/graph/scopes';
 import type { Selector, SyntaxNode } from './tree';
 import { eitherOf, libraryType, type Pattern, type Rule, type Walk } from './walk';
@@ -16,10 +16,10 @@ export const nothing: Rule = () => NOTHING;
 export const self: Rule = (_, walk) => walk.around.self;
 export const bases: Rule = (_, { around }) => around.self && { op: 'bases', of: around.self };
 export const block: Rule = (node, walk) => walk.enter().rest(node) ?? NOTHING;
-/** A library's type that is named as it is written, such as `int`. */
+/** A built-in type, such as `int`, whose name is the node's text. */
 export const primitive: Rule = (node) => libraryType(node.text);
 
-/** It has the value of its last child. */
+/** A block that evaluates to its last child. */
 export const valuedBlock: Rule = (node, walk, expected) => {
   const inner = walk.enter();
   const last = node.children.at(-1);
@@ -64,7 +64,7 @@ export const member =
     return last && walk.use(last, owner);
   };
 
-/** `a.b.C`, where the grammar gives the parts side by side. */
+/** Reads `a.b.C` where the grammar makes the parts siblings rather than nesting them. */
 export const chain =
   (parts: Selector): Rule =>
   (node, walk) =>
@@ -86,7 +86,7 @@ export const collection =
   (node, walk) =>
     libraryType(type, ...node.all(args).map((arg) => walk.value(arg)));
 
-/** Its length is a value. */
+/** The length in an array type is read as a value, not as a type. */
 export const arrayType: Rule = (node, walk) => {
   walk.with({ isType: false }).value(node.one('length'));
   return libraryType('Array', walk.type(node.one('element|value')));
@@ -112,7 +112,7 @@ export const call =
     return callOf(withArguments(called, node.all(typeArguments), walk), node.all(args), walk);
   };
 
-/** `name: value` among a call's arguments. It names a field where the call builds a record. */
+/** Reads `name: value` among a call's arguments. The name refers to a field if the call constructs a record. */
 export const namedArgument =
   (key: Selector, value: Selector): Rule =>
   (node, walk, expected) => {
@@ -122,7 +122,7 @@ export const namedArgument =
     return walk.value(node.one(value), expected);
   };
 
-/** The variable or field can also be this. */
+/** Adds `value` to the possible values of a variable or field. */
 function widen(binding: Binding | undefined, value: Expression): void {
   if (binding?.role !== 'value') return;
   const { value: old = UNKNOWN } = binding;
@@ -130,7 +130,7 @@ function widen(binding: Binding | undefined, value: Expression): void {
   if (options.length < 2 * MOST_SAMPLES) binding.value = eitherOf([...options, value]);
 }
 
-/** After `x instanceof T`, the code may use `x` as one. Only a local is widened, since that holds for all its uses. */
+/** After `x instanceof T`, T is a possible type of `x` in all its uses. That is why only locals are affected. */
 export function narrowTo(subject: Expression, type: Expression, walk: Walk): void {
   const binding = subject.op === 'use' && !subject.of ? walk.lookUp(subject.name) : undefined;
   if (!binding?.definition) widen(binding, type);
@@ -162,7 +162,7 @@ export const tuplePattern: Pattern = (node, walk, of, traits) => {
   for (const [n, child] of node.children.entries()) walk.bind(child, { op: 'nth', of, n }, traits);
 };
 
-/** For languages that declare a variable by assigning to it. */
+/** This pattern is for languages in which the first assignment declares a variable. */
 export const assignedName: Pattern = (node, walk, value, traits) => {
   const earlier = walk.around.home.names?.get(node.text)?.[0];
   if (!earlier || walk.isDefinition(node)) walk.declare(node, { ...traits, value });

@@ -1,10 +1,10 @@
-/** Declares what an import brings in, by what the readers of `../imports` make of it. */
+/** Declares the names that an import introduces, using the parsers in `../imports`. */
 import { type Expression, NOTHING, UNKNOWN } from '../../../core/graph/scopes';
 import { IMPORT_READERS } from '../imports';
 import type { SyntaxNode } from './tree';
 import { addWildcard, type Rule, type Walk } from './walk';
 
-/** Where imports go, so that other files see them only in languages where they do. */
+/** Returns the walk that declares imports. Unless the language re-exports them, it uses a scope private to the file. */
 export function importing(walk: Walk): Walk {
   const { top, dialect } = walk.reading;
   return walk.around.home === top && !dialect.shows && top.parent ? walk.with({ home: top.parent }) : walk;
@@ -20,7 +20,7 @@ export function declareAlias(name: SyntaxNode, value: Expression, walk: Walk, lo
     to: local,
     isExported: walk.reading.dialect.shows === 'imports' || walk.around.owner !== undefined,
   });
-  // The new name may be the only one that is written here.
+  // A default import spells out only its local name, so that name also counts as the use.
   if (from === 'default' && name.text === local) walk.use(name, undefined, { kind: 'import' });
 }
 

@@ -39,7 +39,7 @@ const DIALECTS: Partial<Record<Grammar, Dialect>> = {
   php: PHP,
 };
 
-/** `scripts` is given for markup. */
+/** For a markup file, `scripts` holds the ranges of its embedded scripts. */
 export function scopesOf(
   grammar: Grammar,
   root: Node,
@@ -86,7 +86,7 @@ export function scopesOf(
   return file;
 }
 
-/** For a grammar that has no rules for scopes. */
+/** Reads names from the tree's leaves. This is the fallback for a grammar without scope rules. */
 function readLeaves(tree: SyntaxNode, walk: Walk): void {
   const isName = ({ type }: SyntaxNode): boolean => /identifier$|^(variable|name|constructor|word|alias)$/.test(type);
   const leaves = tree.leaves();
@@ -95,7 +95,7 @@ function readLeaves(tree: SyntaxNode, walk: Walk): void {
   readWords(leaves.filter(isName), walk, (isCall) => isCall);
 }
 
-/** A definition that no rule for scopes has come to is a symbol all the same. */
+/** Adds a symbol for each definition that the scope rules did not declare. */
 function declareRemaining(definitions: ReadonlyMap<number, Definition>, { file, reading }: Walk): void {
   const known = new Set(file.symbols.map(({ at }) => at));
   const added = new Set<number>();

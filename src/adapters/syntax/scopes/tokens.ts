@@ -12,7 +12,7 @@ export function wordsIn(node: SyntaxNode, start = node.start, end = node.end): S
   );
 }
 
-/** Nothing is known here of locals, so each use is a guess unless `isSure` says otherwise. */
+/** Local variables are unknown here, so each use is a guess unless `isSure` says otherwise. */
 export function readWords(words: readonly SyntaxNode[], walk: Walk, isSure = (_isCall: boolean) => false): void {
   let previous: Expression = UNKNOWN;
   words.forEach((word, i) => {

@@ -1,16 +1,16 @@
-/** A syntax tree as plain objects, since each look at one of tree-sitter's nodes is a call into WASM. */
+/** Copies a syntax tree into plain objects, since each access to a tree-sitter node is a call into WASM. */
 import type { Node } from 'web-tree-sitter';
 import { memoised } from '../../../core/collections';
 import type { Expression } from '../../../core/graph/scopes';
 import { COMMENT_TYPES } from '../comments';
 
-/** Deeper nodes would overflow the stack. They become one of the type 'deep'. */
+/** Deeper trees would overflow the stack. A node at this depth becomes a leaf of the type 'deep'. */
 const DEEPEST = 400;
 
 /**
- * A way from a node to others. Steps are joined by `/`: a field's name, `.type`, a child's position (-1 is the last),
- * `*` for all children, or `..` for the parent. Of ways joined by `|`, the first that finds anything counts; of those
- * joined by `+`, all do.
+ * A path from a node to other nodes. Steps are joined by `/`: a field's name, `.type`, a child's position (-1 is the
+ * last), `*` for all children, or `..` for the parent. `a|b` gives the first path that matches anything, and `a+b`
+ * gives the matches of both.
  */
 export type Selector = string;
 
@@ -26,7 +26,7 @@ export class SyntaxNode {
   readonly parent: SyntaxNode | undefined;
   readonly source: string;
   readonly children: SyntaxNode[] = [];
-  /** 'entered': a rule has read something below it. */
+  /** 'entered' means that a rule has read a descendant, but not this node itself. */
   state: 'unread' | 'entered' | 'read' = 'unread';
   result: Expression | undefined;
 
@@ -43,12 +43,12 @@ export class SyntaxNode {
     return this.source.slice(this.start, this.end);
   }
 
-  /** A range of it that the grammar has no node for. */
+  /** Makes a node for a range within this one that the grammar has no node for. */
   part(start: number, length: number): SyntaxNode {
     return new SyntaxNode('identifier', null, start, start + length, this.source, this);
   }
 
-  /** What stands before one of its children, such as `static get`. */
+  /** Returns the node's text before one of its children, such as `static get`. */
   textBefore(child: SyntaxNode | undefined): string {
     return this.source.slice(this.start, child?.start ?? this.start);
   }
@@ -92,7 +92,7 @@ export class SyntaxNode {
   }
 }
 
-/** Only named nodes, and no comments. */
+/** The copy has only named nodes, and no comments. */
 export function plainTree(root: Node, source: string): SyntaxNode {
   const { language } = root.tree;
   const kept: (boolean | undefined)[] = [];

@@ -1,4 +1,4 @@
-/** Goes through a syntax tree by a language's rules. What no rule has read is read after it, so no name is missed. */
+/** Walks a syntax tree with a language's rules. Children that a rule leaves unread are visited afterwards. */
 import type { Definition } from '../../../core/chunking/outline';
 import { remembered } from '../../../core/collections';
 import {
@@ -13,7 +13,7 @@ import {
 import type { Grammar } from '../grammars';
 import type { Selector, SyntaxNode } from './tree';
 
-/** `expected` is the type that is wanted there, which is all that a literal or a lambda may have. */
+/** `expected` is the type that the context expects, which may be the only type known for a literal or a lambda. */
 export type Rule = (node: SyntaxNode, walk: Walk, expected?: Expression) => Expression | undefined;
 export type Rules = Record<string, Rule | undefined>;
 export type Traits = Partial<Omit<Binding, 'name' | 'at' | 'file'>>;
@@ -29,16 +29,16 @@ export interface VariableParts {
 export interface Dialect {
   rules: Rules;
   patterns?: Record<string, Pattern | undefined>;
-  /** A parameter in which `name` finds nothing is itself the pattern. */
+  /** If `name` selects nothing in a parameter, the parameter's own node is bound as a pattern. */
   parameter?: VariableParts;
   /** Matches the text of a parameter that takes all further arguments. */
   restParameter?: RegExp;
   typeParameter?: { name: Selector; bounds?: Selector };
-  /** Where a member needs no qualifier: in all of its type, or there but not in its methods. */
+  /** Where members need no qualifier: anywhere in the type's body, or in the body but not inside its methods. */
   bareMembers?: 'everywhere' | 'outside-methods';
   /** A local is in scope only after its declaration. */
   hasOrderedLocals?: boolean;
-  /** What other files see of the top scope: only what is exported, or its imports too. Otherwise its declarations. */
+  /** Other files see only explicit exports, or declarations and imports. By default they see the declarations. */
   shows?: 'exports' | 'imports';
 }
 
@@ -47,9 +47,9 @@ export interface Reading {
   dialect: Dialect;
   file: FileScopes;
   top: Scope;
-  /** By the offset of each one's name. */
+  /** The key is the offset of each definition's name. */
   definitions: ReadonlyMap<number, Definition>;
-  /** In the order of declaration. */
+  /** The top-level bindings, in the order of their declaration. */
   topBindings: Binding[];
 }
 
@@ -58,14 +58,14 @@ export interface Surroundings {
   /** Where declarations go: `scope`, or else the members of `owner`. */
   home: Scope;
   owner?: Binding;
-  /** What `this` is, and the type that assigning to its fields adds them to. */
+  /** `self` is the value of `this`. An assignment to `this.x` adds a field to `selfType`. */
   self?: Expression;
   selfType?: Binding;
-  /** The function's: what it has returned so far, and what it should. */
+  /** The enclosing function's return values found so far, and its expected return type. */
   results?: { found: Expression[]; expected?: Expression };
-  /** What a `match` or a `switch` looks at. */
+  /** The value that the enclosing `match` or `switch` examines. */
   subject?: Expression;
-  /** The modules that are written within the file, outermost first. */
+  /** The enclosing modules that are declared inline in this file, outermost first. */
   modules?: Binding[];
   isType?: boolean;
   isGuess?: boolean;
@@ -101,13 +101,13 @@ export class Walk {
     return new Walk(this.reading, { ...this.around, ...changes });
   }
 
-  /** In a new scope. */
+  /** Returns a walk in a new scope. */
   enter(parent = this.around.scope, self?: Expression): Walk {
     const scope = { file: this.file, parent, self };
     return this.with({ scope, home: scope, owner: undefined });
   }
 
-  /** In the body of a type. */
+  /** Returns a walk for the body of a type. */
   inside(type: Binding, self = ref(type)): Walk {
     const { bareMembers } = this.reading.dialect;
     const members = this.membersOf(type);
@@ -143,7 +143,7 @@ export class Walk {
     }
   }
 
-  /** Reads nothing more of it. */
+  /** Marks a node and its children as read without visiting them. */
   skip(node: SyntaxNode): undefined {
     for (const child of node.markRead().children) child.state = 'read';
   }
@@ -155,7 +155,7 @@ export class Walk {
     return use;
   }
 
-  /** For a name that is implied and not written. */
+  /** Makes a use without adding it to the file's list, for a name that is implied rather than written. */
   unlistedUse(name: string, at: number, of?: Expression, traits?: Partial<Use>): Use {
     const { scope, isType, isGuess } = this.around;
     return { op: 'use', name, at, kind: isType ? 'type' : 'use', scope, of, isGuess, ...traits };
@@ -177,7 +177,7 @@ export class Walk {
     const { file, around, reading } = this;
     const definition = traits.role === 'alias' ? undefined : reading.definitions.get(node.start);
     const binding: Binding = { name, at: node.start, file, role: 'value', definition, owner: around.owner, ...traits };
-    // A function that declares a name again means the new one from there on.
+    // If a Python function redefines a name, the new definition applies only from that point on.
     if (around.results && !around.owner && definition && around.home.names?.has(name) && file.language === 'python')
       binding.from = node.start;
     this.skip(node);
@@ -197,7 +197,7 @@ export class Walk {
     this.rest(node);
   }
 
-  /** Among what the file has declared so far. */
+  /** Searches only the names that the file has declared so far. */
   lookUp(name: string): Binding | undefined {
     for (let scope: Scope | undefined = this.around.scope; scope; scope = scope.parent) {
       const binding = scope.names?.get(name)?.at(-1);
@@ -206,11 +206,11 @@ export class Walk {
     return undefined;
   }
 
-  /** The type to which members that are declared apart from it are added. */
+  /** Returns the binding for members that are declared outside their type, such as Go's methods or Rust's `impl`. */
   extensionOf(extended: Use, bases: Expression[] = []): Binding {
     const all = remembered(this.file.extensions, extended.name, () => []);
     const last = all.at(-1);
-    // One for each method would make finding a member quadratic.
+    // The last extension is reused, because one for each method would make member lookup quadratic.
     if (last && bases.length === 0 && !last.bases?.length && last.extended?.scope === extended.scope) return last;
     all.push({ name: extended.name, at: extended.at, file: this.file, role: 'type', extended, bases });
     return all[all.length - 1];

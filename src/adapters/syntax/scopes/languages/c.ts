@@ -35,7 +35,7 @@ import { addTo, type Dialect, type Pattern, type Rule, ref, type Walk } from '..
 
 const WRAPPER = /_declarator$/;
 
-/** Follows `*(*name(args))[3]` inwards. `call` is the part that has the parameters. */
+/** Finds the name inside a declarator such as `*(*name(args))[3]`. `call` is the part that has the parameters. */
 function unwrap(declarator: SyntaxNode): { core: SyntaxNode; call?: SyntaxNode; isPointer: boolean } {
   let [core, call, isPointer] = [declarator, undefined as SyntaxNode | undefined, false];
   while (WRAPPER.test(core.type) && core.children.length > 0) {
@@ -46,7 +46,7 @@ function unwrap(declarator: SyntaxNode): { core: SyntaxNode; call?: SyntaxNode; 
   return { core, call, isPointer };
 }
 
-/** `a::b::name`, which the grammar nests to the right. Returns the name, and what stands before it. */
+/** Splits `a::b::name`, which the grammar nests to the right, into the name and its qualifier. */
 function qualifiers(node: SyntaxNode, walk: Walk): { last: SyntaxNode; of?: Expression } {
   let [last, of] = [node, undefined as Expression | undefined];
   while (last.type === 'qualified_identifier') {
@@ -69,7 +69,7 @@ function readFunction(node: SyntaxNode, declarator: SyntaxNode, walk: Walk): und
   const extended = of && headOf(of);
   const home = extended ? walk.inside(walk.extensionOf(extended), of) : walk;
   const body = node.one('body');
-  // The rule for functions finds its parts below one node.
+  // `declareFunction` expects all parts under one node, so the body and the initialisers are added to `call`.
   call.children.push(...node.all('.field_initializer_list'), ...(body ? [body] : []));
   last.markRead();
   const { signature } = declareFunction(call, home, { parameters: 'parameters/*', body: 'body' });
@@ -109,7 +109,7 @@ const record: Rule = (node, walk) => {
     '.base_class_clause/.type_identifier+.base_class_clause/.template_type+.base_class_clause/.qualified_identifier';
   const { binding, inside } = declareType(node, walk, { name: named, bases });
   inside.rest(node);
-  // The constants of a plain enum, and the fields of a union with no name, belong to what is around them.
+  // The constants of an unscoped enum and the fields of an anonymous union belong to the enclosing scope.
   const isOpen =
     node.type === 'enum_specifier'
       ? !/^enum\s+(class|struct)\b/.test(node.text)
@@ -193,7 +193,7 @@ export const C: Dialect = {
           .one('name')
           ?.leaves()
           .reduce((around, name) => enterModule(name, around), walk) ?? walk;
-      // Other files add to it.
+      // Other files can add members to a namespace, so names are also looked up through the namespace itself.
       const { owner, scope } = inner.around;
       if (owner) scope.self = ref(owner);
       return inner.rest(node);

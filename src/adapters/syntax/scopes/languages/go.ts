@@ -26,7 +26,7 @@ import { addTo, type Dialect, eitherOf, libraryType, type Rule, ref, type Walk }
 const FUNCTION = { typeParameters: 'type_parameters/*', parameters: 'parameters/*', returns: 'result', body: 'body' };
 const NAMED = { name: 'name', typeParameters: 'type_parameters/*' };
 
-/** As a function's result. */
+/** Reads a parameter list that is a function's result, as in `func f() (n int, err error)`. */
 const resultList: Rule = (node, walk) => {
   const types = node.children.flatMap((result) => {
     const type = walk.type(result.one('type'));
@@ -80,7 +80,7 @@ const variables: Rule = (node, walk) => {
   const names = node.all('name|left/*');
   const isSpread = values.length === 1 && names.length > 1;
   names.forEach((named, n) => {
-    // Only a call gives several values; anything else gives one and whether there was one.
+    // Only a call returns several values. Any other expression here has the form `value, ok`.
     const spread: Expression =
       nodes[0]?.type === 'call_expression'
         ? { op: 'nth', of: values[0], n }

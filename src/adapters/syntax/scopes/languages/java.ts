@@ -48,7 +48,7 @@ const creation: Rule = (node, walk) => {
   return made;
 };
 
-/** `Outer.this` */
+/** `Outer.this` has the type `Outer`. Any other field access is an ordinary member. */
 const fieldAccess: Rule = (node, walk) =>
   node.one('field')?.type === 'this' ? walk.type(node.one('object')) : member('object', 'field')(node, walk);
 
@@ -58,7 +58,7 @@ const annotation: Rule = (node, walk) => {
   return NOTHING;
 };
 
-/** `case RED` names a member of what is switched on. */
+/** `case RED` names a member of the type of the switch's subject. */
 const switchRule: Rule = (node, walk) =>
   walk
     .with({ subject: walk.value(node.one('condition')) })

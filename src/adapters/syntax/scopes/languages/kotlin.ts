@@ -25,7 +25,7 @@ const BASES = ['.user_type', '.constructor_invocation/0', '.explicit_delegation/
   .map((base) => `.delegation_specifiers/*/${base}`)
   .join('+');
 
-/** `fun Receiver.name()`, within which the receiver is `this`. */
+/** Inside an extension such as `fun Receiver.name()`, `this` is the receiver. Returns undefined if there is none. */
 function withReceiver(node: SyntaxNode, named: SyntaxNode | undefined, walk: Walk): Walk | undefined {
   const receiver = node.all(TYPE).find(({ start }) => start < (named?.start ?? 0));
   if (!receiver) return undefined;
@@ -43,7 +43,7 @@ const functionDeclaration: Rule = (node, walk) => {
     { ...parts, parameters: '.function_value_parameters/.parameter' },
     { traits: { isExtension: Boolean(extending) } },
   );
-  // Defaults and `vararg` stand beside their parameters.
+  // The grammar makes default values and `vararg` siblings of their parameters, so they are found in the text.
   const list = node.one('.function_value_parameters')?.text ?? '';
   if (signature && /=|vararg/.test(list))
     Object.assign(signature, { least: 0, most: list.includes('vararg') ? Number.POSITIVE_INFINITY : signature.most });

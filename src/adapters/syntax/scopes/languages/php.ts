@@ -1,4 +1,4 @@
-/** The scopes of PHP. A variable's name keeps its `$`, so that it hides no function; a property's does not. */
+/** The scopes of PHP. Variables keep the `$` in their names, so that they cannot shadow functions. Properties do not. */
 import { type Expression, NOTHING, UNKNOWN } from '../../../../core/graph/scopes';
 import { fn, inherited, loop, type, variable, variant } from '../declarations';
 import {

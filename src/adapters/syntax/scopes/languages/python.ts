@@ -32,7 +32,7 @@ import { addTo, type Dialect, eitherOf, libraryType, type Pattern, type Rule, re
 
 const attribute = member('object', 'attribute');
 
-/** pytest passes a test the fixture that its parameter is named for, from its own file or a conftest above it. */
+/** pytest fills a test's parameter with the fixture of that name, from the same file or a conftest above it. */
 function fixture(parameter: SyntaxNode, walk: Walk): Expression {
   const wildcards = ['.', '..', '...', '....'].map((dots) => walk.module(`${dots}conftest`));
   const scope = { file: walk.file, parent: walk.reading.top, wildcards };
@@ -66,7 +66,7 @@ const classDefinition: Rule = (node, walk) => {
   return inside.rest(node);
 };
 
-/** `"list[Request]"`, as an annotation. Its first name stands for the whole. */
+/** Reads an annotation that is written as a string, such as `"list[Request]"`. */
 function quotedType(node: SyntaxNode, walk: Walk): Expression {
   const types: Expression[] = [];
   for (const word of node.all('.string_content').flatMap((content) => wordsIn(content))) {

@@ -61,7 +61,7 @@ export const RUBY: Dialect = {
   parameter: { name: 'name', value: 'value' },
   restParameter: /^\*/,
   patterns: {
-    // A local that is assigned in a class's body is no member of it.
+    // A local variable that is assigned in a class body is not a member of the class.
     identifier: (node, walk, value, traits) =>
       walk.lookUp(node.text)?.role === 'value' && node.parent?.type === 'assignment'
         ? assignTo(walk.use(node), value, walk)

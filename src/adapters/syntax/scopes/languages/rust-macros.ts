@@ -4,10 +4,10 @@ import { string } from '../expressions';
 import type { SyntaxNode } from '../tree';
 import { libraryType, type Rule, ref, type Walk } from '../walk';
 
-/** Their arguments are code for another place. */
+/** These macros quote their arguments, so the names in them may not refer to this scope. */
 const QUOTING = /^(quote|quote_spanned|parse_quote|parse_quote_spanned|stringify)$/;
 
-/** `Self`, `self`, `super` and `crate`. */
+/** Resolves the keywords that can start a path: `Self`, `self`, `super` and `crate`. */
 export const pathStart: Rule = (node, walk) => {
   const { self, modules = [] } = walk.around;
   const moduleAt = (depth: number): Expression =>
@@ -26,7 +26,7 @@ function readFormat(node: SyntaxNode, walk: Walk): void {
     walk.use(node.part(node.start + index + 1, name.length));
 }
 
-/** Returns the first expression in it. `struct` is the type whose fields these braces give. */
+/** Reads a token tree and returns its first expression. `struct` is set if the tree is a struct literal's body. */
 export function readTokens(tree: SyntaxNode, outer: Walk, struct?: Expression): Expression {
   const walk = outer.enter();
   const { children: tokens, source } = tree;
@@ -79,7 +79,7 @@ export function readTokens(tree: SyntaxNode, outer: Walk, struct?: Expression): 
     } else {
       const kind = /^!(?!=)/.test(after) ? 'call' : 'use';
       current = pathStart(token.markRead(), walk) ?? walk.use(token, undefined, { kind });
-      // The macro may have declared it.
+      // An unknown lower-case name may be a variable that the macro declares.
       if (after.startsWith('.') && /^[a-z_]/.test(token.text) && !walk.lookUp(token.text)) current = UNKNOWN;
     }
     starts[Math.max(0, starts.length - 1)] = current;
@@ -97,7 +97,7 @@ export const macroCall: Rule = (node, walk) => {
     const kind = walk.reading.definitions.get(token.start)?.kind;
     if (kind) walk.declare(token, { role: kind === 'type' ? 'type' : kind === 'constant' ? 'value' : 'function' });
   }
-  // Outside a function, a macro does with its names what it likes.
+  // Outside a function, a macro can give its arguments any meaning, so their uses are only guesses.
   const first = readTokens(tokens, QUOTING.test(name) || !walk.around.results ? walk.with({ isGuess: true }) : walk);
   if (name === 'vec') return libraryType('Array', first);
   if (/^(panic|todo|unreachable|unimplemented)$/.test(name)) return NOTHING;

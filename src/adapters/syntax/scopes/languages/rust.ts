@@ -40,13 +40,13 @@ import { macroCall, macroDefinition, pathStart, readTokens } from './rust-macros
 const NAMED = { name: 'name', typeParameters: 'type_parameters/*' };
 const FUNCTION = { ...NAMED, parameters: 'parameters/.parameter', returns: 'return_type', body: 'body' };
 
-/** Before `::` stands a module or a type, though a function can have the same name. */
+/** A name before `::` is a module or a type, even if a function has the same name. */
 function qualifier(path: Expression | undefined): Expression | undefined {
   if (path?.op === 'use') path.isQualifier = true;
   return path;
 }
 
-/** `prefix` is what stands before the braces that it is in. */
+/** `prefix` is the path before the enclosing braces, such as `a::b` in `use a::b::{c, d}`. */
 function importedPath(node: SyntaxNode, prefix: Expression | undefined, walk: Walk): Expression {
   const [path, last] =
     node.markRead().type === 'scoped_identifier' ? [node.one('path'), node.one('name') ?? node] : [undefined, node];
@@ -87,7 +87,7 @@ const implItem: Rule = (node, outer) => {
   const extension = outer.extensionOf(extended, traits);
   for (const trait of traits) inherited(trait, extension);
   header.inside(extension, self).rest(node);
-  // What it dereferences to lends it its members, as a base does.
+  // A `Deref` target's members are available on the type, so the target is treated as a base.
   const target = headOf(traits[0] ?? UNKNOWN)?.name === 'Deref' ? extension.members?.names?.get('Target') : undefined;
   extension.bases?.push(...(target ?? []).map(ref));
   return NOTHING;
@@ -172,7 +172,7 @@ const named: Rule = (node, walk) =>
 const scoped: Rule = (node, walk) => {
   const [path, last] = [node.one('path'), node.one('name')];
   const { self, selfType } = walk.around;
-  // The `impl` has its own members even where its type is a library's.
+  // `Self::name` is also looked up in the `impl` itself, because its type may be in a library that is not indexed.
   if (last && self && selfType?.extended && path?.text === 'Self')
     return walk.use(last, eitherOf([self, ref(selfType)]));
   return path && last ? walk.use(last, qualifier(walk.value(path))) : walk.value(last);
@@ -221,7 +221,7 @@ export const RUST: Dialect = {
     }, 'generic_type generic_type_with_turbofish'),
     generic_function: generic('function', 'type_arguments/*'),
     type_binding(node, walk) {
-      // `Item` in `Iterator<Item = T>`.
+      // This reads `Item` in `Iterator<Item = T>` as a member of the trait.
       const trait = node.parent?.parent?.one('type');
       walk.use(node.children[0], walk.type(trait), { kind: 'type' });
       return walk.type(node.one('type'));

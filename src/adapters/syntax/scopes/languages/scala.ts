@@ -7,7 +7,7 @@ import type { Dialect, Pattern } from '../walk';
 
 const NAMED = { name: 'name', typeParameters: 'type_parameters/name' };
 
-/** A capital makes a name in a pattern a constant's. */
+/** In a pattern, a capitalised name refers to a constant, and any other name declares a variable. */
 const patternName: Pattern = (node, walk, value, traits) =>
   void (/^\p{Lu}/u.test(node.text) && !walk.isDefinition(node)
     ? walk.use(node)

@@ -1,4 +1,4 @@
-/** What a JavaScript module exports, in either module system, and the members that it assigns to its objects. */
+/** Reads a JavaScript module's exports, in ES or CommonJS form, and the members that it assigns to objects. */
 import { type Binding, type Expression, NOTHING } from '../../../../core/graph/scopes';
 import { assignment, callOf } from '../expressions';
 import type { SyntaxNode } from '../tree';
@@ -42,7 +42,7 @@ export const exported: Rule = (node, walk) => {
   return NOTHING;
 };
 
-/** `require('x')` and `import('x')`. */
+/** Resolves `require('x')` and `import('x')` to the module. */
 export const moduleCalled: Rule = (node, walk) => {
   const source = /^(require|import)$/.test(node.children[0].type === 'member_expression' ? '' : node.children[0].text)
     ? node.one('arguments/.string/0')
@@ -68,7 +68,7 @@ function holderOf(object: SyntaxNode, walk: Walk): Walk {
     : walk.enter().with({ self: owner });
 }
 
-/** Of `a.x = a.y = function () {}`, `x` and `y` are given the same `this`. */
+/** In `a.x = a.y = function () {}`, `x` and `y` get the same `this`. */
 function defineMember(object: SyntaxNode, key: SyntaxNode, read: (inner: Walk) => Expression, walk: Walk): Binding {
   const holder = holderOf(object, walk);
   const binding = holder.declare(key, {});
@@ -95,7 +95,7 @@ export const assigned: Rule = (node, walk) => {
   return walk.value(right);
 };
 
-/** `defineGetter(req, 'fresh', function () {})`. */
+/** Reads a member that a call defines, such as `defineGetter(req, 'fresh', function () {})`. */
 export const definedByCall: Rule = (node, walk) => {
   const args = node.all('arguments/*');
   const key = args[1]?.type === 'string' ? args[1].one('0') : undefined;

@@ -34,7 +34,7 @@ const functionDeclaration: Rule = (node, walk) => {
   return NOTHING;
 };
 
-/** `if let name = value` */
+/** Declares the names of optional bindings, such as `if let name = value`. */
 const conditional: Rule = (node, outer) => {
   const walk = node.type === 'guard_statement' ? outer : outer.enter();
   node.children.forEach((child, i) => {

@@ -43,12 +43,12 @@ const lookupType: Rule = (node, walk) => {
   return key ? walk.use(key, of, { kind: 'use' }) : { op: 'element', of };
 };
 
-/** It says what any member is, as a `Record` does. */
+/** An index signature gives the type of every member, so it is modelled as a `Record` base. */
 const indexSignature: Rule = (node, outer) => {
   const walk = outer.enter();
   const key = node.one('name|.mapped_type_clause/name');
   if (key) walk.declare(key, { role: 'type-parameter' });
-  // A type that is mapped over another's keys has that one's members.
+  // A type that is mapped over `keyof T` has the members of T.
   const mapped = node.one('.mapped_type_clause/type/..')?.one('.index_type_query/0');
   outer.around.owner?.bases?.push(
     mapped ? walk.type(mapped) : libraryType('Record', UNKNOWN, walk.type(node.one('type'))),
@@ -97,7 +97,7 @@ export const TYPE_RULES: Rules = {
   object_type: structural({}),
   interface_declaration: structural({ ...NAMED, bases: '.extends_type_clause/*' }),
   type_alias_declaration(node, walk) {
-    // The members of a literal type belong to the name that it is given.
+    // In `type Name = { … }`, the members belong to `Name` itself.
     const isLiteral = node.one('value')?.type === 'object_type';
     if (!isLiteral) return type({ ...NAMED, aliased: 'value' })(node, walk);
     return structural(NAMED, 'value')(node, walk);
