@@ -26,10 +26,10 @@ export async function needsNoDownload(name: string): Promise<boolean> {
 }
 
 /** Waits until no tab is building an index, which needs the network and CPU, or until `canStopWaiting` is true. */
-export async function yieldToBuilds(isMoot = async (): Promise<boolean> => false): Promise<void> {
+export async function yieldToBuilds(canStopWaiting = async (): Promise<boolean> => false): Promise<void> {
   const isBuilding = async (): Promise<unknown> =>
     (await navigator.locks.query()).held?.some(({ name }) => name?.startsWith('tidemark/build/'));
-  while (!(await isMoot()) && (await isBuilding())) await sleep(300);
+  while (!(await canStopWaiting()) && (await isBuilding())) await sleep(300);
 }
 
 /** Loads an asset that can wait. A build downloads what it needs itself, once its first hits are available. */

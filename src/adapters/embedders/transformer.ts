@@ -20,10 +20,10 @@ const WEIGHTS = {
 /** The window is capped in tokens, because the cost of attention is quadratic and few chunks are longer. */
 const LONGEST_WINDOW = 512;
 const REFERENCE_TEXT = 'function signCookie(value, secret) { return value + "." + hmac(secret, value); }';
-const LEAST_AGREEMENT = 0.98;
+const MIN_GPU_COSINE = 0.98;
 
 /** Concurrent runs corrupt the runtime's memory, and the library serialises them only in a browser. */
-const inTurn = pLimit(1);
+const oneAtATime = pLimit(1);
 
 export interface Runtime {
   /** The URL of the ONNX runtime's loader, which the library would otherwise take from a CDN. */
@@ -84,7 +84,7 @@ export async function loadTransformer(
       const tensor = (values: number[]): Tensor =>
         new Tensor('int64', BigInt64Array.from(values, BigInt), [1, ids.length]);
       const attention_mask = tensor(ids.map(() => 1));
-      const output = await inTurn(() =>
+      const output = await oneAtATime(() =>
         model({ input_ids: tensor(ids), attention_mask, token_type_ids: tensor(ids.map(() => 0)) }),
       );
       return quantise(pool(output, pooling));
@@ -114,7 +114,7 @@ export async function checkedAgainst(
 ): Promise<SentenceModel> {
   try {
     const faster = await loadFaster();
-    return cosineOf(await trusted.embed(REFERENCE_TEXT), await faster.embed(REFERENCE_TEXT)) >= LEAST_AGREEMENT
+    return cosineOf(await trusted.embed(REFERENCE_TEXT), await faster.embed(REFERENCE_TEXT)) >= MIN_GPU_COSINE
       ? faster
       : trusted;
   } catch {

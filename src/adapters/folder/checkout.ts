@@ -106,7 +106,7 @@ export class Checkout {
   async rules(): Promise<GitRules> {
     const [local, named] = await Promise.all([
       this.#gitDir?.text('info/exclude').catch(unlessForbidden),
-      this.#gitDir && this.#folder.surroundings?.excludesFileOfRepo(this.#git.top),
+      this.#gitDir && this.#folder.diskContext?.excludesFileOfRepo(this.#git.top),
     ]);
     return {
       excludes: [
@@ -122,7 +122,7 @@ export class Checkout {
   /** Reads Tidemark's own ignore files in the folders above the checkout. That needs access to the whole disk. */
   async outside(): Promise<GitRules['outside']> {
     const { top } = this.#git;
-    const path = this.#folder.surroundings?.placeOnDisk(top);
+    const path = this.#folder.diskContext?.placeOnDisk(top);
     if (!path) return undefined;
     return {
       path,

@@ -46,7 +46,7 @@ test.each(['a linked worktree', 'alternates'])(
     const dir = REACHING_OUTSIDE[kind]();
     const folders = {
       ...unwatchedFolders,
-      open: (location) => ({ ...unwatchedFolders.open(location), surroundings: undefined }),
+      open: (location) => ({ ...unwatchedFolders.open(location), diskContext: undefined }),
     };
     const { repo, check } = await open(dir, { folders });
     expect(repo.freshness).toMatchObject({ state: 'no-history', isStale: false });

@@ -14,7 +14,7 @@ export class ContentAudit {
   readonly #folder: Folder;
   readonly #ids: FileIds;
   readonly #onChange: (path: RepoPath) => void;
-  #restsUntil = 0;
+  #nextRunAt = 0;
   #isStopped = false;
 
   constructor(folder: Folder, ids: FileIds, onChange: (path: RepoPath) => void) {
@@ -26,15 +26,15 @@ export class ContentAudit {
   /** Does nothing if an audit is running or has ended too recently. */
   async run(paths: readonly RepoPath[]): Promise<void> {
     const began = Date.now();
-    if (began < this.#restsUntil) return;
-    this.#restsUntil = Number.POSITIVE_INFINITY;
+    if (began < this.#nextRunAt) return;
+    this.#nextRunAt = Number.POSITIVE_INFINITY;
     for (const path of paths) {
       // The next scan reports any file that cannot be read now.
       const differs = await this.#differs(path).catch(() => false);
       if (this.#isStopped) return;
       if (differs) this.#onChange(path);
     }
-    this.#restsUntil = began + (Date.now() - began) / TIME_SHARE;
+    this.#nextRunAt = began + (Date.now() - began) / TIME_SHARE;
   }
 
   stop(): void {

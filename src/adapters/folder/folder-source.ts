@@ -187,7 +187,7 @@ export class FolderSource implements Source {
   /** Returns the checkout that contains the folder, and the folder's path within it. */
   async #ownGit(): Promise<{ git: LocalGit; prefix: RepoPath }> {
     const { folder } = await this.#opened();
-    const prefix = folder.surroundings?.placeInCheckout() ?? '';
+    const prefix = folder.diskContext?.placeInCheckout() ?? '';
     return { git: this.#gitAt(folder, prefix.replace(/[^/]+/g, '..')), prefix };
   }
 

@@ -30,7 +30,7 @@ export class FolderWatch {
   readonly #watched: Watched;
   #disconnect: (() => void) | undefined;
   #changes = 0;
-  #isUpheaval = false;
+  #isBulkChange = false;
   #headStamp: string | undefined;
   #isStopped = false;
   #quietTimer: ReturnType<typeof setTimeout> | undefined;
@@ -51,7 +51,7 @@ export class FolderWatch {
     this.#isStopped = true;
     clearTimeout(this.#quietTimer);
     clearTimeout(this.#pollTimer);
-    this.#lose();
+    this.#stopObserving();
   }
 
   report({ path, isFolder }: FolderChange): void {
@@ -60,9 +60,9 @@ export class FolderWatch {
     if (GIT_STATE.test(path)) watched.onChange();
     // Events for paths that are not indexed can make the browser drop others, so they too schedule a full scan.
     if (/(^|\/)\.git\//.test(path) || !watched.covers(path)) return this.#scanLater(false);
-    this.#isUpheaval ||= isFolder || watched.isFolder(path) || ++this.#changes > BURST;
+    this.#isBulkChange ||= isFolder || watched.isFolder(path) || ++this.#changes > BURST;
     watched.forget(path);
-    if (this.#isUpheaval) watched.forget('');
+    if (this.#isBulkChange) watched.forget('');
     watched.onChange();
     this.#scanLater(true);
   }
@@ -73,13 +73,13 @@ export class FolderWatch {
     const afterSave = Math.max(QUIET_AFTER_SAVE_MS, this.#watched.lastFullScanMs() / SCAN_SHARE);
     this.#quietTimer = setTimeout(
       async () => {
-        const wasUpheaval = this.#isUpheaval;
-        [this.#changes, this.#isUpheaval, this.#quietTimer] = [0, false, undefined];
+        const wasBulkChange = this.#isBulkChange;
+        [this.#changes, this.#isBulkChange, this.#quietTimer] = [0, false, undefined];
         // The observer is restarted, because it may have missed a folder that was created or moved meanwhile.
-        if (wasUpheaval) await this.#observe();
+        if (wasBulkChange) await this.#observe();
         this.#rescan();
       },
-      this.#isUpheaval ? QUIET_AFTER_BURST_MS : afterSave,
+      this.#isBulkChange ? QUIET_AFTER_BURST_MS : afterSave,
     );
   }
 
@@ -99,9 +99,9 @@ export class FolderWatch {
   }
 
   async #observe(): Promise<boolean> {
-    this.#lose();
+    this.#stopObserving();
     const onLost = (): void => {
-      this.#lose();
+      this.#stopObserving();
       this.report({ path: '', isFolder: true });
     };
     const disconnect = await this.#folder.watch?.((change) => this.report(change), onLost).catch(() => undefined);
@@ -110,7 +110,7 @@ export class FolderWatch {
     return disconnect !== undefined;
   }
 
-  #lose(): void {
+  #stopObserving(): void {
     this.#disconnect?.();
     this.#disconnect = undefined;
   }

@@ -29,7 +29,7 @@ export interface FolderChange {
 }
 
 /** What lies outside a folder. Only a platform with full disk access has it, and its folders accept `..` in paths. */
-export interface Surroundings {
+export interface DiskContext {
   /** Returns the folder's path within its git checkout, or '' if it is the root or is in no checkout. */
   placeInCheckout(): RepoPath;
   /** Returns the path of the folder `top`, relative to the root of its file system. */
@@ -48,7 +48,7 @@ export interface Folder {
   hides?(path: RepoPath): Promise<boolean>;
   /** The target of a symlink, where `open` does not follow it. */
   linkAt?(path: RepoPath): string | undefined;
-  surroundings?: Surroundings;
+  diskContext?: DiskContext;
   /** Resolves to a function that stops watching, or to undefined if changes cannot be observed. */
   watch?(onChange: (change: FolderChange) => void, onLost: () => void): Promise<(() => void) | undefined>;
   /** Re-checks every path that was listed or opened, and returns those that may have changed, each only once. */

@@ -11,7 +11,7 @@ import { blobFile, type Folder, type Folders, memoryFolder } from './folder';
 import { FolderSource } from './folder-source';
 import { archiveStem, archiveSuccession, uploadSuccession, withoutVersion } from './succession';
 
-interface Given {
+interface ReceivedInput {
   name: string;
   /** The name including its version, which is used if another repo has the short name. */
   fullName: string;
@@ -23,7 +23,11 @@ interface Given {
 }
 
 /** A replaced repo keeps its name only if the name still fits, so that `chi-5.2.2` never holds version 5.2.3. */
-function nameOf({ name, fullName }: Given, replaced: RepoRecord | undefined, known: readonly RepoRecord[]): string {
+function nameOf(
+  { name, fullName }: ReceivedInput,
+  replaced: RepoRecord | undefined,
+  known: readonly RepoRecord[],
+): string {
   if (replaced && [name, fullName].map(unnumbered).includes(unnumbered(replaced.name))) return replaced.name;
   const taken = known.filter(({ id }) => id !== replaced?.id).map((repo) => repo.name);
   return unusedName(taken.includes(name) ? fullName : name, taken);
@@ -64,7 +68,7 @@ export class LocalSources {
     const sourceId = same?.sourceId ?? crypto.randomUUID().replaceAll('-', '').slice(0, 12);
     // The cached stats are deleted, because a different upload can have a file of the same path, size and time.
     if (input.kind === 'upload') await this.#store.write([{ table: 'fileStats', key: sourceId }]);
-    const keep = (value?: Given['location']): Promise<void> =>
+    const keep = (value?: ReceivedInput['location']): Promise<void> =>
       this.#store.write([{ table: 'locations', key: sourceId, value }]);
     // WebKit cannot store files in a private window. The archive is then kept only in memory, like an upload.
     await keep(location).catch((error: unknown) =>
@@ -112,7 +116,7 @@ export class LocalSources {
     ]);
   }
 
-  async #receive(input: LocalInput): Promise<Given> {
+  async #receive(input: LocalInput): Promise<ReceivedInput> {
     if (input.kind === 'folder') {
       const { name, location, path } = await this.#folders.find(input.location);
       const successionTo = async ({ sourceId }: RepoRecord): Promise<Succession> => {

@@ -11,8 +11,8 @@ import { historyUnavailable, type LocalObjects } from './local-objects';
 import { ObjectReader } from './object-reader';
 
 /** A short name replaces `%` in each of these in turn. As with a remote, a branch wins over a tag of the same name. */
-const PLACES = ['refs/%', 'refs/heads/%', 'refs/tags/%', 'refs/remotes/%', 'refs/remotes/%/HEAD'];
-const MOST_LINKS = 5;
+const REF_PATTERNS = ['refs/%', 'refs/heads/%', 'refs/tags/%', 'refs/remotes/%', 'refs/remotes/%/HEAD'];
+const MAX_SYMREF_DEPTH = 5;
 
 const readers = new WeakMap<LocalObjects, ObjectReader>();
 
@@ -29,14 +29,14 @@ export async function checkoutObjects(git: LocalGit, prefix: RepoPath): Promise<
   const target = async (ref: string, links = 0): Promise<string | undefined> => {
     const value = await gitDir.ref(ref);
     const link = /^ref: (.+)/.exec(value ?? '')?.[1];
-    if (link) return links < MOST_LINKS ? target(link, links + 1) : undefined;
+    if (link) return links < MAX_SYMREF_DEPTH ? target(link, links + 1) : undefined;
     return value && isCommitId(value) ? value : undefined;
   };
   const resolve = async (name: string): Promise<Resolved> => {
     const isName = !/\.\.|[\0-\x20\\]/.test(name);
-    const own =
-      name === 'HEAD' || name.startsWith('refs/') ? [name] : PLACES.map((place) => place.split('%').join(name));
-    for (const ref of isName ? own : []) {
+    const candidates =
+      name === 'HEAD' || name.startsWith('refs/') ? [name] : REF_PATTERNS.map((place) => place.split('%').join(name));
+    for (const ref of isName ? candidates : []) {
       const commit = await target(ref).then((id) => id && reader.onlyCommit(name, [id]));
       if (commit) return { ref, commit };
     }
@@ -49,7 +49,7 @@ export async function checkoutObjects(git: LocalGit, prefix: RepoPath): Promise<
     prefix,
     reader,
     shallow: new Set((await gitDir.text('shallow'))?.split('\n')),
-    whyShallow: { reason: 'the checkout is shallow; git fetch --unshallow gets the rest', canDeepen: false },
+    shallowCause: { reason: 'the checkout is shallow; git fetch --unshallow gets the rest', canDeepen: false },
     deepening: () => [undefined],
     fetchBlobs: async () => {},
     refNames: () => gitDir.refNames(),

@@ -3,7 +3,7 @@
 import { sum } from '../../core/collections';
 import { unlessCode } from '../../core/errors';
 import type { Commit } from '../../core/freshness/distance';
-import { packFiles, partSlicer, type StoredPack, storePack } from './pack-parts';
+import { packFiles, partsReader, type StoredPack, storePack } from './pack-parts';
 import { Packs } from './packs';
 
 /** The files of one clone. `commit` makes all earlier writes survive a crash. */
@@ -84,8 +84,8 @@ export class Clone {
   /** The haves for the next fetch. There are none once the packs have grown too much, so one new pack replaces them. */
   get bases(): string[] {
     const { packs, commits } = this.#state;
-    const piledUp = packs.length >= MOST_PACKS || this.bytes > MOST_GROWTH * (packs[0]?.bytes ?? 0);
-    return piledUp ? [] : commits.slice(-HAVES_SENT).map(({ id }) => id);
+    const isTooLarge = packs.length >= MOST_PACKS || this.bytes > MOST_GROWTH * (packs[0]?.bytes ?? 0);
+    return isTooLarge ? [] : commits.slice(-HAVES_SENT).map(({ id }) => id);
   }
 
   /** Returns undefined if a pack's index is missing. A missing pack is detected only when it is read. */
@@ -94,7 +94,7 @@ export class Clone {
     const indexes = await Promise.all(this.#state.packs.map(({ name }) => this.#files.read(`${name}.idx`)));
     for (const [i, index] of indexes.entries()) {
       if (!index) return undefined;
-      packs.include(partSlicer(this.#files, this.#state.packs[i]), index);
+      packs.include(partsReader(this.#files, this.#state.packs[i]), index);
     }
     return packs;
   }

@@ -8,8 +8,8 @@ import { authorizations, type Login, withFirstAccepted } from '../../core/source
 import type { Via } from '../../engine/api';
 import { type Download, type DownloadOptions, download } from '../http/download';
 import { httpPlugin } from './http-plugin';
-import { endOf } from './pkt-line';
-import { cutShort, gitRefusal, httpRefusal } from './refusals';
+import { parseReplyEnd } from './pkt-line';
+import { gitRefusal, httpRefusal, incompleteReply } from './refusals';
 import { type Network, type Route, routesTo } from './routes';
 
 const DISCOVERY = '/info/refs?service=git-upload-pack';
@@ -23,7 +23,7 @@ interface Channel {
   authorization: string | undefined;
 }
 
-interface Greeting extends Channel {
+interface Handshake extends Channel {
   advertisement: Uint8Array;
   version: 1 | 2;
   features: Set<string>;
@@ -32,41 +32,41 @@ interface Greeting extends Channel {
 type RequestOptions = Omit<DownloadOptions, 'host'>;
 
 /** A protocol 2 handshake lists no refs, so it can be cached. A poll then takes one small request. */
-const greetingsOver = new WeakMap<Network, Map<string, Greeting>>();
+const handshakesByNetwork = new WeakMap<Network, Map<string, Handshake>>();
 
 export class GitConnection {
   readonly url: string;
   readonly host: string;
   readonly #network: Network;
   readonly #authorizations: string[];
-  readonly #greetings: Map<string, Greeting>;
-  #greeting: Greeting | undefined;
+  readonly #handshakes: Map<string, Handshake>;
+  #handshake: Handshake | undefined;
 
   constructor(url: string, network: Network, login: Login) {
     this.url = url;
     this.host = new URL(url).host;
     this.#network = network;
-    this.#greetings = remembered(greetingsOver, network, () => new Map());
+    this.#handshakes = remembered(handshakesByNetwork, network, () => new Map());
     this.#authorizations = authorizations(url, login);
   }
 
-  async greet(signal?: AbortSignal): Promise<Greeting> {
-    this.#greeting ??= this.#greetings.get(await this.#greetingKey()) ?? (await this.#discover(signal));
-    return this.#greeting;
+  async handshake(signal?: AbortSignal): Promise<Handshake> {
+    this.#handshake ??= this.#handshakes.get(await this.#handshakeKey()) ?? (await this.#discover(signal));
+    return this.#handshake;
   }
 
   async listRefs(prefix: string, signal?: AbortSignal): Promise<ServerRef[]> {
-    const { advertisement, features } = await this.greet(signal);
+    const { advertisement, features } = await this.handshake(signal);
     // In protocol 0, features come with the first ref, so an empty repository has none.
     if (features.size === 0) return [];
     const http = httpPlugin(advertisement, async (request) => [
-      this.#whole(await (await this.post(request, 2, { signal, ...LISTING })).read()),
+      this.#checkedListing(await (await this.post(request, 2, { signal, ...LISTING })).read()),
     ]);
     return listServerRefs({ http, url: this.url, prefix, symrefs: true, peelTags: true });
   }
 
   async post(body: string, version: 1 | 2, options: RequestOptions): Promise<Download> {
-    const channel = await this.greet(options.signal ?? undefined);
+    const channel = await this.handshake(options.signal ?? undefined);
     const headers = {
       'content-type': 'application/x-git-upload-pack-request',
       accept: 'application/x-git-upload-pack-result',
@@ -75,36 +75,36 @@ export class GitConnection {
     try {
       return await this.#request(channel, '/git-upload-pack', { ...options, method: 'POST', body, headers });
     } catch (error) {
-      await this.forgetGreeting();
+      await this.forgetHandshake();
       throw error;
     }
   }
 
   /** Call this after a failure, which may mean that the host's settings have changed. */
-  async forgetGreeting(): Promise<void> {
-    this.#greetings.delete(await this.#greetingKey());
+  async forgetHandshake(): Promise<void> {
+    this.#handshakes.delete(await this.#handshakeKey());
   }
 
   /** Returns the third party that can read the traffic. It is known only after the handshake. */
   async via(): Promise<Via | undefined> {
-    return (this.#greeting ?? this.#greetings.get(await this.#greetingKey()))?.route.via;
+    return (this.#handshake ?? this.#handshakes.get(await this.#handshakeKey()))?.route.via;
   }
 
   /** The key includes the proxy, the trusted relay and the token, so that a change to any takes effect at once. */
-  async #greetingKey(): Promise<string> {
+  async #handshakeKey(): Promise<string> {
     const settings = 'send' in this.#network ? undefined : await this.#network.settings();
     return `${this.url} ${settings?.gitProxy} ${settings?.trustedRelay} ${this.#authorizations}`;
   }
 
-  async #discover(signal: AbortSignal | undefined): Promise<Greeting> {
+  async #discover(signal: AbortSignal | undefined): Promise<Handshake> {
     let unreachable: unknown;
     for await (const route of routesTo(this.url, this.#network, this.#authorizations.length > 0)) {
       try {
-        const greeting = await withFirstAccepted(this.#authorizations, (authorization: string | undefined) =>
-          this.#greetOver({ route, base: route.to(this.url), authorization }, signal),
+        const handshake = await withFirstAccepted(this.#authorizations, (authorization: string | undefined) =>
+          this.#handshakeOver({ route, base: route.to(this.url), authorization }, signal),
         );
-        if (greeting.version === 2) this.#greetings.set(await this.#greetingKey(), greeting);
-        return greeting;
+        if (handshake.version === 2) this.#handshakes.set(await this.#handshakeKey(), handshake);
+        return handshake;
       } catch (error) {
         if (!hasCode(error, 'unreachable')) throw error;
         if (route.kind !== 'direct' || route.send) unreachable = error;
@@ -120,7 +120,7 @@ export class GitConnection {
     );
   }
 
-  async #greetOver(channel: Channel, signal: AbortSignal | undefined): Promise<Greeting> {
+  async #handshakeOver(channel: Channel, signal: AbortSignal | undefined): Promise<Handshake> {
     const { route } = channel;
     const headers: HeadersInit = route.asksForV2 ? { 'git-protocol': 'version=2' } : {};
     const { response, read } = await this.#request(channel, DISCOVERY, { headers, signal, ...LISTING });
@@ -132,7 +132,7 @@ export class GitConnection {
         'This repository uses SHA-256 object ids, which Tidemark cannot fetch. Open a clone of it as a folder.',
       );
     }
-    if (/^[0-9a-f]{4}(# service|version|ERR)/.test(start)) this.#whole(advertisement);
+    if (/^[0-9a-f]{4}(# service|version|ERR)/.test(start)) this.#checkedListing(advertisement);
     const info = await getRemoteInfo2({ http: httpPlugin(advertisement), url: this.url }).catch(() => {
       const who = route.kind === 'proxy' ? `The proxy ${new URL(channel.base).host}` : this.host;
       throw new TidemarkError(
@@ -148,22 +148,22 @@ export class GitConnection {
     return {
       route,
       base,
-      authorization: this.#isOwn(route, base) ? channel.authorization : undefined,
+      authorization: this.#isSameOrigin(route, base) ? channel.authorization : undefined,
       advertisement,
       version: info.protocolVersion,
       features: new Set(features),
     };
   }
 
-  #isOwn(route: Route, base: string): boolean {
+  #isSameOrigin(route: Route, base: string): boolean {
     return base.startsWith(route.to(`${new URL(this.url).origin}/`));
   }
 
   /** isomorphic-git would parse an `ERR` line as a ref, and accept a truncated reply as a short list. */
-  #whole(listing: Uint8Array): Uint8Array {
-    const { isWhole, refusal } = endOf(listing);
+  #checkedListing(listing: Uint8Array): Uint8Array {
+    const { isWhole, refusal } = parseReplyEnd(listing);
     if (refusal !== undefined) throw gitRefusal(this.host, refusal);
-    if (!isWhole) throw cutShort(this.host);
+    if (!isWhole) throw incompleteReply(this.host);
     return listing;
   }
 
@@ -190,7 +190,7 @@ export class GitConnection {
       url: this.url,
       hasToken: this.#authorizations.length > 0,
       isProxied,
-      movedTo: moved && !this.#isOwn(route, moved) ? endOfRedirects(reply.response) : undefined,
+      movedTo: moved && !this.#isSameOrigin(route, moved) ? endOfRedirects(reply.response) : undefined,
     });
   }
 }

@@ -5,10 +5,10 @@ import { hasCode, TidemarkError } from '../../core/errors';
 import type { GitConnection } from './connection';
 import { FetchGitdir } from './fetch-gitdir';
 import { httpPlugin } from './http-plugin';
-import { DELIMITER, END_BYTES, endOf, FLUSH, linesOf, pktLines } from './pkt-line';
-import { cutShort, gitRefusal } from './refusals';
+import { DELIMITER, END_BYTES, FLUSH, linesOf, parseReplyEnd, pktLines } from './pkt-line';
+import { gitRefusal, incompleteReply } from './refusals';
 
-const PACK_PATIENCE_MS = 15_000;
+const PACK_IDLE_TIMEOUT_MS = 15_000;
 /** A protocol 2 server does not advertise these capabilities, because it always has them. */
 const IMPLIED_BY_V2 = ['multi_ack_detailed', 'side-band-64k', 'ofs-delta', 'thin-pack', 'agent=git'];
 const V2_HEADING = pktLines(['shallow-info']);
@@ -35,16 +35,16 @@ export async function fetchPack(
   connection: GitConnection,
   { wants, depth, have, shallow = have, filter, mayBeUnreachable, signal, ...limits }: PackRequest,
 ): Promise<Uint8Array<ArrayBuffer> | undefined> {
-  const { version, features } = await connection.greet(signal);
+  const { version, features } = await connection.handshake(signal);
   const capabilities = [...features, ...(version === 2 ? IMPLIED_BY_V2 : [])];
   const protocol = mayBeUnreachable ? version : 1;
   const done = new AbortController();
-  const options = { ...limits, signal: AbortSignal.any([signal, done.signal]), patienceMs: PACK_PATIENCE_MS };
+  const options = { ...limits, signal: AbortSignal.any([signal, done.signal]), patienceMs: PACK_IDLE_TIMEOUT_MS };
 
   const http = httpPlugin(advertisementOf(wants, capabilities), async (request) => {
     const lines = withExtensions(linesOf(request), capabilities.includes('thin-pack'), filter);
     const reply = await connection.post(protocol === 2 ? inProtocol2(lines) : inProtocol1(lines), protocol, options);
-    const parts = untilItsEnd(reply.parts(), connection.host);
+    const parts = checkingReplyEnd(reply.parts(), connection.host);
     return protocol === 2 ? withoutHeading(parts) : parts;
   });
   const gitdir = new FetchGitdir(have, shallow);
@@ -53,8 +53,8 @@ export async function fetchPack(
     await fetch({ fs: gitdir.fs, gitdir: FetchGitdir.PATH, http, url: connection.url, ref: 'HEAD', ...deepen });
   } catch (error) {
     if (gitdir.pack) return gitdir.pack;
-    await connection.forgetGreeting();
-    throw error instanceof TidemarkError || hasCode(error, 'cancelled') ? error : cutShort(connection.host);
+    await connection.forgetHandshake();
+    throw error instanceof TidemarkError || hasCode(error, 'cancelled') ? error : incompleteReply(connection.host);
   } finally {
     done.abort();
   }
@@ -111,13 +111,13 @@ async function* withoutHeading(parts: AsyncIterable<Uint8Array>): AsyncGenerator
 }
 
 /** Throws for a refusal, or for a reply that stops between two lines. isomorphic-git can take either for a success. */
-async function* untilItsEnd(parts: AsyncIterable<Uint8Array>, host: string): AsyncGenerator<Uint8Array> {
+async function* checkingReplyEnd(parts: AsyncIterable<Uint8Array>, host: string): AsyncGenerator<Uint8Array> {
   let end = new Uint8Array();
   for await (const part of parts) {
     end = joinBytes([end.subarray(-END_BYTES), part.subarray(-END_BYTES)]);
-    const { refusal } = endOf(end);
+    const { refusal } = parseReplyEnd(end);
     if (refusal !== undefined) throw gitRefusal(host, refusal);
     yield part;
   }
-  if (!endOf(end).isWhole) throw cutShort(host);
+  if (!parseReplyEnd(end).isWhole) throw incompleteReply(host);
 }

@@ -6,8 +6,8 @@ import type { Folder } from '../folder/folder';
 import { refsInTable } from './reftable';
 
 /** Resolves a path that is written in one of git's files. In a browser, a path outside the folder gives undefined. */
-export function follow(folder: Folder, from: RepoPath, target: string): RepoPath | undefined {
-  return folder.surroundings ? folder.surroundings.locate(from, target) : resolveInside(from, target);
+export function resolveGitPath(folder: Folder, from: RepoPath, target: string): RepoPath | undefined {
+  return folder.diskContext ? folder.diskContext.locate(from, target) : resolveInside(from, target);
 }
 
 /** Retries, because git replaces its files by renaming, which can happen between the open and the read. */
@@ -38,10 +38,10 @@ export class GitDir {
   static async of(folder: Folder, top: RepoPath): Promise<GitDir | undefined> {
     const dotGit = joinPath(top, '.git');
     const link = gitDirLink((await readGitText(folder, dotGit)) ?? '');
-    const own = link ? follow(folder, top, link) : dotGit;
+    const own = link ? resolveGitPath(folder, top, link) : dotGit;
     if (own === undefined || !(await folder.open(`${own}/HEAD`))) return undefined;
     const shared = (await readGitText(folder, `${own}/commondir`))?.trim();
-    const common = shared ? follow(folder, own, shared) : own;
+    const common = shared ? resolveGitPath(folder, own, shared) : own;
     if (common === undefined) return undefined;
     return new GitDir(folder, own, common, parseGitConfig((await readGitText(folder, `${common}/config`)) ?? ''));
   }

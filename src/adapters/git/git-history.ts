@@ -17,15 +17,15 @@ import type { GitTreeEntry } from './objects';
 
 const MOST_COMMITS = 100_000;
 /** Walks yield rarely, because no search runs on this thread and each yield costs 4 ms in a browser. */
-const TURN_MS = 80;
-const COMMITS_CAUGHT_UP = 500;
+const YIELD_EVERY_MS = 80;
+const MAX_CATCH_UP_COMMITS = 500;
 
 export interface ObjectSource {
   readonly reader: ObjectReader;
   readonly prefix: RepoPath;
   /** The commits whose parents are not available. */
   readonly shallow: ReadonlySet<string>;
-  readonly whyShallow: Omit<HistoryCut, 'commit'>;
+  readonly shallowCause: Omit<HistoryCut, 'commit'>;
   /** Yields once when the tips are available, and again each time more of their ancestry has been fetched. */
   deepening(tips: readonly string[]): AsyncIterable<void> | Iterable<void>;
   fetchBlobs(ids: readonly string[]): Promise<void>;
@@ -50,13 +50,13 @@ export class GitHistory implements History {
   readonly prefix: RepoPath;
   readonly #source: ObjectSource;
   readonly #reader: ObjectReader;
-  readonly #pace: () => Promise<void> | undefined;
+  readonly #yieldIfDue: () => Promise<void> | undefined;
 
   constructor(source: ObjectSource, signal: AbortSignal) {
     this.#source = source;
     this.#reader = source.reader;
     this.prefix = source.prefix;
-    this.#pace = pacer(signal, TURN_MS);
+    this.#yieldIfDue = pacer(signal, YIELD_EVERY_MS);
   }
 
   refNames(): Promise<string[]> {
@@ -77,12 +77,12 @@ export class GitHistory implements History {
   }
 
   async commit(id: string): Promise<LogEntry> {
-    await this.#reach(id);
+    await this.#ensureFetched(id);
     return this.#commit(id);
   }
 
   log(tip: string, limit: number): Promise<Walk<LogEntry>> {
-    return this.#untilWhole([tip], async () => {
+    return this.#walkDeepening([tip], async () => {
       const items: LogEntry[] = [];
       for await (const commit of this.#newestFirst([tip])) {
         if (items.length === limit) break;
@@ -93,12 +93,12 @@ export class GitHistory implements History {
   }
 
   versions(tip: string, path: RepoPath, following: Following): Promise<Walk<FileVersion>> {
-    return this.#untilWhole([tip], () => this.#follow(tip, path, following));
+    return this.#walkDeepening([tip], () => this.#traceFile(tip, path, following));
   }
 
   async divergence(base: string, head: string): ReturnType<History['divergence']> {
     const graph = new Map<string, LogEntry>();
-    const { items, cut } = await this.#untilWhole([base, head], async () => {
+    const { items, cut } = await this.#walkDeepening([base, head], async () => {
       graph.clear();
       for await (const commit of this.#newestFirst([head, base])) {
         const { size } = graph.set(commit.id, commit);
@@ -118,8 +118,8 @@ export class GitHistory implements History {
   }
 
   async changes(before: string | undefined, after: string): Promise<FileChange[]> {
-    for (const id of before ? [after, before] : [after]) await this.#reach(id);
-    await this.#pace();
+    for (const id of before ? [after, before] : [after]) await this.#ensureFetched(id);
+    await this.#yieldIfDue();
     return this.#reader.changes(before, after);
   }
 
@@ -130,12 +130,12 @@ export class GitHistory implements History {
   }
 
   async blobAt(commit: string, path: RepoPath): Promise<Blob | undefined> {
-    await this.#reach(commit);
+    await this.#ensureFetched(commit);
     return blobOf(await this.#reader.entryAt(commit, path), commit, path);
   }
 
   async bytes(blob: Blob): Promise<Uint8Array | undefined> {
-    await this.#pace();
+    await this.#yieldIfDue();
     if (blob.isSubmodule) return submoduleBytes(blob);
     return isMedia(blob.path) ? undefined : this.#reader.bytes(blob.id);
   }
@@ -150,35 +150,35 @@ export class GitHistory implements History {
     if (!kept || (await kept.has(tip))) return;
     const { commits } = await this.divergence(kept.tips[kept.tips.length - 1], tip);
     const wanted = new Map<string, Blob>();
-    for (const { id, parents } of commits.slice(0, COMMITS_CAUGHT_UP).toReversed())
+    for (const { id, parents } of commits.slice(0, MAX_CATCH_UP_COMMITS).toReversed())
       for (const { before, after } of await this.changes(parents[0], id))
         if (before && after && (wanted.has(before.id) || (await kept.has(before.id)))) wanted.set(after.id, after);
     await this.fetch([...wanted.values()]);
   }
 
-  async #reach(id: string): Promise<void> {
+  async #ensureFetched(id: string): Promise<void> {
     for await (const _ of this.#source.deepening([id])) break;
   }
 
-  async #untilWhole<T>(tips: readonly string[], walk: () => Promise<Walk<T>>): Promise<Walk<T>> {
+  async #walkDeepening<T>(tips: readonly string[], walk: () => Promise<Walk<T>>): Promise<Walk<T>> {
     let walked: Walk<T> = { items: [] };
     for await (const _ of this.#source.deepening(tips)) {
       walked = await walk();
       if (!walked.cut?.commit.isBoundary) return walked;
     }
-    // `whyShallow` is final only now that deepening has stopped.
-    return { ...walked, cut: walked.cut && { ...walked.cut, ...this.#source.whyShallow } };
+    // `shallowCause` is final only now that deepening has stopped.
+    return { ...walked, cut: walked.cut && { ...walked.cut, ...this.#source.shallowCause } };
   }
 
   async #commit(id: string): Promise<LogEntry> {
-    await this.#pace();
+    await this.#yieldIfDue();
     const commit = await this.#reader.commit(id);
     return this.#source.shallow.has(id) && commit.parents.length > 0 ? { ...commit, isBoundary: true } : commit;
   }
 
   #cutAmong(commits: readonly LogEntry[]): HistoryCut | undefined {
     const commit = commits.find(({ isBoundary }) => isBoundary);
-    return commit && { commit, ...this.#source.whyShallow };
+    return commit && { commit, ...this.#source.shallowCause };
   }
 
   async *#newestFirst(tips: readonly string[]): AsyncGenerator<LogEntry> {
@@ -194,7 +194,7 @@ export class GitHistory implements History {
   }
 
   /** Uses git's history simplification: if a parent has the same version of the file, only that parent is visited. */
-  async #follow(tip: string, path: RepoPath, { limit, purpose }: Following): Promise<Walk<FileVersion>> {
+  async #traceFile(tip: string, path: RepoPath, { limit, purpose }: Following): Promise<Walk<FileVersion>> {
     const [queue, steps] = [new DateQueue<Step>(), new Map<string, Step>()];
     const stepTo = async (id: string, path: RepoPath, entry: GitTreeEntry | undefined): Promise<Step> => {
       const commit = await this.#commit(id);

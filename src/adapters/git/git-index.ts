@@ -39,7 +39,7 @@ export class GitIndex {
       name = joinBytes([name.subarray(0, name.length - dropped), bytes.subarray(nameAt, end)]);
       at = version === 4 ? end + 1 : start + ((end - start + 8) & ~7);
       // A sparse index has one entry for a whole folder.
-      this.#note(decoder.decode(name).replace(/\/$/, ''), start, !isSkipped);
+      this.#addEntry(decoder.decode(name).replace(/\/$/, ''), start, !isSkipped);
     }
     for (; at < bytes.length - idBytes; at += 8 + view.getUint32(at + 4))
       if (word(at) === 'link') throw new Error('the index is split');
@@ -80,7 +80,7 @@ export class GitIndex {
       : bytesToHex(new Uint8Array(buffer, byteOffset + at + STAT_BYTES, this.#idBytes));
   }
 
-  #note(file: RepoPath, start: number, isCheckedOut: boolean): void {
+  #addEntry(file: RepoPath, start: number, isCheckedOut: boolean): void {
     this.#entries.set(file, start);
     for (let path = file; path !== ''; path = folderOf(path)) {
       const before = this.#isCheckedOut.get(path);

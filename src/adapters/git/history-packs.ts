@@ -3,7 +3,7 @@ import { sum } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
 import { type CloneFiles, readJson, writeJson } from './clone';
 import { ObjectReader } from './object-reader';
-import { packFiles, partSlicer, type StoredPack, storePack } from './pack-parts';
+import { packFiles, partsReader, type StoredPack, storePack } from './pack-parts';
 import { Packs } from './packs';
 
 export interface HistoryState {
@@ -46,7 +46,7 @@ export class HistoryPacks {
   reader = this.#newReader();
   readonly #files: CloneFiles;
   #packs = new Packs();
-  #refreshing: Promise<unknown> = Promise.resolve();
+  #queue: Promise<unknown> = Promise.resolve();
 
   constructor(files: CloneFiles) {
     this.#files = files;
@@ -62,15 +62,15 @@ export class HistoryPacks {
 
   /** Loads the packs that other tabs have stored. */
   refresh(): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       const state = await readState(this.#files);
-      if (this.state.packs.some(({ name }, i) => state.packs[i]?.name !== name)) this.#forget();
+      if (this.state.packs.some(({ name }, i) => state.packs[i]?.name !== name)) this.#reset();
       for (const pack of state.packs.slice(this.state.packs.length)) {
         const index = await this.#files.read(`${pack.name}.idx`);
-        if (index) this.#packs.include(partSlicer(this.#files, pack), index);
+        if (index) this.#packs.include(partsReader(this.#files, pack), index);
         else this.isDamaged = true;
       }
-      this.#take(state);
+      this.#setState(state);
     });
   }
 
@@ -80,12 +80,12 @@ export class HistoryPacks {
     onProgress: (done: number, total: number) => void,
     describe: (has: (id: string) => Promise<boolean>, reader: ObjectReader) => Promise<Partial<HistoryState>>,
   ): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       const grown = this.#packs.copy();
       const offsets = await grown.add(pack, onProgress);
       const changes = await describe(
         (id) => grown.has(id),
-        this.reader.over((id) => grown.blob(id)),
+        this.reader.withStore((id) => grown.blob(id)),
       );
       const stored = await storePack(this.#files, `log-${crypto.randomUUID().slice(0, 8)}`, pack, offsets);
       await this.#save({ ...this.state, ...changes, packs: [...this.state.packs, stored] });
@@ -94,39 +94,39 @@ export class HistoryPacks {
   }
 
   update(changes: Partial<HistoryState>): Promise<void> {
-    return this.#inTurn(() => this.#save({ ...this.state, ...changes }));
+    return this.#enqueue(() => this.#save({ ...this.state, ...changes }));
   }
 
   clear(kept: Partial<HistoryState> = {}): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       const { packs, refs, defaultRef, refusesFilters } = this.state;
-      this.#forget();
+      this.#reset();
       await this.#save({ ...EMPTY, refs, defaultRef, refusesFilters, ...kept });
       await Promise.all(packs.flatMap(packFiles).map((name) => this.#files.delete(name)));
       await this.#files.commit();
     });
   }
 
-  #inTurn(work: () => Promise<void>): Promise<void> {
-    const turn = this.#refreshing.then(work);
-    this.#refreshing = turn.catch(() => {});
+  #enqueue(work: () => Promise<void>): Promise<void> {
+    const turn = this.#queue.then(work);
+    this.#queue = turn.catch(() => {});
     return turn;
   }
 
   async #save(state: HistoryState): Promise<void> {
     await writeJson(this.#files, STATE_FILE, state);
     await this.#files.commit();
-    this.#take(state);
+    this.#setState(state);
   }
 
-  #take(state: HistoryState): void {
+  #setState(state: HistoryState): void {
     this.state = state;
     this.shallow = new Set(state.shallow);
   }
 
-  #forget(): void {
+  #reset(): void {
     [this.#packs, this.reader, this.isDamaged] = [new Packs(), this.#newReader(), false];
-    this.#take(EMPTY);
+    this.#setState(EMPTY);
   }
 
   #newReader(): ObjectReader {

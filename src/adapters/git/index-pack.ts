@@ -2,7 +2,7 @@
 import type { Commit } from '../../core/freshness/distance';
 import { objectIdOf } from './object-id';
 import { applyDelta, checkedSize, type GitObject, inflate, parseCommit, readEntryHeader } from './pack-format';
-import { type Finder, inMemory, SlicedPack } from './pack-slices';
+import { inMemory, type ObjectFinder, SlicedPack } from './pack-slices';
 
 const HEADER_BYTES = 12;
 const CHECKSUM_BYTES = 20;
@@ -11,7 +11,7 @@ const MOST_ROUNDS = 64;
 /** Hashing runs concurrently with inflating, with at most this many bytes waiting to be hashed. */
 const BYTES_IN_FLIGHT = 2 ** 21;
 
-async function unsealed(pack: Uint8Array<ArrayBuffer>): Promise<{ body: Uint8Array; total: number }> {
+async function verifiedBody(pack: Uint8Array<ArrayBuffer>): Promise<{ body: Uint8Array; total: number }> {
   const body = pack.subarray(0, -CHECKSUM_BYTES);
   const checksum = new Uint8Array(await crypto.subtle.digest('SHA-1', body));
   if (String(checksum) !== String(pack.subarray(body.length))) throw new Error('its checksum does not match');
@@ -20,7 +20,7 @@ async function unsealed(pack: Uint8Array<ArrayBuffer>): Promise<{ body: Uint8Arr
 
 /** Reads only the commits. A commit's delta base is always a commit, so a thin pack's other bases are not needed. */
 export async function commitsIn(pack: Uint8Array<ArrayBuffer>): Promise<Commit[]> {
-  const { body, total } = await unsealed(pack);
+  const { body, total } = await verifiedBody(pack);
   const found = new Map<number | string, Uint8Array>();
   const commits: Commit[] = [];
   for (let done = 0, offset = HEADER_BYTES; done < total; done++) {
@@ -40,17 +40,17 @@ export async function commitsIn(pack: Uint8Array<ArrayBuffer>): Promise<Commit[]
 
 export async function indexPack(
   pack: Uint8Array<ArrayBuffer>,
-  outside: Finder,
+  findExternalBase: ObjectFinder,
   onProgress?: (done: number, total: number) => void,
 ): Promise<{ offsets: Map<string, number>; reader: SlicedPack }> {
-  const { body, total } = await unsealed(pack);
+  const { body, total } = await verifiedBody(pack);
   const offsets = new Map<string, number>();
   let [hashing, bytesHashing]: [Promise<unknown>[], number] = [[], 0];
   const hashed = async (): Promise<void> => {
     await Promise.all(hashing);
     [hashing, bytesHashing] = [[], 0];
   };
-  const reader = new SlicedPack(async (id) => hashed().then(() => offsets.get(id)), inMemory(body), outside);
+  const reader = new SlicedPack(async (id) => hashed().then(() => offsets.get(id)), inMemory(body), findExternalBase);
   const note = (offset: number, { type, bytes }: GitObject): void => {
     // If an object appears twice, the first copy is used, because the second can be a delta against the same id.
     hashing.push(objectIdOf(type, bytes).then((id) => offsets.set(id, Math.min(offset, offsets.get(id) ?? offset))));

@@ -2,10 +2,10 @@ import { inflate } from 'pako';
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
 import type { RepoPath } from '../../core/paths';
 import type { Folder } from '../folder/folder';
-import { follow, readGitText } from './git-dir';
+import { readGitText, resolveGitPath } from './git-dir';
 import type { GitObject } from './pack-format';
 import { idsStartingIn, offsetIn } from './pack-index';
-import { firstIn, paged, SlicedPack, type Slicer } from './pack-slices';
+import { firstIn, paged, type RangeReader, SlicedPack } from './pack-slices';
 import { RawObjects } from './raw-objects';
 
 export function historyUnavailable(cause: string): TidemarkError {
@@ -19,7 +19,7 @@ export class LocalObjects extends RawObjects {
   borrowsOutOfReach = false;
   readonly #folder: Folder;
   #stores: RepoPath[];
-  #packs = new Map<string, { index: Slicer; reader: SlicedPack }>();
+  #packs = new Map<string, { index: RangeReader; reader: SlicedPack }>();
   #readers: SlicedPack[] = [];
 
   constructor(folder: Folder, path: RepoPath) {
@@ -34,7 +34,7 @@ export class LocalObjects extends RawObjects {
     for (const store of stores) {
       if (store === undefined) continue;
       for (const line of (await readGitText(this.#folder, `${store}/info/alternates`))?.match(/^[^#\n].*/gm) ?? [])
-        stores.add(follow(this.#folder, store, line));
+        stores.add(resolveGitPath(this.#folder, store, line));
     }
     this.borrowsOutOfReach = stores.has(undefined);
     this.#stores = [...stores].filter((store) => store !== undefined);
@@ -81,7 +81,7 @@ export class LocalObjects extends RawObjects {
   }
 
   async #listPacks(): Promise<void> {
-    const packs = new Map<string, { index: Slicer; reader: SlicedPack }>();
+    const packs = new Map<string, { index: RangeReader; reader: SlicedPack }>();
     for (const store of this.#stores) {
       for (const { name } of (await this.#folder.list(`${store}/pack`)) ?? []) {
         if (!name.endsWith('.idx')) continue;

@@ -33,7 +33,7 @@ export class ObjectReader {
   }
 
   /** Returns a reader over another object store that shares this reader's caches of commits and diffs. */
-  over(bytes: (id: string) => Promise<Uint8Array>): ObjectReader {
+  withStore(bytes: (id: string) => Promise<Uint8Array>): ObjectReader {
     const other = new ObjectReader(bytes);
     [other.#commits, other.#changes] = [this.#commits, this.#changes];
     return other;

@@ -1,13 +1,13 @@
 /** Reads and writes git's `.idx` file, version 2, which maps object ids to their offsets in a pack. */
 import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
-import type { Slicer } from './pack-slices';
+import type { RangeReader } from './pack-slices';
 
 const SIGNATURE = 0xff744f63;
 const FANOUT_AT = 8;
 const IDS_AT = FANOUT_AT + 256 * 4;
 const IDS_AT_ONCE = 256;
 /** A search by abbreviated id is sure to see this many matches. Few ids share their first seven digits. */
-const MOST_NAMESAKES = 16;
+const MAX_PREFIX_MATCHES = 16;
 
 const wordIn = (bytes: Uint8Array, at = 0): number =>
   bytes[at] * 2 ** 24 + (bytes[at + 1] << 16) + (bytes[at + 2] << 8) + bytes[at + 3];
@@ -20,7 +20,10 @@ function orderAt(ids: Uint8Array, at: number, wanted: Uint8Array): number {
 }
 
 /** Reads a run of ids that includes the first id >= `start`. `first` is the run's position, and `count` the total. */
-async function idsAround(index: Slicer, start: Uint8Array): Promise<{ ids: Uint8Array; first: number; count: number }> {
+async function idsAround(
+  index: RangeReader,
+  start: Uint8Array,
+): Promise<{ ids: Uint8Array; first: number; count: number }> {
   const fanout = await index(FANOUT_AT, 256 * 4);
   const end = wordIn(fanout, start[0] * 4);
   let [low, high] = [start[0] === 0 ? 0 : wordIn(fanout, (start[0] - 1) * 4), end];
@@ -30,11 +33,11 @@ async function idsAround(index: Slicer, start: Uint8Array): Promise<{ ids: Uint8
     if (orderAt(await index(IDS_AT + middle * 20, 20), 0, start) < 0) low = middle + 1;
     else high = middle;
   }
-  const ids = await index(IDS_AT + low * 20, (Math.min(end, high + MOST_NAMESAKES) - low) * 20);
+  const ids = await index(IDS_AT + low * 20, (Math.min(end, high + MAX_PREFIX_MATCHES) - low) * 20);
   return { ids, first: low, count: wordIn(fanout, 255 * 4) };
 }
 
-export async function offsetIn(index: Slicer, id: string): Promise<number | undefined> {
+export async function offsetIn(index: RangeReader, id: string): Promise<number | undefined> {
   const wanted = hexToBytes(id);
   const { ids, first, count } = await idsAround(index, wanted);
   for (let low = 0, high = ids.length / 20; low < high; ) {
@@ -52,7 +55,7 @@ export async function offsetIn(index: Slicer, id: string): Promise<number | unde
   return undefined;
 }
 
-export async function idsStartingIn(index: Slicer, start: string): Promise<string[]> {
+export async function idsStartingIn(index: RangeReader, start: string): Promise<string[]> {
   const { ids } = await idsAround(index, hexToBytes(start.padEnd(40, '0')));
   return (bytesToHex(ids).match(/.{40}/g) ?? []).filter((id) => id.startsWith(start));
 }

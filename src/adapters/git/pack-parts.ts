@@ -4,7 +4,7 @@ import { shared } from '../../core/async';
 import { joinBytes } from '../../core/collections';
 import type { CloneFiles } from './clone';
 import { writeIndex } from './pack-index';
-import type { Slicer } from './pack-slices';
+import type { RangeReader } from './pack-slices';
 
 const PART_BYTES = 2 ** 20;
 
@@ -42,7 +42,7 @@ export async function storePack(
 }
 
 /** A part that has been read stays in memory for as long as the slicer does. */
-export function partSlicer(files: CloneFiles, pack: StoredPack): Slicer {
+export function partsReader(files: CloneFiles, pack: StoredPack): RangeReader {
   const { bytes, partBytes = bytes } = pack;
   const names = partNames(pack);
   const loaded = new Map<string, Promise<Uint8Array>>();

@@ -15,10 +15,10 @@ const objects = new LRUCache<string, GitObject>({
 });
 let filesOpened = 0;
 
-export type Slicer = (start: number, length: number) => Promise<Uint8Array> | Uint8Array;
+export type RangeReader = (start: number, length: number) => Promise<Uint8Array> | Uint8Array;
 
 /** Reads through a page cache. A small read costs as much as a page, and related objects are close together. */
-export function paged(file: FolderFile): Slicer {
+export function paged(file: FolderFile): RangeReader {
   const key = ++filesOpened;
   const pageAt = (page: number): Promise<Uint8Array> =>
     shared(pages, key * 2 ** 24 + page, () => file.read(page * PAGE, (page + 1) * PAGE));
@@ -35,23 +35,27 @@ export function paged(file: FolderFile): Slicer {
   };
 }
 
-export function inMemory(bytes: Uint8Array): Slicer {
+export function inMemory(bytes: Uint8Array): RangeReader {
   return (start, length) => bytes.subarray(start, start + length);
 }
 
-export type Finder = (id: string) => Promise<GitObject | undefined>;
+export type ObjectFinder = (id: string) => Promise<GitObject | undefined>;
 
 export class SlicedPack {
   readonly #key = ++filesOpened;
   readonly #offsetOf: (id: string) => Promise<number | undefined>;
-  readonly #pack: Slicer;
-  readonly #outside: Finder | undefined;
+  readonly #pack: RangeReader;
+  readonly #findExternalBase: ObjectFinder | undefined;
 
   /** `findExternalBase` finds the delta bases that a thin pack omits. */
-  constructor(offsetOf: (id: string) => Promise<number | undefined>, pack: Slicer, outside?: Finder) {
+  constructor(
+    offsetOf: (id: string) => Promise<number | undefined>,
+    pack: RangeReader,
+    findExternalBase?: ObjectFinder,
+  ) {
     this.#offsetOf = offsetOf;
     this.#pack = pack;
-    this.#outside = outside;
+    this.#findExternalBase = findExternalBase;
   }
 
   async has(id: string): Promise<boolean> {
@@ -83,7 +87,7 @@ export class SlicedPack {
 
   async #base(offset: number, base: number | string, depth: number): Promise<GitObject | undefined> {
     if (typeof base === 'number') return base > 0 && base < offset ? this.#objectAt(offset - base, depth) : undefined;
-    const older = await this.#outside?.(base);
+    const older = await this.#findExternalBase?.(base);
     const at = older ? undefined : await this.#offsetOf(base);
     return at === undefined ? older : this.#objectAt(at, depth);
   }

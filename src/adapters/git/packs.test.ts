@@ -13,7 +13,7 @@ import { objectIdOf } from './object-id';
 import { applyDelta, parseTree } from './pack-format';
 import { writeIndex } from './pack-index';
 import { inMemory } from './pack-slices';
-import { asDamage, Packs } from './packs';
+import { Packs, throwBadPack } from './packs';
 
 const source = new TestRepo({ 'empty.txt': '' });
 for (let size = 8; size < 14; size++) source.commit({ 'lib/cart.js': functionsFile('cart', size) });
@@ -61,7 +61,7 @@ describe.each([
       fc.assert(
         fc.asyncProperty(anyDamage(pack.subarray(0, -20)), anyDamage(index), async (body, badIndex) => {
           await new Packs().add(sealed(body)).catch(refusedAs('bad-pack'));
-          await commitsIn(sealed(body)).catch(asDamage).catch(refusedAs('bad-pack'));
+          await commitsIn(sealed(body)).catch(throwBadPack).catch(refusedAs('bad-pack'));
           await readAll(body, index).catch(refusedAs('bad-pack'));
           await readAll(pack, badIndex).catch(refusedAs('bad-pack'));
         }),

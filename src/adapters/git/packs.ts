@@ -1,7 +1,7 @@
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
 import { indexPack } from './index-pack';
 import { idsStartingIn, offsetIn } from './pack-index';
-import { type Finder, firstIn, inMemory, SlicedPack, type Slicer } from './pack-slices';
+import { firstIn, inMemory, type ObjectFinder, type RangeReader, SlicedPack } from './pack-slices';
 import { RawObjects } from './raw-objects';
 
 /** A remote's packs, oldest first. The delta bases of a thin pack are looked up in the packs before it. */
@@ -18,7 +18,7 @@ export class Packs extends RawObjects {
     return copy;
   }
 
-  include(pack: Slicer, index: Uint8Array): void {
+  include(pack: RangeReader, index: Uint8Array): void {
     this.#readers.push(new SlicedPack((id) => offsetIn(inMemory(index), id), pack, this.#older()));
     this.#finders.push((start) => idsStartingIn(inMemory(index), start));
   }
@@ -28,7 +28,7 @@ export class Packs extends RawObjects {
     pack: Uint8Array<ArrayBuffer>,
     onProgress?: (done: number, total: number) => void,
   ): Promise<ReadonlyMap<string, number>> {
-    const { offsets, reader } = await indexPack(pack, this.#older(), onProgress).catch(asDamage);
+    const { offsets, reader } = await indexPack(pack, this.#older(), onProgress).catch(throwBadPack);
     this.#readers.push(reader);
     this.#finders.push(async (start) => [...offsets.keys()].filter((id) => id.startsWith(start)));
     return offsets;
@@ -39,23 +39,23 @@ export class Packs extends RawObjects {
   }
 
   async has(id: string): Promise<boolean> {
-    for (const reader of this.#readers) if (await reader.has(id).catch(asDamage)) return true;
+    for (const reader of this.#readers) if (await reader.has(id).catch(throwBadPack)) return true;
     return false;
   }
 
   protected read<T>(id: string, parse: (bytes: Uint8Array) => T): Promise<T> {
     return firstIn(this.#readers, id)
       .then((object) => (object ? parse(object.bytes) : Promise.reject(new Error(`the object ${id} is missing`))))
-      .catch(asDamage);
+      .catch(throwBadPack);
   }
 
-  #older(): Finder {
+  #older(): ObjectFinder {
     const older = [...this.#readers];
     return (id) => firstIn(older, id);
   }
 }
 
-export function asDamage(error: unknown): never {
+export function throwBadPack(error: unknown): never {
   if (hasCode(error, 'cancelled')) throw error;
   throw new TidemarkError(
     'bad-pack',

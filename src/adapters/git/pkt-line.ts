@@ -23,7 +23,7 @@ export function linesOf(request: string): string[] {
 export const END_BYTES = 2000;
 
 /** A complete reply ends with a flush. A refusal ends with the host's reason, in an `ERR` line or on side band 3. */
-export function endOf(reply: Uint8Array): { isWhole: boolean; refusal?: string } {
+export function parseReplyEnd(reply: Uint8Array): { isWhole: boolean; refusal?: string } {
   const bytes = reply.subarray(-END_BYTES);
   const text = String.fromCharCode(...bytes);
   const isWhole = text.endsWith(FLUSH);

@@ -3,9 +3,9 @@ import { TidemarkError } from '../../core/errors';
 import { RELAY_HEADER } from '../../core/source/relay';
 import { quotedReason } from '../../core/wording';
 import type { Download } from '../http/download';
-import { endOf } from './pkt-line';
+import { parseReplyEnd } from './pkt-line';
 
-export interface Asked {
+export interface RefusedRequest {
   /** The name to use in messages: the host, and the proxy or public relay if there is one. */
   host: string;
   url: string;
@@ -15,8 +15,8 @@ export interface Asked {
   movedTo?: string;
 }
 
-export async function httpRefusal(reply: Download, asked: Asked): Promise<TidemarkError> {
-  const { host, url, hasToken, isProxied, movedTo } = asked;
+export async function httpRefusal(reply: Download, request: RefusedRequest): Promise<TidemarkError> {
+  const { host, url, hasToken, isProxied, movedTo } = request;
   const { status, headers } = reply.response;
   const relayProblem = headers.get(RELAY_HEADER) ?? 'ok';
   if (relayProblem !== 'ok' && status === 403)
@@ -45,8 +45,8 @@ export async function httpRefusal(reply: Download, asked: Asked): Promise<Tidema
     const advice = hasToken ? 'and that the token may read it' : 'or enter a token if it is private';
     return new TidemarkError('repo-not-found', `Repository not found at ${url}. Check the spelling, ${advice}.${said}`);
   }
-  const wayOut = isProxied ? 'Try again later, or choose another proxy in Settings.' : 'Try again later.';
-  return new TidemarkError('host-error', `The request to ${host} failed with HTTP ${status}. ${wayOut}${said}`);
+  const advice = isProxied ? 'Try again later, or choose another proxy in Settings.' : 'Try again later.';
+  return new TidemarkError('host-error', `The request to ${host} failed with HTTP ${status}. ${advice}${said}`);
 }
 
 /** As in git, a plain-text body is shown to the user and an HTML page is not. */
@@ -56,7 +56,7 @@ async function reasonIn({ response, parts }: Download): Promise<string> {
   const { value: start = new Uint8Array() } = await parts()
     .next()
     .catch(() => ({ value: undefined }));
-  return endOf(start).refusal ?? new TextDecoder().decode(start);
+  return parseReplyEnd(start).refusal ?? new TextDecoder().decode(start);
 }
 
 /** Builds the error for a refusal that git sent inside an HTTP 200 reply. */
@@ -66,6 +66,6 @@ export function gitRefusal(host: string, reason: string): TidemarkError {
   return new TidemarkError(code, `${host} refused the request.${quotedReason(reason)}`);
 }
 
-export function cutShort(host: string): TidemarkError {
+export function incompleteReply(host: string): TidemarkError {
   return new TidemarkError('unreachable', `The reply from ${host} was empty, cut short or garbled. Try again.`);
 }

@@ -6,7 +6,7 @@ import type { Clone } from './clone';
 import type { GitConnection } from './connection';
 import { fetchPack, type PackRequest } from './fetch-pack';
 import { commitsIn } from './index-pack';
-import { asDamage } from './packs';
+import { throwBadPack } from './packs';
 
 /** The strategies for fetching commits, cheapest first, each with the depths to try. */
 const DEPTHS = {
@@ -22,11 +22,11 @@ export class RemoteHistory {
   readonly #clone: Clone;
   readonly #signal: AbortSignal;
   readonly #graph: Map<string, Commit>;
-  #way: keyof typeof DEPTHS;
+  #strategy: keyof typeof DEPTHS;
   #bytesLeft = MAX_BYTES;
 
   static async open(connection: GitConnection, clone: Clone, signal: AbortSignal): Promise<RemoteHistory> {
-    const [known, { features }] = await Promise.all([clone.history(), connection.greet(signal)]);
+    const [known, { features }] = await Promise.all([clone.history(), connection.handshake(signal)]);
     return new RemoteHistory(connection, clone, signal, known, features.has('filter'));
   }
 
@@ -35,7 +35,7 @@ export class RemoteHistory {
     this.#clone = clone;
     this.#signal = signal;
     this.#graph = new Map(known.map((commit) => [commit.id, commit]));
-    this.#way = filters ? 'commitsOnly' : 'withChanges';
+    this.#strategy = filters ? 'commitsOnly' : 'withChanges';
   }
 
   async distance(indexed: string, head: string): Promise<Distance> {
@@ -60,7 +60,7 @@ export class RemoteHistory {
       'history-unavailable',
       isGone
         ? `The history was rewritten and ${host} no longer gives out the indexed commit ${shortCommit(indexed)}, so commits cannot be counted. Update to catch up.`
-        : `Counting the commits would take too large a download${this.#way === 'commitsOnly' ? '' : `, since ${host} has no partial clone`}. Update to catch up.`,
+        : `Counting the commits would take too large a download${this.#strategy === 'commitsOnly' ? '' : `, since ${host} has no partial clone`}. Update to catch up.`,
     );
   }
 
@@ -85,7 +85,7 @@ export class RemoteHistory {
     const known = this.#graph.size;
     try {
       for (let depth = 0, goesOn = true; goesOn && !answer(); ) {
-        const deeper = DEPTHS[this.#way].filter((next) => next > depth);
+        const deeper = DEPTHS[this.#strategy].filter((next) => next > depth);
         depth = deeper[0];
         goesOn = deeper.length > 0 && (await step(depth, deeper.length === 1));
       }
@@ -102,17 +102,17 @@ export class RemoteHistory {
     known: readonly string[],
   ): Promise<void> {
     const graph = this.#graph;
-    if (this.#way === 'commitsOnly') {
+    if (this.#strategy === 'commitsOnly') {
       try {
         return await this.#download({ ...request, have: [], filter: 'tree:0' });
       } catch (error) {
         // A host can advertise filters and still refuse this kind.
         if (request.mayBeUnreachable || !hasCode(error, 'host-error')) throw error;
-        this.#way = 'withChanges';
+        this.#strategy = 'withChanges';
       }
     }
     const have = known.filter((id) => graph.has(id));
-    if (this.#way === 'withChanges') {
+    if (this.#strategy === 'withChanges') {
       // The haves' files may not be stored, but claiming them makes the host send small deltas, which are ignored.
       const shallow = [...ancestry(graph, ...have)].filter((id) =>
         graph.get(id)?.parents.some((parent) => !graph.has(parent)),
@@ -120,7 +120,7 @@ export class RemoteHistory {
       await this.#download({ ...request, have, shallow });
       if (have.length === 0 || depthKnown(graph, request.wants) >= request.depth) return;
       // Commits are missing: JGit omits some when it deepens across merges, or one came as a delta against a have.
-      this.#way = 'withAllFiles';
+      this.#strategy = 'withAllFiles';
     }
     await this.#download({ ...request, have: [] });
   }
@@ -128,7 +128,7 @@ export class RemoteHistory {
   async #download(request: Omit<PackRequest, 'maxBytes' | 'signal'>): Promise<void> {
     const pack = await fetchPack(this.#connection, { ...request, maxBytes: this.#bytesLeft, signal: this.#signal });
     this.#bytesLeft -= pack?.length ?? 0;
-    for (const commit of pack ? await commitsIn(pack).catch(asDamage) : []) this.#graph.set(commit.id, commit);
+    for (const commit of pack ? await commitsIn(pack).catch(throwBadPack) : []) this.#graph.set(commit.id, commit);
   }
 }
 

@@ -11,18 +11,18 @@ import { findRef, type RefLookup } from './find-ref';
 import type { ObjectSource } from './git-history';
 import type { HistoryPacks, HistoryState } from './history-packs';
 import type { ObjectReader } from './object-reader';
-import { cutShort } from './refusals';
+import { incompleteReply } from './refusals';
 import { refNames, resolveRef } from './remote-refs';
 
 /** `git fetch --unshallow` sends this depth. */
-const WHOLE = 2 ** 31 - 1;
-const DEPTHS = { filtered: [256, 16_384, WHOLE], withFiles: [32, 256, 2048, 16_384, WHOLE] };
+const FULL_DEPTH = 2 ** 31 - 1;
+const DEPTHS = { filtered: [256, 16_384, FULL_DEPTH], withFiles: [32, 256, 2048, 16_384, FULL_DEPTH] };
 /** The limits for one download. `confirmed` applies once the user has agreed to a large download. */
-const MOST_BYTES = { filtered: 96 * 2 ** 20, withFiles: 32 * 2 ** 20, agreed: 256 * 2 ** 20 };
+const MOST_BYTES = { filtered: 96 * 2 ** 20, withFiles: 32 * 2 ** 20, confirmed: 256 * 2 ** 20 };
 const BLOBS_PER_REQUEST = 5000;
 const TIPS_KEPT = 16;
 
-const isOutOfReach = (error: unknown): boolean =>
+const isHostUnavailable = (error: unknown): boolean =>
   hasCode(
     error,
     'offline',
@@ -37,7 +37,7 @@ const isOutOfReach = (error: unknown): boolean =>
 
 export class RemoteObjects implements ObjectSource {
   readonly prefix = '';
-  whyShallow: Omit<HistoryCut, 'commit'>;
+  shallowCause: Omit<HistoryCut, 'commit'>;
   readonly #packs: HistoryPacks;
   readonly #connection: GitConnection;
   readonly #lookup: RefLookup;
@@ -59,7 +59,7 @@ export class RemoteObjects implements ObjectSource {
     this.#connection = connection;
     this.#lookup = lookup;
     this.#job = job;
-    this.whyShallow = { reason: `${connection.host} gives out nothing older`, canDeepen: false };
+    this.shallowCause = { reason: `${connection.host} gives out nothing older`, canDeepen: false };
   }
 
   get reader(): ObjectReader {
@@ -83,14 +83,14 @@ export class RemoteObjects implements ObjectSource {
     if ((await lacking()).length > 0) await this.#fetchTips(lacking);
     yield;
     try {
-      for (let depth = 0; depth < WHOLE; ) {
-        const { filter, maxBytes, depths } = await this.#way();
+      for (let depth = 0; depth < FULL_DEPTH; ) {
+        const { filter, maxBytes, depths } = await this.#strategy();
         const known = (await frontierOf(tips, this.reader, (id) => this.#packs.has(id))).depth;
         if (known === Number.POSITIVE_INFINITY) return yield;
         if ((this.#packs.state.tooLargeFor ?? 0) >= maxBytes) return this.#stopForSize(filter, maxBytes);
         const before = this.#packs.state.packs.length;
-        depth = depths.find((next) => next > Math.max(depth, known)) ?? WHOLE;
-        await this.#writing(async () => {
+        depth = depths.find((next) => next > Math.max(depth, known)) ?? FULL_DEPTH;
+        await this.#withLock(async () => {
           // Another tab may have deepened the history while this one waited for the lock.
           if (this.#packs.state.packs.length > before) depth = 0;
           else await this.#fetchCommits(tips, depth).catch((error: unknown) => this.#noteIfTooLarge(error, maxBytes));
@@ -100,8 +100,8 @@ export class RemoteObjects implements ObjectSource {
         yield;
       }
     } catch (error) {
-      if (!isOutOfReach(error)) throw error;
-      this.whyShallow = { reason: `the rest could not be downloaded (${toFailure(error).message})`, canDeepen: true };
+      if (!isHostUnavailable(error)) throw error;
+      this.shallowCause = { reason: `the rest could not be downloaded (${toFailure(error).message})`, canDeepen: true };
     }
   }
 
@@ -112,13 +112,13 @@ export class RemoteObjects implements ObjectSource {
       return absent;
     };
     if ((await lacking()).length === 0) return;
-    await this.#writing(async () => {
+    await this.#withLock(async () => {
       for (const wants of inGroupsOf(BLOBS_PER_REQUEST, await lacking())) {
         try {
-          await this.#download({ wants, have: [], maxBytes: MOST_BYTES.agreed }, async () => ({}));
+          await this.#download({ wants, have: [], maxBytes: MOST_BYTES.confirmed }, async () => ({}));
         } catch (error) {
           if (!hasCode(error, 'ref-not-found')) throw error;
-          if ((await this.#connection.greet()).version === 2)
+          if ((await this.#connection.handshake()).version === 2)
             throw new TidemarkError(
               'history-unavailable',
               `${this.#connection.host} no longer gives out the files of that commit.`,
@@ -142,9 +142,9 @@ export class RemoteObjects implements ObjectSource {
       const { ref } = await findRef(this.#lookup, { refAndFolder: [] }, name);
       const { oid, peeled: commit = oid } = await resolveRef(this.#connection, ref, this.#job.signal);
       const { refs, defaultRef } = this.#packs.state;
-      const isNews = refs[ref] !== commit || (name === 'HEAD' && defaultRef !== ref);
-      if (isNews && !isCommitId(ref))
-        await this.#writing(() =>
+      const hasChanged = refs[ref] !== commit || (name === 'HEAD' && defaultRef !== ref);
+      if (hasChanged && !isCommitId(ref))
+        await this.#withLock(() =>
           this.#packs.update({
             refs: { ...this.#packs.state.refs, [ref]: commit },
             ...(name === 'HEAD' && { defaultRef: ref }),
@@ -155,30 +155,30 @@ export class RemoteObjects implements ObjectSource {
       const { refs, defaultRef = '' } = this.#packs.state;
       const meant = name === 'HEAD' ? [defaultRef] : [`refs/heads/${name}`, `refs/tags/${name}`, name];
       const ref = meant.find((full) => Object.hasOwn(refs, full));
-      if (ref && isOutOfReach(error)) return { ref, commit: refs[ref], staleBecause: toFailure(error).message };
+      if (ref && isHostUnavailable(error)) return { ref, commit: refs[ref], staleBecause: toFailure(error).message };
       throw error;
     }
   }
 
-  #writing(work: () => Promise<void>): Promise<void> {
+  #withLock(work: () => Promise<void>): Promise<void> {
     return this.#job.exclusively(() => this.#packs.refresh().then(work));
   }
 
-  async #way(): Promise<{ filter: string | undefined; maxBytes: number; depths: number[] }> {
-    const { features } = await this.#connection.greet(this.#job.signal);
-    const way = features.has('filter') && !this.#packs.state.refusesFilters ? 'filtered' : 'withFiles';
+  async #strategy(): Promise<{ filter: string | undefined; maxBytes: number; depths: number[] }> {
+    const { features } = await this.#connection.handshake(this.#job.signal);
+    const strategy = features.has('filter') && !this.#packs.state.refusesFilters ? 'filtered' : 'withFiles';
     return {
-      filter: way === 'filtered' ? 'blob:none' : undefined,
-      maxBytes: MOST_BYTES[this.#job.mayBeLarge ? 'agreed' : way],
-      depths: DEPTHS[way],
+      filter: strategy === 'filtered' ? 'blob:none' : undefined,
+      maxBytes: MOST_BYTES[this.#job.mayBeLarge ? 'confirmed' : strategy],
+      depths: DEPTHS[strategy],
     };
   }
 
   async #fetchTips(lacking: () => Promise<string[]>): Promise<void> {
-    await this.#writing(async () => {
+    await this.#withLock(async () => {
       const wants = await lacking();
       if (wants.length === 0) return;
-      const { filter, maxBytes, depths } = await this.#way();
+      const { filter, maxBytes, depths } = await this.#strategy();
       try {
         if ((this.#packs.oversized.get(wants[0]) ?? 0) < maxBytes) return await this.#fetchCommits(wants, depths[0]);
       } catch (error) {
@@ -191,7 +191,7 @@ export class RemoteObjects implements ObjectSource {
         this.#packs.oversized.set(wants[0], maxBytes);
       }
       this.#stopForSize(filter, maxBytes);
-      const { reason, canDeepen } = this.whyShallow;
+      const { reason, canDeepen } = this.shallowCause;
       throw new TidemarkError('too-large', `The history was not downloaded, because ${reason}.`, {
         limit: canDeepen ? 'history' : 'download',
       });
@@ -205,18 +205,25 @@ export class RemoteObjects implements ObjectSource {
 
   #stopForSize(filter: string | undefined, maxBytes: number): void {
     const cause = filter ? '' : `${this.#connection.host} has no partial clone, and `;
-    const canDeepen = Math.max(maxBytes, this.#packs.state.tooLargeFor ?? 0) < MOST_BYTES.agreed;
-    this.whyShallow = { reason: `${cause}more of it is a download of over ${byteSize(maxBytes)}`, canDeepen };
+    const canDeepen = Math.max(maxBytes, this.#packs.state.tooLargeFor ?? 0) < MOST_BYTES.confirmed;
+    this.shallowCause = { reason: `${cause}more of it is a download of over ${byteSize(maxBytes)}`, canDeepen };
   }
 
   async #fetchCommits(wants: readonly string[], depth: number, isThin = true): Promise<void> {
-    const { filter, maxBytes } = await this.#way();
+    const { filter, maxBytes } = await this.#strategy();
     const { tips, shallow, isFiltered } = this.#packs.state;
     // A host assumes that haves come with their blobs, so an unfiltered fetch must not name filtered commits.
-    const leans = isThin && tips.length > 0 && (filter !== undefined || !isFiltered);
+    const sendsHaves = isThin && tips.length > 0 && (filter !== undefined || !isFiltered);
     let reached = depth;
     try {
-      const request = { wants, depth, filter, maxBytes, have: leans ? tips : [], shallow: leans ? shallow : [] };
+      const request = {
+        wants,
+        depth,
+        filter,
+        maxBytes,
+        have: sendsHaves ? tips : [],
+        shallow: sendsHaves ? shallow : [],
+      };
       await this.#download(request, async (has, reader) => {
         const frontier = await frontierOf(wants, reader, has);
         reached = frontier.depth;
@@ -236,11 +243,11 @@ export class RemoteObjects implements ObjectSource {
         await this.#packs.update({ refusesFilters: true });
         return this.#fetchCommits(wants, Math.min(depth, DEPTHS.withFiles[0]));
       }
-      if (!leans || !hasCode(error, 'bad-pack')) throw error;
+      if (!sendsHaves || !hasCode(error, 'bad-pack')) throw error;
       reached = 0;
     }
     // JGit omits some commits when it deepens across merges, so the fetch is retried without haves.
-    if (leans && reached < depth) await this.#fetchCommits(wants, depth, false);
+    if (sendsHaves && reached < depth) await this.#fetchCommits(wants, depth, false);
   }
 
   async #download(
@@ -253,7 +260,7 @@ export class RemoteObjects implements ObjectSource {
     const pack = await fetchPack(this.#connection, { ...request, mayBeUnreachable: true, signal, onBytes });
     // A host that is shallow itself has nothing to send when it is asked to go deeper.
     if (!pack && (await this.#packs.has(request.wants[0]))) return;
-    if (!pack) throw cutShort(this.#connection.host);
+    if (!pack) throw incompleteReply(this.#connection.host);
     const onProgress = (done: number, total: number): void => {
       signal.throwIfAborted();
       report({ phase: 'unpacking', done, total });

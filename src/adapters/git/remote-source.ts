@@ -10,7 +10,7 @@ import type { GitConnection } from './connection';
 import { fetchPack } from './fetch-pack';
 import { commitTree } from './objects';
 import type { Packs } from './packs';
-import { cutShort } from './refusals';
+import { incompleteReply } from './refusals';
 import { RemoteHistory } from './remote-history';
 import { resolveRef } from './remote-refs';
 
@@ -81,7 +81,7 @@ export class RemoteSource implements Source {
           onBytes: (done) => report({ phase: 'downloading', done }),
         });
         if (pack) return { pack, isFiltered };
-        throw cutShort(this.#connection.host);
+        throw incompleteReply(this.#connection.host);
       } catch (error) {
         // A host can advertise filters and still refuse this kind.
         if (isFiltered && hasCode(error, 'host-error')) return download(false);
@@ -94,7 +94,7 @@ export class RemoteSource implements Source {
         );
       }
     };
-    const fetched = await download((await this.#connection.greet(signal)).features.has('filter'));
+    const fetched = await download((await this.#connection.handshake(signal)).features.has('filter'));
     return clone.store({ commit, ...fetched }, stored, (done, total) => {
       signal.throwIfAborted();
       report({ phase: 'unpacking', done, total });

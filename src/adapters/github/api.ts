@@ -15,7 +15,7 @@ export interface GitHubHosts {
 const RAW_TRIES = 5;
 const LONGEST_WAIT_S = 60;
 /** Maps an API and token to the time when its rate limit resets. Requests before then can lead to a ban. */
-const spentUntil = new Map<string, number>();
+const rateLimitedUntil = new Map<string, number>();
 
 const fromBase64 = (text: string): Uint8Array => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
 
@@ -41,8 +41,9 @@ export class GitHubApi {
 
   /** Returns undefined if the resource does not exist. */
   async get<T>(path: string, signal?: AbortSignal): Promise<T | undefined> {
-    const allowance = `${this.#hosts.api} ${this.#token}`;
-    if (Date.now() < (spentUntil.get(allowance) ?? 0)) throw this.#spent(spentUntil.get(allowance) as number);
+    const limitKey = `${this.#hosts.api} ${this.#token}`;
+    if (Date.now() < (rateLimitedUntil.get(limitKey) ?? 0))
+      throw this.#rateLimitError(rateLimitedUntil.get(limitKey) as number);
     const headers = {
       accept: 'application/vnd.github+json',
       ...(this.#token && { authorization: `Bearer ${this.#token}` }),
@@ -58,15 +59,15 @@ export class GitHubApi {
       throw new TidemarkError('empty-repo', 'This repository is empty: it has no commits. Push something to it first.');
 
     const header = (name: string): string | null => response.headers.get(name);
-    const isSpent = header('x-ratelimit-remaining') === '0';
+    const isExhausted = header('x-ratelimit-remaining') === '0';
     const { message = '' } = await new Response(await read()).json().catch(() => ({}));
     // The message is the only sign of a secondary rate limit that GitHub guarantees.
-    if (status === 429 || (status === 403 && (isSpent || header('retry-after') || /rate limit/i.test(message)))) {
-      const until = isSpent
+    if (status === 429 || (status === 403 && (isExhausted || header('retry-after') || /rate limit/i.test(message)))) {
+      const until = isExhausted
         ? Number(header('x-ratelimit-reset')) * 1000
         : Date.now() + Number(header('retry-after') ?? LONGEST_WAIT_S) * 1000;
-      spentUntil.set(allowance, until);
-      throw this.#spent(until);
+      rateLimitedUntil.set(limitKey, until);
+      throw this.#rateLimitError(until);
     }
     const said = quotedReason(String(message));
     if (this.hasToken && (status === 401 || status === 403))
@@ -138,11 +139,11 @@ export class GitHubApi {
     });
   }
 
-  #spent(until: number): TidemarkError {
-    const wayOut = this.hasToken ? '' : ' A token raises it from 60 requests an hour to 5,000.';
+  #rateLimitError(until: number): TidemarkError {
+    const advice = this.hasToken ? '' : ' A token raises it from 60 requests an hour to 5,000.';
     return new TidemarkError(
       'rate-limited',
-      `GitHub's rate limit for its API is spent, and returns at ${clockTime(new Date(until).toISOString())}.${wayOut}`,
+      `GitHub's rate limit for its API is spent, and returns at ${clockTime(new Date(until).toISOString())}.${advice}`,
     );
   }
 }

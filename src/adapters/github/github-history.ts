@@ -46,7 +46,7 @@ function entryOf({ sha, parents, commit: { message, author, committer } }: ApiCo
   };
 }
 
-const rationed = (commit: LogEntry, what: string): HistoryCut => ({
+const apiLimitCut = (commit: LogEntry, what: string): HistoryCut => ({
   commit,
   reason: `without a git proxy, at most ${what} are read through GitHub’s API`,
   canDeepen: false,
@@ -84,11 +84,11 @@ export class GitHubHistory implements History {
       await this.#job.exclusively(() => writeJson(this.#files, file, resolved).then(() => this.#files.commit()));
       return resolved;
     } catch (error) {
-      const kept = hasCode(error, 'ref-not-found', 'cancelled')
+      const cached = hasCode(error, 'ref-not-found', 'cancelled')
         ? undefined
         : await readJson<{ ref: string; commit: string }>(this.#files, file);
-      if (!kept) throw error;
-      return { ...kept, staleBecause: toFailure(error).message };
+      if (!cached) throw error;
+      return { ...cached, staleBecause: toFailure(error).message };
     }
   }
 
@@ -107,7 +107,7 @@ export class GitHubHistory implements History {
     const last = items[most - 1];
     return {
       items,
-      cut: most < limit && last?.parents.length > 0 ? rationed(last, counted(most, 'commit')) : undefined,
+      cut: most < limit && last?.parents.length > 0 ? apiLimitCut(last, counted(most, 'commit')) : undefined,
     };
   }
 
@@ -131,7 +131,7 @@ export class GitHubHistory implements History {
     const isCut = items.splice(most).length > 0 && most < limit;
     const lacking = purpose !== 'log' ? await this.#link(items, oldPaths) : [];
     const last = lacking[0] ?? (isCut ? items[items.length - 1] : undefined);
-    return { items, cut: last && rationed(last.commit, `${most} versions of a file`) };
+    return { items, cut: last && apiLimitCut(last.commit, `${most} versions of a file`) };
   }
 
   async divergence(base: string, head: string): ReturnType<History['divergence']> {
@@ -193,7 +193,7 @@ export class GitHubHistory implements History {
     if (blob.isSubmodule) return submoduleBytes(blob);
     // The contents API may resolve a symlink to its target, so a symlink is requested by blob id.
     if (blob.isSymlink)
-      return this.#kept(`blob ${blob.id}`, () => this.#api.file(blob.commit, blob.path, blob.id, this.#job.signal));
+      return this.#cached(`blob ${blob.id}`, () => this.#api.file(blob.commit, blob.path, blob.id, this.#job.signal));
     return isMedia(blob.path) ? undefined : this.#file(blob.commit, blob.path);
   }
 
@@ -237,7 +237,7 @@ export class GitHubHistory implements History {
   }
 
   async #get<T>(path: string): Promise<T> {
-    const kept = await this.#kept(path, async () => {
+    const cached = await this.#cached(path, async () => {
       const answer = await this.#api.get(path, this.#job.signal);
       if (answer) return new TextEncoder().encode(JSON.stringify(answer));
       const commits = (path.match(/[0-9a-f]{40}/g) ?? []).map(shortCommit).join(' and ');
@@ -246,23 +246,23 @@ export class GitHubHistory implements History {
         `GitHub has no history for ${commits}. It may have gone in a force-push.`,
       );
     });
-    return JSON.parse(new TextDecoder().decode(kept));
+    return JSON.parse(new TextDecoder().decode(cached));
   }
 
   /** The cached value starts with one byte that says whether the commit has the file. */
   async #file(commit: string, path: RepoPath): Promise<Uint8Array | undefined> {
-    const kept = await this.#kept(`${commit}:${path}`, async () => {
+    const cached = await this.#cached(`${commit}:${path}`, async () => {
       const bytes = await this.#api.fileAt(commit, path, this.#job.signal);
       return joinBytes([Uint8Array.of(bytes ? 1 : 0), bytes ?? new Uint8Array()]);
     });
-    return kept[0] ? kept.subarray(1) : undefined;
+    return cached[0] ? cached.subarray(1) : undefined;
   }
 
-  #kept(key: string, download: () => Promise<Uint8Array>): Promise<Uint8Array> {
+  #cached(key: string, download: () => Promise<Uint8Array>): Promise<Uint8Array> {
     const name = `api-v1-${contentId(key)}`;
     return shared(this.#loads, name, async () => {
-      const kept = await this.#files.read(name);
-      if (kept) return kept;
+      const cached = await this.#files.read(name);
+      if (cached) return cached;
       const bytes = await download();
       await this.#job.exclusively(() => this.#files.write(name, bytes).then(() => this.#files.commit()));
       return bytes;

@@ -21,7 +21,7 @@ const MOST_FILES = 300;
 const MOST_TREE_REQUESTS = 25;
 const COMMITS_PER_PAGE = 100;
 /** Four checks an hour leave most of the anonymous rate limit for other repos and for updates. */
-const ANONYMOUS_REST_MS = 15 * 60_000;
+const ANONYMOUS_CHECK_INTERVAL_MS = 15 * 60_000;
 
 interface TreeEntry {
   path: string;
@@ -66,7 +66,7 @@ export class GitHubSource implements Source {
       commit,
       ref: shortRef(ref),
       defaultBranch,
-      restUntil: this.#api.hasToken ? undefined : Date.now() + ANONYMOUS_REST_MS,
+      restUntil: this.#api.hasToken ? undefined : Date.now() + ANONYMOUS_CHECK_INTERVAL_MS,
     };
   }
 
@@ -74,9 +74,9 @@ export class GitHubSource implements Source {
     const commit = head.commit as string;
     const entries = await shared(trees, commit, () => this.#entries(commit, '', { left: MOST_TREE_REQUESTS }, signal));
     const downloads = new Map<string, Promise<Uint8Array>>();
-    const inTurn = pLimit({ concurrency: 4, rejectOnClear: true });
+    const queue = pLimit({ concurrency: 4, rejectOnClear: true });
     const read = (file: TreeFile): Promise<Uint8Array> =>
-      shared(downloads, file.blob, () => inTurn(() => this.#verified(commit, file, signal)));
+      shared(downloads, file.blob, () => queue(() => this.#verified(commit, file, signal)));
     const listed = entries.map(
       ({ path, mode, sha, size }) => [path, { kind: kindOfMode(mode), blob: tooLarge(size ?? 0) ?? sha }] as const,
     );
@@ -91,7 +91,7 @@ export class GitHubSource implements Source {
         for (const file of files.slice(0, MOST_FILES)) read(file).catch(() => {});
         return files.slice(MOST_FILES);
       },
-    }).finally(() => inTurn.clearQueue());
+    }).finally(() => queue.clearQueue());
   }
 
   async distance(indexed: string | null, head: string, signal: AbortSignal): Promise<Distance> {

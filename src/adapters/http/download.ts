@@ -23,23 +23,23 @@ export interface Download {
 /** Rejects with 'unreachable' where the browser gives no reason: no network, no such host, or no CORS headers. */
 export async function download(url: string, options: DownloadOptions): Promise<Download> {
   const { host, patienceMs, maxBytes = Number.POSITIVE_INFINITY, onBytes, signal, send = fetch, ...init } = options;
-  const giveUp = new AbortController();
-  const patiently = async <T>(step: Promise<T>, broken: string): Promise<T> => {
+  const aborter = new AbortController();
+  const withIdleTimeout = async <T>(step: Promise<T>, broken: string): Promise<T> => {
     const silent = `${host} sent nothing for ${patienceMs / 1000} seconds. Check the connection and try again.`;
-    const timer = setTimeout(() => giveUp.abort(new TidemarkError('timeout', silent)), patienceMs);
+    const timer = setTimeout(() => aborter.abort(new TidemarkError('timeout', silent)), patienceMs);
     try {
       return await step;
     } catch (error) {
       signal?.throwIfAborted();
-      giveUp.signal.throwIfAborted();
+      aborter.signal.throwIfAborted();
       throw new TidemarkError('unreachable', broken, { cause: error });
     } finally {
       clearTimeout(timer);
     }
   };
 
-  const either = AbortSignal.any(signal ? [signal, giveUp.signal] : [giveUp.signal]);
-  const response = await patiently(
+  const either = AbortSignal.any(signal ? [signal, aborter.signal] : [aborter.signal]);
+  const response = await withIdleTimeout(
     send(url, { referrerPolicy: 'no-referrer', ...init, signal: either }),
     `Cannot reach ${host}. Check the address and the connection.`,
   );
@@ -47,12 +47,12 @@ export async function download(url: string, options: DownloadOptions): Promise<D
     const reader = response.body?.getReader();
     let received = 0;
     while (reader) {
-      const { done, value } = await patiently(reader.read(), `The connection to ${host} was cut. Try again.`);
+      const { done, value } = await withIdleTimeout(reader.read(), `The connection to ${host} was cut. Try again.`);
       if (done) break;
       received += value.length;
       onBytes?.(received);
       if (received > maxBytes) {
-        giveUp.abort();
+        aborter.abort();
         throw new TidemarkError('too-large', `The download from ${host} is over the limit of ${byteSize(maxBytes)}.`);
       }
       yield value;

@@ -9,12 +9,12 @@ import type { MilvusClient, Status } from './sdk';
 /** The number of dimensions of the built-in model's vectors. */
 const WIDTH = 384;
 const MOST_RESULTS = 16_384;
-const WIDEST_BEAM = 32_768;
+const MAX_EF = 32_768;
 /** Milvus accepts requests of up to 64 MB, and this many rows take about 1 MB. */
-const ROWS_A_WRITE = 500;
+const ROWS_PER_WRITE = 500;
 /** These two limits keep a filter expression under Milvus's maximum of 65,535 characters. */
-const DOCS_A_FILTER = 5000;
-const IDS_A_FILTER = 600;
+const DOCS_PER_FILTER = 5000;
+const IDS_PER_FILTER = 600;
 const TIMEOUT_MS = { probe: 10_000, search: 30_000, write: 120_000 };
 /** For this long after a write, searches use Strong consistency. It is twice the lag that Bounded allows. */
 const LAG_MS = 10_000;
@@ -42,7 +42,7 @@ function sparseOf(terms: TermWeights): Record<number, number> {
 }
 
 /** The SDK resolves its promise even when Milvus returns an error. */
-async function accepted<Reply extends Status | { status: Status }>(call: Promise<Reply>): Promise<Reply> {
+async function checked<Reply extends Status | { status: Status }>(call: Promise<Reply>): Promise<Reply> {
   const reply = await call;
   const { error_code, reason } = 'status' in reply ? reply.status : reply;
   if (error_code !== 'Success') throw new Error(reason);
@@ -61,12 +61,12 @@ export class Collection {
   }
 
   async state(): Promise<'missing' | 'unloaded' | 'loaded'> {
-    const { state } = await accepted(this.#client.getLoadState(this.#request('probe')));
+    const { state } = await checked(this.#client.getLoadState(this.#request('probe')));
     return state === 'LoadStateNotExist' ? 'missing' : state === 'LoadStateLoaded' ? 'loaded' : 'unloaded';
   }
 
   async create(): Promise<void> {
-    await accepted(this.#client.createCollection({ ...this.#request('write'), fields: FIELDS }));
+    await checked(this.#client.createCollection({ ...this.#request('write'), fields: FIELDS }));
   }
 
   /** Also creates any missing indexes, in case the collection's creation was interrupted. */
@@ -76,14 +76,14 @@ export class Collection {
       const { field_name } = index;
       const { index_descriptions } = await this.#client.describeIndex({ ...request, field_name });
       if (!index_descriptions?.some((made) => made.field_name === field_name))
-        await accepted(this.#client.createIndex({ ...request, ...index, index_name: field_name }));
+        await checked(this.#client.createIndex({ ...request, ...index, index_name: field_name }));
     }
-    await accepted(this.#client.loadCollection(request));
+    await checked(this.#client.loadCollection(request));
   }
 
   async upsert(docs: readonly DocRows[]): Promise<void> {
     const rows = docs.flatMap(({ key, chunks }) => chunks.map((chunk, ordinal) => ({ key, ordinal, ...chunk })));
-    for (const group of inGroupsOf(ROWS_A_WRITE, rows)) {
+    for (const group of inGroupsOf(ROWS_PER_WRITE, rows)) {
       const data = group.map((row) => ({
         id: idOf(row),
         doc: numberOf(row.key),
@@ -91,32 +91,32 @@ export class Collection {
         // Milvus Lite rejects an empty sparse vector.
         sparse: row.terms.size > 0 ? sparseOf(row.terms) : { 0: 1 },
       }));
-      await accepted(this.#client.upsert({ ...this.#request('write'), data }));
+      await checked(this.#client.upsert({ ...this.#request('write'), data }));
       this.#writtenAt = Date.now();
     }
   }
 
   async delete(rows: readonly RowId[]): Promise<void> {
-    for (const ids of inGroupsOf(IDS_A_FILTER, rows.map(idOf)))
-      await accepted(this.#client.delete({ ...this.#request('write'), filter: `id in ${JSON.stringify(ids)}` }));
+    for (const ids of inGroupsOf(IDS_PER_FILTER, rows.map(idOf)))
+      await checked(this.#client.delete({ ...this.#request('write'), filter: `id in ${JSON.stringify(ids)}` }));
   }
 
   async flush(): Promise<void> {
-    await accepted(this.#client.flush({ collection_names: [this.name], timeout: TIMEOUT_MS.write }));
+    await checked(this.#client.flush({ collection_names: [this.name], timeout: TIMEOUT_MS.write }));
   }
 
   async count(): Promise<number> {
     const request = { ...this.#request('write'), output_fields: ['count(*)'], consistency_level: 'Strong' };
-    const { data } = await accepted(this.#client.query(request));
+    const { data } = await checked(this.#client.query(request));
     return Number(data[0]['count(*)']);
   }
 
   /** `among.share` is the fraction of the collection's rows that belong to those docs. */
   async search(probe: Probe, count: number, among?: { keys: readonly DocKey[]; share: number }): Promise<RowId[]> {
-    const groups = among ? inGroupsOf(DOCS_A_FILTER, among.keys.map(numberOf)) : [undefined];
+    const groups = among ? inGroupsOf(DOCS_PER_FILTER, among.keys.map(numberOf)) : [undefined];
     const limit = Math.min(count, MOST_RESULTS);
     // A graph search also visits rows that the filter rejects, so `ef` grows as the filter gets more selective.
-    const ef = Math.min(WIDEST_BEAM, Math.ceil((limit * groups.length) / Math.min(1, among?.share ?? 1)));
+    const ef = Math.min(MAX_EF, Math.ceil((limit * groups.length) / Math.min(1, among?.share ?? 1)));
     const request = {
       ...this.#request('search'),
       ...('vector' in probe
@@ -129,7 +129,7 @@ export class Collection {
     };
     const found = [];
     for (const docs of groups)
-      found.push((await accepted(this.#client.search({ ...request, filter: docs && `doc in [${docs}]` }))).results);
+      found.push((await checked(this.#client.search({ ...request, filter: docs && `doc in [${docs}]` }))).results);
     return found
       .flat()
       .sort((a, b) => b.score - a.score)

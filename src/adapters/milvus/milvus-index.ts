@@ -17,8 +17,8 @@ import type { MilvusClient, Sdk } from './sdk';
 /** This is part of a collection's name. Increase it when the row layout or the embedding model changes. */
 const ROWS_VERSION = 1;
 const SEARCHES_AT_ONCE = 8;
-const FILES_A_TURN = 2000;
-const DOCS_A_COLLECTION = 2000;
+const FILES_PER_YIELD = 2000;
+const DOCS_PER_DELETE = 2000;
 const COUNT_EVERY_MS = 5 * 60_000;
 /** Milvus indexes rows only after a flush. It allows one flush every 10 seconds, and each creates a segment. */
 const FLUSH = { rows: 500, everyMs: 15_000, quietMs: 1000, rowsWhileBusy: 10_000 };
@@ -40,7 +40,7 @@ export class MilvusIndex implements ExternalIndex {
   readonly #ledger: Ledger;
   readonly #searches = new RunningSearches();
   /** Serialises all operations that change the collection or compare it with the ledger. */
-  readonly #alone = pLimit(1);
+  readonly #exclusively = pLimit(1);
   readonly #searching = pLimit(SEARCHES_AT_ONCE);
   /** A failed health check rejects the pending searches through these, long before they would time out. */
   readonly #waiting = new Set<(error: Error) => void>();
@@ -70,7 +70,7 @@ export class MilvusIndex implements ExternalIndex {
   /** Connects if necessary, and creates a new collection if the last one is lost. A failure is put in `problem`. */
   readonly check: () => Promise<unknown> = coalesced(async () => {
     try {
-      if (this.problem || (await this.#collection?.state()) !== 'loaded') await this.#alone(() => this.#open());
+      if (this.problem || (await this.#collection?.state()) !== 'loaded') await this.#exclusively(() => this.#open());
       this.problem = undefined;
     } catch (error) {
       this.problem = describe(error);
@@ -116,7 +116,7 @@ export class MilvusIndex implements ExternalIndex {
     const search = this.#searching(async () => (isEmpty ? [] : this.#usable().search(probe, count, filter)));
     return new Promise((resolve, reject) => {
       this.#waiting.add(reject);
-      this.#explained(search)
+      this.#withDiagnosis(search)
         .then(resolve, reject)
         .finally(() => this.#waiting.delete(reject));
     });
@@ -137,9 +137,9 @@ export class MilvusIndex implements ExternalIndex {
 
   async hold(repoId: string, files: readonly HeldFile[]): Promise<DocKey[]> {
     // The lock is held across all groups, so that the ledger cannot be reset between two of them.
-    return this.#alone(async () => {
+    return this.#exclusively(async () => {
       const lacking = new Set<DocKey>();
-      for (const group of inGroupsOf(FILES_A_TURN, files)) {
+      for (const group of inGroupsOf(FILES_PER_YIELD, files)) {
         for (const key of this.#ledger.hold(repoId, group)) lacking.add(key);
         await yieldToOthers();
       }
@@ -212,7 +212,7 @@ export class MilvusIndex implements ExternalIndex {
 
   /** Deletes one batch of unused rows, and returns whether there may be more. */
   async #deleteDead(collection: Collection, before: number): Promise<boolean> {
-    const dead = this.#ledger.takeDead(before, DOCS_A_COLLECTION);
+    const dead = this.#ledger.takeDead(before, DOCS_PER_DELETE);
     if (dead.length === 0) return false;
     await collection.delete(
       dead.flatMap(({ key, chunks }) => Array.from({ length: chunks }, (_, ordinal) => ({ key, ordinal }))),
@@ -223,7 +223,7 @@ export class MilvusIndex implements ExternalIndex {
   }
 
   #change<T>(work: (collection: Collection) => Promise<T>): Promise<T> {
-    return this.#explained(this.#alone(() => work(this.#usable())));
+    return this.#withDiagnosis(this.#exclusively(() => work(this.#usable())));
   }
 
   #usable(): Collection {
@@ -232,7 +232,7 @@ export class MilvusIndex implements ExternalIndex {
   }
 
   /** A failed call triggers a health check, which often finds a more specific cause. */
-  async #explained<T>(call: Promise<T>): Promise<T> {
+  async #withDiagnosis<T>(call: Promise<T>): Promise<T> {
     try {
       return await call;
     } catch (error) {

@@ -5,7 +5,7 @@ import type { Store } from '../../engine/ports';
 import { type FileTable, PAGE_BYTES } from '../../engine/storage/records';
 import type { CloneStore } from '../git/clone';
 import { readPaged, withChecksums } from './paged-file';
-import { cannotWrite, readSealed, sealed, unlessLost, writeWhole } from './sealed-file';
+import { cannotWrite, readOrDiscard, readSealed, sealed, writeAtomically } from './sealed-file';
 
 export const CLONES = 'clones';
 
@@ -14,11 +14,13 @@ export function diskFiles(folder: string, onDamage: () => void): Pick<Store, 're
   const pathOf = (table: string, key: string): string => join(folder, table, encodeURIComponent(key));
   return {
     read: async (table, key, offset, length) =>
-      unlessLost(pathOf(table, key), onDamage, () => readPaged(pathOf(table, key), PAGE_BYTES[table], offset, length)),
+      readOrDiscard(pathOf(table, key), onDamage, () =>
+        readPaged(pathOf(table, key), PAGE_BYTES[table], offset, length),
+      ),
     async write(writes) {
       for (const { table, key, value } of writes) {
         if (value === undefined) rmSync(pathOf(table, key), { force: true });
-        else writeWhole(pathOf(table, key), withChecksums(value as Uint8Array, PAGE_BYTES[table as FileTable]));
+        else writeAtomically(pathOf(table, key), withChecksums(value as Uint8Array, PAGE_BYTES[table as FileTable]));
       }
     },
   };
@@ -36,7 +38,7 @@ export function diskClones(folder: string, onDamage: () => void): CloneStore {
           } catch (error) {
             throw cannotWrite(folder, error);
           }
-          writeWhole(join(clone, name), sealed(data));
+          writeAtomically(join(clone, name), sealed(data));
         },
         delete: async (name) => rmSync(join(clone, name), { force: true }),
         commit: async () => {},

@@ -6,9 +6,9 @@ import { TidemarkError } from '../../core/errors';
 import { folderOf, type RepoPath } from '../../core/paths';
 import { changedWhileRead, type Folder, type FolderEntry, type Folders } from '../folder/folder';
 import { realFolder } from './checkout-top';
+import { diskContextOf } from './disk-context';
 import { DiskWatch } from './disk-watch';
 import { fileComparer, Observations } from './observations';
-import { surroundingsOf } from './surroundings';
 
 /** Git's object files are not checked for changes: they are immutable, and a history query reads thousands. */
 const GIT_OBJECT = /(^|\/)\.git\/(.*\/)?objects\/([0-9a-f]{2}\/|pack\/)/;
@@ -69,7 +69,7 @@ function diskFolder(root: string, watches: boolean): Folder {
     return GIT_OBJECT.test(path) ? look() : files.observe(path, look, fileComparer);
   };
   return {
-    surroundings: surroundingsOf(root, stat),
+    diskContext: diskContextOf(root, stat),
     changes: async () => [...(await listings.changed()), ...(await files.changed())],
     watch: watches ? async (onChange) => watch.start(onChange) : undefined,
     async list(path) {

@@ -24,7 +24,7 @@ interface StoredArchive {
   bytes: Uint8Array<ArrayBuffer>;
 }
 
-interface Setting {
+interface DiskStoreOptions {
   onDamage(): void;
   isOwner(): boolean;
   /** The store has too many cards to cache their keys in memory. */
@@ -50,7 +50,7 @@ export class DiskStore implements Store {
     write: (writes) => this.#write(writes),
   });
 
-  constructor(folder: string, { onDamage, isOwner, isLarge = false }: Setting) {
+  constructor(folder: string, { onDamage, isOwner, isLarge = false }: DiskStoreOptions) {
     this.#isLarge = isLarge;
     this.keysAmong = isLarge ? async (table, keys) => this.#database.keysAmong(table, keys) : undefined;
     [this.#folder, this.#onDamage, this.#isOwner] = [folder, onDamage, isOwner];
@@ -86,7 +86,7 @@ export class DiskStore implements Store {
   async keys(table: TableName): Promise<string[]> {
     this.#requireOwner();
     if (isFileTable(table)) return this.#fileKeys(table);
-    return this.#isUnlisted(table) ? this.#database.keys(table) : [...this.#keysOf(table)];
+    return this.#skipsKeyCache(table) ? this.#database.keys(table) : [...this.#keysOf(table)];
   }
 
   write(writes: readonly Write[]): Promise<void> {
@@ -115,7 +115,7 @@ export class DiskStore implements Store {
       for (const row of rows) this.#pendingDeletions.set(`${row.table} ${row.key}`, row);
     }
     for (const { table, key, value } of rows)
-      if (!this.#isUnlisted(table)) this.#keysOf(table)[value ? 'add' : 'delete'](key);
+      if (!this.#skipsKeyCache(table)) this.#keysOf(table)[value ? 'add' : 'delete'](key);
   }
 
   /** This becomes false as soon as something starts to delete the cache's folders. */
@@ -137,7 +137,7 @@ export class DiskStore implements Store {
       .map(decodeURIComponent);
   }
 
-  #isUnlisted(table: string): boolean {
+  #skipsKeyCache(table: string): boolean {
     return this.#isLarge && table === 'cards';
   }
 
@@ -151,7 +151,7 @@ export class DiskStore implements Store {
     const bytes = unsealed(stored);
     if (!bytes) {
       this.#pendingDeletions.set(`${table} ${key}`, { table, key, value: undefined });
-      if (!this.#isUnlisted(table)) this.#keysOf(table).delete(key);
+      if (!this.#skipsKeyCache(table)) this.#keysOf(table).delete(key);
       this.#onDamage();
       return undefined;
     }

@@ -3,7 +3,7 @@ import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { CLOCK_TICK_MS } from '../folder/folder';
 
 /** This many checks take about a millisecond. The loop then yields, so that searches can run. */
-const LOOKS_PER_TURN = 100;
+const CHECKS_PER_YIELD = 100;
 
 /** Remembers what each path looked like when it was first read, to tell later which have changed. */
 export class Observations {
@@ -29,7 +29,7 @@ export class Observations {
     const changed: string[] = [];
     let looks = 0;
     for (const [path, stillHolds] of [...this.#stillHolds]) {
-      if (++looks % LOOKS_PER_TURN === 0) await yieldToOthers();
+      if (++looks % CHECKS_PER_YIELD === 0) await yieldToOthers();
       try {
         if (stillHolds()) continue;
       } catch {

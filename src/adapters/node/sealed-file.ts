@@ -18,7 +18,7 @@ export function cannotWrite(folder: string, cause: unknown): TidemarkError {
 export const isDraft = (name: string): boolean => name.endsWith('~');
 
 /** Does not create the parent folder, so that a deleted cache stays deleted. */
-export function writeWhole(path: string, bytes: Uint8Array): void {
+export function writeAtomically(path: string, bytes: Uint8Array): void {
   const draft = `${path}.${process.pid}.${threadId}~`;
   try {
     writeFileSync(draft, bytes);
@@ -30,7 +30,7 @@ export function writeWhole(path: string, bytes: Uint8Array): void {
 }
 
 /** A damaged file is deleted and reported as missing, because the engine can rebuild missing files. */
-export function unlessLost<T>(path: string, onDamage: () => void, readIfSound: () => T | undefined): T | undefined {
+export function readOrDiscard<T>(path: string, onDamage: () => void, readIfSound: () => T | undefined): T | undefined {
   try {
     const content = readIfSound();
     if (content) return content;
@@ -52,5 +52,5 @@ export function unsealed(file: Uint8Array): Uint8Array | undefined {
 }
 
 export function readSealed(path: string, onDamage: () => void): Uint8Array | undefined {
-  return unlessLost(path, onDamage, () => unsealed(readFileSync(path)));
+  return readOrDiscard(path, onDamage, () => unsealed(readFileSync(path)));
 }

@@ -87,13 +87,13 @@ export class SqliteFile {
     return rows;
   };
 
-  #using<T>(use: (database: Database) => T, isAfresh = false): T {
+  #using<T>(use: (database: Database) => T, isRetry = false): T {
     try {
       this.#database ??= this.#open();
       return use(this.#database);
     } catch (error) {
       if (error instanceof TidemarkError) throw error;
-      if (isAfresh || !isCorrupt(error)) throw cannotWrite(dirname(this.#path), error);
+      if (isRetry || !isCorrupt(error)) throw cannotWrite(dirname(this.#path), error);
       this.#database = undefined;
       this.#statements.clear();
       for (const suffix of ['', '-wal']) rmSync(this.#path + suffix, { force: true });

@@ -9,7 +9,7 @@ import { BUILT_IN, builtInFiles } from '../embedders/built-in';
 import { hubFiles, type ModelFiles } from '../embedders/model-files';
 import type { Runtime } from '../embedders/transformer';
 import type { FolderAssets } from './assets';
-import { writeWhole } from './sealed-file';
+import { writeAtomically } from './sealed-file';
 
 /** Node uses the browser's WASM runtime, so that vectors are identical and no native code is needed. */
 async function runtimeOf(assets: FolderAssets): Promise<Runtime> {
@@ -40,6 +40,6 @@ export async function loadNodeModel(assets: FolderAssets, folder: string, model:
   };
   const loaded = await loadLocalModel(model, files, async () => runtime);
   mkdirSync(folder, { recursive: true });
-  for (const [path, blob] of fetched) writeWhole(path, new Uint8Array((await blob?.arrayBuffer()) ?? []));
+  for (const [path, blob] of fetched) writeAtomically(path, new Uint8Array((await blob?.arrayBuffer()) ?? []));
   return loaded;
 }

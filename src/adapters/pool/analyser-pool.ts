@@ -7,10 +7,10 @@ import { type Spawn, WorkerLink } from '../../threads/worker-link';
 
 export const MOST_ANALYSERS = 6;
 /** This timeout catches a parser that hangs. A batch normally takes a second or two. */
-const HANG_MS = 45_000;
-const REST_AFTER_MS = 400;
+const TIMEOUT_MS = 45_000;
+const IDLE_AFTER_MS = 400;
 /** A worker's memory never shrinks, so the worker is replaced after it has processed this many bytes. */
-const REPLACED_AFTER = { resting: 1_000_000, working: 40_000_000 };
+const REPLACED_AFTER = { idle: 1_000_000, working: 40_000_000 };
 
 export class AnalyserPool implements Analysers {
   readonly size: number;
@@ -18,7 +18,7 @@ export class AnalyserPool implements Analysers {
   readonly #idle: WorkerLink<Analysers>[];
   readonly #waiting: ((link: WorkerLink<Analysers>) => void)[] = [];
   readonly #bytesGiven = new Map<WorkerLink<Analysers>, number>();
-  #restTimer: ReturnType<typeof setTimeout> | undefined;
+  #idleTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(size: number, spawn: Spawn) {
     this.size = size;
@@ -26,25 +26,25 @@ export class AnalyserPool implements Analysers {
   }
 
   warm(count: number): void {
-    if (count > 1) clearTimeout(this.#restTimer);
+    if (count > 1) clearTimeout(this.#idleTimer);
     // A failure to start is ignored here, because it recurs when the worker is given work.
     for (const link of this.#idle.slice(-count)) link.call((analyser) => analyser.warm(1)).catch(() => {});
   }
 
   analyse(request: AnalysisRequest, signal?: AbortSignal): Promise<Analysis> {
     const bytes = sum(request.files.map((file) => file.bytes.length));
-    return this.#run((analyser) => analyser.analyse(transferable(request)), { bytes, timeoutMs: HANG_MS, signal });
+    return this.#run((analyser) => analyser.analyse(transferable(request)), { bytes, timeoutMs: TIMEOUT_MS, signal });
   }
 
   embed(segment: SegmentId): Promise<void> {
-    return this.#run((analyser) => analyser.embed(segment), { bytes: REPLACED_AFTER.resting });
+    return this.#run((analyser) => analyser.embed(segment), { bytes: REPLACED_AFTER.idle });
   }
 
   async #run<T>(
     use: (analyser: Remote<Analysers>) => Promise<T>,
     { bytes, timeoutMs, signal }: { bytes: number; timeoutMs?: number; signal?: AbortSignal },
   ): Promise<T> {
-    clearTimeout(this.#restTimer);
+    clearTimeout(this.#idleTimer);
     const link =
       this.#idle.pop() ?? (await new Promise<WorkerLink<Analysers>>((resolve) => this.#waiting.push(resolve)));
     let stopped: Promise<void> | undefined;
@@ -80,10 +80,10 @@ export class AnalyserPool implements Analysers {
     const next = this.#waiting.shift();
     if (next) return next(link);
     if (this.#idle.push(link) < this.size) return;
-    this.#restTimer = setTimeout(() => {
-      for (const spare of this.#idle) this.#stopAfter(spare, spare === this.#idle.at(-1) ? REPLACED_AFTER.resting : 0);
+    this.#idleTimer = setTimeout(() => {
+      for (const spare of this.#idle) this.#stopAfter(spare, spare === this.#idle.at(-1) ? REPLACED_AFTER.idle : 0);
       this.warm(1);
-    }, REST_AFTER_MS);
+    }, IDLE_AFTER_MS);
   }
 }
 

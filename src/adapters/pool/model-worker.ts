@@ -15,30 +15,30 @@ export const MODEL_REST_MS = 30_000;
 const BATCH_SIZE = { onnx: 8, model2vec: 512 };
 
 /** With `stopAfterMs`, the worker is stopped to free its memory once it has been idle that long. */
-function resting(spawn: Spawn, restAfterMs: number | undefined): Call {
+function stoppingWhenIdle(spawn: Spawn, stopAfterMs: number | undefined): Call {
   const link = new WorkerLink<ModelWorker>(spawn);
   let calls = 0;
-  let restTimer: ReturnType<typeof setTimeout> | undefined;
+  let idleTimer: ReturnType<typeof setTimeout> | undefined;
   return async (use) => {
-    clearTimeout(restTimer);
+    clearTimeout(idleTimer);
     calls++;
     try {
       return await link.call(use);
     } finally {
-      if (--calls === 0 && restAfterMs) restTimer = setTimeout(() => link.stop(), restAfterMs);
+      if (--calls === 0 && stopAfterMs) idleTimer = setTimeout(() => link.stop(), stopAfterMs);
     }
   };
 }
 
 /** Runs the built-in model in one worker. A second would embed cards twice as fast, but take 200 MB more. */
-export function modelInWorker(spawn: Spawn, restAfterMs?: number): SentenceModel {
-  const call = resting(spawn, restAfterMs);
+export function modelInWorker(spawn: Spawn, stopAfterMs?: number): SentenceModel {
+  const call = stoppingWhenIdle(spawn, stopAfterMs);
   return { embed: (text) => call((worker) => worker.embed(text)) };
 }
 
 /** User-chosen models run in a separate worker from the built-in one, since they may need another ONNX runtime. */
-export function chosenModels(spawn: Spawn, restAfterMs?: number): Models {
-  const call = resting(spawn, restAfterMs);
+export function chosenModels(spawn: Spawn, stopAfterMs?: number): Models {
+  const call = stoppingWhenIdle(spawn, stopAfterMs);
   return (model, key) =>
     isRemote(model)
       ? new RemoteEmbedder(model, key)

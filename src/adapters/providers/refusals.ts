@@ -4,7 +4,7 @@ import type { ErrorBody, Reply } from './requests';
 export type Refusal = { status: number; words: string } & (
   | { kind: 'bad-key' | 'too-large' | 'no-quota' | 'final' }
   /** A transient error is worth a retry. `waitMs` is the delay that the provider asked for. */
-  | { kind: 'passing'; waitMs: number | undefined }
+  | { kind: 'transient'; waitMs: number | undefined }
 );
 
 const NO_QUOTA = ['insufficient_quota', 'billing_hard_limit_reached', 'billing_not_active'];
@@ -35,5 +35,5 @@ export function refusalIn({ status: sent, ok, headers }: Response, reply: Reply)
 
   const asked =
     headers.get('retry-after') ?? details.find(({ retryDelay }) => retryDelay)?.retryDelay?.replace(/s$/, '') ?? '';
-  return { ...said, kind: 'passing', waitMs: Number(asked) * 1000 || Date.parse(asked) - Date.now() || undefined };
+  return { ...said, kind: 'transient', waitMs: Number(asked) * 1000 || Date.parse(asked) - Date.now() || undefined };
 }

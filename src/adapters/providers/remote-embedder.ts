@@ -14,9 +14,9 @@ import { DIALECTS, type Reply, requestFor } from './requests';
 /** The waits between eight tries add up to over a minute, which is the window of most rate limits. */
 const TRIES = { document: 8, query: 1 };
 const TRIES_TO_CONNECT = { document: 4, query: 2 };
-const PATIENCE_MS = 120_000;
+const IDLE_TIMEOUT_MS = 120_000;
 const FIRST_WAIT_MS = 500;
-const SHORTEST_HALVED = 64;
+const MIN_SPLIT_LENGTH = 64;
 /** A larger batch that stays rate-limited through all retries may exceed the token limit by itself, so it is split. */
 const SMALL_BATCH = 8;
 
@@ -45,7 +45,7 @@ export class RemoteEmbedder implements Embedder {
         vectors.push(...(await this.#send(batch, role, watch)));
       } catch (error) {
         const [text] = batch;
-        if (!hasCode(error, 'too-large') || (batch.length === 1 && text.length < SHORTEST_HALVED)) throw error;
+        if (!hasCode(error, 'too-large') || (batch.length === 1 && text.length < MIN_SPLIT_LENGTH)) throw error;
         if (batch.length > 1) this.batchSize = Math.ceil(batch.length / 2);
         else vectors.push(meanOf(await this.embed(halves(text), role, watch)));
       }
@@ -64,16 +64,16 @@ export class RemoteEmbedder implements Embedder {
     for (let tries = 1; ; tries++) {
       const backOffMs = FIRST_WAIT_MS * 2 ** (tries - 1);
       const answer = await this.#post(url, { ...init, signal }).catch(async (error: unknown) => {
-        if (!hasCode(error, 'unreachable') || tries >= TRIES_TO_CONNECT[role]) throw await this.#explained(error);
+        if (!hasCode(error, 'unreachable') || tries >= TRIES_TO_CONNECT[role]) throw await this.#diagnose(error);
         if (role === 'document') await sleep(backOffMs, signal);
       });
       if (!answer) continue;
       const refusal = refusalIn(...answer);
       if (!refusal) return this.#vectorsIn(answer[1], texts.length);
-      if (refusal.kind !== 'passing') throw this.#named(refusal);
+      if (refusal.kind !== 'transient') throw this.#toError(refusal);
       if (tries >= TRIES[role]) {
         const mayBeTooLarge = refusal.status === 429 && texts.length > SMALL_BATCH;
-        throw this.#named(mayBeTooLarge ? { ...refusal, kind: 'too-large' } : refusal);
+        throw this.#toError(mayBeTooLarge ? { ...refusal, kind: 'too-large' } : refusal);
       }
       const waitMs = Math.max(FIRST_WAIT_MS, refusal.waitMs ?? backOffMs);
       onWait?.(Date.now() + waitMs);
@@ -82,12 +82,12 @@ export class RemoteEmbedder implements Embedder {
   }
 
   async #post(url: string, init: RequestInit): Promise<[Response, Reply]> {
-    const { response, read } = await download(url, { ...init, host: this.#host, patienceMs: PATIENCE_MS });
+    const { response, read } = await download(url, { ...init, host: this.#host, patienceMs: IDLE_TIMEOUT_MS });
     this.#hasAnswered = true;
     return [response, (await new Response(await read()).json().catch(() => undefined)) ?? {}];
   }
 
-  #named({ kind, status, words }: Refusal): TidemarkError {
+  #toError({ kind, status, words }: Refusal): TidemarkError {
     const [host, { name }] = [this.#host, this.#model];
     const said = ` (HTTP ${status}).${quotedReason(this.#key ? words.replaceAll(this.#key, '…') : words)}`;
     if (kind === 'bad-key')
@@ -119,7 +119,7 @@ export class RemoteEmbedder implements Embedder {
   }
 
   /** A browser hides why a request failed, but a `no-cors` probe tells a CORS refusal from a host that is down. */
-  async #explained(error: unknown): Promise<unknown> {
+  async #diagnose(error: unknown): Promise<unknown> {
     const probe = { mode: 'no-cors', credentials: 'omit', signal: AbortSignal.timeout(3000) } as const;
     const isThere =
       hasCode(error, 'unreachable') &&

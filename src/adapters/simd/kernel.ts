@@ -53,19 +53,19 @@ export class Kernel implements Scanner {
     };
     const matrix: ScannableMatrix = {
       cosines: (query, into = new Float32Array(count)) =>
-        this.#borrowing(widened(query), 4 * count, (queryAt, out) => {
+        this.#withBuffers(widened(query), 4 * count, (queryAt, out) => {
           wasm.cosines(rowsAt, scalesAt, count, width, queryAt, query.scale, out);
           into.set(new Float32Array(wasm.memory.buffer, out, count));
           return into;
         }),
       cosinesOf: (query, rows) =>
-        this.#borrowing(widened(query), 4 * rows.length, (queryAt, out) => {
+        this.#withBuffers(widened(query), 4 * rows.length, (queryAt, out) => {
           for (let i = 0; i < rows.length; i++)
             wasm.cosines(rowsAt + rows[i] * width, scalesAt + 4 * rows[i], 1, width, queryAt, query.scale, out + 4 * i);
           return new Float32Array(wasm.memory.buffer, out, rows.length).slice();
         }),
       signDistances: (query, into) =>
-        this.#borrowing(signMasksOf(query), 2 * count, (masksAt, out) => {
+        this.#withBuffers(signMasksOf(query), 2 * count, (masksAt, out) => {
           wasm.signDistances(signsAt, count, width / 8, masksAt, masksAt + width / 8, out);
           into.set(new Uint16Array(wasm.memory.buffer, out, count));
         }),
@@ -98,7 +98,7 @@ export class Kernel implements Scanner {
   }
 
   /** Calls `use` with pointers to a copy of the input and to an output buffer, and frees both afterwards. */
-  #borrowing<T>(input: ArrayBufferView, outputBytes: number, use: (input: number, output: number) => T): T {
+  #withBuffers<T>(input: ArrayBufferView, outputBytes: number, use: (input: number, output: number) => T): T {
     const pointers = [this.#copyIn(input), this.#wasm.allocate(outputBytes) >>> 0];
     const result = use(pointers[0], pointers[1]);
     for (const pointer of pointers) this.#wasm.release(pointer);

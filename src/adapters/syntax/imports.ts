@@ -125,10 +125,10 @@ function importsByCall(grammar: Grammar, root: Node, text: string): Import[] {
 const NAMESPACE = /^(?:package|namespace)\s+([\w.\\]+)/m;
 
 function timingOf(node: Node): Pick<Import, 'isTypeOnly' | 'isDeferred'> {
-  for (let around = node.parent; around; around = around.parent) {
-    if (around.type === 'function_definition') return { isDeferred: true };
+  for (let ancestor = node.parent; ancestor; ancestor = ancestor.parent) {
+    if (ancestor.type === 'function_definition') return { isDeferred: true };
     const isChecked =
-      around.type === 'block' && around.parent?.childForFieldName('condition')?.text.endsWith('TYPE_CHECKING');
+      ancestor.type === 'block' && ancestor.parent?.childForFieldName('condition')?.text.endsWith('TYPE_CHECKING');
     if (isChecked) return { isTypeOnly: true };
   }
   return {};

@@ -45,8 +45,8 @@ export const C: Rules = {
     node
       .childrenForFieldName('declarator')
       .flatMap((declarator) => declared(declarator, isFunction(declarator) ? 'function' : 'field') ?? []),
-  declaration: (node, around) =>
-    isLocal(around) || node.startPosition.column > 0 || node.firstChild?.text === 'extern'
+  declaration: (node, enclosing) =>
+    isLocal(enclosing) || node.startPosition.column > 0 || node.firstChild?.text === 'extern'
       ? undefined
       : node
           .childrenForFieldName('declarator')

@@ -20,9 +20,9 @@ export function findDefinitions(grammar: Grammar, nodes: readonly TypedNode[], t
   const fields = new Set<string>();
   for (const { node, type } of nodes) {
     while (open.length > 0 && open[open.length - 1].endIndex <= node.startIndex) open.pop();
-    const around = open.at(-1)?.definition;
+    const enclosing = open.at(-1)?.definition;
     const rule = rules[type];
-    const result = typeof rule === 'string' ? { kind: rule } : rule(node, around, text);
+    const result = typeof rule === 'string' ? { kind: rule } : rule(node, enclosing, text);
     if (!result || !node.isNamed) continue;
     for (const found of Array.isArray(result) ? result : [result]) {
       const nameNode = found.name === undefined ? nameOf(node) : found.name;
@@ -33,7 +33,7 @@ export function findDefinitions(grammar: Grammar, nodes: readonly TypedNode[], t
       const name = text.slice(start, nameNode.endIndex).trim();
       if (name === '' || name === '_' || name.length > LONGEST_NAME || name.includes('\n')) continue;
 
-      const container = found.container ?? around?.name;
+      const container = found.container ?? enclosing?.name;
       // The key uses the container's position, because a file can have several classes of one name.
       const key = `${open.findLast(({ definition }) => definition.name === container)?.endIndex ?? container} ${name}`;
       if (found.isAssigned && fields.has(key)) continue;
@@ -41,7 +41,8 @@ export function findDefinitions(grammar: Grammar, nodes: readonly TypedNode[], t
       // If a node defines several names, each definition spans only its name.
       const whole = Array.isArray(result) && result.length > 1 ? nameNode : node;
       const { endPosition, endIndex } = found.through ?? whole;
-      const isMember = found.container !== undefined || (around && isTypeLike(around) && around.kind !== 'module');
+      const isMember =
+        found.container !== undefined || (enclosing && isTypeLike(enclosing) && enclosing.kind !== 'module');
       const line = nameNode.startPosition.row + 1;
       const definition: Definition = {
         name,

@@ -18,7 +18,7 @@ export interface Found {
 }
 
 export type Rule =
-  DefinitionKind | ((node: Node, around: Definition | undefined, text: string) => Found | Found[] | undefined);
+  DefinitionKind | ((node: Node, enclosing: Definition | undefined, text: string) => Found | Found[] | undefined);
 export type Rules = Record<string, Rule>;
 
 export const field = (node: Node | null | undefined, name: string): Node | null =>
@@ -26,8 +26,8 @@ export const field = (node: Node | null | undefined, name: string): Node | null 
 export const all = (rule: Rule, types: string): Rules =>
   Object.fromEntries(types.split(' ').map((type) => [type, rule]));
 export const firstOfType = (node: Node | null, type: string): Node | undefined => node?.descendantsOfType(type)[0];
-export const isLocal = (around: Definition | undefined): boolean =>
-  around?.kind === 'function' || around?.kind === 'method';
+export const isLocal = (enclosing: Definition | undefined): boolean =>
+  enclosing?.kind === 'function' || enclosing?.kind === 'method';
 
 export const withBody =
   (kind: DefinitionKind): Rule =>

@@ -13,8 +13,8 @@ import { JAVASCRIPT, TYPESCRIPT } from './script';
 /** Defines a constant at the top level of a file, a field inside a type, and nothing inside a function. */
 const value =
   (nameIn: (node: Node) => Node | null | undefined): Rule =>
-  (node, around) =>
-    isLocal(around) ? undefined : { kind: around ? 'field' : 'constant', name: nameIn(node) };
+  (node, enclosing) =>
+    isLocal(enclosing) ? undefined : { kind: enclosing ? 'field' : 'constant', name: nameIn(node) };
 
 /** A definition includes its decorators. `node.parent` is slow, so it is read only if the line above may be one. */
 const decorated =
@@ -25,15 +25,15 @@ const decorated =
     return { kind, from: parent?.type === 'decorated_definition' ? parent : null };
   };
 
-const pythonAssignment: Rule = (node, around, text) => {
+const pythonAssignment: Rule = (node, enclosing, text) => {
   const left = field(node, 'left');
   const names = left?.type === 'pattern_list' ? left.namedChildren : [left];
   return names.flatMap((name): Found[] => {
-    if (!isLocal(around))
-      return name?.type === 'identifier' ? [{ kind: around ? 'field' : 'constant', name, isAssigned: true }] : [];
+    if (!isLocal(enclosing))
+      return name?.type === 'identifier' ? [{ kind: enclosing ? 'field' : 'constant', name, isAssigned: true }] : [];
     const isOfSelf = name && text.startsWith('self.', name.startIndex) && field(name, 'object')?.type === 'identifier';
-    return isOfSelf && around?.kind === 'method'
-      ? [{ kind: 'field', name: field(name, 'attribute'), container: around.container, isAssigned: true }]
+    return isOfSelf && enclosing?.kind === 'method'
+      ? [{ kind: 'field', name: field(name, 'attribute'), container: enclosing.container, isAssigned: true }]
       : [];
   });
 };
@@ -68,7 +68,7 @@ export const DEFINITION_RULES: Record<Grammar, Rules> = {
       container: firstOfType(field(node, 'receiver'), 'type_identifier')?.text,
     }),
     ...all('type', 'type_spec type_alias'),
-    ...all((node, around) => (around ? undefined : eachName(node, 'constant')), 'const_spec var_spec'),
+    ...all((node, enclosing) => (enclosing ? undefined : eachName(node, 'constant')), 'const_spec var_spec'),
     field_declaration: (node) => eachName(node, 'field'),
   },
   rust: {
@@ -95,8 +95,8 @@ export const DEFINITION_RULES: Record<Grammar, Rules> = {
         .childrenForFieldName('declarator')
         .map((declarator) => ({ kind: isConstant ? 'constant' : 'field', name: field(declarator, 'name') }));
     }, 'field_declaration constant_declaration'),
-    formal_parameter: (node, around) =>
-      around?.kind === 'class' && node.parent?.parent?.type === 'record_declaration' ? { kind: 'field' } : undefined,
+    formal_parameter: (node, enclosing) =>
+      enclosing?.kind === 'class' && node.parent?.parent?.type === 'record_declaration' ? { kind: 'field' } : undefined,
     enum_constant: 'variant',
   },
   c: C,
@@ -106,29 +106,29 @@ export const DEFINITION_RULES: Record<Grammar, Rules> = {
     ...all('type', 'interface_declaration struct_declaration enum_declaration delegate_declaration'),
     ...all('method', 'method_declaration constructor_declaration property_declaration'),
     local_function_statement: 'function',
-    variable_declarator: (_, around) => (around && !isLocal(around) ? { kind: 'field' } : undefined),
-    parameter: (node, around) =>
-      around?.kind === 'class' && node.parent?.parent?.type === 'record_declaration' ? { kind: 'field' } : undefined,
+    variable_declarator: (_, enclosing) => (enclosing && !isLocal(enclosing) ? { kind: 'field' } : undefined),
+    parameter: (node, enclosing) =>
+      enclosing?.kind === 'class' && node.parent?.parent?.type === 'record_declaration' ? { kind: 'field' } : undefined,
     enum_member_declaration: 'variant',
   },
   scala: {
     ...all('class', 'class_definition object_definition'),
     ...all('type', 'trait_definition enum_definition type_definition'),
     ...all('function', 'function_definition function_declaration'),
-    val_definition: (_, around) => (isLocal(around) ? undefined : { kind: 'constant' }),
+    val_definition: (_, enclosing) => (isLocal(enclosing) ? undefined : { kind: 'constant' }),
     var_definition: value((node) => field(node, 'pattern')),
     class_parameter: 'field',
     ...all('variant', 'simple_enum_case full_enum_case'),
   },
   ruby: {
-    ...all((_, around) => ({ kind: around ? 'method' : 'function' }), 'method singleton_method alias'),
+    ...all((_, enclosing) => ({ kind: enclosing ? 'method' : 'function' }), 'method singleton_method alias'),
     class: 'class',
     module: 'module',
-    assignment(node, around) {
+    assignment(node, enclosing) {
       const name = field(node, 'left');
       if (name?.type === 'constant') return { kind: 'constant', name };
-      return name?.type === 'instance_variable' && around?.container
-        ? { kind: 'field', name, container: around.container, isAssigned: true }
+      return name?.type === 'instance_variable' && enclosing?.container
+        ? { kind: 'field', name, container: enclosing.container, isAssigned: true }
         : undefined;
     },
     call: (node, _, text) =>
@@ -145,10 +145,10 @@ export const DEFINITION_RULES: Record<Grammar, Rules> = {
     ...all('type', 'interface_declaration trait_declaration enum_declaration'),
     const_element: 'constant',
     property_element: (node) => ({ kind: 'field', name: firstOfType(node, 'name') }),
-    property_promotion_parameter: (node, around) => ({
+    property_promotion_parameter: (node, enclosing) => ({
       kind: 'field',
       name: field(node, 'name')?.lastNamedChild,
-      container: around?.container,
+      container: enclosing?.container,
     }),
     enum_case: 'variant',
   },
@@ -166,7 +166,7 @@ export const DEFINITION_RULES: Record<Grammar, Rules> = {
   bash: { function_definition: 'function' },
   haskell: {
     ...all(
-      (node, around) => (isLocal(around) || !field(node, 'name') ? undefined : { kind: 'function' }),
+      (node, enclosing) => (isLocal(enclosing) || !field(node, 'name') ? undefined : { kind: 'function' }),
       'function bind',
     ),
     ...all('type', 'data_type newtype type_synomym class'),
@@ -191,10 +191,10 @@ export const DEFINITION_RULES: Record<Grammar, Rules> = {
   },
   zig: {
     function_declaration: 'function',
-    variable_declaration(node, around) {
+    variable_declaration(node, enclosing) {
       if (node.namedChildren.some(({ type }) => /^(struct|enum|union|error_set)_declaration$/.test(type)))
         return { kind: 'type' };
-      return around || node.parent?.type !== 'source_file' || node.text.includes('@import(')
+      return enclosing || node.parent?.type !== 'source_file' || node.text.includes('@import(')
         ? undefined
         : { kind: 'constant' };
     },

@@ -24,8 +24,8 @@ function kindMadeBy(macro: string, text: string): DefinitionKind | undefined {
 }
 
 /** Handles `define_id!(pub struct UserId)` and `getter!(width)`. Inside a function, such tokens are generated code. */
-export const rustMacroItems: Rule = (node, around, text) => {
-  if (isLocal(around)) return undefined;
+export const rustMacroItems: Rule = (node, enclosing, text) => {
+  if (isLocal(enclosing)) return undefined;
   const tokens = node.lastNamedChild?.children ?? [];
   const written = tokens.flatMap((name, i): Found[] => {
     const kind = name.type === 'identifier' && tokens[i - 2]?.type !== "'" && ITEMS.get(tokens[i - 1]?.type);

@@ -14,22 +14,22 @@ function classField(key: string): Rule {
   return (node) => ({ kind: isFunction(field(node, 'value')) ? 'method' : 'field', name: field(node, key) });
 }
 
-function variable(node: Node, around: Definition | undefined): Found | undefined {
+function variable(node: Node, enclosing: Definition | undefined): Found | undefined {
   const value = field(node, 'value');
   const type = value?.type ?? '';
-  const isTopLevel = !around && node.startPosition.column <= 'export declare const '.length;
-  if (!isTopLevel && around?.kind !== 'module' && !FUNCTION.test(type) && type !== 'class') return undefined;
+  const isTopLevel = !enclosing && node.startPosition.column <= 'export declare const '.length;
+  if (!isTopLevel && enclosing?.kind !== 'module' && !FUNCTION.test(type) && type !== 'class') return undefined;
   if (field(node, 'name')?.type !== 'identifier') return undefined;
   if (FUNCTION.test(type)) return { kind: 'function' };
   if (type === 'class') return { kind: 'class' };
   if (/^(require|await import)\(['"][^'"]*['"]\)[\w.]*$/.test(value?.text.slice(0, 300) ?? '')) return undefined;
-  return around || /^(program|export_statement|ambient_declaration)$/.test(node.parent?.parent?.type ?? '')
+  return enclosing || /^(program|export_statement|ambient_declaration)$/.test(node.parent?.parent?.type ?? '')
     ? { kind: 'constant' }
     : undefined;
 }
 
 /** `res.set = res.header = function () {}` defines both. */
-function assignedMember(node: Node, around: Definition | undefined): Found | undefined {
+function assignedMember(node: Node, enclosing: Definition | undefined): Found | undefined {
   const left = field(node, 'left');
   const name = field(left, 'property');
   if (!name || name.text === 'exports' || name.text === 'prototype') return undefined;
@@ -40,20 +40,20 @@ function assignedMember(node: Node, around: Definition | undefined): Found | und
   const container = isExport || object === 'this' ? undefined : MEMBER_OF.exec(object)?.[1];
   if (isFunction(value)) return { kind: 'function', name, container };
   const isAlias = value?.type === 'identifier' || value?.text.startsWith('require(');
-  if (isExport && !around && !isAlias) return { kind: 'constant', name, isAssigned: true };
+  if (isExport && !enclosing && !isAlias) return { kind: 'constant', name, isAssigned: true };
   return undefined;
 }
 
-function property(node: Node, around: Definition | undefined): Found | undefined {
+function property(node: Node, enclosing: Definition | undefined): Found | undefined {
   const name = field(node, 'key');
   if (isFunction(field(node, 'value'))) return { kind: 'method', name };
   // Only the direct keys of a constant's object count as fields. The keys of any other object are data.
   const isOfConstant =
-    around?.kind === 'constant' &&
+    enclosing?.kind === 'constant' &&
     name?.type === 'property_identifier' &&
     /^(variable_declarator|as_expression)$/.test(node.parent?.parent?.type ?? '') &&
     !field(node.parent?.parent, 'type') &&
-    node.parent?.parent?.startPosition.row === around.startLine - 1;
+    node.parent?.parent?.startPosition.row === enclosing.startLine - 1;
   return isOfConstant ? { kind: 'field', name } : undefined;
 }
 
@@ -63,10 +63,10 @@ export const TYPESCRIPT: Rules = {
   ...all('class', 'class_declaration abstract_class_declaration'),
   ...all('type', 'interface_declaration type_alias_declaration enum_declaration'),
   internal_module: 'module',
-  function_expression(node, around) {
+  function_expression(node, enclosing) {
     const name = field(node, 'name');
-    const isNamedAlready = name?.text === around?.name || field(node.parent, 'left')?.text.includes('exports.');
-    return name && !isNamedAlready && around?.startLine !== node.startPosition.row + 1
+    const isNamedAlready = name?.text === enclosing?.name || field(node.parent, 'left')?.text.includes('exports.');
+    return name && !isNamedAlready && enclosing?.startLine !== node.startPosition.row + 1
       ? { kind: 'function', name }
       : undefined;
   },
@@ -84,9 +84,9 @@ export const TYPESCRIPT: Rules = {
   pair: property,
   field_definition: classField('property'),
   public_field_definition: classField('name'),
-  accessibility_modifier: ({ parent }, around) =>
+  accessibility_modifier: ({ parent }, enclosing) =>
     parent?.type.endsWith('_parameter')
-      ? { kind: 'field', name: field(parent, 'pattern'), container: around?.container }
+      ? { kind: 'field', name: field(parent, 'pattern'), container: enclosing?.container }
       : undefined,
   enum_body: (node) =>
     node.namedChildren.flatMap((member) =>
@@ -96,11 +96,11 @@ export const TYPESCRIPT: Rules = {
 
 export const JAVASCRIPT: Rules = {
   ...TYPESCRIPT,
-  assignment_expression(node, around, text) {
-    const isOfThis = around?.container && isLocal(around) && text.startsWith('this.', node.startIndex);
+  assignment_expression(node, enclosing, text) {
+    const isOfThis = enclosing?.container && isLocal(enclosing) && text.startsWith('this.', node.startIndex);
     const left = isOfThis ? field(node, 'left') : null;
     return field(left, 'object')?.type === 'this'
-      ? { kind: 'field', name: field(left, 'property'), container: around?.container, isAssigned: true }
-      : assignedMember(node, around);
+      ? { kind: 'field', name: field(left, 'property'), container: enclosing?.container, isAssigned: true }
+      : assignedMember(node, enclosing);
   },
 };

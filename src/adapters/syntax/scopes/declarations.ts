@@ -57,7 +57,7 @@ function declareParameters(
         type ?? eitherOf([implied(signature.parameters.length, name ?? node), ...(initial ? [initial] : [])]);
       // TypeScript annotates a rest parameter with the array's type, and other languages with the element's.
       const held = isRest && !node.text.startsWith('...') ? libraryType('Array', value) : value;
-      const { selfType } = body.around;
+      const { selfType } = body.context;
       if (name) body.bind(name, held, { isTyped: type !== undefined });
       // A constructor's parameter can declare a field as well.
       const field = name && body.lookUp(name.text);
@@ -93,7 +93,7 @@ export function declareFunction(
   const name = node.one(parts.name);
   const own: Traits = { role: 'function', ...traits };
   const binding = name ? walk.declare(name, own) : walk.anonymous(node, own);
-  const { scope, home, owner } = walk.around;
+  const { scope, home, owner } = walk.context;
   const typeParameters = node.all(parts.typeParameters);
   const header = typeParameters.length > 0 ? walk.enter() : walk;
   binding.typeParameters = declareTypeParameters(typeParameters, header);
@@ -110,8 +110,8 @@ export function declareFunction(
     found: [] as Expression[],
     expected: declared ?? (expected && { op: 'call', of: expected, args: [] }),
   };
-  const body = inner.with({ results: results as Walk['around']['results'] });
-  const last = body.value(node.one(parts.body), body.around.results?.expected);
+  const body = inner.with({ results: results as Walk['context']['results'] });
+  const last = body.value(node.one(parts.body), body.context.results?.expected);
   body.rest(node);
   binding.signature = { ...signature, returns: declared ?? eitherOf([...results.found, last]) };
   return binding;
@@ -132,8 +132,8 @@ export function inherited(base: Expression, heir: Binding): Expression {
 export function declareType(node: SyntaxNode, walk: Walk, parts: TypeParts): { binding: Binding; inside: Walk } {
   const name = node.one(parts.name);
   // A second declaration of a name adds to the first.
-  const earlier = name && walk.around.home.names?.get(name.text)?.find(({ role }) => role === 'type');
-  const isMerged = earlier && walk.reading.dialect.shows !== 'imports';
+  const earlier = name && walk.context.home.names?.get(name.text)?.find(({ role }) => role === 'type');
+  const isMerged = earlier && walk.reading.dialect.exposes !== 'imports';
   const traits: Traits = { role: 'type', members: isMerged ? earlier.members : undefined };
   const binding = name ? walk.declare(name, traits) : walk.anonymous(node, traits);
   const typeParameters = node.all(parts.typeParameters);
@@ -151,20 +151,25 @@ export const type =
   (parts: TypeParts): Rule =>
   (node, walk) => {
     const { binding, inside } = declareType(node, walk, parts);
-    (parts.aliased ? inside.with({ self: walk.around.self }) : inside).rest(node);
+    (parts.aliased ? inside.with({ self: walk.context.self }) : inside).rest(node);
     return ref(binding);
   };
 
 /** A module's members are in scope inside it without a qualifier, in every language. */
 export function enterModule(name: SyntaxNode, walk: Walk): Walk {
-  const earlier = walk.around.home.names?.get(name.text)?.find(({ role }) => role === 'type');
+  const earlier = walk.context.home.names?.get(name.text)?.find(({ role }) => role === 'type');
   const module = walk.declare(name, { role: 'type', members: earlier?.members });
-  const members = Object.assign(walk.membersOf(module), { parent: walk.around.scope });
-  return walk.with({ scope: members, home: members, owner: module, modules: [...(walk.around.modules ?? []), module] });
+  const members = Object.assign(walk.membersOf(module), { parent: walk.context.scope });
+  return walk.with({
+    scope: members,
+    home: members,
+    owner: module,
+    modules: [...(walk.context.modules ?? []), module],
+  });
 }
 
-export function localTraits(node: SyntaxNode, { around, reading }: Walk): Traits {
-  const isLocal = reading.dialect.hasOrderedLocals && around.results && !around.owner;
+export function localTraits(node: SyntaxNode, { context, reading }: Walk): Traits {
+  const isLocal = reading.dialect.hasOrderedLocals && context.results && !context.owner;
   return isLocal ? { from: node.end } : {};
 }
 
@@ -193,6 +198,6 @@ export const loop =
 export const variant =
   (named: Selector): Rule =>
   (node, walk) => {
-    for (const name of node.all(named)) walk.declare(name, { value: walk.around.self, isTyped: true });
+    for (const name of node.all(named)) walk.declare(name, { value: walk.context.self, isTyped: true });
     return NOTHING;
   };

@@ -13,8 +13,8 @@ export const name: Rule = (node, walk) => walk.use(node);
 export const typeName: Rule = (node, walk) => walk.use(node, undefined, { kind: 'type' });
 export const skip: Rule = (node, walk) => walk.skip(node);
 export const nothing: Rule = () => NOTHING;
-export const self: Rule = (_, walk) => walk.around.self;
-export const bases: Rule = (_, { around }) => around.self && { op: 'bases', of: around.self };
+export const self: Rule = (_, walk) => walk.context.self;
+export const bases: Rule = (_, { context }) => context.self && { op: 'bases', of: context.self };
 export const block: Rule = (node, walk) => walk.enter().rest(node) ?? NOTHING;
 /** A built-in type, such as `int`, whose name is the node's text. */
 export const primitive: Rule = (node) => libraryType(node.text);
@@ -138,8 +138,8 @@ export function narrowTo(subject: Expression, type: Expression, walk: Walk): voi
 
 export function assignTo(target: Expression, value: Expression, walk: Walk): void {
   if (target.op !== 'use') return;
-  const own = target.of ? walk.around.selfType?.members?.names?.get(target.name)?.[0] : walk.lookUp(target.name);
-  const isOfSelf = target.of === walk.around.self || (target.of?.op === 'use' && target.of.name === 'self');
+  const own = target.of ? walk.context.selfType?.members?.names?.get(target.name)?.[0] : walk.lookUp(target.name);
+  const isOfSelf = target.of === walk.context.self || (target.of?.op === 'use' && target.of.name === 'self');
   if (!own?.isTyped && (!target.of || isOfSelf)) widen(own, value);
 }
 
@@ -153,7 +153,7 @@ export const assignment =
   };
 
 export const returns: Rule = (node, walk) => {
-  const { results } = walk.around;
+  const { results } = walk.context;
   if (node.children.length > 0) results?.found.push(walk.value(node.children[0], results.expected));
   return NOTHING;
 };
@@ -164,7 +164,7 @@ export const tuplePattern: Pattern = (node, walk, of, traits) => {
 
 /** This pattern is for languages in which the first assignment declares a variable. */
 export const assignedName: Pattern = (node, walk, value, traits) => {
-  const earlier = walk.around.home.names?.get(node.text)?.[0];
+  const earlier = walk.context.home.names?.get(node.text)?.[0];
   if (!earlier || walk.isDefinition(node)) walk.declare(node, { ...traits, value });
   else assignTo(walk.use(node), value, walk);
 };

@@ -7,7 +7,7 @@ import { addWildcard, type Rule, type Walk } from './walk';
 /** Returns the walk that declares imports. Unless the language re-exports them, it uses a scope private to the file. */
 export function importing(walk: Walk): Walk {
   const { top, dialect } = walk.reading;
-  return walk.around.home === top && !dialect.shows && top.parent ? walk.with({ home: top.parent }) : walk;
+  return walk.context.home === top && !dialect.exposes && top.parent ? walk.with({ home: top.parent }) : walk;
 }
 
 export function declareAlias(name: SyntaxNode, value: Expression, walk: Walk, local = name.text): void {
@@ -18,7 +18,7 @@ export function declareAlias(name: SyntaxNode, value: Expression, walk: Walk, lo
   walk.file.renames.push({
     from,
     to: local,
-    isExported: walk.reading.dialect.shows === 'imports' || walk.around.owner !== undefined,
+    isExported: walk.reading.dialect.exposes === 'imports' || walk.context.owner !== undefined,
   });
   // A default import spells out only its local name, so that name also counts as the use.
   if (from === 'default' && name.text === local) walk.use(name, undefined, { kind: 'import' });
@@ -45,7 +45,7 @@ export const imports: Rule = (node, outer) => {
     for (const [name, local] of names) {
       // Python's `import a.b` declares `a`.
       const [first] = local.split('.');
-      if (local === '*') addWildcard(walk.around.home, from);
+      if (local === '*') addWildcard(walk.context.home, from);
       else if (name !== '*') declareAlias(written(local) ?? node, imported(name, from), walk, local);
       else declareAlias(written(first) ?? node, first === local ? from : walk.module(first), walk, first);
     }

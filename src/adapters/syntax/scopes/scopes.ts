@@ -65,7 +65,7 @@ export function scopesOf(
     lineStarts: Uint32Array.from([0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)]),
   } as FileScopes;
   const top: Scope = { file, parent: { file } };
-  file.exports = dialect.shows === 'exports' ? { file } : top;
+  file.exports = dialect.exposes === 'exports' ? { file } : top;
   const walk = new Walk({ grammar, dialect, file, top, definitions, topBindings: [] }, { scope: top, home: top });
   const tree = plainTree(root, text);
 
@@ -75,7 +75,7 @@ export function scopesOf(
   for (const { source } of grammar === 'ruby' ? (links?.imports ?? []) : [])
     addWildcard(top.parent as Scope, walk.module(source));
   declareRemaining(definitions, walk);
-  file.isScript = dialect.shows === 'exports' && !file.exports.names && !file.wholeExport;
+  file.isScript = dialect.exposes === 'exports' && !file.exports.names && !file.wholeExport;
   if (file.isScript) file.exports = top;
   if (scripts) readTemplate(tree, scripts, walk);
 

@@ -39,7 +39,7 @@ export interface Dialect {
   /** A local is in scope only after its declaration. */
   hasOrderedLocals?: boolean;
   /** Other files see only explicit exports, or declarations and imports. By default they see the declarations. */
-  shows?: 'exports' | 'imports';
+  exposes?: 'exports' | 'imports';
 }
 
 export interface Reading {
@@ -53,7 +53,7 @@ export interface Reading {
   topBindings: Binding[];
 }
 
-export interface Surroundings {
+export interface WalkContext {
   scope: Scope;
   /** Where declarations go: `scope`, or else the members of `owner`. */
   home: Scope;
@@ -89,20 +89,20 @@ export function addWildcard(scope: Scope, wildcard: Expression): void {
 export class Walk {
   readonly reading: Reading;
   readonly file: FileScopes;
-  readonly around: Surroundings;
+  readonly context: WalkContext;
 
-  constructor(reading: Reading, around: Surroundings) {
+  constructor(reading: Reading, context: WalkContext) {
     this.reading = reading;
     this.file = reading.file;
-    this.around = around;
+    this.context = context;
   }
 
-  with(changes: Partial<Surroundings>): Walk {
-    return new Walk(this.reading, { ...this.around, ...changes });
+  with(changes: Partial<WalkContext>): Walk {
+    return new Walk(this.reading, { ...this.context, ...changes });
   }
 
   /** Returns a walk in a new scope. */
-  enter(parent = this.around.scope, self?: Expression): Walk {
+  enter(parent = this.context.scope, self?: Expression): Walk {
     const scope = { file: this.file, parent, self };
     return this.with({ scope, home: scope, owner: undefined });
   }
@@ -111,8 +111,8 @@ export class Walk {
   inside(type: Binding, self = ref(type)): Walk {
     const { bareMembers } = this.reading.dialect;
     const members = this.membersOf(type);
-    if (bareMembers === 'outside-methods') members.parent = this.around.scope;
-    const { scope } = (bareMembers === 'everywhere' ? this.enter(undefined, self) : this).around;
+    if (bareMembers === 'outside-methods') members.parent = this.context.scope;
+    const { scope } = (bareMembers === 'everywhere' ? this.enter(undefined, self) : this).context;
     return this.with({ scope: members.parent ? members : scope, home: members, owner: type, self, selfType: type });
   }
 
@@ -132,7 +132,7 @@ export class Walk {
   }
 
   type(node: SyntaxNode | undefined): Expression {
-    return (this.around.isType ? this : this.with({ isType: true })).value(node);
+    return (this.context.isType ? this : this.with({ isType: true })).value(node);
   }
 
   /** Reads the children that have not been read. */
@@ -157,7 +157,7 @@ export class Walk {
 
   /** Makes a use without adding it to the file's list, for a name that is implied rather than written. */
   unlistedUse(name: string, at: number, of?: Expression, traits?: Partial<Use>): Use {
-    const { scope, isType, isGuess } = this.around;
+    const { scope, isType, isGuess } = this.context;
     return { op: 'use', name, at, kind: isType ? 'type' : 'use', scope, of, isGuess, ...traits };
   }
 
@@ -174,15 +174,15 @@ export class Walk {
   }
 
   declare(node: SyntaxNode, traits: Traits, name = node.text): Binding {
-    const { file, around, reading } = this;
+    const { file, context, reading } = this;
     const definition = traits.role === 'alias' ? undefined : reading.definitions.get(node.start);
-    const binding: Binding = { name, at: node.start, file, role: 'value', definition, owner: around.owner, ...traits };
+    const binding: Binding = { name, at: node.start, file, role: 'value', definition, owner: context.owner, ...traits };
     // If a Python function redefines a name, the new definition applies only from that point on.
-    if (around.results && !around.owner && definition && around.home.names?.has(name) && file.language === 'python')
+    if (context.results && !context.owner && definition && context.home.names?.has(name) && file.language === 'python')
       binding.from = node.start;
     this.skip(node);
-    addTo(around.home, name, binding);
-    if (around.home === reading.top) reading.topBindings.push(binding);
+    addTo(context.home, name, binding);
+    if (context.home === reading.top) reading.topBindings.push(binding);
     if (isSymbol(binding)) file.symbols.push(binding);
     file.declared.add(node.start);
     return binding;
@@ -199,7 +199,7 @@ export class Walk {
 
   /** Searches only the names that the file has declared so far. */
   lookUp(name: string): Binding | undefined {
-    for (let scope: Scope | undefined = this.around.scope; scope; scope = scope.parent) {
+    for (let scope: Scope | undefined = this.context.scope; scope; scope = scope.parent) {
       const binding = scope.names?.get(name)?.at(-1);
       if (binding) return binding;
     }

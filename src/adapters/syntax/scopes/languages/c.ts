@@ -74,7 +74,7 @@ function readFunction(node: SyntaxNode, declarator: SyntaxNode, walk: Walk): und
   last.markRead();
   const { signature } = declareFunction(call, home, { parameters: 'parameters/*', body: 'body' });
   const returns = walk.type(node.one('type'));
-  const isPrivate = !walk.around.owner && /^static\b/.test(node.textBefore(declarator));
+  const isPrivate = !walk.context.owner && /^static\b/.test(node.textBefore(declarator));
   // A prototype refers to the definition, wherever that is.
   if (!walk.isDefinition(last)) walk.use(last, of, { kind: 'import' });
   else home.declare(last, { role: 'function', isPrivate, signature: signature && { ...signature, returns } });
@@ -114,7 +114,8 @@ const record: Rule = (node, walk) => {
     node.type === 'enum_specifier'
       ? !/^enum\s+(class|struct)\b/.test(node.text)
       : !binding.name && !node.parent?.one('declarator');
-  for (const [name, members] of isOpen ? (binding.members?.names ?? []) : []) addTo(walk.around.home, name, members[0]);
+  for (const [name, members] of isOpen ? (binding.members?.names ?? []) : [])
+    addTo(walk.context.home, name, members[0]);
   return ref(binding);
 };
 
@@ -181,20 +182,20 @@ export const C: Dialect = {
     parameter_declaration: (node, walk) => declaration(node, walk.enter()),
     alias_declaration: (node, walk) => ref(declareType(node, walk, { name: 'name', aliased: 'type' }).binding),
     ...each(record, 'struct_specifier union_specifier enum_specifier class_specifier'),
-    enumerator: (node, walk) => ref(walk.declare(node.children[0], { value: walk.around.self })),
+    enumerator: (node, walk) => ref(walk.declare(node.children[0], { value: walk.context.self })),
     template_declaration(node, walk) {
       const header = walk.enter();
       declareTypeParameters(node.all('parameters/*'), header);
-      return walk.with({ scope: header.around.scope }).rest(node);
+      return walk.with({ scope: header.context.scope }).rest(node);
     },
     namespace_definition(node, walk) {
       const inner =
         node
           .one('name')
           ?.leaves()
-          .reduce((around, name) => enterModule(name, around), walk) ?? walk;
+          .reduce((outer, name) => enterModule(name, outer), walk) ?? walk;
       // Other files can add members to a namespace, so names are also looked up through the namespace itself.
-      const { owner, scope } = inner.around;
+      const { owner, scope } = inner.context;
       if (owner) scope.self = ref(owner);
       return inner.rest(node);
     },

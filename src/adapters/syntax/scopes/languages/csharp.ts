@@ -28,7 +28,7 @@ const NAMED = { name: 'name', typeParameters: '.type_parameter_list/*' };
 /** The grammar has no node for `this` or `base`. */
 const access: Rule = (node, walk) => {
   const [left, named] = [node.one('expression|qualifier|condition'), node.one('name|.member_binding_expression/name')];
-  const { self = UNKNOWN } = walk.around;
+  const { self = UNKNOWN } = walk.context;
   const of: Expression = left
     ? walk.value(left)
     : node.source.startsWith('base', node.start)
@@ -64,7 +64,7 @@ const using: Rule = (node, walk) => {
   if (!alias && !/^(global\s+)?using\s+static\b/.test(node.text)) return imports(node, walk);
   const target = walk.type(node.one('-1'));
   if (alias) declareAlias(alias, headOf(target) ?? target, importing(walk));
-  else addWildcard(importing(walk).around.home, target);
+  else addWildcard(importing(walk).context.home, target);
   return NOTHING;
 };
 

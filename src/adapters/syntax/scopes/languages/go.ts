@@ -57,7 +57,7 @@ const typeSpec: Rule = (node, walk) => {
 
 /** An embedded type is a base, and also a field with that type's name. */
 function embed(written: SyntaxNode | undefined, walk: Walk): undefined {
-  const { owner, home } = walk.around;
+  const { owner, home } = walk.context;
   const type = walk.type(written);
   const head = headOf(type);
   if (!owner || !head) return;
@@ -88,7 +88,7 @@ const variables: Rule = (node, walk) => {
           ? values[0]
           : libraryType('bool');
     const value = type ?? (isSpread ? spread : values[n]) ?? UNKNOWN;
-    if (walk.around.home.names?.has(named.text) && !walk.isDefinition(named)) walk.use(named);
+    if (walk.context.home.names?.has(named.text) && !walk.isDefinition(named)) walk.use(named);
     else walk.declare(named, { value, isTyped: true, ...localTraits(node, walk) });
   });
   return NOTHING;

@@ -121,7 +121,7 @@ export const JAVA: Dialect = {
       variable({ name: 'name', type: 'right' })(node, walk) && libraryType('boolean'),
     switch_expression: switchRule,
     switch_label: (node, walk) =>
-      (node.one('.identifier') ? walk.enter(undefined, walk.around.subject) : walk).rest(node),
+      (node.one('.identifier') ? walk.enter(undefined, walk.context.subject) : walk).rest(node),
     ...each(block, 'block constructor_body for_statement catch_clause try_with_resources_statement'),
     enhanced_for_statement: loop({ name: 'name', type: 'type', value: 'value' }),
     variable_declarator: variable({ name: 'name', type: '../type', value: 'value' }),
@@ -144,7 +144,7 @@ export const JAVA: Dialect = {
       'class_declaration interface_declaration enum_declaration record_declaration annotation_type_declaration',
     ),
     enum_constant(node, walk) {
-      const { self: value = UNKNOWN } = walk.around;
+      const { self: value = UNKNOWN } = walk.context;
       walk.declare(node.one('name') ?? node, { value, isTyped: true });
       return anonymousClass(node, value, walk);
     },

@@ -31,7 +31,7 @@ function withReceiver(node: SyntaxNode, named: SyntaxNode | undefined, walk: Wal
   if (!receiver) return undefined;
   node.children.splice(node.children.indexOf(receiver), 1);
   const self = walk.type(receiver);
-  return walk.with({ self, scope: walk.enter(undefined, self).around.scope });
+  return walk.with({ self, scope: walk.enter(undefined, self).context.scope });
 }
 
 const functionDeclaration: Rule = (node, walk) => {
@@ -57,7 +57,7 @@ const property: Rule = (node, outer) => {
   const name = '.variable_declaration/0|.multi_variable_declaration/*/0';
   variable({ name, type: '.variable_declaration/1', value })(node, walk);
   if (walk !== outer)
-    Object.assign(walk.around.home.names?.get(declared?.one('0')?.text ?? '')?.at(-1) ?? {}, { isExtension: true });
+    Object.assign(walk.context.home.names?.get(declared?.one('0')?.text ?? '')?.at(-1) ?? {}, { isExtension: true });
   return walk.rest(node);
 };
 
@@ -67,7 +67,7 @@ const lambda: Rule = (node, outer, expected) => {
   const receiver = /^(apply|run)$/.test(callee?.name ?? '') ? callee?.of : undefined;
   const walk = outer
     .enter(undefined, receiver)
-    .with({ self: receiver ?? outer.around.self, isGuess: callee?.name === 'with' });
+    .with({ self: receiver ?? outer.context.self, isGuess: callee?.name === 'with' });
   if (!node.one('.lambda_parameters')) walk.declare(node.part(node.start, 0), { value: UNKNOWN }, 'it');
   return fn({ parameters: '.lambda_parameters/*' })(node, walk, expected);
 };

@@ -1,4 +1,4 @@
-/** The scopes of PHP. Variables keep the `$` in their names, so that they cannot shadow functions. Properties do not. */
+/** The scopes of PHP. Variables keep the `$` in their names, so they cannot shadow functions. Properties do not. */
 import { type Expression, NOTHING, UNKNOWN } from '../../../../core/graph/scopes';
 import { fn, inherited, loop, type, variable, variant } from '../declarations';
 import {
@@ -23,7 +23,7 @@ import type { Dialect, Pattern, Rule } from '../walk';
 const FUNCTION = { parameters: 'parameters/*', returns: 'return_type', body: 'body' };
 
 const named: Rule = (node, walk) => {
-  const { self = UNKNOWN } = walk.around;
+  const { self = UNKNOWN } = walk.context;
   if (/^(self|static|\$this)$/.test(node.text)) return self;
   if (node.type === 'variable_name') walk.file.declared.add(node.start + 1);
   return node.text === 'parent' ? { op: 'bases', of: self } : walk.use(node);
@@ -47,13 +47,13 @@ const qualifiedName: Rule = (node, walk) => {
 };
 
 const variableName: Pattern = (node, walk, value, traits) => {
-  const { selfType } = walk.around;
+  const { selfType } = walk.context;
   const bare = node.children[0];
   // A constructor's parameter can declare a property as well.
   if (selfType && walk.isDefinition(bare))
     walk.with({ home: walk.membersOf(selfType), owner: selfType }).declare(bare, { ...traits, value });
   walk.file.declared.add(bare.start);
-  if (!walk.around.owner) assignedName(node, walk, value, traits);
+  if (!walk.context.owner) assignedName(node, walk, value, traits);
 };
 
 export const PHP: Dialect = {
@@ -106,7 +106,7 @@ export const PHP: Dialect = {
       'class_declaration interface_declaration trait_declaration enum_declaration anonymous_class',
     ),
     use_declaration(node, walk) {
-      const { owner } = walk.around;
+      const { owner } = walk.context;
       for (const trait of owner ? node.all('.name+.qualified_name') : [])
         owner?.bases?.push(inherited(walk.type(trait), owner));
       return NOTHING;

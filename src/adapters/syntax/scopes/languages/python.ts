@@ -41,7 +41,7 @@ function fixture(parameter: SyntaxNode, walk: Walk): Expression {
 
 const functionDefinition: Rule = (node, walk) => {
   const decorators = node.parent?.type === 'decorated_definition' ? node.parent.textBefore(node) : '';
-  const isMethod = walk.around.owner && !decorators.includes('@staticmethod');
+  const isMethod = walk.context.owner && !decorators.includes('@staticmethod');
   const parts = {
     name: 'name',
     typeParameters: 'type_parameters/*/0',
@@ -50,7 +50,7 @@ const functionDefinition: Rule = (node, walk) => {
   };
   const takesFixtures = node.one('name')?.text.startsWith('test') || decorators.includes('fixture');
   const implied = (n: number, parameter: SyntaxNode): Expression | undefined =>
-    isMethod && n === 0 ? walk.around.self : takesFixtures ? fixture(parameter, walk) : undefined;
+    isMethod && n === 0 ? walk.context.self : takesFixtures ? fixture(parameter, walk) : undefined;
   const traits = { isGetter: /^\s*@[\w.]*property\s*$/m.test(decorators) };
   return ref(declareFunction(node, walk, { ...parts, body: 'body' }, { implied, traits }));
 };
@@ -81,7 +81,7 @@ const subscript: Rule = (node, walk) => {
   const isLiteral = /^(\w+\.)?Literal\[/.test(node.text.slice(0, 30));
   if (isLiteral) return walk.with({ isType: false }).rest(node) ?? libraryType('str');
   if (node.type === 'generic_type') return generic('0', '1/*')(node, walk);
-  return walk.around.isType
+  return walk.context.isType
     ? generic('value', 'subscript')(node, walk)
     : { op: 'element', of: walk.value(node.one('value')) };
 };
@@ -92,12 +92,12 @@ const callRule: Rule = (node, walk) => {
   const callee = node.children[0].end - node.start < 20 ? node.children[0].text : '';
   const [first, second] = node.all('arguments/*');
   if (node.one('arguments')?.type === 'generator_expression') return call('function', 'arguments')(node, walk);
-  if (callee === 'super' && walk.around.self) return { op: 'bases', of: walk.around.self };
+  if (callee === 'super' && walk.context.self) return { op: 'bases', of: walk.context.self };
   if (/^(\w+\.)?cast$/.test(callee)) walk.type(first);
   if (callee === 'isinstance' && second)
     for (const type of second.type === 'tuple' ? second.children : [second])
       narrowTo(walk.value(first), walk.value(type), walk);
-  return plainCall(node, walk.around.isType ? walk.with({ isType: false }) : walk);
+  return plainCall(node, walk.context.isType ? walk.with({ isType: false }) : walk);
 };
 
 const plainAssignment = variable({ name: 'left', type: 'type', value: 'right' });
@@ -122,7 +122,7 @@ const comprehension: Rule = (node, outer) => {
 
 const attributeTarget: Pattern = (node, walk, value, traits) => {
   const key = node.one('attribute');
-  const { selfType } = walk.around;
+  const { selfType } = walk.context;
   if (key && selfType && walk.isDefinition(key))
     walk.with({ home: walk.membersOf(selfType), owner: selfType }).declare(key, { ...traits, value });
   else assignTo(attribute(node, walk) ?? UNKNOWN, value, walk);
@@ -137,7 +137,7 @@ const asPattern: Rule = (node, walk) => {
 };
 
 export const PYTHON: Dialect = {
-  shows: 'imports',
+  exposes: 'imports',
   bareMembers: 'outside-methods',
   parameter: { name: 'name|.identifier|.list_splat_pattern|.dictionary_splat_pattern', type: 'type', value: 'value' },
   restParameter: /^\*/,
@@ -148,11 +148,11 @@ export const PYTHON: Dialect = {
     ...each<Pattern>(() => {}, 'subscript keyword_separator positional_separator'),
   },
   rules: {
-    identifier: (node, walk) => (node.text === 'Self' ? walk.around.self : undefined) ?? name(node, walk),
+    identifier: (node, walk) => (node.text === 'Self' ? walk.context.self : undefined) ?? name(node, walk),
     none: nothing,
     ...each(literal('int'), 'integer float true false comparison_operator not_operator'),
-    string: (node, walk) => (walk.around.isType ? quotedType(node, walk) : string('str')(node, walk)),
-    attribute: (node, walk) => (/^\w+\.Self$/.test(node.text.slice(0, 30)) ? walk.around.self : attribute(node, walk)),
+    string: (node, walk) => (walk.context.isType ? quotedType(node, walk) : string('str')(node, walk)),
+    attribute: (node, walk) => (/^\w+\.Self$/.test(node.text.slice(0, 30)) ? walk.context.self : attribute(node, walk)),
     dotted_name: chain('*'),
     member_type: member('0', '-1'),
     ...each(subscript, 'subscript generic_type'),
@@ -165,7 +165,7 @@ export const PYTHON: Dialect = {
     type: asType('0'),
     ...each(same('-1'), 'parenthesized_expression await'),
     ...each(either('*'), 'boolean_operator union_type'),
-    binary_operator: (node, walk) => (walk.around.isType ? either('*')(node, walk) : undefined),
+    binary_operator: (node, walk) => (walk.context.isType ? either('*')(node, walk) : undefined),
     conditional_expression: either('0+2'),
     ...each(list, 'list set'),
     ...each(collection('tuple', '*'), 'tuple expression_list'),
@@ -179,7 +179,7 @@ export const PYTHON: Dialect = {
     ...each<Rule>((node, walk) => {
       for (const { text } of node.children) {
         const outer = walk.lookUp(text);
-        if (outer) addTo(walk.around.home, text, outer);
+        if (outer) addTo(walk.context.home, text, outer);
       }
       return NOTHING;
     }, 'global_statement nonlocal_statement'),

@@ -22,7 +22,7 @@ const scoped: Rule = (node, walk) => (node.one('scope') ? member('scope', 'name'
 const callRule: Rule = (node, walk) => {
   const [receiver, method, args] = [node.one('receiver'), node.one('method'), node.all('arguments/*')];
   const of = receiver && walk.value(receiver);
-  const { owner } = walk.around;
+  const { owner } = walk.context;
   if (!method || method.type === 'super') return undefined;
   if (owner && !receiver && /^(include|extend|prepend)$/.test(method.text))
     owner.bases?.push(...args.map((base) => inherited(walk.value(base), owner)));
@@ -50,7 +50,7 @@ const moduleRule: Rule = (node, walk) => {
 };
 
 const field: Pattern = (node, walk, value) => {
-  const { selfType, self = UNKNOWN } = walk.around;
+  const { selfType, self = UNKNOWN } = walk.context;
   if (selfType && walk.isDefinition(node))
     walk.with({ home: walk.membersOf(selfType), owner: selfType }).declare(node, { value });
   else assignTo(walk.use(node, self), value, walk);
@@ -65,7 +65,7 @@ export const RUBY: Dialect = {
     identifier: (node, walk, value, traits) =>
       walk.lookUp(node.text)?.role === 'value' && node.parent?.type === 'assignment'
         ? assignTo(walk.use(node), value, walk)
-        : assignedName(node, walk.with({ home: walk.around.scope, owner: undefined }), value, traits),
+        : assignedName(node, walk.with({ home: walk.context.scope, owner: undefined }), value, traits),
     instance_variable: field,
     left_assignment_list: tuplePattern,
     call: (node, walk) => void member('receiver', 'method')(node, walk),
@@ -76,7 +76,7 @@ export const RUBY: Dialect = {
     identifier: (node, walk) =>
       walk.lookUp(node.text)?.role === 'value' ? walk.use(node) : callOf(walk.use(node), [], walk),
     constant: name,
-    instance_variable: (node, walk) => walk.use(node, walk.around.self ?? UNKNOWN),
+    instance_variable: (node, walk) => walk.use(node, walk.context.self ?? UNKNOWN),
     self,
     nil: nothing,
     ...each(string('String'), 'string heredoc_body regex simple_symbol hash_key_symbol string_array symbol_array'),

@@ -9,7 +9,7 @@ const QUOTING = /^(quote|quote_spanned|parse_quote|parse_quote_spanned|stringify
 
 /** Resolves the keywords that can start a path: `Self`, `self`, `super` and `crate`. */
 export const pathStart: Rule = (node, walk) => {
-  const { self, modules = [] } = walk.around;
+  const { self, modules = [] } = walk.context;
   const moduleAt = (depth: number): Expression =>
     depth > 0 ? ref(modules[depth - 1]) : walk.module(depth === 0 ? 'self' : 'super');
   if (node.type === 'crate' || node.text === '$crate') return walk.module('crate');
@@ -98,7 +98,7 @@ export const macroCall: Rule = (node, walk) => {
     if (kind) walk.declare(token, { role: kind === 'type' ? 'type' : kind === 'constant' ? 'value' : 'function' });
   }
   // Outside a function, a macro can give its arguments any meaning, so their uses are only guesses.
-  const first = readTokens(tokens, QUOTING.test(name) || !walk.around.results ? walk.with({ isGuess: true }) : walk);
+  const first = readTokens(tokens, QUOTING.test(name) || !walk.context.results ? walk.with({ isGuess: true }) : walk);
   if (name === 'vec') return libraryType('Array', first);
   if (/^(panic|todo|unreachable|unimplemented)$/.test(name)) return NOTHING;
   return name === 'format' ? libraryType('String') : name === 'ready' ? { op: 'element', of: first } : UNKNOWN;

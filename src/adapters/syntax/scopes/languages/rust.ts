@@ -61,7 +61,7 @@ function importTree(node: SyntaxNode, prefix: Expression | undefined, walk: Walk
     const inner = path ? importedPath(path, prefix, walk) : prefix;
     for (const item of node.all('list/*|*')) importTree(item, inner, walk);
   } else if (node.type === 'use_wildcard') {
-    addWildcard(walk.around.home, (path ? importedPath(path, prefix, walk) : prefix) ?? UNKNOWN);
+    addWildcard(walk.context.home, (path ? importedPath(path, prefix, walk) : prefix) ?? UNKNOWN);
   } else {
     const alias = node.one('alias');
     const value = importedPath(alias && path ? path : node, prefix, walk);
@@ -74,7 +74,7 @@ function importTree(node: SyntaxNode, prefix: Expression | undefined, walk: Walk
 const modItem: Rule = (node, walk) => {
   const [name, body] = [node.one('name'), node.one('body')];
   if (name && body) return enterModule(name, walk).rest(body.markRead());
-  const path = ['self', ...(walk.around.modules ?? []).map((module) => module.name), name?.text].join('::');
+  const path = ['self', ...(walk.context.modules ?? []).map((module) => module.name), name?.text].join('::');
   return name && ref(walk.declare(name, { role: 'alias', value: walk.module(path) }));
 };
 
@@ -102,14 +102,14 @@ const whereBound: Rule = (node, walk) => {
 
 const orderedFields: Rule = (node, walk) => {
   for (const [n, written] of node.all('type').entries()) {
-    const { file, around } = walk;
-    addTo(around.home, `${n}`, { name: `${n}`, at: written.start, file, role: 'value', value: walk.type(written) });
+    const { file, context } = walk;
+    addTo(context.home, `${n}`, { name: `${n}`, at: written.start, file, role: 'value', value: walk.type(written) });
   }
   return NOTHING;
 };
 
 const enumVariant: Rule = (node, walk) => {
-  const { self } = walk.around;
+  const { self } = walk.context;
   const variant = walk.declare(node.one('name') ?? node, { value: self, isTyped: true });
   return node.one('body') && walk.inside(variant, self).rest(node);
 };
@@ -171,7 +171,7 @@ const named: Rule = (node, walk) =>
   pathStart(node, walk) ?? walk.use(node, undefined, node.type === 'type_identifier' ? { kind: 'type' } : undefined);
 const scoped: Rule = (node, walk) => {
   const [path, last] = [node.one('path'), node.one('name')];
-  const { self, selfType } = walk.around;
+  const { self, selfType } = walk.context;
   // `Self::name` is also looked up in the `impl` itself, because its type may be in a library that is not indexed.
   if (last && self && selfType?.extended && path?.text === 'Self')
     return walk.use(last, eitherOf([self, ref(selfType)]));
@@ -179,7 +179,7 @@ const scoped: Rule = (node, walk) => {
 };
 
 export const RUST: Dialect = {
-  shows: 'imports',
+  exposes: 'imports',
   hasOrderedLocals: true,
   parameter: { name: 'pattern', type: 'type' },
   typeParameter: { name: 'name', bounds: 'bounds/*' },

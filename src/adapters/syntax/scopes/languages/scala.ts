@@ -27,7 +27,7 @@ export const SCALA: Dialect = {
   },
   rules: {
     identifier(node, walk) {
-      const { self = UNKNOWN } = walk.around;
+      const { self = UNKNOWN } = walk.context;
       return node.text === 'this' ? self : node.text === 'super' ? { op: 'bases', of: self } : walk.use(node);
     },
     type_identifier: typeName,

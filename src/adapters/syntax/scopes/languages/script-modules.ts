@@ -17,7 +17,7 @@ function exportAs(name: string, at: SyntaxNode, value: Expression, walk: Walk): 
 
 export const exported: Rule = (node, walk) => {
   const { top, topBindings } = walk.reading;
-  if (walk.around.home !== top) return NOTHING;
+  if (walk.context.home !== top) return NOTHING;
   const { file } = walk;
   const source = node.one('source/0');
   const from = source && walk.module(source.text);
@@ -58,7 +58,7 @@ export const ownExports = (node: SyntaxNode, walk: Walk): Expression =>
 
 /** Where `object.name = …` puts a member: on the exports, on `this`, or on whatever `object` names. */
 function holderOf(object: SyntaxNode, walk: Walk): Walk {
-  const { selfType, self } = walk.around;
+  const { selfType, self } = walk.context;
   if (EXPORTS.test(object.text)) return exporting(walk).with({ self: ownExports(object, walk) });
   if (object.type === 'this') return selfType ? walk.inside(selfType, self) : walk.enter();
   const isPrototype = object.one('property')?.text === 'prototype';
@@ -72,7 +72,7 @@ function holderOf(object: SyntaxNode, walk: Walk): Walk {
 function defineMember(object: SyntaxNode, key: SyntaxNode, read: (inner: Walk) => Expression, walk: Walk): Binding {
   const holder = holderOf(object, walk);
   const binding = holder.declare(key, {});
-  const { self, selfType } = holder.around;
+  const { self, selfType } = holder.context;
   binding.value = read(walk.with({ self, selfType }));
   return binding;
 }
@@ -101,7 +101,7 @@ export const definedByCall: Rule = (node, walk) => {
   const key = args[1]?.type === 'string' ? args[1].one('0') : undefined;
   if (!key || !walk.isDefinition(key)) return undefined;
   const read = (inner: Walk): Expression => {
-    const described = inner.with({ subject: inner.around.self }).value(args[2]);
+    const described = inner.with({ subject: inner.context.self }).value(args[2]);
     return /Getter/.test(node.children[0].text) ? { op: 'call', of: described, args: [] } : { op: 'unknown' };
   };
   defineMember(args[0], key, read, walk);

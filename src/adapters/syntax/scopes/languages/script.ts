@@ -41,8 +41,8 @@ const functionDeclaration: Rule = (node, walk) =>
 
 const functionExpression: Rule = (node, walk, expected) => {
   const named = node.one('name');
-  const isMember = /^(assignment_expression|pair)$/.test(node.parent?.type ?? '') || walk.around.subject;
-  const inner = withOwnThis(node, walk.enter().with({ subject: undefined }), isMember ? walk.around.self : undefined);
+  const isMember = /^(assignment_expression|pair)$/.test(node.parent?.type ?? '') || walk.context.subject;
+  const inner = withOwnThis(node, walk.enter().with({ subject: undefined }), isMember ? walk.context.self : undefined);
   // `res.send = function send() {}` is one symbol.
   if (named && !walk.isDefinition(named)) inner.declare(named, { value: UNKNOWN });
   return ref(
@@ -54,7 +54,7 @@ const method: Rule = (node, walk, expected) => {
   const named = node.one('name');
   const traits = { isGetter: /\bget\s+$/.test(node.textBefore(named)) };
   const parts = { ...FUNCTION, name: keyOf(named) && (named?.type === 'string' ? 'name/0' : 'name') };
-  return ref(declareFunction(node, withOwnThis(node, walk, walk.around.self), parts, { expected, traits }));
+  return ref(declareFunction(node, withOwnThis(node, walk, walk.context.self), parts, { expected, traits }));
 };
 
 const classRule: Rule = (node, walk) => {
@@ -85,8 +85,8 @@ const object: Rule = (node, walk, expected) => {
     else if (child === key) members.declare(key, { role: 'alias', value: walk.use(key) });
     else {
       const value = child.one('value');
-      const around = value?.type === 'function_expression' ? walk.with({ self: ref(literal) }) : walk;
-      const held = around.value(value, wanted);
+      const valueWalk = value?.type === 'function_expression' ? walk.with({ self: ref(literal) }) : walk;
+      const held = valueWalk.value(value, wanted);
       const isAlias = value?.type === 'identifier' && node.parent?.one('left')?.text === 'module.exports';
       if (isAlias) declareAlias(key, held, members);
       else members.declare(key, { value: held });
@@ -114,7 +114,7 @@ const plainVariable = variable({ name: 'name', type: 'type', value: 'value' });
 const declarator: Rule = (node, outer) => {
   let walk = outer;
   // A `var` outlives its block.
-  if (node.parent?.type === 'variable_declaration' && !outer.around.results && !outer.around.owner)
+  if (node.parent?.type === 'variable_declaration' && !outer.context.results && !outer.context.owner)
     walk = outer.with({ home: outer.reading.top });
   const [named, value] = [node.one('name'), node.one('value')];
   if (named?.type === 'identifier' && value && isImported(value)) {
@@ -170,7 +170,7 @@ const identifier: Rule = (node, walk) => {
 const plainCall = call('function', 'arguments/*', 'type_arguments/*');
 
 export const SCRIPT: Dialect = {
-  shows: 'exports',
+  exposes: 'exports',
   parameter: { name: 'pattern', type: 'type', value: 'value' },
   restParameter: /^\.\.\./,
   typeParameter: { name: 'name', bounds: 'constraint/0|value/0' },

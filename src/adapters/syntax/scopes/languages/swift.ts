@@ -53,9 +53,9 @@ export const SWIFT: Dialect = {
   typeParameter: { name: '.type_identifier', bounds: TYPE },
   patterns: { value_binding_pattern() {} },
   rules: {
-    simple_identifier: (node, walk) => (node.text === 'Self' ? walk.around.self : name(node, walk)),
+    simple_identifier: (node, walk) => (node.text === 'Self' ? walk.context.self : name(node, walk)),
     type_identifier: (node, walk) =>
-      node.text === 'Self' ? walk.around.self : walk.use(node, undefined, { kind: 'type' }),
+      node.text === 'Self' ? walk.context.self : walk.use(node, undefined, { kind: 'type' }),
     self_expression: self,
     super_expression: bases,
     ...each(string('String'), 'line_string_literal multi_line_string_literal raw_string_literal'),

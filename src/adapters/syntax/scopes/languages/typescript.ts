@@ -50,7 +50,7 @@ const indexSignature: Rule = (node, outer) => {
   if (key) walk.declare(key, { role: 'type-parameter' });
   // A type that is mapped over `keyof T` has the members of T.
   const mapped = node.one('.mapped_type_clause/type/..')?.one('.index_type_query/0');
-  outer.around.owner?.bases?.push(
+  outer.context.owner?.bases?.push(
     mapped ? walk.type(mapped) : libraryType('Record', UNKNOWN, walk.type(node.one('type'))),
   );
   return walk.rest(node);
@@ -87,10 +87,10 @@ export const TYPE_RULES: Rules = {
   type_query: (node, walk) => walk.with({ isType: false }).value(node.one('0')),
   computed_property_name: (node, walk) => walk.with({ isType: false }).value(node.one('0')),
   lookup_type: lookupType,
-  function_type: (node, walk) => fn(SIGNATURE)(node, withOwnThis(node, walk, walk.around.self)),
+  function_type: (node, walk) => fn(SIGNATURE)(node, withOwnThis(node, walk, walk.context.self)),
   ...each(fn({ ...SIGNATURE, returns: 'type' }), 'constructor_type construct_signature'),
   call_signature(node, walk) {
-    walk.around.owner?.bases?.push(ref(declareFunction(node, walk, SIGNATURE)));
+    walk.context.owner?.bases?.push(ref(declareFunction(node, walk, SIGNATURE)));
     return NOTHING;
   },
   index_signature: indexSignature,

@@ -1,13 +1,13 @@
 /** Finds what is outside a folder on disk: the checkout that contains it, and the ignore file that its config names. */
 
 import { join, parse, relative, resolve } from 'node:path';
-import type { Surroundings } from '../folder/folder';
+import type { DiskContext } from '../folder/folder';
 import { checkoutTop } from './checkout-top';
 import { realPath, withSlashes } from './disk-paths';
 import { globalIgnoreRules } from './global-ignore';
 
 /** `observe` is called for each file outside the folder that affects the result of a scan. */
-export function surroundingsOf(location: string, observe: (file: string) => unknown): Surroundings {
+export function diskContextOf(location: string, observe: (file: string) => unknown): DiskContext {
   const root = (): string => realPath(location);
   return {
     placeInCheckout: () => withSlashes(relative(checkoutTop(root()), root())),
