@@ -3,16 +3,9 @@
 import { sum } from '../../core/collections';
 import { unlessCode } from '../../core/errors';
 import type { Commit } from '../../core/freshness/distance';
+import { type CloneFiles, readJson, writeJson } from './clone-files';
 import { packFiles, partsReader, type StoredPack, storePack } from './pack-parts';
 import { Packs } from './packs';
-
-/** The files of one clone. `commit` makes all earlier writes survive a crash. */
-export interface CloneFiles {
-  read(name: string): Promise<Uint8Array | undefined>;
-  write(name: string, data: Uint8Array): Promise<void>;
-  delete(name: string): Promise<void>;
-  commit(): Promise<void>;
-}
 
 interface State {
   version: 1 | 2 | 3;
@@ -132,18 +125,4 @@ export class Clone {
     await Promise.all(dropped.flatMap(packFiles).map((file) => this.#files.delete(file)));
     await this.#files.commit();
   }
-}
-
-export async function readJson<T>(files: CloneFiles, name: string): Promise<T | undefined> {
-  const stored = await files.read(name);
-  return new Response(stored && new Uint8Array(stored)).json().catch(() => undefined);
-}
-
-export function writeJson(files: CloneFiles, name: string, value: object): Promise<void> {
-  return files.write(name, new TextEncoder().encode(JSON.stringify(value)));
-}
-
-export interface CloneStore {
-  open(sourceId: string): CloneFiles;
-  delete(sourceId: string): Promise<void>;
 }

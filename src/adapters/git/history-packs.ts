@@ -1,7 +1,7 @@
 /** Stores a remote's downloaded history. Packs are only appended, so a force-push removes no commits. */
 import { sum } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
-import { type CloneFiles, readJson, writeJson } from './clone';
+import { type CloneFiles, readJson, writeJson } from './clone-files';
 import { ObjectReader } from './object-reader';
 import { packFiles, partsReader, type StoredPack, storePack } from './pack-parts';
 import { Packs } from './packs';

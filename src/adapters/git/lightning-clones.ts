@@ -1,7 +1,7 @@
 import LightningFS from '@isomorphic-git/lightning-fs';
 import { deleteDB, type IDBPDatabase, openDB } from 'idb';
 import { remembered } from '../../core/collections';
-import type { CloneStore } from './clone';
+import type { CloneStore } from './clone-files';
 
 const databaseOf = (sourceId: string): string => `tidemark-git-${sourceId}`;
 

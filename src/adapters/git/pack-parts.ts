@@ -2,7 +2,7 @@
 import pMap from 'p-map';
 import { shared } from '../../core/async';
 import { joinBytes } from '../../core/collections';
-import type { CloneFiles } from './clone';
+import type { CloneFiles } from './clone-files';
 import { writeIndex } from './pack-index';
 import type { RangeReader } from './pack-slices';
 

@@ -12,7 +12,7 @@ import { isCommitId } from '../../core/source/remote-address';
 import { counted, shortCommit } from '../../core/wording';
 import type { HistoryCut } from '../../engine/api';
 import type { Following, History, HistoryJob, Walk } from '../../engine/history/port';
-import { type CloneFiles, readJson, writeJson } from '../git/clone';
+import { type CloneFiles, readJson, writeJson } from '../git/clone-files';
 import { findRef } from '../git/find-ref';
 import { blobIdOf } from '../git/object-id';
 import { kindOfMode } from '../git/objects';

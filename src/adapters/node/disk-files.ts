@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Store } from '../../engine/ports';
 import { type FileTable, PAGE_BYTES } from '../../engine/storage/records';
-import type { CloneStore } from '../git/clone';
+import type { CloneStore } from '../git/clone-files';
 import { readPaged, withChecksums } from './paged-file';
 import { cannotWrite, readOrDiscard, readSealed, sealed, writeAtomically } from './sealed-file';
 
