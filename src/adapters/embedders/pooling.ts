@@ -34,7 +34,7 @@ export function pool(output: Record<string, Tensor | undefined>, { mode, prefers
   const [own, tokens] = [output.sentence_embedding, output.last_hidden_state ?? output.token_embeddings];
   if (own && (prefersOwn || !tokens)) return Float32Array.from(own.data);
   if (!tokens)
-    throw new TidemarkError('model-failed', 'The model puts out no embeddings. Choose one that is made for them.');
+    throw new TidemarkError('model-failed', 'The model does not output embeddings. Choose one that is made for them.');
   const [, count, width] = tokens.dims;
   return Float32Array.from({ length: width }, (_, column) => {
     if (mode === 'cls' || mode === 'lasttoken') return tokens.data[(mode === 'cls' ? 0 : count - 1) * width + column];

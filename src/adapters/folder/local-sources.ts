@@ -88,7 +88,7 @@ export class LocalSources {
     const reopen = async (): Promise<Folder> => {
       const location = await this.#store.get('locations', sourceId);
       if (!location)
-        throw new TidemarkError('source-missing', `No way back to ${name} is kept. Pick it again to update it.`);
+        throw new TidemarkError('source-missing', `${name} cannot be reopened. Pick it again to update it.`);
       return source.kind === 'archive'
         ? (await unpackArchive(location as Blob, name)).folder
         : this.#folders.open(location as FolderLocation);

@@ -18,7 +18,7 @@ const readers = new WeakMap<LocalObjects, ObjectReader>();
 
 export async function checkoutObjects(git: LocalGit, prefix: RepoPath): Promise<ObjectSource> {
   const gitDir = await git.gitDir();
-  if (!gitDir) throw historyUnavailable('it has no .git within reach');
+  if (!gitDir) throw historyUnavailable('it has no .git that can be read');
   const objects = await git.objects();
 
   const reader = remembered(

@@ -45,7 +45,7 @@ export async function findRef(
   if (found && !(chosen && found.folder)) return { ...found, folder: fromPage?.folder ?? '' };
   const typed = chosen ?? refAndFolder[0];
   const asCommit = mayBeCommitId(typed)
-    ? ' No commit that starts so was found either; its whole id may still work.'
+    ? ' No commit id with that prefix was found either, but the full id may work.'
     : '';
   throw new TidemarkError(
     'ref-not-found',

@@ -105,7 +105,7 @@ export class ObjectReader {
 
   async #read(id: string): Promise<{ commit: LogEntry; tree: string }> {
     const { tree, ...commit } = parseLogEntry(id, await this.bytes(id));
-    if (!isCommitId(tree)) throw new TidemarkError('ref-not-found', `${shortCommit(id)} is no commit.`);
+    if (!isCommitId(tree)) throw new TidemarkError('ref-not-found', `${shortCommit(id)} is not a commit.`);
     return remembered(this.#commits, id, () => ({ commit, tree }));
   }
 }

@@ -124,7 +124,10 @@ export class RemoteObjects implements ObjectSource {
               `${this.#connection.host} no longer gives out the files of that commit.`,
             );
           await this.#packs.clear({ refusesFilters: true });
-          throw new TidemarkError('storage-damaged', `${this.#connection.host} gives out no single files. Try again.`);
+          throw new TidemarkError(
+            'storage-damaged',
+            `${this.#connection.host} does not serve individual files. Try again.`,
+          );
         }
       }
     });

@@ -85,7 +85,7 @@ export class GitHubSource implements Source {
       expect: (files) => {
         if (files.length > MOST_FILES && !this.#isPartial)
           throw needsArchive(
-            `This needs ${counted(files.length, 'file')}, and without a proxy GitHub gives a page about ${MOST_FILES}.`,
+            `This needs ${counted(files.length, 'file')}, and without a proxy a web page can download only about ${MOST_FILES} from GitHub.`,
           );
         // A failure is reported by the read that needs the file.
         for (const file of files.slice(0, MOST_FILES)) read(file).catch(() => {});

@@ -128,7 +128,8 @@ export class DiskStore implements Store {
   }
 
   #requireOwner(): void {
-    if (!this.#isOwner()) throw new TidemarkError('interrupted', 'The cache has been deleted, or handed over.');
+    if (!this.#isOwner())
+      throw new TidemarkError('interrupted', 'The cache has been deleted, or another process now owns it.');
   }
 
   #fileKeys(table: FileTable): string[] {

@@ -35,7 +35,7 @@ export function sampleSource(loadAsset: LoadAsset, isIndexed: boolean): Source {
       const { versions, texts } = await load();
       const files = versions.find(({ commit }) => commit === head.commit)?.files;
       if (!files)
-        throw new TidemarkError('source-missing', 'This build of the app has another sample. Update to catch up.');
+        throw new TidemarkError('source-missing', 'This build of the app has a different sample. Update to catch up.');
       return use(
         listedTree(
           new Map(Object.entries(files).map(([path, blob]) => [path, { kind: 'file', blob }])),

@@ -48,7 +48,7 @@ export class Kernel implements Scanner {
       if (query.values.length === width) return new Int16Array(query.values);
       throw new TidemarkError(
         'model-failed',
-        'The model now gives vectors of another width than those that are stored.',
+        'The model’s vectors now have a different number of dimensions than the stored ones.',
       );
     };
     const matrix: ScannableMatrix = {
