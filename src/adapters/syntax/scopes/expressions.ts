@@ -112,6 +112,12 @@ export const call =
     return callOf(withArguments(called, node.all(typeArguments), walk), node.all(args), walk);
   };
 
+/** `@name` calls `name`, even without parentheses. */
+export const decorator: Rule = (node, walk) => {
+  const applied = walk.value(node.one('0'));
+  return applied.op === 'use' ? callOf(applied, [], walk) : applied;
+};
+
 /** Reads `name: value` among a call's arguments. The name refers to a field if the call constructs a record. */
 export const namedArgument =
   (key: Selector, value: Selector): Rule =>

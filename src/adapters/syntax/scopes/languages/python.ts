@@ -6,9 +6,9 @@ import {
   assignTo,
   asType,
   call,
-  callOf,
   chain,
   collection,
+  decorator,
   each,
   either,
   generic,
@@ -158,10 +158,7 @@ export const PYTHON: Dialect = {
     ...each(subscript, 'subscript generic_type'),
     call: callRule,
     keyword_argument: namedArgument('name', 'value'),
-    decorator(node, walk) {
-      const decorator = walk.value(node.one('0'));
-      return decorator.op === 'use' ? callOf(decorator, [], walk) : decorator;
-    },
+    decorator,
     type: asType('0'),
     ...each(same('-1'), 'parenthesized_expression await'),
     ...each(either('*'), 'boolean_operator union_type'),

@@ -7,6 +7,7 @@ import {
   block,
   call,
   callOf,
+  decorator,
   each,
   either,
   element,
@@ -196,10 +197,7 @@ export const SCRIPT: Dialect = {
     subscript_expression: element('object'),
     call_expression: (node, walk) => moduleCalled(node, walk) ?? definedByCall(node, walk) ?? plainCall(node, walk),
     new_expression: call('constructor', 'arguments/*', 'type_arguments/*'),
-    decorator(node, walk) {
-      const decorator = walk.value(node.one('0'));
-      return decorator.op === 'use' ? callOf(decorator, [], walk) : decorator;
-    },
+    decorator,
     ...each(same('-1'), 'parenthesized_expression await_expression non_null_expression jsx_expression'),
     ternary_expression(node, walk, expected) {
       walk.value(node.one('condition'));
