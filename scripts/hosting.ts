@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'vite';
-import { FIXED_FOLDERS, ISOLATION, KEPT_FOR_GOOD } from '../src/adapters/node/site';
+import { HASHED_FOLDERS, IMMUTABLE_CACHE_CONTROL, ISOLATION } from '../src/adapters/node/site';
 import type { OriginSetting } from '../src/core/shared-origin';
 import { RELAY_PATH } from '../src/core/source/relay';
 
@@ -15,7 +15,7 @@ export async function buildForCloudflare(root: string, outDir: string): Promise<
   const files = {
     _headers: [
       rule('/*', ISOLATION),
-      ...FIXED_FOLDERS.map((folder) => rule(`/${folder}/*`, { 'cache-control': KEPT_FOR_GOOD })),
+      ...HASHED_FOLDERS.map((folder) => rule(`/${folder}/*`, { 'cache-control': IMMUTABLE_CACHE_CONTROL })),
     ].join('\n'),
     // Only the relay's requests then count against the account's limit.
     '_routes.json': JSON.stringify({ version: 1, include: [`/${RELAY_PATH}*`], exclude: [] }),

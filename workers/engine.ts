@@ -6,7 +6,7 @@ import { BUILT_IN_FINGERPRINTS } from '../src/adapters/embedders/built-in';
 import { loadWordEmbedder } from '../src/adapters/embedders/word-table';
 import { lightningClones } from '../src/adapters/git/lightning-clones';
 import { AnalyserPool, MOST_ANALYSERS } from '../src/adapters/pool/analyser-pool';
-import { chosenModels, MODEL_REST_MS, modelInWorker } from '../src/adapters/pool/model-worker';
+import { chosenModels, MODEL_IDLE_MS, modelInWorker } from '../src/adapters/pool/model-worker';
 import { backtrackInWorker } from '../src/adapters/pool/regex-worker';
 import { createSources } from '../src/adapters/sources';
 import { IndexedDbStore } from '../src/adapters/store/indexed-db';
@@ -51,8 +51,8 @@ serve(
       gitHub: { api: 'https://api.github.com', raw: 'https://raw.githubusercontent.com' },
     }),
     analysers: new AnalyserPool(Math.min(navigator.hardwareConcurrency, MOST_ANALYSERS), webWorker('analyser')),
-    cardModel: modelInWorker(spawnModel, MODEL_REST_MS),
-    models: chosenModels(spawnModel, MODEL_REST_MS),
+    cardModel: modelInWorker(spawnModel, MODEL_IDLE_MS),
+    models: chosenModels(spawnModel, MODEL_IDLE_MS),
     loadWordEmbedder: memoiseAsync(() => loadWordEmbedder(loadSiteAsset)),
     backtrack: backtrackInWorker(webWorker('regex')),
     fingerprints: BUILT_IN_FINGERPRINTS,

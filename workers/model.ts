@@ -1,6 +1,6 @@
 import { assetUrl, loadSiteAsset } from '../src/adapters/assets/site-assets';
 import { BUILT_IN, builtInFiles } from '../src/adapters/embedders/built-in';
-import { embedInTurn, loadLocalModel } from '../src/adapters/embedders/local-embedder';
+import { embedSequentially, loadLocalModel } from '../src/adapters/embedders/local-embedder';
 import { withCachedFiles } from '../src/adapters/embedders/model-files';
 import { loadTransformer, type Runtime } from '../src/adapters/embedders/transformer';
 import type { ModelWorker } from '../src/adapters/pool/model-worker';
@@ -60,6 +60,6 @@ serve({
     };
     const load = (): Promise<SentenceModel> =>
       withCachedFiles(model, onBytes, (files) => loadLocalModel(model, files, fastestRuntime));
-    return embedInTurn(await shared(chosen, fingerprintOf(model), load), model, texts, role);
+    return embedSequentially(await shared(chosen, fingerprintOf(model), load), model, texts, role);
   },
 } satisfies ModelWorker);

@@ -1,5 +1,12 @@
 /** The service worker. It never takes over from an older one unless a page tells it to. */
-import { cacheAll, dropOtherVersions, gaps, isInShell, PAGE, SHELL_CACHE } from '../src/adapters/assets/offline-cache';
+import {
+  cacheAll,
+  dropOtherVersions,
+  gaps,
+  isShellFile,
+  PAGE,
+  SHELL_CACHE,
+} from '../src/adapters/assets/offline-cache';
 import { SITE_ROOT } from '../src/adapters/assets/site-assets';
 import { sleep } from '../src/core/async';
 
@@ -54,7 +61,7 @@ worker.addEventListener('fetch', (event) => {
     ? request.url.slice(SITE_ROOT.href.length).replace(/[?#].*/, '') || PAGE
     : '';
   const isFixed = /^(assets|runtime)\//.test(path);
-  if (request.method !== 'GET' || !(isFixed || isInShell(path))) return;
+  if (request.method !== 'GET' || !(isFixed || isShellFile(path))) return;
   const url = new URL(path, SITE_ROOT).href;
   const find = async (): Promise<Response> =>
     (await caches.match(url, { cacheName: SHELL_CACHE, ignoreVary: true })) ??

@@ -90,6 +90,7 @@ export async function startEngine({
   const parts = { engine: new Engine(ports), searcher: new Searcher(ports) };
   const engine = withInternals(parts, ports.bus.listen);
   const searcher = engine;
+  ports.bus.listen(({ type }) => type === 'changed' && searcher.invalidate());
   await engine.setPreferences({ cardsPaused: !cards });
 
   const settled = async (id) => {

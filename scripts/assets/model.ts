@@ -47,7 +47,7 @@ async function obtain(name: string): Promise<Uint8Array> {
   if (TIDEMARK_MODEL_DIR) return readFile(join(TIDEMARK_MODEL_DIR, name));
   const url = `${(HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '')}/${BUILT_IN.id}/resolve/${BUILT_IN.revision}/${name}`;
   console.error(`Downloading ${url}`);
-  const { response, read } = await download(url, { host: new URL(url).host, patienceMs: 120_000 });
+  const { response, read } = await download(url, { host: new URL(url).host, idleTimeoutMs: 120_000 });
   if (!response.ok) throw new Error(`${url} answered ${response.status}.`);
   return read();
 }

@@ -3,7 +3,7 @@ import { Observable } from '../client/observable';
 import { tidemark } from '../client/page-api';
 import * as state from '../client/state';
 import { type Exit, NO_FILE, NO_PAGE, navigate, type View, view } from '../client/view';
-import { whenQuiet } from '../core/async';
+import { debounced } from '../core/async';
 import { isWithin } from '../core/paths';
 import { codeHostUrl } from '../core/source/host-links';
 import { isCommitId, mayBeCommitId, parseRemoteAddress } from '../core/source/remote-address';
@@ -55,7 +55,7 @@ function showTabRepo(): void {
 }
 
 /** A freshly loaded page shows the host's newest commits, so the repo's freshness is checked again. */
-const recheck = whenQuiet(
+const recheck = debounced(
   async () => {
     const page = pageInTab.get();
     const repo = page && indexFor(page, state.repos.get() ?? []).repo;

@@ -4,7 +4,7 @@ import type { Repo } from '../engine/api';
 import type { Service } from '../service/api';
 import { bus } from './bus';
 import { isOnSite, setService } from './host';
-import { noteRepos } from './known-repos';
+import { saveKnownRepos } from './known-repos';
 import { offlineGaps, prepareForOffline } from './offline';
 import { tidemark } from './page-api';
 import * as state from './state';
@@ -87,7 +87,7 @@ async function readRepos(): Promise<void> {
 
   const differs = (facts: (repo: Repo) => unknown): boolean =>
     before !== undefined && JSON.stringify(before.map(facts)) !== JSON.stringify(now.map(facts));
-  if (now.length > 0 && (!before || differs(({ name }) => name))) noteRepos(now.map(({ name }) => name));
+  if (now.length > 0 && (!before || differs(({ name }) => name))) saveKnownRepos(now.map(({ name }) => name));
   if (
     differs(({ index, lastBuild }) => !index && lastBuild?.parsedFiles) &&
     building.some(({ lastBuild }) => lastBuild?.parsedFiles)

@@ -8,7 +8,7 @@ const KEY = 'tidemark.known.v1';
 export const knownRepos = new Observable<string>(localStorage.getItem(KEY) ?? '');
 addEventListener('storage', () => knownRepos.set(localStorage.getItem(KEY) ?? ''));
 
-export function noteRepos(names: readonly string[]): void {
+export function saveKnownRepos(names: readonly string[]): void {
   // The daemon's repos are not in the browser's storage, and the command may remove them on purpose.
   if (isOnDaemon) return;
   knownRepos.set([...new Set(names)].join('\n'));

@@ -4,7 +4,7 @@ import type { LocalInput } from '../engine/ports';
 import type { LocalOptions } from '../engine/repos/add';
 import { type Calls, callsThrough } from '../service/api';
 import { service } from './host';
-import { noteRepos } from './known-repos';
+import { saveKnownRepos } from './known-repos';
 import { offlineReady } from './offline';
 
 const calls = callsThrough((name, args) => service().call(name, args));
@@ -33,9 +33,9 @@ export const tidemark = {
   },
   async remove(repoId: string): Promise<void> {
     // First, so that no tab takes the last repo's going for a loss.
-    noteRepos((await calls.repos()).filter(({ id }) => id !== repoId).map(({ name }) => name));
+    saveKnownRepos((await calls.repos()).filter(({ id }) => id !== repoId).map(({ name }) => name));
     await calls.remove(repoId);
-    noteRepos((await calls.repos()).map(({ name }) => name));
+    saveKnownRepos((await calls.repos()).map(({ name }) => name));
   },
   listen: (listener: (event: EngineEvent) => void): (() => void) => service().listen(listener),
   close: (): Promise<void> => service().close(),

@@ -40,7 +40,7 @@ export function coalesced(run: () => Promise<unknown>): () => Promise<unknown> {
 }
 
 /** Debounces `run` by `quiet` ms, but delays it by at most `longest` ms. Runs never overlap. */
-export function whenQuiet(run: () => Promise<unknown>, waits: () => { quiet: number; longest: number }): () => void {
+export function debounced(run: () => Promise<unknown>, waits: () => { quiet: number; longest: number }): () => void {
   let timer: ReturnType<typeof setTimeout> | undefined;
   let deadline: number | undefined;
   const runNext = coalesced(run);

@@ -98,7 +98,7 @@ export function hasCode(error: unknown, ...codes: ErrorCode[]): boolean {
 }
 
 /** A handler for `catch` that gives undefined for these codes, and throws any other error again. */
-export const unlessCode =
+export const ignoringCodes =
   (...codes: ErrorCode[]) =>
   (error: unknown): undefined => {
     if (!hasCode(error, ...codes)) throw error;
@@ -112,6 +112,6 @@ export function partNotLoaded(): TidemarkError {
 }
 
 /** Retries once if stored records were lost or garbage-collected meanwhile. `attempt` must recreate them. */
-export function onceMoreIfDamaged<T>(attempt: () => Promise<T>): Promise<T> {
+export function retryIfStorageDamaged<T>(attempt: () => Promise<T>): Promise<T> {
   return attempt().catch((error: unknown) => (hasCode(error, 'storage-damaged') ? attempt() : Promise.reject(error)));
 }

@@ -88,7 +88,7 @@ export function matchCount({ files, folders }: { files: number; folders: number 
 }
 
 /** Labels an uncertain edge of the graph. A certain edge gets ''. */
-export function doubtAbout({ resolved, isImporter }: { resolved?: boolean; isImporter?: boolean }): string {
+export function uncertaintyLabel({ resolved, isImporter }: { resolved?: boolean; isImporter?: boolean }): string {
   return isImporter ? 'imports its file' : resolved === false ? 'likely' : '';
 }
 
@@ -103,7 +103,13 @@ export function dayOf(seconds: number): string {
   return new Date(seconds * 1000).toJSON()?.slice(0, 10) ?? 'an unknown day';
 }
 
-export function whereItStops({ commit, reason }: { commit: { id: string; time: number }; reason: string }): string {
+export function historyBoundaryNotice({
+  commit,
+  reason,
+}: {
+  commit: { id: string; time: number };
+  reason: string;
+}): string {
   return `The history stops at ${shortCommit(commit.id)} (${dayOf(commit.time)}), because ${reason}.`;
 }
 

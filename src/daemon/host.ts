@@ -10,7 +10,7 @@ import { DiskStore } from '../adapters/node/disk-store';
 import { gitFetch, type Proxies } from '../adapters/node/git-network';
 import { processLocks } from '../adapters/node/process-locks';
 import { AnalyserPool, MOST_ANALYSERS } from '../adapters/pool/analyser-pool';
-import { chosenModels, MODEL_REST_MS, modelInWorker } from '../adapters/pool/model-worker';
+import { chosenModels, MODEL_IDLE_MS, modelInWorker } from '../adapters/pool/model-worker';
 import { backtrackInWorker } from '../adapters/pool/regex-worker';
 import { createSources } from '../adapters/sources';
 import { memoiseAsync } from '../core/async';
@@ -87,8 +87,8 @@ export class Host {
       patternsIn,
       sources: this.#sources(() => this.proxies),
       analysers: new AnalyserPool(Math.min(cores, MOST_ANALYSERS), this.#spawn('analyser')),
-      cardModel: modelInWorker(this.#spawn('model'), MODEL_REST_MS),
-      models: chosenModels(this.#spawn('model'), MODEL_REST_MS),
+      cardModel: modelInWorker(this.#spawn('model'), MODEL_IDLE_MS),
+      models: chosenModels(this.#spawn('model'), MODEL_IDLE_MS),
       loadWordEmbedder: memoiseAsync(() => loadWordEmbedder(assets.load)),
       backtrack: backtrackInWorker(this.#spawn('regex')),
       fingerprints: BUILT_IN_FINGERPRINTS,

@@ -1,5 +1,5 @@
 /** Forwards git's two read-only smart-HTTP requests, since most git hosts do not allow CORS. It logs nothing. */
-import { passesTo, REDIRECT_HEADER, RELAY_HEADER, RELAY_PATH } from '../core/source/relay';
+import { REDIRECT_HEADER, RELAY_HEADER, RELAY_PATH, relayAllows } from '../core/source/relay';
 import type { Policy } from './policy';
 
 const PREFIX = `/${RELAY_PATH}`;
@@ -61,7 +61,7 @@ async function forward(request: Request, target: URL, policy: Policy, send: type
 
   let url = target;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    if (!passesTo(policy, url))
+    if (!relayAllows(policy, url))
       return failure(
         403,
         `${redirects > 0 ? `it redirects to ${url.origin}, which` : 'it'} is not on the relay's list`,

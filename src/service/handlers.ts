@@ -1,5 +1,5 @@
 /** The calls that need both the engine and the searcher, or the model that their client has brought. */
-import { onceMoreIfDamaged } from '../core/errors';
+import { retryIfStorageDamaged } from '../core/errors';
 import { isRemote, type ModelChoice } from '../core/models/choice';
 import { conditionsIn } from '../core/query/expression';
 import { parseQuery } from '../core/query/query';
@@ -43,7 +43,7 @@ export function changes(
   options: CompareOptions,
 ): Promise<Changes> {
   // The docs that were stored for the baseline can be collected before they are read.
-  return onceMoreIfDamaged(async () =>
+  return retryIfStorageDamaged(async () =>
     searcher('changesAgainst', repoId, await engine('storeBaseline', repoId, options), { signal: options.signal }),
   );
 }

@@ -98,7 +98,7 @@ async function readPage(
     host,
     send,
     headers,
-    patienceMs: PATIENCE_MS,
+    idleTimeoutMs: PATIENCE_MS,
     maxBytes: PAGE_BYTES,
   });
   const body = await new Response(await read()).json().catch(() => undefined);

@@ -5,7 +5,7 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { cannotWrite } from '../adapters/node/sealed-file';
+import { storageWriteError } from '../adapters/node/sealed-file';
 
 export const SESSION_SECONDS = 30 * 24 * 3600;
 
@@ -30,7 +30,7 @@ export class Sessions {
         if (expiryOf(name) <= Date.now()) rmSync(join(this.#folder, name), { force: true });
       writeFileSync(this.#fileOf(session), '');
     } catch (error) {
-      throw cannotWrite(this.#folder, error);
+      throw storageWriteError(this.#folder, error);
     }
     return session;
   }

@@ -18,8 +18,8 @@ export function create({ cache }: ThreadData): ModelWorker {
       const load = (): Promise<SentenceModel> => loadNodeModel(assets, join(cache, 'models'), model);
       const loaded = await shared(chosen, fingerprintOf(model), load);
       // Not before: the library must find its runtime in place when it is first imported.
-      const { embedInTurn } = await import('../../src/adapters/embedders/local-embedder');
-      return embedInTurn(loaded, model, texts, role);
+      const { embedSequentially } = await import('../../src/adapters/embedders/local-embedder');
+      return embedSequentially(loaded, model, texts, role);
     },
   };
 }

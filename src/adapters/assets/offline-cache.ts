@@ -12,7 +12,7 @@ declare const __SHELL__: { version: string; entry: string; files: Record<string,
 const SHELL_PREFIX = `tidemark-shell ${SITE_ROOT.pathname} `;
 export const SHELL_CACHE = SHELL_PREFIX + __SHELL__.version;
 export const PAGE = 'index.html';
-export const isInShell = (file: string): boolean => Object.hasOwn(__SHELL__.files, file);
+export const isShellFile = (file: string): boolean => Object.hasOwn(__SHELL__.files, file);
 
 /** A browser opens six HTTP/1.1 connections to a site, and some must stay free for the user's own requests. */
 const AT_ONCE = 3;
@@ -56,7 +56,7 @@ async function cacheShellFile(file: string): Promise<void> {
   const get = async (cache: RequestCache): Promise<Response> => {
     const { response, read } = await download(file === PAGE ? SITE_ROOT.href : url, {
       host: 'the site',
-      patienceMs: 20_000,
+      idleTimeoutMs: 20_000,
       cache,
     });
     if (!response.ok) throw new Error(`Could not load ${file}. The site answered ${response.status}.`);

@@ -62,7 +62,7 @@ async function verifiedDownload(
   cache: RequestCache,
 ): Promise<{ blob: Blob; headers: Headers }> {
   try {
-    const { response, read } = await download(url, { host: 'the site', patienceMs: 20_000, cache });
+    const { response, read } = await download(url, { host: 'the site', idleTimeoutMs: 20_000, cache });
     if (!response.ok) throw new Error(`The site answered ${response.status}.`);
     const bytes = await read();
     if (bytesToHex(new Uint8Array(await crypto.subtle.digest('SHA-256', bytes))) !== sha256) {

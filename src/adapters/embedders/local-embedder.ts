@@ -22,7 +22,7 @@ export async function loadLocalModel(
   }
 }
 
-export async function embedInTurn(
+export async function embedSequentially(
   model: SentenceModel,
   { name }: LocalModel,
   texts: readonly string[],

@@ -15,7 +15,7 @@ export function hubFiles(model: LocalModel, onBytes?: (received: number) => void
     const { host } = new URL(url);
     const { response, read } = await download(url, {
       host,
-      patienceMs: 30_000,
+      idleTimeoutMs: 30_000,
       maxBytes: MAX_MODEL_BYTES,
       credentials: 'omit',
       onBytes,

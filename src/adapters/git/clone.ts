@@ -1,7 +1,7 @@
 /** The cached copy of a remote: one shallow pack, plus later fetches' thin packs, which hold deltas against it. */
 
 import { sum } from '../../core/collections';
-import { unlessCode } from '../../core/errors';
+import { ignoringCodes } from '../../core/errors';
 import type { Commit } from '../../core/freshness/distance';
 import { type CloneFiles, readJson, writeJson } from './clone-files';
 import { packFiles, partsReader, type StoredPack, storePack } from './pack-parts';
@@ -25,7 +25,7 @@ const HAVES_SENT = 8;
 const COMMITS_REMEMBERED = 5000;
 
 /** Full storage is not an error here: the fetched pack is in memory, so a check can still compare with it. */
-const unlessFull = unlessCode('storage-full');
+const unlessFull = ignoringCodes('storage-full');
 
 /** The caller must hold the source's lock. A clone is only a cache, so any damage is fixed by fetching again. */
 export class Clone {

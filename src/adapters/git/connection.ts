@@ -13,7 +13,7 @@ import { gitRefusal, httpRefusal, incompleteReply } from './refusals';
 import { type Network, type Route, routesTo } from './routes';
 
 const DISCOVERY = '/info/refs?service=git-upload-pack';
-const LISTING = { patienceMs: 8000, maxBytes: 64 * 2 ** 20 };
+const LISTING = { idleTimeoutMs: 8000, maxBytes: 64 * 2 ** 20 };
 
 /** How requests reach the repository. */
 interface Channel {

@@ -39,7 +39,7 @@ export async function fetchPack(
   const capabilities = [...features, ...(version === 2 ? IMPLIED_BY_V2 : [])];
   const protocol = mayBeUnreachable ? version : 1;
   const done = new AbortController();
-  const options = { ...limits, signal: AbortSignal.any([signal, done.signal]), patienceMs: PACK_IDLE_TIMEOUT_MS };
+  const options = { ...limits, signal: AbortSignal.any([signal, done.signal]), idleTimeoutMs: PACK_IDLE_TIMEOUT_MS };
 
   const http = httpPlugin(advertisementOf(wants, capabilities), async (request) => {
     const lines = withExtensions(linesOf(request), capabilities.includes('thin-pack'), filter);

@@ -9,7 +9,7 @@ import { withRenames } from '../../core/history/renames';
 import { type VersionText, versionText } from '../../core/history/version-text';
 import type { RepoPath } from '../../core/paths';
 import { isMedia } from '../../core/snapshot/unread';
-import { counted, whereItStops } from '../../core/wording';
+import { counted, historyBoundaryNotice } from '../../core/wording';
 import type { HistoryCut } from '../../engine/api';
 import type { Following, History, Resolved, Walk } from '../../engine/history/port';
 import type { ObjectReader } from './object-reader';
@@ -111,7 +111,7 @@ export class GitHistory implements History {
       return { items: all.filter(({ id }) => ids.has(id)) };
     });
     if (cut)
-      throw new TidemarkError('history-unavailable', `The merge base cannot be found. ${whereItStops(cut)}`, {
+      throw new TidemarkError('history-unavailable', `The merge base cannot be found. ${historyBoundaryNotice(cut)}`, {
         ...(cut.canDeepen && { limit: 'history' }),
       });
     return { mergeBase: mergeBaseOf(graph, head, items), commits: items, count: items.length };

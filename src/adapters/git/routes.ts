@@ -1,6 +1,6 @@
 /** The ways by which a git host can be reached, in the order to try them. */
 import { TidemarkError } from '../../core/errors';
-import { isPublic, PUBLIC_GIT_PROXY, passesTo, type Relay, refusesPages } from '../../core/source/relay';
+import { isKnownToBlockCors, isPublic, PUBLIC_GIT_PROXY, type Relay, relayAllows } from '../../core/source/relay';
 import type { Preferences, Via } from '../../engine/api';
 
 export type Network = ProgramNetwork | PageNetwork;
@@ -33,14 +33,14 @@ const DIRECT: Route = { kind: 'direct', to: (url) => url, asksForV2: true };
 /** After the last route, this throws if it can explain why no further route is available. */
 export async function* routesTo(url: string, network: Network, hasToken: boolean): AsyncGenerator<Route> {
   if ('send' in network) return yield { ...DIRECT, send: network.send };
-  if (!refusesPages(url)) {
+  if (!isKnownToBlockCors(url)) {
     yield DIRECT;
     yield { ...DIRECT, asksForV2: false };
   }
   const { gitProxy: proxy, trustedRelay } = await network.settings();
   const isPublicProxy = proxy !== '' && new URL(proxy).hostname === new URL(PUBLIC_GIT_PROXY).hostname;
   const relay = proxy && !isPublicProxy ? undefined : await network.relay();
-  const isRelayed = relay !== undefined && passesTo(relay, url);
+  const isRelayed = relay !== undefined && relayAllows(relay, url);
   // The public proxy is skipped for a request with a token, and for a host that the site's public relay serves.
   if (proxy && !(isPublicProxy && (hasToken || (isRelayed && isPublic(relay))))) return yield throughProxy(proxy);
   if (isRelayed) {

@@ -132,7 +132,7 @@ export class GitHubApi {
     return download(url, {
       ...init,
       host: new URL(url).host,
-      patienceMs: 15_000,
+      idleTimeoutMs: 15_000,
       maxBytes: 2 ** 26,
       cache: 'no-store',
       credentials: 'omit',

@@ -6,7 +6,7 @@ import { byteSize } from '../../core/wording';
 export interface DownloadOptions extends RequestInit {
   /** The name to use in error messages. */
   host: string;
-  patienceMs: number;
+  idleTimeoutMs: number;
   maxBytes?: number;
   onBytes?(received: number): void;
   /** Replaces the global `fetch`. */
@@ -22,11 +22,11 @@ export interface Download {
 
 /** Rejects with 'unreachable' where the browser gives no reason: no network, no such host, or no CORS headers. */
 export async function download(url: string, options: DownloadOptions): Promise<Download> {
-  const { host, patienceMs, maxBytes = Number.POSITIVE_INFINITY, onBytes, signal, send = fetch, ...init } = options;
+  const { host, idleTimeoutMs, maxBytes = Number.POSITIVE_INFINITY, onBytes, signal, send = fetch, ...init } = options;
   const aborter = new AbortController();
   const withIdleTimeout = async <T>(step: Promise<T>, broken: string): Promise<T> => {
-    const silent = `${host} sent nothing for ${patienceMs / 1000} seconds. Check the connection and try again.`;
-    const timer = setTimeout(() => aborter.abort(new TidemarkError('timeout', silent)), patienceMs);
+    const silent = `${host} sent nothing for ${idleTimeoutMs / 1000} seconds. Check the connection and try again.`;
+    const timer = setTimeout(() => aborter.abort(new TidemarkError('timeout', silent)), idleTimeoutMs);
     try {
       return await step;
     } catch (error) {

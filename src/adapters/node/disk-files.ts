@@ -5,7 +5,7 @@ import type { Store } from '../../engine/ports';
 import { type FileTable, PAGE_BYTES } from '../../engine/storage/records';
 import type { CloneStore } from '../git/clone-files';
 import { readPaged, withChecksums } from './paged-file';
-import { cannotWrite, readOrDiscard, readSealed, sealed, writeAtomically } from './sealed-file';
+import { readOrDiscard, readSealed, sealed, storageWriteError, writeAtomically } from './sealed-file';
 
 export const CLONES = 'clones';
 
@@ -36,7 +36,7 @@ export function diskClones(folder: string, onDamage: () => void): CloneStore {
           try {
             if (!existsSync(clone)) mkdirSync(clone);
           } catch (error) {
-            throw cannotWrite(folder, error);
+            throw storageWriteError(folder, error);
           }
           writeAtomically(join(clone, name), sealed(data));
         },

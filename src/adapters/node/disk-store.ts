@@ -17,7 +17,7 @@ import { UnsavedStatus } from '../../engine/storage/unsaved';
 import { CLONES, diskFiles } from './disk-files';
 import { decodeRecord, encodeRecord } from './record-codec';
 import { RecordDatabase, type Row } from './record-database';
-import { cannotWrite, isDraft, sealed, unsealed } from './sealed-file';
+import { isDraft, sealed, storageWriteError, unsealed } from './sealed-file';
 
 interface StoredArchive {
   archive: string;
@@ -61,7 +61,7 @@ export class DiskStore implements Store {
         for (const draft of readdirSync(inner).filter(isDraft)) rmSync(join(inner, draft), { force: true });
       }
     } catch (error) {
-      throw cannotWrite(folder, error);
+      throw storageWriteError(folder, error);
     }
     const files = diskFiles(folder, onDamage);
     [this.#files, this.read] = [files, files.read];

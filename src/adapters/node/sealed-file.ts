@@ -5,7 +5,7 @@ import { threadId } from 'node:worker_threads';
 import { TidemarkError } from '../../core/errors';
 import { CHECKSUM_BYTES, checksum } from './paged-file';
 
-export function cannotWrite(folder: string, cause: unknown): TidemarkError {
+export function storageWriteError(folder: string, cause: unknown): TidemarkError {
   const { code = '', message } = cause as NodeJS.ErrnoException;
   const isFull = /^(ENOSPC|EDQUOT|EFBIG)$/.test(code) || /disk is full|disk I\/O error/.test(message);
   return new TidemarkError(
@@ -25,7 +25,7 @@ export function writeAtomically(path: string, bytes: Uint8Array): void {
     renameSync(draft, path);
   } catch (error) {
     rmSync(draft, { force: true });
-    throw cannotWrite(dirname(path), error);
+    throw storageWriteError(dirname(path), error);
   }
 }
 

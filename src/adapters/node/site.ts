@@ -8,8 +8,8 @@ export function isLoopbackHost(host: string): boolean {
 export type Handler = (request: IncomingMessage, response: ServerResponse, next: () => void) => void;
 
 /** The files in these folders have a hash in their names, so they can be cached for ever. */
-export const FIXED_FOLDERS = ['assets', 'runtime'];
-export const KEPT_FOR_GOOD = 'max-age=31536000, immutable';
+export const HASHED_FOLDERS = ['assets', 'runtime'];
+export const IMMUTABLE_CACHE_CONTROL = 'max-age=31536000, immutable';
 
 /**
  * Cross-origin isolation lets a chosen model run on several threads. Under `require-corp`, a page could not tell a provider
@@ -30,7 +30,10 @@ export function siteHandler(
     dev: true,
     etag: true,
     setHeaders: (response, path) =>
-      response.setHeader('cache-control', FIXED_FOLDERS.includes(path.split('/')[1]) ? KEPT_FOR_GOOD : 'no-cache'),
+      response.setHeader(
+        'cache-control',
+        HASHED_FOLDERS.includes(path.split('/')[1]) ? IMMUTABLE_CACHE_CONTROL : 'no-cache',
+      ),
   });
   return (request, response) => {
     for (const [name, value] of Object.entries(ISOLATION)) response.setHeader(name, value);

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import sqlite, { type Database, type Statement } from 'node-sqlite3-wasm';
 import { hasCode, TidemarkError } from '../../core/errors';
-import { cannotWrite } from './sealed-file';
+import { storageWriteError } from './sealed-file';
 
 const SET_UP = `
   PRAGMA journal_mode = WAL;
@@ -93,7 +93,7 @@ export class SqliteFile {
       return use(this.#database);
     } catch (error) {
       if (error instanceof TidemarkError) throw error;
-      if (isRetry || !isCorrupt(error)) throw cannotWrite(dirname(this.#path), error);
+      if (isRetry || !isCorrupt(error)) throw storageWriteError(dirname(this.#path), error);
       this.#database = undefined;
       this.#statements.clear();
       for (const suffix of ['', '-wal']) rmSync(this.#path + suffix, { force: true });

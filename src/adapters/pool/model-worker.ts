@@ -11,7 +11,7 @@ export interface ModelWorker extends SentenceModel {
 
 type Call = <T>(use: (worker: Remote<ModelWorker>) => Promise<T>) => Promise<T>;
 
-export const MODEL_REST_MS = 30_000;
+export const MODEL_IDLE_MS = 30_000;
 const BATCH_SIZE = { onnx: 8, model2vec: 512 };
 
 /** With `stopAfterMs`, the worker is stopped to free its memory once it has been idle that long. */

@@ -82,7 +82,7 @@ export class RemoteEmbedder implements Embedder {
   }
 
   async #post(url: string, init: RequestInit): Promise<[Response, Reply]> {
-    const { response, read } = await download(url, { ...init, host: this.#host, patienceMs: IDLE_TIMEOUT_MS });
+    const { response, read } = await download(url, { ...init, host: this.#host, idleTimeoutMs: IDLE_TIMEOUT_MS });
     this.#hasAnswered = true;
     return [response, (await new Response(await read()).json().catch(() => undefined)) ?? {}];
   }

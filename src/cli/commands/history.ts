@@ -2,7 +2,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { checkoutTop, realFolder } from '../../adapters/node/checkout-top';
-import { whereItStops } from '../../core/wording';
+import { historyBoundaryNotice } from '../../core/wording';
 import { type LogQuestion, logOf } from '../questions/history';
 import type { Asked } from '../session';
 import { pathIn, wholeCheckout } from '../target';
@@ -53,7 +53,7 @@ export async function blame(given: string, typed: string | undefined, options: O
     };
   });
   const cut = answer.ranges.find((range) => range.cut)?.cut;
-  if (cut) say([`Lines marked ^ may be older. ${whereItStops(cut)}${cut.canDeepen ? ` ${ADVICE}` : ''}`]);
+  if (cut) say([`Lines marked ^ may be older. ${historyBoundaryNotice(cut)}${cut.canDeepen ? ` ${ADVICE}` : ''}`]);
   print(options, answer.ranges, () => blameText(answer.ranges, answer.text));
   return cut ? 2 : 0;
 }

@@ -3,7 +3,16 @@ import { qualifiedName } from '../../core/chunking/outline';
 import type { Failure } from '../../core/errors';
 import { baseUrl, isRemote } from '../../core/models/choice';
 import { isLoginRefused } from '../../core/source/token';
-import { clockTime, counted, cutAround, dayOf, doubtAbout, grouped, printable, shortCommit } from '../../core/wording';
+import {
+  clockTime,
+  counted,
+  cutAround,
+  dayOf,
+  grouped,
+  printable,
+  shortCommit,
+  uncertaintyLabel,
+} from '../../core/wording';
 import type { LogEntry, Place, Progress, Repo, SearchResult } from '../../engine/api';
 import { paint } from './paint';
 
@@ -89,7 +98,7 @@ export const numberedLine = (line: number, text: string): string =>
 /** `lead` comes before its kind. */
 export function placeLine(place: Place & { resolved?: boolean; isImporter?: boolean }, lead = ''): string {
   const { path, line, kind } = place;
-  const doubt = doubtAbout(place).replace('likely', 'likely, a guess by name');
+  const doubt = uncertaintyLabel(place).replace('likely', 'likely, a guess by name');
   const what = lead && kind === 'file' ? 'at the top level' : `${lead}${kind} ${qualifiedName(place)}`;
   return `${spotText(path, line)} ${printable(what)}${doubt && ` (${doubt})`}`;
 }

@@ -5,7 +5,7 @@ import { nameWithoutExtension } from '../paths';
 import type { Graph } from './graph';
 import type { GraphFile, Import } from './links';
 import type { CodeSymbol, Use } from './scopes';
-import { isKin, semanticsOf } from './semantics';
+import { isSameLanguageFamily, semanticsOf } from './semantics';
 
 export interface Dependency {
   node: GraphFile;
@@ -58,7 +58,7 @@ export class Dependencies {
   async importersOf(file: GraphFile): Promise<Dependency[]> {
     const byFile = await remembered(this.#importers, familyOf(file.language), async () => {
       const { source } = this.#graph;
-      const files = [...source.files.values()].filter((other) => isKin(other, file));
+      const files = [...source.files.values()].filter((other) => isSameLanguageFamily(other, file));
       const importers = new Map<GraphFile, Dependency[]>();
       for (const [i, links] of (await source.linksOf(files)).entries()) {
         const imported = (links?.imports ?? []).flatMap((one) => this.#imported(files[i], one));
@@ -80,7 +80,7 @@ export class Dependencies {
       for (const holder of await this.#graph.holders(name)) candidates.add(holder);
     const dependents = new Set(file.language === 'go' ? [] : importers);
     for (const other of candidates) {
-      if (other === file || dependents.has(other) || !isKin(other, file)) continue;
+      if (other === file || dependents.has(other) || !isSameLanguageFamily(other, file)) continue;
       const uses = (await source.parse(other))?.uses.filter(({ name }) => names.has(name)) ?? [];
       if ((await this.#used(uses)).some(({ node }) => node === file)) dependents.add(other);
     }

@@ -2,7 +2,7 @@
 import { roleOf } from '../inclusion/role';
 import { depthOf, fileName, folderOf, joinPath, nameWithoutExtension, type RepoPath } from '../paths';
 import type { GraphFile } from './links';
-import { type GraphSource, whenRead } from './source';
+import { type GraphSource, retryUntilLoaded } from './source';
 
 export interface EntryPoint {
   path: RepoPath;
@@ -31,10 +31,10 @@ export async function entryPoints(source: GraphSource): Promise<EntryPoint[]> {
 
 async function mainFunctions(source: GraphSource, isOwn: (file: GraphFile) => boolean): Promise<EntryPoint[]> {
   const isMain = (name: string): boolean => name === 'main' || name === 'Main';
-  const files = (await whenRead(() => [...source.filesDefining('main'), ...source.filesDefining('Main')])).filter(
-    (file) => isOwn(file) && !TOOLING_PATH.test(file.path),
-  );
-  return (await whenRead(() => source.definitionsOf(files))).flatMap((outline, i): EntryPoint[] => {
+  const files = (
+    await retryUntilLoaded(() => [...source.filesDefining('main'), ...source.filesDefining('Main')])
+  ).filter((file) => isOwn(file) && !TOOLING_PATH.test(file.path));
+  return (await retryUntilLoaded(() => source.definitionsOf(files))).flatMap((outline, i): EntryPoint[] => {
     const main = outline.find(({ name, kind }) => isMain(name) && (kind === 'function' || kind === 'method'));
     return main ? [{ path: files[i].path, line: main.line, role: 'program' }] : [];
   });

@@ -8,7 +8,7 @@ import type { GraphFile } from './links';
 import { symbolsNamed, usesNamed } from './positions';
 import { Resolver } from './resolver';
 import type { CodeSymbol, FileScopes, Use } from './scopes';
-import { type GraphSource, mapWhenRead, whenRead } from './source';
+import { type GraphSource, mapUntilLoaded, retryUntilLoaded } from './source';
 
 export interface Reference {
   use: Use;
@@ -29,7 +29,7 @@ export interface Edge<Node = GraphNode> {
 export const isSymbolNode = (node: GraphNode): node is CodeSymbol => 'definition' in node;
 
 /** This is a sort key: 0 for source code, and higher for files that matter less. */
-export function significance({ path }: Pick<GraphFile, 'path'>): number {
+export function roleRank({ path }: Pick<GraphFile, 'path'>): number {
   return ROLES.indexOf(roleOf(path, languageOfPath(path)));
 }
 
@@ -54,12 +54,12 @@ export class Graph {
   }
 
   resolve(uses: readonly Use[]): Promise<Resolution[]> {
-    return mapWhenRead(this.source, uses, this.resolver.resolve);
+    return mapUntilLoaded(this.source, uses, this.resolver.resolve);
   }
 
   named(name: string): Promise<CodeSymbol[]> {
     return remembered(this.#named, name, async () => {
-      const homes = await this.parseAll(await whenRead(() => this.source.filesDefining(name)));
+      const homes = await this.parseAll(await retryUntilLoaded(() => this.source.filesDefining(name)));
       return homes.flatMap((file) => symbolsNamed(file, name));
     });
   }
@@ -67,7 +67,7 @@ export class Graph {
   /** HTML and generated code are parsed last, so they are the ones skipped if the parse limit is reached. */
   async parseAll(files: readonly GraphFile[]): Promise<FileScopes[]> {
     const parsed = new Map<GraphFile, FileScopes | undefined>();
-    const ranked = files.map((file) => ({ file, rank: file.language === 'html' ? ROLES.length : significance(file) }));
+    const ranked = files.map((file) => ({ file, rank: file.language === 'html' ? ROLES.length : roleRank(file) }));
     for (const { file } of ranked.sort((a, b) => a.rank - b.rank)) parsed.set(file, await this.source.parse(file));
     return files.flatMap((file) => parsed.get(file) ?? []);
   }

@@ -5,7 +5,7 @@ import { roleOf } from '../inclusion/role';
 import type { GraphFile } from './links';
 import type { Lookup } from './lookup';
 import { type CodeSymbol, headOf, type Use } from './scopes';
-import { COMMON_MEMBER_NAMES, isKin, semanticsOf } from './semantics';
+import { COMMON_MEMBER_NAMES, isSameLanguageFamily, semanticsOf } from './semantics';
 import type { GraphSource } from './source';
 import { type Declared, declared, isOutside, type Value } from './values';
 
@@ -196,7 +196,7 @@ export class Guesser {
   /** Reads stored outlines, so that candidates can be counted without parsing their files. */
   #named({ name, scope }: Use): Candidate[] {
     return remembered(this.#candidates, `${scope.file.language} ${name}`, () => {
-      const files = this.#source.filesDefining(name).filter((file) => isKin(file, scope.file));
+      const files = this.#source.filesDefining(name).filter((file) => isSameLanguageFamily(file, scope.file));
       const outlines = this.#source.definitionsOf(files.slice(0, MOST_DEFINERS));
       return outlines.flatMap((outline, i) =>
         outline

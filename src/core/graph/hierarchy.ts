@@ -5,7 +5,7 @@ import { hasSameParameters } from './overloads';
 import { positionOf } from './positions';
 import { type Binding, type CodeSymbol, isSymbol } from './scopes';
 import { isConstructor, semanticsOf } from './semantics';
-import { mapWhenRead, whenRead } from './source';
+import { mapUntilLoaded, retryUntilLoaded } from './source';
 import { declared } from './values';
 
 export class Hierarchy {
@@ -43,9 +43,9 @@ export class Hierarchy {
         );
         const isMet = (method: CodeSymbol): boolean =>
           method !== member && this.#typesOf(owner).some((type) => this.#satisfies(type, method.owner as Binding));
-        return whenRead(() => methods.filter(isMet));
+        return retryUntilLoaded(() => methods.filter(isMet));
       }
-      return whenRead(() => {
+      return retryUntilLoaded(() => {
         // In Rust, a method implements only the trait of its own `impl` block.
         const bases =
           file.language === 'rust'
@@ -89,7 +89,7 @@ export class Hierarchy {
       for (const { use, resolved } of binding === node ? await this.#graph.referencesTo(node) : []) {
         const { heir } = use;
         if (!heir) continue;
-        const [type = heir] = await whenRead(() => this.#typesOf(heir).filter(isSymbol));
+        const [type = heir] = await retryUntilLoaded(() => this.#typesOf(heir).filter(isSymbol));
         if (!found.has(type))
           found.set(type, { node: isSymbol(type) ? type : syntheticSymbol(type, base), resolved: resolved && isSure });
       }
@@ -99,9 +99,9 @@ export class Hierarchy {
 
   /** Go's types do not say which interfaces they implement. */
   async #implementers(wanted: CodeSymbol): Promise<CodeSymbol[]> {
-    const [method] = await whenRead(() => this.#methodsOf(wanted));
+    const [method] = await retryUntilLoaded(() => this.#methodsOf(wanted));
     const owners = (method ? await this.#graph.named(method.name) : []).flatMap(({ owner }) => owner ?? []);
-    const found = await mapWhenRead(this.#graph.source, owners, (owner) =>
+    const found = await mapUntilLoaded(this.#graph.source, owners, (owner) =>
       this.#typesOf(owner).filter((type) => !type.isStructural && this.#satisfies(type, wanted)),
     );
     return found.flat().filter(isSymbol);

@@ -3,7 +3,7 @@ import { remembered } from '../collections';
 import type { GraphFile } from './links';
 import { Memo } from './memo';
 import type { Binding, FileScopes, Scope, Use } from './scopes';
-import { isKin, semanticsOf } from './semantics';
+import { isSameLanguageFamily, semanticsOf } from './semantics';
 import type { GraphSource } from './source';
 import { Types } from './types';
 import { type Found, isOutside, type Module, type Value } from './values';
@@ -158,7 +158,7 @@ export class Lookup {
 
   /** Resolves a name where all files share one namespace. Definitions in included files win. */
   #globals(use: Use, from: GraphFile): Found[] {
-    const definers = this.source.filesDefining(use.name).filter((file) => isKin(file, from));
+    const definers = this.source.filesDefining(use.name).filter((file) => isSameLanguageFamily(file, from));
     if (definers.length === 0) return [];
     const included = new Set(
       (use.scope.file.exports.parent?.wildcards ?? []).flatMap((wildcard) =>

@@ -2,8 +2,8 @@
 import type { Definition } from '../chunking/outline';
 import { groupBy, remembered } from '../collections';
 import type { GraphFile, Import } from './links';
-import { isKin, semanticsOf } from './semantics';
-import { type GraphSource, whenRead } from './source';
+import { isSameLanguageFamily, semanticsOf } from './semantics';
+import { type GraphSource, retryUntilLoaded } from './source';
 
 const KINDS: readonly Definition['kind'][] = ['function', 'class', 'type'];
 /** Shorter names are too often also the names of local variables. */
@@ -21,7 +21,10 @@ export interface UsedSymbol {
 }
 
 export async function mostUsed(source: GraphSource, files: readonly GraphFile[]): Promise<UsedSymbol[]> {
-  const [outlines, links] = await Promise.all([whenRead(() => source.definitionsOf(files)), source.linksOf(files)]);
+  const [outlines, links] = await Promise.all([
+    retryUntilLoaded(() => source.definitionsOf(files)),
+    source.linksOf(files),
+  ]);
   const symbols = files.flatMap((file, i) => {
     const own = outlines[i].filter((one) => isCounted(one, outlines[i]));
     // Overloads count as one.
@@ -33,7 +36,7 @@ export async function mostUsed(source: GraphSource, files: readonly GraphFile[])
   for (const [i, file] of files.entries()) {
     const used = new Set<UsedSymbol>();
     const use = (name: string, isHome: (home: GraphFile) => boolean): boolean => {
-      const meant = byName.get(name)?.filter((one) => isKin(one.file, file) && isHome(one.file)) ?? [];
+      const meant = byName.get(name)?.filter((one) => isSameLanguageFamily(one.file, file) && isHome(one.file)) ?? [];
       if (meant.length === 1) used.add(meant[0]);
       return meant.length === 1;
     };

@@ -47,7 +47,7 @@ export function symbolAround(file: FileScopes, line: number): CodeSymbol | undef
 }
 
 /** Finds the symbol whose code contains the use. Offsets decide when several symbols share its line. */
-export function userOf({ at, scope: { file } }: Use): CodeSymbol | undefined {
+export function enclosingSymbolOf({ at, scope: { file } }: Use): CodeSymbol | undefined {
   const { line } = positionOf(file, at);
   const last = symbolAround(file, line);
   if (!last || last.at <= at || last.definition.line !== line) return last;

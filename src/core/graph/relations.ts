@@ -3,7 +3,7 @@ import { isMinor } from '../chunking/outline';
 import { Dependencies } from './dependencies';
 import { type Edge, Graph, type GraphNode, isSymbolNode, type Reference } from './graph';
 import { Hierarchy } from './hierarchy';
-import { symbolsNamed, userOf, usesBetween } from './positions';
+import { enclosingSymbolOf, symbolsNamed, usesBetween } from './positions';
 import { type CodeSymbol, isSymbol } from './scopes';
 import { isConstructor, semanticsOf } from './semantics';
 import type { GraphSource } from './source';
@@ -47,7 +47,7 @@ export class Relations {
     return references
       .filter(({ use }) => use.kind !== 'import' && use.kind !== 'implements')
       .map(({ use, resolved }) => ({
-        node: userOf(use) ?? this.graph.resolver.lookup.fileOf(use.scope.file),
+        node: enclosingSymbolOf(use) ?? this.graph.resolver.lookup.fileOf(use.scope.file),
         resolved,
         use,
       }));
@@ -86,7 +86,7 @@ export class Relations {
 }
 
 /** Finds the declarations that make one symbol: overload signatures, a getter and setter, or an interface's parts. */
-export function twinsOf(symbol: CodeSymbol): CodeSymbol[] {
+export function declarationsOfSymbol(symbol: CodeSymbol): CodeSymbol[] {
   if (symbol.signature && semanticsOf(symbol.file).hasOverloads) return [symbol];
   return symbolsNamed(symbol.file, symbol.name).filter(
     (other) =>

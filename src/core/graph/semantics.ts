@@ -38,7 +38,7 @@ export function semanticsOf({ language }: { language: Language }): Semantics {
   return language === 'kotlin' || language === 'scala' ? { ...semantics, hasMethodNames: false } : semantics;
 }
 
-export const isKin = (a: { language: Language }, b: { language: Language }): boolean =>
+export const isSameLanguageFamily = (a: { language: Language }, b: { language: Language }): boolean =>
   familyOf(a.language) === familyOf(b.language);
 
 const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));

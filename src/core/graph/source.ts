@@ -5,7 +5,7 @@ import type { GraphFile, Links } from './links';
 import type { Modules } from './modules';
 import type { FileScopes } from './scopes';
 
-/** This is thrown for data that is not loaded yet, so that the resolver can be synchronous. `whenRead` retries. */
+/** This is thrown for data that is not loaded yet, so that the resolver can be synchronous. `retryUntilLoaded` retries. */
 export class Pending {
   readonly read: Promise<unknown>;
 
@@ -38,7 +38,7 @@ export interface GraphSource {
 }
 
 /** `work` is run again after each read, so it must change nothing but caches. */
-export async function whenRead<T>(work: () => T): Promise<T> {
+export async function retryUntilLoaded<T>(work: () => T): Promise<T> {
   for (;;) {
     try {
       return work();
@@ -49,12 +49,16 @@ export async function whenRead<T>(work: () => T): Promise<T> {
   }
 }
 
-/** Runs `whenRead` for each item, in batches, so that items whose data is loaded cost no `await`. */
-export async function mapWhenRead<T, R>(source: GraphSource, items: readonly T[], work: (item: T) => R): Promise<R[]> {
+/** Runs `retryUntilLoaded` for each item, in batches, so that items whose data is loaded cost no `await`. */
+export async function mapUntilLoaded<T, R>(
+  source: GraphSource,
+  items: readonly T[],
+  work: (item: T) => R,
+): Promise<R[]> {
   const results: R[] = [];
   while (results.length < items.length) {
     const end = Math.min(items.length, results.length + 500);
-    await whenRead(() => {
+    await retryUntilLoaded(() => {
       while (results.length < end) results.push(work(items[results.length]));
     });
     await source.pace();

@@ -5,7 +5,7 @@ import { chooseOverloads } from './overloads';
 import { type Binding, type Expression, type FileScopes, headOf, type Signature, type Use } from './scopes';
 import {
   ELEMENT_METHODS,
-  isKin,
+  isSameLanguageFamily,
   PASS_THROUGH_FUNCTIONS,
   PASS_THROUGH_METHODS,
   semanticsOf,
@@ -132,7 +132,7 @@ export class Types {
     }
     const isOurs =
       /^\p{Lu}/u.test(use.name) &&
-      this.#lookup.source.filesDefining(use.name).some((file) => isKin(file, use.scope.file));
+      this.#lookup.source.filesDefining(use.name).some((file) => isSameLanguageFamily(file, use.scope.file));
     return isOurs && sees !== 'nothing' ? ANYTHING : [{ is: 'library', name: use.name, args: [] }];
   }
 

@@ -180,7 +180,7 @@ export class Ranking {
    * Drops the chunks in which `strong` would keep no hit, so that they need not be read.
    * `isByName` treats the query as an identifier even if it is a plain word, because earlier hits matched it as one.
    */
-  mayBeStrong(chunks: readonly RankedChunk[], isByName: boolean): readonly RankedChunk[] {
+  withoutWeakChunks(chunks: readonly RankedChunk[], isByName: boolean): readonly RankedChunk[] {
     const { keyword } = this.#evidence;
     const named = keyword && (keyword.isName || isByName) ? chunks.filter(({ chunk }) => keyword.hasName(chunk)) : [];
     return named.length > 0 ? named : chunks;

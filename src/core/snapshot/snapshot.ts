@@ -74,12 +74,12 @@ export function uncommittedCount({ uncommitted }: Snapshot): number | undefined 
   return uncommitted && deltaSize(uncommitted);
 }
 
-export const undecidedIn = ({ committed = [] }: Snapshot): RepoPath[] =>
+export const possiblyUnchangedPaths = ({ committed = [] }: Snapshot): RepoPath[] =>
   committed.flatMap(({ path, mayBeUnchanged }) => (mayBeUnchanged ? path : []));
 
 /** Warns that git's filters leave it unknown whether some files have uncommitted changes. */
-export function noticesOnUndecided(snapshot: Snapshot): string[] {
-  const paths = undecidedIn(snapshot);
+export function noticesOnPossiblyUnchanged(snapshot: Snapshot): string[] {
+  const paths = possiblyUnchangedPaths(snapshot);
   if (paths.length === 0) return [];
   const which = paths.length === 1 ? paths[0] : `${counted(paths.length, 'file')}, such as ${paths[0]},`;
   return [

@@ -24,14 +24,14 @@ export interface Relay extends RelayLimits {
 /** A public relay is run by someone other than the user, and only such a relay restricts its origins. */
 export const isPublic = ({ origins }: RelayLimits): boolean => origins !== undefined;
 
-export function passesTo({ origins }: RelayLimits, url: string | URL): boolean {
+export function relayAllows({ origins }: RelayLimits, url: string | URL): boolean {
   return origins?.includes(new URL(url).origin) ?? true;
 }
 
 const NO_CORS = new Set(['github.com', 'gitlab.com', 'bitbucket.org']);
 
 /** Tests for hosts that are known to send no CORS headers. Other hosts may refuse a page's requests too. */
-export const refusesPages = (url: string | URL): boolean => NO_CORS.has(new URL(url).host);
+export const isKnownToBlockCors = (url: string | URL): boolean => NO_CORS.has(new URL(url).host);
 
 /** A static host answers with a 404 or with its index page; only a relay sets the header. */
 async function findRelay(site: string | URL): Promise<Relay | undefined> {

@@ -5,7 +5,7 @@ import { OWN_IGNORE_FILES, type Scope } from '../../core/inclusion/scope';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
 import { languageOfPath } from '../../core/languages';
 import { type BlobId, diffTrees, listFiles } from '../../core/snapshot/merkle';
-import { type Snapshot, uncommittedCount, undecidedIn } from '../../core/snapshot/snapshot';
+import { possiblyUnchangedPaths, type Snapshot, uncommittedCount } from '../../core/snapshot/snapshot';
 import { unreadIn } from '../../core/snapshot/unread';
 import { scan, snapshotOf } from '../build/scan';
 import { filesExposingKeys } from '../build/stored-secrets';
@@ -85,7 +85,7 @@ function leftOutOf(snapshot: Snapshot, { source, clients = [] }: RepoRecord): st
   const skipped = new Set(snapshot.skipped.map(({ path }) => path.replace(/\/$/, '')));
   return JSON.stringify([
     unread,
-    undecidedIn(snapshot),
+    possiblyUnchangedPaths(snapshot),
     ignoreFiles,
     hasOwnIgnores && untracked.filter((path) => !skipped.has(path)),
   ]);

@@ -1,4 +1,4 @@
-import { whenQuiet } from '../../core/async';
+import { debounced } from '../../core/async';
 import type { Sources } from '../ports';
 import type { RepoRecord } from '../storage/records';
 
@@ -30,7 +30,7 @@ export class Watchers {
   restart(repo: RepoRecord): void {
     this.stop(repo.id);
     const watching = this.#sources.open(repo).watch?.(
-      whenQuiet(
+      debounced(
         () => this.#check(repo.id),
         () => WAIT_MS[this.pace],
       ),

@@ -1,7 +1,7 @@
 /** Follows renames forward, so that moving a file to a withheld path withholds its versions under earlier names too. */
 import { memoiseAsync, shared } from '../../core/async';
 import { remembered } from '../../core/collections';
-import { unlessCode } from '../../core/errors';
+import { ignoringCodes } from '../../core/errors';
 import { contentsOf } from '../../core/history/changed-files';
 import type { Blob, FileChange, LogEntry } from '../../core/history/commit';
 import { withRenames } from '../../core/history/renames';
@@ -54,7 +54,7 @@ export class WithheldRenames {
       const child = this.#children.get(commit);
       const since = child
         ? [child]
-        : (await history.divergence(commit, this.#tip).catch(unlessCode('history-unavailable', 'ref-not-found')))
+        : (await history.divergence(commit, this.#tip).catch(ignoringCodes('history-unavailable', 'ref-not-found')))
             ?.commits;
       if (!since || since.length > MOST_COMMITS) return false;
       for (const one of since) await shared(this.#reads, one.id, () => this.#read(one));
@@ -79,7 +79,7 @@ export class WithheldRenames {
     const anyAdded = async (_: Blob, { changes }: Step): Promise<Blob[]> => changes.flatMap(({ after }) => after ?? []);
     const renamed = async (from: Blob, { commit, changes }: Step): Promise<Blob[]> => {
       const isLater =
-        (await this.#history.divergence(from.commit, commit).catch(unlessCode('history-unavailable')))?.count !== 0;
+        (await this.#history.divergence(from.commit, commit).catch(ignoringCodes('history-unavailable')))?.count !== 0;
       return isLater ? [(await this.#renamesIn(changes)).get(from.path) ?? []].flat() : [];
     };
     // Rename detection reads files, so it runs only if taking every added file for a rename reaches a withheld one.
@@ -114,7 +114,7 @@ export class WithheldRenames {
     // A force-push can have taken the tip away, and the renames with it.
     const listing = this.#history
       .changes(undefined, this.#tip)
-      .catch(unlessCode('history-unavailable', 'ref-not-found'));
+      .catch(ignoringCodes('history-unavailable', 'ref-not-found'));
     const [blobs, withheld]: Blob[][] = [contentsOf((await listing) ?? []), []];
     for (const blob of blobs) if (await this.#reasonByPath(blob)) withheld.push(blob);
     return { paths: new Set(blobs.map(({ path }) => path)), withheld };

@@ -1,8 +1,8 @@
 /** The lines that a change may have broken: what relied on a symbol that is gone, and calls of a changed signature. */
 import { qualifiedName } from '../../core/chunking/outline';
 import { groupBy } from '../../core/collections';
-import { type Reference, significance } from '../../core/graph/graph';
-import { positionOf, userOf } from '../../core/graph/positions';
+import { type Reference, roleRank } from '../../core/graph/graph';
+import { enclosingSymbolOf, positionOf } from '../../core/graph/positions';
 import type { Relations } from '../../core/graph/relations';
 import type { CodeSymbol, Use } from '../../core/graph/scopes';
 import { lineAround } from '../../core/graph/unlinked';
@@ -39,7 +39,7 @@ export async function usesAtRisk(old: Relations, now: Relations, changed: Change
   return [...distinct.values()].sort(
     (a, b) =>
       Number(b.resolved) - Number(a.resolved) ||
-      significance(a) - significance(b) ||
+      roleRank(a) - roleRank(b) ||
       compareText(a.path, b.path) ||
       a.line - b.line,
   );
@@ -51,7 +51,7 @@ async function atRisk(
   { definition }: CodeSymbol,
   why: UseAtRisk['why'],
 ): Promise<UseAtRisk> {
-  const user = userOf(reference.use);
+  const user = enclosingSymbolOf(reference.use);
   const within = user && { within: qualifiedName(user.definition) };
   return { ...(await quotedMention(now, reference)), why, symbol: qualifiedName(definition), ...within };
 }

@@ -3,7 +3,7 @@ import { TidemarkError } from '../../core/errors';
 import type { RepoPath } from '../../core/paths';
 import { docKeyOf } from '../../core/segment/segment';
 import { buildTree, type Delta, diffTrees, EMPTY_TREE, listFiles, type TreeFile } from '../../core/snapshot/merkle';
-import { diffSnapshots, noticesOnUndecided, type Snapshot } from '../../core/snapshot/snapshot';
+import { diffSnapshots, noticesOnPossiblyUnchanged, type Snapshot } from '../../core/snapshot/snapshot';
 import { counted } from '../../core/wording';
 import type { Baseline, Noticed } from '../api';
 import type { Needs } from '../context';
@@ -64,7 +64,8 @@ export async function versionsToCompare(
   const notices = isFirst
     ? ['No update has changed a file since the first build, so there is no earlier index to compare with.']
     : [];
-  if (against === 'HEAD' && repo.index) notices.push(...noticesOnUndecided(await cache.snapshots.get(repo.index)));
+  if (against === 'HEAD' && repo.index)
+    notices.push(...noticesOnPossiblyUnchanged(await cache.snapshots.get(repo.index)));
   const { files, oneSided } = diffSnapshots(before, indexed);
   if (oneSided > 0)
     notices.push(

@@ -4,7 +4,7 @@ import { impactOf } from '../../core/graph/impact';
 import type { GraphFile } from '../../core/graph/links';
 import type { Relations } from '../../core/graph/relations';
 import type { CodeSymbol } from '../../core/graph/scopes';
-import { whenRead } from '../../core/graph/source';
+import { retryUntilLoaded } from '../../core/graph/source';
 import { compareSymbols, type Version } from '../../core/graph/symbol-changes';
 import type { Delta } from '../../core/snapshot/merkle';
 import { counted } from '../../core/wording';
@@ -22,7 +22,7 @@ async function versionOf(
   if (!file) return { definitions: [], text: '', symbols: new Map() };
   const [[text], scopes] = await Promise.all([source.textsOf([file]), source.parse(file)]);
   const symbols = new Map(scopes?.symbols.map((symbol) => [symbol.definition, symbol]));
-  const [definitions] = scopes ? [[...symbols.keys()]] : await whenRead(() => source.definitionsOf([file]));
+  const [definitions] = scopes ? [[...symbols.keys()]] : await retryUntilLoaded(() => source.definitionsOf([file]));
   return { definitions, text, symbols };
 }
 

@@ -2,10 +2,10 @@ import { isTestFile } from '../../core/graph/guesser';
 import type { GraphFile } from '../../core/graph/links';
 import { usesBetween } from '../../core/graph/positions';
 import type { Relations } from '../../core/graph/relations';
-import { isKin } from '../../core/graph/semantics';
-import { whenRead } from '../../core/graph/source';
+import { isSameLanguageFamily } from '../../core/graph/semantics';
+import { retryUntilLoaded } from '../../core/graph/source';
 import type { Related } from '../api';
-import { bySignificance, placeOfDefinition, relatedOf } from './places';
+import { byRole, placeOfDefinition, relatedOf } from './places';
 
 const MOST_GUESSES = 50;
 
@@ -30,7 +30,7 @@ export async function resolveNameAt(
     if (defined) return [relatedOf({ node: defined, resolved: true })];
     const resolutions = await graph.resolve(usesBetween(scopes, line, line).filter(isHere).reverse());
     const found = resolutions.flatMap(({ targets, certainty }) =>
-      targets.map((node) => relatedOf({ node, resolved: certainty === 'certain' })).sort(bySignificance),
+      targets.map((node) => relatedOf({ node, resolved: certainty === 'certain' })).sort(byRole),
     );
     const isKnown =
       resolutions.length > 0
@@ -38,14 +38,14 @@ export async function resolveNameAt(
         : scopes.declared.has(at + 1 - word[0].length);
     if (found.length > 0 || isKnown) return found;
   }
-  const homes = (await whenRead(() => graph.source.filesDefining(word[0])))
-    .filter((home) => !scopes || isKin(home, file))
+  const homes = (await retryUntilLoaded(() => graph.source.filesDefining(word[0])))
+    .filter((home) => !scopes || isSameLanguageFamily(home, file))
     .slice(0, MOST_GUESSES);
-  return (await whenRead(() => graph.source.definitionsOf(homes)))
+  return (await retryUntilLoaded(() => graph.source.definitionsOf(homes)))
     .flatMap((outline, i) =>
       outline
         .filter(({ name }) => name === word[0])
         .map((one) => ({ ...placeOfDefinition(homes[i].path, one), resolved: false, isTest: isTestFile(homes[i]) })),
     )
-    .sort(bySignificance);
+    .sort(byRole);
 }

@@ -1,7 +1,7 @@
-import { userOf } from '../../core/graph/positions';
+import { enclosingSymbolOf } from '../../core/graph/positions';
 import type { Relations } from '../../core/graph/relations';
 import type { CodeSymbol } from '../../core/graph/scopes';
-import { whenRead } from '../../core/graph/source';
+import { retryUntilLoaded } from '../../core/graph/source';
 import type { GraphExport } from '../api';
 import { mentionOf, placeOf, placeOfDefinition } from './places';
 
@@ -26,7 +26,7 @@ export async function wholeGraph({
     for (const [i, { targets, certainty }] of (await graph.resolve(uses)).entries())
       for (const target of targets) {
         const mention = mentionOf({ use: uses[i], resolved: certainty === 'certain' });
-        exported.references.push({ ...mention, from: ids.get(userOf(uses[i])) ?? null, to: idOf(target) });
+        exported.references.push({ ...mention, from: ids.get(enclosingSymbolOf(uses[i])) ?? null, to: idOf(target) });
       }
   for (const file of source.files.values())
     for (const { node } of await dependencies.of(file)) exported.dependencies.push({ from: file.path, to: node.path });
@@ -35,7 +35,7 @@ export async function wholeGraph({
   const isParsed = new Set(parsed.map(({ path }) => path));
   const others = [...source.files.values()].filter(({ path }) => !isParsed.has(path));
   const listed = new Set(exported.symbols.map(({ path, line, name }) => `${path} ${line} ${name}`));
-  for (const [i, outline] of (await whenRead(() => source.definitionsOf(others))).entries())
+  for (const [i, outline] of (await retryUntilLoaded(() => source.definitionsOf(others))).entries())
     for (const one of outline)
       if (!listed.has(`${others[i].path} ${one.line} ${one.name}`))
         exported.symbols.push(placeOfDefinition(others[i].path, one));

@@ -1,7 +1,7 @@
 /** The definitions whose names are like what is being typed. */
 import fuzzysort from 'fuzzysort';
 import { type Definition, isMinor } from '../../core/chunking/outline';
-import { significance } from '../../core/graph/graph';
+import { roleRank } from '../../core/graph/graph';
 import { NAME_KEY } from '../../core/graph/names';
 import { nameWithoutExtension } from '../../core/paths';
 import type { Place } from '../api';
@@ -47,7 +47,7 @@ async function matchesIn(
   const homes = [];
   for (const { target: name, score } of fuzzysort.go(typed, names, { threshold: 0.2, limit: 2 * FOUND }))
     for (const file of await graph.filesWith(NAME_KEY.defines + name))
-      homes.push({ name, file, score: score - significance(file) / 40 });
+      homes.push({ name, file, score: score - roleRank(file) / 40 });
   const best = homes.sort((a, b) => b.score - a.score).slice(0, qualifier ? FILES_SIFTED : FOUND);
   const outlines = await graph.definitionsOf(best.map(({ file }) => file));
   const found = best.flatMap(({ name, file: { path }, score }, i) =>

@@ -5,7 +5,7 @@ import { type FolderMap, mapFolder } from '../../core/graph/folder-map';
 import { impactOf } from '../../core/graph/impact';
 import type { GraphFile } from '../../core/graph/links';
 import { positionOf, symbolAround } from '../../core/graph/positions';
-import { Relations, twinsOf } from '../../core/graph/relations';
+import { declarationsOfSymbol, Relations } from '../../core/graph/relations';
 import type { CodeSymbol } from '../../core/graph/scopes';
 import { parseQuery } from '../../core/query/query';
 import { recipeNumber } from '../../core/segment/segment';
@@ -107,7 +107,7 @@ export function neighbourhood(
       onLine.find((one) => one.name === name) ?? onLine[0] ?? (line && scopes && symbolAround(scopes, line));
     const node = symbol || file;
     const uses = symbol
-      ? await usesOf(relations, symbol.name, twinsOf(symbol), [placeOf(symbol)])
+      ? await usesOf(relations, symbol.name, declarationsOfSymbol(symbol), [placeOf(symbol)])
       : { references: [], unlinked: [], implementations: [], notices: [] };
     const known = await relations.callers(node);
     const callers = symbol && known.length === 0 ? await relations.possibleCallers(symbol) : known;

@@ -2,7 +2,7 @@
 import { TidemarkError } from '../../core/errors';
 import type { GraphFile } from '../../core/graph/links';
 import { positionOf, usesNamed } from '../../core/graph/positions';
-import { type Relations, twinsOf } from '../../core/graph/relations';
+import { declarationsOfSymbol, type Relations } from '../../core/graph/relations';
 import type { CodeSymbol } from '../../core/graph/scopes';
 import { counted } from '../../core/wording';
 
@@ -35,7 +35,7 @@ export async function chooseNamesake(
         : `${place} neither defines nor uses ${name}`;
     throw new TidemarkError('bad-argument', `${why}. Leave the place out to get all its definitions.`);
   }
-  const twins = new Set(found.flatMap(twinsOf));
+  const twins = new Set(found.flatMap(declarationsOfSymbol));
   const chosen = all.filter((symbol) => twins.has(symbol));
   const isGuess = found === used && resolutions.some(({ certainty }) => certainty !== 'certain');
   const others = all.length - chosen.length;

@@ -1,7 +1,7 @@
 /** From the graph's nodes to the places of the API. */
 import type { Definition } from '../../core/chunking/outline';
 import { groupBy } from '../../core/collections';
-import { type Edge, type GraphNode, isSymbolNode, type Reference, significance } from '../../core/graph/graph';
+import { type Edge, type GraphNode, isSymbolNode, type Reference, roleRank } from '../../core/graph/graph';
 import { isTestFile } from '../../core/graph/guesser';
 import { type Impact, MOST_AFFECTED, type Reached } from '../../core/graph/impact';
 import { positionOf } from '../../core/graph/positions';
@@ -81,4 +81,4 @@ export async function callersOf(
   return callers;
 }
 
-export const bySignificance = (a: Place, b: Place): number => significance(a) - significance(b);
+export const byRole = (a: Place, b: Place): number => roleRank(a) - roleRank(b);

@@ -6,14 +6,14 @@ import type { GraphFile } from '../../core/graph/links';
 import { positionOf, symbolsNamed } from '../../core/graph/positions';
 import type { Relations } from '../../core/graph/relations';
 import type { CodeSymbol, Use } from '../../core/graph/scopes';
-import { mapWhenRead, whenRead } from '../../core/graph/source';
+import { mapUntilLoaded, retryUntilLoaded } from '../../core/graph/source';
 import { lineAround, unlinkedLines } from '../../core/graph/unlinked';
 import { declared } from '../../core/graph/values';
 import { compareText } from '../../core/paths';
 import { counted } from '../../core/wording';
 import type { Mention, Place, SymbolUses, Uses } from '../api';
 import { chooseNamesake, type Spot } from './namesakes';
-import { bySignificance, mentionOf, placeOf, placeOfDefinition, relatedOf } from './places';
+import { byRole, mentionOf, placeOf, placeOfDefinition, relatedOf } from './places';
 
 const MOST_UNLINKED = 50_000;
 
@@ -23,7 +23,7 @@ export async function symbolsCalled(
   written: string,
 ): Promise<{ name: string; container?: string; symbols: CodeSymbol[] }> {
   const typed = written.trim().replace(/\(\)$/, '');
-  const isWhole = (await whenRead(() => graph.source.filesDefining(typed))).length > 0;
+  const isWhole = (await retryUntilLoaded(() => graph.source.filesDefining(typed))).length > 0;
   const [name, container] = isWhole
     ? [typed]
     : typed
@@ -39,7 +39,7 @@ export async function symbolsCalled(
   const own = all.filter(({ definition }) => definition.container === container);
   if (own.length > 0) return { name, container, symbols: own };
   const types = await graph.named(container);
-  const inherited = await whenRead(() =>
+  const inherited = await retryUntilLoaded(() =>
     types.flatMap((type) => graph.resolver.lookup.membersOf(declared(type), name)),
   );
   const isInModule = ({ file, owner }: CodeSymbol): boolean => !owner && file.path.split(/[/.]/).includes(container);
@@ -55,18 +55,20 @@ export async function symbolUses(relations: Relations, typed: string, at?: Spot)
   const { name, container, symbols } = await symbolsCalled(relations, typed);
   if (at && symbols.length > 0) {
     const { chosen, notices } = await chooseNamesake(relations, symbols, at);
-    const definitions = chosen.map(placeOf).sort(bySignificance);
+    const definitions = chosen.map(placeOf).sort(byRole);
     const uses = await usesOf(relations, name, chosen, definitions);
     return { definitions, ...uses, notices: [...notices, ...uses.notices] };
   }
   const parsed = new Set(symbols.map(({ file }) => file.path));
-  const unparsed = (await whenRead(() => graph.source.filesDefining(name))).filter(({ path }) => !parsed.has(path));
-  const stored = (await whenRead(() => graph.source.definitionsOf(unparsed))).flatMap((outline, i) =>
+  const unparsed = (await retryUntilLoaded(() => graph.source.filesDefining(name))).filter(
+    ({ path }) => !parsed.has(path),
+  );
+  const stored = (await retryUntilLoaded(() => graph.source.definitionsOf(unparsed))).flatMap((outline, i) =>
     outline
       .filter((one) => one.name === name && (container === undefined || one.container === container))
       .map((one) => placeOfDefinition(unparsed[i].path, one)),
   );
-  const definitions = [...symbols.map(placeOf), ...stored].sort(bySignificance);
+  const definitions = [...symbols.map(placeOf), ...stored].sort(byRole);
   const outside = definitions.length === 0 && container === undefined ? await usesOfOutside(relations, name) : [];
   return { definitions, ...(await usesOf(relations, name, symbols, definitions, outside)) };
 }
@@ -74,7 +76,7 @@ export async function symbolUses(relations: Relations, typed: string, at?: Spot)
 /** A name that the repo does not define, such as a library's function, still has its uses. */
 export async function usesOfOutside({ graph }: Relations, name: string): Promise<Reference[]> {
   const uses = await graph.usesOf(name);
-  const isLocal = await mapWhenRead(
+  const isLocal = await mapUntilLoaded(
     graph.source,
     uses,
     (use) => use.isKey || graph.resolver.lookup.find(use).some(({ binding }) => binding.role !== 'alias'),

@@ -1,5 +1,5 @@
 /** The calls that compare a repo with a baseline, whether that is a commit or a stored index. */
-import { onceMoreIfDamaged, TidemarkError } from '../../core/errors';
+import { retryIfStorageDamaged, TidemarkError } from '../../core/errors';
 import { describeChanges, diffOf } from '../../core/history/changed-files';
 import { isOldRecipe } from '../../core/segment/segment';
 import { grouped } from '../../core/wording';
@@ -55,7 +55,7 @@ function withDifference<T>(
       use(await differenceInHistory(context, asked, sides)),
     );
   // A baseline's docs can be collected before they are read.
-  return onceMoreIfDamaged(async () => {
+  return retryIfStorageDamaged(async () => {
     const against = (await storeBaseline(context, repoId, options)) as Baseline;
     const other = isRepoId(against) ? await readView(context, against) : undefined;
     return use(await storedDifference(context, await readView(context, repoId), against, other));

@@ -1,5 +1,5 @@
 /** Opens a repo's history for one question, which shows its progress and can be cancelled from any tab. */
-import { hasCode, onceMoreIfDamaged, TidemarkError, toFailure } from '../../core/errors';
+import { hasCode, retryIfStorageDamaged, TidemarkError, toFailure } from '../../core/errors';
 import type { Query } from '../../core/query/query';
 import type { Abortable, Note, Progress } from '../api';
 import { throttled } from '../build/progress';
@@ -54,7 +54,7 @@ export async function askHistory<T>(
   };
   try {
     // What was lost is downloaded again, and an index that has been replaced is read anew.
-    return await onceMoreIfDamaged(attempt);
+    return await retryIfStorageDamaged(attempt);
   } finally {
     stopListening();
     if (hasReported) bus.send({ type: 'history-progress', repoId, progress: null });

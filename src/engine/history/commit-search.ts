@@ -7,7 +7,7 @@ import { type Condition, conditionsIn } from '../../core/query/expression';
 import { Matcher } from '../../core/query/matcher';
 import type { Query } from '../../core/query/query';
 import { readWords } from '../../core/query/words';
-import { counted, whereItStops } from '../../core/wording';
+import { counted, historyBoundaryNotice } from '../../core/wording';
 import type { CommitHit, HistoryCut, Note, SearchMode } from '../api';
 import type { Needs } from '../context';
 import type { RepoRecord } from '../storage/records';
@@ -74,7 +74,7 @@ export class MessageCache {
 
 export function noteOnCut(cut: HistoryCut | undefined, { id, name }: RepoRecord): Note[] {
   return cut
-    ? [{ kind: 'history', message: `${name}: ${whereItStops(cut)}`, ...(cut.canDeepen && { canDeepen: id }) }]
+    ? [{ kind: 'history', message: `${name}: ${historyBoundaryNotice(cut)}`, ...(cut.canDeepen && { canDeepen: id }) }]
     : [];
 }
 

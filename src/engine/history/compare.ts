@@ -3,7 +3,7 @@ import type { Blob, FileChange, LogEntry, Texts } from '../../core/history/commi
 import { versionText } from '../../core/history/version-text';
 import { isWithin, type RepoPath } from '../../core/paths';
 import { blobAt, NO_CHANGES } from '../../core/snapshot/merkle';
-import { noticesOnUndecided } from '../../core/snapshot/snapshot';
+import { noticesOnPossiblyUnchanged } from '../../core/snapshot/snapshot';
 import { pullNumberOf } from '../../core/source/host-pages';
 import { isCommitId, shortRef } from '../../core/source/remote-address';
 import { counted, grouped, shortCommit } from '../../core/wording';
@@ -156,7 +156,7 @@ export async function changesOver(context: Context, { history, repo }: Asked, sp
   if (snapshot?.uncommitted)
     span.notices.push(
       `${edited.size > 0 ? `This includes uncommitted changes to ${counted(edited.size, 'file')}. Those` : 'Uncommitted changes'} to files that are not indexed, or to modes, are not seen.`,
-      ...noticesOnUndecided(snapshot),
+      ...noticesOnPossiblyUnchanged(snapshot),
     );
 
   const bytes = async (blob: Blob): Promise<Uint8Array | undefined> =>

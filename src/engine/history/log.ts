@@ -7,7 +7,7 @@ import { type LineHistory, type Origin, rangesBefore } from '../../core/history/
 import { withRenames } from '../../core/history/renames';
 import type { RepoPath } from '../../core/paths';
 import { blobAt } from '../../core/snapshot/merkle';
-import { counted, shortCommit, whereItStops } from '../../core/wording';
+import { counted, historyBoundaryNotice, shortCommit } from '../../core/wording';
 import type { BlameRange, HistoryCut, Log } from '../api';
 import type { Needs } from '../context';
 import { notShown } from '../gate/history';
@@ -160,7 +160,7 @@ export async function log(context: Context, asked: Asked, { path, lines, limit, 
     commits: commits.slice(0, limit),
     hasMore: commits.length > limit,
     ...(cut && { cut }),
-    notices: [...notices, ...(cut ? [whereItStops(cut)] : [])],
+    notices: [...notices, ...(cut ? [historyBoundaryNotice(cut)] : [])],
   });
   const named = (versions: readonly FileVersion[]): Log['commits'] => {
     const seen = new Set<string>();

@@ -1,7 +1,7 @@
 /** Fills in a chosen model's vectors beside those that are serving, and switches the repo when all are there. */
 
 import { sum } from '../../core/collections';
-import { hasCode, toFailure, unlessCode } from '../../core/errors';
+import { hasCode, ignoringCodes, toFailure } from '../../core/errors';
 import {
   type ChosenModel,
   fingerprintOf,
@@ -108,7 +108,9 @@ async function fill(context: Context, repoId: string, signal: AbortSignal, onOut
   if (!index || model.provider === 'built-in') return;
   const inputs = await inputsOf(context, repo);
   const stopIfOutdated = async (): Promise<void> => {
-    if (inputs !== (await inputsOf(context, await readSharedView(context, repoId).catch(unlessCode('unknown-repo')))))
+    if (
+      inputs !== (await inputsOf(context, await readSharedView(context, repoId).catch(ignoringCodes('unknown-repo'))))
+    )
       onOutdated();
   };
   // Another tab can choose another model, exclude files or remove the repo, even while a request waits for its retry.

@@ -8,7 +8,7 @@ import { type Condition, conditionsIn, evaluate } from '../../core/query/express
 import { extensionTest, languageTest, pathTest } from '../../core/query/filters';
 import { type Query, soughtPatterns, valuesOf } from '../../core/query/query';
 import { FIRST_RECIPE_TO_KEEP_CRS, recipeNumber } from '../../core/segment/segment';
-import { noticesOnUndecided, type SkippedPath } from '../../core/snapshot/snapshot';
+import { noticesOnPossiblyUnchanged, type SkippedPath } from '../../core/snapshot/snapshot';
 import { counted, grouped } from '../../core/wording';
 import type { LeftOut, Note } from '../api';
 import type { RepoRecord } from '../storage/records';
@@ -122,5 +122,5 @@ export async function notesOnChanged(
 ): Promise<Note[]> {
   if (!conditionsIn(expression).some((one) => one.name === 'is' && one.value.toLowerCase() === 'changed')) return [];
   const snapshots = await Promise.all(repos.flatMap(({ index }) => (index ? cache.snapshots.get(index) : [])));
-  return snapshots.flatMap(noticesOnUndecided).map((message) => ({ kind: 'index', message }));
+  return snapshots.flatMap(noticesOnPossiblyUnchanged).map((message) => ({ kind: 'index', message }));
 }

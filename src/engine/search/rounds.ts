@@ -111,7 +111,7 @@ async function rankRound(
     const ranked = await ranking.best();
     stats.candidates = ranked.length;
     const dropsWeak = passageReader && !weak && !filter.isSufficient;
-    const worthReading = dropsWeak ? ranking.mayBeStrong(ranked, before?.isByName ?? false) : ranked;
+    const worthReading = dropsWeak ? ranking.withoutWeakChunks(ranked, before?.isByName ?? false) : ranked;
     // Whole chunks cost no reading, and the spare ones replace those that a better hit covers.
     const most = passageReader ? size : size + FIRST_ROUND;
     const chunks = chunkMatches(corpus, worthReading, most);

@@ -1,5 +1,5 @@
 /** Reads records that a pointer promises, and says so plainly when one is gone. */
-import { TidemarkError, unlessCode } from '../../core/errors';
+import { ignoringCodes, TidemarkError } from '../../core/errors';
 import type { Preferences } from '../api';
 import type { Store } from '../ports';
 import type { Records, RecordTable } from './records';
@@ -8,7 +8,7 @@ export function damaged(): TidemarkError {
   return new TidemarkError('storage-damaged', 'A part of the index is missing from storage. An update repairs it.');
 }
 
-export const unlessDamaged = unlessCode('storage-damaged');
+export const unlessDamaged = ignoringCodes('storage-damaged');
 
 export async function readRecord<T extends RecordTable>(store: Store, table: T, key: string): Promise<Records[T]> {
   const record = await store.get(table, key);

@@ -1,7 +1,7 @@
 /** Makes file cards in the background, source files first. What is stored is the whole state, so any tab can go on. */
 
 import { inGroupsOf } from '../../core/collections';
-import { type Failure, hasCode, toFailure, unlessCode } from '../../core/errors';
+import { type Failure, hasCode, ignoringCodes, toFailure } from '../../core/errors';
 import { ROLES } from '../../core/inclusion/role';
 import { cardText } from '../../core/vector/card';
 import { type Card, cardsToMake, countPending } from '../build/pending-cards';
@@ -70,7 +70,7 @@ export class CardMaker {
         if (now?.snapshot === index.snapshot) Object.assign(now, counts, { cardsLostAt: Date.now() });
       });
     };
-    await repos.retryIfIndexMoves(repoId, count).catch(unlessCode('unknown-repo', 'storage-damaged'));
+    await repos.retryIfIndexMoves(repoId, count).catch(ignoringCodes('unknown-repo', 'storage-damaged'));
   }
 
   /** Returns whether to look again. */

@@ -1,5 +1,5 @@
 /** Keeps indexes current: when a client asks, and unasked through checks, watchers and automatic updates. */
-import { unlessCode } from '../../core/errors';
+import { ignoringCodes } from '../../core/errors';
 import { isOldRecipe } from '../../core/segment/segment';
 import { isLoginRefused } from '../../core/source/token';
 import type { Build } from '../api';
@@ -199,7 +199,7 @@ export class Upkeep {
   async #afterBuild(repoId: string, build: Build): Promise<void> {
     const { status, durationMs, patternsOnly } = build;
     this.background.afterBuild(repoId);
-    const repo = await this.#context.repos.get(repoId).catch(unlessCode('unknown-repo'));
+    const repo = await this.#context.repos.get(repoId).catch(ignoringCodes('unknown-repo'));
     if (repo) this.#context.server?.onBuilt(repo.name, build);
     if (!repo || status !== 'ok') return;
     await this.applySettings(repo);

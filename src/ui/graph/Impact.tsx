@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { groupBy } from '../../core/collections';
 import { fileName } from '../../core/paths';
-import { counted, doubtAbout } from '../../core/wording';
+import { counted, uncertaintyLabel } from '../../core/wording';
 import type { Affected, AffectedFile } from '../../engine/api';
 import { Paged } from '../controls/Paged';
 import { PathLabel } from '../controls/PathLabel';
@@ -48,7 +48,7 @@ export function Impact({ repoId, affected, files, tests, none, revisionOf }: Pro
               repoId={repoId}
               place={place}
               at={revisionOf?.(path)}
-              badge={[place.distance > 1 && howFar(place.distance), doubtAbout(place)].filter(Boolean).join(', ')}
+              badge={[place.distance > 1 && howFar(place.distance), uncertaintyLabel(place)].filter(Boolean).join(', ')}
             />
           </li>
         )}

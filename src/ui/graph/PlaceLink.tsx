@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { qualifiedName } from '../../core/chunking/outline';
-import { doubtAbout } from '../../core/wording';
+import { uncertaintyLabel } from '../../core/wording';
 import type { Place } from '../../engine/api';
 import { PathLabel } from '../controls/PathLabel';
 import { ViewLink } from '../controls/ViewLink';
@@ -16,7 +16,7 @@ interface Props {
   onClick?(): void;
 }
 
-export function PlaceLink({ repoId, place, badge = doubtAbout(place), at, onClick }: Props): ReactNode {
+export function PlaceLink({ repoId, place, badge = uncertaintyLabel(place), at, onClick }: Props): ReactNode {
   const isFile = place.kind === 'file';
   return (
     <ViewLink className="place" to={{ ...viewOf(repoId, place), at }} onClick={onClick}>

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { whereItStops } from '../../core/wording';
+import { historyBoundaryNotice } from '../../core/wording';
 import type { BlameRange } from '../../engine/api';
 import { ViewLink } from '../controls/ViewLink';
 import { Byline, MessageLine } from './CommitRow';
@@ -37,7 +37,7 @@ export function BlameCard({
       )}
       {cut && (
         <span className="dim">
-          It may be older. {whereItStops(cut)} {cut.canDeepen && <Deepen repoId={repoId} />}
+          It may be older. {historyBoundaryNotice(cut)} {cut.canDeepen && <Deepen repoId={repoId} />}
         </span>
       )}
     </>

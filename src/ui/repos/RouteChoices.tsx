@@ -3,7 +3,7 @@ import type { MouseEvent, ReactNode } from 'react';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { zipUrl } from '../../core/source/host-links';
-import { isPublic, PUBLIC_GIT_PROXY, passesTo } from '../../core/source/relay';
+import { isPublic, PUBLIC_GIT_PROXY, relayAllows } from '../../core/source/relay';
 import type { Preferences, Repo } from '../../engine/api';
 import { copyText } from '../app/toast';
 import { useAction, useObserved } from '../controls/hooks';
@@ -30,7 +30,7 @@ export function RouteChoices({ url, ref, hasToken, repo, retry, onChooseProxy }:
     act.run(() => tidemark.setPreferences(changes).then(() => (retry ? retry() : form?.requestSubmit())));
   // If the relay serves this host and was not used, the request has a token that the relay is not trusted with.
   const untrusted =
-    relay && isPublic(relay) && passesTo(relay, url) && preferences?.trustedRelay !== relay.url && relay;
+    relay && isPublic(relay) && relayAllows(relay, url) && preferences?.trustedRelay !== relay.url && relay;
   const zip = zipUrl(url, ref);
   return (
     <ul className="route-choices">

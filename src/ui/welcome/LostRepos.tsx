@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { knownRepos, noteRepos } from '../../client/known-repos';
+import { knownRepos, saveKnownRepos } from '../../client/known-repos';
 import { useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 
@@ -14,7 +14,7 @@ export function LostRepos(): ReactNode {
         `The browser has cleared Tidemark’s storage, and with it the index of ${list}. Your code is untouched: add it again.`
       }
     >
-      <button type="button" onClick={() => noteRepos([])}>
+      <button type="button" onClick={() => saveKnownRepos([])}>
         Dismiss
       </button>
     </Problem>

@@ -2,7 +2,7 @@
 import type * as vscode from 'vscode';
 import { Codebase } from '../../cli/codebase';
 import { isNoProject, scopeNotices, type Target } from '../../cli/target';
-import { coalesced, whenQuiet } from '../../core/async';
+import { coalesced, debounced } from '../../core/async';
 import { type Failure, toFailure } from '../../core/errors';
 import type { Repo } from '../../engine/api';
 import type { RootState } from '../messages';
@@ -61,7 +61,7 @@ export class Root {
     this.#context.onChange();
   });
 
-  readonly catchUpSoon = whenQuiet(
+  readonly catchUpSoon = debounced(
     // Each try would read all of a folder that is too large.
     async () => this.failure?.code === 'too-large' || this.catchUp(),
     () => WAIT_MS,
