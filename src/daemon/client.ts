@@ -7,7 +7,7 @@ import type { EngineEvent } from '../engine/api';
 import { type Connection, ConnectionLost, connectOver } from '../service/wire';
 import { cacheFolder, RELEASE } from './installation';
 import type { Owner } from './owner';
-import { certificateSettings, type Hello, patternEnvironment } from './protocol';
+import { CALL_NAMES, certificateSettings, type Hello, patternEnvironment } from './protocol';
 import { findOwner, runFolder } from './socket';
 
 const MOST_CRASHES = 8;
@@ -87,6 +87,7 @@ export class DaemonClient {
     if (onEvent) connection.listen(onEvent);
     const hello: Hello = {
       release: RELEASE,
+      calls: CALL_NAMES,
       environment: patternEnvironment(),
       guest: isGuest ? proxiesFromEnvironment() : undefined,
       // Only once, so that two clients cannot send each other's daemons away for ever.

@@ -7,7 +7,7 @@ import { broadcastBus } from '../threads/bus';
 import type { Host } from './host';
 import { installedAt, isNewer, RELEASE } from './installation';
 import type { PageServer } from './page-server';
-import { certificateSettings, type Hello, type OwnerCalls } from './protocol';
+import { CALL_NAMES, certificateSettings, type Hello, type OwnerCalls } from './protocol';
 import { type Claim, claim, runFolder } from './socket';
 
 const IDLE_SECONDS = 30 * 60;
@@ -113,6 +113,11 @@ export class Owner {
     const own: OwnerCalls = {
       hello: async (hello) => {
         if (this.#makesWayFor(hello)) return;
+        if (hello.calls !== CALL_NAMES)
+          throw new TidemarkError(
+            'storage-unavailable',
+            'A newer Tidemark is using the cache. Upgrade or restart this one.',
+          );
         environment = hello.environment;
         service = this.#start().then((host) => host.serviceForCommand(environment, hello.guest));
         // The first call reports it.

@@ -1,10 +1,15 @@
-/** The calls that a client on the socket has beside the service's. Every later version must keep `hello` and `stop`. */
+/** The calls that a client on the socket has beside the service's. `hello` and `stop` are how any version ends another. */
 import { homedir } from 'node:os';
 import type { Proxies } from '../adapters/node/git-network';
 import type { Environment } from '../engine/ports';
+import { CALLS } from '../service/calls';
+
+export const CALL_NAMES: string = Object.keys(CALLS).join();
 
 export interface Hello {
   release: number[];
+  /** The names of the calls that it knows. A daemon serves no older client that has others. */
+  calls: string;
   /** The variables that decide which files are left out of its answers. */
   environment: Environment;
   /** Given by a client that asks about a URL. It gets an engine of its own, for its token and these proxies. */

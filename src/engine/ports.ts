@@ -135,8 +135,8 @@ export interface Source {
   readCommitted?(file: TreeFile): Promise<Uint8Array>;
   /** Calls back when files may have changed, where that can be observed. Returns how to stop. */
   watch?(onChange: () => void): Promise<() => void>;
-  /** Makes the next scan look at everything, and not only at what the watcher has reported. */
-  distrustWatcher?(): void;
+  /** Makes the next scan look at everything, and not only at what the watcher has reported. `isAsked` is false for a timer's. */
+  distrustWatcher?(isAsked: boolean): void;
   /** Looks again at all that scans have read. It gives the same as last time only if none of that has changed. */
   stamp?(): Promise<string | undefined>;
 }

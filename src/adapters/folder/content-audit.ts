@@ -23,10 +23,10 @@ export class ContentAudit {
     this.#onChange = onChange;
   }
 
-  /** Does nothing if an audit is running or has ended too recently. */
-  async run(paths: readonly RepoPath[]): Promise<void> {
+  /** Does nothing if an audit is running, or if one has ended too recently and the user has not asked for this one. */
+  async run(paths: readonly RepoPath[], isAsked: boolean): Promise<void> {
     const began = Date.now();
-    if (began < this.#nextRunAt) return;
+    if (this.#nextRunAt === Number.POSITIVE_INFINITY || (began < this.#nextRunAt && !isAsked)) return;
     this.#nextRunAt = Number.POSITIVE_INFINITY;
     for (const path of paths) {
       // The next scan reports any file that cannot be read now.

@@ -148,6 +148,7 @@ test('under a filter, a file is uncommitted when git says so, or else the answer
     return [hits.map(({ path }) => path).sort(), messagesOf(notes)];
   };
   expect(await changed()).toEqual([['c.rot'], [expect.stringMatching(/^Whether c.rot changed is not known/)]]);
+  expect((await check()).uncommittedFiles).toBeUndefined();
   expect(source.git('status', '-s')).toBe('');
   expect(await changed()).toEqual([[], []]);
 

@@ -36,7 +36,7 @@ export class FolderSource implements Source {
   #watch: FolderWatch | undefined;
   #audit: ContentAudit | undefined;
   /** The next scan is to trust neither the watcher nor a browser's sizes and times. */
-  #isDistrusted = false;
+  #distrust: { isAsked: boolean } | undefined;
   /** The folder implements `changes`, which is exact, so watcher events need not invalidate the cache. */
   #seesChanges = false;
   #stamp = crypto.randomUUID();
@@ -78,10 +78,10 @@ export class FolderSource implements Source {
     const { head: before } = this.#lastScan;
     const hasMoved = before?.commit !== head.commit || before.ref !== head.ref;
     clearTimeout(this.#forgetTimer);
-    const needsReading = this.#isDistrusted && !folder.changes;
+    const rereading = folder.changes ? undefined : this.#distrust;
     const isSmall = ids.stats.size <= FEW_FILES;
-    this.#isDistrusted = false;
-    if (needsReading && isSmall) for (const path of ids.stats.keys()) ids.distrust(path);
+    this.#distrust = undefined;
+    if (rereading && isSmall) for (const path of ids.stats.keys()) ids.distrust(path);
     for (let tries = 1; ; tries++) {
       if (folder.changes) await this.#forgetChanged();
       if (tries > 1 || (!folder.changes && (!this.#watch?.isTrusted || hasMoved))) this.#cache.forget('');
@@ -92,7 +92,7 @@ export class FolderSource implements Source {
         const fullMs = isFull ? tree.lastSeenAt - began : this.#lastScan.fullMs;
         this.#lastScan = { head, entered: new Set(tree.listed.keys()), fullMs };
         await this.#saveStats(ids, this.#lastScan.entered);
-        if (needsReading && !isSmall) void this.#audit?.run([...this.#cache.ids.keys()]);
+        if (rereading && !isSmall) void this.#audit?.run([...this.#cache.ids.keys()], rereading.isAsked);
         return result;
       } catch (error) {
         if (!hasCode(error, 'source-changed') || tries === SCAN_TRIES) throw error;
@@ -166,8 +166,8 @@ export class FolderSource implements Source {
     };
   }
 
-  distrustWatcher(): void {
-    this.#isDistrusted = true;
+  distrustWatcher(isAsked: boolean): void {
+    this.#distrust = { isAsked };
     if (!this.#seesChanges) this.#cache.forget('');
   }
 

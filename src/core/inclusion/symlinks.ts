@@ -15,8 +15,16 @@ export async function textThroughLinks(
   read: (path: RepoPath) => Promise<FileOrLink | undefined>,
   linksLeft = MOST_LINKS,
 ): Promise<string | undefined> {
-  const found = await read(path);
-  if (!found?.isSymlink) return found?.text;
-  const target = linksLeft > 0 && resolveInside(folderOf(path), found.text);
-  return target ? textThroughLinks(target, read, linksLeft - 1) : undefined;
+  const parts = path.split('/');
+  // A link's target can itself lie in a linked folder.
+  const shortest = linksLeft < MOST_LINKS ? 1 : parts.length;
+  for (let depth = parts.length; depth >= shortest; depth--) {
+    const link = parts.slice(0, depth).join('/');
+    const found = await read(link);
+    if (!found) continue;
+    if (!found.isSymlink) return link === path ? found.text : undefined;
+    const target = linksLeft > 0 && resolveInside(folderOf(link), [found.text, ...parts.slice(depth)].join('/'));
+    return target ? textThroughLinks(target, read, linksLeft - 1) : undefined;
+  }
+  return undefined;
 }

@@ -4,7 +4,10 @@ import { type Token, tokenise } from './tokens';
 export function narrowed(query: string, filter: string): string {
   const [added] = tokenise(filter);
   const isSameFilter = (token: Token): boolean =>
-    token.kind === 'filter' && added.kind === 'filter' && token.name === added.name && token.name !== 'path';
+    token.kind === 'filter' &&
+    added.kind === 'filter' &&
+    token.name === added.name &&
+    !['path', 'is'].includes(token.name);
   // Two filters of one kind can mean "either", so the new filter replaces the old ones.
   const isReplaced = (operand: Token[]): boolean =>
     operand.every((token) => !token.negated && (isSameFilter(token) || ['or', 'open', 'close'].includes(token.kind)));

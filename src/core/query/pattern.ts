@@ -60,7 +60,9 @@ export function regexPattern(typed: string, typedFlags: string, matchCase: boole
 
 /** Tests for a required `\r`. One that is optional (`\r?\n`) or in a larger class suits either line ending. */
 function seeksCarriageReturn(source: string): boolean {
-  const spelt = source.replace(/\\\\|\\(x0d|x\{0*d\}|u000d)/gi, (whole, code?: string) => (code ? '\\r' : whole));
+  const spelt = source.replace(/\\\\|\\(x0d|x\{0*d\}|u000d|cM|015)/gi, (whole, code?: string) =>
+    code ? '\\r' : whole,
+  );
   return [...spelt.matchAll(ESCAPE_OR_CLASS)].some(
     ({ 0: piece, index }) => ['\\r', '[\\r]'].includes(piece) && !/[?*]/.test(spelt.charAt(index + piece.length)),
   );

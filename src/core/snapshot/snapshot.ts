@@ -70,8 +70,11 @@ export function diffSnapshots(
   return { files, oneSided: deltaSize(all) - deltaSize(files) };
 }
 
-export function uncommittedCount({ uncommitted }: Snapshot): number | undefined {
-  return uncommitted && deltaSize(uncommitted);
+/** Undefined if there is no HEAD to compare with, or if it is not known of some file whether it has changed. */
+export function uncommittedCount(snapshot: Snapshot): number | undefined {
+  return possiblyUnchangedPaths(snapshot).length > 0
+    ? undefined
+    : snapshot.uncommitted && deltaSize(snapshot.uncommitted);
 }
 
 export const possiblyUnchangedPaths = ({ committed = [] }: Snapshot): RepoPath[] =>

@@ -196,12 +196,13 @@ test('an ignore file may be a symlink, and a credential file a backup', async ()
     expect(await indexedIn(app, id)).toEqual(['config/ignore', 'locales/auth.json']);
 });
 
-/** `web/.cursorignore` leads to the list through another link. The other links lead in a circle, and out of the repo. */
+/** `web/.cursorignore` leads to the list through a linked file and a linked folder. The other links lead in a circle, and out of the repo. */
 function repoWithLinks() {
   const source = new TestRepo();
   source.write({ 'config/ignore': 'gone.txt\n', 'web/a.txt': 'a', 'web/gone.txt': 'takeover', 'web/late.txt': 'b' });
   symlinkSync('../.aiignore', join(source.dir, 'web/.cursorignore'));
-  symlinkSync('config/ignore', join(source.dir, '.aiignore'));
+  symlinkSync('linked/ignore', join(source.dir, '.aiignore'));
+  symlinkSync('config', join(source.dir, 'linked'));
   symlinkSync('.rooignore', join(source.dir, '.rooignore'));
   symlinkSync('../config/ignore', join(source.dir, '.tidemarkignore'));
   source.commit({ 'gone.txt': 'not under the link' });

@@ -68,7 +68,13 @@ test('a regex that asks for carriage returns finds the lines that git grep does,
   const [indexing, importing] = [await startEngine(), await startEngine()];
   const { id } = await indexing.addFolder(source.dir);
   await importing.app.importIndex(await indexing.app.exportIndex(id));
-  for (const [regex, asGit = regex] of [['\\r$'], ['row1;\\x0D'], ['(?<=;)[\\r]$'], ['row2;\\r\\n', 'row2;\\r$']]) {
+  for (const [regex, asGit = regex] of [
+    ['\\r$'],
+    ['row1;\\x0D'],
+    ['row1;\\cM'],
+    ['(?<=;)[\\r]$'],
+    ['row2;\\r\\n', 'row2;\\r$'],
+  ]) {
     const wanted = source.git('grep', '-nP', asGit).match(/\d+\.txt:\d+/g);
     for (const { app } of [indexing, importing]) {
       const { hits, notes } = await app.search(`/${regex}/`, { limit: 500 });

@@ -4,7 +4,8 @@ import { packIndexFile } from '../../core/index-file';
 import { toFlat } from '../../core/segment/flat';
 import { mergeSegments } from '../../core/segment/merge';
 import { recipeNumber } from '../../core/segment/segment';
-import { type SkippedPath, uncommittedCount } from '../../core/snapshot/snapshot';
+import { deltaSize, NO_CHANGES } from '../../core/snapshot/merkle';
+import type { SkippedPath } from '../../core/snapshot/snapshot';
 import { cardKey } from '../../core/vector/card';
 import { matrixOf } from '../../core/vector/vectors';
 import { filesExposingKeys } from '../build/stored-secrets';
@@ -66,7 +67,7 @@ export function exportIndex(
       exclude: [...(settings.excludeByAgent ?? []), ...settings.exclude],
       // With uncommitted work in it, or files lacking, the commit alone does not say which files it has.
       scope:
-        uncommittedCount(snapshot) || isPartial(repo) || snapshot.tree.hash !== index.merkleRoot
+        deltaSize(snapshot.uncommitted ?? NO_CHANGES) > 0 || isPartial(repo) || snapshot.tree.hash !== index.merkleRoot
           ? ''
           : exportedScope(index.scope),
       commit: index.commit,

@@ -100,8 +100,8 @@ export class Upkeep {
   }
 
   /** Makes the next scan look at every file, as a safety net under the watcher. */
-  async distrustWatcher(repoId: string): Promise<void> {
-    this.#context.sources.open(await this.#context.repos.get(repoId)).distrustWatcher?.();
+  async distrustWatcher(repoId: string, isAsked = true): Promise<void> {
+    this.#context.sources.open(await this.#context.repos.get(repoId)).distrustWatcher?.(isAsked);
   }
 
   async watch(repoId: string): Promise<void> {
@@ -165,7 +165,8 @@ export class Upkeep {
     const run = async (): Promise<void> => {
       this.#checkTimes.noteTry(repo);
       try {
-        const checked = await this.check(repo.id);
+        await this.distrustWatcher(repo.id, false);
+        const checked = await this.#check(repo.id);
         this.#context.server?.onChecked(checked);
       } finally {
         // A check that was planned while this one ran was planned from the state before it.
