@@ -38,12 +38,12 @@ async function clickName(page, name, modifiers = []) {
 
 test('Back returns to the line, the query and the hit, and a reload to a far hit', async ({
   page,
-  app,
+  seed,
   host,
   site,
   context,
 }) => {
-  const { id } = await app.index(host.serve(readingRepo()));
+  const { id } = await seed(host.serve(readingRepo()));
   const viewer = viewerOf(page);
   await page.goto(`${site.url}#in=${id}&file=web/app.py`);
   await viewer.locator('.tok-keyword').first().waitFor();
@@ -92,9 +92,9 @@ test('Back returns to the line, the query and the hit, and a reload to a far hit
   await expect(viewer.locator('.chosen-line').first()).toBeInViewport();
 });
 
-test('the focus follows the keys, and each key acts on what was typed last', async ({ page, app, host }) => {
+test('the focus follows the keys, and each key acts on what was typed last', async ({ page, app, seed, host }) => {
   const source = readingRepo();
-  const { id } = await app.index(host.serve(source));
+  const { id } = await seed(host.serve(source));
   const [{ keyboard }, viewer] = [page, viewerOf(page)];
   const press = async (...keys) => {
     for (const key of keys) await keyboard.press(key);
@@ -147,11 +147,11 @@ test('the focus follows the keys, and each key acts on what was typed last', asy
 
 test('on a phone, a new query shows its results, and Back closes a dialog and nothing else', async ({
   page,
-  app,
+  seed,
   host,
 }) => {
   await page.setViewportSize(PHONE);
-  await app.index(host.serve(readingRepo()));
+  await seed(host.serve(readingRepo()));
   await ask(page, 'signCookie');
   await hitsOf(page).first().click();
   await expect(viewerOf(page)).toContainText('session.js');

@@ -7,9 +7,14 @@ import { listen } from './support/servers';
 const widthOf = async (locator) => (await locator.boundingBox()).width;
 const region = (page, name) => page.getByRole('region', { name, exact: true });
 
-test('a repo’s home leads to its code, which gets the room, and to a map with a URL', async ({ page, app, host }) => {
+test('a repo’s home leads to its code, which gets the room, and to a map with a URL @quick', async ({
+  page,
+  app,
+  seed,
+  host,
+}) => {
   const source = readingRepo();
-  const { id } = await app.index(host.serve(source));
+  const { id } = await seed(host.serve(source));
   const viewer = viewerOf(page);
   await expect(region(page, 'README').getByRole('heading', { name: 'Deploy' })).toBeVisible();
   await expect(region(page, 'Languages')).toContainText('JavaScript 44');
@@ -47,14 +52,15 @@ test('a repo’s home leads to its code, which gets the room, and to a map with 
   await expect(region(page, 'Map').getByRole('link', { name: 'app.py' })).toBeInViewport();
 });
 
-test('a name says what it is, the header where the reader is, and marks what was asked for', async ({
+test('a name says what it is, the header where the reader is, and marks what was asked for @quick', async ({
   page,
   app,
+  seed,
   host,
   site,
 }) => {
   const source = readingRepo();
-  const { id } = await app.index(host.serve(source));
+  const { id } = await seed(host.serve(source));
   const viewer = viewerOf(page);
   await page.goto(`${site.url}#in=${id}&file=web/app.py`);
   await viewer.locator('.tok-keyword').first().waitFor();
@@ -99,7 +105,7 @@ test('a name says what it is, the header where the reader is, and marks what was
   await expect(viewer.locator('mark').first()).toHaveText(/^sign/i);
 });
 
-test('Markdown and notebooks are rendered, run nothing and load nothing', async ({ page, app, host, site }) => {
+test('Markdown and notebooks are rendered, run nothing and load nothing @quick', async ({ page, seed, host, site }) => {
   const requests = [];
   const other = await listen((request, response) => requests.push(request.url) && response.end());
   page.on('request', (request) => request.url().startsWith(other.origin) && requests.push(request.url()));
@@ -118,7 +124,7 @@ test('Markdown and notebooks are rendered, run nothing and load nothing', async 
     'logo.svg': `<svg xmlns="http://www.w3.org/2000/svg" width="40" height="20"><image href="${url}/d.png"/></svg>`,
     'docs/guide.md': `# Guide\n\n${'Words.\n\n'.repeat(80)}## Last part\n\nThe end.\n`,
   });
-  const { id } = await app.index(host.serve(source));
+  const { id } = await seed(host.serve(source));
   const viewer = viewerOf(page);
   await page.goto(`${site.url}#in=${id}&file=README.md`);
   await expect(viewer.getByRole('heading', { name: 'Shop' })).toBeVisible();
@@ -148,13 +154,13 @@ test('Markdown and notebooks are rendered, run nothing and load nothing', async 
 
 test('on a phone, what is pressed is 44 px each way, and nothing that matters is cut off', async ({
   page,
-  app,
+  seed,
   host,
 }) => {
   await page.setViewportSize({ width: 390, height: 800 });
   const path = `src/${'a-long-folder/'.repeat(4)}a-file-with-a-long-name-of-its-own.js`;
   const use = `import { hmac } from '${'../'.repeat(4)}crypto.js';\nexport const digest = hmac('${'k'.repeat(200)}', 'm');\n`;
-  await app.index(
+  await seed(
     host.serve(new TestRepo({ 'src/crypto.js': 'export function hmac() {}\n', [path]: use, 'README.md': '# A' })),
   );
   const expectLargeTargets = async () => {
@@ -188,13 +194,13 @@ test('on a phone, what is pressed is 44 px each way, and nothing that matters is
 
 test('Markdown as people write it: task lists, footnotes, bare tags, folds and headings of one name', async ({
   page,
-  app,
+  seed,
   host,
   site,
 }) => {
   const filler = 'Words.\n\n'.repeat(60);
   const text = `[again](#dup-1) [folded](#inner)\n\n- [x] done :rocket:\n\n> [!WARNING]\n> Careful[^1]\n\nUse a <textarea> or a <template>.\n\n## Dup\n\n${filler}## Dup\n\n${filler}<details><summary>More</summary>\n\n### Inner\n\n</details>\n\n${filler}[^1]: A note.\n`;
-  const { id } = await app.index(host.serve(new TestRepo({ 'a.md': text })));
+  const { id } = await seed(host.serve(new TestRepo({ 'a.md': text })));
   const viewer = viewerOf(page);
   await page.goto(`${site.url}#in=${id}&file=a.md`);
   await expect(viewer).toContainText(/☑ done 🚀\s+Warning:\s+Careful\[1\]\s+Use a <textarea> or a <template>\./);
@@ -211,11 +217,12 @@ test('Markdown as people write it: task lists, footnotes, bare tags, folds and h
 test('a double click selects, one Escape closes the answer, and an edit above moves nothing', async ({
   page,
   app,
+  seed,
   host,
   site,
 }) => {
   const source = readingRepo();
-  const { id } = await app.index(host.serve(source));
+  const { id } = await seed(host.serve(source));
   const viewer = viewerOf(page);
   await page.goto(`${site.url}#in=${id}&file=web/app.py&lines=904`);
   await nameIn(page, '(request, 185)', 'make_answer').dblclick({ delay: 60 });

@@ -2,8 +2,8 @@ import { choose, expect, test } from './support/fixtures';
 import { TestRepo } from './support/git';
 import { manyFiles, WEB_APP } from './support/samples';
 
-test('completion, facets, explanations and similar code', async ({ page, app, host }) => {
-  await app.index(host.serve(new TestRepo({ ...WEB_APP, 'lib/retry.go': WEB_APP['src/retry.go'] })));
+test('completion, facets, explanations and similar code @quick', async ({ page, seed, host }) => {
+  await seed(host.serve(new TestRepo({ ...WEB_APP, 'lib/retry.go': WEB_APP['src/retry.go'] })));
   const box = page.getByLabel('Search code');
   const results = page.getByRole('article');
   await box.pressSequentially('cookie lan');
@@ -27,8 +27,8 @@ test('completion, facets, explanations and similar code', async ({ page, app, ho
   await expect(results.filter({ hasText: 'crypto.js' })).toBeVisible();
 });
 
-test('more hits come on scroll', async ({ page, app, host }) => {
-  await app.index(host.serve(new TestRepo(manyFiles(100, 1))));
+test('more hits come on scroll', async ({ page, seed, host }) => {
+  await seed(host.serve(new TestRepo(manyFiles(100, 1))));
   await page.getByLabel('Search code').fill('"throw new"');
   await expect(page.getByText('100 matching lines', { exact: true })).toBeVisible();
   await expect(async () => {
@@ -37,12 +37,12 @@ test('more hits come on scroll', async ({ page, app, host }) => {
   }).toPass();
 });
 
-test('a file that the first page cuts says how many lines it has, and shows them all in order', async ({
+test('a file that the first page cuts says how many lines it has, and shows them all in order @quick', async ({
   page,
-  app,
+  seed,
   host,
 }) => {
-  await app.index(
+  await seed(
     host.serve(new TestRepo({ 'a.txt': Array.from({ length: 30 }, (_, i) => `needle ${i + 1};`).join('\n') })),
   );
   await page.getByLabel('Search code').fill('/ne+dle/');
@@ -53,7 +53,7 @@ test('a file that the first page cuts says how many lines it has, and shows them
   await expect(page.locator('.line-hit mark').first()).toHaveText('needle');
 });
 
-test('a runaway regex is stopped with what it has found, and the next search works', async ({ app, host }) => {
+test('a runaway regex is stopped with what it has found, and the next search works @quick', async ({ app, host }) => {
   await app.index(host.serve(new TestRepo({ ...WEB_APP, 'a.txt': `${'a'.repeat(60)}!`, 'b.txt': 'aa' })));
   expect(await app.search('/^(a+)+$/')).toMatchObject({ hits: [{ path: 'b.txt' }], notes: [] });
   expect(await app.search('/^(a+)+(?!.)/')).toMatchObject({

@@ -123,11 +123,11 @@ test('a team’s status page spells them out too', async ({ page, host }) => {
   expect(await obeyedControls(page)).toEqual([]);
 });
 
-test('Hebrew and Arabic read from right to left, and move nothing beside them', async ({ page, app, host, site }) => {
+test('Hebrew and Arabic read from right to left, and move nothing beside them', async ({ page, seed, host, site }) => {
   const [sentence, arabic] = ['שלום עולם, מה נשמע', 'مرحبا بالعالم'];
   const source = new TestRepo({ 'README.md': 'תיקון bug בקובץ login חדש\n' });
   commitAs(source, 'דוד כהן', 'תיקון bug בקובץ', { 'say.js': `say("${sentence}", 1, "${arabic}");\n` });
-  const { id } = await app.index(host.serve(source));
+  const { id } = await seed(host.serve(source));
   const line = `say("${reversed(sentence)}", 1, "${reversed(arabic)}");`;
 
   await page.goto(`${site.url}#q="עולם"&in=${id}&file=say.js`);

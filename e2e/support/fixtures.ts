@@ -2,6 +2,7 @@ import { test as base } from '@playwright/test';
 import sirv from 'sirv';
 import { endDaemons } from './command';
 import { gitHost, listen } from './servers';
+import { SharedBrowser } from './shared-browser';
 import { endTeams } from './team';
 
 export { expect } from '@playwright/test';
@@ -9,14 +10,25 @@ export { expect } from '@playwright/test';
 /** A `sitePath` at which the app shares its origin, so it keeps no token and asks before it indexes private code. */
 export const SUB_PATH = '/tools/tidemark';
 
+/** Ends a title, to put one case of several in `npm test`. */
+export const quickIf = (isQuick) => (isQuick ? ' @quick' : '');
+
 export const test = base.extend({
-  /** A browser for each test. Chromium can crash as it disposes of a context, which would fail the next test of a shared one. */
-  chromium: async ({ playwright }, use) => {
-    const browser = await playwright.chromium.launch();
-    await use(browser);
-    await browser.close();
+  sharedBrowser: [
+    async ({ playwright }, use) => {
+      const shared = new SharedBrowser(() => playwright.chromium.launch());
+      await use(shared);
+      await shared.close();
+    },
+    { scope: 'worker' },
+  ],
+  context: async ({ sharedBrowser }, use) => {
+    await use(await sharedBrowser.openProfile());
+    await sharedBrowser.closeProfiles();
   },
-  context: async ({ chromium }, use) => use(await chromium.newContext()),
+  page: ({ context }, use) => use(context.pages()[0]),
+  /** For further profiles, which are closed with the test's own. */
+  chromium: ({ context }, use) => use(context.browser()),
   sitePath: ['', { option: true }],
   /** The production build on a plain static host. Set `intercept` to answer in its place. */
   site: async ({ sitePath }, use) => {
@@ -50,6 +62,23 @@ export const test = base.extend({
     if (!cards) await drive(page).setPreferences({ cardsPaused: true });
     await use(drive(page));
   },
+  /**
+   * Gives the app a checked index of a URL that was built in this process, where the parsers are already loaded. It is for
+   * tests of the interface: the page has built nothing and has no clone. Other tests call `app.index`.
+   */
+  seed: ({ page, app }, use) =>
+    use(async (url) => {
+      // The benchmarks import this module too, and have no use for an engine.
+      const { service, index } = await (await import('./engine')).startEngine();
+      const file = await service.exportIndex((await index(url)).id);
+      const { id } = await page.evaluate(
+        (base64) =>
+          window.tidemark.importIndex(new Blob([Uint8Array.from(atob(base64), (char) => char.charCodeAt(0))])),
+        Buffer.from(await file.arrayBuffer()).toString('base64'),
+      );
+      await app.check(id);
+      return app.settled(id);
+    }),
 });
 
 /** `window.tidemark` as seen from a test, with two shorthands. */
