@@ -1,3 +1,4 @@
+/** How the page asks. src/engine/repos/consent.test.ts has the rules. */
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { serveApp } from '../src/cli/serve';
@@ -17,7 +18,7 @@ test('an older index file asks first, and "Not now" ends the download of one', a
   const file = join(tempFolder(), 'app.tidemark');
   writeFileSync(
     file,
-    Buffer.from(await (await exporter.engine.exportIndex((await exporter.index(url)).id)).arrayBuffer()),
+    Buffer.from(await (await exporter.app.exportIndex((await exporter.index(url)).id)).arrayBuffer()),
   );
   source.commit({ 'new.txt': 'novelty' });
   await app.index(url);
@@ -143,7 +144,7 @@ test('a hosted page explains the browser’s question about Ollama on this machi
   await browser.close();
 });
 
-test('while code is sent, the card names the host and can stop it', async ({ page, app, host }) => {
+test('while code is sent, the card names the host and can stop it @quick', async ({ page, app, host }) => {
   const provider = await providerServer('openai');
   provider.held = new Promise(() => {});
   const { id } = await app.index(host.serve(new TestRepo(WEB_APP)));

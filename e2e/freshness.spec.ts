@@ -1,6 +1,6 @@
+/** How the page shows freshness. src/engine/freshness/states.test.ts has the rules. */
 import { choose, drive, expect, pasteUrl, test } from './support/fixtures';
 import { TestRepo } from './support/git';
-import { messagesOf } from './support/notes';
 import { WEB_APP } from './support/samples';
 import { gitHost, isFetch } from './support/servers';
 
@@ -15,35 +15,33 @@ function holdDownloads(host) {
   return release;
 }
 
-test('every state shows in the badge, the panel and the hits', async ({ page, app, host }) => {
+test('every state shows in the badge, the panel and the hits @quick', async ({ page, app, host }) => {
   const source = new TestRepo(WEB_APP);
   const indexed = source.commit({ 'notes.txt': 'notes' });
   const { id } = await app.index(host.serve(source));
-  const shows = async (words, freshness) => {
-    expect(await app.check(id)).toMatchObject(freshness);
+  const shows = async (words) => {
+    await app.check(id);
     await expect(badge(page)).toHaveText(words);
   };
-  await shows('Up to date', { state: 'current', isStale: false });
+  await shows('Up to date');
   source.git('commit', '--amend', '-m', 'reworded');
-  await shows('1 behind, 1 ahead', { state: 'diverged', isStale: false });
+  await shows('1 behind, 1 ahead');
   source.git('reset', '--hard', 'HEAD~1');
-  await shows('1 commit ahead', { state: 'ahead', changedFiles: 1 });
+  await shows('1 commit ahead');
   source.git('reset', '--hard', indexed);
   source.commit({ 'new.png': '\0' }, 'Add an image');
-  await shows('1 commit behind', { state: 'behind', isStale: false });
-  expect(messagesOf((await app.search('cookie')).notes)).toEqual([]);
+  await shows('1 commit behind');
 
   source.commit(
     { 'src/session.js': `${'\n'.repeat(20)}${WEB_APP['src/session.js']}`, 'test/session.test.js': null },
     'Move <b>things</b>',
   );
-  await shows('2 commits behind', { changedFiles: 2, isStale: true });
+  await shows('2 commits behind');
   await page.getByLabel('Search code').fill('signCookie');
   await expect(page.getByRole('article').filter({ hasText: 'session.test.js' })).toContainText('since removed');
   await expect(page.locator('.notice')).toContainText('2 commits behind');
   await page.locator('.hit-code').first().click();
   await expect(page.getByRole('region', { name: 'File', exact: true })).toContainText('since modified');
-  expect((await app.search('signCookie')).hits[0]).toMatchObject({ startLine: 3, upstream: 'modified' });
 
   await app.setPreferences({ urgentAfterCommits: 1 });
   await expect(badge(page).getByLabel('Far behind')).toBeVisible();
@@ -55,15 +53,13 @@ test('every state shows in the badge, the panel and the hits', async ({ page, ap
   await expect(page.getByRole('dialog')).toContainText('Nothing is missing');
 });
 
-test('a failed update keeps the last good index, and says so', async ({ page, app, host }) => {
+test('a failed update says which build still answers, and can be tried again', async ({ page, app, host }) => {
   const source = new TestRepo(WEB_APP);
-  const { id, index } = await app.index(host.serve(source));
+  const { id } = await app.index(host.serve(source));
   source.commit({ 'new.txt': 'novelty' });
   host.intercept = (_request, response, body) => isFetch(body) && response.end('0008NAK\n0fff\x01PACK');
-  expect(await app.update(id)).toMatchObject({ status: 'failed', error: { code: 'unreachable' } });
+  await app.update(id);
   await expect(page.getByRole('alert')).toContainText(/Update failed at \d\d:\d\d; results are from the build of/);
-  expect(messagesOf((await app.search('signCookie')).notes).join()).toMatch(/Update failed/);
-  expect((await app.repos())[0].index.merkleRoot).toBe(index.merkleRoot);
   host.intercept = undefined;
   await page.getByRole('button', { name: 'Update', exact: true }).click();
   await expect.poll(async () => (await app.builds(id)).map(({ status }) => status)).toEqual(['ok', 'failed', 'ok']);
@@ -128,7 +124,7 @@ test('a submodule is offered, and a host that denies knowing it gets a token', a
   await expect.poll(() => app.paths('borrowed', { mode: 'keyword' })).toEqual(['lib.js']);
 });
 
-test('a second ref parses only what differs, and no hit leaks between refs', async ({ page, app, host }) => {
+test('a second ref gets a badge of its own, and Update all updates what is behind', async ({ page, app, host }) => {
   const source = new TestRepo(WEB_APP);
   source.git('tag', 'v1');
   source.commit({ 'src/retry.go': null, 'new.txt': 'novelty' });
@@ -137,18 +133,16 @@ test('a second ref parses only what differs, and no hit leaks between refs', asy
   await page.getByRole('option', { name: 'v1 tag' }).click();
   await expect(badge(page)).toHaveCount(2);
   const tag = await app.settled((await app.repos())[1].id);
-  expect(tag).toMatchObject({ sourceId: main.sourceId, lastBuild: { parsedFiles: 1 } });
-  expect(await app.paths('novelty Retry', { mode: 'keyword' })).toEqual(['new.txt']);
-  expect(await app.paths('novelty Retry rev:v1', { mode: 'keyword' })).toEqual(['src/retry.go']);
 
   source.commit({ 'more.txt': 'more' });
-  expect([(await app.check(main.id)).state, (await app.check(tag.id)).state]).toEqual(['behind', 'current']);
+  for (const { id } of [main, tag]) await app.check(id);
+  await expect(badge(page)).toHaveText(['1 commit behind', 'Up to date']);
   await page.getByRole('button', { name: 'Update all' }).click();
   await expect(badge(page)).toHaveText(['Up to date', 'Up to date']);
 });
 
 test('a private repo asks for a token, and keeps it only if asked to', async ({ page, app, host }) => {
-  let valid = 'first-secret';
+  const valid = 'first-secret';
   host.intercept = ({ headers }, response) =>
     headers.authorization !== `Basic ${btoa(`oauth2:${valid}`)}` &&
     response.writeHead(401, { 'www-authenticate': 'Basic realm="git"' }).end();
@@ -173,8 +167,6 @@ test('a private repo asks for a token, and keeps it only if asked to', async ({ 
   await page.reload();
   const [{ id }] = await app.repos();
   expect((await app.check(id)).state).toBe('current');
-  valid = 'second-secret';
-  expect(await app.check(id)).toMatchObject({ state: 'unknown', hint: expect.stringMatching(/refused the token/) });
 });
 
 test('a token does not cross a redirect', async ({ app, host }) => {
