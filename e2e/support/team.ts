@@ -82,6 +82,7 @@ export async function startTeam(settings, env = {}) {
         headers: BEARER,
         body: JSON.stringify(args),
       });
+      if (response.headers.get('content-type') === 'application/octet-stream') return response.blob();
       const body = await response.json();
       if (!response.ok) throw Object.assign(new Error(body.error.message), body.error, { status: response.status });
       return body;
