@@ -4,7 +4,9 @@ import { LAUNCH } from './e2e/support/browsers';
 export default defineConfig({
   testDir: 'e2e',
   projects: [
-    { name: 'app', testMatch: '*.spec.ts', testIgnore: 'real/*' },
+    // `npm test` has each main journey once. A test without the tag is in the long suite, so none can be in neither.
+    { name: 'quick', testMatch: '*.spec.ts', testIgnore: 'real/*', grep: /@quick/ },
+    { name: 'long', testMatch: '*.spec.ts', testIgnore: 'real/*', grepInvert: /@quick/ },
     { name: 'real', testMatch: 'real/*.spec.ts', timeout: 300_000, workers: 1 },
   ],
   timeout: 120_000,

@@ -11,7 +11,7 @@ import { story } from './support/story';
 const CURRENT_REVISION = '2026-07-28';
 const body = (text) => text.replace(/^(Freshness.*\n)+\n?/, '');
 
-test('the tool list is short and annotated, and a path comes from the roots or the working directory', async () => {
+test('the tool list is short and annotated, and a path comes from the roots or the working directory @quick', async () => {
   const [one, two] = [new TestRepo(WEB_APP), new TestRepo({ 'notes.txt': 'nginx too' })];
   const cli = commandLine({}, { cwd: two.dir });
   const rooted = await cli.agent({ roots: [one.dir], versionNegotiation: { mode: { pin: CURRENT_REVISION } } });
@@ -41,7 +41,7 @@ test('the tool list is short and annotated, and a path comes from the roots or t
   for (const { client } of [rooted, plain, both, atHome]) await client.close();
 });
 
-test('exact search has git grep’s context, files and counts, and its pages add up', async () => {
+test('exact search has git grep’s context, files and counts, and its pages add up @quick', async () => {
   const source = new TestRepo({ ...WEB_APP, ...manyFiles(12, 5) });
   const cli = commandLine({}, { cwd: source.dir });
   const { call, client } = await cli.agent();
@@ -74,7 +74,7 @@ test('exact search has git grep’s context, files and counts, and its pages add
   await client.close();
 });
 
-test('symbols, outlines, history and a review, for an agent and on the command line', async () => {
+test('symbols, outlines, history and a review, for an agent and on the command line @quick', async () => {
   const source = story();
   source.commit({
     'stock.js': 'export function total(shelves) {\n  return shelves.length;\n}\n\nconsole.log(total([]));\n',

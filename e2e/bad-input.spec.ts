@@ -5,7 +5,7 @@ import { messagesOf } from './support/notes';
 import { WEB_APP } from './support/samples';
 import { gitHost, isFetch } from './support/servers';
 
-test('what cannot be indexed is named, and no repo is left behind', async ({ page, app, host }) => {
+test('what cannot be indexed is named, and no repo is left behind @quick', async ({ page, app, host }) => {
   for (const [url, message] of [
     ['not a url', /not a git repository URL/],
     [`${host.origin}/no/such`, /not found/],

@@ -7,7 +7,7 @@ import { expect, test } from './support/fixtures';
 import { runGit, TestRepo, writeFiles } from './support/git';
 import { isFetch } from './support/servers';
 
-test('a sub-folder has its repo’s rules, commit and stored work, and paths of its own', async () => {
+test('a sub-folder has its repo’s rules, commit and stored work, and paths of its own @quick', async () => {
   const [repo, { run, json }] = [project(), commandLine()];
   const web = join(repo.dir, 'web');
   await run('index', repo.dir, '--no-cards');

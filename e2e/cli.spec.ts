@@ -19,7 +19,7 @@ test.beforeAll(() => {
   npm('install', '--offline', npm('pack', resolve('.')).trim().split('\n').at(-1));
 });
 
-test('the packed command serves agents over MCP, follows edits, and shares one index between two servers', async () => {
+test('the packed command serves agents over MCP, follows edits, and shares one index between two servers @quick', async () => {
   const source = new TestRepo({ ...WEB_APP, ...manyFiles(30) });
   const [path, alias] = [source.dir, join(tempFolder(), 'alias')];
   symlinkSync(path, alias);
@@ -70,7 +70,7 @@ test('the packed command serves agents over MCP, follows edits, and shares one i
   await Promise.all([one.client.close(), two.client.close()]);
 });
 
-test('the command and the browser give the same Merkle root and ranking, and the app imports its file', async ({
+test('the command and the browser give the same Merkle root and ranking, and the app imports its file @quick', async ({
   page,
   app,
   host,

@@ -5,7 +5,7 @@ import { choose, drive, expect, test } from './support/fixtures';
 import { TestRepo } from './support/git';
 import { WEB_APP } from './support/samples';
 
-test('a person and their agent see one index, which follows the folder', async ({ page, context }) => {
+test('a person and their agent see one index, which follows the folder @quick', async ({ page, context }) => {
   const [source, other, cli] = [
     new TestRepo(WEB_APP),
     new TestRepo({ 'oak.txt': 'oak cookie' }, { name: 'woods' }),
@@ -54,7 +54,7 @@ test('a person and their agent see one index, which follows the folder', async (
   await expect(second.getByText('Up to date')).toBeHidden();
 });
 
-test('without the token, or from another origin, the daemon gives nothing', async ({ page }) => {
+test('without the token, or from another origin, the daemon gives nothing @quick', async ({ page }) => {
   const { url } = await commandLine().json('open', new TestRepo(WEB_APP).dir);
   const { origin, host, hash } = new URL(url);
   await page.goto(origin);

@@ -5,7 +5,7 @@ import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { COMMAND, commandLine, deleteCache, isAlive } from './support/command';
-import { expect, test } from './support/fixtures';
+import { expect, quickIf, test } from './support/fixtures';
 import { TestRepo, tempFolder } from './support/git';
 import { providerServer } from './support/provider';
 import { manyFiles, WEB_APP } from './support/samples';
@@ -25,7 +25,7 @@ const searched = async ({ json }, { dir }, text) =>
 const leaves = (processId) => expect.poll(() => isAlive(processId)).toBe(false);
 
 for (const daemon of ['on', 'off']) {
-  test(`8 clients at once build one index, and see every edit, with the daemon ${daemon}`, async () => {
+  test(`8 clients at once build one index, and see every edit, with the daemon ${daemon}${quickIf(daemon === 'on')}`, async () => {
     const [source, cli] = [new TestRepo({ ...WEB_APP, ...manyFiles(40, 4) }), commandLine({ TIDEMARK_DAEMON: daemon })];
     const all = (ask) => Promise.all(Array.from({ length: 8 }, (_, i) => ask(i)));
     for (const found of await all(() => searched(cli, source, 'hmac'))) expect(found).toEqual(grepped(source, 'hmac'));
@@ -58,7 +58,7 @@ test('killed at any point, the daemon is replaced, and the answer is whole', asy
   });
 });
 
-test('a second worktree parses nothing, a watcher follows edits, and the same size and time hide none', async () => {
+test('a second worktree parses nothing, a watcher follows edits, and the same size and time hide none @quick', async () => {
   const [source, cli] = [new TestRepo(WEB_APP), commandLine()];
   await cli.run('index', source.dir, '--no-cards');
   const worktree = join(tempFolder(), 'second');
@@ -142,7 +142,7 @@ test('a newer version replaces the daemon, and the older one goes on with it', a
   await client.close();
 });
 
-test('only its owner can reach it', async () => {
+test('only its owner can reach it @quick', async () => {
   const cli = commandLine();
   await cli.run('list');
   const run = join(cli.cache, 'run');

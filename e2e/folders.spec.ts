@@ -6,7 +6,7 @@ import { choose, drop, dropAndIndex, expect, test } from './support/fixtures';
 import { TestRepo, tempFolder, writeFiles } from './support/git';
 import { functionsFile, WEB_APP } from './support/samples';
 
-test('a dropped folder follows saves and commits, and outlives a reload', async ({ page, app }) => {
+test('a dropped folder follows saves and commits, and outlives a reload @quick', async ({ page, app }) => {
   const source = new TestRepo();
   symlinkSync('README.md', join(source.dir, 'link'));
   source.commit({ ...WEB_APP, 'aux.js': 'hidden', '.gitignore': 'out/\n' });
@@ -90,13 +90,13 @@ test('whatever happens in a watched folder, it ends as a fresh build would', asy
     await expect
       .poll(async () => (await app.settled(id)).index, { message: JSON.stringify(steps) })
       .toMatchObject({ merkleRoot: index.merkleRoot, commit: index.commit });
-    const hits = async (searcher) =>
-      (await searcher.search('input ready', { mode: 'keyword' })).hits.map(({ path, startLine, score }) => [
+    const hits = async (service) =>
+      (await service.search('input ready', { mode: 'keyword' })).hits.map(({ path, startLine, score }) => [
         path,
         startLine,
         score,
       ]);
-    expect(await hits(app)).toEqual(await hits(fresh.searcher));
+    expect(await hits(app)).toEqual(await hits(fresh.service));
   }
 });
 
@@ -160,7 +160,7 @@ test('an archive of another branch is asked about, and a script keeps both', asy
   expect(await contents()).toEqual(['mux: main', 'mux-trunk: trunk', 'mux-master: master']);
 });
 
-test('archives are taken by drop, and a bad one is refused', async ({ page, app }) => {
+test('archives are taken by drop, and a bad one is refused @quick', async ({ page, app }) => {
   const source = new TestRepo(WEB_APP);
   for (const format of ['zip', 'tar.gz']) {
     const path = join(tempFolder(), `shop-main.${format}`);

@@ -4,7 +4,11 @@ import { TestRepo, tempFolder } from './support/git';
 import { gitHubServer } from './support/github';
 import { WEB_APP } from './support/samples';
 
-test('GitHub with no proxy spares its allowance, and says when that is spent', async ({ page, context, app }) => {
+test('GitHub with no proxy spares its allowance, and says when that is spent @quick', async ({
+  page,
+  context,
+  app,
+}) => {
   const gitHub = await gitHubServer(new TestRepo(WEB_APP));
   await gitHub.standIn(context);
   await pasteUrl(page, 'team/app');

@@ -4,7 +4,7 @@ import { TestRepo } from './support/git';
 import { nameIn } from './support/reading';
 import { WEB_APP } from './support/samples';
 
-test('from a name to its definition, its impact, the map and what changed', async ({ page, app, host }) => {
+test('from a name to its definition, its impact, the map and what changed @quick', async ({ page, app, host }) => {
   const source = new TestRepo(WEB_APP);
   const { id } = await app.index(host.serve(source));
   const viewer = page.getByRole('region', { name: 'File', exact: true });

@@ -9,7 +9,7 @@ test.use({ serviceWorkers: 'allow' });
 
 const PATH = 'src/cart.js';
 
-test('from a line to its commit and to the line before it, after a cancelled download and then offline', async ({
+test('from a line to its commit and to the line before it, after a cancelled download and then offline @quick', async ({
   page,
   app,
   host,
@@ -49,7 +49,7 @@ test('from a line to its commit and to the line before it, after a cancelled dow
   await expect(page.locator('.commit-subject').first()).toHaveText('Explain how automobiles are delivered');
 });
 
-test('a pasted pull request is reviewed, and its changes are searched', async ({ page, app, host }) => {
+test('a pasted pull request is reviewed, and its changes are searched @quick', async ({ page, app, host }) => {
   const source = story();
   source.git('update-ref', 'refs/pull/7/head', 'discount');
   await pasteUrl(page, `${host.serve(source).replace('.git', '')}/pulls/7`);
@@ -122,7 +122,7 @@ test('a folder’s branch is compared with its own main and with a tag, and a co
   await expect(page.locator('.line-hit')).toHaveText([/sum \* 1.2;/]);
 });
 
-test('the command has the log, the blame and commit search', async ({ host }) => {
+test('the command has the log, the blame and commit search @quick', async ({ host }) => {
   const [source, { run, json }] = [story(), commandLine()];
   const url = host.serve(source);
   expect(byLine(await json('blame', PATH, url))).toEqual(gitBlame(source.dir, PATH));

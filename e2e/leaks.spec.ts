@@ -118,7 +118,7 @@ test('1,000 answers to clients that ask at once, while a file is edited, follow 
   expect(await Promise.all(clients.map(ask))).toEqual([[], [], [], []]);
 });
 
-test('a page leaves out what the command that opened it does, and an agent lifts none of the user’s patterns', async ({
+test('a page leaves out what the command that opened it does, and an agent lifts none of the user’s patterns @quick', async ({
   page,
 }) => {
   const source = new TestRepo(

@@ -6,7 +6,7 @@ import { gitHost } from './support/servers';
 
 test.use({ sitePath: SUB_PATH });
 
-test('paste a URL, search, fall behind, update, remove', async ({ page, app, host, site }) => {
+test('paste a URL, search, fall behind, update, remove @quick', async ({ page, app, host, site }) => {
   const origins = new Set();
   page.context().on('request', (request) => origins.add(new URL(request.url()).origin));
   const source = new TestRepo(WEB_APP);
@@ -49,7 +49,11 @@ test('paste a URL, search, fall behind, update, remove', async ({ page, app, hos
     .toEqual(['tidemark']);
 });
 
-test('the model finds code that shares no word with the question, also after a reload', async ({ page, app, host }) => {
+test('the model finds code that shares no word with the question, also after a reload @quick', async ({
+  page,
+  app,
+  host,
+}) => {
   const { id, index } = await app.index(host.serve(new TestRepo(WEB_APP)));
   expect(index).toMatchObject({ files: 6, embedded: index.chunks, cardsPending: 6 });
   const question = 'automobile storage';
@@ -83,13 +87,15 @@ test('checks on opening and on the timer, and a failed check is unknown', async 
   source.commit({ 'a.txt': 'a' });
   await page.reload();
   await expect(page.getByText('1 commit behind')).toBeVisible();
+  // The count is shown before the check has ended.
+  await expect.poll(async () => (await app.repos())[0].freshness.changedFiles).toBe(1);
   await app.configure(id, { checkEveryMinutes: 0.005 });
   host.intercept = (_, response) => response.writeHead(503).end();
   await expect(page.getByRole('alert')).toContainText('503');
   expect((await app.repos())[0].freshness).toMatchObject({ state: 'unknown', lastKnown: { state: 'behind' } });
 });
 
-test('a host without CORS is reached through the relay', async ({ page }) => {
+test('a host without CORS is reached through the relay @quick', async ({ page }) => {
   const [server, host] = await Promise.all([serveApp('dist', 0), gitHost({ cors: false })]);
   await page.goto(`http://localhost:${server.address().port}/`);
   expect((await drive(page).index(host.serve(new TestRepo(WEB_APP)))).index.files).toBe(6);

@@ -45,7 +45,7 @@ test('after one visit and a restart it works with the host gone, in a language n
   await page.context().close();
 });
 
-test('a first visit has hits and files before the model, and loads no grammar that it does not need', async ({
+test('a first visit has hits and files before the model, and loads no grammar that it does not need @quick', async ({
   page,
   site,
   host,
@@ -132,7 +132,7 @@ test('a new version is offered and not forced, and old tabs keep working', async
   await expect(old).toHaveTitle('Tidemark');
 });
 
-test('the build suits any static host, names its licences and allows no foreign script', () => {
+test('the build suits any static host, names its licences and allows no foreign script @quick', () => {
   expect(
     readdirSync('dist', { recursive: true }).filter((file) => statSync(`dist/${file}`).size > 25 * 2 ** 20),
   ).toEqual([]);

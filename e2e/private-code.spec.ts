@@ -18,7 +18,7 @@ const storedSecrets = async (page) =>
 const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
 const tokenField = (page) => page.getByRole('textbox', { name: 'Access token' });
 
-test('a token is stored exactly when Keep is ticked', async ({ page, app, host }) => {
+test('a token is stored exactly when Keep is ticked @quick', async ({ page, app, host }) => {
   const url = host.serve(new TestRepo(WEB_APP));
   host.intercept = acceptsOnly(basic('oauth2:first'));
   const { id } = await app.index(url, { token: 'first', rememberToken: true });
@@ -94,7 +94,7 @@ test.describe('on an origin that other sites share', () => {
       await startEngine(),
     ];
     source.git('archive', '-o', zip, 'HEAD');
-    const exported = await exporter.engine.exportIndex((await exporter.addFolder(source.dir)).id);
+    const exported = await exporter.app.exportIndex((await exporter.addFolder(source.dir)).id);
     writeFileSync(indexFile, Buffer.from(await exported.arrayBuffer()));
     const privateUrl = host.serve(source);
     const question = page.getByRole('dialog', { name: 'Index private code here?' });

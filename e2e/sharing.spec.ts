@@ -5,7 +5,7 @@ import { WEB_APP } from './support/samples';
 
 test.use({ cards: true });
 
-test('a link opens the same view in a clean profile, and contacts nothing until asked', async ({
+test('a link opens the same view in a clean profile, and contacts nothing until asked @quick', async ({
   page,
   chromium,
   app,
@@ -31,7 +31,7 @@ test('a link opens the same view in a clean profile, and contacts nothing until 
   await visitor.close();
 });
 
-test('an index file is searchable at once, by drop or by link, and catches up by the difference', async ({
+test('an index file is searchable at once, by drop or by link, and catches up by the difference @quick', async ({
   page,
   chromium,
   app,

@@ -19,7 +19,7 @@ import { sealed } from '../src/adapters/node/sealed-file';
 import { contentId } from '../src/core/hash';
 import { commandLine } from './support/command';
 import { dumpProfile, restoreProfile } from './support/databases';
-import { drive, dropAndIndex, expect, test } from './support/fixtures';
+import { drive, dropAndIndex, expect, quickIf, test } from './support/fixtures';
 import { runGit, TestRepo, writeFiles } from './support/git';
 import { isFetch } from './support/servers';
 
@@ -36,6 +36,8 @@ const VERSIONS = [
   'stored-v8',
 ];
 const FIRST_WITH_HISTORY = 'stored-v7';
+const NEWEST = VERSIONS.at(-1);
+const NEWEST_INDEX_FILE = VERSIONS.findLast((version) => existsSync(`e2e/fixtures/${version}/app.tidemark`));
 const STORED_ORIGIN = 'http://git.invalid';
 
 /** The same commit each time, so that a stored clone can go on from it. */
@@ -89,7 +91,11 @@ for (const version of VERSIONS) {
     });
   }
 
-  test(`a ${version} profile opens whole, and updates by the difference`, async ({ page, site, host }) => {
+  test(`a ${version} profile opens whole, and updates by the difference${quickIf(version === NEWEST)}`, async ({
+    page,
+    site,
+    host,
+  }) => {
     const source = storedRepo();
     host.serve(source);
     await page.goto(`${site.url}icon.svg`);
@@ -111,7 +117,7 @@ for (const version of VERSIONS) {
 
   // A version that leaves the index file as it was keeps none.
   if (!existsSync(`${folder}/app.tidemark`)) continue;
-  test(`a ${version} index file opens whole`, async ({ page, app }) => {
+  test(`a ${version} index file opens whole${quickIf(version === NEWEST_INDEX_FILE)}`, async ({ page, app }) => {
     await dropAndIndex(page, `${folder}/app.tidemark`);
     await expectWhole(app, storedRepo());
   });
@@ -133,8 +139,10 @@ async function pointAt(cache, folder, version) {
 }
 
 /** `v3-v8-16` has the records of `v3` as V8 14.9 writes them, and `v3-database-2` has Tidemark's own format. */
-for (const name of ['v1', 'v2', 'v3', 'v3-v8-16', 'v3-database-2']) {
-  test(`a ${name} cache of the command opens whole, and updates by the difference`, async () => {
+const CACHES = ['v1', 'v2', 'v3', 'v3-v8-16', 'v3-database-2'];
+
+for (const name of CACHES) {
+  test(`a ${name} cache of the command opens whole, and updates by the difference${quickIf(name === CACHES.at(-1))}`, async () => {
     const [version] = name.split('-');
     const fixture = resolve(`e2e/fixtures/command-cache-${name}.json.gz`);
     const [source, { json, env }] = [storedRepo(), commandLine({ TIDEMARK_DAEMON: 'off' })];

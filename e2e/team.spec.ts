@@ -33,7 +33,9 @@ test('it does not start without a token, on bad settings, on a folder in use, or
   expect(hits[0].path).toBe('retry.py');
 });
 
-test('every route refuses a missing or wrong token, and clients only read the listed repos', async ({ host }) => {
+test('every route refuses a missing or wrong token, and clients only read the listed repos @quick', async ({
+  host,
+}) => {
   const [repo, secret] = [library(), 'git-token-1234'];
   const expected = `Basic ${btoa(`oauth2:${secret}`)}`;
   host.intercept = ({ headers }, response) => headers.authorization !== expected && response.writeHead(401).end();
@@ -196,7 +198,7 @@ test('a search covers the ref that is listed first, whichever was indexed first'
   expect(await team.paths('"only_on_main" rev:main')).toEqual(['fresh.py']);
 });
 
-test('an agent searches every repo over HTTP, and names one by its name', async ({ host }) => {
+test('an agent searches every repo over HTTP, and names one by its name @quick', async ({ host }) => {
   const [shop, lib] = [story(), library()];
   const shopUrl = host.serve(shop, 'team/shop');
   const team = await startTeam({ repos: [{ url: shopUrl }, { url: host.serve(lib, 'team/lib') }] });
@@ -224,7 +226,10 @@ test('an agent searches every repo over HTTP, and names one by its name', async 
   }
 });
 
-test('a teammate signs in from a link, reads, is offered no change, and outlasts a restart', async ({ page, host }) => {
+test('a teammate signs in from a link, reads, is offered no change, and outlasts a restart @quick', async ({
+  page,
+  host,
+}) => {
   const shop = story();
   const url = host.serve(shop, 'team/shop');
   const team = await startTeam({ repos: [{ url }], checkEverySeconds: 1 });

@@ -1,10 +1,14 @@
 import { expectAccessible } from './support/accessible';
-import { expect, test } from './support/fixtures';
+import { expect, quickIf, test } from './support/fixtures';
 import { TestRepo } from './support/git';
 import { viewerOf } from './support/reading';
 import { WEB_APP } from './support/samples';
 
-test('the sample works with one click, falls behind, and updates by the difference', async ({ page, app, site }) => {
+test('the sample works with one click, falls behind, and updates by the difference @quick', async ({
+  page,
+  app,
+  site,
+}) => {
   const origins = new Set();
   page.context().on('request', (request) => origins.add(new URL(request.url()).origin));
   await page.getByRole('button', { name: 'how is the distance between two commits found' }).click();
@@ -85,7 +89,7 @@ for (const [colorScheme, width] of [
   ['dark', 1400],
   ['dark', 380],
 ]) {
-  test(`markup stays text, nothing overflows and axe finds nothing serious: ${colorScheme}, ${width} px`, async ({
+  test(`markup stays text, nothing overflows and axe finds nothing serious: ${colorScheme}, ${width} px${quickIf(colorScheme === 'light')}`, async ({
     page,
     app,
     host,

@@ -107,7 +107,7 @@ async function recover({ app, page }, project, url) {
     const expected = await (source.kind === 'folder' ? fresh.addFolder(project.repo.dir) : fresh.index(url));
     assert.deepEqual(
       await contents(await app.settled(id), app, app),
-      await contents(expected, fresh.engine, fresh.searcher),
+      await contents(expected, fresh.service, fresh.service),
     );
     assert.deepEqual((await app.verify(id)).problems, []);
   }
