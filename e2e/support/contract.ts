@@ -153,7 +153,6 @@ export async function contract(given, { url, heldUrl, model }, outside, folder) 
 
   seen.preferences =
     (await service.setPreferences({ cardsPaused: true })).cardsPaused === (await service.preferences()).cardsPaused;
-  // Before `start`, which would watch the folder too.
   seen.watching = await watching(service, folder);
   seen.cancelling = await cancelling(service, heldUrl, outside);
   seen.refs = [await service.refMeantBy({ url }), (await service.refsAt({ url })).length];
