@@ -4,6 +4,8 @@ import { chmodSync, cpSync, readdirSync, readFileSync, statSync, symlinkSync, wr
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
+import { findOwner, runFolder } from '../src/daemon/socket';
+import { connectOver } from '../src/service/wire';
 import { COMMAND, commandLine, deleteCache, isAlive } from './support/command';
 import { expect, quickIf, test } from './support/fixtures';
 import { TestRepo, tempFolder } from './support/git';
@@ -120,6 +122,19 @@ test('it leaves on stop, when idle and when its cache is deleted, and one that i
   process.kill(third, 'SIGCONT');
   expect(await once(waiting, 'exit')).toEqual([0, null]);
   await Promise.all([leaves(third), leaves(fourth)]);
+});
+
+test('an older client that knows other calls is refused, and the daemon stays', async () => {
+  const cli = commandLine();
+  await cli.run('list');
+  const [owner] = cli.owners();
+  const connection = connectOver((await findOwner(runFolder(cli.cache))).channel);
+  await expect(connection.call('hello', [{ release: [0, 0, 1, 0], environment: {} }])).rejects.toThrow(
+    /newer Tidemark/,
+  );
+  await expect(connection.repos()).rejects.toMatchObject({ code: 'bad-argument' });
+  await connection.close();
+  expect(cli.owners()).toEqual([owner]);
 });
 
 test('a newer version replaces the daemon, and the older one goes on with it', async () => {

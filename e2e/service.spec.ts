@@ -24,7 +24,10 @@ async function withServers(run) {
   const [held, location] = [new TestRepo({ 'a.txt': 'a' }), realpathSync(tempFolder())];
   let download;
   const actions = {
-    push: () => held.commit({ 'a.txt': 'pushed' }),
+    push() {
+      host.intercept = undefined;
+      held.commit({ 'a.txt': `pushed onto ${held.head}` });
+    },
     holdDownloads() {
       download = new Promise((begin) => {
         host.intercept = ({ url }, _response, body) => {
@@ -135,6 +138,13 @@ test('the service keeps its contract on one thread @quick', ({ onOneThread }) =>
     preferences: true,
     watching: [true, 'before', 'afterwards'],
     cancelling: ['cancelled', 'cancelled'],
+    catchingUp: [
+      ['mine'],
+      [
+        ['ok', false],
+        ['ok', true],
+      ],
+    ],
     refs: ['main', 4],
     reading: expectedReading(),
     upkeep: ['current', 0, 4, [], 3, [], 9],

@@ -17,6 +17,7 @@ import { DiskStore } from '../src/adapters/node/disk-store';
 import { encodeRecord } from '../src/adapters/node/record-codec';
 import { sealed } from '../src/adapters/node/sealed-file';
 import { contentId } from '../src/core/hash';
+import { RECIPE } from '../src/core/segment/segment';
 import { commandLine } from './support/command';
 import { dumpProfile, restoreProfile } from './support/databases';
 import { drive, dropAndIndex, expect, quickIf, test } from './support/fixtures';
@@ -53,6 +54,18 @@ function storedRepo() {
   runGit(source.dir, ['commit', '-qm', 'first'], { env: { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date } });
   return source;
 }
+
+const storedRecipes = (page) =>
+  page.evaluate(
+    () =>
+      new Promise((resolve) => {
+        indexedDB.open('tidemark').onsuccess = ({ target: { result: database } }) => {
+          database.transaction('repos').objectStore('repos').getAll().onsuccess = ({ target }) =>
+            resolve(target.result.map(({ index }) => index.recipe));
+          database.close();
+        };
+      }),
+  );
 
 async function expectWhole(app, source) {
   const [{ id, index }] = await app.repos();
@@ -101,9 +114,15 @@ for (const version of VERSIONS) {
     await page.goto(`${site.url}icon.svg`);
     const profile = gunzipSync(readFileSync(`${folder}/profile.json.gz`)).toString();
     await restoreProfile(page, profile.replaceAll(STORED_ORIGIN, host.origin));
+    // The page starts its background work from a timer, so the index is first seen just as it was stored.
+    await page.clock.pauseAt(Date.now());
     await page.goto(site.url);
     const app = drive(page);
     const id = await expectWhole(app, source);
+    await page.clock.resume();
+    await expect.poll(() => storedRecipes(page)).toEqual([RECIPE]);
+    await app.settled(id, { fully: true });
+    await expectWhole(app, source);
     // A history that had to be downloaded again would be among the fetches below.
     if (hasHistory)
       expect(await app.blame(id, 'src/doors.py')).toMatchObject([{ endLine: 2, commit: { id: source.head } }]);
@@ -173,8 +192,11 @@ for (const name of CACHES) {
       index: { commit: source.head, files: 3, cardsPending: 0 },
       freshness: { state: 'current' },
     });
-    source.commit({ 'src/boat.py': 'def moor_boat(): pass\n' });
-    expect((await json('search', 'automobile', source.dir)).hits[0].path).toBe('src/garage.py');
+    // The first update also brings the index to the present recipe.
+    for (const name of ['boat', 'raft']) {
+      source.commit({ [`src/${name}.py`]: `def moor_${name}(): pass\n` });
+      expect((await json('search', 'automobile', source.dir)).hits[0].path).toBe('src/garage.py');
+    }
     expect((await json('status', source.dir)).lastBuild).toMatchObject({ status: 'ok', parsedFiles: 1 });
   });
 }

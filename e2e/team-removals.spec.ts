@@ -55,6 +55,7 @@ test('a repo that a listing omits is served until its host refuses it, and comes
   await team.reaches(org.heads('shop', 'vault'));
   expect((await team.call('search', 'type:commit widen')).commits).toHaveLength(1);
 
+  const lastBuild = await lastBuildOf(team, 'acme/vault');
   org.statuses.vault = 404;
   await expect.poll(served).toEqual(['shop.py']);
   const expectHidden = async () => {
@@ -94,7 +95,7 @@ test('a repo that a listing omits is served until its host refuses it, and comes
   org.listed.push(omitted);
   await team.reaches(org.heads('shop', 'vault'));
   expect(await served()).toEqual(['shop.py', 'vault.py']);
-  expect(await lastBuildOf(team, 'acme/vault')).toMatchObject({ status: 'ok', parsedFiles: 0 });
+  expect(await lastBuildOf(team, 'acme/vault')).toEqual(lastBuild);
 });
 
 test('a skipped or renamed repo goes although its host answers, and an empty list is checked too', async ({ host }) => {
@@ -117,13 +118,14 @@ test('a slip in the settings loses no index, until keepRemovedDays have passed',
   const url = host.serve(lib, 'team/lib');
   const team = await startTeam({ repos: [{ url }] });
   await team.reaches({ 'team/lib': lib.head });
+  const lastBuild = await lastBuildOf(team, 'team/lib');
   team.write({ repos: [] });
   await expect.poll(() => team.call('repos')).toEqual([]);
   await team.stop();
   await team.start();
   team.write({ repos: [{ url }] });
   await team.reaches({ 'team/lib': lib.head });
-  expect(await lastBuildOf(team, 'team/lib')).toMatchObject({ status: 'ok', parsedFiles: 0 });
+  expect(await lastBuildOf(team, 'team/lib')).toEqual(lastBuild);
 
   const stored = () => ['segmentFiles', 'clones'].flatMap((folder) => readdirSync(join(team.data, folder)));
   expect(stored()).not.toEqual([]);

@@ -1,8 +1,7 @@
 /** Searches on Milvus Lite, against the same searches on the embedded store. */
 
 import { expect, test } from '@playwright/test';
-import { Searcher } from '../../src/engine/search/searcher';
-import { startEngine } from '../support/engine';
+import { searcherOver, startEngine } from '../support/engine';
 import { tempFolder, writeFiles } from '../support/git';
 import { messagesOf } from '../support/notes';
 import { startMilvus } from './milvus';
@@ -37,10 +36,10 @@ test.beforeAll(async () => {
     writeFiles(folder, files);
     await running.addFolder(folder);
   }
-  searchers.embedded = new Searcher({ ...running.ports, external: undefined });
+  searchers.embedded = searcherOver({ ...running.ports, external: undefined });
   await searchers.embedded.waitForModels();
-  searchers.together = new Searcher(running.ports);
-  searchers.apart = new Searcher({ ...running.ports, mostFilesOpened: 0 });
+  searchers.together = searcherOver(running.ports);
+  searchers.apart = searcherOver({ ...running.ports, mostFilesOpened: 0 });
 });
 test.afterAll(() => {
   running?.ports.external.close();
@@ -122,7 +121,7 @@ test('the last page of a ranked search over many repos says that there are other
 });
 
 test('a search over many repos that ends early says which part it has searched', async () => {
-  const hasty = new Searcher({ ...running.ports, mostFilesOpened: 0, scanPatienceMs: 0 });
+  const hasty = searcherOver({ ...running.ports, mostFilesOpened: 0, scanPatienceMs: 0 });
   const { total, leftOut, notes } = await hasty.search('"retry"');
   expect([total.isCapped, leftOut.unsearched > 0]).toEqual([true, true]);
   expect(messagesOf(notes)).toContainEqual(expect.stringContaining('Only the first 1 of 3 repos were searched.'));
@@ -158,7 +157,7 @@ for (const [opened, mostFilesOpened] of [
 ])
   test(`with the repos opened ${opened}, a slow search keeps the rows of files that a push changes meanwhile`, async () => {
     const external = await milvus.index();
-    const { addFolder, engine, ports } = await startEngine({ external, collectsOnRequest: true });
+    const { addFolder, engine, ports } = await startEngine({ external });
     const [folder, other] = [tempFolder('busy'), tempFolder('other')];
     writeFiles(
       folder,
@@ -168,7 +167,7 @@ for (const [opened, mostFilesOpened] of [
     const { id } = await addFolder(folder);
     await addFolder(other);
     // Nothing tells it of the push, as in a server that gets no other call meanwhile.
-    const searcher = new Searcher({ ...ports, mostFilesOpened });
+    const searcher = searcherOver({ ...ports, mostFilesOpened });
     const found = async () =>
       (await searcher.search('retry the request', { mode: 'keyword', weak: true, explain: true })).hits.map(
         ({ path, text, score }) => [path, text, score],
@@ -207,7 +206,7 @@ test('a ranked search that opens only the best repos says how many others match'
     writeFiles(folder, { 'retry.js': `// Retry the request ${i}.\n` });
     await addFolder(folder);
   }
-  const { hits, notes } = await new Searcher({ ...ports, mostFilesOpened: 0 }).search('retry', {
+  const { hits, notes } = await searcherOver({ ...ports, mostFilesOpened: 0 }).search('retry', {
     limit: 50,
     weak: true,
   });

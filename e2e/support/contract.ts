@@ -126,6 +126,18 @@ async function cancelling(service, url, outside) {
   return seen;
 }
 
+/** The host gets a commit that only `catchUp` can have brought into the index, and only the first time. */
+async function catchingUp(service, url, outside) {
+  const { id, settings } = await service.addByAddress({ url }, 'mine');
+  const { index } = await service.settled(id);
+  await outside('push');
+  await service.catchUp(id);
+  await service.catchUp(id);
+  const builds = await service.builds(id);
+  await service.remove(id);
+  return [settings.addresses, builds.map(({ status, commit }) => [status, commit === index.commit])];
+}
+
 /** `folder.location` is a path or a browser's handle. */
 async function watching(service, { location, write }) {
   await write('before');
@@ -155,6 +167,7 @@ export async function contract(given, { url, heldUrl, model }, outside, folder) 
     (await service.setPreferences({ cardsPaused: true })).cardsPaused === (await service.preferences()).cardsPaused;
   seen.watching = await watching(service, folder);
   seen.cancelling = await cancelling(service, heldUrl, outside);
+  seen.catchingUp = await catchingUp(service, heldUrl, outside);
   seen.refs = [await service.refMeantBy({ url }), (await service.refsAt({ url })).length];
   const { id } = await service.addRemote({ url });
   seen.reading = await reading(service, id);
@@ -220,6 +233,7 @@ export const CONTRACT_SOURCE = [
   reading,
   connection,
   cancelling,
+  catchingUp,
   watching,
   contract,
 ].join('\n');
