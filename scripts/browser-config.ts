@@ -2,7 +2,7 @@ import { defaultClientConditions, type UserConfig } from 'vite';
 import type { AssetManifest } from '../src/adapters/assets/manifest';
 import type { OriginSetting } from '../src/core/shared-origin';
 
-/** What the site's build and the extensions' have in common. */
+/** The Vite settings that the site and the extensions share. */
 export function browserConfig(assets: AssetManifest, relaySite = '', origin: OriginSetting = ''): UserConfig {
   return {
     base: './',
@@ -13,7 +13,7 @@ export function browserConfig(assets: AssetManifest, relaySite = '', origin: Ori
     },
     // Keeps the ONNX runtime's 27 MB WASM file out of the bundle.
     resolve: { conditions: ['onnxruntime-web-use-extern-wasm', ...defaultClientConditions] },
-    // web-tree-sitter holds an `eval` for a kind of WASM module that no grammar is.
+    // web-tree-sitter contains an `eval`, but only for a kind of WASM module that the grammars do not use.
     worker: { format: 'es', rolldownOptions: { checks: { eval: false } } },
     build: {
       target: 'es2023',

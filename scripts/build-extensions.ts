@@ -48,7 +48,7 @@ async function buildForChrome(): Promise<void> {
   await zipFolder(CHROME, 'build/tidemark-chrome.zip');
 }
 
-/** It is laid out as the package is, so the daemon finds its parts, and can serve `tidemark open` too. */
+/** The extension has the npm package's layout, so the daemon finds its files and can also serve `tidemark open`. */
 async function buildForEditor(): Promise<void> {
   rmSync(EDITOR, { recursive: true, force: true });
   await build(
@@ -87,7 +87,7 @@ async function buildForEditor(): Promise<void> {
     packagePath: resolve('build/tidemark.vsix'),
     dependencies: false,
     allowMissingRepository: true,
-    // Its search for secrets would read every grammar and the model as text.
+    // The scan for secrets would read every grammar and the model as text.
     allowPackageAllSecrets: true,
     allowPackageEnvFile: true,
   });

@@ -1,4 +1,4 @@
-/** What lets the built folder be deployed to Cloudflare as it is, with its relay. Other hosts ignore these files. */
+/** Writes the files that Cloudflare needs to host the built site and its relay. Other hosts ignore them. */
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'vite';
@@ -41,7 +41,7 @@ export function originSetting(given = process.env.TIDEMARK_ORIGIN ?? ''): Origin
   throw new Error('TIDEMARK_ORIGIN must be "own" or "shared".');
 }
 
-/** The site whose relay this one uses, for a host that can run none. */
+/** Returns the URL of another site whose relay to use, for a host that cannot run a relay itself. */
 export function namedRelay(given = process.env.TIDEMARK_RELAY): string {
   if (!given) return '';
   const site = `${given.trim().replace(/\/+(git-relay\/?)?$/, '')}/`;

@@ -1,4 +1,4 @@
-// Installs the packages unless they already match the lock file. It is plain JavaScript because it runs before any are there.
+// Installs the packages unless they match the lock file. It is plain JavaScript, since no compiler is installed yet.
 import { execSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 

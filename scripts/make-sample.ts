@@ -16,7 +16,7 @@ const git = (args: string[], input?: string): Buffer => execFileSync('git', args
 const lines = (...args: string[]): string[] => git(args).toString().split('\n').filter(Boolean);
 
 function bundle(): SampleBundle {
-  // A question's best hit would be the question itself.
+  // Files that quote a sample question are left out, since they would be its best hit.
   const quoting = lines('grep', '-liF', ...SAMPLE_QUESTIONS.flatMap((question) => ['-e', question]), HEAD);
   const recent = lines('rev-list', '--first-parent', `-${COMMITS_BACK + 1}`, HEAD);
   const versions = [recent[COMMITS_BACK], recent[0]].map((commit) => ({

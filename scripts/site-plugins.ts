@@ -1,4 +1,4 @@
-/** What turns the bundle into a site that can be hosted: its policy, its licences and its service worker. */
+/** Vite plugins that add the site's content security policy, its licences and its service worker. */
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -84,7 +84,7 @@ const main: Plugin = {
   async writeBundle() {
     writeFileSync(join(config.build.outDir, 'licences.txt'), licences(config.root));
     await buildServiceWorker(config);
-    // Only now, since a host does not serve these, and so the service worker must not ask for them.
+    // This comes last: hosts do not serve these files, so they must not be in the service worker's list.
     await buildForCloudflare(config.root, config.build.outDir);
   },
 };

@@ -9,7 +9,7 @@ export default defineConfig({
   ssr: { noExternal: true },
   plugins: [
     {
-      // The library requires the native runtime in a way that no bundler follows. It is given the WASM one instead.
+      // Transformers.js loads its native runtime in a way that cannot be bundled. We give it the WASM one instead.
       name: 'no-native-runtime',
       transform: {
         filter: { id: /transformers\.node/ },
@@ -25,7 +25,7 @@ export default defineConfig({
       },
     },
   ],
-  // These make WebSockets a little quicker, and are native.
+  // These turn off the optional native add-ons of `ws`, which gain little speed.
   define: { 'process.env.WS_NO_BUFFER_UTIL': 'true', 'process.env.WS_NO_UTF_8_VALIDATE': 'true' },
   build: {
     ssr: true,
@@ -37,7 +37,7 @@ export default defineConfig({
       input: { main: 'src/cli/main.ts', daemon: 'src/daemon/main.ts', thread: 'workers/node/thread.ts' },
       checks: { eval: false, emptyImportMeta: false, importIsUndefined: false },
       output: {
-        // Node loads these in half the time of modules.
+        // Node loads CommonJS in half the time of ES modules.
         format: 'cjs',
         entryFileNames: '[name].js',
         chunkFileNames: '[name]-[hash].js',

@@ -31,7 +31,7 @@ const database = withUnsavedStatus(new IndexedDbStore(onChange), {
   onChange,
 });
 const store = migratingStore({ store: database, locks: webLocks, bus });
-// The extension has the user's permission for each host, so none can refuse it for CORS.
+// The Chrome extension has the user's permission for each host, so CORS does not apply and it needs no relay.
 const network = IS_PACKAGED
   ? { send: fetch.bind(self) }
   : { settings: () => readPreferences(store), relay: siteRelay(SITE_ROOT) };

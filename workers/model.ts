@@ -13,7 +13,7 @@ import { serve } from '../src/threads/web-worker';
 const MOST_THREADS = 4;
 const bus = broadcastBus();
 
-/** Loaded first, so that it is checked, kept for offline use, and not asked for by two at once. */
+/** Fetches the script before it is imported, so that it is verified, cached for offline use and fetched once. */
 const scriptUrl = (name: string): Promise<string> => loadSiteAsset(name).then(() => assetUrl(name));
 
 async function plainRuntime(threads: number): Promise<Runtime> {

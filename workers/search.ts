@@ -15,7 +15,7 @@ import { serve, webWorker } from '../src/threads/web-worker';
 
 const spawnModel = webWorker('queries');
 
-// Only the graph needs it, and a first search should not wait for its code.
+// The parser is imported lazily, since only the graph needs it and a first search should not wait for it.
 const loadParser = memoiseAsync(
   async () => new (await import('../src/adapters/syntax/parser')).TreeSitterParser(loadSiteAsset),
 );
@@ -37,7 +37,7 @@ const searcher = new Searcher({
   loadScanner: () => Kernel.load(loadSiteAsset),
   loadWordEmbedder: () => loadWordEmbedder(loadAfterBuilds),
   backtrack: backtrackInWorker(webWorker('regex')),
-  // Apart from the worker that makes cards, so that a query never waits behind one.
+  // Queries have their own model worker, so that they never wait while file cards are embedded.
   queryModel: modelInWorker(spawnModel),
   models: chosenModels(spawnModel),
 });

@@ -35,8 +35,8 @@ async function cacheAndTidy(): Promise<void> {
 }
 
 /**
- * Browsers end a worker whose last event is old, Firefox after a minute. So each message is answered soon, and the page
- * sends the next, which keeps this worker alive or starts another that goes on.
+ * Browsers stop a service worker some time after its last event (Firefox after a minute). So this replies quickly, and
+ * the page sends another message, which keeps this worker alive or starts a new one that resumes the caching.
  */
 async function report(port: MessagePort): Promise<void> {
   round ??= cacheAndTidy().finally(() => {
@@ -46,7 +46,7 @@ async function report(port: MessagePort): Promise<void> {
   port.postMessage(await gaps(error));
 }
 
-// An update brings all its parts with it, so that accepting it never costs the ability to work offline.
+// An update caches all its files while it installs, so that the app still works offline once it is accepted.
 worker.addEventListener('install', (event) => worker.registration.active && event.waitUntil(cacheAll()));
 worker.addEventListener('activate', (event) => event.waitUntil(worker.clients.claim()));
 

@@ -1,4 +1,4 @@
-/** Gets the built-in model once: from the cache, a local folder or the hub, and always against its pinned hashes. */
+/** Gets the built-in model from the cache, a local folder or the hub, and checks it against its pinned hashes. */
 import { createHash } from 'node:crypto';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -7,7 +7,7 @@ import { download } from '../../src/adapters/http/download';
 
 export const sha256 = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex');
 
-/** By asset name. A site without them searches by keywords only, so they are left out only on request. */
+/** Returns the model's files by asset name. A failure stops the build, since search by meaning needs them. */
 export async function modelAssets(cacheFolder: string): Promise<Map<string, Uint8Array>> {
   if (process.env.TIDEMARK_WITHOUT_MODEL === '1') {
     console.warn('TIDEMARK_WITHOUT_MODEL is set, so this build searches by keywords only.');
@@ -24,7 +24,6 @@ Try again with network access, or set one of these variables:
   return new Map([...files].map(([name, bytes]) => [`model/${name}`, bytes]));
 }
 
-/** By file name within the model. */
 async function modelFiles(cacheFolder: string): Promise<Map<string, Uint8Array>> {
   const files = new Map<string, Uint8Array>();
   for (const [name, hash] of Object.entries(BUILT_IN.sha256)) {
@@ -52,7 +51,7 @@ async function obtain(name: string): Promise<Uint8Array> {
   return read();
 }
 
-/** A token a line, in order of id. */
+/** Lists the tokens one to a line, in the order of their ids. */
 function vocabularyOf(tokenizer: Uint8Array): Uint8Array {
   const ids: Record<string, number> = JSON.parse(new TextDecoder().decode(tokenizer)).model.vocab;
   return Buffer.from(

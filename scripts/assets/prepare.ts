@@ -12,7 +12,7 @@ import { modelAssets, sha256 } from './model';
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const OUTPUT = join(ROOT, 'public/runtime');
 
-/** Over some hosts' limit of 25 MiB a file, so it is served compressed. */
+/** This file exceeds some hosts' limit of 25 MiB, so it is served compressed. */
 const GPU_RUNTIME = 'node_modules/onnxruntime-web/dist/ort-wasm-simd-threaded.asyncify.wasm';
 
 export const FROM_PACKAGES: Record<string, string> = {
@@ -48,7 +48,7 @@ export async function prepareAssets(): Promise<AssetManifest> {
   return manifest;
 }
 
-/** Made once for each version of its source. */
+/** Caches the result of `make` by the hash of the source file. */
 async function derived(path: string, make: (source: Buffer) => Promise<Uint8Array>): Promise<Uint8Array> {
   const source = await readFile(join(ROOT, path));
   const cached = join(ROOT, `.cache/derived-${sha256(source).slice(0, 10)}`);

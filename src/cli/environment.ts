@@ -1,4 +1,4 @@
-/** What the environment decides. The names for providers are those that other MCP code search servers use. */
+/** Maps environment variables to a model and back. Their names are those of other MCP code search servers. */
 import { TidemarkError } from '../core/errors';
 import { baseUrl, isRemote, type ModelChoice, PROVIDERS, type RemoteModel } from '../core/models/choice';
 
@@ -25,7 +25,7 @@ export function modelFromEnvironment({ env } = process): ModelChoice {
   };
 }
 
-/** The variables that give that model. Null unsets one, so that nothing inherited can choose another. */
+/** Returns the variables that select a model. Null unsets a variable, so an inherited value cannot override it. */
 export function environmentOf(model: ModelChoice): Record<string, string | null> {
   if (!isRemote(model)) return { EMBEDDING_PROVIDER: null };
   const prefix = model.provider.toUpperCase();
@@ -39,7 +39,7 @@ export function environmentOf(model: ModelChoice): Record<string, string | null>
   };
 }
 
-/** As Ollama reads OLLAMA_HOST: without a scheme the port is its own, and without a name the host is this machine. */
+/** Parses a host as Ollama parses OLLAMA_HOST: without a scheme, it defaults to 127.0.0.1 and `defaultPort`. */
 function urlOfHost(typed: string | undefined, ownPort: string): string | undefined {
   if (!typed || /^https?:/.test(typed)) return typed;
   const [, name, port = ownPort, path] = /^(\[.*\]|[^:/]*)(?::(\d+))?(\/.*|)$/.exec(typed.trim()) ?? [

@@ -1,4 +1,4 @@
-/** Each command loads its code when it runs, since most of a warm command's time goes to starting. */
+/** Each command imports its code lazily, since start-up is most of its time when the daemon is already running. */
 import type { AddressInfo } from 'node:net';
 import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { toFailure } from '../core/errors';
@@ -11,11 +11,11 @@ import { paintIfTerminal } from './text/paint';
 
 const FAILED = 2;
 
-// Standard output carries results or the protocol, and nothing that a library cares to say.
+// Standard output is reserved for results and MCP messages, so libraries' logs go to standard error.
 console.log = console.error;
 console.info = console.error;
 process.stdout.on('error', ({ code }) => {
-  // A reader such as `head` may go before the end.
+  // A reader such as `head` may close the pipe early, which is not a failure.
   if (code !== 'EPIPE') console.error(`tidemark: Cannot write the output (${code}).`);
   process.exit(code === 'EPIPE' ? 0 : FAILED);
 });
@@ -26,7 +26,7 @@ process.on('unhandledRejection', (error) => console.error(error));
 
 async function finish(code: number): Promise<void> {
   await closeSessions();
-  // A failed write is reported first.
+  // The wait lets a failed write reach the error handler above before the process exits.
   process.stdout.write('', () => setImmediate(() => process.exit(code)));
 }
 
@@ -188,14 +188,14 @@ program
     const server = await (team === undefined
       ? serveApp(SITE_FOLDER, parsePort(port), { publicWith: isPublic && process.env, address: listen })
       : (await import('./serve-team')).serveTeam(options));
-    // As a container's first process, it would otherwise ignore them.
+    // A container's first process (PID 1) ignores these signals unless it handles them.
     for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(0));
     // A server's output is only a log, so it goes on serving if that cannot be written.
     process.stdout.removeAllListeners('error').on('error', () => {});
     process.stdout.write(`Tidemark is running at http://localhost:${(server.address() as AddressInfo).port}/\n`);
   });
 
-// Given no arguments, Commander reads them as an Electron app's, which they are not in an editor's Node.
+// Without an explicit `argv`, Commander would parse it as an Electron app's when an editor's Node runs this.
 program.parseAsync(process.argv).catch((error: unknown) => {
   const failure = toFailure(error);
   if (!(error instanceof CommanderError)) console.error(`tidemark: ${printable(failure.message)}${adviceOn(failure)}`);

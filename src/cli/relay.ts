@@ -19,7 +19,7 @@ const OWN_MACHINE: Policy = {
 
 /** Connect-style middleware. */
 export function gitRelay(policy: Policy = OWN_MACHINE): Handler {
-  // The library would log its errors, which can quote a request.
+  // Errors are not logged, since they can quote a request.
   const listener = createRequestListener((request) => relay(request, policy, gitFetch()), { onError: () => {} });
   return (request, response, next) => (isRelayPath(request.url ?? '') ? void listener(request, response) : next());
 }

@@ -8,7 +8,7 @@ import { Team } from '../team/team';
 import { teamMcp } from './mcp/team-server';
 import { listen, parsePort } from './serve';
 
-/** Not the app's own port, where a browser's service worker would answer in the server's place. */
+/** This differs from the app's port, where a browser's service worker would intercept the requests. */
 const DEFAULT_PORT = 7421;
 const LOOK_EVERY_MS = 1000;
 

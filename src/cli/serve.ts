@@ -15,7 +15,7 @@ export function parsePort(text: string | undefined, otherwise = DEFAULT_PORT): n
 }
 
 export interface Exposure {
-  /** For other people, under any host name. The relay then takes its limits from these variables. */
+  /** If set, the server accepts any host name, and the relay takes its limits from these variables. */
   publicWith?: Variables;
   address?: string;
 }
@@ -31,7 +31,7 @@ export async function serveApp(folder: string, port: number, { publicWith, addre
   return server;
 }
 
-/** `wayOut` is for a port that is taken. */
+/** `advice` is added to the error if the port is in use. */
 export async function listen(server: Server, port: number, address: string | undefined, wayOut: string): Promise<void> {
   try {
     await once(server.listen(port, address ?? '127.0.0.1'), 'listening');

@@ -1,4 +1,4 @@
-/** A command's or an MCP server's use of the daemon: it brings indexes up to date, asks, and mends what it finds lost. */
+/** Connects a command or an MCP server to the daemon. It updates indexes, runs queries and repairs damage. */
 import { hasCode } from '../core/errors';
 import { printable } from '../core/wording';
 import { DaemonClient } from '../daemon/client';
@@ -10,7 +10,7 @@ import type { Target } from './target';
 
 const MOST_ATTEMPTS = 3;
 
-/** What a question needs. `repo` and `target` are the first of those that were asked about. */
+/** The context that a query runs in. `repo` and `target` are the first of the requested ones. */
 export interface Asked {
   service: Calls;
   repo: Repo;
@@ -18,20 +18,20 @@ export interface Asked {
   target: Target;
   /** No repo was named, so a search covers what the service searches by default. */
   isUnscoped?: boolean;
-  /** What a repo's paths start with among several. By default, its folder. */
+  /** Gives the prefix of a repo's paths when several repos are searched. The default is its folder. */
   placeOf?(repo: Repo): string;
-  /** The daemon aborts its side of it when this process goes. */
+  /** The daemon also aborts a call when this process exits. */
   signal: AbortSignal;
 }
 
-/** The repos are as the scan has left them. */
+/** `repo` and `repos` reflect the state after the update. */
 export type Answered<T> = { answer: T } & Pick<Asked, 'repo' | 'repos'>;
 
 export interface Asking {
   signal?: AbortSignal;
-  /** The question is cheap, so it is also asked during the scan. That answer counts if the scan finds nothing. */
+  /** Also runs a cheap query during the scan, and uses that answer if the scan finds no change. */
   asksEarly?: boolean;
-  /** In place of `catchUp` itself, to show progress or to stop waiting. */
+  /** Wraps `Codebase.catchUp`, to show progress or to add a timeout. */
   catchUp(codebase: Codebase, begun: Begun): Promise<Repo>;
 }
 
@@ -51,7 +51,7 @@ export class Session {
     this.client = new DaemonClient({ isGuest, usesNetwork, claim, onEvent: (event) => this.#onEvent(event) });
   }
 
-  /** `work` must print nothing, since it is run again if the daemon goes. */
+  /** `work` must print nothing, since it is retried if the connection to the daemon is lost. */
   withCodebase<T>(target: Target, work: (codebase: Codebase) => Promise<T>): Promise<T> {
     return this.client.use((service) => work(new Codebase(service, target)));
   }
@@ -95,7 +95,7 @@ export class Session {
   }
 }
 
-/** A provider has to catch up first, and must not be asked twice. */
+/** Only the built-in model answers early: a provider's vectors may lag, and a retry would call it twice. */
 function isReady({ freshness, lastBuild, settings }: Repo): boolean {
   return (
     freshness.isStale === false &&

@@ -9,7 +9,7 @@ import { tidyPath } from '../core/paths';
 import { parseRemoteAddress } from '../core/source/remote-address';
 
 export type Target =
-  /** `top` is that of the checkout that it belongs to, or else itself. */
+  /** `top` is the root of the enclosing checkout, or the folder itself if there is none. */
   | { kind: 'folder'; where: string; top: string }
   /** `address` is the same for every spelling of the URL. */
   | { kind: 'remote'; where: string; address: string };
@@ -19,7 +19,7 @@ export function folderTarget(path: string): Target {
   return { kind: 'folder', where, top: checkoutTop(where) };
 }
 
-/** Nobody means to index these without saying so. */
+/** The home folder and the root of a disk are indexed only on request, unless they are checkouts. */
 export function isNoProject(folder: string): boolean {
   return (folder === homedir() || folder === parse(folder).root) && !existsSync(resolve(folder, '.git'));
 }
@@ -33,14 +33,14 @@ export function targetOf(typed: string): Target {
   return { kind: 'remote', where: typed, address: contentId([identity, ...refAndFolder].join('/')).slice(0, 16) };
 }
 
-/** The index of a folder that has been deleted can still be removed. */
+/** Like `targetOf`, but accepts a deleted folder, so that its index can still be removed. */
 export function targetOrTrace(typed: string): Target {
   return isUrl(typed) || existsSync(typed)
     ? targetOf(typed)
     : { kind: 'folder', where: resolve(typed), top: resolve(typed) };
 }
 
-/** A path in the source, from one that is relative to it or absolute. */
+/** Converts an absolute or relative path to one that is relative to the target. */
 export function pathIn({ kind, where }: Target, typed: string): string {
   // Among several repos, a search prints each path after its repo's name or URL.
   if (kind === 'remote') return tidyPath(`${typed}/`.startsWith(`${where}/`) ? typed.slice(where.length) : typed);
@@ -54,7 +54,7 @@ export function linesIn(typed: string): [number, number] {
   return [Number(from), Number(to)];
 }
 
-/** For a question whose answer can lie anywhere: the working directory's whole checkout, and a file named from where the user is. */
+/** Returns the root of the current checkout, and `file` resolved from the working directory if it exists there. */
 export function wholeCheckout(file: string | undefined): { source: string; file: string | undefined } {
   return { source: checkoutTop(realFolder('.')), file: file && existsSync(file) ? resolve(file) : file };
 }
@@ -65,7 +65,7 @@ export function scopeNotices(target: Target): string[] {
     : [];
 }
 
-/** Without those that another covers, whose lines would count twice. */
+/** Drops duplicates and sub-folders of other targets, whose lines would otherwise be counted twice. */
 export function outermost(targets: readonly Target[]): Target[] {
   const covers = (outer: Target, inner: Target): boolean =>
     outer.where === inner.where ||

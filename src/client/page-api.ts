@@ -1,4 +1,4 @@
-/** `window.tidemark`: the service, with what only a page can do. The UI is built on the same calls. */
+/** `window.tidemark` is the service plus the calls that only a page can make. The UI uses the same calls. */
 import type { EngineEvent, Repo } from '../engine/api';
 import type { LocalInput } from '../engine/ports';
 import type { LocalOptions } from '../engine/repos/add';
@@ -9,7 +9,7 @@ import { offlineReady } from './offline';
 
 const calls = callsThrough((name, args) => service().call(name, args));
 
-/** `files` as a folder input gives them. */
+/** `files` must come from a folder input, which sets their `webkitRelativePath`. */
 export function uploadOf(files: Iterable<File>): LocalInput {
   return { kind: 'upload', files: [...files].map((file) => [file.webkitRelativePath, file]) };
 }
@@ -18,7 +18,7 @@ const replacing = (repoId: string | undefined): LocalOptions => (repoId ? { into
 
 export const tidemark = {
   ...calls,
-  /** A handle, or on the daemon a path. */
+  /** `location` is a directory handle, or a path if the page is served by the daemon. */
   addFolder: (location: FileSystemDirectoryHandle | string): Promise<Repo> =>
     calls.addLocal({ kind: 'folder', location }),
   /** With `repoId`, the files become that repo's new content. */
@@ -32,7 +32,7 @@ export const tidemark = {
     return repo;
   },
   async remove(repoId: string): Promise<void> {
-    // First, so that no tab takes the last repo's going for a loss.
+    // The names are saved first, so that no tab mistakes the removal of the last repo for lost storage.
     saveKnownRepos((await calls.repos()).filter(({ id }) => id !== repoId).map(({ name }) => name));
     await calls.remove(repoId);
     saveKnownRepos((await calls.repos()).map(({ name }) => name));

@@ -7,7 +7,7 @@ import { carryOut, type Role, webWorker } from '../threads/web-worker';
 import { type Spawn, WorkerLink } from '../threads/worker-link';
 import { bus } from './bus';
 
-/** The bundler finds a worker only by this very form. */
+/** The bundler detects a worker only in this exact form: `new Worker(new URL(…))`. */
 const WORKERS: Record<Role, () => Worker> = {
   engine: () => new Worker(new URL('../../workers/engine.ts', import.meta.url), { type: 'module', name: 'engine' }),
   search: () => new Worker(new URL('../../workers/search.ts', import.meta.url), { type: 'module', name: 'search' }),

@@ -1,4 +1,4 @@
-/** Reaches the cache's owner, starts one if there is none, and asks again if it goes. */
+/** Connects to the process that owns the cache, starts one if needed, and retries if the connection is lost. */
 import { existsSync } from 'node:fs';
 import { proxiesFromEnvironment } from '../adapters/node/git-network';
 import { memoiseAsync, sleep } from '../core/async';
@@ -13,20 +13,19 @@ import { findOwner, runFolder } from './socket';
 const MOST_CRASHES = 8;
 const MOST_TRIES = 100;
 const MOST_JITTER_MS = 60;
-/** An owner that is merging a large index can be deaf for some seconds. */
+/** An owner that is merging a large index can be unresponsive for some seconds. */
 const PATIENCE_MS = { silent: 4000, greeting: 40_000, stop: 4000 };
 
 interface Options {
-  /** It will ask about a URL. */
+  /** The client will ask about a URL, so it needs its own engine for its token and proxies. */
   isGuest?: boolean;
-  /** It may reach a git host or a provider. */
+  /** The client may contact a git host or a provider, so the daemon must have the same certificate settings. */
   usesNetwork?: boolean;
   /** Makes this process the owner, in place of starting a daemon. */
   claim?(cache: string): Promise<Owner | undefined>;
   onEvent?(event: EngineEvent): void;
 }
 
-/** Whether `work` has ended within the time. */
 async function endsWithin(ms: number, work: Promise<unknown>): Promise<boolean> {
   const waited = new AbortController();
   const ended = work.then(() => true);
@@ -46,7 +45,7 @@ export class DaemonClient {
     this.#options = options;
   }
 
-  /** `work` must bear being run again. */
+  /** `work` must be safe to retry, since it runs again if the connection is lost. */
   async use<T>(work: (service: Connection) => Promise<T>): Promise<T> {
     for (let [tries, crashes] = [1, 0]; ; tries++) {
       const connect = this.#connect;
@@ -76,7 +75,7 @@ export class DaemonClient {
     let reached = await findOwner(runFolder(this.#cache));
     for (let tries = 0; !reached; tries++) {
       if (tries === MOST_CRASHES) throw new ConnectionLost(undefined);
-      // Rivals that see each other all give way.
+      // Daemons that start at the same time can all exit, so each retry waits for a random time.
       if (tries > 0) await sleep(MOST_JITTER_MS * Math.random());
       reached = await findOwner(runFolder(this.#cache));
       if (!reached) await this.#startOwner();
@@ -90,7 +89,7 @@ export class DaemonClient {
       calls: CALL_NAMES,
       environment: patternEnvironment(),
       guest: isGuest ? proxiesFromEnvironment() : undefined,
-      // Only once, so that two clients cannot send each other's daemons away for ever.
+      // These are sent only once, so that two clients cannot keep restarting each other's daemons.
       certificates: usesNetwork && !this.#hasGreeted ? certificateSettings() : undefined,
     };
     this.#hasGreeted = true;
@@ -109,7 +108,7 @@ export class DaemonClient {
   }
 }
 
-/** Undefined if none was running. One that does not answer loses the cache all the same. */
+/** Returns undefined if no daemon was running. A daemon that does not answer still loses the cache. */
 export async function stopDaemon(): Promise<{ processId: number; hasAnswered: boolean } | undefined> {
   const reached = existsSync(cacheFolder()) ? await findOwner(runFolder(cacheFolder())) : undefined;
   if (!reached) return undefined;

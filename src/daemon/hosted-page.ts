@@ -1,4 +1,4 @@
-/** The app as a page whose index is on the server that gives it. */
+/** Serves the app for a daemon or a team's server, where the index is on the server and not in the browser. */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { WebSocket } from 'ws';

@@ -4,7 +4,7 @@ import { dirname, join, parse } from 'node:path';
 import { type Failure, TidemarkError } from '../core/errors';
 import { AS_NODE, DAEMON_SCRIPT } from './installation';
 
-/** No key, token or proxy is among them: those belong to the client. */
+/** The daemon inherits only these variables. Keys, tokens and proxies stay with each client. */
 const INHERITED =
   /^(PATH|HOME|LANG|LC_\w+|TZ|TMPDIR|NODE_(OPTIONS|EXTRA_CA_CERTS|TLS_REJECT_UNAUTHORIZED)|SSL_CERT_\w+|TIDEMARK_IDLE_SECONDS|SystemRoot|USERPROFILE|TEMP)$/i;
 const LONGEST_LOG = 2 ** 20;
@@ -16,12 +16,12 @@ function openLog(cache: string): number | undefined {
     const { size = 0 } = statSync(logOf(cache), { throwIfNoEntry: false }) ?? {};
     return openSync(logOf(cache), size > LONGEST_LOG ? 'w' : 'a', 0o600);
   } catch {
-    // A full disk must not keep it from answering.
+    // The daemon must still start on a full disk, so it runs without a log.
     return undefined;
   }
 }
 
-/** Resolves when a daemon listens, or has found that another does. */
+/** Resolves when the new daemon is listening, or has found that another one is. */
 export function launchDaemon(cache: string): Promise<void> {
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
   const log = openLog(cache);

@@ -1,9 +1,9 @@
-/** The daemon's process. It tells the command that started it once it listens, or why it cannot. */
+/** The daemon's entry point. It tells the command that started it when it is listening, or why it failed. */
 import { toFailure } from '../core/errors';
 import { cacheFolder } from './installation';
 import { Owner } from './owner';
 
-/** For the last messages to reach the clients. */
+/** This delay lets the last messages reach the clients before the process exits. */
 const PARTING_MS = 50;
 
 process.title = 'tidemark daemon';

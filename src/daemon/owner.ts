@@ -1,4 +1,4 @@
-/** The life of the process that owns the cache: its clients, and the reasons for which it leaves. */
+/** The lifecycle of the process that owns the cache: it accepts clients, and decides when to shut down. */
 import { TidemarkError } from '../core/errors';
 import type { Environment } from '../engine/ports';
 import type { Service } from '../service/api';
@@ -15,7 +15,7 @@ const LOOK_EVERY_MS = 500;
 const CACHE_GONE = 'its cache was deleted';
 
 export class Owner {
-  /** Resolves once it has left. */
+  /** Resolves when the owner has shut down. */
   readonly left: Promise<void>;
   readonly #cache: string;
   readonly #isDaemon: boolean;
@@ -28,11 +28,11 @@ export class Owner {
   #starting: Promise<Host> | undefined;
   #host: Host | undefined;
   #pageServer: Promise<PageServer> | undefined;
-  /** Calls under way, and open pages. */
+  /** The number of running calls plus open pages. */
   #activities = 0;
   #lastActive = Date.now();
 
-  /** Undefined if another process owns the cache. Without `isDaemon`, it lives inside a command. */
+  /** Returns undefined if another process owns the cache. Without `isDaemon`, the owner runs inside a command. */
   static async claim(cache: string, isDaemon: boolean): Promise<Owner | undefined> {
     const owner = new Owner(cache, isDaemon);
     try {
@@ -54,12 +54,12 @@ export class Owner {
     });
   }
 
-  /** Merging and collection follow a build, and a command that owns the cache lets them end. */
+  /** Waits for the merging and garbage collection that follow a build, so that a command does not cut them off. */
   async tidied(): Promise<void> {
     if (this.#claim) await this.#host?.engine.upkeep.background.tidied();
   }
 
-  /** `why` completes the sentence "The daemon has stopped, as …". Builds that are cut off resume from their drafts. */
+  /** Clients are told "Tidemark’s daemon has stopped, as <why>." Interrupted builds resume from their drafts. */
   leave(why: string): void {
     clearInterval(this.#timer);
     this.#host?.close();
@@ -77,7 +77,7 @@ export class Owner {
     if (!this.#isOwner()) return this.leave(CACHE_GONE);
     if (!this.#isDaemon) return;
     const idleMs = 1000 * (Number(process.env.TIDEMARK_IDLE_SECONDS) || IDLE_SECONDS);
-    // It loads parts of itself late, and those of another version would not fit.
+    // The daemon imports code lazily, so after a reinstall it would load chunks of another version.
     if (installedAt() !== RELEASE.at(-1)) this.leave('Tidemark was installed again');
     else if (this.#activities === 0 && Date.now() - this.#lastActive > idleMs) this.leave('it was idle');
   }
@@ -104,7 +104,7 @@ export class Owner {
     this.#lastActive = Date.now();
   }
 
-  /** A page comes with the environment of the command that opened it. A command gives its own in `hello`. */
+  /** A page uses the environment of the command that opened it. A command sends its own in `hello`. */
   #accept(channel: Channel, ofPage?: Environment): void {
     const isPage = ofPage !== undefined;
     let service: Promise<Pick<Service, 'call' | 'close'>> | undefined =
@@ -120,7 +120,7 @@ export class Owner {
           );
         environment = hello.environment;
         service = this.#start().then((host) => host.serviceForCommand(environment, hello.guest));
-        // The first call reports it.
+        // The client's first call reports a failure to start.
         service.catch(() => {});
       },
       stop: async () => this.leave('tidemark stop was run'),
@@ -143,7 +143,7 @@ export class Owner {
         return await dispatch(name, args);
       } finally {
         this.#count(-1);
-        // Before the answer, so that the client asks the next owner.
+        // Shutting down before the reply is sent makes the client retry with the next owner.
         if (this.#claim && !this.#isOwner()) this.leave(CACHE_GONE);
       }
     };
@@ -153,7 +153,7 @@ export class Owner {
       this.#count(-Number(isPage));
       void service?.then(
         (opened) => opened.close(),
-        // What kept it from starting may have passed by the next command.
+        // The cause may be temporary, so the next command gets to start a new daemon.
         () => this.leave('it could not start'),
       );
     });

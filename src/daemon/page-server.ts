@@ -23,9 +23,9 @@ export interface PageServer {
 
 const secret = (): string => randomBytes(24).toString('hex');
 
-/** The port is a new one each time, so that nobody can have served their own scripts from that origin before. */
+/** The port is new each time, so that no other program can have left a service worker on the page's origin. */
 export async function servePage(onPage: (channel: Channel, environment: Environment) => void): Promise<PageServer> {
-  /** One token for each environment that has opened the page, by its JSON. */
+  /** Each environment that has opened the page has its own token. The key is the environment as JSON. */
   const openers = new Map<string, { token: string; environment: Environment }>();
   const tickets = new Map<string, string>();
   const page = hostedPage('daemon');

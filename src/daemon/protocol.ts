@@ -1,4 +1,4 @@
-/** The calls that a client on the socket has beside the service's. `hello` and `stop` are how any version ends another. */
+/** The calls that the socket adds to the service's. Keep `hello` and `stop` stable: they end older daemons. */
 import { homedir } from 'node:os';
 import type { Proxies } from '../adapters/node/git-network';
 import type { Environment } from '../engine/ports';
@@ -8,27 +8,27 @@ export const CALL_NAMES: string = Object.keys(CALLS).join();
 
 export interface Hello {
   release: number[];
-  /** The names of the calls that it knows. A daemon serves no older client that has others. */
+  /** The names of the client's calls. A daemon refuses an older client whose list differs from its own. */
   calls: string;
-  /** The variables that decide which files are left out of its answers. */
+  /** The variables that decide which files are left out of this client's answers. */
   environment: Environment;
-  /** Given by a client that asks about a URL. It gets an engine of its own, for its token and these proxies. */
+  /** A client that asks about a URL sends its proxies. It gets its own engine, which uses them and its token. */
   guest?: Proxies;
-  /** Node reads these only when it starts, so a daemon with others makes way. Empty for Node's defaults. */
+  /** The client's TLS settings, empty by default. Node reads them at start-up, so a daemon with others exits. */
   certificates?: string;
 }
 
 export interface PageAddress {
   origin: string;
   token: string;
-  /** A path that leads to the page once. Unlike the token, it may show in the list of processes. */
+  /** A single-use path that redirects to the page. Unlike the token, it is safe to show in the process list. */
   ticket: string;
 }
 
 export interface OwnerCalls {
   hello(hello: Hello): Promise<void>;
   stop(): Promise<void>;
-  /** `view` is the fragment that the ticket leads to. The page leaves out the files that this client does. */
+  /** `view` is the URL fragment that the ticket redirects to. The page excludes the same files as this client. */
   servePage(proxies: Proxies, view: string): Promise<PageAddress>;
 }
 
@@ -38,7 +38,7 @@ export function certificateSettings({ env } = process): string {
 
 const PATTERN_VARIABLES = /^(CUSTOM_IGNORE_PATTERNS|PATH|XDG_CONFIG_HOME|GIT_CONFIG_\w+|HOME\w*|USERPROFILE)$/i;
 
-/** What the daemon's `patternsIn` needs to know of this process. */
+/** Returns the variables that the daemon's `patternsIn` needs to find this process's ignore patterns. */
 export function patternEnvironment({ env } = process): Environment {
   const needed = Object.entries(env).filter(([name]) => PATTERN_VARIABLES.test(name));
   return { ...Object.fromEntries(needed), homedir: homedir() };

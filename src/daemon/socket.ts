@@ -1,6 +1,6 @@
 /**
- * Whoever listens in the cache's `run` folder owns the cache. The system ends a dead process's listening, so nothing that
- * it leaves behind can hold another up. The folder is its owner's alone, which keeps other users out.
+ * The process that listens in the cache's `run` folder owns the cache. The OS closes a dead process's socket, so there
+ * are no stale locks. Only the user can open the folder, which keeps other users out.
  */
 import { once } from 'node:events';
 import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
@@ -33,7 +33,7 @@ export function runFolder(cache: string): string {
   return folder;
 }
 
-/** `use` must bind or connect before it returns, since a path that is too long for a socket is reached from its folder. */
+/** `use` must bind or connect synchronously, since a path too long for a socket needs a temporary `chdir`. */
 function atAddress<T>(path: string, use: (address: string) => T): T {
   if (IS_WINDOWS) return use(`\\\\.\\pipe\\tidemark-${basename(path)}`);
   if (Buffer.byteLength(path) <= LONGEST_SOCKET_PATH) return use(path);
@@ -46,7 +46,7 @@ function atAddress<T>(path: string, use: (address: string) => T): T {
   }
 }
 
-/** Undefined if nothing listens there. */
+/** Returns undefined if nothing listens at the path. */
 async function reach(path: string): Promise<Socket | undefined> {
   const socket = atAddress(path, (address) => connect(address));
   try {
@@ -62,7 +62,7 @@ async function reach(path: string): Promise<Socket | undefined> {
 export interface Reached {
   channel: Channel;
   processId: number;
-  /** Takes the cache from an owner that does not answer. It writes nothing more. */
+  /** Deletes the owner's socket file, so that even an unresponsive owner loses the cache and stops writing. */
   disown(): void;
 }
 
@@ -80,7 +80,7 @@ export interface Claim {
   release(): void;
 }
 
-/** Listens first and looks afterwards, so two rivals cannot both miss each other. Undefined if another listens. */
+/** Returns undefined if another process listens. Listening before looking means that two cannot both win. */
 export async function claim(folder: string, onClient: (channel: Channel) => void): Promise<Claim | undefined> {
   const path = join(folder, `${process.pid}.${Math.random().toString(36).slice(2, 8)}`);
   const early: Socket[] = [];
@@ -103,7 +103,7 @@ export async function claim(folder: string, onClient: (channel: Channel) => void
     else rmSync(other, { force: true });
     hasRival ||= socket !== undefined;
   }
-  // A rival that looked just before this one listened has taken its socket for a dead one.
+  // The file is gone if a rival probed it just before this process listened, and deleted it as stale.
   if (hasRival || !existsSync(path)) {
     release();
     for (const socket of early) socket.destroy();
@@ -115,7 +115,7 @@ export async function claim(folder: string, onClient: (channel: Channel) => void
   return { holds: () => existsSync(path), release };
 }
 
-/** Each message follows its length. */
+/** Each message is prefixed with its length. */
 function channelOver(socket: Socket): Channel {
   socket.on('error', () => {});
   return {

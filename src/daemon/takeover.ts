@@ -1,4 +1,4 @@
-/** Moves the stores that earlier versions kept for each folder or URL into the one store. Nothing is parsed again. */
+/** Migrates earlier versions' stores, one for each folder or URL, into the single store without parsing again. */
 import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { CLONES } from '../adapters/node/disk-files';
@@ -9,7 +9,7 @@ import { keepModel } from '../engine/models/filler';
 import type { EnginePorts, Write } from '../engine/ports';
 import { isFileTable, type RepoRecord, TABLES } from '../engine/storage/records';
 
-/** The newer first, since it was made from the other. */
+/** The newer cache comes first, since it was migrated from the older. */
 const EARLIER = ['v2', 'v1'];
 const RECORDS_AT_ONCE = 500;
 
@@ -29,7 +29,7 @@ export async function takeOverEarlierCaches(cache: string, ports: Pick<EnginePor
       );
 }
 
-/** The repos are written last and the folder is deleted after that, so a run that is killed goes on next time. */
+/** The repos are written last and the folder is deleted after that, so an interrupted migration can resume. */
 async function takeOver(
   folder: string,
   address: string,
@@ -41,7 +41,7 @@ async function takeOver(
     .map((repo) => adapted(repo, address, readRecord(folder, 'locations', repo.sourceId)));
   const present = await store.all('repos');
   const twins = repos.map((repo) => present.find(({ id, path }) => id === repo.id || (path && path === repo.path)));
-  // An earlier version has made it again, so that version is still in use.
+  // A twin that was added at another time means that an earlier version is still in use, so its cache stays.
   if (repos.length === 0 || twins.some((twin, i) => twin && twin.addedAt !== repos[i].addedAt)) return;
   bus.send({ type: 'migration', done: 0, total: 1 });
   if (!twins.some(Boolean)) {
@@ -62,7 +62,7 @@ async function takeOver(
   rmSync(folder, { recursive: true, force: true });
 }
 
-/** Its model came from a command's environment, and now belongs to whichever client brings it. */
+/** Resets the repo's model, which came from a command's environment: each client now supplies its own. */
 function adapted(repo: RepoRecord, address: string, location: unknown): RepoRecord {
   const { settings, servingModel, source } = repo;
   for (const model of [servingModel, settings.model])

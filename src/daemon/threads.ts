@@ -10,11 +10,11 @@ export interface ThreadData {
   role: Role;
   cache: string;
   busName: string;
-  /** For the searcher of a team's server. */
+  /** This is set only on a team's server, and only the searcher reads it. */
   team?: { hasExternal: boolean };
 }
 
-/** The records, which only the main thread opens. */
+/** Read access to the database, which only the main thread opens. */
 export type StoreReader = Pick<Store, 'get' | 'getMany' | 'all' | 'keys'>;
 
 /** What the searcher's thread can ask of the main one. */

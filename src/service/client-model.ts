@@ -1,15 +1,15 @@
-/** The model that one client has brought, with its key. No other client's searches or builds use either. */
+/** The embedding model and key that one client has chosen. No other client's searches or builds use them. */
 import { type ChosenModel, fingerprintOf, type ModelChoice } from '../core/models/choice';
 import { isMostlyDone, type OwnModel, withOwnModel } from '../core/models/own-model';
 import type { EngineEvent, ModelWork, Repo } from '../engine/api';
 import type { EngineCaller } from './parts';
 
-/** In texts: a few requests. */
+/** `settled` waits if at most this many texts remain to be embedded, which takes a few requests. */
 const WORTH_WAITING_FOR = 1000;
 
 interface Fill {
   builtAt: string;
-  /** It is known how many vectors are there. */
+  /** Resolves once the numbers of finished and total vectors are known. */
   counted: Promise<unknown>;
   onCount(): void;
   ended: Promise<unknown>;
@@ -17,7 +17,7 @@ interface Fill {
 }
 
 export class ClientModel {
-  /** Undefined while the client goes by each repo's settings. */
+  /** This is undefined while the client uses the model in each repo's settings. */
   own: OwnModel<ModelWork> | undefined;
   readonly #engine: EngineCaller;
   readonly #fills = new Map<string, Fill>();
@@ -47,7 +47,7 @@ export class ClientModel {
     fill.onCount();
   }
 
-  /** Without `fully`, a model that has most of its work before it goes on in the background. */
+  /** Without `fully`, this waits for embedding only if little of it remains. Otherwise that runs in the background. */
   async settled(repoId: string, fully: boolean): Promise<Repo> {
     const { own } = this;
     const wait = (fully: boolean): Promise<Repo> =>

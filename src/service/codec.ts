@@ -1,11 +1,11 @@
-/** Messages as MessagePack. Blobs are read first and go beside the rest, and a signal goes as a mark. */
+/** Encodes messages as MessagePack. Blobs are sent after the body, and an `AbortSignal` as a placeholder. */
 import { decode, ExtensionCodec, encode } from '@msgpack/msgpack';
 
 const [BLOB, SIGNAL] = [1, 2];
 
 type SentBlob = [bytes: Uint8Array<ArrayBuffer>, name: string, lastModified: number];
 
-/** It is a promise only if there are blobs to read, so that other messages keep their order. */
+/** Returns a promise only if there are blobs to read, so that other messages keep their order. */
 export function encodeMessage(message: object): Uint8Array | Promise<Uint8Array> {
   const blobs: (Blob & Partial<File>)[] = [];
   const extensionCodec = new ExtensionCodec();
@@ -31,7 +31,7 @@ export function encodeMessage(message: object): Uint8Array | Promise<Uint8Array>
   return Promise.all(read).then((sent) => encode([body, ...sent]));
 }
 
-/** `signal` takes the place of the sender's. */
+/** `signal` replaces any `AbortSignal` that the sender put in the message. */
 export function decodeMessage(bytes: Uint8Array, signal?: AbortSignal): unknown {
   const [body, ...blobs] = decode(bytes) as [Uint8Array, ...SentBlob[]];
   const extensionCodec = new ExtensionCodec();

@@ -6,13 +6,13 @@ import { type Call, callsThrough, type Service, signalIn } from './api';
 import { decodeMessage, encodeMessage } from './codec';
 
 export interface Channel {
-  /** It does nothing once the channel has closed. */
+  /** Sending on a closed channel does nothing. */
   send(message: Uint8Array): void;
   receive(onMessage: (message: Uint8Array) => void, onClose: () => void): void;
   close(): void;
 }
 
-/** The arguments are by position in an object, where an undefined one can be left out. */
+/** `args` is an object keyed by position, since MessagePack would turn `undefined` in an array into null. */
 type Request = { id: number; name: string; args: Record<number, unknown>; count: number } | { abort: number };
 type Reply = { id: number; result?: unknown; error?: WireError } | { event: EngineEvent } | { leaving: string };
 
@@ -41,7 +41,7 @@ export function answerCalls(channel: Channel, call: Call, onClose: () => void): 
       await post(channel, { id, error: toWire(error) });
     } finally {
       underWay.delete(id);
-      // This closes the ports by which the signal reaches other threads.
+      // Aborting closes the message ports that forward the signal to other threads.
       controller.abort();
     }
   };
@@ -62,7 +62,7 @@ export function answerCalls(channel: Channel, call: Call, onClose: () => void): 
 }
 
 export class ConnectionLost extends TidemarkError {
-  /** The other end chose to leave. */
+  /** The peer shut down on purpose, and did not crash. */
   readonly isPlanned: boolean;
 
   constructor(why: string | undefined, peer = 'Tidemark’s daemon') {
@@ -72,7 +72,7 @@ export class ConnectionLost extends TidemarkError {
 }
 
 export interface Connection extends Service {
-  /** Resolves with what its calls reject with from then on. */
+  /** Resolves when the connection ends, with the error that all later calls reject with. */
   closed: Promise<TidemarkError>;
 }
 

@@ -1,4 +1,4 @@
-/** What needs a clock or many addresses. e2e/team.spec.ts asks a real server. */
+/** Tests that need a fake clock or many client addresses. e2e/team.spec.ts tests a real server. */
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';

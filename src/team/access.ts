@@ -1,4 +1,4 @@
-/** Who may ask: a bearer of the token, a browser that has signed in with it, or a git host that signs its webhook. */
+/** Authenticates requests by a bearer token, a session cookie, or a webhook's signature. */
 import { createHash, createHmac, timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { parse, serialize } from 'cookie';
@@ -6,7 +6,7 @@ import { TidemarkError } from '../core/errors';
 import { SESSION_SECONDS, Sessions } from './sessions';
 import { type Verdict, WrongTries } from './wrong-tries';
 
-/** In a time that says nothing about where they differ. */
+/** Compares in constant time, to prevent timing attacks. */
 function isSame(given: unknown, wanted: string): boolean {
   const [a, b] = [given, wanted].map((text) => createHash('sha256').update(String(text)).digest());
   return typeof given === 'string' && timingSafeEqual(a, b);
@@ -15,7 +15,7 @@ function isSame(given: unknown, wanted: string): boolean {
 const bearerOf = ({ authorization = '' }: IncomingHttpHeaders): string | undefined =>
   /^Bearer +(.*)/i.exec(authorization)?.[1];
 
-/** A browser sends its cookie also with what another page of the same site makes it ask. */
+/** Guards against CSRF: a browser also sends the cookie with requests from other origins of the same site. */
 function isOwnPage({
   origin,
   host,
@@ -32,7 +32,7 @@ export class Access {
   /** Cookies do not tell ports apart, so two servers on one machine need two names. */
   readonly #cookieName: string;
   readonly #sessions: Sessions;
-  /** Apart, so that a webhook with a wrong secret stops no teammate. */
+  /** The limits are separate, so that a webhook with a wrong secret cannot lock out teammates. */
   readonly #wrongTries = { token: new WrongTries(), webhook: new WrongTries() };
 
   constructor(env: NodeJS.ProcessEnv, port: number, dataFolder: string) {
@@ -62,8 +62,8 @@ export class Access {
   }
 
   /**
-   * `onlyFetches`: it is a GET, whose answer no other page can read. A cookie is too long to guess, so wrong tries never
-   * stop a browser that is signed in.
+   * A GET needs no CSRF check, since other origins cannot read its response. Cookies are too long to guess, so the
+   * limit on wrong tries never locks out a browser that is signed in.
    */
   check(request: IncomingMessage, onlyFetches: boolean): Verdict {
     const { headers } = request;
@@ -73,12 +73,12 @@ export class Access {
     return { kind: isAdmitted ? 'admitted' : 'refused' };
   }
 
-  /** For a connection that was admitted with these headers. */
+  /** Tells whether the session of a connection that was admitted with these headers has since ended. */
   isSignedOut(headers: IncomingHttpHeaders): boolean {
     return bearerOf(headers) === undefined && !this.#sessions.has(this.#sessionOf(headers));
   }
 
-  /** Returns the header `Set-Cookie`. The session that it replaces ends, since no sign-out could reach that any more. */
+  /** Returns the `Set-Cookie` header. The previous session is ended, since it could no longer be signed out. */
   signIn(headers: IncomingHttpHeaders): string {
     const session = this.#sessions.start();
     this.#sessions.end(this.#sessionOf(headers));

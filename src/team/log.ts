@@ -3,7 +3,7 @@ import { printable } from '../core/wording';
 
 export const log = (message: string): void => console.error(printable(message));
 
-/** A repo can be removed at any step. */
+/** Ignores `unknown-repo`, since a repo can be removed while work on it is running. */
 export function report(error: unknown): void {
   if (!hasCode(error, 'unknown-repo')) log(`tidemark: ${toFailure(error).message}`);
 }

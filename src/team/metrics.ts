@@ -1,11 +1,11 @@
-/** The server's figures, in Prometheus's format. docs/team.md lists them. */
+/** The server's Prometheus metrics. docs/team.md lists them. */
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import { toFailure } from '../core/errors';
 import { type Call, isCallName } from '../service/api';
 import { healthOf, type RepoStatus, repoStatuses } from './status';
 import type { Team } from './team';
 
-/** A figure that is not known has no sample, and is never 0. */
+/** An unknown value (null) is omitted, and never reported as 0. */
 const BY_REPO: [name: string, help: string, value: (repo: RepoStatus) => number | null][] = [
   ['commits_behind', 'Commits of the ref that the index lacks.', ({ commitsBehind }) => commitsBehind],
   ['current', '1 if the last check found the index current.', ({ state }) => Number(state === 'current')],

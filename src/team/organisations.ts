@@ -14,9 +14,9 @@ const PAGE_BYTES = 32 * 2 ** 20;
 
 export interface Member {
   url: string;
-  /** Its default branch, in full. */
+  /** The full ref name of the default branch. */
   ref?: string;
-  /** The host's own, which stays the same when the repo is renamed. */
+  /** The git host's id for the repo, which survives a rename. */
   id?: number;
 }
 
@@ -32,7 +32,7 @@ const PAGE = v.array(
   }),
 );
 
-/** `base` is what a repo's full name follows in its address. The lists are oldest first, so that a new repo shifts no page. */
+/** `base` is the prefix of the repos' URLs. Lists are sorted oldest first, so a new repo shifts no page. */
 function endpointOf({ org, type }: OrgEntry): { base: string; name: string; list: string } {
   const { origin, host, pathname } = new URL(org);
   if (type === 'gitlab') {
@@ -47,7 +47,7 @@ function endpointOf({ org, type }: OrgEntry): { base: string; name: string; list
   return { base, name, list: `${api}/orgs/${name}/repos?type=all&sort=created&direction=asc&per_page=100` };
 }
 
-/** Tells by a repo's address whether the entry's `skip` leaves it out. */
+/** Returns a function that tells from a repo's URL whether the entry's `skip` patterns exclude it. */
 export function skipTest(entry: OrgEntry): (url: string) => boolean {
   const { base, name } = endpointOf(entry);
   const matches = picomatch(entry.skip, { dot: true, nocase: true });
@@ -61,7 +61,7 @@ export function skipTest(entry: OrgEntry): (url: string) => boolean {
     );
 }
 
-/** Whole or not at all. Addresses are made here, so the token goes to no other host. */
+/** Fails if any page fails. URLs are built here, not taken from replies, so the token reaches no other host. */
 export async function listOrganisation(entry: OrgEntry, send: typeof fetch): Promise<Member[]> {
   const { base, list } = endpointOf(entry);
   const isSkipped = skipTest(entry);
@@ -73,7 +73,7 @@ export async function listOrganisation(entry: OrgEntry, send: typeof fetch): Pro
       if (url && !empty && !empty_repo && !isSkipped(url))
         members.push({ url, ref: default_branch ? `refs/heads/${default_branch}` : undefined, id });
     }
-    // Gitea answers so for a private organisation, if the token is missing.
+    // Gitea returns an empty list for a private organisation if the token is missing.
     if (number === 1 && repos.length === 0)
       throw new TidemarkError(
         'repo-not-found',

@@ -53,7 +53,7 @@ function page(title: string, body: ReactNode): string {
   )}`;
 }
 
-/** The form has no action, so it is sent to the address that was asked for, and the view in its fragment stays. */
+/** The form has no action, so it posts to the current URL, and the view in the URL's fragment is preserved. */
 export function signInPage(alert: string | undefined): string {
   return page(
     'Sign in',

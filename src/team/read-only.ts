@@ -1,4 +1,4 @@
-/** The service as a team's clients have it: they read the listed repos, and change nothing. */
+/** Wraps the service for a team's clients, which can read the listed repos but change nothing. */
 import { hasCode, TidemarkError } from '../core/errors';
 import { counted, listed } from '../core/wording';
 import type { Note, SearchResult } from '../engine/api';
@@ -14,7 +14,7 @@ export function readOnly(team: Team): Call {
     repos: () => team.repos(),
     search: (query, options) => search(team, String(query ?? ''), options),
     secrets: async () => [],
-    // A page makes these by itself, and the server checks its repos without being asked.
+    // Pages make these calls automatically. They do nothing here, since the server schedules its own checks.
     start: async () => {},
     checkSoon: async () => {},
   };
@@ -35,7 +35,7 @@ export function readOnly(team: Team): Call {
   };
 }
 
-/** The engine knows nothing of a listed repo whose first build has not begun, so the answer's note on those is added here. */
+/** Adds notes about listed repos whose first build has not begun, since the engine does not know of them. */
 async function search(team: Team, query: string, options: Parameters<Calls['search']>[1]): Promise<SearchResult> {
   const result = await team.service.search(query, options);
   if (result.leftOut.damagedRepos.length > 0) team.noteDamage();

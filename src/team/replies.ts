@@ -15,7 +15,7 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
   'storage-damaged': 503,
   internal: 500,
 };
-/** The other codes are of a git host that the server had to ask. */
+/** Any other error code is taken to come from a git host that the server contacted. */
 const BAD_GATEWAY = 502;
 
 export function sendJson(response: ServerResponse, status: number, body: unknown): void {
@@ -32,7 +32,7 @@ export function sendError(response: ServerResponse, error: unknown): void {
 export async function bodyOf(request: IncomingMessage, limit: number): Promise<Buffer> {
   const parts: Buffer[] = [];
   let size = 0;
-  // Left open, so that the refusal can still be sent.
+  // The request is not destroyed, so that the error response can still be sent.
   for await (const part of request.iterator({ destroyOnReturn: false })) {
     size += part.length;
     if (size > limit) break;

@@ -1,4 +1,4 @@
-/** Which remotes the settings stand for now, with each organisation's repos as they were last listed. */
+/** Expands the settings into the list of remotes to index, using each organisation's latest list of repos. */
 import pMap from 'p-map';
 import { groupBy } from '../core/collections';
 import { type Failure, toFailure } from '../core/errors';
@@ -9,40 +9,40 @@ import { log, report } from './log';
 import { listOrganisation, type Member, skipTest } from './organisations';
 import type { OrgEntry, RepoEntry, TeamSettings } from './settings';
 
-/** How many times as long as a listing took it waits before the next. */
+/** After listing an organisation, the roster pauses for this many times as long as the listing took. */
 const REST_FACTOR = 10;
 const OMITTED_ASKED_AT_ONCE = 4;
 const DAY_MS = 24 * 3_600_000;
 
 export interface Remote extends RepoEntry {
-  /** The same for every spelling of the entry. A repo keeps it among its `addresses`, to be found without its host. */
+  /** The key is the same for every spelling of the entry. A repo stores it in `addresses`, for offline look-up. */
   key: string;
   identity: string;
   name: string;
   org?: string;
-  /** Among the entries for its URL. A search covers the first, unless it names another. */
+  /** The entry's rank among those with the same URL. A search covers rank 0, unless it names another ref. */
   place: number;
 }
 
 interface Listing {
   entry: OrgEntry;
-  /** `isOmitted`: the last listing lacked it, and its host has not refused it. */
+  /** `isOmitted` marks a repo that the last listing lacked, but that its host has not refused to serve. */
   members: (Member & { isOmitted?: boolean })[];
   error?: Failure;
   isListing?: boolean;
   dueAt: number;
-  /** So that a stream of webhooks does not spend the host's allowance of requests. */
+  /** No listing starts before this time, so that a burst of webhooks cannot use up the host's rate limit. */
   restUntil?: number;
 }
 
 function remoteOf(entry: RepoEntry, org?: string): Remote {
   const { url, identity, name, refAndFolder } = parseRemoteAddress(entry.url);
-  // With the scheme, so that a token is no longer sent over HTTP once the entry says HTTPS.
+  // The key includes the scheme, so that the token is no longer sent over HTTP once the entry says HTTPS.
   const key = JSON.stringify([new URL(url).protocol, identity, shortRef(entry.ref ?? ''), ...refAndFolder]);
   return { ...entry, identity, name, org, key, place: 0 };
 }
 
-/** The keys of the entries that can mean a stored repo: those that have, and its plain spellings. */
+/** Returns the keys that can refer to a stored repo: those that it has stored, and those of its URL and ref. */
 export function keysOf({ source, root, ref, defaultBranch, settings }: Repo): string[] {
   const refs = source.kind === 'remote' && !root ? [source.ref, ...(ref === defaultBranch ? [undefined] : [])] : [];
   const url = source.kind === 'remote' ? source.url : '';
@@ -67,7 +67,7 @@ export class Roster {
     this.#onChange = onChange;
   }
 
-  /** Until an organisation has been listed, it is taken to have the `stored` repos that came from it. */
+  /** Until an organisation has been listed, its members are assumed to be the `stored` repos that came from it. */
   apply({ repos, orgs, checkEverySeconds, keepRemovedDays }: TeamSettings, stored: readonly Repo[]): void {
     const known = ({ org }: OrgEntry): Member[] =>
       this.#listings.get(org)?.members ??
@@ -85,12 +85,12 @@ export class Roster {
     this.#update();
   }
 
-  /** By organisation. */
+  /** The error of each organisation whose last listing failed. */
   get problems(): Map<string, Failure> {
     return new Map([...this.#listings].flatMap(([org, { error }]) => (error ? [[org, error]] : [])));
   }
 
-  /** So that no token ever has to be stored, or given to the engine. */
+  /** Tokens are looked up on each use, so they are never stored or given to the engine. */
   tokenFor(url: string): string | undefined {
     return this.#tokens.get(parseRemoteAddress(url).identity);
   }
@@ -123,7 +123,7 @@ export class Roster {
     Object.assign(listing, { isListing: false, restUntil: Date.now() + rest });
   }
 
-  /** A list that changes between two of its pages can omit a repo. So such a repo stays until its host refuses it. */
+  /** A list that changes between two pages can omit a repo, so a missing repo stays until its host refuses it. */
   async #takeUp(listing: Listing, listed: readonly Member[]): Promise<void> {
     const identityOf = ({ url }: Member): string => parseRemoteAddress(url).identity;
     const [identities, ids] = [new Set(listed.map(identityOf)), new Set(listed.flatMap(({ id }) => id ?? []))];
@@ -144,7 +144,7 @@ export class Roster {
     await pMap(omitted, ask, { concurrency: OMITTED_ASKED_AT_ONCE });
   }
 
-  /** An entry of its own comes before a repo's place in an organisation. */
+  /** A repo's own entry takes precedence over its membership of an organisation. */
   #update(): void {
     const remotes = new Map(this.#entries.map((entry) => remoteOf(entry)).map((remote) => [remote.key, remote]));
     for (const { entry, members } of this.#listings.values()) {

@@ -1,4 +1,4 @@
-/** A team's HTTP server. Only a sign-in and a webhook get past `access.check` without the token, and each brings its own proof. */
+/** A team's HTTP server. Only sign-ins and webhooks skip `access.check`, and each has its own authentication. */
 import { createServer, type IncomingMessage, type Server, type ServerResponse, STATUS_CODES } from 'node:http';
 import { createRequestListener } from '@remix-run/node-fetch-server';
 import { siteHandler } from '../adapters/node/site';
@@ -22,7 +22,7 @@ import type { Verdict } from './wrong-tries';
 /** GitHub sends no larger webhook. */
 const LIMITS = { webhook: 25 * 2 ** 20, call: 8 * 2 ** 20, signIn: 2 ** 14 };
 const API_PATH = '/api/';
-/** Longer than a proxy keeps an idle connection, or it would send a request on one that is just being closed. */
+/** This outlasts a proxy's idle timeout, so that the proxy never reuses a connection that is being closed. */
 const KEEP_ALIVE_MS = 130_000;
 
 export type McpFor = (calls: Calls, unindexed: () => Unindexed[]) => (request: Request) => Promise<Response>;
@@ -34,7 +34,7 @@ const isPage = (path: string): boolean => isAppPath(path) || path === '/status';
 const NEEDS_TOKEN =
   'This server answers only with its access token: send Authorization: Bearer TOKEN, or sign in on its page.';
 
-/** `why` is for a program, and `alert` for the sign-in page. */
+/** `why` is the message of a JSON error, and `alert` is shown on the sign-in page. */
 function refuse(
   request: IncomingMessage,
   response: ServerResponse,
@@ -116,7 +116,7 @@ async function signIn(access: Access, request: IncomingMessage, response: Server
   response.writeHead(303, { location: pathOf(request), 'set-cookie': access.signIn(request.headers) }).end();
 }
 
-/** Its body only says which repo to check. What has changed is always learnt from git. */
+/** The payload only selects the repo to check. The changes themselves are always read from git. */
 async function webhook(team: Team, access: Access, request: IncomingMessage, response: ServerResponse): Promise<void> {
   const body = await bodyOf(request, LIMITS.webhook);
   const verdict = access.checkWebhook(request, body);
@@ -132,7 +132,7 @@ async function webhook(team: Team, access: Access, request: IncomingMessage, res
     project?: { path_with_namespace?: string };
   } | null;
   const checking = team.follower.checkNow(String(event?.repository?.full_name ?? event?.project?.path_with_namespace));
-  // An organisation may have a new repo, or one fewer. A push has no action.
+  // An unknown repo or an `action` (pushes have none) can mean that an organisation's list of repos has changed.
   if (checking === 0 || event?.action) team.roster.listSoon();
   sendJson(response, 202, { checking });
 }

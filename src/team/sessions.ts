@@ -1,6 +1,6 @@
 /**
- * The browsers that are signed in. A session is an empty file, and signing out deletes it. So that outlasts a restart
- * and works on a full disk, and a lost folder signs browsers out, never in.
+ * The browsers that are signed in. A session is an empty file, and signing out deletes it. A sign-out therefore
+ * survives a restart and works on a full disk, and losing the folder signs everyone out.
  */
 import { createHmac, randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
@@ -43,7 +43,7 @@ export class Sessions {
     rmSync(this.#fileOf(session), { force: true });
   }
 
-  /** No cookie can be made from a file's name, and a new access token ends every session. */
+  /** The name is an HMAC, so it does not reveal the cookie, and a new access token ends every session. */
   #fileOf(session: string): string {
     return join(
       this.#folder,

@@ -33,10 +33,10 @@ export interface RepoEntry {
 }
 
 export interface OrgEntry extends Omit<RepoEntry, 'url' | 'ref'> {
-  /** Without a slash at its end. */
+  /** The organisation's URL, without a trailing slash. */
   org: string;
   type: HostType;
-  /** Globs over its repos' paths within it. */
+  /** Globs for the repos to leave out, matched against their paths within the organisation. */
   skip: string[];
 }
 
@@ -102,7 +102,7 @@ export function parseSettings(source: string, name: string, env: NodeJS.ProcessE
   refuseRepeatedKeys(tree, refuse);
   const { success, output, issues } = v.safeParse(FILE, JSON.parse(JSON.stringify(getNodeValue(tree))));
   if (!success) {
-    // A misspelt key is also a missing one, and the misspelling says more.
+    // A misspelt key is reported as both unknown and missing, and "unknown" is the more helpful message.
     const unknown = issues.find(({ expected }) => expected === 'never');
     const path = (unknown ?? issues[0]).path?.map(({ key }) => key as string | number) ?? [];
     return refuse(
@@ -164,7 +164,7 @@ function addressIn(entry: Entry, refuseKey: (key: string, why: string) => never)
   return address.token || address.user ? refuseLogin('url') : new URL(address.url);
 }
 
-/** JSON would keep only the last, and a list of repos that is dropped would no longer be served. */
+/** JSON keeps only the last of repeated keys, which could silently drop a whole list of repos. */
 function refuseRepeatedKeys({ type, children = [] }: Node, refuse: Refuse): void {
   const seen = new Set<string>();
   for (const child of children) {
@@ -174,7 +174,7 @@ function refuseRepeatedKeys({ type, children = [] }: Node, refuse: Refuse): void
   }
 }
 
-/** Of the nearest thing around that place, if it is missing. */
+/** Returns the offset of the node at `path`, or of its nearest ancestor if it is missing. */
 function offsetOf(tree: Node, path: JSONPath): number {
   return findNodeAtLocation(tree, path)?.offset ?? offsetOf(tree, path.slice(0, -1));
 }

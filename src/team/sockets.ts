@@ -9,14 +9,14 @@ import type { Call, Service } from '../service/api';
 import { type Answering, answerCalls } from '../service/wire';
 
 const LARGEST_MESSAGE = 8 * 2 ** 20;
-/** Each page reads every repo after a change, and a large server has many changes a second. */
+/** Change events are throttled: each makes every page reload all repos, and a large server has many a second. */
 const CHANGES_EVERY_MS = 1000;
 /** Proxies close a connection that has been quiet for a minute. */
 const PING_EVERY_MS = 25_000;
 const SHOWN: EngineEvent['type'][] = ['progress', 'history-progress', 'search-improved', 'model'];
 
 interface PageSockets {
-  /** For a request that has been admitted. */
+  /** The caller must have authenticated the request. */
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
   closeSignedOut(): void;
 }

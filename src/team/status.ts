@@ -1,11 +1,11 @@
-/** How the server and each listed repo stand, for the status page, the health check and the metrics. */
+/** The state of the server and of each listed repo, for the status page, the health check and the metrics. */
 import type { Failure } from '../core/errors';
 import { parseRemoteAddress, shortRef } from '../core/source/remote-address';
 import type { Freshness } from '../engine/api';
 import type { Team } from './team';
 
 export interface RepoStatus extends Pick<Freshness, 'commitsBehind' | 'commitsAhead' | 'changedFiles' | 'checkedAt'> {
-  /** Null until its first build has begun. */
+  /** The id is null until the repo's first build has begun. */
   id: string | null;
   name: string;
   url: string;
@@ -16,7 +16,7 @@ export interface RepoStatus extends Pick<Freshness, 'commitsBehind' | 'commitsAh
   builtAt: string | null;
   files: number;
   chunks: number;
-  /** Of its last build or check, unless a later one has gone well. */
+  /** The error of the last build or check, unless a later one succeeded. */
   error: Failure | null;
 }
 
@@ -29,7 +29,7 @@ export interface Health {
 
 /** A listed repo whose first build has not begun, so that the engine knows nothing of it. */
 export interface Unindexed {
-  /** With `@ref`, unless it is the one ref that is listed for its URL. */
+  /** The name ends in `@ref` if several refs of the URL are listed. */
   name: string;
   why: string;
 }

@@ -16,7 +16,7 @@ const KNOWN_CLIENTS = 10_000;
 
 export type Verdict = { kind: 'admitted' | 'refused' } | { kind: 'limited'; retryAfterSeconds: number };
 
-/** A proxy appends the address that it sees, so the earlier ones are only the client's own word. */
+/** Only the last address is used: the proxy appends it, and the client can forge the earlier ones. */
 function clientOf({ socket, headers }: IncomingMessage): string {
   const forwardedFor = String(headers['x-forwarded-for'] ?? '').split(',');
   return `${socket.remoteAddress} ${forwardedFor.at(-1)?.trim()}`;
@@ -24,7 +24,7 @@ function clientOf({ socket, headers }: IncomingMessage): string {
 
 export class WrongTries {
   readonly #knownClients = new LRUCache<string, true>({ max: KNOWN_CLIENTS });
-  /** By client, the hashes of its wrong guesses. Repeating one, as an agent with an old token does, is no new guess. */
+  /** The hashes of each client's wrong guesses. A repeated guess, such as an outdated token, counts once. */
   readonly #guesses = new Map<string, Set<string>>();
   #count = 0;
   #windowEndsAt = 0;

@@ -1,22 +1,22 @@
 /**
- * A Web Worker at each end of a `WorkerLink`. The page starts every one, also for other workers: in Firefox, `new Worker`
- * within a worker now and then never returns. Each holds a lock for life, since a dying worker sends no event.
+ * Runs a `WorkerLink` over a Web Worker. The page starts all workers, even those that other workers ask for, since a
+ * nested `new Worker` can hang in Firefox. Each holds a Web Lock for life, since a dying worker sends no event.
  */
 import { expose } from 'comlink';
-// For its ways of sending errors and signals, which both ends need.
+// This import registers Comlink's transfer handlers for errors and signals, which both ends need.
 import './worker-link';
 import type { Spawn } from './worker-link';
 
 export type Role = 'engine' | 'search' | 'analyser' | 'vectors' | 'queries' | 'regex';
 
-/** What the page is asked for. The worker answers calls on `calls`, and any message on `control` ends it. */
+/** Asks the page to start a worker. The worker answers calls on `calls`, and any message on `control` ends it. */
 export interface Order {
   role: Role;
   calls: MessagePort;
   control: MessagePort;
 }
 
-/** Called once by a worker. */
+/** Each worker calls this once to expose its API. */
 export function serve(api: object): void {
   const lifeLock = `tidemark/worker/${crypto.randomUUID()}`;
   self.onmessage = ({ data: calls }: MessageEvent<MessagePort>) => {
@@ -57,7 +57,7 @@ export function webWorker(role: Role, place: (order: Order) => unknown = askTheP
   };
 }
 
-/** The page's part. A worker's own workers end with it. */
+/** Runs in the page. Terminating the worker also terminates the workers that it has requested. */
 export function carryOut(order: Order, create: Record<Role, () => Worker>, siblings = new Set<() => void>()): void {
   const [worker, children] = [create[order.role](), new Set<() => void>()];
   const end = (): void => {

@@ -1,11 +1,11 @@
-/** An error on its way between threads, with its code, its stack and its causes. */
+/** Serialises an error with its code, stack and causes, to send it between threads or processes. */
 import { type Failure, TidemarkError, toFailure } from '../core/errors';
 
 type Link = Pick<Error, 'name' | 'message' | 'stack'>;
 
 export interface WireError extends Failure {
   stack: string | undefined;
-  /** The nearest first. */
+  /** The direct cause comes first. */
   causes: Link[];
 }
 
@@ -13,7 +13,7 @@ const MOST_CAUSES = 8;
 
 export function toWire(error: unknown): WireError {
   const causes: Link[] = [];
-  // An error without a code gets another message, and so becomes the cause of what is thrown.
+  // `toFailure` rewords an error that has no code, so the original is kept as the first cause.
   let cause = error instanceof TidemarkError ? error.cause : error;
   for (; cause instanceof Error && causes.length < MOST_CAUSES; cause = cause.cause)
     causes.push({ name: cause.name, message: cause.message, stack: cause.stack });

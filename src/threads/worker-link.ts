@@ -61,7 +61,7 @@ export class WorkerLink<Api> {
     this.#onDeath = onDeath;
   }
 
-  /** Past `timeoutMs` of work the worker is taken to hang, and is stopped. */
+  /** If the call runs for longer than `timeoutMs`, the worker is assumed to hang, and is terminated. */
   call<T>(use: (remote: Remote<Api>) => Promise<T>, timeoutMs?: number): Promise<T> {
     if (this.#isClosed) return Promise.reject(cancelled());
     this.#connection ??= this.#connect();
@@ -86,12 +86,12 @@ export class WorkerLink<Api> {
     });
   }
 
-  /** Resolves when the worker can begin nothing more. */
+  /** Resolves when the worker has been terminated. The next call starts another. */
   async stop(how = 'was stopped'): Promise<void> {
     await this.#end(new TidemarkError('worker-crashed', `A background worker ${how}. Try again.`));
   }
 
-  /** For good. */
+  /** Unlike `stop`, this is permanent: later calls reject. */
   close(): void {
     this.#isClosed = true;
     this.#end(cancelled());

@@ -22,7 +22,7 @@ const ICONS: Partial<Record<CommandName, string>> = { review: '$(git-compare)', 
 const menu = (when: string, group: string, ...names: CommandName[]): object[] =>
   names.map((name, i) => ({ command: `tidemark.${name}`, when, group: `${group}@${i}` }));
 
-/** They decide where code is sent. Only the user's own settings can set this scope: no workspace, and no dev container. */
+/** These settings decide where code is sent, so their scope keeps workspaces and dev containers from setting them. */
 const USER_ONLY = { type: 'string', scope: 'application', default: '' };
 
 const SETTINGS = {
@@ -54,11 +54,11 @@ export function manifest(version: string): object {
     version,
     license: 'MIT',
     icon: 'dist/icon-192.png',
-    // The first with MCP servers from extensions.
+    // This is the first version in which an extension can provide an MCP server.
     engines: { vscode: '^1.101.0' },
     main: 'build/host/extension.js',
     files: ['build', 'dist', 'LICENSE', 'README.md'],
-    // Beside the files, so in a remote window on the remote machine.
+    // The extension runs where the files are, which in a remote window is the remote machine.
     extensionKind: ['workspace'],
     activationEvents: ['onStartupFinished', `onWebviewPanel:${PAGE}`],
     capabilities: {

@@ -3,14 +3,14 @@ import type { LineRange, View } from '../client/view-format';
 import type { Failure } from '../core/errors';
 import type { Place } from '../engine/api';
 
-/** The side bar has the search and a symbol's impact. The page, among the editors, has a comparison, a log or a map. */
+/** The side bar shows searches and a symbol's impact. The page is an editor tab with a comparison, log or map. */
 export type Surface = 'side-bar' | 'page';
 
 export interface RootState {
   name: string;
   repoId?: string;
   failure?: Failure;
-  /** Why it is not indexed unasked. */
+  /** Why automatic indexing is paused, if it is. */
   paused?: string;
   notices: string[];
 }

@@ -10,7 +10,7 @@ import { Analyser } from '../../src/engine/analysis/analyser';
 export function create({ cache }: ThreadData): Analyser {
   const { load } = folderAssets(SITE_FOLDER);
   return new Analyser({
-    // The build that meets the loss reports it.
+    // Damage is not reported here, since the build that hits it reports it.
     store: diskFiles(cache, () => {}),
     fingerprints: BUILT_IN_FINGERPRINTS,
     parser: new TreeSitterParser(load),

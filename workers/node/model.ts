@@ -17,7 +17,7 @@ export function create({ cache }: ThreadData): ModelWorker {
     async embedWith(model, texts, role) {
       const load = (): Promise<SentenceModel> => loadNodeModel(assets, join(cache, 'models'), model);
       const loaded = await shared(chosen, fingerprintOf(model), load);
-      // Not before: the library must find its runtime in place when it is first imported.
+      // This import comes after `load`, since Transformers.js must find its runtime in place when first imported.
       const { embedSequentially } = await import('../../src/adapters/embedders/local-embedder');
       return embedSequentially(loaded, model, texts, role);
     },

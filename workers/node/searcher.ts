@@ -13,9 +13,9 @@ import { type SearcherParent, type ThreadData, threadFor } from '../../src/daemo
 import { Searcher } from '../../src/engine/search/searcher';
 import { broadcastBus } from '../../src/threads/bus';
 
-/** It takes a second to load again, and 200 MB to keep. */
+/** An idle query model is unloaded after this long. It uses 200 MB, and takes a second to load again. */
 const QUERY_MODEL_REST_MS = 10 * 60_000;
-/** Others are waiting, and an agent gives up after a minute. */
+/** A team's server stops a scan sooner, since other clients are waiting and agents time out after a minute. */
 const SHARED_SCAN_MS = 30_000;
 const SHARED_CORPORA = 32;
 
@@ -43,7 +43,7 @@ export function create(data: ThreadData): Searcher {
     queryModel: modelInWorker(spawnModel, QUERY_MODEL_REST_MS),
     models: chosenModels(spawnModel, QUERY_MODEL_REST_MS),
   });
-  // A command has no later search to gain from a model that has loaded meanwhile.
+  // Searches wait for the models to load, since a command searches only once and cannot refine its results later.
   void searcher.call({}, 'waitForModels');
   return searcher;
 }

@@ -12,7 +12,7 @@ import { askAbout, type Printing, print, say } from './output';
 
 interface Options extends Printing {
   at?: string;
-  /** Downloads a history that is large. */
+  /** Downloads the history even if it is large. */
   deep?: boolean;
 }
 
@@ -26,7 +26,7 @@ export async function log(
   typed: string,
   options: Options & Omit<LogQuestion, 'file'> & { path?: string },
 ): Promise<number> {
-  // As git's does, it takes a file.
+  // Like `git log`, the command accepts a file as its argument.
   const isFile = existsSync(typed) && statSync(typed).isFile() && !options.path;
   const [source, file] = isFile ? [checkoutTop(realFolder(dirname(typed))), resolve(typed)] : [typed, options.path];
   const { answer } = await askAbout(source, async (asked) => {

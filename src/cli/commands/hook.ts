@@ -1,7 +1,7 @@
-/** Hooks that refresh an index in the background, and so never hold up or fail what runs them. */
+/** Hooks that refresh an index in the background, so that they never delay or fail git or the agent. */
 import { type Printing, print } from './output';
 
-/** It leaves the checkout first, so that a relative entry of PATH cannot find a `tidemark` or a `node` in it. */
+/** The hook leaves the checkout first, so a relative entry of PATH cannot run a `tidemark` or `node` from there. */
 const REFRESH = '(folder=$PWD; cd / && tidemark index --no-cards "$folder" </dev/null >/dev/null 2>&1 &)';
 
 const GIT_HOOK = `#!/bin/sh

@@ -20,7 +20,7 @@ async function refuseToOverwrite(out: string): Promise<void> {
     throw new TidemarkError('would-replace', `${out} exists and is no index file. Delete it, or give another name.`);
 }
 
-/** A build that failed before the index was found to be current does not count. */
+/** A failed build is ignored if a later check has found the index current. */
 const isWhole = ({ lastBuild, freshness, modelWork, updateError }: Repo): boolean =>
   !updateError && !modelWork?.error && (lastBuild?.status === 'ok' || freshness.isStale === false);
 

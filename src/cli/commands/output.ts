@@ -10,7 +10,7 @@ export interface Printing {
   json?: boolean;
 }
 
-/** JSON leaves these control characters as they are. */
+/** Also escapes DEL and the C1 controls, which `JSON.stringify` leaves for a terminal to interpret. */
 const asJson = (data: unknown): string =>
   JSON.stringify(data, null, 2).replace(/[\x7f-\x9f]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
 
@@ -20,11 +20,11 @@ export function print({ json }: Printing, data: unknown, text: () => string): vo
 }
 
 export function say(notices: readonly string[]): void {
-  // Without the console, which takes some milliseconds to set up.
+  // This avoids `console`, which takes some milliseconds to initialise.
   for (const notice of notices) process.stderr.write(`${printable(notice)}\n`);
 }
 
-/** For an answer whose own notices do not tell of it. Returns whether the index is known to differ from its source. */
+/** Prints the freshness unless the index is known to be current. Returns whether it is known to be stale. */
 export function sayIfStale(repo: Repo): boolean {
   if (repo.freshness.isStale !== false) say([freshnessLine(repo), repo.updateError?.message ?? []].flat());
   return repo.freshness.isStale === true;
@@ -54,13 +54,13 @@ export function catchUpAloud(
       if (line && line !== last) console.error(line);
       last = line;
     };
-    // A failure is for the work itself to report.
+    // Errors are ignored here, since `catchUp` reports its own.
     const timer = setInterval(() => sayProgress().catch(() => {}), process.stderr.isTTY ? 1000 : 5000);
     return codebase.catchUp(begun, options).finally(() => clearInterval(timer));
   };
 }
 
-/** Asks once the sources' indexes are built or brought up to date. */
+/** Builds or updates the sources' indexes, and then runs `question` on them. */
 export function askAbout<T>(
   source: string | readonly Target[],
   question: (asked: Asked) => Promise<T>,

@@ -37,7 +37,7 @@ export async function search(query: string, sources: string[], options: Options)
   const output: Output = options.count ? 'count' : options.files ? 'files' : 'hits';
   const given = sources.map(targetOf);
   const targets = outermost(given);
-  // The text is made within the question, so that this too is done while the daemon scans.
+  // The output is formatted inside the callback, so that formatting also overlaps with the daemon's scan.
   const question = async (asked: Asked): Promise<[SearchResult, string]> => {
     const result = await searchRepos(asked, query, { limit, offset, context, mode, weak, output });
     const places = new Map(asked.repos.map(({ id }, i) => [id, sources[given.indexOf(targets[i])]]));

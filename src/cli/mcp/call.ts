@@ -1,4 +1,4 @@
-/** What every tool does around its question: find the folder, catch up with it, and say how fresh the answer is. */
+/** The steps that local tools share: find the folder, update its index, and state the answer's freshness. */
 import { existsSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { sleep } from '../../core/async';
@@ -11,12 +11,12 @@ import { type Budget, budgetOf } from '../text/budget';
 import { freshnessLine, placeOf } from '../text/format';
 import type { Call, Question } from './tool';
 
-/** Clients give up on a call after a minute. Past this, the answer comes from what is indexed so far. */
+/** Clients time out after a minute. After this long, a call answers from what is indexed so far. */
 const PATIENCE_MS = 40_000;
 
 export interface LocalCall extends Call {
   session: Session;
-  /** Those that the call names, or else the client's roots, or else the working directory. */
+  /** The folders that the call names, or else the client's roots, or else the working directory. */
   folders: string[];
   signal: AbortSignal;
 }
@@ -33,7 +33,7 @@ function refuseIfNoProject(folder: string, { path }: { path?: string }): void {
     throw new TidemarkError('bad-argument', `The working directory is ${folder}, which is no project. Give a path.`);
 }
 
-/** Of several roots, the one that has the file. */
+/** Picks the folder that contains `input.file`, or else the first folder. */
 export function targetFor({ folders }: LocalCall, input: { path?: string; file?: string }): Target {
   const { file } = input;
   const holds = (folder: string): boolean =>

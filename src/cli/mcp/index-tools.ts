@@ -22,7 +22,7 @@ export const INDEX_TOOLS: Record<string, Tool<LocalCall>> = {
           resolve(undefined);
           await catchingUp;
         });
-        // A later failure is for get_indexing_status to tell.
+        // Once the tool has answered, `reject` has no effect, and get_indexing_status reports the failure.
         indexing.catch(reject);
       });
       return `Indexing ${pathText(target.where)} in the background. search_code works now; get_indexing_status shows progress.`;
@@ -50,7 +50,7 @@ export const INDEX_TOOLS: Record<string, Tool<LocalCall>> = {
     async (_, { session, folders: [folder] }) => {
       const removed = await session.withCodebase(targetOrTrace(absolute(folder)), async (codebase) => {
         const guarded = (await codebase.repos()).find(({ settings }) => settings.exclude.length > 0);
-        // The next search would index the excluded files, and give them to the agent.
+        // Clearing drops the user's exclude patterns, so the next search would show the agent those files.
         if (guarded)
           throw new TidemarkError(
             'would-replace',

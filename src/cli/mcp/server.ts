@@ -1,4 +1,4 @@
-/** The MCP server, for clients of the current revision and of earlier ones. */
+/** The MCP server on standard input and output. It supports the current and earlier revisions of the protocol. */
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import {
@@ -26,7 +26,7 @@ const INSTRUCTIONS = `Tidemark searches and explains the code as it is on disk n
 - path is a codebase's absolute folder, and can be left out for the current project. file is relative to it. maxTokens (1500) bounds an answer.
 ${QUERY_HELP}`;
 
-/** Undefined if the client has roots, and has not yet been asked for them. */
+/** Returns undefined if the client supports roots but has not been asked for them yet. */
 function rootsOf(server: McpServer, { mcpReq }: ServerContext): string[] | undefined {
   const answer = inputResponse(mcpReq.inputResponses, 'roots');
   const stated = (mcpReq.envelope as Record<string, { roots?: object } | undefined> | undefined)?.[CAPABILITIES];

@@ -1,4 +1,4 @@
-/** How an agent names the repos of a team's server: `owner/name`, with `@ref` for a further ref. */
+/** An agent names a team's repo as `owner/name`, and any additional ref of it as `owner/name@ref`. */
 import { groupBy } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
 import { parseRemoteAddress, webUrlOfRemote } from '../../core/source/remote-address';
@@ -32,7 +32,7 @@ export class TeamRepos {
 
   readonly labelOf = (repo: Repo): string => this.#labels.get(repo) as string;
 
-  /** By its label or the end of that, its URL or its id. */
+  /** Finds a repo by its label, id or URL, or by the last part of its label. */
   named(typed: string): Repo {
     const url = webUrlOfRemote(typed.includes('://') || typed.startsWith('git@') ? typed : '');
     const wanted = typed.trim().replace(/\/+$/, '').toLowerCase();
@@ -55,7 +55,7 @@ export class TeamRepos {
     throw new TidemarkError('unknown-repo', `“${typed}” ${why}. ${this.#choices(found.length > 1 ? found : this.all)}`);
   }
 
-  /** The repo that a question without a path is about. A search prints paths that start with their repo, and `file` can be one. */
+  /** Finds the repo for a call without `path`. `file` may start with a repo's label, as search results do. */
   meantBy(file: string | undefined): Repo {
     const starting = this.all.filter((repo) => `${file}/`.startsWith(`${this.labelOf(repo)}/`));
     const [repo] =

@@ -1,4 +1,4 @@
-/** MCP over streamable HTTP, on a team's index. It has the tools that read, and `path` names a repo. */
+/** A team's MCP server, over streamable HTTP. It has only the read-only tools, and `path` names a repo. */
 import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
 import * as v from 'valibot';
 import { TidemarkError } from '../../core/errors';
@@ -104,7 +104,7 @@ function teamCall(service: Calls, repos: TeamRepos, signal: AbortSignal): TeamCa
   };
 }
 
-/** It keeps no session, so a restart of the server costs an agent nothing. */
+/** The handler is stateless, so agents need not reconnect after the server restarts. */
 export function teamMcp(service: Calls, unindexed: () => Unindexed[]): (request: Request) => Promise<Response> {
   const tools = Object.entries(TOOLS).map(([name, tool]) => ({ name, tool, listed: listing(tool) }));
   const handler = createMcpHandler(() => {

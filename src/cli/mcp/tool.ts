@@ -1,4 +1,4 @@
-/** What a tool is, and how a server offers it. An argument that is not listed is ignored. */
+/** Defines MCP tools and their entries in a server's tool list. Unknown arguments are ignored. */
 import type { CallToolResult, StandardSchemaWithJSON, ToolAnnotations } from '@modelcontextprotocol/server';
 import { toJsonSchema } from '@valibot/to-json-schema';
 import * as v from 'valibot';
@@ -8,7 +8,7 @@ import type { CatchingUp } from '../codebase';
 import type { Asked } from '../session';
 import type { Budget } from '../text/budget';
 
-/** They are checked all the same, and an agent pays for each word in every conversation. */
+/** These schema keywords are left out of the tool list to save the agent's tokens. They still apply. */
 const UNLISTED = new Set(['$schema', 'minimum', 'maximum', 'default']);
 
 export interface Question {
@@ -19,7 +19,7 @@ export interface Question {
 }
 
 export interface Call {
-  /** Finds the repos, and says how fresh they are. `answer` gets what that leaves of the budget. Only a search covers several. */
+  /** Prefixes the result of `answer` with the repos' freshness. With `coversAll`, every repo is included. */
   answer(
     input: Question,
     answer: (asked: Asked, budget: Budget) => Promise<string>,
@@ -30,7 +30,7 @@ export interface Call {
 export interface Tool<Given = Call> {
   description: string;
   input: v.ObjectSchema<v.ObjectEntries, undefined>;
-  /** It only reads, unless they say otherwise. */
+  /** A tool without annotations is listed as read-only. */
   annotations?: ToolAnnotations;
   run(input: never, call: Given): Promise<string>;
 }

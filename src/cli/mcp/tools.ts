@@ -1,4 +1,4 @@
-/** The tools that read an index, wherever it is. `search_code` keeps Claude Context's name and arguments. */
+/** The read-only tools of the local and team servers. `search_code` keeps Claude Context's name and arguments. */
 import * as v from 'valibot';
 import { TidemarkError } from '../../core/errors';
 import { filterText, historyTypeIn, tokenise } from '../../core/query/tokens';
@@ -43,7 +43,7 @@ interface SearchInput {
 
 async function searchText(asked: Asked, query: string, input: SearchInput, budget: Budget): Promise<string> {
   const { limit, offset = 0, context, output = 'hits', weak } = input;
-  // No more lines than could fit are read.
+  // The search reads only as many lines as could fit in the budget.
   const lineLimit = limit ?? Math.min(MOST, Math.ceil(budget.tokens / 4));
   const options = { limit: limit ?? HITS, lineLimit, offset, context, output, weak, limitBy: 'definition' } as const;
   const found = await search(asked, query, options);

@@ -1,4 +1,4 @@
-/** Follows a name in the code graph. */
+/** Looks up a symbol's definitions, uses and relations in the code graph. */
 import { TidemarkError } from '../../core/errors';
 import type { CallPath, Neighbourhood, Place, SymbolUses } from '../../engine/api';
 import type { Asked } from '../session';
@@ -24,7 +24,7 @@ export interface Named {
   line?: number;
 }
 
-/** The lists are of the first definitions, in their order. */
+/** `neighbourhoods[i]` and `sources[i]` belong to `definitions[i]`. Only the first few definitions have them. */
 export type Explored =
   CallPath | (SymbolUses & { neighbourhoods?: Neighbourhood[]; sources?: { startLine: number; text: string }[] });
 
@@ -37,7 +37,7 @@ export async function usesOf(
   return { ...uses, notices: [...scopeNotices(target), ...uses.notices] };
 }
 
-/** With its doc comment and decorators. */
+/** Returns a definition's source, including its doc comment and decorators. */
 export async function sourceOf({ service, repo }: Asked, place: Place): Promise<{ startLine: number; text: string }> {
   const { text, definitions } = await service.readFile(repo.id, place.path);
   const startLine =

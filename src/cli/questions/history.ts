@@ -13,7 +13,7 @@ const NAMESAKES_NAMED = 8;
 export interface LogQuestion {
   symbol?: string;
   file?: string;
-  /** As it is typed: `10,20` or `10-20`. */
+  /** A range as the user typed it: `10,20` or `10-20`. */
   lines?: string;
   limit: number;
   at?: string;
@@ -48,7 +48,7 @@ export async function logOf(asked: Asked, { symbol, file, lines: typed, limit, a
 
 export interface ShownCommit {
   commit: LogEntry | undefined;
-  /** The first of them have their diffs. */
+  /** Only the first `DIFFS_READ` files can have a diff. */
   files: (ChangedFile & { diff?: FileDiff })[];
   notices: string[];
 }

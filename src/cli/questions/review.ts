@@ -8,7 +8,7 @@ export interface Review extends Changes {
   comparison: Comparison;
 }
 
-/** `branch` is compared from its merge base. */
+/** Compares with the merge base of `branch`. By default, a folder uses HEAD and a URL its previous index. */
 export async function review({ service, repo, target, signal }: Asked, branch: string | undefined): Promise<Review> {
   const isUncommitted = branch === undefined || branch === 'HEAD';
   const against = !isUncommitted ? `ref:${branch}` : target.kind === 'folder' ? 'HEAD' : 'previous';

@@ -5,12 +5,12 @@ import type { Asked } from '../session';
 export const OUTPUTS = ['hits', 'files', 'count'] as const;
 export type Output = (typeof OUTPUTS)[number];
 
-/** The hits whose files are listed, where the query has no phrase or regex. */
+/** A query without a phrase or regex lists the files of this many top hits. */
 const RANKED_FOR_FILES = 500;
 const OF_RANKED_HITS =
   'These are the files of the best hits by meaning and name, and a count is of those hits. For every line with a text, put it in double quotes.';
 
-/** A list of files is paged by its reader, so it is asked for whole. */
+/** For a list of files, the offset and limit are ignored here, since the caller pages the list. */
 export async function search(
   { service, repos, isUnscoped, signal }: Asked,
   query: string,
@@ -25,7 +25,7 @@ export async function search(
   return { ...result, hits: [], notes };
 }
 
-/** Where several repos are searched, each path starts with its repo's place. */
+/** If several repos are searched, prefixes each path with its repo's folder, URL or name. */
 export function withPlaces(result: SearchResult, places: ReadonlyMap<string, string>): SearchResult {
   if (places.size < 2) return result;
   const placed = <T extends { repoId: string; path: string }>(one: T): T => ({
@@ -35,7 +35,7 @@ export function withPlaces(result: SearchResult, places: ReadonlyMap<string, str
   return { ...result, hits: result.hits.map(placed), files: result.files?.map(placed) };
 }
 
-/** A path that an answer has printed with its place finds nothing in `path:`. */
+/** Explains that a `path:` filter finds nothing if it includes the prefix that `withRepoPrefixes` adds. */
 export function aboutPlacedPaths(query: string, places: ReadonlyMap<string, string>): Note[] {
   return tokenise(query).flatMap((token): Note[] => {
     if (token.kind !== 'filter' || token.name !== 'path' || token.negated) return [];

@@ -1,21 +1,21 @@
-/** Keeps an answer within its tokens, and says what that has cut. */
+/** Truncates an answer to its token budget, and says what was cut. */
 import { sum } from '../../core/collections';
 import { counted } from '../../core/wording';
 import { paint } from './paint';
 
 const CHARACTERS_PER_TOKEN = 3.6;
-/** For the line that says what a section has left out. */
+/** Room is reserved for the line that says what a section has left out. */
 const CUT_NOTE_CHARACTERS = 60;
 
 export interface Budget {
   tokens: number;
-  /** What is left of it. */
+  /** The characters that remain of the budget. */
   characters: number;
 }
 
 export const lengthOf = (lines: readonly string[]): number => sum(lines.map((text) => text.length + 1));
 
-/** `spent` is what the answer holds already. */
+/** `spent` is the text that the answer already contains. */
 export function budgetOf(tokens: number, ...spent: string[]): Budget {
   return { tokens, characters: tokens * CHARACTERS_PER_TOKEN - lengthOf(spent) };
 }
@@ -33,13 +33,13 @@ export function withinBudget(text: string, { tokens, characters }: Budget): stri
 export interface Section {
   title: string;
   lines: string[];
-  /** Its claim on the room, if that is short; 1 by default. */
+  /** The section's relative share of the budget when not everything fits. The default is 1. */
   weight?: number;
-  /** How to get the lines after those that are shown. */
+  /** Tells the reader how to get the lines that were cut. */
   goOn?(shown: number): string;
 }
 
-/** The sections share the room, so that a long one does not push out those after it. Empty ones are left out. */
+/** Sections share the budget, so a long one cannot push out later ones. Empty sections are left out. */
 export function sectionsText(head: readonly string[], all: readonly Section[], budget: Budget): string {
   const sections = all.filter(({ lines }) => lines.length > 0);
   const need = ({ lines, weight = 1 }: Section): number => lengthOf(lines) / weight;

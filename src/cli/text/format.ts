@@ -25,7 +25,7 @@ export function freshnessLine(
   if (!index)
     return lastBuild?.status === 'running' ? 'Freshness: partial; still indexing.' : 'Freshness: not indexed.';
   const place = index.commit ? ` (${ref ? `${ref} at` : 'commit'} ${shortCommit(index.commit)})` : '';
-  // A folder can have its commit and other files.
+  // A folder can be at the indexed commit and still have edited files.
   const word = state === 'current' && isStale ? 'stale' : state;
   return printable(`Freshness: ${hint ? `${word}${place}. ${hint}${advice(error)}` : `current${place}.`}`);
 }
@@ -78,12 +78,12 @@ export function statusText(repo: Repo, progress: Progress | undefined, advice = 
     .join('\n');
 }
 
-/** In quotes if it could pass for anything else at the start of a line, such as one about freshness. */
+/** Quotes a path that could be mistaken for other output, such as the freshness line. */
 export function pathText(path: string): string {
   return printable(path) === path && !/:\s|^["\s]|\t/.test(path) ? path : printable(JSON.stringify(path));
 }
 
-/** `howToList` says how this surface lists the files that are left out. */
+/** `howToList` names the command or tool that lists the skipped files. */
 export function noticeLines({ notes }: Pick<SearchResult, 'notes'>, howToList: string): string[] {
   return notes.map(({ kind, message }) =>
     printable(kind === 'left-out' || kind === 'not-utf8' ? `${message} ${howToList}` : message),
@@ -95,7 +95,7 @@ export const spotText = (path: string, line: number): string => `${paint.path(pa
 export const numberedLine = (line: number, text: string): string =>
   `${paint.line(line)}\t${printable(cutAround(text, 0, LONGEST_LINE))}`;
 
-/** `lead` comes before its kind. */
+/** `lead` is printed before the symbol's kind, as in "in function f". */
 export function placeLine(place: Place & { resolved?: boolean; isImporter?: boolean }, lead = ''): string {
   const { path, line, kind } = place;
   const doubt = uncertaintyLabel(place).replace('likely', 'likely, a guess by name');
@@ -103,7 +103,7 @@ export function placeLine(place: Place & { resolved?: boolean; isImporter?: bool
   return `${spotText(path, line)} ${printable(what)}${doubt && ` (${doubt})`}`;
 }
 
-/** Where its source is. */
+/** Returns the repo's folder or URL, or else its name. */
 export function placeOf({ path, source, name }: Repo): string {
   return pathText(path ?? (source.kind === 'remote' ? source.url : name));
 }

@@ -11,7 +11,7 @@ import { fileChangeLine } from './review';
 const AUTHOR_WIDTH = 16;
 const CONTEXT_ROWS = 3;
 
-/** With the start of each message's body, which often gives the reason. */
+/** Includes the start of each commit message's body, which often gives the reason for the change. */
 export function logText({ commits, notices, hasMore }: Log, budget: Budget): string {
   const reasonOf = ({ body }: LogEntry): string[] => {
     const reason = body
@@ -41,7 +41,7 @@ export function blameText(ranges: readonly BlameRange[], text: string): string {
     .join('\n');
 }
 
-/** As a unified diff, where each hunk's heading gives its first line in the later version. */
+/** Formats a unified diff. A hunk's heading gives only its first line in the new version. */
 function diffLines({ before, after, hunks }: FileDiff): string[] {
   const [oldRows, newRows] = [rowsOf(before), rowsOf(after)];
   const marked = (mark: string, rows: string[]): string[] => rows.map((row) => mark + printable(cutAround(row)));

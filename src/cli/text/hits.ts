@@ -1,4 +1,4 @@
-/** A search's hits as text, within a budget. What the budget leaves out is said. */
+/** Formats a search's hits within a token budget, and says what was cut. */
 import { groupBy, memoised } from '../../core/collections';
 import { cellLabel } from '../../core/inclusion/notebook';
 import { type ExcerptLine, excerpter } from '../../core/keyword/excerpt';
@@ -35,9 +35,9 @@ function commitsText(commits: readonly CommitHit[], hasMore: boolean): string {
   return [...lines, ...(hasMore ? ['(A higher limit gives more commits.)'] : [])].join('\n');
 }
 
-/** Excerpts shrink first, and the best hits' least. Then the last hits are only named, and then left out. */
+/** To fit, excerpts shrink first (the best hits' least). Then the last hits lose their text, then are dropped. */
 function rankedHits({ hits, terms, hasMore, hasWeak }: SearchResult, { characters, tokens }: Budget): string {
-  // The same lines are drawn many times, to find how many fit.
+  // Highlights are cached, since the same lines are rendered many times to find how many fit.
   const highlight = memoised(highlighter(terms));
   const excerpters = hits.map((hit) => excerpter(hit, highlight));
   const fits = (text: string): boolean => widthOf(text) <= characters;
@@ -60,7 +60,7 @@ function rankedHits({ hits, terms, hasMore, hasWeak }: SearchResult, { character
     ];
     return [...blocks, ...notes].join('\n\n');
   };
-  /** The largest count for which it fits, or the least. */
+  /** Finds the largest count whose text fits, by binary search. Returns `least` if none does. */
   const largest = (least: number, most: number, text: (count: number) => string): number => {
     let [low, high] = [least, most];
     while (low < high) {
@@ -77,7 +77,7 @@ function rankedHits({ hits, terms, hasMore, hasWeak }: SearchResult, { character
       all,
       all,
     );
-  // Half of the room goes to text, so that a small budget is not all names.
+  // At least half of the listed hits get an excerpt, so that a small budget is not spent on names alone.
   const withText = largest(0, all, (count) => render(0, count, Math.min(all, 2 * count)));
   return render(
     0,
@@ -102,13 +102,13 @@ function fileText(hits: readonly Hit[], linesOf: (hit: Hit) => ExcerptLine[], hi
   return [...sections, ...(linesOf(hits[0]).length > 0 ? others : [])].join('\n');
 }
 
-/** Without their common indent. A gap that holds only blank lines is not marked. */
+/** Numbers the lines and strips their common indent. Gaps are marked, unless they hold only blank lines. */
 function numbered(all: readonly ExcerptLine[], parts: readonly Hit[], highlight: Highlighter): string[] {
   const rows = new Map(
     parts.flatMap(({ startLine, text }) => text.split('\n').map((row, i) => [startLine + i, row] as const)),
   );
   const chosen = new Set(all.map(({ line }) => line));
-  // Without a lone `else:`, the lines around it would read as one branch.
+  // A short line between two shown lines is shown too: omitting an `else:` would make two branches look like one.
   const bridges = [...rows]
     .filter(
       ([line, row]) =>

@@ -7,16 +7,16 @@ import { type Budget, lengthOf } from './budget';
 import { pathText, spotText } from './format';
 import { paint, paintSpans } from './paint';
 
-/** For the line that says where the page ends. */
+/** Room is reserved for the footer, which says where the page ends. */
 const FOOTER_CHARACTERS = 120;
 
 export interface Page {
   offset: number;
-  /** Whether to say what follows, where no notice does. */
+  /** Whether a footer says how to get the next page, even if the budget cut nothing. */
   hasFooter: boolean;
 }
 
-/** `from` characters are left off its start. */
+/** Formats a matching line without its first `from` characters. */
 function matchText({ text, matches = [] }: Hit, from: number): string {
   const line = text.slice(from).trimEnd();
   const shown = cutAround(line, (matches[0]?.[0] ?? 0) - from);
@@ -28,7 +28,7 @@ function matchText({ text, matches = [] }: Hit, from: number): string {
 
 const cellOf = ({ cell, text }: Hit): string => (cell ? ` (${cellLabel(cell, text)})` : '');
 
-/** As grep prints them under a heading: `12:` for a match and `13-` for a line beside one. */
+/** Uses grep's format under a file heading: `12:` for a match and `13-` for a line of context. */
 function rowsInContext(hit: Hit, last: Hit | undefined, next: Hit | undefined): string[] {
   const { path, startLine, before = [], after = [] } = hit;
   const shownTo = last?.path === path ? Math.min(startLine - 1, last.startLine + (last.after?.length ?? 0)) : undefined;
@@ -45,7 +45,7 @@ function rowsInContext(hit: Hit, last: Hit | undefined, next: Hit | undefined): 
   ];
 }
 
-/** As many of the blocks as fit, and then where the next page starts. */
+/** Prints as many blocks as fit, and then the offset of the next page. */
 function paged(blocks: string[][], total: number, about: string, { offset, hasFooter }: Page, budget: Budget): string {
   const isWhole = offset === 0 && total === blocks.length;
   if (lengthOf(blocks.flat()) <= budget.characters && (isWhole || !hasFooter)) return blocks.flat().join('\n');

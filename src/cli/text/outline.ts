@@ -11,7 +11,7 @@ import { sourceSection } from './symbols';
 
 const MOST_NAMES = 12;
 
-/** Deeper levels go first if the room is short. */
+/** If the outline does not fit, minor definitions are dropped first, and then the more deeply nested ones. */
 function fileLines({ path, lines, symbols }: FileOutline, { characters }: Budget): string[] {
   const render = (isShown: (symbol: FileOutline['symbols'][number]) => boolean): string[] => {
     const shown = symbols.filter(isShown);

@@ -48,7 +48,7 @@ function changeLines({ symbols, comparison }: Review): string[] {
   const byFile = groupBy(rows, ({ path }) => path);
   return comparison.files.flatMap((file) => [
     `  ${fileChangeLine(file)}`,
-    // A file that only moved has lost and gained all its symbols.
+    // A renamed file's symbols are not listed, since all of them would show as removed and added.
     ...(file.change === 'renamed' ? [] : (byFile.get(file.path) ?? []).map(({ text }) => text)),
   ]);
 }
@@ -78,7 +78,7 @@ function riskSection({ atRisk, symbols }: Review, [title, weight, holds]: (typeo
   return { title: `${title} (${counted(uses.length, 'line')} in ${counted(files, 'file')}):`, lines, weight };
 }
 
-/** What lies further away says little, and is only counted. */
+/** Lists the directly affected places. Indirect ones are less useful, so they are only counted. */
 function affectedLines({ affected }: Review): string[] {
   const inSource = affected.filter(({ isTest }) => !isTest);
   const direct = inSource.filter(({ distance }) => distance === 1);

@@ -47,7 +47,7 @@ function impactLines({ impact, affectedFiles, tests }: Neighbourhood): string[] 
   ];
 }
 
-/** Each line is that of a call. Guesses and tests come last. */
+/** Prints one line for each call. Certain callers come before likely ones, and source before tests. */
 function callerLines({ callers }: Neighbourhood): string[] {
   return callers
     .toSorted((a, b) => Number(b.resolved) - Number(a.resolved) || Number(a.isTest) - Number(b.isTest))

@@ -10,7 +10,7 @@ export function offerMcpServer(context: vscode.ExtensionContext): vscode.Disposa
     provideMcpServerDefinitions: () => [
       new vscode.McpStdioServerDefinition('Tidemark', process.execPath, args, AS_NODE, VERSION),
     ],
-    // Only as it starts, since the editor stores the definitions that it is offered, and this one has the key.
+    // The key is added only when the server starts, since the editor stores the definitions that it is offered.
     async resolveMcpServerDefinition(server: vscode.McpStdioServerDefinition) {
       server.env = { ...AS_NODE, ...environmentOf(await modelWithKey(context.secrets)) };
       server.cwd = vscode.workspace.workspaceFolders?.[0]?.uri;

@@ -19,7 +19,7 @@ function activeEditor(): vscode.TextEditor {
   throw refusal('Open a file first, and put the cursor in it.');
 }
 
-/** An answer from an older index would be about other lines. */
+/** Updates the index first, since a stale index would have different line numbers from the editor's. */
 async function currentRepo(root: Root): Promise<Repo> {
   await root.catchUp();
   const problem = root.paused ?? (root.failure ?? root.repo?.updateError)?.message;
@@ -27,7 +27,7 @@ async function currentRepo(root: Root): Promise<Repo> {
   throw refusal(`${root.folder.name} has no current index. ${problem ?? ''}`);
 }
 
-/** Undefined if the user will not save the file. */
+/** Returns undefined if the user declines to save the file. */
 async function placeOfCursor(
   workspace: Workspace,
 ): Promise<{ repo: Repo; path: string; selection: vscode.Selection } | undefined> {
@@ -48,7 +48,7 @@ function rootsOf({ roots }: Workspace): Root[] {
   return roots;
 }
 
-/** That of the open file, or else the user's choice. */
+/** Returns the root of the active file, or else asks the user to pick one. */
 async function chooseRoot(workspace: Workspace): Promise<Root | undefined> {
   const [roots, uri] = [rootsOf(workspace), vscode.window.activeTextEditor?.document.uri];
   const meant = roots.length === 1 ? roots[0] : uri && workspace.locate(uri)?.root;

@@ -1,4 +1,4 @@
-/** The window's connection to the daemon, which always has the user's model. */
+/** The window's connection to the daemon. It sends the user's choice of model before any other call. */
 import * as vscode from 'vscode';
 import { bringModel } from '../../cli/codebase';
 import { memoiseAsync } from '../../core/async';
@@ -10,7 +10,7 @@ import { modelWithKey } from './settings';
 
 export class Daemon {
   readonly events = new vscode.EventEmitter<EngineEvent>();
-  /** It fires for each daemon that is reached, and when that one goes. */
+  /** This fires whenever a connection to a daemon opens or closes. */
   readonly connection = new vscode.EventEmitter<'opened' | 'closed'>();
   readonly #client = new DaemonClient({ onEvent: (event) => this.events.fire(event) });
   readonly #secrets: vscode.SecretStorage;
@@ -25,7 +25,7 @@ export class Daemon {
     this.#model = memoiseAsync(() => modelWithKey(this.#secrets));
   }
 
-  /** `work` is run again if the daemon goes. */
+  /** `work` is retried if the connection to the daemon is lost. */
   ask<T>(work: (service: Connection, model: ModelChoice) => Promise<T>): Promise<T> {
     return this.#client.use(async (service) => {
       if (!this.#known.has(service)) {

@@ -1,4 +1,4 @@
-/** Opens a place in an editor: the file on disk, or a revision of it that cannot be changed. */
+/** Opens a location in an editor: either the file on disk, or a read-only revision of it. */
 import * as vscode from 'vscode';
 import { followLines } from '../../core/history/follow-lines';
 import { languageOfPath } from '../../core/languages';
@@ -12,7 +12,7 @@ export function fileOpener(
   { subscriptions }: vscode.ExtensionContext,
   workspace: Workspace,
 ): (place: FilePlace) => Promise<void> {
-  // Selected lines would be lost to a stray key.
+  // The lines are highlighted and not selected, since a stray keystroke would replace a selection.
   const highlight = vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
     backgroundColor: new vscode.ThemeColor('editor.rangeHighlightBackground'),
@@ -41,7 +41,7 @@ export function fileOpener(
           path: `/${revisionName(at ?? repoId)}/${path}`,
           query: JSON.stringify(place),
         });
-    // A notebook's lines are not those of its file.
+    // A notebook's indexed line numbers do not match those of its JSON file.
     if (root && (!lines || languageOfPath(path) === 'notebook'))
       return vscode.commands.executeCommand('vscode.open', uri);
     const editor = await vscode.window.showTextDocument(uri);

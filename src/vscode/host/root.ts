@@ -23,7 +23,7 @@ export class Root {
   readonly target: Target;
   repo: Repo | undefined;
   failure: Failure | undefined;
-  /** Why it is not indexed until the user asks. */
+  /** Why automatic indexing is paused, if it is. `update` resumes it. */
   paused: string | undefined;
   readonly #context: RootContext;
 
@@ -43,7 +43,7 @@ export class Root {
     return repos.find(({ path, source }) => source.kind === 'folder' && path === this.target.where);
   }
 
-  /** The command or another window can clear its index too, or make it again. */
+  /** Refreshes `repo`, since the command or another window can also clear or rebuild the index. */
   see(repos: readonly Repo[]): void {
     const before = this.repo;
     this.repo = this.repoAmong(repos);
@@ -51,7 +51,7 @@ export class Root {
     if (!before?.index && this.repo?.index && this.paused) void this.update();
   }
 
-  /** Resolves when the index is of the files as they were at the call, or `failure` says why not. */
+  /** Resolves when the index includes every edit made before the call, or when `failure` has been set. */
   readonly catchUp = coalesced(async () => {
     if (this.paused) return;
     this.failure = await this.#build().then(
@@ -62,7 +62,7 @@ export class Root {
   });
 
   readonly catchUpSoon = debounced(
-    // Each try would read all of a folder that is too large.
+    // A folder that is too large is not retried on every edit, since each attempt would read all of it.
     async () => this.failure?.code === 'too-large' || this.catchUp(),
     () => WAIT_MS,
   );
@@ -79,7 +79,7 @@ export class Root {
     this.#context.onChange();
   }
 
-  /** The setting's patterns join those that the command has given, and leave again when they leave this workspace's setting. */
+  /** Merges `tidemark.exclude` into the repo's patterns, and drops those that were removed from that setting. */
   #build(): Promise<void> {
     const { daemon, memory } = this.#context;
     const key = `exclude.v1 ${this.target.where}`;

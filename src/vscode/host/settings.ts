@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { TidemarkError } from '../../core/errors';
 import { baseUrl, isRemote, keyName, type ModelChoice, PROVIDERS, type RemoteModel } from '../../core/models/choice';
 
-/** Without its key. */
+/** The result has no API key; `modelWithKey` adds it. */
 export function chosenModel(): ModelChoice {
   const setting = (name: string): string =>
     String(vscode.workspace.getConfiguration('tidemark.model').get(name) ?? '').trim();

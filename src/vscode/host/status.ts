@@ -1,4 +1,4 @@
-/** The status bar's item. Of several roots it shows the one that most needs attention, and its tooltip has them all. */
+/** The status bar's item. It shows the root that most needs attention, and its tooltip lists all roots. */
 import * as vscode from 'vscode';
 import { statusText } from '../../cli/text/format';
 import { displayText } from '../../core/bidi';
@@ -7,7 +7,7 @@ import type { Progress, Repo } from '../../engine/api';
 import type { RootState } from '../messages';
 import type { Workspace } from './workspace';
 
-/** The most urgent first. */
+/** The icons are ordered from most to least urgent. */
 const ICONS = ['warning', 'sync~spin', 'edit', 'circle-slash', 'history', 'check'] as const;
 
 type Status = [icon: (typeof ICONS)[number], words: string];

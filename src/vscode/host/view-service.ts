@@ -1,4 +1,4 @@
-/** The service as a webview has it: the daemon's, narrowed to this window's roots. */
+/** Wraps the daemon's service for a webview, and limits it to this window's roots. */
 import { conditionsIn } from '../../core/query/expression';
 import { parseQuery } from '../../core/query/query';
 import { assertCallName, type Call, type Calls } from '../../service/api';
@@ -19,7 +19,7 @@ export function viewService(workspace: Workspace): Call {
       for (const { repo } of workspace.roots)
         if (repo) await daemon.ask((service) => service.prepare(repo.id, options));
     },
-    // The daemon's own would follow every repo that it has.
+    // The daemon's `start` would keep all of its repos up to date, not only this window's.
     start: async () => {},
     checkSoon: async () => workspace.catchUpSoon(),
     cancel(repoId) {

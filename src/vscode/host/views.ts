@@ -12,7 +12,7 @@ export class Views {
   readonly #workspace: Workspace;
   readonly #folder: vscode.Uri;
   readonly #open: (place: FilePlace) => void;
-  /** Those whose script is running. */
+  /** The webviews whose script is running. */
   readonly #ready = new Map<Surface, { webview: vscode.Webview; service: Answering; end(): void }>();
   readonly #waiting = new Map<Surface, ToView>();
   #page: vscode.WebviewPanel | undefined;
@@ -40,7 +40,7 @@ export class Views {
     );
   }
 
-  /** Brings it to the front, and gives it the message once it runs. */
+  /** Reveals the webview, and sends it the message once its script is running. */
   async show(surface: Surface, message: ToView): Promise<void> {
     if (surface === 'side-bar') await vscode.commands.executeCommand(`${SIDE_BAR}.focus`);
     else this.#showPage(message);
@@ -58,7 +58,7 @@ export class Views {
     page.reveal();
   }
 
-  /** There is one page, and the editor brings back one from before a reload only when its tab is shown. */
+  /** Closes any other page, since the editor can restore an old one late, when its tab is first shown. */
   #adopt(page: vscode.WebviewPanel): vscode.WebviewPanel {
     this.#page?.dispose();
     this.#page = page;
@@ -75,13 +75,13 @@ export class Views {
       this.#ready.get(surface)?.end();
       this.#ready.delete(surface);
     };
-    // Its script starts again when it is moved to another window.
+    // This can run more than once, since a webview's script restarts when it is moved to another window.
     const arrive = (): void => {
       leave();
       let end = (): void => {};
       const service = answerCalls(
         {
-          // A view of a larger buffer would be sent with all of that.
+          // The bytes are copied, since a typed array would be sent with its whole underlying buffer.
           send: (bytes) =>
             void (this.#ready.has(surface) && webview.postMessage({ type: 'service', bytes: bytes.slice() })),
           receive(onMessage, onClose) {

@@ -1,4 +1,4 @@
-/** The window's roots. Each is compared with its index whenever the editor has a reason to think that it has changed. */
+/** The window's root folders. Each is compared with its index whenever an editor event suggests a change. */
 import { relative, sep } from 'node:path';
 import * as vscode from 'vscode';
 import { folderTarget, outermost } from '../../cli/target';
@@ -11,7 +11,7 @@ import type { RootState } from '../messages';
 import { Daemon } from './daemon';
 import { Root, type RootContext } from './root';
 
-/** Undefined for what is not in that folder. */
+/** Returns undefined if the file is outside the folder. */
 function pathWithin(folder: string, file: string): string | undefined {
   const path = relative(folder, file).replaceAll(sep, '/');
   return isWithin(path, '..') || /^\w:/.test(path) ? undefined : path;
@@ -23,7 +23,7 @@ export class Workspace {
   /** By repo id. */
   readonly progress = new Map<string, Progress>();
   roots: Root[] = [];
-  /** False while no daemon runs. The editor's own watcher leaves out some folders, so a change could go unseen. */
+  /** This is false while no daemon is connected. Changes can then be missed, as the editor ignores some folders. */
   isWatched = false;
   /** Folders that cannot be read. */
   #lost: RootState[] = [];
@@ -34,7 +34,7 @@ export class Workspace {
     this.daemon = daemon;
     this.#context = { daemon, memory: workspaceState, onChange: () => void this.#refresh() };
     const files = vscode.workspace.createFileSystemWatcher('**');
-    // A scan writes to the cache, which must not set off the next.
+    // Changes in the cache are ignored, since a scan writes there and would trigger another scan.
     const onFile = (uri: vscode.Uri): unknown =>
       pathWithin(cacheFolder(), uri.fsPath) ?? this.locate(uri)?.root.catchUpSoon();
     const onSettings = (): void => {
@@ -51,7 +51,7 @@ export class Workspace {
       vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('tidemark') && onSettings()),
       secrets.onDidChange(onSettings),
       daemon.events.event((event) => this.#onEvent(event)),
-      // One that goes while idle is not needed until the next edit or question.
+      // A daemon that exits is restarted at once only during a build. Otherwise the next edit or query starts one.
       daemon.connection.event((change) => {
         this.isWatched = change === 'opened';
         this.changes.fire();
@@ -66,7 +66,7 @@ export class Workspace {
     return [...this.roots.map(({ state }) => state), ...this.#lost];
   }
 
-  /** Of all that the daemon has: the roots' own, and the other refs that have been added to them. */
+  /** Picks the roots' repos, and the other refs that have been added to them. */
   reposAmong(all: readonly Repo[]): Repo[] {
     const own = this.roots.flatMap((root) => root.repoAmong(all) ?? []);
     const isRef = ({ source, sourceId }: Repo): boolean =>
@@ -127,7 +127,7 @@ export class Workspace {
   }
 
   readonly #refresh = coalesced(async () => {
-    // Whatever keeps this from an answer is the failure of each root's own catching up.
+    // A failure is ignored here, since each root's `catchUp` reports it.
     const repos = await this.daemon.ask((service) => service.repos()).catch(() => undefined);
     for (const root of repos ? this.roots : []) {
       root.see(repos ?? []);
