@@ -10,14 +10,14 @@ import {
 import { SITE_ROOT } from '../src/adapters/assets/site-assets';
 import { sleep } from '../src/core/async';
 
-interface Lasting extends MessageEvent<'cache-all' | 'take-over' | 'stay'> {
+interface WorkerEvent extends MessageEvent<'cache-all' | 'take-over' | 'stay'> {
   request: Request;
   waitUntil(work: Promise<unknown>): void;
   respondWith(response: Promise<Response>): void;
 }
 
 const worker = self as unknown as {
-  addEventListener(type: string, listener: (event: Lasting) => void): void;
+  addEventListener(type: string, listener: (event: WorkerEvent) => void): void;
   skipWaiting(): Promise<void>;
   registration: ServiceWorkerRegistration;
   clients: { claim(): Promise<void>; matchAll(): Promise<unknown[]> };
@@ -60,8 +60,8 @@ worker.addEventListener('fetch', (event) => {
   const path = request.url.startsWith(SITE_ROOT.href)
     ? request.url.slice(SITE_ROOT.href.length).replace(/[?#].*/, '') || PAGE
     : '';
-  const isFixed = /^(assets|runtime)\//.test(path);
-  if (request.method !== 'GET' || !(isFixed || isShellFile(path))) return;
+  const isImmutable = /^(assets|runtime)\//.test(path);
+  if (request.method !== 'GET' || !(isImmutable || isShellFile(path))) return;
   const url = new URL(path, SITE_ROOT).href;
   const find = async (): Promise<Response> =>
     (await caches.match(url, { cacheName: SHELL_CACHE, ignoreVary: true })) ??

@@ -40,9 +40,9 @@ export function environmentOf(model: ModelChoice): Record<string, string | null>
 }
 
 /** Parses a host as Ollama parses OLLAMA_HOST: without a scheme, it defaults to 127.0.0.1 and `defaultPort`. */
-function urlOfHost(typed: string | undefined, ownPort: string): string | undefined {
+function urlOfHost(typed: string | undefined, defaultPort: string): string | undefined {
   if (!typed || /^https?:/.test(typed)) return typed;
-  const [, name, port = ownPort, path] = /^(\[.*\]|[^:/]*)(?::(\d+))?(\/.*|)$/.exec(typed.trim()) ?? [
+  const [, name, port = defaultPort, path] = /^(\[.*\]|[^:/]*)(?::(\d+))?(\/.*|)$/.exec(typed.trim()) ?? [
     '',
     `[${typed}]`,
     undefined,

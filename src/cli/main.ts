@@ -74,21 +74,21 @@ command('search <query>', 'search by meaning, name, "phrase" or /regex/', async 
   .addOption(new Option('--mode <mode>').choices(['hybrid', 'keyword', 'meaning']).default('hybrid'))
   .option('--weak', 'keep the hits that are much weaker than the best');
 
-const aboutSymbol = (made: Command): Command =>
-  made
+const withSymbolOptions = (base: Command): Command =>
+  base
     .addArgument(checkout())
     .option('--file <PATH>', 'among namesakes, the one that this file defines or uses')
     .option('--line <N>', 'on this line of the file', count);
 
-aboutSymbol(
+withSymbolOptions(
   command('def <symbol>', 'say where a name, or Class.method, is defined', async (symbol, typed, options) =>
-    (await code()).follow(symbol, typed, { ...options, relation: options.body ? 'source' : 'definition' }),
+    (await code()).showSymbol(symbol, typed, { ...options, relation: options.body ? 'source' : 'definition' }),
   ),
 ).option('--body', 'print its source');
 
-aboutSymbol(
+withSymbolOptions(
   command('refs <symbol>', 'list every line that has a name, by how it uses it', async (symbol, typed, options) =>
-    (await code()).follow(symbol, typed, options),
+    (await code()).showSymbol(symbol, typed, options),
   ),
 )
   .addOption(new Option('--relation <relation>', 'what to list').choices(RELATIONS).default('references'))
@@ -106,12 +106,12 @@ command('changes', 'list changed symbols, what they break or affect, and the tes
   .addArgument(checkout())
   .option('--against <REV>', 'since the merge base with this, and not only what is uncommitted');
 
-const aboutHistory = (made: Command): Command =>
-  made
+const withHistoryOptions = (base: Command): Command =>
+  base
     .option('--at <REV>', 'from this branch, tag or commit, and not from the index')
     .option('--deep', 'download the history even if that is large');
 
-aboutHistory(
+withHistoryOptions(
   command('log', 'list the commits of a repo, a path, a symbol or some lines', async (typed, options) =>
     (await history()).log(typed, options),
   ),
@@ -122,7 +122,7 @@ aboutHistory(
   .option('--symbol <NAME>', 'only the lines of this symbol')
   .option('--limit <N>', 'most commits', Number, 20);
 
-aboutHistory(
+withHistoryOptions(
   command('blame <file>', 'say which commit each line of a file comes from', async (file, typed, options) =>
     (await history()).blame(file, typed, options),
   ),

@@ -10,7 +10,7 @@ import { listen, parsePort } from './serve';
 
 /** This differs from the app's port, where a browser's service worker would intercept the requests. */
 const DEFAULT_PORT = 7421;
-const LOOK_EVERY_MS = 1000;
+const POLL_INTERVAL_MS = 1000;
 
 interface Options {
   team: string;
@@ -31,7 +31,7 @@ export async function serveTeam(options: Options): Promise<Server> {
     if (team.isInPlace) return;
     console.error(`tidemark: ${folder} has been deleted, so the server stops.`);
     process.exit(2);
-  }, LOOK_EVERY_MS);
+  }, POLL_INTERVAL_MS);
   const server = teamServer(team, access, teamMcp);
   await listen(server, port, options.listen, 'Choose another with PORT or --port.');
   return server;

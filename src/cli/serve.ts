@@ -26,17 +26,17 @@ export async function serveApp(folder: string, port: number, { publicWith, addre
     throw new Error('--listen needs --public, which limits the hosts that the relay passes requests to.');
   const relay = gitRelay(publicWith && publicPolicy(publicWith));
   const server = createServer(siteHandler(folder, relay, { isPublic: Boolean(publicWith) }));
-  const wayOut = `If Tidemark is running there, open http://localhost:${port}/. Otherwise free the port, or choose another with PORT or --port (each port has its own repos).`;
-  await listen(server, port, address, wayOut);
+  const advice = `If Tidemark is running there, open http://localhost:${port}/. Otherwise free the port, or choose another with PORT or --port (each port has its own repos).`;
+  await listen(server, port, address, advice);
   return server;
 }
 
 /** `advice` is added to the error if the port is in use. */
-export async function listen(server: Server, port: number, address: string | undefined, wayOut: string): Promise<void> {
+export async function listen(server: Server, port: number, address: string | undefined, advice: string): Promise<void> {
   try {
     await once(server.listen(port, address ?? '127.0.0.1'), 'listening');
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
-    throw new Error(`Port ${port} is already in use. ${wayOut}`);
+    throw new Error(`Port ${port} is already in use. ${advice}`);
   }
 }

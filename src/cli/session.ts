@@ -11,7 +11,7 @@ import type { Target } from './target';
 const MOST_ATTEMPTS = 3;
 
 /** The context that a query runs in. `repo` and `target` are the first of the requested ones. */
-export interface Asked {
+export interface QueryContext {
   service: Calls;
   repo: Repo;
   repos: Repo[];
@@ -25,9 +25,9 @@ export interface Asked {
 }
 
 /** `repo` and `repos` reflect the state after the update. */
-export type Answered<T> = { answer: T } & Pick<Asked, 'repo' | 'repos'>;
+export type Answered<T> = { answer: T } & Pick<QueryContext, 'repo' | 'repos'>;
 
-export interface Asking {
+export interface AskOptions {
   signal?: AbortSignal;
   /** Also runs a cheap query during the scan, and uses that answer if the scan finds no change. */
   asksEarly?: boolean;
@@ -56,7 +56,11 @@ export class Session {
     return this.client.use((service) => work(new Codebase(service, target)));
   }
 
-  ask<T>(targets: readonly Target[], asking: Asking, question: (asked: Asked) => Promise<T>): Promise<Answered<T>> {
+  ask<T>(
+    targets: readonly Target[],
+    asking: AskOptions,
+    question: (asked: QueryContext) => Promise<T>,
+  ): Promise<Answered<T>> {
     const { catchUp, asksEarly, signal = new AbortController().signal } = asking;
     return this.client.use(async (service) => {
       const codebases = targets.map((target) => new Codebase(service, target));

@@ -34,7 +34,7 @@ export function targetOf(typed: string): Target {
 }
 
 /** Like `targetOf`, but accepts a deleted folder, so that its index can still be removed. */
-export function targetOrTrace(typed: string): Target {
+export function targetEvenIfDeleted(typed: string): Target {
   return isUrl(typed) || existsSync(typed)
     ? targetOf(typed)
     : { kind: 'folder', where: resolve(typed), top: resolve(typed) };
@@ -48,7 +48,7 @@ export function pathIn({ kind, where }: Target, typed: string): string {
   return tidyPath(relative(where, realPath(typed)));
 }
 
-export function linesIn(typed: string): [number, number] {
+export function parseLineRange(typed: string): [number, number] {
   const [, from, to = from] = /^(\d+)(?:[,-](\d+))?$/.exec(typed.trim()) ?? [];
   if (!from) throw new TidemarkError('bad-argument', `“${typed}” is no range of lines. Write it as 10,20.`);
   return [Number(from), Number(to)];

@@ -3,7 +3,7 @@ import type { Engine } from '../engine/engine';
 import type { Searcher } from '../engine/search/searcher';
 import type { Service } from '../service/api';
 import { createService } from '../service/service';
-import { carryOut, type Role, webWorker } from '../threads/web-worker';
+import { type Role, startWorker, webWorker } from '../threads/web-worker';
 import { type Spawn, WorkerLink } from '../threads/worker-link';
 import { bus } from './bus';
 
@@ -18,7 +18,7 @@ const WORKERS: Record<Role, () => Worker> = {
   regex: () => new Worker(new URL('../../workers/regex.ts', import.meta.url), { type: 'module', name: 'regex' }),
 };
 
-const spawn = (role: Role): Spawn => webWorker(role, (order) => carryOut(order, WORKERS));
+const spawn = (role: Role): Spawn => webWorker(role, (request) => startWorker(request, WORKERS));
 
 export function serviceInWorkers(): Service {
   const engine = new WorkerLink<Engine>(

@@ -14,7 +14,7 @@ const MOST_CRASHES = 8;
 const MOST_TRIES = 100;
 const MOST_JITTER_MS = 60;
 /** An owner that is merging a large index can be unresponsive for some seconds. */
-const PATIENCE_MS = { silent: 4000, greeting: 40_000, stop: 4000 };
+const TIMEOUT_MS = { warning: 4000, greeting: 40_000, stop: 4000 };
 
 interface Options {
   /** The client will ask about a URL, so it needs its own engine for its token and proxies. */
@@ -39,7 +39,7 @@ export class DaemonClient {
   #connection: Connection | undefined;
   /** With `claim`, this process owns the cache unless another does. */
   #owner: Owner | undefined;
-  #hasGreeted = false;
+  #hasSentHello = false;
 
   constructor(options: Options = {}) {
     this.#options = options;
@@ -90,13 +90,13 @@ export class DaemonClient {
       environment: patternEnvironment(),
       guest: isGuest ? proxiesFromEnvironment() : undefined,
       // These are sent only once, so that two clients cannot keep restarting each other's daemons.
-      certificates: usesNetwork && !this.#hasGreeted ? certificateSettings() : undefined,
+      certificates: usesNetwork && !this.#hasSentHello ? certificateSettings() : undefined,
     };
-    this.#hasGreeted = true;
+    this.#hasSentHello = true;
     const greeting = connection.call('hello', [hello]);
-    if (await endsWithin(PATIENCE_MS.silent, greeting)) return connection;
+    if (await endsWithin(TIMEOUT_MS.warning, greeting)) return connection;
     console.error(`Waiting for Tidemark’s daemon, process ${reached.processId}.`);
-    if (await endsWithin(PATIENCE_MS.greeting, greeting)) return connection;
+    if (await endsWithin(TIMEOUT_MS.greeting, greeting)) return connection;
     await connection.close();
     throw new TidemarkError('timeout', `The daemon, process ${reached.processId}, does not answer. Run: tidemark stop`);
   }
@@ -114,7 +114,7 @@ export async function stopDaemon(): Promise<{ processId: number; hasAnswered: bo
   if (!reached) return undefined;
   const connection = connectOver(reached.channel);
   const hasAnswered = await endsWithin(
-    PATIENCE_MS.stop,
+    TIMEOUT_MS.stop,
     connection.call('stop', []).catch(() => {}),
   );
   reached.disown();

@@ -9,12 +9,12 @@ const INHERITED =
   /^(PATH|HOME|LANG|LC_\w+|TZ|TMPDIR|NODE_(OPTIONS|EXTRA_CA_CERTS|TLS_REJECT_UNAUTHORIZED)|SSL_CERT_\w+|TIDEMARK_IDLE_SECONDS|SystemRoot|USERPROFILE|TEMP)$/i;
 const LONGEST_LOG = 2 ** 20;
 
-export const logOf = (cache: string): string => join(cache, 'daemon.log');
+export const logPath = (cache: string): string => join(cache, 'daemon.log');
 
 function openLog(cache: string): number | undefined {
   try {
-    const { size = 0 } = statSync(logOf(cache), { throwIfNoEntry: false }) ?? {};
-    return openSync(logOf(cache), size > LONGEST_LOG ? 'w' : 'a', 0o600);
+    const { size = 0 } = statSync(logPath(cache), { throwIfNoEntry: false }) ?? {};
+    return openSync(logPath(cache), size > LONGEST_LOG ? 'w' : 'a', 0o600);
   } catch {
     // The daemon must still start on a full disk, so it runs without a log.
     return undefined;

@@ -4,7 +4,7 @@ import { cacheFolder } from './installation';
 import { Owner } from './owner';
 
 /** This delay lets the last messages reach the clients before the process exits. */
-const PARTING_MS = 50;
+const EXIT_DELAY_MS = 50;
 
 process.title = 'tidemark daemon';
 // A log on a full disk must not end the daemon, as an error event without a listener would.
@@ -21,4 +21,4 @@ async function run(): Promise<void> {
   await owner?.left;
 }
 
-void run().finally(() => setTimeout(() => process.exit(), PARTING_MS));
+void run().finally(() => setTimeout(() => process.exit(), EXIT_DELAY_MS));

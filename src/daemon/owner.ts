@@ -11,7 +11,7 @@ import { CALL_NAMES, certificateSettings, type Hello, type OwnerCalls } from './
 import { type Claim, claim, runFolder } from './socket';
 
 const IDLE_SECONDS = 30 * 60;
-const LOOK_EVERY_MS = 500;
+const POLL_INTERVAL_MS = 500;
 const CACHE_GONE = 'its cache was deleted';
 
 export class Owner {
@@ -22,7 +22,7 @@ export class Owner {
   readonly #channel = new BroadcastChannel(`tidemark ${Math.random()}`);
   readonly #bus = broadcastBus(this.#channel);
   readonly #clients = new Set<Answering>();
-  readonly #timer = setInterval(() => this.#look(), LOOK_EVERY_MS);
+  readonly #timer = setInterval(() => this.#poll(), POLL_INTERVAL_MS);
   #claim: Claim | undefined;
   #onLeft = (): void => {};
   #starting: Promise<Host> | undefined;
@@ -72,7 +72,7 @@ export class Owner {
 
   readonly #isOwner = (): boolean => (this.#claim?.holds() ?? false) && this.#host?.isInPlace !== false;
 
-  #look(): void {
+  #poll(): void {
     if (!this.#claim) return;
     if (!this.#isOwner()) return this.leave(CACHE_GONE);
     if (!this.#isDaemon) return;
@@ -99,20 +99,20 @@ export class Owner {
     return this.#starting;
   }
 
-  #count(change: number): void {
+  #addActivities(change: number): void {
     this.#activities += change;
     this.#lastActive = Date.now();
   }
 
   /** A page uses the environment of the command that opened it. A command sends its own in `hello`. */
-  #accept(channel: Channel, ofPage?: Environment): void {
-    const isPage = ofPage !== undefined;
+  #accept(channel: Channel, pageEnvironment?: Environment): void {
+    const isPage = pageEnvironment !== undefined;
     let service: Promise<Pick<Service, 'call' | 'close'>> | undefined =
-      ofPage && this.#start().then((host) => host.serviceForPage(ofPage));
+      pageEnvironment && this.#start().then((host) => host.serviceForPage(pageEnvironment));
     let environment: Environment = {};
     const own: OwnerCalls = {
       hello: async (hello) => {
-        if (this.#makesWayFor(hello)) return;
+        if (this.#exitsFor(hello)) return;
         if (hello.calls !== CALL_NAMES)
           throw new TidemarkError(
             'storage-unavailable',
@@ -138,19 +138,19 @@ export class Owner {
       return (await service).call(name, args);
     };
     const call = async (name: string, args: unknown[]): Promise<unknown> => {
-      this.#count(1);
+      this.#addActivities(1);
       try {
         return await dispatch(name, args);
       } finally {
-        this.#count(-1);
+        this.#addActivities(-1);
         // Shutting down before the reply is sent makes the client retry with the next owner.
         if (this.#claim && !this.#isOwner()) this.leave(CACHE_GONE);
       }
     };
-    this.#count(Number(isPage));
+    this.#addActivities(Number(isPage));
     const client = answerCalls(channel, call, () => {
       this.#clients.delete(client);
-      this.#count(-Number(isPage));
+      this.#addActivities(-Number(isPage));
       void service?.then(
         (opened) => opened.close(),
         // The cause may be temporary, so the next command gets to start a new daemon.
@@ -160,7 +160,7 @@ export class Owner {
     this.#clients.add(client);
   }
 
-  #makesWayFor({ release, certificates }: Hello): boolean {
+  #exitsFor({ release, certificates }: Hello): boolean {
     // A daemon that checks no certificates must not be given the token or key of a client that does.
     const mustAgree =
       process.env.NODE_TLS_REJECT_UNAUTHORIZED === '0' ? certificates !== undefined : Boolean(certificates);

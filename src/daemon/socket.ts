@@ -47,7 +47,7 @@ function atAddress<T>(path: string, use: (address: string) => T): T {
 }
 
 /** Returns undefined if nothing listens at the path. */
-async function reach(path: string): Promise<Socket | undefined> {
+async function tryConnect(path: string): Promise<Socket | undefined> {
   const socket = atAddress(path, (address) => connect(address));
   try {
     await once(socket, 'connect');
@@ -59,16 +59,16 @@ async function reach(path: string): Promise<Socket | undefined> {
   }
 }
 
-export interface Reached {
+export interface OwnerConnection {
   channel: Channel;
   processId: number;
   /** Deletes the owner's socket file, so that even an unresponsive owner loses the cache and stops writing. */
   disown(): void;
 }
 
-export async function findOwner(folder: string): Promise<Reached | undefined> {
+export async function findOwner(folder: string): Promise<OwnerConnection | undefined> {
   for (const name of readdirSync(folder)) {
-    const socket = await reach(join(folder, name));
+    const socket = await tryConnect(join(folder, name));
     const disown = (): void => rmSync(join(folder, name), { force: true });
     if (socket) return { channel: channelOver(socket), processId: Number.parseInt(name, 10), disown };
   }
@@ -98,7 +98,7 @@ export async function claim(folder: string, onClient: (channel: Channel) => void
   let hasRival = false;
   for (const other of readdirSync(folder).map((name) => join(folder, name))) {
     if (other === path) continue;
-    const socket = await reach(other);
+    const socket = await tryConnect(other);
     if (socket) socket.destroy();
     else rmSync(other, { force: true });
     hasRival ||= socket !== undefined;

@@ -5,7 +5,7 @@ import type { EngineEvent, ModelWork, Repo } from '../engine/api';
 import type { EngineCaller } from './parts';
 
 /** `settled` waits if at most this many texts remain to be embedded, which takes a few requests. */
-const WORTH_WAITING_FOR = 1000;
+const MAX_TEXTS_TO_AWAIT = 1000;
 
 interface Fill {
   builtAt: string;
@@ -58,7 +58,7 @@ export class ClientModel {
     const { counted, ended } = this.#fill(own, repoId, repo.index.builtAt);
     await counted;
     const { done = 0, total = 0 } = own.work[repoId] ?? {};
-    if (fully || total - done <= WORTH_WAITING_FOR || isMostlyDone({ done, total })) await ended;
+    if (fully || total - done <= MAX_TEXTS_TO_AWAIT || isMostlyDone({ done, total })) await ended;
     return this.describe(fully ? await wait(true) : repo);
   }
 

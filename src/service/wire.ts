@@ -28,19 +28,19 @@ export interface Answering {
 }
 
 export function answerCalls(channel: Channel, call: Call, onClose: () => void): Answering {
-  const underWay = new Map<number, AbortController>();
+  const running = new Map<number, AbortController>();
   const answer = async (bytes: Uint8Array): Promise<void> => {
     const controller = new AbortController();
     const request = decodeMessage(bytes, controller.signal) as Request;
-    if ('abort' in request) return underWay.get(request.abort)?.abort();
+    if ('abort' in request) return running.get(request.abort)?.abort();
     const { id, name, args, count } = request;
-    underWay.set(id, controller);
+    running.set(id, controller);
     try {
       await post(channel, { id, result: await call(name, Array.from({ ...args, length: count })) });
     } catch (error) {
       await post(channel, { id, error: toWire(error) });
     } finally {
-      underWay.delete(id);
+      running.delete(id);
       // Aborting closes the message ports that forward the signal to other threads.
       controller.abort();
     }
@@ -49,7 +49,7 @@ export function answerCalls(channel: Channel, call: Call, onClose: () => void): 
     (bytes) => void answer(bytes).catch(() => channel.close()),
     () => {
       onClose();
-      for (const controller of underWay.values()) controller.abort();
+      for (const controller of running.values()) controller.abort();
     },
   );
   return {

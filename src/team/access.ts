@@ -7,7 +7,7 @@ import { SESSION_SECONDS, Sessions } from './sessions';
 import { type Verdict, WrongTries } from './wrong-tries';
 
 /** Compares in constant time, to prevent timing attacks. */
-function isSame(given: unknown, wanted: string): boolean {
+function safeEquals(given: unknown, wanted: string): boolean {
   const [a, b] = [given, wanted].map((text) => createHash('sha256').update(String(text)).digest());
   return typeof given === 'string' && timingSafeEqual(a, b);
 }
@@ -16,7 +16,7 @@ const bearerOf = ({ authorization = '' }: IncomingHttpHeaders): string | undefin
   /^Bearer +(.*)/i.exec(authorization)?.[1];
 
 /** Guards against CSRF: a browser also sends the cookie with requests from other origins of the same site. */
-function isOwnPage({
+function isSameOrigin({
   origin,
   host,
   'x-forwarded-host': forwarded,
@@ -58,18 +58,18 @@ export class Access {
   }
 
   checkToken(request: IncomingMessage, given: string): Verdict {
-    return this.#wrongTries.token.judge(request, given, isSame(given, this.#token));
+    return this.#wrongTries.token.judge(request, given, safeEquals(given, this.#token));
   }
 
   /**
    * A GET needs no CSRF check, since other origins cannot read its response. Cookies are too long to guess, so the
    * limit on wrong tries never locks out a browser that is signed in.
    */
-  check(request: IncomingMessage, onlyFetches: boolean): Verdict {
+  check(request: IncomingMessage, isGet: boolean): Verdict {
     const { headers } = request;
     const bearer = bearerOf(headers);
     if (bearer !== undefined) return this.checkToken(request, bearer);
-    const isAdmitted = this.#sessions.has(this.#sessionOf(headers)) && (onlyFetches || isOwnPage(headers));
+    const isAdmitted = this.#sessions.has(this.#sessionOf(headers)) && (isGet || isSameOrigin(headers));
     return { kind: isAdmitted ? 'admitted' : 'refused' };
   }
 
@@ -97,7 +97,8 @@ export class Access {
     const secret = this.#webhookSecret;
     if (!secret || !(signature || given)) return { kind: 'refused' };
     const isRight =
-      isSame(signature, `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`) || isSame(given, secret);
+      safeEquals(signature, `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`) ||
+      safeEquals(given, secret);
     return this.#wrongTries.webhook.judge(request, `${signature} ${given}`, isRight);
   }
 

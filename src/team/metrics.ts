@@ -21,18 +21,18 @@ const BY_REPO: [name: string, help: string, value: (repo: RepoStatus) => number 
 export class Metrics {
   readonly contentType = Registry.PROMETHEUS_CONTENT_TYPE;
   readonly #team: Team;
-  readonly #lasting = new Registry();
+  readonly #processRegistry = new Registry();
   readonly #calls = new Histogram({
     name: 'tidemark_call_duration_seconds',
     help: 'Calls of the service, from pages, scripts and agents.',
     labelNames: ['call', 'outcome'],
     buckets: [0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30],
-    registers: [this.#lasting],
+    registers: [this.#processRegistry],
   });
 
   constructor(team: Team) {
     this.#team = team;
-    collectDefaultMetrics({ register: this.#lasting });
+    collectDefaultMetrics({ register: this.#processRegistry });
   }
 
   timed(call: Call): Call {
@@ -77,6 +77,6 @@ export class Metrics {
       new Gauge(options('milvus_rows', 'Rows in the collection.')).set(milvus.rows.stored);
       new Counter(options('milvus_rows_written_total', 'Rows that this process has written.')).inc(milvus.rows.written);
     }
-    return Registry.merge([now, this.#lasting]).metrics();
+    return Registry.merge([now, this.#processRegistry]).metrics();
   }
 }

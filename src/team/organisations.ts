@@ -8,7 +8,7 @@ import { secretOf } from '../core/source/token';
 import { quotedReason } from '../core/wording';
 import type { OrgEntry } from './settings';
 
-const PATIENCE_MS = 30_000;
+const IDLE_TIMEOUT_MS = 30_000;
 const MOST_PAGES = 2000;
 const PAGE_BYTES = 32 * 2 ** 20;
 
@@ -48,7 +48,7 @@ function endpointOf({ org, type }: OrgEntry): { base: string; name: string; list
 }
 
 /** Returns a function that tells from a repo's URL whether the entry's `skip` patterns exclude it. */
-export function skipTest(entry: OrgEntry): (url: string) => boolean {
+export function skipMatcher(entry: OrgEntry): (url: string) => boolean {
   const { base, name } = endpointOf(entry);
   const matches = picomatch(entry.skip, { dot: true, nocase: true });
   const pathOf = (url: string): string => decodeURIComponent(new URL(url).pathname);
@@ -64,7 +64,7 @@ export function skipTest(entry: OrgEntry): (url: string) => boolean {
 /** Fails if any page fails. URLs are built here, not taken from replies, so the token reaches no other host. */
 export async function listOrganisation(entry: OrgEntry, send: typeof fetch): Promise<Member[]> {
   const { base, list } = endpointOf(entry);
-  const isSkipped = skipTest(entry);
+  const isSkipped = skipMatcher(entry);
   const members: Member[] = [];
   for (let number = 1; number <= MOST_PAGES; number++) {
     const { repos, hasNext } = await readPage(entry, `${list}&page=${number}`, send);
@@ -98,7 +98,7 @@ async function readPage(
     host,
     send,
     headers,
-    idleTimeoutMs: PATIENCE_MS,
+    idleTimeoutMs: IDLE_TIMEOUT_MS,
     maxBytes: PAGE_BYTES,
   });
   const body = await new Response(await read()).json().catch(() => undefined);

@@ -10,7 +10,7 @@ import type { Team } from './team';
 const REPOS_NAMED = 3;
 
 export function readOnly(team: Team): Call {
-  const own: Partial<Calls> = {
+  const overrides: Partial<Calls> = {
     repos: () => team.repos(),
     search: (query, options) => search(team, String(query ?? ''), options),
     secrets: async () => [],
@@ -20,7 +20,7 @@ export function readOnly(team: Team): Call {
   };
   return async (name, args) => {
     assertCallName(name);
-    const replacement = own[name];
+    const replacement = overrides[name];
     if (!replacement && !CALLS[name].onlyReads)
       throw new TidemarkError(
         'read-only',
@@ -39,8 +39,8 @@ export function readOnly(team: Team): Call {
 async function search(team: Team, query: string, options: Parameters<Calls['search']>[1]): Promise<SearchResult> {
   const result = await team.service.search(query, options);
   if (result.leftOut.damagedRepos.length > 0) team.noteDamage();
-  const isAboutSome = options?.repoId ?? options?.repoIds ?? (/(^|[\s(])repo:/.test(query) && result.hits.length > 0);
-  if (isAboutSome) return result;
+  const isScoped = options?.repoId ?? options?.repoIds ?? (/(^|[\s(])repo:/.test(query) && result.hits.length > 0);
+  if (isScoped) return result;
   const waiting = unindexed(team).map(({ name }) => name);
   const which = waiting.length > REPOS_NAMED ? counted(waiting.length, 'listed repo') : listed(waiting);
   const messages = [

@@ -6,12 +6,12 @@ import { parseRemoteAddress, shortRef } from '../core/source/remote-address';
 import { isLoginRefused } from '../core/source/token';
 import type { Repo } from '../engine/api';
 import { log, report } from './log';
-import { listOrganisation, type Member, skipTest } from './organisations';
+import { listOrganisation, type Member, skipMatcher } from './organisations';
 import type { OrgEntry, RepoEntry, TeamSettings } from './settings';
 
 /** After listing an organisation, the roster pauses for this many times as long as the listing took. */
-const REST_FACTOR = 10;
-const OMITTED_ASKED_AT_ONCE = 4;
+const PAUSE_FACTOR = 10;
+const OMITTED_CHECK_CONCURRENCY = 4;
 const DAY_MS = 24 * 3_600_000;
 
 export interface Remote extends RepoEntry {
@@ -32,7 +32,7 @@ interface Listing {
   isListing?: boolean;
   dueAt: number;
   /** No listing starts before this time, so that a burst of webhooks cannot use up the host's rate limit. */
-  restUntil?: number;
+  pausedUntil?: number;
 }
 
 function remoteOf(entry: RepoEntry, org?: string): Remote {
@@ -78,7 +78,7 @@ export class Roster {
     this.#entries = repos;
     this.keepRemovedMs = DAY_MS * keepRemovedDays;
     const listingOf = (entry: OrgEntry): Listing => {
-      const isSkipped = skipTest(entry);
+      const isSkipped = skipMatcher(entry);
       return { entry, members: known(entry).filter(({ url }) => !isSkipped(url)), dueAt: 0 };
     };
     this.#listings = new Map(orgs.map((entry) => [entry.org, listingOf(entry)]));
@@ -101,7 +101,8 @@ export class Roster {
 
   listThoseDue(): void {
     for (const listing of this.#listings.values())
-      if (!listing.isListing && Math.max(listing.dueAt, listing.restUntil ?? 0) <= Date.now()) void this.#list(listing);
+      if (!listing.isListing && Math.max(listing.dueAt, listing.pausedUntil ?? 0) <= Date.now())
+        void this.#list(listing);
   }
 
   async #list(listing: Listing): Promise<void> {
@@ -118,13 +119,13 @@ export class Roster {
       // The list is empty, or the organisation is gone.
       if (failure.code === 'repo-not-found') listed = [];
     }
-    if (listed) await this.#takeUp(listing, listed).catch(report);
-    const rest = Math.min(this.checkEveryMs, REST_FACTOR * (Date.now() - began));
-    Object.assign(listing, { isListing: false, restUntil: Date.now() + rest });
+    if (listed) await this.#applyListing(listing, listed).catch(report);
+    const pauseMs = Math.min(this.checkEveryMs, PAUSE_FACTOR * (Date.now() - began));
+    Object.assign(listing, { isListing: false, pausedUntil: Date.now() + pauseMs });
   }
 
   /** A list that changes between two pages can omit a repo, so a missing repo stays until its host refuses it. */
-  async #takeUp(listing: Listing, listed: readonly Member[]): Promise<void> {
+  async #applyListing(listing: Listing, listed: readonly Member[]): Promise<void> {
     const identityOf = ({ url }: Member): string => parseRemoteAddress(url).identity;
     const [identities, ids] = [new Set(listed.map(identityOf)), new Set(listed.flatMap(({ id }) => id ?? []))];
     const isRenamed = ({ id }: Member): boolean => id !== undefined && ids.has(id);
@@ -141,7 +142,7 @@ export class Roster {
       } else if (!member.isOmitted) log(`${lacks}, but its host has not refused it. It stays, unless “skip” names it.`);
       member.isOmitted = true;
     };
-    await pMap(omitted, ask, { concurrency: OMITTED_ASKED_AT_ONCE });
+    await pMap(omitted, ask, { concurrency: OMITTED_CHECK_CONCURRENCY });
   }
 
   /** A repo's own entry takes precedence over its membership of an organisation. */

@@ -13,7 +13,7 @@ const LARGEST_MESSAGE = 8 * 2 ** 20;
 const CHANGES_EVERY_MS = 1000;
 /** Proxies close a connection that has been quiet for a minute. */
 const PING_EVERY_MS = 25_000;
-const SHOWN: EngineEvent['type'][] = ['progress', 'history-progress', 'search-improved', 'model'];
+const FORWARDED_EVENTS: EngineEvent['type'][] = ['progress', 'history-progress', 'search-improved', 'model'];
 
 interface PageSockets {
   /** The caller must have authenticated the request. */
@@ -38,7 +38,7 @@ export function pageSockets(
   });
   listen((event) => {
     if (event.type === 'changed') void emitChange();
-    else if (SHOWN.includes(event.type)) emit(event);
+    else if (FORWARDED_EVENTS.includes(event.type)) emit(event);
   });
   const closeSignedOut = (): void => {
     for (const { headers, close } of pages.values()) if (isSignedOut(headers)) close();

@@ -10,7 +10,7 @@ import type { Spawn } from './worker-link';
 export type Role = 'engine' | 'search' | 'analyser' | 'vectors' | 'queries' | 'regex';
 
 /** Asks the page to start a worker. The worker answers calls on `calls`, and any message on `control` ends it. */
-export interface Order {
+export interface SpawnRequest {
   role: Role;
   calls: MessagePort;
   control: MessagePort;
@@ -28,9 +28,10 @@ export function serve(api: object): void {
   };
 }
 
-const askThePage = (order: Order): void => self.postMessage(order, { transfer: [order.calls, order.control] });
+const askThePage = (request: SpawnRequest): void =>
+  self.postMessage(request, { transfer: [request.calls, request.control] });
 
-export function webWorker(role: Role, place: (order: Order) => unknown = askThePage): Spawn {
+export function webWorker(role: Role, send: (request: SpawnRequest) => unknown = askThePage): Spawn {
   return ({ ready, failedToStart, died }) => {
     const [calls, control] = [new MessageChannel(), new MessageChannel()];
     let isReady = false;
@@ -44,7 +45,7 @@ export function webWorker(role: Role, place: (order: Order) => unknown = askTheP
     const ended = new Promise<void>((resolve) => {
       control.port1.onmessage = ({ data }) => (data === 'ended' ? resolve() : isReady || failedToStart());
     });
-    place({ role, calls: calls.port2, control: control.port2 });
+    send({ role, calls: calls.port2, control: control.port2 });
     return {
       endpoint: calls.port1,
       async terminate() {
@@ -58,17 +59,21 @@ export function webWorker(role: Role, place: (order: Order) => unknown = askTheP
 }
 
 /** Runs in the page. Terminating the worker also terminates the workers that it has requested. */
-export function carryOut(order: Order, create: Record<Role, () => Worker>, siblings = new Set<() => void>()): void {
-  const [worker, children] = [create[order.role](), new Set<() => void>()];
+export function startWorker(
+  request: SpawnRequest,
+  create: Record<Role, () => Worker>,
+  siblings = new Set<() => void>(),
+): void {
+  const [worker, children] = [create[request.role](), new Set<() => void>()];
   const end = (): void => {
     worker.terminate();
     for (const endChild of children) endChild();
     siblings.delete(end);
-    order.control.postMessage('ended');
+    request.control.postMessage('ended');
   };
   siblings.add(end);
-  order.control.onmessage = end;
-  worker.onerror = () => order.control.postMessage('error');
-  worker.onmessage = ({ data }: MessageEvent<Order>) => carryOut(data, create, children);
-  worker.postMessage(order.calls, [order.calls]);
+  request.control.onmessage = end;
+  worker.onerror = () => request.control.postMessage('error');
+  worker.onmessage = ({ data }: MessageEvent<SpawnRequest>) => startWorker(data, create, children);
+  worker.postMessage(request.calls, [request.calls]);
 }

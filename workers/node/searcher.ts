@@ -14,10 +14,10 @@ import { Searcher } from '../../src/engine/search/searcher';
 import { broadcastBus } from '../../src/threads/bus';
 
 /** An idle query model is unloaded after this long. It uses 200 MB, and takes a second to load again. */
-const QUERY_MODEL_REST_MS = 10 * 60_000;
+const QUERY_MODEL_IDLE_MS = 10 * 60_000;
 /** A team's server stops a scan sooner, since other clients are waiting and agents time out after a minute. */
-const SHARED_SCAN_MS = 30_000;
-const SHARED_CORPORA = 32;
+const TEAM_SCAN_TIMEOUT_MS = 30_000;
+const TEAM_CORPORA_KEPT = 32;
 
 export function create(data: ThreadData): Searcher {
   const { load } = folderAssets(SITE_FOLDER);
@@ -32,16 +32,16 @@ export function create(data: ThreadData): Searcher {
     bus,
     patternsIn,
     external: data.team?.hasExternal ? external : undefined,
-    corporaKept: data.team && SHARED_CORPORA,
-    scanPatienceMs: data.team ? SHARED_SCAN_MS : 120_000,
+    corporaKept: data.team && TEAM_CORPORA_KEPT,
+    scanPatienceMs: data.team ? TEAM_SCAN_TIMEOUT_MS : 120_000,
     providerPatienceMs: 45_000,
     fingerprints: BUILT_IN_FINGERPRINTS,
     parser: { scopes: async (file, text) => (await loadParser()).scopes(file, text) },
     loadScanner: () => Kernel.load(load),
     loadWordEmbedder: () => loadWordEmbedder(load),
     backtrack: backtrackInWorker(threadFor({ ...data, role: 'regex' })),
-    queryModel: modelInWorker(spawnModel, QUERY_MODEL_REST_MS),
-    models: chosenModels(spawnModel, QUERY_MODEL_REST_MS),
+    queryModel: modelInWorker(spawnModel, QUERY_MODEL_IDLE_MS),
+    models: chosenModels(spawnModel, QUERY_MODEL_IDLE_MS),
   });
   // Searches wait for the models to load, since a command searches only once and cannot refine its results later.
   void searcher.call({}, 'waitForModels');

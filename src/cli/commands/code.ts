@@ -1,7 +1,7 @@
 /** `def`, `refs`, `outline` and `changes`. */
 
 import { realFolder } from '../../adapters/node/checkout-top';
-import { type Explored, explore, type Named, type Relation } from '../questions/explore';
+import { type Explored, explore, type Relation, type SymbolRef } from '../questions/explore';
 import { review } from '../questions/review';
 import { pathIn, wholeCheckout } from '../target';
 import { NO_BUDGET } from '../text/budget';
@@ -9,7 +9,7 @@ import { placeLine } from '../text/format';
 import { outlineText } from '../text/outline';
 import { reviewText } from '../text/review';
 import { exploredText } from '../text/symbols';
-import { askAbout, type Printing, print, say, sayIfStale } from './output';
+import { askAbout, type PrintOptions, print, say, warnIfStale } from './output';
 
 function sourceFor(typed: string | undefined, file?: string): ReturnType<typeof wholeCheckout> {
   if (typed !== undefined) return { source: typed, file };
@@ -25,15 +25,15 @@ function isFound(explored: Explored, relation: Relation): boolean {
   return relation !== 'path' && Boolean(explored.neighbourhoods?.some((found) => found[relation].length > 0));
 }
 
-export async function follow(
+export async function showSymbol(
   symbol: string,
   typed: string | undefined,
-  options: Printing & Omit<Named, 'symbol'> & { relation: Relation; to?: string },
+  options: PrintOptions & Omit<SymbolRef, 'symbol'> & { relation: Relation; to?: string },
 ): Promise<number> {
   const relation = options.to ? 'path' : options.relation;
   const { source, file } = sourceFor(typed, options.file);
   const { answer, repo } = await askAbout(source, (asked) => explore(asked, { ...options, relation, file, symbol }));
-  const isStale = sayIfStale(repo);
+  const isStale = warnIfStale(repo);
   say(answer.notices);
   print(options, { ...answer, freshness: repo.freshness }, () =>
     'definitions' in answer && (relation === 'definition' || (relation === 'source' && !answer.sources))
@@ -43,19 +43,22 @@ export async function follow(
   return isStale ? 2 : isFound(answer, relation) ? 0 : 1;
 }
 
-export async function outline(path: string, typed: string, options: Printing): Promise<number> {
+export async function outline(path: string, typed: string, options: PrintOptions): Promise<number> {
   const { answer, repo } = await askAbout(typed, ({ service, repo, target }) =>
     service.outline(repo.id, pathIn(target, path)),
   );
-  sayIfStale(repo);
+  warnIfStale(repo);
   say(answer.notices);
   print(options, answer, () => outlineText({ ...answer, notices: [] }, NO_BUDGET));
   return 0;
 }
 
-export async function changes(typed: string | undefined, options: Printing & { against?: string }): Promise<number> {
+export async function changes(
+  typed: string | undefined,
+  options: PrintOptions & { against?: string },
+): Promise<number> {
   const { answer, repo } = await askAbout(sourceFor(typed).source, (asked) => review(asked, options.against));
-  const isStale = sayIfStale(repo);
+  const isStale = warnIfStale(repo);
   say(answer.notices);
   print(options, { ...answer, freshness: repo.freshness }, () => reviewText({ ...answer, notices: [] }, NO_BUDGET));
   return isStale ? 2 : 0;

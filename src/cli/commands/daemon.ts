@@ -8,7 +8,7 @@ import type { PageAddress } from '../../daemon/protocol';
 import type { Repo } from '../../engine/api';
 import { Codebase } from '../codebase';
 import { folderTarget, isNoProject, type Target } from '../target';
-import { openSession, type Printing, print, say } from './output';
+import { openSession, type PrintOptions, print, say } from './output';
 
 /** The page searches every repo, unless the query names one. */
 function viewOf(repo: Repo | undefined, all: readonly Repo[]): string {
@@ -29,7 +29,7 @@ async function openBrowser(url: string, opened: Target | undefined): Promise<voi
   await (await import('open')).default(url);
 }
 
-export async function open(folder: string | undefined, options: Printing & { browser: boolean }): Promise<number> {
+export async function open(folder: string | undefined, options: PrintOptions & { browser: boolean }): Promise<number> {
   const target = folder === undefined ? undefined : folderTarget(folder);
   const { client } = openSession();
   const { address, view, closed } = await client.use(async (service) => {
@@ -48,7 +48,7 @@ export async function open(folder: string | undefined, options: Printing & { bro
   return 0;
 }
 
-export async function stop(options: Printing): Promise<number> {
+export async function stop(options: PrintOptions): Promise<number> {
   const stopped = await stopDaemon();
   print(options, { processId: stopped?.processId ?? null }, () => {
     if (!stopped) return 'No daemon is running.';

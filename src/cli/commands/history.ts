@@ -3,14 +3,14 @@ import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { checkoutTop, realFolder } from '../../adapters/node/checkout-top';
 import { historyBoundaryNotice } from '../../core/wording';
-import { type LogQuestion, logOf } from '../questions/history';
-import type { Asked } from '../session';
+import { type LogRequest, logOf } from '../questions/history';
+import type { QueryContext } from '../session';
 import { pathIn, wholeCheckout } from '../target';
 import { commitLine } from '../text/format';
 import { blameText } from '../text/history';
-import { askAbout, type Printing, print, say } from './output';
+import { askAbout, type PrintOptions, print, say } from './output';
 
-interface Options extends Printing {
+interface Options extends PrintOptions {
   at?: string;
   /** Downloads the history even if it is large. */
   deep?: boolean;
@@ -18,13 +18,13 @@ interface Options extends Printing {
 
 const ADVICE = '--deep downloads more.';
 
-async function deepen({ service, repo, signal }: Asked, { at, deep }: Options): Promise<void> {
+async function deepen({ service, repo, signal }: QueryContext, { at, deep }: Options): Promise<void> {
   if (deep) await service.deepenHistory(repo.id, { at, signal });
 }
 
 export async function log(
   typed: string,
-  options: Options & Omit<LogQuestion, 'file'> & { path?: string },
+  options: Options & Omit<LogRequest, 'file'> & { path?: string },
 ): Promise<number> {
   // Like `git log`, the command accepts a file as its argument.
   const isFile = existsSync(typed) && statSync(typed).isFile() && !options.path;

@@ -6,10 +6,10 @@ import { MAGIC } from '../../core/index-file';
 import { printable } from '../../core/wording';
 import type { Repo } from '../../engine/api';
 import type { Begun, Codebase } from '../codebase';
-import { targetOf, targetOrTrace } from '../target';
+import { targetEvenIfDeleted, targetOf } from '../target';
 import { filesText, skippedText, withReasons } from '../text/files';
 import { placeOf, refChange, reposText, statusText } from '../text/format';
-import { askAbout, catchUpAloud, openSession, type Printing, print, say, sayIfStale } from './output';
+import { askAbout, catchUpWithProgress, openSession, type PrintOptions, print, say, warnIfStale } from './output';
 
 const withoutLogin = (typed: string): string => printable(typed.replace(/(?<=:\/\/)[^/@]*@/, ''));
 
@@ -21,12 +21,12 @@ async function refuseToOverwrite(out: string): Promise<void> {
 }
 
 /** A failed build is ignored if a later check has found the index current. */
-const isWhole = ({ lastBuild, freshness, modelWork, updateError }: Repo): boolean =>
+const isComplete = ({ lastBuild, freshness, modelWork, updateError }: Repo): boolean =>
   !updateError && !modelWork?.error && (lastBuild?.status === 'ok' || freshness.isStale === false);
 
 export async function index(
   typed: string,
-  options: Printing & { out?: string; cards: boolean; force?: boolean },
+  options: PrintOptions & { out?: string; cards: boolean; force?: boolean },
 ): Promise<number> {
   const { out, cards, force } = options;
   if (out) await refuseToOverwrite(out);
@@ -34,10 +34,10 @@ export async function index(
   const session = openSession([target]);
   const catchUp = (codebase: Codebase, begun: Begun): Promise<Repo> => {
     say([`Indexing ${begun.repo.name}`]);
-    return catchUpAloud(session, { force, fully: cards })(codebase, begun);
+    return catchUpWithProgress(session, { force, fully: cards })(codebase, begun);
   };
   const { repo, answer: file } = await session.ask([target], { catchUp }, async ({ service, repo }) =>
-    out && isWhole(repo) ? service.exportIndex(repo.id) : undefined,
+    out && isComplete(repo) ? service.exportIndex(repo.id) : undefined,
   );
   if (out && file) {
     await writeFile(out, new Uint8Array(await file.arrayBuffer())).catch(({ code }) => {
@@ -47,10 +47,10 @@ export async function index(
   }
   print(options, repo, () => statusText(repo, undefined));
   if (file) say([`Wrote ${out}. It contains the source code.`]);
-  return isWhole(repo) ? 0 : 2;
+  return isComplete(repo) ? 0 : 2;
 }
 
-export async function status(typed: string, options: Printing): Promise<number> {
+export async function status(typed: string, options: PrintOptions): Promise<number> {
   const target = targetOf(typed);
   const session = openSession([target]);
   const { repo, otherRef } = await session.withCodebase(target, async (codebase) => {
@@ -69,23 +69,23 @@ export async function status(typed: string, options: Printing): Promise<number> 
   return repo?.freshness.isStale === false && repo.freshness.state !== 'unknown' ? 0 : 2;
 }
 
-export async function files(typed: string, options: Printing & { skipped?: boolean }): Promise<number> {
+export async function files(typed: string, options: PrintOptions & { skipped?: boolean }): Promise<number> {
   const { answer, repo } = await askAbout(typed, ({ service, repo }) => service.files(repo.id), { listsAll: true });
-  sayIfStale(repo);
+  warnIfStale(repo);
   print(options, options.skipped ? withReasons(answer) : answer, () =>
     (options.skipped ? skippedText : filesText)(answer),
   );
   return 0;
 }
 
-export async function list(options: Printing): Promise<number> {
+export async function list(options: PrintOptions): Promise<number> {
   const repos = await openSession().client.use((service) => service.repos());
   print(options, repos, () => reposText(repos));
   return 0;
 }
 
-export async function remove(typed: string, options: Printing): Promise<number> {
-  const removed = await openSession().withCodebase(targetOrTrace(typed), async (codebase) => {
+export async function remove(typed: string, options: PrintOptions): Promise<number> {
+  const removed = await openSession().withCodebase(targetEvenIfDeleted(typed), async (codebase) => {
     const cleared = await codebase.clear();
     return cleared.length > 0 ? cleared : codebase.clearListedAs(typed);
   });

@@ -2,11 +2,11 @@
 import { counted, printable } from '../../core/wording';
 import type { Repo } from '../../engine/api';
 import type { Begun, CatchingUp, Codebase } from '../codebase';
-import { type Answered, type Asked, type Asking, Session } from '../session';
+import { type Answered, type AskOptions, type QueryContext, Session } from '../session';
 import { type Target, targetOf } from '../target';
 import { freshnessLine, modelLine, progressLine } from '../text/format';
 
-export interface Printing {
+export interface PrintOptions {
   json?: boolean;
 }
 
@@ -14,7 +14,7 @@ export interface Printing {
 const asJson = (data: unknown): string =>
   JSON.stringify(data, null, 2).replace(/[\x7f-\x9f]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
 
-export function print({ json }: Printing, data: unknown, text: () => string): void {
+export function print({ json }: PrintOptions, data: unknown, text: () => string): void {
   const printed = json ? asJson(data) : text();
   if (printed) process.stdout.write(`${printed}\n`);
 }
@@ -25,7 +25,7 @@ export function say(notices: readonly string[]): void {
 }
 
 /** Prints the freshness unless the index is known to be current. Returns whether it is known to be stale. */
-export function sayIfStale(repo: Repo): boolean {
+export function warnIfStale(repo: Repo): boolean {
   if (repo.freshness.isStale !== false) say([freshnessLine(repo), repo.updateError?.message ?? []].flat());
   return repo.freshness.isStale === true;
 }
@@ -40,7 +40,7 @@ export async function closeSessions(): Promise<void> {
   for (const { client } of sessions) await client.close();
 }
 
-export function catchUpAloud(
+export function catchUpWithProgress(
   session: Session,
   options?: CatchingUp,
 ): (codebase: Codebase, begun: Begun) => Promise<Repo> {
@@ -63,10 +63,10 @@ export function catchUpAloud(
 /** Builds or updates the sources' indexes, and then runs `question` on them. */
 export function askAbout<T>(
   source: string | readonly Target[],
-  question: (asked: Asked) => Promise<T>,
-  { asksEarly, ...options }: CatchingUp & Pick<Asking, 'asksEarly'> = {},
+  question: (asked: QueryContext) => Promise<T>,
+  { asksEarly, ...options }: CatchingUp & Pick<AskOptions, 'asksEarly'> = {},
 ): Promise<Answered<T>> {
   const targets = typeof source === 'string' ? [targetOf(source)] : source;
   const session = openSession(targets);
-  return session.ask(targets, { asksEarly, catchUp: catchUpAloud(session, options) }, question);
+  return session.ask(targets, { asksEarly, catchUp: catchUpWithProgress(session, options) }, question);
 }

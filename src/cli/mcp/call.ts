@@ -5,14 +5,14 @@ import { sleep } from '../../core/async';
 import { TidemarkError } from '../../core/errors';
 import type { Repo } from '../../engine/api';
 import type { Begun, CatchingUp, Codebase } from '../codebase';
-import type { Asked, Asking, Session } from '../session';
+import type { AskOptions, QueryContext, Session } from '../session';
 import { folderTarget, isNoProject, outermost, type Target } from '../target';
 import { type Budget, budgetOf } from '../text/budget';
 import { freshnessLine, placeOf } from '../text/format';
-import type { Call, Question } from './tool';
+import type { Call, ToolInput } from './tool';
 
 /** Clients time out after a minute. After this long, a call answers from what is indexed so far. */
-const PATIENCE_MS = 40_000;
+const CATCH_UP_TIMEOUT_MS = 40_000;
 
 export interface LocalCall extends Call {
   session: Session;
@@ -23,8 +23,8 @@ export interface LocalCall extends Call {
 
 export function absolute(folder: string): string {
   if (isAbsolute(folder)) return folder;
-  const wayOut = 'Leave it out for the current project; a query can narrow that with path:.';
-  throw new TidemarkError('bad-argument', `The path must be absolute, and “${folder}” is not. ${wayOut}`);
+  const advice = 'Leave it out for the current project; a query can narrow that with path:.';
+  throw new TidemarkError('bad-argument', `The path must be absolute, and “${folder}” is not. ${advice}`);
 }
 
 /** Some clients start their servers in the home folder or at the top of the disk. */
@@ -43,11 +43,12 @@ export function targetFor({ folders }: LocalCall, input: { path?: string; file?:
   return folderTarget(folder);
 }
 
-export async function catchUpPatiently(codebase: Codebase, begun: Begun, options?: CatchingUp): Promise<Repo> {
+export async function catchUpWithTimeout(codebase: Codebase, begun: Begun, options?: CatchingUp): Promise<Repo> {
   const waited = new AbortController();
-  const repo = await Promise.race([codebase.catchUp(begun, options), sleep(PATIENCE_MS, waited.signal)]).finally(() =>
-    waited.abort(),
-  );
+  const repo = await Promise.race([
+    codebase.catchUp(begun, options),
+    sleep(CATCH_UP_TIMEOUT_MS, waited.signal),
+  ]).finally(() => waited.abort());
   return repo ?? (await codebase.find()).own ?? begun.repo;
 }
 
@@ -58,15 +59,15 @@ export function localCall(session: Session, folders: string[], signal: AbortSign
 
 function freshAnswer(
   call: LocalCall,
-  input: Question,
-  answer: (asked: Asked, budget: Budget) => Promise<string>,
+  input: ToolInput,
+  answer: (asked: QueryContext, budget: Budget) => Promise<string>,
   { coversAll, ...options }: CatchingUp & { coversAll?: boolean } = {},
 ): Promise<string> {
   const { session, folders, signal } = call;
   const targets = coversAll
     ? outermost(folders.map((one) => targetFor({ ...call, folders: [one] }, input)))
     : [targetFor(call, input)];
-  const catchUp: Asking['catchUp'] = (codebase, begun) => catchUpPatiently(codebase, begun, options);
+  const catchUp: AskOptions['catchUp'] = (codebase, begun) => catchUpWithTimeout(codebase, begun, options);
   const answered = session.ask(targets, { signal, catchUp }, async (asked) => {
     const others = !coversAll && folders.length > 1 ? ' The other roots were not asked.' : '';
     const head = asked.repos.map((repo) =>

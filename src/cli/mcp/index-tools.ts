@@ -1,10 +1,10 @@
 /** The tools that manage this machine's indexes. Three of them keep Claude Context's names and arguments. */
 import * as v from 'valibot';
 import { TidemarkError } from '../../core/errors';
-import { targetOrTrace } from '../target';
+import { targetEvenIfDeleted } from '../target';
 import { excludePatternsOf, patternLines } from '../text/files';
 import { pathText, placeOf, statusText } from '../text/format';
-import { absolute, catchUpPatiently, type LocalCall, targetFor } from './call';
+import { absolute, catchUpWithTimeout, type LocalCall, targetFor } from './call';
 import { type Tool, tool } from './tool';
 
 const path = v.optional(v.string());
@@ -35,7 +35,7 @@ export const INDEX_TOOLS: Record<string, Tool<LocalCall>> = {
       const { own, enclosing } = await codebase.find();
       const isLeftOver = own?.lastBuild?.error?.code === 'interrupted';
       if ((own?.index || enclosing?.index || isLeftOver) && own?.lastBuild?.status !== 'running')
-        await catchUpPatiently(codebase, await codebase.begin());
+        await catchUpWithTimeout(codebase, await codebase.begin());
       const { own: repo } = await codebase.find();
       if (!repo) return `${pathText(codebase.target.where)} is not indexed. index_codebase or any search indexes it.`;
       const hasPatterns = repo.index && excludePatternsOf(repo).length > 0;
@@ -48,7 +48,7 @@ export const INDEX_TOOLS: Record<string, Tool<LocalCall>> = {
     'Delete a folder’s index.',
     { path },
     async (_, { session, folders: [folder] }) => {
-      const removed = await session.withCodebase(targetOrTrace(absolute(folder)), async (codebase) => {
+      const removed = await session.withCodebase(targetEvenIfDeleted(absolute(folder)), async (codebase) => {
         const guarded = (await codebase.repos()).find(({ settings }) => settings.exclude.length > 0);
         // Clearing drops the user's exclude patterns, so the next search would show the agent those files.
         if (guarded)

@@ -6,7 +6,7 @@ import { counted, printable } from '../../core/wording';
 import type { Repo } from '../../engine/api';
 import type { Unindexed } from '../../team/status';
 
-const NAMED = 8;
+const MAX_CHOICES_SHOWN = 8;
 
 const identityOf = ({ source }: Repo): string =>
   source.kind === 'remote' ? parseRemoteAddress(source.url).identity : '';
@@ -56,7 +56,7 @@ export class TeamRepos {
   }
 
   /** Finds the repo for a call without `path`. `file` may start with a repo's label, as search results do. */
-  meantBy(file: string | undefined): Repo {
+  forFile(file: string | undefined): Repo {
     const starting = this.all.filter((repo) => `${file}/`.startsWith(`${this.labelOf(repo)}/`));
     const [repo] =
       this.all.length === 1 ? this.all : starting.sort((a, b) => this.labelOf(b).length - this.labelOf(a).length);
@@ -67,7 +67,9 @@ export class TeamRepos {
   #choices(repos: readonly Repo[]): string {
     if (repos.length === 0) return 'None is indexed yet.';
     const more =
-      repos.length > NAMED ? `, and ${counted(repos.length - NAMED, 'more', 'more')} that list_codebases gives` : '';
-    return printable(`path can be ${repos.slice(0, NAMED).map(this.labelOf).join(', ')}${more}.`);
+      repos.length > MAX_CHOICES_SHOWN
+        ? `, and ${counted(repos.length - MAX_CHOICES_SHOWN, 'more', 'more')} that list_codebases gives`
+        : '';
+    return printable(`path can be ${repos.slice(0, MAX_CHOICES_SHOWN).map(this.labelOf).join(', ')}${more}.`);
   }
 }

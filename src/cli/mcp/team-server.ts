@@ -7,7 +7,7 @@ import { VERSION } from '../../daemon/installation';
 import type { Repo } from '../../engine/api';
 import type { Calls } from '../../service/api';
 import type { Unindexed } from '../../team/status';
-import type { Asked } from '../session';
+import type { QueryContext } from '../session';
 import { budgetOf, withinBudget } from '../text/budget';
 import { freshnessLine, statusText } from '../text/format';
 import { TeamRepos } from './team-repos';
@@ -84,11 +84,11 @@ function teamCall(service: Calls, repos: TeamRepos, signal: AbortSignal): TeamCa
         ),
       ];
       const isUnscoped = coversAll && named.length === 0;
-      const chosen = isUnscoped ? repos.all : named.length > 0 ? named : [repos.meantBy(input.file)];
+      const chosen = isUnscoped ? repos.all : named.length > 0 ? named : [repos.forFile(input.file)];
       const [repo] = chosen;
       if (!repo) throw new TidemarkError('no-index', 'No repo is indexed yet. The server’s status page says why.');
       const where = repos.labelOf(repo);
-      const asked: Asked = {
+      const asked: QueryContext = {
         service,
         repo,
         repos: chosen,

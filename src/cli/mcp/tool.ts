@@ -5,13 +5,13 @@ import * as v from 'valibot';
 import { type Failure, toFailure } from '../../core/errors';
 import { printable } from '../../core/wording';
 import type { CatchingUp } from '../codebase';
-import type { Asked } from '../session';
+import type { QueryContext } from '../session';
 import type { Budget } from '../text/budget';
 
 /** These schema keywords are left out of the tool list to save the agent's tokens. They still apply. */
-const UNLISTED = new Set(['$schema', 'minimum', 'maximum', 'default']);
+const OMITTED_KEYWORDS = new Set(['$schema', 'minimum', 'maximum', 'default']);
 
-export interface Question {
+export interface ToolInput {
   path?: string;
   paths?: string[];
   file?: string;
@@ -21,8 +21,8 @@ export interface Question {
 export interface Call {
   /** Prefixes the result of `answer` with the repos' freshness. With `coversAll`, every repo is included. */
   answer(
-    input: Question,
-    answer: (asked: Asked, budget: Budget) => Promise<string>,
+    input: ToolInput,
+    answer: (asked: QueryContext, budget: Budget) => Promise<string>,
     options?: CatchingUp & { coversAll?: boolean },
   ): Promise<string>;
 }
@@ -50,7 +50,7 @@ export function listing({ description, input, annotations = { readOnlyHint: true
   inputSchema: StandardSchemaWithJSON;
 } {
   const text = JSON.stringify(toJsonSchema(input), (key, value) =>
-    UNLISTED.has(key) || (key === 'required' && value.length === 0) ? undefined : value,
+    OMITTED_KEYWORDS.has(key) || (key === 'required' && value.length === 0) ? undefined : value,
   );
   const listed = (): Record<string, unknown> => JSON.parse(text);
   return {

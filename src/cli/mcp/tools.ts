@@ -5,9 +5,9 @@ import { filterText, historyTypeIn, tokenise } from '../../core/query/tokens';
 import { explore, RELATIONS } from '../questions/explore';
 import { logOf, showCommit } from '../questions/history';
 import { review } from '../questions/review';
-import { aboutPlacedPaths, OUTPUTS, type Output, search, withPlaces } from '../questions/search';
-import type { Asked } from '../session';
-import { linesIn, pathIn } from '../target';
+import { OUTPUTS, type Output, prefixedPathNotes, search, withRepoPrefixes } from '../questions/search';
+import type { QueryContext } from '../session';
+import { parseLineRange, pathIn } from '../target';
 import { type Budget, withinBudget } from '../text/budget';
 import { skippedText } from '../text/files';
 import { noticeLines } from '../text/format';
@@ -19,19 +19,19 @@ import { reviewText } from '../text/review';
 import { exploredText } from '../text/symbols';
 import { type Tool, tool } from './tool';
 
-const HITS = 10;
+const DEFAULT_LIMIT = 10;
 /** Without a limit, the budget decides how many lines or files are shown. */
-const MOST = 1000;
+const MAX_LIMIT = 1000;
 
-const whole = (least: number, most = Number.MAX_SAFE_INTEGER) =>
+const integer = (least: number, most = Number.MAX_SAFE_INTEGER) =>
   v.pipe(v.number(), v.integer(), v.minValue(least), v.maxValue(most));
 const text = v.optional(v.string());
 const texts = v.optional(v.array(v.string()));
 const flag = v.optional(v.boolean());
 const [path, file] = [text, text];
-const line = v.optional(whole(1));
-const limit = v.optional(whole(1, MOST));
-const maxTokens = v.optional(whole(50), 1500);
+const line = v.optional(integer(1));
+const limit = v.optional(integer(1, MAX_LIMIT));
+const maxTokens = v.optional(integer(50), 1500);
 
 interface SearchInput {
   limit?: number;
@@ -41,23 +41,31 @@ interface SearchInput {
   weak?: boolean;
 }
 
-async function searchText(asked: Asked, query: string, input: SearchInput, budget: Budget): Promise<string> {
+async function searchText(asked: QueryContext, query: string, input: SearchInput, budget: Budget): Promise<string> {
   const { limit, offset = 0, context, output = 'hits', weak } = input;
   // The search reads only as many lines as could fit in the budget.
-  const lineLimit = limit ?? Math.min(MOST, Math.ceil(budget.tokens / 4));
-  const options = { limit: limit ?? HITS, lineLimit, offset, context, output, weak, limitBy: 'definition' } as const;
+  const lineLimit = limit ?? Math.min(MAX_LIMIT, Math.ceil(budget.tokens / 4));
+  const options = {
+    limit: limit ?? DEFAULT_LIMIT,
+    lineLimit,
+    offset,
+    context,
+    output,
+    weak,
+    limitBy: 'definition',
+  } as const;
   const found = await search(asked, query, options);
   const places = new Map(asked.repos.map((repo) => [repo.id, asked.placeOf?.(repo) ?? repo.path ?? '']));
-  const result = withPlaces(found, places);
+  const result = withRepoPrefixes(found, places);
   const notes = result.notes.filter(({ kind }) => kind !== 'capped');
-  if (result.hits.length === 0 && !result.files?.length) notes.push(...aboutPlacedPaths(query, places));
+  if (result.hits.length === 0 && !result.files?.length) notes.push(...prefixedPathNotes(query, places));
   const notices = [...noticeLines({ notes }, 'list_skipped_files lists them.'), '', ''].join('\n');
   const [left, page] = [
     { ...budget, characters: budget.characters - notices.length },
     { offset, hasFooter: true },
   ];
   const list = result.files?.length
-    ? fileList(result, output === 'count', { ...page, limit: limit ?? MOST }, left)
+    ? fileList(result, output === 'count', { ...page, limit: limit ?? MAX_LIMIT }, left)
     : hitsText(result, left, page);
   return withinBudget(notices + list, budget);
 }
@@ -70,9 +78,9 @@ export const READING_TOOLS: Record<string, Tool> = {
       path,
       paths: texts,
       output: v.optional(v.picklist(OUTPUTS)),
-      context: v.optional(whole(0, 100)),
+      context: v.optional(integer(0, 100)),
       limit,
-      offset: v.optional(whole(0)),
+      offset: v.optional(integer(0)),
       extensionFilter: texts,
       weak: flag,
       maxTokens,
@@ -105,7 +113,7 @@ export const READING_TOOLS: Record<string, Tool> = {
     { file, lines: text, path, maxTokens },
     (input, call) =>
       call.answer(input, async ({ service, repo, target }, budget) => {
-        const [file, lines] = [pathIn(target, input.file ?? ''), input.lines && linesIn(input.lines)];
+        const [file, lines] = [pathIn(target, input.file ?? ''), input.lines && parseLineRange(input.lines)];
         return lines
           ? rangeText(await service.readFile(repo.id, file), lines, budget)
           : outlineText(await service.outline(repo.id, file), budget);
@@ -126,7 +134,7 @@ export const READING_TOOLS: Record<string, Tool> = {
       call.answer(input, async (asked, budget) => {
         const { symbol, file, lines, query, commit } = input;
         if (commit) return commitText(await showCommit(asked, commit, file), budget);
-        if (!query) return logText(await logOf(asked, { ...input, limit: input.limit ?? HITS }), budget);
+        if (!query) return logText(await logOf(asked, { ...input, limit: input.limit ?? DEFAULT_LIMIT }), budget);
         if (symbol || lines)
           throw new TidemarkError('bad-argument', 'A query can be limited to a file, but not to a symbol or lines.');
         const type = historyTypeIn(tokenise(query)) ? '' : 'type:commit ';

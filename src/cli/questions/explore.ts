@@ -1,7 +1,7 @@
 /** Looks up a symbol's definitions, uses and relations in the code graph. */
 import { TidemarkError } from '../../core/errors';
 import type { CallPath, Neighbourhood, Place, SymbolUses } from '../../engine/api';
-import type { Asked } from '../session';
+import type { QueryContext } from '../session';
 import { pathIn, scopeNotices } from '../target';
 
 export const RELATIONS = [
@@ -18,7 +18,7 @@ export type Relation = (typeof RELATIONS)[number];
 
 const DEFINITIONS_FOLLOWED = 5;
 
-export interface Named {
+export interface SymbolRef {
   symbol: string;
   file?: string;
   line?: number;
@@ -29,8 +29,8 @@ export type Explored =
   CallPath | (SymbolUses & { neighbourhoods?: Neighbourhood[]; sources?: { startLine: number; text: string }[] });
 
 export async function usesOf(
-  { service, repo, target, signal }: Asked,
-  { symbol, file, line }: Named,
+  { service, repo, target, signal }: QueryContext,
+  { symbol, file, line }: SymbolRef,
 ): Promise<SymbolUses> {
   if (line !== undefined && file === undefined) throw new TidemarkError('bad-argument', 'A line needs its file.');
   const uses = await service.symbol(repo.id, symbol, { path: file && pathIn(target, file), line, signal });
@@ -38,7 +38,10 @@ export async function usesOf(
 }
 
 /** Returns a definition's source, including its doc comment and decorators. */
-export async function sourceOf({ service, repo }: Asked, place: Place): Promise<{ startLine: number; text: string }> {
+export async function sourceOf(
+  { service, repo }: QueryContext,
+  place: Place,
+): Promise<{ startLine: number; text: string }> {
   const { text, definitions } = await service.readFile(repo.id, place.path);
   const startLine =
     definitions.find(({ name, line }) => name === place.name && line === place.line)?.startLine ?? place.line;
@@ -51,7 +54,10 @@ export async function sourceOf({ service, repo }: Asked, place: Place): Promise<
   };
 }
 
-export async function explore(asked: Asked, options: Named & { relation: Relation; to?: string }): Promise<Explored> {
+export async function explore(
+  asked: QueryContext,
+  options: SymbolRef & { relation: Relation; to?: string },
+): Promise<Explored> {
   const { service, repo, signal } = asked;
   const { symbol, relation, to } = options;
   if (relation === 'path') {

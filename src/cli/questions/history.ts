@@ -3,14 +3,14 @@ import { TidemarkError } from '../../core/errors';
 import { isWithin } from '../../core/paths';
 import { counted } from '../../core/wording';
 import type { ChangedFile, FileDiff, Log, LogEntry } from '../../engine/api';
-import type { Asked } from '../session';
-import { linesIn, pathIn } from '../target';
+import type { QueryContext } from '../session';
+import { parseLineRange, pathIn } from '../target';
 import { sourceOf, usesOf } from './explore';
 
 const DIFFS_READ = 20;
 const NAMESAKES_NAMED = 8;
 
-export interface LogQuestion {
+export interface LogRequest {
   symbol?: string;
   file?: string;
   /** A range as the user typed it: `10,20` or `10-20`. */
@@ -19,9 +19,9 @@ export interface LogQuestion {
   at?: string;
 }
 
-export async function logOf(asked: Asked, { symbol, file, lines: typed, limit, at }: LogQuestion): Promise<Log> {
+export async function logOf(asked: QueryContext, { symbol, file, lines: typed, limit, at }: LogRequest): Promise<Log> {
   const { service, repo, target, signal } = asked;
-  const lines = typed === undefined ? undefined : linesIn(typed);
+  const lines = typed === undefined ? undefined : parseLineRange(typed);
   if (symbol === undefined)
     return service.history(repo.id, { path: file && pathIn(target, file), lines, limit, at, signal });
   if (at)
@@ -54,7 +54,7 @@ export interface ShownCommit {
 }
 
 export async function showCommit(
-  { service, repo, target, signal }: Asked,
+  { service, repo, target, signal }: QueryContext,
   head: string,
   file?: string,
 ): Promise<ShownCommit> {

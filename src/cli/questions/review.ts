@@ -1,7 +1,7 @@
 /** What uncommitted work or a branch has changed, and what that puts at risk. */
 import { branchBase } from '../../core/history/branch-base';
 import type { Changes, Comparison } from '../../engine/api';
-import type { Asked } from '../session';
+import type { QueryContext } from '../session';
 import { scopeNotices } from '../target';
 
 export interface Review extends Changes {
@@ -9,7 +9,10 @@ export interface Review extends Changes {
 }
 
 /** Compares with the merge base of `branch`. By default, a folder uses HEAD and a URL its previous index. */
-export async function review({ service, repo, target, signal }: Asked, branch: string | undefined): Promise<Review> {
+export async function review(
+  { service, repo, target, signal }: QueryContext,
+  branch: string | undefined,
+): Promise<Review> {
   const isUncommitted = branch === undefined || branch === 'HEAD';
   const against = !isUncommitted ? `ref:${branch}` : target.kind === 'folder' ? 'HEAD' : 'previous';
   const comparison = await service.compare(repo.id, { against, signal });

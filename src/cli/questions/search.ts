@@ -1,18 +1,18 @@
 import { filterText, tokenise } from '../../core/query/tokens';
 import type { Note, SearchOptions, SearchResult } from '../../engine/api';
-import type { Asked } from '../session';
+import type { QueryContext } from '../session';
 
 export const OUTPUTS = ['hits', 'files', 'count'] as const;
 export type Output = (typeof OUTPUTS)[number];
 
 /** A query without a phrase or regex lists the files of this many top hits. */
 const RANKED_FOR_FILES = 500;
-const OF_RANKED_HITS =
+const RANKED_FILES_NOTICE =
   'These are the files of the best hits by meaning and name, and a count is of those hits. For every line with a text, put it in double quotes.';
 
 /** For a list of files, the offset and limit are ignored here, since the caller pages the list. */
 export async function search(
-  { service, repos, isUnscoped, signal }: Asked,
+  { service, repos, isUnscoped, signal }: QueryContext,
   query: string,
   { output, ...options }: SearchOptions & { output: Output },
 ): Promise<SearchResult> {
@@ -21,12 +21,12 @@ export async function search(
   const result = await service.search(query, { ...options, ...forFiles, repoIds, signal });
   if (!forFiles) return result;
   const notes = result.notes.filter(({ kind }) => kind !== 'capped');
-  if (!result.total && result.files?.length) notes.push({ kind: 'query', message: OF_RANKED_HITS });
+  if (!result.total && result.files?.length) notes.push({ kind: 'query', message: RANKED_FILES_NOTICE });
   return { ...result, hits: [], notes };
 }
 
 /** If several repos are searched, prefixes each path with its repo's folder, URL or name. */
-export function withPlaces(result: SearchResult, places: ReadonlyMap<string, string>): SearchResult {
+export function withRepoPrefixes(result: SearchResult, places: ReadonlyMap<string, string>): SearchResult {
   if (places.size < 2) return result;
   const placed = <T extends { repoId: string; path: string }>(one: T): T => ({
     ...one,
@@ -36,7 +36,7 @@ export function withPlaces(result: SearchResult, places: ReadonlyMap<string, str
 }
 
 /** Explains that a `path:` filter finds nothing if it includes the prefix that `withRepoPrefixes` adds. */
-export function aboutPlacedPaths(query: string, places: ReadonlyMap<string, string>): Note[] {
+export function prefixedPathNotes(query: string, places: ReadonlyMap<string, string>): Note[] {
   return tokenise(query).flatMap((token): Note[] => {
     if (token.kind !== 'filter' || token.name !== 'path' || token.negated) return [];
     const place = [...places.values()].find((one) => one && token.value.startsWith(`${one}/`));

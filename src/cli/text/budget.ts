@@ -36,7 +36,7 @@ export interface Section {
   /** The section's relative share of the budget when not everything fits. The default is 1. */
   weight?: number;
   /** Tells the reader how to get the lines that were cut. */
-  goOn?(shown: number): string;
+  howToContinue?(shown: number): string;
 }
 
 /** Sections share the budget, so a long one cannot push out later ones. Empty sections are left out. */
@@ -47,16 +47,16 @@ export function sectionsText(head: readonly string[], all: readonly Section[], b
   let weights = sum(sections.map(({ weight = 1 }) => weight));
   const shown = new Map<Section, string[]>();
   for (const section of sections.toSorted((a, b) => need(a) - need(b))) {
-    const { lines, weight = 1, goOn } = section;
+    const { lines, weight = 1, howToContinue } = section;
     const share = (room * weight) / weights;
     let kept = lines;
     if (lengthOf(lines) > share) {
-      let length = CUT_NOTE_CHARACTERS + (goOn?.(lines.length).length ?? 0);
+      let length = CUT_NOTE_CHARACTERS + (howToContinue?.(lines.length).length ?? 0);
       kept = lines.filter((line) => {
         length += line.length + 1;
         return length <= share;
       });
-      const why = `cut to keep within ${budget.tokens} tokens${goOn ? `; ${goOn(kept.length)}` : ''}`;
+      const why = `cut to keep within ${budget.tokens} tokens${howToContinue ? `; ${howToContinue(kept.length)}` : ''}`;
       kept.push(`  (${counted(lines.length - kept.length, 'more line')}, ${why}.)`);
     }
     shown.set(section, kept);

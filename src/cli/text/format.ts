@@ -90,7 +90,7 @@ export function noticeLines({ notes }: Pick<SearchResult, 'notes'>, howToList: s
   );
 }
 
-export const spotText = (path: string, line: number): string => `${paint.path(pathText(path))}:${paint.line(line)}`;
+export const locationText = (path: string, line: number): string => `${paint.path(pathText(path))}:${paint.line(line)}`;
 
 export const numberedLine = (line: number, text: string): string =>
   `${paint.line(line)}\t${printable(cutAround(text, 0, LONGEST_LINE))}`;
@@ -100,7 +100,7 @@ export function placeLine(place: Place & { resolved?: boolean; isImporter?: bool
   const { path, line, kind } = place;
   const doubt = uncertaintyLabel(place).replace('likely', 'likely, a guess by name');
   const what = lead && kind === 'file' ? 'at the top level' : `${lead}${kind} ${qualifiedName(place)}`;
-  return `${spotText(path, line)} ${printable(what)}${doubt && ` (${doubt})`}`;
+  return `${locationText(path, line)} ${printable(what)}${doubt && ` (${doubt})`}`;
 }
 
 /** Returns the repo's folder or URL, or else its name. */

@@ -13,7 +13,7 @@ import { paint, paintSpans, widthOf } from './paint';
 const LONGEST_NAME = 100;
 const MOST_LINES = 500;
 const LEAST_LINES = 3;
-const LONGEST_BRIDGE = 20;
+const MAX_GAP_LINE_LENGTH = 20;
 const GAP = '…';
 
 export function hitsText(result: SearchResult, budget: Budget, page: Page = { offset: 0, hasFooter: true }): string {
@@ -109,13 +109,13 @@ function numbered(all: readonly ExcerptLine[], parts: readonly Hit[], highlight:
   );
   const chosen = new Set(all.map(({ line }) => line));
   // A short line between two shown lines is shown too: omitting an `else:` would make two branches look like one.
-  const bridges = [...rows]
+  const gapLines = [...rows]
     .filter(
       ([line, row]) =>
-        !chosen.has(line) && chosen.has(line - 1) && chosen.has(line + 1) && row.trim().length <= LONGEST_BRIDGE,
+        !chosen.has(line) && chosen.has(line - 1) && chosen.has(line + 1) && row.trim().length <= MAX_GAP_LINE_LENGTH,
     )
     .map(([line, text]) => ({ line, text }));
-  const lines = [...new Map([...all, ...bridges].map((one) => [`${one.line} ${one.text}`, one])).values()]
+  const lines = [...new Map([...all, ...gapLines].map((one) => [`${one.line} ${one.text}`, one])).values()]
     .filter(({ text }) => text.trim() !== '')
     .sort((a, b) => a.line - b.line);
   const indent = Math.min(...lines.map(({ text }) => text.search(/\S/)));

@@ -4,7 +4,7 @@ import type { Span } from '../../core/keyword/highlight';
 import { counted, cutAround, printable } from '../../core/wording';
 import type { Hit, SearchResult } from '../../engine/api';
 import { type Budget, lengthOf } from './budget';
-import { pathText, spotText } from './format';
+import { locationText, pathText } from './format';
 import { paint, paintSpans } from './paint';
 
 /** Room is reserved for the footer, which says where the page ends. */
@@ -71,7 +71,7 @@ export function matchingLines(result: SearchResult, page: Page, budget: Budget):
   const blocks = hits.map((hit, i) =>
     hit.before
       ? rowsInContext(hit, hits[i - 1], hits[i + 1])
-      : [`${spotText(hit.path, hit.startLine)}:${cellOf(hit)} ${matchText(hit, hit.text.search(/\S|$/))}`],
+      : [`${locationText(hit.path, hit.startLine)}:${cellOf(hit)} ${matchText(hit, hit.text.search(/\S|$/))}`],
   );
   return paged(blocks, (total?.lines ?? 0) + Number(total?.isCapped), totalText(result), page, budget);
 }

@@ -5,7 +5,7 @@ import { counted, printable, shortCommit } from '../../core/wording';
 import type { ChangedFile, ChangedSymbol, Comparison, UseAtRisk } from '../../engine/api';
 import type { Review } from '../questions/review';
 import { type Budget, type Section, sectionsText } from './budget';
-import { pathText, placeLine, spotText } from './format';
+import { locationText, pathText, placeLine } from './format';
 import { paint } from './paint';
 
 export function fileChangeLine({ path, oldPath, change, additions, deletions }: ChangedFile): string {
@@ -70,7 +70,7 @@ function riskSection({ atRisk, symbols }: Review, [title, weight, holds]: (typeo
       printable(`  ${symbol}${renamedTo ? `, now ${renamedTo}` : ''}${reaches ? `; they reach ${reaches}` : ''}`),
       ...own.map(({ path, line, within, resolved, why, text }) => {
         const rest = `${within ? ` in ${within}` : ''}${resolved || why === 'removed' ? '' : ' (likely)'}: ${text}`;
-        return `    ${spotText(path, line)}${printable(rest)}`;
+        return `    ${locationText(path, line)}${printable(rest)}`;
       }),
     ];
   });

@@ -5,7 +5,7 @@ import { counted, printable } from '../../core/wording';
 import type { Neighbourhood, Uses } from '../../engine/api';
 import type { Explored, Relation } from '../questions/explore';
 import { type Budget, type Section, sectionsText } from './budget';
-import { numberedLine, pathText, placeLine, spotText } from './format';
+import { locationText, numberedLine, pathText, placeLine } from './format';
 
 function countsLine({ references, unlinked }: Uses): string {
   const likely = references.filter(({ resolved }) => !resolved).length;
@@ -18,7 +18,7 @@ function countsLine({ references, unlinked }: Uses): string {
 function referenceSections({ references, unlinked }: Uses): Section[] {
   const section = (title: string, found: { path: string; line: number; text?: string }[], weight: number): Section => ({
     title: `${title}:`,
-    lines: [...new Set(found.map(({ path, line, text = '' }) => `  ${spotText(path, line)} ${printable(text)}`))],
+    lines: [...new Set(found.map(({ path, line, text = '' }) => `  ${locationText(path, line)} ${printable(text)}`))],
     weight,
   });
   const linked = (isCertain: boolean): Uses['references'] =>
@@ -70,7 +70,7 @@ function relatedLines(found: Neighbourhood, relation: Relation): string[] {
 export function sourceSection(rows: readonly string[], startLine: number): Omit<Section, 'title'> {
   return {
     lines: rows.map((row, i) => numberedLine(startLine + i, row)),
-    goOn: (shown) => `outline with lines "${startLine + shown}-${startLine + rows.length - 1}" reads on`,
+    howToContinue: (shown) => `outline with lines "${startLine + shown}-${startLine + rows.length - 1}" reads on`,
   };
 }
 
@@ -78,7 +78,7 @@ export function exploredText(explored: Explored, relation: Relation, budget: Bud
   const notices = explored.notices.map(printable);
   if ('steps' in explored) {
     const steps = explored.steps.map(
-      ({ usedAt, ...step }) => placeLine(step) + (usedAt ? `, used at ${spotText(usedAt.path, usedAt.line)}` : ''),
+      ({ usedAt, ...step }) => placeLine(step) + (usedAt ? `, used at ${locationText(usedAt.path, usedAt.line)}` : ''),
     );
     return sectionsText([...notices, ...steps], [], budget);
   }

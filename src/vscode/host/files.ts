@@ -21,11 +21,11 @@ export function fileOpener(
     workspace.daemon.ask(async (service) =>
       at ? service.textAt(repoId, path, at) : (await service.readFile(repoId, path)).text,
     );
-  let arrival: vscode.Selection | undefined;
+  let openedAt: vscode.Selection | undefined;
   subscriptions.push(
     highlight,
     vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
-      if (!arrival?.isEqual(textEditor.selection)) textEditor.setDecorations(highlight, []);
+      if (!openedAt?.isEqual(textEditor.selection)) textEditor.setDecorations(highlight, []);
     }),
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
       provideTextDocumentContent: ({ query }) => textOf(JSON.parse(query)),
@@ -52,8 +52,8 @@ export function fileOpener(
     const [first, last] = indexed ? followLines(indexed, now, lines).lines : lines;
     const range = editor.document.validateRange(new vscode.Range(first - 1, 0, last - 1, 0));
     const start = range.start.with({ character: editor.document.lineAt(range.start).firstNonWhitespaceCharacterIndex });
-    arrival = new vscode.Selection(start, start);
-    editor.selection = arrival;
+    openedAt = new vscode.Selection(start, start);
+    editor.selection = openedAt;
     editor.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
     editor.setDecorations(highlight, [range]);
   };

@@ -44,7 +44,7 @@ export class Root {
   }
 
   /** Refreshes `repo`, since the command or another window can also clear or rebuild the index. */
-  see(repos: readonly Repo[]): void {
+  syncWith(repos: readonly Repo[]): void {
     const before = this.repo;
     this.repo = this.repoAmong(repos);
     if (before && !this.repo) this.paused ??= CLEARED;

@@ -6,7 +6,7 @@ import type { Workspace } from './workspace';
 
 export function viewService(workspace: Workspace): Call {
   const { daemon } = workspace;
-  const own: Partial<Calls> = {
+  const overrides: Partial<Calls> = {
     repos: () => daemon.ask(async (service) => workspace.reposAmong(await service.repos())),
     search: (query, options) =>
       daemon.ask(async (service) => {
@@ -30,6 +30,8 @@ export function viewService(workspace: Workspace): Call {
   };
   return async (name, args) => {
     assertCallName(name);
-    return own[name] ? Reflect.apply(own[name], own, args) : daemon.ask((service) => service.call(name, args));
+    return overrides[name]
+      ? Reflect.apply(overrides[name], overrides, args)
+      : daemon.ask((service) => service.call(name, args));
   };
 }

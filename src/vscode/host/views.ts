@@ -6,7 +6,7 @@ import type { FilePlace, FromView, Surface, ToView } from '../messages';
 import { viewService } from './view-service';
 import type { Workspace } from './workspace';
 
-const KEPT = { retainContextWhenHidden: true };
+const RETAIN_CONTEXT = { retainContextWhenHidden: true };
 
 export class Views {
   readonly #workspace: Workspace;
@@ -16,16 +16,16 @@ export class Views {
   readonly #ready = new Map<Surface, { webview: vscode.Webview; service: Answering; end(): void }>();
   readonly #waiting = new Map<Surface, ToView>();
   #page: vscode.WebviewPanel | undefined;
-  #told = '';
+  #lastState = '';
 
   constructor(context: vscode.ExtensionContext, workspace: Workspace, open: (place: FilePlace) => void) {
     this.#workspace = workspace;
     this.#folder = vscode.Uri.joinPath(context.extensionUri, 'build/view');
     this.#open = open;
-    const provider = { resolveWebviewView: (view: vscode.WebviewView) => this.#fill('side-bar', view) };
-    const tell = (): void => this.#tellOfWorkspace();
+    const provider = { resolveWebviewView: (view: vscode.WebviewView) => this.#attach('side-bar', view) };
+    const sendState = (): void => this.#sendState();
     context.subscriptions.push(
-      vscode.window.registerWebviewViewProvider(SIDE_BAR, provider, { webviewOptions: KEPT }),
+      vscode.window.registerWebviewViewProvider(SIDE_BAR, provider, { webviewOptions: RETAIN_CONTEXT }),
       vscode.window.registerWebviewPanelSerializer(PAGE, {
         deserializeWebviewPanel: async (page) => void this.#adopt(page),
       }),
@@ -33,10 +33,10 @@ export class Views {
         for (const { service } of this.#ready.values())
           service.emit(event.type === 'embedding' ? { type: 'changed' } : event);
       }),
-      workspace.changes.event(tell),
-      vscode.workspace.onDidChangeTextDocument(tell),
-      vscode.workspace.onDidSaveTextDocument(tell),
-      vscode.workspace.onDidCloseTextDocument(tell),
+      workspace.changes.event(sendState),
+      vscode.workspace.onDidChangeTextDocument(sendState),
+      vscode.workspace.onDidSaveTextDocument(sendState),
+      vscode.workspace.onDidCloseTextDocument(sendState),
     );
   }
 
@@ -53,7 +53,8 @@ export class Views {
     const { log, map, base } = message.type === 'show' ? message.changes : {};
     const title = `Tidemark: ${log ? 'Log' : map ? 'Map' : base === 'parent' ? 'Commit' : 'Review'}`;
     const page =
-      this.#page ?? this.#adopt(vscode.window.createWebviewPanel(PAGE, title, vscode.ViewColumn.Active, KEPT));
+      this.#page ??
+      this.#adopt(vscode.window.createWebviewPanel(PAGE, title, vscode.ViewColumn.Active, RETAIN_CONTEXT));
     page.title = title;
     page.reveal();
   }
@@ -65,11 +66,11 @@ export class Views {
     page.onDidDispose(() => {
       this.#page = undefined;
     });
-    this.#fill('page', page);
+    this.#attach('page', page);
     return page;
   }
 
-  #fill(surface: Surface, { webview, onDidDispose }: vscode.WebviewView | vscode.WebviewPanel): void {
+  #attach(surface: Surface, { webview, onDidDispose }: vscode.WebviewView | vscode.WebviewPanel): void {
     let toService = (_: Uint8Array): void => {};
     const leave = (): void => {
       this.#ready.get(surface)?.end();
@@ -93,8 +94,8 @@ export class Views {
         () => {},
       );
       this.#ready.set(surface, { webview, service, end });
-      this.#told = '';
-      this.#tellOfWorkspace();
+      this.#lastState = '';
+      this.#sendState();
       if (this.#waiting.has(surface)) void webview.postMessage(this.#waiting.get(surface));
       this.#waiting.delete(surface);
     };
@@ -111,13 +112,13 @@ export class Views {
     webview.html = pageText(surface, webview.cspSource, String(webview.asWebviewUri(this.#folder)));
   }
 
-  #tellOfWorkspace(): void {
+  #sendState(): void {
     const unsaved = vscode.workspace.textDocuments.flatMap(
       ({ isDirty, uri }) => (isDirty && this.#workspace.locate(uri)?.path) || [],
     );
     const message: ToView = { type: 'workspace', roots: this.#workspace.states, unsaved };
-    if (this.#told === JSON.stringify(message)) return;
-    this.#told = JSON.stringify(message);
+    if (this.#lastState === JSON.stringify(message)) return;
+    this.#lastState = JSON.stringify(message);
     for (const { webview, service } of this.#ready.values()) {
       void webview.postMessage(message);
       service.emit({ type: 'changed' });

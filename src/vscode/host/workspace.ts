@@ -26,7 +26,7 @@ export class Workspace {
   /** This is false while no daemon is connected. Changes can then be missed, as the editor ignores some folders. */
   isWatched = false;
   /** Folders that cannot be read. */
-  #lost: RootState[] = [];
+  #unreadable: RootState[] = [];
   readonly #context: RootContext;
 
   constructor({ secrets, workspaceState, subscriptions }: vscode.ExtensionContext) {
@@ -63,7 +63,7 @@ export class Workspace {
   }
 
   get states(): RootState[] {
-    return [...this.roots.map(({ state }) => state), ...this.#lost];
+    return [...this.roots.map(({ state }) => state), ...this.#unreadable];
   }
 
   /** Picks the roots' repos, and the other refs that have been added to them. */
@@ -88,7 +88,7 @@ export class Workspace {
   }
 
   async update(): Promise<void> {
-    if (this.#lost.length > 0) this.#readRoots();
+    if (this.#unreadable.length > 0) this.#readRoots();
     await Promise.all(this.roots.map((root) => root.update()));
   }
 
@@ -98,14 +98,14 @@ export class Workspace {
 
   #readRoots(): void {
     const before = this.roots;
-    this.#lost = [];
+    this.#unreadable = [];
     const roots = (vscode.workspace.workspaceFolders ?? []).flatMap((folder) => {
       try {
         if (folder.uri.scheme !== 'file') throw new Error('Its files are not on a disk, so it is not searched.');
         const known = before.find((root) => String(root.folder.uri) === String(folder.uri));
         return known ?? new Root(folder, folderTarget(folder.uri.fsPath), this.#context);
       } catch (error) {
-        this.#lost.push({ name: folder.name, failure: toFailure(error), notices: [] });
+        this.#unreadable.push({ name: folder.name, failure: toFailure(error), notices: [] });
         return [];
       }
     });
@@ -130,7 +130,7 @@ export class Workspace {
     // A failure is ignored here, since each root's `catchUp` reports it.
     const repos = await this.daemon.ask((service) => service.repos()).catch(() => undefined);
     for (const root of repos ? this.roots : []) {
-      root.see(repos ?? []);
+      root.syncWith(repos ?? []);
       if (root.repo?.lastBuild?.status !== 'running') this.progress.delete(root.repo?.id ?? '');
     }
     this.changes.fire();
