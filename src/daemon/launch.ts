@@ -9,12 +9,10 @@ const INHERITED =
   /^(PATH|HOME|LANG|LC_\w+|TZ|TMPDIR|NODE_(OPTIONS|EXTRA_CA_CERTS|TLS_REJECT_UNAUTHORIZED)|SSL_CERT_\w+|TIDEMARK_IDLE_SECONDS|SystemRoot|USERPROFILE|TEMP)$/i;
 const LONGEST_LOG = 2 ** 20;
 
-export const logPath = (cache: string): string => join(cache, 'daemon.log');
-
-function openLog(cache: string): number | undefined {
+function openLog(path: string): number | undefined {
   try {
-    const { size = 0 } = statSync(logPath(cache), { throwIfNoEntry: false }) ?? {};
-    return openSync(logPath(cache), size > LONGEST_LOG ? 'w' : 'a', 0o600);
+    const { size = 0 } = statSync(path, { throwIfNoEntry: false }) ?? {};
+    return openSync(path, size > LONGEST_LOG ? 'w' : 'a', 0o600);
   } catch {
     // The daemon must still start on a full disk, so it runs without a log.
     return undefined;
@@ -24,7 +22,7 @@ function openLog(cache: string): number | undefined {
 /** Resolves when the new daemon is listening, or has found that another one is. */
 export function launchDaemon(cache: string): Promise<void> {
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
-  const log = openLog(cache);
+  const log = openLog(join(cache, 'daemon.log'));
   const daemon = spawn(process.execPath, [DAEMON_SCRIPT], {
     cwd: parse(cache).root,
     env: { ...Object.fromEntries(inherited), ...AS_NODE, XDG_CACHE_HOME: dirname(dirname(cache)) },

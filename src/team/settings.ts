@@ -16,7 +16,7 @@ import { parseRemoteAddress } from '../core/source/remote-address';
 
 const DEFAULT_TOKEN = 'TIDEMARK_GIT_TOKEN';
 const MOST_BYTES = 8 * 2 ** 20;
-export const HOST_TYPES = ['github', 'gitlab', 'gitea'] as const;
+const HOST_TYPES = ['github', 'gitlab', 'gitea'] as const;
 export type HostType = (typeof HOST_TYPES)[number];
 const KNOWN_HOSTS: Record<string, HostType | undefined> = {
   'github.com': 'github',

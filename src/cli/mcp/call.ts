@@ -5,11 +5,11 @@ import { sleep } from '../../core/async';
 import { TidemarkError } from '../../core/errors';
 import type { Repo } from '../../engine/api';
 import type { Begun, CatchingUp, Codebase } from '../codebase';
-import type { AskOptions, QueryContext, Session } from '../session';
+import type { AskOptions, Session } from '../session';
 import { folderTarget, isNoProject, outermost, type Target } from '../target';
-import { type Budget, budgetOf } from '../text/budget';
+import { budgetOf } from '../text/budget';
 import { freshnessLine, placeOf } from '../text/format';
-import type { Call, ToolInput } from './tool';
+import type { Call } from './tool';
 
 /** Clients time out after a minute. After this long, a call answers from what is indexed so far. */
 const CATCH_UP_TIMEOUT_MS = 40_000;
@@ -18,7 +18,6 @@ export interface LocalCall extends Call {
   session: Session;
   /** The folders that the call names, or else the client's roots, or else the working directory. */
   folders: string[];
-  signal: AbortSignal;
 }
 
 export function absolute(folder: string): string {
@@ -27,19 +26,15 @@ export function absolute(folder: string): string {
   throw new TidemarkError('bad-argument', `The path must be absolute, and “${folder}” is not. ${advice}`);
 }
 
-/** Some clients start their servers in the home folder or at the top of the disk. */
-function refuseIfNoProject(folder: string, { path }: { path?: string }): void {
-  if (!path && isNoProject(folder))
-    throw new TidemarkError('bad-argument', `The working directory is ${folder}, which is no project. Give a path.`);
-}
-
 /** Picks the folder that contains `input.file`, or else the first folder. */
-export function targetFor({ folders }: LocalCall, input: { path?: string; file?: string }): Target {
+export function targetFor(folders: readonly string[], input: { path?: string; file?: string }): Target {
   const { file } = input;
   const holds = (folder: string): boolean =>
     file !== undefined && resolve(folder, file).startsWith(folder) && existsSync(resolve(folder, file));
   const folder = absolute(folders.find(holds) ?? folders[0]);
-  refuseIfNoProject(folder, input);
+  // Some clients start their servers in the home folder or at the top of the disk.
+  if (!input.path && isNoProject(folder))
+    throw new TidemarkError('bad-argument', `The working directory is ${folder}, which is no project. Give a path.`);
   return folderTarget(folder);
 }
 
@@ -53,29 +48,19 @@ export async function catchUpWithTimeout(codebase: Codebase, begun: Begun, optio
 }
 
 export function localCall(session: Session, folders: string[], signal: AbortSignal): LocalCall {
-  const call: LocalCall = { session, folders, signal, answer: (...asked) => freshAnswer(call, ...asked) };
-  return call;
-}
-
-function freshAnswer(
-  call: LocalCall,
-  input: ToolInput,
-  answer: (asked: QueryContext, budget: Budget) => Promise<string>,
-  { coversAll, ...options }: CatchingUp & { coversAll?: boolean } = {},
-): Promise<string> {
-  const { session, folders, signal } = call;
-  const targets = coversAll
-    ? outermost(folders.map((one) => targetFor({ ...call, folders: [one] }, input)))
-    : [targetFor(call, input)];
-  const catchUp: AskOptions['catchUp'] = (codebase, begun) => catchUpWithTimeout(codebase, begun, options);
-  const answered = session.ask(targets, { signal, catchUp }, async (asked) => {
-    const others = !coversAll && folders.length > 1 ? ' The other roots were not asked.' : '';
-    const head = asked.repos.map((repo) =>
-      [freshnessLine(repo), folders.length > 1 && `Of ${placeOf(repo)}.${others}`, repo.updateError?.message]
-        .filter(Boolean)
-        .join(' '),
-    );
-    return [...head, await answer(asked, budgetOf(input.maxTokens, ...head))].join('\n');
-  });
-  return answered.then(({ answer }) => answer);
+  const answer: Call['answer'] = async (input, run, { coversAll, ...options } = {}) => {
+    const targets = coversAll ? outermost(folders.map((one) => targetFor([one], input))) : [targetFor(folders, input)];
+    const catchUp: AskOptions['catchUp'] = (codebase, begun) => catchUpWithTimeout(codebase, begun, options);
+    const answered = await session.ask(targets, { signal, catchUp }, async (asked) => {
+      const others = !coversAll && folders.length > 1 ? ' The other roots were not asked.' : '';
+      const head = asked.repos.map((repo) =>
+        [freshnessLine(repo), folders.length > 1 && `Of ${placeOf(repo)}.${others}`, repo.updateError?.message]
+          .filter(Boolean)
+          .join(' '),
+      );
+      return [...head, await run(asked, budgetOf(input.maxTokens, ...head))].join('\n');
+    });
+    return answered.answer;
+  };
+  return { session, folders, answer };
 }

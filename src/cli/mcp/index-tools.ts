@@ -14,7 +14,7 @@ export const INDEX_TOOLS: Record<string, Tool<LocalCall>> = {
     'Index in the background. Other tools do so when needed.',
     { path, force: v.optional(v.boolean()), ignorePatterns: v.optional(v.array(v.string())) },
     async (input, call) => {
-      const target = targetFor(call, input);
+      const target = targetFor(call.folders, input);
       await new Promise((resolve, reject) => {
         const indexing = call.session.withCodebase(target, async (codebase) => {
           const begun = await codebase.begin(input.ignorePatterns && { excludeByAgent: input.ignorePatterns });
@@ -31,7 +31,7 @@ export const INDEX_TOOLS: Record<string, Tool<LocalCall>> = {
   ),
 
   get_indexing_status: tool('An index’s progress and freshness.', { path }, (input, call) =>
-    call.session.withCodebase(targetFor(call, input), async (codebase) => {
+    call.session.withCodebase(targetFor(call.folders, input), async (codebase) => {
       const { own, enclosing } = await codebase.find();
       const isLeftOver = own?.lastBuild?.error?.code === 'interrupted';
       if ((own?.index || enclosing?.index || isLeftOver) && own?.lastBuild?.status !== 'running')

@@ -17,7 +17,7 @@ import type { Session } from '../session';
 import { adviceOn } from '../text/format';
 import { localCall } from './call';
 import { INDEX_TOOLS } from './index-tools';
-import { listing, QUERY_HELP, resultOf } from './tool';
+import { listing, namedPaths, QUERY_HELP, resultOf, type ToolInput } from './tool';
 import { READING_TOOLS } from './tools';
 
 const INSTRUCTIONS = `Tidemark searches and explains the code as it is on disk now: each call first catches up with edits, and says what it left out. Use it in place of grep, git log and reading whole files.
@@ -39,9 +39,8 @@ function rootsOf(server: McpServer, { mcpReq }: ServerContext): string[] | undef
 function createServer(session: Session): McpServer {
   const server = new McpServer({ name: 'tidemark', version: VERSION }, { instructions: INSTRUCTIONS });
   for (const [name, tool] of Object.entries({ ...READING_TOOLS, ...INDEX_TOOLS })) {
-    const call = async (given: unknown, context: ServerContext): Promise<CallToolResult | InputRequiredResult> => {
-      const input = given as { path?: string; paths?: string[] };
-      const named = [input.path ?? [], input.paths ?? []].flat().filter(Boolean);
+    const call = async (input: unknown, context: ServerContext): Promise<CallToolResult | InputRequiredResult> => {
+      const named = namedPaths(input as ToolInput);
       const folders = named.length > 0 || !('path' in tool.input.entries) ? named : rootsOf(server, context);
       if (!folders) return inputRequired({ inputRequests: { roots: inputRequired.listRoots() } });
       return resultOf(() => tool.run(input as never, localCall(session, folders, context.mcpReq.signal)), adviceOn);

@@ -11,7 +11,7 @@ import type { QueryContext } from '../session';
 import { budgetOf, withinBudget } from '../text/budget';
 import { freshnessLine, statusText } from '../text/format';
 import { TeamRepos } from './team-repos';
-import { type Call, listing, QUERY_HELP, resultOf, type Tool, tool } from './tool';
+import { type Call, listing, namedPaths, QUERY_HELP, resultOf, type Tool, tool } from './tool';
 import { READING_TOOLS } from './tools';
 
 const INSTRUCTIONS = `Tidemark searches and explains your team's repos as they are on their git hosts, not your local edits. Each answer says how fresh it is and what it left out.
@@ -75,14 +75,7 @@ function teamCall(service: Calls, repos: TeamRepos, signal: AbortSignal): TeamCa
   return {
     repos,
     async answer(input, answer, { coversAll } = {}) {
-      const named = [
-        ...new Set(
-          [input.path ?? [], input.paths ?? []]
-            .flat()
-            .filter(Boolean)
-            .map((one) => repos.named(one)),
-        ),
-      ];
+      const named = [...new Set(namedPaths(input).map((one) => repos.named(one)))];
       const isUnscoped = coversAll && named.length === 0;
       const chosen = isUnscoped ? repos.all : named.length > 0 ? named : [repos.forFile(input.file)];
       const [repo] = chosen;

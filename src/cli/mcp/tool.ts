@@ -18,6 +18,10 @@ export interface ToolInput {
   maxTokens: number;
 }
 
+export function namedPaths({ path, paths = [] }: Pick<ToolInput, 'path' | 'paths'>): string[] {
+  return [path ?? '', ...paths].filter(Boolean);
+}
+
 export interface Call {
   /** Prefixes the result of `answer` with the repos' freshness. With `coversAll`, every repo is included. */
   answer(

@@ -4,7 +4,7 @@ import { TidemarkError } from '../../core/errors';
 import { baseUrl, isRemote, keyName, type ModelChoice, PROVIDERS, type RemoteModel } from '../../core/models/choice';
 
 /** The result has no API key; `modelWithKey` adds it. */
-export function chosenModel(): ModelChoice {
+function chosenModel(): ModelChoice {
   const setting = (name: string): string =>
     String(vscode.workspace.getConfiguration('tidemark.model').get(name) ?? '').trim();
   const [provider, name, url] = ['provider', 'name', 'url'].map(setting) as [RemoteModel['provider'], string, string];

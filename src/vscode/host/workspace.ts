@@ -129,10 +129,11 @@ export class Workspace {
   readonly #refresh = coalesced(async () => {
     // A failure is ignored here, since each root's `catchUp` reports it.
     const repos = await this.daemon.ask((service) => service.repos()).catch(() => undefined);
-    for (const root of repos ? this.roots : []) {
-      root.syncWith(repos ?? []);
-      if (root.repo?.lastBuild?.status !== 'running') this.progress.delete(root.repo?.id ?? '');
-    }
+    if (repos)
+      for (const root of this.roots) {
+        root.syncWith(repos);
+        if (root.repo?.lastBuild?.status !== 'running') this.progress.delete(root.repo?.id ?? '');
+      }
     this.changes.fire();
   });
 }
