@@ -50,7 +50,7 @@ export function pathIn({ kind, where }: Target, typed: string): string {
 
 export function parseLineRange(typed: string): [number, number] {
   const [, from, to = from] = /^(\d+)(?:[,-](\d+))?$/.exec(typed.trim()) ?? [];
-  if (!from) throw new TidemarkError('bad-argument', `“${typed}” is no range of lines. Write it as 10,20.`);
+  if (!from) throw new TidemarkError('bad-argument', `“${typed}” is not a range of lines. Write it as 10,20.`);
   return [Number(from), Number(to)];
 }
 

@@ -54,7 +54,10 @@ export class DaemonClient {
       } catch (error) {
         if (!(error instanceof ConnectionLost)) throw error;
         if ((!error.isPlanned && ++crashes === MOST_CRASHES) || tries === MOST_TRIES)
-          throw new TidemarkError('interrupted', `${error.message} It keeps doing so: see ${this.#cache}/daemon.log.`);
+          throw new TidemarkError(
+            'interrupted',
+            `${error.message} This keeps happening: see ${this.#cache}/daemon.log.`,
+          );
         if (this.#connect === connect) this.#connect = memoiseAsync(() => this.#open());
       }
     }

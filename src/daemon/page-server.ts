@@ -23,7 +23,7 @@ export interface PageServer {
 
 const secret = (): string => randomBytes(24).toString('hex');
 
-/** The port is new each time, so that no other program can have left a service worker on the page's origin. */
+/** The port is new each time, so that no other program can have served its own scripts from this origin before. */
 export async function servePage(onPage: (channel: Channel, environment: Environment) => void): Promise<PageServer> {
   /** Each environment that has opened the page has its own token. The key is the environment as JSON. */
   const openers = new Map<string, { token: string; environment: Environment }>();

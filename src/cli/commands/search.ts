@@ -11,7 +11,7 @@ import { askAbout, type PrintOptions, print, say } from './output';
 const DEFAULT_LIMIT = 10;
 const TOKENS_PER_HIT = 200;
 const BUILT_IN_MODEL_NOTICE =
-  'The built-in model has answered, as the provider’s vectors are not made yet. tidemark index makes them.';
+  'This search used the built-in model, since the provider’s vectors are not ready. Run tidemark index to finish them.';
 
 interface Options extends PrintOptions {
   limit?: number;
@@ -52,7 +52,7 @@ export async function search(query: string, sources: string[], options: Options)
     say([BUILT_IN_MODEL_NOTICE]);
   print(options, { ...result, freshness: repo.freshness, ...(repos.length > 1 && { repos }) }, () => text);
   const found = (result.commits ?? result.files?.slice(offset) ?? result.hits).length;
-  if (found === 0 && offset > 0) say([`Nothing lies past the offset ${offset}.`]);
+  if (found === 0 && offset > 0) say([`There are no results past the offset ${offset}.`]);
   if (result.notes.some(({ kind }) => kind === 'too-slow')) return 2;
   return found > 0 ? 0 : 1;
 }

@@ -70,7 +70,7 @@ export async function explore(
   if (definitions.length === 0)
     return {
       ...uses,
-      notices: [...notices, `Nothing here defines ${symbol}. A search finds similar names, and an outline a file’s.`],
+      notices: [...notices, `Nothing here defines ${symbol}. Search for similar names, or outline a file.`],
     };
   if (relation === 'definition' || relation === 'references') return uses;
   const followed = definitions.slice(0, DEFINITIONS_FOLLOWED);

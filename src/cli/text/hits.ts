@@ -77,7 +77,7 @@ function rankedHits({ hits, terms, hasMore, hasWeak }: SearchResult, { character
       all,
       all,
     );
-  // At least half of the listed hits get an excerpt, so that a small budget is not spent on names alone.
+  // Excerpts are fitted first, with room to name as many hits again, so that a small budget is not all names.
   const withText = largest(0, all, (count) => render(0, count, Math.min(all, 2 * count)));
   return render(
     0,

@@ -56,7 +56,7 @@ function changeLines({ symbols, comparison }: Review): string[] {
 const RISKS: [title: string, weight: number, holds: (use: UseAtRisk) => boolean][] = [
   ['Broken, as they use what is gone', 10, ({ why, resolved }) => why === 'removed' && resolved],
   ['To check, as they now reach the member that it overrode', 4, ({ why }) => why === 'redirected'],
-  ['To check, as they declared the same member above or below it', 4, ({ why }) => why === 'unmatched'],
+  ['To check, as they declare the same member in a supertype or subtype', 4, ({ why }) => why === 'unmatched'],
   ['Perhaps broken, as they have its name', 3, ({ why, resolved }) => why === 'removed' && !resolved],
   ['To check, as they call a changed signature', 4, ({ why }) => why === 'signature'],
 ];

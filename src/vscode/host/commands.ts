@@ -34,7 +34,7 @@ async function placeOfCursor(
   const editor = activeEditor();
   const { document } = editor;
   const found = workspace.locate(document.uri);
-  if (!found) throw refusal('This is no file of the workspace, so it is not in the index.');
+  if (!found) throw refusal('This file is outside the workspace, so it is not in the index.');
   if (document.isDirty) {
     const question = `${displayText(found.path)} has unsaved changes, and Tidemark reads saved files.`;
     if (!(await vscode.window.showWarningMessage(question, { modal: true }, 'Save')) || !(await document.save()))
