@@ -11,7 +11,7 @@ export function resolveGitPath(folder: Folder, from: RepoPath, target: string): 
 }
 
 /** Retries, because git replaces its files by renaming, which can happen between the open and the read. */
-export async function readGitFile(folder: Folder, path: RepoPath, tries = 3): Promise<Uint8Array | undefined> {
+async function readGitFile(folder: Folder, path: RepoPath, tries = 3): Promise<Uint8Array | undefined> {
   const file = await folder.open(path);
   return file
     ?.read()

@@ -3,7 +3,8 @@ import { memoised } from '../../core/collections';
 export type Proxies = Record<'http' | 'https' | 'except', string>;
 
 /** Reads the variables as curl and git do: the lower-case name wins, and the scheme is optional. */
-export function proxiesFromEnvironment({ env } = process): Proxies {
+export function proxiesFromEnvironment(): Proxies {
+  const { env } = process;
   const proxyIn = (name: string): string =>
     (env[name] || env[name.toUpperCase()] || env.all_proxy || env.ALL_PROXY || '').replace(
       /^(?!\w+:\/\/|$)/,

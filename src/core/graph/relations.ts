@@ -96,7 +96,7 @@ export function declarationsOfSymbol(symbol: CodeSymbol): CodeSymbol[] {
   );
 }
 
-export function distinct<Node>(edges: readonly Edge<Node>[], except: GraphNode): Edge<Node>[] {
+function distinct<Node>(edges: readonly Edge<Node>[], except: GraphNode): Edge<Node>[] {
   const resolved = new Map<Node, boolean>();
   for (const edge of edges)
     if (edge.node !== except) resolved.set(edge.node, edge.resolved || (resolved.get(edge.node) ?? false));

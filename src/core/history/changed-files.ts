@@ -32,7 +32,7 @@ export interface FileDiff {
   whyNoDiff?: string;
 }
 
-export const noDiff = (whyNoDiff: string): FileDiff => ({ before: '', after: '', hunks: [], whyNoDiff });
+const noDiff = (whyNoDiff: string): FileDiff => ({ before: '', after: '', hunks: [], whyNoDiff });
 
 export async function diffOf<Content>(change: FileChange<Content>, texts: Texts<Content>): Promise<FileDiff> {
   await texts.fetch(contentsOf([change]));

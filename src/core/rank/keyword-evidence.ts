@@ -156,7 +156,7 @@ function addFileScores(
 }
 
 /** Finds the chunks that define exactly these names. The value is 2 for a type, and otherwise 1. */
-export async function definers(index: TermIndex, names: readonly string[]): Promise<Map<number, number>> {
+async function definers(index: TermIndex, names: readonly string[]): Promise<Map<number, number>> {
   const lists = await Promise.all(names.map((name) => index.listsOf(FIELD.symbols + name)));
   return liveEntries(index.corpus, lists.flat());
 }

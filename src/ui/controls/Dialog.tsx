@@ -4,7 +4,7 @@ import { IconButton } from './IconButton';
 
 interface Props {
   title: string;
-  size?: 'wide' | 'full';
+  size?: 'wide';
   /** A click outside does not close the dialog, or a double click on its opener would close it at once. */
   isConfirmation?: boolean;
   onClose(): void;
