@@ -1,4 +1,5 @@
 /** Stores a remote's downloaded history. Packs are only appended, so a force-push removes no commits. */
+import pLimit from 'p-limit';
 import { sum } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
 import { type CloneFiles, readJson, writeJson } from './clone-files';
@@ -46,7 +47,7 @@ export class HistoryPacks {
   reader = this.#newReader();
   readonly #files: CloneFiles;
   #packs = new Packs();
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #enqueue = pLimit(1);
 
   constructor(files: CloneFiles) {
     this.#files = files;
@@ -105,12 +106,6 @@ export class HistoryPacks {
       await Promise.all(packs.flatMap(packFiles).map((name) => this.#files.delete(name)));
       await this.#files.commit();
     });
-  }
-
-  #enqueue(work: () => Promise<void>): Promise<void> {
-    const turn = this.#queue.then(work);
-    this.#queue = turn.catch(() => {});
-    return turn;
   }
 
   async #save(state: HistoryState): Promise<void> {
