@@ -1,7 +1,7 @@
 /** Answers history queries from git's objects, whether they are in a local checkout or fetched from a remote. */
 import { pacer } from '../../core/async';
 import { remembered } from '../../core/collections';
-import { hasCode, TidemarkError } from '../../core/errors';
+import { ignoringCodes, TidemarkError } from '../../core/errors';
 import { measureDistance } from '../../core/freshness/distance';
 import { type Blob, type FileChange, type FileVersion, type LogEntry, submoduleBytes } from '../../core/history/commit';
 import { DateQueue, mergeBaseOf } from '../../core/history/commit-order';
@@ -69,10 +69,7 @@ export class GitHistory implements History {
 
   /** Hosts keep a test merge of each open pull request, and its first parent is the target branch. */
   async targetOf(pullRef: string): Promise<string | undefined> {
-    const merge = await this.resolve(pullRef.replace(/\w+$/, 'merge')).catch((error: unknown) => {
-      if (!hasCode(error, 'ref-not-found')) throw error;
-      return undefined;
-    });
+    const merge = await this.resolve(pullRef.replace(/\w+$/, 'merge')).catch(ignoringCodes('ref-not-found'));
     return merge && (await this.commit(merge.commit)).parents[0];
   }
 

@@ -12,6 +12,25 @@ export interface GitHubHosts {
   raw: string;
 }
 
+export interface ApiCommit {
+  sha: string;
+  parents: { sha: string }[];
+  commit: Record<'author' | 'committer', { name: string; email: string; date: string } | null> & { message: string };
+  files?: { filename: string; status: string; previous_filename?: string }[];
+}
+
+export interface ApiComparison {
+  merge_base_commit: { sha: string };
+  ahead_by: number;
+  behind_by: number;
+  commits: ApiCommit[];
+}
+
+export interface ApiTree {
+  tree: { path: string; mode: string; sha: string; size?: number }[];
+  truncated: boolean;
+}
+
 const RAW_TRIES = 5;
 const LONGEST_WAIT_S = 60;
 /** Maps an API and token to the time when its rate limit resets. Requests before then can lead to a ban. */

@@ -17,7 +17,7 @@ import { findRef } from '../git/find-ref';
 import { blobIdOf } from '../git/object-id';
 import { kindOfMode } from '../git/objects';
 import { splitMessage } from '../git/pack-format';
-import type { GitHubApi } from './api';
+import type { ApiCommit, ApiComparison, ApiTree, GitHubApi } from './api';
 import { gitHubRefNames, gitHubRefs } from './github-refs';
 
 const PER_PAGE = 100;
@@ -25,13 +25,6 @@ const MOST_PAGES = 10;
 /** This limits the versions of one file, since reading each takes up to two requests. */
 const MOST_VERSIONS = 100;
 const AT_ONCE = { concurrency: 4 };
-
-interface ApiCommit {
-  sha: string;
-  parents: { sha: string }[];
-  commit: Record<'author' | 'committer', { name: string; email: string; date: string } | null> & { message: string };
-  files?: { filename: string; status: string; previous_filename?: string }[];
-}
 
 function entryOf({ sha, parents, commit: { message, author, committer } }: ApiCommit): LogEntry {
   const seconds = (date = ''): number => Date.parse(date) / 1000 || 0;
@@ -135,9 +128,8 @@ export class GitHubHistory implements History {
   }
 
   async divergence(base: string, head: string): ReturnType<History['divergence']> {
-    type Compared = { merge_base_commit: { sha: string }; ahead_by: number; commits: ApiCommit[] };
     // Without paging, the list ends with the newest commit.
-    const compared = await this.#get<Compared>(`/compare/${base}...${head}`);
+    const compared = await this.#get<ApiComparison>(`/compare/${base}...${head}`);
     return {
       mergeBase: compared.merge_base_commit.sha,
       commits: compared.commits.map(entryOf).toReversed(),
@@ -148,8 +140,7 @@ export class GitHubHistory implements History {
   async changes(before: string | undefined, after: string): Promise<FileChange[]> {
     const filesAt = async (commit: string | undefined): Promise<Map<RepoPath, { mode: string; blob: Blob }>> => {
       if (!commit) return new Map();
-      type Listing = { tree: { path: string; mode: string; sha: string }[]; truncated: boolean };
-      const { tree, truncated } = await this.#get<Listing>(`/git/trees/${commit}?recursive=1`);
+      const { tree, truncated } = await this.#get<ApiTree>(`/git/trees/${commit}?recursive=1`);
       if (truncated)
         throw new TidemarkError(
           'proxy-needed',

@@ -15,7 +15,7 @@ import { listedTree } from '../folder/folder';
 import { blobIdOf } from '../git/object-id';
 import { kindOfMode } from '../git/objects';
 import { refGone } from '../git/remote-refs';
-import type { GitHubApi } from './api';
+import type { ApiComparison, ApiTree, GitHubApi } from './api';
 
 const MOST_FILES = 300;
 const MOST_TREE_REQUESTS = 25;
@@ -23,24 +23,8 @@ const COMMITS_PER_PAGE = 100;
 /** Four checks an hour leave most of the anonymous rate limit for other repos and for updates. */
 const ANONYMOUS_CHECK_INTERVAL_MS = 15 * 60_000;
 
-interface TreeEntry {
-  path: string;
-  mode: string;
-  sha: string;
-  size?: number;
-}
-
-interface Comparison {
-  ahead_by: number;
-  behind_by: number;
-  commits: {
-    sha: string;
-    commit: { message: string; author: { name: string } | null; committer: { date: string } | null };
-  }[];
-}
-
 /** Caches tree listings, so that an update reuses the one that the preceding check fetched. */
-const trees = new LRUCache<string, Promise<TreeEntry[]>>({ max: 4 });
+const trees = new LRUCache<string, Promise<ApiTree['tree']>>({ max: 4 });
 
 function needsArchive(why: string): TidemarkError {
   return new TidemarkError('needs-archive', `${why} Download its zip and drop it here, or set a git proxy.`);
@@ -95,7 +79,7 @@ export class GitHubSource implements Source {
   }
 
   async distance(indexed: string | null, head: string, signal: AbortSignal): Promise<Distance> {
-    const page = (number: number): Promise<Comparison | undefined> =>
+    const page = (number: number): Promise<ApiComparison | undefined> =>
       this.#api.get(`/compare/${indexed}...${head}?per_page=${COMMITS_PER_PAGE}&page=${number}`, signal);
     const first = await page(1);
     if (!first)
@@ -126,13 +110,15 @@ export class GitHubSource implements Source {
   }
 
   /** GitHub truncates a large recursive listing, so such a tree is requested one level at a time. */
-  async #entries(tree: string, folder: string, budget: { left: number }, signal: AbortSignal): Promise<TreeEntry[]> {
-    const list = async (query: string): Promise<TreeEntry[] | undefined> => {
+  async #entries(
+    tree: string,
+    folder: string,
+    budget: { left: number },
+    signal: AbortSignal,
+  ): Promise<ApiTree['tree']> {
+    const list = async (query: string): Promise<ApiTree['tree'] | undefined> => {
       if (budget.left-- <= 0) throw needsArchive('This repository is too large to list through GitHub’s API.');
-      const listing = await this.#api.get<{ tree: TreeEntry[]; truncated: boolean }>(
-        `/git/trees/${tree}${query}`,
-        signal,
-      );
+      const listing = await this.#api.get<ApiTree>(`/git/trees/${tree}${query}`, signal);
       if (!listing) throw this.#api.notFound();
       return listing.truncated
         ? undefined
