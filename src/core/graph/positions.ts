@@ -1,30 +1,19 @@
 /** Finds symbols and uses in a parsed file by position or name, without a linear scan each time. */
 import { isMinor } from '../chunking/outline';
-import { groupBy, remembered } from '../collections';
+import { firstWhere, groupBy, remembered } from '../collections';
 import type { CodeSymbol, FileScopes, Use } from './scopes';
 
 const symbolsByLine = new WeakMap<FileScopes, (CodeSymbol | undefined)[]>();
 const usesByName = new WeakMap<FileScopes, Map<string, Use[]>>();
 const symbolsByName = new WeakMap<FileScopes, Map<string, CodeSymbol[]>>();
 
-/** How many of these ascending offsets lie before `at`. */
-function countBefore(length: number, offsetOf: (i: number) => number, at: number): number {
-  let [low, high] = [0, length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (offsetOf(middle) < at) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
 export function positionOf({ lineStarts }: FileScopes, at: number): { line: number; column: number } {
-  const line = countBefore(lineStarts.length, (i) => lineStarts[i], at + 1);
+  const line = firstWhere(lineStarts.length, (i) => lineStarts[i] > at);
   return { line, column: at - lineStarts[line - 1] };
 }
 
 export function usesBetween({ uses, lineStarts }: FileScopes, firstLine: number, lastLine: number): Use[] {
-  const before = (at = Number.POSITIVE_INFINITY): number => countBefore(uses.length, (i) => uses[i].at, at);
+  const before = (at = Number.POSITIVE_INFINITY): number => firstWhere(uses.length, (i) => uses[i].at >= at);
   return uses.slice(before(lineStarts[firstLine - 1]), before(lineStarts[lastLine]));
 }
 
@@ -51,7 +40,7 @@ export function enclosingSymbolOf({ at, scope: { file } }: Use): CodeSymbol | un
   const { line } = positionOf(file, at);
   const last = symbolAround(file, line);
   if (!last || last.at <= at || last.definition.line !== line) return last;
-  for (let i = countBefore(file.symbols.length, (n) => file.symbols[n].at, at + 1) - 1; i >= 0; i--) {
+  for (let i = firstWhere(file.symbols.length, (n) => file.symbols[n].at > at) - 1; i >= 0; i--) {
     const { definition } = file.symbols[i];
     if (definition.line !== line) break;
     if (!isMinor(definition)) return file.symbols[i];

@@ -3,6 +3,7 @@ import { specialParts } from '../../core/bidi';
 import type { Span } from '../../core/keyword/highlight';
 import type { Token } from './syntax';
 import './code.css';
+import { firstWhere } from '../../core/collections';
 
 /** Renders text with colours and marks. A right-to-left run is isolated whole, or its pieces would be reordered. */
 export function pieces(
@@ -37,7 +38,7 @@ function colouredPieces(
   return cuts.slice(0, -1).map((start, i) => {
     const piece = text.slice(start, cuts[i + 1]);
     const isMarked = marks.some((mark) => mark[0] <= start && start < mark[1]);
-    const token = tokens[firstWhere(tokens, ({ to }) => to > start)];
+    const token = tokens[firstWhere(tokens.length, (n) => tokens[n].to > start)];
     const className = token && token.from <= start ? token.className : undefined;
     if (!isMarked && !className) return piece;
     const Tag = isMarked ? 'mark' : 'span';
@@ -51,18 +52,7 @@ function colouredPieces(
 
 export function tokensBetween(tokens: readonly Token[], from: number, to: number): Token[] {
   return tokens.slice(
-    firstWhere(tokens, (token) => token.to > from),
-    firstWhere(tokens, (token) => token.from >= to),
+    firstWhere(tokens.length, (n) => tokens[n].to > from),
+    firstWhere(tokens.length, (n) => tokens[n].from >= to),
   );
-}
-
-/** Finds the first token for which `holds` is true, by binary search. It must be true for all later tokens. */
-function firstWhere(tokens: readonly Token[], holds: (token: Token) => boolean): number {
-  let [low, high] = [0, tokens.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (holds(tokens[middle])) high = middle;
-    else low = middle + 1;
-  }
-  return low;
 }
