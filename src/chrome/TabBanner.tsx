@@ -1,5 +1,5 @@
 /** The banner under the search box offers to index the tab's repo, and shows how fresh the repo in view is. */
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useRef } from 'react';
 import { pageOf, repoInView } from '../client/address';
 import { isNarrow } from '../client/narrow';
 import { Observable } from '../client/observable';
@@ -12,7 +12,7 @@ import { Form } from '../ui/controls/Form';
 import { useAction, useLoaded, useObserved } from '../ui/controls/hooks';
 import { Problem } from '../ui/controls/Problem';
 import { RepoCard } from '../ui/repos/RepoCard';
-import { mayNeedToken, TokenFields, tokenIn } from '../ui/repos/TokenDialog';
+import { TokenFields, tokenIn, useAsksForToken } from '../ui/repos/TokenDialog';
 import { askToReach, mayReach } from './hosts';
 import { indexFor, pageInTab, wasOpenedByPanel } from './tab';
 
@@ -57,8 +57,7 @@ function Offer({ page, other }: { page: RepoPage; other: Repo | undefined }): Re
     pageToIndex.set(undefined);
     form.current?.querySelector('form')?.requestSubmit();
   }, [shouldIndex]);
-  const [asksForToken, setAsksForToken] = useState(false);
-  if (mayNeedToken(add.failure) && !asksForToken) setAsksForToken(true);
+  const [asksForToken] = useAsksForToken(add.failure);
   const { host } = new URL(page.url);
   const words = other
     ? `The panel shows ${other.root ? `only ${other.root}/ on ` : ''}${other.ref}. ${other.root ? 'The whole repo' : 'This page’s branch, tag or commit'} is not indexed.`

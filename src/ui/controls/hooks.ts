@@ -26,6 +26,11 @@ export function useAction<Args extends unknown[]>(act: (...args: Args) => Promis
   return { run, reset: () => setState(({ pending }) => ({ pending })), pending: state.pending, failure: state.failure };
 }
 
+/** Like `useAction`, for several buttons that share one status. Each passes its own step to `run`. */
+export function useSharedAction(): Action<[step: () => Promise<unknown>]> {
+  return useAction((step) => step());
+}
+
 /** Loads a value when the dependencies change. The old value stays until the new one arrives, so nothing flickers. */
 export function useLoaded<T>(
   load: (signal: AbortSignal) => Promise<T>,

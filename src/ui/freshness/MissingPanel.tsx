@@ -3,7 +3,7 @@ import { tidemark } from '../../client/page-api';
 import { counted, shortCommit } from '../../core/wording';
 import type { Repo } from '../../engine/api';
 import { Ago } from '../controls/Ago';
-import { useAction, useLoaded } from '../controls/hooks';
+import { useLoaded, useSharedAction } from '../controls/hooks';
 import { Paged } from '../controls/Paged';
 import { Problem } from '../controls/Problem';
 import { ChangedFiles } from '../files/ChangedFiles';
@@ -19,7 +19,7 @@ export function MissingPanel({ repo }: { repo: Repo }): ReactNode {
   const { checkedAt, commitsBehind, changedFiles } = rememberedGap(repo.freshness) ?? repo.freshness;
   const goodCheckAt = state === 'unknown' ? lastKnown?.checkedAt : checkedAt;
   const { value: missing } = useLoaded(() => tidemark.missing(repo.id), [repo.id, checkedAt, state, changedFiles]);
-  const act = useAction((step: () => Promise<unknown>) => step());
+  const act = useSharedAction();
   // The hint already gives the cause of a failed check.
   const problem = problemOf(repo);
   return (

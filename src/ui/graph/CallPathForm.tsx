@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { tidemark } from '../../client/page-api';
 import { qualifiedName } from '../../core/chunking/outline';
 import type { Place } from '../../engine/api';
+import { Form } from '../controls/Form';
 import { useLoaded } from '../controls/hooks';
 import { PlaceLink } from './PlaceLink';
 import { Progress } from './Progress';
@@ -22,16 +23,10 @@ export function CallPathForm({ repoId, place }: { repoId: string; place: Place }
   );
   return (
     <>
-      <form
-        className="row"
-        onSubmit={(event) => {
-          event.preventDefault();
-          setAsked({ from: ends.from.trim(), to: ends.to.trim() });
-        }}
-      >
+      <Form className="row" onSend={() => setAsked({ from: ends.from.trim(), to: ends.to.trim() })}>
         How does {field('from', 'From')} reach {field('to', 'To')}
         <button type="submit">Find a path</button>
-      </form>
+      </Form>
       {asked && <Steps key={`${asked.from} ${asked.to}`} repoId={repoId} {...asked} />}
     </>
   );

@@ -7,7 +7,7 @@ import { filterText } from '../../core/query/tokens';
 import { counted, revisionName, shortCommit } from '../../core/wording';
 import type { CompareOptions, Comparison, Repo, Side } from '../../engine/api';
 import { showRepo } from '../app/linked-dialogs';
-import { useAction } from '../controls/hooks';
+import { useAction, useSharedAction } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
 import { Problem } from '../controls/Problem';
 import { UpdateButton } from '../freshness/UpdateButton';
@@ -58,7 +58,7 @@ export function CompareHeader({ repo, repos, sides, comparison }: Props): ReactN
       scopeText(repo) + filter(isOfRefs ? against.slice('ref:'.length) + (direct ? '..' : '') : (from ?? against)),
     );
   });
-  const update = useAction((step: () => Promise<unknown>) => step());
+  const update = useSharedAction();
   const [missing, { commitsAhead }] = [missingView(repo), repo.freshness];
   const commit = against === 'parent' ? comparison?.commits[0] : undefined;
   return (

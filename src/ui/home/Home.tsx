@@ -7,7 +7,7 @@ import type { Overview, Repo } from '../../engine/api';
 import { showRepo } from '../app/linked-dialogs';
 import { Ago } from '../controls/Ago';
 import { Guarded } from '../controls/Guarded';
-import { useAction, useObserved } from '../controls/hooks';
+import { useObserved, useSharedAction } from '../controls/hooks';
 import { PathLabel } from '../controls/PathLabel';
 import { Problem } from '../controls/Problem';
 import { ViewLink } from '../controls/ViewLink';
@@ -70,7 +70,7 @@ export function Home({ repo, isChosen, above }: Props): ReactNode {
 
 function Heading({ repo }: { repo: Repo }): ReactNode {
   const { id, name, ref, root, index, lastBuild, freshness, via } = repo;
-  const act = useAction((step: () => Promise<unknown>) => step());
+  const act = useSharedAction();
   return (
     <header>
       <div className="grow">

@@ -18,7 +18,7 @@ import { needsLocalAccess } from '../../core/models/local-access';
 import { counted, duration } from '../../core/wording';
 import type { ModelCost, Repo } from '../../engine/api';
 import { Form } from '../controls/Form';
-import { useAction, useLoaded, useObserved } from '../controls/hooks';
+import { useLoaded, useObserved, useSharedAction } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { chooseFiles } from '../repos/local-files';
 import { SHARED_ORIGIN_WARNING } from '../repos/private-code';
@@ -74,7 +74,7 @@ export function ModelPanel({ repo }: { repo: Repo }): ReactNode {
     await tidemark.testModel(model);
     setWorks(model);
   };
-  const act = useAction((step: () => Promise<unknown>) => step());
+  const act = useSharedAction();
   const openFolder = async (): Promise<void> => {
     const files = await chooseFiles({ webkitdirectory: true });
     if (files.length > 0) setModel(await storeModelFolder(files));

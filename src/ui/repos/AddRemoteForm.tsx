@@ -16,7 +16,7 @@ import { showAdded } from './local-files';
 import { OpenLocal } from './OpenLocal';
 import { addRemoteWithConsent } from './private-code';
 import type { UnreachableRemote } from './RouteChoices';
-import { mayNeedToken, TokenFields, tokenIn } from './TokenDialog';
+import { TokenFields, tokenIn, useAsksForToken } from './TokenDialog';
 import { useThirdParty } from './third-parties';
 import './repos.css';
 
@@ -49,8 +49,7 @@ export function AddRemoteForm({ first, onAdded }: { first?: AddRemoteOptions; on
     const data = new FormData(form ?? undefined);
     tidemark.refsAt({ url: String(data.get('url')), ...tokenIn(data) }).then(setRefs, () => setRefs([]));
   };
-  const [asksForToken, setAsksForToken] = useState(false);
-  if (mayNeedToken(add.failure) && !asksForToken) setAsksForToken(true);
+  const [asksForToken, stopAsking] = useAsksForToken(add.failure);
   return (
     <Form className="add-remote" onSend={add.run}>
       <div className="add-remote-url">
@@ -60,7 +59,7 @@ export function AddRemoteForm({ first, onAdded }: { first?: AddRemoteOptions; on
           defaultValue={first?.url}
           onChange={() => {
             add.reset();
-            setAsksForToken(false);
+            stopAsking();
           }}
           required
           data-autofocus

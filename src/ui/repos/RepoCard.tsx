@@ -7,7 +7,7 @@ import { failedUpdate, revisionName } from '../../core/wording';
 import type { Freshness, Repo } from '../../engine/api';
 import { showRepo } from '../app/linked-dialogs';
 import { Ago } from '../controls/Ago';
-import { useAction } from '../controls/hooks';
+import { useAction, useSharedAction } from '../controls/hooks';
 import { Menu } from '../controls/Menu';
 import { Problem } from '../controls/Problem';
 import { ViewLink } from '../controls/ViewLink';
@@ -37,7 +37,7 @@ export function RepoCard({ repo, isCurrent }: { repo: Repo; isCurrent: boolean }
   const Icon = ICONS[source.kind];
   const isTag = 'ref' in source && source.ref.startsWith('refs/tags/');
   const check = useAction(() => tidemark.check(id));
-  const act = useAction((step: () => Promise<unknown>) => step());
+  const act = useSharedAction();
   const failure = act.failure ?? check.failure ?? problemOf(repo);
   const problem = [
     index && lastBuild && repo.updateError && failedUpdate(lastBuild.startedAt, index.builtAt),

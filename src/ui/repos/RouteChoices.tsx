@@ -6,7 +6,7 @@ import { zipUrl } from '../../core/source/host-links';
 import { isPublic, PUBLIC_GIT_PROXY, relayAllows } from '../../core/source/relay';
 import type { Preferences, Repo } from '../../engine/api';
 import { copyText } from '../app/toast';
-import { useAction, useObserved } from '../controls/hooks';
+import { useObserved, useSharedAction } from '../controls/hooks';
 import { pickArchive, showAdded } from './local-files';
 import { PUBLIC_PROXY_SEES, useRelay } from './third-parties';
 
@@ -25,7 +25,7 @@ interface Props extends UnreachableRemote {
 
 export function RouteChoices({ url, ref, hasToken, repo, retry, onChooseProxy }: Props): ReactNode {
   const [relay, preferences] = [useRelay(), useObserved(state.preferences)];
-  const act = useAction((step: () => Promise<unknown>) => step());
+  const act = useSharedAction();
   const allow = (changes: Partial<Preferences>, { currentTarget: { form } }: MouseEvent<HTMLButtonElement>): void =>
     act.run(() => tidemark.setPreferences(changes).then(() => (retry ? retry() : form?.requestSubmit())));
   // If the relay serves this host and was not used, the request has a token that the relay is not trusted with.

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { isOnTeam } from '../../client/host';
 import * as state from '../../client/state';
 import { parseRemoteAddress } from '../../core/source/remote-address';
@@ -11,7 +11,7 @@ import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
 import { ConnectionFix } from './ConnectionFix';
 import { addRemoteWithConsent } from './private-code';
-import { mayNeedToken, TokenFields, tokenIn } from './TokenDialog';
+import { TokenFields, tokenIn, useAsksForToken } from './TokenDialog';
 
 export function showSubmodules({ name, index }: Repo): void {
   showDialog((close) => (
@@ -34,8 +34,7 @@ function SubmoduleRow({ path, url, commit }: Submodule): ReactNode {
       source.kind === 'remote' && source.ref === commit && parseRemoteAddress(source.url).identity === identity,
   );
   const add = useAction((form: FormData) => addRemoteWithConsent({ url, ref: commit, ...tokenIn(form) }));
-  const [asksForToken, setAsksForToken] = useState(false);
-  if (mayNeedToken(add.failure) && !asksForToken) setAsksForToken(true);
+  const [asksForToken] = useAsksForToken(add.failure);
   return (
     <Form className="stack" onSend={add.run}>
       <div className="row">

@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useRef } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { isInSidePanel, isOnSharedOrigin, WHERE_KEPT } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
@@ -17,6 +17,13 @@ import { useRelay } from './third-parties';
 /** To an anonymous user, many hosts answer that a private repository does not exist. */
 export function mayNeedToken(failure: Failure | undefined): boolean {
   return isLoginRefused(failure) || failure?.code === 'rate-limited';
+}
+
+/** Whether a form should show its token fields. After a failure that a token may fix, they stay until `reset`. */
+export function useAsksForToken(failure: Failure | undefined): [asks: boolean, reset: () => void] {
+  const [asks, setAsks] = useState(false);
+  if (mayNeedToken(failure) && !asks) setAsks(true);
+  return [asks, () => setAsks(false)];
 }
 
 export function tokenIn(form: FormData): Pick<AddRemoteOptions, 'token' | 'rememberToken'> {
