@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { grouped } from '../../core/wording';
 
 const PAGE = 100;
 
@@ -20,7 +21,7 @@ export function Paged<T>({
       {items.length > shown && (
         <li>
           <button type="button" className="quiet" onClick={() => setShown(shown * 4)}>
-            Show more of {items.length.toLocaleString('en')}
+            Show more of {grouped(items.length)}
           </button>
         </li>
       )}

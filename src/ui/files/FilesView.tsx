@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { isOnDaemon } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import { tidyPath } from '../../core/paths';
+import { grouped } from '../../core/wording';
 import type { FileEntry, Repo } from '../../engine/api';
 import { useLoaded } from '../controls/hooks';
 import { Paged } from '../controls/Paged';
@@ -46,7 +47,7 @@ export function FilesView({ repo, first, close }: { repo: Repo; first: Status; c
             aria-pressed={name === status}
             onClick={() => setStatus(name)}
           >
-            {name} {having(name).length.toLocaleString('en')}
+            {name} {grouped(having(name).length)}
           </button>
         ))}
       </div>

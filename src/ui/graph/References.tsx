@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { groupBy } from '../../core/collections';
 import { groupOf, UNLINKED_GROUPS } from '../../core/graph/unlinked';
-import { counted } from '../../core/wording';
+import { counted, grouped } from '../../core/wording';
 import type { Uses } from '../../engine/api';
 import { Paged } from '../controls/Paged';
 import { PlaceLink } from './PlaceLink';
@@ -15,13 +15,13 @@ const REASON_TITLES: Record<(typeof UNLINKED_GROUPS)[number], string> = {
   comment: 'In comments',
 };
 
-const count = (items: readonly unknown[]): string => items.length.toLocaleString('en');
+const count = (items: readonly unknown[]): string => grouped(items.length);
 
 export function ReferenceCounts({ uses: { references, unlinked } }: { uses: Uses }): ReactNode {
   const likely = references.filter(({ resolved }) => !resolved);
   return (
     <span className="dim clipped">
-      {(references.length - likely.length).toLocaleString('en')} certain, {count(likely)} likely,{' '}
+      {grouped(references.length - likely.length)} certain, {count(likely)} likely,{' '}
       {counted(unlinked.length, 'other line')}
     </span>
   );

@@ -4,6 +4,7 @@ import { qualifiedName } from '../../core/chunking/outline';
 import type { Failure } from '../../core/errors';
 import { pathTest } from '../../core/query/filters';
 import { deltaSize } from '../../core/snapshot/merkle';
+import { grouped } from '../../core/wording';
 import type { ChangedFile, Changes, Comparison, Repo } from '../../engine/api';
 import { Paged } from '../controls/Paged';
 import { PathLabel } from '../controls/PathLabel';
@@ -35,8 +36,7 @@ export function useFileFilter(all: ChangedFile[]): FileFilter {
 export function LineCounts({ additions, deletions }: Pick<ChangedFile, 'additions' | 'deletions'>): ReactNode {
   return (
     <span className="line-counts figures">
-      {Boolean(additions) && <ins>+{additions?.toLocaleString('en')}</ins>}{' '}
-      {Boolean(deletions) && <del>−{deletions?.toLocaleString('en')}</del>}
+      {additions ? <ins>+{grouped(additions)}</ins> : null} {deletions ? <del>−{grouped(deletions)}</del> : null}
     </span>
   );
 }
@@ -100,9 +100,7 @@ export function ChangeLists({
   const commitList = (
     <>
       <Paged items={commits}>{(commit) => <CommitRow key={commit.id} repo={repo} commit={commit} />}</Paged>
-      {commits.length < commitCount && (
-        <p className="dim">Only the newest {commits.length.toLocaleString('en')} are listed.</p>
-      )}
+      {commits.length < commitCount && <p className="dim">Only the newest {grouped(commits.length)} are listed.</p>}
     </>
   );
   return (

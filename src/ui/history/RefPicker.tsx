@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { tidemark } from '../../client/page-api';
+import { grouped } from '../../core/wording';
 import type { Repo } from '../../engine/api';
 import { showDialog } from '../app/dialogs';
 import { type Choice, ChoiceList } from '../controls/ChoiceList';
@@ -71,7 +72,7 @@ function RefPicker({ repo, title, choose, others = [], hint, close }: Props & { 
         )}
       </ChoiceList>
       {matching.length > SHOWN && (
-        <p className="dim">{(matching.length - SHOWN).toLocaleString('en')} more; type a part of the name.</p>
+        <p className="dim">{grouped(matching.length - SHOWN)} more; type a part of the name.</p>
       )}
       {hint && <p className="dim">{hint}</p>}
     </Dialog>

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { baseUrl, isRemote } from '../../core/models/choice';
-import { byteSize, duration } from '../../core/wording';
+import { byteSize, duration, grouped } from '../../core/wording';
 import type { Repo } from '../../engine/api';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
@@ -28,7 +28,7 @@ export function ModelProgress({
   return (
     <div className="build-progress">
       <p className="repo-notes">
-        {model.name}: {done.toLocaleString('en')} of {total.toLocaleString('en')} vectors{note && !error && `; ${note}`}
+        {model.name}: {grouped(done)} of {grouped(total)} vectors{note && !error && `; ${note}`}
       </p>
       <progress aria-label="Vectors of the chosen model" max={total || 1} value={done} />
       {isRemote(model) && !error && (

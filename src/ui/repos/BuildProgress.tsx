@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
-import { byteSize } from '../../core/wording';
+import { byteSize, grouped } from '../../core/wording';
 import type { Progress } from '../../engine/api';
 import { useAction, useObserved } from '../controls/hooks';
 
@@ -18,8 +18,8 @@ const PHASES: Record<Progress['phase'], string> = {
 
 function amount({ phase, done, total }: Progress): string {
   if (phase === 'downloading') return byteSize(done);
-  if (total) return `${done.toLocaleString('en')} of ${total.toLocaleString('en')}`;
-  return done > 0 ? done.toLocaleString('en') : '';
+  if (total) return `${grouped(done)} of ${grouped(total)}`;
+  return done > 0 ? grouped(done) : '';
 }
 
 export function BuildProgress({ repoId }: { repoId: string }): ReactNode {

@@ -3,6 +3,7 @@ import { isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { sum } from '../../core/collections';
+import { grouped } from '../../core/wording';
 import type { Repo } from '../../engine/api';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
@@ -28,7 +29,7 @@ export function CardsStatus({ repos }: { repos: Repo[] }): ReactNode {
             <span>
               Reading files{' '}
               <span className="dim figures">
-                {(total - pending).toLocaleString('en')} of {total.toLocaleString('en')}
+                {grouped(total - pending)} of {grouped(total)}
               </span>
             </span>
             {!isOnTeam && (
