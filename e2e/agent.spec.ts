@@ -37,7 +37,7 @@ test('the tool list is short and annotated, and a path comes from the roots or t
   expect((await cli.run('search', '"nginx"', one.dir, two.dir)).out.trim().split('\n').sort()).toEqual(everywhere);
   expect(await both.call('outline', { file: 'notes.txt' })).toContain('notes.txt: 1 line');
   const atHome = await cli.with({}, { cwd: cli.env.HOME }).agent();
-  expect(await atHome.call('search_code', { query: 'x' })).toMatch(/^Error: .*no project/);
+  expect(await atHome.call('search_code', { query: 'x' })).toMatch(/^Error: .*not a project/);
   for (const { client } of [rooted, plain, both, atHome]) await client.close();
 });
 

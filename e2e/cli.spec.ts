@@ -110,7 +110,7 @@ test('exit codes, a provider, a taken port, a damaged cache and a missing model'
 
   expect(await run('index', source.dir, '--out', join(source.dir, 'new.txt'))).toMatchObject({
     code: 2,
-    err: expect.stringMatching(/is no index file/),
+    err: expect.stringMatching(/is not an index file/),
   });
 
   const provider = await providerServer('openai');

@@ -221,7 +221,7 @@ test('an agent searches every repo over HTTP, and names one by its name @quick',
     expect(await call('list_codebases')).toBe('team/lib (main): current\nteam/shop (main): current');
     expect(await call('explore_symbol', { symbol: 'total' })).toMatch(/^Error: Say which repo.*team\/shop/);
     for (const path of [lib.dir, `${host.origin}/team/other.git`])
-      expect(await call('search_code', { query: 'retry', path })).toMatch(/^Error: .* is no repo of this server/);
+      expect(await call('search_code', { query: 'retry', path })).toMatch(/^Error: .* is not a repo on this server/);
     await client.close();
   }
 });

@@ -9,29 +9,29 @@ import type { Repo, RepoSettings } from '../engine/api';
 import type { Service } from '../service/api';
 import { modelFromEnvironment } from './environment';
 import type { Target } from './target';
-import { placeOf, refChange } from './text/format';
+import { placeOf, refChangeNotice } from './text/format';
 
-const modelsBrought = new WeakMap<Service, { model: string; told: Promise<void> }>();
+const sentModels = new WeakMap<Service, { model: string; sent: Promise<void> }>();
 
-/** A connection is told again only if the model has changed, since that ends the work under way for it. */
+/** The model is sent again only if it has changed, since sending it cancels the embedding that is running. */
 export function bringModel(service: Service, choice: ModelChoice): Promise<void> {
-  const [model, last] = [JSON.stringify(choice), modelsBrought.get(service)];
-  const told = last?.model === model ? last.told : service.bringModel(choice);
-  modelsBrought.set(service, { model, told });
-  return told;
+  const [model, last] = [JSON.stringify(choice), sentModels.get(service)];
+  const sent = last?.model === model ? last.sent : service.bringModel(choice);
+  sentModels.set(service, { model, sent });
+  return sent;
 }
 
-export interface Begun {
+export interface OpenedRepo {
   repo: Repo;
-  /** Its first build has started since it was asked for, so no scan need follow. */
+  /** The first build began after this request, so no scan is needed. */
   isNew: boolean;
 }
 
-export interface CatchingUp {
+export interface CatchUpOptions {
   force?: boolean;
   fully?: boolean;
-  /** An ignored file that comes or goes does not make an index stale, but its list of what is left out. */
-  listsAll?: boolean;
+  /** Also refreshes the list of skipped files, which can change while the index is current. */
+  refreshesSkipped?: boolean;
 }
 
 export class Codebase {
@@ -52,7 +52,7 @@ export class Codebase {
     return { own: at(target.where), enclosing: target.top === target.where ? undefined : at(target.top) };
   }
 
-  /** Its own repo, and those of its sub-folders and refs. */
+  /** Lists the target's own repo, and those of its sub-folders and refs. */
   async repos(): Promise<Repo[]> {
     const { own } = await this.find();
     const repos = await this.service.repos();
@@ -63,14 +63,14 @@ export class Codebase {
     return [...folders, ...repos.filter(isRefOfOne)];
   }
 
-  /** Removes them all, and gives what they were. */
+  /** Removes those repos, and returns them. */
   async clear(): Promise<Repo[]> {
     const removed = await this.repos();
     for (const { id } of removed) await this.service.remove(id);
     return removed;
   }
 
-  /** For what a page has added, which no folder or typed URL leads to. */
+  /** Removes repos by their listed name, for those that a page has added and that have no folder or URL. */
   async clearListedAs(place: string): Promise<Repo[]> {
     const removed = (await this.service.repos()).filter((repo) => placeOf(repo) === place);
     for (const { id } of removed) await this.service.remove(id);
@@ -88,22 +88,22 @@ export class Codebase {
     }
   }
 
-  /** The ref that the next build is of, if that is not the index's. A host that is out of reach is for `check` to report. */
+  /** Gives the URL's present ref if it differs from the index's. `check` reports an unreachable host. */
   async otherRef({ ref }: Repo): Promise<string | undefined> {
     if (this.target.kind === 'folder') return undefined;
     const meant = await this.service.refMeantBy({ url: this.target.where }).catch(() => null);
     return meant && meant !== ref ? meant : undefined;
   }
 
-  /** Adds it if need be, and applies the environment. It waits for no build. */
+  /** Adds the target if it is new, and applies the patterns and the model. It waits for no build. */
   async begin(
     patterns: Pick<Partial<RepoSettings>, 'exclude' | 'excludeByAgent'> = {},
     model = modelFromEnvironment(),
-  ): Promise<Begun> {
+  ): Promise<OpenedRepo> {
     const { service, target } = this;
     await bringModel(service, model);
     const { own, enclosing } = await this.find();
-    // The user's come last, so that an agent's negation cannot lift them.
+    // The user's patterns come last, so that an agent's negation cannot lift them.
     const excludeAbove = enclosing && [...(enclosing.settings.excludeByAgent ?? []), ...enclosing.settings.exclude];
     const lists = { ...patterns, ...(excludeAbove && { excludeAbove }) };
     const repo =
@@ -118,29 +118,28 @@ export class Codebase {
   }
 
   /** Resolves when the index is of the source as it was at the call, or later. Rejects if there is no index then. */
-  async catchUp({ repo: begun, isNew }: Begun, { force, fully, listsAll }: CatchingUp = {}): Promise<Repo> {
+  async catchUp(
+    { repo: begun, isNew }: OpenedRepo,
+    { force, fully, refreshesSkipped }: CatchUpOptions = {},
+  ): Promise<Repo> {
     const { service } = this;
     const { id } = begun;
-    // How a build ends is in the repo's last build.
-    if (!isNew)
-      await (force
-        ? service.rebuild(id)
-        : listsAll && begun.source.kind === 'folder'
-          ? service.update(id)
-          : service.catchUp(id));
+    // A failed build is reported in `lastBuild`.
+    const call = force ? 'rebuild' : refreshesSkipped && begun.source.kind === 'folder' ? 'update' : 'catchUp';
+    if (!isNew) await service[call](id);
     const repo = await service.settled(id, { fully });
     if (!repo.index && repo.lastBuild?.error)
       throw new TidemarkError(repo.lastBuild.error.code, repo.lastBuild.error.message);
     return repo;
   }
 
-  /** The URL may by now mean another ref, as after a change of the default branch. Out of reach, the index still answers. */
+  /** The URL may now mean another default branch. If the host is unreachable, the existing index is used. */
   async #addRemote(known: Repo | undefined, address: string): Promise<Repo> {
     const { service, target } = this;
     try {
       const repo = await service.addByAddress({ url: target.where, token: process.env.TIDEMARK_GIT_TOKEN }, address);
       if (!known || known.id === repo.id) return repo;
-      console.error(printable(refChange(known, repo.ref)));
+      console.error(printable(refChangeNotice(known, repo.ref)));
       if (repo.index && known.settings.addresses?.length === 1) await service.remove(known.id);
       return repo;
     } catch (error) {

@@ -5,7 +5,7 @@ import { DaemonClient } from '../daemon/client';
 import { cacheFolder } from '../daemon/installation';
 import type { EngineEvent, Progress, Repo } from '../engine/api';
 import type { Calls } from '../service/api';
-import { type Begun, Codebase } from './codebase';
+import { Codebase, type OpenedRepo } from './codebase';
 import type { Target } from './target';
 
 const MOST_ATTEMPTS = 3;
@@ -32,7 +32,7 @@ export interface AskOptions {
   /** Also runs a cheap query during the scan, and uses that answer if the scan finds no change. */
   asksEarly?: boolean;
   /** Wraps `Codebase.catchUp`, to show progress or to add a timeout. */
-  catchUp(codebase: Codebase, begun: Begun): Promise<Repo>;
+  catchUp(codebase: Codebase, begun: OpenedRepo): Promise<Repo>;
 }
 
 export class Session {

@@ -24,17 +24,19 @@ export function shared<Key, T>(
   );
 }
 
-/** Calls that arrive during a run share one further run, and resolve after it. `run` must not reject. */
+/** Calls that arrive during a run share one further run, and resolve after it. */
 export function coalesced(run: () => Promise<unknown>): () => Promise<unknown> {
   let last: Promise<unknown> = Promise.resolve();
   let queued = false;
   return () => {
     if (queued) return last;
     queued = true;
-    last = last.then(() => {
-      queued = false;
-      return run();
-    });
+    last = last
+      .catch(() => {})
+      .then(() => {
+        queued = false;
+        return run();
+      });
     return last;
   };
 }

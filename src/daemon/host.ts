@@ -29,15 +29,15 @@ import { takeOverEarlierCaches } from './takeover';
 import { type Role, type SearcherParent, threadFor } from './threads';
 
 const UPKEEP_DELAY_MS = 800;
-/** For the command that has started the daemon, before cards take a core. */
-const FIRST_ANSWER_MS = 5000;
+/** Background work waits this long, so that the command that started the daemon gets the cores. */
+const RESUME_DELAY_MS = 5000;
 /** The calls by which a client waits for a build of the repo that their first argument names. */
 const WAITING_CALLS = ['settled', 'catchUp', 'update', 'rebuild'];
 
-interface Setting {
+interface HostOptions {
   cache: string;
   bus: Bus;
-  /** By which threads join the bus. */
+  /** The name of the bus's BroadcastChannel. */
   busName: string;
   isOwner(): boolean;
   isDaemon: boolean;
@@ -49,23 +49,23 @@ interface Setting {
 }
 
 export class Host {
-  /** For the URLs that a page adds. */
+  /** The proxies for the URLs that a page adds. */
   proxies: Proxies = { http: '', https: '', except: '' };
-  readonly #setting: Setting;
+  readonly #options: HostOptions;
   readonly #store: DiskStore;
   readonly #ports: EnginePorts;
   readonly #searcher: WorkerLink<Searcher>;
-  /** For pages, and for commands about folders. */
+  /** It serves pages, and commands about folders. */
   readonly engine: Engine;
   readonly #threads = new Set<Thread>();
   /** For each client, the repos whose builds it waits for. */
   readonly #awaited = new Set<string[]>();
   #pages = 0;
 
-  constructor(setting: Setting) {
-    const { cache, bus, isOwner, isDaemon, team } = setting;
+  constructor(options: HostOptions) {
+    const { cache, bus, isOwner, isDaemon, team } = options;
     const external = team?.external;
-    this.#setting = setting;
+    this.#options = options;
     const store = new DiskStore(cache, { isOwner, onDamage: this.#onDamage, isLarge: external !== undefined });
     this.#store = store;
     const reader: SearcherParent = {
@@ -101,10 +101,10 @@ export class Host {
   async open(): Promise<void> {
     // This call is only to start the thread early.
     this.#searcher.call((searcher) => searcher.call({}, 'invalidate')).catch(() => {});
-    if (!this.#setting.team) await takeOverEarlierCaches(this.#setting.cache, this.#ports);
+    if (!this.#options.team) await takeOverEarlierCaches(this.#options.cache, this.#ports);
     await migrateIfDue(this.#ports);
     await this.engine.endAbandonedBuilds();
-    if (this.#setting.isDaemon) setTimeout(() => inBackground(this.engine.upkeep.resume()), FIRST_ANSWER_MS);
+    if (this.#options.isDaemon) setTimeout(() => inBackground(this.engine.upkeep.resume()), RESUME_DELAY_MS);
   }
 
   /** A team's server has no environment. */
@@ -124,7 +124,7 @@ export class Host {
       const end = (id: string): Promise<unknown> =>
         isWanted(id) ? this.engine.upkeep.idle(id) : this.engine.call({}, 'cancel', id, { isInterrupted: true });
       await Promise.allSettled(awaited.map(end));
-      guest?.dismiss();
+      guest?.dispose();
     });
     const call: Service['call'] = (name, args) => {
       if (!WAITING_CALLS.includes(name)) return service.call(name, args);
@@ -150,20 +150,20 @@ export class Host {
     this.#store.close();
   }
 
-  readonly #onDamage = (): void => this.#setting.bus.send({ type: 'damage' });
+  readonly #onDamage = (): void => this.#options.bus.send({ type: 'damage' });
 
   #serviceOver(engine: Engine, environment: Environment | undefined, close: Parts['close']): Service {
     return createService({
       engine: (...call) => engine.call(...call),
       searcher: (...call) => this.#searcher.call((searcher) => searcher.call(...call)),
-      listen: this.#setting.bus.listen,
+      listen: this.#options.bus.listen,
       environment,
       close,
     });
   }
 
-  #guest(proxies: Proxies): { engine: Engine; dismiss(): void } {
-    const { bus } = this.#setting;
+  #guest(proxies: Proxies): { engine: Engine; dispose(): void } {
+    const { bus } = this.#options;
     const stops = new Set<() => void>();
     const listen: Bus['listen'] = (listener) => {
       const stop = bus.listen(listener);
@@ -172,14 +172,14 @@ export class Host {
     };
     const sources = this.#sources(() => proxies);
     const engine = new Engine({ ...this.#ports, bus: { ...bus, listen }, sources, isGuest: true }, this.engine);
-    const dismiss = (): void => {
+    const dispose = (): void => {
       for (const stop of stops) stop();
     };
-    return { engine, dismiss };
+    return { engine, dispose };
   }
 
   #sources(proxies: () => Proxies): Sources {
-    const { cache, isDaemon } = this.#setting;
+    const { cache, isDaemon } = this.#options;
     return createSources({
       network: { send: gitFetch(proxies) },
       clones: diskClones(cache, this.#onDamage),
@@ -190,7 +190,7 @@ export class Host {
   }
 
   #spawn(role: Role, parent?: object): Spawn {
-    const { cache, busName, isOwner, team } = this.#setting;
+    const { cache, busName, isOwner, team } = this.#options;
     const data = { role, cache, busName, team: team && { hasExternal: team.external !== undefined } };
     return (on) => {
       const died = (): void => {

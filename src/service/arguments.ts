@@ -28,13 +28,13 @@ export const COLUMN = v.message(COUNT, 'A column must be a whole number, counted
 export const LINES = optional(v.strictTuple([LINE, LINE]));
 export const PATTERNS = v.array(v.string());
 
-/** Any other value names no repo, so the error for it is `unknown-repo`. */
+/** Any value is accepted, so that a wrong one fails as `unknown-repo`. */
 export const REPO_ID = v.pipe(v.any() as v.GenericSchema<string>, v.transform(String));
 export const PATH = text('path');
-/** The top of the repo, if it is left out. */
+/** A path that is left out means the top of the repo. */
 export const TIDY_PATH = v.pipe(v.nullish(PATH, ''), v.transform(tidyPath));
 export const QUERY = v.nullish(text('query'), '');
-/** Its source says what is wrong with it, in that source's own words. */
+/** Only `kind` is checked here. The source validates the rest. */
 export const LOCAL_INPUT = v.custom<LocalInput>(
   (input) => Object.hasOwn(Object(input), 'kind'),
   'Give a folder, an upload or an archive.',
@@ -50,7 +50,7 @@ export const REMOTE = v.object({
   rememberToken: FLAG,
 });
 
-const WHOLE = v.optional(v.pipe(v.number(), v.integer(), v.minValue(1)));
+const POSITIVE_INTEGER = v.optional(v.pipe(v.number(), v.integer(), v.minValue(1)));
 const NAMED = {
   name: v.pipe(v.string(), v.trim(), v.nonEmpty()),
   url: v.optional(v.pipe(v.string(), v.url(), v.regex(/^https?:\/\/[^@?#]+$/))),
@@ -65,12 +65,12 @@ const CHOICE = v.variant('provider', [
     ...NAMED,
     key: v.optional(v.pipe(v.string(), v.trim())),
     rememberKey: v.optional(v.boolean()),
-    batchSize: WHOLE,
-    dimensions: WHOLE,
+    batchSize: POSITIVE_INTEGER,
+    dimensions: POSITIVE_INTEGER,
   }),
 ]);
 
-/** The catalogue gives its own models' pooling. */
+/** Models outside the catalogue read their pooling from their files. */
 export const MODEL = v.pipe(
   CHOICE,
   v.transform(

@@ -33,14 +33,14 @@ import {
 /** The functions are in `engine/handlers`, `engine/search/handlers.ts` with `engine/graph/handlers.ts`, and `service/handlers.ts`. */
 type Part = 'engine' | 'searcher' | 'service';
 
-const declaring =
+const callDeclarer =
   (onlyReads: boolean) =>
   <RunsIn extends Part, Args extends v.GenericSchema[]>(runsIn: RunsIn, ...args: Args) => ({ runsIn, args, onlyReads });
 
 /** Declares a call that only reads the repos that are there. A team's clients may make it. */
-const reads = declaring(true);
+const reads = callDeclarer(true);
 /** Declares a call that changes something, takes a URL, or tells of secrets or of places on disk. */
-const writes = declaring(false);
+const writes = callDeclarer(false);
 
 const ABORTABLE = options({});
 const REPLACING = { replace: FLAG, ask: FLAG, into: TEXT };

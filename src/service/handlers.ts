@@ -87,7 +87,7 @@ export async function configure(
   settings: Partial<RepoSettings>,
 ): Promise<Repo> {
   const provider = settings.model && isRemote(settings.model) ? settings.model : undefined;
-  // The searcher reads a kept key from the store, which is about to lose it.
+  // The searcher must load the stored key before it is deleted.
   if (provider?.rememberKey === false) await searcher('holdKey', provider);
   const repo = await engine('configure', repoId, settings);
   if (provider?.key !== undefined) await searcher('holdKey', provider, provider.key);

@@ -19,7 +19,7 @@ export function createService(parts: Parts): Service {
   };
   const engine: AnyCaller = (name, ...args) => parts.engine(client, name, ...args).finally(noteChange);
   const searcher: AnyCaller = (name, ...args) => {
-    // The call that follows reports a searcher that cannot be reached.
+    // A failure is ignored here, since the next call reports it.
     if (reposMayHaveChanged) parts.searcher(client, 'invalidate').catch(() => {});
     reposMayHaveChanged = false;
     return parts.searcher(client, name, ...args);
@@ -36,7 +36,7 @@ export function createService(parts: Parts): Service {
     for (const listener of [...listeners]) listener(event);
   });
 
-  const underWay = new Set<() => void>();
+  const running = new Set<() => void>();
   let isClosed = false;
   const call: Call = (name, given) =>
     new Promise((resolve, reject) => {
@@ -47,12 +47,12 @@ export function createService(parts: Parts): Service {
       const { runsIn, args: schemas } = CALLS[name];
       const args = schemas.map((schema, place) => parsed(schema, given[place]));
       signal?.addEventListener('abort', cancel);
-      underWay.add(cancel);
+      running.add(cancel);
       callers[runsIn](name, ...args)
         .then(resolve, reject)
         .finally(() => {
           signal?.removeEventListener('abort', cancel);
-          underWay.delete(cancel);
+          running.delete(cancel);
         });
     });
   return {
@@ -67,7 +67,7 @@ export function createService(parts: Parts): Service {
       isClosed = true;
       stopListening();
       model.close();
-      for (const cancel of underWay) cancel();
+      for (const cancel of running) cancel();
       await parts.close?.();
     },
   };

@@ -1,4 +1,4 @@
-/** Keeps the engine's repos equal to the roster. It gets each its first index, and the engine's scheduler keeps it current. */
+/** Keeps the engine's repos equal to the roster, and runs their first builds. The scheduler then keeps them current. */
 import pLimit, { type LimitFunction } from 'p-limit';
 import { backoff, coalesced } from '../core/async';
 import { groupBy, remembered } from '../core/collections';
@@ -14,7 +14,7 @@ import { keysOf, type Remote, type Roster } from './roster';
 /** First builds have a queue of their own, so that a push does not wait behind a thousand of them. */
 const FIRST_BUILDS_AT_ONCE = 2;
 
-export interface Followed {
+export interface TrackedRemote {
   remote: Remote;
   /** Undefined until its host has answered, and its first build has begun. */
   repoId?: string;
@@ -24,7 +24,7 @@ export interface Followed {
   build?: 'waiting' | 'running';
 }
 
-interface Entry extends Followed {
+interface Entry extends TrackedRemote {
   /** The ref of its index. Undefined while it has none. */
   indexedRef?: string | null;
   /** The repo that is being built to replace its own, after a change of the default branch. */
@@ -32,7 +32,8 @@ interface Entry extends Followed {
   /** When its first build may next be tried, and how many have failed in a row. */
   retryAt: number;
   failures: number;
-  isResolving?: boolean;
+  /** The try that is under way, from asking the host to the end of the first build. */
+  trying?: Promise<void>;
   check(): Promise<unknown>;
 }
 
@@ -52,35 +53,36 @@ export class Follower {
     this.#onDeleted = onDeleted;
   }
 
-  get followed(): Followed[] {
+  get tracked(): TrackedRemote[] {
     return [...this.#entries.values()];
   }
 
-  /** Takes up the roster as it is now. It resolves when the repos that are no longer on it are not served. */
+  /** Applies the roster, and resolves once the repos that it no longer lists are retired. */
   readonly reconcile: () => Promise<unknown> = coalesced(() => this.#reconcile().catch(report));
 
   /** Tries the entries that have no index yet. */
-  addThoseDue(): void {
-    for (const entry of this.#entries.values()) if (entry.indexedRef === undefined) void this.#resolve(entry);
+  startDueFirstBuilds(): void {
+    for (const entry of this.#entries.values()) if (entry.indexedRef === undefined) this.#tryIfDue(entry);
   }
 
   /** After each check of a repo, an entry without a ref asks whether the default branch has changed. */
   noteChecked(repoId: string): void {
-    for (const entry of this.#entries.values())
-      if (entry.repoId === repoId && !entry.remote.ref) void this.#resolve(entry);
+    for (const entry of this.#entries.values()) if (entry.repoId === repoId && !entry.remote.ref) this.#tryIfDue(entry);
   }
 
   /** Deletes the repos that have not been served for as long as the settings keep them. */
-  async deleteThoseDue(): Promise<void> {
+  async deleteExpiredRepos(): Promise<void> {
     for (const { id, name, ref, retiredAt } of await this.#retired.all()) {
       if (Date.now() < retiredAt + this.#roster.keepRemovedMs) continue;
+      // An entry can have restored it since the list was read.
+      if (!(await this.#retired.all()).some((repo) => repo.id === id)) continue;
       await this.#retired.delete(id);
       log(`${name}: the index of ${ref} is deleted.`);
       this.#onDeleted();
     }
   }
 
-  /** Answers a push to the repo with this path on its host. Returns how many entries name that repo. */
+  /** Checks the repos at this path on their host, after a push. Returns how many entries name them. */
   checkNow(path: string): number {
     const ending = `/${path.toLowerCase()}`;
     const pushed = [...this.#entries.values()].filter(({ remote }) => remote.identity.toLowerCase().endsWith(ending));
@@ -111,10 +113,10 @@ export class Follower {
     );
     const entries = [...this.#entries.values()];
     const wanted = new Set(entries.flatMap(({ repoId, nextId }) => [repoId, nextId]));
+    // The call that adds a repo may not have returned yet.
+    const beingAdded = new Set(entries.flatMap(({ build, remote }) => (build === 'running' ? remote.key : [])));
     for (const { id, name, ref, settings } of repos) {
-      // The call that adds it may not have returned yet.
-      const isBeingAdded = settings.addresses?.some((key) => this.#entries.get(key)?.build === 'running');
-      if (wanted.has(id) || isBeingAdded) continue;
+      if (wanted.has(id) || settings.addresses?.some((key) => beingAdded.has(key))) continue;
       await this.#retired.retire(id).catch(report);
       const until = dayOf((Date.now() + this.#roster.keepRemovedMs) / 1000);
       log(`${name}: ${ref} is no longer listed, so it is not served. Its index is kept until ${until}.`);
@@ -124,15 +126,17 @@ export class Follower {
       const repo = byId.get(id);
       if (repo && changesTo(repo, entry.remote)) void this.#firstBuilds(() => this.#configure(id, entry)).catch(report);
     }
-    this.addThoseDue();
+    this.startDueFirstBuilds();
     await this.#service.start();
   }
 
   #newEntry(remote: Remote, repo: Repo | undefined): Entry {
     const check = coalesced(async () => {
+      // A first build that began before the push cannot count for it.
+      if (entry.indexedRef === undefined) await entry.trying;
       entry.retryAt = 0;
       if (entry.repoId && entry.indexedRef !== undefined) await this.#service.check(entry.repoId).catch(report);
-      if (entry.indexedRef === undefined || !entry.remote.ref) await this.#resolve(entry);
+      if (entry.indexedRef === undefined || !entry.remote.ref) this.#tryIfDue(entry);
     });
     const entry: Entry = {
       remote,
@@ -153,26 +157,35 @@ export class Follower {
     await this.#service.settled(id);
   }
 
-  /** Asks the host which ref the entry means, and queues a first build if that ref has no index. */
-  async #resolve(entry: Entry): Promise<void> {
+  #tryIfDue(entry: Entry): void {
+    if (Date.now() < entry.retryAt) return;
+    entry.trying ??= this.#try(entry).finally(() => Object.assign(entry, { trying: undefined }));
+  }
+
+  /** Asks the host which ref the entry means, and runs a first build if that ref has no index. */
+  async #try(entry: Entry): Promise<void> {
     const { url, ref, identity, name } = entry.remote;
-    if (entry.isResolving || entry.build || Date.now() < entry.retryAt) return;
-    entry.isResolving = true;
-    const inTurn = remembered(this.#requestsByHost, identity.split('/')[0], () => pLimit(RULES.check.atOnce));
+    const limit = remembered(this.#requestsByHost, identity.split('/')[0], () => pLimit(RULES.check.atOnce));
     try {
-      const meant = await inTurn(() => this.#service.refMeantBy({ url, ref }));
+      const currentRef = await limit(() => this.#service.refMeantBy({ url, ref }));
       entry.error = undefined;
-      if (meant === entry.indexedRef) return;
-      entry.build = 'waiting';
-      void this.#firstBuilds(() => this.#buildFirst(entry));
+      if (currentRef === entry.indexedRef) return this.#dropNext(entry);
     } catch (error) {
+      // The checks of a repo that has an index report the same failure.
       if (entry.indexedRef !== undefined) return;
       const failure = toFailure(error);
       if (failure.message !== entry.error?.message) log(`${name}: ${failure.message}`);
-      Object.assign(entry, { error: failure, retryAt: Date.now() + this.#roster.checkEveryMs });
-    } finally {
-      entry.isResolving = false;
+      return void Object.assign(entry, { error: failure, retryAt: Date.now() + this.#roster.checkEveryMs });
     }
+    entry.build = 'waiting';
+    await this.#firstBuilds(() => this.#buildFirst(entry));
+  }
+
+  /** The default branch has changed back before the other branch could be built. */
+  #dropNext(entry: Entry): void {
+    if (entry.nextId === undefined) return;
+    entry.nextId = undefined;
+    void this.reconcile();
   }
 
   async #buildFirst(entry: Entry): Promise<void> {

@@ -99,7 +99,7 @@ export class Roster {
     for (const listing of this.#listings.values()) listing.dueAt = 0;
   }
 
-  listThoseDue(): void {
+  refreshDueListings(): void {
     for (const listing of this.#listings.values())
       if (!listing.isListing && Math.max(listing.dueAt, listing.pausedUntil ?? 0) <= Date.now())
         void this.#list(listing);

@@ -34,9 +34,9 @@ export interface Unindexed {
   why: string;
 }
 
-export function unindexed({ follower: { followed } }: Team): Unindexed[] {
-  const withSeveral = new Set(followed.flatMap(({ remote }) => (remote.place > 0 ? remote.identity : [])));
-  return followed
+export function unindexed({ follower: { tracked } }: Team): Unindexed[] {
+  const withSeveral = new Set(tracked.flatMap(({ remote }) => (remote.place > 0 ? remote.identity : [])));
+  return tracked
     .filter(({ repoId }) => !repoId)
     .map(({ remote: { name, identity, ref }, error }) => ({
       name: withSeveral.has(identity) ? `${name}@${shortRef(ref ?? 'HEAD')}` : name,
@@ -64,8 +64,8 @@ export async function repoStatuses(team: Team): Promise<RepoStatus[]> {
   const repos = new Map((await team.repos()).map((repo) => [repo.id, repo]));
   const waiting = team.waitingUpdates;
   // Two entries can mean one repo.
-  const followed = new Map(team.follower.followed.map((one) => [one.repoId ?? one.remote.key, one]));
-  return [...followed.values()].map(({ remote, repoId, error, build }) => {
+  const tracked = new Map(team.follower.tracked.map((one) => [one.repoId ?? one.remote.key, one]));
+  return [...tracked.values()].map(({ remote, repoId, error, build }) => {
     const repo = repos.get(repoId ?? '');
     const { index, freshness, lastBuild } = repo ?? {};
     const isCurrent = freshness?.state === 'current';

@@ -22,7 +22,7 @@ const TICK_MS = 500;
 const DELETIONS_EVERY_MS = 5000;
 const MILVUS_EVERY_MS = 2000;
 const MILVUS_PATIENCE_MS = 5000;
-const HISTORIES_A_SEARCH = 20;
+const MAX_HISTORIES_PER_SEARCH = 20;
 /** Deleting repos and looking for damage read every repo, so each rests for this many times as long as it took. */
 const REST_FACTOR = 20;
 
@@ -43,12 +43,12 @@ export class Team {
   readonly follower: Follower;
   readonly milvus: MilvusIndex | undefined;
   readonly builds = { ok: 0, failed: 0 };
-  /** Why the file of settings is refused as it is now. The last good one holds meanwhile. */
+  /** Why the settings file is invalid. The last valid settings stay in use meanwhile. */
   settingsProblem: string | undefined;
   readonly #options: TeamOptions;
   readonly #claim: Claim;
   readonly #host: Host;
-  readonly #read = new Map<'repos', Promise<Repo[]>>();
+  readonly #repoCache = new Map<'repos', Promise<Repo[]>>();
   #isDamaged = false;
   #isClosed = false;
 
@@ -86,7 +86,7 @@ export class Team {
           ports = {
             ...usual,
             sources: withTokens(usual.sources, this.roster),
-            limits: { ...LIMITS, histories: HISTORIES_A_SEARCH },
+            limits: { ...LIMITS, histories: MAX_HISTORIES_PER_SEARCH },
             server: {
               checkIntervalMs: () => this.roster.checkEveryMs,
               onChecked: ({ id, check }) => {
@@ -107,7 +107,7 @@ export class Team {
       background.requestCollection(),
     );
     this.service.listen(({ type }) => {
-      if (type === 'changed') this.#read.clear();
+      if (type === 'changed') this.#repoCache.clear();
       if (type === 'damage') this.noteDamage();
     });
   }
@@ -117,9 +117,9 @@ export class Team {
     return this.#claim.holds() && this.#host.isInPlace;
   }
 
-  /** Read once for all clients. */
+  /** The list is cached until the next change. */
   repos(): Promise<Repo[]> {
-    return shared(this.#read, 'repos', () => this.service.repos());
+    return shared(this.#repoCache, 'repos', () => this.service.repos());
   }
 
   /** The ids of the repos whose update is waiting for its turn. */
@@ -152,19 +152,19 @@ export class Team {
     // By polling, which also sees a file that an editor or a container's mount has replaced.
     watchFile(this.#options.settingsFile, { interval: TICK_MS }, this.#reload);
     this.#repeat(TICK_MS, async () => {
-      this.roster.listThoseDue();
-      this.follower.addThoseDue();
+      this.roster.refreshDueListings();
+      this.follower.startDueFirstBuilds();
     });
-    this.#repeat(DELETIONS_EVERY_MS, () => this.follower.deleteThoseDue(), REST_FACTOR);
+    this.#repeat(DELETIONS_EVERY_MS, () => this.follower.deleteExpiredRepos(), REST_FACTOR);
     this.#repeat(TICK_MS, () => this.#repair(), REST_FACTOR);
-    if (milvus) this.#lookAfter(milvus);
+    if (milvus) this.#monitorMilvus(milvus);
   }
 
   readonly #reload = coalesced(async () => {
     try {
       this.roster.apply(await readSettings(this.#options.settingsFile, this.#options.env), await this.repos());
       this.settingsProblem = undefined;
-      log(`Took up ${this.#options.settingsFile}.`);
+      log(`Reloaded ${this.#options.settingsFile}.`);
     } catch (error) {
       this.settingsProblem = `${toFailure(error).message} The earlier settings still hold.`;
       log(this.settingsProblem);
@@ -185,13 +185,13 @@ export class Team {
     await this.follower.reconcile();
   }
 
-  #lookAfter(milvus: MilvusIndex): void {
+  #monitorMilvus(milvus: MilvusIndex): void {
     let last = '';
     this.#repeat(MILVUS_EVERY_MS, async () => {
       const now = milvus.problem ?? `It has the collection ${milvus.collectionName}.`;
       if (now !== last) log(`Milvus: ${now}`);
       last = now;
-      // For a while, since a build can note its failure only after Milvus is back.
+      // Retries go on for a while, since a build may record its failure only after Milvus is back.
       if (!milvus.problem && Date.now() - milvus.openedAt < MILVUS_PATIENCE_MS) {
         const failed = (await this.repos()).filter(
           ({ lastBuild }) => lastBuild?.error?.code === 'retriever-unavailable',

@@ -5,10 +5,10 @@ import { TidemarkError } from '../../core/errors';
 import { MAGIC } from '../../core/index-file';
 import { printable } from '../../core/wording';
 import type { Repo } from '../../engine/api';
-import type { Begun, Codebase } from '../codebase';
+import type { Codebase, OpenedRepo } from '../codebase';
 import { targetEvenIfDeleted, targetOf } from '../target';
 import { filesText, skippedText, withReasons } from '../text/files';
-import { placeOf, refChange, reposText, statusText } from '../text/format';
+import { placeOf, refChangeNotice, reposText, statusText } from '../text/format';
 import { askAbout, catchUpWithProgress, openSession, type PrintOptions, print, say, warnIfStale } from './output';
 
 const withoutLogin = (typed: string): string => printable(typed.replace(/(?<=:\/\/)[^/@]*@/, ''));
@@ -17,7 +17,10 @@ async function refuseToOverwrite(out: string): Promise<void> {
   const stats = await stat(out).catch(() => undefined);
   if (!stats?.isFile() || stats.size === 0) return;
   if ((await (await openAsBlob(out)).slice(0, MAGIC.length).text()) !== MAGIC)
-    throw new TidemarkError('would-replace', `${out} exists and is no index file. Delete it, or give another name.`);
+    throw new TidemarkError(
+      'would-replace',
+      `${out} exists and is not an index file. Delete it, or give another name.`,
+    );
 }
 
 /** A failed build is ignored if a later check has found the index current. */
@@ -32,7 +35,7 @@ export async function index(
   if (out) await refuseToOverwrite(out);
   const target = targetOf(typed);
   const session = openSession([target]);
-  const catchUp = (codebase: Codebase, begun: Begun): Promise<Repo> => {
+  const catchUp = (codebase: Codebase, begun: OpenedRepo): Promise<Repo> => {
     say([`Indexing ${begun.repo.name}`]);
     return catchUpWithProgress(session, { force, fully: cards })(codebase, begun);
   };
@@ -64,13 +67,15 @@ export async function status(typed: string, options: PrintOptions): Promise<numb
   print(options, repo ?? null, () =>
     repo ? statusText(repo, session.progress.get(repo.id)) : `${shown} is not indexed. Run: tidemark index ${shown}`,
   );
-  if (repo && otherRef) say([refChange(repo, otherRef)]);
+  if (repo && otherRef) say([refChangeNotice(repo, otherRef)]);
   if (otherRef || repo?.freshness.isStale) return 1;
   return repo?.freshness.isStale === false && repo.freshness.state !== 'unknown' ? 0 : 2;
 }
 
 export async function files(typed: string, options: PrintOptions & { skipped?: boolean }): Promise<number> {
-  const { answer, repo } = await askAbout(typed, ({ service, repo }) => service.files(repo.id), { listsAll: true });
+  const { answer, repo } = await askAbout(typed, ({ service, repo }) => service.files(repo.id), {
+    refreshesSkipped: true,
+  });
   warnIfStale(repo);
   print(options, options.skipped ? withReasons(answer) : answer, () =>
     (options.skipped ? skippedText : filesText)(answer),

@@ -1,7 +1,7 @@
 /** What every command shares: results on standard output, and progress and notices on standard error. */
 import { counted, printable } from '../../core/wording';
 import type { Repo } from '../../engine/api';
-import type { Begun, CatchingUp, Codebase } from '../codebase';
+import type { CatchUpOptions, Codebase, OpenedRepo } from '../codebase';
 import { type Answered, type AskOptions, type QueryContext, Session } from '../session';
 import { type Target, targetOf } from '../target';
 import { freshnessLine, modelLine, progressLine } from '../text/format';
@@ -42,8 +42,8 @@ export async function closeSessions(): Promise<void> {
 
 export function catchUpWithProgress(
   session: Session,
-  options?: CatchingUp,
-): (codebase: Codebase, begun: Begun) => Promise<Repo> {
+  options?: CatchUpOptions,
+): (codebase: Codebase, begun: OpenedRepo) => Promise<Repo> {
   return (codebase, begun) => {
     let last = '';
     const sayProgress = async (): Promise<void> => {
@@ -64,7 +64,7 @@ export function catchUpWithProgress(
 export function askAbout<T>(
   source: string | readonly Target[],
   question: (asked: QueryContext) => Promise<T>,
-  { asksEarly, ...options }: CatchingUp & Pick<AskOptions, 'asksEarly'> = {},
+  { asksEarly, ...options }: CatchUpOptions & Pick<AskOptions, 'asksEarly'> = {},
 ): Promise<Answered<T>> {
   const targets = typeof source === 'string' ? [targetOf(source)] : source;
   const session = openSession(targets);

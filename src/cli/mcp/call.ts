@@ -4,7 +4,7 @@ import { isAbsolute, resolve } from 'node:path';
 import { sleep } from '../../core/async';
 import { TidemarkError } from '../../core/errors';
 import type { Repo } from '../../engine/api';
-import type { Begun, CatchingUp, Codebase } from '../codebase';
+import type { CatchUpOptions, Codebase, OpenedRepo } from '../codebase';
 import type { AskOptions, Session } from '../session';
 import { folderTarget, isNoProject, outermost, type Target } from '../target';
 import { budgetOf } from '../text/budget';
@@ -34,11 +34,15 @@ export function targetFor(folders: readonly string[], input: { path?: string; fi
   const folder = absolute(folders.find(holds) ?? folders[0]);
   // Some clients start their servers in the home folder or at the top of the disk.
   if (!input.path && isNoProject(folder))
-    throw new TidemarkError('bad-argument', `The working directory is ${folder}, which is no project. Give a path.`);
+    throw new TidemarkError('bad-argument', `The working directory is ${folder}, which is not a project. Give a path.`);
   return folderTarget(folder);
 }
 
-export async function catchUpWithTimeout(codebase: Codebase, begun: Begun, options?: CatchingUp): Promise<Repo> {
+export async function catchUpWithTimeout(
+  codebase: Codebase,
+  begun: OpenedRepo,
+  options?: CatchUpOptions,
+): Promise<Repo> {
   const waited = new AbortController();
   const repo = await Promise.race([
     codebase.catchUp(begun, options),

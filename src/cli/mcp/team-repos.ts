@@ -51,7 +51,9 @@ export class TeamRepos {
     if (listed && found.length === 0)
       throw new TidemarkError('no-index', `${listed.name} is not indexed. ${listed.why}`);
     const why =
-      found.length > 1 ? 'matches several repos' : 'is no repo of this server, which reads no folder and no other URL';
+      found.length > 1
+        ? 'matches several repos'
+        : 'is not a repo on this server, which reads no folder and no other URL';
     throw new TidemarkError('unknown-repo', `“${typed}” ${why}. ${this.#choices(found.length > 1 ? found : this.all)}`);
   }
 

@@ -4,7 +4,7 @@ import { toJsonSchema } from '@valibot/to-json-schema';
 import * as v from 'valibot';
 import { type Failure, toFailure } from '../../core/errors';
 import { printable } from '../../core/wording';
-import type { CatchingUp } from '../codebase';
+import type { CatchUpOptions } from '../codebase';
 import type { QueryContext } from '../session';
 import type { Budget } from '../text/budget';
 
@@ -27,7 +27,7 @@ export interface Call {
   answer(
     input: ToolInput,
     answer: (asked: QueryContext, budget: Budget) => Promise<string>,
-    options?: CatchingUp & { coversAll?: boolean },
+    options?: CatchUpOptions & { coversAll?: boolean },
   ): Promise<string>;
 }
 

@@ -161,7 +161,7 @@ export const READING_TOOLS: Record<string, Tool> = {
     call.answer(
       input,
       async ({ service, repo }, budget) => withinBudget(skippedText(await service.files(repo.id)), budget),
-      { listsAll: true },
+      { refreshesSkipped: true },
     ),
   ),
 };

@@ -36,7 +36,7 @@ export function adviceOn(failure: Failure | undefined): string {
   return isLoginRefused(failure) ? ' The command takes a token from TIDEMARK_GIT_TOKEN.' : '';
 }
 
-export function refChange({ ref }: Repo, meant: string | null): string {
+export function refChangeNotice({ ref }: Repo, meant: string | null): string {
   return `The URL now means ${meant}, not ${ref}. A search replaces the index of ${ref}.`;
 }
 
@@ -71,7 +71,7 @@ export function statusText(repo: Repo, progress: Progress | undefined, advice = 
         `The submodule ${path} is not in it. To index that: tidemark index ${url}/commit/${commit}`,
     ),
     modelWork &&
-      `Chosen model: ${modelWork.done} of ${modelWork.total} vectors. ${modelWork.error?.message ?? ''}${adviceOn(modelWork.error)}`.trim(),
+      `Chosen model: ${modelWork.done} of ${modelWork.total} vectors. ${modelWork.error?.message ?? ''}${advice(modelWork.error)}`.trim(),
     freshnessLine(repo, advice),
   ]
     .flatMap((line) => (line ? printable(line) : []))
