@@ -20,9 +20,9 @@ export interface ContentComparison {
   leftOutDiffers?: boolean;
 }
 
-/** All that the engine works with. A function names its part of it with `Needs`. */
+/** Everything that the engine works with. A function declares the parts that it uses with `Needs`. */
 export interface Context extends EnginePorts {
-  /** Whom the present call is for. Work in the background is for nobody. */
+  /** The client that made the current call. It is empty for background work. */
   client: Client;
   repos: RepoTable;
   catalog: Catalog;
@@ -31,9 +31,9 @@ export interface Context extends EnginePorts {
   limits: Limits;
   /** The last walks over commits, by repo and scope, so that the next one reads only the folders that differ. */
   walks: LRUCache<string, WalkedFolder>;
-  /** The last comparison of each folder with its index, and what it holds for. */
+  /** The last comparison of each folder with its index. It is valid while `stamp` is unchanged. */
   comparisons: LRUCache<string, { stamp: string; found: ContentComparison }>;
-  /** The ids of the sources for whose history the user has agreed to large downloads. */
+  /** The ids of the sources for which the user has agreed to large history downloads. */
   largeDownloadsAllowed: Set<string>;
   /** A git token is kept under its source's id. */
   secrets: Secrets;
@@ -41,7 +41,7 @@ export interface Context extends EnginePorts {
 
 export type Needs<Part extends keyof Context> = Pick<Context, Part>;
 
-/** A build reads texts only for cards and for a chosen model. */
+/** The cache is small, since the engine reads little text, mostly for cards and for a chosen model. */
 const CACHED_BYTES = { terms: 2 ** 20, rest: 4 * 2 ** 20 };
 
 export function createContext(ports: EnginePorts): Context {
@@ -62,7 +62,7 @@ export function createContext(ports: EnginePorts): Context {
   };
 }
 
-/** Taken in this order, so that no two holders can wait for each other. */
+/** The names of the locks. They are taken in this order to avoid deadlocks. */
 export const LOCK = {
   /** One import at a time, so that each is compared with what the one before it added. */
   import: 'tidemark/import',
@@ -74,7 +74,7 @@ export const LOCK = {
   source: (sourceId: string): string => `tidemark/source/${sourceId}`,
   /** One download of a source's history at a time. */
   history: (sourceId: string): string => `tidemark/history/${sourceId}`,
-  /** Shared by all who write records that no repo points at yet; exclusive for collecting garbage. */
+  /** Writers of records that no repo points at yet hold this shared. Garbage collection holds it exclusively. */
   records: 'tidemark/records',
   cards: 'tidemark/cards',
   preferences: 'tidemark/preferences',

@@ -61,7 +61,7 @@ async function openTab(ports) {
   return Object.assign(tab, { engine, follow, atWrite });
 }
 
-/** Each strikes while `tab` follows a change. `losesData` lets a search say that something is lost. */
+/** Each fault strikes while `tab` follows a change. With `losesData`, a search may report lost data. */
 const FAULTS = {
   async 'a killed tab'({ tab, moment }) {
     tab.atWrite(moment, tab.kill);

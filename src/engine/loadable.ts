@@ -2,7 +2,7 @@ import { type Failure, toFailure } from '../core/errors';
 
 const RETRY_AFTER_MS = 10_000;
 
-/** Something that is used if it is there, and not waited for. */
+/** A value that loads in the background. Callers use it if it is ready, and need not wait for it. */
 export class Loadable<T> {
   value: T | undefined;
   problem: Failure | undefined;
@@ -14,7 +14,7 @@ export class Loadable<T> {
     this.#start = start;
   }
 
-  /** Starts loading if that is due. */
+  /** Returns the value if it is ready. Otherwise it starts loading, unless that failed a moment ago. */
   peek(): T | undefined {
     if (Date.now() - this.#failedAt > RETRY_AFTER_MS) void this.load();
     return this.value;

@@ -50,11 +50,11 @@ export interface Store {
   getMany<T extends RecordTable>(table: T, keys: readonly string[]): Promise<(Records[T] | undefined)[]>;
   all<T extends RecordTable>(table: T): Promise<Records[T][]>;
   keys(table: TableName): Promise<string[]>;
-  /** Those of these keys that it has. For a store whose tables are too large to list. */
+  /** Returns the given keys that exist. A store whose tables are too large to list provides this. */
   keysAmong?(table: RecordTable, keys: readonly string[]): Promise<string[]>;
   /** A range of a file, or what there is of it. Undefined if the file is not stored. */
   read(table: FileTable, key: string, offset: number, length: number): Promise<Uint8Array | undefined>;
-  /** None is ever stored without those before it. */
+  /** Writes apply in order: none is stored unless all those before it are. */
   write(writes: readonly Write[]): Promise<void>;
 }
 
@@ -83,7 +83,7 @@ export interface Head {
   origin?: string;
   restUntil?: number;
   via?: Via;
-  /** A git operation that has left the working tree half way. */
+  /** A git operation that is in progress in the working tree. */
   operation?: 'merge' | 'rebase';
   /** Why a folder's git history cannot be read, although its files can. */
   historyProblem?: Failure;
@@ -94,7 +94,7 @@ export interface Head {
 export interface TreeEntry {
   name: string;
   kind: 'file' | 'folder' | 'symlink' | 'submodule' | 'hidden';
-  /** By git. */
+  /** Whether git tracks it. */
   tracked: boolean;
   /** Why it cannot be read. */
   unavailable?: string;
@@ -113,11 +113,11 @@ export interface SourceTree {
   expect?(files: readonly TreeFile[]): TreeFile[];
   /** For a commit's tree, once the folder that holds the submodule has been listed. */
   submoduleCommit?(path: RepoPath): string | undefined;
-  /** For a working tree: at its top, and at each listed folder where another checkout begins. */
+  /** For a working tree: gives git's rules at its top, and at each listed folder where a nested checkout begins. */
   gitRules?(folder: RepoPath): Promise<GitRules | undefined>;
   /** For a working tree: how these files, and the folders listed so far, differ from HEAD. */
   uncommitted?(files: readonly TreeFile[]): Promise<Uncommitted | undefined>;
-  /** For a working tree: any path, listed or not. Where the platform follows symlinks itself, it gives their file. */
+  /** For a working tree: reads any path, listed or not. If the platform follows symlinks, it gives their target. */
   readFileOrLink?(path: RepoPath): Promise<FileOrLink | undefined>;
   /** For a working tree: HEAD's files, and in each checkout that has been listed, those of its own HEAD. */
   readonly committed?: SourceTree;
@@ -126,18 +126,18 @@ export interface SourceTree {
 export interface Source {
   /** Cheap enough to poll. */
   head(signal: AbortSignal): Promise<Head>;
-  /** Whether `withTree` would work without the source. */
+  /** Whether the commit is already downloaded, so that `withTree` would work offline. */
   hasFetched?(commit: string): Promise<boolean>;
   withTree<T>(head: Head, job: Job, use: (tree: SourceTree) => Promise<T>): Promise<T>;
-  /** Exact, or it rejects with the cause. */
+  /** Counts commits exactly, or rejects with the reason why it cannot. */
   distance(indexed: string | null, head: string, signal: AbortSignal): Promise<Distance>;
   /** HEAD's version of one of a folder's files. */
   readCommitted?(file: TreeFile): Promise<Uint8Array>;
   /** Calls back when files may have changed, where that can be observed. Returns how to stop. */
   watch?(onChange: () => void): Promise<() => void>;
-  /** Makes the next scan look at everything, and not only at what the watcher has reported. `isAsked` is false for a timer's. */
+  /** Makes the next scan look at every file, not only those that the watcher reported. A timer's `isAsked` is false. */
   distrustWatcher?(isAsked: boolean): void;
-  /** Looks again at all that scans have read. It gives the same as last time only if none of that has changed. */
+  /** Returns a fingerprint of all that scans have read. It stays the same only if none of that has changed. */
   stamp?(): Promise<string | undefined>;
 }
 
@@ -160,12 +160,11 @@ export interface Sources {
     known: readonly RepoRecord[],
     options: { into?: RepoRecord } & ReplaceOptions,
   ): Promise<Pick<RepoRecord, 'id' | 'sourceId' | 'name' | 'source' | 'path'>>;
-  /** Its branches and tags, in full. */
+  /** Lists the full names of a remote's branches and tags. */
   remoteRefs(address: RemoteAddress, login: Login): Promise<string[]>;
   open(repo: RepoRecord, token?: string): Source;
   history(repo: RepoRecord, token: string | undefined, job: HistoryJob): Promise<History>;
-  /** Of what is kept of the source itself, such as a clone. */
-  /** Whether some of its history is here already. */
+  /** Whether some of the repo's history has been downloaded already. */
   holdsHistory(repo: RepoRecord): Promise<boolean>;
   storedBytes(repo: RepoRecord): Promise<number>;
   /** Frees what was kept of a source that no repo uses any more. */
@@ -175,7 +174,7 @@ export interface Sources {
 export interface Parser {
   /** Undefined for a language without a grammar; 'gave-up' when the parse ran past its budget. */
   outline(language: Language, text: string): Promise<Outline | 'gave-up' | undefined>;
-  /** Undefined in both those cases. */
+  /** Undefined for a language without a grammar, or when the parse ran past its budget. */
   scopes(file: GraphFile, text: string): Promise<FileScopes | undefined>;
 }
 
@@ -183,7 +182,7 @@ export interface AnalysisInput {
   key: DocKey;
   language: Language;
   bytes: Uint8Array;
-  /** For a file that has crashed a parser. */
+  /** Skips parsing, for a file that has crashed a parser. */
   unparsed?: boolean;
 }
 
@@ -232,7 +231,7 @@ export interface Embedder {
 
 export type Models = (model: ChosenModel, key: string | undefined) => Embedder;
 
-/** Names a way of making vectors. Vectors under different fingerprints are never compared. */
+/** A fingerprint identifies how vectors were made. Vectors with different fingerprints are never compared. */
 export interface Fingerprints {
   chunks: string;
   cards: string;
@@ -272,14 +271,14 @@ export interface EnginePorts extends ClientPorts, Pick<SearchPorts, 'loadWordEmb
   cardModel: SentenceModel;
   models: Models;
   fingerprints: Fingerprints;
-  /** How long the work that follows a build leaves the cores to the first searches. */
+  /** How long background work waits after a build, to leave the CPU to the first searches. */
   upkeepDelayMs?: number;
   limits?: Limits;
-  /** It works for one client alone. It sees no token or key but that client's, and stores none. */
+  /** A guest engine serves one client. It sees no token or key but that client's, and stores none. */
   isGuest?: boolean;
   /** Other sites can read the store, so no token or key is kept in it. */
   isStoreShared?: boolean;
-  /** With it, no repo's pointer moves before its rows are there, and only some segments are kept open. */
+  /** With an external index, a repo's pointer moves only after its rows are written, and few segments stay open. */
   external?: ExternalIndex;
   /** Set on a team's server. */
   server?: {
@@ -305,10 +304,10 @@ export interface SearchPorts extends ClientPorts {
   scanPatienceMs: number;
   /** How many sets of repos stay open for searching. A server's clients search in many. */
   corporaKept?: number;
-  /** With it, a search keeps only a bounded part of the index in memory. */
+  /** With an external index, a search keeps only a bounded part of the index in memory. */
   external?: ExternalReader;
   /** With `external`: several repos that have more files than this are not opened together. */
   mostFilesOpened?: number;
-  /** Runs a regex that can run away. When the time is up, it gives what it has found. */
+  /** Runs a regex that needs backtracking. On timeout, it returns the matches so far with `isWhole` false. */
   backtrack(pattern: Pattern, texts: string[], timeoutMs: number): Promise<{ found: Backtracked; isWhole: boolean }>;
 }

@@ -1,4 +1,4 @@
-/** Turns a batch of files into one segment. It depends on their bytes alone, so its output is stored by content. */
+/** Turns a batch of files into one segment. The result depends only on their bytes, so it is stored by content. */
 
 import { chunkAlongSeams, chunkByLines } from '../../core/chunking/chunks';
 import { Lines } from '../../core/chunking/lines';

@@ -14,11 +14,11 @@ export interface AnalyserPorts {
   fingerprints: Fingerprints;
   parser: Parser;
   loadWordEmbedder(): Promise<WordEmbedder>;
-  /** Given where it may have to be downloaded first. */
+  /** Whether the word table can be loaded without a download. If this is absent, it always can. */
   isTableAtHand?(): Promise<boolean>;
 }
 
-/** One member of the pool. It stores what it makes, so that only an id goes back. */
+/** One worker of the pool. It stores each segment itself, so that the data need not cross threads. */
 export class Analyser implements Analysers {
   readonly size = 1;
   readonly #ports: AnalyserPorts;
@@ -30,7 +30,7 @@ export class Analyser implements Analysers {
     this.#embedder = new Loadable(ports.loadWordEmbedder);
   }
 
-  /** A download of the word table would hold up the first hits, and take the line from the repo and its grammars. */
+  /** Loads the word table unless that needs a download, which would slow the repo's and delay the first hits. */
   warm(): Promise<void> {
     const { isTableAtHand = async () => true } = this.#ports;
     this.#warming ??= isTableAtHand().then((isAtHand) => (isAtHand ? this.#embedder.load() : undefined));
@@ -43,7 +43,7 @@ export class Analyser implements Analysers {
     const { segment, vectors } = await analyse(request, parser, this.#embedder.value, signal);
     const { id, writes } = await segmentWrites(segment, fingerprints.chunks, vectors);
     await store.write(writes);
-    // The first hits are out, so a download may start, for the batches to come.
+    // The first hits are searchable now, so the word table may start to download for the later batches.
     this.#embedder.peek();
     return {
       segment: id,

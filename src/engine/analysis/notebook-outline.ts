@@ -3,7 +3,7 @@ import { cellsIn, onlyCellsOf } from '../../core/inclusion/notebook';
 import type { Language } from '../../core/languages';
 import type { Parser } from '../ports';
 
-/** The code and the Markdown are parsed apart, and a chunk is best cut where a cell starts. */
+/** Outlines a notebook. Code and Markdown are parsed separately, and a cell's start is the best place to cut. */
 export async function notebookOutline(parser: Parser, language: Language, text: string): Promise<Outline | 'gave-up'> {
   const code = await parser.outline(language, onlyCellsOf(language, text));
   const prose = await parser.outline('markdown', onlyCellsOf('markdown', text));
@@ -19,7 +19,7 @@ export async function notebookOutline(parser: Parser, language: Language, text: 
     ...section,
     endLine: Math.min(section.endLine, cellRows.find((row) => row >= section.startLine) ?? section.endLine),
   }));
-  // A cell that is left unfinished would hide the definitions in those below it.
+  // Each cell is also parsed alone, since an unfinished one would hide the definitions in the cells below it.
   const definitions: Definition[] = [];
   for (const [i, cell] of cells.entries()) {
     const own =

@@ -13,7 +13,7 @@ export interface Place {
   container?: string;
 }
 
-/** A reference. `resolved` is false for a likely one, and where the repo does not define the name. */
+/** A reference. `resolved` is false if the link is only likely, or if the repo does not define the name. */
 export interface Mention extends Place {
   column: number;
   resolved: boolean;
@@ -39,7 +39,7 @@ export interface Affected extends Related {
 
 export interface AffectedFile {
   path: string;
-  /** Of the affected places in it. */
+  /** The number of affected places in the file. */
   count: number;
   distance: number;
   resolved: boolean;
@@ -68,7 +68,7 @@ export interface SymbolUses extends Uses {
 }
 
 export interface SymbolOptions extends Abortable {
-  /** Chooses among namesakes: a file that defines the symbol or uses it, and the line where it does. */
+  /** Chooses among symbols of the same name, by a file and a line that define or use the symbol. */
   path?: string;
   line?: number;
 }
@@ -76,27 +76,27 @@ export interface SymbolOptions extends Abortable {
 export interface FileOutline {
   path: string;
   lines: number;
-  /** Of a file in a folder, only those at its top level. */
+  /** In the outline of a folder, only top-level symbols are listed. */
   symbols: (Place & { depth: number; signature?: string })[];
 }
 
-/** Of a file, or of what lies directly in a folder. */
+/** The outline of a file, or of the files and folders directly in a folder. */
 export interface Outline extends Noticed {
   kind: 'file' | 'folder';
   files: FileOutline[];
   folders: { path: string; files: number }[];
 }
 
-/** From imports and names alone, so `map` can lack arrows that `folderMap` has, and `users` is an estimate. */
+/** It uses only imports and names, so `map` can lack edges that `folderMap` has, and `users` is an estimate. */
 export interface Overview extends Noticed {
   readme?: string;
   languages: { language: Language; files: number }[];
   /** Absent for a very large repo. */
   map?: FolderMap;
-  /** The first of `entryPointCount`. */
+  /** The first few entry points. `entryPointCount` is their total. */
   entryPoints: EntryPoint[];
   entryPointCount: number;
-  /** `users` are other source files. */
+  /** `users` is the number of other source files that use the symbol. */
   mostUsed: (Place & { users: number })[];
 }
 
@@ -137,11 +137,11 @@ export interface Dependency {
 export interface ChangedSymbol extends Place {
   /** For a function whose parameters or result have changed. */
   signature?: { before: string; after: string };
-  /** For a removed one: an added one in its file has the same text but for this name. */
+  /** Set for a removed symbol if its file has an added one that differs only in having this name. */
   renamedTo?: string;
 }
 
-/** A line that the change may have broken. `resolved` is false if it may be of a namesake. */
+/** A line that the change may have broken. `resolved` is false if it may refer to another symbol of that name. */
 export interface UseAtRisk extends Mention {
   /**
    * 'removed': it uses a symbol that is gone. 'redirected': it did, and now `reaches` the member which that one overrode.
@@ -149,7 +149,7 @@ export interface UseAtRisk extends Mention {
    */
   why: 'removed' | 'redirected' | 'unmatched' | 'signature';
   reaches?: string;
-  /** The symbol, with its container. */
+  /** The changed symbol's name, qualified by its container. */
   symbol: string;
   /** The symbol whose code the line is in. */
   within?: string;

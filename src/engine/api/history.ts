@@ -6,9 +6,9 @@ export type { ChangedFile, FileDiff } from '../../core/history/changed-files';
 export type { LogEntry } from '../../core/history/commit';
 
 export interface Ref {
-  /** As it is typed: `main`, `v1.0`, `origin/main`. */
+  /** The short name: `main`, `v1.0`, `origin/main`. */
   name: string;
-  /** `refs/heads/main`. */
+  /** For example, `refs/heads/main`. */
   fullName: string;
   kind: 'branch' | 'tag' | 'remote';
 }
@@ -16,9 +16,9 @@ export interface Ref {
 /** Where the known history stops. */
 export interface HistoryCut {
   commit: LogEntry;
-  /** Follows "because". */
+  /** A clause that completes a sentence after the word "because". */
   reason: string;
-  /** `deepenHistory` would get more. */
+  /** Whether `deepenHistory` would download older commits. */
   canDeepen: boolean;
 }
 
@@ -34,7 +34,7 @@ export interface LogOptions extends Revisable {
 }
 
 export interface Log extends Noticed {
-  /** With a `path`, each has the name that the file had then. */
+  /** In the log of a path, each commit has the path that the file had at the time. */
   commits: (LogEntry & { path?: string })[];
   hasMore: boolean;
   cut?: HistoryCut;
@@ -53,19 +53,19 @@ export interface BlameRange {
   cut?: HistoryCut;
 }
 
-/** A place as of a commit. */
+/** Names the commit at which a path and its lines are meant. */
 export interface FollowOptions extends Abortable {
   at: string;
   lines?: [from: number, to: number];
 }
 
-/** What has become of it, at the head of the repo's ref. */
+/** Where a file, or some of its lines, can be found at the head of the repo's ref. */
 export interface Followed extends Noticed {
   head: Side & { commit: string };
-  /** The commits that only the head has, and those that only `at` has. */
+  /** `ahead` counts the commits that only the head has, and `behind` those that only `at` has. */
   ahead: number;
   behind: number;
-  /** Absent if the file is gone. Lines that were removed have only the line where they stood. */
+  /** Absent if the file is gone. For lines that were removed, `lines` is the one line where they used to be. */
   place?: { path: string; lines?: [from: number, to: number]; change: 'same' | 'changed' | 'removed' };
 }
 
@@ -73,7 +73,7 @@ export interface CompareOptions extends Abortable {
   against?: Baseline;
   /** A branch, a tag or a commit, in place of the index. */
   head?: string;
-  /** Against the baseline itself, and not the merge base. */
+  /** Compares with the baseline itself instead of the merge base. */
   direct?: boolean;
 }
 
@@ -85,9 +85,9 @@ export interface Side {
 export interface Comparison extends Noticed {
   base: Side;
   head: Side;
-  /** The commit that the head's files are compared with, for a baseline from history. Null stands for no files. */
+  /** For a baseline from history, the commit that the head is compared with. Null means an empty tree. */
   from?: string | null;
-  /** The newest of the `commitCount` that only the head has. */
+  /** The newest of the commits that only the head has. `commitCount` is their total. */
   commits: LogEntry[];
   commitCount: number;
   files: ChangedFile[];
@@ -95,6 +95,6 @@ export interface Comparison extends Noticed {
 
 export interface CommitHit extends LogEntry {
   repoId: string;
-  /** For `type:diff`: the files in which the text came or went. */
+  /** For `type:diff`: the files in which the text was added or removed. */
   files?: { path: string; added: number; removed: number }[];
 }

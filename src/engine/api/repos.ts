@@ -12,7 +12,7 @@ export interface Repo {
   sourceId: string;
   source: SourceInfo;
   ref: string | null;
-  /** Of its source, where that is known. */
+  /** The default branch of its source, if that is known. */
   defaultBranch?: string;
   /** Where a folder is on disk. A browser cannot tell. */
   path?: string;
@@ -22,17 +22,17 @@ export interface Repo {
   /** Null until the first build has succeeded. */
   index: IndexSummary | null;
   lastBuild: Build | null;
-  /** Why the last update failed, until a later check or build takes its place. */
+  /** Why the last update failed. A later check or build can clear it. */
   updateError?: Failure;
   freshness: Freshness;
-  /** The model that answers searches. It follows `settings.model` once that one's vectors are all there. */
+  /** The model that answers searches. It switches to `settings.model` once all of that model's vectors are stored. */
   servingModel: ModelChoice;
   modelWork?: ModelWork;
   /** It was imported, and its remote is contacted only once the user asks. */
   awaitsConsent?: boolean;
   /** Why an automatic update has not started. */
   updateBlocker?: UpdateBlocker;
-  /** What its source was last reached through, if that is neither the user's machine nor the host. */
+  /** The relay or proxy through which its source was last reached, if there was one. */
   via?: Via;
 }
 
@@ -43,18 +43,18 @@ export interface Via {
 
 export interface UpdateBlocker {
   code: 'switched-off' | 'other-branch' | 'offline' | 'no-permission' | 'merge' | 'rebase' | 'other-tab';
-  /** Follows "because". */
+  /** A clause that completes a sentence after the word "because". */
   message: string;
 }
 
 export interface Verification {
-  /** None if the index is whole. */
+  /** Empty if the index is intact. */
   problems: string[];
   repair: Build | null;
 }
 
 export type SourceInfo =
-  /** `ref` is in full, such as `refs/tags/v1`, or a commit id. */
+  /** `ref` is a full name, such as `refs/tags/v1`, or a commit id. */
   | { kind: 'remote'; url: string; ref: string }
   /** One of a folder's refs or commits. */
   | { kind: 'revision'; ref: string }
@@ -70,42 +70,42 @@ export interface IndexSummary {
   embedded: number;
   /** Files that still wait for their card. */
   cardsPending: number;
-  /** Those of them that are source code, which go first. */
+  /** How many of those files are source code. Their cards are made first. */
   sourceCardsPending: number;
   /** Why there are no files, if there are none. */
   whyEmpty?: string;
-  /** Of a remote. Their files are not in the index. */
+  /** A remote's submodules. Their files are not in the index. */
   submodules?: Submodule[];
 }
 
 export interface Submodule {
   path: string;
   url: string;
-  /** The one that the indexed commit pins. */
+  /** The submodule's commit, as the indexed commit pins it. */
   commit: string;
 }
 
 export interface RepoSettings {
   autoUpdate: 'off' | 'default-branch' | 'always';
-  /** Replaces the detected one. */
+  /** Overrides the default branch that was detected. */
   defaultBranch?: string;
   checkEveryMinutes: number;
   include: string[];
   exclude: string[];
-  /** For the command's sub-folder of a checkout: the exclude patterns of the whole, relative to its top. */
+  /** For a sub-folder that the command indexes: the checkout's own exclude patterns, relative to its top. */
   excludeAbove?: string[];
   /** The patterns that an agent last gave to `index_codebase`. They add to `exclude`, and cannot lift any of it. */
   excludeByAgent?: string[];
-  /** For the command: hashes of the URLs that have meant it, to find it without asking its host. */
+  /** Hashes of the URLs that have resolved to this repo, so that the command can find it without asking the host. */
   addresses?: string[];
-  /** For a team's server: its place among the refs of its source, from 0. Otherwise the one that was added first is first. */
+  /** On a team's server, its position among its source's refs, from 0. Without it, refs are in the order added. */
   place?: number;
   /** Where it is checked out on this machine, to open files in an editor. */
   checkoutPath?: string;
   model: ModelChoice;
 }
 
-/** A chosen model's vectors, while some are missing. */
+/** The progress of a chosen model, while some of its vectors are missing. */
 export interface ModelWork {
   done: number;
   total: number;
@@ -121,14 +121,14 @@ export interface ModelCost {
   tokens: number;
 }
 
-/** For all repos. */
+/** The settings that apply to all repos. */
 export interface Preferences {
   /** A CORS proxy for git; '' for none. */
   gitProxy: string;
   /** The URL of the public relay that tokens may pass through; '' for none. */
   trustedRelay: string;
   cardsPaused: boolean;
-  /** A stale index that is further behind gets the urgent badge. */
+  /** A stale index that is more than this many commits behind gets the urgent badge. */
   urgentAfterCommits: number;
   /** Gitignore-style patterns. */
   exclude: string[];
@@ -142,13 +142,13 @@ export interface Freshness {
   isStale: boolean | null;
   indexedCommit: string | null;
   headCommit: string | null;
-  /** The branch that a folder has been switched to, while that is not the index's. */
+  /** The branch that a folder has been switched to, if the index was built from another. */
   headRef?: string | null;
   /** `changedFiles` includes files of the indexed commit itself, such as those that a zip left out. */
   isPartial?: boolean;
-  /** Files that cannot be searched have come or gone, so what a search says it left out is out of date. */
+  /** Unsearchable files were added or removed, so a search's list of left-out files is out of date. */
   leftOutDiffers?: boolean;
-  /** Of the last check that reached the source. */
+  /** The time of the last check that reached the source. */
   checkedAt: string | null;
   /** For a folder with git: indexable files that differ from HEAD. */
   uncommittedFiles?: number;
@@ -159,7 +159,7 @@ export interface Freshness {
   lastKnown?: Pick<Freshness, 'state' | 'commitsAhead' | 'commitsBehind' | 'changedFiles' | 'checkedAt'>;
 }
 
-/** What the source has and the index has not, as of the last check. */
+/** The commits and file changes that the index lacks, as of the last check. */
 export interface Missing {
   commits: Commit[];
   files: Delta<string>;
@@ -172,7 +172,7 @@ export interface Build {
   commit: string | null;
   parsedFiles: number;
   embeddedChunks: number;
-  /** It applies new patterns to the state that is indexed, and does not catch up with the source. */
+  /** The build applies new patterns to the state that is already indexed, and does not catch up with the source. */
   patternsOnly?: boolean;
   error?: Failure;
 }
@@ -216,7 +216,7 @@ export interface AddRemoteOptions {
   root?: string;
   name?: string;
   token?: string;
-  /** True keeps the token in this browser. Otherwise it lasts until the tab is closed, and false deletes one that was kept. */
+  /** True stores the token, and false deletes a stored one. A token that is not stored lasts until the tab closes. */
   rememberToken?: boolean;
 }
 
@@ -224,20 +224,20 @@ export interface AddRemoteOptions {
 export type EngineEvent =
   | { type: 'changed' }
   | { type: 'progress'; repoId: string; progress: Progress }
-  /** `isInterrupted`: whoever asked for the build has gone, and did not choose to end it. */
+  /** `isInterrupted` means that the client that asked for the build has disconnected, rather than cancelled it. */
   | { type: 'cancel' | 'cancel-history'; repoId: string; isInterrupted?: boolean }
-  /** How far a client's own model has come. */
+  /** The progress of a client's own model. */
   | { type: 'embedding'; repoId: string; fingerprint: string; work: ModelWork }
   /** Something that was stored failed its checksum, and has been deleted. */
   | { type: 'damage' }
-  /** Null when the question that downloads has ended. */
+  /** The progress is null once the history call that was downloading has ended. */
   | { type: 'history-progress'; repoId: string; progress: Progress | null }
   | { type: 'model-download'; name: string; bytes: number }
   | { type: 'secret-forgotten'; id: string }
-  /** A tab that has no token was refused. One that holds a token knows better, and checks again. */
+  /** The host refused a tab that has no token. Any tab that has one should check the repo again. */
   | { type: 'token-wanted'; repoId: string }
   | { type: 'erasing' | 'erased' | 'migration-ended' }
-  /** What an earlier release stored is being brought to this one's formats. It counts segments. */
+  /** An earlier release's data is being migrated. `done` and `total` count segments. */
   | { type: 'migration'; done: number; total: number }
   /** Searches would now give better results, although no repo has changed. */
   | { type: 'search-improved' }

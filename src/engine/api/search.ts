@@ -12,16 +12,16 @@ export interface SearchOptions extends Abortable {
   repoId?: string;
   /** Several repos, in place of `repoId`. */
   repoIds?: string[];
-  /** Searched in place of its source's first ref. Other sources are still searched. */
+  /** This ref is searched instead of its source's first ref. Other sources are still searched. */
   preferredRepoId?: string;
   limit?: number;
-  /** In place of `limit`, where each hit is a matching line. */
+  /** Replaces `limit` if the hits are matching lines, as they are for a phrase or a regex. */
   lineLimit?: number;
-  /** How many hits to pass over. */
+  /** How many hits to skip. */
   offset?: number;
   /** How many lines to give on each side of a matching line. */
   context?: number;
-  /** Gives `files`. */
+  /** Adds `files` to the result. */
   countByFile?: boolean;
   /** With 'definition', the ranked hits in one function count as one. */
   limitBy?: 'hit' | 'definition';
@@ -58,20 +58,20 @@ export interface SearchResult {
   hasMore: boolean;
   /** Hits that are far weaker than the best were left out. */
   hasWeak: boolean;
-  /** Only phrases and regexes have one. */
+  /** The number of matching lines. It is set only for a query with a phrase or a regex. */
   total?: { lines: number; isCapped: boolean };
   /** How many files the lines of `total` are in. */
   totalFiles?: number;
   /** With `countByFile`: every file that `total` counts, or else the files of the hits. The best is first. */
   files?: { repoId: string; path: string; count: number }[];
-  /** Over all matching lines, or over the ranked hits that were returned. */
+  /** Facets count all matching lines, or else the ranked hits that were returned. */
   facets: Record<'repos' | 'languages' | 'folders', Facet[]>;
   stats: SearchStats;
 }
 
 /** What a search has cost. */
 export interface SearchStats {
-  /** Of segment files in storage. What was in memory does not count. */
+  /** The number of reads of segment files from storage. Cache hits do not count. */
   reads: number;
   bytesRead: number;
   /** Texts that a phrase or a regex was run on. */
@@ -95,7 +95,7 @@ export interface Note {
     | 'history'
     | 'other-repos';
   message: string;
-  /** The id of a repo of which `deepenHistory` would get more. */
+  /** The id of a repo for which `deepenHistory` would download older commits. */
   canDeepen?: string;
 }
 
@@ -103,13 +103,13 @@ export interface Note {
 export interface LeftOut {
   /** Files that are too large, not plain text or not readable. Images, fonts, sound and video are not counted. */
   count: number;
-  /** The first of them. */
+  /** The first few of those files. */
   files: { repoId: string; path: string; reason: string }[];
-  /** Files in another encoding, if the query has characters that cannot be found in those. */
+  /** The number of files that are not UTF-8, if the query has characters that cannot be found in them. */
   notUtf8: number;
   /** Ids of the repos that have lost records. */
   damagedRepos: string[];
-  /** Files that can match, and that a search which ended early has not searched in full. */
+  /** The number of candidate files that were not searched in full because the search ended early. */
   unsearched: number;
 }
 
@@ -131,19 +131,19 @@ export interface Hit {
   language: Language;
   /** The definition that the match is in. */
   symbol?: string;
-  /** With its container: `AppContext.pop`. */
+  /** That definition's name with its container, such as `AppContext.pop`. */
   qualifiedName?: string;
-  /** From the line that names that definition to the end of its parameters, which can lie outside the hit. `endLine` is the definition's last. */
+  /** That definition's text from its name's line to its last parameter. `endLine` is the definition's last line. */
   signature?: { line: number; text: string; endLine: number };
-  /** On the first hit of each of the best files: its other definitions that match, past the limit. */
+  /** On the first hit of each of the best files: the file's other matching definitions, which the limit cut off. */
   otherSymbols?: { name: string; line: number }[];
-  /** In a notebook, from 1. Its lines count in the text of its cells, and not in its JSON. */
+  /** The notebook cell, from 1. A notebook's line numbers refer to the text of its cells, not to its JSON. */
   cell?: number;
-  /** Git's id of the file's content: identical files have the same. */
+  /** Git's id of the file's content, which identical files share. */
   blob: string;
   /** For a matching line: where in `text` the phrases and regexes match. */
   matches?: Span[];
-  /** For a matching line: how many its file has. Only the last file of a result can have more than it shows. */
+  /** How many matching lines the file has. Only the last file of a result can have more than it shows. */
   linesInFile?: number;
   /** With `context`: the lines around a matching line. */
   before?: string[];

@@ -11,7 +11,7 @@ import type { Needs } from '../context';
 import type { Analysers, Analysis, AnalysisInput, AnalysisRequest, SourceTree } from '../ports';
 import type { BuildJob } from './job';
 
-/** Batches start small, for the first hits, and grow, since every segment costs a write and a part in a merge. */
+/** Batches start small so that the first hits come soon, and grow because each segment must be written and merged. */
 const BATCH_BYTES = { first: 60_000, most: 2_000_000 };
 const BATCH_FILES = { least: 250, most: 2000 };
 
@@ -46,18 +46,18 @@ export async function analyseFiles(
 
   job.report({ phase: 'indexing', done, total: files.length });
   try {
-    // One more than there are workers, so that none waits for a read.
+    // There is one more batch in flight than there are workers, so that no worker waits for files to be read.
     const options = { concurrency: analysers.size + 1, signal };
     await pMap(batches(tree, files, analysers.size), (batch) => running[running.push(run(batch)) - 1], options);
   } finally {
-    // A worker that wrote after the build's lock is gone would leave a segment that no collection follows.
+    // Every worker must stop before the build's lock is released, or its segment would miss garbage collection.
     failed.abort();
     await Promise.allSettled(running);
   }
 }
 
 async function* batches(tree: SourceTree, files: readonly KeyedFile[], workers: number): AsyncGenerator<Batch> {
-  // Source code first, for the searches made meanwhile. Then by extension, so that few workers load the rarer grammars.
+  // Source code goes first, for searches during the build. Sorting by extension lets few workers load rare grammars.
   const ordered = files
     .map((file) => ({
       file,
@@ -70,7 +70,7 @@ async function* batches(tree: SourceTree, files: readonly KeyedFile[], workers: 
     const bytes = await tree.read(file);
     batch.push({ file, input: { key: file.key, language: languageOfPath(file.path), bytes } });
     size += Math.min(bytes.length, MAX_FILE_BYTES);
-    // They shrink again towards the end, so that the workers finish together.
+    // Batches shrink again towards the end, so that the workers finish together.
     const share = Math.max(BATCH_FILES.least, (ordered.length - i) / (2 * workers));
     const room = Math.min(BATCH_BYTES.most, BATCH_BYTES.first + bytesSent / workers);
     if (size < room && batch.length < Math.min(share, BATCH_FILES.most)) continue;
@@ -80,7 +80,7 @@ async function* batches(tree: SourceTree, files: readonly KeyedFile[], workers: 
   if (batch.length > 0) yield batch;
 }
 
-/** Halves a batch that kills its worker until the file to blame is alone, then does that one without a parser. */
+/** Bisects a batch that crashes its worker until one file is left, and then analyses that file without a parser. */
 async function analyseAroundCrashes(
   analysers: Analysers,
   request: AnalysisRequest,

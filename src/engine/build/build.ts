@@ -23,12 +23,12 @@ import { holdsSecrets } from './stored-secrets';
 import { summariseFiles } from './summary';
 import { fillVectors } from './vectors';
 
-/** Past this, merging comes before the pointer moves: a search reads from every segment. */
+/** With more segments than this, they are merged before the pointer moves, since a search reads from every one. */
 const MOST_SEGMENTS = 64;
 
 interface Outcome extends Built {
   head: Head;
-  /** Why the source could not say whether that is still its head. */
+  /** Set if the source could not be reached to confirm that `head` is still its head. */
   failure?: Failure;
   unnarrowed?: LiveIndex;
   scope: Scope;
@@ -67,7 +67,7 @@ async function buildHead(context: Context, job: BuildJob, repo: RepoRecord, sour
   return { ...(await readSource(context, job, source, head)), failure };
 }
 
-/** Reads the source if that can still give the indexed state. Otherwise it can only take files out of the index. */
+/** Rereads the indexed state from the source. If that is impossible, it only takes excluded files out of the index. */
 async function buildIndexedState(
   context: Context,
   job: BuildJob,
@@ -115,7 +115,7 @@ function moveRootUp(repo: RepoRecord): void {
   repo.root = folderOf(repo.root);
 }
 
-/** A check fetches the head that it finds, so that head can be built when the source is out of reach. */
+/** If the source is unreachable, this falls back on the head that the last check has already fetched. */
 async function headToBuild(
   source: Source,
   repo: RepoRecord,
@@ -130,7 +130,7 @@ async function headToBuild(
   }
 }
 
-/** What a build that has ended well tells of the source. An archive tells nothing: it may be old, or lack files. */
+/** Returns the check that a successful build implies. An archive implies none, as it may be old or lack files. */
 function checkAfter(
   { head, failure, scope, snapshot, isPartial }: Outcome,
   last: CheckRecord | null,
@@ -147,7 +147,7 @@ function checkAfter(
   };
 }
 
-/** HEAD's versions of uncommitted files are carried over, or garbage collection would keep the old segments for them. */
+/** The merge keeps HEAD's versions of uncommitted files, or the old segments could not be collected. */
 async function* mergeBeforeSaving(
   context: Needs<'store' | 'catalog' | 'reader' | 'fingerprints'>,
   { index }: RepoRecord,
@@ -193,7 +193,7 @@ async function movePointer(
   job.signal.throwIfAborted();
   await context.repos.edit(job.repoId, (repo, along) => {
     along.push(...writes);
-    // Keeping that index to compare with would keep its secrets in storage.
+    // The replaced index is not kept as a baseline, since its secrets would then stay in storage.
     if (purges) repo.previous = undefined;
     else if (repo.index && repo.index.merkleRoot !== snapshot.tree.hash)
       repo.previous = { snapshot: repo.index.snapshot, recipe: repo.index.recipe, commit: repo.index.commit };
@@ -211,11 +211,11 @@ async function movePointer(
     };
     repo.ref = head.ref;
     repo.unnarrowed = outcome.unnarrowed;
-    // So that a reload before the chosen model has seen the new chunks still knows to go on.
+    // This marks the chosen model as unfinished, so that it embeds the new chunks even after a reload.
     if (repo.settings.model.provider !== 'built-in') repo.modelWork ??= { done: 0, total: 0 };
     repo.draft = null;
     if (job.patternsOnly) {
-      // What was known of the source was counted under other patterns.
+      // The last check's counts were made under the old patterns.
       if (repo.check) learn(repo, unreached(repo.check, repo.check.error));
     } else {
       along.push({ table: 'missing', key: repo.id });

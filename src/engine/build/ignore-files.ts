@@ -5,7 +5,7 @@ import { joinPath, type RepoPath } from '../../core/paths';
 import type { SourceTree, TreeEntry } from '../ports';
 import { entryAt } from './remote-layout';
 
-/** `entries` is the folder's listing. */
+/** Reads the ignore files among a folder's `entries`. */
 export async function ignoreFilesIn(
   tree: SourceTree,
   folder: RepoPath,
@@ -14,7 +14,7 @@ export async function ignoreFilesIn(
   const texts: FolderRules['ignoreFiles'] = {};
   for (const name of IGNORE_FILES) {
     const entry = entries.find((one) => one.name === name && !one.unavailable);
-    // Everything in a commit's tree is tracked, so its .gitignore files change nothing. Git follows no link to one.
+    // All of a commit's files are tracked, so .gitignore has no effect there. Git also skips a symlinked .gitignore.
     if (!entry || (name === '.gitignore' && (!tree.gitRules || entry.kind !== 'file'))) continue;
     const path = joinPath(folder, name);
     const readTarget = async (at: RepoPath): Promise<FileOrLink | undefined> =>

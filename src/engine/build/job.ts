@@ -6,7 +6,7 @@ import type { StoredFile } from '../storage/catalog';
 export interface BuildJob extends Job {
   repoId: string;
   recipe: Recipe;
-  /** It builds the indexed state again, under the present patterns and recipe, and does not catch up. */
+  /** The build redoes the indexed state under the current patterns and recipe, without catching up with the source. */
   patternsOnly: boolean;
   /** Called once the source has said which state is to be built. */
   onHead(): void;

@@ -9,7 +9,7 @@ import type { Limits, SourceTree } from '../ports';
 export const LIMITS: Limits = { files: 100_000, chunks: 600_000 };
 
 const FILES_SAMPLED = 1000;
-/** Well above the mean, so that only a repo that is clearly too large is refused on an estimate. */
+/** This is well above the mean, so that only a repo that is clearly too large is refused on an estimate. */
 const CHARACTERS_PER_CHUNK = 1200;
 
 export function enforce(limits: Limits, what: 'files' | 'chunks', count: number): void {
@@ -20,7 +20,7 @@ export function enforce(limits: Limits, what: 'files' | 'chunks', count: number)
   );
 }
 
-/** From a sample, to refuse in seconds what would take minutes to count. It is 0 for too few files to sample. */
+/** Estimates a lower bound from a sample, since counting takes minutes. Returns 0 if there are too few files. */
 export async function leastChunksIn(tree: SourceTree, files: readonly TreeFile[]): Promise<number> {
   const step = Math.floor(files.length / FILES_SAMPLED);
   if (step < 4) return 0;

@@ -13,7 +13,7 @@ export interface Card {
   doc: StoredDoc;
 }
 
-/** Every file's card is looked for after each update. */
+/** Caches each doc's card, since the cards of all files are looked up after every update. */
 const lastCards = new WeakMap<StoredDoc, Card>();
 
 export async function cardsToMake(

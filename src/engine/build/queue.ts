@@ -1,4 +1,4 @@
-/** Runs one build a repo at a time across tabs. The queue is the lock's own, so a tab that dies leaves nothing behind in it. */
+/** Runs one build per repo at a time, across tabs. Builds queue on a lock, so a dead tab leaves no stale entry. */
 
 import { remembered } from '../../core/collections';
 import { TidemarkError, toFailure } from '../../core/errors';
@@ -18,19 +18,19 @@ const INTERRUPTED = {
 } as const;
 
 export interface BuildTicket {
-  /** The build is recorded as running. */
+  /** Resolves once the build is recorded as running. */
   started: Promise<unknown>;
   ended: Promise<Build>;
 }
 
-/** A waiting build, with all that it has been asked for. */
+/** A waiting build, which serves all the requests that arrive before it starts. */
 interface Request extends BuildTicket {
   controller: AbortController;
-  /** Without an 'update', it catches up only if that is still needed when its turn comes. */
+  /** With 'update-if-needed', the build catches up only if the index is still out of date when its turn comes. */
   asked: Set<'update' | 'update-if-needed' | 'patterns'>;
 }
 
-/** Only the present recipe is written. An imported index of that recipe keeps its suffix until it is rebuilt. */
+/** Builds write only the current recipe. An imported index keeps its recipe's suffix until it is rebuilt. */
 function recipeFor({ index, redo }: RepoRecord): Recipe {
   return index && redo !== 'all' && recipeNumber(index.recipe) === RECIPE ? index.recipe : RECIPE;
 }
@@ -94,7 +94,7 @@ export class BuildQueue {
       return build;
     });
     const request = { started: Promise.race([started, ended]), ended, controller, asked };
-    // The repo may be removed while it waits, and few callers wait for both.
+    // Avoids an unhandled rejection: the repo may be removed meanwhile, and few callers await both promises.
     request.started.catch(() => {});
     return request;
   }

@@ -22,7 +22,7 @@ export function startBuild(repo: RepoRecord, patternsOnly: boolean): void {
 
 export function endBuild(repo: RepoRecord, error?: Failure): void {
   const [build] = repo.builds;
-  // Otherwise the next small update would take up the rebuild that the user has just cancelled.
+  // The next small update must not resume the rebuild that the user has just cancelled.
   if (error?.code === 'cancelled' && repo.redo === 'all') repo.redo = undefined;
   build.durationMs = Date.now() - Date.parse(build.startedAt);
   build.status = !error ? 'ok' : error.code === 'cancelled' ? 'cancelled' : 'failed';

@@ -17,7 +17,7 @@ const blobIdOf = (bytes: Uint8Array): BlobId =>
       .digest(),
   );
 
-/** The same tree, but it reads a file from the index wherever the stored text gives the very bytes of its blob. */
+/** Wraps a tree so that a file is read from the index if its stored text reproduces the blob's exact bytes. */
 export async function withStoredFiles(
   { catalog, reader }: Needs<'catalog' | 'reader'>,
   tree: SourceTree,

@@ -6,14 +6,14 @@ import { submoduleUrls } from '../../core/source/submodules';
 import type { Submodule } from '../api';
 import type { SourceTree, TreeEntry } from '../ports';
 
-/** A tree is read from its top. */
+/** Lists every folder on the way down, since a tree can list a folder only after its parent. */
 export async function entryAt(tree: SourceTree, path: RepoPath): Promise<TreeEntry | undefined> {
   const folder = folderOf(path);
   if (folder !== '' && (await entryAt(tree, folder))?.kind !== 'folder') return undefined;
   return (await tree.list(folder)).find(({ name }) => name === fileName(path));
 }
 
-/** Most hosts give a file's page the same kind of address as a folder's. */
+/** On most hosts a file's URL looks like a folder's, so the root that was taken from a URL may be a file. */
 export async function namesAFile(tree: SourceTree, root: RepoPath): Promise<boolean> {
   return root !== '' && (await entryAt(tree, root))?.kind === 'file';
 }

@@ -15,7 +15,7 @@ import type { Built } from './job';
 
 const NOT_READ: SkipReason = { kind: 'unavailable', cause: 'Left out by earlier patterns: the next update reads it' };
 
-/** The head at which the source gives the indexed state, if it can. A folder can only for as long as it has not changed. */
+/** Returns the head at which the source still has the indexed state. A folder that has changed has none. */
 export async function indexedHead(
   context: Needs<'snapshots' | 'limits' | 'walks'>,
   source: Source,
@@ -37,7 +37,7 @@ export function isOutOfReach(error: unknown): boolean {
   return !hasCode(error, 'cancelled', 'too-large', 'storage-full', 'worker-crashed', 'asset-unavailable', 'internal');
 }
 
-/** With nothing but the stored index, files can be taken out. Those that it never had have to wait. */
+/** Takes excluded files out of an index without reading the source. Newly included files wait for an update. */
 export async function narrowIndex(
   { catalog, snapshots }: Needs<'catalog' | 'snapshots'>,
   index: LiveIndex,
@@ -45,7 +45,7 @@ export async function narrowIndex(
 ): Promise<Omit<Built, 'isPartial'>> {
   const earlier = await snapshots.get(index);
   const gate = indexingGate(scope, earlier.rules);
-  // The gate gives its own reason for those that are still excluded.
+  // Files that a setting excluded are marked as unread. The gate overrides that for those that are still excluded.
   const skipped = earlier.skipped.map(
     (entry): SkippedPath =>
       entry.reason.kind === 'ignored' && entry.reason.isSetting ? { path: entry.path, reason: NOT_READ } : entry,

@@ -13,7 +13,7 @@ import { enforce } from './limits';
 import { type WalkedFolder, walk } from './walk';
 
 export interface Scan {
-  /** Their content may still rule some of them out. */
+  /** The files that the rules admit. Some may yet be skipped for their content. */
   candidates: TreeFile[];
   skipped: SkippedPath[];
   againstHead: Uncommitted | undefined;
@@ -21,7 +21,7 @@ export interface Scan {
   earlier: Snapshot | undefined;
 }
 
-/** Lists a source for a build or a check. `earlier` spares reading again what its content has already ruled out. */
+/** Lists a source for a build or a check. Blobs that `earlier` skipped for their content are not read again. */
 export async function scan(
   { walks, limits }: Needs<'limits' | 'walks'>,
   tree: SourceTree,
@@ -56,7 +56,7 @@ function rulesIn(folders: readonly WalkedFolder[]): SourceRules {
   };
 }
 
-/** The walk has not met the files that HEAD has and the disk has not. An ignore file may have been deleted with them. */
+/** Drops withheld files from the deletions, which the walk never saw. Their ignore file may be deleted too. */
 async function withoutWithheld(
   tree: SourceTree,
   changes: Uncommitted,
@@ -75,7 +75,7 @@ async function withoutWithheld(
   return narrowUncommitted(changes, (path) => !removed.has(path) || !gate(path));
 }
 
-/** The snapshot of a scan, once `reasonAgainst` knows every candidate's content. */
+/** Makes a scan's snapshot. `reasonAgainst` says why a candidate is skipped for its content, if it is. */
 export function snapshotOf(
   { candidates, skipped, againstHead, rules, earlier }: Scan,
   reasonAgainst: (file: TreeFile) => SkipReason | undefined,

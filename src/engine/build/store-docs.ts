@@ -17,7 +17,7 @@ import { earlierVectors } from './vectors';
 
 const NOT_DOWNLOADED = { skip: { kind: 'unavailable', cause: 'Not downloaded yet: the next update goes on' } } as const;
 
-/** Sees to it that every file of the source has its doc in the store. What storage has lost is made again. */
+/** Ensures that every file of the source has its doc in the store. Docs that storage has lost are made again. */
 export async function storeDocs(context: Context, job: BuildJob, source: SourceTree, scope: Scope): Promise<Built> {
   const { repos, catalog, snapshots, limits } = context;
   const { repoId, recipe } = job;
@@ -31,7 +31,7 @@ export async function storeDocs(context: Context, job: BuildJob, source: SourceT
   const planned = snapshotOf(scanned, () => undefined);
   const listed = catalog.list(planned.tree, recipe);
 
-  // The repo's own segments come first, so that it leans on another repo's only for docs that it lacks.
+  // The repo's own segments come first, so that it uses another repo's only for docs that it lacks.
   const segments = await catalog.stored([
     ...(draft?.segments ?? []),
     ...(redo === 'all' ? [] : (index?.segments ?? [])),

@@ -36,7 +36,7 @@ export async function filesExposingKeys(
   return (await catalog.filesOf(index)).flatMap(({ path, doc }) => (exposed.has(doc) ? path : []));
 }
 
-/** Whether the repo's stored versions have a secret that the index that is to replace them leaves out. */
+/** Whether the repo's stored versions hold a secret that the `next` index leaves out. */
 export async function holdsSecrets(
   context: Needs<'catalog' | 'reader' | 'snapshots'>,
   { index, unnarrowed, previous }: RepoRecord,
@@ -46,7 +46,7 @@ export async function holdsSecrets(
   if (index.recipe !== next.recipe && (await filesExposingKeys(context, index).catch(unlessDamaged))?.length)
     return true;
   if (!unnarrowed && index.scope === JSON.stringify(next.scope)) return false;
-  // The repo's own gate names a pattern first, if one excludes the file too. So a second gate has only the defaults.
+  // The repo's gate may report a secret as merely excluded by a pattern, so a second gate has only the defaults.
   const gates = [
     readingGate(next.scope, next.snapshot.rules),
     readingGate({ ...NO_PATTERNS, include: next.scope.include }),

@@ -6,7 +6,7 @@ import type { LiveIndex } from '../storage/records';
 import { cardsToMake, countPending } from './pending-cards';
 import { countEmbedded } from './vectors';
 
-/** The part of a pointer that follows from what is stored for its files. */
+/** Computes the pointer's segment list and counts from the stored files. */
 export async function summariseFiles(
   context: Needs<'store' | 'fingerprints'>,
   files: readonly StoredFile[],

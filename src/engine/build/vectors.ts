@@ -1,4 +1,4 @@
-/** Chunk vectors beyond those made during analysis: reusing earlier ones, and filling gaps. */
+/** Reuses the chunk vectors of earlier versions, and fills in those that analysis could not make. */
 import pMap from 'p-map';
 import { groupBy, sum } from '../../core/collections';
 import { hasCode, toFailure } from '../../core/errors';
@@ -13,7 +13,7 @@ import type { DocLocator, StoredFile } from '../storage/catalog';
 import { readVectors, vectorsKey } from '../storage/segment-files';
 import { isBuilding } from './record';
 
-/** Offers a changed file the vectors of the version that was indexed at its path. */
+/** Returns a function that gives the vectors of changed files' previous versions, by chunk hash. */
 export function earlierVectors(
   { store, reader, fingerprints }: Needs<'store' | 'reader' | 'fingerprints'>,
   earlier: Snapshot | undefined,
@@ -76,7 +76,7 @@ export async function fillVectors(
   return lacking;
 }
 
-/** For an index that was built while the model could not be had. It needs no source. */
+/** Embeds an index that was built while the model was unavailable. It does not read the source. */
 export function fillLiveVectors(
   context: Needs<'store' | 'repos' | 'locks' | 'bus' | 'catalog' | 'analysers' | 'fingerprints'>,
   repoId: string,

@@ -11,13 +11,13 @@ import { ignoreFilesIn } from './ignore-files';
 import { enforce } from './limits';
 
 const CALLS_IN_FLIGHT = 32;
-/** A snapshot nests as its folders do, and storage refuses a record that nests some thousand levels. */
+/** A snapshot nests as its folders do, and storage refuses a record that is a few thousand levels deep. */
 const DEEPEST = 128;
 
 export interface WalkedFolder {
   id: string | undefined;
   rules: FolderRules;
-  /** Its entries that git does not track, unless that follows from the folder's not being tracked. */
+  /** The entries that git does not track. It is empty if the folder itself is untracked. */
   untracked: RepoPath[];
   files: TreeFile[];
   skipped: SkippedPath[];
@@ -33,7 +33,7 @@ interface Visit {
   outer: Pick<WalkedFolder, 'inside' | 'skipped'>;
 }
 
-/** Returns every folder that was entered, the top first. One with the same id as in `earlier` is not read again. */
+/** Returns every folder that was entered, the top first. A folder whose id is as in `earlier` is not read again. */
 export async function walk(
   tree: SourceTree,
   scope: Scope,
@@ -41,7 +41,7 @@ export async function walk(
 ): Promise<WalkedFolder[]> {
   const { root } = scope;
   const admitted: [RepoPath, WalkedFolder][] = [];
-  /** The folders whose rules come from a file elsewhere. */
+  /** The folders that have a symlinked ignore file. */
   const linking = new Set<RepoPath>();
   const visit = async ({
     path: folder,
@@ -92,7 +92,7 @@ export async function walk(
   let level: Visit[] = [{ path: '', rules: Rules.atTop(scope), tracked: true, earlier, outer }];
   while (level.length > 0) level = (await pMap(level, visit, inTurn)).flat();
   for (const { inside } of folders.values()) for (const [path, folder] of inside) folders.set(path, folder);
-  // That file can change while their ids, and those of the folders above them, stay the same.
+  // A symlink's target can change while the ids of its folder and their ancestors do not, so those ids are dropped.
   for (const folder of linking) {
     (folders.get(folder) as WalkedFolder).id = undefined;
     linking.add(folderOf(folder));

@@ -1,4 +1,4 @@
-/** `symbol:` means a whole name if any searched repo defines it, so that is settled before the repos are searched one by one. */
+/** Finds the `symbol:` names that any searched repo defines. Those must match exactly in every repo. */
 import { pacer } from '../../core/async';
 import { conditionsIn } from '../../core/query/expression';
 import type { Query } from '../../core/query/query';
@@ -28,7 +28,7 @@ async function defines({ cache, reader }: SearchInputs, repo: RepoRecord, name: 
     segments.flatMap((segment) => SYMBOL_FIELDS.map((field) => reader.list(segment, 'terms', field + name))),
   );
   if (lists.every(({ length }) => length === 0)) return false;
-  // A segment also has docs that the repo has no more, or never had.
+  // A segment can also hold docs that are not in this repo, so the live ones must be checked.
   const { parts, wanted } = await cache.contentsOf([repo], reader);
   return (await chunksDefining(new TermIndex(new Corpus(parts, wanted), reader), name)).size > 0;
 }

@@ -31,13 +31,13 @@ export class ExternalSearch {
   readonly #external: ExternalReader;
   readonly #vectors: StoredVectors;
   readonly #embedder: SearchPorts['loadWordEmbedder'];
-  /** Each search holds a corpus. The queues are apart, so that no kind waits for a slower one. */
+  /** Each search holds a corpus in memory, so few run at once. Each kind queues separately from the slower ones. */
   readonly #queues = { ranked: pLimit(4), wideRanked: pLimit(4), wideExact: pLimit(2) };
   readonly #onPointersMoved: () => void;
   #generation = 0;
 
   constructor(ports: SearchPorts, external: ExternalReader, onPointersMoved: () => void) {
-    // An index has one searcher at a time, and the last one's thread may have died in the middle of a search.
+    // An index has one searcher at a time. The previous one may have died and left its leases behind.
     void external.endAllSearches();
     this.#onPointersMoved = onPointersMoved;
     this.#ports = ports;
@@ -46,12 +46,12 @@ export class ExternalSearch {
     this.#embedder = memoiseAsync(ports.loadWordEmbedder);
   }
 
-  /** Too many files to open together. One repo is always opened whole. */
+  /** Whether the repos have too many files to open together. A single repo is always opened whole. */
   isWide(repos: readonly RepoRecord[]): boolean {
     return repos.length > 1 && countFiles(repos) > (this.#ports.mostFilesOpened ?? MOST_FILES_OPENED);
   }
 
-  /** `search` must read the repos' pointers anew, since the rows of an earlier snapshot can be collected while it waits. */
+  /** Queues a search. It must reread the repos' pointers, since an old snapshot's rows can be collected meanwhile. */
   inTurn<T>(repos: readonly RepoRecord[], query: Query, search: () => Promise<T>): Promise<T> {
     if (isRanked(query)) return this.#queues[this.isWide(repos) ? 'wideRanked' : 'ranked'](() => this.#leased(search));
     return this.isWide(repos) ? this.#queues.wideExact(search) : search();
@@ -73,7 +73,7 @@ export class ExternalSearch {
     }
   }
 
-  /** Gives what the query is to be ranked in: the repos whole, or else only those of their files that can be hits. */
+  /** Returns the files to rank: the whole repos, or for a wide search only the files that can be hits. */
   async scopeFor(context: SearchInputs, query: Query, params: SearchParams): Promise<Scope> {
     const { repos, cache, reader } = context;
     const notes = isRanked(query) ? await this.#aboutUnfilled(repos) : [];
@@ -115,7 +115,7 @@ export class ExternalSearch {
     };
   }
 
-  /** Fills `scores` by file, or says why it cannot. */
+  /** Fills `scores` by file. Returns a notice if the cards' model is unavailable. */
   async #scoreCards(corpus: Corpus, words: Words, scores: Float32Array): Promise<string[]> {
     const cards = words.identifier ? [] : await this.#vectors.cardsOf(corpus);
     if (!cards.some(Boolean)) return [];
@@ -131,7 +131,7 @@ export class ExternalSearch {
     return [];
   }
 
-  /** Rejects if no repo can be ranked. */
+  /** Returns a note on the repos whose rows are still being written. Rejects if that is true of all of them. */
   async #aboutUnfilled(repos: readonly RepoRecord[]): Promise<Note[]> {
     const filled = new Set(await this.#external.filledRepos());
     const indexed = repos.filter(({ index }) => index);

@@ -27,7 +27,7 @@ interface RepoMatches extends Pick<Filtered, 'stopped'> {
   lines: number;
 }
 
-/** A repo in which the trigrams rule out every doc comes without `matches`. */
+/** Yields each repo in turn. `matches` is absent if the trigrams rule out all of the repo's docs. */
 export async function* matchesByRepo(
   context: SearchInputs,
   query: Query,

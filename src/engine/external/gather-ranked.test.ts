@@ -5,7 +5,7 @@ test.each([
   [[10, 10, 10], 3],
   [new Array(40).fill(10), 32],
   [[100_000, 100_000, 1], 2],
-  // The answer calls them the best, so a small repo cannot pass a large one.
+  // The note calls the chosen repos the best, so a small repo must not overtake a large one.
   [[100_000, 50_000, 60_000, 1], 2],
 ])('a ranked search of repos with %j files opens the first %i', (sizes, count) => {
   const repos = sizes.map((files, id) => ({ id, index: { files } }));

@@ -22,14 +22,14 @@ import { type Gathered, gatherFiles } from './gathering';
 import type { ExternalReader, Holder, Probe, RowId, TermWeights } from './port';
 import { OVERSAMPLING } from './retriever';
 
-/** A search holds the directories of the repos that it ranks, so these bound its memory. Any two repos fit. */
+/** A search holds its repos' segment directories in memory, so it ranks only this much. Any two repos fit. */
 const MOST = { repos: 32, files: 200_000 };
-/** Other files of those repos. They give the statistics that a ranking compares its candidates with. */
+/** About this many other files are opened too, as a baseline for the ranking's statistics. */
 const BACKGROUND_FILES = 1000;
 const SEGMENTS_SAMPLED = 8;
-/** How many times the wanted rows are asked for without a filter, to see if enough of them pass it. */
+/** The first try has no filter, and asks for this many times the wanted rows in the hope that enough pass. */
 const FIRST_TRY = 4;
-/** For each probe. It is the same for every page, since the files that are opened decide the scores. */
+/** The number of rows per probe. It is the same for every page, since the opened files decide the scores. */
 const ROWS = Math.ceil(OVERSAMPLING * SHORTLIST);
 const DOCS_A_SEARCH = 20_000;
 
@@ -76,7 +76,7 @@ export function firstThatFit(repos: readonly RepoRecord[]): RepoRecord[] {
   return repos.slice(0, MOST.repos).filter((_, i) => countFiles(repos.slice(0, i + 1)) <= MOST.files);
 }
 
-/** IDF is taken from some segments of repos all over the scope. A term that they lack counts as the rarest. */
+/** IDF is estimated from a sample of the scope's segments. A term that the sample lacks counts as the rarest. */
 async function weighTerms({ repos, cache, reader }: Context, words: Words): Promise<TermWeights> {
   const ids = repos.flatMap(({ index }) => index?.segments ?? []);
   const step = Math.ceil(ids.length / SEGMENTS_SAMPLED);
@@ -94,7 +94,7 @@ async function weighTerms({ repos, cache, reader }: Context, words: Words): Prom
   return weights;
 }
 
-/** For each probe, the best rows of files that meet the conditions. */
+/** Finds each probe's best rows among the files that meet the query's conditions. */
 async function findRows(
   context: Context,
   query: Query,
@@ -114,7 +114,7 @@ async function findRows(
       if (isAdmitted) holders.push(holder);
     }
     const found = bestOf(all, holders, count);
-    // Only a search by terms can come to the end of its rows.
+    // Only a search by terms can run out of rows, since every row has a cosine.
     const isAll = !probe || ('terms' in probe && all.length < FIRST_TRY * count);
     return found.rows.length === count || isAll ? found : undefined;
   };
@@ -168,7 +168,7 @@ function bestOf(all: readonly RowId[], holders: readonly Holder[], count: number
   return { rows, holders: holders.filter(({ key }) => keys.has(key)) };
 }
 
-/** The lists take turns. A doc's copies come after all first files, so that one file in many forks does not take every place. */
+/** Interleaves the probes' results. A doc's copies go last, so that one file in many forks cannot crowd out others. */
 function inOrderOfRank(found: readonly Found[]): Holder[] {
   const ranked = found
     .flatMap(({ rows }) => rows.map(({ key }, rank) => ({ key, rank })))

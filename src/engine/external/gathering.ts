@@ -1,4 +1,4 @@
-/** A corpus of some files from many repos, which are opened one after another and let go again. */
+/** Builds a corpus of selected files from many repos, opening only one repo at a time. */
 import { groupBy } from '../../core/collections';
 import { Corpus, type WantedFile } from '../../core/rank/corpus';
 import type { Segment, StoredDoc } from '../../core/segment/reader';
@@ -18,7 +18,7 @@ export class Gathering {
   readonly #wanted = new Map<string, WantedFile>();
   /** A doc can lie in several repos' segments, and must count once. */
   readonly #docs = new Map<DocKey, StoredDoc>();
-  /** Docs in the segments that are held, which is what a gathering costs in memory. */
+  /** The number of docs in the segments that are held, as a measure of the memory in use. */
   docsHeld = 0;
 
   get size(): number {
@@ -41,7 +41,7 @@ export class Gathering {
   }
 }
 
-/** Takes the files that the live snapshots have at these places, and about `background` others from their segments. */
+/** Gathers the live files at these places, and about `background` other files from the same segments. */
 export async function gatherFiles(
   { repos, cache, reader }: SearchInputs,
   places: readonly Pick<Holder, 'repoId' | 'path'>[],

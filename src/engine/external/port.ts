@@ -17,7 +17,7 @@ export interface RowId {
   ordinal: number;
 }
 
-/** Rows are scored by their inner product with it. */
+/** A query for the index. A row's score is its inner product with the probe. */
 export type Probe = { vector: Vector } | { terms: TermWeights };
 
 /** A file that keeps a doc's rows alive. */
@@ -31,10 +31,10 @@ export interface HeldFile extends Omit<Holder, 'repoId'> {
   chunkCount: number;
 }
 
-/** Until a search gives this back, the index keeps all rows and holders that were live when it was taken. */
+/** While a search holds a lease, the index keeps all rows and holders that were live when the lease was taken. */
 export interface SearchLease {
   id: number;
-  /** It rises whenever a repo lets go of files. Pointers that were read at a lower one can lead to deleted rows. */
+  /** It rises whenever a repo releases files. Pointers that were read before that can lead to deleted rows. */
   generation: number;
 }
 
@@ -43,9 +43,9 @@ export interface ExternalReader {
   beginSearch(): Promise<SearchLease>;
   endSearch(leaseId: number): Promise<void>;
   endAllSearches(): Promise<void>;
-  /** The best rows first, of all docs or only of `among`. They can be dead, and the search is approximate. */
+  /** Finds the approximately best rows of all docs, or of those in `among`. Some may belong to no live file. */
   best(probe: Probe, count: number, among?: { keys: DocKey[]; chunks: number }): Promise<RowId[]>;
-  /** Also the files of a build whose pointer has not moved, and those that only a running search still has. */
+  /** The result includes the files of unfinished builds, and those that only a running search still uses. */
   holders(keys: DocKey[]): Promise<Holder[]>;
   /** The repos whose live files have all their rows. */
   filledRepos(): Promise<string[]>;
@@ -55,9 +55,9 @@ export interface ExternalIndex extends ExternalReader {
   /** Keeps these files' rows from being collected. Returns the docs whose rows are not there. */
   hold(repoId: string, files: readonly HeldFile[]): Promise<DocKey[]>;
   write(docs: readonly DocRows[]): Promise<void>;
-  /** For a pointer that has moved to a snapshot with these files: lets go of the repo's other files. */
+  /** Releases the repo's other files, once its pointer has moved to a snapshot with these files. */
   keepOnly(repoId: string, snapshot: string, files: readonly HeldFile[]): Promise<void>;
   forget(repoId: string): Promise<void>;
-  /** Some repos that together hold all of these docs that any repo holds. */
+  /** Returns a set of repos that covers these docs, apart from any that no repo holds. */
   reposCovering(keys: readonly DocKey[]): Promise<string[]>;
 }

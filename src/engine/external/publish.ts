@@ -12,7 +12,7 @@ import { rowsOf } from './rows';
 export const asHeld = (files: readonly StoredFile[]): HeldFile[] =>
   files.flatMap(({ path, key, doc: { chunkCount } }) => (chunkCount > 0 ? { path, key, chunkCount } : []));
 
-/** Resolves when every chunk of these files can be found. Only the docs that no repo has brought before are written. */
+/** Resolves when every chunk of these files is searchable. Docs that already have rows are not written again. */
 export async function publish(
   context: Needs<'store' | 'reader' | 'fingerprints'>,
   external: ExternalIndex,
@@ -37,7 +37,7 @@ export async function publish(
   }
 }
 
-/** For an index that is live already, whose rows were lost or never written. */
+/** Writes the rows of an index that is already live, if they were lost or never written. */
 export function refill(
   context: Needs<'store' | 'repos' | 'locks' | 'catalog' | 'reader' | 'fingerprints' | 'external'>,
   repoId: string,
@@ -54,7 +54,7 @@ export function refill(
   return locks.hold(LOCK.build(repoId), 'exclusive', () => locks.hold(LOCK.records, 'shared', fill));
 }
 
-/** The segments of one repo for each of these docs that some repo has, found without opening all segments. */
+/** Returns the segments of some repos that have these docs, which avoids opening all segments. */
 export async function segmentsOfHolders(
   { store }: Needs<'store'>,
   external: ExternalIndex,

@@ -23,7 +23,7 @@ export function retrieverOf(candidates: Candidates, scores: Retriever['scores'])
   };
 }
 
-/** A row that no live file of the corpus has gives no chunk. */
+/** Maps rows to the corpus's chunks, and drops the rows of docs that are not in the corpus. */
 export function chunksOfRows(corpus: Corpus, rows: readonly RowId[]): number[] {
   const docs = remembered(docsByKey, corpus, () => new Map(corpus.docs.map((one) => [one.doc.key, one])));
   const chunks = rows.flatMap(({ key, ordinal }) => {
@@ -45,10 +45,10 @@ export function candidatesIn(corpus: Corpus, external: ExternalReader, probe: Pr
       keys.push(doc.key);
       chunks += doc.chunkCount;
     }
-    // It filters by doc, so the chunks of those docs that are not admitted need room too.
+    // The index filters by doc, so extra rows are requested for those docs' chunks that are not admitted.
     const asked = Math.ceil(OVERSAMPLING * count) + chunks - admitted.length;
     const rows = await external.best(probe, asked, { keys, chunks });
-    // Every row has a cosine, so a short list means that a graph search has missed some under a narrow filter.
+    // A vector search falls short only if a narrow filter made it miss rows. All admitted chunks are then scored.
     return 'vector' in probe && rows.length < Math.min(asked, chunks) ? admitted : chunksOfRows(corpus, rows);
   };
 }

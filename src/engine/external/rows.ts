@@ -11,13 +11,13 @@ import { damaged } from '../storage/read';
 import { readVectors, vectorsKey } from '../storage/segment-files';
 import type { DocRows, TermWeights } from './port';
 
-/** In terms. A row serves many repos, so its BM25 cannot use their mean. The ranking scores candidates again. */
+/** A typical length in terms. A row serves many repos, so its BM25 cannot use any one repo's mean length. */
 const USUAL_CHUNK_LENGTH = 100;
 /** The weights of this many chunks are in memory at once. */
 const CHUNKS_A_PASS = 4000;
 const CHUNKS_A_WRITE = 256;
 
-/** Whole docs in groups of about `CHUNKS_A_WRITE` chunks. The docs are of one segment. */
+/** Yields the rows of some docs of one segment, in groups of whole docs with about `CHUNKS_A_WRITE` chunks. */
 export async function* rowsOf(
   { store, reader, fingerprints }: Needs<'store' | 'reader' | 'fingerprints'>,
   segment: Segment,

@@ -30,7 +30,7 @@ export class StoredVectors {
   async ofChunks({ docs, docOfChunk }: Corpus, query: Vector, chunks: readonly number[]): Promise<number[]> {
     const cosines = chunks.map(() => 0);
     const byDoc = groupBy(chunks.keys(), (place) => docs[docOfChunk[chunks[place]]]);
-    // In the order of storage, so that a page is read once.
+    // Docs are read in storage order, so that each page is read once.
     for (const [{ doc, first }, places] of [...byDoc].sort(([a], [b]) => a.first - b.first)) {
       const key = vectorsKey(this.#ports.fingerprints.chunks, doc.segment.id);
       const rows = { first: doc.firstChunk, end: doc.firstChunk + doc.chunkCount };
@@ -41,7 +41,7 @@ export class StoredVectors {
     return cosines;
   }
 
-  /** By file. Undefined where it has no card yet. */
+  /** Returns each file's card, or undefined for a file that has none yet. */
   async cardsOf({ files }: Corpus): Promise<(Vector | undefined)[]> {
     const { store, fingerprints } = this.#ports;
     const keys = files.map(
@@ -57,7 +57,7 @@ export class StoredVectors {
         group.map(({ key }) => key),
       );
       group.forEach(({ key, file }, i) => {
-        // A view would keep the whole record's buffer.
+        // The values are copied, since a view would keep the whole record's buffer alive.
         const card = read[i] && { values: read[i].values.slice(), scale: read[i].scale };
         cards[file] = card;
         if (card) this.#cards.set(key, card);

@@ -1,4 +1,4 @@
-/** When a check leads to a build without being asked, and what stopped it when it does not. */
+/** Decides whether a check leads to an automatic update, and names what blocks one. */
 import type { UpdateBlocker } from '../api';
 import type { RepoRecord } from '../storage/records';
 
@@ -17,7 +17,7 @@ export function shouldUpdateItself(repo: RepoRecord): boolean {
   return needsUpdate(repo) && !blockerOf(repo);
 }
 
-/** `buildsElsewhere`: another tab has a build of it running. */
+/** `buildsElsewhere` means that another tab is building the repo. */
 export function blockerOf(repo: RepoRecord, buildsElsewhere = false): UpdateBlocker | undefined {
   const { settings, check } = repo;
   const ref = check?.headRef === undefined ? repo.ref : check.headRef;

@@ -42,7 +42,7 @@ export function checkRepo(
           if (finding.missing) along.push({ table: 'missing', key: repoId, value: finding.missing });
         });
       const after = await record(await compare(context, repo, index, record));
-      // Otherwise a build has meanwhile learnt something newer, or replaced the index that this answer is about.
+      // If a build has started or advanced meanwhile, this answer is out of date, and the check runs again.
       if (buildState(after) === buildState(repo)) return after;
     }
   });
@@ -54,7 +54,7 @@ function buildState({ index, builds: [build] }: RepoRecord): string {
 
 interface Finding {
   check: CheckRecord;
-  /** Without it, what an earlier check found is kept, to be shown with its age. */
+  /** If this is absent, the earlier check's list is kept, to be shown with its age. */
   missing?: Missing;
 }
 
@@ -64,7 +64,7 @@ function apply({ check }: Finding, repo: RepoRecord, before: RepoRecord): void {
   supersedeUpdateError(repo);
   repo.awaitsConsent = false;
   if (!repo.index || check.changedFiles !== 0 || check.headCommit !== repo.index.commit) return;
-  // The index is just what a build would make, so it is that of a branch that was made or renamed in place.
+  // The index equals what a build would make, so it takes the name of a branch that was created or renamed.
   if (check.headRef !== undefined) repo.ref = check.headRef;
   repo.index.isPartial = false;
   // A folder's snapshot can also name removed files, which the check has not compared.

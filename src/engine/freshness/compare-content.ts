@@ -23,7 +23,7 @@ export async function withExposedKeys(
   return { ...rest, files: { ...files, modified: [...new Set([...files.modified, ...exposing])].sort() } };
 }
 
-/** Working out the rules and the tree takes far longer than seeing that no file differs from the last time. */
+/** Reuses the last comparison if the source's stamp is unchanged, which is far cheaper to learn than a scan. */
 export async function compareUnlessUnchanged(
   context: Needs<'snapshots' | 'limits' | 'walks' | 'comparisons'>,
   source: Source,
@@ -70,7 +70,7 @@ export async function compareContent(
   });
 }
 
-/** What an answer depends on besides the indexed files: those that cannot be searched or compared, and the rules that gates go by. */
+/** Serialises what answers depend on besides indexed files: unsearchable or uncomparable files, and gates' rules. */
 function leftOutOf(snapshot: Snapshot, { source, clients = [] }: RepoRecord): string {
   const unread = unreadIn(snapshot).map(({ path }) => path);
   // Only a folder's rules can change without a commit.

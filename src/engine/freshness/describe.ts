@@ -89,14 +89,14 @@ function whyUnknown({ check, index }: RepoRecord, { changedFiles, lastKnown }: F
     .join(' ');
 }
 
-/** The stored findings, as far as the last check, or the last one that succeeded, vouches for them. */
+/** Returns the stored commits and files, each only if the last successful check also counted some. */
 export function missingOf({ check }: RepoRecord, stored: Missing | undefined): Missing {
   const hasCommits = check?.distance ?? check?.lastKnown?.commitsBehind;
   const hasFiles = check?.changedFiles ?? check?.lastKnown?.changedFiles;
   return { commits: hasCommits && stored ? stored.commits : [], files: hasFiles && stored ? stored.files : NO_CHANGES };
 }
 
-/** For one repo, tells how each indexed file stands in the source. A file that had changed when last seen stays marked. */
+/** Returns a function that tells whether an indexed file was modified or removed in the source when last seen. */
 export function upstreamLookup(repo: RepoRecord, stored: Missing | undefined): (path: string) => Upstream {
   const { files } = missingOf(repo, stored);
   const [modified, removed] = [new Set(files.modified), new Set(files.removed)];

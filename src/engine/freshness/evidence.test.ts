@@ -75,7 +75,7 @@ test('after any sequence of checks, builds and failures, the state is what the n
         expect([freshness.error, freshness.lastKnown]).toEqual([undefined, undefined]);
         lastGood = repo;
       }
-      // Only a lack of room outlives a check, which does not need any.
+      // Only a storage-full error outlives a check, since a check needs no space.
       if (action !== 'check') expect(updateError).toEqual(repo.lastBuild.error);
       else if (updateError) expect([updateError.code, freshness.error]).toEqual(['storage-full', undefined]);
       before = repo;

@@ -1,11 +1,11 @@
-/** What checks and builds learn of a source, as the one record that a repo's freshness is derived from. The newest wins. */
+/** Records what checks and builds learn about a source. Freshness is derived from this record; the newest wins. */
 import type { ErrorCode, Failure } from '../../core/errors';
 import type { Freshness } from '../api';
 import type { Head } from '../ports';
 import type { CheckRecord, RepoRecord } from '../storage/records';
 import { needsUpdate } from './auto-update';
 
-/** A check cannot meet these, so its success does not disprove them. */
+/** A check does not run into these errors, so a successful check does not show that they are gone. */
 const MET_ONLY_BY_BUILDS: ErrorCode[] = [
   'too-large',
   'needs-archive',
@@ -23,7 +23,7 @@ export function stateOf(check: CheckRecord | null): Freshness['state'] {
   return behind > 0 ? 'behind' : 'current';
 }
 
-/** The source has told its head, which has not been compared with the index. */
+/** Makes the record for a source whose head is known, but has not been compared with the index yet. */
 export function reached({ commit, ref, historyProblem, isExport: _, ...facts }: Head): CheckRecord {
   const head = { headCommit: commit, headRef: ref, error: historyProblem };
   return { checkedAt: new Date().toISOString(), ...head, ...facts, distance: null, changedFiles: null };
@@ -43,13 +43,13 @@ export function stillHolds(repo: RepoRecord, head: Head, scope: string): boolean
   return isFinal && check.headCommit === head.commit && check.scope === scope;
 }
 
-/** An index of the first release does not say so, but its builds tell whether it came from a zip. */
+/** The first release did not store `isPartial`, so for its indexes the builds tell whether they came from a zip. */
 export function isPartial({ index, builds }: RepoRecord): boolean {
   const latest = builds.findIndex(({ status }) => status === 'ok');
   return index?.isPartial ?? builds[latest + 1]?.error?.code === 'needs-archive';
 }
 
-/** For new evidence about the same index. */
+/** Records a new check of the same index. If its state is unknown, the last known state is kept with it. */
 export function learn(repo: RepoRecord, check: CheckRecord, before = repo.check): void {
   repo.check = { ...check, lastKnown: stateOf(check) === 'unknown' ? lastKnownOf(before) : undefined };
 }
@@ -67,17 +67,17 @@ function lastKnownOf(check: CheckRecord | null): Freshness['lastKnown'] {
   };
 }
 
-/** A build has heard the source's head. From here on it may fail, be cancelled or be killed. */
+/** Records the head as soon as a build learns it, so that a build that dies leaves no claim to be current. */
 export function noteHead(repo: RepoRecord, head: Head, scope: string): void {
   const isSameFolder = repo.source.kind === 'folder' && repo.check?.headCommit === head.commit;
   if (repo.index && !isSameFolder && !stillHolds(repo, head, scope)) learn(repo, reached(head));
 }
 
-/** `heardHead`: the build got as far as `noteHead`. There is no failure for one that was cancelled. */
+/** `heardHead` means that the build got as far as `noteHead`. A cancelled build has no `failure`. */
 export function noteUnfinishedBuild(repo: RepoRecord, failure: Failure | undefined, heardHead: boolean): void {
   if (!repo.index) return;
   repo.updateError = failure;
-  // A folder's files may be what the build was for, unless a check has already said that they differ.
+  // A folder's files may have changed without a new commit. Its check is kept only if it already says so.
   const mayHaveMoved =
     repo.source.kind === 'folder'
       ? !needsUpdate(repo) || Boolean(repo.check?.error)
@@ -85,7 +85,7 @@ export function noteUnfinishedBuild(repo: RepoRecord, failure: Failure | undefin
   if (heardHead ? mayHaveMoved : failure || repo.builds[0].patternsOnly) learn(repo, unreached(repo.check, failure));
 }
 
-/** After a check that began once the last build had ended. */
+/** Clears the update error after a later check, unless only a build could show that the error is gone. */
 export function supersedeUpdateError(repo: RepoRecord): void {
   const isStillInTheWay = needsUpdate(repo) || repo.redo !== undefined;
   const remains =

@@ -2,10 +2,10 @@ import { debounced } from '../../core/async';
 import type { Sources } from '../ports';
 import type { RepoRecord } from '../storage/records';
 
-/** While a person may be looking at the results, and while only commands ask, which scan for themselves. */
+/** Debounce times: 'eager' while a person may be watching, 'lazy' while only commands ask, since they scan first. */
 const WAIT_MS = { eager: { quiet: 80, longest: 450 }, lazy: { quiet: 2000, longest: 10_000 } };
 
-/** Watches every folder that can be read. An event is only a hint to compare, never an edit. */
+/** Watches every folder that can be read. An event only triggers a check, and never changes the index itself. */
 export class Watchers {
   pace: keyof typeof WAIT_MS = 'eager';
   readonly #sources: Sources;

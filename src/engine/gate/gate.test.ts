@@ -19,7 +19,7 @@ const clientWith = (files = {}, variables = {}) => {
   writeFiles(home, files);
   return { HOME: home, homedir: home, ...variables };
 };
-/** As the command does before each answer. */
+/** Catches up, as the command does before each answer. */
 async function catchUp(service, location) {
   const known = (await service.repos()).find(({ path }) => path === location);
   const { id } = known ?? (await service.addLocal({ kind: 'folder', location }));

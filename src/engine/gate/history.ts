@@ -1,4 +1,4 @@
-/** Wraps a source's history, so that no question can read a version of a file that is withheld. */
+/** Wraps a source's history, so that no call can read any version of a file that is withheld. */
 import { shared } from '../../core/async';
 import { TidemarkError } from '../../core/errors';
 import { contentsOf } from '../../core/history/changed-files';
@@ -36,7 +36,7 @@ export async function gateHistory(
     const own = inIndex(source, path);
     if (blobAt(tree, own)) return undefined;
     let stopped = mayNotRead(own);
-    // The ignore file that excluded it may have gone with it, or may be only on another branch.
+    // The commit's own ignore files apply too, since the index lacks those that were deleted or are on another branch.
     stopped ??= (await committedGate(commit, folderOf(path)))?.(path);
     // An index from a file, or from an earlier release, has not kept its ignore files.
     if (!rules && index?.commit) stopped ??= (await committedGate(index.commit, folderOf(path)))?.(path);
@@ -45,7 +45,7 @@ export async function gateHistory(
   const renames = index?.commit ? new WithheldRenames(source, index.commit, byPath) : undefined;
   const whyWithheld = async (blob: Blob): Promise<SkipReason | undefined> => {
     const indexed = blobAt(tree, inIndex(source, blob.path));
-    // Through a host's API, looking for an earlier file of an indexed name would cost too many requests.
+    // Over a host's API, other versions of an indexed path are allowed unchecked, since checking takes many requests.
     if (indexed === blob.id || (indexed && source.isRationed)) return undefined;
     return (await byPath(blob)) ?? renames?.reasonAgainst(blob);
   };
@@ -92,7 +92,7 @@ export async function gateHistory(
   };
 }
 
-/** For a folder of a commit, the gate of the ignore files in and above it. There is none without such files. */
+/** Returns a function that gives the gate of a commit's ignore files in and above a folder, if there are any. */
 function committedGates(
   source: History,
   { root, settings }: RepoView,

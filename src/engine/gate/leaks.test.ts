@@ -5,7 +5,7 @@ import { anyScenario, asText, LeakyRepo, PATHS, QUERIES } from '../../../e2e/sup
 import { providerServer } from '../../../e2e/support/provider';
 import { gitHost } from '../../../e2e/support/servers';
 
-/** These change the repos, the rules or the client. Every other call of the service is asked, whenever it was added. */
+/** These calls change the repos, the rules or the client. Every other call is tested, including any added later. */
 const NOT_ASKED =
   /^(add[A-Z]\w*|remove|configure|catchUp|update|rebuild|importIndex|setPreferences|setToken|bringModel|start|watch|call|listen|close)$/;
 
@@ -100,7 +100,7 @@ test.each([
           const answer = await service[name](...args).catch((error) => error);
           if (!(answer instanceof Error)) answered.add(name);
           await look(`${name}(${JSON.stringify(args)})`, answer);
-          // Without digits, which times and counts of reads differ in.
+          // Digits are removed, since times and counts of reads vary.
           return (await asText(answer)).replace(/\d+/g, '');
         };
         for (const args of general) await ask(args);

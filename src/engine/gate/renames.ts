@@ -25,9 +25,9 @@ export class WithheldRenames {
   /** By path, the commits that remove it, among those that have been read. */
   readonly #removals = new Map<RepoPath, Step[]>();
   readonly #reads = new Map<string, Promise<void>>();
-  /** By commit, whether all the commits that the tip has and it lacks have been read. */
+  /** By commit, whether every commit between it and the tip has been read. */
   readonly #covered = new Map<string, Promise<boolean>>();
-  /** By commit, a covered commit that has it as its only parent. */
+  /** By commit, a child in `#covered` that has no other parent. */
   readonly #children = new Map<string, LogEntry>();
   readonly #renames = new Map<FileChange[], Promise<Map<RepoPath | undefined, Blob | undefined>>>();
 
@@ -45,7 +45,7 @@ export class WithheldRenames {
     return reason && { kind: 'unavailable', cause: `Later renamed to ${later.path}. ${describeSkip(reason)}` };
   }
 
-  /** Resolves with false if the history is cut short or too long, or if each commit would cost a request. */
+  /** Reads the commits up to the tip. Gives false if they are incomplete or too many, or if each costs a request. */
   #cover(commit: string): Promise<boolean> {
     const history = this.#history;
     return shared(this.#covered, commit, async () => {
@@ -82,11 +82,11 @@ export class WithheldRenames {
         (await this.#history.divergence(from.commit, commit).catch(ignoringCodes('history-unavailable')))?.count !== 0;
       return isLater ? [(await this.#renamesIn(changes)).get(from.path) ?? []].flat() : [];
     };
-    // Rename detection reads files, so it runs only if taking every added file for a rename reaches a withheld one.
+    // Rename detection reads files, so a cheap pass first treats every added file as a possible rename.
     return (await this.#firstWithheld(blob, anyAdded)) && this.#firstWithheld(blob, renamed);
   }
 
-  /** Searches the versions that `next` leads to from each commit that removes the file, and so on from those. */
+  /** Follows `next` through each commit that removes the file, and returns the first withheld version found. */
   async #firstWithheld(first: Blob, next: (from: Blob, step: Step) => Promise<Blob[]>): Promise<Blob | undefined> {
     const reached = new Map([[first.path, first]]);
     for (const from of reached.values()) {
@@ -120,7 +120,7 @@ export class WithheldRenames {
     return { paths: new Set(blobs.map(({ path }) => path)), withheld };
   });
 
-  /** Gives the new file by its old path. */
+  /** Maps each renamed file's old path to its new version. */
   #renamesIn(changes: FileChange[]): Promise<Map<RepoPath | undefined, Blob | undefined>> {
     return shared(
       this.#renames,

@@ -1,4 +1,4 @@
-/** The scope that a repo is indexed under, and the clients whose patterns have a part in it. */
+/** Works out a repo's scope from its settings, the preferences and its clients' patterns. */
 import { type ClientPatterns, commonPatterns, DEFAULTS_VERSION, type Scope } from '../../core/inclusion/scope';
 import { isRemote } from '../../core/models/choice';
 import { compareText } from '../../core/paths';
@@ -11,7 +11,7 @@ import type { RepoRecord } from '../storage/records';
 const DAY_MS = 24 * 3_600_000;
 const CLIENT_KEPT_MS = 7 * DAY_MS;
 
-/** The index leaves out only what every client does. Each client's answers then leave out the rest of its own. */
+/** The index leaves out only what every client excludes. A client's other patterns are applied to its answers. */
 export function scopeUnder(
   preferences: Preferences,
   { root, settings, clients = [] }: RepoRecord,
@@ -39,7 +39,7 @@ export async function awaitsPatterns(store: Store, repo: RepoRecord): Promise<bo
   const { index } = repo;
   if (!index) return false;
   const scope = await scopeOf(store, repo);
-  // An index file with uncommitted work names no scope, and a check tells what differs.
+  // An index that was exported with uncommitted work has no scope, so any exclude pattern counts as new.
   if (index.scope === '') return scope.exclude.length + scope.excludeEverywhere.length > 0;
   return index.scope !== JSON.stringify(scope);
 }
@@ -55,24 +55,24 @@ export async function noteClient(
   if (!clientsWith(repo, patterns, now)) return;
   await repos.edit(repoId, (latest) => {
     latest.clients = clientsWith(latest, patterns, now) ?? latest.clients;
-    // An earlier release kept the last client's patterns there.
+    // An earlier release kept the last client's patterns in this setting.
     Reflect.deleteProperty(latest.settings, 'excludeByEnvironment');
   });
 }
 
-/** The repo's clients once one with these patterns has asked. Undefined if the stored list can stay as it is. */
+/** Returns the repo's clients with this one added or refreshed, or undefined if the stored list is good as it is. */
 function clientsWith(repo: RepoRecord, patterns: ClientPatterns, now: number): RepoRecord['clients'] {
   const { clients = [], settings } = repo;
   const own = clients.find((client) => JSON.stringify(client.patterns) === JSON.stringify(patterns));
-  // What the others want does not fit, and these patterns may be the way out.
+  // If the repo is too large, the other clients are dropped, since this client's patterns alone may make it fit.
   const isTooLarge = [repo.check?.error, repo.updateError, repo.builds[0]?.error].some(
     (error) => error?.code === 'too-large',
   );
-  // The repo's provider is sent nothing that any client has excluded, so none is forgotten while it has one.
+  // A remote model must be sent nothing that any client has excluded, so clients do not expire while one is chosen.
   const stays = (seenAt: number): boolean => !isTooLarge && (isRemote(settings.model) || now - seenAt < CLIENT_KEPT_MS);
   const others = clients.filter((client) => client !== own && stays(client.seenAt));
   if (own && now - own.seenAt < DAY_MS && others.length === clients.length - 1) return undefined;
-  // In a fixed order, so that the scope does not depend on who asked last.
+  // The list is sorted, so that the scope does not depend on who asked last.
   return [...others, { patterns, seenAt: now }].sort((a, b) =>
     compareText(JSON.stringify(a.patterns), JSON.stringify(b.patterns)),
   );

@@ -11,13 +11,13 @@ import type { GateSpec, RepoRecord } from '../storage/records';
 import { scopeUnder } from './scope';
 
 export interface RepoView extends RepoRecord {
-  /** They hold for every version of the repo's files, stored or not. */
+  /** These gates apply to every version of the repo's files, stored or not. */
   gates: GateSpec[];
 }
 
 export interface ViewInputs {
   preferences: Preferences;
-  /** Those whose patterns all hold. With none, the patterns that the repo's clients have in common do. */
+  /** The patterns of all these clients apply. If there are none, those that the repo's clients share apply. */
   clients: readonly ClientPatterns[];
   /** For a ref of a folder, the folder's own repo. */
   folder: RepoRecord | undefined;
@@ -44,11 +44,11 @@ export function viewOf(repo: RepoRecord, { preferences, clients, folder }: ViewI
   };
 }
 
-/** The id of the repo of the folder that this one is a ref of. */
+/** For a ref of a folder, returns the id of the folder's own repo. */
 export const folderIdOf = ({ source, sourceId }: RepoRecord): string | undefined =>
   source.kind === 'revision' ? sourceId : undefined;
 
-/** `path` is that of the repo's folder on disk. A client without an environment or patterns gives none. */
+/** Returns the patterns of a client's environment and its own. `path` is where the repo's folder is on disk. */
 export async function patternsOf(
   { patternsIn }: ClientPorts,
   { environment, exclude = [] }: Client,
@@ -64,7 +64,7 @@ export function readView(context: Context & Needs<'patternsIn' | 'client'>, repo
   return viewWith(context, repoId, (_, path) => patternsOf(context, context.client, path));
 }
 
-/** For the model in the repo's settings, which works for all clients and so is sent nothing that any of them excludes. */
+/** Reads the view for the repo's chosen model, which serves all clients and must get nothing that any excludes. */
 export function readSharedView(context: Context, repoId: string): Promise<RepoView> {
   return viewWith(context, repoId, async ({ clients = [] }) => clients.map(({ patterns }) => patterns));
 }
@@ -81,7 +81,7 @@ async function viewWith(
   return viewOf(repo, { preferences: await readPreferences(store), clients, folder });
 }
 
-/** It changes whenever the view's gates may stop other paths. */
+/** Returns a key that changes whenever the view's gates may withhold different paths. */
 export async function policyOf({ snapshots }: Needs<'snapshots'>, { gates }: RepoView): Promise<string> {
   const parts = gates.map(async ({ scope, rulesOf }) => [scope, (await snapshots.rulesOf(rulesOf))?.folders]);
   return JSON.stringify(await Promise.all(parts));

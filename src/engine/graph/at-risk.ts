@@ -15,9 +15,9 @@ const CONTEXT = 100;
 const SEVERAL_WORDS = /[a-z][A-Z]|[a-z]_[a-z]/;
 
 interface Changed {
-  /** In the old graph. */
+  /** The removed symbols, as nodes of the old graph. */
   removed: readonly CodeSymbol[];
-  /** In the new graph: those whose signatures differ. */
+  /** The symbols whose signatures have changed, as nodes of the new graph. */
   redeclared: readonly CodeSymbol[];
   paths: ReadonlySet<string>;
 }
@@ -25,7 +25,7 @@ interface Changed {
 /** Certain ones come first, and source code before tests. */
 export async function usesAtRisk(old: Relations, now: Relations, changed: Changed): Promise<UseAtRisk[]> {
   const found: UseAtRisk[][] = [];
-  // The members of a removed type are lost with it, and its own name is what must be mended.
+  // A removed type's members are skipped, since the uses of the type's own name are what must be fixed.
   const types = new Set(changed.removed.filter(({ role }) => role === 'type').map(({ name }) => name));
   const gone = new Set<unknown>(changed.removed);
   const outermost = changed.removed.filter(
@@ -56,7 +56,7 @@ async function atRisk(
   return { ...(await quotedMention(now, reference)), why, symbol: qualifiedName(definition), ...within };
 }
 
-/** A use may have moved, so it is known by the text of its line on each side of it. */
+/** A use may have moved to another line, so it is identified by the text before and after it on its line. */
 async function contextOf({ graph }: Relations, { at, scope: { file } }: Use): Promise<string> {
   const [text] = await graph.source.textsOf([graph.resolver.lookup.fileOf(file)]);
   const before = text.slice(Math.max(text.lastIndexOf('\n', at) + 1, at - CONTEXT), at);
@@ -65,7 +65,7 @@ async function contextOf({ graph }: Relations, { at, scope: { file } }: Use): Pr
 
 const symbolKey = ({ file, definition }: CodeSymbol): string => `${file.path}\0${qualifiedName(definition)}`;
 
-/** The uses of these namesakes' name that now lead nowhere for certain, or to one that they used to hide. */
+/** Finds the uses of these symbols' name that no longer resolve, or now resolve to a member that they overrode. */
 async function strandedUses(
   old: Relations,
   now: Relations,
@@ -73,7 +73,7 @@ async function strandedUses(
   changedPaths: ReadonlySet<string>,
 ): Promise<UseAtRisk[]> {
   const [{ name }] = symbols;
-  // In a changed file, a use may also have come from another.
+  // A use can move between changed files, so the key has a path only for an unchanged file.
   const keyOf = async (relations: Relations, use: Use): Promise<string> => {
     const { path } = use.scope.file;
     return `${changedPaths.has(path) ? '' : path}\0${await contextOf(relations, use)}`;
@@ -99,10 +99,10 @@ async function strandedUses(
     const key = await keyOf(now, use);
     const { symbol = symbols[0], resolved = false } = before.get(key) ?? {};
     const base = before.has(key) && targets.find((target) => hidden.has(symbolKey(target)));
-    // A use that is new or edited has no earlier link to go by, and a short name on some receiver may be anyone's.
+    // A new or edited use has no earlier link, and a one-word member name could belong to any type.
     const mayMeanIt = users.has(use.scope.file.path) || (use.of ? SEVERAL_WORDS.test(name) : !symbol.owner);
     const isSuspect = targets.length === 0 && stillDefined.size === 0 && !earlier.has(key) && mayMeanIt;
-    // A guess that has followed a move is as good as it was.
+    // A link that was a guess, and now leads to the moved symbol, is no worse than before.
     const hasFollowed = !resolved && targets.length > 0 && stillDefined.has(qualifiedName(symbol.definition));
     const isLinked = hasFollowed || (targets.length > 0 && certainty === 'certain');
     if (base)
@@ -116,7 +116,7 @@ async function strandedUses(
   return stranded;
 }
 
-/** The members above and below a removed one that have kept its name. */
+/** Finds the members that a removed one overrode or was overridden by, and that still have its name. */
 async function unmatchedMembers(old: Relations, now: Relations, symbols: readonly CodeSymbol[]): Promise<UseAtRisk[]> {
   const kin = new Map<string, CodeSymbol>();
   for (const symbol of symbols.filter(({ role }) => role !== 'type')) {
@@ -128,7 +128,7 @@ async function unmatchedMembers(old: Relations, now: Relations, symbols: readonl
   const found: UseAtRisk[] = [];
   for (const member of members) {
     const [{ name, file, at, definition }, removed] = [member, kin.get(symbolKey(member))];
-    // One that is present has only moved to another file.
+    // A removed member that is still present has only moved to another file.
     if (!removed || present.has(qualifiedName(removed.definition))) continue;
     const [text] = await now.graph.source.textsOf([now.graph.fileOf(member)]);
     const mention = { name, kind: 'declaration', path: file.path, ...positionOf(file, at), text: lineAround(text, at) };

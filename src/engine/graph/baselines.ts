@@ -23,7 +23,7 @@ interface Versions extends Noticed {
   before: IndexedVersion;
   after: IndexedVersion;
   files: Delta<RepoPath>;
-  /** Those of them whose symbols can be compared. */
+  /** The changed files whose symbols can be compared. */
   read: Delta<RepoPath>;
 }
 

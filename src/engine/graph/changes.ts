@@ -94,7 +94,7 @@ export async function changesBetween(
   };
 }
 
-/** The name of each. */
+/** Returns the name once for each ambiguous use. */
 async function ambiguousUses({ graph }: Relations, symbols: readonly CodeSymbol[]): Promise<string[]> {
   const found: string[][] = [];
   for (const name of new Set(symbols.map((symbol) => symbol.name))) {

@@ -29,7 +29,7 @@ export async function storeBaselineDocs(
   }
 }
 
-/** HEAD's version of a folder's uncommitted files. */
+/** Stores HEAD's versions of a folder's uncommitted files. */
 export function storeCommittedFiles(
   context: Needs<
     'store' | 'repos' | 'patternsIn' | 'client' | 'locks' | 'sources' | 'catalog' | 'snapshots' | 'analysers'

@@ -9,7 +9,7 @@ import { byRole, placeOfDefinition, relatedOf } from './places';
 
 const MOST_GUESSES = 50;
 
-/** What the name at this place stands for. On a definition, that is the definition itself. */
+/** Finds the definitions that the name at this position refers to. A definition refers to itself. */
 export async function resolveNameAt(
   { graph }: Relations,
   file: GraphFile,
@@ -22,7 +22,7 @@ export async function resolveNameAt(
   );
   if (!word) return [];
   if (scopes) {
-    // A name can have a sign before it, as `#count` and `@count` do, or leave its `$` out.
+    // The word's last character is used, since a name may add a sigil (`#count`, `@count`) or drop a leading `$`.
     const at = scopes.lineStarts[line - 1] + word.index + word[0].length - 1;
     const isHere = (named: { at: number; name: string }): boolean =>
       named.at <= at && at < named.at + named.name.length;

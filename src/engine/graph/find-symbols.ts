@@ -1,4 +1,4 @@
-/** The definitions whose names are like what is being typed. */
+/** Finds definitions by fuzzy matching on their names. */
 import fuzzysort from 'fuzzysort';
 import { type Definition, isMinor } from '../../core/chunking/outline';
 import { roleRank } from '../../core/graph/graph';
@@ -9,7 +9,7 @@ import { placeOfDefinition } from './places';
 import type { StoredGraph } from './stored-graph';
 
 const FOUND = 50;
-/** Of the files that define a name, when only those with some container count. */
+/** A qualified name is looked for in this many defining files, since most will have the wrong container. */
 const FILES_SIFTED = 500;
 
 /** `graphs` are by repo id. As in `Flask.make_response`, a container or a module can stand before the name. */
@@ -35,7 +35,7 @@ async function matchesIn(
   typed: string,
   qualifier?: string,
 ): Promise<{ place: Place; score: number }[]> {
-  // fuzzysort keeps a large record of every name that it is given.
+  // Names are filtered first, since fuzzysort caches a large record for each one that it is given.
   const letters = [...typed.toLowerCase()].filter((letter) => /[a-z\d]/.test(letter));
   const mayMatch = (name: string): boolean => {
     const lower = name.toLowerCase();

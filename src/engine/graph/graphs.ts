@@ -12,7 +12,7 @@ import { StoredGraph } from './stored-graph';
 export interface Version {
   tree: MerkleTree;
   recipe: Recipe;
-  /** Those of its repo's index. A baseline's docs can lie in any others too. */
+  /** The segments of the repo's index. A baseline's docs can also be in other segments. */
   segments: SegmentId[];
 }
 
@@ -40,7 +40,7 @@ export class Graphs {
     });
   }
 
-  /** For when a segment that a graph reads has been collected. */
+  /** Call this when a segment that a graph reads may have been collected. */
   clear(): void {
     this.#opened.clear();
   }

@@ -210,7 +210,7 @@ export function exportGraph(context: SearcherContext, repoId: string, { signal }
   );
 }
 
-/** The engine has stored the docs of the baseline. */
+/** The engine must have stored the baseline's docs first. */
 export async function changesAgainst(
   context: SearcherContext,
   repoId: string,
@@ -233,7 +233,7 @@ export async function changesAgainst(
   return { ...changes, tests: await testsToRun(changes, filesMatching) };
 }
 
-/** `limit` is how many characters one question may parse. */
+/** `limit` is how many characters one call may parse. */
 type Limits = Abortable & { limit?: number };
 
 async function readerOf(

@@ -1,4 +1,4 @@
-/** Tells the symbols of one name apart by a file, or a line, that defines one of them or uses it. */
+/** Chooses among symbols of the same name, by a file or a line that defines or uses one of them. */
 import { TidemarkError } from '../../core/errors';
 import type { GraphFile } from '../../core/graph/links';
 import { positionOf, usesNamed } from '../../core/graph/positions';

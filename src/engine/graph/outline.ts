@@ -59,7 +59,7 @@ function outlineOf(path: RepoPath, text: string, definitions: readonly Definitio
   const symbols = definitions.flatMap((definition) => {
     while ((around.at(-1)?.endLine ?? definition.endLine) < definition.endLine) around.pop();
     const depth = around.length;
-    // Such as the keys of a parameter's type.
+    // Minor definitions inside a function, such as the keys of a parameter's type, are left out.
     if (isMinor(definition) && isCallable(around.at(-1))) return [];
     if (!isMinor(definition) && definition.endLine > definition.startLine) around.push(definition);
     const hasSignature = isWhole && isCallable(definition);

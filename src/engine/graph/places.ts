@@ -1,4 +1,4 @@
-/** From the graph's nodes to the places of the API. */
+/** Converts the graph's nodes into the API's places. */
 import type { Definition } from '../../core/chunking/outline';
 import { groupBy } from '../../core/collections';
 import { type Edge, type GraphNode, isSymbolNode, type Reference, roleRank } from '../../core/graph/graph';

@@ -1,4 +1,4 @@
-/** One question's view of a stored graph. It parses the files that the question leads to, up to a limit. */
+/** Reads a stored graph for one call. It parses files as the call needs them, up to a limit. */
 import { LRUCache } from 'lru-cache';
 import { pacer, shared } from '../../core/async';
 import type { Definition } from '../../core/chunking/outline';
@@ -17,14 +17,14 @@ import type { Parser } from '../ports';
 import type { IndexCache } from '../search/index-cache';
 import { docOf, type StoredGraph } from './stored-graph';
 
-/** In characters. A parsed file takes about 20 bytes for each. */
+/** How many characters each kind of call may parse. A parsed file takes about 20 bytes per character. */
 export const PARSE_LIMITS = { question: 8_000_000, map: 4_000_000, export: 24_000_000 };
 const KEPT = { characters: 8_000_000, ms: 5 * 60_000 };
-/** The share of a limit that may be added for the files that those within it refer to. */
+/** A call may exceed its limit by this fraction, to parse files that the files already parsed refer to. */
 const RESERVE = 0.5;
 const TEXTS_AT_ONCE = 100;
 
-/** Parsed files, which outlive a question and a snapshot. */
+/** A cache of parsed files, which is shared across calls and snapshots. */
 export class ParsedFiles {
   readonly #parser: Pick<Parser, 'scopes'>;
   readonly #kept = new LRUCache<string, { scopes: FileScopes | undefined; length: number }>({
@@ -87,7 +87,7 @@ export class GraphReader implements GraphSource {
     this.pace = pacer(asking.signal);
   }
 
-  /** What the limit has left out. */
+  /** Reports the files that were not parsed because of the limit. */
   get notices(): string[] {
     const count = [...this.#unparsed].filter((file) => !this.#scopes.get(file)).length;
     const limit = `one question parses at most ${this.#asking.limit / 1e6} million characters`;
@@ -152,7 +152,7 @@ export class GraphReader implements GraphSource {
   #parse(file: GraphFile): Promise<FileScopes | undefined> {
     return shared(this.#parsing, file, async () => {
       await this.pace();
-      // What is kept from earlier counts too, so that an answer does not depend on the questions before it.
+      // Cached files count towards the limit too, so that an answer does not depend on earlier calls.
       const { scopes, length } = await this.#asking.parsed.of(file, async () => (await this.textsOf([file]))[0]);
       this.#spent += length;
       this.#scopes.set(file, scopes);

@@ -1,4 +1,4 @@
-/** What segments hold of the graph of a list of files: names, outlines, imports and text. It is read as questions need it. */
+/** Reads a graph's stored parts from segments on demand: names, outlines, imports and text. */
 import pMap from 'p-map';
 import { shared } from '../../core/async';
 import type { Definition } from '../../core/chunking/outline';
@@ -14,7 +14,7 @@ import { type StoredFile, segmentsOf } from '../storage/catalog';
 
 const READS_AT_ONCE = 256;
 
-/** A doc stays the same object from one snapshot to the next, so a save does not mean reading a large repo again. */
+/** A doc stays the same object across snapshots, so saving one file does not mean rereading all files' links. */
 const linksByDoc = new WeakMap<StoredDoc, Promise<Links | undefined>>();
 
 export interface StoredGraphFile extends GraphFile {
@@ -48,17 +48,17 @@ export class StoredGraph {
     this.#filesOf = groupBy(files, ({ doc }) => doc);
   }
 
-  /** By a key of `NAME_KEY`, in order of path. */
+  /** Finds the files that have a `NAME_KEY` key, sorted by path. */
   filesWith(key: string): Promise<GraphFile[]> {
     return this.#find(async (segment) => Array.from(await this.#reader.list(segment, 'names', key), itemOf));
   }
 
-  /** By trigrams, so some may not hold it. */
+  /** Finds the files that may contain the text. It goes by trigrams, so some may not. */
   filesHolding(text: string): Promise<GraphFile[]> {
     return this.#find((segment) => docsHolding(text, (key) => this.#reader.list(segment, 'trigrams', key)));
   }
 
-  /** Some may be of docs that no file has any more. */
+  /** The result can include names from docs that no file uses any more. */
   async definedNames(): Promise<string[]> {
     const namesIn = async (segment: Segment): Promise<string[]> =>
       (await this.#reader.listsStartingWith(segment, 'names', NAME_KEY.defines)).map(([key]) => key.slice(1));
@@ -66,7 +66,7 @@ export class StoredGraph {
     return this.#definedNames;
   }
 
-  /** Without the sections of prose. */
+  /** Headings in prose are left out. */
   definitionsOf(files: readonly GraphFile[]): Promise<Definition[][]> {
     const read = async (file: GraphFile): Promise<Definition[]> =>
       (await this.#reader.outline(docOf(file))).definitions.filter(({ kind }) => kind !== 'section');
@@ -78,7 +78,7 @@ export class StoredGraph {
     return pMap(files.map(docOf), read, { concurrency: READS_AT_ONCE });
   }
 
-  /** No ordinals stand for all. */
+  /** If `ordinalsIn` gives undefined for a segment, all of that segment's docs match. */
   async #find(ordinalsIn: (segment: Segment) => Promise<number[] | undefined>): Promise<GraphFile[]> {
     const filesIn = async (segment: Segment): Promise<GraphFile[]> => {
       const ordinals = await ordinalsIn(segment);

@@ -1,4 +1,4 @@
-/** The test files that a change calls for. The graph misses those that reach it over many steps, so names count too. */
+/** Picks the test files to run for a change. The graph misses tests that are many steps away, so names count too. */
 import { isTestSupport, roleOf } from '../../core/inclusion/role';
 import { LANGUAGES, languageOfPath } from '../../core/languages';
 import { fileName, nameWithoutExtension } from '../../core/paths';

@@ -17,7 +17,7 @@ import { byRole, mentionOf, placeOf, placeOfDefinition, relatedOf } from './plac
 
 const MOST_UNLINKED = 50_000;
 
-/** `typed` may be qualified: by its container, as in `Router.add`, by a subtype of that, or by its module. */
+/** The name may be qualified by its container, as in `Router.add`, by a subtype of that, or by its module. */
 export async function symbolsCalled(
   { graph }: Relations,
   written: string,
@@ -73,7 +73,7 @@ export async function symbolUses(relations: Relations, typed: string, at?: Spot)
   return { definitions, ...(await usesOf(relations, name, symbols, definitions, outside)) };
 }
 
-/** A name that the repo does not define, such as a library's function, still has its uses. */
+/** Finds the uses of a name that are not bound in the repo, such as the calls of a library's function. */
 export async function usesOfOutside({ graph }: Relations, name: string): Promise<Reference[]> {
   const uses = await graph.usesOf(name);
   const isLocal = await mapUntilLoaded(
@@ -84,7 +84,7 @@ export async function usesOfOutside({ graph }: Relations, name: string): Promise
   return uses.filter((_, i) => !isLocal[i]).map((use) => ({ use, resolved: false }));
 }
 
-/** The lines of `definitions` count as listed. Those of other `symbols` become references. */
+/** The lines of `definitions` are left out. Other declarations of `symbols` are listed as references. */
 export async function usesOf(
   relations: Relations,
   name: string,
@@ -130,7 +130,7 @@ export async function usesOf(
   const { lines, filesLeft } = await unlinkedLines(graph, name, isListed, MOST_UNLINKED);
   const ofOverrides = await overrideLines(relations, symbols);
   return {
-    // Imports say least about how it is used.
+    // Imports go last, since they say least about how the symbol is used.
     references: references.sort((a, b) => Number(a.kind === 'import') - Number(b.kind === 'import')),
     unlinked: lines.map((one) => (ofOverrides.has(`${one.line} ${one.path}`) ? { ...one, isOverride: true } : one)),
     implementations: [...implementations].map(([node, resolved]) => relatedOf({ node, resolved })),
@@ -143,7 +143,7 @@ export async function usesOf(
   };
 }
 
-/** Those that declare or use a member above or below these in a hierarchy. */
+/** Finds the lines that declare or use a member that overrides these symbols or is overridden by them. */
 async function overrideLines({ graph, hierarchy }: Relations, symbols: readonly CodeSymbol[]): Promise<Set<string>> {
   const family = new Set(symbols.filter(({ role }) => role !== 'type'));
   for (const member of family) {

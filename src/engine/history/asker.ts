@@ -1,4 +1,4 @@
-/** Opens a repo's history for one question, which shows its progress and can be cancelled from any tab. */
+/** Opens a repo's history for one call, which reports its progress and can be cancelled from any tab. */
 import { hasCode, retryIfStorageDamaged, TidemarkError, toFailure } from '../../core/errors';
 import type { Query } from '../../core/query/query';
 import type { Abortable, Note, Progress } from '../api';
@@ -53,7 +53,7 @@ export async function askHistory<T>(
     return use({ history: await gateHistory(context, repo, history), repo, signal });
   };
   try {
-    // What was lost is downloaded again, and an index that has been replaced is read anew.
+    // A retry downloads lost data again, and rereads an index that has been replaced.
     return await retryIfStorageDamaged(attempt);
   } finally {
     stopListening();
@@ -61,7 +61,7 @@ export async function askHistory<T>(
   }
 }
 
-/** By the id of each repo that a query searches. One that cannot answer is left out with a note, unless it is the only one. */
+/** Runs `use` for each repo that a query searches. A repo that fails gets a note, unless it is the only one. */
 export async function askEachHistory<T>(
   context: Context,
   query: Query,
@@ -104,7 +104,7 @@ function withDownloadLock<T>(
   work: () => Promise<T>,
 ): Promise<T> {
   const { locks, repos } = context;
-  // Another tab's download may hold the lock, and this one must be able to cancel that too.
+  // While another tab holds the lock, progress is reported so that the user can cancel from this tab too.
   const waiting = setTimeout(() => report({ phase: 'connecting', done: 0 }), LOCK_PATIENCE_MS);
   const locked = (): Promise<T> => {
     clearTimeout(waiting);

@@ -52,7 +52,7 @@ export class CommitFilter {
     this.#paths = paths;
   }
 
-  /** Undefined if that turns on a phrase or a regex that `ofText` cannot decide. It reads changes only where it must. */
+  /** Undefined if the answer depends on text that `ofText` cannot decide. Changes are read only if they are needed. */
   async admits(commit: LogEntry, ofText: (condition: Condition) => boolean | undefined): Promise<boolean | undefined> {
     const verdict = (paths: RepoPath[] | undefined): boolean | undefined =>
       evaluate(this.#expression, (condition) => {
@@ -73,7 +73,7 @@ export class CommitFilter {
     return verdict(this.#paths.get(commit.id));
   }
 
-  /** For a change to one file. */
+  /** Like `admits`, but for one file that the commit changed. */
   admitsFile(
     commit: LogEntry,
     path: RepoPath,

@@ -25,14 +25,14 @@ export const RUNAWAY: Note = {
 
 export interface CommitQuery {
   query: Query;
-  /** All of them, since those that are not searched also decide whether `repo:` is a whole name. */
+  /** All repos, since even those that are not searched decide whether a `repo:` value is an exact name. */
   repos: readonly RepoRecord[];
   limit: number;
   mode: SearchMode;
   weak: boolean;
 }
 
-/** Of one repo. It has one hit more than the limit where there are more. */
+/** One repo's results. If there are more hits than the limit, one extra hit is included. */
 export interface FoundCommits {
   hits: (CommitHit & { score: number })[];
   terms: string[];

@@ -15,10 +15,10 @@ import { type Asked, indexedCommit, indexedText, indexOf, inIndex, inRepository,
 type Context = Needs<'snapshots' | 'catalog' | 'reader' | 'sources'>;
 export type Sides = Omit<CompareOptions, 'signal'> & { against: string };
 
-/** In the place of a commit, for the two contents of a file that is not committed. */
+/** These stand in for a commit id in the two versions of a file with uncommitted changes. */
 const [INDEXED, COMMITTED] = ['indexed', 'committed'];
 
-/** What differs between the two sides of a comparison. Its paths are the index's. */
+/** What differs between the two sides of a comparison. Paths are relative to the indexed folder. */
 export interface Difference {
   sides: Pick<Comparison, 'base' | 'head' | 'from'>;
   changes: FileChange[];
@@ -34,7 +34,7 @@ export interface Difference {
 interface Span {
   base: Side;
   head: Side;
-  /** Undefined stands for no files. */
+  /** Undefined means an empty tree. */
   from: string | undefined;
   to: string;
   hasUncommitted: boolean;
@@ -99,15 +99,15 @@ async function originsCopy(history: History, name: string): Promise<Resolved | u
   return history.resolve(`refs/remotes/origin/${name}`).catch(() => undefined);
 }
 
-/** Of those from `own` to `head`. */
+/** Counts how many of the commits from `own` to `head` are already on origin's branch. */
 async function commitsOriginHas(history: History, own: Resolved, ofOrigin: Resolved, head: Resolved): Promise<number> {
   if (ofOrigin.commit === own.commit) return 0;
   const since = async ({ commit }: Resolved): Promise<number> => (await history.divergence(commit, head.commit)).count;
-  // A history that is too short for origin's branch may still do for the one that was asked for.
+  // A history that is too shallow for origin's branch may still be deep enough for the requested one.
   return (await since(own)) - (await since(ofOrigin).catch(() => Number.POSITIVE_INFINITY));
 }
 
-/** What a pull request is to be merged into. Once it has been, that is the branch as it stood before the merge. */
+/** Finds a pull request's target. For a merged one, that is the branch as it was before the merge. */
 async function targetOf(
   history: History,
   pull: Resolved,
@@ -130,7 +130,7 @@ interface SpanChanges {
   bytes(blob: Blob): Promise<Uint8Array | undefined>;
 }
 
-/** Its paths are the index's. It adds to the span's notices. */
+/** Lists a span's changes, with paths relative to the indexed folder. It appends to `span.notices`. */
 export async function changesOver(context: Context, { history, repo }: Asked, span: Span): Promise<SpanChanges> {
   const all = await history.changes(span.from, span.to);
   const inside = all.filter(({ path }) => isWithin(path, inRepository(history, repo.root)));
@@ -174,7 +174,7 @@ export async function changesOver(context: Context, { history, repo }: Asked, sp
   return { changes: [...changes.values()], texts, bytes };
 }
 
-/** It adds to the span's notices. */
+/** If the commits cannot be listed, it appends the reason to the span's notices. */
 async function commitsIn(
   history: History,
   { base, to, notices }: Span,

@@ -90,7 +90,7 @@ export async function searchDiffs(
   return found;
 }
 
-/** By condition, then by blob id. */
+/** Counts matches by condition, and then by blob id. */
 async function countMatches(
   { backtrack }: Context,
   { history }: Asked,

@@ -1,4 +1,4 @@
-/** From a place at some commit to the same place at the head of the repo's ref. */
+/** Follows a file or its lines from some commit to the head of the repo's ref. */
 import { followLines } from '../../core/history/follow-lines';
 import { withRenames } from '../../core/history/renames';
 import type { RepoPath } from '../../core/paths';

@@ -23,7 +23,7 @@ interface TracedLines extends Walk<FileVersion> {
   /** Undefined for a file that is not committed at all. */
   lines: LineHistory | undefined;
   rowCount: number;
-  /** From the committed text to the indexed one. */
+  /** The diff from the committed text to the indexed one. */
   uncommitted: Hunk[];
 }
 
@@ -74,7 +74,7 @@ async function traceLines(
   };
 }
 
-/** Its path in the repository. A file that has been renamed since the last commit has its old one there. */
+/** Returns a file's path in the repository, which is its old path if it was renamed since the last commit. */
 async function committedName(
   context: Context,
   { history, repo }: Asked,

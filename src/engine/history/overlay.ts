@@ -13,7 +13,7 @@ import { changesOver, type Sides, spanOf } from './compare';
 import { type Asked, indexOf } from './revisions';
 
 const FILES_ANALYSED = 1500;
-/** No repo points at these docs, and without a build nothing else would collect them. */
+/** Garbage is collected past this many unreferenced segments, since otherwise only a build would trigger that. */
 const STRAY_SEGMENTS = 40;
 
 export async function storeOverlay(context: Context, asked: Asked, sides: Sides): Promise<Overlay> {

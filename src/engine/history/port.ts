@@ -1,4 +1,4 @@
-/** A source's history, as the engine asks for it. One is opened for each question, and downloads what that needs. */
+/** A source's history, as the engine uses it. One is opened for each call, and downloads what that call needs. */
 import type { Blob, FileChange, FileVersion, LogEntry, Texts } from '../../core/history/commit';
 import type { LineHistory } from '../../core/history/line-history';
 import type { RepoPath } from '../../core/paths';
@@ -16,7 +16,7 @@ export interface HistoryJob {
 export interface Walk<T> {
   /** The newest first. */
   items: T[];
-  /** Where the walk had to stop, before its end and its limit. */
+  /** Set if the walk had to stop before it reached the first commit or its limit. */
   cut?: HistoryCut;
 }
 
@@ -24,7 +24,7 @@ export interface Resolved {
   /** The name in full, or the commit's id. */
   ref: string;
   commit: string;
-  /** Why the host could not be asked, for a ref that is taken as it was last seen. */
+  /** Why the host could not be reached, if the ref's last known commit is used instead. */
   staleBecause?: string;
 }
 
@@ -44,34 +44,34 @@ export interface History extends Texts {
   readonly isRationed: boolean;
   /** Where the indexed folder lies in the repository. */
   readonly prefix: RepoPath;
-  /** In full. */
+  /** Lists the full names of the refs. */
   refNames(): Promise<string[]>;
-  /** A branch, a tag, a full ref, 'HEAD', or a commit's id or its start. */
+  /** Resolves a branch, a tag, a full ref, 'HEAD', or a full or abbreviated commit id. */
   resolve(name: string): Promise<Resolved>;
   /** The commit that a pull request is to be merged into, where the host says. */
   targetOf(pullRef: string): Promise<string | undefined>;
   commit(id: string): Promise<LogEntry>;
   log(tip: string, limit: number): Promise<Walk<LogEntry>>;
-  /** Through renames. */
+  /** Lists a file's versions, following renames. */
   versions(tip: string, path: RepoPath, following: Following): Promise<Walk<FileVersion>>;
-  /** `commits` are the newest of the `count` that only the head has. */
+  /** `count` is the number of commits that only the head has, and `commits` are the newest of them. */
   divergence(
     base: string,
     head: string,
   ): Promise<{ mergeBase: string | undefined; commits: LogEntry[]; count: number }>;
-  /** Without renames. No commit stands for no files. */
+  /** Lists changes without detecting renames. An undefined `before` means an empty tree. */
   changes(before: string | undefined, after: string): Promise<FileChange[]>;
   blobAt(commit: string, path: RepoPath): Promise<Blob | undefined>;
-  /** Once it has been fetched. Undefined for images and other media, which are never downloaded. */
+  /** The blob must have been fetched. Gives undefined for images and other media, which are never downloaded. */
   bytes(blob: Blob): Promise<Uint8Array | undefined>;
-  /** Extends what is kept to a new commit. It does nothing if nothing is kept. */
+  /** Extends the downloaded history to a new commit. It does nothing if none has been downloaded. */
   catchUp(tip: string): Promise<void>;
 }
 
-/** A history as a question gets it, wrapped in the repo's gate. */
+/** A history that is wrapped in the repo's gate. Calls get only this kind. */
 export interface GatedHistory extends History {
-  /** The changes to files that a build would take, whatever they hold. Their paths are the index's. */
+  /** Keeps the changes to files that the rules would index. Paths are relative to the indexed folder. */
   indexable(changes: readonly FileChange[]): Promise<FileChange[]>;
-  /** It may follow a file back to a name that is withheld, since it gives no text but the newest. Rejects if that is. */
+  /** It may follow a file back to a withheld name, since it shows only the newest text. Rejects if that is withheld. */
   lineHistory(versions: readonly FileVersion[]): Promise<LineHistory>;
 }

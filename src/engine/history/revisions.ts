@@ -1,4 +1,4 @@
-/** From what people call a revision to its commit, and to a file's text there. */
+/** Resolves revision names to commits, and converts between the index's paths and the repository's. */
 import { TidemarkError } from '../../core/errors';
 import { joinPath, type RepoPath } from '../../core/paths';
 import { docKeyOf } from '../../core/segment/segment';
@@ -10,7 +10,7 @@ import { damaged } from '../storage/read';
 import type { LiveIndex, RepoRecord } from '../storage/records';
 import type { GatedHistory, History, Resolved } from './port';
 
-/** One question about one repo. */
+/** What one history call about one repo works with. */
 export interface Asked {
   history: GatedHistory;
   repo: RepoView;
@@ -32,7 +32,7 @@ export function indexedCommit(repo: RepoRecord): string {
   return commit;
 }
 
-/** A name, and then maybe steps to an ancestor as git writes them: `main~2`, `v1^`. */
+/** Resolves a name that may end in git's ancestor syntax, such as `main~2` or `v1^`. */
 export async function resolveRevision(history: History, typed: string): Promise<Resolved> {
   const [, name, steps] = /^(.*?)((?:[~^]\d*)*)$/s.exec(typed.trim()) as RegExpExecArray;
   if (name === '') throw new TidemarkError('bad-argument', 'Give the name of a branch, a tag or a commit.');
@@ -58,7 +58,7 @@ export function inRepository({ prefix }: History, path: RepoPath): RepoPath {
   return path ? joinPath(prefix, path) : prefix;
 }
 
-/** The reverse. A path outside the indexed folder starts with `..`. */
+/** The inverse of `inRepository`. A path outside the indexed folder starts with `..`. */
 export function inIndex({ prefix }: History, path: RepoPath): RepoPath {
   if (prefix === '') return path;
   return path.startsWith(`${prefix}/`) ? path.slice(prefix.length + 1) : `${prefix.replace(/[^/]+/g, '..')}/${path}`;

@@ -30,7 +30,7 @@ function merged(byRepo: FoundCommits['hits'][]): FoundCommits['hits'] {
 /** These caches outlive a search, and hold no file's text. */
 export const newSearchCaches = () => ({
   messages: new MessageCache(),
-  /** So that typing beside a `changed:` filter does not ask the host for its refs at each key. */
+  /** Without this cache, every keystroke in a query with `changed:` would ask the host for its refs. */
   changed: new LRUCache<string, Promise<RepoPath[]>>({ max: 8, ttl: 5000 }),
 });
 

@@ -30,7 +30,7 @@ export async function storedDifference(
 ): Promise<Difference> {
   const { catalog, reader } = context;
   const versions = await versionsToCompare(context, repo, against, other);
-  // In place of its commit, a blob names its side. A file that its side has left out has no id.
+  // A blob's `commit` holds the name of its side here. A file that its side left out has an empty id.
   const blobOn = (side: SideName, path: RepoPath): Blob | undefined => {
     const id = blobAt(versions[side].tree, path);
     return id || skippedAt(versions[side], path) ? { id: id ?? '', commit: side, path } : undefined;

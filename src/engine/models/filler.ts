@@ -55,7 +55,7 @@ export async function chooseModel(
   });
 }
 
-/** Its vectors are then not collected. */
+/** Puts the model first in `keptModels`, whose vectors are safe from garbage collection, and drops `except`. */
 export function keepModel(repo: RepoRecord, model: ChosenModel | undefined, except?: ModelChoice): void {
   const others = (repo.keptModels ?? []).filter((kept) => !model || !isSameModel(kept, model));
   repo.keptModels = [model ?? [], others]
@@ -89,12 +89,12 @@ export async function fillChosenModel(context: Context, repoId: string, signal: 
       Object.assign(repo, {
         modelWork: { done: 0, total: 0, ...repo.modelWork, waitingUntil: undefined, error: toFailure(error) },
       });
-    // If even that cannot be stored, the switch simply has not happened.
+    // If the failure cannot be stored either, the repo simply stays on its current model.
     await repos.edit(repoId, recordFailure).catch(() => {});
   }
 }
 
-/** Describes all that decides which texts are sent, and where. */
+/** Returns a key for everything that decides which texts are sent, and where. */
 async function inputsOf({ secrets }: Context, repo: RepoView | undefined): Promise<string> {
   const model = repo?.settings.model;
   if (!repo || !model || model.provider === 'built-in') return '';

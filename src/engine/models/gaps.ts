@@ -23,7 +23,7 @@ export async function gaps(
 interface Filling {
   embedder: Embedder;
   signal?: AbortSignal;
-  /** The last chance to keep texts from being sent. */
+  /** Runs before each batch is sent. It can stop the work by throwing or by aborting `signal`. */
   beforeBatch(): Promise<void>;
   report(work: ModelWork): Promise<unknown>;
 }
@@ -34,7 +34,7 @@ export async function embedGaps(
   { embedder, signal, beforeBatch, report }: Filling,
 ): Promise<void> {
   let work: ModelWork = { done: total - lacking.length, total };
-  // The first batch also pays for loading the model, so the pace is taken from the end of it.
+  // The first batch includes loading the model, so the rate is measured from its end.
   let paced: { at: number; done: number } | undefined;
   if (lacking.length > 0) await report(work);
   while (lacking.length > 0) {

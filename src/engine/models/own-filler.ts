@@ -1,4 +1,4 @@
-/** Embeds a repo's texts with one client's own model. Its vectors are stored for all, and its key for none. */
+/** Embeds a repo's texts with one client's own model. The vectors are stored and shared; the key is never stored. */
 import { TidemarkError, toFailure } from '../../core/errors';
 import { type ChosenModel, fingerprintOf, isSameModel, type RemoteModel } from '../../core/models/choice';
 import type { Abortable, ModelWork } from '../api';
@@ -7,7 +7,7 @@ import { policyOf, readView } from '../gate/views';
 import { keepModel } from './filler';
 import { embedGaps, gaps } from './gaps';
 
-/** Its failure is in the result. */
+/** A failure is returned in `error`, not thrown. */
 export async function fillWithOwnModel(
   context: Needs<
     'store' | 'repos' | 'locks' | 'bus' | 'catalog' | 'reader' | 'models' | 'snapshots' | 'patternsIn' | 'client'
@@ -42,7 +42,7 @@ export async function fillWithOwnModel(
     work = { done: found.total, total: found.total };
   };
   try {
-    // So that two clients of one model do not pay twice.
+    // The lock keeps two clients with the same model from paying for the same vectors twice.
     await locks.hold(
       LOCK.model(`${repoId}/${fingerprint}`),
       'exclusive',

@@ -13,7 +13,7 @@ export interface WantedText {
 
 const CARD_CHARACTERS = 300;
 
-/** By the key of its vector. */
+/** Returns the texts by the keys of their vectors. */
 export async function wantedTexts(
   { reader, catalog }: Needs<'catalog' | 'reader'>,
   index: LiveIndex,

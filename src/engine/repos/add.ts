@@ -40,7 +40,7 @@ function inheritedFrom({ include, exclude, excludeByAgent }: RepoSettings): Part
   return { include, exclude, ...(excludeByAgent && { excludeByAgent }) };
 }
 
-/** The repo that an address means now. Only a token that works is stored. */
+/** Resolves a URL to a new repo record, without storing it. A token is kept only if it works. */
 export async function findRemote(
   { sources, repos, secrets }: Needs<'repos' | 'sources' | 'secrets'>,
   { url, ref, root: typedRoot, name, token, rememberToken }: AddRemoteOptions,
@@ -48,7 +48,7 @@ export async function findRemote(
   const address = parseRemoteAddress(url);
   const sourceId = shortId(address.identity);
   const [given, held] = [token?.trim() || address.token, await secrets.get(sourceId)];
-  // A user's name goes only with a token, and looking for it reads every repo.
+  // A user name matters only with a token, so the costly look through all repos is skipped without one.
   const knownUser = ((given ?? held) ? await repos.all() : [])
     .map(({ source, ...repo }) => repo.sourceId === sourceId && source.kind === 'remote' && source.user)
     .find(Boolean);
@@ -61,7 +61,7 @@ export async function findRemote(
   );
   if (login.token && (given || rememberToken || login.token !== held))
     await secrets.set(sourceId, login.token, rememberToken);
-  // So `/` asks for the whole tree, although the address is of a folder's page.
+  // A root of `/` selects the whole tree, even if the URL is that of a folder's page.
   const root = typedRoot?.trim() ? tidyPath(typedRoot) : folder;
   return newRepo({
     id: remoteRepoId(address.identity, spec.ref, root),
@@ -91,7 +91,7 @@ export function storeLocal(
   });
 }
 
-/** `ref` is in full, or a commit's id. */
+/** `ref` is a full name or a commit id. */
 export function storeRevision(
   { repos }: Needs<'repos'>,
   { sourceId, name, settings }: RepoRecord,

@@ -3,7 +3,7 @@ import type { Secret } from '../api';
 import { type Needs, quietJob } from '../context';
 import type { RepoRecord } from '../storage/records';
 
-/** Sets a token, unless it would take the place of another and does not work. Returns why it does not. */
+/** Sets a token, unless it would replace another and does not work. In that case it returns the failure. */
 export async function offerToken(
   { sources, secrets }: Needs<'sources' | 'secrets'>,
   repo: RepoRecord,
@@ -18,7 +18,7 @@ export async function offerToken(
       .open(repo, token)
       .head(quietJob().signal)
       .then(() => undefined, toFailure);
-    // A host that tells of a missing ref has taken the token.
+    // A host that reports a missing ref has accepted the token.
     if (failure && failure.code !== 'ref-not-found')
       return { ...failure, message: `${failure.message} The earlier token is kept.` };
   }
@@ -26,7 +26,7 @@ export async function offerToken(
   return undefined;
 }
 
-/** Never their values. */
+/** Lists the stored secrets, without their values. */
 export async function listSecrets({ secrets, repos }: Needs<'secrets' | 'repos'>): Promise<Secret[]> {
   const all = await repos.all();
   return (await secrets.keptNames()).map((id) => {

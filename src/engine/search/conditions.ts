@@ -42,7 +42,7 @@ async function textTest({ corpus, reader }: Needs<'corpus' | 'reader'>, matcher:
   return { kind: 'text', matcher, candidates };
 }
 
-/** The name itself where something has it, else every name that contains it. */
+/** Matches the exact name if anything defines it, and otherwise every name that contains it. */
 async function symbolTest(
   { corpus, terms, definedNames }: Needs<'corpus' | 'terms' | 'definedNames'>,
   name: string,

@@ -37,26 +37,26 @@ export interface Scope extends Pick<SearchInputs, 'definedNames'> {
   notes: Note[];
   /** For the last page, where the corpus has only the best candidates and others were left out. */
   lastPageNote?: Note;
-  /** Set if the looking for its files ended early. */
+  /** Set if gathering the files ended early. */
   stopped?: Stop;
 }
 
 /** What a search has before its scope is known. */
 export interface SearchInputs extends Pick<SearchPorts, 'backtrack' | 'scanPatienceMs'> {
   repos: RepoRecord[];
-  /** Also those that are not searched. Whether `repo:` is a whole name depends on them. */
+  /** All repos, since even those that are not searched decide whether a `repo:` value is an exact name. */
   allRepos: readonly RepoRecord[];
   cache: IndexCache;
   /** It counts its reads in `stats`. */
   reader: SegmentReader;
   stats: SearchStats;
   changed: ChangedPaths;
-  /** Of the names after `symbol:`, those that the repos define, where they are not opened together. */
+  /** The `symbol:` names that some searched repo defines. It is set only if the repos are searched one by one. */
   definedNames?: ReadonlySet<string>;
   signal: AbortSignal | undefined;
 }
 
-/** All that one search works with. A function names its part of it with `Needs`. */
+/** Everything that one search works with. A function declares the parts that it uses with `Needs`. */
 export interface SearchContext extends SearchInputs, Scope {
   terms: TermIndex;
   scratch: Scratch;

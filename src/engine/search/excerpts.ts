@@ -11,7 +11,7 @@ import type { Hit } from '../api';
 import type { Needs } from './context';
 import { type ChunkMatch, type LineMatch, lineExcerpt, linesAround, type Match } from './matches';
 
-/** How far a hit reaches into the code of a function that the query names, or whose doc it is on. */
+/** How many lines of code a hit is extended by, if the query names its function or it is in the doc comment. */
 const CODE_ROWS = { named: 40, documented: 4 };
 
 type Part = Pick<Hit, 'startLine' | 'endLine' | 'text'>;
@@ -26,7 +26,7 @@ export interface Excerpt {
 
 const hasGrown = ({ match, shown }: Excerpt): boolean => !('line' in match) && shown.endLine > match.endLine;
 
-/** Whether an excerpt has grown past its own match, over this other one. */
+/** Whether an excerpt was extended beyond its own match, and now contains the other match. */
 export function covers(excerpt: Excerpt, other: Match): boolean {
   const { match, shown } = excerpt;
   if ('line' in other || match.file !== other.file) return false;
@@ -111,7 +111,7 @@ export class ExcerptReader {
     return { language: cell?.language ?? content.doc.language, ...(cell && { cell: cell.number }) };
   }
 
-  /** A hit on a function's head or doc is of little use without its code. */
+  /** Extends a hit on a function's signature or doc comment into the body, since it is of little use alone. */
   async #intoCode(match: Match, part: Part, definition: Definition): Promise<Part> {
     const [{ startLine, endLine, text }, { language }] = [part, match.file.content.doc];
     if (!/function|method/.test(definition.kind) || definition.endLine <= endLine) return part;
@@ -129,7 +129,7 @@ export class ExcerptReader {
     return { startLine, endLine: last, text: rows.slice(startLine - first, last - first + 1).join('\n') };
   }
 
-  /** From the hit's own text where that holds it, and else from the chunks that do. */
+  /** Reads the signature from the hit's text if it is there, and otherwise from the chunks that contain it. */
   async #signatureOf({ file }: Match, part: Part, { line, endLine }: Definition): Promise<Hit['signature']> {
     const { cache, reader, corpus } = this.#context;
     const rowsOf = ({ text, startLine }: Omit<Part, 'endLine'>): string[] =>

@@ -19,11 +19,11 @@ export function facetsOf(files: readonly CorpusFile[], repos: readonly RepoRecor
       .sort((a, b) => b.count - a.count || compareText(a.label, b.label))
       .slice(0, SHOWN);
 
-  // One level below the folder that all hits share, so that a click always narrows.
+  // Folder facets are one level below the folder that all hits share, so that a click always narrows.
   let shared = folderOf(files[0]?.path ?? '');
   for (const { path } of files) while (!isWithin(path, shared)) shared = folderOf(shared);
   const names = new Map(repos.map(({ id, name }) => [id, name]));
-  // `repo:app` also means team/app, and `lang:typescript` TSX, but each has a count of its own.
+  // `repo:app` also matches team/app, and `lang:typescript` TSX. Those have their own facets, so filters exclude them.
   const withoutLonger = (name: string): string[] =>
     [...new Set(names.values())]
       .filter((other) => other.endsWith(`/${name}`))

@@ -13,18 +13,18 @@ import { type ConditionTest, testFor } from './conditions';
 import type { Needs, Stop } from './context';
 
 const BATCH = { docs: 500, chunks: 2500 };
-/** For each batch. With the time to start a worker, a runaway regex is stopped within two seconds. */
+/** The regex timeout per batch. Even with a worker's start-up, a runaway regex stops within two seconds. */
 const BACKTRACK_MS = 1400;
-/** A long scan lets other clients' searches in. */
+/** A long scan yields this often, so that other clients' searches can run. */
 const TURN_MS = 200;
 export const LINES_COUNTED = 20_000;
 
 /** A file's hits, in a query with a phrase or a regex. */
 export interface FileLines {
-  /** In order. */
+  /** The line numbers, in ascending order. */
   lines: number[];
   matches: [Matcher, MatchedLines][];
-  /** From 0. Files are read in rounds of `LINES_COUNTED` lines, and a later page can need more rounds than the first. */
+  /** The round that found the file, from 0. Each round reads `LINES_COUNTED` lines, and later pages can need more. */
   round: number;
 }
 

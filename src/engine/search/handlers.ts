@@ -16,12 +16,12 @@ import { type ReposRead, readRepo, readRepos, type SearcherContext } from './rea
 import { NO_SUCH_REPO, reposToSearch } from './scope';
 import { search } from './search';
 
-/** Says that a repo may have changed. The service does this, since only it knows which calls came before a search. */
+/** Drops the cached repos. The service calls this, since only it knows which calls came before a search. */
 export async function invalidate({ views }: SearcherContext): Promise<void> {
   views.forget();
 }
 
-/** Keeps a provider's key for queries. Without `key`, the one in use stays in use even if it is deleted from the store. */
+/** Holds a provider's key in memory. Without `key`, it holds the current one, which then survives its deletion. */
 export async function holdKey({ secrets }: SearcherContext, model: ChosenModel, key?: string): Promise<void> {
   secrets.hold(keyName(model), key ?? (await secrets.get(keyName(model))) ?? '');
 }

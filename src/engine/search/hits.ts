@@ -1,4 +1,4 @@
-/** From excerpts to the hits that callers get. */
+/** Converts excerpts into the hits that callers get. */
 import { qualifiedName } from '../../core/chunking/outline';
 import type { Hit } from '../api';
 import type { Needs } from './context';
@@ -35,7 +35,7 @@ export async function toHits(
   });
 }
 
-/** By the first hit of each of the best files. */
+/** Maps the first hit of each of the best files to that file's other matching definitions. */
 function otherSymbols(shown: readonly Excerpt[], rest: readonly Match[]): Map<Match, Hit['otherSymbols']> {
   const firsts = shown.filter(({ match }) => match.evidence && match.earlier === 0).slice(0, OTHER_SYMBOLS.files);
   return new Map(

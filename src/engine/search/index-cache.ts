@@ -24,7 +24,7 @@ import { Snapshots } from '../storage/snapshots';
 
 const CORPORA_KEPT = 4;
 const WHOLE = { bytes: { terms: 96 * 2 ** 20, rest: 64 * 2 ** 20 }, characters: 12_000_000, cutChunks: 2000 };
-/** `files` are those of all open corpora together. */
+/** The limits with an external index. `files` is the total over all open corpora. */
 const BOUNDED = {
   bytes: { terms: 8 * 2 ** 20, rest: 8 * 2 ** 20 },
   characters: 2_000_000,
@@ -53,7 +53,7 @@ export class IndexCache {
   readonly #open = new Set<Corpus>();
   /** A key starts with the corpus's number of files. */
   readonly #corpora: LRUCache<string, Promise<Corpus>>;
-  /** The last one of each repo. */
+  /** Each repo's last listing, from which the next one is derived. */
   readonly #listings = new Map<string, Listing>();
   readonly #upstreams = new WeakMap<RepoRecord, Promise<(path: string) => Upstream>>();
   readonly #texts: LRUCache<DocKey, string>;
@@ -81,7 +81,7 @@ export class IndexCache {
     });
   }
 
-  /** Lets go of everything that these repos no longer use, and returns their segments. No search may be under way. */
+  /** Evicts everything that these repos no longer use, and returns their segments. No search may be running. */
   keepOnly(repos: readonly RepoRecord[]): Set<SegmentId> {
     const used = new Set(repos.flatMap((repo) => this.#searchedVersion(repo)?.segments ?? []));
     const snapshots = new Set(
@@ -92,7 +92,7 @@ export class IndexCache {
     this.#inUse = inUse;
     this.catalog.keepOnly(used);
     this.snapshots.keepOnly(snapshots);
-    // Among many repos one is always changing, and the others' corpora still hold.
+    // With many repos, one is always changing, so the corpora stay cached: the others' are still valid.
     if (this.#isBounded) return used;
     this.#corpora.clear();
     this.#open.clear();
@@ -150,7 +150,7 @@ export class IndexCache {
     return index ?? (this.#isBounded ? null : draft);
   }
 
-  /** A repo whose pointer has moved meanwhile is not damaged: what it pointed at has been collected. */
+  /** Finds the repos that have lost records. One whose pointer has moved is not damaged: its old data was collected. */
   async damagedAmong(repos: readonly RepoRecord[]): Promise<RepoRecord[]> {
     const stored = new Set(await this.#store.keys('segmentFiles'));
     const found: RepoRecord[] = [];
@@ -199,7 +199,7 @@ export class IndexCache {
     return new Set([...added, ...modified]);
   }
 
-  /** Reads the kinds of section that fit in the cache, in steps between which a search gets its turn. */
+  /** Preloads the kinds of section that fit in the cache, in small steps so that searches can run in between. */
   async readAhead({ parts, docs, liveChunks }: Corpus): Promise<void> {
     const reader = this.blocks.reader();
     const readIfAllFit = async (sections: Section[], budget: number): Promise<void> => {

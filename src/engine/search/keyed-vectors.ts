@@ -8,9 +8,9 @@ import type { Scanner, SearchPorts } from '../ports';
 export interface KeyedMatrix {
   /** Undefined until any of its vectors has loaded. */
   matrix: ScannableMatrix | undefined;
-  /** `matrix` has the vectors that were in memory already. */
+  /** Resolves once `matrix` has the vectors that were already in memory. */
   assembled: Promise<void>;
-  /** It has all that are stored. */
+  /** Resolves once `matrix` has all the stored vectors. */
   loading: Promise<void>;
   stamp: string;
 }
@@ -33,7 +33,7 @@ export class KeyedVectors {
     this.#ports = ports;
   }
 
-  /** No search may be under way. The kernel's memory never shrinks, so this cannot wait for the garbage collector. */
+  /** No search may be running. WebAssembly memory never shrinks, so matrices are freed without waiting for GC. */
   releaseUnused(isOpen: (corpus: Corpus) => boolean): void {
     for (const [matrix, { corpus, keyed }] of this.#loaded)
       if ((keyed.matrix !== matrix || !isOpen(corpus)) && this.#loaded.delete(matrix)) matrix.release();

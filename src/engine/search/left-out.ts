@@ -63,7 +63,7 @@ export function hasNotebookInScope(
   );
 }
 
-/** What only a file's content could decide is taken to be met, and so is anything about the files in a folder. */
+/** Returns a test of whether a path may be in scope. A condition that the path cannot decide counts as met. */
 function scopeTest(query: Query, repos: readonly RepoRecord[]): (repo: RepoRecord, path: RepoPath) => boolean {
   const verdict = verdictByPath(query, repos);
   return (repo, path) => verdict(repo, path) !== false;
@@ -107,7 +107,7 @@ export function notesOnLeftOut({ count, files, notUtf8 }: LeftOut): Note[] {
   return notes;
 }
 
-/** For a query that asks for carriage returns, the indexes that are too old to know of them. */
+/** If the query looks for carriage returns, this names the indexes that are too old to have kept them. */
 export function notesOnLineEnds(repos: readonly RepoRecord[], { expression }: Query): Note[] {
   if (!conditionsIn(expression).some((one) => one.name === 'text' && one.pattern.seeksCr)) return [];
   const old = repos.filter(({ index }) => index && recipeNumber(index.recipe) < FIRST_RECIPE_TO_KEEP_CRS);

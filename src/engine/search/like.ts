@@ -6,7 +6,7 @@ import type { Needs } from './context';
 
 export interface Example {
   text: string;
-  /** The id of its repo, if the path fits another text in another repo too. */
+  /** The id of the example's repo. It is set only if another repo has a different file at that path. */
   takenFrom?: string;
   /** Keeps the example from being its own best hit. */
   without(filter: Filter): Filter;
@@ -54,7 +54,7 @@ export async function findExample(
     (chunk) => corpus.column('startLine', chunk) <= last && first <= corpus.column('endLine', chunk),
   );
   if (own.length === 0) return undefined;
-  // The rest of its function would be the closest thing to it.
+  // The rest of the example's function is excluded too, since it would be the closest match.
   const around = definitionAround((await cache.definitions([content.doc], reader))[0], first);
   const isOwn = (chunk: number): boolean =>
     own.includes(chunk) ||

@@ -1,4 +1,4 @@
-/** From scored chunks and matching lines to the ranges of files that become hits. */
+/** Converts scored chunks and matching lines into the ranges of files that become hits. */
 import { MAX_CHUNK, TARGET_CHUNK } from '../../core/chunking/chunks';
 import type { Lines } from '../../core/chunking/lines';
 import { joinOverlapping, type Span } from '../../core/keyword/highlight';
@@ -45,7 +45,7 @@ export function chunkMatches(corpus: Corpus, ranked: readonly RankedChunk[], lim
   return matches;
 }
 
-/** File by file, each with its lines in order. They all have the score of the file's best chunk among theirs. */
+/** Lists matching lines file by file. All of a file's lines get the score of its best chunk that has a match. */
 export function lineMatches(corpus: Corpus, found: ReadonlyMap<CorpusFile, FileLines>, ranking: Ranking): LineMatch[] {
   const files = [...found].map(([file, inFile]) => {
     const { first, end } = file.content;
@@ -67,7 +67,7 @@ export function lineMatches(corpus: Corpus, found: ReadonlyMap<CorpusFile, FileL
     );
 }
 
-/** Of a long line, a window around its first match. */
+/** Returns a line's text and matches. A long line is cut to a window around its first match. */
 export function lineExcerpt(lines: Lines, { line, inFile }: LineMatch): { text: string; matches: Span[] } {
   const whole = lines.row(line - 1);
   const found = inFile.matches.flatMap(([matcher, matched]) =>
@@ -80,7 +80,7 @@ export function lineExcerpt(lines: Lines, { line, inFile }: LineMatch): { text: 
   if (whole.length <= MAX_CHUNK) return { text: whole, matches: spans };
   const wholeCharacters = (at: number): number => ((whole.codePointAt(at - 1) ?? 0) > 0xffff ? at + 1 : at);
   const [start, end] = spans[0] ?? [0, 0];
-  // What `.*word` looks for lies at the end of its match.
+  // A long match from the line's start, as for `.*word`, has the interesting part at its end.
   const from = wholeCharacters(
     Math.min(
       whole.length - TARGET_CHUNK,

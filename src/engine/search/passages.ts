@@ -17,11 +17,11 @@ export async function passageMatches(
     const { doc } = content;
     const [definitions] = await cache.definitions([doc], reader);
     const cutUp = async (match: ChunkMatch): Promise<{ match: ChunkMatch; passage: Passage }[]> => {
-      // What matches by meaning alone gives no sign of which part does.
+      // A chunk that matches by meaning alone is not cut up, since nothing shows which part of it matches.
       const hasTerms = ranking.hasTerms(match.chunk);
       const key = `${doc.key} ${match.start} ${match.end} ${hasTerms}`;
       let kept = cache.passages.get(key);
-      // Definitions are told apart by identity, so passages last only as long as their outline.
+      // Definitions are compared by identity, so cached passages are valid only with the outline that they came from.
       if (kept?.definitions !== definitions) {
         const text = await cache.excerpt(doc, match.start, match.end, reader);
         kept = { definitions, passages: passagesOf(match, text, definitions, doc.language, hasTerms) };

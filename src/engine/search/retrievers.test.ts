@@ -21,7 +21,7 @@ const source = new TestRepo();
 cpSync('src/core', `${source.dir}/core`, { recursive: true });
 const { addFolder, engine, ports } = await startEngine({ upkeepDelayMs: 60_000 });
 const { id } = await addFolder(source.dir);
-// So that there are several segments, and dead chunks.
+// This update leaves several segments, and dead chunks.
 source.write({ 'core/paths.ts': null, 'core/errors.ts': 'export const folderPath = "merge the segment";' });
 await engine.update(id);
 
@@ -81,7 +81,7 @@ test.each(QUERIES)('so does the shortlist by signs, for “%s”', async (query)
   );
   const matrices = (await Promise.all(stored)).map((matrix) => scanner.load(matrix));
   const retriever = retrieverBySigns(corpus, matrices, embedder.embed(query), new Scratch());
-  // It passes on 30 for each that is wanted, and that must leave most out.
+  // The shortlist keeps 30 chunks for each one wanted, so the corpus must be large enough for it to drop most.
   expect(chunks.filter(({ chunk }) => isAdmitted(chunk)).length).toBeGreaterThan(2 * 30 * 2);
   await expectBest(retriever, ({ text }) => cosineOf(embedder.embed(text), embedder.embed(query)), 2);
 });

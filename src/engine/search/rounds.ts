@@ -27,7 +27,7 @@ export interface RankedQuery {
 }
 
 export interface Page {
-  /** The hits before the page's offset. */
+  /** The hits that the page's offset skips. */
   passed: Excerpt[];
   excerpts: Excerpt[];
   /** The matches that are known to follow the page. */
@@ -43,9 +43,9 @@ interface Round {
   ranking: Ranking;
   matches: ChunkMatch[];
   hasWeak: boolean;
-  /** Chunks that were not read can have hits that are not weak. */
+  /** Whether the chunks that were not read may have more strong hits. */
   mayHaveMore: boolean;
-  /** Only what has the query's one name is a hit. */
+  /** The query is one identifier and the best hit has it, so only passages that have it count as hits. */
   isByName: boolean;
 }
 

@@ -18,7 +18,7 @@ function fullRef({ source, ref }: RepoRecord): string | null {
   return 'ref' in source ? source.ref : ref && `refs/heads/${ref}`;
 }
 
-/** Undefined for a condition that is not about repos. A whole name beats a part of one. */
+/** Undefined for a condition that is not about repos. A partial name matches only if no repo has it exactly. */
 export function repoMeets(repo: RepoRecord, condition: Condition, all: readonly RepoRecord[]): boolean | undefined {
   if (condition.name === 'rev') {
     const isCommit =

@@ -24,7 +24,7 @@ const WEAK_COSINE = 0.3;
 /** A phrase, a regex or a symbol says exactly what is wanted; words then only order the hits. */
 const isExact = (query: Query): boolean => soughtPatterns(query).length > 0 || valuesOf(query, 'symbol').length > 0;
 
-/** Its candidates come from the retrievers. */
+/** Whether the query's candidates come from the keyword and vector retrievers. */
 export const isRanked = (query: Query): boolean =>
   !isExact(query) && (query.like !== undefined || readWords(query.text).terms.length > 0);
 
@@ -125,7 +125,7 @@ async function gatherEvidence(
     const evidence = await keywordEvidence(terms, words, scratch);
     return mode === 'exact' ? evidence : { ...evidence, retriever: retrievers.byKeywords(evidence) };
   };
-  // Side by side, so that the model works while the keywords are looked up.
+  // Both run concurrently, so that the model works while the keywords are looked up.
   const [closeness, keyword] = await Promise.all([
     usesVectors ? retrievers.byMeaning(words, scratch) : undefined,
     mode === 'meaning' ? undefined : byKeywords(),

@@ -10,7 +10,7 @@ import { readRepos } from '../storage/repo-table';
 interface Stored {
   repos: RepoRecord[];
   preferences: Preferences;
-  /** By the client's `exclude`. An environment's patterns are in files that can change at any time, so are not kept. */
+  /** Views are cached by the client's `exclude`. An environment's are not, since its ignore files can change. */
   views: Map<string, Promise<RepoView[]>>;
 }
 

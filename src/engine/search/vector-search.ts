@@ -31,7 +31,7 @@ export interface Closeness extends Pick<RankInput, 'vectors' | 'cards'> {
 
 /** Brings a chosen model's cosines, whose range is its own, to the range of the word table's. */
 const COSINE_PER_Z = 0.15;
-/** Up to here, taking every cosine costs a few milliseconds. */
+/** Below this many chunks, computing every cosine takes only a few milliseconds. */
 const EXACT_BELOW_CHUNKS = 100_000;
 
 export class VectorSearch {
@@ -45,7 +45,7 @@ export class VectorSearch {
   readonly #keyed: KeyedVectors;
   /** Providers whose last answer came too late for its search. */
   readonly #overdue = new Set<string>();
-  /** A search waits for models and cards to load. Otherwise it does without, and is told to try again. */
+  /** Whether a search waits for models and cards to load. If not, it runs without them, and an event follows. */
   isPatient = false;
 
   constructor(ports: SearchPorts, secrets: Secrets, reader: SegmentReader) {
@@ -66,7 +66,7 @@ export class VectorSearch {
     for (const [id, matrix] of this.#matrices) if (!segments.has(id) && this.#matrices.delete(id)) matrix.release();
   }
 
-  /** Loads what a search by meaning needs, but for the transformer, which only a sentence does. */
+  /** Loads what a search by meaning needs, except the transformer, which loads when a query is a sentence. */
   async prepare(corpus: Corpus, repos: readonly RepoRecord[]): Promise<void> {
     await this.#table.load();
     const scanner = this.#table.value?.scanner;
@@ -105,7 +105,7 @@ export class VectorSearch {
     for (const group of groupBy(choosers, ({ servingModel }) => fingerprintOf(servingModel as ChosenModel)).values())
       if (cosines) await this.#overlay({ cosines, cards: byCard, notices }, corpus, group, words, table.scanner);
     const isDegraded = notices.length > 0;
-    // Vectors that went with a merged segment are not lost: this error makes the searcher start again from the new pointer.
+    // Vectors that were collected after a merge are not lost. This error makes the searcher retry on the new pointer.
     for (const repo of isDegraded ? repos : []) if (await hasIndexMoved(this.#ports.store, repo)) throw damaged();
     if (cards && !sentence && !isDegraded) notices.push(withoutCards(this.#transformer.problem?.message));
     return {
@@ -128,7 +128,7 @@ export class VectorSearch {
       );
   }
 
-  /** Puts a chosen model's figures in place of the built-in one's, for the repos that it serves. Only z-scores cross between models. */
+  /** Replaces the built-in scores with a chosen model's for the repos that it serves, as comparable z-scores. */
   async #overlay(
     { cosines, cards, notices }: { cosines: Float32Array; cards: Float32Array; notices: string[] },
     corpus: Corpus,
@@ -167,7 +167,7 @@ export class VectorSearch {
     const vectors = await Promise.race([asking, sleep(providerPatienceMs, answered.signal)]).finally(() =>
       answered.abort(),
     );
-    // The request goes on, since Ollama stops loading a model when its caller leaves. One more search then has the model.
+    // A late request is not aborted, since Ollama would stop loading the model. Its answer prompts one more search.
     const fingerprint = fingerprintOf(model);
     if (vectors) this.#overdue.delete(fingerprint);
     else if (!this.#overdue.has(fingerprint)) {
@@ -189,7 +189,7 @@ export class VectorSearch {
     return remembered(this.#localModels, fingerprintOf(model), () => this.#announced(load));
   }
 
-  /** A crashed model costs this search its cards; the next one starts the model again. */
+  /** If the model has crashed, this search runs without cards, and the next one restarts the model. */
   async #embedSentence(text: string): Promise<Vector | undefined> {
     try {
       return await this.#ports.queryModel.embed(text);
@@ -213,7 +213,7 @@ export class VectorSearch {
     );
   }
 
-  /** A chosen model's, or else the built-in cards. */
+  /** Returns the vectors of a chosen model, or else the built-in model's cards. */
   #vectorsOf(corpus: Corpus, repos: readonly RepoRecord[], scanner: Scanner, model?: ChosenModel): KeyedMatrix {
     const fingerprint = model ? fingerprintOf(model) : this.#ports.fingerprints.cards;
     const served = repos.filter(
@@ -239,7 +239,7 @@ export class VectorSearch {
     });
   }
 
-  /** The news comes after the value is in place, so that a search that follows it finds the value. */
+  /** Sends 'search-improved' after the value is in place, so that the search that follows finds the value. */
   #announced<T>(load: () => Promise<T>): Loadable<T> {
     return new Loadable(() =>
       load().finally(() => setTimeout(() => this.#ports.bus.send({ type: 'search-improved' }))),

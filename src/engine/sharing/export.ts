@@ -17,7 +17,7 @@ import type { RepoRecord } from '../storage/records';
 import { mergeVectors, readVectors, vectorsKey } from '../storage/segment-files';
 import type { IndexFile } from './schema';
 
-/** Only what the live snapshot reaches: no deleted code, no token, no path of this machine. */
+/** Exports only what the live snapshot references, so the file has no deleted code, token or local path. */
 export function exportIndex(
   context: Needs<
     'store' | 'repos' | 'locks' | 'catalog' | 'snapshots' | 'reader' | 'fingerprints' | 'patternsIn' | 'client'
@@ -83,12 +83,12 @@ export function exportIndex(
   });
 }
 
-/** Git's global ignore file has no say over the files of a commit. */
+/** Drops git's global ignore file, which does not apply to the files of a commit. */
 function exportedScope(scope: string): string {
   return scope && JSON.stringify({ ...JSON.parse(scope), globalIgnore: undefined });
 }
 
-/** A failure's message can hold a path of this machine. The format has no other kind for what was unavailable. */
+/** Failures are dropped, since a message can hold a local path. The format stores 'unavailable' as 'failed'. */
 function exported({ reason, ...entry }: SkippedPath): IndexFile['skipped'] {
   if (reason.kind === 'failed') return [];
   return [{ ...entry, reason: reason.kind === 'unavailable' ? { kind: 'failed', message: reason.cause } : reason }];

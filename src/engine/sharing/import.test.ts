@@ -15,7 +15,7 @@ await exporter.settled(id);
 const file = await exporter.engine.exportIndex(id);
 const bytes = new Uint8Array(await file.arrayBuffer());
 const { content, arrays } = await unpackIndexFile(file);
-/** With the arrays first, their offsets stay as they were. */
+/** The arrays are written first, so that their offsets stay as they were. */
 const repacked = (changed) => packIndexFile({ arrays: new Uint8Array(arrays), ...changed });
 
 test('an export names the remote, and holds no credentials, deleted code or local path', () => {

@@ -10,7 +10,7 @@ import { unlessDamaged } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
 import type { IndexFile } from './schema';
 
-/** A repo that is already here, or a new one. A file with no remote can stand beside a namesake, and one with a remote cannot. */
+/** Returns an existing repo or a new one. Only a file without a remote can be added beside a repo of its name. */
 export async function repoFor(
   context: Needs<'repos' | 'sources' | 'secrets' | 'snapshots'>,
   file: IndexFile,
@@ -61,7 +61,7 @@ async function successionOf(
   const { index, source, awaitsConsent } = known;
   if (!index || (index.merkleRoot === file.merkleRoot && index.commit === file.commit)) return 'later';
   const byTime = Date.parse(file.builtAt) < Date.parse(index.builtAt) ? 'earlier' : 'later';
-  // An old commit or another branch can be indexed late, so between commits only the history is proof.
+  // Build times do not prove which commit is later, since an old commit or another branch can be indexed late.
   const unproven = byTime === 'later' ? 'uncertain' : byTime;
   if (source.kind === 'import') {
     // Projects from one template share most of their files.

@@ -9,11 +9,11 @@ import { damaged } from './read';
 import { PAGE_BYTES } from './records';
 
 const BLOCK = PAGE_BYTES.segmentFiles;
-/** Whoever reads one of these keeps it decoded. */
+/** These sections bypass the cache, since their readers keep them in decoded form. */
 const UNCACHED: (Section | undefined)[] = [undefined, 'directory', 'columns', 'hashes'];
 
 export type ReadStats = Pick<SearchStats, 'reads' | 'bytesRead'>;
-/** In bytes. Terms have their own, so that a scan of the texts does not slow the next ranked search. */
+/** Cache sizes in bytes. Terms have their own budget, so that a scan of the texts does not evict them. */
 export type Budgets = Record<'terms' | 'rest', number>;
 
 /** Keeps the blocks of segment files that were read last. */
@@ -31,7 +31,7 @@ export class BlockCache {
     };
   }
 
-  /** What it has to read from storage is counted in `stats`. */
+  /** The reader counts its cache misses in `stats`. */
   reader(stats: ReadStats = { reads: 0, bytesRead: 0 }): SegmentReader {
     return new SegmentReader(async (id, offset, length, section) => {
       if (length === 0) return new Uint8Array();
@@ -66,7 +66,7 @@ export class BlockCache {
       const run = this.#fetch(id, block * BLOCK, (runEnd - block) * BLOCK, stats);
       for (let at = 0; block < runEnd; block++, at += BLOCK) {
         const key = `${id}/${block}`;
-        // A view would keep the whole run in memory.
+        // Each block is copied, since a view would keep the whole run in memory.
         const bytes = run.then((all) =>
           all.length > BLOCK ? new Uint8Array(all.subarray(at, at + BLOCK)) : all.subarray(at),
         );

@@ -21,9 +21,9 @@ export class Catalog {
   readonly #reader: SegmentReader;
   readonly #snapshots: Snapshots;
   readonly #opened = new Map<SegmentId, Promise<Segment>>();
-  /** Over the opened segments. */
+  /** The copies of each doc in the opened segments. */
   readonly #copies = new Map<DocKey, StoredDoc[]>();
-  /** The last one, which the next is nearly always much like. */
+  /** The last listing. The next is derived from it, since they usually differ little. */
   #listing: Listing | undefined;
 
   constructor(store: Store, reader: SegmentReader, snapshots: Snapshots) {
@@ -41,7 +41,7 @@ export class Catalog {
     });
   }
 
-  /** Those of these, or of all, that are in storage now. */
+  /** Opens the given segments, or all segments, skipping any that are missing from storage or damaged. */
   async stored(among?: Iterable<SegmentId>): Promise<Segment[]> {
     const ids = new Set(await this.#store.keys('segmentFiles'));
     const wanted = [...new Set(among ?? ids)].filter((id) => ids.has(id));
@@ -49,12 +49,12 @@ export class Catalog {
     return segments.filter((segment) => segment !== undefined);
   }
 
-  /** Stored segments, among them all that have one of these docs. */
+  /** Returns stored segments that cover these docs. This catalog simply returns all of them. */
   holding(_keys: readonly DocKey[]): Promise<Segment[]> {
     return this.stored();
   }
 
-  /** Closes the others. A locator that is in use no longer finds their docs. */
+  /** Closes all other segments. A locator that is in use no longer finds their docs. */
   keepOnly(ids: ReadonlySet<SegmentId>): void {
     const close = ({ docs }: Segment): void => {
       for (const doc of docs) {
@@ -88,12 +88,12 @@ export class Catalog {
     return this.#listing.files();
   }
 
-  /** Its files that have their doc. */
+  /** Lists a version's files, skipping any whose doc is lost. */
   async filesOf(version: IndexVersion): Promise<StoredFile[]> {
     return (await this.#locate(version)).found;
   }
 
-  /** Rejects with 'storage-damaged' if the doc of any is lost. */
+  /** Lists a version's files. Rejects with 'storage-damaged' if any file's doc is lost. */
   async allFilesOf(version: IndexVersion): Promise<StoredFile[]> {
     const { listed, found } = await this.#locate(version);
     if (found.length < listed.length) throw damaged();
@@ -107,7 +107,7 @@ export class Catalog {
   }
 }
 
-/** Those that have their doc. */
+/** Pairs files with their docs, skipping any whose doc is not found. */
 export function locateFiles(files: readonly KeyedFile[], locate: DocLocator): StoredFile[] {
   const found: StoredFile[] = [];
   for (const { path, blob, key } of files) {

@@ -43,7 +43,7 @@ export function collectGarbage(
   return waits ? locks.hold(LOCK.records, 'exclusive', collect) : locks.holdIfFree(LOCK.records, collect);
 }
 
-/** A baseline names no segments, so one is kept for each of its docs that its repo's segments lack. */
+/** A baseline lists no segments, so each of its docs that the repo's segments lack keeps one other segment alive. */
 async function reachedSegments(
   context: Needs<'store' | 'catalog' | 'snapshots'>,
   repos: readonly RepoRecord[],
@@ -79,7 +79,7 @@ async function reachedCards(
     for (const { path, doc } of (await catalog.filesOf(version).catch(unlessDamaged)) ?? [])
       cards.add(cardKey(fingerprints.cards, path, doc));
 
-  // A damaged repo cannot say which vectors are its own, and a provider's have been paid for.
+  // A damaged repo cannot list its vectors, so all of its model's are kept: they may have been paid for.
   const spared = new Set<string>();
   for (const { index, settings, servingModel, keptModels = [] } of repos) {
     for (const model of [settings.model, servingModel, ...keptModels]) {

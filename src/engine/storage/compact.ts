@@ -15,7 +15,7 @@ export function compact(
     const repo = await repos.get(repoId);
     const { index } = repo;
     if (!index) return;
-    // With the baselines' docs, which would otherwise keep the old segments whole.
+    // The baselines' docs are merged too, or they would keep the old segments from being collected.
     const live = new Set(await baselineDocs(context, repo));
     for (const { key } of await catalog.filesOf(index)) live.add(key);
     for await (const merge of storeMerges(context, await catalog.stored(index.segments), live)) {

@@ -1,4 +1,4 @@
-/** e2e/stored-formats.spec.ts opens what releases have really stored. Here the migration meets more, and is killed. */
+/** e2e/stored-formats.spec.ts opens real data from releases. These tests add more cases, and kill the migration. */
 import { afterAll, expect, test } from 'vitest';
 import { answerOf, engineOver, startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';

@@ -58,7 +58,7 @@ async function migrate(store: Store, onProgress: (done: number, total: number) =
   const ids = (await store.keys('segments')).filter((id) => reached.has(id));
   const docLists = await store.getMany('segmentDocs', ids);
   const vectorKeys = groupBy(await store.keys('vectors'), (key) => key.split('/')[0]);
-  // A text goes with the last segment that needs it, so that the migration needs little room.
+  // A text is deleted with the last segment that needs it, so that the migration needs little extra space.
   const lastNeededBy = new Map(docLists.flatMap((docs = [], i) => docs.map(({ key }) => [key, i] as const)));
   for (const [i, id] of ids.entries()) {
     onProgress(i, ids.length);

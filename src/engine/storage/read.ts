@@ -1,4 +1,4 @@
-/** Reads records that a pointer promises, and says so plainly when one is gone. */
+/** Reads records that must exist, and throws 'storage-damaged' if one is missing. */
 import { ignoringCodes, TidemarkError } from '../../core/errors';
 import type { Preferences } from '../api';
 import type { Store } from '../ports';

@@ -26,9 +26,9 @@ export interface Records extends LegacyRecords {
   cards: Vector;
   /** Only those that the user asked to keep. */
   secrets: string;
-  /** By source id: the way back to a folder, or a copy of an archive. */
+  /** By source id: a folder's handle or path, or a copy of an archive. */
   locations: FolderLocation | Blob;
-  /** By source id, then by path. It only spares reading files again. */
+  /** By source id, then by path. It is only a cache, which avoids reading files again. */
   fileStats: Map<string, FileStat>;
 }
 
@@ -79,14 +79,14 @@ export const TABLES: readonly TableName[] = [
 export interface RemoteSpec {
   kind: 'remote';
   url: string;
-  /** In full (`refs/heads/main`), or a commit id. */
+  /** A full name, such as `refs/heads/main`, or a commit id. */
   ref: string;
   defaultBranch: string | null;
   /** The name that goes with a token, where the address gave one. */
   user?: string;
 }
 
-/** A folder can be checked and watched, and a revision is one of its refs or commits. An upload or an archive is only what it was when it was given. */
+/** A revision is a ref or a commit of a folder. Unlike a folder, an upload or an archive cannot be checked. */
 export type SourceSpec =
   RemoteSpec | { kind: 'revision'; ref: string } | { kind: 'folder' | 'upload' | 'archive' | 'sample' | 'import' };
 
@@ -97,12 +97,12 @@ export interface FileStat {
   size: number;
   /** NaN for a file that was read so soon after a write that another write could have the same time. */
   modified: number;
-  /** What else changes when the file does. A move or an unpacked archive can leave size and time as they were. */
+  /** Other metadata that changes with the file. A move or an unpacked archive can keep its size and time. */
   witness?: string;
   blob: string;
   /** The id that git gives it in a checkout that converts line ends. */
   blobWithLf?: string;
-  /** Under a filter: a content that the file had when git had stored it as the blob `stored`. */
+  /** With a git filter: `blob` is a content that the file had on disk while git stored it as `stored`. */
   filtered?: { blob: string; stored: string };
 }
 
@@ -111,10 +111,10 @@ export interface RepoRecord {
   name: string;
   sourceId: string;
   source: SourceSpec;
-  /** What the live index was built from. A folder may since have been switched to another. */
+  /** The ref that the live index was built from. A folder may since have been switched to another. */
   ref: string | null;
   root: string;
-  /** Of a folder on disk. */
+  /** Where a folder is on disk. */
   path?: string;
   addedAt: number;
   settings: RepoSettings;
@@ -124,25 +124,25 @@ export interface RepoRecord {
   index: LiveIndex | null;
   /** The index before the last build that changed a file. Its texts are kept, to show what that build changed. */
   previous?: Pick<LiveIndex, 'snapshot' | 'recipe' | 'commit' | 'gates'>;
-  /** The finished part of a build that has not ended well yet. */
+  /** What an unfinished or failed build has stored so far. */
   draft: IndexVersion | null;
   /** 'all': the next build must not rely on stored segments. Database 1 could also have a list, which means nothing now. */
   redo?: 'all' | SegmentId[];
-  /** The index as it was before patterns took files out of it that its source could not give again. */
+  /** The index before patterns took files out of it. It is kept while the source cannot supply those files again. */
   unnarrowed?: LiveIndex;
-  /** For an import: the same in all index files that were made from one folder or repo. */
+  /** For an import: an id that is shared by all index files that were exported from one folder or repo. */
   lineage?: string;
   /** It was imported, and the user has not yet asked for anything that contacts its remote. */
   awaitsConsent?: boolean;
   /** Absent for the built-in model, whose vectors are always kept. */
   servingModel?: ChosenModel;
-  /** Earlier ones, whose vectors are kept so that switching back costs nothing. */
+  /** Earlier models, whose vectors are kept so that switching back costs nothing. */
   keptModels?: ChosenModel[];
   modelWork?: ModelWork;
   /** Newest first. */
   builds: Build[];
   check: CheckRecord | null;
-  /** Why the last update failed, until newer evidence takes its place. */
+  /** Why the last update failed. A later check or build can clear it. */
   updateError?: Failure;
 }
 
@@ -155,7 +155,7 @@ export interface GateSpec {
 /** A snapshot and the segments that hold its docs. */
 export interface IndexVersion {
   snapshot: string;
-  /** Only a view has these, and they are never stored. The snapshot is read without what they stop. */
+  /** Only a view has gates, and they are never stored. The snapshot is read without the files that they withhold. */
   gates?: GateSpec[];
   /** The scope that it was built under, as JSON. */
   scope?: string;
@@ -171,7 +171,7 @@ export interface LiveIndex extends IndexVersion, IndexSummary {
   cardsLostAt?: number;
 }
 
-/** Always about the live index: a build replaces it. */
+/** The result of the last check. It always describes the live index, since a build replaces it. */
 export interface CheckRecord {
   checkedAt: string | null;
   headCommit: string | null;
@@ -184,7 +184,7 @@ export interface CheckRecord {
   operation?: 'merge' | 'rebase';
   /** A folder's remote, which an export names. */
   origin?: string;
-  /** No check before this time unless the user asks: the source allows only so many. */
+  /** The source is rate-limited, so no automatic check runs before this time. */
   restUntil?: number;
   via?: Via;
   /** The scope that `changedFiles` was counted with. */
@@ -194,7 +194,7 @@ export interface CheckRecord {
   lastKnown?: Freshness['lastKnown'];
 }
 
-/** Those whose snapshot and segments must be kept. */
+/** Lists the versions whose snapshots and segments must be kept. */
 export function versionsOf({ index, draft, unnarrowed }: RepoRecord): IndexVersion[] {
   return [index ?? [], draft ?? [], unnarrowed ?? []].flat();
 }

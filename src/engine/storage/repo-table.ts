@@ -5,7 +5,7 @@ import type { RepoRecord } from './records';
 /** With `retiredAt`, a team's server has retired it (see `RetiredRepos`), and it counts as absent. */
 type StoredRepo = RepoRecord & { retiredAt?: number };
 
-/** By their `place`, and then in the order in which they were added. */
+/** Reads the repos, sorted by `place` and then by when they were added. */
 export async function readRepos(store: Store, { withRetired = false } = {}): Promise<StoredRepo[]> {
   const stored: StoredRepo[] = await store.all('repos');
   return stored
@@ -63,7 +63,7 @@ export class RepoTable {
     return this.#changing(async () => {
       const existing: StoredRepo | undefined = await this.#ports.store.get('repos', repo.id);
       if (existing && !existing.retiredAt) return existing;
-      // Its address may have changed from HTTP to HTTPS, and its token must then no longer go to the old one.
+      // The new source is used: if the URL changed from HTTP to HTTPS, the token must not go to the old one.
       const value = existing
         ? { ...existing, retiredAt: undefined, source: repo.source, settings: repo.settings }
         : repo;

@@ -20,7 +20,7 @@ export function vectorsWrite(key: string, { width, scales, values }: Matrix): Wr
   return { table: 'vectorFiles', key, value: joinBytes([header, scales, values].map(bytesOf)) };
 }
 
-/** The id is a hash of the file, so no cached block can be of other bytes. A segment counts once it is stored, so it comes last. */
+/** The id is the file's hash, so cached blocks never go stale. The segment is written last, after its vectors. */
 export async function segmentWrites(
   segment: SegmentData,
   fingerprint: string,

@@ -1,7 +1,7 @@
 import type { Needs } from '../context';
 import { readVectors, vectorsKey } from './segment-files';
 
-/** About what a repo would take if it were alone. */
+/** Estimates the storage that a repo would use if it shared no segments. */
 export async function storedBytes(
   { store, repos, catalog, sources, fingerprints }: Needs<'store' | 'repos' | 'sources' | 'catalog' | 'fingerprints'>,
   repoId: string,

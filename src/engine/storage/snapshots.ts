@@ -21,7 +21,7 @@ export class Snapshots {
   readonly #store: Store;
   readonly #snapshots = new LRUCache<string, Promise<Snapshot>>({ max: 24 });
   readonly #narrowed = new LRUCache<string, Promise<Snapshot>>({ max: 24 });
-  /** A gate remembers its verdicts, and most updates leave the rules as they were. */
+  /** Gates are cached, since each caches its verdicts and most updates do not change the rules. */
   readonly #gates = new LRUCache<string, Gate>({ max: 8 });
   readonly #trees = new LRUCache<string, MerkleTree>({ max: 2000 });
   readonly #unread = new LRUCache<string, SkippedPath[]>({
@@ -66,7 +66,7 @@ export class Snapshots {
     });
   }
 
-  /** Its files that cannot be searched. The tree is not read for this. */
+  /** Lists the snapshot's files that cannot be searched. Without gates, this does not read the tree. */
   async unread(version: Version): Promise<SkippedPath[]> {
     if (version.gates) return unreadIn(await this.get(version));
     const id = version.snapshot;

@@ -16,14 +16,14 @@ interface Unsaved {
   missing?: Write;
   /** The stored record that it replaces, as JSON. It no longer applies once another has been stored. */
   replaces: string;
-  /** Of two for one repo, the later applies. It is 0 for one that a failed probe made, which peers ignore. */
+  /** When it was made; a repo's latest entry wins. It is 0 if a failed probe made it, and peers then ignore it. */
   at: number;
 }
 
 /** The other workers and tabs that use the same storage. */
 export interface Peers {
   channel: Pick<BroadcastChannel, 'postMessage' | 'onmessage'>;
-  /** One of them has told of a record that it could not save. */
+  /** Called when a peer reports a record that it could not save. */
   onChange(): void;
 }
 
@@ -41,7 +41,7 @@ function durablePart(repo: RepoRecord): string {
 
 const claimsFreshness = ({ check }: RepoRecord): boolean => stateOf(check) !== 'unknown';
 
-/** Its check becomes the last known one, since a later check may have been lost. */
+/** Demotes the repo's check to `lastKnown`, since a later check may have been lost. */
 function withFreshnessUnknown(repo: RepoRecord, cause: Failure): RepoRecord {
   const copy = { ...repo };
   learn(copy, unreached(repo.check, cause));
@@ -88,7 +88,7 @@ export class UnsavedStatus implements RecordStore {
     try {
       await this.#store.write(writes);
     } catch (error) {
-      // These only save reading files again, so a scan must not fail for them.
+      // File stats are only a cache, so failing to write them must not fail a scan.
       if (!writes.every(({ table }) => table === 'fileStats')) throw error;
     }
   }
@@ -115,7 +115,7 @@ export class UnsavedStatus implements RecordStore {
     }
   }
 
-  /** The record alone may fit where a check's list of files did not. Returns the record that is stored afterwards. */
+  /** Marks the stored freshness as unknown, since that small write may still fit. Returns what is then stored. */
   async #withdrawFreshness(stored: RepoRecord, cause: Failure): Promise<RepoRecord> {
     if (!claimsFreshness(stored)) return stored;
     const value = withFreshnessUnknown(stored, cause);

@@ -8,7 +8,7 @@ import { unlessDamaged } from './read';
 import { readVectors, vectorsKey } from './segment-files';
 import { Snapshots } from './snapshots';
 
-/** Reads all that a repo's pointer promises. A file that cannot be read whole is deleted, so that the next build makes it again. */
+/** Reads everything that a repo's pointer references. A damaged file is deleted, so that a build makes it again. */
 export function findDamage(
   context: Needs<'store' | 'repos' | 'locks' | 'catalog' | 'reader' | 'fingerprints'>,
   repoId: string,
@@ -18,7 +18,7 @@ export function findDamage(
     const { index } = await repos.get(repoId);
     if (!index) return [];
     const problems: string[] = [];
-    // What is in memory would hide a loss.
+    // A new `Snapshots` is used, since a cached snapshot would hide a loss.
     const snapshot = await new Snapshots(store).get(index).catch(unlessDamaged);
     const files = snapshot ? listFiles(snapshot.tree) : [];
     if (buildTree(files).hash !== index.merkleRoot) problems.push('The list of files does not match its Merkle root.');
