@@ -33,7 +33,7 @@ export class Analyser implements Analysers {
   /** Loads the word table unless that needs a download, which would slow the repo's and delay the first hits. */
   warm(): Promise<void> {
     const { isTableAtHand = async () => true } = this.#ports;
-    this.#warming ??= isTableAtHand().then((isAtHand) => (isAtHand ? this.#embedder.load() : undefined));
+    this.#warming ??= isTableAtHand().then((isAvailable) => (isAvailable ? this.#embedder.load() : undefined));
     return this.#warming;
   }
 

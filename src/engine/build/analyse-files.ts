@@ -72,8 +72,8 @@ async function* batches(tree: SourceTree, files: readonly KeyedFile[], workers: 
     size += Math.min(bytes.length, MAX_FILE_BYTES);
     // Batches shrink again towards the end, so that the workers finish together.
     const share = Math.max(BATCH_FILES.least, (ordered.length - i) / (2 * workers));
-    const room = Math.min(BATCH_BYTES.most, BATCH_BYTES.first + bytesSent / workers);
-    if (size < room && batch.length < Math.min(share, BATCH_FILES.most)) continue;
+    const maxBytes = Math.min(BATCH_BYTES.most, BATCH_BYTES.first + bytesSent / workers);
+    if (size < maxBytes && batch.length < Math.min(share, BATCH_FILES.most)) continue;
     yield batch;
     [batch, size, bytesSent] = [[], 0, bytesSent + size];
   }

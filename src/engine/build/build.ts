@@ -17,7 +17,7 @@ import type { CheckRecord, LiveIndex, RepoRecord } from '../storage/records';
 import type { BuildJob, Built } from './job';
 import { endBuild } from './record';
 import { findSubmodules, namesAFile } from './remote-layout';
-import { indexedHead, isOutOfReach, narrowIndex } from './rescope';
+import { indexedHead, isSourceFailure, narrowIndex } from './rescope';
 import { storeDocs } from './store-docs';
 import { holdsSecrets } from './stored-secrets';
 import { summariseFiles } from './summary';
@@ -80,7 +80,7 @@ async function buildIndexedState(
     const head = await indexedHead(context, source, repo, job);
     if (head) return await readSource(context, job, source, head);
   } catch (error) {
-    if (!isOutOfReach(error)) throw error;
+    if (!isSourceFailure(error)) throw error;
   }
   const scope = await scopeOf(context.store, repo);
   if (index.scope === JSON.stringify(scope)) return undefined;

@@ -21,7 +21,7 @@ export function enforce(limits: Limits, what: 'files' | 'chunks', count: number)
 }
 
 /** Estimates a lower bound from a sample, since counting takes minutes. Returns 0 if there are too few files. */
-export async function leastChunksIn(tree: SourceTree, files: readonly TreeFile[]): Promise<number> {
+export async function estimateMinChunks(tree: SourceTree, files: readonly TreeFile[]): Promise<number> {
   const step = Math.floor(files.length / FILES_SAMPLED);
   if (step < 4) return 0;
   let characters = 0;

@@ -115,7 +115,7 @@ export class BuildQueue {
       startBuild(repo, patternsOnly);
     });
     onStart();
-    let heardHead = false;
+    let knowsHead = false;
     try {
       signal.throwIfAborted();
       await buildIndex(this.#context, {
@@ -125,13 +125,13 @@ export class BuildQueue {
         signal,
         report: throttled((progress) => this.#context.bus.send({ type: 'progress', repoId, progress })),
         onHead: () => {
-          heardHead = true;
+          knowsHead = true;
         },
       });
     } catch (error) {
       await repos.edit(repoId, (repo) => {
         endBuild(repo, toFailure(signal.aborted ? signal.reason : error));
-        noteUnfinishedBuild(repo, repo.builds[0].error, heardHead);
+        noteUnfinishedBuild(repo, repo.builds[0].error, knowsHead);
       });
     }
     return (await repos.get(repoId)).builds[0];

@@ -33,7 +33,7 @@ export async function indexedHead(
   return deltaSize(files) === 0 ? head : undefined;
 }
 
-export function isOutOfReach(error: unknown): boolean {
+export function isSourceFailure(error: unknown): boolean {
   return !hasCode(error, 'cancelled', 'too-large', 'storage-full', 'worker-crashed', 'asset-unavailable', 'internal');
 }
 

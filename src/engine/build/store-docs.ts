@@ -9,7 +9,7 @@ import { locateFiles, type StoredFile, segmentsOf } from '../storage/catalog';
 import { damaged, unlessDamaged } from '../storage/read';
 import { analyseFiles } from './analyse-files';
 import type { BuildJob, Built } from './job';
-import { enforce, leastChunksIn } from './limits';
+import { enforce, estimateMinChunks } from './limits';
 import { withStoredFiles } from './recover';
 import { scan, snapshotOf } from './scan';
 import { countChunks } from './summary';
@@ -25,8 +25,8 @@ export async function storeDocs(context: Context, job: BuildJob, source: SourceT
   const tree =
     source.expect && index && isOldRecipe(index.recipe) ? await withStoredFiles(context, source, index) : source;
   // The first recipe took some text files for binary, so its verdicts on content are not reused.
-  const goesOn = index && recipeNumber(index.recipe) > 1 && redo !== 'all';
-  const earlier = goesOn ? await snapshots.get(index).catch(unlessDamaged) : undefined;
+  const reusesEarlier = index && recipeNumber(index.recipe) > 1 && redo !== 'all';
+  const earlier = reusesEarlier ? await snapshots.get(index).catch(unlessDamaged) : undefined;
   const scanned = await scan(context, tree, { repoId, scope, earlier, job });
   const planned = snapshotOf(scanned, () => undefined);
   const listed = catalog.list(planned.tree, recipe);
@@ -50,7 +50,7 @@ export async function storeDocs(context: Context, job: BuildJob, source: SourceT
 
   if (unseen.length > 0) {
     let chunks = countChunks(known);
-    enforce(limits, 'chunks', chunks + (await leastChunksIn(tree, unseen)));
+    enforce(limits, 'chunks', chunks + (await estimateMinChunks(tree, unseen)));
     const writes = await snapshots.writesOf(planned);
     await repos.edit(repoId, (repo, along) => {
       along.push(...writes);

@@ -42,7 +42,7 @@ export async function walk(
   const { root } = scope;
   const admitted: [RepoPath, WalkedFolder][] = [];
   /** The folders that have a symlinked ignore file. */
-  const linking = new Set<RepoPath>();
+  const withLinkedRules = new Set<RepoPath>();
   const visit = async ({
     path: folder,
     rules: around,
@@ -65,7 +65,8 @@ export async function walk(
     const rules = around.with(own, isTracked);
     const found: WalkedFolder = { id, rules: own, untracked: [], files: [], skipped: [], inside: new Map() };
     outer.inside.set(folder, found);
-    if (entries.some(({ name, kind }) => kind === 'symlink' && IGNORE_FILES.includes(name))) linking.add(folder);
+    if (entries.some(({ name, kind }) => kind === 'symlink' && IGNORE_FILES.includes(name)))
+      withLinkedRules.add(folder);
     const known = earlier && JSON.stringify(earlier.rules) === JSON.stringify(own) ? earlier.inside : undefined;
     const deeper: Visit[] = [];
     for (const { name, kind, tracked, unavailable } of entries) {
@@ -86,16 +87,16 @@ export async function walk(
     job.report({ phase: 'listing', done: admitted.length });
     return deeper;
   };
-  const inTurn = { concurrency: CALLS_IN_FLIGHT, signal: job.signal };
+  const concurrently = { concurrency: CALLS_IN_FLIGHT, signal: job.signal };
   const folders: WalkedFolder['inside'] = new Map();
   const outer = { inside: folders, skipped: [] };
   let level: Visit[] = [{ path: '', rules: Rules.atTop(scope), tracked: true, earlier, outer }];
-  while (level.length > 0) level = (await pMap(level, visit, inTurn)).flat();
+  while (level.length > 0) level = (await pMap(level, visit, concurrently)).flat();
   for (const { inside } of folders.values()) for (const [path, folder] of inside) folders.set(path, folder);
   // A symlink's target can change while the ids of its folder and their ancestors do not, so those ids are dropped.
-  for (const folder of linking) {
+  for (const folder of withLinkedRules) {
     (folders.get(folder) as WalkedFolder).id = undefined;
-    linking.add(folderOf(folder));
+    withLinkedRules.add(folderOf(folder));
   }
   if (!folders.has(root))
     throw new TidemarkError(
@@ -110,6 +111,6 @@ export async function walk(
     else skipped.push({ path, reason: blob });
     job.report({ phase: 'listing', done: ++done, total: admitted.length });
   };
-  await pMap(admitted, identify, inTurn);
+  await pMap(admitted, identify, concurrently);
   return [...folders.values()];
 }

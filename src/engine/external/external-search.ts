@@ -52,7 +52,7 @@ export class ExternalSearch {
   }
 
   /** Queues a search. It must reread the repos' pointers, since an old snapshot's rows can be collected meanwhile. */
-  inTurn<T>(repos: readonly RepoRecord[], query: Query, search: () => Promise<T>): Promise<T> {
+  enqueue<T>(repos: readonly RepoRecord[], query: Query, search: () => Promise<T>): Promise<T> {
     if (isRanked(query)) return this.#queues[this.isWide(repos) ? 'wideRanked' : 'ranked'](() => this.#leased(search));
     return this.isWide(repos) ? this.#queues.wideExact(search) : search();
   }
@@ -76,7 +76,7 @@ export class ExternalSearch {
   /** Returns the files to rank: the whole repos, or for a wide search only the files that can be hits. */
   async scopeFor(context: SearchInputs, query: Query, params: SearchParams): Promise<Scope> {
     const { repos, cache, reader } = context;
-    const notes = isRanked(query) ? await this.#aboutUnfilled(repos) : [];
+    const notes = isRanked(query) ? await this.#notesOnUnfilled(repos) : [];
     if (!this.isWide(repos)) {
       const corpus = await cache.corpusOf(repos, reader);
       return {
@@ -132,7 +132,7 @@ export class ExternalSearch {
   }
 
   /** Returns a note on the repos whose rows are still being written. Rejects if that is true of all of them. */
-  async #aboutUnfilled(repos: readonly RepoRecord[]): Promise<Note[]> {
+  async #notesOnUnfilled(repos: readonly RepoRecord[]): Promise<Note[]> {
     const filled = new Set(await this.#external.filledRepos());
     const indexed = repos.filter(({ index }) => index);
     const unfilled = indexed.filter(({ id }) => !filled.has(id));

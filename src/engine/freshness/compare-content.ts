@@ -29,13 +29,13 @@ export async function compareUnlessUnchanged(
   source: Source,
   repo: RepoRecord,
   index: LiveIndex,
-  asked: { head: Head; scope: Scope; job: Job },
+  options: { head: Head; scope: Scope; job: Job },
 ): Promise<ContentComparison> {
   const ofSource = await source.stamp?.();
-  const stamp = JSON.stringify([ofSource, index.snapshot, asked.head.commit, asked.scope]);
+  const stamp = JSON.stringify([ofSource, index.snapshot, options.head.commit, options.scope]);
   const last = context.comparisons.get(repo.id);
   if (last?.stamp === stamp) return last.found;
-  const found = await compareContent(context, source, repo, index, asked);
+  const found = await compareContent(context, source, repo, index, options);
   if (ofSource) context.comparisons.set(repo.id, { stamp, found });
   return found;
 }

@@ -41,25 +41,25 @@ function hintFor(repo: RepoRecord, freshness: Freshness): string | undefined {
   if (!index) return 'There is no finished index yet.';
   if (!canBeChecked(repo)) {
     const age = Date.now() - Date.parse(index.builtAt);
-    const wayOut =
+    const advice =
       source.kind === 'archive'
         ? 'drop a newer archive'
         : source.kind === 'import'
           ? 'import a newer index file'
           : 'pick the folder again';
     return age > OLD_AFTER_MS
-      ? `This ${source.kind} was indexed ${counted(Math.floor(age / OLD_AFTER_MS), 'day')} ago and may be out of date; ${wayOut} to update it.`
-      : `An ${source.kind} cannot be checked for changes; ${wayOut} to update it.`;
+      ? `This ${source.kind} was indexed ${counted(Math.floor(age / OLD_AFTER_MS), 'day')} ago and may be out of date; ${advice} to update it.`
+      : `An ${source.kind} cannot be checked for changes; ${advice} to update it.`;
   }
   if (repo.awaitsConsent && source.kind === 'remote')
     return `This index came from a file; check it to ask ${source.url} how fresh it is.`;
   if (state === 'unknown') return whyUnknown(repo, freshness);
   const blocker = blockerOf(repo);
-  const wayOut = blocker ? `it has not been updated, as ${blocker.message}` : 'update to catch up';
+  const advice = blocker ? `it has not been updated, as ${blocker.message}` : 'update to catch up';
   if (!commitsAhead && !commitsBehind) {
-    if (freshness.isPartial) return `The index lacks ${counted(changedFiles ?? 0, 'file')} of its commit; ${wayOut}.`;
-    if (changedFiles) return `${counted(changedFiles, 'file')} changed since the index was built; ${wayOut}.`;
-    return freshness.leftOutDiffers ? `Files that cannot be searched have come or gone; ${wayOut}.` : undefined;
+    if (freshness.isPartial) return `The index lacks ${counted(changedFiles ?? 0, 'file')} of its commit; ${advice}.`;
+    if (changedFiles) return `${counted(changedFiles, 'file')} changed since the index was built; ${advice}.`;
+    return freshness.leftOutDiffers ? `Files that cannot be searched have come or gone; ${advice}.` : undefined;
   }
   const gaps = [
     commitsBehind && `${counted(commitsBehind, 'commit')} behind`,
@@ -70,7 +70,7 @@ function hintFor(repo: RepoRecord, freshness: Freshness): string | undefined {
   const position = `${subject} is ${gaps.filter(Boolean).join(' and ')} ${compared ?? 'HEAD'}`;
   if (changedFiles === null) return `${position}; its files have not been compared yet.`;
   return changedFiles
-    ? `${position}, with ${counted(changedFiles, 'file')} changed; ${wayOut}.`
+    ? `${position}, with ${counted(changedFiles, 'file')} changed; ${advice}.`
     : `${position}, but no indexed file differs, so results are the same.`;
 }
 

@@ -6,7 +6,7 @@ import type { CheckRecord, RepoRecord } from '../storage/records';
 import { needsUpdate } from './auto-update';
 
 /** A check does not run into these errors, so a successful check does not show that they are gone. */
-const MET_ONLY_BY_BUILDS: ErrorCode[] = [
+const BUILD_ONLY_ERRORS: ErrorCode[] = [
   'too-large',
   'needs-archive',
   'asset-unavailable',
@@ -73,8 +73,8 @@ export function noteHead(repo: RepoRecord, head: Head, scope: string): void {
   if (repo.index && !isSameFolder && !stillHolds(repo, head, scope)) learn(repo, reached(head));
 }
 
-/** `heardHead` means that the build got as far as `noteHead`. A cancelled build has no `failure`. */
-export function noteUnfinishedBuild(repo: RepoRecord, failure: Failure | undefined, heardHead: boolean): void {
+/** `knowsHead` means that the build got as far as `noteHead`. A cancelled build has no `failure`. */
+export function noteUnfinishedBuild(repo: RepoRecord, failure: Failure | undefined, knowsHead: boolean): void {
   if (!repo.index) return;
   repo.updateError = failure;
   // A folder's files may have changed without a new commit. Its check is kept only if it already says so.
@@ -82,13 +82,12 @@ export function noteUnfinishedBuild(repo: RepoRecord, failure: Failure | undefin
     repo.source.kind === 'folder'
       ? !needsUpdate(repo) || Boolean(repo.check?.error)
       : repo.check?.changedFiles === null && !repo.check.error;
-  if (heardHead ? mayHaveMoved : failure || repo.builds[0].patternsOnly) learn(repo, unreached(repo.check, failure));
+  if (knowsHead ? mayHaveMoved : failure || repo.builds[0].patternsOnly) learn(repo, unreached(repo.check, failure));
 }
 
 /** Clears the update error after a later check, unless only a build could show that the error is gone. */
 export function supersedeUpdateError(repo: RepoRecord): void {
-  const isStillInTheWay = needsUpdate(repo) || repo.redo !== undefined;
-  const remains =
-    !repo.check?.error && isStillInTheWay && MET_ONLY_BY_BUILDS.includes(repo.updateError?.code as ErrorCode);
+  const needsBuild = needsUpdate(repo) || repo.redo !== undefined;
+  const remains = !repo.check?.error && needsBuild && BUILD_ONLY_ERRORS.includes(repo.updateError?.code as ErrorCode);
   if (!remains) repo.updateError = undefined;
 }

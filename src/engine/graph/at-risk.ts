@@ -9,7 +9,7 @@ import { lineAround } from '../../core/graph/unlinked';
 import { compareText } from '../../core/paths';
 import type { UseAtRisk } from '../api';
 import { quotedMention } from './places';
-import { usesOfOutside } from './uses';
+import { unboundUses } from './uses';
 
 const CONTEXT = 100;
 const SEVERAL_WORDS = /[a-z][A-Z]|[a-z]_[a-z]/;
@@ -32,7 +32,7 @@ export async function usesAtRisk(old: Relations, now: Relations, changed: Change
     ({ owner, definition }) => !gone.has(owner) && !types.has(definition.container ?? ''),
   );
   for (const symbols of groupBy(outermost, ({ name }) => name).values())
-    found.push(await strandedUses(old, now, symbols, changed.paths), await unmatchedMembers(old, now, symbols));
+    found.push(await brokenUses(old, now, symbols, changed.paths), await unmatchedMembers(old, now, symbols));
   for (const symbol of changed.redeclared)
     found.push(await Promise.all((await now.callSites(symbol)).map((site) => atRisk(now, site, symbol, 'signature'))));
   const distinct = new Map(found.flat().map((use) => [`${use.line} ${use.symbol} ${use.path}`, use]));
@@ -66,7 +66,7 @@ async function contextOf({ graph }: Relations, { at, scope: { file } }: Use): Pr
 const symbolKey = ({ file, definition }: CodeSymbol): string => `${file.path}\0${qualifiedName(definition)}`;
 
 /** Finds the uses of these symbols' name that no longer resolve, or now resolve to a member that they overrode. */
-async function strandedUses(
+async function brokenUses(
   old: Relations,
   now: Relations,
   symbols: readonly CodeSymbol[],
@@ -92,7 +92,7 @@ async function strandedUses(
   const stillDefined = new Set((await now.graph.named(name)).map(({ definition }) => qualifiedName(definition)));
 
   const uses = await now.graph.usesOf(name);
-  const free = new Set((await usesOfOutside(now, name)).map(({ use }) => use));
+  const free = new Set((await unboundUses(now, name)).map(({ use }) => use));
   const stranded: UseAtRisk[] = [];
   for (const [i, { targets, certainty }] of (await now.graph.resolve(uses)).entries()) {
     const use = uses[i];
@@ -100,8 +100,8 @@ async function strandedUses(
     const { symbol = symbols[0], resolved = false } = before.get(key) ?? {};
     const base = before.has(key) && targets.find((target) => hidden.has(symbolKey(target)));
     // A new or edited use has no earlier link, and a one-word member name could belong to any type.
-    const mayMeanIt = users.has(use.scope.file.path) || (use.of ? SEVERAL_WORDS.test(name) : !symbol.owner);
-    const isSuspect = targets.length === 0 && stillDefined.size === 0 && !earlier.has(key) && mayMeanIt;
+    const mayReferToIt = users.has(use.scope.file.path) || (use.of ? SEVERAL_WORDS.test(name) : !symbol.owner);
+    const isSuspect = targets.length === 0 && stillDefined.size === 0 && !earlier.has(key) && mayReferToIt;
     // A link that was a guess, and now leads to the moved symbol, is no worse than before.
     const hasFollowed = !resolved && targets.length > 0 && stillDefined.has(qualifiedName(symbol.definition));
     const isLinked = hasFollowed || (targets.length > 0 && certainty === 'certain');
@@ -118,16 +118,17 @@ async function strandedUses(
 
 /** Finds the members that a removed one overrode or was overridden by, and that still have its name. */
 async function unmatchedMembers(old: Relations, now: Relations, symbols: readonly CodeSymbol[]): Promise<UseAtRisk[]> {
-  const kin = new Map<string, CodeSymbol>();
+  const removedByRelative = new Map<string, CodeSymbol>();
   for (const symbol of symbols.filter(({ role }) => role !== 'type')) {
     const below = (await old.hierarchy.implementations(symbol)).map(({ node }) => node);
-    for (const member of [...(await old.hierarchy.overridden(symbol)), ...below]) kin.set(symbolKey(member), symbol);
+    for (const member of [...(await old.hierarchy.overridden(symbol)), ...below])
+      removedByRelative.set(symbolKey(member), symbol);
   }
-  const members = kin.size > 0 ? await now.graph.named(symbols[0].name) : [];
+  const members = removedByRelative.size > 0 ? await now.graph.named(symbols[0].name) : [];
   const present = new Set(members.map(({ definition }) => qualifiedName(definition)));
   const found: UseAtRisk[] = [];
   for (const member of members) {
-    const [{ name, file, at, definition }, removed] = [member, kin.get(symbolKey(member))];
+    const [{ name, file, at, definition }, removed] = [member, removedByRelative.get(symbolKey(member))];
     // A removed member that is still present has only moved to another file.
     if (!removed || present.has(qualifiedName(removed.definition))) continue;
     const [text] = await now.graph.source.textsOf([now.graph.fileOf(member)]);

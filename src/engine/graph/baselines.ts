@@ -35,37 +35,37 @@ export const isRepoId = (against: Baseline | Overlay): against is string =>
   typeof against === 'string' && against !== 'previous' && against !== 'HEAD';
 
 export async function versionOf(
-  cache: Stores,
+  stores: Stores,
   { index }: RepoRecord,
   of: RepoRecord['previous'] | null = index,
 ): Promise<IndexedVersion> {
-  const { tree, skipped } = of ? await cache.snapshots.get(of) : { tree: EMPTY_TREE, skipped: [] };
+  const { tree, skipped } = of ? await stores.snapshots.get(of) : { tree: EMPTY_TREE, skipped: [] };
   return { tree, skipped, recipe: of?.recipe ?? 0, segments: index?.segments ?? [] };
 }
 
 /** `other` is the repo that `against` names, if it names one. */
 export async function versionsToCompare(
-  cache: Stores,
+  stores: Stores,
   repo: RepoRecord,
   against: Baseline | Overlay,
   other: RepoRecord | undefined,
 ): Promise<Versions> {
-  const indexed = await versionOf(cache, repo);
+  const indexed = await versionOf(stores, repo);
   if (typeof against === 'object') {
     const { files, notices, isRead } = against;
     const paths = isRead ? Object.values(files).flat() : [];
     const [before, after] = await Promise.all(
-      [against.before, against.after].map((own) => replacing(cache, indexed, paths, own)),
+      [against.before, against.after].map((own) => withFilesReplaced(stores, indexed, paths, own)),
     );
     return { before, after, files, read: diffTrees(before.tree, after.tree), notices };
   }
   const isFirst = against === 'previous' && !repo.previous;
-  const before = isFirst ? indexed : await baselineOf(cache, repo, indexed, against, other);
+  const before = isFirst ? indexed : await baselineOf(stores, repo, indexed, against, other);
   const notices = isFirst
     ? ['No update has changed a file since the first build, so there is no earlier index to compare with.']
     : [];
   if (against === 'HEAD' && repo.index)
-    notices.push(...noticesOnPossiblyUnchanged(await cache.snapshots.get(repo.index)));
+    notices.push(...noticesOnPossiblyUnchanged(await stores.snapshots.get(repo.index)));
   const { files, oneSided } = diffSnapshots(before, indexed);
   if (oneSided > 0)
     notices.push(
@@ -75,25 +75,25 @@ export async function versionsToCompare(
 }
 
 async function baselineOf(
-  cache: Stores,
+  stores: Stores,
   repo: RepoRecord,
   indexed: IndexedVersion,
   against: Baseline,
   other: RepoRecord | undefined,
 ): Promise<IndexedVersion> {
-  if (against === 'previous') return versionOf(cache, repo, repo.previous);
-  if (other) return versionOf(cache, other);
-  const snapshot = repo.index && (await cache.snapshots.get(repo.index));
+  if (against === 'previous') return versionOf(stores, repo, repo.previous);
+  if (other) return versionOf(stores, other);
+  const snapshot = repo.index && (await stores.snapshots.get(repo.index));
   if (!snapshot?.uncommitted)
     throw new TidemarkError(
       'bad-argument',
       'Only a folder with at least one commit has uncommitted work to compare with HEAD.',
     );
   const paths = Object.values(snapshot.uncommitted).flat();
-  return replacing(cache, indexed, paths, snapshot.committed ?? []);
+  return withFilesReplaced(stores, indexed, paths, snapshot.committed ?? []);
 }
 
-async function replacing(
+async function withFilesReplaced(
   { catalog }: Stores,
   version: IndexedVersion,
   paths: readonly RepoPath[],

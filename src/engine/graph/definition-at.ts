@@ -38,14 +38,18 @@ export async function resolveNameAt(
         : scopes.declared.has(at + 1 - word[0].length);
     if (found.length > 0 || isKnown) return found;
   }
-  const homes = (await retryUntilLoaded(() => graph.source.filesDefining(word[0])))
+  const definingFiles = (await retryUntilLoaded(() => graph.source.filesDefining(word[0])))
     .filter((home) => !scopes || isSameLanguageFamily(home, file))
     .slice(0, MOST_GUESSES);
-  return (await retryUntilLoaded(() => graph.source.definitionsOf(homes)))
+  return (await retryUntilLoaded(() => graph.source.definitionsOf(definingFiles)))
     .flatMap((outline, i) =>
       outline
         .filter(({ name }) => name === word[0])
-        .map((one) => ({ ...placeOfDefinition(homes[i].path, one), resolved: false, isTest: isTestFile(homes[i]) })),
+        .map((one) => ({
+          ...placeOfDefinition(definingFiles[i].path, one),
+          resolved: false,
+          isTest: isTestFile(definingFiles[i]),
+        })),
     )
     .sort(byRole);
 }

@@ -10,7 +10,7 @@ import type { StoredGraph } from './stored-graph';
 
 const FOUND = 50;
 /** A qualified name is looked for in this many defining files, since most will have the wrong container. */
-const FILES_SIFTED = 500;
+const FILES_FOR_QUALIFIED_NAME = 500;
 
 /** `graphs` are by repo id. As in `Flask.make_response`, a container or a module can stand before the name. */
 export async function fuzzyMatches(
@@ -41,21 +41,21 @@ async function matchesIn(
     const lower = name.toLowerCase();
     return /\P{ASCII}/u.test(name) || letters.every((letter) => lower.includes(letter));
   };
-  const likeness = (path: string, { container = nameWithoutExtension(path) }: Definition): number =>
+  const qualifierScore = (path: string, { container = nameWithoutExtension(path) }: Definition): number =>
     qualifier ? (fuzzysort.single(qualifier, container)?.score ?? 0) : 1;
   const names = (await graph.definedNames()).filter(mayMatch);
-  const homes = [];
+  const candidates = [];
   for (const { target: name, score } of fuzzysort.go(typed, names, { threshold: 0.2, limit: 2 * FOUND }))
     for (const file of await graph.filesWith(NAME_KEY.defines + name))
-      homes.push({ name, file, score: score - roleRank(file) / 40 });
-  const best = homes.sort((a, b) => b.score - a.score).slice(0, qualifier ? FILES_SIFTED : FOUND);
+      candidates.push({ name, file, score: score - roleRank(file) / 40 });
+  const best = candidates.sort((a, b) => b.score - a.score).slice(0, qualifier ? FILES_FOR_QUALIFIED_NAME : FOUND);
   const outlines = await graph.definitionsOf(best.map(({ file }) => file));
   const found = best.flatMap(({ name, file: { path }, score }, i) =>
     outlines[i]
-      .filter((one) => one.name === name && likeness(path, one) > 0)
+      .filter((one) => one.name === name && qualifierScore(path, one) > 0)
       .map((one) => ({
         place: placeOfDefinition(path, one),
-        score: score * likeness(path, one) - Number(isMinor(one)) / 20,
+        score: score * qualifierScore(path, one) - Number(isMinor(one)) / 20,
       })),
   );
   fuzzysort.cleanup();

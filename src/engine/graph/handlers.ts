@@ -38,14 +38,14 @@ import { changesBetween } from './changes';
 import { resolveNameAt } from './definition-at';
 import { wholeGraph } from './export';
 import { fuzzyMatches } from './find-symbols';
+import { GraphReader, PARSE_LIMITS } from './graph-reader';
 import type { Version } from './graphs';
 import { outlineAt } from './outline';
 import { summariseGraph } from './overview';
 import { affectedFiles, affectedOf, callersOf, impactNotices, placeOf, relatedOf } from './places';
-import { GraphReader, PARSE_LIMITS } from './question';
 import type { StoredGraph } from './stored-graph';
 import { testsToRun } from './tests-to-run';
-import { symbolsCalled, symbolUses, usesOf } from './uses';
+import { symbolsMatching, symbolUses, usesOf } from './uses';
 
 const FIRST_RECIPE_WITH_FIELDS = 3;
 /** A search that gives no hits, but lists the files that have any. */
@@ -137,7 +137,7 @@ export function callPath(
 ): Promise<CallPath> {
   return askGraph(context, repoId, { signal }, async (relations, repo) => {
     const called = async (typed: string): Promise<CodeSymbol[]> => {
-      const { symbols } = await symbolsCalled(relations, typed);
+      const { symbols } = await symbolsMatching(relations, typed);
       if (symbols.length === 0) throw new TidemarkError('bad-argument', `Nothing in ${repo.name} defines “${typed}”.`);
       return symbols;
     };
@@ -234,12 +234,12 @@ export async function changesAgainst(
 }
 
 /** `limit` is how many characters one call may parse. */
-type Limits = Abortable & { limit?: number };
+type ReadOptions = Abortable & { limit?: number };
 
 async function readerOf(
   { graphs, cache, parsedFiles }: SearcherContext,
   version: Version,
-  { signal, limit = PARSE_LIMITS.question }: Limits,
+  { signal, limit = PARSE_LIMITS.default }: ReadOptions,
 ): Promise<GraphReader> {
   signal?.throwIfAborted();
   return new GraphReader(await graphs.of(version), { cache, parsed: parsedFiles, limit, signal });
@@ -248,11 +248,11 @@ async function readerOf(
 function askGraph<T extends Noticed>(
   context: SearcherContext,
   repoId: string,
-  limits: Limits,
+  options: ReadOptions,
   answer: (relations: Relations, repo: RepoRecord) => Promise<T>,
 ): Promise<T> {
   return readRepo(context, repoId, async (repo) => {
-    const reader = await readerOf(context, await versionOf(context.cache, repo), limits);
+    const reader = await readerOf(context, await versionOf(context.cache, repo), options);
     return withNotices(context, repo, reader, await answer(new Relations(reader), repo));
   });
 }

@@ -6,7 +6,7 @@ import { declarationsOfSymbol, type Relations } from '../../core/graph/relations
 import type { CodeSymbol } from '../../core/graph/scopes';
 import { counted } from '../../core/wording';
 
-export interface Spot {
+export interface FileAndLine {
   file: GraphFile;
   line?: number;
 }
@@ -14,7 +14,7 @@ export interface Spot {
 export async function chooseNamesake(
   { graph }: Relations,
   all: readonly CodeSymbol[],
-  { file, line }: Spot,
+  { file, line }: FileAndLine,
 ): Promise<{ chosen: CodeSymbol[]; notices: string[] }> {
   const [{ name }] = all;
   const inFile = all.filter((symbol) => symbol.file.path === file.path);
@@ -35,8 +35,8 @@ export async function chooseNamesake(
         : `${place} neither defines nor uses ${name}`;
     throw new TidemarkError('bad-argument', `${why}. Leave the place out to get all its definitions.`);
   }
-  const twins = new Set(found.flatMap(declarationsOfSymbol));
-  const chosen = all.filter((symbol) => twins.has(symbol));
+  const declarations = new Set(found.flatMap(declarationsOfSymbol));
+  const chosen = all.filter((symbol) => declarations.has(symbol));
   const isGuess = found === used && resolutions.some(({ certainty }) => certainty !== 'certain');
   const others = all.length - chosen.length;
   return {

@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { parser } from '../../../e2e/support/engine';
 import { labels, openFolder } from '../../../e2e/support/graph';
-import { PARSE_LIMITS } from './question';
+import { PARSE_LIMITS } from './graph-reader';
 
 test.each([
   [
@@ -130,9 +130,9 @@ test('changes parse each file once, however many define the name, and can be abo
 test('past the limit on parsing, lines are listed as not parsed, and the answer says so', async ({
   onTestFinished,
 }) => {
-  const { question } = PARSE_LIMITS;
-  onTestFinished(() => Object.assign(PARSE_LIMITS, { question }));
-  PARSE_LIMITS.question = 200;
+  const original = { ...PARSE_LIMITS };
+  onTestFinished(() => Object.assign(PARSE_LIMITS, original));
+  PARSE_LIMITS.default = 200;
   const { searcher, id } = await openFolder(many(10));
   const { definitions, references, unlinked, notices } = await searcher.symbol(id, 'run');
   expect([definitions.length, references.length]).toEqual([10, 3]);

@@ -12,13 +12,13 @@ import { declared } from '../../core/graph/values';
 import { compareText } from '../../core/paths';
 import { counted } from '../../core/wording';
 import type { Mention, Place, SymbolUses, Uses } from '../api';
-import { chooseNamesake, type Spot } from './namesakes';
+import { chooseNamesake, type FileAndLine } from './namesakes';
 import { byRole, mentionOf, placeOf, placeOfDefinition, relatedOf } from './places';
 
 const MOST_UNLINKED = 50_000;
 
 /** The name may be qualified by its container, as in `Router.add`, by a subtype of that, or by its module. */
-export async function symbolsCalled(
+export async function symbolsMatching(
   { graph }: Relations,
   written: string,
 ): Promise<{ name: string; container?: string; symbols: CodeSymbol[] }> {
@@ -33,8 +33,8 @@ export async function symbolsCalled(
   if (!name) throw new TidemarkError('bad-argument', 'Give the name of a symbol.');
   // An index of an earlier recipe does not list every kind of definition.
   const holders = await graph.parseAll(await graph.holders(name));
-  const homes = new Set([...(await graph.named(name)).map(({ file }) => file), ...holders]);
-  const all = [...homes].flatMap((file) => symbolsNamed(file, name));
+  const definingFiles = new Set([...(await graph.named(name)).map(({ file }) => file), ...holders]);
+  const all = [...definingFiles].flatMap((file) => symbolsNamed(file, name));
   if (container === undefined) return { name, symbols: all };
   const own = all.filter(({ definition }) => definition.container === container);
   if (own.length > 0) return { name, container, symbols: own };
@@ -50,9 +50,9 @@ export async function symbolsCalled(
   };
 }
 
-export async function symbolUses(relations: Relations, typed: string, at?: Spot): Promise<SymbolUses> {
+export async function symbolUses(relations: Relations, typed: string, at?: FileAndLine): Promise<SymbolUses> {
   const { graph } = relations;
-  const { name, container, symbols } = await symbolsCalled(relations, typed);
+  const { name, container, symbols } = await symbolsMatching(relations, typed);
   if (at && symbols.length > 0) {
     const { chosen, notices } = await chooseNamesake(relations, symbols, at);
     const definitions = chosen.map(placeOf).sort(byRole);
@@ -69,12 +69,12 @@ export async function symbolUses(relations: Relations, typed: string, at?: Spot)
       .map((one) => placeOfDefinition(unparsed[i].path, one)),
   );
   const definitions = [...symbols.map(placeOf), ...stored].sort(byRole);
-  const outside = definitions.length === 0 && container === undefined ? await usesOfOutside(relations, name) : [];
+  const outside = definitions.length === 0 && container === undefined ? await unboundUses(relations, name) : [];
   return { definitions, ...(await usesOf(relations, name, symbols, definitions, outside)) };
 }
 
 /** Finds the uses of a name that are not bound in the repo, such as the calls of a library's function. */
-export async function usesOfOutside({ graph }: Relations, name: string): Promise<Reference[]> {
+export async function unboundUses({ graph }: Relations, name: string): Promise<Reference[]> {
   const uses = await graph.usesOf(name);
   const isLocal = await mapUntilLoaded(
     graph.source,

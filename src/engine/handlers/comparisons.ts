@@ -7,7 +7,7 @@ import type { Baseline, CompareOptions, Comparison, FileDiff } from '../api';
 import { readView } from '../gate/views';
 import { isRepoId, type Overlay } from '../graph/baselines';
 import { storeCommittedFiles } from '../graph/committed';
-import { askHistory } from '../history/asker';
+import { askHistory } from '../history/ask-history';
 import { type Difference, differenceInHistory, type Sides } from '../history/compare';
 import { storeOverlay } from '../history/overlay';
 import { storedDifference } from '../history/stored-difference';

@@ -1,7 +1,7 @@
 /** The calls about a repo's commits and refs. */
 import { parseRemoteAddress, refOf } from '../../core/source/remote-address';
 import type { Abortable, AddRemoteOptions, BlameRange, Followed, FollowOptions, Log, Ref, Revisable } from '../api';
-import { askHistory } from '../history/asker';
+import { askHistory } from '../history/ask-history';
 import { followPlace } from '../history/follow';
 import { blameFile, type LogArguments, log, readTextAt } from '../history/log';
 import { tipOf } from '../history/revisions';

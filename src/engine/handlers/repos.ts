@@ -3,7 +3,7 @@ import type { AddRemoteOptions, FileEntry, ReplaceOptions, Repo, RepoSettings } 
 import { isBuilding } from '../build/record';
 import { noteClient } from '../gate/scope';
 import { readView } from '../gate/views';
-import { askHistory } from '../history/asker';
+import { askHistory } from '../history/ask-history';
 import { resolveRevision } from '../history/revisions';
 import type { LocalInput } from '../ports';
 import { findRemote, type LocalOptions, storeLocal, storeRemote, storeRevision, storeSample } from '../repos/add';

@@ -16,7 +16,7 @@ import {
 import { extensionTest, languageTest, pathTest } from '../../core/query/filters';
 import { repoMeets } from '../search/scope';
 import type { RepoRecord } from '../storage/records';
-import { type Asked, indexedCommit, inIndex } from './revisions';
+import { indexedCommit, inIndex, type OpenedHistory } from './revisions';
 
 type Test<T> = (subject: T) => boolean;
 
@@ -25,7 +25,7 @@ export type PathsByCommit = Map<string, RepoPath[]>;
 
 export class CommitFilter {
   readonly notices: string[] = [];
-  readonly #asked: Asked;
+  readonly #opened: OpenedHistory;
   #expression: Expression;
   /** The conditions that no commit can be tested for. */
   readonly #unanswerable = new Set<Condition>();
@@ -34,20 +34,20 @@ export class CommitFilter {
   readonly #ofPath = new Map<Condition, Test<RepoPath>>();
 
   static async of(
-    asked: Asked,
+    opened: OpenedHistory,
     expression: Expression,
     repos: readonly RepoRecord[],
     paths: PathsByCommit,
   ): Promise<CommitFilter> {
-    const filter = new CommitFilter(asked, expression, paths);
+    const filter = new CommitFilter(opened, expression, paths);
     for (const condition of conditionsIn(expression))
-      if (condition.name !== 'text') await filter.#learn(condition, repos);
+      if (condition.name !== 'text') await filter.#addTest(condition, repos);
     filter.#expression = failClosed(expression, (condition) => filter.#unanswerable.has(condition));
     return filter;
   }
 
-  private constructor(asked: Asked, expression: Expression, paths: PathsByCommit) {
-    this.#asked = asked;
+  private constructor(opened: OpenedHistory, expression: Expression, paths: PathsByCommit) {
+    this.#opened = opened;
     this.#expression = expression;
     this.#paths = paths;
   }
@@ -59,7 +59,7 @@ export class CommitFilter {
         const ofPath = this.#ofPath.get(condition);
         return ofPath ? paths?.some(ofPath) : (this.#ofCommit.get(condition)?.(commit) ?? ofText(condition));
       });
-    const { history } = this.#asked;
+    const { history } = this.#opened;
     const known = verdict(undefined);
     if (known !== undefined || this.#ofPath.size === 0) return known;
     if (!this.#paths.has(commit.id)) {
@@ -86,10 +86,10 @@ export class CommitFilter {
     );
   }
 
-  async #learn(condition: Condition & { value: string }, repos: readonly RepoRecord[]): Promise<void> {
-    const { history, repo } = this.#asked;
+  async #addTest(condition: Condition & { value: string }, repos: readonly RepoRecord[]): Promise<void> {
+    const { history, repo } = this.#opened;
     const { name, value } = condition;
-    const never = (notice: string): void => {
+    const markUnanswerable = (notice: string): void => {
       this.notices.push(notice);
       this.#unanswerable.add(condition);
       this.#ofCommit.set(condition, () => false);
@@ -102,13 +102,13 @@ export class CommitFilter {
     } else if (name === 'after' || name === 'before') {
       const date = readDate(value);
       if (date === undefined)
-        never(`${name}:${value} is no date. Write 2024-05-31, 2024-05, 2024, or an age such as 2w.`);
+        markUnanswerable(`${name}:${value} is no date. Write 2024-05-31, 2024-05, 2024, or an age such as 2w.`);
       else this.#ofCommit.set(condition, ({ time }) => time >= date === (name === 'after'));
     } else if (name === 'repo' || name === 'rev')
       this.#ofCommit.set(condition, () => Boolean(repoMeets(repo, condition, repos)));
-    else if (!ofPath) never(`${name}:${value} is about the code as it is now, so no commit meets it.`);
+    else if (!ofPath) markUnanswerable(`${name}:${value} is about the code as it is now, so no commit meets it.`);
     else if (!history.isRationed) this.#ofPath.set(condition, memoised(ofPath));
-    else if (name !== 'path') never(`Without a git proxy, commits cannot be filtered by ${name}:.`);
+    else if (name !== 'path') markUnanswerable(`Without a git proxy, commits cannot be filtered by ${name}:.`);
     else {
       const { items } = await history.versions(indexedCommit(repo), tidyPath(value), {
         limit: history.limits.messages,

@@ -12,7 +12,7 @@ import type { CommitHit, HistoryCut, Note, SearchMode } from '../api';
 import type { Needs } from '../context';
 import type { RepoRecord } from '../storage/records';
 import { CommitFilter, type PathsByCommit } from './commit-filter';
-import { type Asked, indexedCommit } from './revisions';
+import { indexedCommit, type OpenedHistory } from './revisions';
 
 /** A commit with less than this share of the best score is much weaker. */
 const WEAK_SHARE = 0.4;
@@ -55,7 +55,7 @@ export class MessageCache {
     updateAgeOnGet: true,
   });
 
-  async of({ history, repo }: Asked): Promise<Messages> {
+  async of({ history, repo }: OpenedHistory): Promise<Messages> {
     const [tip, { messages: most }] = [indexedCommit(repo), history.limits];
     const key = `${repo.id} ${tip}`;
     const read = async (known?: Messages): Promise<Messages> => {
@@ -80,13 +80,16 @@ export function noteOnCut(cut: HistoryCut | undefined, { id, name }: RepoRecord)
 
 export async function searchMessages(
   { backtrack, loadWordEmbedder }: Needs<'backtrack' | 'loadWordEmbedder'>,
-  asked: Asked,
+  opened: OpenedHistory,
   { index, paths, cut }: Messages,
   { query, repos, limit, mode, weak }: CommitQuery,
 ): Promise<FoundCommits> {
   const { commits } = index;
-  const filter = await CommitFilter.of(asked, query.expression, repos, paths);
-  const notes = [...filter.notices.map((message): Note => ({ kind: 'query', message })), ...noteOnCut(cut, asked.repo)];
+  const filter = await CommitFilter.of(opened, query.expression, repos, paths);
+  const notes = [
+    ...filter.notices.map((message): Note => ({ kind: 'query', message })),
+    ...noteOnCut(cut, opened.repo),
+  ];
   const having = new Map<Condition, boolean[]>();
   for (const condition of conditionsIn(query.expression)) {
     if (condition.name !== 'text') continue;
@@ -124,7 +127,7 @@ export async function searchMessages(
     if (!(await filter.admits(commits[i], (condition) => having.get(condition)?.[i]))) continue;
     found.hasWeak = !weak && scores[i] < WEAK_SHARE * (found.hits[0]?.score ?? 0);
     if (found.hasWeak) break;
-    found.hits.push({ ...commits[i], repoId: asked.repo.id, score: scores[i] });
+    found.hits.push({ ...commits[i], repoId: opened.repo.id, score: scores[i] });
   }
   if (mode === 'hybrid' && isRanked && terms.length === 0 && found.hits.length > 0 && found.hits[0].score < 1)
     notes.push({ kind: 'meaning', message: 'No commit has these words. These are the closest by meaning.' });

@@ -10,7 +10,15 @@ import { counted, grouped, shortCommit } from '../../core/wording';
 import type { CompareOptions, Comparison, Side } from '../api';
 import type { Needs } from '../context';
 import type { History, Resolved } from './port';
-import { type Asked, indexedCommit, indexedText, indexOf, inIndex, inRepository, resolveRevision } from './revisions';
+import {
+  indexedCommit,
+  indexedText,
+  indexOf,
+  inIndex,
+  inRepository,
+  type OpenedHistory,
+  resolveRevision,
+} from './revisions';
 
 type Context = Needs<'snapshots' | 'catalog' | 'reader' | 'sources'>;
 export type Sides = Omit<CompareOptions, 'signal'> & { against: string };
@@ -49,7 +57,7 @@ export function sideOf({ ref, commit }: Resolved): Side & { commit: string } {
   };
 }
 
-export async function spanOf({ history, repo }: Asked, { against, head, direct }: Sides): Promise<Span> {
+export async function spanOf({ history, repo }: OpenedHistory, { against, head, direct }: Sides): Promise<Span> {
   const notices: string[] = [];
   const resolve = async (name: string): Promise<Resolved> => {
     const resolved = await resolveRevision(history, name);
@@ -78,7 +86,7 @@ export async function spanOf({ history, repo }: Asked, { against, head, direct }
           if (ofOrigin && hasCode(error, 'ref-not-found')) return ofOrigin;
           throw error;
         });
-  const known = ofOrigin && !direct ? await commitsOriginHas(history, earlier, ofOrigin, later) : 0;
+  const known = ofOrigin && !direct ? await countCommitsOnOrigin(history, earlier, ofOrigin, later) : 0;
   if (known > 0)
     notices.push(
       `${name} is behind origin/${name}, which already has ${grouped(known)} of these commits. Compare against origin/${name} to leave them out.`,
@@ -100,7 +108,12 @@ async function originsCopy(history: History, name: string): Promise<Resolved | u
 }
 
 /** Counts how many of the commits from `own` to `head` are already on origin's branch. */
-async function commitsOriginHas(history: History, own: Resolved, ofOrigin: Resolved, head: Resolved): Promise<number> {
+async function countCommitsOnOrigin(
+  history: History,
+  own: Resolved,
+  ofOrigin: Resolved,
+  head: Resolved,
+): Promise<number> {
   if (ofOrigin.commit === own.commit) return 0;
   const since = async ({ commit }: Resolved): Promise<number> => (await history.divergence(commit, head.commit)).count;
   // A history that is too shallow for origin's branch may still be deep enough for the requested one.
@@ -131,7 +144,11 @@ interface SpanChanges {
 }
 
 /** Lists a span's changes, with paths relative to the indexed folder. It appends to `span.notices`. */
-export async function changesOver(context: Context, { history, repo }: Asked, span: Span): Promise<SpanChanges> {
+export async function changesOver(
+  context: Context,
+  { history, repo }: OpenedHistory,
+  span: Span,
+): Promise<SpanChanges> {
   const all = await history.changes(span.from, span.to);
   const inside = all.filter(({ path }) => isWithin(path, inRepository(history, repo.root)));
   if (inside.length < all.length)
@@ -189,10 +206,10 @@ async function commitsIn(
   });
 }
 
-export async function differenceInHistory(context: Context, asked: Asked, sides: Sides): Promise<Difference> {
-  const { history } = asked;
-  const span = await spanOf(asked, sides);
-  const { changes, texts } = await changesOver(context, asked, span);
+export async function differenceInHistory(context: Context, opened: OpenedHistory, sides: Sides): Promise<Difference> {
+  const { history } = opened;
+  const span = await spanOf(opened, sides);
+  const { changes, texts } = await changesOver(context, opened, span);
   return {
     sides: { base: span.base, head: span.head, from: span.from ?? null },
     changes,
@@ -209,6 +226,6 @@ export async function differenceInHistory(context: Context, asked: Asked, sides:
   };
 }
 
-export async function pathsChangedIn(context: Context, asked: Asked, sides: Sides): Promise<RepoPath[]> {
-  return (await changesOver(context, asked, await spanOf(asked, sides))).changes.map(({ path }) => path);
+export async function pathsChangedIn(context: Context, opened: OpenedHistory, sides: Sides): Promise<RepoPath[]> {
+  return (await changesOver(context, opened, await spanOf(opened, sides))).changes.map(({ path }) => path);
 }

@@ -14,7 +14,7 @@ import type { CommitHit, Note } from '../api';
 import type { Needs } from '../context';
 import { CommitFilter } from './commit-filter';
 import { BACKTRACK_MS, type CommitQuery, type FoundCommits, type Messages, noteOnCut, RUNAWAY } from './commit-search';
-import { type Asked, inIndex, inRepository } from './revisions';
+import { inIndex, inRepository, type OpenedHistory } from './revisions';
 
 const MOST_CHANGES = 6000;
 const TEXTS_AT_ONCE = 200;
@@ -23,16 +23,16 @@ type Context = Needs<'backtrack'>;
 
 export async function searchDiffs(
   context: Context,
-  asked: Asked,
+  opened: OpenedHistory,
   { index, paths, cut }: Messages,
   { query, repos, limit }: CommitQuery,
 ): Promise<FoundCommits> {
-  const { history, repo } = asked;
+  const { history, repo } = opened;
   const found: FoundCommits = { hits: [], terms: [], hasWeak: false, notes: [] };
   const sought = conditionsIn(query.expression, { sought: true }).filter(({ name }) => name === 'text');
   if (sought.length === 0)
     return { ...found, notes: [{ kind: 'query', message: 'type:diff needs the text to look for, such as "retry(".' }] };
-  const filter = await CommitFilter.of(asked, query.expression, repos, paths);
+  const filter = await CommitFilter.of(opened, query.expression, repos, paths);
 
   const window: { commit: LogEntry; changes: FileChange[] }[] = [];
   let [changeCount, skipped, isFull] = [0, 0, false];
@@ -53,7 +53,7 @@ export async function searchDiffs(
   }
 
   const blobs = contentsOf(window.flatMap(({ changes }) => changes));
-  const { counts, isWhole } = await countMatches(context, asked, conditionsIn(query.expression), blobs);
+  const { counts, isWhole } = await countMatches(context, opened, conditionsIn(query.expression), blobs);
   const gainOf = (condition: Condition, { before, after }: FileChange): number => {
     const count = (blob: Blob | undefined): number => (blob && counts.get(condition)?.get(blob.id)) ?? 0;
     return count(after) - count(before);
@@ -93,7 +93,7 @@ export async function searchDiffs(
 /** Counts matches by condition, and then by blob id. */
 async function countMatches(
   { backtrack }: Context,
-  { history }: Asked,
+  { history }: OpenedHistory,
   conditions: readonly Condition[],
   all: readonly Blob[],
 ): Promise<{ counts: Map<Condition, Map<string, number>>; isWhole: boolean }> {

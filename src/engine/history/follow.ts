@@ -6,12 +6,16 @@ import { grouped } from '../../core/wording';
 import type { Followed, FollowOptions } from '../api';
 import { sideOf } from './compare';
 import { readTextAt } from './log';
-import { type Asked, inIndex, inRepository, resolveRevision, tipOf } from './revisions';
+import { inIndex, inRepository, type OpenedHistory, resolveRevision, tipOf } from './revisions';
 
-export async function followPlace(asked: Asked, path: RepoPath, { at, lines }: FollowOptions): Promise<Followed> {
-  const { history, repo } = asked;
-  const from = await tipOf(asked, at);
-  const before = await readTextAt(asked, path, from);
+export async function followPlace(
+  opened: OpenedHistory,
+  path: RepoPath,
+  { at, lines }: FollowOptions,
+): Promise<Followed> {
+  const { history, repo } = opened;
+  const from = await tipOf(opened, at);
+  const before = await readTextAt(opened, path, from);
   const head = await resolveRevision(history, 'ref' in repo.source ? repo.source.ref : 'HEAD');
   const notices = head.staleBecause ? [`The head is taken as it was last seen. ${head.staleBecause}`] : [];
   const moved = {
@@ -33,7 +37,7 @@ export async function followPlace(asked: Asked, path: RepoPath, { at, lines }: F
   }
   if (later === undefined) return moved;
   const laterPath = inIndex(history, later);
-  const after = await readTextAt(asked, laterPath, head.commit);
+  const after = await readTextAt(opened, laterPath, head.commit);
   const change = before === after ? 'same' : 'changed';
   return { ...moved, place: { path: laterPath, ...(lines ? followLines(before, after, lines) : { change }) } };
 }

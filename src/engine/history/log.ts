@@ -12,7 +12,7 @@ import type { BlameRange, HistoryCut, Log } from '../api';
 import type { Needs } from '../context';
 import { notShown } from '../gate/history';
 import type { Walk } from './port';
-import { type Asked, indexedCommit, indexedText, indexOf, inIndex, inRepository, tipOf } from './revisions';
+import { indexedCommit, indexedText, indexOf, inIndex, inRepository, type OpenedHistory, tipOf } from './revisions';
 
 type Context = Needs<'snapshots' | 'catalog' | 'reader'>;
 
@@ -29,17 +29,17 @@ interface TracedLines extends Walk<FileVersion> {
 
 async function traceLines(
   context: Context,
-  asked: Asked,
+  opened: OpenedHistory,
   path: RepoPath,
   at: string | undefined,
   purpose: 'blame' | 'lines',
 ): Promise<TracedLines> {
-  const { history, repo } = asked;
-  const tip = await tipOf(asked, at);
+  const { history, repo } = opened;
+  const tip = await tipOf(opened, at);
   const indexed = at === undefined ? await indexedText(context, indexOf(repo), path) : undefined;
   if (at === undefined && indexed === undefined)
     throw new TidemarkError('unknown-file', `${path} is not in the index of ${repo.name}.`);
-  const walk = await history.versions(tip, await committedName(context, asked, path, at), { limit: ALL, purpose });
+  const walk = await history.versions(tip, await committedName(context, opened, path, at), { limit: ALL, purpose });
   const lines = walk.items[0]?.blob && (await history.lineHistory(walk.items));
   const newest = await lines?.newest();
   if (newest?.withheld && indexed === undefined) throw notShown(path, newest.withheld);
@@ -77,7 +77,7 @@ async function traceLines(
 /** Returns a file's path in the repository, which is its old path if it was renamed since the last commit. */
 async function committedName(
   context: Context,
-  { history, repo }: Asked,
+  { history, repo }: OpenedHistory,
   path: RepoPath,
   at: string | undefined,
 ): Promise<RepoPath> {
@@ -100,9 +100,9 @@ function noText(path: RepoPath, commit: string, exists: boolean): TidemarkError 
   return new TidemarkError('unknown-file', `${path} ${why} at ${shortCommit(commit)}.`);
 }
 
-export async function readTextAt(asked: Asked, path: RepoPath, at: string): Promise<string> {
-  const { history } = asked;
-  const tip = await tipOf(asked, at);
+export async function readTextAt(opened: OpenedHistory, path: RepoPath, at: string): Promise<string> {
+  const { history } = opened;
+  const tip = await tipOf(opened, at);
   const blob = await history.blobAt(tip, inRepository(history, path));
   const version = blob && (await history.fetch([blob]).then(() => history.read(blob)));
   if (!version) throw noText(path, tip, blob !== undefined);
@@ -112,27 +112,27 @@ export async function readTextAt(asked: Asked, path: RepoPath, at: string): Prom
 
 export async function blameFile(
   context: Context,
-  asked: Asked,
+  opened: OpenedHistory,
   path: RepoPath,
   at: string | undefined,
 ): Promise<BlameRange[]> {
-  const { lines, rowCount, uncommitted, cut } = await traceLines(context, asked, path, at, 'blame');
+  const { lines, rowCount, uncommitted, cut } = await traceLines(context, opened, path, at, 'blame');
   const [origins, back] = [(await lines?.blame()) ?? [], rowsBefore(uncommitted)];
   const ranges: BlameRange[] = [];
   let last: Origin | undefined;
   for (let row = 0; row < rowCount; row++) {
     const committed = back(row);
     const origin: Origin | undefined = committed.isChanged ? undefined : origins[committed.row];
-    const goesOn = origin ? origin.version === last?.version && origin.row === last.row + 1 : !last;
-    if (row > 0 && goesOn) ranges[ranges.length - 1].endLine++;
-    else ranges.push({ startLine: row + 1, endLine: row + 1, ...describeOrigin(asked, origin, cut) });
+    const continuesRange = origin ? origin.version === last?.version && origin.row === last.row + 1 : !last;
+    if (row > 0 && continuesRange) ranges[ranges.length - 1].endLine++;
+    else ranges.push({ startLine: row + 1, endLine: row + 1, ...describeOrigin(opened, origin, cut) });
     last = origin;
   }
   return ranges;
 }
 
 function describeOrigin(
-  { history }: Asked,
+  { history }: OpenedHistory,
   origin: Origin | undefined,
   cut: HistoryCut | undefined,
 ): Omit<BlameRange, 'startLine' | 'endLine'> {
@@ -154,8 +154,12 @@ export interface LogArguments {
   at?: string;
 }
 
-export async function log(context: Context, asked: Asked, { path, lines, limit, at }: LogArguments): Promise<Log> {
-  const { history } = asked;
+export async function log(
+  context: Context,
+  opened: OpenedHistory,
+  { path, lines, limit, at }: LogArguments,
+): Promise<Log> {
+  const { history } = opened;
   const page = (commits: Log['commits'], cut: HistoryCut | undefined, notices: string[] = []): Log => ({
     commits: commits.slice(0, limit),
     hasMore: commits.length > limit,
@@ -169,20 +173,20 @@ export async function log(context: Context, asked: Asked, { path, lines, limit, 
     );
   };
   if (lines) {
-    const { versions, cut, notices } = await lineLog(context, asked, { path, lines, at });
+    const { versions, cut, notices } = await lineLog(context, opened, { path, lines, at });
     return page(named(versions), cut, notices);
   }
-  const tip = await tipOf(asked, at);
+  const tip = await tipOf(opened, at);
   if (path === '') {
     const { items, cut } = await history.log(tip, limit + 1);
-    const isPart = asked.repo.root !== '' || history.prefix !== '';
+    const isPart = opened.repo.root !== '' || history.prefix !== '';
     return page(
       items,
       cut,
       isPart ? ['These are the commits of the whole repository, and not only of the indexed folder.'] : [],
     );
   }
-  const { items, cut } = await history.versions(tip, await committedName(context, asked, path, at), {
+  const { items, cut } = await history.versions(tip, await committedName(context, opened, path, at), {
     limit: limit + 1,
     purpose: 'log',
   });
@@ -191,13 +195,13 @@ export async function log(context: Context, asked: Asked, { path, lines, limit, 
 
 async function lineLog(
   context: Context,
-  asked: Asked,
+  opened: OpenedHistory,
   { path, lines: [from, to], at }: { path: RepoPath; lines: [number, number]; at?: string },
 ): Promise<{ versions: FileVersion[]; cut?: HistoryCut; notices: string[] }> {
-  const { history } = asked;
+  const { history } = opened;
   if (path === '' || from > to)
     throw new TidemarkError('bad-argument', 'A log of lines needs a path, and its first line before its last.');
-  const { items, tip, lines, rowCount, uncommitted, cut } = await traceLines(context, asked, path, at, 'lines');
+  const { items, tip, lines, rowCount, uncommitted, cut } = await traceLines(context, opened, path, at, 'lines');
   if (from > rowCount) throw new TidemarkError('bad-argument', `${path} has only ${counted(rowCount, 'line')}.`);
   const { ranges, isTouched } = rangesBefore([[from - 1, Math.min(to, rowCount)]], uncommitted);
   const touching = (await lines?.touching(ranges)) ?? new Set();

@@ -10,25 +10,25 @@ import type { Overlay } from '../graph/baselines';
 import { storeBaselineDocs } from '../graph/committed';
 import { collectGarbage } from '../storage/collect';
 import { changesOver, type Sides, spanOf } from './compare';
-import { type Asked, indexOf } from './revisions';
+import { indexOf, type OpenedHistory } from './revisions';
 
 const FILES_ANALYSED = 1500;
 /** Garbage is collected past this many unreferenced segments, since otherwise only a build would trigger that. */
 const STRAY_SEGMENTS = 40;
 
-export async function storeOverlay(context: Context, asked: Asked, sides: Sides): Promise<Overlay> {
-  const { recipe, commit } = indexOf(asked.repo);
-  const span = await spanOf(asked, sides);
-  const { changes, texts, bytes } = await changesOver(context, asked, span);
+export async function storeOverlay(context: Context, opened: OpenedHistory, sides: Sides): Promise<Overlay> {
+  const { recipe, commit } = indexOf(opened.repo);
+  const span = await spanOf(opened, sides);
+  const { changes, texts, bytes } = await changesOver(context, opened, span);
   const files: Delta<RepoPath> = { added: [], modified: [], removed: [] };
   for (const { path, before, after } of changes) files[!before ? 'added' : !after ? 'removed' : 'modified'].push(path);
-  const most = Math.min(FILES_ANALYSED, asked.history.limits.files);
+  const most = Math.min(FILES_ANALYSED, opened.history.limits.files);
   if (deltaSize(files) > most) {
     const notice = `Symbols and affected code are not worked out for more than ${counted(most, 'changed file')}.`;
     return { files, before: [], after: [], isRead: false, notices: [...span.notices, notice] };
   }
 
-  const code = await asked.history.indexable(changes.filter(({ path }) => !isMedia(path)));
+  const code = await opened.history.indexable(changes.filter(({ path }) => !isMedia(path)));
   const blobs = new Map(contentsOf(code).map((blob) => [blob.id, blob]));
   const [before, after] = (['before', 'after'] as const).map((side) =>
     code.flatMap(({ path, [side]: blob }): TreeFile[] => (blob && !blob.isSubmodule ? [{ path, blob: blob.id }] : [])),
@@ -39,7 +39,13 @@ export async function storeOverlay(context: Context, asked: Asked, sides: Sides)
   await context.locks.hold(LOCK.records, 'shared', () =>
     storeBaselineDocs(context, [...before, ...after], recipe, ({ blob }) => bytes(blobs.get(blob) as Blob)),
   );
-  const isAside = commit !== span.to && commit !== span.from && changes.length > 0;
-  const aside = `Affected code is looked for in the index${commit ? ` (${shortCommit(commit)})` : ''}, with these files put in.`;
-  return { files, before, after, isRead: true, notices: isAside ? [...span.notices, aside] : span.notices };
+  const isIndexAtOtherCommit = commit !== span.to && commit !== span.from && changes.length > 0;
+  const otherCommitNotice = `Affected code is looked for in the index${commit ? ` (${shortCommit(commit)})` : ''}, with these files put in.`;
+  return {
+    files,
+    before,
+    after,
+    isRead: true,
+    notices: isIndexAtOtherCommit ? [...span.notices, otherCommitNotice] : span.notices,
+  };
 }

@@ -11,7 +11,7 @@ import type { LiveIndex, RepoRecord } from '../storage/records';
 import type { GatedHistory, History, Resolved } from './port';
 
 /** What one history call about one repo works with. */
-export interface Asked {
+export interface OpenedHistory {
   history: GatedHistory;
   repo: RepoView;
   signal: AbortSignal;
@@ -50,7 +50,7 @@ export async function resolveRevision(history: History, typed: string): Promise<
   return steps ? { ...resolved, ref: commit, commit } : resolved;
 }
 
-export async function tipOf({ history, repo }: Asked, at: string | undefined): Promise<string> {
+export async function tipOf({ history, repo }: OpenedHistory, at: string | undefined): Promise<string> {
   return at === undefined ? indexedCommit(repo) : (await resolveRevision(history, at)).commit;
 }
 

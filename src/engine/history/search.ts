@@ -9,7 +9,7 @@ import type { Note, SearchParams, SearchResult } from '../api';
 import type { Context as EngineContext } from '../context';
 import { type ChangedPaths, emptyStats, type PathsByRepo } from '../search/context';
 import { type Chosen, reposToSearch } from '../search/scope';
-import { askEachHistory } from './asker';
+import { askEachHistory } from './ask-history';
 import { type FoundCommits, MessageCache, searchMessages } from './commit-search';
 import { pathsChangedIn } from './compare';
 import { searchDiffs } from './diff-search';
@@ -47,8 +47,8 @@ export async function searchCommits(
   const params = { ...given, limit: offset + given.limit };
   const query = parseQuery(typed);
   const find = query.type === 'diff' ? searchDiffs : searchMessages;
-  const { answers, notes: skipped } = await askEachHistory(context, query, params, async (asked, repos) =>
-    find(context, asked, await context.historyCaches.messages.of(asked), { ...params, query, repos }),
+  const { answers, notes: skipped } = await askEachHistory(context, query, params, async (opened, repos) =>
+    find(context, opened, await context.historyCaches.messages.of(opened), { ...params, query, repos }),
   );
   const found = [...answers.values()];
   const hits = merged(found.map(({ hits }) => hits));
@@ -89,11 +89,11 @@ async function changedBy(context: Context, value: string, query: Query, chosen: 
   if (value !== 'previous' && !other) {
     const [base, dots, head] = value.split(/(\.\.\.?)/);
     const sides = { against: `ref:${base}`, head: head || undefined, direct: dots === '..' };
-    return askEachHistory(context, query, chosen, (asked) =>
+    return askEachHistory(context, query, chosen, (opened) =>
       shared(
         context.historyCaches.changed,
-        JSON.stringify([asked.repo.id, asked.repo.index?.builtAt, asked.repo.gates, value]),
-        () => pathsChangedIn(context, asked, sides),
+        JSON.stringify([opened.repo.id, opened.repo.index?.builtAt, opened.repo.gates, value]),
+        () => pathsChangedIn(context, opened, sides),
       ),
     );
   }

@@ -20,7 +20,7 @@ export async function gaps(
   return { total: wanted.size, lacking: [...wanted].filter(([key]) => !made.has(key)) };
 }
 
-interface Filling {
+interface EmbedOptions {
   embedder: Embedder;
   signal?: AbortSignal;
   /** Runs before each batch is sent. It can stop the work by throwing or by aborting `signal`. */
@@ -31,7 +31,7 @@ interface Filling {
 export async function embedGaps(
   { store, reader }: Needs<'store' | 'reader'>,
   { total, lacking }: Gaps,
-  { embedder, signal, beforeBatch, report }: Filling,
+  { embedder, signal, beforeBatch, report }: EmbedOptions,
 ): Promise<void> {
   let work: ModelWork = { done: total - lacking.length, total };
   // The first batch includes loading the model, so the rate is measured from its end.

@@ -28,7 +28,7 @@ export async function holdKey({ secrets }: SearcherContext, model: ChosenModel, 
 
 /** From now on, a search waits for the models and cards that it needs. Until then it does without them, and says so. */
 export async function waitForModels({ vectorSearch }: SearcherContext): Promise<void> {
-  vectorSearch.isPatient = true;
+  vectorSearch.waitsForModels = true;
 }
 
 /** Loads what a search of this repo needs, and then what a search of all repos does. */
@@ -68,7 +68,7 @@ export async function searchCode(
     reposToSearch(all, query, params).map((repo) => (ownModel ? withOwnModel(repo, ownModel) : repo));
   const run = (): Promise<SearchResult> =>
     readRepos(context, choose, (read) => searchRepos(context, read, query, params, changed));
-  return external ? external.inTurn(await readRepos(context, choose, async ({ repos }) => repos), query, run) : run();
+  return external ? external.enqueue(await readRepos(context, choose, async ({ repos }) => repos), query, run) : run();
 }
 
 async function searchRepos(

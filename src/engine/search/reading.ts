@@ -1,8 +1,8 @@
 /** What the searcher's calls work with, and how they read repos whose pointers may move meanwhile. */
 import { hasCode } from '../../core/errors';
 import { ExternalSearch } from '../external/external-search';
+import { ParsedFiles } from '../graph/graph-reader';
 import { Graphs } from '../graph/graphs';
-import { ParsedFiles } from '../graph/question';
 import type { Client, SearchPorts } from '../ports';
 import type { RepoRecord } from '../storage/records';
 import { unknownRepo } from '../storage/repo-table';
@@ -67,7 +67,7 @@ export async function readRepos<T>(
       const repos = choose(all);
       views.readers++;
       return await read({ repos, damaged: [], all })
-        .catch(async (error: unknown) => read({ ...(await setDamagedApart(cache, repos, error)), all }))
+        .catch(async (error: unknown) => read({ ...(await separateDamaged(cache, repos, error)), all }))
         .finally(() => views.readers--);
     } catch (error) {
       views.forget();
@@ -78,7 +78,7 @@ export async function readRepos<T>(
 }
 
 /** Throws the error again, unless it is from damage to some of several repos. */
-async function setDamagedApart(
+async function separateDamaged(
   cache: IndexCache,
   chosen: RepoRecord[],
   error: unknown,

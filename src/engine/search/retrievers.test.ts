@@ -68,7 +68,9 @@ test.each(QUERIES)('keywords give the best chunks by BM25 for “%s”', async (
 });
 
 test.each(QUERIES)('vectors give the closest chunks for “%s”', async (query) => {
-  const search = Object.assign(new VectorSearch(ports, new Secrets(ports), cache.blocks.reader()), { isPatient: true });
+  const search = Object.assign(new VectorSearch(ports, new Secrets(ports), cache.blocks.reader()), {
+    waitsForModels: true,
+  });
   const { vectors } = await search.evidence(corpus, repos, readWords(query), new Scratch());
   const embedder = await wordEmbedder();
   await expectBest(vectors, ({ text }) => cosineOf(embedder.embed(text), embedder.embed(query)));

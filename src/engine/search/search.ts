@@ -74,8 +74,8 @@ export async function search(context: SearchContext, query: Query, given: Search
   const shown = [...passed, ...excerpts].map(({ match }) => match);
   const matches = shown.concat(rest);
   const stopped = joinStops(filtered.stopped, context.stopped);
-  notes.push(...aboutStop(stopped));
-  if (patterns.length > 0) notes.push(...aboutCount(matches, shown.length, stopped !== undefined));
+  notes.push(...notesOnStop(stopped));
+  if (patterns.length > 0) notes.push(...notesOnCount(matches, shown.length, stopped !== undefined));
   else if (shown.length > 0 && isWeak(input, closest))
     note('meaning', 'Only weak matches by meaning were found. Try other words.');
   if (context.lastPageNote && rest.length === 0 && shown.length >= FIRST_ROUND) notes.push(context.lastPageNote);
@@ -148,7 +148,7 @@ function joinStops(a: Filtered['stopped'], b: Filtered['stopped']): Filtered['st
   return a && b ? { why: a.why === 'enough' ? b.why : a.why, files: a.files + b.files } : (a ?? b);
 }
 
-function aboutStop(stopped: Filtered['stopped']): Note[] {
+function notesOnStop(stopped: Filtered['stopped']): Note[] {
   if (!stopped || stopped.why === 'enough') return [];
   const left = `so results are incomplete: up to ${counted(stopped.files, 'file was', 'files were')} not searched in full.`;
   const message =
@@ -158,7 +158,7 @@ function aboutStop(stopped: Filtered['stopped']): Note[] {
   return [{ kind: 'too-slow', message }];
 }
 
-function aboutCount(matches: readonly Match[], shown: number, isCapped: boolean): Note[] {
+function notesOnCount(matches: readonly Match[], shown: number, isCapped: boolean): Note[] {
   if (matches.length === shown) return [];
   const { file } = matches[shown];
   const rest = matches.slice(shown).filter((match) => match.file === file).length;

@@ -46,18 +46,18 @@ export class VectorSearch {
   /** Providers whose last answer came too late for its search. */
   readonly #overdue = new Set<string>();
   /** Whether a search waits for models and cards to load. If not, it runs without them, and an event follows. */
-  isPatient = false;
+  waitsForModels = false;
 
   constructor(ports: SearchPorts, secrets: Secrets, reader: SegmentReader) {
     this.#reader = reader;
     this.#ports = ports;
     this.#secrets = secrets;
     this.#keyed = new KeyedVectors(ports);
-    this.#table = this.#announced(async () => {
+    this.#table = this.#notifyingLoadable(async () => {
       const [embedder, scanner] = await Promise.all([ports.loadWordEmbedder(), ports.loadScanner()]);
       return { embedder, scanner };
     });
-    this.#transformer = this.#announced(() => ports.queryModel.embed('ready'));
+    this.#transformer = this.#notifyingLoadable(() => ports.queryModel.embed('ready'));
   }
 
   /** No search may be under way. */
@@ -82,27 +82,29 @@ export class VectorSearch {
   }
 
   async evidence(corpus: Corpus, repos: readonly RepoRecord[], words: Words, scratch: Scratch): Promise<Closeness> {
-    if (this.isPatient) await this.prepare(corpus, repos);
+    if (this.waitsForModels) await this.prepare(corpus, repos);
     const table = this.#table.peek();
     if (!table) return { notices: [unavailable('the model', this.#table.problem?.message)], isDegraded: true };
     const keyed = words.identifier ? undefined : this.#vectorsOf(corpus, repos, table.scanner);
     await keyed?.assembled;
     const cards = keyed?.matrix;
-    if (cards && this.isPatient) await this.#transformer.load();
+    if (cards && this.waitsForModels) await this.#transformer.load();
     // Started first, so that the transformer works while this thread scans.
     const sentence = cards && this.#transformer.peek() ? this.#embedSentence(words.text) : undefined;
     await this.#loadMatrices(corpus, table.scanner);
     const query = table.embedder.embed(words.text);
     const matrices = corpus.parts.map(({ segment }) => this.#matrices.get(segment.id));
-    const choosers = repos.filter(({ servingModel }) => servingModel);
-    const isExact = choosers.length > 0 || corpus.liveChunks < EXACT_BELOW_CHUNKS;
+    const withChosenModel = repos.filter(({ servingModel }) => servingModel);
+    const isExact = withChosenModel.length > 0 || corpus.liveChunks < EXACT_BELOW_CHUNKS;
     const cosines = isExact ? allCosines(corpus, matrices, query, scratch) : undefined;
     const byCard = scratch.zeros(corpus.files.length);
     const vector = await sentence;
     if (vector && cards) zScores(cards.cosines(vector, byCard));
 
-    const notices = this.#aboutLostVectors(corpus, repos);
-    for (const group of groupBy(choosers, ({ servingModel }) => fingerprintOf(servingModel as ChosenModel)).values())
+    const notices = this.#noticesOnLostVectors(corpus, repos);
+    for (const group of groupBy(withChosenModel, ({ servingModel }) =>
+      fingerprintOf(servingModel as ChosenModel),
+    ).values())
       if (cosines) await this.#overlay({ cosines, cards: byCard, notices }, corpus, group, words, table.scanner);
     const isDegraded = notices.length > 0;
     // Vectors that were collected after a merge are not lost. This error makes the searcher retry on the new pointer.
@@ -116,7 +118,7 @@ export class VectorSearch {
     };
   }
 
-  #aboutLostVectors({ parts }: Corpus, repos: readonly RepoRecord[]): string[] {
+  #noticesOnLostVectors({ parts }: Corpus, repos: readonly RepoRecord[]): string[] {
     const lacking = parts.filter(({ segment }) => !this.#matrices.has(segment.id)).map(({ segment }) => segment.id);
     return repos
       .filter(
@@ -162,9 +164,9 @@ export class VectorSearch {
   async #embedQuery(model: ChosenModel, text: string): Promise<Vector | undefined> {
     if (!isRemote(model)) return (await this.#localModel(model).peek()?.embed([text], 'query'))?.[0];
     const { models, bus, providerPatienceMs } = this.#ports;
-    const asking = models(model, model.key ?? (await this.#secrets.get(keyName(model)))).embed([text], 'query');
+    const request = models(model, model.key ?? (await this.#secrets.get(keyName(model)))).embed([text], 'query');
     const answered = new AbortController();
-    const vectors = await Promise.race([asking, sleep(providerPatienceMs, answered.signal)]).finally(() =>
+    const vectors = await Promise.race([request, sleep(providerPatienceMs, answered.signal)]).finally(() =>
       answered.abort(),
     );
     // A late request is not aborted, since Ollama would stop loading the model. Its answer prompts one more search.
@@ -172,7 +174,7 @@ export class VectorSearch {
     if (vectors) this.#overdue.delete(fingerprint);
     else if (!this.#overdue.has(fingerprint)) {
       this.#overdue.add(fingerprint);
-      asking.then(
+      request.then(
         () => bus.send({ type: 'search-improved' }),
         () => {},
       );
@@ -186,7 +188,7 @@ export class VectorSearch {
       await embedder.embed(['ready'], 'query');
       return embedder;
     };
-    return remembered(this.#localModels, fingerprintOf(model), () => this.#announced(load));
+    return remembered(this.#localModels, fingerprintOf(model), () => this.#notifyingLoadable(load));
   }
 
   /** If the model has crashed, this search runs without cards, and the next one restarts the model. */
@@ -240,7 +242,7 @@ export class VectorSearch {
   }
 
   /** Sends 'search-improved' after the value is in place, so that the search that follows finds the value. */
-  #announced<T>(load: () => Promise<T>): Loadable<T> {
+  #notifyingLoadable<T>(load: () => Promise<T>): Loadable<T> {
     return new Loadable(() =>
       load().finally(() => setTimeout(() => this.#ports.bus.send({ type: 'search-improved' }))),
     );

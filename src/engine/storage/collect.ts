@@ -27,14 +27,14 @@ export function collectGarbage(
     const segments = await reachedSegments(context, all);
     const isCardReached = await reachedCards(context, all);
 
-    const unless = async (table: TableName, isReached: (key: string) => boolean): Promise<Write[]> =>
+    const deletionsIn = async (table: TableName, isReached: (key: string) => boolean): Promise<Write[]> =>
       (await store.keys(table)).filter((key) => !isReached(key)).map((key) => ({ table, key }));
     const deletions = await Promise.all([
-      unless('snapshotRoots', (id) => roots.has(id)),
-      unless('treeNodes', (hash) => nodes.has(hash)),
-      unless('segmentFiles', (id) => segments.has(id)),
-      unless('vectorFiles', (key) => segments.has(key.split('/')[0])),
-      unless('cards', isCardReached),
+      deletionsIn('snapshotRoots', (id) => roots.has(id)),
+      deletionsIn('treeNodes', (hash) => nodes.has(hash)),
+      deletionsIn('segmentFiles', (id) => segments.has(id)),
+      deletionsIn('vectorFiles', (key) => segments.has(key.split('/')[0])),
+      deletionsIn('cards', isCardReached),
     ]);
     await store.write(deletions.flat());
     catalog.keepOnly(segments);

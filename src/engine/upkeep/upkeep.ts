@@ -10,7 +10,7 @@ import { isCurrent, shouldUpdateItself } from '../freshness/auto-update';
 import { checkRepo } from '../freshness/check';
 import { Watchers } from '../freshness/watchers';
 import { awaitsPatterns, noteClient } from '../gate/scope';
-import { askHistory } from '../history/asker';
+import { askHistory } from '../history/ask-history';
 import type { Client } from '../ports';
 import type { RepoRecord } from '../storage/records';
 import type { Background } from './background';

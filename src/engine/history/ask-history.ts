@@ -8,9 +8,9 @@ import { gateHistory } from '../gate/history';
 import { readView } from '../gate/views';
 import { type Chosen, chosenIds, NO_SUCH_REPO, reposToSearch } from '../search/scope';
 import type { RepoRecord } from '../storage/records';
-import type { Asked } from './revisions';
+import type { OpenedHistory } from './revisions';
 
-const LOCK_PATIENCE_MS = 300;
+const REPORT_WAIT_AFTER_MS = 300;
 
 type Context = Needs<
   | 'limits'
@@ -30,7 +30,7 @@ export async function askHistory<T>(
   context: Context,
   repoId: string,
   given: AbortSignal | undefined,
-  use: (asked: Asked) => Promise<T>,
+  use: (opened: OpenedHistory) => Promise<T>,
 ): Promise<T> {
   const { bus, sources, secrets } = context;
   const cancelled = new AbortController();
@@ -66,7 +66,7 @@ export async function askEachHistory<T>(
   context: Context,
   query: Query,
   chosen: Chosen & Abortable,
-  use: (asked: Asked, all: RepoRecord[]) => Promise<T>,
+  use: (opened: OpenedHistory, all: RepoRecord[]) => Promise<T>,
 ): Promise<{ answers: Map<string, T>; notes: Note[] }> {
   const all = await context.repos.all();
   const repos = reposToSearch(all, query, chosen);
@@ -82,7 +82,7 @@ export async function askEachHistory<T>(
     try {
       if (awaitsConsent && !chosenIds(chosen))
         throw new TidemarkError('no-permission', 'It was imported, and its host is not contacted until you check it.');
-      answers.set(id, await askHistory(context, id, chosen.signal, (asked) => use(asked, all)));
+      answers.set(id, await askHistory(context, id, chosen.signal, (opened) => use(opened, all)));
     } catch (error) {
       if (repos.length === 1 || hasCode(error, 'cancelled')) throw error;
       const { message, limit } = toFailure(error);
@@ -105,7 +105,7 @@ function withDownloadLock<T>(
 ): Promise<T> {
   const { locks, repos } = context;
   // While another tab holds the lock, progress is reported so that the user can cancel from this tab too.
-  const waiting = setTimeout(() => report({ phase: 'connecting', done: 0 }), LOCK_PATIENCE_MS);
+  const waiting = setTimeout(() => report({ phase: 'connecting', done: 0 }), REPORT_WAIT_AFTER_MS);
   const locked = (): Promise<T> => {
     clearTimeout(waiting);
     // A write after the repo's removal would bring its clone back.

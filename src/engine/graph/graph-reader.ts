@@ -18,7 +18,7 @@ import type { IndexCache } from '../search/index-cache';
 import { docOf, type StoredGraph } from './stored-graph';
 
 /** How many characters each kind of call may parse. A parsed file takes about 20 bytes per character. */
-export const PARSE_LIMITS = { question: 8_000_000, map: 4_000_000, export: 24_000_000 };
+export const PARSE_LIMITS = { default: 8_000_000, map: 4_000_000, export: 24_000_000 };
 const KEPT = { characters: 8_000_000, ms: 5 * 60_000 };
 /** A call may exceed its limit by this fraction, to parse files that the files already parsed refer to. */
 const RESERVE = 0.5;
@@ -58,7 +58,7 @@ export class ParsedFiles {
   }
 }
 
-export interface Asking {
+export interface ReaderOptions {
   cache: IndexCache;
   parsed: ParsedFiles;
   limit: number;
@@ -70,27 +70,27 @@ export class GraphReader implements GraphSource {
   readonly modules: Modules;
   readonly stored: StoredGraph;
   readonly pace: () => Promise<void> | undefined;
-  readonly #asking: Asking;
+  readonly #options: ReaderOptions;
   readonly #scopes = new Map<GraphFile, FileScopes | undefined>();
   readonly #parsing = new Map<GraphFile, Promise<FileScopes | undefined>>();
-  readonly #definers = new Map<string, GraphFile[]>();
+  readonly #definingFiles = new Map<string, GraphFile[]>();
   readonly #outlines = new Map<GraphFile, Definition[]>();
   readonly #unparsed = new Set<GraphFile>();
-  #spent = 0;
+  #charactersParsed = 0;
   isCut = false;
 
-  constructor(stored: StoredGraph, asking: Asking) {
+  constructor(stored: StoredGraph, options: ReaderOptions) {
     this.stored = stored;
     this.files = stored.files;
     this.modules = stored.modules;
-    this.#asking = asking;
-    this.pace = pacer(asking.signal);
+    this.#options = options;
+    this.pace = pacer(options.signal);
   }
 
   /** Reports the files that were not parsed because of the limit. */
   get notices(): string[] {
     const count = [...this.#unparsed].filter((file) => !this.#scopes.get(file)).length;
-    const limit = `one question parses at most ${this.#asking.limit / 1e6} million characters`;
+    const limit = `one question parses at most ${this.#options.limit / 1e6} million characters`;
     return count > 0
       ? [`${counted(count, 'file was', 'files were')} not parsed, since ${limit}. Uses there are not linked.`]
       : [];
@@ -98,7 +98,7 @@ export class GraphReader implements GraphSource {
 
   scopesOf(file: GraphFile): FileScopes | undefined {
     if (this.#scopes.has(file) || !isCode(file)) return this.#scopes.get(file);
-    if (this.#spent < this.#asking.limit * (1 + RESERVE)) throw new Pending(this.#parse(file));
+    if (this.#charactersParsed < this.#options.limit * (1 + RESERVE)) throw new Pending(this.#parse(file));
     this.isCut = true;
     this.#unparsed.add(file);
     return undefined;
@@ -106,15 +106,17 @@ export class GraphReader implements GraphSource {
 
   async parse(file: GraphFile): Promise<FileScopes | undefined> {
     if (this.#scopes.has(file) || !isCode(file)) return this.#scopes.get(file);
-    if (this.#spent < this.#asking.limit) return this.#parse(file);
+    if (this.#charactersParsed < this.#options.limit) return this.#parse(file);
     this.#unparsed.add(file);
     return undefined;
   }
 
   filesDefining(name: string): readonly GraphFile[] {
-    const files = this.#definers.get(name);
+    const files = this.#definingFiles.get(name);
     if (files) return files;
-    throw new Pending(this.stored.filesWith(NAME_KEY.defines + name).then((found) => this.#definers.set(name, found)));
+    throw new Pending(
+      this.stored.filesWith(NAME_KEY.defines + name).then((found) => this.#definingFiles.set(name, found)),
+    );
   }
 
   definitionsOf(files: readonly GraphFile[]): Definition[][] {
@@ -132,7 +134,7 @@ export class GraphReader implements GraphSource {
   }
 
   textsOf(files: readonly GraphFile[]): Promise<string[]> {
-    return this.#asking.cache.texts(files.map(docOf));
+    return this.#options.cache.texts(files.map(docOf));
   }
 
   async filesMatching(literal: string, pattern: RegExp): Promise<GraphFile[]> {
@@ -153,8 +155,8 @@ export class GraphReader implements GraphSource {
     return shared(this.#parsing, file, async () => {
       await this.pace();
       // Cached files count towards the limit too, so that an answer does not depend on earlier calls.
-      const { scopes, length } = await this.#asking.parsed.of(file, async () => (await this.textsOf([file]))[0]);
-      this.#spent += length;
+      const { scopes, length } = await this.#options.parsed.of(file, async () => (await this.textsOf([file]))[0]);
+      this.#charactersParsed += length;
       this.#scopes.set(file, scopes);
       return scopes;
     });
