@@ -27,12 +27,6 @@ export interface Revisable extends Abortable {
   at?: string;
 }
 
-export interface LogOptions extends Revisable {
-  path?: string;
-  lines?: [from: number, to: number];
-  limit?: number;
-}
-
 export interface Log extends Noticed {
   /** In the log of a path, each commit has the path that the file had at the time. */
   commits: (LogEntry & { path?: string })[];

@@ -17,7 +17,7 @@ const DEEPEST = 128;
 export interface WalkedFolder {
   id: string | undefined;
   rules: FolderRules;
-  /** The entries that git does not track. It is empty if the folder itself is untracked. */
+  /** The entries that git does not track. It is empty in an untracked folder, unless a checkout starts there. */
   untracked: RepoPath[];
   files: TreeFile[];
   skipped: SkippedPath[];

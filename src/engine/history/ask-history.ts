@@ -50,7 +50,7 @@ export async function askHistory<T>(
       withDownloadLock(context, repo, signal, report, work);
     const job = { signal, report, exclusively, mayBeLarge: context.largeDownloadsAllowed.has(repo.sourceId) };
     const history = await sources.history(repo, await secrets.get(repo.sourceId), job);
-    return use({ history: await gateHistory(context, repo, history), repo, signal });
+    return use({ history: await gateHistory(context, repo, history), repo });
   };
   try {
     // A retry downloads lost data again, and rereads an index that has been replaced.

@@ -1,8 +1,6 @@
 /** What a query's conditions mean for a commit. */
 import { memoised } from '../../core/collections';
 import type { LogEntry } from '../../core/history/commit';
-import { roleOf } from '../../core/inclusion/role';
-import { languageOfPath } from '../../core/languages';
 import { type RepoPath, tidyPath } from '../../core/paths';
 import { readDate } from '../../core/query/dates';
 import {
@@ -13,8 +11,7 @@ import {
   failClosed,
   isInvalid,
 } from '../../core/query/expression';
-import { extensionTest, languageTest, pathTest } from '../../core/query/filters';
-import { repoMeets } from '../search/scope';
+import { repoMeets, testByPath } from '../search/scope';
 import type { RepoRecord } from '../storage/records';
 import { indexedCommit, inIndex, type OpenedHistory } from './revisions';
 
@@ -94,7 +91,7 @@ export class CommitFilter {
       this.#unanswerable.add(condition);
       this.#ofCommit.set(condition, () => false);
     };
-    const ofPath = fileTest(condition);
+    const ofPath = testByPath(condition);
     if (isInvalid(condition)) this.#ofCommit.set(condition, () => false);
     else if (name === 'author') {
       const wanted = value.toLowerCase();
@@ -119,12 +116,4 @@ export class CommitFilter {
       this.#ofCommit.set(condition, ({ id }) => touching.has(id));
     }
   }
-}
-
-function fileTest({ name, value }: Condition & { value: string }): Test<RepoPath> | undefined {
-  if (name === 'path') return pathTest(value);
-  if (name === 'ext') return extensionTest(value);
-  if (name === 'lang') return (path) => languageTest(value)(languageOfPath(path));
-  if (name !== 'is' || value.toLowerCase() === 'changed') return undefined;
-  return (path) => roleOf(path, languageOfPath(path)) === value.toLowerCase();
 }

@@ -14,7 +14,6 @@ import type { GatedHistory, History, Resolved } from './port';
 export interface OpenedHistory {
   history: GatedHistory;
   repo: RepoView;
-  signal: AbortSignal;
 }
 
 export function indexOf({ index, name }: RepoRecord): LiveIndex {

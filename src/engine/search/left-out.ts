@@ -1,11 +1,8 @@
 /** The files in a search's scope that it could not look into. */
-import { roleOf } from '../../core/inclusion/role';
 import { describeSkip } from '../../core/inclusion/skip-reason';
-import { languageOfPath } from '../../core/languages';
 import type { RepoPath } from '../../core/paths';
 import { LETTER } from '../../core/query/dialects';
 import { type Condition, conditionsIn, evaluate } from '../../core/query/expression';
-import { extensionTest, languageTest, pathTest } from '../../core/query/filters';
 import { type Query, soughtPatterns, valuesOf } from '../../core/query/query';
 import { FIRST_RECIPE_TO_KEEP_CRS, recipeNumber } from '../../core/segment/segment';
 import { noticesOnPossiblyUnchanged, type SkippedPath } from '../../core/snapshot/snapshot';
@@ -13,7 +10,7 @@ import { counted, grouped } from '../../core/wording';
 import type { LeftOut, Note } from '../api';
 import type { RepoRecord } from '../storage/records';
 import type { Needs } from './context';
-import { repoMeets } from './scope';
+import { repoMeets, testByPath } from './scope';
 
 const FILES_LISTED = 50;
 const FILES_NAMED = 3;
@@ -76,12 +73,10 @@ export function verdictByPath(
 ): (repo: RepoRecord, path: RepoPath) => boolean | undefined {
   const pathTestFor = (condition: Condition): ((path: RepoPath) => boolean | undefined) | undefined => {
     if (condition.name === 'text') return undefined;
-    const { name, value } = condition;
-    if (name === 'path') return pathTest(value);
-    if (name === 'ext') return (path) => (path.endsWith('/') ? undefined : extensionTest(value)(path));
-    if (name === 'lang') return (path) => (path.endsWith('/') ? undefined : languageTest(value)(languageOfPath(path)));
-    const role = value.toLowerCase();
-    return name === 'is' && role !== 'changed' ? (path) => roleOf(path, languageOfPath(path)) === role : undefined;
+    const test = testByPath(condition);
+    // A skipped folder's path says nothing about the extensions and languages of its files.
+    const needsFile = condition.name === 'ext' || condition.name === 'lang';
+    return test && ((path) => (needsFile && path.endsWith('/') ? undefined : test(path)));
   };
   const tests = new Map(conditionsIn(expression).map((condition) => [condition, pathTestFor(condition)]));
   return (repo, path) =>

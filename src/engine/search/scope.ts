@@ -1,6 +1,11 @@
-/** Which repos a query searches. */
+/** Which repos a query searches, and what its conditions say about a repo or a path. */
+
 import { groupBy } from '../../core/collections';
+import { roleOf } from '../../core/inclusion/role';
+import { languageOfPath } from '../../core/languages';
+import type { RepoPath } from '../../core/paths';
 import { type Condition, conditionsIn, evaluate } from '../../core/query/expression';
+import { extensionTest, languageTest, pathTest } from '../../core/query/filters';
 import { type Query, valuesOf } from '../../core/query/query';
 import type { SearchOptions } from '../api';
 import type { RepoRecord } from '../storage/records';
@@ -33,6 +38,15 @@ export function repoMeets(repo: RepoRecord, condition: Condition, all: readonly 
   const isPartly =
     repo.name.toLowerCase().includes(wanted) || (wanted.includes('/') && url.toLowerCase().includes(wanted));
   return isExactly(repo) || (isPartly && !all.some(isExactly));
+}
+
+/** Undefined for a condition that a file's path cannot decide. */
+export function testByPath({ name, value }: Condition & { value: string }): ((path: RepoPath) => boolean) | undefined {
+  if (name === 'path') return pathTest(value);
+  if (name === 'ext') return extensionTest(value);
+  if (name === 'lang') return (path) => languageTest(value)(languageOfPath(path));
+  if (name !== 'is' || value.toLowerCase() === 'changed') return undefined;
+  return (path) => roleOf(path, languageOfPath(path)) === value.toLowerCase();
 }
 
 /** The first-added ref of every source, unless the caller or the query names others. */

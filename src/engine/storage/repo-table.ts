@@ -13,7 +13,7 @@ export async function readRepos(store: Store, { withRetired = false } = {}): Pro
     .sort((a, b) => (a.settings.place ?? 0) - (b.settings.place ?? 0) || a.addedAt - b.addedAt);
 }
 
-export function unknownRepo(repoId: unknown): TidemarkError {
+export function unknownRepo(repoId: string): TidemarkError {
   return new TidemarkError('unknown-repo', `There is no repo with the id “${repoId}”. It may have been removed.`);
 }
 
@@ -38,7 +38,7 @@ export class RepoTable {
   }
 
   async get(repoId: string): Promise<RepoRecord> {
-    const repo: StoredRepo | undefined = await this.#ports.store.get('repos', String(repoId));
+    const repo: StoredRepo | undefined = await this.#ports.store.get('repos', repoId);
     if (!repo || (repo.retiredAt && !this.#withRetired)) throw unknownRepo(repoId);
     return repo;
   }
