@@ -14,7 +14,7 @@ import { endBuild, isBuilding, startBuild } from './record';
 
 const INTERRUPTED = {
   code: 'interrupted',
-  message: 'The build was interrupted: what ran it ended first.',
+  message: 'The build was interrupted: the tab or process that started it has ended.',
 } as const;
 
 export interface BuildTicket {

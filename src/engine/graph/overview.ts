@@ -38,7 +38,7 @@ export async function summariseGraph(reader: GraphReader): Promise<Overview> {
     notices:
       read.length < source.length
         ? [
-            `Uses are counted in the ${grouped(read.length)} nearest the top of ${counted(source.length, 'source file')}.`,
+            `Uses are counted in only ${grouped(read.length)} of ${counted(source.length, 'source file')}, the least deeply nested.`,
           ]
         : [],
   };

@@ -99,7 +99,7 @@ export class CommitFilter {
     } else if (name === 'after' || name === 'before') {
       const date = readDate(value);
       if (date === undefined)
-        markUnanswerable(`${name}:${value} is no date. Write 2024-05-31, 2024-05, 2024, or an age such as 2w.`);
+        markUnanswerable(`${name}:${value} is not a date. Write 2024-05-31, 2024-05, 2024, or an age such as 2w.`);
       else this.#ofCommit.set(condition, ({ time }) => time >= date === (name === 'after'));
     } else if (name === 'repo' || name === 'rev')
       this.#ofCommit.set(condition, () => Boolean(repoMeets(repo, condition, repos)));
