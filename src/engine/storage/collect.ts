@@ -10,8 +10,8 @@ import { type RepoRecord, type TableName, versionsOf } from './records';
 import { readRepos } from './repo-table';
 
 /**
- * Deletes what no repo reaches. While anything is being written it does nothing, unless it `waits` for the writers. Every
- * writer ends by requesting it, and it starts from the pointers each time, so the last one clears up for all.
+ * Deletes the records that no repo references. While a writer holds the lock on records it does nothing, unless `waits`
+ * is set. It starts from the pointers each time, so the run that follows the next build makes up for a skipped one.
  */
 export function collectGarbage(
   context: Needs<'store' | 'locks' | 'catalog' | 'snapshots' | 'reader' | 'fingerprints'>,
