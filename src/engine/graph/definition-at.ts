@@ -38,18 +38,14 @@ export async function resolveNameAt(
         : scopes.declared.has(at + 1 - word[0].length);
     if (found.length > 0 || isKnown) return found;
   }
-  const definingFiles = (await retryUntilLoaded(() => graph.source.filesDefining(word[0])))
+  const files = (await retryUntilLoaded(() => graph.source.filesDefining(word[0])))
     .filter((home) => !scopes || isSameLanguageFamily(home, file))
     .slice(0, MOST_GUESSES);
-  return (await retryUntilLoaded(() => graph.source.definitionsOf(definingFiles)))
+  return (await retryUntilLoaded(() => graph.source.definitionsOf(files)))
     .flatMap((outline, i) =>
       outline
         .filter(({ name }) => name === word[0])
-        .map((one) => ({
-          ...placeOfDefinition(definingFiles[i].path, one),
-          resolved: false,
-          isTest: isTestFile(definingFiles[i]),
-        })),
+        .map((one) => ({ ...placeOfDefinition(files[i].path, one), resolved: false, isTest: isTestFile(files[i]) })),
     )
     .sort(byRole);
 }

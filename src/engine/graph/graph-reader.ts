@@ -73,7 +73,7 @@ export class GraphReader implements GraphSource {
   readonly #options: ReaderOptions;
   readonly #scopes = new Map<GraphFile, FileScopes | undefined>();
   readonly #parsing = new Map<GraphFile, Promise<FileScopes | undefined>>();
-  readonly #definingFiles = new Map<string, GraphFile[]>();
+  readonly #definers = new Map<string, GraphFile[]>();
   readonly #outlines = new Map<GraphFile, Definition[]>();
   readonly #unparsed = new Set<GraphFile>();
   #charactersParsed = 0;
@@ -112,11 +112,9 @@ export class GraphReader implements GraphSource {
   }
 
   filesDefining(name: string): readonly GraphFile[] {
-    const files = this.#definingFiles.get(name);
+    const files = this.#definers.get(name);
     if (files) return files;
-    throw new Pending(
-      this.stored.filesWith(NAME_KEY.defines + name).then((found) => this.#definingFiles.set(name, found)),
-    );
+    throw new Pending(this.stored.filesWith(NAME_KEY.defines + name).then((found) => this.#definers.set(name, found)));
   }
 
   definitionsOf(files: readonly GraphFile[]): Definition[][] {

@@ -7,7 +7,7 @@ import type { Changes } from '../api';
 const NEAR_STEPS = 2;
 const MOST_NAMES = 30;
 /** A name of several words is specific enough that a test which contains it is about it. */
-const DISTINCTIVE_NAME = /^(?=\w{8,}$)\w*([a-z][A-Z]|[a-z]_[a-z])/;
+const LONG_NAME = /^(?=\w{8,}$)\w*([a-z][A-Z]|[a-z]_[a-z])/;
 
 function isTest(path: string): boolean {
   const language = languageOfPath(path);
@@ -21,9 +21,7 @@ export async function testsToRun(
 ): Promise<string[]> {
   const changed = [...symbols.modified, ...symbols.removed].filter(({ path }) => !isTest(path));
   const near = affected.filter((one) => one.distance <= NEAR_STEPS && one.resolved && !one.isTest);
-  const names = [...new Set([...changed, ...near].map(({ name }) => name))].filter((name) =>
-    DISTINCTIVE_NAME.test(name),
-  );
+  const names = [...new Set([...changed, ...near].map(({ name }) => name))].filter((name) => LONG_NAME.test(name));
   const query = `/${names.slice(0, MOST_NAMES).join('|')}/ is:test`;
   const naming = names.length > 0 ? await filesMatching(query) : [];
 

@@ -86,7 +86,7 @@ export async function spanOf({ history, repo }: OpenedHistory, { against, head, 
           if (ofOrigin && hasCode(error, 'ref-not-found')) return ofOrigin;
           throw error;
         });
-  const known = ofOrigin && !direct ? await countCommitsOnOrigin(history, earlier, ofOrigin, later) : 0;
+  const known = ofOrigin && !direct ? await countOnOrigin(history, earlier, ofOrigin, later) : 0;
   if (known > 0)
     notices.push(
       `${name} is behind origin/${name}, which already has ${grouped(known)} of these commits. Compare against origin/${name} to leave them out.`,
@@ -108,12 +108,7 @@ async function originsCopy(history: History, name: string): Promise<Resolved | u
 }
 
 /** Counts how many of the commits from `own` to `head` are already on origin's branch. */
-async function countCommitsOnOrigin(
-  history: History,
-  own: Resolved,
-  ofOrigin: Resolved,
-  head: Resolved,
-): Promise<number> {
+async function countOnOrigin(history: History, own: Resolved, ofOrigin: Resolved, head: Resolved): Promise<number> {
   if (ofOrigin.commit === own.commit) return 0;
   const since = async ({ commit }: Resolved): Promise<number> => (await history.divergence(commit, head.commit)).count;
   // A history that is too shallow for origin's branch may still be deep enough for the requested one.

@@ -53,11 +53,11 @@ export class VectorSearch {
     this.#ports = ports;
     this.#secrets = secrets;
     this.#keyed = new KeyedVectors(ports);
-    this.#table = this.#notifyingLoadable(async () => {
+    this.#table = this.#loadable(async () => {
       const [embedder, scanner] = await Promise.all([ports.loadWordEmbedder(), ports.loadScanner()]);
       return { embedder, scanner };
     });
-    this.#transformer = this.#notifyingLoadable(() => ports.queryModel.embed('ready'));
+    this.#transformer = this.#loadable(() => ports.queryModel.embed('ready'));
   }
 
   /** No search may be under way. */
@@ -188,7 +188,7 @@ export class VectorSearch {
       await embedder.embed(['ready'], 'query');
       return embedder;
     };
-    return remembered(this.#localModels, fingerprintOf(model), () => this.#notifyingLoadable(load));
+    return remembered(this.#localModels, fingerprintOf(model), () => this.#loadable(load));
   }
 
   /** If the model has crashed, this search runs without cards, and the next one restarts the model. */
@@ -242,7 +242,7 @@ export class VectorSearch {
   }
 
   /** Sends 'search-improved' after the value is in place, so that the search that follows finds the value. */
-  #notifyingLoadable<T>(load: () => Promise<T>): Loadable<T> {
+  #loadable<T>(load: () => Promise<T>): Loadable<T> {
     return new Loadable(() =>
       load().finally(() => setTimeout(() => this.#ports.bus.send({ type: 'search-improved' }))),
     );
