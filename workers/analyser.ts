@@ -12,6 +12,6 @@ serve(
     fingerprints: BUILT_IN_FINGERPRINTS,
     parser: new TreeSitterParser(loadSiteAsset),
     loadWordEmbedder: () => loadWordEmbedder(loadSiteAsset),
-    isTableAtHand: () => needsNoDownload(WORD_TABLE_ASSET),
+    isTableCached: () => needsNoDownload(WORD_TABLE_ASSET),
   }),
 );

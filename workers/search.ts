@@ -30,8 +30,8 @@ const database = withUnsavedStatus(new IndexedDbStore(), {
 const searcher = new Searcher({
   store: migratingStore({ store: database, locks: webLocks, bus }),
   bus,
-  scanPatienceMs: 10_000,
-  providerPatienceMs: 6000,
+  scanTimeoutMs: 10_000,
+  providerTimeoutMs: 6000,
   fingerprints: BUILT_IN_FINGERPRINTS,
   parser: { scopes: async (file, text) => (await loadParser()).scopes(file, text) },
   loadScanner: () => Kernel.load(loadSiteAsset),

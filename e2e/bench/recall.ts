@@ -18,7 +18,7 @@ export function benchRecall(gitDirs) {
 async function measureRecall(source, queries) {
   const [host, { index, engine, ports }] = await Promise.all([gitHost(), startEngine()]);
   await index(host.serve(source)).finally(host.close);
-  await engine.tidied();
+  await engine.compactionIdle();
   const corpus = await new IndexCache(ports.store).corpusOf(await ports.store.all('repos'));
   const [scanner, embedder] = await Promise.all([kernel(), wordEmbedder()]);
   const matrices = [];

@@ -121,7 +121,7 @@ test('the last page of a ranked search over many repos says that there are other
 });
 
 test('a search over many repos that ends early says which part it has searched', async () => {
-  const hasty = searcherOver({ ...running.ports, mostFilesOpened: 0, scanPatienceMs: 0 });
+  const hasty = searcherOver({ ...running.ports, mostFilesOpened: 0, scanTimeoutMs: 0 });
   const { total, leftOut, notes } = await hasty.search('"retry"');
   expect([total.isCapped, leftOut.unsearched > 0]).toEqual([true, true]);
   expect(messagesOf(notes)).toContainEqual(expect.stringContaining('Only the first 1 of 3 repos were searched.'));

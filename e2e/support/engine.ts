@@ -36,7 +36,7 @@ const serviceOver = (parts, listen, environment = undefined) =>
 const withInternals = (parts, listen) => ({
   ...serviceOver(parts, listen),
   upkeep: parts.engine?.upkeep,
-  tidied: () => parts.engine.upkeep.background.tidied(),
+  compactionIdle: () => parts.engine.upkeep.background.compactionIdle(),
   fillWithOwnModel: (...args) => parts.engine.call({}, 'fillWithOwnModel', ...args),
   ...Object.fromEntries(
     ['waitForModels', 'invalidate', 'holdKey', 'changesAgainst'].map((name) => [

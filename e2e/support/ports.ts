@@ -31,10 +31,10 @@ async function backtrackInterruptibly(pattern, texts, timeout) {
 export function portsOnOneThread(assets) {
   const shared = {
     parser: new TreeSitterParser(assets.load),
-    providerPatienceMs: 45_000,
+    providerTimeoutMs: 45_000,
     models: (model, key) => new RemoteEmbedder(model, key),
     fingerprints: BUILT_IN_FINGERPRINTS,
-    scanPatienceMs: 120_000,
+    scanTimeoutMs: 120_000,
     backtrack: backtrackInterruptibly,
     patternsIn,
     loadScanner: memoiseAsync(() => Kernel.load(assets.load)),

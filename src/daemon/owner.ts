@@ -55,8 +55,8 @@ export class Owner {
   }
 
   /** Waits for the merging and garbage collection that follow a build, so that a command does not cut them off. */
-  async tidied(): Promise<void> {
-    if (this.#claim) await this.#host?.engine.upkeep.background.tidied();
+  async compactionIdle(): Promise<void> {
+    if (this.#claim) await this.#host?.engine.upkeep.background.compactionIdle();
   }
 
   /** Clients are told "Tidemark’s daemon has stopped, as <why>." Interrupted builds resume from their drafts. */

@@ -32,7 +32,7 @@ const HANDLERS = {
 export type EngineHandlers = typeof HANDLERS;
 
 export class Engine {
-  /** For a host, which decides when background work starts and waits for it to end. */
+  /** The host uses this to start background work and to wait for it. */
   readonly upkeep: Upkeep;
   readonly #context: CallContext;
 
@@ -48,7 +48,7 @@ export class Engine {
     return Reflect.get(HANDLERS, name)({ ...this.#context, client }, ...args);
   }
 
-  /** For a host that does not take over the builds that a killed process has left. */
+  /** Marks the builds that a killed process has left as interrupted, without resuming them. */
   async endAbandonedBuilds(): Promise<void> {
     for (const { id } of (await this.#context.repos.all()).filter(isBuilding))
       await this.upkeep.builds.endIfAbandoned(id);

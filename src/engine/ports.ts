@@ -136,7 +136,7 @@ export interface Source {
   /** Calls back when files may have changed, where that can be observed. Returns how to stop. */
   watch?(onChange: () => void): Promise<() => void>;
   /** Makes the next scan look at every file, not only those that the watcher reported. A timer's `isAsked` is false. */
-  distrustWatcher?(isAsked: boolean): void;
+  requireFullScan?(isAsked: boolean): void;
   /** Returns a fingerprint of all that scans have read. It stays the same only if none of that has changed. */
   stamp?(): Promise<string | undefined>;
 }
@@ -298,10 +298,10 @@ export interface SearchPorts extends ClientPorts {
   loadWordEmbedder(): Promise<{ embed(text: string): Vector }>;
   queryModel: SentenceModel;
   /** How long a search waits for a provider. */
-  providerPatienceMs: number;
+  providerTimeoutMs: number;
   models: Models;
   /** How long a search may read texts for a phrase or a regex. */
-  scanPatienceMs: number;
+  scanTimeoutMs: number;
   /** How many sets of repos stay open for searching. A server's clients search in many. */
   corporaKept?: number;
   /** With an external index, a search keeps only a bounded part of the index in memory. */

@@ -124,7 +124,7 @@ export class Team {
 
   /** The ids of the repos whose update is waiting for its turn. */
   get waitingUpdates(): Set<string | undefined> {
-    const { waiting } = this.#host.engine.upkeep.background.scheduler.load;
+    const { waiting } = this.#host.engine.upkeep.background.scheduler.state;
     return new Set(waiting.filter(({ kind }) => kind === 'update').map(({ repoId }) => repoId));
   }
 

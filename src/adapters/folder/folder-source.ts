@@ -166,7 +166,7 @@ export class FolderSource implements Source {
     };
   }
 
-  distrustWatcher(isAsked: boolean): void {
+  requireFullScan(isAsked: boolean): void {
     this.#distrust = { isAsked };
     if (!this.#seesChanges) this.#cache.forget('');
   }

@@ -46,7 +46,7 @@ interface Step {
 
 export class GitHistory implements History {
   readonly limits = { messages: 50_000, changes: 500, files: 3000 };
-  readonly isRationed = false;
+  readonly isRateLimited = false;
   readonly prefix: RepoPath;
   readonly #source: ObjectSource;
   readonly #reader: ObjectReader;

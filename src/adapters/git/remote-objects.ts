@@ -172,7 +172,7 @@ export class RemoteObjects implements ObjectSource {
     const strategy = features.has('filter') && !this.#packs.state.refusesFilters ? 'filtered' : 'withFiles';
     return {
       filter: strategy === 'filtered' ? 'blob:none' : undefined,
-      maxBytes: MOST_BYTES[this.#job.mayBeLarge ? 'confirmed' : strategy],
+      maxBytes: MOST_BYTES[this.#job.allowsLargeDownload ? 'confirmed' : strategy],
       depths: DEPTHS[strategy],
     };
   }

@@ -47,7 +47,7 @@ const apiLimitCut = (commit: LogEntry, what: string): HistoryCut => ({
 
 export class GitHubHistory implements History {
   readonly limits = { messages: 500, changes: 10, files: 140 };
-  readonly isRationed = true;
+  readonly isRateLimited = true;
   readonly prefix = '';
   readonly #api: GitHubApi;
   readonly #files: CloneFiles;

@@ -15,7 +15,7 @@ export interface AnalyserPorts {
   parser: Parser;
   loadWordEmbedder(): Promise<WordEmbedder>;
   /** Whether the word table can be loaded without a download. If this is absent, it always can. */
-  isTableAtHand?(): Promise<boolean>;
+  isTableCached?(): Promise<boolean>;
 }
 
 /** One worker of the pool. It stores each segment itself, so that the data need not cross threads. */
@@ -32,8 +32,8 @@ export class Analyser implements Analysers {
 
   /** Loads the word table unless that needs a download, which would slow the repo's and delay the first hits. */
   warm(): Promise<void> {
-    const { isTableAtHand = async () => true } = this.#ports;
-    this.#warming ??= isTableAtHand().then((isAvailable) => (isAvailable ? this.#embedder.load() : undefined));
+    const { isTableCached = async () => true } = this.#ports;
+    this.#warming ??= isTableCached().then((isAvailable) => (isAvailable ? this.#embedder.load() : undefined));
     return this.#warming;
   }
 

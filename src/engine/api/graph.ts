@@ -50,12 +50,12 @@ export interface Abortable {
   signal?: AbortSignal;
 }
 
-export interface Noticed {
+export interface WithNotices {
   /** What the answer leaves out. */
   notices: string[];
 }
 
-export interface Uses extends Noticed {
+export interface Uses extends WithNotices {
   references: Mention[];
   /** Every other line that has the name as a word. */
   unlinked: UnlinkedLine[];
@@ -81,14 +81,14 @@ export interface FileOutline {
 }
 
 /** The outline of a file, or of the files and folders directly in a folder. */
-export interface Outline extends Noticed {
+export interface Outline extends WithNotices {
   kind: 'file' | 'folder';
   files: FileOutline[];
   folders: { path: string; files: number }[];
 }
 
 /** It uses only imports and names, so `map` can lack edges that `folderMap` has, and `users` is an estimate. */
-export interface Overview extends Noticed {
+export interface Overview extends WithNotices {
   readme?: string;
   languages: { language: Language; files: number }[];
   /** Absent for a very large repo. */
@@ -118,7 +118,7 @@ export interface Neighbourhood extends Uses {
   tests: string[];
 }
 
-export interface CallPath extends Noticed {
+export interface CallPath extends WithNotices {
   /** From the first symbol to the second. `usedAt` is where the step before uses this one. */
   steps: (Related & { usedAt?: { path: string; line: number } })[];
 }
@@ -155,7 +155,7 @@ export interface UseAtRisk extends Mention {
   within?: string;
 }
 
-export interface Changes extends Noticed {
+export interface Changes extends WithNotices {
   files: Delta<string>;
   symbols: Delta<ChangedSymbol>;
   dependencies: { added: Dependency[]; removed: Dependency[] };
@@ -167,7 +167,7 @@ export interface Changes extends Noticed {
   tests: string[];
 }
 
-export interface GraphExport extends Noticed {
+export interface GraphExport extends WithNotices {
   format: 'tidemark-graph';
   version: 1;
   commit: string | null;

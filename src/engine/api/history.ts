@@ -1,6 +1,6 @@
 import type { ChangedFile } from '../../core/history/changed-files';
 import type { LogEntry } from '../../core/history/commit';
-import type { Abortable, Baseline, Noticed } from './graph';
+import type { Abortable, Baseline, WithNotices } from './graph';
 
 export type { ChangedFile, FileDiff } from '../../core/history/changed-files';
 export type { LogEntry } from '../../core/history/commit';
@@ -22,12 +22,12 @@ export interface HistoryCut {
   canDeepen: boolean;
 }
 
-export interface Revisable extends Abortable {
+export interface RevisionOptions extends Abortable {
   /** A branch, a tag or a commit, in place of the index. */
   at?: string;
 }
 
-export interface Log extends Noticed {
+export interface Log extends WithNotices {
   /** In the log of a path, each commit has the path that the file had at the time. */
   commits: (LogEntry & { path?: string })[];
   hasMore: boolean;
@@ -54,7 +54,7 @@ export interface FollowOptions extends Abortable {
 }
 
 /** Where a file, or some of its lines, can be found at the head of the repo's ref. */
-export interface Followed extends Noticed {
+export interface Followed extends WithNotices {
   head: Side & { commit: string };
   /** `ahead` counts the commits that only the head has, and `behind` those that only `at` has. */
   ahead: number;
@@ -76,7 +76,7 @@ export interface Side {
   commit: string | null;
 }
 
-export interface Comparison extends Noticed {
+export interface Comparison extends WithNotices {
   base: Side;
   head: Side;
   /** For a baseline from history, the commit that the head is compared with. Null means an empty tree. */

@@ -35,13 +35,13 @@ interface Outcome extends Built {
   submodules: Submodule[];
 }
 
-/** The caller holds the repo's build lock and has recorded the build as running. */
-export async function buildIndex(context: Context, job: BuildJob): Promise<void> {
+/** The caller holds the repo's build lock and has recorded the build as running. False means that there was nothing to do. */
+export async function buildIndex(context: Context, job: BuildJob): Promise<boolean> {
   const { repos, locks, analysers } = context;
   const { sourceId, index } = await repos.get(job.repoId);
   analysers.warm(index ? 1 : analysers.size);
   job.report({ phase: 'connecting', done: 0 });
-  const build = async (): Promise<void> => {
+  const build = async (): Promise<boolean> => {
     const repo = await repos.get(job.repoId);
     const outcome = await (job.patternsOnly ? buildIndexedState : buildHead)(
       context,
@@ -49,10 +49,10 @@ export async function buildIndex(context: Context, job: BuildJob): Promise<void>
       repo,
       await openSource(context, repo),
     );
-    // A build that could change nothing is not worth a place in the list.
-    await (outcome ? movePointer(context, job, outcome) : repos.edit(job.repoId, ({ builds }) => builds.shift()));
+    if (outcome) await movePointer(context, job, outcome);
+    return outcome !== undefined;
   };
-  await locks.hold(LOCK.source(sourceId), 'exclusive', () => locks.hold(LOCK.records, 'shared', build), job.signal);
+  return locks.hold(LOCK.source(sourceId), 'exclusive', () => locks.hold(LOCK.records, 'shared', build), job.signal);
 }
 
 async function buildHead(context: Context, job: BuildJob, repo: RepoRecord, source: Source): Promise<Outcome> {

@@ -88,10 +88,10 @@ export class BuildQueue {
       const isCancelled = controller.signal.aborted && repo.builds[0]?.status === 'cancelled';
       if (isCancelled || !(catchesUp || asked.has('patterns'))) return repo.builds[0];
       this.#running.set(repoId, controller);
-      const running = this.#run(repoId, !catchesUp && repo.index !== null, controller.signal, onStart);
+      const running = this.#run(repo, !catchesUp && repo.index !== null, controller.signal, onStart);
       const build = await running.finally(() => this.#running.delete(repoId));
-      await this.#afterBuild(repoId, build);
-      return build;
+      if (build) await this.#afterBuild(repoId, build);
+      return build ?? repo.builds[0];
     });
     const request = { started: Promise.race([started, ended]), ended, controller, asked };
     // Avoids an unhandled rejection: the repo may be removed meanwhile, and few callers await both promises.
@@ -107,7 +107,13 @@ export class BuildQueue {
     });
   }
 
-  async #run(repoId: string, patternsOnly: boolean, signal: AbortSignal, onStart: () => void): Promise<Build> {
+  /** Resolves with undefined, and leaves no record of the build, if it found nothing that it could do. */
+  async #run(
+    { id: repoId, updateError }: RepoRecord,
+    patternsOnly: boolean,
+    signal: AbortSignal,
+    onStart: () => void,
+  ): Promise<Build | undefined> {
     const { repos } = this.#context;
     const repo = await repos.edit(repoId, (repo) => {
       if (!patternsOnly) repo.awaitsConsent = false;
@@ -118,7 +124,7 @@ export class BuildQueue {
     let knowsHead = false;
     try {
       signal.throwIfAborted();
-      await buildIndex(this.#context, {
+      const hasBuilt = await buildIndex(this.#context, {
         repoId,
         patternsOnly,
         recipe: recipeFor(repo),
@@ -128,6 +134,10 @@ export class BuildQueue {
           knowsHead = true;
         },
       });
+      if (!hasBuilt)
+        return void (await repos.edit(repoId, (now) =>
+          Object.assign(now, { builds: now.builds.slice(1), updateError }),
+        ));
     } catch (error) {
       await repos.edit(repoId, (repo) => {
         endBuild(repo, toFailure(signal.aborted ? signal.reason : error));

@@ -39,6 +39,14 @@ test.each([
   expect(await recipesIn(running.ports)).toEqual([RECIPE]);
 });
 
+test('an imported index that has no builds outlasts a build that has nothing to do', async () => {
+  const [exporter, { app, engine }] = [await startEngine(), await startEngine()];
+  const file = await exporter.app.exportIndex((await exporter.addFolder(new TestRepo({ 'a.txt': 'a' }).dir)).id);
+  const { id } = await app.importIndex(file);
+  await engine.upkeep.builds.request(id, { patternsOnly: true }).ended;
+  expect([await app.builds(id), (await app.search('"a"')).hits]).toMatchObject([[], [{ path: 'a.txt' }]]);
+});
+
 test('an old index whose source is gone goes on answering', async () => {
   const { app, engine, ports, source, id } = await withOldIndex();
   source.write({ '.': null });
@@ -66,7 +74,7 @@ test('through GitHub’s API, only the files that the old index cannot give back
   const files = { ...manyFiles(20, 1), 'crlf.txt': '\ufeffone\r\ntwo\r\n', 'mixed.txt': 'one\r\ntwo\n' };
   const { app, engine, index, ports, gitHub } = await onGitHub(new TestRepo(files));
   const { id } = await index('team/app');
-  await engine.tidied();
+  await engine.compactionIdle();
   await stampWithRecipe3(ports, id);
   gitHub.requests.length = 0;
   expect(await app.update(id)).toMatchObject({ status: 'ok', parsedFiles: 22 });

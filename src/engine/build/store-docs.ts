@@ -15,7 +15,9 @@ import { scan, snapshotOf } from './scan';
 import { countChunks } from './summary';
 import { earlierVectors } from './vectors';
 
-const NOT_DOWNLOADED = { skip: { kind: 'unavailable', cause: 'Not downloaded yet: the next update goes on' } } as const;
+const NOT_DOWNLOADED = {
+  skip: { kind: 'unavailable', cause: 'Not downloaded yet: the next update will download it' },
+} as const;
 
 /** Ensures that every file of the source has its doc in the store. Docs that storage has lost are made again. */
 export async function storeDocs(context: Context, job: BuildJob, source: SourceTree, scope: Scope): Promise<Built> {

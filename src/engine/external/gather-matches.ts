@@ -52,8 +52,8 @@ export async function* matchesByRepo(
       ({ doc, listed }) => keys.has(doc.key) && verdict(repo, listed.path) !== false,
     );
     const corpus = new Corpus(contents.parts, wanted);
-    const scanPatienceMs = deadline - performance.now();
-    const within = { ...context, repos: [repo], corpus, terms: new TermIndex(corpus, reader), scanPatienceMs };
+    const scanTimeoutMs = deadline - performance.now();
+    const within = { ...context, repos: [repo], corpus, terms: new TermIndex(corpus, reader), scanTimeoutMs };
     const { filter, lines, stopped } = await applyConditions(within, query, Number.POSITIVE_INFINITY);
     const admitted = new Set(corpus.files.flatMap(({ index, path }) => (filter.files[index] ? path : [])));
     const files = wanted.filter(({ listed }) => admitted.has(listed.path));
@@ -83,10 +83,10 @@ function trigramTest({ reader }: SearchInputs, { expression }: Query): (segment:
 }
 
 export async function gatherMatches(context: SearchInputs, query: Query, params: SearchParams): Promise<Gathered> {
-  const { repos, scanPatienceMs } = context;
+  const { repos, scanTimeoutMs } = context;
   const gathering = await gatherFiles(context, query.like ? await placesOfExample(context, query.like) : [], 0);
   if (conditionsIn(query.expression).length === 0) return { corpus: gathering.corpus(), notes: [] };
-  const deadline = performance.now() + scanPatienceMs;
+  const deadline = performance.now() + scanTimeoutMs;
   // The offset plays no part, since the files that are gathered decide the order of the lines.
   const enough = params.countByFile
     ? Number.POSITIVE_INFINITY

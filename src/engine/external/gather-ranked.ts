@@ -136,8 +136,8 @@ async function withFilter(
   probes: (Probe | undefined)[],
   count: number,
 ): Promise<{ found: Found[]; notes: Note[] }> {
-  const { external, repos, scanPatienceMs } = context;
-  const deadline = performance.now() + scanPatienceMs;
+  const { external, repos, scanTimeoutMs } = context;
+  const deadline = performance.now() + scanTimeoutMs;
   let found = probes.map((): Found => ({ rows: [], holders: [] }));
   let waiting: (Holder & { chunkCount: number })[] = [];
   const search = async (probe: Probe | undefined, i: number): Promise<Found> => {

@@ -348,7 +348,7 @@ test.each(['folder', 'remote'])(
     expect((await app.check(id, { onlyReports: true })).isStale).toBe(true);
     await app.update(id);
     expect(await indexedIn(app, id)).toEqual(['.env.example', 'credentials/store.go', 'sign.py']);
-    await engine.tidied();
+    await engine.compactionIdle();
     const { index } = await ports.store.get('repos', id);
     expect([index.recipe, await ports.store.keys('segmentFiles')]).toEqual([RECIPE, index.segments]);
     for (const path of ['.npmrc', 'deploy_key', 'sign.py'])
@@ -368,7 +368,7 @@ test.each(['new patterns', 'an update', 'an edit of every other file'])(
     await app.settled(id);
     await app.rebuild(id);
     const storedTexts = async () => {
-      await engine.tidied();
+      await engine.compactionIdle();
       const reader = new BlockCache(ports.store, { terms: 1, rest: 1 }).reader();
       const segments = await Promise.all((await ports.store.keys('segmentFiles')).map((key) => reader.open(key)));
       return (await Promise.all(segments.flatMap(({ docs }) => docs.map((doc) => reader.text(doc))))).join();

@@ -46,12 +46,12 @@ export async function gateHistory(
   const whyWithheld = async (blob: Blob): Promise<SkipReason | undefined> => {
     const indexed = blobAt(tree, inIndex(source, blob.path));
     // Over a host's API, other versions of an indexed path are allowed unchecked, since checking takes many requests.
-    if (indexed === blob.id || (indexed && source.isRationed)) return undefined;
+    if (indexed === blob.id || (indexed && source.isRateLimited)) return undefined;
     return (await byPath(blob)) ?? renames?.reasonAgainst(blob);
   };
   return {
     limits: source.limits,
-    isRationed: source.isRationed,
+    isRateLimited: source.isRateLimited,
     prefix: source.prefix,
     refNames: () => source.refNames(),
     resolve: (name) => source.resolve(name),
@@ -101,7 +101,7 @@ function committedGates(
   const scope = { ...NO_PATTERNS, root, include: source.prefix === '' ? settings.include : [] };
   const listings = new Map<string, Promise<Map<RepoPath, Blob | undefined>>>();
   const find = async (commit: string, path: RepoPath): Promise<Blob | undefined> => {
-    if (!source.isRationed) return source.blobAt(commit, path);
+    if (!source.isRateLimited) return source.blobAt(commit, path);
     // One request lists a commit's files, and a comparison has made that one already.
     const list = async (): Promise<Map<RepoPath, Blob | undefined>> =>
       new Map((await source.changes(undefined, commit)).map((change) => [change.path, change.after]));

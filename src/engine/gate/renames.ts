@@ -49,7 +49,7 @@ export class WithheldRenames {
   #cover(commit: string): Promise<boolean> {
     const history = this.#history;
     return shared(this.#covered, commit, async () => {
-      if (history.isRationed) return false;
+      if (history.isRateLimited) return false;
       // A diff search asks about one commit after another, and each adds only its child.
       const child = this.#children.get(commit);
       const since = child

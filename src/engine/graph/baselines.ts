@@ -5,13 +5,13 @@ import { docKeyOf } from '../../core/segment/segment';
 import { buildTree, type Delta, diffTrees, EMPTY_TREE, listFiles, type TreeFile } from '../../core/snapshot/merkle';
 import { diffSnapshots, noticesOnPossiblyUnchanged, type Snapshot } from '../../core/snapshot/snapshot';
 import { counted } from '../../core/wording';
-import type { Baseline, Noticed } from '../api';
+import type { Baseline, WithNotices } from '../api';
 import type { Needs } from '../context';
 import type { RepoRecord } from '../storage/records';
 import type { Version } from './graphs';
 
 /** A comparison from history. Each side is the index with that side's versions of the changed files, whose docs are stored. */
-export interface Overlay extends Noticed {
+export interface Overlay extends WithNotices {
   files: Delta<RepoPath>;
   before: TreeFile[];
   after: TreeFile[];
@@ -19,7 +19,7 @@ export interface Overlay extends Noticed {
   isRead: boolean;
 }
 
-interface Versions extends Noticed {
+interface Versions extends WithNotices {
   before: IndexedVersion;
   after: IndexedVersion;
   files: Delta<RepoPath>;

@@ -19,7 +19,6 @@ import type {
   GraphExport,
   Neighbourhood,
   NeighbourhoodOptions,
-  Noticed,
   Outline,
   Overview,
   Place,
@@ -27,6 +26,7 @@ import type {
   SearchParams,
   SymbolOptions,
   SymbolUses,
+  WithNotices,
 } from '../api';
 import { searchCode } from '../search/handlers';
 import { notSearched } from '../search/left-out';
@@ -182,7 +182,7 @@ export function folderMap(
   repoId: string,
   folder: string,
   { signal }: Abortable,
-): Promise<FolderMap & Noticed> {
+): Promise<FolderMap & WithNotices> {
   return askGraph(context, repoId, { signal, limit: PARSE_LIMITS.map }, async (relations) => ({
     ...(await mapFolder(relations, folder)),
     notices: [],
@@ -245,7 +245,7 @@ async function readerOf(
   return new GraphReader(await graphs.of(version), { cache, parsed: parsedFiles, limit, signal });
 }
 
-function askGraph<T extends Noticed>(
+function askGraph<T extends WithNotices>(
   context: SearcherContext,
   repoId: string,
   options: ReadOptions,
@@ -258,7 +258,7 @@ function askGraph<T extends Noticed>(
 }
 
 /** Adds what every answer must say: which files were not parsed, and which are not in the index at all. */
-async function withNotices<T extends Noticed>(
+async function withNotices<T extends WithNotices>(
   { cache }: SearcherContext,
   { name, index }: RepoRecord,
   reader: GraphReader,

@@ -9,7 +9,7 @@ import { findDamage } from '../storage/verify';
 import { type CallContext, repoOf } from './context';
 
 export async function start({ upkeep, client }: CallContext): Promise<void> {
-  await upkeep.widenFor(client);
+  await upkeep.includeFilesFor(client);
   await upkeep.start();
 }
 
@@ -19,7 +19,7 @@ export function watch({ upkeep }: CallContext, repoId: string): Promise<void> {
 }
 
 export async function checkSoon({ upkeep, client }: CallContext): Promise<void> {
-  await upkeep.widenFor(client);
+  await upkeep.includeFilesFor(client);
   await upkeep.checkSoon();
 }
 
@@ -39,7 +39,7 @@ export async function catchUp(context: CallContext, repoId: string): Promise<voi
 
 export async function update({ upkeep }: CallContext, repoId: string): Promise<Build> {
   // It is queued before anything is awaited, so that a `settled` that follows finds it.
-  const [, build] = await Promise.all([upkeep.distrustWatcher(repoId), upkeep.builds.request(repoId).ended]);
+  const [, build] = await Promise.all([upkeep.requireFullScan(repoId), upkeep.builds.request(repoId).ended]);
   return build;
 }
 
@@ -76,7 +76,7 @@ export async function missing({ repos, store }: CallContext, repoId: string): Pr
   return missingOf(await repos.get(repoId), await store.get('missing', repoId));
 }
 
-/** With `isUnattended`, it waits for nothing that only a page could set going: the repo's own model, or paused cards. */
+/** With `isUnattended`, it waits neither for the repo's chosen model nor for paused cards. */
 export async function settled(
   context: CallContext,
   repoId: string,
@@ -85,7 +85,7 @@ export async function settled(
   const { repos, bus, store, upkeep, client } = context;
   const { background } = upkeep;
   if (fully) await background.cards.recount(repoId).then(() => background.requestCards(repoId));
-  await upkeep.widenFor(client, repoId);
+  await upkeep.includeFilesFor(client, repoId);
   for (;;) {
     let stopListening = (): void => {};
     const nextEvent = new Promise((resolve) => {
@@ -93,7 +93,7 @@ export async function settled(
     });
     try {
       await upkeep.idle(repoId);
-      if (fully) await background.tidied();
+      if (fully) await background.compactionIdle();
       const { servingModel, settings } = await repos.get(repoId);
       const isServing = servingModel && isSameModel(servingModel, settings.model);
       if (!isUnattended && (fully || isServing)) await background.chosenModelIdle(repoId);

@@ -38,7 +38,7 @@ export async function storeBaseline(
 ): Promise<Baseline | Overlay> {
   const [sides, { against = 'previous', signal }] = [sidesInHistory(options), options];
   if (sides || against === 'HEAD') await requirePresentRecipe(context, repoId);
-  if (sides) return askHistory(context, repoId, signal, (asked) => storeOverlay(context, asked, sides));
+  if (sides) return askHistory(context, repoId, signal, (opened) => storeOverlay(context, opened, sides));
   if (against === 'HEAD') await storeCommittedFiles(context, repoId);
   return against;
 }
@@ -51,8 +51,8 @@ function withDifference<T>(
 ): Promise<T> {
   const sides = sidesInHistory(options);
   if (sides)
-    return askHistory(context, repoId, options.signal, async (asked) =>
-      use(await differenceInHistory(context, asked, sides)),
+    return askHistory(context, repoId, options.signal, async (opened) =>
+      use(await differenceInHistory(context, opened, sides)),
     );
   // A baseline's docs can be collected before they are read.
   return retryIfStorageDamaged(async () => {

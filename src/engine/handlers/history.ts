@@ -1,6 +1,15 @@
 /** The calls about a repo's commits and refs. */
 import { parseRemoteAddress, refOf } from '../../core/source/remote-address';
-import type { Abortable, AddRemoteOptions, BlameRange, Followed, FollowOptions, Log, Ref, Revisable } from '../api';
+import type {
+  Abortable,
+  AddRemoteOptions,
+  BlameRange,
+  Followed,
+  FollowOptions,
+  Log,
+  Ref,
+  RevisionOptions,
+} from '../api';
 import { askHistory } from '../history/ask-history';
 import { followPlace } from '../history/follow';
 import { blameFile, type LogArguments, log, readTextAt } from '../history/log';
@@ -8,16 +17,16 @@ import { tipOf } from '../history/revisions';
 import type { CallContext } from './context';
 
 export function history(context: CallContext, repoId: string, options: LogArguments & Abortable): Promise<Log> {
-  return askHistory(context, repoId, options.signal, (asked) => log(context, asked, options));
+  return askHistory(context, repoId, options.signal, (opened) => log(context, opened, options));
 }
 
 export function blame(
   context: CallContext,
   repoId: string,
   path: string,
-  { at, signal }: Revisable,
+  { at, signal }: RevisionOptions,
 ): Promise<BlameRange[]> {
-  return askHistory(context, repoId, signal, (asked) => blameFile(context, asked, path, at));
+  return askHistory(context, repoId, signal, (opened) => blameFile(context, opened, path, at));
 }
 
 export function textAt(
@@ -27,11 +36,11 @@ export function textAt(
   at: string,
   { signal }: Abortable,
 ): Promise<string> {
-  return askHistory(context, repoId, signal, (asked) => readTextAt(asked, path, at));
+  return askHistory(context, repoId, signal, (opened) => readTextAt(opened, path, at));
 }
 
 export function follow(context: CallContext, repoId: string, path: string, options: FollowOptions): Promise<Followed> {
-  return askHistory(context, repoId, options.signal, (asked) => followPlace(asked, path, options));
+  return askHistory(context, repoId, options.signal, (opened) => followPlace(opened, path, options));
 }
 
 export async function refs(context: CallContext, repoId: string, { signal }: Abortable): Promise<Ref[]> {
@@ -44,16 +53,20 @@ export async function refsAt({ sources }: CallContext, { url, token }: AddRemote
   return sortedRefs(await sources.remoteRefs(address, { user: address.user, token: token || address.token }));
 }
 
-/** False where a question about history would start with a download. */
+/** False if a call about history would have to download first. */
 export async function holdsHistory({ sources, repos }: CallContext, repoId: string): Promise<boolean> {
   return sources.holdsHistory(await repos.get(repoId));
 }
 
 /** Downloads what was too large to download unasked. */
-export async function deepenHistory(context: CallContext, repoId: string, { at, signal }: Revisable): Promise<void> {
+export async function deepenHistory(
+  context: CallContext,
+  repoId: string,
+  { at, signal }: RevisionOptions,
+): Promise<void> {
   context.largeDownloadsAllowed.add((await context.repos.get(repoId)).sourceId);
-  await askHistory(context, repoId, signal, async (asked) =>
-    asked.history.log(await tipOf(asked, at), Number.POSITIVE_INFINITY),
+  await askHistory(context, repoId, signal, async (opened) =>
+    opened.history.log(await tipOf(opened, at), Number.POSITIVE_INFINITY),
   );
 }
 
@@ -64,7 +77,7 @@ export async function cancelHistory({ bus }: CallContext, repoId: string): Promi
 /** Sorts branches by name, then tags with the highest version first. */
 function sortedRefs(fullNames: readonly string[]): Ref[] {
   const { compare } = new Intl.Collator('en', { numeric: true });
-  // A release comes after its candidates.
+  // The suffix sorts v1.0 above v1.0-rc1.
   const version = ({ name }: Ref): string => `${name}-zzz`;
   return fullNames
     .flatMap((name) => refOf(name) ?? [])

@@ -20,7 +20,7 @@ export async function addRemote(
   settings?: Partial<RepoSettings>,
 ): Promise<Repo> {
   const repo = await startIndexing(context, await storeRemote(context, options, settings));
-  // A mistyped folder has left a repo with nothing in it, and this is the user's next try.
+  // Remove the empty repo that an earlier try with a mistyped folder has left.
   for (const { id, sourceId, ref, index, builds } of await context.repos.all()) {
     const isDead = !index && builds[0]?.error?.code === 'root-not-found';
     if (isDead && id !== repo.id && sourceId === repo.sourceId && ref === repo.ref) await remove(context, id);
@@ -53,7 +53,7 @@ export async function addByAddress(
   return repoOf(context, await repos.get(added.id));
 }
 
-/** Adds nothing. An address without a ref means whichever is the default branch. */
+/** Resolves a URL to its ref without adding a repo. A URL without a ref means the default branch. */
 export async function refMeantBy(context: CallContext, options: AddRemoteOptions): Promise<string | null> {
   return (await findRemote(context, options)).ref;
 }
@@ -129,7 +129,7 @@ export async function remove(context: CallContext, repoId: string): Promise<void
   const { background, watchers } = context.upkeep;
   background.stopChosenModel(repoId);
   // A merge holds the lock that collection needs.
-  await background.tidied();
+  await background.compactionIdle();
   await removeRepo(context, repoId);
   watchers.stop(repoId);
   await collectGarbage(context);

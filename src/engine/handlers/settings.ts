@@ -6,11 +6,11 @@ import { freshnessOf } from '../freshness/describe';
 import { unreached } from '../freshness/evidence';
 import { noteClient } from '../gate/scope';
 import { chooseModel } from '../models/filler';
-import { offerToken } from '../repos/token';
+import { trySetToken } from '../repos/token';
 import { readPreferences } from '../storage/read';
 import { type CallContext, repoOf } from './context';
 
-export { costOf as modelCost } from '../models/filler';
+export { modelCost } from '../models/filler';
 export { listSecrets as secrets } from '../repos/token';
 
 export async function configure(
@@ -24,7 +24,7 @@ export async function configure(
   const repo = await repos.edit(repoId, (repo) => Object.assign(repo.settings, changes));
   // The model starts only now, so that a provider gets nothing that the same call excludes.
   if (model) upkeep.background.restartChosenModel(repoId);
-  // Other patterns are the way out of a build that was asked for, and refused for its size.
+  // New patterns may make a repo that was too large fit, so its build is retried.
   const refusal = repo.index ? repo.updateError : repo.builds[0]?.error;
   const mayNowFit =
     refusal?.code === 'too-large' && !repo.builds[0].patternsOnly && (changes.exclude || changes.include);
@@ -67,7 +67,7 @@ export async function setToken(
 ): Promise<Freshness> {
   const { repos, upkeep } = context;
   const repo = await repos.get(repoId);
-  const error = await offerToken(context, repo, token, remember);
+  const error = await trySetToken(context, repo, token, remember);
   if (error) return freshnessOf({ ...repo, check: unreached(repo.check, error) });
   for (const { id, index } of (await repos.all()).filter(({ sourceId }) => sourceId === repo.sourceId)) {
     if (index) await upkeep.check(id);

@@ -48,7 +48,7 @@ export async function askHistory<T>(
     const repo = await readView(context, repoId);
     const exclusively = <R>(work: () => Promise<R>): Promise<R> =>
       withDownloadLock(context, repo, signal, report, work);
-    const job = { signal, report, exclusively, mayBeLarge: context.largeDownloadsAllowed.has(repo.sourceId) };
+    const job = { signal, report, exclusively, allowsLargeDownload: context.largeDownloadsAllowed.has(repo.sourceId) };
     const history = await sources.history(repo, await secrets.get(repo.sourceId), job);
     return use({ history: await gateHistory(context, repo, history), repo });
   };

@@ -104,7 +104,7 @@ export class CommitFilter {
     } else if (name === 'repo' || name === 'rev')
       this.#ofCommit.set(condition, () => Boolean(repoMeets(repo, condition, repos)));
     else if (!ofPath) markUnanswerable(`${name}:${value} is about the code as it is now, so no commit meets it.`);
-    else if (!history.isRationed) this.#ofPath.set(condition, memoised(ofPath));
+    else if (!history.isRateLimited) this.#ofPath.set(condition, memoised(ofPath));
     else if (name !== 'path') markUnanswerable(`Without a git proxy, commits cannot be filtered by ${name}:.`);
     else {
       const { items } = await history.versions(indexedCommit(repo), tidyPath(value), {

@@ -206,7 +206,7 @@ async function lineLog(
   const { ranges, isTouched } = rangesBefore([[from - 1, Math.min(to, rowCount)]], uncommitted);
   const touching = (await lines?.touching(ranges)) ?? new Set();
   let versions = items.filter((version) => touching.has(version));
-  if (!history.isRationed && items.some(({ parents }) => parents.length > 1)) {
+  if (!history.isRateLimited && items.some(({ parents }) => parents.length > 1)) {
     const order = new Map(inTopologicalOrder((await history.log(tip, ALL)).items).map(({ id }, i) => [id, i]));
     versions = versions.toSorted(
       (a, b) => (order.get(a.commit.id) ?? order.size) - (order.get(b.commit.id) ?? order.size),

@@ -40,7 +40,7 @@ export async function storeOverlay(context: Context, opened: OpenedHistory, side
     storeBaselineDocs(context, [...before, ...after], recipe, ({ blob }) => bytes(blobs.get(blob) as Blob)),
   );
   const isIndexAtOtherCommit = commit !== span.to && commit !== span.from && changes.length > 0;
-  const otherCommitNotice = `Affected code is looked for in the index${commit ? ` (${shortCommit(commit)})` : ''}, with these files put in.`;
+  const otherCommitNotice = `Affected code is looked for in the index${commit ? ` (${shortCommit(commit)})` : ''}, with the changed files swapped in.`;
   return {
     files,
     before,

@@ -10,7 +10,7 @@ export interface HistoryJob {
   /** Runs a download and its writes while no other tab does. */
   exclusively<T>(work: () => Promise<T>): Promise<T>;
   /** The user has agreed to a large download. */
-  mayBeLarge: boolean;
+  allowsLargeDownload: boolean;
 }
 
 export interface Walk<T> {
@@ -41,7 +41,7 @@ export interface History extends Texts {
   /** The most commits to search by message and by change, and files to compare. */
   readonly limits: { messages: number; changes: number; files: number };
   /** Each commit's changes cost a request, so a path filter must name its path exactly. */
-  readonly isRationed: boolean;
+  readonly isRateLimited: boolean;
   /** Where the indexed folder lies in the repository. */
   readonly prefix: RepoPath;
   /** Lists the full names of the refs. */

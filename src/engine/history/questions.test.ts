@@ -174,7 +174,7 @@ test('a first build has no baseline, and a build that changes nothing keeps the 
   source.commit({});
   await app.update(id);
   await engine.rebuild(id);
-  await engine.tidied();
+  await engine.compactionIdle();
   expect(numstat(await app.compare(id))).toEqual([`1 2 ${PATH}`]);
 });
 

@@ -56,7 +56,7 @@ test('embedding resumes when the network is back', async () => {
 });
 
 test('a query that has stopped waiting lets the provider go on loading its model', async () => {
-  const { engine, searcher, provider, ports, id, model, done, settled } = await open({ providerPatienceMs: 50 });
+  const { engine, searcher, provider, ports, id, model, done, settled } = await open({ providerTimeoutMs: 50 });
   await engine.configure(id, { model: { ...model, rememberKey: true } });
   await done().then(() => settled(id));
   let load;

@@ -20,7 +20,7 @@ import { embedGaps, gaps } from './gaps';
 const MODELS_KEPT = 2;
 const CHARACTERS_PER_TOKEN = 3.5;
 
-export async function costOf(
+export async function modelCost(
   context: Needs<'store' | 'repos' | 'catalog' | 'reader'>,
   repoId: string,
   model: ModelChoice,

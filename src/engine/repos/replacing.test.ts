@@ -253,7 +253,7 @@ describe('an index file', () => {
     const excluding = async (...exclude) => {
       await engine.configure(id, { exclude });
       await settled(id);
-      await engine.tidied();
+      await engine.compactionIdle();
       return paths('/alder|birch/');
     };
     expect(await excluding('a.txt')).toEqual(['b.txt']);

@@ -17,7 +17,7 @@ test('a retired repo outlasts garbage collection, and comes back with the settin
   const { id } = await index(url);
   await retired.retire(id);
   engine.upkeep.background.requestCollection();
-  await engine.tidied();
+  await engine.compactionIdle();
   expect([await engine.repos(), await paths('"needle"')]).toEqual([[], []]);
 
   const { freshness } = await engine.addByAddress({ url }, url, { exclude: ['keys/'] });
@@ -28,7 +28,7 @@ test('a retired repo outlasts garbage collection, and comes back with the settin
   await retired.retire(id);
   await retired.delete(id);
   engine.upkeep.background.requestCollection();
-  await engine.tidied();
+  await engine.compactionIdle();
   expect(await ports.store.keys('segmentFiles')).toEqual([]);
 });
 

@@ -4,7 +4,7 @@ import { type Needs, quietJob } from '../context';
 import type { RepoRecord } from '../storage/records';
 
 /** Sets a token, unless it would replace another and does not work. In that case it returns the failure. */
-export async function offerToken(
+export async function trySetToken(
   { sources, secrets }: Needs<'sources' | 'secrets'>,
   repo: RepoRecord,
   given: string | null,

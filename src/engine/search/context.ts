@@ -42,7 +42,7 @@ export interface Scope extends Pick<SearchInputs, 'definedNames'> {
 }
 
 /** What a search has before its scope is known. */
-export interface SearchInputs extends Pick<SearchPorts, 'backtrack' | 'scanPatienceMs'> {
+export interface SearchInputs extends Pick<SearchPorts, 'backtrack' | 'scanTimeoutMs'> {
   repos: RepoRecord[];
   /** All repos, since even those that are not searched decide whether a `repo:` value is an exact name. */
   allRepos: readonly RepoRecord[];

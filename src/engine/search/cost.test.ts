@@ -12,7 +12,7 @@ const source = new TestRepo(
 );
 const { addFolder, engine, ports } = await startEngine();
 const { id } = await addFolder(source.dir);
-await engine.tidied();
+await engine.compactionIdle();
 const sizes = (await ports.store.keys('segmentFiles')).map((key) => ports.store.read('segmentFiles', key, 0, 2 ** 30));
 const stored = sum((await Promise.all(sizes)).map(({ length }) => length));
 
@@ -58,7 +58,7 @@ test('only a sentence loads the transformer', async () => {
 });
 
 test('a search that runs out of time keeps its lines, and counts the files that it has not read', async () => {
-  const { hits, total, leftOut, notes } = await searcherOver({ ...ports, scanPatienceMs: 0 }).search('/^export.*p0/', {
+  const { hits, total, leftOut, notes } = await searcherOver({ ...ports, scanTimeoutMs: 0 }).search('/^export.*p0/', {
     limit: 5000,
   });
   expect([hits.length + leftOut.unsearched, total.isCapped]).toEqual([1199, true]);

@@ -46,7 +46,7 @@ type ScanContext = Needs<'cache' | 'reader' | 'backtrack' | 'stats'>;
 
 export async function applyConditions(
   context: ScanContext &
-    Needs<'corpus' | 'terms' | 'repos' | 'allRepos' | 'scanPatienceMs' | 'changed' | 'definedNames' | 'signal'>,
+    Needs<'corpus' | 'terms' | 'repos' | 'allRepos' | 'scanTimeoutMs' | 'changed' | 'definedNames' | 'signal'>,
   query: Query,
   limit: number,
 ): Promise<Filtered> {
@@ -94,7 +94,7 @@ export async function applyConditions(
     if (verdict === undefined || (verdict && wantsLines)) pending.push(file);
     else if (verdict) admit(file);
   }
-  const deadline = performance.now() + context.scanPatienceMs;
+  const deadline = performance.now() + context.scanTimeoutMs;
   const pace = pacer(context.signal, TURN_MS);
   for (let done = 0; done < pending.length && !filtered.stopped; ) {
     await pace();

@@ -79,10 +79,10 @@ async function searchRepos(
   changed: ChangedPaths,
 ): Promise<SearchResult> {
   const { cache, external, ports } = context;
-  const [{ signal }, { backtrack, scanPatienceMs }, stats, began] = [params, ports, emptyStats(), performance.now()];
+  const [{ signal }, { backtrack, scanTimeoutMs }, stats, began] = [params, ports, emptyStats(), performance.now()];
   signal?.throwIfAborted();
   const reader = cache.blocks.reader(stats);
-  const inputs = { repos, allRepos: all, cache, reader, stats, backtrack, scanPatienceMs, changed, signal };
+  const inputs = { repos, allRepos: all, cache, reader, stats, backtrack, scanTimeoutMs, changed, signal };
   const scope = await (external?.scopeFor(inputs, query, params) ?? wholeScope(context, inputs));
   stats.ms.open = performance.now() - began;
   const scratch = new Scratch();

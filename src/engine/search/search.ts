@@ -153,7 +153,7 @@ function notesOnStop(stopped: Filtered['stopped']): Note[] {
   const left = `so results are incomplete: up to ${counted(stopped.files, 'file was', 'files were')} not searched in full.`;
   const message =
     stopped.why === 'runaway'
-      ? `The regex took too long and was stopped, ${left} Without lookarounds and backreferences, it would not be.`
+      ? `The regex took too long and was stopped, ${left} A regex without lookarounds and backreferences runs much faster.`
       : `The search took too long and was stopped, ${left} A filter, or three letters in a row, would narrow it.`;
   return [{ kind: 'too-slow', message }];
 }

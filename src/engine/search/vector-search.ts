@@ -163,10 +163,10 @@ export class VectorSearch {
 
   async #embedQuery(model: ChosenModel, text: string): Promise<Vector | undefined> {
     if (!isRemote(model)) return (await this.#localModel(model).peek()?.embed([text], 'query'))?.[0];
-    const { models, bus, providerPatienceMs } = this.#ports;
+    const { models, bus, providerTimeoutMs } = this.#ports;
     const request = models(model, model.key ?? (await this.#secrets.get(keyName(model)))).embed([text], 'query');
     const answered = new AbortController();
-    const vectors = await Promise.race([request, sleep(providerPatienceMs, answered.signal)]).finally(() =>
+    const vectors = await Promise.race([request, sleep(providerTimeoutMs, answered.signal)]).finally(() =>
       answered.abort(),
     );
     // A late request is not aborted, since Ollama would stop loading the model. Its answer prompts one more search.

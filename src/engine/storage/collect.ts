@@ -10,15 +10,17 @@ import { type RepoRecord, type TableName, versionsOf } from './records';
 import { readRepos } from './repo-table';
 
 /**
- * Deletes the records that no repo references. While a writer holds the lock on records it does nothing, unless `waits`
- * is set. It starts from the pointers each time, so the run that follows the next build makes up for a skipped one.
+ * Deletes the records that no repo references. While anything holds the lock on records it does nothing, and resolves with
+ * false, unless `waits` is set.
  */
-export function collectGarbage(
+export async function collectGarbage(
   context: Needs<'store' | 'locks' | 'catalog' | 'snapshots' | 'reader' | 'fingerprints'>,
   { waits = false } = {},
-): Promise<void> {
+): Promise<boolean> {
   const { store, catalog, locks } = context;
+  let hasRun = false;
   const collect = async (): Promise<void> => {
+    hasRun = true;
     const all = await readRepos(store, { withRetired: true });
     const roots = new Set(
       all.flatMap((repo) => [...versionsOf(repo), repo.previous].flatMap((version) => version?.snapshot ?? [])),
@@ -40,7 +42,8 @@ export function collectGarbage(
     catalog.keepOnly(segments);
     context.snapshots.keepOnly(roots);
   };
-  return waits ? locks.hold(LOCK.records, 'exclusive', collect) : locks.holdIfFree(LOCK.records, collect);
+  await (waits ? locks.hold(LOCK.records, 'exclusive', collect) : locks.holdIfFree(LOCK.records, collect));
+  return hasRun;
 }
 
 /** A baseline lists no segments, so each of its docs that the repo's segments lack keeps one other segment alive. */

@@ -63,13 +63,13 @@ test.each(['snapshotRoots', 'treeNodes', 'segmentFiles'])(
       (await ports.store.keys('cards')).filter((key) => key !== paidFor).map((key) => ({ table: 'cards', key })),
     );
     await engine.update(damaged.id);
-    await engine.tidied();
+    await engine.compactionIdle();
     const lost = await ports.store.keys(table);
     const [whole, removed] = [
       await addFolder(new TestRepo(WEB_APP).dir),
       await addFolder(new TestRepo({ 'b.txt': 'withdrawn' }).dir),
     ];
-    await engine.tidied();
+    await engine.compactionIdle();
     await ports.store.write(lost.map((key) => ({ table, key })));
 
     const [reloaded, searcher] = [engineOver(ports), searcherOver(ports)];

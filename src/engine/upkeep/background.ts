@@ -5,13 +5,14 @@ import { fillChosenModel } from '../models/filler';
 import { collectGarbage } from '../storage/collect';
 import { compact } from '../storage/compact';
 import { CardMaker } from './cards';
-import type { Job } from './plan';
-import { Scheduler, type Turn } from './scheduler';
+import { type Job, MAX_DEFERRAL_MS } from './plan';
+import { type JobControl, Scheduler } from './scheduler';
 
 /** Collection reads every repo, so on a server it rests this many times as long as it took. */
-const SERVER_REST = 20;
+const COLLECTION_COOLDOWN_FACTOR = 20;
+const COLLECTION_RETRY_MS = 2000;
 
-const vectorsOf =
+const isVectorJobOf =
   (id: string) =>
   ({ kind, repoId }: Job): boolean =>
     kind === 'chosen-vectors' && repoId === id;
@@ -21,6 +22,8 @@ export class Background {
   readonly cards: CardMaker;
   readonly #context: Context;
   #collectionRestsUntil = 0;
+  /** Since when every collection has found the records locked, as by an export or another tab's merge. */
+  #collectionFailsSince: number | undefined;
 
   constructor(context: Context) {
     this.#context = context;
@@ -28,39 +31,40 @@ export class Background {
     this.cards = new CardMaker(context);
     context.bus.listen(({ type }) => {
       if (type !== 'damage') return;
-      this.cards.distrustCounts();
+      this.cards.invalidateCounts();
       this.requestCards();
     });
   }
 
   /** Requests all that follows a build or an import, whether or not the pointer has moved. */
   afterBuild(repoId: string): void {
+    const { upkeepDelayMs } = this.#context;
     this.restartChosenModel(repoId);
-    this.scheduler.request(
-      { kind: 'merge', repoId, run: () => compact(this.#context, repoId) },
-      this.#context.upkeepDelayMs,
-    );
-    this.requestCollection();
-    this.requestCards();
+    this.scheduler.request({ kind: 'merge', repoId, run: () => compact(this.#context, repoId) }, upkeepDelayMs);
+    this.requestCollection(upkeepDelayMs);
+    this.requestCards(undefined, upkeepDelayMs);
   }
 
-  requestCollection(): void {
-    const run = async ({ isOverdue }: Turn): Promise<void> => {
+  requestCollection(delayMs = 0): void {
+    const run = async ({ isOverdue }: JobControl): Promise<void> => {
       const began = Date.now();
-      await collectGarbage(this.#context, { waits: isOverdue });
-      if (this.#context.server && !isOverdue)
-        this.#collectionRestsUntil = Date.now() + SERVER_REST * (Date.now() - began);
+      const waits = isOverdue || began > (this.#collectionFailsSince ?? began) + MAX_DEFERRAL_MS;
+      const hasRun = await collectGarbage(this.#context, { waits });
+      this.#collectionFailsSince = hasRun ? undefined : (this.#collectionFailsSince ?? began);
+      if (!hasRun) this.requestCollection(COLLECTION_RETRY_MS);
+      else if (this.#context.server && !waits)
+        this.#collectionRestsUntil = Date.now() + COLLECTION_COOLDOWN_FACTOR * (Date.now() - began);
     };
-    this.scheduler.request({ kind: 'collect', run }, Math.max(0, this.#collectionRestsUntil - Date.now()));
+    this.scheduler.request({ kind: 'collect', run }, Math.max(delayMs, this.#collectionRestsUntil - Date.now()));
   }
 
   /** `firstRepoId` is a repo whose cards someone is waiting for. */
-  requestCards(firstRepoId?: string): void {
+  requestCards(firstRepoId?: string, delayMs = 0): void {
     this.cards.retry(firstRepoId);
-    const run = async ({ mustYield }: Turn): Promise<void> => {
+    const run = async ({ mustYield }: JobControl): Promise<void> => {
       if (await this.cards.make(mustYield)) this.scheduler.request({ kind: 'cards', run });
     };
-    this.scheduler.request({ kind: 'cards', run });
+    this.scheduler.request({ kind: 'cards', run }, delayMs);
   }
 
   /** For an index that was built while the built-in model could not be loaded. */
@@ -71,27 +75,27 @@ export class Background {
   /** Call it when the repo's index or its choice of model has changed. */
   restartChosenModel(repoId: string): void {
     this.stopChosenModel(repoId);
-    const run = ({ signal }: Turn): Promise<void> => fillChosenModel(this.#context, repoId, signal);
+    const run = ({ signal }: JobControl): Promise<void> => fillChosenModel(this.#context, repoId, signal);
     this.scheduler.request({ kind: 'chosen-vectors', repoId, run });
   }
 
   stopChosenModel(repoId: string): void {
-    this.scheduler.abort(vectorsOf(repoId));
+    this.scheduler.abort(isVectorJobOf(repoId));
   }
 
   /** Resolves when no tab is making the chosen model's vectors: they are all there, or trying has failed. */
   async chosenModelIdle(repoId: string): Promise<void> {
-    await this.scheduler.idle(vectorsOf(repoId));
+    await this.scheduler.idle(isVectorJobOf(repoId));
     await this.#context.locks.hold(LOCK.model(repoId), 'shared', async () => {});
   }
 
-  /** Resolves when the merges have ended, and the collection too unless it has to wait for a build. */
-  async tidied(): Promise<void> {
+  /** Resolves when the merges have ended, and the collection too unless something else is holding it up. */
+  async compactionIdle(): Promise<void> {
     await this.scheduler.idle(({ kind }) => kind === 'merge');
-    await this.scheduler.survey();
-    await this.scheduler.idle(
-      (job, { isBuilding, running }) =>
-        job.kind === 'merge' || (job.kind === 'collect' && (!isBuilding || running.includes(job))),
-    );
+    await this.scheduler.reloadRepos();
+    await this.scheduler.idle((job, { isBuilding, running }) => {
+      const isHeldUp = (isBuilding || this.#collectionFailsSince !== undefined) && !running.includes(job);
+      return job.kind === 'merge' || (job.kind === 'collect' && !isHeldUp);
+    });
   }
 }

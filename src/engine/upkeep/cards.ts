@@ -16,7 +16,7 @@ type Context = Needs<'store' | 'repos' | 'locks' | 'bus' | 'catalog' | 'reader' 
 
 export class CardMaker {
   readonly #context: Context;
-  /** By repo id, when the index that has lost records was built. It is passed over until the next `retry`. */
+  /** By repo id, the `builtAt` of a damaged index, which is skipped until `retry`. */
   readonly #damaged = new Map<string, string>();
   /** Why the last try stopped. */
   #problem: Failure | undefined;
@@ -41,7 +41,7 @@ export class CardMaker {
     this.#damaged.clear();
   }
 
-  distrustCounts(): void {
+  invalidateCounts(): void {
     this.#hasRecounted = false;
   }
 
@@ -73,7 +73,7 @@ export class CardMaker {
     await repos.retryIfIndexMoves(repoId, count).catch(ignoringCodes('unknown-repo', 'storage-damaged'));
   }
 
-  /** Returns whether to look again. */
+  /** Returns whether more cards may be pending. */
   async #recountOnce(): Promise<boolean> {
     const { store, repos } = this.#context;
     if (this.#hasRecounted || (await readPreferences(store)).cardsPaused) return false;
@@ -101,7 +101,7 @@ export class CardMaker {
     );
   }
 
-  /** Works on one repo for as long as it is the next one. Returns whether to look again. */
+  /** Works on one repo for as long as it is the next one. Returns whether more cards may be pending. */
   async #makeSome(mustYield: () => boolean): Promise<boolean> {
     const repo = await this.#nextRepo();
     if (!repo?.index) return false;

@@ -18,7 +18,7 @@ export class CheckTimes {
     this.#allDueSince = Date.now();
   }
 
-  noteTry(repo: RepoRecord): void {
+  recordAttempt(repo: RepoRecord): void {
     this.#tries.set(repo.id, { at: Date.now(), failuresBefore: this.#failuresOf(repo) });
   }
 

@@ -14,7 +14,7 @@ export interface Job {
 
 interface Rule {
   atOnce: number;
-  /** It does not start while one of these is running or waiting. */
+  /** It does not start while one of these is running or due. */
   after: readonly (JobKind | 'build')[];
 }
 
@@ -32,9 +32,9 @@ export const RULES: Record<JobKind, Rule> = {
 };
 
 /** A job that has been due for this long stops giving way, so that a busy server starves none. */
-export const PATIENCE_MS = 5 * 60_000;
+export const MAX_DEFERRAL_MS = 5 * 60_000;
 
-export interface Load<Waiting extends Job = Job> {
+export interface SchedulerState<Waiting extends Job = Job> {
   now: number;
   waiting: readonly Waiting[];
   running: readonly Job[];
@@ -43,18 +43,19 @@ export interface Load<Waiting extends Job = Job> {
 
 export const keyOf = ({ kind, repoId }: Pick<Job, 'kind' | 'repoId'>): string => `${kind} ${repoId ?? ''}`;
 
-export const isOverdue = ({ dueAt }: Job, now: number): boolean => now >= dueAt + PATIENCE_MS;
+export const isOverdue = ({ dueAt }: Job, now: number): boolean => now >= dueAt + MAX_DEFERRAL_MS;
 
-/** Whether work that comes before this kind is running or waiting. */
-export function mustGiveWay(kind: JobKind, { waiting, running, isBuilding }: Load): boolean {
+/** Whether work that comes before this kind is running or due. */
+export function isBlocked(kind: JobKind, { now, waiting, running, isBuilding }: SchedulerState): boolean {
   const { after } = RULES[kind];
   if (after.length === 0) return false;
-  return (isBuilding && after.includes('build')) || [...running, ...waiting].some((job) => after.includes(job.kind));
+  const due = waiting.filter(({ dueAt }) => dueAt <= now);
+  return (isBuilding && after.includes('build')) || [...running, ...due].some((job) => after.includes(job.kind));
 }
 
-/** `wakeAt` is the next time at which the same load would give another plan. */
-export function plan<Waiting extends Job>(load: Load<Waiting>): { start: Waiting[]; wakeAt: number } {
-  const { now, waiting, running } = load;
+/** `wakeAt` is the next time at which the same state would give another plan. */
+export function plan<Waiting extends Job>(state: SchedulerState<Waiting>): { start: Waiting[]; wakeAt: number } {
+  const { now, waiting, running } = state;
   const [start, active, counts] = [[] as Waiting[], new Set(running.map(keyOf)), new Map<string, number>()];
   const laneOf = ({ kind, host }: Job): string => `${kind} ${host ?? ''}`;
   const countOf = (job: Job): number => counts.get(laneOf(job)) ?? 0;
@@ -62,7 +63,7 @@ export function plan<Waiting extends Job>(load: Load<Waiting>): { start: Waiting
 
   let wakeAt = Number.POSITIVE_INFINITY;
   for (const job of waiting.toSorted((a, b) => a.dueAt - b.dueAt)) {
-    const startsAt = job.dueAt + (mustGiveWay(job.kind, load) ? PATIENCE_MS : 0);
+    const startsAt = job.dueAt + (job.dueAt <= now && isBlocked(job.kind, state) ? MAX_DEFERRAL_MS : 0);
     if (startsAt > now) wakeAt = Math.min(wakeAt, startsAt);
     else if (!active.has(keyOf(job)) && countOf(job) < RULES[job.kind].atOnce) {
       start.push(job);

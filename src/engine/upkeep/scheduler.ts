@@ -4,15 +4,15 @@ import { hasCode } from '../../core/errors';
 import { isBuilding } from '../build/record';
 import type { Needs } from '../context';
 import type { RepoRecord } from '../storage/records';
-import { isOverdue, type Job, type JobKind, keyOf, type Load, mustGiveWay, plan } from './plan';
+import { isBlocked, isOverdue, type Job, type JobKind, keyOf, plan, type SchedulerState } from './plan';
 
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 /** Reading the repos is slow on a server that has many, so it rests this many times as long as it took. */
-const SURVEY_REST = 4;
+const RELOAD_COOLDOWN_FACTOR = 4;
 /** An overdue job may go on for this long before it has to give way again. */
 const OVERDUE_TURN_MS = 30_000;
 
-export interface Turn {
+export interface JobControl {
   signal: AbortSignal;
   isOverdue: boolean;
   /** A long job asks this between its steps, and requests itself again if it stops. */
@@ -20,7 +20,7 @@ export interface Turn {
 }
 
 export interface Task extends Job {
-  run(turn: Turn): Promise<unknown>;
+  run(turn: JobControl): Promise<unknown>;
 }
 
 export class Scheduler {
@@ -28,19 +28,19 @@ export class Scheduler {
   readonly #waiting = new Map<string, Task>();
   readonly #running = new Map<Task, AbortController>();
   readonly #onPlanned = new Set<() => void>();
-  #onSurvey: ((repos: RepoRecord[]) => void) | undefined;
-  #isBuilding = false;
-  #isSurveyed = false;
+  #onReload: ((repos: RepoRecord[]) => void) | undefined;
+  /** Undefined if the repos have changed since they were read. It is not followed while there are no jobs. */
+  #isBuilding: boolean | undefined;
   #restsUntil = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(context: Needs<'repos' | 'bus'>) {
     this.#context = context;
     context.bus.listen((event) => {
-      if (event.type === 'cancel') this.drop(({ kind, repoId }) => kind === 'update' && repoId === event.repoId);
+      if (event.type === 'cancel') this.abort(({ kind, repoId }) => kind === 'update' && repoId === event.repoId);
       if (event.type !== 'changed') return;
-      this.#isSurveyed = false;
-      if (this.#onSurvey || this.#waiting.size + this.#running.size > 0) void this.survey();
+      if (this.#onReload || this.#waiting.size + this.#running.size > 0) void this.reloadRepos();
+      else this.#isBuilding = undefined;
     });
   }
 
@@ -48,69 +48,70 @@ export class Scheduler {
   request(task: Omit<Task, 'dueAt'>, delayMs = 0): void {
     const dueAt = Math.min(Date.now() + delayMs, this.#waiting.get(keyOf(task))?.dueAt ?? Number.POSITIVE_INFINITY);
     this.#waiting.set(keyOf(task), { ...task, dueAt });
-    if (!this.#isSurveyed) void this.survey();
+    if (this.#isBuilding === undefined) void this.reloadRepos();
     this.#dispatch();
   }
 
-  /** From now on, `tasksFor` gives all the waiting jobs of that kind each time that the repos are read. */
-  derive(kind: JobKind, tasksFor: (repos: RepoRecord[]) => Task[]): void {
-    this.#onSurvey = (repos) => {
-      this.drop((job) => job.kind === kind);
+  /** Each reload of the repos replaces this kind's waiting jobs with those from `tasksFor`. */
+  setRecurring(kind: JobKind, tasksFor: (repos: RepoRecord[]) => Task[]): void {
+    this.#onReload = (repos) => {
+      this.#drop((job) => job.kind === kind);
       for (const task of tasksFor(repos)) this.#waiting.set(keyOf(task), task);
     };
   }
 
-  drop(matches: (job: Job) => boolean): void {
+  #drop(matches: (job: Job) => boolean): void {
     for (const [key, task] of this.#waiting) if (matches(task)) this.#waiting.delete(key);
   }
 
+  /** Drops the waiting jobs that match, and signals the running ones. */
   abort(matches: (job: Job) => boolean): void {
-    this.drop(matches);
+    this.#drop(matches);
     for (const [task, controller] of this.#running) if (matches(task)) controller.abort();
+    this.#dispatch();
   }
 
-  get load(): Load<Task> {
+  get state(): SchedulerState<Task> {
     const [waiting, running] = [[...this.#waiting.values()], [...this.#running.keys()]];
-    return { now: Date.now(), waiting, running, isBuilding: this.#isBuilding };
+    return { now: Date.now(), waiting, running, isBuilding: this.#isBuilding ?? true };
   }
 
   /** Resolves once no running or waiting job matches. */
-  async idle(matches: (job: Job, load: Load) => boolean): Promise<void> {
+  async idle(matches: (job: Job, state: SchedulerState) => boolean): Promise<void> {
     for (;;) {
-      const { load } = this;
-      if (![...load.running, ...load.waiting].some((job) => matches(job, load))) return;
+      const { state } = this;
+      if (![...state.running, ...state.waiting].some((job) => matches(job, state))) return;
       await new Promise<void>((resolve) => this.#onPlanned.add(resolve));
     }
   }
 
   /** Reads the repos, and plans again. */
-  readonly survey: () => Promise<unknown> = coalesced(async () => {
+  readonly reloadRepos: () => Promise<unknown> = coalesced(async () => {
     if (this.#restsUntil > Date.now()) await sleep(this.#restsUntil - Date.now());
     const began = Date.now();
-    this.#isSurveyed = true;
     await inBackground(
       this.#context.repos.all().then((repos) => {
         this.#isBuilding = repos.some(isBuilding);
-        this.#onSurvey?.(repos);
+        this.#onReload?.(repos);
       }),
     );
-    // A tab that was frozen meanwhile has not been working.
-    this.#restsUntil = Date.now() + Math.min(1000, SURVEY_REST * (Date.now() - began));
+    // The pause is capped, since time spent in a frozen tab is not work.
+    this.#restsUntil = Date.now() + Math.min(1000, RELOAD_COOLDOWN_FACTOR * (Date.now() - began));
     this.#dispatch();
   });
 
   #dispatch(): void {
-    const { load } = this;
-    const { start, wakeAt } = plan(load);
+    const { state } = this;
+    const { start, wakeAt } = plan(state);
     for (const task of start) {
       this.#waiting.delete(keyOf(task));
       this.#running.set(task, new AbortController());
     }
     clearTimeout(this.#timer);
     if (Number.isFinite(wakeAt))
-      this.#timer = setTimeout(() => this.#dispatch(), Math.min(wakeAt - load.now, LONGEST_TIMEOUT_MS));
+      this.#timer = setTimeout(() => this.#dispatch(), Math.min(wakeAt - state.now, LONGEST_TIMEOUT_MS));
     // A job can request another at once, so all are recorded as running before any runs.
-    for (const task of start) void this.#run(task, load.now);
+    for (const task of start) void this.#run(task, state.now);
     for (const resolve of this.#onPlanned) resolve();
     this.#onPlanned.clear();
   }
@@ -118,7 +119,7 @@ export class Scheduler {
   async #run(task: Task, began: number): Promise<void> {
     const { signal } = this.#running.get(task) as AbortController;
     const turnEndsAt = isOverdue(task, began) ? began + OVERDUE_TURN_MS : 0;
-    const mustYield = (): boolean => Date.now() > turnEndsAt && mustGiveWay(task.kind, this.load);
+    const mustYield = (): boolean => Date.now() > turnEndsAt && isBlocked(task.kind, this.state);
     await inBackground(task.run({ signal, isOverdue: turnEndsAt > 0, mustYield }));
     this.#running.delete(task);
     this.#dispatch();

@@ -17,7 +17,7 @@ import type { Background } from './background';
 import { CheckTimes } from './checks';
 import { inBackground, type Scheduler, type Task } from './scheduler';
 
-/** A build that took longer may have been overtaken by a push. */
+/** After a build longer than this, the source is checked for a newer push. */
 const RECHECK_AFTER_MS = 1000;
 const NETWORK_FAILURES = ['unreachable', 'offline', 'timeout'];
 
@@ -55,7 +55,7 @@ export class Upkeep {
 
   /** Compares the index with the whole source. An automatic update may follow, unless it `onlyReports`. */
   async check(repoId: string, { onlyReports = false } = {}): Promise<RepoRecord> {
-    await this.distrustWatcher(repoId);
+    await this.requireFullScan(repoId);
     return onlyReports ? checkRepo(this.#context, repoId) : this.#check(repoId);
   }
 
@@ -66,23 +66,23 @@ export class Upkeep {
     do {
       await this.#scheduler.idle(isUpdate);
       await this.builds.idle(repoId);
-    } while ([...this.#scheduler.load.waiting, ...this.#scheduler.load.running].some(isUpdate));
+    } while ([...this.#scheduler.state.waiting, ...this.#scheduler.state.running].some(isUpdate));
   }
 
   /** From now on, every repo is checked and watched as its settings say. */
   async start(): Promise<void> {
-    if (this.#isStarted) return void (await this.#scheduler.survey());
+    if (this.#isStarted) return void (await this.#scheduler.reloadRepos());
     this.#isStarted = true;
     this.watchers.pace = 'eager';
     this.#context.bus.listen(
       (event) => event.type === 'token-wanted' && inBackground(this.#checkWithToken(event.repoId)),
     );
-    this.#scheduler.derive('check', (repos) => {
+    this.#scheduler.setRecurring('check', (repos) => {
       this.watchers.watchOnly(repos);
-      for (const { id } of repos.filter(isBuilding)) this.#standBy(id);
+      for (const { id } of repos.filter(isBuilding)) this.#takeOverIfAbandoned(id);
       return repos.flatMap((repo) => this.#checkTask(repo) ?? []);
     });
-    await this.#scheduler.survey();
+    await this.#scheduler.reloadRepos();
     await this.#resumeModels(({ modelWork }) => modelWork !== undefined);
   }
 
@@ -95,13 +95,13 @@ export class Upkeep {
   /** For when the user comes back to the tab, or the network does. */
   async checkSoon(): Promise<void> {
     this.#checkTimes.makeAllDue();
-    await this.#scheduler.survey();
+    await this.#scheduler.reloadRepos();
     await this.#resumeModels(({ modelWork }) => NETWORK_FAILURES.includes(modelWork?.error?.code ?? ''));
   }
 
   /** Makes the next scan look at every file, as a safety net under the watcher. */
-  async distrustWatcher(repoId: string, isAsked = true): Promise<void> {
-    this.#context.sources.open(await this.#context.repos.get(repoId)).distrustWatcher?.(isAsked);
+  async requireFullScan(repoId: string, isAsked = true): Promise<void> {
+    this.#context.sources.open(await this.#context.repos.get(repoId)).requireFullScan?.(isAsked);
   }
 
   async watch(repoId: string): Promise<void> {
@@ -116,7 +116,7 @@ export class Upkeep {
   }
 
   /** Starts a build of the repo, or of each repo, whose index leaves out files that this client may see. */
-  async widenFor(client: Client, repoId?: string): Promise<void> {
+  async includeFilesFor(client: Client, repoId?: string): Promise<void> {
     if (!client.environment) return;
     const { store, repos } = this.#context;
     for (const id of repoId === undefined ? (await repos.all()).map((repo) => repo.id) : [repoId]) {
@@ -163,14 +163,14 @@ export class Upkeep {
   #checkTask(repo: RepoRecord): Task | undefined {
     const dueAt = this.#checkTimes.dueAt(repo);
     const run = async (): Promise<void> => {
-      this.#checkTimes.noteTry(repo);
+      this.#checkTimes.recordAttempt(repo);
       try {
-        await this.distrustWatcher(repo.id, false);
+        await this.requireFullScan(repo.id, false);
         const checked = await this.#check(repo.id);
         this.#context.server?.onChecked(checked);
       } finally {
-        // A check that was planned while this one ran was planned from the state before it.
-        await this.#scheduler.survey();
+        // The next check was scheduled from the old record, so it is scheduled again.
+        await this.#scheduler.reloadRepos();
       }
     };
     return dueAt === undefined ? undefined : { kind: 'check', repoId: repo.id, host: hostOf(repo), dueAt, run };
@@ -205,13 +205,13 @@ export class Upkeep {
     if (!repo || status !== 'ok') return;
     await this.applySettings(repo);
     await this.#extendHistory(repo);
-    // Only commands ask, and each scans for itself.
+    // Commands scan before each answer, so no check is needed here.
     if (this.watchers.pace === 'lazy' && repo.source.kind === 'folder' && !patternsOnly) return;
     const mayBeOvertaken =
       repo.source.kind !== 'remote' || repo.settings.autoUpdate !== 'off' || (durationMs ?? 0) > RECHECK_AFTER_MS;
     if (repo.awaitsConsent || !(mayBeOvertaken || patternsOnly || repo.index?.isPartial)) return;
     const checked = await this.#check(repoId);
-    // Whoever gave a zip meant the whole of its commit, so what it left out is fetched without asking.
+    // A zip can omit files of its commit, so those are fetched unasked.
     if (!repo.check && !patternsOnly && checked.check?.headCommit === checked.index?.commit)
       this.builds.request(repoId, { ifNeeded: true });
   }
@@ -224,7 +224,7 @@ export class Upkeep {
   }
 
   /** Waits behind a running build, whichever tab has it, to take it over if that tab dies. */
-  #standBy(repoId: string): void {
+  #takeOverIfAbandoned(repoId: string): void {
     if (this.#awaitedBuilds.has(repoId)) return;
     this.#awaitedBuilds.add(repoId);
     inBackground(this.builds.idle(repoId).finally(() => this.#awaitedBuilds.delete(repoId)));

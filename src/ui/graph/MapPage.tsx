@@ -5,7 +5,7 @@ import { closePage, type View } from '../../client/view';
 import { qualifiedName } from '../../core/chunking/outline';
 import { fileName } from '../../core/paths';
 import { counted } from '../../core/wording';
-import type { Noticed, Repo } from '../../engine/api';
+import type { Repo, WithNotices } from '../../engine/api';
 import { saveFile } from '../controls/download';
 import { useAction, useLoaded } from '../controls/hooks';
 import { IconButton } from '../controls/IconButton';
@@ -16,7 +16,7 @@ import { mapView, viewOf } from './links';
 import { Progress } from './Progress';
 import { folderPicture, neighbourhoodPicture, type Picture } from './pictures';
 
-interface Drawn extends Noticed {
+interface Drawn extends WithNotices {
   /** Identifies the request that this map answers. */
   subject: string;
   picture: Picture;
