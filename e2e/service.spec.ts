@@ -24,9 +24,9 @@ async function withServers(run) {
   const [held, location] = [new TestRepo({ 'a.txt': 'a' }), realpathSync(tempFolder())];
   let download;
   const actions = {
-    push() {
+    push: () => held.commit({ 'a.txt': `pushed onto ${held.head}` }),
+    stopHolding() {
       host.intercept = undefined;
-      held.commit({ 'a.txt': `pushed onto ${held.head}` });
     },
     holdDownloads() {
       download = new Promise((begin) => {

@@ -128,6 +128,7 @@ async function cancelling(service, url, outside) {
 
 /** The host gets a commit that only `catchUp` can have brought into the index, and only the first time. */
 async function catchingUp(service, url, outside) {
+  await outside('stopHolding');
   const { id, settings } = await service.addByAddress({ url }, 'mine');
   const { index } = await service.settled(id);
   await outside('push');

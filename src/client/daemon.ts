@@ -2,7 +2,6 @@
 import { sleep } from '../core/async';
 import { SERVICE_PATH } from '../core/daemon-page';
 import { type Connection, connectOver } from '../service/wire';
-import { isOnTeam } from './host';
 import * as state from './state';
 
 const ADVICE = 'Run tidemark open, and use the address that it gives.';
@@ -11,7 +10,7 @@ const REFUSED =
   'The team’s server did not accept a WebSocket connection. It is down, or a proxy in front of it does not forward WebSockets.';
 const RETRY_MS = 2000;
 
-export function connectToDaemon(token: string): Connection {
+export function connectToDaemon(token: string, isOnTeam: boolean): Connection {
   const socket = new WebSocket(`${location.origin.replace('http', 'ws')}${SERVICE_PATH}${token && `?token=${token}`}`);
   socket.binaryType = 'arraybuffer';
   let hasOpened = false;

@@ -39,7 +39,7 @@ function takeToken(): string {
 export function serviceOnDaemon(): Service {
   const token = isOnTeam ? '' : takeToken();
   // The static site never needs this code.
-  const loading = import('./daemon').then(({ connectToDaemon }) => connectToDaemon(token));
+  const loading = import('./daemon').then(({ connectToDaemon }) => connectToDaemon(token, isOnTeam));
   const call: Call = async (name, args) => (await loading).call(name, args);
   return {
     ...callsThrough(call),

@@ -5,24 +5,10 @@ import { type RepoPath, tidyPath } from '../../core/paths';
 import { isCommitId } from '../../core/source/remote-address';
 import { byteSize, grouped } from '../../core/wording';
 import { type Folder, type FolderFile, memoryFolder } from '../folder/folder';
+import type { ArchiveEntry } from './reader';
 
 const MAX_UNPACKED_BYTES = 2 ** 30;
 const MAX_ARCHIVE_ENTRIES = 200_000;
-
-export interface ArchiveEntry {
-  name: string;
-  size: number;
-  modified: Date | undefined;
-  kind: 'file' | 'folder' | 'symlink';
-  /** The target of a symlink in a tar file. A zip file stores the target as the entry's content instead. */
-  target?: string;
-}
-
-/** `admit` throws for an entry that is refused, and says whether its bytes are wanted. */
-export type ArchiveReader = (
-  file: Blob,
-  admit: (entry: ArchiveEntry) => boolean,
-) => Promise<{ contents: Map<string, Uint8Array<ArrayBuffer>>; comment: string }>;
 
 export interface Unpacked {
   folder: Folder;

@@ -1,6 +1,6 @@
 import { createTarDecoder } from 'modern-tar';
 import { tidyPath } from '../../core/paths';
-import type { ArchiveReader } from './archive';
+import type { ArchiveReader } from './reader';
 
 /** Turns a hard link's target, which is relative to the archive's root, into a relative symlink target. */
 function asSymlink(name: string, linked: string): string {

@@ -1,7 +1,7 @@
 import { Uint8ArrayReader, Uint8ArrayWriter, ZipReader } from '@zip.js/zip.js/lib/zip-core-native.js';
 import pMap from 'p-map';
 import { TidemarkError } from '../../core/errors';
-import type { ArchiveReader } from './archive';
+import type { ArchiveReader } from './reader';
 
 export const readZip: ArchiveReader = async (file, admit) => {
   const reader = new ZipReader(new Uint8ArrayReader(new Uint8Array(await file.arrayBuffer())), {

@@ -1,12 +1,8 @@
-import { Ellipsis, type LucideIcon } from 'lucide-react';
+import { Ellipsis } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { toast } from '../app/toast';
 import { IconButton } from './IconButton';
-
-export type MenuItem = { icon: LucideIcon; label: string } & ({ run(): void } | { href: string });
-
-/** Groups are separated by a divider. Falsy items are left out. */
-export type MenuGroups = (MenuItem | false | null | undefined)[][];
+import type { MenuGroups } from './menu-items';
 
 /** Lists have a menu on every row, so only the button is rendered until it is pressed. */
 export function Menu({ label, groups }: { label: string; groups(): MenuGroups }): ReactNode {

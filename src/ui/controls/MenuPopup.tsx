@@ -2,7 +2,7 @@ import * as Dropdown from '@radix-ui/react-dropdown-menu';
 import { type ReactNode, type RefObject, useRef } from 'react';
 import { flushSync } from 'react-dom';
 import { useClosedByBack } from './closed-by-back';
-import type { MenuGroups, MenuItem } from './Menu';
+import type { MenuGroups, MenuItem } from './menu-items';
 
 interface Props {
   label: string;

@@ -19,7 +19,7 @@ import { depthOf } from '../../core/paths';
 import { counted } from '../../core/wording';
 import type { Repo } from '../../engine/api';
 import { showRepo } from '../app/linked-dialogs';
-import type { MenuItem } from '../controls/Menu';
+import type { MenuItem } from '../controls/menu-items';
 import { mapView } from '../graph/links';
 import { compareView, hasHistory, logView } from '../history/links';
 import { pickRef } from '../history/RefPicker';

@@ -10,7 +10,7 @@ import { showDialog } from '../app/dialogs';
 import { copyText } from '../app/toast';
 import { Dialog } from '../controls/Dialog';
 import { useAction } from '../controls/hooks';
-import type { MenuGroups } from '../controls/Menu';
+import type { MenuGroups } from '../controls/menu-items';
 import { PathForm } from '../controls/PathForm';
 import { Problem } from '../controls/Problem';
 
