@@ -5,8 +5,9 @@ export default defineConfig({
   testDir: 'e2e',
   projects: [
     // `npm test` has each main journey once. A test without the tag is in the long suite, so none can be in neither.
-    { name: 'quick', testMatch: '*.spec.ts', testIgnore: 'real/*', grep: /@quick/ },
-    { name: 'long', testMatch: '*.spec.ts', testIgnore: 'real/*', grepInvert: /@quick/ },
+    // The fixtures let a retry run only after a crash of Chromium.
+    { name: 'quick', testMatch: '*.spec.ts', testIgnore: 'real/*', grep: /@quick/, retries: 1 },
+    { name: 'long', testMatch: '*.spec.ts', testIgnore: 'real/*', grepInvert: /@quick/, retries: 1 },
     { name: 'real', testMatch: 'real/*.spec.ts', timeout: 300_000, workers: 1 },
   ],
   timeout: 120_000,

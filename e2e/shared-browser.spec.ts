@@ -7,6 +7,8 @@ async function kill(browser) {
   process.kill(processInfo.find(({ type }) => type === 'browser').id, 'SIGKILL');
 }
 
+test.describe.configure({ retries: 0 });
+
 test('a browser is used again with no page left open, and replaced once it has died', async ({ playwright }) => {
   const shared = new SharedBrowser(() => playwright.chromium.launch());
   const first = (await shared.openProfile()).browser();

@@ -92,7 +92,7 @@ export class FolderSource implements Source {
         const fullMs = isFull ? tree.lastSeenAt - began : this.#lastScan.fullMs;
         this.#lastScan = { head, entered: new Set(tree.listed.keys()), fullMs };
         await this.#saveStats(ids, this.#lastScan.entered);
-        if (rereading && !isSmall) void this.#audit?.run([...this.#cache.ids.keys()], rereading.isAsked);
+        if (rereading && !isSmall) void this.#audit?.run([...tree.identified], rereading.isAsked);
         return result;
       } catch (error) {
         if (!hasCode(error, 'source-changed') || tries === SCAN_TRIES) throw error;

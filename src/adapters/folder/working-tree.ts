@@ -36,6 +36,8 @@ export interface WorkingTreeParts {
 export class WorkingTree implements SourceTree {
   /** The folders that this scan has entered, each with the checkout that it belongs to. */
   readonly listed = new Map<RepoPath, Checkout>();
+  /** The files that this scan has admitted. */
+  readonly identified = new Set<RepoPath>();
   /** When the scan last looked at a file. */
   lastSeenAt = Date.now();
   readonly #parts: WorkingTreeParts;
@@ -81,6 +83,7 @@ export class WorkingTree implements SourceTree {
   async identify(path: RepoPath): Promise<BlobId | SkipReason> {
     const { cache, ids } = this.#parts;
     const id = await shared(cache.ids, path, () => ids.identify(path, this.listed.get(folderOf(path))?.staged(path)));
+    this.identified.add(path);
     this.lastSeenAt = Date.now();
     return id;
   }
