@@ -28,7 +28,7 @@ export class Scheduler {
   readonly #waiting = new Map<string, Task>();
   readonly #running = new Map<Task, AbortController>();
   readonly #onPlanned = new Set<() => void>();
-  #onReload: ((repos: RepoRecord[]) => void) | undefined;
+  readonly #recurring = new Map<JobKind, (repos: RepoRecord[]) => Task[]>();
   /** Undefined if the repos have changed since they were read. It is not followed while there are no jobs. */
   #isBuilding: boolean | undefined;
   #restsUntil = 0;
@@ -39,7 +39,7 @@ export class Scheduler {
     context.bus.listen((event) => {
       if (event.type === 'cancel') this.abort(({ kind, repoId }) => kind === 'update' && repoId === event.repoId);
       if (event.type !== 'changed') return;
-      if (this.#onReload || this.#waiting.size + this.#running.size > 0) void this.reloadRepos();
+      if (this.#recurring.size + this.#waiting.size + this.#running.size > 0) void this.reloadRepos();
       else this.#isBuilding = undefined;
     });
   }
@@ -54,10 +54,7 @@ export class Scheduler {
 
   /** Each reload of the repos replaces this kind's waiting jobs with those from `tasksFor`. */
   setRecurring(kind: JobKind, tasksFor: (repos: RepoRecord[]) => Task[]): void {
-    this.#onReload = (repos) => {
-      this.#drop((job) => job.kind === kind);
-      for (const task of tasksFor(repos)) this.#waiting.set(keyOf(task), task);
-    };
+    this.#recurring.set(kind, tasksFor);
   }
 
   #drop(matches: (job: Job) => boolean): void {
@@ -92,7 +89,10 @@ export class Scheduler {
     await inBackground(
       this.#context.repos.all().then((repos) => {
         this.#isBuilding = repos.some(isBuilding);
-        this.#onReload?.(repos);
+        for (const [kind, tasksFor] of this.#recurring) {
+          this.#drop((job) => job.kind === kind);
+          for (const task of tasksFor(repos)) this.#waiting.set(keyOf(task), task);
+        }
       }),
     );
     // The pause is capped, since time spent in a frozen tab is not work.
