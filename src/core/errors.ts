@@ -52,11 +52,14 @@ export interface Failure {
   message: string;
   /** Names the size limit that was hit, if exclude patterns cannot help: a download's, or that of `deepenHistory`. */
   limit?: 'download' | 'history';
+  /** With the limit `history`, the repo to deepen. */
+  repoId?: string;
 }
 
 export class TidemarkError extends Error {
   readonly code: ErrorCode;
   readonly limit: Failure['limit'];
+  repoId: Failure['repoId'];
 
   constructor(code: ErrorCode, message: string, { limit, ...options }: ErrorOptions & Pick<Failure, 'limit'> = {}) {
     super(message, options);
@@ -67,8 +70,10 @@ export class TidemarkError extends Error {
 }
 
 export function toFailure(error: unknown): Failure {
-  if (error instanceof TidemarkError)
-    return { code: error.code, message: error.message, ...(error.limit && { limit: error.limit }) };
+  if (error instanceof TidemarkError) {
+    const { code, message, limit, repoId } = error;
+    return { code, message, ...(limit && { limit }), ...(repoId && { repoId }) };
+  }
   const name = error instanceof Error ? error.name : '';
   if (name === 'AbortError') return { code: 'cancelled', message: 'Cancelled.' };
   if (name === 'QuotaExceededError') {

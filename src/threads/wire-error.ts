@@ -20,10 +20,10 @@ export function toWire(error: unknown): WireError {
   return { ...toFailure(error), stack: error instanceof Error ? error.stack : undefined, causes };
 }
 
-export function fromWire({ code, message, limit, stack, causes }: WireError): TidemarkError {
+export function fromWire({ code, message, limit, repoId, stack, causes }: WireError): TidemarkError {
   const options = causes.reduceRight<ErrorOptions>(
     (inner, link) => ({ cause: Object.assign(new Error(link.message, inner), link) }),
     {},
   );
-  return Object.assign(new TidemarkError(code, message, { ...options, limit }), stack && { stack });
+  return Object.assign(new TidemarkError(code, message, { ...options, limit }), { repoId }, stack && { stack });
 }

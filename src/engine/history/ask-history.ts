@@ -55,6 +55,9 @@ export async function askHistory<T>(
   try {
     // A retry downloads lost data again, and rereads an index that has been replaced.
     return await retryIfStorageDamaged(attempt);
+  } catch (error) {
+    if (error instanceof TidemarkError && error.limit === 'history') error.repoId = repoId;
+    throw error;
   } finally {
     stopListening();
     if (hasReported) bus.send({ type: 'history-progress', repoId, progress: null });
@@ -85,11 +88,11 @@ export async function askEachHistory<T>(
       answers.set(id, await askHistory(context, id, chosen.signal, (opened) => use(opened, all)));
     } catch (error) {
       if (repos.length === 1 || hasCode(error, 'cancelled')) throw error;
-      const { message, limit } = toFailure(error);
+      const { message, repoId } = toFailure(error);
       notes.push({
         kind: 'history',
         message: `${name} was not searched. ${message}`,
-        ...(limit === 'history' && { canDeepen: id }),
+        ...(repoId && { canDeepen: repoId }),
       });
     }
   }

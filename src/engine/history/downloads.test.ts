@@ -99,6 +99,8 @@ test('a large history without filters stops with its reason, until the user agre
   expect(await app.blame(id, 'a.txt')).toMatchObject([{ commit: { id: boundary, isBoundary: true }, cut }]);
   expect((await app.search('type:commit first')).notes).toMatchObject([{ kind: 'history', canDeepen: id }]);
   expect(host.requests.filter(({ body }) => isFetch(body))).toEqual([]);
+  source.git('branch', 'old', 'HEAD~40');
+  await expect(app.changes(id, { against: 'ref:old' })).rejects.toMatchObject({ limit: 'history', repoId: id });
 
   await engine.deepenHistory(id);
   expect(byLine(await app.blame(id, 'a.txt'))).toEqual(gitBlame(source.dir, 'a.txt'));

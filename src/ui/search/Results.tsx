@@ -79,7 +79,7 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
         <HistoryDownload key={id} repoId={id} />
       ))}
       <Problem message={answer?.failure?.message}>
-        {answer?.failure?.limit === 'history' && <Deepen repoId={repos[0].id} />}
+        {answer?.failure?.repoId && <Deepen repoId={answer.failure.repoId} />}
         {answer?.failure?.code === 'storage-damaged' && !isOnTeam && (
           <button type="button" disabled={repair.pending} onClick={repair.run}>
             Repair
