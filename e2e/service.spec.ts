@@ -188,6 +188,7 @@ async function expectOnlyReads(calls, expected) {
   expect(await reading(service, id)).toEqual(expected);
   expect(unused()).toEqual(expect.arrayContaining(['addRemote', 'remove', 'setPreferences']));
   for (const name of unused()) await expect(service[name](id), name).rejects.toMatchObject({ code: 'read-only' });
+  await expect(service.search(5)).rejects.toMatchObject({ code: 'bad-argument' });
   expect(await reading(service, id)).toEqual(expected);
   return id;
 }

@@ -153,7 +153,7 @@ test('it follows pushes and its settings, and a repo that fails stops no other',
     .poll(async () => (await team.call('repos')).map(({ name, ref }) => [name, ref]))
     .toEqual([['team/shop', 'discount']]);
   expect(await team.paths('"pushed"')).toEqual([]);
-  expect(team.log).toContain('team/lib: main is no longer listed, so it is not served.');
+  expect(team.log).toContain('team/lib: main is no longer listed or the default branch, so it is not served.');
   expect((await team.status()).problems).toEqual([]);
 
   // The commits can be counted, and their files cannot be had.

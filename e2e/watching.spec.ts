@@ -169,6 +169,9 @@ test('an ignore file that is a committed symlink holds in a folder and in an upl
   await page.setInputFiles('#upload', source.dir);
   const uploaded = await page.evaluate(() => window.tidemark.addUpload(document.querySelector('#upload').files));
   await app.settled(uploaded.id);
+  await expect(page.evaluate(() => window.tidemark.addUpload([new File(['x'], 'a.py')]))).rejects.toThrow(
+    'folder input',
+  );
   for (const one of [id, uploaded.id])
     expect((await app.files(one)).filter(({ status }) => status === 'indexed')).toMatchObject([
       { path: 'config/ignore' },

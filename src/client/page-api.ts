@@ -3,6 +3,7 @@ import type { EngineEvent, Repo } from '../engine/api';
 import type { LocalInput } from '../engine/ports';
 import type { LocalOptions } from '../engine/repos/add';
 import { type Calls, callsThrough } from '../service/api';
+import { LISTENER, parsed, UPLOADED_FILES } from '../service/arguments';
 import { service } from './host';
 import { saveKnownRepos } from './known-repos';
 import { offlineReady } from './offline';
@@ -22,8 +23,8 @@ export const tidemark = {
   addFolder: (location: FileSystemDirectoryHandle | string): Promise<Repo> =>
     calls.addLocal({ kind: 'folder', location }),
   /** With `repoId`, the files become that repo's new content. */
-  addUpload: (files: Iterable<File>, repoId?: string): Promise<Repo> =>
-    calls.addLocal(uploadOf(files), replacing(repoId)),
+  addUpload: async (files: Iterable<File>, repoId?: string): Promise<Repo> =>
+    calls.addLocal(uploadOf(parsed(UPLOADED_FILES, files)), replacing(repoId)),
   addArchive: (file: File, repoId?: string): Promise<Repo> =>
     calls.addLocal({ kind: 'archive', file }, replacing(repoId)),
   async settled(repoId: string, options?: Parameters<Calls['settled']>[1]): Promise<Repo> {
@@ -37,7 +38,7 @@ export const tidemark = {
     await calls.remove(repoId);
     saveKnownRepos((await calls.repos()).map(({ name }) => name));
   },
-  listen: (listener: (event: EngineEvent) => void): (() => void) => service().listen(listener),
+  listen: (listener: (event: EngineEvent) => void): (() => void) => service().listen(parsed(LISTENER, listener)),
   close: (): Promise<void> => service().close(),
   offlineReady,
 };

@@ -15,7 +15,10 @@ export const optional = <Schema extends v.GenericSchema>(schema: Schema) =>
 
 /** An argument that is an object of optional fields, and may itself be left out. */
 export const options = <Entries extends v.ObjectEntries>(entries: Entries) =>
-  v.nullish(v.object({ signal: optional(v.instance(AbortSignal)), ...entries }), {} as never);
+  v.nullish(
+    v.object({ signal: optional(v.instance(AbortSignal)), ...entries }, 'The options must be an object.'),
+    {} as never,
+  );
 
 /** `name` is how an error names the argument. */
 export const text = (name: string) => v.string(`The ${name} must be text.`);
@@ -28,8 +31,11 @@ export const COLUMN = v.message(COUNT, 'A column must be a whole number, counted
 export const LINES = optional(v.strictTuple([LINE, LINE]));
 export const PATTERNS = v.array(v.string());
 
-/** Any value is accepted, so that a wrong one fails as `unknown-repo`. */
-export const REPO_ID = v.pipe(v.any() as v.GenericSchema<string>, v.transform(String));
+/** Any value that is given is accepted, so that a wrong one fails as `unknown-repo`. */
+export const REPO_ID = v.pipe(
+  v.nonNullish(v.any(), 'The repo’s id is missing.') as v.GenericSchema<string>,
+  v.transform(String),
+);
 export const PATH = text('path');
 /** A path that is left out means the top of the repo. */
 export const TIDY_PATH = v.pipe(v.nullish(PATH, ''), v.transform(tidyPath));
@@ -39,10 +45,19 @@ export const LOCAL_INPUT = v.custom<LocalInput>(
   (input) => Object.hasOwn(Object(input), 'kind'),
   'Give a folder, an upload or an archive.',
 );
+export const UPLOADED_FILES = v.message(
+  v.pipe(
+    v.custom<Iterable<File>>((files) => Symbol.iterator in Object(files)),
+    v.transform((files) => [...files]),
+    v.everyItem((file) => Boolean(file?.webkitRelativePath)),
+  ),
+  'Give the files of a folder input, which have a webkitRelativePath.',
+);
+export const LISTENER = v.function('The listener must be a function.');
 export const INDEX_FILE = v.any() as v.GenericSchema<Blob>;
 
 export const REMOTE = v.object({
-  url: v.string(),
+  url: text('URL'),
   ref: TEXT,
   root: TEXT,
   name: TEXT,
@@ -131,7 +146,7 @@ const FIELD_MESSAGES = new Map([
   ['checkEveryMinutes', 'The minutes between checks must be a number above 0.'],
   ['urgentAfterCommits', 'The number of commits must be 0 or more.'],
   ['gitProxy', 'The git proxy must be empty, or a URL that starts with https:// or http://.'],
-  ['url', 'The URL must start with https:// or http://. A model’s may have no login, query or fragment.'],
+  ['url', 'A model’s URL must start with https:// or http://, and have no login, query or fragment.'],
   ['name', 'The name must be text, and a model needs one.'],
   ['batchSize', 'The batch size must be a whole number above 0.'],
   ['dimensions', 'The dimensions must be a whole number above 0.'],
@@ -148,7 +163,14 @@ const NOUNS: Record<string, string> = {
   array: 'a list',
   object: 'an object',
   strict_object: 'an object',
+  Object: 'an object',
 };
+
+/** Turns a schema's `("a" | "b")` into `one of "a", "b"`. */
+function inWords(expected: string): string {
+  const choices = expected.match(/"[^"]*"/g);
+  return choices ? `one of ${choices.join(', ')}` : expected;
+}
 
 export function parsed<Schema extends v.GenericSchema>(schema: Schema, input: unknown): v.InferOutput<Schema> {
   const result = v.safeParse(schema, input);
@@ -156,10 +178,11 @@ export function parsed<Schema extends v.GenericSchema>(schema: Schema, input: un
   const [issue] = result.issues;
   const path = v.getDotPath(issue)?.replace(/\.\d+$/, '');
   const name = path?.split('.').at(-1) ?? '';
+  const expected = issue.expected ?? '';
   const plain =
-    issue.expected === 'never'
+    expected === 'never'
       ? `There is no setting called “${name}”.`
-      : `${path ? `The value of “${path}”` : 'The argument'} must be ${NOUNS[issue.type] ?? issue.expected}.`;
+      : `${path ? `The value of “${path}”` : 'The argument'} must be ${NOUNS[issue.type] ?? NOUNS[expected] ?? inWords(expected)}.`;
   const hasOwnMessage = !issue.message.startsWith('Invalid ');
-  throw new TidemarkError('bad-argument', FIELD_MESSAGES.get(name) ?? (hasOwnMessage ? issue.message : plain));
+  throw new TidemarkError('bad-argument', hasOwnMessage ? issue.message : (FIELD_MESSAGES.get(name) ?? plain));
 }

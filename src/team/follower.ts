@@ -119,7 +119,9 @@ export class Follower {
       if (wanted.has(id) || settings.addresses?.some((key) => beingAdded.has(key))) continue;
       await this.#retired.retire(id).catch(report);
       const until = dayOf((Date.now() + this.#roster.keepRemovedMs) / 1000);
-      log(`${name}: ${ref} is no longer listed, so it is not served. Its index is kept until ${until}.`);
+      log(
+        `${name}: ${ref} is no longer listed or the default branch, so it is not served. Its index is kept until ${until}.`,
+      );
     }
     // Of two entries for one repo, the first gives its settings.
     for (const [id, [entry]] of groupBy(entries, ({ repoId }) => repoId ?? '')) {

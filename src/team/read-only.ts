@@ -12,7 +12,7 @@ const REPOS_NAMED = 3;
 export function readOnly(team: Team): Call {
   const overrides: Partial<Calls> = {
     repos: () => team.repos(),
-    search: (query, options) => search(team, String(query ?? ''), options),
+    search: (query, options) => search(team, query ?? '', options),
     secrets: async () => [],
     // Pages make these calls automatically. They do nothing here, since the server schedules its own checks.
     start: async () => {},

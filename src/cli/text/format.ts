@@ -37,10 +37,11 @@ export function adviceOn(failure: Failure | undefined): string {
 }
 
 export function refChangeNotice({ ref }: Repo, meant: string | null): string {
-  return `The URL now means ${meant}, not ${ref}. A search replaces the index of ${ref}.`;
+  return `The URL now means ${meant}, not ${ref}. The index of ${ref} gives way to one of ${meant}.`;
 }
 
 export function progressLine({ phase, done, total }: Progress): string {
+  if (!done && !total) return phase;
   return `${phase} ${grouped(done)}${total ? ` of ${grouped(total)} (${Math.floor((100 * done) / total)}%)` : ''}`;
 }
 

@@ -37,6 +37,11 @@ export async function storeBaseline(
   options: CompareOptions,
 ): Promise<Baseline | Overlay> {
   const [sides, { against = 'previous', signal }] = [sidesInHistory(options), options];
+  if (!sides && isRepoId(against) && !(await context.repos.all()).some(({ id }) => id === against))
+    throw new TidemarkError(
+      'unknown-repo',
+      `There is no repo with the id “${against}”. For a branch, a tag or a commit, write “ref:${against}”.`,
+    );
   if (sides || against === 'HEAD') await requirePresentRecipe(context, repoId);
   if (sides) return askHistory(context, repoId, signal, (opened) => storeOverlay(context, opened, sides));
   if (against === 'HEAD') await storeCommittedFiles(context, repoId);

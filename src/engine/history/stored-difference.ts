@@ -19,7 +19,7 @@ function baseOf({ index, previous }: RepoRecord, against: Baseline, other: RepoR
   if (other) return { name: [other.name, other.ref].filter(Boolean).join(' '), commit: other.index?.commit ?? null };
   return against === 'HEAD'
     ? { name: 'HEAD', commit: index?.commit ?? null }
-    : { name: 'before the last update', commit: previous?.commit ?? null };
+    : { name: 'the index before the last update', commit: previous?.commit ?? null };
 }
 
 export async function storedDifference(

@@ -124,7 +124,7 @@ test('a mistyped folder does not spoil its source, and goes with the next try', 
 
 test.each([
   [{ checkEveryMinutes: 0 }, 'The minutes between checks must be a number above 0.'],
-  [{ autoUpdate: 'yes' }, 'The value of “autoUpdate” must be ("off" | "default-branch" | "always").'],
+  [{ autoUpdate: 'yes' }, 'The value of “autoUpdate” must be one of "off", "default-branch", "always".'],
   [{ exclude: [1] }, 'The patterns to exclude must be a list of texts.'],
   [{ colour: 'red' }, 'There is no setting called “colour”.'],
 ])('the setting %j is refused in plain words', async (settings, message) => {
