@@ -1,5 +1,6 @@
 /** The fixtures' own promise: nothing that a test does to its browser reaches the next test. */
-import { expect, test } from '@playwright/test';
+import { expect } from '@playwright/test';
+import { test } from './support/retries';
 import { SharedBrowser } from './support/shared-browser';
 
 async function kill(browser) {

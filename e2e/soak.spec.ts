@@ -1,5 +1,6 @@
-import { expect, test } from '@playwright/test';
+import { expect } from '@playwright/test';
 import { soak } from './soak/soak';
+import { test } from './support/retries';
 
 /** src/engine/faults.test.ts has the other kinds, at chosen moments. */
 const ONLY_IN_A_BROWSER = ['browser killed', 'cache evicted', 'database evicted', 'quota reached', 'worker crashed'];

@@ -1,9 +1,6 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { test as base } from '@playwright/test';
 import sirv from 'sirv';
 import { endDaemons } from './command';
-import { writeFiles } from './git';
+import { allowRetry, test as base } from './retries';
 import { gitHost, listen } from './servers';
 import { SharedBrowser } from './shared-browser';
 import { endTeams } from './team';
@@ -16,8 +13,6 @@ export const SUB_PATH = '/tools/tidemark';
 /** Ends a title, to put one case of several in `npm test`. */
 export const quickIf = (isQuick) => (isQuick ? ' @quick' : '');
 
-const crashMarkOf = ({ project, testId }) => join(project.outputDir, 'crashes', testId);
-
 export const test = base.extend({
   sharedBrowser: [
     async ({ playwright }, use) => {
@@ -27,19 +22,10 @@ export const test = base.extend({
     },
     { scope: 'worker' },
   ],
-  /** Only a test during which Chromium itself has crashed runs again. Any other failure stands. */
-  noOtherRetries: [
-    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
-    ({}, use, testInfo) => {
-      if (testInfo.retry > 0 && !existsSync(crashMarkOf(testInfo))) throw new Error('The first failure stands.');
-      return use();
-    },
-    { auto: true },
-  ],
   context: async ({ sharedBrowser }, use, testInfo) => {
     const context = await sharedBrowser.openProfile();
     await use(context);
-    if (!context.browser().isConnected()) writeFiles('/', { [crashMarkOf(testInfo)]: '' });
+    if (!context.browser().isConnected()) allowRetry(testInfo);
     await sharedBrowser.closeProfiles();
   },
   page: ({ context }, use) => use(context.pages()[0]),
@@ -59,7 +45,7 @@ export const test = base.extend({
     await use(Object.assign(site, server, { url: `${server.origin}${sitePath}/` }));
     server.close();
   },
-  // biome-ignore lint/correctness/noEmptyPattern: as above
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
   host: async ({}, use) => {
     const host = await gitHost();
     await use(host);
