@@ -29,6 +29,7 @@ export class WithheldRenames {
   readonly #covered = new Map<string, Promise<boolean>>();
   /** By commit, a child in `#covered` that has no other parent. */
   readonly #children = new Map<string, LogEntry>();
+  readonly #missing = new Map<string, Promise<boolean>>();
   readonly #renames = new Map<FileChange[], Promise<Map<RepoPath | undefined, Blob | undefined>>>();
 
   /** Renames are followed as far as the commit `tip`. `reasonByPath` judges a version by its own path alone. */
@@ -77,13 +78,20 @@ export class WithheldRenames {
 
   async #renamedTo(blob: Blob): Promise<Blob | undefined> {
     const anyAdded = async (_: Blob, { changes }: Step): Promise<Blob[]> => changes.flatMap(({ after }) => after ?? []);
-    const renamed = async (from: Blob, { commit, changes }: Step): Promise<Blob[]> => {
-      const isLater =
-        (await this.#history.divergence(from.commit, commit).catch(ignoringCodes('history-unavailable')))?.count !== 0;
-      return isLater ? [(await this.#renamesIn(changes)).get(from.path) ?? []].flat() : [];
-    };
+    const renamed = async (from: Blob, { commit, changes }: Step): Promise<Blob[]> =>
+      (await this.#isMissingFrom(from.commit, commit))
+        ? [(await this.#renamesIn(changes)).get(from.path) ?? []].flat()
+        : [];
     // Rename detection reads files, so a cheap pass first treats every added file as a possible rename.
     return (await this.#firstWithheld(blob, anyAdded)) && this.#firstWithheld(blob, renamed);
+  }
+
+  /** Whether the history of `base` lacks `commit`. Gives true if that is not known. */
+  #isMissingFrom(base: string, commit: string): Promise<boolean> {
+    return shared(this.#missing, `${base} ${commit}`, async () => {
+      const found = await this.#history.divergence(base, commit).catch(ignoringCodes('history-unavailable'));
+      return found?.count !== 0;
+    });
   }
 
   /** Follows `next` through each commit that removes the file, and returns the first withheld version found. */
