@@ -2,8 +2,9 @@
  * Finds edits that keep a file's size and time, which are all that a browser reports. Their change event may be
  * dropped, or happen while no tab is open. Re-reading takes four times as long as a scan, so it runs in the background.
  */
+
+import { blobIdOf } from '../../core/object-id';
 import type { RepoPath } from '../../core/paths';
-import { blobIdOf } from '../git/object-id';
 import type { FileIds } from './file-ids';
 import type { Folder } from './folder';
 

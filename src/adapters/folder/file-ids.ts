@@ -3,10 +3,10 @@ import { LRUCache } from 'lru-cache';
 import { hasCode, toFailure } from '../../core/errors';
 import { tooLarge } from '../../core/inclusion/content';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
+import { blobIdOf } from '../../core/object-id';
 import type { RepoPath } from '../../core/paths';
 import type { BlobId, TreeFile } from '../../core/snapshot/merkle';
 import type { FileStat } from '../../engine/storage/records';
-import { blobIdOf } from '../git/object-id';
 import { CLOCK_TICK_MS, changedWhileRead, type Folder, type FolderFile } from './folder';
 
 const READ_TRIES = 3;

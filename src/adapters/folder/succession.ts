@@ -1,5 +1,6 @@
 /** Decides whether an upload or archive is a later version of an indexed repo, an earlier one, or unrelated. */
 import { tooLarge } from '../../core/inclusion/content';
+import { blobIdOf } from '../../core/object-id';
 import type { RepoPath } from '../../core/paths';
 import { type BlobId, listFiles, type TreeFile } from '../../core/snapshot/merkle';
 import { isSameProject, type Succession } from '../../core/snapshot/succession';
@@ -9,7 +10,6 @@ import { unlessDamaged } from '../../engine/storage/read';
 import type { RepoRecord } from '../../engine/storage/records';
 import { Snapshots } from '../../engine/storage/snapshots';
 import { type Unpacked, unpackArchive } from '../archive/archive';
-import { blobIdOf } from '../git/object-id';
 import { CLOCK_TICK_MS, type Folder } from './folder';
 
 /** Matches suffixes like `-main`, `-v2`, `-2.1.0`, `-3f2a9c1` and ` (1)`. A bare `-2` often names another project. */

@@ -1,6 +1,6 @@
 /** Indexes a downloaded pack. isomorphic-git's own indexing is slower; docs/git.md has the figures. */
 import type { Commit } from '../../core/freshness/distance';
-import { objectIdOf } from './object-id';
+import { objectIdOf } from '../../core/object-id';
 import { applyDelta, checkedSize, type GitObject, inflate, parseCommit, readEntryHeader } from './pack-format';
 import { inMemory, type ObjectFinder, SlicedPack } from './pack-slices';
 

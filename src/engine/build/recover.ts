@@ -1,21 +1,12 @@
 /** Gets files back from an index of an earlier recipe, so that analysing them again needs no download. */
-import { sha1 } from '@noble/hashes/legacy.js';
-import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
+import { utf8ToBytes } from '@noble/hashes/utils.js';
+import { blobIdOf } from '../../core/object-id';
 import type { StoredDoc } from '../../core/segment/reader';
 import type { BlobId } from '../../core/snapshot/merkle';
 import type { Needs } from '../context';
 import type { SourceTree } from '../ports';
 import { unlessDamaged } from '../storage/read';
 import type { LiveIndex } from '../storage/records';
-
-const blobIdOf = (bytes: Uint8Array): BlobId =>
-  bytesToHex(
-    sha1
-      .create()
-      .update(utf8ToBytes(`blob ${bytes.length}\0`))
-      .update(bytes)
-      .digest(),
-  );
 
 /** Wraps a tree so that a file is read from the index if its stored text reproduces the blob's exact bytes. */
 export async function withStoredFiles(
@@ -26,7 +17,8 @@ export async function withStoredFiles(
   const bytesOf = async (blob: BlobId, doc: StoredDoc): Promise<Uint8Array | undefined> => {
     const text = (await reader.text(doc).catch(unlessDamaged)) ?? '';
     const forms = [text, text.replaceAll('\n', '\r\n')].flatMap((form) => [form, `\ufeff${form}`]);
-    return forms.map((form) => utf8ToBytes(form)).find((bytes) => blobIdOf(bytes) === blob);
+    for (const bytes of forms.map((form) => utf8ToBytes(form))) if ((await blobIdOf(bytes)) === blob) return bytes;
+    return undefined;
   };
   const stored = new Map<BlobId, StoredDoc>();
   for (const { blob, doc } of (await catalog.filesOf(index).catch(unlessDamaged)) ?? [])

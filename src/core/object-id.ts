@@ -1,5 +1,5 @@
 import { bytesToHex } from '@noble/hashes/utils.js';
-import { joinBytes } from '../../core/collections';
+import { joinBytes } from './collections';
 
 export function blobIdOf(bytes: Uint8Array): Promise<string> {
   return objectIdOf('blob', bytes);
