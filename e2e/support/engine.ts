@@ -121,3 +121,6 @@ export async function startEngine({
     ],
   };
 }
+
+export const indexedIn = async (service, id) =>
+  (await service.files(id)).flatMap(({ path, status }) => (status === 'indexed' ? path : []));
