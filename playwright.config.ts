@@ -13,8 +13,6 @@ export default defineConfig({
   expect: { timeout: 20_000 },
   // Each browser runs several workers of its own, so two keep a small machine busy.
   workers: 2,
-  // `e2e/support/retries.ts` lets a retry run only after a crash of Chromium.
-  retries: 1,
   forbidOnly: true,
   reporter: 'list',
   // Caching the whole app takes seconds, so only the tests of it pay for that.

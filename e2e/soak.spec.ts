@@ -1,11 +1,8 @@
-import { expect } from '@playwright/test';
+import { expect, test } from '@playwright/test';
 import { soak } from './soak/soak';
-import { test } from './support/retries';
 
 /** src/engine/faults.test.ts has the other kinds, at chosen moments. */
 const ONLY_IN_A_BROWSER = ['browser killed', 'cache evicted', 'database evicted', 'quota reached', 'worker crashed'];
-
-test.describe.configure({ retries: 0 });
 
 test('after each fault that takes a browser the app is whole, and the next update equals a fresh build', async () => {
   const met = [];

@@ -81,7 +81,7 @@ test('a whole journey by keyboard, with Back, Forward and a reload', async ({ pa
   await keyboard.press('Escape');
   await expect(page.getByRole('dialog')).toBeHidden();
   for (const key of ['/', 'Backspace']) await keyboard.press(key);
-  await expect(page.getByRole('link', { name: 'session cookie' })).toBeVisible();
+  await expect(page.getByRole('link', { name: 'session cookie', exact: true })).toBeVisible();
 });
 
 for (const [colorScheme, width] of [

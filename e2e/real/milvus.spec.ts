@@ -1,10 +1,9 @@
 /** Searches on Milvus Lite, against the same searches on the embedded store. */
 
-import { expect } from '@playwright/test';
+import { expect, test } from '@playwright/test';
 import { searcherOver, startEngine } from '../support/engine';
 import { tempFolder, writeFiles } from '../support/git';
 import { messagesOf } from '../support/notes';
-import { test } from '../support/retries';
 import { startMilvus } from './milvus';
 
 const many = (count, fileOf) => Object.fromEntries(Array.from({ length: count }, (_, i) => fileOf(i)));

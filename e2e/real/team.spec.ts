@@ -1,9 +1,8 @@
 /** A team's server on Milvus Lite, following an organisation on Gitea. After each fault it must equal a fresh build. */
-import { expect } from '@playwright/test';
+import { expect, test } from '@playwright/test';
 import { IndexCache } from '../../src/engine/search/index-cache';
 import { startEngine } from '../support/engine';
 import { TestRepo } from '../support/git';
-import { test } from '../support/retries';
 import { endTeams, startTeam, WEBHOOK_SECRET } from '../support/team';
 import { startMilvus } from './milvus';
 import { startGitea } from './programs';

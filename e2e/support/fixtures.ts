@@ -1,8 +1,8 @@
+import { test as base } from '@playwright/test';
 import sirv from 'sirv';
 import { endDaemons } from './command';
-import { allowRetry, test as base } from './retries';
 import { gitHost, listen } from './servers';
-import { SharedBrowser } from './shared-browser';
+import { endAfterTest, SharedBrowser } from './shared-browser';
 import { endTeams } from './team';
 
 export { expect } from '@playwright/test';
@@ -22,13 +22,10 @@ export const test = base.extend({
     },
     { scope: 'worker' },
   ],
-  context: async ({ sharedBrowser }, use, testInfo) => {
-    const context = await sharedBrowser.openProfile();
-    await use(context);
-    if (!context.browser().isConnected()) allowRetry(testInfo);
+  context: async ({ sharedBrowser }, use) => {
+    await use(await sharedBrowser.openProfile());
     await sharedBrowser.closeProfiles();
   },
-  page: ({ context }, use) => use(context.pages()[0]),
   /** For further profiles, which are closed with the test's own. */
   chromium: ({ context }, use) => use(context.browser()),
   sitePath: ['', { option: true }],
@@ -111,6 +108,7 @@ export function drive(page) {
 /** Headless Chromium has no picker, but a drop gives a real handle. */
 export async function drop(page, path) {
   await page.getByRole('main').waitFor();
+  endAfterTest(page.context().browser());
   const cdp = await page.context().newCDPSession(page);
   for (const type of ['dragEnter', 'dragOver', 'drop']) {
     await cdp.send('Input.dispatchDragEvent', {

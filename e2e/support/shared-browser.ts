@@ -1,7 +1,12 @@
+const watchingFolders = new WeakSet();
+
 /**
- * One browser for all the tests of a worker. Chromium can crash as it disposes of a context, so a browser is trusted only
- * once it has opened the next test's page, and is replaced if it cannot.
+ * Chromium sets up a folder's watcher at its lowest priority, on a busy machine over a minute late, and crashes if the
+ * profile is gone by then. So a browser that was given a folder ends with its test.
  */
+export const endAfterTest = (browser) => watchingFolders.add(browser);
+
+/** One browser for the tests of a worker, each in a new profile. */
 export class SharedBrowser {
   #launch;
   #browser;
@@ -10,32 +15,18 @@ export class SharedBrowser {
     this.#launch = launch;
   }
 
-  /** A new context with one blank page. */
   async openProfile() {
-    const profile = this.#browser && (await this.#open().catch(() => undefined));
-    if (profile) return profile;
-    await this.close();
-    this.#browser = await this.#launch();
-    return this.#open();
+    this.#browser ??= await this.#launch();
+    return this.#browser.newContext();
   }
 
-  /** A browser that fails to close them is ended, so that no page outlives its test. */
   async closeProfiles() {
-    try {
-      for (const context of this.#browser.contexts()) await context.close();
-    } catch {
-      await this.close();
-    }
+    if (watchingFolders.has(this.#browser)) return this.close();
+    for (const context of this.#browser.contexts()) await context.close();
   }
 
   async close() {
     await this.#browser?.close();
     this.#browser = undefined;
-  }
-
-  async #open() {
-    const context = await this.#browser.newContext();
-    await context.newPage();
-    return context;
   }
 }
