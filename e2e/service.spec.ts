@@ -128,6 +128,7 @@ function expectedReading() {
       ['checkout.js:4'],
       2,
       'A total can have a discount.\n',
+      source.git('diff', '--name-only', 'v1', 'main').split('\n'),
     ],
     errors: ['unknown-repo', 'bad-argument', 'unknown-file'],
   };

@@ -218,7 +218,7 @@ test('an agent searches every repo over HTTP, and names one by its name @quick',
       'checkout.js',
     );
     expect(await call('code_history', { file: 'src/cart.js', path: shopUrl })).toContain('Raise the tax rate');
-    expect(await call('list_codebases')).toBe('team/lib (main): current\nteam/shop (main): current');
+    expect(await call('list_codebases')).toBe('team/lib (main): up to date\nteam/shop (main): up to date');
     expect(await call('explore_symbol', { symbol: 'total' })).toMatch(/^Error: Say which repo.*team\/shop/);
     for (const path of [lib.dir, `${host.origin}/team/other.git`])
       expect(await call('search_code', { query: 'retry', path })).toMatch(/^Error: .* is not a repo on this server/);

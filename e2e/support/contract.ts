@@ -84,6 +84,7 @@ export async function reading(service, id) {
     places((await service.changes(id, sides)).atRisk),
     (await service.diff(id, 'src/cart.js', sides)).hunks.length,
     (await service.diff(id, 'NOTES.md', sides)).after,
+    (await service.review(id, { branch: 'v1' })).comparison.files.map(({ path }) => path).sort(),
   ];
   seen.errors = [
     await codeOf(service.search('total', { repoIds: ['nothing'] })),

@@ -69,10 +69,10 @@ export class Session {
       for (let attempt = 1; ; attempt++) {
         const begun = await Promise.all(codebases.map((codebase) => codebase.begin()));
         const before = begun.map(({ repo }) => repo);
-        const early = asksEarly && before.every(isReady) ? answerFor(before) : undefined;
+        const early = asksEarly && before.every(mayAnswerEarly) ? answerFor(before) : undefined;
         early?.catch(() => {});
         const repos = await Promise.all(codebases.map((codebase, i) => catchUp(codebase, begun[i])));
-        const isUnchanged = repos.every((repo, i) => isReady(repo) && repo.index?.builtAt === before[i].index?.builtAt);
+        const isUnchanged = repos.every((repo, i) => stateKey(repo) === stateKey(before[i]));
         try {
           const answer = await (early && isUnchanged ? early : answerFor(repos));
           if (!this.#isDamaged || attempt === MOST_ATTEMPTS) return { answer, repos, repo: repos[0] };
@@ -100,11 +100,11 @@ export class Session {
 }
 
 /** Only the built-in model answers early: a provider's vectors may lag, and a retry would call it twice. */
-function isReady({ freshness, lastBuild, settings }: Repo): boolean {
-  return (
-    freshness.isStale === false &&
-    !freshness.hint &&
-    lastBuild?.status === 'ok' &&
-    settings.model.provider === 'built-in'
-  );
+function mayAnswerEarly({ freshness, settings }: Repo): boolean {
+  return freshness.verdict === 'current' && settings.model.provider === 'built-in';
+}
+
+/** Changes whenever an answer about the repo, or a note in it, may. */
+function stateKey({ index, freshness, lastBuild }: Repo): string {
+  return JSON.stringify([index?.builtAt, freshness.hint, lastBuild?.startedAt, lastBuild?.status]);
 }

@@ -1,5 +1,4 @@
 /** Turns a view into a link that works on another machine. */
-import { branchBase } from '../core/history/branch-base';
 import type { Repo } from '../engine/api';
 import { isOnSite, isOnTeam } from './host';
 import { Observable } from './observable';
@@ -33,9 +32,7 @@ export function commitIfNotIndexed(commit: string | undefined, { index, lastBuil
 
 /** A comparison with an earlier index, or with another repo, exists only in this browser. */
 function hasPortablePage(view: View, repo: Repo): boolean {
-  return (
-    pageOf(view) === repo.id && (!view.compare || /^(ref:|parent$|target$)/.test(view.base ?? branchBase(repo) ?? ''))
-  );
+  return pageOf(view) === repo.id && (!view.compare || /^(ref:|parent$|target$)/.test(view.base ?? repo.usualBase));
 }
 
 /** Returns the part of the view that concerns this repo, or undefined if no other machine can reach the repo. */
@@ -58,7 +55,7 @@ export function sharedView(view: View, repo: Repo): View | undefined {
     all: q.trim() !== '' && hitRepos.get().some((other) => other !== id),
     ...(hasFile && { file, lines, at, blame, as, heading, side, full }),
     ...(hasPage && Object.fromEntries(Object.entries(page).filter(([, value]) => value))),
-    ...(hasPage && page.compare && { base: page.base ?? branchBase(repo) }),
+    ...(hasPage && page.compare && { base: page.base ?? repo.usualBase }),
   };
 }
 

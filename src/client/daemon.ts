@@ -36,6 +36,8 @@ export function connectToDaemon(token: string, isOnTeam: boolean): Connection {
     const why = hasOpened ? message : 'This address lacks the daemon’s token, or the daemon has stopped.';
     // With the connection lost, the repos' freshness is no longer known.
     const unknown = {
+      verdict: 'unknown',
+      label: 'Freshness unknown',
       state: 'unknown',
       commitsAhead: null,
       commitsBehind: null,

@@ -66,11 +66,10 @@ export function searchScope({
   q,
   on,
   alone,
-}: Pick<View, 'q' | 'on' | 'alone'>): Pick<SearchOptions, 'repoId' | 'preferredRepoId'> {
+}: Pick<View, 'q' | 'on' | 'alone'>): Pick<SearchOptions, 'repoId' | 'withRefs' | 'preferredRepoId'> {
   if (!on || !state.repos.get()?.some(({ id }) => id === on)) return {};
   const named = conditionsIn(parseQuery(q).expression).map(({ name }) => name);
-  if (named.includes('rev')) return {};
-  return alone && !named.includes('repo') ? { repoId: on } : { preferredRepoId: on };
+  return alone && !named.includes('repo') ? { repoId: on, withRefs: true } : { preferredRepoId: on };
 }
 
 /** A navigation that an extension handles outside the page, such as opening a file in the editor. */

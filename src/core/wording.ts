@@ -34,16 +34,6 @@ export function failedUpdate(startedAt: string, builtAt: string): string {
   return `Update failed at ${clockTime(startedAt)}; results are from the build of ${clockTime(builtAt)}.`;
 }
 
-/** Describes how an index differs from its source, such as "3 commits behind". Undefined if no gap is known. */
-export function staleness(
-  gap: Record<'commitsAhead' | 'commitsBehind' | 'changedFiles', number | null>,
-): string | undefined {
-  const { commitsAhead: ahead, commitsBehind: behind, changedFiles } = gap;
-  if (ahead) return behind ? `${grouped(behind)} behind, ${grouped(ahead)} ahead` : `${counted(ahead, 'commit')} ahead`;
-  if (behind) return `${counted(behind, 'commit')} behind`;
-  return changedFiles ? `${counted(changedFiles, 'file')} changed` : undefined;
-}
-
 export function duration(seconds: number): string {
   if (seconds < 90) return counted(Math.ceil(seconds), 'second');
   return seconds < 5400 ? counted(Math.round(seconds / 60), 'minute') : counted(Math.round(seconds / 3600), 'hour');

@@ -120,6 +120,7 @@ export const CHOSEN_REPOS = { repoId: TEXT, repoIds: optional(v.array(v.string()
 
 export const SEARCH_OPTIONS = options({
   ...CHOSEN_REPOS,
+  withRefs: FLAG,
   lineLimit: optional(COUNT),
   offset: v.optional(COUNT, 0),
   context: v.optional(v.pipe(COUNT, v.maxValue(100)), 0),

@@ -99,6 +99,7 @@ export const CALLS = {
   overview: reads('searcher', REPO_ID, ABORTABLE),
   exportGraph: reads('searcher', REPO_ID, ABORTABLE),
   changes: reads('service', REPO_ID, options(SIDES)),
+  review: reads('service', REPO_ID, options({ branch: TEXT })),
 
   compare: reads('engine', REPO_ID, options(SIDES)),
   diff: reads('engine', REPO_ID, PATH, options({ ...SIDES, oldPath: TEXT })),

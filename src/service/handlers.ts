@@ -9,6 +9,7 @@ import type {
   CompareOptions,
   Repo,
   RepoSettings,
+  Review,
   SearchParams,
   SearchResult,
 } from '../engine/api';
@@ -46,6 +47,22 @@ export function changes(
   return retryIfStorageDamaged(async () =>
     searcher('changesAgainst', repoId, await engine('storeBaseline', repoId, options), { signal: options.signal }),
   );
+}
+
+/** Compares with the merge base of `branch`. Without one, a folder is compared with HEAD, and a URL with its previous index. */
+export async function review(
+  context: ServiceContext,
+  repoId: string,
+  { branch = 'HEAD', signal }: { branch?: string; signal?: AbortSignal },
+): Promise<Review> {
+  const repo = (await context.engine('repos')).find(({ id }) => id === repoId);
+  const against = branch !== 'HEAD' ? `ref:${branch}` : repo?.source.kind === 'folder' ? 'HEAD' : 'previous';
+  const comparison = await context.engine('compare', repoId, { against, signal });
+  const found = await changes(context, repoId, { against, signal });
+  const notices = new Set([...comparison.notices, ...found.notices]);
+  if (branch === 'HEAD' && comparison.files.length === 0 && repo?.usualBase.startsWith('ref:'))
+    notices.add(`For this branch’s commits, compare it against ${repo.defaultBranch}.`);
+  return { ...found, comparison, notices: [...notices] };
 }
 
 export async function addRemote({ engine, model }: ServiceContext, options: AddRemoteOptions): Promise<Repo> {

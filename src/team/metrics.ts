@@ -8,7 +8,7 @@ import type { Team } from './team';
 /** An unknown value (null) is omitted, and never reported as 0. */
 const BY_REPO: [name: string, help: string, value: (repo: RepoStatus) => number | null][] = [
   ['commits_behind', 'Commits of the ref that the index lacks.', ({ commitsBehind }) => commitsBehind],
-  ['current', '1 if the last check found the index current.', ({ state }) => Number(state === 'current')],
+  ['current', '1 if the last check found the index current.', ({ verdict }) => Number(verdict === 'current')],
   ['failing', '1 if the last check or build failed.', ({ error }) => Number(error !== null)],
   ['chunks', 'Chunks in the index.', ({ chunks }) => chunks],
   [

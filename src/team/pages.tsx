@@ -4,7 +4,7 @@ import { renderToStaticMarkup } from 'react-dom/server';
 import { sum } from '../core/collections';
 import { compareText } from '../core/paths';
 import { isLoginRefused } from '../core/source/token';
-import { counted, duration, grouped, revisionName, shortCommit, staleness } from '../core/wording';
+import { counted, duration, grouped, revisionName, shortCommit } from '../core/wording';
 import TEXT_STYLE from '../text/text.css?raw';
 import type { Health, RepoStatus } from './status';
 
@@ -75,9 +75,9 @@ export function signInPage(alert: string | undefined): string {
 
 /** What needs attention comes first. */
 export function statusPage({ store, problems }: Health, repos: readonly RepoStatus[]): string {
-  const urgency = ({ error, state }: RepoStatus): number => (error ? 2 : Number(state !== 'current'));
+  const urgency = ({ error, verdict }: RepoStatus): number => (error ? 2 : Number(verdict !== 'current'));
   const inOrder = repos.toSorted((a, b) => urgency(b) - urgency(a) || compareText(a.name, b.name));
-  const current = repos.filter(({ state }) => state === 'current').length;
+  const current = repos.filter(({ verdict }) => verdict === 'current').length;
   return page(
     'Status',
     <>
@@ -127,15 +127,13 @@ export function statusPage({ store, problems }: Health, repos: readonly RepoStat
 }
 
 function Row({ repo }: { repo: RepoStatus }): ReactNode {
-  const { id, name, url, ref, state, build, checkedAt, commit, files, error } = repo;
-  const words =
-    { 'not-indexed': 'Not indexed', current: 'Up to date' }[state as string] ?? staleness(repo) ?? 'Unknown';
+  const { id, name, url, ref, verdict, label, build, checkedAt, commit, files, error } = repo;
   return (
     <tr>
       <td title={url}>{id && commit ? <a href={`/#in=${id}`}>{name}</a> : name}</td>
       <td>{ref && revisionName(ref)}</td>
-      <td className={state === 'current' ? 'good' : 'warn'}>
-        {words}
+      <td className={verdict === 'current' ? 'good' : 'warn'}>
+        {label}
         {build && <span className="dim">, {build === 'running' ? 'building' : 'in the queue'}</span>}
       </td>
       <td>

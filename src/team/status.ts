@@ -4,7 +4,8 @@ import { parseRemoteAddress, shortRef } from '../core/source/remote-address';
 import type { Freshness } from '../engine/api';
 import type { Team } from './team';
 
-export interface RepoStatus extends Pick<Freshness, 'commitsBehind' | 'commitsAhead' | 'changedFiles' | 'checkedAt'> {
+export interface RepoStatus
+  extends Pick<Freshness, 'verdict' | 'label' | 'commitsBehind' | 'commitsAhead' | 'changedFiles' | 'checkedAt'> {
   /** The id is null until the repo's first build has begun. */
   id: string | null;
   name: string;
@@ -68,12 +69,14 @@ export async function repoStatuses(team: Team): Promise<RepoStatus[]> {
   return [...tracked.values()].map(({ remote, repoId, error, build }) => {
     const repo = repos.get(repoId ?? '');
     const { index, freshness, lastBuild } = repo ?? {};
-    const isCurrent = freshness?.state === 'current';
+    const verdict = freshness?.verdict ?? 'unknown';
     return {
       id: repo?.id ?? null,
       name: repo?.name ?? remote.name,
       url: parseRemoteAddress(remote.url).url,
       ref: repo?.ref ?? (remote.ref ? shortRef(remote.ref) : null),
+      verdict,
+      label: freshness?.label ?? 'Not indexed',
       state: index && freshness ? freshness.state : 'not-indexed',
       commitsBehind: freshness?.commitsBehind ?? null,
       commitsAhead: freshness?.commitsAhead ?? null,
@@ -84,7 +87,7 @@ export async function repoStatuses(team: Team): Promise<RepoStatus[]> {
       builtAt: index?.builtAt ?? null,
       files: index?.files ?? 0,
       chunks: index?.chunks ?? 0,
-      error: freshness?.error ?? (isCurrent ? undefined : (lastBuild?.error ?? error)) ?? null,
+      error: freshness?.error ?? (verdict === 'current' ? undefined : (lastBuild?.error ?? error)) ?? null,
     };
   });
 }

@@ -25,7 +25,7 @@ async function refuseToOverwrite(out: string): Promise<void> {
 
 /** A failed build is ignored if a later check has found the index current. */
 const isComplete = ({ lastBuild, freshness, modelWork, updateError }: Repo): boolean =>
-  !updateError && !modelWork?.error && (lastBuild?.status === 'ok' || freshness.isStale === false);
+  !updateError && !modelWork?.error && (lastBuild?.status === 'ok' || freshness.verdict === 'current');
 
 export async function index(
   typed: string,
@@ -68,8 +68,7 @@ export async function status(typed: string, options: PrintOptions): Promise<numb
     repo ? statusText(repo, session.progress.get(repo.id)) : `${shown} is not indexed. Run: tidemark index ${shown}`,
   );
   if (repo && otherRef) say([refChangeNotice(repo, otherRef)]);
-  if (otherRef || repo?.freshness.isStale) return 1;
-  return repo?.freshness.isStale === false && repo.freshness.state !== 'unknown' ? 0 : 2;
+  return otherRef ? 1 : { current: 0, stale: 1, unknown: 2 }[repo?.freshness.verdict ?? 'unknown'];
 }
 
 export async function files(typed: string, options: PrintOptions & { skipped?: boolean }): Promise<number> {

@@ -26,8 +26,8 @@ export function say(notices: readonly string[]): void {
 
 /** Prints the freshness unless the index is known to be current. Returns whether it is known to be stale. */
 export function warnIfStale(repo: Repo): boolean {
-  if (repo.freshness.isStale !== false) say([freshnessLine(repo), repo.updateError?.message ?? []].flat());
-  return repo.freshness.isStale === true;
+  if (repo.freshness.verdict !== 'current') say([freshnessLine(repo), repo.updateError?.message ?? []].flat());
+  return repo.freshness.verdict === 'stale';
 }
 
 const sessions: Session[] = [];

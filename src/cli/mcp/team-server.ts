@@ -2,7 +2,7 @@
 import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
 import * as v from 'valibot';
 import { TidemarkError } from '../../core/errors';
-import { counted, grouped, printable, staleness } from '../../core/wording';
+import { counted, grouped, printable } from '../../core/wording';
 import { VERSION } from '../../daemon/installation';
 import type { Repo } from '../../engine/api';
 import type { Calls } from '../../service/api';
@@ -27,7 +27,7 @@ const path = v.optional(v.string());
 const noAdvice = (): string => '';
 
 function summary(repos: readonly Repo[], unindexed: readonly Unindexed[]): string {
-  const current = repos.filter(({ freshness }) => freshness.state === 'current').length;
+  const current = repos.filter(({ freshness }) => freshness.verdict === 'current').length;
   return `Freshness: ${grouped(current)} of ${counted(repos.length + unindexed.length, 'repo')} current.`;
 }
 
@@ -55,11 +55,7 @@ const TOOLS: Record<string, Tool<TeamCall>> = {
     { path, maxTokens: v.optional(v.pipe(v.number(), v.minValue(50)), 1500) },
     async ({ path = '', maxTokens }, { repos }) => {
       const rows = [
-        ...repos.all.map((repo) => {
-          const { ref, index, freshness } = repo;
-          const state = index ? (staleness(freshness) ?? freshness.state) : 'not indexed';
-          return [repos.labelOf(repo), ` (${ref}): ${state}`];
-        }),
+        ...repos.all.map((repo) => [repos.labelOf(repo), ` (${repo.ref}): ${repo.freshness.label.toLowerCase()}`]),
         ...repos.unindexed.map(({ name, why }) => [name, `: not indexed. ${why}`]),
       ];
       const lines = rows.flatMap((row) =>

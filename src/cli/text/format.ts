@@ -19,15 +19,13 @@ import { paint } from './paint';
 const LONGEST_LINE = 1000;
 
 export function freshnessLine(
-  { index, lastBuild, freshness: { state, isStale, hint, error }, ref }: Repo,
+  { index, lastBuild, freshness: { verdict, hint, error }, ref }: Repo,
   advice = adviceOn,
 ): string {
   if (!index)
     return lastBuild?.status === 'running' ? 'Freshness: partial; still indexing.' : 'Freshness: not indexed.';
   const place = index.commit ? ` (${ref ? `${ref} at` : 'commit'} ${shortCommit(index.commit)})` : '';
-  // A folder can be at the indexed commit and still have edited files.
-  const word = state === 'current' && isStale ? 'stale' : state;
-  return printable(`Freshness: ${hint ? `${word}${place}. ${hint}${advice(error)}` : `current${place}.`}`);
+  return printable(`Freshness: ${verdict}${place}.${hint ? ` ${hint}${advice(error)}` : ''}`);
 }
 
 export function adviceOn(failure: Failure | undefined): string {

@@ -2,8 +2,7 @@
 import { qualifiedName } from '../../core/chunking/outline';
 import { groupBy, sum } from '../../core/collections';
 import { counted, printable, shortCommit } from '../../core/wording';
-import type { ChangedFile, ChangedSymbol, Comparison, UseAtRisk } from '../../engine/api';
-import type { Review } from '../questions/review';
+import type { ChangedFile, ChangedSymbol, Comparison, Review, UseAtRisk } from '../../engine/api';
 import { type Budget, type Section, sectionsText } from './budget';
 import { locationText, pathText, placeLine } from './format';
 import { paint } from './paint';

@@ -1,6 +1,6 @@
 import type { ChangedFile } from '../../core/history/changed-files';
 import type { LogEntry } from '../../core/history/commit';
-import type { Abortable, Baseline, WithNotices } from './graph';
+import type { Abortable, Baseline, Changes, WithNotices } from './graph';
 
 export type { ChangedFile, FileDiff } from '../../core/history/changed-files';
 export type { LogEntry } from '../../core/history/commit';
@@ -91,4 +91,8 @@ export interface CommitHit extends LogEntry {
   repoId: string;
   /** For `type:diff`: the files in which the text was added or removed. */
   files?: { path: string; added: number; removed: number }[];
+}
+
+export interface Review extends Changes {
+  comparison: Comparison;
 }

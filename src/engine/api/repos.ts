@@ -14,6 +14,9 @@ export interface Repo {
   ref: string | null;
   /** The default branch of its source, if that is known. */
   defaultBranch?: string;
+  hasHistory: boolean;
+  /** What a comparison opens against: the default branch if this is another, or else `HEAD` or `previous`. */
+  usualBase: string;
   /** Where a folder is on disk. A browser cannot tell. */
   path?: string;
   /** The sub-folder that is indexed; '' for the whole tree. */
@@ -135,6 +138,10 @@ export interface Preferences {
 }
 
 export interface Freshness {
+  /** Whether answers can be trusted to equal the source's. An index can be behind by commits and still be current. */
+  verdict: 'current' | 'stale' | 'unknown';
+  /** A few words for a badge or a list, such as "3 commits behind". */
+  label: string;
   state: 'current' | 'behind' | 'ahead' | 'diverged' | 'unknown' | 'no-history';
   commitsAhead: number | null;
   commitsBehind: number | null;
@@ -157,6 +164,8 @@ export interface Freshness {
   error?: Failure;
   /** While `state` is 'unknown': the last check that succeeded, if it was of this index. */
   lastKnown?: Pick<Freshness, 'state' | 'commitsAhead' | 'commitsBehind' | 'changedFiles' | 'checkedAt'>;
+  /** `lastKnown`, if it found a gap and nothing newer is known. The label then gives that gap. */
+  rememberedGap?: Freshness['lastKnown'];
 }
 
 /** The commits and file changes that the index lacks, as of the last check. */

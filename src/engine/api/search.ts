@@ -12,6 +12,8 @@ export interface SearchOptions extends Abortable {
   repoId?: string;
   /** Several repos, in place of `repoId`. */
   repoIds?: string[];
+  /** A query with `rev:` may also search other refs of the chosen repos. */
+  withRefs?: boolean;
   /** This ref is searched instead of its source's first ref. Other sources are still searched. */
   preferredRepoId?: string;
   limit?: number;

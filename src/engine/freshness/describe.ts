@@ -1,7 +1,7 @@
 /** Freshness is derived from the stored check each time, so it cannot disagree with it. */
 
 import { NO_CHANGES } from '../../core/snapshot/merkle';
-import { clockTime, counted, shortCommit, staleness } from '../../core/wording';
+import { clockTime, counted, grouped, shortCommit } from '../../core/wording';
 import type { Freshness, Missing, Upstream } from '../api';
 import type { RepoRecord } from '../storage/records';
 import { blockerOf } from './auto-update';
@@ -13,10 +13,12 @@ export function canBeChecked({ source }: RepoRecord): boolean {
   return !['upload', 'archive', 'import'].includes(source.kind);
 }
 
+type Facts = Omit<Freshness, 'verdict' | 'label' | 'hint'>;
+
 export function freshnessOf(repo: RepoRecord): Freshness {
   const { index } = repo;
   const check = canBeChecked(repo) ? repo.check : null;
-  const freshness: Freshness = {
+  const facts: Facts = {
     state: canBeChecked(repo) ? stateOf(check) : 'no-history',
     commitsAhead: check?.distance?.ahead ?? null,
     commitsBehind: check?.distance?.behind ?? null,
@@ -30,12 +32,33 @@ export function freshnessOf(repo: RepoRecord): Freshness {
     ...(check?.changedFiles && isPartial(repo) && { isPartial: true }),
     ...(check?.leftOutDiffers && { leftOutDiffers: true }),
     ...(check?.lastKnown && { lastKnown: check.lastKnown }),
+    // An old "up to date" may no longer hold, but an old gap does.
+    ...(check?.lastKnown &&
+      check.changedFiles === null &&
+      gapText(check.lastKnown) && { rememberedGap: check.lastKnown }),
+    ...(check?.error && { error: check.error }),
   };
-  const hint = hintFor(repo, freshness);
-  return { ...freshness, ...(hint && { hint }), ...(check?.error && { error: check.error }) };
+  const verdict = facts.isStale ? 'stale' : facts.isStale === null || facts.state === 'unknown' ? 'unknown' : 'current';
+  const hint = hintFor(repo, facts);
+  return { verdict, label: index ? labelFor(facts) : 'Not indexed', ...facts, ...(hint && { hint }) };
 }
 
-function hintFor(repo: RepoRecord, freshness: Freshness): string | undefined {
+/** Such as "3 commits behind". Undefined if no gap is known. */
+function gapText(gap: Pick<Facts, 'commitsAhead' | 'commitsBehind' | 'changedFiles'>): string | undefined {
+  const { commitsAhead: ahead, commitsBehind: behind, changedFiles } = gap;
+  if (ahead) return behind ? `${grouped(behind)} behind, ${grouped(ahead)} ahead` : `${counted(ahead, 'commit')} ahead`;
+  if (behind) return `${counted(behind, 'commit')} behind`;
+  return changedFiles ? `${counted(changedFiles, 'file')} changed` : undefined;
+}
+
+function labelFor(facts: Facts): string {
+  const { state, changedFiles, isPartial } = facts;
+  if (state === 'unknown') return gapText(facts.rememberedGap ?? facts) ?? 'Freshness unknown';
+  if (state === 'current' && isPartial) return `${counted(changedFiles ?? 0, 'file')} missing`;
+  return gapText(facts) ?? (changedFiles === null ? 'Cannot be checked' : 'Up to date');
+}
+
+function hintFor(repo: RepoRecord, freshness: Facts): string | undefined {
   const { state, commitsAhead, commitsBehind, changedFiles, headRef } = freshness;
   const { index, ref, source } = repo;
   if (!index) return 'There is no finished index yet.';
@@ -74,12 +97,12 @@ function hintFor(repo: RepoRecord, freshness: Freshness): string | undefined {
     : `${position}, but no indexed file differs, so results are the same.`;
 }
 
-function whyUnknown({ check, index }: RepoRecord, { changedFiles, lastKnown }: Freshness): string {
+function whyUnknown({ check, index }: RepoRecord, { changedFiles, lastKnown }: Facts): string {
   const hasMoved = check?.headCommit && check.headCommit !== index?.commit;
   const unchecked = hasMoved
     ? `The source is at ${shortCommit(check.headCommit as string)}, which the index has not been compared with.`
     : 'The source has not been checked yet.';
-  const was = lastKnown && staleness(lastKnown);
+  const was = lastKnown && gapText(lastKnown);
   return [
     check?.error?.message ?? unchecked,
     changedFiles && `${counted(changedFiles, 'file')} changed since the index was built.`,

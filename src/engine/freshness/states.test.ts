@@ -89,6 +89,13 @@ test('a second ref parses only what differs, has its own state, and no hit leaks
   expect(tag).toMatchObject({ sourceId: main.sourceId, lastBuild: { parsedFiles: 1 } });
   expect(await paths('novelty Retry')).toEqual(['new.txt']);
   expect(await paths('novelty Retry rev:v1')).toEqual(['src/retry.go']);
+  const inMain = async (query, withRefs) => (await app.search(query, { repoId: main.id, withRefs })).hits;
+  expect(await inMain('Retry rev:v1', false)).toEqual([]);
+  expect(await inMain('Retry rev:v1', true)).toMatchObject([{ path: 'src/retry.go' }]);
+  expect(await inMain('novelty Retry', true)).toMatchObject([{ path: 'new.txt' }]);
+  expect([main.usualBase, tag.usualBase]).toEqual(['previous', 'ref:main']);
+  expect(main.freshness).toMatchObject({ verdict: 'current', label: 'Up to date' });
   source.commit({ 'more.txt': 'more' });
+  expect(await app.check(main.id)).toMatchObject({ verdict: 'stale', label: '1 commit behind' });
   expect([(await app.check(main.id)).state, (await app.check(tag.id)).state]).toEqual(['behind', 'current']);
 });

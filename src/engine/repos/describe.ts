@@ -12,14 +12,20 @@ import type { RepoRecord } from '../storage/records';
 export function describeRepo(repo: RepoRecord, buildsElsewhere: boolean): Repo {
   const updateBlocker = blockerOf(repo, buildsElsewhere);
   const { id, name, sourceId, source, ref, root, settings, index, builds } = repo;
+  const defaultBranch =
+    settings.defaultBranch ||
+    (repo.check?.defaultBranch ?? (source.kind === 'remote' && source.defaultBranch)) ||
+    undefined;
+  const hasHistory =
+    source.kind === 'remote' || (['folder', 'revision'].includes(source.kind) && Boolean(index?.commit));
+  const isOnBranch = hasHistory && defaultBranch && ref !== defaultBranch;
   return {
     id,
     name,
     sourceId,
-    defaultBranch:
-      repo.settings.defaultBranch ||
-      (repo.check?.defaultBranch ?? (source.kind === 'remote' && source.defaultBranch)) ||
-      undefined,
+    defaultBranch,
+    hasHistory,
+    usualBase: isOnBranch ? `ref:${defaultBranch}` : repo.check?.uncommittedFiles ? 'HEAD' : 'previous',
     source: source.kind === 'remote' ? { kind: source.kind, url: source.url, ref: source.ref } : source,
     ref,
     ...(repo.path && { path: repo.path }),

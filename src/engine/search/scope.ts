@@ -11,7 +11,7 @@ import type { SearchOptions } from '../api';
 import type { RepoRecord } from '../storage/records';
 import { unknownRepo } from '../storage/repo-table';
 
-export type Chosen = Pick<SearchOptions, 'repoId' | 'repoIds' | 'preferredRepoId'>;
+export type Chosen = Pick<SearchOptions, 'repoId' | 'repoIds' | 'withRefs' | 'preferredRepoId'>;
 
 export const chosenIds = ({ repoId, repoIds }: Chosen): string[] | undefined =>
   repoId === undefined ? repoIds : [repoId];
@@ -56,6 +56,11 @@ export function reposToSearch(all: readonly RepoRecord[], query: Query, chosen: 
   const unknown = ids?.find((id) => !known.has(id));
   if (unknown !== undefined) throw unknownRepo(unknown);
   const namesRefs = conditionsIn(query.expression).some(({ name }) => name === 'rev');
+  if (namesRefs && chosen.withRefs) {
+    const sources = new Set(all.filter(({ id }) => wanted.has(id)).map(({ sourceId }) => sourceId));
+    // Another folder of the same source is another checkout, and not a ref of this one.
+    for (const { id, sourceId, source } of all) if (sources.has(sourceId) && source.kind !== 'folder') wanted.add(id);
+  }
   const namesById = new Set([...valuesOf(query, 'repo'), ...wanted]);
   // A repo whose first build has failed must not stand for its source, if another does.
   const isDead = ({ index, draft, builds }: RepoRecord): boolean => !index && !draft && builds[0]?.status !== 'running';

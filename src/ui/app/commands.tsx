@@ -4,7 +4,7 @@ import { tidemark } from '../../client/page-api';
 import { closePage, homeView, navigate, view } from '../../client/view';
 import type { Repo } from '../../engine/api';
 import { mapView } from '../graph/links';
-import { compareView, hasHistory, logView } from '../history/links';
+import { compareView, logView } from '../history/links';
 import { type Command, Palette } from '../palette/Palette';
 import { showAddRepo } from '../repos/AddRemoteForm';
 import { showDialog } from './dialogs';
@@ -63,7 +63,7 @@ export function commandsFor(repos: readonly Repo[]): Command[] {
         'Home of': () => navigate(homeView(id)),
         'Map of': () => navigate(mapView(id)),
         Compare: () => navigate(compareView(id)),
-        ...(hasHistory(repos[i]) && { 'Log of': () => navigate(logView(id)) }),
+        ...(repos[i].hasHistory && { 'Log of': () => navigate(logView(id)) }),
         'Files of': () => showRepo(id, 'Files'),
       }).map(([verb, run]) => ({ label: `${verb} ${name} ${ref ?? ''}`, run })),
     ),

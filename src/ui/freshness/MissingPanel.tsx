@@ -10,13 +10,12 @@ import { ChangedFiles } from '../files/ChangedFiles';
 import { MessageLine } from '../history/CommitRow';
 import { BuildProgress } from '../repos/BuildProgress';
 import { canBeChecked, problemOf } from './problem';
-import { rememberedGap } from './remembered-gap';
 import { UpdateButton } from './UpdateButton';
 
 /** Lists the commits and changed files that the index lacks. */
 export function MissingPanel({ repo }: { repo: Repo }): ReactNode {
   const { hint, state, lastKnown } = repo.freshness;
-  const { checkedAt, commitsBehind, changedFiles } = rememberedGap(repo.freshness) ?? repo.freshness;
+  const { checkedAt, commitsBehind, changedFiles } = repo.freshness.rememberedGap ?? repo.freshness;
   const goodCheckAt = state === 'unknown' ? lastKnown?.checkedAt : checkedAt;
   const { value: missing } = useLoaded(() => tidemark.missing(repo.id), [repo.id, checkedAt, state, changedFiles]);
   const act = useSharedAction();

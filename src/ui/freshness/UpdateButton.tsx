@@ -24,7 +24,11 @@ export function UpdateButton({ repo, run }: { repo: Repo; run(step: () => Promis
   const step = !isOnTeam && nextStep(repo);
   return (
     step && (
-      <button type="button" className={repo.freshness.isStale ? 'primary' : undefined} onClick={() => run(step[1])}>
+      <button
+        type="button"
+        className={repo.freshness.verdict === 'stale' ? 'primary' : undefined}
+        onClick={() => run(step[1])}
+      >
         {step[0]}
       </button>
     )

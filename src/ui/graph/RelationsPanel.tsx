@@ -10,7 +10,7 @@ import { Paged } from '../controls/Paged';
 import { Tabs } from '../controls/Tabs';
 import { useSavedScroll } from '../controls/visit-hooks';
 import { versionOf } from '../files/indexed-file';
-import { hasHistory, logView } from '../history/links';
+import { logView } from '../history/links';
 import { CallPathForm } from './CallPathForm';
 import { CallTree } from './CallTree';
 import { Impact } from './Impact';
@@ -131,7 +131,7 @@ function RelationTabs({
         )}
         {loaded.value && target.kind !== 'file' && <ReferenceCounts uses={loaded.value} />}
         <span className="grow" />
-        {hasHistory(repo) && place && place.kind !== 'file' && (
+        {repo.hasHistory && place && place.kind !== 'file' && (
           <IconButton icon={History} label="Log of this symbol" onClick={() => showLog(place)} />
         )}
         <IconButton icon={Waypoints} label="Show as a map" onClick={() => navigate(mapView(repo.id, target))} />

@@ -11,7 +11,6 @@ import { ChangeLists, useFileFilter } from './ChangeLists';
 import { CompareHeader } from './CompareHeader';
 import { FileDiffPane } from './FileDiffPane';
 import { HistoryStatus, useHistory } from './HistoryStatus';
-import { usualBaseline } from './links';
 import '../graph/graph.css';
 
 interface Props {
@@ -33,7 +32,7 @@ function fileNamed({ files }: Comparison, name: string): ChangedFile | undefined
 }
 
 export default function ComparePage({ repo, repos, view, viewer }: Props): ReactNode {
-  const sides = { against: view.base ?? usualBaseline(repo), head: view.head, direct: view.direct };
+  const sides = { against: view.base ?? repo.usualBase, head: view.head, direct: view.direct };
   const indexState = `${repo.index?.commit} ${repo.index?.merkleRoot}`;
   const request = useHistory(
     (signal) => tidemark.compare(repo.id, { ...sides, signal }),

@@ -7,7 +7,6 @@ import { type Choice, ChoiceList } from '../controls/ChoiceList';
 import { Dialog } from '../controls/Dialog';
 import { useAction, useLoaded } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
-import { hasHistory } from './links';
 
 const SHOWN = 60;
 
@@ -33,7 +32,7 @@ export function pickRef(
 function RefPicker({ repo, title, choose, others = [], hint, close }: Props & { close(): void }): ReactNode {
   const [typed, setTyped] = useState('');
   const { value: refs, failure } = useLoaded(
-    async (signal) => (hasHistory(repo) ? tidemark.refs(repo.id, { signal }) : []),
+    async (signal) => (repo.hasHistory ? tidemark.refs(repo.id, { signal }) : []),
     [repo.id],
   );
   const act = useAction(async (choice: Choice) => Promise.resolve(choice.run()).then(close));
@@ -51,7 +50,7 @@ function RefPicker({ repo, title, choose, others = [], hint, close }: Props & { 
     })),
   ];
   // Any text can be chosen: a commit id, or a ref that was fetched earlier and cannot be listed offline.
-  if (wanted && hasHistory(repo) && !matching.some(({ name }) => name === wanted))
+  if (wanted && repo.hasHistory && !matching.some(({ name }) => name === wanted))
     choices.push({ label: wanted, note: 'as typed', run: () => choose(wanted) });
   return (
     <Dialog title={title} onClose={close}>

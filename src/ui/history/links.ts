@@ -1,18 +1,13 @@
-/** Builds the views of comparisons and logs, and decides which repos have a history. */
+/** Builds the views of comparisons and logs. */
 
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
 import { type LineRange, NO_FILE, NO_PAGE, navigate, type View } from '../../client/view';
 import { TidemarkError } from '../../core/errors';
-import { branchBase } from '../../core/history/branch-base';
 import { filterText } from '../../core/query/tokens';
 import { isCommitId, parseRemoteAddress } from '../../core/source/remote-address';
 import { shortCommit } from '../../core/wording';
 import type { Repo } from '../../engine/api';
-
-export function hasHistory({ source, index }: Repo): boolean {
-  return source.kind === 'remote' || (['folder', 'revision'].includes(source.kind) && Boolean(index?.commit));
-}
 
 export function compareView(
   repoId: string,
@@ -32,15 +27,10 @@ export function logView(
   return { ...NO_PAGE, log: repoId, of: of.path, range: of.lines, name: of.name, head: of.from };
 }
 
-/** The default base of a comparison. It shows a branch's work, or else uncommitted work, or else the last update. */
-export function usualBaseline(repo: Repo): string {
-  return (hasHistory(repo) && branchBase(repo)) || (repo.freshness.uncommittedFiles ? 'HEAD' : 'previous');
-}
-
 /** Returns the comparison that shows the commits that the index lacks, if any are known. */
 export function missingView(repo: Repo): Partial<View> | undefined {
   const { commitsAhead, commitsBehind, indexedCommit, headCommit } = repo.freshness;
-  if (!commitsBehind || !indexedCommit || !headCommit || !hasHistory(repo)) return undefined;
+  if (!commitsBehind || !indexedCommit || !headCommit || !repo.hasHistory) return undefined;
   // An update also removes the commits that only the index has, which only a direct comparison shows.
   return compareView(repo.id, { base: `ref:${indexedCommit}`, head: headCommit, direct: Boolean(commitsAhead) });
 }

@@ -14,7 +14,6 @@ import { ViewLink } from '../controls/ViewLink';
 import { useSavedScroll } from '../controls/visit-hooks';
 import { mapView, viewOf } from '../graph/links';
 import { folderPicture } from '../graph/pictures';
-import { hasHistory } from '../history/links';
 import { openActions } from '../repos/repo-actions';
 import { RecentSearches, SearchTips } from '../search/SearchTips';
 import { Languages } from './Languages';
@@ -49,7 +48,7 @@ export function Home({ repo, isChosen, above }: Props): ReactNode {
           <SearchTips hasSample={repo.source.kind === 'sample'} />
           {overview && <Languages languages={overview.languages} />}
           {overview && <StartingPoints repoId={repo.id} overview={overview} />}
-          {overview && hasHistory(repo) && <RecentCommits repo={repo} isChosen={isChosen} />}
+          {overview && repo.hasHistory && <RecentCommits repo={repo} isChosen={isChosen} />}
           <RecentSearches />
         </div>
         <div className="home-main">

@@ -13,7 +13,6 @@ import { Problem } from '../controls/Problem';
 import { ViewLink } from '../controls/ViewLink';
 import { FreshnessBadge } from '../freshness/FreshnessBadge';
 import { canBeChecked, problemOf } from '../freshness/problem';
-import { rememberedGap } from '../freshness/remembered-gap';
 import { UpdateButton } from '../freshness/UpdateButton';
 import { ModelProgress } from '../models/ModelProgress';
 import { BuildProgress } from './BuildProgress';
@@ -72,8 +71,8 @@ export function RepoCard({ repo, isCurrent }: { repo: Repo; isCurrent: boolean }
       ) : (
         <>
           <div className="repo-state">
-            {index ? <FreshnessBadge repo={repo} /> : <span className="badge">Not indexed</span>}
-            {index && !rememberedGap(freshness) && (
+            {index ? <FreshnessBadge repo={repo} /> : <span className="badge">{freshness.label}</span>}
+            {index && !freshness.rememberedGap && (
               <span className="repo-notes clipped last-check">
                 {check.pending ? 'checking…' : <LastCheck freshness={freshness} />}
               </span>

@@ -21,7 +21,7 @@ import type { Repo } from '../../engine/api';
 import { showRepo } from '../app/linked-dialogs';
 import type { MenuItem } from '../controls/menu-items';
 import { mapView } from '../graph/links';
-import { compareView, hasHistory, logView } from '../history/links';
+import { compareView, logView } from '../history/links';
 import { pickRef } from '../history/RefPicker';
 import { showShare } from '../sharing/ShareDialog';
 import { showSubmodules } from './SubmodulesDialog';
@@ -43,7 +43,7 @@ export function openActions(repo: Repo, run: (step: () => Promise<unknown>) => v
     { icon: FolderTree, label: 'Browse', run: () => run(() => browse(id)) },
     { icon: Waypoints, label: 'Map', run: () => navigate(mapView(id)) },
     { icon: GitCompareArrows, label: 'Compare', run: () => navigate(compareView(id)) },
-    ...(hasHistory(repo) ? [{ icon: History, label: 'Log', run: () => navigate(logView(id)) }] : []),
+    ...(repo.hasHistory ? [{ icon: History, label: 'Log', run: () => navigate(logView(id)) }] : []),
   ];
 }
 
@@ -54,7 +54,7 @@ export function maintenanceActions(repo: Repo): (Action | false | null | undefin
       hint: 'It starts with the first ref’s patterns, and only the files that differ are indexed. Search it with rev:name.',
     });
   return [
-    !isOnTeam && hasHistory(repo) && { icon: GitBranchPlus, label: 'Add a branch or tag', run: addRef },
+    !isOnTeam && repo.hasHistory && { icon: GitBranchPlus, label: 'Add a branch or tag', run: addRef },
     index?.submodules && {
       icon: Boxes,
       label: counted(index.submodules.length, 'submodule'),

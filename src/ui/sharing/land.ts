@@ -1,6 +1,6 @@
 import { land, NO_PAGE, view } from '../../client/view';
 import type { Repo } from '../../engine/api';
-import { hasHistory, parsePullUrl, pullView } from '../history/links';
+import { parsePullUrl, pullView } from '../history/links';
 
 /** Opens the pending shared link's view in `repo`. Without a repo, it dismisses the link. */
 export function openLinkIn(repo: Repo | undefined): void {
@@ -26,7 +26,7 @@ export function openLinkIn(repo: Repo | undefined): void {
   } = view.get();
   const pull = parsePullUrl(address)?.ref;
   // A log's line range and a comparison's files refer to the sender's commit, so that becomes the head.
-  const pinsPage = commit && !head && (log || (compare && base)) && hasHistory(repo) && commit !== repo.index?.commit;
+  const pinsPage = commit && !head && (log || (compare && base)) && repo.hasHistory && commit !== repo.index?.commit;
   land({
     ...{ file, lines, heading, side, at, commit, in: repo.id },
     ...{ compare: compare && repo.id, log: log && repo.id, map: map && repo.id },

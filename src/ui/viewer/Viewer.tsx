@@ -17,7 +17,7 @@ import { versionOf } from '../files/indexed-file';
 import { viewOf } from '../graph/links';
 import { type Relations, RelationsPanel } from '../graph/RelationsPanel';
 import { HistoryDownload } from '../history/HistoryStatus';
-import { commitView, hasHistory } from '../history/links';
+import { commitView } from '../history/links';
 import { RepoCard } from '../repos/RepoCard';
 import { LinkedCommit } from '../sharing/LinkedCommit';
 import { CodeView, type CodeViewHandle } from './CodeView';
@@ -57,7 +57,7 @@ export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode 
   if (isArrived && rendered !== isRendered(path, view)) setRendered(!rendered);
   const subject = isArrived ? JSON.stringify([repo.id, path, at, rendered]) : undefined;
 
-  const blame = useBlame(repo, view.blame && hasHistory(repo) ? file : undefined);
+  const blame = useBlame(repo, view.blame && repo.hasHistory ? file : undefined);
   const marks = useQueryMarks(view.q, file?.text);
   // Relations are dropped on an update, since their line numbers may then point to other symbols.
   const [relations, setRelations] = useVisitState<Relations>('relations', versionOf(repo));

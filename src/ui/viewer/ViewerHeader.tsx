@@ -22,7 +22,7 @@ import type { MenuGroups } from '../controls/menu-items';
 import { PathLabel } from '../controls/PathLabel';
 import { ViewLink } from '../controls/ViewLink';
 import { UpstreamMark } from '../freshness/UpstreamMark';
-import { hasHistory, logView } from '../history/links';
+import { logView } from '../history/links';
 import { excerptActions } from '../search/excerpt-actions';
 import { canBeRendered, isRendered, type OpenFile } from './open-file';
 
@@ -71,7 +71,7 @@ export function ViewerHeader({
     return [
       [
         !at && { icon: Network, label: 'What uses this file', run: onUses },
-        lines && hasHistory(repo) && { icon: ListRestart, label: 'Log of the chosen lines', run: () => showLog(lines) },
+        lines && repo.hasHistory && { icon: ListRestart, label: 'Log of the chosen lines', run: () => showLog(lines) },
       ],
       ...(file && !at ? excerptActions(repo, { ...file, startLine, endLine, text }) : []),
     ];
@@ -99,7 +99,7 @@ export function ViewerHeader({
         </QuietButton>
         <span className="grow" />
         {canBeRendered(path) && <QuietButton onClick={onSwitchForm}>{rendered ? 'Source' : 'Rendered'}</QuietButton>}
-        {hasHistory(repo) && (
+        {repo.hasHistory && (
           <>
             <QuietButton
               id="blame"

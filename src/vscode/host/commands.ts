@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import { displayText } from '../../core/bidi';
 import { TidemarkError } from '../../core/errors';
-import { branchBase } from '../../core/history/branch-base';
 import { likeText } from '../../core/query/like-text';
 import { queryForSelection } from '../../core/query/selected-text';
 import { listed } from '../../core/wording';
@@ -106,7 +105,7 @@ export function commandsFor(
       const repo = await currentRepo(root);
       if (!repo.index?.commit)
         throw refusal(`${root.folder.name} is not a git checkout with a commit, so it has no branch.`);
-      await views.show('page', { type: 'show', changes: { compare: repo.id, base: branchBase(repo) ?? 'HEAD' } });
+      await views.show('page', { type: 'show', changes: { compare: repo.id, base: repo.usualBase } });
     },
 
     async update() {

@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import { statusText } from '../../cli/text/format';
 import { displayText } from '../../core/bidi';
-import { clockTime, grouped, staleness } from '../../core/wording';
+import { clockTime, grouped } from '../../core/wording';
 import type { Progress, Repo } from '../../engine/api';
 import type { RootState } from '../messages';
 import type { Workspace } from './workspace';
@@ -26,14 +26,13 @@ function statusOf(
   if (failure || repo?.updateError) return ['warning', repo?.index ? 'update failed' : 'not indexed'];
   if (!repo?.index) return ['sync~spin', 'starting'];
   const { freshness, modelWork } = repo;
-  if (freshness.isStale === null) return ['warning', 'freshness unknown'];
+  const label = freshness.label.toLowerCase();
+  if (freshness.verdict !== 'current') return [freshness.verdict === 'stale' ? 'edit' : 'warning', label];
   if (modelWork?.error) return ['warning', 'the model failed'];
-  const gap = staleness(freshness);
-  if (gap) return ['edit', gap];
   if (!isWatched && freshness.checkedAt) return ['history', `last checked at ${clockTime(freshness.checkedAt)}`];
   return modelWork
     ? ['sync~spin', `embedding ${grouped(modelWork.done)} of ${grouped(modelWork.total)}`]
-    : ['check', 'up to date'];
+    : ['check', label];
 }
 
 export function showStatus(workspace: Workspace): vscode.Disposable {

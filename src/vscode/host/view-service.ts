@@ -1,6 +1,4 @@
 /** Wraps the daemon's service for a webview, and limits it to this window's roots. */
-import { conditionsIn } from '../../core/query/expression';
-import { parseQuery } from '../../core/query/query';
 import { assertCallName, type Call, type Calls } from '../../service/api';
 import type { Workspace } from './workspace';
 
@@ -10,10 +8,9 @@ export function viewService(workspace: Workspace): Call {
     repos: () => daemon.ask(async (service) => workspace.reposAmong(await service.repos())),
     search: (query, options) =>
       daemon.ask(async (service) => {
-        const namesRef = conditionsIn(parseQuery(query ?? '').expression).some(({ name }) => name === 'rev');
-        const repos = workspace.reposAmong(await service.repos());
-        const repoIds = repos.filter(({ source }) => namesRef || source.kind === 'folder').map(({ id }) => id);
-        return service.search(query, { ...options, repoIds });
+        const all = await service.repos();
+        const repoIds = workspace.roots.flatMap((root) => root.repoAmong(all)?.id ?? []);
+        return service.search(query, { ...options, repoIds, withRefs: true });
       }),
     async prepare(_, options) {
       for (const { repo } of workspace.roots)
