@@ -92,7 +92,7 @@ test('a second ref parses only what differs, has its own state, and no hit leaks
   const inMain = async (query, withRefs) => (await app.search(query, { repoId: main.id, withRefs })).hits;
   expect(await inMain('Retry rev:v1', false)).toEqual([]);
   expect(await inMain('Retry rev:v1', true)).toMatchObject([{ path: 'src/retry.go' }]);
-  expect(await inMain('novelty Retry', true)).toMatchObject([{ path: 'new.txt' }]);
+  expect(await inMain('/novelty|func Retry/', true)).toMatchObject([{ path: 'new.txt' }]);
   expect([main.usualBase, tag.usualBase]).toEqual(['previous', 'ref:main']);
   expect(main.freshness).toMatchObject({ verdict: 'current', label: 'Up to date' });
   source.commit({ 'more.txt': 'more' });
