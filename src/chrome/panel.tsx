@@ -6,10 +6,10 @@ import { createRoot } from 'react-dom/client';
 import { connect } from '../client/connect';
 import { tidemark } from '../client/page-api';
 import * as state from '../client/state';
-import { navigate, setExits } from '../client/view';
+import { navigate, setExits, type View } from '../client/view';
 import { serviceInWorkers } from '../client/workers';
 import { TidemarkError } from '../core/errors';
-import { queryForSelection, wordsOfSelection } from '../core/query/selected-text';
+import { queryForSelection } from '../core/query/selected-text';
 import { parseRemoteAddress } from '../core/source/remote-address';
 import { repoPageAt } from '../core/source/repo-page';
 import type { Service } from '../service/api';
@@ -33,11 +33,12 @@ function withHostPermissions(service: Service): Service {
   };
 }
 
-/** Chrome joins a selection's lines with spaces, so if the phrase matches nothing, its words are searched instead. */
-async function queryFor(selected: string): Promise<string> {
+/** A phrase that matches nothing may be a message with its values, or have lost its line breaks, so it is read as text. */
+async function queryFor(selected: string): Promise<Partial<View>> {
   const query = queryForSelection(selected);
-  const found = query.startsWith('"') ? await tidemark.search(query, { limit: 1 }).catch(() => undefined) : undefined;
-  return (found?.hits.length === 0 && wordsOfSelection(selected)) || query;
+  const isPhrase = !query.readAs && query.q.startsWith('"');
+  const found = isPhrase ? await tidemark.search(query.q, { limit: 1 }).catch(() => undefined) : undefined;
+  return found?.hits.length === 0 ? { q: selected.trim(), readAs: 'text' } : query;
 }
 
 setExits(exitFor);
@@ -57,7 +58,7 @@ await readTab();
 receivePanelRequests(windowId, async (request) => {
   await readTab({ resetView: request.type === 'look' });
   if (request.type === 'search') navigate({ q: request.query });
-  if (request.type === 'selection') navigate({ q: await queryFor(request.text) });
+  if (request.type === 'selection') navigate(await queryFor(request.text));
   const page = request.type === 'index' && repoPageAt(request.url);
   if (page && !indexFor(page, state.repos.get() ?? []).isExact && (await mayReach(page.url)))
     pageToIndex.set(page.page);

@@ -62,8 +62,10 @@ const [indexes, code, history, daemon] = [
   () => import('./commands/daemon'),
 ] as const;
 
-command('search <query>', 'search by meaning, name, "phrase" or /regex/', async (query, sources, options) =>
-  (await import('./commands/search')).search(query, sources, options),
+command(
+  'search <query>',
+  'search by meaning, name, "phrase" or /regex/, or for an error; - reads it from standard input',
+  async (query, sources, options) => (await import('./commands/search')).search(query, sources, options),
 )
   .argument('[sources...]', 'folders or git URLs', ['.'])
   .option('--limit <N>', 'most hits, 10 by default, or most files', Number)
@@ -72,6 +74,9 @@ command('search <query>', 'search by meaning, name, "phrase" or /regex/', async 
   .option('-l, --files', 'list only the files')
   .option('-c, --count', 'list the files, each with its count')
   .addOption(new Option('--mode <mode>').choices(['hybrid', 'keyword', 'meaning']).default('hybrid'))
+  .addOption(new Option('--read-as <kind>', 'a query has operators, and a text has none').choices(['query', 'text']))
+  .option('--filter <FILTERS>', 'narrow a text, as with "path:src lang:go"')
+  .option('--as-context <TOKENS>', 'print the best functions as Markdown, within this budget', count)
   .option('--weak', 'keep the hits that are much weaker than the best');
 
 const withSymbolOptions = (base: Command): Command =>

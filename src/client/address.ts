@@ -1,4 +1,5 @@
 /** Turns a view into a link that works on another machine. */
+import { readingOf } from '../core/query/reading';
 import type { Repo } from '../engine/api';
 import { isOnSite, isOnTeam } from './host';
 import { Observable } from './observable';
@@ -39,7 +40,24 @@ function hasPortablePage(view: View, repo: Repo): boolean {
 export function sharedView(view: View, repo: Repo): View | undefined {
   const { id, source, root, index, lastBuild } = repo;
   if (source.kind !== 'remote' || !(isOnSite || isOnTeam)) return undefined;
-  const { q, mode, file, lines, at, blame, as, heading, side, full, in: open, on, alone, commit, ...page } = view;
+  const {
+    q,
+    mode,
+    readAs,
+    file,
+    lines,
+    at,
+    blame,
+    as,
+    heading,
+    side,
+    full,
+    in: open,
+    on,
+    alone,
+    commit,
+    ...page
+  } = view;
   const ref = source.ref.replace(/^refs\/heads\//, '');
   const [hasPage, hasFile] = [hasPortablePage(view, repo), open === id && file !== undefined];
   const seen = (open === id && commit) || (index ?? lastBuild)?.commit;
@@ -52,6 +70,7 @@ export function sharedView(view: View, repo: Repo): View | undefined {
     root,
     q,
     mode,
+    readAs,
     all: q.trim() !== '' && hitRepos.get().some((other) => other !== id),
     ...(hasFile && { file, lines, at, blame, as, heading, side, full }),
     ...(hasPage && Object.fromEntries(Object.entries(page).filter(([, value]) => value))),
@@ -59,9 +78,18 @@ export function sharedView(view: View, repo: Repo): View | undefined {
   };
 }
 
+/** Whether the search box holds a text, such as a log. It stays that even if the user has it read as a query. */
+export const holdsText = ({ q, readAs }: Pick<View, 'q' | 'readAs'>): boolean =>
+  q.trim() !== '' && (readAs === 'text' || readingOf(q).readAs === 'text');
+
+/** A log can hold secrets, so a link carries none unasked. The history entry keeps it, for Back and reload. */
+export const withoutText = (view: View): View =>
+  holdsText(view) ? { ...view, q: '', readAs: undefined, on: undefined, alone: false } : view;
+
 /** Returns the address bar's fragment: the shareable link if that covers the whole view, or else the local view. */
-export function addressOf(view: View): string {
-  const repo = view.repo || view.index ? undefined : repoInView(view);
+export function addressOf(whole: View): string {
+  const repo = whole.repo || whole.index ? undefined : repoInView(whole);
+  const view = withoutText(whole);
   const isWhole = repo && (!pageOf(view) || hasPortablePage(view, repo)) && (!view.file || view.in === repo.id);
   return formatView((isWhole && sharedView(view, repo)) || view);
 }

@@ -1,4 +1,6 @@
+import { holdsText } from './address';
 import { Observable } from './observable';
+import type { View } from './view-format';
 
 const KEY = 'tidemark.recent.v1';
 const KEPT = 8;
@@ -11,9 +13,11 @@ function save(queries: string[]): void {
   localStorage.setItem(KEY, queries.join('\n'));
 }
 
-export function rememberSearch(typed: string): void {
-  const query = typed.trim();
-  if (query) save([query, ...recentSearches.get().filter((other) => other !== query)].slice(0, KEPT));
+/** A pasted text is not kept, since it can hold secrets. */
+export function rememberSearch(view: Pick<View, 'q' | 'readAs'>): void {
+  const query = view.q.trim();
+  if (query && !holdsText(view))
+    save([query, ...recentSearches.get().filter((other) => other !== query)].slice(0, KEPT));
 }
 
 export function forgetSearches(): void {

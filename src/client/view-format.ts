@@ -1,4 +1,5 @@
 /** What the page shows is one value, which is written as a URL's fragment. */
+import type { ReadAs } from '../core/query/reading';
 import { mayBeCommitId } from '../core/source/remote-address';
 import type { SearchMode } from '../engine/api';
 
@@ -7,6 +8,8 @@ export type LineRange = [first: number, last: number];
 export interface View {
   q: string;
   mode: SearchMode;
+  /** Set once the user has overruled how `q` is read. */
+  readAs?: ReadAs;
   /** The repo to search in place of its source's default ref, which is the first one added. */
   on?: string;
   /** Restricts the search to the repo `on`, as a link to one repo does. */
@@ -85,6 +88,7 @@ export function parseView(fragment: string): View {
     q: params.get('q') ?? '',
     ...texts,
     mode: oneOf('mode', 'keyword', 'meaning') ?? 'hybrid',
+    readAs: oneOf('readAs', 'query', 'text'),
     as: oneOf('as', 'source', 'rendered'),
     side: oneOf('side', 'tree', 'outline', 'none'),
     full: params.has('full'),

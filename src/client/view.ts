@@ -1,7 +1,8 @@
 /** Holds the current view, and navigates between views. */
 import { conditionsIn } from '../core/query/expression';
 import { likeText } from '../core/query/like-text';
-import { parseQuery } from '../core/query/query';
+import { parseSyntax } from '../core/query/query';
+import { readingOf } from '../core/query/reading';
 import type { Repo, SearchOptions } from '../engine/api';
 import { addressOf, hitRepos, isNonDefaultRef } from './address';
 import { isInEditor, isInSidePanel } from './host';
@@ -33,6 +34,8 @@ for (const { subscribe } of [state.repos, hitRepos, traversals])
 
 /** Whether the current history entry was created by typing a query, with no other action since. */
 let isDraft = false;
+/** Whether the next keystroke replaces all of the query. */
+let isReplacing = false;
 
 traversals.subscribe(() => {
   isDraft = false;
@@ -41,11 +44,12 @@ traversals.subscribe(() => {
 
 /** Applies `changes` with their defaults: a query closes the page, and a new file is shown as indexed. */
 function viewWith(changes: Partial<View>): View {
-  const showsPane = 'q' in changes || 'mode' in changes || changes.compare || changes.log || changes.map;
+  const showsPane =
+    'q' in changes || 'mode' in changes || 'readAs' in changes || changes.compare || changes.log || changes.map;
   const now = view.get();
   const next: View = {
     ...now,
-    ...('q' in changes && NO_PAGE),
+    ...('q' in changes && { ...NO_PAGE, readAs: undefined }),
     ...(showsPane && (isNarrow.get() ? NO_FILE : { full: undefined })),
     ...('file' in changes && { at: undefined }),
     ...('lines' in changes && { heading: undefined }),
@@ -64,11 +68,12 @@ function viewWith(changes: Partial<View>): View {
 /** A query's own `repo:` or `rev:` overrules the view. */
 export function searchScope({
   q,
+  readAs,
   on,
   alone,
-}: Pick<View, 'q' | 'on' | 'alone'>): Pick<SearchOptions, 'repoId' | 'withRefs' | 'preferredRepoId'> {
+}: Pick<View, 'q' | 'readAs' | 'on' | 'alone'>): Pick<SearchOptions, 'repoId' | 'withRefs' | 'preferredRepoId'> {
   if (!on || !state.repos.get()?.some(({ id }) => id === on)) return {};
-  const named = conditionsIn(parseQuery(q).expression).map(({ name }) => name);
+  const named = conditionsIn(parseSyntax(readingOf(q, readAs).syntax).expression).map(({ name }) => name);
   return alone && !named.includes('repo') ? { repoId: on, withRefs: true } : { preferredRepoId: on };
 }
 
@@ -114,13 +119,16 @@ export function land(changes: Partial<View>): void {
 /** All keystrokes of one query share one history entry. */
 export function typeQuery(q: string): void {
   if (q === view.get().q) return;
-  navigate({ q }, { replace: isDraft || isInEditor });
+  const readAs = q && !isReplacing ? view.get().readAs : undefined;
+  isReplacing = false;
+  navigate({ q, readAs }, { replace: isDraft || isInEditor });
   isDraft = true;
 }
 
-/** Makes the next keystroke start a new history entry. */
+/** Makes the next keystroke start a new query, with its own history entry and reading. */
 export function endQuery(): void {
   isDraft = false;
+  isReplacing = true;
 }
 
 export function closePage(): void {

@@ -4,6 +4,8 @@ import type { Language } from './languages';
 import { encodePath } from './paths';
 import { printable } from './wording';
 
+export const CHARACTERS_PER_TOKEN = 3.6;
+
 export interface Excerpt {
   path: string;
   startLine: number;

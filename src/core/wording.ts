@@ -104,3 +104,6 @@ export function historyBoundaryNotice({
 }
 
 export const listed = (items: readonly string[]): string => new Intl.ListFormat('en-GB').format(items);
+
+/** What a hit that a pasted text leads to directly is marked with. */
+export const ORIGIN_LABELS = { message: 'writes the message', use: 'uses that string', frame: 'innermost frame' };

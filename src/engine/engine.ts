@@ -9,6 +9,7 @@ import * as history from './handlers/history';
 import * as repos from './handlers/repos';
 import * as settings from './handlers/settings';
 import { changedPaths, newSearchCaches, searchCommits } from './history/search';
+import { pastLinesOf, withLastChanges } from './history/trace';
 import { fillWithOwnModel } from './models/own-filler';
 import type { Client, EnginePorts } from './ports';
 import { exportIndex } from './sharing/export';
@@ -24,6 +25,8 @@ const HANDLERS = {
   ...comparisons,
   searchCommits,
   changedPaths,
+  pastLinesOf,
+  withLastChanges,
   fillWithOwnModel,
   exportIndex,
   storedBytes,

@@ -118,9 +118,11 @@ export const PREFERENCES = v.strictObject({
 
 export const CHOSEN_REPOS = { repoId: TEXT, repoIds: optional(v.array(v.string())), preferredRepoId: TEXT };
 
-export const SEARCH_OPTIONS = options({
+const SEARCH_FIELDS = {
   ...CHOSEN_REPOS,
   withRefs: FLAG,
+  withHistory: FLAG,
+  readAs: optional(v.picklist(['query', 'text'])),
   lineLimit: optional(COUNT),
   offset: v.optional(COUNT, 0),
   context: v.optional(v.pipe(COUNT, v.maxValue(100)), 0),
@@ -131,7 +133,9 @@ export const SEARCH_OPTIONS = options({
   weak: v.optional(v.boolean(), false),
   limitBy: v.optional(v.picklist(['hit', 'definition']), 'hit'),
   without: v.optional(v.array(v.string()), []),
-});
+};
+export const SEARCH_OPTIONS = options(SEARCH_FIELDS);
+export const CONTEXT_OPTIONS = options({ ...SEARCH_FIELDS, maxTokens: v.optional(COUNT, 6000) });
 
 export const LOG_OPTIONS = options({
   path: TIDY_PATH,

@@ -6,6 +6,7 @@ import * as v from 'valibot';
 import {
   CHOSEN_REPOS,
   COLUMN,
+  CONTEXT_OPTIONS,
   COUNT,
   FLAG,
   INDEX_FILE,
@@ -84,6 +85,7 @@ export const CALLS = {
   importIndex: writes('engine', INDEX_FILE, options(REPLACING)),
 
   search: reads('service', QUERY, SEARCH_OPTIONS),
+  contextFor: reads('service', QUERY, CONTEXT_OPTIONS),
   prepare: reads('searcher', TEXT, options({ readsAhead: FLAG, waitsForModels: FLAG })),
   files: reads('engine', REPO_ID),
   readFile: reads('searcher', REPO_ID, PATH),

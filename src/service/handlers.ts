@@ -1,42 +1,13 @@
 /** The calls that need both the engine and the searcher, or the model that their client has brought. */
 import { retryIfStorageDamaged } from '../core/errors';
 import { isRemote, type ModelChoice } from '../core/models/choice';
-import { conditionsIn } from '../core/query/expression';
-import { parseQuery } from '../core/query/query';
-import type {
-  AddRemoteOptions,
-  Changes,
-  CompareOptions,
-  Repo,
-  RepoSettings,
-  Review,
-  SearchParams,
-  SearchResult,
-} from '../engine/api';
-import type { Client, LocalInput } from '../engine/ports';
+import type { AddRemoteOptions, Changes, CompareOptions, Repo, RepoSettings, Review } from '../engine/api';
+import type { LocalInput } from '../engine/ports';
 import type { LocalOptions } from '../engine/repos/add';
-import type { ClientModel } from './client-model';
-import type { EngineCaller, SearcherCaller } from './parts';
+import type { ServiceContext } from './context';
 
-export interface ServiceContext {
-  client: Client;
-  engine: EngineCaller;
-  searcher: SearcherCaller;
-  model: ClientModel;
-}
-
-export async function search(
-  { engine, searcher, model }: ServiceContext,
-  typed: string,
-  params: SearchParams,
-): Promise<SearchResult> {
-  // Most queries need no history, and so are parsed only by the searcher.
-  const query = /(type|changed):/i.test(typed) ? parseQuery(typed) : undefined;
-  if (query?.type) return engine('searchCommits', typed, params);
-  const isLimited = query && conditionsIn(query.expression).some(({ name }) => name === 'changed');
-  const changed = isLimited ? await engine('changedPaths', typed, params) : undefined;
-  return searcher('searchCode', typed, params, { changed, ownModel: model.own });
-}
+export { contextFor } from './context-pack';
+export { search } from './search';
 
 export function changes(
   { engine, searcher }: ServiceContext,

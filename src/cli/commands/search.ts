@@ -1,12 +1,16 @@
+import { TidemarkError } from '../../core/errors';
+import { decodeText } from '../../core/inclusion/content';
+import { LONGEST, type ReadAs } from '../../core/query/reading';
+import { grouped, printable } from '../../core/wording';
 import type { SearchMode, SearchResult } from '../../engine/api';
-import { type Output, search as searchRepos, withRepoPrefixes } from '../questions/search';
+import { contextFor, type Output, search as searchRepos, withRepoPrefixes } from '../questions/search';
 import type { QueryContext } from '../session';
 import { outermost, targetOf } from '../target';
 import { budgetOf, NO_BUDGET } from '../text/budget';
 import { noticeLines } from '../text/format';
 import { hitsText } from '../text/hits';
 import { fileList } from '../text/lines';
-import { askAbout, type PrintOptions, print, say } from './output';
+import { askAbout, type PrintOptions, print, say, warnIfStale } from './output';
 
 const DEFAULT_LIMIT = 10;
 const TOKENS_PER_HIT = 200;
@@ -18,6 +22,10 @@ interface Options extends PrintOptions {
   offset: number;
   context: number;
   mode: SearchMode;
+  readAs?: ReadAs;
+  filter?: string;
+  /** The token budget. */
+  asContext?: number;
   weak?: boolean;
   files?: boolean;
   count?: boolean;
@@ -32,19 +40,52 @@ function textOf(result: SearchResult, output: Output, { limit, offset }: Options
   return hitsText(result, budget, page);
 }
 
-export async function search(query: string, sources: string[], options: Options): Promise<number> {
-  const { limit = DEFAULT_LIMIT, offset, context, mode, weak } = options;
+/** It stops reading far past the limit, so that an endless stream is refused too. */
+async function standardInput(): Promise<string> {
+  const parts: Buffer[] = [];
+  let size = 0;
+  for await (const part of process.stdin) {
+    size += part.length;
+    if (size > 4 * LONGEST.text)
+      throw new TidemarkError(
+        'too-large',
+        `A text can have ${grouped(LONGEST.text)} characters, and standard input has more. Give the part around the error, as with tail.`,
+      );
+    parts.push(part);
+  }
+  const text = decodeText(Buffer.concat(parts));
+  if (!text.trim())
+    throw new TidemarkError('bad-argument', 'Standard input is empty. A program’s errors reach a pipe with 2>&1.');
+  return text;
+}
+
+async function printContext(query: string, sources: string[], options: Options, maxTokens: number): Promise<number> {
+  const { mode, readAs, filter: filters } = options;
+  const { answer, repos } = await askAbout(outermost(sources.map(targetOf)), (asked) =>
+    contextFor(asked, query, { mode, readAs, filters, maxTokens }),
+  );
+  repos.forEach(warnIfStale);
+  print(options, answer, () => answer.split('\n').map(printable).join('\n'));
+  if (!answer) say(['No results, or none that fits the budget.']);
+  return answer ? 0 : 1;
+}
+
+export async function search(typed: string, sources: string[], options: Options): Promise<number> {
+  const query = typed === '-' ? await standardInput() : typed;
+  if (options.asContext !== undefined) return printContext(query, sources, options, options.asContext);
+  const { limit = DEFAULT_LIMIT, offset, context, mode, weak, readAs, filter: filters } = options;
   const output: Output = options.count ? 'count' : options.files ? 'files' : 'hits';
   const given = sources.map(targetOf);
   const targets = outermost(given);
   // The output is formatted inside the callback, so that formatting also overlaps with the daemon's scan.
   const question = async (asked: QueryContext): Promise<[SearchResult, string]> => {
-    const result = await searchRepos(asked, query, { limit, offset, context, mode, weak, output });
+    const result = await searchRepos(asked, query, { limit, offset, context, mode, weak, output, readAs, filters });
     const places = new Map(asked.repos.map(({ id }, i) => [id, sources[given.indexOf(targets[i])]]));
     return [result, options.json ? '' : textOf(withRepoPrefixes(result, places), output, options)];
   };
   const { answer, repo, repos } = await askAbout(targets, question, { asksEarly: true });
   const [result, text] = answer;
+  if (result.readAs === 'text' && !readAs) say(['Read as text. --read-as query reads operators.']);
   say(noticeLines(result, 'Run tidemark skipped to list them.'));
   if (
     repos.some(({ modelWork, servingModel }) => modelWork && !modelWork.error && servingModel.provider === 'built-in')

@@ -1,11 +1,14 @@
 /** The read-only tools of the local and team servers. `search_code` keeps Claude Context's name and arguments. */
 import * as v from 'valibot';
 import { TidemarkError } from '../../core/errors';
+import { CHARACTERS_PER_TOKEN } from '../../core/excerpt';
+import type { ReadAs } from '../../core/query/reading';
 import { filterText, historyTypeIn, tokenise } from '../../core/query/tokens';
+import { printable } from '../../core/wording';
 import { explore, RELATIONS } from '../questions/explore';
 import { logOf, showCommit } from '../questions/history';
 import { review } from '../questions/review';
-import { OUTPUTS, type Output, prefixedPathNotes, search, withRepoPrefixes } from '../questions/search';
+import { contextFor, OUTPUTS, type Output, prefixedPathNotes, search, withRepoPrefixes } from '../questions/search';
 import type { QueryContext } from '../session';
 import { parseLineRange, pathIn } from '../target';
 import { type Budget, withinBudget } from '../text/budget';
@@ -37,12 +40,20 @@ interface SearchInput {
   limit?: number;
   offset?: number;
   context?: number;
-  output?: Output;
+  output?: Output | 'context';
+  readAs?: ReadAs;
+  extensionFilter?: string[];
   weak?: boolean;
 }
 
 async function searchText(asked: QueryContext, query: string, input: SearchInput, budget: Budget): Promise<string> {
-  const { limit, offset = 0, context, output = 'hits', weak } = input;
+  const { limit, offset = 0, context, output = 'hits', weak, readAs, extensionFilter = [] } = input;
+  const filters = extensionFilter.map((extension) => filterText('ext', extension)).join(' ');
+  if (output === 'context') {
+    const maxTokens = Math.floor(Math.max(0, budget.characters) / CHARACTERS_PER_TOKEN);
+    const text = await contextFor(asked, query, { readAs, filters, maxTokens });
+    return text.split('\n').map(printable).join('\n') || 'No results, or none that fits maxTokens.';
+  }
   // The search reads only as many lines as could fit in the budget.
   const lineLimit = limit ?? Math.min(MAX_LIMIT, Math.ceil(budget.tokens / 4));
   const options = {
@@ -52,12 +63,16 @@ async function searchText(asked: QueryContext, query: string, input: SearchInput
     context,
     output,
     weak,
+    readAs,
+    filters,
     limitBy: 'definition',
   } as const;
   const found = await search(asked, query, options);
   const places = new Map(asked.repos.map((repo) => [repo.id, asked.placeOf?.(repo) ?? repo.path ?? '']));
   const result = withRepoPrefixes(found, places);
   const notes = result.notes.filter(({ kind }) => kind !== 'capped');
+  if (result.readAs === 'text' && !readAs)
+    notes.unshift({ kind: 'query', message: 'Read as text. readAs: query reads operators.' });
   if (result.hits.length === 0 && !result.files?.length) notes.push(...prefixedPathNotes(query, places));
   const notices = [...noticeLines({ notes }, 'list_skipped_files lists them.'), '', ''].join('\n');
   const [left, page] = [
@@ -72,12 +87,13 @@ async function searchText(asked: QueryContext, query: string, input: SearchInput
 
 export const READING_TOOLS: Record<string, Tool> = {
   search_code: tool(
-    'Search by meaning, name, "exact phrase" or /regex/, with filters such as path: and lang:. paths: more folders. context: lines around a match. offset: for the next page. weak: keep weak hits.',
+    'Search by meaning, name, "exact phrase" or /regex/, with filters such as path: and lang:, or pass a whole stack trace, log line or bug report. output context: whole functions. paths: more folders. context: lines around a match. offset: for the next page. weak: keep weak hits.',
     {
       query: v.string(),
       path,
       paths: texts,
-      output: v.optional(v.picklist(OUTPUTS)),
+      output: v.optional(v.picklist([...OUTPUTS, 'context'])),
+      readAs: v.optional(v.picklist(['query', 'text'])),
       context: v.optional(integer(0, 100)),
       limit,
       offset: v.optional(integer(0)),
@@ -85,12 +101,8 @@ export const READING_TOOLS: Record<string, Tool> = {
       weak: flag,
       maxTokens,
     },
-    (input, call) => {
-      const query = [...(input.extensionFilter ?? []).map((extension) => filterText('ext', extension)), input.query];
-      return call.answer(input, (asked, budget) => searchText(asked, query.join(' '), input, budget), {
-        coversAll: true,
-      });
-    },
+    (input, call) =>
+      call.answer(input, (asked, budget) => searchText(asked, input.query, input, budget), { coversAll: true }),
   ),
 
   explore_symbol: tool(

@@ -1,3 +1,6 @@
+import { isPlaced } from '../../core/paste/frame-list';
+import { withFilters } from '../../core/query/narrow';
+import { readingOf } from '../../core/query/reading';
 import { filterText, tokenise } from '../../core/query/tokens';
 import type { Note, SearchOptions, SearchResult } from '../../engine/api';
 import type { QueryContext } from '../session';
@@ -10,15 +13,36 @@ const RANKED_FOR_FILES = 500;
 const RANKED_FILES_NOTICE =
   'These are the files of the best hits by meaning and name, and a count is of those hits. For every line with a text, put it in double quotes.';
 
+export interface SearchRequest extends SearchOptions {
+  output: Output;
+  /** Filters to add to the query or text. */
+  filters?: string;
+}
+
+export function contextFor(
+  { service, repos, isUnscoped, signal }: QueryContext,
+  typed: string,
+  { filters = '', ...options }: Pick<SearchRequest, 'filters' | 'readAs' | 'mode'> & { maxTokens: number },
+): Promise<string> {
+  const { query, readAs } = withFilters(typed, filters, options.readAs);
+  return service.contextFor(query, {
+    ...options,
+    readAs,
+    repoIds: isUnscoped ? undefined : repos.map(({ id }) => id),
+    signal,
+  });
+}
+
 /** For a list of files, the offset and limit are ignored here, since the caller pages the list. */
 export async function search(
   { service, repos, isUnscoped, signal }: QueryContext,
-  query: string,
-  { output, ...options }: SearchOptions & { output: Output },
+  typed: string,
+  { output, filters = '', ...options }: SearchRequest,
 ): Promise<SearchResult> {
   const forFiles = output !== 'hits' && { countByFile: true, lineLimit: 0, offset: 0, limit: RANKED_FOR_FILES };
   const repoIds = isUnscoped ? undefined : repos.map(({ id }) => id);
-  const result = await service.search(query, { ...options, ...forFiles, repoIds, signal });
+  const { query, readAs } = withFilters(typed, filters, options.readAs);
+  const result = await service.search(query, { ...options, ...forFiles, readAs, repoIds, signal });
   if (!forFiles) return result;
   const notes = result.notes.filter(({ kind }) => kind !== 'capped');
   if (!result.total && result.files?.length) notes.push({ kind: 'query', message: RANKED_FILES_NOTICE });
@@ -32,12 +56,17 @@ export function withRepoPrefixes(result: SearchResult, places: ReadonlyMap<strin
     ...one,
     path: `${places.get(one.repoId)?.replace(/[/\\]$/, '')}/${one.path}`,
   });
-  return { ...result, hits: result.hits.map(placed), files: result.files?.map(placed) };
+  return {
+    ...result,
+    hits: result.hits.map(placed),
+    files: result.files?.map(placed),
+    frames: result.frames?.map((frame) => (isPlaced(frame) ? placed(frame) : frame)),
+  };
 }
 
 /** Explains that a `path:` filter finds nothing if it includes the prefix that `withRepoPrefixes` adds. */
 export function prefixedPathNotes(query: string, places: ReadonlyMap<string, string>): Note[] {
-  return tokenise(query).flatMap((token): Note[] => {
+  return tokenise(readingOf(query).syntax).flatMap((token): Note[] => {
     if (token.kind !== 'filter' || token.name !== 'path' || token.negated) return [];
     const place = [...places.values()].find((one) => one && token.value.startsWith(`${one}/`));
     if (!place) return [];

@@ -1,9 +1,9 @@
 /** Truncates an answer to its token budget, and says what was cut. */
 import { sum } from '../../core/collections';
+import { CHARACTERS_PER_TOKEN } from '../../core/excerpt';
 import { counted } from '../../core/wording';
 import { paint } from './paint';
 
-const CHARACTERS_PER_TOKEN = 3.6;
 /** Room is reserved for the line that says what a section has left out. */
 const CUT_NOTE_CHARACTERS = 60;
 

@@ -3,10 +3,11 @@ import { groupBy, memoised } from '../../core/collections';
 import { cellLabel } from '../../core/inclusion/notebook';
 import { type ExcerptLine, excerpter } from '../../core/keyword/excerpt';
 import { type Highlighter, highlighter } from '../../core/keyword/highlight';
-import { counted, cutAround, printable } from '../../core/wording';
+import { counted, cutAround, ORIGIN_LABELS, printable } from '../../core/wording';
 import type { CommitHit, Hit, SearchResult } from '../../engine/api';
 import { type Budget, withinBudget } from './budget';
 import { commitLine, pathText } from './format';
+import { framesText } from './frames';
 import { matchingLines, type Page } from './lines';
 import { paint, paintSpans, widthOf } from './paint';
 
@@ -19,6 +20,13 @@ const GAP = '…';
 export function hitsText(result: SearchResult, budget: Budget, page: Page = { offset: 0, hasFooter: true }): string {
   const { hits, commits, total, leftOut } = result;
   if (commits?.length) return withinBudget(commitsText(commits, result.hasMore), budget);
+  const frames = page.offset > 0 ? '' : framesText(result.frames, budget);
+  if (frames) {
+    // The list of frames shows that hit already.
+    const others = { ...result, hits: hits.filter(({ origin }) => origin !== 'frame') };
+    const left = { ...budget, characters: budget.characters - widthOf(frames) };
+    return (frames + (others.hits.length > 0 ? rankedHits(others, left) : '')).trimEnd();
+  }
   if (hits.length > 0 || total?.lines) return total ? matchingLines(result, page, budget) : rankedHits(result, budget);
   if (page.offset > 0) return 'No more results.';
   return leftOut.unsearched > 0 ? 'No results before the search was stopped.' : 'No results.';
@@ -90,13 +98,16 @@ function rankedHits({ hits, terms, hasMore, hasWeak }: SearchResult, { character
 function fileText(hits: readonly Hit[], linesOf: (hit: Hit) => ExcerptLine[], highlight: Highlighter): string {
   const { path, otherSymbols = [] } = hits[0];
   const sections = [...groupBy(hits, (hit) => hit.signature?.line ?? hit).values()].map((parts) => {
-    const { qualifiedName, cell, text } = parts[0];
+    const { qualifiedName, cell, text, origin } = parts[0];
     const [first, last] = [
       Math.min(...parts.map(({ startLine }) => startLine)),
       Math.max(...parts.map(({ endLine }) => endLine)),
     ];
     const heading = `${paint.path(pathText(path))}:${paint.line(`${first}-${last}`)}${cell ? ` (${cellLabel(cell, text)})` : ''}${qualifiedName ? ` ${paint.heading(printable(qualifiedName.slice(0, LONGEST_NAME)))}` : ''}`;
-    return [heading, ...numbered(parts.flatMap(linesOf), parts, highlight)].join('\n');
+    return [
+      origin ? `${heading} (${ORIGIN_LABELS[origin]})` : heading,
+      ...numbered(parts.flatMap(linesOf), parts, highlight),
+    ].join('\n');
   });
   const others = otherSymbols.map(({ name, line }) => `Also ${printable(name.slice(0, LONGEST_NAME))}, line ${line}`);
   return [...sections, ...(linesOf(hits[0]).length > 0 ? others : [])].join('\n');

@@ -1,7 +1,10 @@
+import { type ReadAs, readingOf, withSyntax } from './reading';
 import { type Token, tokenise } from './tokens';
 
 /** Adds `filter` to the query, so that only the hits that pass it remain. */
-export function narrowed(query: string, filter: string): string {
+export function narrowed(typed: string, filter: string, readAs?: ReadAs): string {
+  const reading = readingOf(typed, readAs);
+  const query = reading.syntax;
   const [added] = tokenise(filter);
   const isSameFilter = (token: Token): boolean =>
     token.kind === 'filter' &&
@@ -12,7 +15,14 @@ export function narrowed(query: string, filter: string): string {
   const isReplaced = (operand: Token[]): boolean =>
     operand.every((token) => !token.negated && (isSameFilter(token) || ['or', 'open', 'close'].includes(token.kind)));
   const kept = operandsOf(tokenise(query)).filter((operand) => !isReplaced(operand));
-  return [...kept.map((operand) => textOf(query, operand)), filter].join(' ');
+  return withSyntax(reading, [...kept.map((operand) => textOf(query, operand)), filter].join(' '));
+}
+
+/** Adds filters to a query or a text, and says how the whole is then to be read. */
+export function withFilters(typed: string, filters: string, given?: ReadAs): { query: string; readAs?: ReadAs } {
+  if (!filters.trim()) return { query: typed, readAs: given };
+  const reading = readingOf(typed, given);
+  return { query: withSyntax(reading, `${filters} ${reading.syntax}`.trim()), readAs: reading.readAs };
 }
 
 /** Splits the tokens into the operands of the top-level AND. */

@@ -2,18 +2,22 @@
 import { groupBy } from '../collections';
 import { identifiersIn } from '../keyword/terms';
 import { languageNamed } from '../languages';
+import { type Paste, readPaste } from '../paste/paste';
 import { type Condition, conditionsIn, type Expression, failClosed, isInvalid, join, negate } from './expression';
 import { IS_VALUES } from './filters';
 import { type Pattern, phrasePattern, regexPattern } from './pattern';
+import { LONGEST, type ReadAs, readingOf } from './reading';
 import { type FilterName, historyTypeIn, type Token, tokenise } from './tokens';
 
-const LONGEST_QUERY = 2000;
 /** A file or a commit has only one of these, so two of a kind can only mean "either". */
 const SINGLE_VALUED: readonly FilterName[] = ['repo', 'rev', 'lang', 'ext', 'author'];
 /** These filters configure the whole query, and are not conditions on files. */
 const SETTINGS: readonly FilterName[] = ['case', 'like', 'type'];
 
 export interface Query {
+  readAs: ReadAs;
+  /** What was read as text. Its title is then `text`. */
+  paste?: Paste;
   /** The words that are ranked. */
   text: string;
   /** The conditions that a file must meet. */
@@ -38,13 +42,31 @@ type Conjunction = (Expression | Words)[];
 const textOf = (pieces: Conjunction): string =>
   pieces.flatMap((piece) => (piece.name === 'words' ? piece.text : [])).join(' ');
 
-export function parseQuery(typed: string): Query {
-  const tokens = tokenise(typed.slice(0, LONGEST_QUERY));
+/** Only the start of an input past the limit is read. The service refuses such an input before it searches. */
+export function parseQuery(typed: string, readAs?: ReadAs): Query {
+  const reading = readingOf(typed, readAs);
+  const query = parseSyntax(reading.syntax);
+  if (reading.readAs === 'query') return query;
+  const paste = readPaste(reading.text.slice(0, LONGEST.text));
+  const text = [paste.title, paste.frames[0]?.text, paste.prose, paste.code].find(
+    (one) => one && identifiersIn(one).length > 0,
+  );
+  return { ...query, readAs: 'text', paste, text: text?.slice(0, LONGEST.query) ?? '' };
+}
+
+/** A text of a few tokens, such as `-Wall`, is best found as it stands. Undefined for any other text. */
+export function asVerbatim(query: Query, typed: string, readAs?: ReadAs): Query | undefined {
+  const text = readingOf(typed, readAs).text.trim();
+  if (!query.paste || query.paste.frames.length > 0 || !/^\S{1,200}(?: -\S{1,200}){0,3}$/.test(text)) return undefined;
+  const phrase: Condition = { name: 'text', pattern: phrasePattern(text, true) };
+  return { ...query, paste: undefined, text: '', expression: join('and', [query.expression, phrase]) };
+}
+
+export function parseSyntax(typed: string): Query {
+  const tokens = tokenise(typed.slice(0, LONGEST.query));
   const setting = (name: FilterName): string | undefined =>
     tokens.findLast((token) => token.kind === 'filter' && token.name === name && !token.negated)?.value;
   const parser = new Parser(tokens, /^(yes|true)$/i.test(setting('case') ?? ''));
-  if (typed.length > LONGEST_QUERY)
-    parser.notices.add(`Only the first ${LONGEST_QUERY} characters of the query were searched.`);
   const pieces = tokens.every(({ kind }) => kind === 'or')
     ? tokens.map(({ value }) => parser.word(value))
     : parser.conjunction();
@@ -54,6 +76,7 @@ export function parseQuery(typed: string): Query {
   const isLiteral = text !== '' && (type === 'diff' || identifiersIn(text).length === 0);
   const conditions = [...pieces.filter((piece) => piece.name !== 'words'), ...(isLiteral ? [parser.word(text)] : [])];
   const query: Query = {
+    readAs: 'query',
     text: isLiteral ? '' : text,
     expression: failClosed(parser.all(conditions), isInvalid),
     like: setting('like') || undefined,

@@ -33,9 +33,11 @@ export interface Words {
   mentioned: string[];
 }
 
+export const isStopWord = (word: string): boolean => STOP_WORDS.has(word.toLowerCase());
+
 export function readWords(text: string): Words {
   const all = identifiersIn(text).slice(0, MOST_WORDS);
-  const meaningful = all.filter((word) => !STOP_WORDS.has(word.toLowerCase()));
+  const meaningful = all.filter((word) => !isStopWord(word));
   const isOneName = !/\s/.test(text.trim()) && all.length > 0;
   const kept = isOneName || meaningful.length === 0 ? all : meaningful;
   return {

@@ -14,7 +14,7 @@ import { soughtTerms } from './sought-terms';
 import type { PartList, TermIndex } from './term-index';
 
 export const CHUNK_SHAPE = { k1: 1.2, b: 0.4 };
-const FILE_SHAPE = { k1: 2, b: 0.4 };
+export const FILE_SHAPE = { k1: 2, b: 0.4 };
 
 export interface KeywordEvidence {
   /** The terms that were found, to highlight them. */

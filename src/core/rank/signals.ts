@@ -32,6 +32,8 @@ export interface Signal<Of> {
 /** This multiplies the semantic score in a search without keywords, so that the files' priors do not drown it. */
 const SEMANTIC_ONLY_BOOST = 6;
 
+export const BRANCH = /\b(if|unless|case|match|switch|catch|except|rescue)\b/;
+
 function reciprocal(rank: number | undefined): number {
   return rank === undefined ? 0 : 61 / (60 + rank);
 }
@@ -120,12 +122,7 @@ export const PASSAGE_SIGNALS: Signal<PassageEvidence>[] = [
     label: 'It has conditions, where behaviour is decided',
     weight: 0.3,
     value: (_, { passage }) =>
-      Math.min(
-        3,
-        passage.rows.filter(
-          (row, i) => !passage.isComment[i] && /\b(if|unless|case|match|switch|catch|except|rescue)\b/.test(row),
-        ).length,
-      ) / 3,
+      Math.min(3, passage.rows.filter((row, i) => !passage.isComment[i] && BRANCH.test(row)).length) / 3,
   },
   {
     name: 'qualifier',

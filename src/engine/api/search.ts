@@ -1,9 +1,11 @@
 import type { Span } from '../../core/keyword/highlight';
 import type { Language } from '../../core/languages';
+import type { Certainty } from '../../core/paste/trace-lines';
 import type { Pattern } from '../../core/query/pattern';
+import type { ReadAs } from '../../core/query/reading';
 import type { Contribution } from '../../core/rank/rank';
 import type { Abortable } from './graph';
-import type { CommitHit } from './history';
+import type { CommitHit, LogEntry } from './history';
 import type { Upstream } from './repos';
 
 export type SearchMode = 'hybrid' | 'keyword' | 'meaning';
@@ -28,6 +30,10 @@ export interface SearchOptions extends Abortable {
   /** With 'definition', the ranked hits in one function count as one. */
   limitBy?: 'hit' | 'definition';
   mode?: SearchMode;
+  /** 'query' reads operators, and 'text' reads none. By default the input decides. */
+  readAs?: ReadAs;
+  /** Whether frames are checked against history, and get their `lastChange`. By default they are, except in a report. */
+  withHistory?: boolean;
   /** Gives each hit its `why`. */
   explain?: boolean;
   /** Keeps the hits that are far weaker than the best. */
@@ -46,7 +52,12 @@ export type SearchParams = SearchOptions &
   >;
 
 export interface SearchResult {
+  readAs: ReadAs;
   hits: Hit[];
+  /** The frames of the stack traces in a text, innermost first. */
+  frames?: Frame[];
+  /** If there are no hits: the searches that have some, each without one of this one's conditions. */
+  wider?: WiderSearch[];
   /** For `type:commit` and `type:diff`, in place of `hits`. */
   commits?: CommitHit[];
   /** What the reader should know before trusting the hits. */
@@ -69,6 +80,31 @@ export interface SearchResult {
   /** Facets count all matching lines, or else the ranked hits that were returned. */
   facets: Record<'repos' | 'languages' | 'folders', Facet[]>;
   stats: SearchStats;
+}
+
+export interface Frame {
+  /** As it was pasted, without colours and escapes. */
+  text: string;
+  /** Null for a frame in code that is not indexed. */
+  repoId: string | null;
+  path: string | null;
+  /** The line in the index, which can be of another version than the trace. */
+  line: number | null;
+  certainty?: Certainty;
+  /** The line that the trace gives. */
+  tracedLine?: number;
+  /** The text of `line`. */
+  code?: string;
+  /** The definition that `line` is in. */
+  symbol?: string;
+  /** The commit that last changed `line`. */
+  lastChange?: LogEntry;
+}
+
+export interface WiderSearch extends Pick<SearchOptions, 'readAs' | 'mode'> {
+  query: string;
+  /** Such as "12 matches without lang:go". */
+  label: string;
 }
 
 /** What a search has cost. */
@@ -95,6 +131,8 @@ export interface Note {
     | 'damaged'
     | 'notebook'
     | 'history'
+    | 'trace'
+    | 'empty'
     | 'other-repos';
   message: string;
   /** The id of a repo for which `deepenHistory` would download older commits. */
@@ -150,6 +188,8 @@ export interface Hit {
   /** With `context`: the lines around a matching line. */
   before?: string[];
   after?: string[];
+  /** The hit has the string that wrote a pasted message, uses that string, or is a frame's line. */
+  origin?: 'message' | 'use' | 'frame';
   /** The parts of `score`. */
   why?: Contribution[];
 }

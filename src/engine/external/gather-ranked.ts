@@ -1,13 +1,17 @@
 /** For a ranked search over many repos: the external index picks the rows, and only their files are opened. */
 
+import { pacer } from '../../core/async';
 import { groupBy, sum } from '../../core/collections';
 import { FIELD } from '../../core/keyword/fields';
+import { sharedEnd, stemsOf } from '../../core/paste/frame-paths';
+import { nameWithoutExtension } from '../../core/paths';
 import type { Query } from '../../core/query/query';
-import type { Words } from '../../core/query/words';
+import { readWords, type Words } from '../../core/query/words';
 import { inverseFrequency } from '../../core/rank/bm25';
 import { SHORTLIST } from '../../core/rank/rank';
 import { termWeight } from '../../core/rank/sought-terms';
 import type { DocKey } from '../../core/segment/segment';
+import { listFiles } from '../../core/snapshot/merkle';
 import type { Vector } from '../../core/vector/vectors';
 import { counted, grouped } from '../../core/wording';
 import type { Note, SearchParams } from '../api';
@@ -31,6 +35,7 @@ const SEGMENTS_SAMPLED = 8;
 const FIRST_TRY = 4;
 /** The number of rows per probe. It is the same for every page, since the opened files decide the scores. */
 const ROWS = Math.ceil(OVERSAMPLING * SHORTLIST);
+const FILES_OF_A_FRAME = 8;
 const DOCS_A_SEARCH = 20_000;
 
 type Context = SearchInputs & { external: ExternalReader; embedder: { embed(text: string): Vector } };
@@ -46,7 +51,10 @@ export async function gatherRanked(context: Context, query: Query, params: Searc
   const example = query.like
     ? await findExample({ ...context, corpus: (await gatherFiles(context, examples, 0)).corpus() }, query.like)
     : undefined;
-  const words = wordsToRankBy(query, example);
+  const { paste } = query;
+  const words = paste
+    ? readWords([query.text, ...paste.messages, paste.prose, paste.code].join('\n'))
+    : wordsToRankBy(query, example);
   const probes = [
     params.mode === 'meaning' ? undefined : { terms: await weighTerms(context, words) },
     params.mode === 'keyword' ? undefined : { vector: context.embedder.embed(words.text) },
@@ -61,7 +69,11 @@ export async function gatherRanked(context: Context, query: Query, params: Searc
       kind: 'other-repos',
       message: `These hits are from the ${chosen.size} repos that match best. At least ${counted(repoIds.length - chosen.size, 'other repo has', 'other repos have')} weaker matches or copies; repo: searches one.`,
     });
-  const files = [...examples, ...holders.filter(({ repoId }) => chosen.has(repoId))];
+  const files = [
+    ...examples,
+    ...(await placesOfFrames(context, query)),
+    ...holders.filter(({ repoId }) => chosen.has(repoId)),
+  ];
   const corpus = (await gatherFiles(context, files, BACKGROUND_FILES)).corpus();
   const message = `A ranked search of this many repos opens only the files of its best ${ROWS} chunks by keywords and by meaning. Filters, or repo:, reach others.`;
   return {
@@ -70,6 +82,32 @@ export async function gatherRanked(context: Context, query: Query, params: Searc
     lastPageNote: found.some(({ rows }) => rows.length === ROWS) ? { kind: 'other-repos', message } : undefined,
     rows: { byTerms: found[0].rows, byVector: found[1].rows },
   };
+}
+
+/** The files that have the name of a pasted frame's, in every repo, since their words may match nothing. */
+async function placesOfFrames(
+  { repos, cache, signal }: Context,
+  { paste }: Query,
+): Promise<Pick<Holder, 'repoId' | 'path'>[]> {
+  const frames = groupBy(
+    paste?.frames.flatMap((frame) => stemsOf(frame).map((stem) => ({ frame, stem }))) ?? [],
+    ({ stem }) => stem,
+  );
+  const found: { repoId: string; path: string; stem: string; agreeing: number }[] = [];
+  const pace = pacer(signal);
+  for (const { id: repoId, index } of frames.size > 0 ? repos : []) {
+    await pace();
+    for (const { path } of index ? listFiles((await cache.snapshots.get(index)).tree) : []) {
+      const stem = nameWithoutExtension(path);
+      const agreeing = frames
+        .get(stem)
+        ?.reduce((best, { frame }) => Math.max(best, sharedEnd(frame.path ?? '', path)), 0);
+      if (agreeing !== undefined) found.push({ repoId, path, stem, agreeing });
+    }
+  }
+  return [...groupBy(found, ({ stem }) => stem).values()].flatMap((same) =>
+    same.sort((a, b) => b.agreeing - a.agreeing).slice(0, FILES_OF_A_FRAME),
+  );
 }
 
 export function firstThatFit(repos: readonly RepoRecord[]): RepoRecord[] {

@@ -45,7 +45,7 @@ export async function searchCommits(
   { offset, ...given }: SearchParams,
 ): Promise<SearchResult> {
   const params = { ...given, limit: offset + given.limit };
-  const query = parseQuery(typed);
+  const query = parseQuery(typed, 'query');
   const find = query.type === 'diff' ? searchDiffs : searchMessages;
   const { answers, notes: skipped } = await askEachHistory(context, query, params, async (opened, repos) =>
     find(context, opened, await context.historyCaches.messages.of(opened), { ...params, query, repos }),
@@ -59,6 +59,7 @@ export async function searchCommits(
   ];
   const notes = [...new Map(all.map((note) => [note.message, note])).values()];
   return {
+    readAs: 'query',
     hits: [],
     commits: hits.slice(offset, params.limit),
     notes,
@@ -74,7 +75,7 @@ export async function searchCommits(
 
 /** Finds the files that each `changed:` filter of a query stands for. */
 export async function changedPaths(context: Context, typed: string, chosen: SearchParams): Promise<ChangedPaths> {
-  const query = parseQuery(typed);
+  const query = parseQuery(typed, chosen.readAs);
   const found: ChangedPaths = new Map();
   for (const condition of conditionsIn(query.expression))
     if (condition.name === 'changed')

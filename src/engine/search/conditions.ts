@@ -2,7 +2,7 @@
 import { remembered } from '../../core/collections';
 import { FIELD } from '../../core/keyword/fields';
 import { languageNamed } from '../../core/languages';
-import { docsHolding } from '../../core/ngram/trigrams';
+import { docsHolding, type Literals } from '../../core/ngram/trigrams';
 import { type Condition, isInvalid } from '../../core/query/expression';
 import { extensionTest, languageTest, pathTest } from '../../core/query/filters';
 import { Matcher } from '../../core/query/matcher';
@@ -32,13 +32,20 @@ export async function testFor(
   return { kind: 'file', test: await fileTest(context, condition) };
 }
 
-async function textTest({ corpus, reader }: Needs<'corpus' | 'reader'>, matcher: Matcher): Promise<ConditionTest> {
-  const candidates = new Uint8Array(corpus.docs.length);
-  const mark = async ({ segment, docs }: CorpusPart): Promise<void> => {
-    const ordinals = await docsHolding(matcher.literals, (key) => reader.list(segment, 'trigrams', key));
-    for (const doc of ordinals?.map((ordinal) => docs[ordinal]) ?? docs) if (doc) candidates[doc.index] = 1;
+export async function docsThatMayHold(
+  { corpus, reader }: Needs<'corpus' | 'reader'>,
+  literals: Literals,
+): Promise<CorpusDoc[]> {
+  const inPart = async ({ segment, docs }: CorpusPart): Promise<CorpusDoc[]> => {
+    const ordinals = await docsHolding(literals, (key) => reader.list(segment, 'trigrams', key));
+    return (ordinals?.map((ordinal) => docs[ordinal]) ?? docs).filter((doc) => doc !== undefined);
   };
-  await Promise.all(corpus.parts.map(mark));
+  return (await Promise.all(corpus.parts.map(inPart))).flat();
+}
+
+async function textTest(context: Needs<'corpus' | 'reader'>, matcher: Matcher): Promise<ConditionTest> {
+  const candidates = new Uint8Array(context.corpus.docs.length);
+  for (const { index } of await docsThatMayHold(context, matcher.literals)) candidates[index] = 1;
   return { kind: 'text', matcher, candidates };
 }
 

@@ -1,3 +1,4 @@
+import type { PastLine } from '../../core/paste/trace-version';
 import type { RepoPath } from '../../core/paths';
 import type { Words } from '../../core/query/words';
 import type { Corpus } from '../../core/rank/corpus';
@@ -51,6 +52,8 @@ export interface SearchInputs extends Pick<SearchPorts, 'backtrack' | 'scanTimeo
   reader: SegmentReader;
   stats: SearchStats;
   changed: ChangedPaths;
+  /** What history says about each frame of a pasted trace, once that has been asked. */
+  pastLines?: readonly (PastLine | undefined)[];
   /** The `symbol:` names that some searched repo defines. It is set only if the repos are searched one by one. */
   definedNames?: ReadonlySet<string>;
   signal: AbortSignal | undefined;

@@ -18,8 +18,8 @@ type Part = Pick<Hit, 'startLine' | 'endLine' | 'text'>;
 
 export interface Excerpt {
   match: Match;
-  /** What gave the match its score. */
-  ranking: Ranking;
+  /** What gave the match its score, unless it brings its own `why`. */
+  ranking: Ranking | undefined;
   definition: Definition | undefined;
   shown: Part & Pick<Hit, 'language' | 'cell' | 'signature' | 'matches' | 'linesInFile' | 'before' | 'after'>;
 }
@@ -35,11 +35,11 @@ export function covers(excerpt: Excerpt, other: Match): boolean {
 
 export class ExcerptReader {
   readonly #context: Needs<'cache' | 'reader' | 'corpus'>;
-  readonly #ranking: Ranking;
+  readonly #ranking: Ranking | undefined;
   readonly #linesAround: number;
   readonly #texts = new Map<string, Promise<Lines>>();
 
-  constructor(context: Needs<'cache' | 'reader' | 'corpus'>, ranking: Ranking, linesAround: number) {
+  constructor(context: Needs<'cache' | 'reader' | 'corpus'>, ranking: Ranking | undefined, linesAround: number) {
     this.#linesAround = linesAround;
     this.#context = context;
     this.#ranking = ranking;
@@ -85,9 +85,11 @@ export class ExcerptReader {
     const { cache, reader } = this.#context;
     const { file, start, end, startLine, endLine, evidence } = match;
     const text = evidence?.passage.rows.join('\n') ?? (await cache.excerpt(file.content.doc, start, end, reader));
-    const definition = evidence ? evidence.definition : await this.#definitionOf(match, startLine, endLine);
+    const definition = evidence
+      ? evidence.definition
+      : (match.definition ?? (await this.#definitionOf(match, startLine, endLine)));
     const own = { startLine, endLine, text };
-    const part = definition ? await this.#intoCode(match, own, definition) : own;
+    const part = definition && this.#ranking ? await this.#intoCode(match, own, definition) : own;
     const signature = definition && (await this.#signatureOf(match, part, definition));
     const shown = { ...part, signature, ...(await this.#languageAt(match, start)) };
     return { match, ranking: this.#ranking, definition, shown };
@@ -100,7 +102,7 @@ export class ExcerptReader {
 
   async #definitionOf({ file }: Match, startLine: number, endLine: number): Promise<Definition | undefined> {
     const [outline] = await this.#context.cache.definitions([file.content.doc], this.#context.reader);
-    const named = outline.find((one) => startLine <= one.line && one.line <= endLine && this.#ranking.isAskedFor(one));
+    const named = outline.find((one) => startLine <= one.line && one.line <= endLine && this.#ranking?.isAskedFor(one));
     return named ?? definitionAround(outline, (startLine + endLine) >> 1);
   }
 
@@ -115,7 +117,7 @@ export class ExcerptReader {
   async #intoCode(match: Match, part: Part, definition: Definition): Promise<Part> {
     const [{ startLine, endLine, text }, { language }] = [part, match.file.content.doc];
     if (!/function|method/.test(definition.kind) || definition.endLine <= endLine) return part;
-    const isNamed = definition.line >= startLine && this.#ranking.isAskedFor(definition);
+    const isNamed = definition.line >= startLine && this.#ranking?.isAskedFor(definition);
     const isComment = commentRows(text.split('\n'), language);
     const isDoc = isComment[isComment.length - 1] && isComment.filter(Boolean).length >= isComment.length / 2;
     if (!isNamed && !isDoc) return part;

@@ -3,13 +3,13 @@ import { TidemarkError } from '../../core/errors';
 import type { Span } from '../../core/keyword/highlight';
 import { type ChosenModel, keyName } from '../../core/models/choice';
 import { type OwnModel, withOwnModel } from '../../core/models/own-model';
-import { parseQuery, type Query } from '../../core/query/query';
+import { asVerbatim, parseQuery, type Query } from '../../core/query/query';
 import { Scratch } from '../../core/rank/scratch';
 import { TermIndex } from '../../core/rank/term-index';
 import type { IndexedFile, Note, SearchParams, SearchResult } from '../api';
 import { unlessDamaged } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
-import { type ChangedPaths, emptyStats, type Scope, type SearchInputs } from './context';
+import { emptyStats, type Scope, type SearchInputs } from './context';
 import { spansInText } from './find-in-text';
 import { noticesAboutRepos } from './notices';
 import { type ReposRead, readRepo, readRepos, type SearcherContext } from './reading';
@@ -56,18 +56,32 @@ export async function prepare(
   if (repoId !== undefined) await load(undefined).catch(unlessDamaged);
 }
 
+/** What the service adds to a search, from the engine's history and from its client. */
+type FromService = Partial<Pick<SearchInputs, 'changed' | 'pastLines'>> & { ownModel?: OwnModel };
+
 export async function searchCode(
   context: SearcherContext,
   typed: string,
   params: SearchParams,
-  { changed = new Map(), ownModel }: { changed?: ChangedPaths; ownModel?: OwnModel } = {},
+  given: FromService = {},
+): Promise<SearchResult> {
+  const query = parseQuery(typed, params.readAs);
+  const verbatim = asVerbatim(query, typed, params.readAs);
+  const exact = verbatim && (await searchFor(context, verbatim, params, given));
+  return exact?.total?.lines ? exact : searchFor(context, query, params, given);
+}
+
+async function searchFor(
+  context: SearcherContext,
+  query: Query,
+  params: SearchParams,
+  { ownModel, ...fromHistory }: FromService,
 ): Promise<SearchResult> {
   const { external } = context;
-  const query = parseQuery(typed);
   const choose = (all: RepoRecord[]): RepoRecord[] =>
     reposToSearch(all, query, params).map((repo) => (ownModel ? withOwnModel(repo, ownModel) : repo));
   const run = (): Promise<SearchResult> =>
-    readRepos(context, choose, (read) => searchRepos(context, read, query, params, changed));
+    readRepos(context, choose, (read) => searchRepos(context, read, query, params, fromHistory));
   return external ? external.enqueue(await readRepos(context, choose, async ({ repos }) => repos), query, run) : run();
 }
 
@@ -76,13 +90,13 @@ async function searchRepos(
   { repos, damaged, all }: ReposRead,
   query: Query,
   params: SearchParams,
-  changed: ChangedPaths,
+  { changed = new Map(), pastLines }: FromService,
 ): Promise<SearchResult> {
   const { cache, external, ports } = context;
   const [{ signal }, { backtrack, scanTimeoutMs }, stats, began] = [params, ports, emptyStats(), performance.now()];
   signal?.throwIfAborted();
   const reader = cache.blocks.reader(stats);
-  const inputs = { repos, allRepos: all, cache, reader, stats, backtrack, scanTimeoutMs, changed, signal };
+  const inputs = { repos, allRepos: all, cache, reader, stats, backtrack, scanTimeoutMs, changed, pastLines, signal };
   const scope = await (external?.scopeFor(inputs, query, params) ?? wholeScope(context, inputs));
   stats.ms.open = performance.now() - began;
   const scratch = new Scratch();
@@ -133,5 +147,6 @@ export function readFile(context: SearcherContext, repoId: string, path: string)
 }
 
 export function findInText({ ports }: SearcherContext, query: string, text: string): Promise<Span[]> {
-  return spansInText(ports, parseQuery(query), text);
+  const parsed = parseQuery(query);
+  return spansInText(ports, asVerbatim(parsed, query) ?? parseQuery(query, 'query'), text);
 }

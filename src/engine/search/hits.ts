@@ -30,7 +30,10 @@ export async function toHits(
       symbol: definition?.name,
       qualifiedName: definition && qualifiedName(definition),
       otherSymbols: others.get(match),
-      ...(explain && { why: ranking.explain(match) }),
+      ...('origin' in match && { origin: match.origin }),
+      ...(explain && {
+        why: 'why' in match ? match.why?.toSorted((a, b) => b.points - a.points) : ranking?.explain(match),
+      }),
     };
   });
 }

@@ -1,6 +1,7 @@
 /** The files in a search's scope that it could not look into. */
+import { groupBy } from '../../core/collections';
 import { describeSkip } from '../../core/inclusion/skip-reason';
-import type { RepoPath } from '../../core/paths';
+import { fileName, type RepoPath } from '../../core/paths';
 import { LETTER } from '../../core/query/dialects';
 import { type Condition, conditionsIn, evaluate } from '../../core/query/expression';
 import { type Query, soughtPatterns, valuesOf } from '../../core/query/query';
@@ -14,6 +15,7 @@ import { repoMeets, testByPath } from './scope';
 
 const FILES_LISTED = 50;
 const FILES_NAMED = 3;
+const REPOS_EXPLAINED = 20;
 
 export async function findLeftOut(
   { repos, allRepos, corpus, cache }: Needs<'repos' | 'allRepos' | 'corpus' | 'cache'>,
@@ -47,6 +49,35 @@ export async function findLeftOut(
     damagedRepos: [],
     unsearched: 0,
   };
+}
+
+/** For an empty result, this names the files that a `path:` or `ext:` filter asks for and that the index leaves out. */
+export async function notesOnSkipped(
+  { repos, allRepos, cache }: Needs<'repos' | 'allRepos' | 'cache'>,
+  query: Query,
+): Promise<Note[]> {
+  const paths = valuesOf(query, 'path');
+  if (paths.length + valuesOf(query, 'ext').length === 0 || repos.length > REPOS_EXPLAINED) return [];
+  const verdict = verdictByPath(query, allRepos);
+  const asked: SkippedPath[] = [];
+  for (const repo of repos) {
+    if (!repo.index) continue;
+    // Those that could not be read have a note of their own.
+    const unread = new Set((await cache.snapshots.unread(repo.index)).map(({ path }) => path));
+    for (const skipped of (await cache.snapshots.get(repo.index)).skipped) {
+      const { path } = skipped;
+      const isAsked = path.endsWith('/')
+        ? paths.some((value) => `/${value}/`.includes(`/${fileName(path.slice(0, -1))}/`))
+        : verdict(repo, path) !== false;
+      if (isAsked && !unread.has(path)) asked.push(skipped);
+    }
+  }
+  return [...groupBy(asked, ({ reason }) => describeSkip(reason))]
+    .slice(0, FILES_NAMED)
+    .map(([why, { 0: first, length }]) => ({
+      kind: 'query',
+      message: `${first.path}${length > 1 ? ` and ${grouped(length - 1)} more are` : ' is'} left out of the index. ${why}.`,
+    }));
 }
 
 export function hasNotebookInScope(

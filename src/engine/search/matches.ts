@@ -1,10 +1,12 @@
 /** Converts scored chunks and matching lines into the ranges of files that become hits. */
 import { MAX_CHUNK, TARGET_CHUNK } from '../../core/chunking/chunks';
 import type { Lines } from '../../core/chunking/lines';
+import type { Definition } from '../../core/chunking/outline';
 import { joinOverlapping, type Span } from '../../core/keyword/highlight';
 import type { Corpus, CorpusFile } from '../../core/rank/corpus';
-import type { RankedChunk, Ranking } from '../../core/rank/rank';
+import type { Contribution, RankedChunk, Ranking } from '../../core/rank/rank';
 import { cutAround } from '../../core/wording';
+import type { Hit } from '../api';
 import type { FileLines } from './filter';
 
 export interface ChunkMatch extends RankedChunk {
@@ -12,6 +14,10 @@ export interface ChunkMatch extends RankedChunk {
   endLine: number;
   start: number;
   end: number;
+  /** A match that no `Ranking` has scored brings the parts of its score, and may name its definition. */
+  why?: Contribution[];
+  definition?: Definition;
+  origin?: Hit['origin'];
 }
 
 export interface LineMatch extends RankedChunk {

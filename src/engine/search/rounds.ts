@@ -24,6 +24,8 @@ export interface RankedQuery {
   filter: Filter;
   /** Without it, hits are whole chunks. */
   passageReader: PassageReader | undefined;
+  /** False for a match that overlaps a hit which goes before all the ranked ones. */
+  isFree?(match: ChunkMatch): boolean;
 }
 
 export interface Page {
@@ -79,7 +81,9 @@ export async function pageOfRanked(context: Context, query: RankedQuery, params:
     round = await rankRound(context, query, params, size, round);
     const { ranking, matches, hasWeak, mayHaveMore } = round;
     const earlier = groupBy([...page.passed, ...page.excerpts], ({ match }) => match.file);
-    const unplaced = matches.filter((match) => !earlier.get(match.file)?.some((hit) => isRepeat(match, hit)));
+    const unplaced = matches.filter(
+      (match) => query.isFree?.(match) !== false && !earlier.get(match.file)?.some((hit) => isRepeat(match, hit)),
+    );
     const count = Math.min(offset + limit, size) - placed;
     const { excerpts, rest } = await timed(context.stats, 'excerpts', () =>
       new ExcerptReader(context, ranking, params.context).best(unplaced, (left) => countOf(left, count)),

@@ -9,11 +9,19 @@ import { PassageReader } from '../../core/rank/passage-evidence';
 import type { RankInput } from '../../core/rank/rank';
 import { counted, grouped } from '../../core/wording';
 import type { Note, SearchMode, SearchParams, SearchResult } from '../api';
+import { pageOfText, type TextPage } from '../paste/page';
 import { type Needs, type SearchContext, timed } from './context';
 import { facetsOf } from './facets';
 import { applyConditions, type Filtered } from './filter';
 import { toHits } from './hits';
-import { findLeftOut, hasNotebookInScope, notesOnChanged, notesOnLeftOut, notesOnLineEnds } from './left-out';
+import {
+  findLeftOut,
+  hasNotebookInScope,
+  notesOnChanged,
+  notesOnLeftOut,
+  notesOnLineEnds,
+  notesOnSkipped,
+} from './left-out';
 import { type Example, findExample } from './like';
 import type { Match } from './matches';
 import { FIRST_ROUND, NO_HITS, pageOfLines, pageOfRanked } from './rounds';
@@ -65,11 +73,15 @@ export async function search(context: SearchContext, query: Query, given: Search
   const passageReader =
     !isExact(query) && !example && input.keyword?.terms.length ? new PassageReader(words, input.keyword) : undefined;
   const ranked = { input, filter, passageReader };
-  const { passed, excerpts, rest, hasWeak, closest } = !asksForSomething
+  const page: TextPage = !asksForSomething
     ? NO_HITS
     : patterns.length > 0
       ? await pageOfLines(context, ranked, filtered.lines, params)
-      : await pageOfRanked(context, ranked, params);
+      : isRanked(query)
+        ? await pageOfText(context, query, ranked, params)
+        : await pageOfRanked(context, ranked, params);
+  const { passed, excerpts, rest, hasWeak, closest, frames } = page;
+  notes.push(...(page.notes ?? []));
 
   const shown = [...passed, ...excerpts].map(({ match }) => match);
   const matches = shown.concat(rest);
@@ -80,15 +92,18 @@ export async function search(context: SearchContext, query: Query, given: Search
     note('meaning', 'Only weak matches by meaning were found. Try other words.');
   if (context.lastPageNote && rest.length === 0 && shown.length >= FIRST_ROUND) notes.push(context.lastPageNote);
   if (asksForSomething || query.like) notes.push(...notesOnLeftOut(leftOut));
+  if (matches.length === 0) notes.push(...(await notesOnSkipped(context, query)));
   const hits = await toHits(context, excerpts, rest, params.explain);
   const counts = groupBy(patterns.length > 0 ? matches : shown.slice(passed.length), ({ file }) => file);
   if (hits.some(({ cell }) => cell) || (asksForSomething && hits.length === 0 && hasNotebookInScope(context, query)))
     note('notebook', 'In a notebook, lines count in the text of its cells. Outputs are not searched.');
   return {
+    readAs: query.readAs,
     hits,
+    ...(frames && { frames }),
     notes,
     leftOut: { ...leftOut, unsearched: stopped?.files ?? 0 },
-    terms: example || (patterns.length > 0 && !query.text) ? [] : (input.keyword?.terms ?? []),
+    terms: example || (patterns.length > 0 && !query.text) ? [] : (page.terms ?? input.keyword?.terms ?? []),
     patterns,
     hasWeak,
     hasMore: rest.length > 0 || stopped?.why === 'enough',

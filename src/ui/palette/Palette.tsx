@@ -5,7 +5,9 @@ import * as state from '../../client/state';
 import { type LineRange, navigate, type View, view } from '../../client/view';
 import { qualifiedName } from '../../core/chunking/outline';
 import { groupBy } from '../../core/collections';
-import { fileName, folderOf, tidyPath } from '../../core/paths';
+import { sharedEnd } from '../../core/paste/frame-paths';
+import { readTraces } from '../../core/paste/frames';
+import { depthOf, fileName, folderOf, tidyPath } from '../../core/paths';
 import type { Repo } from '../../engine/api';
 import { focusFile } from '../app/focus';
 import { type Choice, ChoiceList } from '../controls/ChoiceList';
@@ -29,17 +31,22 @@ const LINES = /(?::|#L)(\d+)(?:-L?(\d+)|:\d*)?:?$|:$/;
 
 function splitLines(typed: string): { path: string; lines?: LineRange } {
   const [, first, last = first] = LINES.exec(typed) ?? [];
+  const [frame] = /[\s(]/.test(typed) ? readTraces([typed]).frames : [];
+  if (frame?.path && frame.line) return { path: tidyPath(frame.path), lines: [frame.line, frame.line] };
   return { path: tidyPath(typed.replace(LINES, '')), lines: first ? [Number(first), Number(last)] : undefined };
 }
 
 function filesLike(typed: string, files: readonly IndexedPath[]): readonly IndexedPath[] {
   if (!typed) return files.slice(0, SHOWN);
-  // A path from a stack trace can include the folders above the repo.
-  const isNamed = ({ path }: IndexedPath): boolean => `/${path}`.endsWith(`/${typed}`) || typed.endsWith(`/${path}`);
+  // A path from another machine has other folders above the file, so those that agree best at their ends come first.
+  const agreement = ({ path }: IndexedPath): number => sharedEnd(typed, path);
   const alike = fuzzysort.go(typed, files, { key: 'path', limit: SHOWN, threshold: 0.2 }).map(({ obj }) => obj);
   const isInView = ({ repo }: IndexedPath): number => Number(repo.id === view.get().in);
-  const named = files.filter(isNamed).sort((a, b) => isInView(b) - isInView(a));
-  return [...new Set([...named, ...alike])].slice(0, SHOWN);
+  const named = files
+    .filter(({ path }) => fileName(path) === fileName(typed))
+    .sort((a, b) => agreement(b) - agreement(a) || isInView(b) - isInView(a));
+  const isWhole = (file: IndexedPath): boolean => agreement(file) > Math.min(depthOf(typed), depthOf(file.path));
+  return [...new Set([...named.filter(isWhole), ...alike, ...named])].slice(0, SHOWN);
 }
 
 /** Picks one ref of each source: the one in view, or else the first. */

@@ -5,6 +5,7 @@ import { view } from '../../client/view';
 import { cellLabel } from '../../core/inclusion/notebook';
 import { excerptLines } from '../../core/keyword/excerpt';
 import type { Highlighter } from '../../core/keyword/highlight';
+import { ORIGIN_LABELS } from '../../core/wording';
 import type { Hit, Repo } from '../../engine/api';
 import { CodeLines } from '../code/CodeLines';
 import type { ColouredFile } from '../code/use-tokens';
@@ -35,7 +36,7 @@ export function HitLink({
       aria-current={isOpen || undefined}
       to={{ in: repoId, file: path, lines: [startLine, endLine] }}
       draggable={false}
-      onClick={() => rememberSearch(view.get().q)}
+      onClick={() => rememberSearch(view.get())}
     >
       {children}
     </ViewLink>
@@ -73,6 +74,7 @@ export function HitView({ hit, repo, file, highlight, expanded, onToggle }: Prop
           {startLine === endLine ? `line ${startLine}` : `lines ${startLine}–${endLine}`}
         </span>
         {hit.cell && <span className="figures">{cellLabel(hit.cell, hit.text)}</span>}
+        {hit.origin && <span className="badge good">{ORIGIN_LABELS[hit.origin]}</span>}
         {byMeaning && <span className="badge">by meaning</span>}
         <span className="grow" />
         {endLine - startLine >= rows.length && (

@@ -3,12 +3,14 @@ import { memo, type ReactNode, type RefObject, useEffect, useMemo } from 'react'
 import { hitRepos } from '../../client/address';
 import { isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
-import { isAsLoaded, view } from '../../client/view';
+import { isAsLoaded, searchScope, view } from '../../client/view';
 import { asMarkdown } from '../../core/excerpt';
 import { highlighter } from '../../core/keyword/highlight';
-import { parseQuery } from '../../core/query/query';
+import { isPlaced } from '../../core/paste/frame-list';
+import { parseSyntax } from '../../core/query/query';
+import { type ReadAs, readingOf } from '../../core/query/reading';
 import { counted } from '../../core/wording';
-import type { Repo, SearchMode, SearchResult } from '../../engine/api';
+import type { Repo, SearchResult } from '../../engine/api';
 import { copyText } from '../app/toast';
 import { useAction, useObserved } from '../controls/hooks';
 import { Problem } from '../controls/Problem';
@@ -18,10 +20,12 @@ import { CommitHits } from '../history/CommitHits';
 import { Deepen, HistoryDownload } from '../history/HistoryStatus';
 import { Facets } from './Facets';
 import { FileHits } from './FileHits';
+import { Frames } from './Frames';
 import { groupHits } from './group-hits';
 import { pendingFirstHit, takeFirstHit } from './hit-keys';
 import { NoResults } from './NoResults';
 import { Notices } from './Notices';
+import { ReadingSwitch } from './ReadingSwitch';
 import { resultTerms } from './result-terms';
 import { SearchScope } from './SearchScope';
 import { extend, subjectOf, useExtent } from './use-extent';
@@ -32,12 +36,17 @@ const HITS_COPIED = 10;
 const LARGEST_PAGE = 400;
 
 export function Results({ repos }: { repos: Repo[] }): ReactNode {
-  const { q, mode, on, alone } = useObserved(view);
-  const subject = subjectOf({ q, mode });
+  const { q, mode, readAs, on, alone } = useObserved(view);
+  const subject = subjectOf({ q, mode, readAs });
   const { limit, weak, unfolded } = useExtent(subject);
-  const answer = useSearch({ q, mode, on, alone, limit, weak });
+  const answer = useSearch({ q, mode, readAs, on, alone, limit, weak });
   const repair = useAction(() => Promise.all(repos.map(({ id }) => tidemark.verify(id))));
   const result = answer?.result;
+  const copy = useAction(async () => {
+    if (result?.readAs === 'text')
+      copyText('as context', await tidemark.contextFor(q, { mode, readAs, ...searchScope(view.get()) }));
+    else copyText('the top results', (result?.hits ?? []).slice(0, HITS_COPIED).map(asMarkdown).join('\n\n'));
+  });
   const isCurrent = answer !== undefined && subjectOf(answer) === subject && answer.on === on && answer.alone === alone;
   const isFinal = isCurrent && !answer.isEarly && answer.limit === limit && answer.weak === weak;
   const pane = useSavedScroll<HTMLElement>('results', {
@@ -47,7 +56,7 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
   useOpenHitInView(pane, isFinal);
   useEffect(() => {
     if (!isCurrent) return;
-    resultTerms.set({ q, terms: result?.terms ?? [] });
+    resultTerms.set({ q, terms: result?.terms ?? [], hasPatterns: Boolean(result?.patterns.length) });
     hitRepos.set(result ? reposWithHits(result, repos) : []);
   }, [q, isCurrent, result, repos]);
   const pending = useObserved(pendingFirstHit);
@@ -62,18 +71,20 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
         <p className="dim grow" role="status">
           {result && summary(result, isBuilding(repos))}
         </p>
-        {Boolean(result?.hits.length) && (
-          <button
-            type="button"
-            className="quiet"
-            onClick={() =>
-              copyText('the top results', (result?.hits ?? []).slice(0, HITS_COPIED).map(asMarkdown).join('\n\n'))
-            }
-          >
-            <ClipboardCopy size={14} /> Copy top results
+        {answer && (
+          <ReadingSwitch
+            query={answer.q}
+            readAs={readingOf(answer.q, answer.readAs).readAs}
+            isChosen={Boolean(answer.readAs)}
+          />
+        )}
+        {result && result.hits.length > 0 && (
+          <button type="button" className="quiet" onClick={() => copy.run()}>
+            <ClipboardCopy size={14} /> {result.readAs === 'text' ? 'Copy as context' : 'Copy top results'}
           </button>
         )}
       </header>
+      <Problem message={copy.failure?.message} />
       <SearchScope repos={repos} />
       {repos.map(({ id }) => (
         <HistoryDownload key={id} repoId={id} />
@@ -86,7 +97,9 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
           </button>
         )}
       </Problem>
-      {result && <ResultList query={answer.q} mode={answer.mode} result={result} repos={repos} unfolded={unfolded} />}
+      {result && (
+        <ResultList query={answer.q} readAs={answer.readAs} result={result} repos={repos} unfolded={unfolded} />
+      )}
       {result?.hasMore && isFinal && (
         <MoreOnScroll key={limit} onReach={() => extend(() => ({ limit: limit + Math.min(limit, LARGEST_PAGE) }))} />
       )}
@@ -136,29 +149,31 @@ function summary({ hits, commits, total, hasMore, leftOut }: SearchResult, isPar
 
 const ResultList = memo(function ResultList({
   query,
-  mode,
+  readAs,
   result,
   repos,
   unfolded,
 }: {
   query: string;
-  mode: SearchMode;
+  readAs: ReadAs | undefined;
   result: SearchResult;
   repos: Repo[];
   unfolded: readonly string[];
 }): ReactNode {
-  const { hits, commits, terms, patterns } = result;
+  const { hits, commits, terms, patterns, frames, wider } = result;
   const highlight = useMemo(() => highlighter(terms), [terms]);
-  const groups = useMemo(() => groupHits(hits), [hits]);
+  // The list of frames shows that hit already.
+  const groups = useMemo(() => groupHits(hits.filter(({ origin }) => origin !== 'frame')), [hits]);
   return (
     <>
-      <Facets query={query} result={result} />
+      <Facets query={query} readAs={readAs} result={result} />
       <Notices result={result} repos={repos} />
+      {frames?.some(isPlaced) && <Frames frames={frames} repos={repos} />}
       {commits && (
-        <CommitHits commits={commits} repos={repos} highlight={highlight} isRanked={parseQuery(query).text !== ''} />
+        <CommitHits commits={commits} repos={repos} highlight={highlight} isRanked={parseSyntax(query).text !== ''} />
       )}
       {hits.length === 0 && !commits && !isBuilding(repos) && (
-        <NoResults query={query} mode={mode} hasFolder={repos.some(({ source }) => source.kind === 'folder')} />
+        <NoResults wider={wider} hasFolder={repos.some(({ source }) => source.kind === 'folder')} />
       )}
       {groups.map((group) => (
         <FileHits

@@ -4,6 +4,7 @@ import { flushSync } from 'react-dom';
 import { isInEditor, isInSidePanel, isOnTeam } from '../../client/host';
 import { isNarrow } from '../../client/narrow';
 import { endQuery, navigate, typeQuery, view } from '../../client/view';
+import { LONGEST, readingOf } from '../../core/query/reading';
 import { parseRemoteAddress } from '../../core/source/remote-address';
 import type { Repo } from '../../engine/api';
 import { useObserved } from '../controls/hooks';
@@ -14,19 +15,23 @@ import { type Completion, completionsAt } from './completions';
 import { QueryText } from './QueryText';
 import './search.css';
 
-/** A real input with transparent text, over a coloured copy of that text. */
+const ROWS = { most: 8, usualLength: 100 };
+
+/** A query is one row of transparent text over a coloured copy. A text is shown as it is, and the box grows to fit. */
 export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
-  const { q } = useObserved(view);
-  const input = useRef<HTMLInputElement>(null);
+  const { q, readAs } = useObserved(view);
+  const isText = q.includes('\n') || readingOf(q, readAs).readAs === 'text';
+  const rows = isText ? Math.min(ROWS.most, Math.max(q.split('\n').length, Math.ceil(q.length / ROWS.usualLength))) : 1;
+  const input = useRef<HTMLTextAreaElement>(null);
   const copy = useRef<HTMLDivElement>(null);
   /** Undefined while no completions are wanted. */
   const [caret, setCaret] = useState<number>();
   const [active, setActive] = useState(-1);
-  const files = useIndexedPaths(reposToList(repos), /\b(path|file|lang|language|ext):/.test(q));
+  const files = useIndexedPaths(reposToList(repos), !isText && /\b(path|file|lang|language|ext):/.test(q));
   const paths = useMemo(() => files?.map(({ path }) => path) ?? [], [files]);
-  const completions = caret === undefined ? [] : completionsAt(q, caret, repos, paths);
+  const completions = caret === undefined || isText ? [] : completionsAt(q, caret, repos, paths);
   useEffect(() => {
-    const box = input.current as HTMLInputElement;
+    const box = input.current as HTMLTextAreaElement;
     // On a phone, the on-screen keyboard would cover the content.
     if (!isNarrow.get() || isInSidePanel) box.focus();
     // React's `onBeforeInput` does not fire for a deletion, so this uses the native event.
@@ -79,14 +84,18 @@ export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
   };
 
   return (
-    <div className="search-box">
+    <div className={isText ? 'search-box has-text' : 'search-box'}>
       <Search size={15} />
       <div className="query-copy" aria-hidden>
         <div ref={copy}>
-          <QueryText query={q} />
+          {!isText && <QueryText query={q.slice(0, LONGEST.query)} />}
+          {!isText && q.slice(LONGEST.query)}
         </div>
       </div>
-      <input
+      <textarea
+        rows={rows}
+        wrap={isText ? 'soft' : 'off'}
+        enterKeyHint="search"
         ref={input}
         id="query"
         role="combobox"
@@ -95,7 +104,7 @@ export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
         aria-expanded={completions.length > 0}
         aria-controls="completions"
         aria-activedescendant={active >= 0 ? `completion-${active}` : undefined}
-        placeholder="A question, or a name"
+        placeholder="A question, a name, or a pasted error"
         autoComplete="off"
         autoCapitalize="off"
         spellCheck={false}

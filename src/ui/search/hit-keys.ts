@@ -28,10 +28,16 @@ export function takeFirstHit({ opens }: { opens: boolean }): void {
 }
 
 /** Returns whether it handled the key. */
-export function moveAlongHits({ key, target }: KeyboardEvent, toSearchBox: () => void): boolean {
+export function moveAlongHits({ key, shiftKey, target }: KeyboardEvent, toSearchBox: () => void): boolean {
   if ((target as HTMLElement).id === 'query' && (key === 'Enter' || key === 'ArrowDown')) {
     const { q } = view.get();
-    if (key === 'Enter') rememberSearch(q);
+    // Shift+Enter starts a new row, and the arrow first moves through the rows of a text.
+    const hasRowBelow = q
+      .slice((target as HTMLTextAreaElement).selectionEnd)
+      .trimEnd()
+      .includes('\n');
+    if (key === 'Enter' ? shiftKey : hasRowBelow) return false;
+    if (key === 'Enter') rememberSearch(view.get());
     pendingFirstHit.set(q.trim() ? { q, opens: key === 'Enter' } : undefined);
     return true;
   }

@@ -1,8 +1,10 @@
 /** Saves with each history entry how many results are shown, so that Back can return to a distant hit. */
 import { useEffect } from 'react';
+import { holdsText } from '../../client/address';
 import { tidemark } from '../../client/page-api';
 import { isAsLoaded, searchScope, type View, view } from '../../client/view';
 import { keep, recall } from '../../client/visits';
+import { quickHash } from '../../core/hash';
 import type { Hit } from '../../engine/api';
 import { useVisitState } from '../controls/visit-hooks';
 
@@ -17,7 +19,9 @@ export interface Extent {
 
 const FIRST_PAGE: Extent = { limit: 20, weak: false, unfolded: [] };
 
-export const subjectOf = ({ q, mode }: Pick<View, 'q' | 'mode'>): string => `${mode} ${q}`;
+/** Subjects are stored with each history entry, so a text is hashed. */
+export const subjectOf = ({ q, mode, readAs }: Pick<View, 'q' | 'mode' | 'readAs'>): string =>
+  `${mode}${readAs ?? ''} ${holdsText({ q, readAs }) ? quickHash(q) : q}`;
 
 export const isOpenIn = (shown: View, { repoId, path, startLine }: Hit): boolean =>
   shown.in === repoId && shown.file === path && shown.lines?.[0] === startLine;
@@ -40,6 +44,7 @@ async function reachOpenHit(): Promise<void> {
   if (!isAsLoaded() || !shown.lines || recall('results', subjectOf(shown))) return;
   const { hits } = await tidemark.search(shown.q, {
     mode: shown.mode,
+    readAs: shown.readAs,
     ...searchScope(shown),
     limit: MAX_OPEN_HIT_RANK,
   });

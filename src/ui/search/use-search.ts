@@ -4,8 +4,10 @@ import * as state from '../../client/state';
 import { searchScope } from '../../client/view';
 import { sleep } from '../../core/async';
 import { type Failure, toFailure } from '../../core/errors';
+import { isPlaced } from '../../core/paste/frame-list';
 import { conditionsIn } from '../../core/query/expression';
-import { parseQuery } from '../../core/query/query';
+import { parseSyntax } from '../../core/query/query';
+import { type ReadAs, readingOf } from '../../core/query/reading';
 import type { SearchMode, SearchResult } from '../../engine/api';
 import { useObserved } from '../controls/hooks';
 
@@ -15,6 +17,7 @@ const HISTORY_PAUSE_MS = 120;
 export interface SearchRequest {
   q: string;
   mode: SearchMode;
+  readAs?: ReadAs;
   on?: string;
   alone?: boolean;
   limit: number;
@@ -30,7 +33,7 @@ export interface Answer extends SearchRequest {
 }
 
 /** Runs one search at a time. Of the requests made meanwhile, only the latest runs. */
-export function useSearch({ q, mode, on, alone, limit, weak }: SearchRequest): Answer | undefined {
+export function useSearch({ q, mode, readAs, on, alone, limit, weak }: SearchRequest): Answer | undefined {
   const epoch = useObserved(state.searchEpoch);
   const historyEpoch = useObserved(state.historyEpoch);
   const [answer, setAnswer] = useState<Answer>();
@@ -39,15 +42,16 @@ export function useSearch({ q, mode, on, alone, limit, weak }: SearchRequest): A
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new epoch asks for the same search again
   useEffect(() => {
     let isSuperseded = false;
-    const request = { q, mode, on, alone, limit, weak };
-    const { type, expression } = parseQuery(q);
+    const request = { q, mode, readAs, on, alone, limit, weak };
+    const reading = readingOf(q, readAs);
+    const { type, expression } = parseSyntax(reading.syntax);
     // A history search may wait for a download, so it must not block the queue.
     const needsHistory = type !== undefined || conditionsIn(expression).some(({ name }) => name === 'changed');
     const search = async (): Promise<void> => {
       if (isSuperseded) return;
       try {
-        const ask = (mode: SearchMode): Promise<SearchResult> =>
-          tidemark.search(q, { mode, ...searchScope(request), limit, weak, explain: true });
+        const ask = (mode: SearchMode, withHistory = false): Promise<SearchResult> =>
+          tidemark.search(q, { mode, readAs, withHistory, ...searchScope(request), limit, weak, explain: true });
         // A transition lets keystrokes interrupt the rendering of the results.
         const show = (shown: Omit<Answer, keyof SearchRequest>): void =>
           startTransition(() => setAnswer({ ...request, ...shown }));
@@ -57,14 +61,23 @@ export function useSearch({ q, mode, on, alone, limit, weak }: SearchRequest): A
           const result = await ask(mode);
           return isSuperseded ? undefined : show({ result });
         }
-        if (mode === 'hybrid' && isNew) {
+        if (mode === 'hybrid' && isNew && reading.readAs === 'query') {
           const result = await ask('keyword');
           // Meaning plays no part in the hits of a phrase or a regex.
           if (result.patterns.length > 0) return show({ result });
           if (result.hits.length > 0) show({ result, isEarly: true });
           if (isSuperseded && result.hits.length > 0) return;
         }
-        show({ result: await ask(mode) });
+        const result = await ask(mode);
+        show({ result });
+        // Frames stand without their history, so this neither blocks the queue nor reports a failure.
+        if (result.frames?.some(isPlaced))
+          void sleep(HISTORY_PAUSE_MS)
+            .then(() => (isSuperseded ? undefined : ask(mode, true)))
+            .then(
+              (later) => later && !isSuperseded && show({ result: later }),
+              () => {},
+            );
       } catch (error) {
         if (!(needsHistory && isSuperseded)) setAnswer({ ...request, failure: toFailure(error) });
       }
@@ -74,6 +87,6 @@ export function useSearch({ q, mode, on, alone, limit, weak }: SearchRequest): A
     return () => {
       isSuperseded = true;
     };
-  }, [q, mode, on, alone, limit, weak, epoch, historyEpoch]);
+  }, [q, mode, readAs, on, alone, limit, weak, epoch, historyEpoch]);
   return answer;
 }

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { repoInView, sharedView } from '../../client/address';
+import { holdsText, repoInView, sharedView, withoutText } from '../../client/address';
 import { isOnSite, isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
@@ -20,9 +20,10 @@ function ShareDialog({ first, close }: { first: string | undefined; close(): voi
   const repos = useObserved(state.repos) ?? [];
   const [chosen, choose] = useState(first);
   const repo = repos.find(({ id }) => id === chosen) ?? repos[0];
+  const [sharesText, setSharesText] = useState(false);
   const save = useAction(async () => saveFile(`${repo.name}.tidemark`, await tidemark.exportIndex(repo.id)));
   if (!repo) return null;
-  const shared = sharedView(view.get(), repo);
+  const shared = sharedView(sharesText ? view.get() : withoutText(view.get()), repo);
   const link = shared && location.origin + location.pathname + formatView(shared);
   return (
     <Dialog title={`Share ${repo.name}`} onClose={close}>
@@ -48,6 +49,12 @@ function ShareDialog({ first, close }: { first: string | undefined; close(): voi
             !isOnTeam &&
             ' Your results also come from other repos. The reader gets those only from the repos that they have indexed.'}
         </p>
+        {link && holdsText(view.get()) && (
+          <label className="row">
+            <input type="checkbox" checked={sharesText} onChange={({ target }) => setSharesText(target.checked)} />
+            Put the pasted text in the link
+          </label>
+        )}
         {link && (
           <div className="row">
             <input className="grow" readOnly aria-label="Link" value={link} onFocus={({ target }) => target.select()} />

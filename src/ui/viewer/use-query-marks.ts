@@ -1,7 +1,6 @@
 import { useMemo } from 'react';
 import { tidemark } from '../../client/page-api';
 import { type Highlighter, highlighter, type Span } from '../../core/keyword/highlight';
-import { parseQuery, soughtPatterns } from '../../core/query/query';
 import { useLoaded, useObserved } from '../controls/hooks';
 import { resultTerms } from '../search/result-terms';
 
@@ -14,12 +13,11 @@ export interface QueryMarks {
 
 /** The marks change with the results, not with each keystroke. Undefined until a query has been answered. */
 export function useQueryMarks(query: string, text: string | undefined): QueryMarks | undefined {
-  const { q, terms } = useObserved(resultTerms);
+  const { q, terms, hasPatterns } = useObserved(resultTerms);
   const isWanted = query.trim() !== '' && q !== '' && text !== undefined;
   const { value } = useLoaded(async () => {
-    const hasPatterns = isWanted && soughtPatterns(parseQuery(q)).length > 0;
     return isWanted ? { text, spans: hasPatterns ? await tidemark.findInText(q, text) : [] } : undefined;
-  }, [q, text, isWanted]);
+  }, [q, hasPatterns, text, isWanted]);
   const words = terms.join('\n');
   return useMemo(
     () =>

@@ -70,9 +70,9 @@ export function commandsFor(
     async searchSelection() {
       const { document, selection } = activeEditor();
       const range = selection.isEmpty ? document.getWordRangeAtPosition(selection.active) : selection;
-      const q = range && queryForSelection(document.getText(range));
-      if (!q) throw refusal('Select some text, or put the cursor on a name.');
-      await views.show('side-bar', { type: 'show', changes: { q } });
+      const changes = range && queryForSelection(document.getText(range));
+      if (!changes?.q) throw refusal('Select some text, or put the cursor on a name.');
+      await views.show('side-bar', { type: 'show', changes });
     },
 
     async findSimilar() {

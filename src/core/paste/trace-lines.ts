@@ -1,0 +1,92 @@
+/** Settles the lines of a trace's frames together, since one frame that has moved casts doubt on the others. */
+import type { TraceFrame } from './frames';
+import { type Clues, mostAlike, plausibleLines, type SourceFile } from './placement';
+import type { PastLine } from './trace-version';
+
+/**
+ * `same` and `moved` are borne out by the code. `unchecked` is the line as given, with nothing for or against it.
+ * `unsure` is a best guess.
+ */
+export type Certainty = 'same' | 'moved' | 'unchecked' | 'unsure';
+
+export interface FrameInFile {
+  frame: TraceFrame;
+  file: SourceFile;
+  clues: Clues;
+  /** From the file's history, if that was read. */
+  past?: PastLine;
+}
+
+interface Settled {
+  line: number;
+  certainty: Certainty;
+}
+
+const isConfirmed = ({ frame, clues }: FrameInFile): boolean => clues.fits && clues.lines.includes(frame.line ?? 0);
+
+/** A call in a function that is not known could be anywhere in the file. */
+const isPinned = ({ frame, clues }: FrameInFile): boolean =>
+  clues.lines.length === 1 && (clues.by === 'code' || (!frame.source && clues.scopes.length > 0));
+
+const nearest = (lines: readonly number[], to: number): number | undefined =>
+  lines.reduce<number | undefined>(
+    (best, line) => (best === undefined || Math.abs(line - to) < Math.abs(best - to) ? line : best),
+    undefined,
+  );
+
+function fromHistory({ frame, file, clues }: FrameInFile, { code, lines: [first, last] }: PastLine): Settled {
+  const replacing = Array.from({ length: last - first + 1 }, (_, i) => first + i);
+  const hasCode = (line: number): boolean => file.rows[line - 1]?.trim() === code;
+  const inFunction = clues.scopes.length > 0 ? plausibleLines({ ...frame, column: undefined }, file, clues.scopes) : [];
+  const same = replacing.some(hasCode) ? replacing.filter(hasCode) : inFunction.filter(hasCode);
+  const line = nearest(same, first) ?? mostAlike(code, [...replacing, ...inFunction], file) ?? first;
+  return { line, certainty: same.length !== 1 ? 'unsure' : line === frame.line ? 'same' : 'moved' };
+}
+
+/** All the frames must be of one repo. */
+export function settleLines(frames: readonly FrameInFile[]): Settled[] {
+  const isOtherVersion = frames.some(({ clues }) => !clues.fits);
+  const hasEvidence = frames.some(isConfirmed);
+  const anchors = frames.filter((one) => one.frame.line && (isPinned(one) || isConfirmed(one)));
+  return frames.map((one) => {
+    const { frame, file, clues } = one;
+    const { line: traced } = frame;
+    if (traced === undefined)
+      return isPinned(one)
+        ? { line: clues.lines[0], certainty: 'unchecked' }
+        : { line: clues.lines[0] ?? clues.scopes[0]?.line ?? 1, certainty: 'unsure' };
+    if (one.past) return fromHistory(one, one.past);
+    if (!isOtherVersion) return { line: traced, certainty: hasEvidence ? 'same' : 'unchecked' };
+    const isShifted = frames.some((other) => other.file === file && !other.clues.fits);
+    if (isConfirmed(one) && (isPinned(one) || (!isShifted && clues.by === 'code')))
+      return { line: traced, certainty: 'same' };
+    if (isPinned(one) && !clues.fits && !frame.mayBeBridge) return { line: clues.lines[0], certainty: 'moved' };
+
+    // The nearest frame in the file that was found shows how far the lines around it have shifted.
+    const inFile = anchors.filter((other) => other !== one && other.file === file && (isPinned(other) || !isShifted));
+    const from = nearest(
+      inFile.map((other) => other.frame.line as number),
+      traced,
+    );
+    const anchor = inFile.find((other) => other.frame.line === from);
+    const shift = anchor && from && !isConfirmed(anchor) ? anchor.clues.lines[0] - from : 0;
+    const expected = traced + shift;
+    const lines = clues.lines.length > 0 ? clues.lines : plausibleLines(frame, file, clues.scopes);
+    const byNearness = lines.toSorted((a, b) => Math.abs(a - expected) - Math.abs(b - expected));
+    const alike =
+      frame.source &&
+      clues.by !== 'code' &&
+      mostAlike(
+        frame.source,
+        [...byNearness, ...plausibleLines(frame, file, clues.scopes), ...clues.scopes.map(({ line }) => line)],
+        file,
+      );
+    const line = clues.fits && !isShifted ? traced : ((alike || byNearness[0]) ?? Math.min(traced, file.rows.length));
+    const isBorneOut =
+      anchor &&
+      line === expected &&
+      !frame.mayBeBridge &&
+      (clues.by === 'code' || (clues.by === 'call' && !frame.source));
+    return { line, certainty: isBorneOut ? (line === traced ? 'same' : 'moved') : 'unsure' };
+  });
+}

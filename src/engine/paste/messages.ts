@@ -1,0 +1,190 @@
+/** Finds the strings that wrote the rows of a log, and the code that uses those which are constants or resources. */
+import { LRUCache } from 'lru-cache';
+import { Lines } from '../../core/chunking/lines';
+import { definitionAround, isTypeLike } from '../../core/chunking/outline';
+import { firstWhere, remembered } from '../../core/collections';
+import type { Role } from '../../core/inclusion/role';
+import { LANGUAGES } from '../../core/languages';
+import { keyOf, Message, type MessageMatch } from '../../core/paste/messages';
+import { type Template, templatesIn } from '../../core/paste/templates';
+import { escapeRegex } from '../../core/query/pattern';
+import { inverseFrequency } from '../../core/rank/bm25';
+import type { CorpusDoc, CorpusFile } from '../../core/rank/corpus';
+import type { Filter } from '../../core/rank/rank';
+import { bestIndexes } from '../../core/rank/top';
+import type { Hit } from '../api';
+import { docsThatMayHold } from '../search/conditions';
+import type { Needs } from '../search/context';
+import type { LocatedFrame } from './frames';
+
+/** Translations have all of a message's words, and must not crowd out the code. */
+const DOCS_READ = { source: 12, others: 5 };
+const MOST = { perMessage: 5, uses: 5, docsWithKey: 40 };
+/** Tests and docs quote messages, often with their values. Resource files count as configuration. */
+const TRUST: Record<Role, number> = { source: 1, config: 0.9, generated: 0.6, example: 0.45, test: 0.4, doc: 0.3 };
+/** The text before a string in which its key is looked for. */
+const KEY_WINDOW = 240;
+
+type Context = Needs<'corpus' | 'cache' | 'reader'>;
+
+/** Some lines that a pasted text leads to directly. */
+export interface Origin {
+  kind: NonNullable<Hit['origin']>;
+  file: CorpusFile;
+  startLine: number;
+  endLine: number;
+  /** For a message, its place among those that were looked for. */
+  message?: number;
+  /** The share of that message which the string makes up. */
+  share?: number;
+}
+
+interface Found extends MessageMatch {
+  file: CorpusFile;
+  text: string;
+  template: Template;
+}
+
+export interface MessageSearch {
+  filter: Filter;
+  frames: readonly LocatedFrame[];
+  /** The share of a message that the string's own text must make up. */
+  leastShare: number;
+}
+
+/** A doc's key is a hash of its text, so an entry never goes stale. */
+const templates = new LRUCache<string, Template[]>({ maxSize: 50_000, sizeCalculation: ({ length }) => length + 1 });
+
+const admitted = ({ files }: CorpusDoc, filter: Filter): CorpusFile | undefined =>
+  files.filter(({ index }) => filter.files[index]).sort((a, b) => TRUST[b.role] - TRUST[a.role])[0];
+
+/** The files that have most of a message's rarer words and pairs of words. */
+async function likelyFiles(
+  context: Context,
+  message: Message,
+  { filter, leastShare }: MessageSearch,
+): Promise<CorpusFile[]> {
+  const { docs } = context.corpus;
+  const { pieces } = message;
+  const [scores, pairs] = [0, 1].map(() => new Float32Array(docs.length));
+  for (const [i, holding] of (await Promise.all(pieces.map((piece) => docsThatMayHold(context, piece)))).entries()) {
+    const isPair = pieces[i].includes(' ');
+    const worth = inverseFrequency(holding.length, docs.length) * (isPair ? 2 : 1);
+    for (const { index } of holding) {
+      scores[index] += worth;
+      if (isPair) pairs[index]++;
+    }
+  }
+  const leastPairs = (leastShare / 2) * pieces.filter((piece) => piece.includes(' ')).length;
+  for (let doc = 0; doc < docs.length; doc++)
+    if (scores[doc] > 0) scores[doc] *= pairs[doc] < leastPairs ? 0 : TRUST[docs[doc].files[0].role];
+  const best = (count: number, isSource: boolean): CorpusFile[] =>
+    bestIndexes(scores, count, Number.MIN_VALUE, (doc) => {
+      const role = admitted(docs[doc], filter)?.role;
+      return role !== undefined && role !== 'doc' && (role === 'source') === isSource;
+    })
+      .slice(0, count)
+      .flatMap((doc) => admitted(docs[doc], filter) ?? []);
+  return [...best(DOCS_READ.source, true), ...best(DOCS_READ.others, false)];
+}
+
+async function stringsOf(context: Context, message: Message, search: MessageSearch): Promise<Found[]> {
+  const { cache, reader } = context;
+  const inTrace = search.frames.flatMap(({ file }) => (file && search.filter.files[file.index] ? file : []));
+  const files = [...new Set([...inTrace.slice(0, 2), ...(await likelyFiles(context, message, search))])];
+  const texts = await cache.texts(
+    files.map(({ content }) => content.doc),
+    reader,
+  );
+  const found = files.flatMap((file, i) => {
+    const { key, language } = file.content.doc;
+    if (LANGUAGES[language].kind === 'prose') return [];
+    return remembered(templates, key, () => templatesIn(texts[i], language)).flatMap((template): Found | [] => {
+      const match = message.match(template);
+      return match && match.share >= search.leastShare
+        ? { ...match, score: match.score * TRUST[file.role], file, text: texts[i], template }
+        : [];
+    });
+  });
+  // An error that wraps another has a string for each part of its message. Equal strings are all listed.
+  const kept: Found[] = [];
+  for (const one of found.sort((a, b) => b.score - a.score)) {
+    const rival = kept.find(({ span }) => span[0] < one.span[1] && one.span[0] < span[1]);
+    if (rival ? rival.score === one.score : one.score >= (kept[0]?.score ?? 0) / 3) kept.push(one);
+  }
+  return kept;
+}
+
+function originOf({ file, text, template: { start, end } }: Found): Origin {
+  const lines = new Lines(text);
+  const lineAt = (offset: number): number => firstWhere(lines.count, (row) => lines.end(row) >= offset) + 1;
+  const line = lineAt(start);
+  // A string on a row of its own is shown with the call that it is in.
+  const opensAbove = line > 1 && /[(=]$/.test(lines.row(line - 2).trimEnd());
+  return { kind: 'message', file, startLine: line - Number(opensAbove), endLine: lineAt(end) };
+}
+
+/** If the string is a constant or a resource, this finds the lines that name it. */
+async function usesOf(
+  context: Context,
+  { file, text, template }: Found,
+  own: Origin,
+  filter: Filter,
+): Promise<Origin[]> {
+  const { cache, reader } = context;
+  const [definitions] = await cache.definitions([file.content.doc], reader);
+  const around = definitionAround(definitions, own.endLine);
+  const key = keyOf(text.slice(Math.max(0, template.start - KEY_WINDOW), template.start));
+  const isLocal = around && !isTypeLike(around) && around.kind !== 'constant' && around.kind !== 'section';
+  // A plain word, such as `message`, is too common to be followed.
+  if (!key || isLocal || /^[A-Z]?[a-z]+$/.test(key)) return [];
+  const files = (await docsThatMayHold(context, key))
+    .flatMap((doc) => admitted(doc, filter) ?? [])
+    .filter(({ repoId, role, content }) => repoId === file.repoId && (role === 'source' || content === file.content))
+    .slice(0, MOST.docsWithKey);
+  const naming = new RegExp(`(?<![\\w-])${escapeRegex(key)}(?![\\w-])`);
+  const texts = await cache.texts(
+    files.map(({ content }) => content.doc),
+    reader,
+  );
+  const isUse = (row: string): boolean =>
+    naming.test(row) && !/^\s*(?:\/\/|\/?\*|#|import |from |use |export \{)/.test(row);
+  return files
+    .flatMap((user, i) =>
+      texts[i].split('\n').flatMap((row, at): Origin | [] => {
+        const isOwn = user === file && own.startLine - 1 <= at + 1 && at + 1 <= own.endLine;
+        return isUse(row) && !isOwn ? { kind: 'use', file: user, startLine: at + 1, endLine: at + 1 } : [];
+      }),
+    )
+    .slice(0, MOST.uses);
+}
+
+export async function findMessages(
+  context: Context,
+  rows: readonly string[],
+  search: MessageSearch,
+): Promise<Origin[]> {
+  const each = rows.map(async (row, message) => {
+    const strings = (await stringsOf(context, new Message(row), search)).map((found) => ({
+      found,
+      origin: originOf(found),
+    }));
+    // Of equal strings, the one that the trace or the logger's prefix points to comes first.
+    const distance = ({ file, endLine }: Origin): number =>
+      Math.min(
+        1e6,
+        ...search.frames
+          .slice(0, 20)
+          .map((one) => (one.file === file ? Math.abs((one.frame.line ?? 0) - endLine) : 1e6)),
+      );
+    strings.sort((a, b) => b.found.score - a.found.score || distance(a.origin) - distance(b.origin));
+    const withUses = strings
+      .slice(0, MOST.perMessage)
+      .map(async ({ found, origin }) => [
+        { ...origin, message, share: found.share },
+        ...(await usesOf(context, found, origin, search.filter)),
+      ]);
+    return (await Promise.all(withUses)).flat();
+  });
+  return (await Promise.all(each)).flat();
+}

@@ -1,0 +1,147 @@
+/** The hits for words or a text: first the lines that it leads to directly, and then the ranked ones. */
+import { Lines } from '../../core/chunking/lines';
+import type { Query } from '../../core/query/query';
+import { counted } from '../../core/wording';
+import type { Frame, Note, SearchParams } from '../api';
+import { type SearchContext, timed } from '../search/context';
+import { ExcerptReader } from '../search/excerpts';
+import type { ChunkMatch } from '../search/matches';
+import { NO_HITS, type Page, pageOfRanked, type RankedQuery } from '../search/rounds';
+import { type LocatedFrame, locateFrames } from './frames';
+import { findMessages, type Origin } from './messages';
+import { rankReport } from './report';
+import { chunkAt } from './report-candidates';
+
+/** Plain words may be a message too, but only if a string makes up about half of them. */
+const PLAIN_WORDS = { least: 3, share: 0.4 };
+/** It exceeds any ranked score. */
+const ORIGIN_SCORE = 100;
+/** A report's scores are log odds, so a hit this far behind is thousands of times less likely. */
+const WEAK_MARGIN = 9;
+const LONGEST_ROW = 1500;
+const LABELS: Record<Origin['kind'], string> = {
+  message: 'It has the string that wrote the message',
+  use: 'It uses that string',
+  frame: 'It is the innermost frame that is indexed',
+};
+
+export interface TextPage extends Page {
+  frames?: Frame[];
+  /** Replaces the query's own terms. */
+  terms?: string[];
+  notes?: Note[];
+}
+
+async function matchesOf({ corpus, cache, reader }: SearchContext, origins: readonly Origin[]): Promise<ChunkMatch[]> {
+  const distinct = origins.filter(
+    (one, i) =>
+      !origins
+        .slice(0, i)
+        .some(
+          ({ file, startLine, endLine }) => file === one.file && startLine <= one.endLine && one.startLine <= endLine,
+        ),
+  );
+  const texts = await cache.texts(
+    distinct.map(({ file }) => file.content.doc),
+    reader,
+  );
+  return distinct.map(({ kind, file, startLine, endLine }, i) => {
+    const [lines, score] = [new Lines(texts[i]), ORIGIN_SCORE - i / distinct.length];
+    const start = lines.start(startLine - 1);
+    const end = Math.min(lines.end(endLine - 1), start + LONGEST_ROW * (1 + endLine - startLine));
+    const why = [{ signal: kind, label: LABELS[kind], points: score }];
+    return {
+      file,
+      chunk: chunkAt(corpus, file, startLine),
+      score,
+      earlier: 0,
+      start,
+      end,
+      startLine,
+      endLine,
+      origin: kind,
+      why,
+    };
+  });
+}
+
+function notesOnFrames(frames: readonly Frame[], isReport: boolean): Note[] {
+  const count = (certainty: Frame['certainty']): number =>
+    frames.filter((frame) => frame.certainty === certainty).length;
+  const [moved, unsure] = [count('moved'), count('unsure')];
+  const messages = [
+    frames.length > 0 &&
+      !isReport &&
+      frames.every(({ path }) => !path) &&
+      'None of the files that the text points to is indexed.',
+    moved > 0 && `The text is from another version of the code: ${counted(moved, 'line has', 'lines have')} moved.`,
+    unsure > 0 &&
+      `${counted(unsure, 'line')} could not be confirmed in the indexed version, and ${unsure > 1 ? 'are guesses' : 'is a guess'}.`,
+  ];
+  return messages.flatMap((message) => (message ? { kind: 'trace', message } : []));
+}
+
+function frameOrigin(frames: readonly LocatedFrame[], admitted: Uint8Array): Origin[] {
+  const { file, frame } =
+    frames.find(({ file }) => file && admitted[file.index] && file.content.doc.chunkCount > 0) ?? {};
+  return file && frame?.line ? [{ kind: 'frame', file, startLine: frame.line, endLine: frame.line }] : [];
+}
+
+export async function pageOfText(
+  context: SearchContext,
+  query: Query,
+  ranked: RankedQuery,
+  params: SearchParams,
+): Promise<TextPage> {
+  const { paste, text } = query;
+  const { filter, input } = ranked;
+  const { offset, limit, without, mode } = params;
+  const isPlainMessage = !paste && !query.like && mode !== 'meaning' && text.split(' ').length >= PLAIN_WORDS.least;
+  const [frames, origins] = await timed(context.stats, 'retrieve', async () => {
+    const frames = await locateFrames(context, paste?.frames ?? []);
+    const rows = without.includes('message') ? [] : (paste?.messages ?? (isPlainMessage ? [text] : []));
+    return [
+      frames,
+      await findMessages(context, rows, { filter, frames, leastShare: paste ? 0 : PLAIN_WORDS.share }),
+    ] as const;
+  });
+  // In a report, messages and frames are evidence among the rest, unless its first row is itself a message.
+  const leading = paste?.isReport
+    ? origins.filter(({ message, share = 0 }) => message === 0 && share >= PLAIN_WORDS.share)
+    : [...origins, ...frameOrigin(frames, filter.files)];
+  const first = await matchesOf(context, leading);
+  const isBarePlace = paste?.frames.length === 1 && paste.messages.length === 0 && !paste.prose && first.length > 0;
+  const isLong = paste && mode !== 'meaning' && (paste.prose !== '' || paste.code !== '' || frames.length > 1);
+  const report =
+    isLong && !isBarePlace ? await rankReport(context, { paste, input, filter, frames, origins, without }) : undefined;
+  const isFree = ({ file, startLine, endLine }: ChunkMatch): boolean =>
+    !first.some((one) => one.file === file && one.startLine <= endLine && startLine <= one.endLine);
+
+  const strong =
+    report?.matches.filter(({ score }, _, [best]) => params.weak || score >= best.score - WEAK_MARGIN) ?? [];
+  const own = [...first, ...strong.filter(isFree)];
+  const read = await timed(context.stats, 'excerpts', () =>
+    new ExcerptReader(context, undefined, 0).best(own, () => offset + limit),
+  );
+  const rest = {
+    ...params,
+    offset: Math.max(0, offset - own.length),
+    limit: Math.max(0, Math.min(limit, offset + limit - own.length)),
+  };
+  const tail =
+    isBarePlace || report?.matches.length || input.words.terms.length === 0
+      ? NO_HITS
+      : await pageOfRanked(context, { ...ranked, isFree }, rest);
+  const found = frames.map(({ frame }) => frame);
+  return {
+    ...tail,
+    passed: [...read.excerpts.slice(0, offset), ...tail.passed],
+    excerpts: [...read.excerpts.slice(offset), ...tail.excerpts],
+    rest: [...read.rest, ...tail.rest],
+    hasWeak: tail.hasWeak || strong.length < (report?.matches.length ?? 0),
+    closest: own.length > 0 ? undefined : tail.closest,
+    ...(found.length > 0 && { frames: found }),
+    terms: isBarePlace ? [] : report?.terms,
+    notes: notesOnFrames(found, paste?.isReport ?? false),
+  };
+}
