@@ -99,6 +99,7 @@ function expectedReading() {
       { length: 2 },
     ],
     ranked: expect.stringMatching(/^src\/cart.js:/),
+    pasted: [['src/cart.js:2', 'checkout.js:4'], true],
     graph: [
       ['checkout.js:4', 'checkout.js:1'],
       [[{ line: 4, text: 'return total(items);' }]],

@@ -62,6 +62,11 @@ test('from opening a real repo to a hit, an edit that is found, and a daemon tha
     await expect(sideBar.locator('.hit').first()).toBeVisible();
   });
 
+  await test.step('a pasted trace lists its frames', async () => {
+    await box.fill('TypeError: no size\n    at byteSize (/srv/app/src/core/wording.ts:6:3)');
+    await expect(sideBar.getByRole('region', { name: 'Frames' })).toContainText('wording.ts:6');
+  });
+
   await test.step('an edit is found once it is saved', async () => {
     await box.fill('"quokkaCount"');
     await append('export const quokkaCount = 1;');

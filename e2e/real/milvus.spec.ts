@@ -83,6 +83,14 @@ for (const opened of ['together', 'apart']) {
     expect(odd.hits.map(({ path }) => path)).toEqual(['lib/odd.py']);
   });
 
+  test(`with the repos opened ${opened}, a trace finds a frame whose file has none of its words`, async () => {
+    const [found, wanted] = await both(
+      'Error: retry the request\n    at /srv/dialer.js:1:17\n    at retryRequest (/srv/client.js:2:10)',
+    );
+    expect(found.frames.map(({ path }) => path)).toEqual(['dialer.js', 'client.js']);
+    expect(found.frames).toEqual(wanted.frames);
+  });
+
   test(`with the repos opened ${opened}, pages of ranked hits add up`, async () => {
     const search = (options) => searchers[opened].search('retry the request', { weak: true, ...options });
     const pages = await Promise.all([0, 90, 180].map((offset) => search({ offset, limit: 90 })));

@@ -105,6 +105,11 @@ test('one click indexes a real repo, and the panel works beside its pages', asyn
     await expect(panel.locator('.hit').first()).toContainText('function byteSize');
   });
 
+  await test.step('a pasted trace lists its frames', async () => {
+    await boxOf(panel).fill('TypeError: no size\n    at byteSize (/srv/app/wording.ts:6:3)');
+    await expect(panel.getByRole('region', { name: 'Frames' })).toContainText('wording.ts:6');
+  });
+
   await test.step('the address bar’s keyword opens a closed panel', async () => {
     await desktop.closePanel();
     input('key', 'ctrl+l', 'type', '--delay', 60, 'tm clockTime\n');

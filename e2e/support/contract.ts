@@ -55,6 +55,11 @@ export async function reading(service, id) {
     lines.hits.map(({ before, text, after }) => [before, text, after]),
   ];
   seen.ranked = places((await service.search('is the cart empty')).hits)[0];
+  const pasted = 'Error: boom\n    at total (/srv/src/cart.js:2:3)\n    at pay (/srv/checkout.js:4:10)';
+  seen.pasted = [
+    places((await service.search(pasted, { withHistory: false })).frames),
+    (await service.contextFor(pasted)).includes('function total'),
+  ];
   seen.graph = [
     places((await service.symbol(id, 'total')).references),
     (await service.neighbourhood(id, 'src/cart.js', 1)).callers.map(({ calls }) => calls),

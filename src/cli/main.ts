@@ -77,6 +77,7 @@ command(
   .addOption(new Option('--read-as <kind>', 'a query has operators, and a text has none').choices(['query', 'text']))
   .option('--filter <FILTERS>', 'narrow a text, as with "path:src lang:go"')
   .option('--as-context <TOKENS>', 'print the best functions as Markdown, within this budget', count)
+  .addHelpText('after', '\nPut -- before a query that starts with a dash: tidemark search -- -Wall')
   .option('--weak', 'keep the hits that are much weaker than the best');
 
 const withSymbolOptions = (base: Command): Command =>

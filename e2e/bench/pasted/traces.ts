@@ -29,6 +29,7 @@ const { values, positionals } = parseArgs({
     clones: { type: 'string', default: '.' },
     cache: { type: 'string', default: '.cache/pasted' },
     skip: { type: 'string', default: '0' },
+    alone: { type: 'boolean' },
     misses: { type: 'boolean' },
   },
 });
@@ -78,7 +79,11 @@ for (const { repo, command, place, pathOf = ([, ...found]) => found } of RUNS) {
       new Set(),
     ];
     for (const trace of traces) {
-      const { frames = [] } = await service.search(trace, { repoId, limit: 1 });
+      const { frames = [] } = await service.search(trace, {
+        repoId,
+        limit: 1,
+        withHistory: values.alone ? false : undefined,
+      });
       counts.foreign += frames.filter(({ text, path }) => path && !place.test(text)).length;
       for (const row of trace.split('\n').filter((row) => place.test(row))) {
         const [path, line] = pathOf(place.exec(row));

@@ -7,7 +7,7 @@ const LOG_LINE = new RegExp(
   [
     String.raw`^\W{0,2}(?:[A-Z], \[)?(?:${TIME})`,
     String.raw`^\W?(?:${LEVEL})\b\W+\w+\W+\w|^\[(?:${LEVEL.toLowerCase()})\]`,
-    String.raw`^(?:Uncaught |Unhandled |PHP |npm )?[\w.$:\\]{0,200}(?:[Ee]rror|Exception|[Ww]arning|[Ff]atal|panic)(?: ?\[\w+\]| TS\d+)?: +\S`,
+    String.raw`^(?:Uncaught |Unhandled |PHP |npm )?(?:Fatal |Parse |exception\. )?[\w.$:\\]{0,200}(?:[Ee]rror|Exception|[Ww]arning|[Ff]atal|panic)(?: ?\[\w+\]| TS\d+)?: +\S`,
     String.raw`^Exception in thread|^\{\s*"|\b(?:level|msg)=["\w]|\x1b\[`,
   ].join('|'),
 );

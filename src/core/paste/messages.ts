@@ -52,8 +52,9 @@ export class Message {
   }
 
   match({ parts: given }: Template): MessageMatch | undefined {
+    const longest = given.reduce((best, part, i) => (part.length > given[best].length ? i : best), 0);
+    if (!this.#lower.includes(given[longest].trim().toLowerCase())) return undefined;
     const parts = given.map((part) => part.toLowerCase());
-    const longest = parts.reduce((best, part, i) => (part.length > parts[best].length ? i : best), 0);
     const places = this.#placesOf(parts, longest);
     if (!places) return undefined;
     const found = parts.flatMap((part, i) => (part && places[i] >= 0 ? i : []));

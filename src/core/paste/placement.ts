@@ -20,7 +20,7 @@ export interface Clues {
   fits: boolean;
 }
 
-const RAISES =
+export const RAISES =
   /\b(?:throw|raise|panic|assert\w*|unwrap|expect|abort|fail|unreachable|bail|todo|new [\w.]*(?:Error|Exception))\b/;
 const CLASS_HEADER = /\b(?:class|enum|object) \w|\bnew \w.*\) ?\{$/;
 const NOT_CODE = /^\s*(?:$|\/\/|\/\*|\*[ /]|\*$|#(?: |$))/;
@@ -35,11 +35,23 @@ const wordPattern = (names: readonly string[]): RegExp =>
 /** .NET names a property's accessors `get_Name` and `set_Name`. */
 const spellings = (name: string): string[] => [...new Set([name, name.replace(/^[gs]et_(?=[A-Z])/, '')])];
 
+/** The outline lacks a method that the parser gave up on, as it does where `#if` splits a statement. */
+function methodsByIndent(name: string, rows: readonly string[]): Definition[] {
+  const header = new RegExp(
+    `^\\s*(?:public|private|protected|internal|static) [^=;(]* ${escapeRegex(name)}(?:<[^(]*)?\\(`,
+  );
+  return rows.flatMap((row, at): Definition | [] => {
+    const end = header.test(row) ? rows.indexOf(`${row.slice(0, row.search(/\S/))}}`, at) : -1;
+    return end < 0 ? [] : { name, kind: 'method', line: at + 1, startLine: at + 1, endLine: end + 1 };
+  });
+}
+
 export function scopesOf(
-  { name, qualifiers, parameters }: TraceFrame,
+  { name, kind, qualifiers, parameters }: TraceFrame,
   { definitions, rows }: SourceFile,
 ): Definition[] {
   const named = definitions.filter((one) => name !== undefined && spellings(name).includes(one.name));
+  if (name && named.length === 0 && (kind === 'dotnet' || kind === 'jvm')) named.push(...methodsByIndent(name, rows));
   const narrowings: ((one: Definition) => boolean)[] = [
     (one) => !isTypeLike(one),
     ({ container }) => container !== undefined && container === qualifiers.at(-1),
@@ -67,6 +79,11 @@ function callLines(frame: TraceFrame, rows: readonly string[], within: readonly 
   if (callees?.length === 0) return [];
   const pattern = callees ? wordPattern(callees.flatMap(spellings)) : RAISES;
   const lines = within.filter((line) => !NOT_CODE.test(rows[line - 1]) && pattern.test(rows[line - 1]));
+  if (callees && kind !== 'js' && kind !== 'ruby') {
+    const call = new RegExp(`${pattern.source}\\s*[(<]`);
+    const calls = lines.filter((line) => call.test(rows[line - 1]));
+    return calls.length > 0 ? calls : lines;
+  }
   if (kind !== 'js' || !column) return lines;
   const atColumn = lines.filter(
     (line) =>

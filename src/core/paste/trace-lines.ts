@@ -1,6 +1,6 @@
 /** Settles the lines of a trace's frames together, since one frame that has moved casts doubt on the others. */
 import type { TraceFrame } from './frames';
-import { type Clues, mostAlike, plausibleLines, type SourceFile } from './placement';
+import { type Clues, cluesFor, mostAlike, plausibleLines, type SourceFile } from './placement';
 import type { PastLine } from './trace-version';
 
 /**
@@ -40,7 +40,11 @@ function fromHistory({ frame, file, clues }: FrameInFile, { code, lines: [first,
   const inFunction = clues.scopes.length > 0 ? plausibleLines({ ...frame, column: undefined }, file, clues.scopes) : [];
   const same = replacing.some(hasCode) ? replacing.filter(hasCode) : inFunction.filter(hasCode);
   const line = nearest(same, first) ?? mostAlike(code, [...replacing, ...inFunction], file) ?? first;
-  return { line, certainty: same.length !== 1 ? 'unsure' : line === frame.line ? 'same' : 'moved' };
+  // A line that was rewritten is still certain if it alone in its function makes the frame's call.
+  const calls = cluesFor({ ...frame, source: undefined }, file).lines;
+  const isSure =
+    same.length === 1 || (frame.callees && inFunction.length > 0 && calls.length === 1 && calls[0] === line);
+  return { line, certainty: !isSure ? 'unsure' : line === frame.line ? 'same' : 'moved' };
 }
 
 /** All the frames must be of one repo. */

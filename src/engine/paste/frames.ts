@@ -1,11 +1,11 @@
 /** Finds the files and lines of a trace's frames in the searched repos. */
 import { shared } from '../../core/async';
-import { definitionAround, qualifiedName } from '../../core/chunking/outline';
+import { type Definition, definitionAround, qualifiedName } from '../../core/chunking/outline';
 import { groupBy, remembered } from '../../core/collections';
 import { wholeName } from '../../core/keyword/terms';
 import { isForeign, isSameFileName, sharedEnd, stemsOf } from '../../core/paste/frame-paths';
 import type { TraceFrame } from '../../core/paste/frames';
-import { cluesFor, isNamedIn, type SourceFile } from '../../core/paste/placement';
+import { cluesFor, isNamedIn, RAISES, type SourceFile } from '../../core/paste/placement';
 import { type FrameInFile, settleLines } from '../../core/paste/trace-lines';
 import { depthOf, folderOf, nameWithoutExtension } from '../../core/paths';
 import type { Corpus, CorpusFile } from '../../core/rank/corpus';
@@ -23,6 +23,9 @@ type Context = Needs<'corpus' | 'terms' | 'cache' | 'reader' | 'repos' | 'pastLi
 export interface LocatedFrame {
   frame: Frame;
   file?: CorpusFile;
+  /** The frame's function, and the text of its file. */
+  scopes?: readonly Definition[];
+  rows?: readonly string[];
 }
 
 interface Fit extends FrameInFile {
@@ -189,8 +192,8 @@ export async function locateFrames(context: Context, frames: readonly TraceFrame
         fit.clues.by === 'code',
     );
     for (const [i, { line, certainty }] of settleLines(kept).entries()) {
-      const { frame, place, file, isBorneOut, isTied } = kept[i];
-      const definition = definitionAround(file.definitions, line);
+      const { frame, place, file, clues, isBorneOut, isTied } = kept[i];
+      const definition = definitionAround(file.definitions, line) ?? definitionAround(clues.scopes, line);
       located.set(kept[i], {
         repoId: place.repoId,
         path: place.path,
@@ -206,7 +209,23 @@ export async function locateFrames(context: Context, frames: readonly TraceFrame
     const fit = fits[i];
     const found = fit && located.get(fit);
     return found
-      ? { frame: { text, ...found }, file: fit.place }
+      ? { frame: { text, ...found }, file: fit.place, scopes: fit.clues.scopes, rows: fit.file.rows }
       : { frame: { text, repoId: null, path: null, line: null } };
+  });
+}
+
+/** Of several lines that the innermost frame could be on, it is the one that has the error's message. */
+export function withThrowAt(
+  frames: readonly LocatedFrame[],
+  strings: readonly { file: CorpusFile; startLine: number }[],
+): LocatedFrame[] {
+  return frames.map((located, i) => {
+    const { frame, file, scopes = [], rows = [] } = located;
+    const inFunction = strings.filter((one) => one.file === file && definitionAround(scopes, one.startLine));
+    if (i > 0 || frame.certainty !== 'unsure' || inFunction.length !== 1) return located;
+    const [{ startLine: line }] = inFunction;
+    if (!RAISES.test(rows[line - 1])) return located;
+    const certainty = frame.tracedLine === undefined ? 'unchecked' : line === frame.tracedLine ? 'same' : 'moved';
+    return { ...located, frame: { ...frame, line, certainty, code: cutAround(rows[line - 1], 0, LONGEST_CODE) } };
   });
 }

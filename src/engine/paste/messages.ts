@@ -10,6 +10,7 @@ import { type Template, templatesIn } from '../../core/paste/templates';
 import { escapeRegex } from '../../core/query/pattern';
 import { inverseFrequency } from '../../core/rank/bm25';
 import type { CorpusDoc, CorpusFile } from '../../core/rank/corpus';
+import type { KeywordEvidence } from '../../core/rank/keyword-evidence';
 import type { Filter } from '../../core/rank/rank';
 import { bestIndexes } from '../../core/rank/top';
 import type { Hit } from '../api';
@@ -22,6 +23,8 @@ const DOCS_READ = { source: 12, others: 5 };
 const MOST = { perMessage: 5, uses: 5, docsWithKey: 40 };
 /** Tests and docs quote messages, often with their values. Resource files count as configuration. */
 const TRUST: Record<Role, number> = { source: 1, config: 0.9, generated: 0.6, example: 0.45, test: 0.4, doc: 0.3 };
+/** Someone's own words count as a message only if a string makes up this share of them. */
+export const PLAIN_WORDS = { share: 0.35, chunks: 8 };
 /** The text before a string in which its key is looked for. */
 const KEY_WINDOW = 240;
 
@@ -48,8 +51,8 @@ interface Found extends MessageMatch {
 export interface MessageSearch {
   filter: Filter;
   frames: readonly LocatedFrame[];
-  /** The share of a message that the string's own text must make up. */
-  leastShare: number;
+  /** It is given for a query's words, which are seldom a message. */
+  keyword?: KeywordEvidence;
 }
 
 /** A doc's key is a hash of its text, so an entry never goes stale. */
@@ -59,25 +62,14 @@ const admitted = ({ files }: CorpusDoc, filter: Filter): CorpusFile | undefined 
   files.filter(({ index }) => filter.files[index]).sort((a, b) => TRUST[b.role] - TRUST[a.role])[0];
 
 /** The files that have most of a message's rarer words and pairs of words. */
-async function likelyFiles(
-  context: Context,
-  message: Message,
-  { filter, leastShare }: MessageSearch,
-): Promise<CorpusFile[]> {
+async function likelyFiles(context: Context, message: Message, { filter }: MessageSearch): Promise<CorpusFile[]> {
   const { docs } = context.corpus;
   const { pieces } = message;
-  const [scores, pairs] = [0, 1].map(() => new Float32Array(docs.length));
+  const scores = new Float32Array(docs.length);
   for (const [i, holding] of (await Promise.all(pieces.map((piece) => docsThatMayHold(context, piece)))).entries()) {
-    const isPair = pieces[i].includes(' ');
-    const worth = inverseFrequency(holding.length, docs.length) * (isPair ? 2 : 1);
-    for (const { index } of holding) {
-      scores[index] += worth;
-      if (isPair) pairs[index]++;
-    }
+    const worth = inverseFrequency(holding.length, docs.length) * (pieces[i].includes(' ') ? 2 : 1);
+    for (const { index, files } of holding) scores[index] += worth * TRUST[files[0].role];
   }
-  const leastPairs = (leastShare / 2) * pieces.filter((piece) => piece.includes(' ')).length;
-  for (let doc = 0; doc < docs.length; doc++)
-    if (scores[doc] > 0) scores[doc] *= pairs[doc] < leastPairs ? 0 : TRUST[docs[doc].files[0].role];
   const best = (count: number, isSource: boolean): CorpusFile[] =>
     bestIndexes(scores, count, Number.MIN_VALUE, (doc) => {
       const role = admitted(docs[doc], filter)?.role;
@@ -88,10 +80,28 @@ async function likelyFiles(
   return [...best(DOCS_READ.source, true), ...best(DOCS_READ.others, false)];
 }
 
+function filesOfBestChunks(
+  { corpus: { docs, docOfChunk } }: Context,
+  { coverage }: KeywordEvidence,
+  filter: Filter,
+): CorpusFile[] {
+  const fileOf = (chunk: number): CorpusFile | undefined => admitted(docs[docOfChunk[chunk]], filter);
+  const mayWrite = (chunk: number): boolean => TRUST[fileOf(chunk)?.role ?? 'doc'] >= TRUST.config;
+  return bestIndexes(coverage, PLAIN_WORDS.chunks, PLAIN_WORDS.share, mayWrite)
+    .slice(0, PLAIN_WORDS.chunks)
+    .flatMap((chunk) => fileOf(chunk) ?? []);
+}
+
 async function stringsOf(context: Context, message: Message, search: MessageSearch): Promise<Found[]> {
   const { cache, reader } = context;
-  const inTrace = search.frames.flatMap(({ file }) => (file && search.filter.files[file.index] ? file : []));
-  const files = [...new Set([...inTrace.slice(0, 2), ...(await likelyFiles(context, message, search))])];
+  const { keyword, filter } = search;
+  const inTrace = search.frames.flatMap(({ file }) => (file && filter.files[file.index] ? file : []));
+  // Words without a number or punctuation are typed by the thousand, so only their best keyword matches are read.
+  const likely =
+    keyword && /^[\p{L} _]+\??$/u.test(message.text)
+      ? filesOfBestChunks(context, keyword, filter)
+      : await likelyFiles(context, message, search);
+  const files = [...new Set([...inTrace.slice(0, 2), ...likely])];
   const texts = await cache.texts(
     files.map(({ content }) => content.doc),
     reader,
@@ -101,7 +111,7 @@ async function stringsOf(context: Context, message: Message, search: MessageSear
     if (LANGUAGES[language].kind === 'prose') return [];
     return remembered(templates, key, () => templatesIn(texts[i], language)).flatMap((template): Found | [] => {
       const match = message.match(template);
-      return match && match.share >= search.leastShare
+      return match && (!keyword || match.share >= PLAIN_WORDS.share)
         ? { ...match, score: match.score * TRUST[file.role], file, text: texts[i], template }
         : [];
     });

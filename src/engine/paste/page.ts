@@ -7,13 +7,12 @@ import { type SearchContext, timed } from '../search/context';
 import { ExcerptReader } from '../search/excerpts';
 import type { ChunkMatch } from '../search/matches';
 import { NO_HITS, type Page, pageOfRanked, type RankedQuery } from '../search/rounds';
-import { type LocatedFrame, locateFrames } from './frames';
-import { findMessages, type Origin } from './messages';
+import { type LocatedFrame, locateFrames, withThrowAt } from './frames';
+import { findMessages, type Origin, PLAIN_WORDS } from './messages';
 import { rankReport } from './report';
 import { chunkAt } from './report-candidates';
 
-/** Plain words may be a message too, but only if a string makes up about half of them. */
-const PLAIN_WORDS = { least: 3, share: 0.4 };
+const FEWEST_PLAIN_WORDS = 3;
 /** It exceeds any ranked score. */
 const ORIGIN_SCORE = 100;
 /** A report's scores are log odds, so a hit this far behind is thousands of times less likely. */
@@ -69,16 +68,16 @@ function notesOnFrames(frames: readonly Frame[], isReport: boolean): Note[] {
   const count = (certainty: Frame['certainty']): number =>
     frames.filter((frame) => frame.certainty === certainty).length;
   const [moved, unsure] = [count('moved'), count('unsure')];
-  const messages = [
-    frames.length > 0 &&
-      !isReport &&
-      frames.every(({ path }) => !path) &&
-      'None of the files that the text points to is indexed.',
+  const doubts = [
     moved > 0 && `The text is from another version of the code: ${counted(moved, 'line has', 'lines have')} moved.`,
     unsure > 0 &&
-      `${counted(unsure, 'line')} could not be confirmed in the indexed version, and ${unsure > 1 ? 'are guesses' : 'is a guess'}.`,
+      `${counted(unsure, 'line')} could not be confirmed, and ${unsure > 1 ? 'are guesses' : 'is a guess'}.`,
   ];
-  return messages.flatMap((message) => (message ? { kind: 'trace', message } : []));
+  const isUnknown = frames.length > 0 && !isReport && frames.every(({ path }) => !path);
+  const message = isUnknown
+    ? 'None of the files that the text points to is indexed.'
+    : doubts.filter(Boolean).join(' ');
+  return message ? [{ kind: 'trace', message }] : [];
 }
 
 function frameOrigin(frames: readonly LocatedFrame[], admitted: Uint8Array): Origin[] {
@@ -96,13 +95,17 @@ export async function pageOfText(
   const { paste, text } = query;
   const { filter, input } = ranked;
   const { offset, limit, without, mode } = params;
-  const isPlainMessage = !paste && !query.like && mode !== 'meaning' && text.split(' ').length >= PLAIN_WORDS.least;
+  const isPlainMessage = !paste && !query.like && mode !== 'meaning' && text.split(' ').length >= FEWEST_PLAIN_WORDS;
   const [frames, origins] = await timed(context.stats, 'retrieve', async () => {
     const frames = await locateFrames(context, paste?.frames ?? []);
     const rows = without.includes('message') ? [] : (paste?.messages ?? (isPlainMessage ? [text] : []));
+    const origins = await findMessages(context, rows, { filter, frames, keyword: paste ? undefined : input.keyword });
     return [
-      frames,
-      await findMessages(context, rows, { filter, frames, leastShare: paste ? 0 : PLAIN_WORDS.share }),
+      withThrowAt(
+        frames,
+        origins.filter(({ kind }) => kind === 'message'),
+      ),
+      origins,
     ] as const;
   });
   // In a report, messages and frames are evidence among the rest, unless its first row is itself a message.

@@ -126,6 +126,14 @@ test.each([
   ['util.go:3', 'a/util.go:3 unsure'],
 ])('%j', async (text, ...expected) => expect(placed(await service.search(text))).toEqual(expected));
 
+test('the error’s message tells which of two equal lines raised it', async () => {
+  const raising = (what) =>
+    `    if ${what}:\n        raise TypeError(\n            "the ${what} is not valid"\n        )\n`;
+  const service = await indexed(new TestRepo({ 'a.py': `def check():\n${raising('name')}${raising('size')}` }));
+  const trace = `${python('a.py', 1, 'check', 'raise TypeError(')}\nTypeError: the size is not valid`;
+  expect(placed(await service.search(trace, { withHistory: false }))).toEqual(['a.py:7 moved']);
+});
+
 test('a place alone has that line as its only hit, and one that is not indexed says so', async () => {
   expect((await service.search('src/shop/pay.py:5:3')).hits).toMatchObject([
     { startLine: 5, endLine: 5, origin: 'frame' },

@@ -113,7 +113,7 @@ function FrameRow({ frame, repos, isOpen, onOpen }: RowProps): ReactNode {
         )}
       </div>
       <ViewLink
-        ref={isOpen ? scrollIntoView : undefined}
+        ref={isOpen ? reveal : undefined}
         className="hit-code"
         aria-current={isOpen || undefined}
         aria-label={`${path}:${line} ${code.trim()}`}
@@ -127,4 +127,8 @@ function FrameRow({ frame, repos, isOpen, onOpen }: RowProps): ReactNode {
   );
 }
 
-const scrollIntoView = (link: HTMLElement | null): void => link?.scrollIntoView({ block: 'nearest' });
+/** The focus follows the open frame, unless it is outside the list. */
+function reveal(link: HTMLElement | null): void {
+  link?.scrollIntoView({ block: 'nearest' });
+  if (document.activeElement?.matches('.frames .hit-code')) link?.focus();
+}

@@ -69,15 +69,15 @@ export function useSearch({ q, mode, readAs, on, alone, limit, weak }: SearchReq
           if (isSuperseded && result.hits.length > 0) return;
         }
         const result = await ask(mode);
-        show({ result });
-        // Frames stand without their history, so this neither blocks the queue nor reports a failure.
-        if (result.frames?.some(isPlaced))
-          void sleep(HISTORY_PAUSE_MS)
-            .then(() => (isSuperseded ? undefined : ask(mode, true)))
-            .then(
-              (later) => later && !isSuperseded && show({ result: later }),
-              () => {},
-            );
+        const hasFrames = result.frames?.some(isPlaced);
+        // Frames that history has corrected must not jump back while it is asked again.
+        if (isNew || !hasFrames) show({ result });
+        if (!hasFrames) return;
+        // This may take long, and must not block the queue.
+        void sleep(HISTORY_PAUSE_MS).then(async () => {
+          const later = isSuperseded ? result : await ask(mode, true).catch(() => result);
+          if (!isSuperseded) show({ result: later });
+        });
       } catch (error) {
         if (!(needsHistory && isSuperseded)) setAnswer({ ...request, failure: toFailure(error) });
       }
