@@ -1,5 +1,5 @@
 /** Scores the frames of real traces, at their own commit and 200 commits later. docs/pasting.md has the method. */
-import { execSync } from 'node:child_process';
+import { execSync, spawnSync } from 'node:child_process';
 import { cpSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -7,6 +7,8 @@ import { tempFolder } from '../../support/git';
 import { openIndexes } from './indexes';
 
 const DISTANCE = 200;
+/** A longer hunk says too little about where one of its lines has gone. */
+const LONGEST_HUNK = 12;
 const PROGRAMS = resolve(import.meta.dirname, 'programs');
 /** Each command runs in a checkout. `place` reads a frame's path and line, and shares no code with the search. */
 const RUNS = [
@@ -34,7 +36,7 @@ const { values, positionals } = parseArgs({
   },
 });
 
-/** Follows a line through git's diff. A line that was rewritten gives all the lines that replaced its hunk. */
+/** Follows a line through git's diff. A line that was rewritten gives the lines that replaced its hunk, if they are few. */
 function follow(git, from, to, path, line) {
   const renamed = git('diff', '-M', '--name-status', from, to)
     .split('\n')
@@ -49,14 +51,16 @@ function follow(git, from, to, path, line) {
     const [start, removed, target, added] = [1, 2, 3, 4].map((i) => Number(hunk[i] ?? 1));
     if (line < start + Number(removed === 0)) break;
     if (line < start + removed)
-      return added > 0 ? { path: now, first: target, last: target + added - 1, isRewritten: true } : undefined;
+      return added > 0 && added <= LONGEST_HUNK
+        ? { path: now, first: target, last: target + added - 1, isRewritten: true }
+        : undefined;
     shift += added - removed;
   }
   return { path: now, first: line + shift, last: line + shift };
 }
 
 console.log(
-  '| Repo | Commits away | Frames | Right | Wrong, marked unsure | Wrong, unmarked | Right, marked unsure | Foreign frames placed |',
+  '| Repo | Commits away | Right | Line is gone, marked | Wrong, marked | Wrong, unmarked | Foreign frames placed |',
 );
 for (const { repo, command, place, pathOf = ([, ...found]) => found } of RUNS) {
   if (positionals.length > 0 && !positionals.includes(repo)) continue;
@@ -65,6 +69,8 @@ for (const { repo, command, place, pathOf = ([, ...found]) => found } of RUNS) {
   const own = git('rev-list', '--first-parent', later)
     .split('\n')
     .find((commit) => git('rev-list', '--count', '--no-merges', `${commit}..${later}`) >= DISTANCE);
+  const exists = (commit, text) =>
+    spawnSync('git', ['grep', '-qF', '-e', text, commit], { cwd: git('rev-parse', '--show-toplevel') }).status === 0;
   const checkout = tempFolder('app');
   git('archive', `--output=${checkout}.tar`, own);
   cpSync(PROGRAMS, join(checkout, 'program'), { recursive: true });
@@ -73,11 +79,7 @@ for (const { repo, command, place, pathOf = ([, ...found]) => found } of RUNS) {
     .slice(0, -1);
   for (const commit of [own, later]) {
     const repoId = await at(commit);
-    const [counts, followed, told] = [
-      { all: 0, right: 0, marked: 0, silent: 0, doubted: 0, foreign: 0 },
-      new Map(),
-      new Set(),
-    ];
+    const [counts, followed, told] = [{ right: 0, gone: 0, marked: 0, silent: 0, foreign: 0 }, new Map(), new Set()];
     for (const trace of traces) {
       const { frames = [] } = await service.search(trace, {
         repoId,
@@ -96,19 +98,19 @@ for (const { repo, command, place, pathOf = ([, ...found]) => found } of RUNS) {
         const isRight =
           isSameText || (truth && frame?.path === truth.path && truth.first <= frame.line && frame.line <= truth.last);
         const isMarked = frame && (frame.certainty === 'unsure' || !frame.path);
-        counts.all++;
-        counts[isRight ? 'right' : isMarked ? 'marked' : 'silent']++;
-        if (isRight && isMarked) counts.doubted++;
-        if (values.misses && (!isRight || (isMarked && commit === own)) && told.size < told.add(key).size)
+        const isGone = !truth && !isRight && !exists(commit, text);
+        counts[isRight ? 'right' : !isMarked ? 'silent' : isGone ? 'gone' : 'marked']++;
+        if (
+          values.misses &&
+          (!isRight || (isMarked && commit === own)) &&
+          told.size < told.add(key + frame?.certainty).size
+        )
           console.log(
             `${row.trim().slice(-110)}\n  was ${text}\n  truth ${JSON.stringify(truth)}, got ${frame?.path}:${frame?.line} ${frame?.certainty} ${frame?.code?.trim()}`,
           );
       }
     }
-    const { all, right, marked, silent, doubted, foreign } = counts;
-    console.log(
-      `| ${repo} | ${commit === own ? 0 : DISTANCE} | ${all} | ${((100 * right) / all).toFixed(1)}% | ${marked} | ${silent} | ${doubted} | ${foreign} |`,
-    );
+    console.log(`| ${[repo, commit === own ? 0 : DISTANCE, ...Object.values(counts)].join(' | ')} |`);
   }
 }
 process.exit();

@@ -16,7 +16,7 @@ export function framesText(frames: readonly Frame[] = [], { tokens, characters }
     if (Array.isArray(run)) return `(${counted(run.length, 'frame')} not indexed)`;
     const { path, line, symbol, code = '', lastChange } = run;
     const changed = lastChange && `changed ${dayOf(lastChange.authorTime)} in ${shortCommit(lastChange.id)}`;
-    const remarks = [doubtAbout(run), changed].filter(Boolean).join('; ');
+    const remarks = [printable(doubtAbout(run)), changed].filter(Boolean).join('; ');
     const name = symbol ? ` ${paint.heading(printable(symbol))}` : '';
     return [`${locationText(path, line)}${name}${remarks && ` (${remarks})`}`, `\t${printable(code.trim())}`];
   });

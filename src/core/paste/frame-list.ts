@@ -6,6 +6,7 @@ interface Listed {
   path: string | null;
   line: number | null;
   tracedLine?: number;
+  tracedPath?: string;
 }
 
 export type Placed<Frame> = Frame & { repoId: string; path: string; line: number };
@@ -25,9 +26,9 @@ export function runsOf<Frame extends Listed>(frames: readonly Frame[]): (Placed<
 }
 
 /** Empty where the code bears the line out. */
-export function doubtAbout({ certainty, tracedLine, line }: Listed & { certainty?: Certainty }): string {
-  if (certainty === 'moved') return tracedLine === line ? 'moved to this file' : `moved from line ${tracedLine}`;
-  if (certainty === 'unsure')
-    return tracedLine && tracedLine !== line ? `unsure, given as line ${tracedLine}` : 'unsure';
+export function doubtAbout({ certainty, tracedLine, tracedPath, line }: Listed & { certainty?: Certainty }): string {
+  const given = tracedPath ? `${tracedPath}:${tracedLine}` : tracedLine && tracedLine !== line && `line ${tracedLine}`;
+  if (certainty === 'moved') return given ? `moved from ${given}` : 'found in its source';
+  if (certainty === 'unsure') return given ? `unsure, given as ${given}` : 'unsure';
   return certainty !== 'unchecked' ? '' : tracedLine ? 'as given' : 'found by its call';
 }

@@ -30,7 +30,7 @@ const NAMES_FAITHFULLY: TraceFrame['kind'][] = ['python', 'jvm', 'dotnet', 'go',
 const STATEMENT_ROWS = 6;
 
 const wordPattern = (names: readonly string[]): RegExp =>
-  new RegExp(`(?<![\\w$])(?:${names.map((name) => escapeRegex(name.replace(/=$/, ''))).join('|')})(?![\\w$])`);
+  new RegExp(`(?<![\\w$])(?:${names.map((name) => escapeRegex(name.replace(/=$/, ''))).join('|')})(?![\\w$]|[!?]\\()`);
 
 /** .NET names a property's accessors `get_Name` and `set_Name`. */
 const spellings = (name: string): string[] => [...new Set([name, name.replace(/^[gs]et_(?=[A-Z])/, '')])];

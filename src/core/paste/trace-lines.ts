@@ -24,9 +24,10 @@ interface Settled {
 
 const isConfirmed = ({ frame, clues }: FrameInFile): boolean => clues.fits && clues.lines.includes(frame.line ?? 0);
 
-/** A call in a function that is not known could be anywhere in the file. */
+/** A call in a function that is not known, such as a method of an anonymous class, could be anywhere in the file. */
 const isPinned = ({ frame, clues }: FrameInFile): boolean =>
-  clues.lines.length === 1 && (clues.by === 'code' || (!frame.source && clues.scopes.length > 0));
+  clues.lines.length === 1 &&
+  (clues.by === 'code' || (!frame.source && clues.scopes.length > 0 && !/^\d+$/.test(frame.qualifiers.at(-1) ?? '')));
 
 const nearest = (lines: readonly number[], to: number): number | undefined =>
   lines.reduce<number | undefined>(
@@ -39,11 +40,19 @@ function fromHistory({ frame, file, clues }: FrameInFile, { code, lines: [first,
   const hasCode = (line: number): boolean => file.rows[line - 1]?.trim() === code;
   const inFunction = clues.scopes.length > 0 ? plausibleLines({ ...frame, column: undefined }, file, clues.scopes) : [];
   const same = replacing.some(hasCode) ? replacing.filter(hasCode) : inFunction.filter(hasCode);
-  const line = nearest(same, first) ?? mostAlike(code, [...replacing, ...inFunction], file) ?? first;
+  const line =
+    nearest(same, first) ??
+    mostAlike(code, [...replacing, ...inFunction], file) ??
+    (last < first ? clues.scopes[0].line : first);
   // A line that was rewritten is still certain if it alone in its function makes the frame's call.
-  const calls = cluesFor({ ...frame, source: undefined }, file).lines;
+  const byCall = { ...frame, source: undefined };
+  const calls = cluesFor(byCall, file);
   const isSure =
-    same.length === 1 || (frame.callees && inFunction.length > 0 && calls.length === 1 && calls[0] === line);
+    same.length === 1 ||
+    (frame.callees &&
+      clues.scopes.length === 1 &&
+      isPinned({ frame: byCall, file, clues: calls }) &&
+      calls.lines[0] === line);
   return { line, certainty: !isSure ? 'unsure' : line === frame.line ? 'same' : 'moved' };
 }
 
@@ -85,12 +94,15 @@ export function settleLines(frames: readonly FrameInFile[]): Settled[] {
         [...byNearness, ...plausibleLines(frame, file, clues.scopes), ...clues.scopes.map(({ line }) => line)],
         file,
       );
-    const line = clues.fits && !isShifted ? traced : ((alike || byNearness[0]) ?? Math.min(traced, file.rows.length));
+    const line =
+      clues.fits && !isShifted
+        ? traced
+        : ((alike || byNearness[0]) ?? clues.scopes[0]?.line ?? Math.min(traced, file.rows.length));
     const isBorneOut =
       anchor &&
       line === expected &&
       !frame.mayBeBridge &&
-      (clues.by === 'code' || (clues.by === 'call' && !frame.source));
+      (clues.by === 'code' || (clues.by === 'call' && !frame.source && anchor.clues.scopes[0] === clues.scopes[0]));
     return { line, certainty: isBorneOut ? (line === traced ? 'same' : 'moved') : 'unsure' };
   });
 }

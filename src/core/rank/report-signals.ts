@@ -55,10 +55,10 @@ type Part = keyof typeof PARTS;
 const FIELD_LABELS: Record<Field, string> = { title: 'the title', prose: 'the body', code: 'the code samples' };
 
 const WEIGHTS: Record<Part, ByField> = {
-  code: { title: 0.6, prose: 2.2, code: 0.6 },
-  comments: { title: 0.5, prose: 0.1, code: 0 },
-  name: { title: 0.4, prose: 1, code: 0.6 },
-  container: { title: 0, prose: 1.1, code: 0.7 },
+  code: { title: 0.7, prose: 2.2, code: 0.6 },
+  comments: { title: 0.5, prose: 0.2, code: 0 },
+  name: { title: 0.3, prose: 1, code: 0.6 },
+  container: { title: 0, prose: 1.1, code: 0.6 },
   file: { title: 1.3, prose: 0.9, code: 0.9 },
   path: { title: 0.5, prose: 0.6, code: 0.2 },
 };
@@ -94,14 +94,14 @@ export const REPORT_SIGNALS: ReportSignal[] = [
   {
     name: 'title-alone',
     label: 'It is a hit for the title alone',
-    weight: 1.7,
+    weight: 1.6,
     value: ({ byTitle }) => Math.max(0, 1 + byTitle / 5),
   },
-  { name: 'quoted', label: 'The text quotes its name', weight: 0.5, value: named('quoted', 'name') },
-  { name: 'called', label: 'The text calls it', weight: 1.2, value: named('called', 'name') },
-  { name: 'class-in-title', label: 'The title names its class', weight: 0.9, value: named('title', 'container') },
+  { name: 'quoted', label: 'The text quotes its name', weight: 1, value: named('quoted', 'name') },
+  { name: 'called', label: 'The text calls it', weight: 1, value: named('called', 'name') },
+  { name: 'class-in-title', label: 'The title names its class', weight: 0.7, value: named('title', 'container') },
   { name: 'class-quoted', label: 'The text quotes its class', weight: 0.7, value: named('quoted', 'container') },
-  { name: 'named-path', label: 'The text names its file', weight: 0.4, value: ({ namedPath }) => namedPath },
+  { name: 'named-path', label: 'The text names its file', weight: 0.3, value: ({ namedPath }) => namedPath },
   { name: 'frame', label: 'It is in the trace', weight: 1.7, value: ({ frame }) => (1 + frame) ** -0.5 },
   {
     name: 'file-frame',
@@ -112,7 +112,7 @@ export const REPORT_SIGNALS: ReportSignal[] = [
   {
     name: 'message',
     label: 'It writes a message in the text',
-    weight: 0.2,
+    weight: 0.3,
     value: ({ wroteMessage }) => Number(wroteMessage),
   },
   { name: 'length', label: 'Its length', weight: 0.6, value: ({ codeRows }) => Math.log(1 + codeRows) / 4 },
@@ -131,7 +131,7 @@ export const REPORT_SIGNALS: ReportSignal[] = [
   {
     name: 'no-function',
     label: 'It is outside any function',
-    weight: -1.1,
+    weight: -1,
     value: ({ definition }) => Number(!definition),
   },
   rolePenalty('test', 'It is a test', -4),

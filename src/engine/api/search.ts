@@ -93,6 +93,8 @@ export interface Frame {
   certainty?: Certainty;
   /** The line that the trace gives. */
   tracedLine?: number;
+  /** The file that the trace names, if the frame's function has moved to `path` from there. */
+  tracedPath?: string;
   /** The text of `line`. */
   code?: string;
   /** The definition that `line` is in. */

@@ -52,7 +52,8 @@ export async function pastLinesOf(
 ): Promise<(PastLine | undefined)[]> {
   const printed = parseQuery(typed, params.readAs).paste?.frames ?? [];
   const found = frames.map((): PastLine | undefined => undefined);
-  await withHistoryAtHand(context, frames, PATIENCE_MS.pastLines, params, async ({ history, repo }, files) => {
+  const asTraced = frames.map((frame) => ({ ...frame, path: frame.tracedPath ?? frame.path }));
+  await withHistoryAtHand(context, asTraced, PATIENCE_MS.pastLines, params, async ({ history, repo }, files) => {
     const histories: (FileHistory & { own: Placed[] })[] = [];
     for (const [path, all] of files) {
       const own = all.filter(({ at }) => printed[at].line && sharedEnd(printed[at].path ?? '', path) > 0);

@@ -30,6 +30,8 @@ export interface LocatedFrame {
 
 interface Fit extends FrameInFile {
   place: CorpusFile;
+  /** The file that the frame names, if its function has left that for `place`. */
+  left?: CorpusFile;
   score: number;
   /** Something besides the file's name says that the frame is in this file. */
   isBorneOut: boolean;
@@ -56,7 +58,12 @@ class FrameLocator {
       const fits = await this.#fitsAmong(frame, await this.#candidates(frame));
       const [best, next] = fits;
       // A function can have moved to another file of the repo.
-      const isGone = best && frame.name && !best.clues.fits && best.clues.scopes.length === 0 && frame.kind !== 'js';
+      const isGone =
+        best &&
+        frame.name &&
+        !best.clues.fits &&
+        best.clues.scopes.length === 0 &&
+        (frame.kind !== 'js' || !isNamedIn(frame.name, best.file));
       const elsewhere = isGone ? await this.#movedFrom(best, frame) : undefined;
       const isTied = next?.score === best?.score && next?.place.content !== best?.place.content;
       return elsewhere ?? (best && { ...best, isTied });
@@ -95,9 +102,12 @@ class FrameLocator {
     );
     const fits = await Promise.all(others.slice(0, FILES_TRIED).map((other) => this.#read(frame, other)));
     const defining = fits.filter(({ clues }) => clues.scopes.length > 0);
-    const found = defining.length > 1 ? defining.filter(({ clues }) => clues.lines.length > 0) : defining;
+    const inClass = defining.filter(({ clues }) => clues.scopes[0].container === frame.qualifiers.at(-1));
+    const found =
+      [defining, inClass, defining.filter(({ clues }) => clues.lines.length > 0)].find(({ length }) => length === 1) ??
+      [];
     return found.length === 1
-      ? { ...found[0], clues: { ...found[0].clues, fits: false }, score: 0, isBorneOut, standsAlone: true }
+      ? { ...found[0], clues: { ...found[0].clues, fits: false }, left: place, score: 0, isBorneOut, standsAlone: true }
       : undefined;
   }
 
@@ -162,17 +172,21 @@ function declares({ rows }: SourceFile, { kind, path = '', qualifiers }: TraceFr
 }
 
 /** Where the repo's files lay on the trace's machine. */
-function rootOf({ frame: { path = '' }, place }: Fit): string {
+function rootOf({ frame: { path = '' }, left, place }: Fit): string {
   return path
     .split('/')
-    .slice(0, -sharedEnd(path, place.path) || undefined)
+    .slice(0, -sharedEnd(path, (left ?? place).path) || undefined)
     .join('/');
 }
 
 export async function locateFrames(context: Context, frames: readonly TraceFrame[]): Promise<LocatedFrame[]> {
   const locator = new FrameLocator(context);
   const fits = await Promise.all(frames.map((frame) => locator.bestFit(frame)));
-  for (const [i, fit] of fits.entries()) if (fit) fit.past ??= context.pastLines?.[i];
+  for (const [i, fit] of fits.entries()) {
+    const past = context.pastLines?.[i];
+    // The lines that history gives are of the file that the function has left.
+    if (fit && past) fit.past ??= fit.left ? { ...past, lines: [1, 0] } : past;
+  }
   const located = new Map<Fit, Omit<Frame, 'text'>>();
   for (const inRepo of groupBy(
     new Set(fits.filter((fit) => fit !== undefined)),
@@ -192,7 +206,7 @@ export async function locateFrames(context: Context, frames: readonly TraceFrame
         fit.clues.by === 'code',
     );
     for (const [i, { line, certainty }] of settleLines(kept).entries()) {
-      const { frame, place, file, clues, isBorneOut, isTied } = kept[i];
+      const { frame, place, left, file, clues, isBorneOut, isTied } = kept[i];
       const definition = definitionAround(file.definitions, line) ?? definitionAround(clues.scopes, line);
       located.set(kept[i], {
         repoId: place.repoId,
@@ -200,6 +214,7 @@ export async function locateFrames(context: Context, frames: readonly TraceFrame
         line,
         certainty: isBorneOut && !isTied ? certainty : 'unsure',
         tracedLine: frame.line,
+        ...(left && { tracedPath: left.path }),
         code: cutAround(file.rows[line - 1] ?? '', (frame.column ?? 1) - 1, LONGEST_CODE),
         symbol: definition && qualifiedName(definition),
       });

@@ -78,6 +78,13 @@ test('in a later version, history finds which of several equal calls it was, and
   expect(alone.notes.at(-1).message).toMatch(/1 line could not be confirmed/);
 });
 
+test('a function that has moved to another file is found there, on the line that history gives', async () => {
+  const source = new TestRepo(SHOP, { name: 'shop' });
+  source.commit({ 'lib/cart.js': "module.exports = require('./sums');\n", 'lib/sums.js': `// Sums.\n${CART}` });
+  const { frames } = await (await indexed(source)).search(TRACE, { withHistory: true });
+  expect(frames[1]).toMatchObject({ path: 'lib/sums.js', line: 7, certainty: 'moved', tracedPath: 'lib/cart.js' });
+});
+
 const SOURCES = {
   'src/shop/json/__init__.py': 'def dumps(value):\n    return str(value)\n',
   'src/shop/pay.py': 'import os\n\n\ndef pay(cart):\n    check(cart)\n    return cart.total()\n',
