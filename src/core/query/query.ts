@@ -67,6 +67,10 @@ export function parseSyntax(typed: string): Query {
   const setting = (name: FilterName): string | undefined =>
     tokens.findLast((token) => token.kind === 'filter' && token.name === name && !token.negated)?.value;
   const parser = new Parser(tokens, /^(yes|true)$/i.test(setting('case') ?? ''));
+  if (tokens.length > 0 && tokens.every(({ kind, negated }) => kind === 'word' && negated))
+    parser.notices.add(
+      `These are the files without “${tokens[0].value}”. To find the dash too, write "-${tokens[0].value}".`,
+    );
   const pieces = tokens.every(({ kind }) => kind === 'or')
     ? tokens.map(({ value }) => parser.word(value))
     : parser.conjunction();

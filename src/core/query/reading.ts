@@ -23,9 +23,9 @@ const ON_OWN_ROW = [new RegExp(String.raw`^${FILTERS} *(?=\r?\n)`), new RegExp(`
 const AT_EDGE = [new RegExp(String.raw`^${FILTERS}(?=\s)`), new RegExp(String.raw`(?<=\s)${FILTERS}$`)];
 
 /** Flags of compilers and other commands, which would otherwise drop files. */
-const FLAG = /^(?:\w{1,2}$|.*=|W(?:all|extra|error|pedantic|no-|l,)|f[a-z]+-|D[A-Z_]{2}|X[mX])/;
+const FLAG = /^(?:\w\d?$|rf$|.*=|W(?:all|extra|error|pedantic|no-|l,)|f[a-z]+-|D[A-Z_]{2}|X[mX])/;
 /** With this many plain words, quotes and dashes are taken to be a sentence's own. */
-const SENTENCE = { withQuotes: 3, withDashes: 6, withAnything: 25 };
+const SENTENCE = { withQuotes: 5, withDashes: 6, withAnything: 25 };
 
 /** Splits the filters off both ends of a text. */
 function withFiltersApart(typed: string, [leading, trailing]: RegExp[]): Reading {
@@ -44,10 +44,19 @@ function isSentence(line: string, tokens: readonly Token[]): boolean {
   if (/^"[^"]*$/.test(line) || words.some(({ value }) => /^(?:NOT|AND)$/.test(value))) return false;
   if (tokens.some(({ kind, negated }) => kind !== 'word' && (kind !== 'phrase' || negated))) return false;
   const dashed = tokens.filter(({ negated }) => negated);
-  if (dashed.length > 0 && (dashed.length === tokens.length || words.length >= SENTENCE.withDashes)) return true;
-  if (dashed.some(({ value }) => FLAG.test(value))) return true;
+  if (dashed.length > 0 && words.length >= SENTENCE.withDashes) return true;
+  const isAllFlags = dashed.length === tokens.length && dashed.some(({ value }) => !/^[a-z]+$/.test(value));
+  if (isAllFlags || dashed.some(({ value }) => FLAG.test(value))) return true;
   // A message such as `Unknown option "x"` starts with a capital, and a query seldom does.
-  return line.includes('"') && words.length >= SENTENCE.withQuotes - Number(/^\p{Lu}\p{Ll}+ \p{Ll}/u.test(line));
+  return line.includes('"') && words.length >= (/^\p{Lu}\p{Ll}+ \p{Ll}/u.test(line) ? 2 : SENTENCE.withQuotes);
+}
+
+/** Whether a query could also be a short message, such as `unknown command "x"`. Only the code can tell. */
+export function mayBeMessage(query: string): boolean {
+  const tokens = tokenise(query);
+  const words = tokens.filter(({ kind, negated }) => kind === 'word' && !negated);
+  const others = tokens.filter(({ kind, negated }) => (kind === 'phrase' ? !negated : kind === 'word' && negated));
+  return words.length >= 2 && others.length > 0 && words.length + others.length === tokens.length;
 }
 
 function isText(typed: string, { text }: Reading): boolean {

@@ -86,6 +86,15 @@ test('a filter narrows the strings too, and the pages of such a search have no h
   expect((await Promise.all(whole.map((_, offset) => places({ offset, limit: 1 })))).flat()).toEqual(whole);
 });
 
+test('a short query with quotes is read as text only if the code has it as a message', async () => {
+  expect(await service.search('"80" items weigh "1" kg')).toMatchObject({
+    readAs: 'text',
+    hits: expect.arrayContaining([expect.objectContaining({ origin: 'message' })]),
+  });
+  expect(await service.search('reserve an item "no such text"')).toMatchObject({ readAs: 'query', hits: [] });
+  expect((await service.search('-stock')).notes[0].message).toMatch(/^These are the files without “stock”/);
+});
+
 test('a flag is found as it stands, and drops files only if it is read as a query', async () => {
   expect(await service.search('-Wall')).toMatchObject({ readAs: 'text', hits: [{ path: 'Makefile', startLine: 2 }] });
   const asQuery = await service.search('-Wall', { readAs: 'query' });

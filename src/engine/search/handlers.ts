@@ -1,9 +1,10 @@
 /** The searcher's calls about text. Each exported function answers the call of its name. */
-import { TidemarkError } from '../../core/errors';
+import { hasCode, TidemarkError } from '../../core/errors';
 import type { Span } from '../../core/keyword/highlight';
 import { type ChosenModel, keyName } from '../../core/models/choice';
 import { type OwnModel, withOwnModel } from '../../core/models/own-model';
 import { asVerbatim, parseQuery, type Query } from '../../core/query/query';
+import { mayBeMessage, readingOf } from '../../core/query/reading';
 import { Scratch } from '../../core/rank/scratch';
 import { TermIndex } from '../../core/rank/term-index';
 import type { IndexedFile, Note, SearchParams, SearchResult } from '../api';
@@ -65,10 +66,29 @@ export async function searchCode(
   params: SearchParams,
   given: FromService = {},
 ): Promise<SearchResult> {
-  const query = parseQuery(typed, params.readAs);
+  const isMessage =
+    !params.readAs && readingOf(typed).readAs === 'query' && (await isMessageInCode(context, typed, params, given));
+  const query = parseQuery(typed, isMessage ? 'text' : params.readAs);
   const verbatim = asVerbatim(query, typed, params.readAs);
   const exact = verbatim && (await searchFor(context, verbatim, params, given));
   return exact?.total?.lines ? exact : searchFor(context, query, params, given);
+}
+
+async function isMessageInCode(
+  context: SearcherContext,
+  typed: string,
+  params: SearchParams,
+  given: FromService,
+): Promise<boolean> {
+  if (!mayBeMessage(typed)) return false;
+  try {
+    const first = { ...params, mode: 'keyword', offset: 0, limit: 1 } as const;
+    return (await searchFor(context, parseQuery(typed, 'text'), first, given)).hits[0]?.origin === 'message';
+  } catch (error) {
+    // A phrase is still found while Milvus is away.
+    if (hasCode(error, 'retriever-unavailable')) return false;
+    throw error;
+  }
 }
 
 async function searchFor(

@@ -74,7 +74,7 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
         {answer && (
           <ReadingSwitch
             query={answer.q}
-            readAs={readingOf(answer.q, answer.readAs).readAs}
+            readAs={result?.readAs ?? readingOf(answer.q, answer.readAs).readAs}
             isChosen={Boolean(answer.readAs)}
           />
         )}
@@ -166,7 +166,11 @@ const ResultList = memo(function ResultList({
   const groups = useMemo(() => groupHits(hits.filter(({ origin }) => origin !== 'frame')), [hits]);
   return (
     <>
-      <Facets query={query} readAs={readAs} result={result} />
+      <Facets
+        query={query}
+        readAs={result.readAs === readingOf(query).readAs ? readAs : result.readAs}
+        result={result}
+      />
       <Notices result={result} repos={repos} />
       {frames?.some(isPlaced) && <Frames frames={frames} repos={repos} />}
       {commits && (
