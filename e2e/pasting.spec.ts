@@ -77,6 +77,14 @@ test('one click switches the reading, a facet narrows a text, and Go to takes a 
   await expect(box).toHaveValue(`${line}\npath:^web/`);
   await expect(results.getByRole('article')).toHaveText([/banner\.js/]);
 
+  await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+  await page.evaluate(() => navigator.clipboard.writeText('price lookup failed for token s3cr3t'));
+  await box.clear();
+  await page.keyboard.press('Control+v');
+  await page.keyboard.type(' again');
+  await expect(box).toHaveValue('price lookup failed for token s3cr3t again');
+  expect(page.url()).not.toContain('s3cr3t');
+
   for (const place of ['/srv/build/cart.js:4:10', 'at total (C:\\srv\\lib\\cart.js:4:10)']) {
     await page.keyboard.press('Control+k');
     await page.getByRole('combobox', { name: /File, symbol/ }).fill(place);

@@ -44,6 +44,7 @@ export function sharedView(view: View, repo: Repo): View | undefined {
     q,
     mode,
     readAs,
+    pasted: _,
     file,
     lines,
     at,
@@ -79,12 +80,12 @@ export function sharedView(view: View, repo: Repo): View | undefined {
 }
 
 /** Whether the search box holds a text, such as a log. It stays that even if the user has it read as a query. */
-export const holdsText = ({ q, readAs }: Pick<View, 'q' | 'readAs'>): boolean =>
-  q.trim() !== '' && (readAs === 'text' || readingOf(q).readAs === 'text');
+export const holdsText = ({ q, readAs, pasted }: Pick<View, 'q' | 'readAs' | 'pasted'>): boolean =>
+  q.trim() !== '' && (pasted || readAs === 'text' || readingOf(q).readAs === 'text');
 
 /** A log can hold secrets, so a link carries none unasked. The history entry keeps it, for Back and reload. */
 export const withoutText = (view: View): View =>
-  holdsText(view) ? { ...view, q: '', readAs: undefined, on: undefined, alone: false } : view;
+  holdsText(view) ? { ...view, q: '', readAs: undefined, pasted: false, on: undefined, alone: false } : view;
 
 /** Returns the address bar's fragment: the shareable link if that covers the whole view, or else the local view. */
 export function addressOf(whole: View): string {

@@ -14,7 +14,7 @@ function save(queries: string[]): void {
 }
 
 /** A pasted text is not kept, since it can hold secrets. */
-export function rememberSearch(view: Pick<View, 'q' | 'readAs'>): void {
+export function rememberSearch(view: Pick<View, 'q' | 'readAs' | 'pasted'>): void {
   const query = view.q.trim();
   if (query && !holdsText(view))
     save([query, ...recentSearches.get().filter((other) => other !== query)].slice(0, KEPT));

@@ -10,6 +10,8 @@ export interface View {
   mode: SearchMode;
   /** Set once the user has overruled how `q` is read. */
   readAs?: ReadAs;
+  /** `q` was pasted, and may be a log's line even if it reads as a query. */
+  pasted?: boolean;
   /** The repo to search in place of its source's default ref, which is the first one added. */
   on?: string;
   /** Restricts the search to the repo `on`, as a link to one repo does. */
@@ -94,6 +96,7 @@ export function parseView(fragment: string): View {
     full: params.has('full'),
     lines: range('lines'),
     range: range('range'),
+    pasted: params.has('pasted'),
     alone: params.has('alone'),
     all: params.has('all'),
     blame: params.has('blame'),
@@ -101,7 +104,7 @@ export function parseView(fragment: string): View {
   };
 }
 
-export function formatView({ mode, lines, range, blame, full, direct, alone, all, ...texts }: View): string {
+export function formatView({ mode, lines, range, blame, full, direct, alone, all, pasted, ...texts }: View): string {
   const rangeText = (own: LineRange | undefined): string | undefined => own && [...new Set(own)].join('-');
   const fields = {
     ...texts,
@@ -113,6 +116,7 @@ export function formatView({ mode, lines, range, blame, full, direct, alone, all
     direct: direct && '1',
     alone: alone && '1',
     all: all && '1',
+    pasted: pasted && '1',
   };
   const params = new URLSearchParams(
     Object.entries(fields).filter((entry): entry is [string, string] => Boolean(entry[1])),

@@ -49,7 +49,7 @@ function viewWith(changes: Partial<View>): View {
   const now = view.get();
   const next: View = {
     ...now,
-    ...('q' in changes && { ...NO_PAGE, readAs: undefined }),
+    ...('q' in changes && { ...NO_PAGE, readAs: undefined, pasted: false }),
     ...(showsPane && (isNarrow.get() ? NO_FILE : { full: undefined })),
     ...('file' in changes && { at: undefined }),
     ...('lines' in changes && { heading: undefined }),
@@ -117,11 +117,11 @@ export function land(changes: Partial<View>): void {
 }
 
 /** All keystrokes of one query share one history entry. */
-export function typeQuery(q: string): void {
+export function typeQuery(q: string, { isPasted = false } = {}): void {
   if (q === view.get().q) return;
-  const readAs = q && !isReplacing ? view.get().readAs : undefined;
+  const { readAs, pasted }: Partial<View> = q && !isReplacing ? view.get() : {};
   isReplacing = false;
-  navigate({ q, readAs }, { replace: isDraft || isInEditor });
+  navigate({ q, readAs, pasted: isPasted || pasted }, { replace: isDraft || isInEditor });
   isDraft = true;
 }
 

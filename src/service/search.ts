@@ -5,7 +5,7 @@ import { parseQuery } from '../core/query/query';
 import { LONGEST, readingOf } from '../core/query/reading';
 import { widerQueries } from '../core/query/wider';
 import { counted, grouped } from '../core/wording';
-import type { Note, SearchParams, SearchResult, WiderSearch } from '../engine/api';
+import type { SearchParams, SearchResult, WiderSearch } from '../engine/api';
 import type { ServiceContext } from './context';
 
 const WIDER_LIMIT = 20;
@@ -21,21 +21,14 @@ async function searchOnce(
   const isLimited = query && conditionsIn(query.expression).some(({ name }) => name === 'changed');
   const given = { changed: isLimited ? await engine('changedPaths', typed, params) : undefined, ownModel: model.own };
   const result = await searcher('searchCode', typed, params, given);
-  const { withHistory = !parseQuery(typed, params.readAs).paste?.isReport } = result.frames
-    ? params
-    : { withHistory: false };
-  if (!result.frames || !withHistory) return result;
+  if (!result.frames || !(params.withHistory ?? !parseQuery(typed, params.readAs).paste?.isReport)) return result;
   const isOfOtherVersion = result.frames.some(({ certainty }) => certainty === 'unsure' || certainty === 'moved');
   const pastLines = isOfOtherVersion ? await engine('pastLinesOf', typed, params, result.frames) : [];
   const final = pastLines.some(Boolean) ? await searcher('searchCode', typed, params, { ...given, pastLines }) : result;
   return { ...final, frames: await engine('withLastChanges', final.frames ?? [], params) };
 }
 
-async function widerSearches(
-  context: ServiceContext,
-  typed: string,
-  params: SearchParams,
-): Promise<{ wider: WiderSearch[]; notes: Note[] }> {
+async function widerSearches(context: ServiceContext, typed: string, params: SearchParams): Promise<WiderSearch[]> {
   const reading = readingOf(typed, params.readAs);
   const tries = [
     // Words alone always have hits by meaning, which would say nothing about the condition.
@@ -44,7 +37,7 @@ async function widerSearches(
       ? [{ query: typed, condition: 'the mode keyword', how: 'by meaning too', mode: 'hybrid' as const }]
       : []),
   ];
-  const [wider, notes]: [WiderSearch[], Note[]] = [[], []];
+  const wider: WiderSearch[] = [];
   for (const { query, condition, how, mode } of tries) {
     const limits = { limit: WIDER_LIMIT, lineLimit: 1, countByFile: false, withHistory: false, explain: false };
     const found = await searchOnce(context, query, { ...params, ...limits, mode, readAs: reading.readAs }).catch(
@@ -56,10 +49,9 @@ async function widerSearches(
     if (!found || count === 0) continue;
     const isAll = found.total ? !found.total.isCapped : !found.hasMore;
     const label = `${isAll ? '' : 'Over '}${counted(count, 'match', 'matches')} ${how}`;
-    wider.push({ query, label, readAs: reading.readAs, ...(mode === 'hybrid' && { mode }) });
-    notes.push({ kind: 'empty', message: `Nothing matches with ${condition}. ${label}.` });
+    wider.push({ query, condition, label, readAs: reading.readAs, ...(mode === 'hybrid' && { mode }) });
   }
-  return { wider, notes };
+  return wider;
 }
 
 export async function search(context: ServiceContext, typed: string, params: SearchParams): Promise<SearchResult> {
@@ -75,6 +67,6 @@ export async function search(context: ServiceContext, typed: string, params: Sea
   const isFinal =
     params.offset === 0 && !result.hasMore && result.leftOut.unsearched === 0 && !/type:diff/i.test(typed);
   if (!isEmpty || !isFinal) return result;
-  const { wider, notes } = await widerSearches(context, typed, params);
-  return wider.length > 0 ? { ...result, wider, notes: [...result.notes, ...notes] } : result;
+  const wider = await widerSearches(context, typed, params);
+  return wider.length > 0 ? { ...result, wider } : result;
 }

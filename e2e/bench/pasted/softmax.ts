@@ -2,8 +2,8 @@
 import { groupBy } from '../../../src/core/collections';
 import { fileSupport } from '../../../src/core/rank/report-signals';
 
-/** No target is a test, a doc or a config file, so the sets cannot speak for these. */
-const FIXED = new Set(['test', 'example', 'generated', 'doc', 'config']);
+/** No target is a test, a doc or a config file, and no text a trace alone, so the sets cannot speak for these. */
+const FIXED = new Set(['test', 'example', 'generated', 'doc', 'config', 'only-trace']);
 const PINNED = 50;
 const STEPS = 60;
 const RATE = 0.15;

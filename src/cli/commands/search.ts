@@ -7,7 +7,7 @@ import { contextFor, type Output, search as searchRepos, withRepoPrefixes } from
 import type { QueryContext } from '../session';
 import { outermost, targetOf } from '../target';
 import { budgetOf, NO_BUDGET } from '../text/budget';
-import { noticeLines } from '../text/format';
+import { noticeLines, widerLines } from '../text/format';
 import { hitsText } from '../text/hits';
 import { fileList } from '../text/lines';
 import { askAbout, type PrintOptions, print, say, warnIfStale } from './output';
@@ -86,7 +86,7 @@ export async function search(typed: string, sources: string[], options: Options)
   const { answer, repo, repos } = await askAbout(targets, question, { asksEarly: true });
   const [result, text] = answer;
   if (result.readAs === 'text' && !readAs) say(['Read as text. --read-as query reads operators.']);
-  say(noticeLines(result, 'Run tidemark skipped to list them.'));
+  say([...noticeLines(result, 'Run tidemark skipped to list them.'), ...widerLines(result)]);
   if (
     repos.some(({ modelWork, servingModel }) => modelWork && !modelWork.error && servingModel.provider === 'built-in')
   )

@@ -13,7 +13,7 @@ import type { QueryContext } from '../session';
 import { parseLineRange, pathIn } from '../target';
 import { type Budget, withinBudget } from '../text/budget';
 import { skippedText } from '../text/files';
-import { noticeLines } from '../text/format';
+import { noticeLines, widerLines } from '../text/format';
 import { commitText, logText } from '../text/history';
 import { hitsText } from '../text/hits';
 import { fileList } from '../text/lines';
@@ -74,7 +74,9 @@ async function searchText(asked: QueryContext, query: string, input: SearchInput
   if (result.readAs === 'text' && !readAs)
     notes.unshift({ kind: 'query', message: 'Read as text. readAs: query reads operators.' });
   if (result.hits.length === 0 && !result.files?.length) notes.push(...prefixedPathNotes(query, places));
-  const notices = [...noticeLines({ notes }, 'list_skipped_files lists them.'), '', ''].join('\n');
+  const notices = [...noticeLines({ notes }, 'list_skipped_files lists them.'), ...widerLines(result), '', ''].join(
+    '\n',
+  );
   const [left, page] = [
     { ...budget, characters: budget.characters - notices.length },
     { offset, hasFooter: true },

@@ -89,6 +89,10 @@ export function noticeLines({ notes }: Pick<SearchResult, 'notes'>, howToList: s
   );
 }
 
+export function widerLines({ wider = [] }: Pick<SearchResult, 'wider'>): string[] {
+  return wider.map(({ condition, label }) => printable(`Nothing matches with ${condition}. ${label}.`));
+}
+
 export const locationText = (path: string, line: number): string => `${paint.path(pathText(path))}:${paint.line(line)}`;
 
 export const numberedLine = (line: number, text: string): string =>

@@ -1,6 +1,6 @@
 /** Formats the frames of a pasted trace. */
-import { doubtAbout, isPlaced, runsOf } from '../../core/paste/frame-list';
-import { counted, dayOf, printable, shortCommit } from '../../core/wording';
+import { doubtAbout, foldLabel, isPlaced, runsOf } from '../../core/paste/frame-list';
+import { dayOf, printable, shortCommit } from '../../core/wording';
 import type { Frame } from '../../engine/api';
 import { type Budget, withinBudget } from './budget';
 import { locationText } from './format';
@@ -13,7 +13,7 @@ const SHARE_OF_BUDGET = 0.5;
 export function framesText(frames: readonly Frame[] = [], { tokens, characters }: Budget): string {
   if (!frames.some(isPlaced)) return '';
   const rows = runsOf(frames).flatMap((run) => {
-    if (Array.isArray(run)) return `(${counted(run.length, 'frame')} not indexed)`;
+    if (Array.isArray(run)) return `(${foldLabel(run)})`;
     const { path, line, symbol, code = '', lastChange } = run;
     const changed = lastChange && `changed ${dayOf(lastChange.authorTime)} in ${shortCommit(lastChange.id)}`;
     const remarks = [printable(doubtAbout(run)), changed].filter(Boolean).join('; ');

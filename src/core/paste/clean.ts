@@ -5,6 +5,8 @@ const COLOUR = /(?:\p{Cc}|\u241b|\\u001[bB]|\\x1[bB]|\\e|\\033|#033)\[[\d;?]{0,4
 const STRUCTURED = /"\s?:\s?"|\b(?:msg|message|error|err)="|^\s*".*\\n/;
 const STRING = /"((?:[^"\\]|\\.?)*)(?:"|$)/g;
 const ESCAPED_TRACE = /\\n(?:\\t|\s\s|\s?at |#\d)/;
+/** Docker Compose names the service on each row, and Valgrind the process. */
+const PROCESS_PREFIX = /^(?:[a-z][\w.]{0,60}[-_][\w.-]{0,60}\d +\|(?: |$)|==\d+==)/;
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '' };
 
 const unescaped = (text: string): string =>
@@ -30,6 +32,6 @@ export function cleanRows(text: string): string[] {
     .replace(/#01([12])(?!\d)/g, (_, digit) => (digit === '1' ? '\t' : '\n'))
     .replace(/[\u00a0\ufeff]/g, ' ')
     .split(/\r\n?|\n/)
-    .flatMap((row) => unpacked(row, 2))
+    .flatMap((row) => unpacked(row.replace(PROCESS_PREFIX, ''), 2))
     .map((row) => row.trimEnd());
 }

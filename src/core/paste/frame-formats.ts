@@ -15,6 +15,8 @@ export interface Printed {
   parameters?: string;
   /** The frame's line of code. */
   source?: string;
+  /** A part of that line. */
+  excerpt?: string;
 }
 
 export interface FrameFormat {
@@ -116,10 +118,16 @@ export const FORMATS: FrameFormat[] = [
       /(?:#\d+ +(?:0x[\da-f]+ in |(?=[a-z_][\w:~]* \())|\b(?:at|by) 0x[\da-f]+: )(?<name>(?:\(anonymous namespace\)|[^\s(])+)(?:.*[ (](?<path>[^\s(]+\.\w+):(?<line>\d{1,7})(?::(?<column>\d{1,7}))?\)?$)?/i,
   },
   {
+    kind: 'native',
+    pattern:
+      /(?<!\S)(?<path>\S+\.\w+):(?<line>\d{1,7}): (?:[^(]* )?(?<name>[\w:~]+)(?:\(.*\).*)?: Assertion [`'](?<excerpt>.+)' failed/,
+  },
+  { kind: 'go', pattern: /[\s/](?<name>\w+\.[\w.()*]+) \((?<path>\S+\.go):(?<line>\d{1,7})\)/ },
+  {
     kind: 'go',
     pattern: pattern(PATH, String.raw`(?<=\.(?:go|s)):(?<line>\d{1,7})(?: \+0x[\da-f]+.*)?$`),
     read(found, near) {
-      const name = /(?:^|\s)(\S+)\([^()]*\)$|created by (\S+)|^([\w./-]+\.[\w.()*]+)$/.exec(near(-1));
+      const name = /(?:^|\s)(\S+)\([^()]*\)$|created by (\S+)|(?:^|\s)([\w./-]+\.[\w.()*]+)$/.exec(near(-1));
       return name ? { ...found, name: (name[1] ?? name[2] ?? name[3]).replace(/^.*\//, '') } : undefined;
     },
   },

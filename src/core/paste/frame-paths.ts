@@ -29,11 +29,10 @@ export function isSameFileName(printed: string, path: RepoPath): boolean {
 const plain = (name: string): string => name.toLowerCase().replace(/-\d.*|\.(?:js|py|rb|rs)$|[^a-z\d/]/g, '');
 
 /** Whether the frame is in a runtime's library, or in an installed package that is not this repo. */
-export function isForeign(printed: string, path: RepoPath, repoName: string): boolean {
+export function isForeign(printed: string, path: RepoPath, packageNames: readonly string[]): boolean {
   const name = PACKAGE.exec(printed)?.[1];
   if (name === undefined) return RUNTIME.test(printed) && !`/${printed}`.endsWith(`/${path}`);
-  const own = [fileName(repoName), ...path.split('/').slice(0, 3)];
   // `lib/router/index.js` is a part of its repo, and not the package `router`.
-  const isInnerFolder = printed.includes('node_modules/') && /^(?:lib|src)\//.test(path);
-  return !own.slice(0, isInnerFolder ? 1 : undefined).some((one) => plain(one) === plain(name));
+  const folders = printed.includes('node_modules/') && /^(?:lib|src)\//.test(path) ? [] : path.split('/').slice(0, 3);
+  return ![...packageNames, ...folders].some((one) => plain(one) === plain(name));
 }

@@ -194,6 +194,18 @@ test.each([
     'b.py:2 g | 1 / 0',
     'a.py:1 f | g()',
   ],
+  [
+    '____ test_a ____\n>   pay()\ntest_a.py:3: \n_ _ _ _\n>   raise KeyError\nE   KeyError: 1\npay.py:7: KeyError\n____ test_b ____\n>   1 / 0\ntest_a.py:9: ZeroDivisionError',
+    'pay.py:7  | raise KeyError',
+    'test_a.py:3  | pay()',
+    'test_a.py:9  | 1 / 0',
+  ],
+  ["p: src/core.c:116: uv_close: Assertion `!closing(handle)' failed.", 'src/core.c:116 uv_close'],
+  [
+    '    example.com/chi.(*Mux).route\n      example.com/chi@v5.0.8/mux.go:444',
+    'example.com/chi@v5.0.8/mux.go:444 route',
+  ],
+  ['==13==    at 0x11562A: run (core.c:332)\n==13==    by 0x131298: main (m.c:4)', 'core.c:332 run', 'm.c:4 main'],
   ['cannot reach http://docs.rs:443 or db.internal:5432 or 10.0.0.1:80 at 09:26:53'],
   ['call Math.max(1) or a.b(2) or this.c(3) of version 1.2:3'],
 ])('%j', (text, ...frames) => expect(read(text)).toEqual(frames));

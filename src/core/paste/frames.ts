@@ -8,8 +8,9 @@ const ROW_ENDS = { head: 400, tail: 200 };
 const MAY_BE_FRAME = /\d|\(/;
 /** Where a frame begins, in a trace whose line breaks were lost. */
 const FRAME_START = /\s(?=File "|at (?:async |new )?[^\s(]{1,200}(?: ?\(|:\d+:\d)|#\d+ |from \S{1,200}:\d)/g;
-const HEADING =
-  /most recent call|Caused by|Suppressed:|\[cause\]|goroutine \d|backtrace:|by thread|(?:Error|Exception):/;
+const PYTHON_HEADING = /most recent call|^_{3,} .* _{3,}$|^During handling of|was the direct cause of/;
+const OTHER_HEADING =
+  /Caused by|Suppressed:|\[cause\]|goroutine \d|backtrace:|by thread|a block of size|was alloc'd at|(?:Error|Exception):/;
 const CAUSE = /Caused by|\[cause\]/;
 
 export interface TraceFrame extends FunctionName {
@@ -20,6 +21,7 @@ export interface TraceFrame extends FunctionName {
   line?: number;
   column?: number;
   source?: string;
+  excerpt?: string;
   parameters?: string;
   /** The names by which its line may call the next frame inwards. Undefined for the innermost frame. */
   callees?: string[];
@@ -57,7 +59,12 @@ function frameAt(rows: readonly string[], at: number): Read | undefined {
     const match = pattern.exec(row);
     const found = match && read({ ...match.groups }, (offset) => rows[at + offset] ?? '', match.index);
     if (!found) continue;
-    const whole = kind === 'go' ? [rows[at - 1], row] : kind === 'rust' && found.path ? [row, rows[at + 1]] : [row];
+    const whole =
+      kind === 'go' && !match.groups?.name
+        ? [rows[at - 1], row]
+        : kind === 'rust' && found.path
+          ? [row, rows[at + 1]]
+          : [row];
     return { ...found, kind, text: whole.map((one) => one.trim()).join('\n') };
   }
   return undefined;
@@ -71,11 +78,17 @@ export function readTraces(given: readonly string[]): Traces {
   let heading: string | undefined = '';
   for (let at = 0; at < rows.length; at++) {
     const frame = frameAt(rows, at);
-    if (frame?.kind === 'go') otherRows.pop();
+    if (frame?.kind === 'go' && frame.text.includes('\n')) otherRows.pop();
     // A logger's or a compiler's row has a message beside its place, and so has the first row of a trace in Ruby or PHP.
     if (!frame || frame.kind === 'location' || /': |Uncaught /.test(rows[at])) otherRows.push(whole[at]);
     if (!frame) {
-      if (HEADING.test(rows[at])) heading = rows[at];
+      // pytest shows the error, and the source around each frame, within one trace.
+      const isInPython = heading === undefined && traces.at(-1)?.frames[0].kind === 'python';
+      if (
+        PYTHON_HEADING.test(rows[at]) ||
+        (!isInPython && OTHER_HEADING.test(rows[at]) && !PYTHON_HEADING.test(heading ?? ''))
+      )
+        heading = rows[at];
       continue;
     }
     if (heading !== undefined || traces.at(-1)?.frames[0].kind !== frame.kind)
@@ -103,7 +116,7 @@ function framesOf({ frames, heading }: Trace): TraceFrame[] {
   const inOrder = isOutermostFirst ? frames.toReversed() : frames;
   // PHP names the function that a frame calls, so the next frame outwards names the one that it is in.
   const names = inOrder.map(({ name }, i) => functionNameOf(name ?? inOrder[i + 1]?.callee ?? ''));
-  return inOrder.map(({ text, kind, path, line, column, source, parameters, callee }, i) => {
+  return inOrder.map(({ text, kind, path, line, column, source, excerpt, parameters, callee }, i) => {
     const inner = callee ? functionNameOf(callee) : kind === 'location' ? undefined : names[i - 1];
     const isConstructor = /^(?:__init__|__construct|initialize|constructor)$/.test(inner?.name ?? '');
     const callees = inner && [inner.name, inOrder[i - 1]?.alias, isConstructor && inner.qualifiers.at(-1)];
@@ -119,6 +132,7 @@ function framesOf({ frames, heading }: Trace): TraceFrame[] {
       line: Number(line) || undefined,
       column: Number(column) || undefined,
       source: source || undefined,
+      excerpt,
       parameters,
       callees:
         own > i

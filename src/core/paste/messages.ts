@@ -85,7 +85,7 @@ export class Message {
     const [start, end] = [spans[0][0], spans[spans.length - 1][1]];
     const before = text
       .slice(0, start)
-      .split(/[:\]|] /)
+      .split(/[:\]|.] /)
       .at(-1);
     const after = /[:.] ?$/.test(text.slice(0, end)) ? '' : text.slice(end).split(/[:(]|[.,;] /)[0];
     const between = spans.slice(1).map(([from], i) => text.slice(spans[i][1], from));

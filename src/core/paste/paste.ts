@@ -3,7 +3,7 @@ import { groupBy } from '../collections';
 import { identifiersIn } from '../keyword/terms';
 import { cleanRows } from './clean';
 import { readTraces, type TraceFrame } from './frames';
-import { isLogLine, withoutLogPrefix } from './log-lines';
+import { isException, isLogLine, withoutLogPrefix } from './log-lines';
 
 const MOST_MESSAGES = { report: 3, log: 12 };
 const LONGEST_TITLE = 300;
@@ -11,7 +11,8 @@ const LONGEST_TITLE = 300;
 const WORDS_IN_A_ROW = 40;
 const NAMES_A_PROBLEM = /(?:error|exception|fatal|panic|warning)\w*(?:\[\w+\])?:|\b(?:ERROR|FATAL|CRITICAL|SEVERE)\b/i;
 const BOILERPLATE = /most recent call|^stack (?:back)?trace|^goroutine \d|^thread '.*panicked at \S+$|^note: run with/i;
-const STARTS_WITH_PLACE = /^\s*\S+[:(]\d/;
+/** A tool's output starts with a place, a rule, a prompt or a row of progress. */
+const TOOL_OUTPUT = /^\s*(?:\S+[:(]\d|[=_*-]{3}|[$>] |#\d|Program received)|\[ *\d+%\]$/;
 const FENCE = /^\s*(?:```|~~~)/;
 const CODE_ROW = /^(?: {4}|\t|>>> |\.\.\. |In \[\d+\]|\$ )/;
 
@@ -44,10 +45,12 @@ export function readPaste(text: string): Paste {
   const isReport =
     rows.length > 1 &&
     rows[0] === all[0] &&
+    hasWords(rows[0]) &&
+    !/^\s*==\d/.test(text) &&
     !isLogLine(text) &&
     !isLogLine(rows[0]) &&
-    !STARTS_WITH_PLACE.test(rows[0]);
-  const problems = worded.filter((row) => NAMES_A_PROBLEM.test(row));
+    !TOOL_OUTPUT.test(rows[0]);
+  const problems = [...worded.filter(isException), ...worded.filter((row) => NAMES_A_PROBLEM.test(row))];
   // A log repeats itself with other numbers.
   const candidates = isReport ? [rows[0], ...problems] : [...problems, ...worded];
   const messages = [...groupBy(candidates, (row) => row.replace(/\d+/g, '')).values()].map(([first]) => first);

@@ -101,14 +101,21 @@ function isOneStatement(rows: readonly string[], a: number, b: number): boolean 
     .every((row, i) => /[(,=+&|?:.[]$/.test(row.trimEnd()) || /^\s*[.?:)&|+]/.test(rows[first + i]));
 }
 
+/** Comments at the end of a line come and go. */
+export const isSameCode = (row: string, code: string): boolean =>
+  row.includes(code.slice(0, 3)) && row.trim().replace(/ +(?:#|\/\/) .*/, '') === code.replace(/ +(?:#|\/\/) .*/, '');
+
+const hasCodeOf = ({ source = '', excerpt }: TraceFrame, row: string): boolean =>
+  excerpt ? row.includes(excerpt) : isSameCode(row, source);
+
 export function cluesFor(frame: TraceFrame, file: SourceFile): Clues {
   const { rows } = file;
   const { line, source, kind, name } = frame;
   const scopes = scopesOf(frame, file);
   const isInScope = (at: number): boolean => scopes.some(({ startLine, endLine }) => startLine <= at && at <= endLine);
   const everywhere = rows.map((_, row) => row + 1);
-  if (source) {
-    const all = everywhere.filter((at) => rows[at - 1].trim() === source);
+  if (source || frame.excerpt) {
+    const all = everywhere.filter((at) => hasCodeOf(frame, rows[at - 1]));
     const lines = all.some(isInScope) && !(line && all.includes(line)) ? all.filter(isInScope) : all;
     if (lines.length > 0) return { scopes, lines, by: 'code', fits: lines.includes(line ?? 0) };
   }
@@ -151,7 +158,7 @@ export function evidenceAt(frame: TraceFrame, rows: readonly string[]): number {
   const { line = 0, source, name, kind } = frame;
   const row = rows[line - 1];
   if (row === undefined) return Number.NEGATIVE_INFINITY;
-  if (source) return row.trim() === source ? 4 : Number.NEGATIVE_INFINITY;
+  if (source || frame.excerpt) return hasCodeOf(frame, row) ? 4 : Number.NEGATIVE_INFINITY;
   if (kind !== 'location' && !fitsColumn(frame, row)) return Number.NEGATIVE_INFINITY;
   const isAtColumn = kind === 'js' && /^(?:new |[\w$]+\s*\()/.test(row.slice((frame.column ?? 1) - 1));
   // The rows that enclose a line are those above it with ever less indentation.
@@ -163,8 +170,14 @@ export function evidenceAt(frame: TraceFrame, rows: readonly string[]): number {
     indent = own;
   }
   const isInFunction = name !== undefined && isNamedIn(name, { rows: enclosing });
+  const mayCall = frame.callees !== undefined && /\w\(/.test(row);
   const isBridge = frame.mayBeBridge && CLASS_HEADER.test(row);
-  return 2 * (isBridge ? 1 : callLines(frame, rows, [line]).length) + Number(isAtColumn) + Number(isInFunction);
+  return (
+    2 * (isBridge ? 1 : callLines(frame, rows, [line]).length) +
+    Number(isAtColumn) +
+    Number(isInFunction) +
+    Number(mayCall) / 2
+  );
 }
 
 /** The line that shares most of its identifiers with some code. Of equals, the first is chosen. */

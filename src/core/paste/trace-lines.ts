@@ -1,6 +1,6 @@
 /** Settles the lines of a trace's frames together, since one frame that has moved casts doubt on the others. */
 import type { TraceFrame } from './frames';
-import { type Clues, cluesFor, mostAlike, plausibleLines, type SourceFile } from './placement';
+import { type Clues, cluesFor, isSameCode, mostAlike, plausibleLines, type SourceFile } from './placement';
 import type { PastLine } from './trace-version';
 
 /**
@@ -37,13 +37,21 @@ const nearest = (lines: readonly number[], to: number): number | undefined =>
 
 function fromHistory({ frame, file, clues }: FrameInFile, { code, lines: [first, last] }: PastLine): Settled {
   const replacing = Array.from({ length: last - first + 1 }, (_, i) => first + i);
-  const hasCode = (line: number): boolean => file.rows[line - 1]?.trim() === code;
+  const hasCode = (line: number): boolean => isSameCode(file.rows[line - 1] ?? '', code);
   const inFunction = clues.scopes.length > 0 ? plausibleLines({ ...frame, column: undefined }, file, clues.scopes) : [];
   const same = replacing.some(hasCode) ? replacing.filter(hasCode) : inFunction.filter(hasCode);
   const line =
     nearest(same, first) ??
-    mostAlike(code, [...replacing, ...inFunction], file) ??
-    (last < first ? clues.scopes[0].line : first);
+    mostAlike(
+      code,
+      inFunction.length > 0
+        ? inFunction
+            .toSorted((a, b) => Math.abs(a - first) - Math.abs(b - first))
+            .concat(clues.scopes.map(({ line }) => line))
+        : replacing,
+      file,
+    ) ??
+    (clues.scopes.length === 1 && !inFunction.includes(first) ? clues.scopes[0].line : first);
   // A line that was rewritten is still certain if it alone in its function makes the frame's call.
   const byCall = { ...frame, source: undefined };
   const calls = cluesFor(byCall, file);
@@ -69,6 +77,10 @@ export function settleLines(frames: readonly FrameInFile[]): Settled[] {
         ? { line: clues.lines[0], certainty: 'unchecked' }
         : { line: clues.lines[0] ?? clues.scopes[0]?.line ?? 1, certainty: 'unsure' };
     if (one.past) return fromHistory(one, one.past);
+    // A tool does not point at a blank line, though someone who gives a place alone may.
+    const isBlank =
+      frame.text.includes(' ') && !/[^\s})\];]/.test(file.rows[traced - 1] ?? '') && frame.kind === 'location';
+    if (!isOtherVersion && isBlank) return { line: traced, certainty: 'unsure' };
     if (!isOtherVersion) return { line: traced, certainty: hasEvidence ? 'same' : 'unchecked' };
     const isShifted = frames.some((other) => other.file === file && !other.clues.fits);
     if (isConfirmed(one) && (isPinned(one) || (!isShifted && clues.by === 'code')))

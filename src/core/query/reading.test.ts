@@ -18,6 +18,11 @@ test.each([
   '2026-03-14 09:26:53 job OR task -failed',
   '{"msg":"no price"}',
   'word '.repeat(30),
+  'requests.exceptions.TooManyRedirects: Exceeded 30 redirects.',
+  'Rack::Multipart::LimitError (Too many open files)',
+  'web-1  | RuntimeError: Working outside of request context.',
+  '127.0.0.1 - - [02/Jan/2027:15:40:00 +0000] "GET /reset?token=1 HTTP/1.1" 200 12',
+  'binary file matches (found "x" byte around offset 7)',
 ])('%j is text', (typed) => expect(readingOf(typed).readAs).toBe('text'));
 
 test.each([
@@ -30,6 +35,7 @@ test.each([
   'cache -mock',
   'cache -db',
   '-mock',
+  'how does flask load the config from a file -test',
   '"connection refused" retry with backoff',
   'retry with backoff\n',
   '"a phrase that is still typed',

@@ -42,9 +42,12 @@ function isSentence(line: string, tokens: readonly Token[]): boolean {
   if (words.length >= SENTENCE.withAnything) return true;
   // This is a phrase that is still being typed, or a query with its operators misspelt.
   if (/^"[^"]*$/.test(line) || words.some(({ value }) => /^(?:NOT|AND)$/.test(value))) return false;
-  if (tokens.some(({ kind, negated }) => kind !== 'word' && (kind !== 'phrase' || negated))) return false;
+  if (tokens.some(({ kind, negated }) => kind !== 'word' && (negated || !['phrase', 'open', 'close'].includes(kind))))
+    return false;
   const dashed = tokens.filter(({ negated }) => negated);
-  if (dashed.length > 0 && words.length >= SENTENCE.withDashes) return true;
+  // Someone who excludes a word puts it last.
+  const isWithin = tokens.slice(tokens.indexOf(dashed[0])).some(({ negated }) => !negated);
+  if (dashed.length > 0 && isWithin && words.length >= SENTENCE.withDashes) return true;
   const isAllFlags = dashed.length === tokens.length && dashed.some(({ value }) => !/^[a-z]+$/.test(value));
   if (isAllFlags || dashed.some(({ value }) => FLAG.test(value))) return true;
   // A message such as `Unknown option "x"` starts with a capital, and a query seldom does.
@@ -65,7 +68,7 @@ function isText(typed: string, { text }: Reading): boolean {
   if (/[\r\n]/.test(typed.trim())) return true;
   const tokens = tokenise(typed.slice(0, LONGEST.query));
   if (historyTypeIn(tokens)) return false;
-  if (isLogLine(line)) return true;
+  if (isLogLine(line) || isLogLine(line.replace(/^\S+ +\| /, ''))) return true;
   // A place within a phrase, a regex or a filter is a part of the query.
   const plain = tokens.filter(({ kind }) => kind === 'word').map(({ value }) => value);
   const hasPlace =

@@ -27,6 +27,8 @@ export interface Candidate {
 }
 
 export interface ReportFacts extends Pick<Report, 'names'> {
+  /** False for a program's output, where the frames are all that there is to go by. */
+  isReport: boolean;
   /** The kinds of file that the title asks for. */
   roles: readonly Role[];
   /** The number of candidates that have each whole name. */
@@ -133,6 +135,12 @@ export const REPORT_SIGNALS: ReportSignal[] = [
     label: 'It is outside any function',
     weight: -1,
     value: ({ definition }) => Number(!definition),
+  },
+  {
+    name: 'only-trace',
+    label: 'It is in the trace, and the text is no report',
+    weight: 8,
+    value: ({ frame }, { isReport }) => (isReport ? 0 : (1 + frame) ** -0.3),
   },
   rolePenalty('test', 'It is a test', -4),
   rolePenalty('example', 'It is an example', -3),

@@ -105,6 +105,8 @@ export interface Frame {
 
 export interface WiderSearch extends Pick<SearchOptions, 'readAs' | 'mode'> {
   query: string;
+  /** The condition that it lacks, as that was typed. */
+  condition: string;
   /** Such as "12 matches without lang:go". */
   label: string;
 }
@@ -134,7 +136,6 @@ export interface Note {
     | 'notebook'
     | 'history'
     | 'trace'
-    | 'empty'
     | 'other-repos';
   message: string;
   /** The id of a repo for which `deepenHistory` would download older commits. */

@@ -6,13 +6,18 @@ import { isForeign, isSameFileName, sharedEnd, stemsOf } from '../../core/paste/
 import type { TraceFrame } from '../../core/paste/frames';
 import { cluesFor, isNamedIn, type SourceFile } from '../../core/paste/placement';
 import type { FrameInFile } from '../../core/paste/trace-lines';
-import { depthOf, folderOf, nameWithoutExtension } from '../../core/paths';
+import { depthOf, fileName, folderOf, isWithin, nameWithoutExtension } from '../../core/paths';
 import type { Corpus, CorpusFile } from '../../core/rank/corpus';
 import { chunksDefining } from '../search/conditions';
 import type { Needs } from '../search/context';
 
 /** Of the files with a frame's name, this many are read: those whose paths agree best. */
 const FILES_TRIED = 6;
+
+/** Any program has functions of these names. */
+const EVERYWHERE = /^(?:main|init|__init__|new|run|index)$/i;
+
+const MANIFESTS = ['package.json', 'Cargo.toml', 'go.mod', 'composer.json', 'pyproject.toml'];
 
 type Context = Needs<'corpus' | 'terms' | 'cache' | 'reader' | 'repos'>;
 
@@ -23,6 +28,10 @@ export interface Fit extends FrameInFile {
   score: number;
   /** Something besides the file's name says that the frame is in this file. */
   isBorneOut: boolean;
+  /** Its code, its function or its package is in the file, which no mere namesake would have. */
+  isStrong: boolean;
+  /** One of the two paths ends with all of the other. */
+  isWhole: boolean;
   /** Its path or its line is evidence enough, whatever the other frames say. */
   standsAlone: boolean;
   /** Another file with other content fits as well. */
@@ -59,12 +68,8 @@ export class FrameLocator {
   }
 
   async #candidates(frame: TraceFrame): Promise<CorpusFile[]> {
-    const { corpus } = this.#context;
     const { path, name, kind, qualifiers } = frame;
-    const byStem = remembered(filesByStem, corpus, () =>
-      groupBy(corpus.files, (one) => nameWithoutExtension(one.path)),
-    );
-    const named = stemsOf(frame).flatMap((stem) => byStem.get(stem) ?? []);
+    const named = stemsOf(frame).flatMap((stem) => this.#filesWithStem(stem));
     if (path)
       return named
         .filter((file) => isSameFileName(path, file.path))
@@ -95,7 +100,16 @@ export class FrameLocator {
       [defining, inClass, defining.filter(({ clues }) => clues.lines.length > 0)].find(({ length }) => length === 1) ??
       [];
     return found.length === 1
-      ? { ...found[0], clues: { ...found[0].clues, fits: false }, left: place, score: 0, isBorneOut, standsAlone: true }
+      ? {
+          ...found[0],
+          clues: { ...found[0].clues, fits: false },
+          left: place,
+          score: 0,
+          isBorneOut,
+          isStrong: true,
+          isWhole: false,
+          standsAlone: true,
+        }
       : undefined;
   }
 
@@ -111,11 +125,40 @@ export class FrameLocator {
 
   async #fitsAmong(frame: TraceFrame, places: readonly CorpusFile[]): Promise<Fit[]> {
     const read = await Promise.all(places.slice(0, FILES_TRIED).map((place) => this.#read(frame, place)));
-    return read.flatMap((one) => this.#judge(one) ?? []).sort((a, b) => b.score - a.score);
+    const names = await Promise.all(read.map(({ place }) => this.#packageNames(frame, place)));
+    return read.flatMap((one, i) => this.#judge(one, names[i]) ?? []).sort((a, b) => b.score - a.score);
+  }
+
+  /** The names under which a file may be installed: its repo's, and that in the nearest manifest above it. */
+  async #packageNames({ path = '' }: TraceFrame, place: CorpusFile): Promise<string[]> {
+    const { repos, cache, reader } = this.#context;
+    const names = repos.flatMap(({ id, name }) => (id === place.repoId ? fileName(name) : []));
+    if (!isForeign(path, place.path, names)) return names;
+    const manifests = MANIFESTS.flatMap((name) => this.#filesWithStem(nameWithoutExtension(name)))
+      .filter(
+        ({ repoId, path }) =>
+          repoId === place.repoId && MANIFESTS.includes(fileName(path)) && isWithin(place.path, folderOf(path)),
+      )
+      .sort((a, b) => b.depth - a.depth);
+    const [text = ''] = await cache.texts(
+      manifests.slice(0, 1).map(({ content }) => content.doc),
+      reader,
+    );
+    const declared = /^\s*(?:"?name"? ?[:=] ?"([^"]+)"|module (\S+))/m.exec(text);
+    return declared ? [...names, fileName((declared[1] ?? declared[2]).replace(/\/v\d+$/, ''))] : names;
+  }
+
+  #filesWithStem(stem: string): CorpusFile[] {
+    const { corpus } = this.#context;
+    return (
+      remembered(filesByStem, corpus, () => groupBy(corpus.files, ({ path }) => nameWithoutExtension(path))).get(
+        stem,
+      ) ?? []
+    );
   }
 
   /** Undefined if the frame is more likely in some other file of that name, which is not indexed. */
-  #judge(read: FrameInFile & { place: CorpusFile }): Fit | undefined {
+  #judge(read: FrameInFile & { place: CorpusFile }, packageNames: readonly string[]): Fit | undefined {
     const { frame, place, file, clues } = read;
     const { path = '', name, kind, line } = frame;
     const isCompiled = path !== '' && sharedEnd(path, place.path) === 0;
@@ -125,8 +168,7 @@ export class FrameLocator {
     const isWhole = agreeing > Math.min(depthOf(place.path), depthOf(path.replace(/^(?:\.\.?\/)+/, '')));
     const hasFunction = clues.scopes.length > 0;
     const isConfirmed = clues.by === 'code' || (clues.fits && clues.lines.includes(line ?? 0));
-    const repoName = this.#context.repos.find(({ id }) => id === place.repoId)?.name ?? '';
-    const isOwn = !isForeign(path, place.path, repoName);
+    const isOwn = !isForeign(path, place.path, packageNames);
     if (!isOwn && !(isConfirmed && clues.fits && (hasFunction || clues.by === 'code'))) return undefined;
     const isInPackage = (kind === 'jvm' || !path) && declares(file, frame);
     if ((kind === 'jvm' && !isInPackage) || (!path && !(isInPackage && hasFunction))) return undefined;
@@ -134,7 +176,7 @@ export class FrameLocator {
     if (!isBorneOut && (isCompiled || (name !== undefined && kind !== 'js' && !isNamedIn(name, file))))
       return undefined;
     const score =
-      4 * Number(isConfirmed) +
+      6 * Number(isConfirmed) +
       3 * Number(hasFunction) +
       2 * (agreeing + Number(isOwn)) +
       Number(isWhole) +
@@ -144,6 +186,8 @@ export class FrameLocator {
       ...read,
       clues: isCompiled ? { ...clues, fits: false } : clues,
       score,
+      isStrong: isConfirmed || isInPackage || (hasFunction && !EVERYWHERE.test(name ?? '')),
+      isWhole,
       standsAlone: isConfirmed || agreeing > 1 || isInPackage,
       isBorneOut: isBorneOut || (isWhole && isOwn),
     };

@@ -18,6 +18,7 @@ type Context = Needs<'corpus' | 'terms' | 'cache' | 'reader' | 'repos' | 'pastLi
 export interface LocatedFrame {
   frame: Frame;
   file?: CorpusFile;
+  kind?: TraceFrame['kind'];
   /** The frame's function, and the text of its file. */
   scopes?: readonly Definition[];
   rows?: readonly string[];
@@ -29,6 +30,20 @@ function rootOf({ frame: { path = '' }, left, place }: Fit): string {
     .split('/')
     .slice(0, -sharedEnd(path, (left ?? place).path) || undefined)
     .join('/');
+}
+
+/** An app's own `index.js` is not the `index.js` of a library, whose frames lie under another folder. */
+function withoutNamesakes(fits: readonly Fit[], isOnlyFrame: boolean): Fit[] {
+  const byRoot = groupBy(
+    fits.filter(({ isStrong }) => isStrong),
+    rootOf,
+  );
+  const [root] = [...byRoot].sort(([, a], [, b]) => b.length - a.length)[0] ?? [];
+  return fits.filter((fit) => {
+    const { frame, clues, isStrong, isWhole, standsAlone } = fit;
+    if (root !== undefined) return rootOf(fit) === root || (isStrong && standsAlone);
+    return frame.kind === 'location' ? isWhole || standsAlone || isOnlyFrame : clues.fits && (isWhole || standsAlone);
+  });
 }
 
 export async function locateFrames(context: Context, frames: readonly TraceFrame[]): Promise<LocatedFrame[]> {
@@ -44,19 +59,7 @@ export async function locateFrames(context: Context, frames: readonly TraceFrame
     new Set(fits.filter((fit) => fit !== undefined)),
     ({ place }) => place.repoId,
   ).values()) {
-    // An app's own `index.js` is not the `index.js` of a library whose frames lie under another folder.
-    const byRoot = groupBy(
-      inRepo.filter(({ clues }) => clues.scopes.length > 0 || clues.by === 'code'),
-      rootOf,
-    );
-    const [root] = [...byRoot].sort(([, a], [, b]) => b.length - a.length)[0] ?? [];
-    const kept = inRepo.filter(
-      (fit) =>
-        root === undefined ||
-        rootOf(fit) === root ||
-        (fit.clues.scopes.length > 0 && fit.standsAlone) ||
-        fit.clues.by === 'code',
-    );
+    const kept = withoutNamesakes(inRepo, frames.length === 1);
     for (const [i, { line, certainty }] of settleLines(kept).entries()) {
       const { frame, place, left, file, clues, isBorneOut, isTied } = kept[i];
       const definition = definitionAround(file.definitions, line) ?? definitionAround(clues.scopes, line);
@@ -76,23 +79,54 @@ export async function locateFrames(context: Context, frames: readonly TraceFrame
     const fit = fits[i];
     const found = fit && located.get(fit);
     return found
-      ? { frame: { text, ...found }, file: fit.place, scopes: fit.clues.scopes, rows: fit.file.rows }
+      ? {
+          frame: { text, ...found },
+          file: fit.place,
+          kind: fit.frame.kind,
+          scopes: fit.clues.scopes,
+          rows: fit.file.rows,
+        }
       : { frame: { text, repoId: null, path: null, line: null } };
   });
 }
 
-/** Of several lines that the innermost frame could be on, it is the one that has the error's message. */
-export function withThrowAt(
-  frames: readonly LocatedFrame[],
-  strings: readonly { file: CorpusFile; startLine: number }[],
-): LocatedFrame[] {
+interface MessageString {
+  file: CorpusFile;
+  startLine: number;
+  endLine: number;
+  /** The pasted row that it wrote. */
+  row: string;
+}
+
+/** A message's string shows where the innermost frame is, or the place that a logger has put before the message. */
+export function withMessageLines(frames: readonly LocatedFrame[], strings: readonly MessageString[]): LocatedFrame[] {
   return frames.map((located, i) => {
-    const { frame, file, scopes = [], rows = [] } = located;
-    const inFunction = strings.filter((one) => one.file === file && definitionAround(scopes, one.startLine));
-    if (i > 0 || frame.certainty !== 'unsure' || inFunction.length !== 1) return located;
-    const [{ startLine: line }] = inFunction;
-    if (!RAISES.test(rows[line - 1])) return located;
-    const certainty = frame.tracedLine === undefined ? 'unchecked' : line === frame.tracedLine ? 'same' : 'moved';
+    const { frame, file, kind, scopes = [], rows = [] } = located;
+    if (frame.certainty !== 'unsure' && frame.certainty !== 'unchecked') return located;
+    const own = strings.filter((one) =>
+      kind === 'location'
+        ? one.row.trim() === frame.text
+        : i === 0 &&
+          one.file === file &&
+          definitionAround(scopes, one.startLine) &&
+          RAISES.test(rows[one.startLine - 1]),
+    );
+    const inFile = own.filter((one) => one.file === file);
+    const { tracedLine = 0 } = frame;
+    if (inFile.some(({ startLine, endLine }) => startLine <= tracedLine && tracedLine <= endLine))
+      return {
+        ...located,
+        frame: {
+          ...frame,
+          line: tracedLine,
+          certainty: 'same',
+          code: cutAround(rows[tracedLine - 1], 0, LONGEST_CODE),
+        },
+      };
+    // A compiler's message is about the line, and not from it, but then the repo has no string for it.
+    if (inFile.length !== 1) return own.length > 0 ? { ...located, frame: { ...frame, certainty: 'unsure' } } : located;
+    const [{ startLine: line }] = inFile;
+    const certainty = tracedLine ? 'moved' : 'unchecked';
     return { ...located, frame: { ...frame, line, certainty, code: cutAround(rows[line - 1], 0, LONGEST_CODE) } };
   });
 }

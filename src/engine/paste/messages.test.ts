@@ -76,9 +76,10 @@ test.each([
   ['where do we lookup a view'],
 ])('%j', async (text, ...expected) => expect(await origins(text)).toEqual(expected));
 
-test('a filter narrows the strings too, and the pages of such a search have no hit twice', async () => {
+test('a filter narrows the strings too, a test that expects one did not write it, and the pages of such a search have no hit twice', async () => {
   const line = 'Error: Failed to lookup view "cart" in views directory "/srv"';
-  expect(await origins(`${line} is:test`)).toEqual(['test/view.test.js:1']);
+  const inTests = (await service.search(`${line} is:test`)).hits;
+  expect(inTests.map(({ path, origin }) => [path, origin])).toEqual([['test/view.test.js', undefined]]);
   const places = async (options) =>
     (await service.search(line, { weak: true, ...options })).hits.map(({ path, startLine }) => path + startLine);
   const whole = await places({});

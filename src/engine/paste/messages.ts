@@ -2,7 +2,7 @@
 import { LRUCache } from 'lru-cache';
 import { Lines } from '../../core/chunking/lines';
 import { definitionAround, isTypeLike } from '../../core/chunking/outline';
-import { firstWhere, remembered } from '../../core/collections';
+import { firstWhere, groupBy, remembered, sum } from '../../core/collections';
 import type { Role } from '../../core/inclusion/role';
 import { LANGUAGES } from '../../core/languages';
 import { keyOf, Message, type MessageMatch } from '../../core/paste/messages';
@@ -25,6 +25,7 @@ const MOST = { perMessage: 5, uses: 5, docsWithKey: 40 };
 const TRUST: Record<Role, number> = { source: 1, config: 0.9, generated: 0.6, example: 0.45, test: 0.4, doc: 0.3 };
 /** Someone's own words count as a message only if a string makes up this share of them. */
 export const PLAIN_WORDS = { share: 0.35, chunks: 8 };
+const SHORTEST_IN_TESTS = 20;
 /** The text before a string in which its key is looked for. */
 const KEY_WINDOW = 240;
 
@@ -36,9 +37,8 @@ export interface Origin {
   file: CorpusFile;
   startLine: number;
   endLine: number;
-  /** For a message, its place among those that were looked for. */
-  message?: number;
-  /** The share of that message which the string makes up. */
+  /** The pasted row that the string wrote, and the share of that which it makes up. */
+  row?: string;
   share?: number;
 }
 
@@ -92,6 +92,14 @@ function filesOfBestChunks(
     .flatMap((chunk) => fileOf(chunk) ?? []);
 }
 
+/** A test or an example mostly expects a message, and seldom writes it. */
+function isQuoted(text: string, { start }: Template, { score }: MessageMatch): boolean {
+  return (
+    score < SHORTEST_IN_TESTS ||
+    /assert|expect|should|equal|match|contain/i.test(text.slice(text.lastIndexOf('\n', start) + 1, start))
+  );
+}
+
 async function stringsOf(context: Context, message: Message, search: MessageSearch): Promise<Found[]> {
   const { cache, reader } = context;
   const { keyword, filter } = search;
@@ -111,7 +119,8 @@ async function stringsOf(context: Context, message: Message, search: MessageSear
     if (LANGUAGES[language].kind === 'prose') return [];
     return remembered(templates, key, () => templatesIn(texts[i], language)).flatMap((template): Found | [] => {
       const match = message.match(template);
-      return match && (!keyword || match.share >= PLAIN_WORDS.share)
+      return match &&
+        (TRUST[file.role] >= TRUST.generated || inTrace.includes(file) || !isQuoted(texts[i], template, match))
         ? { ...match, score: match.score * TRUST[file.role], file, text: texts[i], template }
         : [];
     });
@@ -122,7 +131,8 @@ async function stringsOf(context: Context, message: Message, search: MessageSear
     const rival = kept.find(({ span }) => span[0] < one.span[1] && one.span[0] < span[1]);
     if (rival ? rival.score === one.score : one.score >= (kept[0]?.score ?? 0) / 3) kept.push(one);
   }
-  return kept;
+  const parts = groupBy(kept, ({ span }) => span[0]).values();
+  return keyword && sum([...parts].map(([{ share }]) => share)) < PLAIN_WORDS.share ? [] : kept;
 }
 
 function originOf({ file, text, template: { start, end } }: Found): Origin {
@@ -174,7 +184,7 @@ export async function findMessages(
   rows: readonly string[],
   search: MessageSearch,
 ): Promise<Origin[]> {
-  const each = rows.map(async (row, message) => {
+  const each = rows.map(async (row) => {
     const strings = (await stringsOf(context, new Message(row), search)).map((found) => ({
       found,
       origin: originOf(found),
@@ -188,12 +198,13 @@ export async function findMessages(
           .map((one) => (one.file === file ? Math.abs((one.frame.line ?? 0) - endLine) : 1e6)),
       );
     strings.sort((a, b) => b.found.score - a.found.score || distance(a.origin) - distance(b.origin));
-    const withUses = strings
-      .slice(0, MOST.perMessage)
-      .map(async ({ found, origin }) => [
-        { ...origin, message, share: found.share },
-        ...(await usesOf(context, found, origin, search.filter)),
-      ]);
+    const withUses = strings.slice(0, MOST.perMessage).map(async ({ found, origin }) =>
+      [origin, ...(await usesOf(context, found, origin, search.filter))].map((one) => ({
+        ...one,
+        row,
+        share: found.share,
+      })),
+    );
     return (await Promise.all(withUses)).flat();
   });
   return (await Promise.all(each)).flat();

@@ -1,5 +1,7 @@
 /** The hits for words or a text: first the lines that it leads to directly, and then the ranked ones. */
 import { Lines } from '../../core/chunking/lines';
+import { isException } from '../../core/paste/log-lines';
+import type { Paste } from '../../core/paste/paste';
 import type { Query } from '../../core/query/query';
 import { counted } from '../../core/wording';
 import type { Frame, Note, SearchParams } from '../api';
@@ -7,7 +9,7 @@ import { type SearchContext, timed } from '../search/context';
 import { ExcerptReader } from '../search/excerpts';
 import type { ChunkMatch } from '../search/matches';
 import { NO_HITS, type Page, pageOfRanked, type RankedQuery } from '../search/rounds';
-import { type LocatedFrame, locateFrames, withThrowAt } from './frames';
+import { type LocatedFrame, locateFrames, withMessageLines } from './frames';
 import { findMessages, type Origin, PLAIN_WORDS } from './messages';
 import { rankReport } from './report';
 import { chunkAt } from './report-candidates';
@@ -66,7 +68,7 @@ async function matchesOf({ corpus, cache, reader }: SearchContext, origins: read
 
 function notesOnFrames(frames: readonly Frame[], isReport: boolean): Note[] {
   const count = (certainty: Frame['certainty']): number =>
-    frames.filter((frame) => frame.certainty === certainty).length;
+    new Set(frames.flatMap((frame) => (frame.certainty === certainty ? `${frame.path}:${frame.line}` : []))).size;
   const [moved, unsure] = [count('moved'), count('unsure')];
   const doubts = [
     moved > 0 && `The text is from another version of the code: ${counted(moved, 'line has', 'lines have')} moved.`,
@@ -80,10 +82,28 @@ function notesOnFrames(frames: readonly Frame[], isReport: boolean): Note[] {
   return message ? [{ kind: 'trace', message }] : [];
 }
 
-function frameOrigin(frames: readonly LocatedFrame[], admitted: Uint8Array): Origin[] {
+/** The lines that go before all ranked hits. */
+function leadingOrigins(
+  paste: Paste | undefined,
+  frames: readonly LocatedFrame[],
+  origins: readonly Origin[],
+  admitted: Uint8Array,
+): Origin[] {
+  // The error that a trace ends in matters more than what was logged around it.
+  const inTrace = origins.filter((one) =>
+    frames.some(({ file, kind }) => file === one.file && (kind === 'location' || isException(one.row ?? ''))),
+  );
+  const thrown = origins.filter(({ row }) => inTrace.some((one) => one.row === row));
+  if (paste?.isReport)
+    return [
+      ...origins.filter(({ row, share = 0 }) => row === paste.messages[0] && share >= PLAIN_WORDS.share),
+      ...thrown,
+    ];
   const { file, frame } =
     frames.find(({ file }) => file && admitted[file.index] && file.content.doc.chunkCount > 0) ?? {};
-  return file && frame?.line ? [{ kind: 'frame', file, startLine: frame.line, endLine: frame.line }] : [];
+  const innermost: Origin[] =
+    file && frame?.line ? [{ kind: 'frame', file, startLine: frame.line, endLine: frame.line }] : [];
+  return frame?.certainty === 'unsure' ? [...thrown, ...origins, ...innermost] : [...thrown, ...innermost, ...origins];
 }
 
 export async function pageOfText(
@@ -100,19 +120,10 @@ export async function pageOfText(
     const frames = await locateFrames(context, paste?.frames ?? []);
     const rows = without.includes('message') ? [] : (paste?.messages ?? (isPlainMessage ? [text] : []));
     const origins = await findMessages(context, rows, { filter, frames, keyword: paste ? undefined : input.keyword });
-    return [
-      withThrowAt(
-        frames,
-        origins.filter(({ kind }) => kind === 'message'),
-      ),
-      origins,
-    ] as const;
+    const strings = origins.flatMap((one) => (one.kind === 'message' ? { ...one, row: one.row ?? '' } : []));
+    return [withMessageLines(frames, strings), origins] as const;
   });
-  // In a report, messages and frames are evidence among the rest, unless its first row is itself a message.
-  const leading = paste?.isReport
-    ? origins.filter(({ message, share = 0 }) => message === 0 && share >= PLAIN_WORDS.share)
-    : [...origins, ...frameOrigin(frames, filter.files)];
-  const first = await matchesOf(context, leading);
+  const first = await matchesOf(context, leadingOrigins(paste, frames, origins, filter.files));
   const isBarePlace = paste?.frames.length === 1 && paste.messages.length === 0 && !paste.prose && first.length > 0;
   const isLong = paste && mode !== 'meaning' && (paste.prose !== '' || paste.code !== '' || frames.length > 1);
   const report =

@@ -135,7 +135,11 @@ export async function rankReport(
     });
     const byName = groupBy(units, ({ definition }) => wholeName(definition?.name ?? ''));
     const namesakes = new Map([...byName].map(([name, { length }]) => [name, length]));
-    const whys = contributions(candidates, { names: report.names, roles: input.words.roles, namesakes }, without);
+    const whys = contributions(
+      candidates,
+      { isReport: paste.isReport, names: report.names, roles: input.words.roles, namesakes },
+      without,
+    );
     const scoreOf = (why: readonly Contribution[]): number => sum(why.map(({ points }) => points));
     const support = without.includes(FILE_SUPPORT.signal)
       ? []

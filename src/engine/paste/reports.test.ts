@@ -77,9 +77,8 @@ test.each([
     expect.stringContaining('without lang:rust'),
   ],
 ])('%j is empty because of %s', async (typed, condition, query, label) => {
-  const { hits, wider, notes } = await service.search(typed);
-  expect([hits, wider]).toMatchObject([[], [{ query, label }]]);
-  expect(notes).toEqual([{ kind: 'empty', message: expect.stringContaining(`Nothing matches with ${condition}.`) }]);
+  const { hits, wider } = await service.search(typed);
+  expect([hits, wider]).toMatchObject([[], [{ query, condition, label }]]);
 });
 
 test('a filter that asks for a file which is left out says why', async () => {

@@ -78,6 +78,14 @@ test('in a later version, history finds which of several equal calls it was, and
   expect(alone.notes.at(-1).message).toMatch(/1 line could not be confirmed/);
 });
 
+test('an installed package is known by its manifest, whatever the repo’s folder is called', async () => {
+  const later = { ...SHOP, 'lib/prices.js': `\n\n${PRICES}` };
+  const framesIn = async (name) =>
+    placed(await (await indexed(new TestRepo({ ...later, 'package.json': `{\n"name": "${name}"\n}` }))).search(TRACE));
+  expect((await framesIn('shop'))[0]).toBe('lib/prices.js:4 moved');
+  expect(await framesIn('another')).not.toContain('lib/prices.js:4 moved');
+});
+
 test('a function that has moved to another file is found there, on the line that history gives', async () => {
   const source = new TestRepo(SHOP, { name: 'shop' });
   source.commit({ 'lib/cart.js': "module.exports = require('./sums');\n", 'lib/sums.js': `// Sums.\n${CART}` });
@@ -104,6 +112,8 @@ class Basket {
 }
 `,
   'src/money.ts': 'type Cents = number;\n\nexport function round(cents: Cents) {\n  return format(cents);\n}\n',
+  'cmd/main.go': 'package main\n\nfunc main() {\n\tlog.Printf("listening on port %d", port)\n\n\tserve()\n}\n',
+  'src/core.c': 'void close_all(int h) {\n  stop(h);\n  assert(!closing(h));\n}\n',
   'a/util.go': 'package a\n\nvar x = 1\n',
   'b/util.go': 'package b\n\nvar y = 1\n',
 };
@@ -130,6 +140,12 @@ test.each([
   ['C:\\work\\shop\\src\\shop\\pay.py:5', 'src/shop/pay.py:5 unchecked'],
   ['src/shop/pay.py:500', 'src/shop/pay.py:6 unsure'],
   ['b/util.go:3:5', 'b/util.go:3 unchecked'],
+  ['main.main()\n\t/other/svc/main.go:5 +0x1d\nruntime.main()\n\t/usr/local/go/src/runtime/proc.go:1 +0x1'],
+  [python('/other/tool/pay.py', 5, '<lambda>', 'get(url)')],
+  ['2026/03/14 09:26:53 main.go:6: listening on port 80', 'cmd/main.go:4 moved'],
+  ['2026/03/14 09:26:53 main.go:4: listening on port 80', 'cmd/main.go:4 same'],
+  ['cmd/main.go:5: something else', 'cmd/main.go:5 unsure'],
+  ["p: src/core.c:2: close_all: Assertion `!closing(h)' failed.", 'src/core.c:3 moved'],
   ['util.go:3', 'a/util.go:3 unsure'],
 ])('%j', async (text, ...expected) => expect(placed(await service.search(text))).toEqual(expected));
 

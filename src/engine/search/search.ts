@@ -91,7 +91,9 @@ export async function search(context: SearchContext, query: Query, given: Search
   else if (shown.length > 0 && isWeak(input, closest))
     note('meaning', 'Only weak matches by meaning were found. Try other words.');
   if (context.lastPageNote && rest.length === 0 && shown.length >= FIRST_ROUND) notes.push(context.lastPageNote);
-  if (asksForSomething || query.like) notes.push(...notesOnLeftOut(leftOut));
+  // A file that is not text cannot change where a trace or a message leads.
+  const isPinpointed = shown.some((match) => 'origin' in match);
+  if ((asksForSomething || query.like) && !isPinpointed) notes.push(...notesOnLeftOut(leftOut));
   if (matches.length === 0) notes.push(...(await notesOnSkipped(context, query)));
   const hits = await toHits(context, excerpts, rest, params.explain);
   const counts = groupBy(patterns.length > 0 ? matches : shown.slice(passed.length), ({ file }) => file);

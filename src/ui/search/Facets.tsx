@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { view } from '../../client/view';
 import { narrowed } from '../../core/query/narrow';
 import type { ReadAs } from '../../core/query/reading';
 import { grouped } from '../../core/wording';
@@ -22,7 +23,12 @@ export function Facets({
       {narrowing.map(([kind, values]) => (
         <div key={kind}>
           {values.map(({ label, filter, count }) => (
-            <ViewLink key={filter} className="badge" title={filter} to={{ q: narrowed(query, filter, readAs), readAs }}>
+            <ViewLink
+              key={filter}
+              className="badge"
+              title={filter}
+              to={{ q: narrowed(query, filter, readAs), readAs, pasted: view.get().pasted }}
+            >
               <span className="clipped">{label}</span>{' '}
               {/* A ranked search has no counts, since filtering it brings in other hits. */}
               {total && <span className="figures">{grouped(count) + (total.isCapped ? '+' : '')}</span>}

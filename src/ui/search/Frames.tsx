@@ -1,7 +1,7 @@
 import { ChevronDown, ChevronUp } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { navigate, steadyView, type View } from '../../client/view';
-import { doubtAbout, isPlaced, type Placed, runsOf } from '../../core/paste/frame-list';
+import { doubtAbout, foldLabel, type Placed, runsOf } from '../../core/paste/frame-list';
 import { counted } from '../../core/wording';
 import type { Frame, Repo } from '../../engine/api';
 import { CodeLines } from '../code/CodeLines';
@@ -29,7 +29,8 @@ const viewOf = ({ repoId, path, line }: PlacedFrame): Partial<View> => ({
 
 export function Frames({ frames, repos }: { frames: Frame[]; repos: Repo[] }): ReactNode {
   const shown = useObserved(steadyView);
-  const placed = frames.filter(isPlaced);
+  const runs = runsOf(frames);
+  const placed = runs.flatMap((run) => (Array.isArray(run) ? [] : run));
   // A recursion has one line in many frames, so the view alone cannot say which of them is open.
   const [chosen, setChosen] = useState(0);
   const [isWhole, setWhole] = useState(false);
@@ -41,7 +42,6 @@ export function Frames({ frames, repos }: { frames: Frame[]; repos: Repo[] }): R
     setChosen(next);
     navigate(viewOf(placed[next]));
   };
-  const runs = runsOf(frames);
   const firstHidden = isWhole || open >= SHOWN_AT_FIRST ? undefined : placed[SHOWN_AT_FIRST];
   return (
     <section className="file-hits frames" aria-label="Frames">
@@ -60,7 +60,7 @@ export function Frames({ frames, repos }: { frames: Frame[]; repos: Repo[] }): R
       {runs.slice(0, firstHidden ? runs.indexOf(firstHidden) : undefined).map((run) =>
         Array.isArray(run) ? (
           <details key={frames.indexOf(run[0])} className="copies">
-            <summary>{counted(run.length, 'frame')} not indexed</summary>
+            <summary>{foldLabel(run)}</summary>
             <pre>{run.map(({ text }) => text).join('\n')}</pre>
           </details>
         ) : (

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { isOnDaemon } from '../../client/host';
+import { view } from '../../client/view';
 import { readingOf } from '../../core/query/reading';
 import type { WiderSearch } from '../../engine/api';
 import { ViewLink } from '../controls/ViewLink';
@@ -12,7 +13,12 @@ export function NoResults({ wider, hasFolder }: { wider: WiderSearch[] | undefin
         <ViewLink
           key={label}
           className="link"
-          to={{ q, readAs: readingOf(q).readAs === readAs ? undefined : readAs, ...(mode && { mode }) }}
+          to={{
+            q,
+            readAs: readingOf(q).readAs === readAs ? undefined : readAs,
+            pasted: view.get().pasted,
+            ...(mode && { mode }),
+          }}
         >
           {label}
         </ViewLink>

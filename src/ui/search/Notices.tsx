@@ -19,8 +19,8 @@ export function Notices({
   // Notes are deduplicated: repos of one name can have the same note, and duplicate keys leave stale rows in React.
   return (
     [...new Map(notes.map((note) => [note.message, note])).values()]
-      // The page loads more hits on scrolling, and has links in place of the notes on an empty result.
-      .filter(({ kind }) => kind !== 'capped' && kind !== 'empty')
+      // The page needs no note about capped hits: more load on scrolling, and the results bar has the count.
+      .filter(({ kind }) => kind !== 'capped')
       .map(({ kind, message, canDeepen }) => (
         <Notice key={message} isQuiet={kind === 'left-out' && hits.length > 0}>
           {message} {canDeepen && <Deepen repoId={canDeepen} />}

@@ -23,6 +23,7 @@ export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
   const isText = q.includes('\n') || readingOf(q, readAs).readAs === 'text';
   const rows = isText ? Math.min(ROWS.most, Math.max(q.split('\n').length, Math.ceil(q.length / ROWS.usualLength))) : 1;
   const input = useRef<HTMLTextAreaElement>(null);
+  const pastesWords = useRef(false);
   const copy = useRef<HTMLDivElement>(null);
   /** Undefined while no completions are wanted. */
   const [caret, setCaret] = useState<number>();
@@ -43,7 +44,8 @@ export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
   }, []);
 
   const type = (text: string, at: number | undefined): void => {
-    typeQuery(text);
+    typeQuery(text, { isPasted: pastesWords.current });
+    pastesWords.current = false;
     setCaret(at);
     setActive(-1);
   };
@@ -66,6 +68,8 @@ export function SearchBox({ repos }: { repos: Repo[] }): ReactNode {
     const url = event.clipboardData.getData('text').trim();
     // A URL pasted in the middle of a query is text to search for.
     if ((!q.trim() || input.current?.selectionStart === 0) && openedAsPull(url)) event.preventDefault();
+    // Not every log's line can be told from a query, so any pasted sentence stays out of links.
+    else pastesWords.current = url.split(/\s+/, 3).length === 3;
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     const { key } = event;
