@@ -84,7 +84,7 @@ for (const { repo, command, place, pathOf = ([, ...found]) => found } of RUNS) {
       const { frames = [] } = await service.search(trace, {
         repoId,
         limit: 1,
-        withHistory: values.alone ? false : undefined,
+        withHistory: !values.alone,
       });
       counts.foreign += frames.filter(({ text, path }) => path && !place.test(text)).length;
       for (const row of trace.split('\n').filter((row) => place.test(row))) {

@@ -35,22 +35,14 @@ const nearest = (lines: readonly number[], to: number): number | undefined =>
     undefined,
   );
 
-function fromHistory({ frame, file, clues }: FrameInFile, { code, lines: [first, last] }: PastLine): Settled {
+function fromHistory({ frame, file, clues }: FrameInFile, { code, lines: [first, last], isGuess }: PastLine): Settled {
   const replacing = Array.from({ length: last - first + 1 }, (_, i) => first + i);
   const hasCode = (line: number): boolean => isSameCode(file.rows[line - 1] ?? '', code);
   const inFunction = clues.scopes.length > 0 ? plausibleLines({ ...frame, column: undefined }, file, clues.scopes) : [];
   const same = replacing.some(hasCode) ? replacing.filter(hasCode) : inFunction.filter(hasCode);
   const line =
     nearest(same, first) ??
-    mostAlike(
-      code,
-      inFunction.length > 0
-        ? inFunction
-            .toSorted((a, b) => Math.abs(a - first) - Math.abs(b - first))
-            .concat(clues.scopes.map(({ line }) => line))
-        : replacing,
-      file,
-    ) ??
+    mostAlike(code, [...replacing, ...inFunction, ...clues.scopes.map(({ line }) => line)], file) ??
     (clues.scopes.length === 1 && !inFunction.includes(first) ? clues.scopes[0].line : first);
   // A line that was rewritten is still certain if it alone in its function makes the frame's call.
   const byCall = { ...frame, source: undefined };
@@ -61,7 +53,7 @@ function fromHistory({ frame, file, clues }: FrameInFile, { code, lines: [first,
       clues.scopes.length === 1 &&
       isPinned({ frame: byCall, file, clues: calls }) &&
       calls.lines[0] === line);
-  return { line, certainty: !isSure ? 'unsure' : line === frame.line ? 'same' : 'moved' };
+  return { line, certainty: !isSure || isGuess ? 'unsure' : line === frame.line ? 'same' : 'moved' };
 }
 
 /** All the frames must be of one repo. */
@@ -76,7 +68,7 @@ export function settleLines(frames: readonly FrameInFile[]): Settled[] {
       return isPinned(one)
         ? { line: clues.lines[0], certainty: 'unchecked' }
         : { line: clues.lines[0] ?? clues.scopes[0]?.line ?? 1, certainty: 'unsure' };
-    if (one.past) return fromHistory(one, one.past);
+    if (one.past && !(one.past.isGuess && isPinned(one))) return fromHistory(one, one.past);
     // A tool does not point at a blank line, though someone who gives a place alone may.
     const isBlank =
       frame.text.includes(' ') && !/[^\s})\];]/.test(file.rows[traced - 1] ?? '') && frame.kind === 'location';

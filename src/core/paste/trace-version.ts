@@ -15,6 +15,8 @@ export interface FileHistory {
 export interface PastLine {
   code: string;
   lines: [first: number, last: number];
+  /** Another version fits the trace as well, and gives another line. */
+  isGuess: boolean;
 }
 
 interface Scored {
@@ -31,7 +33,7 @@ function versionsAt(versions: readonly Scored[], time: number): Scored[] {
 
 const highest = (versions: readonly Scored[]): number => Math.max(-1, ...versions.map(({ score }) => score));
 
-/** Gives one entry for each frame of each file. It is undefined where the versions that fit best disagree. */
+/** Gives one entry for each frame of each file. It is undefined if no version of the file fits. */
 export function pastLines(files: readonly FileHistory[]): (PastLine | undefined)[][] {
   const scored = files.map(({ frames, indexed, versions }) =>
     [{ time: Number.POSITIVE_INFINITY, text: indexed }, ...versions].map(({ time, text }): Scored => {
@@ -55,7 +57,7 @@ export function pastLines(files: readonly FileHistory[]): (PastLine | undefined)
         code: text.split('\n')[line - 1].trim(),
         lines: followLines(text, indexed, [line, line]).lines,
       }));
-      return newest.code === oldest.code && newest.lines[0] === oldest.lines[0] ? newest : undefined;
+      return { ...newest, isGuess: newest.code !== oldest.code || newest.lines[0] !== oldest.lines[0] };
     });
   });
 }

@@ -58,10 +58,10 @@ const FIELD_LABELS: Record<Field, string> = { title: 'the title', prose: 'the bo
 
 const WEIGHTS: Record<Part, ByField> = {
   code: { title: 0.7, prose: 2.2, code: 0.6 },
-  comments: { title: 0.5, prose: 0.2, code: 0 },
+  comments: { title: 0.4, prose: 0.2, code: 0 },
   name: { title: 0.3, prose: 1, code: 0.6 },
-  container: { title: 0, prose: 1.1, code: 0.6 },
-  file: { title: 1.3, prose: 0.9, code: 0.9 },
+  container: { title: 0, prose: 1.1, code: 0.5 },
+  file: { title: 1.3, prose: 0.9, code: 1 },
   path: { title: 0.5, prose: 0.6, code: 0.2 },
 };
 
@@ -99,22 +99,22 @@ export const REPORT_SIGNALS: ReportSignal[] = [
     weight: 1.6,
     value: ({ byTitle }) => Math.max(0, 1 + byTitle / 5),
   },
-  { name: 'quoted', label: 'The text quotes its name', weight: 1, value: named('quoted', 'name') },
-  { name: 'called', label: 'The text calls it', weight: 1, value: named('called', 'name') },
+  { name: 'quoted', label: 'The text quotes its name', weight: 0.9, value: named('quoted', 'name') },
+  { name: 'called', label: 'The text calls it', weight: 1.1, value: named('called', 'name') },
   { name: 'class-in-title', label: 'The title names its class', weight: 0.7, value: named('title', 'container') },
   { name: 'class-quoted', label: 'The text quotes its class', weight: 0.7, value: named('quoted', 'container') },
   { name: 'named-path', label: 'The text names its file', weight: 0.3, value: ({ namedPath }) => namedPath },
-  { name: 'frame', label: 'It is in the trace', weight: 1.7, value: ({ frame }) => (1 + frame) ** -0.5 },
+  { name: 'frame', label: 'It is in the trace', weight: 1.5, value: ({ frame }) => (1 + frame) ** -0.5 },
   {
     name: 'file-frame',
     label: 'Its file is in the trace',
-    weight: 0.8,
+    weight: 0.9,
     value: ({ fileFrame }) => (1 + fileFrame) ** -0.5,
   },
   {
     name: 'message',
     label: 'It writes a message in the text',
-    weight: 0.3,
+    weight: 0.1,
     value: ({ wroteMessage }) => Number(wroteMessage),
   },
   { name: 'length', label: 'Its length', weight: 0.6, value: ({ codeRows }) => Math.log(1 + codeRows) / 4 },

@@ -96,7 +96,9 @@ function filesOfBestChunks(
 function isQuoted(text: string, { start }: Template, { score }: MessageMatch): boolean {
   return (
     score < SHORTEST_IN_TESTS ||
-    /assert|expect|should|equal|match|contain/i.test(text.slice(text.lastIndexOf('\n', start) + 1, start))
+    /assert|expect|should|describe|\b(?:it|test)\(|equal|match|contain/i.test(
+      text.slice(text.lastIndexOf('\n', start) + 1, start),
+    )
   );
 }
 
