@@ -26,7 +26,7 @@ test('a worktree is counted, and a state that is unknown says why and exits with
   runGit(worktree, ['commit', '-qm', 'nothing', '--allow-empty']);
   expect(await run('status', worktree)).toMatchObject({
     code: 0,
-    out: expect.stringMatching(/behind \(copy at \w+\).*1 commit behind/),
+    out: expect.stringMatching(/current \(copy at \w+\).*1 commit behind.*no indexed file differs/),
   });
   const { dir } = new TestRepo({ 'a.txt': 'a' }, { init: ['--object-format=sha256'] });
   await run('index', dir, '--no-cards');
