@@ -86,6 +86,7 @@ for (const opened of ['together', 'apart']) {
   test(`with the repos opened ${opened}, a trace finds a frame whose file has none of its words`, async () => {
     const [found, wanted] = await both(
       'Error: retry the request\n    at /srv/dialer.js:1:17\n    at retryRequest (/srv/client.js:2:10)',
+      { withHistory: false },
     );
     expect(found.frames.map(({ path }) => path)).toEqual(['dialer.js', 'client.js']);
     expect(found.frames).toEqual(wanted.frames);
