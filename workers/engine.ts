@@ -1,4 +1,5 @@
 import { handleFolders } from '../src/adapters/folder/handle-folder';
+import { readerPool } from '../src/adapters/pool/reader-pool';
 import '../src/adapters/git/buffer-global';
 import { IS_PACKAGED, loadSiteAsset, SITE_ROOT } from '../src/adapters/assets/site-assets';
 import { webLocks } from '../src/adapters/browser/locks';
@@ -22,6 +23,7 @@ import { serve, webWorker } from '../src/threads/web-worker';
 
 const UPKEEP_DELAY_MS = 800;
 
+const cores = Math.min(navigator.hardwareConcurrency, MOST_ANALYSERS);
 const spawnModel = webWorker('vectors');
 
 const bus = broadcastBus();
@@ -47,10 +49,11 @@ serve(
       store,
       clones: lightningClones(),
       folders: handleFolders,
+      readers: readerPool(cores, webWorker('reader')),
       loadAsset: loadSiteAsset,
       gitHub: { api: 'https://api.github.com', raw: 'https://raw.githubusercontent.com' },
     }),
-    analysers: new AnalyserPool(Math.min(navigator.hardwareConcurrency, MOST_ANALYSERS), webWorker('analyser')),
+    analysers: new AnalyserPool(cores, webWorker('analyser')),
     cardModel: modelInWorker(spawnModel, MODEL_IDLE_MS),
     models: chosenModels(spawnModel, MODEL_IDLE_MS),
     loadWordEmbedder: memoiseAsync(() => loadWordEmbedder(loadSiteAsset)),

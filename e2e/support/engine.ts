@@ -8,7 +8,7 @@ import { Engine } from '../../src/engine/engine';
 import { Searcher } from '../../src/engine/search/searcher';
 import { createService } from '../../src/service/service';
 import { memoryClones, memoryStore, processBus } from './memory';
-import { portsOnOneThread, unwatchedFolders } from './ports';
+import { portsOnOneThread, readersOnThisThread, unwatchedFolders } from './ports';
 
 export const assets = folderAssets('public');
 export const parser = new TreeSitterParser(assets.load);
@@ -81,6 +81,7 @@ export async function startEngine({
       network,
       gitHub,
       folders: folders ?? unwatchedFolders,
+      readers: readersOnThisThread(folders ?? unwatchedFolders),
       clones,
       store: ports.store,
       loadAsset: assets.load,

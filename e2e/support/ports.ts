@@ -1,4 +1,5 @@
 /** The engine's ports on one thread, which is quicker to start than the daemon's workers. */
+
 import { runInNewContext } from 'node:vm';
 import { BUILT_IN_FINGERPRINTS } from '../../src/adapters/embedders/built-in';
 import { loadWordEmbedder } from '../../src/adapters/embedders/word-table';
@@ -6,6 +7,7 @@ import { patternsIn } from '../../src/adapters/node/client-patterns';
 import { diskFolders } from '../../src/adapters/node/disk-folder';
 import { gitFetch } from '../../src/adapters/node/git-network';
 import { RemoteEmbedder } from '../../src/adapters/providers/remote-embedder';
+import { readerTasks } from '../../src/adapters/readers/readers';
 import { Kernel } from '../../src/adapters/simd/kernel';
 import { createSources } from '../../src/adapters/sources';
 import { TreeSitterParser } from '../../src/adapters/syntax/parser';
@@ -27,6 +29,8 @@ async function backtrackInterruptibly(pattern, texts, timeout) {
   }
 }
 
+export const readersOnThisThread = (folders) => ({ size: 2, run: (use) => use(readerTasks(folders)) });
+
 /** The parsers and the word table are loaded once, for all the stores that are then opened. */
 export function portsOnOneThread(assets) {
   const shared = {
@@ -47,6 +51,7 @@ export function portsOnOneThread(assets) {
       clones,
       store,
       folders: unwatchedFolders,
+      readers: readersOnThisThread(unwatchedFolders),
       loadAsset: assets.load,
     };
     return {

@@ -21,6 +21,7 @@ import { GitHubApi, type GitHubHosts } from './github/api';
 import { GitHubHistory } from './github/github-history';
 import { gitHubRefNames, gitHubRefs } from './github/github-refs';
 import { GitHubSource } from './github/github-source';
+import type { Readers } from './readers/readers';
 import { sampleSource } from './sample/sample-source';
 
 /** An idle history is evicted after this time, because it takes several times its download size in memory. */
@@ -31,6 +32,7 @@ export interface Platform {
   clones: CloneStore;
   folders: Folders;
   store: Store;
+  readers: Readers;
   loadAsset: LoadAsset;
   /** This is set in a browser, where CORS blocks github.com's git endpoints and its API is the fallback. */
   gitHub?: GitHubHosts;

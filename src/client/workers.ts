@@ -11,6 +11,7 @@ import { bus } from './bus';
 const WORKERS: Record<Role, () => Worker> = {
   engine: () => new Worker(new URL('../../workers/engine.ts', import.meta.url), { type: 'module', name: 'engine' }),
   search: () => new Worker(new URL('../../workers/search.ts', import.meta.url), { type: 'module', name: 'search' }),
+  reader: () => new Worker(new URL('../../workers/reader.ts', import.meta.url), { type: 'module', name: 'reader' }),
   analyser: () =>
     new Worker(new URL('../../workers/analyser.ts', import.meta.url), { type: 'module', name: 'analyser' }),
   vectors: () => new Worker(new URL('../../workers/model.ts', import.meta.url), { type: 'module', name: 'vectors' }),

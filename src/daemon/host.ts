@@ -1,4 +1,5 @@
 /** Builds the adapters, the threads and the engines that the cache's owner serves its clients from. */
+
 import { availableParallelism } from 'node:os';
 import { BUILT_IN_FINGERPRINTS } from '../adapters/embedders/built-in';
 import { loadWordEmbedder } from '../adapters/embedders/word-table';
@@ -11,7 +12,9 @@ import { gitFetch, type Proxies } from '../adapters/node/git-network';
 import { processLocks } from '../adapters/node/process-locks';
 import { AnalyserPool, MOST_ANALYSERS } from '../adapters/pool/analyser-pool';
 import { chosenModels, MODEL_IDLE_MS, modelInWorker } from '../adapters/pool/model-worker';
+import { readerPool } from '../adapters/pool/reader-pool';
 import { backtrackInWorker } from '../adapters/pool/regex-worker';
+import type { Readers } from '../adapters/readers/readers';
 import { createSources } from '../adapters/sources';
 import { memoiseAsync } from '../core/async';
 import { Engine } from '../engine/engine';
@@ -54,6 +57,7 @@ export class Host {
   readonly #options: HostOptions;
   readonly #store: DiskStore;
   readonly #ports: EnginePorts;
+  readonly #readers: Readers;
   readonly #searcher: WorkerLink<Searcher>;
   /** It serves pages, and commands about folders. */
   readonly engine: Engine;
@@ -78,7 +82,8 @@ export class Host {
     this.#searcher = new WorkerLink(this.#spawn('searcher', reader));
     const assets = folderAssets(SITE_FOLDER);
     // On a team's server, one core is left to the searches.
-    const cores = Math.max(1, availableParallelism() - (team ? 1 : 0));
+    const cores = Math.min(Math.max(1, availableParallelism() - (team ? 1 : 0)), MOST_ANALYSERS);
+    this.#readers = readerPool(cores, this.#spawn('reader'));
     const ports: EnginePorts = {
       external,
       store,
@@ -86,7 +91,7 @@ export class Host {
       locks: processLocks(),
       patternsIn,
       sources: this.#sources(() => this.proxies),
-      analysers: new AnalyserPool(Math.min(cores, MOST_ANALYSERS), this.#spawn('analyser')),
+      analysers: new AnalyserPool(cores, this.#spawn('analyser')),
       cardModel: modelInWorker(this.#spawn('model'), MODEL_IDLE_MS),
       models: chosenModels(this.#spawn('model'), MODEL_IDLE_MS),
       loadWordEmbedder: memoiseAsync(() => loadWordEmbedder(assets.load)),
@@ -184,6 +189,7 @@ export class Host {
       network: { send: gitFetch(proxies) },
       clones: diskClones(cache, this.#onDamage),
       store: this.#store,
+      readers: this.#readers,
       folders: diskFolders({ watches: isDaemon }),
       loadAsset: folderAssets(SITE_FOLDER).load,
     });

@@ -4,7 +4,7 @@ import type { Store } from '../engine/ports';
 import type { Spawn } from '../threads/worker-link';
 import { THREAD_SCRIPT } from './installation';
 
-export type Role = 'analyser' | 'searcher' | 'model' | 'regex';
+export type Role = 'reader' | 'analyser' | 'searcher' | 'model' | 'regex';
 
 export interface ThreadData {
   role: Role;

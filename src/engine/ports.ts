@@ -100,12 +100,21 @@ export interface TreeEntry {
   unavailable?: string;
 }
 
+/** Plain data from which a worker can get a file's bytes. Only the adapters know its kinds. */
+export interface FileAddress {
+  kind: string;
+}
+
 export interface SourceTree {
   list(folder: RepoPath): Promise<TreeEntry[]>;
   /** For a commit's tree: it changes whenever anything below the folder does. */
   folderId?(folder: RepoPath): string | undefined;
   identify(path: RepoPath): Promise<BlobId | SkipReason>;
   read(file: TreeFile): Promise<Uint8Array>;
+  /** For a source whose files a worker can read itself. */
+  addressOf?(file: TreeFile): Promise<FileAddress>;
+  /** The bytes of a file that has been identified, or an estimate. It reads no file. */
+  sizeOf?(file: TreeFile): number | undefined;
   /**
    * For a source where each read is a download: says what will be read. If that is too much, it throws, or returns the
    * files that must wait for a later build.

@@ -7,7 +7,7 @@ import { expose } from 'comlink';
 import './worker-link';
 import type { Spawn } from './worker-link';
 
-export type Role = 'engine' | 'search' | 'analyser' | 'vectors' | 'queries' | 'regex';
+export type Role = 'engine' | 'search' | 'reader' | 'analyser' | 'vectors' | 'queries' | 'regex';
 
 /** Asks the page to start a worker. The worker answers calls on `calls`, and any message on `control` ends it. */
 export interface SpawnRequest {

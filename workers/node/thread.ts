@@ -4,6 +4,7 @@ import { serveInThread } from '../../src/adapters/node/thread';
 import type { Role, ThreadData } from '../../src/daemon/threads';
 
 const ROLES: Record<Role, () => Promise<{ create(data: ThreadData): object }>> = {
+  reader: () => import('./reader'),
   analyser: () => import('./analyser'),
   searcher: () => import('./searcher'),
   model: () => import('./model'),

@@ -1,0 +1,2 @@
+/** What a reader worker does for a pack. */
+export const PACK_TASKS = {};
