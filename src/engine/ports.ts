@@ -111,8 +111,8 @@ export interface SourceTree {
   folderId?(folder: RepoPath): string | undefined;
   identify(path: RepoPath): Promise<BlobId | SkipReason>;
   read(file: TreeFile): Promise<Uint8Array>;
-  /** For a source whose files a worker can read itself. */
-  addressOf?(file: TreeFile): Promise<FileAddress>;
+  /** For a source whose files a worker can read itself. Undefined means that this file must come from `read`. */
+  addressOf?(file: TreeFile): Promise<FileAddress | undefined>;
   /** The bytes of a file that has been identified, or an estimate. It reads no file. */
   sizeOf?(file: TreeFile): number | undefined;
   /**

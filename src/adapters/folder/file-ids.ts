@@ -7,6 +7,7 @@ import { blobIdOf } from '../../core/object-id';
 import type { RepoPath } from '../../core/paths';
 import type { BlobId, TreeFile } from '../../core/snapshot/merkle';
 import type { FileStat } from '../../engine/storage/records';
+import type { FolderFileAddress } from './file-address';
 import { CLOCK_TICK_MS, changedWhileRead, type Folder, type FolderFile } from './folder';
 
 const READ_TRIES = 3;
@@ -53,6 +54,13 @@ export class FileIds {
     const bytes = file && !tooLarge(file.size) ? await file.read() : undefined;
     if (file && bytes && (await this.#hash(path, bytes, file, this.stats.get(path)?.witness)) === blob) return bytes;
     throw changedWhileRead(path);
+  }
+
+  /** A file whose bytes are cached has no address, because the file itself may have been written again. */
+  addressOf({ path, blob }: TreeFile): FolderFileAddress | undefined {
+    const { location } = this.#folder;
+    if (!location || this.#recent.has(blob)) return undefined;
+    return { kind: 'file', location, path, blob };
   }
 
   /** Makes the next scan read the file, whatever its size and time. */

@@ -96,6 +96,9 @@ export class FolderSource implements Source {
         return result;
       } catch (error) {
         if (!hasCode(error, 'source-changed') || tries === SCAN_TRIES) throw error;
+        // A worker's failure does not say which file has changed, and its size and time may not show that. Its ctime
+        // nearly always does, so on disk the files are read again only after a second failure.
+        if (tries > 1 || !folder.changes) for (const path of tree.addressed) ids.distrust(path);
         await sleep(50 * tries);
       } finally {
         clearTimeout(this.#forgetTimer);

@@ -1,17 +1,26 @@
 import { TidemarkError } from '../../core/errors';
+import { tooLarge } from '../../core/inclusion/content';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
 import { fileName, folderOf, type RepoPath } from '../../core/paths';
 import type { BlobId } from '../../core/snapshot/merkle';
 import type { SourceTree, TreeEntry } from '../../engine/ports';
 import type { FolderLocation } from '../../engine/storage/records';
 
-export interface FolderFile {
+export interface FileFacts {
   size: number;
   /** The modification time, or NaN if it cannot be trusted to show a change. */
   modified: number;
   /** The inode number and ctime, which no program can set. A browser does not provide them. */
   inode?: { id: number; changed: number };
+}
+
+export interface FolderFile extends FileFacts {
   read(start?: number, end?: number): Promise<Uint8Array<ArrayBuffer>>;
+}
+
+export interface WholeFile extends FileFacts {
+  /** A file that is too large to index is not read. */
+  bytes: Uint8Array | undefined;
 }
 
 export type FolderEntry = Pick<TreeEntry, 'name' | 'kind'>;
@@ -42,6 +51,8 @@ export interface DiskContext {
 
 /** A read-only folder on disk, in an upload or in an archive. Its methods give undefined for a missing path. */
 export interface Folder {
+  /** Where a worker can find the same folder. An upload or an archive has no such place. */
+  location?: FolderLocation;
   list(path: RepoPath): Promise<FolderEntry[] | undefined>;
   open(path: RepoPath): Promise<FolderFile | undefined>;
   /** Whether the platform hides this path, so that its absence from a listing does not mean that it was deleted. */
@@ -63,10 +74,21 @@ export interface Folders {
   find(given: FolderLocation): Promise<{ name: string; location: FolderLocation; path?: string }>;
   isSame(a: FolderLocation, b: FolderLocation): Promise<boolean>;
   open(location: FolderLocation): Folder;
+  /** Reads a listed file for a worker, which tracks no changes. It gives undefined if that is no longer a file. */
+  readWhole(location: FolderLocation, path: RepoPath): Promise<WholeFile | undefined>;
+  /** Hashes in the platform's quickest way. */
+  blobIdOf(bytes: Uint8Array): BlobId | Promise<BlobId>;
 }
 
 export function changedWhileRead(path: RepoPath): TidemarkError {
   return new TidemarkError('source-changed', `${path || 'The folder'} kept changing while it was read. Try again.`);
+}
+
+export async function readWhole(folder: Folder, path: RepoPath): Promise<WholeFile | undefined> {
+  const file = await folder.open(path);
+  if (!file) return undefined;
+  const { read, ...facts } = file;
+  return { ...facts, bytes: tooLarge(file.size) ? undefined : await read() };
 }
 
 export function blobFile(blob: Blob, modified: number): FolderFile {

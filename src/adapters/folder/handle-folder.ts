@@ -1,5 +1,7 @@
 /** Reads a folder through the browser's File System Access API. */
+import { remembered } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
+import { blobIdOf } from '../../core/object-id';
 import { fileName, folderOf, joinPath, type RepoPath } from '../../core/paths';
 import {
   blobFile,
@@ -9,6 +11,7 @@ import {
   type FolderEntry,
   type FolderFile,
   type Folders,
+  readWhole,
   UNKNOWN_NAME,
 } from './folder';
 
@@ -25,6 +28,9 @@ declare const FileSystemObserver:
     ) => { observe(handle: FileSystemHandle, options: object): Promise<void>; disconnect(): void })
   | undefined;
 
+/** The files of one message share their root's handle, and so the handles of the folders below it. */
+const openedForReading = new WeakMap<FileSystemDirectoryHandle, Folder>();
+
 export const handleFolders: Folders = {
   async find(location) {
     if (location instanceof FileSystemDirectoryHandle) return { name: location.name, location };
@@ -35,15 +41,23 @@ export const handleFolders: Folders = {
   },
   isSame: (a, b) => (a as FileSystemHandle).isSameEntry(b as FileSystemHandle).catch(() => false),
   open: (location) => new HandleFolder(location as FileSystemDirectoryHandle),
+  readWhole(location, path) {
+    const root = location as FileSystemDirectoryHandle;
+    return readWhole(
+      remembered(openedForReading, root, () => new HandleFolder(root)),
+      path,
+    );
+  },
+  blobIdOf,
 };
 
 class HandleFolder implements Folder {
-  readonly #root: FileSystemDirectoryHandle;
+  readonly location: FileSystemDirectoryHandle;
   /** A handle refers to a path, so a cached one never goes stale, and it saves a round trip. */
   readonly #handles = new Map<string, FileSystemHandle>();
 
   constructor(root: FileSystemDirectoryHandle) {
-    this.#root = root;
+    this.location = root;
   }
 
   list(path: RepoPath): Promise<FolderEntry[] | undefined> {
@@ -90,12 +104,12 @@ class HandleFolder implements Folder {
         onChange({ path: type === 'unknown' ? '' : relativePathComponents.join('/'), isFolder });
       }
     });
-    await observer.observe(this.#root, { recursive: true });
+    await observer.observe(this.location, { recursive: true });
     return () => observer.disconnect();
   }
 
   async #folder(path: RepoPath): Promise<FileSystemDirectoryHandle> {
-    if (path === '') return this.#root;
+    if (path === '') return this.location;
     const known = this.#handles.get(`directory ${path}`) as FileSystemDirectoryHandle | undefined;
     const handle = known ?? (await (await this.#folder(folderOf(path))).getDirectoryHandle(fileName(path)));
     this.#handles.set(`directory ${path}`, handle);
@@ -103,7 +117,7 @@ class HandleFolder implements Folder {
   }
 
   async #isPermitted(): Promise<boolean> {
-    const root: FileSystemDirectoryHandle & { queryPermission?(): Promise<PermissionState> } = this.#root;
+    const root: FileSystemDirectoryHandle & { queryPermission?(): Promise<PermissionState> } = this.location;
     return (await root.queryPermission?.()) === 'granted';
   }
 
@@ -117,11 +131,11 @@ class HandleFolder implements Folder {
       if ((name === 'NotAllowedError' || name === 'SecurityError') && !(await this.#isPermitted())) {
         throw new TidemarkError(
           'no-permission',
-          `The browser's permission to read ${this.#root.name} has lapsed. Reconnect the folder.`,
+          `The browser's permission to read ${this.location.name} has lapsed. Reconnect the folder.`,
           { cause: error },
         );
       }
-      throw new TidemarkError('source-missing', `Cannot read ${joinPath(this.#root.name, path)}: ${message}`);
+      throw new TidemarkError('source-missing', `Cannot read ${joinPath(this.location.name, path)}: ${message}`);
     }
   }
 }

@@ -9,7 +9,7 @@ import type { FileOrLink } from '../../core/inclusion/symlinks';
 import { fileName, folderOf, joinPath, type RepoPath } from '../../core/paths';
 import type { BlobId, Delta, TreeFile } from '../../core/snapshot/merkle';
 import type { CommittedFile, Uncommitted } from '../../core/snapshot/snapshot';
-import type { SourceTree, TreeEntry } from '../../engine/ports';
+import type { FileAddress, SourceTree, TreeEntry } from '../../engine/ports';
 import { type TreeEntries, unlessForbidden } from '../git/local-git';
 import type { GitTreeEntry } from '../git/objects';
 import type { Checkout } from './checkout';
@@ -38,6 +38,8 @@ export class WorkingTree implements SourceTree {
   readonly listed = new Map<RepoPath, Checkout>();
   /** The files that this scan has admitted. */
   readonly identified = new Set<RepoPath>();
+  /** The files that workers may have read themselves. */
+  readonly addressed = new Set<RepoPath>();
   /** When the scan last looked at a file. */
   lastSeenAt = Date.now();
   readonly #parts: WorkingTreeParts;
@@ -90,6 +92,16 @@ export class WorkingTree implements SourceTree {
 
   read(file: TreeFile): Promise<Uint8Array> {
     return this.#parts.ids.read(file);
+  }
+
+  async addressOf(file: TreeFile): Promise<FileAddress | undefined> {
+    const address = this.#parts.ids.addressOf(file);
+    if (address) this.addressed.add(file.path);
+    return address;
+  }
+
+  sizeOf({ path }: TreeFile): number | undefined {
+    return this.#parts.ids.stats.get(path)?.size;
   }
 
   /** A browser cannot see symlinks, so a link's target is read from HEAD. */
