@@ -59,6 +59,10 @@ serve(
     loadWordEmbedder: memoiseAsync(() => loadWordEmbedder(loadSiteAsset)),
     backtrack: backtrackInWorker(webWorker('regex')),
     fingerprints: BUILT_IN_FINGERPRINTS,
+    freeBytes: async () => {
+      const { quota, usage = 0 } = await navigator.storage.estimate();
+      return quota && quota - usage;
+    },
     upkeepDelayMs: UPKEEP_DELAY_MS,
   }),
 );

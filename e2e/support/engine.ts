@@ -74,7 +74,13 @@ export async function startEngine({
   };
   if (analyse) {
     const analyser = ports.analysers;
-    ports.analysers = { size: 1, warm() {}, analyse: (request) => analyse(request, analyser) };
+    ports.analysers = {
+      size: 1,
+      warm() {},
+      analyse: (request, signal) => analyse(request, analyser, signal),
+      find: (request) => analyser.find(request),
+      merge: (...args) => analyser.merge(...args),
+    };
   }
   if (network || folders) {
     const platform = {

@@ -7,6 +7,7 @@ import { patternsIn } from '../../src/adapters/node/client-patterns';
 import { diskFolders } from '../../src/adapters/node/disk-folder';
 import { gitFetch } from '../../src/adapters/node/git-network';
 import { RemoteEmbedder } from '../../src/adapters/providers/remote-embedder';
+import { addressReader } from '../../src/adapters/readers/read-at';
 import { readerTasks } from '../../src/adapters/readers/readers';
 import { Kernel } from '../../src/adapters/simd/kernel';
 import { createSources } from '../../src/adapters/sources';
@@ -41,6 +42,7 @@ export function portsOnOneThread(assets) {
     scanTimeoutMs: 120_000,
     backtrack: backtrackInterruptibly,
     patternsIn,
+    readAt: addressReader(unwatchedFolders),
     loadScanner: memoiseAsync(() => Kernel.load(assets.load)),
     loadWordEmbedder: memoiseAsync(() => loadWordEmbedder(assets.load)),
   };

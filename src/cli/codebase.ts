@@ -32,6 +32,8 @@ export interface CatchUpOptions {
   fully?: boolean;
   /** Also refreshes the list of skipped files, which can change while the index is current. */
   refreshesSkipped?: boolean;
+  /** The question can be answered during a large build, for which it then waits at most `patienceMs`. */
+  early?: { patienceMs?: number };
 }
 
 export class Codebase {
@@ -120,13 +122,15 @@ export class Codebase {
   /** Resolves when the index is of the source as it was at the call, or later. Rejects if there is no index then. */
   async catchUp(
     { repo: begun, isNew }: OpenedRepo,
-    { force, fully, refreshesSkipped }: CatchUpOptions = {},
+    { force, fully, refreshesSkipped, early }: CatchUpOptions = {},
   ): Promise<Repo> {
     const { service } = this;
     const { id } = begun;
     // A failed build is reported in `lastBuild`.
     const call = force ? 'rebuild' : refreshesSkipped && begun.source.kind === 'folder' ? 'update' : 'catchUp';
-    if (!isNew) await service[call](id);
+    const building = early ? await service.searchable(id, { ...early, isNew }) : null;
+    if (building) return building;
+    if (!early && !isNew) await service[call](id);
     const repo = await service.settled(id, { fully });
     if (!repo.index && repo.lastBuild?.error)
       throw new TidemarkError(repo.lastBuild.error.code, repo.lastBuild.error.message);

@@ -35,6 +35,8 @@ export interface AskOptions {
   catchUp(codebase: Codebase, begun: OpenedRepo): Promise<Repo>;
 }
 
+export const isDaemonOff = (): boolean => /^(off|0|false|no)$/i.test(process.env.TIDEMARK_DAEMON ?? '');
+
 export class Session {
   readonly client: DaemonClient;
   /** By repo id. */
@@ -45,7 +47,7 @@ export class Session {
   constructor(targets: readonly Target[] = []) {
     const isGuest = targets.some(({ kind }) => kind === 'remote');
     const usesNetwork = isGuest || Boolean(process.env.EMBEDDING_PROVIDER);
-    const claim = /^(off|0|false|no)$/i.test(process.env.TIDEMARK_DAEMON ?? '')
+    const claim = isDaemonOff()
       ? async (cache: string) => (await import('../daemon/owner')).Owner.claim(cache, false)
       : undefined;
     this.client = new DaemonClient({ isGuest, usesNetwork, claim, onEvent: (event) => this.#onEvent(event) });
@@ -75,7 +77,9 @@ export class Session {
         const isUnchanged = repos.every((repo, i) => stateKey(repo) === stateKey(before[i]));
         try {
           const answer = await (early && isUnchanged ? early : answerFor(repos));
-          if (!this.#isDamaged || attempt === MOST_ATTEMPTS) return { answer, repos, repo: repos[0] };
+          if (attempt === MOST_ATTEMPTS) return { answer, repos, repo: repos[0] };
+          if (await hasBuildEnded(service, repos)) continue;
+          if (!this.#isDamaged) return { answer, repos, repo: repos[0] };
         } catch (error) {
           if (!hasCode(error, 'storage-damaged') || attempt === MOST_ATTEMPTS) throw error;
         }
@@ -97,6 +101,13 @@ export class Session {
   #sayOnce(message: string): void {
     if (this.#said.size < this.#said.add(message).size) console.error(printable(message));
   }
+}
+
+/** An answer from a running build is made again if that build has ended meanwhile, which it may have by failing. */
+async function hasBuildEnded(service: Calls, repos: readonly Repo[]): Promise<boolean> {
+  const isRunning = ({ lastBuild }: Repo): boolean => lastBuild?.status === 'running';
+  const building = repos.filter(isRunning).map(({ id }) => id);
+  return building.length > 0 && (await service.repos()).some((repo) => building.includes(repo.id) && !isRunning(repo));
 }
 
 /** Only the built-in model answers early: a provider's vectors may lag, and a retry would call it twice. */

@@ -107,3 +107,8 @@ export const listed = (items: readonly string[]): string => new Intl.ListFormat(
 
 /** What a hit that a pasted text leads to directly is marked with. */
 export const ORIGIN_LABELS = { message: 'writes the message', use: 'uses that string', frame: 'innermost frame' };
+
+/** An estimate, so it is rounded up to a step. */
+export function timeLeft(seconds: number): string {
+  return seconds > 55 ? `about ${Math.round(seconds / 60)} min left` : `about ${5 * Math.ceil(seconds / 5)} s left`;
+}

@@ -1,5 +1,6 @@
 /** Builds the adapters, the threads and the engines that the cache's owner serves its clients from. */
 
+import { statfs } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { BUILT_IN_FINGERPRINTS } from '../adapters/embedders/built-in';
 import { loadWordEmbedder } from '../adapters/embedders/word-table';
@@ -35,7 +36,7 @@ const UPKEEP_DELAY_MS = 800;
 /** Background work waits this long, so that the command that started the daemon gets the cores. */
 const RESUME_DELAY_MS = 5000;
 /** The calls by which a client waits for a build of the repo that their first argument names. */
-const WAITING_CALLS = ['settled', 'catchUp', 'update', 'rebuild'];
+const WAITING_CALLS = ['settled', 'catchUp', 'searchable', 'update', 'rebuild'];
 
 interface HostOptions {
   cache: string;
@@ -97,6 +98,7 @@ export class Host {
       loadWordEmbedder: memoiseAsync(() => loadWordEmbedder(assets.load)),
       backtrack: backtrackInWorker(this.#spawn('regex')),
       fingerprints: BUILT_IN_FINGERPRINTS,
+      freeBytes: () => statfs(cache).then(({ bavail, bsize }) => bavail * bsize),
       upkeepDelayMs: isDaemon ? UPKEEP_DELAY_MS : 0,
     };
     this.#ports = team?.adapt(ports) ?? ports;
@@ -129,6 +131,8 @@ export class Host {
       const end = (id: string): Promise<unknown> =>
         isWanted(id) ? this.engine.upkeep.idle(id) : this.engine.call({}, 'cancel', id, { isInterrupted: true });
       await Promise.allSettled(awaited.map(end));
+      // A build goes on after it has answered, and must still hear what others want from it.
+      await guest?.engine.upkeep.builds.allEnded();
       guest?.dispose();
     });
     const call: Service['call'] = (name, args) => {

@@ -1,7 +1,9 @@
 /** The lifecycle of the process that owns the cache: it accepts clients, and decides when to shut down. */
+
 import { TidemarkError } from '../core/errors';
 import type { Environment } from '../engine/ports';
 import type { Service } from '../service/api';
+import { isInternal } from '../service/events';
 import { type Answering, answerCalls, type Channel } from '../service/wire';
 import { broadcastBus } from '../threads/bus';
 import type { Host } from './host';
@@ -50,7 +52,9 @@ export class Owner {
       this.#onLeft = resolve;
     });
     this.#bus.listen((event) => {
-      for (const client of this.#clients) client.emit(event);
+      // A build goes on after the command that began it has had its answer.
+      if (event.type === 'progress') this.#addActivities(0);
+      if (!isInternal(event)) for (const client of this.#clients) client.emit(event);
     });
   }
 

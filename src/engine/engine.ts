@@ -8,6 +8,7 @@ import type { CallContext } from './handlers/context';
 import * as history from './handlers/history';
 import * as repos from './handlers/repos';
 import * as settings from './handlers/settings';
+import * as stages from './handlers/stages';
 import { changedPaths, newSearchCaches, searchCommits } from './history/search';
 import { pastLinesOf, withLastChanges } from './history/trace';
 import { fillWithOwnModel } from './models/own-filler';
@@ -20,6 +21,7 @@ import { Upkeep } from './upkeep/upkeep';
 const HANDLERS = {
   ...repos,
   ...builds,
+  ...stages,
   ...settings,
   ...history,
   ...comparisons,

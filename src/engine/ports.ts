@@ -12,8 +12,9 @@ import type { Language } from '../core/languages';
 import type { ChosenModel } from '../core/models/choice';
 import type { RepoPath } from '../core/paths';
 import type { Backtracked } from '../core/query/backtrack';
+import type { Mention } from '../core/query/mention';
 import type { Pattern } from '../core/query/pattern';
-import type { DocKey, SegmentId } from '../core/segment/segment';
+import type { DocKey, SegmentId, Stage } from '../core/segment/segment';
 import type { BlobId, TreeFile } from '../core/snapshot/merkle';
 import type { Uncommitted } from '../core/snapshot/snapshot';
 import type { RemoteAddress } from '../core/source/remote-address';
@@ -187,25 +188,32 @@ export interface Parser {
   scopes(file: GraphFile, text: string): Promise<FileScopes | undefined>;
 }
 
-export interface AnalysisInput {
+/** A file comes with its bytes, with the address where a worker reads them, or as a doc of the text stage. */
+export type AnalysisInput = {
   key: DocKey;
   language: Language;
-  bytes: Uint8Array;
   /** Skips parsing, for a file that has crashed a parser. */
   unparsed?: boolean;
-}
+} & ({ bytes: Uint8Array } | { address: FileAddress } | { stored: { segment: SegmentId; ordinal: number } });
 
 export interface AnalysisRequest {
   files: AnalysisInput[];
+  stage: Stage;
   /** Vectors of these files' earlier versions, by chunk hash. */
   reusable: Map<number, Vector>;
+  /** A question waits for it, so a worker puts its other batch aside. */
+  isUrgent?: boolean;
 }
 
-/** A segment that has been stored, with its vectors unless the word table had not loaded. */
+export interface FindRequest {
+  /** `tried` has the numbers of the mentions to look for in that file. */
+  files: (AnalysisInput & { tried: number[] })[];
+  mentions: readonly Mention[];
+}
+
+/** A segment that has been stored. One of the syntax stage has its vectors, unless the word table had not loaded. */
 export interface Analysis {
   segment: SegmentId;
-  parsedFiles: number;
-  chunks: number;
   embeddedChunks: number;
 }
 
@@ -218,6 +226,10 @@ export interface Analysers {
   analyse(request: AnalysisRequest, signal?: AbortSignal): Promise<Analysis>;
   /** Waits for the word table, and stores the segment's vectors. */
   embed(segment: SegmentId): Promise<void>;
+  /** Gives the places of the files that may have one of their mentions. It is urgent. */
+  find(request: FindRequest): Promise<number[]>;
+  /** Stores the `live` docs as one segment. It does nothing if only some of the segments have vectors. */
+  merge(segments: SegmentId[], live: DocKey[]): Promise<SegmentId | undefined>;
 }
 
 export interface SentenceModel {
@@ -257,6 +269,10 @@ export type Environment = Record<string, string | undefined>;
 export interface Client {
   environment?: Environment;
   exclude?: string[];
+  /** For a client that asks only once: how long a question waits for what it needs from a running build. */
+  patienceMs?: number;
+  /** That time is over, so the question is answered from what the build has stored so far. */
+  isOutOfPatience?: boolean;
 }
 
 export interface ClientPorts {
@@ -283,6 +299,10 @@ export interface EnginePorts extends ClientPorts, Pick<SearchPorts, 'loadWordEmb
   /** How long background work waits after a build, to leave the CPU to the first searches. */
   upkeepDelayMs?: number;
   limits?: Limits;
+  /** From how much work on a command no longer waits for a build, and from how much a build has a text stage. */
+  sizes?: Record<'large' | 'withTextStage', { bytes: number; files: number }>;
+  /** How much more the store can take. Undefined if the platform does not say. */
+  freeBytes?(): Promise<number | undefined>;
   /** A guest engine serves one client. It sees no token or key but that client's, and stores none. */
   isGuest?: boolean;
   /** Other sites can read the store, so no token or key is kept in it. */

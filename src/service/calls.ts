@@ -63,6 +63,7 @@ export const CALLS = {
 
   check: writes('engine', REPO_ID, options({ onlyReports: FLAG })),
   catchUp: writes('engine', REPO_ID),
+  searchable: writes('service', REPO_ID, options({ isNew: FLAG, patienceMs: optional(COUNT) })),
   update: writes('engine', REPO_ID),
   rebuild: writes('engine', REPO_ID),
   verify: writes('engine', REPO_ID),

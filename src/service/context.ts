@@ -7,5 +7,7 @@ export interface ServiceContext {
   client: Client;
   engine: EngineCaller;
   searcher: SearcherCaller;
+  /** It does not wait for a running build, and so may answer from a part of a repo. */
+  searcherAtOnce: SearcherCaller;
   model: ClientModel;
 }

@@ -38,16 +38,19 @@ async function widerSearches(context: ServiceContext, typed: string, params: Sea
       : []),
   ];
   const wider: WiderSearch[] = [];
+  // An offer is not worth holding the answer up for.
+  const atOnce = { ...context, searcher: context.searcherAtOnce };
   for (const { query, condition, how, mode } of tries) {
     const limits = { limit: WIDER_LIMIT, lineLimit: 1, countByFile: false, withHistory: false, explain: false };
-    const found = await searchOnce(context, query, { ...params, ...limits, mode, readAs: reading.readAs }).catch(
+    const found = await searchOnce(atOnce, query, { ...params, ...limits, mode, readAs: reading.readAs }).catch(
       (error: unknown) => {
         if (!(error instanceof TidemarkError) || hasCode(error, 'cancelled')) throw error;
       },
     );
     const count = found ? (found.total?.lines ?? (found.commits ?? found.hits).length) : 0;
     if (!found || count === 0) continue;
-    const isAll = found.total ? !found.total.isCapped : !found.hasMore;
+    const isCut = found.notes.some(({ kind }) => kind === 'too-slow');
+    const isAll = !isCut && (found.total ? !found.total.isCapped : !found.hasMore);
     const label = `${isAll ? '' : 'Over '}${counted(count, 'match', 'matches')} ${how}`;
     wider.push({ query, condition, label, readAs: reading.readAs, ...(mode === 'hybrid' && { mode }) });
   }

@@ -1,12 +1,15 @@
 /** Joins the engine and the searcher, wherever they run, into one client's service. */
+
 import { cancelled } from '../core/errors';
 import type { Client } from '../engine/ports';
 import { assertCallName, type Call, callsThrough, type Service, signalIn } from './api';
 import { parsed } from './arguments';
 import { CALLS } from './calls';
 import { ClientModel } from './client-model';
+import { isInternal } from './events';
 import * as handlers from './handlers';
 import type { EngineCaller, Parts, SearcherCaller } from './parts';
+import { untilAnswered } from './until-answered';
 
 type AnyCaller = (name: string, ...args: unknown[]) => Promise<unknown>;
 
@@ -18,20 +21,30 @@ export function createService(parts: Parts): Service {
     reposMayHaveChanged = true;
   };
   const engine: AnyCaller = (name, ...args) => parts.engine(client, name, ...args).finally(noteChange);
-  const searcher: AnyCaller = (name, ...args) => {
+  const askSearcher = (asking: Client, name: string, args: unknown[]): Promise<unknown> => {
     // A failure is ignored here, since the next call reports it.
     if (reposMayHaveChanged) parts.searcher(client, 'invalidate').catch(() => {});
     reposMayHaveChanged = false;
-    return parts.searcher(client, name, ...args);
+    return parts.searcher(asking, name, ...args);
   };
+  const searcher: AnyCaller = (name, ...args) =>
+    untilAnswered(engine as EngineCaller, client, signalIn(args), (asking) => askSearcher(asking, name, args));
+  const searcherAtOnce: AnyCaller = (name, ...args) => askSearcher({ ...client, isOutOfPatience: true }, name, args);
   const model = new ClientModel(engine as EngineCaller);
-  const context = { client, model, engine: engine as EngineCaller, searcher: searcher as SearcherCaller };
+  const context = {
+    client,
+    model,
+    engine: engine as EngineCaller,
+    searcher: searcher as SearcherCaller,
+    searcherAtOnce: searcherAtOnce as SearcherCaller,
+  };
   const service: AnyCaller = (name, ...args) => Reflect.get(handlers, name)(context, ...args);
   const callers = { engine, searcher, service };
 
   const listeners = new Set<Parameters<Service['listen']>[0]>();
   const stopListening = parts.listen((event) => {
     if (event.type === 'changed') noteChange();
+    if (isInternal(event)) return;
     model.noteProgress(event);
     for (const listener of [...listeners]) listener(event);
   });

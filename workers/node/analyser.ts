@@ -2,6 +2,8 @@ import { BUILT_IN_FINGERPRINTS } from '../../src/adapters/embedders/built-in';
 import { loadWordEmbedder } from '../../src/adapters/embedders/word-table';
 import { folderAssets } from '../../src/adapters/node/assets';
 import { diskFiles } from '../../src/adapters/node/disk-files';
+import { diskFolders } from '../../src/adapters/node/disk-folder';
+import { addressReader } from '../../src/adapters/readers/read-at';
 import { TreeSitterParser } from '../../src/adapters/syntax/parser';
 import { SITE_FOLDER } from '../../src/daemon/installation';
 import type { ThreadData } from '../../src/daemon/threads';
@@ -14,6 +16,7 @@ export function create({ cache }: ThreadData): Analyser {
     store: diskFiles(cache, () => {}),
     fingerprints: BUILT_IN_FINGERPRINTS,
     parser: new TreeSitterParser(load),
+    readAt: addressReader(diskFolders({ watches: false })),
     loadWordEmbedder: () => loadWordEmbedder(load),
   });
 }

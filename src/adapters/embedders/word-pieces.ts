@@ -5,17 +5,25 @@ const IDEOGRAPH = /([\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff])/;
 
 /** `vocabulary` is indexed by token id. A word that cannot be split into known pieces gives no ids. */
 export function wordPieces(vocabulary: readonly string[]): (word: string) => number[] {
-  const ids = new Map<string, number>();
-  for (let id = 0; id < vocabulary.length; id++) ids.set(vocabulary[id], id);
+  /** The pieces that start a word, and those that continue one. */
+  const [ids, laterIds] = [new Map<string, number>(), new Map<string, number>()];
+  const longest = [0, 0];
+  vocabulary.forEach((piece, id) => {
+    const isLater = piece.startsWith('##');
+    const text = isLater ? piece.slice(2) : piece;
+    (isLater ? laterIds : ids).set(text, id);
+    longest[Number(isLater)] = Math.max(longest[Number(isLater)], text.length);
+  });
 
   const longestFirst = (word: string): number[] => {
     const pieces: number[] = [];
-    for (let start = 0, end = word.length; start < word.length; end--) {
+    for (let start = 0, end = Math.min(word.length, longest[0]); start < word.length; end--) {
       if (end === start) return [];
-      const id = ids.get((start > 0 ? '##' : '') + word.slice(start, end));
+      const id = (start > 0 ? laterIds : ids).get(word.slice(start, end));
       if (id === undefined) continue;
       pieces.push(id);
-      [start, end] = [end, word.length + 1];
+      start = end;
+      end = Math.min(word.length, start + longest[1]) + 1;
     }
     return pieces;
   };

@@ -1,9 +1,9 @@
-import type { FileAddress } from '../../engine/ports';
+import type { ReadAt } from '../../engine/analysis/batch-reader';
+import { type FolderFileAddress, folderFileReader } from '../folder/file-address';
 import type { Folders } from '../folder/folder';
 
 /** How an analyser gets a file's bytes from the address that its source gave. */
-export function addressReader(_folders: Folders): (address: FileAddress, isChecked: boolean) => Promise<Uint8Array> {
-  return async ({ kind }) => {
-    throw new Error(`No reader for ${kind}`);
-  };
+export function addressReader(folders: Folders): ReadAt {
+  const readFile = folderFileReader(folders);
+  return async (address, isChecked) => readFile(address as FolderFileAddress, isChecked);
 }

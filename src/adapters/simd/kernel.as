@@ -26,14 +26,26 @@ export function cosines(rows: usize, scales: usize, count: i32, width: usize, qu
   }
 }
 
-// total += (row - centre) * weight. The row is uint8, the others are float32.
-export function addRow(total: usize, row: usize, centre: usize, width: usize, weight: f32): void {
-  const factor = f32x4.splat(weight);
-  for (let at: usize = 0; at < width; at += 4) {
-    const values = f32x4.convert_i32x4_s(i32x4.extend_low_i16x8_u(i16x8.extend_low_i8x16_u(v128.load32_zero(row + at))));
-    const offset = at << 2;
-    const centred = f32x4.sub(values, v128.load(centre + offset));
-    v128.store(total + offset, f32x4.add(v128.load(total + offset), f32x4.mul(centred, factor)));
+// total = the sum of (table[rows[i]] - centre) * weights[i]. The table is uint8, the rows are int32, the others are float32.
+export function sumRows(total: usize, table: usize, centre: usize, width: usize, rows: usize, weights: usize, count: usize): void {
+  for (let at: usize = 0; at < width; at += 16) {
+    const middle = centre + (at << 2);
+    const c0 = v128.load(middle), c1 = v128.load(middle, 16), c2 = v128.load(middle, 32), c3 = v128.load(middle, 48);
+    let s0 = f32x4.splat(0), s1 = s0, s2 = s0, s3 = s0;
+    for (let i: usize = 0; i < count; i++) {
+      const from = table + <usize>load<i32>(rows + (i << 2)) * width + at;
+      const factor = v128.load32_splat(weights + (i << 2));
+      const low = v128.load8x8_u(from), high = v128.load8x8_u(from, 8);
+      s0 = f32x4.add(s0, f32x4.mul(f32x4.sub(f32x4.convert_i32x4_s(i32x4.extend_low_i16x8_u(low)), c0), factor));
+      s1 = f32x4.add(s1, f32x4.mul(f32x4.sub(f32x4.convert_i32x4_s(i32x4.extend_high_i16x8_u(low)), c1), factor));
+      s2 = f32x4.add(s2, f32x4.mul(f32x4.sub(f32x4.convert_i32x4_s(i32x4.extend_low_i16x8_u(high)), c2), factor));
+      s3 = f32x4.add(s3, f32x4.mul(f32x4.sub(f32x4.convert_i32x4_s(i32x4.extend_high_i16x8_u(high)), c3), factor));
+    }
+    const out = total + (at << 2);
+    v128.store(out, s0);
+    v128.store(out, s1, 16);
+    v128.store(out, s2, 32);
+    v128.store(out, s3, 48);
   }
 }
 

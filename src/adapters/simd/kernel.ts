@@ -20,7 +20,15 @@ interface Exports {
   ): void;
   signs(rows: number, values: number, out: number): void;
   signDistances(rows: number, count: number, bytes: number, query: number, strong: number, out: number): void;
-  addRow(total: number, row: number, centre: number, width: number, weight: number): void;
+  sumRows(
+    total: number,
+    table: number,
+    centre: number,
+    width: number,
+    rows: number,
+    weights: number,
+    count: number,
+  ): void;
 }
 
 export class Kernel implements Scanner {
@@ -87,10 +95,14 @@ export class Kernel implements Scanner {
     const [centreAt, totalAt] = [this.#copyIn(new Float32Array(width)), this.#copyIn(new Float32Array(width))];
     const floats = (at: number): Float32Array => new Float32Array(this.#wasm.memory.buffer, at, width);
     const sum = (rows: readonly number[], weights: readonly number[]): Float32Array => {
-      const total = floats(totalAt).fill(0);
-      for (let i = 0; i < rows.length; i++)
-        this.#wasm.addRow(totalAt, tableAt + rows[i] * width, centreAt, width, weights[i]);
-      return total;
+      const count = rows.length;
+      const rowsAt = this.#wasm.allocate(8 * count) >>> 0;
+      const { buffer } = this.#wasm.memory;
+      new Int32Array(buffer, rowsAt, count).set(rows);
+      new Float32Array(buffer, rowsAt + 4 * count, count).set(weights);
+      this.#wasm.sumRows(totalAt, tableAt, centreAt, width, rowsAt, rowsAt + 4 * count, count);
+      this.#wasm.release(rowsAt);
+      return floats(totalAt);
     };
     const centred = Array.from({ length: table.length / width - centreFrom }, (_, i) => centreFrom + i);
     floats(centreAt).set(sum(centred, Array(centred.length).fill(1)).map((total) => total / centred.length));

@@ -9,7 +9,7 @@ import { placeLine } from '../text/format';
 import { outlineText } from '../text/outline';
 import { reviewText } from '../text/review';
 import { exploredText } from '../text/symbols';
-import { askAbout, type PrintOptions, print, say, warnIfStale } from './output';
+import { askAbout, duringBuild, type PrintOptions, print, say, warnIfStale } from './output';
 
 function sourceFor(typed: string | undefined, file?: string): ReturnType<typeof wholeCheckout> {
   if (typed !== undefined) return { source: typed, file };
@@ -32,7 +32,11 @@ export async function showSymbol(
 ): Promise<number> {
   const relation = options.to ? 'path' : options.relation;
   const { source, file } = sourceFor(typed, options.file);
-  const { answer, repo } = await askAbout(source, (asked) => explore(asked, { ...options, relation, file, symbol }));
+  const { answer, repo } = await askAbout(
+    source,
+    (asked) => explore(asked, { ...options, relation, file, symbol }),
+    duringBuild(),
+  );
   const isStale = warnIfStale(repo);
   say(answer.notices);
   print(options, { ...answer, freshness: repo.freshness }, () =>
@@ -44,8 +48,10 @@ export async function showSymbol(
 }
 
 export async function outline(path: string, typed: string, options: PrintOptions): Promise<number> {
-  const { answer, repo } = await askAbout(typed, ({ service, repo, target }) =>
-    service.outline(repo.id, pathIn(target, path)),
+  const { answer, repo } = await askAbout(
+    typed,
+    ({ service, repo, target }) => service.outline(repo.id, pathIn(target, path)),
+    duringBuild(),
   );
   warnIfStale(repo);
   say(answer.notices);

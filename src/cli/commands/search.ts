@@ -3,14 +3,14 @@ import { decodeText } from '../../core/inclusion/content';
 import { LONGEST, type ReadAs } from '../../core/query/reading';
 import { grouped, printable } from '../../core/wording';
 import type { SearchMode, SearchResult } from '../../engine/api';
-import { contextFor, type Output, search as searchRepos, withRepoPrefixes } from '../questions/search';
+import { contextFor, needsHistory, type Output, search as searchRepos, withRepoPrefixes } from '../questions/search';
 import type { QueryContext } from '../session';
 import { outermost, targetOf } from '../target';
 import { budgetOf, NO_BUDGET } from '../text/budget';
 import { noticeLines, widerLines } from '../text/format';
 import { hitsText } from '../text/hits';
 import { fileList } from '../text/lines';
-import { askAbout, type PrintOptions, print, say, warnIfStale } from './output';
+import { askAbout, duringBuild, type PrintOptions, print, say, warnIfStale } from './output';
 
 const DEFAULT_LIMIT = 10;
 const TOKENS_PER_HIT = 200;
@@ -83,7 +83,10 @@ export async function search(typed: string, sources: string[], options: Options)
     const places = new Map(asked.repos.map(({ id }, i) => [id, sources[given.indexOf(targets[i])]]));
     return [result, options.json ? '' : textOf(withRepoPrefixes(result, places), output, options)];
   };
-  const { answer, repo, repos } = await askAbout(targets, question, { asksEarly: true });
+  const { answer, repo, repos } = await askAbout(targets, question, {
+    asksEarly: true,
+    ...(!needsHistory(query, { filters, readAs }) && duringBuild()),
+  });
   const [result, text] = answer;
   if (result.readAs === 'text' && !readAs) say(['Read as text. --read-as query reads operators.']);
   say([...noticeLines(result, 'Run tidemark skipped to list them.'), ...widerLines(result)]);

@@ -8,7 +8,15 @@ import { printable } from '../../core/wording';
 import { explore, RELATIONS } from '../questions/explore';
 import { logOf, showCommit } from '../questions/history';
 import { review } from '../questions/review';
-import { contextFor, OUTPUTS, type Output, prefixedPathNotes, search, withRepoPrefixes } from '../questions/search';
+import {
+  contextFor,
+  needsHistory,
+  OUTPUTS,
+  type Output,
+  prefixedPathNotes,
+  search,
+  withRepoPrefixes,
+} from '../questions/search';
 import type { QueryContext } from '../session';
 import { parseLineRange, pathIn } from '../target';
 import { type Budget, withinBudget } from '../text/budget';
@@ -21,6 +29,9 @@ import { outlineText, rangeText } from '../text/outline';
 import { reviewText } from '../text/review';
 import { exploredText } from '../text/symbols';
 import { type Tool, tool } from './tool';
+
+/** Clients time out after a minute, so a question stops waiting for a running build well before. */
+const DURING_BUILD = { early: { patienceMs: 35_000 } };
 
 const DEFAULT_LIMIT = 10;
 /** Without a limit, the budget decides how many lines or files are shown. */
@@ -104,7 +115,10 @@ export const READING_TOOLS: Record<string, Tool> = {
       maxTokens,
     },
     (input, call) =>
-      call.answer(input, (asked, budget) => searchText(asked, input.query, input, budget), { coversAll: true }),
+      call.answer(input, (asked, budget) => searchText(asked, input.query, input, budget), {
+        coversAll: true,
+        ...(!needsHistory(input.query, input) && DURING_BUILD),
+      }),
   ),
 
   explore_symbol: tool(
@@ -119,19 +133,27 @@ export const READING_TOOLS: Record<string, Tool> = {
       maxTokens,
     },
     (input, call) =>
-      call.answer(input, async (asked, budget) => exploredText(await explore(asked, input), input.relation, budget)),
+      call.answer(
+        input,
+        async (asked, budget) => exploredText(await explore(asked, input), input.relation, budget),
+        DURING_BUILD,
+      ),
   ),
 
   outline: tool(
     'The definitions in a file, or the files in a folder (file; the top by default). With lines ("10-60"), that text of the file.',
     { file, lines: text, path, maxTokens },
     (input, call) =>
-      call.answer(input, async ({ service, repo, target }, budget) => {
-        const [file, lines] = [pathIn(target, input.file ?? ''), input.lines && parseLineRange(input.lines)];
-        return lines
-          ? rangeText(await service.readFile(repo.id, file), lines, budget)
-          : outlineText(await service.outline(repo.id, file), budget);
-      }),
+      call.answer(
+        input,
+        async ({ service, repo, target }, budget) => {
+          const [file, lines] = [pathIn(target, input.file ?? ''), input.lines && parseLineRange(input.lines)];
+          return lines
+            ? rangeText(await service.readFile(repo.id, file), lines, budget)
+            : outlineText(await service.outline(repo.id, file), budget);
+        },
+        DURING_BUILD,
+      ),
   ),
 
   review_changes: tool(

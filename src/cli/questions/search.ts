@@ -79,3 +79,11 @@ export function prefixedPathNotes(query: string, places: ReadonlyMap<string, str
     ];
   });
 }
+
+/** Such a query is answered from history, which is compared with the finished index. */
+export function needsHistory(
+  typed: string,
+  { filters = '', readAs }: Pick<SearchRequest, 'filters' | 'readAs'>,
+): boolean {
+  return /(type|changed):/i.test(`${filters} ${readingOf(typed, readAs).syntax}`);
+}

@@ -11,6 +11,7 @@ import {
   grouped,
   printable,
   shortCommit,
+  timeLeft,
   uncertaintyLabel,
 } from '../../core/wording';
 import type { LogEntry, Place, Progress, Repo, SearchResult } from '../../engine/api';
@@ -19,12 +20,13 @@ import { paint } from './paint';
 const LONGEST_LINE = 1000;
 
 export function freshnessLine(
-  { index, lastBuild, freshness: { verdict, hint, error }, ref }: Repo,
+  { index, lastBuild, freshness: { verdict, hint, error, indexedCommit }, ref }: Repo,
   advice = adviceOn,
 ): string {
-  if (!index)
+  if (!index && verdict !== 'current')
     return lastBuild?.status === 'running' ? 'Freshness: partial; still indexing.' : 'Freshness: not indexed.';
-  const place = index.commit ? ` (${ref ? `${ref} at` : 'commit'} ${shortCommit(index.commit)})` : '';
+  const isOfIndex = indexedCommit === index?.commit;
+  const place = indexedCommit ? ` (${ref && isOfIndex ? `${ref} at` : 'commit'} ${shortCommit(indexedCommit)})` : '';
   return printable(`Freshness: ${verdict}${place}.${hint ? ` ${hint}${advice(error)}` : ''}`);
 }
 
@@ -38,9 +40,10 @@ export function refChangeNotice({ ref }: Repo, meant: string | null): string {
   return `The URL now means ${meant}, not ${ref}. The index of ${ref} gives way to one of ${meant}.`;
 }
 
-export function progressLine({ phase, done, total }: Progress): string {
+export function progressLine({ phase, done, total, share, secondsLeft }: Progress): string {
   if (!done && !total) return phase;
-  return `${phase} ${grouped(done)}${total ? ` of ${grouped(total)} (${Math.floor((100 * done) / total)}%)` : ''}`;
+  const of = total ? ` of ${grouped(total)} (${Math.floor(100 * (share ?? done / total))}%)` : '';
+  return `${phase} ${grouped(done)}${of}${secondsLeft ? `, ${timeLeft(secondsLeft)}` : ''}`;
 }
 
 export function modelLine({ modelWork, settings: { model } }: Repo): string | undefined {

@@ -62,8 +62,10 @@ function hadInvalidBytes(text: string, bytes: Uint8Array): boolean {
 /** Neither a file with one long constant, nor prose with each paragraph on one line, counts as minified. */
 function isMinified(text: string): boolean {
   if (text.length < SMALLEST_BUNDLE) return false;
-  const lines = text.split('\n');
+  const mostLines = Math.ceil(text.length / 500);
+  const lines = text.split('\n', mostLines);
+  if (lines.length === mostLines) return false;
   const long = lines.filter((line) => line.length > LONG_LINE).join('');
   const spaces = long.length - long.replaceAll(' ', '').length;
-  return long.length > 0.9 * text.length && text.length / lines.length > 500 && spaces < 0.12 * long.length;
+  return long.length > 0.9 * text.length && spaces < 0.12 * long.length;
 }

@@ -1,5 +1,7 @@
 /** Recognises private keys by their content, both as whole files and pasted into other text. */
+
 import type { Literals } from '../ngram/trigrams';
+import { escapeRegex } from '../query/pattern';
 import { hideKeysAfter, stars } from './key-body';
 
 /** Spaces may be escaped as in a URL. */
@@ -41,7 +43,9 @@ const FORMS: { marks: string[]; hide(text: string): string }[] = [
   { marks: ['AGE-SECRET-KEY-1'], hide: hideMatches(/(?<=AGE-SECRET-KEY-1)[A-Z\d]{58}/g) },
 ];
 
-export const KEY_LITERALS: Literals = { any: FORMS.flatMap(({ marks }) => marks) };
+const MARKS = FORMS.flatMap(({ marks }) => marks);
+export const KEY_LITERALS: Literals = { any: MARKS };
+const ANY_MARK = new RegExp(MARKS.map(escapeRegex).join('|'));
 
 /** `start` is the beginning of the file. Comments and certificates can come before the key. */
 export function isKeyFile(start: string): boolean {
@@ -52,5 +56,6 @@ export function isKeyFile(start: string): boolean {
 
 /** Puts an asterisk for each character of a key, so that every line and column stays where it is. */
 export function hideKeys(text: string): string {
+  if (!ANY_MARK.test(text)) return text;
   return FORMS.reduce((left, { marks, hide }) => (marks.some((mark) => left.includes(mark)) ? hide(left) : left), text);
 }

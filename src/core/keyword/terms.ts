@@ -13,6 +13,8 @@ const PART = new RegExp(
 const ASCII = /^\w*$/;
 const ONE_PLAIN_PART = /^([a-z]+|\d+)$/;
 const ASCII_PART = /[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g;
+const STARTS_WITH_DIGIT = /^\p{N}/u;
+
 /** Longer identifiers are usually hashes or encoded data. */
 const LONGEST_TERM = 80;
 
@@ -37,27 +39,37 @@ export function hasCjk(text: string): boolean {
 
 /** Returns the words that are worth embedding, so it drops numbers and single letters. */
 export function wordsIn(text: string): string[] {
-  return identifiersIn(text)
-    .filter((identifier) => identifier.length <= LONGEST_TERM)
-    .flatMap(partsOf)
-    .filter((part) => part.length > 1 && !/^\p{N}/u.test(part));
+  return identifiersIn(text).flatMap(wordsOf);
+}
+
+export function wordsOf(identifier: string): string[] {
+  if (identifier.length > LONGEST_TERM) return [];
+  return partsOf(identifier).filter((part) => part.length > 1 && !STARTS_WITH_DIGIT.test(part));
 }
 
 export const termOf: (word: string) => string = memoised(stem);
 
 /** Normalises a name, so that `max_age`, `maxAge` and `MAX-AGE` are equal. */
 export function wholeName(name: string): string {
+  if (ASCII.test(name)) return name.replaceAll('_', '').toLowerCase();
   return identifiersIn(name).flatMap(partsOf).join('');
 }
 
 /** Returns an identifier's parts and their concatenation. CJK text gives its characters and their bigrams. */
 export function termsOf(identifier: string): string[] {
-  return (ASCII.test(identifier) ? [identifier] : identifier.split(CJK_RUN)).flatMap((run, index) => {
-    if (index % 2 === 1) return [...characters(run), ...pairsOf(run)];
-    if (run.length > LONGEST_TERM) return [];
-    const parts = partsOf(run);
-    return (parts.length > 1 ? [...parts, parts.join('')] : parts).map(termOf);
-  });
+  if (ASCII.test(identifier)) return termsOfRun(identifier);
+  return identifier
+    .split(CJK_RUN)
+    .flatMap((run, index) => (index % 2 === 1 ? [...characters(run), ...pairsOf(run)] : termsOfRun(run)));
+}
+
+function termsOfRun(run: string): string[] {
+  if (run.length > LONGEST_TERM) return [];
+  const parts = partsOf(run);
+  const terms = parts.map(termOf);
+  // Whole names are many and seldom repeat, so they bypass the cache of stems.
+  if (parts.length > 1) terms.push(stem(parts.join('')));
+  return terms;
 }
 
 /** Splitting and stemming dominate indexing, and code repeats its identifiers. */

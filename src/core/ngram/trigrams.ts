@@ -2,7 +2,8 @@
  * Finds the docs that may contain a text. The index lists the docs of each trigram, ignoring case, with an 8-bit Bloom
  * filter of the characters that follow it. The filter saves two thirds of the bytes that trigrams alone would read.
  */
-import { groupByList, itemOf, type PostingList, type Postings, PostingsWriter, valueIn } from '../segment/postings';
+import { IntList } from '../int-list';
+import { itemOf, type PostingList, type Postings, postingsOf, valueIn } from '../segment/postings';
 
 const HASH_BITS = 18;
 const MULTIPLIER = 0x9e3779b1 | 0;
@@ -31,45 +32,44 @@ const bitOf = (next: number): number => 1 << (Math.imul(next, MULTIPLIER) >>> 29
 const keyOf = (hash: number): string =>
   String.fromCharCode(48 + (hash >>> 12), 48 + ((hash >>> 6) & 63), 48 + (hash & 63));
 
-export function indexTrigrams(texts: readonly string[]): Postings {
-  const followers = new Uint8Array(2 ** HASH_BITS);
-  const pairs = new Uint32Array(2 * texts.reduce((total, { length }) => total + length, 0));
-  let end = 0;
-  texts.forEach((text, doc) => {
-    const start = end;
-    end = collectTrigrams(text, followers, pairs, start);
+/** By hash, the filter of the text that is being read. It is all zeros between texts. */
+const followers = new Uint8Array(2 ** HASH_BITS);
+
+export class TrigramsBuilder {
+  /** Pairs of a hash and an entry. */
+  readonly #pairs = new IntList();
+
+  /** Docs must come in order. */
+  add(doc: number, units: Uint16Array): void {
+    if (units.length < 3) return;
+    const start = this.#pairs.length;
+    const pairs = this.#pairs.reserve(start + 2 * Math.min(units.length, followers.length + 1));
+    let end = start;
+    let a = FOLDED[units[0]];
+    let b = FOLDED[units[1]];
+    let c = FOLDED[units[2]];
+    for (let at = 3; at <= units.length; at++) {
+      const next = at < units.length ? FOLDED[units[at]] : 0;
+      const hash = hashOf(a, b, c);
+      const seen = followers[hash];
+      // The hash is kept only if it is new, by arithmetic, since a branch here is often mispredicted.
+      pairs[end] = hash;
+      end += ((seen - 1) >>> 31) << 1;
+      followers[hash] = seen | bitOf(next);
+      a = b;
+      b = c;
+      c = next;
+    }
     for (let at = start; at < end; at += 2) {
       pairs[at + 1] = (doc << 8) | followers[pairs[at]];
       followers[pairs[at]] = 0;
     }
-  });
-  const { entries, starts } = groupByList(pairs.subarray(0, end), followers.length);
-  const writer = new PostingsWriter();
-  for (let hash = 0; hash < followers.length; hash++)
-    if (starts[hash] < starts[hash + 1]) writer.add(keyOf(hash), entries, starts[hash], starts[hash + 1]);
-  return writer.finish();
-}
-
-/** Appends a pair for each trigram not yet seen in this text, fills `followers`, and returns the end of the pairs. */
-function collectTrigrams(text: string, followers: Uint8Array, pairs: Uint32Array, start: number): number {
-  if (text.length < 3) return start;
-  let end = start;
-  let a = FOLDED[text.charCodeAt(0)];
-  let b = FOLDED[text.charCodeAt(1)];
-  let c = FOLDED[text.charCodeAt(2)];
-  for (let at = 3; at <= text.length; at++) {
-    const next = at < text.length ? FOLDED[text.charCodeAt(at)] : 0;
-    const hash = hashOf(a, b, c);
-    if (followers[hash] === 0) {
-      pairs[end] = hash;
-      end += 2;
-    }
-    followers[hash] |= bitOf(next);
-    a = b;
-    b = c;
-    c = next;
+    this.#pairs.length = end;
   }
-  return end;
+
+  build(): Postings {
+    return postingsOf(this.#pairs.values, followers.length, keyOf);
+  }
 }
 
 /** The strings that every match of a pattern must contain. `{ all: [] }` requires nothing. */

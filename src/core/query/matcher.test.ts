@@ -1,10 +1,17 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { docsHolding, indexTrigrams } from '../ngram/trigrams';
+import { codeUnitsOf } from '../code-units';
+import { docsHolding, TrigramsBuilder } from '../ngram/trigrams';
 import { decodeList, listsIn } from '../segment/postings';
 import { backtrack } from './backtrack';
 import { Matcher } from './matcher';
 import { phrasePattern, regexPattern } from './pattern';
+
+function indexTrigrams(texts) {
+  const builder = new TrigramsBuilder();
+  for (const [doc, text] of texts.entries()) builder.add(doc, codeUnitsOf(text));
+  return builder.build();
+}
 
 const inThread = async (pattern, texts) => ({ found: backtrack(pattern, texts, () => {}), isWhole: true });
 const joined = (piece, maxLength) =>

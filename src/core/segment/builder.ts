@@ -1,76 +1,86 @@
 import type { Chunk } from '../chunking/chunks';
 import { type Definition, isMinor, isTypeLike } from '../chunking/outline';
+import { codeUnitsOf } from '../code-units';
 import { groupBy } from '../collections';
 import { quickHash } from '../hash';
+import { IntList } from '../int-list';
 import { FIELD } from '../keyword/fields';
-import type { Lexicon, Tally } from '../keyword/lexicon';
-import { cachedTermsOf, wholeName } from '../keyword/terms';
-import { assembleSegment, type SegmentData } from './format';
-import { PostingsBuilder } from './postings';
-import { type Doc, type DocContent, makeColumns, NO_CONTENT } from './segment';
+import type { Tally } from '../keyword/lexicon';
+import { wholeName } from '../keyword/terms';
+import type { Dictionary } from './dictionary';
+import { DocsBuilder, type SegmentData } from './format';
+import { type Postings, PostingsBuilder } from './postings';
+import { CHUNK_COLUMNS, type Doc, type DocContent, makeColumns } from './segment';
 
-/** The embedder listens for each chunk's tally, so that it does not have to tokenise the chunk again. */
-export type ChunkListener = (hash: number, tally: Tally) => void;
+interface BuilderOptions {
+  /** The embedder listens for each chunk's tally, so that it does not have to tokenise the chunk again. */
+  onChunk(hash: number, tally: Tally): void;
+  /** Those of the docs that will be added, if they are known. */
+  trigrams: Postings | undefined;
+}
 
 export class SegmentBuilder {
-  readonly #onChunk: ChunkListener;
-  readonly #docs: Doc[] = [];
-  readonly #contents: DocContent[] = [];
-  readonly #rows: (Chunk & { bodyLength: number; namesLength: number })[] = [];
+  readonly #dictionary: Dictionary;
+  readonly #onChunk: BuilderOptions['onChunk'];
+  readonly #docs: DocsBuilder;
+  readonly #postings: PostingsBuilder;
+  readonly #columns = CHUNK_COLUMNS.map(() => new IntList());
   readonly #hashes: number[] = [];
-  readonly #postings = new PostingsBuilder();
-  readonly #lexicon: Lexicon;
-  readonly #listsOf: Record<'body' | 'names', (identifier: number) => number[]>;
 
-  constructor(lexicon: Lexicon, onChunk: ChunkListener) {
-    const listsIn = (field: 'body' | 'names'): ((identifier: number) => number[]) =>
-      lexicon.table((identifier) =>
-        cachedTermsOf(identifier).map((term) => this.#postings.listOf(FIELD[field] + term)),
-      );
-    this.#listsOf = { body: listsIn('body'), names: listsIn('names') };
-    this.#lexicon = lexicon;
+  constructor(dictionary: Dictionary, { onChunk, trigrams }: BuilderOptions) {
+    this.#dictionary = dictionary;
     this.#onChunk = onChunk;
+    this.#docs = new DocsBuilder(trigrams);
+    this.#postings = new PostingsBuilder(dictionary.keys);
   }
 
-  add(doc: Doc, content = NO_CONTENT, chunks: readonly Chunk[] = []): void {
+  /** `packed` is the text as a segment stores it, if that is known. */
+  add(doc: Doc, content: DocContent, chunks: readonly Chunk[], packed?: Uint8Array): void {
     const { text, definitions } = content;
-    this.#docs.push(doc);
-    this.#contents.push(content);
+    const { lexicon } = this.#dictionary;
+    const units = codeUnitsOf(text);
+    this.#docs.add(doc, content, units, packed);
     const byLine = groupBy(definitions, ({ line }) => line);
     for (const chunk of chunks) {
       const body = text.slice(chunk.start, chunk.end);
       const defined: Definition[] = [];
-      for (let line = chunk.startLine; line <= chunk.endLine; line++)
+      for (let line = chunk.startLine; byLine.size > 0 && line <= chunk.endLine; line++)
         for (const definition of byLine.get(line) ?? []) if (body.includes(definition.name)) defined.push(definition);
-      const [hash, tally] = [quickHash(body), this.#lexicon.tally(body)];
+      const [hash, tally] = [quickHash(body), lexicon.tally(units, chunk.start, chunk.end)];
       this.#onChunk(hash, tally);
       const bodyLength = this.#index('body', tally);
-      const names = defined.flatMap((definition) => (isMinor(definition) ? [] : definition.name));
-      const namesLength = this.#index('names', this.#lexicon.tally(names.join(' ')));
-      this.#indexSymbols(defined);
+      const namesLength = defined.length > 0 ? this.#indexNames(defined) : 0;
+      const row = { ...chunk, bodyLength, namesLength };
+      for (const [i, column] of CHUNK_COLUMNS.entries()) this.#columns[i].push(row[column]);
       this.#hashes.push(hash);
-      this.#rows.push({ ...chunk, bodyLength, namesLength });
     }
   }
 
   build(): SegmentData {
-    return assembleSegment(this.#docs, this.#contents, {
-      columns: makeColumns((column) => Uint32Array.from(this.#rows, (row) => row[column])),
-      hashes: Float64Array.from(this.#hashes),
+    return this.#docs.build({
+      columns: makeColumns((_, place) => new Uint32Array(this.#columns[place].values)),
+      hashes: new Float64Array(this.#hashes),
       terms: this.#postings.build(),
     });
   }
 
   /** Adds to the chunk being built, and returns the number of terms. */
-  #index(field: 'body' | 'names', { numbers, counts }: Tally): number {
-    const [chunk, listsOf] = [this.#rows.length, this.#listsOf[field]];
+  #index(field: 'body' | 'names', { numbers, counts, size }: Tally): number {
+    const [chunk, terms] = [this.#hashes.length, this.#dictionary.terms[field]];
     let length = 0;
-    for (let i = 0; i < numbers.length; i++) {
-      const lists = listsOf(numbers[i]);
-      for (const list of lists) this.#postings.append(list, chunk, counts[i]);
-      length += counts[i] * lists.length;
+    for (let i = 0; i < size; i++) {
+      const start = terms.startOf(numbers[i]);
+      const lists = terms.lists.items;
+      for (let at = start + 1; at <= start + lists[start]; at++) this.#postings.append(lists[at], chunk, counts[i]);
+      length += counts[i] * lists[start];
     }
     return length;
+  }
+
+  #indexNames(defined: readonly Definition[]): number {
+    this.#indexSymbols(defined);
+    const names = defined.filter((definition) => !isMinor(definition)).map(({ name }) => name);
+    return this.#index('names', this.#dictionary.lexicon.tally(codeUnitsOf(names.join(' '))));
   }
 
   #indexSymbols(defined: readonly Definition[]): void {
@@ -80,6 +90,6 @@ export class SegmentBuilder {
       const key = FIELD[isMinor(definition) ? 'minorSymbols' : 'symbols'] + wholeName(definition.name);
       weights.set(key, Math.max(weights.get(key) ?? 0, isTypeLike(definition) ? 2 : 1));
     }
-    for (const [key, weight] of weights) this.#postings.append(this.#postings.listOf(key), this.#rows.length, weight);
+    for (const [key, weight] of weights) this.#postings.append(this.#postings.listOf(key), this.#hashes.length, weight);
   }
 }

@@ -1,9 +1,10 @@
 /** A segment file is a table of contents, then sections that are read separately. docs/storage.md describes it. */
+import { codeUnitsOf } from '../code-units';
 import { joinBytes, sum } from '../collections';
 import { TidemarkError } from '../errors';
 import type { Links } from '../graph/links';
 import { nameKeysOf } from '../graph/names';
-import { indexTrigrams } from '../ngram/trigrams';
+import { TrigramsBuilder } from '../ngram/trigrams';
 import { bufferOf, bytesOf, compress, expand, packText, unpackText } from './bytes';
 import { packFrames } from './frames';
 import { type BlockIndex, type Postings, PostingsBuilder } from './postings';
@@ -47,20 +48,38 @@ function mapOf<Key extends string, T>(keys: readonly Key[], make: (key: Key) => 
 export const mapIndexes = <T>(make: (index: IndexSection) => T): Record<IndexSection, T> => mapOf(INDEXES, make);
 export const mapRecords = <T>(make: (section: RecordSection) => T): Record<RecordSection, T> => mapOf(RECORDS, make);
 
+/** Makes the sections that have an entry for each doc. It packs each text at once, so that few are in memory. */
+export class DocsBuilder {
+  readonly #docs: Doc[] = [];
+  readonly #names = new PostingsBuilder();
+  readonly #trigrams: TrigramsBuilder | Postings;
+  readonly #records = mapRecords((): Uint8Array[] => []);
+
+  /** `trigrams` are those of the docs that will be added, if they are known. */
+  constructor(trigrams?: Postings) {
+    this.#trigrams = trigrams ?? new TrigramsBuilder();
+  }
+
+  add(doc: Doc, content: DocContent, units = codeUnitsOf(content.text), packed = packFrames(content.text)): void {
+    const { definitions, summary, links } = content;
+    const ordinal = this.#docs.push({ ...doc, namespace: links?.namespace }) - 1;
+    for (const key of nameKeysOf(content)) this.#names.append(this.#names.listOf(key), ordinal, 1);
+    if (this.#trigrams instanceof TrigramsBuilder) this.#trigrams.add(ordinal, units);
+    this.#records.outlines.push(packText(JSON.stringify({ definitions, summary })));
+    this.#records.links.push(packLinks(links));
+    this.#records.texts.push(packed);
+  }
+
+  build(chunks: ChunkData): SegmentData {
+    const trigrams = this.#trigrams instanceof TrigramsBuilder ? this.#trigrams.build() : this.#trigrams;
+    return { ...chunks, docs: this.#docs, names: this.#names.build(), trigrams, ...this.#records };
+  }
+}
+
 export function assembleSegment(docs: readonly Doc[], contents: readonly DocContent[], chunks: ChunkData): SegmentData {
-  const names = new PostingsBuilder();
-  contents.forEach((content, ordinal) => {
-    for (const key of nameKeysOf(content)) names.append(names.listOf(key), ordinal, 1);
-  });
-  return {
-    ...chunks,
-    docs: docs.map((doc, i) => ({ ...doc, namespace: contents[i].links?.namespace })),
-    names: names.build(),
-    trigrams: indexTrigrams(contents.map(({ text }) => text)),
-    outlines: contents.map(({ definitions, summary }) => packText(JSON.stringify({ definitions, summary }))),
-    links: contents.map(({ links }) => packLinks(links)),
-    texts: contents.map(({ text }) => packFrames(text)),
-  };
+  const builder = new DocsBuilder();
+  for (const [i, doc] of docs.entries()) builder.add(doc, contents[i]);
+  return builder.build(chunks);
 }
 
 export function unpackOutline(record: Uint8Array): Pick<DocContent, 'definitions' | 'summary'> {

@@ -2,7 +2,7 @@
  * An inverted index as a sorted string table: blocks of keys with their lists. With the first key of each block in
  * memory, one read finds any list.
  */
-import { remembered } from '../collections';
+import { IntList } from '../int-list';
 import { ByteReader, ByteWriter, fromUtf8, toUtf8 } from './bytes';
 
 const BLOCK_BYTES = 2048;
@@ -161,54 +161,76 @@ export function mergePostings(parts: readonly { postings: Postings; renumbered: 
   }
 }
 
+/** Numbers the keys of an index, in the order in which they come. */
+export class KeyNumbers {
+  readonly keys: string[] = [];
+  readonly #numbers = new Map<string, number>();
+
+  numberOf(key: string): number {
+    let number = this.#numbers.get(key);
+    if (number === undefined) {
+      number = this.keys.push(key) - 1;
+      this.#numbers.set(key, number);
+    }
+    return number;
+  }
+}
+
 /** Collects entries in the order of their items, and sorts them by key at the end. */
 export class PostingsBuilder {
-  readonly #lists = new Map<string, number>();
-  /** For each list, the index of its latest entry in `#pairs`. */
-  readonly #lastEntries: number[] = [];
+  readonly #numbers: KeyNumbers;
+  /** The keys that have an entry. */
+  readonly #used: string[] = [];
+  /** For each list, the index of its latest entry in `#pairs`, or 0 if it has none. */
+  readonly #lastEntries = new IntList();
   /** Pairs of a list and an entry. */
-  #pairs = new Uint32Array(1024);
-  #length = 0;
+  readonly #pairs = new IntList();
+
+  constructor(numbers = new KeyNumbers()) {
+    this.#numbers = numbers;
+  }
 
   /** Returns the number of a key's list, which `append` takes. */
   listOf(key: string): number {
-    return remembered(this.#lists, key, () => this.#lastEntries.push(-1) - 1);
+    return this.#numbers.numberOf(key);
   }
 
   /** Repeated counts for one item are added up, to a maximum of 255. */
   append(list: number, item: number, count: number): void {
-    const last = this.#lastEntries[list];
-    if (last >= 0 && itemOf(this.#pairs[last]) === item) {
-      this.#pairs[last] = (item << 8) | Math.min(255, valueIn(this.#pairs[last]) + count);
+    const lastEntries = this.#lastEntries.reserve(list + 1);
+    const pairs = this.#pairs.reserve(this.#pairs.length + 2);
+    const last = lastEntries[list];
+    if (last === 0) this.#used.push(this.#numbers.keys[list]);
+    else if (itemOf(pairs[last]) === item) {
+      pairs[last] = (item << 8) | Math.min(255, valueIn(pairs[last]) + count);
       return;
     }
-    if (this.#length === this.#pairs.length) {
-      const larger = new Uint32Array(2 * this.#length);
-      larger.set(this.#pairs);
-      this.#pairs = larger;
-    }
-    this.#pairs[this.#length++] = list;
-    this.#lastEntries[list] = this.#length;
-    this.#pairs[this.#length++] = (item << 8) | Math.min(255, count);
+    const at = this.#pairs.length;
+    pairs[at] = list;
+    pairs[at + 1] = (item << 8) | Math.min(255, count);
+    lastEntries[list] = at + 1;
+    this.#pairs.length = at + 2;
   }
 
+  /** It can be called only once. */
   build(): Postings {
-    const { entries, starts } = groupByList(this.#pairs.subarray(0, this.#length), this.#lastEntries.length);
-    const writer = new PostingsWriter();
-    for (const key of [...this.#lists.keys()].sort()) {
-      const list = this.listOf(key);
-      writer.add(key, entries, starts[list], starts[list + 1]);
-    }
-    return writer.finish();
+    const keys = this.#used.sort();
+    const [pairs, ranks] = [this.#pairs.values, this.#lastEntries.items];
+    for (let rank = 0; rank < keys.length; rank++) ranks[this.listOf(keys[rank])] = rank;
+    for (let at = 0; at < pairs.length; at += 2) pairs[at] = ranks[pairs[at]];
+    return postingsOf(pairs, keys.length, (rank) => keys[rank]);
   }
 }
 
-/** A counting sort of pairs of a list and an entry, which keeps each list's order. */
-export function groupByList(pairs: Uint32Array, lists: number): { entries: PostingList; starts: Uint32Array } {
+/** Writes pairs of a list and an entry. Lists are numbered in the order of their keys, and each keeps its own order. */
+export function postingsOf(pairs: Int32Array, lists: number, keyOf: (list: number) => string): Postings {
   const starts = new Uint32Array(lists + 1);
   for (let at = 0; at < pairs.length; at += 2) starts[pairs[at]]++;
   for (let list = 1; list <= lists; list++) starts[list] += starts[list - 1];
   const entries = new Uint32Array(pairs.length / 2);
   for (let at = pairs.length - 2; at >= 0; at -= 2) entries[--starts[pairs[at]]] = pairs[at + 1];
-  return { entries, starts };
+  const writer = new PostingsWriter();
+  for (let list = 0; list < lists; list++)
+    if (starts[list] < starts[list + 1]) writer.add(keyOf(list), entries, starts[list], starts[list + 1]);
+  return writer.finish();
 }

@@ -88,6 +88,11 @@ export class SegmentReader {
     return this.#readRange(id, contents[name].offset + from, to - from, name);
   }
 
+  /** Reads past any cache. */
+  wholeSection({ id, contents }: Segment, name: Section): Promise<Uint8Array> {
+    return this.#readRange(id, contents[name].offset, contents[name].length);
+  }
+
   async columns(segment: Segment): Promise<ChunkColumns> {
     return decodeColumns(await this.section(segment, 'columns'));
   }
@@ -113,13 +118,13 @@ export class SegmentReader {
   }
 
   async text(doc: StoredDoc): Promise<string> {
-    const text = unpackFrames(await this.#record(doc, 'texts'));
+    const text = unpackFrames(await this.record(doc, 'texts'));
     return mayExposeKeys(doc.key) ? hideKeys(text) : text;
   }
 
   /** Tests whether the stored text contains a private key. `text` masks such a key, but the indexed terms do not. */
   async exposesKey(doc: StoredDoc): Promise<boolean> {
-    const stored = unpackFrames(await this.#record(doc, 'texts'));
+    const stored = unpackFrames(await this.record(doc, 'texts'));
     return isKeyFile(stored) || hideKeys(stored) !== stored;
   }
 
@@ -136,14 +141,14 @@ export class SegmentReader {
   }
 
   async outline(doc: StoredDoc): Promise<Pick<DocContent, 'definitions' | 'summary'>> {
-    return unpackOutline(await this.#record(doc, 'outlines'));
+    return unpackOutline(await this.record(doc, 'outlines'));
   }
 
   async links(doc: StoredDoc): Promise<Links | undefined> {
-    return unpackLinks(await this.#record(doc, 'links'));
+    return unpackLinks(await this.record(doc, 'links'));
   }
 
-  #record({ segment, ordinal }: StoredDoc, name: RecordSection): Promise<Uint8Array> {
+  record({ segment, ordinal }: StoredDoc, name: RecordSection): Promise<Uint8Array> {
     return this.section(segment, name, segment[name][ordinal], segment[name][ordinal + 1]);
   }
 }

@@ -2,8 +2,10 @@
  * A segment is the immutable search structure of some docs, and a doc is one blob read as one language.
  * Neither knows a path or a repo, so branches, renames and forks share them.
  */
+
 import type { Definition } from '../chunking/outline';
 import type { Links } from '../graph/links';
+import { quickHash } from '../hash';
 import type { CrRuns } from '../inclusion/line-ends';
 import type { SkipReason } from '../inclusion/skip-reason';
 import { type Language, languageOfPath } from '../languages';
@@ -30,6 +32,16 @@ export function docKeyOf({ path, blob }: TreeFile, recipe: Recipe): DocKey {
   const newer = NEWER_LANGUAGES[language];
   return `${blob}:${newer && recipeNumber(recipe) < newer[0] ? newer[1] : language}:${recipe}`;
 }
+
+/** A large build first stores each file's text, trigrams and terms. Its syntax stage then parses and embeds it. */
+export type Stage = 'text' | 'syntax';
+
+const TEXT_MARK = ' text of ';
+
+/** A doc of the text stage belongs to one repo's build, which deletes it once the final doc is stored. */
+export const textKeyOf = (key: DocKey, repoId: string): DocKey => key + TEXT_MARK + quickHash(repoId).toString(36);
+export const isTextKey = (key: DocKey): boolean => key.includes(TEXT_MARK);
+export const finalKeyOf = (key: DocKey): DocKey => key.split(TEXT_MARK, 1)[0];
 
 /** Strips the suffix of an imported recipe. Returns NaN if the recipe is undefined. */
 export const recipeNumber = (recipe: Recipe | undefined): number => Number.parseInt(String(recipe), 10);

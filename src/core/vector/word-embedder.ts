@@ -1,8 +1,10 @@
 /** Embeds text from a transformer's word table alone. Without inference, it is fast enough for every chunk. */
 
+import { codeUnitsOf } from '../code-units';
 import { memoised, remembered } from '../collections';
-import { Lexicon, type Tally } from '../keyword/lexicon';
-import { wordsIn } from '../keyword/terms';
+import { IntList } from '../int-list';
+import { DerivedLists, Lexicon, type Tally } from '../keyword/lexicon';
+import { wordsOf } from '../keyword/terms';
 import { quantise, type Vector } from './vectors';
 
 export interface WordTable {
@@ -19,7 +21,6 @@ interface Word {
   rows: number[];
   /** This factor for each of its rows makes the word a unit vector, and then scales it by its rarity. */
   weight: number;
-  text: string;
 }
 
 const RANK_OF_SPLIT_WORDS = 30_000;
@@ -28,7 +29,6 @@ const RANK_AT_HALF_WEIGHT = 300;
 export class WordEmbedder {
   readonly #table: WordTable;
   readonly #wordOf = memoised((word) => this.#weigh(word));
-  readonly #wordsOf = memoised((identifier) => wordsIn(identifier).map(this.#wordOf));
 
   constructor(table: WordTable) {
     this.#table = table;
@@ -40,33 +40,37 @@ export class WordEmbedder {
 
   embed(text: string): Vector {
     const lexicon = new Lexicon();
-    return this.over(lexicon)(lexicon.tally(text));
+    return this.over(lexicon)(lexicon.tally(codeUnitsOf(text)));
   }
 
   /** Returns an embedder for texts that `lexicon` has already tallied. */
   over(lexicon: Lexicon): (tally: Tally) => Vector {
-    // Counters are keyed by text, since the cache may evict a `Word` and return a new object for the same word.
-    const counters = new Map<string, { word: Word; count: number }>();
-    const countersOf = lexicon.table((identifier) =>
-      this.#wordsOf(identifier).map((word) => remembered(counters, word.text, () => ({ word, count: 0 }))),
-    );
-    return ({ numbers, counts }) => {
-      const met: { word: Word; count: number }[] = [];
-      for (let i = 0; i < numbers.length; i++) {
-        for (const counter of countersOf(numbers[i])) {
-          if (counter.count === 0) met.push(counter);
-          counter.count += counts[i];
+    const words: Word[] = [];
+    const numbers = new Map<string, number>();
+    const numberOf = (word: string): number => remembered(numbers, word, () => words.push(this.#wordOf(word)) - 1);
+    const wordsByIdentifier = new DerivedLists(lexicon, (identifier) => wordsOf(identifier).map(numberOf));
+    const counters = new IntList();
+    return (tally) => {
+      const met: number[] = [];
+      for (let i = 0; i < tally.size; i++) {
+        const start = wordsByIdentifier.startOf(tally.numbers[i]);
+        const lists = wordsByIdentifier.lists.items;
+        const counts = counters.reserve(words.length);
+        for (let at = start + 1; at <= start + lists[start]; at++) {
+          if (counts[lists[at]] === 0) met.push(lists[at]);
+          counts[lists[at]] += tally.counts[i];
         }
       }
       const rows: number[] = [];
       const weights: number[] = [];
-      for (const counter of met) {
-        const weight = counter.word.weight * (counter.count > 1 ? 1 + Math.log(counter.count) : 1);
-        for (const row of counter.word.rows) {
+      for (const number of met) {
+        const count = counters.items[number];
+        const weight = words[number].weight * (count > 1 ? 1 + Math.log(count) : 1);
+        for (const row of words[number].rows) {
           rows.push(row);
           weights.push(weight);
         }
-        counter.count = 0;
+        counters.items[number] = 0;
       }
       return quantise(this.#table.weightedSum(rows, weights));
     };
@@ -81,6 +85,6 @@ export class WordEmbedder {
     let squares = 0;
     for (let i = 0; i < vector.length; i++) squares += vector[i] * vector[i];
     const rank = rows.length === 1 ? Math.max(1, rows[0] - this.#table.firstWordRow + 1) : RANK_OF_SPLIT_WORDS;
-    return { text: word, rows, weight: rank / (rank + RANK_AT_HALF_WEIGHT) / Math.sqrt(squares) };
+    return { rows, weight: rank / (rank + RANK_AT_HALF_WEIGHT) / Math.sqrt(squares) };
   }
 }

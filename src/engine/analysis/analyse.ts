@@ -2,56 +2,71 @@
 
 import { chunkAlongSeams, chunkByLines } from '../../core/chunking/chunks';
 import { Lines } from '../../core/chunking/lines';
+import type { Outline } from '../../core/chunking/outline';
 import { quickHash } from '../../core/hash';
-import { readContent } from '../../core/inclusion/content';
-import { Lexicon } from '../../core/keyword/lexicon';
-import { languageOfShebang } from '../../core/languages';
+import type { Tally } from '../../core/keyword/lexicon';
 import { SegmentBuilder } from '../../core/segment/builder';
+import type { Dictionary } from '../../core/segment/dictionary';
 import type { SegmentData } from '../../core/segment/format';
+import { NO_CONTENT } from '../../core/segment/segment';
 import { summarise } from '../../core/vector/card';
-import { type Matrix, matrixOf, type Vector } from '../../core/vector/vectors';
-import type { WordEmbedder } from '../../core/vector/word-embedder';
-import type { AnalysisRequest, Parser } from '../ports';
+import type { Vector } from '../../core/vector/vectors';
+import type { AnalysisInput, AnalysisRequest, Parser } from '../ports';
+import type { BatchReader, Original } from './batch-reader';
 import { notebookOutline } from './notebook-outline';
 
-export interface Analysed {
-  segment: SegmentData;
+export interface AnalysisTools {
+  parser: Parser;
+  dictionary: Dictionary;
+  reader: BatchReader;
   /** Missing while the word table has not loaded. */
-  vectors: Matrix | undefined;
+  embed: ((tally: Tally) => Vector) | undefined;
+  /** It is awaited before each file. */
+  pace(): Promise<void> | undefined;
 }
 
 export async function analyse(
-  { files, reusable }: AnalysisRequest,
-  parser: Parser,
-  embedder: WordEmbedder | undefined,
-  signal?: AbortSignal,
-): Promise<Analysed> {
+  { reusable, stage }: AnalysisRequest,
+  { parser, dictionary, reader, embed, pace }: AnalysisTools,
+): Promise<{ segment: SegmentData; rows: (Vector | undefined)[] }> {
   const rows: (Vector | undefined)[] = [];
-  const lexicon = new Lexicon();
-  const embed = embedder?.over(lexicon);
-  const builder = new SegmentBuilder(lexicon, (hash, tally) => rows.push(reusable.get(hash) ?? embed?.(tally)));
-  for (const { key, bytes, unparsed, language: byPath } of files) {
-    signal?.throwIfAborted();
-    const content = readContent(bytes, byPath);
-    if (content.skip) {
-      builder.add({ key, language: byPath, chunkCount: 0, summaryHash: 0, skip: content.skip });
+  const builder = new SegmentBuilder(dictionary, {
+    onChunk: (hash, tally) => embed && rows.push(reusable.get(hash) ?? embed(tally)),
+    trigrams: await reader.trigrams(),
+  });
+  for await (const [input, original] of reader.originals()) {
+    await pace();
+    const { key } = input;
+    const { text, packed, language, ...facts } = original;
+    if (text === undefined || stage === 'text') {
+      const chunks = text === undefined ? [] : chunkByLines(new Lines(text));
+      const doc = { key, language, chunkCount: chunks.length, summaryHash: 0, ...facts };
+      builder.add(doc, { ...NO_CONTENT, text: text ?? '' }, chunks);
       continue;
     }
-    const { text, kernel, crRuns } = content;
-    const language = kernel ?? (byPath === 'other' ? languageOfShebang(text) : byPath);
-    const parsed = unparsed
-      ? 'gave-up'
-      : await (kernel ? notebookOutline(parser, kernel, text) : parser.outline(language, text));
+    const parsed = await outlineOf(parser, input, original, text);
     const outline = parsed === 'gave-up' ? undefined : parsed;
     const chunks = outline ? chunkAlongSeams(new Lines(text), outline.seams) : chunkByLines(new Lines(text));
     const definitions = outline?.definitions ?? [];
     const summary = summarise(text, { definitions, comments: outline?.comments ?? [] });
-    const caveat = parsed === 'gave-up' ? 'not-parsed' : content.isUtf8 ? undefined : 'not-utf8';
+    const caveat = parsed === 'gave-up' ? 'not-parsed' : facts.caveat;
     builder.add(
-      { key, language, chunkCount: chunks.length, summaryHash: quickHash(summary), caveat, crRuns },
+      { key, language, chunkCount: chunks.length, summaryHash: quickHash(summary), caveat, crRuns: facts.crRuns },
       { text, definitions, links: outline?.links, summary },
       chunks,
+      packed,
     );
   }
-  return { segment: builder.build(), vectors: embedder && matrixOf(embedder.width, rows) };
+  return { segment: builder.build(), rows };
+}
+
+async function outlineOf(
+  parser: Parser,
+  { unparsed, language: byPath }: AnalysisInput,
+  { language }: Original,
+  text: string,
+): Promise<Outline | 'gave-up' | undefined> {
+  if (unparsed) return 'gave-up';
+  const isNotebook = byPath === 'notebook' && language !== byPath;
+  return isNotebook ? notebookOutline(parser, language, text) : parser.outline(language, text);
 }

@@ -187,10 +187,14 @@ export interface Build {
 }
 
 export interface Progress {
-  phase: 'connecting' | 'downloading' | 'unpacking' | 'listing' | 'indexing' | 'embedding' | 'saving';
+  phase: 'connecting' | 'downloading' | 'unpacking' | 'listing' | 'reading' | 'indexing' | 'embedding' | 'saving';
   /** Bytes while downloading, chunks while embedding, else files or objects. */
   done: number;
   total?: number;
+  /** How much of the phase is done, from 0 to 1, where files differ in how long they take. */
+  share?: number;
+  /** An estimate for this phase. */
+  secondsLeft?: number;
 }
 
 export interface FileEntry {
@@ -235,6 +239,9 @@ export type EngineEvent =
   | { type: 'progress'; repoId: string; progress: Progress }
   /** `isInterrupted` means that the client that asked for the build has disconnected, rather than cancelled it. */
   | { type: 'cancel' | 'cancel-history'; repoId: string; isInterrupted?: boolean }
+  /** A question needs something from the build of this listing, or no longer does. No client gets these two. */
+  | { type: 'wanted'; id: string; listing: string; wants: unknown[] }
+  | { type: 'unwanted'; id: string }
   /** The progress of a client's own model. */
   | { type: 'embedding'; repoId: string; fingerprint: string; work: ModelWork }
   /** Something that was stored failed its checksum, and has been deleted. */

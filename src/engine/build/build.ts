@@ -14,17 +14,15 @@ import type { Head, Source } from '../ports';
 import { segmentsOf } from '../storage/catalog';
 import { afterMerge, storeMerges } from '../storage/compact';
 import type { CheckRecord, LiveIndex, RepoRecord } from '../storage/records';
-import type { BuildJob, Built } from './job';
+import type { BuildJob, BuildRequest, Built } from './job';
 import { endBuild } from './record';
+import { untilListingHolds } from './relist';
 import { findSubmodules, namesAFile } from './remote-layout';
 import { indexedHead, isSourceFailure, narrowIndex } from './rescope';
 import { storeDocs } from './store-docs';
 import { holdsSecrets } from './stored-secrets';
 import { summariseFiles } from './summary';
 import { fillVectors } from './vectors';
-
-/** With more segments than this, they are merged before the pointer moves, since a search reads from every one. */
-const MOST_SEGMENTS = 64;
 
 interface Outcome extends Built {
   head: Head;
@@ -36,18 +34,15 @@ interface Outcome extends Built {
 }
 
 /** The caller holds the repo's build lock and has recorded the build as running. False means that there was nothing to do. */
-export async function buildIndex(context: Context, job: BuildJob): Promise<boolean> {
+export async function buildIndex(context: Context, job: BuildRequest): Promise<boolean> {
   const { repos, locks, analysers } = context;
   const { sourceId, index } = await repos.get(job.repoId);
   analysers.warm(index ? 1 : analysers.size);
   job.report({ phase: 'connecting', done: 0 });
   const build = async (): Promise<boolean> => {
-    const repo = await repos.get(job.repoId);
-    const outcome = await (job.patternsOnly ? buildIndexedState : buildHead)(
-      context,
-      job,
-      repo,
-      await openSource(context, repo),
+    const source = await openSource(context, await repos.get(job.repoId));
+    const outcome = await untilListingHolds(context, job, source, async (listed) =>
+      (job.patternsOnly ? buildIndexedState : buildHead)(context, listed, await repos.get(job.repoId), source),
     );
     if (outcome) await movePointer(context, job, outcome);
     return outcome !== undefined;
@@ -148,11 +143,10 @@ function checkAfter(
 }
 
 /** The merge keeps HEAD's versions of uncommitted files, or the old segments could not be collected. */
-async function* mergeBeforeSaving(
-  context: Needs<'store' | 'catalog' | 'reader' | 'fingerprints'>,
+async function* mergeWithoutSecrets(
+  context: Needs<'catalog' | 'analysers'>,
   { index }: RepoRecord,
   { files, snapshot, recipe }: Built,
-  purges: boolean,
 ): ReturnType<typeof storeMerges> {
   const committed = new Set(snapshot.committed?.map((file) => docKeyOf(file, recipe)));
   const own = await context.catalog.stored(index?.segments ?? []);
@@ -160,14 +154,14 @@ async function* mergeBeforeSaving(
     ...segmentsOf(files),
     ...own.filter(({ docs }) => docs.some(({ key }) => committed.has(key))),
   ]);
-  yield* storeMerges(context, [...segments], new Set([...files.map(({ key }) => key), ...committed]), purges);
+  yield* storeMerges(context, [...segments], new Set([...files.map(({ key }) => key), ...committed]), true);
 }
 
 async function movePointer(
   context: Needs<
     'store' | 'repos' | 'bus' | 'catalog' | 'snapshots' | 'reader' | 'analysers' | 'fingerprints' | 'external'
   >,
-  job: BuildJob,
+  job: BuildRequest,
   outcome: Outcome,
 ): Promise<void> {
   const { snapshot, files, head, scope, submodules } = outcome;
@@ -184,7 +178,7 @@ async function movePointer(
   const summary = await summariseFiles(context, files, unembedded);
   const earlier = await context.repos.get(job.repoId);
   const purges = !outcome.unnarrowed && (await holdsSecrets(context, earlier, outcome));
-  const merges = purges || segments.length > MOST_SEGMENTS ? mergeBeforeSaving(context, earlier, outcome, purges) : [];
+  const merges = purges ? mergeWithoutSecrets(context, earlier, outcome) : [];
   for await (const merge of merges) {
     job.signal.throwIfAborted();
     summary.segments = afterMerge(summary.segments, merge);

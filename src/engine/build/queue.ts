@@ -57,6 +57,11 @@ export class BuildQueue {
     return this.#running.has(repoId);
   }
 
+  /** Resolves when this engine runs no build. */
+  async allEnded(): Promise<void> {
+    await Promise.allSettled([...this.#running.keys(), ...this.#waiting.keys()].map((repoId) => this.idle(repoId)));
+  }
+
   /** Requests that arrive while a build runs share the one build that follows it. */
   request(repoId: string, { ifNeeded = false, patternsOnly = false } = {}): BuildTicket {
     const request = remembered(this.#waiting, repoId, () => this.#enqueue(repoId));

@@ -22,6 +22,7 @@ export function startBuild(repo: RepoRecord, patternsOnly: boolean): void {
 
 export function endBuild(repo: RepoRecord, error?: Failure): void {
   const [build] = repo.builds;
+  delete repo.draft?.running;
   // The next small update must not resume the rebuild that the user has just cancelled.
   if (error?.code === 'cancelled' && repo.redo === 'all') repo.redo = undefined;
   build.durationMs = Date.now() - Date.parse(build.startedAt);

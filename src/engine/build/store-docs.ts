@@ -7,11 +7,11 @@ import { segmentsOfHolders } from '../external/publish';
 import type { SourceTree } from '../ports';
 import { locateFiles, type StoredFile, segmentsOf } from '../storage/catalog';
 import { damaged, unlessDamaged } from '../storage/read';
-import { analyseFiles } from './analyse-files';
 import type { BuildJob, Built } from './job';
 import { enforce, estimateMinChunks } from './limits';
 import { withStoredFiles } from './recover';
 import { scan, snapshotOf } from './scan';
+import { runStages } from './stages';
 import { countChunks } from './summary';
 import { earlierVectors } from './vectors';
 
@@ -38,6 +38,7 @@ export async function storeDocs(context: Context, job: BuildJob, source: SourceT
     ...(draft?.segments ?? []),
     ...(redo === 'all' ? [] : (index?.segments ?? [])),
   ]);
+  job.queue.resume(segments);
   if (redo !== 'all') segments.push(...(await otherSegments(context, listed, segments)));
   let locate = catalog.locator(segments);
   const [known, lacking]: [StoredFile[], KeyedFile[]] = [[], []];
@@ -51,25 +52,21 @@ export async function storeDocs(context: Context, job: BuildJob, source: SourceT
   const unseen = distinct.filter((file) => !deferred.has(file));
 
   if (unseen.length > 0) {
-    let chunks = countChunks(known);
-    enforce(limits, 'chunks', chunks + (await estimateMinChunks(tree, unseen)));
-    const writes = await snapshots.writesOf(planned);
-    await repos.edit(repoId, (repo, along) => {
-      along.push(...writes);
-      repo.draft = {
+    enforce(limits, 'chunks', countChunks(known) + (await estimateMinChunks(tree, unseen)));
+    await runStages(context, job, {
+      tree,
+      files: unseen.map((file) => ({ ...file, bytes: tree.sizeOf?.(file) ?? 8000 })),
+      reusableFor: earlierVectors(context, earlier, recipe, locate),
+      draft: {
         snapshot: planned.id,
         segments: segmentsOf(known).map(({ id }) => id),
         recipe,
         scope: JSON.stringify(scope),
-      };
+      },
+      writes: await snapshots.writesOf(planned),
+      isPartial: deferred.size > 0,
     });
-    const made: string[] = [];
-    await analyseFiles(context, job, tree, unseen, earlierVectors(context, earlier, recipe, locate), (analysis) => {
-      made.push(analysis.segment);
-      chunks += analysis.chunks;
-      enforce(limits, 'chunks', chunks);
-    });
-    locate = catalog.locator([...(await Promise.all(made.map((id) => catalog.open(id)))), ...segments]);
+    locate = catalog.locator([...job.queue.segments, ...segments]);
   }
   const files = known.concat(locateFiles(lacking, locate).filter(({ doc }) => !doc.skip));
   enforce(limits, 'chunks', countChunks(files));

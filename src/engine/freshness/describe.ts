@@ -43,6 +43,25 @@ export function freshnessOf(repo: RepoRecord): Freshness {
   return { verdict, label: index ? labelFor(facts) : 'Not indexed', ...facts, ...(hint && { hint }) };
 }
 
+/** The freshness of answers from a running build whose listing is known to be of the source as it is now. */
+export function freshnessOfListing(repo: RepoRecord): Freshness {
+  const { commit } = repo.builds[0];
+  const gap = commit ? 0 : null;
+  return {
+    verdict: 'current',
+    label: 'Indexing',
+    state: commit ? 'current' : 'no-history',
+    commitsAhead: gap,
+    commitsBehind: gap,
+    changedFiles: 0,
+    isStale: false,
+    indexedCommit: commit,
+    headCommit: commit,
+    checkedAt: new Date().toISOString(),
+    hint: 'The index is still being built, and files that it lacks are read as they are needed.',
+  };
+}
+
 /** Such as "3 commits behind". Undefined if no gap is known. */
 function gapText(gap: Pick<Facts, 'commitsAhead' | 'commitsBehind' | 'changedFiles'>): string | undefined {
   const { commitsAhead: ahead, commitsBehind: behind, changedFiles } = gap;

@@ -7,7 +7,7 @@ import type { Preferences } from '../api';
 import type { Needs } from '../context';
 import type { Client, ClientPorts } from '../ports';
 import { readPreferences } from '../storage/read';
-import type { GateSpec, RepoRecord } from '../storage/records';
+import type { GateSpec, IndexVersion, RepoRecord } from '../storage/records';
 import { scopeUnder } from './scope';
 
 export interface RepoView extends RepoRecord {
@@ -25,21 +25,21 @@ export interface ViewInputs {
 
 export function viewOf(repo: RepoRecord, { preferences, clients, folder }: ViewInputs): RepoView {
   const { index, draft, previous } = repo;
-  const gates = [repo, ...(folder ? [folder] : [])].flatMap((one) =>
-    (clients.length > 0 ? clients : [undefined]).map(
-      (client): GateSpec => ({
+  const gatesOf = (own: IndexVersion | null): GateSpec[] =>
+    [repo, ...(folder ? [folder] : [])].flatMap((one) =>
+      (clients.length > 0 ? clients : [undefined]).map((client) => ({
         scope: scopeUnder(preferences, one, client),
-        rulesOf: (one.index ?? one.draft)?.snapshot,
-      }),
-    ),
-  );
+        rulesOf: (one === repo ? own : (one.index ?? one.draft))?.snapshot,
+      })),
+    );
+  const gates = gatesOf(index ?? draft);
   const isApplied = ({ scope }: { scope?: string }): boolean =>
     !folder && gates.every((gate) => JSON.stringify(gate.scope) === scope);
   return {
     ...repo,
     gates,
     index: index && !isApplied(index) ? { ...index, gates } : index,
-    draft: draft && !isApplied(draft) ? { ...draft, gates } : draft,
+    draft: draft && !isApplied(draft) ? { ...draft, gates: gatesOf(draft) } : draft,
     previous: previous && { ...previous, gates },
   };
 }

@@ -25,7 +25,8 @@ export async function storeBaselineDocs(
         return bytes ? { key, language: languageOfPath(file.path), bytes } : [];
       }),
     );
-    if (inputs.flat().length > 0) await analysers.analyse({ files: inputs.flat(), reusable: new Map() });
+    if (inputs.flat().length > 0)
+      await analysers.analyse({ files: inputs.flat(), stage: 'syntax', reusable: new Map() });
   }
 }
 

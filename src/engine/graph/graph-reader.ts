@@ -5,16 +5,19 @@ import type { Definition } from '../../core/chunking/outline';
 import { inGroupsOf } from '../../core/collections';
 import { hasCode } from '../../core/errors';
 import type { GraphFile, Links } from '../../core/graph/links';
-import type { Modules } from '../../core/graph/modules';
+import { isManifest, type Modules } from '../../core/graph/modules';
 import { NAME_KEY } from '../../core/graph/names';
 import type { FileScopes } from '../../core/graph/scopes';
 import { type GraphSource, Pending } from '../../core/graph/source';
 import { onlyCellsOf } from '../../core/inclusion/notebook';
-import { LANGUAGES, languageOfPath } from '../../core/languages';
+import { familyOf, LANGUAGES, languageOfPath } from '../../core/languages';
 import type { RepoPath } from '../../core/paths';
+import { mentionOfWord } from '../../core/query/mention';
 import { counted } from '../../core/wording';
 import type { Parser } from '../ports';
-import type { IndexCache } from '../search/index-cache';
+import { type IndexCache, isParsed } from '../search/index-cache';
+import type { Lacks } from '../stages/lacks';
+import type { RepoRecord } from '../storage/records';
 import { docOf, type StoredGraph } from './stored-graph';
 
 /** How many characters each kind of call may parse. A parsed file takes about 20 bytes per character. */
@@ -42,7 +45,7 @@ export class ParsedFiles {
     file: GraphFile,
     readText: () => Promise<string>,
   ): Promise<{ scopes: FileScopes | undefined; length: number }> {
-    const key = `${docOf(file).key} ${file.path}`;
+    const key = `${docOf(file)?.key} ${file.path}`;
     const kept = this.#kept.get(key);
     if (kept) return kept;
     const text = await readText();
@@ -62,6 +65,8 @@ export interface ReaderOptions {
   cache: IndexCache;
   parsed: ParsedFiles;
   limit: number;
+  /** Set if the graph is of a running build's draft. The reader then notes what it is asked and the draft lacks. */
+  draft?: { repo: RepoRecord; lacks: Lacks };
   signal?: AbortSignal;
 }
 
@@ -85,6 +90,7 @@ export class GraphReader implements GraphSource {
     this.modules = stored.modules;
     this.#options = options;
     this.pace = pacer(options.signal);
+    this.#wantParsedAmongAll(({ path }) => isManifest(path));
   }
 
   /** Reports the files that were not parsed because of the limit. */
@@ -97,6 +103,7 @@ export class GraphReader implements GraphSource {
   }
 
   scopesOf(file: GraphFile): FileScopes | undefined {
+    this.#wantParsed([file]);
     if (this.#scopes.has(file) || !isCode(file)) return this.#scopes.get(file);
     if (this.#charactersParsed < this.#options.limit * (1 + RESERVE)) throw new Pending(this.#parse(file));
     this.isCut = true;
@@ -105,6 +112,7 @@ export class GraphReader implements GraphSource {
   }
 
   async parse(file: GraphFile): Promise<FileScopes | undefined> {
+    this.#wantParsed([file]);
     if (this.#scopes.has(file) || !isCode(file)) return this.#scopes.get(file);
     if (this.#charactersParsed < this.#options.limit) return this.#parse(file);
     this.#unparsed.add(file);
@@ -114,10 +122,12 @@ export class GraphReader implements GraphSource {
   filesDefining(name: string): readonly GraphFile[] {
     const files = this.#definers.get(name);
     if (files) return files;
+    this.#wantMentions(name);
     throw new Pending(this.stored.filesWith(NAME_KEY.defines + name).then((found) => this.#definers.set(name, found)));
   }
 
   definitionsOf(files: readonly GraphFile[]): Definition[][] {
+    this.#wantParsed(files);
     const unread = files.filter((file) => !this.#outlines.has(file));
     if (unread.length === 0) return files.map((file) => this.#outlines.get(file) as Definition[]);
     throw new Pending(
@@ -128,14 +138,18 @@ export class GraphReader implements GraphSource {
   }
 
   linksOf(files: readonly GraphFile[]): Promise<(Links | undefined)[]> {
+    this.#wantParsed(files);
     return this.stored.linksOf(files);
   }
 
-  textsOf(files: readonly GraphFile[]): Promise<string[]> {
-    return this.#options.cache.texts(files.map(docOf));
+  async textsOf(files: readonly GraphFile[]): Promise<string[]> {
+    this.#wantParsed(files.filter((file) => !docOf(file)));
+    const texts = (await this.#options.cache.texts(files.flatMap((file) => docOf(file) ?? []))).reverse();
+    return files.map((file) => (docOf(file) && texts.pop()) ?? '');
   }
 
   async filesMatching(literal: string, pattern: RegExp): Promise<GraphFile[]> {
+    this.#wantMentions(literal);
     const found: GraphFile[] = [];
     for (const files of inGroupsOf(TEXTS_AT_ONCE, await this.stored.filesHolding(literal))) {
       const texts = await this.textsOf(files);
@@ -146,7 +160,27 @@ export class GraphReader implements GraphSource {
   }
 
   filesImportingDefaults(): Promise<readonly GraphFile[]> {
+    this.#wantParsedAmongAll(({ language }) => familyOf(language) === 'javascript');
     return this.stored.filesWith(NAME_KEY.importsDefault);
+  }
+
+  #wantParsed(files: readonly GraphFile[]): void {
+    const { repo, lacks } = this.#options.draft ?? {};
+    if (repo)
+      lacks?.wantParsed(
+        repo,
+        files.flatMap((file) => (isParsed(docOf(file)) ? [] : file.path)),
+      );
+  }
+
+  #wantParsedAmongAll(isWanted: (file: GraphFile) => boolean): void {
+    if (this.#options.draft) this.#wantParsed([...this.files.values()].filter(isWanted));
+  }
+
+  /** Only a file that has a name can define or use it. */
+  #wantMentions(name: string): void {
+    const { repo, lacks } = this.#options.draft ?? {};
+    if (repo) lacks?.want(repo, { kind: 'mention', stage: 'syntax', mention: mentionOfWord(name) });
   }
 
   #parse(file: GraphFile): Promise<FileScopes | undefined> {
@@ -162,6 +196,7 @@ export class GraphReader implements GraphSource {
 }
 
 function isCode(file: GraphFile): boolean {
-  const { skip, caveat, language } = docOf(file);
-  return !skip && caveat !== 'not-parsed' && LANGUAGES[language].kind === 'code' && language !== 'css';
+  const [doc, { language }] = [docOf(file), file];
+  if (!doc || doc.skip || doc.caveat === 'not-parsed') return false;
+  return LANGUAGES[language].kind === 'code' && language !== 'css';
 }

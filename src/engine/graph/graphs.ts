@@ -6,6 +6,7 @@ import type { MerkleTree } from '../../core/snapshot/merkle';
 import type { IndexCache } from '../search/index-cache';
 import { locateFiles } from '../storage/catalog';
 import { damaged } from '../storage/read';
+import type { RepoRecord } from '../storage/records';
 import { StoredGraph } from './stored-graph';
 
 /** A tree and how its docs were stored. */
@@ -19,6 +20,7 @@ export interface Version {
 export class Graphs {
   readonly #cache: IndexCache;
   readonly #opened = new LRUCache<string, Promise<StoredGraph>>({ max: 4 });
+  readonly #ofDrafts = new LRUCache<string, Promise<StoredGraph>>({ max: 1, ttl: 60_000, ttlAutopurge: true });
 
   constructor(cache: IndexCache) {
     this.#cache = cache;
@@ -40,8 +42,21 @@ export class Graphs {
     });
   }
 
+  /** It has every listed file. One that is not stored yet has no doc. */
+  ofDraft(repo: RepoRecord): Promise<StoredGraph> {
+    const { snapshot, gates, segments } = repo.draft ?? {};
+    return shared(this.#ofDrafts, JSON.stringify([repo.id, snapshot, gates, segments]), async () => {
+      const files = (await this.#cache.draftFiles(repo)).filter(({ doc }) => !doc?.skip);
+      return StoredGraph.open(
+        files.map(({ listed, doc }) => ({ path: listed.path, doc })),
+        this.#cache.blocks.reader(),
+      );
+    });
+  }
+
   /** Call this when a segment that a graph reads may have been collected. */
   clear(): void {
     this.#opened.clear();
+    this.#ofDrafts.clear();
   }
 }

@@ -7,9 +7,10 @@ import type { GraphFile } from '../../core/graph/links';
 import { positionOf, symbolAround } from '../../core/graph/positions';
 import { declarationsOfSymbol, Relations } from '../../core/graph/relations';
 import type { CodeSymbol } from '../../core/graph/scopes';
+import { mentionOfName } from '../../core/query/mention';
 import { parseQuery } from '../../core/query/query';
+import { lastName } from '../../core/query/words';
 import { recipeNumber } from '../../core/segment/segment';
-import { unreadIn } from '../../core/snapshot/unread';
 import { counted } from '../../core/wording';
 import type {
   Abortable,
@@ -30,15 +31,17 @@ import type {
 } from '../api';
 import { searchCode } from '../search/handlers';
 import { notSearched } from '../search/left-out';
-import { readRepo, readRepos, repoAmong, type SearcherContext } from '../search/reading';
+import { readNewest, readRepo, readRepos, repoAmong, type SearcherContext } from '../search/reading';
 import { type Chosen, reposToSearch } from '../search/scope';
+import { isDrafted, type Lacks, noticesOnUnfinished, withDraft } from '../stages/lacks';
+import { NAME_BYTES } from '../stages/want';
 import type { RepoRecord } from '../storage/records';
 import { isRepoId, type Overlay, versionOf, versionsToCompare } from './baselines';
 import { changesBetween } from './changes';
 import { resolveNameAt } from './definition-at';
 import { wholeGraph } from './export';
 import { fuzzyMatches } from './find-symbols';
-import { GraphReader, PARSE_LIMITS } from './graph-reader';
+import { GraphReader, PARSE_LIMITS, type ReaderOptions } from './graph-reader';
 import type { Version } from './graphs';
 import { outlineAt } from './outline';
 import { summariseGraph } from './overview';
@@ -62,7 +65,7 @@ const FILES_ONLY: SearchParams = {
 };
 
 export function outline(context: SearcherContext, repoId: string, path: string): Promise<Outline> {
-  return readRepo(context, repoId, (repo) => outlineAt(context.cache, repo, path));
+  return readNewest(context, repoId, (repo, lacks) => outlineAt(context.cache, repo, path, lacks));
 }
 
 export function symbol(
@@ -71,7 +74,7 @@ export function symbol(
   typed: string,
   { signal, path, line }: SymbolOptions,
 ): Promise<SymbolUses> {
-  return askGraph(context, repoId, { signal }, (relations) =>
+  return askAboutNames(context, repoId, { signal }, (relations) =>
     symbolUses(relations, typed, path ? { file: fileIn(relations, path), line } : undefined),
   );
 }
@@ -83,8 +86,8 @@ export function definitionAt(
   line: number,
   column: number,
 ): Promise<Related[]> {
-  return readRepo(context, repoId, async (repo) => {
-    const relations = new Relations(await readerOf(context, await versionOf(context.cache, repo), {}));
+  return readNewest(context, repoId, async (repo, lacks) => {
+    const relations = new Relations(await newestReader(context, repo, lacks, {}));
     return resolveNameAt(relations, fileIn(relations, path), line, column);
   });
 }
@@ -97,7 +100,7 @@ export function neighbourhood(
   line: number | undefined,
   { name, depth, signal }: NeighbourhoodOptions,
 ): Promise<Neighbourhood> {
-  return askGraph(context, repoId, { signal }, async (relations) => {
+  return askAboutNames(context, repoId, { signal }, async (relations) => {
     const file = fileIn(relations, path);
     const scopes = await relations.graph.source.parse(file);
     if (line !== undefined && scopes && line > scopes.lineStarts.length)
@@ -135,7 +138,7 @@ export function callPath(
   to: string,
   { signal }: Abortable,
 ): Promise<CallPath> {
-  return askGraph(context, repoId, { signal }, async (relations, repo) => {
+  return askAboutNames(context, repoId, { signal }, async (relations, repo) => {
     const called = async (typed: string): Promise<CodeSymbol[]> => {
       const { symbols } = await symbolsMatching(relations, typed);
       if (symbols.length === 0) throw new TidemarkError('bad-argument', `Nothing in ${repo.name} defines “${typed}”.`);
@@ -160,18 +163,22 @@ export function findSymbols(
   typed: string,
   chosen: Chosen,
 ): Promise<(Place & { repoId: string })[]> {
-  const { graphs, cache, external } = context;
+  const { external } = context;
   return readRepos(
     context,
-    (all) => reposToSearch(all, parseQuery(''), chosen),
-    async ({ repos }) => {
+    (all) => reposToSearch(all, parseQuery(''), chosen).map(withDraft),
+    async ({ repos, lacks }) => {
       if (external?.isWide(repos))
         throw new TidemarkError(
           'too-large',
           'These repos have too many symbols to list. Name one repo, or search with symbol:.',
         );
       const byRepo = new Map<string, StoredGraph>();
-      for (const repo of repos) byRepo.set(repo.id, await graphs.of(await versionOf(cache, repo)));
+      // Fuzzy matches can be in any file, so during a build only those that contain the name are all found.
+      const mention = mentionOfName(lastName(typed), { mayBePart: true });
+      for (const repo of repos) lacks.want(repo, { kind: 'mention', stage: 'syntax', mention, mostBytes: NAME_BYTES });
+      lacks.require();
+      for (const repo of repos) byRepo.set(repo.id, await graphOf(context, repo));
       return fuzzyMatches(byRepo, typed);
     },
   );
@@ -236,13 +243,47 @@ export async function changesAgainst(
 /** `limit` is how many characters one call may parse. */
 type ReadOptions = Abortable & { limit?: number };
 
-async function readerOf(
-  { graphs, cache, parsedFiles }: SearcherContext,
-  version: Version,
-  { signal, limit = PARSE_LIMITS.default }: ReadOptions,
+async function readerOf(context: SearcherContext, version: Version, options: ReadOptions): Promise<GraphReader> {
+  options.signal?.throwIfAborted();
+  return readerOver(context, await context.graphs.of(version), options);
+}
+
+function readerOver(
+  { cache, parsedFiles }: SearcherContext,
+  graph: StoredGraph,
+  { limit = PARSE_LIMITS.default, ...options }: ReadOptions & Pick<ReaderOptions, 'draft'>,
+): GraphReader {
+  return new GraphReader(graph, { cache, parsed: parsedFiles, limit, ...options });
+}
+
+async function graphOf({ graphs, cache }: SearcherContext, repo: RepoRecord): Promise<StoredGraph> {
+  return isDrafted(repo) ? graphs.ofDraft(repo) : graphs.of(await versionOf(cache, repo));
+}
+
+async function newestReader(
+  context: SearcherContext,
+  repo: RepoRecord,
+  lacks: Lacks,
+  options: ReadOptions,
 ): Promise<GraphReader> {
-  signal?.throwIfAborted();
-  return new GraphReader(await graphs.of(version), { cache, parsed: parsedFiles, limit, signal });
+  options.signal?.throwIfAborted();
+  return readerOver(context, await graphOf(context, repo), {
+    ...options,
+    ...(isDrafted(repo) && { draft: { repo, lacks } }),
+  });
+}
+
+/** A question that starts from a name or a place touches few files, so a running build can answer it. */
+function askAboutNames<T extends WithNotices>(
+  context: SearcherContext,
+  repoId: string,
+  options: ReadOptions,
+  answer: (relations: Relations, repo: RepoRecord) => Promise<T>,
+): Promise<T> {
+  return readNewest(context, repoId, async (repo, lacks) => {
+    const reader = await newestReader(context, repo, lacks, options);
+    return withNotices(context, repo, reader, await answer(new Relations(reader), repo), lacks);
+  });
 }
 
 function askGraph<T extends WithNotices>(
@@ -260,14 +301,15 @@ function askGraph<T extends WithNotices>(
 /** Adds what every answer must say: which files were not parsed, and which are not in the index at all. */
 async function withNotices<T extends WithNotices>(
   { cache }: SearcherContext,
-  { name, index }: RepoRecord,
+  repo: RepoRecord,
   reader: GraphReader,
   answer: T,
+  lacks?: Lacks,
 ): Promise<T> {
-  const unread = index ? unreadIn(await cache.snapshots.get(index)) : [];
+  const unread = await cache.unread(repo);
   const notices = [
-    ...(index ? [] : [`${name} has no finished index yet.`]),
-    ...(recipeNumber(index?.recipe) < FIRST_RECIPE_WITH_FIELDS
+    ...noticesOnUnfinished(repo, lacks),
+    ...(recipeNumber(repo.index?.recipe) < FIRST_RECIPE_WITH_FIELDS
       ? ['An earlier version built this index, and listed fewer definitions. An update would link more uses.']
       : []),
     ...answer.notices,

@@ -10,22 +10,29 @@ import { skippedAt } from '../../core/snapshot/snapshot';
 import { counted } from '../../core/wording';
 import type { FileOutline, Outline } from '../api';
 import type { IndexCache } from '../search/index-cache';
+import { isDrafted, type Lacks, noticesOnUnfinished } from '../stages/lacks';
 import type { RepoRecord } from '../storage/records';
 import { placeOfDefinition } from './places';
 
 const SKIPPED_NAMED = 5;
 
-export async function outlineAt(cache: IndexCache, repo: RepoRecord, path: RepoPath): Promise<Outline> {
-  const within = (await cache.corpusOf([repo])).files.filter((file) => isWithin(file.path, path));
-  const { skipped = [] } = repo.index ? await cache.snapshots.get(repo.index) : {};
+export async function outlineAt(cache: IndexCache, repo: RepoRecord, path: RepoPath, lacks: Lacks): Promise<Outline> {
+  lacks.wantParsed(repo, await cache.unparsed(repo, (one) => one === path || folderOf(one) === path));
+  lacks.require();
+  const stored = (await cache.corpusOf([repo])).files.map((file) => ({ path: file.path, doc: file.content.doc }));
+  const unstored = isDrafted(repo) ? (await cache.draftFiles(repo)).filter(({ doc }) => !doc) : [];
+  const within = [...stored, ...unstored.map(({ listed }) => ({ path: listed.path, doc: undefined }))].filter((file) =>
+    isWithin(file.path, path),
+  );
+  const skipped = await cache.skipped(repo);
   if (within.length === 0 && path !== '') {
     const skip = skippedAt({ skipped }, path);
     const why = skip ? ` ${describeSkip(skip.reason)}.` : '';
     throw new TidemarkError('unknown-file', `Nothing at ${path} is in the index of ${repo.name}.${why}`);
   }
   const kind = within[0]?.path === path ? 'file' : 'folder';
-  const own = within.filter((file) => kind === 'file' || folderOf(file.path) === path);
-  const docs = own.map(({ content }) => content.doc);
+  const own = stored.filter((file) => (kind === 'file' ? file.path : folderOf(file.path)) === path);
+  const docs = own.map(({ doc }) => doc);
   const [texts, outlines] = await Promise.all([cache.texts(docs), cache.definitions(docs)]);
   const files = own.map((file, i) => outlineOf(file.path, texts[i], outlines[i], kind === 'file'));
   const below = groupBy(
@@ -41,7 +48,7 @@ export async function outlineAt(cache: IndexCache, repo: RepoRecord, path: RepoP
       .map(([path, { length }]) => ({ path, files: length }))
       .sort((a, b) => compareText(a.path, b.path)),
     notices: [
-      ...(repo.index ? [] : [`${repo.name} has no finished index yet.`]),
+      ...noticesOnUnfinished(repo, lacks),
       ...(leftOut.length > 0
         ? [
             `${counted(leftOut.length, 'entry is', 'entries are')} not indexed: ${named.join(', ')}${leftOut.length > named.length ? ', …' : '.'}`,

@@ -6,11 +6,11 @@ import { groupBy } from '../../core/collections';
 import type { GraphFile, Links } from '../../core/graph/links';
 import { isManifest, Modules } from '../../core/graph/modules';
 import { NAME_KEY } from '../../core/graph/names';
+import { languageOfPath } from '../../core/languages';
 import { docsHolding } from '../../core/ngram/trigrams';
 import { compareText, type RepoPath } from '../../core/paths';
 import { itemOf } from '../../core/segment/postings';
 import type { Segment, SegmentReader, StoredDoc } from '../../core/segment/reader';
-import { type StoredFile, segmentsOf } from '../storage/catalog';
 
 const READS_AT_ONCE = 256;
 
@@ -18,26 +18,39 @@ const READS_AT_ONCE = 256;
 const linksByDoc = new WeakMap<StoredDoc, Promise<Links | undefined>>();
 
 export interface StoredGraphFile extends GraphFile {
-  doc: StoredDoc;
+  /** In a running build's draft, a file has no doc until a stage has reached it. */
+  doc: StoredDoc | undefined;
 }
 
-export const docOf = (file: GraphFile): StoredDoc => (file as StoredGraphFile).doc;
+export const docOf = (file: GraphFile): StoredDoc | undefined => (file as StoredGraphFile).doc;
 
 export class StoredGraph {
   readonly files: ReadonlyMap<RepoPath, StoredGraphFile>;
   readonly modules: Modules;
   readonly #reader: SegmentReader;
   readonly #segments: Segment[];
-  readonly #filesOf: Map<StoredDoc, StoredGraphFile[]>;
+  readonly #filesOf: Map<StoredDoc | undefined, StoredGraphFile[]>;
   #definedNames: string[] | undefined;
 
-  static async open(stored: readonly StoredFile[], reader: SegmentReader): Promise<StoredGraph> {
+  static async open(
+    stored: readonly Pick<StoredGraphFile, 'path' | 'doc'>[],
+    reader: SegmentReader,
+  ): Promise<StoredGraph> {
     const files = stored
-      .map(({ path, doc }): StoredGraphFile => ({ path, doc, language: doc.language, namespace: doc.namespace }))
+      .map(
+        ({ path, doc }): StoredGraphFile => ({
+          path,
+          doc,
+          language: doc?.language ?? languageOfPath(path),
+          namespace: doc?.namespace,
+        }),
+      )
       .sort((a, b) => compareText(a.path, b.path));
     const manifests = files.filter(({ path }) => isManifest(path));
-    await Promise.all(manifests.map(async (file) => Object.assign(file, { text: await reader.text(file.doc) })));
-    return new StoredGraph(files, segmentsOf(stored), reader);
+    await Promise.all(
+      manifests.map(async (file) => Object.assign(file, { text: file.doc && (await reader.text(file.doc)) })),
+    );
+    return new StoredGraph(files, [...new Set(stored.flatMap(({ doc }) => doc?.segment ?? []))], reader);
   }
 
   private constructor(files: StoredGraphFile[], segments: Segment[], reader: SegmentReader) {
@@ -68,13 +81,14 @@ export class StoredGraph {
 
   /** Headings in prose are left out. */
   definitionsOf(files: readonly GraphFile[]): Promise<Definition[][]> {
-    const read = async (file: GraphFile): Promise<Definition[]> =>
-      (await this.#reader.outline(docOf(file))).definitions.filter(({ kind }) => kind !== 'section');
-    return pMap(files, read, { concurrency: READS_AT_ONCE });
+    const read = async (doc: StoredDoc | undefined): Promise<Definition[]> =>
+      doc ? (await this.#reader.outline(doc)).definitions.filter(({ kind }) => kind !== 'section') : [];
+    return pMap(files.map(docOf), read, { concurrency: READS_AT_ONCE });
   }
 
   linksOf(files: readonly GraphFile[]): Promise<(Links | undefined)[]> {
-    const read = (doc: StoredDoc): Promise<Links | undefined> => shared(linksByDoc, doc, () => this.#reader.links(doc));
+    const read = async (doc: StoredDoc | undefined): Promise<Links | undefined> =>
+      doc && shared(linksByDoc, doc, () => this.#reader.links(doc));
     return pMap(files.map(docOf), read, { concurrency: READS_AT_ONCE });
   }
 

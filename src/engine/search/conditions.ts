@@ -6,6 +6,7 @@ import { docsHolding, type Literals } from '../../core/ngram/trigrams';
 import { type Condition, isInvalid } from '../../core/query/expression';
 import { extensionTest, languageTest, pathTest } from '../../core/query/filters';
 import { Matcher } from '../../core/query/matcher';
+import { mentionOfName } from '../../core/query/mention';
 import { lastName } from '../../core/query/words';
 import type { CorpusDoc, CorpusFile, CorpusPart } from '../../core/rank/corpus';
 import { liveEntries } from '../../core/rank/keyword-evidence';
@@ -24,7 +25,7 @@ export type ConditionTest =
   | { kind: 'text'; matcher: Matcher; candidates: Uint8Array };
 
 export async function testFor(
-  context: Needs<'corpus' | 'terms' | 'reader' | 'repos' | 'allRepos' | 'cache' | 'changed' | 'definedNames'>,
+  context: Needs<'corpus' | 'terms' | 'reader' | 'repos' | 'allRepos' | 'cache' | 'changed' | 'definedNames' | 'lacks'>,
   condition: Condition,
 ): Promise<ConditionTest> {
   if (condition.name === 'text') return textTest(context, new Matcher(condition.pattern));
@@ -51,11 +52,13 @@ async function textTest(context: Needs<'corpus' | 'reader'>, matcher: Matcher): 
 
 /** Matches the exact name if anything defines it, and otherwise every name that contains it. */
 async function symbolTest(
-  { corpus, terms, definedNames }: Needs<'corpus' | 'terms' | 'definedNames'>,
+  { corpus, terms, definedNames, repos, lacks }: Needs<'corpus' | 'terms' | 'definedNames' | 'repos' | 'lacks'>,
   name: string,
 ): Promise<ConditionTest> {
   let [names, defining] = [[name], await chunksDefining(terms, name)];
   if (defining.size === 0 && name !== '' && !definedNames?.has(name)) {
+    const mention = mentionOfName(name, { mayBePart: true });
+    for (const repo of repos) lacks.want(repo, { kind: 'mention', stage: 'syntax', mention });
     const found = await Promise.all(
       SYMBOL_FIELDS.map((field) => terms.startingWith(field, (term) => term.includes(name))),
     );

@@ -9,6 +9,7 @@ import type { TermIndex } from '../../core/rank/term-index';
 import type { SegmentReader } from '../../core/segment/reader';
 import type { Note, SearchStats } from '../api';
 import type { SearchPorts } from '../ports';
+import type { Lacks } from '../stages/lacks';
 import type { RepoRecord } from '../storage/records';
 import type { IndexCache } from './index-cache';
 import type { Closeness } from './vector-search';
@@ -57,6 +58,7 @@ export interface SearchInputs extends Pick<SearchPorts, 'backtrack' | 'scanTimeo
   /** The `symbol:` names that some searched repo defines. It is set only if the repos are searched one by one. */
   definedNames?: ReadonlySet<string>;
   signal: AbortSignal | undefined;
+  lacks: Lacks;
 }
 
 /** Everything that one search works with. A function declares the parts that it uses with `Needs`. */

@@ -46,7 +46,9 @@ type ScanContext = Needs<'cache' | 'reader' | 'backtrack' | 'stats'>;
 
 export async function applyConditions(
   context: ScanContext &
-    Needs<'corpus' | 'terms' | 'repos' | 'allRepos' | 'scanTimeoutMs' | 'changed' | 'definedNames' | 'signal'>,
+    Needs<
+      'corpus' | 'terms' | 'repos' | 'allRepos' | 'scanTimeoutMs' | 'changed' | 'definedNames' | 'signal' | 'lacks'
+    >,
   query: Query,
   limit: number,
 ): Promise<Filtered> {

@@ -8,12 +8,14 @@ import { mayBeMessage, readingOf } from '../../core/query/reading';
 import { Scratch } from '../../core/rank/scratch';
 import { TermIndex } from '../../core/rank/term-index';
 import type { IndexedFile, Note, SearchParams, SearchResult } from '../api';
+import { isDrafted } from '../stages/lacks';
 import { unlessDamaged } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
 import { emptyStats, type Scope, type SearchInputs } from './context';
+import { lacksVectors, notesOnBuild, versionToSearch, wantAfterSearch, wantBeforeSearch } from './during-build';
 import { spansInText } from './find-in-text';
 import { noticesAboutRepos } from './notices';
-import { type ReposRead, readRepo, readRepos, type SearcherContext } from './reading';
+import { type ReposRead, readNewest, readRepos, type SearcherContext } from './reading';
 import { NO_SUCH_REPO, reposToSearch } from './scope';
 import { search } from './search';
 
@@ -43,7 +45,8 @@ export async function prepare(
   const load = (id: string | undefined): Promise<void> =>
     readRepos(
       context,
-      (all) => reposToSearch(all, parseQuery(''), { repoId: id }),
+      // What a text stage has stored is soon replaced, and the build needs the cores.
+      (all) => reposToSearch(all, parseQuery(''), { repoId: id }).filter(({ draft }) => !draft?.running?.hasTextStage),
       async ({ repos }) => {
         // With an external index, a search loads only what it needs.
         if (repos.length === 0 || external) return;
@@ -99,7 +102,9 @@ async function searchFor(
 ): Promise<SearchResult> {
   const { external } = context;
   const choose = (all: RepoRecord[]): RepoRecord[] =>
-    reposToSearch(all, query, params).map((repo) => (ownModel ? withOwnModel(repo, ownModel) : repo));
+    reposToSearch(all, query, params)
+      .map((repo) => (ownModel ? withOwnModel(repo, ownModel) : repo))
+      .map((repo) => versionToSearch(repo, query, context.client));
   const run = (): Promise<SearchResult> =>
     readRepos(context, choose, (read) => searchRepos(context, read, query, params, fromHistory));
   return external ? external.enqueue(await readRepos(context, choose, async ({ repos }) => repos), query, run) : run();
@@ -107,16 +112,30 @@ async function searchFor(
 
 async function searchRepos(
   context: SearcherContext,
-  { repos, damaged, all }: ReposRead,
+  { repos, damaged, all, lacks }: ReposRead,
   query: Query,
   params: SearchParams,
   { changed = new Map(), pastLines }: FromService,
 ): Promise<SearchResult> {
-  const { cache, external, ports } = context;
+  const { cache, external, ports, client } = context;
   const [{ signal }, { backtrack, scanTimeoutMs }, stats, began] = [params, ports, emptyStats(), performance.now()];
   signal?.throwIfAborted();
+  for (const repo of repos) wantBeforeSearch(lacks, repo, query, client);
+  lacks.require();
   const reader = cache.blocks.reader(stats);
-  const inputs = { repos, allRepos: all, cache, reader, stats, backtrack, scanTimeoutMs, changed, pastLines, signal };
+  const inputs = {
+    repos,
+    allRepos: all,
+    cache,
+    reader,
+    stats,
+    backtrack,
+    scanTimeoutMs,
+    changed,
+    pastLines,
+    signal,
+    lacks,
+  };
   const scope = await (external?.scopeFor(inputs, query, params) ?? wholeScope(context, inputs));
   stats.ms.open = performance.now() - began;
   const scratch = new Scratch();
@@ -127,6 +146,7 @@ async function searchRepos(
   );
   // After a failure the arrays are not reused, since a part of the search may still be writing to them.
   scratch.giveBack();
+  for (const repo of repos) wantAfterSearch(lacks, repo, query, client, result);
 
   const of = (kind: Note['kind'], messages: string[]): Note[] => messages.map((message) => ({ kind, message }));
   const notes = [
@@ -136,7 +156,14 @@ async function searchRepos(
       'damaged',
       damaged.map(({ name }) => `${name} was not searched: a part of its index is missing from storage.`),
     ),
-    ...of('index', noticesAboutRepos(repos, result.hits)),
+    ...of(
+      'index',
+      noticesAboutRepos(
+        repos.filter((repo) => !isDrafted(repo)),
+        result.hits,
+      ),
+    ),
+    ...repos.filter(isDrafted).flatMap((repo) => notesOnBuild(lacks, repo, query, result)),
     ...[...changed.values()].flatMap(({ notes }) => notes),
     ...result.notes,
   ];
@@ -150,14 +177,20 @@ async function wholeScope({ cache, vectorSearch }: SearcherContext, { repos, rea
     notes: [],
     retrievers: {
       byKeywords: ({ retriever }) => retriever,
-      byMeaning: (words, scratch) => vectorSearch.evidence(corpus, repos, words, scratch),
+      // The few files that have vectors would otherwise win by that alone.
+      byMeaning: async (words, scratch) =>
+        repos.every((repo) => isDrafted(repo) && lacksVectors(repo)) && repos.length > 0
+          ? { notices: [], isDegraded: true }
+          : vectorSearch.evidence(corpus, repos, words, scratch),
     },
   };
 }
 
 export function readFile(context: SearcherContext, repoId: string, path: string): Promise<IndexedFile> {
   const { cache } = context;
-  return readRepo(context, repoId, async (repo) => {
+  return readNewest(context, repoId, async (repo, lacks) => {
+    lacks.wantParsed(repo, await cache.unparsed(repo, (one) => one === path));
+    lacks.require();
     const { files } = await cache.corpusOf([repo]);
     const doc = files.find((file) => file.path === path)?.content.doc;
     if (!doc) throw new TidemarkError('unknown-file', `${path} is not in the index of ${repo.name}.`);

@@ -8,13 +8,15 @@ import type { Passage } from '../../core/chunking/passages';
 import { inGroupsOf, remembered, sum } from '../../core/collections';
 import { Corpus, type WantedFile } from '../../core/rank/corpus';
 import type { Section } from '../../core/segment/format';
-import { Listing } from '../../core/segment/listing';
+import { type KeyedFile, Listing } from '../../core/segment/listing';
 import type { Segment, SegmentReader, StoredDoc } from '../../core/segment/reader';
-import type { ChunkColumns, DocKey, SegmentId } from '../../core/segment/segment';
-import { diffSnapshots } from '../../core/snapshot/snapshot';
+import { type ChunkColumns, type DocKey, isTextKey, type SegmentId, textKeyOf } from '../../core/segment/segment';
+import { diffSnapshots, type SkippedPath } from '../../core/snapshot/snapshot';
+import { unreadIn } from '../../core/snapshot/unread';
 import type { Upstream } from '../api';
 import { upstreamLookup } from '../freshness/describe';
 import type { Store } from '../ports';
+import { isDrafted, withDraft } from '../stages/lacks';
 import { BlockCache } from '../storage/block-cache';
 import { BoundedCatalog } from '../storage/bounded-catalog';
 import { Catalog } from '../storage/catalog';
@@ -40,6 +42,14 @@ export interface Contents {
   wanted: WantedFile[];
 }
 
+export interface DraftFile {
+  listed: KeyedFile;
+  doc: StoredDoc | undefined;
+}
+
+export const isParsed = (doc: StoredDoc | undefined): boolean =>
+  doc !== undefined && (!isTextKey(doc.key) || doc.skip !== undefined);
+
 export const countFiles = (repos: readonly RepoRecord[]): number => sum(repos.map(({ index }) => index?.files ?? 0));
 
 export class IndexCache {
@@ -55,6 +65,7 @@ export class IndexCache {
   readonly #corpora: LRUCache<string, Promise<Corpus>>;
   /** Each repo's last listing, from which the next one is derived. */
   readonly #listings = new Map<string, Listing>();
+  readonly #draftFiles = new WeakMap<IndexVersion, Promise<DraftFile[]>>();
   readonly #upstreams = new WeakMap<RepoRecord, Promise<(path: string) => Upstream>>();
   readonly #texts: LRUCache<DocKey, string>;
   readonly #definitions = new LRUCache<DocKey, Promise<Definition[]>>({ max: OUTLINES_KEPT });
@@ -83,10 +94,11 @@ export class IndexCache {
 
   /** Evicts everything that these repos no longer use, and returns their segments. No search may be running. */
   keepOnly(repos: readonly RepoRecord[]): Set<SegmentId> {
-    const used = new Set(repos.flatMap((repo) => this.#searchedVersion(repo)?.segments ?? []));
-    const snapshots = new Set(
-      repos.flatMap((repo) => [this.#searchedVersion(repo)?.snapshot, repo.previous?.snapshot]),
+    const versions = repos.flatMap((repo) =>
+      [repo, withDraft(repo)].flatMap((one) => this.#searchedVersion(one) ?? []),
     );
+    const used = new Set(versions.flatMap(({ segments }) => segments));
+    const snapshots = new Set([...versions, ...repos.map(({ previous }) => previous)].map((one) => one?.snapshot));
     const inUse = [...used, ...snapshots, ...repos.map(({ id }) => id)].join();
     if (inUse === this.#inUse) return used;
     this.#inUse = inUse;
@@ -128,12 +140,51 @@ export class IndexCache {
       const listing = Listing.of(snapshots[i].tree, recipe, this.#listings.get(repoId));
       if (!this.#isBounded) this.#listings.set(repoId, listing);
       for (const listed of listing.files()) {
-        const doc = locate(listed.key);
+        const doc = locate(listed.key) ?? (isDraft ? locate(textKeyOf(listed.key, repoId)) : undefined);
         if (!doc && !isDraft) throw damaged();
         if (doc && !doc.skip) wanted.push({ repoId, listed, doc });
       }
     });
     return { parts, wanted };
+  }
+
+  /** Lists the files of a draft, each with the doc that it has so far. */
+  draftFiles({ id, draft }: RepoRecord): Promise<DraftFile[]> {
+    if (!draft) return Promise.resolve([]);
+    return shared(this.#draftFiles, draft, async () => {
+      const [{ tree }, segments] = await Promise.all([
+        this.snapshots.get(draft),
+        Promise.all(draft.segments.map((segment) => this.catalog.open(segment))),
+      ]);
+      const listing = Listing.of(tree, draft.recipe, this.#listings.get(id));
+      this.#listings.set(id, listing);
+      const locate = this.catalog.locator(segments);
+      return listing
+        .files()
+        .map((listed) => ({ listed, doc: locate(listed.key) ?? locate(textKeyOf(listed.key, id)) }));
+    });
+  }
+
+  /** The paths among these that a running build has still to parse. */
+  async unparsed(repo: RepoRecord, isAsked: (path: string) => boolean): Promise<string[]> {
+    const files = isDrafted(repo) ? await this.draftFiles(repo) : [];
+    return files.flatMap(({ listed, doc }) => (isAsked(listed.path) && !isParsed(doc) ? listed.path : []));
+  }
+
+  /** The paths that the searched version leaves out. A draft's snapshot lacks those that are skipped for their content. */
+  async skipped(repo: RepoRecord): Promise<SkippedPath[]> {
+    const version = this.#searchedVersion(repo);
+    const { skipped = [] } = version ? await this.snapshots.get(version) : {};
+    if (repo.index || !version) return skipped;
+    const files = await this.draftFiles(repo);
+    return skipped.concat(
+      files.flatMap(({ listed, doc }) => (doc?.skip ? { path: listed.path, reason: doc.skip } : [])),
+    );
+  }
+
+  /** Lists the searched version's files that cannot be searched. */
+  async unread(repo: RepoRecord): Promise<SkippedPath[]> {
+    return repo.index ? this.snapshots.unread(repo.index) : unreadIn({ skipped: await this.skipped(repo) });
   }
 
   #versionsOf(repos: readonly RepoRecord[]): (IndexVersion & { repoId: string; isDraft: boolean })[] {
@@ -191,9 +242,10 @@ export class IndexCache {
   }
 
   /** A folder's uncommitted files, or else what the last update changed. */
-  async changedPaths({ index, previous }: RepoRecord): Promise<Set<string>> {
-    if (!index) return new Set();
-    const now = await this.snapshots.get(index);
+  async changedPaths(repo: RepoRecord): Promise<Set<string>> {
+    const [version, { previous }] = [this.#searchedVersion(repo), repo];
+    if (!version) return new Set();
+    const now = await this.snapshots.get(version);
     const before = now.uncommitted ? undefined : previous && (await this.snapshots.get(previous));
     const { added, modified } = now.uncommitted ?? diffSnapshots(before ?? now, now).files;
     return new Set([...added, ...modified]);

@@ -23,11 +23,8 @@ export async function findLeftOut(
 ): Promise<LeftOut> {
   const inScope = scopeTest(query, allRepos);
   const unread: { repo: RepoRecord; skipped: SkippedPath }[] = [];
-  for (const repo of repos) {
-    if (!repo.index) continue;
-    for (const skipped of await cache.snapshots.unread(repo.index))
-      if (inScope(repo, skipped.path)) unread.push({ repo, skipped });
-  }
+  for (const repo of repos)
+    for (const skipped of await cache.unread(repo)) if (inScope(repo, skipped.path)) unread.push({ repo, skipped });
   // ASCII reads the same in every encoding, so only other characters can be missed.
   const typed = [
     query.text,
@@ -61,10 +58,9 @@ export async function notesOnSkipped(
   const verdict = verdictByPath(query, allRepos);
   const asked: SkippedPath[] = [];
   for (const repo of repos) {
-    if (!repo.index) continue;
     // Those that could not be read have a note of their own.
-    const unread = new Set((await cache.snapshots.unread(repo.index)).map(({ path }) => path));
-    for (const skipped of (await cache.snapshots.get(repo.index)).skipped) {
+    const unread = new Set((await cache.unread(repo)).map(({ path }) => path));
+    for (const skipped of await cache.skipped(repo)) {
       const { path } = skipped;
       const isAsked = path.endsWith('/')
         ? paths.some((value) => `/${value}/`.includes(`/${fileName(path.slice(0, -1))}/`))

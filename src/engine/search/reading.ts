@@ -4,6 +4,7 @@ import { ExternalSearch } from '../external/external-search';
 import { ParsedFiles } from '../graph/graph-reader';
 import { Graphs } from '../graph/graphs';
 import type { Client, SearchPorts } from '../ports';
+import { Lacks, withDraft } from '../stages/lacks';
 import type { RepoRecord } from '../storage/records';
 import { unknownRepo } from '../storage/repo-table';
 import { Secrets } from '../storage/secrets';
@@ -51,6 +52,8 @@ export interface ReposRead {
   repos: RepoRecord[];
   damaged: RepoRecord[];
   all: RepoRecord[];
+  /** What the call finds lacking in the drafts of running builds. It is then not answered yet. */
+  lacks: Lacks;
 }
 
 /** A record can be collected between reading a pointer and following it. `read` then runs again, on the newer pointers. */
@@ -66,8 +69,13 @@ export async function readRepos<T>(
       if (views.readers === 0) vectorSearch.keepOnly(cache.keepOnly(all), cache.isOpen);
       const repos = choose(all);
       views.readers++;
-      return await read({ repos, damaged: [], all })
-        .catch(async (error: unknown) => read({ ...(await separateDamaged(cache, repos, error)), all }))
+      const attempt = async (found: Pick<ReposRead, 'repos' | 'damaged'>): Promise<T> => {
+        const lacks = new Lacks(client);
+        // An error, such as that nothing defines a name, can also come from what is lacking.
+        return read({ ...found, all, lacks }).finally(() => lacks.require());
+      };
+      return await attempt({ repos, damaged: [] })
+        .catch(async (error: unknown) => attempt(await separateDamaged(cache, repos, error)))
         .finally(() => views.readers--);
     } catch (error) {
       views.forget();
@@ -82,7 +90,7 @@ async function separateDamaged(
   cache: IndexCache,
   chosen: RepoRecord[],
   error: unknown,
-): Promise<Omit<ReposRead, 'all'>> {
+): Promise<Pick<ReposRead, 'repos' | 'damaged'>> {
   if (chosen.length < 2 || !hasCode(error, 'storage-damaged')) throw error;
   const damaged = await cache.damagedAmong(chosen);
   if (damaged.length === 0 || damaged.length === chosen.length) throw error;
@@ -104,5 +112,18 @@ export function readRepo<T>(
     context,
     (all) => [repoAmong(all, repoId)],
     ({ repos, all }) => read(repos[0], all),
+  );
+}
+
+/** Reads the draft of a running build in place of the index. `read` must note what it lacks there. */
+export function readNewest<T>(
+  context: SearcherContext,
+  repoId: string,
+  read: (repo: RepoRecord, lacks: Lacks) => Promise<T>,
+): Promise<T> {
+  return readRepos(
+    context,
+    (all) => [withDraft(repoAmong(all, repoId))],
+    ({ repos, lacks }) => read(repos[0], lacks),
   );
 }

@@ -1,6 +1,8 @@
 /** Answers the calls that only read stored indexes. It shares no thread with a build. */
+
 import * as graph from '../graph/handlers';
 import type { Client, SearchPorts } from '../ports';
+import { Unmet } from '../stages/want';
 import * as search from './handlers';
 import { createSearcherContext, type SearcherContext } from './reading';
 
@@ -17,6 +19,11 @@ export class Searcher {
 
   /** Every call names its client, so that none can answer without that client's patterns. */
   async call(client: Client, name: string, ...args: unknown[]): Promise<unknown> {
-    return Reflect.get(HANDLERS, name)({ ...this.#context, client }, ...args);
+    try {
+      return await Reflect.get(HANDLERS, name)({ ...this.#context, client }, ...args);
+    } catch (thrown) {
+      if (thrown instanceof Unmet) return thrown;
+      throw thrown;
+    }
   }
 }

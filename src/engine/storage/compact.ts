@@ -1,13 +1,13 @@
-import { mergeSegments, planMerges } from '../../core/segment/merge';
+import { inGroupsOf } from '../../core/collections';
+import { planMerges } from '../../core/segment/merge';
 import type { Segment } from '../../core/segment/reader';
 import type { DocKey, SegmentId } from '../../core/segment/segment';
 import { LOCK, type Needs } from '../context';
 import { baselineDocs } from './baselines';
-import { mergeVectors, readVectors, segmentWrites, vectorsKey } from './segment-files';
 
 /** Merges a repo's small and sparse segments. Results stay the same, so nothing has to wait for it. */
 export function compact(
-  context: Needs<'store' | 'repos' | 'locks' | 'catalog' | 'snapshots' | 'reader' | 'fingerprints'>,
+  context: Needs<'store' | 'repos' | 'locks' | 'catalog' | 'snapshots' | 'reader' | 'analysers'>,
   repoId: string,
 ): Promise<void> {
   const { repos, catalog, locks } = context;
@@ -39,20 +39,21 @@ export function afterMerge(segments: readonly SegmentId[], { from, into }: Merge
 
 /** The caller holds the lock on records, since nothing points at a merged segment yet. */
 export async function* storeMerges(
-  { store, reader, fingerprints }: Needs<'store' | 'reader' | 'fingerprints'>,
+  { analysers }: Needs<'analysers'>,
   segments: readonly Segment[],
   live: ReadonlySet<DocKey>,
   purges = false,
 ): AsyncGenerator<Merge> {
-  for (const group of planMerges(segments, live, purges)) {
+  const merge = async (group: Segment[]): Promise<Merge | undefined> => {
     const from = group.map(({ id }) => id);
-    const read = await Promise.all(from.map((id) => readVectors(store, vectorsKey(fingerprints.chunks, id))));
-    const matrices = read.filter((matrix) => matrix !== undefined);
-    if (matrices.length > 0 && matrices.length < from.length) continue;
-    const { segment, origins } = mergeSegments(await Promise.all(group.map((part) => reader.whole(part))), live);
-    const vectors = matrices.length > 0 ? mergeVectors(matrices, origins) : undefined;
-    const { id, writes } = await segmentWrites(segment, fingerprints.chunks, vectors);
-    await store.write(writes);
-    yield { from, into: id };
+    const keys = group.flatMap(({ docs }) => docs.map(({ key }) => key).filter((key) => live.has(key)));
+    const into = await analysers.merge(from, keys);
+    return into ? { from, into } : undefined;
+  };
+  for (const groups of inGroupsOf(analysers.size, planMerges(segments, live, purges))) {
+    const merges = groups.map(merge);
+    // No worker may still be writing when the caller releases its lock.
+    await Promise.allSettled(merges);
+    for (const done of await Promise.all(merges)) if (done) yield done;
   }
 }

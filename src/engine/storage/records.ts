@@ -5,7 +5,7 @@ import type { ClientPatterns, Scope } from '../../core/inclusion/scope';
 import type { Language } from '../../core/languages';
 import type { ChosenModel } from '../../core/models/choice';
 import type { FlatChunks } from '../../core/segment/flat';
-import type { Doc, DocContent, Recipe, SegmentId } from '../../core/segment/segment';
+import type { Doc, DocContent, Recipe, SegmentId, Stage } from '../../core/segment/segment';
 import type { TreeNode } from '../../core/snapshot/nodes';
 import type { Snapshot } from '../../core/snapshot/snapshot';
 import type { Matrix, Vector } from '../../core/vector/vectors';
@@ -125,7 +125,7 @@ export interface RepoRecord {
   /** The index before the last build that changed a file. Its texts are kept, to show what that build changed. */
   previous?: Pick<LiveIndex, 'snapshot' | 'recipe' | 'commit' | 'gates'>;
   /** What an unfinished or failed build has stored so far. */
-  draft: IndexVersion | null;
+  draft: (IndexVersion & { running?: RunningDraft }) | null;
   /** 'all': the next build must not rely on stored segments. Database 1 could also have a list, which means nothing now. */
   redo?: 'all' | SegmentId[];
   /** The index before patterns took files out of it. It is kept while the source cannot supply those files again. */
@@ -161,6 +161,19 @@ export interface IndexVersion {
   scope?: string;
   segments: SegmentId[];
   recipe: Recipe;
+}
+
+/** A draft has this while its build runs, and questions are answered from it. */
+export interface RunningDraft {
+  /** A random id of the listing of the source that the draft's snapshot is. */
+  listing: string;
+  /** The last stage that all files have reached. */
+  done: 'listing' | Stage;
+  hasTextStage: boolean;
+  /** A command answers from the draft of a large build, and waits for a small one to end. */
+  isLarge: boolean;
+  /** The keys of the wants that the build has met on demand. */
+  met: number[];
 }
 
 export interface LiveIndex extends IndexVersion, IndexSummary {

@@ -47,9 +47,10 @@ export class Upkeep {
   }
 
   /** Resolves when the index is of the source as it was at the call, or when the build for that has failed. */
-  async catchUp(repoId: string): Promise<void> {
+  async catchUp(repoId: string, signal?: AbortSignal): Promise<void> {
     // A build that is under way may have scanned before the last edit.
     await this.idle(repoId);
+    if (signal?.aborted) return;
     if (!isCurrent(await this.check(repoId, { onlyReports: true }))) await this.builds.request(repoId).ended;
   }
 

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { isOnTeam } from '../../client/host';
 import { tidemark } from '../../client/page-api';
 import * as state from '../../client/state';
-import { byteSize, grouped } from '../../core/wording';
+import { byteSize, grouped, timeLeft } from '../../core/wording';
 import type { Progress } from '../../engine/api';
 import { useAction, useObserved } from '../controls/hooks';
 
@@ -11,14 +11,15 @@ const PHASES: Record<Progress['phase'], string> = {
   downloading: 'Downloading',
   unpacking: 'Unpacking objects',
   listing: 'Listing files',
+  reading: 'Indexing text',
   indexing: 'Indexing files',
   embedding: 'Embedding chunks',
   saving: 'Saving',
 };
 
-function amount({ phase, done, total }: Progress): string {
+function amount({ phase, done, total, secondsLeft }: Progress): string {
   if (phase === 'downloading') return byteSize(done);
-  if (total) return `${grouped(done)} of ${grouped(total)}`;
+  if (total) return `${grouped(done)} of ${grouped(total)}${secondsLeft ? `, ${timeLeft(secondsLeft)}` : ''}`;
   return done > 0 ? grouped(done) : '';
 }
 
@@ -57,8 +58,7 @@ export function ProgressBar({
       </div>
       <progress
         aria-label={PHASES[progress.phase]}
-        max={progress.total}
-        value={progress.total && !awaitsModel ? progress.done : undefined}
+        value={progress.total && !awaitsModel ? (progress.share ?? progress.done / progress.total) : undefined}
       />
     </div>
   );

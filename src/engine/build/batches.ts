@@ -1,0 +1,67 @@
+/** Cuts a build's files into batches, each of which becomes one segment. */
+import { roleOf } from '../../core/inclusion/role';
+import { languageOfPath } from '../../core/languages';
+import { compareText, extensionOf } from '../../core/paths';
+
+export interface BatchLimit {
+  bytes: number;
+  files: number;
+}
+
+interface Sized {
+  path: string;
+  bytes: number;
+}
+
+/** Batches start small so that the first hits come soon, and grow because each segment must be written and merged. */
+const FIRST_BYTES = 60_000;
+/** The batches that are being analysed have at most this many bytes in all, which bounds a build's memory. */
+const BYTES_IN_FLIGHT = 40_000_000;
+const LEAST_BYTES = 400_000;
+const MOST_FILES = 8000;
+/** A question's batches are small, so that all workers share them and another question can cut in. */
+const URGENT_BYTES = { least: 100_000, most: 2_000_000 };
+
+/** `limitAt` is given how many bytes the earlier batches have. A batch is made only when it is asked for. */
+export function* batchesOf<File extends Sized>(
+  files: Iterable<File>,
+  limitAt: (bytesSent: number) => BatchLimit,
+): Generator<File[]> {
+  let batch: File[] = [];
+  let [bytes, bytesSent, limit] = [0, 0, limitAt(0)];
+  for (const file of files) {
+    batch.push(file);
+    bytes += file.bytes;
+    if (bytes < limit.bytes && batch.length < limit.files) continue;
+    yield batch;
+    [batch, bytes, bytesSent] = [[], 0, bytesSent + bytes];
+    limit = limitAt(bytesSent);
+  }
+  if (batch.length > 0) yield batch;
+}
+
+export const mostBatchBytes = (workers: number): number => BYTES_IN_FLIGHT / Math.max(2, workers);
+
+/** Batches shrink again towards the end, so that the workers finish together. */
+export function batchLimit(total: number, workers: number): (bytesSent: number) => BatchLimit {
+  return (bytesSent) => {
+    const share = Math.max(LEAST_BYTES, (total - bytesSent) / (2 * workers));
+    return { bytes: Math.min(mostBatchBytes(workers), FIRST_BYTES + bytesSent / workers, share), files: MOST_FILES };
+  };
+}
+
+export function urgentLimit(total: number, workers: number): () => BatchLimit {
+  const bytes = Math.min(URGENT_BYTES.most, Math.max(URGENT_BYTES.least, total / (2 * workers)));
+  return () => ({ bytes, files: MOST_FILES });
+}
+
+/** Source code goes first, for searches during the build. Sorting by extension lets few workers load rare grammars. */
+export function inBuildOrder<File extends Sized>(files: readonly File[]): File[] {
+  return files
+    .map((file) => ({
+      file,
+      order: `${Number(roleOf(file.path, languageOfPath(file.path)) !== 'source')} ${extensionOf(file.path)} ${file.path}`,
+    }))
+    .sort((a, b) => compareText(a.order, b.order))
+    .map(({ file }) => file);
+}
