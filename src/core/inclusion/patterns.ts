@@ -2,7 +2,7 @@ import ignore, { type Ignore } from 'ignore';
 import { LRUCache } from 'lru-cache';
 import { memoised, remembered } from '../collections';
 import { joinPath, type RepoPath } from '../paths';
-import { RuleIndex } from './rule-index';
+import { nameFilter, RuleIndex } from './rule-index';
 
 export interface Match {
   ignored: boolean;
@@ -21,10 +21,13 @@ interface Origin {
 }
 
 const PATHS_KEPT = 10_000;
+const EMPTY_NAME = /^\/|\/\//;
 
 /** Holds the rules of one ignore file, and caches a matcher for each subset of them that a path has needed. */
 class RuleFile {
   readonly lines: string[];
+  /** A path whose last name fails this test is matched by no rule, unless through a folder above it. */
+  readonly names: RegExp;
   readonly #index: RuleIndex;
   readonly #ignoresCase: boolean;
   readonly #rulesFor = memoised((path) => this.#index.rulesFor(path), PATHS_KEPT);
@@ -32,6 +35,7 @@ class RuleFile {
 
   constructor(lines: string[], ignoresCase: boolean) {
     this.lines = lines.filter((line) => line.trim() !== '' && !line.startsWith('#'));
+    this.names = nameFilter(this.lines, ignoresCase);
     this.#index = new RuleIndex(this.lines);
     this.#ignoresCase = ignoresCase;
   }
@@ -58,6 +62,8 @@ export class Patterns {
   readonly #origin: Origin;
   /** Negated rules for the ignored folders that have been entered anyway. */
   readonly #exceptions: readonly string[];
+  /** The match that the paths in the last folder inherit from it. A folder's paths mostly come together. */
+  #inherited: { folder: string; match: Match | undefined } = { folder: '', match: undefined };
 
   static of(text: string, from: string, folder: RepoPath = '', ignoresCase = false): Patterns {
     const file = remembered(ruleFiles, `${ignoresCase} ${text}`, () => new RuleFile(text.split(/\r?\n/), ignoresCase));
@@ -71,13 +77,7 @@ export class Patterns {
   }
 
   match(path: RepoPath, isFolder: boolean): Match | undefined {
-    const relative = this.#relative(path) + (isFolder ? '/' : '');
-    const {
-      ignored = false,
-      unignored,
-      rule,
-    } = this.#file.matcherFor(relative, this.#exceptions)?.test(relative) ?? {};
-    return ignored || unignored ? { ignored, rule: rule?.pattern ?? '', from: this.#origin.from } : undefined;
+    return this.#matchRelative(this.#relative(path), isFolder);
   }
 
   /** Enters a folder. If it is ignored, an exception is added, or the library would match everything inside it. */
@@ -106,6 +106,26 @@ export class Patterns {
       { ...this.#origin, prefix: joinPath(this.#origin.prefix, prefix) },
       this.#exceptions,
     );
+  }
+
+  #matchRelative(path: string, isFolder: boolean): Match | undefined {
+    const nameAt = path.lastIndexOf('/') + 1;
+    const mayMatch = this.#file.names.test(path.slice(nameAt)) || (isFolder && this.#exceptions.length > 0);
+    if (mayMatch) return this.#test(isFolder ? `${path}/` : path);
+    if (nameAt === 0) return undefined;
+    const folder = path.slice(0, nameAt);
+    if (this.#inherited.folder !== folder) {
+      // The library has its own way to find the parents of a path with an empty name in it.
+      if (EMPTY_NAME.test(folder)) return this.#test(isFolder ? `${path}/` : path);
+      const match = this.#matchRelative(folder.slice(0, -1), true);
+      this.#inherited = { folder, match: match?.ignored ? match : undefined };
+    }
+    return this.#inherited.match;
+  }
+
+  #test(path: string): Match | undefined {
+    const { ignored = false, unignored, rule } = this.#file.matcherFor(path, this.#exceptions)?.test(path) ?? {};
+    return ignored || unignored ? { ignored, rule: rule?.pattern ?? '', from: this.#origin.from } : undefined;
   }
 
   #relative(path: RepoPath): string {

@@ -187,16 +187,15 @@ export class Rules {
   }
 
   #inside(folder: RepoPath, status: PathStatus): Rules {
-    const layers = Object.entries(this.#layers).map(([name, layer]: [string, Patterns[]]) => [
-      name,
-      layer.map((patterns) => patterns.inside(folder)),
-    ]);
-    return new Rules(Object.fromEntries(layers), status, this.#settings);
+    const layers = { ...this.#layers };
+    for (const name of Object.keys(layers) as (keyof Layers)[])
+      layers[name] = layers[name].map((patterns) => patterns.inside(folder));
+    return new Rules(layers, status, this.#settings);
   }
 
   #skipReasonOf(path: RepoPath, tracked: boolean): SkipReason | undefined {
     const { include, prefix, skipsNoise } = this.#settings;
-    const status = this.#statusOf(path, false);
+    const status = this.#statusOf(path, false, false, !tracked);
     const reason = reasonFor(status, tracked);
     if (reason) return reason;
     const name = fileName(path).toLowerCase();
@@ -207,7 +206,7 @@ export class Rules {
     return MINIFIED.match(name, false) && { kind: 'minified' };
   }
 
-  #statusOf(path: RepoPath, isFolder: boolean, mayBeDependency = isFolder): PathStatus {
+  #statusOf(path: RepoPath, isFolder: boolean, mayBeDependency = isFolder, mayBeUntracked = true): PathStatus {
     const layers = this.#layers;
     const ignoredBy = (layer: keyof Layers): SkipReason | undefined =>
       asReason(firstMatch(layers[layer], path, isFolder));
@@ -223,7 +222,9 @@ export class Rules {
     return {
       included: false,
       unlessTracked:
-        above.unlessTracked ?? ignoredBy('git') ?? (mayBeDependency ? ignoredBy('untrackedDependencies') : undefined),
+        above.unlessTracked ??
+        (mayBeUntracked ? ignoredBy('git') : undefined) ??
+        (mayBeDependency ? ignoredBy('untrackedDependencies') : undefined),
       excludedBy:
         above.excludedBy ??
         ignoredBy('own') ??
