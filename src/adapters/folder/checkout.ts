@@ -7,7 +7,7 @@ import { fileName, folderOf, joinPath, type RepoPath } from '../../core/paths';
 import type { TreeFile } from '../../core/snapshot/merkle';
 import { hasFilter } from '../git/attributes';
 import { type GitDir, readGitText } from '../git/git-dir';
-import type { GitIndex } from '../git/git-index';
+import type { GitIndex, TrackedNames } from '../git/git-index';
 import { type LocalGit, type TreeEntries, unlessForbidden } from '../git/local-git';
 import type { GitTreeEntry } from '../git/objects';
 import type { Folder, FolderFile } from './folder';
@@ -56,6 +56,11 @@ export class Checkout {
   /** Asks git's index, so that staged files count as tracked. Without an index, it falls back to `isInHead`. */
   tracks(path: RepoPath, isInHead: boolean): boolean {
     return this.#index?.tracks(this.#inCheckout(path)) ?? isInHead;
+  }
+
+  /** Like `tracks`, for all of a folder's entries. Returns undefined if there is no index. */
+  trackedIn(folder: RepoPath): TrackedNames | undefined {
+    return this.#index?.namesIn(this.#inCheckout(folder));
   }
 
   /** Whether git tracks files inside the folder, as opposed to tracking it as a submodule. */

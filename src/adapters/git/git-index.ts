@@ -1,7 +1,7 @@
 /** Reads git's index file, versions 2 to 4; see gitformat-index(5). isomorphic-git reads only version 2. */
 import { bytesToHex } from '@noble/hashes/utils.js';
-import { joinBytes } from '../../core/collections';
-import { folderOf, type RepoPath } from '../../core/paths';
+import { joinBytes, remembered } from '../../core/collections';
+import { fileName, folderOf, type RepoPath } from '../../core/paths';
 import { readOffsetNumber } from './pack-format';
 
 const STAT_BYTES = 40;
@@ -9,13 +9,23 @@ const HAS_MORE_FLAGS = 0x4000;
 const SKIP_WORKTREE = 0x4000;
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
+/** Stands for an offset, in a folder's entry. */
+const FOLDER = 0;
+
+/**
+ * Maps each tracked name in a folder to the byte offset of its entry, or to `FOLDER`. Names are looked up by folder
+ * because a short name is quicker to hash than a path.
+ */
+export type TrackedNames = ReadonlyMap<string, number>;
+
+const NO_NAMES: TrackedNames = new Map();
+
 export class GitIndex {
   readonly #view: DataView;
   readonly #idBytes: number;
-  /** Maps each file to the byte offset of its entry. */
-  readonly #entries = new Map<RepoPath, number>();
-  /** Maps every tracked file and folder to whether git expects any part of it on disk. */
-  readonly #isCheckedOut = new Map<RepoPath, boolean>();
+  readonly #folders = new Map<RepoPath, Map<string, number>>([['', new Map()]]);
+  /** The tracked files and folders of which git expects no part on disk. */
+  readonly #leftOut = new Set<RepoPath>();
 
   /** Throws for a damaged index, and for a split one, which has most of its entries in another file. */
   constructor(bytes: Uint8Array, idBytes: number) {
@@ -25,43 +35,54 @@ export class GitIndex {
     const version = view.getUint32(4);
     if (word(0) !== 'DIRC' || version > 4) throw new Error('not an index that can be read');
 
-    let [at, name]: [number, Uint8Array] = [12, new Uint8Array()];
+    // The paths are gathered, each with its NUL, since one call of the decoder is far quicker than one for each.
+    let [at, paths, last, length] = [12, new Uint8Array(bytes.length), 0, 0];
+    const starts: number[] = [];
     for (let left = view.getUint32(8); left > 0; left--) {
       const start = at;
       at += STAT_BYTES + idBytes + 2;
-      const hasMoreFlags = view.getUint16(at - 2) & HAS_MORE_FLAGS;
-      const isSkipped = hasMoreFlags && view.getUint16(at) & SKIP_WORKTREE;
-      if (hasMoreFlags) at += 2;
-      // Version 4 prefix-compresses each name against the previous one, and does not pad entries.
-      const [dropped, nameAt] = version === 4 ? readOffsetNumber(bytes, at) : [name.length, at];
-      const end = bytes.indexOf(0, nameAt);
+      if (view.getUint16(at - 2) & HAS_MORE_FLAGS) at += 2;
+      // Version 4 prefix-compresses each path against the previous one, and does not pad entries.
+      let kept = 0;
+      if (version === 4) {
+        const [dropped, nameAt] = readOffsetNumber(bytes, at);
+        [kept, at] = [Math.max(0, length - 1 - last - dropped), nameAt];
+      }
+      const end = bytes.indexOf(0, at);
       if (end < 0) throw new Error('the index is cut short');
-      name = joinBytes([name.subarray(0, name.length - dropped), bytes.subarray(nameAt, end)]);
-      at = version === 4 ? end + 1 : start + ((end - start + 8) & ~7);
-      // A sparse index has one entry for a whole folder.
-      this.#addEntry(decoder.decode(name).replace(/\/$/, ''), start, !isSkipped);
+      if (length + kept + end - at >= paths.length) paths = joinBytes([paths, paths, bytes]);
+      if (kept > 0) paths.copyWithin(length, last, last + kept);
+      last = length;
+      for (length += kept; at <= end; at++) paths[length++] = bytes[at];
+      if (version !== 4) at = start + ((end - start + 8) & ~7);
+      starts.push(start);
     }
     for (; at < bytes.length - idBytes; at += 8 + view.getUint32(at + 4))
       if (word(at) === 'link') throw new Error('the index is split');
+    this.#addEntries(decoder.decode(paths.subarray(0, length)).split('\0'), starts);
   }
 
   tracks(path: RepoPath): boolean {
-    return this.#isCheckedOut.has(path);
+    return this.#offsetOf(path) !== undefined;
+  }
+
+  namesIn(folder: RepoPath): TrackedNames {
+    return this.#folders.get(folder) ?? NO_NAMES;
   }
 
   tracksInside(folder: RepoPath): boolean {
-    return this.tracks(folder) && !this.#entries.has(folder);
+    return this.#offsetOf(folder) === FOLDER;
   }
 
   /** Whether the path is tracked but outside the sparse checkout. */
   leavesOut(path: RepoPath): boolean {
-    return this.#isCheckedOut.get(path) === false;
+    return this.#leftOut.has(path);
   }
 
   /** Returns the staged blob id, but only if the file's size and modification time still match the index. */
   blobOf(path: RepoPath, file: { size: number; modified: number }): string | undefined {
-    const [view, at] = [this.#view, this.#entries.get(path)];
-    if (at === undefined) return undefined;
+    const [view, at] = [this.#view, this.#offsetOf(path)];
+    if (!at) return undefined;
     const modified = view.getUint32(at + 8) * 1000 + view.getUint32(at + 12) / 1e6;
     if (this.sizeOf(path) !== file.size || !(Math.abs(modified - file.modified) < 1)) return undefined;
     return this.staged(path);
@@ -69,23 +90,51 @@ export class GitIndex {
 
   /** Returns the size that the file had on disk when git last refreshed its entry. */
   sizeOf(path: RepoPath): number | undefined {
-    const at = this.#entries.get(path);
-    return at && this.#view.getUint32(at + 36);
+    const at = this.#offsetOf(path);
+    return at ? this.#view.getUint32(at + 36) : undefined;
   }
 
   staged(path: RepoPath): string | undefined {
-    const [{ buffer, byteOffset }, at] = [this.#view, this.#entries.get(path)];
-    return at === undefined
-      ? undefined
-      : bytesToHex(new Uint8Array(buffer, byteOffset + at + STAT_BYTES, this.#idBytes));
+    const [{ buffer, byteOffset }, at] = [this.#view, this.#offsetOf(path)];
+    return at ? bytesToHex(new Uint8Array(buffer, byteOffset + at + STAT_BYTES, this.#idBytes)) : undefined;
   }
 
-  #addEntry(file: RepoPath, start: number, isCheckedOut: boolean): void {
-    this.#entries.set(file, start);
-    for (let path = file; path !== ''; path = folderOf(path)) {
-      const before = this.#isCheckedOut.get(path);
-      if (before || before === isCheckedOut) return;
-      this.#isCheckedOut.set(path, isCheckedOut);
-    }
+  #offsetOf(path: RepoPath): number | undefined {
+    return this.namesIn(folderOf(path)).get(fileName(path));
+  }
+
+  #addEntries(paths: readonly RepoPath[], starts: readonly number[]): void {
+    let [folder, names] = ['', this.#namesFor('')];
+    const skipped: RepoPath[] = [];
+    const checkedOut = new Set<RepoPath>();
+    starts.forEach((start, i) => {
+      // A sparse index has one entry for a whole folder.
+      const path = paths[i].endsWith('/') ? paths[i].slice(0, -1) : paths[i];
+      if (folderOf(path) !== folder) [folder, names] = [folderOf(path), this.#namesFor(folderOf(path))];
+      names.set(fileName(path), start);
+      if (this.#isSkipped(start)) skipped.push(path);
+      else checkedOut.add(folder);
+    });
+    if (skipped.length === 0) return;
+    checkedOut.add('');
+    for (const path of checkedOut) checkedOut.add(folderOf(path));
+    for (const file of skipped)
+      for (let path = file; !checkedOut.has(path) && !this.#leftOut.has(path); path = folderOf(path))
+        this.#leftOut.add(path);
+  }
+
+  #isSkipped(start: number): boolean {
+    const flagsAt = start + STAT_BYTES + this.#idBytes;
+    const view = this.#view;
+    return (view.getUint16(flagsAt) & HAS_MORE_FLAGS) !== 0 && (view.getUint16(flagsAt + 2) & SKIP_WORKTREE) !== 0;
+  }
+
+  #namesFor(folder: RepoPath): Map<string, number> {
+    return remembered(this.#folders, folder, () => {
+      const outer = this.#namesFor(folderOf(folder));
+      // In a conflict, a path can be both a file and a folder.
+      if (!outer.has(fileName(folder))) outer.set(fileName(folder), FOLDER);
+      return new Map();
+    });
   }
 }
