@@ -38,8 +38,8 @@ export interface Platform {
   gitHub?: GitHubHosts;
 }
 
-export function createSources({ network, clones, folders, store, loadAsset, gitHub }: Platform): Sources {
-  const local = new LocalSources(store, folders);
+export function createSources({ network, clones, folders, store, readers, loadAsset, gitHub }: Platform): Sources {
+  const local = new LocalSources({ store, folders, readers });
   const histories = new LRUCache<string, HistoryPacks>({
     max: 3,
     ttl: HISTORY_KEPT_MS,

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { runGit, tempFolder, writeFiles } from '../../../e2e/support/git';
 import { memoryStore } from '../../../e2e/support/memory';
-import { unwatchedFolders } from '../../../e2e/support/ports';
+import { readersOnThisThread, unwatchedFolders } from '../../../e2e/support/ports';
 import { folderFileReader } from './file-address';
 import { FolderSource } from './folder-source';
 
@@ -20,9 +20,10 @@ function save(location, content) {
 }
 
 /** Like a browser's folder, it shows only sizes and times. */
-function withoutInodes(folder) {
+function withoutInodes(location) {
+  const folder = unwatchedFolders.open(location);
   const open = async (path) => folder.open(path).then((file) => file && { ...file, inode: undefined });
-  return { location: folder.location, list: folder.list, open };
+  return { location, list: folder.list, open };
 }
 
 test('an address gives the listed blob, or with no check whatever the file holds', async () => {
@@ -51,13 +52,14 @@ test.each([
 });
 
 test.each([
-  ['on disk', (folder) => folder],
-  ['with only sizes and times', withoutInodes],
-])('%s, the scan after a failed read finds an edit that kept size and time', async (_, asSeen) => {
+  ['on disk', unwatchedFolders],
+  ['with only sizes and times', { ...unwatchedFolders, peek: undefined, open: withoutInodes }],
+])('%s, the scan after a failed read finds an edit that kept size and time', async (_, folders) => {
   const [location, store] = [tempFolder(), memoryStore()];
   save(location, 'one');
   vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 60_000 });
-  const open = () => new FolderSource('id', store, async () => asSeen(unwatchedFolders.open(location)));
+  const ports = { store, folders, readers: readersOnThisThread(folders) };
+  const open = () => new FolderSource('id', ports, async () => folders.open(location));
   const listed = async (tree) => ({ path: 'a.txt', blob: (await tree.list('')) && (await tree.identify('a.txt')) });
   await open().withTree(HEAD, {}, listed);
 

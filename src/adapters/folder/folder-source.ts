@@ -2,7 +2,7 @@ import { coalesced, memoiseAsync, sleep } from '../../core/async';
 import { remembered } from '../../core/collections';
 import { hasCode, TidemarkError } from '../../core/errors';
 import type { Distance } from '../../core/freshness/distance';
-import { folderOf, isWithin, type RepoPath } from '../../core/paths';
+import { folderOf, type RepoPath } from '../../core/paths';
 import type { TreeFile } from '../../core/snapshot/merkle';
 import { shortRef } from '../../core/source/remote-address';
 import type { History } from '../../engine/history/port';
@@ -15,6 +15,7 @@ import { Checkout } from './checkout';
 import { ContentAudit } from './content-audit';
 import { FileIds } from './file-ids';
 import type { Folder } from './folder';
+import { type FolderPorts, FolderReaders } from './folder-readers';
 import { FolderWatch } from './folder-watch';
 import { ScanCache } from './scan-cache';
 import { WorkingTree } from './working-tree';
@@ -24,10 +25,14 @@ const KEEP_BYTES_MS = 10_000;
 /** A check re-reads every file of a folder up to this size. A larger folder is audited in the background instead. */
 const FEW_FILES = 256;
 
+export interface LocalPorts extends FolderPorts {
+  store: Store;
+}
+
 /** An instance lives as long as its repo, so that each scan can reuse what earlier scans saw. */
 export class FolderSource implements Source {
   readonly #sourceId: string;
-  readonly #store: Store;
+  readonly #ports: LocalPorts;
   readonly #opened: () => Promise<{ folder: Folder; ids: FileIds }>;
   readonly #cache = new ScanCache();
   /** The key is each checkout's root. */
@@ -37,18 +42,20 @@ export class FolderSource implements Source {
   #audit: ContentAudit | undefined;
   /** The next scan is to trust neither the watcher nor a browser's sizes and times. */
   #distrust: { isAsked: boolean } | undefined;
+  /** The folders that the watcher has reported since the last scan began. */
+  readonly #reportedFolders = new Set<RepoPath>();
   /** The folder implements `changes`, which is exact, so watcher events need not invalidate the cache. */
   #seesChanges = false;
   #stamp = crypto.randomUUID();
   #forgetTimer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(sourceId: string, store: Store, openFolder: () => Promise<Folder>) {
+  constructor(sourceId: string, ports: LocalPorts, openFolder: () => Promise<Folder>) {
     this.#sourceId = sourceId;
-    this.#store = store;
+    this.#ports = ports;
     this.#opened = memoiseAsync(async () => {
-      const [folder, stats] = await Promise.all([openFolder(), store.get('fileStats', sourceId)]);
+      const [folder, stats] = await Promise.all([openFolder(), ports.store.get('fileStats', sourceId)]);
       this.#seesChanges = folder.changes !== undefined;
-      return { folder, ids: new FileIds(folder, stats ?? new Map()) };
+      return { folder, ids: new FileIds(ports.folders, folder, stats ?? new Map()) };
     });
   }
 
@@ -75,7 +82,7 @@ export class FolderSource implements Source {
       return Checkout.read(folder, inner, (await inner.head()).commit);
     };
     const readCommitted = (file: TreeFile): Promise<Uint8Array> => this.readCommitted(file);
-    const { head: before } = this.#lastScan;
+    const [cache, before] = [this.#cache, this.#lastScan.head];
     const hasMoved = before?.commit !== head.commit || before.ref !== head.ref;
     clearTimeout(this.#forgetTimer);
     const rereading = folder.changes ? undefined : this.#distrust;
@@ -84,21 +91,25 @@ export class FolderSource implements Source {
     if (rereading && isSmall) for (const path of ids.stats.keys()) ids.distrust(path);
     for (let tries = 1; ; tries++) {
       if (folder.changes) await this.#forgetChanged();
-      if (tries > 1 || (!folder.changes && (!this.#watch?.isTrusted || hasMoved))) this.#cache.forget('');
-      const [isFull, began] = [this.#cache.ids.size === 0, Date.now()];
-      const tree = new WorkingTree({ folder, ids, cache: this.#cache, checkout, checkoutAt, readCommitted });
+      if (tries > 1 || (!folder.changes && (!this.#watch?.isTrusted || hasMoved))) cache.clear();
+      ids.distrustInside(this.#reportedFolders);
+      this.#reportedFolders.clear();
+      const [isFull, began, isRetry] = [cache.isEmpty, Date.now(), tries > 1];
+      const readers = new FolderReaders(this.#ports, folder.location);
+      const tree = new WorkingTree({ folder, ids, cache, readers, isRetry, checkout, checkoutAt, readCommitted });
       try {
         const result = await use(tree);
         const fullMs = isFull ? tree.lastSeenAt - began : this.#lastScan.fullMs;
         this.#lastScan = { head, entered: new Set(tree.listed.keys()), fullMs };
-        await this.#saveStats(ids, this.#lastScan.entered);
-        if (rereading && !isSmall) void this.#audit?.run([...tree.identified], rereading.isAsked);
+        const value = folder.exportOf ? undefined : ids.takeUnsaved(this.#lastScan.entered);
+        if (value) await this.#ports.store.write([{ table: 'fileStats', key: this.#sourceId, value }]);
+        if (rereading && !isSmall) void this.#audit?.run(tree.identified, rereading.isAsked);
         return result;
       } catch (error) {
         if (!hasCode(error, 'source-changed') || tries === SCAN_TRIES) throw error;
         // A worker's failure does not say which file has changed, and its size and time may not show that. Its ctime
         // nearly always does, so on disk the files are read again only after a second failure.
-        if (tries > 1 || !folder.changes) for (const path of tree.addressed) ids.distrust(path);
+        if (isRetry || !folder.changes) for (const path of tree.addressed) ids.distrust(path);
         await sleep(50 * tries);
       } finally {
         clearTimeout(this.#forgetTimer);
@@ -146,7 +157,6 @@ export class FolderSource implements Source {
   async watch(onChange: () => void): Promise<() => void> {
     const opened = await this.#opened().catch(() => undefined);
     if (!opened?.folder.watch) return () => {};
-    const { stats } = opened.ids;
     const isFolder = (path: RepoPath): boolean => this.#lastScan.entered.has(path) || this.#cache.listings.has(path);
     const watch = new FolderWatch(opened.folder, {
       covers: (path) => isFolder(folderOf(path)),
@@ -154,9 +164,10 @@ export class FolderSource implements Source {
       forget: (path) => {
         if (this.#seesChanges) return;
         // A write or a move can leave both size and time as they were.
-        const beneath = path !== '' && isFolder(path) ? [...stats.keys()].filter((file) => isWithin(file, path)) : [];
-        for (const file of [path, ...beneath]) opened.ids.distrust(file);
-        this.#cache.forget(path);
+        opened.ids.distrust(path);
+        if (path !== '' && !isFolder(path)) return this.#cache.forget(path);
+        if (path !== '') this.#reportedFolders.add(path);
+        this.#cache.clear();
       },
       lastFullScanMs: () => this.#lastScan.fullMs,
       onChange,
@@ -171,7 +182,7 @@ export class FolderSource implements Source {
 
   requireFullScan(isAsked: boolean): void {
     this.#distrust = { isAsked };
-    if (!this.#seesChanges) this.#cache.forget('');
+    if (!this.#seesChanges) this.#cache.clear();
   }
 
   async stamp(): Promise<string | undefined> {
@@ -182,7 +193,9 @@ export class FolderSource implements Source {
 
   /** Calls must not overlap, because `changes` reports each change only once. */
   readonly #forgetChanged = coalesced(async () => {
-    const changed = (await (await this.#opened()).folder.changes?.()) ?? [];
+    const { folder } = await this.#opened();
+    const { peek } = new FolderReaders(this.#ports, folder.location);
+    const changed = (peek && (await folder.changes?.(peek))) ?? [];
     for (const path of changed) this.#cache.forget(path);
     if (changed.length > 0) this.#stamp = crypto.randomUUID();
   });
@@ -196,12 +209,5 @@ export class FolderSource implements Source {
 
   #gitAt(folder: Folder, top: RepoPath): LocalGit {
     return remembered(this.#gits, top, () => new LocalGit(folder, top));
-  }
-
-  async #saveStats(ids: FileIds, listed: ReadonlySet<RepoPath>): Promise<void> {
-    if (!ids.isUnsaved || (await this.#opened()).folder.exportOf) return;
-    ids.isUnsaved = false;
-    for (const path of ids.stats.keys()) if (!listed.has(folderOf(path))) ids.stats.delete(path);
-    await this.#store.write([{ table: 'fileStats', key: this.#sourceId, value: ids.stats }]);
   }
 }

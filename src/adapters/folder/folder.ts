@@ -18,7 +18,8 @@ export interface FolderFile extends FileFacts {
   read(start?: number, end?: number): Promise<Uint8Array<ArrayBuffer>>;
 }
 
-export interface WholeFile extends FileFacts {
+export interface WholeFile {
+  facts: FileFacts;
   /** A file that is too large to index is not read. */
   bytes: Uint8Array | undefined;
 }
@@ -30,6 +31,22 @@ export const UNKNOWN_NAME = '\ufffd';
 
 /** The coarsest time resolution of common file systems. Two writes within it can give a file the same time. */
 export const CLOCK_TICK_MS = 2000;
+
+/** A browser's calls each wait for another process, so this many are made at once. */
+export const CALLS_IN_FLIGHT = 16;
+
+/** The clock's times before and after something was seen. */
+export interface Period {
+  from: number;
+  until: number;
+}
+
+/** Examines many paths without reading or tracking them. It never rejects. */
+export interface Peek {
+  files(paths: readonly RepoPath[]): Promise<(FileFacts | undefined)[]>;
+  /** Gives for each folder a text that changes with its entries, or undefined if it cannot be listed. */
+  listings(paths: readonly RepoPath[]): Promise<(string | undefined)[]>;
+}
 
 export interface FolderChange {
   /** The empty path means that anything may have changed. */
@@ -63,7 +80,9 @@ export interface Folder {
   /** Resolves to a function that stops watching, or to undefined if changes cannot be observed. */
   watch?(onChange: (change: FolderChange) => void, onLost: () => void): Promise<(() => void) | undefined>;
   /** Re-checks every path that was listed or opened, and returns those that may have changed, each only once. */
-  changes?(): Promise<RepoPath[]>;
+  changes?(peek: Peek): Promise<RepoPath[]>;
+  /** Makes `changes` cover a file that was seen without `open`. */
+  track?(path: RepoPath, facts: FileFacts, seen: Period): void;
   /** The commit that `git archive` made this folder from. All its files then count as tracked. */
   exportOf?: string;
 }
@@ -74,10 +93,15 @@ export interface Folders {
   find(given: FolderLocation): Promise<{ name: string; location: FolderLocation; path?: string }>;
   isSame(a: FolderLocation, b: FolderLocation): Promise<boolean>;
   open(location: FolderLocation): Folder;
-  /** Reads a listed file for a worker, which tracks no changes. It gives undefined if that is no longer a file. */
-  readWhole(location: FolderLocation, path: RepoPath): Promise<WholeFile | undefined>;
+  /**
+   * Reads a listed file for a worker, which tracks no changes. It gives undefined if that is no longer a file. It may
+   * read into `spare`, which must have room for the largest file, and so save the time of allocating.
+   */
+  readWhole(location: FolderLocation, path: RepoPath, spare?: Uint8Array<ArrayBuffer>): Promise<WholeFile | undefined>;
   /** Hashes in the platform's quickest way. */
   blobIdOf(bytes: Uint8Array): BlobId | Promise<BlobId>;
+  /** A platform has this if its folders have `changes`. */
+  peek?(location: FolderLocation): Peek;
 }
 
 export function changedWhileRead(path: RepoPath): TidemarkError {
@@ -88,7 +112,7 @@ export async function readWhole(folder: Folder, path: RepoPath): Promise<WholeFi
   const file = await folder.open(path);
   if (!file) return undefined;
   const { read, ...facts } = file;
-  return { ...facts, bytes: tooLarge(file.size) ? undefined : await read() };
+  return { facts, bytes: tooLarge(file.size) ? undefined : await read() };
 }
 
 export function blobFile(blob: Blob, modified: number): FolderFile {

@@ -8,7 +8,7 @@ import type { LocalInput, Source, Sources, Store } from '../../engine/ports';
 import type { FolderLocation, RepoRecord } from '../../engine/storage/records';
 import { unpackArchive } from '../archive/archive';
 import { blobFile, type Folder, type Folders, memoryFolder } from './folder';
-import { FolderSource } from './folder-source';
+import { FolderSource, type LocalPorts } from './folder-source';
 import { archiveStem, archiveSuccession, uploadSuccession, withoutVersion } from './succession';
 
 interface ReceivedInput {
@@ -34,14 +34,16 @@ function nameOf(
 }
 
 export class LocalSources {
+  readonly #ports: LocalPorts;
   readonly #store: Store;
   readonly #folders: Folders;
   readonly #seeds = new Map<string, FolderSource>();
   readonly #open = new Map<string, FolderSource>();
 
-  constructor(store: Store, folders: Folders) {
-    this.#store = store;
-    this.#folders = folders;
+  constructor(ports: LocalPorts) {
+    this.#ports = ports;
+    this.#store = ports.store;
+    this.#folders = ports.folders;
   }
 
   readonly adopt: Sources['adopt'] = async (input, known, { into, ...options }) => {
@@ -53,7 +55,7 @@ export class LocalSources {
       `${name}-`.startsWith(`${fileName(source.url).replace(/\.git$/, '')}-`);
     const remote = input.kind === 'archive' && folder.exportOf ? (into ?? known.find(awaitsArchive)) : undefined;
     if (remote?.source.kind === 'remote') {
-      this.#seeds.set(remote.id, new FolderSource(remote.sourceId, this.#store, async () => folder));
+      this.#seeds.set(remote.id, new FolderSource(remote.sourceId, this.#ports, async () => folder));
       return remote;
     }
     if (into && into.source.kind !== input.kind)
@@ -74,7 +76,7 @@ export class LocalSources {
     await keep(location).catch((error: unknown) =>
       input.kind === 'archive' && !hasCode(error, 'storage-full') ? keep() : Promise.reject(error),
     );
-    this.#open.set(sourceId, new FolderSource(sourceId, this.#store, async () => folder));
+    this.#open.set(sourceId, new FolderSource(sourceId, this.#ports, async () => folder));
     return {
       id: sourceId,
       sourceId,
@@ -93,7 +95,7 @@ export class LocalSources {
         ? (await unpackArchive(location as Blob, name)).folder
         : this.#folders.open(location as FolderLocation);
     };
-    return remembered(this.#open, sourceId, () => new FolderSource(sourceId, this.#store, reopen));
+    return remembered(this.#open, sourceId, () => new FolderSource(sourceId, this.#ports, reopen));
   }
 
   /** Returns the archive that the user supplied in place of a remote's download. It serves one build. */

@@ -4,26 +4,25 @@ import pMap from 'p-map';
 import { shared } from '../../core/async';
 import { decodeText, MAX_FILE_BYTES } from '../../core/inclusion/content';
 import type { GitRules } from '../../core/inclusion/scope';
-import type { SkipReason } from '../../core/inclusion/skip-reason';
 import type { FileOrLink } from '../../core/inclusion/symlinks';
 import { fileName, folderOf, joinPath, type RepoPath } from '../../core/paths';
-import type { BlobId, Delta, TreeFile } from '../../core/snapshot/merkle';
+import type { Delta, TreeFile } from '../../core/snapshot/merkle';
 import type { CommittedFile, Uncommitted } from '../../core/snapshot/snapshot';
+import type { BatchedTree } from '../../engine/build/admitted-files';
 import type { FileAddress, SourceTree, TreeEntry } from '../../engine/ports';
 import { type TreeEntries, unlessForbidden } from '../git/local-git';
 import type { GitTreeEntry } from '../git/objects';
 import type { Checkout } from './checkout';
-import type { FileIds } from './file-ids';
-import { changedWhileRead, type Folder, type FolderEntry, UNKNOWN_NAME } from './folder';
-import type { ScanCache } from './scan-cache';
+import type { FileIds, IdScan } from './file-ids';
+import { CALLS_IN_FLIGHT, changedWhileRead, type Folder, type FolderEntry, UNKNOWN_NAME } from './folder';
+import type { FileId, ScanCache } from './scan-cache';
 
-const READS_IN_FLIGHT = 16;
 const NOT_UTF8 = 'Its name is not valid UTF-8, so it cannot be opened';
 const SPARSE = 'Tracked by git, but outside this sparse checkout';
 
 const isNotUtf8 = (name: string): boolean => name.includes('\ufffd');
 
-export interface WorkingTreeParts {
+export interface WorkingTreeParts extends Pick<IdScan, 'readers' | 'isRetry'> {
   folder: Folder;
   ids: FileIds;
   cache: ScanCache;
@@ -33,11 +32,11 @@ export interface WorkingTreeParts {
   readCommitted(file: TreeFile): Promise<Uint8Array>;
 }
 
-export class WorkingTree implements SourceTree {
+export class WorkingTree implements BatchedTree {
   /** The folders that this scan has entered, each with the checkout that it belongs to. */
   readonly listed = new Map<RepoPath, Checkout>();
   /** The files that this scan has admitted. */
-  readonly identified = new Set<RepoPath>();
+  readonly identified: RepoPath[] = [];
   /** The files that workers may have read themselves. */
   readonly addressed = new Set<RepoPath>();
   /** When the scan last looked at a file. */
@@ -55,25 +54,32 @@ export class WorkingTree implements SourceTree {
     const checkout = await this.#checkoutOf(folder, onDisk);
     this.listed.set(folder, checkout);
     const committed = await checkout.committedIn(folder);
-    const entries = new Map<string, TreeEntry>();
+    const tracked = checkout.trackedIn(folder);
+    const entries: TreeEntry[] = [];
+    let committedOnDisk = 0;
     for (const { name, kind } of onDisk) {
       // If git tracks a name that is not UTF-8, the placeholder is skipped and HEAD's entry is listed below.
       if (name === '.git' || (name === UNKNOWN_NAME && [...committed.keys()].some(isNotUtf8))) continue;
-      const [path, inHead] = [joinPath(folder, name), committed.get(name)?.kind];
+      const inHead = committed.get(name)?.kind;
+      if (inHead) committedOnDisk++;
       const isSubmodule = inHead === 'submodule' && kind === 'folder';
-      const isEmpty = isSubmodule && !(await this.#onDisk(path).catch(unlessForbidden))?.length;
-      entries.set(name, {
+      const isEmpty = isSubmodule && !(await this.#onDisk(joinPath(folder, name)).catch(unlessForbidden))?.length;
+      entries.push({
         name,
         kind: isEmpty ? 'submodule' : kind,
-        tracked: this.#parts.folder.exportOf !== undefined || checkout.tracks(path, inHead === kind || isSubmodule),
-        unavailable: isNotUtf8(name) && !(await this.#opens(path, kind)) ? NOT_UTF8 : undefined,
+        tracked: this.#parts.folder.exportOf !== undefined || (tracked?.has(name) ?? (inHead === kind || isSubmodule)),
+        unavailable: isNotUtf8(name) && !(await this.#opens(joinPath(folder, name), kind)) ? NOT_UTF8 : undefined,
       });
     }
+    // Several names that are not UTF-8 can read alike, and are listed once.
+    const hasOddName = entries.some(({ name }) => isNotUtf8(name));
+    if (committedOnDisk === committed.size && !hasOddName) return entries;
+    const byName = new Map(entries.map((entry) => [entry.name, entry]));
     for (const entry of committed.values()) {
-      const absent = entries.has(entry.name) ? undefined : await this.#absent(checkout, folder, entry);
-      if (absent) entries.set(entry.name, { name: entry.name, tracked: true, ...absent });
+      const absent = byName.has(entry.name) ? undefined : await this.#absent(checkout, folder, entry);
+      if (absent) byName.set(entry.name, { name: entry.name, tracked: true, ...absent });
     }
-    return [...entries.values()];
+    return [...byName.values()];
   }
 
   async gitRules(folder: RepoPath): Promise<GitRules | undefined> {
@@ -82,12 +88,17 @@ export class WorkingTree implements SourceTree {
     return checkout !== this.listed.get(folderOf(folder)) ? checkout?.rules() : undefined;
   }
 
-  async identify(path: RepoPath): Promise<BlobId | SkipReason> {
-    const { cache, ids } = this.#parts;
-    const id = await shared(cache.ids, path, () => ids.identify(path, this.listed.get(folderOf(path))?.staged(path)));
-    this.identified.add(path);
+  async identify(path: RepoPath): Promise<FileId> {
+    return (await this.identifyAll([path]))[0];
+  }
+
+  async identifyAll(paths: readonly RepoPath[], signal?: AbortSignal): Promise<FileId[]> {
+    const { cache, ids, readers, isRetry } = this.#parts;
+    const staged = (path: RepoPath): string | undefined => this.listed.get(folderOf(path))?.staged(path);
+    const found = await cache.ids(paths, (lacking) => ids.identify(lacking, { readers, isRetry, staged }, signal));
+    for (const path of paths) this.identified.push(path);
     this.lastSeenAt = Date.now();
-    return id;
+    return found;
   }
 
   read(file: TreeFile): Promise<Uint8Array> {
@@ -129,12 +140,18 @@ export class WorkingTree implements SourceTree {
     const delta: Delta<RepoPath> = { added: [], modified: [], removed: this.#removed.map(({ path }) => path) };
     const committed: CommittedFile[] = [...this.#removed];
     const differing: [TreeFile, Checkout, GitTreeEntry][] = [];
+    let last: { folder: RepoPath; checkout: Checkout; entries: TreeEntries } | undefined;
     for (const file of files) {
-      const checkout = this.listed.get(folderOf(file.path)) as Checkout;
-      const inHead = (await checkout.committedIn(folderOf(file.path))).get(fileName(file.path));
+      const folder = folderOf(file.path);
+      // A folder's files mostly come together.
+      if (last?.folder !== folder) {
+        const checkout = this.listed.get(folder) as Checkout;
+        last = { folder, checkout, entries: await checkout.committedIn(folder) };
+      }
+      const inHead = last.entries.get(fileName(file.path));
       if (inHead?.kind !== 'file') delta.added.push(file.path);
       else if (inHead.id !== file.blob && inHead.id !== this.#parts.ids.stats.get(file.path)?.blobWithLf)
-        differing.push([file, checkout, inHead]);
+        differing.push([file, last.checkout, inHead]);
     }
     const compare = async ([file, checkout, inHead]: (typeof differing)[number]): Promise<void> => {
       const { filtered } = this.#parts.ids.stats.get(file.path) ?? {};
@@ -151,7 +168,7 @@ export class WorkingTree implements SourceTree {
         ...(isSame === undefined && !known && { mayBeUnchanged: true }),
       });
     };
-    await pMap(differing, compare, { concurrency: READS_IN_FLIGHT });
+    await pMap(differing, compare, { concurrency: CALLS_IN_FLIGHT });
     return { uncommitted: delta, committed };
   }
 

@@ -1,52 +1,57 @@
 import type { Stats } from 'node:fs';
-import { setImmediate as yieldToOthers } from 'node:timers/promises';
-import { CLOCK_TICK_MS } from '../folder/folder';
-
-/** This many checks take about a millisecond. The loop then yields, so that searches can run. */
-const CHECKS_PER_YIELD = 100;
+import { isSameFile, isSettled, UNKNOWN_FACTS } from '../folder/file-facts';
+import type { FileFacts, Period } from '../folder/folder';
+import { factsOf } from './disk-reads';
 
 /** Remembers what each path looked like when it was first read, to tell later which have changed. */
-export class Observations {
-  readonly #stillHolds = new Map<string, () => boolean>();
+export class Observations<T> {
+  readonly #seen = new Map<string, T>();
+  readonly #unknown: T;
+  readonly #isSame: (a: T, b: T) => boolean;
+
+  /** `isSame` must be false whenever one side is `unknown`. */
+  constructor(unknown: T, isSame: (a: T, b: T) => boolean) {
+    this.#unknown = unknown;
+    this.#isSame = isSame;
+  }
 
   /** Only the first observation of a path is recorded, since data derived from it may still be in use. */
-  observe<T>(path: string, look: () => T, comparer: (seen: T) => (now: T) => boolean): T {
-    if (this.#stillHolds.has(path)) return look();
-    // If `look` throws, the path stays marked as changed.
-    this.distrust(path);
-    const seen = look();
-    const isSame = comparer(seen);
-    this.#stillHolds.set(path, () => isSame(look()));
-    return seen;
+  record(path: string, seen: T): void {
+    if (!this.#seen.has(path)) this.#seen.set(path, seen);
+  }
+
+  /** Records the `summary` of what `look` gives. If it throws, the path counts as changed. */
+  observe<Seen>(path: string, look: () => Seen, summary: (seen: Seen) => T): Seen {
+    try {
+      const seen = look();
+      this.record(path, summary(seen));
+      return seen;
+    } catch (error) {
+      this.distrust(path);
+      throw error;
+    }
   }
 
   distrust(path: string): void {
-    this.#stillHolds.set(path, () => false);
+    this.#seen.set(path, this.#unknown);
   }
 
-  /** Returns the changed paths, and stops tracking them until they are observed again. */
-  async changed(): Promise<string[]> {
-    const changed: string[] = [];
-    let looks = 0;
-    for (const [path, stillHolds] of [...this.#stillHolds]) {
-      if (++looks % CHECKS_PER_YIELD === 0) await yieldToOthers();
-      try {
-        if (stillHolds()) continue;
-      } catch {
-        // The path counts as changed, so the next scan hits the same error and reports it.
-      }
-      this.#stillHolds.delete(path);
-      changed.push(path);
-    }
+  /** Returns the changed paths, and stops tracking them until they are observed again. Calls must not overlap. */
+  async changed(peek: (paths: string[]) => Promise<T[]>): Promise<string[]> {
+    const paths = [...this.#seen.keys()];
+    const now = await peek(paths);
+    const changed = paths.filter((path, i) => !this.#isSame(this.#seen.get(path) as T, now[i]));
+    for (const path of changed) this.#seen.delete(path);
     return changed;
   }
 }
 
 /** A file that was just written can change again without its times changing, so it always counts as changed. */
+export const ifSettled = (facts: FileFacts | undefined, seen: Period): FileFacts | undefined =>
+  !facts?.inode || isSettled(facts.inode.changed, seen) ? facts : UNKNOWN_FACTS;
+
+/** Returns a test of whether a file is still as it has just been seen. */
 export function fileComparer(seen: Stats | undefined): (now: Stats | undefined) => boolean {
-  if (!seen?.isFile()) return (now) => !now?.isFile();
-  const { ino, size, mtimeMs, ctimeMs } = seen;
-  const isSettled = Math.abs(Date.now() - ctimeMs) > CLOCK_TICK_MS;
-  return (now) =>
-    isSettled && now?.ino === ino && now.size === size && now.mtimeMs === mtimeMs && now.ctimeMs === ctimeMs;
+  const facts = ifSettled(factsOf(seen), { from: Date.now(), until: Date.now() });
+  return (now) => isSameFile(facts, factsOf(now));
 }

@@ -1,4 +1,3 @@
-import { sum } from '../../core/collections';
 import { joinGates, readingGate } from '../../core/inclusion/gate';
 import type { FolderRules, Scope, SourceRules } from '../../core/inclusion/scope';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
@@ -9,7 +8,6 @@ import { type SkippedPath, type Snapshot, takeSnapshot, type Uncommitted } from 
 import type { Needs } from '../context';
 import type { Job, SourceTree } from '../ports';
 import { ignoreFilesIn } from './ignore-files';
-import { enforce } from './limits';
 import { type WalkedFolder, walk } from './walk';
 
 export interface Scan {
@@ -40,7 +38,6 @@ export async function scan(
       else candidates.push(file);
     }
   }
-  enforce(limits, 'files', sum(folders.map(({ files }) => files.length)));
   const rules = rulesIn(folders);
   const changes = await tree.uncommitted?.(candidates);
   const againstHead = changes && (await withoutWithheld(tree, changes, scope, rules));

@@ -9,7 +9,7 @@ import { locateFiles, type StoredFile, segmentsOf } from '../storage/catalog';
 import { damaged, unlessDamaged } from '../storage/read';
 import { analyseFiles } from './analyse-files';
 import type { BuildJob, Built } from './job';
-import { enforce, estimateMinChunks } from './limits';
+import { enforceChunks, estimateSizes, fewestChunks } from './limits';
 import { withStoredFiles } from './recover';
 import { scan, snapshotOf } from './scan';
 import { countChunks } from './summary';
@@ -18,6 +18,8 @@ import { earlierVectors } from './vectors';
 const NOT_DOWNLOADED = {
   skip: { kind: 'unavailable', cause: 'Not downloaded yet: the next update will download it' },
 } as const;
+
+const chunksByFile = (files: readonly StoredFile[]) => files.map(({ path, doc }) => ({ path, chunks: doc.chunkCount }));
 
 /** Ensures that every file of the source has its doc in the store. Docs that storage has lost are made again. */
 export async function storeDocs(context: Context, job: BuildJob, source: SourceTree, scope: Scope): Promise<Built> {
@@ -52,7 +54,9 @@ export async function storeDocs(context: Context, job: BuildJob, source: SourceT
 
   if (unseen.length > 0) {
     let chunks = countChunks(known);
-    enforce(limits, 'chunks', chunks + (await estimateMinChunks(tree, unseen)));
+    const sizes = await estimateSizes(tree, unseen);
+    const estimated = unseen.map(({ path }, i) => ({ path, chunks: fewestChunks(sizes[i]) }));
+    enforceChunks(limits, chunksByFile(known).concat(estimated), { isEstimate: true });
     const writes = await snapshots.writesOf(planned);
     await repos.edit(repoId, (repo, along) => {
       along.push(...writes);
@@ -67,12 +71,12 @@ export async function storeDocs(context: Context, job: BuildJob, source: SourceT
     await analyseFiles(context, job, tree, unseen, earlierVectors(context, earlier, recipe, locate), (analysis) => {
       made.push(analysis.segment);
       chunks += analysis.chunks;
-      enforce(limits, 'chunks', chunks);
+      enforceChunks(limits, [{ path: '', chunks }], { isEstimate: true });
     });
     locate = catalog.locator([...(await Promise.all(made.map((id) => catalog.open(id)))), ...segments]);
   }
   const files = known.concat(locateFiles(lacking, locate).filter(({ doc }) => !doc.skip));
-  enforce(limits, 'chunks', countChunks(files));
+  enforceChunks(limits, chunksByFile(files));
   const isPartial = deferred.size > 0;
   if (files.length === listed.length) return { snapshot: planned, files, recipe, isPartial };
   const snapshot = snapshotOf(scanned, (file) => {
