@@ -85,6 +85,11 @@ export class DocQueue {
     return this.#docs.text.get(key);
   }
 
+  /** Undefined until the file is parsed, since the text stage cuts it differently. */
+  chunksOf({ key }: KeyedFile): number | undefined {
+    return this.#docs.syntax.get(key)?.chunkCount;
+  }
+
   /** Resolves when all the files have reached the stage. */
   async advance(files: readonly QueuedFile[], stage: Stage, options: AdvanceOptions): Promise<void> {
     const { signal, isUrgent = false, onBatch } = options;

@@ -25,6 +25,8 @@ export interface StagedWork extends QueueSource {
   writes: Write[];
   /** Some of the source's files are left for a later build. */
   isPartial: boolean;
+  /** Throws if the chunks that are known so far make the repo too large. */
+  checkLimit(): void;
 }
 
 export async function runStages(context: Context, job: BuildJob, work: StagedWork): Promise<void> {
@@ -64,7 +66,11 @@ export async function runStages(context: Context, job: BuildJob, work: StagedWor
   const run = async (stage: Stage): Promise<void> => {
     const report = (): void => job.report(progressOf(job, files, stage, bytes));
     report();
-    await queue.advance(files, stage, { signal, onBatch: report });
+    const onBatch = (): void => {
+      if (stage === 'syntax') work.checkLimit();
+      report();
+    };
+    await queue.advance(files, stage, { signal, onBatch });
     if (answers) await repos.edit(repoId, ({ draft }) => Object.assign(draft?.running ?? {}, { done: stage }));
   };
   try {

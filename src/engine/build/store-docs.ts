@@ -8,16 +8,17 @@ import type { SourceTree } from '../ports';
 import { locateFiles, type StoredFile, segmentsOf } from '../storage/catalog';
 import { damaged, unlessDamaged } from '../storage/read';
 import type { BuildJob, Built } from './job';
-import { enforce, estimateMinChunks } from './limits';
+import { enforceChunks, estimateSizes, fewestChunks } from './limits';
 import { withStoredFiles } from './recover';
 import { scan, snapshotOf } from './scan';
 import { runStages } from './stages';
-import { countChunks } from './summary';
 import { earlierVectors } from './vectors';
 
 const NOT_DOWNLOADED = {
   skip: { kind: 'unavailable', cause: 'Not downloaded yet: the next update will download it' },
 } as const;
+
+const chunksByFile = (files: readonly StoredFile[]) => files.map(({ path, doc }) => ({ path, chunks: doc.chunkCount }));
 
 /** Ensures that every file of the source has its doc in the store. Docs that storage has lost are made again. */
 export async function storeDocs(context: Context, job: BuildJob, source: SourceTree, scope: Scope): Promise<Built> {
@@ -52,10 +53,16 @@ export async function storeDocs(context: Context, job: BuildJob, source: SourceT
   const unseen = distinct.filter((file) => !deferred.has(file));
 
   if (unseen.length > 0) {
-    enforce(limits, 'chunks', countChunks(known) + (await estimateMinChunks(tree, unseen)));
+    const sizes = await estimateSizes(tree, unseen);
+    const queued = unseen.map((file, i) => ({ ...file, bytes: sizes[i] }));
+    const checkLimit = (): void => {
+      const chunks = queued.map((file) => ({ path: file.path, chunks: job.queue.chunksOf(file) ?? fewestChunks(file.bytes) }));
+      enforceChunks(limits, chunksByFile(known).concat(chunks), { isEstimate: true });
+    };
+    checkLimit();
     await runStages(context, job, {
       tree,
-      files: unseen.map((file) => ({ ...file, bytes: tree.sizeOf?.(file) ?? 8000 })),
+      files: queued,
       reusableFor: earlierVectors(context, earlier, recipe, locate),
       draft: {
         snapshot: planned.id,
@@ -65,11 +72,12 @@ export async function storeDocs(context: Context, job: BuildJob, source: SourceT
       },
       writes: await snapshots.writesOf(planned),
       isPartial: deferred.size > 0,
+      checkLimit,
     });
     locate = catalog.locator([...job.queue.segments, ...segments]);
   }
   const files = known.concat(locateFiles(lacking, locate).filter(({ doc }) => !doc.skip));
-  enforce(limits, 'chunks', countChunks(files));
+  enforceChunks(limits, chunksByFile(files));
   const isPartial = deferred.size > 0;
   if (files.length === listed.length) return { snapshot: planned, files, recipe, isPartial };
   const snapshot = snapshotOf(scanned, (file) => {
