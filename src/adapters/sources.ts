@@ -38,7 +38,7 @@ export interface Platform {
   gitHub?: GitHubHosts;
 }
 
-export function createSources({ network, clones, folders, store, loadAsset, gitHub }: Platform): Sources {
+export function createSources({ network, clones, folders, store, readers, loadAsset, gitHub }: Platform): Sources {
   const local = new LocalSources(store, folders);
   const histories = new LRUCache<string, HistoryPacks>({
     max: 3,
@@ -82,6 +82,7 @@ export function createSources({ network, clones, folders, store, loadAsset, gitH
                 source,
                 new GitConnection(source.url, network, { token, user: source.user }),
                 clones.open(sourceId),
+                readers,
               ))
         );
       });
@@ -109,7 +110,7 @@ export function createSources({ network, clones, folders, store, loadAsset, gitH
       const connection = new GitConnection(source.url, network, { token, user: source.user });
       const packs = remembered(histories, sourceId, () => new HistoryPacks(files));
       const lookup = gitRefs(connection, () => Clone.open(files));
-      return new GitHistory(await RemoteObjects.open(packs, connection, lookup, job), job.signal);
+      return new GitHistory(await RemoteObjects.open(packs, connection, lookup, job, readers), job.signal);
     },
     async holdsHistory({ source, sourceId }) {
       if (source.kind === 'remote') return (await historyBytes(clones.open(sourceId))) > 0;

@@ -4,7 +4,10 @@ import { sum } from '../../core/collections';
 import { ignoringCodes } from '../../core/errors';
 import type { Commit } from '../../core/freshness/distance';
 import { type CloneFiles, readJson, writeJson } from './clone-files';
-import { packFiles, partsReader, type StoredPack, storePack } from './pack-parts';
+import type { PackSink } from './fetch-pack';
+import { IncomingPack } from './incoming-pack';
+import type { Indexing } from './index-pack';
+import { PackFiles, type StoredPack } from './pack-parts';
 import { Packs } from './packs';
 
 interface State {
@@ -18,18 +21,20 @@ interface State {
 
 const STATE_FILE = 'state.json';
 const HISTORY_FILE = 'history.json';
+const JOURNAL_FILE = 'journal.json';
 const EMPTY: State = { version: 3, packs: [], commits: [] };
 const MOST_PACKS = 250;
 const MOST_GROWTH = 1.4;
 const HAVES_SENT = 8;
 const COMMITS_REMEMBERED = 5000;
 
-/** Full storage is not an error here: the fetched pack is in memory, so a check can still compare with it. */
+/** Full storage is not an error here: a small pack is still in memory, so a check can still compare with it. */
 const unlessFull = ignoringCodes('storage-full');
 
 /** The caller must hold the source's lock. A clone is only a cache, so any damage is fixed by fetching again. */
 export class Clone {
   readonly #files: CloneFiles;
+  readonly #packFiles: PackFiles;
   #state: State;
 
   static async open(files: CloneFiles): Promise<Clone> {
@@ -39,6 +44,7 @@ export class Clone {
 
   private constructor(files: CloneFiles, state: State) {
     this.#files = files;
+    this.#packFiles = new PackFiles(files, JOURNAL_FILE);
     this.#state = state;
   }
 
@@ -84,45 +90,57 @@ export class Clone {
   /** Returns undefined if a pack's index is missing. A missing pack is detected only when it is read. */
   async load(): Promise<Packs | undefined> {
     const packs = new Packs();
-    const indexes = await Promise.all(this.#state.packs.map(({ name }) => this.#files.read(`${name}.idx`)));
+    const indexes = await Promise.all(this.#state.packs.map(({ name }) => this.#packFiles.readIndex(name)));
     for (const [i, index] of indexes.entries()) {
       if (!index) return undefined;
-      packs.include(partsReader(this.#files, this.#state.packs[i]), index);
+      packs.include(this.#packFiles.reader(this.#state.packs[i]), index);
     }
     return packs;
   }
 
   /** For a thin pack, pass the result of `load` as `onto`. Without it, the new pack replaces all others. */
   async store(
-    { commit, pack, isFiltered }: { commit: string; pack: Uint8Array<ArrayBuffer>; isFiltered: boolean },
+    { commit, isFiltered }: { commit: string; isFiltered: boolean },
+    download: (sink: PackSink) => Promise<void>,
     onto: Packs | undefined,
-    onProgress: (done: number, total: number) => void,
+    indexing: Indexing,
   ): Promise<Packs> {
     const before = this.#state;
     const name = String(Number(before.packs.at(-1)?.name ?? 0) + 1).padStart(8, '0');
-    const packs = onto ?? new Packs();
-    const offsets = await packs.add(pack, onProgress);
-    const kept = onto ? before : EMPTY;
-    const commits = [...kept.commits, await packs.commit(commit)];
-    const state = { version: 3 as const, commits, isFiltered: isFiltered || kept.isFiltered };
+    const [packs, kept] = onto ? [onto, before] : [new Packs(), EMPTY];
+    const incoming = new IncomingPack(this.#packFiles, name);
     try {
-      await this.#save({ ...state, packs: [...kept.packs, await storePack(this.#files, name, pack, offsets)] });
-    } catch (error) {
-      unlessFull(error);
-      this.#state = { ...this.#state, isFiltered: state.isFiltered };
+      await download((piece) => incoming.write(piece));
+      const index = await packs.add(await incoming.end(), indexing);
+      const commits = [...kept.commits, await packs.commit(commit)];
+      const state = { version: 3 as const, commits, isFiltered: isFiltered || kept.isFiltered };
+      await incoming
+        .save(index, (pack) => this.#save({ ...state, packs: [...kept.packs, pack] }))
+        .catch((error: unknown) => {
+          if (!incoming.isInMemory) throw error;
+          unlessFull(error);
+          this.#state = { ...this.#state, isFiltered: state.isFiltered };
+        });
+      return packs;
+    } finally {
+      await this.deleteLeftovers();
     }
-    return packs;
   }
 
-  clear(): Promise<void> {
-    return this.#save(EMPTY);
+  async clear(): Promise<void> {
+    await this.#save(EMPTY);
+    await this.deleteLeftovers();
+  }
+
+  /** Deletes the packs that the state no longer lists, or that a failed or killed fetch has left. */
+  deleteLeftovers(): Promise<void> {
+    return this.#packFiles.deleteUnlisted(this.#state.packs);
   }
 
   async #save(state: State): Promise<void> {
-    const dropped = this.#state.packs.filter((pack) => !state.packs.includes(pack));
+    await this.#packFiles.note(this.#state.packs.filter((pack) => !state.packs.includes(pack)));
     await writeJson(this.#files, STATE_FILE, state);
     this.#state = state;
-    await Promise.all(dropped.flatMap(packFiles).map((file) => this.#files.delete(file)));
     await this.#files.commit();
   }
 }

@@ -2,11 +2,10 @@ import type { PromiseFsClient } from 'isomorphic-git';
 
 /**
  * An in-memory git directory for one `fetch` of isomorphic-git. It tells `fetch` which commits are stored, and discards
- * every write except the pack: `fetch` moves its refs before the pack has arrived, so they cannot be trusted.
+ * every write: `fetch` moves its refs before the pack has arrived, so they cannot be trusted.
  */
 export class FetchGitdir {
   static readonly PATH = '/fetch';
-  pack: Uint8Array<ArrayBuffer> | undefined;
   readonly fs: PromiseFsClient;
 
   constructor(have: readonly string[], shallow: readonly string[]) {
@@ -19,16 +18,10 @@ export class FetchGitdir {
     const read = async (path = ''): Promise<string> => files.get(path.slice(FetchGitdir.PATH.length + 1)) ?? missing();
     const stat = (path: string): Promise<object> => read(path).then(() => ({ isDirectory: () => false }));
     const nothing = async (): Promise<void> => {};
-    const writeFile = async (path: string, data: Uint8Array<ArrayBuffer>): Promise<void> => {
-      if (!path.endsWith('.pack')) return;
-      this.pack = new Uint8Array(data.buffer, data.byteOffset, data.length);
-      // Throwing stops `fetch` before it indexes the pack, which `indexPack` does in a fraction of the time.
-      throw new Error('the pack has been taken');
-    };
     this.fs = {
       promises: {
         readFile: read,
-        writeFile,
+        writeFile: nothing,
         stat,
         lstat: stat,
         readdir: async () => [],

@@ -1,17 +1,23 @@
-/** Downloads a pack with isomorphic-git's `fetch`, and rewrites its request to add the features that it lacks. */
+/**
+ * Downloads a pack with isomorphic-git's `fetch`. It rewrites the request to add the features that `fetch` lacks, and
+ * takes the pack out of the reply, because `fetch` would collect it in memory.
+ */
 import { fetch } from 'isomorphic-git';
-import { joinBytes } from '../../core/collections';
-import { hasCode, TidemarkError } from '../../core/errors';
+import { hasCode } from '../../core/errors';
 import type { GitConnection } from './connection';
 import { FetchGitdir } from './fetch-gitdir';
 import { httpPlugin } from './http-plugin';
-import { DELIMITER, END_BYTES, FLUSH, linesOf, parseReplyEnd, pktLines } from './pkt-line';
+import { PackChecksum } from './pack-checksum';
+import { CHECKSUM_BYTES, HEADER_BYTES } from './pack-format';
+import { DELIMITER, FLUSH, linesOf, packetsIn, pktLines, refusalIn } from './pkt-line';
 import { gitRefusal, incompleteReply } from './refusals';
 
 const PACK_IDLE_TIMEOUT_MS = 15_000;
 /** A protocol 2 server does not advertise these capabilities, because it always has them. */
 const IMPLIED_BY_V2 = ['multi_ack_detailed', 'side-band-64k', 'ofs-delta', 'thin-pack', 'agent=git'];
+/** This is the only line of a protocol 2 reply that isomorphic-git cannot parse. */
 const V2_HEADING = pktLines(['shallow-info']);
+const SIDE_BAND = { pack: 1, progress: 2 };
 
 export interface PackRequest {
   wants: readonly string[];
@@ -30,35 +36,40 @@ export interface PackRequest {
   onBytes?(received: number): void;
 }
 
-/** Returns undefined if the host had nothing to send. */
+/** Takes the next piece of a pack. The download waits for it. */
+export type PackSink = (piece: Uint8Array) => unknown;
+
+/** Returns false if the host had no objects to send. The pack's checksum has been verified only once this resolves. */
 export async function fetchPack(
   connection: GitConnection,
   { wants, depth, have, shallow = have, filter, mayBeUnreachable, signal, ...limits }: PackRequest,
-): Promise<Uint8Array<ArrayBuffer> | undefined> {
+  sink: PackSink,
+): Promise<boolean> {
   const { version, features } = await connection.handshake(signal);
   const capabilities = [...features, ...(version === 2 ? IMPLIED_BY_V2 : [])];
   const protocol = mayBeUnreachable ? version : 1;
   const done = new AbortController();
   const options = { ...limits, signal: AbortSignal.any([signal, done.signal]), idleTimeoutMs: PACK_IDLE_TIMEOUT_MS };
 
+  let packBytes = 0;
   const http = httpPlugin(advertisementOf(wants, capabilities), async (request) => {
     const lines = withExtensions(linesOf(request), capabilities.includes('thin-pack'), filter);
     const reply = await connection.post(protocol === 2 ? inProtocol2(lines) : inProtocol1(lines), protocol, options);
-    const parts = checkingReplyEnd(reply.parts(), connection.host);
-    return protocol === 2 ? withoutHeading(parts) : parts;
+    const taken = await takePack(reply.parts(), connection.host, sink);
+    packBytes = taken.packBytes;
+    return taken.otherPackets;
   });
   const gitdir = new FetchGitdir(have, shallow);
   try {
     const deepen = features.has('shallow') && { depth };
     await fetch({ fs: gitdir.fs, gitdir: FetchGitdir.PATH, http, url: connection.url, ref: 'HEAD', ...deepen });
   } catch (error) {
-    if (gitdir.pack) return gitdir.pack;
     await connection.forgetHandshake();
-    throw error instanceof TidemarkError || hasCode(error, 'cancelled') ? error : incompleteReply(connection.host);
+    throw hasCode(error, 'internal') ? incompleteReply(connection.host) : error;
   } finally {
     done.abort();
   }
-  return undefined;
+  return packBytes > HEADER_BYTES + CHECKSUM_BYTES;
 }
 
 /** `fetch` requests every advertised branch, so it is shown an invented advertisement with one branch for each want. */
@@ -94,30 +105,26 @@ function inProtocol2({ scope, haves }: RequestLines): string {
   return pktLines(['command=fetch']) + DELIMITER + pktLines(['thin-pack', 'ofs-delta', ...scope, ...haves]) + FLUSH;
 }
 
-/** Removes the `shallow-info` line, the only part of a protocol 2 reply that isomorphic-git cannot parse. */
-async function* withoutHeading(parts: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  let start: Uint8Array | undefined = new Uint8Array();
-  for await (const part of parts) {
-    if (!start) {
-      yield part;
-      continue;
-    }
-    start = joinBytes([start, part]);
-    if (start.length <= V2_HEADING.length) continue;
-    const hasHeading = new TextDecoder().decode(start.subarray(0, V2_HEADING.length)) === V2_HEADING;
-    yield start.subarray(hasHeading ? V2_HEADING.length : 0);
-    start = undefined;
-  }
-}
-
 /** Throws for a refusal, or for a reply that stops between two lines. isomorphic-git can take either for a success. */
-async function* checkingReplyEnd(parts: AsyncIterable<Uint8Array>, host: string): AsyncGenerator<Uint8Array> {
-  let end = new Uint8Array();
-  for await (const part of parts) {
-    end = joinBytes([end.subarray(-END_BYTES), part.subarray(-END_BYTES)]);
-    const { refusal } = parseReplyEnd(end);
+async function takePack(
+  reply: AsyncIterable<Uint8Array>,
+  host: string,
+  sink: PackSink,
+): Promise<{ packBytes: number; otherPackets: Uint8Array[] }> {
+  const checksum = new PackChecksum();
+  const otherPackets: Uint8Array[] = [];
+  let packBytes = 0;
+  for await (const packet of packetsIn(reply, () => incompleteReply(host))) {
+    const refusal = refusalIn(packet);
     if (refusal !== undefined) throw gitRefusal(host, refusal);
-    yield part;
+    if (packet[4] === SIDE_BAND.pack) {
+      const piece = packet.subarray(5);
+      packBytes += piece.length;
+      checksum.add(piece);
+      await sink(piece);
+    } else if (packet[4] !== SIDE_BAND.progress && new TextDecoder().decode(packet) !== V2_HEADING)
+      otherPackets.push(packet);
   }
-  if (!parseReplyEnd(end).isWhole) throw incompleteReply(host);
+  if (packBytes > 0) checksum.verify();
+  return { packBytes, otherPackets };
 }

@@ -3,8 +3,11 @@ import pLimit from 'p-limit';
 import { sum } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
 import { type CloneFiles, readJson, writeJson } from './clone-files';
+import type { PackSink } from './fetch-pack';
+import { IncomingPack } from './incoming-pack';
+import type { Indexing } from './index-pack';
 import { ObjectReader } from './object-reader';
-import { packFiles, partsReader, type StoredPack, storePack } from './pack-parts';
+import { PackFiles, type StoredPack } from './pack-parts';
 import { Packs } from './packs';
 
 export interface HistoryState {
@@ -25,6 +28,7 @@ export interface HistoryState {
 }
 
 const STATE_FILE = 'log.json';
+const JOURNAL_FILE = 'log-journal.json';
 const EMPTY: HistoryState = { version: 1, packs: [], tips: [], shallow: [], refs: {} };
 
 export async function historyBytes(files: CloneFiles): Promise<number> {
@@ -46,11 +50,13 @@ export class HistoryPacks {
   readonly oversized = new Map<string, number>();
   reader = this.#newReader();
   readonly #files: CloneFiles;
+  readonly #packFiles: PackFiles;
   #packs = new Packs();
   readonly #enqueue = pLimit(1);
 
   constructor(files: CloneFiles) {
     this.#files = files;
+    this.#packFiles = new PackFiles(files, JOURNAL_FILE);
   }
 
   has(id: string): Promise<boolean> {
@@ -67,31 +73,47 @@ export class HistoryPacks {
       const state = await readState(this.#files);
       if (this.state.packs.some(({ name }, i) => state.packs[i]?.name !== name)) this.#reset();
       for (const pack of state.packs.slice(this.state.packs.length)) {
-        const index = await this.#files.read(`${pack.name}.idx`);
-        if (index) this.#packs.include(partsReader(this.#files, pack), index);
+        const index = await this.#packFiles.readIndex(pack.name);
+        if (index) this.#packs.include(this.#packFiles.reader(pack), index);
         else this.isDamaged = true;
       }
       this.#setState(state);
     });
   }
 
-  /** `describe` can read the new pack, and returns the changes to the state. Both become visible in one save. */
-  add(
-    pack: Uint8Array<ArrayBuffer>,
-    onProgress: (done: number, total: number) => void,
+  /**
+   * `describe` can read the new pack, and returns the changes to the state. Both become visible in one save. Nothing
+   * changes if `download` returns false.
+   */
+  async add(
+    download: (sink: PackSink) => Promise<boolean>,
+    indexing: Indexing,
     describe: (has: (id: string) => Promise<boolean>, reader: ObjectReader) => Promise<Partial<HistoryState>>,
   ): Promise<void> {
-    return this.#enqueue(async () => {
-      const grown = this.#packs.copy();
-      const offsets = await grown.add(pack, onProgress);
-      const changes = await describe(
-        (id) => grown.has(id),
-        this.reader.withStore((id) => grown.blob(id)),
-      );
-      const stored = await storePack(this.#files, `log-${crypto.randomUUID().slice(0, 8)}`, pack, offsets);
-      await this.#save({ ...this.state, ...changes, packs: [...this.state.packs, stored] });
-      this.#packs = grown;
-    });
+    const incoming = new IncomingPack(this.#packFiles, `log-${crypto.randomUUID().slice(0, 8)}`);
+    try {
+      if (!(await download((piece) => incoming.write(piece)))) return;
+      const pack = await incoming.end();
+      await this.#enqueue(async () => {
+        const grown = this.#packs.copy();
+        const index = await grown.add(pack, indexing);
+        const changes = await describe(
+          (id) => grown.has(id),
+          this.reader.withStore((id) => grown.blob(id)),
+        );
+        await incoming.save(index, (stored) =>
+          this.#save({ ...this.state, ...changes, packs: [...this.state.packs, stored] }),
+        );
+        this.#packs = grown;
+      });
+    } finally {
+      await this.deleteLeftovers();
+    }
+  }
+
+  /** Deletes the packs that the state no longer lists, or that a failed or killed download has left. */
+  async deleteLeftovers(): Promise<void> {
+    await this.#packFiles.deleteUnlisted((await readState(this.#files)).packs);
   }
 
   update(changes: Partial<HistoryState>): Promise<void> {
@@ -101,10 +123,10 @@ export class HistoryPacks {
   clear(kept: Partial<HistoryState> = {}): Promise<void> {
     return this.#enqueue(async () => {
       const { packs, refs, defaultRef, refusesFilters } = this.state;
+      await this.#packFiles.note(packs);
       this.#reset();
       await this.#save({ ...EMPTY, refs, defaultRef, refusesFilters, ...kept });
-      await Promise.all(packs.flatMap(packFiles).map((name) => this.#files.delete(name)));
-      await this.#files.commit();
+      await this.deleteLeftovers();
     });
   }
 

@@ -93,7 +93,10 @@ export class LocalObjects extends RawObjects {
         const ids = paged(index);
         packs.set(
           key,
-          this.#packs.get(key) ?? { index: ids, reader: new SlicedPack((id) => offsetIn(ids, id), paged(pack)) },
+          this.#packs.get(key) ?? {
+            index: ids,
+            reader: new SlicedPack({ offsetOf: (id) => offsetIn(ids, id) }, paged(pack)),
+          },
         );
       }
     }

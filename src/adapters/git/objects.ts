@@ -2,7 +2,7 @@ import { TidemarkError } from '../../core/errors';
 import type { Commit } from '../../core/freshness/distance';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
 import { joinPath, type RepoPath } from '../../core/paths';
-import type { SourceTree, TreeEntry } from '../../engine/ports';
+import type { FileAddress, SourceTree, TreeEntry } from '../../engine/ports';
 
 export interface GitTreeEntry {
   name: string;
@@ -16,6 +16,10 @@ export interface GitObjects {
   commit(id: string): Promise<Commit & { tree: string }>;
   tree(id: string): Promise<GitTreeEntry[]>;
   blob(id: string): Promise<Uint8Array>;
+  /** Returns plain data from which another thread can get the blob. */
+  addressOf?(id: string): Promise<FileAddress>;
+  /** Returns the blob's size, if that is known without reading it. */
+  sizeOf?(id: string): number | undefined;
 }
 
 export function kindOfMode(mode: string): TreeEntry['kind'] {
@@ -38,6 +42,7 @@ export async function commitTree(
     tree = entry.id;
   }
   const ids = new Map<RepoPath, string>([['', tree]]);
+  const addressOf = objects.addressOf?.bind(objects);
   return {
     async list(folder) {
       const entries = await objects.tree(ids.get(folder) as string);
@@ -48,5 +53,7 @@ export async function commitTree(
     identify: async (path) => (await whyAbsent(ids.get(path) as string)) ?? (ids.get(path) as string),
     submoduleCommit: (path) => ids.get(path),
     read: ({ blob }) => objects.blob(blob),
+    addressOf: addressOf && (({ blob }) => addressOf(blob)),
+    sizeOf: ({ blob }) => objects.sizeOf?.(blob),
   };
 }

@@ -5,6 +5,7 @@ import { Z_FINISH, Z_STREAM_END, ZStream, zlibInflate, zlibInflateInit, zlibInfl
 import { joinBytes } from '../../core/collections';
 import type { Commit } from '../../core/freshness/distance';
 import type { LogEntry } from '../../core/history/commit';
+import { nodeZlib } from './native';
 import { type GitTreeEntry, kindOfMode } from './objects';
 
 export interface GitObject {
@@ -12,23 +13,35 @@ export interface GitObject {
   bytes: Uint8Array;
 }
 
+export const HEADER_BYTES = 12;
+export const CHECKSUM_BYTES = 20;
+export const LONGEST_ENTRY_HEADER = 32;
 const TYPES = ['', 'commit', 'tree', 'blob', 'tag', '', 'offset-delta', 'ref-delta'];
 const LARGEST_OBJECT = 256 * 2 ** 20;
 const DEFLATE_BEST_RATIO = 1032;
+/** For smaller objects, setting up Node's zlib costs more than it saves. */
+const NATIVE_FROM_BYTES = 4096;
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
-export function checkedSize(size: number): number {
+function checkedSize(size: number): number {
   if (!(size <= LARGEST_OBJECT)) throw new Error('an object in a pack is too large or damaged');
   return size;
 }
 
-/** For a delta, `base` is the distance back to its base in bytes, or the base's id. `length` is the header's size. */
-export function readEntryHeader(bytes: Uint8Array): {
+export function objectCount(pack: Uint8Array): number {
+  if (pack.length < HEADER_BYTES) throw new Error('a pack is cut short');
+  return new DataView(pack.buffer, pack.byteOffset).getUint32(8);
+}
+
+export interface EntryHeader {
   type: string;
   size: number;
+  /** For a delta, the distance back to its base in bytes, or the base's id. */
   base?: number | string;
   length: number;
-} {
+}
+
+export function readEntryHeader(bytes: Uint8Array): EntryHeader {
   let at = 0;
   const type = TYPES[(bytes[0] >> 4) & 7];
   if (!type) throw new Error('an entry in a pack has no known type');
@@ -38,6 +51,29 @@ export function readEntryHeader(bytes: Uint8Array): {
   if (type !== 'offset-delta') return { type, size, length: at };
   const [base, length] = readOffsetNumber(bytes, at);
   return { type, size, base, length };
+}
+
+/** An entry's compressed size is not stored, so this is the most that deflate can produce for its inflated size. */
+export function mostEntryBytes(start: Uint8Array): number {
+  const { size, length } = readEntryHeader(start);
+  return length + checkedSize(size) + (size >> 3) + 128;
+}
+
+/** Inflates the entry at the start of `input`. `length` is its size in the pack, and so locates the next entry. */
+export function readEntry(input: Uint8Array): Omit<EntryHeader, 'size'> & { bytes: Uint8Array } {
+  const { type, size, base, length } = readEntryHeader(input);
+  const { bytes, used } = inflate(input.subarray(length), size);
+  return { type, base, bytes, length: length + used };
+}
+
+/** Yields the places before `end` where an entry's header is followed by the zlib header that git writes. */
+export function* likelyEntryStarts(bytes: Uint8Array, end: number): Generator<number> {
+  for (let at = bytes.indexOf(0x78); at >= 0 && at < end + LONGEST_ENTRY_HEADER; at = bytes.indexOf(0x78, at + 1)) {
+    if ((0x7800 + bytes[at + 1]) % 31 !== 0) continue;
+    for (let start = Math.max(0, at - LONGEST_ENTRY_HEADER); start < Math.min(at, end); start++)
+      if (TYPES[(bytes[start] >> 4) & 7] && readEntryHeader(bytes.subarray(start, at)).length === at - start)
+        yield start;
+  }
 }
 
 /** Reads git's offset varint, which packs, the index and reftables all use. */
@@ -51,17 +87,42 @@ export function readOffsetNumber(bytes: Uint8Array, start: number): [value: numb
 const stream = new ZStream();
 zlibInflateInit(stream);
 
-/** `used` is the number of input bytes consumed. A pack stores no compressed sizes, so this locates the next entry. */
-export function inflate(input: Uint8Array, size: number): { bytes: Uint8Array; used: number } {
-  if (size > input.length * DEFLATE_BEST_RATIO) throw new Error('an object in a pack is cut short');
+interface Inflated {
+  bytes: Uint8Array;
+  /** The number of input bytes consumed. */
+  used: number;
+}
+
+export function inflate(input: Uint8Array, size: number): Inflated {
+  if (checkedSize(size) > input.length * DEFLATE_BEST_RATIO) throw new Error('an object in a pack is cut short');
+  const zlib = size >= NATIVE_FROM_BYTES && nodeZlib();
+  const inflated = zlib ? inflateInNode(zlib, input, size) : inflateWithPako(input, size);
+  if (inflated?.bytes.length !== size) throw new Error('an object in a pack is damaged');
+  return inflated;
+}
+
+function inflateWithPako(input: Uint8Array, size: number): Inflated | undefined {
   const bytes = new Uint8Array(size);
   zlibInflateReset(stream);
   Object.assign(stream, { input, next_in: 0, avail_in: input.length, output: bytes, next_out: 0, avail_out: size });
   const status = zlibInflate(stream, Z_FINISH);
-  // Otherwise the stream would keep the whole pack in memory.
+  // Otherwise the stream would keep its input in memory.
   stream.input = stream.output = new Uint8Array();
-  if (status !== Z_STREAM_END || stream.avail_out > 0) throw new Error('an object in a pack is damaged');
-  return { bytes, used: stream.next_in };
+  return status === Z_STREAM_END && stream.avail_out === 0 ? { bytes, used: stream.next_in } : undefined;
+}
+
+function inflateInNode(zlib: typeof import('node:zlib'), input: Uint8Array, size: number): Inflated | undefined {
+  try {
+    // With a byte to spare, the output fits one chunk and is not copied. Node's types lack the result of `info`.
+    const options = { info: true, chunkSize: size + 1, maxOutputLength: size };
+    const { buffer, engine } = zlib.inflateSync(input, options) as unknown as {
+      buffer: Uint8Array;
+      engine: { bytesWritten: number };
+    };
+    return { bytes: new Uint8Array(buffer.buffer, buffer.byteOffset, buffer.length), used: engine.bytesWritten };
+  } catch {
+    return undefined;
+  }
 }
 
 export function applyDelta(base: Uint8Array, delta: Uint8Array): Uint8Array {

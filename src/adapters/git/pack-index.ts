@@ -1,7 +1,10 @@
 /** Reads and writes git's `.idx` file, version 2, which maps object ids to their offsets in a pack. */
 import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js';
-import type { RangeReader } from './pack-slices';
+import { firstWhere } from '../../core/collections';
+import { inMemory, type PackIndex, type RangeReader } from './pack-slices';
 
+/** A larger pack would need the table of 64-bit offsets, which `writeIndex` does not write. */
+export const LARGEST_PACK_BYTES = 2 ** 31;
 const SIGNATURE = 0xff744f63;
 const FANOUT_AT = 8;
 const IDS_AT = FANOUT_AT + 256 * 4;
@@ -17,6 +20,13 @@ function orderAt(ids: Uint8Array, at: number, wanted: Uint8Array): number {
   let order = 0;
   for (let i = 0; i < wanted.length && order === 0; i++) order = ids[at + i] - wanted[i];
   return order;
+}
+
+/** Returns the position of `wanted` among the sorted ids. */
+function positionIn(ids: Uint8Array, wanted: Uint8Array): number | undefined {
+  const count = Math.floor(ids.length / 20);
+  const position = firstWhere(count, (i) => orderAt(ids, i * 20, wanted) >= 0);
+  return position < count && orderAt(ids, position * 20, wanted) === 0 ? position : undefined;
 }
 
 /** Reads a run of ids that includes the first id >= `start`. `first` is the run's position, and `count` the total. */
@@ -40,19 +50,12 @@ async function idsAround(
 export async function offsetIn(index: RangeReader, id: string): Promise<number | undefined> {
   const wanted = hexToBytes(id);
   const { ids, first, count } = await idsAround(index, wanted);
-  for (let low = 0, high = ids.length / 20; low < high; ) {
-    const middle = (low + high) >> 1;
-    const order = orderAt(ids, middle * 20, wanted);
-    if (order < 0) low = middle + 1;
-    else if (order > 0) high = middle;
-    else {
-      const offset = wordIn(await index(IDS_AT + count * 24 + (first + middle) * 4, 4));
-      if (offset < 2 ** 31) return offset;
-      const large = await index(IDS_AT + count * 28 + (offset - 2 ** 31) * 8, 8);
-      return wordIn(large) * 2 ** 32 + wordIn(large, 4);
-    }
-  }
-  return undefined;
+  const position = positionIn(ids, wanted);
+  if (position === undefined) return undefined;
+  const offset = wordIn(await index(IDS_AT + count * 24 + (first + position) * 4, 4));
+  if (offset < 2 ** 31) return offset;
+  const large = await index(IDS_AT + count * 28 + (offset - 2 ** 31) * 8, 8);
+  return wordIn(large) * 2 ** 32 + wordIn(large, 4);
 }
 
 export async function idsStartingIn(index: RangeReader, start: string): Promise<string[]> {
@@ -60,16 +63,72 @@ export async function idsStartingIn(index: RangeReader, start: string): Promise<
   return (bytesToHex(ids).match(/.{40}/g) ?? []).filter((id) => id.startsWith(start));
 }
 
-/** The pack must be under 2 GiB. CRCs and the trailer are omitted, since only this module reads the file. */
-export function writeIndex(offsets: ReadonlyMap<string, number>): Uint8Array {
-  const ids = [...offsets.keys()].sort();
+/** The index of a remote's pack, as `writeIndex` made it. It is in memory, so a lookup needs no `await`. */
+export class LoadedIndex implements PackIndex {
+  readonly #file: Uint8Array;
+  readonly #count: number;
+  readonly #ids: Uint8Array;
+  #sortedOffsets: Uint32Array | undefined;
+
+  constructor(file: Uint8Array) {
+    this.#file = file;
+    this.#count = wordIn(file, FANOUT_AT + 255 * 4);
+    this.#ids = file.subarray(IDS_AT, IDS_AT + this.#count * 20);
+  }
+
+  get #isWhole(): boolean {
+    return this.#file.length === IDS_AT + this.#count * 28;
+  }
+
+  offsetOf(id: string): number | undefined {
+    if (!this.#isWhole) throw new Error('the index of a pack is damaged');
+    const position = positionIn(this.#ids, hexToBytes(id));
+    return position === undefined ? undefined : this.#offsetAt(position);
+  }
+
+  /** An entry ends by the start of the next one. */
+  endOf(offset: number): number | undefined {
+    this.#sortedOffsets ??= new Uint32Array(this.#count).map((_, i) => this.#offsetAt(i)).sort();
+    const offsets = this.#sortedOffsets;
+    return offsets[firstWhere(offsets.length, (i) => offsets[i] > offset)];
+  }
+
+  /** An index that an earlier release wrote has no sizes. */
+  sizeOf(id: string): number | undefined {
+    const position = positionIn(this.#ids, hexToBytes(id));
+    const stored = position === undefined ? 0 : wordIn(this.#file, IDS_AT + this.#count * 20 + position * 4);
+    return stored > 0 ? stored - 1 : undefined;
+  }
+
+  idsStarting(start: string): Promise<string[]> {
+    return idsStartingIn(inMemory(this.#file), start);
+  }
+
+  #offsetAt(position: number): number {
+    return wordIn(this.#file, IDS_AT + this.#count * 24 + position * 4);
+  }
+}
+
+export interface IndexedObject {
+  offset: number;
+  size: number;
+}
+
+/**
+ * The pack must be at most `LARGEST_PACK_BYTES`. Only this module reads the file, so it has no trailer, and in place of
+ * each CRC it has the object's size plus one.
+ */
+export function writeIndex(objects: ReadonlyMap<string, IndexedObject>): Uint8Array {
+  const ids = [...objects.keys()].sort();
   const index = new Uint8Array(IDS_AT + ids.length * 28);
   const view = new DataView(index.buffer);
   view.setUint32(0, SIGNATURE);
   view.setUint32(4, 2);
   index.set(hexToBytes(ids.join('')), IDS_AT);
   ids.forEach((id, i) => {
-    view.setUint32(IDS_AT + ids.length * 24 + i * 4, offsets.get(id) as number);
+    const { offset, size } = objects.get(id) as IndexedObject;
+    view.setUint32(IDS_AT + ids.length * 20 + i * 4, size + 1);
+    view.setUint32(IDS_AT + ids.length * 24 + i * 4, offset);
   });
   for (let byte = 0, upTo = 0; byte < 256; byte++) {
     while (upTo < ids.length && index[IDS_AT + upTo * 20] === byte) upTo++;

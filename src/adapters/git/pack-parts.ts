@@ -1,12 +1,17 @@
-/** A stored pack is split into several files, so that an update reads only the few parts that it needs. */
+/**
+ * A stored pack is split into several files. It is written as it arrives and read through a bounded cache, so it is
+ * never held whole, and an update reads only the few parts that it needs.
+ */
+import { LRUCache } from 'lru-cache';
 import pMap from 'p-map';
 import { shared } from '../../core/async';
 import { joinBytes } from '../../core/collections';
-import type { CloneFiles } from './clone-files';
-import { writeIndex } from './pack-index';
+import { ignoringCodes } from '../../core/errors';
+import { type CloneFiles, readJson, writeJson } from './clone-files';
 import type { RangeReader } from './pack-slices';
 
-const PART_BYTES = 2 ** 20;
+export const PART_BYTES = 2 ** 20;
+const PARTS_CACHED = 64;
 
 export interface StoredPack {
   name: string;
@@ -15,46 +20,92 @@ export interface StoredPack {
   partBytes?: number;
 }
 
-function partNames({ name, bytes, partBytes = bytes }: StoredPack): string[] {
-  return Array.from({ length: Math.ceil(bytes / partBytes) }, (_, part) => `${name}.pack${part ? `.${part}` : ''}`);
+const partName = (pack: string, part: number): string => `${pack}.pack${part ? `.${part}` : ''}`;
+const indexName = (pack: string): string => `${pack}.idx`;
+
+function packFiles({ name, bytes, partBytes = bytes }: StoredPack): string[] {
+  return [...Array.from({ length: Math.ceil(bytes / partBytes) }, (_, part) => partName(name, part)), indexName(name)];
 }
 
-export function packFiles(pack: StoredPack): string[] {
-  return [...partNames(pack), `${pack.name}.idx`];
-}
-
-/** When this resolves, the files are durable, so a saved state may refer to them. */
-export async function storePack(
-  files: CloneFiles,
-  name: string,
-  pack: Uint8Array,
-  offsets: ReadonlyMap<string, number>,
-): Promise<StoredPack> {
-  const stored = { name, bytes: pack.length, partBytes: PART_BYTES };
-  const writePart = (file: string, part: number): Promise<void> =>
-    files.write(file, pack.slice(part * PART_BYTES, (part + 1) * PART_BYTES));
-  await Promise.all([
-    pMap(partNames(stored), writePart, { concurrency: 8 }),
-    files.write(`${name}.idx`, writeIndex(offsets)),
-  ]);
-  await files.commit();
-  return stored;
-}
-
-/** A part that has been read stays in memory for as long as the slicer does. */
-export function partsReader(files: CloneFiles, pack: StoredPack): RangeReader {
-  const { bytes, partBytes = bytes } = pack;
-  const names = partNames(pack);
-  const loaded = new Map<string, Promise<Uint8Array>>();
-  const load = async (name: string): Promise<Uint8Array> =>
-    (await files.read(name)) ?? Promise.reject(new Error(`${name} is missing`));
+export function partsReader(
+  { bytes, partBytes = bytes }: StoredPack,
+  partAt: (part: number) => Promise<Uint8Array> | Uint8Array,
+): RangeReader {
   return async (start, length) => {
     const end = Math.min(start + length, bytes);
     const pieces: Uint8Array[] = [];
-    for (let part = Math.floor(start / partBytes); part * partBytes < end; part++) {
-      const whole = await shared(loaded, names[part], () => load(names[part]));
-      pieces.push(whole.subarray(Math.max(0, start - part * partBytes), end - part * partBytes));
-    }
+    for (let part = Math.floor(start / partBytes); part * partBytes < end; part++)
+      pieces.push((await partAt(part)).subarray(Math.max(0, start - part * partBytes), end - part * partBytes));
     return pieces.length === 1 ? pieces[0] : joinBytes(pieces);
   };
+}
+
+/**
+ * The files of the packs that one state lists. A pack is noted in a journal before it is written and before the state
+ * drops it, so that its files can be found and deleted after a kill. A writer must hold the state's lock.
+ */
+export class PackFiles {
+  readonly #files: CloneFiles;
+  readonly #journal: string;
+  readonly #parts = new LRUCache<string, Promise<Uint8Array>>({ max: PARTS_CACHED });
+
+  constructor(files: CloneFiles, journal: string) {
+    this.#files = files;
+    this.#journal = journal;
+  }
+
+  readPart(pack: string, part: number): Promise<Uint8Array> {
+    const name = partName(pack, part);
+    return shared(
+      this.#parts,
+      name,
+      async () => (await this.#files.read(name)) ?? Promise.reject(new Error(`${name} is missing`)),
+    );
+  }
+
+  reader(pack: StoredPack): RangeReader {
+    return partsReader(pack, (part) => this.readPart(pack.name, part));
+  }
+
+  readIndex(pack: string): Promise<Uint8Array | undefined> {
+    return this.#files.read(indexName(pack));
+  }
+
+  async writePart(pack: string, part: number, bytes: Uint8Array): Promise<void> {
+    await this.#files.write(partName(pack, part), bytes);
+    this.#parts.set(partName(pack, part), Promise.resolve(bytes));
+  }
+
+  /** When this resolves, the pack's files are durable, so a saved state may refer to them. */
+  async writeIndex(pack: string, index: Uint8Array): Promise<void> {
+    await this.#files.write(indexName(pack), index);
+    await this.#files.commit();
+  }
+
+  /** Notes packs that the state may come not to list. A later note of the same name replaces the earlier one. */
+  async note(packs: readonly StoredPack[]): Promise<void> {
+    if (packs.length === 0) return;
+    const others = (await this.#noted())?.filter(({ name }) => !packs.some((pack) => pack.name === name)) ?? [];
+    await writeJson(this.#files, this.#journal, { version: 1, packs: [...others, ...packs] });
+    await this.#files.commit();
+  }
+
+  /** Deletes the noted packs, except those that the saved state lists. */
+  async deleteUnlisted(listed: readonly StoredPack[]): Promise<void> {
+    const noted = await this.#noted();
+    if (!noted) return;
+    const unlisted = noted.filter(({ name }) => !listed.some((pack) => pack.name === name)).flatMap(packFiles);
+    for (const name of unlisted) this.#parts.delete(name);
+    const deleteAll = async (): Promise<void> => {
+      await pMap(unlisted, (name) => this.#files.delete(name), { concurrency: 16 });
+      await this.#files.delete(this.#journal);
+      await this.#files.commit();
+    };
+    await deleteAll().catch(ignoringCodes('storage-full'));
+  }
+
+  async #noted(): Promise<StoredPack[] | undefined> {
+    const journal = await readJson<{ version: 1; packs: StoredPack[] }>(this.#files, this.#journal);
+    return journal?.version === 1 ? journal.packs : undefined;
+  }
 }

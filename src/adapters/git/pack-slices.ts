@@ -2,7 +2,16 @@ import { LRUCache } from 'lru-cache';
 import { shared } from '../../core/async';
 import { joinBytes } from '../../core/collections';
 import type { FolderFile } from '../folder/folder';
-import { applyDelta, checkedSize, type GitObject, inflate, readEntryHeader } from './pack-format';
+import {
+  applyDelta,
+  type EntryHeader,
+  type GitObject,
+  LONGEST_ENTRY_HEADER,
+  mostEntryBytes,
+  readEntry,
+  readEntryHeader,
+} from './pack-format';
+import type { DeltaChain, PackedEntry } from './packed-file';
 
 const PAGE = 96 * 1024;
 const LONGEST_CHAIN = 5000;
@@ -39,61 +48,112 @@ export function inMemory(bytes: Uint8Array): RangeReader {
   return (start, length) => bytes.subarray(start, start + length);
 }
 
-export type ObjectFinder = (id: string) => Promise<GitObject | undefined>;
+export interface PackIndex {
+  offsetOf(id: string): Promise<number | undefined> | number | undefined;
+  /** Returns an offset by which the entry has ended, if one is known. */
+  endOf?(offset: number): number | undefined;
+}
+
+interface Place {
+  pack: SlicedPack;
+  offset: number;
+}
+
+interface TypedChain {
+  type: string;
+  chain: DeltaChain;
+}
+
+const noBase = (): Error => new Error('a delta in a pack has no base');
+
+function checkDepth(depth: number): void {
+  if (depth > LONGEST_CHAIN) throw new Error('the deltas in a pack go round in a circle');
+}
 
 export class SlicedPack {
   readonly #key = ++filesOpened;
-  readonly #offsetOf: (id: string) => Promise<number | undefined>;
+  readonly #index: PackIndex;
   readonly #pack: RangeReader;
-  readonly #findExternalBase: ObjectFinder | undefined;
+  readonly #older: readonly SlicedPack[];
 
-  /** `findExternalBase` finds the delta bases that a thin pack omits. */
-  constructor(
-    offsetOf: (id: string) => Promise<number | undefined>,
-    pack: RangeReader,
-    findExternalBase?: ObjectFinder,
-  ) {
-    this.#offsetOf = offsetOf;
+  /** The `older` packs hold the delta bases that a thin pack omits. */
+  constructor(index: PackIndex, pack: RangeReader, older: readonly SlicedPack[] = []) {
+    this.#index = index;
     this.#pack = pack;
-    this.#findExternalBase = findExternalBase;
-  }
-
-  async has(id: string): Promise<boolean> {
-    return (await this.#offsetOf(id)) !== undefined;
+    this.#older = older;
   }
 
   async read(id: string): Promise<GitObject | undefined> {
-    const offset = await this.#offsetOf(id);
-    if (offset === undefined) return undefined;
-    const object = await this.#objectAt(offset, 0);
-    if (!object) throw new Error('a delta in a pack has no base');
+    const offset = await this.#index.offsetOf(id);
+    return offset === undefined ? undefined : this.#objectAt(offset, 0);
+  }
+
+  /** Copies what another thread needs to rebuild the object. It inflates nothing. */
+  async chainOf(id: string): Promise<TypedChain | undefined> {
+    const offset = await this.#index.offsetOf(id);
+    return offset === undefined ? undefined : this.#chainAt(offset);
+  }
+
+  /** As `chainOf`, for an offset in this pack, or for an id that may be in an older one. */
+  async chainOfBase(base: number | string): Promise<TypedChain | undefined> {
+    if (typeof base === 'number') return this.#chainAt(base);
+    const place = await this.#find(base);
+    return place ? place.pack.#chainAt(place.offset) : undefined;
+  }
+
+  async packedEntryAt(offset: number): Promise<PackedEntry> {
+    return (await this.#copyEntry(offset)).entry;
+  }
+
+  async #chainAt(start: number): Promise<TypedChain> {
+    const chain: DeltaChain = [];
+    for (let place: Place = { pack: this, offset: start }; ; ) {
+      checkDepth(chain.length);
+      const { header, entry } = await place.pack.#copyEntry(place.offset);
+      chain.push(entry);
+      if (header.base === undefined) return { type: header.type, chain: chain.reverse() };
+      place = await place.pack.#baseOf(place.offset, header.base);
+    }
+  }
+
+  async #copyEntry(offset: number): Promise<{ header: EntryHeader; entry: PackedEntry }> {
+    const bytes = await this.#entryBytes(offset, this.#index.endOf?.(offset));
+    const header = readEntryHeader(bytes);
+    return { header, entry: { size: header.size, deflated: new Uint8Array(bytes.subarray(header.length)) } };
+  }
+
+  async #entryBytes(offset: number, end?: number): Promise<Uint8Array> {
+    return this.#pack(offset, end ? end - offset : mostEntryBytes(await this.#pack(offset, LONGEST_ENTRY_HEADER)));
+  }
+
+  async #objectAt(offset: number, depth: number): Promise<GitObject> {
+    const cached = objects.get(`${this.#key}/${offset}`);
+    if (cached) return cached;
+    checkDepth(depth);
+    const { type, base, bytes } = readEntry(await this.#entryBytes(offset));
+    let object = { type, bytes };
+    if (base !== undefined) {
+      const place = await this.#baseOf(offset, base);
+      const original = await place.pack.#objectAt(place.offset, depth + 1);
+      object = { type: original.type, bytes: applyDelta(original.bytes, bytes) };
+    }
+    objects.set(`${this.#key}/${offset}`, object);
     return object;
   }
 
-  /** `object` is undefined for a delta whose base cannot be found. `end` is the offset of the next entry. */
-  async entryAt(offset: number, depth = 0): Promise<{ object: GitObject | undefined; end: number }> {
-    if (depth > LONGEST_CHAIN) throw new Error('the deltas in a pack go round in a circle');
-    const { type, size, base, length } = readEntryHeader(await this.#pack(offset, 48));
-    // The compressed size is unknown, so this reads the most that deflate can produce for `size` bytes.
-    const { bytes, used } = inflate(await this.#pack(offset + length, checkedSize(size) + (size >> 3) + 128), size);
-    let object: GitObject | undefined = { type, bytes };
-    if (base !== undefined) {
-      const original = await this.#base(offset, base, depth + 1);
-      object = original && { type: original.type, bytes: applyDelta(original.bytes, bytes) };
+  async #baseOf(offset: number, base: number | string): Promise<Place> {
+    if (typeof base === 'string') return (await this.#find(base)) ?? Promise.reject(noBase());
+    if (!(base > 0 && base < offset)) throw noBase();
+    return { pack: this, offset: offset - base };
+  }
+
+  /** Older packs come first, because this pack's copy can be a delta that leads back to the same id. */
+  async #find(id: string): Promise<Place | undefined> {
+    for (const pack of [...this.#older, this]) {
+      const offset = await pack.#index.offsetOf(id);
+      if (offset !== undefined) return { pack, offset };
     }
-    if (object) objects.set(`${this.#key}/${offset}`, object);
-    return { object, end: offset + length + used };
-  }
-
-  async #base(offset: number, base: number | string, depth: number): Promise<GitObject | undefined> {
-    if (typeof base === 'number') return base > 0 && base < offset ? this.#objectAt(offset - base, depth) : undefined;
-    const older = await this.#findExternalBase?.(base);
-    const at = older ? undefined : await this.#offsetOf(base);
-    return at === undefined ? older : this.#objectAt(at, depth);
-  }
-
-  async #objectAt(offset: number, depth: number): Promise<GitObject | undefined> {
-    return objects.get(`${this.#key}/${offset}`) ?? (await this.entryAt(offset, depth)).object;
+    return undefined;
   }
 }
 

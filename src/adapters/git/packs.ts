@@ -1,65 +1,69 @@
-import { hasCode, TidemarkError, toFailure } from '../../core/errors';
-import { indexPack } from './index-pack';
-import { idsStartingIn, offsetIn } from './pack-index';
-import { firstIn, inMemory, type ObjectFinder, type RangeReader, SlicedPack } from './pack-slices';
+import { throwBadPack } from './bad-pack';
+import { type Indexing, indexPack, type PackBytes } from './index-pack';
+import { LoadedIndex } from './pack-index';
+import { firstIn, type RangeReader, SlicedPack } from './pack-slices';
+import type { PackedFile } from './packed-file';
 import { RawObjects } from './raw-objects';
+
+const missing = (id: string): Error => new Error(`the object ${id} is missing`);
 
 /** A remote's packs, oldest first. The delta bases of a thin pack are looked up in the packs before it. */
 export class Packs extends RawObjects {
   readonly #readers: SlicedPack[] = [];
-  /** Each pack has one function that finds its ids by prefix. */
-  readonly #finders: ((start: string) => Promise<string[]>)[] = [];
+  readonly #indexes: LoadedIndex[] = [];
 
   /** Packs can be added to the copy without affecting readers of the original. */
   copy(): Packs {
     const copy = new Packs();
     copy.#readers.push(...this.#readers);
-    copy.#finders.push(...this.#finders);
+    copy.#indexes.push(...this.#indexes);
     return copy;
   }
 
-  include(pack: RangeReader, index: Uint8Array): void {
-    this.#readers.push(new SlicedPack((id) => offsetIn(inMemory(index), id), pack, this.#older()));
-    this.#finders.push((start) => idsStartingIn(inMemory(index), start));
+  include(pack: RangeReader, indexFile: Uint8Array): void {
+    const index = new LoadedIndex(indexFile);
+    this.#readers.push(new SlicedPack(index, pack, [...this.#readers]));
+    this.#indexes.push(index);
   }
 
-  /** Indexes the pack, and returns each object's offset by its id. */
-  async add(
-    pack: Uint8Array<ArrayBuffer>,
-    onProgress?: (done: number, total: number) => void,
-  ): Promise<ReadonlyMap<string, number>> {
-    const { offsets, reader } = await indexPack(pack, this.#older(), onProgress).catch(throwBadPack);
-    this.#readers.push(reader);
-    this.#finders.push(async (start) => [...offsets.keys()].filter((id) => id.startsWith(start)));
-    return offsets;
+  /** Indexes the pack, and returns its `.idx` file. */
+  async add(pack: PackBytes, indexing: Indexing): Promise<Uint8Array> {
+    const index = await indexPack(pack, [...this.#readers], indexing).catch(throwBadPack);
+    this.include(pack.read, index);
+    return index;
   }
 
   async idsStarting(start: string): Promise<string[]> {
-    return (await Promise.all(this.#finders.map((find) => find(start)))).flat();
+    return (await Promise.all(this.#indexes.map((index) => index.idsStarting(start)))).flat();
   }
 
   async has(id: string): Promise<boolean> {
-    for (const reader of this.#readers) if (await reader.has(id).catch(throwBadPack)) return true;
-    return false;
+    try {
+      return this.#indexes.some((index) => index.offsetOf(id) !== undefined);
+    } catch (error) {
+      throwBadPack(error);
+    }
+  }
+
+  sizeOf(id: string): number | undefined {
+    for (const index of this.#indexes) {
+      const size = index.sizeOf(id);
+      if (size !== undefined) return size;
+    }
+    return undefined;
+  }
+
+  async addressOf(id: string): Promise<PackedFile> {
+    for (const reader of this.#readers) {
+      const found = await reader.chainOf(id).catch(throwBadPack);
+      if (found) return { kind: 'packed', chain: found.chain };
+    }
+    throwBadPack(missing(id));
   }
 
   protected read<T>(id: string, parse: (bytes: Uint8Array) => T): Promise<T> {
     return firstIn(this.#readers, id)
-      .then((object) => (object ? parse(object.bytes) : Promise.reject(new Error(`the object ${id} is missing`))))
+      .then((object) => (object ? parse(object.bytes) : Promise.reject(missing(id))))
       .catch(throwBadPack);
   }
-
-  #older(): ObjectFinder {
-    const older = [...this.#readers];
-    return (id) => firstIn(older, id);
-  }
-}
-
-export function throwBadPack(error: unknown): never {
-  if (hasCode(error, 'cancelled')) throw error;
-  throw new TidemarkError(
-    'bad-pack',
-    `The download is damaged or incomplete: ${toFailure(error).message}. Try again.`,
-    { cause: error },
-  );
 }

@@ -1,12 +1,14 @@
 /** Counts and finds a remote's commits, fetching no more of its history than an exact answer needs. */
+
+import { joinBytes } from '../../core/collections';
 import { hasCode, TidemarkError } from '../../core/errors';
 import { ancestry, type Commit, type Distance, measureDistance } from '../../core/freshness/distance';
 import { shortCommit } from '../../core/wording';
+import { throwBadPack } from './bad-pack';
 import type { Clone } from './clone';
 import type { GitConnection } from './connection';
 import { fetchPack, type PackRequest } from './fetch-pack';
-import { commitsIn } from './index-pack';
-import { throwBadPack } from './packs';
+import { commitsIn } from './pack-commits';
 
 /** The strategies for fetching commits, cheapest first, each with the depths to try. */
 const DEPTHS = {
@@ -126,9 +128,12 @@ export class RemoteHistory {
   }
 
   async #download(request: Omit<PackRequest, 'maxBytes' | 'signal'>): Promise<void> {
-    const pack = await fetchPack(this.#connection, { ...request, maxBytes: this.#bytesLeft, signal: this.#signal });
-    this.#bytesLeft -= pack?.length ?? 0;
-    for (const commit of pack ? await commitsIn(pack).catch(throwBadPack) : []) this.#graph.set(commit.id, commit);
+    const pieces: Uint8Array[] = [];
+    const limited = { ...request, maxBytes: this.#bytesLeft, signal: this.#signal };
+    if (!(await fetchPack(this.#connection, limited, (piece) => pieces.push(piece)))) return;
+    const pack = joinBytes(pieces.splice(0));
+    this.#bytesLeft -= pack.length;
+    for (const commit of await commitsIn(pack).catch(throwBadPack)) this.#graph.set(commit.id, commit);
   }
 }
 

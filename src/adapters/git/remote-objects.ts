@@ -5,11 +5,13 @@ import { isCommitId, mayBeCommitId } from '../../core/source/remote-address';
 import { byteSize, shortCommit } from '../../core/wording';
 import type { HistoryCut } from '../../engine/api';
 import type { HistoryJob, Resolved } from '../../engine/history/port';
+import type { Readers } from '../readers/readers';
 import type { GitConnection } from './connection';
-import { fetchPack, type PackRequest } from './fetch-pack';
+import { fetchPack, type PackRequest, type PackSink } from './fetch-pack';
 import { findRef, type RefLookup } from './find-ref';
 import type { ObjectSource } from './git-history';
 import type { HistoryPacks, HistoryState } from './history-packs';
+import { indexingFor } from './index-pack';
 import type { ObjectReader } from './object-reader';
 import { incompleteReply } from './refusals';
 import { refNames, resolveRef } from './remote-refs';
@@ -42,23 +44,32 @@ export class RemoteObjects implements ObjectSource {
   readonly #connection: GitConnection;
   readonly #lookup: RefLookup;
   readonly #job: HistoryJob;
+  readonly #readers: Readers;
 
   static async open(
     packs: HistoryPacks,
     connection: GitConnection,
     lookup: RefLookup,
     job: HistoryJob,
+    readers: Readers,
   ): Promise<RemoteObjects> {
     await packs.refresh();
     if (packs.isDamaged) await job.exclusively(() => packs.clear());
-    return new RemoteObjects(packs, connection, lookup, job);
+    return new RemoteObjects(packs, connection, lookup, job, readers);
   }
 
-  private constructor(packs: HistoryPacks, connection: GitConnection, lookup: RefLookup, job: HistoryJob) {
+  private constructor(
+    packs: HistoryPacks,
+    connection: GitConnection,
+    lookup: RefLookup,
+    job: HistoryJob,
+    readers: Readers,
+  ) {
     this.#packs = packs;
     this.#connection = connection;
     this.#lookup = lookup;
     this.#job = job;
+    this.#readers = readers;
     this.shallowCause = { reason: `${connection.host} gives out nothing older`, canDeepen: false };
   }
 
@@ -164,7 +175,11 @@ export class RemoteObjects implements ObjectSource {
   }
 
   #withLock(work: () => Promise<void>): Promise<void> {
-    return this.#job.exclusively(() => this.#packs.refresh().then(work));
+    return this.#job.exclusively(async () => {
+      await this.#packs.refresh();
+      await this.#packs.deleteLeftovers();
+      await work();
+    });
   }
 
   async #strategy(): Promise<{ filter: string | undefined; maxBytes: number; depths: number[] }> {
@@ -260,15 +275,13 @@ export class RemoteObjects implements ObjectSource {
     const { signal, report } = this.#job;
     report({ phase: 'connecting', done: 0 });
     const onBytes = (done: number): void => report({ phase: 'downloading', done });
-    const pack = await fetchPack(this.#connection, { ...request, mayBeUnreachable: true, signal, onBytes });
-    // A host that is shallow itself has nothing to send when it is asked to go deeper.
-    if (!pack && (await this.#packs.has(request.wants[0]))) return;
-    if (!pack) throw incompleteReply(this.#connection.host);
-    const onProgress = (done: number, total: number): void => {
-      signal.throwIfAborted();
-      report({ phase: 'unpacking', done, total });
+    const download = async (sink: PackSink): Promise<boolean> => {
+      if (await fetchPack(this.#connection, { ...request, mayBeUnreachable: true, signal, onBytes }, sink)) return true;
+      // A host that is shallow itself has nothing to send when it is asked to go deeper.
+      if (await this.#packs.has(request.wants[0])) return false;
+      throw incompleteReply(this.#connection.host);
     };
-    await this.#packs.add(pack, onProgress, describe);
+    await this.#packs.add(download, indexingFor(this.#job, this.#readers), describe);
   }
 }
 

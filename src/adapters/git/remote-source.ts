@@ -5,17 +5,19 @@ import type { SkipReason } from '../../core/inclusion/skip-reason';
 import { isCommitId, shortRef } from '../../core/source/remote-address';
 import type { Head, Job, Source, SourceTree } from '../../engine/ports';
 import type { RemoteSpec } from '../../engine/storage/records';
+import type { Readers } from '../readers/readers';
 import { Clone } from './clone';
 import type { CloneFiles } from './clone-files';
 import type { GitConnection } from './connection';
-import { fetchPack } from './fetch-pack';
+import { fetchPack, type PackSink } from './fetch-pack';
+import { indexingFor } from './index-pack';
 import { commitTree } from './objects';
+import { LARGEST_PACK_BYTES } from './pack-index';
 import type { Packs } from './packs';
 import { incompleteReply } from './refusals';
 import { RemoteHistory } from './remote-history';
 import { resolveRef } from './remote-refs';
 
-const MAX_DOWNLOAD_BYTES = 512 * 2 ** 20;
 /** Git's `blob:limit` filter omits blobs of this size or more. */
 const FILTERED_FROM = MAX_FILE_BYTES + 1;
 
@@ -24,13 +26,15 @@ export class RemoteSource implements Source {
   readonly #spec: RemoteSpec;
   readonly #connection: GitConnection;
   readonly #files: CloneFiles;
+  readonly #readers: Readers;
   /** Maps a commit to the id advertised for it, which differs for an annotated tag. Old servers accept only that id. */
   readonly #advertised = new Map<string, string>();
 
-  constructor(spec: RemoteSpec, connection: GitConnection, files: CloneFiles) {
+  constructor(spec: RemoteSpec, connection: GitConnection, files: CloneFiles, readers: Readers) {
     this.#spec = spec;
     this.#connection = connection;
     this.#files = files;
+    this.#readers = readers;
   }
 
   async head(signal: AbortSignal): Promise<Head> {
@@ -47,6 +51,7 @@ export class RemoteSource implements Source {
   async withTree<T>(head: Head, job: Job, use: (tree: SourceTree) => Promise<T>): Promise<T> {
     const commit = head.commit as string;
     const clone = await Clone.open(this.#files);
+    await clone.deleteLeftovers();
     for (let tries = 1; ; tries++) {
       try {
         const packs = await this.#fetch(clone, commit, job);
@@ -69,23 +74,26 @@ export class RemoteSource implements Source {
   async #fetch(clone: Clone, commit: string, { signal, report }: Job): Promise<Packs> {
     const stored = clone.has(commit) || clone.bases.length > 0 ? await clone.load() : undefined;
     if (stored && clone.has(commit)) return stored;
-    const download = async (isFiltered: boolean): Promise<{ pack: Uint8Array<ArrayBuffer>; isFiltered: boolean }> => {
+    const download = async (isFiltered: boolean, sink: PackSink): Promise<void> => {
+      const request = {
+        wants: [this.#advertised.get(commit) ?? commit],
+        depth: 1,
+        have: stored ? clone.bases : [],
+        filter: isFiltered ? `blob:limit=${FILTERED_FROM}` : undefined,
+        mayBeUnreachable: isCommitId(this.#spec.ref) || !this.#advertised.has(commit),
+        maxBytes: LARGEST_PACK_BYTES,
+        signal,
+        onBytes: (done: number) => report({ phase: 'downloading', done }),
+      };
+      if (!(await fetchPack(this.#connection, request, sink))) throw incompleteReply(this.#connection.host);
+    };
+    const indexing = indexingFor({ signal, report }, this.#readers);
+    const store = async (isFiltered: boolean): Promise<Packs> => {
       try {
-        const pack = await fetchPack(this.#connection, {
-          wants: [this.#advertised.get(commit) ?? commit],
-          depth: 1,
-          have: stored ? clone.bases : [],
-          filter: isFiltered ? `blob:limit=${FILTERED_FROM}` : undefined,
-          mayBeUnreachable: isCommitId(this.#spec.ref) || !this.#advertised.has(commit),
-          maxBytes: MAX_DOWNLOAD_BYTES,
-          signal,
-          onBytes: (done) => report({ phase: 'downloading', done }),
-        });
-        if (pack) return { pack, isFiltered };
-        throw incompleteReply(this.#connection.host);
+        return await clone.store({ commit, isFiltered }, (sink) => download(isFiltered, sink), stored, indexing);
       } catch (error) {
         // A host can advertise filters and still refuse this kind.
-        if (isFiltered && hasCode(error, 'host-error')) return download(false);
+        if (isFiltered && hasCode(error, 'host-error')) return store(false);
         if (!hasCode(error, 'too-large')) throw error;
         // Git always sends all of a commit's files, so choosing a sub-folder would not shrink the download.
         throw new TidemarkError(
@@ -95,10 +103,6 @@ export class RemoteSource implements Source {
         );
       }
     };
-    const fetched = await download((await this.#connection.handshake(signal)).features.has('filter'));
-    return clone.store({ commit, ...fetched }, stored, (done, total) => {
-      signal.throwIfAborted();
-      report({ phase: 'unpacking', done, total });
-    });
+    return store((await this.#connection.handshake(signal)).features.has('filter'));
   }
 }

@@ -1,11 +1,11 @@
 /** The parts of the cache that are plain files: clones, and the segments and vectors that any thread can access. */
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Store } from '../../engine/ports';
 import { type FileTable, PAGE_BYTES } from '../../engine/storage/records';
 import type { CloneStore } from '../git/clone-files';
 import { readPaged, withChecksums } from './paged-file';
-import { readOrDiscard, readSealed, sealed, storageWriteError, writeAtomically } from './sealed-file';
+import { isDraft, readOrDiscard, readSealed, sealed, storageWriteError, writeAtomically } from './sealed-file';
 
 export const CLONES = 'clones';
 
@@ -27,6 +27,8 @@ export function diskFiles(folder: string, onDamage: () => void): Pick<Store, 're
 }
 
 export function diskClones(folder: string, onDamage: () => void): CloneStore {
+  /** The clones that have been rid of the drafts of a killed process. Only this thread writes to them. */
+  const tidied = new Set<string>();
   return {
     open(sourceId) {
       const clone = join(folder, CLONES, sourceId);
@@ -35,6 +37,9 @@ export function diskClones(folder: string, onDamage: () => void): CloneStore {
         async write(name, data) {
           try {
             if (!existsSync(clone)) mkdirSync(clone);
+            if (!tidied.has(sourceId))
+              for (const draft of readdirSync(clone).filter(isDraft)) rmSync(join(clone, draft), { force: true });
+            tidied.add(sourceId);
           } catch (error) {
             throw storageWriteError(folder, error);
           }
