@@ -125,6 +125,6 @@ async function takePack(
     } else if (packet[4] !== SIDE_BAND.progress && new TextDecoder().decode(packet) !== V2_HEADING)
       otherPackets.push(packet);
   }
-  if (packBytes > 0) checksum.verify();
+  if (packBytes > 0) await checksum.verify();
   return { packBytes, otherPackets };
 }

@@ -2,6 +2,7 @@
  * Indexes a stored pack without holding it whole. Workers scan its ranges at once, and then resolve the deltas whose
  * bases were in other ranges or packs. isomorphic-git's own indexing is slower; docs/git.md has the figures.
  */
+import pLimit from 'p-limit';
 import pMap, { pMapIterable } from 'p-map';
 import { pacer } from '../../core/async';
 import { remembered } from '../../core/collections';
@@ -10,11 +11,11 @@ import type { Readers } from '../readers/readers';
 import { CHECKSUM_BYTES, HEADER_BYTES, LONGEST_ENTRY_HEADER, mostEntryBytes, objectCount } from './pack-format';
 import { type IndexedObject, writeIndex } from './pack-index';
 import { type RangeReader, SlicedPack } from './pack-slices';
-import { type DeltaFamily, type Identity, PACK_TASKS, type ScannedEntry } from './reader-tasks';
+import { type DeltaFamily, type Identity, PACK_TASKS, type PackRange, RecentObjects, type ScannedEntry } from './reader-tasks';
 
 const RANGE_BYTES = 4 * 2 ** 20;
-/** A smaller pack is indexed on the calling thread, since starting workers would cost about what they save. */
-const POOLED_FROM_BYTES = 16 * 2 ** 20;
+/** A pack of fewer ranges is indexed on the calling thread, since starting workers would cost about what they save. */
+const POOLED_FROM_RANGES = 4;
 /** A worker holds an object for each level of a family. Deeper deltas wait for the next round. */
 const DEEPEST_FAMILY = 64;
 
@@ -46,9 +47,18 @@ interface Workers {
   run<T>(use: (tasks: typeof PACK_TASKS) => Promise<T>): Promise<T>;
 }
 
+/** The ranges are scanned in turn, so each can use the bases that the ones before it have inflated. */
 function onThisThread(): Workers {
-  const pace = pacer();
-  return { size: 1, run: async (use) => Promise.resolve(pace()).then(() => use(PACK_TASKS)) };
+  const [inTurn, pace, recent] = [pLimit(1), pacer(), new RecentObjects()];
+  const tasks = { ...PACK_TASKS, scanPackRange: (range: PackRange) => PACK_TASKS.scanPackRange(range, recent) };
+  return {
+    size: 1,
+    run: (use) =>
+      inTurn(async () => {
+        await pace();
+        return use(tasks);
+      }),
+  };
 }
 
 /** Returns the pack's `.idx` file. `older` are the packs that hold the delta bases of a thin pack. */
@@ -78,8 +88,8 @@ class Indexer {
       endOf: (offset: number) => this.#ends.get(offset),
     };
     this.#reader = new SlicedPack(index, pack.read, older);
-    this.#workers = pack.bytes < POOLED_FROM_BYTES ? onThisThread() : readers;
     this.#rangeBytes = rangeBytes ?? RANGE_BYTES;
+    this.#workers = pack.bytes < POOLED_FROM_RANGES * this.#rangeBytes ? onThisThread() : readers;
     this.#onProgress = onProgress;
   }
 

@@ -16,7 +16,7 @@ export class PackChecksum {
     this.#tail = last.subarray(-CHECKSUM_BYTES);
   }
 
-  verify(): void {
-    if (this.#hash.digest().join() !== this.#tail.join()) throwBadPack(new Error('its checksum does not match'));
+  async verify(): Promise<void> {
+    if ((await this.#hash.digest()).join() !== this.#tail.join()) throwBadPack(new Error('its checksum does not match'));
   }
 }

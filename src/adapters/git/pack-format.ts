@@ -19,8 +19,6 @@ export const LONGEST_ENTRY_HEADER = 32;
 const TYPES = ['', 'commit', 'tree', 'blob', 'tag', '', 'offset-delta', 'ref-delta'];
 const LARGEST_OBJECT = 256 * 2 ** 20;
 const DEFLATE_BEST_RATIO = 1032;
-/** For smaller objects, setting up Node's zlib costs more than it saves. */
-const NATIVE_FROM_BYTES = 4096;
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
 function checkedSize(size: number): number {
@@ -95,7 +93,7 @@ interface Inflated {
 
 export function inflate(input: Uint8Array, size: number): Inflated {
   if (checkedSize(size) > input.length * DEFLATE_BEST_RATIO) throw new Error('an object in a pack is cut short');
-  const zlib = size >= NATIVE_FROM_BYTES && nodeZlib();
+  const zlib = nodeZlib();
   const inflated = zlib ? inflateInNode(zlib, input, size) : inflateWithPako(input, size);
   if (inflated?.bytes.length !== size) throw new Error('an object in a pack is damaged');
   return inflated;
@@ -114,12 +112,15 @@ function inflateWithPako(input: Uint8Array, size: number): Inflated | undefined 
 function inflateInNode(zlib: typeof import('node:zlib'), input: Uint8Array, size: number): Inflated | undefined {
   try {
     // With a byte to spare, the output fits one chunk and is not copied. Node's types lack the result of `info`.
-    const options = { info: true, chunkSize: size + 1, maxOutputLength: size };
+    const options = { info: true, chunkSize: Math.max(size + 1, zlib.constants.Z_MIN_CHUNK), maxOutputLength: size + 1 };
     const { buffer, engine } = zlib.inflateSync(input, options) as unknown as {
       buffer: Uint8Array;
       engine: { bytesWritten: number };
     };
-    return { bytes: new Uint8Array(buffer.buffer, buffer.byteOffset, buffer.length), used: engine.bytesWritten };
+    // A small result is a view of a pool that Node shares among buffers, so it is copied.
+    const isShared = buffer.buffer.byteLength > size + 1;
+    const bytes = isShared ? new Uint8Array(buffer) : new Uint8Array(buffer.buffer, 0, buffer.length);
+    return { bytes, used: engine.bytesWritten };
   } catch {
     return undefined;
   }

@@ -6,7 +6,7 @@ import { applyChain, type DeltaChain, inflateEntry, type PackedEntry } from './p
 
 /** In a browser, hashing runs concurrently with inflating, with at most this many bytes waiting to be hashed. */
 const BYTES_IN_FLIGHT = 2 ** 21;
-const BASES_KEPT_BYTES = 16 * 2 ** 20;
+const BASES_KEPT_BYTES = 32 * 2 ** 20;
 
 export interface PackRange {
   /** The pack's bytes from `start` on. They reach past `end`, so that the last entry is likely to be whole. */
@@ -48,13 +48,25 @@ class Hasher {
   }
 }
 
-function entryIfAny(bytes: Uint8Array): ReturnType<typeof readEntry> | undefined {
+/** The objects that a scan has met lately, which its deltas can use as bases. */
+export class RecentObjects {
+  readonly offsets = new Map<string, number>();
+  readonly byOffset = new LRUCache<number, GitObject>({
+    maxSize: BASES_KEPT_BYTES,
+    sizeCalculation: ({ bytes }) => bytes.length + 100,
+  });
+}
+
+/** What cannot be read may be part of a wrong guess. If it is real damage, a later task meets it again and throws. */
+function unlessDamaged<T>(read: () => T): T | undefined {
   try {
-    return readEntry(bytes);
+    return read();
   } catch {
     return undefined;
   }
 }
+
+const entryIfAny = (bytes: Uint8Array): ReturnType<typeof readEntry> | undefined => unlessDamaged(() => readEntry(bytes));
 
 /** A pack stores no entry lengths, so this tries each likely place until one inflates to the size that it declares. */
 function firstEntryIn({ bytes, start, end }: PackRange): number {
@@ -66,14 +78,10 @@ function firstEntryIn({ bytes, start, end }: PackRange): number {
  * Reads the consecutive entries that begin in the range, and stops at one that is cut off or damaged. Without
  * `isAtEntry` the result is a guess: a file in the pack can itself contain a pack.
  */
-async function scanPackRange(range: PackRange): Promise<ScannedEntry[]> {
+async function scanPackRange(range: PackRange, recent = new RecentObjects()): Promise<ScannedEntry[]> {
   const { bytes, start, isAtEntry } = range;
   const entries: ScannedEntry[] = [];
-  const offsets = new Map<string, number>();
-  const bases = new LRUCache<number, GitObject>({
-    maxSize: BASES_KEPT_BYTES,
-    sizeCalculation: ({ bytes }) => bytes.length + 100,
-  });
+  const { offsets, byOffset: bases } = recent;
   const hasher = new Hasher();
   for (let next = isAtEntry ? start : firstEntryIn(range), count = 0; next < range.end; ) {
     const entry = (isAtEntry && count === 0 ? readEntry : entryIfAny)(bytes.subarray(next - start));
@@ -85,7 +93,7 @@ async function scanPackRange(range: PackRange): Promise<ScannedEntry[]> {
       const base = typeof entry.base === 'string' ? entry.base : offset - entry.base;
       if (typeof base === 'string' && !offsets.has(base)) await hasher.finish();
       const original = bases.get(typeof base === 'string' ? (offsets.get(base) ?? -1) : base);
-      const changed = original && deltaIfFitting(original.bytes, entry.bytes);
+      const changed = original && unlessDamaged(() => applyDelta(original.bytes, entry.bytes));
       if (!changed) {
         entries[position] = { offset, end, base };
         continue;
@@ -100,15 +108,6 @@ async function scanPackRange(range: PackRange): Promise<ScannedEntry[]> {
   }
   await hasher.finish();
   return entries;
-}
-
-/** A damaged delta may be part of a wrong guess, so it is left for `identifyDeltas` to report. */
-function deltaIfFitting(base: Uint8Array, delta: Uint8Array): Uint8Array | undefined {
-  try {
-    return applyDelta(base, delta);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Returns the identities of all the families' deltas, in order. */
