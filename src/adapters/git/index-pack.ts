@@ -11,7 +11,14 @@ import type { Readers } from '../readers/readers';
 import { CHECKSUM_BYTES, HEADER_BYTES, LONGEST_ENTRY_HEADER, mostEntryBytes, objectCount } from './pack-format';
 import { type IndexedObject, writeIndex } from './pack-index';
 import { type RangeReader, SlicedPack } from './pack-slices';
-import { type DeltaFamily, type Identity, PACK_TASKS, type PackRange, RecentObjects, type ScannedEntry } from './reader-tasks';
+import {
+  type DeltaFamily,
+  type Identity,
+  PACK_TASKS,
+  type PackRange,
+  RecentObjects,
+  type ScannedEntry,
+} from './reader-tasks';
 
 const RANGE_BYTES = 4 * 2 ** 20;
 /** A pack of fewer ranges is indexed on the calling thread, since starting workers would cost about what they save. */

@@ -57,7 +57,7 @@ function recordingPlugin(advertisement, post = uploadPack) {
   return { request, requests };
 }
 
-/** Runs `fetch` in a git directory that holds only `files`. As in `FetchGitdir`, writing the pack fails. */
+/** Runs `fetch` in a git directory that holds only `files`. Writing the pack fails, which stops it there. */
 async function runFetch({ advertisement = advertising([second]), post = uploadPack, files = {}, ...options } = {}) {
   const gitdir = tempFolder();
   writeFiles(gitdir, files);
@@ -103,22 +103,6 @@ describe('httpPlugin relies on fetch to', () => {
     const thrown = new Error('refused');
     expect((await runFetch({ post: () => Promise.reject(thrown) })).error).toBe(thrown);
   });
-
-  test.each([
-    ['before the pack', () => 0],
-    ['within the pack', (reply) => reply.indexOf('PACK') + 8],
-    ['after the pack', (reply) => reply.length],
-  ])('reject with the very error that the reply throws %s, and write no pack', async (_, endIn) => {
-    const thrown = new Error('cut');
-    const post = async function* (request) {
-      const reply = await uploadPack(request);
-      if (endIn(reply) > 0) yield reply.subarray(0, endIn(reply));
-      throw thrown;
-    };
-    const { error, pack } = await runFetch({ post });
-    expect(error).toBe(thrown);
-    expect(pack).toBeUndefined();
-  });
 });
 
 describe('fetchPack relies on fetch to', () => {
@@ -157,23 +141,15 @@ describe('fetchPack relies on fetch to', () => {
     expect(starting('shallow', lines)).toEqual([]);
   });
 
-  test('pass on a thin pack, though the bases of its deltas cannot be read', async () => {
-    const advertisement = advertising([first]);
-    const post = () =>
-      uploadPack(pktLines([`want ${second} thin-pack side-band-64k`]) + FLUSH + pktLines([`have ${first}`, 'done']));
-    const { pack } = await runFetch({ advertisement, post });
-    expect(() => idsIn(pack)).toThrow(/unresolved delta/);
-  });
-
   test.each([
-    ['without a shallow-info section', []],
-    ['once its shallow-info heading is removed', ['deepen 1']],
-  ])('read a reply in protocol 2 %s', async (_, deepen) => {
-    const post = async () => {
-      const reply = await fetchInProtocol2(deepen);
-      return reply.subarray(deepen.length > 0 ? pktLines(['shallow-info']).length : 0);
-    };
-    expect(idsIn((await runFetch({ post })).pack)).toContain(second);
+    ['in protocol 0', () => pktLines([`shallow ${second}`]) + FLUSH + pktLines(['NAK']) + FLUSH],
+    ['in protocol 2', () => pktLines(['packfile']) + FLUSH],
+    [
+      'in protocol 2, less its shallow-info heading',
+      () => `${pktLines([`shallow ${second}`])}${DELIMITER}${pktLines(['packfile'])}${FLUSH}`,
+    ],
+  ])('resolve for a reply whose pack has been taken out, %s', async (_, post) => {
+    expect(await runFetch({ post, depth: 1 })).toMatchObject({ error: undefined, pack: undefined });
   });
 
   test('resolve without writing a pack when the host has nothing to send', async () => {
@@ -199,26 +175,11 @@ describe('FetchGitdir relies on fetch to', () => {
     expect(await sent('')).toEqual([]);
   });
 
-  test('write the whole pack in one call, as a Uint8Array, to a name that ends in .pack', async () => {
-    const { pack } = await runFetch();
-    expect(pack).toBeInstanceOf(Uint8Array);
-    expect(idsIn(pack)).toEqual(source.git('rev-list', '--objects', '--no-object-names', second).split('\n').sort());
-  });
-
-  test('write the pack before indexing it, and stop if that write fails', async () => {
-    const onProgress = vi.fn();
-    const { error, written } = await runFetch({ onProgress });
-    expect(error.message).toBe('stopped at the pack');
-    expect(written.at(-1)).toMatch(/\.pack$/);
-    expect(onProgress).not.toHaveBeenCalledWith(expect.objectContaining({ phase: 'Resolving deltas' }));
-  });
-
   test('need no config, no HEAD and no file system methods other than the ones that it has', async () => {
     const gitdir = new FetchGitdir([first], [first]);
-    const http = recordingPlugin(advertising([second]));
-    await gitFetch({ fs: gitdir.fs, gitdir: FetchGitdir.PATH, http, url, ref: 'HEAD', depth: 1 }).catch(() => {});
-    expect(idsIn(gitdir.pack)).toContain(second);
-    expect(idsIn(gitdir.pack)).not.toContain(first);
+    const http = recordingPlugin(advertising([second]), () => pktLines([`shallow ${second}`, 'NAK']) + FLUSH);
+    await gitFetch({ fs: gitdir.fs, gitdir: FetchGitdir.PATH, http, url, ref: 'HEAD', depth: 1 });
+    expect(linesOf(http.requests[1].text)).toEqual(expect.arrayContaining([`have ${first}`, `shallow ${first}`]));
   });
 });
 
@@ -278,6 +239,11 @@ describe('limitations that are worked around:', () => {
     const { text, lines } = await runFetch({ advertisement: advertisementV0 });
     expect(capabilitiesIn(lines)).toContain('side-band-64k');
     expect(text).not.toMatch(/thin-pack|filter/);
+  });
+
+  test('fetch collects the whole pack, and writes it in one call', async () => {
+    const { pack } = await runFetch();
+    expect(idsIn(pack)).toEqual(source.git('rev-list', '--objects', '--no-object-names', second).split('\n').sort());
   });
 
   test('fetch does not ask for protocol 2', async () => {

@@ -1,11 +1,11 @@
-import { inflate } from 'pako';
 import { hasCode, TidemarkError, toFailure } from '../../core/errors';
 import type { RepoPath } from '../../core/paths';
 import type { Folder } from '../folder/folder';
 import { readGitText, resolveGitPath } from './git-dir';
-import type { GitObject } from './pack-format';
+import { inflateLoose } from './pack-format';
 import { idsStartingIn, offsetIn } from './pack-index';
 import { firstIn, paged, type RangeReader, SlicedPack } from './pack-slices';
+import type { PackedFile } from './packed-file';
 import { RawObjects } from './raw-objects';
 
 export function historyUnavailable(cause: string): TidemarkError {
@@ -50,34 +50,45 @@ export class LocalObjects extends RawObjects {
     return ids.flat();
   }
 
-  protected async read<T>(id: string, parse: (bytes: Uint8Array) => T): Promise<T> {
+  addressOf(id: string): Promise<PackedFile> {
+    return this.#find<PackedFile, PackedFile>(
+      id,
+      (pack) => pack.addressOf(id),
+      (loose) => ({ kind: 'packed', loose: new Uint8Array(loose) }),
+      (address) => address,
+    );
+  }
+
+  protected read<T>(id: string, parse: (bytes: Uint8Array) => T): Promise<T> {
+    return this.#find(id, async (pack) => (await pack.read(id))?.bytes, inflateLoose, parse);
+  }
+
+  async #find<Found, T>(
+    id: string,
+    inPack: (pack: SlicedPack) => Promise<Found | undefined>,
+    fromLoose: (file: Uint8Array) => Found,
+    use: (found: Found) => T,
+  ): Promise<T> {
     try {
-      // Git may have repacked since the packs were listed.
-      const object =
-        (await this.#packed(id).catch(() => undefined)) ?? (await this.#loose(id)) ?? (await this.#packed(id, true));
-      if (object) return parse(object.bytes);
+      const packed = (): Promise<Found | undefined> => firstIn(this.#readers, inPack);
+      const found =
+        (await packed().catch(() => undefined)) ??
+        (await this.#loose(id).then((file) => file && fromLoose(file))) ??
+        // Git may have repacked since the packs were listed.
+        (await this.#listPacks().then(packed));
+      if (found) return use(found);
     } catch (error) {
       throw hasCode(error, 'no-permission') ? error : historyUnavailable(toFailure(error).message);
     }
     throw historyUnavailable(`the object ${id.slice(0, 7)} is no longer in it`);
   }
 
-  async #loose(id: string): Promise<GitObject | undefined> {
+  async #loose(id: string): Promise<Uint8Array | undefined> {
     for (const store of this.#stores) {
       const file = await this.#folder.open(`${store}/${id.slice(0, 2)}/${id.slice(2)}`);
-      if (!file) continue;
-      const wrapped = inflate(await file.read());
-      return {
-        type: new TextDecoder().decode(wrapped.subarray(0, wrapped.indexOf(32))),
-        bytes: wrapped.subarray(wrapped.indexOf(0) + 1),
-      };
+      if (file) return file.read();
     }
     return undefined;
-  }
-
-  async #packed(id: string, listAgain = false): Promise<GitObject | undefined> {
-    if (listAgain) await this.#listPacks();
-    return firstIn(this.#readers, id);
   }
 
   async #listPacks(): Promise<void> {

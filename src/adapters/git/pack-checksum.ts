@@ -17,6 +17,7 @@ export class PackChecksum {
   }
 
   async verify(): Promise<void> {
-    if ((await this.#hash.digest()).join() !== this.#tail.join()) throwBadPack(new Error('its checksum does not match'));
+    if ((await this.#hash.digest()).join() !== this.#tail.join())
+      throwBadPack(new Error('its checksum does not match'));
   }
 }

@@ -1,7 +1,15 @@
 /** Parses git's objects and packs; see gitformat-pack(5). Damaged input throws, and never causes a huge allocation. */
 
 import { bytesToHex } from '@noble/hashes/utils.js';
-import { Z_FINISH, Z_STREAM_END, ZStream, zlibInflate, zlibInflateInit, zlibInflateReset } from 'pako';
+import {
+  inflate as inflateAll,
+  Z_FINISH,
+  Z_STREAM_END,
+  ZStream,
+  zlibInflate,
+  zlibInflateInit,
+  zlibInflateReset,
+} from 'pako';
 import { joinBytes } from '../../core/collections';
 import type { Commit } from '../../core/freshness/distance';
 import type { LogEntry } from '../../core/history/commit';
@@ -112,7 +120,11 @@ function inflateWithPako(input: Uint8Array, size: number): Inflated | undefined 
 function inflateInNode(zlib: typeof import('node:zlib'), input: Uint8Array, size: number): Inflated | undefined {
   try {
     // With a byte to spare, the output fits one chunk and is not copied. Node's types lack the result of `info`.
-    const options = { info: true, chunkSize: Math.max(size + 1, zlib.constants.Z_MIN_CHUNK), maxOutputLength: size + 1 };
+    const options = {
+      info: true,
+      chunkSize: Math.max(size + 1, zlib.constants.Z_MIN_CHUNK),
+      maxOutputLength: size + 1,
+    };
     const { buffer, engine } = zlib.inflateSync(input, options) as unknown as {
       buffer: Uint8Array;
       engine: { bytesWritten: number };
@@ -124,6 +136,12 @@ function inflateInNode(zlib: typeof import('node:zlib'), input: Uint8Array, size
   } catch {
     return undefined;
   }
+}
+
+/** Returns the content of an object that git stores in a file of its own. */
+export function inflateLoose(file: Uint8Array): Uint8Array {
+  const object = nodeZlib()?.inflateSync(file) ?? inflateAll(file);
+  return new Uint8Array(object.subarray(object.indexOf(0) + 1));
 }
 
 export function applyDelta(base: Uint8Array, delta: Uint8Array): Uint8Array {

@@ -11,7 +11,7 @@ import {
   readEntry,
   readEntryHeader,
 } from './pack-format';
-import type { DeltaChain, PackedEntry } from './packed-file';
+import type { DeltaChain, PackedEntry, PackedFile } from './packed-file';
 
 const PAGE = 96 * 1024;
 const LONGEST_CHAIN = 5000;
@@ -89,12 +89,12 @@ export class SlicedPack {
   }
 
   /** Copies what another thread needs to rebuild the object. It inflates nothing. */
-  async chainOf(id: string): Promise<TypedChain | undefined> {
+  async addressOf(id: string): Promise<PackedFile | undefined> {
     const offset = await this.#index.offsetOf(id);
-    return offset === undefined ? undefined : this.#chainAt(offset);
+    return offset === undefined ? undefined : { kind: 'packed', chain: (await this.#chainAt(offset)).chain };
   }
 
-  /** As `chainOf`, for an offset in this pack, or for an id that may be in an older one. */
+  /** Copies the chain of a delta's base, which is an offset in this pack, or an id that may be in an older one. */
   async chainOfBase(base: number | string): Promise<TypedChain | undefined> {
     if (typeof base === 'number') return this.#chainAt(base);
     const place = await this.#find(base);
@@ -157,10 +157,13 @@ export class SlicedPack {
   }
 }
 
-export async function firstIn(packs: Iterable<SlicedPack>, id: string): Promise<GitObject | undefined> {
+export async function firstIn<T>(
+  packs: Iterable<SlicedPack>,
+  find: (pack: SlicedPack) => Promise<T | undefined>,
+): Promise<T | undefined> {
   for (const pack of packs) {
-    const object = await pack.read(id);
-    if (object) return object;
+    const found = await find(pack);
+    if (found) return found;
   }
   return undefined;
 }

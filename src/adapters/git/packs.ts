@@ -5,8 +5,6 @@ import { firstIn, type RangeReader, SlicedPack } from './pack-slices';
 import type { PackedFile } from './packed-file';
 import { RawObjects } from './raw-objects';
 
-const missing = (id: string): Error => new Error(`the object ${id} is missing`);
-
 /** A remote's packs, oldest first. The delta bases of a thin pack are looked up in the packs before it. */
 export class Packs extends RawObjects {
   readonly #readers: SlicedPack[] = [];
@@ -53,17 +51,17 @@ export class Packs extends RawObjects {
     return undefined;
   }
 
-  async addressOf(id: string): Promise<PackedFile> {
-    for (const reader of this.#readers) {
-      const found = await reader.chainOf(id).catch(throwBadPack);
-      if (found) return { kind: 'packed', chain: found.chain };
-    }
-    throwBadPack(missing(id));
+  addressOf(id: string): Promise<PackedFile> {
+    return this.#find(id, (pack) => pack.addressOf(id)).catch(throwBadPack);
   }
 
   protected read<T>(id: string, parse: (bytes: Uint8Array) => T): Promise<T> {
-    return firstIn(this.#readers, id)
-      .then((object) => (object ? parse(object.bytes) : Promise.reject(missing(id))))
+    return this.#find(id, (pack) => pack.read(id))
+      .then(({ bytes }) => parse(bytes))
       .catch(throwBadPack);
+  }
+
+  async #find<T>(id: string, inPack: (pack: SlicedPack) => Promise<T | undefined>): Promise<T> {
+    return (await firstIn(this.#readers, inPack)) ?? Promise.reject(new Error(`the object ${id} is missing`));
   }
 }

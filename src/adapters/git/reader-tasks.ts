@@ -66,7 +66,8 @@ function unlessDamaged<T>(read: () => T): T | undefined {
   }
 }
 
-const entryIfAny = (bytes: Uint8Array): ReturnType<typeof readEntry> | undefined => unlessDamaged(() => readEntry(bytes));
+const entryIfAny = (bytes: Uint8Array): ReturnType<typeof readEntry> | undefined =>
+  unlessDamaged(() => readEntry(bytes));
 
 /** A pack stores no entry lengths, so this tries each likely place until one inflates to the size that it declares. */
 function firstEntryIn({ bytes, start, end }: PackRange): number {

@@ -61,6 +61,17 @@ describe.each([2, 0])('over protocol %i', async (protocol) => {
     expect(await sentFor(longer('c.bin'))).toBeGreaterThan(2_000_000);
   });
 
+  test('a pack that is damaged on its way is named, and none of it is kept', async () => {
+    const { index, clones } = await startEngine();
+    host.intercept = (_request, response) => {
+      const write = response.write.bind(response);
+      response.write = (part) => write(part.includes('PACK') ? part.with(part.indexOf('PACK') + 3, 0) : part);
+    };
+    const { lastBuild, sourceId } = await index(host.serve(new TestRepo(WEB_APP)));
+    expect(lastBuild.error).toMatchObject({ code: 'bad-pack', message: expect.stringMatching(/checksum/) });
+    expect([...clones.get(sourceId).keys()]).toEqual(['state.json']);
+  });
+
   test('a damaged clone is fetched again', async () => {
     const source = new TestRepo(WEB_APP);
     const { engine, index, clones } = await startEngine();
