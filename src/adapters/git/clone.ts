@@ -123,6 +123,7 @@ export class Clone {
         });
       return packs;
     } finally {
+      await incoming.written();
       await this.deleteLeftovers();
     }
   }

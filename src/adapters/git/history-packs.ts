@@ -107,6 +107,7 @@ export class HistoryPacks {
         this.#packs = grown;
       });
     } finally {
+      await incoming.written();
       await this.deleteLeftovers();
     }
   }
