@@ -1,6 +1,6 @@
-import type { Node } from 'web-tree-sitter';
 import type { Outline } from '../../core/chunking/outline';
 import type { Grammar } from './grammars';
+import type { Node } from './node';
 
 export const COMMENT_TYPES = [
   'comment',
@@ -19,8 +19,8 @@ const PROSE: Partial<Record<Grammar, (root: Node) => Node[]>> = {
     root.descendantsOfType('unary_operator').filter(({ text }) => /^@(module|type)?doc\s+["~]/.test(text)),
 };
 
-export function findComments(grammar: Grammar, root: Node, comments: readonly Node[]): Outline['comments'] {
-  return [...comments, ...(PROSE[grammar]?.(root) ?? [])]
+export function findComments(grammar: Grammar, root: Node): Outline['comments'] {
+  return [...root.descendantsOfType(COMMENT_TYPES), ...(PROSE[grammar]?.(root) ?? [])]
     .map(({ startIndex, endIndex }) => ({ start: startIndex, end: endIndex }))
     .sort((a, b) => a.start - b.start);
 }

@@ -1,12 +1,12 @@
-import type { Node } from 'web-tree-sitter';
 import type { Definition, Outline } from '../../core/chunking/outline';
 import { remembered } from '../../core/collections';
 import type { Links } from '../../core/graph/links';
-import { COMMENT_TYPES, findComments } from './comments';
-import { findDefinitions, type TypedNode } from './definitions/find';
+import { findComments } from './comments';
+import { findDefinitions } from './definitions/find';
 import { DEFINITION_RULES } from './definitions/rules';
 import type { Grammar } from './grammars';
 import { findLinks, IMPORT_READERS } from './imports';
+import type { Node } from './node';
 
 export interface Declarations extends Pick<Outline, 'comments'> {
   /** The key is the offset of each definition's name. */
@@ -14,25 +14,16 @@ export interface Declarations extends Pick<Outline, 'comments'> {
   links: Links | undefined;
 }
 
-const typesByGrammar = new Map<Grammar, Record<'comments' | 'definitions' | 'imports', Set<string>>>();
+const typesByGrammar = new Map<Grammar, Record<'definitions' | 'imports', string[]>>();
 
-/** Finds comments, definitions and imports in one walk, since each walk costs a sixth of the parse time. */
 export function declarationsIn(grammar: Grammar, root: Node, text: string): Declarations {
   const types = remembered(typesByGrammar, grammar, () => ({
-    comments: new Set(COMMENT_TYPES),
-    definitions: new Set(Object.keys(DEFINITION_RULES[grammar])),
-    imports: new Set(Object.keys(IMPORT_READERS[grammar] ?? {})),
+    definitions: Object.keys(DEFINITION_RULES[grammar]),
+    imports: Object.keys(IMPORT_READERS[grammar] ?? {}),
   }));
-  const nodes = { comments: [] as Node[], definitions: [] as TypedNode[], imports: [] as TypedNode[] };
-  for (const node of root.descendantsOfType([...new Set(Object.values(types).flatMap((set) => [...set]))])) {
-    const { type } = node;
-    if (types.comments.has(type)) nodes.comments.push(node);
-    if (types.definitions.has(type)) nodes.definitions.push({ node, type });
-    if (types.imports.has(type)) nodes.imports.push({ node, type });
-  }
   return {
-    definitions: findDefinitions(grammar, nodes.definitions, text),
-    comments: findComments(grammar, root, nodes.comments),
-    links: findLinks(grammar, root, nodes.imports, text),
+    definitions: findDefinitions(grammar, root.descendantsOfType(types.definitions), text),
+    comments: findComments(grammar, root),
+    links: findLinks(grammar, root, root.descendantsOfType(types.imports), text),
   };
 }

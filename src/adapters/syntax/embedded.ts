@@ -1,5 +1,6 @@
 /** Prepares text for a parser: finds the scripts in markup, and blanks out the macros that would mislead it. */
-import type { Point, Range } from 'web-tree-sitter';
+import type { Range } from 'web-tree-sitter';
+import { Lines } from '../../core/chunking/lines';
 import type { Language } from '../../core/languages';
 import type { Grammar } from './grammars';
 
@@ -15,17 +16,15 @@ export function scriptsIn(language: Language, text: string): Range[] {
   const spans = [...text.matchAll(SCRIPT)].flatMap(({ 1: attributes, indices }) =>
     indices?.[2] && !DATA_SCRIPT.test(attributes) && indices[2][0] > (front?.[1] ?? 0) ? [indices[2]] : [],
   );
-  let [row, rowStart] = [0, 0];
-  const pointAt = (index: number): Point => {
-    for (let end = text.indexOf('\n', rowStart); end >= 0 && end < index; end = text.indexOf('\n', rowStart))
-      [row, rowStart] = [row + 1, end + 1];
-    return { row, column: index - rowStart };
-  };
-  return [...(front ? [front] : []), ...spans].map(([startIndex, endIndex]) => ({
+  return rangesOf(new Lines(text), [...(front ? [front] : []), ...spans]);
+}
+
+export function rangesOf(lines: Lines, spans: readonly [start: number, end: number][]): Range[] {
+  return spans.map(([startIndex, endIndex]) => ({
     startIndex,
-    startPosition: pointAt(startIndex),
+    startPosition: lines.positionOf(startIndex),
     endIndex,
-    endPosition: pointAt(endIndex),
+    endPosition: lines.positionOf(endIndex),
   }));
 }
 

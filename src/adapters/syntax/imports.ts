@@ -1,8 +1,8 @@
 /** Reads import statements. The parser has already located each one, so a regex over its text is enough. */
-import type { Node } from 'web-tree-sitter';
+
 import type { Import, Links } from '../../core/graph/links';
-import type { TypedNode } from './definitions/find';
 import type { Grammar } from './grammars';
+import type { Node } from './node';
 
 type Names = Import['names'];
 type ImportReaders = Record<string, (text: string) => Import[]>;
@@ -110,10 +110,10 @@ export const IMPORT_READERS: Partial<Record<Grammar, ImportReaders>> = {
 
 const IMPORTING_CALL = /\b(require|require_relative|import)[ (]+['"]([^'"\n]+)['"]/g;
 
-/** These calls are found by regex, since visiting every call in the tree would take a tenth of a build's time. */
+/** These calls are found by regex, which is quicker than visiting every call in the tree. */
 function importsByCall(grammar: Grammar, root: Node, text: string): Import[] {
   return [...text.matchAll(IMPORTING_CALL)].flatMap(({ 1: name, 2: source, index }) => {
-    if (!root.descendantForIndex(index, index + name.length)?.parent?.type.match(/^(call|import$)/)) return [];
+    if (!root.descendantForIndex(index, index + name.length).parent?.type.match(/^(call|import$)/)) return [];
     if (grammar === 'ruby')
       return { source: (name === 'require_relative' ? './' : '') + source.replace(/\.rb$/, ''), names: EVERYTHING };
     const before = text.slice(Math.max(0, index - 300), index);
@@ -135,12 +135,13 @@ function timingOf(node: Node): Pick<Import, 'isTypeOnly' | 'isDeferred'> {
 }
 
 /** Returns undefined for a language whose imports are not read. */
-export function findLinks(grammar: Grammar, root: Node, nodes: readonly TypedNode[], text: string): Links | undefined {
+export function findLinks(grammar: Grammar, root: Node, nodes: readonly Node[], text: string): Links | undefined {
   const readers = IMPORT_READERS[grammar];
   if (!readers) return undefined;
-  const imports = nodes.flatMap(({ node, type }) => {
+  const imports = nodes.flatMap((node) => {
+    const { type } = node;
     if (!node.isNamed || (type === 'export_statement' && !node.childForFieldName('source'))) return [];
-    const read = readers[type](text.slice(node.startIndex, node.endIndex)).filter(({ source }) => source !== '');
+    const read = readers[type](node.text).filter(({ source }) => source !== '');
     return grammar === 'python' ? read.map((one) => ({ ...one, ...timingOf(node) })) : read;
   });
   if (readers === SCRIPT || grammar === 'ruby') return { imports: [...imports, ...importsByCall(grammar, root, text)] };

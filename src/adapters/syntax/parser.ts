@@ -1,5 +1,5 @@
-import { type Node, type Range, Parser as TreeSitter, Language as TreeSitterLanguage } from 'web-tree-sitter';
-import { memoiseAsync, shared } from '../../core/async';
+import type { Range } from 'web-tree-sitter';
+import { shared } from '../../core/async';
 import type { Outline } from '../../core/chunking/outline';
 import { TidemarkError } from '../../core/errors';
 import type { GraphFile } from '../../core/graph/links';
@@ -9,25 +9,20 @@ import type { Parser } from '../../engine/ports';
 import type { LoadAsset } from '../assets/manifest';
 import { declarationsIn } from './declarations';
 import { isCpp, MARKUP, scriptsIn, withoutMacros } from './embedded';
+import { loadGrammar, type Parse, type Syntax } from './grammar-parser';
 import { type Grammar, hasGrammar } from './grammars';
 import { findSeams } from './seams';
 
-/** The budget counts progress callbacks rather than time, so that slow and fast machines build the same index. */
-const budgetFor = (text: string): number => 500 + text.length / 20;
+type Read<T> = (syntax: Syntax) => T;
 
-type Read<T> = (grammar: Grammar, root: Node, text: string) => T;
-
-const outlineOf: Read<Outline> = (grammar, root, text) => {
+const outlineOf: Read<Outline> = ({ grammar, root, text }) => {
   const { definitions, ...rest } = declarationsIn(grammar, root, text);
   return { ...rest, definitions: [...definitions.values()], seams: findSeams(root, text) };
 };
 
 export class TreeSitterParser implements Parser {
   readonly #loadAsset: LoadAsset;
-  readonly #parsers = new Map<string, Promise<TreeSitter>>();
-  readonly #startRuntime = memoiseAsync(async () =>
-    TreeSitter.init({ wasmBinary: await this.#bytes('tree-sitter.wasm') }),
-  );
+  readonly #parsers = new Map<string, Promise<Parse>>();
 
   constructor(loadAsset: LoadAsset) {
     this.#loadAsset = loadAsset;
@@ -48,9 +43,7 @@ export class TreeSitterParser implements Parser {
   ): Promise<FileScopes | undefined> {
     const { scopesOf } = await import('./scopes/scopes');
     const scripts = MARKUP.has(language) ? scriptsIn(language, text) : undefined;
-    const scopes = await this.#readCode(language, text, (grammar, root, code) =>
-      scopesOf(grammar, root, code, { path, language, scripts }),
-    );
+    const scopes = await this.#readCode(language, text, (syntax) => scopesOf(syntax, { path, language, scripts }));
     return scopes === 'gave-up' ? undefined : scopes;
   }
 
@@ -64,29 +57,12 @@ export class TreeSitterParser implements Parser {
   }
 
   async #read<T>(grammar: Grammar, written: string, read: Read<T>, includedRanges?: Range[]): Promise<T | 'gave-up'> {
-    const parser = await shared(this.#parsers, grammar, () => this.#load(grammar));
-    const text = withoutMacros(grammar, written);
+    const parse = await shared(this.#parsers, grammar, () => loadGrammar(grammar, this.#loadAsset));
     try {
-      let budget = budgetFor(text);
-      const tree = parser.parse(text, null, { progressCallback: () => --budget < 0, includedRanges });
-      if (!tree) {
-        parser.reset();
-        return 'gave-up';
-      }
-      const result = read(grammar, tree.rootNode, text);
-      tree.delete();
-      return result;
+      const syntax = parse(withoutMacros(grammar, written), includedRanges);
+      return syntax ? read(syntax) : 'gave-up';
     } catch (error) {
       throw new TidemarkError('worker-crashed', `The ${grammar} parser crashed: ${error}`, { cause: error });
     }
-  }
-
-  async #load(grammar: Grammar): Promise<TreeSitter> {
-    const [bytes] = await Promise.all([this.#bytes(`grammar/${grammar}.wasm`), this.#startRuntime()]);
-    return new TreeSitter().setLanguage(await TreeSitterLanguage.load(new Uint8Array(bytes)));
-  }
-
-  async #bytes(asset: string): Promise<ArrayBuffer> {
-    return (await this.#loadAsset(asset)).arrayBuffer();
   }
 }

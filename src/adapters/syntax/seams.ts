@@ -1,7 +1,8 @@
 /** Finds where chunks may start. It descends only into nodes that are too large for one chunk, so it is cheap. */
-import type { Node } from 'web-tree-sitter';
+
 import { MAX_CHUNK } from '../../core/chunking/chunks';
 import type { Seam } from '../../core/chunking/outline';
+import type { Node } from './node';
 
 const DEEPEST = 40;
 const LEADS_INTO_NEXT = /comment|haddock|decorator|annotation|attribute_(item|list)|^(function_|method_)?signature$/;

@@ -20,6 +20,18 @@ export class Lines {
     return this.#starts[row + 1] - 1;
   }
 
+  /** The offset after a text's last line break is at the start of row `count`. */
+  positionOf(offset: number): { row: number; column: number } {
+    const starts = this.#starts;
+    let row = 0;
+    for (let last = this.count; row < last; ) {
+      const middle = (row + last + 1) >> 1;
+      if (starts[middle] <= offset) row = middle;
+      else last = middle - 1;
+    }
+    return { row, column: offset - starts[row] };
+  }
+
   /** Counts the characters of rows `first` to `last`, with the line breaks between them. */
   size(first: number, last: number): number {
     return this.end(last) - this.start(first);

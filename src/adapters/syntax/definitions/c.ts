@@ -1,6 +1,7 @@
 /** The rules that find definitions in C and C++. */
-import type { Node } from 'web-tree-sitter';
+
 import type { DefinitionKind } from '../../../core/chunking/outline';
+import type { Node } from '../node';
 import { all, type Found, field, isLocal, type Rules, withBody } from './rule';
 
 const NAME = /^((field_|type_)?identifier|primitive_type|operator_name|destructor_name)$/;

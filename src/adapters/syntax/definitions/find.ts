@@ -1,27 +1,21 @@
-import type { Node } from 'web-tree-sitter';
 import { type Definition, isTypeLike } from '../../../core/chunking/outline';
 import type { Grammar } from '../grammars';
+import type { Node } from '../node';
 import { nameOf } from './rule';
 import { DEFINITION_RULES } from './rules';
 
 const LONGEST_NAME = 200;
 
-/** A node with its type cached, because reading `node.type` is a call into WASM. */
-export interface TypedNode {
-  node: Node;
-  type: string;
-}
-
 /** Returns the definitions in source order, keyed by the offset of each one's name. */
-export function findDefinitions(grammar: Grammar, nodes: readonly TypedNode[], text: string): Map<number, Definition> {
+export function findDefinitions(grammar: Grammar, nodes: readonly Node[], text: string): Map<number, Definition> {
   const rules = DEFINITION_RULES[grammar];
   const definitions = new Map<number, Definition>();
   const open: { definition: Definition; endIndex: number }[] = [];
   const fields = new Set<string>();
-  for (const { node, type } of nodes) {
+  for (const node of nodes) {
     while (open.length > 0 && open[open.length - 1].endIndex <= node.startIndex) open.pop();
     const enclosing = open.at(-1)?.definition;
-    const rule = rules[type];
+    const rule = rules[node.type];
     const result = typeof rule === 'string' ? { kind: rule } : rule(node, enclosing, text);
     if (!result || !node.isNamed) continue;
     for (const found of Array.isArray(result) ? result : [result]) {

@@ -1,6 +1,7 @@
 /** The types and helpers for the rules that say which names a syntax node defines. */
-import type { Node } from 'web-tree-sitter';
+
 import type { Definition, DefinitionKind } from '../../../core/chunking/outline';
+import type { Node } from '../node';
 
 export interface Found {
   kind: DefinitionKind;

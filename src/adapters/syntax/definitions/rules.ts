@@ -2,9 +2,10 @@
  * Which syntax nodes define a name, by grammar. These are tables rather than tree-sitter queries because a query
  * must be compiled in every worker and then costs a third of the parse again.
  */
-import type { Node } from 'web-tree-sitter';
+
 import type { DefinitionKind } from '../../../core/chunking/outline';
 import type { Grammar } from '../grammars';
+import type { Node } from '../node';
 import { C, CPP } from './c';
 import { all, eachName, type Found, field, firstOfType, isLocal, type Rule, type Rules, withBody } from './rule';
 import { rustMacroItems } from './rust-macros';
@@ -16,14 +17,10 @@ const value =
   (node, enclosing) =>
     isLocal(enclosing) ? undefined : { kind: enclosing ? 'field' : 'constant', name: nameIn(node) };
 
-/** A definition includes its decorators. `node.parent` is slow, so it is read only if the line above may be one. */
+/** A definition includes its decorators. */
 const decorated =
   (kind: DefinitionKind): Rule =>
-  (node, _, text) => {
-    const above = text.slice(Math.max(0, node.startIndex - 200), node.startIndex);
-    const parent = /(@[^\n]*|\))\n[ \t]*$/.test(above) ? node.parent : null;
-    return { kind, from: parent?.type === 'decorated_definition' ? parent : null };
-  };
+  ({ parent }) => ({ kind, from: parent?.type === 'decorated_definition' ? parent : null });
 
 const pythonAssignment: Rule = (node, enclosing, text) => {
   const left = field(node, 'left');
@@ -158,7 +155,7 @@ export const DEFINITION_RULES: Record<Grammar, Rules> = {
       const kind =
         target?.type === 'identifier' && Object.hasOwn(ELIXIR_KINDS, target.text) && ELIXIR_KINDS[target.text];
       if (!kind) return undefined;
-      const head = node.namedChild(1)?.firstNamedChild;
+      const head = node.namedChildren[1]?.firstNamedChild;
       const signature = field(head, 'left') ?? head;
       return { kind, name: field(signature, 'target') ?? signature };
     },

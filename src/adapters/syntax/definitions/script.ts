@@ -1,6 +1,7 @@
 /** The rules that find definitions in JavaScript and TypeScript. */
-import type { Node } from 'web-tree-sitter';
+
 import type { Definition } from '../../../core/chunking/outline';
+import type { Node } from '../node';
 import { all, type Found, field, isLocal, type Rule, type Rules } from './rule';
 
 const FUNCTION = /^(arrow_function|function_expression|generator_function)$/;
@@ -75,7 +76,7 @@ export const TYPESCRIPT: Rules = {
   expression_statement(node, _, text) {
     DEFINING_CALL.lastIndex = node.startIndex;
     const container = DEFINING_CALL.exec(text)?.[1];
-    const name = container ? field(node.firstNamedChild, 'arguments')?.namedChild(1)?.firstNamedChild : undefined;
+    const name = container ? field(node.firstNamedChild, 'arguments')?.namedChildren[1]?.firstNamedChild : undefined;
     return name && name.text !== '__esModule' ? { kind: 'method', name, container } : undefined;
   },
   property_signature: (node) => ({

@@ -1,9 +1,10 @@
 /** Turns one file's syntax tree into its scopes. */
-import type { Node, Range } from 'web-tree-sitter';
+import type { Range } from 'web-tree-sitter';
 import type { Definition } from '../../../core/chunking/outline';
 import type { GraphFile } from '../../../core/graph/links';
 import { type CodeSymbol, type FileScopes, type Scope, UNKNOWN } from '../../../core/graph/scopes';
 import { declarationsIn } from '../declarations';
+import type { Syntax } from '../grammar-parser';
 import type { Grammar } from '../grammars';
 import { C } from './languages/c';
 import { CSHARP } from './languages/csharp';
@@ -41,9 +42,7 @@ const DIALECTS: Partial<Record<Grammar, Dialect>> = {
 
 /** For a markup file, `scripts` holds the ranges of its embedded scripts. */
 export function scopesOf(
-  grammar: Grammar,
-  root: Node,
-  text: string,
+  { grammar, root, text, hasErrors }: Syntax,
   { path, language, scripts }: Pick<GraphFile, 'path' | 'language'> & { scripts?: Range[] },
 ): FileScopes {
   const { definitions, comments, links } = declarationsIn(grammar, root, text);
@@ -55,7 +54,7 @@ export function scopesOf(
   const file = {
     path,
     language,
-    hasErrors: root.hasError,
+    hasErrors,
     symbols: [] as CodeSymbol[],
     uses: [] as FileScopes['uses'],
     extensions: new Map(),

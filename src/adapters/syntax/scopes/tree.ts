@@ -1,8 +1,9 @@
-/** Copies a syntax tree into plain objects, since each access to a tree-sitter node is a call into WASM. */
-import type { Node } from 'web-tree-sitter';
+/** The tree that scope rules read: its nodes can be selected by path, and remember what the rules made of them. */
+
 import { memoised } from '../../../core/collections';
 import type { Expression } from '../../../core/graph/scopes';
 import { COMMENT_TYPES } from '../comments';
+import type { Node } from '../node';
 
 /** Deeper trees would overflow the stack. A node at this depth becomes a leaf of the type 'deep'. */
 const DEEPEST = 400;
@@ -94,30 +95,14 @@ export class SyntaxNode {
 
 /** The copy has only named nodes, and no comments. */
 export function plainTree(root: Node, source: string): SyntaxNode {
-  const { language } = root.tree;
-  const kept: (boolean | undefined)[] = [];
-  const cursor = root.walk();
-  const fill = (parent: SyntaxNode, depth: number): SyntaxNode => {
-    if (depth > DEEPEST || !cursor.gotoFirstChild()) return parent;
-    do {
-      const id = cursor.nodeTypeId;
-      const type = language.types[id] ?? 'ERROR';
-      kept[id] ??= cursor.nodeIsNamed && !COMMENT_TYPES.includes(type);
-      if (!kept[id]) continue;
-      const node = new SyntaxNode(
-        depth < DEEPEST ? type : 'deep',
-        cursor.currentFieldName,
-        cursor.startIndex,
-        cursor.endIndex,
-        source,
-        parent,
-      );
-      parent.children.push(fill(node, depth + 1));
-    } while (cursor.gotoNextSibling());
-    cursor.gotoParent();
+  const fill = (parent: SyntaxNode, from: Node, depth: number): SyntaxNode => {
+    for (let child = depth > DEEPEST ? null : from.firstNamedChild; child; child = child.nextNamedSibling) {
+      const { type, field, startIndex, endIndex } = child;
+      if (COMMENT_TYPES.includes(type)) continue;
+      const node = new SyntaxNode(depth < DEEPEST ? type : 'deep', field, startIndex, endIndex, source, parent);
+      parent.children.push(fill(node, child, depth + 1));
+    }
     return parent;
   };
-  const tree = fill(new SyntaxNode('root', null, 0, source.length, source), 0);
-  cursor.delete();
-  return tree;
+  return fill(new SyntaxNode('root', null, 0, source.length, source), root, 0);
 }
