@@ -157,6 +157,15 @@ fn go() { crate::Buffer::from_err(); } // =certain`,
     },
   ],
   [
+    'a default export that is passed on',
+    'parseRows',
+    {
+      'csv.js': 'function parseRows() {} // =def\nexport { parseRows as default }; // =certain',
+      'index.js': "export { default } from './csv.js'; // =certain",
+      'app.js': "import read from './csv.js'; // =certain\nread(); // =certain",
+    },
+  ],
+  [
     'a macro’s arguments',
     'depth',
     { 'main.rs': 'fn depth() -> u8 { 1 } // =def\nfn show() { println!("{}", depth()); } // =certain' },

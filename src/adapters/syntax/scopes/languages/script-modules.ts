@@ -1,6 +1,7 @@
 /** Reads a JavaScript module's exports, in ES or CommonJS form, and the members that it assigns to objects. */
 import { type Binding, type Expression, NOTHING } from '../../../../core/graph/scopes';
 import { assignment, callOf } from '../expressions';
+import { wordsIn } from '../tokens';
 import type { SyntaxNode } from '../tree';
 import { addTo, addWildcard, type Rule, ref, type Walk } from '../walk';
 
@@ -23,7 +24,10 @@ export const exported: Rule = (node, walk) => {
   const from = source && walk.module(source.text);
   file.exports.names ??= new Map();
   for (const specifier of node.all('.export_clause/*')) {
-    const [own, alias = own] = specifier.children;
+    // JavaScript's grammar has no node for the name `default`.
+    const words = wordsIn(specifier);
+    const own = specifier.one('name') ?? words[0];
+    const alias = specifier.one('alias') ?? (specifier.end > own.end ? (words.at(-1) as SyntaxNode) : own);
     file.declared.add(alias.markRead().start);
     exportAs(alias.text, alias, walk.use(own, from, { kind: 'import' }), walk);
   }
