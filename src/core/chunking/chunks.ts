@@ -16,15 +16,16 @@ export interface Chunk {
 
 type Rows = [first: number, last: number];
 
-/** These are on the scale of `sizeCost`, which is 1 for an empty chunk or one of the maximum size. */
+/** These are on the scale of `SIZE_COST`, which is 1 for an empty chunk or one of the maximum size. */
 const SEAM_COST: Record<Seam['kind'], number> = { section: -0.8, block: 0, statement: 0.3, attached: 8 };
 const COST_PER_DEPTH = 0.12;
 const COST_OFF_SEAM = 4;
 
-function sizeCost(size: number): number {
+/** The cost of a chunk by its size. */
+const SIZE_COST = Float64Array.from({ length: MAX_CHUNK + 1 }, (_, size) => {
   const off = (size - TARGET_CHUNK) / TARGET_CHUNK;
   return off * off;
-}
+});
 
 /** Finds the cheapest set of cuts. A cut costs more the more syntax it breaks. */
 export function chunkAlongSeams(lines: Lines, seams: readonly Seam[]): Chunk[] {
@@ -34,22 +35,41 @@ export function chunkAlongSeams(lines: Lines, seams: readonly Seam[]): Chunk[] {
     const noise = (quickHash(lines.row(row)) % 61) / 400;
     cutCost[row] = SEAM_COST[kind] + COST_PER_DEPTH * Math.min(depth, 6) + noise;
   }
-  const best = new Float64Array(lines.count + 1).fill(Number.POSITIVE_INFINITY, 1);
-  const cutBefore = new Uint32Array(lines.count + 1);
-  for (let last = 0; last < lines.count; last++) {
-    for (let first = last; first >= 0; first--) {
-      const size = lines.size(first, last);
-      if (size > MAX_CHUNK && first < last) break;
-      const cost = best[first] + cutCost[first] + sizeCost(Math.min(size, MAX_CHUNK));
-      if (cost < best[last + 1]) {
-        best[last + 1] = cost;
-        cutBefore[last + 1] = first;
-      }
-    }
-  }
+  const cutBefore = cheapestCuts(lines, cutCost);
   const ranges: Rows[] = [];
   for (let end = lines.count; end > 0; end = cutBefore[end]) ranges.push([cutBefore[end], end - 1]);
   return ranges.reverse().flatMap((rows) => chunksOfRows(lines, rows));
+}
+
+/** Gives, for the first n rows, the row at which the last of their cheapest chunks starts. */
+function cheapestCuts(lines: Lines, cutCost: Float64Array): Uint32Array {
+  const cutBefore = new Uint32Array(lines.count + 1);
+  // These are the rows at which the last chunk may start: each one's number, offset, and the cost of all before it.
+  const [rows, starts, costs] = [
+    new Int32Array(lines.count),
+    new Int32Array(lines.count),
+    new Float64Array(lines.count),
+  ];
+  for (let last = 0, from = 0, to = 0, best = 0; last < lines.count; last++) {
+    const cost = best + cutCost[last];
+    // A size costs at most 1, so a row that costs more than that above a later row is never chosen again.
+    while (to > from && costs[to - 1] > cost + 1) to--;
+    rows[to] = last;
+    starts[to] = lines.start(last);
+    costs[to++] = cost;
+    const end = lines.end(last);
+    while (from < to - 1 && end - starts[from] > MAX_CHUNK) from++;
+    best = Number.POSITIVE_INFINITY;
+    let chosen = 0;
+    for (let i = to - 1; i >= from; i--) {
+      const total = costs[i] + SIZE_COST[Math.min(end - starts[i], MAX_CHUNK)];
+      if (total >= best) continue;
+      best = total;
+      chosen = i;
+    }
+    cutBefore[last + 1] = rows[chosen];
+  }
+  return cutBefore;
 }
 
 /** Chunks text that has no grammar. Chunks overlap, so that a phrase across a cut is whole in one of them. */

@@ -1,3 +1,5 @@
+import { firstWhere } from '../collections';
+
 /** Line arithmetic over a text. Rows count from 0, offsets are UTF-16 units. */
 export class Lines {
   readonly text: string;
@@ -23,12 +25,7 @@ export class Lines {
   /** The offset after a text's last line break is at the start of row `count`. */
   positionOf(offset: number): { row: number; column: number } {
     const starts = this.#starts;
-    let row = 0;
-    for (let last = this.count; row < last; ) {
-      const middle = (row + last + 1) >> 1;
-      if (starts[middle] <= offset) row = middle;
-      else last = middle - 1;
-    }
+    const row = firstWhere(starts.length, (next) => starts[next] > offset) - 1;
     return { row, column: offset - starts[row] };
   }
 

@@ -16,17 +16,27 @@ const firstWords = (text: string, count: number): string => text.split(' ', coun
 
 /** Builds the part of a card that depends on content alone. Without comments or names, it uses the first words. */
 export function summarise(text: string, { comments, definitions }: Pick<Outline, 'comments' | 'definitions'>): string {
-  const sentences = new Set<string>();
-  for (const comment of commentBlocks(text, comments)) {
-    if (sentences.size >= COMMENT_WORDS / 2) break;
-    if (!LICENCE.test(comment)) sentences.add(firstSentence(comment.slice(0, 2000)));
-  }
-  const said = firstWords([...sentences].filter(Boolean).join('. '), COMMENT_WORDS);
-  const names = [...new Set(definitions.flatMap((definition) => (isMinor(definition) ? [] : definition.name)))]
-    .slice(0, NAME_WORDS)
-    .map((name) => wordsIn(name).join(' '));
+  const said = firstSentences(commentBlocks(text, comments));
+  const defined = new Set<string>();
+  for (const definition of definitions)
+    if (!isMinor(definition) && defined.add(definition.name).size === NAME_WORDS) break;
+  const names = [...defined].map((name) => wordsIn(name).join(' '));
   if (said === '' && names.length === 0) return wordsIn(text.slice(0, 1000)).slice(0, COMMENT_WORDS).join(' ');
   return `${said}. ${firstWords(names.join(', '), NAME_WORDS)}`;
+}
+
+/** Reads only as many comments as fill a card. */
+function firstSentences(comments: Iterable<string>): string {
+  const sentences = new Set<string>();
+  let said = '';
+  for (const comment of comments) {
+    if (LICENCE.test(comment)) continue;
+    sentences.add(firstSentence(comment.slice(0, 2000)));
+    const all = [...sentences].filter(Boolean).join('. ');
+    said = firstWords(all, COMMENT_WORDS);
+    if (said.length < all.length || sentences.size >= COMMENT_WORDS / 2) break;
+  }
+  return said;
 }
 
 /** Returns plain prose: comment marks, tags and links are removed, and names are split into words. */
@@ -39,14 +49,13 @@ function firstSentence(comment: string): string {
 }
 
 /** Joins line comments that follow one another, so that a licence header is left out whole. */
-function commentBlocks(text: string, comments: Outline['comments']): string[] {
-  const blocks: Outline['comments'] = [];
-  for (const { start, end } of comments) {
-    const last = blocks.at(-1);
-    if (last && /^\n?[ \t]*$/.test(text.slice(last.end, start))) last.end = end;
-    else blocks.push({ start, end });
+function* commentBlocks(text: string, comments: Outline['comments']): Generator<string> {
+  for (let next = 0; next < comments.length; ) {
+    let { start, end } = comments[next++];
+    while (next < comments.length && /^\n?[ \t]*$/.test(text.slice(end, comments[next].start)))
+      end = comments[next++].end;
+    yield text.slice(start, end);
   }
-  return blocks.map(({ start, end }) => text.slice(start, end));
 }
 
 function heading(path: RepoPath): string {
