@@ -31,6 +31,8 @@ export function rangesOf(lines: Lines, spans: readonly [start: number, end: numb
 /** Matches the macros in `UV_EXTERN int run();` and `class CLAY_API Kiln {`, which would parse as a function. */
 const EXPORT_MACRO =
   /(?<=\b(?:class|struct) +)[A-Z][A-Z\d]*_[A-Z\d_]+(?=\s+\w+\s*(?:final\s*)?(?::[^:]|\{))|^[A-Z][A-Z\d_]*_(?:API|EXTERN|EXPORT)(?= +\w+[ *]+\w)/gm;
+/** This rules most files out in a third of the time. */
+const MAY_HAVE_EXPORT_MACRO = /(?:class|struct) +[A-Z]|_(?:API|EXTERN|EXPORT) /;
 /** Matches a macro on its own line among a struct's fields, which would swallow the declarations after it. */
 const FIELDS_MACRO =
   /^[ \t]+[A-Z][A-Z\d]*_[A-Z\d_]+$(?<=(?:;|\b(?:struct|union|class)\b[^\n]*\{|^[ \t]+[A-Z\d_]+)\s*?(?:\/\*[^\n]*\*\/\s*?)?\n[ \t]+\w+)/gm;
@@ -41,7 +43,7 @@ const ITEM_MACRO =
 /** Each replacement has the length of the original, so offsets do not change. */
 export function withoutMacros(grammar: Grammar, text: string): string {
   if (grammar === 'c' || grammar === 'cpp')
-    return [EXPORT_MACRO, FIELDS_MACRO].reduce(
+    return (MAY_HAVE_EXPORT_MACRO.test(text) ? [EXPORT_MACRO, FIELDS_MACRO] : [FIELDS_MACRO]).reduce(
       (code, macros) => code.replace(macros, (macro) => ' '.repeat(macro.length)),
       text,
     );
@@ -53,7 +55,7 @@ export function withoutMacros(grammar: Grammar, text: string): string {
 }
 
 const CPP_ONLY =
-  /^\s*(namespace\s+[\w:]*\s*\{|template\s*<|class\s+\w[^;\n]*(\{|$)|struct\s+\w+\s*(final\s*)?:\s*\w|(public|private|protected):|virtual\s|using\s+\w)/m;
+  /^[^\S\n]*(?:namespace\s+[\w:]*\s*\{|template\s*<|class\s+\w[^;\n]*(?:\{|$)|struct\s+\w+\s*(?:final\s*)?:\s*\w|(?:public|private|protected):|virtual\s|using\s+\w)/m;
 
 /** A `.h` file can be C or C++, so the content decides. */
 export const isCpp = (text: string): boolean => CPP_ONLY.test(text);
