@@ -1,5 +1,6 @@
 /** Prepares text for a parser: finds the scripts in markup, and blanks out the macros that would mislead it. */
-import type { Point, Range } from 'web-tree-sitter';
+import type { Range } from 'web-tree-sitter';
+import { Lines } from '../../core/chunking/lines';
 import type { Language } from '../../core/languages';
 import type { Grammar } from './grammars';
 
@@ -15,23 +16,23 @@ export function scriptsIn(language: Language, text: string): Range[] {
   const spans = [...text.matchAll(SCRIPT)].flatMap(({ 1: attributes, indices }) =>
     indices?.[2] && !DATA_SCRIPT.test(attributes) && indices[2][0] > (front?.[1] ?? 0) ? [indices[2]] : [],
   );
-  let [row, rowStart] = [0, 0];
-  const pointAt = (index: number): Point => {
-    for (let end = text.indexOf('\n', rowStart); end >= 0 && end < index; end = text.indexOf('\n', rowStart))
-      [row, rowStart] = [row + 1, end + 1];
-    return { row, column: index - rowStart };
-  };
-  return [...(front ? [front] : []), ...spans].map(([startIndex, endIndex]) => ({
+  return rangesOf(new Lines(text), [...(front ? [front] : []), ...spans]);
+}
+
+export function rangesOf(lines: Lines, spans: readonly [start: number, end: number][]): Range[] {
+  return spans.map(([startIndex, endIndex]) => ({
     startIndex,
-    startPosition: pointAt(startIndex),
+    startPosition: lines.positionOf(startIndex),
     endIndex,
-    endPosition: pointAt(endIndex),
+    endPosition: lines.positionOf(endIndex),
   }));
 }
 
 /** Matches the macros in `UV_EXTERN int run();` and `class CLAY_API Kiln {`, which would parse as a function. */
 const EXPORT_MACRO =
   /(?<=\b(?:class|struct) +)[A-Z][A-Z\d]*_[A-Z\d_]+(?=\s+\w+\s*(?:final\s*)?(?::[^:]|\{))|^[A-Z][A-Z\d_]*_(?:API|EXTERN|EXPORT)(?= +\w+[ *]+\w)/gm;
+/** This rules most files out in a third of the time. */
+const MAY_HAVE_EXPORT_MACRO = /(?:class|struct) +[A-Z]|_(?:API|EXTERN|EXPORT) /;
 /** Matches a macro on its own line among a struct's fields, which would swallow the declarations after it. */
 const FIELDS_MACRO =
   /^[ \t]+[A-Z][A-Z\d]*_[A-Z\d_]+$(?<=(?:;|\b(?:struct|union|class)\b[^\n]*\{|^[ \t]+[A-Z\d_]+)\s*?(?:\/\*[^\n]*\*\/\s*?)?\n[ \t]+\w+)/gm;
@@ -42,7 +43,7 @@ const ITEM_MACRO =
 /** Each replacement has the length of the original, so offsets do not change. */
 export function withoutMacros(grammar: Grammar, text: string): string {
   if (grammar === 'c' || grammar === 'cpp')
-    return [EXPORT_MACRO, FIELDS_MACRO].reduce(
+    return (MAY_HAVE_EXPORT_MACRO.test(text) ? [EXPORT_MACRO, FIELDS_MACRO] : [FIELDS_MACRO]).reduce(
       (code, macros) => code.replace(macros, (macro) => ' '.repeat(macro.length)),
       text,
     );
@@ -54,7 +55,7 @@ export function withoutMacros(grammar: Grammar, text: string): string {
 }
 
 const CPP_ONLY =
-  /^\s*(namespace\s+[\w:]*\s*\{|template\s*<|class\s+\w[^;\n]*(\{|$)|struct\s+\w+\s*(final\s*)?:\s*\w|(public|private|protected):|virtual\s|using\s+\w)/m;
+  /^[^\S\n]*(?:namespace\s+[\w:]*\s*\{|template\s*<|class\s+\w[^;\n]*(?:\{|$)|struct\s+\w+\s*(?:final\s*)?:\s*\w|(?:public|private|protected):|virtual\s|using\s+\w)/m;
 
 /** A `.h` file can be C or C++, so the content decides. */
 export const isCpp = (text: string): boolean => CPP_ONLY.test(text);

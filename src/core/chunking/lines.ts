@@ -1,3 +1,5 @@
+import { firstWhere } from '../collections';
+
 /** Line arithmetic over a text. Rows count from 0, offsets are UTF-16 units. */
 export class Lines {
   readonly text: string;
@@ -18,6 +20,13 @@ export class Lines {
   /** The offset excludes the line break. */
   end(row: number): number {
     return this.#starts[row + 1] - 1;
+  }
+
+  /** The offset after a text's last line break is at the start of row `count`. */
+  positionOf(offset: number): { row: number; column: number } {
+    const starts = this.#starts;
+    const row = firstWhere(starts.length, (next) => starts[next] > offset) - 1;
+    return { row, column: offset - starts[row] };
   }
 
   /** Counts the characters of rows `first` to `last`, with the line breaks between them. */
