@@ -56,7 +56,10 @@ export async function storeDocs(context: Context, job: BuildJob, source: SourceT
     const sizes = await estimateSizes(tree, unseen);
     const queued = unseen.map((file, i) => ({ ...file, bytes: sizes[i] }));
     const checkLimit = (): void => {
-      const chunks = queued.map((file) => ({ path: file.path, chunks: job.queue.chunksOf(file) ?? fewestChunks(file.bytes) }));
+      const chunks = queued.map((file) => ({
+        path: file.path,
+        chunks: job.queue.chunksOf(file) ?? fewestChunks(file.bytes),
+      }));
       enforceChunks(limits, chunksByFile(known).concat(chunks), { isEstimate: true });
     };
     checkLimit();
