@@ -1,5 +1,5 @@
 import { expect, test } from '@playwright/test';
-import { soak } from './soak/soak';
+import { STAGES, soak } from './soak/soak';
 
 /** src/engine/faults.test.ts has the other kinds, at chosen moments. */
 const ONLY_IN_A_BROWSER = ['browser killed', 'cache evicted', 'database evicted', 'quota reached', 'worker crashed'];
@@ -9,4 +9,17 @@ test('after each fault that takes a browser the app is whole, and the next updat
   const kinds = ONLY_IN_A_BROWSER;
   await soak({ faults: kinds.length, kinds, files: 40, seed: 1, onRound: ({ fault }) => met.push(fault) });
   expect(met.sort()).toEqual(kinds);
+});
+
+test('a browser that is killed in any stage of a large build loses nothing', async () => {
+  const met = [];
+  await soak({
+    faults: 3,
+    kinds: ['browser killed'],
+    stages: STAGES,
+    files: 20,
+    seed: 1,
+    onRound: ({ stage }) => met.push(stage),
+  });
+  expect(met.sort()).toEqual(STAGES.toSorted());
 });

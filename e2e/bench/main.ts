@@ -8,6 +8,7 @@ import { benchFreshness } from './freshness';
 import { benchBinaries, benchPacks } from './git';
 import { benchHistory } from './history';
 import { benchIndexFile } from './index-file';
+import { benchFirstIndex, benchKernel, benchTenth } from './kernel';
 import { benchPage } from './page';
 import { benchRecall } from './recall';
 import { benchReferences } from './references';
@@ -42,6 +43,9 @@ const PARTS = {
   binaries: inBrowser(benchBinaries),
   creep: inBrowser(benchCreep),
   'many-repos': inBrowser(benchManyRepos),
+  kernel: ([checkout]) => benchKernel(checkout),
+  tenth: ([checkout]) => benchTenth(checkout),
+  'first-index': inBrowser(benchFirstIndex),
   scale: benchScale,
   recall: benchRecall,
 };

@@ -1,20 +1,22 @@
 import { groupBy } from '../../src/core/collections';
-import { soak } from './soak';
+import { STAGES, soak } from './soak';
 
-const [faults = 200, seed = 1] = process.argv.slice(2).map(Number);
+const words = process.argv.slice(2);
+const [faults = 200, seed = 1] = words.filter((word) => word !== 'stages').map(Number);
 if (![faults, seed].every(Number.isInteger)) {
-  console.error('Usage: npm run soak -- [faults] [seed]');
+  console.error('Usage: npm run soak -- [faults] [seed] [stages]');
   process.exit(2);
 }
 const rounds = [];
 await soak({
   faults,
   seed,
+  stages: words.includes('stages') ? STAGES : [],
   onRound(outcome) {
     rounds.push(outcome);
-    const { round, change, fault, what, updates, saidLost } = outcome;
+    const { round, change, stage, fault, what, updates, saidLost } = outcome;
     console.log(
-      `${round}: ${change}, ${fault}${what ? ` (${what})` : ''}; updates ${updates.join(', ')}${saidLost ? '; said what it lost' : ''}`,
+      `${round}: ${change}, ${stage ? `in the ${stage} stage, ` : ''}${fault}${what ? ` (${what})` : ''}; updates ${updates.join(', ')}${saidLost ? '; said what it lost' : ''}`,
     );
   },
 });

@@ -29,12 +29,13 @@ export class Project {
     this.workingStates.add(this.stampsAt());
   }
 
-  change() {
+  change({ isLarge = false } = {}) {
     const random = this.#random;
     const how = random.pick(['commit', 'commits', 'force-push']);
     const depth = Number(this.repo.git('rev-list', '--count', 'HEAD'));
     if (how === 'force-push') this.repo.git('reset', '-q', '--hard', `HEAD~${random.below(Math.min(depth, 4))}`);
     for (let n = how === 'commits' ? 3 : 1; n > 0; n--) this.repo.commit(this.#edits(random.pick([1, 5, 60])));
+    if (isLarge) this.repo.commit(this.#longTexts());
     this.repo.write(this.#edits(random.pick([0, 1, 20])));
     this.workingStates.add(this.stampsAt());
     return how;
@@ -44,6 +45,13 @@ export class Project {
   stampsAt(commit = undefined) {
     const lines = this.repo.git('grep', '-Ee', '^.. stamp [0-9]+$', commit ?? '--untracked').split('\n');
     return String(lines.map((line) => line.replace(`${commit}:`, '')).sort());
+  }
+
+  /** About 9 MB of new text. Random words keep the files from being small deltas of one another. */
+  #longTexts() {
+    const line = () => `${Array.from({ length: 9 }, () => `w${this.#random.below(3000).toString(36)}`).join(' ')}\n`;
+    const text = () => `// stamp ${++this.#stamps}\n${Array.from({ length: 3600 }, line).join('')}`;
+    return Object.fromEntries(Array.from({ length: 60 }, (_, n) => [`notes/part${n}.txt`, text()]));
   }
 
   #edits(count) {

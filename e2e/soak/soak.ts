@@ -11,9 +11,30 @@ import { FAULTS } from './faults';
 import { Project, STAMPS, seeded } from './project';
 
 const LONGEST_HEAD_START_MS = 300;
+const PHASES = { listing: 'listing', text: 'reading', syntax: 'indexing' };
+export const STAGES = Object.keys(PHASES);
 
-/** The seed fixes the changes, the faults and their moments. Each kind of fault comes once before any comes again. */
-export async function soak({ faults, seed, kinds = Object.keys(FAULTS), files = 90, onRound = (_) => {} }) {
+const untilPhase = (page, phase) =>
+  page
+    .evaluate(
+      (phase) =>
+        new Promise((resolve) => window.tidemark.listen(({ progress }) => progress?.phase === phase && resolve())),
+      phase,
+    )
+    .catch(() => {});
+
+/**
+ * The seed fixes the changes, the faults and their moments. Each kind of fault comes once before any comes again.
+ * With `stages`, each change is large enough for a build in stages, and the fault waits for one of them in turn.
+ */
+export async function soak({
+  faults,
+  seed,
+  kinds = Object.keys(FAULTS),
+  files = 90,
+  stages = [],
+  onRound = (_) => {},
+}) {
   const random = seeded(seed);
   const [site, host] = await Promise.all([listen(sirv('dist', { etag: true })), gitHost()]);
   const [project, browser] = [new Project(random, files), new Browser(site.origin)];
@@ -24,10 +45,12 @@ export async function soak({ faults, seed, kinds = Object.keys(FAULTS), files = 
     for (let round = 1, left = []; round <= faults; round++) {
       if (left.length === 0) left = [...kinds];
       const [fault] = left.splice(random.below(left.length), 1);
-      const change = project.change();
+      const stage = stages[round % stages.length];
+      const change = project.change({ isLarge: stage !== undefined });
       const updates = [];
       const work = async (app = browser.app) => {
         const headStart = random.below(LONGEST_HEAD_START_MS);
+        const reached = stage && untilPhase(browser.page, PHASES[stage]);
         const started = (await app.repos()).map(({ id }) =>
           app.update(id).then(
             ({ status, error }) => error?.code ?? status,
@@ -36,13 +59,14 @@ export async function soak({ faults, seed, kinds = Object.keys(FAULTS), files = 
         );
         updates.push(...started);
         const ended = Promise.allSettled([...started, app.search(QUERIES[0])]);
+        await Promise.race([reached, ended]);
         await sleep(headStart);
         return { ended };
       };
       const { what, losesData } = (await FAULTS[fault]({ browser, host, random, work })) ?? {};
-      const outcome = { round, change, fault, what, updates: await Promise.all(updates) };
+      const outcome = { round, change, stage, fault, what, updates: await Promise.all(updates) };
       try {
-        outcome.saidLost = await answersWhole(browser, project, losesData);
+        outcome.saidLost = await answersWhole(browser, project, losesData, stage !== undefined);
         await recover(browser, project, url);
       } finally {
         onRound(outcome);
@@ -56,7 +80,7 @@ export async function soak({ faults, seed, kinds = Object.keys(FAULTS), files = 
 }
 
 /** Returns whether the app said that something is lost. */
-async function answersWhole({ app, page }, project, losesData) {
+async function answersWhole({ app, page }, project, losesData, isLarge) {
   await page.getByRole('main').waitFor();
   const repos = await app.repos();
   if (repos.length < 2) {
@@ -68,7 +92,7 @@ async function answersWhole({ app, page }, project, losesData) {
   for (const { id, source } of repos) {
     const indexed = async () => (await app.repos()).find((repo) => repo.id === id).index.commit;
     try {
-      // A build that was cut off goes on by itself, so the pointer can move meanwhile.
+      // A build that was cut off goes on by itself, so the pointer can move meanwhile. A large one answers itself.
       const [before, { hits, notes }, after] = [
         await indexed(),
         await app.search(STAMPS, { repoId: id, limit: 1000 }),
@@ -78,7 +102,7 @@ async function answersWhole({ app, page }, project, losesData) {
       const wholes =
         source.kind === 'folder'
           ? [...project.workingStates]
-          : [before, after].map((commit) => project.stampsAt(commit));
+          : [before, after, ...(isLarge ? [project.repo.head] : [])].map((commit) => project.stampsAt(commit));
       assert(wholes.includes(found), `the ${source.kind} answered from no whole snapshot: ${JSON.stringify(notes)}`);
     } catch (error) {
       if (!losesData || error.code !== 'storage-damaged') throw error;

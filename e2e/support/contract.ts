@@ -139,10 +139,10 @@ async function catchingUp(service, url, outside) {
   const { index } = await service.settled(id);
   await outside('push');
   await service.catchUp(id);
-  await service.catchUp(id);
+  const building = await service.searchable(id);
   const builds = await service.builds(id);
   await service.remove(id);
-  return [settings.addresses, builds.map(({ status, commit }) => [status, commit === index.commit])];
+  return [settings.addresses, building, builds.map(({ status, commit }) => [status, commit === index.commit])];
 }
 
 /** `folder.location` is a path or a browser's handle. */

@@ -76,6 +76,13 @@ const showPartialResults = coalesced(() => {
   return sleep(PARTIAL_RESULTS_EVERY_MS);
 });
 
+/** Changes whenever a first build has stored more of what a ranked search still misses. */
+function partialWork({ index, lastBuild, building }: Repo): number | undefined {
+  return index || building?.done === 'text'
+    ? undefined
+    : (lastBuild?.parsedFiles ?? 0) + (building?.progress?.done ?? 0);
+}
+
 async function readRepos(): Promise<void> {
   const before = state.repos.get();
   const [now, preferences, secrets] = await Promise.all([tidemark.repos(), tidemark.preferences(), tidemark.secrets()]);
@@ -83,28 +90,27 @@ async function readRepos(): Promise<void> {
   state.preferences.set(preferences);
   state.secrets.set(secrets);
   const building = now.filter(({ lastBuild }) => lastBuild?.status === 'running');
-  state.progress.set(Object.fromEntries(building.map(({ id }) => [id, state.progress.get()[id]])));
+  state.progress.set(
+    Object.fromEntries(building.map(({ id, building }) => [id, state.progress.get()[id] ?? building?.progress])),
+  );
 
   const differs = (facts: (repo: Repo) => unknown): boolean =>
     before !== undefined && JSON.stringify(before.map(facts)) !== JSON.stringify(now.map(facts));
   if (now.length > 0 && (!before || differs(({ name }) => name))) saveKnownRepos(now.map(({ name }) => name));
-  if (
-    differs(({ index, lastBuild }) => !index && lastBuild?.parsedFiles) &&
-    building.some(({ lastBuild }) => lastBuild?.parsedFiles)
-  )
-    void showPartialResults();
+  if (differs(partialWork) && building.some(partialWork)) void showPartialResults();
   if (
     now.some(({ index }) => index) &&
     differs(({ index, modelWork }) => [index?.builtAt, index?.cardsPending === 0, !modelWork])
   )
     warmSearch();
   if (
-    differs(({ id, index, lastBuild, freshness, servingModel }) => [
+    differs(({ id, index, lastBuild, freshness, servingModel, building }) => [
       servingModel,
       id,
       index?.builtAt,
       index?.embedded === index?.chunks,
       lastBuild?.status,
+      building?.done,
       freshness.hint,
       freshness.isStale && freshness.checkedAt,
       freshness.headCommit,

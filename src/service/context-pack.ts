@@ -22,7 +22,10 @@ export async function contextFor(
   const repos = await context.engine('repos');
   const budget = maxTokens * CHARACTERS_PER_TOKEN;
   const headingOf = (repoId: string): string => {
-    const { name = '', index, freshness } = repos.find(({ id }) => id === repoId) ?? {};
+    const { name = '', index, freshness, building, lastBuild } = repos.find(({ id }) => id === repoId) ?? {};
+    // A running build's files have not been compared with its commit.
+    if (building)
+      return printable(`# ${name}${lastBuild?.commit ? ` at ${lastBuild.commit}, with any uncommitted changes` : ''}`);
     const edits = freshness?.uncommittedFiles ? ', with uncommitted changes' : '';
     return printable(`# ${name}${index?.commit ? ` at ${index.commit}${edits}` : ''}`);
   };

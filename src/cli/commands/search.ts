@@ -61,8 +61,10 @@ async function standardInput(): Promise<string> {
 
 async function printContext(query: string, sources: string[], options: Options, maxTokens: number): Promise<number> {
   const { mode, readAs, filter: filters } = options;
-  const { answer, repos } = await askAbout(outermost(sources.map(targetOf)), (asked) =>
-    contextFor(asked, query, { mode, readAs, filters, maxTokens }),
+  const { answer, repos } = await askAbout(
+    outermost(sources.map(targetOf)),
+    (asked) => contextFor(asked, query, { mode, readAs, filters, maxTokens }),
+    needsHistory(query, { filters, readAs }) ? {} : duringBuild(),
   );
   repos.forEach(warnIfStale);
   print(options, answer, () => answer.split('\n').map(printable).join('\n'));

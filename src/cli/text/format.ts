@@ -41,9 +41,10 @@ export function refChangeNotice({ ref }: Repo, meant: string | null): string {
 }
 
 export function progressLine({ phase, done, total, share, secondsLeft }: Progress): string {
-  if (!done && !total) return phase;
+  const name = phase === 'reading' ? 'indexing text' : phase;
+  if (!done && !total) return name;
   const of = total ? ` of ${grouped(total)} (${Math.floor(100 * (share ?? done / total))}%)` : '';
-  return `${phase} ${grouped(done)}${of}${secondsLeft ? `, ${timeLeft(secondsLeft)}` : ''}`;
+  return `${name} ${grouped(done)}${of}${secondsLeft ? `, ${timeLeft(secondsLeft)}` : ''}`;
 }
 
 export function modelLine({ modelWork, settings: { model } }: Repo): string | undefined {
@@ -53,14 +54,15 @@ export function modelLine({ modelWork, settings: { model } }: Repo): string | un
   return `Sending code to ${new URL(baseUrl(model)).host}: ${done} of ${counted(total, 'vector')}${waiting}`;
 }
 
-export function statusText(repo: Repo, progress: Progress | undefined, advice = adviceOn): string {
+export function statusText(repo: Repo, heard: Progress | undefined, advice = adviceOn): string {
   const { name, index, lastBuild, modelWork } = repo;
+  const progress = heard ?? repo.building?.progress;
   const buildError = repo.updateError ?? lastBuild?.error;
   const running = lastBuild?.status === 'running' && progress ? `, ${progressLine(progress)}` : '';
   return [
     index
       ? `${pathText(name)} is indexed: ${counted(index.files, 'file')}, ${counted(index.chunks, 'chunk')}, built ${index.builtAt}.`
-      : `${pathText(name)} has no finished index yet.`,
+      : `${pathText(name)} has no finished index yet.${repo.building ? ' Searches already work.' : ''}`,
     index?.whyEmpty,
     lastBuild &&
       `Last build: ${lastBuild.status}${running}; ${counted(lastBuild.parsedFiles, 'file')} parsed. ${buildError?.message ?? ''}`.trim(),

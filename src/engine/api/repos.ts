@@ -25,6 +25,8 @@ export interface Repo {
   /** Null until the first build has succeeded. */
   index: IndexSummary | null;
   lastBuild: Build | null;
+  /** Set while questions are answered from a running build. `done` is the last stage that all files have reached. */
+  building?: { done: 'listing' | 'text' | 'syntax'; progress?: Progress };
   /** Why the last update failed. A later check or build can clear it. */
   updateError?: Failure;
   freshness: Freshness;

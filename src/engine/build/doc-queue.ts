@@ -10,8 +10,9 @@ import type { Mention } from '../../core/query/mention';
 import type { KeyedFile } from '../../core/segment/listing';
 import type { Segment, StoredDoc } from '../../core/segment/reader';
 import { type DocKey, finalKeyOf, isTextKey, type Stage, textKeyOf } from '../../core/segment/segment';
+import type { Progress } from '../api';
 import type { Needs } from '../context';
-import type { Analysis, AnalysisInput, AnalysisRequest, SourceTree } from '../ports';
+import type { Analysis, AnalysisInput, AnalysisRequest, Job, SourceTree } from '../ports';
 import { analyseAroundCrashes } from './around-crashes';
 import { batchesOf, batchLimit, mostBatchBytes, urgentLimit } from './batches';
 
@@ -43,6 +44,7 @@ type Context = Needs<'store' | 'repos' | 'catalog' | 'analysers'>;
 export class DocQueue {
   readonly #context: Context;
   readonly #repoId: string;
+  readonly #latestProgress: () => Progress | undefined;
   readonly #closed = new AbortController();
   readonly #signal: AbortSignal;
   /** The draft's segments that this queue has made or taken over. */
@@ -56,7 +58,11 @@ export class DocQueue {
   #wanted = new Set<DocKey>();
   #textBytes = 0;
 
-  constructor(context: Context, repoId: string, signal: AbortSignal) {
+  constructor(
+    context: Context,
+    { repoId, signal, latestProgress }: Job & { repoId: string; latestProgress(): Progress | undefined },
+  ) {
+    this.#latestProgress = latestProgress;
     this.#context = context;
     this.#repoId = repoId;
     this.#signal = AbortSignal.any([signal, this.#closed.signal]);
@@ -216,6 +222,7 @@ export class DocQueue {
       // The queue changes together with the record, so that no want is met by a doc that searches cannot see yet.
       this.#hold(segment);
       replaced = this.#releaseReplaced();
+      if (draft?.running) draft.running.progress = this.#latestProgress();
       if (draft) draft.segments = [...draft.segments, id].filter((one) => !replaced.some((text) => text.id === one));
     });
     await this.#discard(replaced);

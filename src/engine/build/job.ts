@@ -1,5 +1,6 @@
 import type { Recipe } from '../../core/segment/segment';
 import type { Snapshot } from '../../core/snapshot/snapshot';
+import type { Progress } from '../api';
 import type { Job } from '../ports';
 import type { Want } from '../stages/want';
 import type { StoredFile } from '../storage/catalog';
@@ -12,6 +13,7 @@ export interface BuildRequest extends Job {
   patternsOnly: boolean;
   /** Called once the source has said which state is to be built. */
   onHead(): void;
+  latestProgress(): Progress | undefined;
 }
 
 export interface BuildJob extends BuildRequest {

@@ -3,7 +3,7 @@
 import { remembered } from '../../core/collections';
 import { TidemarkError, toFailure } from '../../core/errors';
 import { RECIPE, type Recipe, recipeNumber } from '../../core/segment/segment';
-import type { Build } from '../api';
+import type { Build, Progress } from '../api';
 import { type Context, LOCK } from '../context';
 import { needsUpdate } from '../freshness/auto-update';
 import { noteUnfinishedBuild } from '../freshness/evidence';
@@ -127,6 +127,7 @@ export class BuildQueue {
     });
     onStart();
     let knowsHead = false;
+    let latest: Progress | undefined;
     try {
       signal.throwIfAborted();
       const hasBuilt = await buildIndex(this.#context, {
@@ -134,7 +135,11 @@ export class BuildQueue {
         patternsOnly,
         recipe: recipeFor(repo),
         signal,
-        report: throttled((progress) => this.#context.bus.send({ type: 'progress', repoId, progress })),
+        report: throttled((progress) => {
+          latest = progress;
+          this.#context.bus.send({ type: 'progress', repoId, progress });
+        }),
+        latestProgress: () => latest,
         onHead: () => {
           knowsHead = true;
         },

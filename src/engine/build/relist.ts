@@ -15,7 +15,7 @@ export async function untilListingHolds<T>(
   build: (job: BuildJob) => Promise<T>,
 ): Promise<T> {
   const { repoId, signal } = request;
-  const queue = new DocQueue(context, repoId, signal);
+  const queue = new DocQueue(context, request);
   /** Undefined if the source cannot tell whether its files have changed. */
   const stateOfSource = async (): Promise<string | undefined> => {
     const stamp = source.stamp ? await source.stamp() : '';

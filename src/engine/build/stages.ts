@@ -2,6 +2,7 @@
 import { TidemarkError } from '../../core/errors';
 import type { Stage } from '../../core/segment/segment';
 import { byteSize } from '../../core/wording';
+import type { Progress } from '../api';
 import type { Context, Needs } from '../context';
 import type { Write } from '../ports';
 import { meetWants } from '../stages/meet';
@@ -99,12 +100,7 @@ function answersQuestions(
   return !server && !external && (!index || (isLarge && !patternsOnly && redo !== 'all'));
 }
 
-function progressOf(
-  { queue }: BuildJob,
-  files: readonly QueuedFile[],
-  stage: Stage,
-  bytes: number,
-): Parameters<BuildJob['report']>[0] {
+function progressOf({ queue }: BuildJob, files: readonly QueuedFile[], stage: Stage, bytes: number): Progress {
   const done = files.filter((file) => queue.has(file, stage));
   const share = bytesOf(done) / Math.max(1, bytes);
   return { phase: stage === 'text' ? 'reading' : 'indexing', done: done.length, total: files.length, share };

@@ -7,7 +7,7 @@ import { gitHost } from '../../../e2e/support/servers';
 
 /** These calls change the repos, the rules or the client. Every other call is tested, including any added later. */
 const NOT_ASKED =
-  /^(add[A-Z]\w*|remove|configure|catchUp|update|rebuild|importIndex|setPreferences|setToken|bringModel|start|watch|call|listen|close)$/;
+  /^(add[A-Z]\w*|remove|configure|catchUp|searchable|update|rebuild|importIndex|setPreferences|setToken|bringModel|start|watch|call|listen|close)$/;
 
 /** Lists of arguments in every shape that calls take. One that does not fit a call gives an error, which is read too. */
 function argumentLists({ id, others, commits, url, model }) {

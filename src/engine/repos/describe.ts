@@ -18,6 +18,7 @@ export function describeRepo(repo: RepoRecord, buildsElsewhere: boolean): Repo {
     undefined;
   const hasHistory =
     source.kind === 'remote' || (['folder', 'revision'].includes(source.kind) && Boolean(index?.commit));
+  const running = repo.draft?.running;
   const isOnBranch = hasHistory && defaultBranch && ref !== defaultBranch;
   return {
     id,
@@ -44,6 +45,7 @@ export function describeRepo(repo: RepoRecord, buildsElsewhere: boolean): Repo {
       ...(index.submodules && { submodules: index.submodules }),
     },
     lastBuild: builds[0] ?? null,
+    ...(running && { building: { done: running.done, progress: running.progress } }),
     ...(repo.updateError && { updateError: repo.updateError }),
     freshness: freshnessOf(repo),
     servingModel: repo.servingModel ?? { provider: 'built-in' },

@@ -146,7 +146,12 @@ async function searchRepos(
   );
   // After a failure the arrays are not reused, since a part of the search may still be writing to them.
   scratch.giveBack();
-  for (const repo of repos) wantAfterSearch(lacks, repo, query, client, result);
+  for (const repo of repos) {
+    wantAfterSearch(lacks, repo, query, client, result);
+    // A frame is checked against its function, which only a parsed file has.
+    const framed = new Set(result.frames?.flatMap(({ repoId, path }) => (repoId === repo.id && path) || []));
+    if (framed.size > 0) lacks.wantParsed(repo, await cache.unparsed(repo, (path) => framed.has(path)));
+  }
 
   const of = (kind: Note['kind'], messages: string[]): Note[] => messages.map((message) => ({ kind, message }));
   const notes = [

@@ -9,7 +9,17 @@ import type { Doc, DocContent, Recipe, SegmentId, Stage } from '../../core/segme
 import type { TreeNode } from '../../core/snapshot/nodes';
 import type { Snapshot } from '../../core/snapshot/snapshot';
 import type { Matrix, Vector } from '../../core/vector/vectors';
-import type { Build, Freshness, IndexSummary, Missing, ModelWork, Preferences, RepoSettings, Via } from '../api';
+import type {
+  Build,
+  Freshness,
+  IndexSummary,
+  Missing,
+  ModelWork,
+  Preferences,
+  Progress,
+  RepoSettings,
+  Via,
+} from '../api';
 
 export interface Records extends LegacyRecords {
   /** By repo id. It points at an index's records, which never change. */
@@ -174,6 +184,8 @@ export interface RunningDraft {
   isLarge: boolean;
   /** The keys of the wants that the build has met on demand. */
   met: number[];
+  /** For a client that has not heard the build's events yet. */
+  progress?: Progress;
 }
 
 export interface LiveIndex extends IndexVersion, IndexSummary {

@@ -39,10 +39,19 @@ export function useSearch({ q, mode, readAs, on, alone, limit, weak }: SearchReq
   const [answer, setAnswer] = useState<Answer>();
   const lastAsked = useRef('');
   const queue = useRef<Promise<void>>(Promise.resolve());
+  const replaced = useRef(new AbortController());
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it follows the request, and not the epochs
+  useEffect(() => {
+    const controller = new AbortController();
+    replaced.current = controller;
+    // During a build a search can wait for files to be read, and must then not hold up the next one.
+    return () => void (state.repos.get()?.some(({ building }) => building) && controller.abort());
+  }, [q, mode, readAs, on, alone, limit, weak]);
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new epoch asks for the same search again
   useEffect(() => {
     let isSuperseded = false;
     const request = { q, mode, readAs, on, alone, limit, weak };
+    const { signal } = replaced.current;
     const reading = readingOf(q, readAs);
     const { type, expression } = parseSyntax(reading.syntax);
     // A history search may wait for a download, so it must not block the queue.
@@ -51,7 +60,16 @@ export function useSearch({ q, mode, readAs, on, alone, limit, weak }: SearchReq
       if (isSuperseded) return;
       try {
         const ask = (mode: SearchMode, withHistory = false): Promise<SearchResult> =>
-          tidemark.search(q, { mode, readAs, withHistory, ...searchScope(request), limit, weak, explain: true });
+          tidemark.search(q, {
+            mode,
+            readAs,
+            withHistory,
+            ...searchScope(request),
+            limit,
+            weak,
+            explain: true,
+            signal,
+          });
         // A transition lets keystrokes interrupt the rendering of the results.
         const show = (shown: Omit<Answer, keyof SearchRequest>): void =>
           startTransition(() => setAnswer({ ...request, ...shown }));
@@ -79,7 +97,7 @@ export function useSearch({ q, mode, readAs, on, alone, limit, weak }: SearchReq
           if (!isSuperseded) show({ result: later });
         });
       } catch (error) {
-        if (!(needsHistory && isSuperseded)) setAnswer({ ...request, failure: toFailure(error) });
+        if (!signal.aborted && !(needsHistory && isSuperseded)) setAnswer({ ...request, failure: toFailure(error) });
       }
     };
     if (needsHistory) void Promise.all([queue.current, sleep(HISTORY_PAUSE_MS)]).then(search);

@@ -46,7 +46,7 @@ export default function Viewer({ repo, path, view, hasRoom }: Props): ReactNode 
   const at = view.at ? (isAtIndex ? undefined : view.at) : commitIfNotIndexed(view.commit, repo);
   const [tries, retry] = useReducer((count: number) => count + 1, 0);
   // A first build stores files in batches, so the read is retried after each batch.
-  const draftEpoch = useObserved(state.searchEpoch) * Number(!repo.index && !at);
+  const draftEpoch = useObserved(state.searchEpoch) * Number((!repo.index || repo.building !== undefined) && !at);
   const { value: file, failure } = useLoaded(
     (signal) => readFile(repo.id, path, at, signal),
     [repo.id, path, at, tries, draftEpoch, repo.index?.builtAt, repo.freshness.checkedAt, repo.freshness.changedFiles],
