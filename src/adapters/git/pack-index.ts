@@ -63,7 +63,7 @@ export async function idsStartingIn(index: RangeReader, start: string): Promise<
   return (bytesToHex(ids).match(/.{40}/g) ?? []).filter((id) => id.startsWith(start));
 }
 
-/** The index of a remote's pack, as `writeIndex` made it. It is in memory, so a lookup needs no `await`. */
+/** The index of a remote's pack. It is in memory, so a lookup needs no `await`. */
 export class LoadedIndex implements PackIndex {
   readonly #file: Uint8Array;
   readonly #count: number;
@@ -76,12 +76,13 @@ export class LoadedIndex implements PackIndex {
     this.#ids = file.subarray(IDS_AT, IDS_AT + this.#count * 20);
   }
 
-  get #isWhole(): boolean {
-    return this.#file.length === IDS_AT + this.#count * 28;
+  /** The bytes after the tables. Version 1 of a clone has git's own files, which end with a trailer. */
+  get #trailerBytes(): number {
+    return this.#file.length - (IDS_AT + this.#count * 28);
   }
 
   offsetOf(id: string): number | undefined {
-    if (!this.#isWhole) throw new Error('the index of a pack is damaged');
+    if (this.#trailerBytes < 0) throw new Error('the index of a pack is damaged');
     const position = positionIn(this.#ids, hexToBytes(id));
     return position === undefined ? undefined : this.#offsetAt(position);
   }
@@ -93,8 +94,9 @@ export class LoadedIndex implements PackIndex {
     return offsets[firstWhere(offsets.length, (i) => offsets[i] > offset)];
   }
 
-  /** An index that an earlier release wrote has no sizes. */
+  /** In place of the sizes, an older index has zeros, or CRCs if it has a trailer. */
   sizeOf(id: string): number | undefined {
+    if (this.#trailerBytes !== 0) return undefined;
     const position = positionIn(this.#ids, hexToBytes(id));
     const stored = position === undefined ? 0 : wordIn(this.#file, IDS_AT + this.#count * 20 + position * 4);
     return stored > 0 ? stored - 1 : undefined;

@@ -48,12 +48,13 @@ const byAddress = async (store, id) => readPackedFile(structuredClone(await stor
 const anyRangeBytes = fc.integer({ min: 40, max: 3000 });
 
 const listed = (index) => String(git(['show-index'], index)).replace(/ \(.*/g, '');
-function listedByGit(pack) {
+function indexByGit(pack) {
   const path = `${tempFolder()}/p`;
   writeFileSync(`${path}.pack`, pack);
   git(['index-pack', `${path}.pack`]);
-  return listed(readFileSync(`${path}.idx`));
+  return readFileSync(`${path}.idx`);
 }
+const listedByGit = (pack) => listed(indexByGit(pack));
 
 const withoutNode = () => vi.spyOn(process, 'getBuiltinModule').mockReturnValue(undefined);
 afterEach(() => vi.restoreAllMocks());
@@ -85,6 +86,12 @@ describe.each([
     expect((await commitsIn(pack)).map(({ id }) => id).sort()).toEqual(
       source.git('rev-list', 'HEAD').split('\n').sort(),
     );
+  });
+
+  test('is read with git’s own index, whose CRCs are not taken for sizes', async () => {
+    const packs = opened(pack, indexByGit(pack));
+    expect(await readAllByAddress(packs)).toEqual(objects);
+    expect(ids.map((id) => packs.sizeOf(id))).toEqual(ids.map(() => undefined));
   });
 
   test('has the same index however it is split among workers', () =>
