@@ -142,6 +142,7 @@ test('the service keeps its contract on one thread @quick', ({ onOneThread }) =>
     cancelling: ['cancelled', 'cancelled'],
     catchingUp: [
       ['mine'],
+      null,
       [
         ['ok', false],
         ['ok', true],

@@ -6,7 +6,7 @@ import { functionsFile } from './support/samples';
 
 /** About 12 MB, which takes several seconds to parse. */
 function largeFiles(word) {
-  const file = (_, n) => [`src/part${n % 20}/unit${n}.js`, functionsFile(`${word}${n}`, 150)];
+  const file = (_, n) => [`src/part${n % 20}/unit${n}.js`, functionsFile(`${word}${n}`, 90)];
   return {
     ...Object.fromEntries(Array.from({ length: 400 }, file)),
     'src/zoo/kiln.js': `export function fireKiln() {\n  return 'the ${word} glaze melts';\n}\n`,

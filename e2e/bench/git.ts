@@ -6,17 +6,21 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { indexPack, readBlob } from 'isomorphic-git';
 import { LocalObjects } from '../../src/adapters/git/local-objects';
+import { paged } from '../../src/adapters/git/pack-slices';
 import { Packs } from '../../src/adapters/git/packs';
 import { drive } from '../support/fixtures';
 import { TestRepo, tempFolder } from '../support/git';
-import { unwatchedFolders } from '../support/ports';
+import { readersOnThisThread, unwatchedFolders } from '../support/ports';
 import { WEB_APP } from '../support/samples';
 import { report, seconds } from './session';
 
 const WAYS = {
   'index, isomorphic-git': (dir) => indexPack({ fs, dir, gitdir: dir, filepath: 'objects/pack/p.pack' }),
-  'index, ours': async (dir) =>
-    new Packs().add(new Uint8Array(await (await fs.openAsBlob(join(dir, 'objects/pack/p.pack'))).arrayBuffer())),
+  async 'index, ours'(dir) {
+    const file = await unwatchedFolders.open(dir).open('objects/pack/p.pack');
+    const pack = { bytes: file.size, read: paged(file) };
+    return new Packs().add(pack, { readers: readersOnThisThread(unwatchedFolders) });
+  },
   'read one file, isomorphic-git': (gitdir, oid) => readBlob({ fs, gitdir, oid }),
   'read one file, ours': (dir, id) => new LocalObjects(unwatchedFolders.open(dir), 'objects').blob(id),
 };
@@ -72,6 +76,9 @@ export async function benchBinaries({ page, host, peakMb }) {
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const [way, ...args] = process.argv.slice(2);
   const before = process.resourceUsage().maxRSS;
-  const took = await seconds(() => WAYS[way](...args));
+  const start = process.cpuUsage();
+  await WAYS[way](...args);
+  const { user, system } = process.cpuUsage(start);
+  const took = (user + system) / 1e6;
   process.stdout.write(`${took.toFixed(2)} s, +${Math.round((process.resourceUsage().maxRSS - before) / 1024)} MB`);
 }
