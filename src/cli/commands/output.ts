@@ -48,7 +48,8 @@ export function catchUpWithProgress(
     let last = '';
     const sayProgress = async (): Promise<void> => {
       const [{ own: repo }, progress] = [await codebase.find(), session.progress.get(begun.repo.id)];
-      const cards = repo?.index?.cardsPending ? `${counted(repo.index.cardsPending, 'file card')} to go` : '';
+      const pending = options?.fully && repo?.index?.cardsPending;
+      const cards = pending ? `${counted(pending, 'file card')} to go` : '';
       const line =
         repo?.lastBuild?.status === 'running' && progress ? progressLine(progress) : (repo && modelLine(repo)) || cards;
       if (line && line !== last) console.error(line);

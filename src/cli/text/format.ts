@@ -64,7 +64,9 @@ export function statusText(repo: Repo, progress: Progress | undefined, advice = 
     index &&
       index.embedded < index.chunks &&
       `${counted(index.chunks - index.embedded, 'chunk')} can be found by keywords only.`,
-    index?.cardsPending && `${counted(index.cardsPending, 'file card')} still to make; search works without them.`,
+    repo.cardsOnDemand
+      ? 'File cards are made for the files that searches meet. To make them all: tidemark index'
+      : index?.cardsPending && `${counted(index.cardsPending, 'file card')} still to make; search works without them.`,
     ...(index?.submodules ?? []).map(
       ({ path, url, commit }) =>
         `The submodule ${path} is not in it. To index that: tidemark index ${url}/commit/${commit}`,

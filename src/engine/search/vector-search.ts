@@ -5,7 +5,7 @@ import { groupBy, remembered } from '../../core/collections';
 import { hasCode, toFailure } from '../../core/errors';
 import { type ChosenModel, chunkKey, embedsCards, fingerprintOf, isRemote, keyName } from '../../core/models/choice';
 import type { Words } from '../../core/query/words';
-import type { Corpus, CorpusPart } from '../../core/rank/corpus';
+import type { Corpus, CorpusFile, CorpusPart } from '../../core/rank/corpus';
 import { type RankInput, zScores } from '../../core/rank/rank';
 import { retrieverOver } from '../../core/rank/retriever';
 import type { Scratch } from '../../core/rank/scratch';
@@ -13,7 +13,8 @@ import { allCosines, retrieverBySigns } from '../../core/rank/vector-retriever';
 import type { SegmentReader } from '../../core/segment/reader';
 import type { SegmentId } from '../../core/segment/segment';
 import { cardKey } from '../../core/vector/card';
-import type { ScannableMatrix, Vector } from '../../core/vector/vectors';
+import { cosineOf, type ScannableMatrix, type Vector } from '../../core/vector/vectors';
+import { lacksManyCards, type WantedCard } from '../build/pending-cards';
 import { Loadable } from '../loadable';
 import type { Embedder, Scanner, SearchPorts } from '../ports';
 import { damaged } from '../storage/read';
@@ -23,7 +24,7 @@ import type { Secrets } from '../storage/secrets';
 import { readVectors, vectorsKey } from '../storage/segment-files';
 import { type KeyedMatrix, KeyedVectors } from './keyed-vectors';
 
-export interface Closeness extends Pick<RankInput, 'vectors' | 'cards'> {
+export interface Closeness extends Pick<RankInput, 'vectors' | 'cards' | 'scoreCardsOf'> {
   notices: string[];
   /** Some chunks cannot be found by meaning. */
   isDegraded: boolean;
@@ -33,6 +34,10 @@ export interface Closeness extends Pick<RankInput, 'vectors' | 'cards'> {
 const COSINE_PER_Z = 0.15;
 /** Below this many chunks, computing every cosine takes only a few milliseconds. */
 const EXACT_BELOW_CHUNKS = 100_000;
+/** While many cards are pending, this many of a search's best files are compared by their cards. */
+const BEST_FILES = 50;
+/** While cards are being made, their matrix is built again each time this share of the files has got one. */
+const REBUILD_SHARE = 1 / 128;
 
 export class VectorSearch {
   readonly #ports: SearchPorts;
@@ -45,6 +50,8 @@ export class VectorSearch {
   readonly #keyed: KeyedVectors;
   /** Providers whose last answer came too late for its search. */
   readonly #overdue = new Set<string>();
+  /** The cards that the last searches' best files lacked. */
+  #wanted: WantedCard[] = [];
   /** Whether a search waits for models and cards to load. If not, it runs without them, and an event follows. */
   waitsForModels = false;
 
@@ -66,12 +73,16 @@ export class VectorSearch {
     for (const [id, matrix] of this.#matrices) if (!segments.has(id) && this.#matrices.delete(id)) matrix.release();
   }
 
+  takeWantedCards(): WantedCard[] {
+    return this.#wanted.splice(0);
+  }
+
   /** Loads what a search by meaning needs, except the transformer, which loads when a query is a sentence. */
   async prepare(corpus: Corpus, repos: readonly RepoRecord[]): Promise<void> {
     await this.#table.load();
     const scanner = this.#table.value?.scanner;
     if (!scanner) return;
-    await Promise.all([this.#loadMatrices(corpus, scanner), this.#vectorsOf(corpus, repos, scanner).loading]);
+    await Promise.all([this.#loadMatrices(corpus, scanner), this.#allCards(corpus, repos, scanner)?.loading]);
     for (const { servingModel: model } of repos) {
       if (model)
         await Promise.all([
@@ -85,7 +96,7 @@ export class VectorSearch {
     if (this.waitsForModels) await this.prepare(corpus, repos);
     const table = this.#table.peek();
     if (!table) return { notices: [unavailable('the model', this.#table.problem?.message)], isDegraded: true };
-    const keyed = words.identifier ? undefined : this.#vectorsOf(corpus, repos, table.scanner);
+    const keyed = words.identifier ? undefined : this.#allCards(corpus, repos, table.scanner);
     await keyed?.assembled;
     const cards = keyed?.matrix;
     if (cards && this.waitsForModels) await this.#transformer.load();
@@ -109,13 +120,49 @@ export class VectorSearch {
     const isDegraded = notices.length > 0;
     // Vectors that were collected after a merge are not lost. This error makes the searcher retry on the new pointer.
     for (const repo of isDegraded ? repos : []) if (await hasIndexMoved(this.#ports.store, repo)) throw damaged();
-    if (cards && !sentence && !isDegraded) notices.push(withoutCards(this.#transformer.problem?.message));
+    const { problem } = this.#transformer;
+    const usesFewCards = !words.identifier && !keyed;
+    if (((cards && !sentence) || (usesFewCards && problem)) && !isDegraded)
+      notices.push(withoutCards(problem?.message));
+    let scoring: Promise<void> | undefined;
     return {
       vectors: cosines ? retrieverOver(cosines) : retrieverBySigns(corpus, matrices, query, scratch),
       cards: byCard,
+      ...(usesFewCards && { scoreCardsOf: (best) => (scoring ??= this.#scoreFewCards(best, repos, words, byCard)) }),
       notices,
       isDegraded,
     };
+  }
+
+  /** Returns undefined while a repo lacks many cards. */
+  #allCards(corpus: Corpus, repos: readonly RepoRecord[], scanner: Scanner): KeyedMatrix | undefined {
+    if (repos.some(({ index }) => lacksManyCards(this.#ports, index))) return undefined;
+    return this.#vectorsOf(corpus, repos, scanner);
+  }
+
+  /**
+   * Compares the best files' cards only with one another, so that a file without one counts as their average. Against
+   * all cards, nearly every good file would gain by having one.
+   */
+  async #scoreFewCards(
+    ranked: readonly CorpusFile[],
+    repos: readonly RepoRecord[],
+    words: Words,
+    scores: Float32Array,
+  ): Promise<void> {
+    const { store, fingerprints } = this.#ports;
+    const withOwnCards = repos.flatMap(({ id, servingModel }) => (servingModel && embedsCards(servingModel) ? id : []));
+    const best = ranked.filter(({ repoId }) => !withOwnCards.includes(repoId)).slice(0, BEST_FILES);
+    const keys = best.map(({ path, content }) => cardKey(fingerprints.cards, path, content.doc));
+    const cards = await store.getMany('cards', keys);
+    const lacking = best.flatMap(({ repoId }, i) => (cards[i] ? [] : { repoId, key: keys[i] }));
+    this.#wanted = [...lacking, ...this.#wanted.slice(0, BEST_FILES)];
+    if (lacking.length === best.length) return;
+    if (this.waitsForModels) await this.#transformer.load();
+    const sentence = this.#transformer.peek() && (await this.#embedSentence(words.text));
+    if (!sentence) return;
+    const cosines = Float32Array.from(cards, (card) => (card ? cosineOf(sentence, card) : 0));
+    for (const [i, score] of zScores(cosines).entries()) scores[best[i].index] = score;
   }
 
   #noticesOnLostVectors({ parts }: Corpus, repos: readonly RepoRecord[]): string[] {
@@ -224,7 +271,9 @@ export class VectorSearch {
     const stamp = JSON.stringify(
       served.map(({ index, modelWork }) => [
         index?.builtAt,
-        model ? modelWork?.done : [index?.cardsPending, index?.cardsLostAt],
+        model
+          ? modelWork?.done
+          : index && [Math.ceil(index.cardsPending / Math.ceil(index.files * REBUILD_SHARE)), index.cardsLostAt],
       ]),
     );
     return this.#keyed.of(corpus, fingerprint, stamp, scanner, async () => {

@@ -1,4 +1,5 @@
 /** The jobs that need no source: merging, garbage collection, cards and vectors. A guest engine leaves them to its host's. */
+import type { WantedCard } from '../build/pending-cards';
 import { fillLiveVectors } from '../build/vectors';
 import { type Context, LOCK } from '../context';
 import { fillChosenModel } from '../models/filler';
@@ -42,7 +43,7 @@ export class Background {
     this.restartChosenModel(repoId);
     this.scheduler.request({ kind: 'merge', repoId, run: () => compact(this.#context, repoId) }, upkeepDelayMs);
     this.requestCollection(upkeepDelayMs);
-    this.requestCards(undefined, upkeepDelayMs);
+    this.requestCards(upkeepDelayMs);
   }
 
   requestCollection(delayMs = 0): void {
@@ -58,13 +59,40 @@ export class Background {
     this.scheduler.request({ kind: 'collect', run }, Math.max(delayMs, this.#collectionRestsUntil - Date.now()));
   }
 
-  /** `firstRepoId` is a repo whose cards someone is waiting for. */
-  requestCards(firstRepoId?: string, delayMs = 0): void {
-    this.cards.retry(firstRepoId);
+  requestCards(delayMs = 0): void {
+    this.cards.retry();
+    this.#requestCardJob('cards', delayMs);
+  }
+
+  /** Has these cards made at once, unless their repos get all of theirs in a fixed order, as on a team's server. */
+  requestWantedCards(cards: readonly WantedCard[]): void {
+    if (this.#context.server) return;
+    this.cards.want(cards);
+    this.#requestCardJob('wanted-cards');
+  }
+
+  /** Has all of a repo's cards made, however many they are, for as long as `wait` runs. */
+  async whileAwaitingCards<T>(repoId: string, wait: () => Promise<T>): Promise<T> {
+    await this.cards.recount(repoId);
+    const stopAwaiting = this.cards.await(repoId);
+    // Another tab's build can add cards, and that tab does not know of the wait.
+    const stopListening = this.#context.bus.listen(({ type }) => {
+      if (type === 'changed') this.#requestCardJob('cards');
+    });
+    this.requestCards();
+    return wait().finally(() => {
+      stopListening();
+      stopAwaiting();
+    });
+  }
+
+  #requestCardJob(kind: 'cards' | 'wanted-cards', delayMs = 0): void {
     const run = async ({ mustYield }: JobControl): Promise<void> => {
-      if (await this.cards.make(mustYield)) this.scheduler.request({ kind: 'cards', run });
+      if (await this.cards.make(mustYield, { onlyWanted: kind === 'wanted-cards' })) this.#requestCardJob(kind);
+      // The cards that are left may now be few enough to be made unasked.
+      else if (kind === 'wanted-cards') this.#requestCardJob('cards');
     };
-    this.scheduler.request({ kind: 'cards', run }, delayMs);
+    this.scheduler.request({ kind, run }, delayMs);
   }
 
   /** For an index that was built while the built-in model could not be loaded. */

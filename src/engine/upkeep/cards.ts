@@ -1,18 +1,31 @@
-/** Makes file cards in the background, source files first. What is stored is the whole state, so any tab can go on. */
+/** Makes file cards in the background. What is stored is the whole state, so any tab can go on. */
 
-import { inGroupsOf } from '../../core/collections';
+import { LRUCache } from 'lru-cache';
 import { type Failure, hasCode, ignoringCodes, toFailure } from '../../core/errors';
-import { ROLES } from '../../core/inclusion/role';
 import { cardText } from '../../core/vector/card';
-import { type Card, cardsToMake, countPending } from '../build/pending-cards';
+import { areCardsOnDemand, type Card, cardsToMake, countPending, type WantedCard } from '../build/pending-cards';
 import { LOCK, type Needs } from '../context';
 import type { Write } from '../ports';
 import { readPreferences } from '../storage/read';
 import type { LiveIndex, RepoRecord } from '../storage/records';
+import { CardQueue } from './card-queue';
 
 const CARDS_PER_WRITE = 16;
+/** Each key that is typed can start a search, so only the wishes of the last few are kept. */
+const MOST_WANTED = 150;
 
-type Context = Needs<'store' | 'repos' | 'locks' | 'bus' | 'catalog' | 'reader' | 'cardModel' | 'fingerprints'>;
+type Context = Needs<
+  | 'store'
+  | 'repos'
+  | 'locks'
+  | 'bus'
+  | 'catalog'
+  | 'reader'
+  | 'cardModel'
+  | 'fingerprints'
+  | 'mostCardsUnasked'
+  | 'server'
+>;
 
 export class CardMaker {
   readonly #context: Context;
@@ -20,8 +33,12 @@ export class CardMaker {
   readonly #damaged = new Map<string, string>();
   /** Why the last try stopped. */
   #problem: Failure | undefined;
-  /** The repo whose cards were last waited for. */
-  #awaitedRepoId: string | undefined;
+  /** The repos whose cards someone is waiting for, once for each wait. */
+  readonly #awaited: string[] = [];
+  /** The cards that searches want, with the last search's first. */
+  #wanted: WantedCard[] = [];
+  /** By repo id. Searches of one repo can interrupt the work on another. */
+  readonly #queues = new LRUCache<string, CardQueue>({ max: 2 });
   /** Whether every repo's count has been compared with the cards that are stored. */
   #hasRecounted = false;
 
@@ -34,9 +51,19 @@ export class CardMaker {
     return this.#problem !== undefined || this.#damaged.get(id) === index?.builtAt;
   }
 
-  /** Forgets earlier failures, and puts `firstRepoId` before the other repos. */
-  retry(firstRepoId = this.#awaitedRepoId): void {
-    this.#awaitedRepoId = firstRepoId;
+  /** Until the returned function is called, all of the repo's cards are due, and before those of other repos. */
+  await(repoId: string): () => void {
+    this.#awaited.unshift(repoId);
+    return () => void this.#awaited.splice(this.#awaited.indexOf(repoId), 1);
+  }
+
+  want(cards: readonly WantedCard[]): void {
+    const keys = new Set(cards.map(({ key }) => key));
+    this.#wanted = [...cards, ...this.#wanted.filter(({ key }) => !keys.has(key))].slice(0, MOST_WANTED);
+  }
+
+  /** Forgets earlier failures. */
+  retry(): void {
     this.#problem = undefined;
     this.#damaged.clear();
   }
@@ -45,11 +72,12 @@ export class CardMaker {
     this.#hasRecounted = false;
   }
 
-  /** Makes cards until none is left. Resolves with true if it has stopped early because it must yield. */
-  make(mustYield: () => boolean): Promise<boolean> {
+  /** Makes cards until none is due. Resolves with true if it has stopped early because it must yield. */
+  make(mustYield: () => boolean, { onlyWanted = false } = {}): Promise<boolean> {
     return this.#context.locks.hold(LOCK.cards, 'exclusive', async () => {
       try {
-        while (!mustYield()) if (!(await this.#makeSome(mustYield)) && !(await this.#recountOnce())) return false;
+        while (!mustYield())
+          if (!(await this.#makeSome(onlyWanted)) && (onlyWanted || !(await this.#recountOnce()))) return false;
         return true;
       } catch (error) {
         this.#problem = toFailure(error);
@@ -87,28 +115,32 @@ export class CardMaker {
   }
 
   /** The repo to work on: there is none while cards are paused. */
-  async #nextRepo(): Promise<RepoRecord | undefined> {
+  async #nextRepo(onlyWanted: boolean): Promise<RepoRecord | undefined> {
     const [{ cardsPaused }, repos] = await Promise.all([
       readPreferences(this.#context.store),
       this.#context.repos.all(),
     ]);
-    if (cardsPaused) return undefined;
-    const whole = repos.filter((repo) => !this.isStuckOn(repo));
+    const lacking = cardsPaused ? [] : repos.filter((repo) => repo.index?.cardsPending && !this.isStuckOn(repo));
+    const byId = new Map(lacking.map((repo) => [repo.id, repo]));
+    for (const id of [...this.#queues.keys()]) if (!byId.has(id)) this.#queues.delete(id);
+    this.#wanted = this.#wanted.filter(({ repoId }) => byId.has(repoId));
+    if (this.#wanted.length > 0 || onlyWanted) return byId.get(this.#wanted[0]?.repoId);
+    const due = lacking.filter(({ index }) => !areCardsOnDemand(this.#context, index));
     return (
-      whole.find(({ id, index }) => id === this.#awaitedRepoId && index?.cardsPending) ??
-      whole.find(({ index }) => index?.sourceCardsPending) ??
-      whole.find(({ index }) => index?.cardsPending)
+      this.#awaited.map((id) => byId.get(id)).find(Boolean) ??
+      due.find(({ index }) => index?.sourceCardsPending) ??
+      due[0]
     );
   }
 
-  /** Works on one repo for as long as it is the next one. Returns whether more cards may be pending. */
-  async #makeSome(mustYield: () => boolean): Promise<boolean> {
-    const repo = await this.#nextRepo();
+  /** Makes one group of cards. Returns whether more may be due. */
+  async #makeSome(onlyWanted: boolean): Promise<boolean> {
+    const repo = await this.#nextRepo(onlyWanted);
     if (!repo?.index) return false;
     try {
       await this.#context.repos.retryIfIndexMoves(
         repo.id,
-        async ({ id, index }) => index && this.#makeFor(id, index, mustYield),
+        async ({ id, index }) => index && this.#makeGroup(id, index),
       );
     } catch (error) {
       // It can also have been removed meanwhile.
@@ -119,30 +151,32 @@ export class CardMaker {
     return true;
   }
 
-  async #makeFor(repoId: string, live: LiveIndex, mustYield: () => boolean): Promise<void> {
-    const { reader, repos, cardModel } = this.#context;
-    const { snapshot } = live;
-    let pending = await this.#cardsToMake(live);
-    pending.sort((a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role) || b.doc.chunkCount - a.doc.chunkCount);
-    const record = (writes: Write[]): Promise<unknown> =>
-      repos.edit(repoId, ({ index }, along) => {
-        along.push(...writes);
-        if (index?.snapshot === snapshot) Object.assign(index, countPending(pending));
-      });
-    if (pending.length === 0) await record([]);
+  /** A count that differs means that another tab has made cards, or that some were lost. */
+  async #queueOf(repoId: string, index: LiveIndex): Promise<CardQueue> {
+    const last = this.#queues.get(repoId);
+    if (last?.isOf(index) && last.counts.cardsPending === index.cardsPending) return last;
+    const queue = new CardQueue(index, await this.#cardsToMake(index));
+    this.#queues.set(repoId, queue);
+    return queue;
+  }
 
-    for (const group of inGroupsOf(CARDS_PER_WRITE, [...new Map(pending.map((card) => [card.key, card])).values()])) {
-      const writes = await Promise.all(
-        group.map(async ({ key, path, doc }): Promise<Write> => {
-          const { summary } = await reader.outline(doc);
-          return { table: 'cards', key, value: await cardModel.embed(cardText(path, summary)) };
-        }),
-      );
-      const made = new Set(group.map(({ key }) => key));
-      pending = pending.filter(({ key }) => !made.has(key));
-      await record(writes);
-      const next = await this.#nextRepo();
-      if (mustYield() || next?.id !== repoId || next.index?.snapshot !== snapshot) break;
-    }
+  async #makeGroup(repoId: string, live: LiveIndex): Promise<void> {
+    const { reader, repos, cardModel } = this.#context;
+    const queue = await this.#queueOf(repoId, live);
+    const wanted = this.#wanted.filter((card) => card.repoId === repoId).slice(0, CARDS_PER_WRITE);
+    const group = wanted.length > 0 ? queue.among(wanted.map(({ key }) => key)) : queue.next(CARDS_PER_WRITE);
+    const writes = await Promise.all(
+      group.map(async ({ key, path, doc }): Promise<Write> => {
+        const { summary } = await reader.outline(doc);
+        return { table: 'cards', key, value: await cardModel.embed(cardText(path, summary)) };
+      }),
+    );
+    queue.remove(group);
+    this.#wanted = this.#wanted.filter((card) => !wanted.includes(card));
+    if (queue.counts.cardsPending === live.cardsPending && writes.length === 0) return;
+    await repos.edit(repoId, ({ index }, along) => {
+      along.push(...writes);
+      if (index && queue.isOf(index)) Object.assign(index, queue.counts);
+    });
   }
 }

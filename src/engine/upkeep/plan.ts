@@ -1,7 +1,15 @@
 /** Decides which background jobs start. It is a pure function of the time, the jobs and whether a build is running. */
 
 export type JobKind =
-  'check' | 'update' | 'chosen-vectors' | 'built-in-vectors' | 'merge' | 'collect' | 'reanalyse' | 'cards';
+  | 'check'
+  | 'update'
+  | 'chosen-vectors'
+  | 'built-in-vectors'
+  | 'merge'
+  | 'collect'
+  | 'reanalyse'
+  | 'cards'
+  | 'wanted-cards';
 
 export interface Job {
   kind: JobKind;
@@ -29,6 +37,8 @@ export const RULES: Record<JobKind, Rule> = {
   reanalyse: { atOnce: 1, after: ['build', 'merge', 'collect'] },
   // Merging and the model each take much memory.
   cards: { atOnce: 1, after: ['build', 'merge', 'collect', 'reanalyse'] },
+  // These take a second or two, and a merge can take minutes.
+  'wanted-cards': { atOnce: 1, after: ['build'] },
 };
 
 /** A job that has been due for this long stops giving way, so that a busy server starves none. */

@@ -12,9 +12,11 @@ export function CardsStatus({ repos }: { repos: Repo[] }): ReactNode {
   const paused = useObserved(state.preferences)?.cardsPaused ?? false;
   const problem = useObserved(state.modelProblem);
   const pause = useAction((cardsPaused: boolean) => tidemark.setPreferences({ cardsPaused }));
-  const total = sum(repos.map(({ index }) => index?.files ?? 0));
-  const pending = sum(repos.map(({ index }) => index?.cardsPending ?? 0));
-  if (pending === 0) return null;
+  // Cards that are made on demand have no end to count towards.
+  const underWay = repos.filter(({ cardsOnDemand }) => !cardsOnDemand);
+  const total = sum(underWay.map(({ index }) => index?.files ?? 0));
+  const pending = sum(underWay.map(({ index }) => index?.cardsPending ?? 0));
+  if (pending === 0 && !(problem && underWay.length < repos.length)) return null;
   return (
     <footer className="cards-status">
       {problem ? (
