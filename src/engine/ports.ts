@@ -271,7 +271,12 @@ export interface Limits {
   histories?: number;
 }
 
-export interface EnginePorts extends ClientPorts, Pick<SearchPorts, 'loadWordEmbedder' | 'backtrack'> {
+export interface CardPorts {
+  /** While a repo lacks more file cards than this, they are made on demand. */
+  mostCardsUnasked?: number;
+}
+
+export interface EnginePorts extends ClientPorts, CardPorts, Pick<SearchPorts, 'loadWordEmbedder' | 'backtrack'> {
   store: Store;
   locks: Locks;
   bus: Bus;
@@ -298,7 +303,7 @@ export interface EnginePorts extends ClientPorts, Pick<SearchPorts, 'loadWordEmb
   };
 }
 
-export interface SearchPorts extends ClientPorts {
+export interface SearchPorts extends ClientPorts, CardPorts {
   store: Store;
   bus: Bus;
   fingerprints: Fingerprints;

@@ -54,6 +54,11 @@ async function widerSearches(context: ServiceContext, typed: string, params: Sea
   return wider;
 }
 
+async function passOnWantedCards({ engine, searcher }: ServiceContext): Promise<void> {
+  const cards = await searcher('takeWantedCards');
+  if (cards.length > 0) await engine('makeCards', cards);
+}
+
 export async function search(context: ServiceContext, typed: string, params: SearchParams): Promise<SearchResult> {
   const { readAs } = readingOf(typed, params.readAs);
   if (typed.length > LONGEST[readAs]) {
@@ -62,6 +67,8 @@ export async function search(context: ServiceContext, typed: string, params: Sea
     throw new TidemarkError('too-large', `${limit} ${advice}`);
   }
   const result = await searchOnce(context, typed, params);
+  // The answer does not wait for this. If it fails, the next search wants the same cards.
+  passOnWantedCards(context).catch(() => {});
   const isEmpty = (result.commits ?? result.hits).length === 0 && !result.total?.lines && !result.files?.length;
   // A search of diffs is too slow to repeat, and one that was stopped may not be empty.
   const isFinal =

@@ -32,6 +32,8 @@ export interface RankInput {
   vectors?: Retriever;
   /** The z-score of each file's card, by file index. */
   cards?: Float32Array;
+  /** If it is set, `cards` is still to be filled in, for the best of these files. They come best first. */
+  scoreCardsOf?(files: readonly CorpusFile[]): Promise<void>;
 }
 
 /** The files and chunks that meet the query's conditions. It applies before any candidate list is truncated. */
@@ -149,9 +151,11 @@ export class Ranking {
     const wanted = [...candidates.values()].flatMap((chunks) => [...chunks]);
     for (const [i, cosine] of (await this.#input.vectors?.scores(wanted))?.entries() ?? [])
       this.#cosines.set(wanted[i], cosine);
-    return this.order(
-      [...candidates].map(([file, chunks]) => Array.from(chunks, (chunk) => ({ file, chunk, score: 0, earlier: 0 }))),
+    const byFile = [...candidates].map(([file, chunks]) =>
+      Array.from(chunks, (chunk) => ({ file, chunk, score: 0, earlier: 0 })),
     );
+    await this.#input.scoreCardsOf?.([...new Set(this.order(byFile).map(({ file }) => file))]);
+    return this.order(byFile);
   }
 
   /** Scores the hits of each file, and gives them all with the best first. */

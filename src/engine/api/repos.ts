@@ -31,6 +31,8 @@ export interface Repo {
   /** The model that answers searches. It switches to `settings.model` once all of that model's vectors are stored. */
   servingModel: ModelChoice;
   modelWork?: ModelWork;
+  /** So many file cards are pending that only those of a search's best files are made, unless someone waits for all. */
+  cardsOnDemand?: boolean;
   /** It was imported, and its remote is contacted only once the user asks. */
   awaitsConsent?: boolean;
   /** Why an automatic update has not started. */

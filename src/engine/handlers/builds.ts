@@ -1,6 +1,7 @@
 /** The calls that check, update and repair indexes. */
 import { isSameModel } from '../../core/models/choice';
 import type { Build, Freshness, Missing, Repo, Verification } from '../api';
+import type { WantedCard } from '../build/pending-cards';
 import { isBuilding } from '../build/record';
 import { freshnessOf, missingOf } from '../freshness/describe';
 import { noteClient } from '../gate/scope';
@@ -76,15 +77,28 @@ export async function missing({ repos, store }: CallContext, repoId: string): Pr
   return missingOf(await repos.get(repoId), await store.get('missing', repoId));
 }
 
+export async function makeCards({ upkeep }: CallContext, cards: WantedCard[]): Promise<void> {
+  upkeep.background.requestWantedCards(cards);
+}
+
 /** With `isUnattended`, it waits neither for the repo's chosen model nor for paused cards. */
-export async function settled(
+export function settled(
   context: CallContext,
   repoId: string,
   { fully = false, isUnattended = false } = {},
 ): Promise<Repo> {
+  const wait = (): Promise<Repo> => untilSettled(context, repoId, fully, isUnattended);
+  return fully ? context.upkeep.background.whileAwaitingCards(repoId, wait) : wait();
+}
+
+async function untilSettled(
+  context: CallContext,
+  repoId: string,
+  fully: boolean,
+  isUnattended: boolean,
+): Promise<Repo> {
   const { repos, bus, store, upkeep, client } = context;
   const { background } = upkeep;
-  if (fully) await background.cards.recount(repoId).then(() => background.requestCards(repoId));
   await upkeep.includeFilesFor(client, repoId);
   for (;;) {
     let stopListening = (): void => {};

@@ -1,4 +1,5 @@
 import type { Repo } from '../api';
+import { areCardsOnDemand } from '../build/pending-cards';
 import { isBuilding } from '../build/record';
 import type { Context } from '../context';
 import type { SearchCaches } from '../history/search';
@@ -13,6 +14,7 @@ export interface CallContext extends Context {
 }
 
 /** Describes a stored repo as callers see it. */
-export function repoOf({ upkeep }: CallContext, repo: RepoRecord): Repo {
-  return describeRepo(repo, isBuilding(repo) && !upkeep.builds.isRunning(repo.id));
+export function repoOf(context: CallContext, repo: RepoRecord): Repo {
+  const described = describeRepo(repo, isBuilding(repo) && !context.upkeep.builds.isRunning(repo.id));
+  return areCardsOnDemand(context, repo.index) ? { ...described, cardsOnDemand: true } : described;
 }

@@ -8,6 +8,7 @@ import { mayBeMessage, readingOf } from '../../core/query/reading';
 import { Scratch } from '../../core/rank/scratch';
 import { TermIndex } from '../../core/rank/term-index';
 import type { IndexedFile, Note, SearchParams, SearchResult } from '../api';
+import type { WantedCard } from '../build/pending-cards';
 import { unlessDamaged } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
 import { emptyStats, type Scope, type SearchInputs } from './context';
@@ -30,6 +31,11 @@ export async function holdKey({ secrets }: SearcherContext, model: ChosenModel, 
 /** From now on, a search waits for the models and cards that it needs. Until then it does without them, and says so. */
 export async function waitForModels({ vectorSearch }: SearcherContext): Promise<void> {
   vectorSearch.waitsForModels = true;
+}
+
+/** Returns the file cards that searches have wanted since the last call. They are for the engine, never for a client. */
+export async function takeWantedCards({ vectorSearch }: SearcherContext): Promise<WantedCard[]> {
+  return vectorSearch.takeWantedCards();
 }
 
 /** Loads what a search of this repo needs, and then what a search of all repos does. */
