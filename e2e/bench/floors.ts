@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Language, Parser } from 'web-tree-sitter';
+import { startTreeSitter } from '../../src/adapters/syntax/grammar-parser';
 import { hasGrammar } from '../../src/adapters/syntax/grammars';
 import { readContent } from '../../src/core/inclusion/content';
 import { languageOfPath } from '../../src/core/languages';
@@ -33,7 +34,7 @@ export async function benchFloors({ page, host, quiet }, source) {
     's',
   );
 
-  await Parser.init();
+  await startTreeSitter(assets.load);
   const parsers = new Map();
   const files = [];
   for (const { path } of (await app.files(id)).filter(({ status }) => status === 'indexed')) {

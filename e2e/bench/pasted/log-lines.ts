@@ -1,5 +1,6 @@
 /** Makes log lines from the messages in a file. It reads the syntax tree, and shares no code with the search. */
 import { Language, Parser } from 'web-tree-sitter';
+import { startTreeSitter } from '../../../src/adapters/syntax/grammar-parser';
 import { assets } from '../../support/engine';
 
 const REPORTS =
@@ -32,7 +33,7 @@ const PREFIXES = [
 ];
 
 const bytesOf = async (name) => new Uint8Array(await (await assets.load(name)).arrayBuffer());
-await Parser.init({ wasmBinary: await bytesOf('tree-sitter.wasm') });
+await startTreeSitter(assets.load);
 const parsers = new Map();
 
 /** A NUL stands for a value. Undefined for an expression that is no string. */

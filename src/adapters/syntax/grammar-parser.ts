@@ -8,6 +8,7 @@ import { treeCopier } from './subtrees';
 
 /** The budget counts progress callbacks rather than time, so that slow and fast machines build the same index. */
 const budgetFor = (text: string): number => 500 + text.length / 20;
+const RUNTIME = 'tree-sitter.wasm';
 /** The library's own defaults, 32 MB and 2 GB, in pages. */
 const MEMORY_LIMITS = { initial: 512, maximum: 32_768 };
 
@@ -21,21 +22,22 @@ export interface Syntax {
 /** Returns undefined if the parse took too many steps. With `ranges`, the rest of the text is passed over. */
 export type Parse = (text: string, ranges?: Range[]) => Syntax | undefined;
 
-/** The library keeps one runtime for each thread, and ignores the memory that a second `init` gives it. */
 const runtimes = new Map<string, Promise<WebAssembly.Memory>>();
 
+/** Call this in place of `Parser.init`. The library keeps one runtime a thread, and ignores a second call's memory. */
+export function startTreeSitter(loadAsset: LoadAsset): Promise<WebAssembly.Memory> {
+  return shared(runtimes, RUNTIME, async () => {
+    const wasmBinary = await (await loadAsset(RUNTIME)).arrayBuffer();
+    const options = { wasmBinary, wasmMemory: new WebAssembly.Memory(MEMORY_LIMITS) };
+    await Parser.init(options);
+    return options.wasmMemory;
+  });
+}
+
 export async function loadGrammar(grammar: Grammar, loadAsset: LoadAsset): Promise<Parse> {
-  const bytesOf = async (asset: string): Promise<ArrayBuffer> => (await loadAsset(asset)).arrayBuffer();
   const [bytes, memory] = await Promise.all([
-    bytesOf(`grammar/${grammar}.wasm`),
-    shared(runtimes, 'tree-sitter.wasm', async () => {
-      const options = {
-        wasmBinary: await bytesOf('tree-sitter.wasm'),
-        wasmMemory: new WebAssembly.Memory(MEMORY_LIMITS),
-      };
-      await Parser.init(options);
-      return options.wasmMemory;
-    }),
+    loadAsset(`grammar/${grammar}.wasm`).then((file) => file.arrayBuffer()),
+    startTreeSitter(loadAsset),
   ]);
   const language = await Language.load(new Uint8Array(bytes));
   const [parser, copy, vocabulary] = [
