@@ -111,6 +111,8 @@ export interface SourceTree {
   /** For a commit's tree: it changes whenever anything below the folder does. */
   folderId?(folder: RepoPath): string | undefined;
   identify(path: RepoPath): Promise<BlobId | SkipReason>;
+  /** For a tree that identifies many files at less cost than one by one. It gets them while the walk goes on. */
+  identifyAll?(paths: readonly RepoPath[], signal: AbortSignal): Promise<(BlobId | SkipReason)[]>;
   read(file: TreeFile): Promise<Uint8Array>;
   /** For a source whose files a worker can read itself. Undefined means that this file must come from `read`. */
   addressOf?(file: TreeFile): Promise<FileAddress | undefined>;
@@ -287,7 +289,12 @@ export interface Limits {
   histories?: number;
 }
 
-export interface EnginePorts extends ClientPorts, Pick<SearchPorts, 'loadWordEmbedder' | 'backtrack'> {
+export interface CardPorts {
+  /** While a repo lacks more file cards than this, they are made on demand. */
+  mostCardsUnasked?: number;
+}
+
+export interface EnginePorts extends ClientPorts, CardPorts, Pick<SearchPorts, 'loadWordEmbedder' | 'backtrack'> {
   store: Store;
   locks: Locks;
   bus: Bus;
@@ -318,7 +325,7 @@ export interface EnginePorts extends ClientPorts, Pick<SearchPorts, 'loadWordEmb
   };
 }
 
-export interface SearchPorts extends ClientPorts {
+export interface SearchPorts extends ClientPorts, CardPorts {
   store: Store;
   bus: Bus;
   fingerprints: Fingerprints;

@@ -8,7 +8,6 @@ import type { FileOrLink } from '../../core/inclusion/symlinks';
 import { fileName, folderOf, joinPath, type RepoPath } from '../../core/paths';
 import type { Delta, TreeFile } from '../../core/snapshot/merkle';
 import type { CommittedFile, Uncommitted } from '../../core/snapshot/snapshot';
-import type { BatchedTree } from '../../engine/build/admitted-files';
 import type { FileAddress, SourceTree, TreeEntry } from '../../engine/ports';
 import { type TreeEntries, unlessForbidden } from '../git/local-git';
 import type { GitTreeEntry } from '../git/objects';
@@ -32,7 +31,7 @@ export interface WorkingTreeParts extends Pick<IdScan, 'readers' | 'isRetry'> {
   readCommitted(file: TreeFile): Promise<Uint8Array>;
 }
 
-export class WorkingTree implements BatchedTree {
+export class WorkingTree implements SourceTree {
   /** The folders that this scan has entered, each with the checkout that it belongs to. */
   readonly listed = new Map<RepoPath, Checkout>();
   /** The files that this scan has admitted. */

@@ -11,11 +11,6 @@ export const CALLS_IN_FLIGHT = 32;
 const BATCH_FILES = 2048;
 const BATCHES_IN_FLIGHT = 8;
 
-/** A tree that identifies many files at less cost than one by one. It gets them while the walk goes on. */
-export interface BatchedTree extends SourceTree {
-  identifyAll?(paths: readonly RepoPath[], signal: AbortSignal): Promise<(BlobId | SkipReason)[]>;
-}
-
 export interface FolderFiles {
   /** How many of its files the rules admit. Some may be skipped when they are identified. */
   admitted: number;
@@ -25,7 +20,7 @@ export interface FolderFiles {
 
 export class AdmittedFiles {
   count = 0;
-  readonly #tree: BatchedTree;
+  readonly #tree: SourceTree;
   readonly #job: Job;
   readonly #stopped = new AbortController();
   readonly #signal: AbortSignal;
@@ -35,7 +30,7 @@ export class AdmittedFiles {
   #identified = 0;
   #isWalking = true;
 
-  constructor(tree: BatchedTree, job: Job) {
+  constructor(tree: SourceTree, job: Job) {
     [this.#tree, this.#job] = [tree, job];
     this.#signal = AbortSignal.any([job.signal, this.#stopped.signal]);
   }

@@ -17,7 +17,7 @@ interface Sized {
 const FIRST_BYTES = 60_000;
 /** The batches that are being analysed have at most this many bytes in all, which bounds a build's memory. */
 const BYTES_IN_FLIGHT = 40_000_000;
-const LEAST_BYTES = 400_000;
+const LEAST_BYTES = 200_000;
 const MOST_FILES = 8000;
 /** A question's batches are small, so that all workers share them and another question can cut in. */
 const URGENT_BYTES = { least: 100_000, most: 2_000_000 };

@@ -80,19 +80,28 @@ test('an update parses only changed files, embeds only changed chunks, and downl
   expect(host.bytesSent).toBeLessThan(3000);
 });
 
-test('a build of very many segments merges them before it ends, and finds what a small one does', async () => {
+test('a build of very many segments moves its pointer before they are merged, and finds what a small one does', async () => {
   const source = new TestRepo(manyFiles(80, 1));
   // Crashes make it halve each batch down to single files.
   const analyse = (request, analyser) =>
     request.files.length > 1 ? Promise.reject(new TidemarkError('worker-crashed', '')) : analyser.analyse(request);
-  const [usual, split] = [await startEngine(), await startEngine({ analyse, upkeepDelayMs: 60_000 })];
+  const [usual, split] = [await startEngine(), await startEngine({ analyse })];
+  const { merge } = split.ports.analysers;
+  let allowMerges;
+  const allowed = new Promise((resolve) => {
+    allowMerges = resolve;
+  });
+  split.ports.analysers.merge = (...args) => allowed.then(() => merge(...args));
   const url = host.serve(source);
   const [{ id }] = [await usual.index(url), await split.index(url)];
-  expect((await split.ports.store.get('repos', id)).index.segments).toHaveLength(1);
-  const [found, expected] = await Promise.all(
-    [split, usual].map(({ searcher }) => searcher.search('unit7 input ready')),
-  );
-  expect(answerOf(found)).toEqual(answerOf(expected));
+  const expected = answerOf(await usual.searcher.search('unit7 input ready'));
+  const segments = async () => (await split.ports.store.get('repos', id)).index.segments;
+  expect(await segments()).toHaveLength(80);
+  expect(answerOf(await split.searcher.search('unit7 input ready'))).toEqual(expected);
+  allowMerges();
+  await split.engine.compactionIdle();
+  expect(await segments()).toHaveLength(1);
+  expect(answerOf(await split.searcher.search('unit7 input ready'))).toEqual(expected);
 });
 
 test('a root limits the index, and paths stay relative to the top', async () => {

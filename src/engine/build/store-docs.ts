@@ -2,6 +2,7 @@ import type { Scope } from '../../core/inclusion/scope';
 import type { KeyedFile } from '../../core/segment/listing';
 import type { Segment } from '../../core/segment/reader';
 import { docKeyOf, isOldRecipe, recipeNumber } from '../../core/segment/segment';
+import { isMedia } from '../../core/snapshot/unread';
 import type { Context } from '../context';
 import { segmentsOfHolders } from '../external/publish';
 import type { SourceTree } from '../ports';
@@ -54,7 +55,8 @@ export async function storeDocs(context: Context, job: BuildJob, source: SourceT
 
   if (unseen.length > 0) {
     const sizes = await estimateSizes(tree, unseen);
-    const queued = unseen.map((file, i) => ({ ...file, bytes: sizes[i] }));
+    // Images and their kin are skipped, so they add nothing to the work or to the index.
+    const queued = unseen.map((file, i) => ({ ...file, bytes: isMedia(file.path) ? 0 : sizes[i] }));
     const checkLimit = (): void => {
       const chunks = queued.map((file) => ({
         path: file.path,

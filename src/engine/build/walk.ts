@@ -6,7 +6,7 @@ import { type FolderRules, IGNORE_FILES, type Scope } from '../../core/inclusion
 import type { SkipReason } from '../../core/inclusion/skip-reason';
 import { depthOf, folderOf, isWithin, joinPath, type RepoPath } from '../../core/paths';
 import type { Job, Limits, SourceTree, TreeEntry } from '../ports';
-import { AdmittedFiles, type BatchedTree, CALLS_IN_FLIGHT, type FolderFiles } from './admitted-files';
+import { AdmittedFiles, CALLS_IN_FLIGHT, type FolderFiles } from './admitted-files';
 import { ignoreFilesIn } from './ignore-files';
 import { enforceFiles, FILES_COUNTED_PAST_LIMIT } from './limits';
 
@@ -37,7 +37,7 @@ interface WalkOptions {
 }
 
 /** Returns every folder that was entered, the top first. A folder whose id is as in `earlier` is not read again. */
-export async function walk(tree: BatchedTree, scope: Scope, options: WalkOptions): Promise<WalkedFolder[]> {
+export async function walk(tree: SourceTree, scope: Scope, options: WalkOptions): Promise<WalkedFolder[]> {
   const admitted = new AdmittedFiles(tree, options.job);
   try {
     const folders = await listFolders(tree, scope, options, admitted);
