@@ -17,7 +17,7 @@ interface Sized {
 const FIRST_BYTES = 60_000;
 /** The batches that are being analysed have at most this many bytes in all, which bounds a build's memory. */
 const BYTES_IN_FLIGHT = 40_000_000;
-const LEAST_BYTES = 200_000;
+const LEAST = { bytes: 500_000, files: 250 };
 const MOST_FILES = 8000;
 /** A question's batches are small, so that all workers share them and another question can cut in. */
 const URGENT_BYTES = { least: 100_000, most: 2_000_000 };
@@ -43,15 +43,19 @@ export function* batchesOf<File extends Sized>(
 export const mostBatchBytes = (workers: number): number => BYTES_IN_FLIGHT / Math.max(2, workers);
 
 /** Batches shrink again towards the end, so that the workers finish together. */
-export function batchLimit(total: number, workers: number): (bytesSent: number) => BatchLimit {
+export function batchLimit(total: BatchLimit, workers: number): (bytesSent: number) => BatchLimit {
   return (bytesSent) => {
-    const share = Math.max(LEAST_BYTES, (total - bytesSent) / (2 * workers));
-    return { bytes: Math.min(mostBatchBytes(workers), FIRST_BYTES + bytesSent / workers, share), files: MOST_FILES };
+    const share = (1 - bytesSent / Math.max(1, total.bytes)) / (2 * workers + 1);
+    const bytes = Math.max(LEAST.bytes, share * total.bytes);
+    return {
+      bytes: Math.min(mostBatchBytes(workers), FIRST_BYTES + bytesSent / workers, bytes),
+      files: Math.min(MOST_FILES, Math.max(LEAST.files, share * total.files)),
+    };
   };
 }
 
-export function urgentLimit(total: number, workers: number): () => BatchLimit {
-  const bytes = Math.min(URGENT_BYTES.most, Math.max(URGENT_BYTES.least, total / (2 * workers)));
+export function urgentLimit(total: BatchLimit, workers: number): () => BatchLimit {
+  const bytes = Math.min(URGENT_BYTES.most, Math.max(URGENT_BYTES.least, total.bytes / (2 * workers)));
   return () => ({ bytes, files: MOST_FILES });
 }
 

@@ -109,7 +109,7 @@ export class DocQueue {
     for (let left = files; ; ) {
       left = left.filter((file) => !this.has(file, stage));
       if (left.length === 0) return;
-      const total = bytesOf(left);
+      const total = { bytes: bytesOf(left), files: left.length };
       const limit = (isUrgent ? urgentLimit : batchLimit)(total, size);
       const batches =
         isUrgent || stage === 'text' ? batchesOf(lazily(left, isFree), limit) : this.#bySegment(left, isFree, limit);
