@@ -9,7 +9,9 @@ export interface Tally {
   size: number;
 }
 
-const [UNKNOWN, IN_IDENTIFIER, BETWEEN] = [0, 1, 2];
+const UNKNOWN = 0;
+const IN_IDENTIFIER = 1;
+const BETWEEN = 2;
 const KINDS = new Uint8Array(2 ** 16);
 const decoder = new TextDecoder('utf-16le');
 
@@ -47,13 +49,14 @@ export class Lexicon {
     const most = (end - start + 1) >> 1;
     const [numbers, counts] = [this.#numbers.reserve(most), this.#counts.reserve(most)];
     const places = this.#places.reserve(this.size + most);
+    const kinds = KINDS;
     let size = 0;
     for (let at = start; at < end; at++) {
-      if (KINDS[units[at]] === BETWEEN) continue;
+      if (kinds[units[at]] === BETWEEN) continue;
       const from = at;
       let hash = 0x811c9dc5 | 0;
       for (; at < end; at++) {
-        const kind = KINDS[units[at]];
+        const kind = kinds[units[at]];
         if (kind !== IN_IDENTIFIER && (kind !== UNKNOWN || kindAt(units, at) === BETWEEN)) break;
         hash = Math.imul(hash ^ units[at], 0x01000193);
       }

@@ -44,22 +44,7 @@ export class TrigramsBuilder {
     if (units.length < 3) return;
     const start = this.#pairs.length;
     const pairs = this.#pairs.reserve(start + 2 * Math.min(units.length, followers.length + 1));
-    let end = start;
-    let a = FOLDED[units[0]];
-    let b = FOLDED[units[1]];
-    let c = FOLDED[units[2]];
-    for (let at = 3; at <= units.length; at++) {
-      const next = at < units.length ? FOLDED[units[at]] : 0;
-      const hash = hashOf(a, b, c);
-      const seen = followers[hash];
-      // The hash is kept only if it is new, by arithmetic, since a branch here is often mispredicted.
-      pairs[end] = hash;
-      end += ((seen - 1) >>> 31) << 1;
-      followers[hash] = seen | bitOf(next);
-      a = b;
-      b = c;
-      c = next;
-    }
+    const end = collectTrigrams(units, FOLDED, followers, pairs, start);
     for (let at = start; at < end; at += 2) {
       pairs[at + 1] = (doc << 8) | followers[pairs[at]];
       followers[pairs[at]] = 0;
@@ -70,6 +55,36 @@ export class TrigramsBuilder {
   build(): Postings {
     return postingsOf(this.#pairs.values, followers.length, keyOf);
   }
+}
+
+/**
+ * Appends a pair for each trigram not yet seen in this text, fills `filters`, and returns the end of the pairs. The tables
+ * are parameters, since a loop reads those faster than a module's variables.
+ */
+function collectTrigrams(
+  units: Uint16Array,
+  folded: Uint16Array,
+  filters: Uint8Array,
+  pairs: Int32Array,
+  start: number,
+): number {
+  let end = start;
+  let a = folded[units[0]];
+  let b = folded[units[1]];
+  let c = folded[units[2]];
+  for (let at = 3; at <= units.length; at++) {
+    const next = at < units.length ? folded[units[at]] : 0;
+    const hash = hashOf(a, b, c);
+    const seen = filters[hash];
+    // The hash is kept only if it is new, by arithmetic, since a branch here is often mispredicted.
+    pairs[end] = hash;
+    end += ((seen - 1) >>> 31) << 1;
+    filters[hash] = seen | bitOf(next);
+    a = b;
+    b = c;
+    c = next;
+  }
+  return end;
 }
 
 /** The strings that every match of a pattern must contain. `{ all: [] }` requires nothing. */

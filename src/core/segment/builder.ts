@@ -50,8 +50,9 @@ export class SegmentBuilder {
       this.#onChunk(hash, tally);
       const bodyLength = this.#index('body', tally);
       const namesLength = defined.length > 0 ? this.#indexNames(defined) : 0;
-      const row = { ...chunk, bodyLength, namesLength };
-      for (const [i, column] of CHUNK_COLUMNS.entries()) this.#columns[i].push(row[column]);
+      const { startLine, endLine, start, end } = chunk;
+      const row = { startLine, endLine, start, end, bodyLength, namesLength };
+      for (let i = 0; i < CHUNK_COLUMNS.length; i++) this.#columns[i].push(row[CHUNK_COLUMNS[i]]);
       this.#hashes.push(hash);
     }
   }

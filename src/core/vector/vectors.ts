@@ -26,13 +26,14 @@ export function quantise(vector: Float32Array): Vector {
   let largest = 0;
   let squares = 0;
   for (let i = 0; i < vector.length; i++) {
-    largest = Math.max(largest, Math.abs(vector[i]));
+    const size = Math.abs(vector[i]);
+    if (size > largest) largest = size;
     squares += vector[i] * vector[i];
   }
   // The scan reads sixteen values at a time.
   const values = new Int8Array(Math.ceil(vector.length / 16) * 16);
   if (largest === 0) return { values, scale: 0 };
-  for (let i = 0; i < vector.length; i++) values[i] = Math.round((vector[i] * 127) / largest);
+  for (let i = 0; i < vector.length; i++) values[i] = Math.floor((vector[i] * 127) / largest + 0.5);
   return { values, scale: Math.fround(largest / 127 / Math.sqrt(squares)) };
 }
 
