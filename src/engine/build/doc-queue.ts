@@ -6,6 +6,7 @@ import pMap from 'p-map';
 import { groupBy, sum } from '../../core/collections';
 import { hasCode } from '../../core/errors';
 import { languageOfPath } from '../../core/languages';
+import type { RepoPath } from '../../core/paths';
 import type { Mention } from '../../core/query/mention';
 import type { KeyedFile } from '../../core/segment/listing';
 import type { Segment, StoredDoc } from '../../core/segment/reader';
@@ -22,6 +23,8 @@ const REPLACED_SHARE_KEPT = 0.08;
 export interface QueuedFile extends KeyedFile {
   /** It can be an estimate. */
   bytes: number;
+  /** All the paths that have this doc. */
+  paths: RepoPath[];
 }
 
 /** What the queue needs of the present listing. */

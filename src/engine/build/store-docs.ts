@@ -1,3 +1,4 @@
+import { groupBy } from '../../core/collections';
 import type { Scope } from '../../core/inclusion/scope';
 import type { KeyedFile } from '../../core/segment/listing';
 import type { Segment } from '../../core/segment/reader';
@@ -49,14 +50,19 @@ export async function storeDocs(context: Context, job: BuildJob, source: SourceT
     if (!doc) lacking.push(file);
     else if (!doc.skip) known.push({ path: file.path, blob: file.blob, key: file.key, doc });
   }
-  const distinct = [...new Map(lacking.map((file) => [file.key, file])).values()];
+  const copies = groupBy(lacking, ({ key }) => key);
+  const distinct = [...copies.values()].map(([file]) => file);
   const deferred = new Set(tree.expect?.(distinct));
   const unseen = distinct.filter((file) => !deferred.has(file));
 
   if (unseen.length > 0) {
     const sizes = await estimateSizes(tree, unseen);
     // Images and their kin are skipped, so they add nothing to the work or to the index.
-    const queued = unseen.map((file, i) => ({ ...file, bytes: isMedia(file.path) ? 0 : sizes[i] }));
+    const queued = unseen.map((file, i) => ({
+      ...file,
+      bytes: isMedia(file.path) ? 0 : sizes[i],
+      paths: (copies.get(file.key) ?? []).map(({ path }) => path),
+    }));
     const checkLimit = (): void => {
       const chunks = queued.map((file) => ({
         path: file.path,

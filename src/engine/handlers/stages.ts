@@ -46,7 +46,10 @@ export async function untilSearchable(
   const caughtUp = (signal: AbortSignal): Promise<void> =>
     isNew ? upkeep.idle(repoId) : upkeep.catchUp(repoId, signal);
   const repo = await firstOf(undefined, (signal) => [listed(signal), caughtUp(signal).then(() => null)]);
-  return repo && { ...(await repoOf(context, repo)), freshness: freshnessOfListing(repo) };
+  if (!repo) return null;
+  // If its host is out of reach, a build takes the last commit that was fetched, which may not be the newest.
+  const isUnconfirmed = repo.source.kind === 'remote' && repo.check?.error;
+  return { ...(await repoOf(context, repo)), ...(!isUnconfirmed && { freshness: freshnessOfListing(repo) }) };
 }
 
 /** The signal tells the others to stop. */

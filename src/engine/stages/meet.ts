@@ -66,7 +66,7 @@ async function meet(
     else if (want.kind === 'files' && isReadOnDemand) {
       const paths = new Set(want.paths);
       await advance(
-        files.filter(({ path }) => paths.has(path)),
+        files.filter((file) => file.paths.some((path) => paths.has(path))),
         'syntax',
       );
     } else continue;
@@ -77,7 +77,7 @@ async function meet(
   for (const alike of groupBy(mentions, ({ mention: _, ...rest }) => JSON.stringify(rest)).values()) {
     const [{ stage, within, mostBytes = Number.POSITIVE_INFINITY }] = alike;
     const isInScope = within ? pathTest(within) : () => true;
-    const candidates = files.filter((file) => !queue.has(file, stage) && isInScope(file.path));
+    const candidates = files.filter((file) => !queue.has(file, stage) && file.paths.some(isInScope));
     const sought = alike.map(({ mention }) => mention);
     const { found, isAll } = await filesMentioning(context, queue, candidates, sought, { mostBytes, signal });
     if (isAll || stage === 'text') await advance(found, stage);
@@ -137,9 +137,11 @@ async function possibleMentions(
 ): Promise<Map<QueuedFile, number[]>> {
   const possible = new Map<QueuedFile, number[]>();
   const all = [...mentions.keys()];
-  for (const [segment, held] of groupBy(files, (file) => queue.textDocOf(file)?.segment)) {
+  // The queue's docs can change while the trigrams are read.
+  const withDocs = files.map((file) => ({ file, doc: queue.textDocOf(file) }));
+  for (const [segment, held] of groupBy(withDocs, ({ doc }) => doc?.segment)) {
     if (!segment) {
-      for (const file of held) possible.set(file, all);
+      for (const { file } of held) possible.set(file, all);
       continue;
     }
     const holders = await pMap(
@@ -148,9 +150,8 @@ async function possibleMentions(
       { concurrency: 8 },
     );
     const sets = holders.map((ordinals) => ordinals && new Set(ordinals));
-    for (const file of held) {
-      const ordinal = queue.textDocOf(file)?.ordinal as number;
-      const allowed = all.filter((i) => sets[i]?.has(ordinal) ?? true);
+    for (const { file, doc } of held) {
+      const allowed = all.filter((i) => sets[i]?.has(doc?.ordinal ?? -1) ?? true);
       if (allowed.length > 0) possible.set(file, allowed);
     }
   }

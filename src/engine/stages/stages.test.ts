@@ -46,6 +46,20 @@ test('a phrase has only the files that hold it analysed, and its filters rule ou
   await allow(id, ALL);
 });
 
+test.each(['a/copy.js', 'z/copy.js'])(
+  '%s is found and opened, though another path has the same content',
+  async (path) => {
+    const text = 'export const twice = 2;\n';
+    const [searched, opened] = [
+      await held({ 'a/copy.js': text, 'z/copy.js': text }),
+      await held({ 'a/copy.js': text, 'z/copy.js': text }),
+    ];
+    expect(linesOf(await searched.service.search(`"twice" path:${path}`))).toEqual([`${path}:1`]);
+    expect((await opened.service.readFile(opened.id, path)).text).toBe(text);
+    for (const { engine, id } of [searched, opened]) await engine.cancel(id);
+  },
+);
+
 const LANGUAGES = {
   'app/shop/__init__.py': '',
   'app/shop/base.py': 'class Base:\n    def save(self):\n        pass\n',
