@@ -16,7 +16,7 @@ import type { BuildJob } from './job';
 const LARGE = { bytes: 2_000_000, files: 500 };
 /** A smaller build is over so soon that a text stage would only delay its end. */
 const WITH_TEXT_STAGE = { bytes: 8_000_000, files: 4000 };
-/** An index takes up to about this many bytes for each byte of text. */
+/** An index takes about this many bytes for each byte of text. */
 const STORED_PER_BYTE = 1.8;
 
 export interface StagedWork extends QueueSource {
