@@ -83,7 +83,7 @@ test('every route refuses a missing or wrong token, and clients only read the li
   for (const name of Object.keys(callsThrough(() => {})))
     await team.call(name, id).catch(({ code }) => code === 'read-only' && refused.push(name));
   expect(refused.join(' ')).toBe(
-    'addRemote addByAddress addLocal addRef addSample refMeantBy configure remove folderLocation check catchUp update rebuild verify cancel watch setToken forgetSecret modelCost testModel bringModel setPreferences importIndex refsAt cancelHistory',
+    'addRemote addByAddress addLocal addRef addSample refMeantBy configure remove folderLocation check catchUp searchable update rebuild verify cancel watch setToken forgetSecret modelCost testModel bringModel setPreferences importIndex refsAt cancelHistory',
   );
   await expect(team.call('constructor')).rejects.toMatchObject({ status: 400 });
   await expect(team.call('readFile', id, team.file)).rejects.toMatchObject({ status: 404 });
