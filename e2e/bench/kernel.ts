@@ -107,6 +107,11 @@ export async function benchTenth(checkout) {
   await sleep(2500);
   const withCtags = await zoekt(folder, '-require_ctags');
   report('zoekt-index with ctags', withCtags, 's');
+  const alone = commandLine();
+  const indexed = await seconds(() => alone.run('index', folder, '--no-cards'));
+  report('tidemark index: every chunk with its vector, beside zoekt', ratio(indexed, withCtags));
+  await alone.run('stop');
+
   const command = commandLine();
   const began = performance.now();
   await command.run('search', `"${PHRASE}"`, folder);

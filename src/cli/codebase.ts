@@ -30,6 +30,8 @@ export interface OpenedRepo {
 export interface CatchUpOptions {
   force?: boolean;
   fully?: boolean;
+  /** No question is expected before the build has ended. */
+  defersTextStage?: boolean;
   /** Also refreshes the list of skipped files, which can change while the index is current. */
   refreshesSkipped?: boolean;
   /** The question can be answered during a large build, for which it then waits at most `patienceMs`. */
@@ -122,7 +124,7 @@ export class Codebase {
   /** Resolves when the index is of the source as it was at the call, or later. Rejects if there is no index then. */
   async catchUp(
     { repo: begun, isNew }: OpenedRepo,
-    { force, fully, refreshesSkipped, early }: CatchUpOptions = {},
+    { force, fully, defersTextStage, refreshesSkipped, early }: CatchUpOptions = {},
   ): Promise<Repo> {
     const { service } = this;
     const { id } = begun;
@@ -131,7 +133,7 @@ export class Codebase {
     const building = early ? await service.searchable(id, { ...early, isNew }) : null;
     if (building) return building;
     if (!early && !isNew) await service[call](id);
-    const repo = await service.settled(id, { fully });
+    const repo = await service.settled(id, { fully, defersTextStage });
     if (!repo.index && repo.lastBuild?.error)
       throw new TidemarkError(repo.lastBuild.error.code, repo.lastBuild.error.message);
     return repo;

@@ -55,7 +55,7 @@ export const CALLS = {
   addSample: writes('engine'),
   refMeantBy: writes('engine', REMOTE),
   repos: reads('service'),
-  settled: reads('service', REPO_ID, options({ fully: FLAG })),
+  settled: reads('service', REPO_ID, options({ fully: FLAG, defersTextStage: FLAG })),
   configure: writes('service', REPO_ID, REPO_SETTINGS),
   remove: writes('engine', REPO_ID),
   storedBytes: reads('engine', REPO_ID),

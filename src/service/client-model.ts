@@ -48,10 +48,10 @@ export class ClientModel {
   }
 
   /** Without `fully`, this waits for embedding only if little of it remains. Otherwise that runs in the background. */
-  async settled(repoId: string, fully: boolean): Promise<Repo> {
+  async settled(repoId: string, { fully = false, defersTextStage = false }): Promise<Repo> {
     const { own } = this;
     const wait = (fully: boolean): Promise<Repo> =>
-      this.#engine('settled', repoId, { fully, isUnattended: own !== undefined });
+      this.#engine('settled', repoId, { fully, defersTextStage, isUnattended: own !== undefined });
     if (!own || own.model.provider === 'built-in') return this.describe(await wait(fully));
     const repo = await wait(false);
     if (!repo.index) return this.describe(repo);

@@ -64,9 +64,9 @@ export async function repos({ engine, model }: ServiceContext): Promise<Repo[]> 
 export function settled(
   { model }: ServiceContext,
   repoId: string,
-  { fully = false }: { fully?: boolean },
+  options: { fully?: boolean; defersTextStage?: boolean },
 ): Promise<Repo> {
-  return model.settled(repoId, fully);
+  return model.settled(repoId, options);
 }
 
 /**

@@ -37,7 +37,7 @@ export async function index(
   const session = openSession([target]);
   const catchUp = (codebase: Codebase, begun: OpenedRepo): Promise<Repo> => {
     say([`Indexing ${begun.repo.name}`]);
-    return catchUpWithProgress(session, { force, fully: cards })(codebase, begun);
+    return catchUpWithProgress(session, { force, fully: cards, defersTextStage: true })(codebase, begun);
   };
   const { repo, answer: file } = await session.ask([target], { catchUp }, async ({ service, repo }) =>
     out && isComplete(repo) ? service.exportIndex(repo.id) : undefined,

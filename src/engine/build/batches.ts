@@ -16,7 +16,9 @@ interface Sized {
 /** Batches start small so that the first hits come soon, and grow because each segment must be written and merged. */
 const FIRST_BYTES = 60_000;
 /** The batches that are being analysed have at most this many bytes in all, which bounds a build's memory. */
-const BYTES_IN_FLIGHT = 40_000_000;
+const BYTES_IN_FLIGHT = 32_000_000;
+/** A larger file counts twice. It is mostly a table of names, and each new name takes memory. */
+const DENSE_BYTES = 200_000;
 const LEAST = { bytes: 500_000, files: 250 };
 const MOST_FILES = 8000;
 /** A question's batches are small, so that all workers share them and another question can cut in. */
@@ -28,13 +30,14 @@ export function* batchesOf<File extends Sized>(
   limitAt: (bytesSent: number) => BatchLimit,
 ): Generator<File[]> {
   let batch: File[] = [];
-  let [bytes, bytesSent, limit] = [0, 0, limitAt(0)];
+  let [bytes, weight, bytesSent, limit] = [0, 0, 0, limitAt(0)];
   for (const file of files) {
     batch.push(file);
     bytes += file.bytes;
-    if (bytes < limit.bytes && batch.length < limit.files) continue;
+    weight += file.bytes > DENSE_BYTES ? 2 * file.bytes : file.bytes;
+    if (weight < limit.bytes && batch.length < limit.files) continue;
     yield batch;
-    [batch, bytes, bytesSent] = [[], 0, bytesSent + bytes];
+    [batch, bytes, weight, bytesSent] = [[], 0, 0, bytesSent + bytes];
     limit = limitAt(bytesSent);
   }
   if (batch.length > 0) yield batch;

@@ -18,7 +18,7 @@ import { analyseAroundCrashes } from './around-crashes';
 import { batchesOf, batchLimit, mostBatchBytes, urgentLimit } from './batches';
 
 /** Replaced text segments are kept up to this share of the text, since a running search may still read them. */
-const REPLACED_SHARE_KEPT = 0.08;
+const REPLACED_SHARE_KEPT = 0.03;
 
 export interface QueuedFile extends KeyedFile {
   /** It can be an estimate. */
@@ -33,6 +33,16 @@ export interface QueueSource {
   files: readonly QueuedFile[];
   reusableFor(files: KeyedFile[]): Promise<AnalysisRequest['reusable']>;
 }
+
+interface Totals {
+  files: number;
+  bytes: number;
+  /** Those of the files that are parsed. */
+  chunks: number;
+}
+
+const NOTHING_DONE: Totals = { files: 0, bytes: 0, chunks: 0 };
+const STAGES: Stage[] = ['text', 'syntax'];
 
 interface AdvanceOptions {
   /** Stops further batches. Those that are under way are still stored. */
@@ -58,7 +68,8 @@ export class DocQueue {
   readonly #tasks = new Set<Promise<unknown>>();
   readonly #replaced: Segment[] = [];
   #source: QueueSource | undefined;
-  #wanted = new Set<DocKey>();
+  #wanted = new Map<DocKey, QueuedFile>();
+  #done = { text: NOTHING_DONE, syntax: NOTHING_DONE };
   #textBytes = 0;
 
   constructor(
@@ -82,12 +93,22 @@ export class DocQueue {
 
   use(source: QueueSource): void {
     this.#source = source;
-    this.#wanted = new Set(source.files.map(({ key }) => key));
+    this.#wanted = new Map();
+    this.#done = { text: NOTHING_DONE, syntax: NOTHING_DONE };
+    for (const file of source.files) {
+      this.#wanted.set(file.key, file);
+      for (const stage of STAGES) if (this.has(file, stage)) this.#count(file, stage);
+    }
     this.#textBytes = bytesOf(source.files);
   }
 
   has({ key }: KeyedFile, stage: Stage): boolean {
     return this.#docs.syntax.has(key) || (stage === 'text' && this.#docs.text.has(key));
+  }
+
+  /** The totals of the present listing's files that have reached the stage. */
+  done(stage: Stage): Totals {
+    return this.#done[stage];
   }
 
   textDocOf({ key }: KeyedFile): StoredDoc | undefined {
@@ -160,7 +181,7 @@ export class DocQueue {
   ): Generator<QueuedFile[]> {
     const held = groupBy(files, (file) => this.textDocOf(file)?.segment);
     const loose = held.get(undefined) ?? [];
-    const least = Math.min(mostBatchBytes(this.#context.analysers.size), this.#textBytes / 20) / 2;
+    const least = Math.min(mostBatchBytes(this.#context.analysers.size), this.#textBytes / 20) / 3;
     const ordinalOf = (file: QueuedFile): number => this.textDocOf(file)?.ordinal ?? 0;
     let sent = 0;
     for (const [segment, own] of held) {
@@ -236,8 +257,16 @@ export class DocQueue {
     this.#segments.add(segment);
     for (const doc of segment.docs) {
       const [docs, key] = [this.#docs[isTextKey(doc.key) ? 'text' : 'syntax'], finalKeyOf(doc.key)];
+      const file = this.#wanted.get(key);
+      const lacked = STAGES.filter((stage) => file && !this.has(file, stage));
       if ((docs.get(key)?.segment.size ?? 0) < segment.size) docs.set(key, doc);
+      for (const stage of lacked) if (file && this.has(file, stage)) this.#count(file, stage);
     }
+  }
+
+  #count(file: QueuedFile, stage: Stage): void {
+    const { files, bytes, chunks } = this.#done[stage];
+    this.#done[stage] = { files: files + 1, bytes: bytes + file.bytes, chunks: chunks + (this.chunksOf(file) ?? 0) };
   }
 
   #releaseReplaced(): Segment[] {

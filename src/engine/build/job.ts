@@ -14,6 +14,8 @@ export interface BuildRequest extends Job {
   /** Called once the source has said which state is to be built. */
   onHead(): void;
   latestProgress(): Progress | undefined;
+  /** Whether the text stage is left out until a question comes. */
+  defersTextStage(): boolean;
 }
 
 export interface BuildJob extends BuildRequest {

@@ -40,6 +40,7 @@ export class BuildQueue {
   readonly #afterBuild: (repoId: string, build: Build) => Promise<void>;
   readonly #waiting = new Map<string, Request>();
   readonly #running = new Map<string, AbortController>();
+  readonly #deferring = new Set<string>();
 
   constructor(context: Context, afterBuild: (repoId: string, build: Build) => Promise<void>) {
     this.#context = context;
@@ -55,6 +56,12 @@ export class BuildQueue {
 
   isRunning(repoId: string): boolean {
     return this.#running.has(repoId);
+  }
+
+  /** Returns how to end it. */
+  deferTextStage(repoId: string): () => void {
+    this.#deferring.add(repoId);
+    return () => void this.#deferring.delete(repoId);
   }
 
   /** Resolves when this engine runs no build. */
@@ -140,6 +147,7 @@ export class BuildQueue {
           this.#context.bus.send({ type: 'progress', repoId, progress });
         }),
         latestProgress: () => latest,
+        defersTextStage: () => this.#deferring.has(repoId),
         onHead: () => {
           knowsHead = true;
         },

@@ -56,22 +56,24 @@ export async function runStages(context: Context, job: BuildJob, work: StagedWor
     hasTextStage,
     met: job.listedFor.map(keyOfWant),
   };
+  const asked = new AbortController();
   const stopMeeting = meetWants(context, job, {
     id: running.listing,
     files,
     queue,
     hasTextStage,
     isReadOnDemand: !work.tree.expect,
+    onAsked: () => asked.abort(),
     fail: (error) => failed.abort(error),
   });
-  const run = async (stage: Stage): Promise<void> => {
+  const run = async (stage: Stage, until = signal): Promise<void> => {
     const report = (): void => job.report(progressOf(job, files, stage, bytes));
     report();
     const onBatch = (): void => {
       if (stage === 'syntax') work.checkLimit();
       report();
     };
-    await queue.advance(files, stage, { signal, onBatch });
+    await queue.advance(files, stage, { signal: until, onBatch });
     if (answers) await repos.edit(repoId, ({ draft }) => Object.assign(draft?.running ?? {}, { done: stage }));
   };
   try {
@@ -80,6 +82,13 @@ export async function runStages(context: Context, job: BuildJob, work: StagedWor
       const segments = [...new Set([...work.draft.segments, ...queue.segments.map(({ id }) => id)])];
       repo.draft = { ...work.draft, segments, ...(answers && { running }) };
     });
+    if (hasTextStage && job.defersTextStage() && job.listedFor.length === 0) {
+      try {
+        return await run('syntax', AbortSignal.any([signal, asked.signal]));
+      } catch (error) {
+        if (error !== asked.signal.reason) throw error;
+      }
+    }
     if (hasTextStage) await run('text');
     await run('syntax');
   } finally {
@@ -101,9 +110,9 @@ function answersQuestions(
 }
 
 function progressOf({ queue }: BuildJob, files: readonly QueuedFile[], stage: Stage, bytes: number): Progress {
-  const done = files.filter((file) => queue.has(file, stage));
-  const share = bytesOf(done) / Math.max(1, bytes);
-  return { phase: stage === 'text' ? 'reading' : 'indexing', done: done.length, total: files.length, share };
+  const done = queue.done(stage);
+  const share = done.bytes / Math.max(1, bytes);
+  return { phase: stage === 'text' ? 'reading' : 'indexing', done: done.files, total: files.length, share };
 }
 
 async function requireRoom({ freeBytes }: Needs<'freeBytes'>, textBytes: number): Promise<void> {

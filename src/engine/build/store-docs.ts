@@ -9,11 +9,13 @@ import { segmentsOfHolders } from '../external/publish';
 import type { SourceTree } from '../ports';
 import { locateFiles, type StoredFile, segmentsOf } from '../storage/catalog';
 import { damaged, unlessDamaged } from '../storage/read';
+import { bytesOf } from './doc-queue';
 import type { BuildJob, Built } from './job';
 import { enforceChunks, estimateSizes, fewestChunks } from './limits';
 import { withStoredFiles } from './recover';
 import { scan, snapshotOf } from './scan';
 import { runStages } from './stages';
+import { countChunks } from './summary';
 import { earlierVectors } from './vectors';
 
 const NOT_DOWNLOADED = {
@@ -63,7 +65,10 @@ export async function storeDocs(context: Context, job: BuildJob, source: SourceT
       bytes: isMedia(file.path) ? 0 : sizes[i],
       paths: (copies.get(file.key) ?? []).map(({ path }) => path),
     }));
-    const checkLimit = (): void => {
+    const [knownChunks, bytes] = [countChunks(known), bytesOf(queued)];
+    const checkLimit = (done = { bytes: 0, chunks: 0 }): void => {
+      // This runs after each batch, so it lists the files only for a refusal.
+      if (knownChunks + done.chunks + fewestChunks(bytes - done.bytes) <= limits.chunks) return;
       const chunks = queued.map((file) => ({
         path: file.path,
         chunks: job.queue.chunksOf(file) ?? fewestChunks(file.bytes),
@@ -83,7 +88,7 @@ export async function storeDocs(context: Context, job: BuildJob, source: SourceT
       },
       writes: await snapshots.writesOf(planned),
       isPartial: deferred.size > 0,
-      checkLimit,
+      checkLimit: () => checkLimit(job.queue.done('syntax')),
     });
     locate = catalog.locator([...job.queue.segments, ...segments]);
   }

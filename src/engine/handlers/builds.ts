@@ -81,14 +81,19 @@ export async function makeCards({ upkeep }: CallContext, cards: WantedCard[]): P
   upkeep.background.requestWantedCards(cards);
 }
 
-/** With `isUnattended`, it waits neither for the repo's chosen model nor for paused cards. */
+/**
+ * With `isUnattended`, it waits neither for the repo's chosen model nor for paused cards. With `defersTextStage`, a build
+ * leaves that stage out until a question comes, and so ends sooner.
+ */
 export function settled(
   context: CallContext,
   repoId: string,
-  { fully = false, isUnattended = false } = {},
+  { fully = false, isUnattended = false, defersTextStage = false } = {},
 ): Promise<Repo> {
   const wait = (): Promise<Repo> => untilSettled(context, repoId, fully, isUnattended);
-  return fully ? context.upkeep.background.whileAwaitingCards(repoId, wait) : wait();
+  const { background, builds } = context.upkeep;
+  const waiting = fully ? background.whileAwaitingCards(repoId, wait) : wait();
+  return defersTextStage ? waiting.finally(builds.deferTextStage(repoId)) : waiting;
 }
 
 async function untilSettled(

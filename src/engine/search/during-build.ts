@@ -4,7 +4,7 @@ import { mentionOfConditions, mentionOfName, mentionTest } from '../../core/quer
 import type { Query } from '../../core/query/query';
 import { lastName, readWords } from '../../core/query/words';
 import type { Note, SearchResult } from '../api';
-import type { Client } from '../ports';
+import type { Bus, Client } from '../ports';
 import { hasMet, isDrafted, type Lacks, withDraft } from '../stages/lacks';
 import { type MentionWant, NAME_BYTES, type Want } from '../stages/want';
 import type { RepoRecord } from '../storage/records';
@@ -30,6 +30,12 @@ export function versionToSearch(repo: RepoRecord, query: Query, client: Client):
   if (conditionsIn(query.expression).some(({ name }) => name === 'changed')) return repo;
   const mustRank = isRanked(query) && client.patienceMs === undefined && !hasMet(drafted, RANKING);
   return mustRank ? repo : drafted;
+}
+
+/** A page does not wait for the text stage, but a build that has deferred it must hear of the search. */
+export function announceSearch(bus: Bus, { draft }: RepoRecord): void {
+  if (draft?.running?.done === 'listing')
+    bus.send({ type: 'wanted', id: crypto.randomUUID(), listing: draft.running.listing, wants: [RANKING] });
 }
 
 /** Notes what the search must not start without. A page does not wait for a ranking, since it searches again. */

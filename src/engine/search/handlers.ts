@@ -13,7 +13,14 @@ import { isDrafted } from '../stages/lacks';
 import { unlessDamaged } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
 import { emptyStats, type Scope, type SearchInputs } from './context';
-import { lacksVectors, notesOnBuild, versionToSearch, wantAfterSearch, wantBeforeSearch } from './during-build';
+import {
+  announceSearch,
+  lacksVectors,
+  notesOnBuild,
+  versionToSearch,
+  wantAfterSearch,
+  wantBeforeSearch,
+} from './during-build';
 import { spansInText } from './find-in-text';
 import { noticesAboutRepos } from './notices';
 import { type ReposRead, readNewest, readRepos, type SearcherContext } from './reading';
@@ -126,7 +133,10 @@ async function searchRepos(
   const { cache, external, ports, client } = context;
   const [{ signal }, { backtrack, scanTimeoutMs }, stats, began] = [params, ports, emptyStats(), performance.now()];
   signal?.throwIfAborted();
-  for (const repo of repos) wantBeforeSearch(lacks, repo, query, client);
+  for (const repo of repos) {
+    announceSearch(ports.bus, repo);
+    wantBeforeSearch(lacks, repo, query, client);
+  }
   lacks.require();
   const reader = cache.blocks.reader(stats);
   const inputs = {

@@ -27,6 +27,7 @@ export interface Listing {
   hasTextStage: boolean;
   /** False for a source where each read is a download. */
   isReadOnDemand: boolean;
+  onAsked(): void;
   /** Ends the work on this listing with an error. */
   fail(error: unknown): void;
 }
@@ -37,6 +38,7 @@ export function meetWants(context: Context, job: BuildJob, listing: Listing): ()
   const stop = context.bus.listen((event) => {
     if (event.type === 'unwanted') asking.get(event.id)?.abort();
     if (event.type !== 'wanted' || event.listing !== listing.id) return;
+    listing.onAsked();
     const controller = new AbortController();
     asking.set(event.id, controller);
     meet(context, job, listing, event.wants as Want[], controller.signal)
@@ -84,6 +86,7 @@ async function meet(
     met.push(...alike, ...(isAll ? alike.map(unbounded) : []));
   }
 
+  if (met.length === 0) return;
   await context.repos.edit(job.repoId, ({ draft }) => {
     if (draft?.running?.listing === listing.id) draft.running.met.push(...new Set(met.map(keyOfWant)));
   });

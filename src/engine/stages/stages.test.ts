@@ -150,6 +150,22 @@ test('a ranked search is partial in a page until the text stage ends, while a co
   expect(messagesOf(await command.search(question, { repoId: id }))).not.toMatch(/being indexed/);
 });
 
+test.each([false, true])('a deferred text stage runs only if a question comes (%s)', async (isAsked) => {
+  const { service, allow, requests, stageOf } = await steppedEngine();
+  const { id } = await service.addLocal({ kind: 'folder', location: new TestRepo(realFiles()).dir });
+  const settled = service.settled(id, { defersTextStage: true });
+  await allow(id, 0);
+  expect(new Set(requests.map(({ stage }) => stage))).toEqual(new Set(['syntax']));
+  if (isAsked) {
+    await service.search('hide private keys with asterisks', { repoId: id });
+    while ((await stageOf(id)) === 'listing') await allow(id, 1);
+    expect(await stageOf(id)).toBe('text');
+  }
+  await allow(id, ALL);
+  expect((await settled).index.files).toBe(Object.keys(realFiles()).length);
+  expect(requests.some(({ stage }) => stage === 'text')).toBe(isAsked);
+});
+
 test('a client whose patience ends is told that its answer is partial', async () => {
   const { serviceFor, id, engine } = await held();
   const agent = serviceFor({});
