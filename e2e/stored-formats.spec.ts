@@ -35,6 +35,7 @@ const VERSIONS = [
   'stored-v6',
   'stored-v7',
   'stored-v8',
+  'stored-v9',
 ];
 const FIRST_WITH_HISTORY = 'stored-v7';
 const NEWEST = VERSIONS.at(-1);
@@ -157,8 +158,8 @@ async function pointAt(cache, folder, version) {
   writeFileSync(join(cache, 'locations', name), sealed(encodeRecord(folder)));
 }
 
-/** `v3-v8-16` has the records of `v3` as V8 14.9 writes them, and `v3-database-2` has Tidemark's own format. */
-const CACHES = ['v1', 'v2', 'v3', 'v3-v8-16', 'v3-database-2'];
+/** `v3-v8-16` has the records of `v3` as V8 14.9 writes them. The later names say which format had changed. */
+const CACHES = ['v1', 'v2', 'v3', 'v3-v8-16', 'v3-database-2', 'v3-segments-2'];
 
 for (const name of CACHES) {
   test(`a ${name} cache of the command opens whole, and updates by the difference${quickIf(name === CACHES.at(-1))}`, async () => {

@@ -73,15 +73,11 @@ function cheapestCuts(lines: Lines, cutCost: Float64Array): Uint32Array {
 }
 
 /** Chunks text that has no grammar. Chunks overlap, so that a phrase across a cut is whole in one of them. */
-export function chunkByLines(lines: Lines): Chunk[] {
+export function chunkByLines(lines: Lines, { target = TARGET_CHUNK, overlap = OVERLAP } = {}): Chunk[] {
   const ranges: Rows[] = [];
   for (let first = 0; first < lines.count; ) {
     let last = first;
-    while (
-      last + 1 < lines.count &&
-      lines.size(first, last) < TARGET_CHUNK &&
-      lines.size(first, last + 1) <= MAX_CHUNK
-    ) {
+    while (last + 1 < lines.count && lines.size(first, last) < target && lines.size(first, last + 1) <= MAX_CHUNK) {
       last++;
     }
     ranges.push([first, last]);
@@ -89,7 +85,7 @@ export function chunkByLines(lines: Lines): Chunk[] {
     while (
       last + 1 < lines.count &&
       next - 1 > first &&
-      lines.size(next - 1, last) <= OVERLAP &&
+      lines.size(next - 1, last) <= overlap &&
       lines.size(next - 1, last + 1) <= MAX_CHUNK
     ) {
       next--;

@@ -1,6 +1,8 @@
-/** Numbers identifiers by a running hash of their characters, so that only a new one is ever made into a string. */
+/** Numbers identifiers by the hashes that a scan gives them, so that only a new one is ever made into a string. */
+
+import { firstWhere } from '../collections';
 import { IntList } from '../int-list';
-import { identifiersIn } from './terms';
+import { scanText, type TextScan, TOKEN } from '../text-scan';
 
 /** The distinct identifiers of a text, as lexicon numbers, and how often each occurs. The next tally overwrites it. */
 export interface Tally {
@@ -9,22 +11,7 @@ export interface Tally {
   size: number;
 }
 
-const UNKNOWN = 0;
-const IN_IDENTIFIER = 1;
-const BETWEEN = 2;
-const KINDS = new Uint8Array(2 ** 16);
 const decoder = new TextDecoder('utf-16le');
-
-/** Surrogates stay unknown in the table, since it takes the pair to tell. */
-function kindAt(units: Uint16Array, at: number): number {
-  const unit = units[at];
-  const isSurrogate = unit >> 11 === 0x1b;
-  const first = unit >> 10 === 0x37 ? at - 1 : at;
-  const character = isSurrogate ? String.fromCharCode(units[first], units[first + 1]) : String.fromCharCode(unit);
-  const kind = identifiersIn(character)[0] === character ? IN_IDENTIFIER : BETWEEN;
-  if (!isSurrogate) KINDS[unit] = kind;
-  return kind;
-}
 
 export class Lexicon {
   /** An open-addressed table of pairs: an identifier's hash, and its number plus 1. */
@@ -45,23 +32,20 @@ export class Lexicon {
     return this.#ends.length - 1;
   }
 
-  tally(units: Uint16Array, start = 0, end = units.length): Tally {
-    const most = (end - start + 1) >> 1;
+  /** Tallies the identifiers between two offsets of a scanned text. */
+  tally({ text, tokens }: TextScan, start = 0, end = text.length): Tally {
+    const { START, END, HASH, SIZE } = TOKEN;
+    const from = SIZE * firstWhere(tokens.length / SIZE, (i) => tokens[SIZE * i + END] > start);
+    const to = SIZE * firstWhere(tokens.length / SIZE, (i) => tokens[SIZE * i + START] >= end);
+    const cutsIdentifier = from < to && (tokens[from + START] < start || tokens[to - SIZE + END] > end);
+    if (cutsIdentifier) return this.tally(scanText(text.slice(start, end)));
+    const most = (to - from) / SIZE;
     const [numbers, counts] = [this.#numbers.reserve(most), this.#counts.reserve(most)];
     const places = this.#places.reserve(this.size + most);
-    const kinds = KINDS;
     let size = 0;
-    for (let at = start; at < end; at++) {
-      if (kinds[units[at]] === BETWEEN) continue;
-      const from = at;
-      let hash = 0x811c9dc5 | 0;
-      for (; at < end; at++) {
-        const kind = kinds[units[at]];
-        if (kind !== IN_IDENTIFIER && (kind !== UNKNOWN || kindAt(units, at) === BETWEEN)) break;
-        hash = Math.imul(hash ^ units[at], 0x01000193);
-      }
-      if (at === from) continue;
-      const number = this.#numberOf(units, from, at, hash ^ (hash >>> 15));
+    for (let at = from; at < to; at += SIZE) {
+      const hash = tokens[at + HASH];
+      const number = this.#numberOf(text, tokens[at + START], tokens[at + END], hash ^ (hash >>> 15));
       if (places[number] > 0) counts[places[number] - 1]++;
       else {
         numbers[size] = number;
@@ -80,7 +64,7 @@ export class Lexicon {
     return units.length < 1000 ? Reflect.apply(String.fromCharCode, null, units) : decoder.decode(units);
   }
 
-  #numberOf(units: Uint16Array, from: number, to: number, hash: number): number {
+  #numberOf(text: string, from: number, to: number, hash: number): number {
     const slots = this.#slots;
     const characters = this.#characters;
     const ends = this.#ends.items;
@@ -92,20 +76,20 @@ export class Lexicon {
       let known = ends[number];
       if (ends[number + 1] - known !== to - from) continue;
       let at = from;
-      while (at < to && units[at] === characters[known++]) at++;
+      while (at < to && text.charCodeAt(at) === characters[known++]) at++;
       if (at === to) return number;
     }
-    return this.#add(units, from, to, hash, slot);
+    return this.#add(text, from, to, hash, slot);
   }
 
-  #add(units: Uint16Array, from: number, to: number, hash: number, slot: number): number {
+  #add(text: string, from: number, to: number, hash: number, slot: number): number {
     let end = this.#ends.items[this.size];
     if (end + to - from > this.#characters.length) {
       const larger = new Uint16Array(2 * (end + to - from));
       larger.set(this.#characters);
       this.#characters = larger;
     }
-    for (let at = from; at < to; at++) this.#characters[end++] = units[at];
+    for (let at = from; at < to; at++) this.#characters[end++] = text.charCodeAt(at);
     this.#ends.push(end);
     this.#slots[slot] = hash;
     this.#slots[slot + 1] = this.size;

@@ -57,19 +57,23 @@ export function wholeName(name: string): string {
 
 /** Returns an identifier's parts and their concatenation. CJK text gives its characters and their bigrams. */
 export function termsOf(identifier: string): string[] {
-  if (ASCII.test(identifier)) return termsOfRun(identifier);
-  return identifier
-    .split(CJK_RUN)
-    .flatMap((run, index) => (index % 2 === 1 ? [...characters(run), ...pairsOf(run)] : termsOfRun(run)));
+  return mapTerms(identifier, termOf, (term) => term);
 }
 
-function termsOfRun(run: string): string[] {
-  if (run.length > LONGEST_TERM) return [];
-  const parts = partsOf(run);
-  const terms = parts.map(termOf);
-  // Whole names are many and seldom repeat, so they bypass the cache of stems.
-  if (parts.length > 1) terms.push(stem(parts.join('')));
-  return terms;
+/** Maps an identifier's terms. `ofPart` gets a part before it is stemmed, so that it can cache by that. */
+export function mapTerms<T>(identifier: string, ofPart: (part: string) => T, ofTerm: (term: string) => T): T[] {
+  const ofRun = (run: string): T[] => {
+    if (run.length > LONGEST_TERM) return [];
+    const parts = partsOf(run);
+    const terms = parts.map(ofPart);
+    // Whole names are many and seldom repeat, so they bypass any cache.
+    if (parts.length > 1) terms.push(ofTerm(stem(parts.join(''))));
+    return terms;
+  };
+  if (ASCII.test(identifier)) return ofRun(identifier);
+  return identifier
+    .split(CJK_RUN)
+    .flatMap((run, index) => (index % 2 === 1 ? [...characters(run), ...pairsOf(run)].map(ofTerm) : ofRun(run)));
 }
 
 /** Splitting and stemming dominate indexing, and code repeats its identifiers. */

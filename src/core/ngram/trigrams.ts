@@ -6,6 +6,7 @@ import { IntList } from '../int-list';
 import { itemOf, type PostingList, type Postings, postingsOf, valueIn } from '../segment/postings';
 
 const HASH_BITS = 18;
+export const TRIGRAM_HASHES = 2 ** HASH_BITS;
 const MULTIPLIER = 0x9e3779b1 | 0;
 /** Each trigram costs a read, and more than this many rule out few more docs. */
 const MOST_LOOKUPS = 10;
@@ -15,7 +16,7 @@ const FEW_DOCS = 1;
  * This is a part of the stored format, so it must not follow the platform's Unicode version. All blocks that have letter
  * case, or could gain it, fold to one symbol.
  */
-const FOLDED = new Uint16Array(2 ** 16).map((_, unit) => (unit >= 65 && unit <= 90 ? unit + 32 : unit));
+export const FOLDED = new Uint16Array(2 ** 16).map((_, unit) => (unit >= 65 && unit <= 90 ? unit + 32 : unit));
 for (const [from, to] of [
   [0x80, 0x2e00],
   [0xa640, 0xac00],
@@ -26,65 +27,30 @@ for (const [from, to] of [
 FOLDED[0x17f] = FOLDED[0x73];
 FOLDED[0x212a] = FOLDED[0x6b];
 
-const hashOf = (a: number, b: number, c: number): number =>
+export const hashOf = (a: number, b: number, c: number): number =>
   Math.imul((a << 16) ^ (b << 8) ^ c, MULTIPLIER) >>> (32 - HASH_BITS);
-const bitOf = (next: number): number => 1 << (Math.imul(next, MULTIPLIER) >>> 29);
+export const bitOf = (next: number): number => 1 << (Math.imul(next, MULTIPLIER) >>> 29);
 const keyOf = (hash: number): string =>
   String.fromCharCode(48 + (hash >>> 12), 48 + ((hash >>> 6) & 63), 48 + (hash & 63));
-
-/** By hash, the filter of the text that is being read. It is all zeros between texts. */
-const followers = new Uint8Array(2 ** HASH_BITS);
 
 export class TrigramsBuilder {
   /** Pairs of a hash and an entry. */
   readonly #pairs = new IntList();
 
-  /** Docs must come in order. */
-  add(doc: number, units: Uint16Array): void {
-    if (units.length < 3) return;
-    const start = this.#pairs.length;
-    const pairs = this.#pairs.reserve(start + 2 * Math.min(units.length, followers.length + 1));
-    const end = collectTrigrams(units, FOLDED, followers, pairs, start);
-    for (let at = start; at < end; at += 2) {
-      pairs[at + 1] = (doc << 8) | followers[pairs[at]];
-      followers[pairs[at]] = 0;
+  /** Takes the trigrams of a doc's scan. Docs must come in order. */
+  add(doc: number, trigrams: Int32Array): void {
+    const pairs = this.#pairs.reserve(this.#pairs.length + 2 * trigrams.length);
+    let end = this.#pairs.length;
+    for (let i = 0; i < trigrams.length; i++) {
+      pairs[end++] = trigrams[i] >> 8;
+      pairs[end++] = (doc << 8) | (trigrams[i] & 255);
     }
     this.#pairs.length = end;
   }
 
   build(): Postings {
-    return postingsOf(this.#pairs.values, followers.length, keyOf);
+    return postingsOf(this.#pairs.values, TRIGRAM_HASHES, keyOf);
   }
-}
-
-/**
- * Appends a pair for each trigram not yet seen in this text, fills `filters`, and returns the end of the pairs. The tables
- * are parameters, since a loop reads those faster than a module's variables.
- */
-function collectTrigrams(
-  units: Uint16Array,
-  folded: Uint16Array,
-  filters: Uint8Array,
-  pairs: Int32Array,
-  start: number,
-): number {
-  let end = start;
-  let a = folded[units[0]];
-  let b = folded[units[1]];
-  let c = folded[units[2]];
-  for (let at = 3; at <= units.length; at++) {
-    const next = at < units.length ? folded[units[at]] : 0;
-    const hash = hashOf(a, b, c);
-    const seen = filters[hash];
-    // The hash is kept only if it is new, by arithmetic, since a branch here is often mispredicted.
-    pairs[end] = hash;
-    end += ((seen - 1) >>> 31) << 1;
-    filters[hash] = seen | bitOf(next);
-    a = b;
-    b = c;
-    c = next;
-  }
-  return end;
 }
 
 /** The strings that every match of a pattern must contain. `{ all: [] }` requires nothing. */

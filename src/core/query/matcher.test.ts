@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { codeUnitsOf } from '../code-units';
 import { docsHolding, TrigramsBuilder } from '../ngram/trigrams';
 import { decodeList, listsIn } from '../segment/postings';
+import { scanText } from '../text-scan';
 import { backtrack } from './backtrack';
 import { Matcher } from './matcher';
 import { phrasePattern, regexPattern } from './pattern';
 
 function indexTrigrams(texts) {
   const builder = new TrigramsBuilder();
-  for (const [doc, text] of texts.entries()) builder.add(doc, codeUnitsOf(text));
+  for (const [doc, text] of texts.entries()) builder.add(doc, scanText(text, { withTrigrams: true }).trigrams);
   return builder.build();
 }
 

@@ -1,16 +1,16 @@
 import type { Chunk } from '../chunking/chunks';
 import { type Definition, isMinor, isTypeLike } from '../chunking/outline';
-import { codeUnitsOf } from '../code-units';
 import { groupBy } from '../collections';
 import { quickHash } from '../hash';
 import { IntList } from '../int-list';
 import { FIELD } from '../keyword/fields';
 import type { Tally } from '../keyword/lexicon';
 import { wholeName } from '../keyword/terms';
+import { scanText } from '../text-scan';
 import type { Dictionary } from './dictionary';
 import { DocsBuilder, type SegmentData } from './format';
 import { type Postings, PostingsBuilder } from './postings';
-import { CHUNK_COLUMNS, type Doc, type DocContent, makeColumns } from './segment';
+import { CHUNK_COLUMNS, type Doc, type DocContent, isTextKey, makeColumns } from './segment';
 
 interface BuilderOptions {
   /** The embedder listens for each chunk's tally, so that it does not have to tokenise the chunk again. */
@@ -38,15 +38,15 @@ export class SegmentBuilder {
   add(doc: Doc, content: DocContent, chunks: readonly Chunk[], packed?: Uint8Array): void {
     const { text, definitions } = content;
     const { lexicon } = this.#dictionary;
-    const units = codeUnitsOf(text);
-    this.#docs.add(doc, content, units, packed);
+    const scan = this.#docs.add(doc, content, packed);
+    const getsVectors = !isTextKey(doc.key);
     const byLine = groupBy(definitions, ({ line }) => line);
     for (const chunk of chunks) {
       const body = text.slice(chunk.start, chunk.end);
       const defined: Definition[] = [];
       for (let line = chunk.startLine; byLine.size > 0 && line <= chunk.endLine; line++)
         for (const definition of byLine.get(line) ?? []) if (body.includes(definition.name)) defined.push(definition);
-      const [hash, tally] = [quickHash(body), lexicon.tally(units, chunk.start, chunk.end)];
+      const [hash, tally] = [getsVectors ? quickHash(body) : 0, lexicon.tally(scan, chunk.start, chunk.end)];
       this.#onChunk(hash, tally);
       const bodyLength = this.#index('body', tally);
       const namesLength = defined.length > 0 ? this.#indexNames(defined) : 0;
@@ -72,7 +72,8 @@ export class SegmentBuilder {
     for (let i = 0; i < size; i++) {
       const start = terms.startOf(numbers[i]);
       const lists = terms.lists.items;
-      for (let at = start + 1; at <= start + lists[start]; at++) this.#postings.append(lists[at], chunk, counts[i]);
+      for (let at = start + 1; at <= start + lists[start]; at++)
+        this.#postings.addByNumber(lists[at], chunk, counts[i]);
       length += counts[i] * lists[start];
     }
     return length;
@@ -81,7 +82,7 @@ export class SegmentBuilder {
   #indexNames(defined: readonly Definition[]): number {
     this.#indexSymbols(defined);
     const names = defined.filter((definition) => !isMinor(definition)).map(({ name }) => name);
-    return this.#index('names', this.#dictionary.lexicon.tally(codeUnitsOf(names.join(' '))));
+    return this.#index('names', this.#dictionary.lexicon.tally(scanText(names.join(' '))));
   }
 
   #indexSymbols(defined: readonly Definition[]): void {
@@ -91,6 +92,6 @@ export class SegmentBuilder {
       const key = FIELD[isMinor(definition) ? 'minorSymbols' : 'symbols'] + wholeName(definition.name);
       weights.set(key, Math.max(weights.get(key) ?? 0, isTypeLike(definition) ? 2 : 1));
     }
-    for (const [key, weight] of weights) this.#postings.append(this.#postings.listOf(key), this.#hashes.length, weight);
+    for (const [key, weight] of weights) this.#postings.add(key, this.#hashes.length, weight);
   }
 }

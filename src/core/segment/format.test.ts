@@ -31,13 +31,13 @@ test('a text and any excerpt of it come back as they were, across frames', () =>
   ));
 
 test('every list is found by its key and by a prefix, in whichever block it lies', async () => {
-  const keys = [
-    ...new Set(fc.sample(fc.string({ unit: fc.constantFrom(...'abé語𝒳'), minLength: 1 }), { seed: 1, numRuns: 900 })),
-  ];
+  const random = fc.sample(fc.string({ unit: fc.constantFrom(...'abé語𝒳𝒴'), minLength: 1 }), { seed: 1, numRuns: 900 });
+  const sharingEveryLength = Array.from({ length: 40 }, (_, length) => `${'c'.repeat(length)}d`);
+  const keys = [...new Set([...random, ...sharingEveryLength])];
   const listOf = (i) =>
     Array.from({ length: i % 97 === 0 ? 3000 : 1 + (i % 5) }, (_, n) => [n * (1 + i), 1 + ((i * n) % 255)]);
   const terms = new PostingsBuilder();
-  for (const [i, key] of keys.entries()) for (const entry of listOf(i)) terms.append(terms.listOf(key), ...entry);
+  for (const [i, key] of keys.entries()) for (const entry of listOf(i)) terms.add(key, ...entry);
   const { reader, segment } = await stored('', terms);
   expect(segment.terms.firstKeys.length).toBeGreaterThan(10);
   for (const [i, key] of keys.entries()) {

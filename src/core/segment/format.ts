@@ -1,16 +1,18 @@
 /** A segment file is a table of contents, then sections that are read separately. docs/storage.md describes it. */
-import { codeUnitsOf } from '../code-units';
+
 import { joinBytes, sum } from '../collections';
 import { TidemarkError } from '../errors';
 import type { Links } from '../graph/links';
 import { nameKeysOf } from '../graph/names';
 import { TrigramsBuilder } from '../ngram/trigrams';
+import { scanText, type TextScan } from '../text-scan';
 import { bufferOf, bytesOf, compress, expand, packText, unpackText } from './bytes';
 import { packFrames } from './frames';
 import { type BlockIndex, type Postings, PostingsBuilder } from './postings';
 import { CHUNK_COLUMNS, type ChunkColumns, type Doc, type DocContent, makeColumns } from './segment';
 
-const VERSION = 1;
+/** Version 1 differs only in that it has no front-coded keys. */
+const VERSION = 2;
 /** Inverted indexes: of chunks by term, and of docs by name and by trigram. */
 const INDEXES = ['terms', 'names', 'trigrams'] as const;
 /** These hold one compressed record for each doc. */
@@ -60,14 +62,18 @@ export class DocsBuilder {
     this.#trigrams = trigrams ?? new TrigramsBuilder();
   }
 
-  add(doc: Doc, content: DocContent, units = codeUnitsOf(content.text), packed = packFrames(content.text)): void {
+  /** Returns the scan of the text, so that its terms need no second one. */
+  add(doc: Doc, content: DocContent, packed = packFrames(content.text)): TextScan {
     const { definitions, summary, links } = content;
     const ordinal = this.#docs.push({ ...doc, namespace: links?.namespace }) - 1;
-    for (const key of nameKeysOf(content)) this.#names.append(this.#names.listOf(key), ordinal, 1);
-    if (this.#trigrams instanceof TrigramsBuilder) this.#trigrams.add(ordinal, units);
+    for (const key of nameKeysOf(content)) this.#names.add(key, ordinal, 1);
+    const trigrams = this.#trigrams instanceof TrigramsBuilder ? this.#trigrams : undefined;
+    const scan = scanText(content.text, { withTrigrams: trigrams !== undefined });
+    trigrams?.add(ordinal, scan.trigrams);
     this.#records.outlines.push(packText(JSON.stringify({ definitions, summary })));
     this.#records.links.push(packLinks(links));
     this.#records.texts.push(packed);
+    return scan;
   }
 
   build(chunks: ChunkData): SegmentData {
@@ -120,7 +126,7 @@ export function encodeSegment(data: SegmentData): Uint8Array<ArrayBuffer> {
 
 export function decodeHeader(header: Uint8Array): { contents: TableOfContents; size: number } {
   const [version, ...lengths] = new Uint32Array(bufferOf(header.subarray(0, HEADER_BYTES)));
-  if (version !== VERSION)
+  if (version !== VERSION && version !== 1)
     throw new TidemarkError(
       'storage-unavailable',
       'A newer version of Tidemark has stored this index. Use that version.',

@@ -7,7 +7,8 @@ import { type Doc, type DocKey, makeColumns } from './segment';
 
 /** This limit, in chunks, balances a search's one read per term and segment against the memory of a merge. */
 const LARGEST = 32_768;
-const FULL = LARGEST / 2;
+/** A segment is full if it has either. */
+const FULL = { chunks: LARGEST / 2, bytes: 6_000_000 };
 const SMALL_SEGMENTS_ALLOWED = 6;
 const LEAST_LIVE_SHARE = 0.8;
 
@@ -25,12 +26,15 @@ export function planMerges(segments: readonly Segment[], live: ReadonlySet<DocKe
       size: weigh(segment.docs.filter((doc) => live.has(doc.key))),
     }))
     .sort((a, b) => a.size - b.size);
-  const crowded = sized.filter(({ size }) => size < FULL).length > SMALL_SEGMENTS_ALLOWED;
+  const hasRoom = ({ segment, size }: (typeof sized)[number]): boolean =>
+    size < FULL.chunks && segment.size < FULL.bytes;
+  const crowded = sized.filter(hasRoom).length > SMALL_SEGMENTS_ALLOWED;
   const groups: { parts: Segment[]; size: number }[] = [];
   let smallerTogether = 0;
   sized.forEach(({ segment, size, total }, place) => {
     const sparse = size < (purges ? 1 : LEAST_LIVE_SHARE) * total;
-    const small = crowded && size < FULL && (place < SMALL_SEGMENTS_ALLOWED / 2 || size <= 2 * smallerTogether);
+    const small =
+      crowded && hasRoom(sized[place]) && (place < SMALL_SEGMENTS_ALLOWED / 2 || size <= 2 * smallerTogether);
     if (!sparse && !small) return;
     smallerTogether += size;
     const open = groups.at(-1);

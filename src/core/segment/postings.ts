@@ -7,6 +7,8 @@ import { ByteReader, ByteWriter, fromUtf8, toUtf8 } from './bytes';
 
 const BLOCK_BYTES = 2048;
 const SEPARATOR = '\n';
+/** Keys are front-coded: a first character with a code up to this stands for that many characters of the key before. */
+const MOST_SHARED = 31;
 
 /** Entries are sorted by item, which is a chunk or a doc. Each is `item << 8 | value`. */
 export type PostingList = Uint32Array;
@@ -23,7 +25,7 @@ export interface Postings extends BlockIndex {
   bytes: Uint8Array;
 }
 
-/** Keys must come in order. */
+/** Keys must come in order. The values of one item's entries are added up, to a maximum of 255. */
 export class PostingsWriter {
   readonly #index: BlockIndex = { firstKeys: [], starts: [0] };
   readonly #output = new ByteWriter();
@@ -33,14 +35,15 @@ export class PostingsWriter {
   #keyBytes = 0;
 
   add(key: string, entries: PostingList, from = 0, to = entries.length): void {
-    if (from === to || key.includes(SEPARATOR)) return;
+    if (from === to || key.includes(SEPARATOR) || key.charCodeAt(0) <= MOST_SHARED) return;
     // A long list starts a new block, so that looking up a rare key never means reading a long list.
     if (this.#keyBytes + this.#lists.length + (to - from) > BLOCK_BYTES) this.#endBlock();
     const lists = this.#lists;
     const start = lists.length;
     for (let at = from, last = 0; at < to; at++) {
       const item = itemOf(entries[at]);
-      const value = valueIn(entries[at]);
+      let value = valueIn(entries[at]);
+      while (at + 1 < to && itemOf(entries[at + 1]) === item) value = Math.min(255, value + valueIn(entries[++at]));
       lists.varint(((item - last) << 1) | (value === 1 ? 0 : 1));
       if (value !== 1) lists.byte(value);
       last = item;
@@ -57,7 +60,7 @@ export class PostingsWriter {
 
   #endBlock(): void {
     if (this.#keys.length === 0) return;
-    const keys = toUtf8(this.#keys.join(SEPARATOR));
+    const keys = toUtf8(this.#keys.map(frontCoded).join(SEPARATOR));
     this.#output.varint(keys.length);
     this.#output.append(keys);
     for (const size of this.#sizes) this.#output.varint(size);
@@ -69,6 +72,17 @@ export class PostingsWriter {
     this.#keyBytes = 0;
     this.#lists.length = 0;
   }
+}
+
+function frontCoded(key: string, place: number, keys: readonly string[]): string {
+  const before = place > 0 ? keys[place - 1] : '';
+  const most = Math.min(before.length, key.length, MOST_SHARED);
+  let shared = 0;
+  // A surrogate pair must stay whole.
+  while (shared < most && key.charCodeAt(shared) === before.charCodeAt(shared) && key.charCodeAt(shared) < 0xd800)
+    shared++;
+  if (shared === SEPARATOR.charCodeAt(0)) shared--;
+  return shared < 2 ? key : String.fromCharCode(shared) + key.slice(shared);
 }
 
 /** The block that would hold a key; -1 if it is before the first. */
@@ -91,6 +105,8 @@ export function* listsIn(
     const keys = fromUtf8(reader.take(reader.varint())).split(SEPARATOR);
     const sizes = keys.map(() => reader.varint());
     for (let i = 0; i < keys.length; i++) {
+      const shared = keys[i].charCodeAt(0);
+      if (shared <= MOST_SHARED) keys[i] = keys[i - 1].slice(0, shared) + keys[i].slice(1);
       if (isWanted(keys[i])) yield [keys[i], reader.take(sizes[i])];
       else reader.at += sizes[i];
     }
@@ -161,64 +177,41 @@ export function mergePostings(parts: readonly { postings: Postings; renumbered: 
   }
 }
 
-/** Numbers the keys of an index, in the order in which they come. */
-export class KeyNumbers {
-  readonly keys: string[] = [];
-  readonly #numbers = new Map<string, number>();
-
-  numberOf(key: string): number {
-    let number = this.#numbers.get(key);
-    if (number === undefined) {
-      number = this.keys.push(key) - 1;
-      this.#numbers.set(key, number);
-    }
-    return number;
-  }
-}
-
 /** Collects entries in the order of their items, and sorts them by key at the end. */
 export class PostingsBuilder {
-  readonly #numbers: KeyNumbers;
-  /** The keys that have an entry. */
-  readonly #used: string[] = [];
-  /** For each list, the index of its latest entry in `#pairs`, or 0 if it has none. */
-  readonly #lastEntries = new IntList();
-  /** Pairs of a list and an entry. */
+  readonly #keys: string[];
+  /** Pairs of a key's number and an entry. */
   readonly #pairs = new IntList();
 
-  constructor(numbers = new KeyNumbers()) {
-    this.#numbers = numbers;
+  /** A key can be in `keys` several times. The sort finds those anyway, and a map of all keys would cost as much again. */
+  constructor(keys: string[] = []) {
+    this.#keys = keys;
   }
 
-  /** Returns the number of a key's list, which `append` takes. */
-  listOf(key: string): number {
-    return this.#numbers.numberOf(key);
+  add(key: string, item: number, count: number): void {
+    this.addByNumber(this.#keys.push(key) - 1, item, count);
   }
 
-  /** Repeated counts for one item are added up, to a maximum of 255. */
-  append(list: number, item: number, count: number): void {
-    const lastEntries = this.#lastEntries.reserve(list + 1);
-    const pairs = this.#pairs.reserve(this.#pairs.length + 2);
-    const last = lastEntries[list];
-    if (last === 0) this.#used.push(this.#numbers.keys[list]);
-    else if (itemOf(pairs[last]) === item) {
-      pairs[last] = (item << 8) | Math.min(255, valueIn(pairs[last]) + count);
-      return;
-    }
+  addByNumber(key: number, item: number, count: number): void {
     const at = this.#pairs.length;
-    pairs[at] = list;
+    const pairs = this.#pairs.reserve(at + 2);
+    pairs[at] = key;
     pairs[at + 1] = (item << 8) | Math.min(255, count);
-    lastEntries[list] = at + 1;
     this.#pairs.length = at + 2;
   }
 
   /** It can be called only once. */
   build(): Postings {
-    const keys = this.#used.sort();
-    const [pairs, ranks] = [this.#pairs.values, this.#lastEntries.items];
-    for (let rank = 0; rank < keys.length; rank++) ranks[this.listOf(keys[rank])] = rank;
+    const [keys, pairs, ranks] = [this.#keys, this.#pairs.values, new Int32Array(this.#keys.length)];
+    const used: number[] = [];
+    for (let at = 0; at < pairs.length; at += 2) if (ranks[pairs[at]]++ === 0) used.push(pairs[at]);
+    const distinct: string[] = [];
+    for (const number of used.sort((a, b) => (keys[a] < keys[b] ? -1 : 1))) {
+      if (keys[number] !== distinct.at(-1)) distinct.push(keys[number]);
+      ranks[number] = distinct.length - 1;
+    }
     for (let at = 0; at < pairs.length; at += 2) pairs[at] = ranks[pairs[at]];
-    return postingsOf(pairs, keys.length, (rank) => keys[rank]);
+    return postingsOf(pairs, distinct.length, (rank) => distinct[rank]);
   }
 }
 

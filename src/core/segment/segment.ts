@@ -4,6 +4,7 @@
  */
 
 import type { Definition } from '../chunking/outline';
+import { memoised } from '../collections';
 import type { Links } from '../graph/links';
 import { quickHash } from '../hash';
 import type { CrRuns } from '../inclusion/line-ends';
@@ -37,9 +38,10 @@ export function docKeyOf({ path, blob }: TreeFile, recipe: Recipe): DocKey {
 export type Stage = 'text' | 'syntax';
 
 const TEXT_MARK = ' text of ';
+const textSuffixOf = memoised((repoId) => TEXT_MARK + quickHash(repoId).toString(36));
 
 /** A doc of the text stage belongs to one repo's build, which deletes it once the final doc is stored. */
-export const textKeyOf = (key: DocKey, repoId: string): DocKey => key + TEXT_MARK + quickHash(repoId).toString(36);
+export const textKeyOf = (key: DocKey, repoId: string): DocKey => key + textSuffixOf(repoId);
 export const isTextKey = (key: DocKey): boolean => key.includes(TEXT_MARK);
 export const finalKeyOf = (key: DocKey): DocKey => key.split(TEXT_MARK, 1)[0];
 

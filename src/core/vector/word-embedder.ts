@@ -1,10 +1,10 @@
 /** Embeds text from a transformer's word table alone. Without inference, it is fast enough for every chunk. */
 
-import { codeUnitsOf } from '../code-units';
 import { memoised, remembered } from '../collections';
 import { IntList } from '../int-list';
 import { DerivedLists, Lexicon, type Tally } from '../keyword/lexicon';
 import { wordsOf } from '../keyword/terms';
+import { scanText } from '../text-scan';
 import { quantise, type Vector } from './vectors';
 
 export interface WordTable {
@@ -40,7 +40,7 @@ export class WordEmbedder {
 
   embed(text: string): Vector {
     const lexicon = new Lexicon();
-    return this.over(lexicon)(lexicon.tally(codeUnitsOf(text)));
+    return this.over(lexicon)(lexicon.tally(scanText(text)));
   }
 
   /** Returns an embedder for texts that `lexicon` has already tallied. */

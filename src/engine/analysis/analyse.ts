@@ -1,6 +1,6 @@
 /** Turns a batch of files into one segment. The result depends only on their bytes, so it is stored by content. */
 
-import { chunkAlongSeams, chunkByLines } from '../../core/chunking/chunks';
+import { chunkAlongSeams, chunkByLines, MAX_CHUNK } from '../../core/chunking/chunks';
 import { Lines } from '../../core/chunking/lines';
 import type { Outline } from '../../core/chunking/outline';
 import { quickHash } from '../../core/hash';
@@ -14,6 +14,9 @@ import type { Vector } from '../../core/vector/vectors';
 import type { AnalysisInput, AnalysisRequest, Parser } from '../ports';
 import type { BatchReader, Original } from './batch-reader';
 import { notebookOutline } from './notebook-outline';
+
+/** These chunks are replaced soon, and the fewer they are, the sooner the stage ends. */
+const TEXT_STAGE_CHUNKS = { target: MAX_CHUNK, overlap: 0 };
 
 export interface AnalysisTools {
   parser: Parser;
@@ -39,7 +42,7 @@ export async function analyse(
     const { key } = input;
     const { text, packed, language, ...facts } = original;
     if (text === undefined || stage === 'text') {
-      const chunks = text === undefined ? [] : chunkByLines(new Lines(text));
+      const chunks = text === undefined ? [] : chunkByLines(new Lines(text), TEXT_STAGE_CHUNKS);
       const doc = { key, language, chunkCount: chunks.length, summaryHash: 0, ...facts };
       builder.add(doc, { ...NO_CONTENT, text: text ?? '' }, chunks);
       continue;

@@ -26,7 +26,7 @@ export interface AnalyserPorts {
 }
 
 /** A larger dictionary is dropped between two batches. At this size it takes about 100 MB. */
-const MOST_IDENTIFIERS = 400_000;
+const MOST_ENTRIES = 500_000;
 /** A batch looks this often whether an urgent request has come. */
 const TURN_MS = 100;
 
@@ -103,8 +103,7 @@ export class Analyser implements Analysers {
     const { store, parser, fingerprints, readAt } = this.#ports;
     const isFinal = request.stage === 'syntax';
     if (isFinal) await this.warm();
-    if (this.#dictionary.lexicon.size > MOST_IDENTIFIERS)
-      [this.#dictionary, this.#embed] = [new Dictionary(), undefined];
+    if (this.#dictionary.size > MOST_ENTRIES) [this.#dictionary, this.#embed] = [new Dictionary(), undefined];
     const embedder = isFinal ? this.#embedder.value : undefined;
     this.#embed ??= embedder?.over(this.#dictionary.lexicon);
     const yieldInTurn = pacer(signal, TURN_MS);

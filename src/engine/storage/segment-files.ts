@@ -8,7 +8,9 @@ import type { SegmentId } from '../../core/segment/segment';
 import { type Matrix, matrixOf, rowOf } from '../../core/vector/vectors';
 import type { Store, Write } from '../ports';
 
-const VECTORS_VERSION = 1;
+const VECTORS_VERSION = 2;
+/** By version. */
+const VALUES_PER_BYTE: Record<number, number | undefined> = { 1: 1, 2: 2 };
 const HEADER_BYTES = 12;
 
 export function vectorsKey(fingerprint: string, segment: SegmentId): string {
@@ -17,7 +19,7 @@ export function vectorsKey(fingerprint: string, segment: SegmentId): string {
 
 export function vectorsWrite(key: string, { width, scales, values }: Matrix): Write {
   const header = new Uint32Array([VECTORS_VERSION, width, scales.length]);
-  return { table: 'vectorFiles', key, value: joinBytes([header, scales, values].map(bytesOf)) };
+  return { table: 'vectorFiles', key, value: joinBytes([header, scales, toHalfBytes(values)].map(bytesOf)) };
 }
 
 /** The id is the file's hash, so cached blocks never go stale. The segment is written last, after its vectors. */
@@ -32,25 +34,36 @@ export async function segmentWrites(
   return { id, writes: [...before, { table: 'segmentFiles', key: id, value: file }] };
 }
 
+/** Undefined if the file is not stored. */
+export async function readShape(
+  store: Pick<Store, 'read'>,
+  key: string,
+): Promise<{ width: number; count: number; rowBytes: number } | undefined> {
+  const header = await store.read('vectorFiles', key, 0, HEADER_BYTES);
+  const [version, width, count] = header?.length === HEADER_BYTES ? new Uint32Array(bufferOf(header)) : [];
+  const perByte = VALUES_PER_BYTE[version];
+  return perByte ? { width, count, rowBytes: width / perByte } : undefined;
+}
+
 /** Undefined if they are not stored. */
 export async function readVectors(
   store: Pick<Store, 'read'>,
   key: string,
   rows?: { first: number; end: number },
 ): Promise<Matrix | undefined> {
-  const header = await store.read('vectorFiles', key, 0, HEADER_BYTES);
-  const [version, width, count] = header?.length === HEADER_BYTES ? new Uint32Array(bufferOf(header)) : [];
-  if (version !== VECTORS_VERSION) return undefined;
+  const shape = await readShape(store, key);
+  if (!shape) return undefined;
+  const { width, count, rowBytes } = shape;
   const { first = 0, end = count } = rows ?? {};
   const [scales, values] = await Promise.all([
     store.read('vectorFiles', key, HEADER_BYTES + 4 * first, 4 * (end - first)),
-    store.read('vectorFiles', key, HEADER_BYTES + 4 * count + width * first, width * (end - first)),
+    store.read('vectorFiles', key, HEADER_BYTES + 4 * count + rowBytes * first, rowBytes * (end - first)),
   ]);
-  if (!scales || values?.length !== width * (end - first)) return undefined;
+  if (!scales || values?.length !== rowBytes * (end - first)) return undefined;
   return {
     width,
     scales: new Float32Array(bufferOf(scales)),
-    values: new Int8Array(values.buffer, values.byteOffset, values.length),
+    values: rowBytes < width ? fromHalfBytes(values) : new Int8Array(values.buffer, values.byteOffset, values.length),
   };
 }
 
@@ -60,4 +73,27 @@ export function mergeVectors(parts: readonly Matrix[], origins: readonly Origin[
     parts[0].width,
     origins.map(([part, chunk]) => rowOf(parts[part], chunk)),
   );
+}
+
+const HIGH_HALVES = 0xf0f0f0f0;
+const MIDDLES = 0x08080808;
+
+/** Keeps the high four bits of each value. Of eight values, the first four go in the high halves of four bytes. */
+function toHalfBytes(values: Int8Array): Int32Array {
+  const words = new Int32Array(bufferOf(bytesOf(values)));
+  const packed = new Int32Array(words.length / 2);
+  for (let i = 0; i < packed.length; i++)
+    packed[i] = (words[2 * i] & HIGH_HALVES) | ((words[2 * i + 1] & HIGH_HALVES) >>> 4);
+  return packed;
+}
+
+/** Each value becomes the middle of its range, so it keeps its sign, and storing it again does not change it. */
+function fromHalfBytes(bytes: Uint8Array): Int8Array {
+  const packed = new Int32Array(bufferOf(bytes));
+  const words = new Int32Array(2 * packed.length);
+  for (let i = 0; i < packed.length; i++) {
+    words[2 * i] = (packed[i] & HIGH_HALVES) | MIDDLES;
+    words[2 * i + 1] = ((packed[i] << 4) & HIGH_HALVES) | MIDDLES;
+  }
+  return new Int8Array(words.buffer);
 }

@@ -1,5 +1,5 @@
 import type { Needs } from '../context';
-import { readVectors, vectorsKey } from './segment-files';
+import { readShape, vectorsKey } from './segment-files';
 
 /** Estimates the storage that a repo would use if it shared no segments. */
 export async function storedBytes(
@@ -9,8 +9,8 @@ export async function storedBytes(
   const repo = await repos.get(repoId);
   let bytes = await sources.storedBytes(repo);
   for (const { id, size, chunkCount } of await catalog.stored((repo.index ?? repo.draft)?.segments ?? [])) {
-    const vectors = await readVectors(store, vectorsKey(fingerprints.chunks, id), { first: 0, end: 0 });
-    bytes += size + chunkCount * (vectors?.width ?? 0);
+    const vectors = await readShape(store, vectorsKey(fingerprints.chunks, id));
+    bytes += size + chunkCount * (vectors?.rowBytes ?? 0);
   }
   return bytes;
 }
