@@ -19,6 +19,7 @@ import type { BlobId, TreeFile } from '../core/snapshot/merkle';
 import type { Uncommitted } from '../core/snapshot/snapshot';
 import type { RemoteAddress } from '../core/source/remote-address';
 import type { Login } from '../core/source/token';
+import type { PackedMatrix } from '../core/vector/packed';
 import type { Matrix, ScannableMatrix, Vector } from '../core/vector/vectors';
 import type { Build, EngineEvent, Progress, ReplaceOptions, Via } from './api';
 import type { ExternalIndex, ExternalReader } from './external/port';
@@ -261,7 +262,7 @@ export interface Fingerprints {
 }
 
 export interface Scanner {
-  load(matrix: Matrix): ScannableMatrix;
+  load(matrix: Matrix | PackedMatrix): ScannableMatrix;
 }
 
 /** Environment variables. */

@@ -8,21 +8,29 @@ export function release(pointer: usize): void {
   heap.free(pointer);
 }
 
-// out[row] = dot(rows[row], query) * scales[row] * queryScale. The rows are int8, the query is widened to int16.
-export function cosines(rows: usize, scales: usize, count: i32, width: usize, query: usize, queryScale: f32, out: usize): void {
+// The int8 values from `at` on. `halved` is 1 if they are packed, as in core/vector/packed.ts, and otherwise 0.
+@inline function sixteen(rows: usize, halved: usize, at: usize): v128 {
+  if (!halved) return v128.load(rows + at);
+  const bytes = v128.load64_zero(rows + (at >> 1));
+  const both = i32x4.shuffle(bytes, i32x4.shl(bytes, 4), 0, 4, 1, 5);
+  return v128.or(v128.and(both, i8x16.splat(-16)), i8x16.splat(8));
+}
+
+// out[row] = dot(rows[row], query) * scales[row] * queryScale. The query is widened to int16.
+export function cosines(rows: usize, halved: usize, scales: usize, count: i32, width: usize, query: usize, queryScale: f32, out: usize): void {
   for (let row = 0; row < count; row++) {
     let low = i32x4.splat(0);
     let high = i32x4.splat(0);
     for (let at: usize = 0; at < width; at += 16) {
-      const from = rows + at;
+      const values = sixteen(rows, halved, at);
       const against = query + (at << 1);
-      low = i32x4.add(low, i32x4.dot_i16x8_s(v128.load8x8_s(from), v128.load(against)));
-      high = i32x4.add(high, i32x4.dot_i16x8_s(v128.load8x8_s(from, 8), v128.load(against, 16)));
+      low = i32x4.add(low, i32x4.dot_i16x8_s(i16x8.extend_low_i8x16_s(values), v128.load(against)));
+      high = i32x4.add(high, i32x4.dot_i16x8_s(i16x8.extend_high_i8x16_s(values), v128.load(against, 16)));
     }
     const lanes = i32x4.add(low, high);
     const dot = i32x4.extract_lane(lanes, 0) + i32x4.extract_lane(lanes, 1) + i32x4.extract_lane(lanes, 2) + i32x4.extract_lane(lanes, 3);
     store<f32>(out + (row << 2), <f32>dot * load<f32>(scales + (row << 2)) * queryScale);
-    rows += width;
+    rows += width >> halved;
   }
 }
 
@@ -50,8 +58,8 @@ export function sumRows(total: usize, table: usize, centre: usize, width: usize,
 }
 
 // One bit for each value of the rows: set where it is negative.
-export function signs(rows: usize, values: usize, out: usize): void {
-  for (let at: usize = 0; at < values; at += 16) store<u16>(out + (at >> 3), <u16>i8x16.bitmask(v128.load(rows + at)));
+export function signs(rows: usize, halved: usize, values: usize, out: usize): void {
+  for (let at: usize = 0; at < values; at += 16) store<u16>(out + (at >> 3), <u16>i8x16.bitmask(sixteen(rows, halved, at)));
 }
 
 // out[row] = how many of its signs differ from the query's, where those in `strong` count three times. `bytes` is a multiple of 16.

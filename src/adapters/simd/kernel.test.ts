@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { assets, kernel, wordEmbedder } from '../../../e2e/support/engine';
+import { pack, unpack } from '../../core/vector/packed';
 import { matrixOf, quantise } from '../../core/vector/vectors';
 import { BUILT_IN } from '../embedders/built-in';
 
@@ -24,6 +25,19 @@ test('the SIMD scan gives the cosines that plain arithmetic does', async () => {
     }),
     { seed: 1 },
   );
+});
+
+test('a packed matrix is scanned as its unpacked values are', async () => {
+  const scanner = await kernel();
+  const numbers = fc.array(fc.integer({ min: -1000, max: 1000 }), { minLength: 128, maxLength: 128 });
+  const [query, ...rows] = fc.sample(numbers, { seed: 1, numRuns: 20 }).map((row) => quantise(Float32Array.from(row)));
+  const packed = pack(matrixOf(128, rows));
+  const [ofPacked, ofUnpacked] = [packed, unpack(packed)].map((source) => {
+    const [matrix, distances] = [scanner.load(source), new Uint16Array(rows.length)];
+    matrix.signDistances(query, distances);
+    return [matrix.cosines(query), matrix.cosinesOf(query, [7, 2]), distances];
+  });
+  expect(ofPacked).toEqual(ofUnpacked);
 });
 
 test('the pinned offset is where the ONNX file names the word table', async () => {

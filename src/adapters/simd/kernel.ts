@@ -1,6 +1,8 @@
 /** Wraps the WASM SIMD kernel, which holds the matrices and runs the loops that are too slow in JavaScript. */
 import { remembered } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
+import { bytesOf } from '../../core/segment/bytes';
+import type { PackedMatrix } from '../../core/vector/packed';
 import type { Matrix, ScannableMatrix, Vector } from '../../core/vector/vectors';
 import type { Scanner } from '../../engine/ports';
 import type { LoadAsset } from '../assets/manifest';
@@ -11,6 +13,7 @@ interface Exports {
   release(pointer: number): void;
   cosines(
     rows: number,
+    halved: number,
     scales: number,
     count: number,
     width: number,
@@ -18,7 +21,7 @@ interface Exports {
     queryScale: number,
     out: number,
   ): void;
-  signs(rows: number, values: number, out: number): void;
+  signs(rows: number, halved: number, values: number, out: number): void;
   signDistances(rows: number, count: number, bytes: number, query: number, strong: number, out: number): void;
   sumRows(
     total: number,
@@ -44,14 +47,16 @@ export class Kernel implements Scanner {
     this.#wasm = wasm;
   }
 
-  load({ width, values, scales }: Matrix): ScannableMatrix {
+  load(source: Matrix | PackedMatrix): ScannableMatrix {
     const wasm = this.#wasm;
-    const count = scales.length;
-    const rowsAt = wasm.allocate(values.length + scales.byteLength + values.length / 8) >>> 0;
+    const { width, scales } = source;
+    const [values, halved] = 'halves' in source ? [source.halves, 1] : [source.values, 0];
+    const [count, rowBytes] = [scales.length, width >> halved];
+    const rowsAt = wasm.allocate(values.length + scales.byteLength + (count * width) / 8) >>> 0;
     const [scalesAt, signsAt] = [rowsAt + values.length, rowsAt + values.length + scales.byteLength];
-    new Int8Array(wasm.memory.buffer).set(values, rowsAt);
+    new Uint8Array(wasm.memory.buffer).set(bytesOf(values), rowsAt);
     new Float32Array(wasm.memory.buffer, scalesAt, count).set(scales);
-    wasm.signs(rowsAt, values.length, signsAt);
+    wasm.signs(rowsAt, halved, count * width, signsAt);
     const widened = (query: Vector): Int16Array => {
       if (query.values.length === width) return new Int16Array(query.values);
       throw new TidemarkError(
@@ -62,14 +67,23 @@ export class Kernel implements Scanner {
     const matrix: ScannableMatrix = {
       cosines: (query, into = new Float32Array(count)) =>
         this.#withBuffers(widened(query), 4 * count, (queryAt, out) => {
-          wasm.cosines(rowsAt, scalesAt, count, width, queryAt, query.scale, out);
+          wasm.cosines(rowsAt, halved, scalesAt, count, width, queryAt, query.scale, out);
           into.set(new Float32Array(wasm.memory.buffer, out, count));
           return into;
         }),
       cosinesOf: (query, rows) =>
         this.#withBuffers(widened(query), 4 * rows.length, (queryAt, out) => {
           for (let i = 0; i < rows.length; i++)
-            wasm.cosines(rowsAt + rows[i] * width, scalesAt + 4 * rows[i], 1, width, queryAt, query.scale, out + 4 * i);
+            wasm.cosines(
+              rowsAt + rows[i] * rowBytes,
+              halved,
+              scalesAt + 4 * rows[i],
+              1,
+              width,
+              queryAt,
+              query.scale,
+              out + 4 * i,
+            );
           return new Float32Array(wasm.memory.buffer, out, rows.length).slice();
         }),
       signDistances: (query, into) =>

@@ -11,9 +11,10 @@ import { keywordEvidence } from '../../core/rank/keyword-evidence';
 import { Scratch } from '../../core/rank/scratch';
 import { TermIndex } from '../../core/rank/term-index';
 import { retrieverBySigns } from '../../core/rank/vector-retriever';
-import { cosineOf } from '../../core/vector/vectors';
+import { pack, unpack } from '../../core/vector/packed';
+import { cosineOf, matrixOf, rowOf } from '../../core/vector/vectors';
 import { Secrets } from '../storage/secrets';
-import { readVectors, vectorsKey } from '../storage/segment-files';
+import { readAsStored, vectorsKey } from '../storage/segment-files';
 import { IndexCache } from './index-cache';
 import { VectorSearch } from './vector-search';
 
@@ -67,23 +68,25 @@ test.each(QUERIES)('keywords give the best chunks by BM25 for “%s”', async (
   await expectBest(retriever, (one) => sum(terms.map((term, i) => weights[i] * bm25(one.terms, term))) / sum(weights));
 });
 
+const asStored = (vector) => rowOf(unpack(pack(matrixOf(vector.values.length, [vector]))), 0);
+
 test.each(QUERIES)('vectors give the closest chunks for “%s”', async (query) => {
   const search = Object.assign(new VectorSearch(ports, new Secrets(ports), cache.blocks.reader()), {
     waitsForModels: true,
   });
   const { vectors } = await search.evidence(corpus, repos, readWords(query), new Scratch());
   const embedder = await wordEmbedder();
-  await expectBest(vectors, ({ text }) => cosineOf(embedder.embed(text), embedder.embed(query)));
+  await expectBest(vectors, ({ text }) => cosineOf(asStored(embedder.embed(text)), embedder.embed(query)));
 });
 
 test.each(QUERIES)('so does the shortlist by signs, for “%s”', async (query) => {
   const [embedder, scanner] = await Promise.all([wordEmbedder(), kernel()]);
   const stored = corpus.parts.map(({ segment }) =>
-    readVectors(ports.store, vectorsKey(ports.fingerprints.chunks, segment.id)),
+    readAsStored(ports.store, vectorsKey(ports.fingerprints.chunks, segment.id)),
   );
   const matrices = (await Promise.all(stored)).map((matrix) => scanner.load(matrix));
   const retriever = retrieverBySigns(corpus, matrices, embedder.embed(query), new Scratch());
   // The shortlist keeps 30 chunks for each one wanted, so the corpus must be large enough for it to drop most.
   expect(chunks.filter(({ chunk }) => isAdmitted(chunk)).length).toBeGreaterThan(2 * 30 * 2);
-  await expectBest(retriever, ({ text }) => cosineOf(embedder.embed(text), embedder.embed(query)), 2);
+  await expectBest(retriever, ({ text }) => cosineOf(asStored(embedder.embed(text)), embedder.embed(query)), 2);
 });

@@ -21,7 +21,7 @@ import { damaged } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
 import { hasIndexMoved } from '../storage/repo-table';
 import type { Secrets } from '../storage/secrets';
-import { readVectors, vectorsKey } from '../storage/segment-files';
+import { readAsStored, vectorsKey } from '../storage/segment-files';
 import { type KeyedMatrix, KeyedVectors } from './keyed-vectors';
 
 export interface Closeness extends Pick<RankInput, 'vectors' | 'cards' | 'scoreCardsOf'> {
@@ -251,7 +251,7 @@ export class VectorSearch {
   async #loadMatrices(corpus: Corpus, scanner: Scanner): Promise<void> {
     const { store, fingerprints } = this.#ports;
     const load = async ({ segment }: CorpusPart): Promise<void> => {
-      const matrix = await readVectors(store, vectorsKey(fingerprints.chunks, segment.id));
+      const matrix = await readAsStored(store, vectorsKey(fingerprints.chunks, segment.id));
       if (matrix && !this.#matrices.has(segment.id)) this.#matrices.set(segment.id, scanner.load(matrix));
     };
     // A few at a time, since each is in memory twice while it loads.

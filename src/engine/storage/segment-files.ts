@@ -5,6 +5,7 @@ import { bufferOf, bytesOf } from '../../core/segment/bytes';
 import { encodeSegment, type SegmentData } from '../../core/segment/format';
 import type { Origin } from '../../core/segment/merge';
 import type { SegmentId } from '../../core/segment/segment';
+import { type PackedMatrix, pack, unpack } from '../../core/vector/packed';
 import { type Matrix, matrixOf, rowOf } from '../../core/vector/vectors';
 import type { Store, Write } from '../ports';
 
@@ -17,9 +18,10 @@ export function vectorsKey(fingerprint: string, segment: SegmentId): string {
   return `${segment}/${fingerprint}`;
 }
 
-export function vectorsWrite(key: string, { width, scales, values }: Matrix): Write {
+export function vectorsWrite(key: string, matrix: Matrix): Write {
+  const { width, scales, halves } = pack(matrix);
   const header = new Uint32Array([VECTORS_VERSION, width, scales.length]);
-  return { table: 'vectorFiles', key, value: joinBytes([header, scales, toHalfBytes(values)].map(bytesOf)) };
+  return { table: 'vectorFiles', key, value: joinBytes([header, scales, halves].map(bytesOf)) };
 }
 
 /** The id is the file's hash, so cached blocks never go stale. The segment is written last, after its vectors. */
@@ -45,12 +47,22 @@ export async function readShape(
   return perByte ? { width, count, rowBytes: width / perByte } : undefined;
 }
 
+interface Rows {
+  first: number;
+  end: number;
+}
+
 /** Undefined if they are not stored. */
-export async function readVectors(
+export async function readVectors(store: Pick<Store, 'read'>, key: string, rows?: Rows): Promise<Matrix | undefined> {
+  const matrix = await readAsStored(store, key, rows);
+  return matrix && 'halves' in matrix ? unpack(matrix) : matrix;
+}
+
+export async function readAsStored(
   store: Pick<Store, 'read'>,
   key: string,
-  rows?: { first: number; end: number },
-): Promise<Matrix | undefined> {
+  rows?: Rows,
+): Promise<Matrix | PackedMatrix | undefined> {
   const shape = await readShape(store, key);
   if (!shape) return undefined;
   const { width, count, rowBytes } = shape;
@@ -63,7 +75,7 @@ export async function readVectors(
   return {
     width,
     scales: new Float32Array(bufferOf(scales)),
-    values: rowBytes < width ? fromHalfBytes(values) : new Int8Array(values.buffer, values.byteOffset, values.length),
+    ...(rowBytes < width ? { halves: values } : { values: new Int8Array(bufferOf(values)) }),
   };
 }
 
@@ -73,27 +85,4 @@ export function mergeVectors(parts: readonly Matrix[], origins: readonly Origin[
     parts[0].width,
     origins.map(([part, chunk]) => rowOf(parts[part], chunk)),
   );
-}
-
-const HIGH_HALVES = 0xf0f0f0f0;
-const MIDDLES = 0x08080808;
-
-/** Keeps the high four bits of each value. Of eight values, the first four go in the high halves of four bytes. */
-function toHalfBytes(values: Int8Array): Int32Array {
-  const words = new Int32Array(bufferOf(bytesOf(values)));
-  const packed = new Int32Array(words.length / 2);
-  for (let i = 0; i < packed.length; i++)
-    packed[i] = (words[2 * i] & HIGH_HALVES) | ((words[2 * i + 1] & HIGH_HALVES) >>> 4);
-  return packed;
-}
-
-/** Each value becomes the middle of its range, so it keeps its sign, and storing it again does not change it. */
-function fromHalfBytes(bytes: Uint8Array): Int8Array {
-  const packed = new Int32Array(bufferOf(bytes));
-  const words = new Int32Array(2 * packed.length);
-  for (let i = 0; i < packed.length; i++) {
-    words[2 * i] = (packed[i] & HIGH_HALVES) | MIDDLES;
-    words[2 * i + 1] = ((packed[i] << 4) & HIGH_HALVES) | MIDDLES;
-  }
-  return new Int8Array(words.buffer);
 }

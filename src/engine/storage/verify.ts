@@ -5,7 +5,7 @@ import { cardsToMake } from '../build/pending-cards';
 import { LOCK, type Needs } from '../context';
 import { locateFiles } from './catalog';
 import { unlessDamaged } from './read';
-import { readVectors, vectorsKey } from './segment-files';
+import { readAsStored, vectorsKey } from './segment-files';
 import { Snapshots } from './snapshots';
 
 /** Reads everything that a repo's pointer references. A damaged file is deleted, so that a build makes it again. */
@@ -28,7 +28,7 @@ export function findDamage(
       const key = vectorsKey(fingerprints.chunks, id);
       const whole = reader.open(id).then((segment) => reader.whole(segment));
       if (!(await whole.catch(unlessDamaged))) await store.write([{ table: 'segmentFiles', key: id }]);
-      if (await readVectors(store, key)) continue;
+      if (await readAsStored(store, key)) continue;
       lacksVectors = true;
       await store.write([{ table: 'vectorFiles', key }]);
     }
