@@ -22,6 +22,8 @@ export const GIT_ENV = {
   GIT_AUTHOR_EMAIL: 'test@example.com',
   GIT_COMMITTER_NAME: 'Test',
   GIT_COMMITTER_EMAIL: 'test@example.com',
+  // After a large commit, git would go on changing the repo in the background.
+  GIT_CONFIG_PARAMETERS: "'gc.auto=0' 'maintenance.auto=false'",
 };
 
 export const runGit = (cwd, args, { env = {}, input = undefined } = {}) =>
