@@ -17,7 +17,7 @@ interface Sized {
 const FIRST_BYTES = 60_000;
 /** The batches that are being analysed have at most this many bytes in all, which bounds a build's memory. */
 const BYTES_IN_FLIGHT = 32_000_000;
-/** A larger file counts twice. It is mostly a table of names, and each new name takes memory. */
+/** A larger file counts four times. It is mostly a table of names, and each new name takes memory. */
 const DENSE_BYTES = 200_000;
 const LEAST = { bytes: 500_000, files: 250 };
 const MOST_FILES = 8000;
@@ -34,7 +34,7 @@ export function* batchesOf<File extends Sized>(
   for (const file of files) {
     batch.push(file);
     bytes += file.bytes;
-    weight += file.bytes > DENSE_BYTES ? 2 * file.bytes : file.bytes;
+    weight += file.bytes > DENSE_BYTES ? 4 * file.bytes : file.bytes;
     if (weight < limit.bytes && batch.length < limit.files) continue;
     yield batch;
     [batch, bytes, weight, bytesSent] = [[], 0, 0, bytesSent + bytes];

@@ -1,5 +1,5 @@
 /** What the models say about a query: the closeness of chunks, and of file cards. */
-import pMap from 'p-map';
+import pLimit from 'p-limit';
 import { sleep } from '../../core/async';
 import { groupBy, remembered } from '../../core/collections';
 import { hasCode, toFailure } from '../../core/errors';
@@ -47,6 +47,8 @@ export class VectorSearch {
   readonly #transformer: Loadable<Vector>;
   readonly #localModels = new Map<string, Loadable<Embedder>>();
   readonly #matrices = new Map<SegmentId, ScannableMatrix>();
+  /** A few load at a time, since each is in memory twice meanwhile. */
+  readonly #loads = pLimit(2);
   readonly #keyed: KeyedVectors;
   /** Providers whose last answer came too late for its search. */
   readonly #overdue = new Set<string>();
@@ -250,16 +252,13 @@ export class VectorSearch {
 
   async #loadMatrices(corpus: Corpus, scanner: Scanner): Promise<void> {
     const { store, fingerprints } = this.#ports;
-    const load = async ({ segment }: CorpusPart): Promise<void> => {
-      const matrix = await readAsStored(store, vectorsKey(fingerprints.chunks, segment.id));
-      if (matrix && !this.#matrices.has(segment.id)) this.#matrices.set(segment.id, scanner.load(matrix));
+    const isMissing = ({ segment }: CorpusPart): boolean => !this.#matrices.has(segment.id);
+    const load = async (part: CorpusPart): Promise<void> => {
+      const { id } = part.segment;
+      const matrix = isMissing(part) && (await readAsStored(store, vectorsKey(fingerprints.chunks, id)));
+      if (matrix && isMissing(part)) this.#matrices.set(id, scanner.load(matrix));
     };
-    // A few at a time, since each is in memory twice while it loads.
-    await pMap(
-      corpus.parts.filter(({ segment }) => !this.#matrices.has(segment.id)),
-      load,
-      { concurrency: 2 },
-    );
+    await Promise.all(corpus.parts.filter(isMissing).map((part) => this.#loads(load, part)));
   }
 
   /** Returns the vectors of a chosen model, or else the built-in model's cards. */
