@@ -13,6 +13,8 @@ import { percentile, report, seconds } from './session';
 const TENTH = ['fs', 'include', 'kernel', 'mm', 'net'];
 const PHRASE = 'wake_up_new_task';
 const SENTENCE = 'how are dirty pages written back';
+/** The merges after a build, and the collection of what they replace, end within this time. */
+const MERGES_MS = 20_000;
 const TICKS_PER_SECOND = 100;
 
 const exec = (file, args, cwd) =>
@@ -47,6 +49,7 @@ async function follow({ json, cache, owners }, folder, began) {
   const ranked = (performance.now() - began) / 1000;
   assert(notes.some(({ message }) => message.includes('order may still improve')));
   const repo = await json('index', folder, '--no-cards');
+  await sleep(MERGES_MS);
   clearInterval(sampler);
   assert.equal(repo.index.embedded, repo.index.chunks);
   const ended = (Date.parse(repo.index.builtAt) - performance.timeOrigin - began) / 1000;

@@ -1,7 +1,8 @@
 /** Converts a segment to and from plain arrays, the layout of index files and of database version 1. */
 
-import { assembleSegment, type SegmentData, unpackLinks, unpackOutline } from './format';
+import { assembleSegment, type SegmentData, unpackLinks } from './format';
 import { unpackFrames } from './frames';
+import { unpackOutline } from './outline-record';
 import { decodeList, itemOf, listsIn, PostingsWriter, valueIn } from './postings';
 import type { ChunkColumns, Doc, DocContent } from './segment';
 

@@ -8,10 +8,11 @@ import { TrigramsBuilder } from '../ngram/trigrams';
 import { scanText, type TextScan } from '../text-scan';
 import { bufferOf, bytesOf, compress, expand, packText, unpackText } from './bytes';
 import { packFrames } from './frames';
+import { packOutline } from './outline-record';
 import { type BlockIndex, type Postings, PostingsBuilder } from './postings';
 import { CHUNK_COLUMNS, type ChunkColumns, type Doc, type DocContent, makeColumns } from './segment';
 
-/** Version 1 differs only in that it has no front-coded keys. */
+/** Version 1 differs only in that it has no front-coded keys, and has its outlines as objects. */
 const VERSION = 2;
 /** Inverted indexes: of chunks by term, and of docs by name and by trigram. */
 const INDEXES = ['terms', 'names', 'trigrams'] as const;
@@ -64,13 +65,13 @@ export class DocsBuilder {
 
   /** Returns the scan of the text, so that its terms need no second one. */
   add(doc: Doc, content: DocContent, packed = packFrames(content.text)): TextScan {
-    const { definitions, summary, links } = content;
+    const { links } = content;
     const ordinal = this.#docs.push({ ...doc, namespace: links?.namespace }) - 1;
     for (const key of nameKeysOf(content)) this.#names.add(key, ordinal, 1);
     const trigrams = this.#trigrams instanceof TrigramsBuilder ? this.#trigrams : undefined;
     const scan = scanText(content.text, { withTrigrams: trigrams !== undefined });
     trigrams?.add(ordinal, scan.trigrams);
-    this.#records.outlines.push(packText(JSON.stringify({ definitions, summary })));
+    this.#records.outlines.push(packOutline(content));
     this.#records.links.push(packLinks(links));
     this.#records.texts.push(packed);
     return scan;
@@ -86,10 +87,6 @@ export function assembleSegment(docs: readonly Doc[], contents: readonly DocCont
   const builder = new DocsBuilder();
   for (const [i, doc] of docs.entries()) builder.add(doc, contents[i]);
   return builder.build(chunks);
-}
-
-export function unpackOutline(record: Uint8Array): Pick<DocContent, 'definitions' | 'summary'> {
-  return JSON.parse(unpackText(record));
 }
 
 export function unpackLinks(record: Uint8Array): Links | undefined {

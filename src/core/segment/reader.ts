@@ -15,11 +15,11 @@ import {
   type SegmentData,
   type TableOfContents,
   unpackLinks,
-  unpackOutline,
 } from './format';
 import { FRAME_TABLE_BYTES, framesIn, textOfFrames, unpackFrames } from './frames';
+import { type StoredOutline, unpackOutline } from './outline-record';
 import { blockOf, decodeList, listsIn, type PostingList } from './postings';
-import { type ChunkColumns, type Doc, type DocContent, mayExposeKeys, type SegmentId } from './segment';
+import { type ChunkColumns, type Doc, mayExposeKeys, type SegmentId } from './segment';
 
 /** Reads the whole range, or rejects. `section` is a hint for caches, and is absent for a header or a whole file. */
 export type ReadRange = (id: SegmentId, offset: number, length: number, section?: Section) => Promise<Uint8Array>;
@@ -140,7 +140,7 @@ export class SegmentReader {
     return textOfFrames(frames, bytes).slice(start - frames[0].start, end - frames[0].start);
   }
 
-  async outline(doc: StoredDoc): Promise<Pick<DocContent, 'definitions' | 'summary'>> {
+  async outline(doc: StoredDoc): Promise<StoredOutline> {
     return unpackOutline(await this.record(doc, 'outlines'));
   }
 
