@@ -11,7 +11,10 @@ const LARGEST = 32_768;
 const FULL = { chunks: LARGEST / 2, bytes: 6_000_000 };
 const SMALL_SEGMENTS_ALLOWED = 6;
 const LEAST_LIVE_SHARE = 0.8;
+/** A round of merges rewrites this share of an index, which is stored twice until the next collection. */
+const ROUND_SHARE = 0.04;
 
+const bytesIn = (segments: readonly Segment[]): number => sum(segments.map(({ size }) => size));
 const weigh = (docs: readonly Doc[]): number => sum(docs.map((doc) => Math.max(1, doc.chunkCount)));
 
 /**
@@ -29,7 +32,7 @@ export function planMerges(segments: readonly Segment[], live: ReadonlySet<DocKe
   const hasRoom = ({ segment, size }: (typeof sized)[number]): boolean =>
     size < FULL.chunks && segment.size < FULL.bytes;
   const crowded = sized.filter(hasRoom).length > SMALL_SEGMENTS_ALLOWED;
-  const groups: { parts: Segment[]; size: number }[] = [];
+  const groups: { parts: Segment[]; size: number; bytes: number }[] = [];
   let smallerTogether = 0;
   sized.forEach(({ segment, size, total }, place) => {
     const sparse = size < (purges ? 1 : LEAST_LIVE_SHARE) * total;
@@ -38,12 +41,23 @@ export function planMerges(segments: readonly Segment[], live: ReadonlySet<DocKe
     if (!sparse && !small) return;
     smallerTogether += size;
     const open = groups.at(-1);
-    if (open && open.size + size <= LARGEST) {
+    const bytes = (segment.size * size) / total;
+    if (open && open.bytes < FULL.bytes && open.size + size <= LARGEST) {
       open.parts.push(segment);
       open.size += size;
-    } else groups.push({ parts: [segment], size });
+      open.bytes += bytes;
+    } else groups.push({ parts: [segment], size, bytes });
   });
   return groups.map(({ parts }) => parts);
+}
+
+/** The first of the groups that `planMerges` gave for the segments, as many as may be stored twice at one time. */
+export function firstRound(groups: readonly Segment[][], segments: readonly Segment[]): Segment[][] {
+  let room = ROUND_SHARE * bytesIn(segments);
+  return groups.filter((group, place) => {
+    room -= bytesIn(group);
+    return place === 0 || room >= 0;
+  });
 }
 
 /** Where a merged segment's chunk or doc came from. */

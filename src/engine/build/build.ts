@@ -3,6 +3,7 @@
 import { type Failure, TidemarkError, toFailure } from '../../core/errors';
 import type { Scope } from '../../core/inclusion/scope';
 import { folderOf } from '../../core/paths';
+import { planMerges } from '../../core/segment/merge';
 import { docKeyOf } from '../../core/segment/segment';
 import { uncommittedCount, whyEmpty } from '../../core/snapshot/snapshot';
 import type { Submodule } from '../api';
@@ -154,7 +155,8 @@ async function* mergeWithoutSecrets(
     ...segmentsOf(files),
     ...own.filter(({ docs }) => docs.some(({ key }) => committed.has(key))),
   ]);
-  yield* storeMerges(context, [...segments], new Set([...files.map(({ key }) => key), ...committed]), true);
+  const live = new Set([...files.map(({ key }) => key), ...committed]);
+  yield* storeMerges(context, planMerges([...segments], live, true), live);
 }
 
 async function movePointer(

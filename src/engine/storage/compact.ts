@@ -1,30 +1,39 @@
 import { inGroupsOf } from '../../core/collections';
-import { planMerges } from '../../core/segment/merge';
+import { firstRound, planMerges } from '../../core/segment/merge';
 import type { Segment } from '../../core/segment/reader';
 import type { DocKey, SegmentId } from '../../core/segment/segment';
 import { LOCK, type Needs } from '../context';
 import { baselineDocs } from './baselines';
 
-/** Merges a repo's small and sparse segments. Results stay the same, so nothing has to wait for it. */
+/**
+ * Does one round of merging a repo's small and sparse segments, and says whether another is worthwhile. Results stay the
+ * same, so nothing has to wait for it.
+ */
 export function compact(
   context: Needs<'store' | 'repos' | 'locks' | 'catalog' | 'snapshots' | 'reader' | 'analysers'>,
   repoId: string,
-): Promise<void> {
+): Promise<boolean> {
   const { repos, catalog, locks } = context;
   return locks.hold(LOCK.records, 'shared', async () => {
     const repo = await repos.get(repoId);
     const { index } = repo;
-    if (!index) return;
+    if (!index) return false;
     // The baselines' docs are merged too, or they would keep the old segments from being collected.
     const live = new Set(await baselineDocs(context, repo));
     for (const { key } of await catalog.filesOf(index)) live.add(key);
-    for await (const merge of storeMerges(context, await catalog.stored(index.segments), live)) {
+    const segments = await catalog.stored(index.segments);
+    const groups = planMerges(segments, live);
+    const round = firstRound(groups, segments);
+    let hasMerged = false;
+    for await (const merge of storeMerges(context, round, live)) {
       await repos.edit(repoId, ({ index: now }) => {
         // A newer snapshot may have revived a doc that this merge left out.
-        if (now?.snapshot === index.snapshot && merge.from.every((id) => now.segments.includes(id)))
-          now.segments = afterMerge(now.segments, merge);
+        if (now?.snapshot !== index.snapshot || !merge.from.every((id) => now.segments.includes(id))) return;
+        now.segments = afterMerge(now.segments, merge);
+        hasMerged = true;
       });
     }
+    return hasMerged && round.length < groups.length;
   });
 }
 
@@ -40,9 +49,8 @@ export function afterMerge(segments: readonly SegmentId[], { from, into }: Merge
 /** The caller holds the lock on records, since nothing points at a merged segment yet. */
 export async function* storeMerges(
   { analysers }: Needs<'analysers'>,
-  segments: readonly Segment[],
+  planned: readonly Segment[][],
   live: ReadonlySet<DocKey>,
-  purges = false,
 ): AsyncGenerator<Merge> {
   const merge = async (group: Segment[]): Promise<Merge | undefined> => {
     const from = group.map(({ id }) => id);
@@ -50,7 +58,7 @@ export async function* storeMerges(
     const into = await analysers.merge(from, keys);
     return into ? { from, into } : undefined;
   };
-  for (const groups of inGroupsOf(analysers.size, planMerges(segments, live, purges))) {
+  for (const groups of inGroupsOf(analysers.size, planned)) {
     const merges = groups.map(merge);
     // No worker may still be writing when the caller releases its lock.
     await Promise.allSettled(merges);

@@ -41,9 +41,14 @@ export class Background {
   afterBuild(repoId: string): void {
     const { upkeepDelayMs } = this.#context;
     this.restartChosenModel(repoId);
-    this.scheduler.request({ kind: 'merge', repoId, run: () => compact(this.#context, repoId) }, upkeepDelayMs);
+    this.scheduler.request({ kind: 'merge', repoId, run: () => this.#merge(repoId) }, upkeepDelayMs);
     this.requestCollection(upkeepDelayMs);
     this.requestCards(upkeepDelayMs);
+  }
+
+  /** A server collects only afterwards, since that reads every repo. */
+  async #merge(repoId: string): Promise<void> {
+    while (await compact(this.#context, repoId)) if (!this.#context.server) await collectGarbage(this.#context);
   }
 
   requestCollection(delayMs = 0): void {
