@@ -8,7 +8,7 @@ import { type Doc, type DocKey, makeColumns } from './segment';
 /** This limit, in chunks, balances a search's one read per term and segment against the memory of a merge. */
 const LARGEST = 32_768;
 /** A segment is full if it has either. */
-const FULL = { chunks: LARGEST / 2, bytes: 6_000_000 };
+const FULL = { chunks: LARGEST / 2, bytes: 4_000_000 };
 const SMALL_SEGMENTS_ALLOWED = 6;
 const LEAST_LIVE_SHARE = 0.8;
 /** A round of merges rewrites this share of an index, which is stored twice until the next collection. */
@@ -32,7 +32,7 @@ export function planMerges(segments: readonly Segment[], live: ReadonlySet<DocKe
   const hasRoom = ({ segment, size }: (typeof sized)[number]): boolean =>
     size < FULL.chunks && segment.size < FULL.bytes;
   const crowded = sized.filter(hasRoom).length > SMALL_SEGMENTS_ALLOWED;
-  const groups: { parts: Segment[]; size: number; bytes: number }[] = [];
+  const groups: { parts: Segment[]; size: number; bytes: number; isUseful: boolean }[] = [];
   let smallerTogether = 0;
   sized.forEach(({ segment, size, total }, place) => {
     const sparse = size < (purges ? 1 : LEAST_LIVE_SHARE) * total;
@@ -46,9 +46,11 @@ export function planMerges(segments: readonly Segment[], live: ReadonlySet<DocKe
       open.parts.push(segment);
       open.size += size;
       open.bytes += bytes;
-    } else groups.push({ parts: [segment], size, bytes });
+      open.isUseful = true;
+    } else groups.push({ parts: [segment], size, bytes, isUseful: sparse });
   });
-  return groups.map(({ parts }) => parts);
+  // A small segment that is left alone would only be written again as it is.
+  return groups.filter(({ isUseful }) => isUseful).map(({ parts }) => parts);
 }
 
 /** The first of the groups that `planMerges` gave for the segments, as many as may be stored twice at one time. */
