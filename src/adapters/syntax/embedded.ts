@@ -36,6 +36,11 @@ const MAY_HAVE_EXPORT_MACRO = /(?:class|struct) +[A-Z]|_(?:API|EXTERN|EXPORT) /;
 /** Matches a macro on its own line among a struct's fields, which would swallow the declarations after it. */
 const FIELDS_MACRO =
   /^[ \t]+[A-Z][A-Z\d]*_[A-Z\d_]+$(?<=(?:;|\b(?:struct|union|class)\b[^\n]*\{|^[ \t]+[A-Z\d_]+)\s*?(?:\/\*[^\n]*\*\/\s*?)?\n[ \t]+\w+)/gm;
+/** Matches the attributes in `int __init start(void)` and `__printf(1, 2) void log(…)`, which would hide the function. */
+const ATTRIBUTE_MACROS = [
+  /__(?<=^(?:\w+ +)*__)\w+\([\d, ]+\)(?=\s+\w)/gm,
+  /__(?<=^(?:\w+ +)*(?!(?:static|inline|extern|typedef|const|volatile|struct|union|enum)\b)[A-Za-z]\w*[ *]+__)\w+(?: +__\w+)*(?=\s+\**\w+\()/gm,
+];
 /** A macro call whose body is plainly a list of items, as in `pin_project! { pub struct … }`. */
 const ITEM_MACRO =
   /^(( *)(?!macro_rules|quote)[\w:]+!) \{(\n(?:\s*(?:#\[|\/\/).*\n)*\s+(?:pub|struct|enum|impl|fn|use|mod|trait|type|const|static)\b.*\n(?:\2[ \t].*\n|\n)*\2)\}/gm;
@@ -43,7 +48,7 @@ const ITEM_MACRO =
 /** Each replacement has the length of the original, so offsets do not change. */
 export function withoutMacros(grammar: Grammar, text: string): string {
   if (grammar === 'c' || grammar === 'cpp')
-    return (MAY_HAVE_EXPORT_MACRO.test(text) ? [EXPORT_MACRO, FIELDS_MACRO] : [FIELDS_MACRO]).reduce(
+    return [...(MAY_HAVE_EXPORT_MACRO.test(text) ? [EXPORT_MACRO] : []), FIELDS_MACRO, ...ATTRIBUTE_MACROS].reduce(
       (code, macros) => code.replace(macros, (macro) => ' '.repeat(macro.length)),
       text,
     );
