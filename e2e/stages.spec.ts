@@ -1,5 +1,8 @@
 /** Answers during a large build, through the command, MCP and the page. src/engine/stages has the rules. */
-import { commandLine } from './support/command';
+
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { COMMAND, commandLine } from './support/command';
 import { expect, test } from './support/fixtures';
 import { TestRepo } from './support/git';
 import { functionsFile } from './support/samples';
@@ -30,8 +33,20 @@ test('the command answers during a first build and a switch of branch, and the d
   const switched = await json('search', '/(amber|cobalt) glaze/', repo.dir);
   expect(switched.hits.map(({ text }) => text)).toEqual([expect.stringContaining('cobalt')]);
   expect(switched.freshness).toMatchObject({ verdict: 'current', label: 'Indexing', indexedCommit: repo.head });
+  expect(await status()).toMatchObject({
+    building: {},
+    freshness: { verdict: 'stale', hint: expect.stringContaining('an update is running') },
+  });
   const { index } = await json('index', repo.dir, '--no-cards');
   expect([index.commit, index.embedded]).toEqual([repo.head, index.chunks]);
+});
+
+test('a build that has answered goes on when a later client stops waiting for it', async () => {
+  const [repo, { json, env }] = [new TestRepo(largeFiles('amber')), commandLine()];
+  await json('search', '"amber glaze"', repo.dir);
+  const options = { env, stdio: 'ignore', timeout: 1000, killSignal: 'SIGINT' };
+  await once(spawn(process.execPath, [COMMAND, 'files', repo.dir], options), 'exit');
+  await expect.poll(async () => (await json('status', repo.dir)).index?.files, { timeout: 120_000 }).toBe(402);
 });
 
 test('an agent’s question about a URL is ranked once the text stage has ended, and says so', async ({ host }) => {
@@ -53,6 +68,7 @@ test('the page finds a phrase and opens its file while the build shows its stage
   await expect.poll(async () => (await app.repos())[0].building, { intervals: [20], timeout: 60_000 }).toBeDefined();
   const { hits, notes } = await app.search('"amber glaze"');
   expect([hits.map(({ path }) => path), notes, (await app.repos())[0].index]).toEqual([['src/zoo/kiln.js'], [], null]);
+  expect(await app.files(id)).toHaveLength(402);
   await expect(page.getByRole('status').filter({ hasText: /Indexing (text|files)/ })).toBeVisible();
   expect((await app.readFile(id, 'src/zoo/kiln.js')).definitions.map(({ name }) => name)).toEqual(['fireKiln']);
   expect((await app.settled(id)).index.files).toBe(402);

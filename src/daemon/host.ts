@@ -65,6 +65,8 @@ export class Host {
   readonly #threads = new Set<Thread>();
   /** For each client, the repos whose builds it waits for. */
   readonly #awaited = new Set<string[]>();
+  /** The repos whose running builds have begun to answer questions. */
+  readonly #answering = new Set<string>();
   #pages = 0;
 
   constructor(options: HostOptions) {
@@ -120,14 +122,18 @@ export class Host {
     return this.#serviceOver(this.engine, environment, () => void this.#pages--);
   }
 
-  /** A build ends when the last client that waits for it goes, as Ctrl-C would end it in one process. */
+  /**
+   * A build ends when the last client that waits for it goes, as Ctrl-C would end it in one process. One that has begun
+   * to answer questions goes on.
+   */
   serviceForCommand(environment: Environment, proxies: Proxies | undefined): Pick<Service, 'call' | 'close'> {
     const guest = proxies && this.#guest(proxies);
     const awaited: string[] = [];
     this.#awaited.add(awaited);
     const service = this.#serviceOver(guest?.engine ?? this.engine, environment, async () => {
       this.#awaited.delete(awaited);
-      const isWanted = (id: string): boolean => this.#pages > 0 || [...this.#awaited].flat().includes(id);
+      const isWanted = (id: string): boolean =>
+        this.#pages > 0 || this.#answering.has(id) || [...this.#awaited].flat().includes(id);
       const end = (id: string): Promise<unknown> =>
         isWanted(id) ? this.engine.upkeep.idle(id) : this.engine.call({}, 'cancel', id, { isInterrupted: true });
       await Promise.allSettled(awaited.map(end));
@@ -135,13 +141,20 @@ export class Host {
       await guest?.engine.upkeep.builds.allEnded();
       guest?.dispose();
     });
-    const call: Service['call'] = (name, args) => {
+    const call: Service['call'] = async (name, args) => {
       if (!WAITING_CALLS.includes(name)) return service.call(name, args);
       const repoId = String(args[0]);
       awaited.push(repoId);
-      return service.call(name, args).finally(() => awaited.splice(awaited.indexOf(repoId), 1));
+      const result = await service.call(name, args).finally(() => awaited.splice(awaited.indexOf(repoId), 1));
+      if (name === 'searchable' && result) this.#keepBuilding(guest?.engine ?? this.engine, repoId);
+      return result;
     };
     return { call, close: service.close };
+  }
+
+  #keepBuilding({ upkeep }: Engine, repoId: string): void {
+    this.#answering.add(repoId);
+    inBackground(upkeep.builds.idle(repoId).finally(() => this.#answering.delete(repoId)));
   }
 
   /** For every repo, the id of its live snapshot if it has one. */

@@ -272,8 +272,8 @@ export type Environment = Record<string, string | undefined>;
 export interface Client {
   environment?: Environment;
   exclude?: string[];
-  /** For a client that asks only once: how long a question waits for what it needs from a running build. */
-  patienceMs?: number;
+  /** For a client that asks only once: the time until which its questions wait for a running build. */
+  waitsUntil?: number;
   /** That time is over, so the question is answered from what the build has stored so far. */
   isOutOfPatience?: boolean;
 }

@@ -71,14 +71,14 @@ export function settled(
 
 /**
  * As `catchUp`, but during a large build it resolves with the repo as soon as questions get answers about the source as
- * it is now. They then wait for what they need, up to `patienceMs`. Null means that no build is running any more.
+ * it is now. They then wait for what they need, until `patienceMs` from now. Null means that no build is running any more.
  */
 export async function searchable(
   { engine, model, client }: ServiceContext,
   repoId: string,
   { isNew = false, patienceMs = Number.POSITIVE_INFINITY }: { isNew?: boolean; patienceMs?: number },
 ): Promise<Repo | null> {
-  client.patienceMs = patienceMs;
+  client.waitsUntil = Date.now() + patienceMs;
   const repo = await engine('untilSearchable', repoId, { isNew });
   return repo && model.describe(repo);
 }

@@ -12,7 +12,7 @@ export async function untilAnswered(
   signal: AbortSignal | undefined,
   ask: (client: Client) => Promise<unknown>,
 ): Promise<unknown> {
-  const deadline = Date.now() + (client.patienceMs ?? Number.POSITIVE_INFINITY);
+  const deadline = client.waitsUntil ?? Number.POSITIVE_INFINITY;
   const rounds = new Map<string, number>();
   for (let asking = client; ; ) {
     const answer = await ask(asking);

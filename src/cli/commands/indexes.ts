@@ -59,7 +59,8 @@ export async function status(typed: string, options: PrintOptions): Promise<numb
   const { repo, otherRef } = await session.withCodebase(target, async (codebase) => {
     const find = (): Promise<Repo | undefined> => codebase.find().then(({ own, enclosing }) => own ?? enclosing);
     const known = await find();
-    if (known) await codebase.check(known);
+    // A check would wait for the large update that is already on its way to the source's state.
+    if (known && (!known.building || known.freshness.verdict === 'current')) await codebase.check(known);
     const repo = await find();
     return { repo, otherRef: repo && (await codebase.otherRef(repo)) };
   });

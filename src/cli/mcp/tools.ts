@@ -196,7 +196,8 @@ export const READING_TOOLS: Record<string, Tool> = {
   list_skipped_files: tool('Files that are not searched, and why.', { path, maxTokens }, (input, call) =>
     call.answer(
       input,
-      async ({ service, repo }, budget) => withinBudget(skippedText(await service.files(repo.id)), budget),
+      async ({ service, repo }, budget) =>
+        withinBudget(skippedText(await service.files(repo.id), { isPartial: !repo.index }), budget),
       { refreshesSkipped: true },
     ),
   ),

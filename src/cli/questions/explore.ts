@@ -70,7 +70,7 @@ export async function explore(
   if (definitions.length === 0)
     return {
       ...uses,
-      notices: [...notices, `Nothing here defines ${symbol}. Search for similar names, or outline a file.`],
+      notices: [...notices, `No definition of ${symbol} was found. Search for similar names, or outline a file.`],
     };
   if (relation === 'definition' || relation === 'references') return uses;
   const followed = definitions.slice(0, DEFINITIONS_FOLLOWED);

@@ -30,7 +30,7 @@ export async function logOf(asked: QueryContext, { symbol, file, lines: typed, l
       'A symbol’s lines are known only in the index, and not at another revision.',
     );
   const { definitions } = await usesOf(asked, { symbol, file, line: lines?.[0] });
-  if (definitions.length === 0) throw new TidemarkError('bad-argument', `Nothing here defines ${symbol}.`);
+  if (definitions.length === 0) throw new TidemarkError('bad-argument', `No definition of ${symbol} was found.`);
   // Overloads and their implementation are one symbol.
   const [{ path, container }] = definitions;
   const own = definitions.filter((one) => one.path === path && one.container === container);

@@ -16,10 +16,11 @@ export function filesText(files: readonly FileEntry[]): string {
   return files.map((file) => paint.path(pathText(file.path)) + why(file)).join('\n');
 }
 
-export function skippedText(files: readonly FileEntry[]): string {
+export function skippedText(files: readonly FileEntry[], { isPartial = false } = {}): string {
   const lines = withReasons(files).map(
     ({ path, reason }) => `${paint.path(pathText(path))}\t${printable(reason ?? '')}`,
   );
+  if (isPartial) lines.unshift('This list is partial until the build has read every file.');
   return lines.join('\n') || 'Nothing is left out.';
 }
 

@@ -41,9 +41,11 @@ export function refChangeNotice({ ref }: Repo, meant: string | null): string {
 }
 
 export function progressLine({ phase, done, total, share, secondsLeft }: Progress): string {
-  const name = phase === 'reading' ? 'indexing text' : phase;
+  const name = phase === 'reading' ? 'indexing text (stage 1 of 2)' : phase;
   if (!done && !total) return name;
-  const of = total ? ` of ${grouped(total)} (${Math.floor(100 * (share ?? done / total))}%)` : '';
+  const percent =
+    total && (share === undefined ? `${Math.floor((100 * done) / total)}%` : `${Math.floor(100 * share)}% of the text`);
+  const of = total ? ` of ${grouped(total)} (${percent})` : '';
   return `${name} ${grouped(done)}${of}${secondsLeft ? `, ${timeLeft(secondsLeft)}` : ''}`;
 }
 

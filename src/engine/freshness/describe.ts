@@ -97,7 +97,8 @@ function hintFor(repo: RepoRecord, freshness: Facts): string | undefined {
     return `This index came from a file; check it to ask ${source.url} how fresh it is.`;
   if (state === 'unknown') return whyUnknown(repo, freshness);
   const blocker = blockerOf(repo);
-  const advice = blocker ? `it has not been updated, as ${blocker.message}` : 'update to catch up';
+  const idleAdvice = blocker ? `it has not been updated, as ${blocker.message}` : 'update to catch up';
+  const advice = repo.draft?.running ? 'an update is running' : idleAdvice;
   if (!commitsAhead && !commitsBehind) {
     if (freshness.isPartial) return `The index lacks ${counted(changedFiles ?? 0, 'file')} of its commit; ${advice}.`;
     if (changedFiles) return `${counted(changedFiles, 'file')} changed since the index was built; ${advice}.`;
@@ -116,10 +117,10 @@ function hintFor(repo: RepoRecord, freshness: Facts): string | undefined {
     : `${position}, but no indexed file differs, so results are the same.`;
 }
 
-function whyUnknown({ check, index }: RepoRecord, { changedFiles, lastKnown }: Facts): string {
+function whyUnknown({ check, index, draft }: RepoRecord, { changedFiles, lastKnown }: Facts): string {
   const hasMoved = check?.headCommit && check.headCommit !== index?.commit;
   const unchecked = hasMoved
-    ? `The source is at ${shortCommit(check.headCommit as string)}, which the index has not been compared with.`
+    ? `The source is at ${shortCommit(check.headCommit as string)}, ${draft?.running ? 'and an update to it is running' : 'which the index has not been compared with'}.`
     : 'The source has not been checked yet.';
   const was = lastKnown && gapText(lastKnown);
   return [

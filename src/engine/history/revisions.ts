@@ -17,7 +17,7 @@ export interface OpenedHistory {
 }
 
 export function indexOf({ index, name }: RepoRecord): LiveIndex {
-  if (!index) throw new TidemarkError('no-index', `${name} has no finished index yet.`);
+  if (!index) throw new TidemarkError('no-index', `This needs a finished index, and ${name} has none yet.`);
   return index;
 }
 

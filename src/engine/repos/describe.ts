@@ -7,6 +7,7 @@ import type { Needs } from '../context';
 import { blockerOf } from '../freshness/auto-update';
 import { freshnessOf } from '../freshness/describe';
 import type { RepoView } from '../gate/views';
+import { isDrafted } from '../stages/lacks';
 import type { RepoRecord } from '../storage/records';
 
 export function describeRepo(repo: RepoRecord, buildsElsewhere: boolean): Repo {
@@ -61,15 +62,20 @@ const CAVEATS: Record<NonNullable<Doc['caveat']>, string> = {
   'not-utf8': 'Indexed, but not valid UTF-8: some characters are unreadable',
 };
 
+/** During a first build, this is its listing, of which some files may yet be left out for their content. */
 export async function describeFiles(
   { snapshots, catalog }: Needs<'catalog' | 'snapshots'>,
-  { index }: RepoView,
+  repo: RepoView,
 ): Promise<FileEntry[]> {
-  if (!index) return [];
-  const { skipped } = await snapshots.get(index);
+  const version = isDrafted(repo) ? repo.draft : repo.index;
+  if (!version) return [];
+  const { tree, skipped } = await snapshots.get(version);
+  const files: { path: string; doc?: Doc }[] = repo.index
+    ? await catalog.allFilesOf(version)
+    : catalog.list(tree, version.recipe);
   return [
-    ...(await catalog.allFilesOf(index)).map(
-      ({ path, doc }): FileEntry => ({ path, status: 'indexed', ...(doc.caveat && { reason: CAVEATS[doc.caveat] }) }),
+    ...files.map(
+      ({ path, doc }): FileEntry => ({ path, status: 'indexed', ...(doc?.caveat && { reason: CAVEATS[doc.caveat] }) }),
     ),
     ...skipped.map(
       ({ path, reason }): FileEntry => ({

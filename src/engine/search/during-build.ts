@@ -28,7 +28,7 @@ export function versionToSearch(repo: RepoRecord, query: Query, client: Client):
   const drafted = withDraft(repo);
   // History compares with the index.
   if (conditionsIn(query.expression).some(({ name }) => name === 'changed')) return repo;
-  const mustRank = isRanked(query) && client.patienceMs === undefined && !hasMet(drafted, RANKING);
+  const mustRank = isRanked(query) && client.waitsUntil === undefined && !hasMet(drafted, RANKING);
   return mustRank ? repo : drafted;
 }
 
@@ -48,7 +48,7 @@ export function wantBeforeSearch(lacks: Lacks, repo: RepoRecord, query: Query, c
   const name = nameOf(query);
   if (!isRanked(query)) wantNextStep(lacks, repo, query, STEPS_IN_BYTES.slice(0, 1));
   else if (name) lacks.want(repo, { ...nameWant(name, within), mostBytes: NAME_BYTES });
-  else if (client.patienceMs !== undefined) lacks.want(repo, RANKING);
+  else if (client.waitsUntil !== undefined) lacks.want(repo, RANKING);
 }
 
 /** Notes what the result shows to be lacking. */
@@ -61,7 +61,7 @@ export function wantAfterSearch(
 ): void {
   if (!isDrafted(repo)) return;
   if (isRanked(query)) {
-    if (client.patienceMs !== undefined && !canRank(repo, query, result)) lacks.want(repo, RANKING);
+    if (client.waitsUntil !== undefined && !canRank(repo, query, result)) lacks.want(repo, RANKING);
   } else if (!(result.total?.isCapped && result.hasMore))
     wantNextStep(lacks, repo, query, [...STEPS_IN_BYTES, undefined]);
 }

@@ -60,5 +60,6 @@ export function hasMet(repo: RepoRecord, want: Want): boolean {
 
 export function noticesOnUnfinished(repo: RepoRecord, lacks: Lacks | undefined): string[] {
   const isWhole = repo.index || (lacks && isDrafted(repo) && !lacks.has(repo));
-  return isWhole ? [] : [`${repo.name} has no finished index yet.`];
+  const cause = isBuilding(repo) ? 'is still being indexed' : 'has no finished index';
+  return isWhole ? [] : [`${repo.name} ${cause}, so this answer is partial.`];
 }

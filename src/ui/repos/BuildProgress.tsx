@@ -11,7 +11,7 @@ const PHASES: Record<Progress['phase'], string> = {
   downloading: 'Downloading',
   unpacking: 'Unpacking objects',
   listing: 'Listing files',
-  reading: 'Indexing text',
+  reading: 'Indexing text (stage 1 of 2)',
   indexing: 'Indexing files',
   embedding: 'Embedding chunks',
   saving: 'Saving',
@@ -26,6 +26,17 @@ function amount({ phase, done, total, secondsLeft }: Progress): string {
 export function BuildProgress({ repoId }: { repoId: string }): ReactNode {
   const progress = useObserved(state.progress)[repoId] ?? { phase: 'connecting', done: 0 };
   return <ProgressBar progress={progress} cancel={() => tidemark.cancel(repoId)} />;
+}
+
+/** For the folded list of repos. */
+export function BriefProgress({ repoId }: { repoId: string }): ReactNode {
+  const progress = useObserved(state.progress)[repoId];
+  if (!progress?.total) return null;
+  return (
+    <span className="brief-progress dim figures" title={`${PHASES[progress.phase]} ${amount(progress)}`}>
+      {Math.floor(100 * (progress.share ?? progress.done / progress.total))}%
+    </span>
+  );
 }
 
 export function ProgressBar({

@@ -12,11 +12,11 @@ export function CardsStatus({ repos }: { repos: Repo[] }): ReactNode {
   const paused = useObserved(state.preferences)?.cardsPaused ?? false;
   const problem = useObserved(state.modelProblem);
   const pause = useAction((cardsPaused: boolean) => tidemark.setPreferences({ cardsPaused }));
-  // Cards that are made on demand have no end to count towards.
-  const underWay = repos.filter(({ cardsOnDemand }) => !cardsOnDemand);
+  // Cards that are made on demand have no end to count towards, and a large update is about to replace its files.
+  const underWay = repos.filter(({ cardsOnDemand, building }) => !cardsOnDemand && !building);
   const total = sum(underWay.map(({ index }) => index?.files ?? 0));
   const pending = sum(underWay.map(({ index }) => index?.cardsPending ?? 0));
-  if (pending === 0 && !(problem && underWay.length < repos.length)) return null;
+  if (pending === 0 && !(problem && repos.some(({ cardsOnDemand }) => cardsOnDemand))) return null;
   return (
     <footer className="cards-status">
       {problem ? (

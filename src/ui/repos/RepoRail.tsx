@@ -9,6 +9,7 @@ import { ViewLink } from '../controls/ViewLink';
 import { FreshnessBadge } from '../freshness/FreshnessBadge';
 import { problemOf } from '../freshness/problem';
 import { showAddRepo } from './AddRemoteForm';
+import { BriefProgress } from './BuildProgress';
 import { bySource, reposToShow } from './labels';
 
 interface Props {
@@ -37,7 +38,10 @@ export function RepoRail({ repos, current, onUnfold }: Props): ReactNode {
                 )}
               </ViewLink>
               {lastBuild?.status === 'running' ? (
-                <IconButton icon={LoaderCircle} label="Indexing" onClick={onUnfold} />
+                <>
+                  <IconButton icon={LoaderCircle} label="Indexing" onClick={onUnfold} />
+                  <BriefProgress repoId={id} />
+                </>
               ) : (
                 <>
                   {index && <FreshnessBadge repo={repo} isBrief />}
