@@ -129,5 +129,7 @@ export async function benchTenth(checkout) {
 export async function benchFirstIndex(session, source) {
   await drive(session.page).setPreferences({ cardsPaused: true });
   await firstIndex(session, session.host.serve(source));
+  // The merges after a build count too.
+  await session.quiet();
   report('peak memory of the renderer', await session.peakMb(), 'MB');
 }

@@ -25,8 +25,8 @@ export interface AnalyserPorts {
   isTableCached?(): Promise<boolean>;
 }
 
-/** A larger dictionary is dropped between two batches. At this size it takes about 100 MB. */
-const MOST_ENTRIES = 500_000;
+/** A larger dictionary is dropped between two batches. At this size it takes about 50 MB. */
+const MOST_ENTRIES = 250_000;
 /** A batch looks this often whether an urgent request has come. */
 const TURN_MS = 100;
 

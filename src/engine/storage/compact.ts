@@ -24,15 +24,18 @@ export function compact(
     const segments = await catalog.stored(index.segments);
     const groups = planMerges(segments, live);
     const round = firstRound(groups, segments);
+    const merges: Merge[] = [];
+    for await (const merge of storeMerges(context, round, live)) merges.push(merge);
+    if (merges.length === 0) return false;
     let hasMerged = false;
-    for await (const merge of storeMerges(context, round, live)) {
-      await repos.edit(repoId, ({ index: now }) => {
-        // A newer snapshot may have revived a doc that this merge left out.
-        if (now?.snapshot !== index.snapshot || !merge.from.every((id) => now.segments.includes(id))) return;
-        now.segments = afterMerge(now.segments, merge);
-        hasMerged = true;
-      });
-    }
+    // The pointer moves once for the round, since each move makes the searcher open the index again.
+    await repos.edit(repoId, ({ index: now }) => {
+      // A newer snapshot may have revived a doc that these merges left out.
+      if (now?.snapshot !== index.snapshot) return;
+      const current = merges.filter(({ from }) => from.every((id) => now.segments.includes(id)));
+      now.segments = current.reduce(afterMerge, now.segments);
+      hasMerged = current.length > 0;
+    });
     return hasMerged && round.length < groups.length;
   });
 }
