@@ -14,7 +14,7 @@ const TENTH = ['fs', 'include', 'kernel', 'mm', 'net'];
 const PHRASE = 'wake_up_new_task';
 const SENTENCE = 'how are dirty pages written back';
 /** The merges after a build, and the collection of what they replace, end within this time. */
-const MERGES_MS = 20_000;
+const MERGES_MS = 40_000;
 const TICKS_PER_SECOND = 100;
 
 const exec = (file, args, cwd) =>
@@ -79,18 +79,27 @@ async function reportBuild(command, folder, { repo, peakBytes, memory, serial })
 export async function benchKernel(checkout) {
   const folder = resolve(checkout);
   const grep = () => exec('rg', ['-niF', '--no-heading', PHRASE, '.'], folder);
-  const times = [];
-  while (times.length < 5) times.push(await seconds(grep));
-  const [ripgrep, withoutCtags] = [percentile(times, 0.5), await zoekt(folder, '-disable_ctags')];
-  report('ripgrep', ripgrep, 's');
+  const expected = grep().match(/(?<=^\.\/)[^:]+:\d+/gm);
+  const askFirst = async (command) => {
+    const { hits } = await command.json('search', `"${PHRASE}"`, folder, '--limit', '1000');
+    assert.deepEqual(hits.map(({ path, startLine }) => `${path}:${startLine}`).sort(), expected.sort());
+  };
+  const [theirs, ours] = [[], []];
+  while (ours.length < 5) {
+    theirs.push(await seconds(grep));
+    const fresh = commandLine();
+    ours.push(await seconds(() => askFirst(fresh)));
+    await fresh.run('stop');
+  }
+  const ripgrep = percentile(theirs, 0.5);
+  report('ripgrep, median of 5', ripgrep, 's');
+  report('the first exact answer, median of 5, beside ripgrep', ratio(percentile(ours, 0.5), ripgrep));
+  const withoutCtags = await zoekt(folder, '-disable_ctags');
   report('zoekt-index without ctags', withoutCtags, 's');
 
   const command = commandLine();
   const began = performance.now();
-  const { hits } = await command.json('search', `"${PHRASE}"`, folder, '--limit', '1000');
-  report('the first exact answer, beside ripgrep', ratio((performance.now() - began) / 1000, ripgrep));
-  const expected = grep().match(/(?<=^\.\/)[^:]+:\d+/gm);
-  assert.deepEqual(hits.map(({ path, startLine }) => `${path}:${startLine}`).sort(), expected.sort());
+  await askFirst(command);
   const built = await follow(command, folder, began);
   report('the text stage and a ranked answer, beside zoekt', ratio(built.ranked, withoutCtags));
   report('every chunk with its vector, beside zoekt', ratio(built.ended, withoutCtags));
@@ -129,7 +138,6 @@ export async function benchTenth(checkout) {
 export async function benchFirstIndex(session, source) {
   await drive(session.page).setPreferences({ cardsPaused: true });
   await firstIndex(session, session.host.serve(source));
-  // The merges after a build count too.
-  await session.quiet();
+  await sleep(MERGES_MS);
   report('peak memory of the renderer', await session.peakMb(), 'MB');
 }

@@ -11,7 +11,8 @@ import { type CloneFiles, readJson, writeJson } from './clone-files';
 import type { RangeReader } from './pack-slices';
 
 export const PART_BYTES = 2 ** 20;
-const PARTS_CACHED = 64;
+/** Unused parts expire, since a large build goes on for minutes after it has read the last one. */
+const PARTS_CACHED = { max: 64, ttl: 10_000, ttlAutopurge: true, updateAgeOnGet: true };
 
 export interface StoredPack {
   name: string;
@@ -47,7 +48,7 @@ export function partsReader(
 export class PackFiles {
   readonly #files: CloneFiles;
   readonly #journal: string;
-  readonly #parts = new LRUCache<string, Promise<Uint8Array>>({ max: PARTS_CACHED });
+  readonly #parts = new LRUCache<string, Promise<Uint8Array>>(PARTS_CACHED);
 
   constructor(files: CloneFiles, journal: string) {
     this.#files = files;

@@ -1,7 +1,7 @@
 /** Cuts a build's files into batches, each of which becomes one segment. */
 import { roleOf } from '../../core/inclusion/role';
 import { languageOfPath } from '../../core/languages';
-import { compareText, extensionOf } from '../../core/paths';
+import { compareText } from '../../core/paths';
 
 export interface BatchLimit {
   bytes: number;
@@ -62,13 +62,16 @@ export function urgentLimit(total: BatchLimit, workers: number): () => BatchLimi
   return () => ({ bytes, files: MOST_FILES });
 }
 
-/** Source code goes first, for searches during the build. Sorting by extension lets few workers load rare grammars. */
+/**
+ * Source code goes first, for searches during the build. Sorting by language lets few workers load rare grammars. Each
+ * group reads through the whole pack, so there must be few of them.
+ */
 export function inBuildOrder<File extends Sized>(files: readonly File[]): File[] {
   return files
-    .map((file) => ({
-      file,
-      order: `${Number(roleOf(file.path, languageOfPath(file.path)) !== 'source')} ${extensionOf(file.path)} ${file.path}`,
-    }))
+    .map((file) => {
+      const language = languageOfPath(file.path);
+      return { file, order: `${Number(roleOf(file.path, language) !== 'source')} ${language} ${file.path}` };
+    })
     .sort((a, b) => compareText(a.order, b.order))
     .map(({ file }) => file);
 }

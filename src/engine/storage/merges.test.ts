@@ -152,3 +152,13 @@ test('settling fully waits for lost cards, and an open searcher then uses them',
   await searchByMeaning(searcher);
   expect(embed).toHaveBeenCalledWith('works out a part');
 });
+
+test('settling fully does not sit out the rest after a build', async () => {
+  const ports = await portsOverCopy();
+  const engine = engineOver(ports);
+  await engine.update(id);
+  expect((await ports.store.keys('segmentFiles')).length).toBeGreaterThan(6);
+  await engine.setPreferences({ cardsPaused: false });
+  await engine.settled(id, { fully: true });
+  expect(await ports.store.keys('segmentFiles')).toHaveLength(1);
+});

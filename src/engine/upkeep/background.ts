@@ -12,6 +12,8 @@ import { type JobControl, Scheduler } from './scheduler';
 /** Collection reads every repo, so on a server it rests this many times as long as it took. */
 const COLLECTION_COOLDOWN_FACTOR = 20;
 const COLLECTION_RETRY_MS = 2000;
+/** After a long build, the searcher needs the cores and the memory to open the index. A merge would make it start over. */
+const REST_AFTER_BUILD = { share: 0.1, mostMs: 20_000 };
 
 const isVectorJobOf =
   (id: string) =>
@@ -38,12 +40,13 @@ export class Background {
   }
 
   /** Requests all that follows a build or an import, whether or not the pointer has moved. */
-  afterBuild(repoId: string): void {
-    const { upkeepDelayMs } = this.#context;
+  afterBuild(repoId: string, buildMs = 0): void {
+    const restMs = Math.min(REST_AFTER_BUILD.mostMs, REST_AFTER_BUILD.share * buildMs);
+    const delayMs = Math.max(this.#context.upkeepDelayMs ?? 0, restMs);
     this.restartChosenModel(repoId);
-    this.scheduler.request({ kind: 'merge', repoId, run: () => this.#merge(repoId) }, upkeepDelayMs);
-    this.requestCollection(upkeepDelayMs);
-    this.requestCards(upkeepDelayMs);
+    this.scheduler.request({ kind: 'merge', repoId, run: () => this.#merge(repoId) }, delayMs);
+    this.requestCollection(delayMs);
+    this.requestCards(delayMs);
   }
 
   /** A server collects only afterwards, since that reads every repo. */
@@ -122,8 +125,11 @@ export class Background {
     await this.#context.locks.hold(LOCK.model(repoId), 'shared', async () => {});
   }
 
-  /** Resolves when the merges have ended, and the collection too unless something else is holding it up. */
+  /** Merges and collects at once. Resolves when the merges have ended, and the collection too unless it is held up. */
   async compactionIdle(): Promise<void> {
+    const { waiting } = this.scheduler.state;
+    for (const job of waiting) if (job.kind === 'merge') this.scheduler.request(job);
+    if (waiting.some(({ kind }) => kind === 'collect')) this.requestCollection();
     await this.scheduler.idle(({ kind }) => kind === 'merge');
     await this.scheduler.reloadRepos();
     await this.scheduler.idle((job, { isBuilding, running }) => {

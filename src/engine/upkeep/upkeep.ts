@@ -200,7 +200,7 @@ export class Upkeep {
 
   async #afterBuild(repoId: string, build: Build): Promise<void> {
     const { status, durationMs, patternsOnly } = build;
-    this.background.afterBuild(repoId);
+    this.background.afterBuild(repoId, durationMs ?? 0);
     const repo = await this.#context.repos.get(repoId).catch(ignoringCodes('unknown-repo'));
     if (repo) this.#context.server?.onBuilt(repo.name, build);
     if (!repo || status !== 'ok') return;
