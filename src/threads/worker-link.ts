@@ -42,10 +42,17 @@ export interface Thread {
 
 export type Spawn = (on: Record<'ready' | 'failedToStart' | 'died', () => void>) => Thread;
 
-interface Connection<Api> {
-  thread: Thread;
+/** Nothing reports a worker that dies while it starts. So it is replaced after this time, which doubles for a slow line. */
+const START_TIMEOUT_MS = 15_000;
+
+interface Started<Api> {
   remote: Remote<Api>;
-  ready: Promise<void>;
+}
+
+interface Connection<Api> {
+  ready: Promise<Started<Api>>;
+  thread?: Thread;
+  startTimer?: ReturnType<typeof setTimeout>;
   calls: Set<(error: Error) => void>;
 }
 
@@ -65,7 +72,7 @@ export class WorkerLink<Api> {
   call<T>(use: (remote: Remote<Api>) => Promise<T>, timeoutMs?: number): Promise<T> {
     if (this.#isClosed) return Promise.reject(cancelled());
     this.#connection ??= this.#connect();
-    const { remote, ready, calls } = this.#connection;
+    const { ready, calls } = this.#connection;
     return new Promise<T>((resolve, reject) => {
       let timer: ReturnType<typeof setTimeout> | undefined;
       const fail = (error: Error): void => {
@@ -74,7 +81,7 @@ export class WorkerLink<Api> {
       };
       calls.add(fail);
       ready
-        .then(() => {
+        .then(({ remote }) => {
           if (timeoutMs) timer = setTimeout(() => this.stop('did not answer in time'), timeoutMs);
           return use(remote);
         })
@@ -100,26 +107,39 @@ export class WorkerLink<Api> {
   #end(error: Error): unknown {
     const connection = this.#connection;
     this.#connection = undefined;
-    const ended = connection?.thread.terminate();
+    clearTimeout(connection?.startTimer);
+    const ended = connection?.thread?.terminate();
     for (const fail of connection?.calls ?? []) fail(error);
     return ended;
   }
 
   #connect(): Connection<Api> {
-    const isCurrent = (): boolean => this.#connection?.thread === thread;
-    let onReady = (): void => {};
-    const ready = new Promise<void>((resolve) => {
-      onReady = resolve;
-    });
-    const thread = this.#spawn({
-      ready: onReady,
-      failedToStart: () => isCurrent() && this.#end(partNotLoaded()),
-      died: () => {
-        if (!isCurrent()) return;
-        this.stop('crashed');
-        this.#onDeath();
-      },
-    });
-    return { thread, remote: wrap<Api>(thread.endpoint), ready, calls: new Set() };
+    const state: Omit<Connection<Api>, 'ready'> = { calls: new Set() };
+    const start = async (timeoutMs: number): Promise<Started<Api>> => {
+      const isCurrent = (): boolean => this.#connection?.thread === thread;
+      let settle = (_isReady: boolean): void => {};
+      const isReady = new Promise<boolean>((resolve) => {
+        settle = resolve;
+      });
+      const thread = this.#spawn({
+        ready: () => settle(true),
+        failedToStart: () => isCurrent() && this.#end(partNotLoaded()),
+        died: () => {
+          if (!isCurrent()) return;
+          this.stop('crashed');
+          this.#onDeath();
+        },
+      });
+      state.thread = thread;
+      state.startTimer = setTimeout(() => settle(false), timeoutMs);
+      const isLate = !(await isReady) && isCurrent();
+      clearTimeout(state.startTimer);
+      if (!isLate) return { remote: wrap<Api>(thread.endpoint) };
+      thread.terminate();
+      return start(2 * timeoutMs);
+    };
+    const ready = start(START_TIMEOUT_MS);
+    ready.catch((error: Error) => this.#connection === state && this.#end(error));
+    return Object.assign(state, { ready });
   }
 }
