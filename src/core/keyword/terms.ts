@@ -3,7 +3,7 @@ import { stem } from 'porter2';
 import { memoised } from '../collections';
 
 export const IDENTIFIER = /[\p{L}\p{N}\p{M}_]+/gu;
-const CJK = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}`;
+export const CJK = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}`;
 const CJK_RUN = new RegExp(`([${CJK}]+)`, 'u');
 const PART = new RegExp(
   String.raw`[${CJK}]+|\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?(?:(?![${CJK}])[\p{Ll}\p{Lo}\p{Lm}\p{M}])+|\p{N}+`,

@@ -1,10 +1,13 @@
 /** Decides whether a string in the code wrote a row of a log. */
 import { sum } from '../collections';
 import type { Span } from '../keyword/highlight';
+import { CJK, termsOf } from '../keyword/terms';
 import type { Template } from './templates';
 
 const LONGEST_MESSAGE = 600;
-const MOST_WORDS = 30;
+const MOST_WORDS = 40;
+/** Chinese and Japanese have no spaces, so each of their characters counts as a word. */
+const WORD = new RegExp(String.raw`[${CJK}]|(?<![\d_])(?![${CJK}])\p{L}(?:(?![${CJK}])[\p{L}\p{M}\p{N}_])*`, 'gu');
 /** A match with fewer letters, or of one word, would be chance. */
 const LEAST_LETTERS = 8;
 /** A string with this many characters of its own is the source, whatever stands for its values. */
@@ -30,25 +33,25 @@ const isLetter = (character = ''): boolean => /[\p{L}\p{N}_]/u.test(character);
 /** One row of a pasted text. */
 export class Message {
   readonly text: string;
+  /** One term for each different word. */
+  readonly terms: string[];
   readonly #lower: string;
+  readonly #pairs: Set<string>;
 
   constructor(row: string) {
     this.text = row.slice(0, LONGEST_MESSAGE).replace(/\s+/g, ' ').trim();
     this.#lower = this.text.toLowerCase();
+    const words = [...this.text.matchAll(WORD)].slice(0, MOST_WORDS);
+    this.terms = [...new Set(words.flatMap(([word]) => termsOf(word).slice(-1)))];
+    this.#pairs = new Set(
+      words.slice(1).map(({ 0: word, index }, i) => this.text.slice(words[i].index, index + word.length).toLowerCase()),
+    );
   }
 
-  /** The words and pairs of words that the string's file probably contains. */
-  get pieces(): string[] {
-    const words = [...this.#lower.matchAll(/(?<![\p{L}\p{N}_/\\])\p{L}[\p{L}_]*(?![\p{N}/\\\p{L}_])/gu)].slice(
-      0,
-      MOST_WORDS,
-    );
-    const pieces = words.flatMap(({ 0: word, index }, i) => {
-      const next = words[i + 1];
-      const isPair = next && /^[:,.'-]? ?$/.test(this.#lower.slice(index + word.length, next.index));
-      return isPair ? [word, this.#lower.slice(index, next.index + next[0].length)] : [word];
-    });
-    return [...new Set(pieces.filter(({ length }) => length > 3))];
+  /** Returns the length of the message's pairs of neighbouring words that a text has too. */
+  pairsIn(text: string): number {
+    const lower = text.toLowerCase();
+    return sum([...this.#pairs].map((pair) => (lower.includes(pair) ? pair.length : 0)));
   }
 
   match({ parts: given }: Template): MessageMatch | undefined {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
+import { functionsFile } from '../../../e2e/support/samples';
 
 const { service, addFolder } = await startEngine();
 await addFolder(
@@ -48,6 +49,7 @@ func Take(id int) error {
     'tax.rb': 'def tax\n  raise "no tax rate for #{rates["default"]} in this region"\nend\n',
     'mail.php':
       '<?php\nfunction mail_to($to) {\n  error_log(\'could not mail \' . $to->name . " after $tries tries");\n}\n',
+    'stock.py': 'def take(name):\n    raise KeyError(f"找不到商品{name}，请稍后重试")\n',
     'status.js': "const REFUSED = 'connection refused';\n",
     Makefile: 'all:\n\tcc -Wall -o shop shop.c\n',
   }).dir,
@@ -65,6 +67,7 @@ test.each([
   ['Order 17 came after "closing time"', 'Strings.resx:3', 'Reader.cs:4'],
   ["The cart of ada can't be paid", 'messages.properties:1', 'Pay.java:3'],
   ['port 80 is taken by Nginx', 'port.rs:2'],
+  ['KeyError: 找不到商品tea7，请稍后重试', 'stock.py:2'],
   ['RuntimeError: no tax rate for DE in this region', 'tax.rb:2'],
   ['[14-Mar-2026 09:26:53 UTC] could not mail Ada after 3 tries', 'mail.php:3'],
   [
@@ -101,3 +104,20 @@ test('a flag is found as it stands, and drops files only if it is read as a quer
   const asQuery = await service.search('-Wall', { readAs: 'query' });
   expect([asQuery.readAs, asQuery.hits.some(({ path }) => path === 'Makefile')]).toEqual(['query', false]);
 });
+
+test.each(['the offsets request failed: 7', 'ERROR the offsets request failed: 7'])(
+  '%j is found among many files that have its words and their pairs',
+  async (line) => {
+    const { service, addFolder } = await startEngine();
+    const pairs = ['error the', 'the offsets', 'offsets request', 'request failed'];
+    const apart = (i) => pairs.map((pair, k) => `// ${pair}\n${functionsFile(`unit${i}part${k}`, 12)}`).join('');
+    const shuffled = (i) => `export const note${i} = 'failed request, offsets the error';\n`;
+    const files = Array.from({ length: 20 }, (_, i) => [
+      [`apart${i}.js`, apart(i)],
+      [`shuffled${i}.js`, shuffled(i)],
+    ]);
+    const thrower = "export function ask(code) {\n  throw new Error('the offsets request failed: ' + code);\n}\n";
+    await addFolder(new TestRepo({ ...Object.fromEntries(files.flat()), 'thrower.js': thrower }).dir);
+    expect((await service.search(line)).hits[0]).toMatchObject({ path: 'thrower.js', origin: 'message' });
+  },
+);

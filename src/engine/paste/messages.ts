@@ -3,33 +3,25 @@ import { LRUCache } from 'lru-cache';
 import { Lines } from '../../core/chunking/lines';
 import { definitionAround, isTypeLike } from '../../core/chunking/outline';
 import { firstWhere, groupBy, remembered, sum } from '../../core/collections';
-import type { Role } from '../../core/inclusion/role';
 import { LANGUAGES } from '../../core/languages';
 import { keyOf, Message, type MessageMatch } from '../../core/paste/messages';
 import { type Template, templatesIn } from '../../core/paste/templates';
 import { escapeRegex } from '../../core/query/pattern';
-import { inverseFrequency } from '../../core/rank/bm25';
-import type { CorpusDoc, CorpusFile } from '../../core/rank/corpus';
+import type { CorpusFile } from '../../core/rank/corpus';
 import type { KeywordEvidence } from '../../core/rank/keyword-evidence';
 import type { Filter } from '../../core/rank/rank';
-import { bestIndexes } from '../../core/rank/top';
 import type { Hit } from '../api';
 import { docsThatMayHold } from '../search/conditions';
 import type { Needs } from '../search/context';
 import type { LocatedFrame } from './frames';
+import { admitted, likelyFiles, PLAIN_WORDS, TRUST } from './message-files';
 
-/** Translations have all of a message's words, and must not crowd out the code. */
-const DOCS_READ = { source: 12, others: 5 };
 const MOST = { perMessage: 5, uses: 5, docsWithKey: 40 };
-/** Tests and docs quote messages, often with their values. Resource files count as configuration. */
-const TRUST: Record<Role, number> = { source: 1, config: 0.9, generated: 0.6, example: 0.45, test: 0.4, doc: 0.3 };
-/** Someone's own words count as a message only if a string makes up this share of them. */
-export const PLAIN_WORDS = { share: 0.35, chunks: 8 };
 const SHORTEST_IN_TESTS = 20;
 /** The text before a string in which its key is looked for. */
 const KEY_WINDOW = 240;
 
-type Context = Needs<'corpus' | 'cache' | 'reader'>;
+type Context = Needs<'corpus' | 'terms' | 'cache' | 'reader'>;
 
 /** Some lines that a pasted text leads to directly. */
 export interface Origin {
@@ -58,40 +50,6 @@ export interface MessageSearch {
 /** A doc's key is a hash of its text, so an entry never goes stale. */
 const templates = new LRUCache<string, Template[]>({ maxSize: 50_000, sizeCalculation: ({ length }) => length + 1 });
 
-const admitted = ({ files }: CorpusDoc, filter: Filter): CorpusFile | undefined =>
-  files.filter(({ index }) => filter.files[index]).sort((a, b) => TRUST[b.role] - TRUST[a.role])[0];
-
-/** The files that have most of a message's rarer words and pairs of words. */
-async function likelyFiles(context: Context, message: Message, { filter }: MessageSearch): Promise<CorpusFile[]> {
-  const { docs } = context.corpus;
-  const { pieces } = message;
-  const scores = new Float32Array(docs.length);
-  for (const [i, holding] of (await Promise.all(pieces.map((piece) => docsThatMayHold(context, piece)))).entries()) {
-    const worth = inverseFrequency(holding.length, docs.length) * (pieces[i].includes(' ') ? 2 : 1);
-    for (const { index, files } of holding) scores[index] += worth * TRUST[files[0].role];
-  }
-  const best = (count: number, isSource: boolean): CorpusFile[] =>
-    bestIndexes(scores, count, Number.MIN_VALUE, (doc) => {
-      const role = admitted(docs[doc], filter)?.role;
-      return role !== undefined && role !== 'doc' && (role === 'source') === isSource;
-    })
-      .slice(0, count)
-      .flatMap((doc) => admitted(docs[doc], filter) ?? []);
-  return [...best(DOCS_READ.source, true), ...best(DOCS_READ.others, false)];
-}
-
-function filesOfBestChunks(
-  { corpus: { docs, docOfChunk } }: Context,
-  { coverage }: KeywordEvidence,
-  filter: Filter,
-): CorpusFile[] {
-  const fileOf = (chunk: number): CorpusFile | undefined => admitted(docs[docOfChunk[chunk]], filter);
-  const mayWrite = (chunk: number): boolean => TRUST[fileOf(chunk)?.role ?? 'doc'] >= TRUST.config;
-  return bestIndexes(coverage, PLAIN_WORDS.chunks, PLAIN_WORDS.share, mayWrite)
-    .slice(0, PLAIN_WORDS.chunks)
-    .flatMap((chunk) => fileOf(chunk) ?? []);
-}
-
 /** A test or an example mostly expects a message, and seldom writes it. */
 function isQuoted(text: string, { start }: Template, { score }: MessageMatch): boolean {
   return (
@@ -106,11 +64,7 @@ async function stringsOf(context: Context, message: Message, search: MessageSear
   const { cache, reader } = context;
   const { keyword, filter } = search;
   const inTrace = search.frames.flatMap(({ file }) => (file && filter.files[file.index] ? file : []));
-  // Words without a number or punctuation are typed by the thousand, so only their best keyword matches are read.
-  const likely =
-    keyword && /^[\p{L} _]+\??$/u.test(message.text)
-      ? filesOfBestChunks(context, keyword, filter)
-      : await likelyFiles(context, message, search);
+  const likely = await likelyFiles(context, message, filter, keyword);
   const files = [...new Set([...inTrace.slice(0, 2), ...likely])];
   const texts = await cache.texts(
     files.map(({ content }) => content.doc),

@@ -10,7 +10,8 @@ import { ExcerptReader } from '../search/excerpts';
 import type { ChunkMatch } from '../search/matches';
 import { NO_HITS, type Page, pageOfRanked, type RankedQuery } from '../search/rounds';
 import { type LocatedFrame, locateFrames, withMessageLines } from './frames';
-import { findMessages, type Origin, PLAIN_WORDS } from './messages';
+import { PLAIN_WORDS } from './message-files';
+import { findMessages, type Origin } from './messages';
 import { rankReport } from './report';
 import { chunkAt } from './report-candidates';
 

@@ -4,6 +4,7 @@ import { searcherOver, startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
 import { functionsFile } from '../../../e2e/support/samples';
 import { sum } from '../../core/collections';
+import { SegmentReader } from '../../core/segment/reader';
 
 const source = new TestRepo(
   Object.fromEntries(
@@ -35,6 +36,13 @@ test('a ranked search scores its candidates alone, and neither it nor a symbol r
   expect((await searcherOver(ports).symbol(id, 'unit777Step2')).definitions).toHaveLength(1);
   expect(sum(read.mock.calls.map(([, , , length]) => length))).toBeLessThan(stored / 4);
   read.mockRestore();
+});
+
+test('a sentence with a number or a hyphen reads no trigrams', async () => {
+  const list = vi.spyOn(SegmentReader.prototype, 'list');
+  await searcherOver(ports).search('is the utf-8 input checked in step 2', { mode: 'keyword' });
+  expect(new Set(list.mock.calls.map(([, section]) => section))).toEqual(new Set(['terms']));
+  list.mockRestore();
 });
 
 test('a one-file update writes one path of the tree, and one small segment', async () => {
