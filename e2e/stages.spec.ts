@@ -41,6 +41,16 @@ test('the command answers during a first build and a switch of branch, and the d
   expect([index.commit, index.embedded]).toEqual([repo.head, index.chunks]);
 });
 
+test('without a daemon, the command answers during the build and then finishes it', async () => {
+  const [repo, { run, json }] = [new TestRepo(largeFiles('amber')), commandLine({ TIDEMARK_DAEMON: 'off' })];
+  const first = await run('search', '"amber glaze"', repo.dir, '--json');
+  expect(JSON.parse(first.out)).toMatchObject({
+    hits: [{ path: 'src/zoo/kiln.js' }],
+    freshness: { label: 'Indexing' },
+  });
+  expect((await json('status', repo.dir)).index.files).toBe(402);
+});
+
 test('a build that has answered goes on when a later client stops waiting for it', async () => {
   const [repo, { json, env }] = [new TestRepo(largeFiles('amber')), commandLine()];
   await json('search', '"amber glaze"', repo.dir);

@@ -35,7 +35,7 @@ export interface AskOptions {
   catchUp(codebase: Codebase, begun: OpenedRepo): Promise<Repo>;
 }
 
-export const isDaemonOff = (): boolean => /^(off|0|false|no)$/i.test(process.env.TIDEMARK_DAEMON ?? '');
+const isDaemonOff = (): boolean => /^(off|0|false|no)$/i.test(process.env.TIDEMARK_DAEMON ?? '');
 
 export class Session {
   readonly client: DaemonClient;

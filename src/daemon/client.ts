@@ -65,7 +65,7 @@ export class DaemonClient {
 
   async close(): Promise<void> {
     await this.#connection?.close();
-    await this.#owner?.compactionIdle();
+    await this.#owner?.finishWork();
     this.#owner?.leave('the command that held it has ended');
   }
 

@@ -14,6 +14,7 @@ import { type Claim, claim, runFolder } from './socket';
 
 const IDLE_SECONDS = 30 * 60;
 const POLL_INTERVAL_MS = 500;
+const NOTICE_AFTER_MS = 500;
 const CACHE_GONE = 'its cache was deleted';
 
 export class Owner {
@@ -58,9 +59,14 @@ export class Owner {
     });
   }
 
-  /** Waits for the merging and garbage collection that follow a build, so that a command does not cut them off. */
-  async compactionIdle(): Promise<void> {
-    if (this.#claim) await this.#host?.engine.upkeep.background.compactionIdle();
+  /** Waits for a build that has answered early, and for the merging and garbage collection that follow a build. */
+  async finishWork(): Promise<void> {
+    const upkeep = this.#claim && this.#host?.engine.upkeep;
+    if (!upkeep) return;
+    const notice = setTimeout(() => console.error('Finishing the index. Ctrl+C keeps what is done.'), NOTICE_AFTER_MS);
+    await upkeep.builds.allEnded();
+    clearTimeout(notice);
+    await upkeep.background.compactionIdle();
   }
 
   /** Clients are told "Tidemark’s daemon has stopped, as <why>." Interrupted builds resume from their drafts. */

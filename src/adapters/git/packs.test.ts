@@ -15,7 +15,7 @@ import { throwBadPack } from './bad-pack';
 import { GitIndex } from './git-index';
 import { LocalObjects } from './local-objects';
 import { PackChecksum } from './pack-checksum';
-import { commitsIn } from './pack-commits';
+import { CommitReader } from './pack-commits';
 import { applyDelta, parseTree } from './pack-format';
 import { writeIndex } from './pack-index';
 import { inMemory } from './pack-slices';
@@ -59,6 +59,12 @@ const listedByGit = (pack) => listed(indexByGit(pack));
 const withoutNode = () => vi.spyOn(process, 'getBuiltinModule').mockReturnValue(undefined);
 afterEach(() => vi.restoreAllMocks());
 
+async function commitsIn(pack, pieceBytes) {
+  const reader = new CommitReader();
+  for (let at = 0; at < pack.length; at += pieceBytes) await reader.write(pack.subarray(at, at + pieceBytes));
+  return reader.end();
+}
+
 describe.each([
   ['offset, in Node', ['--delta-base-offset'], () => {}],
   ['id, in Node', [], () => {}],
@@ -83,9 +89,13 @@ describe.each([
     expect(await readAll(packs)).toEqual(objects);
     expect(await readAllByAddress(packs)).toEqual(objects);
     expect(ids.map((id) => packs.sizeOf(id))).toEqual(objects.map(({ length }) => length));
-    expect((await commitsIn(pack)).map(({ id }) => id).sort()).toEqual(
-      source.git('rev-list', 'HEAD').split('\n').sort(),
-    );
+  });
+
+  test('gives the commits that git does, however it is cut into pieces', async () => {
+    for (const pieceBytes of [1, 7, 100, 5000, pack.length]) {
+      const commits = await commitsIn(pack, pieceBytes);
+      expect(commits.map(({ id }) => id).sort()).toEqual(source.git('rev-list', 'HEAD').split('\n').sort());
+    }
   });
 
   test('is read with git’s own index, whose CRCs are not taken for sizes', async () => {
@@ -122,7 +132,7 @@ describe.each([
           fc.integer({ min: 300, max: 3000 }),
           async (body, badIndex, rangeBytes) => {
             await add(new Packs(), sealed(body), rangeBytes).catch(refusedAs('bad-pack'));
-            await commitsIn(sealed(body)).catch(throwBadPack).catch(refusedAs('bad-pack'));
+            await commitsIn(sealed(body), rangeBytes).catch(throwBadPack).catch(refusedAs('bad-pack'));
             for (const read of [readAll, readAllByAddress]) {
               await read(opened(body, index)).catch(refusedAs('bad-pack'));
               await read(opened(pack, badIndex)).catch(refusedAs('bad-pack'));

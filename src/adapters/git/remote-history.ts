@@ -1,6 +1,5 @@
 /** Counts and finds a remote's commits, fetching no more of its history than an exact answer needs. */
 
-import { joinBytes } from '../../core/collections';
 import { hasCode, TidemarkError } from '../../core/errors';
 import { ancestry, type Commit, type Distance, measureDistance } from '../../core/freshness/distance';
 import { shortCommit } from '../../core/wording';
@@ -8,7 +7,7 @@ import { throwBadPack } from './bad-pack';
 import type { Clone } from './clone';
 import type { GitConnection } from './connection';
 import { fetchPack, type PackRequest } from './fetch-pack';
-import { commitsIn } from './pack-commits';
+import { CommitReader } from './pack-commits';
 
 /** The strategies for fetching commits, cheapest first, each with the depths to try. */
 const DEPTHS = {
@@ -128,12 +127,11 @@ export class RemoteHistory {
   }
 
   async #download(request: Omit<PackRequest, 'maxBytes' | 'signal'>): Promise<void> {
-    const pieces: Uint8Array[] = [];
+    const reader = new CommitReader();
     const limited = { ...request, maxBytes: this.#bytesLeft, signal: this.#signal };
-    if (!(await fetchPack(this.#connection, limited, (piece) => pieces.push(piece)))) return;
-    const pack = joinBytes(pieces.splice(0));
-    this.#bytesLeft -= pack.length;
-    for (const commit of await commitsIn(pack).catch(throwBadPack)) this.#graph.set(commit.id, commit);
+    if (!(await fetchPack(this.#connection, limited, (piece) => reader.write(piece).catch(throwBadPack)))) return;
+    this.#bytesLeft -= reader.bytes;
+    for (const commit of await reader.end().catch(throwBadPack)) this.#graph.set(commit.id, commit);
   }
 }
 

@@ -9,7 +9,7 @@ import { placeLine } from '../text/format';
 import { outlineText } from '../text/outline';
 import { reviewText } from '../text/review';
 import { exploredText } from '../text/symbols';
-import { askAbout, duringBuild, type PrintOptions, print, say, warnIfStale } from './output';
+import { askAbout, DURING_BUILD, type PrintOptions, print, say, warnIfStale } from './output';
 
 function sourceFor(typed: string | undefined, file?: string): ReturnType<typeof wholeCheckout> {
   if (typed !== undefined) return { source: typed, file };
@@ -35,7 +35,7 @@ export async function showSymbol(
   const { answer, repo } = await askAbout(
     source,
     (asked) => explore(asked, { ...options, relation, file, symbol }),
-    duringBuild(),
+    DURING_BUILD,
   );
   const isStale = warnIfStale(repo);
   say(answer.notices);
@@ -51,7 +51,7 @@ export async function outline(path: string, typed: string, options: PrintOptions
   const { answer, repo } = await askAbout(
     typed,
     ({ service, repo, target }) => service.outline(repo.id, pathIn(target, path)),
-    duringBuild(),
+    DURING_BUILD,
   );
   warnIfStale(repo);
   say(answer.notices);

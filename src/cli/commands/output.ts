@@ -2,7 +2,7 @@
 import { counted, printable } from '../../core/wording';
 import type { Repo } from '../../engine/api';
 import type { CatchUpOptions, Codebase, OpenedRepo } from '../codebase';
-import { type Answered, type AskOptions, isDaemonOff, type QueryContext, Session } from '../session';
+import { type Answered, type AskOptions, type QueryContext, Session } from '../session';
 import { type Target, targetOf } from '../target';
 import { freshnessLine, modelLine, progressLine } from '../text/format';
 
@@ -40,8 +40,7 @@ export async function closeSessions(): Promise<void> {
   for (const { client } of sessions) await client.close();
 }
 
-/** Without a daemon, a build would end with the command, so the command waits for it. */
-export const duringBuild = (): CatchUpOptions => (isDaemonOff() ? {} : { early: {} });
+export const DURING_BUILD: CatchUpOptions = { early: {} };
 
 export function catchUpWithProgress(
   session: Session,

@@ -10,7 +10,7 @@ import { budgetOf, NO_BUDGET } from '../text/budget';
 import { noticeLines, widerLines } from '../text/format';
 import { hitsText } from '../text/hits';
 import { fileList } from '../text/lines';
-import { askAbout, duringBuild, type PrintOptions, print, say, warnIfStale } from './output';
+import { askAbout, DURING_BUILD, type PrintOptions, print, say, warnIfStale } from './output';
 
 const DEFAULT_LIMIT = 10;
 const TOKENS_PER_HIT = 200;
@@ -64,7 +64,7 @@ async function printContext(query: string, sources: string[], options: Options, 
   const { answer, repos } = await askAbout(
     outermost(sources.map(targetOf)),
     (asked) => contextFor(asked, query, { mode, readAs, filters, maxTokens }),
-    needsHistory(query, { filters, readAs }) ? {} : duringBuild(),
+    needsHistory(query, { filters, readAs }) ? {} : DURING_BUILD,
   );
   repos.forEach(warnIfStale);
   print(options, answer, () => answer.split('\n').map(printable).join('\n'));
@@ -87,7 +87,7 @@ export async function search(typed: string, sources: string[], options: Options)
   };
   const { answer, repo, repos } = await askAbout(targets, question, {
     asksEarly: true,
-    ...(!needsHistory(query, { filters, readAs }) && duringBuild()),
+    ...(!needsHistory(query, { filters, readAs }) && DURING_BUILD),
   });
   const [result, text] = answer;
   if (result.readAs === 'text' && !readAs) say(['Read as text. --read-as query reads operators.']);
