@@ -5,10 +5,10 @@ import { cpSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { commandLine } from '../support/command';
-import { drive } from '../support/fixtures';
+import { drive, dropAndIndex } from '../support/fixtures';
 import { tempFolder } from '../support/git';
 import { firstIndex } from './remote';
-import { percentile, report, seconds } from './session';
+import { openSession, percentile, report, seconds } from './session';
 
 const TENTH = ['fs', 'include', 'kernel', 'mm', 'net'];
 const PHRASE = 'wake_up_new_task';
@@ -111,12 +111,17 @@ export async function benchKernel(checkout) {
   await command.run('stop');
 }
 
-export async function benchTenth(checkout) {
+async function tenthOf(checkout) {
   const folder = tempFolder('tenth');
   for (const part of TENTH)
     cpSync(join(checkout, part), join(folder, part), { recursive: true, verbatimSymlinks: true });
   // Until then a file's time proves nothing.
   await sleep(2500);
+  return folder;
+}
+
+export async function benchTenth(checkout) {
+  const folder = await tenthOf(checkout);
   const withCtags = await zoekt(folder, '-require_ctags');
   report('zoekt-index with ctags', withCtags, 's');
   const alone = commandLine();
@@ -133,6 +138,25 @@ export async function benchTenth(checkout) {
   report('every chunk with its vector, beside zoekt', ratio(built.ended, withCtags));
   await reportBuild(command, folder, built);
   await command.run('stop');
+}
+
+/** A tenth of the checkout, dropped on the page as a folder. */
+export async function benchTenthInTab(checkout) {
+  const [folder, session] = [await tenthOf(checkout), await openSession()];
+  await drive(session.page).setPreferences({ cardsPaused: true });
+  const processes = await session.processes();
+  const workersOf = ({ id }) =>
+    readdirSync(`/proc/${id}/task`)
+      .map((thread) => `${id}/task/${thread}`)
+      .filter((path) => readFileSync(`/proc/${path}/comm`, 'utf8').startsWith('DedicatedWorker'));
+  // Only the engine's and the searcher's workers run yet, and Linux gives both the same name.
+  const threads = processes.flatMap(workersOf);
+  const read = () => [processes.reduce((total, { id }) => total + cpuOf(id), 0), ...threads.map(cpuOf)];
+  const before = read();
+  report('a first index', await seconds(() => dropAndIndex(session.page, folder)), 's');
+  const [all, ...each] = read().map((after, i) => after - before[i]);
+  report('the engine’s thread’s share of the processor time', (100 * Math.max(...each)) / all, '%');
+  await session.close();
 }
 
 export async function benchFirstIndex(session, source) {

@@ -8,7 +8,7 @@ import { benchFreshness } from './freshness';
 import { benchBinaries, benchPacks } from './git';
 import { benchHistory } from './history';
 import { benchIndexFile } from './index-file';
-import { benchFirstIndex, benchKernel, benchTenth } from './kernel';
+import { benchFirstIndex, benchKernel, benchTenth, benchTenthInTab } from './kernel';
 import { benchPage } from './page';
 import { benchRecall } from './recall';
 import { benchReferences } from './references';
@@ -45,6 +45,7 @@ const PARTS = {
   'many-repos': inBrowser(benchManyRepos),
   kernel: ([checkout]) => benchKernel(checkout),
   tenth: ([checkout]) => benchTenth(checkout),
+  'tenth-in-tab': ([checkout]) => benchTenthInTab(checkout),
   'first-index': inBrowser(benchFirstIndex),
   scale: benchScale,
   recall: benchRecall,

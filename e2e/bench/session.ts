@@ -32,8 +32,8 @@ export async function openSession() {
   execFileSync('sync');
   // Chromium loads pages of its own for some seconds after it starts.
   await session.page.waitForTimeout(2000);
-  const renderers = async () =>
-    (await browser.send('SystemInfo.getProcessInfo')).processInfo.filter(({ type }) => type === 'renderer');
+  const processes = async () => (await browser.send('SystemInfo.getProcessInfo')).processInfo;
+  const renderers = async () => (await processes()).filter(({ type }) => type === 'renderer');
   /** Of the largest renderer, workers included, as Linux reports it. */
   const rendererMb = async (field = 'VmRSS') => {
     const kilobytes = ({ id }) =>
@@ -62,6 +62,7 @@ export async function openSession() {
         },
         [call, args],
       ),
+    processes,
     rendererMb,
     peakMb,
     /** Resolves when the app has done next to nothing for a second and a half. */

@@ -1,8 +1,4 @@
-/**
- * Shares the work of one scan, or of one search for changes, among the reader workers once there is enough of it.
- * A browser's folder is not shared. Its reads all wait for the browser's own process, and a worker's would add to that
- * process's load, since a worker must first ask it for each file's handle.
- */
+/** Shares the work of one scan, or of one search for changes, among the reader workers once there is enough of it. */
 import { inGroupsOf } from '../../core/collections';
 import type { RepoPath } from '../../core/paths';
 import type { FolderLocation } from '../../engine/storage/records';
@@ -46,9 +42,9 @@ export class FolderReaders {
 
   constructor({ folders, readers }: FolderPorts, location: FolderLocation | undefined) {
     this.#readers = readers;
+    this.#location = location;
     const here = location && folders.peek?.(location);
     if (!here) return;
-    this.#location = location;
     this.peek = {
       files: (paths) =>
         this.#share('files', paths, here.files, async (tasks, batch) =>

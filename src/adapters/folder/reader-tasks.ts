@@ -1,10 +1,11 @@
-/** What a reader worker does for a folder on disk. Results come in columns, which cross threads faster than objects. */
+/** What a reader worker does for a folder. Results come in columns, which cross threads faster than objects. */
+import pMap from 'p-map';
 import { MAX_FILE_BYTES } from '../../core/inclusion/content';
 import type { RepoPath } from '../../core/paths';
 import type { FolderLocation } from '../../engine/storage/records';
 import { contentIdsOf } from './content-ids';
 import { packFacts } from './file-facts';
-import type { FileFacts, Folders } from './folder';
+import { CALLS_IN_FLIGHT, type FileFacts, type Folders } from './folder';
 
 export interface HashedFiles {
   facts: Float64Array;
@@ -17,18 +18,17 @@ export function folderTasks(folders: Folders) {
   return {
     /** A file that cannot be read has no facts. The engine reads it again, to learn the cause. */
     async hashFiles(location: FolderLocation, paths: readonly RepoPath[]): Promise<HashedFiles> {
-      const facts: (FileFacts | undefined)[] = [];
-      const blobs: HashedFiles['blobs'] = [];
       const blobsWithLf: HashedFiles['blobsWithLf'] = new Map();
-      const spare = new Uint8Array(MAX_FILE_BYTES);
-      for (const path of paths) {
+      // A platform that reads into `spare` has no other process to wait for, and reads one file at a time.
+      const spare = folders.peek && new Uint8Array(MAX_FILE_BYTES);
+      const hash = async (path: RepoPath, i: number): Promise<{ facts?: FileFacts; blob?: string }> => {
         const file = await folders.readWhole(location, path, spare).catch(() => undefined);
         const ids = file?.bytes && (await contentIdsOf(folders, file.bytes));
-        if (ids?.blobWithLf) blobsWithLf.set(blobs.length, ids.blobWithLf);
-        facts.push(file?.facts);
-        blobs.push(ids?.blob);
-      }
-      return { facts: packFacts(facts), blobs, blobsWithLf };
+        if (ids?.blobWithLf) blobsWithLf.set(i, ids.blobWithLf);
+        return { facts: file?.facts, blob: ids?.blob };
+      };
+      const files = await pMap(paths, hash, { concurrency: spare ? 1 : CALLS_IN_FLIGHT });
+      return { facts: packFacts(files.map(({ facts }) => facts)), blobs: files.map(({ blob }) => blob), blobsWithLf };
     },
 
     async peekFiles(location: FolderLocation, paths: readonly RepoPath[]): Promise<Float64Array> {
