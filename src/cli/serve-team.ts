@@ -24,8 +24,8 @@ export async function serveTeam(options: Options): Promise<Server> {
   const folder = resolve(options.data ?? join(cacheFolder(), '../team'));
   const access = new Access(process.env, port, folder);
   const team = await Team.open({ settingsFile: options.team, folder, env: process.env });
-  // Searches on Milvus make much garbage, and V8 would let a heap grow to four times its live size before collecting it.
-  if (team.milvus) setFlagsFromString('--heap-growing-percent=30');
+  // Searches make much garbage, and V8 would let a heap grow to four times its live size before collecting it.
+  setFlagsFromString('--heap-growing-percent=30');
   process.once('exit', () => team.close());
   setInterval(() => {
     if (team.isInPlace) return;

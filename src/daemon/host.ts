@@ -73,7 +73,7 @@ export class Host {
     const { cache, bus, isOwner, isDaemon, team } = options;
     const external = team?.external;
     this.#options = options;
-    const store = new DiskStore(cache, { isOwner, onDamage: this.#onDamage, isLarge: external !== undefined });
+    const store = new DiskStore(cache, { isOwner, onDamage: this.#onDamage, isLarge: team !== undefined });
     this.#store = store;
     const reader: SearcherParent = {
       external,
@@ -177,7 +177,10 @@ export class Host {
   #serviceOver(engine: Engine, environment: Environment | undefined, close: Parts['close']): Service {
     return createService({
       engine: (...call) => engine.call(...call),
-      searcher: (...call) => this.#searcher.call((searcher) => searcher.call(...call)),
+      searcher: (...call) => {
+        const search = (): Promise<unknown> => this.#searcher.call((searcher) => searcher.call(...call));
+        return this.#ports.external?.whileSearching(search) ?? search();
+      },
       listen: this.#options.bus.listen,
       environment,
       close,

@@ -6,7 +6,6 @@ import { LIMITS } from './build/limits';
 import type { WalkedFolder } from './build/walk';
 import type { Client, EnginePorts, Job, Limits, Source } from './ports';
 import { BlockCache } from './storage/block-cache';
-import { BoundedCatalog } from './storage/bounded-catalog';
 import { Catalog } from './storage/catalog';
 import type { RepoRecord } from './storage/records';
 import { RepoTable } from './storage/repo-table';
@@ -57,7 +56,7 @@ export function createContext(ports: EnginePorts): Context {
     repos: new RepoTable(ports),
     reader,
     snapshots,
-    catalog: new (ports.external ? BoundedCatalog : Catalog)(ports.store, reader, snapshots),
+    catalog: new Catalog(ports.store, reader, snapshots),
     secrets: new Secrets(ports),
   };
 }

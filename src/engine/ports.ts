@@ -19,8 +19,8 @@ import type { BlobId, TreeFile } from '../core/snapshot/merkle';
 import type { Uncommitted } from '../core/snapshot/snapshot';
 import type { RemoteAddress } from '../core/source/remote-address';
 import type { Login } from '../core/source/token';
-import type { PackedMatrix } from '../core/vector/packed';
-import type { Matrix, ScannableMatrix, Vector } from '../core/vector/vectors';
+import type { Scanner } from '../core/vector/scanner';
+import type { Vector } from '../core/vector/vectors';
 import type { Build, EngineEvent, Progress, ReplaceOptions, Via } from './api';
 import type { ExternalIndex, ExternalReader } from './external/port';
 import type { History, HistoryJob } from './history/port';
@@ -261,10 +261,6 @@ export interface Fingerprints {
   cards: string;
 }
 
-export interface Scanner {
-  load(matrix: Matrix | PackedMatrix): ScannableMatrix;
-}
-
 /** Environment variables. */
 export type Environment = Record<string, string | undefined>;
 
@@ -315,7 +311,7 @@ export interface EnginePorts extends ClientPorts, CardPorts, Pick<SearchPorts, '
   isGuest?: boolean;
   /** Other sites can read the store, so no token or key is kept in it. */
   isStoreShared?: boolean;
-  /** With an external index, a repo's pointer moves only after its rows are written, and few segments stay open. */
+  /** With an external index, a repo's pointer moves only after its rows are written. */
   external?: ExternalIndex;
   /** Set on a team's server. */
   server?: {
@@ -339,12 +335,10 @@ export interface SearchPorts extends ClientPorts, CardPorts {
   models: Models;
   /** How long a search may read texts for a phrase or a regex. */
   scanTimeoutMs: number;
-  /** How many sets of repos stay open for searching. A server's clients search in many. */
-  corporaKept?: number;
-  /** With an external index, a search keeps only a bounded part of the index in memory. */
+  /** How much memory the views of repos may take while no search holds them. */
+  viewBytes?: number;
+  /** It finds a search's candidates by meaning, in place of a scan. */
   external?: ExternalReader;
-  /** With `external`: several repos that have more files than this are not opened together. */
-  mostFilesOpened?: number;
   /** Runs a regex that needs backtracking. On timeout, it returns the matches so far with `isWhole` false. */
   backtrack(pattern: Pattern, texts: string[], timeoutMs: number): Promise<{ found: Backtracked; isWhole: boolean }>;
 }

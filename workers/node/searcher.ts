@@ -17,7 +17,6 @@ import { broadcastBus } from '../../src/threads/bus';
 const QUERY_MODEL_IDLE_MS = 10 * 60_000;
 /** A team's server stops a scan sooner, since other clients are waiting and agents time out after a minute. */
 const TEAM_SCAN_TIMEOUT_MS = 30_000;
-const TEAM_CORPORA_KEPT = 32;
 
 export function create(data: ThreadData): Searcher {
   const { load } = folderAssets(SITE_FOLDER);
@@ -32,7 +31,6 @@ export function create(data: ThreadData): Searcher {
     bus,
     patternsIn,
     external: data.team?.hasExternal ? external : undefined,
-    corporaKept: data.team && TEAM_CORPORA_KEPT,
     scanTimeoutMs: data.team ? TEAM_SCAN_TIMEOUT_MS : 120_000,
     providerTimeoutMs: 45_000,
     fingerprints: BUILT_IN_FINGERPRINTS,

@@ -65,5 +65,5 @@ row('---', ...[...styles].map(() => '---'));
 row('One repo, embedded', ...(await score(embedded, false)));
 row('One repo, Milvus', ...(await score(searcherOver(ports), false)));
 row('All repos, embedded', ...(await score(embedded, true)));
-row('All repos, Milvus', ...(await score(searcherOver({ ...ports, mostFilesOpened: 0 }), true)));
+row('All repos, Milvus', ...(await score(searcherOver(ports), true)));
 process.exit();

@@ -3,7 +3,7 @@ import { inGroupsOf } from '../../core/collections';
 import { quickHash } from '../../core/hash';
 import type { DocKey } from '../../core/segment/segment';
 import type { Vector } from '../../core/vector/vectors';
-import type { DocRows, Probe, RowId, TermWeights } from '../../engine/external/port';
+import type { DocRows, RowId } from '../../engine/external/port';
 import type { MilvusClient, Status } from './sdk';
 
 /** The number of dimensions of the built-in model's vectors. */
@@ -23,23 +23,23 @@ const FIELDS = [
   { name: 'id', data_type: 'VarChar', max_length: 96, is_primary_key: true },
   { name: 'doc', data_type: 'Int64' },
   { name: 'dense', data_type: 'FloatVector', dim: WIDTH },
-  { name: 'sparse', data_type: 'SparseFloatVector' },
 ];
 const INDEXES = [
   { field_name: 'dense', index_type: 'AUTOINDEX', metric_type: 'IP' },
-  { field_name: 'sparse', index_type: 'SPARSE_INVERTED_INDEX', metric_type: 'IP' },
   { field_name: 'doc', index_type: 'INVERTED' },
 ];
+
+/** A collection of version 1 also has a sparse vector, which is not searched. It needs an index, and a value in each row. */
+const VERSION_1 = {
+  prefix: 'tidemark_v1_',
+  index: { field_name: 'sparse', index_type: 'SPARSE_INVERTED_INDEX', metric_type: 'IP' },
+  row: { sparse: { 0: 1 } },
+};
 
 /** Hashes a doc's key to a short number, so that a filter can list many. A collision only lets extra rows through. */
 const numberOf = (key: DocKey): number => quickHash(key) % 1e12;
 const idOf = ({ key, ordinal }: RowId): string => `${key}#${ordinal}`;
 const denseOf = ({ values, scale }: Vector): number[] => Array.from(values, (value) => value * scale);
-
-/** Terms are sent as hashes, so no query text reaches Milvus. Dimension 0 is reserved for rows without terms. */
-function sparseOf(terms: TermWeights): Record<number, number> {
-  return Object.fromEntries(Array.from(terms, ([term, weight]) => [1 + (quickHash(term) % (2 ** 32 - 2)), weight]));
-}
 
 /** The SDK resolves its promise even when Milvus returns an error. */
 async function checked<Reply extends Status | { status: Status }>(call: Promise<Reply>): Promise<Reply> {
@@ -52,12 +52,14 @@ async function checked<Reply extends Status | { status: Status }>(call: Promise<
 export class Collection {
   readonly name: string;
   readonly #client: MilvusClient;
+  readonly #isVersion1: boolean;
   /** This starts at the current time, because a previous process may have just written. */
   #writtenAt = Date.now();
 
   constructor(client: MilvusClient, name: string) {
     this.#client = client;
     this.name = name;
+    this.#isVersion1 = name.startsWith(VERSION_1.prefix);
   }
 
   async state(): Promise<'missing' | 'unloaded' | 'loaded'> {
@@ -72,7 +74,7 @@ export class Collection {
   /** Also creates any missing indexes, in case the collection's creation was interrupted. */
   async load(): Promise<void> {
     const request = this.#request('write');
-    for (const index of INDEXES) {
+    for (const index of this.#isVersion1 ? [...INDEXES, VERSION_1.index] : INDEXES) {
       const { field_name } = index;
       const { index_descriptions } = await this.#client.describeIndex({ ...request, field_name });
       if (!index_descriptions?.some((made) => made.field_name === field_name))
@@ -82,14 +84,13 @@ export class Collection {
   }
 
   async upsert(docs: readonly DocRows[]): Promise<void> {
-    const rows = docs.flatMap(({ key, chunks }) => chunks.map((chunk, ordinal) => ({ key, ordinal, ...chunk })));
+    const rows = docs.flatMap(({ key, vectors }) => vectors.map((vector, ordinal) => ({ key, ordinal, vector })));
     for (const group of inGroupsOf(ROWS_PER_WRITE, rows)) {
       const data = group.map((row) => ({
         id: idOf(row),
         doc: numberOf(row.key),
         dense: denseOf(row.vector),
-        // Milvus Lite rejects an empty sparse vector.
-        sparse: row.terms.size > 0 ? sparseOf(row.terms) : { 0: 1 },
+        ...(this.#isVersion1 && VERSION_1.row),
       }));
       await checked(this.#client.upsert({ ...this.#request('write'), data }));
       this.#writtenAt = Date.now();
@@ -112,16 +113,16 @@ export class Collection {
   }
 
   /** `among.share` is the fraction of the collection's rows that belong to those docs. */
-  async search(probe: Probe, count: number, among?: { keys: readonly DocKey[]; share: number }): Promise<RowId[]> {
+  async search(vector: Vector, count: number, among?: { keys: readonly DocKey[]; share: number }): Promise<RowId[]> {
     const groups = among ? inGroupsOf(DOCS_PER_FILTER, among.keys.map(numberOf)) : [undefined];
     const limit = Math.min(count, MOST_RESULTS);
     // A graph search also visits rows that the filter rejects, so `ef` grows as the filter gets more selective.
     const ef = Math.min(MAX_EF, Math.ceil((limit * groups.length) / Math.min(1, among?.share ?? 1)));
     const request = {
       ...this.#request('search'),
-      ...('vector' in probe
-        ? { anns_field: 'dense', data: [denseOf(probe.vector)], params: { ef } }
-        : { anns_field: 'sparse', data: [sparseOf(probe.terms)] }),
+      anns_field: 'dense',
+      data: [denseOf(vector)],
+      params: { ef },
       metric_type: 'IP',
       limit,
       output_fields: ['id'],

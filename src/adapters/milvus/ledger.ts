@@ -1,6 +1,6 @@
 /** Records on the server's disk what a collection should hold: each file's doc, and which docs' rows are written. */
 import type { DocKey } from '../../core/segment/segment';
-import type { HeldFile, Holder } from '../../engine/external/port';
+import type { HeldFile } from '../../engine/external/port';
 import { type Run, type Schema, SqliteFile } from '../node/sqlite-file';
 
 /** docs/storage.md describes the schema. */
@@ -20,6 +20,12 @@ const LIST = '(SELECT value FROM json_each(?))';
 export interface DeadDoc {
   key: DocKey;
   chunks: number;
+}
+
+interface Holder {
+  repoId: string;
+  path: string;
+  key: DocKey;
 }
 
 const column = (rows: Record<string, unknown>[]): string[] => rows.map((row) => String(Object.values(row)[0]));
@@ -88,15 +94,14 @@ export class Ledger extends SqliteFile {
     this.run('DELETE FROM filled WHERE repo = ?', repoId);
   }
 
-  /** Releases all of the repo's other files, and returns them. */
-  keepOnly(repoId: string, snapshot: string, files: readonly HeldFile[]): Holder[] {
+  /** Releases all of the repo's other files. */
+  releaseOthers(repoId: string, snapshot: string, files: readonly HeldFile[]): void {
     const kept = new Set(files.map(({ path, key }) => `${key} ${path}`));
     const gone = this.#filesOf(repoId).filter(({ path, key }) => !kept.has(`${key} ${path}`));
     this.transaction((run) => {
       release(run, gone);
       run('UPDATE filled SET snapshot = ? WHERE repo = ?', snapshot, repoId);
     });
-    return gone;
   }
 
   forget(repoId: string): void {
@@ -109,16 +114,6 @@ export class Ledger extends SqliteFile {
 
   repos(): string[] {
     return column(this.run('SELECT DISTINCT repo FROM files UNION SELECT repo FROM filled'));
-  }
-
-  holders(keys: readonly DocKey[]): Holder[] {
-    const sql = `SELECT repo AS repoId, path, key FROM files WHERE key IN ${LIST} ORDER BY repo, path`;
-    return this.run(sql, JSON.stringify(keys)) as unknown as Holder[];
-  }
-
-  reposCovering(keys: readonly DocKey[]): string[] {
-    const sql = 'SELECT DISTINCT (SELECT repo FROM files WHERE files.key = value LIMIT 1) AS repo FROM json_each(?)';
-    return column(this.run(sql, JSON.stringify(keys)).filter(({ repo }) => repo !== null));
   }
 
   /** Returns docs released before that time, and marks them unwritten so that a build that needs one rewrites it. */

@@ -7,15 +7,15 @@ import { coalesced } from '../../core/async';
 import { inGroupsOf, sum } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
 import type { DocKey } from '../../core/segment/segment';
+import type { Vector } from '../../core/vector/vectors';
 import { quotedReason } from '../../core/wording';
-import type { DocRows, ExternalIndex, HeldFile, Holder, Probe, RowId, SearchLease } from '../../engine/external/port';
+import type { DocRows, ExternalIndex, HeldFile, RowId } from '../../engine/external/port';
 import { Collection } from './collection';
 import { Ledger } from './ledger';
-import { RunningSearches } from './running-searches';
 import type { MilvusClient, Sdk } from './sdk';
 
 /** This is part of a collection's name. Increase it when the row layout or the embedding model changes. */
-const ROWS_VERSION = 1;
+const ROWS_VERSION = 2;
 const SEARCHES_AT_ONCE = 8;
 const FILES_PER_YIELD = 2000;
 const DOCS_PER_DELETE = 2000;
@@ -38,7 +38,8 @@ export class MilvusIndex implements ExternalIndex {
   readonly #sdk: Sdk;
   readonly #settings: MilvusSettings;
   readonly #ledger: Ledger;
-  readonly #searches = new RunningSearches();
+  /** The running searches, oldest first. */
+  readonly #searches = new Set<{ beganAt: number }>();
   /** Serialises all operations that change the collection or compare it with the ledger. */
   readonly #exclusively = pLimit(1);
   readonly #searching = pLimit(SEARCHES_AT_ONCE);
@@ -89,7 +90,7 @@ export class MilvusIndex implements ExternalIndex {
         await collection.flush();
         this.#unflushed = { rows: 0, writtenAt, flushedAt: Date.now() };
       });
-    while (await this.#change((collection) => this.#deleteDead(collection, this.#searches.neededSince)));
+    while (await this.#change((collection) => this.#deleteDead(collection)));
     if (now - this.#countedAt > COUNT_EVERY_MS) await this.#change((collection) => this.#compareCount(collection));
   }
 
@@ -98,22 +99,17 @@ export class MilvusIndex implements ExternalIndex {
     this.#client = undefined;
   }
 
-  async beginSearch(): Promise<SearchLease> {
-    return this.#searches.begin();
+  whileSearching<T>(search: () => Promise<T>): Promise<T> {
+    const running = { beganAt: Date.now() };
+    this.#searches.add(running);
+    return search().finally(() => this.#searches.delete(running));
   }
 
-  async endSearch(leaseId: number): Promise<void> {
-    this.#searches.end(leaseId);
-  }
-
-  async endAllSearches(): Promise<void> {
-    this.#searches.endAll();
-  }
-
-  best(probe: Probe, count: number, among?: { keys: DocKey[]; chunks: number }): Promise<RowId[]> {
+  nearest(vector: Vector, count: number, among?: { keys: DocKey[]; chunks: number }): Promise<RowId[]> {
     const filter = among && { keys: among.keys, share: among.chunks / this.rows.stored };
-    const isEmpty = 'terms' in probe ? probe.terms.size === 0 : probe.vector.scale === 0;
-    const search = this.#searching(async () => (isEmpty ? [] : this.#usable().search(probe, count, filter)));
+    const search = this.#searching(async () =>
+      vector.scale === 0 ? [] : this.#usable().search(vector, count, filter),
+    );
     return new Promise((resolve, reject) => {
       this.#waiting.add(reject);
       this.#withDiagnosis(search)
@@ -122,17 +118,9 @@ export class MilvusIndex implements ExternalIndex {
     });
   }
 
-  async holders(keys: DocKey[]): Promise<Holder[]> {
-    return [...this.#ledger.holders(keys), ...this.#searches.releasedHolders(keys)];
-  }
-
   async filledRepos(): Promise<string[]> {
     this.#usable();
     return [...this.#ledger.filled().keys()];
-  }
-
-  async reposCovering(keys: readonly DocKey[]): Promise<string[]> {
-    return this.#ledger.reposCovering(keys);
   }
 
   async hold(repoId: string, files: readonly HeldFile[]): Promise<DocKey[]> {
@@ -151,7 +139,7 @@ export class MilvusIndex implements ExternalIndex {
   write(docs: readonly DocRows[]): Promise<void> {
     return this.#change(async (collection) => {
       await collection.upsert(docs);
-      const written = docs.map(({ key, chunks }) => ({ key, rows: chunks.length }));
+      const written = docs.map(({ key, vectors }) => ({ key, rows: vectors.length }));
       this.#ledger.noteWritten(written);
       const rows = sum(written.map((doc) => doc.rows));
       this.rows.stored += rows;
@@ -160,8 +148,8 @@ export class MilvusIndex implements ExternalIndex {
     });
   }
 
-  async keepOnly(repoId: string, snapshot: string, files: readonly HeldFile[]): Promise<void> {
-    this.#searches.noteReleased(this.#ledger.keepOnly(repoId, snapshot, files));
+  async releaseOthers(repoId: string, snapshot: string, files: readonly HeldFile[]): Promise<void> {
+    this.#ledger.releaseOthers(repoId, snapshot, files);
   }
 
   async forget(repoId: string): Promise<void> {
@@ -210,9 +198,10 @@ export class MilvusIndex implements ExternalIndex {
     this.#countedAt = Date.now();
   }
 
-  /** Deletes one batch of unused rows, and returns whether there may be more. */
-  async #deleteDead(collection: Collection, before: number): Promise<boolean> {
-    const dead = this.#ledger.takeDead(before, DOCS_PER_DELETE);
+  /** Deletes one batch of the rows that no repo and no running search uses, and returns whether there may be more. */
+  async #deleteDead(collection: Collection): Promise<boolean> {
+    const [oldest] = this.#searches;
+    const dead = this.#ledger.takeDead(oldest?.beganAt ?? Date.now(), DOCS_PER_DELETE);
     if (dead.length === 0) return false;
     await collection.delete(
       dead.flatMap(({ key, chunks }) => Array.from({ length: chunks }, (_, ordinal) => ({ key, ordinal }))),

@@ -28,7 +28,7 @@ test('after any builds, cut-off builds, removals and collections, exactly the li
     };
     const build = (repo, files) => {
       ledger.noteWritten(write(repo, files));
-      ledger.keepOnly(repo, 'snapshot', files);
+      ledger.releaseOthers(repo, 'snapshot', files);
       live.set(repo, files);
     };
     const deleteDead = () => {
@@ -61,7 +61,7 @@ test('a ledger of version 1 opens whole', () => {
     made.hold('a', filesOf([0, 1, 2]));
     made.noteWritten(filesOf([0, 1, 2]).map(({ key, chunkCount }) => ({ key, rows: chunkCount })));
     made.noteFilled('a');
-    made.keepOnly('a', 'snapshot', filesOf([0, 1]));
+    made.releaseOthers('a', 'snapshot', filesOf([0, 1]));
     made.checkpoint();
     writeFileSync(FIXTURE, gzipSync(readFileSync(path)));
   }
@@ -72,45 +72,36 @@ test('a ledger of version 1 opens whole', () => {
     6,
     [['a', 'snapshot']],
   ]);
-  expect(ledger.holders(['doc1', 'doc2'])).toEqual([{ repoId: 'a', path: '1.js', key: 'doc1' }]);
   expect(ledger.takeDead(Number.MAX_SAFE_INTEGER, 10)).toEqual([{ key: 'doc2', chunks: 3 }]);
+  ledger.forget('a');
+  expect(ledger.takeDead(Number.MAX_SAFE_INTEGER, 10)).toHaveLength(3);
 });
 
 /** Milvus Lite enforces none of a full Milvus's limits, so these look at the requests themselves. */
-function recorded() {
+function recorded(name = 'tidemark_v2_0123456789ab') {
   const requests = [];
   const record = async (request) => requests.push(request) && { status: { error_code: 'Success' }, results: [] };
-  return { requests, collection: new Collection({ upsert: record, search: record, delete: record }, 'rows') };
+  return { requests, collection: new Collection({ upsert: record, search: record, delete: record }, name) };
 }
 const vector = { values: new Int8Array([2, -4]), scale: 0.25 };
 const keyOf = (i) => `${String(i).padStart(40, 'a')}:typescript:3`;
 
-test('rows of version 1 keep their ids, numbers and dimensions', async () => {
-  const { requests, collection } = recorded();
-  await collection.upsert([{ key: keyOf(1), chunks: [{ vector, terms: new Map([['retri', 1.5]]) }] }]);
-  expect(requests[0].data).toMatchInlineSnapshot(`
-    [
-      {
-        "dense": [
-          0.5,
-          -1,
-        ],
-        "doc": 547383286337,
-        "id": "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa1:typescript:3#0",
-        "sparse": {
-          "3937761490": 1.5,
-        },
-      },
-    ]
-  `);
+test.each([
+  [1, { sparse: { 0: 1 } }],
+  [2, {}],
+])('rows of version %i keep their ids, numbers and fields', async (version, others) => {
+  const { requests, collection } = recorded(`tidemark_v${version}_0123456789ab`);
+  await collection.upsert([{ key: keyOf(1), vectors: [vector] }]);
+  const id = 'aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa1:typescript:3#0';
+  expect(requests[0].data).toEqual([{ id, doc: 547383286337, dense: [0.5, -1], ...others }]);
 });
 
 test('requests stay within Milvus’s limits, and are strongly consistent just after a write', async () => {
   const { requests, collection } = recorded();
   const keys = Array.from({ length: 12_000 }, (_, i) => keyOf(i));
-  await collection.upsert([{ key: keys[0], chunks: Array(1200).fill({ vector, terms: new Map() }) }]);
+  await collection.upsert([{ key: keys[0], vectors: Array(1200).fill(vector) }]);
   expect(requests.splice(0).map(({ data }) => data.length)).toEqual([500, 500, 200]);
-  await collection.search({ terms: new Map([['") or true', 1]]) }, 50_000, { keys, share: 0.5 });
+  await collection.search(vector, 50_000, { keys, share: 0.5 });
   expect(requests.map(({ limit, consistency_level }) => [limit, consistency_level])).toEqual(
     Array(3).fill([16_384, 'Strong']),
   );

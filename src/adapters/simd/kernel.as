@@ -8,29 +8,37 @@ export function release(pointer: usize): void {
   heap.free(pointer);
 }
 
-// The int8 values from `at` on. `halved` is 1 if they are packed, as in core/vector/packed.ts, and otherwise 0.
-@inline function sixteen(rows: usize, halved: usize, at: usize): v128 {
-  if (!halved) return v128.load(rows + at);
+// The int8 values from `at` on. A byte holds 1 << shift of them: whole, packed as in core/vector/packed.ts, or as signs.
+@inline function sixteen(rows: usize, shift: usize, at: usize): v128 {
+  if (!shift) return v128.load(rows + at);
+  if (shift == 3) {
+    const spread = i8x16.swizzle(v128.load16_splat(rows + (at >> 3)), i64x2(0, 0x0101010101010101));
+    const bits = i64x2.splat(0x8040201008040201);
+    return v128.or(i8x16.eq(v128.and(spread, bits), bits), i8x16.splat(1));
+  }
   const bytes = v128.load64_zero(rows + (at >> 1));
   const both = i32x4.shuffle(bytes, i32x4.shl(bytes, 4), 0, 4, 1, 5);
   return v128.or(v128.and(both, i8x16.splat(-16)), i8x16.splat(8));
 }
 
+@inline function sumOfLanes(lanes: v128): i32 {
+  return i32x4.extract_lane(lanes, 0) + i32x4.extract_lane(lanes, 1) + i32x4.extract_lane(lanes, 2) + i32x4.extract_lane(lanes, 3);
+}
+
 // out[row] = dot(rows[row], query) * scales[row] * queryScale. The query is widened to int16.
-export function cosines(rows: usize, halved: usize, scales: usize, count: i32, width: usize, query: usize, queryScale: f32, out: usize): void {
+export function cosines(rows: usize, shift: usize, scales: usize, count: i32, width: usize, query: usize, queryScale: f32, out: usize): void {
   for (let row = 0; row < count; row++) {
     let low = i32x4.splat(0);
     let high = i32x4.splat(0);
     for (let at: usize = 0; at < width; at += 16) {
-      const values = sixteen(rows, halved, at);
+      const values = sixteen(rows, shift, at);
       const against = query + (at << 1);
       low = i32x4.add(low, i32x4.dot_i16x8_s(i16x8.extend_low_i8x16_s(values), v128.load(against)));
       high = i32x4.add(high, i32x4.dot_i16x8_s(i16x8.extend_high_i8x16_s(values), v128.load(against, 16)));
     }
-    const lanes = i32x4.add(low, high);
-    const dot = i32x4.extract_lane(lanes, 0) + i32x4.extract_lane(lanes, 1) + i32x4.extract_lane(lanes, 2) + i32x4.extract_lane(lanes, 3);
+    const dot = sumOfLanes(i32x4.add(low, high));
     store<f32>(out + (row << 2), <f32>dot * load<f32>(scales + (row << 2)) * queryScale);
-    rows += width >> halved;
+    rows += width >> shift;
   }
 }
 
@@ -57,9 +65,20 @@ export function sumRows(total: usize, table: usize, centre: usize, width: usize,
   }
 }
 
-// One bit for each value of the rows: set where it is negative.
-export function signs(rows: usize, halved: usize, values: usize, out: usize): void {
-  for (let at: usize = 0; at < values; at += 16) store<u16>(out + (at >> 3), <u16>i8x16.bitmask(sixteen(rows, halved, at)));
+// Writes one bit for each value, set where it is negative. Each scale becomes 1 over the sum of its row's magnitudes.
+export function sketch(rows: usize, shift: usize, scales: usize, count: i32, width: usize, out: usize): void {
+  for (let row = 0; row < count; row++) {
+    let sums = i32x4.splat(0);
+    for (let at: usize = 0; at < width; at += 16) {
+      const values = sixteen(rows, shift, at);
+      store<u16>(out + (at >> 3), <u16>i8x16.bitmask(values));
+      sums = i32x4.add(sums, i32x4.extadd_pairwise_i16x8_u(i16x8.extadd_pairwise_i8x16_u(i8x16.abs(values))));
+    }
+    const total = <f32>sumOfLanes(sums) * load<f32>(scales + (row << 2));
+    store<f32>(scales + (row << 2), total > 0 ? 1 / total : 0);
+    rows += width >> shift;
+    out += width >> 3;
+  }
 }
 
 // out[row] = how many of its signs differ from the query's, where those in `strong` count three times. `bytes` is a multiple of 16.

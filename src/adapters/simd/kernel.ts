@@ -1,10 +1,12 @@
-/** Wraps the WASM SIMD kernel, which holds the matrices and runs the loops that are too slow in JavaScript. */
+/**
+ * Wraps the WASM SIMD kernel, which runs the loops that are too slow in JavaScript. Matrices pass through a small window
+ * of its memory. That memory never shrinks, whereas a matrix outside it is freed with its segment.
+ */
 import { remembered } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
-import { bytesOf } from '../../core/segment/bytes';
 import type { PackedMatrix } from '../../core/vector/packed';
-import type { Matrix, ScannableMatrix, Vector } from '../../core/vector/vectors';
-import type { Scanner } from '../../engine/ports';
+import { type AnyMatrix, rowsOf, type Scanner, type Sketch } from '../../core/vector/scanner';
+import type { Matrix, Vector } from '../../core/vector/vectors';
 import type { LoadAsset } from '../assets/manifest';
 
 interface Exports {
@@ -13,7 +15,7 @@ interface Exports {
   release(pointer: number): void;
   cosines(
     rows: number,
-    halved: number,
+    shift: number,
     scales: number,
     count: number,
     width: number,
@@ -21,7 +23,7 @@ interface Exports {
     queryScale: number,
     out: number,
   ): void;
-  signs(rows: number, halved: number, values: number, out: number): void;
+  sketch(rows: number, shift: number, scales: number, count: number, width: number, out: number): void;
   signDistances(rows: number, count: number, bytes: number, query: number, strong: number, out: number): void;
   sumRows(
     total: number,
@@ -34,9 +36,20 @@ interface Exports {
   ): void;
 }
 
+/** This fits in the processor's cache, so the kernel reads a copy at almost no cost. */
+const WINDOW_BYTES = 2 ** 17;
+
+/** Some consecutive rows of a matrix in the kernel's memory, and room for as many bytes of results. */
+interface Window {
+  first: number;
+  count: number;
+  rows: number;
+  scales: number;
+  out: number;
+}
+
 export class Kernel implements Scanner {
   readonly #wasm: Exports;
-  readonly #unused = new FinalizationRegistry<number>((pointer) => this.#wasm.release(pointer));
 
   static async load(loadAsset: LoadAsset): Promise<Kernel> {
     const { instance } = await WebAssembly.instantiate(await (await loadAsset('kernel.wasm')).arrayBuffer());
@@ -47,56 +60,38 @@ export class Kernel implements Scanner {
     this.#wasm = wasm;
   }
 
-  load(source: Matrix | PackedMatrix): ScannableMatrix {
-    const wasm = this.#wasm;
-    const { width, scales } = source;
-    const [values, halved] = 'halves' in source ? [source.halves, 1] : [source.values, 0];
-    const [count, rowBytes] = [scales.length, width >> halved];
-    const rowsAt = wasm.allocate(values.length + scales.byteLength + (count * width) / 8) >>> 0;
-    const [scalesAt, signsAt] = [rowsAt + values.length, rowsAt + values.length + scales.byteLength];
-    new Uint8Array(wasm.memory.buffer).set(bytesOf(values), rowsAt);
-    new Float32Array(wasm.memory.buffer, scalesAt, count).set(scales);
-    wasm.signs(rowsAt, halved, count * width, signsAt);
-    const widened = (query: Vector): Int16Array => {
-      if (query.values.length === width) return new Int16Array(query.values);
+  cosines(matrix: AnyMatrix, query: Vector, into: Float32Array = new Float32Array(matrix.scales.length)): Float32Array {
+    const [{ width }, { shift }] = [matrix, rowsOf(matrix)];
+    if (query.values.length !== width)
       throw new TidemarkError(
         'model-failed',
         'The model’s vectors now have a different number of dimensions than the stored ones.',
       );
-    };
-    const matrix: ScannableMatrix = {
-      cosines: (query, into = new Float32Array(count)) =>
-        this.#withBuffers(widened(query), 4 * count, (queryAt, out) => {
-          wasm.cosines(rowsAt, halved, scalesAt, count, width, queryAt, query.scale, out);
-          into.set(new Float32Array(wasm.memory.buffer, out, count));
-          return into;
-        }),
-      cosinesOf: (query, rows) =>
-        this.#withBuffers(widened(query), 4 * rows.length, (queryAt, out) => {
-          for (let i = 0; i < rows.length; i++)
-            wasm.cosines(
-              rowsAt + rows[i] * rowBytes,
-              halved,
-              scalesAt + 4 * rows[i],
-              1,
-              width,
-              queryAt,
-              query.scale,
-              out + 4 * i,
-            );
-          return new Float32Array(wasm.memory.buffer, out, rows.length).slice();
-        }),
-      signDistances: (query, into) =>
-        this.#withBuffers(signMasksOf(query), 2 * count, (masksAt, out) => {
-          wasm.signDistances(signsAt, count, width / 8, masksAt, masksAt + width / 8, out);
-          into.set(new Uint16Array(wasm.memory.buffer, out, count));
-        }),
-      release: () => {
-        if (this.#unused.unregister(matrix)) wasm.release(rowsAt);
-      },
-    };
-    this.#unused.register(matrix, rowsAt, matrix);
-    return matrix;
+    this.#scan(matrix, new Int16Array(query.values), ({ first, count, rows, scales, out }, input) => {
+      this.#wasm.cosines(rows, shift, scales, count, width, input, query.scale, out);
+      into.set(new Float32Array(this.#wasm.memory.buffer, out, count), first);
+    });
+    return into;
+  }
+
+  sketch(matrix: Matrix | PackedMatrix): Sketch {
+    const [{ width, scales: given }, { shift }] = [matrix, rowsOf(matrix)];
+    const sketch = { width, scales: new Float32Array(given.length), signs: new Uint8Array((given.length * width) / 8) };
+    this.#scan(matrix, new Uint8Array(), ({ first, count, rows, scales, out }) => {
+      this.#wasm.sketch(rows, shift, scales, count, width, out);
+      const { buffer } = this.#wasm.memory;
+      sketch.scales.set(new Float32Array(buffer, scales, count), first);
+      sketch.signs.set(new Uint8Array(buffer, out, (count * width) / 8), (first * width) / 8);
+    });
+    return sketch;
+  }
+
+  signDistances(sketch: Sketch, query: Vector, into: Uint16Array): void {
+    const bytes = sketch.width / 8;
+    this.#scan(sketch, signMasksOf(query), ({ first, count, rows, out }, masks) => {
+      this.#wasm.signDistances(rows, count, bytes, masks, masks + bytes, out);
+      into.set(new Uint16Array(this.#wasm.memory.buffer, out, count), first);
+    });
   }
 
   /** Returns a function that sums weighted rows of a table, each centred on the mean of the rows from `centreFrom`. */
@@ -123,12 +118,21 @@ export class Kernel implements Scanner {
     return sum;
   }
 
-  /** Calls `use` with pointers to a copy of the input and to an output buffer, and frees both afterwards. */
-  #withBuffers<T>(input: ArrayBufferView, outputBytes: number, use: (input: number, output: number) => T): T {
-    const pointers = [this.#copyIn(input), this.#wasm.allocate(outputBytes) >>> 0];
-    const result = use(pointers[0], pointers[1]);
+  /** Calls `use` for each window of the matrix, with a pointer to a copy of the input. */
+  #scan(matrix: AnyMatrix, input: ArrayBufferView, use: (window: Window, input: number) => void): void {
+    const { bytes, shift } = rowsOf(matrix);
+    const [rowBytes, total] = [matrix.width >> shift, matrix.scales.length];
+    const step = Math.min(total, Math.ceil(WINDOW_BYTES / rowBytes));
+    const sizes = [step * rowBytes, 4 * step, step * Math.max(4, rowBytes)];
+    const pointers = [...sizes.map((size) => this.#wasm.allocate(size) >>> 0), this.#copyIn(input)];
+    const [[rows, scales, out, inputAt], { buffer }] = [pointers, this.#wasm.memory];
+    for (let first = 0; first < total; first += step) {
+      const count = Math.min(step, total - first);
+      new Uint8Array(buffer).set(bytes.subarray(first * rowBytes, (first + count) * rowBytes), rows);
+      new Float32Array(buffer, scales, count).set(matrix.scales.subarray(first, first + count));
+      use({ first, count, rows, scales, out }, inputAt);
+    }
     for (const pointer of pointers) this.#wasm.release(pointer);
-    return result;
   }
 
   #copyIn(data: ArrayBufferView): number {

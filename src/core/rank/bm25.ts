@@ -11,11 +11,3 @@ export function inverseFrequency(having: number, among: number): number {
 export function saturated(count: number, relativeLength: number, { k1, b }: Bm25Parameters): number {
   return (count * (k1 + 1)) / (count + k1 * (1 - b + b * relativeLength));
 }
-
-/** Scales in place so that the best is 1. */
-export function scaleToBest(scores: Float32Array): Float32Array {
-  let best = 0;
-  for (let i = 0; i < scores.length; i++) if (scores[i] > best) best = scores[i];
-  if (best > 0) for (let i = 0; i < scores.length; i++) scores[i] /= best;
-  return scores;
-}

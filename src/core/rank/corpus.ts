@@ -1,15 +1,28 @@
 /**
- * Joins the live files of the searched repos with their segments, as one collection. Statistics count each live doc
- * once and ignore dead chunks, so results never depend on the history of builds and merges.
+ * The views of the repos that one search covers, as one collection. It adds up their statistics and numbers their chunks,
+ * docs and files, which takes a step for each segment. A file or a doc gets an object only when the search meets it.
  */
 
-import { remembered, sum } from '../collections';
-import { type Role, roleOf } from '../inclusion/role';
-import { compareText, depthOf, type RepoPath } from '../paths';
-import type { KeyedFile } from '../segment/listing';
+import { firstWhere, remembered } from '../collections';
+import type { Role } from '../inclusion/role';
+import { compareText, type RepoPath } from '../paths';
 import type { Segment, StoredDoc } from '../segment/reader';
 import type { ChunkColumn, ChunkColumns } from '../segment/segment';
-import { PathIndex, type PathTerms, termsOfPath } from './path-index';
+import type { IndexView } from '../view/index-view';
+import type { LiveSegment, Totals } from '../view/live-segment';
+
+/** One repo's use of one segment. */
+export interface CorpusPart {
+  repoId: string;
+  view: IndexView;
+  live: LiveSegment;
+  segment: Segment;
+  columns: ChunkColumns;
+  /** The corpus-wide numbers of its first chunk, doc and file. */
+  base: number;
+  docBase: number;
+  fileBase: number;
+}
 
 export interface CorpusDoc {
   doc: StoredDoc;
@@ -18,124 +31,135 @@ export interface CorpusDoc {
   /** Its range of corpus-wide chunk numbers. `end` is exclusive. */
   first: number;
   end: number;
-  length: number;
-  /** The number of terms in the names that it defines. */
-  names: number;
   files: CorpusFile[];
 }
 
-export interface CorpusFile {
+/** What the ranking knows of a file apart from its text. */
+export interface FileFacts {
   index: number;
-  repoId: string;
-  path: RepoPath;
+  docIndex: number;
+  chunkCount: number;
   role: Role;
   depth: number;
+  view: IndexView;
+}
+
+export interface CorpusFile extends FileFacts {
+  repoId: string;
+  path: RepoPath;
   content: CorpusDoc;
 }
 
-export interface CorpusPart {
-  segment: Segment;
-  columns: ChunkColumns;
-  /** This is indexed by a doc's ordinal in the segment. A doc that no live file uses is undefined. */
-  docs: (CorpusDoc | undefined)[];
-  /** The corpus-wide number of its first chunk. */
-  base: number;
-  deadChunks: number;
-}
-
-export interface WantedFile {
-  repoId: string;
-  listed: KeyedFile;
-  doc: StoredDoc;
-}
-
-/** The key is the listed file, which stays the same object from one snapshot to the next. */
-const knownFacts = new WeakMap<KeyedFile, { role: Role; depth: number; terms: PathTerms }>();
+/** Orders files by path, and then by repo. This breaks ties, so that results do not depend on storage order. */
+export const compareFiles = (a: CorpusFile, b: CorpusFile): number => compareText(a.path, b.path) || a.index - b.index;
 
 export class Corpus {
-  readonly parts: CorpusPart[];
-  readonly docs: CorpusDoc[] = [];
-  /** The files are sorted by path, which breaks ties in ranking. */
-  readonly files: CorpusFile[] = [];
-  /** The doc index of each chunk, or -1 for a chunk that no live file uses. */
-  readonly docOfChunk: Int32Array;
-  /** Each doc's length divided by the mean length. */
-  readonly relativeLengths: Float64Array;
-  /** Each file's doc index and log(chunk count) are typed arrays, since every search scores every file. */
-  readonly docOfFile: Int32Array;
-  readonly logSizes: Float64Array;
-  readonly liveChunks: number;
-  readonly meanLength: { bodyLength: number; namesLength: number };
-  readonly paths: PathIndex;
-  readonly #usualDepths = new Map<string, number>();
+  readonly parts: CorpusPart[] = [];
+  /** How many numbers are in use. Those of chunks and docs include the dead ones. */
+  readonly size = { chunks: 0, docs: 0, files: 0 };
+  readonly live: Totals = { docs: 0, chunks: 0, terms: 0, names: 0 };
+  readonly #docs = new Map<number, CorpusDoc>();
 
-  /** The doc of every wanted file must be in one of the segments. */
-  constructor(segments: readonly { segment: Segment; columns: ChunkColumns }[], wanted: readonly WantedFile[]) {
-    const parts = new Map<Segment, CorpusPart>();
-    let chunkCount = 0;
-    for (const { segment, columns } of segments) {
-      const docs = Array<CorpusDoc | undefined>(segment.docs.length).fill(undefined);
-      parts.set(segment, { segment, columns, docs, base: chunkCount, deadChunks: segment.chunkCount });
-      chunkCount += segment.chunkCount;
-    }
-    this.parts = [...parts.values()];
-
-    this.docOfChunk = new Int32Array(chunkCount).fill(-1);
-    const pathTerms: PathTerms[] = [];
-    for (const { repoId, listed, doc } of wanted.toSorted((a, b) => compareText(a.listed.path, b.listed.path))) {
-      const { path } = listed;
-      const part = parts.get(doc.segment) as CorpusPart;
-      const content = part.docs[doc.ordinal] ?? this.#addLiveDoc(doc, part);
-      const { role, depth, terms } = remembered(knownFacts, listed, () => ({
-        role: roleOf(path, content.doc.language),
-        depth: depthOf(path),
-        terms: termsOfPath(path),
-      }));
-      const file = { index: this.files.length, repoId, path, role, depth, content };
-      content.files.push(file);
-      this.files.push(file);
-      pathTerms.push(terms);
-    }
-
-    this.docOfFile = new Int32Array(this.files.map(({ content }) => content.index));
-    this.logSizes = new Float64Array(this.files.map(({ content }) => Math.log(content.doc.chunkCount || 1)));
-    this.liveChunks = sum(this.docs.map(({ doc }) => doc.chunkCount));
-    const terms = sum(this.docs.map(({ length }) => length));
-    const names = sum(this.docs.map((doc) => doc.names));
-    this.meanLength = {
-      bodyLength: terms / this.liveChunks,
-      namesLength: names / this.liveChunks,
-    };
-    this.relativeLengths = new Float64Array(this.docs.map(({ length }) => length / (terms / this.docs.length)));
-    this.paths = new PathIndex(pathTerms);
+  /** `views` is by repo id. */
+  constructor(views: ReadonlyMap<string, IndexView>) {
+    const { size } = this;
+    for (const [repoId, view] of views)
+      for (const live of view.parts) {
+        const { segment, columns } = live.open;
+        const bases = { base: size.chunks, docBase: size.docs, fileBase: size.files };
+        this.parts.push({ repoId, view, live, segment, columns, ...bases });
+        size.chunks += segment.chunkCount;
+        size.docs += segment.docs.length;
+        size.files += live.paths.length;
+        for (const name of ['docs', 'chunks', 'terms', 'names'] as const) this.live[name] += live.totals[name];
+      }
   }
 
-  /** The median depth of a repo's source files. */
-  usualDepth(repoId: string): number {
-    return remembered(this.#usualDepths, repoId, () => {
-      const depths = this.files
-        .filter((file) => file.repoId === repoId && file.role === 'source')
-        .map(({ depth }) => depth);
-      return depths.sort((a, b) => a - b)[depths.length >> 1] ?? 0;
+  partOfChunk(chunk: number): CorpusPart {
+    return this.parts[firstWhere(this.parts.length, (i) => this.parts[i].base > chunk) - 1];
+  }
+
+  isLive(chunk: number): boolean {
+    const { live, base } = this.partOfChunk(chunk);
+    return live.isLive[live.open.ordinals[chunk - base]] === 1;
+  }
+
+  /** A dead doc has no files. */
+  docOfChunk(chunk: number): CorpusDoc {
+    const part = this.partOfChunk(chunk);
+    return this.docIn(part, part.live.open.ordinals[chunk - part.base]);
+  }
+
+  doc(index: number): CorpusDoc {
+    const part = this.parts[firstWhere(this.parts.length, (i) => this.parts[i].docBase > index) - 1];
+    return this.docIn(part, index - part.docBase);
+  }
+
+  docIn(part: CorpusPart, ordinal: number): CorpusDoc {
+    return remembered(this.#docs, part.docBase + ordinal, () => {
+      const { live, repoId } = part;
+      const doc = part.segment.docs[ordinal];
+      const first = part.base + doc.firstChunk;
+      const content: CorpusDoc = {
+        doc,
+        index: part.docBase + ordinal,
+        part,
+        first,
+        end: first + doc.chunkCount,
+        files: [],
+      };
+      for (let file = live.firstFiles[ordinal]; file < live.firstFiles[ordinal + 1]; file++) {
+        const { index, docIndex, chunkCount, role, depth, view } = factsOf(part, file);
+        content.files.push({ index, docIndex, chunkCount, role, depth, view, repoId, path: live.paths[file], content });
+      }
+      return content;
     });
   }
 
-  column(name: ChunkColumn, chunk: number): number {
-    const { columns, base } = this.docs[this.docOfChunk[chunk]].part;
-    return columns[name][chunk - base];
+  file(index: number): CorpusFile {
+    const part = this.parts[firstWhere(this.parts.length, (i) => this.parts[i].fileBase > index) - 1];
+    return this.fileIn(part, index - part.fileBase);
   }
 
-  #addLiveDoc(doc: StoredDoc, part: CorpusPart): CorpusDoc {
-    const [index, first] = [this.docs.length, part.base + doc.firstChunk];
-    const live: CorpusDoc = { doc, index, part, first, end: first + doc.chunkCount, length: 0, names: 0, files: [] };
-    this.docs.push(live);
-    part.docs[doc.ordinal] = live;
-    part.deadChunks -= doc.chunkCount;
-    for (let chunk = first; chunk < live.end; chunk++) {
-      this.docOfChunk[chunk] = index;
-      live.length += part.columns.bodyLength[chunk - part.base];
-      live.names += part.columns.namesLength[chunk - part.base];
-    }
-    return live;
+  fileIn(part: CorpusPart, file: number): CorpusFile {
+    const ordinal = part.live.docOfFile[file];
+    return this.docIn(part, ordinal).files[file - part.live.firstFiles[ordinal]];
   }
+
+  /** Tests every file, so a search calls this only if its query needs that. The result is sorted. */
+  filesWhere(test: (path: RepoPath, doc: StoredDoc, part: CorpusPart) => boolean): CorpusFile[] {
+    const found: CorpusFile[] = [];
+    for (const part of this.parts)
+      part.live.paths.forEach((path, file) => {
+        if (test(path, part.segment.docs[part.live.docOfFile[file]], part)) found.push(this.fileIn(part, file));
+      });
+    return found.sort(compareFiles);
+  }
+
+  /** Finds the files that have this name without their extension. The result is sorted. */
+  filesWithStem(stem: string): CorpusFile[] {
+    return this.parts
+      .flatMap((part) => part.live.filesWithStem(stem).map((file) => this.fileIn(part, file)))
+      .sort(compareFiles);
+  }
+
+  column(name: ChunkColumn, chunk: number): number {
+    const { columns, base } = this.partOfChunk(chunk);
+    return columns[name][chunk - base];
+  }
+}
+
+/** `file` is its number within the part. */
+export function factsOf({ live, segment, view, docBase, fileBase }: CorpusPart, file: number): FileFacts {
+  const { roles, depths } = live.kinds;
+  const ordinal = live.docOfFile[file];
+  const { chunkCount } = segment.docs[ordinal];
+  return {
+    index: fileBase + file,
+    docIndex: docBase + ordinal,
+    chunkCount,
+    role: roles[file],
+    depth: depths[file],
+    view,
+  };
 }

@@ -1,11 +1,11 @@
 import { remembered } from '../collections';
+import { ROLES } from '../inclusion/role';
 import { wholeName } from '../keyword/terms';
 import type { Words } from '../query/words';
-import type { Corpus, CorpusFile } from './corpus';
+import { type Corpus, type CorpusFile, compareFiles, type FileFacts, factsOf } from './corpus';
 import type { KeywordEvidence } from './keyword-evidence';
 import type { PassageEvidence } from './passage-evidence';
 import { type Retriever, ranksOf } from './retriever';
-import type { Scratch } from './scratch';
 import {
   CHUNK_SIGNALS,
   type Evidence,
@@ -22,11 +22,8 @@ import { bestIndexes } from './top';
 export const SHORTLIST = 200;
 const FILES_READ_WHOLE = 5;
 const WEAK_MARGIN = 5;
-/** Caches each file's prior score, keyed by the roles that the query asks for and the disabled signals. */
-const priors = new WeakMap<Corpus, Map<string, Float64Array>>();
 
 export interface RankInput {
-  scratch: Scratch;
   words: Words;
   keyword?: KeywordEvidence;
   vectors?: Retriever;
@@ -38,8 +35,8 @@ export interface RankInput {
 
 /** The files and chunks that meet the query's conditions. It applies before any candidate list is truncated. */
 export interface Filter {
-  /** This has a 1 at the index of each admitted file. */
-  files: Uint8Array;
+  /** The indexes of the admitted files. Without it, all are admitted. */
+  files?: ReadonlySet<number>;
   chunk?(file: CorpusFile, chunk: number): boolean;
   /** Returns the chunks of a file that match `symbol:`. Each is a hit, however poorly it matches the words. */
   defining?(file: CorpusFile): number[];
@@ -69,26 +66,32 @@ export interface RankOptions {
   without: readonly string[];
 }
 
-const admits = ({ files, chunk: admitsChunk }: Filter, file: CorpusFile, chunk: number): boolean =>
-  files[file.index] === 1 && (admitsChunk?.(file, chunk) ?? true);
+export const admitsFile = ({ files }: Filter, { index }: { index: number }): boolean => files?.has(index) ?? true;
+
+const admits = (filter: Filter, file: CorpusFile, chunk: number): boolean =>
+  admitsFile(filter, file) && (filter.chunk?.(file, chunk) ?? true);
 
 /** One query's scores over a corpus: the retrievers find candidates, and the signals rank those. */
 export class Ranking {
+  readonly #corpus: Corpus;
   readonly #input: RankInput;
   readonly #filter: Filter;
   readonly #evidence: Evidence;
   readonly #cosines: Map<number, number>;
   readonly #depth: number;
-  readonly #fileSignals: Signal<number>[];
+  readonly #fileSignals: Signal<FileFacts>[];
   readonly #chunkSignals: Signal<Subject>[];
   readonly #passageSignals: Signal<PassageEvidence>[];
   readonly #orderSignals: Signal<RankedChunk>[];
-  readonly #priorSignals: Signal<CorpusFile>[];
-  readonly #priors: Float64Array;
+  readonly #priorSignals: Signal<FileFacts>[];
+  /** The sum of the prior signals for each kind of file. */
+  readonly #priors = new Map<number, number>();
 
   static async of(corpus: Corpus, input: RankInput, filter: Filter, { depth, without }: RankOptions): Promise<Ranking> {
     const isAdmitted = (chunk: number): boolean =>
-      filesWithChunk(corpus, chunk).some((file) => admits(filter, file, chunk));
+      filter.files || filter.chunk
+        ? corpus.docOfChunk(chunk).files.some((file) => admits(filter, file, chunk))
+        : corpus.isLive(chunk);
     const [byKeywords, cosines] = await Promise.all(
       [input.keyword?.retriever, input.vectors].map((retriever) => retriever?.best(depth, isAdmitted) ?? new Map()),
     );
@@ -104,6 +107,7 @@ export class Ranking {
   ) {
     const { words, keyword, cards } = input;
     const [bestCosine = 1] = cosines.values();
+    this.#corpus = corpus;
     this.#input = input;
     this.#filter = filter;
     this.#depth = depth;
@@ -115,7 +119,6 @@ export class Ranking {
     this.#priorSignals = PRIOR_SIGNALS.filter(isOn);
     this.#orderSignals = ORDER_SIGNALS.filter(isOn);
     this.#evidence = {
-      corpus,
       words,
       keyword,
       cards,
@@ -125,11 +128,6 @@ export class Ranking {
       keywordRanks: ranksOf(byKeywords),
       trustInMeaning: trustInMeaning(words, keyword),
     };
-    this.#priors = remembered(
-      remembered(priors, corpus, () => new Map()),
-      `${words.roles} ${without}`,
-      () => new Float64Array(corpus.files.map((file) => weighted(this.#priorSignals, this.#evidence, file))),
-    );
   }
 
   /** The cosine of the chunk that is closest by meaning. */
@@ -138,11 +136,11 @@ export class Ranking {
   }
 
   score(file: CorpusFile, chunk: number): number {
-    return this.#fileScore(file.index) + weighted(this.#chunkSignals, this.#evidence, { chunk });
+    return this.#fileScore(file) + weighted(this.#chunkSignals, this.#evidence, { chunk });
   }
 
   hasTerms(chunk: number): boolean {
-    return Boolean(this.#evidence.keyword?.coverage[chunk]);
+    return Boolean(this.#evidence.keyword?.coverage.values[chunk]);
   }
 
   /** Returns all candidates, best first. There can be more of them than the retrievers' depth. */
@@ -162,7 +160,7 @@ export class Ranking {
   order<Hit extends RankedChunk>(byFile: readonly Hit[][]): Hit[] {
     const all: Hit[] = [];
     for (const hits of byFile) {
-      const ofFile = hits.length > 0 ? this.#fileScore(hits[0].file.index) : 0;
+      const ofFile = hits.length > 0 ? this.#fileScore(hits[0].file) : 0;
       for (const hit of hits) {
         const ofPassage = hit.evidence ? weighted(this.#passageSignals, this.#evidence, hit.evidence) : 0;
         hit.score = ofFile + weighted(this.#chunkSignals, this.#evidence, hit) + ofPassage;
@@ -213,7 +211,7 @@ export class Ranking {
     return [
       ...parts(this.#chunkSignals, hit),
       ...(hit.evidence ? parts(this.#passageSignals, hit.evidence) : []),
-      ...parts(this.#fileSignals, hit.file.index),
+      ...parts(this.#fileSignals, hit.file),
       ...parts(this.#priorSignals, hit.file),
       ...parts(this.#orderSignals, hit),
     ]
@@ -221,21 +219,24 @@ export class Ranking {
       .sort((a, b) => b.points - a.points);
   }
 
-  #fileScore(file: number): number {
-    return weighted(this.#fileSignals, this.#evidence, file) + this.#priors[file];
+  #fileScore(file: FileFacts): number {
+    const kind = (file.depth - file.view.usualDepth) * ROLES.length + ROLES.indexOf(file.role);
+    const prior = remembered(this.#priors, kind, () => weighted(this.#priorSignals, this.#evidence, file));
+    return weighted(this.#fileSignals, this.#evidence, file) + prior;
   }
 
   async #candidates(): Promise<Map<CorpusFile, Set<number>>> {
-    const { corpus, keyword, keywordRanks, vectorCandidates } = this.#evidence;
+    const { keyword, keywordRanks, vectorCandidates } = this.#evidence;
     const candidates = new Map<CorpusFile, Set<number>>();
     const consider = (file: CorpusFile, chunk: number): void =>
       void remembered(candidates, file, () => new Set<number>()).add(chunk);
     const defining = [...(keyword?.definesQuery.keys() ?? []), ...(keyword?.definesMention.keys() ?? [])];
     for (const chunk of [...keywordRanks.keys(), ...vectorCandidates, ...defining])
-      for (const file of filesWithChunk(corpus, chunk)) if (admits(this.#filter, file, chunk)) consider(file, chunk);
+      for (const file of this.#corpus.docOfChunk(chunk).files)
+        if (admits(this.#filter, file, chunk)) consider(file, chunk);
 
     const files = this.#bestFiles();
-    const hasTerms = ({ content }: CorpusFile): boolean => Boolean(keyword?.wholeFile[content.index]);
+    const hasTerms = ({ content }: CorpusFile): boolean => Boolean(keyword?.wholeFile.values[content.index]);
     const bestChunks = await Promise.all([
       this.#bestChunks(files.filter(hasTerms), keyword?.retriever),
       this.#bestChunks(
@@ -256,20 +257,32 @@ export class Ranking {
 
   /** A file can match as a whole while none of its chunks stands out. */
   #bestFiles(): CorpusFile[] {
-    const { corpus, words, keyword, cards } = this.#evidence;
-    const { files: admitted, isSufficient } = this.#filter;
-    const matches = (index: number): unknown =>
-      isSufficient ||
-      words.terms.length === 0 ||
-      keyword?.wholeFile[corpus.docOfFile[index]] ||
-      keyword?.fileName[index] ||
-      (cards?.[index] ?? 0) > 1;
-    const scores = this.#input.scratch.zeros(corpus.files.length).fill(Number.NEGATIVE_INFINITY);
-    for (let file = 0; file < scores.length; file++)
-      if (admitted[file] && matches(file)) scores[file] = this.#fileScore(file);
+    const matching = this.#matchingFiles();
+    const scores = Float32Array.from(matching, (file) => this.#fileScore(file));
     return bestIndexes(scores, this.#depth + 1, -Number.MAX_VALUE, () => true)
+      .map((place) => ({ file: this.#corpus.file(matching[place].index), score: scores[place] }))
+      .sort((a, b) => b.score - a.score || compareFiles(a.file, b.file))
       .slice(0, this.#depth + 1)
-      .map((index) => corpus.files[index]);
+      .map(({ file }) => file);
+  }
+
+  #matchingFiles(): FileFacts[] {
+    const { words, keyword, cards } = this.#evidence;
+    const matchesAll = this.#filter.isSufficient || words.terms.length === 0;
+    const found: FileFacts[] = [];
+    for (const part of this.#corpus.parts) {
+      const { live, docBase, fileBase } = part;
+      for (let file = 0; file < live.docOfFile.length; file++) {
+        const index = fileBase + file;
+        const matches =
+          matchesAll ||
+          keyword?.wholeFile.values[docBase + live.docOfFile[file]] ||
+          keyword?.fileName.values[index] ||
+          (cards?.[index] ?? 0) > 1;
+        if (matches && admitsFile(this.#filter, { index })) found.push(factsOf(part, file));
+      }
+    }
+    return found;
   }
 
   async #bestChunks(files: readonly CorpusFile[], by: Retriever | undefined): Promise<[CorpusFile, number][]> {
@@ -288,11 +301,6 @@ export class Ranking {
   }
 }
 
-/** Returns the files that contain the chunk. A dead chunk has none. */
-function filesWithChunk({ docs, docOfChunk }: Corpus, chunk: number): CorpusFile[] {
-  return docOfChunk[chunk] < 0 ? [] : docs[docOfChunk[chunk]].files;
-}
-
 function weighted<Of>(signals: readonly Signal<Of>[], evidence: Evidence, subject: Of): number {
   let score = 0;
   for (const signal of signals) score += signal.weight * signal.value(evidence, subject);
@@ -300,7 +308,7 @@ function weighted<Of>(signals: readonly Signal<Of>[], evidence: Evidence, subjec
 }
 
 function bestFirst(a: RankedChunk, b: RankedChunk): number {
-  return b.score - a.score || a.file.index - b.file.index || a.chunk - b.chunk;
+  return b.score - a.score || compareFiles(a.file, b.file) || a.chunk - b.chunk;
 }
 
 /** Standardises the cosines in place. A file without a card has exactly 0, and keeps that neutral value. */

@@ -5,12 +5,12 @@ import { FIELD } from '../keyword/fields';
 import { cachedTermsOf, identifiersIn } from '../keyword/terms';
 import type { Language } from '../languages';
 import { FIELDS, type Field, type Report } from '../paste/report';
-import { itemOf, valueIn } from '../segment/postings';
-import { inverseFrequency, saturated, scaleToBest } from './bm25';
-import { CHUNK_SHAPE, FILE_SHAPE } from './keyword-evidence';
-import type { Scratch } from './scratch';
+import { inverseFrequency, saturated } from './bm25';
+import type { Corpus } from './corpus';
+import type { Scores, Scratch } from './scores';
 import { BRANCH } from './signals';
-import type { PartList, TermIndex } from './term-index';
+import { countChunks, type TermIndex, type TermLists } from './term-index';
+import { addToChunks, addToDocs } from './term-scores';
 
 const FUNCTION_SHAPE = { k1: 1.2, b: 0.6 };
 /** The number of identifiers in a function of the usual length. */
@@ -39,50 +39,29 @@ export interface RowsEvidence extends Record<'code' | 'comments', ByField> {
 
 export class ReportEvidence {
   /** BM25 by chunk and by doc, each scaled so that the best is 1. */
-  readonly chunks: ByField<Float32Array>;
-  readonly docs: ByField<Float32Array>;
+  readonly chunks: ByField<Scores>;
+  readonly docs: ByField<Scores>;
   readonly #terms = new Map<string, Term>();
   readonly #termsOf = new Map<string, Term[]>();
 
   static async of(index: TermIndex, report: Report, scratch: Scratch): Promise<ReportEvidence> {
     const lists = await Promise.all([...report.terms.keys()].map((term) => index.listsOf(FIELD.body + term)));
-    return new ReportEvidence(index, report, lists, scratch);
+    return new ReportEvidence(index.corpus, report, lists, scratch);
   }
 
-  private constructor(index: TermIndex, report: Report, lists: readonly PartList[][], scratch: Scratch) {
-    const { docOfChunk, docs, liveChunks, meanLength, relativeLengths } = index.corpus;
-    this.chunks = byField(() => scratch.zeros(docOfChunk.length));
-    this.docs = byField(() => scratch.zeros(docs.length));
-    const counts = scratch.zeros(docs.length);
+  private constructor(corpus: Corpus, report: Report, lists: readonly TermLists[], scratch: Scratch) {
+    this.chunks = byField(() => scratch.scores(corpus.size.chunks));
+    this.docs = byField(() => scratch.scores(corpus.size.docs));
     for (const [i, [term, weights]] of [...report.terms].entries()) {
-      const live = index.countLive(lists[i]);
-      if (live === 0) continue;
-      const idf = inverseFrequency(live, liveChunks);
+      if (lists[i].size === 0) continue;
+      const idf = inverseFrequency(countChunks(lists[i]), corpus.live.chunks);
       this.#terms.set(term, { term, weights, idf });
-      const having: number[] = [];
-      const { title, prose, code } = this.chunks;
-      for (const { part, entries } of lists[i])
-        for (let at = 0; at < entries.length; at++) {
-          const item = itemOf(entries[at]);
-          const chunk = part.base + item;
-          const doc = docOfChunk[chunk];
-          if (doc < 0) continue;
-          const count = valueIn(entries[at]);
-          const score = idf * saturated(count, part.columns.bodyLength[item] / meanLength.bodyLength, CHUNK_SHAPE);
-          title[chunk] += weights.title * score;
-          prose[chunk] += weights.prose * score;
-          code[chunk] += weights.code * score;
-          if (counts[doc] === 0) having.push(doc);
-          counts[doc] += count;
-        }
-      const worth = inverseFrequency(having.length, docs.length);
-      for (const doc of having) {
-        const score = worth * saturated(counts[doc], relativeLengths[doc], FILE_SHAPE);
-        for (const field of FIELDS) this.docs[field][doc] += weights[field] * score;
-        counts[doc] = 0;
+      for (const field of FIELDS.filter((one) => weights[one] > 0)) {
+        addToChunks(this.chunks[field], corpus, lists[i], weights[field] * idf);
+        addToDocs(this.docs[field], corpus, lists[i], weights[field]);
       }
     }
-    for (const field of FIELDS) for (const scores of [this.chunks[field], this.docs[field]]) scaleToBest(scores);
+    for (const field of FIELDS) for (const scores of [this.chunks[field], this.docs[field]]) scores.scaleToBest();
   }
 
   /** The terms that say most, to highlight them. */

@@ -8,12 +8,27 @@ export interface Retriever {
   scores(chunks: readonly number[]): Promise<number[]>;
 }
 
-/** Wraps an array that already has a score for every chunk. */
-export function retrieverOver(scores: Float32Array): Retriever {
+/** Wraps an array that already has every score. `scored` lists those that are not zero, if that is known. */
+export function retrieverOver(scores: Float32Array, scored?: Int32Array): Retriever {
   return {
     best: async (count, admits) =>
-      new Map(bestIndexes(scores, count, Number.MIN_VALUE, admits).map((chunk) => [chunk, scores[chunk]])),
+      new Map(bestIndexes(scores, count, Number.MIN_VALUE, admits, scored).map((chunk) => [chunk, scores[chunk]])),
     scores: async (chunks) => chunks.map((chunk) => scores[chunk]),
+  };
+}
+
+/** Gives admitted chunks among which the best `count` are likely to be. */
+export type Shortlist = (count: number, admits: (chunk: number) => boolean) => Promise<number[]>;
+
+/** Scores only a shortlist. */
+export function retrieverOf(shortlist: Shortlist, scores: Retriever['scores']): Retriever {
+  return {
+    scores,
+    async best(count, admits) {
+      const chunks = await shortlist(count, admits);
+      const best = await retrieverOver(new Float32Array(await scores(chunks))).best(count, () => true);
+      return new Map([...best].map(([place, score]) => [chunks[place], score]));
+    },
   };
 }
 

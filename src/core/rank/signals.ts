@@ -3,12 +3,11 @@
 import type { Role } from '../inclusion/role';
 import { termOf, wholeName } from '../keyword/terms';
 import type { Words } from '../query/words';
-import type { Corpus, CorpusFile } from './corpus';
+import type { FileFacts } from './corpus';
 import type { KeywordEvidence } from './keyword-evidence';
 import type { PassageEvidence } from './passage-evidence';
 
 export interface Evidence {
-  corpus: Corpus;
   words: Words;
   keyword: KeywordEvidence | undefined;
   keywordRanks: ReadonlyMap<number, number>;
@@ -73,7 +72,7 @@ export const CHUNK_SIGNALS: Signal<Subject>[] = [
     name: 'coverage',
     label: 'The share of the query’s words that it has',
     weight: 1.3,
-    value: ({ keyword }, { chunk }) => keyword?.coverage[chunk] ?? 0,
+    value: ({ keyword }, { chunk }) => keyword?.coverage.values[chunk] ?? 0,
   },
   {
     name: 'names',
@@ -149,7 +148,7 @@ export const PASSAGE_SIGNALS: Signal<PassageEvidence>[] = [
   },
 ];
 
-function rolePenalty(role: Role, label: string, weight: number): Signal<CorpusFile> {
+function rolePenalty(role: Role, label: string, weight: number): Signal<FileFacts> {
   return {
     name: role,
     label,
@@ -158,54 +157,53 @@ function rolePenalty(role: Role, label: string, weight: number): Signal<CorpusFi
   };
 }
 
-/** The subject of these signals is a file's index. */
-export const FILE_SIGNALS: Signal<number>[] = [
+export const FILE_SIGNALS: Signal<FileFacts>[] = [
   {
     name: 'whole-file',
     label: 'The file as a whole matches',
     weight: 2.6,
-    value: ({ corpus, keyword }, index) => keyword?.wholeFile[corpus.docOfFile[index]] ?? 0,
+    value: ({ keyword }, { docIndex }) => keyword?.wholeFile.values[docIndex] ?? 0,
   },
   {
     name: 'card',
     label: 'The file’s card is close by meaning',
     weight: 2.2,
-    value: ({ cards, trustInMeaning }, index) => (trustInMeaning * (cards?.[index] ?? 0)) / 4,
+    value: ({ cards, trustInMeaning }, { index }) => (trustInMeaning * (cards?.[index] ?? 0)) / 4,
   },
   {
     name: 'companion',
     label: 'Its test or its doc matches',
     weight: 0.6,
-    value: ({ keyword }, index) => keyword?.companions.get(index) ?? 0,
+    value: ({ keyword }, { index }) => keyword?.companions.get(index) ?? 0,
   },
   {
     name: 'folders',
     label: 'Its folders’ names match',
     weight: 0.6,
-    value: ({ keyword }, index) => keyword?.folders[index] ?? 0,
+    value: ({ keyword }, { index }) => keyword?.folders.values[index] ?? 0,
   },
   {
     name: 'file-name',
     label: 'The file’s name matches',
     weight: 1,
-    value: ({ keyword }, index) => keyword?.fileName[index] ?? 0,
+    value: ({ keyword }, { index }) => keyword?.fileName.values[index] ?? 0,
   },
   {
     name: 'size',
     label: 'A large file, for a query in the code’s own words',
     weight: 0.8,
-    value: ({ corpus, keyword }, index) => ((keyword?.bestCoverage ?? 0) * corpus.logSizes[index]) / 4,
+    value: ({ keyword }, { chunkCount }) => ((keyword?.bestCoverage ?? 0) * Math.log(chunkCount || 1)) / 4,
   },
 ];
 
-/** These depend on the query only through the roles that it asks for, so their sum is cached between queries. */
-export const PRIOR_SIGNALS: Signal<CorpusFile>[] = [
+/** These depend only on a file's role and on how deep it lies, so a search computes their sum once for each such kind. */
+export const PRIOR_SIGNALS: Signal<FileFacts>[] = [
   {
     name: 'depth',
     label: 'How deep it lies, against other source files',
     weight: -1.6,
-    value: ({ corpus }, { role, depth, repoId }) =>
-      role === 'source' ? Math.max(-2, Math.min(2, depth - corpus.usualDepth(repoId))) / 4 : 0,
+    value: (_, { role, depth, view }) =>
+      role === 'source' ? Math.max(-2, Math.min(2, depth - view.usualDepth)) / 4 : 0,
   },
   rolePenalty('test', 'It is a test', -3.5),
   rolePenalty('example', 'It is an example', -2.2),

@@ -5,7 +5,7 @@ import { termOf } from '../keyword/terms';
 import { compareText } from '../paths';
 import type { Words } from '../query/words';
 import { inverseFrequency } from './bm25';
-import type { PartList, TermIndex } from './term-index';
+import { countChunks, type TermIndex, type TermLists } from './term-index';
 
 const SHORTEST_PREFIX = 3;
 /** This weights the terms that the user did not type: joined words and completions. `CHANGE_WORDS` get it too. */
@@ -23,10 +23,10 @@ export interface SoughtTerm {
   term: string;
   weight: number;
   idf: number;
-  lists: PartList[];
+  lists: TermLists;
 }
 
-export function termWeight({ terms, identifier }: Words, term: string): number {
+function termWeight({ terms, identifier }: Words, term: string): number {
   return terms.includes(term) && (identifier || !CHANGE_WORDS.has(term)) ? 1 : GUESS_WEIGHT;
 }
 
@@ -34,11 +34,11 @@ export function termWeight({ terms, identifier }: Words, term: string): number {
 export async function soughtTerms(index: TermIndex, words: Words): Promise<SoughtTerm[]> {
   const { terms, joined, last } = words;
   const sought = new Map<string, SoughtTerm>();
-  const seek = (term: string, lists: PartList[]): void => {
-    const having = sought.has(term) ? 0 : index.countLive(lists);
+  const seek = (term: string, lists: TermLists): void => {
+    const having = sought.has(term) ? 0 : countChunks(lists);
     if (having === 0) return;
     const weight = termWeight(words, term);
-    sought.set(term, { term, weight, lists, idf: inverseFrequency(having, index.corpus.liveChunks) });
+    sought.set(term, { term, weight, lists, idf: inverseFrequency(having, index.corpus.live.chunks) });
   };
   const asked = [...new Set([...terms, ...joined])];
   const lists = await Promise.all(asked.map((term) => index.listsOf(FIELD.body + term)));
@@ -49,9 +49,9 @@ export async function soughtTerms(index: TermIndex, words: Words): Promise<Sough
 }
 
 /** Finds the most frequent terms that complete a word that is still being typed. */
-async function completions(index: TermIndex, prefix: string): Promise<{ term: string; lists: PartList[] }[]> {
+async function completions(index: TermIndex, prefix: string): Promise<{ term: string; lists: TermLists }[]> {
   return [...(await index.startingWith(prefix))]
-    .map(([term, lists]) => ({ term, lists, having: index.countLive(lists) }))
+    .map(([term, lists]) => ({ term, lists, having: countChunks(lists) }))
     .sort((a, b) => b.having - a.having || compareText(a.term, b.term))
     .slice(0, COMPLETIONS);
 }

@@ -27,26 +27,33 @@ class TopScores {
 }
 
 /** This is a separate function so that the hot loop over all scores is compiled without any call in it. */
-function nextReaching(scores: Float32Array, from: number, threshold: number): number {
-  for (let index = from; index < scores.length; index++) if (scores[index] >= threshold) return index;
+function nextReaching(scores: Float32Array, among: Int32Array | undefined, from: number, threshold: number): number {
+  if (among) {
+    for (let at = from; at < among.length; at++) if (scores[among[at]] >= threshold) return at;
+  } else for (let at = from; at < scores.length; at++) if (scores[at] >= threshold) return at;
   return -1;
 }
 
-/** The indexes of the `count` best scores from `least` up, best first. Equal scores are kept or dropped together. */
+/**
+ * The indexes of the `count` best scores from `least` up, best first. Equal scores are kept or dropped together.
+ * `admits` is asked only about those that can still be among the best.
+ */
 export function bestIndexes(
   scores: Float32Array,
   count: number,
   least: number,
   admits: (index: number) => boolean,
+  among?: Int32Array,
 ): number[] {
-  const top = new TopScores(Math.min(count, scores.length), least);
+  const top = new TopScores(Math.min(count, (among ?? scores).length), least);
   const kept: number[] = [];
   let threshold = least;
-  for (let index = nextReaching(scores, 0, threshold); index >= 0; index = nextReaching(scores, index + 1, threshold)) {
+  for (let at = nextReaching(scores, among, 0, least); at >= 0; at = nextReaching(scores, among, at + 1, threshold)) {
+    const index = among ? among[at] : at;
     if (!admits(index)) continue;
     kept.push(index);
     top.add(scores[index]);
     threshold = top.threshold;
   }
-  return kept.filter((index) => scores[index] >= threshold).sort((a, b) => scores[b] - scores[a]);
+  return kept.filter((index) => scores[index] >= threshold).sort((a, b) => scores[b] - scores[a] || a - b);
 }

@@ -1,54 +1,55 @@
 /** The chunks that are closest to a query's vector. */
-import type { ScannableMatrix, Vector } from '../vector/vectors';
-import type { Corpus } from './corpus';
-import { type Retriever, retrieverOver } from './retriever';
-import type { Scratch } from './scratch';
+import { groupBy } from '../collections';
+import { type AnyMatrix, type Scanner, type Sketch, someRows } from '../vector/scanner';
+import type { Vector } from '../vector/vectors';
+import type { Corpus, CorpusPart } from './corpus';
+import type { Retriever, Shortlist } from './retriever';
 
 /** The sign comparison shortlists this many times the wanted count. The benchmark `recall` measures the loss. */
 const OVERSAMPLING = 30;
 const FARTHEST = 4095;
 
-/** There is one matrix for each part of the corpus, or undefined if the part has no vectors. */
-type Matrices = readonly (ScannableMatrix | undefined)[];
+export interface VectorQuery<Kind extends AnyMatrix = AnyMatrix> {
+  corpus: Corpus;
+  scanner: Scanner;
+  vector: Vector;
+  /** Gives undefined for a part that has no vectors. */
+  matrixOf(part: CorpusPart): Promise<Kind | undefined>;
+}
 
-export function allCosines(
-  { parts, docOfChunk }: Corpus,
-  matrices: Matrices,
-  query: Vector,
-  scratch: Scratch,
-): Float32Array {
-  const cosines = scratch.zeros(docOfChunk.length);
-  for (const [i, { base }] of parts.entries()) matrices[i]?.cosines(query, cosines.subarray(base));
+export async function allCosines({ corpus, scanner, vector, matrixOf }: VectorQuery): Promise<Float32Array> {
+  const cosines = new Float32Array(corpus.size.chunks);
+  const scan = async (part: CorpusPart): Promise<void> => {
+    const matrix = await matrixOf(part);
+    if (matrix) scanner.cosines(matrix, vector, cosines.subarray(part.base));
+  };
+  await Promise.all(corpus.parts.map(scan));
   return cosines;
 }
 
-/** Shortlists chunks by their vectors' sign bits, an eighth of the bytes, and computes cosines only for those. */
-export function retrieverBySigns(corpus: Corpus, matrices: Matrices, query: Vector, scratch: Scratch): Retriever {
-  const { parts, docOfChunk } = corpus;
-  const scores = async (chunks: readonly number[]): Promise<number[]> => {
-    const places = parts.map((): number[] => []);
-    chunks.forEach((chunk, place) => {
-      let part = 0;
-      while (part + 1 < parts.length && parts[part + 1].base <= chunk) part++;
-      places[part].push(place);
-    });
+/** Only the parts that have one of the chunks are read. */
+export function someCosines({ corpus, scanner, vector, matrixOf }: VectorQuery): Retriever['scores'] {
+  return async (chunks) => {
     const found = chunks.map(() => 0);
-    parts.forEach(({ base }, part) => {
-      const rows = places[part].map((place) => chunks[place] - base);
-      for (const [i, cosine] of matrices[part]?.cosinesOf(query, rows).entries() ?? []) found[places[part][i]] = cosine;
-    });
+    const score = async ([part, places]: [CorpusPart, number[]]): Promise<void> => {
+      const [matrix, rows] = [await matrixOf(part), places.map((place) => chunks[place] - part.base)];
+      if (matrix)
+        for (const [i, cosine] of scanner.cosines(someRows(matrix, rows), vector).entries()) found[places[i]] = cosine;
+    };
+    await Promise.all([...groupBy(chunks.keys(), (place) => corpus.partOfChunk(chunks[place]))].map(score));
     return found;
   };
-  return {
-    scores,
-    async best(count, admits) {
-      const distances = new Uint16Array(scratch.zeros(Math.ceil(docOfChunk.length / 2)).buffer, 0, docOfChunk.length);
-      distances.fill(FARTHEST);
-      for (const [i, { base }] of parts.entries()) matrices[i]?.signDistances(query, distances.subarray(base));
-      const nearest = nearestAdmitted(distances, OVERSAMPLING * count, admits);
-      const best = await retrieverOver(new Float32Array(await scores(nearest))).best(count, () => true);
-      return new Map([...best].map(([place, cosine]) => [nearest[place], cosine]));
-    },
+}
+
+export function shortlistBySigns({ corpus, scanner, vector, matrixOf }: VectorQuery<Sketch>): Shortlist {
+  return async (count, admits) => {
+    const distances = new Uint16Array(corpus.size.chunks).fill(FARTHEST);
+    const scan = async (part: CorpusPart): Promise<void> => {
+      const sketch = await matrixOf(part);
+      if (sketch) scanner.signDistances(sketch, vector, distances.subarray(part.base));
+    };
+    await Promise.all(corpus.parts.map(scan));
+    return nearestAdmitted(distances, OVERSAMPLING * count, admits);
   };
 }
 

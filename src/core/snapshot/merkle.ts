@@ -107,24 +107,31 @@ export function listFiles(tree: MerkleTree, folder: RepoPath = '', found: TreeFi
   return found;
 }
 
+/** Calls `onChange` for each path whose blob differs. It skips the folders that are equal. */
+export function forEachChange(
+  before: MerkleTree,
+  after: MerkleTree,
+  onChange: (path: RepoPath, oldBlob: BlobId | undefined, newBlob: BlobId | undefined) => void,
+  folder: RepoPath = '',
+): void {
+  if (before.hash === after.hash) return;
+  for (const [name, oldBlob, newBlob] of paired(before.files, after.files))
+    if (oldBlob !== newBlob) onChange(joinPath(folder, name), oldBlob, newBlob);
+  for (const [name, oldTree = EMPTY_TREE, newTree = EMPTY_TREE] of paired(before.folders, after.folders))
+    forEachChange(oldTree, newTree, onChange, joinPath(folder, name));
+}
+
 export function diffTrees(before: MerkleTree, after: MerkleTree): Delta<RepoPath> {
   const delta: Delta<RepoPath> = { added: [], modified: [], removed: [] };
-  const compare = (old: MerkleTree, now: MerkleTree, folder: RepoPath): void => {
-    if (old.hash === now.hash) return;
-    for (const [name, oldBlob, newBlob] of paired(old.files, now.files)) {
-      if (oldBlob === newBlob) continue;
-      delta[!oldBlob ? 'added' : !newBlob ? 'removed' : 'modified'].push(joinPath(folder, name));
-    }
-    for (const [name, oldTree, newTree] of paired(old.folders, now.folders)) {
-      compare(oldTree ?? EMPTY_TREE, newTree ?? EMPTY_TREE, joinPath(folder, name));
-    }
-  };
-  compare(before, after, '');
+  forEachChange(before, after, (path, oldBlob, newBlob) => {
+    delta[!oldBlob ? 'added' : !newBlob ? 'removed' : 'modified'].push(path);
+  });
   for (const paths of Object.values(delta)) paths.sort();
   return delta;
 }
 
 function paired<T>(left: [string, T][], right: [string, T][]): [string, T | undefined, T | undefined][] {
+  if (left.length === 0) return right.map(([name, value]) => [name, undefined, value]);
   const [lefts, rights] = [new Map(left), new Map(right)];
   return [...new Set([...lefts.keys(), ...rights.keys()])].map((name) => [name, lefts.get(name), rights.get(name)]);
 }

@@ -11,17 +11,6 @@ export interface Matrix {
   scales: Float32Array;
 }
 
-/** A matrix that is ready to be scanned. */
-export interface ScannableMatrix {
-  /** The cosine of every row with the query. */
-  cosines(query: Vector, into?: Float32Array): Float32Array;
-  cosinesOf(query: Vector, rows: readonly number[]): Float32Array;
-  /** Writes the Hamming distance between each row's sign bits and the query's. The width must be a multiple of 128. */
-  signDistances(query: Vector, into: Uint16Array): void;
-  /** Frees its memory now, which the garbage collector would do only some time later. */
-  release(): void;
-}
-
 export function quantise(vector: Float32Array): Vector {
   let largest = 0;
   let squares = 0;

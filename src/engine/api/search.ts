@@ -135,8 +135,7 @@ export interface Note {
     | 'damaged'
     | 'notebook'
     | 'history'
-    | 'trace'
-    | 'other-repos';
+    | 'trace';
   message: string;
   /** The id of a repo for which `deepenHistory` would download older commits. */
   canDeepen?: string;

@@ -220,5 +220,5 @@ async function movePointer(
     }
     endBuild(repo);
   });
-  await external?.keepOnly(job.repoId, snapshot.id, asHeld(files));
+  await external?.releaseOthers(job.repoId, snapshot.id, asHeld(files));
 }

@@ -101,12 +101,12 @@ export async function runStages(context: Context, job: BuildJob, work: StagedWor
  * always does, so that no client can steer a build.
  */
 function answersQuestions(
-  { server, external }: Needs<'server' | 'external'>,
+  { server }: Needs<'server'>,
   { patternsOnly }: BuildJob,
   { index, redo }: RepoRecord,
   isLarge: boolean,
 ): boolean {
-  return !server && !external && (!index || (isLarge && !patternsOnly && redo !== 'all'));
+  return !server && (!index || (isLarge && !patternsOnly && redo !== 'all'));
 }
 
 function progressOf({ queue }: BuildJob, files: readonly QueuedFile[], stage: Stage, bytes: number): Progress {

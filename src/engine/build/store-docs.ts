@@ -1,13 +1,11 @@
 import { groupBy } from '../../core/collections';
 import type { Scope } from '../../core/inclusion/scope';
 import type { KeyedFile } from '../../core/segment/listing';
-import type { Segment } from '../../core/segment/reader';
 import { docKeyOf, isOldRecipe, recipeNumber } from '../../core/segment/segment';
 import { isMedia } from '../../core/snapshot/unread';
 import type { Context } from '../context';
-import { segmentsOfHolders } from '../external/publish';
 import type { SourceTree } from '../ports';
-import { locateFiles, type StoredFile, segmentsOf } from '../storage/catalog';
+import { type DocLocator, locateFiles, locatorOf, type StoredFile, segmentsOf } from '../storage/catalog';
 import { damaged, unlessDamaged } from '../storage/read';
 import { bytesOf } from './doc-queue';
 import type { BuildJob, Built } from './job';
@@ -44,8 +42,11 @@ export async function storeDocs(context: Context, job: BuildJob, source: SourceT
     ...(redo === 'all' ? [] : (index?.segments ?? [])),
   ]);
   job.queue.resume(segments);
-  if (redo !== 'all') segments.push(...(await otherSegments(context, listed, segments)));
-  let locate = catalog.locator(segments);
+  const inOwn = locatorOf(segments);
+  const foreign = redo === 'all' ? [] : listed.flatMap(({ key }) => (inOwn(key) ? [] : key));
+  const inOthers = locatorOf(await catalog.holding(foreign));
+  const inStored: DocLocator = (key) => inOwn(key) ?? inOthers(key);
+  let locate = inStored;
   const [known, lacking]: [StoredFile[], KeyedFile[]] = [[], []];
   for (const file of listed) {
     const doc = locate(file.key);
@@ -90,7 +91,8 @@ export async function storeDocs(context: Context, job: BuildJob, source: SourceT
       isPartial: deferred.size > 0,
       checkLimit: () => checkLimit(job.queue.done('syntax')),
     });
-    locate = catalog.locator([...job.queue.segments, ...segments]);
+    const inNew = locatorOf(job.queue.segments);
+    locate = (key) => inNew(key) ?? inStored(key);
   }
   const files = known.concat(locateFiles(lacking, locate).filter(({ doc }) => !doc.skip));
   enforceChunks(limits, chunksByFile(files));
@@ -102,17 +104,4 @@ export async function storeDocs(context: Context, job: BuildJob, source: SourceT
     return (doc ?? NOT_DOWNLOADED).skip;
   });
   return { snapshot, files, recipe, isPartial };
-}
-
-/** Gives the stored segments that may hold the docs that the repo's `own` segments lack. */
-async function otherSegments(
-  context: Context,
-  files: readonly KeyedFile[],
-  own: readonly Segment[],
-): Promise<Segment[]> {
-  const { catalog, external } = context;
-  if (!external) return catalog.stored();
-  const locate = catalog.locator(own);
-  const lacking = files.flatMap(({ key }) => (locate(key) ? [] : key));
-  return catalog.stored(await segmentsOfHolders(context, external, lacking));
 }

@@ -1,20 +1,22 @@
 /** Keeps an external index in step with the repos' pointers. */
 import { groupBy, sum } from '../../core/collections';
-import type { DocKey, SegmentId } from '../../core/segment/segment';
+import type { Segment, StoredDoc } from '../../core/segment/reader';
+import { rowOf } from '../../core/vector/vectors';
 import { LOCK, type Needs, quietJob } from '../context';
 import type { Job } from '../ports';
 import type { StoredFile } from '../storage/catalog';
 import { damaged } from '../storage/read';
-import { versionsOf } from '../storage/records';
-import type { ExternalIndex, HeldFile } from './port';
-import { rowsOf } from './rows';
+import { readVectors, vectorsKey } from '../storage/segment-files';
+import type { DocRows, ExternalIndex, HeldFile } from './port';
+
+const ROWS_PER_GROUP = 256;
 
 export const asHeld = (files: readonly StoredFile[]): HeldFile[] =>
   files.flatMap(({ path, key, doc: { chunkCount } }) => (chunkCount > 0 ? { path, key, chunkCount } : []));
 
 /** Resolves when every chunk of these files is searchable. Docs that already have rows are not written again. */
 export async function publish(
-  context: Needs<'store' | 'reader' | 'fingerprints'>,
+  context: Needs<'store' | 'fingerprints'>,
   external: ExternalIndex,
   job: Job & { repoId: string },
   files: readonly StoredFile[],
@@ -31,7 +33,7 @@ export async function publish(
         job.signal.throwIfAborted();
         job.report({ phase: 'saving', done, total });
         await external.write(rows);
-        done += sum(rows.map(({ chunks }) => chunks.length));
+        done += sum(rows.map(({ vectors }) => vectors.length));
       }
     }
   }
@@ -39,7 +41,7 @@ export async function publish(
 
 /** Writes the rows of an index that is already live, if they were lost or never written. */
 export function refill(
-  context: Needs<'store' | 'repos' | 'locks' | 'catalog' | 'reader' | 'fingerprints' | 'external'>,
+  context: Needs<'store' | 'repos' | 'locks' | 'catalog' | 'fingerprints' | 'external'>,
   repoId: string,
 ): Promise<void> {
   const { repos, catalog, locks, external } = context;
@@ -49,17 +51,26 @@ export function refill(
     const files = await catalog.filesOf(index);
     if (files.length < index.files) throw damaged();
     await publish(context, external, { ...quietJob(), repoId }, files);
-    await external.keepOnly(repoId, index.snapshot, asHeld(files));
+    await external.releaseOthers(repoId, index.snapshot, asHeld(files));
   };
   return locks.hold(LOCK.build(repoId), 'exclusive', () => locks.hold(LOCK.records, 'shared', fill));
 }
 
-/** Returns the segments of some repos that have these docs, which avoids opening all segments. */
-export async function segmentsOfHolders(
-  { store }: Needs<'store'>,
-  external: ExternalIndex,
-  keys: DocKey[],
-): Promise<SegmentId[]> {
-  const repos = await store.getMany('repos', await external.reposCovering(keys));
-  return repos.flatMap((repo) => (repo ? versionsOf(repo).flatMap(({ segments }) => segments) : []));
+/** Yields the rows of some docs of one segment, in groups of whole docs. Nothing is embedded again. */
+async function* rowsOf(
+  { store, fingerprints }: Needs<'store' | 'fingerprints'>,
+  segment: Segment,
+  docs: readonly StoredDoc[],
+): AsyncGenerator<DocRows[]> {
+  const matrix = await readVectors(store, vectorsKey(fingerprints.chunks, segment.id));
+  if (!matrix) throw damaged();
+  let [group, rows] = [[] as DocRows[], 0];
+  for (const { key, firstChunk, chunkCount } of docs) {
+    group.push({ key, vectors: Array.from({ length: chunkCount }, (_, i) => rowOf(matrix, firstChunk + i)) });
+    rows += chunkCount;
+    if (rows < ROWS_PER_GROUP) continue;
+    yield group;
+    [group, rows] = [[], 0];
+  }
+  if (group.length > 0) yield group;
 }

@@ -1,4 +1,5 @@
 /** Finds the two lists of files that a comparison is between. */
+
 import { TidemarkError } from '../../core/errors';
 import type { RepoPath } from '../../core/paths';
 import { docKeyOf } from '../../core/segment/segment';
@@ -7,6 +8,7 @@ import { diffSnapshots, noticesOnPossiblyUnchanged, type Snapshot } from '../../
 import { counted } from '../../core/wording';
 import type { Baseline, WithNotices } from '../api';
 import type { Needs } from '../context';
+import { locatorOf } from '../storage/catalog';
 import type { RepoRecord } from '../storage/records';
 import type { Version } from './graphs';
 
@@ -100,7 +102,7 @@ async function withFilesReplaced(
   files: readonly TreeFile[],
 ): Promise<IndexedVersion> {
   const keys = files.map((file) => docKeyOf(file, version.recipe));
-  const locate = catalog.locator(await catalog.holding(keys), { searchable: false });
+  const locate = locatorOf(await catalog.holding(keys), { searchable: false });
   const replaced = new Set(paths);
   // A version that is binary has no text. One that is not stored at all is reported as lost when it is opened.
   const withText = files.filter((_, i) => !locate(keys[i])?.skip);

@@ -1,10 +1,12 @@
 /** Stores versions of files that a comparison needs and a build does not. */
+
 import { inGroupsOf } from '../../core/collections';
 import { languageOfPath } from '../../core/languages';
 import { docKeyOf, type Recipe } from '../../core/segment/segment';
 import type { TreeFile } from '../../core/snapshot/merkle';
 import { LOCK, type Needs } from '../context';
 import { readView } from '../gate/views';
+import { locatorOf } from '../storage/catalog';
 
 const FILES_AT_ONCE = 100;
 
@@ -16,7 +18,7 @@ export async function storeBaselineDocs(
   read: (file: TreeFile) => Promise<Uint8Array | undefined> | undefined,
 ): Promise<void> {
   const byKey = new Map(files.map((file) => [docKeyOf(file, recipe), file]));
-  const locate = catalog.locator(await catalog.holding([...byKey.keys()]), { searchable: false });
+  const locate = locatorOf(await catalog.holding([...byKey.keys()]), { searchable: false });
   const lacking = [...byKey].filter(([key]) => !locate(key));
   for (const group of inGroupsOf(FILES_AT_ONCE, lacking)) {
     const inputs = await Promise.all(

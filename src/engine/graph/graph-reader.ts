@@ -15,7 +15,8 @@ import type { RepoPath } from '../../core/paths';
 import { mentionOfWord } from '../../core/query/mention';
 import { counted } from '../../core/wording';
 import type { Parser } from '../ports';
-import { type IndexCache, isParsed } from '../search/index-cache';
+import type { DocCache } from '../search/doc-cache';
+import { isParsed } from '../search/index-views';
 import type { Lacks } from '../stages/lacks';
 import type { RepoRecord } from '../storage/records';
 import { docOf, type StoredGraph } from './stored-graph';
@@ -62,7 +63,7 @@ export class ParsedFiles {
 }
 
 export interface ReaderOptions {
-  cache: IndexCache;
+  cache: DocCache;
   parsed: ParsedFiles;
   limit: number;
   /** Set if the graph is of a running build's draft. The reader then notes what it is asked and the draft lacks. */

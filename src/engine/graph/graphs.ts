@@ -1,10 +1,11 @@
 /** Opens the graph of a list of files. It is derived from stored outlines each time, so it is exactly as fresh as the index. */
 import { LRUCache } from 'lru-cache';
 import { shared } from '../../core/async';
+import type { SegmentReader } from '../../core/segment/reader';
 import type { Recipe, SegmentId } from '../../core/segment/segment';
 import type { MerkleTree } from '../../core/snapshot/merkle';
-import type { IndexCache } from '../search/index-cache';
-import { locateFiles } from '../storage/catalog';
+import type { IndexViews } from '../search/index-views';
+import { locateFiles, locatorOf } from '../storage/catalog';
 import { damaged } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
 import { StoredGraph } from './stored-graph';
@@ -18,27 +19,29 @@ export interface Version {
 }
 
 export class Graphs {
-  readonly #cache: IndexCache;
+  readonly #views: IndexViews;
+  readonly #reader: SegmentReader;
   readonly #opened = new LRUCache<string, Promise<StoredGraph>>({ max: 4 });
   readonly #ofDrafts = new LRUCache<string, Promise<StoredGraph>>({ max: 1, ttl: 60_000, ttlAutopurge: true });
 
-  constructor(cache: IndexCache) {
-    this.#cache = cache;
+  constructor(views: IndexViews, reader: SegmentReader) {
+    this.#views = views;
+    this.#reader = reader;
   }
 
   of({ tree, recipe, segments }: Version): Promise<StoredGraph> {
-    const { catalog, blocks } = this.#cache;
+    const { catalog } = this.#views;
     return shared(this.#opened, `${tree.hash} ${recipe} ${segments}`, async () => {
       const listed = catalog.list(tree, recipe);
       const own = await catalog.stored(segments);
-      let files = locateFiles(listed, catalog.locator(own, { searchable: false }));
+      let files = locateFiles(listed, locatorOf(own, { searchable: false }));
       if (files.length < listed.length) {
         const found = new Set(files.map(({ key }) => key));
         const others = await catalog.holding(listed.flatMap(({ key }) => (found.has(key) ? [] : key)));
-        files = locateFiles(listed, catalog.locator([...own, ...others], { searchable: false }));
+        files = locateFiles(listed, locatorOf([...own, ...others], { searchable: false }));
       }
       if (files.length < listed.length) throw damaged();
-      return StoredGraph.open(files, blocks.reader());
+      return StoredGraph.open(files, this.#reader);
     });
   }
 
@@ -46,10 +49,10 @@ export class Graphs {
   ofDraft(repo: RepoRecord): Promise<StoredGraph> {
     const { snapshot, gates, segments } = repo.draft ?? {};
     return shared(this.#ofDrafts, JSON.stringify([repo.id, snapshot, gates, segments]), async () => {
-      const files = (await this.#cache.draftFiles(repo)).filter(({ doc }) => !doc?.skip);
+      const files = (await this.#views.of(repo))?.files() ?? [];
       return StoredGraph.open(
-        files.map(({ listed, doc }) => ({ path: listed.path, doc })),
-        this.#cache.blocks.reader(),
+        files.filter(({ doc }) => !doc?.skip),
+        this.#reader,
       );
     });
   }

@@ -1,4 +1,5 @@
 /** The searcher's calls about a repo's code graph. Each exported function answers the call of its name. */
+import { sum } from '../../core/collections';
 import { TidemarkError } from '../../core/errors';
 import { callPath as findCallPath, MOST_VISITED } from '../../core/graph/call-path';
 import { type FolderMap, mapFolder } from '../../core/graph/folder-map';
@@ -50,6 +51,9 @@ import type { StoredGraph } from './stored-graph';
 import { testsToRun } from './tests-to-run';
 import { symbolsMatching, symbolUses, usesOf } from './uses';
 
+/** `findSymbols` holds every defined name of its repos in memory, so several repos may have this many files. */
+const MOST_FILES_LISTED = 100_000;
+
 const FIRST_RECIPE_WITH_FIELDS = 3;
 /** A search that gives no hits, but lists the files that have any. */
 const FILES_ONLY: SearchParams = {
@@ -65,7 +69,7 @@ const FILES_ONLY: SearchParams = {
 };
 
 export function outline(context: SearcherContext, repoId: string, path: string): Promise<Outline> {
-  return readNewest(context, repoId, (repo, lacks) => outlineAt(context.cache, repo, path, lacks));
+  return readNewest(context, repoId, (repo, lacks) => outlineAt(context, repo, path, lacks));
 }
 
 export function symbol(
@@ -163,12 +167,11 @@ export function findSymbols(
   typed: string,
   chosen: Chosen,
 ): Promise<(Place & { repoId: string })[]> {
-  const { external } = context;
   return readRepos(
     context,
     (all) => reposToSearch(all, parseQuery(''), chosen).map(withDraft),
     async ({ repos, lacks }) => {
-      if (external?.isWide(repos))
+      if (repos.length > 1 && sum(repos.map(({ index }) => index?.files ?? 0)) > MOST_FILES_LISTED)
         throw new TidemarkError(
           'too-large',
           'These repos have too many symbols to list. Name one repo, or search with symbol:.',
@@ -198,7 +201,7 @@ export function folderMap(
 
 export function overview(context: SearcherContext, repoId: string, { signal }: Abortable): Promise<Overview> {
   return readRepo(context, repoId, async (repo) =>
-    summariseGraph(await readerOf(context, await versionOf(context.cache, repo), { signal, limit: 0 })),
+    summariseGraph(await readerOf(context, await versionOf(context.views, repo), { signal, limit: 0 })),
   );
 }
 
@@ -226,7 +229,7 @@ export async function changesAgainst(
 ): Promise<Changes> {
   const changes = await readRepo(context, repoId, async (repo, all) => {
     const other = isRepoId(against) ? repoAmong(all, against) : undefined;
-    const { before, after, files, read, notices } = await versionsToCompare(context.cache, repo, against, other);
+    const { before, after, files, read, notices } = await versionsToCompare(context.views, repo, against, other);
     const [old, now] = [await readerOf(context, before, { signal }), await readerOf(context, after, { signal })];
     const found = await changesBetween(read, new Relations(old), new Relations(now));
     return withNotices(context, repo, now, {
@@ -256,8 +259,8 @@ function readerOver(
   return new GraphReader(graph, { cache, parsed: parsedFiles, limit, ...options });
 }
 
-async function graphOf({ graphs, cache }: SearcherContext, repo: RepoRecord): Promise<StoredGraph> {
-  return isDrafted(repo) ? graphs.ofDraft(repo) : graphs.of(await versionOf(cache, repo));
+async function graphOf({ graphs, views }: SearcherContext, repo: RepoRecord): Promise<StoredGraph> {
+  return isDrafted(repo) ? graphs.ofDraft(repo) : graphs.of(await versionOf(views, repo));
 }
 
 async function newestReader(
@@ -293,20 +296,20 @@ function askGraph<T extends WithNotices>(
   answer: (relations: Relations, repo: RepoRecord) => Promise<T>,
 ): Promise<T> {
   return readRepo(context, repoId, async (repo) => {
-    const reader = await readerOf(context, await versionOf(context.cache, repo), options);
+    const reader = await readerOf(context, await versionOf(context.views, repo), options);
     return withNotices(context, repo, reader, await answer(new Relations(reader), repo));
   });
 }
 
 /** Adds what every answer must say: which files were not parsed, and which are not in the index at all. */
 async function withNotices<T extends WithNotices>(
-  { cache }: SearcherContext,
+  { views }: SearcherContext,
   repo: RepoRecord,
   reader: GraphReader,
   answer: T,
   lacks?: Lacks,
 ): Promise<T> {
-  const unread = await cache.unread(repo);
+  const unread = await views.unread(repo);
   const notices = [
     ...noticesOnUnfinished(repo, lacks),
     ...(recipeNumber(repo.index?.recipe) < FIRST_RECIPE_WITH_FIELDS

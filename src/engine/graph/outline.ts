@@ -9,30 +9,31 @@ import { compareText, folderOf, isWithin, joinPath, type RepoPath } from '../../
 import { skippedAt } from '../../core/snapshot/snapshot';
 import { counted } from '../../core/wording';
 import type { FileOutline, Outline } from '../api';
-import type { IndexCache } from '../search/index-cache';
-import { isDrafted, type Lacks, noticesOnUnfinished } from '../stages/lacks';
+import type { SearcherContext } from '../search/reading';
+import { type Lacks, noticesOnUnfinished } from '../stages/lacks';
 import type { RepoRecord } from '../storage/records';
 import { placeOfDefinition } from './places';
 
 const SKIPPED_NAMED = 5;
 
-export async function outlineAt(cache: IndexCache, repo: RepoRecord, path: RepoPath, lacks: Lacks): Promise<Outline> {
-  lacks.wantParsed(repo, await cache.unparsed(repo, (one) => one === path || folderOf(one) === path));
+export async function outlineAt(
+  { views, cache }: Pick<SearcherContext, 'views' | 'cache'>,
+  repo: RepoRecord,
+  path: RepoPath,
+  lacks: Lacks,
+): Promise<Outline> {
+  lacks.wantParsed(repo, await views.unparsed(repo, (one) => one === path || folderOf(one) === path));
   lacks.require();
-  const stored = (await cache.corpusOf([repo])).files.map((file) => ({ path: file.path, doc: file.content.doc }));
-  const unstored = isDrafted(repo) ? (await cache.draftFiles(repo)).filter(({ doc }) => !doc) : [];
-  const within = [...stored, ...unstored.map(({ listed }) => ({ path: listed.path, doc: undefined }))].filter((file) =>
-    isWithin(file.path, path),
-  );
-  const skipped = await cache.skipped(repo);
+  const within = ((await views.of(repo))?.files((one) => isWithin(one, path)) ?? []).filter(({ doc }) => !doc?.skip);
+  const skipped = await views.skipped(repo);
   if (within.length === 0 && path !== '') {
     const skip = skippedAt({ skipped }, path);
     const why = skip ? ` ${describeSkip(skip.reason)}.` : '';
     throw new TidemarkError('unknown-file', `Nothing at ${path} is in the index of ${repo.name}.${why}`);
   }
   const kind = within[0]?.path === path ? 'file' : 'folder';
-  const own = stored.filter((file) => (kind === 'file' ? file.path : folderOf(file.path)) === path);
-  const docs = own.map(({ doc }) => doc);
+  const own = within.filter((file) => file.doc && (kind === 'file' ? file.path : folderOf(file.path)) === path);
+  const docs = own.flatMap(({ doc }) => doc ?? []);
   const [texts, outlines] = await Promise.all([cache.texts(docs), cache.definitions(docs)]);
   const files = own.map((file, i) => outlineOf(file.path, texts[i], outlines[i], kind === 'file'));
   const below = groupBy(

@@ -1,4 +1,5 @@
 /** Resolves revision names to commits, and converts between the index's paths and the repository's. */
+
 import { TidemarkError } from '../../core/errors';
 import { joinPath, type RepoPath } from '../../core/paths';
 import { docKeyOf } from '../../core/segment/segment';
@@ -6,6 +7,7 @@ import { blobAt } from '../../core/snapshot/merkle';
 import { shortCommit } from '../../core/wording';
 import type { Needs } from '../context';
 import type { RepoView } from '../gate/views';
+import { locatorOf } from '../storage/catalog';
 import { damaged } from '../storage/read';
 import type { LiveIndex, RepoRecord } from '../storage/records';
 import type { GatedHistory, History, Resolved } from './port';
@@ -72,7 +74,7 @@ export async function indexedText(
   const { segments, recipe } = index;
   const blob = blobAt((await snapshots.get(index)).tree, path);
   if (!blob) return undefined;
-  const doc = catalog.locator(await catalog.stored(segments), { searchable: false })(docKeyOf({ path, blob }, recipe));
+  const doc = locatorOf(await catalog.stored(segments), { searchable: false })(docKeyOf({ path, blob }, recipe));
   if (!doc) throw damaged();
   return reader.text(doc);
 }

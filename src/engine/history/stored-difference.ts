@@ -8,7 +8,7 @@ import { skippedAt } from '../../core/snapshot/snapshot';
 import type { Baseline, Side } from '../api';
 import type { Needs } from '../context';
 import { versionsToCompare } from '../graph/baselines';
-import type { DocLocator } from '../storage/catalog';
+import { type DocLocator, locatorOf } from '../storage/catalog';
 import { damaged } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
 import type { Difference } from './compare';
@@ -44,7 +44,7 @@ export async function storedDifference(
     docKeyOf({ path, blob: id }, versions[commit as SideName].recipe);
 
   const own = await catalog.stored([...versions.after.segments, ...versions.before.segments]);
-  let locate: DocLocator = catalog.locator(own, { searchable: false });
+  let locate: DocLocator = locatorOf(own, { searchable: false });
   const texts: Texts = {
     async fetch(blobs) {
       const lacking = blobs
@@ -53,7 +53,7 @@ export async function storedDifference(
         .filter((key) => !locate(key));
       if (lacking.length === 0) return;
       own.push(...(await catalog.holding(lacking)));
-      locate = catalog.locator(own, { searchable: false });
+      locate = locatorOf(own, { searchable: false });
     },
     async read(blob) {
       const skipped = !blob.id && skippedAt(versions[blob.commit as SideName], blob.path);

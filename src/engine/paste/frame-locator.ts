@@ -1,13 +1,12 @@
 /** Finds the indexed file that a frame is in. */
 import { shared } from '../../core/async';
-import { groupBy, remembered } from '../../core/collections';
 import { wholeName } from '../../core/keyword/terms';
 import { isForeign, isSameFileName, sharedEnd, stemsOf } from '../../core/paste/frame-paths';
 import type { TraceFrame } from '../../core/paste/frames';
 import { cluesFor, isNamedIn, type SourceFile } from '../../core/paste/placement';
 import type { FrameInFile } from '../../core/paste/trace-lines';
 import { depthOf, fileName, folderOf, isWithin, nameWithoutExtension } from '../../core/paths';
-import type { Corpus, CorpusFile } from '../../core/rank/corpus';
+import { type CorpusFile, compareFiles } from '../../core/rank/corpus';
 import { chunksDefining } from '../search/conditions';
 import type { Needs } from '../search/context';
 
@@ -38,8 +37,6 @@ export interface Fit extends FrameInFile {
   isTied?: boolean;
 }
 
-const filesByStem = new WeakMap<Corpus, Map<string, CorpusFile[]>>();
-
 export class FrameLocator {
   readonly #context: Context;
   readonly #files = new Map<CorpusFile, Promise<SourceFile>>();
@@ -62,14 +59,14 @@ export class FrameLocator {
         best.clues.scopes.length === 0 &&
         (frame.kind !== 'js' || !isNamedIn(frame.name, best.file));
       const elsewhere = isGone ? await this.#movedFrom(best, frame) : undefined;
-      const isTied = next?.score === best?.score && next?.place.content !== best?.place.content;
+      const isTied = next?.score === best?.score && next?.place.content.doc.key !== best?.place.content.doc.key;
       return elsewhere ?? (best && { ...best, isTied });
     });
   }
 
   async #candidates(frame: TraceFrame): Promise<CorpusFile[]> {
     const { path, name, kind, qualifiers } = frame;
-    const named = stemsOf(frame).flatMap((stem) => this.#filesWithStem(stem));
+    const named = stemsOf(frame).flatMap((stem) => this.#context.corpus.filesWithStem(stem));
     if (path)
       return named
         .filter((file) => isSameFileName(path, file.path))
@@ -84,7 +81,7 @@ export class FrameLocator {
   async #filesDefining(name: string): Promise<CorpusFile[]> {
     const { corpus, terms } = this.#context;
     const chunks = [...(await chunksDefining(terms, wholeName(name))).keys()];
-    return [...new Set(chunks.flatMap((chunk) => corpus.docs[corpus.docOfChunk[chunk]].files))];
+    return [...new Set(chunks.flatMap((chunk) => corpus.docOfChunk(chunk).files))].sort(compareFiles);
   }
 
   async #movedFrom({ place, isBorneOut }: Fit, frame: TraceFrame): Promise<Fit | undefined> {
@@ -134,7 +131,7 @@ export class FrameLocator {
     const { repos, cache, reader } = this.#context;
     const names = repos.flatMap(({ id, name }) => (id === place.repoId ? fileName(name) : []));
     if (!isForeign(path, place.path, names)) return names;
-    const manifests = MANIFESTS.flatMap((name) => this.#filesWithStem(nameWithoutExtension(name)))
+    const manifests = MANIFESTS.flatMap((name) => this.#context.corpus.filesWithStem(nameWithoutExtension(name)))
       .filter(
         ({ repoId, path }) =>
           repoId === place.repoId && MANIFESTS.includes(fileName(path)) && isWithin(place.path, folderOf(path)),
@@ -146,15 +143,6 @@ export class FrameLocator {
     );
     const declared = /^\s*(?:"?name"? ?[:=] ?"([^"]+)"|module (\S+))/m.exec(text);
     return declared ? [...names, fileName((declared[1] ?? declared[2]).replace(/\/v\d+$/, ''))] : names;
-  }
-
-  #filesWithStem(stem: string): CorpusFile[] {
-    const { corpus } = this.#context;
-    return (
-      remembered(filesByStem, corpus, () => groupBy(corpus.files, ({ path }) => nameWithoutExtension(path))).get(
-        stem,
-      ) ?? []
-    );
   }
 
   /** Undefined if the frame is more likely in some other file of that name, which is not indexed. */

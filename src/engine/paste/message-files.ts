@@ -2,13 +2,13 @@
 import type { Role } from '../../core/inclusion/role';
 import { FIELD } from '../../core/keyword/fields';
 import type { Message } from '../../core/paste/messages';
-import { inverseFrequency, saturated } from '../../core/rank/bm25';
-import type { Corpus, CorpusDoc, CorpusFile } from '../../core/rank/corpus';
-import { CHUNK_SHAPE, type KeywordEvidence } from '../../core/rank/keyword-evidence';
-import type { Filter } from '../../core/rank/rank';
-import { Scratch } from '../../core/rank/scratch';
-import { bestIndexes } from '../../core/rank/top';
-import { itemOf } from '../../core/segment/postings';
+import { inverseFrequency } from '../../core/rank/bm25';
+import { type Corpus, type CorpusDoc, type CorpusFile, compareFiles } from '../../core/rank/corpus';
+import type { KeywordEvidence } from '../../core/rank/keyword-evidence';
+import { admitsFile, type Filter } from '../../core/rank/rank';
+import { type Scores, Scratch } from '../../core/rank/scores';
+import { countChunks } from '../../core/rank/term-index';
+import { addToChunks } from '../../core/rank/term-scores';
 import type { Needs } from '../search/context';
 
 /** Tests and docs quote messages, often with their values. Resource files count as configuration. */
@@ -50,20 +50,20 @@ interface Candidate {
 }
 
 export const admitted = ({ files }: CorpusDoc, filter: Filter): CorpusFile | undefined =>
-  files.filter(({ index }) => filter.files[index]).sort((a, b) => TRUST[b.role] - TRUST[a.role])[0];
+  files.filter((file) => admitsFile(filter, file)).sort((a, b) => TRUST[b.role] - TRUST[a.role])[0];
 
 /** Of equal scores, the earlier file wins, so that the choice does not depend on storage order. */
 function bestChunks(
-  { docs, docOfChunk }: Corpus,
-  scores: Float32Array,
+  corpus: Corpus,
+  scores: Scores,
   filter: Filter,
-  { roles, chunks, least = Number.MIN_VALUE }: Omit<Quota, 'files'> & { least?: number },
+  { roles, chunks, least }: Omit<Quota, 'files'> & { least?: number },
 ): Candidate[] {
-  const fileOf = (chunk: number): CorpusFile | undefined =>
-    docOfChunk[chunk] < 0 ? undefined : admitted(docs[docOfChunk[chunk]], filter);
-  return bestIndexes(scores, chunks, least, (chunk) => roles.includes(fileOf(chunk)?.role ?? 'doc'))
+  const fileOf = (chunk: number): CorpusFile | undefined => admitted(corpus.docOfChunk(chunk), filter);
+  return scores
+    .best(chunks, (chunk) => roles.includes(fileOf(chunk)?.role ?? 'doc'), least)
     .map((chunk) => ({ chunk, file: fileOf(chunk) as CorpusFile }))
-    .sort((a, b) => scores[b.chunk] - scores[a.chunk] || a.file.index - b.file.index)
+    .sort((a, b) => scores.values[b.chunk] - scores.values[a.chunk] || compareFiles(a.file, b.file))
     .slice(0, chunks);
 }
 
@@ -75,18 +75,11 @@ async function chunksWithWords(
   quotas: readonly Quota[],
 ): Promise<Candidate[][]> {
   const each = await Promise.all(message.terms.map((term) => terms.listsOf(FIELD.body + term)));
-  // The array is returned at once, so that the rows of a log share it.
+  // The scores are given back at once, so that the rows of a log share them.
   const scratch = new Scratch();
-  const scores = scratch.zeros(corpus.docOfChunk.length);
-  const perMean = 1 / corpus.meanLength.bodyLength;
-  for (const lists of each) {
-    const idf = inverseFrequency(terms.countLive(lists), corpus.liveChunks);
-    for (const { part, entries } of lists)
-      for (let i = 0; i < entries.length; i++) {
-        const item = itemOf(entries[i]);
-        scores[part.base + item] += idf * saturated(1, part.columns.bodyLength[item] * perMean, CHUNK_SHAPE);
-      }
-  }
+  const scores = scratch.scores(corpus.size.chunks);
+  for (const lists of each)
+    addToChunks(scores, corpus, lists, inverseFrequency(countChunks(lists), corpus.live.chunks), 1);
   const best = quotas.map((quota) => bestChunks(corpus, scores, filter, quota));
   scratch.giveBack();
   return best;

@@ -7,9 +7,9 @@ import { LANGUAGES } from '../../core/languages';
 import { keyOf, Message, type MessageMatch } from '../../core/paste/messages';
 import { type Template, templatesIn } from '../../core/paste/templates';
 import { escapeRegex } from '../../core/query/pattern';
-import type { CorpusFile } from '../../core/rank/corpus';
+import { type CorpusFile, compareFiles } from '../../core/rank/corpus';
 import type { KeywordEvidence } from '../../core/rank/keyword-evidence';
-import type { Filter } from '../../core/rank/rank';
+import { admitsFile, type Filter } from '../../core/rank/rank';
 import type { Hit } from '../api';
 import { docsThatMayHold } from '../search/conditions';
 import type { Needs } from '../search/context';
@@ -63,7 +63,7 @@ function isQuoted(text: string, { start }: Template, { score }: MessageMatch): b
 async function stringsOf(context: Context, message: Message, search: MessageSearch): Promise<Found[]> {
   const { cache, reader } = context;
   const { keyword, filter } = search;
-  const inTrace = search.frames.flatMap(({ file }) => (file && filter.files[file.index] ? file : []));
+  const inTrace = search.frames.flatMap(({ file }) => (file && admitsFile(filter, file) ? file : []));
   const likely = await likelyFiles(context, message, filter, keyword);
   const files = [...new Set([...inTrace.slice(0, 2), ...likely])];
   const texts = await cache.texts(
@@ -117,6 +117,7 @@ async function usesOf(
   const files = (await docsThatMayHold(context, key))
     .flatMap((doc) => admitted(doc, filter) ?? [])
     .filter(({ repoId, role, content }) => repoId === file.repoId && (role === 'source' || content === file.content))
+    .sort(compareFiles)
     .slice(0, MOST.docsWithKey);
   const naming = new RegExp(`(?<![\\w-])${escapeRegex(key)}(?![\\w-])`);
   const texts = await cache.texts(

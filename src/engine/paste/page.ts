@@ -3,6 +3,7 @@ import { Lines } from '../../core/chunking/lines';
 import { isException } from '../../core/paste/log-lines';
 import type { Paste } from '../../core/paste/paste';
 import type { Query } from '../../core/query/query';
+import { admitsFile, type Filter } from '../../core/rank/rank';
 import { counted } from '../../core/wording';
 import type { Frame, Note, SearchParams } from '../api';
 import { type SearchContext, timed } from '../search/context';
@@ -88,7 +89,7 @@ function leadingOrigins(
   paste: Paste | undefined,
   frames: readonly LocatedFrame[],
   origins: readonly Origin[],
-  admitted: Uint8Array,
+  filter: Filter,
 ): Origin[] {
   // The error that a trace ends in matters more than what was logged around it.
   const inTrace = origins.filter((one) =>
@@ -101,7 +102,7 @@ function leadingOrigins(
       ...thrown,
     ];
   const { file, frame } =
-    frames.find(({ file }) => file && admitted[file.index] && file.content.doc.chunkCount > 0) ?? {};
+    frames.find(({ file }) => file && admitsFile(filter, file) && file.content.doc.chunkCount > 0) ?? {};
   const innermost: Origin[] =
     file && frame?.line ? [{ kind: 'frame', file, startLine: frame.line, endLine: frame.line }] : [];
   return frame?.certainty === 'unsure' ? [...thrown, ...origins, ...innermost] : [...thrown, ...innermost, ...origins];
@@ -124,7 +125,7 @@ export async function pageOfText(
     const strings = origins.flatMap((one) => (one.kind === 'message' ? { ...one, row: one.row ?? '' } : []));
     return [withMessageLines(frames, strings), origins] as const;
   });
-  const first = await matchesOf(context, leadingOrigins(paste, frames, origins, filter.files));
+  const first = await matchesOf(context, leadingOrigins(paste, frames, origins, filter));
   const isBarePlace = paste?.frames.length === 1 && paste.messages.length === 0 && !paste.prose && first.length > 0;
   const isLong = paste && mode !== 'meaning' && (paste.prose !== '' || paste.code !== '' || frames.length > 1);
   const report =

@@ -3,16 +3,16 @@ import { outermostFunctions, type Unit, unitsBetween } from '../../core/chunking
 import { firstWhere, groupBy, remembered, sum } from '../../core/collections';
 import { FIELDS, type Report } from '../../core/paste/report';
 import { folderOf, nameWithoutExtension, type RepoPath } from '../../core/paths';
-import type { Corpus, CorpusFile } from '../../core/rank/corpus';
-import type { Filter, RankedChunk } from '../../core/rank/rank';
+import { type Corpus, type CorpusDoc, type CorpusFile, compareFiles } from '../../core/rank/corpus';
+import { admitsFile, type Filter, type RankedChunk } from '../../core/rank/rank';
 import type { ReportEvidence } from '../../core/rank/report-evidence';
-import { bestIndexes } from '../../core/rank/top';
 import { chunksDefining } from '../search/conditions';
 import type { Needs } from '../search/context';
 
 const CHUNKS = { byText: 160, byTitle: 40, ofBestFiles: 20, ofOneName: 8 };
 const BEST_FILES = 6;
-const FIELD_SHARES = { title: 1, prose: 1, code: 0.6 };
+/** What a report's code is worth beside its title and its prose. */
+const CODE_SHARE = 0.6;
 /** Tests and docs repeat a report's words, and would fill the list. */
 const OTHER_ROLES = 0.55;
 
@@ -41,7 +41,7 @@ export function chunkAt(corpus: Corpus, { content: { first, end } }: CorpusFile,
 }
 
 /** Gives each file that a report names a share of 1, which the files of an ambiguous name divide. */
-export function filesNamed({ files }: Corpus, paths: readonly string[]): Map<CorpusFile, number> {
+export function filesNamed(corpus: Corpus, paths: readonly string[]): Map<CorpusFile, number> {
   const keyOf = (path: RepoPath): string => {
     const stem = nameWithoutExtension(path);
     return `/${/^(?:__init__|index|mod)$/.test(stem) ? folderOf(path) : `${folderOf(path)}/${stem}`}`
@@ -49,11 +49,11 @@ export function filesNamed({ files }: Corpus, paths: readonly string[]): Map<Cor
       .replace('//', '/');
   };
   const mentioned = new Set(paths.flatMap((path) => path.split('/')));
+  const lastOf = (key: string): string => key.slice(key.lastIndexOf('/') + 1);
+  const files = mentioned.size > 0 ? corpus.filesWhere((path) => mentioned.has(lastOf(keyOf(path)))) : [];
   const byStem = groupBy(
-    files
-      .map((file) => ({ file, key: keyOf(file.path) }))
-      .filter(({ key }) => mentioned.has(key.slice(key.lastIndexOf('/') + 1))),
-    ({ key }) => key.slice(key.lastIndexOf('/') + 1),
+    files.map((file) => ({ file, key: keyOf(file.path) })),
+    ({ key }) => lastOf(key),
   );
   const shares = new Map<CorpusFile, number>();
   for (const names of paths.map((path) => path.split('/')))
@@ -68,35 +68,42 @@ export function filesNamed({ files }: Corpus, paths: readonly string[]): Map<Cor
   return shares;
 }
 
+function weighted({ title, prose, code }: ReportEvidence['docs'], index: number): number {
+  return title.values[index] + prose.values[index] + CODE_SHARE * code.values[index];
+}
+
 async function chosenChunks(context: Context, filter: Filter, leads: Leads): Promise<Map<CorpusFile, Set<number>>> {
   const { corpus, terms, scratch } = context;
   const { evidence, names, byTitle, places, namedFiles } = leads;
-  const { docs, docOfChunk } = corpus;
-  const [ofDocs, ofChunks] = [scratch.zeros(docs.length), scratch.zeros(docOfChunk.length)];
-  for (const { index, first, end, files } of docs) {
-    if (!files.some((file) => filter.files[file.index])) continue;
+  const [ofDocs, ofChunks] = [scratch.scores(corpus.size.docs), scratch.scores(corpus.size.chunks)];
+  for (const index of new Set(FIELDS.flatMap((field) => [...evidence.docs[field].scored.values]))) {
+    const { first, end, files } = corpus.doc(index);
+    if (!files.some((file) => admitsFile(filter, file))) continue;
     const factor = files[0].role === 'source' ? 1 : OTHER_ROLES;
-    ofDocs[index] = factor * sum(FIELDS.map((field) => FIELD_SHARES[field] * evidence.docs[field][index]));
-    for (const field of FIELDS) {
-      const [scores, share] = [evidence.chunks[field], factor * FIELD_SHARES[field]];
-      for (let chunk = first; chunk < end; chunk++) ofChunks[chunk] += share * scores[chunk];
+    ofDocs.add(index, factor * weighted(evidence.docs, index));
+    for (let chunk = first; chunk < end; chunk++) {
+      const score = factor * weighted(evidence.chunks, chunk);
+      if (score > 0) ofChunks.add(chunk, score + ofDocs.values[index] / 2);
     }
-    for (let chunk = first; chunk < end; chunk++) if (ofChunks[chunk] > 0) ofChunks[chunk] += ofDocs[index] / 2;
   }
+  const byPath = (a: CorpusDoc, b: CorpusDoc): number => compareFiles(a.files[0], b.files[0]);
   const best = (chunks: Iterable<number>, count: number): number[] =>
     [...chunks]
-      .filter((chunk) => ofChunks[chunk] > 0)
-      .sort((a, b) => ofChunks[b] - ofChunks[a])
+      .filter((chunk) => ofChunks.values[chunk] > 0)
+      .sort((a, b) => ofChunks.values[b] - ofChunks.values[a] || byPath(corpus.docOfChunk(a), corpus.docOfChunk(b)))
       .slice(0, count);
-  const bestDocs = bestIndexes(ofDocs, BEST_FILES, Number.MIN_VALUE, () => true).slice(0, BEST_FILES);
   const wholeFiles = [
-    ...bestDocs.map((doc) => docs[doc]),
+    ...ofDocs
+      .best(BEST_FILES)
+      .map((doc) => corpus.doc(doc))
+      .sort((a, b) => ofDocs.values[b.index] - ofDocs.values[a.index] || byPath(a, b))
+      .slice(0, BEST_FILES),
     ...[...namedFiles.keys()].slice(0, BEST_FILES).map(({ content }) => content),
   ];
   const allNames = new Set(Object.values(names).flatMap((set) => [...set]));
   const definers = await Promise.all([...allNames].map((name) => chunksDefining(terms, name)));
   const chunks = [
-    ...bestIndexes(ofChunks, CHUNKS.byText, Number.MIN_VALUE, () => true).slice(0, CHUNKS.byText),
+    ...best(ofChunks.best(CHUNKS.byText), CHUNKS.byText),
     ...byTitle.slice(0, CHUNKS.byTitle).map(({ chunk }) => chunk),
     ...wholeFiles.flatMap(({ first, end }) =>
       best(
@@ -112,8 +119,8 @@ async function chosenChunks(context: Context, filter: Filter, leads: Leads): Pro
   ];
   const byFile = new Map<CorpusFile, Set<number>>();
   for (const chunk of chunks)
-    for (const file of docs[docOfChunk[chunk]].files)
-      if (filter.files[file.index]) remembered(byFile, file, () => new Set()).add(chunk);
+    for (const file of corpus.docOfChunk(chunk).files)
+      if (admitsFile(filter, file)) remembered(byFile, file, () => new Set()).add(chunk);
   return byFile;
 }
 

@@ -3,7 +3,7 @@ import { groupBy, memoised, sum } from '../../core/collections';
 import { wholeName } from '../../core/keyword/terms';
 import type { Paste } from '../../core/paste/paste';
 import { readReport } from '../../core/paste/report';
-import type { CorpusFile } from '../../core/rank/corpus';
+import { type CorpusFile, compareFiles } from '../../core/rank/corpus';
 import { type Contribution, type Filter, type RankInput, Ranking, SHORTLIST } from '../../core/rank/rank';
 import { ReportEvidence } from '../../core/rank/report-evidence';
 import {
@@ -116,7 +116,7 @@ export async function rankReport(
           comments: texts[i].comments,
           name: ofName(definition?.name ?? ''),
           container: ofName(definition?.container ?? ''),
-          file: { title: title[doc], prose: prose[doc], code: code[doc] },
+          file: { title: title.values[doc], prose: prose.values[doc], code: code.values[doc] },
           path: ofName(
             file.path
               .replace(/\.\w+$/, '')
@@ -153,7 +153,7 @@ export async function rankReport(
       const score = Math.fround(scoreOf(why));
       return { file, chunk: chunks[0], score, earlier: 0, definition, why, ...bestWindow(unit, texts[i].rows) };
     });
-    matches.sort((a, b) => b.score - a.score || a.file.index - b.file.index || a.start - b.start);
+    matches.sort((a, b) => b.score - a.score || compareFiles(a.file, b.file) || a.start - b.start);
     return { matches, terms: evidence.bestTerms(TERMS_HIGHLIGHTED) };
   });
 }

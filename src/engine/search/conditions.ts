@@ -9,23 +9,22 @@ import { Matcher } from '../../core/query/matcher';
 import { mentionOfName } from '../../core/query/mention';
 import { lastName } from '../../core/query/words';
 import type { CorpusDoc, CorpusFile, CorpusPart } from '../../core/rank/corpus';
-import { liveEntries } from '../../core/rank/keyword-evidence';
-import type { TermIndex } from '../../core/rank/term-index';
+import { entriesIn, type TermIndex } from '../../core/rank/term-index';
 import type { RepoRecord } from '../storage/records';
 import type { Needs } from './context';
 import { repoMeets } from './scope';
 
-export const SYMBOL_FIELDS = [FIELD.symbols, FIELD.minorSymbols];
+const SYMBOL_FIELDS = [FIELD.symbols, FIELD.minorSymbols];
 
 export type ConditionTest =
   | { kind: 'file'; test(file: CorpusFile): boolean }
   /** By doc, the chunks that define one of `names`. */
   | { kind: 'symbol'; names: Set<string>; chunks: Map<CorpusDoc, number[]> }
-  /** By doc index: 1 where the trigrams allow a match. */
-  | { kind: 'text'; matcher: Matcher; candidates: Uint8Array };
+  /** The docs in which the trigrams allow a match. */
+  | { kind: 'text'; matcher: Matcher; candidates: Set<CorpusDoc> };
 
 export async function testFor(
-  context: Needs<'corpus' | 'terms' | 'reader' | 'repos' | 'allRepos' | 'cache' | 'changed' | 'definedNames' | 'lacks'>,
+  context: Needs<'corpus' | 'terms' | 'reader' | 'repos' | 'allRepos' | 'views' | 'changed' | 'lacks'>,
   condition: Condition,
 ): Promise<ConditionTest> {
   if (condition.name === 'text') return textTest(context, new Matcher(condition.pattern));
@@ -37,26 +36,27 @@ export async function docsThatMayHold(
   { corpus, reader }: Needs<'corpus' | 'reader'>,
   literals: Literals,
 ): Promise<CorpusDoc[]> {
-  const inPart = async ({ segment, docs }: CorpusPart): Promise<CorpusDoc[]> => {
+  const inPart = async (part: CorpusPart): Promise<CorpusDoc[]> => {
+    const { segment, live } = part;
     const ordinals = await docsHolding(literals, (key) => reader.list(segment, 'trigrams', key));
-    return (ordinals?.map((ordinal) => docs[ordinal]) ?? docs).filter((doc) => doc !== undefined);
+    return (ordinals ?? [...live.isLive.keys()])
+      .filter((ordinal) => live.isLive[ordinal])
+      .map((ordinal) => corpus.docIn(part, ordinal));
   };
   return (await Promise.all(corpus.parts.map(inPart))).flat();
 }
 
 async function textTest(context: Needs<'corpus' | 'reader'>, matcher: Matcher): Promise<ConditionTest> {
-  const candidates = new Uint8Array(context.corpus.docs.length);
-  for (const { index } of await docsThatMayHold(context, matcher.literals)) candidates[index] = 1;
-  return { kind: 'text', matcher, candidates };
+  return { kind: 'text', matcher, candidates: new Set(await docsThatMayHold(context, matcher.literals)) };
 }
 
 /** Matches the exact name if anything defines it, and otherwise every name that contains it. */
 async function symbolTest(
-  { corpus, terms, definedNames, repos, lacks }: Needs<'corpus' | 'terms' | 'definedNames' | 'repos' | 'lacks'>,
+  { corpus, terms, repos, lacks }: Needs<'corpus' | 'terms' | 'repos' | 'lacks'>,
   name: string,
 ): Promise<ConditionTest> {
   let [names, defining] = [[name], await chunksDefining(terms, name)];
-  if (defining.size === 0 && name !== '' && !definedNames?.has(name)) {
+  if (defining.size === 0 && name !== '') {
     const mention = mentionOfName(name, { mayBePart: true });
     for (const repo of repos) lacks.want(repo, { kind: 'mention', stage: 'syntax', mention });
     const found = await Promise.all(
@@ -64,23 +64,19 @@ async function symbolTest(
     );
     const lists = found.flatMap((byTerm) => [...byTerm]);
     names = lists.map(([term]) => term.slice(FIELD.symbols.length));
-    defining = liveEntries(
-      corpus,
-      lists.flatMap(([, parts]) => parts),
-    );
+    defining = entriesIn(lists.map(([, parts]) => parts));
   }
   const chunks = new Map<CorpusDoc, number[]>();
-  for (const chunk of defining.keys()) remembered(chunks, corpus.docs[corpus.docOfChunk[chunk]], () => []).push(chunk);
+  for (const chunk of defining.keys()) remembered(chunks, corpus.docOfChunk(chunk), () => []).push(chunk);
   return { kind: 'symbol', names: new Set(names), chunks };
 }
 
-export async function chunksDefining(terms: TermIndex, name: string): Promise<ReturnType<typeof liveEntries>> {
-  const lists = await Promise.all(SYMBOL_FIELDS.map((field) => terms.listsOf(field + name)));
-  return liveEntries(terms.corpus, lists.flat());
+export async function chunksDefining(terms: TermIndex, name: string): Promise<Map<number, number>> {
+  return entriesIn(await Promise.all(SYMBOL_FIELDS.map((field) => terms.listsOf(field + name))));
 }
 
 async function fileTest(
-  { repos, allRepos, cache, changed }: Needs<'repos' | 'allRepos' | 'cache' | 'changed'>,
+  { repos, allRepos, views, changed }: Needs<'repos' | 'allRepos' | 'views' | 'changed'>,
   condition: Condition & { value: string },
 ): Promise<(file: CorpusFile) => boolean> {
   const { name, value } = condition;
@@ -99,7 +95,7 @@ async function fileTest(
   }
   if (name === 'changed' || (name === 'is' && value.toLowerCase() === 'changed')) {
     const pathsOf = async (repo: RepoRecord): Promise<Set<string>> =>
-      name === 'is' ? cache.changedPaths(repo) : new Set(changed.get(value)?.answers.get(repo.id));
+      name === 'is' ? views.changedPaths(repo) : new Set(changed.get(value)?.answers.get(repo.id));
     const byRepo = new Map(await Promise.all(repos.map(async (repo) => [repo.id, await pathsOf(repo)] as const)));
     return ({ repoId, path }) => Boolean(byRepo.get(repoId)?.has(path));
   }

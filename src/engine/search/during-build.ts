@@ -101,7 +101,3 @@ export function notesOnBuild(lacks: Lacks, repo: RepoRecord, query: Query, resul
   const message = `${repo.name} is still being indexed, so the order may still improve.`;
   return isRanked(query) ? [{ kind: 'index', message }] : [];
 }
-
-export function lacksVectors({ draft }: RepoRecord): boolean {
-  return Boolean(draft?.running?.hasTextStage) && draft?.running?.done !== 'syntax';
-}

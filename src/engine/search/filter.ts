@@ -3,11 +3,11 @@ import { pacer } from '../../core/async';
 import type { Definition } from '../../core/chunking/outline';
 import { withCarriageReturns } from '../../core/inclusion/line-ends';
 import { wholeName } from '../../core/keyword/terms';
-import { type Condition, conditionsIn, evaluate } from '../../core/query/expression';
+import { type Condition, conditionsIn, type Expression, evaluate } from '../../core/query/expression';
 import type { MatchedLines, Matcher } from '../../core/query/matcher';
 import { type Query, soughtPatterns } from '../../core/query/query';
 import { linesOf, type Selection, select, WHOLE_FILE } from '../../core/query/selection';
-import type { Corpus, CorpusDoc, CorpusFile } from '../../core/rank/corpus';
+import { type Corpus, type CorpusDoc, type CorpusFile, compareFiles } from '../../core/rank/corpus';
 import type { Filter } from '../../core/rank/rank';
 import { type ConditionTest, testFor } from './conditions';
 import type { Needs, Stop } from './context';
@@ -17,7 +17,7 @@ const BATCH = { docs: 500, chunks: 2500 };
 const BACKTRACK_MS = 1400;
 /** A long scan yields this often, so that other clients' searches can run. */
 const TURN_MS = 200;
-export const LINES_COUNTED = 20_000;
+const LINES_COUNTED = 20_000;
 
 /** A file's hits, in a query with a phrase or a regex. */
 export interface FileLines {
@@ -46,22 +46,19 @@ type ScanContext = Needs<'cache' | 'reader' | 'backtrack' | 'stats'>;
 
 export async function applyConditions(
   context: ScanContext &
-    Needs<
-      'corpus' | 'terms' | 'repos' | 'allRepos' | 'scanTimeoutMs' | 'changed' | 'definedNames' | 'signal' | 'lacks'
-    >,
+    Needs<'corpus' | 'terms' | 'repos' | 'allRepos' | 'scanTimeoutMs' | 'changed' | 'views' | 'signal' | 'lacks'>,
   query: Query,
   limit: number,
 ): Promise<Filtered> {
   const { corpus } = context;
   const { expression } = query;
   const scopes = new Map<CorpusFile, Selection['scope']>();
-  const filter: Filter = { files: new Uint8Array(corpus.files.length), isSufficient: !query.text && !query.like };
+  const filter: Filter = { isSufficient: !query.text && !query.like };
   const filtered: Filtered = { filter, lines: new Map() };
   const conditions = conditionsIn(expression);
-  if (conditions.length === 0) {
-    filter.files.fill(1);
-    return filtered;
-  }
+  if (conditions.length === 0) return filtered;
+  const admitted = new Set<number>();
+  filter.files = admitted;
   const tests = new Map(await Promise.all(conditions.map(async (one) => [one, await testFor(context, one)] as const)));
   const wantsLines = soughtPatterns(query).length > 0;
   const sought = conditionsIn(expression, { sought: true });
@@ -75,7 +72,7 @@ export async function applyConditions(
   const admit = (file: CorpusFile, scanned?: Scanned): boolean => {
     const selection = select(expression, (condition) => selectionBy(corpus, tests, condition, file, scanned));
     if (!selection) return selection === false;
-    filter.files[file.index] = 1;
+    admitted.add(file.index);
     if (selection.scope) scopes.set(file, selection.scope);
     if (!wantsLines) return true;
     const lines = [...new Set(linesOf(selection))].sort((a, b) => a - b);
@@ -90,12 +87,13 @@ export async function applyConditions(
   const pending: CorpusFile[] = [];
   // A repo that `changed:` cannot be answered for is not searched, or all of it would meet `-changed:`.
   const comparisons = [...context.changed.values()];
-  for (const file of corpus.files) {
+  for (const file of filesToTest(corpus, expression, tests)) {
     if (comparisons.some(({ answers }) => !answers.has(file.repoId))) continue;
     const verdict = evaluate(expression, (condition) => verdictOn(tests.get(condition) as ConditionTest, file));
     if (verdict === undefined || (verdict && wantsLines)) pending.push(file);
     else if (verdict) admit(file);
   }
+  pending.sort(compareFiles);
   const deadline = performance.now() + context.scanTimeoutMs;
   const pace = pacer(context.signal, TURN_MS);
   for (let done = 0; done < pending.length && !filtered.stopped; ) {
@@ -113,6 +111,24 @@ export async function applyConditions(
   return filtered;
 }
 
+/** If the index limits a condition that every hit must meet to some docs, no other doc's files are looked at. */
+function filesToTest(corpus: Corpus, expression: Expression, tests: Tests): CorpusFile[] {
+  const docsFor = (one: Expression): CorpusDoc[] | undefined => {
+    if ('operand' in one) return undefined;
+    if (!('operands' in one)) {
+      const test = tests.get(one) as ConditionTest;
+      return test.kind === 'file' ? undefined : [...(test.kind === 'text' ? test.candidates : test.chunks).keys()];
+    }
+    const limited = one.operands.map(docsFor).filter((docs) => docs !== undefined);
+    if (one.name === 'and') return limited.sort((a, b) => a.length - b.length)[0];
+    return limited.length === one.operands.length ? [...new Set(limited.flat())] : undefined;
+  };
+  return (
+    docsFor(expression)?.flatMap(({ files }) => files) ??
+    corpus.parts.flatMap((part) => part.live.paths.map((_, file) => corpus.fileIn(part, file)))
+  );
+}
+
 function nextBatch(files: readonly CorpusFile[], from: number): CorpusFile[] {
   let end = from;
   for (let chunks = 0; end < files.length && end - from < BATCH.docs && chunks < BATCH.chunks; end++)
@@ -124,7 +140,7 @@ function nextBatch(files: readonly CorpusFile[], from: number): CorpusFile[] {
 function verdictOn(test: ConditionTest, file: CorpusFile): boolean | undefined {
   if (test.kind === 'file') return test.test(file);
   if (test.kind === 'symbol') return test.chunks.has(file.content);
-  return test.candidates[file.content.index] ? undefined : false;
+  return test.candidates.has(file.content) ? undefined : false;
 }
 
 function selectionBy(
@@ -167,9 +183,7 @@ async function scan(
   const read = new Set<number>();
   for (const [condition, test] of tests) {
     if (test.kind === 'file') continue;
-    const wanted = [...docs.keys()].filter((i) =>
-      test.kind === 'text' ? test.candidates[docs[i].index] : test.chunks.has(docs[i]),
-    );
+    const wanted = [...docs.keys()].filter((i) => (test.kind === 'text' ? test.candidates : test.chunks).has(docs[i]));
     const stored = wanted.map((i) => docs[i].doc);
     if (test.kind === 'symbol') {
       for (const [n, definitions] of (await cache.definitions(stored, reader)).entries())

@@ -1,26 +1,20 @@
 /** The searcher's calls about text. Each exported function answers the call of its name. */
-import { hasCode, TidemarkError } from '../../core/errors';
+import { TidemarkError } from '../../core/errors';
 import type { Span } from '../../core/keyword/highlight';
 import { type ChosenModel, keyName } from '../../core/models/choice';
 import { type OwnModel, withOwnModel } from '../../core/models/own-model';
+import { nameWithoutExtension } from '../../core/paths';
 import { asVerbatim, parseQuery, type Query } from '../../core/query/query';
 import { mayBeMessage, readingOf } from '../../core/query/reading';
-import { Scratch } from '../../core/rank/scratch';
+import { Scratch } from '../../core/rank/scores';
 import { TermIndex } from '../../core/rank/term-index';
 import type { IndexedFile, Note, SearchParams, SearchResult } from '../api';
 import type { WantedCard } from '../build/pending-cards';
 import { isDrafted } from '../stages/lacks';
 import { unlessDamaged } from '../storage/read';
 import type { RepoRecord } from '../storage/records';
-import { emptyStats, type Scope, type SearchInputs } from './context';
-import {
-  announceSearch,
-  lacksVectors,
-  notesOnBuild,
-  versionToSearch,
-  wantAfterSearch,
-  wantBeforeSearch,
-} from './during-build';
+import { emptyStats, type SearchContext } from './context';
+import { announceSearch, notesOnBuild, versionToSearch, wantAfterSearch, wantBeforeSearch } from './during-build';
 import { spansInText } from './find-in-text';
 import { noticesAboutRepos } from './notices';
 import { type ReposRead, readNewest, readRepos, type SearcherContext } from './reading';
@@ -28,8 +22,8 @@ import { NO_SUCH_REPO, reposToSearch } from './scope';
 import { search } from './search';
 
 /** Drops the cached repos. The service calls this, since only it knows which calls came before a search. */
-export async function invalidate({ views }: SearcherContext): Promise<void> {
-  views.forget();
+export async function invalidate({ searchedRepos }: SearcherContext): Promise<void> {
+  searchedRepos.forget();
 }
 
 /** Holds a provider's key in memory. Without `key`, it holds the current one, which then survives its deletion. */
@@ -53,7 +47,7 @@ export async function prepare(
   repoId: string | undefined,
   { readsAhead, waitsForModels }: { readsAhead?: boolean; waitsForModels?: boolean },
 ): Promise<void> {
-  const { cache, vectorSearch, external } = context;
+  const { views, cache, vectorSearch } = context;
   if (waitsForModels) await waitForModels(context);
   const load = (id: string | undefined): Promise<void> =>
     readRepos(
@@ -61,10 +55,9 @@ export async function prepare(
       // What a text stage has stored is soon replaced, and the build needs the cores.
       (all) => reposToSearch(all, parseQuery(''), { repoId: id }).filter(({ draft }) => !draft?.running?.hasTextStage),
       async ({ repos }) => {
-        // With an external index, a search loads only what it needs.
-        if (repos.length === 0 || external) return;
-        const corpus = await cache.corpusOf(repos);
-        await vectorSearch.prepare(corpus, repos);
+        if (repos.length === 0) return;
+        const corpus = await views.corpusOf(repos);
+        await vectorSearch.prepare({ corpus, repos });
         if (readsAhead) await cache.readAhead(corpus);
       },
     );
@@ -74,7 +67,7 @@ export async function prepare(
 }
 
 /** What the service adds to a search, from the engine's history and from its client. */
-type FromService = Partial<Pick<SearchInputs, 'changed' | 'pastLines'>> & { ownModel?: OwnModel };
+type FromService = Partial<Pick<SearchContext, 'changed' | 'pastLines'>> & { ownModel?: OwnModel };
 
 export async function searchCode(
   context: SearcherContext,
@@ -97,30 +90,21 @@ async function isMessageInCode(
   given: FromService,
 ): Promise<boolean> {
   if (!mayBeMessage(typed)) return false;
-  try {
-    const first = { ...params, mode: 'keyword', offset: 0, limit: 1 } as const;
-    return (await searchFor(context, parseQuery(typed, 'text'), first, given)).hits[0]?.origin === 'message';
-  } catch (error) {
-    // A phrase is still found while Milvus is away.
-    if (hasCode(error, 'retriever-unavailable')) return false;
-    throw error;
-  }
+  const first = { ...params, mode: 'keyword', offset: 0, limit: 1 } as const;
+  return (await searchFor(context, parseQuery(typed, 'text'), first, given)).hits[0]?.origin === 'message';
 }
 
-async function searchFor(
+function searchFor(
   context: SearcherContext,
   query: Query,
   params: SearchParams,
   { ownModel, ...fromHistory }: FromService,
 ): Promise<SearchResult> {
-  const { external } = context;
   const choose = (all: RepoRecord[]): RepoRecord[] =>
     reposToSearch(all, query, params)
       .map((repo) => (ownModel ? withOwnModel(repo, ownModel) : repo))
       .map((repo) => versionToSearch(repo, query, context.client));
-  const run = (): Promise<SearchResult> =>
-    readRepos(context, choose, (read) => searchRepos(context, read, query, params, fromHistory));
-  return external ? external.enqueue(await readRepos(context, choose, async ({ repos }) => repos), query, run) : run();
+  return readRepos(context, choose, (read) => searchRepos(context, read, query, params, fromHistory));
 }
 
 async function searchRepos(
@@ -130,7 +114,7 @@ async function searchRepos(
   params: SearchParams,
   { changed = new Map(), pastLines }: FromService,
 ): Promise<SearchResult> {
-  const { cache, external, ports, client } = context;
+  const { views, cache, vectorSearch, ports, client } = context;
   const [{ signal }, { backtrack, scanTimeoutMs }, stats, began] = [params, ports, emptyStats(), performance.now()];
   signal?.throwIfAborted();
   for (const repo of repos) {
@@ -139,34 +123,19 @@ async function searchRepos(
   }
   lacks.require();
   const reader = cache.blocks.reader(stats);
-  const inputs = {
-    repos,
-    allRepos: all,
-    cache,
-    reader,
-    stats,
-    backtrack,
-    scanTimeoutMs,
-    changed,
-    pastLines,
-    signal,
-    lacks,
-  };
-  const scope = await (external?.scopeFor(inputs, query, params) ?? wholeScope(context, inputs));
+  const corpus = await views.corpusOf(repos, reader);
   stats.ms.open = performance.now() - began;
-  const scratch = new Scratch();
-  const result = await search(
-    { ...inputs, ...scope, terms: new TermIndex(scope.corpus, reader), scratch },
-    query,
-    params,
-  );
+  const [terms, scratch] = [new TermIndex(corpus, reader), new Scratch()];
+  const tools = { views, cache, vectorSearch, reader, terms, scratch, backtrack, scanTimeoutMs };
+  const scope = { repos, allRepos: all, corpus, changed, pastLines, lacks };
+  const result = await search({ ...tools, ...scope, stats, signal }, query, params);
   // After a failure the arrays are not reused, since a part of the search may still be writing to them.
   scratch.giveBack();
   for (const repo of repos) {
     wantAfterSearch(lacks, repo, query, client, result);
     // A frame is checked against its function, which only a parsed file has.
     const framed = new Set(result.frames?.flatMap(({ repoId, path }) => (repoId === repo.id && path) || []));
-    if (framed.size > 0) lacks.wantParsed(repo, await cache.unparsed(repo, (path) => framed.has(path)));
+    if (framed.size > 0) lacks.wantParsed(repo, await views.unparsed(repo, (path) => framed.has(path)));
   }
 
   const of = (kind: Note['kind'], messages: string[]): Note[] => messages.map((message) => ({ kind, message }));
@@ -191,32 +160,16 @@ async function searchRepos(
   return { ...result, leftOut: { ...result.leftOut, damagedRepos: damaged.map(({ id }) => id) }, notes };
 }
 
-async function wholeScope({ cache, vectorSearch }: SearcherContext, { repos, reader }: SearchInputs): Promise<Scope> {
-  const corpus = await cache.corpusOf(repos, reader);
-  return {
-    corpus,
-    notes: [],
-    retrievers: {
-      byKeywords: ({ retriever }) => retriever,
-      // The few files that have vectors would otherwise win by that alone.
-      byMeaning: async (words, scratch) =>
-        repos.every((repo) => isDrafted(repo) && lacksVectors(repo)) && repos.length > 0
-          ? { notices: [], isDegraded: true }
-          : vectorSearch.evidence(corpus, repos, words, scratch),
-    },
-  };
-}
-
 export function readFile(context: SearcherContext, repoId: string, path: string): Promise<IndexedFile> {
-  const { cache } = context;
+  const { views, cache } = context;
   return readNewest(context, repoId, async (repo, lacks) => {
-    lacks.wantParsed(repo, await cache.unparsed(repo, (one) => one === path));
+    lacks.wantParsed(repo, await views.unparsed(repo, (one) => one === path));
     lacks.require();
-    const { files } = await cache.corpusOf([repo]);
-    const doc = files.find((file) => file.path === path)?.content.doc;
+    const namesakes = (await views.corpusOf([repo])).filesWithStem(nameWithoutExtension(path));
+    const doc = namesakes.find((file) => file.path === path)?.content.doc;
     if (!doc) throw new TidemarkError('unknown-file', `${path} is not in the index of ${repo.name}.`);
     const [[text], [definitions]] = await Promise.all([cache.texts([doc]), cache.definitions([doc])]);
-    return { path, text, language: doc.language, definitions, upstream: (await cache.upstreamOf(repo))(path) };
+    return { path, text, language: doc.language, definitions, upstream: (await views.upstreamOf(repo))(path) };
   });
 }
 

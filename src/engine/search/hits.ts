@@ -9,14 +9,14 @@ const OTHER_SYMBOLS = { files: 3, each: 4 };
 
 /** `rest` are the matches past the limit. With `explain`, hits get their `why`. */
 export async function toHits(
-  { cache, repos }: Needs<'cache' | 'repos'>,
+  { views, repos }: Needs<'views' | 'repos'>,
   excerpts: readonly Excerpt[],
   rest: readonly Match[],
   explain: boolean,
 ): Promise<Hit[]> {
   const ids = new Set(excerpts.map(({ match }) => match.file.repoId));
   const withHits = repos.filter(({ id }) => ids.has(id));
-  const upstreams = await Promise.all(withHits.map((repo) => cache.upstreamOf(repo)));
+  const upstreams = await Promise.all(withHits.map((repo) => views.upstreamOf(repo)));
   const others = otherSymbols(excerpts, rest);
   return excerpts.map(({ match, ranking, definition, shown }) => {
     const { repoId, path, content } = match.file;

@@ -1,85 +1,90 @@
-/** Matrices of vectors that are stored one by one: cards, and all that a chosen model makes. They load in the background. */
-import { memoiseAsync } from '../../core/async';
-import { remembered } from '../../core/collections';
-import type { Corpus } from '../../core/rank/corpus';
-import { matrixOf, type ScannableMatrix, type Vector } from '../../core/vector/vectors';
-import type { Scanner, SearchPorts } from '../ports';
+/** Vectors that are stored one by one: cards, and all that a chosen model makes. A segment has a matrix for each model. */
+import { inGroupsOf, remembered } from '../../core/collections';
+import { type Matrix, matrixOf, rowOf, type Vector } from '../../core/vector/vectors';
+import type { LiveSegment } from '../../core/view/live-segment';
+import type { OpenSegment } from '../../core/view/open-segment';
+import type { Store } from '../ports';
 
-export interface KeyedMatrix {
-  /** Undefined until any of its vectors has loaded. */
-  matrix: ScannableMatrix | undefined;
-  /** Resolves once `matrix` has the vectors that were already in memory. */
-  assembled: Promise<void>;
-  /** Resolves once `matrix` has all the stored vectors. */
-  loading: Promise<void>;
-  stamp: string;
-}
+/** The store's thread also serves other clients. */
+const KEYS_PER_READ = 500;
 
-/** By row; undefined for a row that gets no vector. */
+/** By file or by chunk; undefined for one that gets no vector. */
 type Keys = (string | undefined)[];
 
-interface Entry {
-  keyed: KeyedMatrix;
-  keys(): Promise<Keys>;
+export interface KeyedMatrix {
+  matrix: Matrix | undefined;
+  /** The row of each key, or -1 if its vector is not stored. */
+  rows: Int32Array;
+  isComplete: boolean;
+}
+
+/** A segment's matrix outlasts the updates that change some of its files, so those read only their new keys. */
+interface Loaded {
+  rows: Map<string, number>;
+  matrix: Matrix | undefined;
 }
 
 export class KeyedVectors {
-  readonly #ports: SearchPorts;
-  readonly #matrices = new WeakMap<Corpus, Map<string, Entry>>();
-  readonly #loaded = new Map<ScannableMatrix, { corpus: Corpus; keyed: KeyedMatrix }>();
-  #vectors = new Map<string, Vector>();
+  readonly #store: Store;
+  readonly #bySegment = new WeakMap<OpenSegment, Map<string, Loaded>>();
+  readonly #byPart = new WeakMap<LiveSegment, Map<string, { stamp: string; reading: Promise<KeyedMatrix> }>>();
 
-  constructor(ports: SearchPorts) {
-    this.#ports = ports;
-  }
-
-  /** No search may be running. WebAssembly memory never shrinks, so matrices are freed without waiting for GC. */
-  releaseUnused(isOpen: (corpus: Corpus) => boolean): void {
-    for (const [matrix, { corpus, keyed }] of this.#loaded)
-      if ((keyed.matrix !== matrix || !isOpen(corpus)) && this.#loaded.delete(matrix)) matrix.release();
+  constructor(store: Store) {
+    this.#store = store;
   }
 
   /** `stamp` changes whenever more vectors may have been stored. */
-  of(corpus: Corpus, name: string, stamp: string, scanner: Scanner, keysOf: () => Promise<Keys>): KeyedMatrix {
-    const byName = remembered(this.#matrices, corpus, () => new Map<string, Entry>());
-    const { keyed, keys } = remembered(byName, name, () => {
-      const [done, keys] = [Promise.resolve(), memoiseAsync(keysOf)];
-      return { keys, keyed: { matrix: undefined, stamp: '', assembled: done, loading: done } };
-    });
-    if (keyed.stamp === stamp) return keyed;
-    keyed.stamp = stamp;
-    const assemble = async (): Promise<void> => {
-      if (this.#vectors.size === 0) return;
-      const rows = (await keys()).map((key) => (key === undefined ? undefined : this.#vectors.get(key)));
-      const width = rows.find(Boolean)?.values.length;
-      const sameWidth = rows.map((row) => (row?.values.length === width ? row : undefined));
-      keyed.matrix = width ? scanner.load(matrixOf(width, sameWidth)) : undefined;
-      if (keyed.matrix) this.#loaded.set(keyed.matrix, { corpus, keyed });
+  of(part: LiveSegment, fingerprint: string, stamp: string, keysOf: () => Promise<Keys>): Promise<KeyedMatrix> {
+    const byModel = remembered(this.#byPart, part, () => new Map());
+    const last = byModel.get(fingerprint);
+    if (last?.stamp === stamp) return last.reading;
+    const read = async (): Promise<KeyedMatrix> => {
+      const before = await last?.reading.catch(() => undefined);
+      return before?.isComplete ? before : this.#read(part.open, fingerprint, await keysOf());
     };
-    const read = async (): Promise<void> => {
-      const hadNone = !keyed.matrix;
-      await this.#read(keys);
-      await assemble();
-      if (hadNone && keyed.matrix) this.#ports.bus.send({ type: 'search-improved' });
-    };
-    const tryAgainLater = (): void => {
-      keyed.stamp = '';
-    };
-    if (!keyed.matrix) keyed.assembled = assemble().catch(tryAgainLater);
-    keyed.loading = Promise.all([keyed.assembled, keyed.loading]).then(read).catch(tryAgainLater);
-    return keyed;
+    const reading = read();
+    byModel.set(fingerprint, { stamp, reading });
+    reading.catch(() => byModel.delete(fingerprint));
+    return reading;
   }
 
-  async #read(keys: () => Promise<Keys>): Promise<void> {
-    const { store } = this.#ports;
-    const stored = new Set(await store.keys('cards'));
-    const unread = [...new Set(stored.size > 0 ? await keys() : [])].flatMap((key) =>
-      key && stored.has(key) && !this.#vectors.has(key) ? [key] : [],
-    );
-    const vectors = await store.getMany('cards', unread);
-    this.#vectors = new Map([...this.#vectors].filter(([key]) => stored.has(key)));
-    vectors.forEach((vector, i) => {
-      if (vector) this.#vectors.set(unread[i], vector);
-    });
+  async #read(open: OpenSegment, fingerprint: string, keys: Keys): Promise<KeyedMatrix> {
+    const byModel = remembered(this.#bySegment, open, () => new Map<string, Loaded>());
+    const known = byModel.get(fingerprint);
+    const vectors = new Map<string, Vector>();
+    const unread = new Set<string>();
+    for (const key of keys) {
+      const row = key === undefined ? undefined : known?.rows.get(key);
+      if (row !== undefined) vectors.set(key as string, rowOf(known?.matrix as Matrix, row));
+      else if (key !== undefined) unread.add(key);
+    }
+    const knownCount = vectors.size;
+    for (const group of inGroupsOf(KEYS_PER_READ, [...unread]))
+      (await this.#store.getMany('cards', group)).forEach((vector, i) => {
+        if (vector) vectors.set(group[i], vector);
+      });
+    const loaded = known && vectors.size === knownCount ? known : assembled(vectors);
+    byModel.set(fingerprint, loaded);
+    if (loaded.matrix) open.matrices.set(fingerprint, loaded.matrix);
+    return {
+      matrix: loaded.matrix,
+      rows: Int32Array.from(keys, (key) => (key === undefined ? -1 : (loaded.rows.get(key) ?? -1))),
+      isComplete: vectors.size === knownCount + unread.size,
+    };
   }
+}
+
+/** A provider can change its model's width under the same name. The vectors that were read last decide. */
+function assembled(vectors: ReadonlyMap<string, Vector>): Loaded {
+  const width = [...vectors.values()].at(-1)?.values.length;
+  const fitting = [...vectors].filter(([, { values }]) => values.length === width);
+  return {
+    rows: new Map(fitting.map(([key], row) => [key, row])),
+    matrix: width
+      ? matrixOf(
+          width,
+          fitting.map(([, vector]) => vector),
+        )
+      : undefined,
+  };
 }

@@ -18,13 +18,13 @@ const FILES_NAMED = 3;
 const REPOS_EXPLAINED = 20;
 
 export async function findLeftOut(
-  { repos, allRepos, corpus, cache }: Needs<'repos' | 'allRepos' | 'corpus' | 'cache'>,
+  { repos, allRepos, corpus, views }: Needs<'repos' | 'allRepos' | 'corpus' | 'views'>,
   query: Query,
 ): Promise<LeftOut> {
   const inScope = scopeTest(query, allRepos);
   const unread: { repo: RepoRecord; skipped: SkippedPath }[] = [];
   for (const repo of repos)
-    for (const skipped of await cache.unread(repo)) if (inScope(repo, skipped.path)) unread.push({ repo, skipped });
+    for (const skipped of await views.unread(repo)) if (inScope(repo, skipped.path)) unread.push({ repo, skipped });
   // ASCII reads the same in every encoding, so only other characters can be missed.
   const typed = [
     query.text,
@@ -33,9 +33,7 @@ export async function findLeftOut(
   ].join();
   const repoOf = (id: string): RepoRecord => repos.find((repo) => repo.id === id) as RepoRecord;
   const notUtf8 = /[^\p{ASCII}]|\\[pPux]/u.test(typed)
-    ? corpus.files.filter(
-        ({ content, repoId, path }) => content.doc.caveat === 'not-utf8' && inScope(repoOf(repoId), path),
-      )
+    ? corpus.filesWhere((path, { caveat }, { repoId }) => caveat === 'not-utf8' && inScope(repoOf(repoId), path))
     : [];
   return {
     count: unread.length,
@@ -50,7 +48,7 @@ export async function findLeftOut(
 
 /** For an empty result, this names the files that a `path:` or `ext:` filter asks for and that the index leaves out. */
 export async function notesOnSkipped(
-  { repos, allRepos, cache }: Needs<'repos' | 'allRepos' | 'cache'>,
+  { repos, allRepos, views }: Needs<'repos' | 'allRepos' | 'views'>,
   query: Query,
 ): Promise<Note[]> {
   const paths = valuesOf(query, 'path');
@@ -59,8 +57,8 @@ export async function notesOnSkipped(
   const asked: SkippedPath[] = [];
   for (const repo of repos) {
     // Those that could not be read have a note of their own.
-    const unread = new Set((await cache.unread(repo)).map(({ path }) => path));
-    for (const skipped of await cache.skipped(repo)) {
+    const unread = new Set((await views.unread(repo)).map(({ path }) => path));
+    for (const skipped of await views.skipped(repo)) {
       const { path } = skipped;
       const isAsked = path.endsWith('/')
         ? paths.some((value) => `/${value}/`.includes(`/${fileName(path.slice(0, -1))}/`))
@@ -81,10 +79,9 @@ export function hasNotebookInScope(
   query: Query,
 ): boolean {
   const inScope = scopeTest(query, allRepos);
-  return corpus.files.some(
-    ({ repoId, path }) =>
-      path.toLowerCase().endsWith('.ipynb') && repos.some((repo) => repo.id === repoId && inScope(repo, path)),
-  );
+  const isWanted = (path: RepoPath, _: unknown, { repoId }: { repoId: string }): boolean =>
+    /\.ipynb$/i.test(path) && repos.some((repo) => repo.id === repoId && inScope(repo, path));
+  return corpus.filesWhere(isWanted).length > 0;
 }
 
 /** Returns a test of whether a path may be in scope. A condition that the path cannot decide counts as met. */
@@ -94,7 +91,7 @@ function scopeTest(query: Query, repos: readonly RepoRecord[]): (repo: RepoRecor
 }
 
 /** Whether a file meets the query's conditions. Undefined where its path does not tell. */
-export function verdictByPath(
+function verdictByPath(
   { expression }: Query,
   repos: readonly RepoRecord[],
 ): (repo: RepoRecord, path: RepoPath) => boolean | undefined {
@@ -139,10 +136,10 @@ export function notesOnLineEnds(repos: readonly RepoRecord[], { expression }: Qu
 }
 
 export async function notesOnChanged(
-  { repos, cache }: Needs<'repos' | 'cache'>,
+  { repos, views }: Needs<'repos' | 'views'>,
   { expression }: Query,
 ): Promise<Note[]> {
   if (!conditionsIn(expression).some((one) => one.name === 'is' && one.value.toLowerCase() === 'changed')) return [];
-  const snapshots = await Promise.all(repos.flatMap(({ index }) => (index ? cache.snapshots.get(index) : [])));
+  const snapshots = await Promise.all(repos.flatMap(({ index }) => (index ? views.snapshots.get(index) : [])));
   return snapshots.flatMap(noticesOnPossiblyUnchanged).map((message) => ({ kind: 'index', message }));
 }

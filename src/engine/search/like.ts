@@ -1,7 +1,8 @@
 /** `like:src/app.ts:10-20` searches for code that resembles those lines. */
 import { definitionAround } from '../../core/chunking/outline';
+import { nameWithoutExtension } from '../../core/paths';
+import type { CorpusFile } from '../../core/rank/corpus';
 import type { Filter } from '../../core/rank/rank';
-import { blobAt } from '../../core/snapshot/merkle';
 import type { Needs } from './context';
 
 export interface Example {
@@ -14,28 +15,6 @@ export interface Example {
 
 const PLACE = /^(.*?)(?::(\d+)(?:-(\d+))?)?$/s;
 
-/** The files that `findExample` chooses among, found without a corpus. Two are enough to tell that it is ambiguous. */
-export async function placesOfExample(
-  { repos, cache }: Needs<'repos' | 'cache'>,
-  place: string,
-): Promise<{ repoId: string; path: string }[]> {
-  const [, typed] = PLACE.exec(place) as RegExpExecArray;
-  const named = repos.flatMap((repo) =>
-    [repo.id, repo.name].flatMap((start) =>
-      typed.startsWith(`${start}/`) ? { repo, path: typed.slice(start.length + 1) } : [],
-    ),
-  );
-  for (const tried of [named, repos.map((repo) => ({ repo, path: typed }))]) {
-    const byBlob = new Map<string, { repoId: string; path: string }>();
-    for (const { repo, path } of tried) {
-      const blob = repo.index && blobAt((await cache.snapshots.get(repo.index)).tree, path);
-      if (blob && !byBlob.has(blob) && byBlob.set(blob, { repoId: repo.id, path }).size === 2) break;
-    }
-    if (byBlob.size > 0) return [...byBlob.values()];
-  }
-  return [];
-}
-
 /** The path may start with the repo's name or id. One line stands for the chunk around it, and no lines for the whole file. */
 export async function findExample(
   { corpus, repos, cache, reader }: Needs<'corpus' | 'repos' | 'cache' | 'reader'>,
@@ -43,10 +22,11 @@ export async function findExample(
 ): Promise<Example | undefined> {
   const [, path, from = '1', to] = PLACE.exec(place) as RegExpExecArray;
   const names = new Map(repos.map(({ id, name }) => [id, name]));
-  const named = corpus.files.filter((file) =>
+  const namesakes = corpus.filesWithStem(nameWithoutExtension(path));
+  const named = namesakes.filter((file) =>
     [file.repoId, names.get(file.repoId)].some((repo) => `${repo}/${file.path}` === path),
   );
-  const [file, ...others] = named.length > 0 ? named : corpus.files.filter((file) => file.path === path);
+  const [file, ...others] = named.length > 0 ? named : namesakes.filter((file) => file.path === path);
   if (!file) return undefined;
   const [first, last] = [Number(from), path === place ? Number.POSITIVE_INFINITY : Number(to ?? from)];
   const { content } = file;
@@ -60,9 +40,9 @@ export async function findExample(
     own.includes(chunk) ||
     (around !== undefined &&
       /function|method/.test(around.kind) &&
-      corpus.docOfChunk[chunk] === content.index &&
       corpus.column('startLine', chunk) <= around.endLine &&
       around.startLine <= corpus.column('endLine', chunk));
+  const isCopy = ({ content: other }: CorpusFile): boolean => other.doc.key === content.doc.key;
   const [text] = await cache.texts([content.doc], reader);
   const [start, end] = [corpus.column('start', own[0]), corpus.column('end', own[own.length - 1])];
   return {
@@ -72,10 +52,11 @@ export async function findExample(
           .slice(first - 1, last)
           .join('\n')
       : text.slice(start, end),
-    takenFrom: others.some((other) => other.content !== content) ? file.repoId : undefined,
+    takenFrom: others.every(isCopy) ? undefined : file.repoId,
     without: (filter) => ({
       ...filter,
-      chunk: (file, chunk) => !isOwn(chunk) && filter.chunk?.(file, chunk) !== false,
+      chunk: (file, chunk) =>
+        !(isCopy(file) && isOwn(chunk - file.content.first + content.first)) && filter.chunk?.(file, chunk) !== false,
     }),
   };
 }

@@ -3,7 +3,7 @@ import { MAX_CHUNK, TARGET_CHUNK } from '../../core/chunking/chunks';
 import type { Lines } from '../../core/chunking/lines';
 import type { Definition } from '../../core/chunking/outline';
 import { joinOverlapping, type Span } from '../../core/keyword/highlight';
-import type { Corpus, CorpusFile } from '../../core/rank/corpus';
+import { type Corpus, type CorpusFile, compareFiles } from '../../core/rank/corpus';
 import type { Contribution, RankedChunk, Ranking } from '../../core/rank/rank';
 import { cutAround } from '../../core/wording';
 import type { Hit } from '../api';
@@ -67,7 +67,7 @@ export function lineMatches(corpus: Corpus, found: ReadonlyMap<CorpusFile, FileL
     return best;
   });
   return files
-    .sort((a, b) => a.inFile.round - b.inFile.round || b.score - a.score || a.file.index - b.file.index)
+    .sort((a, b) => a.inFile.round - b.inFile.round || b.score - a.score || compareFiles(a.file, b.file))
     .flatMap(({ file, inFile, chunk, score }) =>
       inFile.lines.map((line) => ({ file, chunk, score, earlier: 0, line, inFile })),
     );

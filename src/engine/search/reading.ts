@@ -1,6 +1,5 @@
 /** What the searcher's calls work with, and how they read repos whose pointers may move meanwhile. */
 import { hasCode } from '../../core/errors';
-import { ExternalSearch } from '../external/external-search';
 import { ParsedFiles } from '../graph/graph-reader';
 import { Graphs } from '../graph/graphs';
 import type { Client, SearchPorts } from '../ports';
@@ -8,7 +7,8 @@ import { Lacks, withDraft } from '../stages/lacks';
 import type { RepoRecord } from '../storage/records';
 import { unknownRepo } from '../storage/repo-table';
 import { Secrets } from '../storage/secrets';
-import { IndexCache } from './index-cache';
+import { DocCache } from './doc-cache';
+import { IndexViews } from './index-views';
 import { SearchedRepos } from './searched-repos';
 import { VectorSearch } from './vector-search';
 
@@ -18,31 +18,33 @@ const MOST_TRIES = 3;
 export interface SearcherContext {
   client: Client;
   ports: SearchPorts;
-  views: SearchedRepos;
+  searchedRepos: SearchedRepos;
+  views: IndexViews;
   secrets: Secrets;
-  cache: IndexCache;
+  cache: DocCache;
   graphs: Graphs;
   parsedFiles: ParsedFiles;
   vectorSearch: VectorSearch;
-  external: ExternalSearch | undefined;
 }
 
 export function createSearcherContext(ports: SearchPorts): SearcherContext {
-  const [views, secrets] = [new SearchedRepos(ports), new Secrets(ports)];
-  const cache = new IndexCache(ports.store, {
-    isBounded: ports.external !== undefined,
-    corporaKept: ports.corporaKept,
+  const [secrets, cache] = [new Secrets(ports), new DocCache(ports.store)];
+  const reader = cache.blocks.reader();
+  const vectorSearch = new VectorSearch(ports, secrets, reader);
+  const views = new IndexViews(ports, reader, (id, size) => {
+    cache.blocks.drop(id, size);
+    vectorSearch.chunks.drop(id);
   });
   return {
     client: {},
     ports,
+    searchedRepos: new SearchedRepos(ports, (repos) => views.prune(repos)),
     views,
     secrets,
     cache,
-    graphs: new Graphs(cache),
+    graphs: new Graphs(views, reader),
     parsedFiles: new ParsedFiles(ports.parser),
-    vectorSearch: new VectorSearch(ports, secrets, cache.blocks.reader()),
-    external: ports.external && new ExternalSearch(ports, ports.external, () => views.forget()),
+    vectorSearch,
   };
 }
 
@@ -62,23 +64,21 @@ export async function readRepos<T>(
   choose: (all: RepoRecord[]) => RepoRecord[],
   read: (repos: ReposRead) => Promise<T>,
 ): Promise<T> {
-  const { client, views, cache, vectorSearch, graphs } = context;
+  const { client, searchedRepos, views, graphs } = context;
   for (let tries = 1; ; tries++) {
     try {
-      const all = await views.viewsFor(client);
-      if (views.readers === 0) vectorSearch.keepOnly(cache.keepOnly(all), cache.isOpen);
+      const all = await searchedRepos.viewsFor(client);
       const repos = choose(all);
-      views.readers++;
       const attempt = async (found: Pick<ReposRead, 'repos' | 'damaged'>): Promise<T> => {
         const lacks = new Lacks(client);
         // An error, such as that nothing defines a name, can also come from what is lacking.
         return read({ ...found, all, lacks }).finally(() => lacks.require());
       };
-      return await attempt({ repos, damaged: [] })
-        .catch(async (error: unknown) => attempt(await separateDamaged(cache, repos, error)))
-        .finally(() => views.readers--);
+      return await attempt({ repos, damaged: [] }).catch(async (error: unknown) =>
+        attempt(await separateDamaged(views, repos, error)),
+      );
     } catch (error) {
-      views.forget();
+      searchedRepos.forget();
       if (hasCode(error, 'storage-damaged')) graphs.clear();
       if (tries === MOST_TRIES || !hasCode(error, 'storage-damaged', 'unknown-repo')) throw error;
     }
@@ -87,12 +87,12 @@ export async function readRepos<T>(
 
 /** Throws the error again, unless it is from damage to some of several repos. */
 async function separateDamaged(
-  cache: IndexCache,
+  views: IndexViews,
   chosen: RepoRecord[],
   error: unknown,
 ): Promise<Pick<ReposRead, 'repos' | 'damaged'>> {
   if (chosen.length < 2 || !hasCode(error, 'storage-damaged')) throw error;
-  const damaged = await cache.damagedAmong(chosen);
+  const damaged = await views.damagedAmong(chosen);
   if (damaged.length === 0 || damaged.length === chosen.length) throw error;
   return { repos: chosen.filter((repo) => !damaged.includes(repo)), damaged };
 }

@@ -8,14 +8,16 @@ import { identifiersIn, termsOf } from '../../core/keyword/terms';
 import { readWords } from '../../core/query/words';
 import { inverseFrequency, saturated } from '../../core/rank/bm25';
 import { keywordEvidence } from '../../core/rank/keyword-evidence';
-import { Scratch } from '../../core/rank/scratch';
+import { retrieverOf } from '../../core/rank/retriever';
+import { Scratch } from '../../core/rank/scores';
 import { TermIndex } from '../../core/rank/term-index';
-import { retrieverBySigns } from '../../core/rank/vector-retriever';
+import { shortlistBySigns, someCosines } from '../../core/rank/vector-retriever';
 import { pack, unpack } from '../../core/vector/packed';
 import { cosineOf, matrixOf, rowOf } from '../../core/vector/vectors';
 import { Secrets } from '../storage/secrets';
 import { readAsStored, vectorsKey } from '../storage/segment-files';
-import { IndexCache } from './index-cache';
+import { DocCache } from './doc-cache';
+import { IndexViews } from './index-views';
 import { VectorSearch } from './vector-search';
 
 const source = new TestRepo();
@@ -26,10 +28,10 @@ const { id } = await addFolder(source.dir);
 source.write({ 'core/paths.ts': null, 'core/errors.ts': 'export const folderPath = "merge the segment";' });
 await engine.update(id);
 
-const [cache, repos] = [new IndexCache(ports.store), await ports.store.all('repos')];
-const corpus = await cache.corpusOf(repos);
+const [cache, repos] = [new DocCache(ports.store), await ports.store.all('repos')];
+const corpus = await new IndexViews(ports, cache.blocks.reader()).corpusOf(repos);
 const chunks = [];
-for (const { doc, first, end } of corpus.docs) {
+for (const { doc, first, end } of new Set(corpus.filesWhere(() => true).map(({ content }) => content))) {
   const [whole] = await cache.texts([doc]);
   for (let chunk = first; chunk < end; chunk++) {
     const text = whole.slice(corpus.column('start', chunk), corpus.column('end', chunk));
@@ -37,7 +39,7 @@ for (const { doc, first, end } of corpus.docs) {
   }
 }
 const QUERIES = ['merge the segment', 'folder path', 'string', 'a regex that takes linear time'];
-const isAdmitted = (chunk) => chunk % 3 !== 0 && corpus.docOfChunk[chunk] >= 0;
+const isAdmitted = (chunk) => chunk % 3 !== 0 && corpus.isLive(chunk);
 
 async function expectBest(retriever, scoreOf, count = 10) {
   const expected = chunks.map((one) => ({ chunk: one.chunk, score: scoreOf(one) }));
@@ -50,7 +52,7 @@ async function expectBest(retriever, scoreOf, count = 10) {
 }
 
 test.each(QUERIES)('keywords give the best chunks by BM25 for “%s”', async (query) => {
-  expect(corpus.parts.filter(({ deadChunks }) => deadChunks > 0).length).toBeGreaterThan(0);
+  expect(corpus.parts.filter(({ live, segment }) => live.totals.chunks < segment.chunkCount).length).toBeGreaterThan(0);
   const words = readWords(query);
   const { retriever, terms } = await keywordEvidence(
     new TermIndex(corpus, cache.blocks.reader()),
@@ -74,18 +76,19 @@ test.each(QUERIES)('vectors give the closest chunks for “%s”', async (query)
   const search = Object.assign(new VectorSearch(ports, new Secrets(ports), cache.blocks.reader()), {
     waitsForModels: true,
   });
-  const { vectors } = await search.evidence(corpus, repos, readWords(query), new Scratch());
+  const { vectors } = await search.evidence({ corpus, repos, allRepos: repos }, readWords(query), false);
   const embedder = await wordEmbedder();
   await expectBest(vectors, ({ text }) => cosineOf(asStored(embedder.embed(text)), embedder.embed(query)));
 });
 
 test.each(QUERIES)('so does the shortlist by signs, for “%s”', async (query) => {
   const [embedder, scanner] = await Promise.all([wordEmbedder(), kernel()]);
-  const stored = corpus.parts.map(({ segment }) =>
-    readAsStored(ports.store, vectorsKey(ports.fingerprints.chunks, segment.id)),
+  const whole = ({ segment }) => readAsStored(ports.store, vectorsKey(ports.fingerprints.chunks, segment.id));
+  const asked = { corpus, scanner, vector: embedder.embed(query) };
+  const retriever = retrieverOf(
+    shortlistBySigns({ ...asked, matrixOf: async (part) => scanner.sketch(await whole(part)) }),
+    someCosines({ ...asked, matrixOf: whole }),
   );
-  const matrices = (await Promise.all(stored)).map((matrix) => scanner.load(matrix));
-  const retriever = retrieverBySigns(corpus, matrices, embedder.embed(query), new Scratch());
   // The shortlist keeps 30 chunks for each one wanted, so the corpus must be large enough for it to drop most.
   expect(chunks.filter(({ chunk }) => isAdmitted(chunk)).length).toBeGreaterThan(2 * 30 * 2);
   await expectBest(retriever, ({ text }) => cosineOf(asStored(embedder.embed(text)), embedder.embed(query)), 2);

@@ -10,6 +10,7 @@ import type { RankInput } from '../../core/rank/rank';
 import { counted, grouped } from '../../core/wording';
 import type { Note, SearchMode, SearchParams, SearchResult } from '../api';
 import { pageOfText, type TextPage } from '../paste/page';
+import { isDrafted, lacksVectors } from '../stages/lacks';
 import { type Needs, type SearchContext, timed } from './context';
 import { facetsOf } from './facets';
 import { applyConditions, type Filtered } from './filter';
@@ -24,7 +25,8 @@ import {
 } from './left-out';
 import { type Example, findExample } from './like';
 import type { Match } from './matches';
-import { FIRST_ROUND, NO_HITS, pageOfLines, pageOfRanked } from './rounds';
+import { NO_HITS, pageOfLines, pageOfRanked } from './rounds';
+import type { Closeness } from './vector-search';
 
 /** The word table gives unrelated texts a cosine of up to about this. */
 const WEAK_COSINE = 0.3;
@@ -41,7 +43,7 @@ export async function search(context: SearchContext, query: Query, given: Search
   const patterns = soughtPatterns(query);
   const { offset, lineLimit = given.limit } = given;
   const params = { ...given, limit: patterns.length > 0 ? lineLimit : given.limit };
-  const notes = [...context.notes, ...notesOnLineEnds(repos, query), ...(await notesOnChanged(context, query))];
+  const notes = [...notesOnLineEnds(repos, query), ...(await notesOnChanged(context, query))];
   const note = (kind: Note['kind'], message: string): unknown => notes.push({ kind, message });
   const example = query.like ? await findExample(context, query.like) : undefined;
   const lacksExample = query.like && !example;
@@ -85,12 +87,11 @@ export async function search(context: SearchContext, query: Query, given: Search
 
   const shown = [...passed, ...excerpts].map(({ match }) => match);
   const matches = shown.concat(rest);
-  const stopped = joinStops(filtered.stopped, context.stopped);
+  const { stopped } = filtered;
   notes.push(...notesOnStop(stopped));
   if (patterns.length > 0) notes.push(...notesOnCount(matches, shown.length, stopped !== undefined));
   else if (shown.length > 0 && isWeak(input, closest))
     note('meaning', 'Only weak matches by meaning were found. Try other words.');
-  if (context.lastPageNote && rest.length === 0 && shown.length >= FIRST_ROUND) notes.push(context.lastPageNote);
   // A file that is not text cannot change where a trace or a message leads.
   const isPinpointed = shown.some((match) => 'origin' in match);
   if ((asksForSomething || query.like) && !isPinpointed) notes.push(...notesOnLeftOut(leftOut));
@@ -124,7 +125,7 @@ export async function search(context: SearchContext, query: Query, given: Search
   };
 }
 
-export function wordsToRankBy(query: Query, example: Example | undefined): Words {
+function wordsToRankBy(query: Query, example: Example | undefined): Words {
   if (example)
     return { ...readWords(`${query.text} ${example.text}`), identifier: undefined, mentioned: [], roles: [] };
   const phrases = soughtPatterns(query).flatMap(({ phrase }) => phrase?.replaceAll('\\', '') ?? []);
@@ -132,37 +133,35 @@ export function wordsToRankBy(query: Query, example: Example | undefined): Words
 }
 
 async function gatherEvidence(
-  { corpus, terms, retrievers, scratch }: Needs<'corpus' | 'terms' | 'retrievers' | 'scratch'>,
+  context: Needs<'corpus' | 'repos' | 'allRepos' | 'terms' | 'scratch' | 'vectorSearch'>,
   words: Words,
   mode: SearchMode | 'exact',
   notes: Note[],
 ): Promise<RankInput> {
-  const usesVectors = (mode === 'hybrid' || mode === 'meaning') && words.terms.length > 0 && corpus.files.length > 0;
-  const byKeywords = async (): Promise<KeywordEvidence> => {
-    const evidence = await keywordEvidence(terms, words, scratch);
-    return mode === 'exact' ? evidence : { ...evidence, retriever: retrievers.byKeywords(evidence) };
-  };
+  const { corpus, repos, terms, scratch, vectorSearch } = context;
+  const usesVectors = (mode === 'hybrid' || mode === 'meaning') && words.terms.length > 0 && corpus.size.files > 0;
+  const byKeywords = (): Promise<KeywordEvidence> => keywordEvidence(terms, words, scratch);
+  // The few files that have vectors would otherwise win by that alone.
+  const byMeaning = async (): Promise<Closeness> =>
+    repos.every((repo) => isDrafted(repo) && lacksVectors(repo))
+      ? { notices: [], isDegraded: true }
+      : vectorSearch.evidence(context, words, mode === 'meaning');
   // Both run concurrently, so that the model works while the keywords are looked up.
   const [closeness, keyword] = await Promise.all([
-    usesVectors ? retrievers.byMeaning(words, scratch) : undefined,
+    usesVectors ? byMeaning() : undefined,
     mode === 'meaning' ? undefined : byKeywords(),
   ]);
-  const { notices = [], isDegraded, ...byMeaning } = closeness ?? {};
+  const { notices = [], isDegraded, ...vectors } = closeness ?? {};
   notes.push(...notices.map((message): Note => ({ kind: 'meaning', message })));
   return {
-    scratch,
     words,
     keyword: keyword ?? (isDegraded ? await byKeywords() : undefined),
-    ...byMeaning,
+    ...vectors,
   };
 }
 
 function isWeak({ keyword }: RankInput, closest: number | undefined): boolean {
   return closest !== undefined && (keyword ? keyword.terms.length === 0 : closest < WEAK_COSINE);
-}
-
-function joinStops(a: Filtered['stopped'], b: Filtered['stopped']): Filtered['stopped'] {
-  return a && b ? { why: a.why === 'enough' ? b.why : a.why, files: a.files + b.files } : (a ?? b);
 }
 
 function notesOnStop(stopped: Filtered['stopped']): Note[] {

@@ -15,12 +15,12 @@ interface Stored {
 }
 
 export class SearchedRepos {
-  /** How many calls are reading from them now. */
-  readers = 0;
   readonly #ports: SearchPorts;
+  readonly #onRead: (repos: RepoRecord[]) => void;
   #stored: Promise<Stored> | undefined;
 
-  constructor(ports: SearchPorts) {
+  constructor(ports: SearchPorts, onRead: (repos: RepoRecord[]) => void) {
+    this.#onRead = onRead;
     this.#ports = ports;
   }
 
@@ -30,11 +30,10 @@ export class SearchedRepos {
 
   async viewsFor(client: Client): Promise<RepoView[]> {
     const { store } = this.#ports;
-    this.#stored ??= Promise.all([readRepos(store), readPreferences(store)]).then(([repos, preferences]) => ({
-      repos,
-      preferences,
-      views: new Map(),
-    }));
+    this.#stored ??= Promise.all([readRepos(store), readPreferences(store)]).then(([repos, preferences]) => {
+      this.#onRead(repos);
+      return { repos, preferences, views: new Map() };
+    });
     const { repos, preferences, views } = await this.#stored;
     const view = async (repo: RepoRecord): Promise<RepoView> => {
       const folderId = folderIdOf(repo);

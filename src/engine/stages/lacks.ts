@@ -63,3 +63,7 @@ export function noticesOnUnfinished(repo: RepoRecord, lacks: Lacks | undefined):
   const cause = isBuilding(repo) ? 'is still being indexed' : 'has no finished index';
   return isWhole ? [] : [`${repo.name} ${cause}, so this answer is partial.`];
 }
+
+export function lacksVectors({ draft }: RepoRecord): boolean {
+  return Boolean(draft?.running?.hasTextStage) && draft?.running?.done !== 'syntax';
+}

@@ -43,6 +43,12 @@ export class BlockCache {
     });
   }
 
+  /** Evicts the blocks of a segment of `size` bytes. */
+  drop(id: SegmentId, size: number): void {
+    for (let block = 0; block * BLOCK < size; block++)
+      for (const cache of Object.values(this.#blocks)) cache.delete(`${id}/${block}`);
+  }
+
   async #throughBlocks(
     id: SegmentId,
     offset: number,

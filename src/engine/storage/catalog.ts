@@ -1,4 +1,4 @@
-import { shared } from '../../core/async';
+import { LRUCache } from 'lru-cache';
 import { remembered } from '../../core/collections';
 import { type KeyedFile, Listing } from '../../core/segment/listing';
 import type { Segment, SegmentReader, StoredDoc } from '../../core/segment/reader';
@@ -8,6 +8,15 @@ import type { Store } from '../ports';
 import { damaged, unlessDamaged } from './read';
 import type { IndexVersion } from './records';
 import type { Snapshots } from './snapshots';
+import { WeakCache } from './weak-cache';
+
+/** The segments of the largest repo that can be indexed stay open from one build to the next. */
+const DOCS_KEPT = 600_000;
+/** An open segment takes as much memory as this many docs, besides its own. */
+const SEGMENT_WEIGHT = 10;
+
+/** A doc's key starts with its blob id, of which this takes 28 bits. */
+const digestOf = (key: DocKey): number => Number.parseInt(key.slice(0, 7), 16) | 0;
 
 export interface StoredFile extends KeyedFile {
   doc: StoredDoc;
@@ -20,9 +29,13 @@ export class Catalog {
   readonly #store: Store;
   readonly #reader: SegmentReader;
   readonly #snapshots: Snapshots;
-  readonly #opened = new Map<SegmentId, Promise<Segment>>();
-  /** The copies of each doc in the opened segments. */
-  readonly #copies = new Map<DocKey, StoredDoc[]>();
+  readonly #opened = new WeakCache<SegmentId, Segment>();
+  readonly #kept = new LRUCache<SegmentId, Segment>({
+    maxSize: DOCS_KEPT,
+    sizeCalculation: ({ docs }) => Math.min(DOCS_KEPT, docs.length + SEGMENT_WEIGHT),
+  });
+  /** The digests of each segment's keys, by which docs are found without keeping all segments open. */
+  readonly #digests = new Map<SegmentId, Int32Array>();
   /** The last listing. The next is derived from it, since they usually differ little. */
   #listing: Listing | undefined;
 
@@ -33,54 +46,45 @@ export class Catalog {
   }
 
   /** Rejects with 'storage-damaged' if it is lost. */
-  open(id: SegmentId, reader = this.#reader): Promise<Segment> {
-    return shared(this.#opened, id, async () => {
-      const segment = await reader.open(id);
-      for (const doc of segment.docs) this.#copies.set(doc.key, [...(this.#copies.get(doc.key) ?? []), doc]);
-      return segment;
-    });
+  async open(id: SegmentId, reader = this.#reader): Promise<Segment> {
+    const segment = await this.#opened.get(id, () => reader.open(id));
+    this.#kept.set(id, segment);
+    return segment;
   }
 
-  /** Opens the given segments, or all segments, skipping any that are missing from storage or damaged. */
-  async stored(among?: Iterable<SegmentId>): Promise<Segment[]> {
-    const ids = new Set(await this.#store.keys('segmentFiles'));
-    const wanted = [...new Set(among ?? ids)].filter((id) => ids.has(id));
+  /** The segment is freed once nothing else holds it. */
+  close(id: SegmentId): void {
+    this.#kept.delete(id);
+  }
+
+  /** Opens these segments, skipping any that are missing from storage or damaged. */
+  async stored(among: Iterable<SegmentId>): Promise<Segment[]> {
+    const ids = await this.#storedIds();
+    const wanted = [...new Set(among)].filter((id) => ids.has(id));
     const segments = await Promise.all(wanted.map((id) => this.open(id).catch(unlessDamaged)));
     return segments.filter((segment) => segment !== undefined);
   }
 
-  /** Returns stored segments that cover these docs. This catalog simply returns all of them. */
-  holding(_keys: readonly DocKey[]): Promise<Segment[]> {
-    return this.stored();
+  /** Opens the stored segments that may have one of these docs. */
+  async holding(keys: readonly DocKey[]): Promise<Segment[]> {
+    if (keys.length === 0) return [];
+    const [wanted, found] = [new Set(keys.map(digestOf)), [] as Segment[]];
+    for (const id of await this.#storedIds()) {
+      if (this.#digests.get(id)?.every((digest) => !wanted.has(digest))) continue;
+      const segment = await this.#opened.get(id, () => this.#reader.open(id)).catch(unlessDamaged);
+      if (!segment) continue;
+      const digests = remembered(this.#digests, id, () => Int32Array.from(segment.docs, ({ key }) => digestOf(key)));
+      if (digests.some((digest) => wanted.has(digest))) found.push(segment);
+    }
+    return found;
   }
 
-  /** Closes all other segments. A locator that is in use no longer finds their docs. */
-  keepOnly(ids: ReadonlySet<SegmentId>): void {
-    const close = ({ docs }: Segment): void => {
-      for (const doc of docs) {
-        const others = this.#copies.get(doc.key)?.filter((copy) => copy !== doc);
-        if (others?.length) this.#copies.set(doc.key, others);
-        else this.#copies.delete(doc.key);
-      }
-    };
-    for (const [id, opening] of this.#opened)
-      if (!ids.has(id) && this.#opened.delete(id)) opening.then(close, () => {});
-  }
-
-  /** A doc that several of these opened segments hold is taken from the first. */
-  locator(segments: readonly Segment[], { searchable = true } = {}): DocLocator {
-    const ranks = new Map<Segment, number>();
-    for (const segment of segments) remembered(ranks, segment, () => ranks.size);
-    return (key) => {
-      let [best, bestRank]: [StoredDoc | undefined, number] = [undefined, ranks.size];
-      for (const doc of this.#copies.get(key) ?? []) {
-        const rank = ranks.get(doc.segment) ?? bestRank;
-        if (rank >= bestRank || (searchable && doc.isUnsearchable)) continue;
-        best = doc;
-        bestRank = rank;
-      }
-      return best;
-    };
+  /** Also forgets the segments that have been deleted. */
+  async #storedIds(): Promise<Set<SegmentId>> {
+    const ids = new Set(await this.#store.keys('segmentFiles'));
+    for (const known of [this.#kept, this.#digests])
+      for (const id of [...known.keys()]) if (!ids.has(id)) known.delete(id);
+    return ids;
   }
 
   list(tree: MerkleTree, recipe: Recipe): KeyedFile[] {
@@ -103,8 +107,16 @@ export class Catalog {
   async #locate(version: IndexVersion): Promise<{ listed: KeyedFile[]; found: StoredFile[] }> {
     const [{ tree }, stored] = await Promise.all([this.#snapshots.get(version), this.stored(version.segments)]);
     const listed = this.list(tree, version.recipe);
-    return { listed, found: locateFiles(listed, this.locator(stored)) };
+    return { listed, found: locateFiles(listed, locatorOf(stored)) };
   }
+}
+
+/** A doc that several of the segments have is taken from the first. */
+export function locatorOf(segments: readonly Segment[], { searchable = true } = {}): DocLocator {
+  const docs = new Map<DocKey, StoredDoc>();
+  for (const segment of segments.toReversed())
+    for (const doc of segment.docs) if (!(searchable && doc.isUnsearchable)) docs.set(doc.key, doc);
+  return (key) => docs.get(key);
 }
 
 /** Pairs files with their docs, skipping any whose doc is not found. */

@@ -5,6 +5,7 @@ import { LOCK, type Needs } from '../context';
 import { wantedTexts } from '../models/wanted';
 import type { Write } from '../ports';
 import { baselineDocs } from './baselines';
+import { locatorOf } from './catalog';
 import { unlessDamaged } from './read';
 import { type RepoRecord, type TableName, versionsOf } from './records';
 import { readRepos } from './repo-table';
@@ -17,7 +18,7 @@ export async function collectGarbage(
   context: Needs<'store' | 'locks' | 'catalog' | 'snapshots' | 'reader' | 'fingerprints'>,
   { waits = false } = {},
 ): Promise<boolean> {
-  const { store, catalog, locks } = context;
+  const { store, locks } = context;
   let hasRun = false;
   const collect = async (): Promise<void> => {
     hasRun = true;
@@ -39,8 +40,6 @@ export async function collectGarbage(
       deletionsIn('cards', isCardReached),
     ]);
     await store.write(deletions.flat());
-    catalog.keepOnly(segments);
-    context.snapshots.keepOnly(roots);
   };
   await (waits ? locks.hold(LOCK.records, 'exclusive', collect) : locks.holdIfFree(LOCK.records, collect));
   return hasRun;
@@ -55,7 +54,7 @@ async function reachedSegments(
   const segmentsOf = (repo: RepoRecord): SegmentId[] => versionsOf(repo).flatMap(({ segments }) => segments);
   const reached = new Set(repos.flatMap(segmentsOf));
   const others = await catalog.stored((await store.keys('segmentFiles')).filter((id) => !reached.has(id)));
-  const inOthers = catalog.locator(
+  const inOthers = locatorOf(
     others.sort((a, b) => a.size - b.size),
     { searchable: false },
   );
@@ -63,7 +62,7 @@ async function reachedSegments(
   for (const repo of repos) {
     const keys = await baselineDocs(context, repo);
     if (keys.length === 0) continue;
-    const inOwn = catalog.locator(await catalog.stored(segmentsOf(repo)), { searchable: false });
+    const inOwn = locatorOf(await catalog.stored(segmentsOf(repo)), { searchable: false });
     for (const key of keys) {
       const doc = inOwn(key) ?? inOthers(key);
       if (doc) reached.add(doc.segment.id);

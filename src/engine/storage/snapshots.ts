@@ -88,9 +88,4 @@ export class Snapshots {
       { table: 'snapshotRoots', key: snapshot.id, value: { ...rest, nodes: [...nodes.keys()] } },
     ];
   }
-
-  keepOnly(ids: ReadonlySet<string | undefined>): void {
-    for (const id of [...this.#snapshots.keys()]) if (!ids.has(id)) this.#snapshots.delete(id);
-    for (const key of [...this.#narrowed.keys()]) if (!ids.has(key.split(' ', 1)[0])) this.#narrowed.delete(key);
-  }
 }

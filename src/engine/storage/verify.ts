@@ -3,7 +3,7 @@ import { buildTree, listFiles } from '../../core/snapshot/merkle';
 import { counted } from '../../core/wording';
 import { cardsToMake } from '../build/pending-cards';
 import { LOCK, type Needs } from '../context';
-import { locateFiles } from './catalog';
+import { locateFiles, locatorOf } from './catalog';
 import { unlessDamaged } from './read';
 import { readAsStored, vectorsKey } from './segment-files';
 import { Snapshots } from './snapshots';
@@ -34,7 +34,7 @@ export function findDamage(
     }
     const found = locateFiles(
       files.map((file) => ({ ...file, key: docKeyOf(file, index.recipe) })),
-      catalog.locator(await catalog.stored(index.segments)),
+      locatorOf(await catalog.stored(index.segments)),
     );
     if (found.length < files.length)
       problems.push(`The records of ${counted(files.length - found.length, 'file')} are missing.`);

@@ -142,13 +142,13 @@ test("a team's server makes all cards, in an order that no search changes", asyn
 
 test('the files are listed once for many searches, which build no matrix of cards', async () => {
   const scanner = await kernel();
-  const load = vi.fn((matrix) => scanner.load(matrix));
-  const { service, ports, quiet } = await start({ loadScanner: async () => ({ load }) });
+  const cosines = vi.fn((...args) => scanner.cosines(...args));
+  const { service, ports, quiet } = await start({ loadScanner: async () => ({ cosines }) });
   await service.search(QUERY).then(quiet);
   const keys = vi.spyOn(ports.store, 'keys');
-  load.mockClear();
   for (const query of ['where do boats moor', 'why do loaves rise']) await service.search(query).then(quiet);
   expect((await quiet()).index.cardsPending).toBe(150);
   expect(keys).not.toHaveBeenCalledWith('cards');
-  expect(load).not.toHaveBeenCalled();
+  // Chunks' vectors are packed, and cards are not.
+  expect(new Set(cosines.mock.calls.map(([matrix]) => 'halves' in matrix))).toEqual(new Set([true]));
 });
