@@ -32,13 +32,16 @@ export default defineConfig({
     ssrEmitAssets: true,
     outDir: 'build/cli',
     target: 'node20',
+    minify: true,
     license: { fileName: 'licences.md' },
     rolldownOptions: {
-      input: { main: 'src/cli/main.ts', daemon: 'src/daemon/main.ts', thread: 'workers/node/thread.ts' },
+      input: { main: 'src/cli/main.ts', daemon: 'src/cli/daemon-main.ts', thread: 'workers/node/thread.ts' },
       checks: { eval: false, emptyImportMeta: false, importIsUndefined: false },
       output: {
         // Node loads CommonJS in half the time of ES modules.
         format: 'cjs',
+        // The daemon's log has stack traces.
+        keepNames: true,
         entryFileNames: '[name].js',
         chunkFileNames: '[name]-[hash].js',
         postBanner: ({ name, isEntry }) => (isEntry && name === 'main' ? '#!/usr/bin/env node' : ''),

@@ -7,8 +7,8 @@ import { BUILT_IN_FINGERPRINTS } from '../src/adapters/embedders/built-in';
 import { loadWordEmbedder } from '../src/adapters/embedders/word-table';
 import { lightningClones } from '../src/adapters/git/lightning-clones';
 import { AnalyserPool, MOST_ANALYSERS } from '../src/adapters/pool/analyser-pool';
-import { chosenModels, MODEL_IDLE_MS, modelInWorker } from '../src/adapters/pool/model-worker';
-import { backtrackInWorker } from '../src/adapters/pool/regex-worker';
+import { modelPorts } from '../src/adapters/pool/model-ports';
+import { regexPool } from '../src/adapters/pool/regex-pool';
 import { createSources } from '../src/adapters/sources';
 import { IndexedDbStore } from '../src/adapters/store/indexed-db';
 import { memoiseAsync } from '../src/core/async';
@@ -19,12 +19,12 @@ import { migratingStore } from '../src/engine/storage/migrate';
 import { readPreferences } from '../src/engine/storage/read';
 import { UNSAVED_CHANNEL, withUnsavedStatus } from '../src/engine/storage/unsaved';
 import { broadcastBus } from '../src/threads/bus';
-import { serve, webWorker } from '../src/threads/web-worker';
+import type { SharedModels } from '../src/threads/shared-models';
+import { pageApi, serve, webWorker } from '../src/threads/web-worker';
 
 const UPKEEP_DELAY_MS = 800;
 
 const cores = Math.min(navigator.hardwareConcurrency, MOST_ANALYSERS);
-const spawnModel = webWorker('vectors');
 
 const bus = broadcastBus();
 const onChange = (): void => bus.send({ type: 'changed' });
@@ -54,10 +54,9 @@ serve(
       gitHub: { api: 'https://api.github.com', raw: 'https://raw.githubusercontent.com' },
     }),
     analysers: new AnalyserPool(cores, webWorker('analyser')),
-    cardModel: modelInWorker(spawnModel, MODEL_IDLE_MS),
-    models: chosenModels(spawnModel, MODEL_IDLE_MS),
+    ...modelPorts(pageApi<SharedModels>()),
     loadWordEmbedder: memoiseAsync(() => loadWordEmbedder(loadSiteAsset)),
-    backtrack: backtrackInWorker(webWorker('regex')),
+    regexWorkers: regexPool(cores, webWorker('regex')),
     fingerprints: BUILT_IN_FINGERPRINTS,
     freeBytes: async () => {
       const { quota, usage = 0 } = await navigator.storage.estimate();

@@ -3,11 +3,11 @@ import { BUILT_IN, builtInFiles } from '../src/adapters/embedders/built-in';
 import { embedSequentially, loadLocalModel } from '../src/adapters/embedders/local-embedder';
 import { withCachedFiles } from '../src/adapters/embedders/model-files';
 import { loadTransformer, type Runtime } from '../src/adapters/embedders/transformer';
-import type { ModelWorker } from '../src/adapters/pool/model-worker';
 import { memoiseAsync, shared } from '../src/core/async';
 import { fingerprintOf } from '../src/core/models/choice';
 import type { SentenceModel } from '../src/engine/ports';
 import { broadcastBus } from '../src/threads/bus';
+import type { ModelWorker } from '../src/threads/shared-models';
 import { serve } from '../src/threads/web-worker';
 
 const MOST_THREADS = 4;

@@ -1,4 +1,4 @@
-import { backtrack } from '../src/core/query/backtrack';
+import { REGEX_TASKS } from '../src/core/query/matcher';
 import { serve } from '../src/threads/web-worker';
 
-serve({ backtrack });
+serve(REGEX_TASKS);

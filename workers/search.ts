@@ -2,8 +2,8 @@ import { loadAfterBuilds, loadSiteAsset } from '../src/adapters/assets/site-asse
 import { webLocks } from '../src/adapters/browser/locks';
 import { BUILT_IN_FINGERPRINTS } from '../src/adapters/embedders/built-in';
 import { loadWordEmbedder } from '../src/adapters/embedders/word-table';
-import { chosenModels, modelInWorker } from '../src/adapters/pool/model-worker';
-import { backtrackInWorker } from '../src/adapters/pool/regex-worker';
+import { modelPorts } from '../src/adapters/pool/model-ports';
+import { regexPool } from '../src/adapters/pool/regex-pool';
 import { Kernel } from '../src/adapters/simd/kernel';
 import { IndexedDbStore } from '../src/adapters/store/indexed-db';
 import { memoiseAsync } from '../src/core/async';
@@ -11,15 +11,18 @@ import { Searcher } from '../src/engine/search/searcher';
 import { migratingStore } from '../src/engine/storage/migrate';
 import { UNSAVED_CHANNEL, withUnsavedStatus } from '../src/engine/storage/unsaved';
 import { broadcastBus } from '../src/threads/bus';
-import { serve, webWorker } from '../src/threads/web-worker';
-
-const spawnModel = webWorker('queries');
+import type { SharedModels } from '../src/threads/shared-models';
+import { pageApi, serve, webWorker } from '../src/threads/web-worker';
 
 // The parser is imported lazily, since only the graph needs it and a first search should not wait for it.
 const loadParser = memoiseAsync(
   async () => new (await import('../src/adapters/syntax/parser')).TreeSitterParser(loadSiteAsset),
 );
 
+/** A scan's regexes use at most this many cores. */
+const MOST_CORES = 4;
+
+const cores = Math.min(navigator.hardwareConcurrency, MOST_CORES);
 const bus = broadcastBus();
 
 const database = withUnsavedStatus(new IndexedDbStore(), {
@@ -36,10 +39,8 @@ const searcher = new Searcher({
   parser: { scopes: async (file, text) => (await loadParser()).scopes(file, text) },
   loadScanner: () => Kernel.load(loadSiteAsset),
   loadWordEmbedder: () => loadWordEmbedder(loadAfterBuilds),
-  backtrack: backtrackInWorker(webWorker('regex')),
-  // Queries have their own model worker, so that they never wait while file cards are embedded.
-  queryModel: modelInWorker(spawnModel),
-  models: chosenModels(spawnModel),
+  regexWorkers: regexPool(cores, webWorker('regex')),
+  ...modelPorts(pageApi<SharedModels>()),
 });
 
 serve(searcher);

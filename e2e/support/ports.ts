@@ -13,15 +13,15 @@ import { Kernel } from '../../src/adapters/simd/kernel';
 import { createSources } from '../../src/adapters/sources';
 import { TreeSitterParser } from '../../src/adapters/syntax/parser';
 import { memoiseAsync } from '../../src/core/async';
-import { backtrack } from '../../src/core/query/backtrack';
+import { REGEX_TASKS } from '../../src/core/query/matcher';
 import { Analyser } from '../../src/engine/analysis/analyser';
 import { migratingStore } from '../../src/engine/storage/migrate';
 
 export const unwatchedFolders = diskFolders({ watches: false });
 
-async function backtrackInterruptibly(pattern, texts, timeout) {
+async function backtrackInterruptibly(pattern, texts, { timeoutMs: timeout }) {
   const reported = [];
-  const run = () => backtrack(pattern, texts, (found) => reported.push(found));
+  const run = () => REGEX_TASKS.backtrack(pattern, texts, (found) => reported.push(found));
   try {
     return { found: runInNewContext('run()', { run }, { timeout }), isWhole: true };
   } catch (error) {
@@ -40,7 +40,11 @@ export function portsOnOneThread(assets) {
     models: (model, key) => new RemoteEmbedder(model, key),
     fingerprints: BUILT_IN_FINGERPRINTS,
     scanTimeoutMs: 120_000,
-    backtrack: backtrackInterruptibly,
+    regexWorkers: {
+      size: 2,
+      findLinear: async (...args) => REGEX_TASKS.findLinear(...args),
+      backtrack: backtrackInterruptibly,
+    },
     patternsIn,
     readAt: addressReader(unwatchedFolders),
     loadScanner: memoiseAsync(() => Kernel.load(assets.load)),

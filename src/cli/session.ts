@@ -1,8 +1,8 @@
 /** Connects a command or an MCP server to the daemon. It updates indexes, runs queries and repairs damage. */
 import { hasCode } from '../core/errors';
 import { printable } from '../core/wording';
-import { DaemonClient } from '../daemon/client';
-import { cacheFolder } from '../daemon/installation';
+import { DaemonClient, type InDaemon } from '../daemon/client';
+import { cacheFolder, isDaemonOff } from '../daemon/installation';
 import type { EngineEvent, Progress, Repo } from '../engine/api';
 import type { Calls } from '../service/api';
 import { Codebase, type OpenedRepo } from './codebase';
@@ -35,22 +35,26 @@ export interface AskOptions {
   catchUp(codebase: Codebase, begun: OpenedRepo): Promise<Repo>;
 }
 
-const isDaemonOff = (): boolean => /^(off|0|false|no)$/i.test(process.env.TIDEMARK_DAEMON ?? '');
-
 export class Session {
   readonly client: DaemonClient;
   /** By repo id. */
   readonly progress = new Map<string, Progress>();
+  readonly #notice: (text: string) => unknown;
   readonly #said = new Set<string>();
   #isDamaged = false;
 
-  constructor(targets: readonly Target[] = []) {
+  constructor(
+    targets: readonly Target[] = [],
+    notice = (text: string): unknown => process.stderr.write(text),
+    inDaemon?: InDaemon,
+  ) {
+    this.#notice = notice;
     const isGuest = targets.some(({ kind }) => kind === 'remote');
     const usesNetwork = isGuest || Boolean(process.env.EMBEDDING_PROVIDER);
     const claim = isDaemonOff()
-      ? async (cache: string) => (await import('../daemon/owner')).Owner.claim(cache, false)
+      ? async (cache: string) => (await import('../daemon/owner')).Owner.claim(cache)
       : undefined;
-    this.client = new DaemonClient({ isGuest, usesNetwork, claim, onEvent: (event) => this.#onEvent(event) });
+    this.client = new DaemonClient({ isGuest, usesNetwork, claim, inDaemon, onEvent: (event) => this.#onEvent(event) });
   }
 
   /** `work` must print nothing, since it is retried if the connection to the daemon is lost. */
@@ -99,7 +103,7 @@ export class Session {
   }
 
   #sayOnce(message: string): void {
-    if (this.#said.size < this.#said.add(message).size) console.error(printable(message));
+    if (this.#said.size < this.#said.add(message).size) this.#notice(`${printable(message)}\n`);
   }
 }
 

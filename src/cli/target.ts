@@ -25,7 +25,7 @@ export function isNoProject(folder: string): boolean {
 }
 
 /** `owner/repo` is a path here, so that a mistyped folder never contacts GitHub. */
-const isUrl = (typed: string): boolean => /^([\w+]+:\/\/|[\w.-]+@[\w.-]+:)/.test(typed);
+export const isUrl = (typed: string): boolean => /^([\w+]+:\/\/|[\w.-]+@[\w.-]+:)/.test(typed);
 
 export function targetOf(typed: string): Target {
   if (!isUrl(typed)) return folderTarget(typed);

@@ -27,7 +27,7 @@ export function connect(service: Service): void {
     else if (event.type === 'model-download') state.modelDownload.set(event);
     else if (event.type === 'migration') state.migration.set(event);
     else if (event.type === 'migration-ended') state.migration.set(undefined);
-    else if (event.type === 'search-improved') searchAgain();
+    else if (event.type === 'search-improved') state.rankingEpoch.set(state.rankingEpoch.get() + 1);
     else if (event.type === 'model') state.modelProblem.set(event.problem ?? undefined);
   });
   bus.listen(({ type }) => {
@@ -83,9 +83,19 @@ function partialWork({ index, lastBuild, building }: Repo): number | undefined {
     : (lastBuild?.parsedFiles ?? 0) + (building?.progress?.done ?? 0);
 }
 
+/** The list as the service last gave it. */
+let known: { cursor?: string; repos: Repo[] } = { repos: [] };
+
+async function currentRepos(): Promise<Repo[]> {
+  const { cursor, changed, ids = known.repos.map(({ id }) => id) } = await tidemark.repoChanges(known.cursor);
+  const byId = new Map([...known.repos, ...changed].map((repo) => [repo.id, repo]));
+  known = { cursor, repos: ids.flatMap((id) => byId.get(id) ?? []) };
+  return known.repos;
+}
+
 async function readRepos(): Promise<void> {
   const before = state.repos.get();
-  const [now, preferences, secrets] = await Promise.all([tidemark.repos(), tidemark.preferences(), tidemark.secrets()]);
+  const [now, preferences, secrets] = await Promise.all([currentRepos(), tidemark.preferences(), tidemark.secrets()]);
   state.repos.set(now);
   state.preferences.set(preferences);
   state.secrets.set(secrets);

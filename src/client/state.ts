@@ -13,6 +13,8 @@ export const historyProgress = new Observable<Record<string, Progress | null>>({
 export const historyEpoch = new Observable(0);
 /** Incremented whenever the same query might give different results. */
 export const searchEpoch = new Observable(0);
+/** Incremented when a model has loaded, so that the same hits might come in a better order. */
+export const rankingEpoch = new Observable(0);
 export const modelProblem = new Observable<Failure | undefined>(undefined);
 export const startProblem = new Observable<Failure | undefined>(undefined);
 

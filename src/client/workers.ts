@@ -1,8 +1,10 @@
 /** The service in the page's two workers. One changes repos and one searches them, so a build never delays a search. */
+
 import type { Engine } from '../engine/engine';
 import type { Searcher } from '../engine/search/searcher';
 import type { Service } from '../service/api';
 import { createService } from '../service/service';
+import { sharedModels } from '../threads/shared-models';
 import { type Role, startWorker, webWorker } from '../threads/web-worker';
 import { type Spawn, WorkerLink } from '../threads/worker-link';
 import { bus } from './bus';
@@ -14,12 +16,14 @@ const WORKERS: Record<Role, () => Worker> = {
   reader: () => new Worker(new URL('../../workers/reader.ts', import.meta.url), { type: 'module', name: 'reader' }),
   analyser: () =>
     new Worker(new URL('../../workers/analyser.ts', import.meta.url), { type: 'module', name: 'analyser' }),
-  vectors: () => new Worker(new URL('../../workers/model.ts', import.meta.url), { type: 'module', name: 'vectors' }),
-  queries: () => new Worker(new URL('../../workers/model.ts', import.meta.url), { type: 'module', name: 'queries' }),
+  model: () => new Worker(new URL('../../workers/model.ts', import.meta.url), { type: 'module', name: 'model' }),
   regex: () => new Worker(new URL('../../workers/regex.ts', import.meta.url), { type: 'module', name: 'regex' }),
 };
 
-const spawn = (role: Role): Spawn => webWorker(role, (request) => startWorker(request, WORKERS));
+const spawn = (role: Role): Spawn =>
+  webWorker(role, (request) => startWorker(request, { create: WORKERS, api: models }));
+/** The page holds the models, since the engine and the searcher share them and either can be busy or die. */
+const models = sharedModels(spawn('model'));
 
 export function serviceInWorkers(): Service {
   const engine = new WorkerLink<Engine>(

@@ -4,17 +4,25 @@ import { proxiesFromEnvironment } from '../adapters/node/git-network';
 import { memoiseAsync, sleep } from '../core/async';
 import { TidemarkError } from '../core/errors';
 import type { EngineEvent } from '../engine/api';
-import { type Connection, ConnectionLost, connectOver } from '../service/wire';
+import type { Environment } from '../engine/ports';
+import { type Channel, type Connection, ConnectionLost, connectOver } from '../service/wire';
+import { patternEnvironment } from './command-protocol';
 import { cacheFolder, RELEASE } from './installation';
 import type { Owner } from './owner';
-import { CALL_NAMES, certificateSettings, type Hello, patternEnvironment } from './protocol';
-import { findOwner, runFolder } from './socket';
+import { CALL_NAMES, certificateSettings, type Hello } from './protocol';
+import { findOwner, type OwnerConnection, runFolder } from './socket';
 
 const MOST_CRASHES = 8;
 const MOST_TRIES = 100;
 const MOST_JITTER_MS = 60;
 /** An owner that is merging a large index can be unresponsive for some seconds. */
 const TIMEOUT_MS = { warning: 4000, greeting: 40_000, stop: 4000 };
+
+/** For a command that the daemon runs for a client. */
+export interface InDaemon {
+  connect(): Channel;
+  environment: Environment;
+}
 
 interface Options {
   /** The client will ask about a URL, so it needs its own engine for its token and proxies. */
@@ -24,6 +32,7 @@ interface Options {
   /** Makes this process the owner, in place of starting a daemon. */
   claim?(cache: string): Promise<Owner | undefined>;
   onEvent?(event: EngineEvent): void;
+  inDaemon?: InDaemon;
 }
 
 async function endsWithin(ms: number, work: Promise<unknown>): Promise<boolean> {
@@ -73,8 +82,7 @@ export class DaemonClient {
     return this.#owner !== undefined;
   }
 
-  async #open(): Promise<Connection> {
-    const { isGuest, usesNetwork, onEvent } = this.#options;
+  async #reach(): Promise<Pick<OwnerConnection, 'channel' | 'processId'>> {
     let reached = await findOwner(runFolder(this.#cache));
     for (let tries = 0; !reached; tries++) {
       if (tries === MOST_CRASHES) throw new ConnectionLost(undefined);
@@ -84,13 +92,19 @@ export class DaemonClient {
       if (!reached) await this.#startOwner();
       reached ??= await findOwner(runFolder(this.#cache));
     }
+    return reached;
+  }
+
+  async #open(): Promise<Connection> {
+    const { isGuest, usesNetwork, onEvent, inDaemon } = this.#options;
+    const reached = inDaemon ? { channel: inDaemon.connect(), processId: process.pid } : await this.#reach();
     const connection = connectOver(reached.channel);
     this.#connection = connection;
     if (onEvent) connection.listen(onEvent);
     const hello: Hello = {
       release: RELEASE,
       calls: CALL_NAMES,
-      environment: patternEnvironment(),
+      environment: inDaemon?.environment ?? patternEnvironment(),
       guest: isGuest ? proxiesFromEnvironment() : undefined,
       // These are sent only once, so that two clients cannot keep restarting each other's daemons.
       certificates: usesNetwork && !this.#hasSentHello ? certificateSettings() : undefined,

@@ -1,7 +1,8 @@
 /** Builds the adapters, the threads and the engines that the cache's owner serves its clients from. */
 
 import { statfs } from 'node:fs/promises';
-import { availableParallelism } from 'node:os';
+import { availableParallelism, totalmem } from 'node:os';
+import { join } from 'node:path';
 import { BUILT_IN_FINGERPRINTS } from '../adapters/embedders/built-in';
 import { loadWordEmbedder } from '../adapters/embedders/word-table';
 import { folderAssets } from '../adapters/node/assets';
@@ -10,29 +11,37 @@ import { diskClones } from '../adapters/node/disk-files';
 import { diskFolders } from '../adapters/node/disk-folder';
 import { DiskStore } from '../adapters/node/disk-store';
 import { gitFetch, type Proxies } from '../adapters/node/git-network';
+import { Markers } from '../adapters/node/markers';
 import { processLocks } from '../adapters/node/process-locks';
 import { AnalyserPool, MOST_ANALYSERS } from '../adapters/pool/analyser-pool';
-import { chosenModels, MODEL_IDLE_MS, modelInWorker } from '../adapters/pool/model-worker';
+import { modelPorts } from '../adapters/pool/model-ports';
 import { readerPool } from '../adapters/pool/reader-pool';
-import { backtrackInWorker } from '../adapters/pool/regex-worker';
+import { regexPool } from '../adapters/pool/regex-pool';
 import type { Readers } from '../adapters/readers/readers';
 import { createSources } from '../adapters/sources';
 import { memoiseAsync } from '../core/async';
 import { Engine } from '../engine/engine';
 import type { ExternalIndex } from '../engine/external/port';
 import type { Bus, EnginePorts, Environment, Sources } from '../engine/ports';
-import type { Searcher } from '../engine/search/searcher';
 import { migrateIfDue } from '../engine/storage/migrate';
 import { inBackground } from '../engine/upkeep/scheduler';
 import type { Service } from '../service/api';
 import type { Parts } from '../service/parts';
 import { createService } from '../service/service';
-import { type Spawn, type Thread, WorkerLink } from '../threads/worker-link';
+import { sharedModels } from '../threads/shared-models';
+import type { Spawn, Thread } from '../threads/worker-link';
 import { SITE_FOLDER } from './installation';
+import { SearcherPool } from './searcher-pool';
 import { takeOverEarlierCaches } from './takeover';
 import { type Role, type SearcherParent, threadFor } from './threads';
 
 const UPKEEP_DELAY_MS = 800;
+/** One user needs only one searcher, which also holds that user's keys and wanted cards. */
+const TEAM_SEARCHERS = Math.min(availableParallelism(), 4);
+/** A team's searchers may fill half of the memory with views, as far as a thread's heap allows. */
+const TEAM_VIEW_BYTES = Math.floor(
+  Math.min(3 * 2 ** 30, Math.min(totalmem(), process.constrainedMemory() || totalmem()) / 2 / TEAM_SEARCHERS),
+);
 /** Background work waits this long, so that the command that started the daemon gets the cores. */
 const RESUME_DELAY_MS = 5000;
 /** The calls by which a client waits for a build of the repo that their first argument names. */
@@ -59,7 +68,8 @@ export class Host {
   readonly #store: DiskStore;
   readonly #ports: EnginePorts;
   readonly #readers: Readers;
-  readonly #searcher: WorkerLink<Searcher>;
+  readonly #markers: Markers | undefined;
+  readonly #searchers: SearcherPool;
   /** It serves pages, and commands about folders. */
   readonly engine: Engine;
   readonly #threads = new Set<Thread>();
@@ -73,16 +83,19 @@ export class Host {
     const { cache, bus, isOwner, isDaemon, team } = options;
     const external = team?.external;
     this.#options = options;
+    this.#markers = isDaemon && !team ? Markers.open(join(cache, 'markers')) : undefined;
     const store = new DiskStore(cache, { isOwner, onDamage: this.#onDamage, isLarge: team !== undefined });
     this.#store = store;
+    const models = sharedModels(this.#spawn('model'));
     const reader: SearcherParent = {
+      models,
       external,
       get: (table, key) => store.get(table, key),
       getMany: (table, keys) => store.getMany(table, keys),
       all: (table) => store.all(table),
       keys: (table) => store.keys(table),
     };
-    this.#searcher = new WorkerLink(this.#spawn('searcher', reader));
+    this.#searchers = new SearcherPool(team ? TEAM_SEARCHERS : 1, this.#spawn('searcher', reader));
     const assets = folderAssets(SITE_FOLDER);
     // On a team's server, one core is left to the searches.
     const cores = Math.min(Math.max(1, availableParallelism() - (team ? 1 : 0)), MOST_ANALYSERS);
@@ -95,10 +108,9 @@ export class Host {
       patternsIn,
       sources: this.#sources(() => this.proxies),
       analysers: new AnalyserPool(cores, this.#spawn('analyser')),
-      cardModel: modelInWorker(this.#spawn('model'), MODEL_IDLE_MS),
-      models: chosenModels(this.#spawn('model'), MODEL_IDLE_MS),
+      ...modelPorts(models),
       loadWordEmbedder: memoiseAsync(() => loadWordEmbedder(assets.load)),
-      backtrack: backtrackInWorker(this.#spawn('regex')),
+      regexWorkers: regexPool(cores, this.#spawn('regex')),
       fingerprints: BUILT_IN_FINGERPRINTS,
       freeBytes: () => statfs(cache).then(({ bavail, bsize }) => bavail * bsize),
       upkeepDelayMs: isDaemon ? UPKEEP_DELAY_MS : 0,
@@ -109,7 +121,7 @@ export class Host {
 
   async open(): Promise<void> {
     // This call is only to start the thread early.
-    this.#searcher.call((searcher) => searcher.call({}, 'invalidate')).catch(() => {});
+    this.#searchers.call({}, 'invalidate').catch(() => {});
     if (!this.#options.team) await takeOverEarlierCaches(this.#options.cache, this.#ports);
     await migrateIfDue(this.#ports);
     await this.engine.endAbandonedBuilds();
@@ -167,7 +179,7 @@ export class Host {
   }
 
   close(): void {
-    this.#searcher.close();
+    this.#searchers.close();
     for (const thread of this.#threads) thread.terminate();
     this.#store.close();
   }
@@ -178,7 +190,7 @@ export class Host {
     return createService({
       engine: (...call) => engine.call(...call),
       searcher: (...call) => {
-        const search = (): Promise<unknown> => this.#searcher.call((searcher) => searcher.call(...call));
+        const search = (): Promise<unknown> => this.#searchers.call(...call);
         return this.#ports.external?.whileSearching(search) ?? search();
       },
       listen: this.#options.bus.listen,
@@ -210,14 +222,19 @@ export class Host {
       clones: diskClones(cache, this.#onDamage),
       store: this.#store,
       readers: this.#readers,
-      folders: diskFolders({ watches: isDaemon }),
+      folders: diskFolders({ watches: isDaemon, markers: this.#markers }),
       loadAsset: folderAssets(SITE_FOLDER).load,
     });
   }
 
   #spawn(role: Role, parent?: object): Spawn {
     const { cache, busName, isOwner, team } = this.#options;
-    const data = { role, cache, busName, team: team && { hasExternal: team.external !== undefined } };
+    const data = {
+      role,
+      cache,
+      busName,
+      team: team && { hasExternal: team.external !== undefined, viewBytes: TEAM_VIEW_BYTES },
+    };
     return (on) => {
       const died = (): void => {
         this.#threads.delete(thread);

@@ -29,3 +29,5 @@ export function isNewer(release: readonly number[]): boolean {
 export function cacheFolder(): string {
   return resolve(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'tidemark', 'v3');
 }
+
+export const isDaemonOff = (): boolean => /^(off|0|false|no)$/i.test(process.env.TIDEMARK_DAEMON ?? '');

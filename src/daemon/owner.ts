@@ -6,6 +6,8 @@ import type { Service } from '../service/api';
 import { isInternal } from '../service/events';
 import { type Answering, answerCalls, type Channel } from '../service/wire';
 import { broadcastBus } from '../threads/bus';
+import { channelPair, onFirstMessage } from './channels';
+import { type CommandReply, type CommandRequest, isCommandRequest } from './command-protocol';
 import type { Host } from './host';
 import { installedAt, isNewer, RELEASE } from './installation';
 import type { PageServer } from './page-server';
@@ -16,6 +18,12 @@ const IDLE_SECONDS = 30 * 60;
 const POLL_INTERVAL_MS = 500;
 const NOTICE_AFTER_MS = 500;
 const CACHE_GONE = 'its cache was deleted';
+
+/** Gives undefined for a command that the client must run itself. */
+export type CommandRunner = (
+  request: CommandRequest,
+  client: { connect(): Channel; notice(text: string): void; signal: AbortSignal },
+) => Promise<CommandReply | undefined>;
 
 export class Owner {
   /** Resolves when the owner has shut down. */
@@ -35,11 +43,13 @@ export class Owner {
   #activities = 0;
   #lastActive = Date.now();
 
-  /** Returns undefined if another process owns the cache. Without `isDaemon`, the owner runs inside a command. */
-  static async claim(cache: string, isDaemon: boolean): Promise<Owner | undefined> {
-    const owner = new Owner(cache, isDaemon);
+  /** Returns undefined if another process owns the cache. Only a daemon has `run`: other owners run inside a command. */
+  static async claim(cache: string, run?: CommandRunner): Promise<Owner | undefined> {
+    const owner = new Owner(cache, run !== undefined);
+    const route = (first: Uint8Array, channel: Channel): void =>
+      isCommandRequest(first) ? void owner.#runCommand(first, channel, run) : owner.#accept(channel);
     try {
-      owner.#claim = await claim(runFolder(cache), (channel) => owner.#accept(channel));
+      owner.#claim = await claim(runFolder(cache), (channel) => onFirstMessage(channel, route));
     } finally {
       if (!owner.#claim) owner.leave('');
     }
@@ -112,6 +122,30 @@ export class Owner {
   #addActivities(change: number): void {
     this.#activities += change;
     this.#lastActive = Date.now();
+  }
+
+  async #runCommand(message: Uint8Array, channel: Channel, run: CommandRunner | undefined): Promise<void> {
+    const left = new AbortController();
+    channel.receive(
+      () => {},
+      () => left.abort(),
+    );
+    const reply = (sent: CommandReply): void => channel.send(Buffer.from(JSON.stringify(sent)));
+    const connect = (): Channel => {
+      if (!this.#claim) throw new TidemarkError('interrupted', 'The daemon has stopped.');
+      const [near, far] = channelPair();
+      this.#accept(far);
+      return near;
+    };
+    try {
+      const request: CommandRequest = JSON.parse(String(message));
+      if (!run || String(request.release) !== String(RELEASE)) return;
+      reply({});
+      const result = await run(request, { connect, notice: (notice) => reply({ notice }), signal: left.signal });
+      if (result) reply(result);
+    } finally {
+      channel.close();
+    }
   }
 
   /** A page uses the environment of the command that opened it. A command sends its own in `hello`. */

@@ -1,5 +1,4 @@
 /** The calls that the socket adds to the service's. Keep `hello` and `stop` stable: they end older daemons. */
-import { homedir } from 'node:os';
 import type { Proxies } from '../adapters/node/git-network';
 import type { Environment } from '../engine/ports';
 import { CALLS } from '../service/calls';
@@ -34,12 +33,4 @@ export interface OwnerCalls {
 
 export function certificateSettings({ env } = process): string {
   return [env.NODE_EXTRA_CA_CERTS, env.NODE_TLS_REJECT_UNAUTHORIZED].filter(Boolean).join(' ');
-}
-
-const PATTERN_VARIABLES = /^(CUSTOM_IGNORE_PATTERNS|PATH|XDG_CONFIG_HOME|GIT_CONFIG_\w+|HOME\w*|USERPROFILE)$/i;
-
-/** Returns the variables that the daemon's `patternsIn` needs to find this process's ignore patterns. */
-export function patternEnvironment({ env } = process): Environment {
-  const needed = Object.entries(env).filter(([name]) => PATTERN_VARIABLES.test(name));
-  return { ...Object.fromEntries(needed), homedir: homedir() };
 }

@@ -1,3 +1,4 @@
+import { sleep } from '../core/async';
 import { type Failure, toFailure } from '../core/errors';
 
 const RETRY_AFTER_MS = 10_000;
@@ -9,6 +10,7 @@ export class Loadable<T> {
   readonly #start: () => Promise<T>;
   #attempt: Promise<void> | undefined;
   #failedAt = 0;
+  #patience: Promise<void> | undefined;
 
   constructor(start: () => Promise<T>) {
     this.#start = start;
@@ -17,6 +19,14 @@ export class Loadable<T> {
   /** Returns the value if it is ready. Otherwise it starts loading, unless that failed a moment ago. */
   peek(): T | undefined {
     if (Date.now() - this.#failedAt > RETRY_AFTER_MS) void this.load();
+    return this.value;
+  }
+
+  /** As `peek`, but it waits for the value. All callers together wait for `ms` at most. */
+  async within(ms: number): Promise<T | undefined> {
+    if (this.peek() || !this.#attempt) return this.value;
+    this.#patience ??= sleep(ms);
+    await Promise.race([this.#attempt, this.#patience]);
     return this.value;
   }
 

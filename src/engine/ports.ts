@@ -11,9 +11,8 @@ import type { FileOrLink } from '../core/inclusion/symlinks';
 import type { Language } from '../core/languages';
 import type { ChosenModel } from '../core/models/choice';
 import type { RepoPath } from '../core/paths';
-import type { Backtracked } from '../core/query/backtrack';
+import type { RegexWorkers } from '../core/query/matcher';
 import type { Mention } from '../core/query/mention';
-import type { Pattern } from '../core/query/pattern';
 import type { DocKey, SegmentId, Stage } from '../core/segment/segment';
 import type { BlobId, TreeFile } from '../core/snapshot/merkle';
 import type { Uncommitted } from '../core/snapshot/snapshot';
@@ -291,7 +290,7 @@ export interface CardPorts {
   mostCardsUnasked?: number;
 }
 
-export interface EnginePorts extends ClientPorts, CardPorts, Pick<SearchPorts, 'loadWordEmbedder' | 'backtrack'> {
+export interface EnginePorts extends ClientPorts, CardPorts, Pick<SearchPorts, 'loadWordEmbedder' | 'regexWorkers'> {
   store: Store;
   locks: Locks;
   bus: Bus;
@@ -339,6 +338,5 @@ export interface SearchPorts extends ClientPorts, CardPorts {
   viewBytes?: number;
   /** It finds a search's candidates by meaning, in place of a scan. */
   external?: ExternalReader;
-  /** Runs a regex that needs backtracking. On timeout, it returns the matches so far with `isWhole` false. */
-  backtrack(pattern: Pattern, texts: string[], timeoutMs: number): Promise<{ found: Backtracked; isWhole: boolean }>;
+  regexWorkers: RegexWorkers;
 }

@@ -56,3 +56,14 @@ export function callsThrough(call: Call): Calls {
 
 export const signalIn = (args: readonly unknown[]): AbortSignal | undefined =>
   args.map((arg) => (arg as Abortable | null)?.signal).find((signal) => signal instanceof AbortSignal);
+
+/** Adds the signal to the call's options, if it has any. Options that are no object are left for the call to refuse. */
+export function withSignal(name: string, args: readonly unknown[], signal: AbortSignal): unknown[] {
+  const schemas: readonly { type: string; wrapped?: { type: string; entries?: object } }[] = isCallName(name)
+    ? CALLS[name].args
+    : [];
+  const at = schemas.findIndex(({ wrapped }) => wrapped?.entries && 'signal' in wrapped.entries);
+  const options = args[at] ?? {};
+  const isObject = typeof options === 'object' && !Array.isArray(options);
+  return Object.assign([...args], at >= 0 && isObject && { [at]: { ...options, signal } });
+}

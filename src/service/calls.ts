@@ -55,6 +55,7 @@ export const CALLS = {
   addSample: writes('engine'),
   refMeantBy: writes('engine', REMOTE),
   repos: reads('service'),
+  repoChanges: reads('service', TEXT),
   settled: reads('service', REPO_ID, options({ fully: FLAG, defersTextStage: FLAG })),
   configure: writes('service', REPO_ID, REPO_SETTINGS),
   remove: writes('engine', REPO_ID),

@@ -1,7 +1,7 @@
 /** The calls that need both the engine and the searcher, or the model that their client has brought. */
 import { retryIfStorageDamaged } from '../core/errors';
 import { isRemote, type ModelChoice } from '../core/models/choice';
-import type { AddRemoteOptions, Changes, CompareOptions, Repo, RepoSettings, Review } from '../engine/api';
+import type { AddRemoteOptions, Changes, CompareOptions, Repo, RepoChanges, RepoSettings, Review } from '../engine/api';
 import type { LocalInput } from '../engine/ports';
 import type { LocalOptions } from '../engine/repos/add';
 import type { ServiceContext } from './context';
@@ -59,6 +59,10 @@ export async function addLocal(
 
 export async function repos({ engine, model }: ServiceContext): Promise<Repo[]> {
   return (await engine('repos')).map(model.describe);
+}
+
+export async function repoChanges(context: ServiceContext, cursor: string | undefined): Promise<RepoChanges> {
+  return context.feed.changes(await repos(context), cursor);
 }
 
 export function settled(

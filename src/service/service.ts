@@ -9,6 +9,7 @@ import { ClientModel } from './client-model';
 import { isInternal } from './events';
 import * as handlers from './handlers';
 import type { EngineCaller, Parts, SearcherCaller } from './parts';
+import { RepoFeed } from './repo-feed';
 import { untilAnswered } from './until-answered';
 
 type AnyCaller = (name: string, ...args: unknown[]) => Promise<unknown>;
@@ -34,6 +35,7 @@ export function createService(parts: Parts): Service {
   const context = {
     client,
     model,
+    feed: new RepoFeed(),
     engine: engine as EngineCaller,
     searcher: searcher as SearcherCaller,
     searcherAtOnce: searcherAtOnce as SearcherCaller,

@@ -3,14 +3,20 @@ import { hasCode, TidemarkError } from '../core/errors';
 import { counted, listed } from '../core/wording';
 import type { Note, SearchResult } from '../engine/api';
 import { assertCallName, type Call, type Calls } from '../service/api';
+import { parsed, SEARCH_OPTIONS } from '../service/arguments';
 import { CALLS } from '../service/calls';
+import { RepoFeed } from '../service/repo-feed';
 import { unindexed } from './status';
 import type { Team } from './team';
 
 const REPOS_NAMED = 3;
+/** The most that one reply has. The lines around a matching line count too. */
+const MOST = { hits: 2000, lines: 10_000 };
 
 export function readOnly(team: Team): Call {
+  const feed = new RepoFeed();
   const overrides: Partial<Calls> = {
+    repoChanges: async (cursor) => feed.changes(await team.repos(), String(cursor)),
     repos: () => team.repos(),
     search: (query, options) => search(team, query ?? '', options),
     secrets: async () => [],
@@ -35,9 +41,23 @@ export function readOnly(team: Team): Call {
   };
 }
 
+async function searchCapped(team: Team, query: string, given: Parameters<Calls['search']>[1]): Promise<SearchResult> {
+  const options = parsed(SEARCH_OPTIONS, given);
+  const { limit, lineLimit = limit, offset, context } = options;
+  const capped = {
+    limit: Math.min(limit, MOST.hits),
+    lineLimit: Math.min(Math.floor(lineLimit), Math.floor(MOST.lines / (1 + 2 * context))),
+  };
+  const result = await team.service.search(query, { ...options, ...capped });
+  const [asked, allowed] = result.total ? [Math.floor(lineLimit), capped.lineLimit] : [limit, capped.limit];
+  if (!result.hasMore || asked === allowed) return result;
+  const message = `A team’s server gives at most ${counted(allowed, 'hit')} in one reply. The offset ${offset + allowed} gives the next.`;
+  return { ...result, notes: [...result.notes, { kind: 'capped', message }] };
+}
+
 /** Adds notes about listed repos whose first build has not begun, since the engine does not know of them. */
 async function search(team: Team, query: string, options: Parameters<Calls['search']>[1]): Promise<SearchResult> {
-  const result = await team.service.search(query, options);
+  const result = await searchCapped(team, query, options);
   if (result.leftOut.damagedRepos.length > 0) team.noteDamage();
   const isScoped = options?.repoId ?? options?.repoIds ?? (/(^|[\s(])repo:/.test(query) && result.hits.length > 0);
   if (isScoped) return result;

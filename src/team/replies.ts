@@ -18,6 +18,9 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
 /** Any other error code is taken to come from a git host that the server contacted. */
 const BAD_GATEWAY = 502;
 
+/** A smaller reply takes longer to compress than to send. */
+export const COMPRESSED_FROM_BYTES = 8192;
+
 export function sendJson(response: ServerResponse, status: number, body: unknown): void {
   response
     .writeHead(status, { 'content-type': 'application/json', 'cache-control': 'no-store' })

@@ -1,19 +1,21 @@
 /** A team's HTTP server. Only sign-ins and webhooks skip `access.check`, and each has its own authentication. */
 import { createServer, type IncomingMessage, type Server, type ServerResponse, STATUS_CODES } from 'node:http';
+import { constants } from 'node:zlib';
 import { createRequestListener } from '@remix-run/node-fetch-server';
-import { siteHandler } from '../adapters/node/site';
+import compression from 'compression';
+import { type Handler, siteHandler } from '../adapters/node/site';
 import { SERVICE_PATH } from '../core/daemon-page';
 import { TidemarkError } from '../core/errors';
 import { decodeText } from '../core/inclusion/content';
 import { counted } from '../core/wording';
 import { HTML_HEADERS, hostedPage, isAppPath } from '../daemon/hosted-page';
 import { SITE_FOLDER } from '../daemon/installation';
-import { type Call, type Calls, callsThrough } from '../service/api';
+import { type Call, type Calls, callsThrough, withSignal } from '../service/api';
 import type { Access } from './access';
 import { Metrics } from './metrics';
 import { signInPage, statusPage } from './pages';
 import { readOnly } from './read-only';
-import { bodyOf, parseJson, sendError, sendJson } from './replies';
+import { bodyOf, COMPRESSED_FROM_BYTES, parseJson, sendError, sendJson } from './replies';
 import { pageSockets } from './sockets';
 import { healthOf, repoStatuses, type Unindexed, unindexed } from './status';
 import type { Team } from './team';
@@ -27,6 +29,16 @@ const KEEP_ALIVE_MS = 130_000;
 
 export type McpFor = (calls: Calls, unindexed: () => Unindexed[]) => (request: Request) => Promise<Response>;
 type Route = (request: IncomingMessage, response: ServerResponse) => Promise<unknown>;
+
+/** The lowest levels cost a fifth of the time of the usual ones, and give replies only a little larger. */
+const compress = compression({
+  threshold: COMPRESSED_FROM_BYTES,
+  level: 1,
+  brotli: { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } },
+  // A stream of events must not be held back in a buffer.
+  filter: (request, response) =>
+    response.getHeader('content-type') !== 'text/event-stream' && compression.filter(request, response),
+}) as Handler;
 
 const pathOf = ({ url = '' }: IncomingMessage): string => url.split('?')[0];
 const isPage = (path: string): boolean => isAppPath(path) || path === '/status';
@@ -95,8 +107,10 @@ export function teamServer(team: Team, access: Access, mcpFor: McpFor): Server {
   };
   const first = (request: IncomingMessage, response: ServerResponse, sendFile: () => void): void => {
     response.setHeader('x-frame-options', 'DENY').setHeader('x-content-type-options', 'nosniff');
-    route(request, response, sendFile).catch((error) =>
-      response.headersSent ? response.destroy() : sendError(response, error),
+    compress(request, response, () =>
+      route(request, response, sendFile).catch((error) =>
+        response.headersSent ? response.destroy() : sendError(response, error),
+      ),
     );
   };
   const handler = siteHandler(SITE_FOLDER, first, { isPublic: true });
@@ -142,10 +156,10 @@ async function answerCall(call: Call, request: IncomingMessage, response: Server
   const args = parseJson(decodeText(await bodyOf(request, LIMITS.call)) || '[]');
   if (!Array.isArray(args))
     throw new TidemarkError('bad-argument', 'The body must be a JSON list of the call’s arguments.');
-  const result = await call(
-    pathOf(request).slice(API_PATH.length),
-    args.map((arg) => arg ?? undefined),
-  );
+  const [name, closed] = [pathOf(request).slice(API_PATH.length), new AbortController()];
+  response.once('close', () => closed.abort());
+  const given = args.map((arg) => arg ?? undefined);
+  const result = await call(name, withSignal(name, given, closed.signal));
   if (!(result instanceof Blob)) return sendJson(response, 200, result);
   const bytes = Buffer.from(await result.arrayBuffer());
   response.writeHead(200, { 'content-type': 'application/octet-stream' }).end(bytes);

@@ -7,9 +7,10 @@ import { channelOver } from '../daemon/hosted-page';
 import type { EngineEvent } from '../engine/api';
 import type { Call, Service } from '../service/api';
 import { type Answering, answerCalls } from '../service/wire';
+import { COMPRESSED_FROM_BYTES } from './replies';
 
 const LARGEST_MESSAGE = 8 * 2 ** 20;
-/** Change events are throttled: each makes every page reload all repos, and a large server has many a second. */
+/** Change events are throttled: each makes every page ask what has changed, and a large server has many a second. */
 const CHANGES_EVERY_MS = 1000;
 /** Proxies close a connection that has been quiet for a minute. */
 const PING_EVERY_MS = 25_000;
@@ -27,7 +28,15 @@ export function pageSockets(
   listen: Service['listen'],
   isSignedOut: (headers: IncomingHttpHeaders) => boolean,
 ): PageSockets {
-  const sockets = new WebSocketServer({ noServer: true, maxPayload: LARGEST_MESSAGE });
+  const sockets = new WebSocketServer({
+    noServer: true,
+    maxPayload: LARGEST_MESSAGE,
+    perMessageDeflate: {
+      threshold: COMPRESSED_FROM_BYTES,
+      serverNoContextTakeover: true,
+      zlibDeflateOptions: { level: 1 },
+    },
+  });
   const pages = new Map<Answering, { headers: IncomingHttpHeaders; close(): void }>();
   const emit = (event: EngineEvent): void => {
     for (const page of pages.keys()) page.emit(event);

@@ -2,12 +2,12 @@
  * Runs a `WorkerLink` over a Web Worker. The page starts all workers, even those that other workers ask for, since a
  * nested `new Worker` can hang in Firefox. Each holds a Web Lock for life, since a dying worker sends no event.
  */
-import { expose } from 'comlink';
+import { expose, wrap } from 'comlink';
 // This import registers Comlink's transfer handlers for errors and signals, which both ends need.
 import './worker-link';
 import type { Spawn } from './worker-link';
 
-export type Role = 'engine' | 'search' | 'reader' | 'analyser' | 'vectors' | 'queries' | 'regex';
+export type Role = 'engine' | 'search' | 'reader' | 'analyser' | 'model' | 'regex';
 
 /** Asks the page to start a worker. The worker answers calls on `calls`, and any message on `control` ends it. */
 export interface SpawnRequest {
@@ -26,6 +26,13 @@ export function serve(api: object): void {
       return new Promise(() => {});
     });
   };
+}
+
+/** Runs in a worker, and gives the object that the page shares with all its workers. Its methods must be asynchronous. */
+export function pageApi<Api>(): Api {
+  const { port1, port2 } = new MessageChannel();
+  self.postMessage(port2, { transfer: [port2] });
+  return wrap(port1) as Api;
 }
 
 const askThePage = (request: SpawnRequest): void =>
@@ -61,10 +68,10 @@ export function webWorker(role: Role, send: (request: SpawnRequest) => unknown =
 /** Runs in the page. Terminating the worker also terminates the workers that it has requested. */
 export function startWorker(
   request: SpawnRequest,
-  create: Record<Role, () => Worker>,
+  page: { create: Record<Role, () => Worker>; api: object },
   siblings = new Set<() => void>(),
 ): void {
-  const [worker, children] = [create[request.role](), new Set<() => void>()];
+  const [worker, children] = [page.create[request.role](), new Set<() => void>()];
   const end = (): void => {
     worker.terminate();
     for (const endChild of children) endChild();
@@ -74,6 +81,7 @@ export function startWorker(
   siblings.add(end);
   request.control.onmessage = end;
   worker.onerror = () => request.control.postMessage('error');
-  worker.onmessage = ({ data }: MessageEvent<SpawnRequest>) => startWorker(data, create, children);
+  worker.onmessage = ({ data }: MessageEvent<SpawnRequest | MessagePort>) =>
+    data instanceof MessagePort ? expose(page.api, data) : startWorker(data, page, children);
   worker.postMessage(request.calls, [request.calls]);
 }

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { folderAssets } from '../../src/adapters/node/assets';
 import { loadNodeModel, loadNodeTransformer } from '../../src/adapters/node/transformer';
-import type { ModelWorker } from '../../src/adapters/pool/model-worker';
 import { memoiseAsync, shared } from '../../src/core/async';
 import { fingerprintOf } from '../../src/core/models/choice';
 import { SITE_FOLDER } from '../../src/daemon/installation';
 import type { ThreadData } from '../../src/daemon/threads';
 import type { SentenceModel } from '../../src/engine/ports';
+import type { ModelWorker } from '../../src/threads/shared-models';
 
 export function create({ cache }: ThreadData): ModelWorker {
   const assets = folderAssets(SITE_FOLDER);

@@ -8,7 +8,7 @@ const ROLES: Record<Role, () => Promise<{ create(data: ThreadData): object }>> =
   analyser: () => import('./analyser'),
   searcher: () => import('./searcher'),
   model: () => import('./model'),
-  regex: () => import('../../src/core/query/backtrack').then(({ backtrack }) => ({ create: () => ({ backtrack }) })),
+  regex: () => import('../../src/core/query/matcher').then(({ REGEX_TASKS }) => ({ create: () => REGEX_TASKS })),
 };
 
 // Standard output can be a command's, which carries results or a protocol.

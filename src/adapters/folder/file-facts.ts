@@ -5,7 +5,7 @@ import { CLOCK_TICK_MS, type FileFacts, type Period } from './folder';
 export const UNKNOWN_FACTS: FileFacts = { size: Number.NaN, modified: Number.NaN };
 
 const NONE = -1;
-const COLUMNS = 4;
+const COLUMNS = 5;
 
 export function isSameFile(a: FileFacts | undefined, b: FileFacts | undefined): boolean {
   return (
@@ -28,6 +28,7 @@ export function packFacts(files: readonly (FileFacts | undefined)[]): Float64Arr
     if (!file) return;
     packed[at] = file.size;
     packed[at + 1] = file.modified;
+    packed[at + 4] = Number(file.isLinked === true);
     if (!file.inode) return;
     packed[at + 2] = file.inode.id;
     packed[at + 3] = file.inode.changed;
@@ -39,7 +40,11 @@ export function unpackFacts(packed: Float64Array): (FileFacts | undefined)[] {
   const files: (FileFacts | undefined)[] = [];
   for (let at = 0; at < packed.length; at += COLUMNS) {
     const inode = packed[at + 2] === NONE ? undefined : { id: packed[at + 2], changed: packed[at + 3] };
-    files.push(packed[at] === NONE ? undefined : { size: packed[at], modified: packed[at + 1], inode });
+    files.push(
+      packed[at] === NONE
+        ? undefined
+        : { size: packed[at], modified: packed[at + 1], inode, isLinked: packed[at + 4] === 1 },
+    );
   }
   return files;
 }

@@ -12,6 +12,8 @@ export interface FileFacts {
   modified: number;
   /** The inode number and ctime, which no program can set. A browser does not provide them. */
   inode?: { id: number; changed: number };
+  /** The file has another name too, or the path is a symlink, so it can be written from outside its folder. */
+  isLinked?: boolean;
 }
 
 export interface FolderFile extends FileFacts {

@@ -12,6 +12,7 @@ import { realFolder } from './checkout-top';
 import { diskContextOf } from './disk-context';
 import { listFolder, readRange, readWholeFile, statFile } from './disk-reads';
 import { DiskWatch } from './disk-watch';
+import type { Markers } from './markers';
 import { ifSettled, Observations } from './observations';
 
 /** Git's object files are not checked for changes: they are immutable, and a history query reads thousands. */
@@ -19,7 +20,16 @@ const GIT_OBJECT = /(^|\/)\.git\/(.*\/)?objects\/([0-9a-f]{2}\/|pack\/)/;
 /** Synchronous calls yield this often, so that searches run and workers get their next batch. */
 const TURN_MS = 4;
 
-export function diskFolders({ watches }: { watches: boolean }): Folders {
+/** A smaller folder is looked at whole within a few milliseconds, so no watcher is trusted for it. */
+const FEWEST_FILES_WATCHED = 2000;
+
+interface Options {
+  watches: boolean;
+  /** With them, a folder in which the watcher has seen nothing is not looked at again. */
+  markers?: Markers;
+}
+
+export function diskFolders(options: Options): Folders {
   return {
     async find(given) {
       const typed = typeof given === 'string' ? given.replace(/^~(?=$|[/\\])/, homedir()) : '';
@@ -28,7 +38,7 @@ export function diskFolders({ watches }: { watches: boolean }): Folders {
       return { name: basename(path), location: path, path };
     },
     isSame: async (a, b) => a === b || orElse(undefined, () => realpathSync.native(b as string)) === a,
-    open: (location) => diskFolder(location as string, watches),
+    open: (location) => diskFolder(location as string, options),
     readWhole: async (location, path, spare) => readWholeFile(location as string, path, spare),
     blobIdOf: (bytes) => createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex'),
     peek: (location) => peekAt(location as string),
@@ -74,10 +84,21 @@ function peekAt(root: string): Peek {
   };
 }
 
-function diskFolder(root: string, watches: boolean): Folder {
-  const listings = new Observations<string | undefined>(undefined, (a, b) => a !== undefined && a === b);
-  const files = new Observations<FileFacts | undefined>(UNKNOWN_FACTS, isSameFile);
-  const watch = new DiskWatch(root);
+function diskFolder(root: string, { watches, markers }: Options): Folder {
+  const listings = new Observations<string | undefined>({
+    unknown: undefined,
+    isSame: (a, b) => a !== undefined && a === b,
+    folderOf: (path) => path,
+    isUnreported: () => false,
+  });
+  const files = new Observations<FileFacts | undefined>({
+    unknown: UNKNOWN_FACTS,
+    isSame: isSameFile,
+    folderOf,
+    // A missing file can be a symlink whose target appears.
+    isUnreported: (facts) => facts?.isLinked !== false,
+  });
+  const watch = new DiskWatch(root, markers);
   const stat = (path: RepoPath): FileFacts | undefined => {
     const [from, look] = [Date.now(), () => statFile(root, path)];
     if (GIT_OBJECT.test(path)) return look();
@@ -86,7 +107,10 @@ function diskFolder(root: string, watches: boolean): Folder {
   return {
     location: root,
     diskContext: diskContextOf(root, stat),
-    changes: async (peek) => (await listings.changed(peek.listings)).concat(await files.changed(peek.files)),
+    async changes(peek) {
+      const isQuiet = (files.size >= FEWEST_FILES_WATCHED && (await watch.takeQuiet())) || (() => false);
+      return (await listings.changed(peek.listings, isQuiet)).concat(await files.changed(peek.files, isQuiet));
+    },
     track: (path, facts, seen) => files.record(path, ifSettled(facts, seen)),
     watch: watches ? async (onChange) => watch.start(onChange) : undefined,
     async list(path) {

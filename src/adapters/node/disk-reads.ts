@@ -1,5 +1,15 @@
 /** Reads the disk with Node's synchronous calls, since a scan makes thousands and each takes microseconds. */
-import { closeSync, constants, fstatSync, openSync, readdirSync, readSync, type Stats, statSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
 import { resolve, sep } from 'node:path';
 import { TidemarkError } from '../../core/errors';
 import { tooLarge } from '../../core/inclusion/content';
@@ -42,12 +52,18 @@ export function listFolder(root: string, path: RepoPath): FolderEntry[] | undefi
 
 /** Gives undefined for anything but a file. */
 export function statFile(root: string, path: string): FileFacts | undefined {
-  return factsOf(unlessMissing(path, () => statSync(fullPath(root, path), { throwIfNoEntry: false })));
+  const look = (stat: typeof statSync): Stats | undefined =>
+    unlessMissing(path, () => stat(fullPath(root, path), { throwIfNoEntry: false }));
+  const own = look(lstatSync);
+  if (!own?.isSymbolicLink()) return factsOf(own);
+  const facts = factsOf(look(statSync));
+  return facts && { ...facts, isLinked: true };
 }
 
 export function factsOf(stats: Stats | undefined): FileFacts | undefined {
   if (!stats?.isFile()) return undefined;
-  return { size: stats.size, modified: stats.mtimeMs, inode: { id: stats.ino, changed: stats.ctimeMs } };
+  const inode = { id: stats.ino, changed: stats.ctimeMs };
+  return { size: stats.size, modified: stats.mtimeMs, inode, isLinked: stats.nlink > 1 };
 }
 
 export function readWholeFile(root: string, path: RepoPath, spare?: Uint8Array<ArrayBuffer>): WholeFile | undefined {

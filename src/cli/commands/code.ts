@@ -9,12 +9,12 @@ import { placeLine } from '../text/format';
 import { outlineText } from '../text/outline';
 import { reviewText } from '../text/review';
 import { exploredText } from '../text/symbols';
-import { askAbout, DURING_BUILD, type PrintOptions, print, say, warnIfStale } from './output';
+import { DURING_BUILD, type PrintOptions, shell } from './output';
 
 function sourceFor(typed: string | undefined, file?: string): ReturnType<typeof wholeCheckout> {
   if (typed !== undefined) return { source: typed, file };
   const whole = wholeCheckout(file);
-  if (whole.source !== realFolder('.')) say([`Paths are from ${whole.source}.`]);
+  if (whole.source !== realFolder('.')) shell.say([`Paths are from ${whole.source}.`]);
   return whole;
 }
 
@@ -32,14 +32,14 @@ export async function showSymbol(
 ): Promise<number> {
   const relation = options.to ? 'path' : options.relation;
   const { source, file } = sourceFor(typed, options.file);
-  const { answer, repo } = await askAbout(
+  const { answer, repo } = await shell.askAbout(
     source,
     (asked) => explore(asked, { ...options, relation, file, symbol }),
     DURING_BUILD,
   );
-  const isStale = warnIfStale(repo);
-  say(answer.notices);
-  print(options, { ...answer, freshness: repo.freshness }, () =>
+  const isStale = shell.warnIfStale(repo);
+  shell.say(answer.notices);
+  shell.print(options, { ...answer, freshness: repo.freshness }, () =>
     'definitions' in answer && (relation === 'definition' || (relation === 'source' && !answer.sources))
       ? answer.definitions.map((place) => placeLine(place)).join('\n')
       : exploredText({ ...answer, notices: [] }, relation, NO_BUDGET),
@@ -48,14 +48,14 @@ export async function showSymbol(
 }
 
 export async function outline(path: string, typed: string, options: PrintOptions): Promise<number> {
-  const { answer, repo } = await askAbout(
+  const { answer, repo } = await shell.askAbout(
     typed,
     ({ service, repo, target }) => service.outline(repo.id, pathIn(target, path)),
     DURING_BUILD,
   );
-  warnIfStale(repo);
-  say(answer.notices);
-  print(options, answer, () => outlineText({ ...answer, notices: [] }, NO_BUDGET));
+  shell.warnIfStale(repo);
+  shell.say(answer.notices);
+  shell.print(options, answer, () => outlineText({ ...answer, notices: [] }, NO_BUDGET));
   return 0;
 }
 
@@ -63,9 +63,11 @@ export async function changes(
   typed: string | undefined,
   options: PrintOptions & { against?: string },
 ): Promise<number> {
-  const { answer, repo } = await askAbout(sourceFor(typed).source, (asked) => review(asked, options.against));
-  const isStale = warnIfStale(repo);
-  say(answer.notices);
-  print(options, { ...answer, freshness: repo.freshness }, () => reviewText({ ...answer, notices: [] }, NO_BUDGET));
+  const { answer, repo } = await shell.askAbout(sourceFor(typed).source, (asked) => review(asked, options.against));
+  const isStale = shell.warnIfStale(repo);
+  shell.say(answer.notices);
+  shell.print(options, { ...answer, freshness: repo.freshness }, () =>
+    reviewText({ ...answer, notices: [] }, NO_BUDGET),
+  );
   return isStale ? 2 : 0;
 }

@@ -8,7 +8,7 @@ import type { PageAddress } from '../../daemon/protocol';
 import type { Repo } from '../../engine/api';
 import { Codebase } from '../codebase';
 import { folderTarget, isNoProject, type Target } from '../target';
-import { openSession, type PrintOptions, print, say } from './output';
+import { type PrintOptions, shell } from './output';
 
 /** The page searches every repo, unless the query names one. */
 function viewOf(repo: Repo | undefined, all: readonly Repo[]): string {
@@ -31,7 +31,7 @@ async function openBrowser(url: string, opened: Target | undefined): Promise<voi
 
 export async function open(folder: string | undefined, options: PrintOptions & { browser: boolean }): Promise<number> {
   const target = folder === undefined ? undefined : folderTarget(folder);
-  const { client } = openSession();
+  const { client } = shell.openSession();
   const { address, view, closed } = await client.use(async (service) => {
     const begun = target && (await new Codebase(service, target).begin());
     const view = viewOf(begun?.repo, await service.repos());
@@ -39,10 +39,10 @@ export async function open(folder: string | undefined, options: PrintOptions & {
     return { address, view, closed: service.closed };
   });
   const url = `${address.origin}/#token=${address.token}${view && `&${view}`}`;
-  print(options, { url }, () => url);
-  say(['Whoever has this address can read your files through Tidemark, so keep it to yourself.']);
+  shell.print(options, { url }, () => url);
+  shell.say(['Whoever has this address can read your files through Tidemark, so keep it to yourself.']);
   if (options.browser && process.stdout.isTTY)
-    await openBrowser(address.origin + address.ticket, target).catch(() => say(['Open it in a browser.']));
+    await openBrowser(address.origin + address.ticket, target).catch(() => shell.say(['Open it in a browser.']));
   // Without a daemon, the page lives as long as this command.
   if (client.ownsCache) await closed;
   return 0;
@@ -50,7 +50,7 @@ export async function open(folder: string | undefined, options: PrintOptions & {
 
 export async function stop(options: PrintOptions): Promise<number> {
   const stopped = await stopDaemon();
-  print(options, { processId: stopped?.processId ?? null }, () => {
+  shell.print(options, { processId: stopped?.processId ?? null }, () => {
     if (!stopped) return 'No daemon is running.';
     return stopped.hasAnswered
       ? `Stopped the daemon, process ${stopped.processId}.`

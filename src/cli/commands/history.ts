@@ -8,7 +8,7 @@ import type { QueryContext } from '../session';
 import { pathIn, wholeCheckout } from '../target';
 import { commitLine } from '../text/format';
 import { blameText } from '../text/history';
-import { askAbout, type PrintOptions, print, say } from './output';
+import { type PrintOptions, shell } from './output';
 
 interface Options extends PrintOptions {
   at?: string;
@@ -29,20 +29,24 @@ export async function log(
   // Like `git log`, the command accepts a file as its argument.
   const isFile = existsSync(typed) && statSync(typed).isFile() && !options.path;
   const [source, file] = isFile ? [checkoutTop(realFolder(dirname(typed))), resolve(typed)] : [typed, options.path];
-  const { answer } = await askAbout(source, async (asked) => {
+  const { answer } = await shell.askAbout(source, async (asked) => {
     await deepen(asked, options);
     return logOf(asked, { ...options, file });
   });
   const { commits, notices, cut, hasMore } = answer;
-  say([...notices, ...(cut?.canDeepen ? [ADVICE] : []), ...(hasMore ? ['A higher --limit gives older commits.'] : [])]);
-  print(options, answer, () => commits.map(commitLine).join('\n'));
+  shell.say([
+    ...notices,
+    ...(cut?.canDeepen ? [ADVICE] : []),
+    ...(hasMore ? ['A higher --limit gives older commits.'] : []),
+  ]);
+  shell.print(options, answer, () => commits.map(commitLine).join('\n'));
   return cut ? 2 : commits.length > 0 ? 0 : 1;
 }
 
 export async function blame(given: string, typed: string | undefined, options: Options): Promise<number> {
   const { at } = options;
   const { source, file = given } = typed === undefined ? wholeCheckout(given) : { source: typed };
-  const { answer } = await askAbout(source, async (asked) => {
+  const { answer } = await shell.askAbout(source, async (asked) => {
     const { service, repo, target, signal } = asked;
     const path = pathIn(target, file);
     await deepen(asked, options);
@@ -53,7 +57,8 @@ export async function blame(given: string, typed: string | undefined, options: O
     };
   });
   const cut = answer.ranges.find((range) => range.cut)?.cut;
-  if (cut) say([`Lines marked ^ may be older. ${historyBoundaryNotice(cut)}${cut.canDeepen ? ` ${ADVICE}` : ''}`]);
-  print(options, answer.ranges, () => blameText(answer.ranges, answer.text));
+  if (cut)
+    shell.say([`Lines marked ^ may be older. ${historyBoundaryNotice(cut)}${cut.canDeepen ? ` ${ADVICE}` : ''}`]);
+  shell.print(options, answer.ranges, () => blameText(answer.ranges, answer.text));
   return cut ? 2 : 0;
 }

@@ -1,5 +1,5 @@
 /** Hooks that refresh an index in the background, so that they never delay or fail git or the agent. */
-import { type PrintOptions, print } from './output';
+import { type PrintOptions, shell } from './output';
 
 /** The hook leaves the checkout first, so a relative entry of PATH cannot run a `tidemark` or `node` from there. */
 const REFRESH = '(folder=$PWD; cd / && tidemark index --no-cards "$folder" </dev/null >/dev/null 2>&1 &)';
@@ -16,6 +16,6 @@ export function hook(kind: 'git' | 'agent' | undefined, options: PrintOptions): 
   const agent = JSON.stringify(AGENT_HOOK, null, 2);
   const both = `${GIT_HOOK}\n\n# For Claude Code, add this to .claude/settings.json:\n${agent}`;
   const data = kind === 'agent' ? AGENT_HOOK : { git: GIT_HOOK, ...(!kind && { agent: AGENT_HOOK }) };
-  print(options, data, () => (kind === 'git' ? GIT_HOOK : kind ? agent : both));
+  shell.print(options, data, () => (kind === 'git' ? GIT_HOOK : kind ? agent : both));
   return 0;
 }

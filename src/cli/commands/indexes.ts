@@ -9,7 +9,7 @@ import type { Codebase, OpenedRepo } from '../codebase';
 import { targetEvenIfDeleted, targetOf } from '../target';
 import { filesText, skippedText, withReasons } from '../text/files';
 import { placeOf, refChangeNotice, reposText, statusText } from '../text/format';
-import { askAbout, catchUpWithProgress, openSession, type PrintOptions, print, say, warnIfStale } from './output';
+import { type PrintOptions, shell } from './output';
 
 const withoutLogin = (typed: string): string => printable(typed.replace(/(?<=:\/\/)[^/@]*@/, ''));
 
@@ -34,10 +34,10 @@ export async function index(
   const { out, cards, force } = options;
   if (out) await refuseToOverwrite(out);
   const target = targetOf(typed);
-  const session = openSession([target]);
+  const session = shell.openSession([target]);
   const catchUp = (codebase: Codebase, begun: OpenedRepo): Promise<Repo> => {
-    say([`Indexing ${begun.repo.name}`]);
-    return catchUpWithProgress(session, { force, fully: cards, defersTextStage: true })(codebase, begun);
+    shell.say([`Indexing ${begun.repo.name}`]);
+    return shell.catchUpWithProgress(session, { force, fully: cards, defersTextStage: true })(codebase, begun);
   };
   const { repo, answer: file } = await session.ask([target], { catchUp }, async ({ service, repo }) =>
     out && isComplete(repo) ? service.exportIndex(repo.id) : undefined,
@@ -48,14 +48,14 @@ export async function index(
       throw new TidemarkError('bad-argument', message);
     });
   }
-  print(options, repo, () => statusText(repo, undefined));
-  if (file) say([`Wrote ${out}. It contains the source code.`]);
+  shell.print(options, repo, () => statusText(repo, undefined));
+  if (file) shell.say([`Wrote ${out}. It contains the source code.`]);
   return isComplete(repo) ? 0 : 2;
 }
 
 export async function status(typed: string, options: PrintOptions): Promise<number> {
   const target = targetOf(typed);
-  const session = openSession([target]);
+  const session = shell.openSession([target]);
   const { repo, otherRef } = await session.withCodebase(target, async (codebase) => {
     const find = (): Promise<Repo | undefined> => codebase.find().then(({ own, enclosing }) => own ?? enclosing);
     const known = await find();
@@ -65,36 +65,36 @@ export async function status(typed: string, options: PrintOptions): Promise<numb
     return { repo, otherRef: repo && (await codebase.otherRef(repo)) };
   });
   const shown = withoutLogin(typed);
-  print(options, repo ?? null, () =>
+  shell.print(options, repo ?? null, () =>
     repo ? statusText(repo, session.progress.get(repo.id)) : `${shown} is not indexed. Run: tidemark index ${shown}`,
   );
-  if (repo && otherRef) say([refChangeNotice(repo, otherRef)]);
+  if (repo && otherRef) shell.say([refChangeNotice(repo, otherRef)]);
   return otherRef ? 1 : { current: 0, stale: 1, unknown: 2 }[repo?.freshness.verdict ?? 'unknown'];
 }
 
 export async function files(typed: string, options: PrintOptions & { skipped?: boolean }): Promise<number> {
-  const { answer, repo } = await askAbout(typed, ({ service, repo }) => service.files(repo.id), {
+  const { answer, repo } = await shell.askAbout(typed, ({ service, repo }) => service.files(repo.id), {
     refreshesSkipped: true,
   });
-  warnIfStale(repo);
-  print(options, options.skipped ? withReasons(answer) : answer, () =>
+  shell.warnIfStale(repo);
+  shell.print(options, options.skipped ? withReasons(answer) : answer, () =>
     (options.skipped ? skippedText : filesText)(answer),
   );
   return 0;
 }
 
 export async function list(options: PrintOptions): Promise<number> {
-  const repos = await openSession().client.use((service) => service.repos());
-  print(options, repos, () => reposText(repos));
+  const repos = await shell.openSession().client.use((service) => service.repos());
+  shell.print(options, repos, () => reposText(repos));
   return 0;
 }
 
 export async function remove(typed: string, options: PrintOptions): Promise<number> {
-  const removed = await openSession().withCodebase(targetEvenIfDeleted(typed), async (codebase) => {
+  const removed = await shell.openSession().withCodebase(targetEvenIfDeleted(typed), async (codebase) => {
     const cleared = await codebase.clear();
     return cleared.length > 0 ? cleared : codebase.clearListedAs(typed);
   });
-  print(options, removed, () => removed.map((repo) => `Removed the index of ${placeOf(repo)}.`).join('\n'));
-  if (removed.length === 0) say([`${withoutLogin(typed)} is not indexed. tidemark list shows what is.`]);
+  shell.print(options, removed, () => removed.map((repo) => `Removed the index of ${placeOf(repo)}.`).join('\n'));
+  if (removed.length === 0) shell.say([`${withoutLogin(typed)} is not indexed. tidemark list shows what is.`]);
   return removed.length > 0 ? 0 : 1;
 }

@@ -5,19 +5,19 @@ import { grouped, printable } from '../../core/wording';
 import type { SearchMode, SearchResult } from '../../engine/api';
 import { contextFor, needsHistory, type Output, search as searchRepos, withRepoPrefixes } from '../questions/search';
 import type { QueryContext } from '../session';
-import { outermost, targetOf } from '../target';
+import { outermost, type Target, targetOf } from '../target';
 import { budgetOf, NO_BUDGET } from '../text/budget';
 import { noticeLines, widerLines } from '../text/format';
 import { hitsText } from '../text/hits';
 import { fileList } from '../text/lines';
-import { askAbout, DURING_BUILD, type PrintOptions, print, say, warnIfStale } from './output';
+import { DURING_BUILD, shell as ownShell, type PrintOptions, type Shell } from './output';
 
 const DEFAULT_LIMIT = 10;
 const TOKENS_PER_HIT = 200;
 const BUILT_IN_MODEL_NOTICE =
   'This search used the built-in model, since the provider’s vectors are not ready. Run tidemark index to finish them.';
 
-interface Options extends PrintOptions {
+export interface SearchOptions extends PrintOptions {
   limit?: number;
   offset: number;
   context: number;
@@ -31,7 +31,7 @@ interface Options extends PrintOptions {
   count?: boolean;
 }
 
-function textOf(result: SearchResult, output: Output, { limit, offset }: Options): string {
+function textOf(result: SearchResult, output: Output, { limit, offset }: SearchOptions): string {
   const page = { offset, hasFooter: false };
   if (output !== 'hits' && !result.commits) {
     return fileList(result, output === 'count', { ...page, limit: limit ?? Number.POSITIVE_INFINITY }, NO_BUDGET);
@@ -59,46 +59,62 @@ async function standardInput(): Promise<string> {
   return text;
 }
 
-async function printContext(query: string, sources: string[], options: Options, maxTokens: number): Promise<number> {
+/** `targets` are what the `sources` that were typed mean. */
+interface Asked {
+  query: string;
+  sources: string[];
+  targets: Target[];
+}
+
+async function printContext(
+  shell: Shell,
+  { query, targets }: Asked,
+  options: SearchOptions,
+  maxTokens: number,
+): Promise<number> {
   const { mode, readAs, filter: filters } = options;
-  const { answer, repos } = await askAbout(
-    outermost(sources.map(targetOf)),
+  const { answer, repos } = await shell.askAbout(
+    outermost(targets),
     (asked) => contextFor(asked, query, { mode, readAs, filters, maxTokens }),
     needsHistory(query, { filters, readAs }) ? {} : DURING_BUILD,
   );
-  repos.forEach(warnIfStale);
-  print(options, answer, () => answer.split('\n').map(printable).join('\n'));
-  if (!answer) say(['No results, or none that fits the budget.']);
+  for (const repo of repos) shell.warnIfStale(repo);
+  shell.print(options, answer, () => answer.split('\n').map(printable).join('\n'));
+  if (!answer) shell.say(['No results, or none that fits the budget.']);
   return answer ? 0 : 1;
 }
 
-export async function search(typed: string, sources: string[], options: Options): Promise<number> {
+export async function search(typed: string, sources: string[], options: SearchOptions): Promise<number> {
   const query = typed === '-' ? await standardInput() : typed;
-  if (options.asContext !== undefined) return printContext(query, sources, options, options.asContext);
+  return searchIn(ownShell, { query, sources, targets: sources.map(targetOf) }, options);
+}
+
+export async function searchIn(shell: Shell, asked: Asked, options: SearchOptions): Promise<number> {
+  const { query, sources, targets: given } = asked;
+  if (options.asContext !== undefined) return printContext(shell, asked, options, options.asContext);
   const { limit = DEFAULT_LIMIT, offset, context, mode, weak, readAs, filter: filters } = options;
   const output: Output = options.count ? 'count' : options.files ? 'files' : 'hits';
-  const given = sources.map(targetOf);
   const targets = outermost(given);
   // The output is formatted inside the callback, so that formatting also overlaps with the daemon's scan.
   const question = async (asked: QueryContext): Promise<[SearchResult, string]> => {
     const result = await searchRepos(asked, query, { limit, offset, context, mode, weak, output, readAs, filters });
     const places = new Map(asked.repos.map(({ id }, i) => [id, sources[given.indexOf(targets[i])]]));
-    return [result, options.json ? '' : textOf(withRepoPrefixes(result, places), output, options)];
+    return [result, options.json ? '' : shell.format(() => textOf(withRepoPrefixes(result, places), output, options))];
   };
-  const { answer, repo, repos } = await askAbout(targets, question, {
+  const { answer, repo, repos } = await shell.askAbout(targets, question, {
     asksEarly: true,
     ...(!needsHistory(query, { filters, readAs }) && DURING_BUILD),
   });
   const [result, text] = answer;
-  if (result.readAs === 'text' && !readAs) say(['Read as text. --read-as query reads operators.']);
-  say([...noticeLines(result, 'Run tidemark skipped to list them.'), ...widerLines(result)]);
+  if (result.readAs === 'text' && !readAs) shell.say(['Read as text. --read-as query reads operators.']);
+  shell.say([...noticeLines(result, 'Run tidemark skipped to list them.'), ...widerLines(result)]);
   if (
     repos.some(({ modelWork, servingModel }) => modelWork && !modelWork.error && servingModel.provider === 'built-in')
   )
-    say([BUILT_IN_MODEL_NOTICE]);
-  print(options, { ...result, freshness: repo.freshness, ...(repos.length > 1 && { repos }) }, () => text);
+    shell.say([BUILT_IN_MODEL_NOTICE]);
+  shell.print(options, { ...result, freshness: repo.freshness, ...(repos.length > 1 && { repos }) }, () => text);
   const found = (result.commits ?? result.files?.slice(offset) ?? result.hits).length;
-  if (found === 0 && offset > 0) say([`There are no results past the offset ${offset}.`]);
+  if (found === 0 && offset > 0) shell.say([`There are no results past the offset ${offset}.`]);
   if (result.notes.some(({ kind }) => kind === 'too-slow')) return 2;
   return found > 0 ? 0 : 1;
 }

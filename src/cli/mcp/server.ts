@@ -12,7 +12,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { VERSION } from '../../daemon/installation';
-import { openSession } from '../commands/output';
+import { shell } from '../commands/output';
 import type { Session } from '../session';
 import { adviceOn } from '../text/format';
 import { localCall } from './call';
@@ -51,7 +51,7 @@ function createServer(session: Session): McpServer {
 }
 
 export async function serveMcp(): Promise<void> {
-  const session = openSession();
+  const session = shell.openSession();
   serveStdio(() => createServer(session));
   await once(process.stdin, 'end');
 }

@@ -6,9 +6,8 @@ import type { Span } from '../../core/keyword/highlight';
 let colours = picocolors.createColors(false);
 
 /** The MCP server does not call this, so agents get plain text. */
-export function paintIfTerminal({ env, stdout } = process): void {
-  const isForced = Boolean(env.FORCE_COLOR) && !/^(0|false)$/.test(env.FORCE_COLOR ?? '');
-  colours = picocolors.createColors(!env.NO_COLOR && (isForced || (stdout.isTTY === true && env.TERM !== 'dumb')));
+export function setColour(isOn: boolean): void {
+  colours = picocolors.createColors(isOn);
 }
 
 export const paint = {

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { docsHolding, TrigramsBuilder } from '../ngram/trigrams';
 import { decodeList, listsIn } from '../segment/postings';
 import { scanText } from '../text-scan';
 import { backtrack } from './backtrack';
-import { Matcher } from './matcher';
+import { Matcher, REGEX_TASKS } from './matcher';
 import { phrasePattern, regexPattern } from './pattern';
 
 function indexTrigrams(texts) {
@@ -13,7 +13,10 @@ function indexTrigrams(texts) {
   return builder.build();
 }
 
-const inThread = async (pattern, texts) => ({ found: backtrack(pattern, texts, () => {}), isWhole: true });
+const inThread = {
+  findLinear: async (pattern, texts) => REGEX_TASKS.findLinear(pattern, texts),
+  backtrack: async (pattern, texts) => ({ found: backtrack(pattern, texts, () => {}), isWhole: true }),
+};
 const joined = (piece, maxLength) =>
   fc.array(piece, { minLength: 1, maxLength, size: 'max' }).map((all) => all.join(''));
 
@@ -71,7 +74,7 @@ test('a pattern matches the lines that JavaScript’s engine does, and the trigr
       // Across lines, JavaScript takes a carriage return for a line break, and git does not.
       const texts = pattern.isMultiline ? given.map((text) => text.replaceAll('\r', ' ')) : given;
       const matcher = new Matcher(pattern);
-      const { lines } = await matcher.match(texts, inThread);
+      const { lines } = await matcher.match(texts, inThread, {});
       const expected = texts.map((text) => linesByBruteForce(text, pattern));
       expect(lines.map((matched) => [...matched.keys()].sort((a, b) => a - b))).toEqual(expected);
       const lists = new Map(listsIn(indexTrigrams(texts).bytes));
@@ -83,7 +86,11 @@ test('a pattern matches the lines that JavaScript’s engine does, and the trigr
 
 test.each(['.*TODO', '.+\\.vue', '^(a+)+$', '(\\w+\\s?)*;'])('/%s/ needs no backtracking', async (source) => {
   const refuse = () => Promise.reject(new Error('It backtracked.'));
-  const { lines } = await new Matcher(regexPattern(source, '', false)).match([`${'a'.repeat(200_000)}!`], refuse);
+  const { lines } = await new Matcher(regexPattern(source, '', false)).match(
+    [`${'a'.repeat(200_000)}!`],
+    { ...inThread, backtrack: refuse },
+    {},
+  );
   expect(lines[0].size).toBe(0);
 });
 
@@ -106,6 +113,17 @@ test.each([
   ['\\p{Han}\\x{e9}', '語é', 'aé'],
   ['a\\x0ab', 'a\nb', 'ab'],
 ])('/%s/ is read as grep or ripgrep reads it', async (source, matching, other) => {
-  const { lines } = await new Matcher(regexPattern(source, '', false)).match([matching, other], inThread);
+  const { lines } = await new Matcher(regexPattern(source, '', false)).match([matching, other], inThread, {});
   expect(lines.map(({ size }) => size > 0)).toEqual([true, false]);
+});
+
+test('only a regex that can take long leaves the caller’s thread, and finds the same there', async () => {
+  const texts = Array.from({ length: 20 }, (_, i) => `${'word '.repeat(200)}\nneedle ${i} ---- 123\n`);
+  const run = async (source) => {
+    const findLinear = vi.fn(inThread.findLinear);
+    const { lines } = await new Matcher(regexPattern(source, '', false)).match(texts, { findLinear }, {});
+    return [findLinear.mock.calls.length, lines.map((found) => [...found.keys()])];
+  };
+  expect(await run('needle \\d+')).toEqual([0, texts.map(() => [2])]);
+  expect(await run('.{1,300}\\d\\W{6}\\d{3}')).toEqual([1, texts.map(() => [2])]);
 });

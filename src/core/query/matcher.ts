@@ -3,16 +3,53 @@ import { Lines } from '../chunking/lines';
 import { remembered } from '../collections';
 import type { Span } from '../keyword/highlight';
 import type { Literals } from '../ngram/trigrams';
-import type { Backtracked } from './backtrack';
+import { type Backtracked, backtrack } from './backtrack';
 import { type LinearRegex, linearRegex } from './linear';
 import { escapeRegex, type Pattern } from './pattern';
 
 /** Maps a line number to its matches. Null means that `spansIn` computes them later, if the line is shown. */
 export type MatchedLines = Map<number, Span[] | null>;
 
-export type Backtracker = (pattern: Pattern, texts: string[]) => Promise<{ found: Backtracked; isWhole: boolean }>;
+/** What RE2 finds in a text. */
+interface Found {
+  lines: MatchedLines;
+  /** The lines, or with line 0 the whole text, that only backtracking can decide. */
+  unsure: [line: number, text: string][];
+}
+
+export interface RegexLimits {
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+/** Runs regexes on other threads, where they hold up nobody and can be stopped. */
+export interface RegexWorkers {
+  /** How many calls it is worth making at once. */
+  size: number;
+  /** Gives undefined on a timeout. */
+  findLinear(pattern: Pattern, texts: string[], limits: RegexLimits): Promise<Found[] | undefined>;
+  /** On a timeout, it gives the matches so far with `isWhole` false. */
+  backtrack(pattern: Pattern, texts: string[], limits: RegexLimits): Promise<{ found: Backtracked; isWhole: boolean }>;
+}
+
+/** What such a thread does. */
+export const REGEX_TASKS = {
+  findLinear: (pattern: Pattern, texts: string[]): Found[] => new Matcher(pattern).findLinear(texts),
+  backtrack,
+};
+
+export interface Matched {
+  lines: MatchedLines[];
+  /** Why more lines may match: the backtracker took too long, or the linear search did. */
+  stop?: 'runaway' | 'time';
+}
 
 const MOST_SPANS = 50;
+/**
+ * RE2 takes at most one step for each of a pattern's instructions and each character. The caller's thread takes `here`
+ * steps for a batch, which is some tens of milliseconds at worst. A line that needs more than `later` gets its spans at once.
+ */
+const MOST_STEPS = { here: 1_000_000, later: 20_000 };
 
 export class Matcher {
   readonly pattern: Pattern;
@@ -36,37 +73,67 @@ export class Matcher {
     return (this.pattern.seeksCr ? undefined : this.#linear?.literals) ?? { all: [] };
   }
 
-  /** Returns the matched lines of each text. If `isWhole` is false, the backtracker timed out and more may match. */
+  /** Returns the matched lines of each text. `timeoutMs` is for the linear search. */
   async match(
     texts: readonly string[],
-    backtracker: Backtracker,
-  ): Promise<{ lines: MatchedLines[]; isWhole: boolean }> {
-    const { isMultiline } = this.pattern;
-    const isExact = this.#phrase !== undefined || this.#linear?.isExact;
-    if (isExact && (isMultiline || this.#phrase))
-      return { lines: texts.map((text) => linesUnder(text, this.#spans(text))), isWhole: true };
-
-    const lines = texts.map((): MatchedLines => new Map());
-    const unsure: { owner: number; line: number; text: string }[] = [];
-    for (const [owner, text] of texts.entries()) {
-      if (isMultiline && text !== '' && this.#mayMatch(text)) unsure.push({ owner, line: 0, text });
-      for (const [line, row] of isMultiline ? [] : this.#rowsToTry(text)) {
-        if (!this.#mayMatch(row)) continue;
-        if (isExact) lines[owner].set(line, null);
-        else unsure.push({ owner, line, text: row });
-      }
-    }
-    if (unsure.length === 0) return { lines, isWhole: true };
-    const { found, isWhole } = await backtracker(
-      this.pattern,
-      unsure.map(({ text }) => text),
-    );
+    workers: RegexWorkers,
+    { backtrackMs, ...limits }: RegexLimits & { backtrackMs: number },
+  ): Promise<Matched> {
+    const here = this.findLinear(texts, MOST_STEPS.here);
+    const rest =
+      here.length < texts.length ? await workers.findLinear(this.pattern, texts.slice(here.length), limits) : [];
+    const each = here.concat(rest ?? []);
+    const lines = texts.map((_, i): MatchedLines => each[i]?.lines ?? new Map());
+    const unsure = each.flatMap((one, owner) => one.unsure.map(([line, text]) => ({ owner, line, text })));
+    const { found, isWhole } =
+      unsure.length === 0
+        ? { found: [], isWhole: true }
+        : await workers.backtrack(
+            this.pattern,
+            unsure.map(({ text }) => text),
+            { timeoutMs: backtrackMs, signal: limits.signal },
+          );
     for (const [i, spans] of found) {
       const { owner, line, text } = unsure[i];
-      if (isMultiline) lines[owner] = linesUnder(text, spans);
+      if (this.pattern.isMultiline) lines[owner] = linesUnder(text, spans);
       else lines[owner].set(line, spans.slice(0, MOST_SPANS));
     }
-    return { lines, isWhole };
+    return { lines, stop: rest ? (isWhole ? undefined : 'runaway') : 'time' };
+  }
+
+  /** Stops before the first text that would take it past `steps`. */
+  findLinear(texts: readonly string[], steps = Number.POSITIVE_INFINITY): Found[] {
+    const perCharacter = this.#phrase ? 0 : (this.#linear?.regex.programSize() ?? 0);
+    const isExact = this.#phrase !== undefined || this.#linear?.isExact;
+    let stepsLeft = steps;
+    const canAfford = ({ length }: string): boolean => {
+      stepsLeft -= perCharacter * length;
+      return stepsLeft >= 0;
+    };
+    const findIn = (text: string): Found | undefined => {
+      const found: Found = { lines: new Map(), unsure: [] };
+      if (this.pattern.isMultiline || this.#phrase) {
+        if (!canAfford(text)) return undefined;
+        if (isExact) found.lines = linesUnder(text, this.#spans(text));
+        else if (text !== '' && this.#mayMatch(text)) found.unsure.push([0, text]);
+        return found;
+      }
+      if (!this.#anchor && !canAfford(text)) return undefined;
+      for (const [line, row] of this.#rowsToTry(text)) {
+        if (!canAfford(row)) return undefined;
+        if (!this.#mayMatch(row)) continue;
+        if (!isExact) found.unsure.push([line, row]);
+        else found.lines.set(line, perCharacter * row.length > MOST_STEPS.later ? this.spansIn(row) : null);
+      }
+      return found;
+    };
+    const each: Found[] = [];
+    for (const text of texts) {
+      const found = findIn(text);
+      if (!found) break;
+      each.push(found);
+    }
+    return each;
   }
 
   spansIn(line: string): Span[] {

@@ -238,6 +238,15 @@ export interface AddRemoteOptions {
 }
 
 /** Sent to every thread of every tab. */
+/** How the list of repos differs from the one that a cursor stands for. */
+export interface RepoChanges {
+  cursor: string;
+  /** The repos that are new or have changed. */
+  changed: Repo[];
+  /** The ids of all repos in order, if one was added, removed or moved. */
+  ids?: string[];
+}
+
 export type EngineEvent =
   | { type: 'changed' }
   | { type: 'progress'; repoId: string; progress: Progress }

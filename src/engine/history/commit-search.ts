@@ -79,7 +79,7 @@ export function noteOnCut(cut: HistoryCut | undefined, { id, name }: RepoRecord)
 }
 
 export async function searchMessages(
-  { backtrack, loadWordEmbedder }: Needs<'backtrack' | 'loadWordEmbedder'>,
+  { regexWorkers, loadWordEmbedder }: Needs<'regexWorkers' | 'loadWordEmbedder'>,
   opened: OpenedHistory,
   { index, paths, cut }: Messages,
   { query, repos, limit, mode, weak }: CommitQuery,
@@ -93,15 +93,16 @@ export async function searchMessages(
   const having = new Map<Condition, boolean[]>();
   for (const condition of conditionsIn(query.expression)) {
     if (condition.name !== 'text') continue;
-    const { lines, isWhole } = await new Matcher(condition.pattern).match(
+    const { lines, stop } = await new Matcher(condition.pattern).match(
       commits.map(({ subject, body }) => `${subject}\n${body}`),
-      (pattern, texts) => backtrack(pattern, texts, BACKTRACK_MS),
+      regexWorkers,
+      { backtrackMs: BACKTRACK_MS },
     );
     having.set(
       condition,
       lines.map(({ size }) => size > 0),
     );
-    if (!isWhole) notes.push(RUNAWAY);
+    if (stop) notes.push(RUNAWAY);
   }
 
   const words = readWords(query.text);

@@ -19,7 +19,7 @@ import { inIndex, inRepository, type OpenedHistory } from './revisions';
 const MOST_CHANGES = 6000;
 const TEXTS_AT_ONCE = 200;
 
-type Context = Needs<'backtrack'>;
+type Context = Needs<'regexWorkers'>;
 
 export async function searchDiffs(
   context: Context,
@@ -92,7 +92,7 @@ export async function searchDiffs(
 
 /** Counts matches by condition, and then by blob id. */
 async function countMatches(
-  { backtrack }: Context,
+  { regexWorkers }: Context,
   { history }: OpenedHistory,
   conditions: readonly Condition[],
   all: readonly Blob[],
@@ -112,8 +112,8 @@ async function countMatches(
     for (const { matcher, byBlob } of matchers) {
       const { seeksCr } = matcher.pattern;
       const texts = seeksCr ? plain.map((text, i) => withCarriageReturns(text, versions[i]?.crRuns)) : plain;
-      const matched = await matcher.match(texts, (pattern, some) => backtrack(pattern, some, BACKTRACK_MS));
-      if (!matched.isWhole) return { counts: new Map(), isWhole: false };
+      const matched = await matcher.match(texts, regexWorkers, { backtrackMs: BACKTRACK_MS });
+      if (matched.stop) return { counts: new Map(), isWhole: false };
       for (const [i, lines] of matched.lines.entries()) {
         const rows = lines.size > 0 ? rowsOf(texts[i]) : [];
         byBlob.set(

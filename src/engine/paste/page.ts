@@ -118,7 +118,7 @@ export async function pageOfText(
   const { filter, input } = ranked;
   const { offset, limit, without, mode } = params;
   const isPlainMessage = !paste && !query.like && mode !== 'meaning' && text.split(' ').length >= FEWEST_PLAIN_WORDS;
-  const [frames, origins] = await timed(context.stats, 'retrieve', async () => {
+  const [frames, origins] = await timed(context, 'retrieve', async () => {
     const frames = await locateFrames(context, paste?.frames ?? []);
     const rows = without.includes('message') ? [] : (paste?.messages ?? (isPlainMessage ? [text] : []));
     const origins = await findMessages(context, rows, { filter, frames, keyword: paste ? undefined : input.keyword });
@@ -136,7 +136,7 @@ export async function pageOfText(
   const strong =
     report?.matches.filter(({ score }, _, [best]) => params.weak || score >= best.score - WEAK_MARGIN) ?? [];
   const own = [...first, ...strong.filter(isFree)];
-  const read = await timed(context.stats, 'excerpts', () =>
+  const read = await timed(context, 'excerpts', () =>
     new ExcerptReader(context, undefined, 0).best(own, () => offset + limit),
   );
   const rest = {

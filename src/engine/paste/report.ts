@@ -82,7 +82,7 @@ export async function rankReport(
   const { corpus, terms, scratch, stats } = context;
   const { paste, input, filter, origins, without } = query;
   const report = readReport(paste);
-  const [evidence, byTitle] = await timed(stats, 'retrieve', () =>
+  const [evidence, byTitle] = await timed(context, 'retrieve', () =>
     Promise.all([
       ReportEvidence.of(terms, report, scratch),
       Ranking.of(corpus, input, filter, { depth: SHORTLIST, without }).then((ranking) => ranking.best()),
@@ -94,7 +94,7 @@ export async function rankReport(
   const messages = origins.map(({ file, endLine: line }) => ({ file, line }));
   const namedFiles = filesNamed(corpus, report.paths);
 
-  return timed(stats, 'rank', async () => {
+  return timed(context, 'rank', async () => {
     const places = [...frames, ...messages];
     const units = await readCandidates(context, filter, { evidence, names: report.names, byTitle, places, namedFiles });
     stats.candidates = units.length;

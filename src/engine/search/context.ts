@@ -24,7 +24,7 @@ export interface Stop {
 }
 
 /** Everything that one search works with. A function declares the parts that it uses with `Needs`. */
-export interface SearchContext extends Pick<SearchPorts, 'backtrack' | 'scanTimeoutMs'> {
+export interface SearchContext extends Pick<SearchPorts, 'regexWorkers' | 'scanTimeoutMs'> {
   repos: RepoRecord[];
   /** All repos, since even those that are not searched decide whether a `repo:` value is an exact name. */
   allRepos: readonly RepoRecord[];
@@ -37,6 +37,8 @@ export interface SearchContext extends Pick<SearchPorts, 'backtrack' | 'scanTime
   /** What history says about each frame of a pasted trace, once that has been asked. */
   pastLines?: readonly (PastLine | undefined)[];
   signal: AbortSignal | undefined;
+  /** Awaited between steps, so that other searches get their turn. It throws once the search is aborted. */
+  pace(): Promise<void> | undefined;
   lacks: Lacks;
   corpus: Corpus;
   terms: TermIndex;
@@ -50,11 +52,13 @@ export function emptyStats(): SearchStats {
   return { reads: 0, bytesRead: 0, filesScanned: 0, candidates: 0, ms: { open: 0, retrieve: 0, rank: 0, excerpts: 0 } };
 }
 
+/** Runs a step of a search, after giving way if that is due. */
 export async function timed<T>(
-  { ms }: SearchStats,
+  { stats: { ms }, pace }: Needs<'stats' | 'pace'>,
   stage: keyof SearchStats['ms'],
   work: () => Promise<T>,
 ): Promise<T> {
+  await pace();
   const began = performance.now();
   const result = await work();
   ms[stage] += performance.now() - began;

@@ -4,6 +4,7 @@ import { commentRows } from '../../core/chunking/comment-rows';
 import { Lines } from '../../core/chunking/lines';
 import { type Definition, definitionAround } from '../../core/chunking/outline';
 import { signatureIn } from '../../core/chunking/signature';
+import { inGroupsOf } from '../../core/collections';
 import { cellsIn } from '../../core/inclusion/notebook';
 import { languageOfPath } from '../../core/languages';
 import type { Ranking } from '../../core/rank/rank';
@@ -13,6 +14,7 @@ import { type ChunkMatch, type LineMatch, lineExcerpt, linesAround, type Match }
 
 /** How many lines of code a hit is extended by, if the query names its function or it is in the doc comment. */
 const CODE_ROWS = { named: 40, documented: 4 };
+const READ_AT_ONCE = 200;
 
 type Part = Pick<Hit, 'startLine' | 'endLine' | 'text'>;
 
@@ -34,12 +36,16 @@ export function covers(excerpt: Excerpt, other: Match): boolean {
 }
 
 export class ExcerptReader {
-  readonly #context: Needs<'cache' | 'reader' | 'corpus'>;
+  readonly #context: Needs<'cache' | 'reader' | 'corpus' | 'pace'>;
   readonly #ranking: Ranking | undefined;
   readonly #linesAround: number;
   readonly #texts = new Map<string, Promise<Lines>>();
 
-  constructor(context: Needs<'cache' | 'reader' | 'corpus'>, ranking: Ranking | undefined, linesAround: number) {
+  constructor(
+    context: Needs<'cache' | 'reader' | 'corpus' | 'pace'>,
+    ranking: Ranking | undefined,
+    linesAround: number,
+  ) {
     this.#linesAround = linesAround;
     this.#context = context;
     this.#ranking = ranking;
@@ -55,11 +61,14 @@ export class ExcerptReader {
   ): Promise<{ excerpts: Excerpt[]; rest: readonly Match[] }> {
     const read = new Map<Match, Promise<Excerpt>>();
     for (let matches = all; ; ) {
-      const excerpts = await Promise.all(
-        matches
-          .slice(0, countOf(matches))
-          .map((match) => shared(read, match, () => ('line' in match ? this.#ofLine(match) : this.#ofChunk(match)))),
-      );
+      const excerpts: Excerpt[] = [];
+      for (const group of inGroupsOf(READ_AT_ONCE, matches.slice(0, countOf(matches)))) {
+        await this.#context.pace();
+        const reading = group.map((match) =>
+          shared(read, match, () => ('line' in match ? this.#ofLine(match) : this.#ofChunk(match))),
+        );
+        excerpts.push(...(await Promise.all(reading)));
+      }
       // A dropped match covers nothing, or the order would depend on how many matches were read at once.
       const grown: Excerpt[] = [];
       const left = matches.filter((match, place) => {

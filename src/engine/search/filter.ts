@@ -1,10 +1,10 @@
 /** Applies a query's conditions to the files of a corpus. It reads only the texts that the index cannot rule out. */
-import { pacer } from '../../core/async';
+import { pMapIterable } from 'p-map';
 import type { Definition } from '../../core/chunking/outline';
 import { withCarriageReturns } from '../../core/inclusion/line-ends';
 import { wholeName } from '../../core/keyword/terms';
 import { type Condition, conditionsIn, type Expression, evaluate } from '../../core/query/expression';
-import type { MatchedLines, Matcher } from '../../core/query/matcher';
+import type { Matched, MatchedLines, Matcher, RegexLimits } from '../../core/query/matcher';
 import { type Query, soughtPatterns } from '../../core/query/query';
 import { linesOf, type Selection, select, WHOLE_FILE } from '../../core/query/selection';
 import { type Corpus, type CorpusDoc, type CorpusFile, compareFiles } from '../../core/rank/corpus';
@@ -15,8 +15,6 @@ import type { Needs, Stop } from './context';
 const BATCH = { docs: 500, chunks: 2500 };
 /** The regex timeout per batch. Even with a worker's start-up, a runaway regex stops within two seconds. */
 const BACKTRACK_MS = 1400;
-/** A long scan yields this often, so that other clients' searches can run. */
-const TURN_MS = 200;
 const LINES_COUNTED = 20_000;
 
 /** A file's hits, in a query with a phrase or a regex. */
@@ -37,12 +35,12 @@ export interface Filtered {
 /** What has been read of a doc. A condition in `unfinished` may match more lines than `matched` has. */
 interface Scanned {
   matched: Map<Condition, MatchedLines>;
-  unfinished: Set<Condition>;
+  unfinished: Map<Condition, Matched['stop']>;
   definitions: Definition[];
 }
 
 type Tests = ReadonlyMap<Condition, ConditionTest>;
-type ScanContext = Needs<'cache' | 'reader' | 'backtrack' | 'stats'>;
+type ScanContext = Needs<'cache' | 'reader' | 'regexWorkers' | 'stats' | 'pace'>;
 
 export async function applyConditions(
   context: ScanContext &
@@ -95,18 +93,29 @@ export async function applyConditions(
   }
   pending.sort(compareFiles);
   const deadline = performance.now() + context.scanTimeoutMs;
-  const pace = pacer(context.signal, TURN_MS);
-  for (let done = 0; done < pending.length && !filtered.stopped; ) {
-    await pace();
-    const batch = nextBatch(pending, done);
-    const scanned = await scan(context, tests, [...new Set(batch.map(({ content }) => content))]);
-    const unfinished = batch.filter((file) => !admit(file, scanned.get(file.content))).length;
-    done += batch.length;
-    const files = pending.length - done + unfinished;
-    if (Number.isFinite(limit)) round = Math.max(0, Math.ceil(counted / LINES_COUNTED) - 1);
-    if (unfinished > 0) filtered.stopped = { why: 'runaway', files };
-    else if (files > 0 && round > 0 && round * LINES_COUNTED >= limit) filtered.stopped = { why: 'enough', files };
-    else if (files > 0 && performance.now() > deadline) filtered.stopped = { why: 'time', files };
+  const over = new AbortController();
+  const signal = AbortSignal.any([over.signal, ...(context.signal ? [context.signal] : [])]);
+  const scanBatch = async (batch: CorpusFile[]): Promise<[CorpusFile[], Map<CorpusDoc, Scanned>]> => {
+    const limits = { signal, timeoutMs: Math.max(BACKTRACK_MS, deadline - performance.now()) };
+    return [batch, await scan(context, tests, [...new Set(batch.map(({ content }) => content))], limits)];
+  };
+  let done = 0;
+  try {
+    // Batches are scanned on all cores, and counted in order.
+    const ahead = { concurrency: context.regexWorkers.size };
+    for await (const [batch, scanned] of pMapIterable(batchesOf(pending), scanBatch, ahead)) {
+      const unfinished = batch.filter((file) => !admit(file, scanned.get(file.content)));
+      done += batch.length;
+      const files = pending.length - done + unfinished.length;
+      const [why] = scanned.get(unfinished[0]?.content)?.unfinished.values() ?? [];
+      if (Number.isFinite(limit)) round = Math.max(0, Math.ceil(counted / LINES_COUNTED) - 1);
+      if (why) filtered.stopped = { why, files };
+      else if (files > 0 && round > 0 && round * LINES_COUNTED >= limit) filtered.stopped = { why: 'enough', files };
+      else if (files > 0 && performance.now() > deadline) filtered.stopped = { why: 'time', files };
+      if (filtered.stopped) break;
+    }
+  } finally {
+    over.abort();
   }
   return filtered;
 }
@@ -129,11 +138,12 @@ function filesToTest(corpus: Corpus, expression: Expression, tests: Tests): Corp
   );
 }
 
-function nextBatch(files: readonly CorpusFile[], from: number): CorpusFile[] {
-  let end = from;
-  for (let chunks = 0; end < files.length && end - from < BATCH.docs && chunks < BATCH.chunks; end++)
-    chunks += files[end].content.doc.chunkCount;
-  return files.slice(from, end);
+function* batchesOf(files: readonly CorpusFile[]): Generator<CorpusFile[]> {
+  for (let [from, end] = [0, 0]; from < files.length; from = end) {
+    for (let chunks = 0; end < files.length && end - from < BATCH.docs && chunks < BATCH.chunks; end++)
+      chunks += files[end].chunkCount;
+    yield files.slice(from, end);
+  }
 }
 
 /** Undefined where only the text can tell. */
@@ -175,11 +185,12 @@ function matchesOf(tests: Tests, sought: readonly Condition[], scanned: Scanned 
 }
 
 async function scan(
-  { cache, reader, backtrack, stats }: ScanContext,
+  { cache, reader, regexWorkers, stats, pace }: ScanContext,
   tests: Tests,
   docs: readonly CorpusDoc[],
+  limits: RegexLimits,
 ): Promise<Map<CorpusDoc, Scanned>> {
-  const scanned = docs.map((): Scanned => ({ matched: new Map(), unfinished: new Set(), definitions: [] }));
+  const scanned = docs.map((): Scanned => ({ matched: new Map(), unfinished: new Map(), definitions: [] }));
   const read = new Set<number>();
   for (const [condition, test] of tests) {
     if (test.kind === 'file') continue;
@@ -190,15 +201,15 @@ async function scan(
         scanned[wanted[n]].definitions = definitions;
       continue;
     }
+    await pace();
     let texts = await cache.texts(stored, reader);
+    await pace();
     if (test.matcher.pattern.seeksCr) texts = texts.map((text, n) => withCarriageReturns(text, stored[n].crRuns));
-    const { lines, isWhole } = await test.matcher.match(texts, (pattern, some) =>
-      backtrack(pattern, some, BACKTRACK_MS),
-    );
+    const { lines, stop } = await test.matcher.match(texts, regexWorkers, { ...limits, backtrackMs: BACKTRACK_MS });
     wanted.forEach((i, n) => {
       read.add(i);
       scanned[i].matched.set(condition, lines[n]);
-      if (!isWhole) scanned[i].unfinished.add(condition);
+      if (stop) scanned[i].unfinished.set(condition, stop);
     });
   }
   stats.filesScanned += read.size;

@@ -7,12 +7,16 @@ import type { Needs } from './context';
 const BACKTRACK_MS = 500;
 
 /** Where the query's phrases and regexes match. Its words and filters play no part. */
-export async function spansInText({ backtrack }: Needs<'backtrack'>, query: Query, text: string): Promise<Span[]> {
+export async function spansInText(
+  { regexWorkers }: Needs<'regexWorkers'>,
+  query: Query,
+  text: string,
+): Promise<Span[]> {
   const rows = new Lines(text);
   const spans: Span[] = [];
   for (const pattern of soughtPatterns(query)) {
     const matcher = new Matcher(pattern);
-    const { lines } = await matcher.match([text], (own, texts) => backtrack(own, texts, BACKTRACK_MS));
+    const { lines } = await matcher.match([text], regexWorkers, { backtrackMs: BACKTRACK_MS });
     for (const [line, known] of lines[0])
       for (const [start, end] of known ?? matcher.spansIn(rows.row(line - 1)))
         if (start < end) spans.push([rows.start(line - 1) + start, rows.start(line - 1) + end]);

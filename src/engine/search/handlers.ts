@@ -1,4 +1,5 @@
 /** The searcher's calls about text. Each exported function answers the call of its name. */
+import { pacer } from '../../core/async';
 import { TidemarkError } from '../../core/errors';
 import type { Span } from '../../core/keyword/highlight';
 import { type ChosenModel, keyName } from '../../core/models/choice';
@@ -20,6 +21,9 @@ import { noticesAboutRepos } from './notices';
 import { type ReposRead, readNewest, readRepos, type SearcherContext } from './reading';
 import { NO_SUCH_REPO, reposToSearch } from './scope';
 import { search } from './search';
+
+/** A search gives way to others this often. */
+const TURN_MS = 15;
 
 /** Drops the cached repos. The service calls this, since only it knows which calls came before a search. */
 export async function invalidate({ searchedRepos }: SearcherContext): Promise<void> {
@@ -115,7 +119,7 @@ async function searchRepos(
   { changed = new Map(), pastLines }: FromService,
 ): Promise<SearchResult> {
   const { views, cache, vectorSearch, ports, client } = context;
-  const [{ signal }, { backtrack, scanTimeoutMs }, stats, began] = [params, ports, emptyStats(), performance.now()];
+  const [{ signal }, { regexWorkers, scanTimeoutMs }, stats, began] = [params, ports, emptyStats(), performance.now()];
   signal?.throwIfAborted();
   for (const repo of repos) {
     announceSearch(ports.bus, repo);
@@ -126,9 +130,9 @@ async function searchRepos(
   const corpus = await views.corpusOf(repos, reader);
   stats.ms.open = performance.now() - began;
   const [terms, scratch] = [new TermIndex(corpus, reader), new Scratch()];
-  const tools = { views, cache, vectorSearch, reader, terms, scratch, backtrack, scanTimeoutMs };
+  const tools = { views, cache, vectorSearch, reader, terms, scratch, regexWorkers, scanTimeoutMs };
   const scope = { repos, allRepos: all, corpus, changed, pastLines, lacks };
-  const result = await search({ ...tools, ...scope, stats, signal }, query, params);
+  const result = await search({ ...tools, ...scope, stats, signal, pace: pacer(signal, TURN_MS) }, query, params);
   // After a failure the arrays are not reused, since a part of the search may still be writing to them.
   scratch.giveBack();
   for (const repo of repos) {

@@ -17,7 +17,7 @@ import { countInDefinitions, definitionOf, passageMatches } from './passages';
 
 export const FIRST_ROUND = 50;
 
-type Context = Needs<'corpus' | 'cache' | 'reader' | 'stats'>;
+type Context = Needs<'corpus' | 'cache' | 'reader' | 'stats' | 'pace'>;
 
 export interface RankedQuery {
   input: RankInput;
@@ -59,12 +59,12 @@ export async function pageOfLines(
   { offset, limit, without, context: linesAround }: SearchParams,
 ): Promise<Page> {
   const { corpus, stats } = context;
-  const ranking = await timed(stats, 'retrieve', () =>
+  const ranking = await timed(context, 'retrieve', () =>
     Ranking.of(corpus, input, filter, { depth: SHORTLIST, without }),
   );
-  const all = await timed(stats, 'rank', async () => lineMatches(corpus, lines, ranking));
+  const all = await timed(context, 'rank', async () => lineMatches(corpus, lines, ranking));
   stats.candidates = all.length;
-  const { excerpts, rest } = await timed(stats, 'excerpts', () =>
+  const { excerpts, rest } = await timed(context, 'excerpts', () =>
     new ExcerptReader(context, ranking, linesAround).best(all, () => offset + limit),
   );
   return { passed: excerpts.slice(0, offset), excerpts: excerpts.slice(offset), rest, hasWeak: false };
@@ -85,7 +85,7 @@ export async function pageOfRanked(context: Context, query: RankedQuery, params:
       (match) => query.isFree?.(match) !== false && !earlier.get(match.file)?.some((hit) => isRepeat(match, hit)),
     );
     const count = Math.min(offset + limit, size) - placed;
-    const { excerpts, rest } = await timed(context.stats, 'excerpts', () =>
+    const { excerpts, rest } = await timed(context, 'excerpts', () =>
       new ExcerptReader(context, ranking, params.context).best(unplaced, (left) => countOf(left, count)),
     );
     const taken = excerpts.map(({ match }) => match);
@@ -110,8 +110,8 @@ async function rankRound(
 ): Promise<Round> {
   const { corpus, stats } = context;
   const depth = Math.max(SHORTLIST, 2 * size);
-  const ranking = await timed(stats, 'retrieve', () => Ranking.of(corpus, input, filter, { depth, without }));
-  return timed(stats, 'rank', async () => {
+  const ranking = await timed(context, 'retrieve', () => Ranking.of(corpus, input, filter, { depth, without }));
+  return timed(context, 'rank', async () => {
     const ranked = await ranking.best();
     stats.candidates = ranked.length;
     const dropsWeak = passageReader && !weak && !filter.isSufficient;

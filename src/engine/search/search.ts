@@ -60,7 +60,7 @@ export async function search(context: SearchContext, query: Query, given: Search
   const words = wordsToRankBy(query, example);
   const asksForSomething = words.terms.length > 0 || conditionsIn(query.expression).length > 0;
 
-  const [input, filtered, leftOut] = await timed(stats, 'retrieve', () =>
+  const [input, filtered, leftOut] = await timed(context, 'retrieve', () =>
     Promise.all([
       gatherEvidence(context, words, isRanked(query) ? params.mode : 'exact', notes),
       applyConditions(

@@ -39,6 +39,8 @@ type KeyedParts = [CorpusPart, KeyedMatrix][];
 const COSINE_PER_Z = 0.15;
 /** Below this many chunks, computing every cosine takes only a few milliseconds. */
 const EXACT_BELOW_CHUNKS = 100_000;
+/** A stored model loads within this time, and a ranking without it would only have to be replaced. */
+const MODEL_PATIENCE_MS = 3000;
 /** While many cards are pending, this many of a search's best files are compared by their cards. */
 const BEST_FILES = 50;
 /** While cards are being made, they are read again each time this share of the files has got one. */
@@ -52,7 +54,7 @@ export class VectorSearch {
   readonly #keyed: KeyedVectors;
   /** The cards that the last searches' best files lacked. */
   #wanted: WantedCard[] = [];
-  /** Whether a search waits for models to load. If not, it runs without them, and an event follows. */
+  /** Whether a search waits for models to load. If not, it waits a little, and an event follows a slower load. */
   waitsForModels = false;
 
   constructor(ports: SearchPorts, secrets: Secrets, reader: SegmentReader) {
@@ -87,12 +89,15 @@ export class VectorSearch {
     const { corpus, repos } = scope;
     const [{ external }, { transformer }] = [this.#ports, this.#models];
     if (this.waitsForModels) await this.#loadModels(scope);
-    const table = this.#models.table.peek();
-    if (!table) return { notices: [unavailable('the model', this.#models.table.problem?.message)], isDegraded: true };
-    const { scanner } = table;
+    // During a build the list changes anyway, and a model may still have to be downloaded.
+    const patience = repos.some(({ index }) => index?.embedded !== index?.chunks || !index) ? 0 : MODEL_PATIENCE_MS;
+    const loadingTable = this.#models.table.within(patience);
     const keyed = words.identifier ? undefined : await this.#allCards(scope);
     const hasCards = keyed?.some(([, { matrix }]) => matrix);
-    if (hasCards && this.waitsForModels) await transformer.load();
+    if (hasCards) await (this.waitsForModels ? transformer.load() : transformer.within(patience));
+    const table = await loadingTable;
+    if (!table) return { notices: [unavailable('the model', this.#models.table.problem?.message)], isDegraded: true };
+    const { scanner } = table;
 
     const withChosenModel = repos.filter(({ servingModel }) => servingModel);
     const isExact = withChosenModel.length > 0 || corpus.live.chunks < EXACT_BELOW_CHUNKS;
@@ -176,7 +181,8 @@ export class VectorSearch {
     const lacking = best.flatMap(({ repoId }, i) => (cards[i] ? [] : { repoId, key: keys[i] }));
     this.#wanted = [...lacking, ...this.#wanted.slice(0, BEST_FILES)];
     if (lacking.length === best.length) return;
-    if (this.waitsForModels) await this.#models.transformer.load();
+    const { transformer } = this.#models;
+    await (this.waitsForModels ? transformer.load() : transformer.within(MODEL_PATIENCE_MS));
     const sentence = await this.#models.embedSentence(words.text);
     if (!sentence) return;
     const cosines = Float32Array.from(cards, (card) => (card ? cosineOf(sentence, card) : 0));

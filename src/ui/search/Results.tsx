@@ -71,6 +71,11 @@ export function Results({ repos }: { repos: Repo[] }): ReactNode {
         <p className="dim grow" role="status">
           {result && summary(result, isBuilding(repos))}
         </p>
+        {isCurrent && answer.showBetter && (
+          <button type="button" className="link" onClick={answer.showBetter}>
+            Show the better ranking
+          </button>
+        )}
         {answer && (
           <ReadingSwitch
             query={answer.q}

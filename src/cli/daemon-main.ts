@@ -1,7 +1,8 @@
 /** The daemon's entry point. It tells the command that started it when it is listening, or why it failed. */
 import { toFailure } from '../core/errors';
-import { cacheFolder } from './installation';
-import { Owner } from './owner';
+import { cacheFolder } from '../daemon/installation';
+import { Owner } from '../daemon/owner';
+import { searchInDaemon } from './search-in-daemon';
 
 /** This delay lets the last messages reach the clients before the process exits. */
 const EXIT_DELAY_MS = 50;
@@ -13,7 +14,7 @@ process.stderr.on('error', () => {});
 process.on('unhandledRejection', (error) => console.error(error));
 
 async function run(): Promise<void> {
-  const claiming = Owner.claim(cacheFolder(), true);
+  const claiming = Owner.claim(cacheFolder(), searchInDaemon);
   const failure = await claiming.then(() => null, toFailure);
   await new Promise((resolve) => process.send?.({ failure }, resolve) ?? resolve(null));
   const owner = failure ? undefined : await claiming;
