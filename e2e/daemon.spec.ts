@@ -269,3 +269,50 @@ test('a daemon that checks no certificates makes way for a client that reaches a
   expect((await cli.run('search', '"nginx"', host.serve(source))).code).toBe(0);
   expect(cli.owners()).not.toEqual(careless);
 });
+
+test('a search is one request from a small client, and prints what the whole command does @quick', async () => {
+  const source = new TestRepo(WEB_APP);
+  const loaded = join(tempFolder(), 'loaded.txt');
+  const noteLoads = join(tempFolder(), 'note-loads.cjs');
+  writeFileSync(
+    noteLoads,
+    `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(loaded)}, Object.keys(require.cache).join()));`,
+  );
+  const cli = commandLine({ FORCE_COLOR: '1' }, { cwd: source.dir });
+  await cli.run('index', '--no-cards');
+  const [small, whole] = [{}, { TIDEMARK_DAEMON: 'off' }].map((env) =>
+    cli.with({ ...env, NODE_OPTIONS: `--require ${noteLoads}` }),
+  );
+  for (const [args, isHandedOver] of [
+    [['"cookie"', '-C', '1'], true],
+    [['"nowhere at all"', '.', '-l'], true],
+    [['cookie', '--as-context', '300', '--mode', 'keyword'], true],
+    [['"cookie"', '--limit', '-1'], true],
+    [['cookie', 'no/such/folder'], false],
+    [['cookie', '--nonsense'], false],
+  ]) {
+    const expected = await whole.run('search', ...args);
+    expect(await small.run('search', ...args)).toEqual(expected);
+    expect([args, readFileSync(loaded, 'utf8').includes('/program-')]).toEqual([args, !isHandedOver]);
+  }
+});
+
+test('in a large folder whose watcher is trusted, each command sees the edit just before it', async () => {
+  const [source, cli] = [new TestRepo(manyFiles(2500, 1)), commandLine()];
+  await sleep(2100);
+  await cli.run('index', source.dir, '--no-cards');
+  const edits = [
+    () => source.write({ 'new/deep/a.txt': 'marmot 1\n' }),
+    () => source.write({ 'new/deep/a.txt': '\nmarmot 2\n' }),
+    () => source.commit({ 'new/b.txt': 'marmot 3\n' }),
+    () => source.git('mv', 'new', 'moved'),
+    () => source.write({ 'moved/deep/a.txt': '\n\nmarmot 4\n', 'new/deep/a.txt': 'marmot 5\n' }),
+    () => source.write({ '.gitignore': 'new/\n' }),
+    () => source.git('reset', '-q', '--hard'),
+  ];
+  for (const edit of edits) {
+    for (let i = 0; i < 2; i++) await searched(cli, source, 'marmot');
+    edit();
+    expect(await searched(cli, source, 'marmot')).toEqual(grepped(source, 'marmot'));
+  }
+});

@@ -92,7 +92,7 @@ function expectedReading() {
     .map((line) => Number(line.split(':')[1]));
   return {
     index: [4, expect.any(String), 4, true],
-    records: [['team/app'], ['ok'], [], [], [], 'TIDEMARK'],
+    records: [['team/app'], ['team/app'], ['ok'], [], [], [], 'TIDEMARK'],
     search: [
       { lines: matching.reduce((a, b) => a + b), files: matching.length, isCapped: false },
       expect.arrayContaining(matching),

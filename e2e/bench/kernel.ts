@@ -8,7 +8,7 @@ import { commandLine } from '../support/command';
 import { drive, dropAndIndex } from '../support/fixtures';
 import { tempFolder } from '../support/git';
 import { firstIndex } from './remote';
-import { openSession, percentile, report, seconds } from './session';
+import { megabytesOf, openSession, percentile, report, seconds } from './session';
 
 const TENTH = ['fs', 'include', 'kernel', 'mm', 'net'];
 const PHRASE = 'wake_up_new_task';
@@ -54,7 +54,7 @@ async function follow({ json, cache, owners }, folder, began) {
   assert.equal(repo.index.embedded, repo.index.chunks);
   const ended = (Date.parse(repo.index.builtAt) - performance.timeOrigin - began) / 1000;
   const [daemon] = owners();
-  const memory = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${daemon}/status`, 'utf8'))[1]) / 1024;
+  const memory = megabytesOf(daemon, 'VmHWM');
   return { ...seen, repo, ranked, ended, memory, serial: cpuOf(`${daemon}/task/${daemon}`) / cpuOf(daemon) };
 }
 
@@ -104,10 +104,6 @@ export async function benchKernel(checkout) {
   report('the text stage and a ranked answer, beside zoekt', ratio(built.ranked, withoutCtags));
   report('every chunk with its vector, beside zoekt', ratio(built.ended, withoutCtags));
   await reportBuild(command, folder, built);
-  for (const query of [`"${PHRASE}"`, PHRASE, SENTENCE]) {
-    await command.run('search', query, folder);
-    report(`then, asked again: ${query}`, await seconds(() => command.run('search', query, folder)), 's');
-  }
   await command.run('stop');
 }
 

@@ -17,6 +17,7 @@ import { benchScale } from './scale';
 import { benchSemble } from './semble';
 import { movableCopy, openSession, report } from './session';
 import { benchCreep, benchManyRepos } from './storage';
+import { benchEdits, benchWarmCommand, benchWarmTab } from './warm';
 
 const inBrowser =
   (bench) =>
@@ -46,6 +47,9 @@ const PARTS = {
   kernel: ([checkout]) => benchKernel(checkout),
   tenth: ([checkout]) => benchTenth(checkout),
   'tenth-in-tab': ([checkout]) => benchTenthInTab(checkout),
+  'warm-command': ([checkout]) => benchWarmCommand(checkout),
+  'warm-tab': ([checkout]) => benchWarmTab(checkout),
+  edits: ([gitDir]) => benchEdits(movableCopy(gitDir)),
   'first-index': inBrowser(benchFirstIndex),
   scale: benchScale,
   recall: benchRecall,

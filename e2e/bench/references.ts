@@ -63,6 +63,14 @@ export async function benchReferences(session, { dir }) {
       `ms; slowest search meanwhile ${Math.round(Math.max(...searches))} ms`,
     );
   }
+  for (const count of [250, 500, 1000]) {
+    const line = (_, i) => `class C${i} ${i > 0 ? `extends C${i - 1} ` : ''}{ step() {} }\n`;
+    const repo = await app.index(
+      session.host.serve(new TestRepo({ 'chain.js': Array.from({ length: count }, line).join('') })),
+    );
+    await session.quiet();
+    report(`the overrides of a method in a chain of ${count} classes`, await timed('symbol', repo.id, 'C0.step'), 'ms');
+  }
   for (const count of [15_000, 30_000]) {
     const text = Array.from({ length: count }, (_, i) => `function f${i}(){f${i + 1}()}\n`).join('');
     const repo = await app.index(session.host.serve(new TestRepo({ 'large.js': text })));

@@ -35,11 +35,8 @@ export async function openSession() {
   const processes = async () => (await browser.send('SystemInfo.getProcessInfo')).processInfo;
   const renderers = async () => (await processes()).filter(({ type }) => type === 'renderer');
   /** Of the largest renderer, workers included, as Linux reports it. */
-  const rendererMb = async (field = 'VmRSS') => {
-    const kilobytes = ({ id }) =>
-      Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${id}/status`, 'utf8'))[1]);
-    return Math.round(Math.max(...(await renderers()).map(kilobytes)) / 1024);
-  };
+  const rendererMb = async (field = 'VmRSS') =>
+    Math.round(Math.max(...(await renderers()).map(({ id }) => megabytesOf(id, field))));
   // Chromium resets Linux's own peak from time to time.
   let peak = 0;
   const peakMb = async () => (peak = Math.max(await rendererMb('VmHWM'), peak));
@@ -107,3 +104,7 @@ export async function seconds(work) {
 }
 
 export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
+
+/** Of a process, as Linux reports it. */
+export const megabytesOf = (processId, field = 'VmRSS') =>
+  Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${processId}/status`, 'utf8'))[1]) / 1024;

@@ -35,6 +35,7 @@ export async function reading(service, id) {
   seen.index = [index.files, index.merkleRoot, (await service.files(id)).length, (await service.storedBytes(id)) > 0];
   seen.records = [
     (await service.repos()).map(({ name }) => name),
+    (await service.repoChanges()).changed.map(({ name }) => name),
     (await service.builds(id)).map(({ status }) => status),
     (await service.missing(id)).commits,
     await service.secrets(),

@@ -53,7 +53,7 @@ export const test = base.extend({
     ({}, use) => use().then(endDaemons).then(endTeams),
     { auto: true },
   ],
-  /** File cards load the model twice more, which takes longer than most tests do. */
+  /** File cards load the transformer, which takes longer than most tests do. */
   cards: [false, { option: true }],
   /** The app, open in a fresh profile. */
   app: async ({ page, site, cards }, use) => {

@@ -1,12 +1,11 @@
 /** What grows with the number of repos: a server with very many small ones, on Milvus Lite. docs/team.md has the results. */
-import { readFileSync } from 'node:fs';
 import { sleep } from '../../../src/core/async';
 import { startMilvus } from '../../real/milvus';
 import { TestRepo } from '../../support/git';
 import { gitHost } from '../../support/servers';
 import { startTeam, WEBHOOK_SECRET } from '../../support/team';
 import { reportTimes } from '../queries';
-import { report, seconds } from '../session';
+import { megabytesOf, report, seconds } from '../session';
 
 const [FILES, CONTENTS, TRIES] = [20, 10, 10];
 const count = Number(process.argv[2] ?? 1000);
@@ -47,6 +46,7 @@ for (const [label, query] of [
   for (let i = 0; i <= TRIES; i++) times.push(1000 * (await seconds(() => team.call('search', query))));
   reportTimes(label, times.slice(1));
 }
+const { cursor } = await team.call('repoChanges');
 own.commit({ 'late.js': 'pushedLate();\n' });
 const body = JSON.stringify({ project: { path_with_namespace: 'many/repo0' } });
 await fetch(`${team.origin}/webhook`, { method: 'POST', body, headers: { 'x-gitlab-token': WEBHOOK_SECRET } });
@@ -56,8 +56,9 @@ report(
   's',
 );
 report(
-  'the server’s memory',
-  Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${team.process.pid}/status`, 'utf8'))[1]) / 1024,
-  'MB',
+  'what a page is then sent of the list',
+  JSON.stringify(await team.call('repoChanges', cursor)).length / 1024,
+  'KB',
 );
+report('the server’s memory', megabytesOf(team.process.pid), 'MB');
 process.exit();

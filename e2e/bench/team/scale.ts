@@ -12,7 +12,7 @@ import { gitHost } from '../../support/servers';
 import { startTeam } from '../../support/team';
 import { appendTo, joinRepos } from '../joined';
 import { mineQueries, reportTimes, spread } from '../queries';
-import { movableCopy, report, seconds } from '../session';
+import { megabytesOf, movableCopy, report, seconds } from '../session';
 
 /** The last size is that of all the repos given. */
 const SIZES = [20_000, 200_000, Infinity];
@@ -29,8 +29,6 @@ const allocator = Object.fromEntries(Object.entries(process.env).filter(([name])
 const team = await startTeam({ repos: [] }, { ...milvus.env, ...allocator });
 const [listed, whileBuilding] = [[], []];
 
-const megabytes = ({ pid }, field) =>
-  Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
 const diskMegabytes = (folder) => Number.parseInt(execFileSync('du', ['-sk', folder], { encoding: 'utf8' }), 10) / 1024;
 const total = async (field) => sum((await team.status()).repos.map((repo) => repo[field]));
 const allCurrent = () =>
@@ -88,7 +86,7 @@ async function searchingDuring(work, times) {
   return done;
 }
 
-/** Milvus Lite indexes keywords during the first search of them, which can take longer than the server waits. */
+/** Milvus Lite can take longer to load a collection than the server waits. */
 const firstAnswer = (tries = 10) =>
   team.call('search', 'load the models').catch((error) => (tries > 1 ? firstAnswer(tries - 1) : Promise.reject(error)));
 
@@ -112,8 +110,8 @@ async function measure(store, env) {
     await timeSearches(label, queries.slice(0, QUERIES_ALONE), 1);
     await timeSearches(label, queries.slice(QUERIES_ALONE), CLIENTS);
   }
-  report('  the server’s memory after that', megabytes(team.process, 'VmRSS'), 'MB');
-  report('  at its peak', megabytes(team.process, 'VmHWM'), 'MB');
+  report('  the server’s memory after that', megabytesOf(team.process.pid, 'VmRSS'), 'MB');
+  report('  at its peak', megabytesOf(team.process.pid, 'VmHWM'), 'MB');
 }
 
 let building = 0;
@@ -123,14 +121,14 @@ for (const size of SIZES) {
   console.log(`\n${await total('chunks')} chunks, ${await total('files')} files, ${listed.length} repos`);
   report('first builds so far', building, 's');
   reportTimes('a phrase in one repo meanwhile', whileBuilding);
-  report('the server’s peak memory while building', megabytes(team.process, 'VmHWM'), 'MB');
+  report('the server’s peak memory while building', megabytesOf(team.process.pid, 'VmHWM'), 'MB');
   await team.stop();
   await makeCards();
   await measure('Embedded', { MILVUS_ADDRESS: '' });
   await team.stop();
   await measure('Milvus', {});
   report('  rows', await team.metric('tidemark_milvus_rows'));
-  report('  Milvus Lite’s memory', megabytes(milvus.process, 'VmRSS'), 'MB');
+  report('  Milvus Lite’s memory', megabytesOf(milvus.process.pid, 'VmRSS'), 'MB');
   report('  Milvus Lite’s disk', diskMegabytes(milvus.data), 'MB');
   report('  the server’s disk', diskMegabytes(team.data), 'MB');
   appendTo(listed[0].dir, listed[0].path, `At ${size} chunks.`);

@@ -21,18 +21,43 @@ export class Hierarchy {
   /** Subtypes and implementers of a type; overrides and implementations of a method. */
   async implementations(symbol: CodeSymbol): Promise<Edge<CodeSymbol>[]> {
     if (symbol.role === 'type') return this.#subtypes(symbol);
-    if (!symbol.owner) return [];
-    const overrides = await remembered(this.#overrides, symbol.name, async () => {
-      const found = new Map<CodeSymbol, CodeSymbol[]>();
-      for (const namesake of await this.#graph.named(symbol.name))
-        for (const base of await this.overridden(namesake)) remembered(found, base, () => []).push(namesake);
-      return found;
-    });
-    return (overrides.get(symbol) ?? []).map((node) => ({ node, resolved: true }));
+    const overrides = symbol.owner ? await this.#overridesNamed(symbol.name) : undefined;
+    const found = new Set([symbol]);
+    for (const member of found) for (const override of overrides?.get(member) ?? []) found.add(override);
+    return [...found].slice(1).map((node) => ({ node, resolved: true }));
   }
 
-  /** Finds the base members that this one overrides or implements. A call to them can dispatch to it. */
-  overridden(member: CodeSymbol): Promise<CodeSymbol[]> {
+  /** Finds the base members that this one overrides or implements, nearest first. A call to them can dispatch to it. */
+  async overridden(member: CodeSymbol): Promise<CodeSymbol[]> {
+    const found = new Set([member]);
+    for (const one of found) for (const base of await this.#nearestOverridden(one)) found.add(base);
+    return [...found].slice(1);
+  }
+
+  /** The members that these override or are overridden by, through any number of steps up and down. It has them too. */
+  async family(members: Iterable<CodeSymbol>): Promise<Set<CodeSymbol>> {
+    const found = new Set(members);
+    for (const member of found) {
+      const below = member.owner && (await this.#overridesNamed(member.name)).get(member);
+      for (const other of [...(await this.#nearestOverridden(member)), ...(below ?? [])]) found.add(other);
+    }
+    return found;
+  }
+
+  /** For each member of this name, those that override it directly. */
+  #overridesNamed(name: string): Promise<Map<CodeSymbol, CodeSymbol[]>> {
+    return remembered(this.#overrides, name, async () => {
+      const found = new Map<CodeSymbol, CodeSymbol[]>();
+      for (const namesake of await this.#graph.named(name)) {
+        for (const base of await this.#nearestOverridden(namesake)) remembered(found, base, () => []).push(namesake);
+        await this.#graph.source.pace();
+      }
+      return found;
+    });
+  }
+
+  /** Only these edges are kept, since a chain of n overrides has n² / 2 of the others. */
+  #nearestOverridden(member: CodeSymbol): Promise<CodeSymbol[]> {
     return remembered(this.#overridden, member, async () => {
       const { owner, name, file } = member;
       if (!owner || isConstructor(member) || member.definition.kind === 'variant') return [];
@@ -51,10 +76,18 @@ export class Hierarchy {
           file.language === 'rust'
             ? (owner.extended ? (owner.bases ?? []) : []).flatMap(lookup.types.evaluate)
             : this.#typesOf(owner).flatMap((type) => lookup.types.basesOf(declared(type)).flat());
-        const inherited = bases.flatMap((base) => lookup.membersOf(base, name, true)).map(({ binding }) => binding);
         const isOverridden = (base: Binding): boolean =>
           base !== member && (!semanticsOf(file).hasOverloads || hasSameParameters(member, base));
-        return [...new Set(inherited)].filter(isOverridden).filter(isSymbol);
+        const [found, seen] = [new Set<CodeSymbol>(), new Set<unknown>()];
+        for (const base of bases) {
+          const own = lookup.ownMembersOf(base, name, seen).filter(isOverridden).filter(isSymbol);
+          for (const one of own) found.add(one);
+          if (base.is !== 'declared' || seen.has(base.binding)) continue;
+          seen.add(base.binding);
+          // A type's own member leads on to those above it, which one from a mixin or an extension may not.
+          if (!own.some((one) => one.owner === base.binding)) bases.push(...lookup.types.basesOf(base).flat());
+        }
+        return [...found];
       });
     });
   }

@@ -36,8 +36,7 @@ export class Lookup {
     });
   }
 
-  /** With `includesHidden`, it also returns the inherited members that the type's own members hide. */
-  membersOf(value: Value, name: string, includesHidden = false, seen = new Set<unknown>()): Found[] {
+  membersOf(value: Value, name: string, seen = new Set<unknown>()): Found[] {
     if (value.is === 'module' && isOutside(value))
       return this.#addedToLibrary(/\b[A-Z]\w*$/.exec(value.source)?.[0] ?? '', name);
     if (value.is === 'module') return this.#exported(value, name, seen);
@@ -47,17 +46,22 @@ export class Lookup {
     const own = this.#ownMembers(value.binding, name, seen).map((binding) => ({ binding, receiver: value }));
     // Assigning to an attribute that a base class has does not declare a new one.
     const isOpen =
-      includesHidden ||
       own.every(({ binding }) => binding.definition?.kind === 'field' && !binding.isTyped) ||
       (semanticsOf(value.binding.file).hasOverloads && own[0].binding.signature);
     if (!isOpen) return own;
     const found: Found[] = own;
     for (const base of this.types.basesOf(value)) {
-      const inherited = base.flatMap((option) => this.membersOf(option, name, includesHidden, seen));
+      const inherited = base.flatMap((option) => this.membersOf(option, name, seen));
       found.push(...inherited);
-      if (inherited.length > 0 && !includesHidden && !semanticsOf(value.binding.file).hasOverloads) break;
+      if (inherited.length > 0 && !semanticsOf(value.binding.file).hasOverloads) break;
     }
     return found;
+  }
+
+  /** Leaves out the members that a type inherits. */
+  ownMembersOf(value: Value, name: string, seen: Set<unknown>): Binding[] {
+    if (value.is === 'declared') return this.#ownMembers(value.binding, name, seen);
+    return this.membersOf(value, name, seen).map(({ binding }) => binding);
   }
 
   /** Finds the type's extensions, but only in its own file. */
@@ -133,7 +137,7 @@ export class Lookup {
 
   #throughWildcards({ wildcards = [] }: Scope, name: string, seen: Set<unknown>): Found[] {
     for (const wildcard of wildcards) {
-      const found = this.types.evaluate(wildcard).flatMap((value) => this.membersOf(value, name, false, seen));
+      const found = this.types.evaluate(wildcard).flatMap((value) => this.membersOf(value, name, seen));
       if (found.length > 0) return found;
     }
     return [];

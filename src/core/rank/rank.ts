@@ -17,7 +17,7 @@ import {
   type Subject,
   trustInMeaning,
 } from './signals';
-import { bestIndexes } from './top';
+import { TopScores } from './top';
 
 export const SHORTLIST = 200;
 const FILES_READ_WHOLE = 5;
@@ -221,7 +221,8 @@ export class Ranking {
 
   #fileScore(file: FileFacts): number {
     const kind = (file.depth - file.view.usualDepth) * ROLES.length + ROLES.indexOf(file.role);
-    const prior = remembered(this.#priors, kind, () => weighted(this.#priorSignals, this.#evidence, file));
+    const prior = this.#priors.get(kind) ?? weighted(this.#priorSignals, this.#evidence, file);
+    this.#priors.set(kind, prior);
     return weighted(this.#fileSignals, this.#evidence, file) + prior;
   }
 
@@ -257,32 +258,30 @@ export class Ranking {
 
   /** A file can match as a whole while none of its chunks stands out. */
   #bestFiles(): CorpusFile[] {
-    const matching = this.#matchingFiles();
-    const scores = Float32Array.from(matching, (file) => this.#fileScore(file));
-    return bestIndexes(scores, this.#depth + 1, -Number.MAX_VALUE, () => true)
-      .map((place) => ({ file: this.#corpus.file(matching[place].index), score: scores[place] }))
-      .sort((a, b) => b.score - a.score || compareFiles(a.file, b.file))
-      .slice(0, this.#depth + 1)
-      .map(({ file }) => file);
-  }
-
-  #matchingFiles(): FileFacts[] {
     const { words, keyword, cards } = this.#evidence;
-    const matchesAll = this.#filter.isSufficient || words.terms.length === 0;
-    const found: FileFacts[] = [];
+    const { files: admitted, isSufficient } = this.#filter;
+    const matchesAll = isSufficient || words.terms.length === 0;
+    const [ofDocs, ofNames] = [keyword?.wholeFile.values, keyword?.fileName.values];
+    const top = new TopScores(this.#depth + 1, Number.NEGATIVE_INFINITY);
+    const best: { index: number; score: number }[] = [];
     for (const part of this.#corpus.parts) {
       const { live, docBase, fileBase } = part;
       for (let file = 0; file < live.docOfFile.length; file++) {
         const index = fileBase + file;
         const matches =
-          matchesAll ||
-          keyword?.wholeFile.values[docBase + live.docOfFile[file]] ||
-          keyword?.fileName.values[index] ||
-          (cards?.[index] ?? 0) > 1;
-        if (matches && admitsFile(this.#filter, { index })) found.push(factsOf(part, file));
+          matchesAll || ofDocs?.[docBase + live.docOfFile[file]] || ofNames?.[index] || (cards?.[index] ?? 0) > 1;
+        if (!matches || admitted?.has(index) === false) continue;
+        const score = Math.fround(this.#fileScore(factsOf(part, file)));
+        if (score < top.threshold) continue;
+        top.add(score);
+        best.push({ index, score });
       }
     }
-    return found;
+    return best
+      .flatMap(({ index, score }) => (score < top.threshold ? [] : { file: this.#corpus.file(index), score }))
+      .sort((a, b) => b.score - a.score || compareFiles(a.file, b.file))
+      .slice(0, this.#depth + 1)
+      .map(({ file }) => file);
   }
 
   async #bestChunks(files: readonly CorpusFile[], by: Retriever | undefined): Promise<[CorpusFile, number][]> {

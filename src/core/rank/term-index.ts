@@ -16,8 +16,8 @@ export class TermIndex {
     this.#reader = reader;
   }
 
-  /** `parts` are those that can have the term. */
-  async listsOf(term: string, parts: readonly CorpusPart[] = this.corpus.parts): Promise<TermLists> {
+  async listsOf(term: string): Promise<TermLists> {
+    const { parts } = this.corpus;
     const each = await Promise.all(parts.map(({ segment }) => this.#reader.list(segment, 'terms', term)));
     const lists: TermLists = new Map();
     parts.forEach((part, i) => {

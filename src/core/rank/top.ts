@@ -1,7 +1,7 @@
 /** Selects the top few of many scores without sorting them all. */
 
 /** Keeps the `count` highest scores in a min-heap. The least of them is the threshold that a new score must reach. */
-class TopScores {
+export class TopScores {
   readonly #heap: Float64Array;
 
   constructor(count: number, start: number) {

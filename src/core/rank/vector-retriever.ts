@@ -8,6 +8,8 @@ import type { Retriever, Shortlist } from './retriever';
 /** The sign comparison shortlists this many times the wanted count. The benchmark `recall` measures the loss. */
 const OVERSAMPLING = 30;
 const FARTHEST = 4095;
+/** The first radius is estimated from a sample of the distances. */
+const SAMPLE_STEP = 13;
 
 export interface VectorQuery<Kind extends AnyMatrix = AnyMatrix> {
   corpus: Corpus;
@@ -56,11 +58,11 @@ export function shortlistBySigns({ corpus, scanner, vector, matrixOf }: VectorQu
 /** Finds the `count` nearest admitted chunks plus all ties, so that the result does not depend on storage order. */
 function nearestAdmitted(distances: Uint16Array, count: number, admits: (chunk: number) => boolean): number[] {
   const histogram = new Uint32Array(FARTHEST + 1);
-  for (let chunk = 0; chunk < distances.length; chunk++) histogram[distances[chunk]]++;
+  for (let chunk = 0; chunk < distances.length; chunk += SAMPLE_STEP) histogram[distances[chunk]] += SAMPLE_STEP;
   const found: number[] = [];
   // A filter or dead chunks can leave too few, and then the radius grows.
-  for (let [from, to, within, wanted] = [0, 0, 0, 1.1 * count]; found.length < count && from < FARTHEST; wanted *= 4) {
-    while (to < FARTHEST && within < wanted) within += histogram[to++];
+  for (let [from, to, within, wanted] = [0, 0, 0, 1.3 * count]; found.length < count && from < FARTHEST; wanted *= 4) {
+    while (to < FARTHEST && (within < wanted || to === from)) within += histogram[to++];
     collect(distances, from, to, admits, found);
     from = to;
   }

@@ -96,6 +96,27 @@ export function blockOf({ firstKeys }: BlockIndex, key: string): number {
   return low - 1;
 }
 
+/** Finds one key's list, still encoded, in one block. It decodes no key after that one. */
+export function listIn(block: Uint8Array, key: string): Uint8Array | undefined {
+  const reader = new ByteReader(block);
+  const keys = fromUtf8(reader.take(reader.varint()));
+  let [last, offset, size] = ['', 0, 0];
+  for (let from = 0; from < keys.length || from === 0; ) {
+    const next = keys.indexOf(SEPARATOR, from);
+    const end = next < 0 ? keys.length : next;
+    const length = reader.varint();
+    if (size === 0) {
+      const shared = keys.charCodeAt(from);
+      last = shared <= MOST_SHARED ? last.slice(0, shared) + keys.slice(from + 1, end) : keys.slice(from, end);
+      if (last > key) return undefined;
+      if (last === key) size = length;
+      else offset += length;
+    }
+    from = end + 1;
+  }
+  return size > 0 ? block.subarray(reader.at + offset, reader.at + offset + size) : undefined;
+}
+
 /** Yields the wanted keys in `blocks`, which must be whole blocks, with their lists still encoded. */
 export function* listsIn(
   blocks: Uint8Array,

@@ -18,7 +18,7 @@ import {
 } from './format';
 import { FRAME_TABLE_BYTES, framesIn, textOfFrames, unpackFrames } from './frames';
 import { type StoredOutline, unpackOutline } from './outline-record';
-import { blockOf, decodeList, listsIn, type PostingList } from './postings';
+import { blockOf, decodeList, listIn, listsIn, type PostingList } from './postings';
 import { type ChunkColumns, type Doc, mayExposeKeys, type SegmentId } from './segment';
 
 /** Reads the whole range, or rejects. `section` is a hint for caches, and is absent for a header or a whole file. */
@@ -105,8 +105,8 @@ export class SegmentReader {
     const block = blockOf(segment[index], key);
     if (block < 0) return NO_ENTRIES;
     const { starts } = segment[index];
-    const [found] = listsIn(await this.section(segment, index, starts[block], starts[block + 1]), (one) => one === key);
-    return found ? decodeList(found[1]) : NO_ENTRIES;
+    const found = listIn(await this.section(segment, index, starts[block], starts[block + 1]), key);
+    return found ? decodeList(found) : NO_ENTRIES;
   }
 
   /** The lists are still encoded, since most callers want few of them. */

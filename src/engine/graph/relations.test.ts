@@ -176,3 +176,9 @@ test('bad arguments are refused with their cause', async () => {
     await expect(ask()).rejects.toThrow(cause);
   expect((await searcher.folderMap(id, 'src/')).nodes).toHaveLength(1);
 });
+
+test('a chain of overrides is listed whole, although it is deeper than the stack', async () => {
+  const line = (_, i) => `class C${i} ${i > 0 ? `extends C${i - 1} ` : ''}{ ${i % 7 === 3 ? '' : 'step() {}'} }\n`;
+  const { service, id } = await openFolder({ 'chain.js': Array.from({ length: 7000 }, line).join('') });
+  expect((await service.symbol(id, 'C0.step')).implementations).toHaveLength(5999);
+});

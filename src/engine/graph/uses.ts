@@ -145,11 +145,7 @@ export async function usesOf(
 
 /** Finds the lines that declare or use a member that overrides these symbols or is overridden by them. */
 async function overrideLines({ graph, hierarchy }: Relations, symbols: readonly CodeSymbol[]): Promise<Set<string>> {
-  const family = new Set(symbols.filter(({ role }) => role !== 'type'));
-  for (const member of family) {
-    for (const base of await hierarchy.overridden(member)) family.add(base);
-    for (const { node } of await hierarchy.implementations(member)) family.add(node);
-  }
+  const family = await hierarchy.family(symbols.filter(({ role }) => role !== 'type'));
   for (const symbol of symbols) family.delete(symbol);
   const lines = new Set<string>();
   for (const member of family) {

@@ -1,17 +1,19 @@
 /** What searches and updates read and write, by counting. */
 import { expect, test, vi } from 'vitest';
-import { searcherOver, startEngine } from '../../../e2e/support/engine';
+import { answerOf, searcherOver, startEngine } from '../../../e2e/support/engine';
 import { TestRepo } from '../../../e2e/support/git';
 import { functionsFile } from '../../../e2e/support/samples';
 import { sum } from '../../core/collections';
 import { SegmentReader } from '../../core/segment/reader';
+import { parsed, SEARCH_OPTIONS } from '../../service/arguments';
+import { Searcher } from './searcher';
 
 const source = new TestRepo(
   Object.fromEntries(
     Array.from({ length: 1200 }, (_, i) => [`part${i % 4}/unit${i}.js`, functionsFile(`unit${i}`, 3)]),
   ),
 );
-const { addFolder, engine, ports } = await startEngine();
+const { addFolder, engine, ports, searcher } = await startEngine();
 const { id } = await addFolder(source.dir);
 await engine.compactionIdle();
 const sizes = (await ports.store.keys('segmentFiles')).map((key) => ports.store.read('segmentFiles', key, 0, 2 ** 30));
@@ -71,4 +73,34 @@ test('a search that runs out of time keeps its lines, and counts the files that 
   });
   expect([hits.length + leftOut.unsearched, total.isCapped]).toEqual([1199, true]);
   expect(notes).toMatchObject([{ kind: 'too-slow', message: expect.stringContaining(`${leftOut.unsearched} files`) }]);
+});
+
+test('an aborted search reads no further', async () => {
+  const [controller, text] = [new AbortController(), SegmentReader.prototype.text];
+  const read = vi.spyOn(SegmentReader.prototype, 'text').mockImplementation(function (doc) {
+    controller.abort();
+    return text.call(this, doc);
+  });
+  const params = parsed(SEARCH_OPTIONS, { signal: controller.signal });
+  await expect(new Searcher(ports).call({}, 'searchCode', '"function"', params)).rejects.toThrow();
+  expect(read.mock.calls.length).toBeLessThanOrEqual(1000);
+  read.mockRestore();
+});
+
+test('after a one-file update, a search opens one segment and reads little', async () => {
+  await searcher.search('unit5Step1');
+  const open = vi.spyOn(SegmentReader.prototype, 'columns');
+  source.write({ 'part3/unit3.js': 'function lateArrival() {}' });
+  await engine.update(id);
+  const { hits, stats } = await searcher.search('lateArrival');
+  expect([hits[0].path, open.mock.calls.length]).toEqual(['part3/unit3.js', 1]);
+  expect(stats.bytesRead).toBeLessThan(stored / 4);
+  open.mockRestore();
+});
+
+test('repos whose views do not fit in memory together give the same answer', async () => {
+  await addFolder(new TestRepo({ 'other.js': functionsFile('unit5', 2) }).dir);
+  const [roomy, tight] = [undefined, 1].map((viewBytes) => searcherOver({ ...ports, viewBytes }));
+  for (const query of ['unit5Step1', '"unit5Step1("', 'unit5Step1'])
+    expect(answerOf(await tight.search(query))).toEqual(answerOf(await roomy.search(query)));
 });
