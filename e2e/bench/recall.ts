@@ -33,7 +33,7 @@ async function measureRecall(source, queries) {
         const whole = { corpus, scanner, vector, matrixOf: ({ live }) => vectors.whole(live.open) };
         const sketched = { ...whole, matrixOf: ({ live }) => vectors.sketch(live.open, scanner) };
         const exact = await retrieverOver(await allCosines(whole)).best(count, () => true);
-        const found = await retrieverOf(shortlistBySigns(sketched), someCosines(whole)).best(count, () => true);
+        const found = await retrieverOf(await shortlistBySigns(sketched), someCosines(whole)).best(count, () => true);
         if (exact.size > 0) shares.push([...exact.keys()].filter((chunk) => found.has(chunk)).length / exact.size);
       }
       report(`recall of the best ${count}, ${kind}`, sum(shares) / shares.length);

@@ -108,7 +108,7 @@ export interface FileAddress {
 
 export interface SourceTree {
   list(folder: RepoPath): Promise<TreeEntry[]>;
-  /** For a commit's tree: it changes whenever anything below the folder does. */
+  /** It changes whenever anything below the folder does, so that a walk can take over what the last one found there. */
   folderId?(folder: RepoPath): string | undefined;
   identify(path: RepoPath): Promise<BlobId | SkipReason>;
   /** For a tree that identifies many files at less cost than one by one. It gets them while the walk goes on. */

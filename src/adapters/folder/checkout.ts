@@ -44,6 +44,11 @@ export class Checkout {
     this.#prefix = state.prefix;
   }
 
+  /** This is another object whenever the index has changed. */
+  get index(): object | undefined {
+    return this.#index;
+  }
+
   get isRepository(): boolean {
     return this.#gitDir !== undefined;
   }

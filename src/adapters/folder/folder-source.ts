@@ -100,7 +100,7 @@ export class FolderSource implements Source {
       try {
         const result = await use(tree);
         const fullMs = isFull ? tree.lastSeenAt - began : this.#lastScan.fullMs;
-        this.#lastScan = { head, entered: new Set(tree.listed.keys()), fullMs };
+        this.#lastScan = { head, entered: tree.entered(this.#lastScan.entered), fullMs };
         const value = folder.exportOf ? undefined : ids.takeUnsaved(this.#lastScan.entered);
         if (value) await this.#ports.store.write([{ table: 'fileStats', key: this.#sourceId, value }]);
         if (rereading && !isSmall) void this.#audit?.run(tree.identified, rereading.isAsked);

@@ -32,7 +32,7 @@ export interface WorkingTreeParts extends Pick<IdScan, 'readers' | 'isRetry'> {
 }
 
 export class WorkingTree implements SourceTree {
-  /** The folders that this scan has entered, each with the checkout that it belongs to. */
+  /** The folders that this scan has listed, each with the checkout that it belongs to. */
   readonly listed = new Map<RepoPath, Checkout>();
   /** The files that this scan has admitted. */
   readonly identified: RepoPath[] = [];
@@ -42,9 +42,25 @@ export class WorkingTree implements SourceTree {
   lastSeenAt = Date.now();
   readonly #parts: WorkingTreeParts;
   readonly #removed: TreeFile[] = [];
+  readonly #reached = new Set<RepoPath>();
 
   constructor(parts: WorkingTreeParts) {
     this.#parts = parts;
+    parts.cache.noteGitState(parts.checkout.commit, parts.checkout.index);
+  }
+
+  /** The top has none, since its rules also come from files that no watcher sees. Nor has a folder in a nested checkout. */
+  folderId(folder: RepoPath): string | undefined {
+    this.#reached.add(folder);
+    const isInOwnCheckout = folder !== '' && this.listed.get(folderOf(folder)) === this.#parts.checkout;
+    return isInOwnCheckout ? this.#parts.cache.folderId(folder) : undefined;
+  }
+
+  /** The folders that this scan has listed, and those of the last one that it has taken over unchanged. */
+  entered(before: ReadonlySet<RepoPath>): Set<RepoPath> {
+    const isTakenOver = (folder: RepoPath): boolean =>
+      !this.listed.has(folder) && (this.#reached.has(folder) || (folder !== '' && isTakenOver(folderOf(folder))));
+    return new Set([...this.listed.keys(), ...[...before].filter(isTakenOver)]);
   }
 
   async list(folder: RepoPath): Promise<TreeEntry[]> {
@@ -54,6 +70,8 @@ export class WorkingTree implements SourceTree {
     this.listed.set(folder, checkout);
     const committed = await checkout.committedIn(folder);
     const tracked = checkout.trackedIn(folder);
+    // The next scan must meet these again: a checkout with its own state, and below, the files that were deleted.
+    if (checkout.isIncomplete || onDisk.some(({ name }) => name === '.git')) this.#parts.cache.touch(folder);
     const entries: TreeEntry[] = [];
     let committedOnDisk = 0;
     for (const { name, kind } of onDisk) {
@@ -73,6 +91,7 @@ export class WorkingTree implements SourceTree {
     // Several names that are not UTF-8 can read alike, and are listed once.
     const hasOddName = entries.some(({ name }) => isNotUtf8(name));
     if (committedOnDisk === committed.size && !hasOddName) return entries;
+    this.#parts.cache.touch(folder);
     const byName = new Map(entries.map((entry) => [entry.name, entry]));
     for (const entry of committed.values()) {
       const absent = byName.has(entry.name) ? undefined : await this.#absent(checkout, folder, entry);
@@ -144,7 +163,7 @@ export class WorkingTree implements SourceTree {
       const folder = folderOf(file.path);
       // A folder's files mostly come together.
       if (last?.folder !== folder) {
-        const checkout = this.listed.get(folder) as Checkout;
+        const checkout = this.#checkoutAround(folder);
         last = { folder, checkout, entries: await checkout.committedIn(folder) };
       }
       const inHead = last.entries.get(fileName(file.path));
@@ -171,11 +190,15 @@ export class WorkingTree implements SourceTree {
     return { uncommitted: delta, committed };
   }
 
-  /** A folder that was deleted from disk belongs to the checkout of its nearest listed ancestor. */
-  #committedIn(folder: RepoPath): Promise<TreeEntries> {
+  /** A folder that was deleted from disk, or not listed again, belongs to the checkout of its nearest listed ancestor. */
+  #checkoutAround(folder: RepoPath): Checkout {
     let listed = folder;
     while (listed !== '' && !this.listed.has(listed)) listed = folderOf(listed);
-    return (this.listed.get(listed) ?? this.#parts.checkout).committedIn(folder);
+    return this.listed.get(listed) ?? this.#parts.checkout;
+  }
+
+  #committedIn(folder: RepoPath): Promise<TreeEntries> {
+    return this.#checkoutAround(folder).committedIn(folder);
   }
 
   async #inHead(path: RepoPath): Promise<GitTreeEntry | undefined> {

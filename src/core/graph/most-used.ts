@@ -25,11 +25,14 @@ export async function mostUsed(source: GraphSource, files: readonly GraphFile[])
     retryUntilLoaded(() => source.definitionsOf(files)),
     source.linksOf(files),
   ]);
-  const symbols = files.flatMap((file, i) => {
-    const own = outlines[i].filter((one) => isCounted(one, outlines[i]));
+  const symbols: UsedSymbol[] = [];
+  for (const [i, file] of files.entries()) {
+    const modules = new Set(outlines[i].flatMap(({ name, kind }) => (kind === 'module' ? name : [])));
+    const own = outlines[i].filter((one) => isCounted(one, modules));
     // Overloads count as one.
-    return [...groupBy(own, ({ name }) => name).values()].map(([definition]) => ({ file, definition, users: 0 }));
-  });
+    for (const [definition] of groupBy(own, ({ name }) => name).values()) symbols.push({ file, definition, users: 0 });
+    await source.pace();
+  }
   const byName = groupBy(symbols, ({ definition }) => definition.name);
   const packageSets = new Map<GraphFile[], Set<GraphFile>>();
 
@@ -68,8 +71,8 @@ export async function mostUsed(source: GraphSource, files: readonly GraphFile[])
   return symbols.filter(({ users }) => users > 0).sort((a, b) => b.users - a.users);
 }
 
-function isCounted({ kind, name, container }: Definition, outline: readonly Definition[]): boolean {
-  const isTopLevel = !container || outline.some((one) => one.name === container && one.kind === 'module');
+function isCounted({ kind, name, container }: Definition, modules: ReadonlySet<string>): boolean {
+  const isTopLevel = !container || modules.has(container);
   return KINDS.includes(kind) && name.length >= SHORTEST_NAME && isTopLevel;
 }
 

@@ -1,5 +1,6 @@
 /** Computes the keyword statistics of a query over the corpus. No model is involved. */
 
+import { shared } from '../async';
 import { sum } from '../collections';
 import { FIELD } from '../keyword/fields';
 import { termOf } from '../keyword/terms';
@@ -44,12 +45,16 @@ export interface KeywordEvidence {
 
 export async function keywordEvidence(index: TermIndex, words: Words, scratch: Scratch): Promise<KeywordEvidence> {
   const { corpus } = index;
+  const reading = new Map<string, Promise<TermLists>>();
+  const inNames = (term: string): Promise<TermLists> => shared(reading, term, () => index.listsOf(FIELD.names + term));
   const [sought, definesQuery, definesMention] = await Promise.all([
     soughtTerms(index, words),
     definers(index, words.identifier ? [words.identifier] : []),
     definers(index, words.mentioned),
+    // The typed terms nearly always occur, so their names are read in the same round.
+    ...words.terms.map(inNames),
   ]);
-  const nameLists = await Promise.all(sought.map(({ term }) => index.listsOf(FIELD.names + term)));
+  const nameLists = await Promise.all(sought.map(({ term }) => inNames(term)));
   const idfTotal = sum(sought.map(({ idf, weight }) => idf * weight));
   const shares = sought.map(({ idf, weight }) => (weight * idf) / idfTotal);
   const { chunks, docs, files } = corpus.size;

@@ -43,16 +43,15 @@ export function someCosines({ corpus, scanner, vector, matrixOf }: VectorQuery):
   };
 }
 
-export function shortlistBySigns({ corpus, scanner, vector, matrixOf }: VectorQuery<Sketch>): Shortlist {
-  return async (count, admits) => {
-    const distances = new Uint16Array(corpus.size.chunks).fill(FARTHEST);
-    const scan = async (part: CorpusPart): Promise<void> => {
-      const sketch = await matrixOf(part);
-      if (sketch) scanner.signDistances(sketch, vector, distances.subarray(part.base));
-    };
-    await Promise.all(corpus.parts.map(scan));
-    return nearestAdmitted(distances, OVERSAMPLING * count, admits);
+/** Scans at once, so that this overlaps with the reading of a search's keywords. */
+export async function shortlistBySigns({ corpus, scanner, vector, matrixOf }: VectorQuery<Sketch>): Promise<Shortlist> {
+  const distances = new Uint16Array(corpus.size.chunks).fill(FARTHEST);
+  const scan = async (part: CorpusPart): Promise<void> => {
+    const sketch = await matrixOf(part);
+    if (sketch) scanner.signDistances(sketch, vector, distances.subarray(part.base));
   };
+  await Promise.all(corpus.parts.map(scan));
+  return async (count, admits) => nearestAdmitted(distances, OVERSAMPLING * count, admits);
 }
 
 /** Finds the `count` nearest admitted chunks plus all ties, so that the result does not depend on storage order. */

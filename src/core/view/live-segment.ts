@@ -1,7 +1,7 @@
 /** The docs of one segment that a repo's snapshot uses, with their paths. It never changes, so views can share it. */
 import { groupBy } from '../collections';
 import { type Role, roleOf } from '../inclusion/role';
-import { depthOf, nameWithoutExtension, type RepoPath } from '../paths';
+import { depthOf, extensionOf, nameWithoutExtension, type RepoPath } from '../paths';
 import type { OpenSegment } from './open-segment';
 import { PathIndex } from './path-index';
 
@@ -32,6 +32,7 @@ export class LiveSegment {
   readonly totals: Totals = { docs: 0, chunks: 0, terms: 0, names: 0 };
   #kinds: { roles: Role[]; depths: Uint8Array; sourcesByDepth: number[] } | undefined;
   #pathIndex: PathIndex | undefined;
+  #notebooks: RepoPath[] | undefined;
   #byStem: Map<string, number[]> | undefined;
 
   constructor(open: OpenSegment, pathsByDoc: PathsByDoc) {
@@ -92,6 +93,11 @@ export class LiveSegment {
   get pathIndex(): PathIndex {
     this.#pathIndex ??= new PathIndex(this.paths);
     return this.#pathIndex;
+  }
+
+  get notebooks(): readonly RepoPath[] {
+    this.#notebooks ??= this.paths.filter((path) => extensionOf(path) === 'ipynb');
+    return this.#notebooks;
   }
 
   /** Finds the files that have this name without their extension. */

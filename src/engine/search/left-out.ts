@@ -79,9 +79,9 @@ export function hasNotebookInScope(
   query: Query,
 ): boolean {
   const inScope = scopeTest(query, allRepos);
-  const isWanted = (path: RepoPath, _: unknown, { repoId }: { repoId: string }): boolean =>
-    /\.ipynb$/i.test(path) && repos.some((repo) => repo.id === repoId && inScope(repo, path));
-  return corpus.filesWhere(isWanted).length > 0;
+  return corpus.parts.some(({ repoId, live }) =>
+    live.notebooks.some((path) => repos.some((repo) => repo.id === repoId && inScope(repo, path))),
+  );
 }
 
 /** Returns a test of whether a path may be in scope. A condition that the path cannot decide counts as met. */

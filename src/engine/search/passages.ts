@@ -15,16 +15,20 @@ export async function passageMatches(
   const inFile = async (matches: ChunkMatch[]): Promise<ChunkMatch[]> => {
     const { content } = matches[0].file;
     const { doc } = content;
-    const [definitions] = await cache.definitions([doc], reader);
+    const outline = cache.definitions([doc], reader);
     const cutUp = async (match: ChunkMatch): Promise<{ match: ChunkMatch; passage: Passage }[]> => {
       // A chunk that matches by meaning alone is not cut up, since nothing shows which part of it matches.
       const hasTerms = ranking.hasTerms(match.chunk);
       const key = `${doc.key} ${match.start} ${match.end} ${hasTerms}`;
       let kept = cache.passages.get(key);
+      const read = (): Promise<string> | string => cache.excerpt(doc, match.start, match.end, reader);
+      const [[definitions], text] = await Promise.all([outline, kept ? undefined : read()]);
       // Definitions are compared by identity, so cached passages are valid only with the outline that they came from.
       if (kept?.definitions !== definitions) {
-        const text = await cache.excerpt(doc, match.start, match.end, reader);
-        kept = { definitions, passages: passagesOf(match, text, definitions, doc.language, hasTerms) };
+        kept = {
+          definitions,
+          passages: passagesOf(match, text ?? (await read()), definitions, doc.language, hasTerms),
+        };
         cache.passages.set(key, kept);
       }
       return kept.passages.map((passage) => ({ match, passage }));

@@ -86,7 +86,7 @@ test.each(QUERIES)('so does the shortlist by signs, for “%s”', async (query)
   const whole = ({ segment }) => readAsStored(ports.store, vectorsKey(ports.fingerprints.chunks, segment.id));
   const asked = { corpus, scanner, vector: embedder.embed(query) };
   const retriever = retrieverOf(
-    shortlistBySigns({ ...asked, matrixOf: async (part) => scanner.sketch(await whole(part)) }),
+    await shortlistBySigns({ ...asked, matrixOf: async (part) => scanner.sketch(await whole(part)) }),
     someCosines({ ...asked, matrixOf: whole }),
   );
   // The shortlist keeps 30 chunks for each one wanted, so the corpus must be large enough for it to drop most.

@@ -115,18 +115,16 @@ export class VectorSearch {
     const whole: VectorQuery<AnyMatrix> = { ...query, matrixOf: noting(({ live }) => this.chunks.whole(live.open)) };
     const sketched = { ...query, matrixOf: noting(({ live }) => this.chunks.sketch(live.open, scanner)) };
     // The sentence is started first, so that the transformer works while this thread scans.
-    const [sentence, cosines, unfilled = []] = await Promise.all([
+    const [sentence, found, unfilled = []] = await Promise.all([
       hasCards ? this.#models.embedSentence(words.text) : undefined,
-      isExact && !external ? allCosines(whole) : undefined,
+      external ? shortlistIn(external, scope, query.vector) : isExact ? allCosines(whole) : shortlistBySigns(sketched),
       external && noticesOnUnfilled(external, repos),
-      !isExact && !external && Promise.all(corpus.parts.map(sketched.matrixOf)),
     ]);
-    const vectors: Retriever = cosines
-      ? retrieverOver(cosines)
-      : retrieverOf(
-          external ? shortlistIn(external, scope, query.vector) : shortlistBySigns(sketched),
-          someCosines(isExact || isAlone ? whole : sketched),
-        );
+    const cosines = found instanceof Float32Array ? found : undefined;
+    const vectors: Retriever =
+      found instanceof Float32Array
+        ? retrieverOver(found)
+        : retrieverOf(found, someCosines(isExact || isAlone ? whole : sketched));
     const cards = new Float32Array(words.identifier && withChosenModel.length === 0 ? 0 : corpus.size.files);
     if (sentence && keyed) zScores(cosinesIn(keyed, scanner, sentence, 'fileBase', cards));
 
