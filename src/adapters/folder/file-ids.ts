@@ -22,7 +22,7 @@ import type { FolderReaders } from './folder-readers';
 import type { FileId } from './scan-cache';
 
 const READ_TRIES = 3;
-/** On disk, the stats are saved once this share of them has changed. */
+/** The stats are saved once this share of them has changed. */
 const UNSAVED_SHARE = 0.01;
 
 export interface IdScan {
@@ -196,9 +196,10 @@ export class FileIds {
     { blob, blobWithLf }: ContentIds,
   ): void {
     const isTrusted = isSettled(modified, seen) && (!inode || isSettled(inode.changed, seen));
-    const { filtered } = this.stats.get(path) ?? {};
+    const before = this.stats.get(path);
+    const filtered = before?.filtered;
     this.stats.set(path, { size, modified: isTrusted ? modified : Number.NaN, witness, blob, blobWithLf, filtered });
-    // An outdated stat with a ctime costs only a read. Without one, it could hide an edit that kept size and time.
-    this.#unsaved += inode ? 1 : Number.POSITIVE_INFINITY;
+    // An outdated stat costs only a read, unless it has no ctime and could hide an edit that kept size and time.
+    this.#unsaved += !inode && before?.size === size && before.blob !== blob ? Number.POSITIVE_INFINITY : 1;
   }
 }

@@ -19,6 +19,9 @@ import type { FileId, ScanCache } from './scan-cache';
 const NOT_UTF8 = 'Its name is not valid UTF-8, so it cannot be opened';
 const SPARSE = 'Tracked by git, but outside this sparse checkout';
 
+/** A scan gives the same object for a file only while the file and the commit are unchanged. */
+const asInHead = new WeakSet<TreeFile>();
+
 const isNotUtf8 = (name: string): boolean => name.includes('\ufffd');
 
 export interface WorkingTreeParts extends Pick<IdScan, 'readers' | 'isRetry'> {
@@ -160,6 +163,7 @@ export class WorkingTree implements SourceTree {
     const differing: [TreeFile, Checkout, GitTreeEntry][] = [];
     let last: { folder: RepoPath; checkout: Checkout; entries: TreeEntries } | undefined;
     for (const file of files) {
+      if (asInHead.has(file)) continue;
       const folder = folderOf(file.path);
       // A folder's files mostly come together.
       if (last?.folder !== folder) {
@@ -167,6 +171,7 @@ export class WorkingTree implements SourceTree {
         last = { folder, checkout, entries: await checkout.committedIn(folder) };
       }
       const inHead = last.entries.get(fileName(file.path));
+      if (inHead?.id === file.blob && inHead.kind === 'file') asInHead.add(file);
       if (inHead?.kind !== 'file') delta.added.push(file.path);
       else if (inHead.id !== file.blob && inHead.id !== this.#parts.ids.stats.get(file.path)?.blobWithLf)
         differing.push([file, last.checkout, inHead]);

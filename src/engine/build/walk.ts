@@ -4,7 +4,7 @@ import { hasCode, TidemarkError, toFailure } from '../../core/errors';
 import { Rules } from '../../core/inclusion/rules';
 import { type FolderRules, IGNORE_FILES, type Scope } from '../../core/inclusion/scope';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
-import { depthOf, folderOf, isWithin, joinPath, type RepoPath } from '../../core/paths';
+import { compareText, depthOf, folderOf, isWithin, joinPath, type RepoPath } from '../../core/paths';
 import type { Job, Limits, SourceTree, TreeEntry } from '../ports';
 import { AdmittedFiles, CALLS_IN_FLIGHT, type FolderFiles } from './admitted-files';
 import { ignoreFilesIn } from './ignore-files';
@@ -134,7 +134,8 @@ async function listFolders(
       'root-not-found',
       `There is no folder “${root}” in this ref. Check its spelling and letter case.`,
     );
-  return [...folders.values()];
+  // In one order from scan to scan, the files can be compared with the last ones in a single pass.
+  return [...folders.values()].sort((a, b) => compareText(a.rules.path, b.rules.path));
 }
 
 function verdictOn(

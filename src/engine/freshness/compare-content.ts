@@ -4,7 +4,7 @@ import { readContent } from '../../core/inclusion/content';
 import { OWN_IGNORE_FILES, type Scope } from '../../core/inclusion/scope';
 import type { SkipReason } from '../../core/inclusion/skip-reason';
 import { languageOfPath } from '../../core/languages';
-import { type BlobId, diffTrees, listFiles } from '../../core/snapshot/merkle';
+import { type BlobId, diffTrees, forEachChange, type TreeFile } from '../../core/snapshot/merkle';
 import { possiblyUnchangedPaths, type Snapshot, uncommittedCount } from '../../core/snapshot/snapshot';
 import { unreadIn } from '../../core/snapshot/unread';
 import { scan, snapshotOf } from '../build/scan';
@@ -49,19 +49,24 @@ export async function compareContent(
   { head, scope, job }: { head: Head; scope: Scope; job: Job },
 ): Promise<ContentComparison> {
   const live = await context.snapshots.get(index);
-  const indexed = new Set(listFiles(live.tree).map(({ blob }) => blob));
   return source.withTree(head, job, async (tree) => {
     const scanned = await scan(context, tree, { repoId: repo.id, scope, earlier: live, job });
     const reasons = new Map<BlobId, SkipReason | undefined>();
-    // Where a read is a download, a file in a known language is taken to be text.
-    const unseen = scanned.candidates.filter(
-      ({ blob, path }) => !indexed.has(blob) && (!tree.expect || languageOfPath(path) === 'other'),
+    const planned = snapshotOf(scanned, () => undefined);
+    const [changed, replaced] = [[] as TreeFile[], new Set<BlobId | undefined>()];
+    forEachChange(live.tree, planned.tree, (path, oldBlob, blob) => {
+      replaced.add(oldBlob);
+      if (blob) changed.push({ path, blob });
+    });
+    // A moved file is not read again. Where a read is a download, a file in a known language is taken to be text.
+    const unseen = changed.filter(
+      ({ blob, path }) => !replaced.has(blob) && (!tree.expect || languageOfPath(path) === 'other'),
     );
     const deferred = new Set(tree.expect?.(unseen));
     for (const file of unseen)
       if (!deferred.has(file))
         reasons.set(file.blob, readContent(await tree.read(file), languageOfPath(file.path)).skip);
-    const now = snapshotOf(scanned, ({ blob }) => reasons.get(blob));
+    const now = [...reasons.values()].some(Boolean) ? snapshotOf(scanned, ({ blob }) => reasons.get(blob)) : planned;
     return {
       files: diffTrees(live.tree, now.tree),
       uncommittedFiles: uncommittedCount(now),
