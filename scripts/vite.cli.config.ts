@@ -32,7 +32,6 @@ export default defineConfig({
     ssrEmitAssets: true,
     outDir: 'build/cli',
     target: 'node20',
-    minify: true,
     license: { fileName: 'licences.md' },
     rolldownOptions: {
       input: { main: 'src/cli/main.ts', daemon: 'src/cli/daemon-main.ts', thread: 'workers/node/thread.ts' },
@@ -40,8 +39,8 @@ export default defineConfig({
       output: {
         // Node loads CommonJS in half the time of ES modules.
         format: 'cjs',
-        // The daemon's log has stack traces.
-        keepNames: true,
+        // Names are kept for the stack traces in the daemon's log.
+        minify: { mangle: false },
         entryFileNames: '[name].js',
         chunkFileNames: '[name]-[hash].js',
         postBanner: ({ name, isEntry }) => (isEntry && name === 'main' ? '#!/usr/bin/env node' : ''),

@@ -1,6 +1,5 @@
 import type { Server } from 'node:http';
 import { join, resolve } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import { cacheFolder } from '../daemon/installation';
 import { Access } from '../team/access';
 import { teamServer } from '../team/server';
@@ -24,8 +23,6 @@ export async function serveTeam(options: Options): Promise<Server> {
   const folder = resolve(options.data ?? join(cacheFolder(), '../team'));
   const access = new Access(process.env, port, folder);
   const team = await Team.open({ settingsFile: options.team, folder, env: process.env });
-  // Searches make much garbage, and V8 would let a heap grow to four times its live size before collecting it.
-  setFlagsFromString('--heap-growing-percent=30');
   process.once('exit', () => team.close());
   setInterval(() => {
     if (team.isInPlace) return;

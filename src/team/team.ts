@@ -158,6 +158,8 @@ export class Team {
     this.#repeat(DELETIONS_EVERY_MS, () => this.follower.deleteExpiredRepos(), REST_FACTOR);
     this.#repeat(TICK_MS, () => this.#repair(), REST_FACTOR);
     if (milvus) this.#monitorMilvus(milvus);
+    // A failure is ignored here, since the first search reports it.
+    this.service.prepare(undefined, { readsAhead: true }).catch(() => {});
   }
 
   readonly #reload = coalesced(async () => {

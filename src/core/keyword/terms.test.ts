@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
+import { folderAssets } from '../../adapters/node/assets';
 import { readWords } from '../query/words';
 import { highlighter } from './highlight';
-import { identifiersIn, termsOf } from './terms';
+import { identifiersIn, termFinder, termsOf } from './terms';
 
 test.each([
   ['parseHTTPHeader', 'header', ['Header']],
@@ -26,4 +27,13 @@ test.each([
 
 test('a query of stop words alone is still searched', () => {
   expect(readWords('for in').terms).toEqual(['for', 'in']);
+});
+
+test('the finder of a term finds every English word and identifier that has it', async () => {
+  const words = (await (await folderAssets('public').load('model/vocabulary.txt')).text()).match(/^[a-z]+$/gm);
+  const identifiers = words.flatMap((word, i) =>
+    i % 5 > 0 ? word : [word, `${word}__${words.at(i - 1).toUpperCase()}`],
+  );
+  const missed = identifiers.filter((one) => termsOf(one).some((term) => !termFinder([term]).test(one)));
+  expect([words.length > 20_000, missed]).toEqual([true, []]);
 });

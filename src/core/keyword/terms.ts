@@ -49,6 +49,20 @@ export function wordsOf(identifier: string): string[] {
 
 export const termOf: (word: string) => string = memoised(stem);
 
+/** The endings that a stem can have and its word not: `flying` gives fli, `dying` die, and `stability` stabl or stable. */
+const CHANGED_ENDING = /(?<=.)(?:ie|(?<=b)le?|[eiy])$/;
+
+/**
+ * Finds the places in a text where one of these terms may be, far faster than splitting and stemming it. It also
+ * finds every character that is not ASCII, since that may be written in other ways.
+ */
+export function termFinder(terms: readonly string[]): RegExp {
+  const starts = terms
+    .filter((term) => ASCII.test(term))
+    .map((term) => [...term.replace(CHANGED_ENDING, '')].join('_*'));
+  return new RegExp([...starts, '[^\\0-\\x7f]'].join('|'), 'i');
+}
+
 /** Normalises a name, so that `max_age`, `maxAge` and `MAX-AGE` are equal. */
 export function wholeName(name: string): string {
   if (ASCII.test(name)) return name.replaceAll('_', '').toLowerCase();

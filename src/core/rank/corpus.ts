@@ -59,6 +59,7 @@ export class Corpus {
   readonly size = { chunks: 0, docs: 0, files: 0 };
   readonly live: Totals = { docs: 0, chunks: 0, terms: 0, names: 0 };
   readonly #docs = new Map<number, CorpusDoc>();
+  #lastPart: CorpusPart | undefined;
 
   /** `views` is by repo id. */
   constructor(views: ReadonlyMap<string, IndexView>) {
@@ -76,12 +77,25 @@ export class Corpus {
   }
 
   partOfChunk(chunk: number): CorpusPart {
-    return this.parts[firstWhere(this.parts.length, (i) => this.parts[i].base > chunk) - 1];
+    // Chunks are mostly asked for in order.
+    const last = this.#lastPart;
+    if (last && last.base <= chunk && chunk < last.base + last.segment.chunkCount) return last;
+    this.#lastPart = this.parts[firstWhere(this.parts.length, (i) => this.parts[i].base > chunk) - 1];
+    return this.#lastPart;
   }
 
   isLive(chunk: number): boolean {
     const { live, base } = this.partOfChunk(chunk);
     return live.isLive[live.open.ordinals[chunk - base]] === 1;
+  }
+
+  /** Whether one of these files has the chunk. It makes no object for a file. */
+  isInFiles(chunk: number, files: ReadonlySet<number>): boolean {
+    const { live, base, fileBase } = this.partOfChunk(chunk);
+    const ordinal = live.open.ordinals[chunk - base];
+    for (let file = live.firstFiles[ordinal]; file < live.firstFiles[ordinal + 1]; file++)
+      if (files.has(fileBase + file)) return true;
+    return false;
   }
 
   /** A dead doc has no files. */

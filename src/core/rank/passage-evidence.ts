@@ -1,8 +1,7 @@
 /** Scores a passage's own text against a query. A set of terms is a bit mask, with one bit for each query term. */
 import { type Definition, definitionAround, isMinor } from '../chunking/outline';
 import type { Passage } from '../chunking/passages';
-import { remembered } from '../collections';
-import { cachedTermsOf, identifiersIn, partsOf, termOf } from '../keyword/terms';
+import { cachedTermsOf, identifiersIn, partsOf, termFinder, termOf } from '../keyword/terms';
 import type { Words } from '../query/words';
 import { saturated } from './bm25';
 import type { CorpusDoc } from './corpus';
@@ -32,31 +31,17 @@ export interface PassageEvidence {
   hasName: boolean;
 }
 
-/** This is cached because the same passages return with each keystroke, and tokenising them is most of the work. */
-const indexes = new WeakMap<Passage, Map<string, number[]>>();
-
-function indexRows(rows: readonly string[]): Map<string, number[]> {
-  const byTerm = new Map<string, number[]>();
-  for (const [row, text] of rows.entries())
-    for (const identifier of identifiersIn(text))
-      for (const term of cachedTermsOf(identifier)) {
-        const known = byTerm.get(term);
-        if (known) known.push(row);
-        else byTerm.set(term, [row]);
-      }
-  return byTerm;
-}
-
 export class PassageReader {
   readonly #keyword: KeywordEvidence;
   readonly #bits: Map<string, number>;
-  readonly #masks = new Map<string, number>();
+  readonly #finder: RegExp;
   readonly #pairs: number[];
   readonly #nameBits: number;
 
   constructor(words: Words, keyword: KeywordEvidence) {
     this.#keyword = keyword;
     this.#bits = new Map(keyword.terms.slice(0, MOST_TERMS).map((term, i) => [term, 1 << i]));
+    this.#finder = termFinder([...this.#bits.keys()]);
     const inOrder = identifiersIn(words.text)
       .flatMap(partsOf)
       .flatMap((part) => this.#bits.get(termOf(part)) ?? []);
@@ -68,11 +53,12 @@ export class PassageReader {
   }
 
   #termsIn(text: string): number {
-    return remembered(this.#masks, text, () =>
-      identifiersIn(text)
-        .flatMap((identifier) => cachedTermsOf(identifier))
-        .reduce((terms, term) => terms | (this.#bits.get(term) ?? 0), 0),
-    );
+    let terms = 0;
+    if (this.#finder.test(text))
+      for (const identifier of identifiersIn(text))
+        if (this.#finder.test(identifier))
+          for (const term of cachedTermsOf(identifier)) terms |= this.#bits.get(term) ?? 0;
+    return terms;
   }
 
   /** All of `passages` must come from `doc`. */
@@ -89,9 +75,7 @@ export class PassageReader {
 
   #readOne(passage: Passage, rarities: number[]): PassageEvidence {
     const { rows, defined, around } = passage;
-    const byRow = new Array<number>(rows.length).fill(0);
-    const rowsByTerm = remembered(indexes, passage, () => indexRows(rows));
-    for (const [term, bit] of this.#bits) for (const row of rowsByTerm.get(term) ?? []) byRow[row] |= bit;
+    const byRow = rows.map((row) => this.#termsIn(row));
     let [terms, bestRow, bm25] = [0, 0, 0];
     for (const mask of byRow) {
       terms |= mask;

@@ -89,9 +89,8 @@ export class Ranking {
 
   static async of(corpus: Corpus, input: RankInput, filter: Filter, { depth, without }: RankOptions): Promise<Ranking> {
     const isAdmitted = (chunk: number): boolean =>
-      filter.files || filter.chunk
-        ? corpus.docOfChunk(chunk).files.some((file) => admits(filter, file, chunk))
-        : corpus.isLive(chunk);
+      (filter.files ? corpus.isInFiles(chunk, filter.files) : corpus.isLive(chunk)) &&
+      (!filter.chunk || corpus.docOfChunk(chunk).files.some((file) => admits(filter, file, chunk)));
     const [byKeywords, cosines] = await Promise.all(
       [input.keyword?.retriever, input.vectors].map((retriever) => retriever?.best(depth, isAdmitted) ?? new Map()),
     );

@@ -96,22 +96,26 @@ export function blockOf({ firstKeys }: BlockIndex, key: string): number {
   return low - 1;
 }
 
-/** Finds one key's list, still encoded, in one block. It decodes no key after that one. */
+/** Finds one key's list, still encoded, in one block. It compares the front-coded keys without spelling them out. */
 export function listIn(block: Uint8Array, key: string): Uint8Array | undefined {
   const reader = new ByteReader(block);
   const keys = fromUtf8(reader.take(reader.varint()));
-  let [last, offset, size] = ['', 0, 0];
-  for (let from = 0; from < keys.length || from === 0; ) {
+  // `agreeing` is how many characters the last key has in common with the wanted one.
+  let [agreeing, offset, size] = [0, 0, 0];
+  for (let from = 0; from <= keys.length; ) {
     const next = keys.indexOf(SEPARATOR, from);
     const end = next < 0 ? keys.length : next;
     const length = reader.varint();
-    if (size === 0) {
-      const shared = keys.charCodeAt(from);
-      last = shared <= MOST_SHARED ? last.slice(0, shared) + keys.slice(from + 1, end) : keys.slice(from, end);
-      if (last > key) return undefined;
-      if (last === key) size = length;
-      else offset += length;
+    const isShortened = from < end && keys.charCodeAt(from) <= MOST_SHARED;
+    const shared = isShortened ? keys.charCodeAt(from) : 0;
+    if (size === 0 && shared <= agreeing) {
+      let at = from + Number(isShortened);
+      for (agreeing = shared; at < end && keys.charCodeAt(at) === key.charCodeAt(agreeing); at++) agreeing++;
+      if (at === end && agreeing === key.length) size = length;
+      else if (at < end && (agreeing === key.length || keys.charCodeAt(at) > key.charCodeAt(agreeing)))
+        return undefined;
     }
+    if (size === 0) offset += length;
     from = end + 1;
   }
   return size > 0 ? block.subarray(reader.at + offset, reader.at + offset + size) : undefined;

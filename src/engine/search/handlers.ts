@@ -59,7 +59,7 @@ export async function prepare(
       // What a text stage has stored is soon replaced, and the build needs the cores.
       (all) => reposToSearch(all, parseQuery(''), { repoId: id }).filter(({ draft }) => !draft?.running?.hasTextStage),
       async ({ repos }) => {
-        if (repos.length === 0) return;
+        if (repos.length === 0 || !views.haveRoomFor(repos)) return;
         const corpus = await views.corpusOf(repos);
         await vectorSearch.prepare({ corpus, repos });
         if (readsAhead) await cache.readAhead(corpus);

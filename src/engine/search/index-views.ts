@@ -1,6 +1,6 @@
 /** The views of the repos that were searched last, within a budget of memory, and what their snapshots say. */
 import { LRUCache } from 'lru-cache';
-import { remembered } from '../../core/collections';
+import { remembered, sum } from '../../core/collections';
 import type { RepoPath } from '../../core/paths';
 import { Corpus } from '../../core/rank/corpus';
 import type { SegmentReader, StoredDoc } from '../../core/segment/reader';
@@ -21,6 +21,7 @@ import { WeakCache } from '../storage/weak-cache';
 
 /** This holds the largest repo that can be indexed. */
 const VIEW_BYTES = 768 * 2 ** 20;
+const USUAL_BYTES = { file: 800, chunk: 100 };
 
 export const isParsed = (doc: StoredDoc | undefined): boolean =>
   doc !== undefined && (!isTextKey(doc.key) || doc.skip !== undefined);
@@ -42,6 +43,7 @@ export class IndexViews {
   readonly snapshots: Snapshots;
   readonly catalog: Catalog;
   readonly #store: Store;
+  readonly #viewBytes: number;
   readonly #reader: SegmentReader;
   readonly #onUnused: (id: SegmentId, size: number) => void;
   readonly #slots: LRUCache<string, Slot>;
@@ -55,6 +57,7 @@ export class IndexViews {
     onUnused: (id: SegmentId, size: number) => void = () => {},
   ) {
     this.#store = store;
+    this.#viewBytes = viewBytes;
     this.#reader = reader;
     this.#onUnused = onUnused;
     this.snapshots = new Snapshots(store);
@@ -97,6 +100,14 @@ export class IndexViews {
       if (this.#slots.peek(name)?.opening === slot.opening) this.#slots.delete(name);
       throw error;
     }
+  }
+
+  /** Whether these repos' views would all stay in memory, with their vectors. */
+  haveRoomFor(repos: readonly RepoRecord[]): boolean {
+    const sizes = repos.map(
+      ({ index }) => USUAL_BYTES.file * (index?.files ?? 0) + USUAL_BYTES.chunk * (index?.chunks ?? 0),
+    );
+    return sum(sizes) <= this.#viewBytes;
   }
 
   /** Drops the views of removed repos and of ended drafts. */

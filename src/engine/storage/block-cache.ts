@@ -81,8 +81,10 @@ export class BlockCache {
         blocks.push(bytes);
       }
     }
-    const bytes = blocks.length === 1 ? await blocks[0] : joinBytes(await Promise.all(blocks));
-    return bytes.subarray(offset - first * BLOCK, offset - first * BLOCK + length);
+    const from = offset - first * BLOCK;
+    if (blocks.length === 1) return (await blocks[0]).subarray(from, from + length);
+    const pieces = await Promise.all(blocks);
+    return joinBytes(pieces.map((piece, i) => piece.subarray(i === 0 ? from : 0, from + length - i * BLOCK)));
   }
 
   async #fetch(id: SegmentId, offset: number, length: number, stats: ReadStats): Promise<Uint8Array> {
