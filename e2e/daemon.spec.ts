@@ -308,6 +308,7 @@ test('in a large folder whose watcher is trusted, each command sees the edit jus
     () => source.git('mv', 'new', 'moved'),
     () => source.write({ 'moved/deep/a.txt': '\n\nmarmot 4\n', 'new/deep/a.txt': 'marmot 5\n' }),
     () => source.write({ '.gitignore': 'new/\n' }),
+    () => source.write({ '.gitignore': '' }),
     () => source.git('reset', '-q', '--hard'),
   ];
   for (const edit of edits) {
