@@ -108,6 +108,8 @@ test('a new version is offered and not forced, and old tabs keep working', async
   await app.offlineReady();
   const old = await context.newPage();
   await old.goto(site.url);
+  // A message that restarts the old worker just as it hands over makes Chromium wait for another 30 s.
+  await old.evaluate(() => window.tidemark.offlineReady());
   const changed = (file, from, to) => readFileSync(`dist/${file}`, 'utf8').replace(from, to);
   site.intercept = ({ url }, response) => {
     if (url === '/sw.js')
