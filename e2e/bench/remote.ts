@@ -55,6 +55,7 @@ export async function benchRemote(session, source) {
   }
   await timeQueries(page, 'sentence', queries.sentence);
   await timeQueries(page, 'sentence, keyword mode', queries.sentence, { mode: 'keyword' });
+  report('peak memory of the renderer, with sentences too', await session.peakMb(), 'MB');
   await timeQueries(
     page,
     'phrase',

@@ -94,7 +94,7 @@ export async function benchEdits(source) {
   runGit(folder, ['clone', '-q', '--shared', source.dir, '.']);
   await run('index', folder);
   const paths = (await json('files', folder))
-    .map(({ path }) => path)
+    .flatMap(({ path, status }) => (status === 'indexed' ? path : []))
     .filter((path) => /\.(ts|js|py|go|rs|c|java)$/.test(path));
   const readings = [];
   for (let edit = 1; edit <= EDITS; edit++) {
