@@ -1,6 +1,7 @@
 /** A team's server on Milvus Lite, following an organisation on Gitea. After each fault it must equal a fresh build. */
 import { expect, test } from '@playwright/test';
-import { IndexCache } from '../../src/engine/search/index-cache';
+import { IndexViews } from '../../src/engine/search/index-views';
+import { BlockCache } from '../../src/engine/storage/block-cache';
 import { startEngine } from '../support/engine';
 import { TestRepo } from '../support/git';
 import { endTeams, startTeam, WEBHOOK_SECRET } from '../support/team';
@@ -47,8 +48,10 @@ async function expectFresh(team, repos) {
   }
   const rows = new Set();
   const { store } = fresh.ports;
-  for (const { doc } of (await new IndexCache(store).corpusOf(await store.all('repos'))).docs)
-    for (let i = 0; i < doc.chunkCount; i++) rows.add(`${doc.key}#${i}`);
+  const { catalog } = new IndexViews({ store }, new BlockCache(store, { terms: 1, rest: 1 }).reader());
+  for (const { index } of await store.all('repos'))
+    for (const { doc } of await catalog.allFilesOf(index))
+      for (let i = 0; i < doc.chunkCount; i++) rows.add(`${doc.key}#${i}`);
   await expect
     .poll(() => milvus.rowIds(collectionOf(team)).catch(String), { timeout: 60_000 })
     .toEqual([...rows].sort());

@@ -71,7 +71,7 @@ export async function search(context: ServiceContext, typed: string, params: Sea
   }
   const result = await searchOnce(context, typed, params);
   // The answer does not wait for this. If it fails, the next search wants the same cards.
-  passOnWantedCards(context).catch(() => {});
+  if (params.mode !== 'keyword') passOnWantedCards(context).catch(() => {});
   const isEmpty = (result.commits ?? result.hits).length === 0 && !result.total?.lines && !result.files?.length;
   // A search of diffs is too slow to repeat, and one that was stopped may not be empty.
   const isFinal =
