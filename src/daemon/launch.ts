@@ -7,6 +7,8 @@ import { AS_NODE, DAEMON_SCRIPT } from './installation';
 /** The daemon inherits only these variables. Keys, tokens and proxies stay with each client. */
 const INHERITED =
   /^(PATH|HOME|LANG|LC_\w+|TZ|TMPDIR|NODE_(OPTIONS|EXTRA_CA_CERTS|TLS_REJECT_UNAUTHORIZED)|SSL_CERT_\w+|TIDEMARK_IDLE_SECONDS|SystemRoot|USERPROFILE|TEMP)$/i;
+/** By default glibc gives each thread an arena, and keeps there the large buffers that the thread has freed. */
+const ALLOCATOR = { MALLOC_MMAP_THRESHOLD_: '131072', MALLOC_ARENA_MAX: '2' };
 const LONGEST_LOG = 2 ** 20;
 
 function openLog(path: string): number | undefined {
@@ -25,7 +27,7 @@ export function launchDaemon(cache: string): Promise<void> {
   const log = openLog(join(cache, 'daemon.log'));
   const daemon = spawn(process.execPath, [DAEMON_SCRIPT], {
     cwd: parse(cache).root,
-    env: { ...Object.fromEntries(inherited), ...AS_NODE, XDG_CACHE_HOME: dirname(dirname(cache)) },
+    env: { ...Object.fromEntries(inherited), ...AS_NODE, ...ALLOCATOR, XDG_CACHE_HOME: dirname(dirname(cache)) },
     detached: true,
     windowsHide: true,
     stdio: ['ignore', 'ignore', log ?? 'ignore', 'ipc'],

@@ -19,10 +19,14 @@ export function readPaged(path: string, pageBytes: number, offset: number, lengt
   const stride = pageBytes + CHECKSUM_BYTES;
   const first = Math.floor(offset / pageBytes);
   const file = openSync(path, 'r');
-  const raw = Buffer.allocUnsafeSlow((Math.ceil((offset + length) / pageBytes) - first) * stride);
+  let raw: Buffer;
   let size: number;
   try {
-    if (fstatSync(file).size % stride < CHECKSUM_BYTES) return undefined;
+    const stored = fstatSync(file).size;
+    if (stored % stride < CHECKSUM_BYTES) return undefined;
+    // The result is a view of this buffer, so a small file must not get one of a whole page.
+    const end = Math.min(stored, Math.ceil((offset + length) / pageBytes) * stride);
+    raw = Buffer.allocUnsafeSlow(Math.max(0, end - first * stride));
     size = readSync(file, raw, 0, raw.length, first * stride);
   } finally {
     closeSync(file);

@@ -10,6 +10,7 @@ const LARGEST = 32_768;
 /** A segment is full if it has either. */
 const FULL = { chunks: LARGEST / 2, bytes: 4_000_000 };
 const SMALL_SEGMENTS_ALLOWED = 6;
+const BACKLOG = { segments: 16, bytes: 250_000 };
 const LEAST_LIVE_SHARE = 0.8;
 /** A round of merges rewrites this share of an index, which is stored twice until the next collection. */
 const ROUND_SHARE = 0.04;
@@ -52,6 +53,10 @@ export function planMerges(segments: readonly Segment[], live: ReadonlySet<DocKe
   // A small segment that is left alone would only be written again as it is.
   return groups.filter(({ isUseful }) => isUseful).map(({ parts }) => parts);
 }
+
+/** Whether so many updates have followed one another that no merge in the background could end between two of them. */
+export const hasBacklog = (segments: readonly Segment[]): boolean =>
+  segments.filter(({ size }) => size < BACKLOG.bytes).length >= BACKLOG.segments;
 
 /** The first of the groups that `planMerges` gave for the segments, as many as may be stored twice at one time. */
 export function firstRound(groups: readonly Segment[][], segments: readonly Segment[]): Segment[][] {

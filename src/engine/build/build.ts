@@ -3,7 +3,7 @@
 import { type Failure, TidemarkError, toFailure } from '../../core/errors';
 import type { Scope } from '../../core/inclusion/scope';
 import { folderOf } from '../../core/paths';
-import { planMerges } from '../../core/segment/merge';
+import { hasBacklog, planMerges } from '../../core/segment/merge';
 import { docKeyOf } from '../../core/segment/segment';
 import { uncommittedCount, whyEmpty } from '../../core/snapshot/snapshot';
 import type { Submodule } from '../api';
@@ -143,20 +143,26 @@ function checkAfter(
   };
 }
 
-/** The merge keeps HEAD's versions of uncommitted files, or the old segments could not be collected. */
-async function* mergeWithoutSecrets(
+/**
+ * The merges that cannot be left to the background: all that purge secrets, or else one that clears a backlog. They keep
+ * HEAD's versions of uncommitted files, or the old segments could not be collected.
+ */
+async function* urgentMerges(
   context: Needs<'catalog' | 'analysers'>,
   { index }: RepoRecord,
   { files, snapshot, recipe }: Built,
+  purges: boolean,
 ): ReturnType<typeof storeMerges> {
-  const committed = new Set(snapshot.committed?.map((file) => docKeyOf(file, recipe)));
   const own = await context.catalog.stored(index?.segments ?? []);
+  if (!purges && !hasBacklog(own)) return;
+  const committed = new Set(snapshot.committed?.map((file) => docKeyOf(file, recipe)));
   const segments = new Set([
     ...segmentsOf(files),
     ...own.filter(({ docs }) => docs.some(({ key }) => committed.has(key))),
   ]);
   const live = new Set([...files.map(({ key }) => key), ...committed]);
-  yield* storeMerges(context, planMerges([...segments], live, true), live);
+  const groups = planMerges([...segments], live, purges);
+  yield* storeMerges(context, purges ? groups : groups.slice(0, 1), live);
 }
 
 async function movePointer(
@@ -180,8 +186,7 @@ async function movePointer(
   const summary = await summariseFiles(context, files, unembedded);
   const earlier = await context.repos.get(job.repoId);
   const purges = !outcome.unnarrowed && (await holdsSecrets(context, earlier, outcome));
-  const merges = purges ? mergeWithoutSecrets(context, earlier, outcome) : [];
-  for await (const merge of merges) {
+  for await (const merge of urgentMerges(context, earlier, outcome, purges)) {
     job.signal.throwIfAborted();
     summary.segments = afterMerge(summary.segments, merge);
   }

@@ -162,3 +162,21 @@ test('settling fully does not sit out the rest after a build', async () => {
   await engine.settled(id, { fully: true });
   expect(await ports.store.keys('segmentFiles')).toHaveLength(1);
 });
+
+test('updates that leave no pause for a merge keep the segments few, and the answers those of a fresh build', async () => {
+  const [{ engine, ports, addFolder }, source] = [await startEngine(SET_UP), new TestRepo(manyFiles(40, 1))];
+  const [repo, counts] = [await addFolder(source.dir), []];
+  const paths = Object.keys(manyFiles(40, 1));
+  for (let edit = 0; edit < 60; edit++) {
+    source.write({ [paths[(edit * 7) % 30]]: `export function marmot${edit}() {}\n` });
+    await engine.update(repo.id);
+    counts.push((await ports.store.get('repos', repo.id)).index.segments.length);
+  }
+  expect(Math.max(...counts)).toBe(16);
+  const fresh = await startEngine(SET_UP);
+  await fresh.addFolder(source.dir);
+  const hitsOf = async (one, query) => (await one.search(query)).hits.map(({ repoId: _, ...hit }) => hit);
+  for (const query of ['marmot', '"function"', 'marmot59'])
+    expect(await hitsOf(engine, query)).toEqual(await hitsOf(fresh.engine, query));
+  expect((await engine.changes(repo.id)).files.modified).toHaveLength(30);
+});

@@ -11,6 +11,7 @@ import { unreadIn } from '../../core/snapshot/unread';
 import type { Store, Write } from '../ports';
 import { readRecord, readRecords } from './read';
 import type { GateSpec, IndexVersion } from './records';
+import { WeakCache } from './weak-cache';
 
 const GATES = { reading: readingGate, indexing: indexingGate };
 
@@ -23,7 +24,8 @@ export class Snapshots {
   readonly #narrowed = new LRUCache<string, Promise<Snapshot>>({ max: 24 });
   /** Gates are cached, since each caches its verdicts and most updates do not change the rules. */
   readonly #gates = new LRUCache<string, Gate>({ max: 8 });
-  readonly #trees = new LRUCache<string, MerkleTree>({ max: 2000 });
+  /** Every update makes new nodes, each with hundreds of files, so only those that a snapshot holds may stay. */
+  readonly #trees = new WeakCache<string, MerkleTree>();
   readonly #unread = new LRUCache<string, SkippedPath[]>({
     maxSize: 100_000,
     sizeCalculation: ({ length }) => length + 1,
@@ -56,7 +58,7 @@ export class Snapshots {
   #whole(id: string): Promise<Snapshot> {
     return shared(this.#snapshots, id, async () => {
       const { nodes, ...rest } = await readRecord(this.#store, 'snapshotRoots', id);
-      const trees = new Map(nodes.map((hash) => [hash, this.#trees.get(hash)]));
+      const trees = new Map(nodes.map((hash) => [hash, this.#trees.peek(hash)]));
       const unread = nodes.filter((hash) => !trees.get(hash));
       const read = new Map((await readRecords(this.#store, 'treeNodes', unread)).map((node) => [node.hash, node]));
       const treeOf = (hash: string): MerkleTree =>

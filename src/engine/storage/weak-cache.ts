@@ -4,15 +4,23 @@ import { shared } from '../../core/async';
 export class WeakCache<Key, Value extends object> {
   readonly #loading = new Map<Key, Promise<Value>>();
   readonly #loaded = new Map<Key, WeakRef<Value>>();
-  readonly #freed = new FinalizationRegistry<Key>((key) => this.#loaded.get(key)?.deref() || this.#loaded.delete(key));
+  readonly #freed = new FinalizationRegistry<Key>((key) => this.peek(key) || this.#loaded.delete(key));
+
+  peek(key: Key): Value | undefined {
+    return this.#loaded.get(key)?.deref();
+  }
+
+  set(key: Key, value: Value): void {
+    this.#loaded.set(key, new WeakRef(value));
+    this.#freed.register(value, key);
+  }
 
   async get(key: Key, load: () => Promise<Value>): Promise<Value> {
     return (
-      this.#loaded.get(key)?.deref() ??
+      this.peek(key) ??
       shared(this.#loading, key, async () => {
         const value = await load();
-        this.#loaded.set(key, new WeakRef(value));
-        this.#freed.register(value, key);
+        this.set(key, value);
         this.#loading.delete(key);
         return value;
       })
