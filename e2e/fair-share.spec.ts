@@ -75,7 +75,19 @@ test('others are answered while a slow regex runs, and it ends when its client l
   }
 });
 
-test('a reply is capped and compressed, and says where the rest starts', async ({ host }) => {
+test('a cheap regex does not wait behind many slow ones', async ({ host }) => {
+  const { team, post } = await serve(host);
+  const clients = new AbortController();
+  let ended = 0;
+  const slow = Array.from({ length: 12 }, () => post('/api/search', [SLOW_REGEX], clients.signal).then(() => ended++));
+  await expect.poll(() => ticksOf(team)).toBeGreaterThan(10);
+  await sleep(2000);
+  expect([await team.paths('/[({][)}]/'), ended]).toEqual([['cart.js'], 0]);
+  clients.abort();
+  await Promise.allSettled(slow);
+});
+
+test('a reply is capped and compressed, and the page asks for the rest', async ({ page, host }) => {
   const { team, post } = await serve(host);
   const response = await post('/api/search', ['/./', { limit: 1e6 }]);
   const { hits, hasMore, notes } = await response.json();
@@ -86,4 +98,14 @@ test('a reply is capped and compressed, and says where the rest starts', async (
   ]);
   expect(messagesOf(notes)).toContainEqual(expect.stringContaining('The offset 10000 gives the next'));
   expect((await team.call('search', '/./', { limit: 1e6, offset: 10_000 })).hits).toHaveLength(6001);
+
+  await page.goto(team.origin);
+  await page.getByLabel('access token').fill(ACCESS_TOKEN);
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('link', { name: 'Team server status' })).toBeVisible();
+  const whole = await page.evaluate(async () => {
+    const { hits, hasMore } = await window.tidemark.search('/./', { limit: 1e6 });
+    return [new Set(hits.map(({ path, startLine }) => `${path}:${startLine}`)).size, hasMore];
+  });
+  expect(whole).toEqual([16_001, false]);
 });

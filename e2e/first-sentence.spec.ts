@@ -53,7 +53,6 @@ test('if the model is slow to load, its better order is offered and not forced',
   const held = new Promise((resolve) => (release = resolve));
   await context.route('**/assets/model-*.js', (route) => held.then(() => route.continue()));
   await load();
-  await page.waitForTimeout(500);
   release();
   const offer = page.getByRole('button', { name: 'Show the better ranking' });
   await expect(offer).toBeVisible({ timeout: 30_000 });

@@ -4,7 +4,7 @@ import type { LocalInput } from '../engine/ports';
 import type { LocalOptions } from '../engine/repos/add';
 import { type Calls, callsThrough } from '../service/api';
 import { LISTENER, parsed, UPLOADED_FILES } from '../service/arguments';
-import { service } from './host';
+import { isOnTeam, service } from './host';
 import { saveKnownRepos } from './known-repos';
 import { offlineReady } from './offline';
 
@@ -15,10 +15,24 @@ export function uploadOf(files: Iterable<File>): LocalInput {
   return { kind: 'upload', files: [...files].map((file) => [file.webkitRelativePath, file]) };
 }
 
+/** A team's server caps each reply, so the rest is asked for in further ones. */
+const searchInParts: Calls['search'] = async (query, options) => {
+  const { offset = 0, limit, lineLimit, limitBy } = options ?? {};
+  let result = await calls.search(query, options);
+  for (;;) {
+    const { hits, hasMore, total } = result;
+    const left = ((total && lineLimit) ?? limit ?? 0) - hits.length;
+    if (!hasMore || left <= 0 || limitBy === 'definition') return result;
+    const next = await calls.search(query, { ...options, offset: offset + hits.length, limit: left, lineLimit: left });
+    result = { ...next, hasMore: next.hasMore && next.hits.length > 0, hits: hits.concat(next.hits) };
+  }
+};
+
 const replacing = (repoId: string | undefined): LocalOptions => (repoId ? { into: repoId, replace: true } : {});
 
 export const tidemark = {
   ...calls,
+  ...(isOnTeam && { search: searchInParts }),
   /** `location` is a directory handle, or a path if the page is served by the daemon. */
   addFolder: (location: FileSystemDirectoryHandle | string): Promise<Repo> =>
     calls.addLocal({ kind: 'folder', location }),

@@ -51,7 +51,7 @@ async function searchCapped(team: Team, query: string, given: Parameters<Calls['
   const result = await team.service.search(query, { ...options, ...capped });
   const [asked, allowed] = result.total ? [Math.floor(lineLimit), capped.lineLimit] : [limit, capped.limit];
   if (!result.hasMore || asked === allowed) return result;
-  const message = `A team’s server gives at most ${counted(allowed, 'hit')} in one reply. The offset ${offset + allowed} gives the next.`;
+  const message = `A team’s server gives at most ${counted(allowed, 'hit')}${context > 0 && result.total ? ' with this much context' : ''} in one reply. The offset ${offset + allowed} gives the next.`;
   return { ...result, notes: [...result.notes, { kind: 'capped', message }] };
 }
 

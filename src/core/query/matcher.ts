@@ -26,8 +26,8 @@ export interface RegexLimits {
 export interface RegexWorkers {
   /** How many calls it is worth making at once. */
   size: number;
-  /** Gives undefined on a timeout. */
-  findLinear(pattern: Pattern, texts: string[], limits: RegexLimits): Promise<Found[] | undefined>;
+  /** Gives undefined on a timeout. `steps` is the most that the pattern takes for each character. */
+  findLinear(pattern: Pattern, texts: string[], steps: number, limits: RegexLimits): Promise<Found[] | undefined>;
   /** On a timeout, it gives the matches so far with `isWhole` false. */
   backtrack(pattern: Pattern, texts: string[], limits: RegexLimits): Promise<{ found: Backtracked; isWhole: boolean }>;
 }
@@ -73,6 +73,10 @@ export class Matcher {
     return (this.pattern.seeksCr ? undefined : this.#linear?.literals) ?? { all: [] };
   }
 
+  get #stepsPerCharacter(): number {
+    return this.#phrase ? 0 : (this.#linear?.regex.programSize() ?? 0);
+  }
+
   /** Returns the matched lines of each text. `timeoutMs` is for the linear search. */
   async match(
     texts: readonly string[],
@@ -80,8 +84,8 @@ export class Matcher {
     { backtrackMs, ...limits }: RegexLimits & { backtrackMs: number },
   ): Promise<Matched> {
     const here = this.findLinear(texts, MOST_STEPS.here);
-    const rest =
-      here.length < texts.length ? await workers.findLinear(this.pattern, texts.slice(here.length), limits) : [];
+    const left = texts.slice(here.length);
+    const rest = left.length > 0 ? await workers.findLinear(this.pattern, left, this.#stepsPerCharacter, limits) : [];
     const each = here.concat(rest ?? []);
     const lines = texts.map((_, i): MatchedLines => each[i]?.lines ?? new Map());
     const unsure = each.flatMap((one, owner) => one.unsure.map(([line, text]) => ({ owner, line, text })));
@@ -103,7 +107,7 @@ export class Matcher {
 
   /** Stops before the first text that would take it past `steps`. */
   findLinear(texts: readonly string[], steps = Number.POSITIVE_INFINITY): Found[] {
-    const perCharacter = this.#phrase ? 0 : (this.#linear?.regex.programSize() ?? 0);
+    const perCharacter = this.#stepsPerCharacter;
     const isExact = this.#phrase !== undefined || this.#linear?.isExact;
     let stepsLeft = steps;
     const canAfford = ({ length }: string): boolean => {

@@ -178,5 +178,5 @@ test('updates that leave no pause for a merge keep the segments few, and the ans
   const hitsOf = async (one, query) => (await one.search(query)).hits.map(({ repoId: _, ...hit }) => hit);
   for (const query of ['marmot', '"function"', 'marmot59'])
     expect(await hitsOf(engine, query)).toEqual(await hitsOf(fresh.engine, query));
-  expect((await engine.changes(repo.id)).files.modified).toHaveLength(30);
+  expect((await engine.changes(repo.id)).files.modified).toEqual([paths[(59 * 7) % 30]]);
 });

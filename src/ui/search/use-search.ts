@@ -16,8 +16,8 @@ import { useObserved } from '../controls/hooks';
 const HISTORY_PAUSE_MS = 120;
 /** Hits by keywords are shown while a hybrid search takes longer than this. Meaning hardly changes those of a name. */
 const EARLY_AFTER_MS = { name: 100, sentence: 3500 };
-/** Someone may be reading a list that has been on screen for this long, so a better order is only offered. */
-const READ_AFTER_MS = 400;
+/** Once a list has been on screen for this long, a better order is only offered. A name's list hardly changes. */
+const READ_AFTER_MS = { name: 400, sentence: 0 };
 
 export interface SearchRequest {
   q: string;
@@ -65,6 +65,7 @@ export function useSearch({ q, mode, readAs, on, alone, limit, weak }: SearchReq
     const { signal, queue } = current.current;
     const reading = readingOf(q, readAs);
     const { type, expression, text } = parseSyntax(reading.syntax);
+    const kind = readWords(text).identifier ? 'name' : 'sentence';
     // A history search may wait for a download, so it must not block the queue.
     const needsHistory = type !== undefined || conditionsIn(expression).some(({ name }) => name === 'changed');
     const ask = (mode: SearchMode, withHistory = false): Promise<SearchResult> =>
@@ -80,9 +81,11 @@ export function useSearch({ q, mode, readAs, on, alone, limit, weak }: SearchReq
     const showUnlessRead = (result: SearchResult): void => {
       const last = shown.current;
       const isRead =
-        last?.subject === subject && last.result.hits.length > 0 && performance.now() - last.since > READ_AFTER_MS;
+        last?.subject === subject &&
+        last.result.hits.length > 0 &&
+        performance.now() - last.since >= READ_AFTER_MS[kind];
       if (!isRead || orderOf(last.result) === orderOf(result)) return show(result);
-      const notes = last.result.notes.filter(({ kind }) => kind !== 'meaning');
+      const notes = last.result.notes.filter((note) => note.kind !== 'meaning');
       show({ ...last.result, notes }, { showBetter: () => show(result) });
     };
     const search = async (): Promise<void> => {
@@ -95,7 +98,7 @@ export function useSearch({ q, mode, readAs, on, alone, limit, weak }: SearchReq
         const answered = new AbortController();
         const stop = (): void => answered.abort();
         asking.then(stop, stop);
-        await sleep(EARLY_AFTER_MS[readWords(text).identifier ? 'name' : 'sentence'], answered.signal);
+        await sleep(EARLY_AFTER_MS[kind], answered.signal);
         // Meaning plays no part in the hits of a phrase or a regex.
         const isWorthAsking = !answered.signal.aborted && !conditionsIn(expression).some(({ name }) => name === 'text');
         const early = isWorthAsking ? await ask('keyword') : undefined;
