@@ -3,6 +3,7 @@
 import { statfs } from 'node:fs/promises';
 import { availableParallelism, totalmem } from 'node:os';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { BUILT_IN_FINGERPRINTS } from '../adapters/embedders/built-in';
 import { loadWordEmbedder } from '../adapters/embedders/word-table';
 import { folderAssets } from '../adapters/node/assets';
@@ -83,6 +84,8 @@ export class Host {
     const { cache, bus, isOwner, isDaemon, team } = options;
     const external = team?.external;
     this.#options = options;
+    // V8 would let each thread's heap grow to four times its live size before it collects.
+    if (isDaemon) setFlagsFromString('--heap-growing-percent=100');
     this.#markers = isDaemon && !team ? Markers.open(join(cache, 'markers')) : undefined;
     const store = new DiskStore(cache, { isOwner, onDamage: this.#onDamage, isLarge: team !== undefined });
     this.#store = store;

@@ -8,7 +8,7 @@ import { AS_NODE, DAEMON_SCRIPT } from './installation';
 const INHERITED =
   /^(PATH|HOME|LANG|LC_\w+|TZ|TMPDIR|NODE_(OPTIONS|EXTRA_CA_CERTS|TLS_REJECT_UNAUTHORIZED)|SSL_CERT_\w+|TIDEMARK_IDLE_SECONDS|SystemRoot|USERPROFILE|TEMP)$/i;
 /** By default glibc gives each thread an arena, and keeps there the large buffers that the thread has freed. */
-const ALLOCATOR = { MALLOC_MMAP_THRESHOLD_: '131072', MALLOC_ARENA_MAX: '2' };
+const ALLOCATOR = { MALLOC_MMAP_THRESHOLD_: '1048576', MALLOC_ARENA_MAX: '2' };
 const LONGEST_LOG = 2 ** 20;
 
 function openLog(path: string): number | undefined {
