@@ -137,7 +137,7 @@ export class IndexViews {
 
   /** Lists the searched version's files that cannot be searched. */
   async unread(repo: RepoRecord): Promise<SkippedPath[]> {
-    return repo.index ? this.snapshots.unread(repo.index) : unreadIn({ skipped: await this.skipped(repo) });
+    return repo.index ? this.snapshots.unread(repo.id, repo.index) : unreadIn({ skipped: await this.skipped(repo) });
   }
 
   /** Finds the repos that have lost records. One whose pointer has moved is not damaged: its old data was collected. */

@@ -26,9 +26,10 @@ export class Snapshots {
   readonly #gates = new LRUCache<string, Gate>({ max: 8 });
   /** Every update makes new nodes, each with hundreds of files, so only those that a snapshot holds may stay. */
   readonly #trees = new WeakCache<string, MerkleTree>();
-  readonly #unread = new LRUCache<string, SkippedPath[]>({
+  /** By repo, for the last snapshot that was asked about. */
+  readonly #unread = new LRUCache<string, { id: string; paths: SkippedPath[] }>({
     maxSize: 100_000,
-    sizeCalculation: ({ length }) => length + 1,
+    sizeCalculation: ({ paths }) => paths.length + 1,
   });
 
   constructor(store: Store) {
@@ -69,14 +70,13 @@ export class Snapshots {
   }
 
   /** Lists the snapshot's files that cannot be searched. Without gates, this does not read the tree. */
-  async unread(version: Version): Promise<SkippedPath[]> {
+  async unread(repoId: string, version: Version): Promise<SkippedPath[]> {
     if (version.gates) return unreadIn(await this.get(version));
-    const id = version.snapshot;
-    const unread =
-      this.#unread.get(id) ??
-      unreadIn(await (this.#snapshots.peek(id) ?? readRecord(this.#store, 'snapshotRoots', id)));
-    this.#unread.set(id, unread);
-    return unread;
+    const [id, last] = [version.snapshot, this.#unread.get(repoId)];
+    if (last?.id === id) return last.paths;
+    const paths = unreadIn(await (this.#snapshots.peek(id) ?? readRecord(this.#store, 'snapshotRoots', id)));
+    this.#unread.set(repoId, { id, paths });
+    return paths;
   }
 
   /** The caller holds the lock on records, so that the nodes that are stored already stay. */
