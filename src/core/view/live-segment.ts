@@ -95,6 +95,11 @@ export class LiveSegment {
     return this.#pathIndex;
   }
 
+  /** Works out what every search needs, and the first would otherwise wait for. */
+  prepare(): void {
+    void [this.kinds, this.pathIndex];
+  }
+
   get notebooks(): readonly RepoPath[] {
     this.#notebooks ??= this.paths.filter((path) => extensionOf(path) === 'ipynb');
     return this.#notebooks;

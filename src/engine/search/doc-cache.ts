@@ -66,6 +66,7 @@ export class DocCache {
         for (let at = 0; at < length; at += READ_AHEAD.bytes)
           await reader.section(segment, name, at, Math.min(length, at + READ_AHEAD.bytes));
     };
+    for (const part of parts) await sleep(0).then(() => part.live.prepare());
     await readIfAllFit(['terms'], this.blocks.budgets.terms);
     await readIfAllFit(['texts', 'outlines', 'trigrams', 'names'], this.blocks.budgets.rest);
     if (live.chunks * TARGET_CHUNK > 0.8 * KEPT.characters || live.docs > KEPT.outlines) return;
