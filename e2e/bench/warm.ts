@@ -8,7 +8,6 @@ import { commandLine } from '../support/command';
 import { drive, dropAndIndex } from '../support/fixtures';
 import { runGit, tempFolder } from '../support/git';
 import { reportTimes, spread, timeQueries } from './queries';
-import { timeReload } from './remote';
 import { megabytesOf, openSession, percentile, report, seconds } from './session';
 
 const QUERIES = 40;
@@ -86,7 +85,20 @@ export async function measureWarmTab({ page, quiet, rendererMb }, folder) {
   }
   reportTimes('from a save to searchable', saves);
   await quiet();
-  await timeReload(page, name[0], { mode: 'keyword' });
+  await timeReloadOfResults(page, name.slice(0, 5));
+}
+
+/** The page is reloaded with the query in its address, and timed until it shows a hit. */
+export async function timeReloadOfResults(page, queries) {
+  const times = [];
+  for (const q of queries) {
+    await page.evaluate((hash) => (location.hash = hash), String(new URLSearchParams({ q })));
+    await page.waitForTimeout(5000);
+    await page.reload({ waitUntil: 'commit' });
+    const shown = await page.waitForFunction(() => document.querySelector('.results article') && performance.now());
+    times.push(await shown.jsonValue());
+  }
+  reportTimes('from a reload to hits on screen', times);
 }
 
 export async function benchEdits(source) {
