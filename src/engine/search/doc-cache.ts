@@ -17,7 +17,7 @@ const KEPT = {
   bytes: { terms: 96 * 2 ** 20, rest: 64 * 2 ** 20 },
   characters: 12_000_000,
   outlines: 4000,
-  cutChunks: 2000,
+  cutChunks: 1000,
 };
 const READ_AHEAD = { bytes: 2 ** 20, docs: 200 };
 
