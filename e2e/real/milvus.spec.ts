@@ -1,6 +1,8 @@
 /** Searches on Milvus Lite, against the same searches on the embedded store. */
 
+import { join } from 'node:path';
 import { expect, test } from '@playwright/test';
+import { Ledger } from '../../src/adapters/milvus/ledger';
 import { answerOf, searcherOver, startEngine } from '../support/engine';
 import { tempFolder, writeFiles } from '../support/git';
 import { startMilvus } from './milvus';
@@ -177,6 +179,33 @@ test('a search of many repos ranks them all, with the scores of the embedded sto
   ports.external.close();
   expect(new Set(found.hits.map(({ repoId }) => repoId)).size).toBe(34);
   expect(answerOf(found)).toEqual(answerOf(wanted));
+});
+
+test('a collection of version 1 keeps its rows, takes new ones and is searched', async () => {
+  const [collection_name, data, folder] = ['tidemark_v1_0123456789ab', tempFolder('ledger'), tempFolder('old')];
+  const fields = [
+    { name: 'id', data_type: 'VarChar', max_length: 96, is_primary_key: true },
+    { name: 'doc', data_type: 'Int64' },
+    { name: 'dense', data_type: 'FloatVector', dim: 384 },
+    { name: 'sparse', data_type: 'SparseFloatVector' },
+  ];
+  await milvus.ask(async (client) => {
+    await client.createCollection({ collection_name, fields });
+    const row = { id: 'old#0', doc: 1, dense: Array(384).fill(0.05), sparse: { 7: 0.5, 90: 1.5 } };
+    await client.upsert({ collection_name, data: [row] });
+  });
+  new Ledger(join(data, 'milvus.sqlite'), () => {}).startAfresh(collection_name);
+
+  const external = await milvus.index(data);
+  const { addFolder, searcher } = await startEngine({ external });
+  writeFiles(folder, { 'retry.js': '// Retry the request.\n' });
+  await addFolder(folder);
+  const { hits } = await searcher.search('retry the request', { mode: 'meaning' });
+  external.close();
+  expect(hits.map(({ path }) => path)).toEqual(['retry.js']);
+  expect(external.collectionName).toBe(collection_name);
+  const rows = await milvus.rowIds(collection_name);
+  expect([rows.length, rows.includes('old#0')]).toEqual([2, true]);
 });
 
 test('a search that waits for a Milvus that hangs ends with the first check that fails', async () => {

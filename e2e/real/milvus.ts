@@ -55,8 +55,8 @@ export async function startMilvus() {
         return data.map(({ id }) => id).sort();
       }),
     /** The port of an engine in this process. */
-    async index() {
-      const index = new MilvusIndex(sdk, { address }, tempFolder('ledger'));
+    async index(folder = tempFolder('ledger')) {
+      const index = new MilvusIndex(sdk, { address }, folder);
       await index.check();
       return index;
     },
