@@ -1,9 +1,10 @@
 /** One client's slow, large or abandoned search does not cost the others. */
-import { readFileSync } from 'node:fs';
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from './support/fixtures';
 import { TestRepo } from './support/git';
 import { messagesOf } from './support/notes';
+import { cpuOf } from './support/proc';
 import { ACCESS_TOKEN, startTeam } from './support/team';
 
 /** RE2 takes minutes over these files. */
@@ -37,15 +38,9 @@ async function serve(host) {
 
 /** The processor's ticks that the server uses in half a second, of which one busy thread has 50. */
 async function ticksOf({ process: { pid } }) {
-  const read = () =>
-    readFileSync(`/proc/${pid}/stat`, 'utf8')
-      .split(' ')
-      .slice(13, 15)
-      .map(Number)
-      .reduce((a, b) => a + b);
-  const before = read();
+  const before = cpuOf(pid);
   await sleep(500);
-  return read() - before;
+  return Math.round(100 * (cpuOf(pid) - before));
 }
 
 test('others are answered while a slow regex runs, and it ends when its client leaves', async ({ host }) => {

@@ -1,4 +1,5 @@
 /** A first index of a very large checkout, beside ripgrep and zoekt. The parts `kernel` and `tenth` take a checkout. */
+
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { cpSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
@@ -7,15 +8,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { commandLine } from '../support/command';
 import { drive, dropAndIndex } from '../support/fixtures';
 import { tempFolder } from '../support/git';
+import { cpuOf, megabytesOf } from '../support/proc';
 import { firstIndex } from './remote';
-import { megabytesOf, openSession, percentile, report, seconds } from './session';
+import { openSession, percentile, report, seconds } from './session';
 
 const TENTH = ['fs', 'include', 'kernel', 'mm', 'net'];
 const PHRASE = 'wake_up_new_task';
 const SENTENCE = 'how are dirty pages written back';
 /** The merges after a build, and the collection of what they replace, end within this time. */
 const MERGES_MS = 40_000;
-const TICKS_PER_SECOND = 100;
 
 const exec = (file, args, cwd) =>
   execFileSync(file, args, { cwd, encoding: 'utf8', maxBuffer: 2 ** 28, stdio: 'pipe' });
@@ -32,12 +33,6 @@ const bytesIn = (folder) =>
   readdirSync(folder, { recursive: true })
     .map((path) => statSync(join(folder, path), { throwIfNoEntry: false }))
     .reduce((total, stats) => total + (stats?.isFile() ? stats.size : 0), 0);
-
-/** Processor seconds of a process or a thread. */
-function cpuOf(path) {
-  const [user, system] = readFileSync(`/proc/${path}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
-  return (Number(user) + Number(system)) / TICKS_PER_SECOND;
-}
 
 /** Waits for the build to end, and notes when its text stage did and how large the cache became. */
 async function follow({ json, cache, owners }, folder, began) {

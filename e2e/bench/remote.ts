@@ -77,14 +77,14 @@ export async function benchRemote(session, source) {
   await timeReload(page, queries.sentence[0]);
 }
 
-export async function timeReload(page, query, options = {}, rounds = 5) {
+export async function timeReload(page, query, rounds = 5) {
   const times = [];
   for (let round = 0; round < rounds; round++) {
     await page.waitForTimeout(3000);
     await page.reload({ waitUntil: 'domcontentloaded' });
-    const firstHits = async (args) =>
-      (await window.tidemark.search(...args)).hits.length > 0 ? performance.now() / 1000 : Number.NaN;
-    times.push(await page.evaluate(firstHits, [query, options]));
+    const firstHits = async (query) =>
+      (await window.tidemark.search(query)).hits.length > 0 ? performance.now() / 1000 : Number.NaN;
+    times.push(await page.evaluate(firstHits, query));
   }
   report(`from a reload to the first hits, median of ${rounds}`, percentile(times, 0.5), 's');
 }

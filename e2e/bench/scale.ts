@@ -63,6 +63,6 @@ async function afterIndexing(session, id, source, queries) {
   report('and after four more updates while cards are made', await session.peakMb(), 'MB');
   await app.setPreferences({ cardsPaused: true });
   await session.quiet();
-  await timeReload(page, queries.sentence[0], {}, 3);
+  await timeReload(page, queries.sentence[0], 3);
   await benchExact(session, id, source, queries.identifier);
 }

@@ -1,11 +1,12 @@
 /** The production build in a real Chromium profile, on a host with no special headers. */
+
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { chromium } from '@playwright/test';
 import sirv from 'sirv';
 import { LAUNCH } from '../support/browsers';
 import { runGit, tempFolder } from '../support/git';
+import { megabytesOf } from '../support/proc';
 import { gitHost, listen } from '../support/servers';
 
 export async function openSession() {
@@ -104,7 +105,3 @@ export async function seconds(work) {
 }
 
 export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
-
-/** Of a process, as Linux reports it. */
-export const megabytesOf = (processId, field = 'VmRSS') =>
-  Number(new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${processId}/status`, 'utf8'))[1]) / 1024;

@@ -1,4 +1,5 @@
 /** An index that is already built: the command and a tab on a very large checkout, and the daemon's memory over many edits. */
+
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
@@ -7,8 +8,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { commandLine } from '../support/command';
 import { drive, dropAndIndex } from '../support/fixtures';
 import { runGit, tempFolder } from '../support/git';
+import { megabytesOf } from '../support/proc';
 import { reportTimes, spread, timeQueries } from './queries';
-import { megabytesOf, openSession, percentile, report, seconds } from './session';
+import { openSession, percentile, report, seconds } from './session';
 
 const QUERIES = 40;
 const EDITS = 5000;
@@ -54,7 +56,7 @@ export async function benchWarmTab(checkout) {
   await session.close();
 }
 
-export async function measureWarmTab({ page, quiet, rendererMb }, folder) {
+async function measureWarmTab({ page, quiet, rendererMb }, folder) {
   const [app, { name, sentence, phrase }] = [drive(page), mineKernelQueries(folder)];
   await quiet();
   await timeQueries(page, 'a name', name);
@@ -89,7 +91,7 @@ export async function measureWarmTab({ page, quiet, rendererMb }, folder) {
 }
 
 /** The page is reloaded with the query in its address, and timed until it shows a hit. */
-export async function timeReloadOfResults(page, queries) {
+async function timeReloadOfResults(page, queries) {
   const times = [];
   for (const q of queries) {
     await page.evaluate((hash) => (location.hash = hash), String(new URLSearchParams({ q })));

@@ -39,6 +39,8 @@ process.prependListener('exit', () => {
   for (const { process } of running) process.kill('SIGKILL');
 });
 
+const ALLOCATOR = Object.fromEntries(Object.entries(process.env).filter(([name]) => name.startsWith('MALLOC_')));
+
 /** The built command as a team's server, over a folder of its own. */
 export async function startTeam(settings, env = {}) {
   const [home, port] = [tempFolder('team'), await freePort()];
@@ -60,6 +62,7 @@ export async function startTeam(settings, env = {}) {
         {
           env: {
             PATH: process.env.PATH,
+            ...ALLOCATOR,
             HOME: home,
             TIDEMARK_ACCESS_TOKEN: ACCESS_TOKEN,
             TIDEMARK_WEBHOOK_SECRET: WEBHOOK_SECRET,

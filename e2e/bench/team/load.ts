@@ -1,12 +1,14 @@
 /** A team's server beside a very slow regex, and then under a stream of pushes and searches. docs/team.md has the results. */
+
 import { parseArgs } from 'node:util';
 import { sleep } from '../../../src/core/async';
 import { runGit } from '../../support/git';
+import { megabytesOf } from '../../support/proc';
 import { gitHost } from '../../support/servers';
 import { startTeam } from '../../support/team';
 import { appendTo, joinRepos } from '../joined';
 import { mineMixedQueries, reportTimes } from '../queries';
-import { megabytesOf, percentile, report, seconds } from '../session';
+import { percentile, report, seconds } from '../session';
 
 const SLOW_REGEX = String.raw`/[\s\S]{1,900}\d\W{7}\d{9}/`;
 const REPORT_EVERY_MINUTES = 10;
@@ -23,8 +25,7 @@ if (gitDirs.length === 0) {
 const [host, { identifier, sentence }] = [await gitHost(), mineMixedQueries(gitDirs)];
 const sources = gitDirs.map((gitDir) => joinRepos([gitDir], 1));
 const repos = sources.map((source, i) => ({ url: host.serve(source, `load/repo${i}`) }));
-const allocator = Object.fromEntries(Object.entries(process.env).filter(([name]) => name.startsWith('MALLOC_')));
-const team = await startTeam({ repos, checkEverySeconds: 5 }, allocator);
+const team = await startTeam({ repos, checkEverySeconds: 5 });
 const isReady = ({ index }) => index?.cardsPending === 0;
 while ((await team.call('repos')).filter(isReady).length < repos.length) await sleep(2000);
 

@@ -1,11 +1,13 @@
 /** What grows with the number of repos: a server with very many small ones, on Milvus Lite. docs/team.md has the results. */
+
 import { sleep } from '../../../src/core/async';
 import { startMilvus } from '../../real/milvus';
 import { TestRepo } from '../../support/git';
+import { megabytesOf } from '../../support/proc';
 import { gitHost } from '../../support/servers';
 import { startTeam, WEBHOOK_SECRET } from '../../support/team';
 import { reportTimes } from '../queries';
-import { megabytesOf, report, seconds } from '../session';
+import { report, seconds } from '../session';
 
 const [FILES, CONTENTS, TRIES] = [20, 10, 10];
 const count = Number(process.argv[2] ?? 1000);

@@ -1,6 +1,7 @@
 /** A team's server at several sizes, on Milvus Lite and on the embedded store: memory, disk, and times under load. docs/team.md has the results. */
+
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import pMap from 'p-map';
 import { DiskStore } from '../../../src/adapters/node/disk-store';
@@ -8,11 +9,12 @@ import { sleep } from '../../../src/core/async';
 import { sum } from '../../../src/core/collections';
 import { startMilvus } from '../../real/milvus';
 import { startEngine } from '../../support/engine';
+import { cpuOf, megabytesOf } from '../../support/proc';
 import { gitHost } from '../../support/servers';
 import { startTeam } from '../../support/team';
 import { appendTo, joinRepos } from '../joined';
 import { mineQueries, reportTimes, spread } from '../queries';
-import { megabytesOf, movableCopy, report, seconds } from '../session';
+import { movableCopy, report, seconds } from '../session';
 
 /** The last size is that of all the repos given. */
 const SIZES = [20_000, 200_000, Infinity];
@@ -25,8 +27,7 @@ if (gitDirs.length === 0 || !gitDirs.every(existsSync)) {
 }
 
 const [host, milvus] = [await gitHost(), await startMilvus()];
-const allocator = Object.fromEntries(Object.entries(process.env).filter(([name]) => name.startsWith('MALLOC_')));
-const team = await startTeam({ repos: [] }, { ...milvus.env, ...allocator });
+const team = await startTeam({ repos: [] }, milvus.env);
 const [listed, whileBuilding] = [[], []];
 
 const diskMegabytes = (folder) => Number.parseInt(execFileSync('du', ['-sk', folder], { encoding: 'utf8' }), 10) / 1024;
@@ -63,8 +64,7 @@ async function makeCards() {
 
 const timeSearch = async (query) => 1000 * (await seconds(() => team.call('search', query, { limit: 10 })));
 
-/** User and system time, which Linux counts in hundredths of a second. */
-const cpuMs = ({ pid }) => 10 * sum(readFileSync(`/proc/${pid}/stat`, 'utf8').split(' ').slice(13, 15).map(Number));
+const cpuMs = ({ pid }) => 1000 * cpuOf(pid);
 
 async function timeSearches(label, queries, concurrency) {
   const processes = [team.process, milvus.process];
